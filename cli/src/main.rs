@@ -1,0 +1,3 @@
+//! The `rankle` command.
+
+fn main() {}

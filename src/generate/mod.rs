@@ -1,0 +1,1 @@
+//! GEN: the candidates of an input, as a lattice.

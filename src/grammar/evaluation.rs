@@ -1,0 +1,115 @@
+//! A grammar at the moment of speaking, and how it compares two candidates.
+
+use super::Theory;
+use crate::number::Real;
+use crate::tableau::Marks;
+
+/// What constraints of equal value do under a strict ranking.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ties {
+    /// They form a stratum, and add up their marks.
+    Pool,
+    /// The one with the lower index is higher, so the ranking is total.
+    ByIndex,
+    /// Their order is open: a rival counts if it wins under any order of them. Only the search
+    /// for a rival tells this from `Pool`.
+    Open,
+}
+
+/// The values that decide one utterance: any noise is already in them.
+#[derive(Clone, Copy, Debug)]
+pub struct Evaluation<'a> {
+    /// How the values choose.
+    pub theory: Theory,
+    /// A value for each constraint. Larger is stronger.
+    pub values: &'a [f32],
+    /// What equal values mean under a strict ranking.
+    pub ties: Ties,
+}
+
+impl<'a> Evaluation<'a> {
+    /// A stratified ranking, or a total one if no two values are equal.
+    #[inline]
+    pub const fn ranking(values: &'a [f32], ties: Ties) -> Self {
+        Self { theory: Theory::Ot, values, ties }
+    }
+
+    /// The value of `constraint`.
+    #[inline(always)]
+    pub fn value(&self, constraint: usize) -> f32 {
+        self.values.get(constraint).copied().unwrap_or_default()
+    }
+
+    /// Each constraint on which `a` and `b` differ: its index, its value, and `a`'s excess marks.
+    fn differences(
+        &self,
+        a: Marks<'a>,
+        b: Marks<'a>,
+    ) -> impl Iterator<Item = (usize, f32, f32)> + Clone {
+        let excess =
+            move |(constraint, &value)| (constraint, value, a.get(constraint) - b.get(constraint));
+        self.values.iter().enumerate().map(excess).filter(|&(.., excess)| excess != 0.0)
+    }
+
+    /// Under a strict ranking, the constraint that decides between `a` and `b`, and whether it
+    /// prefers `b`. In a stratum it is the first that prefers the candidate that the stratum does.
+    pub fn decider(&self, a: Marks<'a>, b: Marks<'a>) -> Option<(usize, bool)> {
+        let differences = self.differences(a, b);
+        let mut ceiling = f32::INFINITY;
+        loop {
+            let below =
+                differences.clone().map(|(_, value, _)| value).filter(|&value| value < ceiling);
+            ceiling = below.reduce(f32::larger)?;
+            let mut stratum = differences.clone().filter(move |&(_, value, _)| value == ceiling);
+            let pooled = stratum.clone().fold(0.0, |sum, (.., excess)| sum + excess);
+            if self.ties == Ties::ByIndex || pooled != 0.0 {
+                let agrees =
+                    |excess: f32| self.ties == Ties::ByIndex || (excess > 0.0) == (pooled > 0.0);
+                let (constraint, _, excess) = stratum.find(|&(.., excess)| agrees(excess))?;
+                return Some((constraint, excess > 0.0));
+            }
+        }
+    }
+
+    /// Whether `b` beats `a` under some order of the constraints within each stratum.
+    pub(crate) fn may_lose(&self, a: Marks<'a>, b: Marks<'a>) -> bool {
+        let mut highest = [f32::NEG_INFINITY; 2];
+        for (_, value, excess) in self.differences(a, b) {
+            let side = &mut highest[usize::from(excess > 0.0)];
+            *side = side.larger(value);
+        }
+        let [for_a, for_b] = highest;
+        for_b >= for_a && for_b > f32::NEG_INFINITY
+    }
+
+    /// Under an exponential theory, how much less harmonic `a` is than `b`.
+    ///
+    /// Only constraints that tell the two apart take part, scaled by the strongest of them, so a
+    /// value of 100 neither overflows nor swallows a value of 60. The result keeps its sign when
+    /// its size is past what an `f32` holds.
+    pub(crate) fn exponential_gap(&self, a: Marks<'a>, b: Marks<'a>) -> f32 {
+        let mut ceiling = f32::INFINITY;
+        loop {
+            let (mut top, mut sum) = (f32::NEG_INFINITY, 0.0);
+            for (_, value, excess) in
+                self.differences(a, b).filter(|&(_, value, _)| value < ceiling)
+            {
+                let smaller = Real::exp(-(value - top).abs());
+                (top, sum) = if value > top {
+                    (value, sum * smaller + excess)
+                } else {
+                    (top, sum + excess * smaller)
+                };
+            }
+            if top == f32::NEG_INFINITY {
+                return 0.0;
+            }
+            if sum != 0.0 {
+                let size = sum.abs() * Real::exp(top);
+                return size.larger(f32::MIN_POSITIVE).copysign(sum);
+            }
+            // The strongest constraints cancel each other, so the weaker ones decide.
+            ceiling = top;
+        }
+    }
+}

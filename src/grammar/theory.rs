@@ -1,0 +1,63 @@
+//! The ways in which values choose among candidates.
+
+use crate::learn::Choice;
+
+/// How a grammar's values choose a winner. These are Praat's seven decision strategies.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::NoUninit, bytemuck::CheckedBitPattern,
+)]
+#[repr(u32)]
+pub enum Theory {
+    /// Optimality Theory: the highest constraint that tells two candidates apart decides.
+    #[default]
+    Ot = 0,
+    /// Harmonic Grammar: the lowest sum of weight times marks wins.
+    Hg = 1,
+    /// Harmonic Grammar in which a negative value weighs 0.
+    LinearOt = 2,
+    /// Harmonic Grammar in which the weight is the exponential of the value.
+    ExponentialHg = 3,
+    /// MaxEnt: a candidate's probability is proportional to the exponential of its harmony.
+    Maxent = 4,
+    /// Harmonic Grammar in which a value below 1 weighs 1.
+    PositiveHg = 5,
+    /// MaxEnt in which the weight is the exponential of the value.
+    ExponentialMaxent = 6,
+}
+
+impl Choice for Theory {
+    const NAMES: &[(&str, Self)] = &[
+        ("ot", Self::Ot),
+        ("hg", Self::Hg),
+        ("maxent", Self::Maxent),
+        ("linear-ot", Self::LinearOt),
+        ("positive-hg", Self::PositiveHg),
+        ("exponential-hg", Self::ExponentialHg),
+        ("exponential-maxent", Self::ExponentialMaxent),
+    ];
+}
+
+impl Theory {
+    /// Whether outputs vary even without noise.
+    #[inline]
+    pub const fn is_maxent(self) -> bool {
+        matches!(self, Self::Maxent | Self::ExponentialMaxent)
+    }
+
+    /// Whether weights are the exponentials of the values.
+    #[inline]
+    pub const fn is_exponential(self) -> bool {
+        matches!(self, Self::ExponentialHg | Self::ExponentialMaxent)
+    }
+
+    /// The least that a constraint weighs, under the theories whose weights are their values.
+    #[inline]
+    pub const fn floor(self) -> Option<f32> {
+        match self {
+            Self::Hg | Self::Maxent => Some(f32::NEG_INFINITY),
+            Self::LinearOt => Some(0.0),
+            Self::PositiveHg => Some(1.0),
+            Self::Ot | Self::ExponentialHg | Self::ExponentialMaxent => None,
+        }
+    }
+}

@@ -1,0 +1,240 @@
+//! What every learner shares: its memory, its counters, and the checks around its method.
+
+use super::{Kind, Method, Observation, Outcome, State, StateMut};
+use crate::error::{ensure, ensure_finite};
+use crate::number::Random;
+use crate::structure::{Example, Shape};
+use crate::words::{self, Carve, Peel};
+use crate::{Error, Result};
+
+/// Where a new learner starts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Start<'a> {
+    constraints: usize,
+    values: Option<&'a [f32]>,
+    seed: u64,
+}
+
+impl<'a> Start<'a> {
+    /// All constraints equal: at 100 in a ranking, at 0 as weights.
+    pub const fn flat(constraints: usize) -> Self {
+        Self { constraints, values: None, seed: 1 }
+    }
+
+    /// These values, one for each constraint.
+    pub const fn at(values: &'a [f32]) -> Self {
+        Self { constraints: values.len(), values: Some(values), seed: 1 }
+    }
+
+    /// The same start with another seed than 1.
+    pub const fn seeded(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// How many constraints there are.
+    pub const fn constraints(&self) -> usize {
+        self.constraints
+    }
+}
+
+/// How far a learner has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct Progress {
+    /// How many examples it has observed.
+    pub data: u64,
+    /// On how many of them it would have said something else.
+    pub mistakes: u64,
+}
+
+/// An online learner: a method, and the words `W` that hold what it has learnt.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Learner<M, W> {
+    pub(crate) method: M,
+    pub(crate) progress: Progress,
+    pub(crate) random: u64,
+    constraints: usize,
+    words: W,
+}
+
+/// A learner that owns up to `WORDS` words, fit for a `static`. A method's `layout` gives `WORDS`.
+pub type LearnerBuf<M, const WORDS: usize> = Learner<M, heapless::Vec<u32, WORDS>>;
+
+impl<M: Method, const WORDS: usize> LearnerBuf<M, WORDS> {
+    /// A new learner in words of its own.
+    pub fn owning(method: M, start: Start<'_>) -> Result<Self> {
+        let mut words = heapless::Vec::new();
+        let needed = Self::words_needed(&method, start.constraints)?;
+        words.resize(needed, 0).map_err(|_| Error::ShortBuffer)?;
+        Self::new(method, start, words)
+    }
+}
+
+impl<M: Method, W> Learner<M, W> {
+    /// Checks the settings, and gives the words that a learner with them needs.
+    pub fn words_needed(method: &M, constraints: usize) -> Result<usize> {
+        ensure(constraints > 0, Error::BadShape)?;
+        method.check(constraints)?;
+        let words = method.layout(constraints).words();
+        // Sizes are 32-bit numbers in a snapshot.
+        ensure(words < 1 << 29, Error::TooLarge)?;
+        Ok(words)
+    }
+
+    /// The method and its settings.
+    pub const fn method(&self) -> &M {
+        &self.method
+    }
+
+    /// How many constraints, or weights, it has.
+    pub const fn constraints(&self) -> usize {
+        self.constraints
+    }
+
+    /// How many examples it has observed, and how many mistakes it made on them.
+    pub const fn progress(&self) -> Progress {
+        self.progress
+    }
+
+    /// The evaluation noise that it uses now.
+    pub fn noise(&self) -> f32 {
+        self.method.noise(self.progress.data)
+    }
+
+    /// The words of scratch that any call needs for examples of at most this shape.
+    pub fn scratch_words(&self, shape: Shape) -> usize {
+        self.method.scratch_words(shape)
+    }
+
+    /// Gives it a new generator, so that people who start from one pack draw different noise.
+    pub fn reseed(&mut self, seed: u64) {
+        self.random = Random::new(seed).state();
+    }
+}
+
+impl<M: Method, W: AsRef<[u32]>> Learner<M, W> {
+    /// Its state, for the calls that only one method has.
+    #[inline]
+    pub fn state(&self) -> State<'_> {
+        let mut words = self.words.as_ref();
+        let start = words.peel(self.constraints).unwrap_or_default();
+        State { start, words, data: self.progress.data }
+    }
+
+    /// Writes the ranking value or weight of each constraint.
+    pub fn values(&self, values: &mut [f32]) -> Result<()> {
+        ensure(values.len() == self.constraints, Error::BadShape)?;
+        self.method.values(self.state(), values);
+        Ok(())
+    }
+
+    /// Finds the output that it most expects, and returns its length. In a tableau that is one
+    /// candidate.
+    pub fn predict<E: Example + ?Sized>(
+        &self,
+        example: &E,
+        output: &mut [u32],
+        scratch: &mut [u32],
+    ) -> Result<usize> {
+        ensure(example.shape().weights == self.constraints, Error::BadShape)?;
+        self.method.predict(self.state(), example, output, scratch)
+    }
+
+    /// Writes the probability of each candidate, or the expected amount of each part.
+    pub fn probabilities<E: Example + ?Sized>(
+        &self,
+        example: &E,
+        shares: &mut [f32],
+        scratch: &mut [u32],
+    ) -> Result<()> {
+        let shape = example.shape();
+        ensure(shape.weights == self.constraints && shape.parts == shares.len(), Error::BadShape)?;
+        let random = &mut Random::from_state(self.random);
+        self.method.probabilities(self.state(), example, random, shares, scratch)
+    }
+}
+
+impl<M: Method, W: AsMut<[u32]>> Learner<M, W> {
+    /// A new learner in lent words, of which there must be at least [`Learner::words_needed`].
+    #[inline]
+    pub fn new(method: M, start: Start<'_>, mut words: W) -> Result<Self> {
+        let Start { constraints, values, seed } = start;
+        ensure(
+            words.as_mut().len() >= Self::words_needed(&method, constraints)?,
+            Error::ShortBuffer,
+        )?;
+        ensure_finite(values.unwrap_or_default())?;
+        let random = Random::new(seed).state();
+        let mut learner =
+            Self { method, progress: Progress::default(), random, constraints, words };
+        learner.start_mut().fill(method.flat_value());
+        words::copy(values.unwrap_or_default(), learner.start_mut());
+        learner.change(|method, mut state| {
+            clear(method, &mut state, |_| true);
+            method.begin(state);
+            Ok(())
+        })?;
+        Ok(learner)
+    }
+
+    pub(crate) fn start_mut(&mut self) -> &mut [f32] {
+        self.words.as_mut().carve(self.constraints).unwrap_or_default()
+    }
+
+    /// Lets `change` at the state, and keeps its random draws only if it succeeds.
+    #[inline(always)]
+    pub(crate) fn change<T>(
+        &mut self,
+        change: impl FnOnce(&M, StateMut<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let mut words = self.words.as_mut();
+        let start = words.carve(self.constraints)?;
+        let random = &mut Random::from_state(self.random);
+        let result =
+            change(&self.method, StateMut { start, words, data: self.progress.data, random })?;
+        self.random = random.state();
+        Ok(result)
+    }
+
+    /// Predicts, then learns from what was heard. If it fails, the learner is as it was.
+    #[inline(always)]
+    pub fn observe<'o, E: Example + ?Sized>(
+        &mut self,
+        example: &E,
+        observation: impl Into<Observation<'o>>,
+        scratch: &mut [u32],
+    ) -> Result<Outcome> {
+        let observation = observation.into();
+        ensure(example.shape().weights == self.constraints, Error::BadShape)?;
+        observation.evidence.check(example)?;
+        let outcome = self.change(
+            #[inline(always)]
+            |method, state| method.observe(state, example, &observation, scratch),
+        )?;
+        self.progress.data = self.progress.data.saturating_add(1);
+        self.progress.mistakes =
+            self.progress.mistakes.saturating_add((outcome != Outcome::Right).into());
+        Ok(outcome)
+    }
+}
+
+/// Makes the fields of the chosen kinds as they are before [`Method::begin`].
+pub(crate) fn clear<M: Method>(
+    method: &M,
+    state: &mut StateMut<'_>,
+    chosen: impl Fn(Kind) -> bool,
+) {
+    let mut words = &mut *state.words;
+    for field in method.layout(state.start.len()).fields() {
+        let words = words.carve::<u32>(field.len).unwrap_or_default();
+        if chosen(field.kind) {
+            words.fill(0);
+            if field.kind == Kind::Values {
+                words
+                    .iter_mut()
+                    .zip(state.start.iter().cycle())
+                    .for_each(|(word, start)| *word = start.to_bits());
+            }
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! The one trait that an online learner implements.
+
+use super::{Kind, Layout, Observation, Outcome, Value};
+use crate::error::ensure;
+use crate::grammar::{Grammar, Theory};
+use crate::number::Random;
+use crate::store::Snapshot;
+use crate::structure::{Example, Shape};
+use crate::words::{self, Peel};
+use crate::{Error, Result};
+
+/// The most bytes in a method's settings.
+const MOST_SETTINGS: usize = 192;
+
+/// A learner's state, as its method reads it.
+#[derive(Clone, Copy, Debug)]
+pub struct State<'a> {
+    /// The values that the learner started from, one for each constraint.
+    pub start: &'a [f32],
+    /// The fields of the method's [`Layout`], one after another.
+    pub words: &'a [u32],
+    /// How many examples it has observed.
+    pub data: u64,
+}
+
+impl<'a> State<'a> {
+    /// The first field.
+    #[inline]
+    pub fn values(mut self) -> &'a [f32] {
+        self.words.peel(self.start.len()).unwrap_or_default()
+    }
+}
+
+/// A learner's state, as its method changes it.
+#[derive(Debug)]
+pub struct StateMut<'a> {
+    /// The values that the learner started from, one for each constraint.
+    pub start: &'a [f32],
+    /// The fields of the method's [`Layout`], one after another.
+    pub words: &'a mut [u32],
+    /// How many examples it observed before this call.
+    pub data: u64,
+    /// The learner's generator. If the call fails, it is put back as it was.
+    pub random: &'a mut Random,
+}
+
+/// A way of learning, with its settings.
+///
+/// The type is a `repr(C)` struct of 32-bit fields, and serves unchanged as the settings in a C
+/// program and in a snapshot. It may grow, but only at the end. All that changes while learning
+/// lies in the words that [`Method::layout`] describes. A method must neither panic nor hang,
+/// whatever those words hold, since they may come from a file.
+pub trait Method:
+    bytemuck::NoUninit + bytemuck::CheckedBitPattern + PartialEq + Send + Sync
+{
+    /// The default settings of each learner that this type implements.
+    const DEFAULTS: &'static [Self];
+
+    /// Whether [`Method::values`], the theory and the noise tell all about what it predicts.
+    const IS_GRAMMAR: bool = true;
+
+    /// The learner's name, on the command line and in snapshots.
+    fn name(&self) -> &'static str;
+
+    /// Changes one setting. One that this learner would ignore is `UnknownSetting`.
+    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()>;
+
+    /// The settings as they are stored, and as C sees them.
+    fn as_bytes(&self) -> &[u8] {
+        bytemuck::try_cast_slice(core::slice::from_ref(self)).unwrap_or_default()
+    }
+
+    /// These settings, with `bytes` in place of as many of them as it holds. Stored bytes and C
+    /// structs from before a setting was added thus give it its default.
+    fn overlaid(&self, bytes: &[u8]) -> Result<Self> {
+        let mut buffer = [0; MOST_SETTINGS];
+        let own = buffer.get_mut(..size_of::<Self>()).ok_or(Error::TooLarge)?;
+        words::copy(self.as_bytes(), own);
+        ensure(bytes.len() <= own.len(), Error::NewerVersion)?;
+        words::copy(bytes, own);
+        bytemuck::checked::try_pod_read_unaligned(own).map_err(|_| Error::BadSetting)
+    }
+
+    /// Checks that the settings are in range for this many constraints.
+    fn check(&self, constraints: usize) -> Result<()>;
+
+    /// How it divides its words. Each method also has this as a `const fn`.
+    fn layout(&self, constraints: usize) -> Layout;
+
+    /// The words of scratch that any call needs for an example of this shape.
+    fn scratch_words(&self, shape: Shape) -> usize;
+
+    /// How its values choose.
+    fn theory(&self) -> Theory;
+
+    /// Its evaluation noise after this many examples.
+    fn noise(&self, _data: u64) -> f32 {
+        0.0
+    }
+
+    /// Where every constraint starts unless the caller says otherwise.
+    fn flat_value(&self) -> f32 {
+        if self.theory() == Theory::Ot { crate::grammar::ranking::TOP } else { 0.0 }
+    }
+
+    /// Sets up a new learner, whose values are the start and whose other words are zero.
+    fn begin(&self, state: StateMut<'_>) {
+        self.refresh(state);
+    }
+
+    /// Rebuilds the fields of kind [`Kind::Cache`] from the others.
+    fn refresh(&self, _state: StateMut<'_>) {}
+
+    /// Predicts, then learns. The example's dimension and the evidence have been checked. It must
+    /// leave the words as they were if it fails, and so checks that an update is finite first.
+    fn observe<E: Example + ?Sized>(
+        &self,
+        state: StateMut<'_>,
+        example: &E,
+        observation: &Observation<'_>,
+        scratch: &mut [u32],
+    ) -> Result<Outcome>;
+
+    /// Writes the values of the one grammar that stands best for what it has learnt.
+    fn values(&self, state: State<'_>, values: &mut [f32]) {
+        words::copy(state.values(), values);
+    }
+
+    /// Finds the output that it most expects, and returns its length.
+    fn predict<E: Example + ?Sized>(
+        &self,
+        state: State<'_>,
+        example: &E,
+        output: &mut [u32],
+        scratch: &mut [u32],
+    ) -> Result<usize> {
+        Grammar::trusted(self.theory(), state.values(), 0.0).best(example, output, scratch)
+    }
+
+    /// Writes the probability of each candidate, or the expected amount of each part.
+    fn probabilities<E: Example + ?Sized>(
+        &self,
+        state: State<'_>,
+        example: &E,
+        random: &mut Random,
+        shares: &mut [f32],
+        scratch: &mut [u32],
+    ) -> Result<()> {
+        Grammar::trusted(self.theory(), state.values(), 0.0)
+            .probabilities(example, 0, random, shares, scratch)
+    }
+
+    /// Finishes carrying `old` over to other constraints, another start or other capacities, and
+    /// tells whether all that it had learnt about the remaining constraints was kept.
+    ///
+    /// The fields that go by constraint have been carried already; reals and integers are as in a
+    /// new learner. `origins` gives each constraint's index in `old`, or [`crate::store::NEW`].
+    fn carry_over(&self, state: StateMut<'_>, _old: &Snapshot<'_>, _origins: &[u32]) -> bool {
+        let layout = self.layout(state.start.len());
+        layout.fields().all(|field| !matches!(field.kind, Kind::Reals | Kind::Integers))
+    }
+}

@@ -1,0 +1,92 @@
+//! What a learner is told about one example, and what it says back.
+
+use crate::error::ensure;
+use crate::structure::{Cost, Structure};
+use crate::{Error, Result};
+
+/// What was heard.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Evidence<'a> {
+    /// This candidate of a tableau or list.
+    Candidate(u32),
+    /// The output that uses these parts.
+    Output(&'a [u32]),
+    /// For each candidate (or other part), the logarithm of the chance of hearing what was heard
+    /// if it was said, at any offset. An overt form gives 0 to its parses and minus infinity to
+    /// the rest; a speech model gives its scores.
+    Likelihoods(&'a [f32]),
+}
+
+impl Evidence<'_> {
+    /// The output, if the evidence names one.
+    #[inline]
+    pub fn output(&self) -> Option<&[u32]> {
+        match self {
+            Self::Candidate(candidate) => Some(core::slice::from_ref(candidate)),
+            Self::Output(output) => Some(output),
+            Self::Likelihoods(_) => None,
+        }
+    }
+
+    /// The likelihoods, if the evidence leaves the output open.
+    #[inline]
+    pub fn likelihoods(&self) -> Option<&[f32]> {
+        match self {
+            Self::Likelihoods(likelihoods) => Some(likelihoods),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn check<S: Structure + ?Sized>(&self, structure: &S) -> Result<()> {
+        let Self::Likelihoods(likelihoods) = self else {
+            return structure.check(self.output().unwrap_or_default());
+        };
+        ensure(likelihoods.len() == structure.shape().parts, Error::BadShape)?;
+        let (below_infinity, possible) =
+            likelihoods.iter().fold((true, false), |(all, any), &likelihood| {
+                (all & (likelihood < f32::INFINITY), any | (likelihood > f32::NEG_INFINITY))
+            });
+        ensure(below_infinity, Error::NotFinite)?;
+        ensure(possible, Error::NoMatch)
+    }
+}
+
+/// Evidence, with what some learners of weights need beside it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Observation<'a> {
+    /// What was heard.
+    pub evidence: Evidence<'a>,
+    /// How bad each wrong output is, for learners with a margin.
+    pub cost: Cost<'a>,
+    /// The example's place in a training set, for learners that keep something for each.
+    pub number: Option<u32>,
+}
+
+impl<'a> From<Evidence<'a>> for Observation<'a> {
+    #[inline]
+    fn from(evidence: Evidence<'a>) -> Self {
+        Self { evidence, cost: Cost::Hamming, number: None }
+    }
+}
+
+/// How the learner fared on an example, before it learnt from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Outcome {
+    /// It would have said what was heard.
+    Right = 0,
+    /// It would have said something else.
+    Mistake = 1,
+    /// A mistake that it cannot mend: no ranking fits this example, or fits it together with the
+    /// examples that the learner holds to. It counts, and teaches nothing.
+    Contradiction = 2,
+}
+
+impl Outcome {
+    /// `Right` or `Mistake`.
+    #[inline]
+    pub const fn of(right: bool) -> Self {
+        if right { Self::Right } else { Self::Mistake }
+    }
+}

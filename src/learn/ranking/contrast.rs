@@ -1,0 +1,187 @@
+//! Finding the error to learn from: the marks of what was heard, and of what the learner says.
+
+use crate::Result;
+use crate::grammar::{Evaluation, Grammar};
+use crate::learn::{Choice, Evidence};
+use crate::number::{Random, Real};
+use crate::structure::{Example, Shape, sum_over};
+use crate::words::{self, Carve};
+
+/// How a learner with noise interprets an overt form (Jarosz 2013).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[repr(u32)]
+pub enum Parse {
+    /// Robust interpretive parsing: the best parse under the noise that it then speaks with.
+    Rip = 0,
+    /// Resampled RIP: the best parse under noise of its own.
+    Rrip = 1,
+    /// Expected interpretive parsing: a draw from the grammar's outputs, given what was heard.
+    Eip = 2,
+}
+
+impl Choice for Parse {
+    const NAMES: &[(&str, Self)] = &[("rip", Self::Rip), ("rrip", Self::Rrip), ("eip", Self::Eip)];
+}
+
+/// How many utterances expected interpretive parsing tries before it gives up, as in Praat.
+const TRIES: usize = 1000;
+
+/// The marks of the two forms in a mistake.
+#[derive(Debug)]
+pub struct Contrast<'s> {
+    /// The marks of what was heard, or of its parse.
+    pub right: &'s mut [f32],
+    /// The marks of the learner's own output.
+    pub wrong: &'s mut [f32],
+}
+
+impl<'s> Contrast<'s> {
+    /// The words of scratch that a contrast and the search for it need.
+    pub const fn scratch_words(shape: Shape) -> usize {
+        words::total([shape.weights, shape.weights, shape.longest, shape.longest, shape.workspace])
+    }
+
+    /// Takes room for a contrast from `scratch`.
+    #[inline(always)]
+    pub fn carve(constraints: usize, scratch: &mut &'s mut [u32]) -> Result<Self> {
+        Ok(Self { right: scratch.carve(constraints)?, wrong: scratch.carve(constraints)? })
+    }
+
+    /// For each constraint, how many more marks it gives the wrong form. Above zero it prefers
+    /// what was heard.
+    #[inline(always)]
+    pub fn excess(&self) -> impl Iterator<Item = f32> + Clone + '_ {
+        self.wrong.iter().zip(&*self.right).map(|(wrong, right)| wrong - right)
+    }
+
+    /// The highest constraint under `values` whose excess has the sign of `side`, with its value.
+    /// Of several, it is the first.
+    #[inline]
+    pub(super) fn highest(&self, values: &[f32], side: f32) -> Option<(usize, f32)> {
+        let on_side = values
+            .iter()
+            .zip(self.excess())
+            .enumerate()
+            .filter(|(_, (_, excess))| excess * side > 0.0);
+        let valued = on_side.map(|(constraint, (&value, _))| (constraint, value));
+        valued.reduce(|top, next| if next.1 > top.1 { next } else { top })
+    }
+
+    /// Looks for a mistake without noise, and tells whether there is one. A tie with a rival whose
+    /// marks differ is a mistake. An overt form is taken as its best parse.
+    #[inline]
+    pub fn find<E: Example + ?Sized>(
+        &mut self,
+        example: &E,
+        evaluation: &Evaluation<'_>,
+        evidence: &Evidence<'_>,
+        mut scratch: &mut [u32],
+    ) -> Result<bool> {
+        let parse = scratch.carve(example.shape().longest)?;
+        let heard = match evidence.output() {
+            Some(output) => output,
+            None => {
+                let len =
+                    example.winner(evaluation, evidence.likelihoods(), None, parse, scratch)?;
+                parse.get(..len).unwrap_or_default()
+            }
+        };
+        example.marks(heard, self.right);
+        example.rival(evaluation, heard, self.wrong, scratch)
+    }
+
+    /// Speaks once, and tells whether that was a mistake. `drawn` is left with the latest noisy
+    /// values. A mistake that no parse explains leaves the two forms equal, and so teaches nothing.
+    #[inline(always)]
+    pub(super) fn sample<E: Example + ?Sized>(
+        &mut self,
+        example: &E,
+        (grammar, parse): (&Grammar<'_>, Parse),
+        evidence: &Evidence<'_>,
+        random: &mut Random,
+        drawn: &mut [f32],
+        mut scratch: &mut [u32],
+    ) -> Result<bool> {
+        let own = scratch.carve(example.shape().longest)?;
+        let Some(heard) = evidence.output() else {
+            let likelihoods = evidence.likelihoods().unwrap_or_default();
+            let mut listener = Listener { example, grammar, likelihoods, random, drawn, scratch };
+            return listener.interpret(parse, own, self);
+        };
+        let evaluation = grammar.draw(example, random, drawn);
+        let len = example.winner(&evaluation, None, Some(random), own, scratch)?;
+        let own = own.get(..len).unwrap_or_default();
+        if own.iter().eq(heard) {
+            return Ok(false);
+        }
+        example.marks(heard, self.right);
+        example.marks(own, self.wrong);
+        Ok(self.excess().fold(false, |differ, excess| differ | (excess != 0.0)))
+    }
+}
+
+/// A learner with noise, faced with an overt form.
+struct Listener<'a, E: ?Sized> {
+    example: &'a E,
+    grammar: &'a Grammar<'a>,
+    likelihoods: &'a [f32],
+    random: &'a mut Random,
+    drawn: &'a mut [f32],
+    scratch: &'a mut [u32],
+}
+
+impl<E: Example + ?Sized> Listener<'_, E> {
+    #[inline(never)]
+    fn interpret(
+        &mut self,
+        parse: Parse,
+        output: &mut [u32],
+        contrast: &mut Contrast<'_>,
+    ) -> Result<bool> {
+        let best_fit = self.speak(Utterance::Parse, output, contrast.right)?;
+        let own = if parse == Parse::Rip { Utterance::SameNoise } else { Utterance::Fresh };
+        let fit = self.speak(own, output, contrast.wrong)?;
+        let mistake = fit < best_fit;
+        if parse != Parse::Eip || !mistake {
+            return Ok(mistake);
+        }
+        // Rejection sampling from the posterior. The learner's own output is the first try.
+        let mut fit = fit;
+        words::copy(contrast.wrong, contrast.right);
+        for _ in 0..TRIES {
+            if self.random.uniform() < Real::exp(fit - best_fit) {
+                return Ok(true);
+            }
+            fit = self.speak(Utterance::Fresh, output, contrast.right)?;
+        }
+        words::copy(contrast.wrong, contrast.right);
+        Ok(true)
+    }
+
+    /// Writes the marks of one utterance, and returns how well it fits what was heard.
+    #[inline(never)]
+    fn speak(
+        &mut self,
+        utterance: Utterance,
+        output: &mut [u32],
+        marks: &mut [f32],
+    ) -> Result<f32> {
+        let evaluation = match utterance {
+            Utterance::SameNoise => self.grammar.as_drawn(self.drawn),
+            _ => self.grammar.draw(self.example, self.random, self.drawn),
+        };
+        let among = (utterance == Utterance::Parse).then_some(self.likelihoods);
+        let len =
+            self.example.winner(&evaluation, among, Some(self.random), output, self.scratch)?;
+        let output = output.get(..len).unwrap_or_default();
+        self.example.marks(output, marks);
+        Ok(sum_over(output, self.likelihoods))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Utterance {
+    Parse,
+    SameNoise,
+    Fresh,
+}

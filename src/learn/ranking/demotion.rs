@@ -1,0 +1,112 @@
+//! Constraint Demotion and its two relatives. On data that some ranking fits, each makes at most
+//! N(N-1)/2 mistakes.
+
+use super::Contrast;
+use crate::grammar::{Evaluation, Theory, Ties};
+use crate::learn::{Layout, Method, Observation, Outcome, StateMut, Value};
+use crate::structure::{Example, Shape};
+use crate::words::Carve;
+use crate::{Error, Result};
+
+/// Which offenders a mistake demotes, and how far. An offender prefers the learner's own output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[repr(u32)]
+pub enum Demote {
+    /// `cd`: the top offender, to just below the top constraint that prefers what was heard.
+    Top = 0,
+    /// `edcd`: every offender that is not below that constraint already, to just below it.
+    All = 1,
+    /// `minimal-gla`: the top offender, by one stratum.
+    OneStep = 2,
+}
+
+/// The settings of `cd`, `edcd` and `minimal-gla`.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[repr(C)]
+pub struct Demotion {
+    /// Which of the three it is.
+    pub demote: Demote,
+}
+
+impl Demotion {
+    /// Constraint Demotion, as in the lecture.
+    pub const CD: Self = Self { demote: Demote::Top };
+    /// Error-Driven Constraint Demotion, as in Tesar and Smolensky (2000).
+    pub const EDCD: Self = Self { demote: Demote::All };
+    /// The minimal Gradual Learning Algorithm.
+    pub const MINIMAL_GLA: Self = Self { demote: Demote::OneStep };
+
+    /// Its words: the values.
+    pub const fn layout(&self, constraints: usize) -> Layout {
+        Layout::new(constraints)
+    }
+}
+
+impl Method for Demotion {
+    const DEFAULTS: &[Self] = &[Self::CD, Self::EDCD, Self::MINIMAL_GLA];
+
+    fn name(&self) -> &'static str {
+        match self.demote {
+            Demote::Top => "cd",
+            Demote::All => "edcd",
+            Demote::OneStep => "minimal-gla",
+        }
+    }
+
+    fn set(&mut self, _: &str, _: Value<'_>) -> Result<()> {
+        Err(Error::UnknownSetting)
+    }
+
+    fn check(&self, _: usize) -> Result<()> {
+        Ok(())
+    }
+
+    fn layout(&self, constraints: usize) -> Layout {
+        self.layout(constraints)
+    }
+
+    fn scratch_words(&self, shape: Shape) -> usize {
+        Contrast::scratch_words(shape).max(crate::Grammar::scratch_words(shape))
+    }
+
+    fn theory(&self) -> Theory {
+        Theory::Ot
+    }
+
+    fn observe<E: Example + ?Sized>(
+        &self,
+        mut state: StateMut<'_>,
+        example: &E,
+        observation: &Observation<'_>,
+        mut scratch: &mut [u32],
+    ) -> Result<Outcome> {
+        let values = state.words.carve(state.start.len())?;
+        let mut contrast = Contrast::carve(values.len(), &mut scratch)?;
+        if !contrast.find(
+            example,
+            &Evaluation::ranking(values, Ties::Pool),
+            &observation.evidence,
+            scratch,
+        )? {
+            return Ok(Outcome::Right);
+        }
+        let (offender, pivot) = (contrast.highest(values, -1.0), contrast.highest(values, 1.0));
+        let (Some((offender, height)), Some((_, pivot))) = (offender, pivot) else {
+            return Ok(Outcome::Contradiction);
+        };
+        for (constraint, (value, excess)) in values.iter_mut().zip(contrast.excess()).enumerate() {
+            match self.demote {
+                Demote::Top if constraint == offender => *value = below(pivot),
+                Demote::All if excess < 0.0 && *value >= pivot => *value = below(pivot),
+                Demote::OneStep if constraint == offender => *value = below(height),
+                _ => {}
+            }
+        }
+        Ok(Outcome::Mistake)
+    }
+}
+
+/// One stratum down, even where values are so large that subtracting 1 would round away.
+fn below(value: f32) -> f32 {
+    (value - 1.0).min(value.next_down()).max(f32::MIN)
+}

@@ -1,0 +1,49 @@
+//! Fixed rankings: pairs of a higher and a lower constraint that learning must keep in order.
+
+use crate::error::ensure;
+use crate::{Error, Result};
+
+/// Checks that the pairs name constraints and form no cycle. It spoils `depths`.
+pub(super) fn check(fixed: &[[u32; 2]], depths: &mut [u32]) -> Result<()> {
+    depths.fill(0);
+    // Without a cycle, each pass settles at least one more constraint.
+    for _ in 0..=fixed.len().min(depths.len()) {
+        let mut settled = true;
+        for &[higher, lower] in fixed {
+            let above = *depths.get(higher as usize).ok_or(Error::BadIndex)?;
+            let depth = depths.get_mut(lower as usize).ok_or(Error::BadIndex)?;
+            if *depth <= above {
+                (*depth, settled) = (above.saturating_add(1), false);
+            }
+        }
+        if settled {
+            return Ok(());
+        }
+    }
+    ensure(fixed.is_empty(), Error::Inconsistent)
+}
+
+/// Lowers each constraint that is not below its higher one, a `step` at a time, as Praat does.
+#[inline]
+pub(super) fn repair(fixed: &[[u32; 2]], values: &mut [f32], mut step: impl FnMut() -> f32) {
+    for _ in 0..fixed.len().min(values.len()) {
+        let mut settled = true;
+        for &[higher, lower] in fixed {
+            let ceiling = values.get(higher as usize).copied().unwrap_or(f32::INFINITY);
+            if let Some(value) = values.get_mut(lower as usize).filter(|value| **value >= ceiling) {
+                // All the steps at once: one by one they might be millions, or round to nothing.
+                let step = step();
+                let lowered = *value - step * (((*value - ceiling) / step) as u32 as f32 + 1.0);
+                *value = if lowered < ceiling {
+                    lowered
+                } else {
+                    (ceiling - step.abs()).min(ceiling.next_down())
+                };
+                settled = false;
+            }
+        }
+        if settled {
+            return;
+        }
+    }
+}

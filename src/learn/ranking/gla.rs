@@ -1,0 +1,274 @@
+//! The Gradual Learning Algorithm (Boersma 1997): speak with noise, and on a mistake move the
+//! values a little.
+
+use super::rule::Step;
+use super::{Contrast, Parse, Rule, Schedule, fixed};
+use crate::error::{ensure, ensure_finite};
+use crate::grammar::{Grammar, Theory};
+use crate::learn::{
+    Kind, Layout, Learner, Method, Observation, Outcome, Sign, State, StateMut, Value,
+};
+use crate::number::{Random, Real};
+use crate::store::Snapshot;
+use crate::structure::{Example, Shape};
+use crate::words::{self, Carve, Peel};
+use crate::{Error, Result};
+
+/// The settings of `gla`.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[repr(C)]
+pub struct Gla {
+    /// How the values choose. MaxEnt varies by itself, so with it set the noise to 0.
+    pub theory: Theory,
+    /// Which constraints a mistake moves.
+    pub rule: Rule,
+    /// How it interprets an overt form.
+    pub parse: Parse,
+    /// Whether weights may fall below zero under Harmonic Grammar and MaxEnt.
+    pub sign: Sign,
+    /// The standard deviation of each step, as a fraction of the plasticity.
+    pub spreading: f32,
+    /// How strongly a constraint that moves is drawn toward zero.
+    pub leak: f32,
+    /// From how many utterances it estimates probabilities.
+    pub samples: u32,
+    /// How many fixed rankings it has room for.
+    pub fixed_rankings: u32,
+    /// Its plasticity and noise.
+    pub schedule: Schedule,
+}
+
+struct Fields<'a> {
+    values: &'a mut [f32],
+    factors: &'a mut [f32],
+    fixed_count: &'a mut u32,
+    fixed: &'a mut [[u32; 2]],
+}
+
+impl Gla {
+    /// Stochastic OT with a noise of 2 and a constant plasticity of 0.1, which never stops adapting.
+    pub const DEFAULT: Self = Self {
+        theory: Theory::Ot,
+        rule: Rule::SymmetricAll,
+        parse: Parse::Eip,
+        sign: Sign::NonNegative,
+        spreading: 0.1,
+        leak: 0.0,
+        samples: 1000,
+        fixed_rankings: 0,
+        schedule: Schedule::constant(0.1, 2.0),
+    };
+
+    /// Its words: the values, the plasticity factors, and the fixed rankings after their number.
+    pub const fn layout(&self, constraints: usize) -> Layout {
+        let fixed = (self.fixed_rankings as usize).saturating_mul(2).saturating_add(1);
+        Layout::new(constraints).with(Kind::Given, constraints).with(Kind::Given, fixed)
+    }
+
+    #[inline(always)]
+    fn fields<'a>(&self, constraints: usize, mut words: &'a mut [u32]) -> Result<Fields<'a>> {
+        let (values, factors) = (words.carve(constraints)?, words.carve(constraints)?);
+        let fixed_count = words.split_off_first_mut().ok_or(Error::ShortBuffer)?;
+        Ok(Fields {
+            values,
+            factors,
+            fixed_count,
+            fixed: words.carve(self.fixed_rankings as usize)?,
+        })
+    }
+
+    #[inline(always)]
+    fn step_size(&self, plasticity: f32, random: &mut Random) -> f32 {
+        if self.spreading == 0.0 {
+            plasticity
+        } else {
+            plasticity * (1.0 + self.spreading * random.normal())
+        }
+    }
+
+    #[inline(always)]
+    fn floor(&self) -> f32 {
+        if matches!(self.theory, Theory::Hg | Theory::Maxent) {
+            self.sign.floor()
+        } else {
+            f32::NEG_INFINITY
+        }
+    }
+}
+
+impl Fields<'_> {
+    #[inline(always)]
+    fn fixed(&self) -> &[[u32; 2]] {
+        self.fixed.get(..*self.fixed_count as usize).unwrap_or_default()
+    }
+}
+
+impl Method for Gla {
+    const DEFAULTS: &[Self] = &[Self::DEFAULT];
+
+    fn name(&self) -> &'static str {
+        "gla"
+    }
+
+    /// `theory` also sets the noise that suits it, so give it before `noise` and `schedule`.
+    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
+        match (setting, value) {
+            ("theory", _) => {
+                self.theory = value.choice()?;
+                self.schedule.set_noise(if self.theory.is_maxent() { 0.0 } else { 2.0 });
+            }
+            ("rule", _) => self.rule = value.choice()?,
+            ("parse", _) => self.parse = value.choice()?,
+            ("allow-negative", _) if matches!(self.theory, Theory::Hg | Theory::Maxent) => {
+                self.sign = value.sign()?
+            }
+            ("spreading", _) => self.spreading = value.real()?,
+            ("leak", _) => self.leak = value.real()?,
+            ("samples", _) => self.samples = value.count()?,
+            ("plasticity", _) => {
+                self.schedule = Schedule::constant(value.real()?, self.noise(u64::MAX))
+            }
+            ("noise", _) => self.schedule.set_noise(value.real()?),
+            ("schedule", Value::Stages(stages)) => self.schedule = Schedule::new(stages)?,
+            _ => return Err(Error::UnknownSetting),
+        }
+        Ok(())
+    }
+
+    fn check(&self, _: usize) -> Result<()> {
+        ensure_finite(&[self.spreading, self.leak])?;
+        ensure(self.spreading >= 0.0 && self.leak >= 0.0 && self.samples > 0, Error::BadSetting)?;
+        self.schedule.check()
+    }
+
+    fn layout(&self, constraints: usize) -> Layout {
+        self.layout(constraints)
+    }
+
+    fn scratch_words(&self, shape: Shape) -> usize {
+        words::total([shape.weights, Contrast::scratch_words(shape)])
+            .max(Grammar::scratch_words(shape))
+    }
+
+    fn theory(&self) -> Theory {
+        self.theory
+    }
+
+    fn noise(&self, data: u64) -> f32 {
+        self.schedule.at(data).noise
+    }
+
+    fn begin(&self, state: StateMut<'_>) {
+        if let Ok(fields) = self.fields(state.start.len(), state.words) {
+            fields.factors.fill(1.0);
+        }
+    }
+
+    #[inline(always)]
+    fn observe<E: Example + ?Sized>(
+        &self,
+        state: StateMut<'_>,
+        example: &E,
+        observation: &Observation<'_>,
+        mut scratch: &mut [u32],
+    ) -> Result<Outcome> {
+        let (constraints, random) = (state.start.len(), state.random);
+        let fields = self.fields(constraints, state.words)?;
+        let stage = self.schedule.at(state.data);
+        let grammar = Grammar::trusted(self.theory, fields.values, stage.noise);
+        let drawn = scratch.carve(constraints)?;
+        let mut contrast = Contrast::carve(constraints, &mut scratch)?;
+        let mistake = if stage.noise > 0.0 || self.theory.is_maxent() {
+            contrast.sample(
+                example,
+                (&grammar, self.parse),
+                &observation.evidence,
+                random,
+                drawn,
+                scratch,
+            )?
+        } else {
+            contrast.find(example, &grammar.noiseless(), &observation.evidence, scratch)?
+        };
+        if !mistake {
+            return Ok(Outcome::Right);
+        }
+
+        let step = Step {
+            theory: self.theory,
+            contrast: &contrast,
+            drawn: grammar.as_drawn(drawn).values,
+            plasticity: self.step_size(stage.plasticity, random),
+            factors: fields.factors,
+            leak: self.leak,
+            picked: if self.rule == Rule::SymmetricOne { random.below(constraints) } else { 0 },
+        };
+        let next = scratch.carve(constraints)?;
+        words::copy(fields.values, next);
+        if step.apply(self.rule, next) {
+            fixed::repair(fields.fixed(), next, || self.step_size(stage.plasticity, random));
+        }
+        ensure_finite(next)?;
+        let floor = self.floor();
+        fields.values.iter_mut().zip(&*next).for_each(|(value, next)| *value = next.larger(floor));
+        Ok(Outcome::Mistake)
+    }
+
+    fn probabilities<E: Example + ?Sized>(
+        &self,
+        state: State<'_>,
+        example: &E,
+        random: &mut Random,
+        shares: &mut [f32],
+        scratch: &mut [u32],
+    ) -> Result<()> {
+        let grammar = Grammar::trusted(self.theory, state.values(), self.noise(state.data));
+        grammar.probabilities(example, self.samples, random, shares, scratch)
+    }
+
+    fn carry_over(&self, state: StateMut<'_>, _: &Snapshot<'_>, _: &[u32]) -> bool {
+        let floor = self.floor();
+        let Ok(fields) = self.fields(state.start.len(), state.words) else { return false };
+        let fixed = fields.fixed.get(..*fields.fixed_count as usize).unwrap_or_default();
+        fixed::repair(fixed, fields.values, || self.schedule.at(state.data).plasticity);
+        fields.values.iter_mut().for_each(|value| *value = value.larger(floor));
+        true
+    }
+}
+
+impl<W: AsRef<[u32]> + AsMut<[u32]>> Learner<Gla, W> {
+    /// Sets the rankings that learning must keep: pairs of a higher and a lower constraint.
+    ///
+    /// There must be room for them in [`Gla::fixed_rankings`], and a word of scratch for each
+    /// constraint. A cycle is [`Error::Inconsistent`].
+    pub fn fix_rankings(&mut self, pairs: &[[u32; 2]], mut scratch: &mut [u32]) -> Result<()> {
+        fixed::check(pairs, scratch.carve(self.constraints())?)?;
+        self.change(|gla, state| {
+            let fields = gla.fields(state.start.len(), state.words)?;
+            ensure(pairs.len() <= fields.fixed.len(), Error::Full)?;
+            fields.fixed.fill([0; 2]);
+            words::copy(pairs, fields.fixed);
+            *fields.fixed_count = pairs.len() as u32;
+            Ok(())
+        })
+    }
+
+    /// Sets the factor by which each constraint's steps are multiplied. At 0 it does not learn.
+    pub fn set_plasticity_factors(&mut self, factors: &[f32]) -> Result<()> {
+        ensure(factors.len() == self.constraints(), Error::BadShape)?;
+        ensure_finite(factors)?;
+        self.change(|gla, state| {
+            words::copy(factors, gla.fields(state.start.len(), state.words)?.factors);
+            Ok(())
+        })
+    }
+
+    /// The plasticity factors and the fixed rankings.
+    pub fn given(&self) -> Result<(&[f32], &[[u32; 2]])> {
+        let mut words = self.state().words;
+        words.peel::<f32>(self.constraints())?;
+        let factors = words.peel(self.constraints())?;
+        let count = *words.split_off_first().ok_or(Error::ShortBuffer)?;
+        Ok((factors, words.peel(count as usize)?))
+    }
+}

@@ -1,0 +1,150 @@
+//! Multi-Recursive Constraint Demotion (Tesar 1997): it keeps the winner-loser pair of each
+//! mistake, and ranks afresh from all of them.
+
+use super::Contrast;
+use crate::error::ensure;
+use crate::grammar::pairs::Pairs;
+use crate::grammar::{Evaluation, Theory, Ties};
+use crate::learn::{Kind, Layout, Method, Observation, Outcome, StateMut, Value};
+use crate::store::Snapshot;
+use crate::structure::{Example, Shape};
+use crate::words::{self, Carve};
+use crate::{Error, Result, bits};
+
+/// The settings of `mrcd`.
+///
+/// A start that is not flat is a bias: each ranking stays as near its order as the pairs allow.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[repr(C)]
+pub struct Mrcd {
+    /// How many pairs it can hold. 0 asks for N(N+1)/2 and at most 65,536; from a flat start it
+    /// never needs more than N(N-1)/2.
+    pub capacity: u32,
+}
+
+struct Fields<'a> {
+    values: &'a mut [f32],
+    count: &'a mut u32,
+    pairs: &'a mut [u32],
+    work: &'a mut [u32],
+}
+
+impl Mrcd {
+    /// The default settings.
+    pub const DEFAULT: Self = Self { capacity: 0 };
+
+    const fn pairs(&self, constraints: usize) -> usize {
+        match self.capacity {
+            0 if constraints > 361 => 1 << 16,
+            0 => constraints * (constraints + 1) / 2,
+            capacity => capacity as usize,
+        }
+    }
+
+    /// Its words: the values, the number of pairs, the pairs, and room to rank them.
+    pub const fn layout(&self, constraints: usize) -> Layout {
+        let pairs = self.pairs(constraints);
+        Layout::new(constraints)
+            .with(Kind::Integers, 1)
+            .with(Kind::Integers, pairs.saturating_mul(Pairs::width(constraints)))
+            .with(Kind::Cache, Pairs::scratch_words(constraints, pairs).saturating_add(constraints))
+    }
+
+    fn fields<'a>(&self, constraints: usize, mut words: &'a mut [u32]) -> Result<Fields<'a>> {
+        let values = words.carve(constraints)?;
+        let count = words.split_off_first_mut().ok_or(Error::ShortBuffer)?;
+        let pairs =
+            words.carve(self.pairs(constraints).saturating_mul(Pairs::width(constraints)))?;
+        Ok(Fields { values, count, pairs, work: words })
+    }
+}
+
+impl Fields<'_> {
+    /// Adds the pair that `write` writes and ranks again, or changes nothing.
+    fn add(&mut self, start: &[f32], write: impl FnOnce(&mut [u32])) -> Result<()> {
+        let (width, count) = (Pairs::width(start.len()), *self.count as usize);
+        let slot = words::row_mut(self.pairs, width, count);
+        ensure(!slot.is_empty(), Error::Full)?;
+        write(slot);
+        let pairs =
+            Pairs::new(start.len(), self.pairs.get(..(count + 1) * width).unwrap_or_default());
+        let mut work = &mut *self.work;
+        let ranked = work.carve(start.len())?;
+        let result =
+            pairs.stratify(ranked, work, |round, stratum| pairs.toward(start, round, stratum));
+        if result.is_ok() {
+            words::copy(ranked, self.values);
+            *self.count += 1;
+        } else {
+            words::row_mut(self.pairs, width, count).fill(0);
+        }
+        result
+    }
+}
+
+impl Method for Mrcd {
+    const DEFAULTS: &[Self] = &[Self::DEFAULT];
+
+    fn name(&self) -> &'static str {
+        "mrcd"
+    }
+
+    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
+        ensure(setting == "capacity", Error::UnknownSetting)?;
+        self.capacity = value.count()?;
+        Ok(())
+    }
+
+    fn check(&self, _: usize) -> Result<()> {
+        Ok(())
+    }
+
+    fn layout(&self, constraints: usize) -> Layout {
+        self.layout(constraints)
+    }
+
+    fn scratch_words(&self, shape: Shape) -> usize {
+        Contrast::scratch_words(shape).max(crate::Grammar::scratch_words(shape))
+    }
+
+    fn theory(&self) -> Theory {
+        Theory::Ot
+    }
+
+    fn observe<E: Example + ?Sized>(
+        &self,
+        state: StateMut<'_>,
+        example: &E,
+        observation: &Observation<'_>,
+        mut scratch: &mut [u32],
+    ) -> Result<Outcome> {
+        let mut fields = self.fields(state.start.len(), state.words)?;
+        let mut contrast = Contrast::carve(state.start.len(), &mut scratch)?;
+        if !contrast.find(
+            example,
+            &Evaluation::ranking(fields.values, Ties::Open),
+            &observation.evidence,
+            scratch,
+        )? {
+            return Ok(Outcome::Right);
+        }
+        match fields.add(state.start, |pair| Pairs::write(contrast.excess(), pair)) {
+            Err(Error::Inconsistent) => Ok(Outcome::Contradiction),
+            added => added.map(|()| Outcome::Mistake),
+        }
+    }
+
+    /// Takes in the old pairs one by one, less any that the remaining constraints cannot satisfy.
+    fn carry_over(&self, state: StateMut<'_>, old: &Snapshot<'_>, origins: &[u32]) -> bool {
+        let Ok(mut fields) = self.fields(state.start.len(), state.words) else { return false };
+        words::copy(state.start, fields.values);
+        let (old_pairs, old_half) = (old.field(2), bits::words(old.constraints()));
+        let count = (old.field(1).word(0) as usize).min(old_pairs.stored());
+        (0..count).fold(true, |kept, pair| {
+            let excess = origins
+                .iter()
+                .map(|&origin| old_pairs.preference(pair * 2 * old_half, old_half, origin));
+            kept & fields.add(state.start, |slot| Pairs::write(excess, slot)).is_ok()
+        })
+    }
+}

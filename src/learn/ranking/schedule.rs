@@ -1,0 +1,85 @@
+//! How the GLA's plasticity and noise change as it learns.
+
+use crate::error::{ensure, ensure_finite};
+use crate::{Error, Result};
+
+/// The most stages in a schedule.
+pub const MOST_STAGES: usize = 12;
+
+/// A run of examples with one plasticity and one noise.
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Stage {
+    /// How many examples it lasts. The last stage goes on for ever.
+    pub data: u32,
+    /// The size of a step.
+    pub plasticity: f32,
+    /// The standard deviation of the evaluation noise.
+    pub noise: f32,
+}
+
+/// Stages, one after another.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Schedule {
+    /// How many of the stages are used: at least one.
+    pub count: u32,
+    /// The stages.
+    pub stages: [Stage; MOST_STAGES],
+}
+
+impl Schedule {
+    /// The lecture's schedule for Finnish, from Boersma and Hayes (2001), with its noise corrected.
+    pub const LECTURE: [Stage; 5] = [
+        Stage { data: 22_000, plasticity: 2.0, noise: 10.0 },
+        Stage { data: 22_000, plasticity: 2.0, noise: 2.0 },
+        Stage { data: 22_000, plasticity: 0.2, noise: 2.0 },
+        Stage { data: 22_000, plasticity: 0.02, noise: 2.0 },
+        Stage { data: 300_000, plasticity: 0.002, noise: 2.0 },
+    ];
+
+    /// One stage that never ends.
+    pub const fn constant(plasticity: f32, noise: f32) -> Self {
+        let mut stages = [Stage { data: 0, plasticity: 0.0, noise: 0.0 }; MOST_STAGES];
+        stages[0] = Stage { data: 0, plasticity, noise };
+        Self { count: 1, stages }
+    }
+
+    /// A schedule of these stages.
+    pub fn new(stages: &[Stage]) -> Result<Self> {
+        ensure((1..=MOST_STAGES).contains(&stages.len()), Error::BadSetting)?;
+        let mut schedule = Self { count: stages.len() as u32, ..Self::constant(0.0, 0.0) };
+        crate::words::copy(stages, &mut schedule.stages);
+        Ok(schedule)
+    }
+
+    /// The stages that are used.
+    #[inline]
+    pub fn stages(&self) -> &[Stage] {
+        self.stages.get(..self.count as usize).unwrap_or_default()
+    }
+
+    /// The stage that holds after this many examples.
+    #[inline(always)]
+    pub fn at(&self, mut data: u64) -> Stage {
+        let mut current = Stage::default();
+        for &stage in self.stages() {
+            current = stage;
+            let Some(later) = data.checked_sub(stage.data.into()) else { break };
+            data = later;
+        }
+        current
+    }
+
+    pub(super) fn set_noise(&mut self, noise: f32) {
+        self.stages.iter_mut().take(self.count as usize).for_each(|stage| stage.noise = noise);
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        ensure(!self.stages().is_empty(), Error::BadSetting)?;
+        self.stages().iter().try_for_each(|stage| {
+            ensure_finite(&[stage.plasticity, stage.noise])?;
+            ensure(stage.plasticity >= 0.0 && stage.noise >= 0.0, Error::BadSetting)
+        })
+    }
+}

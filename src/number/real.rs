@@ -1,0 +1,99 @@
+//! The two precisions: `f32` for online learners, `f64` for batch trainers.
+
+use core::ops::{Add, AddAssign, Div, Mul, MulAssign, Neg, Sub, SubAssign};
+
+/// A floating-point type in which structures can be scored.
+pub trait Real:
+    bytemuck::Pod
+    + Default
+    + PartialOrd
+    + core::fmt::Debug
+    + Send
+    + Sync
+    + From<f32>
+    + Into<f64>
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Neg<Output = Self>
+    + AddAssign
+    + SubAssign
+    + MulAssign
+{
+    /// Nought.
+    const ZERO: Self;
+    /// One.
+    const ONE: Self;
+    /// Infinity. Its negation is the score of an impossible part.
+    const INFINITY: Self;
+
+    /// The exponential.
+    fn exp(self) -> Self;
+    /// The natural logarithm.
+    fn ln(self) -> Self;
+    /// Whether the number is neither NaN nor infinite.
+    fn is_finite(self) -> bool;
+
+    /// The larger of two numbers, as one instruction on every vector unit.
+    #[inline(always)]
+    fn larger(self, other: Self) -> Self {
+        if other > self { other } else { self }
+    }
+}
+
+impl Real for f32 {
+    const ZERO: Self = 0.0;
+    const ONE: Self = 1.0;
+    const INFINITY: Self = f32::INFINITY;
+
+    /// Within two units in the last place, and 0 below -87. Unlike libm's it has no branch, so a
+    /// loop over candidates vectorises.
+    #[inline(always)]
+    fn exp(self) -> Self {
+        // Adding 1.5 * 2^23 rounds to a whole number, which lands in the low bits.
+        const ROUND: f32 = 12_582_912.0;
+        // ln 2 in two parts, the first so short that its multiples are exact.
+        const LN2: [f32; 2] = [355.0 / 512.0, -2.121_944_4e-4];
+        let shifted = self * core::f32::consts::LOG2_E + ROUND;
+        let doublings = shifted - ROUND;
+        let x = self - doublings * LN2[0] - doublings * LN2[1];
+        let square = x * x;
+        let high = (1.0 / 24.0 + x * (1.0 / 120.0)) + square * (1.0 / 720.0 + x * (1.0 / 5040.0));
+        let taylor = 1.0 + (x + square * ((0.5 + x * (1.0 / 6.0)) + square * high));
+        let power = f32::from_bits(shifted.to_bits().wrapping_add(127) << 23);
+        let result = if self < -87.0 { 0.0 } else { taylor * power };
+        if self > 88.0 { f32::INFINITY } else { result }
+    }
+
+    #[inline]
+    fn ln(self) -> Self {
+        libm::logf(self)
+    }
+
+    #[inline(always)]
+    fn is_finite(self) -> bool {
+        f32::is_finite(self)
+    }
+}
+
+impl Real for f64 {
+    const ZERO: Self = 0.0;
+    const ONE: Self = 1.0;
+    const INFINITY: Self = f64::INFINITY;
+
+    #[inline]
+    fn exp(self) -> Self {
+        libm::exp(self)
+    }
+
+    #[inline]
+    fn ln(self) -> Self {
+        libm::log(self)
+    }
+
+    #[inline(always)]
+    fn is_finite(self) -> bool {
+        f64::is_finite(self)
+    }
+}

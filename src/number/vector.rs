@@ -1,0 +1,62 @@
+//! Loops over many numbers, written so that the compiler vectorises them without changing a bit.
+
+use super::Real;
+
+/// How many running results a long sum keeps. It is part of the order of the sum, so it is the
+/// same whatever the width of the machine's vectors.
+pub const LANES: usize = 16;
+
+/// Runs `work` compiled for the widest vectors that this processor has.
+///
+/// Mark the closure and all that it calls `#[inline(always)]`, or they are compiled apart from it.
+#[inline(always)]
+pub fn widest<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    return pulp::Arch::new().dispatch(work);
+    #[cfg(not(target_arch = "x86_64"))]
+    work()
+}
+
+/// [`widest`], unless the loops of `work` are so short that choosing costs more than it gains.
+#[inline(always)]
+pub fn widest_for<T>(len: usize, work: impl FnOnce() -> T) -> T {
+    if len < LANES { work() } else { widest(work) }
+}
+
+/// Folds whole blocks of [`LANES`] numbers, lane by lane.
+#[inline(always)]
+pub fn fold_lanes<R: Real>(
+    blocks: &[[R; LANES]],
+    start: R,
+    step: impl Fn(R, R) -> R,
+) -> [R; LANES] {
+    let mut lanes = [start; LANES];
+    for block in blocks {
+        for (lane, &number) in lanes.iter_mut().zip(block) {
+            *lane = step(*lane, number);
+        }
+    }
+    lanes
+}
+
+#[inline(always)]
+fn fold<R: Real>(numbers: &[R], start: R, step: impl Fn(R, R) -> R + Copy) -> R {
+    let (blocks, tail) = numbers.as_chunks();
+    let mut result = start;
+    if !blocks.is_empty() {
+        result = fold_lanes(blocks, start, step).into_iter().fold(start, step);
+    }
+    tail.iter().copied().fold(result, step)
+}
+
+/// The sum, in an order that depends only on how many numbers there are.
+#[inline(always)]
+pub fn sum<R: Real>(numbers: &[R]) -> R {
+    fold(numbers, R::ZERO, |sum, number| sum + number)
+}
+
+/// The largest number, or minus infinity if there is none. NaN is passed over.
+#[inline(always)]
+pub fn max<R: Real>(numbers: &[R]) -> R {
+    fold(numbers, -R::INFINITY, R::larger)
+}

@@ -1,0 +1,112 @@
+//! Little-endian words in bytes at any alignment. Both formats are made of nothing else.
+
+use crate::{Error, Result};
+
+/// Takes values off the front of stored bytes. Running out is [`Error::Corrupt`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Reader<'a>(pub &'a [u8]);
+
+impl<'a> Reader<'a> {
+    /// The next `len` bytes.
+    pub fn bytes(&mut self, len: usize) -> Result<&'a [u8]> {
+        self.0.split_off(..len).ok_or(Error::Corrupt)
+    }
+
+    /// The next word.
+    pub fn word(&mut self) -> Result<u32> {
+        let (word, rest) = self.0.split_first_chunk().ok_or(Error::Corrupt)?;
+        self.0 = rest;
+        Ok(u32::from_le_bytes(*word))
+    }
+
+    /// The next word, as a count.
+    #[inline]
+    pub fn count(&mut self) -> Result<usize> {
+        Ok(self.word()? as usize)
+    }
+
+    /// The next two words, the low one first.
+    pub fn long(&mut self) -> Result<u64> {
+        Ok(u64::from(self.word()?) | u64::from(self.word()?) << 32)
+    }
+
+    /// The next `len` words, left in place.
+    pub fn words(&mut self, len: usize) -> Result<&'a [[u8; 4]]> {
+        Ok(self.bytes(len.saturating_mul(4))?.as_chunks().0)
+    }
+
+    /// A length, and then that many bytes.
+    pub fn block(&mut self) -> Result<&'a [u8]> {
+        let len = self.count()?;
+        self.bytes(len)
+    }
+
+    /// Checks that nothing is left.
+    pub fn end(self) -> Result<()> {
+        crate::error::ensure(self.0.is_empty(), Error::Corrupt)
+    }
+}
+
+/// Word `index` of stored words, or 0 past their end.
+#[inline]
+pub fn word_at(words: &[[u8; 4]], index: usize) -> u32 {
+    words.get(index).map_or(0, |&word| u32::from_le_bytes(word))
+}
+
+/// Puts values in a buffer. It goes on counting when the buffer is full, so a dry run into an
+/// empty one measures.
+#[derive(Debug, Default)]
+pub struct Writer<'a> {
+    buffer: &'a mut [u8],
+    position: usize,
+}
+
+impl<'a> Writer<'a> {
+    /// A writer at the start of `buffer`.
+    pub const fn new(buffer: &'a mut [u8]) -> Self {
+        Self { buffer, position: 0 }
+    }
+
+    /// How many bytes it has been given.
+    pub const fn position(&self) -> usize {
+        self.position
+    }
+
+    /// What it has written, if it all fitted.
+    pub fn written(&self) -> Option<&[u8]> {
+        self.buffer.get(..self.position)
+    }
+
+    /// Writes bytes as they are.
+    pub fn bytes(&mut self, bytes: &[u8]) {
+        crate::words::copy(bytes, self.buffer.get_mut(self.position..).unwrap_or_default());
+        self.position = self.position.saturating_add(bytes.len());
+    }
+
+    /// Writes a word.
+    pub fn word(&mut self, word: u32) {
+        self.bytes(&word.to_le_bytes());
+    }
+
+    /// Writes a count as a word.
+    #[inline]
+    pub fn count(&mut self, count: usize) {
+        self.word(count as u32);
+    }
+
+    /// Writes two words, the low one first.
+    pub fn long(&mut self, long: u64) {
+        self.bytes(&long.to_le_bytes());
+    }
+
+    /// Writes what `write` writes, after its length in bytes.
+    #[inline]
+    pub fn block(&mut self, write: impl FnOnce(&mut Self)) {
+        let at = self.position;
+        self.word(0);
+        write(self);
+        let end = core::mem::replace(&mut self.position, at);
+        self.count(end.wrapping_sub(at).wrapping_sub(4));
+        self.position = end;
+    }
+}

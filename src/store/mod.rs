@@ -1,0 +1,16 @@
+//! Stored data: packs, which are read in place, and snapshots of learners.
+//!
+//! `docs/formats.md` gives both layouts byte by byte.
+
+pub mod bytes;
+mod carry;
+mod frame;
+pub mod pack;
+pub mod slots;
+mod snapshot;
+mod strings;
+
+pub use carry::{Carried, NEW, Rename};
+pub use pack::Pack;
+pub use snapshot::{SavedField, Snapshot};
+pub use strings::{Names, Strings, Unnamed};

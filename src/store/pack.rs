@@ -1,0 +1,190 @@
+//! Packs: all that a device needs of a linguist's file, checked once and then read in place.
+
+use super::bytes::{Reader, Writer, word_at};
+use super::frame::Format;
+use super::{Names, Snapshot, Strings};
+use crate::error::ensure;
+use crate::tableau::{Marks, Tableau};
+use crate::{Error, Result};
+
+const PACK: Format = Format { magic: *b"RKLP", version: 1 };
+
+/// The name of a section.
+pub type Tag = [u8; 4];
+
+/// The section with the names of the constraints.
+pub const CONSTRAINTS: Tag = *b"CONS";
+/// The section with the tableaux.
+pub const TABLEAUX: Tag = *b"TABL";
+/// The section with the snapshot that a new person's learner starts from.
+pub const MODEL: Tag = *b"MODL";
+
+/// A checked pack.
+///
+/// Opening it checks the constraints and the tableaux. Any other section is checked by the call
+/// that opens it, so that a program links only the readers that it uses.
+#[derive(Clone, Copy, Debug)]
+pub struct Pack<'a> {
+    sections: Reader<'a>,
+    constraints: Strings<'a>,
+    inputs: Strings<'a>,
+    /// The indices of the tableaux, in the byte order of their inputs.
+    by_input: &'a [[u8; 4]],
+    /// Where each tableau ends in `entries`.
+    ends: &'a [[u8; 4]],
+    entries: &'a [u8],
+}
+
+/// One tableau of a pack, with its labels.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry<'a> {
+    /// The marks.
+    pub tableau: Tableau<'a>,
+    /// The name of each candidate.
+    pub outputs: Strings<'a>,
+    /// The overt form of each candidate, or none if candidates are heard as they are.
+    pub overt: Strings<'a>,
+}
+
+impl<'a> Pack<'a> {
+    /// Checks the pack at the start of `bytes`, which may lie at any alignment.
+    pub fn open(bytes: &'a [u8]) -> Result<Self> {
+        let (sections, _) = PACK.open(bytes)?;
+        let none = Strings::default();
+        let mut pack = Self {
+            sections,
+            constraints: none,
+            inputs: none,
+            by_input: &[],
+            ends: &[],
+            entries: &[],
+        };
+        let mut rest = sections;
+        while !rest.0.is_empty() {
+            let (tag, mut section) = (rest.word()?.to_le_bytes(), Reader(rest.block()?));
+            if tag == CONSTRAINTS {
+                pack.constraints = Strings::read(&mut section)?.checked()?;
+            } else if tag == TABLEAUX {
+                pack.inputs = Strings::read(&mut section)?.checked()?;
+                pack.by_input = section.words(pack.inputs.count())?;
+                pack.ends = section.words(pack.inputs.count())?;
+                pack.entries = section.0;
+            }
+        }
+        for index in 0..pack.tableaux() {
+            let entry = pack.entry(index).map_err(|_| Error::Corrupt)?;
+            let (outputs, overt) =
+                (entry.outputs.checked()?.count(), entry.overt.checked()?.count());
+            let labelled =
+                outputs == entry.tableau.candidates() && (overt == 0 || overt == outputs);
+            ensure(
+                labelled && (word_at(pack.by_input, index) as usize) < pack.tableaux(),
+                Error::Corrupt,
+            )?;
+        }
+        Ok(pack)
+    }
+
+    /// The bytes of the section with this tag.
+    pub fn section(&self, tag: Tag) -> Result<&'a [u8]> {
+        let mut rest = self.sections;
+        while !rest.0.is_empty() {
+            let (found, section) = (rest.word()?.to_le_bytes(), rest.block()?);
+            if found == tag {
+                return Ok(section);
+            }
+        }
+        Err(Error::Absent)
+    }
+
+    /// The names of the constraints.
+    pub const fn constraints(&self) -> Strings<'a> {
+        self.constraints
+    }
+
+    /// The input of each tableau.
+    pub const fn inputs(&self) -> Strings<'a> {
+        self.inputs
+    }
+
+    /// How many tableaux there are.
+    pub const fn tableaux(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// The index of the first tableau of this input, by binary search.
+    pub fn find_input(&self, input: &[u8]) -> Option<usize> {
+        let name = |&index: &[u8; 4]| self.inputs.name(u32::from_le_bytes(index) as usize);
+        let found =
+            self.by_input.get(self.by_input.partition_point(|index| name(index) < input))?;
+        (name(found) == input).then_some(u32::from_le_bytes(*found) as usize)
+    }
+
+    /// The tableau at `index`, with its labels.
+    pub fn entry(&self, index: usize) -> Result<Entry<'a>> {
+        ensure(index < self.tableaux(), Error::BadIndex)?;
+        let [start, end] =
+            [index.wrapping_sub(1), index].map(|index| word_at(self.ends, index) as usize);
+        let mut reader = Reader(self.entries.get(start..end).ok_or(Error::Corrupt)?);
+        let (outputs, overt) = (Strings::read(&mut reader)?, Strings::read(&mut reader)?);
+        let marks = match (reader.word()?, reader.0.as_chunks()) {
+            (1, _) => Marks::Counts(reader.0),
+            (4, (reals, [])) => Marks::Reals(reals),
+            _ => return Err(Error::Corrupt),
+        };
+        Ok(Entry { tableau: Tableau::new(self.constraints.count(), marks)?, outputs, overt })
+    }
+
+    /// The snapshot that a new person's learner starts from.
+    pub fn model(&self) -> Result<Snapshot<'a>> {
+        Snapshot::open(self.section(MODEL)?)
+    }
+
+    /// The length of the pack that [`Pack::write`] writes.
+    pub fn size(sections: &[(Tag, &[u8])]) -> usize {
+        PACK.measure(&|writer| write_sections(sections, writer))
+    }
+
+    /// Writes a pack of these sections, and returns its length.
+    pub fn write(sections: &[(Tag, &[u8])], buffer: &mut [u8]) -> Result<usize> {
+        PACK.write(buffer, &|writer| write_sections(sections, writer))
+    }
+}
+
+fn write_sections(sections: &[(Tag, &[u8])], writer: &mut Writer<'_>) {
+    for (tag, section) in sections {
+        writer.bytes(tag);
+        writer.block(|writer| writer.bytes(section));
+    }
+}
+
+impl Entry<'_> {
+    /// Writes the likelihoods that stand for hearing `form`: 0 for each candidate that sounds like
+    /// it, and minus infinity for the rest.
+    pub fn hear(&self, form: &[u8], likelihoods: &mut [f32]) -> Result<()> {
+        ensure(likelihoods.len() == self.tableau.candidates(), Error::BadShape)?;
+        let forms = if self.overt.count() > 0 { self.overt } else { self.outputs };
+        forms.find(form).ok_or(Error::NoMatch)?;
+        for (candidate, likelihood) in likelihoods.iter_mut().enumerate() {
+            *likelihood = if forms.name(candidate) == form { 0.0 } else { f32::NEG_INFINITY };
+        }
+        Ok(())
+    }
+
+    /// Writes one tableau of the [`TABLEAUX`] section.
+    pub fn write(
+        tableau: &Tableau<'_>,
+        outputs: &dyn Names,
+        overt: &dyn Names,
+        writer: &mut Writer<'_>,
+    ) {
+        Strings::write(outputs, writer);
+        Strings::write(overt, writer);
+        let (width, bytes) = match tableau.cells() {
+            Marks::Counts(counts) => (1, counts),
+            Marks::Reals(reals) => (4, reals.as_flattened()),
+        };
+        writer.word(width);
+        writer.bytes(bytes);
+    }
+}

@@ -1,0 +1,102 @@
+//! Lists of names, in a caller's memory and in stored bytes.
+
+use super::bytes::{Reader, Writer, word_at};
+use crate::error::ensure;
+use crate::{Error, Result};
+
+/// A list of names, such as those of a learner's constraints. Names are UTF-8 and match exactly.
+pub trait Names {
+    /// How many there are.
+    fn count(&self) -> usize;
+
+    /// The name at `index`, or an empty one past the end.
+    fn name(&self, index: usize) -> &[u8];
+
+    /// The index of the first with this name.
+    fn find(&self, name: &[u8]) -> Option<usize> {
+        (0..self.count()).find(|&index| self.name(index) == name)
+    }
+}
+
+impl<S: AsRef<str>> Names for &[S] {
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn name(&self, index: usize) -> &[u8] {
+        self.get(index).map_or(&[], |name| name.as_ref().as_bytes())
+    }
+}
+
+/// No names: the weights go by their index alone.
+#[derive(Clone, Copy, Debug)]
+pub struct Unnamed;
+
+impl Names for Unnamed {
+    fn count(&self) -> usize {
+        0
+    }
+
+    fn name(&self, _: usize) -> &[u8] {
+        &[]
+    }
+}
+
+/// Stored names, read in place. Each is followed by a zero byte, so C can use it as it lies.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Strings<'a> {
+    ends: &'a [[u8; 4]],
+    text: &'a [u8],
+}
+
+impl<'a> Strings<'a> {
+    /// Writes `names`, none of which may hold a zero byte.
+    pub fn write(names: &dyn Names, writer: &mut Writer<'_>) {
+        writer.count(names.count());
+        let mut end = 0usize;
+        for index in 0..names.count() {
+            end = end.wrapping_add(names.name(index).len() + 1);
+            writer.count(end);
+        }
+        for index in 0..names.count() {
+            writer.bytes(names.name(index));
+            writer.bytes(&[0]);
+        }
+    }
+
+    /// Reads what [`Strings::write`] wrote, in constant time and without checking it.
+    pub fn read(reader: &mut Reader<'a>) -> Result<Self> {
+        let count = reader.count()?;
+        let ends = reader.words(count)?;
+        Ok(Self { ends, text: reader.bytes(word_at(ends, count.wrapping_sub(1)) as usize)? })
+    }
+
+    /// Checks that each name ends in a zero byte, where it should.
+    pub fn checked(self) -> Result<Self> {
+        let ended = (0..self.ends.len()).all(|index| self.terminated(index).last() == Some(&0));
+        ensure(ended, Error::Corrupt)?;
+        Ok(self)
+    }
+
+    /// The name at `index` with its zero byte, or nothing past the end.
+    pub fn terminated(&self, index: usize) -> &'a [u8] {
+        let [start, end] =
+            [index.wrapping_sub(1), index].map(|index| word_at(self.ends, index) as usize);
+        self.text.get(start..end).unwrap_or_default()
+    }
+
+    /// The name at `index`, if there is one and it is UTF-8.
+    pub fn get(&self, index: usize) -> Option<&'a str> {
+        str::from_utf8(self.terminated(index).split_last()?.1).ok()
+    }
+}
+
+impl Names for Strings<'_> {
+    fn count(&self) -> usize {
+        self.ends.len()
+    }
+
+    fn name(&self, index: usize) -> &[u8] {
+        self.terminated(index).split_last().map_or(&[], |(_, name)| name)
+    }
+}

@@ -1,0 +1,1 @@
+//! Chains: a label for each position of a sequence.

@@ -1,0 +1,66 @@
+//! What a learner of rankings asks of its example.
+
+use super::Structure;
+use crate::grammar::{Evaluation, Grammar};
+use crate::number::Random;
+use crate::tableau::Tableau;
+use crate::{Error, Result};
+
+/// A structure that online learners can be given.
+///
+/// Learners of weights need only the [`Structure`], so `impl Example for Mine {}` is enough for
+/// them. The methods here serve grammars, whose outputs have marks: minus their features.
+pub trait Example: Structure {
+    /// The candidates one by one, for learners that look at every rival.
+    fn tableau(&self) -> Option<Tableau<'_>> {
+        None
+    }
+
+    /// Writes the grammar's values plus noise to `drawn`. It draws one normal, in index order,
+    /// for each constraint whose marks vary; what it leaves in the other places means nothing.
+    fn perturb(&self, grammar: &Grammar<'_>, random: &mut Random, drawn: &mut [f32]) {
+        for (drawn, value) in drawn.iter_mut().zip(grammar.values()) {
+            *drawn = value + grammar.noise() * random.normal();
+        }
+    }
+
+    /// Finds the winner of an evaluation.
+    ///
+    /// With `random`, tied outputs have equal chances and MaxEnt samples; without it, the first of
+    /// the best wins. With `likelihoods` (logarithms, one for each part) only the outputs that fit
+    /// them best compete, which is interpretive parsing.
+    fn winner(
+        &self,
+        _evaluation: &Evaluation<'_>,
+        _likelihoods: Option<&[f32]>,
+        _random: Option<&mut Random>,
+        _output: &mut [u32],
+        _scratch: &mut [u32],
+    ) -> Result<usize> {
+        Err(Error::Unsupported)
+    }
+
+    /// Finds a best output whose marks differ from those of `observed`, if any does as well as
+    /// `observed` or better, and writes its marks.
+    fn rival(
+        &self,
+        _evaluation: &Evaluation<'_>,
+        _observed: &[u32],
+        _marks: &mut [f32],
+        _scratch: &mut [u32],
+    ) -> Result<bool> {
+        Err(Error::Unsupported)
+    }
+
+    /// Writes the marks of `output`.
+    fn marks(&self, output: &[u32], marks: &mut [f32]) {
+        marks.fill(0.0);
+        for &part in output {
+            self.features(part as usize, &mut |constraint, value| {
+                if let Some(mark) = marks.get_mut(constraint) {
+                    *mark -= value;
+                }
+            });
+        }
+    }
+}

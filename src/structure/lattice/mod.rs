@@ -1,0 +1,1 @@
+//! Lattices: the outputs are the paths of an acyclic graph.

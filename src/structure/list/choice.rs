@@ -1,0 +1,122 @@
+//! Choosing among scored candidates: the best, the few best, or one by its probability.
+
+use crate::error::ensure;
+use crate::number::vector::{self, LANES};
+use crate::number::{Random, Real};
+use crate::{Error, Result};
+
+/// The highest score, which must be finite.
+#[inline(always)]
+pub(crate) fn highest<R: Real>(scores: &[R]) -> Result<R> {
+    let highest = vector::max(scores);
+    let comparable = scores.iter().fold(true, |all, &score| all & (score <= highest));
+    ensure(comparable, Error::NotFinite)?;
+    ensure(highest > -R::INFINITY, Error::NoMatch)?;
+    ensure(highest.is_finite(), Error::NotFinite)?;
+    Ok(highest)
+}
+
+/// Which of `count` tied candidates wins. A lone candidate uses no randomness.
+#[inline(always)]
+pub fn break_tie(count: usize, random: Option<&mut Random>) -> usize {
+    match random {
+        Some(random) if count > 1 => random.below(count),
+        _ => 0,
+    }
+}
+
+/// The candidate with the highest score: any of them with `random`, else the first.
+#[inline(always)]
+pub fn best<R: Real>(scores: &[R], random: Option<&mut Random>) -> Result<usize> {
+    let highest = highest(scores)?;
+    // With one winner, the sum of the winners' indices is its index, found without a branch.
+    let (mut count, mut sum) = (0u32, 0u32);
+    for (index, &score) in scores.iter().enumerate() {
+        count += u32::from(score == highest);
+        sum = sum.wrapping_add(if score == highest { index as u32 } else { 0 });
+    }
+    if count == 1 {
+        return Ok(sum as usize);
+    }
+    let mut tied = (0..).zip(scores).filter(|&(_, &score)| score == highest);
+    let winner = tied.nth(break_tie(count as usize, random));
+    winner.map(|(index, _)| index).ok_or(Error::NoMatch)
+}
+
+/// Fills `best` with the candidates that most `beat` the others, earlier ones first among equals,
+/// and returns how many it found.
+pub fn top(
+    candidates: impl Iterator<Item = u32>,
+    best: &mut [u32],
+    beats: impl Fn(u32, u32) -> bool,
+) -> usize {
+    let mut found = 0;
+    for candidate in candidates {
+        let held = best.get(..found).unwrap_or_default();
+        let place = held.partition_point(|&other| !beats(candidate, other));
+        found = best.len().min(found + 1);
+        let mut moving = candidate;
+        for slot in best.get_mut(place..found).unwrap_or_default() {
+            moving = core::mem::replace(slot, moving);
+        }
+    }
+    found
+}
+
+/// Writes each candidate's probability, and returns the logarithm of the sum of the exponentials.
+#[inline]
+pub fn softmax<R: Real>(scores: &[R], shares: &mut [R]) -> Result<R> {
+    vector::widest_for(
+        scores.len(),
+        #[inline(always)]
+        || {
+            // Less the highest score, no exponential overflows and at least one is 1.
+            let highest = highest(scores)?;
+            for (share, &score) in shares.iter_mut().zip(scores) {
+                *share = (score - highest).exp();
+            }
+            let total = vector::sum(shares);
+            let scale = R::ONE / total;
+            shares.iter_mut().for_each(|share| *share *= scale);
+            Ok(highest + total.ln())
+        },
+    )
+}
+
+/// Draws a candidate with a chance proportional to the exponential of its score, which it spoils.
+#[inline(always)]
+pub fn sample(scores: &mut [f32], random: &mut Random) -> Result<usize> {
+    let highest = highest(scores)?;
+    scores.iter_mut().for_each(|score| *score = Real::exp(*score - highest));
+    let (blocks, tail) = scores.as_chunks::<LANES>();
+    let mut target = random.uniform();
+    if blocks.is_empty() {
+        return Ok(locate(tail.iter().copied(), &mut (target * vector::sum(tail))));
+    }
+    // First a lane, with the tail as one more, then a candidate in it: a far shorter walk.
+    let lanes = vector::fold_lanes(blocks, 0.0, |sum, mass| sum + mass);
+    let masses = lanes.iter().copied().chain([vector::sum(tail)]);
+    target *= masses.clone().fold(0.0, |sum, mass| sum + mass);
+    Ok(match locate(masses, &mut target) {
+        lane @ ..LANES => {
+            lane + LANES * locate(blocks.iter().map(|block| block[lane]), &mut target)
+        }
+        _ => blocks.len() * LANES + locate(tail.iter().copied(), &mut target),
+    })
+}
+
+/// The last mass above zero that starts at or before `target`, which becomes an offset into it.
+#[inline(always)]
+fn locate(masses: impl Iterator<Item = f32>, target: &mut f32) -> usize {
+    let (mut start, mut found) = (0.0, (0, 0.0));
+    for (index, mass) in masses.enumerate() {
+        found = core::hint::select_unpredictable(
+            (start <= *target) & (mass > 0.0),
+            (index, start),
+            found,
+        );
+        start += mass;
+    }
+    *target -= found.1;
+    found.0
+}

@@ -1,0 +1,178 @@
+//! The fast path for total rankings: sets of candidates as bits, so that evaluation is a few ANDs.
+
+use super::Tableau;
+use crate::grammar::Evaluation;
+use crate::number::Random;
+use crate::structure::list::choice::break_tie;
+use crate::words::{self, Carve};
+use crate::{Error, Result, bits};
+
+/// Finding the contenders takes time in the square of the candidates, so past this many all stay.
+const MOST_TO_PRUNE: usize = 2048;
+
+/// The contenders (the candidates that some ranking lets win) and their levels of violation.
+///
+/// A level is kept in binary: each varying constraint has, for each bit from the highest down, the
+/// set of contenders in whose level that bit is clear.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct BitSets<'a> {
+    contenders: &'a [u32],
+    sets: &'a [u32],
+    depth: usize,
+}
+
+impl<'a> BitSets<'a> {
+    pub(super) const fn words(constraints: usize, candidates: usize) -> usize {
+        let sets = constraints.saturating_mul(u8::BITS as usize).saturating_add(1);
+        words::total([sets.saturating_mul(bits::words(candidates)), candidates, candidates])
+    }
+
+    pub(super) fn new(
+        tableau: &Tableau<'_>,
+        varying: &[u32],
+        memory: &mut &'a mut [u32],
+    ) -> Result<Self> {
+        let mut contenders = words::indices(memory, tableau.candidates)?;
+        if contenders.len() <= MOST_TO_PRUNE {
+            let mut spare = &mut **memory;
+            let all = words::indices(&mut spare, tableau.candidates)?;
+            let all = BitSets::of(tableau, varying, all, &mut spare)?;
+            let alive = spare.carve(bits::words(tableau.candidates))?;
+            contenders = words::retain(contenders, |candidate| {
+                all.can_win(candidate as usize, varying.len(), alive)
+            });
+        }
+        Self::of(tableau, varying, contenders, memory)
+    }
+
+    fn of(
+        tableau: &Tableau<'_>,
+        varying: &[u32],
+        contenders: &'a [u32],
+        memory: &mut &'a mut [u32],
+    ) -> Result<Self> {
+        let levels = |constraint: u32| {
+            let fewest = tableau.fewest(constraint as usize);
+            contenders.iter().map(move |&candidate| {
+                (tableau.mark(candidate as usize, constraint as usize) - fewest) as u8
+            })
+        };
+        let used = varying
+            .iter()
+            .flat_map(|&constraint| levels(constraint))
+            .fold(0, |used, level| used | level);
+        let depth = (u8::BITS - used.leading_zeros()) as usize;
+        let width = bits::words(contenders.len());
+        let sets = memory.carve(varying.len() * depth * width)?;
+        sets.fill(0);
+        for (column, &constraint) in varying.iter().enumerate() {
+            for (contender, level) in levels(constraint).enumerate() {
+                for (plane, bit) in (0..depth).rev().enumerate() {
+                    if let Some(word) =
+                        sets.get_mut((column * depth + plane) * width + contender / 32)
+                    {
+                        *word |= u32::from(!level >> bit & 1) << (contender % 32);
+                    }
+                }
+            }
+        }
+        Ok(Self { contenders, sets, depth })
+    }
+
+    #[inline(always)]
+    fn planes(&self, column: usize, width: usize) -> impl Iterator<Item = &'a [u32]> + Clone {
+        let Self { sets, depth, .. } = *self;
+        (0..depth).map(move |plane| words::row(sets, width, column * depth + plane))
+    }
+
+    /// Ranks, while it can, a constraint that keeps `candidate` alive; it wins if that ends the rest.
+    fn can_win(&self, candidate: usize, columns: usize, alive: &mut [u32]) -> bool {
+        alive.fill(u32::MAX);
+        loop {
+            let (mut progress, mut beaten) = (false, false);
+            for column in 0..columns {
+                // Whatever narrows `alive` here is harmless only if no survivor has a lower level.
+                let planes = self.planes(column, alive.len());
+                let (mut lower, mut higher) = (0, 0);
+                for (index, &alive) in alive.iter().enumerate() {
+                    let (equal, below) = compare(planes.clone(), candidate, index, alive);
+                    (lower, higher) = (below, higher | alive & !equal);
+                    if lower != 0 {
+                        break;
+                    }
+                }
+                beaten |= lower != 0;
+                if lower == 0 && higher != 0 {
+                    progress = true;
+                    self.keep_best(column, alive);
+                }
+            }
+            if !beaten || !progress {
+                return !beaten;
+            }
+        }
+    }
+
+    /// Keeps those of `alive` that have the lowest level in `column`.
+    #[inline(always)]
+    fn keep_best(&self, column: usize, alive: &mut [u32]) {
+        for clear in self.planes(column, alive.len()) {
+            let keep = if bits::intersect(alive, clear) { 0 } else { u32::MAX };
+            alive.iter_mut().zip(clear).for_each(|(alive, clear)| *alive &= clear | keep);
+        }
+    }
+
+    /// The candidate that the plain scan picks under a total ranking.
+    #[inline(always)]
+    pub(super) fn winner(
+        &self,
+        varying: &[u32],
+        evaluation: &Evaluation<'_>,
+        random: Option<&mut Random>,
+        mut scratch: &mut [u32],
+    ) -> Result<usize> {
+        let values = scratch.carve::<f32>(varying.len())?;
+        for (value, &constraint) in values.iter_mut().zip(varying) {
+            *value = evaluation.value(constraint as usize);
+        }
+        let alive = scratch.carve(bits::words(self.contenders.len()))?;
+        alive.fill(u32::MAX);
+        if let Some(last) = alive.last_mut() {
+            *last >>= self.contenders.len().wrapping_neg() % 32;
+        }
+        let mut count = self.contenders.len();
+        for _ in 0..varying.len() {
+            if count == 1 {
+                break;
+            }
+            let mut top = (0, f32::NEG_INFINITY);
+            for (column, &value) in values.iter().enumerate() {
+                top = core::hint::select_unpredictable(value > top.1, (column, value), top);
+            }
+            *values.get_mut(top.0).ok_or(Error::BadIndex)? = f32::NEG_INFINITY;
+            self.keep_best(top.0, alive);
+            count = alive.iter().map(|word| word.count_ones() as usize).sum();
+        }
+        let winner = bits::members(alive).nth(break_tie(count, random));
+        Ok(*winner.and_then(|winner| self.contenders.get(winner)).ok_or(Error::NoMatch)? as usize)
+    }
+}
+
+/// Of the 32 candidates in word `index` of `alive`, those whose level equals `candidate`'s and
+/// those whose level is lower.
+#[inline(always)]
+fn compare<'a>(
+    planes: impl Iterator<Item = &'a [u32]>,
+    candidate: usize,
+    index: usize,
+    alive: u32,
+) -> (u32, u32) {
+    planes.fold((alive, 0), |(equal, lower), plane| {
+        let clear = plane.get(index).copied().unwrap_or_default();
+        if bits::contains(plane, candidate) {
+            (equal & clear, lower)
+        } else {
+            (equal & !clear, lower | equal & clear)
+        }
+    })
+}

@@ -1,0 +1,168 @@
+//! The fast path: a tableau rearranged for one theory.
+
+use super::bit_sets::BitSets;
+use super::columns::Columns;
+use super::{Marks, Tableau};
+use crate::error::ensure;
+use crate::grammar::{Evaluation, Grammar, Theory, Ties};
+use crate::number::{Random, Real, vector};
+use crate::structure::list::{choice, put};
+use crate::structure::{CandidateList, Example};
+use crate::words::{self, Carve};
+use crate::{Error, Result};
+
+/// A tableau with a cache that makes evaluation fast. It gives the same bits as the plain scan,
+/// which it falls back on for whatever the cache does not serve.
+#[derive(Clone, Copy, Debug)]
+pub struct Prepared<'a> {
+    tableau: Tableau<'a>,
+    varying: &'a [u32],
+    cache: Cache<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Cache<'a> {
+    Ranking(BitSets<'a>),
+    Weights(Columns<'a>),
+    None,
+}
+
+impl<'a> Prepared<'a> {
+    /// The words of memory that a tableau of this size needs.
+    pub const fn words(constraints: usize, candidates: usize, theory: Theory) -> usize {
+        constraints.saturating_add(match theory {
+            Theory::Ot => BitSets::words(constraints, candidates),
+            _ => Columns::words(constraints, candidates),
+        })
+    }
+
+    /// Prepares `tableau` for `theory`, in memory that the caller lends.
+    pub fn new(tableau: Tableau<'a>, theory: Theory, mut memory: &'a mut [u32]) -> Result<Self> {
+        let needed = Self::words(tableau.constraints, tableau.candidates, theory);
+        ensure(memory.len() >= needed, Error::ShortBuffer)?;
+        let all = words::indices(&mut memory, tableau.constraints)?;
+        let varying = &*words::retain(all, |constraint| tableau.varies(constraint as usize));
+        let cache = match (theory, tableau.marks) {
+            (Theory::Ot, Marks::Counts(_)) => {
+                Cache::Ranking(BitSets::new(&tableau, varying, &mut memory)?)
+            }
+            _ if theory.floor().is_some() => {
+                Cache::Weights(Columns::new(&tableau, varying, &mut memory)?)
+            }
+            _ => Cache::None,
+        };
+        Ok(Self { tableau, varying, cache })
+    }
+
+    #[inline(always)]
+    fn gather<R: Real>(&self, values: &[R], floor: R) -> impl ExactSizeIterator<Item = R> + Clone {
+        let weight = move |&constraint: &u32| {
+            values.get(constraint as usize).copied().unwrap_or_default().larger(floor)
+        };
+        self.varying.iter().map(weight)
+    }
+}
+
+impl CandidateList for Prepared<'_> {
+    #[inline]
+    fn dimension(&self) -> usize {
+        self.tableau.constraints
+    }
+
+    #[inline]
+    fn candidates(&self) -> usize {
+        self.tableau.candidates
+    }
+
+    #[inline]
+    fn each_feature(&self, candidate: usize, visit: impl FnMut(usize, f32)) {
+        self.tableau.each_feature(candidate, visit);
+    }
+
+    #[inline]
+    fn score_each<R: Real>(&self, weights: &[R], scores: &mut [R]) {
+        match (&self.cache, self.tableau.marks) {
+            // Columns hold differences of reals in `f32`, which only `f32` scores may use.
+            (Cache::Weights(columns), marks)
+                if matches!(marks, Marks::Counts(_)) || size_of::<R>() == 4 =>
+            {
+                vector::widest_for(
+                    scores.len(),
+                    #[inline(always)]
+                    || columns.weigh(self.gather(weights, -R::INFINITY), scores),
+                );
+            }
+            _ => self.tableau.score_each(weights, scores),
+        }
+    }
+}
+
+impl Example for Prepared<'_> {
+    #[inline]
+    fn tableau(&self) -> Option<Tableau<'_>> {
+        Some(self.tableau)
+    }
+
+    #[inline(always)]
+    fn perturb(&self, grammar: &Grammar<'_>, random: &mut Random, drawn: &mut [f32]) {
+        for &constraint in self.varying {
+            let constraint = constraint as usize;
+            if let (Some(drawn), Some(value)) =
+                (drawn.get_mut(constraint), grammar.values().get(constraint))
+            {
+                *drawn = value + grammar.noise() * random.normal();
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn winner(
+        &self,
+        evaluation: &Evaluation<'_>,
+        likelihoods: Option<&[f32]>,
+        random: Option<&mut Random>,
+        output: &mut [u32],
+        mut scratch: &mut [u32],
+    ) -> Result<usize> {
+        let total_ranking = evaluation.theory == Theory::Ot && evaluation.ties == Ties::ByIndex;
+        let winner = match (&self.cache, evaluation.theory.floor(), likelihoods) {
+            (Cache::Ranking(sets), _, None) if total_ranking => {
+                sets.winner(self.varying, evaluation, random, scratch)?
+            }
+            (Cache::Weights(columns), Some(floor), None) => {
+                let scores = scratch.carve(self.tableau.candidates)?;
+                vector::widest_for(
+                    scores.len(),
+                    #[inline(always)]
+                    || {
+                        columns.weigh(self.gather(evaluation.values, floor), scores);
+                        match random {
+                            Some(random) if evaluation.theory.is_maxent() => {
+                                choice::sample(scores, random)
+                            }
+                            random => choice::best(scores, random),
+                        }
+                    },
+                )?
+            }
+            _ => return self.tableau.winner(evaluation, likelihoods, random, output, scratch),
+        };
+        put(winner, output)
+    }
+
+    #[inline]
+    fn rival(
+        &self,
+        evaluation: &Evaluation<'_>,
+        observed: &[u32],
+        marks: &mut [f32],
+        scratch: &mut [u32],
+    ) -> Result<bool> {
+        self.tableau.rival(evaluation, observed, marks, scratch)
+    }
+
+    #[inline]
+    fn marks(&self, output: &[u32], marks: &mut [f32]) {
+        self.tableau.marks(output, marks);
+    }
+}

@@ -1,0 +1,188 @@
+//! The plain scan: evaluating a tableau just as it is given.
+
+use super::Tableau;
+use crate::error::ensure;
+use crate::grammar::{Evaluation, Grammar, Theory, Ties};
+use crate::number::{Random, Real, vector};
+use crate::structure::Example;
+use crate::structure::list::{choice, put};
+use crate::words::{self, Carve};
+use crate::{Error, Result};
+
+/// Tells whether a candidate is among those that fit what was heard best.
+fn fitting(likelihoods: Option<&[f32]>) -> impl Fn(usize) -> bool + '_ {
+    let best = likelihoods.map(|all| all.iter().copied().fold(f32::NEG_INFINITY, f32::larger));
+    move |candidate| likelihoods.and_then(|all| all.get(candidate).copied()) == best
+}
+
+impl Tableau<'_> {
+    /// The candidates that are left when each stratum, from the top, has kept its best.
+    fn survivors<'s>(
+        &self,
+        evaluation: &Evaluation<'_>,
+        likelihoods: Option<&[f32]>,
+        scratch: &mut &'s mut [u32],
+    ) -> Result<&'s mut [u32]> {
+        let fits = fitting(likelihoods);
+        let mut alive = words::retain(words::indices(scratch, self.candidates)?, |candidate| {
+            fits(candidate as usize)
+        });
+        let mut waiting =
+            words::retain(words::indices(scratch, self.constraints)?, |c| self.varies(c as usize));
+        let costs = scratch.carve::<f32>(self.candidates)?;
+        while alive.len() > 1 {
+            let value = |constraint: u32| evaluation.value(constraint as usize);
+            let Some(top) = waiting
+                .iter()
+                .copied()
+                .reduce(|top, c| if value(c) > value(top) { c } else { top })
+            else {
+                break;
+            };
+            let costs = costs.get_mut(..alive.len()).unwrap_or_default();
+            costs.fill(0.0);
+            waiting = words::retain(waiting, |constraint| {
+                let speaks = constraint == top
+                    || evaluation.ties != Ties::ByIndex && value(constraint) == value(top);
+                if speaks {
+                    for (cost, &candidate) in costs.iter_mut().zip(&*alive) {
+                        *cost -= self.mark(candidate as usize, constraint as usize);
+                    }
+                }
+                !speaks
+            });
+            let best = costs.iter().copied().fold(f32::NEG_INFINITY, f32::larger);
+            let mut costs = costs.iter();
+            alive = words::retain(alive, |_| costs.next() == Some(&best));
+        }
+        Ok(alive)
+    }
+
+    /// Writes scores whose highest are the winners, and which MaxEnt can exponentiate. Candidates
+    /// that do not fit the likelihoods best get minus infinity.
+    pub(crate) fn harmonies(
+        &self,
+        evaluation: &Evaluation<'_>,
+        likelihoods: Option<&[f32]>,
+        scores: &mut [f32],
+    ) -> Result<()> {
+        let fits = fitting(likelihoods);
+        if let Some(floor) = evaluation.theory.floor() {
+            self.weigh(evaluation.values.iter().map(|value| value.larger(floor)), scores);
+        } else {
+            let gap = |a: usize, b: usize| evaluation.exponential_gap(self.row(a), self.row(b));
+            let competing = (0..self.candidates).filter(|&candidate| fits(candidate));
+            let best =
+                competing.reduce(|best, next| if gap(best, next) > 0.0 { next } else { best });
+            let best = best.ok_or(Error::NoMatch)?;
+            for (candidate, score) in scores.iter_mut().enumerate() {
+                *score = -gap(candidate, best).larger(0.0);
+            }
+        }
+        for (_, score) in scores.iter_mut().enumerate().filter(|&(candidate, _)| !fits(candidate)) {
+            *score = f32::NEG_INFINITY;
+        }
+        Ok(())
+    }
+
+    /// The best candidates, in order.
+    fn optima<'s>(
+        &self,
+        evaluation: &Evaluation<'_>,
+        likelihoods: Option<&[f32]>,
+        mut scratch: &'s mut [u32],
+    ) -> Result<&'s [u32]> {
+        ensure(evaluation.values.len() == self.constraints, Error::BadShape)?;
+        if evaluation.theory == Theory::Ot {
+            return Ok(self.survivors(evaluation, likelihoods, &mut scratch)?);
+        }
+        let scores = scratch.carve(self.candidates)?;
+        self.harmonies(evaluation, likelihoods, scores)?;
+        let best = choice::highest(scores)?;
+        let all = words::indices(&mut scratch, self.candidates)?;
+        Ok(words::retain(all, |candidate| scores.get(candidate as usize) == Some(&best)))
+    }
+
+    /// Writes each candidate's probability in one evaluation.
+    pub(crate) fn shares(
+        &self,
+        evaluation: &Evaluation<'_>,
+        shares: &mut [f32],
+        mut scratch: &mut [u32],
+    ) -> Result<()> {
+        if evaluation.theory.is_maxent() {
+            let scores = scratch.carve(self.candidates)?;
+            self.harmonies(evaluation, None, scores)?;
+            return choice::softmax(scores, shares).map(drop);
+        }
+        let optima = self.optima(evaluation, None, scratch)?;
+        shares.fill(0.0);
+        crate::structure::tally(optima, 1.0 / optima.len() as f32, shares);
+        Ok(())
+    }
+}
+
+impl Example for Tableau<'_> {
+    #[inline]
+    fn tableau(&self) -> Option<Tableau<'_>> {
+        Some(*self)
+    }
+
+    fn perturb(&self, grammar: &Grammar<'_>, random: &mut Random, drawn: &mut [f32]) {
+        for (constraint, (drawn, value)) in drawn.iter_mut().zip(grammar.values()).enumerate() {
+            if self.varies(constraint) {
+                *drawn = value + grammar.noise() * random.normal();
+            }
+        }
+    }
+
+    fn winner(
+        &self,
+        evaluation: &Evaluation<'_>,
+        likelihoods: Option<&[f32]>,
+        random: Option<&mut Random>,
+        output: &mut [u32],
+        mut scratch: &mut [u32],
+    ) -> Result<usize> {
+        let winner = match random {
+            Some(random) if evaluation.theory.is_maxent() => {
+                let scores = scratch.carve(self.candidates)?;
+                self.harmonies(evaluation, likelihoods, scores)?;
+                vector::widest_for(
+                    scores.len(),
+                    #[inline(always)]
+                    || choice::sample(scores, random),
+                )?
+            }
+            random => {
+                let optima = self.optima(evaluation, likelihoods, scratch)?;
+                *optima.get(choice::break_tie(optima.len(), random)).ok_or(Error::NoMatch)? as usize
+            }
+        };
+        put(winner, output)
+    }
+
+    fn rival(
+        &self,
+        evaluation: &Evaluation<'_>,
+        observed: &[u32],
+        marks: &mut [f32],
+        scratch: &mut [u32],
+    ) -> Result<bool> {
+        let observed = self.row(*observed.first().ok_or(Error::BadIndex)? as usize);
+        let differs = |&candidate: &u32| !self.row(candidate as usize).iter().eq(observed.iter());
+        let mut rival = self.optima(evaluation, None, scratch)?.iter().copied().find(differs);
+        if rival.is_none() && evaluation.ties == Ties::Open {
+            let threatens =
+                |&candidate: &u32| evaluation.may_lose(observed, self.row(candidate as usize));
+            rival = (0..self.candidates as u32).find(threatens);
+        }
+        Ok(rival.inspect(|&rival| self.marks(&[rival], marks)).is_some())
+    }
+
+    #[inline]
+    fn marks(&self, output: &[u32], marks: &mut [f32]) {
+        let row = self.row(output.first().map_or(usize::MAX, |&candidate| candidate as usize));
+        marks.iter_mut().zip(row.iter()).for_each(|(slot, mark)| *slot = mark);
+    }
+}

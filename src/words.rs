@@ -1,0 +1,105 @@
+//! Memory that the caller lends, as 32-bit words, and its division into typed arrays.
+
+use crate::{Error, Result};
+use bytemuck::Pod;
+
+/// The words that [`Carve::carve`] may need for `len` items, padding included.
+///
+/// Sizes saturate, so one that overflows can never be met.
+pub const fn words_for<T>(len: usize) -> usize {
+    let padding = (align_of::<T>() - 1) / 4;
+    (len.saturating_mul(size_of::<T>()).div_ceil(4)).saturating_add(padding)
+}
+
+/// Adds up sizes, saturating.
+pub const fn total<const N: usize>(sizes: [usize; N]) -> usize {
+    let (mut sum, mut rest) = (0usize, sizes.as_slice());
+    while let [size, tail @ ..] = rest {
+        (sum, rest) = (sum.saturating_add(*size), tail);
+    }
+    sum
+}
+
+/// Takes typed arrays off the front of a slice of words.
+pub trait Carve<'a> {
+    /// Takes `len` items, which hold whatever the words held.
+    fn carve<T: Pod>(&mut self, len: usize) -> Result<&'a mut [T]>;
+}
+
+impl<'a> Carve<'a> for &'a mut [u32] {
+    #[inline(always)]
+    fn carve<T: Pod>(&mut self, len: usize) -> Result<&'a mut [T]> {
+        let padding = match align_of::<T>() {
+            ..=4 => 0,
+            align => self.as_ptr().addr().wrapping_neg() % align / 4,
+        };
+        let bytes = len.saturating_mul(size_of::<T>());
+        self.split_off_mut(..padding.saturating_add(bytes.div_ceil(4)))
+            .and_then(|words| words.get_mut(padding..))
+            .and_then(|words| bytemuck::try_cast_slice_mut::<u32, u8>(words).ok()?.get_mut(..bytes))
+            .and_then(|bytes| bytemuck::try_cast_slice_mut(bytes).ok())
+            .ok_or(Error::ShortScratch)
+    }
+}
+
+/// Takes typed arrays off the front of a read-only slice of words.
+pub trait Peel<'a> {
+    /// Takes `len` items, each a whole number of words.
+    fn peel<T: Pod>(&mut self, len: usize) -> Result<&'a [T]>;
+}
+
+impl<'a> Peel<'a> for &'a [u32] {
+    #[inline(always)]
+    fn peel<T: Pod>(&mut self, len: usize) -> Result<&'a [T]> {
+        self.split_off(..words_for::<T>(len))
+            .and_then(|words| bytemuck::try_cast_slice(words).ok())
+            .ok_or(Error::ShortBuffer)
+    }
+}
+
+/// Copies as many items as both slices hold. Unlike `copy_from_slice`, it cannot panic.
+#[inline(always)]
+pub fn copy<T: Copy>(from: &[T], to: &mut [T]) {
+    for (to, from) in to.iter_mut().zip(from) {
+        *to = *from;
+    }
+}
+
+/// Row `index` of a table with rows of `width` items, or nothing if there is no such row.
+#[inline(always)]
+pub fn row<T>(table: &[T], width: usize, index: usize) -> &[T] {
+    let rest = table.get(index.saturating_mul(width)..);
+    rest.and_then(|rest| rest.get(..width)).unwrap_or_default()
+}
+
+/// [`row`], to write to.
+#[inline(always)]
+pub fn row_mut<T>(table: &mut [T], width: usize, index: usize) -> &mut [T] {
+    let rest = table.get_mut(index.saturating_mul(width)..);
+    rest.and_then(|rest| rest.get_mut(..width)).unwrap_or_default()
+}
+
+/// Moves the items that pass `keep` to the front, in order, and returns them.
+#[inline(always)]
+pub fn retain<T: Copy>(items: &mut [T], mut keep: impl FnMut(T) -> bool) -> &mut [T] {
+    let cells = core::cell::Cell::from_mut(&mut *items).as_slice_of_cells();
+    let mut kept = 0;
+    for item in cells {
+        let item = item.get();
+        if let Some(slot) = cells.get(kept) {
+            slot.set(item);
+        }
+        kept += usize::from(keep(item));
+    }
+    items.get_mut(..kept).unwrap_or_default()
+}
+
+/// Takes the array `0, 1, ... len - 1` off the front of `words`.
+#[inline(always)]
+pub fn indices<'a>(words: &mut &'a mut [u32], len: usize) -> Result<&'a mut [u32]> {
+    let indices = words.carve(len)?;
+    for (slot, index) in indices.iter_mut().zip(0..) {
+        *slot = index;
+    }
+    Ok(indices)
+}
