@@ -1,0 +1,1 @@
+//! What a phonologist asks of a set of tableaux.

@@ -1,0 +1,1 @@
+//! Batch trainers: they see all the data at once, and minimise one objective.

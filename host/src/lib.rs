@@ -1,0 +1,20 @@
+//! The parts of rankle that need a heap: file formats, batch trainers, analyses and reports.
+//!
+//! [`files`] reads a linguist's file into a [`Dataset`]. Everything else takes it from there.
+
+#![forbid(unsafe_code)]
+
+pub mod analysis;
+pub mod batch;
+pub mod dataset;
+mod error;
+pub mod files;
+pub mod report;
+pub mod rules;
+pub mod tagger;
+
+pub use dataset::Dataset;
+pub use error::{Error, Place, Result};
+
+/// Is told how long work is going: how much is done, and of how much if that is known.
+pub type Watcher<'a> = &'a (dyn Fn(u64, Option<u64>) + Sync);

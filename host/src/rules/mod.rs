@@ -1,0 +1,1 @@
+//! Rules files, and the tableaux that they generate.

@@ -1,0 +1,1 @@
+//! Labelling sequences, from files in the format of CRFsuite.
