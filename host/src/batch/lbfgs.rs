@@ -1,0 +1,1 @@
+//! Limited-memory BFGS, with bounds.
