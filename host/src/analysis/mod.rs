@@ -1,1 +1,26 @@
-//! What a phonologist asks of a set of tableaux.
+//! What a phonologist asks of a whole file: rankings, typologies and likelihoods.
+
+pub mod maxent;
+pub mod min_error;
+
+use crate::{Dataset, Error, Result};
+use std::collections::BTreeMap;
+
+fn require_data(dataset: &Dataset) -> Result<()> {
+    if dataset.data.is_empty() {
+        let mend = "give the observed candidates a frequency, or name a file with --observed";
+        return Err(Error::input("no candidate has been observed", mend));
+    }
+    Ok(())
+}
+
+/// The log likelihood of a grammar that matches every observed share, which none can pass.
+fn ceiling(dataset: &Dataset) -> f64 {
+    let mut totals = vec![0.0; dataset.tableaux.len()];
+    let mut forms = BTreeMap::<_, f64>::new();
+    for datum in &dataset.data {
+        totals[datum.parses[0].tableau] += datum.frequency;
+        *forms.entry(datum.parses[0]).or_default() += datum.frequency;
+    }
+    forms.iter().map(|(form, count)| count * libm::log(count / totals[form.tableau])).sum()
+}

@@ -1,0 +1,1 @@
+//! The ranking that makes the fewest errors.
