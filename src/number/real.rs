@@ -25,8 +25,10 @@ pub trait Real:
     const ZERO: Self;
     /// One.
     const ONE: Self;
-    /// Infinity. Its negation is the score of an impossible part.
+    /// Infinity.
     const INFINITY: Self;
+    /// Minus infinity: the score of an impossible part.
+    const NEG_INFINITY: Self;
 
     /// The exponential.
     fn exp(self) -> Self;
@@ -46,6 +48,7 @@ impl Real for f32 {
     const ZERO: Self = 0.0;
     const ONE: Self = 1.0;
     const INFINITY: Self = f32::INFINITY;
+    const NEG_INFINITY: Self = f32::NEG_INFINITY;
 
     /// Within two units in the last place, and 0 below -87. Unlike libm's it has no branch, so a
     /// loop over candidates vectorises.
@@ -81,10 +84,27 @@ impl Real for f64 {
     const ZERO: Self = 0.0;
     const ONE: Self = 1.0;
     const INFINITY: Self = f64::INFINITY;
+    const NEG_INFINITY: Self = f64::NEG_INFINITY;
 
-    #[inline]
+    /// Within two units in the last place, and 0 below -708. It is built like the one for `f32`.
+    #[inline(always)]
     fn exp(self) -> Self {
-        libm::exp(self)
+        const ROUND: f64 = (3u64 << 51) as f64;
+        const LN2: [f64; 2] = [2_977_044_471.0 / 4_294_967_296.0, 1.908_214_929_270_587_7e-10];
+        let shifted = self * core::f64::consts::LOG2_E + ROUND;
+        let doublings = shifted - ROUND;
+        let x = self - doublings * LN2[0] - doublings * LN2[1];
+        let square = x * x;
+        // The terms of degree n and n + 1, over x to the n.
+        let two = |factorial: f64, next: f64| 1.0 / factorial + x * (1.0 / (factorial * next));
+        let low = two(2.0, 3.0) + square * two(24.0, 5.0);
+        let middle = two(720.0, 7.0) + square * two(40_320.0, 9.0);
+        let high = two(3_628_800.0, 11.0) + square * two(479_001_600.0, 13.0);
+        let fourth = square * square;
+        let taylor = 1.0 + (x + square * (low + fourth * (middle + fourth * high)));
+        let power = f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52);
+        let result = if self < -708.0 { 0.0 } else { taylor * power };
+        if self > 709.0 { f64::INFINITY } else { result }
     }
 
     #[inline]

@@ -1,0 +1,212 @@
+//! The forward-backward algorithm.
+
+use super::Trellis;
+use super::trellis::{advance, rows_mut, unrolled};
+use crate::error::ensure;
+use crate::number::{Real, vector};
+use crate::words::{self, Carve, row, row_mut};
+use crate::{Error, Result};
+
+/// A way to hold the mass of a set of paths.
+trait Mass<R: Real> {
+    const NONE: R;
+    const UNIT: R;
+    fn from_log(log: R) -> R;
+    fn log(mass: R) -> R;
+    fn plain(mass: R) -> R;
+    fn plus(a: R, b: R) -> R;
+    fn times(a: R, b: R) -> R;
+    fn inverse(mass: R) -> R;
+}
+
+/// As it is: one exponential for each part, and none in the inner loops.
+struct Plain;
+
+impl<R: Real> Mass<R> for Plain {
+    const NONE: R = R::ZERO;
+    const UNIT: R = R::ONE;
+
+    #[inline(always)]
+    fn from_log(log: R) -> R {
+        log.exp()
+    }
+
+    #[inline(always)]
+    fn log(mass: R) -> R {
+        mass.ln()
+    }
+
+    #[inline(always)]
+    fn plain(mass: R) -> R {
+        mass
+    }
+
+    #[inline(always)]
+    fn plus(a: R, b: R) -> R {
+        a + b
+    }
+
+    #[inline(always)]
+    fn times(a: R, b: R) -> R {
+        a * b
+    }
+
+    #[inline(always)]
+    fn inverse(mass: R) -> R {
+        R::ONE / mass
+    }
+}
+
+/// As its logarithm: slower, but no path is ever too light to hold.
+struct Logarithm;
+
+impl<R: Real> Mass<R> for Logarithm {
+    const NONE: R = R::NEG_INFINITY;
+    const UNIT: R = R::ZERO;
+
+    fn from_log(log: R) -> R {
+        log
+    }
+
+    fn log(mass: R) -> R {
+        mass
+    }
+
+    fn plain(mass: R) -> R {
+        mass.exp()
+    }
+
+    fn plus(a: R, b: R) -> R {
+        let (high, low) = if a > b { (a, b) } else { (b, a) };
+        if low - high > R::from(-40.0) { high + (R::ONE + (low - high).exp()).ln() } else { high }
+    }
+
+    fn times(a: R, b: R) -> R {
+        a + b
+    }
+
+    fn inverse(mass: R) -> R {
+        -mass
+    }
+}
+
+impl Trellis {
+    /// Writes the expected amount of each part, and returns the logarithm of the total mass.
+    pub(super) fn expect<R: Real>(
+        self,
+        scores: &[R],
+        amounts: &mut [R],
+        scratch: &mut [u32],
+    ) -> Result<R> {
+        let (_, pairs) = self.split_scores(scores)?;
+        // A path that underflows can catch up by no more than the spread of the pairs' scores, at
+        // the step before and the step after. While that is small, what is lost never matters.
+        let top = vector::max(pairs);
+        let spread = R::from(if size_of::<R>() == 4 { 30.0 } else { 300.0 });
+        if !pairs.iter().fold(true, |all, &pair| all & (top - pair < spread)) {
+            return self.sweep::<R, Logarithm>(scores, R::ZERO, amounts, scratch);
+        }
+        vector::widest(
+            #[inline(always)]
+            || {
+                unrolled(
+                    self.labels,
+                    #[inline(always)]
+                    |labels| {
+                        Self { labels, ..self }.sweep::<R, Plain>(scores, top, amounts, scratch)
+                    },
+                )
+            },
+        )
+    }
+
+    /// Forward and backward, with the mass at each position scaled to a sum of one.
+    #[inline(always)]
+    fn sweep<R: Real, M: Mass<R>>(
+        self,
+        scores: &[R],
+        top_pair: R,
+        amounts: &mut [R],
+        mut scratch: &mut [u32],
+    ) -> Result<R> {
+        let labels = self.labels;
+        let masses = scratch.carve::<R>(scores.len())?;
+        let mut log_total = self.weigh::<R, M>(scores, top_pair, masses)?;
+        let (own, pairs) = self.split_mut(masses)?;
+        let (forward, pair_amounts) = self.split_mut(amounts)?;
+
+        // The scales multiply up in `pending`, so that few of them need a logarithm.
+        let (mut before, mut pending): (&[R], R) = (&[], M::UNIT);
+        for (now, own) in rows_mut(forward, labels).zip(rows_mut(own, labels)) {
+            match before.get(..labels) {
+                Some(before) => {
+                    let step = |sum, from, pair| M::plus(sum, M::times(from, pair));
+                    advance(before, pairs, M::NONE, step, now);
+                }
+                None => now.fill(M::UNIT),
+            }
+            now.iter_mut().zip(&*own).for_each(|(now, &own)| *now = M::times(*now, own));
+            let total = now.iter().fold(M::NONE, |sum, &mass| M::plus(sum, mass));
+            ensure(total > M::NONE, Error::NoMatch)?;
+            let scale = M::inverse(total);
+            now.iter_mut().for_each(|mass| *mass = M::times(*mass, scale));
+            own.iter_mut().for_each(|mass| *mass = M::times(*mass, scale));
+            pending = M::times(pending, total);
+            if pending < R::from(1e-20) || pending > R::from(1e20) {
+                log_total += M::log(core::mem::replace(&mut pending, M::UNIT));
+            }
+            before = now;
+        }
+        log_total += M::log(pending);
+        ensure(log_total.is_finite(), Error::NotFinite)?;
+
+        // Going back, each row of `own` becomes the mass of all that lies from its position on.
+        pair_amounts.fill(R::ZERO);
+        for position in (1..self.length).rev() {
+            let (own, later) =
+                own.split_at_mut_checked(position * labels).ok_or(Error::BadShape)?;
+            let (Some(later), Some(own), Some(forward)) = (
+                later.get(..labels),
+                row_mut(own, labels, position - 1).get_mut(..labels),
+                row_mut(forward, labels, position - 1).get_mut(..labels),
+            ) else {
+                return Err(Error::BadShape);
+            };
+            for (previous, (own, forward)) in own.iter_mut().zip(forward).enumerate() {
+                let amounts = row_mut(pair_amounts, labels, previous).get_mut(..labels);
+                let pairs = row(pairs, labels, previous).get(..labels);
+                let (amounts, pairs) = amounts.zip(pairs).ok_or(Error::BadShape)?;
+                let mut backward = M::NONE;
+                for ((amount, &pair), &later) in amounts.iter_mut().zip(pairs).zip(later) {
+                    let onward = M::times(pair, later);
+                    *amount += M::plain(M::times(*forward, onward));
+                    backward = M::plus(backward, onward);
+                }
+                *own = M::times(*own, backward);
+                *forward = M::times(*forward, backward);
+            }
+        }
+        forward.iter_mut().for_each(|mass| *mass = M::plain(*mass));
+        Ok(log_total)
+    }
+
+    /// Writes the mass of each part beside the heaviest of its kind and position, and returns the
+    /// score that this takes from every path.
+    #[inline(always)]
+    fn weigh<R: Real, M: Mass<R>>(self, scores: &[R], top_pair: R, masses: &mut [R]) -> Result<R> {
+        words::copy(scores, masses);
+        let (states, pairs) = self.split_mut(masses)?;
+        pairs.iter_mut().for_each(|pair| *pair -= top_pair);
+        let mut taken = top_pair * R::from((self.length - 1) as f32);
+        for scores in rows_mut(states, self.labels) {
+            let top = vector::max(scores);
+            ensure(top > -R::INFINITY, Error::NoMatch)?;
+            scores.iter_mut().for_each(|score| *score -= top);
+            taken += top;
+        }
+        for mass in masses {
+            *mass = M::from_log(*mass);
+        }
+        Ok(taken)
+    }
+}
