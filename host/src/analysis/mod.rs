@@ -2,6 +2,8 @@
 
 pub mod maxent;
 pub mod min_error;
+pub mod stochastic;
+mod survivors;
 
 use crate::{Dataset, Error, Result};
 use std::collections::BTreeMap;

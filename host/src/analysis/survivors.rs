@@ -1,0 +1,55 @@
+//! The candidates that are left as constraints are applied one after another.
+
+use rankle::Tableau;
+
+/// Writes those of `alive` that `constraint` marks least, and says whether it left any out.
+pub(super) fn narrow(
+    tableau: &Tableau<'_>,
+    alive: &[usize],
+    constraint: usize,
+    best: &mut Vec<usize>,
+) -> bool {
+    let mut fewest = f32::INFINITY;
+    best.clear();
+    for &candidate in alive {
+        let mark = tableau.mark(candidate, constraint);
+        if mark < fewest {
+            fewest = mark;
+            best.clear();
+        }
+        if mark == fewest {
+            best.push(candidate);
+        }
+    }
+    best.len() < alive.len()
+}
+
+/// The candidates that some ranking lets win, in file order, grouped where their marks are equal.
+///
+/// It never hurts a candidate to rank next a constraint that it survives. So each candidate follows
+/// the first such constraint, and is harmonically bounded if there is none.
+pub(super) fn contenders(tableau: &Tableau<'_>) -> Vec<Vec<usize>> {
+    let all: Vec<usize> = (0..tableau.candidates()).collect();
+    let (mut groups, mut best) = (Vec::new(), Vec::new());
+    let mut open = vec![(all.clone(), all)];
+    while let Some((alive, mut hopeful)) = open.pop() {
+        let mut tied = true;
+        for constraint in 0..tableau.constraints() {
+            if !hopeful.is_empty() && narrow(tableau, &alive, constraint, &mut best) {
+                tied = false;
+                let fewest = tableau.mark(best[0], constraint);
+                let survives =
+                    |candidate: &mut usize| tableau.mark(*candidate, constraint) == fewest;
+                let followers: Vec<usize> = hopeful.extract_if(.., survives).collect();
+                if !followers.is_empty() {
+                    open.push((best.clone(), followers));
+                }
+            }
+        }
+        if tied {
+            groups.push(alive);
+        }
+    }
+    groups.sort_unstable();
+    groups
+}

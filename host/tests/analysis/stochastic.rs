@@ -1,0 +1,85 @@
+use crate::{assert_near, dataset, random_dataset};
+use rankle::{Grammar, Random, Tableau, Theory};
+use rankle_host::analysis::stochastic::{Settings, fit, log_likelihood, probabilities};
+use rankle_host::dataset::{Datum, Parse};
+
+#[test]
+fn two_constraints_follow_the_normal_curve_far_into_its_tail() {
+    let tableau = Tableau::new(2, [1u8, 0, 0, 1].as_slice()).unwrap();
+    for gap in [0.0, 1.0, 5.0, 20.0, 60.0, 90.0] {
+        let found = probabilities(&tableau, &[100.0 + gap, 100.0], 2.0).unwrap();
+        assert_near(found[0] / (libm::erfc(f64::from(gap) / 4.0) / 2.0), 1.0, 1e-9);
+    }
+    assert_eq!(probabilities(&tableau, &[1e30, -1e30], 1e-30), Some(vec![0.0, 1.0]));
+    assert_eq!(probabilities(&tableau, &[1.0, 0.0], 0.0), None);
+}
+
+#[test]
+fn a_rare_order_of_three_constraints_has_its_exact_chance() {
+    // The first candidate wins only under C0 >> C1 >> C2.
+    let tableau = Tableau::new(3, [0u8, 1, 1, 1, 0, 1, 0, 2, 0].as_slice()).unwrap();
+    let pdf = |z: f64| (-z * z / 2.0).exp() / std::f64::consts::TAU.sqrt();
+    let cdf = |z: f64| libm::erfc(-z / 2f64.sqrt()) / 2.0;
+    for (gap, tolerance) in [(0.0, 1e-6), (1.0, 1e-6), (3.0, 1e-4), (6.0, 2e-3), (15.0, 1e-2)] {
+        let levels = (-1000..1000).map(|level| f64::from(level) / 100.0);
+        let exact: f64 = levels.map(|z| pdf(z) * cdf(-gap - z) * cdf(z - gap) / 100.0).sum();
+        let found = probabilities(&tableau, &[-gap as f32, 0.0, gap as f32], 1.0).unwrap();
+        assert_near(found[0] / exact, 1.0, tolerance);
+    }
+}
+
+#[test]
+fn probabilities_lie_within_sampling_error_of_a_million_draws() {
+    const DRAWS: u32 = 1_000_000;
+    let mut random = Random::new(1);
+    for shape in [[3, 1, 8], [5, 1, 6], [7, 1, 12], [9, 1, 5]] {
+        let dataset = random_dataset(&mut random, shape);
+        let tableau = dataset.tableaux[0].view();
+        let values: Vec<f32> = (0..shape[0]).map(|_| 100.0 + 2.0 * random.normal()).collect();
+        let grammar = Grammar::new(Theory::Ot, &values).unwrap().with_noise(2.0).unwrap();
+        let mut counts = vec![0; shape[2]];
+        grammar.count(&tableau, DRAWS, &mut random, &mut counts, &mut [0; 512]).unwrap();
+        for (chance, count) in probabilities(&tableau, &values, 2.0).unwrap().iter().zip(counts) {
+            let expected = chance * f64::from(DRAWS);
+            assert_near(count.into(), expected, 4.5 * (expected * (1.0 - chance)).sqrt());
+        }
+    }
+}
+
+#[test]
+fn a_tableau_past_the_budget_has_no_exact_answer() {
+    let mut dataset = random_dataset(&mut Random::new(2), [60, 1, 300]);
+    assert_eq!(probabilities(&dataset.tableaux[0].view(), &[100.0; 60], 2.0), None);
+    dataset.data.push(Datum::of(0, 0, 1.0));
+    assert!(fit(&dataset, &Settings::default(), &|_, _| ()).unwrap_err().cause.contains("budget"));
+}
+
+#[test]
+fn the_fit_recovers_the_grammar_behind_exact_frequencies_of_overt_forms() {
+    let mut dataset = random_dataset(&mut Random::new(3), [5, 12, 4]);
+    let truth = [103.0, 101.0, 100.0, 99.0, 97.0];
+    for tableau in 0..12 {
+        let chances = probabilities(&dataset.tableaux[tableau].view(), &truth, 2.0).unwrap();
+        for form in [&[0, 1][..], &[2], &[3]] {
+            let parses = form.iter().map(|&candidate| Parse { tableau, candidate }).collect();
+            let frequency = 1000.0 * form.iter().map(|&parse| chances[parse]).sum::<f64>();
+            dataset.data.extend((frequency > 0.0).then_some(Datum {
+                parses,
+                frequency,
+                speaker: None,
+            }));
+        }
+    }
+    let found = fit(&dataset, &Settings::default(), &|_, _| ()).unwrap();
+    assert!(found.stop.converged());
+    found.values.iter().zip(truth).for_each(|(&a, b)| assert_near(a.into(), b.into(), 1e-3));
+    assert_near(found.log_likelihood, log_likelihood(&dataset, &truth, 2.0).unwrap(), 1e-4);
+}
+
+#[test]
+fn the_fit_ends_finite_on_categorical_data_and_names_what_cannot_win() {
+    let dataset = dataset(&[&[(9.0, &[0.0, 1.0]), (0.0, &[1.0, 0.0]), (1.0, &[1.0, 1.0])]]);
+    let found = fit(&dataset, &Settings::default(), &|_, _| ()).unwrap();
+    assert_eq!(found.impossible, [1]);
+    assert!((8.0..20.0).contains(&(found.values[0] - found.values[1])), "{found:?}");
+}
