@@ -1,1 +1,39 @@
-//! The C ABI of rankle.
+//! The C ABI of rankle, and nothing else. `cargo run -p rankle-ffi --example header` writes
+//! `include/rankle.h` from it.
+//!
+//! Arguments come in one order: the object, the inputs, the scratch space, the outputs. Every
+//! pointer is read through [`memory`], and every `unsafe` function has the same contract, which the
+//! header states once: a pointer that is not null leads to as much as its type or its length says.
+
+#![no_std]
+#![allow(clippy::missing_safety_doc, unsafe_op_in_unsafe_fn)]
+
+#[cfg(any(feature = "std", test))]
+extern crate std;
+
+pub mod example;
+pub mod generate;
+pub mod grammar;
+pub mod learner;
+pub mod learners;
+mod memory;
+pub mod pack;
+pub mod slots;
+pub mod snapshot;
+pub mod status;
+pub mod structures;
+pub mod tagger;
+
+#[cfg(not(any(feature = "std", test)))]
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
+    #[cfg(feature = "panic-proof")]
+    {
+        unsafe extern "C" {
+            safe fn rankle_panic_is_reachable() -> !;
+        }
+        rankle_panic_is_reachable()
+    }
+    #[cfg(not(feature = "panic-proof"))]
+    loop {}
+}

@@ -106,6 +106,16 @@ impl<M: Method, W> Learner<M, W> {
         self.method.scratch_words(shape)
     }
 
+    /// Lends its generator. A simulation that draws its data from here is saved whole with the
+    /// learner, and so goes on bit for bit too.
+    #[inline(always)]
+    pub fn with_random<T>(&mut self, draw: impl FnOnce(&mut Random) -> T) -> T {
+        let random = &mut Random::from_state(self.random);
+        let drawn = draw(random);
+        self.random = random.state();
+        drawn
+    }
+
     /// Gives it a new generator, so that people who start from one pack draw different noise.
     pub fn reseed(&mut self, seed: u64) {
         self.random = Random::new(seed).state();

@@ -21,6 +21,9 @@ pub use method::{Method, State, StateMut};
 pub use observation::{Evidence, Observation, Outcome};
 pub use settings::{Choice, Sign, Value};
 
+/// The most bytes that a learner takes in C beside its settings and its words, on any target.
+pub const HEADER_BYTES: usize = 96;
+
 /// Something to do with a method whose type is known only at run time.
 pub trait Visitor {
     /// Is given one learner's method, with its default settings.
@@ -30,6 +33,36 @@ pub trait Visitor {
     fn visit_all<M: Method>(&mut self) {
         M::DEFAULTS.iter().for_each(|&method| self.visit(method));
     }
+}
+
+/// Something to make from the method that has a given name.
+pub trait Maker {
+    /// What it makes.
+    type Made;
+
+    /// Is given the method, with its default settings.
+    fn make<M: Method>(self, method: M) -> crate::Result<Self::Made>;
+}
+
+/// Hands `maker` the learner that has this name. A program that calls this links them all.
+pub fn named<T: Maker>(name: &[u8], maker: T) -> crate::Result<T::Made> {
+    struct Search<'a, T: Maker> {
+        name: &'a [u8],
+        maker: Option<T>,
+        made: crate::Result<T::Made>,
+    }
+
+    impl<T: Maker> Visitor for Search<'_, T> {
+        fn visit<M: Method>(&mut self, method: M) {
+            if let Some(maker) = self.maker.take_if(|_| method.name().as_bytes() == self.name) {
+                self.made = maker.make(method);
+            }
+        }
+    }
+
+    let mut search = Search { name, maker: Some(maker), made: Err(crate::Error::UnknownName) };
+    each(&mut search);
+    search.made
 }
 
 /// Visits every online learner. A program that calls this links them all.

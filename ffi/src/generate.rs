@@ -1,0 +1,1 @@
+//! Words and rules: generating candidates, and coaching.

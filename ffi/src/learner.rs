@@ -1,0 +1,333 @@
+//! The calls that all learners share.
+
+use crate::example::{self, Candidates, Example};
+use crate::grammar::Grammar;
+use crate::memory::{self, Handle, Held};
+use crate::status::{Status, status};
+use core::any::Any;
+use core::ffi::{c_char, c_void};
+use rankle::learn::{Method, Observation, Outcome, Progress};
+use rankle::store::{Carried, Names, Snapshot};
+use rankle::structure::{Shape, Structure};
+use rankle::{Error, Result, Theory};
+
+/// An online learner. It lives in memory that the caller gave, and must not be moved or copied.
+pub struct Learner {
+    _opaque: (),
+}
+
+/// A learner of one method, in the caller's memory.
+pub(crate) type Typed<M> = rankle::Learner<M, &'static mut [u32]>;
+
+/// The table of functions that an `init` stores.
+pub(crate) trait Online: Any {
+    fn about(&self) -> About;
+    fn scratch_words(&self, shape: Shape) -> usize;
+    fn observe(
+        &mut self,
+        candidates: &Candidates<'_>,
+        observation: &Observation<'_>,
+        scratch: &mut [u32],
+    ) -> Result<Outcome>;
+    fn predict(
+        &self,
+        candidates: &Candidates<'_>,
+        output: &mut [u32],
+        scratch: &mut [u32],
+    ) -> Result<usize>;
+    fn probabilities(
+        &self,
+        candidates: &Candidates<'_>,
+        shares: &mut [f32],
+        scratch: &mut [u32],
+    ) -> Result<()>;
+    fn values(&self, values: &mut [f32]) -> Result<()>;
+    fn snapshot_size(&self, names: &dyn Names) -> usize;
+    fn save(&self, names: &dyn Names, buffer: &mut [u8]) -> Result<usize>;
+    fn restore(&mut self, snapshot: &Snapshot<'_>, names: &dyn Names) -> Result<()>;
+    fn carry_over(
+        &mut self,
+        snapshot: &Snapshot<'_>,
+        names: &dyn Names,
+        origins: &[u32],
+    ) -> Result<Carried>;
+}
+
+pub(crate) struct About {
+    pub name: &'static str,
+    pub constraints: usize,
+    pub theory: Theory,
+    pub noise: f32,
+    pub progress: Progress,
+}
+
+impl<M: Method> Online for Typed<M> {
+    fn about(&self) -> About {
+        let (name, theory) = (self.method().name(), self.method().theory());
+        About {
+            name,
+            constraints: self.constraints(),
+            theory,
+            noise: self.noise(),
+            progress: self.progress(),
+        }
+    }
+
+    fn scratch_words(&self, shape: Shape) -> usize {
+        self.scratch_words(shape)
+    }
+
+    fn observe(
+        &mut self,
+        candidates: &Candidates<'_>,
+        observation: &Observation<'_>,
+        scratch: &mut [u32],
+    ) -> Result<Outcome> {
+        self.observe(candidates, *observation, scratch)
+    }
+
+    fn predict(
+        &self,
+        candidates: &Candidates<'_>,
+        output: &mut [u32],
+        scratch: &mut [u32],
+    ) -> Result<usize> {
+        self.predict(candidates, output, scratch)
+    }
+
+    fn probabilities(
+        &self,
+        candidates: &Candidates<'_>,
+        shares: &mut [f32],
+        scratch: &mut [u32],
+    ) -> Result<()> {
+        self.probabilities(candidates, shares, scratch)
+    }
+
+    fn values(&self, values: &mut [f32]) -> Result<()> {
+        self.values(values)
+    }
+
+    fn snapshot_size(&self, names: &dyn Names) -> usize {
+        self.snapshot_size(names)
+    }
+
+    fn save(&self, names: &dyn Names, buffer: &mut [u8]) -> Result<usize> {
+        self.save(names, buffer)
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot<'_>, names: &dyn Names) -> Result<()> {
+        self.restore(snapshot, names)
+    }
+
+    fn carry_over(
+        &mut self,
+        snapshot: &Snapshot<'_>,
+        names: &dyn Names,
+        origins: &[u32],
+    ) -> Result<Carried> {
+        self.carry_over(snapshot, names, origins)
+    }
+}
+
+const KIND: usize = 0x4c45_4152;
+
+impl Learner {
+    /// The bytes that a learner with these settings needs.
+    pub(crate) fn size<M: Method>(method: &M, constraints: usize) -> Result<usize> {
+        const {
+            assert!(
+                memory::size_for::<Held<dyn Online, Typed<M>>>(0)
+                    <= size_of::<M>() + rankle::learn::HEADER_BYTES
+            )
+        };
+        Typed::words_needed(method, constraints).map(memory::size_for::<Held<dyn Online, Typed<M>>>)
+    }
+
+    /// Lets `build` make a learner from `words` words of `memory`, and keeps it there too.
+    #[inline(always)]
+    pub(crate) unsafe fn place<M: Method>(
+        memory: *mut c_void,
+        size: usize,
+        words: usize,
+        build: impl FnOnce(&'static mut [u32]) -> Result<Typed<M>>,
+    ) -> Result<*mut Self> {
+        let (room, words) = memory::place::<Held<dyn Online, Typed<M>>>(memory, size, words)?;
+        Ok(Handle::hold(room, build(words)?, |learner| learner, KIND).cast())
+    }
+
+    pub(crate) unsafe fn open<'a>(learner: *const Self) -> Result<&'a dyn Online> {
+        Ok(Handle::<dyn Online>::open(learner.cast(), KIND)?.as_ref())
+    }
+
+    pub(crate) unsafe fn open_mut<'a>(learner: *mut Self) -> Result<&'a mut dyn Online> {
+        Ok(Handle::<dyn Online>::open(learner.cast(), KIND)?.as_mut())
+    }
+
+    /// The learner as its own type, for a call that only one method has.
+    pub(crate) unsafe fn typed<'a, M: Method>(learner: *const Self) -> Result<&'a Typed<M>> {
+        (Self::open(learner)? as &dyn Any).downcast_ref().ok_or(Error::Unsupported)
+    }
+
+    pub(crate) unsafe fn typed_mut<'a, M: Method>(learner: *mut Self) -> Result<&'a mut Typed<M>> {
+        (Self::open_mut(learner)? as &mut dyn Any).downcast_mut().ok_or(Error::Unsupported)
+    }
+}
+
+/// What a learner is, and how far it has come.
+#[repr(C)]
+pub struct Info {
+    /// `sizeof(rankle_info)`.
+    pub size: u32,
+    /// How many constraints, or weights, it has.
+    pub constraints: u32,
+    /// How many examples it has observed.
+    pub data: u64,
+    /// On how many of them it would have said something else.
+    pub mistakes: u64,
+    /// Its name, as on the command line.
+    pub name: [c_char; 24],
+}
+
+/// Fills `info`, whose size is `size`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_learner_info(
+    learner: *const Learner,
+    info: *mut Info,
+    size: usize,
+) -> Status {
+    status(|| {
+        let About { name, constraints, progress: Progress { data, mistakes }, .. } =
+            Learner::open(learner)?.about();
+        let name = core::array::from_fn(|index| {
+            name.as_bytes().get(index).map_or(0, |&byte| byte as c_char)
+        });
+        let (info, size) = (memory::growable_result(info, size)?, size as u32);
+        info.write(Info { size, constraints: constraints as u32, data, mistakes, name });
+        Ok(())
+    })
+}
+
+/// Gives the bytes of scratch that any call on this learner needs for this example, or for one
+/// that is no larger.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_scratch_size(
+    learner: *const Learner,
+    example: *const Example,
+    size: *mut usize,
+) -> Status {
+    status(|| {
+        let words = Learner::open(learner)?.scratch_words(example::candidates(example)?.shape());
+        memory::result(size)?.write(memory::bytes_for(words));
+        Ok(())
+    })
+}
+
+/// Predicts, then learns from what was heard, and tells how the prediction fared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_observe(
+    learner: *mut Learner,
+    example: *const Example,
+    scratch: *mut c_void,
+    scratch_size: usize,
+    outcome: *mut Outcome,
+) -> Status {
+    status(|| {
+        let (outcome, example) = (memory::result(outcome)?, memory::growable(example)?);
+        let candidates = example.candidates()?;
+        let observation = example.observation(candidates.shape().parts)?;
+        outcome.write(Learner::open_mut(learner)?.observe(
+            &candidates,
+            &observation,
+            memory::words(scratch, scratch_size)?,
+        )?);
+        Ok(())
+    })
+}
+
+/// Gives the candidate that the learner most expects.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_predict(
+    learner: *const Learner,
+    example: *const Example,
+    scratch: *mut c_void,
+    scratch_size: usize,
+    candidate: *mut u32,
+) -> Status {
+    rankle_predict_output(learner, example, scratch, scratch_size, candidate, 1, &mut 0)
+}
+
+/// Writes the parts of the output that the learner most expects, and how many they are.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_predict_output(
+    learner: *const Learner,
+    example: *const Example,
+    scratch: *mut c_void,
+    scratch_size: usize,
+    output: *mut u32,
+    capacity: usize,
+    length: *mut usize,
+) -> Status {
+    status(|| {
+        let (length, output) = (memory::result(length)?, memory::slice_mut(output, capacity)?);
+        let scratch = memory::words(scratch, scratch_size)?;
+        length.write(Learner::open(learner)?.predict(
+            &example::candidates(example)?,
+            output,
+            scratch,
+        )?);
+        Ok(())
+    })
+}
+
+/// Writes the probability of each of the `count` candidates, or the expected amount of each part.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_probabilities(
+    learner: *const Learner,
+    example: *const Example,
+    scratch: *mut c_void,
+    scratch_size: usize,
+    shares: *mut f32,
+    count: usize,
+) -> Status {
+    status(|| {
+        let (shares, scratch) =
+            (memory::slice_mut(shares, count)?, memory::words(scratch, scratch_size)?);
+        Learner::open(learner)?.probabilities(&example::candidates(example)?, shares, scratch)
+    })
+}
+
+/// Writes the ranking value or weight of each of the `count` constraints.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_values(
+    learner: *const Learner,
+    values: *mut f32,
+    count: usize,
+) -> Status {
+    status(|| Learner::open(learner)?.values(memory::slice_mut(values, count)?))
+}
+
+/// Does what `rankle_values` does, and fills `grammar`, whose size is `size`, with those values and
+/// the learner's theory and noise. The `rankle_grammar_` calls then explain what it has learnt.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_learner_grammar(
+    learner: *const Learner,
+    values: *mut f32,
+    count: usize,
+    grammar: *mut Grammar,
+    size: usize,
+) -> Status {
+    status(|| {
+        let (grammar, learner) = (memory::growable_result(grammar, size)?, Learner::open(learner)?);
+        learner.values(memory::slice_mut(values, count)?)?;
+        let About { theory, noise, .. } = learner.about();
+        grammar.write(Grammar {
+            size: size as u32,
+            theory: theory as u32,
+            constraints: count as u32,
+            noise,
+            values,
+        });
+        Ok(())
+    })
+}

@@ -1,0 +1,1 @@
+//! The learners made for hidden structure.

@@ -1,0 +1,133 @@
+//! Making learners. Each method has four typed calls, so that a program links only the methods that
+//! it names; [`named`] finds any of them at run time.
+
+pub mod hidden;
+pub mod linear;
+pub mod majority;
+pub mod named;
+pub mod ranking;
+
+use crate::learner::{Learner, Typed};
+use crate::memory;
+use crate::pack::Pack;
+use crate::status::{Status, status};
+use core::ffi::c_void;
+use core::mem::offset_of;
+use rankle::Result;
+use rankle::learn::{Method, Start};
+use rankle::store::Snapshot;
+
+/// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+#[repr(C)]
+pub struct Config<M> {
+    /// The size of this struct.
+    pub size: u32,
+    /// How many constraints, or weights, there are.
+    pub constraints: u32,
+    /// The seed of the learner's generator.
+    pub seed: u64,
+    /// A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+    pub start: *const f32,
+    /// The method's settings.
+    pub settings: M,
+}
+
+impl<M: Method> Config<M> {
+    /// The body of a `_defaults` call.
+    pub(crate) unsafe fn defaults(
+        config: *mut Self,
+        size: usize,
+        constraints: u32,
+        settings: M,
+    ) -> Status {
+        status(|| {
+            let defaults = Self {
+                size: size as u32,
+                constraints,
+                seed: 1,
+                start: core::ptr::null(),
+                settings,
+            };
+            memory::growable_result(config, size)?.write(defaults);
+            Ok(())
+        })
+    }
+
+    /// The settings, once their enums have been checked.
+    unsafe fn method<'a>(config: *const Self) -> Result<&'a M> {
+        memory::growable_bytes(config, size_of::<Self>())?;
+        let settings =
+            memory::bytes(config.byte_add(offset_of!(Self, settings)).cast(), size_of::<M>())?;
+        bytemuck::checked::try_from_bytes(settings).map_err(|_| rankle::Error::BadSetting)
+    }
+
+    /// The body of a `_size` call.
+    pub(crate) unsafe fn size(config: *const Self) -> usize {
+        Self::method(config)
+            .and_then(|method| Learner::size(method, (*config).constraints as usize))
+            .unwrap_or(0)
+    }
+
+    /// The body of an `_init` call.
+    pub(crate) unsafe fn init(
+        memory: *mut c_void,
+        size: usize,
+        config: *const Self,
+        learner: *mut *mut Learner,
+    ) -> Status {
+        status(|| {
+            let (learner, method) = (memory::result(learner)?, Self::method(config)?);
+            learner.write(begin(
+                memory,
+                size,
+                method,
+                start((*config).constraints, (*config).start, (*config).seed)?,
+            )?);
+            Ok(())
+        })
+    }
+
+    /// The body of a `_from_pack` call.
+    pub(crate) unsafe fn from_pack(
+        memory: *mut c_void,
+        size: usize,
+        pack: *const Pack,
+        seed: u64,
+        learner: *mut *mut Learner,
+    ) -> Status {
+        status(|| {
+            let learner = memory::result(learner)?;
+            learner.write(resume::<M>(memory, size, &Pack::open(pack)?.model()?, Some(seed))?);
+            Ok(())
+        })
+    }
+}
+
+unsafe fn start<'a>(constraints: u32, values: *const f32, seed: u64) -> Result<Start<'a>> {
+    let values = memory::optional(values, constraints as usize)?;
+    Ok(values.map_or(Start::flat(constraints as usize), Start::at).seeded(seed))
+}
+
+unsafe fn begin<M: Method>(
+    memory: *mut c_void,
+    size: usize,
+    method: &M,
+    start: Start<'_>,
+) -> Result<*mut Learner> {
+    let words = Typed::words_needed(method, start.constraints())?;
+    Learner::place(memory, size, words, |words| Typed::new(*method, start, words))
+}
+
+unsafe fn resume<M: Method>(
+    memory: *mut c_void,
+    size: usize,
+    snapshot: &Snapshot<'_>,
+    seed: Option<u64>,
+) -> Result<*mut Learner> {
+    let learner =
+        begin(memory, size, &snapshot.method::<M>()?, Start::flat(snapshot.constraints()))?;
+    let typed = Learner::typed_mut::<M>(learner)?;
+    typed.load(snapshot)?;
+    seed.inspect(|&seed| typed.reseed(seed));
+    Ok(learner)
+}

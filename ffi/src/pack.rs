@@ -1,0 +1,178 @@
+//! Packs, read in place.
+
+use crate::example::Example;
+use crate::memory;
+use crate::status::{Status, status};
+use core::ffi::{c_char, c_void};
+use rankle::error::ensure;
+use rankle::store::{self, Names, Strings};
+use rankle::{Error, Result};
+
+/// An open pack. It borrows the pack's bytes, may be copied, and may be shared among threads.
+#[repr(C)]
+pub struct Pack {
+    /// Private.
+    pub opaque: [usize; 24],
+}
+
+#[repr(C)]
+struct Opened<'a> {
+    seal: usize,
+    pack: store::Pack<'a>,
+}
+
+const SEAL: usize = 0x5041_434b;
+const _: () = assert!(
+    size_of::<Opened<'_>>() <= size_of::<Pack>() && align_of::<Opened<'_>>() <= align_of::<Pack>()
+);
+
+impl Pack {
+    pub(crate) unsafe fn open<'a>(pack: *const Self) -> Result<&'a store::Pack<'a>> {
+        ensure(*memory::reference(pack.cast::<usize>())? == SEAL, Error::BadPointer)?;
+        Ok(&(*pack.cast::<Opened<'a>>()).pack)
+    }
+}
+
+/// Checks the pack in `bytes`, which may lie in flash at any alignment and must stay there.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_pack_open(
+    bytes: *const c_void,
+    length: usize,
+    pack: *mut Pack,
+) -> Status {
+    status(|| {
+        let opened = Opened { seal: SEAL, pack: store::Pack::open(memory::bytes(bytes, length)?)? };
+        memory::result(pack.cast())?.write(opened);
+        Ok(())
+    })
+}
+
+/// Gives how many constraints and how many tableaux the pack has.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_pack_counts(
+    pack: *const Pack,
+    constraints: *mut u32,
+    tableaux: *mut u32,
+) -> Status {
+    status(|| {
+        let (pack, constraints, tableaux) =
+            (Pack::open(pack)?, memory::result(constraints)?, memory::result(tableaux)?);
+        constraints.write(pack.constraints().count() as u32);
+        tableaux.write(pack.tableaux() as u32);
+        Ok(())
+    })
+}
+
+/// Fills `example`, whose size is `size`, with one of the pack's tableaux. Before you learn from
+/// it, set `heard` or `likelihoods`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_pack_example(
+    pack: *const Pack,
+    tableau: u32,
+    example: *mut Example,
+    size: usize,
+) -> Status {
+    status(|| {
+        let entry = Pack::open(pack)?.entry(tableau as usize)?;
+        memory::growable_result(example, size)?.write(Example::of(&entry.tableau));
+        Ok(())
+    })
+}
+
+/// Writes the `count` likelihoods that stand for hearing the overt form `form`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_pack_hear(
+    pack: *const Pack,
+    tableau: u32,
+    form: *const c_char,
+    likelihoods: *mut f32,
+    count: usize,
+) -> Status {
+    status(|| {
+        Pack::open(pack)?
+            .entry(tableau as usize)?
+            .hear(memory::text(form)?, memory::slice_mut(likelihoods, count)?)
+    })
+}
+
+pub(crate) unsafe fn give_name(
+    names: Strings<'_>,
+    index: u32,
+    name: *mut *const c_char,
+) -> Result<()> {
+    ensure((index as usize) < names.count(), Error::BadIndex)?;
+    memory::result(name)?.write(names.terminated(index as usize).as_ptr().cast());
+    Ok(())
+}
+
+unsafe fn give_index(found: Option<usize>, index: *mut u32) -> Result<()> {
+    memory::result(index)?.write(found.ok_or(Error::UnknownName)? as u32);
+    Ok(())
+}
+
+/// Gives the name of a constraint. Like all names from a pack, it is UTF-8 and lies in the pack.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_pack_constraint(
+    pack: *const Pack,
+    constraint: u32,
+    name: *mut *const c_char,
+) -> Status {
+    status(|| give_name(Pack::open(pack)?.constraints(), constraint, name))
+}
+
+/// Gives the input of a tableau.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_pack_input(
+    pack: *const Pack,
+    tableau: u32,
+    name: *mut *const c_char,
+) -> Status {
+    status(|| give_name(Pack::open(pack)?.inputs(), tableau, name))
+}
+
+/// Gives the output of a candidate.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_pack_output(
+    pack: *const Pack,
+    tableau: u32,
+    candidate: u32,
+    name: *mut *const c_char,
+) -> Status {
+    status(|| give_name(Pack::open(pack)?.entry(tableau as usize)?.outputs, candidate, name))
+}
+
+/// Gives the index of the constraint that has this name.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_pack_find_constraint(
+    pack: *const Pack,
+    name: *const c_char,
+    constraint: *mut u32,
+) -> Status {
+    status(|| give_index(Pack::open(pack)?.constraints().find(memory::text(name)?), constraint))
+}
+
+/// Gives the index of the first tableau that has this input.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_pack_find_input(
+    pack: *const Pack,
+    name: *const c_char,
+    tableau: *mut u32,
+) -> Status {
+    status(|| give_index(Pack::open(pack)?.find_input(memory::text(name)?), tableau))
+}
+
+/// Gives the index of the first candidate of a tableau that has this output.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_pack_find_output(
+    pack: *const Pack,
+    tableau: u32,
+    name: *const c_char,
+    candidate: *mut u32,
+) -> Status {
+    status(|| {
+        give_index(
+            Pack::open(pack)?.entry(tableau as usize)?.outputs.find(memory::text(name)?),
+            candidate,
+        )
+    })
+}

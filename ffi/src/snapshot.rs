@@ -1,0 +1,159 @@
+//! Saving a learner, and going on from what was saved.
+
+use crate::learner::Learner;
+use crate::memory;
+use crate::pack::{Pack, give_name};
+use crate::status::{Status, status};
+use core::ffi::{c_char, c_void};
+use rankle::error::ensure;
+use rankle::store::{self, Carried, Snapshot};
+use rankle::{Error, Result};
+
+/// The names of a learner's constraints: those of `pack` if it is set, else `list`. With neither,
+/// the constraints go by their index alone.
+#[repr(C)]
+pub struct Names {
+    /// A pack, or null.
+    pub pack: *const Pack,
+    /// A UTF-8 name for each constraint, or null.
+    pub list: *const *const c_char,
+    /// How many names `list` has.
+    pub count: usize,
+}
+
+/// A constraint that an update renamed.
+#[repr(C)]
+pub struct Rename {
+    /// Its name before.
+    pub from: *const c_char,
+    /// Its name after.
+    pub to: *const c_char,
+}
+
+struct List<'a>(&'a [*const c_char]);
+
+impl store::Names for List<'_> {
+    fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    fn name(&self, index: usize) -> &[u8] {
+        // SAFETY: that each pointer leads to a string is the C caller's promise.
+        self.0.get(index).and_then(|&name| unsafe { memory::text(name) }.ok()).unwrap_or_default()
+    }
+}
+
+/// Lends `then` the names at `names`.
+#[inline(always)]
+pub(crate) unsafe fn with_names<T>(
+    names: *const Names,
+    then: impl FnOnce(&dyn store::Names) -> Result<T>,
+) -> Result<T> {
+    let names = memory::reference(names)?;
+    let (listed, packed);
+    then(if names.pack.is_null() {
+        listed = List(memory::slice(names.list, names.count)?);
+        ensure(listed.0.iter().all(|name| !name.is_null()), Error::BadPointer)?;
+        &listed
+    } else {
+        packed = Pack::open(names.pack)?.constraints();
+        &packed
+    })
+}
+
+/// Gives the most bytes that a snapshot of this learner can take, however much it goes on to learn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_snapshot_size(
+    learner: *const Learner,
+    names: *const Names,
+    size: *mut usize,
+) -> Status {
+    status(|| {
+        memory::result(size)?
+            .write(with_names(names, |names| Ok(Learner::open(learner)?.snapshot_size(names)))?);
+        Ok(())
+    })
+}
+
+/// Writes a snapshot of the learner's whole state, and gives its length.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_save(
+    learner: *const Learner,
+    names: *const Names,
+    buffer: *mut c_void,
+    size: usize,
+    written: *mut usize,
+) -> Status {
+    status(|| {
+        let (written, buffer) = (memory::result(written)?, memory::slice_mut(buffer.cast(), size)?);
+        written.write(with_names(names, |names| Learner::open(learner)?.save(names, buffer))?);
+        Ok(())
+    })
+}
+
+/// Makes an initialised learner the one in a snapshot, settings and start included. It goes on bit
+/// for bit as if it had never stopped. The snapshot must hold the same learner and constraints.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_restore(
+    learner: *mut Learner,
+    names: *const Names,
+    bytes: *const c_void,
+    length: usize,
+) -> Status {
+    status(|| {
+        let snapshot = Snapshot::open(memory::bytes(bytes, length)?)?;
+        with_names(names, |names| Learner::open_mut(learner)?.restore(&snapshot, names))
+    })
+}
+
+/// Carries what a snapshot's learner had learnt over to this one, which keeps its own constraints,
+/// settings and start. If none of those changed it goes on bit for bit, so an app can always
+/// resume with this call.
+///
+/// For each of the `count` constraints, `origins` gets its index in the snapshot, or `RANKLE_NONE`
+/// if it is new. `renames` may list every rename that the app has ever made.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_carry_over(
+    learner: *mut Learner,
+    names: *const Names,
+    bytes: *const c_void,
+    length: usize,
+    renames: *const Rename,
+    rename_count: usize,
+    origins: *mut u32,
+    count: usize,
+    carried: *mut Carried,
+) -> Status {
+    status(|| {
+        let (learner, carried) = (Learner::open_mut(learner)?, memory::result(carried)?);
+        let (origins, renames) =
+            (memory::slice_mut(origins, count)?, memory::slice(renames, rename_count)?);
+        ensure(
+            renames.iter().all(|rename| !rename.from.is_null() && !rename.to.is_null()),
+            Error::BadPointer,
+        )?;
+        let text = |name| memory::text(name).unwrap_or_default();
+        let snapshot = Snapshot::open(memory::bytes(bytes, length)?)?;
+        carried.write(with_names(names, |names| {
+            snapshot.origins(
+                names,
+                renames.iter().map(|rename| (text(rename.from), text(rename.to))),
+                origins,
+            )?;
+            learner.carry_over(&snapshot, names, origins)
+        })?);
+        Ok(())
+    })
+}
+
+/// Gives the name that a constraint has in a snapshot, such as one that an update removed. It lies
+/// in the snapshot's bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_snapshot_constraint(
+    bytes: *const c_void,
+    length: usize,
+    constraint: u32,
+    name: *mut *const c_char,
+) -> Status {
+    status(|| give_name(Snapshot::open(memory::bytes(bytes, length)?)?.names(), constraint, name))
+}

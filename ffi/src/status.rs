@@ -1,0 +1,30 @@
+//! Statuses and their messages.
+
+use core::ffi::c_char;
+use rankle::{Error, Result};
+
+/// `RANKLE_OK`, or a `rankle_error`.
+pub type Status = u32;
+
+/// The status of a call that succeeded.
+pub const RANKLE_OK: Status = 0;
+
+/// The index of nothing.
+pub const RANKLE_NONE: u32 = 0xFFFF_FFFF;
+
+/// Runs the body of an exported function.
+#[inline(always)]
+pub(crate) fn status(body: impl FnOnce() -> Result<()>) -> Status {
+    body().map_or_else(|error| error as Status, |()| RANKLE_OK)
+}
+
+/// The cause of a status and its mend, in English. The text is static.
+#[unsafe(no_mangle)]
+pub extern "C" fn rankle_message(status: Status) -> *const c_char {
+    match bytemuck::checked::try_cast::<Status, Error>(status) {
+        Ok(error) => error.message(),
+        Err(_) if status == RANKLE_OK => c"no error",
+        Err(_) => c"this is not a status",
+    }
+    .as_ptr()
+}

@@ -1,0 +1,1 @@
+//! A structure of the caller's own.

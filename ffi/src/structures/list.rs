@@ -1,0 +1,1 @@
+//! Lists of candidates with real features.

@@ -1,0 +1,895 @@
+/* rankle: Optimality Theory, and online learning of ranked and weighted constraints, without a heap.
+ *
+ * - You own all memory, and nothing needs freeing. `memory` and `scratch` may have any alignment.
+ *   An object lives in the memory that you gave it: do not move or copy that memory.
+ * - A call that can fail returns a status, and a call that fails changes nothing.
+ * - A pointer that is not null must lead to as much as its type or its length says, and the
+ *   buffers of one call must not overlap. An empty array may be null.
+ * - A struct that begins with `size` must have it set to the struct's `sizeof`.
+ * - Threads may share a pack and query one learner at once, each with its own scratch. Learning
+ *   needs the learner to itself.
+ * - Indices count from 0, and text is UTF-8.
+ *
+ * Written by cbindgen: cargo run -p rankle-ffi --example header
+ */
+
+#ifndef RANKLE_H
+#define RANKLE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+// In `rankle_example.cost`: one for each wrong label, or for any wrong candidate.
+#define RANKLE_COST_HAMMING 0
+
+// In `rankle_example.cost`: one for any wrong output.
+#define RANKLE_COST_ZERO_ONE 1
+
+// In `rankle_example.cost`: `costs` has a row for each gold label, a column for each predicted one.
+#define RANKLE_COST_MATRIX 2
+
+// In `rankle_example.cost`: `costs` has a cost for each candidate, or other part.
+#define RANKLE_COST_PARTS 3
+
+// The index of nothing.
+#define RANKLE_NONE 4294967295
+
+// How the learner fared on an example, before it learnt from it.
+enum rankle_outcome
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It would have said what was heard.
+  RANKLE_OUTCOME_RIGHT = 0,
+  // It would have said something else.
+  RANKLE_OUTCOME_MISTAKE = 1,
+  // A mistake that it cannot mend: no ranking fits this example, or fits it together with the
+  // examples that the learner holds to. It counts, and teaches nothing.
+  RANKLE_OUTCOME_CONTRADICTION = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum rankle_outcome rankle_outcome;
+#else
+typedef uint32_t rankle_outcome;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Whether learning may take a weight below zero.
+enum rankle_sign
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It may not: a violation is never a reward. This suits constraints.
+  RANKLE_SIGN_NON_NEGATIVE = 0,
+  // It may. This suits features such as a recogniser's scores.
+  RANKLE_SIGN_ANY = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum rankle_sign rankle_sign;
+#else
+typedef uint32_t rankle_sign;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Which offenders a mistake demotes, and how far. An offender prefers the learner's own output.
+enum rankle_demote
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // `cd`: the top offender, to just below the top constraint that prefers what was heard.
+  RANKLE_DEMOTE_TOP = 0,
+  // `edcd`: every offender that is not below that constraint already, to just below it.
+  RANKLE_DEMOTE_ALL = 1,
+  // `minimal-gla`: the top offender, by one stratum.
+  RANKLE_DEMOTE_ONE_STEP = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum rankle_demote rankle_demote;
+#else
+typedef uint32_t rankle_demote;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How a grammar's values choose a winner. These are Praat's seven decision strategies.
+enum rankle_theory
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Optimality Theory: the highest constraint that tells two candidates apart decides.
+  RANKLE_THEORY_OT = 0,
+  // Harmonic Grammar: the lowest sum of weight times marks wins.
+  RANKLE_THEORY_HG = 1,
+  // Harmonic Grammar in which a negative value weighs 0.
+  RANKLE_THEORY_LINEAR_OT = 2,
+  // Harmonic Grammar in which the weight is the exponential of the value.
+  RANKLE_THEORY_EXPONENTIAL_HG = 3,
+  // MaxEnt: a candidate's probability is proportional to the exponential of its harmony.
+  RANKLE_THEORY_MAXENT = 4,
+  // Harmonic Grammar in which a value below 1 weighs 1.
+  RANKLE_THEORY_POSITIVE_HG = 5,
+  // MaxEnt in which the weight is the exponential of the value.
+  RANKLE_THEORY_EXPONENTIAL_MAXENT = 6,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum rankle_theory rankle_theory;
+#else
+typedef uint32_t rankle_theory;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// An update rule. These are Praat's twelve.
+//
+// *Up* constraints prefer what was heard, and *down* constraints the learner's own output. Under
+// weights, a step is scaled by the difference in marks.
+enum rankle_rule
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // All up constraints rise and all down constraints fall: the lecture's maximal GLA.
+  RANKLE_RULE_SYMMETRIC_ALL = 0,
+  // The same, unless there is no up constraint.
+  RANKLE_RULE_SYMMETRIC_ALL_SKIPPABLE = 1,
+  // One constraint, drawn at random, rises or falls.
+  RANKLE_RULE_SYMMETRIC_ONE = 2,
+  // The highest down constraint falls.
+  RANKLE_RULE_DEMOTION_ONLY = 3,
+  // The up constraints share one step, and so do the down constraints.
+  RANKLE_RULE_WEIGHTED_UNCANCELLED = 4,
+  // The same over all marks of the two forms, even those that cancel.
+  RANKLE_RULE_WEIGHTED_ALL = 5,
+  // Down constraints fall to one step below the highest up constraint.
+  RANKLE_RULE_EDCD = 6,
+  // The same, after all lower constraints have made room.
+  RANKLE_RULE_EDCD_WITH_VACATION = 7,
+  // The up constraints share one step, and the highest down constraint falls.
+  RANKLE_RULE_ALL_UP_HIGHEST_DOWN = 8,
+  // The same with a smaller rise, after Magri (2012).
+  RANKLE_RULE_ALL_UP_HIGHEST_DOWN2012 = 9,
+  // Down constraints above all up constraints fall, and the up constraints share as much.
+  RANKLE_RULE_ALL_UP_HIGH_DOWN = 10,
+  // The same with a smaller rise, after Magri (2012).
+  RANKLE_RULE_ALL_UP_HIGH_DOWN2012 = 11,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum rankle_rule rankle_rule;
+#else
+typedef uint32_t rankle_rule;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How a learner with noise interprets an overt form (Jarosz 2013).
+enum rankle_parse
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Robust interpretive parsing: the best parse under the noise that it then speaks with.
+  RANKLE_PARSE_RIP = 0,
+  // Resampled RIP: the best parse under noise of its own.
+  RANKLE_PARSE_RRIP = 1,
+  // Expected interpretive parsing: a draw from the grammar's outputs, given what was heard.
+  RANKLE_PARSE_EIP = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum rankle_parse rankle_parse;
+#else
+typedef uint32_t rankle_parse;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Why a call failed. In C these are the nonzero values of `rankle_status`.
+enum rankle_error
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // A pointer is null, or leads to something that was never initialised.
+  RANKLE_ERROR_BAD_POINTER = 1,
+  // A buffer for an object or a result is too small.
+  RANKLE_ERROR_SHORT_BUFFER = 2,
+  // The scratch space is too small for this example.
+  RANKLE_ERROR_SHORT_SCRATCH = 3,
+  // A store of fixed capacity is full.
+  RANKLE_ERROR_FULL = 4,
+  // An index names no candidate, constraint, part or tableau.
+  RANKLE_ERROR_BAD_INDEX = 5,
+  // Sizes disagree, such as the constraints of a tableau and of a grammar.
+  RANKLE_ERROR_BAD_SHAPE = 6,
+  // A number is NaN or infinite, or a result would be.
+  RANKLE_ERROR_NOT_FINITE = 7,
+  // A setting is out of range, or is no value of its enum.
+  RANKLE_ERROR_BAD_SETTING = 8,
+  // The learner has no such setting, or would ignore it.
+  RANKLE_ERROR_UNKNOWN_SETTING = 9,
+  // Nothing has this name.
+  RANKLE_ERROR_UNKNOWN_NAME = 10,
+  // The learner or theory cannot work on this structure or evidence.
+  RANKLE_ERROR_UNSUPPORTED = 11,
+  // No candidate matches what was heard.
+  RANKLE_ERROR_NO_MATCH = 12,
+  // No ranking satisfies all that is asked of it.
+  RANKLE_ERROR_INCONSISTENT = 13,
+  // The problem is past a stated limit on size.
+  RANKLE_ERROR_TOO_LARGE = 14,
+  // The bytes are not a pack or snapshot, or not the one of the two that was expected.
+  RANKLE_ERROR_BAD_MAGIC = 15,
+  // The bytes are in a format newer than this library.
+  RANKLE_ERROR_NEWER_VERSION = 16,
+  // The bytes are cut short, fail their checksum, or break their format.
+  RANKLE_ERROR_CORRUPT = 17,
+  // The snapshot holds another learner, or the same one with other capacities.
+  RANKLE_ERROR_OTHER_LEARNER = 18,
+  // The snapshot was saved with other constraints, and must be carried over.
+  RANKLE_ERROR_OTHER_CONSTRAINTS = 19,
+  // The pack or flash does not hold what was asked for.
+  RANKLE_ERROR_ABSENT = 20,
+  // A word has a segment that the rules do not list.
+  RANKLE_ERROR_UNKNOWN_SEGMENT = 21,
+  // A callback of the caller's reported a failure.
+  RANKLE_ERROR_CALLBACK = 22,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum rankle_error rankle_error;
+#else
+typedef uint32_t rankle_error;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// An online learner. It lives in memory that the caller gave, and must not be moved or copied.
+typedef struct rankle_learner rankle_learner;
+
+// A set of outputs. It lives in memory that the caller gave, and borrows what it was made from.
+typedef struct rankle_structure rankle_structure;
+
+// `RANKLE_OK`, or a `rankle_error`.
+typedef uint32_t rankle_status;
+
+// The candidates of one input and, for learning, what was heard. Leave unused fields zero.
+//
+// Give the candidates as `counts`, as `reals` or as a `structure`. What was heard is
+// `likelihoods` if they are set, else `output` if that is set, else `heard`.
+typedef struct rankle_example {
+  // `sizeof(rankle_example)`.
+  uint32_t size;
+  // The number of columns in `counts` or `reals`.
+  uint32_t constraints;
+  // The number of rows in `counts` or `reals`.
+  uint32_t candidates;
+  // The index of the candidate that was heard.
+  uint32_t heard;
+  // Marks of a byte each, candidate after candidate.
+  const uint8_t *counts;
+  // Marks of a `float` each, at any alignment.
+  const void *reals;
+  // A prepared tableau, a list, a chain, a lattice, or a structure of your own.
+  const struct rankle_structure *structure;
+  // For each candidate (or other part), the natural logarithm of the chance of hearing what was
+  // heard if it was said, at any offset. `-INFINITY` rules it out.
+  const float *likelihoods;
+  // The parts of the output that was heard.
+  const uint32_t *output;
+  // The numbers that `cost` asks for.
+  const float *costs;
+  // How many parts `output` has.
+  uint32_t output_length;
+  // How bad each wrong output is, for learners with a margin: a `RANKLE_COST_` constant.
+  uint32_t cost;
+  // How many `costs` there are.
+  uint32_t cost_count;
+  // The example's place in the training set, from 0, for `eg`.
+  uint32_t number;
+} rankle_example;
+
+// A value for each constraint, and how the values choose. Larger values are stronger.
+typedef struct rankle_grammar {
+  // `sizeof(rankle_grammar)`.
+  uint32_t size;
+  // A `rankle_theory`.
+  uint32_t theory;
+  // How many values there are.
+  uint32_t constraints;
+  // The standard deviation of the evaluation noise, or 0.
+  float noise;
+  // The ranking value or weight of each constraint.
+  const float *values;
+} rankle_grammar;
+
+// What a learner is, and how far it has come.
+typedef struct rankle_info {
+  // `sizeof(rankle_info)`.
+  uint32_t size;
+  // How many constraints, or weights, it has.
+  uint32_t constraints;
+  // How many examples it has observed.
+  uint64_t data;
+  // On how many of them it would have said something else.
+  uint64_t mistakes;
+  // Its name, as on the command line.
+  char name[24];
+} rankle_info;
+
+// The settings of `sga`.
+typedef struct rankle_sga {
+  // The size of a step along the gradient.
+  float rate;
+  // Whether weights may fall below zero.
+  rankle_sign sign;
+} rankle_sga;
+// The default settings.
+#define rankle_sga_default (rankle_sga){ .rate = 0.1, .sign = rankle_sign_non_negative }
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_sga {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_sga settings;
+} rankle_config_sga;
+
+// How to make `sga`.
+typedef struct rankle_config_sga rankle_sga_config;
+
+// An open pack. It borrows the pack's bytes, may be copied, and may be shared among threads.
+typedef struct rankle_pack {
+  // Private.
+  size_t opaque[24];
+} rankle_pack;
+
+// One setting, under the name of its command-line option.
+typedef struct rankle_setting {
+  // Such as `"plasticity"` or `"theory"`.
+  const char *name;
+  // Its value if that is a word, such as `"hg"`; else null.
+  const char *word;
+  // Its value otherwise. A switch is 0 or 1.
+  double number;
+} rankle_setting;
+
+// How to make a learner whose kind is chosen at run time. Leave unused fields zero.
+typedef struct rankle_recipe {
+  // `sizeof(rankle_recipe)`.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // The learner's name, as on the command line.
+  const char *name;
+  // A starting value for each constraint, or null.
+  const float *start;
+  // The settings that differ from the defaults, in any order.
+  const struct rankle_setting *settings;
+  // How many settings there are.
+  size_t setting_count;
+} rankle_recipe;
+
+// The settings of `cd`, `edcd` and `minimal-gla`.
+typedef struct rankle_demotion {
+  // Which of the three it is.
+  rankle_demote demote;
+} rankle_demotion;
+// Constraint Demotion, as in the lecture.
+#define rankle_demotion_cd (rankle_demotion){ .demote = rankle_demote_top }
+// Error-Driven Constraint Demotion, as in Tesar and Smolensky (2000).
+#define rankle_demotion_edcd (rankle_demotion){ .demote = rankle_demote_all }
+// The minimal Gradual Learning Algorithm.
+#define rankle_demotion_minimal_gla (rankle_demotion){ .demote = rankle_demote_one_step }
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_demotion {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_demotion settings;
+} rankle_config_demotion;
+
+// How to make `cd`, `edcd` or `minimal-gla`.
+typedef struct rankle_config_demotion rankle_demotion_config;
+
+// The settings of `mrcd`.
+//
+// A start that is not flat is a bias: each ranking stays as near its order as the pairs allow.
+typedef struct rankle_mrcd {
+  // How many pairs it can hold. 0 asks for N(N+1)/2 and at most 65,536; from a flat start it
+  // never needs more than N(N-1)/2.
+  uint32_t capacity;
+} rankle_mrcd;
+// The default settings.
+#define rankle_mrcd_default (rankle_mrcd){ .capacity = 0 }
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_mrcd {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_mrcd settings;
+} rankle_config_mrcd;
+
+// How to make `mrcd`.
+typedef struct rankle_config_mrcd rankle_mrcd_config;
+
+// A run of examples with one plasticity and one noise.
+typedef struct rankle_stage {
+  // How many examples it lasts. The last stage goes on for ever.
+  uint32_t data;
+  // The size of a step.
+  float plasticity;
+  // The standard deviation of the evaluation noise.
+  float noise;
+} rankle_stage;
+
+// Stages, one after another.
+typedef struct rankle_schedule {
+  // How many of the stages are used: at least one.
+  uint32_t count;
+  // The stages.
+  struct rankle_stage stages[RANKLE_MOST_STAGES];
+} rankle_schedule;
+// The lecture's schedule for Finnish, from Boersma and Hayes (2001), with its noise corrected.
+#define rankle_schedule_lecture { (rankle_stage){ .data = 22000, .plasticity = 2.0, .noise = 10.0 }, (rankle_stage){ .data = 22000, .plasticity = 2.0, .noise = 2.0 }, (rankle_stage){ .data = 22000, .plasticity = 0.2, .noise = 2.0 }, (rankle_stage){ .data = 22000, .plasticity = 0.02, .noise = 2.0 }, (rankle_stage){ .data = 300000, .plasticity = 0.002, .noise = 2.0 }, }
+
+// The settings of `gla`.
+typedef struct rankle_gla {
+  // How the values choose. MaxEnt varies by itself, so with it set the noise to 0.
+  rankle_theory theory;
+  // Which constraints a mistake moves.
+  rankle_rule rule;
+  // How it interprets an overt form.
+  rankle_parse parse;
+  // Whether weights may fall below zero under Harmonic Grammar and MaxEnt.
+  rankle_sign sign;
+  // The standard deviation of each step, as a fraction of the plasticity.
+  float spreading;
+  // How strongly a constraint that moves is drawn toward zero.
+  float leak;
+  // From how many utterances it estimates probabilities.
+  uint32_t samples;
+  // How many fixed rankings it has room for.
+  uint32_t fixed_rankings;
+  // Its plasticity and noise.
+  struct rankle_schedule schedule;
+} rankle_gla;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_gla {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_gla settings;
+} rankle_config_gla;
+
+// How to make `gla`.
+typedef struct rankle_config_gla rankle_gla_config;
+
+// The names of a learner's constraints: those of `pack` if it is set, else `list`. With neither,
+// the constraints go by their index alone.
+typedef struct rankle_names {
+  // A pack, or null.
+  const struct rankle_pack *pack;
+  // A UTF-8 name for each constraint, or null.
+  const char *const *list;
+  // How many names `list` has.
+  size_t count;
+} rankle_names;
+
+// A constraint that an update renamed.
+typedef struct rankle_rename {
+  // Its name before.
+  const char *from;
+  // Its name after.
+  const char *to;
+} rankle_rename;
+
+// What changed between a snapshot and the learner that it was carried over to.
+typedef struct rankle_carried {
+  // How many constraints kept what had been learnt about them.
+  uint32_t kept;
+  // How many of those have another name now.
+  uint32_t renamed;
+  // How many of those are in another place now.
+  uint32_t moved;
+  // How many of those start from another value now.
+  uint32_t restarted;
+  // How many constraints are new, and so stand at their start.
+  uint32_t added;
+  // How many of the snapshot's constraints are gone.
+  uint32_t removed;
+  // 1 if the learner had to drop more than the removed constraints, such as pairs that no
+  // ranking satisfies without them; else 0.
+  uint32_t reset;
+} rankle_carried;
+
+// The status of a call that succeeded.
+#define RANKLE_OK 0
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// Gives the bytes of scratch that the `rankle_grammar_` calls need for this example.
+rankle_status rankle_grammar_scratch_size(const struct rankle_example *example, size_t *size);
+
+// Speaks once, with the noise that `seed` gives, and writes the parts of the winner: in a tableau,
+// one candidate. Tied candidates have equal chances.
+rankle_status rankle_grammar_produce(const struct rankle_grammar *grammar,
+                                    const struct rankle_example *example,
+                                    uint64_t seed,
+                                    void *scratch,
+                                    size_t scratch_size,
+                                    uint32_t *output,
+                                    size_t capacity,
+                                    size_t *length);
+
+// Writes the probability of each of the `count` candidates. Without noise they are exact and tied
+// candidates share; with noise they are estimated from `samples` utterances.
+rankle_status rankle_grammar_probabilities(const struct rankle_grammar *grammar,
+                                          const struct rankle_example *example,
+                                          uint32_t samples,
+                                          uint64_t seed,
+                                          void *scratch,
+                                          size_t scratch_size,
+                                          float *shares,
+                                          size_t count);
+
+// Writes up to `capacity` candidates of a tableau, the most harmonic first, and how many it found.
+// Noise plays no part.
+rankle_status rankle_grammar_n_best(const struct rankle_grammar *grammar,
+                                   const struct rankle_example *example,
+                                   void *scratch,
+                                   size_t scratch_size,
+                                   uint32_t *best,
+                                   size_t capacity,
+                                   size_t *found);
+
+// Gives the constraint on which `loser` loses to `winner`, or `RANKLE_NONE`. Under a ranking it
+// holds the fatal mark; under weights it costs `loser` the most.
+rankle_status rankle_grammar_fatal(const struct rankle_grammar *grammar,
+                                  const struct rankle_example *example,
+                                  uint32_t winner,
+                                  uint32_t loser,
+                                  uint32_t *constraint);
+
+// Writes the stratum of each of the `count` constraints, from 0 for the highest.
+rankle_status rankle_grammar_strata(const struct rankle_grammar *grammar,
+                                   uint32_t *strata,
+                                   size_t count);
+
+// Reads the grammar as a ranking, and writes weights under which Harmonic Grammar picks the same
+// winners wherever marks are whole numbers up to `most_marks`. If a `float` cannot hold them
+// exactly, the status is `RANKLE_ERROR_TOO_LARGE`.
+rankle_status rankle_grammar_to_weights(const struct rankle_grammar *grammar,
+                                       uint32_t most_marks,
+                                       float *weights,
+                                       size_t count);
+
+// Fills `info`, whose size is `size`.
+rankle_status rankle_learner_info(const struct rankle_learner *learner,
+                                 struct rankle_info *info,
+                                 size_t size);
+
+// Gives the bytes of scratch that any call on this learner needs for this example, or for one
+// that is no larger.
+rankle_status rankle_scratch_size(const struct rankle_learner *learner,
+                                 const struct rankle_example *example,
+                                 size_t *size);
+
+// Predicts, then learns from what was heard, and tells how the prediction fared.
+rankle_status rankle_observe(struct rankle_learner *learner,
+                            const struct rankle_example *example,
+                            void *scratch,
+                            size_t scratch_size,
+                            rankle_outcome *outcome);
+
+// Gives the candidate that the learner most expects.
+rankle_status rankle_predict(const struct rankle_learner *learner,
+                            const struct rankle_example *example,
+                            void *scratch,
+                            size_t scratch_size,
+                            uint32_t *candidate);
+
+// Writes the parts of the output that the learner most expects, and how many they are.
+rankle_status rankle_predict_output(const struct rankle_learner *learner,
+                                   const struct rankle_example *example,
+                                   void *scratch,
+                                   size_t scratch_size,
+                                   uint32_t *output,
+                                   size_t capacity,
+                                   size_t *length);
+
+// Writes the probability of each of the `count` candidates, or the expected amount of each part.
+rankle_status rankle_probabilities(const struct rankle_learner *learner,
+                                  const struct rankle_example *example,
+                                  void *scratch,
+                                  size_t scratch_size,
+                                  float *shares,
+                                  size_t count);
+
+// Writes the ranking value or weight of each of the `count` constraints.
+rankle_status rankle_values(const struct rankle_learner *learner, float *values, size_t count);
+
+// Does what `rankle_values` does, and fills `grammar`, whose size is `size`, with those values and
+// the learner's theory and noise. The `rankle_grammar_` calls then explain what it has learnt.
+rankle_status rankle_learner_grammar(const struct rankle_learner *learner,
+                                    float *values,
+                                    size_t count,
+                                    struct rankle_grammar *grammar,
+                                    size_t size);
+
+// Fills `config`, whose size is `size`, with the defaults of `sga`.
+rankle_status rankle_sga_defaults(rankle_sga_config *config, size_t size, uint32_t constraints);
+
+// The bytes that `rankle_sga_init` needs, or 0 if it would refuse `config`.
+size_t rankle_sga_size(const rankle_sga_config *config);
+
+// Makes `sga` in `memory`.
+rankle_status rankle_sga_init(void *memory,
+                             size_t size,
+                             const rankle_sga_config *config,
+                             struct rankle_learner **learner);
+
+// Does what `rankle_learner_from_pack` does for `sga`, and links no other learner.
+rankle_status rankle_sga_from_pack(void *memory,
+                                  size_t size,
+                                  const struct rankle_pack *pack,
+                                  uint64_t seed,
+                                  struct rankle_learner **learner);
+
+// Gives the bytes that `rankle_learner_init` needs.
+rankle_status rankle_learner_size(const struct rankle_recipe *recipe, size_t *size);
+
+// Makes the learner that `recipe` names, in `memory`. This links every learner.
+rankle_status rankle_learner_init(void *memory,
+                                 size_t size,
+                                 const struct rankle_recipe *recipe,
+                                 struct rankle_learner **learner);
+
+// Gives the bytes that `rankle_learner_from_pack` needs.
+rankle_status rankle_learner_size_from_pack(const struct rankle_pack *pack, size_t *size);
+
+// Starts a new person's learner from the model in a pack. This links every learner.
+rankle_status rankle_learner_from_pack(void *memory,
+                                      size_t size,
+                                      const struct rankle_pack *pack,
+                                      uint64_t seed,
+                                      struct rankle_learner **learner);
+
+// Gives the bytes that `rankle_learner_from_snapshot` needs.
+rankle_status rankle_learner_size_from_snapshot(const void *bytes, size_t length, size_t *size);
+
+// Makes the learner that a snapshot holds, in `memory`. This links every learner.
+rankle_status rankle_learner_from_snapshot(void *memory,
+                                          size_t size,
+                                          const void *bytes,
+                                          size_t length,
+                                          struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults of `cd`, `edcd` or `minimal-gla`. They choose `edcd`.
+rankle_status rankle_demotion_defaults(rankle_demotion_config *config,
+                                      size_t size,
+                                      uint32_t constraints);
+
+// The bytes that `rankle_demotion_init` needs, or 0 if it would refuse `config`.
+size_t rankle_demotion_size(const rankle_demotion_config *config);
+
+// Makes `cd`, `edcd` or `minimal-gla` in `memory`.
+rankle_status rankle_demotion_init(void *memory,
+                                  size_t size,
+                                  const rankle_demotion_config *config,
+                                  struct rankle_learner **learner);
+
+// Does what `rankle_learner_from_pack` does for `cd`, `edcd` or `minimal-gla`, and links no other learner.
+rankle_status rankle_demotion_from_pack(void *memory,
+                                       size_t size,
+                                       const struct rankle_pack *pack,
+                                       uint64_t seed,
+                                       struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults of `mrcd`.
+rankle_status rankle_mrcd_defaults(rankle_mrcd_config *config, size_t size, uint32_t constraints);
+
+// The bytes that `rankle_mrcd_init` needs, or 0 if it would refuse `config`.
+size_t rankle_mrcd_size(const rankle_mrcd_config *config);
+
+// Makes `mrcd` in `memory`.
+rankle_status rankle_mrcd_init(void *memory,
+                              size_t size,
+                              const rankle_mrcd_config *config,
+                              struct rankle_learner **learner);
+
+// Does what `rankle_learner_from_pack` does for `mrcd`, and links no other learner.
+rankle_status rankle_mrcd_from_pack(void *memory,
+                                   size_t size,
+                                   const struct rankle_pack *pack,
+                                   uint64_t seed,
+                                   struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults of `gla`.
+rankle_status rankle_gla_defaults(rankle_gla_config *config, size_t size, uint32_t constraints);
+
+// The bytes that `rankle_gla_init` needs, or 0 if it would refuse `config`.
+size_t rankle_gla_size(const rankle_gla_config *config);
+
+// Makes `gla` in `memory`.
+rankle_status rankle_gla_init(void *memory,
+                             size_t size,
+                             const rankle_gla_config *config,
+                             struct rankle_learner **learner);
+
+// Does what `rankle_learner_from_pack` does for `gla`, and links no other learner.
+rankle_status rankle_gla_from_pack(void *memory,
+                                  size_t size,
+                                  const struct rankle_pack *pack,
+                                  uint64_t seed,
+                                  struct rankle_learner **learner);
+
+// Sets the rankings that a `gla` must keep. `pairs` holds `count` times the index of a higher
+// constraint and then that of a lower one, and `fixed_rankings` in its settings must leave room
+// for them. A cycle is `RANKLE_ERROR_INCONSISTENT`.
+rankle_status rankle_gla_fix_rankings(struct rankle_learner *learner,
+                                     const uint32_t *pairs,
+                                     size_t count,
+                                     void *scratch,
+                                     size_t scratch_size);
+
+// Sets the factor by which a `gla` multiplies the steps of each of its `count` constraints.
+rankle_status rankle_gla_set_plasticity_factors(struct rankle_learner *learner,
+                                               const float *factors,
+                                               size_t count);
+
+// Checks the pack in `bytes`, which may lie in flash at any alignment and must stay there.
+rankle_status rankle_pack_open(const void *bytes, size_t length, struct rankle_pack *pack);
+
+// Gives how many constraints and how many tableaux the pack has.
+rankle_status rankle_pack_counts(const struct rankle_pack *pack,
+                                uint32_t *constraints,
+                                uint32_t *tableaux);
+
+// Fills `example`, whose size is `size`, with one of the pack's tableaux. Before you learn from
+// it, set `heard` or `likelihoods`.
+rankle_status rankle_pack_example(const struct rankle_pack *pack,
+                                 uint32_t tableau,
+                                 struct rankle_example *example,
+                                 size_t size);
+
+// Writes the `count` likelihoods that stand for hearing the overt form `form`.
+rankle_status rankle_pack_hear(const struct rankle_pack *pack,
+                              uint32_t tableau,
+                              const char *form,
+                              float *likelihoods,
+                              size_t count);
+
+// Gives the name of a constraint. Like all names from a pack, it is UTF-8 and lies in the pack.
+rankle_status rankle_pack_constraint(const struct rankle_pack *pack,
+                                    uint32_t constraint,
+                                    const char **name);
+
+// Gives the input of a tableau.
+rankle_status rankle_pack_input(const struct rankle_pack *pack, uint32_t tableau, const char **name);
+
+// Gives the output of a candidate.
+rankle_status rankle_pack_output(const struct rankle_pack *pack,
+                                uint32_t tableau,
+                                uint32_t candidate,
+                                const char **name);
+
+// Gives the index of the constraint that has this name.
+rankle_status rankle_pack_find_constraint(const struct rankle_pack *pack,
+                                         const char *name,
+                                         uint32_t *constraint);
+
+// Gives the index of the first tableau that has this input.
+rankle_status rankle_pack_find_input(const struct rankle_pack *pack,
+                                    const char *name,
+                                    uint32_t *tableau);
+
+// Gives the index of the first candidate of a tableau that has this output.
+rankle_status rankle_pack_find_output(const struct rankle_pack *pack,
+                                     uint32_t tableau,
+                                     const char *name,
+                                     uint32_t *candidate);
+
+// Gives the most bytes that a snapshot of this learner can take, however much it goes on to learn.
+rankle_status rankle_snapshot_size(const struct rankle_learner *learner,
+                                  const struct rankle_names *names,
+                                  size_t *size);
+
+// Writes a snapshot of the learner's whole state, and gives its length.
+rankle_status rankle_save(const struct rankle_learner *learner,
+                         const struct rankle_names *names,
+                         void *buffer,
+                         size_t size,
+                         size_t *written);
+
+// Makes an initialised learner the one in a snapshot, settings and start included. It goes on bit
+// for bit as if it had never stopped. The snapshot must hold the same learner and constraints.
+rankle_status rankle_restore(struct rankle_learner *learner,
+                            const struct rankle_names *names,
+                            const void *bytes,
+                            size_t length);
+
+// Carries what a snapshot's learner had learnt over to this one, which keeps its own constraints,
+// settings and start. If none of those changed it goes on bit for bit, so an app can always
+// resume with this call.
+//
+// For each of the `count` constraints, `origins` gets its index in the snapshot, or `RANKLE_NONE`
+// if it is new. `renames` may list every rename that the app has ever made.
+rankle_status rankle_carry_over(struct rankle_learner *learner,
+                               const struct rankle_names *names,
+                               const void *bytes,
+                               size_t length,
+                               const struct rankle_rename *renames,
+                               size_t rename_count,
+                               uint32_t *origins,
+                               size_t count,
+                               struct rankle_carried *carried);
+
+// Gives the name that a constraint has in a snapshot, such as one that an update removed. It lies
+// in the snapshot's bytes.
+rankle_status rankle_snapshot_constraint(const void *bytes,
+                                        size_t length,
+                                        uint32_t constraint,
+                                        const char **name);
+
+// The cause of a status and its mend, in English. The text is static.
+const char *rankle_message(rankle_status status);
+
+// The bytes that `rankle_prepare` needs for a tableau of this size, or 0 for an unknown theory.
+size_t rankle_prepared_size(uint32_t constraints, uint32_t candidates, uint32_t theory);
+
+// Prepares an example's tableau for a `rankle_theory`, to make it fast if it is used often.
+//
+// Put the result in another example's `structure`. It gives the same bits as the tableau itself,
+// whose marks must stay in place.
+rankle_status rankle_prepare(void *memory,
+                            size_t size,
+                            const struct rankle_example *example,
+                            uint32_t theory,
+                            const struct rankle_structure **structure);
+
+// Gives how many parts an example has, and the most that one output uses. A tableau has a part
+// for each candidate, and an output is one of them.
+rankle_status rankle_example_parts(const struct rankle_example *example,
+                                  size_t *parts,
+                                  size_t *longest);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* RANKLE_H */
