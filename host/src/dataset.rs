@@ -1,6 +1,7 @@
 //! A linguist's file in memory: constraints, tableaux, and what was observed.
 
-use crate::Result;
+use crate::{Error, Result};
+use rankle::structure::Shape;
 use rankle::tableau::Marks;
 use rankle::{Tableau, Theory};
 
@@ -149,6 +150,26 @@ impl Dataset {
                 .position(|constraint| constraint.abbreviation.as_deref() == Some(name))
         };
         self.constraints.iter().position(|constraint| constraint.name == name).or_else(abbreviated)
+    }
+
+    /// The labels of one candidate.
+    pub fn candidate(&self, parse: Parse) -> &Candidate {
+        &self.tableaux[parse.tableau].candidates[parse.candidate]
+    }
+
+    /// The shape of the largest tableau.
+    pub fn shape(&self) -> Shape {
+        let most = self.tableaux.iter().map(|tableau| tableau.candidates.len()).max();
+        Shape::list(self.constraints.len(), most.unwrap_or(0))
+    }
+
+    /// Fails unless something was observed.
+    pub fn require_data(&self) -> Result<()> {
+        if self.data.is_empty() {
+            let mend = "give each observed candidate a frequency above 0, or name a file of data with --observed";
+            return Err(Error::input("no candidate was observed, so there is nothing to learn from", mend));
+        }
+        Ok(())
     }
 
     /// For each tableau, a number for each candidate.
