@@ -8,9 +8,12 @@ pub mod chain;
 mod example;
 pub mod lattice;
 pub mod list;
+mod loss;
 
 pub use example::Example;
-pub use list::CandidateList;
+pub use list::{CandidateList, DenseList, Feature, SparseList, SparseRows};
+pub use loss::{Loss, Violation};
+pub(crate) use loss::{add_up, nth_output};
 
 use crate::number::Real;
 use crate::{Error, Result};
@@ -31,7 +34,7 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// The shape of a tableau, or of any other list of candidates.
+    /// The shape of a tableau. It is large enough for any other list of candidates.
     pub const fn list(constraints: usize, candidates: usize) -> Self {
         Self {
             weights: constraints,
@@ -40,6 +43,11 @@ impl Shape {
             workspace: constraints.saturating_add(candidates).saturating_mul(2).saturating_add(32),
             slack_workspace: 0,
         }
+    }
+
+    /// The shape of a [`DenseList`] or a [`SparseList`], whose decoders need no scratch.
+    pub const fn features(weights: usize, candidates: usize) -> Self {
+        Self { workspace: 0, ..Self::list(weights, candidates) }
     }
 }
 
@@ -148,4 +156,24 @@ pub fn tally<R: Real>(output: &[u32], amount: R, amounts: &mut [R]) {
             *total += amount;
         }
     }
+}
+
+/// Whether two outputs are the same bag of parts, in whatever order.
+#[inline]
+pub fn same_parts(one: &[u32], other: &[u32]) -> bool {
+    let uses = |output: &[u32], part: &u32| output.iter().filter(|&used| used == part).count();
+    one.len() == other.len()
+        && (one.iter().eq(other)
+            || digest(one) == digest(other)
+                && one.iter().all(|part| uses(one, part) == uses(other, part)))
+}
+
+/// A hash of a bag of parts.
+#[inline]
+pub(crate) fn digest(output: &[u32]) -> u32 {
+    let scatter = |part: u32| {
+        let product = part.wrapping_add(1).wrapping_mul(0x9e37_79b1);
+        product ^ product >> 15
+    };
+    output.iter().fold(0, |sum, &part| sum.wrapping_add(scatter(part)))
 }

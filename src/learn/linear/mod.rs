@@ -1,9 +1,49 @@
 //! Learners of weights. They work on any [`Structure`](crate::structure::Structure).
+//!
+//! Each scores the parts of an example, finds a change as amounts of those parts, and adds it to
+//! the weights. None passes over the model, so a call costs only the features that it touches.
 
+mod change;
+mod lesson;
+mod mira;
+mod passive_aggressive;
+mod perceptron;
 mod sga;
+mod subgradient;
+mod weights;
 
+pub use mira::Mira;
+pub use passive_aggressive::{PassiveAggressive, Rivals, Slack};
+pub use perceptron::Perceptron;
 pub use sga::Sga;
+pub use subgradient::Subgradient;
+pub use weights::Averaging;
+
+use crate::error::ensure;
+use crate::grammar::Theory;
+use crate::structure::Loss;
+use crate::{Error, Result};
 
 pub(super) fn each(visitor: &mut impl super::Visitor) {
+    visitor.visit_all::<Perceptron>();
     visitor.visit_all::<Sga>();
+    visitor.visit_all::<PassiveAggressive>();
+    visitor.visit_all::<Mira>();
+    visitor.visit_all::<Subgradient>();
+}
+
+/// How weights that were trained on `loss` choose.
+const fn theory_of(loss: Loss) -> Theory {
+    if loss.has_cost() { Theory::Hg } else { Theory::Maxent }
+}
+
+/// Checks that a setting is finite and not below `least`.
+fn at_least(least: f32, setting: f32) -> Result<()> {
+    ensure(setting.is_finite(), Error::NotFinite)?;
+    ensure(setting >= least, Error::BadSetting)
+}
+
+/// Checks that a setting is above zero, and can be divided by.
+fn positive(setting: f32) -> Result<()> {
+    at_least(f32::MIN_POSITIVE, setting)
 }

@@ -1,10 +1,11 @@
 //! Stochastic gradient ascent on the log likelihood: online MaxEnt, and on a chain an online CRF.
 
-use crate::error::ensure;
-use crate::grammar::{Grammar, Theory};
-use crate::learn::{Layout, Method, Observation, Outcome, Sign, StateMut, Value};
-use crate::number::Real;
-use crate::structure::{Example, Shape, sum_over, tally};
+use super::change::{Change, change_words};
+use super::lesson::{best, lesson_words, weight_of};
+use super::weights::{Averaging, Weights, read_through_weights};
+use crate::grammar::Theory;
+use crate::learn::{Evidence, Layout, Method, Observation, Outcome, Sign, StateMut, Value};
+use crate::structure::{Example, Shape, same_parts, sum_over, tally};
 use crate::words::{self, Carve};
 use crate::{Error, Result};
 
@@ -26,10 +27,17 @@ impl Sga {
     pub const fn layout(&self, constraints: usize) -> Layout {
         Layout::new(constraints)
     }
+
+    #[inline(always)]
+    const fn weights(&self) -> Weights {
+        Weights::plain(self.sign, Averaging::Latest)
+    }
 }
 
 impl Method for Sga {
     const DEFAULTS: &[Self] = &[Self::DEFAULT];
+
+    read_through_weights!();
 
     fn name(&self) -> &'static str {
         "sga"
@@ -45,76 +53,57 @@ impl Method for Sga {
     }
 
     fn check(&self, _: usize) -> Result<()> {
-        ensure(self.rate.is_finite(), Error::NotFinite)?;
-        ensure(self.rate >= 0.0, Error::BadSetting)
-    }
-
-    fn layout(&self, constraints: usize) -> Layout {
-        self.layout(constraints)
+        super::at_least(0.0, self.rate)
     }
 
     fn scratch_words(&self, shape: Shape) -> usize {
-        words::total([shape.parts, shape.parts, Grammar::scratch_words(shape)])
+        words::total([lesson_words(shape), change_words(shape)])
     }
 
     fn theory(&self) -> Theory {
         Theory::Maxent
     }
 
+    #[inline]
     fn observe<E: Example + ?Sized>(
         &self,
-        mut state: StateMut<'_>,
+        state: StateMut<'_>,
         example: &E,
         observation: &Observation<'_>,
-        mut scratch: &mut [u32],
+        scratch: &mut [u32],
     ) -> Result<Outcome> {
-        let shape = example.shape();
-        let weights = state.words.carve::<f32>(shape.weights)?;
-        let (scores, expected) = (scratch.carve(shape.parts)?, scratch.carve(shape.parts)?);
-        let (amounts, own) = (scratch.carve(shape.parts)?, scratch.carve(shape.longest)?);
-        example.score(weights, scores);
-        example.expect(scores, expected, scratch)?;
-        let len = example.best(scores, own, scratch)?;
-        let own = own.get(..len).unwrap_or_default();
-
-        // The gradient is the features expected given what was heard, less those expected anyway.
-        let right = if let Some(likelihoods) = observation.evidence.likelihoods() {
-            let fit = sum_over(own, likelihoods);
-            scores.iter_mut().zip(likelihoods).for_each(|(score, likelihood)| *score += likelihood);
-            example.expect(scores, amounts, scratch)?;
-            let likeliest = scratch.carve(shape.longest)?;
-            let len = example.best(likelihoods, likeliest, scratch)?;
-            fit >= sum_over(likeliest.get(..len).unwrap_or_default(), likelihoods)
-        } else {
-            let heard = observation.evidence.output().unwrap_or_default();
-            amounts.fill(0.0);
-            tally(heard, 1.0, amounts);
-            own == heard
-        };
-        amounts
-            .iter_mut()
-            .zip(&*expected)
-            .for_each(|(amount, expected)| *amount = self.rate * (*amount - expected));
-
-        let touched = || (0..).zip(&*amounts).filter(|&(_, &amount)| amount != 0.0);
-        let (mut largest, mut change) = (0.0f32, 0.0f32);
-        for (part, amount) in touched() {
-            example.features(part, &mut |index, value| {
-                largest = largest.larger(weights.get(index).map_or(0.0, |weight| weight.abs()));
-                change += (amount * value).abs();
-            });
-        }
-        ensure((largest + 2.0 * change).is_finite(), Error::NotFinite)?;
-        example.add(amounts, weights);
-        if self.sign == Sign::NonNegative {
-            for (part, _) in touched() {
-                example.features(part, &mut |index, _| {
-                    if let Some(weight) = weights.get_mut(index) {
-                        *weight = weight.larger(0.0);
-                    }
-                });
-            }
-        }
-        Ok(Outcome::of(right))
+        let step = self.rate * weight_of(observation)?;
+        ascend(self.weights(), step, state, example, &observation.evidence, scratch)
     }
+}
+
+/// Takes a step along the gradient of the log likelihood: the features that are expected given
+/// what was heard, less those that are expected anyway.
+#[inline(always)]
+pub(super) fn ascend<E: Example + ?Sized>(
+    weights: Weights,
+    step: f32,
+    state: StateMut<'_>,
+    example: &E,
+    evidence: &Evidence<'_>,
+    mut scratch: &mut [u32],
+) -> Result<Outcome> {
+    let scores = weights.latest_scores(&state, example, &mut scratch)?;
+    let own = best(example, scores, &mut scratch)?;
+    let surplus = scratch.carve(scores.len())?;
+    example.expect(scores, surplus, scratch)?;
+    let right = if let Some(likelihoods) = evidence.likelihoods() {
+        scores.iter_mut().zip(likelihoods).for_each(|(score, likelihood)| *score += likelihood);
+        let heard = scratch.carve(scores.len())?;
+        example.expect(scores, heard, scratch)?;
+        surplus.iter_mut().zip(heard).for_each(|(surplus, heard)| *surplus -= *heard);
+        let likeliest = best(example, likelihoods, &mut scratch)?;
+        sum_over(own, likelihoods) >= sum_over(likeliest, likelihoods)
+    } else {
+        let heard = evidence.output().unwrap_or_default();
+        tally(heard, -1.0, surplus);
+        same_parts(own, heard)
+    };
+    weights.add(state, &Change::new(example, surplus, &mut scratch)?, -step)?;
+    Ok(Outcome::of(right))
 }

@@ -1,6 +1,9 @@
 //! Lists of candidates: each candidate is one part, and an output is one candidate.
 
 pub mod choice;
+mod features;
+
+pub use features::{DenseList, Feature, SparseList, SparseRows};
 
 use super::{Cost, Shape, Structure, sum_over};
 use crate::error::ensure;
@@ -10,6 +13,9 @@ use crate::{Error, Result};
 
 /// Candidates that are listed one by one. Every such list is a [`Structure`].
 pub trait CandidateList {
+    /// Whether grammars evaluate it too, which takes scratch space that weights alone do not.
+    const HAS_MARKS: bool = true;
+
     /// How many weights, or constraints, the model has.
     fn dimension(&self) -> usize;
 
@@ -33,7 +39,8 @@ pub trait CandidateList {
 impl<R: Real, L: CandidateList> Structure<R> for L {
     #[inline]
     fn shape(&self) -> Shape {
-        Shape::list(self.dimension(), self.candidates())
+        let shape = if L::HAS_MARKS { Shape::list } else { Shape::features };
+        shape(self.dimension(), self.candidates())
     }
 
     #[inline]

@@ -1,0 +1,101 @@
+//! Changes to the weights, kept as amounts of parts so that they cost only the features they touch.
+
+use crate::Result;
+use crate::structure::{Shape, Structure, tally};
+use crate::words::{self, Carve};
+
+/// The sum of the features of some parts, each times an amount.
+pub(super) struct Change<'a, S: ?Sized> {
+    structure: &'a S,
+    amounts: &'a [f32],
+    /// The parts whose amount is not zero.
+    parts: &'a [u32],
+}
+
+/// The words of scratch that a [`Change`] and its amounts take.
+pub(super) const fn change_words(shape: Shape) -> usize {
+    shape.parts.saturating_mul(2)
+}
+
+impl<'a, S: Structure + ?Sized> Change<'a, S> {
+    /// This amount of each part.
+    #[inline(always)]
+    pub fn new<'s: 'a>(
+        structure: &'a S,
+        amounts: &'a [f32],
+        scratch: &mut &'s mut [u32],
+    ) -> Result<Self> {
+        let touched = |part: u32| amounts.get(part as usize).is_some_and(|&amount| amount != 0.0);
+        let parts = words::retain(words::indices(scratch, amounts.len())?, touched);
+        Ok(Self { structure, amounts, parts })
+    }
+
+    /// The features of `gold` less those of `rival`. Parts that they share cost nothing.
+    #[inline(always)]
+    pub fn between<'s: 'a>(
+        structure: &'a S,
+        gold: &[u32],
+        rival: &[u32],
+        scratch: &mut &'s mut [u32],
+    ) -> Result<Self> {
+        let amounts = scratch.carve(structure.shape().parts)?;
+        amounts.fill(0.0);
+        tally(gold, 1.0, amounts);
+        tally(rival, -1.0, amounts);
+        Self::new(structure, amounts, scratch)
+    }
+
+    /// Calls `visit` with each term of the sum. An index may come more than once.
+    #[inline(always)]
+    pub fn each(&self, mut visit: impl FnMut(usize, f32)) {
+        for &part in self.parts {
+            let amount = self.amounts.get(part as usize).copied().unwrap_or_default();
+            self.structure
+                .features(part as usize, &mut |index, value| visit(index, amount * value));
+        }
+    }
+
+    /// Calls `visit` with each term and its place in `dense`, which has one for each weight.
+    #[inline(always)]
+    pub fn each_in(&self, dense: &mut [f32], mut visit: impl FnMut(&mut f32, f32)) {
+        self.each(|index, term| {
+            if let Some(place) = dense.get_mut(index) {
+                visit(place, term);
+            }
+        });
+    }
+
+    /// The inner product with `other`. It spoils the places of `dense` that either touches, and
+    /// reads no others, so `dense` may hold anything.
+    pub fn dot(&self, other: &Self, dense: &mut [f32]) -> f32 {
+        other.each_in(dense, |place, _| *place = 0.0);
+        self.each_in(dense, |place, term| *place += term);
+        let mut product = 0.0;
+        other.each_in(dense, |place, term| product += *place * term);
+        product
+    }
+
+    /// The inner product with itself. Terms cancel before they are squared, so features that two
+    /// outputs share cost no precision.
+    #[inline(always)]
+    pub fn squared_norm(&self, dense: &mut [f32]) -> f32 {
+        self.each_in(dense, |place, _| *place = 0.0);
+        self.each_in(dense, |place, term| *place += term);
+        let mut norm = 0.0;
+        self.each_in(dense, |place, _| {
+            let total = core::mem::take(place);
+            norm += total * total;
+        });
+        norm
+    }
+
+    /// Whether `step` times this change can be added to any finite numbers and leave them finite.
+    #[inline(always)]
+    pub fn is_safe(&self, step: f32) -> bool {
+        // Far less than half the gap between the largest floats, so a sum cannot round to infinity.
+        const LARGEST: f32 = 1e30;
+        let mut size = 0.0;
+        self.each(|_, term| size += term.abs());
+        size * step.abs() < LARGEST
+    }
+}

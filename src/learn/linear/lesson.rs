@@ -1,0 +1,215 @@
+//! What an example has to teach: its gold output, and whether the weights already prefer it.
+
+use crate::error::ensure;
+use crate::learn::{Evidence, Observation, Outcome};
+use crate::structure::{Cost, Shape, Structure, add_up, digest, same_parts, sum_over};
+use crate::words::{self, Carve};
+use crate::{Error, Result};
+
+/// The words of scratch that a [`Lesson`] and its scores need. A query needs no more.
+pub(super) const fn lesson_words(shape: Shape) -> usize {
+    let Shape { parts, longest, workspace, .. } = shape;
+    words::total([parts, parts, longest, longest, longest, workspace])
+}
+
+/// An example, as a learner with a margin sees it.
+pub(super) struct Lesson<'a> {
+    /// The output that was heard. If that is open, the best of those that fit the evidence best.
+    pub gold: &'a [u32],
+    /// The output that beats the gold or ties with it, if the learner made a mistake.
+    pub error: Option<&'a [u32]>,
+    /// The scores of the parts, without the candidates that are as good an answer as the gold.
+    pub scores: &'a [f32],
+    likelihoods: Option<&'a [f32]>,
+}
+
+/// What becomes of a candidate that has the same features as the gold.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Twins {
+    /// It is no rival, since no weights could separate the two.
+    Excuse,
+    /// It stays a rival, since it counts in the objective.
+    Keep,
+}
+
+impl<'a> Lesson<'a> {
+    /// Decodes once, which is all that an example needs when the learner is right.
+    #[inline(always)]
+    pub fn new<'s: 'a, S: Structure + ?Sized>(
+        structure: &S,
+        scores: &'a mut [f32],
+        evidence: &'a Evidence<'_>,
+        twins: Twins,
+        scratch: &mut &'s mut [u32],
+    ) -> Result<Self> {
+        let likelihoods = evidence.likelihoods();
+        let gold = match likelihoods {
+            Some(likelihoods) => interpret(structure, scores, likelihoods, scratch)?,
+            None => evidence.output().unwrap_or_default(),
+        };
+        let own = scratch.carve(structure.shape().longest)?;
+        let len = structure.best(scores, own, scratch)?;
+        let own = own.get_mut(..len).unwrap_or_default();
+        if let ([_], [own]) = (gold, &mut *own) {
+            *own = break_ties(structure, scores, gold, *own, twins);
+        }
+        let mut lesson = Self { gold, error: None, scores, likelihoods };
+        lesson.error = Some(&*own).filter(|own| lesson.is_wrong(own));
+        Ok(lesson)
+    }
+
+    /// Whether `output` fits the evidence worse than the gold does.
+    #[inline(always)]
+    pub fn is_wrong(&self, output: &[u32]) -> bool {
+        match self.likelihoods {
+            Some(fit) => sum_over(output, fit) < sum_over(self.gold, fit),
+            None => !same_parts(output, self.gold),
+        }
+    }
+
+    /// How the latest weights fared.
+    #[inline(always)]
+    pub fn outcome(&self) -> Outcome {
+        Outcome::of(self.error.is_none())
+    }
+
+    /// By how much `rival` outscores the gold.
+    #[inline(always)]
+    pub fn lead(&self, rival: &[u32]) -> f32 {
+        sum_over(rival, self.scores) - sum_over(self.gold, self.scores)
+    }
+}
+
+/// The cost of any wrong output.
+pub(super) struct Costs<'a> {
+    /// The cost of each part, or nothing for the 0/1 cost.
+    pub parts: Option<&'a [f32]>,
+    of_gold: f32,
+}
+
+impl<'a> Costs<'a> {
+    #[inline(always)]
+    pub fn new<'s: 'a, S: Structure + ?Sized>(
+        structure: &S,
+        gold: &[u32],
+        cost: Cost<'_>,
+        scratch: &mut &'s mut [u32],
+    ) -> Result<Self> {
+        if matches!(cost, Cost::ZeroOne) {
+            return Ok(Self { parts: None, of_gold: 0.0 });
+        }
+        let costs = scratch.carve(structure.shape().parts)?;
+        structure.costs(gold, cost, costs)?;
+        Ok(Self { of_gold: sum_over(gold, costs), parts: Some(costs) })
+    }
+
+    #[inline(always)]
+    pub fn of(&self, wrong: &[u32]) -> f32 {
+        self.parts.map_or(1.0, |costs| sum_over(wrong, costs) - self.of_gold)
+    }
+}
+
+/// How many times the example counts.
+#[inline(always)]
+pub(super) fn weight_of(_observation: &Observation<'_>) -> Result<f32> {
+    let weight = 1.0f32;
+    ensure(weight.is_finite(), Error::NotFinite)?;
+    ensure(weight >= 0.0, Error::BadSetting)?;
+    Ok(weight)
+}
+
+/// The best output, in words taken from `scratch`.
+#[inline(always)]
+pub(super) fn best<'a, S: Structure + ?Sized>(
+    structure: &S,
+    scores: &[f32],
+    scratch: &mut &'a mut [u32],
+) -> Result<&'a [u32]> {
+    let output = scratch.carve(structure.shape().longest)?;
+    let len = structure.best(scores, output, scratch)?;
+    output.get(..len).ok_or(Error::BadShape)
+}
+
+/// In a list, the other candidates that have the same number as `output`, be it a score or a fit.
+pub(super) fn ties<S: Structure + ?Sized>(
+    structure: &S,
+    output: &[u32],
+    numbers: &[f32],
+) -> impl Iterator<Item = u32> {
+    let own = sum_over(output, numbers);
+    let listed = if output.len() == 1 { numbers } else { &[] };
+    let tied = (0..).zip(listed).filter(move |&(other, &number)| {
+        number == own && output != [other] && structure.check(&[other]).is_ok()
+    });
+    tied.map(|(other, _)| other)
+}
+
+/// Lets a tie in a list go against the gold, unless the other candidate has the same features.
+fn break_ties<S: Structure + ?Sized>(
+    structure: &S,
+    scores: &mut [f32],
+    gold: &[u32],
+    winner: u32,
+    twins: Twins,
+) -> u32 {
+    let features = |candidate: u32| {
+        let mut hash = 0u64;
+        structure.features(candidate as usize, &mut |index, value| {
+            let seed = u64::from(digest(&[index as u32])) << 32 | u64::from(value.to_bits());
+            let mixed = crate::Random::new(seed).state();
+            hash =
+                hash.wrapping_add(if value == 0.0 { 0 } else { mixed.wrapping_mul(mixed >> 29) });
+        });
+        hash
+    };
+    let (&[heard], own) = (gold, sum_over(gold, scores)) else { return winner };
+    let mut rival = Some(winner).filter(|&winner| sum_over(&[winner], scores) > own);
+    for (other, score) in (0..).zip(scores) {
+        if *score == own && other != heard && structure.check(&[other]).is_ok() {
+            if features(other) != features(heard) {
+                rival = rival.or(Some(other));
+            } else if twins == Twins::Excuse {
+                *score = f32::NEG_INFINITY;
+            }
+        }
+    }
+    rival.unwrap_or(heard)
+}
+
+/// Interpretive parsing: the best of the outputs that fit the likelihoods best. In a list, it
+/// rules the others that fit as well out of `scores`, since they are no errors.
+fn interpret<'a, S: Structure + ?Sized>(
+    structure: &S,
+    scores: &mut [f32],
+    likelihoods: &[f32],
+    scratch: &mut &'a mut [u32],
+) -> Result<&'a [u32]> {
+    let likeliest = best(structure, likelihoods, scratch)?;
+    let parse = scratch.carve::<u32>(structure.shape().longest)?;
+    if parse.len() == 1 {
+        words::copy(likeliest, parse);
+        for other in ties(structure, likeliest, likelihoods) {
+            let better = sum_over(&[other], scores) > sum_over(parse, scores);
+            let loser = if better { core::mem::replace(&mut parse[0], other) } else { other };
+            if let Some(score) = scores.get_mut(loser as usize) {
+                *score = f32::NEG_INFINITY;
+            }
+        }
+        return Ok(parse);
+    }
+    // Make the likelihoods count for ever more, until the best output is one that fits best.
+    let mut scratch = &mut **scratch;
+    let tilted = scratch.carve(scores.len())?;
+    add_up(scores, likelihoods, tilted);
+    let mut emphasis = 1.0;
+    while emphasis < 1e6 {
+        let len = structure.best(tilted, parse, scratch)?;
+        let fit = sum_over(parse.get(..len).unwrap_or_default(), likelihoods);
+        if fit >= sum_over(likeliest, likelihoods) {
+            return parse.get(..len).ok_or(Error::BadShape);
+        }
+        emphasis *= 8.0;
+        tilted.iter_mut().zip(likelihoods).for_each(|(score, fit)| *score += emphasis * fit);
+    }
+    Ok(likeliest)
+}

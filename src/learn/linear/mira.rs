@@ -1,0 +1,218 @@
+//! k-best MIRA (McDonald, Crammer and Pereira 2005): the least change to the weights that puts the
+//! gold ahead of `k` rivals at once. With one rival it is `pa1`.
+
+use super::change::{Change, change_words};
+use super::lesson::{Costs, Lesson, Twins, lesson_words, weight_of};
+use super::passive_aggressive::Rivals;
+use super::weights::{Averaging, Weights, read_through_weights};
+use crate::error::{ensure, ensure_finite};
+use crate::grammar::Theory;
+use crate::learn::{Layout, Method, Observation, Outcome, Sign, StateMut, Value};
+use crate::structure::{Example, Shape, add_up, nth_output, sum_over, tally};
+use crate::words::{self, Carve, row};
+use crate::{Error, Result};
+
+/// The settings of `mira`.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[repr(C)]
+pub struct Mira {
+    /// How many outputs an update looks at, from 1 to 1,000.
+    pub k: u32,
+    /// How much it resists change: an update minimises `c/2` times its squared length, plus the
+    /// largest loss that it leaves.
+    pub c: f32,
+    /// Which outputs the gold must beat.
+    pub rivals: Rivals,
+    /// Whether weights may fall below zero.
+    pub sign: Sign,
+    /// Which weights it predicts with.
+    pub averaging: Averaging,
+}
+
+impl Mira {
+    /// The default settings.
+    pub const DEFAULT: Self = Self {
+        k: 5,
+        c: 1.0,
+        rivals: Rivals::Violating,
+        sign: Sign::NonNegative,
+        averaging: Averaging::Latest,
+    };
+
+    /// Its words: the weights, and what their mean needs.
+    pub const fn layout(&self, constraints: usize) -> Layout {
+        self.averaging.layout(constraints)
+    }
+
+    const fn weights(&self) -> Weights {
+        Weights::plain(self.sign, self.averaging)
+    }
+
+    /// How many outputs it decodes: one more than `k`, since the gold may be among them.
+    const fn decoded(&self) -> usize {
+        (self.k as usize).saturating_add(1)
+    }
+}
+
+impl Method for Mira {
+    const DEFAULTS: &[Self] = &[Self::DEFAULT];
+
+    read_through_weights!();
+
+    fn name(&self) -> &'static str {
+        "mira"
+    }
+
+    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
+        match setting {
+            "k" => self.k = value.count()?,
+            "c" => self.c = value.real()?,
+            "rivals" => self.rivals = value.choice()?,
+            "allow-negative" => self.sign = value.sign()?,
+            "average" => self.averaging = Averaging::switched(value)?,
+            _ => return Err(Error::UnknownSetting),
+        }
+        Ok(())
+    }
+
+    fn check(&self, _: usize) -> Result<()> {
+        ensure((1..=1000).contains(&self.k), Error::BadSetting)?;
+        super::positive(self.c)
+    }
+
+    fn scratch_words(&self, shape: Shape) -> usize {
+        let each = words::total([shape.longest, shape.workspace, self.decoded(), 4]);
+        let changes = change_words(shape).saturating_mul(3);
+        let rivals = each.saturating_mul(self.decoded());
+        words::total([lesson_words(shape), rivals, changes, shape.weights])
+    }
+
+    fn theory(&self) -> Theory {
+        Theory::Hg
+    }
+
+    fn observe<E: Example + ?Sized>(
+        &self,
+        state: StateMut<'_>,
+        example: &E,
+        observation: &Observation<'_>,
+        mut scratch: &mut [u32],
+    ) -> Result<Outcome> {
+        let (shape, budget) = (example.shape(), weight_of(observation)? / self.c);
+        let scores = self.weights().latest_scores(&state, example, &mut scratch)?;
+        let evidence = &observation.evidence;
+        let lesson = Lesson::new(example, scores, evidence, Twins::Excuse, &mut scratch)?;
+        let costs = Costs::new(example, lesson.gold, observation.cost, &mut scratch)?;
+
+        let ranked = scratch.carve(shape.parts)?;
+        match (self.rivals, costs.parts) {
+            (Rivals::Violating, Some(costs)) => add_up(lesson.scores, costs, ranked),
+            _ => words::copy(lesson.scores, ranked),
+        }
+        let outputs = scratch.carve(shape.longest.saturating_mul(self.decoded()))?;
+        let lengths = scratch.carve(self.decoded())?;
+        let found = example.k_best(ranked, outputs, lengths, scratch)?.min(self.decoded());
+        let output = |rank: u32| nth_output(outputs, lengths, shape.longest, rank as usize);
+        // Among the k best by score, a gold that beats the k-th rival takes one of the places.
+        let above = |rank: &u32| sum_over(output(*rank), ranked) >= sum_over(lesson.gold, ranked);
+        let ranks = words::indices(&mut scratch, found)?;
+        let ranks = words::retain(ranks, |rank| lesson.is_wrong(output(rank)));
+        let k = self.k as usize;
+        let full = self.rivals == Rivals::Violating
+            || lesson.error.is_some() && ranks.get(k.wrapping_sub(1)).is_some_and(above);
+        let rivals =
+            ranks.iter().take(k.saturating_sub(usize::from(!full))).map(|&rank| output(rank));
+
+        let count = rivals.len();
+        let (losses, steps) = (scratch.carve::<f32>(count)?, scratch.carve::<f32>(count)?);
+        for (loss, rival) in losses.iter_mut().zip(rivals.clone()) {
+            *loss = costs.of(rival) + lesson.lead(rival);
+        }
+        if losses.iter().all(|&loss| loss <= 0.0) {
+            return Ok(lesson.outcome());
+        }
+        let products = scratch.carve(count.saturating_mul(count))?;
+        inner_products(example, lesson.gold, rivals.clone(), products, scratch)?;
+        ensure_finite(products)?;
+        hildreth(products, losses, budget, steps);
+
+        let amounts = scratch.carve(shape.parts)?;
+        amounts.fill(0.0);
+        for (rival, &step) in rivals.zip(&*steps) {
+            tally(lesson.gold, step, amounts);
+            tally(rival, -step, amounts);
+        }
+        self.weights().add(state, &Change::new(example, amounts, &mut scratch)?, 1.0)?;
+        Ok(lesson.outcome())
+    }
+}
+
+/// Writes the square table of inner products between the gold's features less each rival's.
+fn inner_products<'a, E: Example + ?Sized>(
+    example: &E,
+    gold: &[u32],
+    rivals: impl ExactSizeIterator<Item = &'a [u32]> + Clone,
+    products: &mut [f32],
+    mut scratch: &mut [u32],
+) -> Result<()> {
+    let (dense, count) = (scratch.carve(example.shape().weights)?, rivals.len());
+    let mut put = |row: usize, column: usize, product| {
+        if let Some(place) = words::row_mut(products, count, row).get_mut(column) {
+            *place = product;
+        }
+    };
+    for (row, rival) in rivals.clone().enumerate() {
+        let mut scratch = &mut *scratch;
+        let change = Change::between(example, gold, rival, &mut scratch)?;
+        put(row, row, change.squared_norm(dense));
+        for (column, other) in rivals.clone().take(row).enumerate() {
+            let mut scratch = &mut *scratch;
+            let product = change.dot(&Change::between(example, gold, other, &mut scratch)?, dense);
+            put(row, column, product);
+            put(column, row, product);
+        }
+    }
+    Ok(())
+}
+
+/// Hildreth's method: finds the step toward each constraint, one exact move at a time, and leaves
+/// in `losses` what remains of each.
+///
+/// The constraints share one slack, so the steps sum to at most `budget`. Each move therefore
+/// shifts a step from the least violated constraint to the most, where `None` stands for the
+/// budget that is unspent.
+fn hildreth(products: &[f32], losses: &mut [f32], mut budget: f32, steps: &mut [f32]) {
+    const MOVES_EACH: usize = 100;
+    let count = losses.len();
+    let at = |numbers: &[f32], index: Option<usize>| {
+        index.and_then(|index| numbers.get(index)).copied().unwrap_or_default()
+    };
+    let products_of = |index: Option<usize>| row(products, count, index.unwrap_or(count));
+    let tolerance = 1e-5 * crate::number::vector::max(losses);
+    steps.fill(0.0);
+    for _ in 0..count.saturating_mul(MOVES_EACH) {
+        let (mut to, mut most) = (None, 0.0);
+        let (mut from, mut least) = (None, if budget > 0.0 { 0.0 } else { f32::INFINITY });
+        for (index, (&loss, &step)) in losses.iter().zip(&*steps).enumerate() {
+            if loss > most {
+                (to, most) = (Some(index), loss);
+            }
+            if step > 0.0 && loss < least {
+                (from, least) = (Some(index), loss);
+            }
+        }
+        if most - least <= tolerance {
+            return;
+        }
+        let (gaining, losing) = (products_of(to), products_of(from));
+        let distance = at(gaining, to) - 2.0 * at(gaining, from) + at(losing, from);
+        let held = if from.is_some() { at(steps, from) } else { budget };
+        let moved = if distance > 0.0 { held.min((most - least) / distance) } else { held };
+        for (index, change) in [(to, moved), (from, -moved)] {
+            *index.and_then(|index| steps.get_mut(index)).unwrap_or(&mut budget) += change;
+        }
+        for (index, loss) in losses.iter_mut().enumerate() {
+            *loss -= moved * (at(gaining, Some(index)) - at(losing, Some(index)));
+        }
+    }
+}

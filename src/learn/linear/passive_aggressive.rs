@@ -1,0 +1,162 @@
+//! The passive-aggressive learners (Crammer, Dekel, Keshet, Shalev-Shwartz and Singer 2006): the
+//! least change to the weights that puts the gold ahead of one rival by that rival's cost.
+
+use super::change::{Change, change_words};
+use super::lesson::{Costs, Lesson, Twins, lesson_words, weight_of};
+use super::weights::{Averaging, Weights, read_through_weights};
+use crate::error::ensure;
+use crate::grammar::Theory;
+use crate::learn::{Choice, Layout, Method, Observation, Outcome, Sign, StateMut, Value};
+use crate::structure::{Example, Loss, Shape};
+use crate::words::{self, Carve};
+use crate::{Error, Result};
+
+/// What an update pays for the loss that it leaves, beside `c/2` times its own squared length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[repr(u32)]
+pub enum Slack {
+    /// It may leave none: `pa`.
+    Forbidden = 0,
+    /// That loss, so no step is above `1/c`: `pa1`.
+    Linear = 1,
+    /// Its square: `pa2`.
+    Squared = 2,
+}
+
+/// Which outputs the gold must beat.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[repr(u32)]
+pub enum Rivals {
+    /// Those with the highest score plus cost, so that it also learns from a narrow win.
+    Violating = 0,
+    /// Those with the highest score. An example on which it is right then takes one decoding.
+    Best = 1,
+}
+
+impl Choice for Rivals {
+    const NAMES: &[(&str, Self)] = &[("violating", Self::Violating), ("best", Self::Best)];
+}
+
+/// The settings of `pa`, `pa1` and `pa2`.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[repr(C)]
+pub struct PassiveAggressive {
+    /// Which of the three it is.
+    pub slack: Slack,
+    /// How much it resists change. The paper's aggressiveness is `1/c`.
+    pub c: f32,
+    /// Which output the gold must beat.
+    pub rivals: Rivals,
+    /// Whether weights may fall below zero.
+    pub sign: Sign,
+    /// Which weights it predicts with.
+    pub averaging: Averaging,
+}
+
+impl PassiveAggressive {
+    /// The default settings of `pa`.
+    pub const PA: Self = Self {
+        slack: Slack::Forbidden,
+        c: 1.0,
+        rivals: Rivals::Violating,
+        sign: Sign::NonNegative,
+        averaging: Averaging::Latest,
+    };
+    /// The default settings of `pa1`.
+    pub const PA1: Self = Self { slack: Slack::Linear, ..Self::PA };
+    /// The default settings of `pa2`.
+    pub const PA2: Self = Self { slack: Slack::Squared, ..Self::PA };
+
+    /// Its words: the weights, and what their mean needs.
+    pub const fn layout(&self, constraints: usize) -> Layout {
+        self.averaging.layout(constraints)
+    }
+
+    #[inline(always)]
+    const fn weights(&self) -> Weights {
+        Weights::plain(self.sign, self.averaging)
+    }
+
+    /// The step along a difference of features that has this loss and squared length.
+    #[inline(always)]
+    fn step(&self, loss: f32, norm: f32, weight: f32) -> f32 {
+        match self.slack {
+            _ if norm == 0.0 || weight == 0.0 => 0.0,
+            Slack::Forbidden => loss / norm,
+            Slack::Linear => (loss / norm).min(weight / self.c),
+            Slack::Squared => loss / (norm + 0.5 * self.c / weight),
+        }
+    }
+}
+
+impl Method for PassiveAggressive {
+    const DEFAULTS: &[Self] = &[Self::PA, Self::PA1, Self::PA2];
+
+    read_through_weights!();
+
+    fn name(&self) -> &'static str {
+        match self.slack {
+            Slack::Forbidden => "pa",
+            Slack::Linear => "pa1",
+            Slack::Squared => "pa2",
+        }
+    }
+
+    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
+        match setting {
+            "c" if self.slack != Slack::Forbidden => self.c = value.real()?,
+            "rivals" => self.rivals = value.choice()?,
+            "allow-negative" => self.sign = value.sign()?,
+            "average" => self.averaging = Averaging::switched(value)?,
+            _ => return Err(Error::UnknownSetting),
+        }
+        Ok(())
+    }
+
+    fn check(&self, _: usize) -> Result<()> {
+        super::positive(self.c)
+    }
+
+    fn scratch_words(&self, shape: Shape) -> usize {
+        let decoding = Loss::Margin.scratch_words::<f32>(shape);
+        words::total([lesson_words(shape), decoding, change_words(shape), shape.weights])
+    }
+
+    fn theory(&self) -> Theory {
+        Theory::Hg
+    }
+
+    #[inline]
+    fn observe<E: Example + ?Sized>(
+        &self,
+        state: StateMut<'_>,
+        example: &E,
+        observation: &Observation<'_>,
+        mut scratch: &mut [u32],
+    ) -> Result<Outcome> {
+        let (weight, Observation { evidence, cost, .. }) = (weight_of(observation)?, observation);
+        let scores = self.weights().latest_scores(&state, example, &mut scratch)?;
+        let lesson = Lesson::new(example, scores, evidence, Twins::Excuse, &mut scratch)?;
+        let Lesson { gold, scores, .. } = lesson;
+        let (rival, loss) = match (self.rivals, lesson.error) {
+            (Rivals::Best, None) => return Ok(Outcome::Right),
+            (Rivals::Best, Some(error)) => {
+                let cost = Costs::new(example, gold, *cost, &mut scratch)?.of(error);
+                (error, cost + lesson.lead(error))
+            }
+            (Rivals::Violating, _) => {
+                let rival = scratch.carve(example.shape().longest)?;
+                let worst =
+                    Loss::Margin.most_violating(example, scores, gold, *cost, rival, scratch)?;
+                (rival.get(..worst.len).unwrap_or_default(), worst.loss)
+            }
+        };
+        if loss > 0.0 && lesson.is_wrong(rival) {
+            let change = Change::between(example, gold, rival, &mut scratch)?;
+            let norm = change.squared_norm(scratch.carve(state.start.len())?);
+            ensure(norm.is_finite(), Error::NotFinite)?;
+            self.weights().add(state, &change, self.step(loss, norm, weight))?;
+        }
+        Ok(lesson.outcome())
+    }
+}

@@ -1,0 +1,89 @@
+//! The structured perceptron (Collins 2002): after a mistake, add the gold's features and take away
+//! those of the output that won.
+
+use super::change::{Change, change_words};
+use super::lesson::{Lesson, Twins, lesson_words, weight_of};
+use super::weights::{Averaging, Weights, read_through_weights};
+use crate::grammar::Theory;
+use crate::learn::{Layout, Method, Observation, Outcome, Sign, StateMut, Value};
+use crate::structure::{Example, Shape};
+use crate::{Error, Result, words};
+
+/// The settings of `perceptron`.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[repr(C)]
+pub struct Perceptron {
+    /// The size of a step. It matters only beside a start that is not zero.
+    pub rate: f32,
+    /// Whether weights may fall below zero.
+    pub sign: Sign,
+    /// Which weights it predicts with. It learns from the mistakes of the latest.
+    pub averaging: Averaging,
+}
+
+impl Perceptron {
+    /// The default settings.
+    pub const DEFAULT: Self =
+        Self { rate: 1.0, sign: Sign::NonNegative, averaging: Averaging::Mean };
+
+    /// Its words: the weights, and what their mean needs.
+    pub const fn layout(&self, constraints: usize) -> Layout {
+        self.averaging.layout(constraints)
+    }
+
+    #[inline(always)]
+    const fn weights(&self) -> Weights {
+        Weights::plain(self.sign, self.averaging)
+    }
+}
+
+impl Method for Perceptron {
+    const DEFAULTS: &[Self] = &[Self::DEFAULT];
+
+    read_through_weights!();
+
+    fn name(&self) -> &'static str {
+        "perceptron"
+    }
+
+    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
+        match setting {
+            "plasticity" => self.rate = value.real()?,
+            "allow-negative" => self.sign = value.sign()?,
+            "average" => self.averaging = Averaging::switched(value)?,
+            _ => return Err(Error::UnknownSetting),
+        }
+        Ok(())
+    }
+
+    fn check(&self, _: usize) -> Result<()> {
+        super::at_least(0.0, self.rate)
+    }
+
+    fn scratch_words(&self, shape: Shape) -> usize {
+        words::total([lesson_words(shape), change_words(shape)])
+    }
+
+    fn theory(&self) -> Theory {
+        Theory::Hg
+    }
+
+    #[inline]
+    fn observe<E: Example + ?Sized>(
+        &self,
+        state: StateMut<'_>,
+        example: &E,
+        observation: &Observation<'_>,
+        mut scratch: &mut [u32],
+    ) -> Result<Outcome> {
+        let step = self.rate * weight_of(observation)?;
+        let scores = self.weights().latest_scores(&state, example, &mut scratch)?;
+        let evidence = &observation.evidence;
+        let lesson = Lesson::new(example, scores, evidence, Twins::Excuse, &mut scratch)?;
+        if let Some(error) = lesson.error {
+            let change = Change::between(example, lesson.gold, error, &mut scratch)?;
+            self.weights().add(state, &change, step)?;
+        }
+        Ok(lesson.outcome())
+    }
+}

@@ -1,0 +1,122 @@
+//! Stochastic subgradient descent (Ratliff, Bagnell and Zinkevich 2007) on
+//! `c/2 × |weights − start|² + Σ loss`.
+//!
+//! The step after `t` examples is `1 / (1/rate + t × c/examples)`. With that step the weights are
+//! the sum of all subgradients times the latest step, so the regulariser touches no weight. It
+//! predicts with their mean, in which later weights count for more (Lacoste-Julien, Schmidt and
+//! Bach 2012).
+
+use super::change::{Change, change_words};
+use super::lesson::{Lesson, Twins, lesson_words, weight_of};
+use super::weights::{Averaging, Shrinking, Weights, read_through_weights};
+use crate::error::ensure;
+use crate::grammar::Theory;
+use crate::learn::{Layout, Method, Observation, Outcome, Sign, StateMut, Value};
+use crate::structure::{Example, Loss, Shape};
+use crate::words::{self, Carve};
+use crate::{Error, Result};
+
+/// The settings of `subgradient`.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[repr(C)]
+pub struct Subgradient {
+    /// The loss: margin, slack or log.
+    pub loss: Loss,
+    /// The weight of the regulariser.
+    pub c: f32,
+    /// How many examples the objective sums over: the size of the training set.
+    pub examples: f32,
+    /// The size of the first step.
+    pub rate: f32,
+    /// Whether weights may fall below zero.
+    pub sign: Sign,
+    /// Which weights it predicts with.
+    pub averaging: Averaging,
+}
+
+impl Subgradient {
+    /// The default settings.
+    pub const DEFAULT: Self = Self {
+        loss: Loss::Margin,
+        c: 1.0,
+        examples: 1000.0,
+        rate: 0.1,
+        sign: Sign::NonNegative,
+        averaging: Averaging::Mean,
+    };
+
+    /// Its words: the sum of the subgradients, and what the mean needs.
+    pub const fn layout(&self, constraints: usize) -> Layout {
+        self.averaging.layout(constraints)
+    }
+
+    #[inline(always)]
+    const fn weights(&self) -> Weights {
+        let shrinking = Shrinking { first: 1.0 / self.rate, growth: self.c / self.examples };
+        Weights { sign: self.sign, averaging: self.averaging, shrinking: Some(shrinking) }
+    }
+}
+
+impl Method for Subgradient {
+    const DEFAULTS: &[Self] = &[Self::DEFAULT];
+
+    read_through_weights!();
+
+    fn name(&self) -> &'static str {
+        "subgradient"
+    }
+
+    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
+        match setting {
+            "loss" => self.loss = value.choice()?,
+            "c" => self.c = value.real()?,
+            "examples" => self.examples = value.real()?,
+            "plasticity" => self.rate = value.real()?,
+            "allow-negative" => self.sign = value.sign()?,
+            "average" => self.averaging = Averaging::switched(value)?,
+            _ => return Err(Error::UnknownSetting),
+        }
+        Ok(())
+    }
+
+    fn check(&self, _: usize) -> Result<()> {
+        ensure(self.loss != Loss::Exp, Error::BadSetting)?;
+        super::positive(self.examples)?;
+        super::positive(self.rate)?;
+        super::at_least(0.0, self.c / self.examples)
+    }
+
+    fn scratch_words(&self, shape: Shape) -> usize {
+        let decoding = self.loss.scratch_words::<f32>(shape);
+        words::total([lesson_words(shape), decoding, change_words(shape)])
+    }
+
+    fn theory(&self) -> Theory {
+        super::theory_of(self.loss)
+    }
+
+    #[inline]
+    fn observe<E: Example + ?Sized>(
+        &self,
+        state: StateMut<'_>,
+        example: &E,
+        observation: &Observation<'_>,
+        mut scratch: &mut [u32],
+    ) -> Result<Outcome> {
+        let (weight, Observation { evidence, cost, .. }) = (weight_of(observation)?, observation);
+        if self.loss == Loss::Log {
+            return super::sga::ascend(self.weights(), weight, state, example, evidence, scratch);
+        }
+        let scores = self.weights().latest_scores(&state, example, &mut scratch)?;
+        let lesson = Lesson::new(example, scores, evidence, Twins::Keep, &mut scratch)?;
+        let Lesson { gold, scores, .. } = lesson;
+        let rival = scratch.carve(example.shape().longest)?;
+        let worst = self.loss.most_violating(example, scores, gold, *cost, rival, scratch)?;
+        let rival = rival.get(..worst.len).unwrap_or_default();
+        if lesson.is_wrong(rival) {
+            let change = Change::between(example, gold, rival, &mut scratch)?;
+            self.weights().add(state, &change, weight * worst.slope)?;
+        }
+        Ok(lesson.outcome())
+    }
+}

@@ -1,0 +1,310 @@
+//! Weights that are averaged, shrunk and clipped without a pass over the model.
+//!
+//! The first field is the start plus the sum of all updates. The mean of its values so far is that
+//! field less the second over the number of examples, where the second sums each update times the
+//! number of examples before it (Daumé 2006). A regulariser only changes the scale at which the
+//! fields are read.
+
+use super::change::Change;
+use crate::error::ensure;
+use crate::grammar::Theory;
+use crate::learn::{Kind, Layout, Sign, State, StateMut, Value};
+use crate::structure::{Structure, tally};
+use crate::words::{self, Carve, Peel};
+use crate::{Error, Result};
+
+/// Which weights a learner predicts with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[repr(u32)]
+pub enum Averaging {
+    /// The latest.
+    Latest = 0,
+    /// The mean of all that it has had, which is steadier and takes one more word for each weight.
+    Mean = 1,
+}
+
+impl Averaging {
+    /// The value of the switch `average`.
+    pub(super) fn switched(value: Value<'_>) -> Result<Self> {
+        match value.count()? {
+            0 => Ok(Self::Latest),
+            1 => Ok(Self::Mean),
+            _ => Err(Error::BadSetting),
+        }
+    }
+
+    pub(super) const fn layout(self, constraints: usize) -> Layout {
+        match self {
+            Self::Latest => Layout::new(constraints),
+            Self::Mean => Layout::new(constraints).with(Kind::PerConstraint, constraints),
+        }
+    }
+}
+
+/// A regulariser's pull toward the start: after `t` examples, the sum of the updates is divided by
+/// `first + growth × t`.
+#[derive(Clone, Copy)]
+pub(super) struct Shrinking {
+    pub first: f32,
+    pub growth: f32,
+}
+
+impl Shrinking {
+    #[inline]
+    fn divisor(self, examples: f32) -> f32 {
+        self.first + self.growth * examples
+    }
+}
+
+/// How a learner keeps its weights.
+#[derive(Clone, Copy)]
+pub(super) struct Weights {
+    pub sign: Sign,
+    pub averaging: Averaging,
+    pub shrinking: Option<Shrinking>,
+}
+
+impl Weights {
+    /// Weights that no regulariser shrinks.
+    #[inline(always)]
+    pub const fn plain(sign: Sign, averaging: Averaging) -> Self {
+        Self { sign, averaging, shrinking: None }
+    }
+
+    /// Reads some linear function of the weights, such as the scores. `apply` writes it for a field.
+    #[inline(always)]
+    fn read(
+        self,
+        mut state: State<'_>,
+        averaging: Averaging,
+        apply: impl Fn(&[f32], &mut [f32]),
+        results: &mut [f32],
+        spare: &mut [f32],
+    ) {
+        let width = state.start.len();
+        apply(state.words.peel(width).unwrap_or_default(), results);
+        let mut examples = state.data as f32;
+        if averaging == Averaging::Mean && state.data > 0 {
+            apply(state.words.peel(width).unwrap_or_default(), spare);
+            results.iter_mut().zip(&*spare).for_each(|(sum, late)| *sum -= late / examples);
+            // Later weights count for more, in proportion to their divisors.
+            examples = (examples + 1.0) / 2.0;
+        }
+        if let Some(shrinking) = self.shrinking {
+            let divisor = shrinking.divisor(examples);
+            apply(state.start, spare);
+            for (sum, &start) in results.iter_mut().zip(&*spare) {
+                // A part that is ruled out stays so.
+                *sum = if start.is_finite() { start + (*sum - start) / divisor } else { start };
+            }
+        }
+    }
+
+    /// Scores the parts under the latest weights, from which it learns.
+    #[inline(always)]
+    pub fn latest_scores<'s, S: Structure + ?Sized>(
+        self,
+        state: &StateMut<'_>,
+        structure: &S,
+        scratch: &mut &'s mut [u32],
+    ) -> Result<&'s mut [f32]> {
+        let state = State { start: state.start, words: state.words, data: state.data };
+        Self { averaging: Averaging::Latest, ..self }.scores(state, structure, scratch)
+    }
+
+    /// Scores the parts under the weights that it predicts with.
+    #[inline(always)]
+    fn scores<'s, S: Structure + ?Sized>(
+        self,
+        state: State<'_>,
+        structure: &S,
+        scratch: &mut &'s mut [u32],
+    ) -> Result<&'s mut [f32]> {
+        let scores = scratch.carve(structure.shape().parts)?;
+        let spare = (&mut **scratch).carve(scores.len())?;
+        self.read(state, self.averaging, |field, out| structure.score(field, out), scores, spare);
+        Ok(scores)
+    }
+
+    /// The weight at `index`, the latest or the mean.
+    fn value(self, state: State<'_>, averaging: Averaging, index: usize) -> f32 {
+        let pick = |field: &[f32], out: &mut [f32]| {
+            words::copy(field.get(index..).unwrap_or_default(), out);
+        };
+        let mut value = [0.0];
+        self.read(state, averaging, pick, &mut value, &mut [0.0]);
+        value[0]
+    }
+
+    /// Writes the weights that it predicts with.
+    pub fn values(self, state: State<'_>, values: &mut [f32]) {
+        for (index, value) in values.iter_mut().enumerate() {
+            *value = self.value(state, self.averaging, index).clamp(f32::MIN, f32::MAX);
+            // Rounding may leave a mean of weights that were clipped just below zero.
+            *value = value.max(self.sign.floor());
+        }
+    }
+
+    /// Finds the best output, and returns its length.
+    pub fn predict<S: Structure + ?Sized>(
+        self,
+        state: State<'_>,
+        structure: &S,
+        output: &mut [u32],
+        mut scratch: &mut [u32],
+    ) -> Result<usize> {
+        let scores = self.scores(state, structure, &mut scratch)?;
+        structure.best(scores, output, scratch)
+    }
+
+    /// Writes the expected amount of each part. Without MaxEnt, tied candidates share.
+    pub fn probabilities<S: Structure + ?Sized>(
+        self,
+        state: State<'_>,
+        theory: Theory,
+        structure: &S,
+        shares: &mut [f32],
+        mut scratch: &mut [u32],
+    ) -> Result<()> {
+        let scores = self.scores(state, structure, &mut scratch)?;
+        if theory == Theory::Maxent {
+            return structure.expect(scores, shares, scratch).map(drop);
+        }
+        let best = super::lesson::best(structure, scores, &mut scratch)?;
+        shares.fill(0.0);
+        tally(best, 1.0, shares);
+        let mut winners = 1.0;
+        for other in super::lesson::ties(structure, best, scores) {
+            tally(&[other], 1.0, shares);
+            winners += 1.0;
+        }
+        shares.iter_mut().for_each(|share| *share /= winners);
+        Ok(())
+    }
+
+    /// Adds `step` times `change`, unless a weight might not stay finite.
+    #[inline(always)]
+    pub fn add<S: Structure + ?Sized>(
+        self,
+        state: StateMut<'_>,
+        change: &Change<'_, S>,
+        step: f32,
+    ) -> Result<()> {
+        let (start, before) = (state.start, state.data as f32);
+        let mut fields = self.fields(state)?;
+        ensure(change.is_safe(step * (before + 1.0)), Error::NotFinite)?;
+        change.each(|index, term| fields.set(index, |sum| sum + step * term));
+        if self.sign == Sign::NonNegative {
+            // Only the whole change is clipped: that is a projection, which brings the weights no
+            // further from any that are allowed, and so keeps every bound.
+            let scale = self.shrinking.map_or(0.0, |by| 1.0 - by.divisor(before + 1.0));
+            change.each(|index, _| {
+                let floor = start.get(index).map_or(0.0, |start| 0.0 + start * scale);
+                fields.set(index, |sum| if sum < floor && floor.is_finite() { floor } else { sum });
+            });
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn fields(self, mut state: StateMut<'_>) -> Result<Fields<'_>> {
+        let width = state.start.len();
+        let sums = state.words.carve(width)?;
+        let late = state.words.carve(if self.averaging == Averaging::Mean { width } else { 0 })?;
+        Ok(Fields { sums, late, before: state.data as f32 })
+    }
+
+    /// Raises the weights that a start, or a new start, has left below zero.
+    pub fn lift(self, mut state: StateMut<'_>) {
+        if self.sign == Sign::Any {
+            return;
+        }
+        let examples = state.data as f32;
+        let scale = |examples| self.shrinking.map_or(0.0, |by| 1.0 - by.divisor(examples));
+        let (latest, mean) = (scale(examples), scale((examples + 1.0) / 2.0));
+        let sums = state.words.carve::<f32>(state.start.len()).unwrap_or_default();
+        let late = state.words.carve::<f32>(sums.len()).unwrap_or_default();
+        let mut late = late.iter_mut().filter(|_| self.averaging == Averaging::Mean);
+        for (sum, start) in sums.iter_mut().zip(state.start) {
+            let (was, raised) = (*sum, sum.max(0.0 + start * latest).min(f32::MAX));
+            if let Some(late) = late.next().filter(|_| state.data > 0) {
+                let (mean, floor) = (was - *late / examples, start * mean);
+                if raised != was || mean < floor {
+                    *late = ((raised - mean.max(floor)) * examples).clamp(f32::MIN, f32::MAX);
+                }
+            }
+            *sum = raised;
+        }
+    }
+}
+
+/// The two fields, which change together. The second is empty without averaging.
+struct Fields<'a> {
+    sums: &'a mut [f32],
+    late: &'a mut [f32],
+    before: f32,
+}
+
+impl Fields<'_> {
+    #[inline(always)]
+    fn set(&mut self, index: usize, change: impl FnOnce(f32) -> f32) {
+        let Some(sum) = self.sums.get_mut(index) else { return };
+        let was = core::mem::replace(sum, change(*sum));
+        if let Some(late) = self.late.get_mut(index) {
+            // What was added after rounding, so that the two fields never drift apart.
+            let added = *late + self.before * (*sum - was);
+            *late = added.clamp(f32::MIN, f32::MAX);
+        }
+    }
+}
+
+/// The part of [`Method`](crate::learn::Method) that follows from a learner's `weights()`.
+macro_rules! read_through_weights {
+    () => {
+        fn layout(&self, constraints: usize) -> $crate::learn::Layout {
+            self.layout(constraints)
+        }
+
+        fn values(&self, state: $crate::learn::State<'_>, values: &mut [f32]) {
+            self.weights().values(state, values);
+        }
+
+        fn predict<E: Example + ?Sized>(
+            &self,
+            state: $crate::learn::State<'_>,
+            example: &E,
+            output: &mut [u32],
+            scratch: &mut [u32],
+        ) -> Result<usize> {
+            self.weights().predict(state, example, output, scratch)
+        }
+
+        fn probabilities<E: Example + ?Sized>(
+            &self,
+            state: $crate::learn::State<'_>,
+            example: &E,
+            _: &mut $crate::Random,
+            shares: &mut [f32],
+            scratch: &mut [u32],
+        ) -> Result<()> {
+            self.weights().probabilities(state, self.theory(), example, shares, scratch)
+        }
+
+        fn begin(&self, state: StateMut<'_>) {
+            self.weights().lift(state);
+        }
+
+        fn carry_over(
+            &self,
+            state: StateMut<'_>,
+            _: &$crate::store::Snapshot<'_>,
+            _: &[u32],
+        ) -> bool {
+            self.weights().lift(state);
+            // Only `eg` keeps more than weights, and its duals belong to the old features.
+            self.layout(1).fields().all(|field| field.kind != $crate::learn::Kind::Reals)
+        }
+    };
+}
+
+pub(super) use read_through_weights;
