@@ -1,1 +1,54 @@
-//! Reading and writing the files of linguists.
+//! Linguists' files: reading them into a [`Dataset`], and writing one for another program.
+//!
+//! A file is either a table or Praat's. A table becomes a [`Grid`] of cells, whose header says what
+//! each column holds; the dialects differ in little else. Praat's files are streams of values.
+
+mod cycle;
+mod disk;
+mod format;
+mod grid;
+mod header;
+pub mod limits;
+mod number;
+mod observed;
+mod praat;
+mod separated;
+mod table;
+mod text;
+mod workbook;
+mod write;
+
+pub use disk::{read_bytes, read_text, replace};
+pub use format::Format;
+pub use grid::{Cell, Grid, Row};
+pub use observed::{Observation, parse_observed, read_observations, read_observed};
+pub use text::{canonical, decode};
+pub use write::{Written, write};
+
+use crate::{Dataset, Result};
+use std::path::Path;
+
+/// Reads a file of tableaux. Without a `format`, its content tells which it is.
+pub fn read(path: &Path, format: Option<Format>) -> Result<Dataset> {
+    disk::read_with(path, |bytes| parse(bytes, format))
+}
+
+/// Reads the bytes of a file of tableaux.
+pub fn parse(bytes: &[u8], format: Option<Format>) -> Result<Dataset> {
+    match format {
+        Some(Format::Latex) => Err(crate::Error::usage(
+            "LaTeX can be written but not read",
+            "give the file that it was made from",
+        )),
+        Some(Format::Praat | Format::PraatPairs) => praat::grammar(bytes),
+        None if praat::recognises(bytes) => praat::grammar(bytes),
+        Some(Format::Otsoft | Format::MaxentOt) => {
+            let grid = Grid::parse(bytes)?;
+            table::read(&header::Header::by_position(&grid)?)
+        }
+        Some(Format::Native | Format::Csv) | None => {
+            let grid = Grid::parse(bytes)?;
+            table::read(&header::Header::find(&grid)?)
+        }
+    }
+}

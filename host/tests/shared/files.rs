@@ -1,1 +1,131 @@
-//! Checks of files.
+//! Linguists' real files, and those that Praat wrote.
+
+use crate::{rows, shared};
+use rankle_host::{Dataset, files};
+
+fn read(path: &str) -> Dataset {
+    files::read(&shared(path), None).unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn shape(dataset: &Dataset) -> [usize; 3] {
+    let candidates = dataset.tableaux.iter().map(|tableau| tableau.candidates.len()).sum();
+    [dataset.constraints.len(), dataset.tableaux.len(), candidates]
+}
+
+/// Written by hand, and unreadable for Praat too.
+const MALFORMED: [&str; 2] =
+    ["files/praat-jou/ilokano_grammar.txt", "files/praat-mclaughlin/CVGrammar.txt"];
+
+#[test]
+fn every_corpus_file_has_its_shape() {
+    for row in rows("corpus/expected/shapes.tsv") {
+        let file = &row["file"];
+        if MALFORMED.contains(&file.as_str()) {
+            let error = files::read(&shared(&format!("corpus/{file}")), None).unwrap_err();
+            assert!(error.place.line.is_some(), "{error}");
+            continue;
+        }
+        let dataset = read(&format!("corpus/{file}"));
+        let expected = ["constraints", "tableaux", "candidates"]
+            .map(|name| row[name].parse::<usize>().unwrap());
+        assert_eq!(shape(&dataset), expected, "{file}");
+        let frequency: f64 = dataset.data.iter().map(|datum| datum.frequency).sum();
+        assert!(
+            (frequency - row["total_frequency"].parse::<f64>().unwrap()).abs() < 1e-3,
+            "{file}: {frequency}"
+        );
+        let marks: f32 =
+            dataset.tableaux.iter().flat_map(|tableau| tableau.view().cells().iter()).sum();
+        assert_eq!(marks, row["sum_of_marks"].parse::<f32>().unwrap(), "{file}");
+    }
+}
+
+#[test]
+fn every_praat_file_has_its_shape_and_its_twins_content() {
+    for row in rows("praat/files/shapes.tsv") {
+        let file = format!("praat/files/{}", row["file"]);
+        let long = file.replace(".short", "").replace(".binary", "").replace(".utf8", "");
+        if row["class"] == "OTGrammar" {
+            let expected = ["constraints", "tableaux", "candidates"]
+                .map(|name| row[name].parse::<usize>().unwrap());
+            assert_eq!(shape(&read(&file)), expected, "{file}");
+            let twin =
+                if file.contains("handmade") { "praat/files/nocoda.OTGrammar" } else { &long };
+            assert_eq!(read(&file), read(twin), "{file}");
+        } else {
+            let forms = |file: &str| -> Vec<_> {
+                let observations = files::read_observations(&shared(file)).unwrap();
+                observations
+                    .into_iter()
+                    .map(|seen| (seen.input, seen.form, seen.frequency))
+                    .collect()
+            };
+            assert_eq!(forms(&file).len().to_string(), row["rows"], "{file}");
+            assert_eq!(forms(&file), forms(&long), "{file}");
+        }
+    }
+}
+
+#[test]
+fn data_in_a_second_file_find_their_candidates() {
+    for (tableaux, observed, data, total, is_hidden) in [
+        ("praat/files/npa.OTGrammar", "praat/files/npa.PairDistribution", 3, 200.0, false),
+        ("praat/files/npa.OTGrammar", "praat/files/npa.binary.Distributions", 4, 2000.0, false),
+        ("praat/files/metrics.OTGrammar", "praat/files/metrics.PairDistribution", 62, 62.0, false),
+        (
+            "praat/files/metrics.OTGrammar",
+            "praat/files/metrics-overt.Distributions",
+            62,
+            62.0,
+            true,
+        ),
+        (
+            "corpus/files/jarosz/PAKAGrammar.txt",
+            "corpus/files/jarosz/PAKA_Dist4.txt",
+            4,
+            4.0,
+            false,
+        ),
+        (
+            "corpus/files/jarosz/Pater2008Grammar.txt",
+            "corpus/files/jarosz/Pater2008_dist.txt",
+            4,
+            4.0,
+            false,
+        ),
+        (
+            "corpus/files/jarosz/TS2000Grammar_secondary.txt",
+            "corpus/files/jarosz/TS1_Dist.txt",
+            62,
+            62.0,
+            true,
+        ),
+        (
+            "corpus/files/gouskova/pater_example.OTGrammar",
+            "corpus/files/gouskova/pater_example.PairDistribution",
+            4,
+            400.0,
+            false,
+        ),
+    ] {
+        let mut dataset = read(tableaux);
+        files::read_observed(&shared(observed), &mut dataset).unwrap();
+        let sum: f64 = dataset.data.iter().map(|datum| datum.frequency).sum();
+        assert_eq!(
+            (dataset.data.len(), sum, dataset.has_hidden_structure()),
+            (data, total, is_hidden),
+            "{observed}"
+        );
+        assert!(dataset.data.iter().all(|datum| datum.tableau().is_some()), "{observed}");
+    }
+}
+
+#[test]
+fn the_persian_speakers_sum_to_the_published_table() {
+    let all = read("corpus/files/persian/fleischhacker_global_split.csv");
+    let mut speakers = all.clone();
+    files::read_observed(&shared("corpus/persian-speakers.tsv"), &mut speakers).unwrap();
+    assert_eq!(speakers.frequencies(), all.frequencies());
+    let written = files::write(&speakers, files::Format::Native).unwrap();
+    assert_eq!(files::parse(&written.bytes, None).unwrap(), speakers);
+}

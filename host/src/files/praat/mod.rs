@@ -1,0 +1,207 @@
+//! Praat's OTGrammar, PairDistribution, Distributions and Strings, as text or binary, and the
+//! variants of the first two that Jarosz's learner reads.
+
+mod values;
+
+use super::text::quoted;
+use super::{Observation, canonical, limits};
+use crate::dataset::{Candidate, Constraint, Labelled, StoredGrammar};
+use crate::{Dataset, Result};
+use foldhash::HashSet;
+use rankle::Theory;
+use values::Values;
+
+/// Stands between an overt form and its parse, or between an input and its output.
+pub(super) const ARROW: &str = r"\->";
+
+/// The decision strategies, in the order of their codes.
+pub(super) const STRATEGIES: [(&str, Theory); 7] = [
+    ("OptimalityTheory", Theory::Ot),
+    ("HarmonicGrammar", Theory::Hg),
+    ("LinearOT", Theory::LinearOt),
+    ("ExponentialHG", Theory::ExponentialHg),
+    ("MaximumEntropy", Theory::Maxent),
+    ("PositiveHG", Theory::PositiveHg),
+    ("ExponentialMaximumEntropy", Theory::ExponentialMaxent),
+];
+
+pub(super) fn recognises(bytes: &[u8]) -> bool {
+    let (start, ..) = encoding_rs::WINDOWS_1252.decode(&bytes[..bytes.len().min(200)]);
+    start.starts_with("ooBinaryFile")
+        || start.trim_start().lines().next().is_some_and(|line| line.contains("ooTextFile"))
+}
+
+pub(super) fn grammar(bytes: &[u8]) -> Result<Dataset> {
+    let (mut values, class) = Values::open(bytes)?;
+    let version = match class.as_str() {
+        "OTGrammar" => 0,
+        "OTGrammar 1" => 1,
+        "OTGrammar 2" => 2,
+        _ => {
+            return Err(values.error(
+                format!(
+                    "this is Praat's {}, which holds no tableaux that rankle reads",
+                    quoted(&class)
+                ),
+                "give an OTGrammar, and its data with --observed",
+            ));
+        }
+    };
+    let mut stored = StoredGrammar::default();
+    if version >= 1 {
+        stored.theory = values.strategy()?;
+    }
+    if version >= 2 {
+        stored.leak = values.single("the leak")?;
+    }
+    let constraints = constraints(&mut values, version, &mut stored)?;
+    stored.fixed = fixed_rankings(&mut values, &constraints)?;
+    let (mut tableaux, mut candidates) = (Vec::new(), 0);
+    for _ in 0..values.count("the number of tableaux", 1)? {
+        tableaux.push(tableau(&mut values, constraints.len(), &mut candidates)?);
+    }
+    values.finish()?;
+    Ok(Dataset { constraints, tableaux, data: Vec::new(), stored: Some(stored) })
+}
+
+fn constraints(
+    values: &mut Values<'_>,
+    version: u8,
+    stored: &mut StoredGrammar,
+) -> Result<Vec<Constraint>> {
+    let count = values.count("the number of constraints", 1)?;
+    limits::check_shape(count, 0)?;
+    let (mut constraints, mut seen) = (Vec::new(), HashSet::default());
+    for _ in 0..count {
+        let name = values.string("the name of a constraint")?;
+        if !seen.insert(canonical(&name).into_owned()) {
+            let cause = format!("there are two constraints called {}", quoted(&name));
+            return Err(values.error(cause, "give each its own name"));
+        }
+        constraints.push(Constraint { name, abbreviation: None });
+        stored.values.push(values.single("a ranking value")?);
+        // The disharmony is only what the last evaluation's noise made of the ranking value.
+        values.real("a disharmony")?;
+        if version >= 2 {
+            stored.factors.push(values.single("a plasticity factor")?);
+        }
+    }
+    if stored.factors.iter().all(|&factor| factor == 1.0) {
+        stored.factors.clear();
+    }
+    if values.is_binary() {
+        (0..count).try_for_each(|_| values.count("the order of the constraints", 0).map(drop))?;
+    }
+    Ok(constraints)
+}
+
+fn fixed_rankings(values: &mut Values<'_>, constraints: &[Constraint]) -> Result<Vec<[u32; 2]>> {
+    let mut fixed = Vec::new();
+    for _ in 0..values.count("the number of fixed rankings", 0)? {
+        let mut constraint = || match values.count("the number of a constraint", 1)? {
+            number if number <= constraints.len() => Ok(number as u32 - 1),
+            number => Err(values.error(
+                format!("a fixed ranking names constraint {number}, which does not exist"),
+                format!("number them from 1 to {}", constraints.len()),
+            )),
+        };
+        fixed.push([constraint()?, constraint()?]);
+    }
+    super::cycle::refuse(&fixed, constraints)
+        .map_err(|error| values.error(error.cause, error.mend))?;
+    Ok(fixed)
+}
+
+fn tableau(values: &mut Values<'_>, constraints: usize, total: &mut usize) -> Result<Labelled> {
+    let input = values.string("an input")?;
+    let count = values.count("the number of candidates", 1)?;
+    *total += count;
+    limits::check_shape(constraints, *total)?;
+    let (mut candidates, mut marks) = (Vec::new(), Vec::new());
+    for _ in 0..count {
+        let output = values.string("a candidate")?;
+        if values.is_binary() && values.count("the number of marks", 0)? != constraints {
+            return Err(
+                values.error("a candidate has too few or too many marks", "save the file again")
+            );
+        }
+        for _ in 0..constraints {
+            marks.push(values.mark()?);
+        }
+        let overt = output.split_once(ARROW).map(|(overt, _)| overt.trim().to_owned());
+        candidates.push(Candidate { output, overt });
+    }
+    Labelled::new(input, candidates, &marks)
+}
+
+pub(super) fn observations(bytes: &[u8]) -> Result<Vec<Observation>> {
+    let (mut values, class) = Values::open(bytes)?;
+    let observations = match class.as_str() {
+        "PairDistribution" => list(&mut values, "the number of pairs", pair),
+        "Strings" => list(&mut values, "the number of strings", |values| form(values, "a string")),
+        "Distributions" => distributions(&mut values),
+        _ => Err(values.error(
+            format!("this is Praat's {}, which holds no data", quoted(&class)),
+            "give a PairDistribution, a Distributions or a Strings",
+        )),
+    }?;
+    values.finish()?;
+    Ok(observations)
+}
+
+fn list(
+    values: &mut Values<'_>,
+    what: &str,
+    item: impl Fn(&mut Values<'_>) -> Result<Observation>,
+) -> Result<Vec<Observation>> {
+    (0..values.count(what, 0)?).map(|_| item(values)).collect()
+}
+
+fn form(values: &mut Values<'_>, what: &str) -> Result<Observation> {
+    let form = values.string(what)?;
+    Ok(Observation { form, frequency: 1.0, line: values.line(), ..Observation::default() })
+}
+
+fn pair(values: &mut Values<'_>) -> Result<Observation> {
+    let first = values.string("an input")?;
+    let output = form(values, "an output")?;
+    let frequency = values.frequency()?;
+    Ok(Observation { input: Some(values.jarosz_input().unwrap_or(first)), frequency, ..output })
+}
+
+/// Each column is a distribution of its own, so several become speakers.
+fn distributions(values: &mut Values<'_>) -> Result<Vec<Observation>> {
+    let mut labels = None;
+    let mut rows = 0;
+    if values.is_binary() {
+        rows = values.count("the number of rows", 0)?;
+    }
+    let columns = values.count("the number of columns", 1)?;
+    if values.is_binary() {
+        let forms: Result<Vec<_>> = (0..rows).map(|_| form(values, "a row's label")).collect();
+        labels = Some(forms?.into_iter());
+    }
+    let speaker = |column: usize| {
+        let label = values.string("a column's label")?;
+        Ok((columns > 1).then(|| if label.is_empty() { column.to_string() } else { label }))
+    };
+    let speakers: Vec<Option<String>> = (1..=columns).map(speaker).collect::<Result<_>>()?;
+    if !values.is_binary() {
+        rows = values.count("the number of rows", 0)?;
+    }
+    limits::check(rows.saturating_mul(columns), limits::CANDIDATES, "frequencies")?;
+    let (mut observations, mut bytes) = (Vec::new(), 0);
+    for _ in 0..rows {
+        let row = labels
+            .as_mut()
+            .and_then(Iterator::next)
+            .map_or_else(|| form(values, "a row's label"), Ok)?;
+        for speaker in &speakers {
+            bytes += row.form.len() + speaker.as_ref().map_or(0, String::len);
+            limits::check(bytes, limits::BYTES, "bytes of text")?;
+            let frequency = values.frequency()?;
+            observations.push(Observation { frequency, speaker: speaker.clone(), ..row.clone() });
+        }
+    }
+    Ok(observations)
+}

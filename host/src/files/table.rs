@@ -1,0 +1,357 @@
+//! Tableaux from the rows of a table.
+
+use super::header::{Header, Role, is_mark};
+use super::number::HANDS;
+use super::text::quoted;
+use super::{Cell, Row, canonical, limits};
+use crate::dataset::{Candidate, Constraint, Datum, Labelled, Parse};
+use crate::{Dataset, Error, Result};
+use foldhash::{HashMap, HashMapExt};
+use std::borrow::Cow;
+use std::collections::hash_map::Entry;
+
+pub(super) fn read(header: &Header<'_>) -> Result<Dataset> {
+    let columns = Columns::of(header)?;
+    let mut body = header.body().peekable();
+    let abbreviations = body.next_if(|&row| columns.are_abbreviations(row));
+    let constraints = constraints(header, abbreviations)?;
+    limits::check_shape(constraints.len(), body.clone().count())?;
+
+    let mut reader = Reader::new(&columns, body.clone());
+    body.try_for_each(|row| reader.add(row))?;
+    if reader.drafts.is_empty() {
+        return Err(no_candidates(header));
+    }
+    let data = reader.data()?;
+    let tableaux =
+        reader.drafts.iter().map(|draft| draft.finish(&columns)).collect::<Result<_>>()?;
+    Ok(Dataset { constraints, tableaux, data, stored: None })
+}
+
+fn no_candidates(header: &Header<'_>) -> Error {
+    let mend = "add a row for each candidate, with its input and its output";
+    Error::input("there are no candidates below the header", mend).on_line(header.row.line())
+}
+
+fn constraints(header: &Header<'_>, abbreviations: Option<Row<'_>>) -> Result<Vec<Constraint>> {
+    let mut seen = HashMap::new();
+    let constraint = |cell: Cell<'_>| {
+        let name = cell.text();
+        if let Some(first) = seen.insert(canonical(name).into_owned(), cell.index()) {
+            let cause = format!("the constraint {} is also in column {}", quoted(name), first + 1);
+            return Err(cell.error(cause, "give each constraint its own name"));
+        }
+        let short = abbreviations.map(|row| row.cell(cell.index()).text());
+        let abbreviation = short.filter(|&short| !short.is_empty() && short != name);
+        Ok(Constraint { name: name.into(), abbreviation: abbreviation.map(Into::into) })
+    };
+    header.constraints().map(constraint).collect()
+}
+
+/// Where each thing stands in a row. A column that is missing lies past the end of every row.
+struct Columns<'a> {
+    header: &'a Header<'a>,
+    input: usize,
+    output: usize,
+    overt: usize,
+    frequency: usize,
+    speaker: usize,
+    constraints: Vec<usize>,
+    /// Whether an overt form stands above or before its parses, as in HGR and Prickett's files.
+    overt_leads: bool,
+}
+
+const MISSING: usize = usize::MAX;
+
+impl<'a> Columns<'a> {
+    fn of(header: &'a Header<'a>) -> Result<Self> {
+        let fault = |cause: &str, mend| Error::input(cause, mend).on_line(header.row.line());
+        let lacking = |heading| match header.is_positional {
+            true => no_candidates(header),
+            false => fault(&format!("no column is headed `{heading}`"), "add one"),
+        };
+        let hidden = header.column(Role::Hidden);
+        let optional = |role| header.column(role).unwrap_or(MISSING);
+        let constraints: Vec<usize> = header.constraints().map(Cell::index).collect();
+        if constraints.is_empty() {
+            let mend =
+                "add a column for each; or, if these are data for other tableaux, use --observed";
+            return Err(fault("the header names no constraints", mend));
+        }
+        Ok(Self {
+            header,
+            input: header.column(Role::Input).ok_or_else(|| lacking("input"))?,
+            output: hidden.or(header.column(Role::Output)).ok_or_else(|| lacking("output"))?,
+            overt: optional(Role::Overt),
+            frequency: optional(Role::Frequency),
+            speaker: optional(Role::Speaker),
+            constraints,
+            overt_leads: hidden.is_some(),
+        })
+    }
+
+    /// One mistyped mark must not make abbreviations of the first candidate.
+    fn are_abbreviations(&self, row: Row<'_>) -> bool {
+        let is_unlabelled =
+            [self.input, self.output, self.overt].iter().all(|&at| row.cell(at).is_blank());
+        let has_only_words = self.constraints.len() > 1
+            && !self.constraints.iter().any(|&index| is_mark(row.cell(index)))
+            && !row.cell(self.frequency).is_number();
+        is_unlabelled || (self.header.is_positional && has_only_words)
+    }
+
+    fn has_marks(&self, row: Row<'_>) -> bool {
+        self.constraints.iter().any(|&index| !row.cell(index).is_blank())
+    }
+
+    fn marks(&self, row: Row<'_>, marks: &mut Vec<f32>) -> Result<()> {
+        let start = marks.len();
+        marks.resize(start + self.constraints.len(), 0.0);
+        for (mark, &index) in marks[start..].iter_mut().zip(&self.constraints) {
+            let cell = row.cell(index);
+            if !cell.is_blank() {
+                *mark = cell.mark().map_err(|mut error| {
+                    error.cause +=
+                        &format!(" (under {})", quoted(self.header.row.cell(index).text()));
+                    error
+                })?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A tableau whose marks have yet to be read.
+struct Draft<'a> {
+    input: &'a str,
+    candidates: Vec<Candidate>,
+    rows: Vec<Row<'a>>,
+}
+
+impl Draft<'_> {
+    fn finish(&self, columns: &Columns<'_>) -> Result<Labelled> {
+        let mut marks = Vec::with_capacity(self.rows.len() * columns.constraints.len());
+        self.rows.iter().try_for_each(|&row| columns.marks(row, &mut marks))?;
+        Labelled::new(self.input.into(), self.candidates.clone(), &marks)
+    }
+}
+
+/// A frequency, and what it is the frequency of.
+struct Count<'a> {
+    cell: Cell<'a>,
+    frequency: f64,
+    tableau: usize,
+    form: Form<'a>,
+    speaker: &'a str,
+}
+
+enum Form<'a> {
+    Candidate(usize),
+    Overt(&'a str),
+}
+
+/// When an input that was seen before goes on with its tableau.
+#[derive(Clone, Copy, PartialEq)]
+enum Returning {
+    /// Never: it starts another.
+    Never,
+    /// If its output is new, for then the rows were sorted by another column.
+    WithNewOutput,
+    /// Always, since each speaker has rows of their own.
+    Always,
+}
+
+struct Reader<'a> {
+    columns: &'a Columns<'a>,
+    returning: Returning,
+    drafts: Vec<Draft<'a>>,
+    counts: Vec<Count<'a>>,
+    by_input: HashMap<Cow<'a, str>, usize>,
+    by_labels: HashMap<(usize, Cow<'a, str>, Cow<'a, str>), usize>,
+    // What the rows above hand down.
+    input_above: &'a str,
+    input: Option<&'a str>,
+    tableau: Option<usize>,
+    overt: &'a str,
+    speaker: &'a str,
+}
+
+impl<'a> Reader<'a> {
+    fn new(columns: &'a Columns<'a>, mut rows: impl Iterator<Item = Row<'a>>) -> Self {
+        let returning = if columns.speaker != MISSING {
+            Returning::Always
+        } else if columns.header.is_positional || rows.any(|row| row.cell(columns.input).is_blank())
+        {
+            Returning::Never
+        } else {
+            Returning::WithNewOutput
+        };
+        Self {
+            columns,
+            returning,
+            drafts: Vec::new(),
+            counts: Vec::new(),
+            by_input: HashMap::new(),
+            by_labels: HashMap::new(),
+            input_above: "",
+            input: None,
+            tableau: None,
+            overt: "",
+            speaker: "",
+        }
+    }
+
+    fn add(&mut self, row: Row<'a>) -> Result<()> {
+        let columns = self.columns;
+        columns.header.refuse_stray_cells(row)?;
+        let [input, output, overt, speaker] =
+            [columns.input, columns.output, columns.overt, columns.speaker]
+                .map(|at| row.cell(at).text());
+        if !input.is_empty() && canonical(input) != canonical(self.input_above) {
+            (self.input, self.tableau, self.overt) = (Some(input), None, "");
+        }
+        self.input_above = input;
+        if !speaker.is_empty() {
+            self.speaker = speaker;
+        }
+        if !overt.is_empty() || !columns.overt_leads {
+            self.overt = overt;
+        }
+
+        let mut cell = row.cell(columns.frequency);
+        let mut frequency = cell.frequency()?;
+        let mut output = if output.is_empty() && columns.overt_leads && columns.has_marks(row) {
+            overt
+        } else {
+            output
+        };
+        if let Some(pointed_at) =
+            output.strip_prefix(HANDS).filter(|_| columns.frequency == MISSING)
+        {
+            (output, cell, frequency) = (pointed_at.trim_start(), row.cell(columns.output), 1.0);
+        }
+        let is_overt_alone = columns.overt_leads && !overt.is_empty();
+        if output.is_empty() && !is_overt_alone {
+            if columns.has_marks(row) || frequency > 0.0 {
+                let mend = "name the candidate (∅ will do for an empty one), or delete the row";
+                return Err(row.cell(columns.output).error("this row has no output", mend));
+            }
+            // An input on a row of its own, or a note.
+            return Ok(());
+        }
+
+        let tableau = self.tableau(row, output)?;
+        let mut form = Form::Overt(if self.overt.is_empty() { output } else { self.overt });
+        if !output.is_empty() {
+            let candidate = self.candidate(tableau, row, output)?;
+            if columns.overt == MISSING {
+                form = Form::Candidate(candidate);
+            }
+        }
+        if frequency > 0.0 {
+            self.counts.push(Count { cell, frequency, tableau, form, speaker: self.speaker });
+        }
+        Ok(())
+    }
+
+    /// The tableau that this row belongs to, which may be a new one.
+    fn tableau(&mut self, row: Row<'a>, output: &'a str) -> Result<usize> {
+        if let Some(tableau) = self.tableau {
+            return Ok(tableau);
+        }
+        let input = self.input.ok_or_else(|| {
+            row.cell(self.columns.input).error("the first candidate has no input", "write it here")
+        })?;
+        let earlier = self.by_input.get(&canonical(input)).copied().filter(|&earlier| {
+            let labels = (earlier, canonical(output), canonical(self.overt));
+            self.returning == Returning::Always || !self.by_labels.contains_key(&labels)
+        });
+        let tableau = earlier.unwrap_or_else(|| {
+            self.drafts.push(Draft { input, candidates: Vec::new(), rows: Vec::new() });
+            self.drafts.len() - 1
+        });
+        if self.returning != Returning::Never {
+            self.by_input.insert(canonical(input), tableau);
+        }
+        Ok(*self.tableau.insert(tableau))
+    }
+
+    /// The candidate of this row, which is new unless another speaker had it.
+    fn candidate(&mut self, tableau: usize, row: Row<'a>, output: &'a str) -> Result<usize> {
+        let draft = &mut self.drafts[tableau];
+        let new = draft.rows.len();
+        if self.returning != Returning::Never {
+            let labels = (tableau, canonical(output), canonical(self.overt));
+            let known = *self.by_labels.entry(labels).or_insert(new);
+            if known != new && self.returning == Returning::Always {
+                let (mut first, mut again) = (Vec::new(), Vec::new());
+                self.columns.marks(draft.rows[known], &mut first)?;
+                self.columns.marks(row, &mut again)?;
+                if first != again && self.columns.has_marks(row) {
+                    let line = draft.rows[known].line();
+                    return Err(row.cell(self.columns.output).error(
+                        format!("{} has other marks on line {line}", quoted(output)),
+                        "give a candidate the same marks for every speaker, or only on its first row",
+                    ));
+                }
+                return Ok(known);
+            }
+        }
+        let overt = (!self.overt.is_empty()).then(|| self.overt.into());
+        draft.candidates.push(Candidate { output: output.into(), overt });
+        draft.rows.push(row);
+        Ok(new)
+    }
+
+    /// The data in file order. An overt form's frequency may be repeated on its parses, and counts once.
+    fn data(&self) -> Result<Vec<Datum>> {
+        let mut parses_of: HashMap<_, Vec<Parse>> = HashMap::new();
+        for (tableau, draft) in self.drafts.iter().enumerate() {
+            if draft.rows.is_empty() {
+                let cause = format!("the input {} has no parses", quoted(draft.input));
+                return Err(Error::input(cause, "add a row for each, below its overt form"));
+            }
+            for (candidate, labels) in draft.candidates.iter().enumerate() {
+                if self.columns.overt != MISSING {
+                    let parses = parses_of.entry((tableau, canonical(labels.heard()))).or_default();
+                    parses.push(Parse { tableau, candidate });
+                }
+            }
+        }
+        let (mut data, mut counted, mut total) = (Vec::new(), HashMap::new(), 0);
+        for &Count { cell, frequency, tableau, ref form, speaker } in &self.counts {
+            let parses = match *form {
+                Form::Candidate(candidate) => vec![Parse { tableau, candidate }],
+                Form::Overt(overt) => {
+                    let parses = parses_of.get(&(tableau, canonical(overt))).ok_or_else(|| {
+                        cell.error(format!("{} has no parses", quoted(overt)), "add a row for each")
+                    })?;
+                    match counted.entry((parses[0], speaker)) {
+                        Entry::Occupied(_) if parses.len() == 1 => {}
+                        Entry::Occupied(first) if *first.get() == frequency => continue,
+                        Entry::Occupied(first) => {
+                            return Err(two_frequencies(cell, overt, *first.get()));
+                        }
+                        Entry::Vacant(entry) => _ = entry.insert(frequency),
+                    }
+                    parses.clone()
+                }
+            };
+            total += parses.len();
+            limits::check(total, limits::PARSES, "parses of observed forms")?;
+            data.push(Datum {
+                parses,
+                frequency,
+                speaker: (!speaker.is_empty()).then(|| speaker.into()),
+            });
+        }
+        Ok(data)
+    }
+}
+
+fn two_frequencies(cell: Cell<'_>, overt: &str, first: f64) -> Error {
+    cell.error(
+        format!("the overt form {} already has the frequency {first}", quoted(overt)),
+        "give it one frequency, on one of its parses or the same on each",
+    )
+}

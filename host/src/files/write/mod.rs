@@ -1,0 +1,113 @@
+//! Writing a dataset for another program, and saying what that program's format cannot hold.
+
+mod latex;
+mod praat;
+mod table;
+
+use super::Format;
+use crate::dataset::{Datum, Labelled};
+use crate::{Dataset, Error, Result};
+use foldhash::{HashMap, HashSet};
+use std::borrow::Cow;
+
+/// A file's content.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Written {
+    /// Its bytes, in UTF-8.
+    pub bytes: Vec<u8>,
+    /// What the format could not hold as it was, each as a clause without a full stop.
+    pub lost: Vec<String>,
+}
+
+/// Writes a dataset in a format. It fails if the result would mislead.
+pub fn write(dataset: &Dataset, format: Format) -> Result<Written> {
+    let mut lost = Losses::default();
+    let text = match format {
+        Format::Native => table::native(dataset, b'\t', &mut lost)?,
+        Format::Csv => table::native(dataset, b',', &mut lost)?,
+        Format::Otsoft => table::otsoft(dataset, &mut lost)?,
+        Format::MaxentOt => table::maxent_ot(dataset, &mut lost)?,
+        Format::Praat => praat::grammar(dataset, &mut lost)?,
+        Format::PraatPairs => praat::pairs(dataset, &mut lost)?,
+        Format::Latex => latex::document(dataset, &mut lost),
+    };
+    Ok(Written { bytes: text.into_bytes(), lost: lost.0 })
+}
+
+#[derive(Default)]
+struct Losses(Vec<String>);
+
+impl Losses {
+    fn note(&mut self, happens: bool, loss: &str) {
+        if happens && !self.0.iter().any(|known| known == loss) {
+            self.0.push(loss.into());
+        }
+    }
+
+    fn grammar(&mut self, dataset: &Dataset) {
+        self.note(
+            dataset.stored.is_some(),
+            "the grammar's theory, values and fixed rankings are left out",
+        );
+    }
+
+    fn speakers(&mut self, dataset: &Dataset) {
+        self.note(has_speakers(dataset), "the speakers are left out, and their frequencies summed");
+    }
+
+    fn abbreviations(&mut self, dataset: &Dataset) {
+        self.note(has_abbreviations(dataset), "the constraints' abbreviations are left out");
+    }
+
+    fn overt_forms(&mut self, dataset: &Dataset) {
+        self.note(has_overt_forms(dataset), "the overt forms are left out");
+    }
+}
+
+fn has_speakers(dataset: &Dataset) -> bool {
+    dataset.data.iter().any(|datum| datum.speaker.is_some())
+}
+
+fn has_abbreviations(dataset: &Dataset) -> bool {
+    dataset.constraints.iter().any(|constraint| constraint.abbreviation.is_some())
+}
+
+fn has_overt_forms(dataset: &Dataset) -> bool {
+    dataset
+        .tableaux
+        .iter()
+        .flat_map(|tableau| &tableau.candidates)
+        .any(|labels| labels.overt.is_some())
+}
+
+/// The tableau of a datum, for formats that must name its input.
+fn tableau_of(datum: &Datum) -> Result<usize> {
+    datum.tableau().ok_or_else(|| {
+        Error::input(
+            "an observed form fits several inputs, which this format cannot say",
+            "convert without --observed, and keep the data in their own file",
+        )
+    })
+}
+
+/// The inputs, numbered where they repeat, for programs that know a tableau only by its input.
+fn distinct_inputs<'a>(tableaux: &'a [Labelled], lost: &mut Losses) -> Vec<Cow<'a, str>> {
+    let inputs = distinct(tableaux.iter().map(|tableau| tableau.input.as_str()));
+    let is_numbered = inputs.iter().any(|input| matches!(input, Cow::Owned(_)));
+    lost.note(is_numbered, "inputs that repeat are numbered, to keep their tableaux apart");
+    inputs
+}
+
+fn distinct<'a>(labels: impl Iterator<Item = &'a str> + Clone) -> Vec<Cow<'a, str>> {
+    let taken: HashSet<&str> = labels.clone().collect();
+    let mut times: HashMap<&str, usize> = HashMap::default();
+    let numbered = |label: &'a str| {
+        let time = times.entry(label).or_default();
+        *time += 1;
+        while *time > 1 && taken.contains(format!("{label} ({time})").as_str()) {
+            *time += 1;
+        }
+        if *time == 1 { label.into() } else { format!("{label} ({time})").into() }
+    };
+    labels.map(numbered).collect()
+}

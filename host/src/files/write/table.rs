@@ -1,0 +1,276 @@
+//! The native table, OTSoft's and maxent.ot's.
+
+use super::{
+    Losses, distinct, distinct_inputs, has_abbreviations, has_overt_forms, has_speakers, tableau_of,
+};
+use crate::dataset::Parse;
+use crate::files::header::is_reserved;
+use crate::files::text::is_formula;
+use crate::{Dataset, Error, Result};
+use foldhash::HashMap;
+use rankle::tableau::Marks;
+use std::borrow::Cow;
+use std::fmt::Write;
+
+pub(super) fn native(dataset: &Dataset, separator: u8, lost: &mut Losses) -> Result<String> {
+    lost.grammar(dataset);
+    dataset.data.iter().try_for_each(|datum| tableau_of(datum).map(drop))?;
+    let by_speaker = has_speakers(dataset);
+    let has_overt = keeps_overt_forms(dataset, lost)?;
+    let mut sheet = Sheet::new(separator, lost);
+    let headings = [
+        (true, "input"),
+        (true, "output"),
+        (has_overt, "overt"),
+        (by_speaker, "speaker"),
+        (true, "frequency"),
+    ];
+    let headings: Vec<&str> =
+        headings.iter().filter(|(is_there, _)| *is_there).map(|&(_, name)| name).collect();
+    sheet.header(&headings, dataset);
+    if has_abbreviations(dataset) {
+        sheet.abbreviations(headings.len(), dataset);
+    }
+
+    let tableaux = &dataset.tableaux;
+    let inputs = if by_speaker {
+        distinct_inputs(tableaux, sheet.lost)
+    } else {
+        separable_inputs(dataset, sheet.lost)
+    };
+    let outputs: Vec<Vec<Cow<'_, str>>> = tableaux
+        .iter()
+        .map(|tableau| {
+            let outputs = tableau.candidates.iter().map(|labels| labels.output.as_str());
+            if by_speaker { distinct(outputs) } else { outputs.map(Cow::from).collect() }
+        })
+        .collect();
+    let views: Vec<_> = tableaux.iter().map(|tableau| tableau.view()).collect();
+    let mut row =
+        |Parse { tableau, candidate }, has_input: bool, speaker: Option<&str>, frequency: f64| {
+            let (labels, output) =
+                (&tableaux[tableau].candidates[candidate], &outputs[tableau][candidate]);
+            let is_numbered = *output != labels.output;
+            sheet.lost.note(is_numbered, "outputs that repeat in a tableau are numbered");
+            sheet.label(has_input.then_some(&inputs[tableau]));
+            sheet.label(Some(output));
+            if has_overt {
+                sheet.label(labels.overt.as_deref().or(is_numbered.then_some(&labels.output)));
+            }
+            if by_speaker {
+                sheet.label(speaker);
+            }
+            sheet.numbers(frequency, views[tableau].row(candidate), "");
+        };
+    // With speakers, the tableaux come first and then the data, which so keep their order.
+    let frequencies = if by_speaker { dataset.per_candidate(0.0) } else { dataset.frequencies() };
+    for (tableau, frequencies) in frequencies.iter().enumerate() {
+        for (candidate, &frequency) in frequencies.iter().enumerate() {
+            row(Parse { tableau, candidate }, candidate == 0, None, frequency);
+        }
+    }
+    for datum in dataset.data.iter().filter(|_| by_speaker) {
+        row(datum.parses[0], true, datum.speaker.as_deref(), datum.frequency);
+    }
+    if !by_speaker {
+        sheet.lost.note(!is_in_order(dataset), ORDER);
+    }
+    Ok(sheet.text)
+}
+
+const ORDER: &str = "the data are summed for each candidate, so their order is lost";
+
+fn is_in_order(dataset: &Dataset) -> bool {
+    dataset.data.is_sorted_by(|one, next| one.parses[0] < next.parses[0])
+}
+
+/// Beside an `overt` column a frequency is the overt form's, and cannot say which parse was meant.
+fn keeps_overt_forms(dataset: &Dataset, lost: &mut Losses) -> Result<bool> {
+    let is_hidden = dataset.has_hidden_structure();
+    if !is_hidden && !has_overt_forms(dataset) {
+        return Ok(false);
+    }
+    let mut parses: HashMap<(usize, &str), usize> = HashMap::default();
+    for (tableau, labelled) in dataset.tableaux.iter().enumerate() {
+        for labels in &labelled.candidates {
+            *parses.entry((tableau, labels.heard())).or_default() += 1;
+        }
+    }
+    let knows_parses = dataset.data.iter().any(|datum| {
+        let Parse { tableau, candidate } = datum.parses[0];
+        datum.parses.len()
+            < parses[&(tableau, dataset.tableaux[tableau].candidates[candidate].heard())]
+    });
+    if knows_parses && is_hidden {
+        return Err(Error::input(
+            "some data are whole parses and some are overt forms, which one table cannot say",
+            "convert without --observed, and keep the data in their own file",
+        ));
+    }
+    lost.note(
+        knows_parses,
+        "the overt forms are left out, since the data say which parse was meant",
+    );
+    Ok(!knows_parses)
+}
+
+pub(super) fn otsoft(dataset: &Dataset, lost: &mut Losses) -> Result<String> {
+    let mut sheet = Sheet::new(b'\t', lost);
+    sheet.is_quoting = false;
+    sheet.header(&["", "", ""], dataset);
+    sheet.abbreviations(3, dataset);
+    let is_whole = |tableau: &crate::dataset::Labelled| {
+        tableau.view().cells().iter().all(|mark| mark.fract() == 0.0)
+    };
+    sheet.lost.note(
+        !dataset.tableaux.iter().all(is_whole),
+        "some marks have decimals, which OTSoft itself will not read",
+    );
+    let inputs = separable_inputs(dataset, sheet.lost);
+    sheet.candidates(dataset, &inputs, false)?;
+    Ok(sheet.text)
+}
+
+pub(super) fn maxent_ot(dataset: &Dataset, lost: &mut Losses) -> Result<String> {
+    lost.abbreviations(dataset);
+    let mut sheet = Sheet::new(b',', lost);
+    sheet.header(&["Input", "Output", "Frequency"], dataset);
+    let inputs = distinct_inputs(&dataset.tableaux, sheet.lost);
+    sheet.candidates(dataset, &inputs, true)?;
+    Ok(sheet.text)
+}
+
+/// Blank cells keep tableaux with one input apart, unless they have only one row.
+fn separable_inputs<'a>(dataset: &'a Dataset, lost: &mut Losses) -> Vec<Cow<'a, str>> {
+    let tableaux = &dataset.tableaux;
+    let would_merge = tableaux.iter().all(|tableau| tableau.candidates.len() == 1)
+        || tableaux
+            .windows(2)
+            .any(|pair| pair[0].candidates.len() == 1 && pair[0].input == pair[1].input);
+    if would_merge {
+        return distinct_inputs(tableaux, lost);
+    }
+    tableaux.iter().map(|tableau| tableau.input.as_str().into()).collect()
+}
+
+/// A table being written. Each cell ends with the separator, until its row ends.
+struct Sheet<'a> {
+    text: String,
+    separator: char,
+    is_quoting: bool,
+    lost: &'a mut Losses,
+}
+
+impl<'a> Sheet<'a> {
+    fn new(separator: u8, lost: &'a mut Losses) -> Self {
+        Self { text: String::new(), separator: separator.into(), is_quoting: true, lost }
+    }
+
+    fn header(&mut self, headings: &[&str], dataset: &Dataset) {
+        headings.iter().for_each(|heading| self.cell(heading));
+        for name in dataset.names() {
+            let is_reserved = self.is_quoting && is_reserved(name);
+            self.lost
+                .note(is_reserved, "a constraint named like another kind of column is renamed");
+            self.label(Some(if is_reserved {
+                format!("{name} (constraint)")
+            } else {
+                name.into()
+            }));
+        }
+        self.end_row();
+    }
+
+    fn abbreviations(&mut self, blanks: usize, dataset: &Dataset) {
+        (0..blanks).for_each(|_| self.cell(""));
+        for constraint in &dataset.constraints {
+            self.label(constraint.abbreviation.as_ref().or(Some(&constraint.name)));
+        }
+        self.end_row();
+    }
+
+    /// The rows of input, output, frequency and marks that OTSoft and maxent.ot share.
+    fn candidates(
+        &mut self,
+        dataset: &Dataset,
+        inputs: &[Cow<'_, str>],
+        repeats_input: bool,
+    ) -> Result<()> {
+        if dataset.has_hidden_structure() {
+            return Err(Error::input(
+                "the data are overt forms with several parses, which this format cannot say",
+                "write the native table, or Praat's two files",
+            ));
+        }
+        self.lost.grammar(dataset);
+        self.lost.speakers(dataset);
+        self.lost.overt_forms(dataset);
+        self.lost.note(!has_speakers(dataset) && !is_in_order(dataset), ORDER);
+        for ((tableau, input), frequencies) in
+            dataset.tableaux.iter().zip(inputs).zip(dataset.frequencies())
+        {
+            let view = tableau.view();
+            for (index, labels) in tableau.candidates.iter().enumerate() {
+                self.label((repeats_input || index == 0).then_some(input));
+                self.label(Some(&labels.output));
+                self.numbers(frequencies[index], view.row(index), "0");
+            }
+        }
+        Ok(())
+    }
+
+    /// A user's text, which must stay one cell of text. `None` is a blank.
+    fn label(&mut self, label: Option<impl AsRef<str>>) {
+        let Some(label) = label else { return self.cell("") };
+        let mut label = Cow::from(label.as_ref().trim());
+        self.lost.note(label.is_empty(), "empty names are written as ∅");
+        if label.is_empty() {
+            label = "∅".into();
+        }
+        let is_break = |c: char| c == '\t' || (c.is_control() && !(self.is_quoting && c == '\n'));
+        if label.contains(is_break) {
+            label = label.replace(is_break, " ").into();
+            self.lost.note(true, "tabs and line breaks in names become spaces");
+        }
+        if is_formula(&label) {
+            label = format!("'{label}").into();
+            let loss = "names that start with =, +, - or @ get an apostrophe, so that spreadsheets \
+                        keep them as text; rankle drops it again, but other programs show it";
+            self.lost.note(true, loss);
+        }
+        // A spreadsheet may split at any of these, and drops the quotes around a formula even in OTSoft's files.
+        let needs_quotes = match self.is_quoting {
+            true => label.contains([',', ';', '"', '\n']),
+            false => {
+                label.starts_with('"') && (label[1..].ends_with('"') || is_formula(&label[1..]))
+            }
+        };
+        if needs_quotes {
+            label = format!("\"{}\"", label.replace('"', "\"\"")).into();
+        }
+        self.cell(&label);
+    }
+
+    /// Ends a row with its frequency and its marks.
+    fn numbers(&mut self, frequency: f64, marks: Marks<'_>, zero: &str) {
+        self.number(frequency);
+        for mark in marks.iter() {
+            if mark == 0.0 { self.cell(zero) } else { self.number(mark) }
+        }
+        self.end_row();
+    }
+
+    fn number(&mut self, number: impl std::fmt::Display) {
+        _ = write!(self.text, "{number}{}", self.separator);
+    }
+
+    fn cell(&mut self, text: &str) {
+        self.text.push_str(text);
+        self.text.push(self.separator);
+    }
+
+    fn end_row(&mut self) {
+        self.text.pop();
+        self.text.push('\n');
+    }
+}
