@@ -39,7 +39,7 @@ pub fn parse_observed(bytes: &[u8], dataset: &mut Dataset) -> Result<()> {
         let parses = index.parses(&observation).ok_or_else(|| unmatched(&observation, dataset))?;
         total += parses.len();
         limits::check(total, limits::PARSES, "parses of observed forms")?;
-        let Observation { frequency, speaker, .. } = observation;
+        let (frequency, speaker) = (observation.frequency, observation.speaker.clone());
         data.push(Datum { parses: parses.to_vec(), frequency, speaker });
     }
     if data.is_empty() {

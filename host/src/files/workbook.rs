@@ -23,7 +23,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Grid> {
         if Header::is_in(&grid) {
             return Ok(grid);
         }
-        first = first.or((grid.rows().len() > 0).then_some(grid));
+        first = first.or(Some(grid).filter(|grid| grid.rows().len() > 0));
     }
     Ok(first.unwrap_or_default())
 }

@@ -104,7 +104,7 @@ fn data_in_a_second_file_find_their_candidates() {
             "corpus/files/gouskova/pater_example.OTGrammar",
             "corpus/files/gouskova/pater_example.PairDistribution",
             4,
-            400.0,
+            4.0,
             false,
         ),
     ] {

@@ -5,7 +5,6 @@ use crate::dataset::{Labelled, StoredGrammar};
 use crate::files::praat::{ARROW, STRATEGIES};
 use crate::files::text::quoted;
 use crate::{Dataset, Error, Result};
-use rankle::grammar::TOP;
 use std::borrow::Cow;
 use std::fmt::Write;
 
@@ -14,7 +13,7 @@ pub(super) fn grammar(dataset: &Dataset, lost: &mut Losses) -> Result<String> {
     let loss = "the frequencies are left out, since Praat keeps them in a PairDistribution: write that too";
     lost.note(!dataset.data.is_empty(), loss);
     let count = dataset.constraints.len();
-    let unranked = StoredGrammar { values: vec![TOP; count], ..StoredGrammar::default() };
+    let unranked = StoredGrammar { values: vec![100.0; count], ..StoredGrammar::default() };
     let stored = dataset.stored.as_ref().unwrap_or(&unranked);
     lost.note(
         stored.noise.is_some(),
