@@ -28,8 +28,15 @@ fn in_c_style(piece: &str) -> String {
 
 /// cbindgen writes a struct's Rust constants after it, as macros that C cannot use.
 fn without_associated_constants(item: &str) -> String {
-    match item.find("\n} ").filter(|_| item.contains("\n#define ") && item.contains("typedef struct")) {
-        Some(end) => item[..end].to_owned() + item[end..].split_inclusive(';').next().unwrap_or_default() + "\n\n",
+    match item
+        .find("\n} ")
+        .filter(|_| item.contains("\n#define ") && item.contains("typedef struct"))
+    {
+        Some(end) => {
+            item[..end].to_owned()
+                + item[end..].split_inclusive(';').next().unwrap_or_default()
+                + "\n\n"
+        }
         None => item.to_owned(),
     }
 }

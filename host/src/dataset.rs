@@ -167,7 +167,10 @@ impl Dataset {
     pub fn require_data(&self) -> Result<()> {
         if self.data.is_empty() {
             let mend = "give each observed candidate a frequency above 0, or name a file of data with --observed";
-            return Err(Error::input("no candidate was observed, so there is nothing to learn from", mend));
+            return Err(Error::input(
+                "no candidate was observed, so there is nothing to learn from",
+                mend,
+            ));
         }
         Ok(())
     }

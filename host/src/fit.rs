@@ -43,7 +43,11 @@ impl Fit {
             // Parses of one overt form share a key. Without hidden structure, no two candidates do.
             let mut heard = IndexMap::<(&str, usize), [f64; 2]>::new();
             for (place, candidate) in dataset.tableaux[index].candidates.iter().enumerate() {
-                let key = if hidden { (candidate.heard(), 0) } else { (candidate.output.as_str(), place) };
+                let key = if hidden {
+                    (candidate.heard(), 0)
+                } else {
+                    (candidate.output.as_str(), place)
+                };
                 let [frequency, predicted] = heard.entry(key).or_default();
                 *frequency += frequencies[place];
                 *predicted += probabilities[index][place];
@@ -57,7 +61,11 @@ impl Fit {
             }));
         }
         let log_likelihood = dataset.data.iter().fold(0.0, |sum, datum| {
-            let probability: f64 = datum.parses.iter().map(|parse| probabilities[parse.tableau][parse.candidate]).sum();
+            let probability: f64 = datum
+                .parses
+                .iter()
+                .map(|parse| probabilities[parse.tableau][parse.candidate])
+                .sum();
             sum + datum.frequency * probability.ln()
         });
         let error: f64 = forms.iter().map(|form| (form.observed - form.predicted).abs()).sum();

@@ -31,13 +31,20 @@ pub fn sections(dataset: &Dataset, model: Option<&dyn Online>) -> Result<Vec<(Ta
     let inputs: Vec<&str> = dataset.tableaux.iter().map(|tableau| tableau.input.as_str()).collect();
     let candidates = dataset.tableaux.iter().flat_map(|tableau| &tableau.candidates);
     let labels = candidates.flat_map(|candidate| [candidate.output.as_str(), candidate.heard()]);
-    if let Some(name) = labels.chain(names.iter().chain(&inputs).copied()).find(|name| name.contains('\0')) {
-        return Err(Error::input(format!("the name {name:?} holds a zero byte, which would end it in C"), "take the byte out"));
+    if let Some(name) =
+        labels.chain(names.iter().chain(&inputs).copied()).find(|name| name.contains('\0'))
+    {
+        return Err(Error::input(
+            format!("the name {name:?} holds a zero byte, which would end it in C"),
+            "take the byte out",
+        ));
     }
     let entries: Vec<Vec<u8>> = (dataset.tableaux.iter())
         .map(|tableau| {
-            let outputs: Vec<&str> = tableau.candidates.iter().map(|candidate| candidate.output.as_str()).collect();
-            let overt: Vec<&str> = tableau.candidates.iter().map(|candidate| candidate.heard()).collect();
+            let outputs: Vec<&str> =
+                tableau.candidates.iter().map(|candidate| candidate.output.as_str()).collect();
+            let overt: Vec<&str> =
+                tableau.candidates.iter().map(|candidate| candidate.heard()).collect();
             let overt = if overt == outputs { &[] } else { overt.as_slice() };
             written(|writer| Entry::write(&tableau.view(), &outputs.as_slice(), &overt, writer))
         })
@@ -53,7 +60,10 @@ pub fn sections(dataset: &Dataset, model: Option<&dyn Online>) -> Result<Vec<(Ta
         });
         entries.iter().for_each(|entry| writer.bytes(entry));
     });
-    let mut sections = vec![(CONSTRAINTS, written(|writer| Strings::write(&names.as_slice(), writer))), (TABLEAUX, tableaux)];
+    let mut sections = vec![
+        (CONSTRAINTS, written(|writer| Strings::write(&names.as_slice(), writer))),
+        (TABLEAUX, tableaux),
+    ];
     if let Some(model) = model {
         sections.push((MODEL, model.save(&names.as_slice())?));
     }
@@ -64,12 +74,17 @@ pub fn sections(dataset: &Dataset, model: Option<&dyn Online>) -> Result<Vec<(Ta
 ///
 /// Only ASCII letters and digits of `name` reach the header, so no text can become code.
 pub fn as_c_header(name: &str, bytes: &[u8], sizes: &[(&str, usize)]) -> String {
-    let mut name: String = name.chars().map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '_' }).collect();
+    let mut name: String = name
+        .chars()
+        .map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '_' })
+        .collect();
     if !name.starts_with(|c: char| c.is_ascii_alphabetic()) {
         name.insert_str(0, "my_");
     }
     let prefix = name.to_ascii_uppercase();
-    let mut header = format!("/* Written by rankle pack. */\n#ifndef {prefix}_PACK_H\n#define {prefix}_PACK_H\n\n#include <stdint.h>\n\n");
+    let mut header = format!(
+        "/* Written by rankle pack. */\n#ifndef {prefix}_PACK_H\n#define {prefix}_PACK_H\n\n#include <stdint.h>\n\n"
+    );
     for (what, size) in sizes {
         let _ = writeln!(header, "#define {prefix}_{what} {size}");
     }

@@ -20,7 +20,11 @@ pub struct Prediction {
 }
 
 /// Puts all tableaux on the fast path for `theory`, with their caches in `memory`.
-pub fn prepare<'a>(dataset: &'a Dataset, theory: Theory, memory: &'a mut Vec<u32>) -> Result<Vec<Prepared<'a>>> {
+pub fn prepare<'a>(
+    dataset: &'a Dataset,
+    theory: Theory,
+    memory: &'a mut Vec<u32>,
+) -> Result<Vec<Prepared<'a>>> {
     let words = |candidates: usize| Prepared::words(dataset.constraints.len(), candidates, theory);
     *memory = vec![0; dataset.tableaux.iter().map(|tableau| words(tableau.candidates.len())).sum()];
     let mut memory = memory.as_mut_slice();
@@ -33,11 +37,18 @@ pub fn prepare<'a>(dataset: &'a Dataset, theory: Theory, memory: &'a mut Vec<u32
 
 /// The probabilities under `grammar`: estimated from `samples` draws for each tableau if that is
 /// given, else exact wherever they can be computed.
-pub fn by_grammar(dataset: &Dataset, grammar: &Grammar<'_>, samples: Option<u32>, seed: u64, watcher: Watcher<'_>) -> Result<Prediction> {
+pub fn by_grammar(
+    dataset: &Dataset,
+    grammar: &Grammar<'_>,
+    samples: Option<u32>,
+    seed: u64,
+    watcher: Watcher<'_>,
+) -> Result<Prediction> {
     let mut memory = Vec::new();
     let prepared = prepare(dataset, grammar.theory(), &mut memory)?;
     let draws = samples.unwrap_or((MOST_DRAWS / prepared.len().max(1)).clamp(1000, SAMPLES) as u32);
-    let (random, scratch) = (&mut Random::new(seed), &mut vec![0; Grammar::scratch_words(dataset.shape())]);
+    let (random, scratch) =
+        (&mut Random::new(seed), &mut vec![0; Grammar::scratch_words(dataset.shape())]);
     let mut prediction = Prediction::default();
     for (done, tableau) in (1..).zip(&prepared) {
         let exact = if samples.is_none() { exactly(tableau, grammar, scratch)? } else { None };
@@ -55,7 +66,11 @@ pub fn by_grammar(dataset: &Dataset, grammar: &Grammar<'_>, samples: Option<u32>
     Ok(prediction)
 }
 
-fn exactly(tableau: &Prepared<'_>, grammar: &Grammar<'_>, scratch: &mut [u32]) -> Result<Option<Vec<f64>>> {
+fn exactly(
+    tableau: &Prepared<'_>,
+    grammar: &Grammar<'_>,
+    scratch: &mut [u32],
+) -> Result<Option<Vec<f64>>> {
     let candidates = Structure::<f32>::shape(tableau).parts;
     if grammar.noise() > 0.0 {
         return Ok(None);
@@ -74,11 +89,23 @@ fn exactly(tableau: &Prepared<'_>, grammar: &Grammar<'_>, scratch: &mut [u32]) -
 }
 
 /// The probabilities that `learner` gives.
-pub fn by_learner(dataset: &Dataset, learner: &dyn Online, samples: Option<u32>, seed: u64, watcher: Watcher<'_>) -> Result<Prediction> {
+pub fn by_learner(
+    dataset: &Dataset,
+    learner: &dyn Online,
+    samples: Option<u32>,
+    seed: u64,
+    watcher: Watcher<'_>,
+) -> Result<Prediction> {
     let about = learner.about();
     if about.is_grammar {
         let values = learner.values();
-        return by_grammar(dataset, &Grammar::new(about.theory, &values)?.with_noise(about.noise)?, samples, seed, watcher);
+        return by_grammar(
+            dataset,
+            &Grammar::new(about.theory, &values)?.with_noise(about.noise)?,
+            samples,
+            seed,
+            watcher,
+        );
     }
     let scratch = &mut vec![0; learner.scratch_words(dataset.shape())];
     let probabilities = (1..).zip(&dataset.tableaux).map(|(done, tableau)| {
@@ -98,5 +125,9 @@ fn normalised(shares: &[f32]) -> Vec<f64> {
 
 /// The `f64` that reads as `number` does: 0.1, and not 0.10000000149.
 pub fn widen(number: f32) -> f64 {
-    if number.fract() == 0.0 { number.into() } else { number.to_string().parse().unwrap_or(number.into()) }
+    if number.fract() == 0.0 {
+        number.into()
+    } else {
+        number.to_string().parse().unwrap_or(number.into())
+    }
 }

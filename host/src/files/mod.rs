@@ -3,12 +3,15 @@
 //! A file is either a table or Praat's. A table becomes a [`Grid`] of cells, whose header says what
 //! each column holds; the dialects differ in little else. Praat's files are streams of values.
 
+mod companions;
 mod cycle;
 mod disk;
 mod format;
+pub mod grammar;
 mod grid;
 mod header;
 pub mod limits;
+mod names;
 mod number;
 mod observed;
 mod praat;
@@ -18,6 +21,9 @@ mod text;
 mod workbook;
 mod write;
 
+pub use companions::{
+    Kind, Spread, parse_a_priori, parse_kinds, parse_priors, read_a_priori, read_kinds, read_priors,
+};
 pub use disk::{read_bytes, read_text, replace};
 pub use format::Format;
 pub use grid::{Cell, Grid, Row};

@@ -54,23 +54,36 @@ struct Alias {
 impl<'a> Lessons<'a> {
     /// The lessons of `dataset`, whose tableaux are `prepared`. `costs` has, for each datum, the
     /// cost of each candidate, or is empty.
-    pub fn new(dataset: &'a Dataset, prepared: &'a [Prepared<'a>], costs: &'a [Vec<f32>]) -> Result<Self> {
+    pub fn new(
+        dataset: &'a Dataset,
+        prepared: &'a [Prepared<'a>],
+        costs: &'a [Vec<f32>],
+    ) -> Result<Self> {
         dataset.require_data()?;
         let lessons = dataset.data.iter().enumerate().map(|(index, datum)| {
             let tableau = datum.tableau().ok_or_else(|| {
                 let heard = dataset.candidate(datum.parses[0]).heard();
-                Error::input(format!("`{heard}` may come from several inputs"), "give the input of each form")
+                Error::input(
+                    format!("`{heard}` may come from several inputs"),
+                    "give the input of each form",
+                )
             })?;
             let likelihoods = (datum.parses.len() > 1).then(|| {
-                let mut likelihoods = vec![f32::NEG_INFINITY; dataset.tableaux[tableau].candidates.len()];
+                let mut likelihoods =
+                    vec![f32::NEG_INFINITY; dataset.tableaux[tableau].candidates.len()];
                 datum.parses.iter().for_each(|parse| likelihoods[parse.candidate] = 0.0);
                 likelihoods.into()
             });
-            let (candidate, costs) = (datum.parses[0].candidate as u32, costs.get(index).map(Vec::as_slice));
+            let (candidate, costs) =
+                (datum.parses[0].candidate as u32, costs.get(index).map(Vec::as_slice));
             Ok(Lesson { tableau: &prepared[tableau], candidate, likelihoods, costs })
         });
         let frequencies: Vec<f64> = dataset.data.iter().map(|datum| datum.frequency).collect();
-        Ok(Self { dataset, lessons: lessons.collect::<Result<_>>()?, aliases: aliases(&frequencies) })
+        Ok(Self {
+            dataset,
+            lessons: lessons.collect::<Result<_>>()?,
+            aliases: aliases(&frequencies),
+        })
     }
 
     /// The shape of the largest example.
@@ -101,11 +114,17 @@ impl<'a> Lessons<'a> {
             let product = u64::from(random.bits()) * self.aliases.len() as u64;
             let column = (product >> 32) as usize;
             let Alias { own_share, other } = self.aliases[column];
-            return std::hint::select_unpredictable((product as u32) < own_share, column, other as usize);
+            return std::hint::select_unpredictable(
+                (product as u32) < own_share,
+                column,
+                other as usize,
+            );
         }
         let index = cursor.index;
         cursor.repeats += 1.0;
-        if matches!(cursor.order, Order::UntilRight(_)) || cursor.repeats >= self.dataset.data[index].frequency {
+        if matches!(cursor.order, Order::UntilRight(_))
+            || cursor.repeats >= self.dataset.data[index].frequency
+        {
             (cursor.index, cursor.repeats) = ((index + 1) % self.lessons.len(), 0.0);
         }
         index
@@ -114,8 +133,16 @@ impl<'a> Lessons<'a> {
     #[inline(always)]
     pub(super) fn get(&self, index: usize) -> (&Prepared<'a>, Observation<'_>) {
         let Lesson { tableau, candidate, likelihoods, costs } = &self.lessons[index];
-        let evidence = likelihoods.as_deref().map_or(Evidence::Candidate(*candidate), Evidence::Likelihoods);
-        (tableau, Observation { evidence, cost: costs.map_or(Cost::Hamming, Cost::Parts), number: Some(index as u32) })
+        let evidence =
+            likelihoods.as_deref().map_or(Evidence::Candidate(*candidate), Evidence::Likelihoods);
+        (
+            tableau,
+            Observation {
+                evidence,
+                cost: costs.map_or(Cost::Hamming, Cost::Parts),
+                number: Some(index as u32),
+            },
+        )
     }
 
     /// The error of a learner that failed on one lesson.
@@ -128,12 +155,16 @@ impl<'a> Lessons<'a> {
 }
 
 fn aliases(frequencies: &[f64]) -> Vec<Alias> {
-    let mean = frequencies.iter().map(|frequency| frequency / frequencies.len() as f64).sum::<f64>();
+    let mean =
+        frequencies.iter().map(|frequency| frequency / frequencies.len() as f64).sum::<f64>();
     let mut heights: Vec<f64> = frequencies.iter().map(|frequency| frequency / mean).collect();
-    let mut aliases: Vec<_> = (0..heights.len() as u32).map(|other| Alias { own_share: 0, other }).collect();
-    let (mut short, mut tall): (Vec<usize>, Vec<usize>) = (0..heights.len()).partition(|&column| heights[column] < 1.0);
+    let mut aliases: Vec<_> =
+        (0..heights.len() as u32).map(|other| Alias { own_share: 0, other }).collect();
+    let (mut short, mut tall): (Vec<usize>, Vec<usize>) =
+        (0..heights.len()).partition(|&column| heights[column] < 1.0);
     while let (Some(&donor), Some(column)) = (tall.last(), short.pop()) {
-        aliases[column] = Alias { own_share: (heights[column] * 2f64.powi(32)) as u32, other: donor as u32 };
+        aliases[column] =
+            Alias { own_share: (heights[column] * 2f64.powi(32)) as u32, other: donor as u32 };
         heights[donor] -= 1.0 - heights[column];
         if heights[donor] < 1.0 {
             short.extend(tall.pop());

@@ -2,10 +2,10 @@
 
 use super::{Online, Typed};
 use crate::{Error, Result};
+use rankle::Start;
 use rankle::learn::ranking::Gla;
 use rankle::learn::{self, Maker, Method, Value, Visitor};
 use rankle::store::{Carried, NEW, Snapshot};
-use rankle::Start;
 
 /// Settings under the names of their options, in the order in which they apply.
 pub type Settings<'a> = [(&'a str, Value<'a>)];
@@ -50,14 +50,26 @@ pub(super) fn configured<M: Method>(mut method: M, settings: &Settings<'_>) -> R
         };
         match method.set(setting, value) {
             Ok(()) => {}
-            Err(rankle::Error::UnknownSetting) if setting == "theory" && value.choice() == Ok(method.theory()) => {}
+            Err(rankle::Error::UnknownSetting)
+                if setting == "theory" && value.choice() == Ok(method.theory()) => {}
             Err(rankle::Error::UnknownSetting) if setting == "theory" => {
-                return Err(Error::usage(format!("{name} cannot learn under {given}"), "leave out --theory or --learner"));
+                return Err(Error::usage(
+                    format!("{name} cannot learn under {given}"),
+                    "leave out --theory or --learner",
+                ));
             }
             Err(rankle::Error::UnknownSetting) => {
-                return Err(Error::usage(format!("{name} would ignore --{setting}"), "leave it out, or pick another --learner"));
+                return Err(Error::usage(
+                    format!("{name} would ignore --{setting}"),
+                    "leave it out, or pick another --learner",
+                ));
             }
-            Err(_) => return Err(Error::usage(format!("{name} cannot take {given}"), "`rankle learn --help` gives the range")),
+            Err(_) => {
+                return Err(Error::usage(
+                    format!("{name} cannot take {given}"),
+                    "`rankle learn --help` gives the range",
+                ));
+            }
         }
     }
     Ok(method)
@@ -73,10 +85,17 @@ pub(super) fn on_heap<M: Method>(method: M, start: Start<'_>) -> Result<Typed<M>
                 gigabytes => format!("{gigabytes:.1} GB of memory"),
             };
             let exact_vote = matches!(name, "halving" | "weighted-majority");
-            let mend = if exact_vote { "use --learner sampled-majority" } else { "lower its capacities, or pick another --learner" };
+            let mend = if exact_vote {
+                "use --learner sampled-majority"
+            } else {
+                "lower its capacities, or pick another --learner"
+            };
             Error::input(format!("{name} would need {amount} for {constraints} constraints"), mend)
         }
-        _ => Error::usage(format!("the settings of {name} are out of range"), "`rankle learn --help` gives each range"),
+        _ => Error::usage(
+            format!("the settings of {name} are out of range"),
+            "`rankle learn --help` gives each range",
+        ),
     })?;
     Ok(Typed::new(method, start, vec![0; words])?)
 }
@@ -89,12 +108,17 @@ pub fn begin(name: &str, settings: &Settings<'_>, start: Start<'_>) -> Result<Bo
         type Made = Result<Box<dyn Online>>;
 
         fn make<M: Method>(self, method: M) -> rankle::Result<Self::Made> {
-            Ok(configured(method, self.0).and_then(|method| Ok(Box::new(on_heap(method, self.1)?) as _)))
+            Ok(configured(method, self.0)
+                .and_then(|method| Ok(Box::new(on_heap(method, self.1)?) as _)))
         }
     }
 
-    learn::named(name.as_bytes(), Begin(settings, start))
-        .map_err(|_| Error::usage(format!("there is no online learner `{name}`"), format!("pick one of {}", names().join(", "))))?
+    learn::named(name.as_bytes(), Begin(settings, start)).map_err(|_| {
+        Error::usage(
+            format!("there is no online learner `{name}`"),
+            format!("pick one of {}", names().join(", ")),
+        )
+    })?
 }
 
 /// Gives a GLA its plasticity factors, if there are any, and its fixed rankings.
@@ -104,7 +128,9 @@ pub fn give(learner: &mut dyn Online, factors: &[f32], fixed: &[[u32; 2]]) -> Re
         gla.set_plasticity_factors(factors)?;
     }
     gla.fix_rankings(fixed, &mut vec![0; gla.constraints()]).map_err(|error| match error {
-        rankle::Error::Inconsistent => Error::input("the fixed rankings form a cycle", "take one of them out"),
+        rankle::Error::Inconsistent => {
+            Error::input("the fixed rankings form a cycle", "take one of them out")
+        }
         error => error.into(),
     })
 }
@@ -122,26 +148,51 @@ pub struct Resumed {
 }
 
 /// The learner in a snapshot, with changes to its settings, carried over to the constraints `names`.
-pub fn resume(bytes: &[u8], names: &[&str], renames: &[(String, String)], settings: &Settings<'_>) -> Result<Resumed> {
+pub fn resume(
+    bytes: &[u8],
+    names: &[&str],
+    renames: &[(String, String)],
+    settings: &Settings<'_>,
+) -> Result<Resumed> {
     let snapshot = Snapshot::open(bytes).map_err(|error| match error {
-        rankle::Error::BadMagic => Error::input("this is not a snapshot", "give a file that `rankle learn -o` or a device saved"),
+        rankle::Error::BadMagic => Error::input(
+            "this is not a snapshot",
+            "give a file that `rankle learn -o` or a device saved",
+        ),
         error => error.into(),
     })?;
     let (saved, constraints) = (snapshot.names(), snapshot.constraints());
     if saved.get(0).is_none() && constraints != names.len() {
-        let cause = format!("the snapshot has {constraints} constraints without names, and the file has {}", names.len());
+        let cause = format!(
+            "the snapshot has {constraints} constraints without names, and the file has {}",
+            names.len()
+        );
         return Err(Error::input(cause, "give the file that it was learnt from"));
     }
     let mut origins = vec![NEW; names.len()];
-    snapshot.origins(&names, renames.iter().map(|(from, to)| (from.as_bytes(), to.as_bytes())), &mut origins)?;
-    let added = names.iter().zip(&origins).filter(|(_, origin)| **origin == NEW).map(|(name, _)| name.to_string());
-    let kept: std::collections::HashSet<usize> = origins.iter().map(|&origin| origin as usize).collect();
-    let removed = (0..constraints).filter(|old| !kept.contains(old)).filter_map(|old| saved.get(old));
+    snapshot.origins(
+        &names,
+        renames.iter().map(|(from, to)| (from.as_bytes(), to.as_bytes())),
+        &mut origins,
+    )?;
+    let added = names
+        .iter()
+        .zip(&origins)
+        .filter(|(_, origin)| **origin == NEW)
+        .map(|(name, _)| name.to_string());
+    let kept: std::collections::HashSet<usize> =
+        origins.iter().map(|&origin| origin as usize).collect();
+    let removed =
+        (0..constraints).filter(|old| !kept.contains(old)).filter_map(|old| saved.get(old));
     let (added, removed): (Vec<_>, _) = (added.collect(), removed.map(str::to_owned).collect());
     if added.len() == names.len() {
-        return Err(Error::input("the snapshot has none of the file's constraints", "give the file that it was learnt from, or --rename OLD=NEW"));
+        return Err(Error::input(
+            "the snapshot has none of the file's constraints",
+            "give the file that it was learnt from, or --rename OLD=NEW",
+        ));
     }
-    let (learner, carried) = learn::named(snapshot.learner(), Resume { snapshot, names, origins: &origins, settings })??;
+    let (learner, carried) =
+        learn::named(snapshot.learner(), Resume { snapshot, names, origins: &origins, settings })??;
     Ok(Resumed { learner, carried, added, removed })
 }
 
@@ -165,10 +216,16 @@ impl Resume<'_> {
         let Self { snapshot, names, origins, settings } = self;
         let method = configured(saved, settings)?;
         if method.theory() != saved.theory() {
-            return Err(Error::usage("the snapshot was learnt under another theory", "leave out --theory"));
+            return Err(Error::usage(
+                "the snapshot was learnt under another theory",
+                "leave out --theory",
+            ));
         }
-        let start = |&origin: &u32| if origin == NEW { method.flat_value() } else { snapshot.start().real(origin as usize) };
-        let mut learner = on_heap(method, Start::at(&origins.iter().map(start).collect::<Vec<_>>()))?;
+        let start = |&origin: &u32| {
+            if origin == NEW { method.flat_value() } else { snapshot.start().real(origin as usize) }
+        };
+        let mut learner =
+            on_heap(method, Start::at(&origins.iter().map(start).collect::<Vec<_>>()))?;
         let in_place = origins.iter().copied().eq(0..snapshot.constraints() as u32);
         if in_place && learner.load(snapshot).is_ok() {
             return Ok((Box::new(learner), None));
@@ -177,11 +234,21 @@ impl Resume<'_> {
         let mut learner: Box<dyn Online> = Box::new(learner);
         if let Ok(gla) = snapshot.method::<Gla>() {
             // A device takes these from its new pack. Here there is only the snapshot to give them.
-            let old = Typed::<Gla>::from_snapshot(snapshot, vec![0; gla.layout(snapshot.constraints()).words()])?;
+            let old = Typed::<Gla>::from_snapshot(
+                snapshot,
+                vec![0; gla.layout(snapshot.constraints()).words()],
+            )?;
             let (factors, fixed) = old.given()?;
-            let factors: Vec<f32> = origins.iter().map(|&origin| *factors.get(origin as usize).unwrap_or(&1.0)).collect();
-            let place = |old: u32| origins.iter().position(|&origin| origin == old).map(|new| new as u32);
-            let fixed: Vec<_> = fixed.iter().filter_map(|&[higher, lower]| Some([place(higher)?, place(lower)?])).collect();
+            let factors: Vec<f32> = origins
+                .iter()
+                .map(|&origin| *factors.get(origin as usize).unwrap_or(&1.0))
+                .collect();
+            let place =
+                |old: u32| origins.iter().position(|&origin| origin == old).map(|new| new as u32);
+            let fixed: Vec<_> = fixed
+                .iter()
+                .filter_map(|&[higher, lower]| Some([place(higher)?, place(lower)?]))
+                .collect();
             give(&mut *learner, &factors, &fixed)?;
         }
         Ok((learner, Some(carried)))

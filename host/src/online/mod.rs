@@ -45,11 +45,26 @@ pub trait Online: Any + Send + Sync {
     /// The words of scratch that any call needs for examples of at most this shape.
     fn scratch_words(&self, shape: Shape) -> usize;
     /// Predicts, then learns.
-    fn observe(&mut self, example: &dyn Example, observation: Observation<'_>, scratch: &mut [u32]) -> rankle::Result<Outcome>;
+    fn observe(
+        &mut self,
+        example: &dyn Example,
+        observation: Observation<'_>,
+        scratch: &mut [u32],
+    ) -> rankle::Result<Outcome>;
     /// Finds the output that it most expects.
-    fn predict(&self, example: &dyn Example, output: &mut [u32], scratch: &mut [u32]) -> rankle::Result<usize>;
+    fn predict(
+        &self,
+        example: &dyn Example,
+        output: &mut [u32],
+        scratch: &mut [u32],
+    ) -> rankle::Result<usize>;
     /// Writes the probability of each candidate.
-    fn probabilities(&self, example: &dyn Example, shares: &mut [f32], scratch: &mut [u32]) -> rankle::Result<()>;
+    fn probabilities(
+        &self,
+        example: &dyn Example,
+        shares: &mut [f32],
+        scratch: &mut [u32],
+    ) -> rankle::Result<()>;
     /// Its snapshot.
     fn save(&self, names: &dyn Names) -> Result<Vec<u8>>;
     /// The most bytes that its snapshot can come to take.
@@ -59,7 +74,13 @@ pub trait Online: Any + Send + Sync {
     fn successor(&self, settings: &Settings<'_>) -> Result<Box<dyn Online>>;
     /// Observes the next `count` lessons, and returns how many were contradictions. The whole loop
     /// is compiled for each method, which is what makes [`train`] fast.
-    fn study(&mut self, lessons: &Lessons<'_>, cursor: &mut Cursor, count: u64, scratch: &mut [u32]) -> Result<u64>;
+    fn study(
+        &mut self,
+        lessons: &Lessons<'_>,
+        cursor: &mut Cursor,
+        count: u64,
+        scratch: &mut [u32],
+    ) -> Result<u64>;
 }
 
 impl dyn Online {
@@ -83,7 +104,9 @@ impl<M: Method> Online for Typed<M> {
             noise: self.noise(),
             is_grammar: M::IS_GRAMMAR,
             progress: self.progress(),
-            bytes: rankle::learn::HEADER_BYTES + size_of::<M>() + 4 * method.layout(self.constraints()).words(),
+            bytes: rankle::learn::HEADER_BYTES
+                + size_of::<M>()
+                + 4 * method.layout(self.constraints()).words(),
         }
     }
 
@@ -97,15 +120,30 @@ impl<M: Method> Online for Typed<M> {
         self.scratch_words(shape)
     }
 
-    fn observe(&mut self, example: &dyn Example, observation: Observation<'_>, scratch: &mut [u32]) -> rankle::Result<Outcome> {
+    fn observe(
+        &mut self,
+        example: &dyn Example,
+        observation: Observation<'_>,
+        scratch: &mut [u32],
+    ) -> rankle::Result<Outcome> {
         self.observe(example, observation, scratch)
     }
 
-    fn predict(&self, example: &dyn Example, output: &mut [u32], scratch: &mut [u32]) -> rankle::Result<usize> {
+    fn predict(
+        &self,
+        example: &dyn Example,
+        output: &mut [u32],
+        scratch: &mut [u32],
+    ) -> rankle::Result<usize> {
         self.predict(example, output, scratch)
     }
 
-    fn probabilities(&self, example: &dyn Example, shares: &mut [f32], scratch: &mut [u32]) -> rankle::Result<()> {
+    fn probabilities(
+        &self,
+        example: &dyn Example,
+        shares: &mut [f32],
+        scratch: &mut [u32],
+    ) -> rankle::Result<()> {
         self.probabilities(example, shares, scratch)
     }
 
@@ -122,7 +160,8 @@ impl<M: Method> Online for Typed<M> {
 
     fn successor(&self, settings: &Settings<'_>) -> Result<Box<dyn Online>> {
         let method = make::configured(*self.method(), settings)?;
-        let mut successor: Box<dyn Online> = Box::new(make::on_heap(method, Start::at(&Online::values(self)))?);
+        let mut successor: Box<dyn Online> =
+            Box::new(make::on_heap(method, Start::at(&Online::values(self)))?);
         if let Some(gla) = (self as &dyn Online).typed::<rankle::learn::ranking::Gla>() {
             let (factors, fixed) = gla.given()?;
             give(&mut *successor, factors, fixed)?;
@@ -130,7 +169,13 @@ impl<M: Method> Online for Typed<M> {
         Ok(successor)
     }
 
-    fn study(&mut self, lessons: &Lessons<'_>, cursor: &mut Cursor, count: u64, scratch: &mut [u32]) -> Result<u64> {
+    fn study(
+        &mut self,
+        lessons: &Lessons<'_>,
+        cursor: &mut Cursor,
+        count: u64,
+        scratch: &mut [u32],
+    ) -> Result<u64> {
         let mut contradictions = 0;
         for _ in 0..count {
             let index = self.with_random(|random| lessons.next(cursor, random));

@@ -30,16 +30,24 @@ pub struct Training {
 }
 
 /// Presents `lessons` to `learner` in `order`.
-pub fn train(learner: &mut dyn Online, lessons: &Lessons<'_>, order: Order, watcher: Watcher<'_>) -> Result<Training> {
+pub fn train(
+    learner: &mut dyn Online,
+    lessons: &Lessons<'_>,
+    order: Order,
+    watcher: Watcher<'_>,
+) -> Result<Training> {
     let pass = lessons.pass(order)?;
     let (total, stride) = match order {
         Order::Drawn(count) => (count, count.div_ceil(CHECKPOINTS)),
-        Order::Epochs(epochs) => (pass.saturating_mul(epochs), pass.saturating_mul(epochs).div_ceil(CHECKPOINTS)),
+        Order::Epochs(epochs) => {
+            (pass.saturating_mul(epochs), pass.saturating_mul(epochs).div_ceil(CHECKPOINTS))
+        }
         Order::UntilRight(epochs) => (pass.saturating_mul(epochs), pass),
     };
     let until_right = matches!(order, Order::UntilRight(_));
     let mut scratch = vec![0; learner.scratch_words(lessons.shape())];
-    let mut training = Training { curve: vec![checkpoint(learner)], contradictions: 0, gave_up: until_right };
+    let mut training =
+        Training { curve: vec![checkpoint(learner)], contradictions: 0, gave_up: until_right };
     let (mut cursor, mut done) = (Cursor::new(order), 0);
     while done < total {
         let (count, before) = (stride.min(total - done), learner.about().progress.mistakes);
@@ -49,7 +57,10 @@ pub fn train(learner: &mut dyn Online, lessons: &Lessons<'_>, order: Order, watc
         watcher(done, (!until_right).then_some(total));
         // A pass that brings only contradictions changes nothing, so the next would be the same.
         let settled = until_right && learner.about().progress.mistakes - before == contradictions;
-        if settled || done == total || done >= stride * (training.curve.len() as u64).saturating_sub(CHECKPOINTS).pow(2) {
+        if settled
+            || done == total
+            || done >= stride * (training.curve.len() as u64).saturating_sub(CHECKPOINTS).pow(2)
+        {
             training.curve.push(checkpoint(learner));
         }
         if settled {

@@ -2,6 +2,7 @@
 
 mod latex;
 mod praat;
+pub(super) mod sheet;
 mod table;
 
 use super::Format;
@@ -35,7 +36,7 @@ pub fn write(dataset: &Dataset, format: Format) -> Result<Written> {
 }
 
 #[derive(Default)]
-struct Losses(Vec<String>);
+pub(super) struct Losses(Vec<String>);
 
 impl Losses {
     fn note(&mut self, happens: bool, loss: &str) {

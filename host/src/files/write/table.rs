@@ -1,16 +1,15 @@
 //! The native table, OTSoft's and maxent.ot's.
 
+use super::sheet::Sheet;
 use super::{
     Losses, distinct, distinct_inputs, has_abbreviations, has_overt_forms, has_speakers, tableau_of,
 };
 use crate::dataset::Parse;
 use crate::files::header::is_reserved;
-use crate::files::text::is_formula;
 use crate::{Dataset, Error, Result};
 use foldhash::HashMap;
 use rankle::tableau::Marks;
 use std::borrow::Cow;
-use std::fmt::Write;
 
 pub(super) fn native(dataset: &Dataset, separator: u8, lost: &mut Losses) -> Result<String> {
     lost.grammar(dataset);
@@ -153,19 +152,7 @@ fn separable_inputs<'a>(dataset: &'a Dataset, lost: &mut Losses) -> Vec<Cow<'a, 
     tableaux.iter().map(|tableau| tableau.input.as_str().into()).collect()
 }
 
-/// A table being written. Each cell ends with the separator, until its row ends.
-struct Sheet<'a> {
-    text: String,
-    separator: char,
-    is_quoting: bool,
-    lost: &'a mut Losses,
-}
-
-impl<'a> Sheet<'a> {
-    fn new(separator: u8, lost: &'a mut Losses) -> Self {
-        Self { text: String::new(), separator: separator.into(), is_quoting: true, lost }
-    }
-
+impl Sheet<'_> {
     fn header(&mut self, headings: &[&str], dataset: &Dataset) {
         headings.iter().for_each(|heading| self.cell(heading));
         for name in dataset.names() {
@@ -219,38 +206,6 @@ impl<'a> Sheet<'a> {
         Ok(())
     }
 
-    /// A user's text, which must stay one cell of text. `None` is a blank.
-    fn label(&mut self, label: Option<impl AsRef<str>>) {
-        let Some(label) = label else { return self.cell("") };
-        let mut label = Cow::from(label.as_ref().trim());
-        self.lost.note(label.is_empty(), "empty names are written as ∅");
-        if label.is_empty() {
-            label = "∅".into();
-        }
-        let is_break = |c: char| c == '\t' || (c.is_control() && !(self.is_quoting && c == '\n'));
-        if label.contains(is_break) {
-            label = label.replace(is_break, " ").into();
-            self.lost.note(true, "tabs and line breaks in names become spaces");
-        }
-        if is_formula(&label) {
-            label = format!("'{label}").into();
-            let loss = "names that start with =, +, - or @ get an apostrophe, so that spreadsheets \
-                        keep them as text; rankle drops it again, but other programs show it";
-            self.lost.note(true, loss);
-        }
-        // A spreadsheet may split at any of these, and drops the quotes around a formula even in OTSoft's files.
-        let needs_quotes = match self.is_quoting {
-            true => label.contains([',', ';', '"', '\n']),
-            false => {
-                label.starts_with('"') && (label[1..].ends_with('"') || is_formula(&label[1..]))
-            }
-        };
-        if needs_quotes {
-            label = format!("\"{}\"", label.replace('"', "\"\"")).into();
-        }
-        self.cell(&label);
-    }
-
     /// Ends a row with its frequency and its marks.
     fn numbers(&mut self, frequency: f64, marks: Marks<'_>, zero: &str) {
         self.number(frequency);
@@ -258,19 +213,5 @@ impl<'a> Sheet<'a> {
             if mark == 0.0 { self.cell(zero) } else { self.number(mark) }
         }
         self.end_row();
-    }
-
-    fn number(&mut self, number: impl std::fmt::Display) {
-        _ = write!(self.text, "{number}{}", self.separator);
-    }
-
-    fn cell(&mut self, text: &str) {
-        self.text.push_str(text);
-        self.text.push(self.separator);
-    }
-
-    fn end_row(&mut self) {
-        self.text.pop();
-        self.text.push('\n');
     }
 }

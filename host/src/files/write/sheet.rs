@@ -1,0 +1,68 @@
+//! Cells written so that rankle and a spreadsheet read them back as they were.
+
+use super::Losses;
+use crate::files::text::is_formula;
+use std::borrow::Cow;
+use std::fmt::{Display, Write};
+
+/// A table being written. Each cell ends with the separator, until its row ends.
+pub(in crate::files) struct Sheet<'a> {
+    pub(in crate::files) text: String,
+    separator: char,
+    pub(super) is_quoting: bool,
+    pub(super) lost: &'a mut Losses,
+}
+
+impl<'a> Sheet<'a> {
+    pub(in crate::files) fn new(separator: u8, lost: &'a mut Losses) -> Self {
+        Self { text: String::new(), separator: separator.into(), is_quoting: true, lost }
+    }
+
+    /// A user's text, which must stay one cell of text. `None` is a blank.
+    pub(in crate::files) fn label(&mut self, label: Option<impl AsRef<str>>) {
+        let Some(label) = label else { return self.cell("") };
+        let mut label = Cow::from(label.as_ref().trim());
+        self.lost.note(label.is_empty(), "empty names are written as ∅");
+        if label.is_empty() {
+            label = "∅".into();
+        }
+        let is_break = |c: char| c == '\t' || (c.is_control() && !(self.is_quoting && c == '\n'));
+        if label.contains(is_break) {
+            label = label.replace(is_break, " ").into();
+            self.lost.note(true, "tabs and line breaks in names become spaces");
+        }
+        if is_formula(&label) {
+            label = format!("'{label}").into();
+            let loss = "names that start with =, +, - or @ get an apostrophe, so that spreadsheets \
+                        keep them as text; rankle drops it again, but other programs show it";
+            self.lost.note(true, loss);
+        }
+        // A spreadsheet may split at any of these, and drops the quotes around a formula even in OTSoft's files.
+        let needs_quotes = match self.is_quoting {
+            true => label.contains([',', ';', '"', '\n']),
+            false => {
+                label.starts_with('"') && (label[1..].ends_with('"') || is_formula(&label[1..]))
+            }
+        };
+        if needs_quotes {
+            label = format!("\"{}\"", label.replace('"', "\"\"")).into();
+        }
+        self.cell(&label);
+    }
+
+    pub(in crate::files) fn number(&mut self, number: impl Display) {
+        _ = write!(self.text, "{number}{}", self.separator);
+    }
+
+    pub(in crate::files) fn cell(&mut self, text: &str) {
+        self.text.push_str(text);
+        self.text.push(self.separator);
+    }
+
+    pub(in crate::files) fn end_row(&mut self) {
+        if self.text.ends_with(self.separator) {
+            self.text.pop();
+        }
+        self.text.push('\n');
+    }
+}
