@@ -2,8 +2,10 @@
 
 pub mod maxent;
 pub mod min_error;
+pub mod ranking;
 pub mod stochastic;
 mod survivors;
+pub mod typology;
 
 use crate::{Dataset, Error, Result};
 use std::collections::BTreeMap;

@@ -1,6 +1,8 @@
 //! The analyses, against brute force on small random files.
 
+mod ranking;
 mod stochastic;
+mod typology;
 
 use rankle::Random;
 use rankle_host::Dataset;
@@ -37,4 +39,37 @@ fn random_dataset(random: &mut Random, shape: [usize; 3]) -> Dataset {
 
 fn assert_near(found: f64, expected: f64, tolerance: f64) {
     assert!((found - expected).abs() <= tolerance, "{found} is not {expected}");
+}
+
+/// Every total ranking, as constraints from the highest down.
+fn rankings(constraints: usize) -> Vec<Vec<usize>> {
+    let Some(last) = constraints.checked_sub(1) else { return vec![Vec::new()] };
+    let insert = |shorter: Vec<usize>| {
+        (0..constraints).map(move |place| [&shorter[..place], &[last], &shorter[place..]].concat())
+    };
+    rankings(last).into_iter().flat_map(insert).collect()
+}
+
+/// The candidates whose `cost` is least.
+fn cheapest<T: PartialOrd>(tableau: &Labelled, cost: impl Fn(Vec<f32>) -> T) -> Vec<usize> {
+    let view = tableau.view();
+    let costs: Vec<T> =
+        (0..view.candidates()).map(|row| cost(view.row(row).iter().collect())).collect();
+    (0..costs.len()).filter(|&row| costs.iter().all(|other| costs[row] <= *other)).collect()
+}
+
+fn ranked_winners(tableau: &Labelled, ranking: &[usize]) -> Vec<usize> {
+    cheapest(tableau, |marks| {
+        ranking.iter().map(|&constraint| marks[constraint]).collect::<Vec<_>>()
+    })
+}
+
+fn weighted_winners(tableau: &Labelled, weights: &[f64]) -> Vec<usize> {
+    cheapest(tableau, |marks| {
+        marks.iter().zip(weights).map(|(&mark, weight)| f64::from(mark) * weight).sum::<f64>()
+    })
+}
+
+fn dominates(ranking: &[usize], higher: usize, lower: usize) -> bool {
+    ranking.iter().find(|&&constraint| constraint == higher || constraint == lower) == Some(&higher)
 }

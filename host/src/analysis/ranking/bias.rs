@@ -1,0 +1,146 @@
+//! Biases that keep faithfulness low, so that the grammar allows little beyond the data.
+//!
+//! Each places markedness constraints whenever it can. They differ in which faithfulness
+//! constraints they let in when it cannot.
+
+use super::Comparisons;
+use super::conditions::{Set, beyond, pare, unite};
+use crate::Dataset;
+use rankle::bits;
+use rankle::grammar::pairs::{Pair, Round};
+
+/// A way to choose among faithfulness constraints.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bias {
+    /// Biased Constraint Demotion (Prince and Tesar 2004): the fewest that free some markedness.
+    Bcd,
+    /// The same, but a constraint waits for any more specific one.
+    BcdSpecific,
+    /// Low Faithfulness Constraint Demotion (Hayes 2004): the specific ones that need least help.
+    Lfcd,
+}
+
+/// For each constraint, whether it is one of faithfulness.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Faithfulness(pub Vec<bool>);
+
+impl Faithfulness {
+    /// Tells them by how their names begin: as OTSoft does, and Parse and Fill too.
+    pub fn by_name(dataset: &Dataset) -> Self {
+        const STARTS: [&str; 10] =
+            ["ide", "id(", "fai", "max", "dep", "map", "*ma", "f:", "parse", "fill"];
+        let is_faithful =
+            |name: &&str| STARTS.iter().any(|start| name.to_lowercase().starts_with(start));
+        Self(dataset.names().iter().map(is_faithful).collect())
+    }
+}
+
+/// The most pairs that BCD looks at for one stratum before it settles for a set with none to spare.
+const BUDGET: usize = 50_000_000;
+
+pub(super) struct Chooser<'a> {
+    bias: Bias,
+    faithfulness: Set,
+    comparisons: &'a Comparisons<'a>,
+}
+
+impl<'a> Chooser<'a> {
+    pub(super) fn new(bias: Bias, kinds: &Faithfulness, comparisons: &'a Comparisons<'a>) -> Self {
+        let members = (0..kinds.0.len()).filter(|&constraint| kinds.0[constraint]);
+        Self { bias, faithfulness: comparisons.conditions.set(members), comparisons }
+    }
+
+    /// Takes out of `stratum` the constraints that should wait.
+    pub(super) fn choose(&self, round: Round<'_>, stratum: &mut [u32]) {
+        if beyond(stratum, &self.faithfulness) > 0 {
+            return bits::subtract(stratum, &self.faithfulness);
+        }
+        let conditions = &self.comparisons.conditions;
+        let pending: Vec<Pair<'_>> =
+            round.pending.iter().map(|&pair| conditions.get(pair as usize)).collect();
+        let is_active = |&constraint: &usize| {
+            pending.iter().any(|pair| bits::contains(pair.for_winner, constraint))
+        };
+        let active: Vec<usize> = bits::members(stratum).filter(is_active).collect();
+        if active.is_empty() {
+            return;
+        }
+        let specific = || {
+            let waits = |general| active.iter().any(|&other| self.is_narrower(other, general));
+            active.iter().copied().filter(|&constraint| !waits(constraint)).collect()
+        };
+        let chosen = match self.bias {
+            Bias::Bcd => self.fewest(active, round.unplaced, &pending),
+            Bias::BcdSpecific => self.fewest(specific(), round.unplaced, &pending),
+            Bias::Lfcd => self.most_autonomous(specific(), &pending),
+        };
+        stratum.copy_from_slice(&conditions.set(chosen));
+    }
+
+    /// Whether `specific` marks no candidate more than `general` does, and some less.
+    fn is_narrower(&self, specific: usize, general: usize) -> bool {
+        let Comparisons { tableaux, winners, .. } = self.comparisons;
+        let tableaux = winners.iter().map(|winner| &tableaux[winner.tableau]);
+        let mut marks =
+            tableaux.flat_map(|tableau| tableau.column(specific).zip(tableau.column(general)));
+        specific != general && marks.clone().all(|(a, b)| a <= b) && marks.any(|(a, b)| a < b)
+    }
+
+    /// Those that explain some pair with the fewest helpers. A more general faithfulness constraint
+    /// is no helper.
+    fn most_autonomous(&self, choices: Vec<usize>, pending: &[Pair<'_>]) -> Vec<usize> {
+        let helpers = |&constraint: &usize| {
+            let general = bits::members(&self.faithfulness)
+                .filter(|&other| self.is_narrower(constraint, other));
+            let general = self.comparisons.conditions.set(general);
+            let explained =
+                pending.iter().filter(|pair| bits::contains(pair.for_winner, constraint));
+            explained.map(|pair| beyond(pair.for_winner, &general)).min()
+        };
+        let counts: Vec<_> = choices.iter().map(helpers).collect();
+        let fewest = counts.iter().min();
+        choices
+            .into_iter()
+            .zip(&counts)
+            .filter(|choice| Some(choice.1) == fewest)
+            .map(|choice| choice.0)
+            .collect()
+    }
+
+    /// Of the smallest sets of `choices` that free any markedness, the first that frees the most.
+    fn fewest(&self, choices: Vec<usize>, unplaced: &[u32], pending: &[Pair<'_>]) -> Vec<usize> {
+        let freed = |set: &[usize]| self.freed(set, unplaced, pending);
+        if freed(&choices) == 0 {
+            return choices;
+        }
+        let mut sets = vec![Vec::new()];
+        while sets.len() * choices.len() <= BUDGET / (pending.len() + 50) {
+            let larger = sets.iter().flat_map(|set: &Vec<usize>| {
+                let later = choices.iter().filter(|&choice| Some(choice) > set.last());
+                later.map(|&choice| [set.as_slice(), &[choice]].concat())
+            });
+            sets = larger.collect();
+            let best = sets.iter().rev().max_by_key(|set| freed(set));
+            if let Some(best) = best.filter(|best| freed(best) > 0) {
+                return best.clone();
+            }
+        }
+        pare(choices, |rest| freed(rest) > 0)
+    }
+
+    /// How many markedness constraints can follow `chosen` before more faithfulness is needed.
+    fn freed(&self, chosen: &[usize], unplaced: &[u32], pending: &[Pair<'_>]) -> u32 {
+        let mut placed = self.comparisons.conditions.set(chosen.iter().copied());
+        loop {
+            let mut free = unplaced.to_vec();
+            bits::subtract(&mut free, &self.faithfulness);
+            for pair in pending.iter().filter(|pair| !bits::intersect(pair.for_winner, &placed)) {
+                bits::subtract(&mut free, pair.for_loser);
+            }
+            if beyond(&free, &placed) == 0 {
+                return beyond(&placed, &self.faithfulness);
+            }
+            unite(&mut placed, &free);
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! What the winners of a file say about the grammar: strata, required rankings, conflicts, weights.
+
+mod bias;
+pub(super) mod conditions;
+mod required;
+pub(super) mod weights;
+
+pub use bias::{Bias, Faithfulness};
+pub use required::Requirement;
+pub use weights::Weighting;
+
+use super::survivors::contenders;
+use crate::dataset::Parse;
+use crate::{Dataset, Error, Result};
+use conditions::Conditions;
+use foldhash::HashSet;
+use rankle::{Tableau, bits};
+
+/// One thing that a grammar must get right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// A winner must beat a loser.
+    Pair {
+        /// The index of their tableau.
+        tableau: usize,
+        /// The index of the winner in it.
+        winner: usize,
+        /// The index of the loser in it.
+        loser: usize,
+    },
+    /// One constraint is given in advance to dominate another.
+    Given {
+        /// The index of the one.
+        higher: usize,
+        /// The index of the other.
+        lower: usize,
+    },
+}
+
+impl Reason {
+    /// By how many marks each constraint prefers the winner. A given ranking reads as a pair in
+    /// which the higher constraint prefers the winner, and the lower the loser, by one mark.
+    pub fn preferences<'a>(self, tableaux: &'a [Tableau<'a>]) -> impl Iterator<Item = f64> + 'a {
+        (0..tableaux[0].constraints()).map(move |constraint| match self {
+            Self::Pair { tableau, winner, loser } => {
+                let mark = |candidate| f64::from(tableaux[tableau].mark(candidate, constraint));
+                mark(loser) - mark(winner)
+            }
+            Self::Given { lower, .. } if constraint == lower => -1.0,
+            Self::Given { higher, .. } => f64::from(constraint == higher),
+        })
+    }
+}
+
+/// Strata, from the highest down.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Ranking {
+    /// The constraints of each stratum.
+    pub strata: Vec<Vec<usize>>,
+    /// The constraints that could not be placed, if the data are inconsistent.
+    pub unplaced: Vec<usize>,
+}
+
+impl Ranking {
+    /// Whether every ranking that keeps to the strata picks every winner.
+    pub fn is_consistent(&self) -> bool {
+        self.unplaced.is_empty()
+    }
+}
+
+/// Each winner of a file beside each of its rivals.
+pub struct Comparisons<'a> {
+    /// The view of each tableau.
+    pub tableaux: Vec<Tableau<'a>>,
+    /// The winner of each tableau that has data: its most frequent candidate, the first if tied.
+    pub winners: Vec<Parse>,
+    /// The candidates that were observed too, but less often. They count as losers.
+    pub outnumbered: Vec<Parse>,
+    /// The candidates with exactly their winner's marks. No grammar can exclude them.
+    pub ties: Vec<Parse>,
+    reasons: Vec<Reason>,
+    /// The distinct conditions in which something prefers the loser, and the first reason for each.
+    conditions: Conditions,
+    sources: Vec<Reason>,
+}
+
+impl<'a> Comparisons<'a> {
+    /// Compares the winners of `dataset`. Each of `a_priori` is a higher and a lower constraint.
+    pub fn new(dataset: &'a Dataset, a_priori: &[[u32; 2]]) -> Result<Self> {
+        super::require_data(dataset)?;
+        if dataset.has_hidden_structure() {
+            let cause = "an observed form has several parses, so its winner is not known";
+            return Err(Error::input(cause, "use `rankle learn --learner inconsistency`"));
+        }
+        let tableaux = views(dataset);
+        let mut reasons = given(dataset, a_priori)?;
+        let (mut winners, mut outnumbered, mut ties) = (Vec::new(), Vec::new(), Vec::new());
+        for (tableau, counts) in dataset.frequencies().iter().enumerate() {
+            let observed = (0..counts.len()).filter(|&candidate| counts[candidate] > 0.0);
+            let Some(winner) = observed.min_by(|&a, &b| counts[b].total_cmp(&counts[a])) else {
+                continue;
+            };
+            winners.push(Parse { tableau, candidate: winner });
+            for loser in (0..counts.len()).filter(|&loser| loser != winner) {
+                let (view, parse) = (&tableaux[tableau], Parse { tableau, candidate: loser });
+                if view.row(loser).iter().eq(view.row(winner).iter()) {
+                    ties.push(parse);
+                } else {
+                    outnumbered.extend((counts[loser] > 0.0).then_some(parse));
+                    reasons.push(Reason::Pair { tableau, winner, loser });
+                }
+            }
+        }
+        let all = Conditions::of(&tableaux, reasons.iter().copied());
+        let mut seen = HashSet::default();
+        let telling: Vec<usize> = (0..all.len())
+            .filter(|&index| {
+                let pair = all.get(index);
+                !bits::is_empty(pair.for_loser) && seen.insert((pair.for_winner, pair.for_loser))
+            })
+            .collect();
+        let sources = telling.iter().map(|&index| reasons[index]).collect();
+        let conditions = all.select(&telling);
+        Ok(Self { tableaux, winners, outnumbered, ties, reasons, conditions, sources })
+    }
+
+    /// Recursive Constraint Demotion, with a bias toward low faithfulness if one is given.
+    pub fn rank(&self, bias: Option<(Bias, &Faithfulness)>) -> Ranking {
+        let plain = self.conditions.rank(|_, _| ());
+        let Some((bias, faithfulness)) = bias.filter(|_| plain.is_consistent()) else {
+            return plain;
+        };
+        let chooser = bias::Chooser::new(bias, faithfulness, self);
+        self.conditions.rank(|round, stratum| chooser.choose(round, stratum))
+    }
+
+    /// Reasons that no ranking satisfies, though one does if any of them is dropped. There are none
+    /// if the data are consistent.
+    pub fn conflict(&self) -> Vec<Reason> {
+        self.conditions.conflict().iter().map(|&index| self.sources[index]).collect()
+    }
+
+    /// The smallest weights under which Harmonic Grammar picks every winner, or why there are none.
+    pub fn weights(&self) -> Result<Weighting> {
+        weights::weigh(&self.tableaux, &self.reasons)
+    }
+}
+
+/// A candidate that loses under every ranking.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bounded {
+    /// The candidate.
+    pub loser: Parse,
+    /// A rival that is nowhere worse, unless it takes several rivals to beat it.
+    pub by: Option<usize>,
+}
+
+/// The harmonically bounded candidates of every tableau.
+pub fn bounded(dataset: &Dataset) -> Vec<Bounded> {
+    let mut bounded = Vec::new();
+    for (tableau, view) in views(dataset).iter().enumerate() {
+        let groups = contenders(view);
+        let winners: HashSet<usize> = groups.iter().flatten().copied().collect();
+        for candidate in (0..view.candidates()).filter(|candidate| !winners.contains(candidate)) {
+            let bounds = |&rival: &usize| {
+                view.row(rival).iter().zip(view.row(candidate).iter()).all(|(a, b)| a <= b)
+            };
+            let by = groups.iter().map(|group| group[0]).find(bounds);
+            bounded.push(Bounded { loser: Parse { tableau, candidate }, by });
+        }
+    }
+    bounded
+}
+
+pub(super) fn views(dataset: &Dataset) -> Vec<Tableau<'_>> {
+    dataset.tableaux.iter().map(|tableau| tableau.view()).collect()
+}
+
+/// A-priori rankings as reasons, once they are known to be possible.
+pub(super) fn given(dataset: &Dataset, a_priori: &[[u32; 2]]) -> Result<Vec<Reason>> {
+    let reason = |&[higher, lower]: &[u32; 2]| {
+        let (higher, lower) = (higher as usize, lower as usize);
+        if higher == lower || higher.max(lower) >= dataset.constraints.len() {
+            let cause = "an a-priori ranking does not name two different constraints";
+            return Err(Error::input(cause, "take it out"));
+        }
+        Ok(Reason::Given { higher, lower })
+    };
+    a_priori.iter().map(reason).collect()
+}
