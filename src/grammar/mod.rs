@@ -13,7 +13,7 @@ pub use theory::Theory;
 
 use crate::error::{ensure, ensure_finite};
 use crate::number::Random;
-use crate::structure::{Example, Shape, tally};
+use crate::structure::{Example, Shape};
 use crate::words::{self, Carve};
 use crate::{Error, Result};
 
@@ -183,15 +183,8 @@ impl<'a> Grammar<'a> {
             }
         } else if let Some(tableau) = example.tableau() {
             tableau.shares(&self.noiseless(), shares, scratch)?;
-        } else if self.theory == Theory::Maxent {
-            let scores = scratch.carve(shape.parts)?;
-            example.score(self.values, scores);
-            example.expect(scores, shares, scratch)?;
         } else {
-            let output = scratch.carve(shape.longest)?;
-            let len = self.best(example, output, scratch)?;
-            shares.fill(0.0);
-            tally(output.get(..len).unwrap_or_default(), 1.0, shares);
+            example.shares(&self.noiseless(), shares, scratch)?;
         }
         Ok(())
     }

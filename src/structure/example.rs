@@ -1,9 +1,10 @@
 //! What a learner of rankings asks of its example.
 
-use super::Structure;
-use crate::grammar::{Evaluation, Grammar};
+use super::{Structure, tally};
+use crate::grammar::{Evaluation, Grammar, Theory};
 use crate::number::Random;
 use crate::tableau::Tableau;
+use crate::words::Carve;
 use crate::{Error, Result};
 
 /// A structure that online learners can be given.
@@ -38,6 +39,27 @@ pub trait Example: Structure {
         _scratch: &mut [u32],
     ) -> Result<usize> {
         Err(Error::Unsupported)
+    }
+
+    /// Writes the probability of each candidate, or the expected amount of each part, in one
+    /// evaluation. Unless this is overridden, the first of the best outputs takes all.
+    fn shares(
+        &self,
+        evaluation: &Evaluation<'_>,
+        shares: &mut [f32],
+        mut scratch: &mut [u32],
+    ) -> Result<()> {
+        let shape = self.shape();
+        if evaluation.theory == Theory::Maxent {
+            let scores = scratch.carve(shape.parts)?;
+            self.score(evaluation.values, scores);
+            return self.expect(scores, shares, scratch).map(drop);
+        }
+        let output = scratch.carve(shape.longest)?;
+        let len = self.winner(evaluation, None, None, output, scratch)?;
+        shares.fill(0.0);
+        tally(output.get(..len).unwrap_or_default(), 1.0, shares);
+        Ok(())
     }
 
     /// Finds a best output whose marks differ from those of `observed`, if any does as well as

@@ -125,6 +125,7 @@ impl Method for Gla {
             ("spreading", _) => self.spreading = value.real()?,
             ("leak", _) => self.leak = value.real()?,
             ("samples", _) => self.samples = value.count()?,
+            ("fixed-rankings", _) => self.fixed_rankings = value.count()?,
             ("plasticity", _) => {
                 self.schedule = Schedule::constant(value.real()?, self.noise(u64::MAX))
             }
