@@ -7,9 +7,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let ffi = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut header = Vec::new();
     cbindgen::generate(ffi)?.write(&mut header);
-    let pieces =
-        str::from_utf8(&header)?.split_inclusive(|c: char| !(c.is_alphanumeric() || c == '_'));
-    Ok(std::fs::write(ffi.join("../include/rankle.h"), pieces.map(in_c_style).collect::<String>())?)
+    let pieces = str::from_utf8(&header)?.split_inclusive(|c: char| !(c.is_alphanumeric() || c == '_'));
+    let header = without_rust_constants(&pieces.map(in_c_style).collect::<String>());
+    Ok(std::fs::write(ffi.join("../include/rankle.h"), header)?)
 }
 
 /// cbindgen can put a prefix on a name, but cannot change its case.
@@ -17,26 +17,22 @@ fn in_c_style(piece: &str) -> String {
     let name = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
     let styled = match name.strip_prefix("Rankle") {
         Some(constant) if constant.starts_with("RANKLE_") => constant.to_owned(),
-        Some(constant) if !constant.contains(char::is_lowercase) => {
-            format!("RANKLE_{}", constant.to_shouty_snake_case())
-        }
+        Some(constant) if !constant.contains(char::is_lowercase) => format!("RANKLE_{}", constant.to_shouty_snake_case()),
         Some(_) => name.to_snake_case(),
         None => name.to_owned(),
     };
     styled + &piece[name.len()..]
 }
 
-/// cbindgen writes a struct's Rust constants after it, as macros that C cannot use.
-fn without_associated_constants(item: &str) -> String {
-    match item
-        .find("\n} ")
-        .filter(|_| item.contains("\n#define ") && item.contains("typedef struct"))
-    {
-        Some(end) => {
-            item[..end].to_owned()
-                + item[end..].split_inclusive(';').next().unwrap_or_default()
-                + "\n\n"
+/// cbindgen writes the constants of a Rust type as macros that C cannot compile.
+fn without_rust_constants(header: &str) -> String {
+    let mut lines: Vec<&str> = Vec::new();
+    for line in header.split_inclusive('\n') {
+        if line.starts_with("#define rankle_") {
+            while lines.pop_if(|comment| comment.starts_with("//")).is_some() {}
+        } else {
+            lines.push(line);
         }
-        None => item.to_owned(),
     }
+    lines.concat()
 }

@@ -8,6 +8,10 @@ use crate::status::{Status, status};
 use core::ffi::c_void;
 use rankle::learn::ranking::{Demotion, Gla, Mrcd};
 
+/// The most stages in a schedule.
+pub const MOST_STAGES: usize = 12;
+const _: () = assert!(MOST_STAGES == rankle::learn::ranking::MOST_STAGES);
+
 /// How to make `cd`, `edcd` or `minimal-gla`.
 pub type DemotionConfig = Config<Demotion>;
 
