@@ -31,6 +31,9 @@
 // In `rankle_example.cost`: `costs` has a cost for each candidate, or other part.
 #define RANKLE_COST_PARTS 3
 
+// The most stages in a schedule.
+#define RANKLE_MOST_STAGES 12
+
 // The index of nothing.
 #define RANKLE_NONE 4294967295
 
@@ -327,8 +330,6 @@ typedef struct rankle_sga {
   // Whether weights may fall below zero.
   rankle_sign sign;
 } rankle_sga;
-// The default settings.
-#define rankle_sga_default (rankle_sga){ .rate = 0.1, .sign = rankle_sign_non_negative }
 
 // How to make a learner. Fill it with the `_defaults` call, then change what you like.
 typedef struct rankle_config_sga {
@@ -386,12 +387,6 @@ typedef struct rankle_demotion {
   // Which of the three it is.
   rankle_demote demote;
 } rankle_demotion;
-// Constraint Demotion, as in the lecture.
-#define rankle_demotion_cd (rankle_demotion){ .demote = rankle_demote_top }
-// Error-Driven Constraint Demotion, as in Tesar and Smolensky (2000).
-#define rankle_demotion_edcd (rankle_demotion){ .demote = rankle_demote_all }
-// The minimal Gradual Learning Algorithm.
-#define rankle_demotion_minimal_gla (rankle_demotion){ .demote = rankle_demote_one_step }
 
 // How to make a learner. Fill it with the `_defaults` call, then change what you like.
 typedef struct rankle_config_demotion {
@@ -418,8 +413,6 @@ typedef struct rankle_mrcd {
   // never needs more than N(N-1)/2.
   uint32_t capacity;
 } rankle_mrcd;
-// The default settings.
-#define rankle_mrcd_default (rankle_mrcd){ .capacity = 0 }
 
 // How to make a learner. Fill it with the `_defaults` call, then change what you like.
 typedef struct rankle_config_mrcd {
@@ -455,8 +448,6 @@ typedef struct rankle_schedule {
   // The stages.
   struct rankle_stage stages[RANKLE_MOST_STAGES];
 } rankle_schedule;
-// The lecture's schedule for Finnish, from Boersma and Hayes (2001), with its noise corrected.
-#define rankle_schedule_lecture { (rankle_stage){ .data = 22000, .plasticity = 2.0, .noise = 10.0 }, (rankle_stage){ .data = 22000, .plasticity = 2.0, .noise = 2.0 }, (rankle_stage){ .data = 22000, .plasticity = 0.2, .noise = 2.0 }, (rankle_stage){ .data = 22000, .plasticity = 0.02, .noise = 2.0 }, (rankle_stage){ .data = 300000, .plasticity = 0.002, .noise = 2.0 }, }
 
 // The settings of `gla`.
 typedef struct rankle_gla {

@@ -1,3 +1,42 @@
-//! The `rankle` command.
+//! The `rankle` command: arguments in, tables or JSON out.
 
-fn main() {}
+mod arguments;
+mod commands;
+mod output;
+
+use clap::Parser;
+use commands::Command;
+use output::Answer;
+use std::process::ExitCode;
+
+/// Optimality Theory, and learning of ranked and weighted constraints: from a linguist's file to a
+/// fitted grammar, and from there to a device.
+#[derive(Parser)]
+#[command(name = "rankle", version, max_term_width = 100, after_help = EXAMPLES)]
+struct Rankle {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object instead of tables
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  rankle show tableaux.tsv
+  rankle learn tableaux.tsv -o fitted.snapshot
+  rankle pack tableaux.tsv --model fitted.snapshot -o grammar.h
+
+Exit status: 0 done (inconsistent data is a result), 1 bad input, 2 bad usage.";
+
+fn main() -> ExitCode {
+    let Rankle { command, json } = Rankle::parse();
+    let mut answer = Answer::new(json);
+    match command.run(&mut answer).and_then(|()| answer.print()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::complain(&error);
+            ExitCode::from(if error.is_usage { 2 } else { 1 })
+        }
+    }
+}

@@ -7,7 +7,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let ffi = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut header = Vec::new();
     cbindgen::generate(ffi)?.write(&mut header);
-    let pieces = str::from_utf8(&header)?.split_inclusive(|c: char| !(c.is_alphanumeric() || c == '_'));
+    let pieces =
+        str::from_utf8(&header)?.split_inclusive(|c: char| !(c.is_alphanumeric() || c == '_'));
     let header = without_rust_constants(&pieces.map(in_c_style).collect::<String>());
     Ok(std::fs::write(ffi.join("../include/rankle.h"), header)?)
 }
@@ -17,7 +18,9 @@ fn in_c_style(piece: &str) -> String {
     let name = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
     let styled = match name.strip_prefix("Rankle") {
         Some(constant) if constant.starts_with("RANKLE_") => constant.to_owned(),
-        Some(constant) if !constant.contains(char::is_lowercase) => format!("RANKLE_{}", constant.to_shouty_snake_case()),
+        Some(constant) if !constant.contains(char::is_lowercase) => {
+            format!("RANKLE_{}", constant.to_shouty_snake_case())
+        }
         Some(_) => name.to_snake_case(),
         None => name.to_owned(),
     };

@@ -1,8 +1,9 @@
 //! The probability of every candidate of a dataset, under a grammar or a learner.
 
+use crate::analysis::stochastic;
 use crate::online::Online;
 use crate::{Dataset, Result, Watcher};
-use rankle::structure::Structure;
+use rankle::structure::{Example, Structure};
 use rankle::{Grammar, Prepared, Random, Theory};
 
 /// The draws for each tableau whose probabilities cannot be computed, unless there are so many
@@ -73,7 +74,10 @@ fn exactly(
 ) -> Result<Option<Vec<f64>>> {
     let candidates = Structure::<f32>::shape(tableau).parts;
     if grammar.noise() > 0.0 {
-        return Ok(None);
+        let ranked = tableau.tableau().filter(|_| grammar.theory() == Theory::Ot);
+        return Ok(ranked.and_then(|tableau| {
+            stochastic::probabilities(&tableau, grammar.values(), grammar.noise())
+        }));
     }
     if grammar.theory() == Theory::Maxent {
         // In `f64`, so that a rare candidate keeps a likelihood.

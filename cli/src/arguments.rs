@@ -1,0 +1,144 @@
+//! Arguments that several commands share.
+
+use crate::output::note;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use rankle::learn::Choice;
+use rankle_host::files::{self, Format};
+use rankle_host::online::{self, Resumed, Settings};
+use rankle_host::{Dataset, Error, Result};
+use std::path::{Path, PathBuf};
+
+/// A file of tableaux, and where its data are.
+#[derive(Clone, clap::Args)]
+pub struct Source {
+    /// The tableaux: a table (TSV, CSV, xlsx), or a file of OTSoft, Praat or another tool
+    pub file: PathBuf,
+    /// The file's format, if it is not to be recognised by its content
+    #[arg(long, value_parser = choice::<Format>(), help_heading = "Input")]
+    pub format: Option<Format>,
+    /// Take the data from this file: a Praat PairDistribution or Distributions, or a table with
+    /// `output` or `overt`, and optionally `input` and `frequency`
+    #[arg(long, value_name = "FILE", help_heading = "Input")]
+    pub observed: Option<PathBuf>,
+    /// Take the grammar from this file: one that `learn --grammar-out` wrote, or a Praat OTGrammar
+    #[arg(long, value_name = "FILE", help_heading = "Input")]
+    pub grammar: Option<PathBuf>,
+}
+
+impl Source {
+    pub fn read(&self) -> Result<Dataset> {
+        let mut dataset = files::read(&self.file, self.format)?;
+        if let Some(observed) = &self.observed {
+            files::read_observed(observed, &mut dataset)?;
+        }
+        if let Some(grammar) = &self.grammar {
+            dataset.stored = Some(files::grammar::read(grammar, &dataset)?);
+        }
+        Ok(dataset)
+    }
+
+    /// The files that an output must not replace.
+    pub fn paths(&self) -> Vec<&Path> {
+        [Some(self.file.as_path()), self.observed.as_deref(), self.grammar.as_deref()]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+}
+
+/// Parses the name of a [`Choice`], in any case.
+pub fn choice<C: Choice + Send + Sync>() -> impl TypedValueParser<Value = C> {
+    PossibleValuesParser::new(C::NAMES.iter().map(|(name, _)| name))
+        .try_map(|name| C::named(&name.to_lowercase()).ok_or("unknown"))
+}
+
+/// Checks the name of a [`Choice`], and keeps it as a word.
+pub fn word<C: Choice>() -> PossibleValuesParser {
+    PossibleValuesParser::new(C::NAMES.iter().map(|(name, _)| name))
+}
+
+/// Parses a number that an `f32` can hold.
+pub fn finite(text: &str) -> std::result::Result<f64, String> {
+    let number = text.trim().parse().ok().filter(|&number: &f64| (number as f32).is_finite());
+    number.ok_or_else(|| "give a finite number, such as 0.5".to_owned())
+}
+
+/// Parses a number that is 0 or more.
+pub fn non_negative(text: &str) -> std::result::Result<f64, String> {
+    finite(text)
+        .ok()
+        .filter(|&number| number >= 0.0)
+        .ok_or_else(|| "give a number that is 0 or more".to_owned())
+}
+
+/// Parses a number above 0.
+pub fn positive(text: &str) -> std::result::Result<f64, String> {
+    finite(text)
+        .ok()
+        .filter(|&number| number > 0.0)
+        .ok_or_else(|| "give a number above 0".to_owned())
+}
+
+/// Parses `OLD=NEW`.
+pub fn rename(text: &str) -> std::result::Result<(String, String), String> {
+    text.split_once('=')
+        .map(|(old, new)| (old.to_owned(), new.to_owned()))
+        .ok_or_else(|| "write it as OLD=NEW".to_owned())
+}
+
+/// The numbers of `--values`, of which there must be one for each constraint.
+pub fn values(given: &[f64], dataset: &Dataset) -> Result<Vec<f32>> {
+    if given.len() != dataset.constraints.len() {
+        let cause = format!(
+            "--values has {} numbers, and the file has {} constraints",
+            given.len(),
+            dataset.constraints.len()
+        );
+        return Err(Error::usage(
+            cause,
+            format!("give one for each, in this order: {}", dataset.names().join(", ")),
+        ));
+    }
+    Ok(given.iter().map(|&value| value as f32).collect())
+}
+
+/// The learner in the snapshot at `path`, on the constraints `names`. It says what had to change.
+pub fn model(
+    path: &Path,
+    names: &[&str],
+    renames: &[(String, String)],
+    settings: &Settings<'_>,
+) -> Result<Resumed> {
+    let resumed = online::resume(&files::read_bytes(path)?, names, renames, settings)
+        .map_err(|error| error.in_file(path))?;
+    if !resumed.removed.is_empty() {
+        note(format!(
+            "the file lacks these constraints of the snapshot, which are dropped: {}",
+            resumed.removed.join(", ")
+        ));
+    }
+    if resumed.carried.is_some_and(|carried| carried.reset != 0) {
+        note(
+            "part of what the learner remembered no longer holds under these constraints, and was dropped",
+        );
+    }
+    Ok(resumed)
+}
+
+/// [`model`], for a command that will not learn, and so needs a value for every constraint.
+pub fn whole_model(
+    path: &Path,
+    names: &[&str],
+    renames: &[(String, String)],
+) -> Result<Box<dyn online::Online>> {
+    let Resumed { learner, added, .. } = model(path, names, renames, &[])?;
+    if !added.is_empty() {
+        let cause = format!("the snapshot has no value for {}", added.join(", "));
+        return Err(Error::input(
+            cause,
+            "go on learning with `rankle learn --model`, or give --rename OLD=NEW",
+        )
+        .in_file(path));
+    }
+    Ok(learner)
+}

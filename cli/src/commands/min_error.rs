@@ -1,0 +1,1 @@
+//! `rankle rank --min-error`.

@@ -1,0 +1,140 @@
+//! `rankle pack`.
+
+use super::learn::settings::Settings;
+use crate::arguments::{self, Source};
+use crate::output::{Answer, counted, note};
+use rankle::learn::ranking::Gla;
+use rankle_host::online::Online;
+use rankle_host::{Dataset, Error, Result, files, pack};
+use std::path::{Path, PathBuf};
+
+/// Write the tableaux, and a starting grammar, as bytes for a device
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+    /// The pack. A name that ends in .h gets a C array
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// A snapshot whose grammar, learner and settings each new person starts with
+    #[arg(long, value_name = "SNAPSHOT")]
+    model: Option<PathBuf>,
+    /// A constraint that has another name in the snapshot
+    #[arg(long, value_name = "OLD=NEW", value_parser = arguments::rename, requires = "model")]
+    rename: Vec<(String, String)>,
+    /// Adapt on the device with this online learner, in place of the model's own
+    #[arg(long, value_name = "NAME", value_parser = rankle_host::online::names())]
+    learner: Option<String>,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  rankle pack finnish.tsv --model fitted.snapshot -o finnish.pack
+  rankle pack finnish.tsv --model fitted.snapshot --plasticity 0.2 -o finnish.h";
+
+pub fn run(mut args: Args, answer: &mut Answer) -> Result<()> {
+    let dataset = args.source.read()?;
+    let model = args.starting_learner(&dataset)?;
+    let bytes = pack::of_sections(&pack::sections(&dataset, model.as_deref())?)?;
+
+    let mut sizes = vec![
+        ("CONSTRAINTS", dataset.constraints.len()),
+        ("TABLEAUX", dataset.tableaux.len()),
+        ("MOST_CANDIDATES", dataset.shape().parts),
+    ];
+    let (constraints, tableaux) = (
+        counted(sizes[0].1, "constraint", "constraints"),
+        counted(sizes[1].1, "tableau", "tableaux"),
+    );
+    answer.set("bytes", &bytes.len());
+    answer.say(format!(
+        "{}: {} with {constraints} and {tableaux}.",
+        args.output.display(),
+        counted(bytes.len(), "byte", "bytes")
+    ));
+    if let Some(model) = &model {
+        let about = model.about();
+        let (scratch, snapshot) = (
+            4 * model.scratch_words(dataset.shape()) + 3,
+            model.snapshot_size(&dataset.names().as_slice()),
+        );
+        sizes.extend([
+            ("LEARNER_BYTES", about.bytes),
+            ("SCRATCH_BYTES", scratch),
+            ("SNAPSHOT_BYTES", snapshot),
+        ]);
+        answer.set("learner", about.name);
+        answer.say(format!("Each person's {} takes at most {} bytes, with {scratch} of scratch and {snapshot} for a snapshot.", about.name, about.bytes));
+    }
+    sizes.iter().skip(2).for_each(|(name, size)| answer.set(&name.to_lowercase(), size));
+    let inputs = [args.source.paths(), args.model.as_deref().into_iter().collect()].concat();
+    write(&args.output, &bytes, &sizes, &inputs)
+}
+
+/// Writes a pack as it is or, if `output` ends in `.h`, as a C header with `sizes` as macros.
+pub fn write(output: &Path, bytes: &[u8], sizes: &[(&str, usize)], inputs: &[&Path]) -> Result<()> {
+    if output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("h")) {
+        let name = output.file_stem().unwrap_or_default().to_string_lossy();
+        return files::replace(output, pack::as_c_header(&name, bytes, sizes).as_bytes(), inputs);
+    }
+    files::replace(output, bytes, inputs)
+}
+
+impl Args {
+    fn starting_learner(&mut self, dataset: &Dataset) -> Result<Option<Box<dyn Online>>> {
+        let model = self
+            .model
+            .as_ref()
+            .map(|path| arguments::whole_model(path, &dataset.names(), &self.rename))
+            .transpose()?;
+        let settings = &mut self.settings;
+        match (model, &self.learner) {
+            (Some(model), learner)
+                if learner.as_ref().is_none_or(|learner| learner == model.about().name) =>
+            {
+                // A schedule is for finding a grammar. Begun again it would wreck this one, and at
+                // its end it hardly moves.
+                let annealed =
+                    model.typed::<Gla>().is_some_and(|gla| gla.method().schedule.count > 1);
+                if annealed && settings.plasticity.is_none() && settings.schedule.is_none() {
+                    let plasticity = Gla::DEFAULT.schedule.at(0).plasticity;
+                    settings.plasticity = Some(plasticity.into());
+                    settings.noise.get_or_insert(model.about().noise.into());
+                    note(format!(
+                        "each person's gla adapts at a constant plasticity of {plasticity}; --plasticity changes it"
+                    ));
+                }
+                settings.lend(|settings| model.successor(settings)).map(Some)
+            }
+            (model, Some(learner)) => {
+                let values = model.as_ref().map(|model| model.values());
+                let start = values
+                    .as_deref()
+                    .map_or(rankle::Start::flat(dataset.constraints.len()), rankle::Start::at);
+                let new = settings
+                    .lend(|settings| rankle_host::online::begin(learner, settings, start))?;
+                let ranks = |learner: &dyn Online| learner.about().theory == rankle::Theory::Ot;
+                if model.is_some_and(|model| ranks(&*model) != ranks(&*new)) {
+                    let cause = format!(
+                        "{learner} cannot start from this model: one ranks its constraints and the other weighs them"
+                    );
+                    return Err(Error::usage(
+                        cause,
+                        "pick a --learner or --theory like the model's",
+                    ));
+                }
+                Ok(Some(new))
+            }
+            (_, None) => match settings.first_name() {
+                Some(setting) => Err(Error::usage(
+                    format!("without a learner, pack would ignore --{setting}"),
+                    "give --model or --learner",
+                )),
+                None => Ok(None),
+            },
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! What a command says: tables for people or one JSON object, and messages on standard error.
+
+mod table;
+pub mod tableaux;
+
+pub use table::{Cell, Table};
+
+use anstyle::{AnsiColor, Style};
+use rankle_host::{Error, Result};
+use serde::Serialize;
+use std::io::{ErrorKind, Write};
+use std::time::Duration;
+
+/// A command's result. A command gives both forms, and only the one that was asked for is kept.
+/// Nothing is printed until the command has succeeded.
+pub struct Answer {
+    json: bool,
+    text: Vec<u8>,
+}
+
+impl Answer {
+    pub fn new(json: bool) -> Self {
+        Self { json, text: Vec::new() }
+    }
+
+    /// Whether people will read it. Ask before drawing anything large.
+    pub fn is_for_people(&self) -> bool {
+        !self.json
+    }
+
+    /// Adds a field to the JSON object.
+    pub fn set(&mut self, name: &str, value: &(impl Serialize + ?Sized)) {
+        if self.json {
+            self.text.extend(
+                format!("{}\"{name}\":", if self.text.is_empty() { "" } else { "," }).bytes(),
+            );
+            serde_json::to_writer(&mut self.text, value).expect("results have string keys");
+        }
+    }
+
+    /// Adds a line for people.
+    pub fn say(&mut self, line: impl AsRef<str>) {
+        self.verbatim(&(printable(line.as_ref()) + "\n"));
+    }
+
+    /// Adds a heading, after a blank line.
+    pub fn heading(&mut self, heading: impl AsRef<str>) {
+        self.gap();
+        let bold = Style::new().bold();
+        self.verbatim(&format!("{bold}{}{bold:#}\n", printable(heading.as_ref())));
+    }
+
+    /// Adds a blank line, unless nothing has been said yet.
+    pub fn gap(&mut self) {
+        if !self.text.is_empty() {
+            self.verbatim("\n");
+        }
+    }
+
+    pub fn table(&mut self, table: &Table) {
+        if !self.json {
+            self.verbatim(&table.to_string());
+        }
+    }
+
+    /// Adds text as it is, such as a file that goes to standard output.
+    pub fn verbatim(&mut self, text: &str) {
+        if !self.json {
+            self.text.extend(text.bytes());
+        }
+    }
+
+    pub fn print(&self) -> Result<()> {
+        let written = match self.json {
+            true => [b"{", self.text.as_slice(), b"}\n"]
+                .iter()
+                .try_for_each(|part| std::io::stdout().write_all(part)),
+            false => anstream::stdout().write_all(&self.text),
+        };
+        match written.and_then(|()| std::io::stdout().flush()) {
+            // A reader such as `head` has all that it wants.
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                Err(Error::input(format!("cannot print the result: {error}"), ""))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// `text` with a space for each control character, so that a name cannot steer the terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+fn tell(label: &str, colour: AnsiColor, message: &str) {
+    let style = Style::new().bold().fg_color(Some(colour.into()));
+    let lines: Vec<String> = message.lines().map(printable).collect();
+    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", lines.join("\n"));
+}
+
+/// Tells the user something beside the result.
+pub fn note(message: impl AsRef<str>) {
+    tell("note", AnsiColor::Yellow, message.as_ref());
+}
+
+pub fn complain(error: &Error) {
+    tell("error", AnsiColor::Red, &error.to_string());
+}
+
+/// Runs `work` under a progress bar, which appears only on a terminal and only if the work is long.
+pub fn with_progress<T>(what: &str, work: impl FnOnce(rankle_host::Watcher<'_>) -> T) -> T {
+    let style = |template| {
+        indicatif::ProgressStyle::with_template(template).expect("the template is sound")
+    };
+    let (bar, counter) =
+        (style("{msg} {wide_bar} {percent}%, {eta} left"), style("{msg} {spinner} {human_pos}"));
+    let progress = indicatif::ProgressBar::no_length().with_message(what.to_owned());
+    let result = work(&|done, total| {
+        if progress.elapsed() > Duration::from_millis(500) {
+            progress.set_style(if total.is_some() { bar.clone() } else { counter.clone() });
+            total.inspect(|&total| progress.set_length(total));
+            progress.set_position(done);
+        }
+    });
+    progress.finish_and_clear();
+    result
+}
+
+/// A number for people: at most `decimals` decimals, and no trailing zeros.
+pub fn number(value: f64, decimals: usize) -> String {
+    if value.abs() >= 1e15 {
+        return format!("{value:.3e}");
+    }
+    let text = format!("{value:.decimals$}");
+    match if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text }
+    {
+        "-0" => "0".to_owned(),
+        short => short.to_owned(),
+    }
+}
+
+/// `count` things, as in "1 mistake" and "2 mistakes".
+pub fn counted(count: impl TryInto<u64>, one: &str, many: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!("{} {}", indicatif::HumanCount(count), if count == 1 { one } else { many })
+}
