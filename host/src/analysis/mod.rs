@@ -7,6 +7,7 @@ pub mod stochastic;
 mod survivors;
 pub mod typology;
 
+use crate::dataset::Datum;
 use crate::{Dataset, Error, Result};
 use std::collections::BTreeMap;
 
@@ -19,12 +20,12 @@ fn require_data(dataset: &Dataset) -> Result<()> {
 }
 
 /// The log likelihood of a grammar that matches every observed share, which none can pass.
-fn ceiling(dataset: &Dataset) -> f64 {
-    let mut totals = vec![0.0; dataset.tableaux.len()];
+fn ceiling(data: &[Datum]) -> f64 {
+    let mut totals = BTreeMap::<_, f64>::new();
     let mut forms = BTreeMap::<_, f64>::new();
-    for datum in &dataset.data {
-        totals[datum.parses[0].tableau] += datum.frequency;
+    for datum in data {
+        *totals.entry(datum.parses[0].tableau).or_default() += datum.frequency;
         *forms.entry(datum.parses[0]).or_default() += datum.frequency;
     }
-    forms.iter().map(|(form, count)| count * libm::log(count / totals[form.tableau])).sum()
+    forms.iter().map(|(form, count)| count * libm::log(count / totals[&form.tableau])).sum()
 }

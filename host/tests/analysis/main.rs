@@ -1,5 +1,6 @@
 //! The analyses, against brute force on small random files.
 
+mod maxent;
 mod ranking;
 mod stochastic;
 mod typology;

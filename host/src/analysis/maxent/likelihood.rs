@@ -1,77 +1,239 @@
-//! The log likelihood and its gradient, over marks laid out for many evaluations.
+//! The log likelihood and its derivatives, laid out for many evaluations.
+//!
+//! A form's probability is one sum of exponentials, over its parses, divided by another, over its
+//! tableau. Real files repeat themselves, so each distinct row of marks is scored once, and each
+//! distinct sum is taken once.
 
+use super::matrix::Matrix;
 use crate::Dataset;
-use std::ops::Range;
+use crate::dataset::Datum;
+use foldhash::fast::FixedState;
+use indexmap::{IndexMap, IndexSet};
+use rankle::number::vector;
+use rankle::tableau::Marks;
+
+/// A sum this small beside the best row of the file is taken again, on a scale of its own.
+const FAINT: f64 = 1e-200;
 
 /// The data, and the tableaux that have any.
 pub(super) struct Likelihood {
-    /// The marks of every candidate beyond those of the first in its tableau.
+    constraints: usize,
+    /// The marks of each row that are not 0, with their constraints.
     marks: Vec<(u32, f32)>,
-    rows: Vec<Range<usize>>,
-    tableaux: Vec<Range<usize>>,
-    /// The frequency of each datum, and the tableau and row of each of its parses.
-    data: Vec<(f64, Vec<(usize, usize)>)>,
+    /// Where each row's marks begin, and where the last end.
+    starts: Vec<usize>,
+    sums: Vec<Sum>,
+    /// Each form, as a ratio for every tableau that can yield it, and its frequency.
+    forms: Vec<(Vec<Ratio>, f64)>,
+    /// For each row: its harmony, the exponential of that, and the loss's slope by it.
+    harmonies: Vec<f64>,
+    powers: Vec<f64>,
+    slopes: Vec<f64>,
 }
 
-/// Turns scores into probabilities, and returns the log of the sum of their exponentials.
-pub(super) fn normalise(scores: &mut [f64]) -> f64 {
-    let top = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    scores.iter_mut().for_each(|score| *score = libm::exp(*score - top));
-    let total: f64 = scores.iter().sum();
-    scores.iter_mut().for_each(|share| *share /= total);
+/// The sum of the exponentials of some rows' harmonies.
+#[derive(Default)]
+struct Sum {
+    rows: Vec<u32>,
+    /// The sum of the rows' `powers`.
+    total: f64,
+    log: f64,
+    /// The loss's slope by `log`.
+    slope: f64,
+}
+
+/// The indices of two sums.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Ratio {
+    parses: usize,
+    tableau: usize,
+}
+
+/// Turns harmonies into probabilities, and returns the log of the sum of their exponentials.
+pub(super) fn normalise(harmonies: &mut [f64]) -> f64 {
+    if let [only] = harmonies {
+        return std::mem::replace(only, 1.0);
+    }
+    let top = vector::max(harmonies);
+    harmonies.iter_mut().for_each(|harmony| *harmony = libm::exp(*harmony - top));
+    let total = vector::sum(harmonies);
+    harmonies.iter_mut().for_each(|share| *share /= total);
     top + libm::log(total)
 }
 
+/// Marks as something to hash. Counts and reals of one shape differ in length.
+fn bytes(marks: Marks<'_>) -> (usize, &[u8]) {
+    match marks {
+        Marks::Counts(counts) => (marks.len(), counts),
+        Marks::Reals(reals) => (marks.len(), reals.as_flattened()),
+    }
+}
+
 impl Likelihood {
-    pub(super) fn new(dataset: &Dataset) -> Self {
-        let (mut marks, mut rows, mut tableaux) = (Vec::new(), Vec::new(), Vec::new());
-        for tableau in &dataset.tableaux {
-            let tableau = tableau.view();
-            tableaux.push(rows.len()..rows.len() + tableau.candidates());
-            for candidate in 0..tableau.candidates() {
-                let start = marks.len();
-                let excess = tableau.row(candidate).iter().zip(tableau.row(0).iter());
-                marks.extend((0..).zip(excess.map(|(a, b)| a - b)).filter(|mark| mark.1 != 0.0));
-                rows.push(start..marks.len());
+    pub(super) fn new(dataset: &Dataset, data: &[Datum]) -> Self {
+        let (mut marks, mut starts) = (Vec::new(), vec![0]);
+        let mut rows = IndexSet::<_, FixedState>::default();
+        let mut sums = IndexSet::<Vec<u32>, FixedState>::default();
+        let mut seen = IndexMap::<_, usize, FixedState>::default();
+        let mut wholes = vec![None; dataset.tableaux.len()];
+        let mut forms = IndexMap::<Vec<Ratio>, f64, FixedState>::default();
+        for datum in data {
+            let mut ratios = Vec::new();
+            for parses in datum.parses.chunk_by(|a, b| a.tableau == b.tableau) {
+                let tableau = *wholes[parses[0].tableau].get_or_insert_with(|| {
+                    let view = dataset.tableaux[parses[0].tableau].view();
+                    let mut intern = |row| {
+                        let (index, is_new) = rows.insert_full(bytes(row));
+                        if is_new {
+                            marks.extend((0..).zip(row.iter()).filter(|mark| mark.1 != 0.0));
+                            starts.push(marks.len());
+                        }
+                        index as u32
+                    };
+                    let all = (0..view.candidates()).map(|candidate| intern(view.row(candidate)));
+                    *seen
+                        .entry(bytes(view.cells()))
+                        .or_insert_with(|| sums.insert_full(all.collect()).0)
+                });
+                let heard = parses.iter().map(|parse| sums[tableau][parse.candidate]).collect();
+                ratios.push(Ratio { parses: sums.insert_full(heard).0, tableau });
             }
+            *forms.entry(ratios).or_default() += datum.frequency;
         }
-        let data = dataset.data.iter().map(|datum| {
-            let parses = datum.parses.iter();
-            let rows = parses.map(|p| (p.tableau, tableaux[p.tableau].start + p.candidate));
-            (datum.frequency, rows.collect())
-        });
-        let data = data.collect();
-        Self { marks, rows, tableaux, data }
+        let [harmonies, powers, slopes] = std::array::from_fn(|_| vec![0.0; rows.len()]);
+        Self {
+            constraints: dataset.constraints.len(),
+            marks,
+            starts,
+            sums: sums.into_iter().map(|rows| Sum { rows, ..Sum::default() }).collect(),
+            forms: forms.into_iter().collect(),
+            harmonies,
+            powers,
+            slopes,
+        }
     }
 
-    /// Minus the log likelihood. Its gradient is written too.
-    pub(super) fn loss(&mut self, weights: &[f64], gradient: &mut [f64]) -> f64 {
-        let score = |row: &Range<usize>| -> f64 {
-            self.marks[row.clone()].iter().map(|&(c, m)| -weights[c as usize] * f64::from(m)).sum()
-        };
-        let scores: Vec<f64> = self.rows.iter().map(score).collect();
-        let mut amounts = scores.clone();
-        let logs: Vec<f64> =
-            self.tableaux.iter().map(|rows| normalise(&mut amounts[rows.clone()])).collect();
-        let (mut heard, mut totals) = (vec![0.0; scores.len()], vec![0.0; logs.len()]);
-        let mut loss = 0.0;
-        for (frequency, parses) in &self.data {
-            let mut shares: Vec<f64> = parses.iter().map(|&(t, r)| scores[r] - logs[t]).collect();
-            loss -= frequency * normalise(&mut shares);
-            for (&(tableau, row), share) in parses.iter().zip(shares) {
-                heard[row] += frequency * share;
-                totals[tableau] += frequency * share;
-            }
+    fn row(&self, row: usize) -> impl Iterator<Item = (usize, f64)> + Clone + '_ {
+        let marks = &self.marks[self.starts[row]..self.starts[row + 1]];
+        marks.iter().map(|&(constraint, mark)| (constraint as usize, mark.into()))
+    }
+
+    /// Minus the log likelihood.
+    pub(super) fn loss(&mut self, weights: &[f64]) -> f64 {
+        for row in 0..self.harmonies.len() {
+            self.harmonies[row] =
+                self.row(row).map(|(constraint, mark)| -weights[constraint] * mark).sum();
         }
-        gradient.fill(0.0);
-        for (rows, total) in self.tableaux.iter().zip(totals) {
-            for row in rows.clone() {
-                let amount = heard[row] - total * amounts[row];
-                for &(constraint, mark) in &self.marks[self.rows[row].clone()] {
-                    gradient[constraint as usize] += amount * f64::from(mark);
-                }
+        let Self { harmonies, powers, sums, .. } = self;
+        let top = vector::max(harmonies);
+        powers
+            .iter_mut()
+            .zip(&*harmonies)
+            .for_each(|(power, harmony)| *power = libm::exp(harmony - top));
+        for sum in sums.iter_mut() {
+            sum.total = sum.rows.iter().map(|&row| powers[row as usize]).sum();
+            sum.log = if sum.total >= FAINT {
+                top + libm::log(sum.total)
+            } else {
+                sum.shares(harmonies).0
+            };
+            sum.slope = 0.0;
+        }
+        let (mut loss, mut shares) = (0.0, Vec::new());
+        for (ratios, frequency) in &self.forms {
+            loss -= frequency * posterior(sums, ratios, &mut shares);
+            for (ratio, share) in ratios.iter().zip(&shares) {
+                sums[ratio.parses].slope -= frequency * share;
+                sums[ratio.tableau].slope += frequency * share;
             }
         }
         loss
     }
+
+    /// The gradient of the latest [`Likelihood::loss`].
+    pub(super) fn gradient(&mut self, gradient: &mut [f64]) {
+        self.slopes.fill(0.0);
+        for sum in &self.sums {
+            if sum.total >= FAINT {
+                let scale = sum.slope / sum.total;
+                for &row in &sum.rows {
+                    self.slopes[row as usize] += scale * self.powers[row as usize];
+                }
+            } else {
+                for (&row, share) in sum.rows.iter().zip(sum.shares(&self.harmonies).1) {
+                    self.slopes[row as usize] += sum.slope * share;
+                }
+            }
+        }
+        gradient.fill(0.0);
+        for (row, slope) in self.slopes.iter().enumerate() {
+            self.row(row).for_each(|(constraint, mark)| gradient[constraint] -= slope * mark);
+        }
+    }
+
+    /// The Hessian of the loss: the covariance of the marks in each sum, times its slope, less their
+    /// covariance among the tableaux that a form may have come from.
+    pub(super) fn hessian(&mut self, weights: &[f64]) -> Matrix {
+        self.loss(weights);
+        self.gradient(&mut vec![0.0; self.constraints]);
+        let mut hessian = Matrix::zero(self.constraints);
+        for (row, &slope) in self.slopes.iter().enumerate() {
+            hessian.add_square(slope, self.row(row));
+        }
+        let mean = |sum: &Sum| {
+            let mut mean = vec![0.0; self.constraints];
+            for (&row, share) in sum.rows.iter().zip(sum.shares(&self.harmonies).1) {
+                self.row(row as usize)
+                    .for_each(|(constraint, mark)| mean[constraint] += share * mark);
+            }
+            mean
+        };
+        for sum in &self.sums {
+            hessian.add_square(-sum.slope, mean(sum).into_iter().enumerate());
+        }
+        let mut shares = Vec::new();
+        for (ratios, frequency) in self.forms.iter().filter(|(ratios, _)| ratios.len() > 1) {
+            posterior(&self.sums, ratios, &mut shares);
+            let mut centre = vec![0.0; self.constraints];
+            for (ratio, share) in ratios.iter().zip(&shares) {
+                let means =
+                    mean(&self.sums[ratio.parses]).into_iter().zip(mean(&self.sums[ratio.tableau]));
+                let excess = means.map(|(heard, expected)| heard - expected).enumerate();
+                excess
+                    .clone()
+                    .for_each(|(constraint, excess)| centre[constraint] += share * excess);
+                hessian.add_square(-frequency * share, excess);
+            }
+            hessian.add_square(*frequency, centre.into_iter().enumerate());
+        }
+        hessian
+    }
+
+    /// The size of a typical mark of each constraint: the root mean square of those that are not 0.
+    pub(super) fn scales(&self) -> Vec<f64> {
+        let mut moments = vec![(0.0, 0.0); self.constraints];
+        for &(constraint, mark) in &self.marks {
+            let (count, squares) = &mut moments[constraint as usize];
+            (*count, *squares) = (*count + 1.0, *squares + f64::from(mark).powi(2));
+        }
+        moments
+            .iter()
+            .map(|&(count, squares)| if count > 0.0 { f64::sqrt(squares / count) } else { 1.0 })
+            .collect()
+    }
+}
+
+impl Sum {
+    /// The log of the sum and each row's share in it, whatever the size of the harmonies.
+    fn shares(&self, harmonies: &[f64]) -> (f64, Vec<f64>) {
+        let mut shares: Vec<f64> = self.rows.iter().map(|&row| harmonies[row as usize]).collect();
+        (normalise(&mut shares), shares)
+    }
+}
+
+/// Writes each tableau's share in a form, and returns the log of the form's probability.
+fn posterior(sums: &[Sum], ratios: &[Ratio], shares: &mut Vec<f64>) -> f64 {
+    shares.clear();
+    shares.extend(ratios.iter().map(|ratio| sums[ratio.parses].log - sums[ratio.tableau].log));
+    normalise(shares)
 }

@@ -1,8 +1,12 @@
 //! MaxEnt grammars fitted to a whole file (Goldwater and Johnson 2003).
 
 mod likelihood;
+mod matrix;
+pub mod statistics;
+pub mod validation;
 
 use crate::batch::lbfgs::{self, Stop};
+use crate::dataset::Datum;
 use crate::{Dataset, Error, Result};
 use likelihood::Likelihood;
 use rankle::Random;
@@ -63,12 +67,10 @@ pub struct Fit {
 const STARTS: usize = 12;
 
 impl Settings {
-    /// The same variance, about a mean of 0, for every constraint of `dataset`.
-    pub fn with_variance(dataset: &Dataset, variance: f64) -> Self {
-        Self {
-            priors: vec![Prior::centred(variance); dataset.constraints.len()],
-            ..Self::default()
-        }
+    /// The same settings with this variance on every constraint of `dataset`. The means stay.
+    pub fn with_variance(&self, dataset: &Dataset, variance: f64) -> Self {
+        let prior = |constraint| Prior { variance, ..self.prior(constraint) };
+        Self { priors: (0..dataset.constraints.len()).map(prior).collect(), ..self.clone() }
     }
 
     /// The prior on one constraint.
@@ -107,10 +109,14 @@ impl Settings {
 /// A form with several parses has the sum of their probabilities. The objective may then have
 /// several minima, so unless a start is given the best of several searches is kept.
 pub fn fit(dataset: &Dataset, settings: &Settings) -> Result<Fit> {
+    super::require_data(dataset)?;
+    fit_data(dataset, &dataset.data, settings)
+}
+
+fn fit_data(dataset: &Dataset, data: &[Datum], settings: &Settings) -> Result<Fit> {
     let constraints = dataset.constraints.len();
     settings.check(constraints)?;
-    super::require_data(dataset)?;
-    let mut likelihood = Likelihood::new(dataset);
+    let mut likelihood = Likelihood::new(dataset, data);
     if !settings.start.is_empty() {
         return descend(&mut likelihood, settings, settings.start.clone());
     }
@@ -118,7 +124,7 @@ pub fn fit(dataset: &Dataset, settings: &Settings) -> Result<Fit> {
     let mut best = descend(&mut likelihood, settings, means.collect())?;
     let mut random = Random::new(settings.seed);
     for _ in 1..if dataset.has_hidden_structure() { STARTS } else { 1 } {
-        if best.log_likelihood > super::ceiling(dataset) - 0.01 {
+        if best.log_likelihood > super::ceiling(data) - 0.01 {
             break;
         }
         let start = (0..constraints).map(|_| 5.0 * f64::from(random.uniform())).collect();
@@ -132,14 +138,17 @@ pub fn fit(dataset: &Dataset, settings: &Settings) -> Result<Fit> {
 
 /// One search, from `weights`.
 fn descend(likelihood: &mut Likelihood, settings: &Settings, mut weights: Vec<f64>) -> Result<Fit> {
+    let curvature: Vec<f64> = likelihood.scales().iter().map(|scale| scale * scale).collect();
     let search = lbfgs::Settings {
+        curvature: Some(&curvature),
         bounds: Some(settings.bounds()),
         memory: 30,
         gradient_tolerance: 1e-8,
         ..lbfgs::Settings::default()
     };
     let objective = |weights: &[f64], gradient: &mut [f64]| {
-        let mut value = likelihood.loss(weights, gradient);
+        let mut value = likelihood.loss(weights);
+        likelihood.gradient(gradient);
         for (constraint, (weight, slope)) in weights.iter().zip(gradient).enumerate() {
             let Prior { mean, variance } = settings.prior(constraint);
             value += (weight - mean).powi(2) / (2.0 * variance);
@@ -152,7 +161,7 @@ fn descend(likelihood: &mut Likelihood, settings: &Settings, mut weights: Vec<f6
     if stop == Stop::NotFinite {
         return Err(Error::input(stop.to_string(), "use smaller values, marks or frequencies"));
     }
-    let log_likelihood = -likelihood.loss(&weights, &mut vec![0.0; weights.len()]);
+    let log_likelihood = -likelihood.loss(&weights);
     Ok(Fit { weights, log_likelihood, objective: end.value, iterations: end.iterations, stop })
 }
 
@@ -168,5 +177,5 @@ pub fn probabilities(dataset: &Dataset, weights: &[f64]) -> Vec<Vec<f64>> {
 
 /// The log likelihood of the data. It stays finite where a probability rounds to 0.
 pub fn log_likelihood(dataset: &Dataset, weights: &[f64]) -> f64 {
-    -Likelihood::new(dataset).loss(weights, &mut vec![0.0; weights.len()])
+    -Likelihood::new(dataset, &dataset.data).loss(weights)
 }

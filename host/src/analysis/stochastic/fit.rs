@@ -72,7 +72,7 @@ pub fn fit(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) -> Resu
     means.resize(constraints, 0.0);
     let mut best = likelihood.descend(means, watcher);
     for _ in 1..if settings.start.is_empty() { STARTS } else { 1 } {
-        if likelihood.work.get() > BUDGET / 8 || -best.0 > ceiling(dataset) - 0.01 {
+        if likelihood.work.get() > BUDGET / 8 || -best.0 > ceiling(&dataset.data) - 0.01 {
             break;
         }
         let start = (0..constraints).map(|_| 1.5 * f64::from(random.normal())).collect();

@@ -1,0 +1,52 @@
+//! Symmetric matrices, as far as standard errors and nested models need them.
+
+use crate::batch::lbfgs::dot;
+
+/// The lower triangle of a symmetric matrix, or its Cholesky factor.
+pub(super) struct Matrix(pub(super) Vec<Vec<f64>>);
+
+impl Matrix {
+    pub(super) fn zero(size: usize) -> Self {
+        Self((1..=size).map(|len| vec![0.0; len]).collect())
+    }
+
+    /// Adds a multiple of a vector's outer square. Its entries come in the order of their indices.
+    pub(super) fn add_square(&mut self, times: f64, entries: impl Iterator<Item = (usize, f64)>) {
+        let entries: Vec<_> = entries.filter(|entry| entry.1 != 0.0).collect();
+        for (place, &(row, a)) in entries.iter().enumerate() {
+            let (row, a) = (&mut self.0[row], times * a);
+            entries[..=place].iter().for_each(|&(column, b)| row[column] += a * b);
+        }
+    }
+
+    /// The Cholesky factor. Its diagonal is 0 where less than `tolerance` of a row is independent
+    /// of the rows before it.
+    pub(super) fn factor(mut self, tolerance: f64) -> Self {
+        for index in 0..self.0.len() {
+            let (earlier, rest) = self.0.split_at_mut(index);
+            let (row, diagonal) = rest[0].split_at_mut(index);
+            substitute(earlier, row);
+            let own = diagonal[0] - dot(row, row);
+            diagonal[0] = if own > tolerance * diagonal[0].abs() { own.sqrt() } else { 0.0 };
+        }
+        self
+    }
+
+    pub(super) fn diagonal(&self) -> impl Iterator<Item = f64> + '_ {
+        self.0.iter().enumerate().map(|(index, row)| row[index])
+    }
+
+    /// The inverse of this factor times `vector`.
+    pub(super) fn under(&self, mut vector: Vec<f64>) -> Vec<f64> {
+        substitute(&self.0, &mut vector);
+        vector
+    }
+}
+
+/// Solves a lower triangular system in place.
+fn substitute(rows: &[Vec<f64>], vector: &mut [f64]) {
+    for (index, row) in rows.iter().enumerate() {
+        let rest = vector[index] - dot(&row[..index], &vector[..index]);
+        vector[index] = if row[index] > 0.0 { rest / row[index] } else { 0.0 };
+    }
+}

@@ -1,0 +1,183 @@
+//! A MaxEnt grammar as a statistical model: how sure its weights are, and whether it beats another.
+
+use super::likelihood::Likelihood;
+use super::matrix::Matrix;
+use super::{Fit, Settings};
+use crate::batch::lbfgs::dot;
+use crate::dataset::Labelled;
+use crate::{Dataset, Error, Result};
+
+/// The most constraints for which a square matrix is worked out.
+pub const MOST_CONSTRAINTS: usize = 2000;
+
+/// How well the data fix one weight.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Uncertainty {
+    /// From the objective's curvature, prior included. A weight at a bound has none.
+    pub standard_error: Option<f64>,
+    /// Whether the weight is what it is because of its prior, and would move under a wider one.
+    pub held_by_prior: bool,
+}
+
+/// The uncertainty of each weight of `fit`, unless there are more than [`MOST_CONSTRAINTS`].
+pub fn uncertainties(
+    dataset: &Dataset,
+    settings: &Settings,
+    fit: &Fit,
+) -> Option<Vec<Uncertainty>> {
+    let weights = &fit.weights;
+    if weights.len() > MOST_CONSTRAINTS {
+        return None;
+    }
+    let mut likelihood = Likelihood::new(dataset, &dataset.data);
+    let (Matrix(hessian), scales) = (likelihood.hessian(weights), likelihood.scales());
+    let free: Vec<usize> =
+        (0..weights.len()).filter(|&c| !settings.bounds().contains(&weights[c])).collect();
+    let row = |(place, &row): (usize, &usize)| {
+        let mut entries: Vec<f64> =
+            free[..=place].iter().map(|&column| hessian[row][column]).collect();
+        entries[place] += settings.prior(row).variance.recip();
+        entries
+    };
+    let factor = Matrix(free.iter().enumerate().map(row).collect()).factor(1e-15);
+    let mut uncertainties = vec![Uncertainty::default(); weights.len()];
+    if factor.diagonal().all(|pivot| pivot > 0.0) {
+        let pulls = free
+            .iter()
+            .map(|&c| (weights[c] - settings.prior(c).mean) / settings.prior(c).variance);
+        let pulls = factor.under(pulls.collect());
+        for &constraint in &free {
+            let unit = factor.under(free.iter().map(|&c| f64::from(c == constraint)).collect());
+            // How far the harmony of a typical mark moves when every variance grows e-fold.
+            let drift = dot(&unit, &pulls) * scales[constraint];
+            let standard_error = Some(dot(&unit, &unit).sqrt());
+            uncertainties[constraint] =
+                Uncertainty { standard_error, held_by_prior: drift.abs() > 0.1 };
+        }
+    }
+    Some(uncertainties)
+}
+
+/// What the information criteria need. Of two models of the same data, the lower is the better.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Criteria {
+    /// The log likelihood, without any prior.
+    pub log_likelihood: f64,
+    /// The number of constraints.
+    pub parameters: usize,
+    /// The sum of the frequencies.
+    pub observations: f64,
+}
+
+impl Criteria {
+    /// Those of a model of `dataset` with one number for each constraint.
+    pub fn new(dataset: &Dataset, log_likelihood: f64) -> Self {
+        let observations = dataset.data.iter().map(|datum| datum.frequency).sum();
+        Self { log_likelihood, parameters: dataset.constraints.len(), observations }
+    }
+
+    /// Akaike's criterion.
+    pub fn aic(&self) -> f64 {
+        2.0 * (self.parameters as f64 - self.log_likelihood)
+    }
+
+    /// Akaike's criterion corrected for a small sample, unless the sample is too small even for that.
+    pub fn aicc(&self) -> Option<f64> {
+        let k = self.parameters as f64;
+        let spare = self.observations - k - 1.0;
+        (spare > 0.0).then(|| self.aic() + 2.0 * k * (k + 1.0) / spare)
+    }
+
+    /// The Bayesian criterion.
+    pub fn bic(&self) -> f64 {
+        self.parameters as f64 * libm::log(self.observations) - 2.0 * self.log_likelihood
+    }
+}
+
+/// A likelihood-ratio test of a model against a smaller one that it contains.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RatioTest {
+    /// Twice the gain in log likelihood.
+    pub statistic: f64,
+    /// How many more constraints the larger model has.
+    pub degrees_of_freedom: usize,
+    /// The chance of so large a gain if the smaller model is right, by the chi-squared law.
+    pub p_value: f64,
+}
+
+/// Tests whether `larger` fits better than `smaller` by more than chance. Each comes with its log
+/// likelihood.
+///
+/// There is no test unless the larger has more constraints and can mimic the smaller, as when it
+/// adds constraints or splits one in two. It is an error if their data differ.
+pub fn ratio_test(larger: (&Dataset, f64), smaller: (&Dataset, f64)) -> Result<Option<RatioTest>> {
+    if larger.0.frequencies() != smaller.0.frequencies() {
+        let cause = "the models are of different data, so their likelihoods cannot be compared";
+        return Err(Error::input(
+            cause,
+            "give both the same candidates and frequencies, in one order",
+        ));
+    }
+    let degrees_of_freedom = larger.0.constraints.len().saturating_sub(smaller.0.constraints.len());
+    let gain = larger.1 - smaller.1;
+    // A real loss shows that a bound or a prior keeps the larger from mimicking the smaller.
+    let nested = degrees_of_freedom > 0 && gain > -0.01 && spans(larger.0, smaller.0);
+    let statistic = 2.0 * gain.max(0.0);
+    let p_value = chi_squared_tail(statistic, degrees_of_freedom);
+    Ok(nested.then_some(RatioTest { statistic, degrees_of_freedom, p_value }))
+}
+
+/// Whether each constraint of `smaller` tells candidates apart as some blend of `larger`'s does.
+fn spans(larger: &Dataset, smaller: &Dataset) -> bool {
+    let count = larger.constraints.len();
+    if count > MOST_CONSTRAINTS {
+        return false;
+    }
+    let mut products = Matrix::zero(count + smaller.constraints.len());
+    for (a, b) in larger.tableaux.iter().zip(&smaller.tableaux) {
+        let (a, b) = (a.view(), b.view());
+        let marks =
+            |candidate| a.row(candidate).iter().chain(b.row(candidate).iter()).map(f64::from);
+        for candidate in 1..a.candidates() {
+            products.add_square(
+                1.0,
+                marks(candidate).zip(marks(0)).map(|(x, first)| x - first).enumerate(),
+            );
+        }
+    }
+    products.factor(1e-10).diagonal().skip(count).all(|own| own == 0.0)
+}
+
+/// The chance that a chi-squared variable passes `x`: a finite series, for whole degrees.
+fn chi_squared_tail(x: f64, degrees: usize) -> f64 {
+    if x <= 0.0 {
+        return 1.0;
+    }
+    let (half, odd) = (x / 2.0, degrees % 2 == 1);
+    let powers = (0..degrees / 2).map(|index| index as f64 + if odd { 0.5 } else { 0.0 });
+    let terms =
+        powers.map(|power| libm::exp(power * libm::log(half) - half - libm::lgamma(power + 1.0)));
+    terms.fold(if odd { libm::erfc(half.sqrt()) } else { 0.0 }, |sum, term| sum + term).min(1.0)
+}
+
+/// The same tableaux and data under only the constraints `kept`, in that order.
+pub fn restrict(dataset: &Dataset, kept: &[usize]) -> Result<Dataset> {
+    if kept.is_empty() || kept.iter().any(|&constraint| constraint >= dataset.constraints.len()) {
+        return Err(Error::usage("that leaves no constraint of the file", "keep at least one"));
+    }
+    let narrow = |tableau: &Labelled| {
+        let view = tableau.view();
+        let row = |candidate| kept.iter().map(move |&constraint| view.mark(candidate, constraint));
+        let marks: Vec<f32> = (0..view.candidates()).flat_map(row).collect();
+        Labelled::new(tableau.input.clone(), tableau.candidates.clone(), &marks)
+    };
+    Ok(Dataset {
+        constraints: kept
+            .iter()
+            .map(|&constraint| dataset.constraints[constraint].clone())
+            .collect(),
+        tableaux: dataset.tableaux.iter().map(narrow).collect::<Result<_>>()?,
+        data: dataset.data.clone(),
+        stored: None,
+    })
+}

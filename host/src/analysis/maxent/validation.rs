@@ -1,0 +1,83 @@
+//! Cross-validation: how well each width of prior predicts data that the fit has not seen.
+
+use super::likelihood::Likelihood;
+use super::{Prior, Settings, fit_data};
+use crate::analysis::require_data;
+use crate::dataset::Datum;
+use crate::{Dataset, Error, Result, Watcher};
+use rankle::Random;
+
+/// The variances that are worth trying when none are named.
+pub const VARIANCES: [f64; 8] = [0.01, 0.1, 1.0, 10.0, 100.0, 1e3, 1e4, 1e5];
+/// The most folds.
+pub const MOST_FOLDS: usize = 1000;
+
+/// The outcome of cross-validation.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Validation {
+    /// Whether single tokens were held out. Proportions have none, so whole tableaux are.
+    pub by_token: bool,
+    /// Each variance, and the log likelihood of all the data, each part while it was held out.
+    pub scores: Vec<(f64, f64)>,
+    /// The variance that scores best.
+    pub best: f64,
+}
+
+/// Deals the data at random into `folds`, and predicts each fold from the rest under each of
+/// `variances`. The priors keep their means. `watcher` hears how many fits are done.
+pub fn cross_validate(
+    dataset: &Dataset,
+    settings: &Settings,
+    variances: &[f64],
+    folds: usize,
+    watcher: Watcher<'_>,
+) -> Result<Validation> {
+    require_data(dataset)?;
+    if !(2..=MOST_FOLDS).contains(&folds) || variances.is_empty() {
+        let cause = format!("cross-validation needs a variance and from 2 to {MOST_FOLDS} folds");
+        return Err(Error::usage(cause, "try 5 folds"));
+    }
+    let by_token = dataset.data.iter().all(|datum| datum.frequency.fract() == 0.0);
+    let mut random = Random::new(settings.seed);
+    let homes: Vec<usize> = dataset.tableaux.iter().map(|_| random.below(folds)).collect();
+    let mut undealt: Vec<f64> = dataset.data.iter().map(|datum| datum.frequency).collect();
+    let mut scores: Vec<(f64, f64)> = variances.iter().map(|&variance| (variance, 0.0)).collect();
+    for fold in 0..folds {
+        let (mut seen, mut unseen) = (Vec::new(), Vec::new());
+        for (datum, undealt) in dataset.data.iter().zip(&mut undealt) {
+            let held = if by_token {
+                binomial(*undealt, folds - fold, &mut random)
+            } else {
+                *undealt * f64::from(homes[datum.parses[0].tableau] == fold)
+            };
+            *undealt -= held;
+            for (part, frequency) in [(&mut seen, datum.frequency - held), (&mut unseen, held)] {
+                part.extend((frequency > 0.0).then(|| Datum { frequency, ..datum.clone() }));
+            }
+        }
+        let mut unseen = Likelihood::new(dataset, &unseen);
+        for (index, (variance, score)) in scores.iter_mut().enumerate() {
+            watcher(
+                (fold * variances.len() + index) as u64,
+                Some((folds * variances.len()) as u64),
+            );
+            let fit = fit_data(dataset, &seen, &settings.with_variance(dataset, *variance))?;
+            *score -= unseen.loss(&fit.weights);
+        }
+    }
+    let best = scores
+        .iter()
+        .min_by(|a, b| b.1.total_cmp(&a.1))
+        .map_or(Prior::WEAK.variance, |best| best.0);
+    Ok(Validation { by_token, scores, best })
+}
+
+/// How many of `tokens` fall in one of `folds`. Many tokens follow the normal curve.
+fn binomial(tokens: f64, folds: usize, random: &mut Random) -> f64 {
+    let mean = tokens / folds as f64;
+    if mean < 100.0 {
+        return (0..tokens as usize).filter(|_| random.below(folds) == 0).count() as f64;
+    }
+    let deviation = (mean - mean / folds as f64).sqrt();
+    (mean + deviation * f64::from(random.normal())).round().clamp(0.0, tokens)
+}
