@@ -50,7 +50,7 @@ impl<'a> Lesson<'a> {
         let own = scratch.carve(structure.shape().longest)?;
         let len = structure.best(scores, own, scratch)?;
         let own = own.get_mut(..len).unwrap_or_default();
-        if let ([_], [own]) = (gold, &mut *own) {
+        if let (1, [own]) = (structure.shape().longest, &mut *own) {
             *own = break_ties(structure, scores, gold, *own, twins);
         }
         let mut lesson = Self { gold, error: None, scores, likelihoods };
@@ -137,7 +137,7 @@ pub(super) fn ties<S: Structure + ?Sized>(
     numbers: &[f32],
 ) -> impl Iterator<Item = u32> {
     let own = sum_over(output, numbers);
-    let listed = if output.len() == 1 { numbers } else { &[] };
+    let listed = if structure.shape().longest == 1 { numbers } else { &[] };
     let tied = (0..).zip(listed).filter(move |&(other, &number)| {
         number == own && output != [other] && structure.check(&[other]).is_ok()
     });

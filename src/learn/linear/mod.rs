@@ -4,6 +4,7 @@
 //! the weights. None passes over the model, so a call costs only the features that it touches.
 
 mod change;
+mod eg;
 mod lesson;
 mod mira;
 mod passive_aggressive;
@@ -12,6 +13,7 @@ mod sga;
 mod subgradient;
 mod weights;
 
+pub use eg::Eg;
 pub use mira::Mira;
 pub use passive_aggressive::{PassiveAggressive, Rivals, Slack};
 pub use perceptron::Perceptron;
@@ -30,6 +32,7 @@ pub(super) fn each(visitor: &mut impl super::Visitor) {
     visitor.visit_all::<PassiveAggressive>();
     visitor.visit_all::<Mira>();
     visitor.visit_all::<Subgradient>();
+    visitor.visit_all::<Eg>();
 }
 
 /// How weights that were trained on `loss` choose.

@@ -32,6 +32,20 @@ impl Sga {
     const fn weights(&self) -> Weights {
         Weights::plain(self.sign, Averaging::Latest)
     }
+
+    /// Learns from one example. `trust` is given the logarithm of the chance of what was heard,
+    /// and returns a factor on the rate.
+    #[inline(always)]
+    pub(crate) fn step<E: Example + ?Sized>(
+        &self,
+        state: StateMut<'_>,
+        example: &E,
+        evidence: &Evidence<'_>,
+        scratch: &mut [u32],
+        trust: impl FnOnce(f32) -> f32,
+    ) -> Result<Outcome> {
+        ascend(self.weights(), |fit| self.rate * trust(fit), state, example, evidence, scratch)
+    }
 }
 
 impl Method for Sga {
@@ -72,17 +86,18 @@ impl Method for Sga {
         observation: &Observation<'_>,
         scratch: &mut [u32],
     ) -> Result<Outcome> {
-        let step = self.rate * weight_of(observation)?;
-        ascend(self.weights(), step, state, example, &observation.evidence, scratch)
+        let weight = weight_of(observation)?;
+        self.step(state, example, &observation.evidence, scratch, |_| weight)
     }
 }
 
 /// Takes a step along the gradient of the log likelihood: the features that are expected given
-/// what was heard, less those that are expected anyway.
+/// what was heard, less those that are expected anyway. `step` gives its size, from that
+/// log likelihood.
 #[inline(always)]
 pub(super) fn ascend<E: Example + ?Sized>(
     weights: Weights,
-    step: f32,
+    step: impl FnOnce(f32) -> f32,
     state: StateMut<'_>,
     example: &E,
     evidence: &Evidence<'_>,
@@ -91,19 +106,23 @@ pub(super) fn ascend<E: Example + ?Sized>(
     let scores = weights.latest_scores(&state, example, &mut scratch)?;
     let own = best(example, scores, &mut scratch)?;
     let surplus = scratch.carve(scores.len())?;
-    example.expect(scores, surplus, scratch)?;
-    let right = if let Some(likelihoods) = evidence.likelihoods() {
+    let log_mass = example.expect(scores, surplus, scratch)?;
+    let (log_heard, right) = if let Some(likelihoods) = evidence.likelihoods() {
         scores.iter_mut().zip(likelihoods).for_each(|(score, likelihood)| *score += likelihood);
         let heard = scratch.carve(scores.len())?;
-        example.expect(scores, heard, scratch)?;
+        let log_heard = example.expect(scores, heard, scratch)?;
         surplus.iter_mut().zip(heard).for_each(|(surplus, heard)| *surplus -= *heard);
         let likeliest = best(example, likelihoods, &mut scratch)?;
-        sum_over(own, likelihoods) >= sum_over(likeliest, likelihoods)
+        (log_heard, sum_over(own, likelihoods) >= sum_over(likeliest, likelihoods))
     } else {
         let heard = evidence.output().unwrap_or_default();
         tally(heard, -1.0, surplus);
-        same_parts(own, heard)
+        (sum_over(heard, scores), same_parts(own, heard))
     };
-    weights.add(state, &Change::new(example, surplus, &mut scratch)?, -step)?;
+    weights.add(
+        state,
+        &Change::new(example, surplus, &mut scratch)?,
+        -step(log_heard - log_mass),
+    )?;
     Ok(Outcome::of(right))
 }

@@ -105,7 +105,14 @@ impl Method for Subgradient {
     ) -> Result<Outcome> {
         let (weight, Observation { evidence, cost, .. }) = (weight_of(observation)?, observation);
         if self.loss == Loss::Log {
-            return super::sga::ascend(self.weights(), weight, state, example, evidence, scratch);
+            return super::sga::ascend(
+                self.weights(),
+                |_| weight,
+                state,
+                example,
+                evidence,
+                scratch,
+            );
         }
         let scores = self.weights().latest_scores(&state, example, &mut scratch)?;
         let lesson = Lesson::new(example, scores, evidence, Twins::Keep, &mut scratch)?;

@@ -86,7 +86,10 @@ impl Weights {
         let mut examples = state.data as f32;
         if averaging == Averaging::Mean && state.data > 0 {
             apply(state.words.peel(width).unwrap_or_default(), spare);
-            results.iter_mut().zip(&*spare).for_each(|(sum, late)| *sum -= late / examples);
+            // A part that is ruled out stays so.
+            for (sum, late) in results.iter_mut().zip(&*spare) {
+                *sum -= if sum.is_finite() { late / examples } else { 0.0 };
+            }
             // Later weights count for more, in proportion to their divisors.
             examples = (examples + 1.0) / 2.0;
         }
@@ -94,8 +97,7 @@ impl Weights {
             let divisor = shrinking.divisor(examples);
             apply(state.start, spare);
             for (sum, &start) in results.iter_mut().zip(&*spare) {
-                // A part that is ruled out stays so.
-                *sum = if start.is_finite() { start + (*sum - start) / divisor } else { start };
+                *sum = if sum.is_finite() { start + (*sum - start) / divisor } else { *sum };
             }
         }
     }

@@ -1,0 +1,256 @@
+//! Online exponentiated gradient on the factored dual (Collins, Globerson, Koo, Carreras and
+//! Bartlett 2008) of `c/2 × |weights − start|² + Σ loss`.
+//!
+//! Each example has a distribution over its outputs, kept as a score for each part. Its pull is the
+//! gold's features less those that this distribution expects, and the weights are the start plus
+//! `1/c` times the sum of the pulls. A visit moves one distribution, by a step that raises the dual.
+
+use super::change::{Change, change_words};
+use super::lesson::{best, lesson_words, weight_of};
+use super::weights::{Averaging, Weights, read_through_weights};
+use crate::error::ensure;
+use crate::grammar::Theory;
+use crate::learn::{Kind, Layout, Learner, Method, Observation, Outcome, Sign, StateMut, Value};
+use crate::number::Real;
+use crate::structure::{
+    Cost, Example, Loss, Shape, Structure, digest, same_parts, sum_over, tally,
+};
+use crate::words::{self, Carve, Peel};
+use crate::{Error, Result};
+
+/// The settings of `eg`.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[repr(C)]
+pub struct Eg {
+    /// The loss: margin or log.
+    pub loss: Loss,
+    /// The weight of the regulariser.
+    pub c: f32,
+    /// The size of the training set. Each example carries a number below it.
+    pub examples: u32,
+    /// How many parts the examples have in all: for lists, how many candidates.
+    pub capacity: u32,
+    /// Whether weights may fall below zero.
+    pub sign: Sign,
+}
+
+/// Where one example's duals are. It is all zeros until the example is first seen.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Entry {
+    start: u32,
+    parts: u32,
+    /// A hash of its gold and its weight, which must be the same at every visit.
+    signature: u32,
+    /// The step to try first at the next visit.
+    rate: f32,
+}
+
+/// How many steps a visit tries before it leaves the example as it was.
+const TRIALS: u8 = 32;
+
+impl Eg {
+    /// The default settings.
+    pub const DEFAULT: Self =
+        Self { loss: Loss::Margin, c: 1.0, examples: 100, capacity: 1000, sign: Sign::NonNegative };
+
+    /// Its words: the weights, the sum of the pulls, how many duals are in use, four words for
+    /// each example, and the duals.
+    pub const fn layout(&self, constraints: usize) -> Layout {
+        Layout::new(constraints)
+            .with(Kind::PerConstraint, constraints)
+            .with(Kind::Integers, 1)
+            .with(Kind::Integers, words::words_for::<Entry>(self.examples as usize))
+            .with(Kind::Reals, self.capacity as usize)
+    }
+
+    const fn weights(&self) -> Weights {
+        Weights::plain(self.sign, Averaging::Latest)
+    }
+
+    /// The weight that the dual gives. Clipping it is exact: it is how the dual sees a bound.
+    #[inline(always)]
+    fn weight(&self, start: f32, pull: f32) -> f32 {
+        (start + pull / self.c).clamp(f32::MIN, f32::MAX).max(self.sign.floor())
+    }
+
+    /// One example's term in the dual objective: the expected cost or the entropy of the
+    /// distribution that `duals` gives. It writes the example's pull as amounts of parts.
+    ///
+    /// From a start of zero, the dual objective is the sum of the terms less `c/2 × |w|²`, where
+    /// `w` is `1/c` times the sum of the pulls, clipped if the weights are. It never passes the
+    /// minimum of the objective, so the difference between the two is a duality gap. `scratch` is
+    /// as for [`Loss::Margin`].
+    pub fn dual_term<R: Real, S: Structure<R> + ?Sized>(
+        &self,
+        structure: &S,
+        duals: &[R],
+        gold: &[u32],
+        cost: Cost<'_>,
+        pull: &mut [R],
+        mut scratch: &mut [u32],
+    ) -> Result<R> {
+        let log_mass = structure.expect(duals, pull, scratch)?;
+        let term = if self.loss == Loss::Log {
+            log_mass - dot(pull, duals)
+        } else {
+            let costs = scratch.carve(duals.len())?;
+            structure.costs(gold, cost, costs)?;
+            dot(pull, costs) - sum_over(gold, costs)
+        };
+        pull.iter_mut().for_each(|amount| *amount = -*amount);
+        tally(gold, R::ONE, pull);
+        Ok(term)
+    }
+}
+
+/// The sum of `numbers`, each times its amount.
+fn dot<R: Real>(amounts: &[R], numbers: &[R]) -> R {
+    let terms = amounts.iter().zip(numbers).filter(|&(&amount, _)| amount != R::ZERO);
+    terms.fold(R::ZERO, |sum, (&amount, &number)| sum + amount * number)
+}
+
+impl<W: AsRef<[u32]>> Learner<Eg, W> {
+    /// The duals of one example, for [`Eg::dual_term`]. One that it has not seen has none, and adds
+    /// nothing to the dual objective or to the weights.
+    pub fn duals(&self, number: u32) -> Option<&[f32]> {
+        let (method, words) = (self.method(), self.state().words);
+        let mut words = words.get(self.constraints().saturating_mul(2).saturating_add(1)..)?;
+        let entry = *words.peel::<Entry>(method.examples as usize).ok()?.get(number as usize)?;
+        let duals = words.peel(method.capacity as usize).ok()?.get(entry.start as usize..)?;
+        duals.get(..entry.parts as usize).filter(|duals| !duals.is_empty())
+    }
+}
+
+impl Method for Eg {
+    const DEFAULTS: &[Self] = &[Self::DEFAULT];
+
+    read_through_weights!();
+
+    fn name(&self) -> &'static str {
+        "eg"
+    }
+
+    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
+        match setting {
+            "loss" => self.loss = value.choice()?,
+            "c" => self.c = value.real()?,
+            "examples" => self.examples = value.count()?,
+            "capacity" => self.capacity = value.count()?,
+            "allow-negative" => self.sign = value.sign()?,
+            _ => return Err(Error::UnknownSetting),
+        }
+        Ok(())
+    }
+
+    fn check(&self, _: usize) -> Result<()> {
+        ensure(matches!(self.loss, Loss::Margin | Loss::Log), Error::BadSetting)?;
+        ensure(self.examples > 0 && self.capacity > 0, Error::BadSetting)?;
+        super::positive(self.c)
+    }
+
+    fn scratch_words(&self, shape: Shape) -> usize {
+        let numbers = shape.parts.saturating_mul(3);
+        words::total([lesson_words(shape), numbers, change_words(shape), shape.weights])
+    }
+
+    fn theory(&self) -> Theory {
+        super::theory_of(self.loss)
+    }
+
+    /// The weights follow from the pulls, so they follow a new `c` or a new start too.
+    fn refresh(&self, mut state: StateMut<'_>) {
+        let weights = state.words.carve::<f32>(state.start.len()).unwrap_or_default();
+        let pulls = state.words.carve::<f32>(weights.len()).unwrap_or_default();
+        for ((weight, &start), &pull) in weights.iter_mut().zip(state.start).zip(&*pulls) {
+            *weight = self.weight(start, pull);
+        }
+    }
+
+    fn observe<E: Example + ?Sized>(
+        &self,
+        state: StateMut<'_>,
+        example: &E,
+        observation: &Observation<'_>,
+        mut scratch: &mut [u32],
+    ) -> Result<Outcome> {
+        let (shape, weight) = (example.shape(), weight_of(observation)?);
+        let gold = observation.evidence.output().ok_or(Error::Unsupported)?;
+        let number = observation.number.ok_or(Error::Unsupported)?;
+        let scores = self.weights().latest_scores(&state, example, &mut scratch)?;
+        let outcome = Outcome::of(same_parts(best(example, scores, &mut scratch)?, gold));
+
+        let StateMut { start, mut words, .. } = state;
+        let (weights, pulls) = (words.carve::<f32>(shape.weights)?, words.carve(shape.weights)?);
+        let used = words.carve::<u32>(1)?.first_mut().ok_or(Error::Corrupt)?;
+        let entries = words.carve::<Entry>(self.examples as usize)?;
+        let stored = entries.get_mut(number as usize).ok_or(Error::BadIndex)?;
+        let (parts, signature) = (shape.parts as u32, digest(gold) ^ weight.to_bits());
+        let seen = stored.parts > 0;
+        let entry =
+            if seen { *stored } else { Entry { start: *used, parts, signature, rate: 0.5 } };
+        ensure((entry.parts, entry.signature) == (parts, signature), Error::BadIndex)?;
+        let duals = words.carve::<f32>(self.capacity as usize)?.get_mut(entry.start as usize..);
+        let duals = duals.and_then(|duals| duals.get_mut(..shape.parts)).ok_or(Error::Full)?;
+
+        // The dual's slope along each part's amount is `targets - entropy × duals`.
+        let (targets, entropy) = (scores, f32::from(self.loss == Loss::Log));
+        let (before, stepped) = (scratch.carve(shape.parts)?, scratch.carve(shape.parts)?);
+        if self.loss == Loss::Margin {
+            example.costs(gold, observation.cost, stepped)?;
+            targets.iter_mut().zip(&*stepped).for_each(|(target, cost)| *target += cost);
+        }
+        let errors = scratch.carve(shape.parts)?;
+        if seen {
+            example.expect(duals, before, scratch)?;
+        } else {
+            example.costs(gold, Cost::Hamming, errors)?;
+            before.fill(0.0);
+            tally(gold, 1.0, before);
+        }
+
+        let mut rate = entry.rate;
+        for trial in 0..TRIALS {
+            // No step leads away from all the mass on the gold, where an example begins. So the
+            // first visit heads for the targets, and backs off by penalising errors more and more.
+            let sources = targets.iter().zip(&*duals).zip(&*errors);
+            for (stepped, ((&target, &dual), &error)) in stepped.iter_mut().zip(sources) {
+                let next = match seen {
+                    true => dual + rate * (target - entropy * dual),
+                    false => target - f32::from(trial) * error,
+                };
+                *stepped = next.clamp(-1e30, 1e30);
+            }
+            let mut scratch = &mut *scratch;
+            let moved = scratch.carve(shape.parts)?;
+            example.expect(stepped, moved, scratch)?;
+            moved.iter_mut().zip(&*before).for_each(|(amount, before)| *amount -= before);
+            let gain = dot(moved, targets) - entropy * dot(moved, stepped);
+            let change = Change::new(example, moved, &mut scratch)?;
+            let bend = weight * change.squared_norm(scratch.carve(shape.weights)?) / self.c;
+            ensure(bend.is_finite(), Error::NotFinite)?;
+            // Under the margin loss the dual rises by `gain - bend/2`. Under the log loss it is
+            // concave, and its slope on arrival is `gain - bend`. A move within rounding is free.
+            if bend > gain.max(0.0) * if self.loss == Loss::Log { 1.0 } else { 1.8 } + 1e-7 {
+                rate /= 2.0;
+                continue;
+            }
+            ensure(change.is_safe(weight), Error::NotFinite)?;
+            change.each(|index, term| {
+                if let (Some(pull), Some(value), Some(&start)) =
+                    (pulls.get_mut(index), weights.get_mut(index), start.get(index))
+                {
+                    *pull -= weight * term;
+                    *value = self.weight(start, *pull);
+                }
+            });
+            words::copy(stepped, duals);
+            let most = if self.loss == Loss::Log { 0.75 } else { 100.0 };
+            *stored =
+                Entry { rate: if seen { (rate * 1.2).min(most) } else { entry.rate }, ..entry };
+            *used = (*used).max(entry.start.saturating_add(parts));
+            break;
+        }
+        Ok(outcome)
+    }
+}
