@@ -1,1 +1,158 @@
-//! Lattices: the outputs are the paths of an acyclic graph.
+//! Lattices: each output is a path, and each arc is a part.
+//!
+//! A word has exponentially many candidates, but they share their arcs, so every question here
+//! takes time in proportion to the arcs.
+
+mod optima;
+mod paths;
+
+pub(crate) use optima::gap;
+
+use super::{Cost, Shape, Structure};
+use crate::error::{ensure, ensure_finite};
+use crate::number::Real;
+use crate::tableau::{Marks, Tableau};
+use crate::words;
+use crate::{Error, Result};
+
+/// One step of a path.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Arc {
+    /// The state that it leaves.
+    pub from: u32,
+    /// The state that it enters, which has a higher number.
+    pub to: u32,
+    /// What it stands for. Only the lattice's maker reads this.
+    pub label: u32,
+}
+
+/// A view of a lattice. Its outputs are the paths from state 0 to the highest state.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lattice<'a> {
+    arcs: &'a [Arc],
+    /// A row for each arc.
+    marks: Tableau<'a>,
+    states: usize,
+    longest: usize,
+}
+
+impl<'a> Lattice<'a> {
+    /// Reads `marks` as a row for each arc. The arcs are in the order of the states they leave.
+    pub fn new(constraints: usize, arcs: &'a [Arc], marks: impl Into<Marks<'a>>) -> Result<Self> {
+        let marks = Tableau::new(constraints, marks)?;
+        ensure(marks.candidates() == arcs.len(), Error::BadShape)?;
+        let (mut end, mut later, mut longest, mut reached) = (0, u32::MAX, 0, u32::MAX);
+        for arc in arcs.iter().rev() {
+            ensure(arc.from < arc.to && arc.from <= later, Error::BadIndex)?;
+            (end, later) = (end.max(arc.to), arc.from);
+            // The arcs of a path span ranges that do not overlap, and this packs the most such.
+            if arc.to <= reached {
+                (longest, reached) = (longest + 1, arc.from);
+            }
+        }
+        Ok(Self { arcs, marks, states: (end as usize).saturating_add(1), longest })
+    }
+
+    /// The shape of a lattice with this many states and arcs, and at most `longest` arcs in a path.
+    pub const fn shape_for(
+        constraints: usize,
+        states: usize,
+        arcs: usize,
+        longest: usize,
+    ) -> Shape {
+        let per_state = states.saturating_mul(constraints.saturating_add(4));
+        let by_cost = states.saturating_mul(longest.saturating_add(1));
+        Shape {
+            weights: constraints,
+            parts: arcs,
+            longest,
+            workspace: words::total([per_state, arcs, constraints.saturating_mul(3), 2]),
+            slack_workspace: by_cost.saturating_mul(3).saturating_add(1),
+        }
+    }
+
+    /// The arcs. An output lists their indices, from the first of its path to the last.
+    pub const fn arcs(&self) -> &'a [Arc] {
+        self.arcs
+    }
+
+    /// How many states there are.
+    pub const fn states(&self) -> usize {
+        self.states
+    }
+
+    /// Whether paths end with `arc`.
+    pub const fn is_final(&self, arc: &Arc) -> bool {
+        arc.to as usize == self.states.wrapping_sub(1)
+    }
+
+    /// The labels along `path`.
+    pub fn labels(&self, path: &[u32]) -> impl Iterator<Item = u32> + Clone {
+        path.iter().filter_map(|&arc| Some(self.arcs.get(arc as usize)?.label))
+    }
+}
+
+impl<R: Real> Structure<R> for Lattice<'_> {
+    fn shape(&self) -> Shape {
+        Self::shape_for(self.marks.constraints(), self.states, self.arcs.len(), self.longest)
+    }
+
+    fn features(&self, part: usize, visit: &mut dyn FnMut(usize, R)) {
+        self.marks.features(part, visit);
+    }
+
+    fn check(&self, output: &[u32]) -> Result<()> {
+        let end = output.iter().try_fold(0, |state, &arc| {
+            self.arcs.get(arc as usize).filter(|arc| arc.from == state).map(|arc| arc.to)
+        });
+        ensure(end.is_some_and(|end| end as usize == self.states - 1), Error::BadIndex)
+    }
+
+    /// The Hamming cost is one for each arc off the gold path.
+    fn costs(&self, gold: &[u32], cost: Cost<'_>, costs: &mut [R]) -> Result<()> {
+        match cost {
+            Cost::Hamming => {
+                costs.fill(R::ONE);
+                super::tally(gold, -R::ONE, costs);
+            }
+            Cost::Parts(given) => {
+                ensure(given.len() == self.arcs.len(), Error::BadShape)?;
+                ensure_finite(given)?;
+                costs.iter_mut().zip(given).for_each(|(cost, &given)| *cost = given.into());
+            }
+            Cost::ZeroOne | Cost::Matrix(_) => return Err(Error::Unsupported),
+        }
+        Ok(())
+    }
+
+    fn best(&self, scores: &[R], output: &mut [u32], scratch: &mut [u32]) -> Result<usize> {
+        self.best_path(scores, output, scratch)
+    }
+
+    fn k_best(
+        &self,
+        scores: &[R],
+        outputs: &mut [u32],
+        lengths: &mut [u32],
+        scratch: &mut [u32],
+    ) -> Result<usize> {
+        self.best_paths(scores, outputs, lengths, scratch)
+    }
+
+    fn expect(&self, scores: &[R], amounts: &mut [R], scratch: &mut [u32]) -> Result<R> {
+        self.flow(scores, amounts, scratch)
+    }
+
+    /// The costs must be 0 or 1, as Hamming costs are.
+    fn slack_best(
+        &self,
+        scores: &[R],
+        costs: &[R],
+        gold: &[u32],
+        output: &mut [u32],
+        scratch: &mut [u32],
+    ) -> Result<usize> {
+        self.costliest_path(scores, costs, gold, output, scratch)
+    }
+}

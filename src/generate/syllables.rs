@@ -1,0 +1,120 @@
+//! The basic syllable theory of Prince and Smolensky (1993).
+//!
+//! A syllable is (C)V(C). Any input segment may go unparsed, an onset or a nucleus may be filled
+//! by an inserted segment, and a syllable holds at least one input segment.
+
+use super::{Generator, Move};
+use crate::error::ensure;
+use crate::{Error, Result};
+
+/// Where a parse stands: after a whole syllable, after an onset, or after a nucleus.
+const CLOSED: u32 = 0;
+const ONSET: u32 = 1;
+const OPEN: u32 = 2;
+
+/// What becomes of one input segment, with whatever is inserted beside it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Role {
+    /// What it adds to the output: a dot begins a syllable, `C` or `V` is the segment itself, and
+    /// `c` or `v` is inserted. An unparsed segment adds nothing.
+    pub letters: &'static str,
+    /// `C` or `V`, or 0 for either.
+    segment: u8,
+    /// The states that it may follow, a bit for each.
+    after: u8,
+    to: Option<u32>,
+    marks: [u8; 5],
+}
+
+const fn role(letters: &'static str, segment: u8, after: u8, to: u32, marks: [u8; 5]) -> Role {
+    Role { letters, segment, after, to: Some(to), marks }
+}
+
+const BETWEEN: u8 = 1 << CLOSED | 1 << OPEN;
+
+/// Each parse of an input is one sequence of these. The marks are in the order of the constraints.
+const ROLES: [Role; 9] = [
+    role(".C", b'C', BETWEEN, ONSET, [0, 0, 0, 0, 0]),
+    role("C", b'C', 1 << OPEN, CLOSED, [0, 1, 0, 0, 0]),
+    role("V", b'V', 1 << ONSET, OPEN, [0, 0, 0, 0, 0]),
+    role(".V", b'V', BETWEEN, OPEN, [1, 0, 0, 0, 0]),
+    Role { letters: "", segment: 0, after: u8::MAX, to: None, marks: [0, 0, 0, 1, 0] },
+    role(".cV", b'V', BETWEEN, OPEN, [0, 0, 0, 0, 1]),
+    role(".Cv", b'C', BETWEEN, OPEN, [0, 0, 1, 0, 0]),
+    role(".vC", b'C', BETWEEN, CLOSED, [1, 1, 1, 0, 0]),
+    role(".cvC", b'C', BETWEEN, CLOSED, [0, 1, 1, 0, 1]),
+];
+
+/// The parses of a string of consonants and vowels. Its sounds are the letters `.`, `C` and `V`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Syllables<'a> {
+    input: &'a [u8],
+}
+
+impl<'a> Syllables<'a> {
+    /// The names of the constraints, in order.
+    pub const CONSTRAINTS: [&'static str; 5] = ["Onset", "NoCoda", "Fill-Nuc", "Parse", "Fill-Ons"];
+
+    /// Which of them are faithfulness constraints.
+    pub const FAITHFUL: [bool; 5] = [false, false, true, true, true];
+
+    /// The generator for an input made of the letters `C` and `V`.
+    pub fn new(input: &'a [u8]) -> Result<Self> {
+        ensure(input.iter().all(|letter| matches!(letter, b'C' | b'V')), Error::UnknownSegment)?;
+        Ok(Self { input })
+    }
+
+    /// The role that an arc's label stands for. A path has one for each input segment, in order,
+    /// and then a final arc with none.
+    pub fn role(label: u32) -> Option<Role> {
+        ROLES.get(label as usize).copied()
+    }
+
+    fn roles(&self, step: usize) -> impl Iterator<Item = (usize, &Role)> {
+        let segment = self.input.get(step).copied();
+        let suits = move |role: &Role| role.segment == 0 || Some(role.segment) == segment;
+        ROLES.iter().enumerate().filter(move |(_, role)| suits(role))
+    }
+}
+
+impl Generator for Syllables<'_> {
+    fn constraints(&self) -> usize {
+        Self::CONSTRAINTS.len()
+    }
+
+    fn steps(&self) -> usize {
+        self.input.len() + 1
+    }
+
+    fn states(&self) -> usize {
+        3
+    }
+
+    fn choices(&self, step: usize) -> usize {
+        if step < self.input.len() { self.roles(step).count() } else { 1 }
+    }
+
+    fn moves(&self, step: usize, state: u32, visit: &mut dyn FnMut(Move)) {
+        if step < self.input.len() {
+            for (label, role) in self.roles(step) {
+                if role.after.wrapping_shr(state) & 1 == 1 {
+                    visit(Move { label: label as u32, to: role.to.unwrap_or(state) });
+                }
+            }
+        } else if state != ONSET {
+            visit(Move { label: ROLES.len() as u32, to: CLOSED });
+        }
+    }
+
+    fn mark(&self, _: usize, made: Move, marks: &mut [u8]) {
+        if let Some(role) = Self::role(made.label) {
+            crate::words::copy(&role.marks, marks);
+        }
+    }
+
+    /// A listener hears the syllables, but not which of their segments were inserted.
+    fn sounds(&self, label: u32) -> impl Iterator<Item = u16> {
+        let letters = Self::role(label).map_or("", |role| role.letters);
+        letters.bytes().map(|letter| letter.to_ascii_uppercase().into())
+    }
+}

@@ -1,0 +1,254 @@
+//! Paths under scores. Each search goes over the arcs from last to first, so that all that lies
+//! beyond a state is known before any arc into it is met.
+
+use super::{Arc, Lattice};
+use crate::error::ensure;
+use crate::number::{Random, Real};
+use crate::structure::sum_over;
+use crate::words::{Carve, row, row_mut};
+use crate::{Error, Result};
+
+/// The score at `index`. What is not there is impossible.
+#[inline(always)]
+pub(super) fn score_at<R: Real>(scores: &[R], index: usize) -> R {
+    scores.get(index).copied().unwrap_or(-R::INFINITY)
+}
+
+#[inline(always)]
+pub(super) fn set<T>(items: &mut [T], index: usize, item: T) {
+    if let Some(slot) = items.get_mut(index) {
+        *slot = item;
+    }
+}
+
+/// The score of the whole lattice, if it has a path.
+fn whole<R: Real>(onward: &[R]) -> Result<R> {
+    let score = score_at(onward, 0);
+    ensure(score != -R::INFINITY, Error::NoMatch)?;
+    ensure(score.is_finite(), Error::NotFinite)?;
+    Ok(score)
+}
+
+impl Lattice<'_> {
+    /// Each arc with its index, from the last to the first.
+    #[inline]
+    pub(super) fn backward(&self) -> impl Iterator<Item = (usize, &Arc)> {
+        self.arcs.iter().enumerate().rev()
+    }
+
+    /// Takes `width` scores for each state from `scratch`. All are impossible but the end's first.
+    pub(super) fn onward<'s, R: Real>(
+        &self,
+        width: usize,
+        scratch: &mut &'s mut [u32],
+    ) -> Result<&'s mut [R]> {
+        let onward = scratch.carve(self.states.saturating_mul(width))?;
+        onward.fill(-R::INFINITY);
+        set(row_mut(onward, width, self.states - 1), 0, R::ZERO);
+        Ok(onward)
+    }
+
+    fn check_scores<R: Real>(&self, scores: &[R]) -> Result<()> {
+        ensure(scores.len() == self.arcs.len(), Error::BadShape)?;
+        ensure(scores.iter().all(|&score| score < R::INFINITY), Error::NotFinite)
+    }
+
+    /// Writes the path that leaves each state by the arc that `choose` names.
+    pub(super) fn follow(
+        &self,
+        output: &mut [u32],
+        mut choose: impl FnMut(usize) -> Option<u32>,
+    ) -> Result<usize> {
+        let (mut state, mut len) = (0, 0);
+        while state != self.states - 1 {
+            let arc = choose(state).ok_or(Error::NoMatch)?;
+            *output.get_mut(len).ok_or(Error::ShortBuffer)? = arc;
+            (state, len) =
+                (self.arcs.get(arc as usize).ok_or(Error::NoMatch)?.to as usize, len + 1);
+        }
+        Ok(len)
+    }
+
+    /// Viterbi's algorithm.
+    pub(super) fn best_path<R: Real>(
+        &self,
+        scores: &[R],
+        output: &mut [u32],
+        mut scratch: &mut [u32],
+    ) -> Result<usize> {
+        self.check_scores(scores)?;
+        let (onward, chosen) = (self.onward::<R>(1, &mut scratch)?, scratch.carve(self.states)?);
+        for (index, arc) in self.backward() {
+            let score = score_at(scores, index) + score_at(onward, arc.to as usize);
+            if score >= score_at(onward, arc.from as usize) {
+                set(onward, arc.from as usize, score);
+                set(chosen, arc.from as usize, index as u32);
+            }
+        }
+        whole(onward)?;
+        self.follow(output, |state| chosen.get(state).copied())
+    }
+
+    /// Keeps the k best ways onward from each state, each as its first arc and its place in the
+    /// list of the state that this arc enters.
+    pub(super) fn best_paths<R: Real>(
+        &self,
+        scores: &[R],
+        outputs: &mut [u32],
+        lengths: &mut [u32],
+        mut scratch: &mut [u32],
+    ) -> Result<usize> {
+        self.check_scores(scores)?;
+        let k = lengths.len();
+        ensure(outputs.len() >= k.saturating_mul(self.longest), Error::ShortBuffer)?;
+        let onward = self.onward::<R>(k, &mut scratch)?;
+        let ways = scratch.carve::<[u32; 2]>(onward.len())?;
+        let used = scratch.carve::<u32>(self.arcs.len())?;
+        used.fill(0);
+        let mut end = self.arcs.len();
+        while let Some(last) = self.arcs.get(end.wrapping_sub(1)) {
+            let leaving = self.arcs.iter().take(end).rev().take_while(|arc| arc.from == last.from);
+            let start = end - leaving.count();
+            for place in 0..k {
+                let mut best = (-R::INFINITY, [0; 2]);
+                for (index, (arc, &next)) in
+                    self.arcs.iter().zip(&*used).enumerate().take(end).skip(start)
+                {
+                    let beyond = score_at(row(onward, k, arc.to as usize), next as usize);
+                    if score_at(scores, index) + beyond > best.0 {
+                        best = (score_at(scores, index) + beyond, [index as u32, next]);
+                    }
+                }
+                let (score, [arc, next]) = best;
+                if score == -R::INFINITY {
+                    break;
+                }
+                set(row_mut(onward, k, last.from as usize), place, score);
+                set(row_mut(ways, k, last.from as usize), place, [arc, next]);
+                set(used, arc as usize, next + 1);
+            }
+            end = start;
+        }
+        if k > 0 {
+            whole(onward)?;
+        }
+        let found = row(onward, k, 0).iter().take_while(|score| score.is_finite()).count();
+        for (rank, length) in lengths.iter_mut().enumerate().take(found) {
+            let mut place = rank;
+            *length = self.follow(row_mut(outputs, self.longest, rank), |state| {
+                let &[arc, next] = row(ways, k, state).get(place)?;
+                place = next as usize;
+                Some(arc)
+            })? as u32;
+        }
+        Ok(found)
+    }
+
+    /// For each state, the logarithm of the summed exponentials of its ways onward. `joined` is
+    /// told each arc's share of the arcs from its state that have been met so far.
+    fn masses<'s, R: Real>(
+        &self,
+        scores: &[R],
+        scratch: &mut &'s mut [u32],
+        mut joined: impl FnMut(usize, &Arc, R),
+    ) -> Result<&'s [R]> {
+        self.check_scores(scores)?;
+        let onward = self.onward::<R>(1, scratch)?;
+        for (index, arc) in self.backward() {
+            let new = score_at(scores, index) + score_at(onward, arc.to as usize);
+            if new > -R::INFINITY {
+                let old = score_at(onward, arc.from as usize);
+                let top = new.larger(old);
+                let share = (new - top).exp();
+                let sum = share + (old - top).exp();
+                set(onward, arc.from as usize, top + sum.ln());
+                joined(index, arc, share / sum);
+            }
+        }
+        whole(onward)?;
+        Ok(onward)
+    }
+
+    /// The forward-backward algorithm: a unit of probability flows from state 0, and divides at
+    /// each state by the masses that lie beyond.
+    pub(super) fn flow<R: Real>(
+        &self,
+        scores: &[R],
+        amounts: &mut [R],
+        mut scratch: &mut [u32],
+    ) -> Result<R> {
+        let onward = self.masses(scores, &mut scratch, |_, _, _| {})?;
+        let arriving = scratch.carve::<R>(self.states)?;
+        arriving.fill(R::ZERO);
+        set(arriving, 0, R::ONE);
+        for ((arc, &score), amount) in self.arcs.iter().zip(scores).zip(amounts) {
+            let (from, to) = (arc.from as usize, arc.to as usize);
+            let mass = score + score_at(onward, to);
+            *amount = R::ZERO;
+            if mass > -R::INFINITY {
+                *amount = score_at(arriving, from) * (mass - score_at(onward, from)).exp();
+                set(arriving, to, score_at(arriving, to) + *amount);
+            }
+        }
+        whole(onward)
+    }
+
+    /// Draws a path with a chance proportional to the exponential of its score.
+    pub(super) fn sample(
+        &self,
+        scores: &[f32],
+        random: &mut Random,
+        output: &mut [u32],
+        mut scratch: &mut [u32],
+    ) -> Result<usize> {
+        let chosen = scratch.carve(self.states)?;
+        self.masses(scores, &mut scratch, |index, arc, share| {
+            if share >= 1.0 || random.uniform() < share {
+                set(chosen, arc.from as usize, index as u32);
+            }
+        })?;
+        self.follow(output, |state| chosen.get(state).copied())
+    }
+
+    /// The path with the largest slack-rescaled loss: Viterbi's algorithm for each total cost.
+    pub(super) fn costliest_path<R: Real>(
+        &self,
+        scores: &[R],
+        costs: &[R],
+        gold: &[u32],
+        output: &mut [u32],
+        mut scratch: &mut [u32],
+    ) -> Result<usize> {
+        self.check_scores(scores)?;
+        ensure(costs.iter().all(|&cost| cost == R::ZERO || cost == R::ONE), Error::Unsupported)?;
+        let cost_of = |arc: usize| usize::from(score_at(costs, arc) == R::ONE);
+        let width = self.longest + 1;
+        let onward = self.onward::<R>(width, &mut scratch)?;
+        let chosen = scratch.carve::<u32>(onward.len())?;
+        for (index, arc) in self.backward() {
+            let (from, to) = (arc.from as usize, arc.to as usize);
+            for (rest, cost) in (cost_of(index)..width).enumerate() {
+                let score = score_at(scores, index) + score_at(row(onward, width, to), rest);
+                if score >= score_at(row(onward, width, from), cost) {
+                    set(row_mut(onward, width, from), cost, score);
+                    set(row_mut(chosen, width, from), cost, index as u32);
+                }
+            }
+        }
+        let (gold_score, gold_cost) = (sum_over(gold, scores), sum_over(gold, costs));
+        let (mut worst, mut largest) = (None, R::ZERO);
+        for (cost, &score) in row(onward, width, 0).iter().enumerate() {
+            let loss = (R::from(cost as f32) - gold_cost) * (R::ONE + (score - gold_score));
+            if score.is_finite() && loss > largest {
+                (worst, largest) = (Some(cost), loss);
+            }
+        }
+        let mut gold = gold.iter().copied();
+        self.follow(output, |state| {
+            let Some(left) = &mut worst else { return gold.next() };
+            let arc = *row(chosen, width, state).get(*left)?;
+            *left = left.checked_sub(cost_of(arc as usize))?;
+            Some(arc)
+        })
+    }
+}
