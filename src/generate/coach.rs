@@ -85,7 +85,7 @@ impl<'s> Search<'s> {
     fn add(&mut self, sounds: impl Iterator<Item = u16>) -> Result<()> {
         let slots = row_mut(self.segments, self.longest, self.found);
         let len =
-            slots.iter_mut().zip(sounds).map(|(slot, sound)| *slot = sound).fold(0, |n, ()| n + 1);
+            slots.iter_mut().zip(sounds).map(|(slot, sound)| *slot = sound).count();
         let place = self.heard.insert(slots.get(..len).unwrap_or_default())?;
         *self.forms.get_mut(self.found).ok_or(Error::Full)? =
             Form { place, len: len as u32, chance: 0.0 };
@@ -128,6 +128,14 @@ impl<'a> Coach<'a> {
             Grammar::scratch_words(shape),
         ]);
         Ok(Size { shape, words })
+    }
+
+    /// The most bytes that `k` pronunciations of `word` take as text.
+    pub fn text_bytes(rules: &Rules<'_>, word: &[u8], k: usize) -> Result<usize> {
+        let names = (0..rules.segments.count()).map(|segment| rules.segments.name(segment).len());
+        let widest = names.max().unwrap_or(0).saturating_add(1);
+        let segments = Edits::new(rules, &rules.read(word)?).longest();
+        Ok(segments.saturating_mul(widest).saturating_add(1).saturating_mul(k))
     }
 
     /// Takes pronunciations in the order of their best candidates, until k - 1 errors are each

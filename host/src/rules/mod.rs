@@ -1,1 +1,64 @@
-//! Rules files, and the tableaux that they generate.
+//! Rules files, and the tableaux that rules or the syllable theory make of words.
+//!
+//! [`read`] compiles a file to the bytes that a device reads. `docs/rules.md` describes both.
+
+mod automaton;
+mod compile;
+mod inventory;
+mod notation;
+mod source;
+
+pub use compile::parse;
+
+use crate::{Error, Result, files};
+use rankle::generate::{MOST_SEGMENTS, Rules, Word};
+use std::path::Path;
+
+/// A rules file, compiled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Compiled {
+    /// The names of the constraints, in file order.
+    pub constraints: Vec<String>,
+    /// Which of them are faithfulness constraints.
+    pub faithful: Vec<bool>,
+    /// The most edits in a word, if there is a limit.
+    pub most_edits: Option<u32>,
+    /// The most insertions in one place, which is 0 if no edit inserts.
+    pub most_insertions: u32,
+    bytes: Vec<u8>,
+}
+
+/// Reads and compiles a rules file.
+pub fn read(path: &Path) -> Result<Compiled> {
+    parse(&files::read_text(path)?).map_err(|error| error.in_file(path))
+}
+
+impl Compiled {
+    /// The pack's section [`rankle::generate::RULES`].
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The view from which the core generates.
+    pub fn rules(&self) -> Rules<'_> {
+        Rules::open(&self.bytes).expect("the compiler writes sound rules")
+    }
+
+    /// The segments of a word. An error names the character at which it cannot be read.
+    pub fn word(&self, text: &str) -> Result<Word> {
+        let rules = self.rules();
+        rules.read(text.as_bytes()).map_err(|_| {
+            let shown: String = text.chars().take(40).collect();
+            let Some(offset) = rules.unknown(text.as_bytes()) else {
+                let cause = format!("`{shown}…` has more than {MOST_SEGMENTS} segments");
+                return Error::input(cause, "give one word or short phrase at a time");
+            };
+            let (place, unknown) = (text[..offset].chars().count() + 1, text[offset..].chars().next());
+            let unknown = unknown.unwrap_or_default();
+            Error::input(
+                format!("`{shown}` has an unknown segment at character {place}: `{unknown}` (U+{:04X})", u32::from(unknown)),
+                "add it to `segments`, [spellings] or `ignore` in the rules",
+            )
+        })
+    }
+}

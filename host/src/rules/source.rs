@@ -1,0 +1,132 @@
+//! A rules file as TOML, in which every piece of text knows its place.
+
+use crate::{Error, Result};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+/// A string of the file, or part of one.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Text<'a> {
+    pub text: &'a str,
+    file: &'a str,
+    /// Where it starts in the file.
+    at: usize,
+}
+
+impl<'a> Text<'a> {
+    fn new(text: &'a str, file: &'a str, span: std::ops::Range<usize>) -> Self {
+        let quoted = file.get(span.clone()).and_then(|raw| raw.find(text));
+        Self { text, file, at: span.start + quoted.unwrap_or(0) }
+    }
+
+    /// The part from byte `start` up to byte `end`.
+    pub fn part(self, start: usize, end: usize) -> Self {
+        // With escapes in the string, its own start is the nearest place that is sure.
+        let is_verbatim = self.file.get(self.at..).is_some_and(|raw| raw.starts_with(self.text));
+        Self { text: &self.text[start..end], at: self.at + if is_verbatim { start } else { 0 }, ..self }
+    }
+
+    /// Its parts between spaces and commas.
+    pub fn words(self) -> impl Iterator<Item = Self> {
+        let words = self.text.split(|c: char| c.is_whitespace() || c == ',');
+        words.filter(|word| !word.is_empty()).map(move |word| {
+            let start = word.as_ptr().addr() - self.text.as_ptr().addr();
+            self.part(start, start + word.len())
+        })
+    }
+
+    /// A fault here.
+    pub fn error(self, cause: impl Into<String>, mend: impl Into<String>) -> Error {
+        let before = &self.file[..self.file.floor_char_boundary(self.at)];
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        Error::input(cause, mend).at(before.matches('\n').count() + 1, line.chars().count() + 1)
+    }
+}
+
+/// A key and its value.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Entry<'a> {
+    pub key: Text<'a>,
+    value: &'a Spanned<DeValue<'a>>,
+}
+
+pub(super) fn parse(file: &str) -> Result<Spanned<DeTable<'_>>> {
+    DeTable::parse(file).map_err(|error| {
+        let mend = "write name = \"text\" in straight quotes, and quote a name that has more than \
+                    ASCII letters, digits and hyphens";
+        let mend = if error.message().contains("duplicate") { "keep one of them" } else { mend };
+        let place = Text::new("", file, error.span().unwrap_or_default());
+        place.error(format!("this is not TOML: {}", error.message()), mend)
+    })
+}
+
+/// The entries of a table, in file order.
+pub(super) fn entries<'a>(table: &'a DeTable<'a>, file: &'a str) -> Vec<Entry<'a>> {
+    let entry = |(key, value): (&'a Spanned<_>, _)| {
+        let name: &std::borrow::Cow<'_, str> = key.get_ref();
+        Entry { key: Text::new(name, file, key.span()), value }
+    };
+    let mut entries: Vec<_> = table.iter().map(entry).collect();
+    entries.sort_by_key(|entry| entry.key.at);
+    entries
+}
+
+/// The entry for each of the `known` keys, in any letter case. Any other key is a fault.
+pub(super) fn select<'a, const N: usize>(
+    entries: Vec<Entry<'a>>,
+    known: [&str; N],
+) -> Result<[Option<Entry<'a>>; N]> {
+    let mut found = [None; N];
+    for entry in entries {
+        let key = entry.key.text.to_lowercase().replace('_', "-");
+        let index = known.iter().position(|&known| known == key).ok_or_else(|| {
+            let cause = format!("`{}` means nothing here", entry.key.text);
+            entry.key.error(cause, format!("use one of {}", known.join(", ")))
+        })?;
+        if found[index].replace(entry).is_some() {
+            return Err(entry.key.error(format!("`{key}` is given twice"), "keep one of them"));
+        }
+    }
+    Ok(found)
+}
+
+impl<'a> Entry<'a> {
+    fn must_be(self, what: &str, mend: String) -> Error {
+        self.key.error(format!("`{}` must be {what}", self.key.text), mend)
+    }
+
+    pub fn table(self) -> Result<Vec<Self>> {
+        let table = self.value.get_ref().as_table().ok_or_else(|| {
+            self.must_be("a table", format!("put its lines under the heading [{}]", self.key.text))
+        })?;
+        Ok(entries(table, self.key.file))
+    }
+
+    /// Its string, or each string of its list.
+    pub fn texts(self) -> Result<Vec<Text<'a>>> {
+        let values = match self.value.get_ref() {
+            DeValue::Array(values) => values.iter().collect(),
+            _ => vec![self.value],
+        };
+        let text = |value: &'a Spanned<DeValue<'a>>| {
+            let text = value.get_ref().as_str().ok_or_else(|| {
+                self.must_be("text", "write = \"text\", or a list = [\"one\", \"another\"]".into())
+            })?;
+            Ok(Text::new(text, self.key.file, value.span()))
+        };
+        values.into_iter().map(text).collect()
+    }
+
+    pub fn words(self) -> Result<Vec<Text<'a>>> {
+        Ok(self.texts()?.into_iter().flat_map(Text::words).collect())
+    }
+
+    /// Its whole number, from 1 to `most`.
+    pub fn count(self, most: u32) -> Result<u32> {
+        let integer = self.value.get_ref().as_integer();
+        let count = integer.and_then(|n| u32::from_str_radix(n.as_str(), n.radix()).ok());
+        count.filter(|count| (1..=most).contains(count)).ok_or_else(|| {
+            self.must_be(&format!("a whole number from 1 to {most}"), "write it without quotes".into())
+        })
+    }
+}
