@@ -84,8 +84,7 @@ impl<'s> Search<'s> {
 
     fn add(&mut self, sounds: impl Iterator<Item = u16>) -> Result<()> {
         let slots = row_mut(self.segments, self.longest, self.found);
-        let len =
-            slots.iter_mut().zip(sounds).map(|(slot, sound)| *slot = sound).count();
+        let len = slots.iter_mut().zip(sounds).map(|(slot, sound)| *slot = sound).count();
         let place = self.heard.insert(slots.get(..len).unwrap_or_default())?;
         *self.forms.get_mut(self.found).ok_or(Error::Full)? =
             Form { place, len: len as u32, chance: 0.0 };

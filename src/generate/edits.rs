@@ -87,8 +87,8 @@ impl<'a> Edits<'a> {
 
     /// Bounds what [`Edits::hear`] builds from this many forms.
     pub fn hearing_size(&self, forms: usize) -> super::Size {
-        let sounds = self.longest().saturating_mul(forms).max(1);
-        let size = self.size(sounds);
+        let sounds = self.longest().saturating_mul(forms);
+        let size = self.listening_size(sounds);
         super::Size { words: size.words.saturating_add(Heard::words(sounds)), ..size }
     }
 

@@ -71,9 +71,15 @@ pub trait Generator {
     /// What a listener hears of the move with this label.
     fn sounds(&self, label: u32) -> impl Iterator<Item = u16>;
 
-    /// Bounds the lattice for heard forms of this many sounds in all: 0 for the plain lattice.
-    fn size(&self, heard: usize) -> Size {
-        unfold::size(self, heard)
+    /// Bounds what [`Generator::lattice`] builds.
+    fn size(&self) -> Size {
+        unfold::size(self, 1)
+    }
+
+    /// Bounds what [`Generator::listen`] builds for heard forms of this many sounds in all.
+    fn listening_size(&self, sounds: usize) -> Size {
+        // A place after each sound, one before them all, and one for anything else.
+        unfold::size(self, sounds.saturating_add(2))
     }
 
     /// Builds the lattice of all candidates at the front of `memory`, and leaves the rest.

@@ -35,8 +35,8 @@ impl Refined<'_> {
     }
 }
 
-pub(super) fn size<G: Generator + ?Sized>(generator: &G, heard: usize) -> Size {
-    let places = if heard == 0 { 1 } else { heard.saturating_add(2) };
+/// Bounds the lattice for a trie with this many places.
+pub(super) fn size<G: Generator + ?Sized>(generator: &G, places: usize) -> Size {
     let widest = generator.states().saturating_mul(places);
     let (mut width, mut states, mut arcs, mut longest) = (1usize, 1usize, 0usize, 0);
     for choices in (0..generator.steps()).map(|step| generator.choices(step)) {
@@ -51,7 +51,7 @@ pub(super) fn size<G: Generator + ?Sized>(generator: &G, heard: usize) -> Size {
         words_for::<Arc>(arcs),
         words_for::<u8>(arcs.saturating_mul(constraints)),
         width,
-        if heard == 0 { 0 } else { arcs },
+        if places > 1 { arcs } else { 0 },
         words_for::<u64>(width.saturating_mul(2)),
     ]);
     Size { shape: Lattice::shape_for(constraints, states, arcs, longest), words }

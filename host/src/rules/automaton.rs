@@ -28,7 +28,11 @@ struct State {
 
 impl Automaton {
     /// The automaton for sequences and their constraints, unless it would be too large.
-    pub fn new(sequences: &[(usize, Sequence)], segments: usize, constraints: usize) -> Option<Self> {
+    pub fn new(
+        sequences: &[(usize, Sequence)],
+        segments: usize,
+        constraints: usize,
+    ) -> Option<Self> {
         let sets: IndexSet<_> = sequences.iter().flat_map(|(_, sequence)| sequence).collect();
         let (mut kinds, mut samples, mut column_of) = (IndexSet::new(), Vec::new(), Vec::new());
         for segment in 0..segments as u16 {
@@ -55,12 +59,20 @@ impl Automaton {
         let most = Rules::MOST_STATES.min(MOST_CELLS / widest);
         let (mut states, mut next) = (IndexSet::from([after(&State::default(), 0)]), Vec::new());
         while let Some(state) = states.get_index(next.len() / samples.len()).cloned() {
-            next.extend(samples.iter().map(|&segment| states.insert_full(after(&state, segment)).0));
+            next.extend(
+                samples.iter().map(|&segment| states.insert_full(after(&state, segment)).0),
+            );
             if states.len() > most {
                 return None;
             }
         }
-        let marks = |state: &State| (0..constraints).map(|c| state.marked.contains(&c).into()).collect();
-        Some(Self { column_of, columns: samples.len(), next, marks: states.iter().map(marks).collect() })
+        let marks =
+            |state: &State| (0..constraints).map(|c| state.marked.contains(&c).into()).collect();
+        Some(Self {
+            column_of,
+            columns: samples.len(),
+            next,
+            marks: states.iter().map(marks).collect(),
+        })
     }
 }

@@ -27,45 +27,67 @@ struct Patterns {
 /// Compiles the text of a rules file.
 pub fn parse(file: &str) -> Result<Compiled> {
     if file.len() > MOST_BYTES {
-        return Err(Error::input("a rules file may have 1 MB", "check that this is the rules file"));
+        return Err(Error::input(
+            "a rules file may have 1 MB",
+            "check that this is the rules file",
+        ));
     }
     let document = source::parse(file)?;
     let [segments, ignore, spellings, classes, generator, constraints] = source::select(
         source::entries(document.get_ref(), file),
         ["segments", "ignore", "spellings", "classes", "gen", "constraints"],
     )?;
-    let segments = required(segments, "`segments`", "begin the file with segments = \"p t k a i\"")?;
+    let segments =
+        required(segments, "`segments`", "begin the file with segments = \"p t k a i\"")?;
     let inventory = inventory(segments, ignore, spellings, classes)?;
 
-    let generator = required(generator, "[gen]", "add it, with edits = [\"∅ → a\", \"t → ∅ / _ #\"]")?;
+    let generator =
+        required(generator, "[gen]", "add it, with edits = [\"∅ → a\", \"t → ∅ / _ #\"]")?;
     let [edits, most_edits, most_insertions] =
         source::select(generator.table()?, ["edits", "most-edits", "most-insertions"])?;
-    let edits = edits.ok_or_else(|| generator.key.error("[gen] has no `edits`", "add edits = [\"∅ → a\"]"))?;
+    let edits = edits
+        .ok_or_else(|| generator.key.error("[gen] has no `edits`", "add edits = [\"∅ → a\"]"))?;
     let mut patterns = Patterns::default();
     for text in edits.texts()? {
-        patterns.permitted.extend(notation::edits(text, &inventory)?.into_iter().map(|edit| (0, edit)));
+        patterns
+            .permitted
+            .extend(notation::edits(text, &inventory)?.into_iter().map(|edit| (0, edit)));
         patterns.check_size(text)?;
     }
     let most_edits = most_edits.map(|entry| entry.count(Rules::MOST_EDITS)).transpose()?;
-    let most_insertions = most_insertions.map_or(Ok(1), |entry| entry.count(Rules::MOST_INSERTIONS))?;
+    let most_insertions =
+        most_insertions.map_or(Ok(1), |entry| entry.count(Rules::MOST_INSERTIONS))?;
     let inserts = patterns.permitted.iter().any(|(_, edit)| edit.from.contains(&0));
     let most_insertions = if inserts { most_insertions } else { 0 };
 
-    let table = required(constraints, "[constraints]", "add it, with lines such as Dep = \"∅ → a\"")?;
+    let table =
+        required(constraints, "[constraints]", "add it, with lines such as Dep = \"∅ → a\"")?;
     let (mut constraints, mut faithful) = (IndexSet::new(), Vec::new());
     for constraint in table.table()? {
         let name = constraint.key.text.trim();
-        if name.is_empty() || name.contains(char::is_control) || !constraints.insert(canonical(name).into_owned()) {
-            return Err(constraint.key.error(format!("{name:?} cannot name a constraint"), "give each a name of its own"));
+        if name.is_empty()
+            || name.contains(char::is_control)
+            || !constraints.insert(canonical(name).into_owned())
+        {
+            return Err(constraint.key.error(
+                format!("{name:?} cannot name a constraint"),
+                "give each a name of its own",
+            ));
         }
         faithful.push(patterns.add(faithful.len(), constraint, &inventory)?);
     }
     if constraints.is_empty() {
-        return Err(table.key.error("there are no constraints", "add lines such as Dep = \"∅ → a\""));
+        return Err(table
+            .key
+            .error("there are no constraints", "add lines such as Dep = \"∅ → a\""));
     }
-    let automaton = Automaton::new(&patterns.markedness, inventory.segments.len(), constraints.len());
+    let automaton =
+        Automaton::new(&patterns.markedness, inventory.segments.len(), constraints.len());
     let automaton = automaton.ok_or_else(|| {
-        table.key.error("the markedness constraints have too much to remember", "use fewer or shorter sequences")
+        table.key.error(
+            "the markedness constraints have too much to remember",
+            "use fewer or shorter sequences",
+        )
     })?;
 
     let limits = [constraints.len() as u32, most_edits.unwrap_or(0), most_insertions];
@@ -109,7 +131,9 @@ impl Patterns {
     /// Adds a constraint's patterns, and tells whether it is a faithfulness constraint.
     fn add(&mut self, index: usize, constraint: Entry<'_>, inventory: &Inventory) -> Result<bool> {
         let texts = constraint.texts()?;
-        let first = texts.first().ok_or_else(|| constraint.key.error("this marks nothing", "give it a pattern"))?;
+        let first = texts
+            .first()
+            .ok_or_else(|| constraint.key.error("this marks nothing", "give it a pattern"))?;
         let is_faithfulness = notation::is_edit(*first);
         for text in texts {
             if notation::is_edit(text) != is_faithfulness {
@@ -138,7 +162,9 @@ impl Patterns {
     fn bytes(&self, limits: [u32; 3], inventory: &Inventory, automaton: &Automaton) -> Vec<u8> {
         let edits = self.permitted.iter().chain(&self.faithfulness);
         let sets: IndexSet<&Set> = edits
-            .flat_map(|(_, edit)| [&edit.from, &edit.to].into_iter().chain(&edit.left).chain(&edit.right))
+            .flat_map(|(_, edit)| {
+                [&edit.from, &edit.to].into_iter().chain(&edit.left).chain(&edit.right)
+            })
             .collect();
         let segments: Vec<&str> = inventory.segments.iter().map(String::as_str).collect();
         let spellings = inventory.spellings();
@@ -150,15 +176,22 @@ impl Patterns {
             writer.block(|writer| {
                 for set in &sets {
                     let mut bits = vec![0u8; segments.len().div_ceil(8)];
-                    set.iter().for_each(|&segment| bits[usize::from(segment / 8)] |= 1 << (segment % 8));
+                    set.iter()
+                        .for_each(|&segment| bits[usize::from(segment / 8)] |= 1 << (segment % 8));
                     writer.bytes(&bits);
                 }
             });
             let Automaton { column_of, columns, next, marks } = automaton;
-            [marks.len(), *columns].iter().chain(column_of).chain(next).for_each(|&n| writer.count(n));
+            [marks.len(), *columns]
+                .iter()
+                .chain(column_of)
+                .chain(next)
+                .for_each(|&n| writer.count(n));
             marks.iter().for_each(|row| writer.bytes(row));
 
-            let name = |set: &Set, writer: &mut Writer<'_>| writer.count(sets.get_index_of(set).unwrap_or(0));
+            let name = |set: &Set, writer: &mut Writer<'_>| {
+                writer.count(sets.get_index_of(set).unwrap_or(0))
+            };
             for edits in [&self.permitted, &self.faithfulness] {
                 writer.block(|writer| {
                     for (constraint, Edit { from, to, left, right }) in edits {

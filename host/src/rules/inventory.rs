@@ -55,8 +55,12 @@ impl Inventory {
             let mend = "list each letter that bears it, with the diacritic, as a segment";
             return Err(spelling.error(format!("`{text}` does not begin with a letter"), mend));
         }
-        if parts.len() > LONGEST || parts.iter().copied().filter(is_diacritic).count() > MOST_DIACRITICS {
-            let cause = format!("`{text}` has more than {LONGEST} characters or {MOST_DIACRITICS} diacritics");
+        if parts.len() > LONGEST
+            || parts.iter().copied().filter(is_diacritic).count() > MOST_DIACRITICS
+        {
+            let cause = format!(
+                "`{text}` has more than {LONGEST} characters or {MOST_DIACRITICS} diacritics"
+            );
             return Err(spelling.error(cause, "put spaces between segments"));
         }
         match self.spelled.insert(canonical(text).into(), segment) {

@@ -53,10 +53,14 @@ impl Compiled {
                 let cause = format!("`{shown}…` has more than {MOST_SEGMENTS} segments");
                 return Error::input(cause, "give one word or short phrase at a time");
             };
-            let (place, unknown) = (text[..offset].chars().count() + 1, text[offset..].chars().next());
+            let (place, unknown) =
+                (text[..offset].chars().count() + 1, text[offset..].chars().next());
             let unknown = unknown.unwrap_or_default();
             Error::input(
-                format!("`{shown}` has an unknown segment at character {place}: `{unknown}` (U+{:04X})", u32::from(unknown)),
+                format!(
+                    "`{shown}` has an unknown segment at character {place}: `{unknown}` (U+{:04X})",
+                    u32::from(unknown)
+                ),
                 "add it to `segments`, [spellings] or `ignore` in the rules",
             )
         })

@@ -57,7 +57,10 @@ pub(super) fn edits(text: Text<'_>, inventory: &Inventory) -> Result<Vec<Edit>> 
     let mut parser = Parser::new(text, inventory);
     parser.take(&["*"]);
     let from = parser.side()?;
-    parser.expect(&["→", "->", ">"], "write an edit as a → b, with one segment, class or ∅ on each side")?;
+    parser.expect(
+        &["→", "->", ">"],
+        "write an edit as a → b, with one segment, class or ∅ on each side",
+    )?;
     let to = parser.side()?;
     let (mut lefts, mut rights) = (vec![vec![]], vec![vec![]]);
     if parser.take(&["/"]) {
@@ -70,17 +73,22 @@ pub(super) fn edits(text: Text<'_>, inventory: &Inventory) -> Result<Vec<Edit>> 
 
     let pairs: Vec<(Set, Set)> = match (from.len(), to.len()) {
         (sources, results) if sources == results => from.into_iter().zip(to).collect(),
-        (1, _) | (_, 1) => vec![(from.into_iter().flatten().collect(), to.into_iter().flatten().collect())],
+        (1, _) | (_, 1) => {
+            vec![(from.into_iter().flatten().collect(), to.into_iter().flatten().collect())]
+        }
         (sources, results) => {
             let cause = format!("a list of {sources} cannot be paired with a list of {results}");
-            return Err(text.error(cause, "make them equally long, or name classes to pair all with all"));
+            return Err(
+                text.error(cause, "make them equally long, or name classes to pair all with all")
+            );
         }
     };
     if pairs.iter().all(|(from, to)| from == to && from.len() == 1) {
         return Err(text.error("this edit changes nothing", "write what the segment becomes"));
     }
     let mut edits = Vec::new();
-    for (left, right) in lefts.iter().flat_map(|left| rights.iter().map(move |right| (left, right))) {
+    for (left, right) in lefts.iter().flat_map(|left| rights.iter().map(move |right| (left, right)))
+    {
         check_edges(text, left.get(1..).unwrap_or_default())?;
         check_edges(text, &right[..right.len().saturating_sub(1)])?;
         for (from, to) in pairs.iter().cloned() {
@@ -92,7 +100,10 @@ pub(super) fn edits(text: Text<'_>, inventory: &Inventory) -> Result<Vec<Edit>> 
 
 fn check_edges(text: Text<'_>, inner: &[Set]) -> Result<()> {
     match inner.iter().any(|set| set.iter().eq(&[0])) {
-        true => Err(text.error("nothing lies beyond `#`, the edge of the word", "put `#` first or last")),
+        true => {
+            Err(text
+                .error("nothing lies beyond `#`, the edge of the word", "put `#` first or last"))
+        }
         false => Ok(()),
     }
 }
@@ -180,7 +191,8 @@ impl<'a> Parser<'a> {
             let name = feature.part(feature.text.len() - name.len(), feature.text.len());
             let name = if name.text.is_empty() { self.next() } else { name };
             let class = self.inventory.find(name.text).ok_or_else(|| unknown(name))?;
-            members.retain(|segment| class.contains(segment) != feature.text.starts_with(['-', '−']));
+            members
+                .retain(|segment| class.contains(segment) != feature.text.starts_with(['-', '−']));
             if self.peek().text.is_empty() || self.peek().text == "]" {
                 self.expect(&["]"], "close the bracket")?;
                 break;
@@ -218,7 +230,9 @@ impl<'a> Parser<'a> {
             let is_optional = self.take(&["("]);
             *(if is_optional { &mut self.optional } else { &mut self.items }) += 1;
             if self.items > MOST_ITEMS || self.optional > MOST_OPTIONAL {
-                let cause = format!("a pattern may have {MOST_ITEMS} items and {MOST_OPTIONAL} optional parts");
+                let cause = format!(
+                    "a pattern may have {MOST_ITEMS} items and {MOST_OPTIONAL} optional parts"
+                );
                 return Err(token.error(cause, "shorten it"));
             }
             let mut endings = vec![vec![]];

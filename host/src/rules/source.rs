@@ -23,7 +23,11 @@ impl<'a> Text<'a> {
     pub fn part(self, start: usize, end: usize) -> Self {
         // With escapes in the string, its own start is the nearest place that is sure.
         let is_verbatim = self.file.get(self.at..).is_some_and(|raw| raw.starts_with(self.text));
-        Self { text: &self.text[start..end], at: self.at + if is_verbatim { start } else { 0 }, ..self }
+        Self {
+            text: &self.text[start..end],
+            at: self.at + if is_verbatim { start } else { 0 },
+            ..self
+        }
     }
 
     /// Its parts between spaces and commas.
@@ -126,7 +130,10 @@ impl<'a> Entry<'a> {
         let integer = self.value.get_ref().as_integer();
         let count = integer.and_then(|n| u32::from_str_radix(n.as_str(), n.radix()).ok());
         count.filter(|count| (1..=most).contains(count)).ok_or_else(|| {
-            self.must_be(&format!("a whole number from 1 to {most}"), "write it without quotes".into())
+            self.must_be(
+                &format!("a whole number from 1 to {most}"),
+                "write it without quotes".into(),
+            )
         })
     }
 }

@@ -1,1 +1,0 @@
-//! Words and rules: generating candidates, and coaching.

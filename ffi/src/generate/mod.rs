@@ -1,0 +1,63 @@
+//! Words and rules: generating candidates, and coaching.
+
+pub mod coach;
+pub mod lattice;
+pub mod speech;
+
+use crate::memory;
+use crate::pack::Pack;
+use crate::status::{Status, status};
+use core::ffi::c_char;
+use rankle::error::ensure;
+use rankle::{Error, Result, generate};
+
+/// The rules of a pack. They borrow its bytes, may be copied, and may be shared among threads.
+#[repr(C)]
+pub struct Rules {
+    /// Private.
+    pub opaque: [usize; 40],
+}
+
+#[repr(C)]
+struct OpenRules<'a> {
+    seal: usize,
+    rules: generate::Rules<'a>,
+}
+
+const SEAL: usize = 0x5255_4c45;
+const _: () = assert!(
+    size_of::<OpenRules<'_>>() <= size_of::<Rules>()
+        && align_of::<OpenRules<'_>>() <= align_of::<Rules>()
+);
+
+impl Rules {
+    unsafe fn open<'a>(rules: *const Self) -> Result<&'a generate::Rules<'a>> {
+        ensure(*memory::reference(rules.cast::<usize>())? == SEAL, Error::BadPointer)?;
+        Ok(&(*rules.cast::<OpenRules<'a>>()).rules)
+    }
+}
+
+/// Checks the rules that `rankle pack --rules` put in a pack.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_rules_open(pack: *const Pack, rules: *mut Rules) -> Status {
+    status(|| {
+        let opened = OpenRules { seal: SEAL, rules: generate::Rules::of(Pack::open(pack)?)? };
+        memory::result(rules.cast())?.write(opened);
+        Ok(())
+    })
+}
+
+/// Gives how many bytes of `word` the rules can read. Unless that is all of them, it is the place
+/// of the unknown segment for which other calls refuse the word.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_rules_readable(
+    rules: *const Rules,
+    word: *const c_char,
+    bytes: *mut usize,
+) -> Status {
+    status(|| {
+        let word = memory::text(word)?;
+        memory::result(bytes)?.write(Rules::open(rules)?.unknown(word).unwrap_or(word.len()));
+        Ok(())
+    })
+}
