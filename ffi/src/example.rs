@@ -54,6 +54,8 @@ pub struct Example {
     pub cost_count: u32,
     /// The example's place in the training set, from 0, for `eg`.
     pub number: u32,
+    /// How many times the example counts, for learners of weights. 0 stands for 1.
+    pub weight: f32,
 }
 
 impl Example {
@@ -118,7 +120,12 @@ impl Example {
             _ => return Err(Error::BadSetting),
         };
         ensure(self.cost >= RANKLE_COST_MATRIX || costs.is_empty(), Error::BadSetting)?;
-        Ok(Observation { evidence, cost, number: Some(self.number) })
+        Ok(Observation {
+            evidence,
+            cost,
+            number: Some(self.number),
+            weight: if self.weight == 0.0 { 1.0 } else { self.weight },
+        })
     }
 }
 

@@ -61,12 +61,14 @@ pub struct Observation<'a> {
     pub cost: Cost<'a>,
     /// The example's place in a training set, for learners that keep something for each.
     pub number: Option<u32>,
+    /// How many times the example counts, for learners of weights.
+    pub weight: f32,
 }
 
 impl<'a> From<Evidence<'a>> for Observation<'a> {
     #[inline]
     fn from(evidence: Evidence<'a>) -> Self {
-        Self { evidence, cost: Cost::Hamming, number: None }
+        Self { evidence, cost: Cost::Hamming, number: None, weight: 1.0 }
     }
 }
 

@@ -141,6 +141,7 @@ impl<'a> Lessons<'a> {
                 evidence,
                 cost: costs.map_or(Cost::Hamming, Cost::Parts),
                 number: Some(index as u32),
+                weight: 1.0,
             },
         )
     }

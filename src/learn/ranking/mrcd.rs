@@ -22,11 +22,12 @@ pub struct Mrcd {
     pub capacity: u32,
 }
 
-struct Fields<'a> {
-    values: &'a mut [f32],
-    count: &'a mut u32,
-    pairs: &'a mut [u32],
-    work: &'a mut [u32],
+/// The pairs that support a ranking, and that ranking.
+pub(crate) struct Support<'a> {
+    pub values: &'a mut [f32],
+    pub count: &'a mut u32,
+    pub pairs: &'a mut [u32],
+    pub work: &'a mut [u32],
 }
 
 impl Mrcd {
@@ -50,18 +51,18 @@ impl Mrcd {
             .with(Kind::Cache, Pairs::scratch_words(constraints, pairs).saturating_add(constraints))
     }
 
-    fn fields<'a>(&self, constraints: usize, mut words: &'a mut [u32]) -> Result<Fields<'a>> {
+    fn support<'a>(&self, constraints: usize, mut words: &'a mut [u32]) -> Result<Support<'a>> {
         let values = words.carve(constraints)?;
         let count = words.split_off_first_mut().ok_or(Error::ShortBuffer)?;
         let pairs =
             words.carve(self.pairs(constraints).saturating_mul(Pairs::width(constraints)))?;
-        Ok(Fields { values, count, pairs, work: words })
+        Ok(Support { values, count, pairs, work: words })
     }
 }
 
-impl Fields<'_> {
+impl Support<'_> {
     /// Adds the pair that `write` writes and ranks again, or changes nothing.
-    fn add(&mut self, start: &[f32], write: impl FnOnce(&mut [u32])) -> Result<()> {
+    pub(crate) fn add(&mut self, start: &[f32], write: impl FnOnce(&mut [u32])) -> Result<()> {
         let (width, count) = (Pairs::width(start.len()), *self.count as usize);
         let slot = words::row_mut(self.pairs, width, count);
         ensure(!slot.is_empty(), Error::Full)?;
@@ -118,17 +119,17 @@ impl Method for Mrcd {
         observation: &Observation<'_>,
         mut scratch: &mut [u32],
     ) -> Result<Outcome> {
-        let mut fields = self.fields(state.start.len(), state.words)?;
+        let mut support = self.support(state.start.len(), state.words)?;
         let mut contrast = Contrast::carve(state.start.len(), &mut scratch)?;
         if !contrast.find(
             example,
-            &Evaluation::ranking(fields.values, Ties::Open),
+            &Evaluation::ranking(support.values, Ties::Open),
             &observation.evidence,
             scratch,
         )? {
             return Ok(Outcome::Right);
         }
-        match fields.add(state.start, |pair| Pairs::write(contrast.excess(), pair)) {
+        match support.add(state.start, |pair| Pairs::write(contrast.excess(), pair)) {
             Err(Error::Inconsistent) => Ok(Outcome::Contradiction),
             added => added.map(|()| Outcome::Mistake),
         }
@@ -136,15 +137,15 @@ impl Method for Mrcd {
 
     /// Takes in the old pairs one by one, less any that the remaining constraints cannot satisfy.
     fn carry_over(&self, state: StateMut<'_>, old: &Snapshot<'_>, origins: &[u32]) -> bool {
-        let Ok(mut fields) = self.fields(state.start.len(), state.words) else { return false };
-        words::copy(state.start, fields.values);
+        let Ok(mut support) = self.support(state.start.len(), state.words) else { return false };
+        words::copy(state.start, support.values);
         let (old_pairs, old_half) = (old.field(2), bits::words(old.constraints()));
         let count = (old.field(1).word(0) as usize).min(old_pairs.stored());
         (0..count).fold(true, |kept, pair| {
             let excess = origins
                 .iter()
                 .map(|&origin| old_pairs.preference(pair * 2 * old_half, old_half, origin));
-            kept & fields.add(state.start, |slot| Pairs::write(excess, slot)).is_ok()
+            kept & support.add(state.start, |slot| Pairs::write(excess, slot)).is_ok()
         })
     }
 }
