@@ -1,0 +1,324 @@
+//! Halving and Weighted Majority (Littlestone and Warmuth 1994), exact over all N! rankings.
+
+use super::electorate::{self, Electorate, Powers, RULED_OUT};
+use super::subsets::{self, MOST, Set, Threat};
+use super::{Vote, prior};
+use crate::error::{ensure, ensure_finite};
+use crate::grammar::Theory;
+use crate::learn::{Evidence, Kind, Layout, Method, Observation, Outcome, State, StateMut, Value};
+use crate::number::{Random, Real, vector};
+use crate::store::{NEW, Snapshot};
+use crate::structure::list::put;
+use crate::structure::{Example, Shape};
+use crate::tableau::Tableau;
+use crate::words::{self, Carve, Peel};
+use crate::{Error, Result};
+
+/// The settings of `halving` and `weighted-majority`, which work on tableaux.
+///
+/// A ranking weighs β to the power of its errors. It errs once at each constraint that prefers a
+/// rival which ties with what was heard on all the constraints above.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[repr(C)]
+pub struct Majority {
+    /// What an error multiplies a ranking's weight by, below 1. At 0 the learner is Halving, which
+    /// learns only from its mistakes.
+    pub beta: f32,
+}
+
+/// Votes that are nearer than this ratio differ only by rounding.
+const TIED: f32 = 1.0 - 1e-5;
+
+impl Majority {
+    /// Halving. If some ranking fits the data, it makes at most log₂ N! mistakes.
+    pub const HALVING: Self = Self { beta: 0.0 };
+    /// Weighted Majority with β = 1/e. It makes at most 2.64 (errors + ln N!) mistakes, where the
+    /// errors are those of the best ranking.
+    pub const WEIGHTED: Self = Self { beta: 1.0 / core::f32::consts::E };
+    /// The most constraints that either takes. They need 870 MB then.
+    pub const MOST_CONSTRAINTS: usize = MOST;
+
+    /// Its words: the best ranking, a regret for each set of constraints and each constraint
+    /// outside it, and a weight for each set.
+    pub const fn layout(&self, constraints: usize) -> Layout {
+        Layout::new(constraints)
+            .with(Kind::Integers, electorate::column(constraints).saturating_mul(constraints))
+            .with(Kind::Cache, electorate::sets(constraints))
+    }
+
+    fn halves(&self) -> bool {
+        self.beta == 0.0
+    }
+
+    /// Under Halving the only errors that leave a ranking any weight are those of the prior.
+    fn powers(&self) -> Powers {
+        Powers::new(if self.halves() { Self::WEIGHTED.beta } else { self.beta })
+    }
+
+    fn read<'a>(&self, state: State<'a>) -> Result<Electorate<&'a [u32], &'a [f32]>> {
+        let (constraints, mut words) = (state.start.len(), state.words);
+        words.peel::<f32>(constraints)?;
+        let regrets = words.peel(electorate::column(constraints).saturating_mul(constraints))?;
+        let weights = words.peel(electorate::sets(constraints))?;
+        Ok(Electorate { constraints, regrets, weights, powers: self.powers() })
+    }
+
+    /// Lets `change` at the electorate, and then writes its best ranking.
+    fn change<T>(
+        &self,
+        state: StateMut<'_>,
+        change: impl FnOnce(&mut Electorate<&mut [u32], &mut [f32]>) -> T,
+    ) -> Result<T> {
+        let (constraints, mut words) = (state.start.len(), state.words);
+        let values = words.carve(constraints)?;
+        let regrets = words.carve(electorate::column(constraints).saturating_mul(constraints))?;
+        let weights = words.carve(electorate::sets(constraints))?;
+        let mut electorate = Electorate { constraints, regrets, weights, powers: self.powers() };
+        let result = change(&mut electorate);
+        electorate.best(state.start, values);
+        Ok(result)
+    }
+}
+
+/// The errors that a start charges to each step.
+fn start_errors(start: impl Iterator<Item = f32>) -> impl Fn(Set, u32) -> u32 {
+    let (mut values, mut of_constraint, mut of_place) = ([0.0; MOST], [0; MOST], [0; MOST]);
+    let len = values.iter_mut().zip(start).map(|(slot, value)| *slot = value).count();
+    prior::tiers(values.get(..len).unwrap_or_default(), &mut of_constraint, &mut of_place);
+    let tier = |tiers: &[u32; MOST], index: u32| tiers.get(index as usize).copied().unwrap_or(0);
+    move |set, next| tier(&of_constraint, next).abs_diff(tier(&of_place, set.count_ones()))
+}
+
+/// One tableau put to the vote. Candidates with the same marks stand together.
+struct Ballot<'a> {
+    tableau: Tableau<'a>,
+    rivals: &'a mut [Threat],
+    spare: &'a mut [u32],
+}
+
+impl<'a> Ballot<'a> {
+    fn new<E: Example + ?Sized>(example: &'a E, mut scratch: &'a mut [u32]) -> Result<Self> {
+        let tableau = example.tableau().ok_or(Error::Unsupported)?;
+        let rivals = scratch.carve(tableau.candidates())?;
+        Ok(Self { tableau, rivals, spare: scratch.carve(electorate::sets(tableau.constraints()))? })
+    }
+
+    /// The rivals that `count` and that some constraint prefers to `candidate`, and a spare word
+    /// for each set.
+    fn against(
+        &mut self,
+        candidate: usize,
+        counts: impl Fn(usize) -> bool,
+    ) -> (&mut [Threat], &mut [u32]) {
+        for (rival, slot) in self.rivals.iter_mut().enumerate() {
+            let threat = counts(rival).then(|| Threat::of(&self.tableau, candidate, rival));
+            *slot = threat.unwrap_or_default();
+        }
+        (words::retain(self.rivals, |rival| rival.beats != 0), self.spare)
+    }
+
+    /// The candidates that have the marks of `candidate`, itself among them.
+    fn twins(&self, candidate: usize) -> impl Iterator<Item = usize> + use<'a> {
+        let tableau = self.tableau;
+        (0..tableau.candidates())
+            .filter(move |&other| tableau.row(other).iter().eq(tableau.row(candidate).iter()))
+    }
+
+    fn vote(&mut self, electorate: &Electorate<&[u32], &[f32]>, candidate: usize) -> f32 {
+        let everything = subsets::all(electorate.constraints);
+        let (rivals, spare) = self.against(candidate, |_| true);
+        if rivals.iter().any(|rival| rival.ties | rival.beats == everything) {
+            return 0.0;
+        }
+        electorate.vote(rivals, bytemuck::try_cast_slice_mut(spare).unwrap_or_default())
+    }
+
+    /// The first of the eligible candidates with the most votes, and its share. It stops counting
+    /// when the `uncounted` share cannot change the result or reach `floor`.
+    fn leader(
+        &mut self,
+        electorate: &Electorate<&[u32], &[f32]>,
+        eligible: impl Fn(usize) -> bool,
+        mut uncounted: f32,
+        floor: f32,
+    ) -> Option<(usize, f32)> {
+        let mut leader = None;
+        for candidate in (0..self.tableau.candidates()).filter(|&candidate| eligible(candidate)) {
+            let lead = leader.map_or(-1.0, |(_, share)| share);
+            if uncounted < floor.larger(lead) * TIED - 1e-5 {
+                break;
+            }
+            if self.twins(candidate).find(|&twin| eligible(twin)) == Some(candidate) {
+                let share = self.vote(electorate, candidate);
+                uncounted -= share;
+                if share * TIED > lead {
+                    leader = Some((candidate, share));
+                }
+            }
+        }
+        leader
+    }
+}
+
+impl Method for Majority {
+    const DEFAULTS: &[Self] = &[Self::HALVING, Self::WEIGHTED];
+    const IS_GRAMMAR: bool = false;
+
+    fn name(&self) -> &'static str {
+        if self.halves() { "halving" } else { "weighted-majority" }
+    }
+
+    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
+        ensure(setting == "beta" && !self.halves(), Error::UnknownSetting)?;
+        let beta = value.real()?;
+        ensure(beta > 0.0, Error::BadSetting)?;
+        self.beta = beta;
+        Ok(())
+    }
+
+    fn check(&self, constraints: usize) -> Result<()> {
+        ensure_finite(&[self.beta])?;
+        ensure((0.0..1.0).contains(&self.beta), Error::BadSetting)?;
+        ensure(constraints <= MOST, Error::TooLarge)
+    }
+
+    fn layout(&self, constraints: usize) -> Layout {
+        self.layout(constraints)
+    }
+
+    fn scratch_words(&self, shape: Shape) -> usize {
+        let table = shape.weights.saturating_mul(shape.weights);
+        electorate::sets(shape.weights).saturating_add(shape.parts.saturating_mul(2).max(table))
+    }
+
+    fn theory(&self) -> Theory {
+        Theory::Ot
+    }
+
+    fn begin(&self, state: StateMut<'_>) {
+        let errors = start_errors(state.start.iter().copied());
+        let _ = self.change(state, |electorate| {
+            electorate.fill(errors);
+            electorate.count();
+        });
+    }
+
+    fn refresh(&self, state: StateMut<'_>) {
+        let _ = self.change(state, |electorate| electorate.count());
+    }
+
+    /// It is right if what was heard has more votes than anything else. Of several parses it takes
+    /// the one with most votes, and a rival that fits nearly as well may go uncharged.
+    fn observe<E: Example + ?Sized>(
+        &self,
+        state: StateMut<'_>,
+        example: &E,
+        observation: &Observation<'_>,
+        scratch: &mut [u32],
+    ) -> Result<Outcome> {
+        let mut ballot = Ballot::new(example, scratch)?;
+        let evidence = observation.evidence;
+        let best_fit = evidence.likelihoods().map_or(0.0, vector::max);
+        let misfit = |candidate: usize| match evidence {
+            Evidence::Likelihoods(all) => all.get(candidate).map_or(0.0, |fit| best_fit - fit),
+            _ if evidence.output() == Some(&[candidate as u32]) => 0.0,
+            _ => f32::INFINITY,
+        };
+
+        let electorate =
+            self.read(State { start: state.start, words: state.words, data: state.data })?;
+        let parse = ballot.leader(&electorate, |candidate| misfit(candidate) == 0.0, 1.0, 0.0);
+        let (heard, share) = parse.ok_or(Error::NoMatch)?;
+        let tableau = ballot.tableau;
+        let differs = |other: usize| {
+            misfit(other) > 0.0 && !tableau.row(other).iter().eq(tableau.row(heard).iter())
+        };
+        let rival = ballot.leader(&electorate, differs, 1.0 - share, share);
+        let right = rival.is_none_or(|(_, other)| other < share * TIED);
+
+        if self.halves() && right {
+            return Ok(Outcome::Right);
+        }
+        // Errors are whole, so a misfit that is worth a part of one is charged by lot.
+        let doubtful = evidence.likelihoods().is_some() && !self.halves();
+        let excused = if doubtful { -state.random.uniform() * Real::ln(self.beta) } else { 0.0 };
+        let (rivals, spare) = ballot.against(heard, |rival| misfit(rival) > excused);
+        if self.halves() && share == 0.0 && !electorate.allows(rivals, spare) {
+            return Ok(Outcome::Contradiction);
+        }
+        let errors = if self.halves() { RULED_OUT } else { 1 };
+        self.change(state, |electorate| electorate.charge(rivals, errors, spare))?;
+        Ok(Outcome::of(right))
+    }
+
+    fn predict<E: Example + ?Sized>(
+        &self,
+        state: State<'_>,
+        example: &E,
+        output: &mut [u32],
+        scratch: &mut [u32],
+    ) -> Result<usize> {
+        let leader = Ballot::new(example, scratch)?.leader(&self.read(state)?, |_| true, 1.0, 0.0);
+        put(leader.ok_or(Error::NoMatch)?.0, output)
+    }
+
+    fn probabilities<E: Example + ?Sized>(
+        &self,
+        state: State<'_>,
+        example: &E,
+        _: &mut Random,
+        shares: &mut [f32],
+        scratch: &mut [u32],
+    ) -> Result<()> {
+        let (mut ballot, electorate) = (Ballot::new(example, scratch)?, self.read(state)?);
+        for (candidate, share) in shares.iter_mut().enumerate() {
+            *share = ballot.vote(&electorate, candidate) / ballot.twins(candidate).count() as f32;
+        }
+        Ok(())
+    }
+
+    /// A ranking keeps the errors that it made with the removed constraints at its foot, where
+    /// they decide nothing else; new constraints have decided nothing. If that leaves Halving no
+    /// ranking, it starts again.
+    fn carry_over(&self, state: StateMut<'_>, old: &Snapshot<'_>, origins: &[u32]) -> bool {
+        let (old_count, old_regrets, old_start) = (old.constraints(), old.field(1), old.start());
+        let old_prior = start_errors((0..old_count).map(|index| old_start.real(index)));
+        let prior = start_errors(state.start.iter().copied());
+        let origin = |constraint: u32| origins.get(constraint as usize).copied().unwrap_or(NEW);
+        // Each step gains as much as its old prior could have been, so that none falls below zero.
+        let errors = |set: Set, next: u32| {
+            let own = prior(set, next) + MOST as u32;
+            if origin(next) == NEW {
+                return own;
+            }
+            let old_set = subsets::members(set)
+                .fold(0, |old_set, member| old_set | 1u32.checked_shl(origin(member)).unwrap_or(0));
+            let regret = old_regrets.word(electorate::step(old_count, old_set, origin(next)));
+            regret.saturating_add(own.saturating_sub(old_prior(old_set, origin(next))))
+        };
+        let carry = |electorate: &mut Electorate<&mut [u32], &mut [f32]>| {
+            electorate.fill(errors);
+            electorate.count();
+            let kept = !electorate.is_empty();
+            if !kept {
+                electorate.fill(&prior);
+            }
+            kept
+        };
+        self.change(state, carry).unwrap_or(false)
+    }
+}
+
+impl Vote for Majority {
+    fn dominance(
+        &self,
+        state: State<'_>,
+        shares: &mut [f32],
+        mut scratch: &mut [u32],
+    ) -> Result<()> {
+        let reach = scratch.carve(electorate::sets(state.start.len()))?;
+        let sums = scratch.carve(shares.len())?;
+        self.read(state)?.dominance(shares, reach, sums);
+        Ok(())
+    }
+}

@@ -1,0 +1,131 @@
+//! What `sampled-majority` remembers: a bounded store of winner-loser pairs, each with a weight.
+
+use crate::grammar::pairs::{Pair, Pairs};
+use crate::number::Random;
+use crate::{bits, words};
+
+/// A full store forgets one pair in this many at a time.
+const THINNED: usize = 16;
+
+/// Among how many pairs, drawn at random, it looks for each one to forget.
+const CONSIDERED: usize = 8;
+
+/// The weight below which a decaying pair is gone.
+const FADED: f32 = 1e-3;
+
+/// Gaps in a ranking fall in bands: 1, up to 3, up to 7 and so on.
+const BANDS: usize = 8;
+
+/// For one constraint, as the upper and as the lower leader, the weight of the pairs whose gap is
+/// within each band.
+pub(super) type Loads = [[f32; BANDS]; 2];
+
+/// The store, to read (`&[_]`) or to change (`&mut [_]`). A place of weight zero is free.
+pub(super) struct Memory<W, P> {
+    pub constraints: usize,
+    pub weights: W,
+    pub pairs: P,
+}
+
+impl<W: AsRef<[f32]>, P: AsRef<[u32]>> Memory<W, P> {
+    #[inline(always)]
+    fn pair(&self, place: usize) -> Pair<'_> {
+        Pairs::new(self.constraints, self.pairs.as_ref()).get(place)
+    }
+
+    /// Each pair, with its weight.
+    pub fn iter(&self) -> impl Iterator<Item = (Pair<'_>, f32)> {
+        let held = self.weights.as_ref().iter().enumerate().filter(|&(_, &weight)| weight > 0.0);
+        held.map(|(place, &weight)| (self.pair(place), weight))
+    }
+
+    /// Calls `visit` with each pair in which `constraint` takes a side, and its weight.
+    #[inline(always)]
+    pub fn mentioning(&self, constraint: usize, mut visit: impl FnMut(Pair<'_>, f32)) {
+        let (half, weights) = (bits::words(self.constraints).max(1), self.weights.as_ref());
+        let from = |word: usize| self.pairs.as_ref().get(word..).unwrap_or_default();
+        let (winners, losers) = (from(constraint / 32), from(constraint / 32 + half));
+        // Gathering 32 answers before acting on any saves a guessed branch for each pair.
+        for first in (0..weights.len()).step_by(32) {
+            let mut found = 0;
+            for offset in 0..32 {
+                let at = (first + offset).wrapping_mul(2 * half);
+                let word = |side: &[u32]| side.get(at).copied().unwrap_or(0);
+                found |= ((word(winners) | word(losers)) >> (constraint % 32) & 1) << offset;
+            }
+            for place in super::subsets::members(found).map(|offset| first + offset as usize) {
+                visit(self.pair(place), weights.get(place).copied().unwrap_or_default());
+            }
+        }
+    }
+}
+
+impl Memory<&mut [f32], &mut [u32]> {
+    /// Takes the fraction `decay` off every weight.
+    pub fn fade(&mut self, decay: f32) {
+        for weight in self.weights.iter_mut() {
+            let faded = *weight * (1.0 - decay);
+            *weight = if faded < FADED { 0.0 } else { faded };
+        }
+    }
+
+    /// Adds `weight` to `pair`, unless the store is full and lacks it. Tells whether it did.
+    pub fn add(&mut self, pair: &[u32], weight: f32) -> bool {
+        let same = |&place: &usize| words::row(self.pairs, pair.len(), place).iter().eq(pair);
+        let known = (0..self.weights.len()).find(same);
+        let place = known.or_else(|| self.weights.iter().position(|&weight| weight == 0.0));
+        let Some((place, slot)) = place.and_then(|at| Some((at, self.weights.get_mut(at)?))) else {
+            return false;
+        };
+        *slot += weight;
+        words::copy(pair, words::row_mut(self.pairs, pair.len(), place));
+        true
+    }
+
+    /// Forgets some of the pairs that others have made redundant under the ranking `values`.
+    ///
+    /// A pair keeps the leaders of its two sides apart. It is redundant as far as, for each of the
+    /// two, other pairs with no wider a gap outweigh it. Whether the ranking satisfies a pair plays
+    /// no part, or the learner would keep only what it already believes.
+    pub fn thin(&mut self, values: &[f32], loads: &mut [Loads], random: &mut Random) {
+        loads.fill(Loads::default());
+        for (pair, weight) in self.iter() {
+            let (leaders, band) = gap(pair, values);
+            for (side, leader) in leaders.into_iter().enumerate() {
+                if let Some(loads) = loads.get_mut(leader) {
+                    loads[side].iter_mut().skip(band).for_each(|load| *load += weight);
+                }
+            }
+        }
+        for _ in 0..self.weights.len().div_ceil(THINNED) {
+            let mut most = (0.0, 0);
+            for _ in 0..CONSIDERED {
+                let place = random.below(self.weights.len());
+                let ([upper, lower], band) = gap(self.pair(place), values);
+                let load = |leader: usize, side: usize| {
+                    loads.get(leader).and_then(|loads| loads[side].get(band)).map_or(0.0, |&l| l)
+                };
+                let weight = self.weights.get(place).copied().unwrap_or_default();
+                let redundancy = load(upper, 0).min(load(lower, 1)) / weight;
+                if weight > 0.0 && redundancy > most.0 {
+                    most = (redundancy, place);
+                }
+            }
+            words::copy(&[0.0], self.weights.get_mut(most.1..).unwrap_or_default());
+        }
+    }
+}
+
+/// The leaders of a pair's two sides under `values`, the higher first, and the band of their gap.
+fn gap(pair: Pair<'_>, values: &[f32]) -> ([usize; 2], usize) {
+    let [a, b] = [pair.for_winner, pair.for_loser].map(|side| leader(side, values));
+    let (upper, lower) = if a.1 >= b.1 { (a, b) } else { (b, a) };
+    let band = ((upper.1 - lower.1 + 0.5) as u32).max(1).ilog2();
+    ([upper.0, lower.0], (band as usize).min(BANDS - 1))
+}
+
+/// The highest member of `side` under `values`, and its value.
+pub(super) fn leader(side: &[u32], values: &[f32]) -> (usize, f32) {
+    let valued = bits::members(side).filter_map(|member| Some((member, *values.get(member)?)));
+    valued.fold((0, f32::MIN), |top, next| if next.1 > top.1 { next } else { top })
+}

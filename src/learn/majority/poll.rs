@@ -1,0 +1,161 @@
+//! The sampled rankings' vote on one example, and the pairs that the example teaches them.
+
+use super::SampledMajority;
+use super::panel::{self, Places, SEATS};
+use crate::grammar::pairs::Pairs;
+use crate::grammar::{Evaluation, Ties};
+use crate::learn::ranking::Contrast;
+use crate::learn::{Evidence, Outcome};
+use crate::number::{Random, Real};
+use crate::structure::{Example, sum_over};
+use crate::words::{self, Carve};
+use crate::{Error, Result};
+
+/// The most pairs that one example adds.
+pub(super) const MOST_RIVALS: usize = 4;
+
+/// What each ranking says about one example.
+pub(super) struct Poll<'p, 'a> {
+    panels: &'p [Places],
+    /// Room for one ranking.
+    ranking: &'a mut [f32],
+    /// A row for each ranking: the length of its winner, and then its parts.
+    winners: &'a mut [u32],
+    /// For the first ranking to pick an output, how many pick it; for the others, 0.
+    votes: &'a mut [u32],
+    width: usize,
+}
+
+impl<'p, 'a> Poll<'p, 'a> {
+    pub fn take<E: Example + ?Sized>(
+        panels: &'p [Places],
+        rankings: usize,
+        example: &E,
+        scratch: &mut &'a mut [u32],
+    ) -> Result<Self> {
+        let width = example.shape().longest.saturating_add(1);
+        let poll = Self {
+            panels,
+            ranking: scratch.carve(example.shape().weights)?,
+            winners: scratch.carve(rankings.saturating_mul(width))?,
+            votes: scratch.carve(rankings)?,
+            width,
+        };
+        poll.votes.fill(0);
+        for voter in 0..rankings {
+            let row = words::row_mut(poll.winners, width, voter);
+            let (len, output) = row.split_first_mut().ok_or(Error::ShortScratch)?;
+            let evaluation = ranking(panels, voter, poll.ranking);
+            *len = example.winner(&evaluation, None, None, output, scratch)? as u32;
+            let first = (0..voter).find(|&other| poll.winner(other).iter().eq(poll.winner(voter)));
+            *poll.votes.get_mut(first.unwrap_or(voter)).ok_or(Error::BadIndex)? += 1;
+        }
+        Ok(poll)
+    }
+
+    pub fn winner(&self, voter: usize) -> &[u32] {
+        let row = words::row(self.winners, self.width, voter).split_first();
+        row.and_then(|(&len, parts)| parts.get(..len as usize)).unwrap_or_default()
+    }
+
+    /// The first ranking to pick the eligible output that has most votes.
+    pub fn leader(&self, eligible: impl Fn(&[u32]) -> bool) -> Option<usize> {
+        let voted = self.votes.iter().enumerate().filter(|&(_, &votes)| votes > 0);
+        let running = voted.filter(|&(voter, _)| eligible(self.winner(voter)));
+        running.reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|best| best.0)
+    }
+}
+
+/// The ranking of one voter, written to `values`.
+pub(super) fn ranking<'v>(
+    panels: &[Places],
+    voter: usize,
+    values: &'v mut [f32],
+) -> Evaluation<'v> {
+    panel::values(words::row(panels, values.len(), voter / SEATS), voter, values);
+    Evaluation::ranking(values, Ties::ByIndex)
+}
+
+/// The pairs that one example teaches, each with its weight.
+pub(super) struct Lesson<'a> {
+    pub contrast: Contrast<'a>,
+    pub pairs: &'a mut [u32],
+    pub weights: heapless::Vec<f32, MOST_RIVALS>,
+}
+
+impl Lesson<'_> {
+    /// Adds the pair in `contrast`, unless every ranking treats it alike or it is there already.
+    fn add(&mut self, weight: f32) {
+        let (width, excess) = (Pairs::width(self.contrast.right.len()), self.contrast.excess());
+        let open = excess.clone().any(|more| more > 0.0) && excess.clone().any(|more| more < 0.0);
+        let count = self.weights.len();
+        Pairs::write(excess, words::row_mut(self.pairs, width, count));
+        let pair = |index: usize| words::row(self.pairs, width, index);
+        if open && weight > 0.0 && (0..count).all(|index| pair(index) != pair(count)) {
+            let _ = self.weights.push(weight);
+        }
+    }
+}
+
+impl SampledMajority {
+    /// Holds the vote, tells how it went, and fills `lesson` with the rivals that got votes. If
+    /// there are none, it takes the rival that one ranking likes best.
+    pub(super) fn hear<E: Example + ?Sized>(
+        &self,
+        panels: &[Places],
+        example: &E,
+        evidence: &Evidence<'_>,
+        random: &mut Random,
+        lesson: &mut Lesson<'_>,
+        mut scratch: &mut [u32],
+    ) -> Result<Outcome> {
+        let parse = scratch.carve(example.shape().longest)?;
+        let poll = Poll::take(panels, self.rankings as usize, example, &mut scratch)?;
+        let (likelihoods, anyone) = (evidence.likelihoods(), random.below(poll.votes.len()));
+        let fit = |output: &[u32]| likelihoods.map(|all| sum_over(output, all));
+        let heard = match evidence.output() {
+            Some(output) => output,
+            None => {
+                let evaluation = ranking(poll.panels, anyone, poll.ranking);
+                let len = example.winner(&evaluation, likelihoods, None, parse, scratch)?;
+                let parse = parse.get(..len).unwrap_or_default();
+                let voted = poll.leader(|output| fit(output) >= fit(parse));
+                voted.map_or(parse, |voter| poll.winner(voter))
+            }
+        };
+        example.marks(heard, lesson.contrast.right);
+        let best_fit = fit(heard);
+        // A rival that fits nearly as well as what was heard is worth a part of an error.
+        let weight = |output: &[u32]| match (best_fit, fit(output)) {
+            (Some(best), Some(fit)) => ((fit - best) / Real::ln(self.beta)).min(1.0),
+            _ => 1.0,
+        };
+
+        let mut outcome = None;
+        while let Some(voter) = poll.leader(|_| true).filter(|_| !lesson.weights.is_full()) {
+            let (output, contrast) = (poll.winner(voter), &mut lesson.contrast);
+            example.marks(output, contrast.wrong);
+            let right = weight(output) <= 0.0 || contrast.excess().all(|more| more == 0.0);
+            outcome.get_or_insert(Outcome::of(right));
+            lesson.add(weight(output));
+            *poll.votes.get_mut(voter).ok_or(Error::BadIndex)? = 0;
+        }
+        if let (true, Some(tableau)) = (lesson.weights.is_empty(), example.tableau()) {
+            let evaluation = ranking(poll.panels, anyone, poll.ranking);
+            let threatens = |&rival: &u32| {
+                let mut marks = tableau.row(rival as usize).iter().zip(&*lesson.contrast.right);
+                weight(&[rival]) > 0.0 && marks.any(|(rival, &heard)| rival < heard)
+            };
+            let better = |best: u32, next: u32| {
+                let decider =
+                    evaluation.decider(tableau.row(best as usize), tableau.row(next as usize));
+                if decider.is_some_and(|(_, prefers_next)| prefers_next) { next } else { best }
+            };
+            if let Some(rival) = (0..tableau.candidates() as u32).filter(threatens).reduce(better) {
+                example.marks(&[rival], lesson.contrast.wrong);
+                lesson.add(weight(&[rival]));
+            }
+        }
+        outcome.ok_or(Error::NoMatch)
+    }
+}

@@ -1,0 +1,25 @@
+//! A start that is not flat, as a prior over rankings.
+//!
+//! The start puts the constraints in tiers, and so gives each place in a ranking a tier too. A
+//! ranking begins with one error for each tier that lies between a constraint and its place.
+
+use crate::number::Real;
+
+/// Writes the tier of each constraint, from 0 for the highest, and the tier of each place.
+///
+/// A gap in the start counts for at most one tier, so that a few examples can close any gap.
+pub(super) fn tiers(start: &[f32], of_constraint: &mut [u32], of_place: &mut [u32]) {
+    let below = |ceiling: f32| start.iter().copied().filter(|&v| v < ceiling).reduce(f32::larger);
+    let mut places = of_place.iter_mut();
+    let (mut level, mut depth) = (below(f32::INFINITY), 0.5);
+    while let Some(value) = level {
+        for (tier, _) in of_constraint.iter_mut().zip(start).filter(|&(_, &own)| own == value) {
+            *tier = depth as u32;
+            if let Some(place) = places.next() {
+                *place = *tier;
+            }
+        }
+        level = below(value);
+        depth += level.map_or(0.0, |next| (value - next).min(1.0));
+    }
+}

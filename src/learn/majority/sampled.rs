@@ -1,0 +1,347 @@
+//! Weighted Majority by sampling, for hundreds of constraints in fixed memory.
+
+use super::memory::{Memory, leader};
+use super::panel::{self, Places, Record, SEATS};
+use super::poll::{Lesson, MOST_RIVALS, Poll, ranking};
+use super::{Vote, prior};
+use crate::error::{ensure, ensure_finite};
+use crate::grammar::pairs::Pairs;
+use crate::grammar::ranking::TOP;
+use crate::grammar::{Grammar, Theory};
+use crate::learn::ranking::Contrast;
+use crate::learn::{Kind, Layout, Method, Observation, Outcome, State, StateMut, Value};
+use crate::number::{Random, Real};
+use crate::store::{NEW, Snapshot};
+use crate::structure::{Example, Shape};
+use crate::words::{self, Carve, Peel};
+use crate::{Error, Result, bits};
+
+/// The settings of `sampled-majority`.
+///
+/// It keeps a few rankings, drawn with chances in proportion to β to the power of their errors on
+/// a bounded store of winner-loser pairs, and predicts by their vote.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[repr(C)]
+pub struct SampledMajority {
+    /// What an error multiplies a ranking's chance by, above 0 and below 1.
+    pub beta: f32,
+    /// The fraction of its weight that each stored pair loses at each example, from 0 to below 1.
+    /// The learner then follows about the last `1 / decay` examples.
+    pub decay: f32,
+    /// How many rankings vote: a multiple of 16, up to 1,024.
+    pub rankings: u32,
+    /// How many constraints each ranking moves after an example, from 1 to 1,024.
+    pub moves: u32,
+    /// How many pairs it can hold. 0 asks for 18 N, but at least 900.
+    pub capacity: u32,
+}
+
+/// The most constraints, rankings and moves. The time for an example grows with each.
+const MOST: [usize; 3] = [4096, 1024, 1024];
+
+struct Fields<'a> {
+    /// The mean of the rankings.
+    values: &'a mut [f32],
+    panels: &'a mut [Places],
+    memory: Memory<&'a mut [f32], &'a mut [u32]>,
+    tiers: [&'a mut [u32]; 2],
+    table: &'a mut [[f32; SEATS]],
+}
+
+impl SampledMajority {
+    /// The default settings. With 50 constraints they need 25 kB.
+    pub const DEFAULT: Self = Self { beta: 0.1, decay: 0.0, rankings: 32, moves: 4, capacity: 0 };
+
+    const fn pairs(&self, constraints: usize) -> usize {
+        match self.capacity {
+            0 if constraints < 50 => 900,
+            0 => constraints.saturating_mul(18),
+            capacity => capacity as usize,
+        }
+    }
+
+    const fn panels(&self) -> usize {
+        self.rankings as usize / SEATS
+    }
+
+    /// Its words: the mean ranking, the rankings at half a word for each constraint, the weights
+    /// of the pairs, the pairs, and room to count errors.
+    pub const fn layout(&self, constraints: usize) -> Layout {
+        let pairs = self.pairs(constraints);
+        Layout::new(constraints)
+            .with(Kind::Integers, constraints.saturating_mul(self.panels() * SEATS / 2))
+            .with(Kind::Reals, pairs)
+            .with(Kind::Integers, pairs.saturating_mul(Pairs::width(constraints)))
+            .with(Kind::Cache, constraints.saturating_mul(2 + SEATS))
+    }
+
+    fn fields<'a>(&self, constraints: usize, mut words: &'a mut [u32]) -> Result<Fields<'a>> {
+        let values = words.carve(constraints)?;
+        let panels = words.carve(constraints.saturating_mul(self.panels()))?;
+        let weights = words.carve(self.pairs(constraints))?;
+        let pairs = words.carve(weights.len().saturating_mul(Pairs::width(constraints)))?;
+        let tiers = [words.carve(constraints)?, words.carve(constraints)?];
+        let memory = Memory { constraints, weights, pairs };
+        Ok(Fields { values, panels, memory, tiers, table: words.carve(constraints)? })
+    }
+
+    fn read<'a>(&self, state: State<'a>) -> Result<(&'a [Places], Record<'a>)> {
+        let (constraints, mut words) = (state.start.len(), state.words);
+        words.peel::<f32>(constraints)?;
+        let panels = words.peel(constraints.saturating_mul(self.panels()))?;
+        let weights = words.peel(self.pairs(constraints))?;
+        let pairs = words.peel(weights.len().saturating_mul(Pairs::width(constraints)))?;
+        let tiers = [words.peel(constraints)?, words.peel(constraints)?];
+        Ok((panels, Record { memory: Memory { constraints, weights, pairs }, tiers }))
+    }
+}
+
+impl Fields<'_> {
+    /// Makes `moves` Gibbs moves in every ranking, on the constraints that `pick` names.
+    fn stir(
+        &mut self,
+        beta: f32,
+        moves: usize,
+        random: &mut Random,
+        pick: impl Fn(usize, &mut Random) -> usize,
+    ) {
+        let Memory { constraints, ref weights, ref pairs } = self.memory;
+        let memory = Memory { constraints, weights: &**weights, pairs: &**pairs };
+        let record = Record { memory, tiers: [self.tiers[0], self.tiers[1]] };
+        let (log_beta, mut count) = (Real::ln(beta), 0.0);
+        self.values.fill(0.0);
+        for panel in self.panels.chunks_exact_mut(constraints.max(1)) {
+            for turn in 0..moves {
+                record.shift(panel, pick(turn, random), log_beta, random, self.table);
+            }
+            for (sum, places) in self.values.iter_mut().zip(&*panel) {
+                *sum += places.iter().map(|&place| i32::from(place)).sum::<i32>() as f32;
+            }
+            count += SEATS as f32;
+        }
+        self.values.iter_mut().for_each(|value| *value = TOP - *value / count);
+        self.table.fill([0.0; SEATS]);
+    }
+
+    /// Seats the rankings in the order of `key`, given a panel, a constraint and a seat, and then
+    /// moves every constraint once.
+    fn convene(
+        &mut self,
+        beta: f32,
+        random: &mut Random,
+        key: impl Fn(usize, usize, usize, &[u32], &mut Random) -> f32,
+    ) {
+        let constraints = self.values.len();
+        for (index, panel) in self.panels.chunks_exact_mut(constraints.max(1)).enumerate() {
+            panel::seat(panel, self.table, |c, seat| key(index, c, seat, self.tiers[0], random));
+        }
+        self.stir(beta, constraints, random, |turn, _| turn);
+    }
+}
+
+impl Method for SampledMajority {
+    const DEFAULTS: &[Self] = &[Self::DEFAULT];
+    const IS_GRAMMAR: bool = false;
+
+    fn name(&self) -> &'static str {
+        "sampled-majority"
+    }
+
+    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
+        match setting {
+            "beta" => self.beta = value.real()?,
+            "decay" => self.decay = value.real()?,
+            "rankings" => self.rankings = value.count()?,
+            "moves" => self.moves = value.count()?,
+            "capacity" => self.capacity = value.count()?,
+            _ => return Err(Error::UnknownSetting),
+        }
+        Ok(())
+    }
+
+    fn check(&self, constraints: usize) -> Result<()> {
+        ensure_finite(&[self.beta, self.decay])?;
+        let (rankings, moves) = (self.rankings as usize, self.moves as usize);
+        let fractions = self.beta > 0.0 && self.beta < 1.0 && (0.0..1.0).contains(&self.decay);
+        let counts = (1..=MOST[1]).contains(&rankings) && (1..=MOST[2]).contains(&moves);
+        ensure(fractions && counts && rankings.is_multiple_of(SEATS), Error::BadSetting)?;
+        ensure(constraints <= MOST[0], Error::TooLarge)
+    }
+
+    fn layout(&self, constraints: usize) -> Layout {
+        self.layout(constraints)
+    }
+
+    fn scratch_words(&self, shape: Shape) -> usize {
+        words::total([
+            Contrast::scratch_words(shape).max(Grammar::scratch_words(shape)),
+            Pairs::width(shape.weights).saturating_mul(MOST_RIVALS),
+            shape.longest.saturating_add(2).saturating_mul(self.rankings as usize),
+            shape.weights,
+            shape.parts.saturating_mul(2),
+        ])
+    }
+
+    fn theory(&self) -> Theory {
+        Theory::Ot
+    }
+
+    fn begin(&self, state: StateMut<'_>) {
+        let Ok(mut fields) = self.fields(state.start.len(), state.words) else { return };
+        let [of_constraint, of_place] = &mut fields.tiers;
+        prior::tiers(state.start, of_constraint, of_place);
+        fields.convene(self.beta, state.random, |_, constraint, _, tiers, random| {
+            tiers.get(constraint).map_or(0.0, |&tier| tier as f32) + random.uniform()
+        });
+    }
+
+    fn refresh(&self, state: StateMut<'_>) {
+        if let Ok(Fields { tiers: [of_constraint, of_place], .. }) =
+            self.fields(state.start.len(), state.words)
+        {
+            prior::tiers(state.start, of_constraint, of_place);
+        }
+    }
+
+    fn observe<E: Example + ?Sized>(
+        &self,
+        state: StateMut<'_>,
+        example: &E,
+        observation: &Observation<'_>,
+        mut scratch: &mut [u32],
+    ) -> Result<Outcome> {
+        let (constraints, random) = (state.start.len(), state.random);
+        let (mut fields, width) =
+            (self.fields(constraints, state.words)?, Pairs::width(constraints));
+        let mut lesson = Lesson {
+            contrast: Contrast::carve(constraints, &mut scratch)?,
+            pairs: scratch.carve(width.saturating_mul(MOST_RIVALS))?,
+            weights: heapless::Vec::new(),
+        };
+        let evidence = &observation.evidence;
+        let outcome = self.hear(fields.panels, example, evidence, random, &mut lesson, scratch)?;
+
+        if self.decay > 0.0 {
+            fields.memory.fade(self.decay);
+        }
+        for (index, &weight) in lesson.weights.iter().enumerate() {
+            let pair = words::row(lesson.pairs, width, index);
+            if !fields.memory.add(pair, weight) {
+                let loads = bytemuck::try_cast_slice_mut(fields.table).unwrap_or_default();
+                fields.memory.thin(fields.values, loads, random);
+                fields.memory.add(pair, weight);
+            }
+        }
+        // Every other move is on the constraint that leads one side of the new pair.
+        let pair = Pairs::new(constraints, lesson.pairs).get(0);
+        let leaders = [pair.for_winner, pair.for_loser].map(|side| leader(side, fields.values).0);
+        fields.stir(self.beta, self.moves as usize, random, |turn, random| {
+            let aimed = turn % 2 == 0 && !lesson.weights.is_empty();
+            if aimed { leaders[turn / 2 % 2] } else { random.below(constraints) }
+        });
+        Ok(outcome)
+    }
+
+    /// The sampled ranking with the fewest errors.
+    fn values(&self, state: State<'_>, values: &mut [f32]) {
+        let Ok((panels, record)) = self.read(state) else { return };
+        let panels_errors = panels.chunks_exact(values.len().max(1)).map(|p| record.errors(p));
+        let errors = panels_errors.flatten().enumerate();
+        let best = errors.reduce(|best, next| if next.1 < best.1 { next } else { best });
+        ranking(panels, best.map_or(0, |(voter, _)| voter), values);
+    }
+
+    fn predict<E: Example + ?Sized>(
+        &self,
+        state: State<'_>,
+        example: &E,
+        output: &mut [u32],
+        mut scratch: &mut [u32],
+    ) -> Result<usize> {
+        let poll = Poll::take(self.read(state)?.0, self.rankings as usize, example, &mut scratch)?;
+        let winner = poll.winner(poll.leader(|_| true).ok_or(Error::NoMatch)?);
+        ensure(winner.len() <= output.len(), Error::ShortBuffer)?;
+        words::copy(winner, output);
+        Ok(winner.len())
+    }
+
+    fn probabilities<E: Example + ?Sized>(
+        &self,
+        state: State<'_>,
+        example: &E,
+        random: &mut Random,
+        shares: &mut [f32],
+        mut scratch: &mut [u32],
+    ) -> Result<()> {
+        let (panels, values) = (self.read(state)?.0, scratch.carve(state.start.len())?);
+        let (own, sums) = (scratch.carve(shares.len())?, scratch.carve::<f32>(shares.len())?);
+        sums.fill(0.0);
+        for voter in 0..self.rankings as usize {
+            Grammar::trusted(Theory::Ot, ranking(panels, voter, values).values, 0.0)
+                .probabilities(example, 0, random, own, scratch)?;
+            sums.iter_mut().zip(&*own).for_each(|(sum, own)| *sum += own);
+        }
+        shares.iter_mut().zip(sums).for_each(|(share, sum)| *share = *sum / self.rankings as f32);
+        Ok(())
+    }
+
+    /// Keeps the order of the remaining constraints in each ranking, and every pair that they
+    /// still have on both sides.
+    fn carry_over(&self, state: StateMut<'_>, old: &Snapshot<'_>, origins: &[u32]) -> bool {
+        let (constraints, random) = (state.start.len(), state.random);
+        let Ok(mut fields) = self.fields(constraints, state.words) else { return false };
+        let [of_constraint, of_place] = &mut fields.tiers;
+        prior::tiers(state.start, of_constraint, of_place);
+        let (old_places, old_weights, old_pairs) = (old.field(1), old.field(2), old.field(3));
+        let (old_count, old_half) = (old.constraints(), bits::words(old.constraints()));
+
+        let (mut kept, mut held) = (true, 0);
+        for index in (0..old_weights.stored()).filter(|&index| old_weights.real(index) > 0.0) {
+            let at = index.wrapping_mul(2 * old_half);
+            let excess = origins.iter().map(|&origin| old_pairs.preference(at, old_half, origin));
+            if !excess.clone().any(|more| more < 0.0) {
+                continue;
+            }
+            let satisfiable = excess.clone().any(|more| more > 0.0);
+            let Some(weight) = fields.memory.weights.get_mut(held).filter(|_| satisfiable) else {
+                kept = false;
+                continue;
+            };
+            *weight = old_weights.real(index);
+            Pairs::write(
+                excess,
+                words::row_mut(fields.memory.pairs, Pairs::width(constraints), held),
+            );
+            held += 1;
+        }
+
+        let old_panels = old.method::<Self>().map_or(1, |old| old.panels()).max(1);
+        fields.convene(self.beta, random, |panel, constraint, seat, _, random| {
+            match origins.get(constraint).copied().unwrap_or(NEW) {
+                NEW => random.uniform() * old_count as f32,
+                origin => {
+                    let row = (panel % old_panels * old_count).wrapping_add(origin as usize);
+                    let word = old_places.word(row.wrapping_mul(SEATS / 2).wrapping_add(seat / 2));
+                    f32::from((word >> (seat % 2 * 16)) as u16)
+                }
+            }
+        });
+        kept
+    }
+}
+
+impl Vote for SampledMajority {
+    fn dominance(&self, state: State<'_>, shares: &mut [f32], _: &mut [u32]) -> Result<()> {
+        let (panels, constraints) = (self.read(state)?.0, state.start.len().max(1));
+        shares.fill(0.0);
+        for panel in panels.chunks_exact(constraints) {
+            for (row, higher) in shares.chunks_exact_mut(constraints).zip(panel) {
+                for (share, lower) in row.iter_mut().zip(panel) {
+                    *share += higher.iter().zip(lower).filter(|(a, b)| a < b).count() as f32;
+                }
+            }
+        }
+        shares.iter_mut().for_each(|share| *share /= self.rankings as f32);
+        Ok(())
+    }
+}

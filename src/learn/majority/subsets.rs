@@ -1,0 +1,109 @@
+//! The sets of constraints that leave an example undecided.
+//!
+//! Whether a constraint errs on an example depends only on the set of constraints above it. Once
+//! that set tells the candidate from every rival that could beat it, nothing below matters, so a
+//! pass for one example skips all of those sets.
+
+use crate::tableau::Tableau;
+
+/// The most constraints in a [`Set`] whose subsets can be listed.
+pub(super) const MOST: usize = 24;
+
+/// A set of constraints, as the bits of a word.
+pub(super) type Set = u32;
+
+/// The set of all of this many constraints.
+#[inline(always)]
+pub(super) fn all(constraints: usize) -> Set {
+    (1 << constraints.min(MOST)) - 1
+}
+
+/// The members of `set`, in rising order.
+#[inline(always)]
+pub(super) fn members(mut set: Set) -> impl Iterator<Item = u32> {
+    core::iter::from_fn(move || {
+        let member = (set != 0).then(|| set.trailing_zeros());
+        set &= set.wrapping_sub(1);
+        member
+    })
+}
+
+/// How a rival, or any of several rivals, compares with a candidate.
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(super) struct Threat {
+    /// The constraints on which they tie.
+    pub ties: Set,
+    /// The constraints that prefer the rival.
+    pub beats: Set,
+}
+
+impl Threat {
+    /// Compares `rival` with `candidate`.
+    pub fn of(tableau: &Tableau<'_>, candidate: usize, rival: usize) -> Self {
+        let marks = tableau.row(candidate).iter().zip(tableau.row(rival).iter());
+        marks.zip(0..MOST).fold(Self::default(), |threat, ((own, other), constraint)| Self {
+            ties: threat.ties | Set::from(other == own) << constraint,
+            beats: threat.beats | Set::from(other < own) << constraint,
+        })
+    }
+
+    #[inline(always)]
+    fn or(self, other: Self) -> Self {
+        Self { ties: self.ties | other.ties, beats: self.beats | other.beats }
+    }
+}
+
+/// A set on the way down from the empty one.
+#[derive(Clone, Copy, Default)]
+struct Frame {
+    set: Set,
+    /// How many rivals tie on all of the set. They lie at the front.
+    tied: usize,
+    /// Those rivals taken together.
+    threat: Threat,
+    /// The constraints that have yet to be added to the set.
+    untried: Set,
+}
+
+/// Visits each set on all of which some rival ties, after all such sets that contain it, with
+/// those rivals taken together. The empty set is always visited, last. It reorders `rivals`.
+#[inline(always)]
+pub(super) fn undecided(rivals: &mut [Threat], mut visit: impl FnMut(Set, Threat)) {
+    let threat = rivals.iter().copied().fold(Threat::default(), Threat::or);
+    let mut stack = [Frame::default(); MOST + 1];
+    let mut frame = Frame { set: 0, tied: rivals.len(), threat, untried: threat.ties };
+    let mut depth = 0;
+    loop {
+        if let Some(highest) = frame.untried.checked_ilog2() {
+            let added: Set = 1 << highest;
+            frame.untried ^= added;
+            let Some(slot) = stack.get_mut(depth) else { return };
+            *slot = frame;
+            depth += 1;
+            let (tied, threat) = gather(rivals.get_mut(..frame.tied).unwrap_or_default(), added);
+            let untried = threat.ties & (added - 1);
+            frame = Frame { set: frame.set | added, tied, threat, untried };
+        } else {
+            visit(frame.set, frame.threat);
+            depth = depth.wrapping_sub(1);
+            let Some(&parent) = stack.get(depth) else { return };
+            frame = parent;
+        }
+    }
+}
+
+/// Moves the rivals that tie on `added` to the front, and returns their number and their threat.
+#[inline(always)]
+fn gather(rivals: &mut [Threat], added: Set) -> (usize, Threat) {
+    let cells = core::cell::Cell::from_mut(rivals).as_slice_of_cells();
+    let (mut tied, mut together) = (0, Threat::default());
+    for cell in cells {
+        let rival = cell.get();
+        if let (true, Some(front)) = (rival.ties & added != 0, cells.get(tied)) {
+            cell.set(front.replace(rival));
+            (tied, together) = (tied + 1, together.or(rival));
+        }
+    }
+    (tied, together)
+}
