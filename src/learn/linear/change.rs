@@ -3,6 +3,7 @@
 use crate::Result;
 use crate::structure::{Shape, Structure, tally};
 use crate::words::{self, Carve};
+use core::cell::Cell;
 
 /// The sum of the features of some parts, each times an amount.
 pub(super) struct Change<'a, S: ?Sized> {
@@ -10,6 +11,8 @@ pub(super) struct Change<'a, S: ?Sized> {
     amounts: &'a [f32],
     /// The parts whose amount is not zero.
     parts: &'a [u32],
+    /// The sum of the sizes of its terms, once a pass has found it.
+    size: Cell<Option<f32>>,
 }
 
 /// The words of scratch that a [`Change`] and its amounts take.
@@ -27,7 +30,7 @@ impl<'a, S: Structure + ?Sized> Change<'a, S> {
     ) -> Result<Self> {
         let touched = |part: u32| amounts.get(part as usize).is_some_and(|&amount| amount != 0.0);
         let parts = words::retain(words::indices(scratch, amounts.len())?, touched);
-        Ok(Self { structure, amounts, parts })
+        Ok(Self { structure, amounts, parts, size: Cell::new(None) })
     }
 
     /// The features of `gold` less those of `rival`. Parts that they share cost nothing.
@@ -50,19 +53,30 @@ impl<'a, S: Structure + ?Sized> Change<'a, S> {
     pub fn each(&self, mut visit: impl FnMut(usize, f32)) {
         for &part in self.parts {
             let amount = self.amounts.get(part as usize).copied().unwrap_or_default();
-            self.structure
-                .features(part as usize, &mut |index, value| visit(index, amount * value));
+            self.each_feature(
+                part,
+                #[inline(always)]
+                |index, value| visit(index, amount * value),
+            );
         }
+    }
+
+    #[inline(always)]
+    fn each_feature(&self, part: u32, mut visit: impl FnMut(usize, f32)) {
+        self.structure.features(part as usize, &mut visit);
     }
 
     /// Calls `visit` with each term and its place in `dense`, which has one for each weight.
     #[inline(always)]
     pub fn each_in(&self, dense: &mut [f32], mut visit: impl FnMut(&mut f32, f32)) {
-        self.each(|index, term| {
-            if let Some(place) = dense.get_mut(index) {
-                visit(place, term);
-            }
-        });
+        self.each(
+            #[inline(always)]
+            |index, term| {
+                if let Some(place) = dense.get_mut(index) {
+                    visit(place, term);
+                }
+            },
+        );
     }
 
     /// The inner product with `other`. It spoils the places of `dense` that either touches, and
@@ -79,9 +93,10 @@ impl<'a, S: Structure + ?Sized> Change<'a, S> {
     /// outputs share cost no precision.
     #[inline(always)]
     pub fn squared_norm(&self, dense: &mut [f32]) -> f32 {
-        self.each_in(dense, |place, _| *place = 0.0);
+        let (mut size, mut norm) = (0.0, 0.0);
+        self.each_in(dense, |place, term| (*place, size) = (0.0, size + term.abs()));
+        self.size.set(Some(size));
         self.each_in(dense, |place, term| *place += term);
-        let mut norm = 0.0;
         self.each_in(dense, |place, _| {
             let total = core::mem::take(place);
             norm += total * total;
@@ -94,8 +109,11 @@ impl<'a, S: Structure + ?Sized> Change<'a, S> {
     pub fn is_safe(&self, step: f32) -> bool {
         // Far less than half the gap between the largest floats, so a sum cannot round to infinity.
         const LARGEST: f32 = 1e30;
-        let mut size = 0.0;
-        self.each(|_, term| size += term.abs());
+        let size = self.size.get().unwrap_or_else(|| {
+            let mut size = 0.0;
+            self.each(|_, term| size += term.abs());
+            size
+        });
         size * step.abs() < LARGEST
     }
 }
