@@ -111,8 +111,8 @@ impl<'a> Costs<'a> {
 
 /// How many times the example counts.
 #[inline(always)]
-pub(super) fn weight_of(_observation: &Observation<'_>) -> Result<f32> {
-    let weight = 1.0f32;
+pub(super) fn weight_of(observation: &Observation<'_>) -> Result<f32> {
+    let weight = observation.weight;
     ensure(weight.is_finite(), Error::NotFinite)?;
     ensure(weight >= 0.0, Error::BadSetting)?;
     Ok(weight)
