@@ -312,13 +312,11 @@ pub(super) fn key(text: &str) -> String {
     text.chars().filter(is_kept).flat_map(char::to_lowercase).collect()
 }
 
-/// Whether the two differ only in a stretch of a letter or two, or up to three in a long word.
+/// Whether the two have the same letters, or differ only in a stretch of a third of the word.
 fn is_misspelling(key: &str, word: &str) -> bool {
-    let shared = |one: &mut dyn Iterator<Item = u8>, other: &mut dyn Iterator<Item = u8>| {
-        one.zip(other).take_while(|(one, other)| one == other).count()
-    };
-    let start = shared(&mut key.bytes(), &mut word.bytes());
-    let end = shared(&mut key.bytes().rev(), &mut word.bytes().rev());
-    let slack = word.len() / 3;
-    start + end + slack >= key.len().max(word.len())
+    let is_same = |(one, other): &(u8, u8)| one == other;
+    let start = key.bytes().zip(word.bytes()).take_while(is_same).count();
+    let end = key.bytes().rev().zip(word.bytes().rev()).take_while(is_same).count();
+    let is_shuffled = key.len() == word.len() && word.chars().all(|letter| key.contains(letter));
+    is_shuffled || start + end + word.len() / 3 >= key.len().max(word.len())
 }

@@ -37,7 +37,7 @@ impl<'a> Sheet<'a> {
                         keep them as text; rankle drops it again, but other programs show it";
             self.lost.note(true, loss);
         }
-        // A spreadsheet may split at any of these, and drops the quotes around a formula even in OTSoft's files.
+        // OTSoft has no quoting, so it gets quotes only where a reader would take some away.
         let needs_quotes = match self.is_quoting {
             true => label.contains([',', ';', '"', '\n']),
             false => {

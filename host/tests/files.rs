@@ -1,0 +1,340 @@
+//! Files as people save them, mistakes in them, and what is written read back.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use rankle::Theory;
+use rankle_host::dataset::{Candidate, Constraint, Datum, Labelled, Parse, StoredGrammar};
+use rankle_host::files::{self, Format, Kind, Spread, grammar, limits};
+use rankle_host::{Dataset, Error};
+
+const CLEAN: &str = "input\toutput\tfrequency\tNoCoda\tMax\n\
+                     pät\tpät\t0.25\t1\t\n\
+                     \tpä\t0.75\t\t2\n\
+                     tá\ttá\t1\t\t\n\
+                     \tá\t0\t\t1\n";
+
+fn read(text: &str) -> Dataset {
+    files::parse(text.as_bytes(), None).unwrap_or_else(|error| panic!("{error}\nin\n{text}"))
+}
+
+fn fault(text: &str) -> Error {
+    files::parse(text.as_bytes(), None).expect_err(text)
+}
+
+fn observe(dataset: &Dataset, text: &str) -> Result<Vec<Datum>, Error> {
+    let mut dataset = dataset.clone();
+    files::parse_observed(text.as_bytes(), &mut dataset).map(|()| dataset.data)
+}
+
+#[test]
+fn a_file_as_people_save_it_reads_like_the_clean_one() {
+    let clean = read(CLEAN);
+    assert_eq!(clean.frequencies(), [[0.25, 0.75], [1.0, 0.0]]);
+    let each_line =
+        |change: fn(&str) -> String| CLEAN.lines().map(change).collect::<Vec<_>>().join("\n");
+    let header = |to| CLEAN.replace("input\toutput\tfrequency", to);
+    for text in [
+        CLEAN.replace('\t', ","),
+        CLEAN.replace('\t', ";").replace('.', ","),
+        CLEAN.replace('.', ","),
+        CLEAN.replace('\t', " ,  "),
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace('\n', "\n\t\t\n\n"),
+        CLEAN.replace("\t2", "\t*!*").replace("25\t1", "25\t*!"),
+        CLEAN.replace("0.25", "25%"),
+        CLEAN.replace("\n\tpä", "\npa\u{308}t\tpä").replace("\n\tá", "\ntá\tá"),
+        format!("\u{feff}{CLEAN}"),
+        format!("Codas, by input, output, and so on\nSaved\t2024\n\n{CLEAN}\nSource: my notes"),
+        format!("sep=;\n{}", CLEAN.replace('\t', ";")),
+        format!("Codas\n{}", header("\t\t")),
+        header("INPUT\t Output\tFrequency "),
+        header("UR\tCandidate\tfreq."),
+        header("Wort\tForm\tN"),
+        header("Input\tOutput\t"),
+        header("My data\t\t"),
+        each_line(|line| format!("\t\t{line}\t\t")),
+        each_line(|line| line.replace('\t', "\t\t")),
+        each_line(|line| format!("\"{}\"", line.replace('\t', "\",\""))),
+        "frequency\tNoCoda\toutput\tMax\tinput\tnotes\n.25\t1\tpät\t\tpät\trare\n1\t\ttá\t\ttá\n\
+         .75\t\tpä\t2\tpät\n0\t\tá\t1\ttá"
+            .into(),
+    ] {
+        let dataset = read(&text);
+        assert_eq!(
+            (&dataset.constraints, &dataset.tableaux),
+            (&clean.constraints, &clean.tableaux),
+            "{text}"
+        );
+        assert_eq!(dataset.frequencies(), clean.frequencies(), "{text}");
+    }
+    let utf16 = |unit: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(unit).collect()
+    };
+    let windows: Vec<u8> = CLEAN.chars().map(|c| c as u8).collect();
+    for bytes in [utf16(u16::to_le_bytes), utf16(u16::to_be_bytes), windows] {
+        assert_eq!(files::parse(&bytes, None).unwrap(), clean);
+    }
+}
+
+#[test]
+fn a_mistake_is_named_with_its_place() {
+    for (from, to, line, column, cause) in [
+        ("\t2", "\ttwo", 3, 5, "`two` is not a mark (under `Max`)"),
+        ("\t2", "\tNaN", 3, 5, "not a mark"),
+        ("\t2", "\t1e39", 3, 5, "too large"),
+        ("\t2", "\t2\t1", 3, 6, "without a heading"),
+        ("0.75", "-1", 3, 3, "negative"),
+        ("frequency", "frequncy", 1, 3, "may mean `frequency`"),
+        ("frequency", "Token freq", 1, 3, "may mean `frequency`"),
+        ("frequency", "cuont", 1, 3, "may mean `count`"),
+        ("Max", "count", 1, 5, "mean the same"),
+        ("Max", "NoCoda", 1, 5, "also in column 4"),
+        ("\tpä\t", "\t\t", 3, 2, "no output"),
+        ("pät\tpät", "\tpät", 2, 1, "no input"),
+    ] {
+        let error = fault(&CLEAN.replace(from, to));
+        assert_eq!((error.place.line, error.place.column), (Some(line), Some(column)), "{error}");
+        assert!(error.cause.contains(cause) && !error.mend.is_empty(), "{error}");
+    }
+    assert!(fault(CLEAN.split_once('\n').unwrap().1).cause.contains("no header"));
+    assert!(fault(&CLEAN.replace('\t', " ")).cause.contains("no tabs"));
+    assert!(fault(" \n").cause.contains("empty"));
+    // OTSoft's second header row is optional, but a mistyped mark does not make one.
+    assert!(fault("\t\t\tA\tB\nx\ty\t1\tl\t0\n\tz\t0\t1\t1").cause.contains("not a mark"));
+}
+
+#[test]
+fn a_number_that_reads_two_ways_needs_another_to_settle_it() {
+    let first = |separator: &str, one: &str, other: &str| {
+        let text =
+            format!("input|output|frequency|A\nx|y|{one}|1\n|z|{other}|").replace('|', separator);
+        files::parse(text.as_bytes(), None).map(|dataset| dataset.data[0].frequency).ok()
+    };
+    assert_eq!(first("\t", "1.234", "2"), Some(1.234));
+    assert_eq!(first("\t", "1,234", "2"), None);
+    assert_eq!(first(";", "1.234", "2"), None);
+    assert_eq!(first(";", "1,234", "0,5"), Some(1.234));
+    assert_eq!(first(";", "1.234", "0,5"), Some(1234.0));
+    assert_eq!(first("\t", "1,234", "1,234,567"), Some(1234.0));
+    assert_eq!(first("\t", "1\u{a0}234", "2"), Some(1234.0));
+}
+
+#[test]
+fn stress_marks_are_not_quotes() {
+    let dataset = read("\t\t\tA\n\"pa\t\"pa\"\"\t1\t1\n\tpa\"\t0\t2\n\t\"a,b\"\t0\t3");
+    let tableau = &dataset.tableaux[0];
+    assert_eq!(tableau.input, "\"pa");
+    assert_eq!(
+        tableau.candidates.iter().map(Candidate::heard).collect::<Vec<_>>(),
+        ["\"pa\"\"", "pa\"", "a,b"]
+    );
+}
+
+#[test]
+fn speakers_share_candidates_and_keep_their_order() {
+    let text = "speaker,input,output,frequency,A\nann,x,p,2,1\n,,q,1,\n,y,r,1,\nbo,x,q,5,\n,,p,3,";
+    let dataset = read(text);
+    let data: Vec<_> = dataset
+        .data
+        .iter()
+        .map(|datum| (datum.speaker.as_deref().unwrap(), datum.frequency))
+        .collect();
+    assert_eq!(data, [("ann", 2.0), ("ann", 1.0), ("ann", 1.0), ("bo", 5.0), ("bo", 3.0)]);
+    assert_eq!(dataset.frequencies(), [vec![5.0, 6.0], vec![1.0]]);
+    assert!(fault(&format!("{text}2")).cause.contains("other marks on line 2"));
+}
+
+const FEET: &str = "input,output,overt,frequency,Iamb\nLL,(L1 L),L1 L,3,1\n,(L L1),L L1,1,\n,(L1) L,L1 L,3,\n\
+                    LLL,(L1 L) L,L1 L L,,1\n,(L1 L),L1 L,,";
+
+#[test]
+fn an_overt_form_counts_once() {
+    let parses = [0, 2].map(|candidate| Parse { tableau: 0, candidate }).to_vec();
+    let expected = [Datum { parses, frequency: 3.0, speaker: None }, Datum::of(0, 1, 1.0)];
+    assert_eq!(read(FEET).data, expected);
+    assert_eq!(read(&FEET.replace("3,\n", ",\n")).data, expected);
+    assert!(fault(&FEET.replace("3,\n", "4,\n")).cause.contains("already has the frequency 3"));
+}
+
+#[test]
+fn observed_forms_match_whole() {
+    let feet = read(FEET);
+    let count = |text| observe(&feet, text).map(|data| data[0].parses.len());
+    assert_eq!(count("overt\nL1 L"), Ok(3));
+    assert_eq!(count("input\tovert\nLL\tL1 L"), Ok(2));
+    assert_eq!(count("input\toutput\nLL\t(L1 L)"), Ok(1));
+    assert_eq!(count("overt\nL1 L\nL1").unwrap_err().place.line, Some(3));
+    assert!(count("overt\ttally\nL1 L\t4").unwrap_err().cause.contains("`tally`"));
+    assert_eq!(
+        observe(&read(CLEAN), "output;count\npa\u{308};2,5"),
+        Ok(vec![Datum::of(0, 1, 2.5)])
+    );
+}
+
+const PRAAT: &str = "File type = \"ooTextFile\"\nObject class = \"OTGrammar 2\"\n<LinearOT>\n0.5 ! leak\n2 constraints\n\
+                     \"NoCoda\" 100 7 1\n\"Max\" .5 7 2\n1 fixed rankings\n2 1\n1 tableaus\n\"pat\" 2\n\"pa\" 0 0.9\n\"pat\" 1 0\n";
+
+#[test]
+fn praats_numbers_are_never_cut_off_or_skipped() {
+    let dataset = read(PRAAT);
+    let stored = StoredGrammar {
+        theory: Theory::LinearOt,
+        values: vec![100.0, 0.5],
+        noise: None,
+        factors: vec![1.0, 2.0],
+        leak: 0.5,
+        fixed: vec![[1, 0]],
+    };
+    assert_eq!((dataset.tableaux[0].view().mark(0, 1), &dataset.stored), (0.9, &Some(stored)));
+    assert!(files::write(&dataset, Format::Praat).unwrap_err().cause.contains("cut off"));
+    for (from, to, line, cause) in [
+        ("100 7", "100,5 7", 6, "`100,5`"),
+        ("100 7", "--undefined-- 7", 6, "undefined"),
+        ("100 7", "ranking=100 7", 6, "joins a label"),
+        ("2 1\n", "3 1\n", 9, "does not exist"),
+        ("1 fixed rankings\n", "2 fixed rankings\n1 2 ", 9, "cycle"),
+        ("\"pat\" 2", "\"pat\" 1", 13, "goes on"),
+        ("\"pat\" 2", "\"pat\" 3", 13, "ends"),
+        ("1 0\n", "1 0 1\n", 13, "goes on"),
+    ] {
+        let error = fault(&PRAAT.replace(from, to));
+        assert!(error.cause.contains(cause) && error.place.line == Some(line), "{error}");
+    }
+}
+
+#[test]
+fn a_grammar_is_text_that_matches_by_name() {
+    let praat = read(PRAAT);
+    let stored = StoredGrammar { noise: Some(2.0), ..praat.stored.clone().unwrap() };
+    let text = grammar::write(&stored, &praat);
+    assert_eq!(grammar::parse(text.as_bytes(), &read(CLEAN)), Ok(stored));
+    assert_eq!(grammar::parse(PRAAT.as_bytes(), &read(CLEAN)).ok(), praat.stored);
+    let edited =
+        grammar::parse(b"Mine\nTheory;MaxEnt\nConstraint;Weight\nMax;1,5\nNoCoda;2", &praat)
+            .unwrap();
+    assert_eq!((edited.theory, edited.values), (Theory::Maxent, vec![2.0, 1.5]));
+    for (from, to, cause) in [
+        ("noise\t", "noize\t", "no setting"),
+        ("noise\t", "noise ", "no setting"),
+        ("Max\t0.5\t2\n", "", "`Max` has no value"),
+        ("Max\t0.5", "NoCoda\t0.5", "twice"),
+        ("Max\t0.5", "Dep\t0.5", "no constraint `Dep`"),
+    ] {
+        let error = grammar::parse(text.replace(from, to).as_bytes(), &praat).unwrap_err();
+        assert!(error.cause.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_priors_spread_is_never_guessed() {
+    let dataset = read(CLEAN);
+    let variance = |text: &str, spread| {
+        files::parse_priors(text.as_bytes(), &dataset, spread)
+            .map(|priors| priors[1].unwrap().variance)
+    };
+    assert!(variance("Max\t1\t10", None).unwrap_err().mend.contains("--prior-spread"));
+    assert_eq!(variance("Max\t1\t10", Some(Spread::Sigma)), Ok(100.0));
+    assert_eq!(variance("Max\t1\t10", Some(Spread::GrammarTool)), Ok(5.0));
+    assert_eq!(variance("Constraint,Mu,Sigma\nMax,1,10", None), Ok(100.0));
+    assert_eq!(variance("name,variance,mean\nMax,10,1", None), Ok(10.0));
+    assert!(variance("Max\t1\t0", Some(Spread::Variance)).is_err());
+    assert!(variance("Mxa\t1\t1\nMax\t1\t1", Some(Spread::Variance)).is_err());
+}
+
+#[test]
+fn a_priori_rankings_and_kinds_name_constraints() {
+    let dataset = read("\t\t\tNoCoda\tMax\tDep\n\t\t\tNC\tMax\tDep\nx\ty\t1\t1");
+    let fixed = |text: &str| files::parse_a_priori(text.as_bytes(), &dataset);
+    assert_eq!(fixed("\tNC\tMax\tDep\nNC\t\t0\t1\nMax\t1\nDep"), Ok(vec![[0, 2], [1, 0]]));
+    assert_eq!(fixed("Max >> NoCoda >> Dep"), Ok(vec![[1, 0], [0, 2]]));
+    assert!(fixed("Max >> NC >> Dep\nNC >> Max").unwrap_err().cause.contains("cycle"));
+    let kinds = files::parse_kinds(b"name\tkind\nNC\tM\nDep\tf", &dataset);
+    assert_eq!(kinds, Ok(vec![Some(Kind::Markedness), None, Some(Kind::Faithfulness)]));
+}
+
+#[test]
+fn a_file_past_a_limit_is_refused() {
+    let table = |constraints, rows| {
+        let names: String = (0..constraints).map(|index| format!("\tC{index}")).collect();
+        format!("input\toutput{names}\n{}", "x\ty\n".repeat(rows))
+    };
+    assert_eq!(read(&table(limits::CONSTRAINTS, 2)).constraints.len(), limits::CONSTRAINTS);
+    assert!(fault(&table(limits::CONSTRAINTS + 1, 2)).cause.contains("20000 constraints"));
+    assert!(fault(&table(limits::CONSTRAINTS, 20_000)).cause.contains("marks"));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len(limits::BYTES as u64 + 1).unwrap();
+    assert!(files::read(file.path(), None).unwrap_err().cause.contains("limit"));
+}
+
+#[cfg(unix)]
+#[test]
+fn replacing_keeps_permissions_and_links_and_spares_the_input() {
+    use std::fs;
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = tempfile::tempdir().unwrap();
+    let [file, soft, hard] = ["file", "soft", "hard"].map(|name| folder.path().join(name));
+    fs::write(&file, "old").unwrap();
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+    symlink(&file, &soft).unwrap();
+    fs::hard_link(&file, &hard).unwrap();
+    for output in [&file, &soft, &hard] {
+        assert!(files::replace(output, "new", &[&file]).unwrap_err().is_usage);
+    }
+    assert_eq!(fs::read(&file).unwrap(), b"old");
+    files::replace(&soft, "new", &[]).unwrap();
+    assert_eq!(fs::read(&file).unwrap(), b"new");
+    assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
+}
+
+/// Names that differ, and are full of what separators, quotes and formulas are made of.
+fn awkward_names(count: usize) -> impl Strategy<Value = Vec<String>> {
+    let pieces = prop::sample::select(vec![
+        "a", "ŋ", "\"", "'", ",", ";", "|", "=", "-", "*", "!", "1", "#", "x y",
+    ]);
+    let name = prop::collection::vec(pieces, 1..4).prop_map(|pieces| pieces.concat());
+    prop::collection::btree_set(name, count).prop_map(Vec::from_iter).prop_shuffle()
+}
+
+fn awkward_dataset() -> impl Strategy<Value = Dataset> {
+    let cells = prop::collection::vec((0..3_u8, -1..3_i8, 0..3_i8), 4);
+    (awkward_names(8), cells).prop_map(|(names, cells)| {
+        let mut dataset = Dataset::default();
+        for name in &names[..2] {
+            dataset.constraints.push(Constraint { name: format!("{name}C"), abbreviation: None });
+        }
+        for (tableau, (names, cells)) in names[2..].chunks(3).zip(cells.chunks(2)).enumerate() {
+            let candidates =
+                names[1..].iter().map(|name| Candidate { output: name.clone(), overt: None });
+            let marks: Vec<f32> =
+                cells.iter().flat_map(|cell| [cell.1.into(), cell.2.into()]).collect();
+            dataset
+                .tableaux
+                .push(Labelled::new(names[0].clone(), candidates.collect(), &marks).unwrap());
+            let observed = cells.iter().enumerate().filter(|(_, cell)| cell.0 > 0);
+            dataset
+                .data
+                .extend(observed.map(|(index, cell)| Datum::of(tableau, index, cell.0.into())));
+        }
+        dataset
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn what_is_written_reads_back(dataset in awkward_dataset()) {
+        for format in [Format::Native, Format::Csv, Format::Otsoft, Format::MaxentOt, Format::Praat] {
+            let text = String::from_utf8(files::write(&dataset, format).unwrap().bytes).unwrap();
+            let mut again = read(&text);
+            if format == Format::Praat && !dataset.data.is_empty() {
+                let pairs = files::write(&dataset, Format::PraatPairs).unwrap();
+                files::parse_observed(&pairs.bytes, &mut again).unwrap();
+            }
+            again.stored = None;
+            prop_assert_eq!(&again, &dataset, "{}", text);
+        }
+    }
+}
