@@ -1,12 +1,49 @@
 //! `rankle report`.
 
+use super::learn::{self, Learnt};
 use crate::output::Answer;
-use rankle_host::{Error, Result};
+use rankle::Grammar;
+use rankle_host::report::Report;
+use rankle_host::{Result, files};
+use std::path::PathBuf;
 
-/// Not built yet
+/// Learn a grammar, and write one self-contained page that shows it, its fit and its tableaux
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The page to write
+    #[arg(short, long, value_name = "OUT.html")]
+    output: PathBuf,
+    /// The page's heading [default: the name of the file]
+    #[arg(long)]
+    title: Option<String>,
+    #[command(flatten)]
+    learn: learn::Args,
+}
 
-pub fn run(_: Args, _: &mut Answer) -> Result<()> {
-    Err(Error::usage("this command is not built yet", ""))
+const EXAMPLES: &str = "\
+Examples:
+  rankle report finnish.tsv -o finnish.html
+  rankle report finnish.tsv -o maxent.html --theory maxent --sigma2 100 --title 'Finnish genitives'";
+
+pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
+    let learnt = learn::learn(args.learn.clone())?;
+    let (Learnt { dataset, trained, fit }, stored) = (&learnt, learnt.grammar());
+    let name = args.learn.source.file.file_name().unwrap_or_default().to_string_lossy();
+    let report = Report {
+        title: args.title.as_deref().unwrap_or(&name),
+        dataset,
+        learner: &trained.learner,
+        grammar: Grammar::new(stored.theory, &stored.values)?
+            .with_noise(stored.noise.unwrap_or(0.0))?,
+        is_grammar: trained.model.about().is_grammar,
+        prediction: &trained.prediction,
+        fit,
+        curve: &trained.curve,
+    };
+    files::replace(&args.output, report.html()?, &args.learn.paths())?;
+    answer.set("learner", &trained.learner);
+    learn::describe_fit(answer, fit);
+    answer.say(format!("Wrote {}.", args.output.display()));
+    Ok(())
 }

@@ -1,6 +1,6 @@
 //! Fixed rankings that contradict one another.
 
-use super::text::quoted;
+use super::quoted;
 use crate::dataset::Constraint;
 use crate::{Error, Result};
 

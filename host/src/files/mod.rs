@@ -28,7 +28,9 @@ pub use disk::{read_bytes, read_text, replace};
 pub use format::Format;
 pub use grid::{Cell, Grid, Row};
 pub use observed::{Observation, parse_observed, read_observations, read_observed};
+pub(crate) use text::quoted;
 pub use text::{canonical, decode};
+pub(crate) use write::frequencies_of_parses;
 pub use write::{Written, write};
 
 use crate::{Dataset, Result};

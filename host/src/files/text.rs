@@ -46,7 +46,7 @@ pub fn canonical(text: &str) -> Cow<'_, str> {
 }
 
 /// A user's text as a message quotes it: short, and on one line.
-pub(super) fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     const LONGEST: usize = 60;
     let shown: String =
         text.chars().take(LONGEST).map(|c| if c.is_control() { ' ' } else { c }).collect();

@@ -1,6 +1,6 @@
 //! Tableaux for a paper, as a LaTeX document from which each can be copied.
 
-use super::Losses;
+use super::{Losses, frequencies_of_parses};
 use crate::Dataset;
 use crate::dataset::Labelled;
 use std::fmt::Write;
@@ -41,16 +41,8 @@ pub(super) fn document(dataset: &Dataset, lost: &mut Losses) -> String {
             false => write!(headings, r" & \textsc{{{name}}}"),
         };
     }
-    // The hand points at every parse of an overt form.
-    let mut frequencies = dataset.per_candidate(0.0);
-    for datum in &dataset.data {
-        datum
-            .parses
-            .iter()
-            .for_each(|parse| frequencies[parse.tableau][parse.candidate] += datum.frequency);
-    }
     let mut text = String::from(PREAMBLE);
-    for (tableau, frequencies) in dataset.tableaux.iter().zip(frequencies) {
+    for (tableau, frequencies) in dataset.tableaux.iter().zip(frequencies_of_parses(dataset)) {
         let columns =
             format!("{}{}", if has_counts { "r||" } else { "|" }, "c|".repeat(order.len()));
         _ = writeln!(text, "\n\\begin{{longtable}}[l]{{|rl|{columns}}}\n\\hline");

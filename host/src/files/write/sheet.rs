@@ -40,9 +40,7 @@ impl<'a> Sheet<'a> {
         // OTSoft has no quoting, so it gets quotes only where a reader would take some away.
         let needs_quotes = match self.is_quoting {
             true => label.contains([',', ';', '"', '\n']),
-            false => {
-                label.starts_with('"') && (label[1..].ends_with('"') || is_formula(&label[1..]))
-            }
+            false => label.ends_with('"') || label.strip_prefix('"').is_some_and(is_formula),
         };
         if needs_quotes {
             label = format!("\"{}\"", label.replace('"', "\"\"")).into();

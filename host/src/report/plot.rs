@@ -1,0 +1,81 @@
+//! The geometry that the figures share.
+
+use super::number;
+use minijinja::{Value, context};
+
+/// Maps a range of numbers, widened to round ends, onto a range of coordinates.
+#[derive(Clone, Copy)]
+pub(super) struct Axis {
+    low: f64,
+    high: f64,
+    step: f64,
+    from: f64,
+    to: f64,
+}
+
+impl Axis {
+    /// An axis that holds all of `values`, with its lowest number at `from` and its highest at `to`.
+    pub(super) fn new(values: impl IntoIterator<Item = f64>, from: f64, to: f64) -> Self {
+        let widen = |(low, high): (f64, f64), value: f64| (low.min(value), high.max(value));
+        let (low, high) = values.into_iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen);
+        let high = if high > low { high } else { low + low.abs().max(1.0) };
+        let rough = (high - low) / 6.0;
+        let unit = 10_f64.powf(rough.log10().floor());
+        let step =
+            unit * [1.0, 2.0, 5.0].into_iter().find(|times| times * unit >= rough).unwrap_or(10.0);
+        Self { low: (low / step).floor() * step, high: (high / step).ceil() * step, step, from, to }
+    }
+
+    /// The same axis without ticks between whole numbers.
+    pub(super) fn whole(self) -> Self {
+        Self { step: self.step.max(1.0), ..self }
+    }
+
+    pub(super) fn at(self, value: f64) -> f64 {
+        rounded(self.from + (value - self.low) / (self.high - self.low) * (self.to - self.from))
+    }
+
+    pub(super) fn drawn(self) -> Value {
+        let decimals = (-self.step.log10().floor()).max(0.0) as usize;
+        let tick = |index| {
+            let value = self.low + f64::from(index) * self.step;
+            context! { at => self.at(value), label => number(value, decimals) }
+        };
+        let steps = ((self.high - self.low) / self.step + 1e-6) as u8;
+        context! { from => self.from, to => self.to, ticks => (0..=steps).map(tick).collect::<Value>() }
+    }
+}
+
+/// A coordinate, no finer than can be seen.
+pub(super) fn rounded(coordinate: f64) -> f64 {
+    (coordinate * 10.0).round() / 10.0
+}
+
+/// The centres, in the same order, nearest to those wanted at which items of these sizes do not
+/// overlap. Items that would are pooled into a block, which centres on what its members want.
+pub(super) fn spread(wanted_and_size: &[(f64, f64)]) -> Vec<f64> {
+    let (mut packed, mut end) = (Vec::new(), 0.0);
+    // For each block, the sum of the shifts from `packed` that its members want, and their number.
+    let mut blocks: Vec<(f64, usize)> = Vec::new();
+    let mean = |(sum, members): (f64, usize)| sum / members as f64;
+    for &(wanted, size) in wanted_and_size {
+        packed.push(end + size / 2.0);
+        let mut block = (wanted - end - size / 2.0, 1);
+        end += size;
+        while let Some(before) = blocks.pop_if(|before| mean(*before) > mean(block)) {
+            block = (before.0 + block.0, before.1 + block.1);
+        }
+        blocks.push(block);
+    }
+    let shifts = blocks.into_iter().flat_map(|block| std::iter::repeat_n(mean(block), block.1));
+    packed.into_iter().zip(shifts).map(|(centre, shift)| centre + shift).collect()
+}
+
+/// A name short enough for a figure.
+pub(super) fn shortened(name: &str) -> String {
+    const LONGEST: usize = 24;
+    match name.chars().nth(LONGEST) {
+        Some(_) => name.chars().take(LONGEST - 1).chain(['…']).collect(),
+        None => name.into(),
+    }
+}

@@ -1,0 +1,114 @@
+//! Which constraints dominate which: as the data require, or as a noisy ranking nearly always has it.
+
+use super::Report;
+use super::hasse::{self, Dominance};
+use crate::analysis::ranking::{Comparisons, Reason, Requirement};
+use minijinja::{Value, context};
+
+/// How often a noisy ranking must put one constraint above another for a line to join them.
+const RELIABLE: f64 = 0.95;
+/// With more choices than this, the diagram shows only what leaves none.
+const MOST_CHOICES: usize = 6;
+const MOST_LISTED: usize = 300;
+const MOST_REASONS: usize = 12;
+
+pub(super) fn section(report: &Report<'_>) -> Value {
+    let has_winners = !report.dataset.varies();
+    let is_stochastic = report.is_ranking() && report.grammar.noise() > 0.0;
+    context! {
+        required => Comparisons::new(report.dataset, &[]).ok().filter(|_| has_winners).map(|comparisons| required(report, &comparisons)),
+        reliable => is_stochastic.then(|| reliable(report)),
+    }
+}
+
+fn required(report: &Report<'_>, comparisons: &Comparisons<'_>) -> Value {
+    let conflict = comparisons.conflict();
+    if !conflict.is_empty() {
+        return context! { conflict => pairs(report, comparisons, &conflict, MOST_LISTED), size => conflict.len() };
+    }
+    let Some(requirements) = comparisons.requirements() else {
+        return context! { is_too_hard => true };
+    };
+    let dominance = |Requirement { above, below, .. }: &Requirement| Dominance {
+        above: above.clone(),
+        below: *below,
+        label: None,
+    };
+    let all: Vec<Dominance> = requirements.iter().map(dominance).collect();
+    let certain: Vec<&Dominance> =
+        all.iter().filter(|dominance| dominance.above.len() == 1).collect();
+    let (names, choices) = (report.dataset.names(), all.len() - certain.len());
+    let whole =
+        (choices <= MOST_CHOICES).then(|| hasse::draw(&names, &Vec::from_iter(&all))).flatten();
+    let listed = |requirement: &Requirement| {
+        context! {
+            above => requirement.above.iter().map(|&index| report.name(index)).collect::<Value>(),
+            below => report.name(requirement.below),
+            proof => pairs(report, comparisons, &requirement.proof, MOST_REASONS),
+            size => requirement.proof.len(),
+        }
+    };
+    context! {
+        count => all.len(),
+        choices,
+        draws_choices => whole.is_some(),
+        diagram => whole.or_else(|| hasse::draw(&names, &certain)),
+        listed => requirements.iter().take(MOST_LISTED).map(listed).collect::<Value>(),
+    }
+}
+
+/// Winners beside losers, with the constraints that prefer each.
+fn pairs(
+    report: &Report<'_>,
+    comparisons: &Comparisons<'_>,
+    reasons: &[Reason],
+    most: usize,
+) -> Value {
+    let pair = |&reason: &Reason| {
+        let Reason::Pair { tableau, winner, loser } = reason else { return None };
+        let tableau = &report.dataset.tableaux[tableau];
+        let preferring = |sign: f64| {
+            let preferences = reason.preferences(&comparisons.tableaux).enumerate();
+            preferences
+                .filter(|&(_, by)| by * sign > 0.0)
+                .map(|(index, _)| report.name(index))
+                .collect::<Value>()
+        };
+        Some(context! {
+            input => tableau.input.as_str(),
+            winner => tableau.candidates[winner].output.as_str(),
+            loser => tableau.candidates[loser].output.as_str(),
+            for_winner => preferring(1.0),
+            for_loser => preferring(-1.0),
+        })
+    };
+    reasons.iter().take(most).filter_map(pair).collect()
+}
+
+fn reliable(report: &Report<'_>) -> Value {
+    let (values, order) = (report.grammar.values(), report.strongest_first());
+    let noise = f64::from(report.grammar.noise());
+    // The difference of two noisy values has √2 times the noise of one.
+    let chance = |higher: usize, lower: usize| {
+        libm::erfc((f64::from(values[lower]) - f64::from(values[higher])) / (2.0 * noise)) / 2.0
+    };
+    // A constraint dominates the rest of the order from some place on. It needs a line only to those
+    // that the first of them does not dominate.
+    let first_below =
+        |higher: usize| order.partition_point(|&lower| chance(higher, lower) < RELIABLE);
+    let lines = order.iter().flat_map(|&higher| {
+        let start = first_below(higher);
+        let end = order.get(start).map_or(start, |&first| first_below(first));
+        order[start..end].iter().map(move |&below| {
+            let label =
+                Some(format!("{:.2}", chance(higher, below))).filter(|label| label != "1.00");
+            Dominance { above: vec![higher], below, label }
+        })
+    });
+    let lines: Vec<Dominance> = lines.take(hasse::MOST_EDGES + 1).collect();
+    context! {
+        percent => RELIABLE * 100.0,
+        is_empty => lines.is_empty(),
+        diagram => hasse::draw(&report.dataset.names(), &Vec::from_iter(&lines)),
+    }
+}
