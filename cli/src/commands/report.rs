@@ -41,7 +41,7 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
         fit,
         curve: &trained.curve,
     };
-    files::replace(&args.output, report.html()?, &args.learn.paths())?;
+    files::replace(&args.output, report.html()?, &args.learn.source.paths())?;
     answer.set("learner", &trained.learner);
     learn::describe_fit(answer, fit);
     answer.say(format!("Wrote {}.", args.output.display()));
