@@ -12,6 +12,7 @@ pub use contrast::{Contrast, Parse};
 pub use demotion::{Demote, Demotion};
 pub use gla::Gla;
 pub use mrcd::Mrcd;
+pub(crate) use mrcd::Support;
 pub use rule::Rule;
 pub use schedule::{MOST_STAGES, Schedule, Stage};
 

@@ -1,0 +1,331 @@
+//! Inconsistency detection (Tesar 2004): try every parse, and drop those that no ranking allows.
+
+use crate::error::ensure;
+use crate::grammar::pairs::Pairs;
+use crate::grammar::{Evaluation, Grammar, Theory, Ties};
+use crate::learn::ranking::{Contrast, Support};
+use crate::learn::{Evidence, Kind, Layout, Method, Observation, Outcome, StateMut, Value};
+use crate::number::vector;
+use crate::store::Snapshot;
+use crate::structure::{Example, Shape, sum_over};
+use crate::words::{self, Carve};
+use crate::{Error, Result, bits};
+
+/// The settings of `inconsistency`.
+///
+/// Each of its branches is an `mrcd` learner, and the oldest predicts. A branch that errs on a form
+/// gives way to one for each parse that it can be made to pick. The learner finds a ranking
+/// whenever one exists, and tolerates no noise.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[repr(C)]
+pub struct Inconsistency {
+    /// How many branches it can hold, from 2. A form that needs more is put off until forms with
+    /// fewer parses have made room.
+    pub capacity: u32,
+    /// How many pairs a branch can hold. 0 asks for N(N+1)/2, but at most 16 N.
+    pub pairs: u32,
+}
+
+/// How many forms in a row it puts off before it reports that it is full.
+const MOST_PUT_OFF: u32 = 1000;
+
+/// The most parses that a form may have where candidates are not listed.
+const MOST_PATHS: usize = 32;
+
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Counts {
+    branches: u32,
+    put_off: u32,
+}
+
+struct Branches<'a> {
+    start: &'a [f32],
+    /// The values of the first branch.
+    leading: &'a mut [f32],
+    counts: &'a mut Counts,
+    /// A row for each branch.
+    values: &'a mut [f32],
+    /// A row for each branch: its number of pairs, and then the pairs.
+    pairs: &'a mut [u32],
+    width: usize,
+    capacity: usize,
+    work: &'a mut [u32],
+}
+
+impl Inconsistency {
+    /// The default settings.
+    pub const DEFAULT: Self = Self { capacity: 256, pairs: 0 };
+
+    const fn pairs(&self, constraints: usize) -> usize {
+        match self.pairs {
+            0 if constraints > 31 => constraints.saturating_mul(16),
+            0 => constraints * (constraints + 1) / 2,
+            pairs => pairs as usize,
+        }
+    }
+
+    const fn width(&self, constraints: usize) -> usize {
+        self.pairs(constraints).saturating_mul(Pairs::width(constraints)).saturating_add(1)
+    }
+
+    /// Its words: the values that it predicts with, two counts, the values and the pairs of each
+    /// branch, and room to rank them.
+    pub const fn layout(&self, constraints: usize) -> Layout {
+        let (capacity, pairs) = (self.capacity as usize, self.pairs(constraints));
+        Layout::new(constraints)
+            .with(Kind::Integers, 2)
+            .with(Kind::Reals, capacity.saturating_mul(constraints))
+            .with(Kind::Integers, capacity.saturating_mul(self.width(constraints)))
+            .with(Kind::Cache, Pairs::scratch_words(constraints, pairs).saturating_add(constraints))
+    }
+
+    fn branches<'a>(&self, state: StateMut<'a>) -> Result<Branches<'a>> {
+        let (start, mut words) = (state.start, state.words);
+        let (capacity, width) = (self.capacity as usize, self.width(start.len()));
+        let leading = words.carve(start.len())?;
+        let counts = words.carve(1)?.first_mut().ok_or(Error::ShortBuffer)?;
+        let values = words.carve(capacity.saturating_mul(start.len()))?;
+        let pairs = words.carve(capacity.saturating_mul(width))?;
+        Ok(Branches { start, leading, counts, values, pairs, width, capacity, work: words })
+    }
+}
+
+impl Branches<'_> {
+    fn len(&self) -> usize {
+        (self.counts.branches as usize).min(self.capacity)
+    }
+
+    fn ranking(&self, branch: usize) -> Evaluation<'_> {
+        Evaluation::ranking(words::row(self.values, self.start.len(), branch), Ties::Open)
+    }
+
+    /// Adds a pair to `branch`, as `mrcd` does.
+    fn add(&mut self, branch: usize, excess: impl Iterator<Item = f32>) -> Result<()> {
+        let row = words::row_mut(self.pairs, self.width, branch);
+        let (count, pairs) = row.split_first_mut().ok_or(Error::Full)?;
+        let values = words::row_mut(self.values, self.start.len(), branch);
+        Support { values, count, pairs, work: self.work }
+            .add(self.start, |pair| Pairs::write(excess, pair))
+    }
+
+    fn copy(&mut self, from: usize, to: usize) {
+        copy_row(self.values, self.start.len(), from, to);
+        copy_row(self.pairs, self.width, from, to);
+    }
+
+    /// Makes `branch` one that has learnt nothing.
+    fn reset(&mut self, branch: usize) {
+        words::copy(self.start, words::row_mut(self.values, self.start.len(), branch));
+        words::row_mut(self.pairs, self.width, branch).fill(0);
+    }
+
+    /// Keeps the first `count` branches, and wipes what lies between them and `end`.
+    fn keep(&mut self, count: usize, end: usize) {
+        for branch in count..end {
+            words::row_mut(self.values, self.start.len(), branch).fill(0.0);
+            words::row_mut(self.pairs, self.width, branch).fill(0);
+        }
+        self.counts.branches = count as u32;
+        words::copy(self.values, self.leading);
+    }
+
+    /// Teaches `branch` until it picks `parse`, and tells whether it can.
+    fn commit<E: Example + ?Sized>(
+        &mut self,
+        branch: usize,
+        example: &E,
+        parse: &[u32],
+        mut scratch: &mut [u32],
+    ) -> Result<bool> {
+        let mut contrast = Contrast::carve(self.start.len(), &mut scratch)?;
+        while contrast.find(example, &self.ranking(branch), &Evidence::Output(parse), scratch)? {
+            match self.add(branch, contrast.excess()) {
+                Err(Error::Inconsistent) => return Ok(false),
+                added => added?,
+            }
+        }
+        Ok(true)
+    }
+
+    /// Writes after the present branches the heirs of those that `erred`, and returns where they
+    /// end, or `None` if they do not fit.
+    fn grow<E: Example + ?Sized>(
+        &mut self,
+        erred: &[u32],
+        example: &E,
+        evidence: &Evidence<'_>,
+        mut scratch: &mut [u32],
+    ) -> Result<Option<usize>> {
+        let (outputs, lengths) = parses(example, evidence, &mut scratch)?;
+        let (mut end, longest) = (self.len(), example.shape().longest);
+        for parent in bits::members(erred) {
+            for (index, &len) in lengths.iter().enumerate() {
+                if end == self.capacity {
+                    return Ok(None);
+                }
+                self.copy(parent, end);
+                let parse = words::row(outputs, longest, index).get(..len as usize);
+                end +=
+                    usize::from(self.commit(end, example, parse.unwrap_or_default(), scratch)?);
+            }
+        }
+        Ok(Some(end))
+    }
+}
+
+fn copy_row<T: Copy>(table: &mut [T], width: usize, from: usize, to: usize) {
+    let cells = core::cell::Cell::from_mut(table).as_slice_of_cells();
+    let rows = words::row(cells, width, to).iter().zip(words::row(cells, width, from));
+    rows.for_each(|(to, from)| to.set(from.get()));
+}
+
+/// The outputs that fit what was heard best, as [`crate::structure::Structure::k_best`] writes them.
+fn parses<'s, E: Example + ?Sized>(
+    example: &E,
+    evidence: &Evidence<'_>,
+    scratch: &mut &'s mut [u32],
+) -> Result<(&'s [u32], &'s [u32])> {
+    let longest = example.shape().longest;
+    let Some(likelihoods) = evidence.likelihoods() else {
+        let heard = evidence.output().unwrap_or_default();
+        let (output, length) = (scratch.carve(longest)?, scratch.carve(1)?);
+        words::copy(heard, output);
+        length.fill(heard.len() as u32);
+        return Ok((output, length));
+    };
+    let best = vector::max(likelihoods);
+    let listed = example.tableau().map(|_| likelihoods.iter().filter(|&&fit| fit == best).count());
+    let wanted = listed.unwrap_or(MOST_PATHS + 1);
+    let (outputs, lengths) =
+        (scratch.carve(wanted.saturating_mul(longest))?, scratch.carve(wanted)?);
+    let found = example.k_best(likelihoods, outputs, lengths, scratch)?;
+    let fit = |index: usize| {
+        let len = lengths.get(index).map_or(0, |&len| len as usize);
+        sum_over(words::row(outputs, longest, index).get(..len).unwrap_or_default(), likelihoods)
+    };
+    let count = (0..found).take_while(|&index| fit(index) == fit(0)).count();
+    ensure(listed.is_some() || count <= MOST_PATHS, Error::TooLarge)?;
+    Ok((outputs, lengths.get(..count).unwrap_or_default()))
+}
+
+impl Method for Inconsistency {
+    const DEFAULTS: &[Self] = &[Self::DEFAULT];
+
+    fn name(&self) -> &'static str {
+        "inconsistency"
+    }
+
+    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
+        match setting {
+            "capacity" => self.capacity = value.count()?,
+            "pairs" => self.pairs = value.count()?,
+            _ => return Err(Error::UnknownSetting),
+        }
+        Ok(())
+    }
+
+    fn check(&self, _: usize) -> Result<()> {
+        ensure(self.capacity >= 2, Error::BadSetting)
+    }
+
+    fn layout(&self, constraints: usize) -> Layout {
+        self.layout(constraints)
+    }
+
+    fn scratch_words(&self, shape: Shape) -> usize {
+        let paths =
+            words::total([shape.longest, 1, shape.workspace]).saturating_mul(MOST_PATHS + 1);
+        words::total([
+            bits::words(self.capacity as usize),
+            shape.parts.max(MOST_PATHS + 1).saturating_mul(2),
+            if shape == Shape::list(shape.weights, shape.parts) { 0 } else { paths },
+            Contrast::scratch_words(shape).max(Grammar::scratch_words(shape)),
+        ])
+    }
+
+    fn theory(&self) -> Theory {
+        Theory::Ot
+    }
+
+    fn begin(&self, state: StateMut<'_>) {
+        if let Ok(mut branches) = self.branches(state) {
+            branches.reset(0);
+            branches.keep(1, 1);
+        }
+    }
+
+    fn observe<E: Example + ?Sized>(
+        &self,
+        state: StateMut<'_>,
+        example: &E,
+        observation: &Observation<'_>,
+        mut scratch: &mut [u32],
+    ) -> Result<Outcome> {
+        let (mut branches, evidence) = (self.branches(state)?, &observation.evidence);
+        let (old, erred) = (branches.len(), scratch.carve(bits::words(branches.len()))?);
+        erred.fill(0);
+        for branch in 0..old {
+            let scratch = &mut &mut *scratch;
+            let mut contrast = Contrast::carve(branches.start.len(), scratch)?;
+            if contrast.find(example, &branches.ranking(branch), evidence, scratch)? {
+                bits::insert(erred, branch);
+            }
+        }
+        if bits::is_empty(erred) {
+            return Ok(Outcome::Right);
+        }
+        let outcome = Outcome::of(!bits::contains(erred, 0));
+
+        let grown = branches.grow(erred, example, evidence, scratch);
+        let Ok(Some(end)) = grown else {
+            branches.keep(old, branches.capacity);
+            grown?;
+            ensure(branches.counts.put_off < MOST_PUT_OFF, Error::Full)?;
+            branches.counts.put_off += 1;
+            return Ok(outcome);
+        };
+        let mut count = 0;
+        for branch in (0..end).filter(|&branch| !bits::contains(erred, branch)) {
+            branches.copy(branch, count);
+            count += 1;
+        }
+        if count == 0 {
+            branches.keep(old, end + 1);
+            return Ok(Outcome::Contradiction);
+        }
+        branches.keep(count, end + 1);
+        branches.counts.put_off = 0;
+        Ok(outcome)
+    }
+
+    /// Keeps the branches whose pairs the remaining constraints can satisfy. If there are none, or
+    /// new constraints might allow a parse that it has ruled out, it starts again.
+    fn carry_over(&self, state: StateMut<'_>, old: &Snapshot<'_>, origins: &[u32]) -> bool {
+        let (Ok(mut branches), Ok(method)) = (self.branches(state), old.method::<Self>()) else {
+            return false;
+        };
+        let (old_pairs, old_half) = (old.field(3), bits::words(old.constraints()));
+        let (old_count, old_width) = (old.field(1).word(0), method.width(old.constraints()));
+        let added = origins.contains(&crate::store::NEW);
+        let (mut count, mut kept) = (0, !added);
+        for row in (0..old_count.min(method.capacity) as usize).filter(|_| !added) {
+            let at = row * old_width;
+            let pairs = (old_pairs.word(at) as usize).min(method.pairs(old.constraints()));
+            branches.reset(count);
+            let whole = count < branches.capacity
+                && (0..pairs).all(|pair| {
+                    let at = at + 1 + pair * 2 * old_half;
+                    let excess = |&origin: &u32| old_pairs.preference(at, old_half, origin);
+                    branches.add(count, origins.iter().map(excess)).is_ok()
+                });
+            count += usize::from(whole);
+            kept &= whole;
+        }
+        if count == 0 {
+            branches.reset(0);
+        }
+        branches.keep(count.max(1), count + 1);
+        kept
+    }
+}
