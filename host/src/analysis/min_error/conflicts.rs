@@ -1,0 +1,106 @@
+//! A lower bound: sets of forms that no ranking gets all right, each with a share of their weight.
+
+use super::problem::{Problem, places};
+use rankle::bits;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+/// Conflicts among the forms. No form gives more to its conflicts than it weighs, so every ranking
+/// errs by at least the sum of their amounts.
+pub(super) struct Conflicts {
+    /// The amount of each conflict.
+    pub amounts: Vec<f64>,
+    /// The conflicts of each form.
+    pub of_form: Vec<Vec<usize>>,
+}
+
+/// Looks for conflicts around each form that `order` gets wrong, in about `effort` steps.
+pub(super) fn pack(problem: &Problem, order: &[usize], effort: u64) -> Conflicts {
+    let (places, forms) = (places(order), &problem.forms);
+    // A form with several readings needs none of its pairs for sure, and so stays out.
+    let mut left: Vec<f64> =
+        forms.iter().map(|form| if form.readings.len() == 1 { form.weight } else { 0.0 }).collect();
+    let mut conflicts = Conflicts { amounts: Vec::new(), of_form: vec![Vec::new(); forms.len()] };
+    let broken: Vec<usize> =
+        (0..problem.owners.len()).filter(|&pair| !problem.holds(pair, &places)).collect();
+    let mut is_wrong = vec![false; forms.len()];
+    broken.iter().for_each(|&pair| is_wrong[problem.owners[pair].0] = true);
+    let mut refuter = Refuter::new(problem);
+
+    // A conflict with one wrong form wastes none of the errors that there are to prove.
+    for thrifty in [true, false] {
+        for &pair in &broken {
+            let own = problem.owners[pair].0;
+            while left[own] > 0.0 && refuter.steps < effort {
+                let usable =
+                    |form: usize| left[form] > 0.0 && (form == own || !(thrifty && is_wrong[form]));
+                let Some(members) = refuter.refute(pair, usable) else { break };
+                let amount = members.iter().map(|&form| left[form]).fold(f64::INFINITY, f64::min);
+                for form in members {
+                    left[form] -= amount;
+                    conflicts.of_form[form].push(conflicts.amounts.len());
+                }
+                conflicts.amounts.push(amount);
+            }
+        }
+    }
+    conflicts
+}
+
+struct Refuter<'a> {
+    problem: &'a Problem,
+    /// For each constraint, the pairs in which it prefers the winner.
+    supported: Vec<Vec<usize>>,
+    /// For each pair, how many constraints prefer the winner.
+    support: Vec<u32>,
+    steps: u64,
+}
+
+impl<'a> Refuter<'a> {
+    fn new(problem: &'a Problem) -> Self {
+        let count = |pair: usize| bits::members(problem.pair(pair).for_winner).count() as u32;
+        let support = (0..problem.owners.len()).map(count).collect();
+        Self { problem, supported: problem.index(|pair| pair.for_winner), support, steps: 0 }
+    }
+
+    /// A small set of usable forms that cannot all be right, among them that of `goal`.
+    ///
+    /// If `goal` holds, what prefers its loser lies below the top constraint that prefers its
+    /// winner. So does what prefers the loser of any pair whose whole support lies below. When that
+    /// reaches all the support of `goal` itself, the top constraint lies below itself. This is
+    /// Dijkstra's search, as Knuth (1977) extends it to rules with several premises.
+    fn refute(&mut self, goal: usize, usable: impl Fn(usize) -> bool) -> Option<Vec<usize>> {
+        let problem = self.problem;
+        let (mut missing, mut costs) = (self.support.clone(), vec![0u64; self.support.len()]);
+        let mut reasons: Vec<Option<usize>> = vec![None; problem.constraints];
+        let mut ready = BinaryHeap::from([Reverse((0, goal))]);
+        self.steps += missing.len() as u64 / 4;
+        while missing[goal] > 0 {
+            let Reverse((cost, pair)) = ready.pop()?;
+            self.steps += 32;
+            for constraint in bits::members(problem.pair(pair).for_loser) {
+                if reasons[constraint].is_some() {
+                    continue;
+                }
+                reasons[constraint] = Some(pair);
+                self.steps += self.supported[constraint].len() as u64;
+                for &next in &self.supported[constraint] {
+                    missing[next] -= 1;
+                    costs[next] = costs[next].saturating_add(cost);
+                    if missing[next] == 0 && usable(problem.owners[next].0) {
+                        ready.push(Reverse((costs[next].saturating_add(1), next)));
+                    }
+                }
+            }
+        }
+        let (mut forms, mut open) = (Vec::new(), vec![goal]);
+        while let Some(pair) = open.pop() {
+            forms.push(problem.owners[pair].0);
+            let support = bits::members(problem.pair(pair).for_winner);
+            open.extend(support.filter_map(|constraint| reasons[constraint].take()));
+        }
+        forms.sort_unstable();
+        forms.dedup();
+        Some(forms)
+    }
+}
