@@ -81,7 +81,7 @@ impl Step<'_> {
         value + self.plasticity * factor * (steps - steps.abs() * self.leak * value)
     }
 
-    /// Applies `rule` to `values`, and tells whether the step was taken.
+    /// Applies `rule` to `values`, and returns false if it stalls, as Praat puts it.
     #[inline(always)]
     pub(super) fn apply(&self, rule: Rule, values: &mut [f32]) -> bool {
         let taken = match rule {
@@ -101,7 +101,7 @@ impl Step<'_> {
                 values.iter_mut().for_each(|value| *value -= mean);
             }
         }
-        taken
+        true
     }
 
     #[inline(never)]
@@ -134,8 +134,13 @@ impl Step<'_> {
             Rule::AllUpHighestDown2012 | Rule::AllUpHighDown2012 if ups > 0.0 => ups + 1.0,
             _ => ups,
         };
-        if sharers == 0.0 {
-            return false;
+        let stalls = match rule {
+            Rule::Edcd | Rule::EdcdWithVacation => ups == 0.0,
+            Rule::AllUpHighDown | Rule::AllUpHighDown2012 => highs == 0.0,
+            _ => false,
+        };
+        if stalls || sharers == 0.0 {
+            return !stalls;
         }
 
         let constraints = values.iter_mut().zip(self.factors).zip(right.iter().zip(&**wrong));
