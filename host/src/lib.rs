@@ -4,6 +4,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod adaptation;
 pub mod analysis;
 pub mod batch;
 pub mod dataset;

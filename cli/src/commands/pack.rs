@@ -4,16 +4,20 @@ use super::learn::settings::Settings;
 use crate::arguments::{self, Source};
 use crate::output::{Answer, counted, note};
 use rankle::learn::ranking::Gla;
+use rankle_host::dataset::Constraint;
 use rankle_host::online::Online;
-use rankle_host::{Dataset, Error, Result, files, pack};
+use rankle_host::{Dataset, Error, Result, files, pack, rules};
 use std::path::{Path, PathBuf};
 
 /// Write the tableaux, and a starting grammar, as bytes for a device
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_arg("file", |file| file.required(false).required_unless_present("rules")))]
 pub struct Args {
     #[command(flatten)]
-    source: Source,
+    source: Option<Source>,
+    /// Rules from which the device generates the candidates of any word. FILE is then optional
+    #[arg(long, value_name = "FILE")]
+    rules: Option<PathBuf>,
     /// The pack. A name that ends in .h gets a C array
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
@@ -26,6 +30,9 @@ pub struct Args {
     /// Adapt on the device with this online learner, in place of the model's own
     #[arg(long, value_name = "NAME", value_parser = rankle_host::online::names())]
     learner: Option<String>,
+    /// Without a model: the value that each constraint starts from, in file order
+    #[arg(long, value_name = "V,V,...", value_delimiter = ',', value_parser = arguments::finite, allow_hyphen_values = true, requires = "learner", conflicts_with = "model")]
+    values: Option<Vec<f64>>,
     #[command(flatten)]
     settings: Settings,
 }
@@ -33,44 +40,63 @@ pub struct Args {
 const EXAMPLES: &str = "\
 Examples:
   rankle pack finnish.tsv --model fitted.snapshot -o finnish.pack
-  rankle pack finnish.tsv --model fitted.snapshot --plasticity 0.2 -o finnish.h";
+  rankle pack finnish.tsv --model fitted.snapshot --plasticity 0.2 -o finnish.h
+  rankle pack --rules persian.toml --model population.snapshot -o coach.h";
 
 pub fn run(mut args: Args, answer: &mut Answer) -> Result<()> {
-    let dataset = args.source.read()?;
+    let rules = args.rules.as_deref().map(rules::read).transpose()?;
+    let mut dataset = args.source.as_ref().map(Source::read).transpose()?.unwrap_or_default();
+    if let Some(rules) = &rules {
+        if args.source.is_some() && dataset.names() != rules.constraints {
+            return Err(Error::input(
+                "the tableaux and the rules have different constraints",
+                "leave out the tableaux: the device can generate them",
+            ));
+        }
+        dataset.constraints = rules
+            .constraints
+            .iter()
+            .map(|name| Constraint { name: name.clone(), abbreviation: None })
+            .collect();
+    }
     let model = args.starting_learner(&dataset)?;
-    let bytes = pack::of_sections(&pack::sections(&dataset, model.as_deref())?)?;
+    let mut sections = pack::sections(&dataset, model.as_deref())?;
+    sections.extend(rules.as_ref().map(|rules| (rankle::generate::RULES, rules.bytes().to_vec())));
+    let bytes = pack::of_sections(&sections)?;
 
-    let mut sizes = vec![
-        ("CONSTRAINTS", dataset.constraints.len()),
-        ("TABLEAUX", dataset.tableaux.len()),
-        ("MOST_CANDIDATES", dataset.shape().parts),
-    ];
-    let (constraints, tableaux) = (
-        counted(sizes[0].1, "constraint", "constraints"),
-        counted(sizes[1].1, "tableau", "tableaux"),
-    );
+    let mut sizes = Vec::new();
+    let constraints = counted(dataset.constraints.len(), "constraint", "constraints");
+    let content = if dataset.tableaux.is_empty() {
+        "rules".to_owned()
+    } else {
+        counted(dataset.tableaux.len(), "tableau", "tableaux")
+    };
     answer.set("bytes", &bytes.len());
     answer.say(format!(
-        "{}: {} with {constraints} and {tableaux}.",
+        "{}: {} with {constraints} and {content}.",
         args.output.display(),
         counted(bytes.len(), "byte", "bytes")
     ));
     if let Some(model) = &model {
-        let about = model.about();
-        let (scratch, snapshot) = (
-            4 * model.scratch_words(dataset.shape()) + 3,
-            model.snapshot_size(&dataset.names().as_slice()),
-        );
-        sizes.extend([
-            ("LEARNER_BYTES", about.bytes),
-            ("SCRATCH_BYTES", scratch),
-            ("SNAPSHOT_BYTES", snapshot),
-        ]);
+        let (about, snapshot) = (model.about(), model.snapshot_size(&dataset.names().as_slice()));
+        sizes.extend([("LEARNER_BYTES", about.bytes), ("SNAPSHOT_BYTES", snapshot)]);
         answer.set("learner", about.name);
-        answer.say(format!("Each person's {} takes at most {} bytes, with {scratch} of scratch and {snapshot} for a snapshot.", about.name, about.bytes));
+        answer.say(format!(
+            "Each person's {} takes at most {} bytes, and its snapshot {snapshot}.",
+            about.name, about.bytes
+        ));
+        if !dataset.tableaux.is_empty() {
+            sizes.push(("SCRATCH_BYTES", 4 * model.scratch_words(dataset.shape()) + 3));
+        }
     }
-    sizes.iter().skip(2).for_each(|(name, size)| answer.set(&name.to_lowercase(), size));
-    let inputs = [args.source.paths(), args.model.as_deref().into_iter().collect()].concat();
+    sizes.iter().for_each(|(name, size)| answer.set(&name.to_lowercase(), size));
+    sizes.extend([
+        ("CONSTRAINTS", dataset.constraints.len()),
+        ("TABLEAUX", dataset.tableaux.len()),
+        ("MOST_CANDIDATES", dataset.shape().parts),
+    ]);
+    let mut inputs = args.source.as_ref().map(Source::paths).unwrap_or_default();
+    inputs.extend([&args.model, &args.rules].into_iter().flatten().map(PathBuf::as_path));
     write(&args.output, &bytes, &sizes, &inputs)
 }
 
@@ -85,11 +111,14 @@ pub fn write(output: &Path, bytes: &[u8], sizes: &[(&str, usize)], inputs: &[&Pa
 
 impl Args {
     fn starting_learner(&mut self, dataset: &Dataset) -> Result<Option<Box<dyn Online>>> {
-        let model = self
+        let mut model = self
             .model
             .as_ref()
             .map(|path| arguments::whole_model(path, &dataset.names(), &self.rename))
             .transpose()?;
+        if let (None, None, Some(stored)) = (&model, &self.values, &dataset.stored) {
+            model = Some(rankle_host::online::gla_of(stored)?);
+        }
         let settings = &mut self.settings;
         match (model, &self.learner) {
             (Some(model), learner)
@@ -110,7 +139,12 @@ impl Args {
                 settings.lend(|settings| model.successor(settings)).map(Some)
             }
             (model, Some(learner)) => {
-                let values = model.as_ref().map(|model| model.values());
+                let given = self
+                    .values
+                    .as_ref()
+                    .map(|values| arguments::values(values, dataset))
+                    .transpose()?;
+                let values = given.or_else(|| model.as_ref().map(|model| model.values()));
                 let start = values
                     .as_deref()
                     .map_or(rankle::Start::flat(dataset.constraints.len()), rankle::Start::at);

@@ -35,11 +35,13 @@ pub struct Lessons<'a> {
     dataset: &'a Dataset,
     lessons: Vec<Lesson<'a>>,
     aliases: Vec<Alias>,
+    weighted: bool,
 }
 
 struct Lesson<'a> {
     tableau: &'a Prepared<'a>,
     candidate: u32,
+    weight: f32,
     likelihoods: Option<Box<[f32]>>,
     costs: Option<&'a [f32]>,
 }
@@ -76,14 +78,24 @@ impl<'a> Lessons<'a> {
             });
             let (candidate, costs) =
                 (datum.parses[0].candidate as u32, costs.get(index).map(Vec::as_slice));
-            Ok(Lesson { tableau: &prepared[tableau], candidate, likelihoods, costs })
+            Ok(Lesson { tableau: &prepared[tableau], candidate, weight: 1.0, likelihoods, costs })
         });
         let frequencies: Vec<f64> = dataset.data.iter().map(|datum| datum.frequency).collect();
         Ok(Self {
             dataset,
             lessons: lessons.collect::<Result<_>>()?,
             aliases: aliases(&frequencies),
+            weighted: false,
         })
+    }
+
+    /// The same lessons, each as common as any other and with its frequency as its weight. This
+    /// suits a learner that keeps something for each example.
+    pub fn weighted(mut self) -> Self {
+        for (lesson, datum) in self.lessons.iter_mut().zip(&self.dataset.data) {
+            lesson.weight = datum.frequency as f32;
+        }
+        Self { aliases: aliases(&vec![1.0; self.lessons.len()]), weighted: true, ..self }
     }
 
     /// The shape of the largest example.
@@ -91,13 +103,17 @@ impl<'a> Lessons<'a> {
         self.dataset.shape()
     }
 
+    fn once_a_pass(&self, order: Order) -> bool {
+        self.weighted || matches!(order, Order::UntilRight(_))
+    }
+
     /// How many examples make one pass in this order.
     pub(super) fn pass(&self, order: Order) -> Result<u64> {
         let frequencies = || self.dataset.data.iter().map(|datum| datum.frequency);
         match order {
             Order::Drawn(count) => Ok(count),
-            Order::UntilRight(_) => Ok(self.lessons.len() as u64),
-            Order::Epochs(_) => match frequencies().find(|frequency| frequency.fract() != 0.0) {
+            _ if self.once_a_pass(order) => Ok(self.lessons.len() as u64),
+            _ => match frequencies().find(|frequency| frequency.fract() != 0.0) {
                 None => Ok(frequencies().sum::<f64>() as u64),
                 Some(fraction) => Err(Error::usage(
                     format!("a form cannot be presented {fraction} times in order"),
@@ -122,9 +138,7 @@ impl<'a> Lessons<'a> {
         }
         let index = cursor.index;
         cursor.repeats += 1.0;
-        if matches!(cursor.order, Order::UntilRight(_))
-            || cursor.repeats >= self.dataset.data[index].frequency
-        {
+        if self.once_a_pass(cursor.order) || cursor.repeats >= self.dataset.data[index].frequency {
             (cursor.index, cursor.repeats) = ((index + 1) % self.lessons.len(), 0.0);
         }
         index
@@ -132,7 +146,7 @@ impl<'a> Lessons<'a> {
 
     #[inline(always)]
     pub(super) fn get(&self, index: usize) -> (&Prepared<'a>, Observation<'_>) {
-        let Lesson { tableau, candidate, likelihoods, costs } = &self.lessons[index];
+        let Lesson { tableau, candidate, weight, likelihoods, costs } = &self.lessons[index];
         let evidence =
             likelihoods.as_deref().map_or(Evidence::Candidate(*candidate), Evidence::Likelihoods);
         (
@@ -141,7 +155,7 @@ impl<'a> Lessons<'a> {
                 evidence,
                 cost: costs.map_or(Cost::Hamming, Cost::Parts),
                 number: Some(index as u32),
-                weight: 1.0,
+                weight: *weight,
             },
         )
     }

@@ -1,10 +1,11 @@
 //! Making a learner from its name and settings, or from a snapshot.
 
 use super::{Online, Typed};
+use crate::dataset::StoredGrammar;
 use crate::{Error, Result};
 use rankle::Start;
 use rankle::learn::ranking::Gla;
-use rankle::learn::{self, Maker, Method, Value, Visitor};
+use rankle::learn::{self, Choice, Maker, Method, Sign, Value, Visitor};
 use rankle::store::{Carried, NEW, Snapshot};
 
 /// Settings under the names of their options, in the order in which they apply.
@@ -133,6 +134,21 @@ pub fn give(learner: &mut dyn Online, factors: &[f32], fixed: &[[u32; 2]]) -> Re
         }
         error => error.into(),
     })
+}
+
+/// A GLA that speaks and learns as a file's grammar does in Praat.
+pub fn gla_of(stored: &StoredGrammar) -> Result<Box<dyn Online>> {
+    let mut gla = Gla {
+        leak: stored.leak,
+        fixed_rankings: stored.fixed.len() as u32,
+        sign: Sign::Any,
+        ..Gla::DEFAULT
+    };
+    gla.set("theory", Value::Word(stored.theory.name()))?;
+    stored.noise.map(|noise| gla.set("noise", Value::Number(noise.into()))).transpose()?;
+    let mut learner: Box<dyn Online> = Box::new(on_heap(gla, Start::at(&stored.values))?);
+    give(&mut *learner, &stored.factors, &stored.fixed)?;
+    Ok(learner)
 }
 
 /// A learner that goes on from a snapshot.

@@ -5,7 +5,7 @@ mod make;
 mod train;
 
 pub use lessons::{Lessons, Order};
-pub use make::{Resumed, Settings, begin, give, names, resume, takes};
+pub use make::{Resumed, Settings, begin, give, gla_of, names, resume, takes};
 pub use train::{Checkpoint, Training, train};
 
 use crate::Result;

@@ -264,11 +264,11 @@ pub fn learn(mut args: Args) -> Result<Learnt> {
 
 pub fn run(command: Command, answer: &mut Answer) -> Result<()> {
     let args = command.learn;
-    let learnt = learn(args.clone())?;
+    let mut learnt = learn(args.clone())?;
     describe::describe(answer, &learnt, command.all);
     likelihood::describe(answer, &args, &learnt)?;
     dominance::describe(answer, &args, &learnt)?;
-    speakers::describe(answer, &args, &learnt)?;
+    speakers::describe(answer, &args, &mut learnt)?;
     if let Some(output) = &command.output {
         let snapshot = learnt.trained.model.save(&learnt.dataset.names().as_slice())?;
         files::replace(output, &snapshot, &args.source.paths())?;

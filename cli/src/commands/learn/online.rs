@@ -34,6 +34,7 @@ pub fn train(args: &mut Args, name: Option<&str>, dataset: &Dataset) -> Result<T
     let (began, mut memory) = (Instant::now(), Vec::new());
     let prepared = predict::prepare(dataset, about.theory, &mut memory)?;
     let lessons = Lessons::new(dataset, &prepared, &costs)?;
+    let lessons = if about.name == "eg" { lessons.weighted() } else { lessons };
     let training = with_progress("learning", |watcher| {
         online::train(&mut *learner, &lessons, order, watcher)
     })?;
@@ -73,7 +74,19 @@ pub fn make(args: &mut Args, name: Option<&str>, dataset: &Dataset) -> Result<Bo
     let (Some(name), None) = (name, &args.model) else { return resume(args, &settings, dataset) };
     let stored = dataset.stored.as_ref();
     let mut more = Vec::new();
-    if name == "gla" {
+    if name == "subgradient" {
+        more.push((
+            "examples",
+            Value::Number(dataset.data.iter().map(|datum| datum.frequency).sum()),
+        ));
+    } else if name == "eg" {
+        let parts = dataset
+            .data
+            .iter()
+            .map(|datum| dataset.tableaux[datum.parses[0].tableau].candidates.len());
+        more.push(("examples", Value::Number(dataset.data.len() as f64)));
+        more.push(("capacity", Value::Number(parts.sum::<usize>() as f64)));
+    } else if name == "gla" {
         let theory = settings.theory().or(stored.map(|stored| stored.theory)).unwrap_or_default();
         settings.theory = Some(theory.name().to_owned());
         if settings.plasticity.is_none() && settings.schedule.is_none() {

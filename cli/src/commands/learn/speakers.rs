@@ -9,6 +9,6 @@ use rankle_host::Result;
 #[serde(rename_all = "kebab-case")]
 pub struct Args {}
 
-pub fn describe(_: &mut Answer, _: &super::Args, _: &Learnt) -> Result<()> {
+pub fn describe(_: &mut Answer, _: &super::Args, _: &mut Learnt) -> Result<()> {
     Ok(())
 }

@@ -1,1 +1,0 @@
-//! The ranking that makes the fewest errors.
