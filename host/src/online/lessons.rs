@@ -1,9 +1,9 @@
 //! A dataset's data as examples for an online learner, and the order in which they come.
 
 use crate::{Dataset, Error, Result};
+use rankle::Prepared;
 use rankle::learn::{Evidence, Observation};
 use rankle::structure::{Cost, Shape};
-use rankle::{Prepared, Random};
 
 /// The order in which a learner meets the data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub enum Order {
 
 /// Where a stream of lessons stands.
 #[derive(Clone, Copy, Debug)]
-pub struct Cursor {
+pub(super) struct Cursor {
     order: Order,
     index: usize,
     repeats: f64,
@@ -124,10 +124,10 @@ impl<'a> Lessons<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn next(&self, cursor: &mut Cursor, random: &mut Random) -> usize {
+    pub(super) fn next(&self, cursor: &mut Cursor, bits: impl FnOnce() -> u32) -> usize {
         if let Order::Drawn(_) = cursor.order {
             // The high half picks a column, and the low half is left uniform to pick within it.
-            let product = u64::from(random.bits()) * self.aliases.len() as u64;
+            let product = u64::from(bits()) * self.aliases.len() as u64;
             let column = (product >> 32) as usize;
             let Alias { own_share, other } = self.aliases[column];
             return std::hint::select_unpredictable(

@@ -9,7 +9,6 @@ pub use make::{Resumed, Settings, begin, give, gla_of, names, resume, takes};
 pub use train::{Checkpoint, Training, train};
 
 use crate::Result;
-use lessons::Cursor;
 use rankle::learn::{Method, Observation, Outcome, Progress};
 use rankle::store::Names;
 use rankle::structure::{Example, Shape};
@@ -72,15 +71,8 @@ pub trait Online: Any + Send + Sync {
     /// A learner for a new person, with these changes to the settings, that starts where this one
     /// has arrived.
     fn successor(&self, settings: &Settings<'_>) -> Result<Box<dyn Online>>;
-    /// Observes the next `count` lessons, and returns how many were contradictions. The whole loop
-    /// is compiled for each method, which is what makes [`train`] fast.
-    fn study(
-        &mut self,
-        lessons: &Lessons<'_>,
-        cursor: &mut Cursor,
-        count: u64,
-        scratch: &mut [u32],
-    ) -> Result<u64>;
+    /// One draw from its generator.
+    fn random_bits(&mut self) -> u32;
 }
 
 impl dyn Online {
@@ -169,22 +161,7 @@ impl<M: Method> Online for Typed<M> {
         Ok(successor)
     }
 
-    fn study(
-        &mut self,
-        lessons: &Lessons<'_>,
-        cursor: &mut Cursor,
-        count: u64,
-        scratch: &mut [u32],
-    ) -> Result<u64> {
-        let mut contradictions = 0;
-        for _ in 0..count {
-            let index = self.with_random(|random| lessons.next(cursor, random));
-            let (tableau, observation) = lessons.get(index);
-            match self.observe(tableau, observation, scratch) {
-                Ok(outcome) => contradictions += u64::from(outcome == Outcome::Contradiction),
-                Err(error) => return Err(lessons.blame(index, self.method().name(), error)),
-            }
-        }
-        Ok(contradictions)
+    fn random_bits(&mut self) -> u32 {
+        self.with_random(rankle::Random::bits)
     }
 }

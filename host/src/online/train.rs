@@ -3,6 +3,8 @@
 use super::lessons::Cursor;
 use super::{Lessons, Online, Order};
 use crate::{Result, Watcher};
+use rankle::learn::ranking::Gla;
+use rankle::{Outcome, Random};
 
 /// About how many points a learning curve has.
 const CHECKPOINTS: u64 = 100;
@@ -51,7 +53,7 @@ pub fn train(
     let (mut cursor, mut done) = (Cursor::new(order), 0);
     while done < total {
         let (count, before) = (stride.min(total - done), learner.about().progress.mistakes);
-        let contradictions = learner.study(lessons, &mut cursor, count, &mut scratch)?;
+        let contradictions = study(learner, lessons, &mut cursor, count, &mut scratch)?;
         training.contradictions += contradictions;
         done += count;
         watcher(done, (!until_right).then_some(total));
@@ -69,6 +71,38 @@ pub fn train(
         }
     }
     Ok(training)
+}
+
+/// Observes the next `count` lessons, and returns how many were contradictions.
+fn study(
+    learner: &mut dyn Online,
+    lessons: &Lessons<'_>,
+    cursor: &mut Cursor,
+    count: u64,
+    scratch: &mut [u32],
+) -> Result<u64> {
+    let (name, mut contradictions) = (learner.about().name, 0);
+    let mut tally = |index, outcome: rankle::Result<Outcome>| {
+        contradictions += u64::from(
+            outcome.map_err(|error| lessons.blame(index, name, error))? == Outcome::Contradiction,
+        );
+        Result::Ok(())
+    };
+    if let Some(gla) = learner.typed_mut::<Gla>() {
+        // It takes nanoseconds an example and runs for millions, so it has a loop of its own.
+        for _ in 0..count {
+            let index = lessons.next(cursor, || gla.with_random(Random::bits));
+            let (tableau, observation) = lessons.get(index);
+            tally(index, gla.observe(tableau, observation, scratch))?;
+        }
+    } else {
+        for _ in 0..count {
+            let index = lessons.next(cursor, || learner.random_bits());
+            let (tableau, observation) = lessons.get(index);
+            tally(index, learner.observe(tableau, observation, scratch))?;
+        }
+    }
+    Ok(contradictions)
 }
 
 fn checkpoint(learner: &dyn Online) -> Checkpoint {

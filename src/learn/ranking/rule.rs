@@ -112,7 +112,9 @@ impl Step<'_> {
         let (pivot_index, pivot_height) = top_up.unwrap_or((0, f32::NEG_INFINITY));
         let pivot = values.get(pivot_index).copied().unwrap_or_default();
         let is_high = |constraint: usize| {
-            self.drawn.get(constraint).is_some_and(|&height| height >= pivot_height)
+            self.drawn
+                .get(constraint)
+                .is_some_and(|&height| (height, pivot_index) > (pivot_height, constraint))
         };
 
         let [mut ups, mut downs, mut highs, mut offenders, mut right_marked, mut wrong_marked] =

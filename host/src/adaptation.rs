@@ -1,0 +1,1 @@
+//! What adapting to each speaker gains.
