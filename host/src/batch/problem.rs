@@ -1,0 +1,298 @@
+//! The objective, and the passes over the data from which every trainer is built.
+
+use super::lbfgs::dot;
+use crate::{Error, Result};
+use rankle::learn::{Choice, Sign};
+use rankle::structure::{Cost, Structure, sum_over, tally};
+use rayon::prelude::*;
+
+/// What an example adds to the objective. `d` is an output's score less the gold's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loss {
+    /// The largest `cost + d`.
+    Margin,
+    /// The largest `cost × (1 + d)`.
+    Slack,
+    /// The logarithm of the sum of `exp d`.
+    Log,
+    /// The sum of `exp d` over the wrong outputs.
+    Exp,
+}
+
+impl Choice for Loss {
+    const NAMES: &[(&str, Self)] =
+        &[("margin", Self::Margin), ("slack", Self::Slack), ("log", Self::Log), ("exp", Self::Exp)];
+}
+
+impl Loss {
+    /// Whether it depends on the costs of wrong outputs.
+    pub const fn has_costs(self) -> bool {
+        matches!(self, Self::Margin | Self::Slack)
+    }
+}
+
+/// One training example.
+#[derive(Clone, Copy)]
+pub struct Case<'a> {
+    /// Its outputs.
+    pub structure: &'a (dyn Structure<f64> + Sync),
+    /// The parts of the right output.
+    pub gold: &'a [u32],
+    /// How bad each wrong output is. None may cost less than the right one.
+    pub cost: Cost<'a>,
+    /// How many times it counts.
+    pub frequency: f64,
+}
+
+/// Examples, and the objective to minimise on them.
+pub struct Problem<'a> {
+    pub(super) cases: Vec<Case<'a>>,
+    pub(super) loss: Loss,
+    pub(super) c: f64,
+    /// The least weight that is allowed.
+    pub(super) floor: f64,
+    /// How many features all the parts have together.
+    pub(super) features: u64,
+    /// For each weight, the sum over all parts of its squared feature, times the frequency.
+    pub(super) squares: Vec<f64>,
+    /// How many examples make one core's task. It depends on the data alone, and so does the
+    /// order of every sum.
+    shard: usize,
+}
+
+/// Each example's distribution `μ` over its outputs, in proportion to `exp(price × cost + d)`,
+/// summed up over the examples by their frequencies.
+#[derive(Clone)]
+pub(super) struct Mixture {
+    /// The logarithms of the sums of those exponentials.
+    pub log_mass: f64,
+    /// The expected costs.
+    pub cost: f64,
+    /// The gold's features less the expected ones.
+    pub pull: Vec<f64>,
+}
+
+impl<'a> Problem<'a> {
+    /// Checks the examples, which must all have the same number of weights.
+    pub fn new(mut cases: Vec<Case<'a>>, loss: Loss, c: f64, sign: Sign) -> Result<Self> {
+        if !(c > 0.0 && c.is_finite()) {
+            return Err(Error::usage("C must be above 0", "use a small --c for little shrinking"));
+        }
+        if !cases.iter().all(|case| case.frequency >= 0.0 && case.frequency.is_finite()) {
+            return Err(Error::input("a frequency is negative or not finite", ""));
+        }
+        cases.retain(|case| case.frequency > 0.0);
+        let first = cases.first().ok_or_else(|| Error::input("there is nothing to learn from", ""));
+        let (mut squares, mut features) = (vec![0.0; first?.structure.shape().weights], 0);
+        for Case { structure, gold, frequency, .. } in &cases {
+            let shape = structure.shape();
+            rankle::error::ensure(shape.weights == squares.len(), rankle::Error::BadShape)?;
+            structure.check(gold)?;
+            for part in 0..shape.parts {
+                structure.features(part, &mut |index, value| {
+                    squares[index] += frequency * value * value;
+                    features += 1;
+                });
+            }
+        }
+        rankle::error::ensure(squares.iter().sum::<f64>().is_finite(), rankle::Error::NotFinite)?;
+        // A task must outweigh both waking a core and adding up a vector of weights.
+        let shards = (features / (8 * squares.len() as u64 + 50_000)).clamp(1, 32);
+        let shard = cases.len().div_ceil(shards.next_power_of_two() as usize);
+        Ok(Self { cases, loss, c, floor: sign.floor().into(), features, squares, shard })
+    }
+
+    /// The objective at `weights`.
+    pub fn objective(&self, weights: &[f64]) -> Result<f64> {
+        rankle::error::ensure(weights.len() == self.squares.len(), rankle::Error::BadShape)?;
+        let ([loss], _) = self.sum(0, |case, bench, _| {
+            Ok([match self.loss {
+                Loss::Margin | Loss::Slack => case.frequency * bench.worst(case, self.loss, weights)?,
+                Loss::Log | Loss::Exp => bench.smooth(case, self.loss, weights)?,
+            }])
+        })?;
+        Ok(self.penalty(weights) + loss)
+    }
+
+    pub(super) fn zeros(&self) -> Vec<f64> {
+        vec![0.0; self.squares.len()]
+    }
+
+    pub(super) fn penalty(&self, weights: &[f64]) -> f64 {
+        self.c / 2.0 * dot(weights, weights)
+    }
+
+    /// The weights that answer a dual point, which pulls on them by `pull`.
+    pub(super) fn weights(&self, pull: &[f64]) -> Vec<f64> {
+        pull.iter().map(|pull| (pull / self.c).max(self.floor)).collect()
+    }
+
+    /// The objective of a smooth loss, and its gradient.
+    pub(super) fn slope(&self, loss: Loss, weights: &[f64]) -> Result<(f64, Vec<f64>)> {
+        let ([value], mut gradient) = self.sum(weights.len(), |case, bench, gradient| {
+            let value = bench.smooth(case, loss, weights)?;
+            case.structure.add(&bench.amounts, gradient);
+            Ok([value])
+        })?;
+        add(&mut gradient, self.c, weights);
+        Ok((self.penalty(weights) + value, gradient))
+    }
+
+    /// How far the objective can fall from a point with this gradient, given that the penalty
+    /// alone bends it by `C` in every direction.
+    pub(super) fn room(&self, weights: &[f64], gradient: &[f64]) -> f64 {
+        weights.iter().zip(gradient).map(|(&w, &slope)| self.fall(w, slope, self.c)).sum()
+    }
+
+    /// How far one weight can lower a parabola with this slope and bend.
+    #[inline]
+    pub(super) fn fall(&self, weight: f64, slope: f64, bend: f64) -> f64 {
+        let step = (-slope / bend).max(self.floor - weight);
+        -step * (slope + bend / 2.0 * step)
+    }
+
+    pub(super) fn mixture(&self, weights: &[f64], price: f64) -> Result<Mixture> {
+        let ([log_mass, cost], pull) = self.sum(weights.len(), |case, bench, pull| {
+            bench.score(case, weights);
+            if price > 0.0 {
+                bench.price(case)?;
+                add(&mut bench.scores, price, &bench.costs);
+            }
+            let log_mass = bench.expect(case)?;
+            bench.amounts.iter_mut().for_each(|amount| *amount *= -case.frequency);
+            case.structure.add(&bench.amounts, pull);
+            let cost = if price > 0.0 { -dot(&bench.amounts, &bench.costs) } else { 0.0 };
+            Ok([case.frequency * log_mass, cost])
+        })?;
+        Ok(Mixture { log_mass, cost, pull })
+    }
+
+    /// Sums the numbers that `visit` returns for each example, and the vector that it adds to.
+    fn sum<const N: usize>(
+        &self,
+        len: usize,
+        visit: impl Fn(&Case<'_>, &mut Bench, &mut [f64]) -> Result<[f64; N]> + Sync,
+    ) -> Result<([f64; N], Vec<f64>)> {
+        let task = |cases: &[Case<'_>]| -> Result<_> {
+            let (mut bench, mut sums, mut vector) = (Bench::default(), [0.0; N], vec![0.0; len]);
+            for case in cases {
+                add(&mut sums, 1.0, &visit(case, &mut bench, &mut vector)?);
+            }
+            Ok((sums, vector))
+        };
+        let (mut sums, mut vector) = ([0.0; N], vec![0.0; len]);
+        // In waves, so that no more vectors are alive than there are cores.
+        for wave in self.cases.chunks(self.shard * rayon::current_num_threads()) {
+            for result in wave.par_chunks(self.shard).map(task).collect::<Vec<_>>() {
+                let (more_sums, more) = result?;
+                add(&mut sums, 1.0, &more_sums);
+                add(&mut vector, 1.0, &more);
+            }
+        }
+        Ok((sums, vector))
+    }
+
+    /// What `visit` returns for each of the chosen examples, in their order.
+    pub(super) fn map<T: Send>(
+        &self,
+        chosen: &[u32],
+        visit: impl Fn(usize, &mut Bench) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let worth_a_core = 1 + 20_000 * self.cases.len() / (1 + self.features as usize);
+        let chosen = chosen.par_iter().with_min_len(worth_a_core);
+        chosen.map_init(Bench::default, |bench, &index| visit(index as usize, bench)).collect()
+    }
+}
+
+/// One core's working space for one example at a time.
+#[derive(Default)]
+pub(super) struct Bench {
+    scores: Vec<f64>,
+    pub costs: Vec<f64>,
+    pub amounts: Vec<f64>,
+    pub output: Vec<u32>,
+    scratch: Vec<u32>,
+}
+
+impl Bench {
+    fn score(&mut self, case: &Case<'_>, weights: &[f64]) {
+        let shape = case.structure.shape();
+        self.scores.resize(shape.parts, 0.0);
+        self.amounts.resize(shape.parts, 0.0);
+        self.output.resize(shape.longest, 0);
+        if self.scratch.len() < shape.workspace {
+            self.scratch.resize(shape.workspace, 0);
+        }
+        case.structure.score(weights, &mut self.scores);
+    }
+
+    fn price(&mut self, case: &Case<'_>) -> Result<()> {
+        self.costs.resize(self.scores.len(), 0.0);
+        Ok(case.structure.costs(case.gold, case.cost, &mut self.costs)?)
+    }
+
+    /// The log loss under the scores. The amounts become its gradient in them.
+    fn expect(&mut self, case: &Case<'_>) -> Result<f64> {
+        let total = case.structure.expect(&self.scores, &mut self.amounts, &mut self.scratch)?;
+        tally(case.gold, -1.0, &mut self.amounts);
+        Ok(total - sum_over(case.gold, &self.scores))
+    }
+
+    /// The log or exp loss times the frequency. The amounts become its gradient in the scores.
+    pub fn smooth(&mut self, case: &Case<'_>, loss: Loss, weights: &[f64]) -> Result<f64> {
+        self.score(case, weights);
+        let log = self.expect(case)?;
+        let wrong = if loss == Loss::Exp { libm::expm1(log) } else { 0.0 };
+        let scale = case.frequency * (1.0 + wrong);
+        self.amounts.iter_mut().for_each(|amount| *amount *= scale);
+        Ok(case.frequency * if loss == Loss::Exp { wrong } else { log })
+    }
+
+    /// The margin or slack loss. The output becomes the one that suffers it.
+    pub fn worst(&mut self, case: &Case<'_>, loss: Loss, weights: &[f64]) -> Result<f64> {
+        self.score(case, weights);
+        self.price(case)?;
+        let Self { scores, costs, amounts, output, scratch } = self;
+        let len = if loss == Loss::Margin {
+            amounts.copy_from_slice(scores);
+            add(amounts, 1.0, costs);
+            case.structure.best(amounts, output, scratch)?
+        } else {
+            // The declared workspace is for the worst case, which on a long chain is huge and rare.
+            loop {
+                match case.structure.slack_best(scores, costs, case.gold, output, scratch) {
+                    Err(rankle::Error::ShortScratch) if scratch.len() < MOST_SCRATCH => {
+                        scratch.resize(2 * scratch.len() + 64, 0);
+                    }
+                    Err(rankle::Error::ShortScratch) => return Err(too_long_for_slack()),
+                    found => break found?,
+                }
+            }
+        };
+        output.truncate(len);
+        let [lead, cost] =
+            [scores, costs].map(|of| sum_over(output, of) - sum_over(case.gold, of));
+        Ok(if loss == Loss::Margin { cost + lead } else { cost * (1.0 + lead) })
+    }
+}
+
+/// Half a gigabyte, in words.
+const MOST_SCRATCH: usize = 1 << 27;
+
+fn too_long_for_slack() -> Error {
+    Error::input(
+        "an example is too long to decode exactly under the slack loss",
+        "cut it up, round the costs, or use --loss margin",
+    )
+}
+
+/// Adds `amount` times `vector` to `sum`.
+#[inline]
+pub(super) fn add(sum: &mut [f64], amount: f64, vector: &[f64]) {
+    sum.iter_mut().zip(vector).for_each(|(sum, number)| *sum += amount * number);
+}
+
+/// `from`, moved by `share` of the way to `to`.
+pub(super) fn blend(from: &[f64], share: f64, to: &[f64]) -> Vec<f64> {
+    from.iter().zip(to).map(|(from, to)| from + share * (to - from)).collect()
+}
