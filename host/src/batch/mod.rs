@@ -17,11 +17,12 @@ mod record;
 mod smooth;
 mod working_set;
 
-pub use problem::{Case, Loss, Problem};
+pub use problem::{Case, Problem};
 pub use record::Fit;
 
 use crate::{Error, Result, Watcher};
 use rankle::learn::Choice;
+use rankle::structure::Loss;
 use record::Record;
 
 /// A way to minimise the objective.

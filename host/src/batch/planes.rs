@@ -1,8 +1,8 @@
 //! The dual of the margin and slack losses, over the few outputs of each example that matter.
 
 use super::problem::Bench;
-use super::{Case, Loss, Problem};
-use rankle::structure::{sum_over, tally};
+use super::{Case, Problem};
+use rankle::structure::{Violation, tally};
 use std::cmp::Ordering;
 
 /// One output's constraint: the loss is at least `cost − w · normal`.
@@ -19,16 +19,14 @@ pub(super) struct Plane {
 
 impl Plane {
     /// The plane of the output on `bench`.
-    pub fn new(case: &Case<'_>, loss: Loss, bench: &mut Bench) -> Self {
-        let cost = sum_over(&bench.output, &bench.costs) - sum_over(case.gold, &bench.costs);
-        let scale = if loss == Loss::Slack { cost } else { 1.0 };
+    fn new(case: &Case<'_>, worst: Violation<f64>, bench: &mut Bench) -> Self {
         bench.amounts.fill(0.0);
         tally(case.gold, 1.0, &mut bench.amounts);
-        tally(&bench.output, -1.0, &mut bench.amounts);
+        tally(&bench.output[..worst.len], -1.0, &mut bench.amounts);
         let mut normal = Vec::new();
         for (part, &amount) in bench.amounts.iter().enumerate().filter(|(_, amount)| **amount != 0.0) {
             case.structure.features(part, &mut |index, value| {
-                normal.push((index as u32, scale * amount * value));
+                normal.push((index as u32, worst.slope * amount * value));
             });
         }
         normal.sort_by_key(|&(index, _)| index);
@@ -39,7 +37,7 @@ impl Plane {
         });
         normal.retain(|&(_, value)| value != 0.0);
         normal.shrink_to_fit();
-        Self { normal, cost, ..Self::default() }
+        Self { normal, cost: worst.cost, ..Self::default() }
     }
 
     fn loss(&self, weights: &[f64]) -> f64 {
@@ -83,10 +81,10 @@ impl<'a> Dual<'a> {
 
     /// Finds the loss of an example, and the plane of its most violating output if that is new.
     pub fn separate(&self, index: usize, bench: &mut Bench) -> crate::Result<(f64, Option<Plane>)> {
-        let (case, kind) = (&self.problem.cases[index], self.problem.loss);
-        let loss = bench.worst(case, kind, &self.weights)?;
+        let case = &self.problem.cases[index];
+        let worst @ Violation { loss, .. } = bench.worst(case, self.problem.loss, &self.weights)?;
         let known = |plane: &Plane| plane.loss(&self.weights) >= loss - 1e-10 * (1.0 + loss);
-        let plane = (!self.planes[index].iter().any(known)).then(|| Plane::new(case, kind, bench));
+        let plane = (!self.planes[index].iter().any(known)).then(|| Plane::new(case, worst, bench));
         Ok((case.frequency * loss, plane))
     }
 

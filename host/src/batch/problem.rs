@@ -2,34 +2,9 @@
 
 use super::lbfgs::dot;
 use crate::{Error, Result};
-use rankle::learn::{Choice, Sign};
-use rankle::structure::{Cost, Structure, sum_over, tally};
+use rankle::learn::Sign;
+use rankle::structure::{Cost, Loss, Structure, Violation};
 use rayon::prelude::*;
-
-/// What an example adds to the objective. `d` is an output's score less the gold's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Loss {
-    /// The largest `cost + d`.
-    Margin,
-    /// The largest `cost × (1 + d)`.
-    Slack,
-    /// The logarithm of the sum of `exp d`.
-    Log,
-    /// The sum of `exp d` over the wrong outputs.
-    Exp,
-}
-
-impl Choice for Loss {
-    const NAMES: &[(&str, Self)] =
-        &[("margin", Self::Margin), ("slack", Self::Slack), ("log", Self::Log), ("exp", Self::Exp)];
-}
-
-impl Loss {
-    /// Whether it depends on the costs of wrong outputs.
-    pub const fn has_costs(self) -> bool {
-        matches!(self, Self::Margin | Self::Slack)
-    }
-}
 
 /// One training example.
 #[derive(Clone, Copy)]
@@ -107,7 +82,7 @@ impl<'a> Problem<'a> {
         rankle::error::ensure(weights.len() == self.squares.len(), rankle::Error::BadShape)?;
         let ([loss], _) = self.sum(0, |case, bench, _| {
             Ok([match self.loss {
-                Loss::Margin | Loss::Slack => case.frequency * bench.worst(case, self.loss, weights)?,
+                Loss::Margin | Loss::Slack => case.frequency * bench.worst(case, self.loss, weights)?.loss,
                 Loss::Log | Loss::Exp => bench.smooth(case, self.loss, weights)?,
             }])
         })?;
@@ -155,7 +130,8 @@ impl<'a> Problem<'a> {
         let ([log_mass, cost], pull) = self.sum(weights.len(), |case, bench, pull| {
             bench.score(case, weights);
             if price > 0.0 {
-                bench.price(case)?;
+                bench.costs.resize(bench.scores.len(), 0.0);
+case.structure.costs(case.gold, case.cost, &mut bench.costs)?;
                 add(&mut bench.scores, price, &bench.costs);
             }
             let log_mass = bench.expect(case)?;
@@ -208,7 +184,7 @@ impl<'a> Problem<'a> {
 #[derive(Default)]
 pub(super) struct Bench {
     scores: Vec<f64>,
-    pub costs: Vec<f64>,
+    costs: Vec<f64>,
     pub amounts: Vec<f64>,
     pub output: Vec<u32>,
     scratch: Vec<u32>,
@@ -220,25 +196,21 @@ impl Bench {
         self.scores.resize(shape.parts, 0.0);
         self.amounts.resize(shape.parts, 0.0);
         self.output.resize(shape.longest, 0);
-        if self.scratch.len() < shape.workspace {
-            self.scratch.resize(shape.workspace, 0);
+        let words = Loss::Margin.scratch_words::<f64>(shape);
+        if self.scratch.len() < words {
+            self.scratch.resize(words, 0);
         }
         case.structure.score(weights, &mut self.scores);
     }
 
-    fn price(&mut self, case: &Case<'_>) -> Result<()> {
-        self.costs.resize(self.scores.len(), 0.0);
-        Ok(case.structure.costs(case.gold, case.cost, &mut self.costs)?)
-    }
-
     /// The log loss under the scores. The amounts become its gradient in them.
     fn expect(&mut self, case: &Case<'_>) -> Result<f64> {
-        let total = case.structure.expect(&self.scores, &mut self.amounts, &mut self.scratch)?;
-        tally(case.gold, -1.0, &mut self.amounts);
-        Ok(total - sum_over(case.gold, &self.scores))
+        let Self { scores, amounts, scratch, .. } = self;
+        Ok(Loss::Log.gradient(case.structure, scores, case.gold, case.cost, amounts, scratch)?)
     }
 
     /// The log or exp loss times the frequency. The amounts become its gradient in the scores.
+    /// An exp loss that overflows is infinite and no error, since a line search can back away.
     pub fn smooth(&mut self, case: &Case<'_>, loss: Loss, weights: &[f64]) -> Result<f64> {
         self.score(case, weights);
         let log = self.expect(case)?;
@@ -248,31 +220,20 @@ impl Bench {
         Ok(case.frequency * if loss == Loss::Exp { wrong } else { log })
     }
 
-    /// The margin or slack loss. The output becomes the one that suffers it.
-    pub fn worst(&mut self, case: &Case<'_>, loss: Loss, weights: &[f64]) -> Result<f64> {
+    /// Makes the output the one that gives the margin or slack loss its value.
+    pub fn worst(&mut self, case: &Case<'_>, loss: Loss, weights: &[f64]) -> Result<Violation<f64>> {
         self.score(case, weights);
-        self.price(case)?;
-        let Self { scores, costs, amounts, output, scratch } = self;
-        let len = if loss == Loss::Margin {
-            amounts.copy_from_slice(scores);
-            add(amounts, 1.0, costs);
-            case.structure.best(amounts, output, scratch)?
-        } else {
-            // The declared workspace is for the worst case, which on a long chain is huge and rare.
-            loop {
-                match case.structure.slack_best(scores, costs, case.gold, output, scratch) {
-                    Err(rankle::Error::ShortScratch) if scratch.len() < MOST_SCRATCH => {
-                        scratch.resize(2 * scratch.len() + 64, 0);
-                    }
-                    Err(rankle::Error::ShortScratch) => return Err(too_long_for_slack()),
-                    found => break found?,
+        let (Self { scores, output, scratch, .. }, &Case { structure, gold, cost, .. }) = (self, case);
+        // The declared slack workspace is for the worst case, which on a long chain is huge and rare.
+        loop {
+            match loss.most_violating(structure, scores, gold, cost, output, scratch) {
+                Err(rankle::Error::ShortScratch) if scratch.len() < MOST_SCRATCH => {
+                    scratch.resize(2 * scratch.len(), 0);
                 }
+                Err(rankle::Error::ShortScratch) => return Err(too_long_for_slack()),
+                found => return Ok(found?),
             }
-        };
-        output.truncate(len);
-        let [lead, cost] =
-            [scores, costs].map(|of| sum_over(output, of) - sum_over(case.gold, of));
-        Ok(if loss == Loss::Margin { cost + lead } else { cost * (1.0 + lead) })
+        }
     }
 }
 

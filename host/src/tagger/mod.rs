@@ -1,1 +1,33 @@
-//! Labelling sequences, from files in the format of CRFsuite.
+//! Sequence labelling on files in CRFsuite's text format.
+//!
+//! A [`Corpus`] is a training file with its names turned into numbers. [`train`] finds weights for
+//! it, [`Corpus::pack`] stores them, and the core's [`Tagger`](rankle::structure::chain::Tagger)
+//! tags from that pack.
+
+mod corpus;
+mod format;
+mod online;
+mod score;
+mod train;
+
+pub use corpus::Corpus;
+pub use format::{Sequence, Sequences};
+pub use score::{Accuracy, LabelCounts};
+pub use train::{Recipe, Trained, train};
+
+/// The most labels.
+pub const MOST_LABELS: usize = 1_000;
+/// The most weights: the labels times the attributes and labels.
+pub const MOST_WEIGHTS: usize = 30_000_000;
+/// The most tokens in one sequence, times the labels, times the labellings that are asked for.
+pub const MOST_STATES: usize = 20_000_000;
+
+/// Refuses a sequence that starts on `line` if it is past [`MOST_STATES`].
+fn check_states(line: usize, length: usize, labels: usize, n: usize) -> crate::Result<()> {
+    if length.saturating_mul(labels).saturating_mul(n) <= MOST_STATES {
+        return Ok(());
+    }
+    let best = if n > 1 { format!(" times the {n} best") } else { String::new() };
+    let cause = format!("{length} tokens times {labels} labels{best} is past the limit of {MOST_STATES}");
+    Err(crate::Error::input(cause, "end each sequence with an empty line").on_line(line))
+}

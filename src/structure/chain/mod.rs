@@ -19,18 +19,22 @@
 //! # Ok::<(), rankle::Error>(())
 //! ```
 
+mod adapted;
 mod lists;
 mod marginals;
+mod tagger;
 mod trellis;
 
+pub use adapted::Adapted;
+pub use tagger::{Sentence, Tagger};
 pub use trellis::Trellis;
 
 use super::{Cost, Example, Shape, Structure};
 use crate::error::{ensure, ensure_finite};
 use crate::number::Real;
-use crate::words::row;
+use crate::words::{self, row};
 use crate::{Error, Result};
-use trellis::{rows, rows_mut, unrolled};
+use trellis::{rows, rows_mut};
 
 /// The attributes at each position of a sequence.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -100,39 +104,9 @@ impl<'a, R: Real> Chain<'a, R> {
         self.attributes as usize * self.labels as usize
     }
 
-    /// [`Structure::score`], for weights that are stored in any form that `read` takes.
-    #[inline(always)]
-    fn score_with<W: Copy>(&self, weights: &[W], read: impl Fn(W) -> R, scores: &mut [R]) {
-        let Ok((states, pairs)) = self.trellis().split_mut(scores) else { return };
-        let stored = weights.get(self.first_pair()..).unwrap_or_default();
-        pairs.iter_mut().zip(stored).for_each(|(score, &weight)| *score = read(weight));
-        unrolled(
-            self.labels as usize,
-            #[inline(always)]
-            |labels| {
-                for (position, scores) in rows_mut(states, labels).enumerate() {
-                    // Sums of a fixed number of labels stay in registers.
-                    let (blocks, tail) = scores.as_chunks_mut::<4>();
-                    for (block, sums) in blocks.iter_mut().enumerate() {
-                        *sums = self.sum(position, 4 * block, weights, &read);
-                    }
-                    for (sum, label) in tail.iter_mut().zip(labels & !3..) {
-                        [*sum] = self.sum(position, label, weights, &read);
-                    }
-                }
-            },
-        );
-    }
-
     /// The scores at `position` of `N` labels from `label` on.
     #[inline(always)]
-    fn sum<const N: usize, W: Copy>(
-        &self,
-        position: usize,
-        label: usize,
-        weights: &[W],
-        read: &impl Fn(W) -> R,
-    ) -> [R; N] {
+    fn sum<const N: usize>(&self, position: usize, label: usize, weights: &[R]) -> [R; N] {
         let mut sums = [R::ZERO; N];
         self.tokens.each(
             position,
@@ -141,7 +115,7 @@ impl<'a, R: Real> Chain<'a, R> {
                 let at = attribute * self.labels as usize + label;
                 if let Some(weights) = weights.get(at..at + N) {
                     for (sum, &weight) in sums.iter_mut().zip(weights) {
-                        *sum += read(weight) * value;
+                        *sum += weight * value;
                     }
                 }
             },
@@ -182,7 +156,7 @@ impl<R: Real> Structure<R> for Chain<'_, R> {
         self.trellis().shape::<R>(self.attributes as usize)
     }
 
-    #[inline]
+    #[inline(always)]
     fn features(&self, part: usize, visit: &mut dyn FnMut(usize, R)) {
         let Trellis { length, labels } = self.trellis();
         match part.checked_sub(length * labels) {
@@ -197,7 +171,19 @@ impl<R: Real> Structure<R> for Chain<'_, R> {
     }
 
     fn score(&self, weights: &[R], scores: &mut [R]) {
-        self.score_with(weights, |weight| weight, scores);
+        let Ok((states, pairs)) = self.trellis().split_mut(scores) else { return };
+        words::copy(weights.get(self.first_pair()..).unwrap_or_default(), pairs);
+        let labels = self.labels as usize;
+        for (position, scores) in rows_mut(states, labels).enumerate() {
+            // Sums of a fixed number of labels stay in registers.
+            let (blocks, tail) = scores.as_chunks_mut::<4>();
+            for (block, sums) in blocks.iter_mut().enumerate() {
+                *sums = self.sum(position, 4 * block, weights);
+            }
+            for (sum, label) in tail.iter_mut().zip(labels & !3..) {
+                [*sum] = self.sum(position, label, weights);
+            }
+        }
     }
 
     fn add(&self, amounts: &[R], weights: &mut [R]) {

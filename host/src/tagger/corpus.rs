@@ -1,0 +1,166 @@
+//! A training file, with its names turned into numbers.
+
+use super::{MOST_LABELS, MOST_WEIGHTS, Sequence, Sequences};
+use crate::pack::{of_sections, written};
+use crate::{Error, Result, files};
+use rankle::number::Real;
+use rankle::store::Strings;
+use rankle::structure::chain::{Chain, Tagger, Tokens, Trellis};
+use std::path::Path;
+
+type Vocabulary = indexmap::IndexSet<Box<str>, foldhash::fast::RandomState>;
+
+/// Labelled sequences. Labels and attributes are numbered in the order in which they first occur.
+#[derive(Clone, Debug, Default)]
+pub struct Corpus {
+    labels: Vocabulary,
+    names: Vocabulary,
+    /// Where in `attributes` each token starts, and then where the last one ends.
+    starts: Vec<u32>,
+    attributes: Vec<u32>,
+    /// The value of each of `attributes`, or nothing if all are 1.
+    pub(super) values: Vec<f64>,
+    /// The gold output of each sequence, one after another.
+    golds: Vec<u32>,
+    pub(super) spans: Vec<Span>,
+}
+
+/// One sequence of a corpus.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Span {
+    first_token: u32,
+    first_gold: u32,
+    pub length: u32,
+    pub line: u32,
+    pub weight: f64,
+}
+
+impl Corpus {
+    /// Reads a training file.
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(&files::read_bytes(path)?).map_err(|error| error.in_file(path))
+    }
+
+    /// Reads the bytes of a training file.
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let text = files::decode(bytes)?;
+        let (mut sequences, mut sequence) = (Sequences::new(&text)?, Sequence::default());
+        let mut corpus = Self { starts: vec![0], ..Self::default() };
+        let mut labels = Vec::new();
+        while sequences.read(&mut sequence, |field| corpus.labels.contains(field))? {
+            corpus.push(&sequence, &mut labels).map_err(|error| error.on_line(sequence.line))?;
+        }
+        if !corpus.spans.iter().any(|span| span.weight > 0.0) {
+            return Err(Error::input("there is no sequence to learn from", "give some a weight"));
+        }
+        corpus.golds = vec![0; 2 * labels.len() - corpus.spans.len()];
+        for span in &corpus.spans {
+            let trellis = Trellis { length: span.length as usize, labels: corpus.labels.len() };
+            super::check_states(span.line as usize, trellis.length, trellis.labels, 1)?;
+            let labels = &labels[span.first_token as usize..][..trellis.length];
+            trellis.output(labels, &mut corpus.golds[span.first_gold as usize..])?;
+        }
+        Ok(corpus)
+    }
+
+    fn push(&mut self, sequence: &Sequence<'_>, labels: &mut Vec<u32>) -> Result<()> {
+        if let Some(token) = sequence.labels.iter().position(|label| label.is_empty()) {
+            let cause = format!("token {} of this sequence has no label", token + 1);
+            return Err(Error::input(cause, "start each line with its label"));
+        }
+        self.spans.push(Span {
+            first_token: labels.len() as u32,
+            first_gold: (2 * labels.len() - self.spans.len()) as u32,
+            length: sequence.labels.len() as u32,
+            line: sequence.line as u32,
+            weight: sequence.weight,
+        });
+        let before = self.attributes.len();
+        labels.extend(sequence.labels.iter().map(|label| number(&mut self.labels, label)));
+        self.starts.extend(sequence.starts[1..].iter().map(|start| before as u32 + start));
+        self.attributes.extend(sequence.names.iter().map(|name| number(&mut self.names, name)));
+        if !(sequence.values.is_empty() && self.values.is_empty()) {
+            self.values.resize(before, 1.0);
+            self.values.extend(&sequence.values);
+            self.values.resize(self.attributes.len(), 1.0);
+        }
+        if self.labels.len() > MOST_LABELS {
+            let cause = format!("there are more than {MOST_LABELS} labels, which is the limit");
+            return Err(Error::input(cause, "check that the label comes first on each line"));
+        }
+        if self.weights() > MOST_WEIGHTS {
+            let (labels, names) = (self.labels.len(), self.names.len());
+            let cause = format!("{labels} labels times {names} attributes is past the limit of {MOST_WEIGHTS} weights");
+            return Err(Error::input(cause, "leave out the rarest attributes"));
+        }
+        Ok(())
+    }
+
+    /// The names of the labels.
+    pub fn labels(&self) -> Vec<&str> {
+        self.labels.iter().map(AsRef::as_ref).collect()
+    }
+
+    /// How many sequences there are.
+    pub fn sequences(&self) -> usize {
+        self.spans.len()
+    }
+
+    /// How many tokens there are.
+    pub fn tokens(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// How many weights a model of it has.
+    pub fn weights(&self) -> usize {
+        (self.names.len() + self.labels.len()) * self.labels.len()
+    }
+
+    /// How many attributes all the tokens have together.
+    pub(super) fn occurrences(&self) -> usize {
+        self.attributes.len()
+    }
+
+    /// The chain of a sequence. `values` are the corpus's own, in the precision that is wanted.
+    #[inline]
+    pub(super) fn chain<'a, R: Real>(&'a self, span: &Span, values: &'a [R]) -> Result<Chain<'a, R>> {
+        let starts = &self.starts[span.first_token as usize..][..=span.length as usize];
+        let tokens = Tokens { starts, attributes: &self.attributes, values };
+        Ok(Chain::new(self.labels.len(), self.names.len(), tokens)?)
+    }
+
+    #[inline]
+    pub(super) fn gold(&self, span: &Span) -> &[u32] {
+        &self.golds[span.first_gold as usize..][..2 * span.length as usize - 1]
+    }
+
+    /// A pack that holds the tagger with these weights.
+    pub fn pack(&self, weights: &[f32]) -> Result<Vec<u8>> {
+        rankle::error::ensure(weights.len() == self.weights(), rankle::Error::BadShape)?;
+        rankle::error::ensure_finite(weights)?;
+        let (labels, count) = (self.labels(), self.names.len());
+        let buckets: Vec<usize> =
+            self.names.iter().map(|name| Tagger::bucket(name.as_bytes(), count)).collect();
+        // Common attributes occur early, so a stable sort puts them first in their buckets.
+        let mut order: Vec<usize> = (0..count).collect();
+        order.sort_by_key(|&index| buckets[index]);
+        let names: Vec<&str> = order.iter().map(|&index| &*self.names[index]).collect();
+        let end_of = |bucket| order.partition_point(|&index| buckets[index] <= bucket);
+        let ends: Vec<usize> = (0..count).map(end_of).collect();
+        let section = written(|writer| {
+            Strings::write(&labels.as_slice(), writer);
+            Strings::write(&names.as_slice(), writer);
+            writer.count(ends.len());
+            ends.iter().for_each(|&end| writer.count(end));
+            for row in order.iter().copied().chain(count..count + labels.len()) {
+                let row = rankle::words::row(weights, labels.len(), row);
+                row.iter().for_each(|weight| writer.word(weight.to_bits()));
+            }
+        });
+        of_sections(&[(Tagger::SECTION, section)])
+    }
+}
+
+fn number(vocabulary: &mut Vocabulary, name: &str) -> u32 {
+    vocabulary.get_index_of(name).unwrap_or_else(|| vocabulary.insert_full(name.into()).0) as u32
+}
