@@ -1,1 +1,332 @@
 //! Chains and taggers.
+
+use crate::memory;
+use crate::pack::{Pack, give_name};
+use crate::snapshot::{Names, with_names};
+use crate::status::{Status, status};
+use crate::structures::Structure;
+use core::ffi::{c_char, c_void};
+use rankle::error::ensure;
+use rankle::store::Names as _;
+use rankle::structure::chain::{self, Adapted, Chain, Tokens, Trellis};
+use rankle::{Error, Result};
+
+/// An open tagger. It borrows the pack's bytes, may be copied, and may be shared among threads.
+#[repr(C)]
+pub struct Tagger {
+    /// Private.
+    pub opaque: [usize; 16],
+}
+
+#[repr(C)]
+struct OpenTagger<'a> {
+    seal: usize,
+    tagger: chain::Tagger<'a>,
+}
+
+const TAGGER_SEAL: usize = 0x5441_4752;
+const _: () = assert!(
+    size_of::<OpenTagger<'_>>() <= size_of::<Tagger>()
+        && align_of::<OpenTagger<'_>>() <= align_of::<Tagger>()
+);
+
+impl Tagger {
+    unsafe fn open<'a>(tagger: *const Self) -> Result<&'a chain::Tagger<'a>> {
+        ensure(*memory::reference(tagger.cast::<usize>())? == TAGGER_SEAL, Error::BadPointer)?;
+        Ok(&(*tagger.cast::<OpenTagger<'a>>()).tagger)
+    }
+}
+
+/// A sequence of at least one token, with its attributes by name.
+#[repr(C)]
+pub struct Sentence {
+    /// `sizeof(rankle_sentence)`.
+    pub size: u32,
+    /// How many tokens there are.
+    pub length: u32,
+    /// `length + 1` indices: where in `names` each token starts, and where the last one ends.
+    pub starts: *const u32,
+    /// The names of the attributes, byte for byte as in the training file, without its escapes.
+    pub names: *const *const c_char,
+    /// The value of each of `names`, or null if all are 1.
+    pub values: *const f32,
+}
+
+/// The starts of `length` tokens, how many attributes they span, and the values of those.
+unsafe fn spans<'a>(
+    length: u32,
+    starts: *const u32,
+    values: *const f32,
+) -> Result<(&'a [u32], usize, &'a [f32])> {
+    let starts = memory::slice(starts, (length as usize).saturating_add(1))?;
+    let count = starts.last().map_or(0, |&end| end as usize);
+    Ok((starts, count, memory::optional(values, count)?.unwrap_or_default()))
+}
+
+/// Lends `then` the sentence at `sentence`, and its length.
+unsafe fn with_sentence<T>(
+    sentence: *const Sentence,
+    then: impl FnOnce(&chain::Sentence<'_>, usize) -> Result<T>,
+) -> Result<T> {
+    let &Sentence { length, starts, names, values, .. } = memory::growable(sentence)?;
+    let (starts, count, values) = spans(length, starts, values)?;
+    with_names(&Names { list: names, count, pack: core::ptr::null() }, |names| {
+        then(&chain::Sentence { starts, names, values }, length as usize)
+    })
+}
+
+/// Checks the tagger that `rankle tagger train` put in a pack. Nothing of it is copied.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_tagger_open(pack: *const Pack, tagger: *mut Tagger) -> Status {
+    status(|| {
+        let opened = OpenTagger { seal: TAGGER_SEAL, tagger: chain::Tagger::open(Pack::open(pack)?)? };
+        memory::result(tagger.cast())?.write(opened);
+        Ok(())
+    })
+}
+
+/// Gives how many labels the tagger has.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_tagger_labels(tagger: *const Tagger, count: *mut u32) -> Status {
+    status(|| {
+        memory::result(count)?.write(Tagger::open(tagger)?.labels().count() as u32);
+        Ok(())
+    })
+}
+
+/// Gives the name of a label.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_tagger_label(
+    tagger: *const Tagger,
+    label: u32,
+    name: *mut *const c_char,
+) -> Status {
+    status(|| give_name(Tagger::open(tagger)?.labels(), label, name))
+}
+
+/// Gives the index of the label that has this name.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_tagger_find_label(
+    tagger: *const Tagger,
+    name: *const c_char,
+    label: *mut u32,
+) -> Status {
+    status(|| {
+        let found = Tagger::open(tagger)?.labels().find(memory::text(name)?);
+        memory::result(label)?.write(found.ok_or(Error::UnknownName)? as u32);
+        Ok(())
+    })
+}
+
+/// Gives the bytes of scratch for sentences of at most `length` tokens. With an `n` of 0 they
+/// serve `rankle_tagger_tag`; with more, also the marginals and the `n` best.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_tagger_scratch_size(
+    tagger: *const Tagger,
+    length: u32,
+    n: u32,
+    size: *mut usize,
+) -> Status {
+    status(|| {
+        let (tagger, length) = (Tagger::open(tagger)?, length as usize);
+        let words = if n == 0 { tagger.tag_words(length) } else { tagger.scratch_words(length, n as usize) };
+        memory::result(size)?.write(memory::bytes_for(words));
+        Ok(())
+    })
+}
+
+/// Writes the best label for each token. Attributes that the tagger does not know are passed over.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_tagger_tag(
+    tagger: *const Tagger,
+    sentence: *const Sentence,
+    scratch: *mut c_void,
+    scratch_size: usize,
+    labels: *mut u32,
+) -> Status {
+    status(|| {
+        let (tagger, scratch) = (Tagger::open(tagger)?, memory::words(scratch, scratch_size)?);
+        with_sentence(sentence, |sentence, length| {
+            tagger.tag(sentence, memory::slice_mut(labels, length)?, scratch)
+        })
+    })
+}
+
+/// Writes the probability of each label at each token, token after token: `count` in all.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_tagger_marginals(
+    tagger: *const Tagger,
+    sentence: *const Sentence,
+    scratch: *mut c_void,
+    scratch_size: usize,
+    shares: *mut f32,
+    count: usize,
+) -> Status {
+    status(|| {
+        let (tagger, scratch) = (Tagger::open(tagger)?, memory::words(scratch, scratch_size)?);
+        let shares = memory::slice_mut(shares, count)?;
+        with_sentence(sentence, |sentence, _| tagger.marginals(sentence, shares, scratch))
+    })
+}
+
+/// Writes the `n` best labellings, one after another and best first, the probability of each,
+/// and how many there were.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_tagger_n_best(
+    tagger: *const Tagger,
+    sentence: *const Sentence,
+    n: u32,
+    scratch: *mut c_void,
+    scratch_size: usize,
+    labels: *mut u32,
+    probabilities: *mut f32,
+    found: *mut u32,
+) -> Status {
+    status(|| {
+        let (tagger, scratch) = (Tagger::open(tagger)?, memory::words(scratch, scratch_size)?);
+        let (found, probabilities) = (memory::result(found)?, memory::slice_mut(probabilities, n as usize)?);
+        with_sentence(sentence, |sentence, length| {
+            let labels = memory::slice_mut(labels, length.saturating_mul(n as usize))?;
+            found.write(tagger.n_best(sentence, labels, probabilities, scratch)? as u32);
+            Ok(())
+        })
+    })
+}
+
+/// Gives how many weights a learner has that adapts the tagger. All attributes share `rows` rows
+/// of corrections, by the hash of their names, so the RAM does not grow with the tagger.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_tagger_weights(
+    tagger: *const Tagger,
+    rows: u32,
+    count: *mut u32,
+) -> Status {
+    status(|| {
+        let weights = Adapted::weights(Tagger::open(tagger)?, rows as usize);
+        memory::result(count)?.write(weights.try_into().map_err(|_| Error::TooLarge)?);
+        Ok(())
+    })
+}
+
+/// Writes the `count` weights at which such a learner must start, under which it agrees with the
+/// tagger. Give them as `start` in its config, and let its weights be negative.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_tagger_start(start: *mut f32, count: usize) -> Status {
+    status(|| memory::slice_mut(start, count).map(Adapted::start))
+}
+
+/// Gives the bytes that `rankle_tagger_structure` needs for at most this many tokens and names.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_tagger_structure_size(
+    tagger: *const Tagger,
+    length: u32,
+    names: u32,
+    size: *mut usize,
+) -> Status {
+    status(|| {
+        let words = Adapted::words(Tagger::open(tagger)?, length as usize, names as usize);
+        memory::result(size)?.write(Structure::size::<Adapted<'_>>(words));
+        Ok(())
+    })
+}
+
+/// Makes a sentence a chain on which a learner adapts the tagger. It borrows nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_tagger_structure(
+    memory: *mut c_void,
+    size: usize,
+    tagger: *const Tagger,
+    rows: u32,
+    sentence: *const Sentence,
+    structure: *mut *const Structure,
+) -> Status {
+    status(|| {
+        let (tagger, structure) = (Tagger::open(tagger)?, memory::result(structure)?);
+        with_sentence(sentence, |sentence, length| {
+            let words = Adapted::words(tagger, length, sentence.names.count());
+            let build = |words| Adapted::new(tagger, rows as usize, sentence, words);
+            structure.write(Structure::place(memory, size, words, build)?);
+            Ok(())
+        })
+    })
+}
+
+/// A sequence of at least one token, with its attributes by number, for a model of your own.
+///
+/// The model has `(attributes + labels) * labels` weights: a row for each attribute, and then one
+/// for each previous label.
+#[repr(C)]
+pub struct Sequence {
+    /// `sizeof(rankle_sequence)`.
+    pub size: u32,
+    /// How many labels the model has.
+    pub labels: u32,
+    /// How many attributes the model has.
+    pub attributes: u32,
+    /// How many tokens there are.
+    pub length: u32,
+    /// `length + 1` indices: where in `indices` each token starts, and where the last one ends.
+    pub starts: *const u32,
+    /// The numbers of the tokens' attributes.
+    pub indices: *const u32,
+    /// The value of each of `indices`, or null if all are 1.
+    pub values: *const f32,
+}
+
+/// The bytes that `rankle_chain` needs.
+#[unsafe(no_mangle)]
+pub extern "C" fn rankle_chain_size() -> usize {
+    Structure::size::<Chain<'_>>(0)
+}
+
+/// Makes the structure of all labellings of `sequence`, whose arrays must stay in place.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_chain(
+    memory: *mut c_void,
+    size: usize,
+    sequence: *const Sequence,
+    structure: *mut *const Structure,
+) -> Status {
+    status(|| {
+        let (structure, sequence) = (memory::result(structure)?, memory::growable(sequence)?);
+        let (starts, count, values) = spans(sequence.length, sequence.starts, sequence.values)?;
+        let tokens = Tokens { starts, attributes: memory::slice(sequence.indices, count)?, values };
+        let chain = Chain::new(sequence.labels as usize, sequence.attributes as usize, tokens)?;
+        structure.write(Structure::place(memory, size, 0, |_| Ok(chain))?);
+        Ok(())
+    })
+}
+
+/// Writes the `2 * length - 1` parts of the output that gives `length` tokens these labels, in a
+/// chain that has `label_count` labels. They go in an example's `output`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_chain_output(
+    label_count: u32,
+    labels: *const u32,
+    length: u32,
+    output: *mut u32,
+) -> Status {
+    status(|| {
+        let trellis = Trellis { length: length as usize, labels: label_count as usize };
+        let labels = memory::slice(labels, trellis.length)?;
+        trellis.output(labels, memory::slice_mut(output, trellis.longest())?).map(drop)
+    })
+}
+
+/// Writes the label that `output`, from `rankle_predict_output`, gives each of `length` tokens.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_chain_labels(
+    label_count: u32,
+    output: *const u32,
+    length: u32,
+    labels: *mut u32,
+) -> Status {
+    status(|| {
+        let trellis = Trellis { length: length as usize, labels: label_count as usize };
+        let found = trellis.labels_of(memory::slice(output, trellis.length)?);
+        ensure(found.clone().all(|label| label < label_count), Error::BadIndex)?;
+        let slots = memory::slice_mut(labels, trellis.length)?;
+        slots.iter_mut().zip(found).for_each(|(slot, label)| *slot = label);
+        Ok(())
+    })
+}

@@ -9,6 +9,7 @@
 pub mod lbfgs;
 
 mod boosting;
+mod costs;
 mod eg;
 mod extragradient;
 mod planes;
@@ -17,6 +18,7 @@ mod record;
 mod smooth;
 mod working_set;
 
+pub use costs::CostTable;
 pub use problem::{Case, Problem};
 pub use record::Fit;
 

@@ -3,6 +3,7 @@
 
 use crate::files::quoted;
 use crate::{Error, Result};
+use rankle::store::Names;
 use rankle::structure::chain::Sentence;
 use std::borrow::Cow;
 
@@ -25,8 +26,8 @@ pub struct Sequence<'t> {
 
 impl<'t> Sequence<'t> {
     /// The sequence as a tagger takes it.
-    pub fn sentence(&self) -> Sentence<'_, &[Cow<'t, str>]> {
-        Sentence { starts: &self.starts, names: &self.names, values: &self.narrow }
+    pub fn sentence(&self) -> Sentence<'_> {
+        Sentence { starts: &self.starts, names: self, values: &self.narrow }
     }
 
     /// Refuses it if it is too long to find its `n` best labellings with this many labels.
@@ -40,6 +41,17 @@ impl<'t> Sequence<'t> {
             self.values.push(value);
         }
         self.names.push(name);
+    }
+}
+
+/// The names of the attributes of all its tokens.
+impl Names for Sequence<'_> {
+    fn count(&self) -> usize {
+        self.names.len()
+    }
+
+    fn name(&self, index: usize) -> &[u8] {
+        self.names.get(index).map_or(&[], |name| name.as_bytes())
     }
 }
 

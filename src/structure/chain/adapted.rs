@@ -3,7 +3,6 @@
 use super::{Chain, Sentence, Tagger, Tokens, Trellis};
 use crate::Result;
 use crate::error::ensure;
-use crate::store::Names;
 use crate::structure::{Cost, Example, Shape, Structure};
 use crate::words::{self, Carve};
 
@@ -44,7 +43,7 @@ impl<'a> Adapted<'a> {
     pub fn new(
         tagger: &Tagger<'_>,
         rows: usize,
-        sentence: &Sentence<'_, impl Names>,
+        sentence: &Sentence<'_>,
         mut words: &'a mut [u32],
     ) -> Result<Self> {
         ensure(rows > 0, crate::Error::BadSetting)?;

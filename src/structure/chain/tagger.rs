@@ -12,17 +12,17 @@ use crate::words::{self, Carve, row, row_mut};
 use crate::{Error, Result};
 
 /// A sequence to tag, with its attributes by name.
-#[derive(Clone, Copy, Debug)]
-pub struct Sentence<'a, N> {
+#[derive(Clone, Copy)]
+pub struct Sentence<'a> {
     /// Where in `names` each position starts, and then where the last one ends.
     pub starts: &'a [u32],
     /// The names of the attributes. Those that the tagger does not know count for nothing.
-    pub names: N,
+    pub names: &'a dyn Names,
     /// The value of each of `names`, or nothing if all are 1.
     pub values: &'a [f32],
 }
 
-impl<N: Names> Sentence<'_, N> {
+impl Sentence<'_> {
     /// How many positions it has, if it is sound.
     pub(super) fn length(&self) -> Result<usize> {
         let [_, .., last] = *self.starts else { return Err(Error::BadShape) };
@@ -110,7 +110,7 @@ impl<'a> Tagger<'a> {
     /// Scores the parts of `sentence`, in words taken from `scratch`.
     pub(super) fn score<'s>(
         &self,
-        sentence: &Sentence<'_, impl Names>,
+        sentence: &Sentence<'_>,
         scratch: &mut &'s mut [u32],
     ) -> Result<(Trellis, &'s [f32])> {
         let trellis = self.trellis(sentence.length()?);
@@ -151,7 +151,7 @@ impl<'a> Tagger<'a> {
     /// Writes the best label for each position.
     pub fn tag(
         &self,
-        sentence: &Sentence<'_, impl Names>,
+        sentence: &Sentence<'_>,
         labels: &mut [u32],
         mut scratch: &mut [u32],
     ) -> Result<()> {
@@ -166,7 +166,7 @@ impl<'a> Tagger<'a> {
     /// Writes a row for each position, with the probability of each label there.
     pub fn marginals(
         &self,
-        sentence: &Sentence<'_, impl Names>,
+        sentence: &Sentence<'_>,
         shares: &mut [f32],
         mut scratch: &mut [u32],
     ) -> Result<()> {
@@ -182,7 +182,7 @@ impl<'a> Tagger<'a> {
     /// and the probability of each. Returns how many there were.
     pub fn n_best(
         &self,
-        sentence: &Sentence<'_, impl Names>,
+        sentence: &Sentence<'_>,
         labels: &mut [u32],
         probabilities: &mut [f32],
         mut scratch: &mut [u32],

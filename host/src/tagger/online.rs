@@ -1,0 +1,128 @@
+//! Training a tagger with an online learner, in shuffled passes.
+
+use super::train::chains;
+use super::{Corpus, Recipe, Trained};
+use crate::batch::shuffle;
+use crate::online::{self, Online};
+use crate::{Error, Result, Watcher};
+use rankle::learn::{Choice, Evidence, Observation, Value};
+use rankle::structure::chain::{Chain, Trellis};
+use rankle::structure::{Cost, Loss};
+use rankle::{Random, Start};
+
+/// The passes of a learner that has no objective, unless the user says.
+const EPOCHS: u64 = 10;
+
+/// The share by which an objective that has settled may still fall when the passes are doubled.
+/// It falls about as one over the passes, so about as much again is left.
+const TOLERANCE: f64 = 0.002;
+
+/// By default a learner with an objective may visit attributes this often.
+const VISITS: u64 = 5_000_000_000;
+
+/// A gigabyte, in words. The slack loss needs scratch by the square of the length.
+const MOST_SCRATCH: usize = 1 << 28;
+
+struct Course<'a> {
+    corpus: &'a Corpus,
+    values: &'a [f32],
+    cost: Cost<'a>,
+    learner: Box<dyn Online>,
+    scratch: Vec<u32>,
+    order: Vec<u32>,
+    random: Random,
+}
+
+pub(super) fn train(corpus: &Corpus, recipe: &Recipe<'_>, watcher: Watcher<'_>) -> Result<Trained> {
+    let values: Vec<f32> = corpus.values.iter().map(|&value| value as f32).collect();
+    let mut course = Course::new(corpus, &values, recipe)?;
+    let has_objective = online::takes(recipe.learner, "loss");
+    let chains = if has_objective { chains(corpus)? } else { Vec::new() };
+    let loss = recipe.loss.unwrap_or_default();
+    let problem = has_objective.then(|| recipe.problem(loss, corpus, &chains)).transpose()?;
+    let affordable = (VISITS / (corpus.occurrences() + 20 * corpus.tokens() + 1000) as u64).max(100);
+    let most = recipe.stopping.epochs.unwrap_or(if has_objective { affordable } else { EPOCHS });
+    let tolerance = recipe.stopping.tolerance.unwrap_or(TOLERANCE);
+
+    let (mut trained, mut calm) = (Trained::default(), 0);
+    while trained.epochs < most && calm < 2 {
+        trained.mistakes = Some(course.pass()?);
+        trained.epochs += 1;
+        watcher(trained.epochs, (!has_objective).then_some(most));
+        let is_due = trained.epochs.is_power_of_two() || trained.epochs == most;
+        if let Some(problem) = problem.as_ref().filter(|_| is_due) {
+            let weights: Vec<f64> = course.learner.values().into_iter().map(f64::from).collect();
+            let objective = problem.objective(&weights)?;
+            let fall = trained.objective.replace(objective).map_or(f64::INFINITY, |was| was - objective);
+            // One doubling may be calm by luck, so the one before must have been nearly so.
+            calm = match fall.abs() / objective.max(f64::MIN_POSITIVE) / tolerance {
+                ..=1.0 => calm + 1,
+                ..=3.0 => 1,
+                _ => 0,
+            };
+        }
+    }
+    if has_objective && calm < 2 {
+        trained.stopped_short = Some(format!(
+            "{} may have stopped short of the optimum, since its objective had not settled when \
+             its epochs ran out; give it more --epochs, or use a batch trainer",
+            recipe.learner
+        ));
+    }
+    Ok(Trained { weights: course.learner.values(), ..trained })
+}
+
+impl<'a> Course<'a> {
+    fn new(corpus: &'a Corpus, values: &'a [f32], recipe: &Recipe<'a>) -> Result<Self> {
+        let labels = corpus.labels().len();
+        let shape = |length: u32| Trellis { length: length as usize, labels }.shape::<f32>(corpus.weights() / labels - labels);
+        let parts: usize = corpus.spans.iter().map(|span| shape(span.length).parts).sum();
+        let defaults = [
+            ("allow-negative", Value::Number(1.0)),
+            ("average", Value::Number(1.0)),
+            ("rivals", Value::Word("best")),
+            ("examples", Value::Number(corpus.sequences() as f64)),
+            ("capacity", Value::Number(parts as f64)),
+        ];
+        let defaults = defaults.into_iter().filter(|(name, _)| online::takes(recipe.learner, name));
+        let loss = recipe.loss.map(|loss| ("loss", Value::Word(loss.name())));
+        let given = loss.into_iter().chain(recipe.c.map(|c| ("c", Value::Number(c))));
+        let settings: Vec<_> = defaults.chain(given).chain(recipe.settings.iter().copied()).collect();
+        let start = Start::flat(corpus.weights()).seeded(recipe.seed);
+        let learner = online::begin(recipe.learner, &settings, start)?;
+
+        let longest = corpus.spans.iter().max_by_key(|span| span.length);
+        let words = learner.scratch_words(shape(longest.map_or(1, |span| span.length)));
+        if let Some(span) = longest.filter(|_| words > MOST_SCRATCH) {
+            let cause = format!("a sequence of {} tokens would take over a gigabyte to decode", span.length);
+            let mend = if recipe.loss == Some(Loss::Slack) { "cut it up, or use --loss margin" } else { "cut it up, or lower --k" };
+            return Err(Error::input(cause, mend).on_line(span.line as usize));
+        }
+        let order = (0..corpus.sequences() as u32).collect();
+        let (scratch, random) = (vec![0; words], Random::new(recipe.seed));
+        Ok(Self { corpus, values, cost: recipe.cost(), learner, scratch, order, random })
+    }
+
+    /// Presents every sequence once, and returns the mistakes.
+    fn pass(&mut self) -> Result<u64> {
+        let Self { corpus, learner, .. } = self;
+        let before = learner.about().progress.mistakes;
+        shuffle(&mut self.order, &mut self.random);
+        let mut batch: Vec<(Chain<'_>, Observation<'_>)> = Vec::new();
+        for numbers in self.order.chunks(32) {
+            // Checking a few chains in a row lets their fetches from memory overlap.
+            for &number in numbers {
+                let span = &corpus.spans[number as usize];
+                let heard = Observation::from(Evidence::Output(corpus.gold(span)));
+                let observation = Observation { cost: self.cost, number: Some(number), weight: span.weight as f32, ..heard };
+                batch.push((corpus.chain(span, self.values)?, observation));
+            }
+            for ((chain, observation), &number) in batch.drain(..).zip(numbers) {
+                let line = || corpus.spans[number as usize].line as usize;
+                let outcome = learner.observe(&chain, observation, &mut self.scratch);
+                outcome.map_err(|error| Error::from(error).on_line(line()))?;
+            }
+        }
+        Ok(learner.about().progress.mistakes - before)
+    }
+}
