@@ -16,11 +16,13 @@ mod planes;
 mod problem;
 mod record;
 mod smooth;
+mod tableaux;
 mod working_set;
 
 pub use costs::CostTable;
 pub use problem::{Case, Problem};
 pub use record::Fit;
+pub use tableaux::on_tableaux;
 
 use crate::{Error, Result, Watcher};
 use rankle::learn::Choice;

@@ -75,6 +75,13 @@ impl<'t> Sequences<'t> {
         Ok(Self { lines: (1..).zip(text.lines()) })
     }
 
+    /// Reads a whole text, only to find its faults.
+    pub fn check(text: &'t str) -> Result<()> {
+        let (mut sequences, mut sequence) = (Self::new(text)?, Sequence::default());
+        while sequences.read(&mut sequence, |_| true)? {}
+        Ok(())
+    }
+
     /// Reads the next sequence into `sequence`, and tells whether there was one.
     ///
     /// A line that starts with a tab has no label, unless `is_label` knows its first field.

@@ -2,23 +2,23 @@
 
 use super::train::chains;
 use super::{Corpus, Recipe, Trained};
-use crate::batch::shuffle;
+use crate::batch::{Trainer, lbfgs::dot, shuffle};
+use rankle::learn::linear::Eg;
 use crate::online::{self, Online};
 use crate::{Error, Result, Watcher};
 use rankle::learn::{Choice, Evidence, Observation, Value};
 use rankle::structure::chain::{Chain, Trellis};
-use rankle::structure::{Cost, Loss};
+use rankle::structure::{Cost, Loss, Structure};
 use rankle::{Random, Start};
 
 /// The passes of a learner that has no objective, unless the user says.
 const EPOCHS: u64 = 10;
 
-/// The share by which an objective that has settled may still fall when the passes are doubled.
-/// It falls about as one over the passes, so about as much again is left.
-const TOLERANCE: f64 = 0.002;
+/// The share of the objective that may be left to gain, unless the user says.
+const TOLERANCE: f64 = Trainer::Eg.tolerance();
 
 /// By default a learner with an objective may visit attributes this often.
-const VISITS: u64 = 5_000_000_000;
+const VISITS: u64 = 4_000_000_000;
 
 /// A gigabyte, in words. The slack loss needs scratch by the square of the length.
 const MOST_SCRATCH: usize = 1 << 28;
@@ -44,8 +44,9 @@ pub(super) fn train(corpus: &Corpus, recipe: &Recipe<'_>, watcher: Watcher<'_>) 
     let most = recipe.stopping.epochs.unwrap_or(if has_objective { affordable } else { EPOCHS });
     let tolerance = recipe.stopping.tolerance.unwrap_or(TOLERANCE);
 
-    let (mut trained, mut calm) = (Trained::default(), 0);
-    while trained.epochs < most && calm < 2 {
+    let (mut trained, mut settled) = (Trained::default(), false);
+    let mut objectives = Vec::new();
+    while trained.epochs < most && !settled {
         trained.mistakes = Some(course.pass()?);
         trained.epochs += 1;
         watcher(trained.epochs, (!has_objective).then_some(most));
@@ -53,23 +54,31 @@ pub(super) fn train(corpus: &Corpus, recipe: &Recipe<'_>, watcher: Watcher<'_>) 
         if let Some(problem) = problem.as_ref().filter(|_| is_due) {
             let weights: Vec<f64> = course.learner.values().into_iter().map(f64::from).collect();
             let objective = problem.objective(&weights)?;
-            let fall = trained.objective.replace(objective).map_or(f64::INFINITY, |was| was - objective);
-            // One doubling may be calm by luck, so the one before must have been nearly so.
-            calm = match fall.abs() / objective.max(f64::MIN_POSITIVE) / tolerance {
-                ..=1.0 => calm + 1,
-                ..=3.0 => 1,
-                _ => 0,
-            };
+            trained.objective = Some(objective);
+            trained.gap = course.dual(&chains)?.map(|dual| (objective - dual).max(0.0));
+            objectives.extend(trained.epochs.is_power_of_two().then_some(objective));
+            let left = trained.gap.unwrap_or_else(|| left_after(&objectives));
+            settled = left <= tolerance * (objective - left);
         }
     }
-    if has_objective && calm < 2 {
+    if has_objective && !settled {
         trained.stopped_short = Some(format!(
-            "{} may have stopped short of the optimum, since its objective had not settled when \
-             its epochs ran out; give it more --epochs, or use a batch trainer",
+            "{} stopped short of showing that it had reached the optimum, since its epochs ran \
+             out; give it more --epochs, or use a batch trainer",
             recipe.learner
         ));
     }
     Ok(Trained { weights: course.learner.values(), ..trained })
+}
+
+/// A guess at what is left to gain, from the objectives after 1, 2, 4... epochs. What is left falls
+/// about as one over the epochs, and so equals the latest fall. Twice that leaves room for error,
+/// and the fall before it guards against a chance lull.
+fn left_after(objectives: &[f64]) -> f64 {
+    match *objectives {
+        [.., a, b, c] => (a - b).abs().max(2.0 * (b - c).abs()),
+        _ => f64::INFINITY,
+    }
 }
 
 impl<'a> Course<'a> {
@@ -101,6 +110,24 @@ impl<'a> Course<'a> {
         let order = (0..corpus.sequences() as u32).collect();
         let (scratch, random) = (vec![0; words], Random::new(recipe.seed));
         Ok(Self { corpus, values, cost: recipe.cost(), learner, scratch, order, random })
+    }
+
+    /// The dual objective, if the learner has one. It is never above the least objective.
+    fn dual(&self, chains: &[Chain<'_, f64>]) -> Result<Option<f64>> {
+        let Some(learner) = self.learner.typed::<Eg>() else { return Ok(None) };
+        let (eg, mut terms, mut pull) = (learner.method(), 0.0, vec![0.0; self.corpus.weights()]);
+        for ((chain, span), number) in chains.iter().zip(&self.corpus.spans).zip(0..) {
+            let Some(duals) = learner.duals(number) else { continue };
+            let duals: Vec<f64> = duals.iter().map(|&dual| dual.into()).collect();
+            let (gold, mut amounts) = (self.corpus.gold(span), duals.clone());
+            let scratch = &mut vec![0; Loss::Margin.scratch_words::<f64>(chain.shape())];
+            terms += span.weight * eg.dual_term(chain, &duals, gold, self.cost, &mut amounts, scratch)?;
+            amounts.iter_mut().for_each(|amount| *amount *= span.weight);
+            chain.add(&amounts, &mut pull);
+        }
+        // Its C was rounded to an `f32`, which may have moved the bound by as much.
+        let penalty = dot(&pull, &pull) / (2.0 * f64::from(eg.c)) * (1.0 + f64::from(f32::EPSILON));
+        Ok(Some(terms - penalty))
     }
 
     /// Presents every sequence once, and returns the mistakes.

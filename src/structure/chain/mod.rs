@@ -170,6 +170,7 @@ impl<R: Real> Structure<R> for Chain<'_, R> {
         }
     }
 
+    #[inline]
     fn score(&self, weights: &[R], scores: &mut [R]) {
         let Ok((states, pairs)) = self.trellis().split_mut(scores) else { return };
         words::copy(weights.get(self.first_pair()..).unwrap_or_default(), pairs);

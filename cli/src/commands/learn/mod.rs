@@ -6,7 +6,7 @@
 mod describe;
 mod dominance;
 mod likelihood;
-mod margin;
+pub mod margin;
 mod online;
 pub mod settings;
 mod speakers;
