@@ -79,7 +79,8 @@ unsafe fn with_sentence<T>(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_tagger_open(pack: *const Pack, tagger: *mut Tagger) -> Status {
     status(|| {
-        let opened = OpenTagger { seal: TAGGER_SEAL, tagger: chain::Tagger::open(Pack::open(pack)?)? };
+        let opened =
+            OpenTagger { seal: TAGGER_SEAL, tagger: chain::Tagger::open(Pack::open(pack)?)? };
         memory::result(tagger.cast())?.write(opened);
         Ok(())
     })
@@ -129,7 +130,11 @@ pub unsafe extern "C" fn rankle_tagger_scratch_size(
 ) -> Status {
     status(|| {
         let (tagger, length) = (Tagger::open(tagger)?, length as usize);
-        let words = if n == 0 { tagger.tag_words(length) } else { tagger.scratch_words(length, n as usize) };
+        let words = if n == 0 {
+            tagger.tag_words(length)
+        } else {
+            tagger.scratch_words(length, n as usize)
+        };
         memory::result(size)?.write(memory::bytes_for(words));
         Ok(())
     })
@@ -184,7 +189,8 @@ pub unsafe extern "C" fn rankle_tagger_n_best(
 ) -> Status {
     status(|| {
         let (tagger, scratch) = (Tagger::open(tagger)?, memory::words(scratch, scratch_size)?);
-        let (found, probabilities) = (memory::result(found)?, memory::slice_mut(probabilities, n as usize)?);
+        let (found, probabilities) =
+            (memory::result(found)?, memory::slice_mut(probabilities, n as usize)?);
         with_sentence(sentence, |sentence, length| {
             let labels = memory::slice_mut(labels, length.saturating_mul(n as usize))?;
             found.write(tagger.n_best(sentence, labels, probabilities, scratch)? as u32);

@@ -64,9 +64,7 @@ impl Game<'_> {
 }
 
 pub(super) fn train(problem: &Problem<'_>, record: &mut Record<'_>) -> Result<()> {
-    let env = |name: &str, default: f64| std::env::var(name).map_or(default, |v| v.parse().unwrap());
-    let (k, p) = (env("XK", 1.0), env("XP", 0.5));
-    let inertia = problem.squares.iter().map(|square| k * problem.c * (1.0 + square / problem.c).powf(p)).collect();
+    let inertia = problem.squares.iter().map(|square| (problem.c * (problem.c + square)).sqrt()).collect();
     let (game, zeros) = (Game { problem, inertia }, problem.zeros());
     let mixture = problem.mixture(&zeros, f64::MIN_POSITIVE)?;
     let mut here = Play { weights: zeros.clone(), summed: zeros.clone(), price: 0.0, mixture };

@@ -23,14 +23,12 @@ fn descend(
     weights: &mut [f64],
     record: &mut Record<'_>,
 ) -> Result<()> {
-    let env = |name: &str, default: f64| std::env::var(name).map_or(default, |v| v.parse().unwrap());
-    let (k, p) = (env("K", 0.01), env("P", 0.5));
-    let curvature: Vec<f64> = problem.squares.iter().map(|square| (problem.c + k * square).powf(p)).collect();
+    // Features that overlap bend the loss far less than their squares say, so this is damped.
+    let curvature: Vec<f64> = problem.squares.iter().map(|square| (problem.c + 0.01 * square).sqrt()).collect();
     let settings = Settings {
         bounds: problem.floor.is_finite().then_some([problem.floor, f64::INFINITY]),
         curvature: Some(&curvature),
         iterations: usize::MAX,
-        memory: env("M", 10.0) as usize,
         gradient_tolerance: 0.0,
         ..Settings::default()
     };

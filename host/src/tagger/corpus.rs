@@ -134,6 +134,24 @@ impl Corpus {
         &self.golds[span.first_gold as usize..][..2 * span.length as usize - 1]
     }
 
+    /// Brings some sequences into the cache. In a shuffled pass, waiting for each in turn would
+    /// take longer than learning from it; here the waits overlap.
+    pub(super) fn fetch(&self, numbers: &[u32]) {
+        let spans = || numbers.iter().map(|&number| &self.spans[number as usize]);
+        let ends = |span: &Span| [0, span.length].map(|token| self.starts[(span.first_token + token) as usize] as usize);
+        let mut read = spans().fold(0, |read, span| read ^ span.length);
+        for span in spans() {
+            let (gold, [start, end]) = (self.gold(span), ends(span));
+            read ^= gold[0] ^ gold[gold.len() - 1] ^ (start ^ end) as u32;
+        }
+        for [start, end] in spans().map(ends) {
+            // Six cache lines each, without a branch. The processor follows longer runs by itself.
+            let touch = |line: usize| self.attributes.get((start + 16 * line).min(end));
+            read ^= (0..6).filter_map(touch).fold(0, |read, attribute| read ^ attribute);
+        }
+        std::hint::black_box(read);
+    }
+
     /// A pack that holds the tagger with these weights.
     pub fn pack(&self, weights: &[f32]) -> Result<Vec<u8>> {
         rankle::error::ensure(weights.len() == self.weights(), rankle::Error::BadShape)?;

@@ -135,19 +135,18 @@ impl<'a> Course<'a> {
         let Self { corpus, learner, .. } = self;
         let before = learner.about().progress.mistakes;
         shuffle(&mut self.order, &mut self.random);
-        let mut batch: Vec<(Chain<'_>, Observation<'_>)> = Vec::new();
-        for numbers in self.order.chunks(32) {
-            // Checking a few chains in a row lets their fetches from memory overlap.
+        for numbers in self.order.chunks(64) {
+            corpus.fetch(numbers);
             for &number in numbers {
                 let span = &corpus.spans[number as usize];
-                let heard = Observation::from(Evidence::Output(corpus.gold(span)));
-                let observation = Observation { cost: self.cost, number: Some(number), weight: span.weight as f32, ..heard };
-                batch.push((corpus.chain(span, self.values)?, observation));
-            }
-            for ((chain, observation), &number) in batch.drain(..).zip(numbers) {
-                let line = || corpus.spans[number as usize].line as usize;
-                let outcome = learner.observe(&chain, observation, &mut self.scratch);
-                outcome.map_err(|error| Error::from(error).on_line(line()))?;
+                let observation = Observation {
+                    evidence: Evidence::Output(corpus.gold(span)),
+                    cost: self.cost,
+                    number: Some(number),
+                    weight: span.weight as f32,
+                };
+                let outcome = learner.observe(&corpus.chain(span, self.values)?, observation, &mut self.scratch);
+                outcome.map_err(|error| Error::from(error).on_line(span.line as usize))?;
             }
         }
         Ok(learner.about().progress.mistakes - before)

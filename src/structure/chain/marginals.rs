@@ -17,6 +17,8 @@ trait Mass<R: Real> {
     fn plus(a: R, b: R) -> R;
     fn times(a: R, b: R) -> R;
     fn inverse(mass: R) -> R;
+    /// Whether a sum is near enough to the unit to go on without scaling.
+    fn is_tame(total: R) -> bool;
 }
 
 /// As it is: one exponential for each part, and none in the inner loops.
@@ -55,6 +57,12 @@ impl<R: Real> Mass<R> for Plain {
     fn inverse(mass: R) -> R {
         R::ONE / mass
     }
+
+    #[inline(always)]
+    fn is_tame(total: R) -> bool {
+        let range = R::from(if size_of::<R>() == 4 { 1e3 } else { 1e30 });
+        total > R::ONE / range && total < range
+    }
 }
 
 /// As its logarithm: slower, but no path is ever too light to hold.
@@ -88,6 +96,10 @@ impl<R: Real> Mass<R> for Logarithm {
     fn inverse(mass: R) -> R {
         -mass
     }
+
+    fn is_tame(_: R) -> bool {
+        false
+    }
 }
 
 impl Trellis {
@@ -102,7 +114,7 @@ impl Trellis {
         // A path that underflows can catch up by no more than the spread of the pairs' scores, at
         // the step before and the step after. While that is small, what is lost never matters.
         let top = vector::max(pairs);
-        let spread = R::from(if size_of::<R>() == 4 { 30.0 } else { 300.0 });
+        let spread = R::from(if size_of::<R>() == 4 { 25.0 } else { 250.0 });
         if !pairs.iter().fold(true, |all, &pair| all & (top - pair < spread)) {
             return self.sweep::<R, Logarithm>(scores, R::ZERO, amounts, scratch);
         }
@@ -120,7 +132,7 @@ impl Trellis {
         )
     }
 
-    /// Forward and backward, with the mass at each position scaled to a sum of one.
+    /// Forward and backward, with the mass scaled to a sum of one where it strays and at the end.
     #[inline(always)]
     fn sweep<R: Real, M: Mass<R>>(
         self,
@@ -130,14 +142,21 @@ impl Trellis {
         mut scratch: &mut [u32],
     ) -> Result<R> {
         let labels = self.labels;
-        let masses = scratch.carve::<R>(scores.len())?;
-        let mut log_total = self.weigh::<R, M>(scores, top_pair, masses)?;
+        // Whole blocks spare the exponentials a slow loop over the last few.
+        let blocks = scratch.carve::<[R; 8]>(scores.len().div_ceil(8))?;
+        blocks.last_mut().into_iter().for_each(|padded| *padded = [R::ZERO; 8]);
+        let masses = blocks.as_flattened_mut().get_mut(..scores.len()).ok_or(Error::BadShape)?;
+        let mut log_total = self.level(scores, top_pair, masses)?;
+        for mass in blocks.as_flattened_mut() {
+            *mass = M::from_log(*mass);
+        }
+        let masses = blocks.as_flattened_mut().get_mut(..scores.len()).ok_or(Error::BadShape)?;
         let (own, pairs) = self.split_mut(masses)?;
         let (forward, pair_amounts) = self.split_mut(amounts)?;
 
-        // The scales multiply up in `pending`, so that few of them need a logarithm.
-        let (mut before, mut pending): (&[R], R) = (&[], M::UNIT);
-        for (now, own) in rows_mut(forward, labels).zip(rows_mut(own, labels)) {
+        let mut before: &[R] = &[];
+        let steps = rows_mut(forward, labels).zip(rows_mut(own, labels));
+        for ((now, own), after) in steps.zip((0..self.length).rev()) {
             match before.get(..labels) {
                 Some(before) => {
                     let step = |sum, from, pair| M::plus(sum, M::times(from, pair));
@@ -147,17 +166,15 @@ impl Trellis {
             }
             now.iter_mut().zip(&*own).for_each(|(now, &own)| *now = M::times(*now, own));
             let total = now.iter().fold(M::NONE, |sum, &mass| M::plus(sum, mass));
-            ensure(total > M::NONE, Error::NoMatch)?;
-            let scale = M::inverse(total);
-            now.iter_mut().for_each(|mass| *mass = M::times(*mass, scale));
-            own.iter_mut().for_each(|mass| *mass = M::times(*mass, scale));
-            pending = M::times(pending, total);
-            if pending < R::from(1e-20) || pending > R::from(1e20) {
-                log_total += M::log(core::mem::replace(&mut pending, M::UNIT));
+            if after == 0 || !M::is_tame(total) {
+                ensure(total > M::NONE, Error::NoMatch)?;
+                let scale = M::inverse(total);
+                now.iter_mut().for_each(|mass| *mass = M::times(*mass, scale));
+                own.iter_mut().for_each(|mass| *mass = M::times(*mass, scale));
+                log_total += M::log(total);
             }
             before = now;
         }
-        log_total += M::log(pending);
         ensure(log_total.is_finite(), Error::NotFinite)?;
 
         // Going back, each row of `own` becomes the mass of all that lies from its position on.
@@ -190,10 +207,10 @@ impl Trellis {
         Ok(log_total)
     }
 
-    /// Writes the mass of each part beside the heaviest of its kind and position, and returns the
+    /// Writes each part's score less the highest of its kind and position, and returns the
     /// score that this takes from every path.
     #[inline(always)]
-    fn weigh<R: Real, M: Mass<R>>(self, scores: &[R], top_pair: R, masses: &mut [R]) -> Result<R> {
+    fn level<R: Real>(self, scores: &[R], top_pair: R, masses: &mut [R]) -> Result<R> {
         words::copy(scores, masses);
         let (states, pairs) = self.split_mut(masses)?;
         pairs.iter_mut().for_each(|pair| *pair -= top_pair);
@@ -203,9 +220,6 @@ impl Trellis {
             ensure(top > -R::INFINITY, Error::NoMatch)?;
             scores.iter_mut().for_each(|score| *score -= top);
             taken += top;
-        }
-        for mass in masses {
-            *mass = M::from_log(*mass);
         }
         Ok(taken)
     }

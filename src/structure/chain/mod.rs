@@ -34,7 +34,7 @@ use crate::error::{ensure, ensure_finite};
 use crate::number::Real;
 use crate::words::{self, row};
 use crate::{Error, Result};
-use trellis::{rows, rows_mut};
+use trellis::{rows, rows_mut, unrolled};
 
 /// The attributes at each position of a sequence.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -104,15 +104,20 @@ impl<'a, R: Real> Chain<'a, R> {
         self.attributes as usize * self.labels as usize
     }
 
-    /// The scores at `position` of `N` labels from `label` on.
+    /// The scores at `position` of `N` of the `labels`, from `label` on.
     #[inline(always)]
-    fn sum<const N: usize>(&self, position: usize, label: usize, weights: &[R]) -> [R; N] {
+    fn sum<const N: usize>(
+        &self,
+        position: usize,
+        [label, labels]: [usize; 2],
+        weights: &[R],
+    ) -> [R; N] {
         let mut sums = [R::ZERO; N];
         self.tokens.each(
             position,
             #[inline(always)]
             |attribute, value| {
-                let at = attribute * self.labels as usize + label;
+                let at = attribute * labels + label;
                 if let Some(weights) = weights.get(at..at + N) {
                     for (sum, &weight) in sums.iter_mut().zip(weights) {
                         *sum += weight * value;
@@ -123,12 +128,12 @@ impl<'a, R: Real> Chain<'a, R> {
         sums
     }
 
-    /// Adds at `position` the amounts of `N` labels from `label` on.
+    /// Adds at `position` the amounts of `N` of the `labels`, from `label` on.
     #[inline(always)]
     fn spread<const N: usize>(
         &self,
         position: usize,
-        label: usize,
+        [label, labels]: [usize; 2],
         amounts: [R; N],
         weights: &mut [R],
     ) {
@@ -139,7 +144,7 @@ impl<'a, R: Real> Chain<'a, R> {
             position,
             #[inline(always)]
             |attribute, value| {
-                let at = attribute * self.labels as usize + label;
+                let at = attribute * labels + label;
                 if let Some(weights) = weights.get_mut(at..at + N) {
                     for (weight, amount) in weights.iter_mut().zip(amounts) {
                         *weight += amount * value;
@@ -174,33 +179,43 @@ impl<R: Real> Structure<R> for Chain<'_, R> {
     fn score(&self, weights: &[R], scores: &mut [R]) {
         let Ok((states, pairs)) = self.trellis().split_mut(scores) else { return };
         words::copy(weights.get(self.first_pair()..).unwrap_or_default(), pairs);
-        let labels = self.labels as usize;
-        for (position, scores) in rows_mut(states, labels).enumerate() {
-            // Sums of a fixed number of labels stay in registers.
-            let (blocks, tail) = scores.as_chunks_mut::<4>();
-            for (block, sums) in blocks.iter_mut().enumerate() {
-                *sums = self.sum(position, 4 * block, weights);
-            }
-            for (sum, label) in tail.iter_mut().zip(labels & !3..) {
-                [*sum] = self.sum(position, label, weights);
-            }
-        }
+        unrolled(
+            self.labels as usize,
+            #[inline(always)]
+            |labels| {
+                for (position, scores) in rows_mut(states, labels).enumerate() {
+                    // Sums of a fixed number of labels stay in registers.
+                    let (blocks, tail) = scores.as_chunks_mut::<4>();
+                    for (block, sums) in blocks.iter_mut().enumerate() {
+                        *sums = self.sum(position, [4 * block, labels], weights);
+                    }
+                    for (sum, label) in tail.iter_mut().zip(labels & !3..) {
+                        [*sum] = self.sum(position, [label, labels], weights);
+                    }
+                }
+            },
+        );
     }
 
     fn add(&self, amounts: &[R], weights: &mut [R]) {
         let Ok((states, pairs)) = self.trellis().split(amounts) else { return };
         let stored = weights.get_mut(self.first_pair()..).unwrap_or_default();
         stored.iter_mut().zip(pairs).for_each(|(weight, &amount)| *weight += amount);
-        let labels = self.labels as usize;
-        for (position, amounts) in rows(states, labels).enumerate() {
-            let (blocks, tail) = amounts.as_chunks::<4>();
-            for (block, &amounts) in blocks.iter().enumerate() {
-                self.spread(position, 4 * block, amounts, weights);
-            }
-            for (&amount, label) in tail.iter().zip(labels & !3..) {
-                self.spread(position, label, [amount], weights);
-            }
-        }
+        unrolled(
+            self.labels as usize,
+            #[inline(always)]
+            |labels| {
+                for (position, amounts) in rows(states, labels).enumerate() {
+                    let (blocks, tail) = amounts.as_chunks::<4>();
+                    for (block, &amounts) in blocks.iter().enumerate() {
+                        self.spread(position, [4 * block, labels], amounts, weights);
+                    }
+                    for (&amount, label) in tail.iter().zip(labels & !3..) {
+                        self.spread(position, [label, labels], [amount], weights);
+                    }
+                }
+            },
+        );
     }
 
     #[inline]

@@ -24,7 +24,7 @@ impl Trellis {
     pub const fn shape<R: Real>(self, attributes: usize) -> Shape {
         let (states, pairs) = (self.states(), self.labels.saturating_mul(self.labels));
         let paths = states.saturating_mul(self.length.saturating_add(2)).saturating_mul(2);
-        let fixed = words::total([states, words_for::<R>(pairs), self.labels.saturating_mul(8), 8]);
+        let fixed = words::total([states, words_for::<R>(pairs), self.labels, 20]);
         Shape {
             weights: attributes.saturating_mul(self.labels).saturating_add(pairs),
             parts: states.saturating_add(pairs),

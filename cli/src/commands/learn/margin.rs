@@ -31,7 +31,8 @@ pub struct Args {
 impl Args {
     /// The batch trainer that `learner` names, if any. It takes `--batch`.
     pub fn take_trainer(&mut self, learner: &str) -> Option<Trainer> {
-        Trainer::named(learner).filter(|&trainer| trainer != Trainer::Eg || std::mem::take(&mut self.batch))
+        Trainer::named(learner)
+            .filter(|&trainer| trainer != Trainer::Eg || std::mem::take(&mut self.batch))
     }
 
     /// Takes `--cost`, if the learner would heed it under `loss`.
@@ -60,9 +61,14 @@ pub fn train(args: &mut super::Args, learner: &str, dataset: &Dataset) -> Result
     }
     args.settings.loss = None;
     let negative = std::mem::take(&mut args.settings.allow_negative);
-    let objective = (loss, args.settings.c.take().unwrap_or(1.0), if negative { Sign::Any } else { Sign::NonNegative });
+    let objective = (
+        loss,
+        args.settings.c.take().unwrap_or(1.0),
+        if negative { Sign::Any } else { Sign::NonNegative },
+    );
     let stopping = Stopping { tolerance: args.margin.tolerance.take(), epochs: args.epochs.take() };
-    let (heir, theory) = if loss.has_cost() { ("pa1", rankle::Theory::Hg) } else { ("sga", rankle::Theory::Maxent) };
+    let (heir, theory) =
+        if loss.has_cost() { ("pa1", rankle::Theory::Hg) } else { ("sga", rankle::Theory::Maxent) };
     args.take_theory(learner, theory)?;
     let table = args.margin.take_table(learner, Some(loss))?;
     args.finish(learner)?;
@@ -70,11 +76,14 @@ pub fn train(args: &mut super::Args, learner: &str, dataset: &Dataset) -> Result
     let began = Instant::now();
     let costs = table.map(|table| table.of_data(dataset)).transpose()?.unwrap_or_default();
     let fit = with_progress("epochs", |watcher| {
-        batch::on_tableaux(dataset, &costs, objective, |problem| trainer.train(problem, stopping, watcher))
+        batch::on_tableaux(dataset, &costs, objective, |problem| {
+            trainer.train(problem, stopping, watcher)
+        })
     })?;
     let seconds = began.elapsed().as_secs_f64();
     fit.stopped_short.iter().for_each(note);
-    let model = model_at(heir, &[("allow-negative", Value::Number(negative.into()))], &fit.weights)?;
+    let model =
+        model_at(heir, &[("allow-negative", Value::Number(negative.into()))], &fit.weights)?;
     Ok(Some(Trained {
         learner: learner.to_owned(),
         prediction: predict::by_learner(dataset, &*model, None, args.seed(), &|_, _| {})?,
@@ -88,7 +97,11 @@ pub fn train(args: &mut super::Args, learner: &str, dataset: &Dataset) -> Result
 }
 
 /// Takes `--cost` for an online learner: for each datum, the cost of each candidate.
-pub fn take_costs(args: &mut super::Args, learner: &str, dataset: &Dataset) -> Result<Vec<Vec<f32>>> {
+pub fn take_costs(
+    args: &mut super::Args,
+    learner: &str,
+    dataset: &Dataset,
+) -> Result<Vec<Vec<f32>>> {
     let loss = args.settings.loss.as_deref().and_then(Loss::named);
     let table = args.margin.take_table(learner, loss)?;
     Ok(table.map(|table| table.of_data(dataset)).transpose()?.unwrap_or_default())

@@ -75,7 +75,10 @@ pub fn run(args: &Args, answer: &mut Answer) -> Result<()> {
         super::describe(answer, &tagger, &accuracy);
     } else {
         answer.set("sequences", &sequences);
-        super::summarise(answer, &accuracy).filter(|_| answer.is_for_people()).into_iter().for_each(note);
+        super::summarise(answer, &accuracy)
+            .filter(|_| answer.is_for_people())
+            .into_iter()
+            .for_each(note);
     }
     Ok(())
 }
@@ -85,12 +88,23 @@ fn names<'a>(tagger: &Tagger<'a>, labels: &[u32]) -> Vec<&'a str> {
 }
 
 impl Args {
-    fn tagged<'a>(&self, tagger: &Tagger<'a>, sequence: &Sequence<'_>, labels: &[u32]) -> Result<Tagged<'a>> {
-        let mut tagged = Tagged { labels: names(tagger, labels), marginals: Vec::new(), n_best: Vec::new() };
-        let (sentence, length, width) = (sequence.sentence(), labels.len(), tagger.labels().count());
+    fn tagged<'a>(
+        &self,
+        tagger: &Tagger<'a>,
+        sequence: &Sequence<'_>,
+        labels: &[u32],
+    ) -> Result<Tagged<'a>> {
+        let mut tagged =
+            Tagged { labels: names(tagger, labels), marginals: Vec::new(), n_best: Vec::new() };
+        let (sentence, length, width) =
+            (sequence.sentence(), labels.len(), tagger.labels().count());
         if self.marginals {
             let mut shares = vec![0.0; length * width];
-            tagger.marginals(&sentence, &mut shares, &mut vec![0; tagger.scratch_words(length, 1)])?;
+            tagger.marginals(
+                &sentence,
+                &mut shares,
+                &mut vec![0; tagger.scratch_words(length, 1)],
+            )?;
             tagged.marginals = shares.chunks(width).map(Vec::from).collect();
         }
         if let Some(n) = self.n_best.map(usize::from) {
@@ -98,8 +112,10 @@ impl Args {
             let (mut labels, mut probabilities) = (vec![0; n * length], vec![0.0; n]);
             let scratch = &mut vec![0; tagger.scratch_words(length, n)];
             let found = tagger.n_best(&sentence, &mut labels, &mut probabilities, scratch)?;
-            let labelling = |(labels, probability)| Labelling { labels: names(tagger, labels), probability };
-            tagged.n_best = labels.chunks(length).zip(probabilities).take(found).map(labelling).collect();
+            let labelling =
+                |(labels, probability)| Labelling { labels: names(tagger, labels), probability };
+            tagged.n_best =
+                labels.chunks(length).zip(probabilities).take(found).map(labelling).collect();
         }
         Ok(tagged)
     }
@@ -109,7 +125,8 @@ impl Tagged<'_> {
     /// A line for each token, with a column for each of the n best and then for each marginal.
     fn print(&self, tagger: &Tagger<'_>, answer: &mut Answer) {
         let mut line = |cells: Vec<String>| {
-            let cells: Vec<_> = cells.iter().map(|cell| cell.replace(char::is_control, " ")).collect();
+            let cells: Vec<_> =
+                cells.iter().map(|cell| cell.replace(char::is_control, " ")).collect();
             answer.verbatim(&(cells.join("\t") + "\n"));
         };
         if !self.n_best.is_empty() {
@@ -119,7 +136,8 @@ impl Tagged<'_> {
             let others = self.n_best.iter().skip(1).map(|best| best.labels[token]);
             let best = self.n_best.first().map_or(label, |best| best.labels[token]);
             let shares = self.marginals.get(token).into_iter().flatten().enumerate();
-            let shares = shares.map(|(label, share)| format!("{}:{share:.4}", label_name(tagger, label)));
+            let shares =
+                shares.map(|(label, share)| format!("{}:{share:.4}", label_name(tagger, label)));
             line([best].into_iter().chain(others).map(str::to_owned).chain(shares).collect());
         }
         line(Vec::new());

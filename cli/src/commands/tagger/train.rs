@@ -55,8 +55,19 @@ pub struct Args {
 }
 
 const LEARNERS: [&str; 13] = [
-    "lbfgs", "cutting-plane", "smo", "extragradient", "boosting", "perceptron", "pa", "pa1", "pa2",
-    "mira", "sga", "subgradient", "eg",
+    "lbfgs",
+    "cutting-plane",
+    "smo",
+    "extragradient",
+    "boosting",
+    "perceptron",
+    "pa",
+    "pa1",
+    "pa2",
+    "mira",
+    "sga",
+    "subgradient",
+    "eg",
 ];
 
 const EXAMPLES: &str = "\
@@ -66,17 +77,23 @@ Examples:
 
 pub fn run(mut args: Args, answer: &mut Answer) -> Result<()> {
     let has_costs = args.loss.map_or(args.margin.cost.is_some(), Loss::has_cost);
-    let learner = args.learner.as_deref().unwrap_or(if has_costs { "cutting-plane" } else { "lbfgs" });
+    let learner =
+        args.learner.as_deref().unwrap_or(if has_costs { "cutting-plane" } else { "lbfgs" });
     let trainer = args.margin.take_trainer(learner);
     let loss = trainer.map_or(Ok(args.loss), |trainer| trainer.loss(args.loss).map(Some))?;
     let numbers = [("k", args.k.map(f64::from)), ("plasticity", args.plasticity)];
-    let numbers = numbers.into_iter().filter_map(|(name, number)| Some((name, Value::Number(number?))));
-    let others = args.set.iter().map(|(name, value)| (name.as_str(), value.parse().map_or(Value::Word(value), Value::Number)));
+    let numbers =
+        numbers.into_iter().filter_map(|(name, number)| Some((name, Value::Number(number?))));
+    let others = args.set.iter().map(|(name, value)| {
+        (name.as_str(), value.parse().map_or(Value::Word(value), Value::Number))
+    });
     let settings: Vec<_> = numbers.chain(others).collect();
     let ignored = match trainer {
         _ if args.margin.batch => Some("batch"),
         Some(_) => settings.first().map(|&(name, _)| name),
-        None => args.margin.tolerance.filter(|_| !online::takes(learner, "loss")).map(|_| "tolerance"),
+        None => {
+            args.margin.tolerance.filter(|_| !online::takes(learner, "loss")).map(|_| "tolerance")
+        }
     };
     if let Some(option) = ignored {
         let cause = format!("{learner} would ignore --{option}");
@@ -86,13 +103,24 @@ pub fn run(mut args: Args, answer: &mut Answer) -> Result<()> {
     let table = args.margin.take_table(learner, loss)?;
 
     let corpus = Corpus::read(&args.file)?;
-    let test = args.test.as_deref().map(|path| held_out(path).map(|text| (path, text))).transpose()?;
+    let test =
+        args.test.as_deref().map(|path| held_out(path).map(|text| (path, text))).transpose()?;
     let costs = table.map(|table| table.matrix(&corpus.labels())).transpose()?;
     let stopping = Stopping { tolerance: args.margin.tolerance, epochs: args.epochs };
-    let recipe = Recipe { learner, trainer, loss, c: args.c, costs: costs.as_deref(), stopping, settings: &settings, seed: args.seed };
+    let recipe = Recipe {
+        learner,
+        trainer,
+        loss,
+        c: args.c,
+        costs: costs.as_deref(),
+        stopping,
+        settings: &settings,
+        seed: args.seed,
+    };
     let began = Instant::now();
     let trained = with_progress("epochs", |watcher| tagger::train(&corpus, &recipe, watcher));
-    let trained = trained.map_err(|error| if error.is_usage { error } else { error.in_file(&args.file) })?;
+    let trained =
+        trained.map_err(|error| if error.is_usage { error } else { error.in_file(&args.file) })?;
     describe(answer, &corpus, &recipe, &trained, began.elapsed().as_secs_f64());
 
     let bytes = corpus.pack(&trained.weights)?;
@@ -119,7 +147,13 @@ fn held_out(path: &Path) -> Result<String> {
     Ok(text)
 }
 
-fn describe(answer: &mut Answer, corpus: &Corpus, recipe: &Recipe<'_>, trained: &Trained, seconds: f64) {
+fn describe(
+    answer: &mut Answer,
+    corpus: &Corpus,
+    recipe: &Recipe<'_>,
+    trained: &Trained,
+    seconds: f64,
+) {
     answer.set("learner", recipe.learner);
     answer.set("labels", &corpus.labels());
     answer.set("weights", &corpus.weights());
@@ -131,7 +165,11 @@ fn describe(answer: &mut Answer, corpus: &Corpus, recipe: &Recipe<'_>, trained: 
     trained.stopped_short.iter().for_each(note);
 
     let loss = recipe.loss.map_or(String::new(), |loss| format!(" on the {} loss", loss.name()));
-    answer.heading(format!("{}{loss}: {} in {seconds:.2} s", recipe.learner, counted(trained.epochs, "epoch", "epochs")));
+    answer.heading(format!(
+        "{}{loss}: {} in {seconds:.2} s",
+        recipe.learner,
+        counted(trained.epochs, "epoch", "epochs")
+    ));
     answer.say(format!(
         "{}, {}, {} and {}.",
         counted(corpus.sequences(), "sequence", "sequences"),
