@@ -23,11 +23,15 @@ impl CostTable {
 
     fn from_grid(grid: &Grid) -> Result<Self> {
         let name = |cell: Cell<'_>| canonical(cell.text()).into_owned();
-        let twice = |cell: Cell<'_>| cell.error(format!("{} comes twice", quoted(cell.text())), "keep one");
+        let twice =
+            |cell: Cell<'_>| cell.error(format!("{} comes twice", quoted(cell.text())), "keep one");
         // A row of one cell is a title or a note.
         let mut rows = grid.rows().filter(|row| row.filled().count() > 1);
         let header = rows.next().ok_or_else(|| {
-            Error::input("there is no table of costs", "give a header of labels, and a row for each")
+            Error::input(
+                "there is no table of costs",
+                "give a header of labels, and a row for each",
+            )
         })?;
         let gold = rows.clone().map(|row| row.first().index()).min().unwrap_or(0);
         // R writes no cell above the names of the rows.
@@ -66,8 +70,10 @@ impl CostTable {
         };
         (gold == predicted).then_some(0.0).or_else(given).ok_or_else(|| {
             let (gold, predicted) = (quoted(gold), quoted(predicted));
-            let cause = format!("there is no cost for predicting {predicted} where {gold} is right");
-            Error::input(cause, format!("give one in row {gold}, column {predicted}")).in_file(&self.path)
+            let cause =
+                format!("there is no cost for predicting {predicted} where {gold} is right");
+            Error::input(cause, format!("give one in row {gold}, column {predicted}"))
+                .in_file(&self.path)
         })
     }
 

@@ -27,7 +27,8 @@ pub(super) fn train(problem: &Problem<'_>, record: &mut Record<'_>) -> Result<()
     let (zeros, is_log) = (problem.zeros(), problem.loss == Loss::Log);
     record.reach(&zeros, problem.objective(&zeros)?);
     let uniform = problem.mixture(&zeros, 0.0)?;
-    let mut mean = Mean { steps: 0.0, weights: zeros.clone(), pull: zeros, gain: 0.0, latest: uniform.pull };
+    let mut mean =
+        Mean { steps: 0.0, weights: zeros.clone(), pull: zeros, gain: 0.0, latest: uniform.pull };
     let mut rate = problem.c / (problem.c + problem.squares.iter().sum::<f64>());
     let mut taken = 0u64;
     while record.goes_on() {
@@ -39,7 +40,8 @@ pub(super) fn train(problem: &Problem<'_>, record: &mut Record<'_>) -> Result<()
         let cooled: Vec<f64> = weights.iter().map(|weight| cold * weight).collect();
         let next = problem.mixture(&cooled, if is_log { 0.0 } else { cold })?;
         let gain = if is_log { next.log_mass + dot(&cooled, &next.pull) } else { next.cost };
-        let (gain, pull) = (mean.gain + share * (gain - mean.gain), blend(&mean.pull, share, &next.pull));
+        let (gain, pull) =
+            (mean.gain + share * (gain - mean.gain), blend(&mean.pull, share, &next.pull));
 
         // The step was short enough if the dual keeps up with the smoothed objective.
         let dual = gain - problem.penalty(&problem.weights(&pull));

@@ -23,7 +23,8 @@ impl Play {
     /// The Kullback-Leibler divergence of its distributions from those of `other`.
     fn divergence(&self, other: &Self) -> f64 {
         let Mixture { log_mass, cost, pull } = &self.mixture;
-        let lead = (self.price - other.price) * cost - dot(&minus(&self.summed, &other.summed), pull);
+        let lead =
+            (self.price - other.price) * cost - dot(&minus(&self.summed, &other.summed), pull);
         lead - log_mass + other.mixture.log_mass
     }
 }
@@ -64,7 +65,8 @@ impl Game<'_> {
 }
 
 pub(super) fn train(problem: &Problem<'_>, record: &mut Record<'_>) -> Result<()> {
-    let inertia = problem.squares.iter().map(|square| (problem.c * (problem.c + square)).sqrt()).collect();
+    let inertia =
+        problem.squares.iter().map(|square| (problem.c * (problem.c + square)).sqrt()).collect();
     let (game, zeros) = (Game { problem, inertia }, problem.zeros());
     let mixture = problem.mixture(&zeros, f64::MIN_POSITIVE)?;
     let mut here = Play { weights: zeros.clone(), summed: zeros.clone(), price: 0.0, mixture };

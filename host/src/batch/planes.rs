@@ -24,7 +24,9 @@ impl Plane {
         tally(case.gold, 1.0, &mut bench.amounts);
         tally(&bench.output[..worst.len], -1.0, &mut bench.amounts);
         let mut normal = Vec::new();
-        for (part, &amount) in bench.amounts.iter().enumerate().filter(|(_, amount)| **amount != 0.0) {
+        for (part, &amount) in
+            bench.amounts.iter().enumerate().filter(|(_, amount)| **amount != 0.0)
+        {
             case.structure.features(part, &mut |index, value| {
                 normal.push((index as u32, worst.slope * amount * value));
             });
@@ -138,7 +140,10 @@ impl<'a> Dual<'a> {
             for plane in planes.iter().filter(|plane| plane.mass > 0.0) {
                 expected_cost += plane.mass * plane.cost;
                 let share = plane.mass / self.problem.c;
-                plane.normal.iter().for_each(|&(at, value)| self.pull[at as usize] += share * value);
+                plane
+                    .normal
+                    .iter()
+                    .for_each(|&(at, value)| self.pull[at as usize] += share * value);
             }
         }
         self.weights = self.pull.iter().map(|pull| pull.max(self.problem.floor)).collect();

@@ -82,7 +82,9 @@ impl<'a> Problem<'a> {
         rankle::error::ensure(weights.len() == self.squares.len(), rankle::Error::BadShape)?;
         let ([loss], _) = self.sum(0, |case, bench, _| {
             Ok([match self.loss {
-                Loss::Margin | Loss::Slack => case.frequency * bench.worst(case, self.loss, weights)?.loss,
+                Loss::Margin | Loss::Slack => {
+                    case.frequency * bench.worst(case, self.loss, weights)?.loss
+                }
                 Loss::Log | Loss::Exp => bench.smooth(case, self.loss, weights)?,
             }])
         })?;
@@ -131,7 +133,7 @@ impl<'a> Problem<'a> {
             bench.score(case, weights);
             if price > 0.0 {
                 bench.costs.resize(bench.scores.len(), 0.0);
-case.structure.costs(case.gold, case.cost, &mut bench.costs)?;
+                case.structure.costs(case.gold, case.cost, &mut bench.costs)?;
                 add(&mut bench.scores, price, &bench.costs);
             }
             let log_mass = bench.expect(case)?;
@@ -221,9 +223,15 @@ impl Bench {
     }
 
     /// Makes the output the one that gives the margin or slack loss its value.
-    pub fn worst(&mut self, case: &Case<'_>, loss: Loss, weights: &[f64]) -> Result<Violation<f64>> {
+    pub fn worst(
+        &mut self,
+        case: &Case<'_>,
+        loss: Loss,
+        weights: &[f64],
+    ) -> Result<Violation<f64>> {
         self.score(case, weights);
-        let (Self { scores, output, scratch, .. }, &Case { structure, gold, cost, .. }) = (self, case);
+        let (Self { scores, output, scratch, .. }, &Case { structure, gold, cost, .. }) =
+            (self, case);
         // The declared slack workspace is for the worst case, which on a long chain is huge and rare.
         loop {
             match loss.most_violating(structure, scores, gold, cost, output, scratch) {

@@ -105,6 +105,12 @@ impl<'a> Record<'a> {
                  {objective:.4} may be up to {gap:.4} too high; {mend}"
             )
         });
-        Ok(Fit { weights: std::mem::take(&mut self.weights), objective, gap, epochs, stopped_short })
+        Ok(Fit {
+            weights: std::mem::take(&mut self.weights),
+            objective,
+            gap,
+            epochs,
+            stopped_short,
+        })
     }
 }

@@ -24,7 +24,8 @@ fn descend(
     record: &mut Record<'_>,
 ) -> Result<()> {
     // Features that overlap bend the loss far less than their squares say, so this is damped.
-    let curvature: Vec<f64> = problem.squares.iter().map(|square| (problem.c + 0.01 * square).sqrt()).collect();
+    let curvature: Vec<f64> =
+        problem.squares.iter().map(|square| (problem.c + 0.01 * square).sqrt()).collect();
     let settings = Settings {
         bounds: problem.floor.is_finite().then_some([problem.floor, f64::INFINITY]),
         curvature: Some(&curvature),
@@ -55,7 +56,11 @@ fn descend(
     };
     record.borrow_mut().goes_on();
     let (_, stop) = lbfgs::minimise(weights, &settings, evaluate, |_, _| {
-        if record.borrow_mut().goes_on() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        if record.borrow_mut().goes_on() {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
     });
     // The line search backs away from a later failure, which can only be an overflow.
     failure.filter(|_| stop == lbfgs::Stop::NotFinite).map_or(Ok(()), Err)

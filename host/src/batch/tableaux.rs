@@ -20,7 +20,8 @@ pub fn on_tableaux<T>(
         ));
     }
     let tableaux: Vec<_> = dataset.tableaux.iter().map(|tableau| tableau.view()).collect();
-    let golds: Vec<_> = dataset.data.iter().map(|datum| [datum.parses[0].candidate as u32]).collect();
+    let golds: Vec<_> =
+        dataset.data.iter().map(|datum| [datum.parses[0].candidate as u32]).collect();
     let cases = dataset.data.iter().zip(&golds).enumerate().map(|(index, (datum, gold))| Case {
         structure: &tableaux[datum.parses[0].tableau],
         gold,

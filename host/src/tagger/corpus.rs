@@ -90,7 +90,9 @@ impl Corpus {
         }
         if self.weights() > MOST_WEIGHTS {
             let (labels, names) = (self.labels.len(), self.names.len());
-            let cause = format!("{labels} labels times {names} attributes is past the limit of {MOST_WEIGHTS} weights");
+            let cause = format!(
+                "{labels} labels times {names} attributes is past the limit of {MOST_WEIGHTS} weights"
+            );
             return Err(Error::input(cause, "leave out the rarest attributes"));
         }
         Ok(())
@@ -123,7 +125,11 @@ impl Corpus {
 
     /// The chain of a sequence. `values` are the corpus's own, in the precision that is wanted.
     #[inline]
-    pub(super) fn chain<'a, R: Real>(&'a self, span: &Span, values: &'a [R]) -> Result<Chain<'a, R>> {
+    pub(super) fn chain<'a, R: Real>(
+        &'a self,
+        span: &Span,
+        values: &'a [R],
+    ) -> Result<Chain<'a, R>> {
         let starts = &self.starts[span.first_token as usize..][..=span.length as usize];
         let tokens = Tokens { starts, attributes: &self.attributes, values };
         Ok(Chain::new(self.labels.len(), self.names.len(), tokens)?)
@@ -138,7 +144,9 @@ impl Corpus {
     /// take longer than learning from it; here the waits overlap.
     pub(super) fn fetch(&self, numbers: &[u32]) {
         let spans = || numbers.iter().map(|&number| &self.spans[number as usize]);
-        let ends = |span: &Span| [0, span.length].map(|token| self.starts[(span.first_token + token) as usize] as usize);
+        let ends = |span: &Span| {
+            [0, span.length].map(|token| self.starts[(span.first_token + token) as usize] as usize)
+        };
         let mut read = spans().fold(0, |read, span| read ^ span.length);
         for span in spans() {
             let (gold, [start, end]) = (self.gold(span), ends(span));

@@ -106,7 +106,8 @@ impl<'t> Sequences<'t> {
             }
             let fields = (1..).zip(fields(line));
             let mut fields = fields.filter(|(_, field)| !field.is_empty()).peekable();
-            let is_first = |&(column, field): &(usize, &str)| column == 1 || is_label(&split(field).0);
+            let is_first =
+                |&(column, field): &(usize, &str)| column == 1 || is_label(&split(field).0);
             let (label, value) = split(fields.next_if(is_first).map_or("", |(_, field)| field));
             if label.starts_with('@') {
                 sequence.weight = declared(&label, value).map_err(|error| error.at(number, 1))?;

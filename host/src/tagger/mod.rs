@@ -28,6 +28,7 @@ fn check_states(line: usize, length: usize, labels: usize, n: usize) -> crate::R
         return Ok(());
     }
     let best = if n > 1 { format!(" times the {n} best") } else { String::new() };
-    let cause = format!("{length} tokens times {labels} labels{best} is past the limit of {MOST_STATES}");
+    let cause =
+        format!("{length} tokens times {labels} labels{best} is past the limit of {MOST_STATES}");
     Err(crate::Error::input(cause, "end each sequence with an empty line").on_line(line))
 }

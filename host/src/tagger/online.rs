@@ -3,9 +3,9 @@
 use super::train::chains;
 use super::{Corpus, Recipe, Trained};
 use crate::batch::{Trainer, lbfgs::dot, shuffle};
-use rankle::learn::linear::Eg;
 use crate::online::{self, Online};
 use crate::{Error, Result, Watcher};
+use rankle::learn::linear::Eg;
 use rankle::learn::{Choice, Evidence, Observation, Value};
 use rankle::structure::chain::{Chain, Trellis};
 use rankle::structure::{Cost, Loss, Structure};
@@ -40,7 +40,8 @@ pub(super) fn train(corpus: &Corpus, recipe: &Recipe<'_>, watcher: Watcher<'_>) 
     let chains = if has_objective { chains(corpus)? } else { Vec::new() };
     let loss = recipe.loss.unwrap_or_default();
     let problem = has_objective.then(|| recipe.problem(loss, corpus, &chains)).transpose()?;
-    let affordable = (VISITS / (corpus.occurrences() + 20 * corpus.tokens() + 1000) as u64).max(100);
+    let affordable =
+        (VISITS / (corpus.occurrences() + 20 * corpus.tokens() + 1000) as u64).max(100);
     let most = recipe.stopping.epochs.unwrap_or(if has_objective { affordable } else { EPOCHS });
     let tolerance = recipe.stopping.tolerance.unwrap_or(TOLERANCE);
 
@@ -84,7 +85,10 @@ fn left_after(objectives: &[f64]) -> f64 {
 impl<'a> Course<'a> {
     fn new(corpus: &'a Corpus, values: &'a [f32], recipe: &Recipe<'a>) -> Result<Self> {
         let labels = corpus.labels().len();
-        let shape = |length: u32| Trellis { length: length as usize, labels }.shape::<f32>(corpus.weights() / labels - labels);
+        let shape = |length: u32| {
+            Trellis { length: length as usize, labels }
+                .shape::<f32>(corpus.weights() / labels - labels)
+        };
         let parts: usize = corpus.spans.iter().map(|span| shape(span.length).parts).sum();
         let defaults = [
             ("allow-negative", Value::Number(1.0)),
@@ -96,15 +100,23 @@ impl<'a> Course<'a> {
         let defaults = defaults.into_iter().filter(|(name, _)| online::takes(recipe.learner, name));
         let loss = recipe.loss.map(|loss| ("loss", Value::Word(loss.name())));
         let given = loss.into_iter().chain(recipe.c.map(|c| ("c", Value::Number(c))));
-        let settings: Vec<_> = defaults.chain(given).chain(recipe.settings.iter().copied()).collect();
+        let settings: Vec<_> =
+            defaults.chain(given).chain(recipe.settings.iter().copied()).collect();
         let start = Start::flat(corpus.weights()).seeded(recipe.seed);
         let learner = online::begin(recipe.learner, &settings, start)?;
 
         let longest = corpus.spans.iter().max_by_key(|span| span.length);
         let words = learner.scratch_words(shape(longest.map_or(1, |span| span.length)));
         if let Some(span) = longest.filter(|_| words > MOST_SCRATCH) {
-            let cause = format!("a sequence of {} tokens would take over a gigabyte to decode", span.length);
-            let mend = if recipe.loss == Some(Loss::Slack) { "cut it up, or use --loss margin" } else { "cut it up, or lower --k" };
+            let cause = format!(
+                "a sequence of {} tokens would take over a gigabyte to decode",
+                span.length
+            );
+            let mend = if recipe.loss == Some(Loss::Slack) {
+                "cut it up, or use --loss margin"
+            } else {
+                "cut it up, or lower --k"
+            };
             return Err(Error::input(cause, mend).on_line(span.line as usize));
         }
         let order = (0..corpus.sequences() as u32).collect();
@@ -121,7 +133,8 @@ impl<'a> Course<'a> {
             let duals: Vec<f64> = duals.iter().map(|&dual| dual.into()).collect();
             let (gold, mut amounts) = (self.corpus.gold(span), duals.clone());
             let scratch = &mut vec![0; Loss::Margin.scratch_words::<f64>(chain.shape())];
-            terms += span.weight * eg.dual_term(chain, &duals, gold, self.cost, &mut amounts, scratch)?;
+            terms += span.weight
+                * eg.dual_term(chain, &duals, gold, self.cost, &mut amounts, scratch)?;
             amounts.iter_mut().for_each(|amount| *amount *= span.weight);
             chain.add(&amounts, &mut pull);
         }
@@ -145,7 +158,11 @@ impl<'a> Course<'a> {
                     number: Some(number),
                     weight: span.weight as f32,
                 };
-                let outcome = learner.observe(&corpus.chain(span, self.values)?, observation, &mut self.scratch);
+                let outcome = learner.observe(
+                    &corpus.chain(span, self.values)?,
+                    observation,
+                    &mut self.scratch,
+                );
                 outcome.map_err(|error| Error::from(error).on_line(span.line as usize))?;
             }
         }

@@ -40,7 +40,8 @@ impl Accuracy {
         mut visit: impl FnMut(&Sequence<'_>, &[u32]) -> Result<()>,
     ) -> Result<Self> {
         let names = tagger.labels();
-        let mut accuracy = Self { labels: vec![LabelCounts::default(); names.count()], ..Self::default() };
+        let mut accuracy =
+            Self { labels: vec![LabelCounts::default(); names.count()], ..Self::default() };
         let (mut sequences, mut sequence) = (Sequences::new(text)?, Sequence::default());
         let (mut labels, mut scratch) = (Vec::new(), Vec::new());
         while sequences.read(&mut sequence, |field| names.find(field.as_bytes()).is_some())? {
@@ -49,7 +50,9 @@ impl Accuracy {
             labels.resize(sequence.labels.len(), 0);
             scratch.resize(tagger.tag_words(labels.len()), 0);
             let start = Instant::now();
-            tagger.tag(&sequence.sentence(), &mut labels, &mut scratch).map_err(|error| on_line(error.into()))?;
+            tagger
+                .tag(&sequence.sentence(), &mut labels, &mut scratch)
+                .map_err(|error| on_line(error.into()))?;
             accuracy.spent += start.elapsed();
             accuracy.count(&names, &sequence, &labels);
             visit(&sequence, &labels).map_err(on_line)?;
@@ -59,7 +62,9 @@ impl Accuracy {
 
     fn count(&mut self, names: &impl Names, sequence: &Sequence<'_>, labels: &[u32]) {
         let (mut labelled, mut right) = (0, 0);
-        for (gold, &label) in sequence.labels.iter().zip(labels).filter(|(gold, _)| !gold.is_empty()) {
+        for (gold, &label) in
+            sequence.labels.iter().zip(labels).filter(|(gold, _)| !gold.is_empty())
+        {
             let is_right = names.name(label as usize) == gold.as_bytes();
             let gold = if is_right { Some(label as usize) } else { names.find(gold.as_bytes()) };
             gold.into_iter().for_each(|gold| self.labels[gold].gold += 1);

@@ -73,7 +73,9 @@ pub(super) fn chains(corpus: &Corpus) -> Result<Vec<Chain<'_, f64>>> {
 
 /// Finds the weights of a tagger for `corpus`. `watcher` is told the epochs.
 pub fn train(corpus: &Corpus, recipe: &Recipe<'_>, watcher: Watcher<'_>) -> Result<Trained> {
-    let Some(trainer) = recipe.trainer else { return super::online::train(corpus, recipe, watcher) };
+    let Some(trainer) = recipe.trainer else {
+        return super::online::train(corpus, recipe, watcher);
+    };
     let chains = chains(corpus)?;
     let problem = recipe.problem(trainer.loss(recipe.loss)?, corpus, &chains)?;
     let fit = trainer.train(&problem, recipe.stopping, watcher)?;
