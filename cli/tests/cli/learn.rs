@@ -1,1 +1,166 @@
-//! The command: learn.
+//! `show`, `eval`, `learn` and `pack`.
+
+use crate::Desk;
+use serde_json::{Value, json};
+
+fn probabilities(result: &Value) -> Vec<f64> {
+    let candidates = result["tableaux"][0]["candidates"].as_array().unwrap();
+    candidates.iter().map(|candidate| candidate["probability"].as_f64().unwrap()).collect()
+}
+
+#[test]
+fn show_gives_the_file_as_read() {
+    let shown = Desk::open().json("show vcvc.tsv");
+    assert_eq!(shown["constraints"], json!(["Onset", "NoCoda", "Fill-Nuc", "Parse", "Fill-Ons"]));
+    assert_eq!(
+        shown["tableaux"][0]["candidates"][3],
+        json!({"output": ".cV.CV.<C>", "frequency": 1, "marks": [0, 0, 0, 1, 1]})
+    );
+}
+
+#[test]
+fn a_tableau_looks_as_in_a_paper() {
+    let text = Desk::open()
+        .text("eval vcvc.tsv --ranking 'Onset >> Fill-Ons >> NoCoda, Fill-Nuc >> Parse'");
+    let expected = "\
+VCVC         ║ Onset │ Fill-Ons │ NoCoda ┊ Fill-Nuc │ Parse ║ frequency  probability
+─────────────╫───────┼──────────┼────────┼──────────┼───────╫───────────────────────
+  .V.CVC.    ║  *!   │          │   *    ┊          │       ║         0        0.000
+☞ <V>.CV.<C> ║       │          │        ┊          │  **   ║         0        1.000
+  <V>.CV.Cv. ║       │          │        ┊    *!    │   *   ║         0        0.000
+  .cV.CV.<C> ║       │    *!    │        ┊          │   *   ║         1        0.000
+";
+    assert!(text.starts_with(expected), "{text}");
+}
+
+#[test]
+fn eval_takes_rankings_values_noise_and_samples() {
+    let desk = Desk::open();
+    let shares = |options: &str| probabilities(&desk.json(&format!("eval vcvc.tsv {options}")));
+    assert_eq!(
+        shares("--ranking '{onset, NoCoda, Fill-Nuc} >> Parse, Fill-Ons'"),
+        [0.0, 0.5, 0.0, 0.5]
+    );
+    assert_eq!(shares("--theory hg --ranking 'Parse >> Onset'"), [1.0, 0.0, 0.0, 0.0]);
+    assert_eq!(shares("--theory maxent --values 9000,9000,9000,4000,4000"), [0.0, 0.5, 0.0, 0.5]);
+    for grammar in ["--values 3,2,2,1,0 --noise 2", "--values -1,2,2,1,0 --theory maxent"] {
+        let sampled = shares(&format!("{grammar} --samples 100000"));
+        assert!(
+            shares(grammar)
+                .iter()
+                .zip(sampled)
+                .all(|(exact, sampled)| (exact - sampled).abs() < 0.007)
+        );
+    }
+    desk.write(
+        "commas.tsv",
+        "input\toutput\t*Replace (n, m)\t*Replace (t, p)\nx\ta\t1\n\tb\t\t1\n",
+    );
+    assert_eq!(
+        probabilities(&desk.json("eval commas.tsv --ranking '*Replace (t, p) >> *Replace (n, m)'")),
+        [1.0, 0.0]
+    );
+}
+
+#[test]
+fn learn_picks_a_learner_that_suits_the_data() {
+    let desk = Desk::open();
+    let categorical = desk.json("learn vcvc.tsv");
+    assert_eq!(
+        (&categorical["learner"], probabilities(&categorical)),
+        (&json!("mrcd"), vec![0.0, 0.0, 0.0, 1.0])
+    );
+    assert_eq!(
+        categorical["strata"],
+        json!([["Onset", "NoCoda", "Fill-Nuc"], ["Parse"], ["Fill-Ons"]])
+    );
+    let variable = desk.json("learn finnish.tsv");
+    assert_eq!(variable["learner"], "gla");
+    assert!(variable["mean_absolute_error"].as_f64().unwrap() < 0.055);
+    // The corpus of Anttila (1997) with the marks that the rules give, as SciPy fits it.
+    let maxent = desk.json("learn finnish.tsv --theory maxent --sigma2 100");
+    assert!(
+        (maxent["log_likelihood"].as_f64().unwrap() + 922.964).abs() < 0.01,
+        "{}",
+        maxent["log_likelihood"]
+    );
+}
+
+#[test]
+fn inconsistent_data_are_a_result() {
+    let run = Desk::open().run("learn finnish.tsv --learner mrcd");
+    assert!(run.status == 0 && run.err.contains("no ranking fits"), "{run:?}");
+}
+
+#[test]
+fn a_saved_run_goes_on_bit_for_bit() {
+    let desk = Desk::open();
+    for learner in ["gla", "sga", "edcd"] {
+        desk.text(&format!("learn finnish.tsv --learner {learner} --seed 5 --data 3000 -o whole"));
+        desk.text(&format!("learn finnish.tsv --learner {learner} --seed 5 --data 1234 -o part"));
+        let resumed = desk.json("learn finnish.tsv --model part --data 1766 -o part");
+        assert_eq!(desk.read("part"), desk.read("whole"), "{learner}");
+        assert_eq!(desk.json("eval finnish.tsv --model part")["tableaux"], resumed["tableaux"]);
+    }
+}
+
+#[test]
+fn a_grammar_can_be_edited_and_used_again() {
+    let desk = Desk::open();
+    desk.text("learn vcvc.tsv --grammar-out grammar.tsv");
+    assert_eq!(
+        probabilities(&desk.json("eval vcvc.tsv --grammar grammar.tsv")),
+        [0.0, 0.0, 0.0, 1.0]
+    );
+    desk.write(
+        "grammar.tsv",
+        String::from_utf8(desk.read("grammar.tsv")).unwrap().replace("99", "200"),
+    );
+    assert_eq!(
+        probabilities(&desk.json("eval vcvc.tsv --grammar grammar.tsv")),
+        [1.0, 0.0, 0.0, 0.0]
+    );
+}
+
+#[test]
+fn a_pack_starts_from_the_model_and_its_header_holds_no_text_of_the_users() {
+    let desk = Desk::open();
+    let learnt = desk.json("learn finnish.tsv --data 5000 -o fitted");
+    desk.text("pack finnish.tsv --model fitted -o finnish.pack");
+    let bytes = desk.read("finnish.pack");
+    desk.write("start", rankle::store::Pack::open(&bytes).unwrap().model().unwrap().as_bytes());
+    assert_eq!(desk.json("eval finnish.tsv --model start")["tableaux"], learnt["tableaux"]);
+
+    desk.text("pack finnish.tsv -o '1 \"odd\"; name.h'");
+    let header = String::from_utf8(desk.read("1 \"odd\"; name.h")).unwrap();
+    assert!(
+        header.contains("static const uint8_t my_1__odd___name_pack[") && !header.contains("kala")
+    );
+}
+
+#[test]
+fn bad_options_and_files_get_a_cause_and_a_mend() {
+    let desk = Desk::open();
+    desk.write("bad.tsv", "input\toutput\tfrequency\tA\nx\ta\t1\tone\n");
+    desk.write("empty.tsv", "input\toutput\tA\nx\ta\t1\n\tb\n");
+    desk.refuses("learn bad.tsv", 1, &["bad.tsv", "line 2", "column 4", "one", "to mend"]);
+    desk.refuses("learn empty.tsv", 1, &["empty.tsv", "--observed"]);
+    desk.refuses("eval vcvc.tsv --model vcvc.tsv", 1, &["not a snapshot"]);
+    desk.refuses("eval vcvc.tsv", 2, &["--ranking"]);
+    desk.refuses("eval vcvc.tsv --values 1,2", 2, &["5 constraints"]);
+    desk.refuses("eval vcvc.tsv --values 1,2,3,4,nan", 2, &["finite"]);
+    desk.refuses("eval vcvc.tsv --ranking 'Onset >> Coda'", 2, &["`Coda`", "NoCoda"]);
+    desk.refuses(
+        "learn vcvc.tsv --learner cd --plasticity 1",
+        2,
+        &["cd would ignore --plasticity"],
+    );
+    desk.refuses("learn vcvc.tsv --learner gla --sigma2 1", 2, &["gla would ignore --sigma2"]);
+    desk.refuses("learn vcvc.tsv --learner lbfgs --data 9", 2, &["lbfgs would ignore --data"]);
+    desk.refuses("learn vcvc.tsv --learner mrcd --theory hg", 2, &["--theory hg"]);
+    desk.refuses("learn vcvc.tsv --schedule 10:1", 2, &["count:plasticity:noise"]);
+
+    let before = desk.read("vcvc.tsv");
+    assert_ne!(desk.run("learn vcvc.tsv -o ./vcvc.tsv").status, 0);
+    assert_eq!(desk.read("vcvc.tsv"), before);
+}

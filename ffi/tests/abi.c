@@ -1,0 +1,173 @@
+/* The C ABI as a C program meets it: right answers, and a status for every misuse. */
+
+#include <assert.h>
+#include <math.h>
+#include <rankle.h>
+#include <string.h>
+
+#define OK(call) assert((call) == RANKLE_OK)
+#define FAILS(error, call) assert((call) == RANKLE_ERROR_##error)
+#define SCRATCH scratch + 1, sizeof scratch - 1
+
+/* The lecture's /VCVC/. */
+static const uint8_t marks[] = {1, 1, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 1, 1, 0, 0, 0, 0, 1, 1};
+static const char *const list[] = {"Onset", "NoCoda", "Fill-Nuc", "Parse", "Fill-Ons"};
+static const rankle_names names = {.list = list, .count = 5};
+static const rankle_example vcvc = {.size = sizeof vcvc, .constraints = 5, .candidates = 4, .counts = marks, .heard = 3};
+static uint8_t memory[2048], other[2048], scratch[2048], page[1024];
+
+static rankle_learner *gla_in(uint8_t *place, size_t size) {
+    rankle_gla_config config;
+    rankle_learner *learner;
+    OK(rankle_gla_defaults(&config, sizeof config, 5));
+    assert(rankle_gla_size(&config) <= size);
+    FAILS(SHORT_BUFFER, rankle_gla_init(place, rankle_gla_size(&config) - 1, &config, &learner));
+    OK(rankle_gla_init(place, rankle_gla_size(&config), &config, &learner));
+    return learner;
+}
+
+static void teach(rankle_learner *learner, const rankle_example *example, int times) {
+    rankle_outcome outcome;
+    while (times--) OK(rankle_observe(learner, example, SCRATCH, &outcome));
+}
+
+static int alike(const rankle_learner *a, const rankle_learner *b) {
+    uint8_t saved[2][1024];
+    size_t written[2];
+    OK(rankle_save(a, &names, saved[0], sizeof saved[0], &written[0]));
+    OK(rankle_save(b, &names, saved[1], sizeof saved[1], &written[1]));
+    return written[0] == written[1] && !memcmp(saved[0], saved[1], written[0]);
+}
+
+static void grammars_evaluate(void) {
+    float values[] = {5, 4, 3, 2, 1}, shares[4], weights[5];
+    rankle_grammar grammar = {.size = sizeof grammar, .theory = RANKLE_THEORY_OT, .constraints = 5, .values = values};
+    uint32_t best[4], constraint, strata[5];
+    size_t found;
+    OK(rankle_grammar_produce(&grammar, &vcvc, 1, SCRATCH, best, 1, &found));
+    assert(found == 1 && best[0] == 3);
+    OK(rankle_grammar_n_best(&grammar, &vcvc, SCRATCH, best, 4, &found));
+    assert(found == 4 && best[0] == 3 && best[1] == 1 && best[2] == 2 && best[3] == 0);
+    OK(rankle_grammar_fatal(&grammar, &vcvc, 3, 2, &constraint));
+    assert(constraint == 2);
+    OK(rankle_grammar_strata(&grammar, strata, 5));
+    assert(strata[0] == 0 && strata[4] == 4);
+    OK(rankle_grammar_to_weights(&grammar, 9, weights, 5));
+    assert(weights[0] == 10000 && weights[4] == 1);
+
+    grammar.theory = RANKLE_THEORY_MAXENT;
+    grammar.values = weights;
+    OK(rankle_grammar_probabilities(&grammar, &vcvc, 0, 0, SCRATCH, shares, 4));
+    assert(fabsf(shares[1] + shares[3] - 1) < 1e-6f && fabsf(shares[1] / shares[3] - expf(-9)) < 1e-9f);
+
+    FAILS(BAD_INDEX, rankle_grammar_fatal(&grammar, &vcvc, 3, 4, &constraint));
+    FAILS(BAD_SHAPE, rankle_grammar_probabilities(&grammar, &vcvc, 0, 0, SCRATCH, shares, 3));
+    grammar.theory = 99;
+    FAILS(BAD_SETTING, rankle_grammar_strata(&grammar, strata, 5));
+    grammar.theory = RANKLE_THEORY_HG;
+    weights[2] = NAN;
+    FAILS(NOT_FINITE, rankle_grammar_n_best(&grammar, &vcvc, SCRATCH, best, 4, &found));
+}
+
+static void every_ranking_learner_learns_by_name(void) {
+    const char *const learners[] = {"cd", "edcd", "mrcd", "minimal-gla", "gla", "sga"};
+    for (size_t index = 0; index < sizeof learners / sizeof *learners; index++) {
+        rankle_recipe recipe = {.size = sizeof recipe, .constraints = 5, .name = learners[index]};
+        rankle_learner *learner;
+        rankle_info info;
+        uint32_t candidate;
+        OK(rankle_learner_init(memory + index, sizeof memory - index, &recipe, &learner));
+        teach(learner, &vcvc, 300);
+        OK(rankle_predict(learner, &vcvc, SCRATCH, &candidate));
+        OK(rankle_learner_info(learner, &info, sizeof info));
+        assert(candidate == 3 && info.data == 300 && info.mistakes > 0 && !strcmp(info.name, learners[index]));
+    }
+}
+
+static void a_prepared_tableau_gives_the_same_learner(void) {
+    rankle_learner *plain = gla_in(memory, sizeof memory), *fast = gla_in(other + 3, sizeof other - 3);
+    rankle_example prepared = {.size = sizeof prepared, .heard = 3};
+    assert(rankle_prepared_size(5, 4, RANKLE_THEORY_OT) <= sizeof page);
+    OK(rankle_prepare(page, sizeof page, &vcvc, RANKLE_THEORY_OT, &prepared.structure));
+    teach(plain, &vcvc, 500);
+    teach(fast, &prepared, 500);
+    assert(alike(plain, fast));
+}
+
+static void a_restored_learner_goes_on_as_it_would_have(void) {
+    rankle_learner *first = gla_in(memory, sizeof memory), *second = gla_in(other, sizeof other);
+    const char *const changed[] = {"Onset", "NoCoda", "Dep", "Parse", "Fill-Ons"};
+    rankle_names renamed = {.list = changed, .count = 5};
+    rankle_rename rename = {"Fill-Nuc", "Dep"};
+    rankle_carried carried;
+    uint32_t origins[5];
+    size_t written;
+    teach(first, &vcvc, 100);
+    OK(rankle_save(first, &names, page, sizeof page, &written));
+    FAILS(SHORT_BUFFER, rankle_save(first, &names, page, written - 1, &written));
+    FAILS(CORRUPT, rankle_restore(second, &names, page, written - 1));
+    FAILS(OTHER_CONSTRAINTS, rankle_restore(second, &renamed, page, written));
+    OK(rankle_restore(second, &names, page, sizeof page));
+    assert(alike(first, second));
+
+    second = gla_in(other, sizeof other);
+    OK(rankle_carry_over(second, &renamed, page, written, &rename, 1, origins, 5, &carried));
+    assert(carried.kept == 5 && carried.renamed == 1 && carried.added == 0 && origins[2] == 2);
+    teach(first, &vcvc, 100);
+    teach(second, &vcvc, 100);
+    assert(alike(first, second));
+}
+
+static void misuse_is_a_status_and_changes_nothing(void) {
+    rankle_learner *learner = gla_in(memory, sizeof memory), *moved;
+    float reals[20] = {0}, likelihoods[4] = {0, NAN, 0, 0}, values[5];
+    rankle_outcome outcome = 77;
+    rankle_example bad = vcvc;
+    rankle_gla_config config;
+    memcpy(other, memory, sizeof memory);
+    moved = (rankle_learner *)(other + ((uint8_t *)learner - memory));
+
+    FAILS(BAD_POINTER, rankle_observe(NULL, &vcvc, SCRATCH, &outcome));
+    FAILS(BAD_POINTER, rankle_observe(moved, &vcvc, SCRATCH, &outcome));
+    FAILS(BAD_POINTER, rankle_observe(learner, NULL, SCRATCH, &outcome));
+    FAILS(BAD_POINTER, rankle_observe(learner, &vcvc, NULL, 99, &outcome));
+    FAILS(BAD_POINTER, rankle_observe(learner, &vcvc, SCRATCH, NULL));
+    FAILS(SHORT_SCRATCH, rankle_observe(learner, &vcvc, scratch, 80, &outcome));
+    FAILS(BAD_SHAPE, rankle_values(learner, values, 4));
+    bad.heard = 4;
+    FAILS(BAD_INDEX, rankle_observe(learner, &bad, SCRATCH, &outcome));
+    bad.likelihoods = likelihoods;
+    FAILS(NOT_FINITE, rankle_observe(learner, &bad, SCRATCH, &outcome));
+    bad = vcvc;
+    bad.counts = NULL;
+    FAILS(BAD_POINTER, rankle_observe(learner, &bad, SCRATCH, &outcome));
+    bad.reals = reals;
+    reals[7] = INFINITY;
+    FAILS(NOT_FINITE, rankle_observe(learner, &bad, SCRATCH, &outcome));
+    bad = vcvc;
+    bad.constraints = 4;
+    FAILS(BAD_SHAPE, rankle_observe(learner, &bad, SCRATCH, &outcome));
+    bad = vcvc;
+    bad.size = 0;
+    FAILS(BAD_SHAPE, rankle_observe(learner, &bad, SCRATCH, &outcome));
+
+    OK(rankle_gla_defaults(&config, sizeof config, 5));
+    config.settings.rule = 12;
+    FAILS(BAD_SETTING, rankle_gla_init(memory, sizeof memory, &config, &moved));
+    config.settings.rule = RANKLE_RULE_EDCD;
+    config.settings.schedule.stages[0].noise = NAN;
+    FAILS(NOT_FINITE, rankle_gla_init(memory, sizeof memory, &config, &moved));
+    assert(rankle_gla_size(&config) == 0);
+
+    assert(outcome == 77 && !memcmp(memory, other, sizeof memory));
+    assert(strstr(rankle_message(RANKLE_ERROR_SHORT_SCRATCH), "scratch") && *rankle_message(12345));
+}
+
+int main(void) {
+    grammars_evaluate();
+    every_ranking_learner_learns_by_name();
+    a_prepared_tableau_gives_the_same_learner();
+    a_restored_learner_goes_on_as_it_would_have();
+    misuse_is_a_status_and_changes_nothing();
+    return 0;
+}
