@@ -8,15 +8,10 @@ mod survivors;
 pub mod typology;
 
 use crate::dataset::Datum;
-use crate::{Dataset, Error, Result};
 use std::collections::BTreeMap;
 
-fn require_data(dataset: &Dataset) -> Result<()> {
-    if dataset.data.is_empty() {
-        let mend = "give the observed candidates a frequency, or name a file with --observed";
-        return Err(Error::input("no candidate has been observed", mend));
-    }
-    Ok(())
+fn require_data(dataset: &crate::Dataset) -> crate::Result<()> {
+    dataset.require_data()
 }
 
 /// The log likelihood of a grammar that matches every observed share, which none can pass.

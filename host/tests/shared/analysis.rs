@@ -1,1 +1,114 @@
-//! Checks of analysis.
+//! MaxEnt optima, rankings and typologies of linguists' files, against an independent solver,
+//! OTSoft and OT-Help.
+
+use crate::{rows, shared};
+use rankle_host::analysis::maxent::{self, Settings};
+use rankle_host::analysis::ranking::{Bias, Comparisons, Faithfulness, Weighting};
+use rankle_host::analysis::{stochastic, typology};
+use rankle_host::dataset::Labelled;
+use rankle_host::{Dataset, files};
+
+const FINNISH: &str = "files/otsoft/AnttilaFinnishGenitivePlurals.txt";
+
+/// One file was typed by hand, in a layout that only resembles Praat's.
+fn as_table(text: &str) -> String {
+    let (mut table, mut input) = (String::from("input\toutput"), "");
+    for line in text.lines() {
+        match line.split_whitespace().collect::<Vec<_>>()[..] {
+            ["constraint", _, name, _] => table += &format!("\t{name}"),
+            ["input", _, form, _] => input = form,
+            ["candidate", _, ref row @ ..] => table += &format!("\n{input}\t{}", row.join("\t")),
+            _ => (),
+        }
+    }
+    table
+}
+
+/// A file of the corpus, changed as the kind of its row asks.
+fn read(file: &str, kind: &str) -> Dataset {
+    let path = shared(&format!("corpus/{file}"));
+    let mut dataset = match file.ends_with("CVGrammar.txt") {
+        true => files::parse(as_table(&std::fs::read_to_string(path).unwrap()).as_bytes(), None),
+        false => files::read(&path, None),
+    }
+    .unwrap();
+    for tableau in &mut dataset.tableaux {
+        let mut marks: Vec<f32> = tableau.view().cells().iter().collect();
+        if kind.ends_with("marks-negated") {
+            marks.iter_mut().for_each(|mark| *mark = -*mark);
+        } else if kind == "kamera-corrected" && tableau.input.contains("kamera") {
+            let weak = tableau.candidates.iter().position(|c| c.output.ends_with("jen")).unwrap();
+            marks[weak * 11 + 10] = 2.0;
+        }
+        *tableau =
+            Labelled::new(tableau.input.clone(), tableau.candidates.clone(), &marks).unwrap();
+    }
+    dataset
+}
+
+#[test]
+fn maxent_reaches_every_expected_optimum() {
+    for row in rows("corpus/expected/maxent.tsv") {
+        let (file, number) = (&row["file"], |column: &str| row[column].parse::<f64>().ok());
+        let dataset = read(file, &row["kind"]);
+        let settings = Settings { upper_bound: number("upper_bound"), ..Settings::default() };
+        let settings =
+            settings.with_variance(&dataset, number("variance").unwrap_or(f64::INFINITY));
+        let fit = maxent::fit(&dataset, &settings).unwrap();
+        assert!(fit.stop.converged(), "{file}: {}", fit.stop);
+        assert!((fit.objective + number("objective").unwrap()).abs() < 2e-6, "{file}: {fit:?}");
+        assert!(
+            (fit.log_likelihood - number("log_likelihood").unwrap()).abs() < 1e-5,
+            "{file}: {fit:?}"
+        );
+        if row["kind"] != "published" {
+            let expected = row["weights"].split(' ').map(|weight| weight.parse::<f64>().unwrap());
+            assert!(
+                expected.zip(&fit.weights).all(|(a, b)| (a - b).abs() < 1e-4),
+                "{file}: {fit:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn rankings_equal_every_expected_row() {
+    let numbered =
+        |set: &Vec<usize>| set.iter().map(|c| (c + 1).to_string()).collect::<Vec<_>>().join(" ");
+    for row in rows("corpus/expected/rankings.tsv") {
+        let (file, algorithm) = (&row["file"], row["algorithm"].as_str());
+        let dataset = read(file, algorithm);
+        let bias = match algorithm {
+            "BCD" => Some(Bias::Bcd),
+            "BCD-specific" => Some(Bias::BcdSpecific),
+            "LFCD" => Some(Bias::Lfcd),
+            _ => None,
+        };
+        let (comparisons, kinds) =
+            (Comparisons::new(&dataset, &[]).unwrap(), Faithfulness::by_name(&dataset));
+        let ranking = comparisons.rank(bias.map(|bias| (bias, &kinds)));
+        let strata: Vec<String> = ranking.strata.iter().map(numbered).collect();
+        assert_eq!(strata.join(" >> "), row["strata"], "{file}, {algorithm}");
+        assert_eq!(numbered(&ranking.unplaced), row["unplaced"], "{file}");
+        assert_eq!(comparisons.ties.len().to_string(), row["ties"], "{file}");
+        let consistent = row["consistent"] == "yes";
+        assert_eq!(comparisons.conflict().is_empty(), consistent, "{file}");
+        assert_eq!(comparisons.requirements().is_some(), consistent, "{file}");
+        // Whatever a ranking can do, weights can.
+        assert!(matches!(comparisons.weights().unwrap(), Weighting::Found(_)) || !consistent);
+    }
+}
+
+#[test]
+fn typologies_have_every_expected_size() {
+    for row in rows("corpus/expected/typology.tsv") {
+        let dataset = read(&row["file"], "");
+        for (weights, column) in [(false, "languages"), (true, "hg_languages_in_ot_help")] {
+            if let Some(expected) = row.get(column).filter(|count| !count.is_empty()) {
+                let settings = typology::Settings { weights, ..Default::default() };
+                let found = typology::typology(&dataset, &settings, &|_, _| ()).unwrap();
+                assert_eq!(&found.languages.len().to_string(), expected, "{}", row["file"]);
+            }
+        }
+    }
+}

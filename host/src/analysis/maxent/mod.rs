@@ -78,7 +78,8 @@ impl Settings {
         self.priors.get(constraint).copied().unwrap_or(Prior::WEAK)
     }
 
-    fn bounds(&self) -> [f64; 2] {
+    /// The least and the greatest weight.
+    pub fn bounds(&self) -> [f64; 2] {
         let lower = if self.allow_negative { f64::NEG_INFINITY } else { 0.0 };
         [lower, self.upper_bound.unwrap_or(f64::INFINITY)]
     }
@@ -109,7 +110,7 @@ impl Settings {
 /// A form with several parses has the sum of their probabilities. The objective may then have
 /// several minima, so unless a start is given the best of several searches is kept.
 pub fn fit(dataset: &Dataset, settings: &Settings) -> Result<Fit> {
-    super::require_data(dataset)?;
+    dataset.require_data()?;
     fit_data(dataset, &dataset.data, settings)
 }
 

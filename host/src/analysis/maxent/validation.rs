@@ -2,7 +2,6 @@
 
 use super::likelihood::Likelihood;
 use super::{Prior, Settings, fit_data};
-use crate::analysis::require_data;
 use crate::dataset::Datum;
 use crate::{Dataset, Error, Result, Watcher};
 use rankle::Random;
@@ -32,7 +31,7 @@ pub fn cross_validate(
     folds: usize,
     watcher: Watcher<'_>,
 ) -> Result<Validation> {
-    require_data(dataset)?;
+    dataset.require_data()?;
     if !(2..=MOST_FOLDS).contains(&folds) || variances.is_empty() {
         let cause = format!("cross-validation needs a variance and from 2 to {MOST_FOLDS} folds");
         return Err(Error::usage(cause, "try 5 folds"));

@@ -8,6 +8,7 @@ use super::conditions::{Set, beyond, pare, unite};
 use crate::Dataset;
 use rankle::bits;
 use rankle::grammar::pairs::{Pair, Round};
+use rankle::learn::Choice;
 
 /// A way to choose among faithfulness constraints.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +19,11 @@ pub enum Bias {
     BcdSpecific,
     /// Low Faithfulness Constraint Demotion (Hayes 2004): the specific ones that need least help.
     Lfcd,
+}
+
+impl Choice for Bias {
+    const NAMES: &[(&str, Self)] =
+        &[("bcd", Self::Bcd), ("bcd-specific", Self::BcdSpecific), ("lfcd", Self::Lfcd)];
 }
 
 /// For each constraint, whether it is one of faithfulness.

@@ -87,7 +87,7 @@ pub struct Comparisons<'a> {
 impl<'a> Comparisons<'a> {
     /// Compares the winners of `dataset`. Each of `a_priori` is a higher and a lower constraint.
     pub fn new(dataset: &'a Dataset, a_priori: &[[u32; 2]]) -> Result<Self> {
-        super::require_data(dataset)?;
+        dataset.require_data()?;
         if dataset.has_hidden_structure() {
             let cause = "an observed form has several parses, so its winner is not known";
             return Err(Error::input(cause, "use `rankle learn --learner inconsistency`"));

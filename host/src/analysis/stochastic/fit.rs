@@ -1,7 +1,7 @@
 //! The ranking values under which the data are most probable.
 
 use super::{Flow, Levels, MOST_STEPS, Paths};
-use crate::analysis::{ceiling, require_data};
+use crate::analysis::ceiling;
 use crate::batch::lbfgs::{self, Stop};
 use crate::{Dataset, Error, Result, Watcher};
 use foldhash::fast::FixedState;
@@ -62,7 +62,7 @@ pub fn fit(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) -> Resu
     if ![0, constraints].contains(&settings.start.len()) {
         return Err(Error::usage("the start lacks values", "give one for each constraint"));
     }
-    require_data(dataset)?;
+    dataset.require_data()?;
     let likelihood = Likelihood::new(dataset)?;
     let mut random = Random::new(settings.seed);
     let middle =
