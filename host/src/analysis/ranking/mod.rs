@@ -17,7 +17,7 @@ use foldhash::HashSet;
 use rankle::{Tableau, bits};
 
 /// One thing that a grammar must get right.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reason {
     /// A winner must beat a loser.
     Pair {

@@ -24,6 +24,7 @@ pub(super) fn weigh(tableaux: &[Tableau<'_>], reasons: &[Reason]) -> Result<Weig
     if let Some(weights) = solve(tableaux, reasons, &mut binding, &mut 0)? {
         return Ok(Weighting::Found(weights));
     }
+    binding.sort_unstable();
     let suspects = refute(tableaux, &binding)?.into_iter().map(|(reason, _)| reason).collect();
     let conflict = pare(suspects, |rest| lightest(tableaux, rest) == Ok(None));
     refute(tableaux, &conflict).map(Weighting::Impossible)
