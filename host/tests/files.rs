@@ -121,6 +121,20 @@ fn a_number_that_reads_two_ways_needs_another_to_settle_it() {
 }
 
 #[test]
+fn a_short_heading_may_be_a_constraint() {
+    for name in ["Id", "Subject", "HR", "N", "Word", "Speaker-Faith"] {
+        assert_eq!(read(&CLEAN.replace("NoCoda", name)).names(), [name, "Max"]);
+    }
+    let numbered = read("id,subject,UR,SR,n,A\n1,7,x,y,2,1");
+    assert_eq!((numbered.names(), numbered.data[0].speaker.as_deref()), (vec!["A"], Some("7")));
+    let mut awkward = read(CLEAN);
+    awkward.constraints[1].name = "Speaker".into();
+    let written = files::write(&awkward, Format::Native).unwrap();
+    assert_eq!(files::parse(&written.bytes, None).unwrap().names()[1], "Speaker (constraint)");
+    assert!(written.lost[0].contains("renamed"));
+}
+
+#[test]
 fn stress_marks_are_not_quotes() {
     let dataset = read("\t\t\tA\n\"pa\t\"pa\"\"\t1\t1\n\tpa\"\t0\t2\n\t\"a,b\"\t0\t3");
     let tableau = &dataset.tableaux[0];

@@ -1,1 +1,101 @@
-//! The command: files.
+//! `convert` and `report`.
+
+use crate::Desk;
+
+fn text_of(desk: &Desk, name: &str) -> String {
+    String::from_utf8(desk.read(name)).unwrap()
+}
+
+#[test]
+fn every_format_reads_back_as_the_same_tableaux() {
+    let desk = Desk::open();
+    let original = desk.json("show finnish.tsv");
+    for output in ["a.tsv", "a.CSV", "a.txt", "b.csv --to maxent-ot"] {
+        assert_eq!(
+            desk.json(&format!("convert finnish.tsv -o {output}"))["lost"],
+            serde_json::json!([])
+        );
+        assert_eq!(desk.json(&format!("show {}", &output[..5])), original, "{output}");
+    }
+    assert!(
+        desk.run("convert finnish.tsv -o a.OTGrammar").err.contains("frequencies are left out")
+    );
+    desk.text("convert finnish.tsv -o a.PairDistribution");
+    assert_eq!(desk.json("show a.OTGrammar --observed a.PairDistribution"), original);
+    assert!(text_of(&desk, "a.txt").starts_with("\t\t\tStressToWeight"));
+    assert_eq!(desk.text("convert a.txt"), text_of(&desk, "a.tsv"));
+}
+
+#[test]
+fn nothing_is_written_over_an_input_or_in_a_guessed_format() {
+    let desk = Desk::open();
+    let before = desk.read("vcvc.tsv");
+    desk.refuses("convert vcvc.tsv -o ./vcvc.tsv", 2, &["overwrite an input"]);
+    desk.refuses("report vcvc.tsv -o vcvc.tsv", 2, &["overwrite an input"]);
+    desk.refuses("convert vcvc.tsv -o out.xlsx", 2, &["--to"]);
+    desk.refuses("convert vcvc.tsv -o missing/out.tsv", 1, &["missing/out.tsv", "no such"]);
+    assert_eq!(desk.read("vcvc.tsv"), before);
+}
+
+#[test]
+fn names_stay_text() {
+    let desk = Desk::open();
+    desk.write(
+        "odd.tsv",
+        "input\toutput\tfrequency\t=1+1\t<b>&\n-en\t\\input{x}_%\t1\t1\n\t@a\t0\t\t1\n",
+    );
+    let csv = desk.text("convert odd.tsv --to csv");
+    assert_eq!(csv, "input,output,frequency,'=1+1,<b>&\n'-en,\\input{x}_%,1,1,\n,'@a,0,,1\n");
+    desk.write("odd.csv", csv);
+    assert_eq!(desk.json("show odd.csv"), desk.json("show odd.tsv"));
+    assert!(desk.text("convert odd.tsv --to latex").contains(r"\textbackslash{}input\{x\}\_\%"));
+    desk.text("report odd.tsv -o odd.html --title <i>");
+    let page = text_of(&desk, "odd.html");
+    assert!(
+        page.contains("<h1>&lt;i&gt;</h1>")
+            && page.contains("&lt;b&gt;&amp;")
+            && !page.contains("<b>&")
+    );
+}
+
+#[test]
+fn a_report_shows_what_learn_finds() {
+    let desk = Desk::open();
+    let learnt = desk.json("learn finnish.tsv --data 5000 --seed 3");
+    let reported = desk.json("report finnish.tsv --data 5000 --seed 3 -o page.html");
+    assert_eq!(reported["log_likelihood"], learnt["log_likelihood"]);
+    let page = text_of(&desk, "page.html");
+    for value in learnt["values"].as_array().unwrap() {
+        assert!(page.contains(&format!(">{:.3}<", value.as_f64().unwrap())), "{value}");
+    }
+    assert_eq!(page.matches("<details id=").count(), 22);
+}
+
+#[test]
+fn a_report_proves_its_rankings_or_shows_the_conflict() {
+    let desk = Desk::open();
+    let table = "input,output,frequency,Max,NoCoda\npat,pat,1,,1\n,pa,0,1,\n";
+    desk.write("codas.csv", table);
+    desk.text("report codas.csv -o page.html");
+    assert!(text_of(&desk, "page.html").contains("<bdi>Max</bdi> ≫ <bdi>NoCoda</bdi>"));
+    desk.write("codas.csv", format!("{table}tak,tak,0,,1\n,ta,1,1,\n"));
+    desk.text("report codas.csv -o page.html");
+    assert!(text_of(&desk, "page.html").contains("No ranking picks every winner"));
+}
+
+#[test]
+fn a_grammar_edited_by_hand_is_used() {
+    let desk = Desk::open();
+    desk.text("learn vcvc.tsv --grammar-out grammar.txt");
+    let winner = || {
+        let judged = desk.json("eval vcvc.tsv --grammar grammar.txt");
+        judged["tableaux"][0]["candidates"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .position(|one| one["probability"] == 1.0)
+    };
+    assert_eq!(winner(), Some(3));
+    desk.write("grammar.txt", text_of(&desk, "grammar.txt").replace("Parse\t", "Parse\t1"));
+    assert_eq!(winner(), Some(0));
+}

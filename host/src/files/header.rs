@@ -8,6 +8,9 @@ use crate::{Error, Result};
 /// How many rows of titles and notes may stand above the header.
 const MOST_TITLES: usize = 100;
 
+/// How many columns may stand before the first constraint.
+const MOST_LEADING: usize = 20;
+
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
@@ -39,10 +42,10 @@ const HEADINGS: [(Role, &str, &str); 7] = [
     (
         Role::Frequency,
         "frequency frequencies freq count counts tokens probability obsprob observed",
-        "n p f obs prob proportion percent percentage number total winner optimal",
+        "n p obs prob proportion percent percentage number total winner optimal",
     ),
     (Role::Speaker, "speaker speakers speakerid participant", "subject"),
-    (Role::Ignored, "tabprob notes comment comments gloss", "note"),
+    (Role::Ignored, "tabprob notes comment comments gloss", "note id no nr row index item"),
 ];
 
 /// The row that names a table's columns.
@@ -155,18 +158,21 @@ impl<'a> Header<'a> {
     /// Gives roles to the columns before the constraints: by a short heading, or else by position.
     fn claim_leading_columns(&mut self) {
         let is_third_frequency = has_frequency_third(self.row);
-        for (position, cell) in self.row.filled().enumerate() {
+        for (position, cell) in self.row.filled().enumerate().take(MOST_LEADING) {
             if self.roles[cell.index()] != Role::Constraint {
                 continue;
             }
             let is_before_output = self.row.filled().nth(1).and_then(role_of) == Some(Role::Output);
             let by_position = match position {
+                _ if role_of(cell).is_some_and(|role| role != Role::Ignored) => None,
                 0 if is_third_frequency || is_before_output => Some(Role::Input),
                 1 if is_third_frequency && self.column(Role::Overt).is_none() => Some(Role::Output),
                 _ => None,
             };
-            let mut roles = role_of(cell).into_iter().chain(by_position);
-            let Some(role) = roles.find(|&role| self.column(role).is_none()) else { break };
+            let by_heading = role_of(cell).filter(|&role| self.suits(role, cell.index()));
+            let mut roles = by_position.into_iter().chain(by_heading);
+            let is_free = |&role: &Role| role == Role::Ignored || self.column(role).is_none();
+            let Some(role) = roles.find(is_free) else { break };
             self.roles[cell.index()] = role;
         }
         // OTSoft's frequency column has no heading, even where the two before it have.
@@ -178,18 +184,32 @@ impl<'a> Header<'a> {
         }
     }
 
+    /// Whether a column suits the role that its heading suggests. `Id`, `Subject` and `HR` are also
+    /// the names of constraints.
+    fn suits(&self, role: Role, index: usize) -> bool {
+        let has_output = |role| matches!(role, Role::Output | Role::Overt);
+        let output = self.row.filled().find(|&cell| role_of(cell).is_some_and(has_output));
+        match role {
+            Role::Frequency => true,
+            _ if output.is_some_and(|output| index <= output.index()) => true,
+            Role::Speaker | Role::Ignored => false,
+            _ => !self.body().all(|row| is_mark(row.cell(index))),
+        }
+    }
+
     /// A mistyped heading would otherwise make a constraint of the frequencies or the speakers.
     fn refuse_near_misses(&self) -> Result<()> {
         let meant = [
-            (Role::Frequency, "frequency", "freq"),
-            (Role::Frequency, "probability", "probab"),
-            (Role::Frequency, "count", "tokens"),
-            (Role::Speaker, "speaker", "speaker"),
+            (Role::Frequency, "frequency", Some("freq")),
+            (Role::Frequency, "probability", Some("probab")),
+            (Role::Frequency, "count", Some("token")),
+            (Role::Speaker, "speaker", None),
         ];
         for (_, word, part) in meant.into_iter().filter(|&(role, ..)| self.column(role).is_none()) {
             let is_near = |cell: &Cell<'_>| {
                 let key = key(cell.text());
-                !cell.text().starts_with('*') && (key.contains(part) || is_misspelling(&key, word))
+                !cell.text().starts_with('*')
+                    && (part.is_some_and(|part| key.contains(part)) || is_misspelling(&key, word))
             };
             if let Some(cell) = self.constraints().find(is_near) {
                 return Err(cell.error(
@@ -209,7 +229,7 @@ fn locate(grid: &Grid) -> Option<(Row<'_>, Option<usize>)> {
     let margin = margin(grid);
     let rows: Vec<Row<'_>> = grid.rows().take(MOST_TITLES).collect();
     let is_named = |row: Row<'_>| {
-        let mut roles = row.filled().take(MOST_TITLES).filter_map(role_of);
+        let mut roles = row.filled().filter_map(role_of);
         roles.any(|role| matches!(role, Role::Output | Role::Overt)) || has_frequency_third(row)
     };
     for (index, &row) in rows.iter().enumerate() {
@@ -281,9 +301,7 @@ pub(super) fn count_headings(row: Row<'_>) -> usize {
 /// Whether a constraint of this name could be taken for another kind of column, even after
 /// `input`, `output` and `frequency`.
 pub(super) fn is_reserved(text: &str) -> bool {
-    heading(text).is_some_and(|(role, always)| {
-        always || !matches!(role, Role::Input | Role::Output | Role::Frequency)
-    })
+    heading(text).is_some_and(|(_, always)| always) || is_misspelling(&key(text), "speaker")
 }
 
 pub(super) fn is_heading(text: &str) -> bool {
@@ -296,6 +314,9 @@ fn role_of(cell: Cell<'_>) -> Option<Role> {
 
 /// The role that a heading means, and whether it always does.
 fn heading(text: &str) -> Option<(Role, bool)> {
+    if text == "#" {
+        return Some((Role::Ignored, false));
+    }
     if text.len() > 24 || !text.starts_with(|c: char| c.is_ascii_alphabetic()) {
         return None;
     }

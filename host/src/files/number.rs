@@ -25,13 +25,18 @@ impl Decimal {
         }
         match (points, commas) {
             (true, false) => Self::Point,
-            // A workbook's own numbers have points, whatever was typed as text beside them.
-            _ if separator.is_none() => Self::PointPresumed,
+
             (false, true) => Self::Comma,
             (false, false) if separator != Some(b';') => Self::PointPresumed,
             _ => Self::Unknown,
         }
     }
+}
+
+/// A number as text that reads in one way only, even beside decimal commas.
+pub(super) fn unambiguous(number: f64) -> String {
+    let text = number.to_string();
+    if text.contains('.') && read(&text, ',').is_some() { text + "0" } else { text }
 }
 
 pub(super) fn is_number(text: &str) -> bool {
@@ -111,7 +116,10 @@ impl Cell<'_> {
         let fatal = || self.text().strip_suffix('!')?.parse::<usize>().ok();
         match drawn_marks(self.text()).or_else(fatal) {
             Some(count) => Ok(count as f32),
-            None => self.single("a mark", "write a number or asterisks, or leave the cell blank"),
+            None => self.single(
+                "a mark",
+                "write a number or asterisks, or head the column `notes` if it is no constraint",
+            ),
         }
     }
 

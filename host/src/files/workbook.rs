@@ -42,7 +42,7 @@ fn read_sheet(workbook: &mut Xlsx<Cursor<&[u8]>>, name: &str) -> Result<Grid> {
                 text.clone()
             }
             DataRef::Int(number) => number.to_string(),
-            DataRef::Float(number) => number.to_string(),
+            DataRef::Float(number) => super::number::unambiguous(*number),
             DataRef::Bool(truth) => u8::from(*truth).to_string(),
             // Never its serial number, which would pass for a mark.
             DataRef::DateTime(date) => {

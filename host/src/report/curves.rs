@@ -14,7 +14,7 @@ const BOTTOM: f64 = 314.0;
 
 pub(super) fn section(report: &Report<'_>) -> Option<Value> {
     let [first, .., last] = report.curve else { return None };
-    let x = Axis::new([first.data as f64, last.data as f64], 64.0, 760.0).whole();
+    let x = Axis::new([first.data as f64, last.data as f64], 88.0, 760.0).whole();
     let line = |y: Axis, height: &dyn Fn(&Checkpoint) -> f64| {
         let point =
             |point: &Checkpoint| format!("{},{}", x.at(point.data as f64), y.at(height(point)));
@@ -29,7 +29,8 @@ pub(super) fn section(report: &Report<'_>) -> Option<Value> {
         .curve
         .iter()
         .flat_map(|point| drawn.iter().map(|&index| f64::from(point.values[index])));
-    let y = Axis::new(values, BOTTOM, TOP);
+    let y = Axis::new(values.clone(), BOTTOM, TOP);
+    let y = if values.into_iter().all(|value| value.fract() == 0.0) { y.whole() } else { y };
     let path = |index: usize| line(y, &|point| point.values[index].into());
 
     let (labelled, others) = drawn.split_at_mut(MOST_LABELLED.min(last.values.len()));

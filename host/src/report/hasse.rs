@@ -1,28 +1,34 @@
 //! Laying out a Hasse diagram in layers, after Sugiyama, Tagawa and Toda (1981).
 
 use super::plot::{rounded, shortened, spread};
-use foldhash::HashMap;
+use indexmap::IndexMap;
 use minijinja::{Value, context};
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-const LAYER: f64 = 68.0;
-const HALF_HEIGHT: f64 = 14.0;
+const BETWEEN_LAYERS: f64 = 42.0;
 const GAP: f64 = 14.0;
+const LINE_HEIGHT: f64 = 18.0;
+const LETTER_WIDTH: f64 = 7.8;
+const LETTERS_IN_LINE: usize = 40;
 const SWEEPS: usize = 12;
+/// With more constraints than this, those that have the same lines share a box.
+const MOST_APART: usize = 14;
 /// A diagram with more lines than this is no help.
-pub(super) const MOST_EDGES: usize = 400;
+const MOST_EDGES: usize = 300;
 
-/// At least one of `above` dominates `below`.
+/// At least one of `above` dominates `below`, with this probability.
 pub(super) struct Dominance {
     pub(super) above: Vec<usize>,
     pub(super) below: usize,
-    /// What to write on its line.
-    pub(super) label: Option<String>,
+    pub(super) chance: f64,
 }
 
-#[derive(Clone, Copy)]
 enum Kind<'a> {
-    Constraint(&'a str),
+    Constraints {
+        names: Vec<&'a str>,
+        lines: Vec<String>,
+    },
     /// Where the lines of a choice meet.
     Or,
     /// Where a long line passes through a layer.
@@ -35,17 +41,17 @@ struct Node<'a> {
     x: f64,
 }
 
-struct Edge<'a> {
+struct Edge {
     /// The nodes that it joins, from the top, with its bends between.
     path: Vec<usize>,
     is_choice: bool,
-    label: Option<&'a str>,
+    chance: f64,
 }
 
 #[derive(Default)]
 struct Diagram<'a> {
     nodes: Vec<Node<'a>>,
-    edges: Vec<Edge<'a>>,
+    edges: Vec<Edge>,
 }
 
 /// The diagram, unless it is empty or too large, or its choices run in a circle.
@@ -60,42 +66,81 @@ pub(super) fn draw(names: &[&str], dominances: &[&Dominance]) -> Option<Value> {
     Some(diagram.drawn())
 }
 
+/// The constraints of each box.
+fn boxes(dominances: &[&Dominance]) -> Vec<Vec<usize>> {
+    // What lies above each constraint, what below, and the choices that it is one side of.
+    let mut lines: BTreeMap<usize, [BTreeSet<usize>; 3]> = BTreeMap::new();
+    for (index, Dominance { above, below, .. }) in dominances.iter().enumerate() {
+        for &higher in above {
+            lines.entry(*below).or_default()[0].insert(higher);
+            lines.entry(higher).or_default()[1].insert(*below);
+        }
+        for &constraint in above.iter().chain([below]).filter(|_| above.len() > 1) {
+            lines.entry(constraint).or_default()[2].insert(index);
+        }
+    }
+    let mut boxes: IndexMap<_, Vec<usize>> = IndexMap::new();
+    for (&constraint, own) in &lines {
+        let stays_apart = lines.len() <= MOST_APART || !own[2].is_empty();
+        boxes.entry((own, stays_apart.then_some(constraint))).or_default().push(constraint);
+    }
+    boxes.into_values().collect()
+}
+
+fn wrapped(names: &[&str]) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for name in names.iter().map(|name| shortened(name)) {
+        match lines.last_mut() {
+            Some(line) if line.chars().chain(name.chars()).count() < LETTERS_IN_LINE => {
+                _ = write!(line, "   {name}");
+            }
+            _ => lines.push(name),
+        }
+    }
+    lines
+}
+
 impl Node<'_> {
     fn width(&self) -> f64 {
-        match self.kind {
-            Kind::Constraint(name) => 7.8 * shortened(name).chars().count() as f64 + 22.0,
-            Kind::Or => 2.0 * HALF_HEIGHT,
+        match &self.kind {
+            Kind::Constraints { lines, .. } => {
+                let letters = lines.iter().map(|line| line.chars().count()).max().unwrap_or(0);
+                LETTER_WIDTH * letters as f64 + 22.0
+            }
+            Kind::Or => self.height(),
             Kind::Bend => 0.0,
         }
     }
 
-    fn y(&self) -> f64 {
-        HALF_HEIGHT + 2.0 + LAYER * self.layer as f64
+    fn height(&self) -> f64 {
+        let lines = if let Kind::Constraints { lines, .. } = &self.kind { lines.len() } else { 1 };
+        LINE_HEIGHT * lines as f64 + 10.0
     }
 }
 
 impl<'a> Diagram<'a> {
-    fn of(names: &[&'a str], dominances: &[&'a Dominance]) -> Self {
-        let (mut diagram, mut known) = (Self::default(), HashMap::default());
-        let mut node = |diagram: &mut Self, constraint: usize| {
-            *known
-                .entry(constraint)
-                .or_insert_with(|| diagram.add(Kind::Constraint(names[constraint]), 0))
+    fn of(names: &[&'a str], dominances: &[&Dominance]) -> Self {
+        let (mut diagram, mut node_of) = (Self::default(), vec![0; names.len()]);
+        for members in boxes(dominances) {
+            let names: Vec<&str> = members.iter().map(|&constraint| names[constraint]).collect();
+            let node = diagram.add(Kind::Constraints { lines: wrapped(&names), names }, 0);
+            members.iter().for_each(|&constraint| node_of[constraint] = node);
+        }
+        let mut edges = IndexMap::new();
+        let mut join = |upper: usize, lower: usize, is_choice: bool, chance: f64| {
+            let new = Edge { path: vec![upper, lower], is_choice, chance };
+            let edge = edges.entry((upper, lower)).or_insert(new);
+            edge.chance = edge.chance.min(chance);
         };
-        for dominance in dominances {
-            let (is_choice, label) = (dominance.above.len() > 1, dominance.label.as_deref());
-            let mut lower = node(&mut diagram, dominance.below);
+        for Dominance { above, below, chance } in dominances {
+            let is_choice = above.len() > 1;
+            let lower = if is_choice { diagram.add(Kind::Or, 0) } else { node_of[*below] };
+            above.iter().for_each(|&higher| join(node_of[higher], lower, is_choice, *chance));
             if is_choice {
-                let or = diagram.add(Kind::Or, 0);
-                diagram.edges.push(Edge { path: vec![or, lower], is_choice, label });
-                lower = or;
-            }
-            for &above in &dominance.above {
-                let path = vec![node(&mut diagram, above), lower];
-                diagram.edges.push(Edge { path, is_choice, label });
+                join(lower, node_of[*below], is_choice, *chance);
             }
         }
-        diagram
+        Self { edges: edges.into_values().collect(), ..diagram }
     }
 
     fn add(&mut self, kind: Kind<'a>, layer: usize) -> usize {
@@ -164,35 +209,41 @@ impl<'a> Diagram<'a> {
     }
 
     fn drawn(&self) -> Value {
+        // Where each layer begins, and then where one more would.
+        let mut tops = vec![0.0; self.nodes.iter().map(|node| node.layer + 2).max().unwrap_or(0)];
+        for node in &self.nodes {
+            tops[node.layer + 1] = f64::max(tops[node.layer + 1], node.height() + BETWEEN_LAYERS);
+        }
+        tops.iter_mut().fold(2.0, |above, top| {
+            *top += above;
+            *top
+        });
         let node = |node: &Node<'_>| {
-            let name = match node.kind {
-                Kind::Constraint(name) => Some(name),
-                Kind::Or => None,
+            let (names, lines) = match &node.kind {
+                Kind::Constraints { names, lines } => (Value::from_iter(names.iter().copied()), lines.clone()),
+                Kind::Or => Default::default(),
                 Kind::Bend => return None,
             };
-            let (x, y, width) = (node.x, node.y(), rounded(node.width()));
-            Some(context! { name, label => name.map(shortened), x, y, width })
+            let (top, width, height) = (tops[node.layer], rounded(node.width()), node.height());
+            Some(context! { names, lines, x => node.x, top, width, height })
         };
-        let edge = |edge: &Edge<'_>| {
-            let [first, second] = [0, 1].map(|step| &self.nodes[edge.path[step]]);
-            let mut path = format!("M{} {}", first.x, first.y());
+        let edge = |edge: &Edge| {
+            let first = &self.nodes[edge.path[0]];
+            let mut path = format!("M{} {}", first.x, tops[first.layer]);
             for pair in edge.path.windows(2) {
-                let (upper, lower) = (&self.nodes[pair[0]], &self.nodes[pair[1]]);
-                let (start, end) = (upper.y() + HALF_HEIGHT, lower.y() - HALF_HEIGHT);
-                let middle = (start + end) / 2.0;
-                _ = write!(
-                    path,
-                    "V{start}C{} {middle} {x} {middle} {x} {end}",
-                    upper.x,
-                    x = lower.x
-                );
+                let (from, to) = (self.nodes[pair[0]].x, self.nodes[pair[1]].x);
+                let end = tops[self.nodes[pair[1]].layer];
+                let (start, middle) = (end - BETWEEN_LAYERS, end - BETWEEN_LAYERS / 2.0);
+                _ = write!(path, "V{start}C{from} {middle} {to} {middle} {to} {end}");
             }
-            let (x, y) = (rounded((first.x + second.x) / 2.0), first.y() + LAYER / 2.0);
-            context! { path, is_choice => edge.is_choice, label => edge.label, x, y }
+            context! { path, is_choice => edge.is_choice, chance => edge.chance }
         };
+        let is_shared = |node: &Node<'_>| matches!(&node.kind, Kind::Constraints { names, .. } if names.len() > 1);
+        let right = self.nodes.iter().map(|node| node.x + node.width() / 2.0).fold(0.0, f64::max);
         context! {
-            width => rounded(self.nodes.iter().map(|node| node.x + node.width() / 2.0).fold(0.0, f64::max) + GAP),
-            height => self.nodes.iter().map(Node::y).fold(0.0, f64::max) + HALF_HEIGHT + 2.0,
+            width => rounded(right + GAP),
+            height => tops.last().map(|top| top - BETWEEN_LAYERS + 2.0),
+            shares_boxes => self.nodes.iter().any(is_shared),
             nodes => self.nodes.iter().filter_map(node).collect::<Value>(),
             edges => self.edges.iter().map(edge).collect::<Value>(),
         }

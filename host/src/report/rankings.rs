@@ -9,6 +9,8 @@ use minijinja::{Value, context};
 const RELIABLE: f64 = 0.95;
 /// With more choices than this, the diagram shows only what leaves none.
 const MOST_CHOICES: usize = 6;
+/// More lines than this are not worth gathering into boxes.
+const MOST_LINES: usize = 50_000;
 const MOST_LISTED: usize = 300;
 const MOST_REASONS: usize = 12;
 
@@ -32,7 +34,7 @@ fn required(report: &Report<'_>, comparisons: &Comparisons<'_>) -> Value {
     let dominance = |Requirement { above, below, .. }: &Requirement| Dominance {
         above: above.clone(),
         below: *below,
-        label: None,
+        chance: 1.0,
     };
     let all: Vec<Dominance> = requirements.iter().map(dominance).collect();
     let certain: Vec<&Dominance> =
@@ -99,16 +101,19 @@ fn reliable(report: &Report<'_>) -> Value {
     let lines = order.iter().flat_map(|&higher| {
         let start = first_below(higher);
         let end = order.get(start).map_or(start, |&first| first_below(first));
-        order[start..end].iter().map(move |&below| {
-            let label =
-                Some(format!("{:.2}", chance(higher, below))).filter(|label| label != "1.00");
-            Dominance { above: vec![higher], below, label }
+        order[start..end].iter().map(move |&below| Dominance {
+            above: vec![higher],
+            below,
+            chance: chance(higher, below),
         })
     });
-    let lines: Vec<Dominance> = lines.take(hasse::MOST_EDGES + 1).collect();
+    let lines: Vec<Dominance> = lines.take(MOST_LINES).collect();
+    let is_whole = lines.len() < MOST_LINES;
+    let diagram =
+        is_whole.then(|| hasse::draw(&report.dataset.names(), &Vec::from_iter(&lines))).flatten();
     context! {
         percent => RELIABLE * 100.0,
         is_empty => lines.is_empty(),
-        diagram => hasse::draw(&report.dataset.names(), &Vec::from_iter(&lines)),
+        diagram,
     }
 }

@@ -71,15 +71,16 @@ impl Selection {
             drawing.drawn(&order, self.rows, self.errors[index])
         });
         Ok(context! {
-            list => drawn.collect::<Result<Value>>()?,
-            is_open => sizes.clone().map(|size| size.min(self.rows)).sum::<usize>() <= MOST_OPEN_ROWS,
-            is_cut => sizes.clone().any(|size| size > self.rows),
-            rows => self.rows,
-            is_ranking => report.is_ranking(),
-            has_fatal_marks => report.is_ranking() && report.is_grammar,
-            is_hidden => dataset.has_hidden_structure(),
-            has_harmony => report.grammar.theory().floor().is_some(),
-        })
+                   list => drawn.collect::<Result<Value>>()?,
+                   is_open => sizes.clone().map(|size| size.min(self.rows)).sum::<usize>() <= MOST_OPEN_ROWS,
+                   is_cut => sizes.clone().any(|size| size > self.rows),
+                   rows => self.rows,
+                   is_ranking => report.is_ranking(),
+                   has_fatal_marks => report.is_ranking() && report.is_grammar,
+                   is_hidden => dataset.has_hidden_structure(),
+        has_shares => dataset.varies() && !dataset.has_hidden_structure(),
+                   has_harmony => report.grammar.theory().floor().is_some(),
+               })
     }
 }
 
@@ -121,17 +122,19 @@ impl Drawing<'_> {
             self.probabilities().iter().position(|&share| share == highest).unwrap_or(0);
         let letters: usize =
             columns.iter().map(|&column| report.name(column).chars().count().max(4) + 2).sum();
+        let total: f64 = self.frequencies.iter().sum();
         let row = |&row: &usize| {
             let labels = &tableau.candidates[row];
             Ok(context! {
-                output => labels.output.as_str(),
-                overt => labels.overt.as_deref().filter(|&overt| !labels.output.contains(overt)),
-                wins => self.probabilities()[row] == highest,
-                frequency => self.frequencies[row],
-                predicted => self.probabilities()[row],
-                harmony => self.harmony(row),
-                cells => self.cells(winner, row, &columns)?,
-            })
+                           output => labels.output.as_str(),
+                           overt => labels.overt.as_deref().filter(|&overt| !labels.output.contains(overt)),
+                           wins => self.probabilities()[row] == highest,
+                           frequency => self.frequencies[row],
+            observed => self.frequencies[row] / total,
+                           predicted => self.probabilities()[row],
+                           harmony => self.harmony(row),
+                           cells => self.cells(winner, row, &columns)?,
+                       })
         };
         Ok(context! {
             number => self.index + 1,

@@ -1,7 +1,9 @@
 //! Linguists' real files, and those that Praat wrote.
 
 use crate::{rows, shared};
-use rankle_host::{Dataset, files};
+use rankle_host::Dataset;
+use rankle_host::analysis::maxent::Prior;
+use rankle_host::files::{self, Kind, Spread};
 
 fn read(path: &str) -> Dataset {
     files::read(&shared(path), None).unwrap_or_else(|error| panic!("{error}"))
@@ -128,4 +130,109 @@ fn the_persian_speakers_sum_to_the_published_table() {
     assert_eq!(speakers.frequencies(), all.frequencies());
     let written = files::write(&speakers, files::Format::Native).unwrap();
     assert_eq!(files::parse(&written.bytes, None).unwrap(), speakers);
+}
+
+#[test]
+fn companion_files_name_their_constraints() {
+    let path = |file: &str| shared(&format!("corpus/files/{file}"));
+    let tableaux = |file: &str| read(&format!("corpus/files/{file}"));
+    for (file, priors, spread, mean, variance) in [
+        (
+            "maxent-ot/sample_data_frame.csv",
+            "maxent-ot/sample_bias_data_frame.csv",
+            None,
+            0.0,
+            100.0,
+        ),
+        (
+            "maxent-ot/sample_data_frame.csv",
+            "maxent-ot/sample_bias_file_otsoft.txt",
+            Some(Spread::Sigma),
+            0.0,
+            100.0,
+        ),
+        (
+            "maxent-grammar-tool/JapaneseLoanword.txt",
+            "maxent-grammar-tool/JLConstraint.txt",
+            Some(Spread::GrammarTool),
+            0.0,
+            5e6,
+        ),
+        (
+            "maxent-grammar-tool/JapaneseLoanword.txt",
+            "maxent-grammar-tool/JLLargeConstraint.txt",
+            Some(Spread::GrammarTool),
+            -10.0,
+            0.5,
+        ),
+        (
+            "maxent-grammar-tool/SampleDataFile.txt",
+            "maxent-grammar-tool/SampleConstraintFile.txt",
+            Some(Spread::GrammarTool),
+            0.0,
+            5e6,
+        ),
+    ] {
+        let read = files::read_priors(&path(priors), &tableaux(file), spread).unwrap();
+        assert!(read.iter().all(|&prior| prior == Some(Prior { mean, variance })), "{priors}");
+    }
+    let a_priori = |file, fixed| files::read_a_priori(&path(fixed), &tableaux(file)).unwrap();
+    assert_eq!(
+        a_priori("otsoft/TinyIllustrativeFile.txt", "otsoft/TinyIllustrativeFile_apriori.txt"),
+        [[0, 2]]
+    );
+    let estonian = a_priori(
+        "finnic/OTSoft_simpleNEst_LFCD_PDDPBackup.txt",
+        "finnic/OTSoft_simpleNEst_GLA_PDDP_nodiaAPriori.txt",
+    );
+    assert_eq!(estonian, [[0, 1]]);
+    let kinds = files::read_kinds(
+        &path("mit-24981/HayesPseudoKorean.constraints"),
+        &tableaux("mit-24981/HayesPseudoKorean.txt"),
+    );
+    assert_eq!(
+        kinds.unwrap(),
+        [[Some(Kind::Faithfulness); 4], [Some(Kind::Markedness); 4]].concat()
+    );
+}
+
+#[test]
+fn every_corpus_file_survives_the_native_table() {
+    for row in rows("corpus/expected/shapes.tsv")
+        .iter()
+        .filter(|row| !MALFORMED.contains(&row["file"].as_str()))
+    {
+        let dataset = Dataset { stored: None, ..read(&format!("corpus/{}", row["file"])) };
+        let written = files::write(&dataset, files::Format::Native).unwrap();
+        let again = files::parse(&written.bytes, None).unwrap();
+        assert!(
+            again.constraints == dataset.constraints && again.tableaux == dataset.tableaux,
+            "{}",
+            row["file"]
+        );
+        assert!(again.frequencies() == dataset.frequencies(), "{}", row["file"]);
+    }
+}
+
+#[test]
+fn the_finnish_example_is_anttilas_but_for_one_mark() {
+    let profiles = |dataset: Dataset| {
+        let mut profiles = Vec::new();
+        for (tableau, frequencies) in dataset.tableaux.iter().zip(dataset.frequencies()).take(22) {
+            for (index, frequency) in frequencies.into_iter().enumerate() {
+                let marks: Vec<f32> = tableau.view().row(index).iter().collect();
+                profiles.push((tableau.input.clone(), frequency, marks));
+            }
+        }
+        profiles
+    };
+    let ours =
+        profiles(files::parse(include_bytes!("../../../examples/data/finnish.tsv"), None).unwrap());
+    let theirs = profiles(read("corpus/files/otsoft/AnttilaFinnishGenitivePlurals.txt"));
+    let differing: Vec<_> = ours
+        .iter()
+        .filter(|profile| !theirs.contains(profile))
+        .map(|profile| (profile.0.as_str(), profile.1))
+        .collect();
+    assert_eq!((ours.len(), differing), (theirs.len(), vec![("kamera", 4.0)]));
 }
