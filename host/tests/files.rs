@@ -218,6 +218,20 @@ fn praats_numbers_are_never_cut_off_or_skipped() {
 }
 
 #[test]
+fn praats_layout_may_be_typed_loosely_but_must_add_up() {
+    let typed = "3 constraints\nconstraint [1]: *Coda 1\nconstraint [2]: Max 0 ! faith\n1 tableaus\n\
+                 input [1]: CVC 2\ncandidate [1]: CV 0 1\ncandidate [2]: \"C V C\" 1 0";
+    let dataset = read(typed);
+    assert_eq!(
+        (dataset.names(), dataset.tableaux[0].candidates[1].heard()),
+        (vec!["*Coda", "Max"], "C V C")
+    );
+    assert_eq!(dataset.stored.unwrap().values, [1.0, 0.0]);
+    assert_eq!(fault(&typed.replace("CV 0 1", "CV 0 1 1")).place.line, Some(6));
+    assert!(fault(&typed.replace("1 tableaus", "2 tableaus")).cause.contains("ends"));
+}
+
+#[test]
 fn a_grammar_is_text_that_matches_by_name() {
     let praat = read(PRAAT);
     let stored = StoredGrammar { noise: Some(2.0), ..praat.stored.clone().unwrap() };

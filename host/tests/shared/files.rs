@@ -14,19 +14,10 @@ fn shape(dataset: &Dataset) -> [usize; 3] {
     [dataset.constraints.len(), dataset.tableaux.len(), candidates]
 }
 
-/// Written by hand, and unreadable for Praat too.
-const MALFORMED: [&str; 2] =
-    ["files/praat-jou/ilokano_grammar.txt", "files/praat-mclaughlin/CVGrammar.txt"];
-
 #[test]
 fn every_corpus_file_has_its_shape() {
     for row in rows("corpus/expected/shapes.tsv") {
         let file = &row["file"];
-        if MALFORMED.contains(&file.as_str()) {
-            let error = files::read(&shared(&format!("corpus/{file}")), None).unwrap_err();
-            assert!(error.place.line.is_some(), "{error}");
-            continue;
-        }
         let dataset = read(&format!("corpus/{file}"));
         let expected = ["constraints", "tableaux", "candidates"]
             .map(|name| row[name].parse::<usize>().unwrap());
@@ -198,10 +189,7 @@ fn companion_files_name_their_constraints() {
 
 #[test]
 fn every_corpus_file_survives_the_native_table() {
-    for row in rows("corpus/expected/shapes.tsv")
-        .iter()
-        .filter(|row| !MALFORMED.contains(&row["file"].as_str()))
-    {
+    for row in rows("corpus/expected/shapes.tsv") {
         let dataset = Dataset { stored: None, ..read(&format!("corpus/{}", row["file"])) };
         let written = files::write(&dataset, files::Format::Native).unwrap();
         let again = files::parse(&written.bytes, None).unwrap();

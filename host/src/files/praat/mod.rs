@@ -1,6 +1,7 @@
 //! Praat's OTGrammar, PairDistribution, Distributions and Strings, as text or binary, and the
 //! variants of the first two that Jarosz's learner reads.
 
+mod typed;
 mod values;
 
 use super::text::quoted;
@@ -27,11 +28,29 @@ pub(super) const STRATEGIES: [(&str, Theory); 7] = [
 
 pub(super) fn recognises(bytes: &[u8]) -> bool {
     let (start, ..) = encoding_rs::WINDOWS_1252.decode(&bytes[..bytes.len().min(200)]);
-    start.starts_with("ooBinaryFile")
-        || start.trim_start().lines().next().is_some_and(|line| line.contains("ooTextFile"))
+    start.starts_with("ooBinaryFile") || typed::recognises(&start)
+        || has_header(&start)
+}
+
+fn has_header(text: &str) -> bool {
+    text.trim_start().lines().next().is_some_and(|line| line.contains("ooTextFile"))
 }
 
 pub(super) fn grammar(bytes: &[u8]) -> Result<Dataset> {
+    strict_grammar(bytes).or_else(|strict| {
+        let Some(mended) = values::text(bytes).ok().and_then(|text| typed::mended(&text)) else {
+            return Err(strict);
+        };
+        strict_grammar(mended.as_bytes()).map_err(|mut lenient| {
+            lenient.place.line = lenient.place.line.map(|line| line - typed::ADDED_LINES);
+            lenient.place.column = None;
+            // The reading that got further knows better what is wrong.
+            if lenient.place.line > strict.place.line { lenient } else { strict }
+        })
+    })
+}
+
+fn strict_grammar(bytes: &[u8]) -> Result<Dataset> {
     let (mut values, class) = Values::open(bytes)?;
     let version = match class.as_str() {
         "OTGrammar" => 0,

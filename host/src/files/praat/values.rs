@@ -26,11 +26,12 @@ impl<'a> Values<'a> {
                 rest.split_off(..usize::from(length)).ok_or_else(|| cut_short("the class"))?;
             return Ok((Self::Binary(rest), String::from_utf8_lossy(class).into()));
         }
-        if !super::recognises(bytes) {
+        let text = text(bytes)?;
+        if !super::has_header(&text) {
             let mend = r#"begin it with File type = "ooTextFile""#;
             return Err(Error::input("this is not a Praat file", mend).on_line(1));
         }
-        let text = decode_or(bytes, || encoding_rs::WINDOWS_1252)?;
+        
         let mut tokens =
             Tokens { start: text.len() - text.trim_start().len(), end: 0, line: 1, text };
         tokens.line += tokens.text[..tokens.start].matches('\n').count();
@@ -253,6 +254,11 @@ impl Tokens<'_> {
     }
 }
 
+/// What is not Unicode, Praat takes for Latin-1.
+pub(super) fn text(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    decode_or(bytes, || encoding_rs::WINDOWS_1252)
+}
+
 fn starts_value(token: &str) -> bool {
     matches!(
         token.as_bytes(),
@@ -261,7 +267,7 @@ fn starts_value(token: &str) -> bool {
 }
 
 /// The length of the string that `text` starts with, quotes included.
-fn string_length(text: &str) -> Option<usize> {
+pub(super) fn string_length(text: &str) -> Option<usize> {
     let mut length = 0;
     while text[length..].starts_with('"') {
         length += 2 + text[length + 1..].find('"')?;

@@ -1,0 +1,58 @@
+//! Grammars typed by hand in Praat's layout, which Praat itself would refuse.
+//!
+//! They may lack the file's header or the quotes, miscount their constraints, or give each too few
+//! numbers. Their labelled lines leave no doubt, so they are put right line for line and read again.
+
+use super::values::string_length;
+use std::fmt::Write;
+
+/// How many lines [`mended`] puts before the first.
+pub(super) const ADDED_LINES: usize = 1;
+
+/// The text as an `OTGrammar 2`, if it has lines such as `constraint [1]: Onset 100`.
+pub(super) fn mended(text: &str) -> Option<String> {
+    let is_constraint = |line: &str| labelled(line).is_some_and(|(label, ..)| label == "constraint");
+    let preamble = text.lines().position(is_constraint)?;
+    let said = |is_it: fn(&str) -> bool| {
+        text.lines().take(preamble).find(|line| is_it(line))?.split_whitespace().next()
+    };
+    let mut mended = format!(
+        "ooTextFile\n\"OTGrammar 2\" {} {} {} {}",
+        said(|line| line.contains('<')).unwrap_or("<OptimalityTheory>"),
+        said(|line| line.contains("leak")).unwrap_or("0"),
+        text.lines().filter(|line| is_constraint(line)).count(),
+        "\n".repeat(preamble),
+    );
+    let mut lacks_fixed_rankings = !text.contains("fixed ranking");
+    for line in text.lines().skip(preamble) {
+        let Some((label, name, numbers)) = labelled(line) else {
+            if line.contains("tableau") && std::mem::take(&mut lacks_fixed_rankings) {
+                mended.push_str("0 ");
+            }
+            _ = writeln!(mended, "{line}");
+            continue;
+        };
+        let name = if name.starts_with('"') { name.into() } else { format!("\"{name}\"") };
+        let missing = match (label, numbers.split_whitespace().count()) {
+            ("constraint", 1) => " 0 1",
+            ("constraint", 2) => " 1",
+            _ => "",
+        };
+        _ = writeln!(mended, "{name} {numbers}{missing}");
+    }
+    Some(mended)
+}
+
+/// Whether the start of a file without a header has such a line.
+pub(super) fn recognises(start: &str) -> bool {
+    start.split(['\n', '\r']).any(|line| labelled(line).is_some_and(|(label, ..)| label == "constraint"))
+}
+
+/// The label, name and numbers of a line such as `candidate [2]: "pa" 0 1 ! a comment`.
+fn labelled(line: &str) -> Option<(&str, &str, &str)> {
+    let (head, rest) = line.split_once("]:")?;
+    let (label, rest) = (head.split_once('[')?.0.trim(), rest.trim_start());
+    let length = if rest.starts_with('"') { string_length(rest) } else { rest.find(char::is_whitespace) }?;
+    let (name, numbers) = (&rest[..length], rest[length..].split('!').next()?);
+    ["constraint", "input", "candidate"].contains(&label).then_some((label, name, numbers))
+}
