@@ -220,7 +220,9 @@ impl<'a> Diagram<'a> {
         });
         let node = |node: &Node<'_>| {
             let (names, lines) = match &node.kind {
-                Kind::Constraints { names, lines } => (Value::from_iter(names.iter().copied()), lines.clone()),
+                Kind::Constraints { names, lines } => {
+                    (Value::from_iter(names.iter().copied()), lines.clone())
+                }
                 Kind::Or => Default::default(),
                 Kind::Bend => return None,
             };

@@ -28,8 +28,7 @@ pub(super) const STRATEGIES: [(&str, Theory); 7] = [
 
 pub(super) fn recognises(bytes: &[u8]) -> bool {
     let (start, ..) = encoding_rs::WINDOWS_1252.decode(&bytes[..bytes.len().min(200)]);
-    start.starts_with("ooBinaryFile") || typed::recognises(&start)
-        || has_header(&start)
+    start.starts_with("ooBinaryFile") || typed::recognises(&start) || has_header(&start)
 }
 
 fn has_header(text: &str) -> bool {

@@ -11,7 +11,8 @@ pub(super) const ADDED_LINES: usize = 1;
 
 /// The text as an `OTGrammar 2`, if it has lines such as `constraint [1]: Onset 100`.
 pub(super) fn mended(text: &str) -> Option<String> {
-    let is_constraint = |line: &str| labelled(line).is_some_and(|(label, ..)| label == "constraint");
+    let is_constraint =
+        |line: &str| labelled(line).is_some_and(|(label, ..)| label == "constraint");
     let preamble = text.lines().position(is_constraint)?;
     let said = |is_it: fn(&str) -> bool| {
         text.lines().take(preamble).find(|line| is_it(line))?.split_whitespace().next()
@@ -45,14 +46,17 @@ pub(super) fn mended(text: &str) -> Option<String> {
 
 /// Whether the start of a file without a header has such a line.
 pub(super) fn recognises(start: &str) -> bool {
-    start.split(['\n', '\r']).any(|line| labelled(line).is_some_and(|(label, ..)| label == "constraint"))
+    start
+        .split(['\n', '\r'])
+        .any(|line| labelled(line).is_some_and(|(label, ..)| label == "constraint"))
 }
 
 /// The label, name and numbers of a line such as `candidate [2]: "pa" 0 1 ! a comment`.
 fn labelled(line: &str) -> Option<(&str, &str, &str)> {
     let (head, rest) = line.split_once("]:")?;
     let (label, rest) = (head.split_once('[')?.0.trim(), rest.trim_start());
-    let length = if rest.starts_with('"') { string_length(rest) } else { rest.find(char::is_whitespace) }?;
+    let length =
+        if rest.starts_with('"') { string_length(rest) } else { rest.find(char::is_whitespace) }?;
     let (name, numbers) = (&rest[..length], rest[length..].split('!').next()?);
     ["constraint", "input", "candidate"].contains(&label).then_some((label, name, numbers))
 }

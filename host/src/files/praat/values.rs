@@ -31,7 +31,7 @@ impl<'a> Values<'a> {
             let mend = r#"begin it with File type = "ooTextFile""#;
             return Err(Error::input("this is not a Praat file", mend).on_line(1));
         }
-        
+
         let mut tokens =
             Tokens { start: text.len() - text.trim_start().len(), end: 0, line: 1, text };
         tokens.line += tokens.text[..tokens.start].matches('\n').count();
