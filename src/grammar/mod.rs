@@ -144,12 +144,24 @@ impl<'a> Grammar<'a> {
         samples: u32,
         random: &mut Random,
         counts: &mut [u32],
+        scratch: &mut [u32],
+    ) -> Result<()> {
+        ensure(counts.len() == self.shape_of(example)?.parts, Error::BadShape)?;
+        counts.fill(0);
+        example.count(self, samples, random, counts, scratch)
+    }
+
+    /// [`Example::count`], one utterance after another.
+    #[inline(never)]
+    pub(crate) fn count_singly<E: Example + ?Sized>(
+        &self,
+        example: &E,
+        samples: u32,
+        random: &mut Random,
+        counts: &mut [u32],
         mut scratch: &mut [u32],
     ) -> Result<()> {
-        let shape = self.shape_of(example)?;
-        ensure(counts.len() == shape.parts, Error::BadShape)?;
-        let output = scratch.carve(shape.longest)?;
-        counts.fill(0);
+        let output = scratch.carve(example.shape().longest)?;
         for _ in 0..samples {
             let len = self.produce(example, random, output, scratch)?;
             for &part in output.iter().take(len) {

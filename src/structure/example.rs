@@ -62,6 +62,18 @@ pub trait Example: Structure {
         Ok(())
     }
 
+    /// Has `grammar` speak `samples` times, and adds to the count of each part that it uses.
+    fn count(
+        &self,
+        grammar: &Grammar<'_>,
+        samples: u32,
+        random: &mut Random,
+        counts: &mut [u32],
+        scratch: &mut [u32],
+    ) -> Result<()> {
+        grammar.count_singly(self, samples, random, counts, scratch)
+    }
+
     /// Finds a best output whose marks differ from those of `observed`, if any does as well as
     /// `observed` or better, and writes its marks.
     fn rival(

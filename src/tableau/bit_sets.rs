@@ -91,7 +91,6 @@ impl<'a> BitSets<'a> {
         loop {
             let (mut progress, mut beaten) = (false, false);
             for column in 0..columns {
-                // Whatever narrows `alive` here is harmless only if no survivor has a lower level.
                 let planes = self.planes(column, alive.len());
                 let (mut lower, mut higher) = (0, 0);
                 for (index, &alive) in alive.iter().enumerate() {
@@ -135,13 +134,28 @@ impl<'a> BitSets<'a> {
         for (value, &constraint) in values.iter_mut().zip(varying) {
             *value = evaluation.value(constraint as usize);
         }
-        let alive = scratch.carve(bits::words(self.contenders.len()))?;
+        // With its length known, a short set stays in registers.
+        match bits::words(self.contenders.len()) {
+            1 => self.narrow(values, &mut [0; 1], random),
+            2 => self.narrow(values, &mut [0; 2], random),
+            width => self.narrow(values, scratch.carve(width)?, random),
+        }
+    }
+
+    /// Lets each constraint, from the highest of `values` down, keep its best until one is left.
+    #[inline(always)]
+    fn narrow(
+        &self,
+        values: &mut [f32],
+        alive: &mut [u32],
+        random: Option<&mut Random>,
+    ) -> Result<usize> {
         alive.fill(u32::MAX);
         if let Some(last) = alive.last_mut() {
             *last >>= self.contenders.len().wrapping_neg() % 32;
         }
         let mut count = self.contenders.len();
-        for _ in 0..varying.len() {
+        for _ in 0..values.len() {
             if count == 1 {
                 break;
             }
@@ -151,6 +165,13 @@ impl<'a> BitSets<'a> {
             }
             *values.get_mut(top.0).ok_or(Error::BadIndex)? = f32::NEG_INFINITY;
             self.keep_best(top.0, alive);
+            // Counting bits is slow on many processors, and 2 will do for any more than one.
+            count = alive
+                .iter()
+                .map(|&word| usize::from(word != 0) + usize::from(word & word.wrapping_sub(1) != 0))
+                .sum();
+        }
+        if count > 1 {
             count = alive.iter().map(|word| word.count_ones() as usize).sum();
         }
         let winner = bits::members(alive).nth(break_tie(count, random));

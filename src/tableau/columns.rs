@@ -74,7 +74,10 @@ impl<'a> Columns<'a> {
             }
             match scores.first_chunk_mut() {
                 Some(whole) => *whole = sums,
-                None => words::copy(&sums, scores),
+                // A loop of known length, which does not become a call to `memmove`.
+                None => (0..BLOCK).for_each(|lane| {
+                    scores.get_mut(lane).map(|score| *score = sums[lane]).unwrap_or_default()
+                }),
             }
         }
     }

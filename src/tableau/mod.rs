@@ -4,6 +4,7 @@
 //! [`Prepared`] makes one fast that is used often.
 
 mod bit_sets;
+mod chorus;
 mod columns;
 mod marks;
 mod owned;

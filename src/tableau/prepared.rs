@@ -1,13 +1,16 @@
 //! The fast path: a tableau rearranged for one theory.
 
 use super::bit_sets::BitSets;
+use super::chorus::Chorus;
 use super::columns::Columns;
 use super::{Marks, Tableau};
 use crate::error::ensure;
 use crate::grammar::{Evaluation, Grammar, Theory, Ties};
-use crate::number::{Random, Real, vector};
-use crate::structure::list::{choice, put};
-use crate::structure::{CandidateList, Example};
+use crate::number::vector::{self, LANES};
+use crate::number::{Random, Real};
+use crate::structure::list::choice::{self, Urn};
+use crate::structure::list::put;
+use crate::structure::{CandidateList, Example, Shape};
 use crate::words::{self, Carve};
 use crate::{Error, Result};
 
@@ -34,6 +37,12 @@ impl<'a> Prepared<'a> {
             Theory::Ot => BitSets::words(constraints, candidates),
             _ => Columns::words(constraints, candidates),
         })
+    }
+
+    /// The words of scratch, beyond [`Grammar::scratch_words`], with which [`Grammar::count`] speaks
+    /// many utterances at once. Without them it is slower, and gives the same counts.
+    pub const fn counting_words(constraints: usize, candidates: usize) -> usize {
+        Chorus::words(constraints, candidates)
     }
 
     /// Prepares `tableau` for `theory`, in memory that the caller lends.
@@ -138,7 +147,7 @@ impl Example for Prepared<'_> {
                         columns.weigh(self.gather(evaluation.values, floor), scores);
                         match random {
                             Some(random) if evaluation.theory.is_maxent() => {
-                                choice::sample(scores, random)
+                                Urn::new(scores).map(|urn| urn.draw(random))
                             }
                             random => choice::best(scores, random),
                         }
@@ -148,6 +157,49 @@ impl Example for Prepared<'_> {
             _ => return self.tableau.winner(evaluation, likelihoods, random, output, scratch),
         };
         put(winner, output)
+    }
+
+    fn count(
+        &self,
+        grammar: &Grammar<'_>,
+        samples: u32,
+        random: &mut Random,
+        counts: &mut [u32],
+        scratch: &mut [u32],
+    ) -> Result<()> {
+        let add = |winner: usize, counts: &mut [u32]| {
+            counts.get_mut(winner).map(|count| *count += 1).unwrap_or_default()
+        };
+        let own =
+            Grammar::scratch_words(Shape::list(self.tableau.constraints, self.tableau.candidates));
+        let (mut scratch, mut spare) = scratch.split_at_mut(own.min(scratch.len()));
+        if grammar.theory().is_maxent() && grammar.noise() == 0.0 {
+            let scores = scratch.carve(self.tableau.candidates)?;
+            self.tableau.harmonies(&grammar.noiseless(), None, scores)?;
+            let urn = Urn::new(scores)?;
+            (0..samples).for_each(|_| add(urn.draw(random), counts));
+            return Ok(());
+        }
+        let Some(mut chorus) = Chorus::new(&self.tableau, self.varying, grammar, &mut spare) else {
+            return grammar.count_singly(self, samples, random, counts, scratch);
+        };
+        let mut singly = |samples, random: &mut Random, counts: &mut [u32]| {
+            grammar.count_singly(self, samples, random, counts, scratch)
+        };
+        vector::widest(
+            #[inline(always)]
+            || {
+                for _ in 0..samples / LANES as u32 {
+                    match chorus.speak(random) {
+                        Some(winners) => {
+                            winners.into_iter().for_each(|winner| add(winner as usize, counts))
+                        }
+                        None => singly(LANES as u32, random, counts)?,
+                    }
+                }
+                singly(samples % LANES as u32, random, counts)
+            },
+        )
     }
 
     #[inline]

@@ -5,7 +5,8 @@ use crate::error::ensure;
 use crate::grammar::{Evaluation, Grammar, Theory, Ties};
 use crate::number::{Random, Real, vector};
 use crate::structure::Example;
-use crate::structure::list::{choice, put};
+use crate::structure::list::choice::{self, Urn};
+use crate::structure::list::put;
 use crate::words::{self, Carve};
 use crate::{Error, Result};
 
@@ -151,7 +152,7 @@ impl Example for Tableau<'_> {
                 vector::widest_for(
                     scores.len(),
                     #[inline(always)]
-                    || choice::sample(scores, random),
+                    || Urn::new(scores).map(|urn| urn.draw(random)),
                 )?
             }
             random => {

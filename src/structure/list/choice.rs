@@ -83,26 +83,50 @@ pub fn softmax<R: Real>(scores: &[R], shares: &mut [R]) -> Result<R> {
     )
 }
 
-/// Draws a candidate with a chance proportional to the exponential of its score, which it spoils.
-#[inline(always)]
-pub fn sample(scores: &mut [f32], random: &mut Random) -> Result<usize> {
-    let highest = highest(scores)?;
-    scores.iter_mut().for_each(|score| *score = Real::exp(*score - highest));
-    let (blocks, tail) = scores.as_chunks::<LANES>();
-    let mut target = random.uniform();
-    if blocks.is_empty() {
-        return Ok(locate(tail.iter().copied(), &mut (target * vector::sum(tail))));
-    }
-    // First a lane, with the tail as one more, then a candidate in it: a far shorter walk.
-    let lanes = vector::fold_lanes(blocks, 0.0, |sum, mass| sum + mass);
-    let masses = lanes.iter().copied().chain([vector::sum(tail)]);
-    target *= masses.clone().fold(0.0, |sum, mass| sum + mass);
-    Ok(match locate(masses, &mut target) {
-        lane @ ..LANES => {
-            lane + LANES * locate(blocks.iter().map(|block| block[lane]), &mut target)
+/// Candidates to draw from, each with a chance proportional to the exponential of its score.
+#[derive(Debug)]
+pub struct Urn<'a> {
+    blocks: &'a [[f32; LANES]],
+    tail: &'a [f32],
+    /// The mass of each lane of the blocks, and then that of the tail.
+    lanes: [f32; LANES + 1],
+    total: f32,
+}
+
+impl<'a> Urn<'a> {
+    /// An urn of `scores`, which it turns into masses.
+    #[inline(always)]
+    pub fn new(scores: &'a mut [f32]) -> Result<Self> {
+        let highest = highest(scores)?;
+        scores.iter_mut().for_each(|score| *score = Real::exp(*score - highest));
+        let (blocks, tail) = scores.as_chunks::<LANES>();
+        let (mut lanes, mut total) = ([0.0; LANES + 1], vector::sum(tail));
+        if !blocks.is_empty() {
+            lanes[LANES] = total;
+            crate::words::copy(
+                &vector::fold_lanes(blocks, 0.0, |sum, mass| sum + mass),
+                &mut lanes,
+            );
+            total = lanes.iter().fold(0.0, |sum, mass| sum + mass);
         }
-        _ => blocks.len() * LANES + locate(tail.iter().copied(), &mut target),
-    })
+        Ok(Self { blocks, tail, lanes, total })
+    }
+
+    /// Draws a candidate: first a lane and then one within it, which is a far shorter walk.
+    #[inline(always)]
+    pub fn draw(&self, random: &mut Random) -> usize {
+        let target = &mut (random.uniform() * self.total);
+        match if self.blocks.is_empty() {
+            LANES
+        } else {
+            locate(self.lanes.iter().copied(), target)
+        } {
+            lane @ ..LANES => {
+                lane + LANES * locate(self.blocks.iter().map(|block| block[lane]), target)
+            }
+            _ => self.blocks.len() * LANES + locate(self.tail.iter().copied(), target),
+        }
+    }
 }
 
 /// The last mass above zero that starts at or before `target`, which becomes an offset into it.
