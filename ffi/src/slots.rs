@@ -1,1 +1,66 @@
 //! Two slots in flash, so that a power cut leaves the old snapshot or the new one.
+
+use crate::learner::Learner;
+use crate::memory;
+use crate::snapshot::{Names, with_names};
+use crate::status::{Status, status};
+use core::ffi::c_void;
+use rankle::Result;
+use rankle::store::slots::{self, SlotWrite};
+
+/// The bytes that a slot takes beside its snapshot.
+pub const RANKLE_SLOT_OVERHEAD: usize = 12;
+const _: () = assert!(RANKLE_SLOT_OVERHEAD == slots::OVERHEAD);
+
+/// Two pieces of flash that can be erased apart. If the flash cannot be read in place, give copies.
+#[repr(C)]
+pub struct Slots {
+    /// Where each begins.
+    pub slot: [*const c_void; 2],
+    /// The bytes in each.
+    pub slot_size: usize,
+}
+
+unsafe fn open<'a>(slots: *const Slots) -> Result<slots::Slots<'a>> {
+    let &Slots { slot: [first, second], slot_size } = memory::reference(slots)?;
+    Ok(slots::Slots([memory::bytes(first, slot_size)?, memory::bytes(second, slot_size)?]))
+}
+
+/// Finds the latest snapshot that was written whole, for `rankle_carry_over` or `rankle_restore`.
+/// It lies in the flash. If there is none, the status is `RANKLE_ERROR_ABSENT`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_slots_latest(
+    slots: *const Slots,
+    bytes: *mut *const c_void,
+    length: *mut usize,
+) -> Status {
+    status(|| {
+        let (bytes, length) = (memory::result(bytes)?, memory::result(length)?);
+        let snapshot = open(slots)?.latest()?;
+        bytes.write(snapshot.as_ptr().cast());
+        length.write(snapshot.len());
+        Ok(())
+    })
+}
+
+/// Saves the learner in `buffer`, and tells you which slot to erase and program with it. A power
+/// cut while you do so leaves the old snapshot or the new one.
+///
+/// The buffer and each slot need `RANKLE_SLOT_OVERHEAD` bytes more than the snapshot.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_slots_stage(
+    slots: *const Slots,
+    learner: *const Learner,
+    names: *const Names,
+    buffer: *mut c_void,
+    size: usize,
+    write: *mut SlotWrite,
+) -> Status {
+    status(|| {
+        let (write, learner) = (memory::result(write)?, Learner::open(learner)?);
+        write.write(open(slots)?.stage(memory::slice_mut(buffer.cast(), size)?, |room| {
+            with_names(names, |names| learner.save(names, room))
+        })?);
+        Ok(())
+    })
+}

@@ -1,1 +1,84 @@
 //! Two slots in flash, so that a power cut leaves the old snapshot or the new one.
+//!
+//! A slot holds three little-endian words and then a snapshot: a checksum of all that follows, a
+//! sequence number, and the snapshot's length. A save never touches the slot with the latest
+//! snapshot, and the other one counts only once every bit of it is right. So it does not matter
+//! in which order the flash erases and programs, or what it leaves behind when it is cut short.
+
+use super::bytes::{Reader, Writer};
+use super::frame::checksum;
+use crate::{Error, Result};
+
+/// The bytes that a slot takes beside its snapshot.
+pub const OVERHEAD: usize = 12;
+
+/// The contents of two pieces of flash that can be erased apart.
+#[derive(Clone, Copy, Debug)]
+pub struct Slots<'a>(pub [&'a [u8]; 2]);
+
+/// What to do to the flash: erase a slot, and program it with the start of the buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct SlotWrite {
+    /// Which slot: 0 or 1.
+    pub slot: usize,
+    /// How many bytes. Round it up if the flash needs that: what follows them is never read.
+    pub length: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Record<'a> {
+    sequence: u32,
+    snapshot: &'a [u8],
+}
+
+impl<'a> Record<'a> {
+    fn read(slot: &'a [u8]) -> Option<Self> {
+        let mut reader = Reader(slot);
+        let stored = reader.word().ok()?;
+        let record = Self { sequence: reader.word().ok()?, snapshot: reader.block().ok()? };
+        let checked = slot.get(4..OVERHEAD + record.snapshot.len())?;
+        (stored == checksum(checked)).then_some(record)
+    }
+
+    /// Sequence numbers may wrap around.
+    fn follows(&self, other: &Self) -> bool {
+        self.sequence.wrapping_sub(other.sequence).cast_signed() > 0
+    }
+}
+
+impl<'a> Slots<'a> {
+    fn newest(&self) -> Option<(usize, Record<'a>)> {
+        match self.0.map(Record::read) {
+            [Some(first), Some(second)] if second.follows(&first) => Some((1, second)),
+            [Some(first), _] => Some((0, first)),
+            [None, second] => Some((1, second?)),
+        }
+    }
+
+    /// The latest snapshot that was written whole, or [`Error::Absent`].
+    pub fn latest(&self) -> Result<&'a [u8]> {
+        self.newest().map(|(_, record)| record.snapshot).ok_or(Error::Absent)
+    }
+
+    /// Fills `buffer` with what the other slot should hold next. `save` writes the snapshot and
+    /// returns its length, as [`Learner::save`](crate::Learner::save) does.
+    pub fn stage(
+        &self,
+        buffer: &mut [u8],
+        save: impl FnOnce(&mut [u8]) -> Result<usize>,
+    ) -> Result<SlotWrite> {
+        let (slot, sequence) =
+            self.newest().map_or((0, 0), |(slot, old)| (1 - slot, old.sequence.wrapping_add(1)));
+        let room = self.0.iter().fold(buffer.len(), |room, slot| room.min(slot.len()));
+        let saved = save(buffer.get_mut(OVERHEAD..room).ok_or(Error::ShortBuffer)?)?;
+        let length = saved.saturating_add(OVERHEAD);
+        let checked = buffer.get_mut(4..length).ok_or(Error::ShortBuffer)?;
+        let mut writer = Writer::new(checked);
+        writer.word(sequence);
+        writer.count(saved);
+        let sum = checksum(checked);
+        Writer::new(buffer).word(sum);
+        Ok(SlotWrite { slot, length })
+    }
+}

@@ -1,0 +1,83 @@
+/* Learns how one person says the Finnish genitive plural, and keeps that across restarts.
+ *
+ * Each boot resumes from flash, hears a hundred words, saves and restarts. The speaker is simulated. */
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "board.h"
+#include "finnish.h"
+#include "rankle.h"
+
+enum { WORDS_A_BOOT = 100, BOOTS = 3 };
+
+static rankle_pack pack;
+static rankle_learner *learner;
+static uint8_t memory[FINNISH_LEARNER_BYTES], scratch[FINNISH_SCRATCH_BYTES];
+static const rankle_names names = {.pack = &pack};
+static const rankle_slots slots = {{board_pages[0], board_pages[1]}, BOARD_PAGE};
+
+static void check(rankle_status status) {
+    if (status == RANKLE_OK) return;
+    printf("rankle: %s\n", rankle_message(status));
+    exit(1);
+}
+
+/* Carrying over, unlike restoring, still works after an update has changed the pack. */
+static void resume(void) {
+    const void *snapshot;
+    size_t length;
+    uint32_t origins[FINNISH_CONSTRAINTS];
+    rankle_carried carried;
+    check(rankle_pack_open(finnish_pack, sizeof finnish_pack, &pack));
+    check(rankle_gla_from_pack(memory, sizeof memory, &pack, 1, &learner));
+    if (rankle_slots_latest(&slots, &snapshot, &length) == RANKLE_OK)
+        check(rankle_carry_over(learner, &names, snapshot, length, NULL, 0, origins,
+                                FINNISH_CONSTRAINTS, &carried));
+}
+
+static void save(void) {
+    static uint8_t page[BOARD_PAGE];
+    rankle_slot_write write;
+    check(rankle_slots_stage(&slots, learner, &names, page, sizeof page, &write));
+    board_erase(board_pages[write.slot]);
+    board_program(board_pages[write.slot], page, (write.length + 3) / 4 * 4);
+}
+
+static rankle_example example_of(const char *input, const char *output) {
+    rankle_example example;
+    uint32_t tableau;
+    check(rankle_pack_find_input(&pack, input, &tableau));
+    check(rankle_pack_example(&pack, tableau, &example, sizeof example));
+    check(rankle_pack_find_output(&pack, tableau, output, &example.heard));
+    return example;
+}
+
+/* Prints how likely this person is to use the weak ending, and returns the words heard so far. */
+static unsigned report(const char *when) {
+    rankle_example example = example_of("naapuri", "ˈnaa.pu.ri.en");
+    float shares[FINNISH_MOST_CANDIDATES];
+    rankle_info info;
+    check(rankle_probabilities(learner, &example, scratch, sizeof scratch, shares, example.candidates));
+    check(rankle_learner_info(learner, &info, sizeof info));
+    printf("%s %3u words: naapurien %d%%\n", when, (unsigned)info.data,
+           (int)(100 * shares[example.heard] + 0.5f));
+    return (unsigned)info.data;
+}
+
+/* This speaker uses the weak ending nine times in ten, more than most people do. */
+static const char *listen(unsigned word) { return word % 10 ? "ˈnaa.pu.ri.en" : "ˈnaa.puˌrei.den"; }
+
+int main(void) {
+    resume();
+    unsigned heard = report("booted with");
+    if (heard == BOOTS * WORDS_A_BOOT) return 0;
+    for (unsigned word = heard; word < heard + WORDS_A_BOOT; word++) {
+        rankle_example example = example_of("naapuri", listen(word));
+        rankle_outcome outcome;
+        check(rankle_observe(learner, &example, scratch, sizeof scratch, &outcome));
+    }
+    save();
+    report("saved after");
+    board_restart();
+}

@@ -1,0 +1,46 @@
+#!/usr/bin/env python3
+"""Fills a folder with packs for every learner, and the snapshot that each course must end in.
+
+The snapshots are those of checks/devices/course.c on this machine. Every other target and language
+is tested against them.
+"""
+
+import random
+import sys
+from pathlib import Path
+
+from project import FINNISH, ROOT, learners, library, rankle, run, write_packs
+
+COURSE = ROOT / "checks/devices/course.c"
+LESSONS = 200
+THEORIES = ["hg", "maxent", "linear-ot", "positive-hg", "exponential-hg", "exponential-maxent"]
+
+
+def write_wide(file: Path, step: float) -> Path:
+    """Writes tableaux with enough candidates to fill several of the widest vectors, and a bit more."""
+    chance = random.Random(1)
+    rows = [["input", "output", *"ABCDEF"]]
+    for tableau in range(3):
+        for candidate in range(150 + tableau):
+            marks = (f"{chance.randrange(4) * step:g}" for _ in "ABCDEF")
+            rows.append([f"in{tableau}", f"out{candidate}", *marks])
+    file.write_text("".join("\t".join(row) + "\n" for row in rows))
+    return file
+
+
+def write_courses(folder: Path) -> dict[str, tuple[int, int]]:
+    """Returns the examples and the mistakes of each course."""
+    folder.mkdir(parents=True, exist_ok=True)
+    files = [FINNISH, write_wide(folder / "counts.tsv", 1), write_wide(folder / "reals.tsv", 0.37)]
+    packs = {f"{file.stem}-{name}": (file, name, list[str]()) for file in files for name in learners()}
+    for file in files:
+        packs |= {f"{file.stem}-gla-{theory}": (file, "gla", ["--theory", theory]) for theory in THEORIES}
+    write_packs(folder, packs, examples=LESSONS)
+    rankle("pack", "--rules", ROOT / "examples/coach/persian.toml", "--learner", "sga", "-o", folder / "persian.pack")
+    run("cc", "-O2", f"-I{ROOT}/include", COURSE, library("host"), "-o", folder / "course")
+    printed = map(str.split, run(folder / "course", cwd=folder).splitlines())
+    return {name: (int(examples), int(mistakes)) for name, examples, mistakes in printed}
+
+
+if __name__ == "__main__":
+    write_courses(Path(sys.argv[1]).resolve())

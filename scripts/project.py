@@ -1,0 +1,76 @@
+"""What the Python scripts and the checks of devices share."""
+
+import functools
+import os
+import re
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+FINNISH = ROOT / "examples/data/finnish.tsv"
+TOOLS = Path(os.environ.get("RANKLE_TOOLS", Path.home() / ".cache/rankle"))
+os.environ["PATH"] += f"{os.pathsep}{TOOLS / 'bin'}"
+
+
+def run(*command: str | Path, cwd: Path = ROOT, **environment: str) -> str:
+    """Runs a command that must succeed, and returns its standard output."""
+    done = subprocess.run(
+        command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True, check=False
+    )
+    if done.returncode != 0:
+        raise RuntimeError(f"{' '.join(map(str, command))} failed:\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+@functools.cache
+def command() -> Path:
+    """The `rankle` command: $RANKLE, or else this checkout's."""
+    if "RANKLE" in os.environ:
+        return Path(os.environ["RANKLE"]).resolve()
+    run("cargo", "build", "--quiet", "-p", "rankle-cli")
+    return Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "debug/rankle"
+
+
+def rankle(*arguments: str | Path) -> str:
+    return run(command(), *arguments)
+
+
+@functools.cache
+def library(target: str) -> Path:
+    """The C library for a target, freshly built."""
+    return Path(run(ROOT / "scripts/build", target).strip())
+
+
+def learners() -> list[str]:
+    """The name of every online learner."""
+    listed = re.search(r"--learner <NAME>.*?\[possible\s+values:(.*?)\]", rankle("pack", "-h"), re.DOTALL)
+    assert listed, "`rankle pack -h` no longer lists the learners"
+    return [name.strip() for name in listed[1].split(",")]
+
+
+def write_packs(folder: Path, packs: dict[str, tuple[Path, str, list[str]]], examples: int) -> None:
+    """Writes NAME.pack for each file, learner and settings, and lists the names in packs.txt.
+
+    A learner whose tables cannot hold the file's constraints is left out. `examples` is the size of
+    the training set, which `eg` must be told.
+    """
+    names = []
+    for name, (file, learner, settings) in packs.items():
+        needs = ["--set", f"examples={examples}"] if learner == "eg" else []
+        try:
+            rankle("pack", file, "--learner", learner, *needs, *settings, "-o", folder / f"{name}.pack")
+        except RuntimeError as error:
+            if not re.search("limit|at most", str(error)):
+                raise
+        else:
+            names.append(name)
+    (folder / "packs.txt").write_text("\n".join(names) + "\n")
+
+
+def on_board(source: Path, board: str, folder: Path, *settings: str) -> str:
+    """Builds a C program for a board in `folder`, runs it there, and returns its output."""
+    elf = f"build/{source.stem}-{board}.elf"
+    (folder / elf).unlink(missing_ok=True)
+    rules = ["-f", str(ROOT / "examples/firmware/board/board.mk"), f"VPATH={source.parent}"]
+    goal = ["--eval", f"run: {elf} ; $(RUN_{board}) $<", "run"]
+    return run("make", "--silent", *rules, *settings, *goal, cwd=folder)
