@@ -3,13 +3,16 @@
 
 The program that is measured opens the Finnish pack, starts its learner from flat, hears the corpus
 once in a shuffled order, and saves. It runs under QEMU, which counts instructions and not cycles.
+
+    scripts/budgets.py [FAMILY...]      as in rankle_FAMILY_from_pack; without one, all
+
+Each family's program is left in target/budgets, for `arm-none-eabi-nm --size-sort`.
 """
 
 import json
 import random
 import re
 import sys
-import tempfile
 from pathlib import Path
 
 from project import FINNISH, ROOT, learners, on_board, rankle, run, write_packs
@@ -31,33 +34,37 @@ def lessons() -> list[tuple[int, int]]:
     return tokens
 
 
-def measure(folder: Path) -> dict[str, dict[str, int]]:
+def measure(folder: Path, families: list[str]) -> dict[str, dict[str, int]]:
     tokens = lessons()
     (folder / "lessons.bin").write_bytes(bytes(byte for token in tokens for byte in token))
     packs = {name: (FINNISH, name, list[str]()) for name in learners()}
     write_packs(folder, packs, examples=2 * (max(tokens)[0] + 1))
-    header = (ROOT / "include/rankle.h").read_text()
     figures = {}
-    for call in re.findall(r"rankle_status (rankle_(?!learner_)\w+_from_pack)\(void \*memory", header):
+    for family in families:
+        call = f"rankle_{family}_from_pack"
         printed = on_board(ROOT / "checks/devices/budget.c", "m4f", folder, f"BOARD_CFLAGS=-DFROM_PACK={call}")
-        sections = run("arm-none-eabi-size", "-A", folder / "build/budget-m4f.elf").split()
+        program = (folder / "build/budget-m4f.elf").replace(folder / f"{family}.elf")
+        sections = run("arm-none-eabi-size", "-A", program).split()
         flash = sections[sections.index(".rankle") + 1]
         for name, *costs in map(str.split, printed.splitlines()):
             figures[name] = dict(zip(COLUMNS, map(int, [flash, *costs]), strict=True))
-    if missing := set((folder / "packs.txt").read_text().split()) - set(figures):
-        sys.exit(f"include/rankle.h has no `_from_pack` call for {', '.join(missing)}")
     return figures
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        figures = measure(Path(folder))
+    header = (ROOT / "include/rankle.h").read_text()
+    families = re.findall(r"rankle_(?!learner_)(\w+)_from_pack\(void \*memory", header)
+    folder = ROOT / "target/budgets"
+    folder.mkdir(parents=True, exist_ok=True)
+    figures = measure(folder, sorted({"gla", *(sys.argv[1:] or families)}))
     print("Bytes, and instructions an example, on a Cortex-M4F with the Finnish pack\n")
     print(f"{'learner':18}", *(f"{column:>12}" for column in COLUMNS))
-    for name in learners():
-        cells = (f"{cost:12,}" for cost in figures.get(name, {}).values())
-        print(f"{name:18}", *cells if name in figures else ["too many constraints for it"])
-    broken = [f"{what} {figures['gla'][what]:,} > {most:,}" for what, most in GLA_BUDGET.items() if figures["gla"][what] > most]
+    for name in filter(figures.__contains__, learners()):
+        print(f"{name:18}", *(f"{cost:12,}" for cost in figures[name].values()))
+    if not sys.argv[1:] and (missing := set(learners()) - set(figures)):
+        sys.exit(f"\ninclude/rankle.h has no `_from_pack` call for {', '.join(missing)}")
+    gla = figures["gla"]
+    broken = [f"{what} {gla[what]:,} > {most:,}" for what, most in GLA_BUDGET.items() if gla[what] > most]
     if broken:
         sys.exit(f"\nThe GLA is over its budget: {'; '.join(broken)}")
     print("\nThe GLA is within its budget.")

@@ -51,20 +51,12 @@ def learners() -> list[str]:
 def write_packs(folder: Path, packs: dict[str, tuple[Path, str, list[str]]], examples: int) -> None:
     """Writes NAME.pack for each file, learner and settings, and lists the names in packs.txt.
 
-    A learner whose tables cannot hold the file's constraints is left out. `examples` is the size of
-    the training set, which `eg` must be told.
+    `examples` is the size of the training set, which `eg` must be told.
     """
-    names = []
     for name, (file, learner, settings) in packs.items():
         needs = ["--set", f"examples={examples}"] if learner == "eg" else []
-        try:
-            rankle("pack", file, "--learner", learner, *needs, *settings, "-o", folder / f"{name}.pack")
-        except RuntimeError as error:
-            if not re.search("limit|at most", str(error)):
-                raise
-        else:
-            names.append(name)
-    (folder / "packs.txt").write_text("\n".join(names) + "\n")
+        rankle("pack", file, "--learner", learner, *needs, *settings, "-o", folder / f"{name}.pack")
+    (folder / "packs.txt").write_text("\n".join(packs) + "\n")
 
 
 def on_board(source: Path, board: str, folder: Path, *settings: str) -> str:
