@@ -4,13 +4,25 @@
 
 mod automaton;
 mod compile;
+mod corpus;
+mod drill;
 mod inventory;
+mod lattices;
 mod notation;
+pub mod outputs;
+mod paths;
 mod source;
+pub mod syllables;
+mod tableaux;
 
 pub use compile::parse;
+pub use corpus::{Corpus, Token};
+pub use drill::Drill;
+pub use paths::LeftOut;
+pub use tableaux::Generated;
 
-use crate::{Error, Result, files};
+use crate::dataset::Constraint;
+use crate::{Dataset, Error, Result, files};
 use rankle::generate::{MOST_SEGMENTS, Rules, Word};
 use std::path::Path;
 
@@ -33,7 +45,18 @@ pub fn read(path: &Path) -> Result<Compiled> {
     parse(&files::read_text(path)?).map_err(|error| error.in_file(path))
 }
 
+fn without_tableaux(names: impl IntoIterator<Item: Into<String>>) -> Dataset {
+    let constraint = |name| Constraint { name, abbreviation: None };
+    let constraints = names.into_iter().map(Into::into).map(constraint).collect();
+    Dataset { constraints, ..Dataset::default() }
+}
+
 impl Compiled {
+    /// The constraints, with no tableaux yet.
+    pub fn dataset(&self) -> Dataset {
+        without_tableaux(&self.constraints)
+    }
+
     /// The pack's section [`rankle::generate::RULES`].
     pub fn bytes(&self) -> &[u8] {
         &self.bytes

@@ -1,1 +1,151 @@
-//! Checks of persian.
+//! The coach's rules and learner on 19 speakers of Persian (Khaloo and Mayer 2025).
+
+use crate::{rows, shared};
+use rankle::generate::{Coach, Edits};
+use rankle::learn::linear::Sga;
+use rankle::{Grammar, Learner, Random, Start, Theory};
+use rankle_host::analysis::maxent;
+use rankle_host::files::{self, Observation};
+use rankle_host::rules::{self, Compiled, Corpus};
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+/// The study's words, in model-labelled transcriptions.
+const WORDS: &str = "beautiful bjutəfəl, breeze bɹiz, bring bɹɪŋ, brings bɹɪŋz, brother bɹʌðɚ, \
+    bugle bjuɡəl, clean klin, creek kɹik, cute kjut, dreaming dɹimɪŋ, drink dɹɪŋk, dwarf dwɔɹf, \
+    dwayne dweɪn, flickering flɪkɚɪŋ, flock flɑk, floor flɔɹ, fly flaɪ, flying flaɪɪŋ, \
+    freaks fɹiks, gloves ɡlʌvz, grabs ɡɹæbz, ground ɡɹaʊnd, place pleɪs, please pliz, \
+    plethora plɛθɚə, quacks kwæks, queen kwin, quickly kwɪkli, scarlett skɑɹlət, scoop skup, \
+    skeptical skɛptɪkəl, skin skɪn, skip skɪp, sleep slip, slips slɪps, sloth slɑθ, \
+    slouched slaʊtʃt, slow sloʊ, slugs slʌɡz, smacked smækt, small smɔl, smelling smɛlɪŋ, \
+    smiles smaɪlz, smith smɪθ, smog smɑɡ, snag snæɡ, snaps snæps, snatch snætʃ, sniffs snɪfs, \
+    snips snɪps, snoops snups, snow snoʊ, spark spɑɹk, speed spid, start stɑɹt, starts stɑɹts, \
+    steps stɛps, stop stɑp, swats swɑts, sweeping swipɪŋ, sweeps swips, swim swɪm, swoon swun, \
+    thrashing θɹæʃɪŋ, thread θɹɛd, three θɹi, throttle θɹɑtəl, trot tɹɑt, tweaking twikɪŋ, \
+    twin twɪn, twitches twɪtʃɪz";
+
+const SHUFFLES: usize = 20;
+
+fn example(file: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/coach").join(file)
+}
+
+/// The numbers that the coach's Makefile gives a variable.
+fn made_with(variable: &str) -> Vec<f32> {
+    let makefile = std::fs::read_to_string(example("Makefile")).unwrap();
+    let line = makefile.lines().find_map(|line| line.strip_prefix(&format!("{variable} := ")));
+    line.unwrap().split(',').map(|number| number.parse().unwrap()).collect()
+}
+
+/// The word and the form that a label such as `stop-prothesis` stands for.
+fn transcribed(label: &str) -> (String, String) {
+    let (spelling, repair) = label.split_once('-').unwrap();
+    let word =
+        WORDS.split(", ").find_map(|pair| pair.strip_prefix(&format!("{spelling} "))).unwrap();
+    let (first, rest) = word.split_at(word.chars().next().unwrap().len_utf8());
+    let form = match repair {
+        "none" => word.to_owned(),
+        "prothesis" => format!("ə{word}"),
+        _ => format!("{first}ə{rest}"),
+    };
+    (word.to_owned(), form)
+}
+
+fn observations() -> Vec<Observation> {
+    let rows = rows("corpus/persian-speakers.tsv");
+    let observations = rows.iter().map(|row| {
+        let (word, form) = transcribed(&row["output"]);
+        let (frequency, speaker) =
+            (row["frequency"].parse().unwrap(), Some(row["speaker"].clone()));
+        Observation { input: Some(word), form, frequency, speaker, ..Observation::default() }
+    });
+    observations.collect()
+}
+
+fn population(rules: &Compiled, observations: &[Observation]) -> Vec<f32> {
+    let corpus = Corpus::new(rules, observations).unwrap();
+    assert!(corpus.unproducible.is_empty());
+    let dataset = corpus.dataset(3).unwrap();
+    let fit =
+        maxent::fit(&dataset, &maxent::Settings::default().with_variance(&dataset, 100.0)).unwrap();
+    fit.weights.iter().map(|&weight| weight as f32).collect()
+}
+
+#[test]
+fn the_coachs_rules_give_the_studys_candidates_and_marks() {
+    let rules = rules::read(&example("persian.toml")).unwrap();
+    let study =
+        files::read(&shared("corpus/files/persian/fleischhacker_global_split.csv"), None).unwrap();
+    assert_eq!((rules.dataset().names(), study.tableaux.len()), (study.names(), 71));
+    for tableau in &study.tableaux {
+        let forms = tableau.candidates.iter().map(|candidate| transcribed(&candidate.output));
+        let (words, forms): (Vec<_>, Vec<_>) = forms.unzip();
+        let own = rules.tableau(&words[0], 1000).unwrap().tableau;
+        assert!(own.candidates.iter().map(|candidate| &candidate.output).eq(&forms), "{forms:?}");
+        assert_eq!(own.view(), tableau.view(), "{forms:?}");
+    }
+}
+
+#[test]
+fn the_coach_starts_from_the_grammar_of_all_the_speakers() {
+    let fitted = population(&rules::read(&example("persian.toml")).unwrap(), &observations());
+    let packed = made_with("POPULATION");
+    assert!(
+        packed.len() == 10 && packed.iter().zip(&fitted).all(|(a, b)| (a - b).abs() < 0.006),
+        "{fitted:?}"
+    );
+}
+
+/// The log loss and the error of the calls that a device makes, at a rate.
+fn protocol(compiled: &Compiled, rate: f32, shuffles: usize) -> [f64; 2] {
+    let (rules, all, random) = (compiled.rules(), observations(), &mut Random::new(1));
+    let (scratch, mut totals, mut count) = (&mut vec![0; 4096], [0.0; 2], 0);
+    let speakers: BTreeSet<_> = all.iter().map(|row| &row.speaker).collect();
+    assert_eq!(speakers.len(), 19);
+    for speaker in speakers {
+        let (own, others): (Vec<_>, Vec<_>) =
+            all.iter().cloned().partition(|row| &row.speaker == speaker);
+        let start = population(compiled, &others);
+        let mut attempts: Vec<_> =
+            own.iter().flat_map(|row| std::iter::repeat_n(row, row.frequency as usize)).collect();
+        for _ in 0..shuffles {
+            attempts.sort_by_cached_key(|_| random.bits());
+            let mut learner =
+                Learner::new(Sga { rate, ..Sga::DEFAULT }, Start::at(&start), vec![0; 99]).unwrap();
+            for Observation { input, form, .. } in &attempts {
+                let (word, text, mut chances) =
+                    (input.as_deref().unwrap().as_bytes(), &mut [0; 99], [0.0; 3]);
+                let grammar = Grammar::new(Theory::Maxent, learner.state().values()).unwrap();
+                Coach::new(rules, grammar)
+                    .unwrap()
+                    .pronunciations(word, text, &mut chances, scratch)
+                    .unwrap();
+                let said =
+                    text.split(|&byte| byte == 0).position(|offered| offered == form.as_bytes());
+                let chance = chances[said.unwrap()];
+                totals[0] -= f64::from(chance).ln();
+                totals[1] += f64::from(u8::from(chances.iter().any(|&other| other > chance)));
+                count += 1;
+
+                let (word, mut memory) = (rules.read(word).unwrap(), scratch.as_mut_slice());
+                let hearing = Edits::new(&rules, &word)
+                    .hear(&[form].as_slice(), &[0.0], &mut memory)
+                    .unwrap();
+                learner.observe(&hearing.lattice, hearing.evidence, memory).unwrap();
+            }
+        }
+    }
+    assert_eq!(count, 2147 * shuffles);
+    totals.map(|total| total / count as f64)
+}
+
+#[test]
+fn the_coachs_learner_predicts_each_speaker_better_than_the_population_does() {
+    let rules = rules::read(&example("persian.toml")).unwrap();
+    let [loss, error] = protocol(&rules, 0.0, 1);
+    println!("unchanged: log loss {loss:.4}, error {:.2}%", 100.0 * error);
+    assert!((loss - 0.489).abs() < 0.001 && (error - 0.167).abs() < 0.001);
+    let [loss, error] = protocol(&rules, made_with("RATE")[0], SHUFFLES);
+    println!("adapting: log loss {loss:.4}, error {:.2}%", 100.0 * error);
+    assert!(loss <= 0.26 && error <= 0.095);
+}

@@ -1,0 +1,94 @@
+//! A word's candidates under rules, with their labels.
+
+use super::Compiled;
+use super::paths::{self, LeftOut, Path};
+use crate::dataset::{Candidate, Labelled};
+use crate::{Error, Result};
+use foldhash::HashMap;
+use rankle::generate::{Edits, Generator};
+use rankle::structure::lattice::Lattice;
+
+/// The tableau of one input.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Generated {
+    /// Its candidates.
+    pub tableau: Labelled,
+    /// What it leaves out, if there were too many.
+    pub left_out: Option<LeftOut>,
+}
+
+/// Builds the lattice of `generator`, and lets `label` name at most `most` of its paths.
+pub(super) fn generate(
+    input: &str,
+    generator: &impl Generator,
+    most: usize,
+    label: impl Fn(&Lattice<'_>, &[Path]) -> Vec<Candidate>,
+) -> Result<Generated> {
+    let listed = paths::in_enough(|mut memory| {
+        let lattice = generator.lattice(&mut memory)?;
+        Ok(paths::choose(&lattice, most).and_then(|(paths, left_out)| {
+            let marks: Vec<f32> =
+                paths.iter().flat_map(|path| paths::marks(&lattice, path)).collect();
+            Ok(Generated {
+                tableau: Labelled::new(input.into(), label(&lattice, &paths), &marks)?,
+                left_out,
+            })
+        }))
+    });
+    listed.and_then(|listed| listed?).map_err(|error| about(input, error))
+}
+
+/// The same error, about a word.
+pub(super) fn about(word: &str, error: Error) -> Error {
+    Error { cause: format!("`{word}`: {}", error.cause), ..error }
+}
+
+impl Compiled {
+    /// The tableau of a word, with at most `most` candidates.
+    pub fn tableau(&self, word: &str, most: usize) -> Result<Generated> {
+        let (rules, segments) = (self.rules(), self.word(word)?);
+        generate(word, &Edits::new(&rules, &segments), most, |lattice, paths| {
+            self.label(lattice, paths)
+        })
+    }
+
+    /// Segments as text. No segments at all are `∅`.
+    pub fn spell(&self, segments: &[u16]) -> String {
+        let rules = self.rules();
+        spell(&rules, segments)
+    }
+
+    /// Names each path by its pronunciation. Those that share one show their edits instead, and
+    /// have it as their overt form.
+    pub(super) fn label(&self, lattice: &Lattice<'_>, paths: &[Path]) -> Vec<Candidate> {
+        let rules = self.rules();
+        let edits = |path| lattice.labels(path).map(Edits::segments);
+        let sound = |path| {
+            edits(path).map(|[_, output]| output).filter(|&output| output != 0).collect::<Vec<_>>()
+        };
+        let heard: Vec<String> = paths.iter().map(|path| spell(&rules, &sound(path))).collect();
+        let mut sharing = HashMap::<&str, usize>::default();
+        heard.iter().for_each(|form| *sharing.entry(form).or_default() += 1);
+        let name = |segment| spell(&rules, &[segment]);
+        let shown = |edit: [u16; 2]| match edit {
+            [0, 0] => String::new(),
+            [0, inserted] => format!("[{}]", name(inserted)),
+            [deleted, 0] => format!("<{}>", name(deleted)),
+            [kept, same] if kept == same => name(kept),
+            [input, output] => format!("({}>{})", name(input), name(output)),
+        };
+        let candidate = |(path, form): (&Path, &String)| match sharing[form.as_str()] {
+            1 => Candidate { output: form.clone(), overt: None },
+            _ => {
+                let edits = lattice.labels(path).map(Edits::segments);
+                Candidate { output: edits.map(shown).collect(), overt: Some(form.clone()) }
+            }
+        };
+        paths.iter().zip(&heard).map(candidate).collect()
+    }
+}
+
+fn spell(rules: &rankle::generate::Rules<'_>, segments: &[u16]) -> String {
+    let text = crate::pack::written(|writer| rules.write(segments, writer));
+    if text.is_empty() { "∅".into() } else { String::from_utf8_lossy(&text).into_owned() }
+}
