@@ -1,1 +1,212 @@
-//! The command: generate.
+//! `rankle generate`, and learning from words, from outputs alone and by speaker.
+
+use crate::Desk;
+use serde_json::{Value, json};
+use std::collections::BTreeSet;
+
+const PERSIAN: &str = include_str!("../../../examples/coach/persian.toml");
+
+/// Any consonant may go and a vowel may come anywhere, so a long word has very many candidates.
+const LOOSE: &str = "segments = 'p t k s a i'
+[classes]
+C = 'p t k s'
+[gen]
+edits = ['C → ∅', '∅ → i']
+[constraints]
+'*CC' = 'C C'
+Max = 'C → ∅'
+Dep = '∅ → i'";
+
+fn desk() -> Desk {
+    let desk = Desk::open();
+    desk.write("persian.toml", PERSIAN);
+    desk.write("loose.toml", LOOSE);
+    desk
+}
+
+fn candidates(result: &Value, tableau: usize) -> &Vec<Value> {
+    result["tableaux"][tableau]["candidates"].as_array().unwrap()
+}
+
+fn chance(result: &Value, tableau: usize, form: &str) -> f64 {
+    let sounds_so =
+        |candidate: &&Value| candidate.get("overt").unwrap_or(&candidate["output"]) == form;
+    candidates(result, tableau)
+        .iter()
+        .filter(sounds_so)
+        .map(|c| c["probability"].as_f64().unwrap())
+        .sum()
+}
+
+#[test]
+fn the_lectures_tableau_is_among_the_candidates() {
+    let result = desk().json("generate VCVC");
+    assert_eq!(result["constraints"], json!(["Onset", "NoCoda", "Fill-Nuc", "Parse", "Fill-Ons"]));
+    for (output, marks) in [
+        (".V.CVC.", [1, 1, 0, 0, 0]),
+        ("<V>.CV.<C>", [0, 0, 0, 2, 0]),
+        ("<V>.CV.Cv.", [0, 0, 1, 1, 0]),
+        (".cV.CV.<C>", [0, 0, 0, 1, 1]),
+    ] {
+        assert!(
+            candidates(&result, 0)
+                .contains(&json!({"output": output, "frequency": 0, "marks": marks}))
+        );
+    }
+}
+
+#[test]
+fn generated_tableaux_go_on_to_other_commands() {
+    let desk = desk();
+    desk.write("piped.tsv", desk.text("generate inum"));
+    desk.text("generate inum -o maori.csv");
+    for file in ["piped.tsv", "maori.csv"] {
+        let result = desk
+            .json(&format!("eval {file} --ranking 'NoCoda, Fill-Nuc, Fill-Ons >> Parse >> Onset'"));
+        assert_eq!(chance(&result, 0, ".i.nu.<m>"), 1.0);
+    }
+    desk.refuses("generate CV -o out.unknown", 2, &["--to"]);
+    desk.refuses("generate --rules persian.toml stɑp -o persian.toml --to csv", 2, &["overwrite"]);
+}
+
+#[test]
+fn it_says_what_it_leaves_out() {
+    let desk = desk();
+    assert_eq!(desk.run("generate VCVC").err, "");
+    assert!(desk.run("generate --rules persian.toml stɑp").err.contains("more than 1 edit"));
+    let run = desk.run("generate --rules loose.toml spat --most 40");
+    assert!(
+        run.err.contains("1 insertion in one place") && run.err.contains("has 256 candidates"),
+        "{}",
+        run.err
+    );
+    assert_eq!(run.out.lines().count(), 41);
+}
+
+#[test]
+fn mistakes_in_rules_and_words_are_named_with_their_places() {
+    let desk = desk();
+    desk.write("bad.toml", LOOSE.replace("'C C'", "'C Cons'"));
+    desk.refuses("generate --rules bad.toml pa", 1, &["bad.toml, line 7, column 12", "`Cons`"]);
+    desk.refuses("generate --rules loose.toml pax", 1, &["character 3", "`x`"]);
+    desk.write("heard.tsv", "word\theard\tcount\npa\tpa\t1\npox\tpa\t1\n");
+    desk.refuses(
+        "learn heard.tsv --rules loose.toml",
+        1,
+        &["heard.tsv, line 3", "character 2", "`o`"],
+    );
+}
+
+#[test]
+fn it_learns_from_words_and_lists_the_forms_that_the_rules_cannot_produce() {
+    let desk = desk();
+    desk.write("heard.csv", "word,heard,count\nstɑp,stɑp,1\n/stɑp/,[əs.ˈtɑp],3\nstɑp,tɑp,2\ngrin,ɡəɹin,5\ngrin,gxin,1\n");
+    let line = "learn heard.csv --rules persian.toml --theory maxent -o fitted.snapshot";
+    let notes = desk.run(line).err;
+    assert!(
+        ["2 forms", "line 4", "`tɑp`", "line 6", "`x`"].iter().all(|part| notes.contains(part)),
+        "{notes}"
+    );
+    let result = desk.json(line);
+    assert!(
+        (chance(&result, 0, "əstɑp") - 0.75).abs() < 0.01 && chance(&result, 1, "ɡəɹin") > 0.99
+    );
+
+    // The grammar carries over to words that it has never seen.
+    desk.text("generate --rules persian.toml skul -o new.tsv");
+    assert!(
+        (chance(&desk.json("eval new.tsv --model fitted.snapshot"), 0, "əskul") - 0.75).abs()
+            < 0.01
+    );
+}
+
+#[test]
+fn words_with_too_many_candidates_to_list_are_learnt_on_their_lattices() {
+    let desk = desk();
+    desk.write(
+        "long.tsv",
+        "word\theard\tcount\nspakstapaskat\tsipakisitapasikat\t1\ntaksapatpak\ttakisapatipak\t1\n",
+    );
+    for options in [
+        "",
+        "--learner edcd",
+        "--theory maxent",
+        "--learner gla --data 500",
+        "--learner sga --data 2000",
+    ] {
+        let result = desk.json(&format!("learn long.tsv --rules loose.toml {options}"));
+        assert!(chance(&result, 0, "sipakisitapasikat") > 0.8, "{options}");
+    }
+    desk.refuses(
+        "learn long.tsv --rules loose.toml --learner halving",
+        2,
+        &["too many", "most-edits"],
+    );
+    desk.refuses(
+        "learn long.tsv --rules loose.toml --learner edcd --sigma2 3",
+        2,
+        &["ignore --sigma2"],
+    );
+}
+
+#[test]
+fn outputs_alone_teach_just_the_shapes_that_were_heard() {
+    let desk = desk();
+    desk.text("generate V C CV VC CVC VCV CVV VCVC CVCV CVCCV --overt -o syllables.tsv");
+    for (heard, shapes) in
+        [(".CV.\n.CV.CV.", "CV"), (".CVC.\n.CV.CV.", "CV CVC"), (".V.CV.", "CV V")]
+    {
+        desk.write("heard.tsv", format!("overt\n{heard}\n"));
+        for learner in ["", "--learner cd", "--learner edcd"] {
+            let result = desk.json(&format!("learn syllables.tsv --observed heard.tsv {learner}"));
+            let winners = (0..10)
+                .flat_map(|tableau| candidates(&result, tableau))
+                .filter(|c| c["probability"] != 0.0);
+            let syllables = winners.flat_map(|winner| winner["overt"].as_str().unwrap().split('.'));
+            let found: BTreeSet<_> = syllables.filter(|shape| shape.contains('V')).collect();
+            assert_eq!(found, shapes.split(' ').collect(), "{heard} {learner}");
+        }
+    }
+}
+
+#[test]
+fn heard_forms_without_words_rank_markedness_as_high_as_they_allow() {
+    let desk = desk();
+    for (forms, stratum) in [("pa\ntaki", 0), ("pa\nspa", 2)] {
+        desk.write("heard.tsv", format!("heard\n{forms}\n"));
+        assert_eq!(
+            desk.json("learn heard.tsv --rules loose.toml")["strata"][stratum],
+            json!(["*CC"])
+        );
+    }
+}
+
+/// Simulated speakers, of whom each always or never breaks up the cluster of `word`.
+fn speakers(word: &str, broken: &str) -> String {
+    let row = |speaker: usize| format!("s{speaker}\t{word}\t{}\t30\n", [word, broken][speaker % 2]);
+    format!("speaker\tword\theard\tcount\n{}", (0..4).map(row).collect::<String>())
+}
+
+#[test]
+fn adapting_to_speakers_who_differ_gains_and_the_snapshot_keeps_the_best_rate() {
+    let desk = desk();
+    desk.write("short.tsv", speakers("bɹiz", "bəɹiz"));
+    desk.write("long.tsv", speakers("spatakapata", "sipatakapata"));
+    for data in ["short.tsv --rules persian.toml", "long.tsv --rules loose.toml"] {
+        let result =
+            desk.json(&format!("learn {data} --by speaker --rates 0.01,1 -o fitted.snapshot"));
+        let gains = &result["adaptation"];
+        // The others mostly do the opposite: two in three of them.
+        assert!(
+            (gains["unchanged"]["log_loss"].as_f64().unwrap() - 3f64.ln()).abs() < 0.02,
+            "{gains}"
+        );
+        assert_eq!((&gains["unchanged"]["error"], &gains["rate"]), (&json!(1.0), &json!(1.0)));
+        assert!(gains["adapted"]["error"].as_f64().unwrap() < 0.1);
+        let saved = desk.read("fitted.snapshot");
+        let sga: rankle::learn::linear::Sga =
+            rankle::store::Snapshot::open(&saved).unwrap().method().unwrap();
+        assert_eq!(sga.rate, 1.0);
+    }
+    desk.refuses("learn finnish.tsv --by speaker", 1, &["finnish.tsv", "`speaker` column"]);
+}
