@@ -9,6 +9,8 @@ use crate::{Error, Result};
 pub const MOST_SEGMENTS: usize = 128;
 
 /// The segments of a word.
+///
+/// cbindgen:ignore
 pub type Word = heapless::Vec<u16, MOST_SEGMENTS>;
 
 impl Rules<'_> {
