@@ -1,1 +1,113 @@
-//! The command: tagger.
+//! `rankle tagger`, and the batch trainers in `rankle learn`.
+
+use crate::Desk;
+use serde_json::{Value, json};
+
+const TRAIN: &str =
+    "D\tthe\nN\tdog\nV\truns\n\nD\ta\nN\tcat\nV\tnaps\n\nD\tthe\nN\tcat\n\nN\tdogs\nV\trun\n";
+
+fn desk() -> Desk {
+    let desk = Desk::open();
+    desk.write("train.txt", TRAIN);
+    desk
+}
+
+fn numbers(list: &Value) -> Vec<f64> {
+    list.as_array().unwrap().iter().map(|number| number.as_f64().unwrap()).collect()
+}
+
+#[test]
+fn every_learner_trains_a_tagger() {
+    let desk = desk();
+    for learner in "lbfgs,cutting-plane,smo,extragradient,boosting,perceptron,pa,pa1,pa2,mira --k 2,sga,subgradient,eg,eg --batch".split(',') {
+        let trained = desk.json(&format!("tagger train train.txt --test train.txt --learner {learner}"));
+        assert_eq!(trained["token_accuracy"], 1.0, "{learner}");
+        assert_eq!(trained["stopped_short"], Value::Null, "{learner}");
+    }
+}
+
+#[test]
+fn a_pack_tags_with_marginals_and_the_n_best() {
+    let desk = desk();
+    desk.text("tagger train train.txt -o model.pack");
+    desk.write("new.txt", "\ta\n\tunseen\n\tnaps\n");
+    assert_eq!(desk.text("tagger tag -m model.pack new.txt"), "D\nN\nV\n\n");
+
+    let answer = desk.json("tagger tag -m model.pack new.txt --marginals --n-best 99");
+    let (sequence, labels) = (&answer["sequences"][0], answer["labels"].as_array().unwrap());
+    let best = sequence["n_best"].as_array().unwrap();
+    assert_eq!((best.len(), &best[0]["labels"]), (27, &json!(["D", "N", "V"])));
+    for (label, share) in labels.iter().zip(numbers(&sequence["marginals"][1])) {
+        let using = best.iter().filter(|best| &best["labels"][1] == label);
+        let summed: f64 = using.map(|best| best["probability"].as_f64().unwrap()).sum();
+        assert!((summed - share).abs() < 1e-5);
+    }
+
+    desk.write("test.txt", "D\tthe\nNew\tdog\n\nD\ta\nN\tcat\n");
+    let scored = desk.json("tagger tag -m model.pack test.txt --quiet");
+    assert_eq!(
+        (&scored["token_accuracy"], &scored["sequence_accuracy"]),
+        (&json!(0.75), &json!(0.5))
+    );
+}
+
+#[test]
+fn costs_are_matched_by_name() {
+    let desk = desk();
+    let objective = |table: &str| {
+        desk.write("costs.csv", table);
+        desk.json("tagger train train.txt --cost costs.csv")["objective"].clone()
+    };
+    let plain = objective("gold,D,N,V\nD,0,2,1\nN,1,0,0.5\nV,3,1,0\n");
+    assert_eq!(objective("My costs\r\n;V;D;N\r\nN;0,5;1;\r\nV;;3;1\r\nD;1;;2\r\n"), plain);
+    assert_eq!(objective("D\tN\tV\nD\t0\t2\t1\nN\t1\t0\t0.5\nV\t3\t1\t0\n"), plain);
+    assert_ne!(objective("gold,D,N,V\nD,0,1,3\nN,2,0,1\nV,1,0.5,0\n"), plain);
+    desk.write("costs.csv", "gold,D,N\nD,0,1\nN,1,0\n");
+    desk.refuses("tagger train train.txt --cost costs.csv", 1, &["costs.csv", "`V`"]);
+    desk.write("costs.csv", "gold,D,N\nD,1,1\nN,1,0\n");
+    desk.refuses("tagger train train.txt --cost costs.csv", 1, &["line 2, column 2", "make it 0"]);
+}
+
+#[test]
+fn bad_files_and_ignored_options_are_refused() {
+    let desk = desk();
+    desk.write("bad.txt", "D\tthe\nN\tsize:big\n");
+    desk.refuses("tagger train train.txt --test bad.txt", 1, &["bad.txt, line 2, column 2"]);
+    desk.refuses("tagger tag -m train.txt train.txt", 1, &["not a tagger's pack"]);
+    desk.refuses("tagger train train.txt -o train.txt", 2, &["overwrite"]);
+    desk.refuses("tagger train train.txt --learner smo --loss log", 2, &["lbfgs or eg"]);
+    for options in [
+        "--k 2",
+        "--batch",
+        "--learner perceptron --c 2",
+        "--loss log --cost x",
+        "--learner pa --tolerance 0.1",
+    ] {
+        desk.refuses(&format!("tagger train train.txt {options}"), 2, &["would ignore"]);
+    }
+    let short = desk.run("tagger train train.txt --epochs 1 -o model.pack");
+    assert!(short.status == 0 && short.err.contains("stopped short"), "{short:?}");
+}
+
+#[test]
+fn the_batch_trainers_learn_harmonic_grammars() {
+    let desk = desk();
+    let learn = |options: &str| desk.json(&format!("learn finnish.tsv --learner {options}"));
+    for trainers in [
+        &["cutting-plane", "smo", "extragradient", "eg --batch"][..],
+        &["lbfgs --loss exp", "boosting"],
+    ] {
+        let fits: Vec<Value> = trainers.iter().map(|trainer| learn(trainer)).collect();
+        let least = fits[0]["objective"].as_f64().unwrap();
+        for (fit, trainer) in fits.iter().zip(trainers) {
+            let [objective, gap] = ["objective", "gap"].map(|field| fit[field].as_f64().unwrap());
+            assert!(
+                objective - gap <= least && gap <= 0.01 * least,
+                "{trainer}: {objective} {gap} {least}"
+            );
+            assert!(numbers(&fit["values"]).iter().all(|&weight| weight >= 0.0));
+        }
+    }
+    assert!(numbers(&learn("smo --allow-negative")["values"]).iter().any(|&weight| weight < 0.0));
+    desk.refuses("learn finnish.tsv --learner smo --data 10", 2, &["would ignore --data"]);
+}

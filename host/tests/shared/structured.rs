@@ -1,1 +1,57 @@
-//! Checks of structured.
+//! Every trainer against the proven minima of `structured/optima.json`.
+//!
+//! These are the entries that take seconds. `bench/optima.py` runs them all, through the command.
+
+use crate::shared;
+use rankle::learn::Choice;
+use rankle::structure::Loss;
+use rankle_host::batch::{CostTable, Stopping, Trainer};
+use rankle_host::tagger::{Corpus, Recipe, train};
+
+/// Trains on each entry for one of `losses` whose file is one of `files`.
+fn reaches(learner: &str, trainer: Option<Trainer>, losses: &[Loss], files: &[&str], within: f64) {
+    let optima = std::fs::read(shared("structured/optima.json")).unwrap();
+    let mut tried = 0;
+    for entry in serde_json::from_slice::<Vec<serde_json::Value>>(&optima).unwrap() {
+        let (file, loss) =
+            (entry["data"].as_str().unwrap(), entry["loss"].as_str().and_then(Loss::named));
+        if !losses.contains(&loss.unwrap()) || !files.iter().any(|name| file.contains(name)) {
+            continue;
+        }
+        let corpus = Corpus::read(&shared("structured").join(file)).unwrap();
+        let table = entry["cost"].as_str().filter(|&cost| cost != "hamming");
+        let table = table.map(|path| CostTable::read(&shared("structured").join(path)).unwrap());
+        let costs = table.map(|table| table.matrix(&corpus.labels()).unwrap());
+        let (c, costs, stopping) = (entry["C"].as_f64(), costs.as_deref(), Stopping::default());
+        let recipe = Recipe { learner, trainer, loss, c, costs, stopping, settings: &[], seed: 1 };
+        let trained = train(&corpus, &recipe, &|_, _| {}).unwrap();
+
+        // The minimum lies between these two, which are rounded to eight decimals.
+        let low = entry["J"].as_f64().unwrap() - 1e-8;
+        let high = low + entry["gap"].as_f64().unwrap() + 2e-8;
+        let (objective, gap) = (trained.objective.unwrap(), trained.gap);
+        let case = format!("{learner} reached {objective} with a gap of {gap:?} on {entry}");
+        assert_eq!(corpus.weights() as u64, entry["weights"]);
+        assert!(low <= objective && objective <= low * (1.0 + within), "{case}");
+        assert!(gap.is_none_or(|gap| objective - gap <= high), "{case}");
+        assert_eq!(trained.stopped_short, None, "{case}");
+        tried += 1;
+    }
+    assert!(tried > 0);
+}
+
+#[test]
+fn each_batch_trainer_reaches_the_optima() {
+    for &(name, trainer) in Trainer::NAMES {
+        let within = if matches!(name, "lbfgs" | "cutting-plane" | "smo") { 1e-4 } else { 1e-2 };
+        reaches(name, Some(trainer), trainer.losses(), &["iris", "digits", "stress100"], within);
+    }
+    reaches("lbfgs", Some(Trainer::Lbfgs), &[Loss::Log], &["stress2k"], 1e-4);
+}
+
+#[test]
+fn the_online_learners_reach_the_optima() {
+    let files = ["iris", "stress100"];
+    reaches("eg", None, &[Loss::Margin, Loss::Log], &files, 1e-2);
+    reaches("subgradient", None, &[Loss::Margin, Loss::Slack, Loss::Log], &files, 1e-2);
+}
