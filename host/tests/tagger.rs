@@ -3,7 +3,7 @@
 use rankle::learn::linear::PassiveAggressive;
 use rankle::learn::{Choice, Evidence, Sign};
 use rankle::store::{Names, Pack};
-use rankle::structure::chain::{Adapted, Tagger};
+use rankle::structure::chain::{Adapted, Sentence, Tagger};
 use rankle::structure::{Cost, Loss};
 use rankle::{Learner, Random, Start, Tableau};
 use rankle_host::batch::{Case, Problem, Stopping, Trainer};
@@ -41,9 +41,14 @@ fn packed(text: impl AsRef<[u8]>) -> Vec<u8> {
 fn names_escapes_and_values_are_read_as_crfsuite_defines_them() {
     let pack = packed("A\tw=\\:\tback\\\\\tstray\\x\t\t# a b:\nB:9\tw=\\::2e-1\n");
     let tagger = Tagger::open(&Pack::open(&pack).unwrap()).unwrap();
-    let mut names: Vec<_> = (0..5).filter_map(|index| tagger.attributes().get(index)).collect();
-    names.sort_unstable();
-    assert_eq!(names, ["# a b", "back\\", "stray\\x", "w=:"]);
+    let is_known = |name: &str| {
+        let mut shares = [0.0; 2];
+        let sentence = Sentence { starts: &[0, 1], names: &[name].as_slice(), values: &[] };
+        tagger.marginals(&sentence, &mut shares, &mut [0; 200]).unwrap();
+        shares != [0.5; 2]
+    };
+    assert!(["# a b", "back\\", "stray\\x", "w=:"].into_iter().all(is_known));
+    assert!(!["", "# a b:", "back\\\\", "strayx", "w=", "w=;"].into_iter().any(is_known));
     assert_eq!(tagger.labels().find(b"B"), Some(1));
 
     let objective = |text: &str| {
@@ -78,6 +83,8 @@ fn faults_are_refused_with_their_place() {
         ("A\tx\n\ty\n", "token 2 of this sequence has no label"),
         ("A x y\nB z\n", "no line has a tab"),
         (" \n\n", "empty"),
+        ("\"A\"\t\"x\"\n", "in quotes"),
+        (&format!("\nMy words\n{}", simulated(20, 0)), "line 2: `My words` has no attributes"),
         (&labels, "more than 1000 labels"),
         (&weights, "past the limit of 30000000 weights"),
     ] {

@@ -101,8 +101,9 @@ impl<'a> Record<'a> {
         };
         let stopped_short = (!self.tolerates(objective, gap)).then(|| {
             format!(
-                "the trainer stopped short of the optimum, since {cause}: the objective \
-                 {objective:.4} may be up to {gap:.4} too high; {mend}"
+                "the trainer stopped short of the optimum, since {cause}: the objective is \
+                 {objective:.4}, and its minimum may be as low as {:.4}; {mend}",
+                (objective - gap).max(0.0)
             )
         });
         Ok(Fit {

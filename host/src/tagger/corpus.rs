@@ -5,6 +5,7 @@ use crate::pack::{of_sections, written};
 use crate::{Error, Result, files};
 use rankle::number::Real;
 use rankle::store::Strings;
+use rankle::store::bytes::Writer;
 use rankle::structure::chain::{Chain, Tagger, Tokens, Trellis};
 use std::path::Path;
 
@@ -53,6 +54,7 @@ impl Corpus {
         if !corpus.spans.iter().any(|span| span.weight > 0.0) {
             return Err(Error::input("there is no sequence to learn from", "give some a weight"));
         }
+        corpus.refuse_titles(&labels)?;
         corpus.golds = vec![0; 2 * labels.len() - corpus.spans.len()];
         for span in &corpus.spans {
             let trellis = Trellis { length: span.length as usize, labels: corpus.labels.len() };
@@ -96,6 +98,27 @@ impl Corpus {
             return Err(Error::input(cause, "leave out the rarest attributes"));
         }
         Ok(())
+    }
+
+    /// A title or a note would pass for a token without attributes, whose label no other has.
+    fn refuse_titles(&self, labels: &[u32]) -> Result<()> {
+        // In a few lines, any label may be rare.
+        const FEW: usize = 20;
+        let mut counts = vec![0; self.labels.len()];
+        labels.iter().for_each(|&label| counts[label as usize] += 1);
+        let is_lone = |&token: &usize| {
+            counts[labels[token] as usize] == 1 && self.starts[token] == self.starts[token + 1]
+        };
+        let Some(token) = (0..labels.len()).find(is_lone).filter(|_| labels.len() > FEW) else {
+            return Ok(());
+        };
+        let span =
+            self.spans[self.spans.partition_point(|span| span.first_token as usize <= token) - 1];
+        let label = files::quoted(&self.labels[labels[token] as usize]);
+        let cause = format!("{label} has no attributes and is a label nowhere else");
+        let error =
+            Error::input(cause, "delete it if it is a title or a note, or give it an attribute");
+        Err(error.on_line(span.line as usize + token - span.first_token as usize))
     }
 
     /// The names of the labels.
@@ -165,22 +188,27 @@ impl Corpus {
         rankle::error::ensure(weights.len() == self.weights(), rankle::Error::BadShape)?;
         rankle::error::ensure_finite(weights)?;
         let (labels, count) = (self.labels(), self.names.len());
-        let buckets: Vec<usize> =
-            self.names.iter().map(|name| Tagger::bucket(name.as_bytes(), count)).collect();
-        // Common attributes occur early, so a stable sort puts them first in their buckets.
-        let mut order: Vec<usize> = (0..count).collect();
-        order.sort_by_key(|&index| buckets[index]);
-        let names: Vec<&str> = order.iter().map(|&index| &*self.names[index]).collect();
-        let end_of = |bucket| order.partition_point(|&index| buckets[index] <= bucket);
-        let ends: Vec<usize> = (0..count).map(end_of).collect();
+        // Common attributes occur early, and so come first in their buckets.
+        let mut buckets = vec![Vec::new(); count];
+        for (index, name) in self.names.iter().enumerate() {
+            buckets[Tagger::bucket(name.as_bytes(), count)].push(index);
+        }
+        let size = |&index: &usize| 4 + self.names[index].len() + 4 * labels.len();
+        let write = |weights: &[f32], writer: &mut Writer<'_>| {
+            weights.iter().for_each(|weight| writer.word(weight.to_bits()))
+        };
         let section = written(|writer| {
             Strings::write(&labels.as_slice(), writer);
-            Strings::write(&names.as_slice(), writer);
-            writer.count(ends.len());
-            ends.iter().for_each(|&end| writer.count(end));
-            for row in order.iter().copied().chain(count..count + labels.len()) {
-                let row = rankle::words::row(weights, labels.len(), row);
-                row.iter().for_each(|weight| writer.word(weight.to_bits()));
+            write(&weights[count * labels.len()..], writer);
+            writer.count(buckets.len());
+            let mut end = 0;
+            for bucket in &buckets {
+                end += bucket.iter().map(size).sum::<usize>();
+                writer.count(end);
+            }
+            for &index in buckets.iter().flatten() {
+                writer.block(|writer| writer.bytes(self.names[index].as_bytes()));
+                write(rankle::words::row(weights, labels.len(), index), writer);
             }
         });
         of_sections(&[(Tagger::SECTION, section)])

@@ -72,6 +72,11 @@ impl<'t> Sequences<'t> {
                 "put a tab, and no other separator, after the label and between the attributes",
             ));
         }
+        if text.lines().all(|line| line.is_empty() || line.starts_with('"') && line.ends_with('"'))
+        {
+            let cause = "every line is in quotes, which would become part of the names";
+            return Err(Error::input(cause, "save the file without quoting"));
+        }
         Ok(Self { lines: (1..).zip(text.lines()) })
     }
 

@@ -1,7 +1,7 @@
 //! A trained tagger, read in place from a pack. `docs/tagger.md` gives its bytes.
 
 use super::Trellis;
-use super::trellis::rows_mut;
+use super::trellis::{rows_mut, unrolled};
 use crate::error::{ensure, ensure_finite};
 use crate::number::Real;
 use crate::store::bytes::{Reader, word_at};
@@ -38,11 +38,12 @@ impl Sentence<'_> {
 #[derive(Clone, Copy, Debug)]
 pub struct Tagger<'a> {
     labels: Strings<'a>,
-    /// In the order of their buckets.
-    attributes: Strings<'a>,
-    /// Where in `attributes` each bucket ends.
+    /// The weights of the label pairs.
+    pairs: &'a [[u8; 4]],
+    /// Where in `entries` each bucket ends.
     buckets: &'a [[u8; 4]],
-    weights: &'a [[u8; 4]],
+    /// Each attribute's name with its weights beside it, so that one fetch from memory brings both.
+    entries: &'a [u8],
 }
 
 impl<'a> Tagger<'a> {
@@ -53,16 +54,25 @@ impl<'a> Tagger<'a> {
     pub fn open(pack: &Pack<'a>) -> Result<Self> {
         let mut reader = Reader(pack.section(Self::SECTION)?);
         let labels = Strings::read(&mut reader)?.checked()?;
-        let attributes = Strings::read(&mut reader)?.checked()?;
+        let pairs = reader.words(labels.count().saturating_mul(labels.count()))?;
         let buckets = reader.count().and_then(|count| reader.words(count))?;
-        let rows = attributes.count().saturating_add(labels.count());
-        let weights = reader.words(rows.saturating_mul(labels.count()))?;
+        let entries = reader.0;
+        let finite = |weights: &[[u8; 4]]| {
+            weights.iter().all(|&weight| f32::from_le_bytes(weight).is_finite())
+        };
+        ensure(labels.count() > 0 && finite(pairs), Error::Corrupt)?;
+        let mut start = 0;
+        for &end in buckets {
+            let end = u32::from_le_bytes(end);
+            let mut bucket = Reader(reader.bytes(end.wrapping_sub(start) as usize)?);
+            while !bucket.0.is_empty() {
+                bucket.block()?;
+                ensure(finite(bucket.words(labels.count())?), Error::Corrupt)?;
+            }
+            start = end;
+        }
         reader.end()?;
-        let ordered = buckets.is_sorted_by_key(|&end| u32::from_le_bytes(end));
-        let whole = word_at(buckets, buckets.len().wrapping_sub(1)) as usize == attributes.count();
-        let finite = weights.iter().all(|&weight| f32::from_le_bytes(weight).is_finite());
-        ensure(labels.count() > 0 && ordered && whole && finite, Error::Corrupt)?;
-        Ok(Self { labels, attributes, buckets, weights })
+        Ok(Self { labels, pairs, buckets, entries })
     }
 
     /// The names of the labels.
@@ -70,36 +80,34 @@ impl<'a> Tagger<'a> {
         self.labels
     }
 
-    /// The names of the attributes.
-    pub const fn attributes(&self) -> Strings<'a> {
-        self.attributes
-    }
-
-    /// Which of this many buckets a name falls in. It takes four bytes to a multiplication.
-    #[inline]
+    /// Which of this many buckets a name falls in.
+    #[inline(always)]
     pub fn bucket(name: &[u8], buckets: usize) -> usize {
-        let mix = |hash: u32, word: [u8; 4]| {
-            let product = u64::from(hash ^ u32::from_le_bytes(word)) * 0x9e37_79b1;
+        let hash = pieces(name).fold(name.len() as u32, |hash, piece| {
+            let product = u64::from(hash ^ piece) * 0x9e37_79b1;
             product as u32 ^ (product >> 32) as u32
-        };
-        let last = match *name {
-            [.., a, b, c, d] => [a, b, c, d],
-            [a, b, c] => [a, b, c, 0],
-            [a, b] => [a, b, 0, 0],
-            [a] => [a, 0, 0, 0],
-            [] => [0; 4],
-        };
-        let hash = name.as_chunks().0.iter().fold(name.len() as u32, |hash, &word| mix(hash, word));
-        ((u64::from(mix(hash, last)) * u64::from(buckets as u32)) >> 32) as usize
+        });
+        ((u64::from(hash) * u64::from(buckets as u32)) >> 32) as usize
     }
 
-    /// The weights of the attribute that has this name, or none.
-    #[inline]
-    fn weights_of(&self, name: &[u8]) -> &'a [[u8; 4]] {
+    /// The weights of the attribute that has this name, one for each of the `labels`.
+    #[inline(always)]
+    fn weights_of(&self, name: &[u8], labels: usize) -> Option<&'a [[u8; 4]]> {
         let bucket = Self::bucket(name, self.buckets.len());
-        let [start, end] = [bucket.wrapping_sub(1), bucket].map(|at| word_at(self.buckets, at));
-        let found = (start..end).find(|&index| self.attributes.name(index as usize) == name);
-        found.map_or(&[], |index| row(self.weights, self.labels.count(), index as usize))
+        let (start, end) =
+            (word_at(self.buckets, bucket.wrapping_sub(1)), word_at(self.buckets, bucket));
+        let mut rest = self.entries.get(start as usize..end as usize)?;
+        loop {
+            let (len, entry) = rest.split_first_chunk()?;
+            let (stored, entry) = entry.split_at_checked(u32::from_le_bytes(*len) as usize)?;
+            let weights;
+            (weights, rest) = entry.split_at_checked(labels.saturating_mul(4))?;
+            let differences =
+                || pieces(stored).zip(pieces(name)).fold(0, |any, (a, b)| any | (a ^ b));
+            if stored.len() == name.len() && differences() == 0 {
+                return Some(weights.as_chunks().0);
+            }
+        }
     }
 
     /// The trellis of a sentence of this length.
@@ -122,15 +130,25 @@ impl<'a> Tagger<'a> {
         };
         scores.fill(0.0);
         let (states, pairs) = trellis.split_mut(scores)?;
-        let first_pair = self.weights.len().saturating_sub(pairs.len());
-        add(pairs, self.weights.get(first_pair..).unwrap_or_default(), 1.0);
+        add(pairs, self.pairs, 1.0);
         let ranges = sentence.starts.iter().zip(sentence.starts.get(1..).unwrap_or_default());
-        for (scores, (&start, &end)) in rows_mut(states, trellis.labels).zip(ranges) {
-            for index in start as usize..end as usize {
-                let value = sentence.values.get(index).copied().unwrap_or(1.0);
-                add(scores, self.weights_of(sentence.names.name(index)), value);
-            }
-        }
+        unrolled(
+            trellis.labels,
+            #[inline(always)]
+            |labels| {
+                for (scores, (&start, &end)) in rows_mut(states, labels).zip(ranges) {
+                    for index in start as usize..end as usize {
+                        if let Some(weights) = self.weights_of(sentence.names.name(index), labels) {
+                            add(
+                                scores,
+                                weights,
+                                sentence.values.get(index).copied().unwrap_or(1.0),
+                            );
+                        }
+                    }
+                }
+            },
+        );
         ensure_finite(scores)?;
         Ok((trellis, scores))
     }
@@ -201,4 +219,18 @@ impl<'a> Tagger<'a> {
         }
         Ok(found)
     }
+}
+
+/// Words that cover a name, overlapping at its end. There are at least four, so that names of the
+/// usual lengths all take the same branches.
+#[inline(always)]
+fn pieces(name: &[u8]) -> impl Iterator<Item = u32> {
+    let last = name.len().saturating_sub(4);
+    (0..name.len().div_ceil(4).max(4)).map(
+        #[inline(always)]
+        move |piece| match name.get(last.min(4 * piece)..).and_then(<[u8]>::first_chunk) {
+            Some(&word) => u32::from_le_bytes(word),
+            None => name.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)),
+        },
+    )
 }
