@@ -49,8 +49,14 @@ pub fn by_grammar(
     let prepared = prepare(dataset, grammar.theory(), &mut memory)?;
     let draws = samples.unwrap_or((MOST_DRAWS / prepared.len().max(1)).clamp(1000, SAMPLES) as u32);
     let shape = dataset.shape();
-    let (random, scratch) =
-        (&mut Random::new(seed), &mut vec![0; Grammar::scratch_words(shape) + Prepared::counting_words(shape.weights, shape.parts)]);
+    let (random, scratch) = (
+        &mut Random::new(seed),
+        &mut vec![
+            0;
+            Grammar::scratch_words(shape)
+                + Prepared::counting_words(shape.weights, shape.parts)
+        ],
+    );
     let mut prediction = Prediction::default();
     for (done, tableau) in (1..).zip(&prepared) {
         let exact = if samples.is_none() { exactly(tableau, grammar, scratch)? } else { None };

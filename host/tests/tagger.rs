@@ -42,8 +42,8 @@ fn names_escapes_and_values_are_read_as_crfsuite_defines_them() {
     let pack = packed("A\tw=\\:\tback\\\\\tstray\\x\t\t# a b:\nB:9\tw=\\::2e-1\n");
     let tagger = Tagger::open(&Pack::open(&pack).unwrap()).unwrap();
     let is_known = |name: &str| {
-        let mut shares = [0.0; 2];
-        let sentence = Sentence { starts: &[0, 1], names: &[name].as_slice(), values: &[] };
+        let (mut shares, names) = ([0.0; 2], [name]);
+        let sentence = Sentence { starts: &[0, 1], names: &names.as_slice(), values: &[] };
         tagger.marginals(&sentence, &mut shares, &mut [0; 200]).unwrap();
         shares != [0.5; 2]
     };
