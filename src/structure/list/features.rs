@@ -72,7 +72,7 @@ impl<'a> SparseRows<'a> {
     /// must be below `dimension`.
     pub fn new(dimension: usize, features: &'a [Feature], ends: &'a [u32]) -> Result<Self> {
         let covered = ends.last().is_some_and(|&end| end as usize == features.len());
-        ensure(covered && ends.is_sorted(), Error::BadShape)?;
+        ensure(covered && ends.iter().is_sorted(), Error::BadShape)?;
         ensure(u32::try_from(ends.len()).is_ok(), Error::TooLarge)?;
         features.iter().try_for_each(|feature| {
             ensure((feature.index as usize) < dimension, Error::BadIndex)?;
