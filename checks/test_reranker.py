@@ -11,8 +11,16 @@ RERANKER = ROOT / "examples/reranker"
 
 def make(target: str, learner: str = "") -> dict[str, list[int]]:
     """Give each line's counts: for a speaker, the lists, the recogniser's errors and the reranker's."""
-    command = ["make", "-s", target, f"LISTS={SHARED / 'speech/tidigits.tsv'}", f"LEARNER={learner}"]
-    text = subprocess.run(command, cwd=RERANKER, stdout=subprocess.PIPE, text=True, check=True).stdout
+    command = [
+        "make",
+        "-s",
+        target,
+        f"LISTS={SHARED / 'speech/tidigits.tsv'}",
+        f"LEARNER={learner}",
+    ]
+    text = subprocess.run(
+        command, cwd=RERANKER, stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
     print(learner, text, sep="\n")
     rows = [line.split() for line in text.splitlines()[1:]]
     return {name: [int(count) for count in counts[:3]] for name, *counts in rows}
@@ -30,15 +38,28 @@ def test_it_cuts_the_error_to_six_percent() -> None:
 
 
 @pytest.mark.parametrize(
-    ("learner", "errors"), [("perceptron plasticity=0.3", 175), ("pa1 c=10", 168), ("sga plasticity=0.3", 161)]
+    ("learner", "errors"),
+    [
+        ("perceptron plasticity=0.3", 175),
+        ("pa1 c=10", 168),
+        ("sga plasticity=0.3", 161),
+    ],
 )
-def test_it_matches_the_prototype_that_came_with_the_lists(learner: str, errors: int) -> None:
+def test_it_matches_the_prototype_that_came_with_the_lists(
+    learner: str, errors: int
+) -> None:
     assert make("run", learner)["all"][2] == errors
 
 
 @pytest.mark.parametrize(
     "learner",
-    ["pa", "pa2 c=10", "mira c=10", "subgradient examples=500 average=0", "eg loss=log examples=500 capacity=2500"],
+    [
+        "pa",
+        "pa2 c=10",
+        "mira c=10",
+        "subgradient examples=500 average=0",
+        "eg loss=log examples=500 capacity=2500",
+    ],
 )
 def test_each_other_learner_helps_every_speaker(learner: str) -> None:
     assert helps_everyone(make("run", learner))
@@ -53,6 +74,18 @@ def test_the_cortex_m4f_does_the_same_in_two_kilobytes() -> None:
 def test_a_structure_given_through_callbacks(tmp_path: Path) -> None:
     library = "build/host/librankle_ffi.a"
     subprocess.run(["make", "-s", library], cwd=RERANKER, check=True)
-    flags = ["-std=c99", "-Wall", "-Werror", "-fsanitize=address,undefined", "-Iinclude", "-o", str(tmp_path / "run")]
-    subprocess.run(["cc", *flags, "checks/callbacks.c", RERANKER / library, "-lm"], cwd=ROOT, check=True)
+    flags = [
+        "-std=c99",
+        "-Wall",
+        "-Werror",
+        "-fsanitize=address,undefined",
+        "-Iinclude",
+        "-o",
+        str(tmp_path / "run"),
+    ]
+    subprocess.run(
+        ["cc", *flags, "checks/callbacks.c", RERANKER / library, "-lm"],
+        cwd=ROOT,
+        check=True,
+    )
     subprocess.run([tmp_path / "run"], check=True)
