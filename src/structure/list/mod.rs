@@ -81,9 +81,7 @@ impl<R: Real, L: CandidateList> Structure<R> for L {
         Ok(())
     }
 
-    // On a microcontroller its lanes would lie on the stack of every caller that it is inlined in.
-    #[cfg_attr(target_os = "none", inline(never))]
-    #[cfg_attr(not(target_os = "none"), inline)]
+    #[inline]
     fn best(&self, scores: &[R], output: &mut [u32], _: &mut [u32]) -> Result<usize> {
         put(choice::best(scores, None)?, output)
     }
