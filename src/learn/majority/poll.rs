@@ -80,7 +80,8 @@ pub(super) fn ranking<'v>(
 pub(super) struct Lesson<'a> {
     pub contrast: Contrast<'a>,
     pub pairs: &'a mut [u32],
-    pub weights: heapless::Vec<f32, MOST_RIVALS>,
+    pub weights: [f32; MOST_RIVALS],
+    pub count: usize,
 }
 
 impl Lesson<'_> {
@@ -88,11 +89,12 @@ impl Lesson<'_> {
     fn add(&mut self, weight: f32) {
         let (width, excess) = (Pairs::width(self.contrast.right.len()), self.contrast.excess());
         let open = excess.clone().any(|more| more > 0.0) && excess.clone().any(|more| more < 0.0);
-        let count = self.weights.len();
+        let count = self.count;
         Pairs::write(excess, words::row_mut(self.pairs, width, count));
         let pair = |index: usize| words::row(self.pairs, width, index);
         if open && weight > 0.0 && (0..count).all(|index| pair(index) != pair(count)) {
-            let _ = self.weights.push(weight);
+            words::row_mut(&mut self.weights, 1, count).fill(weight);
+            self.count += 1;
         }
     }
 }
@@ -132,7 +134,7 @@ impl SampledMajority {
         };
 
         let mut outcome = None;
-        while let Some(voter) = poll.leader(|_| true).filter(|_| !lesson.weights.is_full()) {
+        while let Some(voter) = poll.leader(|_| true).filter(|_| lesson.count < MOST_RIVALS) {
             let (output, contrast) = (poll.winner(voter), &mut lesson.contrast);
             example.marks(output, contrast.wrong);
             let right = weight(output) <= 0.0 || contrast.excess().all(|more| more == 0.0);
@@ -140,7 +142,7 @@ impl SampledMajority {
             lesson.add(weight(output));
             *poll.votes.get_mut(voter).ok_or(Error::BadIndex)? = 0;
         }
-        if let (true, Some(tableau)) = (lesson.weights.is_empty(), example.tableau()) {
+        if let (0, Some(tableau)) = (lesson.count, example.tableau()) {
             let evaluation = ranking(poll.panels, anyone, poll.ranking);
             let threatens = |&rival: &u32| {
                 let mut marks = tableau.row(rival as usize).iter().zip(&*lesson.contrast.right);

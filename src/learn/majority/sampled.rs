@@ -216,7 +216,8 @@ impl Method for SampledMajority {
         let mut lesson = Lesson {
             contrast: Contrast::carve(constraints, &mut scratch)?,
             pairs: scratch.carve(width.saturating_mul(MOST_RIVALS))?,
-            weights: heapless::Vec::new(),
+            weights: [0.0; MOST_RIVALS],
+            count: 0,
         };
         let evidence = &observation.evidence;
         let outcome = self.hear(fields.panels, example, evidence, random, &mut lesson, scratch)?;
@@ -224,7 +225,7 @@ impl Method for SampledMajority {
         if self.decay > 0.0 {
             fields.memory.fade(self.decay);
         }
-        for (index, &weight) in lesson.weights.iter().enumerate() {
+        for (index, &weight) in lesson.weights.iter().enumerate().take(lesson.count) {
             let pair = words::row(lesson.pairs, width, index);
             if !fields.memory.add(pair, weight) {
                 let loads = bytemuck::try_cast_slice_mut(fields.table).unwrap_or_default();
@@ -236,7 +237,7 @@ impl Method for SampledMajority {
         let pair = Pairs::new(constraints, lesson.pairs).get(0);
         let leaders = [pair.for_winner, pair.for_loser].map(|side| leader(side, fields.values).0);
         fields.stir(self.beta, self.moves as usize, random, |turn, random| {
-            let aimed = turn % 2 == 0 && !lesson.weights.is_empty();
+            let aimed = turn % 2 == 0 && lesson.count > 0;
             if aimed { leaders[turn / 2 % 2] } else { random.below(constraints) }
         });
         Ok(outcome)
