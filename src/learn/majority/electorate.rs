@@ -10,23 +10,26 @@ use super::subsets::{self, MOST, Set, Threat, members};
 use crate::grammar::ranking::TOP;
 use crate::number::Real;
 use crate::words;
+use core::hint::select_unpredictable;
+use core::ops::Range;
 
 /// The regret of a step that no remaining ranking takes.
 pub(super) const RULED_OUT: u32 = u32::MAX;
 
 /// The powers of β.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub(super) struct Powers {
     table: [f32; 128],
     log: f32,
 }
 
 impl Powers {
-    pub fn new(beta: f32) -> Self {
-        let mut powers = Self { table: [0.0; 128], log: Real::ln(beta) };
-        for (power, regret) in powers.table.iter_mut().zip(0u8..) {
-            *power = Real::exp(f32::from(regret) * powers.log);
+    pub fn set(&mut self, beta: f32) {
+        self.log = Real::ln(beta);
+        for (power, regret) in self.table.iter_mut().zip(0u8..) {
+            *power = Real::exp(f32::from(regret) * self.log);
         }
-        powers
     }
 
     #[inline(always)]
@@ -40,19 +43,24 @@ impl Powers {
     }
 }
 
-/// Where the step from `set` by `constraint` lies in a table for this many constraints.
+/// Where the steps from `set` lie in the table: after those of all sets that are smaller numbers,
+/// and in the order of their constraints.
 #[inline(always)]
-pub(super) fn step(constraints: usize, set: Set, constraint: u32) -> usize {
-    let lower = (1u32 << (constraint % 32)) - 1;
-    let others = set & lower | set >> 1 & !lower;
-    (constraint as usize).wrapping_mul(column(constraints)).wrapping_add(others as usize)
+pub(super) fn row(constraints: usize, set: Set) -> Range<usize> {
+    let set = set & subsets::all(constraints);
+    // Each member stands for a run of smaller sets: all those that have the members above it, lack
+    // it, and have half of the constraints below it on average.
+    let (mut first, mut higher) = (0, set.count_ones());
+    for member in members(set) {
+        higher -= 1;
+        first += ((2 * (constraints.min(MOST) as u32 - higher) - member) << member) / 2;
+    }
+    first as usize..(first + (subsets::all(constraints) ^ set).count_ones()) as usize
 }
 
-/// The words in the steps of one constraint. A pass reads all columns at once, and long ones are
-/// padded lest they compete for the same lines of the processor's cache.
-#[inline(always)]
-pub(super) const fn column(constraints: usize) -> usize {
-    sets(constraints) / 2 + if constraints > 12 { 80 } else { 0 }
+/// How many steps there are, saturating.
+pub(super) const fn steps(constraints: usize) -> usize {
+    (sets(constraints) / 2).saturating_mul(constraints)
 }
 
 /// How many sets of constraints there are, saturating.
@@ -74,33 +82,39 @@ fn put<T>(table: &mut [T], set: Set, value: T) {
 }
 
 /// The table, to read (`&[_]`) or to change (`&mut [_]`).
-pub(super) struct Electorate<R, W> {
+pub(super) struct Electorate<'a, R, W> {
     pub constraints: usize,
     pub regrets: R,
     pub weights: W,
-    pub powers: Powers,
+    pub powers: &'a Powers,
 }
 
-impl<R: AsRef<[u32]>, W: AsRef<[f32]>> Electorate<R, W> {
+impl<R: AsRef<[u32]>, W: AsRef<[f32]>> Electorate<'_, R, W> {
     #[inline(always)]
     fn outside(&self, set: Set) -> Set {
         subsets::all(self.constraints) & !set
     }
 
+    /// The steps from `set`: the constraint that comes next, and its regret.
     #[inline(always)]
-    fn regret(&self, set: Set, constraint: u32) -> u32 {
-        let step = step(self.constraints, set, constraint);
-        self.regrets.as_ref().get(step).copied().unwrap_or(RULED_OUT)
+    fn steps(&self, set: Set) -> impl Iterator<Item = (u32, u32)> {
+        let regrets = self.regrets.as_ref().get(row(self.constraints, set)).unwrap_or_default();
+        members(self.outside(set)).zip(regrets.iter().copied())
     }
 
-    /// The sum over `steps` from `set` of β^regret times what `onward` gives for the next set.
+    /// The weight of the paths from `set` that begin with this step.
     #[inline(always)]
-    fn sum(&self, set: Set, steps: Set, onward: &[f32]) -> f32 {
-        let mut sum = 0.0;
-        for next in members(steps) {
-            sum += self.powers.of(self.regret(set, next)) * at(onward, set | 1 << next);
+    fn through(&self, set: Set, (next, regret): (u32, u32)) -> f32 {
+        self.powers.of(regret) * at(self.weights.as_ref(), set | 1 << next)
+    }
+
+    #[inline(always)]
+    fn weigh(&self, set: Set) -> f32 {
+        let mut weight = 0.0;
+        for step in self.steps(set) {
+            weight += self.through(set, step);
         }
-        sum
+        weight
     }
 
     /// The share of the weight whose rankings let none of `rivals` win. `spare` has a place for
@@ -111,9 +125,12 @@ impl<R: AsRef<[u32]>, W: AsRef<[f32]>> Electorate<R, W> {
             rivals,
             #[inline(always)]
             |set, Threat { ties, beats }| {
-                let steps = self.outside(set) & !beats;
-                let sum =
-                    self.sum(set, steps & ties, spare) + self.sum(set, steps & !ties, weights);
+                let mut sum = 0.0;
+                for (next, regret) in self.steps(set) {
+                    let onward = select_unpredictable(ties >> next & 1 == 1, &*spare, weights);
+                    let regret = select_unpredictable(beats >> next & 1 == 1, RULED_OUT, regret);
+                    sum += self.powers.of(regret) * at(onward, set | 1 << next);
+                }
                 put(spare, set, sum);
             },
         );
@@ -121,11 +138,12 @@ impl<R: AsRef<[u32]>, W: AsRef<[f32]>> Electorate<R, W> {
     }
 
     /// Whether any ranking that is not ruled out lets none of `rivals` win, however light it is.
+    #[inline(never)]
     pub fn allows(&self, rivals: &mut [Threat], spare: &mut [u32]) -> bool {
         subsets::undecided(rivals, |set, Threat { ties, beats }| {
-            let open = members(self.outside(set) & !beats).any(|next| {
-                self.regret(set, next) != RULED_OUT
-                    && (ties >> next & 1 == 0 || at(spare, set | 1 << next) != 0)
+            let open = self.steps(set).any(|(next, regret)| {
+                let possible = regret != RULED_OUT && beats >> next & 1 == 0;
+                possible && (ties >> next & 1 == 0 || at(spare, set | 1 << next) != 0)
             });
             put(spare, set, open.into());
         });
@@ -136,11 +154,12 @@ impl<R: AsRef<[u32]>, W: AsRef<[f32]>> Electorate<R, W> {
     /// behind it, and then the one whose constraint starts highest.
     pub fn best(&self, start: &[f32], values: &mut [f32]) {
         let (mut set, mut level) = (0, TOP);
-        let merit = |set: Set, next: u32| {
-            (!self.regret(set, next), at(self.weights.as_ref(), set | 1 << next), at(start, next))
+        let merit = |set: Set, (next, regret): (u32, u32)| {
+            (!regret, at(self.weights.as_ref(), set | 1 << next), at(start, next))
         };
-        while let Some(next) = members(self.outside(set))
-            .reduce(|best, next| if merit(set, next) > merit(set, best) { next } else { best })
+        while let Some((next, _)) = self
+            .steps(set)
+            .reduce(|best, step| if merit(set, step) > merit(set, best) { step } else { best })
         {
             put(values, next, level);
             (set, level) = (set | 1 << next, level - 1.0);
@@ -148,11 +167,12 @@ impl<R: AsRef<[u32]>, W: AsRef<[f32]>> Electorate<R, W> {
     }
 
     /// Writes the share of the weight that ranks each constraint above each other one. `reach`
-    /// has a place for each set, and `sums` for each share.
-    pub fn dominance(&self, shares: &mut [f32], reach: &mut [f32], sums: &mut [u32]) {
+    /// has a place for each set.
+    pub fn dominance(&self, shares: &mut [f32], reach: &mut [f32]) {
         // Whole numbers, because a float would drop the last of a million small terms.
         const WHOLE: f32 = (1u32 << 31) as f32;
         let (constraints, weights) = (self.constraints, self.weights.as_ref());
+        let sums: &mut [u32] = bytemuck::try_cast_slice_mut(shares).unwrap_or_default();
         reach.fill(0.0);
         sums.fill(0);
         put(reach, 0, WHOLE);
@@ -161,25 +181,26 @@ impl<R: AsRef<[u32]>, W: AsRef<[f32]>> Electorate<R, W> {
             if arriving < 0.01 {
                 continue;
             }
-            for next in members(outside) {
-                let share = arriving * (self.sum(set, 1 << next, weights) / at(weights, set));
+            for step @ (next, _) in self.steps(set) {
+                let share = arriving * (self.through(set, step) / at(weights, set));
                 put(reach, set | 1 << next, at(reach, set | 1 << next) + share);
                 let row = words::row_mut(sums, constraints, next as usize);
                 for (sum, lower) in row.iter_mut().zip(0..MOST) {
-                    *sum = sum.wrapping_add((outside >> lower & 1) * (share + 0.5) as u32);
+                    *sum = sum
+                        .wrapping_add(((outside ^ 1 << next) >> lower & 1) * (share + 0.5) as u32);
                 }
             }
         }
-        let sum = |a: usize, b: usize| at(words::row(sums, constraints, a), b as u32) as f32;
-        for a in 0..constraints {
-            for (b, share) in words::row_mut(shares, constraints, a).iter_mut().enumerate() {
-                *share = if a == b { 0.0 } else { sum(a, b) / (sum(a, b) + sum(b, a)).larger(1.0) };
-            }
+        for (a, b) in (0..constraints as u32).flat_map(|a| (0..a).map(move |b| (a, b))) {
+            let cells = [a * constraints as u32 + b, b * constraints as u32 + a];
+            let [above, below] = cells.map(|cell| at(sums, cell) as f32);
+            put(sums, cells[0], (above / (above + below).larger(1.0)).to_bits());
+            put(sums, cells[1], (below / (above + below).larger(1.0)).to_bits());
         }
     }
 }
 
-impl Electorate<&mut [u32], &mut [f32]> {
+impl Electorate<'_, &mut [u32], &mut [f32]> {
     /// Charges `errors` to every step at which one of `rivals` would win. `rises` has a place for
     /// each set.
     pub fn charge(&mut self, rivals: &mut [Threat], errors: u32, rises: &mut [u32]) {
@@ -187,14 +208,13 @@ impl Electorate<&mut [u32], &mut [f32]> {
             rivals,
             #[inline(always)]
             |set, Threat { ties, beats }| {
-                let outside = self.outside(set);
                 let rise = settle(self.regrets, self.constraints, set, |next| {
-                    // Rivals that win at a step do not tie on it, but others may.
+                    // Only a set that is still undecided has risen, and has been visited.
                     let later = at(rises, (set | 1 << next) * (ties >> next & 1));
                     ((beats >> next & 1) * errors).saturating_add(later * (ties >> next & 1))
                 });
                 put(rises, set, rise);
-                let weight = self.sum(set, outside, self.weights);
+                let weight = self.weigh(set);
                 put(self.weights, set, weight);
             },
         );
@@ -218,7 +238,7 @@ impl Electorate<&mut [u32], &mut [f32]> {
         let full = subsets::all(self.constraints);
         put(self.weights, full, 1.0);
         for set in (0..full).rev() {
-            let weight = self.sum(set, full & !set, self.weights);
+            let weight = self.weigh(set);
             put(self.weights, set, weight);
         }
     }
@@ -233,20 +253,14 @@ impl Electorate<&mut [u32], &mut [f32]> {
 /// many errors the best path from `set` has gained.
 #[inline(always)]
 fn settle(regrets: &mut [u32], constraints: usize, set: Set, added: impl Fn(u32) -> u32) -> u32 {
-    let steps = subsets::all(constraints) & !set;
+    let regrets = regrets.get_mut(row(constraints, set)).unwrap_or_default();
     let mut least = RULED_OUT;
-    for next in members(steps) {
-        if let Some(regret) = regrets.get_mut(step(constraints, set, next)) {
-            *regret = regret.saturating_add(added(next));
-            least = least.min(*regret);
-        }
+    for (regret, next) in regrets.iter_mut().zip(members(subsets::all(constraints) & !set)) {
+        *regret = regret.saturating_add(added(next));
+        least = least.min(*regret);
     }
     if least > 0 {
-        for next in members(steps) {
-            if let Some(regret) = regrets.get_mut(step(constraints, set, next)) {
-                *regret -= if *regret == RULED_OUT { 0 } else { least.min(*regret) };
-            }
-        }
+        regrets.iter_mut().for_each(|regret| *regret -= least * u32::from(*regret != RULED_OUT));
     }
     least
 }

@@ -39,10 +39,11 @@ impl Majority {
     pub const MOST_CONSTRAINTS: usize = MOST;
 
     /// Its words: the best ranking, a regret for each set of constraints and each constraint
-    /// outside it, and a weight for each set.
+    /// outside it, the powers of β, and a weight for each set.
     pub const fn layout(&self, constraints: usize) -> Layout {
         Layout::new(constraints)
-            .with(Kind::Integers, electorate::column(constraints).saturating_mul(constraints))
+            .with(Kind::Integers, electorate::steps(constraints))
+            .with(Kind::Cache, words::words_for::<Powers>(1))
             .with(Kind::Cache, electorate::sets(constraints))
     }
 
@@ -50,30 +51,38 @@ impl Majority {
         self.beta == 0.0
     }
 
-    /// Under Halving the only errors that leave a ranking any weight are those of the prior.
-    fn powers(&self) -> Powers {
-        Powers::new(if self.halves() { Self::WEIGHTED.beta } else { self.beta })
+    /// Fills in the powers of β. Under Halving the only errors that leave a ranking any weight are
+    /// those of the prior.
+    fn prepare(&self, state: &mut StateMut<'_>) {
+        let mut words = &mut *state.words;
+        let skipped = words
+            .carve::<u32>(state.start.len().saturating_add(electorate::steps(state.start.len())));
+        if let (Ok(_), Ok([powers])) = (skipped, words.carve::<Powers>(1)) {
+            powers.set(if self.halves() { Self::WEIGHTED.beta } else { self.beta });
+        }
     }
 
-    fn read<'a>(&self, state: State<'a>) -> Result<Electorate<&'a [u32], &'a [f32]>> {
+    fn read<'a>(&self, state: State<'a>) -> Result<Electorate<'a, &'a [u32], &'a [f32]>> {
         let (constraints, mut words) = (state.start.len(), state.words);
         words.peel::<f32>(constraints)?;
-        let regrets = words.peel(electorate::column(constraints).saturating_mul(constraints))?;
+        let regrets = words.peel(electorate::steps(constraints))?;
+        let powers = words.peel(1)?.first().ok_or(Error::ShortBuffer)?;
         let weights = words.peel(electorate::sets(constraints))?;
-        Ok(Electorate { constraints, regrets, weights, powers: self.powers() })
+        Ok(Electorate { constraints, regrets, weights, powers })
     }
 
     /// Lets `change` at the electorate, and then writes its best ranking.
     fn change<T>(
         &self,
         state: StateMut<'_>,
-        change: impl FnOnce(&mut Electorate<&mut [u32], &mut [f32]>) -> T,
+        change: impl FnOnce(&mut Electorate<'_, &mut [u32], &mut [f32]>) -> T,
     ) -> Result<T> {
         let (constraints, mut words) = (state.start.len(), state.words);
         let values = words.carve(constraints)?;
-        let regrets = words.carve(electorate::column(constraints).saturating_mul(constraints))?;
+        let regrets = words.carve(electorate::steps(constraints))?;
+        let powers = words.carve(1)?.first().ok_or(Error::ShortBuffer)?;
         let weights = words.carve(electorate::sets(constraints))?;
-        let mut electorate = Electorate { constraints, regrets, weights, powers: self.powers() };
+        let mut electorate = Electorate { constraints, regrets, weights, powers };
         let result = change(&mut electorate);
         electorate.best(state.start, values);
         Ok(result)
@@ -124,7 +133,7 @@ impl<'a> Ballot<'a> {
             .filter(move |&other| tableau.row(other).iter().eq(tableau.row(candidate).iter()))
     }
 
-    fn vote(&mut self, electorate: &Electorate<&[u32], &[f32]>, candidate: usize) -> f32 {
+    fn vote(&mut self, electorate: &Electorate<'_, &[u32], &[f32]>, candidate: usize) -> f32 {
         let everything = subsets::all(electorate.constraints);
         let (rivals, spare) = self.against(candidate, |_| true);
         if rivals.iter().any(|rival| rival.ties | rival.beats == everything) {
@@ -137,7 +146,7 @@ impl<'a> Ballot<'a> {
     /// when the `uncounted` share cannot change the result or reach `floor`.
     fn leader(
         &mut self,
-        electorate: &Electorate<&[u32], &[f32]>,
+        electorate: &Electorate<'_, &[u32], &[f32]>,
         eligible: impl Fn(usize) -> bool,
         mut uncounted: f32,
         floor: f32,
@@ -187,15 +196,15 @@ impl Method for Majority {
     }
 
     fn scratch_words(&self, shape: Shape) -> usize {
-        let table = shape.weights.saturating_mul(shape.weights);
-        electorate::sets(shape.weights).saturating_add(shape.parts.saturating_mul(2).max(table))
+        electorate::sets(shape.weights).saturating_add(shape.parts.saturating_mul(2))
     }
 
     fn theory(&self) -> Theory {
         Theory::Ot
     }
 
-    fn begin(&self, state: StateMut<'_>) {
+    fn begin(&self, mut state: StateMut<'_>) {
+        self.prepare(&mut state);
         let errors = start_errors(state.start.iter().copied());
         let _ = self.change(state, |electorate| {
             electorate.fill(errors);
@@ -203,7 +212,8 @@ impl Method for Majority {
         });
     }
 
-    fn refresh(&self, state: StateMut<'_>) {
+    fn refresh(&self, mut state: StateMut<'_>) {
+        self.prepare(&mut state);
         let _ = self.change(state, |electorate| electorate.count());
     }
 
@@ -280,7 +290,8 @@ impl Method for Majority {
     /// A ranking keeps the errors that it made with the removed constraints at its foot, where
     /// they decide nothing else; new constraints have decided nothing. If that leaves Halving no
     /// ranking, it starts again.
-    fn carry_over(&self, state: StateMut<'_>, old: &Snapshot<'_>, origins: &[u32]) -> bool {
+    fn carry_over(&self, mut state: StateMut<'_>, old: &Snapshot<'_>, origins: &[u32]) -> bool {
+        self.prepare(&mut state);
         let (old_count, old_regrets, old_start) = (old.constraints(), old.field(1), old.start());
         let old_prior = start_errors((0..old_count).map(|index| old_start.real(index)));
         let prior = start_errors(state.start.iter().copied());
@@ -293,10 +304,12 @@ impl Method for Majority {
             }
             let old_set = subsets::members(set)
                 .fold(0, |old_set, member| old_set | 1u32.checked_shl(origin(member)).unwrap_or(0));
-            let regret = old_regrets.word(electorate::step(old_count, old_set, origin(next)));
+            let before =
+                subsets::members(!old_set).take_while(|&other| other < origin(next)).count();
+            let regret = old_regrets.word(electorate::row(old_count, old_set).start + before);
             regret.saturating_add(own.saturating_sub(old_prior(old_set, origin(next))))
         };
-        let carry = |electorate: &mut Electorate<&mut [u32], &mut [f32]>| {
+        let carry = |electorate: &mut Electorate<'_, &mut [u32], &mut [f32]>| {
             electorate.fill(errors);
             electorate.count();
             let kept = !electorate.is_empty();
@@ -317,8 +330,7 @@ impl Vote for Majority {
         mut scratch: &mut [u32],
     ) -> Result<()> {
         let reach = scratch.carve(electorate::sets(state.start.len()))?;
-        let sums = scratch.carve(shares.len())?;
-        self.read(state)?.dominance(shares, reach, sums);
+        self.read(state)?.dominance(shares, reach);
         Ok(())
     }
 }
