@@ -16,7 +16,6 @@ struct Wrong<'a> {
 }
 
 /// Tells the ranking with the fewest errors among those that keep `a_priori`.
-#[allow(dead_code)]
 pub fn run(dataset: &Dataset, a_priori: &[[u32; 2]], answer: &mut Answer) -> Result<()> {
     let best = with_progress("searching", |watcher| min_error(dataset, a_priori, EFFORT, watcher))?;
     let names = dataset.names();

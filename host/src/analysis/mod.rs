@@ -10,10 +10,6 @@ pub mod typology;
 use crate::dataset::Datum;
 use std::collections::BTreeMap;
 
-fn require_data(dataset: &crate::Dataset) -> crate::Result<()> {
-    dataset.require_data()
-}
-
 /// The log likelihood of a grammar that matches every observed share, which none can pass.
 fn ceiling(data: &[Datum]) -> f64 {
     let mut totals = BTreeMap::<_, f64>::new();

@@ -18,7 +18,7 @@ use rankle::{Grammar, Random, Theory};
 /// The best ranking that was found.
 #[derive(Clone, Debug, PartialEq)]
 pub struct MinError {
-    /// Its strata, from the highest down. Any order within them makes no more errors.
+    /// Its strata, from the highest down. Any order within them makes the same errors.
     pub strata: Vec<Vec<usize>>,
     /// The data that it gets wrong, as indices into [`Dataset::data`].
     pub wrong: Vec<usize>,
@@ -47,13 +47,17 @@ pub fn min_error(
     effort: u64,
     watcher: Watcher<'_>,
 ) -> Result<MinError> {
-    super::require_data(dataset)?;
+    dataset.require_data()?;
     let problem = Problem::new(dataset, a_priori)?;
     let first = anneal::improve(&problem, search::greedy(&problem), effort / 8);
     let conflicts = conflicts::pack(&problem, &first, effort / 4);
     let (order, bound) = search::best(&problem, &conflicts, first, effort, watcher);
 
-    let (values, wrong) = stratify(dataset, &problem, &order)?;
+    let places = problem::places(&order);
+    let total: Vec<f32> = places.iter().map(|&place| TOP - place as f32).collect();
+    let (wrong, pooled) = (losers(dataset, &total)?, stratify(&problem, &places)?);
+    // Strata pool their marks, which can save a form that no ranking saves.
+    let values = if bound.is_none() && losers(dataset, &pooled)? == wrong { pooled } else { total };
     let mut stratum_of = vec![0; values.len()];
     let mut strata = vec![Vec::new(); ranking::strata(&values, &mut stratum_of)?];
     for (constraint, &stratum) in stratum_of.iter().enumerate() {
@@ -64,23 +68,14 @@ pub fn min_error(
     Ok(MinError { strata, wrong, errors, lower_bound })
 }
 
-/// The values of as few strata as pick the same winners as `order`, and the data that lose.
-fn stratify(
-    dataset: &Dataset,
-    problem: &Problem,
-    order: &[usize],
-) -> Result<(Vec<f32>, Vec<usize>)> {
-    let places = problem::places(order);
-    let total: Vec<f32> = places.iter().map(|&place| TOP - place as f32).collect();
-    let kept = problem.forms.iter().filter_map(|form| problem.winning_reading(form, &places));
+/// The values of as few strata as keep right the forms that are right under `places`.
+fn stratify(problem: &Problem, places: &[usize]) -> Result<Vec<f32>> {
+    let kept = problem.forms.iter().filter_map(|form| problem.winning_reading(form, places));
     let words: Vec<u32> = kept.flatten().flat_map(|pair| problem.words_of(pair)).copied().collect();
-    let pairs = Pairs::new(order.len(), &words);
-    let mut pooled = total.clone();
-    let scratch = &mut vec![0; Pairs::scratch_words(order.len(), pairs.len())];
-    pairs.stratify(&mut pooled, scratch, |_, _| ())?;
-    // Strata pool their marks, which can save a form that no ranking saves.
-    let wrong = losers(dataset, &total)?;
-    Ok((if losers(dataset, &pooled)? == wrong { pooled } else { total }, wrong))
+    let (pairs, mut values) = (Pairs::new(places.len(), &words), vec![0.0; places.len()]);
+    let scratch = &mut vec![0; Pairs::scratch_words(places.len(), pairs.len())];
+    pairs.stratify(&mut values, scratch, |_, _| ())?;
+    Ok(values)
 }
 
 /// The data none of whose parses has any chance under the ranking `values`.
