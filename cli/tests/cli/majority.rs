@@ -1,1 +1,97 @@
-//! The command: majority.
+//! The majority learners, `rank --min-error`, and the learners for hidden structure.
+
+use crate::Desk;
+use serde_json::json;
+
+/// A ≫ B ≫ C, and one form in eleven that wants C ≫ A.
+const NOISY: &str = "input\toutput\tfrequency\tA\tB\tC
+ab\tright\t5\t\t1\n\twrong\t0\t1
+bc\tright\t5\t\t\t1\n\twrong\t0\t\t1
+ca\tslip\t1\t1\n\tusual\t0\t\t\t1
+";
+
+/// Stress on the middle of three syllables is an iamb at the left or a trochee at the right, and
+/// only the shorter word tells which.
+const HIDDEN: &str = "input\toutput\tovert\tfrequency\tIamb\tTrochee\tLeft\tRight
+three\t(s 's) s\ts 's s\t1\t\t1\t\t1
+\ts ('s s)\ts 's s\t\t1\t\t1
+\t('s s) s\t's s s\t\t1\t\t\t1
+\ts (s 's)\ts s 's\t\t\t1\t1
+two\t('s s)\t's s\t1\t1
+\t(s 's)\ts 's\t\t\t1
+";
+
+fn desk() -> Desk {
+    let desk = Desk::open();
+    desk.write("noisy.tsv", NOISY);
+    desk.write("hidden.tsv", HIDDEN);
+    desk
+}
+
+#[test]
+fn min_error_names_the_ranking_and_what_it_gets_wrong() {
+    let desk = desk();
+    let answer = desk.json("rank noisy.tsv --min-error");
+    assert_eq!(answer["strata"], json!([["A"], ["B"], ["C"]]));
+    assert_eq!([&answer["errors"], &answer["lower_bound"]], [1, 1]);
+    assert_eq!([&answer["exact"], &answer["consistent"]], [true, false]);
+    assert_eq!(answer["wrong"], json!([{"input": "ca", "output": "slip", "frequency": 1.0}]));
+    assert!(desk.text("rank noisy.tsv --min-error").contains("errs on 1 of 11 observations"));
+    assert_eq!(desk.json("rank hidden.tsv --min-error")["errors"], 0);
+}
+
+#[test]
+fn majority_learners_report_their_votes_their_best_ranking_and_dominance() {
+    let desk = desk();
+    // The rankings ABC, ACB, BAC, BCA, CAB and CBA make these errors.
+    let weights = [1.0f64, 6.0, 6.0, 5.0, 5.0, 10.0].map(|errors| (-errors).exp());
+    let a_over_c = weights[..3].iter().sum::<f64>() / weights.iter().sum::<f64>();
+    let answer = desk.json("learn noisy.tsv --learner weighted-majority --in-order -o saved");
+    for share in
+        [&answer["dominance"][0][2], &answer["tableaux"][2]["candidates"][1]["probability"]]
+    {
+        assert!((share.as_f64().unwrap() - a_over_c).abs() < 1e-6);
+    }
+    assert_eq!(desk.json("eval noisy.tsv --model saved")["tableaux"], answer["tableaux"]);
+
+    for learner in ["halving", "weighted-majority --beta 0.2", "sampled-majority --decay 0.001"] {
+        let line = format!("learn noisy.tsv --in-order --learner {learner}");
+        assert_eq!(desk.json(&line)["strata"], json!([["A"], ["B"], ["C"]]), "{learner}");
+        assert!(desk.text(&line).contains("Percent of the vote"));
+    }
+}
+
+#[test]
+fn halving_says_when_no_ranking_is_left() {
+    assert!(desk().run("learn noisy.tsv --learner halving").err.contains("no ranking fits"));
+}
+
+#[test]
+fn too_many_constraints_for_an_exact_vote_are_refused_with_the_memory_and_another_learner() {
+    let desk = Desk::open();
+    let names: String = (0..30).map(|constraint| format!("\tC{constraint}")).collect();
+    desk.write("wide.tsv", format!("input\toutput\tfrequency{names}\nx\ta\t1\t1\n\tb\t0\t\t1\n"));
+    for learner in ["halving", "weighted-majority"] {
+        desk.refuses(
+            &format!("learn wide.tsv --learner {learner}"),
+            1,
+            &["68.7 GB", "sampled-majority"],
+        );
+    }
+    assert!(desk.text("learn wide.tsv --learner sampled-majority --data 20").contains("each step"));
+}
+
+#[test]
+fn overt_forms_are_learnt_with_or_without_naming_a_learner() {
+    let desk = desk();
+    for options in [
+        "",
+        "--learner inconsistency",
+        "--learner pool --data 2000",
+        "--learner weighted-majority --data 200",
+    ] {
+        let answer = desk.json(&format!("learn hidden.tsv {options}"));
+        let trochee = &answer["tableaux"][0]["candidates"][1];
+        assert!(trochee["probability"].as_f64().unwrap() > 0.9, "{options}: {answer}");
+    }
+}
