@@ -387,3 +387,18 @@ fn real_words_are_parsed_segment_by_segment() {
     assert!(outputs("ng ai", &[]).contains(&"<ng>.ai.".into()));
     assert!(outputs("krk", &["r".into()]).contains(&".krk.".into()));
 }
+
+#[test]
+fn rules_with_any_one_character_lost_or_changed_compile_or_get_a_place() {
+    let random = &mut Random::new(5);
+    let marks: Vec<char> = "[]{}()#_/*→>-+∅\"'\\\n \u{303}".chars().collect();
+    for (at, lost) in RULES.char_indices() {
+        let other = marks.get(random.below(marks.len() + 8)).map(char::to_string);
+        let text =
+            [&RULES[..at], &other.unwrap_or_default(), &RULES[at + lost.len_utf8()..]].concat();
+        match rules::parse(&text) {
+            Ok(rules) => assert!(!rules.tableau("", 9).unwrap().tableau.candidates.is_empty()),
+            Err(error) => assert!(error.place.line.is_some(), "{error}"),
+        }
+    }
+}

@@ -170,6 +170,22 @@ fn outputs_alone_teach_just_the_shapes_that_were_heard() {
 }
 
 #[test]
+fn a_list_of_syllabified_forms_needs_no_tableaux() {
+    let desk = desk();
+    desk.write("maori.tsv", "heard\ni.nu\nta.ka.hi.a\n");
+    desk.text("learn maori.tsv --syllables -o maori.snapshot");
+    desk.text("generate inum -o inum.tsv");
+    let result = desk.json("eval inum.tsv --model maori.snapshot");
+    assert_eq!(chance(&result, 0, ".i.nu.<m>") + chance(&result, 0, ".i.nu.m□."), 1.0);
+
+    // With its input, a form also shows that the language deletes.
+    desk.write("maori.tsv", "word\theard\ninum\ti.nu\n");
+    assert_eq!(chance(&desk.json("learn maori.tsv --syllables"), 0, ".i.nu."), 1.0);
+    desk.write("bad.tsv", "heard\nCV\nCCV.CV\n");
+    desk.refuses("learn bad.tsv --syllables", 1, &["bad.tsv, line 3", "(C)V(C)"]);
+}
+
+#[test]
 fn heard_forms_without_words_rank_markedness_as_high_as_they_allow() {
     let desk = desk();
     for (forms, stratum) in [("pa\ntaki", 0), ("pa\nspa", 2)] {

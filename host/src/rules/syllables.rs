@@ -1,9 +1,10 @@
 //! The syllable theory's tableaux, for strings of C and V and for real words.
 
 use super::tableaux::{Generated, generate};
-use crate::dataset::Candidate;
-use crate::files::canonical;
+use crate::dataset::{Candidate, Datum, Parse};
+use crate::files::{Observation, canonical};
 use crate::{Dataset, Error, Result};
+use indexmap::IndexSet;
 use rankle::generate::{MOST_SEGMENTS, Syllables};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -21,7 +22,7 @@ pub fn dataset() -> Dataset {
 /// A segment is a letter with its diacritics or, if the word has spaces, what stands between them.
 /// It is a vowel if it, or its first letter, is among `vowels`; if none are given, the IPA's.
 pub fn tableau(word: &str, vowels: &[String], most: usize) -> Result<Generated> {
-    let word = word.trim().trim_matches('/');
+    let word = word.trim().trim_matches('/').trim();
     let segments = segments(word)?;
     let is_vowel = |segment: &str| {
         let letter = segment.to_lowercase().nfd().next().unwrap_or_default();
@@ -40,6 +41,41 @@ pub fn tableau(word: &str, vowels: &[String], most: usize) -> Result<Generated> 
         };
         paths.iter().map(candidate).collect()
     })
+}
+
+/// The tableaux for a table of heard syllables, with its data, and whether they are all whole.
+///
+/// A form without a word is its own input. Where any input maps to a form, so does that one, and
+/// with the fewest marks, so it is the input that a learner would recover.
+pub fn observed(observations: &[Observation], most: usize) -> Result<(Dataset, bool)> {
+    let (mut dataset, mut inputs, mut is_whole) = (dataset(), IndexSet::new(), true);
+    let bare = |form: &str| canonical(form.trim_matches(['.', '[', ']'])).into_owned();
+    for row in observations.iter().filter(|row| row.frequency > 0.0) {
+        let placed = |mut error: Error| {
+            error.place.line = row.line;
+            error
+        };
+        let form = bare(&row.form);
+        let input = row.input.as_deref().map_or_else(|| form.replace('.', ""), bare);
+        let (index, is_new) = inputs.insert_full(input);
+        if is_new {
+            let generated = tableau(&inputs[index], &[], most).map_err(placed)?;
+            is_whole &= generated.left_out.is_none();
+            dataset.tableaux.push(generated.tableau);
+        }
+        let candidates = &dataset.tableaux[index].candidates;
+        let parses: Vec<Parse> = (0..candidates.len())
+            .filter(|&candidate| bare(candidates[candidate].heard()) == form)
+            .map(|candidate| Parse { tableau: index, candidate })
+            .collect();
+        if parses.is_empty() {
+            let cause = format!("no ranking parses `{}` as `{}`", inputs[index], row.form);
+            let mend = "write syllables of the shape (C)V(C) with dots between them, as in CV.CVC";
+            return Err(placed(Error::input(cause, mend)));
+        }
+        dataset.data.push(Datum { parses, frequency: row.frequency, speaker: row.speaker.clone() });
+    }
+    Ok((dataset, is_whole))
 }
 
 fn segments(word: &str) -> Result<Vec<&str>> {

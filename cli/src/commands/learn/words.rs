@@ -3,11 +3,12 @@
 use super::{Learnt, Trained, likelihood, model_at, online, speakers};
 use crate::output::{counted, note, with_progress};
 use rankle::Theory;
+use rankle::generate::Syllables;
 use rankle_host::analysis::ranking::Faithfulness;
 use rankle_host::fit::Fit;
 use rankle_host::online::{Online, Order, Training};
 use rankle_host::predict::{self, Prediction};
-use rankle_host::rules::{self, Compiled, Corpus, Drill, Token, outputs};
+use rankle_host::rules::{self, Compiled, Corpus, Drill, Token, outputs, syllables};
 use rankle_host::{Dataset, Error, Result, files};
 use std::path::PathBuf;
 use std::time::Instant;
@@ -26,6 +27,11 @@ pub struct Args {
     #[arg(long, value_name = "RULES", conflicts_with_all = ["observed", "format"], help_heading = "Input")]
     #[serde(skip)]
     pub rules: Option<PathBuf>,
+    /// Make the candidates by the syllable theory. FILE then has `heard` forms such as CV.CVC, and
+    /// optionally `word` and `count`
+    #[arg(long, conflicts_with_all = ["rules", "observed", "format"], help_heading = "Input")]
+    #[serde(skip)]
+    pub syllables: bool,
 }
 
 /// Learns, if the candidates come from rules or the data from a file that may lack the inputs.
@@ -43,6 +49,19 @@ pub fn learn(args: &mut super::Args) -> Result<Option<Learnt>> {
             );
             on_lattices(args, &corpus, &corpus.tokens)?
         }
+    } else if args.words.syllables {
+        let observations = files::read_observations(&args.source.file)?;
+        let (dataset, is_whole) = syllables::observed(&observations, MOST_LISTED)
+            .map_err(|error| error.in_file(&args.source.file))?;
+        let lacks_inputs = observations.iter().all(|row| row.input.is_none());
+        let dataset = with_grammar(args, dataset)?;
+        let learnt = on_tableaux(args, dataset, lacks_inputs.then_some(&Syllables::FAITHFUL))?;
+        if !is_whole && learnt.1.model.about().theory.is_maxent() {
+            note(format!(
+                "long words keep only {MOST_LISTED} parses, so these probabilities are too high"
+            ));
+        }
+        learnt
     } else if args.source.observed.is_some() {
         let dataset = args.source.read()?;
         let lacks_inputs = dataset.data.iter().any(|datum| datum.tableau().is_none());
@@ -96,7 +115,7 @@ fn with_grammar(args: &super::Args, mut dataset: Dataset) -> Result<Dataset> {
 fn on_tableaux(
     args: &mut super::Args,
     mut dataset: Dataset,
-    faithful: Option<&Vec<bool>>,
+    faithful: Option<&[bool]>,
 ) -> Result<(Dataset, Trained)> {
     let Some(faithful) = faithful else {
         return super::train(args, &dataset).map(|trained| (dataset, trained));
