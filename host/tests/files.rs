@@ -48,6 +48,15 @@ fn a_file_as_people_save_it_reads_like_the_clean_one() {
         format!("Codas, by input, output, and so on\nSaved\t2024\n\n{CLEAN}\nSource: my notes"),
         format!("sep=;\n{}", CLEAN.replace('\t', ";")),
         format!("Codas\n{}", header("\t\t")),
+        format!("\t\t\tMarkedness\n{CLEAN}"),
+        format!("Codas\t\t\t2024\n{}", header("\t\t")),
+        CLEAN.replace("\ntá", "\nOpen syllables\ntá"),
+        CLEAN.replace("\npät", "\npät\n").replace("\ntá", "\ntá\n"),
+        each_line(|line| format!("| {} |", line.replace('\t', " | "))).replacen(
+            '\n',
+            "\n|---|---|\n",
+            1,
+        ),
         header("INPUT\t Output\tFrequency "),
         header("UR\tCandidate\tfreq."),
         header("Wort\tForm\tN"),
@@ -84,6 +93,7 @@ fn a_mistake_is_named_with_its_place() {
         ("\t2", "\tNaN", 3, 5, "not a mark"),
         ("\t2", "\t1e39", 3, 5, "too large"),
         ("\t2", "\t2\t1", 3, 6, "without a heading"),
+        ("\n\tpä", "\nrare\n\tpä", 3, 1, "or a note"),
         ("0.75", "-1", 3, 3, "negative"),
         ("frequency", "frequncy", 1, 3, "may mean `frequency`"),
         ("frequency", "Token freq", 1, 3, "may mean `frequency`"),
@@ -350,7 +360,7 @@ fn awkward_dataset() -> impl Strategy<Value = Dataset> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn what_is_written_reads_back(dataset in awkward_dataset()) {

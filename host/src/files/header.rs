@@ -87,9 +87,7 @@ impl<'a> Header<'a> {
             .rows()
             .skip_while(move |row| row.line() <= header.line())
             .take_while(|row| !row.first().text().eq_ignore_ascii_case("[end of tableaux]"))
-            .filter(move |&row| {
-                !row.first().text().starts_with("/**") && !cells(row).eq(cells(header))
-            })
+            .filter(move |&row| !is_comment(row) && !cells(row).eq(cells(header)))
     }
 
     pub(super) fn column(&self, role: Role) -> Option<usize> {
@@ -232,30 +230,35 @@ fn locate(grid: &Grid) -> Option<(Row<'_>, Option<usize>)> {
         let mut roles = row.filled().filter_map(role_of);
         roles.any(|role| matches!(role, Role::Output | Role::Overt)) || has_frequency_third(row)
     };
-    for (index, &row) in rows.iter().enumerate() {
-        let next = rows.get(index + 1).copied();
-        let is_title =
-            row.filled().count() == 1 && next.is_some_and(|next| next.width() > row.width());
-        if is_title || row.first().text().starts_with("/**") {
-            continue;
-        }
+    // A row that is surely a header wins over titles above it, such as those of groups of columns.
+    let is_sure = |row: Row<'_>| {
+        is_named(row) && count_headings(row) > 1 && !row.filled().skip(2).take(1).any(is_mark)
+    };
+    if let Some(&row) = rows.iter().find(|&&row| is_sure(row) && row.filled().count() > 2) {
+        return Some((row, None));
+    }
+    rows.iter().enumerate().find_map(|(index, &row)| {
+        let is_narrower = rows.get(index + 1).is_some_and(|next| next.width() > row.width());
+        let is_title = row.filled().count() == 1 && is_narrower;
+        let has_gap = row.first().index() >= margin + 2;
         // A row of data may well have a form called `out`.
-        if row.filled().skip(2).any(is_mark)
-            && count_headings(row) < 2
-            && row.first().index() < margin + 2
-        {
-            continue;
+        let is_data = !has_gap && row.filled().skip(1).any(is_mark);
+        if is_title || is_data || is_comment(row) {
+            return None;
         }
-        if is_named(row) && (row.first().index() < margin + 2 || count_headings(row) > 1) {
+        if is_sure(row) || (is_named(row) && !has_gap) {
             return Some((row, None));
         }
         // OTSoft's header has a gap on the left, though a title may stand in its corner.
-        let first = row.filled().find(|cell| cell.index() > margin).map_or(0, Cell::index);
-        if first >= margin + 2 + usize::from(row.first().index() == margin) {
-            return Some((row, Some(first)));
-        }
-    }
-    None
+        let first = row.filled().find(|cell| cell.index() > margin)?.index();
+        (has_gap || first >= margin + 3).then_some((row, Some(first)))
+    })
+}
+
+/// OT-Help's comments, and the rule under a Markdown table's header.
+fn is_comment(row: Row<'_>) -> bool {
+    let is_rule = |text: &str| text.len() > 2 && text.chars().all(|c| matches!(c, '-' | ':'));
+    row.first().text().starts_with("/**") || row.filled().all(|cell| is_rule(cell.text()))
 }
 
 fn missing(grid: &Grid) -> Error {
@@ -268,7 +271,8 @@ fn missing(grid: &Grid) -> Error {
     } else {
         Error::input(
             "no header says what the columns hold",
-            "head them `input`, `output`, `frequency` and then with the names of the constraints",
+            "head them `input`, `output`, `frequency` and then with the names of the constraints; \
+             if those three come first under other headings, add --format maxent-ot",
         )
     };
     error.on_line(line)

@@ -92,12 +92,11 @@ pub(super) fn drawn_marks(text: &str) -> Option<usize> {
     let is_star = |c: &char| matches!(c, '*' | '∗' | '＊');
     let stars = text.chars().filter(is_star).count();
     let is_drawn = stars > 0 && text.chars().all(|c| is_star(&c) || matches!(c, '!' | ' '));
-    (is_drawn || is_nothing(text)).then_some(stars)
+    (is_drawn || BLANKS.contains(&text) || TICKS.contains(&text)).then_some(stars)
 }
 
-fn is_nothing(text: &str) -> bool {
-    matches!(text, "" | "-" | "–" | "—" | "✓" | "✔")
-}
+const BLANKS: [&str; 4] = ["", "-", "–", "—"];
+const TICKS: [&str; 2] = ["✓", "✔"];
 
 /// The hands that point at a winner.
 pub(super) const HANDS: [char; 3] = ['☞', '☛', '👉'];
@@ -134,11 +133,15 @@ impl Cell<'_> {
 
     /// Its frequency. A blank is 0.
     pub fn frequency(self) -> Result<f64> {
-        if is_nothing(self.text()) && !self.text().starts_with(['✓', '✔']) {
-            return Ok(0.0);
-        }
-        if is_nothing(self.text()) || self.text().strip_prefix(HANDS) == Some("") {
+        let text = self.text();
+        if TICKS.contains(&text)
+            || text.strip_prefix(HANDS) == Some("")
+            || text.eq_ignore_ascii_case("true")
+        {
             return Ok(1.0);
+        }
+        if BLANKS.contains(&text) || text.eq_ignore_ascii_case("false") {
+            return Ok(0.0);
         }
         let mend = "write a count or a proportion, or 1 for the winner";
         checked_frequency(self.number_for("a frequency", mend)?)

@@ -14,6 +14,7 @@ pub(super) fn read(header: &Header<'_>) -> Result<Dataset> {
     let columns = Columns::of(header)?;
     let mut body = header.body().peekable();
     let abbreviations = body.next_if(|&row| columns.are_abbreviations(row));
+    abbreviations.map_or(Ok(()), |row| header.refuse_stray_cells(row))?;
     let constraints = constraints(header, abbreviations)?;
     limits::check_shape(constraints.len(), body.clone().count())?;
 
@@ -164,11 +165,15 @@ enum Returning {
 struct Reader<'a> {
     columns: &'a Columns<'a>,
     returning: Returning,
+    /// Whether inputs stand on rows of their own, as the first did.
+    inputs_stand_alone: bool,
     drafts: Vec<Draft<'a>>,
     counts: Vec<Count<'a>>,
     by_input: HashMap<Cow<'a, str>, usize>,
     by_labels: HashMap<(usize, Cow<'a, str>, Cow<'a, str>), usize>,
     // What the rows above hand down.
+    /// An input on a row of its own, or a note: the next row will tell.
+    lone: Option<Cell<'a>>,
     input_above: &'a str,
     input: Option<&'a str>,
     tableau: Option<usize>,
@@ -189,10 +194,12 @@ impl<'a> Reader<'a> {
         Self {
             columns,
             returning,
+            inputs_stand_alone: false,
             drafts: Vec::new(),
             counts: Vec::new(),
             by_input: HashMap::new(),
             by_labels: HashMap::new(),
+            lone: None,
             input_above: "",
             input: None,
             tableau: None,
@@ -204,13 +211,13 @@ impl<'a> Reader<'a> {
     fn add(&mut self, row: Row<'a>) -> Result<()> {
         let columns = self.columns;
         columns.header.refuse_stray_cells(row)?;
-        let [input, output, overt, speaker] =
-            [columns.input, columns.output, columns.overt, columns.speaker]
-                .map(|at| row.cell(at).text());
-        if !input.is_empty() && canonical(input) != canonical(self.input_above) {
-            (self.input, self.tableau, self.overt) = (Some(input), None, "");
+        if row.width() == columns.input + 1 && row.first().index() == columns.input {
+            self.lone = Some(row.first());
+            return Ok(());
         }
-        self.input_above = input;
+        self.follow_input(row.cell(columns.input).text())?;
+        let [output, overt, speaker] =
+            [columns.output, columns.overt, columns.speaker].map(|at| row.cell(at).text());
         if !speaker.is_empty() {
             self.speaker = speaker;
         }
@@ -236,7 +243,7 @@ impl<'a> Reader<'a> {
                 let mend = "name the candidate (∅ will do for an empty one), or delete the row";
                 return Err(row.cell(columns.output).error("this row has no output", mend));
             }
-            // An input on a row of its own, or a note.
+
             return Ok(());
         }
 
@@ -251,6 +258,30 @@ impl<'a> Reader<'a> {
         if frequency > 0.0 {
             self.counts.push(Count { cell, frequency, tableau, form, speaker: self.speaker });
         }
+        Ok(())
+    }
+
+    /// Leaves the current tableau if this row, or one of its own above it, has another input.
+    fn follow_input(&mut self, input: &'a str) -> Result<()> {
+        let mut new = Some(input)
+            .filter(|input| !input.is_empty() && canonical(input) != canonical(self.input_above));
+        if let Some(lone) = self.lone.take().filter(|_| input.is_empty()) {
+            self.inputs_stand_alone |= self.input.is_none();
+            if !self.inputs_stand_alone {
+                return Err(lone.error(
+                    format!(
+                        "{} may be a new input, or a note within a tableau",
+                        quoted(lone.text())
+                    ),
+                    "move it down beside its first candidate, or into a column headed `notes`",
+                ));
+            }
+            new = Some(lone.text());
+        }
+        if new.is_some() {
+            (self.input, self.tableau, self.overt) = (new, None, "");
+        }
+        self.input_above = input;
         Ok(())
     }
 

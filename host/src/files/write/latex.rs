@@ -5,11 +5,14 @@ use crate::Dataset;
 use crate::dataset::Labelled;
 use std::fmt::Write;
 
-const PREAMBLE: &str = r"% Compile with xelatex or lualatex. For IPA, choose a font that has it, such as Charis SIL.
+const PREAMBLE: &str = r"% Compile with xelatex or lualatex.  The font must have any IPA that the names use.
 \documentclass{article}
 \usepackage[margin=2cm]{geometry}
 \usepackage{fontspec,graphicx,longtable,pifont}
-% \setmainfont{Charis SIL}
+\IfFontExistsTF{Charis SIL}{\setmainfont{Charis SIL}}{
+\IfFontExistsTF{Times New Roman}{\setmainfont{Times New Roman}}{
+\IfFontExistsTF{DejaVu Serif}{\setmainfont{DejaVu Serif}}{}}}
+\tracinglostchars=2
 \begin{document}
 ";
 

@@ -1,0 +1,19 @@
+//! Any bytes as a table of tableaux, and what reads written in every format.
+
+#![no_main]
+
+use rankle::learn::Choice;
+use rankle_host::files::{self, Format};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let _ = files::parse(bytes, Some(Format::Otsoft));
+    // These lead the search past the header, with or without files to start from.
+    let headers: [&[u8]; 4] =
+        [b"", b"input,output,overt,speaker,frequency,A\n", b"UR,SR,p,HR,A\n", b"\t\t\tA\tB\n"];
+    for header in headers {
+        let Ok(dataset) = files::parse(&[header, bytes].concat(), None) else { continue };
+        for &(_, format) in Format::NAMES {
+            let _ = files::write(&dataset, format);
+        }
+    }
+});
