@@ -121,7 +121,8 @@ fn a_number_that_reads_two_ways_needs_another_to_settle_it() {
             format!("input|output|frequency|A\nx|y|{one}|1\n|z|{other}|").replace('|', separator);
         files::parse(text.as_bytes(), None).map(|dataset| dataset.data[0].frequency).ok()
     };
-    assert_eq!(first("\t", "1.234", "2"), Some(1.234));
+    assert_eq!(first("\t", "33.333", "66.667"), Some(33.333));
+    assert_eq!(first("\t", "1.200", "30"), None);
     assert_eq!(first("\t", "1,234", "2"), None);
     assert_eq!(first(";", "1.234", "2"), None);
     assert_eq!(first(";", "1,234", "0,5"), Some(1.234));

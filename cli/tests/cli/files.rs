@@ -32,6 +32,8 @@ fn nothing_is_written_over_an_input_or_in_a_guessed_format() {
     let before = desk.read("vcvc.tsv");
     desk.refuses("convert vcvc.tsv -o ./vcvc.tsv", 2, &["overwrite an input"]);
     desk.refuses("report vcvc.tsv -o vcvc.tsv", 2, &["overwrite an input"]);
+    desk.text("learn vcvc.tsv -o saved");
+    desk.refuses("report vcvc.tsv --model saved -o saved", 2, &["overwrite an input"]);
     desk.refuses("convert vcvc.tsv -o out.xlsx", 2, &["--to"]);
     desk.refuses("convert vcvc.tsv -o missing/out.tsv", 1, &["missing/out.tsv", "no such"]);
     assert_eq!(desk.read("vcvc.tsv"), before);

@@ -17,6 +17,8 @@ pub struct Grid {
     ends: Vec<u32>,
     rows: Vec<Span>,
     decimal: OnceLock<Decimal>,
+    /// Whether the column of frequencies holds a whole number above 1.
+    has_counts: OnceLock<bool>,
 }
 
 /// A row's line, and its cells in [`Grid::ends`].
@@ -165,14 +167,27 @@ impl<'a> Cell<'a> {
             if self.is_blank() {
                 self.error(format!("{what} is missing"), mend)
             } else if self.is_number() {
-                self.error(
-                    format!("{} may have decimals or thousands", quoted(text)),
-                    "write thousands without a separator, or add a 0 to the decimals",
-                )
+                self.ambiguous()
             } else {
                 self.error(format!("{} is not {what}", quoted(text)), mend)
             }
         })
+    }
+
+    /// Whether this frequency is like `1.200` among counts, in a file with no other decimals.
+    pub(super) fn may_be_thousands(self) -> bool {
+        let is_count =
+            |row: Row<'_>| row.cell(self.index).raw.parse::<u64>().is_ok_and(|count| count > 1);
+        number::reads_two_ways(self.raw)
+            && self.grid.decimal() == Decimal::PointPresumed
+            && *self.grid.has_counts.get_or_init(|| self.grid.rows().any(is_count))
+    }
+
+    pub(super) fn ambiguous(self) -> Error {
+        self.error(
+            format!("{} may have decimals or thousands", quoted(self.text())),
+            "write thousands without a separator, or add a 0 to the decimals",
+        )
     }
 
     /// A fault at this cell.

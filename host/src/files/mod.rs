@@ -3,6 +3,7 @@
 //! A file is either a table or Praat's. A table becomes a [`Grid`] of cells, whose header says what
 //! each column holds; the dialects differ in little else. Praat's files are streams of values.
 
+mod columns;
 mod companions;
 mod cycle;
 mod disk;

@@ -36,7 +36,11 @@ impl Decimal {
 /// A number as text that reads in one way only, even beside decimal commas.
 pub(super) fn unambiguous(number: f64) -> String {
     let text = number.to_string();
-    if text.contains('.') && read(&text, ',').is_some() { text + "0" } else { text }
+    if reads_two_ways(&text) { text + "0" } else { text }
+}
+
+pub(super) fn reads_two_ways(text: &str) -> bool {
+    text.contains(['.', ',']) && read(text, '.').is_some() && read(text, ',').is_some()
 }
 
 pub(super) fn is_number(text: &str) -> bool {
@@ -142,6 +146,9 @@ impl Cell<'_> {
         }
         if BLANKS.contains(&text) || text.eq_ignore_ascii_case("false") {
             return Ok(0.0);
+        }
+        if self.may_be_thousands() {
+            return Err(self.ambiguous());
         }
         let mend = "write a count or a proportion, or 1 for the winner";
         checked_frequency(self.number_for("a frequency", mend)?)

@@ -1,6 +1,7 @@
 //! Tableaux from the rows of a table.
 
-use super::header::{Header, Role, is_mark};
+use super::columns::{Columns, MISSING, no_candidates};
+use super::header::Header;
 use super::number::HANDS;
 use super::text::quoted;
 use super::{Cell, Row, canonical, limits};
@@ -25,13 +26,8 @@ pub(super) fn read(header: &Header<'_>) -> Result<Dataset> {
     }
     let data = reader.data()?;
     let tableaux =
-        reader.drafts.iter().map(|draft| draft.finish(&columns)).collect::<Result<_>>()?;
+        reader.drafts.into_iter().map(|draft| draft.finish(&columns)).collect::<Result<_>>()?;
     Ok(Dataset { constraints, tableaux, data, stored: None })
-}
-
-fn no_candidates(header: &Header<'_>) -> Error {
-    let mend = "add a row for each candidate, with its input and its output";
-    Error::input("there are no candidates below the header", mend).on_line(header.row.line())
 }
 
 fn constraints(header: &Header<'_>, abbreviations: Option<Row<'_>>) -> Result<Vec<Constraint>> {
@@ -49,79 +45,6 @@ fn constraints(header: &Header<'_>, abbreviations: Option<Row<'_>>) -> Result<Ve
     header.constraints().map(constraint).collect()
 }
 
-/// Where each thing stands in a row. A column that is missing lies past the end of every row.
-struct Columns<'a> {
-    header: &'a Header<'a>,
-    input: usize,
-    output: usize,
-    overt: usize,
-    frequency: usize,
-    speaker: usize,
-    constraints: Vec<usize>,
-    /// Whether an overt form stands above or before its parses, as in HGR and Prickett's files.
-    overt_leads: bool,
-}
-
-const MISSING: usize = usize::MAX;
-
-impl<'a> Columns<'a> {
-    fn of(header: &'a Header<'a>) -> Result<Self> {
-        let fault = |cause: &str, mend| Error::input(cause, mend).on_line(header.row.line());
-        let lacking = |heading| match header.is_positional {
-            true => no_candidates(header),
-            false => fault(&format!("no column is headed `{heading}`"), "add one"),
-        };
-        let hidden = header.column(Role::Hidden);
-        let optional = |role| header.column(role).unwrap_or(MISSING);
-        let constraints: Vec<usize> = header.constraints().map(Cell::index).collect();
-        if constraints.is_empty() {
-            let mend =
-                "add a column for each; or, if these are data for other tableaux, use --observed";
-            return Err(fault("the header names no constraints", mend));
-        }
-        Ok(Self {
-            header,
-            input: header.column(Role::Input).ok_or_else(|| lacking("input"))?,
-            output: hidden.or(header.column(Role::Output)).ok_or_else(|| lacking("output"))?,
-            overt: optional(Role::Overt),
-            frequency: optional(Role::Frequency),
-            speaker: optional(Role::Speaker),
-            constraints,
-            overt_leads: hidden.is_some(),
-        })
-    }
-
-    /// One mistyped mark must not make abbreviations of the first candidate.
-    fn are_abbreviations(&self, row: Row<'_>) -> bool {
-        let is_unlabelled =
-            [self.input, self.output, self.overt].iter().all(|&at| row.cell(at).is_blank());
-        let has_only_words = self.constraints.len() > 1
-            && !self.constraints.iter().any(|&index| is_mark(row.cell(index)))
-            && !row.cell(self.frequency).is_number();
-        is_unlabelled || (self.header.is_positional && has_only_words)
-    }
-
-    fn has_marks(&self, row: Row<'_>) -> bool {
-        self.constraints.iter().any(|&index| !row.cell(index).is_blank())
-    }
-
-    fn marks(&self, row: Row<'_>, marks: &mut Vec<f32>) -> Result<()> {
-        let start = marks.len();
-        marks.resize(start + self.constraints.len(), 0.0);
-        for (mark, &index) in marks[start..].iter_mut().zip(&self.constraints) {
-            let cell = row.cell(index);
-            if !cell.is_blank() {
-                *mark = cell.mark().map_err(|mut error| {
-                    error.cause +=
-                        &format!(" (under {})", quoted(self.header.row.cell(index).text()));
-                    error
-                })?;
-            }
-        }
-        Ok(())
-    }
-}
-
 /// A tableau whose marks have yet to be read.
 struct Draft<'a> {
     input: &'a str,
@@ -130,10 +53,11 @@ struct Draft<'a> {
 }
 
 impl Draft<'_> {
-    fn finish(&self, columns: &Columns<'_>) -> Result<Labelled> {
+    fn finish(mut self, columns: &Columns<'_>) -> Result<Labelled> {
         let mut marks = Vec::with_capacity(self.rows.len() * columns.constraints.len());
         self.rows.iter().try_for_each(|&row| columns.marks(row, &mut marks))?;
-        Labelled::new(self.input.into(), self.candidates.clone(), &marks)
+        self.candidates.shrink_to_fit();
+        Labelled::new(self.input.into(), self.candidates, &marks)
     }
 }
 
@@ -179,13 +103,18 @@ struct Reader<'a> {
     tableau: Option<usize>,
     overt: &'a str,
     speaker: &'a str,
+    /// The bytes of the overt forms and speakers so far, of which each row gets a copy.
+    handed_down: usize,
 }
 
 impl<'a> Reader<'a> {
-    fn new(columns: &'a Columns<'a>, mut rows: impl Iterator<Item = Row<'a>>) -> Self {
+    fn new(columns: &'a Columns<'a>, rows: impl Iterator<Item = Row<'a>> + Clone) -> Self {
+        let inputs = rows.map(|row| row.cell(columns.input).text());
         let returning = if columns.speaker != MISSING {
             Returning::Always
-        } else if columns.header.is_positional || rows.any(|row| row.cell(columns.input).is_blank())
+        } else if columns.header.is_positional
+            || inputs.clone().any(str::is_empty)
+            || !any_returns(inputs)
         {
             Returning::Never
         } else {
@@ -205,6 +134,7 @@ impl<'a> Reader<'a> {
             tableau: None,
             overt: "",
             speaker: "",
+            handed_down: 0,
         }
     }
 
@@ -224,6 +154,9 @@ impl<'a> Reader<'a> {
         if !overt.is_empty() || !columns.overt_leads {
             self.overt = overt;
         }
+
+        self.handed_down += self.overt.len() + self.speaker.len();
+        limits::check(self.handed_down, limits::BYTES, "bytes of text")?;
 
         let mut cell = row.cell(columns.frequency);
         let mut frequency = cell.frequency()?;
@@ -378,6 +311,14 @@ impl<'a> Reader<'a> {
         }
         Ok(data)
     }
+}
+
+/// Whether any input comes back after another.
+fn any_returns<'a>(inputs: impl Iterator<Item = &'a str>) -> bool {
+    let (mut seen, mut above) = (foldhash::HashSet::default(), "");
+    inputs
+        .filter(|&input| std::mem::replace(&mut above, input) != input)
+        .any(|input| !seen.insert(canonical(input)))
 }
 
 fn two_frequencies(cell: Cell<'_>, overt: &str, first: f64) -> Error {

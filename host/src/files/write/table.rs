@@ -6,6 +6,7 @@ use super::{
 };
 use crate::dataset::Parse;
 use crate::files::header::is_reserved;
+use crate::files::number::unambiguous;
 use crate::{Dataset, Error, Result};
 use foldhash::HashMap;
 use rankle::tableau::Marks;
@@ -208,7 +209,7 @@ impl Sheet<'_> {
 
     /// Ends a row with its frequency and its marks.
     fn numbers(&mut self, frequency: f64, marks: Marks<'_>, zero: &str) {
-        self.number(frequency);
+        self.cell(&unambiguous(frequency));
         for mark in marks.iter() {
             if mark == 0.0 { self.cell(zero) } else { self.number(mark) }
         }
