@@ -8,11 +8,11 @@
 #include <string.h>
 
 /* The rows of corrections that all attributes share. */
-enum { ROWS = 64, WEIGHTS = (ROWS + STRESS_LABELS) * STRESS_LABELS + 1, WORDS = 200 };
+enum { ROWS = 128, WEIGHTS = (ROWS + STRESS_LABELS) * STRESS_LABELS + 1, WORDS = 200 };
 
 static rankle_tagger tagger;
 static rankle_learner *learner;
-static uint8_t learner_memory[2048], chain_memory[1024], scratch[3072];
+static uint8_t learner_memory[3328], chain_memory[1024], scratch[3584];
 static word said;
 
 static void check(rankle_status status) {
@@ -35,9 +35,13 @@ static void show(const rankle_sentence *sentence) {
     float probabilities[2], shares[MOST_PHONES * STRESS_LABELS];
     check(rankle_tagger_find_label(&tagger, "stressed", &stressed));
     check(rankle_tagger_n_best(&tagger, sentence, 2, scratch, sizeof scratch, labels, probabilities, &found));
+    printf("%s: ", said.phones);
     for (uint32_t rank = 0; rank < found; rank++) {
-        for (uint32_t at = 0; at < said.length; at++)
-            printf("%s%c", labels[rank * said.length + at] == stressed ? "'" : "", said.phones[at]);
+        for (uint32_t at = 0; at < said.length; at++) {
+            const char *label;
+            check(rankle_tagger_label(&tagger, labels[rank * said.length + at], &label));
+            putchar(label[0]);
+        }
         printf(" %d%%, ", (int)(100 * probabilities[rank] + 0.5f));
     }
     check(rankle_tagger_marginals(&tagger, sentence, scratch, sizeof scratch, shares, said.length * STRESS_LABELS));

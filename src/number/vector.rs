@@ -39,12 +39,19 @@ pub fn fold_lanes<R: Real>(
     lanes
 }
 
+// On a microcontroller, a short list should not pay for the lanes with its stack.
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline(always))]
+fn fold_blocks<R: Real>(blocks: &[[R; LANES]], start: R, step: impl Fn(R, R) -> R + Copy) -> R {
+    fold_lanes(blocks, start, step).into_iter().fold(start, step)
+}
+
 #[inline(always)]
 fn fold<R: Real>(numbers: &[R], start: R, step: impl Fn(R, R) -> R + Copy) -> R {
     let (blocks, tail) = numbers.as_chunks();
     let mut result = start;
     if !blocks.is_empty() {
-        result = fold_lanes(blocks, start, step).into_iter().fold(start, step);
+        result = fold_blocks(blocks, start, step);
     }
     tail.iter().copied().fold(result, step)
 }
