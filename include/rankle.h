@@ -293,6 +293,7 @@ typedef struct rankle_example {
   uint32_t cost_count;
   // The example's place in the training set, from 0, for `eg`.
   uint32_t number;
+  float weight;
 } rankle_example;
 
 // A value for each constraint, and how the values choose. Larger values are stronger.

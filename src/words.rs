@@ -29,6 +29,14 @@ pub trait Carve<'a> {
 impl<'a> Carve<'a> for &'a mut [u32] {
     #[inline(always)]
     fn carve<T: Pod>(&mut self, len: usize) -> Result<&'a mut [T]> {
+        if const { align_of::<T>() == 4 } {
+            // The common case, without the arithmetic on bytes that the compiler cannot undo.
+            let words =
+                len.checked_mul(size_of::<T>() / 4).and_then(|words| self.split_off_mut(..words));
+            return words
+                .and_then(|words| bytemuck::try_cast_slice_mut(words).ok())
+                .ok_or(Error::ShortScratch);
+        }
         let padding = match align_of::<T>() {
             ..=4 => 0,
             align => self.as_ptr().addr().wrapping_neg() % align / 4,
@@ -51,7 +59,7 @@ pub trait Peel<'a> {
 impl<'a> Peel<'a> for &'a [u32] {
     #[inline(always)]
     fn peel<T: Pod>(&mut self, len: usize) -> Result<&'a [T]> {
-        self.split_off(..words_for::<T>(len))
+        (len.checked_mul(size_of::<T>() / 4).and_then(|words| self.split_off(..words)))
             .and_then(|words| bytemuck::try_cast_slice(words).ok())
             .ok_or(Error::ShortBuffer)
     }
@@ -68,14 +76,14 @@ pub fn copy<T: Copy>(from: &[T], to: &mut [T]) {
 /// Row `index` of a table with rows of `width` items, or nothing if there is no such row.
 #[inline(always)]
 pub fn row<T>(table: &[T], width: usize, index: usize) -> &[T] {
-    let rest = table.get(index.saturating_mul(width)..);
+    let rest = index.checked_mul(width).and_then(|start| table.get(start..));
     rest.and_then(|rest| rest.get(..width)).unwrap_or_default()
 }
 
 /// [`row`], to write to.
 #[inline(always)]
 pub fn row_mut<T>(table: &mut [T], width: usize, index: usize) -> &mut [T] {
-    let rest = table.get_mut(index.saturating_mul(width)..);
+    let rest = index.checked_mul(width).and_then(|start| table.get_mut(start..));
     rest.and_then(|rest| rest.get_mut(..width)).unwrap_or_default()
 }
 

@@ -102,7 +102,11 @@ impl Example {
     }
 
     #[inline]
-    pub(crate) unsafe fn observation<'a>(&self, parts: usize) -> Result<Observation<'a>> {
+    pub(crate) unsafe fn observation<'a>(
+        &self,
+        candidates: &Candidates<'_>,
+    ) -> Result<Observation<'a>> {
+        let parts = candidates.parts();
         let evidence = match (
             memory::optional(self.likelihoods, parts)?,
             memory::optional(self.output, self.output_length as usize)?,
@@ -139,9 +143,17 @@ pub(crate) enum Candidates<'a> {
     Structure(&'a dyn structure::Example),
 }
 
+impl Candidates<'_> {
+    /// A call of its own, so that the shape is off the stack again when the learner runs.
+    #[inline(never)]
+    fn parts(&self) -> usize {
+        structure::Structure::shape(self).parts
+    }
+}
+
 macro_rules! forward {
     ($($name:ident($($argument:ident: $type:ty),*) -> $result:ty;)*) => {$(
-        #[inline]
+        #[inline(always)]
         fn $name(&self, $($argument: $type),*) -> $result {
             match self {
                 Self::Tableau(tableau) => <Tableau<'_> as Forwarded>::$name(tableau, $($argument),*),

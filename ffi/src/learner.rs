@@ -7,9 +7,10 @@ use crate::status::{Status, status};
 use core::any::Any;
 use core::ffi::{c_char, c_void};
 use rankle::learn::{Method, Observation, Outcome, Progress};
-use rankle::store::{Carried, Names, Snapshot};
+use rankle::store::{Image, Names, Stored};
 use rankle::structure::{Shape, Structure};
-use rankle::{Error, Result, Theory};
+use rankle::words::Peel;
+use rankle::{Error, Random, Result, Theory};
 
 /// An online learner. It lives in memory that the caller gave, and must not be moved or copied.
 pub struct Learner {
@@ -19,16 +20,22 @@ pub struct Learner {
 /// A learner of one method, in the caller's memory.
 pub(crate) type Typed<M> = rankle::Learner<M, &'static mut [u32]>;
 
-/// The table of functions that an `init` stores.
-pub(crate) trait Online: Any {
-    fn about(&self) -> About;
+/// The table of functions that an `init` stores. All of it is linked with the learner, so it holds
+/// only what differs from one method to the next.
+pub(crate) trait Online: Stored + Any {
     fn scratch_words(&self, shape: Shape) -> usize;
+    fn values(&self, values: &mut [f32]) -> Result<()>;
     fn observe(
         &mut self,
         candidates: &Candidates<'_>,
         observation: &Observation<'_>,
         scratch: &mut [u32],
     ) -> Result<Outcome>;
+    /// Its own answers to queries, unless its plain grammar gives them.
+    fn own_queries(&self) -> Option<&dyn OwnQueries>;
+}
+
+pub(crate) trait OwnQueries {
     fn predict(
         &self,
         candidates: &Candidates<'_>,
@@ -41,16 +48,6 @@ pub(crate) trait Online: Any {
         shares: &mut [f32],
         scratch: &mut [u32],
     ) -> Result<()>;
-    fn values(&self, values: &mut [f32]) -> Result<()>;
-    fn snapshot_size(&self, names: &dyn Names) -> usize;
-    fn save(&self, names: &dyn Names, buffer: &mut [u8]) -> Result<usize>;
-    fn restore(&mut self, snapshot: &Snapshot<'_>, names: &dyn Names) -> Result<()>;
-    fn carry_over(
-        &mut self,
-        snapshot: &Snapshot<'_>,
-        names: &dyn Names,
-        origins: &[u32],
-    ) -> Result<Carried>;
 }
 
 pub(crate) struct About {
@@ -62,19 +59,12 @@ pub(crate) struct About {
 }
 
 impl<M: Method> Online for Typed<M> {
-    fn about(&self) -> About {
-        let (name, theory) = (self.method().name(), self.method().theory());
-        About {
-            name,
-            constraints: self.constraints(),
-            theory,
-            noise: self.noise(),
-            progress: self.progress(),
-        }
-    }
-
     fn scratch_words(&self, shape: Shape) -> usize {
         self.scratch_words(shape)
+    }
+
+    fn values(&self, values: &mut [f32]) -> Result<()> {
+        self.values(values)
     }
 
     fn observe(
@@ -83,9 +73,15 @@ impl<M: Method> Online for Typed<M> {
         observation: &Observation<'_>,
         scratch: &mut [u32],
     ) -> Result<Outcome> {
-        self.observe(candidates, *observation, scratch)
+        self.study(candidates, observation, scratch)
     }
 
+    fn own_queries(&self) -> Option<&dyn OwnQueries> {
+        if M::PLAIN_QUERIES { None } else { Some(self) }
+    }
+}
+
+impl<M: Method> OwnQueries for Typed<M> {
     fn predict(
         &self,
         candidates: &Candidates<'_>,
@@ -103,30 +99,50 @@ impl<M: Method> Online for Typed<M> {
     ) -> Result<()> {
         self.probabilities(candidates, shares, scratch)
     }
+}
 
-    fn values(&self, values: &mut [f32]) -> Result<()> {
-        self.values(values)
+impl dyn Online {
+    pub(crate) fn about(&self) -> About {
+        let (Image { name, header, .. }, (theory, noise, _)) = (self.image(), self.manner());
+        About { name, constraints: header.constraints, theory, noise, progress: header.progress }
     }
 
-    fn snapshot_size(&self, names: &dyn Names) -> usize {
-        self.snapshot_size(names)
+    pub(crate) fn save(&self, names: &dyn Names, buffer: &mut [u8]) -> Result<usize> {
+        (self as &dyn Stored).save(names, buffer)
     }
 
-    fn save(&self, names: &dyn Names, buffer: &mut [u8]) -> Result<usize> {
-        self.save(names, buffer)
+    fn plain_grammar(&self) -> Result<rankle::Grammar<'_>> {
+        let (Image { header, mut words, .. }, (theory, noise, _)) = (self.image(), self.manner());
+        let _start = words.peel::<f32>(header.constraints)?;
+        rankle::Grammar::new(theory, words.peel(header.constraints)?)?.with_noise(noise)
     }
 
-    fn restore(&mut self, snapshot: &Snapshot<'_>, names: &dyn Names) -> Result<()> {
-        self.restore(snapshot, names)
+    pub(crate) fn predict(
+        &self,
+        candidates: &Candidates<'_>,
+        output: &mut [u32],
+        scratch: &mut [u32],
+    ) -> Result<usize> {
+        match self.own_queries() {
+            Some(learner) => learner.predict(candidates, output, scratch),
+            None => self.plain_grammar()?.best(candidates, output, scratch),
+        }
     }
 
-    fn carry_over(
-        &mut self,
-        snapshot: &Snapshot<'_>,
-        names: &dyn Names,
-        origins: &[u32],
-    ) -> Result<Carried> {
-        self.carry_over(snapshot, names, origins)
+    pub(crate) fn probabilities(
+        &self,
+        candidates: &Candidates<'_>,
+        shares: &mut [f32],
+        scratch: &mut [u32],
+    ) -> Result<()> {
+        let (random, (.., samples)) =
+            (&mut Random::from_state(self.image().header.random), self.manner());
+        match self.own_queries() {
+            Some(learner) => learner.probabilities(candidates, shares, scratch),
+            None => {
+                self.plain_grammar()?.probabilities(candidates, samples, random, shares, scratch)
+            }
+        }
     }
 }
 
@@ -144,23 +160,32 @@ impl Learner {
         Typed::words_needed(method, constraints).map(memory::size_for::<Held<dyn Online, Typed<M>>>)
     }
 
-    /// Lets `build` make a learner from `words` words of `memory`, and keeps it there too.
-    #[inline(always)]
-    pub(crate) unsafe fn place<M: Method>(
+    /// Puts a learner that is still to be filled in `memory`.
+    #[inline(never)]
+    pub(crate) unsafe fn place<'a, M: Method>(
         memory: *mut c_void,
         size: usize,
+        method: &M,
+        constraints: usize,
         words: usize,
-        build: impl FnOnce(&'static mut [u32]) -> Result<Typed<M>>,
-    ) -> Result<*mut Self> {
+    ) -> Result<(*mut Self, &'a mut Typed<M>)> {
         let (room, words) = memory::place::<Held<dyn Online, Typed<M>>>(memory, size, words)?;
-        Ok(Handle::hold(room, build(words)?, |learner| learner, KIND).cast())
+        let (handle, learner) = Handle::hold(
+            room,
+            Typed::unready(*method, constraints, words),
+            |learner| learner,
+            KIND,
+        );
+        Ok((handle.cast(), &mut *learner))
     }
 
-    pub(crate) unsafe fn open<'a>(learner: *const Self) -> Result<&'a dyn Online> {
+    pub(crate) unsafe fn open<'a>(learner: *const Self) -> Result<&'a (dyn Online + 'static)> {
         Ok(Handle::<dyn Online>::open(learner.cast(), KIND)?.as_ref())
     }
 
-    pub(crate) unsafe fn open_mut<'a>(learner: *mut Self) -> Result<&'a mut dyn Online> {
+    pub(crate) unsafe fn open_mut<'a>(
+        learner: *mut Self,
+    ) -> Result<&'a mut (dyn Online + 'static)> {
         Ok(Handle::<dyn Online>::open(learner.cast(), KIND)?.as_mut())
     }
 
@@ -234,10 +259,11 @@ pub unsafe extern "C" fn rankle_observe(
 ) -> Status {
     status(|| {
         let (outcome, example) = (memory::result(outcome)?, memory::growable(example)?);
-        let candidates = example.candidates()?;
-        let observation = example.observation(candidates.shape().parts)?;
+        let candidates = example.candidates();
+        let candidates = candidates.as_ref().map_err(|&error| error)?;
+        let observation = example.observation(candidates)?;
         outcome.write(Learner::open_mut(learner)?.observe(
-            &candidates,
+            candidates,
             &observation,
             memory::words(scratch, scratch_size)?,
         )?);

@@ -134,13 +134,13 @@ impl<T: ?Sized> Handle<T> {
         object: O,
         erase: fn(*mut O) -> *mut T,
         kind: usize,
-    ) -> *mut Self {
+    ) -> (*mut Self, *mut O) {
         let held = room.as_mut_ptr();
         let place = &raw mut (*held).object;
         place.write(object);
         (&raw mut (*held).handle)
             .write(Self { seal: held.addr() ^ kind, object: NonNull::new_unchecked(erase(place)) });
-        held.cast()
+        (held.cast(), place)
     }
 
     pub unsafe fn open(handle: *const Self, kind: usize) -> Result<NonNull<T>> {

@@ -41,8 +41,9 @@ pub unsafe extern "C" fn rankle_pack_open(
     pack: *mut Pack,
 ) -> Status {
     status(|| {
-        let opened = Opened { seal: SEAL, pack: store::Pack::open(memory::bytes(bytes, length)?)? };
-        memory::result(pack.cast())?.write(opened);
+        let (place, opened) =
+            (memory::result(pack.cast())?, store::Pack::open(memory::bytes(bytes, length)?));
+        place.write(Opened { seal: SEAL, pack: *opened.as_ref().map_err(|&error| error)? });
         Ok(())
     })
 }

@@ -6,7 +6,7 @@ use crate::pack::{Pack, give_name};
 use crate::status::{Status, status};
 use core::ffi::{c_char, c_void};
 use rankle::error::ensure;
-use rankle::store::{self, Carried, Snapshot};
+use rankle::store::{self, Carried, Snapshot, Stored};
 use rankle::{Error, Result};
 
 /// The names of a learner's constraints: those of `pack` if it is set, else `list`. With neither,
@@ -69,8 +69,9 @@ pub unsafe extern "C" fn rankle_snapshot_size(
     size: *mut usize,
 ) -> Status {
     status(|| {
-        memory::result(size)?
-            .write(with_names(names, |names| Ok(Learner::open(learner)?.snapshot_size(names)))?);
+        memory::result(size)?.write(with_names(names, |names| {
+            Ok((Learner::open(learner)? as &dyn Stored).snapshot_size(names))
+        })?);
         Ok(())
     })
 }
@@ -102,7 +103,9 @@ pub unsafe extern "C" fn rankle_restore(
 ) -> Status {
     status(|| {
         let snapshot = Snapshot::open(memory::bytes(bytes, length)?)?;
-        with_names(names, |names| Learner::open_mut(learner)?.restore(&snapshot, names))
+        with_names(names, |names| {
+            (Learner::open_mut(learner)? as &mut dyn Stored).restore(&snapshot, names)
+        })
     })
 }
 
@@ -140,7 +143,7 @@ pub unsafe extern "C" fn rankle_carry_over(
                 renames.iter().map(|rename| (text(rename.from), text(rename.to))),
                 origins,
             )?;
-            learner.carry_over(&snapshot, names, origins)
+            (learner as &mut dyn Stored).carry_over(&snapshot, names, origins)
         })?);
         Ok(())
     })

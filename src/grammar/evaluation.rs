@@ -53,21 +53,38 @@ impl<'a> Evaluation<'a> {
 
     /// Under a strict ranking, the constraint that decides between `a` and `b`, and whether it
     /// prefers `b`. In a stratum it is the first that prefers the candidate that the stratum does.
+    #[inline(always)]
     pub fn decider(&self, a: Marks<'a>, b: Marks<'a>) -> Option<(usize, bool)> {
-        let differences = self.differences(a, b);
         let mut ceiling = f32::INFINITY;
         loop {
-            let below =
-                differences.clone().map(|(_, value, _)| value).filter(|&value| value < ceiling);
-            ceiling = below.reduce(f32::larger)?;
-            let mut stratum = differences.clone().filter(move |&(_, value, _)| value == ceiling);
-            let pooled = stratum.clone().fold(0.0, |sum, (.., excess)| sum + excess);
-            if self.ties == Ties::ByIndex || pooled != 0.0 {
-                let agrees =
-                    |excess: f32| self.ties == Ties::ByIndex || (excess > 0.0) == (pooled > 0.0);
-                let (constraint, _, excess) = stratum.find(|&(.., excess)| agrees(excess))?;
-                return Some((constraint, excess > 0.0));
+            // The highest stratum below the ceiling in which they differ, and in it the first
+            // constraint that prefers each.
+            let (mut top, mut pooled, mut for_a, mut for_b) =
+                (f32::NEG_INFINITY, 0.0, usize::MAX, usize::MAX);
+            for (constraint, &value) in self.values.iter().enumerate() {
+                let counts = value > top || value == top && self.ties != Ties::ByIndex;
+                let excess = if counts && value < ceiling {
+                    a.get(constraint) - b.get(constraint)
+                } else {
+                    continue;
+                };
+                if excess == 0.0 {
+                    continue;
+                }
+                if value > top {
+                    (top, pooled, for_a, for_b) = (value, 0.0, usize::MAX, usize::MAX);
+                }
+                pooled += excess;
+                let first = if excess > 0.0 { &mut for_b } else { &mut for_a };
+                *first = constraint.min(*first);
             }
+            if pooled != 0.0 {
+                return Some(if pooled > 0.0 { (for_b, true) } else { (for_a, false) });
+            }
+            if top == f32::NEG_INFINITY {
+                return None;
+            }
+            ceiling = top;
         }
     }
 

@@ -28,7 +28,7 @@ pub struct Field {
     pub len: usize,
 }
 
-const MOST_FIELDS: usize = 8;
+const MOST_FIELDS: usize = 7;
 
 /// A method's fields, in order. The first holds its values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +52,7 @@ impl Layout {
         start.with(Kind::Values, constraints)
     }
 
-    /// Adds a field. A ninth makes the size one that no memory meets.
+    /// Adds a field. An eighth makes the size one that no memory meets.
     pub const fn with(mut self, kind: Kind, len: usize) -> Self {
         let index = self.count as usize;
         if index < MOST_FIELDS {

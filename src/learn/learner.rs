@@ -1,6 +1,6 @@
 //! What every learner shares: its memory, its counters, and the checks around its method.
 
-use super::{Kind, Method, Observation, Outcome, State, StateMut};
+use super::{Kind, MOST_WORDS, Method, Observation, Outcome, State, StateMut};
 use crate::error::{ensure, ensure_finite};
 use crate::number::Random;
 use crate::structure::{Example, Shape};
@@ -47,14 +47,23 @@ pub struct Progress {
     pub mistakes: u64,
 }
 
+/// What a learner keeps beside its settings and its words.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Header {
+    /// How far it has come.
+    pub progress: Progress,
+    /// The state of its generator.
+    pub random: u64,
+    /// How many constraints, or weights, it has.
+    pub constraints: usize,
+}
+
 /// An online learner: a method, and the words `W` that hold what it has learnt.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Learner<M, W> {
     pub(crate) method: M,
-    pub(crate) progress: Progress,
-    pub(crate) random: u64,
-    constraints: usize,
-    words: W,
+    pub(crate) header: Header,
+    pub(crate) words: W,
 }
 
 /// A learner that owns up to `WORDS` words, fit for a `static`. A method's `layout` gives `WORDS`.
@@ -76,8 +85,7 @@ impl<M: Method, W> Learner<M, W> {
         ensure(constraints > 0, Error::BadShape)?;
         method.check(constraints)?;
         let words = method.layout(constraints).words();
-        // Sizes are 32-bit numbers in a snapshot.
-        ensure(words < 1 << 29, Error::TooLarge)?;
+        ensure(words < MOST_WORDS, Error::TooLarge)?;
         Ok(words)
     }
 
@@ -88,17 +96,17 @@ impl<M: Method, W> Learner<M, W> {
 
     /// How many constraints, or weights, it has.
     pub const fn constraints(&self) -> usize {
-        self.constraints
+        self.header.constraints
     }
 
     /// How many examples it has observed, and how many mistakes it made on them.
     pub const fn progress(&self) -> Progress {
-        self.progress
+        self.header.progress
     }
 
     /// The evaluation noise that it uses now.
     pub fn noise(&self) -> f32 {
-        self.method.noise(self.progress.data)
+        self.method.noise(self.header.progress.data)
     }
 
     /// The words of scratch that any call needs for examples of at most this shape.
@@ -110,15 +118,15 @@ impl<M: Method, W> Learner<M, W> {
     /// learner, and so goes on bit for bit too.
     #[inline(always)]
     pub fn with_random<T>(&mut self, draw: impl FnOnce(&mut Random) -> T) -> T {
-        let random = &mut Random::from_state(self.random);
+        let random = &mut Random::from_state(self.header.random);
         let drawn = draw(random);
-        self.random = random.state();
+        self.header.random = random.state();
         drawn
     }
 
     /// Gives it a new generator, so that people who start from one pack draw different noise.
     pub fn reseed(&mut self, seed: u64) {
-        self.random = Random::new(seed).state();
+        self.header.random = Random::new(seed).state();
     }
 }
 
@@ -127,13 +135,13 @@ impl<M: Method, W: AsRef<[u32]>> Learner<M, W> {
     #[inline]
     pub fn state(&self) -> State<'_> {
         let mut words = self.words.as_ref();
-        let start = words.peel(self.constraints).unwrap_or_default();
-        State { start, words, data: self.progress.data }
+        let start = words.peel(self.header.constraints).unwrap_or_default();
+        State { start, words, data: self.header.progress.data }
     }
 
     /// Writes the ranking value or weight of each constraint.
     pub fn values(&self, values: &mut [f32]) -> Result<()> {
-        ensure(values.len() == self.constraints, Error::BadShape)?;
+        ensure(values.len() == self.header.constraints, Error::BadShape)?;
         self.method.values(self.state(), values);
         Ok(())
     }
@@ -146,7 +154,7 @@ impl<M: Method, W: AsRef<[u32]>> Learner<M, W> {
         output: &mut [u32],
         scratch: &mut [u32],
     ) -> Result<usize> {
-        ensure(example.shape().weights == self.constraints, Error::BadShape)?;
+        ensure(example.shape().weights == self.header.constraints, Error::BadShape)?;
         self.method.predict(self.state(), example, output, scratch)
     }
 
@@ -158,37 +166,60 @@ impl<M: Method, W: AsRef<[u32]>> Learner<M, W> {
         scratch: &mut [u32],
     ) -> Result<()> {
         let shape = example.shape();
-        ensure(shape.weights == self.constraints && shape.parts == shares.len(), Error::BadShape)?;
-        let random = &mut Random::from_state(self.random);
+        ensure(
+            shape.weights == self.header.constraints && shape.parts == shares.len(),
+            Error::BadShape,
+        )?;
+        let random = &mut Random::from_state(self.header.random);
         self.method.probabilities(self.state(), example, random, shares, scratch)
     }
 }
 
 impl<M: Method, W: AsMut<[u32]>> Learner<M, W> {
     /// A new learner in lent words, of which there must be at least [`Learner::words_needed`].
-    #[inline]
     pub fn new(method: M, start: Start<'_>, mut words: W) -> Result<Self> {
-        let Start { constraints, values, seed } = start;
         ensure(
-            words.as_mut().len() >= Self::words_needed(&method, constraints)?,
+            words.as_mut().len() >= Self::words_needed(&method, start.constraints)?,
             Error::ShortBuffer,
         )?;
-        ensure_finite(values.unwrap_or_default())?;
-        let random = Random::new(seed).state();
-        let mut learner =
-            Self { method, progress: Progress::default(), random, constraints, words };
-        learner.start_mut().fill(method.flat_value());
-        words::copy(values.unwrap_or_default(), learner.start_mut());
-        learner.change(|method, mut state| {
-            clear(method, &mut state, |_| true);
-            method.begin(state);
-            Ok(())
-        })?;
+        let mut learner = Self::unready(method, start.constraints, words);
+        learner.begin(start)?;
         Ok(learner)
     }
 
-    pub(crate) fn start_mut(&mut self) -> &mut [f32] {
-        self.words.as_mut().carve(self.constraints).unwrap_or_default()
+    /// A learner that is of no use until [`Learner::begin`] or [`Learner::load`] has filled it. Its
+    /// settings must have passed [`Learner::words_needed`]. Made this way where it is to stay, it
+    /// never lies on the stack.
+    #[inline(always)]
+    pub const fn unready(method: M, constraints: usize, words: W) -> Self {
+        Self {
+            method,
+            header: Header { progress: Progress { data: 0, mistakes: 0 }, random: 0, constraints },
+            words,
+        }
+    }
+
+    /// Forgets all that it has learnt, and begins at `start`.
+    pub fn begin(&mut self, Start { constraints, values, seed }: Start<'_>) -> Result<()> {
+        ensure(constraints == self.header.constraints, Error::BadShape)?;
+        ensure_finite(values.unwrap_or_default())?;
+        let mut words = self.words.as_mut();
+        let start = words.carve(constraints)?;
+        start.fill(self.method.flat_value());
+        words::copy(values.unwrap_or_default(), start);
+        for field in self.method.layout(constraints).fields() {
+            let words = words.carve(field.len)?;
+            words.fill(0.0);
+            if field.kind == Kind::Values {
+                words.chunks_mut(constraints.max(1)).for_each(|row| words::copy(start, row));
+            }
+        }
+        self.header.progress = Progress::default();
+        self.reseed(seed);
+        self.change(|method, state| {
+            method.begin(state);
+            Ok(())
+        })
     }
 
     /// Lets `change` at the state, and keeps its random draws only if it succeeds.
@@ -198,11 +229,13 @@ impl<M: Method, W: AsMut<[u32]>> Learner<M, W> {
         change: impl FnOnce(&M, StateMut<'_>) -> Result<T>,
     ) -> Result<T> {
         let mut words = self.words.as_mut();
-        let start = words.carve(self.constraints)?;
-        let random = &mut Random::from_state(self.random);
-        let result =
-            change(&self.method, StateMut { start, words, data: self.progress.data, random })?;
-        self.random = random.state();
+        let start = words.carve(self.header.constraints)?;
+        let random = &mut Random::from_state(self.header.random);
+        let result = change(
+            &self.method,
+            StateMut { start, words, data: self.header.progress.data, random },
+        )?;
+        self.header.random = random.state();
         Ok(result)
     }
 
@@ -214,37 +247,25 @@ impl<M: Method, W: AsMut<[u32]>> Learner<M, W> {
         observation: impl Into<Observation<'o>>,
         scratch: &mut [u32],
     ) -> Result<Outcome> {
-        let observation = observation.into();
-        ensure(example.shape().weights == self.constraints, Error::BadShape)?;
-        observation.evidence.check(example)?;
+        self.study(example, &observation.into(), scratch)
+    }
+
+    /// [`Learner::observe`] without a copy of the observation.
+    #[inline(always)]
+    pub fn study<E: Example + ?Sized>(
+        &mut self,
+        example: &E,
+        observation: &Observation<'_>,
+        scratch: &mut [u32],
+    ) -> Result<Outcome> {
+        observation.evidence.check(example, self.header.constraints)?;
         let outcome = self.change(
             #[inline(always)]
-            |method, state| method.observe(state, example, &observation, scratch),
+            |method, state| method.observe(state, example, observation, scratch),
         )?;
-        self.progress.data = self.progress.data.saturating_add(1);
-        self.progress.mistakes =
-            self.progress.mistakes.saturating_add((outcome != Outcome::Right).into());
+        let Progress { data, mistakes } = &mut self.header.progress;
+        (*data, *mistakes) =
+            (data.wrapping_add(1), mistakes.wrapping_add((outcome != Outcome::Right).into()));
         Ok(outcome)
-    }
-}
-
-/// Makes the fields of the chosen kinds as they are before [`Method::begin`].
-pub(crate) fn clear<M: Method>(
-    method: &M,
-    state: &mut StateMut<'_>,
-    chosen: impl Fn(Kind) -> bool,
-) {
-    let mut words = &mut *state.words;
-    for field in method.layout(state.start.len()).fields() {
-        let words = words.carve::<u32>(field.len).unwrap_or_default();
-        if chosen(field.kind) {
-            words.fill(0);
-            if field.kind == Kind::Values {
-                words
-                    .iter_mut()
-                    .zip(state.start.iter().cycle())
-                    .for_each(|(word, start)| *word = start.to_bits());
-            }
-        }
     }
 }

@@ -1,16 +1,12 @@
 //! The one trait that an online learner implements.
 
 use super::{Kind, Layout, Observation, Outcome, Value};
-use crate::error::ensure;
+use crate::Result;
 use crate::grammar::{Grammar, Theory};
 use crate::number::Random;
 use crate::store::Snapshot;
 use crate::structure::{Example, Shape};
 use crate::words::{self, Peel};
-use crate::{Error, Result};
-
-/// The most bytes in a method's settings.
-const MOST_SETTINGS: usize = 192;
 
 /// A learner's state, as its method reads it.
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +40,14 @@ pub struct StateMut<'a> {
     pub random: &'a mut Random,
 }
 
+impl StateMut<'_> {
+    /// The same state, for one call.
+    #[inline]
+    pub fn reborrow(&mut self) -> StateMut<'_> {
+        StateMut { start: self.start, words: self.words, data: self.data, random: self.random }
+    }
+}
+
 /// A way of learning, with its settings.
 ///
 /// The type is a `repr(C)` struct of 32-bit fields, and serves unchanged as the settings in a C
@@ -59,27 +63,15 @@ pub trait Method:
     /// Whether [`Method::values`], the theory and the noise tell all about what it predicts.
     const IS_GRAMMAR: bool = true;
 
+    /// Whether it leaves [`Method::predict`] and [`Method::probabilities`] as they are. The C ABI
+    /// then links those only into a program that calls them.
+    const PLAIN_QUERIES: bool = false;
+
     /// The learner's name, on the command line and in snapshots.
     fn name(&self) -> &'static str;
 
     /// Changes one setting. One that this learner would ignore is `UnknownSetting`.
     fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()>;
-
-    /// The settings as they are stored, and as C sees them.
-    fn as_bytes(&self) -> &[u8] {
-        bytemuck::try_cast_slice(core::slice::from_ref(self)).unwrap_or_default()
-    }
-
-    /// These settings, with `bytes` in place of as many of them as it holds. Stored bytes and C
-    /// structs from before a setting was added thus give it its default.
-    fn overlaid(&self, bytes: &[u8]) -> Result<Self> {
-        let mut buffer = [0; MOST_SETTINGS];
-        let own = buffer.get_mut(..size_of::<Self>()).ok_or(Error::TooLarge)?;
-        words::copy(self.as_bytes(), own);
-        ensure(bytes.len() <= own.len(), Error::NewerVersion)?;
-        words::copy(bytes, own);
-        bytemuck::checked::try_pod_read_unaligned(own).map_err(|_| Error::BadSetting)
-    }
 
     /// Checks that the settings are in range for this many constraints.
     fn check(&self, constraints: usize) -> Result<()>;
@@ -96,6 +88,11 @@ pub trait Method:
     /// Its evaluation noise after this many examples.
     fn noise(&self, _data: u64) -> f32 {
         0.0
+    }
+
+    /// From how many utterances it estimates probabilities, if it has noise.
+    fn samples(&self) -> u32 {
+        0
     }
 
     /// Where every constraint starts unless the caller says otherwise.
@@ -146,8 +143,8 @@ pub trait Method:
         shares: &mut [f32],
         scratch: &mut [u32],
     ) -> Result<()> {
-        Grammar::trusted(self.theory(), state.values(), 0.0)
-            .probabilities(example, 0, random, shares, scratch)
+        let grammar = Grammar::trusted(self.theory(), state.values(), self.noise(state.data));
+        grammar.probabilities(example, self.samples(), random, shares, scratch)
     }
 
     /// Finishes carrying `old` over to other constraints, another start or other capacities, and

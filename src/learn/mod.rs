@@ -15,11 +15,13 @@ mod observation;
 mod settings;
 
 pub use layout::{Field, Kind, Layout};
-pub(crate) use learner::clear;
-pub use learner::{Learner, LearnerBuf, Progress, Start};
+pub use learner::{Header, Learner, LearnerBuf, Progress, Start};
 pub use method::{Method, State, StateMut};
 pub use observation::{Evidence, Observation, Outcome};
 pub use settings::{Choice, Sign, Value};
+
+/// No learner has this many words (2 GB), so that sizes are 32-bit numbers on every target.
+pub(crate) const MOST_WORDS: usize = 1 << 29;
 
 /// The most bytes that a learner takes in C beside its settings and its words, on any target.
 pub const HEADER_BYTES: usize = 96;

@@ -37,12 +37,19 @@ impl Evidence<'_> {
         }
     }
 
-    #[inline]
-    pub(super) fn check<S: Structure + ?Sized>(&self, structure: &S) -> Result<()> {
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn check<S: Structure + ?Sized>(
+        &self,
+        structure: &S,
+        constraints: usize,
+    ) -> Result<()> {
+        let shape = structure.shape();
+        ensure(shape.weights == constraints, Error::BadShape)?;
         let Self::Likelihoods(likelihoods) = self else {
             return structure.check(self.output().unwrap_or_default());
         };
-        ensure(likelihoods.len() == structure.shape().parts, Error::BadShape)?;
+        ensure(likelihoods.len() == shape.parts, Error::BadShape)?;
         let (below_infinity, possible) =
             likelihoods.iter().fold((true, false), |(all, any), &likelihood| {
                 (all & (likelihood < f32::INFINITY), any | (likelihood > f32::NEG_INFINITY))

@@ -5,32 +5,35 @@ use rand_pcg::Pcg32;
 
 /// A small generator (PCG32) whose whole state is one `u64`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Random(Pcg32);
+pub struct Random(u64);
 
 const STREAM: u64 = 0x0a02_bdbf_7bb3_c0a7;
 
 impl Random {
     /// The generator that `seed` names.
     pub fn new(seed: u64) -> Self {
-        Self(Pcg32::new(seed, STREAM))
+        Self(Pcg32::new(seed, STREAM).state())
     }
 
     /// All that [`Random::from_state`] needs to go on from here.
     #[inline]
     pub fn state(&self) -> u64 {
-        self.0.state()
+        self.0
     }
 
     /// Goes on from a [`Random::state`].
     #[inline]
     pub fn from_state(state: u64) -> Self {
-        Self(Pcg32::from_state(state, STREAM))
+        Self(state)
     }
 
     /// 32 random bits.
     #[inline(always)]
     pub fn bits(&mut self) -> u32 {
-        self.0.next_u32()
+        let mut generator = Pcg32::from_state(self.0, STREAM);
+        let bits = generator.next_u32();
+        self.0 = generator.state();
+        bits
     }
 
     /// A number in [0, 1).

@@ -25,11 +25,6 @@ impl<'a> Reader<'a> {
         Ok(self.word()? as usize)
     }
 
-    /// The next two words, the low one first.
-    pub fn long(&mut self) -> Result<u64> {
-        Ok(u64::from(self.word()?) | u64::from(self.word()?) << 32)
-    }
-
     /// The next `len` words, left in place.
     pub fn words(&mut self, len: usize) -> Result<&'a [[u8; 4]]> {
         Ok(self.bytes(len.saturating_mul(4))?.as_chunks().0)
@@ -78,12 +73,21 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes bytes as they are.
+    #[inline(never)]
     pub fn bytes(&mut self, bytes: &[u8]) {
         crate::words::copy(bytes, self.buffer.get_mut(self.position..).unwrap_or_default());
         self.position = self.position.saturating_add(bytes.len());
     }
 
+    /// Writes a byte. A constant `&[0]` would count as a C string, and bring all the others, which
+    /// are the error messages, into a microcontroller's flash.
+    pub fn byte(&mut self, byte: u8) {
+        self.buffer.get_mut(self.position).map(|slot| *slot = byte).unwrap_or_default();
+        self.position = self.position.saturating_add(1);
+    }
+
     /// Writes a word.
+    #[inline(never)]
     pub fn word(&mut self, word: u32) {
         self.bytes(&word.to_le_bytes());
     }
@@ -94,9 +98,11 @@ impl<'a> Writer<'a> {
         self.word(count as u32);
     }
 
-    /// Writes two words, the low one first.
-    pub fn long(&mut self, long: u64) {
-        self.bytes(&long.to_le_bytes());
+    /// Writes `bytes`, after their length.
+    #[inline(never)]
+    pub fn sized(&mut self, bytes: &[u8]) {
+        self.count(bytes.len());
+        self.bytes(bytes);
     }
 
     /// Writes what `write` writes, after its length in bytes.

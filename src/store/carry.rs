@@ -1,8 +1,9 @@
 //! Carrying what a learner had learnt over to other constraints, or onto a better start.
 
-use super::{Names, Snapshot};
+use super::{Names, SavedField, Snapshot, Stored};
 use crate::error::ensure;
-use crate::learn::{Kind, Learner, Method, StateMut, clear};
+use crate::learn::Kind;
+use crate::words::Carve;
 use crate::{Error, Result};
 
 /// The origin of a constraint that the snapshot does not have.
@@ -64,68 +65,62 @@ impl<'a> Snapshot<'a> {
     }
 }
 
-impl<M: Method, W: AsMut<[u32]>> Learner<M, W> {
-    /// Takes over what the learner in `snapshot` had learnt, keeping this one's settings and start:
-    /// each value becomes its start plus the distance that it had moved from its old start.
-    ///
-    /// `origins` comes from [`Snapshot::origins`], and `names` serves only to count the renamed.
-    /// If nothing has changed, the learner goes on bit for bit, so an app can always resume this way.
+impl dyn Stored + '_ {
+    /// See [`Learner::carry_over`](crate::Learner::carry_over).
     pub fn carry_over(
         &mut self,
         snapshot: &Snapshot<'_>,
         names: &dyn Names,
         origins: &[u32],
     ) -> Result<Carried> {
-        let old: M = snapshot.method()?;
+        self.check(snapshot)?;
         ensure(
-            old.name() == self.method.name() && old.theory() == self.method.theory(),
+            snapshot.holds(self.image().name) && self.admit(snapshot, false)? == self.manner().0,
             Error::OtherLearner,
         )?;
-        ensure(origins.len() == self.constraints(), Error::BadShape)?;
-        let layout = self.method.layout(self.constraints());
-        let mut carried = compare(snapshot, names, origins, self.start_mut())?;
-        let unchanged = [carried.moved, carried.restarted, carried.added, carried.removed]
-            == [0; 4]
-            && snapshot.has(&layout);
-        self.progress = snapshot.progress;
-        self.change(|method, mut state| {
-            clear(method, &mut state, |kind| kind != Kind::Given);
-            let StateMut { start, words, data, random } = state;
-            snapshot.zip(&layout, words, &mut |field, saved, words| match field.kind {
+        let layout = self.layout();
+        let (header, mut words) = self.contents();
+        ensure(origins.len() == header.constraints, Error::BadShape)?;
+        let start = &*words.carve(header.constraints)?;
+        let carried = compare(snapshot, names, origins, start)?;
+        let changes = carried.moved | carried.restarted | carried.added | carried.removed;
+        let (unchanged, mut fields) = (changes == 0 && snapshot.has(&layout), snapshot.fields);
+        for field in layout.fields() {
+            let words = words.carve(field.len)?;
+            let saved = if field.kind == Kind::Cache {
+                SavedField::default()
+            } else {
+                SavedField::next(&mut fields)
+            };
+            match field.kind {
                 Kind::Given => {}
                 _ if unchanged => saved.load(words),
                 Kind::Values | Kind::PerConstraint => {
-                    let (width, old_start) = (snapshot.constraints(), snapshot.start());
                     for (row, words) in words.chunks_mut(start.len().max(1)).enumerate() {
-                        for ((word, &origin), &start) in words
-                            .iter_mut()
-                            .zip(origins)
-                            .zip(start)
-                            .filter(|((_, origin), _)| **origin != NEW)
-                        {
-                            let value =
-                                saved.real(row.wrapping_mul(width).wrapping_add(origin as usize));
-                            let moves = field.kind == Kind::Values;
-                            *word = if moves {
-                                rebased(value, old_start.real(origin as usize), start)
-                            } else {
-                                value
-                            }
-                            .to_bits();
+                        for ((word, &origin), &start) in words.iter_mut().zip(origins).zip(start) {
+                            let index = row
+                                .wrapping_mul(snapshot.constraints())
+                                .wrapping_add(origin as usize);
+                            let known = origin != NEW && index < saved.len;
+                            let value = match (field.kind, known) {
+                                (Kind::Values, true) => rebased(
+                                    saved.real(index),
+                                    snapshot.start().real(origin as usize),
+                                    start,
+                                ),
+                                (Kind::Values, false) => start,
+                                (_, true) => saved.real(index),
+                                (_, false) => 0.0,
+                            };
+                            *word = value.to_bits();
                         }
                     }
                 }
-                _ => {}
-            });
-            if !unchanged {
-                let state = StateMut { start, words, data, random };
-                carried.reset = u32::from(!method.carry_over(state, snapshot, origins));
+                _ => words.fill(0),
             }
-            method.refresh(StateMut { start, words, data, random });
-            Ok(())
-        })?;
-        self.random = snapshot.random;
-        Ok(carried)
+        }
+        let kept = self.resume(snapshot, (!unchanged).then_some(origins));
+        Ok(Carried { reset: u32::from(!kept), ..carried })
     }
 }
 

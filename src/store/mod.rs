@@ -8,9 +8,11 @@ mod frame;
 pub mod pack;
 pub mod slots;
 mod snapshot;
+mod stored;
 mod strings;
 
 pub use carry::{Carried, NEW, Rename};
 pub use pack::Pack;
 pub use snapshot::{SavedField, Snapshot};
+pub use stored::{Image, Stored};
 pub use strings::{Names, Strings, Unnamed};

@@ -48,53 +48,43 @@ pub struct Entry<'a> {
 
 impl<'a> Pack<'a> {
     /// Checks the pack at the start of `bytes`, which may lie at any alignment.
+    #[inline(always)]
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
-        let (sections, _) = PACK.open(bytes)?;
-        let none = Strings::default();
-        let mut pack = Self {
-            sections,
-            constraints: none,
-            inputs: none,
-            by_input: &[],
-            ends: &[],
-            entries: &[],
+        // Here and in the C ABI, a result is borrowed where `?` would copy it on a small stack.
+        let mut pack = Self::read(PACK.open(bytes)?.0);
+        if pack.as_ref().is_ok_and(|pack| !(0..pack.tableaux()).all(|index| pack.is_sound(index))) {
+            pack = Err(Error::Corrupt);
+        }
+        pack
+    }
+
+    #[inline(never)]
+    fn read(sections: Reader<'a>) -> Result<Self> {
+        // Four zero bytes are an empty list of names, and so a section with nothing in it.
+        let optional = |tag| match find(sections, tag) {
+            Err(Error::Absent) => Ok(Reader(&[0; 4])),
+            found => found.map(Reader),
         };
-        let mut rest = sections;
-        while !rest.0.is_empty() {
-            let (tag, mut section) = (rest.word()?.to_le_bytes(), Reader(rest.block()?));
-            if tag == CONSTRAINTS {
-                pack.constraints = Strings::read(&mut section)?.checked()?;
-            } else if tag == TABLEAUX {
-                pack.inputs = Strings::read(&mut section)?.checked()?;
-                pack.by_input = section.words(pack.inputs.count())?;
-                pack.ends = section.words(pack.inputs.count())?;
-                pack.entries = section.0;
-            }
-        }
-        for index in 0..pack.tableaux() {
-            let entry = pack.entry(index).map_err(|_| Error::Corrupt)?;
-            let (outputs, overt) =
-                (entry.outputs.checked()?.count(), entry.overt.checked()?.count());
-            let labelled =
-                outputs == entry.tableau.candidates() && (overt == 0 || overt == outputs);
-            ensure(
-                labelled && (word_at(pack.by_input, index) as usize) < pack.tableaux(),
-                Error::Corrupt,
-            )?;
-        }
-        Ok(pack)
+        let (constraints, mut tableaux) =
+            (Strings::read(&mut optional(CONSTRAINTS)?)?.checked()?, optional(TABLEAUX)?);
+        let inputs = Strings::read(&mut tableaux)?.checked()?;
+        let (by_input, ends) = (tableaux.words(inputs.count())?, tableaux.words(inputs.count())?);
+        Ok(Self { sections, constraints, inputs, by_input, ends, entries: tableaux.0 })
+    }
+
+    #[inline(never)]
+    fn is_sound(&self, index: usize) -> bool {
+        let Ok(Entry { tableau, outputs, overt }) = &self.entry(index) else { return false };
+        let labels =
+            |names: &Strings<'_>| names.count() == tableau.candidates() && names.is_sound();
+        labels(outputs)
+            && (overt.count() == 0 || labels(overt))
+            && (word_at(self.by_input, index) as usize) < self.tableaux()
     }
 
     /// The bytes of the section with this tag.
     pub fn section(&self, tag: Tag) -> Result<&'a [u8]> {
-        let mut rest = self.sections;
-        while !rest.0.is_empty() {
-            let (found, section) = (rest.word()?.to_le_bytes(), rest.block()?);
-            if found == tag {
-                return Ok(section);
-            }
-        }
-        Err(Error::Absent)
+        find(self.sections, tag)
     }
 
     /// The names of the constraints.
@@ -151,10 +141,21 @@ impl<'a> Pack<'a> {
     }
 }
 
+#[inline(never)]
+fn find(mut sections: Reader<'_>, tag: Tag) -> Result<&[u8]> {
+    while !sections.0.is_empty() {
+        let (found, section) = (sections.word()?, sections.block()?);
+        if found == u32::from_le_bytes(tag) {
+            return Ok(section);
+        }
+    }
+    Err(Error::Absent)
+}
+
 fn write_sections(sections: &[(Tag, &[u8])], writer: &mut Writer<'_>) {
     for (tag, section) in sections {
         writer.bytes(tag);
-        writer.block(|writer| writer.bytes(section));
+        writer.sized(section);
     }
 }
 

@@ -13,7 +13,10 @@ pub trait Names {
     fn name(&self, index: usize) -> &[u8];
 
     /// The index of the first with this name.
-    fn find(&self, name: &[u8]) -> Option<usize> {
+    fn find(&self, name: &[u8]) -> Option<usize>
+    where
+        Self: Sized,
+    {
         (0..self.count()).find(|&index| self.name(index) == name)
     }
 }
@@ -60,7 +63,7 @@ impl<'a> Strings<'a> {
         }
         for index in 0..names.count() {
             writer.bytes(names.name(index));
-            writer.bytes(&[0]);
+            writer.byte(0);
         }
     }
 
@@ -72,10 +75,14 @@ impl<'a> Strings<'a> {
     }
 
     /// Checks that each name ends in a zero byte, where it should.
+    #[inline(always)]
     pub fn checked(self) -> Result<Self> {
-        let ended = (0..self.ends.len()).all(|index| self.terminated(index).last() == Some(&0));
-        ensure(ended, Error::Corrupt)?;
-        Ok(self)
+        ensure(self.is_sound(), Error::Corrupt).map(|()| self)
+    }
+
+    #[inline(never)]
+    pub(super) fn is_sound(&self) -> bool {
+        (0..self.ends.len()).all(|index| self.terminated(index).last() == Some(&0))
     }
 
     /// The name at `index` with its zero byte, or nothing past the end.

@@ -80,8 +80,21 @@ impl<'a> Tableau<'a> {
     /// Whether `constraint` tells any two candidates apart.
     #[inline]
     pub fn varies(&self, constraint: usize) -> bool {
-        let first = self.mark(0, constraint);
-        (1..self.candidates).any(|candidate| self.mark(candidate, constraint) != first)
+        fn differ<T: PartialEq>(cells: &[T], mut index: usize, stride: usize) -> bool {
+            let first = cells.get(index);
+            loop {
+                index = index.wrapping_add(stride);
+                match cells.get(index) {
+                    None => return false,
+                    other if other != first => return true,
+                    _ => {}
+                }
+            }
+        }
+        match self.marks {
+            Marks::Counts(counts) => differ(counts, constraint, self.constraints),
+            Marks::Reals(reals) => differ(reals, constraint, self.constraints),
+        }
     }
 
     /// The fewest marks that `constraint` gives.

@@ -11,52 +11,41 @@ use crate::words::{self, Carve};
 use crate::{Error, Result};
 
 /// Tells whether a candidate is among those that fit what was heard best.
+#[inline(always)]
 fn fitting(likelihoods: Option<&[f32]>) -> impl Fn(usize) -> bool + '_ {
     let best = likelihoods.map(|all| all.iter().copied().fold(f32::NEG_INFINITY, f32::larger));
     move |candidate| likelihoods.and_then(|all| all.get(candidate).copied()) == best
 }
 
 impl Tableau<'_> {
-    /// The candidates that are left when each stratum, from the top, has kept its best.
+    /// The best candidates under a strict ranking. Each in turn challenges the best so far.
+    #[inline(never)]
     fn survivors<'s>(
         &self,
         evaluation: &Evaluation<'_>,
         likelihoods: Option<&[f32]>,
-        scratch: &mut &'s mut [u32],
-    ) -> Result<&'s mut [u32]> {
-        let fits = fitting(likelihoods);
-        let mut alive = words::retain(words::indices(scratch, self.candidates)?, |candidate| {
-            fits(candidate as usize)
-        });
-        let mut waiting =
-            words::retain(words::indices(scratch, self.constraints)?, |c| self.varies(c as usize));
-        let costs = scratch.carve::<f32>(self.candidates)?;
-        while alive.len() > 1 {
-            let value = |constraint: u32| evaluation.value(constraint as usize);
-            let Some(top) = waiting
-                .iter()
-                .copied()
-                .reduce(|top, c| if value(c) > value(top) { c } else { top })
-            else {
-                break;
+        mut scratch: &'s mut [u32],
+    ) -> Result<&'s [u32]> {
+        let (fits, best) = (fitting(likelihoods), scratch.carve(self.candidates)?);
+        let (mut count, mut champion) = (0, 0);
+        for candidate in 0..self.candidates {
+            if !fits(candidate) {
+                continue;
+            }
+            let verdict = if count == 0 {
+                Some((0, true))
+            } else {
+                evaluation.decider(self.row(champion), self.row(candidate))
             };
-            let costs = costs.get_mut(..alive.len()).unwrap_or_default();
-            costs.fill(0.0);
-            waiting = words::retain(waiting, |constraint| {
-                let speaks = constraint == top
-                    || evaluation.ties != Ties::ByIndex && value(constraint) == value(top);
-                if speaks {
-                    for (cost, &candidate) in costs.iter_mut().zip(&*alive) {
-                        *cost -= self.mark(candidate as usize, constraint as usize);
-                    }
-                }
-                !speaks
-            });
-            let best = costs.iter().copied().fold(f32::NEG_INFINITY, f32::larger);
-            let mut costs = costs.iter();
-            alive = words::retain(alive, |_| costs.next() == Some(&best));
+            match verdict {
+                Some((_, true)) => (count, champion) = (0, candidate),
+                Some((_, false)) => continue,
+                None => {}
+            }
+            *best.get_mut(count).ok_or(Error::ShortScratch)? = candidate as u32;
+            count += 1;
         }
-        Ok(alive)
+        Ok(best.get(..count).unwrap_or_default())
     }
 
     /// Writes scores whose highest are the winners, and which MaxEnt can exponentiate. Candidates
@@ -87,21 +76,47 @@ impl Tableau<'_> {
     }
 
     /// The best candidates, in order.
+    #[inline(always)]
     fn optima<'s>(
+        &self,
+        evaluation: &Evaluation<'_>,
+        likelihoods: Option<&[f32]>,
+        scratch: &'s mut [u32],
+    ) -> Result<&'s [u32]> {
+        ensure(evaluation.values.len() == self.constraints, Error::BadShape)?;
+        match evaluation.theory {
+            Theory::Ot => self.survivors(evaluation, likelihoods, scratch),
+            _ => self.most_harmonic(evaluation, likelihoods, scratch),
+        }
+    }
+
+    fn most_harmonic<'s>(
         &self,
         evaluation: &Evaluation<'_>,
         likelihoods: Option<&[f32]>,
         mut scratch: &'s mut [u32],
     ) -> Result<&'s [u32]> {
-        ensure(evaluation.values.len() == self.constraints, Error::BadShape)?;
-        if evaluation.theory == Theory::Ot {
-            return Ok(self.survivors(evaluation, likelihoods, &mut scratch)?);
-        }
         let scores = scratch.carve(self.candidates)?;
         self.harmonies(evaluation, likelihoods, scores)?;
         let best = choice::highest(scores)?;
         let all = words::indices(&mut scratch, self.candidates)?;
         Ok(words::retain(all, |candidate| scores.get(candidate as usize) == Some(&best)))
+    }
+
+    fn sample(
+        &self,
+        evaluation: &Evaluation<'_>,
+        likelihoods: Option<&[f32]>,
+        random: &mut Random,
+        mut scratch: &mut [u32],
+    ) -> Result<usize> {
+        let scores = scratch.carve(self.candidates)?;
+        self.harmonies(evaluation, likelihoods, scores)?;
+        vector::widest_for(
+            scores.len(),
+            #[inline(always)]
+            || Urn::new(scores).map(|urn| urn.draw(random)),
+        )
     }
 
     /// Writes each candidate's probability in one evaluation.
@@ -129,6 +144,7 @@ impl Example for Tableau<'_> {
         Some(*self)
     }
 
+    #[inline(always)]
     fn perturb(&self, grammar: &Grammar<'_>, random: &mut Random, drawn: &mut [f32]) {
         for (constraint, (drawn, value)) in drawn.iter_mut().zip(grammar.values()).enumerate() {
             if self.varies(constraint) {
@@ -137,23 +153,19 @@ impl Example for Tableau<'_> {
         }
     }
 
+    /// Inlined, so that a caller which knows its theory links only that theory's scan.
+    #[inline(always)]
     fn winner(
         &self,
         evaluation: &Evaluation<'_>,
         likelihoods: Option<&[f32]>,
         random: Option<&mut Random>,
         output: &mut [u32],
-        mut scratch: &mut [u32],
+        scratch: &mut [u32],
     ) -> Result<usize> {
         let winner = match random {
             Some(random) if evaluation.theory.is_maxent() => {
-                let scores = scratch.carve(self.candidates)?;
-                self.harmonies(evaluation, likelihoods, scores)?;
-                vector::widest_for(
-                    scores.len(),
-                    #[inline(always)]
-                    || Urn::new(scores).map(|urn| urn.draw(random)),
-                )?
+                self.sample(evaluation, likelihoods, random, scratch)?
             }
             random => {
                 let optima = self.optima(evaluation, likelihoods, scratch)?;

@@ -7,7 +7,7 @@ pub mod majority;
 pub mod named;
 pub mod ranking;
 
-use crate::learner::{Learner, Typed};
+use crate::learner::{Learner, Online, Typed};
 use crate::memory;
 use crate::pack::Pack;
 use crate::status::{Status, status};
@@ -15,7 +15,8 @@ use core::ffi::c_void;
 use core::mem::offset_of;
 use rankle::Result;
 use rankle::learn::{Method, Start};
-use rankle::store::Snapshot;
+use rankle::store::pack::MODEL;
+use rankle::store::{Snapshot, Stored};
 
 /// How to make a learner. Fill it with the `_defaults` call, then change what you like.
 #[repr(C)]
@@ -96,8 +97,14 @@ impl<M: Method> Config<M> {
         learner: *mut *mut Learner,
     ) -> Status {
         status(|| {
-            let learner = memory::result(learner)?;
-            learner.write(resume::<M>(memory, size, &Pack::open(pack)?.model()?, Some(seed))?);
+            let (learner, model) =
+                (memory::result(learner)?, Snapshot::open(Pack::open(pack)?.section(MODEL)?));
+            learner.write(resume::<M>(
+                memory,
+                size,
+                model.as_ref().map_err(|&error| error)?,
+                Some(seed),
+            )?);
             Ok(())
         })
     }
@@ -105,6 +112,7 @@ impl<M: Method> Config<M> {
 
 unsafe fn start<'a>(constraints: u32, values: *const f32, seed: u64) -> Result<Start<'a>> {
     let values = memory::optional(values, constraints as usize)?;
+    rankle::error::ensure_finite(values.unwrap_or_default())?;
     Ok(values.map_or(Start::flat(constraints as usize), Start::at).seeded(seed))
 }
 
@@ -115,19 +123,32 @@ unsafe fn begin<M: Method>(
     start: Start<'_>,
 ) -> Result<*mut Learner> {
     let words = Typed::words_needed(method, start.constraints())?;
-    Learner::place(memory, size, words, |words| Typed::new(*method, start, words))
+    let (handle, learner) = Learner::place(memory, size, method, start.constraints(), words)?;
+    learner.begin(start).map(|()| handle)
 }
 
+#[inline(always)]
 unsafe fn resume<M: Method>(
     memory: *mut c_void,
     size: usize,
     snapshot: &Snapshot<'_>,
     seed: Option<u64>,
 ) -> Result<*mut Learner> {
-    let learner =
-        begin(memory, size, &snapshot.method::<M>()?, Start::flat(snapshot.constraints()))?;
-    let typed = Learner::typed_mut::<M>(learner)?;
-    typed.load(snapshot)?;
-    seed.inspect(|&seed| typed.reseed(seed));
-    Ok(learner)
+    let (handle, learner) = install::<M>(memory, size, snapshot, snapshot.check::<M>()?)?;
+    seed.inspect(|&seed| learner.reseed(seed));
+    Ok(handle)
+}
+
+/// A call of its own, so that its frame and that of the check are never on the stack together.
+#[inline(never)]
+unsafe fn install<'a, M: Method>(
+    memory: *mut c_void,
+    size: usize,
+    snapshot: &Snapshot<'_>,
+    words: usize,
+) -> Result<(*mut Learner, &'a mut Typed<M>)> {
+    let defaults = M::DEFAULTS.first().ok_or(rankle::Error::OtherLearner)?;
+    let (handle, learner) = Learner::place(memory, size, defaults, snapshot.constraints(), words)?;
+    (&mut *learner as &mut dyn Online as &mut dyn Stored).adopt(snapshot)?;
+    Ok((handle, learner))
 }

@@ -6,10 +6,10 @@ use crate::memory;
 use crate::pack::Pack;
 use crate::status::{Status, status};
 use core::ffi::c_void;
-use rankle::learn::ranking::{Demotion, Gla, Mrcd};
+use rankle::learn::ranking::{Demotion, Gla, Mrcd, PlainGla};
 
 /// The most stages in a schedule.
-pub const MOST_STAGES: usize = 12;
+pub const MOST_STAGES: usize = 10;
 const _: () = assert!(MOST_STAGES == rankle::learn::ranking::MOST_STAGES);
 
 /// How to make `cd`, `edcd` or `minimal-gla`.
@@ -136,6 +136,20 @@ pub unsafe extern "C" fn rankle_gla_from_pack(
     learner: *mut *mut Learner,
 ) -> Status {
     GlaConfig::from_pack(memory, size, pack, seed, learner)
+}
+
+/// Does what `rankle_gla_from_pack` does in about half the flash, for the lecture's GLA alone:
+/// Stochastic OT with noise, the rule `symmetric-all`, and no `likelihoods`. Anything else is
+/// `RANKLE_ERROR_UNSUPPORTED`. The snapshots and the bits are the same.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_plain_gla_from_pack(
+    memory: *mut c_void,
+    size: usize,
+    pack: *const Pack,
+    seed: u64,
+    learner: *mut *mut Learner,
+) -> Status {
+    Config::<PlainGla>::from_pack(memory, size, pack, seed, learner)
 }
 
 /// Sets the rankings that a `gla` must keep. `pairs` holds `count` times the index of a higher

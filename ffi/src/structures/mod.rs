@@ -32,7 +32,7 @@ impl Structure {
         build: impl FnOnce(&'static mut [u32]) -> Result<S>,
     ) -> Result<*const Self> {
         let (room, words) = memory::place::<Held<Object, S>>(memory, size, words)?;
-        Ok(Handle::hold(room, build(words)?, |structure| structure, KIND).cast())
+        Ok(Handle::hold(room, build(words)?, |structure| structure, KIND).0.cast())
     }
 
     pub(crate) unsafe fn open<'a>(structure: *const Self) -> Result<&'a Object> {

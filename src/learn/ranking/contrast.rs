@@ -102,16 +102,30 @@ impl<'s> Contrast<'s> {
         drawn: &mut [f32],
         mut scratch: &mut [u32],
     ) -> Result<bool> {
-        let own = scratch.carve(example.shape().longest)?;
         let Some(heard) = evidence.output() else {
+            let own = scratch.carve(example.shape().longest)?;
             let likelihoods = evidence.likelihoods().unwrap_or_default();
             let mut listener = Listener { example, grammar, likelihoods, random, drawn, scratch };
             return listener.interpret(parse, own, self);
         };
         let evaluation = grammar.draw(example, random, drawn);
-        let len = example.winner(&evaluation, None, Some(random), own, scratch)?;
+        self.against(example, &evaluation, heard, random, scratch)
+    }
+
+    /// Tells whether the winner of `evaluation` has other marks than `heard`.
+    #[inline(always)]
+    pub(super) fn against<E: Example + ?Sized>(
+        &mut self,
+        example: &E,
+        evaluation: &Evaluation<'_>,
+        heard: &[u32],
+        random: &mut Random,
+        mut scratch: &mut [u32],
+    ) -> Result<bool> {
+        let own = scratch.carve(example.shape().longest)?;
+        let len = example.winner(evaluation, None, Some(random), own, scratch)?;
         let own = own.get(..len).unwrap_or_default();
-        if own.iter().eq(heard) {
+        if own.len() == heard.len() && own.iter().zip(heard).all(|(own, heard)| own == heard) {
             return Ok(false);
         }
         example.marks(heard, self.right);

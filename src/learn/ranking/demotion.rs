@@ -44,6 +44,7 @@ impl Demotion {
 
 impl Method for Demotion {
     const DEFAULTS: &[Self] = &[Self::CD, Self::EDCD, Self::MINIMAL_GLA];
+    const PLAIN_QUERIES: bool = true;
 
     fn name(&self) -> &'static str {
         match self.demote {

@@ -24,8 +24,8 @@ pub(super) fn check(fixed: &[[u32; 2]], depths: &mut [u32]) -> Result<()> {
 }
 
 /// Lowers each constraint that is not below its higher one, a `step` at a time, as Praat does.
-#[inline]
-pub(super) fn repair(fixed: &[[u32; 2]], values: &mut [f32], mut step: impl FnMut() -> f32) {
+#[inline(never)]
+pub(super) fn repair(fixed: &[[u32; 2]], values: &mut [f32], step: &mut dyn FnMut() -> f32) {
     for _ in 0..fixed.len().min(values.len()) {
         let mut settled = true;
         for &[higher, lower] in fixed {
@@ -34,11 +34,7 @@ pub(super) fn repair(fixed: &[[u32; 2]], values: &mut [f32], mut step: impl FnMu
                 // All the steps at once: one by one they might be millions, or round to nothing.
                 let step = step();
                 let lowered = *value - step * (((*value - ceiling) / step) as u32 as f32 + 1.0);
-                *value = if lowered < ceiling {
-                    lowered
-                } else {
-                    (ceiling - step.abs()).min(ceiling.next_down())
-                };
+                *value = if lowered < ceiling { lowered } else { ceiling.next_down() };
                 settled = false;
             }
         }

@@ -4,9 +4,9 @@
 use super::rule::Step;
 use super::{Contrast, Parse, Rule, Schedule, fixed};
 use crate::error::{ensure, ensure_finite};
-use crate::grammar::{Grammar, Theory};
+use crate::grammar::{Evaluation, Grammar, Theory, Ties};
 use crate::learn::{
-    Kind, Layout, Learner, Method, Observation, Outcome, Sign, State, StateMut, Value,
+    Evidence, Kind, Layout, Learner, Method, Observation, Outcome, Sign, StateMut, Value,
 };
 use crate::number::{Random, Real};
 use crate::store::Snapshot;
@@ -65,7 +65,7 @@ impl Gla {
         Layout::new(constraints).with(Kind::Given, constraints).with(Kind::Given, fixed)
     }
 
-    #[inline(always)]
+    #[inline]
     fn fields<'a>(&self, constraints: usize, mut words: &'a mut [u32]) -> Result<Fields<'a>> {
         let (values, factors) = (words.carve(constraints)?, words.carve(constraints)?);
         let fixed_count = words.split_off_first_mut().ok_or(Error::ShortBuffer)?;
@@ -77,12 +77,91 @@ impl Gla {
         })
     }
 
+    /// Observes. With `PLAIN`, the compiler leaves out all that [`PlainGla`](super::PlainGla) refuses.
+    #[inline(always)]
+    pub(super) fn learn<E: Example + ?Sized, const PLAIN: bool>(
+        &self,
+        state: StateMut<'_>,
+        example: &E,
+        evidence: &Evidence<'_>,
+        mut scratch: &mut [u32],
+    ) -> Result<Outcome> {
+        let (constraints, random) = (state.start.len(), &mut *state.random);
+        let theory = if PLAIN { Theory::Ot } else { self.theory };
+        let stage = self.schedule.at(state.data);
+        let grammar = Grammar::trusted(theory, (&*state.words).peel(constraints)?, stage.noise);
+        let drawn = scratch.carve(constraints)?;
+        let mut contrast = Contrast::carve(constraints, &mut scratch)?;
+        let mistake = if PLAIN {
+            let heard = evidence.output().ok_or(Error::Unsupported)?;
+            example.perturb(&grammar, random, drawn);
+            contrast.against(
+                example,
+                &Evaluation::ranking(drawn, Ties::ByIndex),
+                heard,
+                random,
+                scratch,
+            )?
+        } else if stage.noise > 0.0 || theory.is_maxent() {
+            contrast.sample(example, (&grammar, self.parse), evidence, random, drawn, scratch)?
+        } else {
+            contrast.find(example, &grammar.noiseless(), evidence, scratch)?
+        };
+        if !mistake {
+            return Ok(Outcome::Right);
+        }
+        // Without noise, the values themselves give the order of the constraints.
+        let drawn = (PLAIN || stage.noise > 0.0).then_some(&*drawn);
+        let size = self.step_size(stage.plasticity, random);
+        self.update::<PLAIN>(state, size, &contrast, drawn, scratch).map(|()| Outcome::Mistake)
+    }
+
+    /// Takes the step that a mistake calls for, or changes nothing if it would not be finite.
+    #[inline(never)]
+    fn update<const PLAIN: bool>(
+        &self,
+        state: StateMut<'_>,
+        size: f32,
+        contrast: &Contrast<'_>,
+        drawn: Option<&[f32]>,
+        mut scratch: &mut [u32],
+    ) -> Result<()> {
+        let (theory, rule) =
+            if PLAIN { (Theory::Ot, Rule::SymmetricAll) } else { (self.theory, self.rule) };
+        let (constraints, random) = (state.start.len(), state.random);
+        let fields = self.fields(constraints, state.words)?;
+        let step = Step {
+            theory,
+            contrast,
+            drawn: drawn.unwrap_or(fields.values),
+            plasticity: size,
+            factors: fields.factors,
+            leak: self.leak,
+            picked: if rule == Rule::SymmetricOne { random.below(constraints) } else { 0 },
+        };
+        let next = scratch.carve(constraints)?;
+        words::copy(fields.values, next);
+        if step.apply(rule, next) && *fields.fixed_count > 0 {
+            let plasticity = self.schedule.at(state.data).plasticity;
+            fixed::repair(fields.fixed(), next, &mut || self.step_size(plasticity, random));
+        }
+        ensure_finite(next)?;
+        let floor = if PLAIN { f32::NEG_INFINITY } else { self.floor() };
+        fields.values.iter_mut().zip(&*next).for_each(|(value, next)| *value = next.larger(floor));
+        Ok(())
+    }
+
     #[inline(always)]
     fn step_size(&self, plasticity: f32, random: &mut Random) -> f32 {
+        /// One copy of the draw serves both callers.
+        #[inline(never)]
+        fn normal(random: &mut Random) -> f32 {
+            random.normal()
+        }
         if self.spreading == 0.0 {
             plasticity
         } else {
-            plasticity * (1.0 + self.spreading * random.normal())
+            (1.0 + normal(random) * self.spreading) * plasticity
         }
     }
 
@@ -105,6 +184,7 @@ impl Fields<'_> {
 
 impl Method for Gla {
     const DEFAULTS: &[Self] = &[Self::DEFAULT];
+    const PLAIN_QUERIES: bool = true;
 
     fn name(&self) -> &'static str {
         "gla"
@@ -147,8 +227,9 @@ impl Method for Gla {
     }
 
     fn scratch_words(&self, shape: Shape) -> usize {
-        words::total([shape.weights, Contrast::scratch_words(shape)])
-            .max(Grammar::scratch_words(shape))
+        // Its queries need a count for each part where an update needs the contrast.
+        let largest = shape.weights.max(shape.parts);
+        words::total([largest, Contrast::scratch_words(shape)])
     }
 
     fn theory(&self) -> Theory {
@@ -157,6 +238,10 @@ impl Method for Gla {
 
     fn noise(&self, data: u64) -> f32 {
         self.schedule.at(data).noise
+    }
+
+    fn samples(&self) -> u32 {
+        self.samples
     }
 
     fn begin(&self, state: StateMut<'_>) {
@@ -171,67 +256,16 @@ impl Method for Gla {
         state: StateMut<'_>,
         example: &E,
         observation: &Observation<'_>,
-        mut scratch: &mut [u32],
-    ) -> Result<Outcome> {
-        let (constraints, random) = (state.start.len(), state.random);
-        let fields = self.fields(constraints, state.words)?;
-        let stage = self.schedule.at(state.data);
-        let grammar = Grammar::trusted(self.theory, fields.values, stage.noise);
-        let drawn = scratch.carve(constraints)?;
-        let mut contrast = Contrast::carve(constraints, &mut scratch)?;
-        let mistake = if stage.noise > 0.0 || self.theory.is_maxent() {
-            contrast.sample(
-                example,
-                (&grammar, self.parse),
-                &observation.evidence,
-                random,
-                drawn,
-                scratch,
-            )?
-        } else {
-            contrast.find(example, &grammar.noiseless(), &observation.evidence, scratch)?
-        };
-        if !mistake {
-            return Ok(Outcome::Right);
-        }
-
-        let step = Step {
-            theory: self.theory,
-            contrast: &contrast,
-            drawn: grammar.as_drawn(drawn).values,
-            plasticity: self.step_size(stage.plasticity, random),
-            factors: fields.factors,
-            leak: self.leak,
-            picked: if self.rule == Rule::SymmetricOne { random.below(constraints) } else { 0 },
-        };
-        let next = scratch.carve(constraints)?;
-        words::copy(fields.values, next);
-        if step.apply(self.rule, next) {
-            fixed::repair(fields.fixed(), next, || self.step_size(stage.plasticity, random));
-        }
-        ensure_finite(next)?;
-        let floor = self.floor();
-        fields.values.iter_mut().zip(&*next).for_each(|(value, next)| *value = next.larger(floor));
-        Ok(Outcome::Mistake)
-    }
-
-    fn probabilities<E: Example + ?Sized>(
-        &self,
-        state: State<'_>,
-        example: &E,
-        random: &mut Random,
-        shares: &mut [f32],
         scratch: &mut [u32],
-    ) -> Result<()> {
-        let grammar = Grammar::trusted(self.theory, state.values(), self.noise(state.data));
-        grammar.probabilities(example, self.samples, random, shares, scratch)
+    ) -> Result<Outcome> {
+        self.learn::<E, false>(state, example, &observation.evidence, scratch)
     }
 
     fn carry_over(&self, state: StateMut<'_>, _: &Snapshot<'_>, _: &[u32]) -> bool {
         let floor = self.floor();
         let Ok(fields) = self.fields(state.start.len(), state.words) else { return false };
         let fixed = fields.fixed.get(..*fields.fixed_count as usize).unwrap_or_default();
-        fixed::repair(fixed, fields.values, || self.schedule.at(state.data).plasticity);
+        fixed::repair(fixed, fields.values, &mut || self.schedule.at(state.data).plasticity);
         fields.values.iter_mut().for_each(|value| *value = value.larger(floor));
         true
     }

@@ -5,6 +5,7 @@ mod demotion;
 mod fixed;
 mod gla;
 mod mrcd;
+mod plain_gla;
 mod rule;
 mod schedule;
 
@@ -13,6 +14,7 @@ pub use demotion::{Demote, Demotion};
 pub use gla::Gla;
 pub use mrcd::Mrcd;
 pub(crate) use mrcd::Support;
+pub use plain_gla::PlainGla;
 pub use rule::Rule;
 pub use schedule::{MOST_STAGES, Schedule, Stage};
 

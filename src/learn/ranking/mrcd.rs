@@ -85,6 +85,7 @@ impl Support<'_> {
 
 impl Method for Mrcd {
     const DEFAULTS: &[Self] = &[Self::DEFAULT];
+    const PLAIN_QUERIES: bool = true;
 
     fn name(&self) -> &'static str {
         "mrcd"

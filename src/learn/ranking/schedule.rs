@@ -4,7 +4,7 @@ use crate::error::{ensure, ensure_finite};
 use crate::{Error, Result};
 
 /// The most stages in a schedule.
-pub const MOST_STAGES: usize = 12;
+pub const MOST_STAGES: usize = 10;
 
 /// A run of examples with one plasticity and one noise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -60,7 +60,7 @@ impl Schedule {
     }
 
     /// The stage that holds after this many examples.
-    #[inline(always)]
+    #[inline]
     pub fn at(&self, mut data: u64) -> Stage {
         let mut current = Stage::default();
         for &stage in self.stages() {

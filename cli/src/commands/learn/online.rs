@@ -4,7 +4,7 @@ use super::settings::{Settings, Stages};
 use super::{Args, Trained, margin};
 use crate::arguments;
 use crate::output::{counted, note, with_progress};
-use rankle::learn::ranking::{Gla, Stage};
+use rankle::learn::ranking::{Gla, MOST_STAGES, Stage};
 use rankle::learn::{Choice, Value};
 use rankle::{Start, Theory};
 use rankle_host::online::{self, Lessons, Online, Order};
@@ -148,7 +148,7 @@ fn annealing(theory: Theory) -> Stages {
     let (first, noise) = if theory.is_maxent() { (0.5, 0.0) } else { (2.0, 2.0) };
     let first = if theory.is_exponential() { first / 10.0 } else { first };
     Stages(
-        (0..12)
+        (0..MOST_STAGES)
             .map(|stage| Stage {
                 data: 1000 << stage,
                 plasticity: first / (1 << stage) as f32,

@@ -17,7 +17,7 @@ pub struct Settings {
     /// A constant step size, or rate: 0 or more
     #[arg(long, value_name = "P", value_parser = non_negative, allow_negative_numbers = true)]
     pub plasticity: Option<f64>,
-    /// gla: up to 12 stages of count:plasticity:noise. The last goes on for ever
+    /// gla: up to 10 stages of count:plasticity:noise. The last goes on for ever
     #[arg(long, value_name = "N:P:SD,...", value_parser = stages, conflicts_with_all = ["plasticity", "noise"])]
     #[serde(skip)]
     pub schedule: Option<Stages>,

@@ -1,0 +1,83 @@
+//! The lecture's GLA and nothing more, for the smallest firmware.
+
+use super::{Gla, Rule};
+use crate::error::ensure;
+use crate::grammar::Theory;
+use crate::learn::{Evidence, Layout, Method, Observation, Outcome, StateMut, Value};
+use crate::store::Snapshot;
+use crate::structure::{Example, Shape};
+use crate::{Error, Result};
+
+/// A [`Gla`] that takes only Stochastic OT with noise, the rule `symmetric-all`, and tableaux without
+/// hidden structure. Anything else is [`Error::Unsupported`].
+///
+/// It has the same snapshots and gives the same bits, in about half the code.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[repr(C)]
+pub struct PlainGla(pub Gla);
+
+impl Method for PlainGla {
+    const DEFAULTS: &[Self] = &[Self(Gla::DEFAULT)];
+    const PLAIN_QUERIES: bool = true;
+
+    fn name(&self) -> &'static str {
+        self.0.name()
+    }
+
+    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
+        self.0.set(setting, value)
+    }
+
+    fn check(&self, constraints: usize) -> Result<()> {
+        let Self(gla) = self;
+        gla.check(constraints)?;
+        let noisy = gla.schedule.stages().iter().all(|stage| stage.noise > 0.0);
+        ensure(
+            noisy && gla.theory == Theory::Ot && gla.rule == Rule::SymmetricAll,
+            Error::Unsupported,
+        )
+    }
+
+    fn layout(&self, constraints: usize) -> Layout {
+        self.0.layout(constraints)
+    }
+
+    fn scratch_words(&self, shape: Shape) -> usize {
+        self.0.scratch_words(shape)
+    }
+
+    fn theory(&self) -> Theory {
+        Theory::Ot
+    }
+
+    fn noise(&self, data: u64) -> f32 {
+        self.0.noise(data)
+    }
+
+    fn samples(&self) -> u32 {
+        self.0.samples
+    }
+
+    fn begin(&self, state: StateMut<'_>) {
+        self.0.begin(state);
+    }
+
+    #[inline(always)]
+    fn observe<E: Example + ?Sized>(
+        &self,
+        state: StateMut<'_>,
+        example: &E,
+        observation: &Observation<'_>,
+        scratch: &mut [u32],
+    ) -> Result<Outcome> {
+        let (Some(tableau), Some(&[heard])) = (example.tableau(), observation.evidence.output())
+        else {
+            return Err(Error::Unsupported);
+        };
+        self.0.learn::<_, true>(state, &tableau, &Evidence::Candidate(heard), scratch)
+    }
+
+    fn carry_over(&self, state: StateMut<'_>, old: &Snapshot<'_>, origins: &[u32]) -> bool {
+        self.0.carry_over(state, old, origins)
+    }
+}

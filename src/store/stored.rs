@@ -1,0 +1,243 @@
+//! Saving and restoring, written once for all learners.
+//!
+//! The work is done on a `dyn Stored`, so a program holds one copy of it however many learners it
+//! has, and none of what it does not call.
+
+use super::bytes::Writer;
+use super::snapshot::SNAPSHOT;
+use super::{Carried, Names, SavedField, Snapshot, Strings};
+use crate::error::ensure;
+use crate::learn::{Header, Kind, Layout, Learner, Method, Start};
+use crate::words::{Carve, Peel};
+use crate::{Error, Result, Theory};
+
+/// A learner without its type.
+#[derive(Clone, Copy, Debug)]
+pub struct Image<'a> {
+    /// The name of its method.
+    pub name: &'static str,
+    /// Its settings, as they are stored.
+    pub settings: &'a [u8],
+    /// Its size, its counters and its generator.
+    pub header: &'a Header,
+    /// Its start, and then the fields of its layout.
+    pub words: &'a [u32],
+}
+
+/// What saving and restoring need to know of a learner's type. Every [`Learner`] has it.
+pub trait Stored {
+    /// The learner, to read.
+    fn image(&self) -> Image<'_>;
+    /// How its method divides its words.
+    fn layout(&self) -> Layout;
+    /// Its header and its words, to fill.
+    fn contents(&mut self) -> (&mut Header, &mut [u32]);
+    /// What [`Snapshot::check`] gives for its method.
+    fn check(&self, snapshot: &Snapshot<'_>) -> Result<usize>;
+    /// Gives the theory of a snapshot that has been checked and, with `adopt`, takes its settings.
+    fn admit(&mut self, snapshot: &Snapshot<'_>, adopt: bool) -> Result<Theory>;
+    /// Its theory, its noise now, and from how many utterances it estimates probabilities.
+    fn manner(&self) -> (Theory, f32, u32);
+    /// Lets the method finish a carry-over, if there was one, and rebuild its caches. Tells whether
+    /// it kept all that it had learnt.
+    fn settle(&mut self, carried: Option<(&Snapshot<'_>, &[u32])>) -> bool;
+}
+
+impl<M: Method, W: AsRef<[u32]> + AsMut<[u32]>> Stored for Learner<M, W> {
+    fn image(&self) -> Image<'_> {
+        let settings =
+            bytemuck::try_cast_slice(core::slice::from_ref(&self.method)).unwrap_or_default();
+        Image {
+            name: self.method.name(),
+            settings,
+            header: &self.header,
+            words: self.words.as_ref(),
+        }
+    }
+
+    fn layout(&self) -> Layout {
+        self.method.layout(self.constraints())
+    }
+
+    fn contents(&mut self) -> (&mut Header, &mut [u32]) {
+        (&mut self.header, self.words.as_mut())
+    }
+
+    fn check(&self, snapshot: &Snapshot<'_>) -> Result<usize> {
+        snapshot.check::<M>()
+    }
+
+    fn admit(&mut self, snapshot: &Snapshot<'_>, adopt: bool) -> Result<Theory> {
+        snapshot.with_settings(|saved: &M| {
+            if adopt {
+                self.method = *saved;
+            }
+            Ok(saved.theory())
+        })
+    }
+
+    fn manner(&self) -> (Theory, f32, u32) {
+        (self.method.theory(), self.noise(), self.method.samples())
+    }
+
+    fn settle(&mut self, carried: Option<(&Snapshot<'_>, &[u32])>) -> bool {
+        let kept = self.change(|method, mut state| {
+            let kept = carried
+                .is_none_or(|(old, origins)| method.carry_over(state.reborrow(), old, origins));
+            method.refresh(state);
+            Ok(kept)
+        });
+        kept == Ok(true)
+    }
+}
+
+impl dyn Stored + '_ {
+    /// Writes the body of a snapshot. Without `filled`, every field is written as if it were empty.
+    #[inline(never)]
+    fn write(&self, names: &dyn Names, filled: bool, writer: &mut Writer<'_>) {
+        let Image { name, settings, header, words } = self.image();
+        let mut words = if filled { words } else { &[] };
+        writer.sized(name.as_bytes());
+        writer.sized(settings);
+        for counter in [header.progress.data, header.progress.mistakes, header.random] {
+            writer.bytes(&counter.to_le_bytes());
+        }
+        Strings::write(names, writer);
+        SavedField::write(Kind::Values, words.peel(header.constraints).unwrap_or_default(), writer);
+        for field in self.layout().fields() {
+            let words = words.peel(field.len).unwrap_or_default();
+            if field.kind != Kind::Cache {
+                SavedField::write(field.kind, words, writer);
+            }
+        }
+    }
+
+    /// See [`Learner::snapshot_size`].
+    pub fn snapshot_size(&self, names: &dyn Names) -> usize {
+        let layout = self.layout();
+        let saved =
+            layout.fields().filter(|field| field.kind != Kind::Cache).map(|field| field.len);
+        let words = saved.fold(self.image().header.constraints, usize::saturating_add);
+        SNAPSHOT
+            .measure(&|writer| self.write(names, false, writer))
+            .saturating_add(words.saturating_mul(4))
+    }
+
+    /// See [`Learner::save`].
+    pub fn save(&self, names: &dyn Names, buffer: &mut [u8]) -> Result<usize> {
+        ensure(
+            names.count() == 0 || names.count() == self.image().header.constraints,
+            Error::BadShape,
+        )?;
+        SNAPSHOT.write(buffer, &|writer| self.write(names, true, writer))
+    }
+
+    /// See [`Learner::restore`].
+    pub fn restore(&mut self, snapshot: &Snapshot<'_>, names: &dyn Names) -> Result<()> {
+        let saved = snapshot.names();
+        let compared = if saved.count() == 0 { 0 } else { names.count() };
+        let same = (0..compared).all(|index| saved.name(index) == names.name(index));
+        ensure(
+            same && snapshot.constraints() == self.image().header.constraints,
+            Error::OtherConstraints,
+        )?;
+        let (needed, Image { name, words, .. }) = (self.check(snapshot)?, self.image());
+        ensure(snapshot.holds(name) && needed <= words.len(), Error::OtherLearner)?;
+        self.adopt(snapshot)
+    }
+
+    /// See [`Learner::load`].
+    pub fn load(&mut self, snapshot: &Snapshot<'_>) -> Result<()> {
+        ensure(
+            snapshot.constraints() == self.image().header.constraints
+                && snapshot.has(&self.layout()),
+            Error::OtherLearner,
+        )?;
+        self.fill(snapshot)?;
+        self.resume(snapshot, None);
+        Ok(())
+    }
+
+    /// Becomes the learner in a snapshot that has been checked, and for which it has the words.
+    #[inline(always)]
+    pub fn adopt(&mut self, snapshot: &Snapshot<'_>) -> Result<()> {
+        self.admit(snapshot, true)?;
+        self.fill(snapshot)?;
+        self.resume(snapshot, None);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn fill(&mut self, snapshot: &Snapshot<'_>) -> Result<()> {
+        let layout = self.layout();
+        let (header, mut words) = self.contents();
+        snapshot.start().load(words.carve(header.constraints)?);
+        let mut saved = snapshot.fields;
+        for field in layout.fields() {
+            let words = words.carve(field.len)?;
+            if field.kind == Kind::Cache {
+                SavedField::default()
+            } else {
+                SavedField::next(&mut saved)
+            }
+            .load(words);
+        }
+        Ok(())
+    }
+
+    /// Takes the counters and the generator of `snapshot`, once the fields are filled.
+    pub(super) fn resume(&mut self, snapshot: &Snapshot<'_>, origins: Option<&[u32]>) -> bool {
+        self.contents().0.progress = snapshot.progress();
+        let kept = self.settle(origins.map(|origins| (snapshot, origins)));
+        self.contents().0.random = snapshot.random();
+        kept
+    }
+}
+
+impl<M: Method, W: AsRef<[u32]> + AsMut<[u32]>> Learner<M, W> {
+    /// The most bytes that a snapshot of this learner can take, however much it goes on to learn.
+    pub fn snapshot_size(&self, names: &dyn Names) -> usize {
+        <dyn Stored>::snapshot_size(self, names)
+    }
+
+    /// Writes a snapshot and returns its length. `names` are those of the constraints, or
+    /// [`Unnamed`](super::Unnamed).
+    pub fn save(&self, names: &dyn Names, buffer: &mut [u8]) -> Result<usize> {
+        <dyn Stored>::save(self, names, buffer)
+    }
+
+    /// The learner in `snapshot`, in lent words. It goes on bit for bit as if it had never stopped.
+    pub fn from_snapshot(snapshot: &Snapshot<'_>, words: W) -> Result<Self> {
+        let mut learner =
+            Self::new(snapshot.method()?, Start::flat(snapshot.constraints()), words)?;
+        learner.load(snapshot)?;
+        Ok(learner)
+    }
+
+    /// Becomes the learner in `snapshot`, settings and start included.
+    ///
+    /// The snapshot must hold the same learner with capacities that fit, and the constraints that
+    /// `names` lists. After an app's update, use [`Learner::carry_over`].
+    pub fn restore(&mut self, snapshot: &Snapshot<'_>, names: &dyn Names) -> Result<()> {
+        <dyn Stored>::restore(self, snapshot, names)
+    }
+
+    /// Takes all of a snapshot but its settings. It must have this learner's fields.
+    pub fn load(&mut self, snapshot: &Snapshot<'_>) -> Result<()> {
+        <dyn Stored>::load(self, snapshot)
+    }
+
+    /// Takes over what the learner in `snapshot` had learnt, keeping this one's settings and start:
+    /// each value becomes its start plus the distance that it had moved from its old start.
+    ///
+    /// `origins` comes from [`Snapshot::origins`], and `names` serves only to count the renamed.
+    /// If nothing has changed, the learner goes on bit for bit, so an app can always resume this way.
+    pub fn carry_over(
+        &mut self,
+        snapshot: &Snapshot<'_>,
+        names: &dyn Names,
+        origins: &[u32],
+    ) -> Result<Carried> {
+        <dyn Stored>::carry_over(self, snapshot, names, origins)
+    }
+}
