@@ -2,7 +2,7 @@
 # What the scripts share. Source it.
 set -euo pipefail
 
-ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+ROOT=$(cd -P "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 TOOLS=${RANKLE_TOOLS:-$HOME/.cache/rankle}
 OUT=${CARGO_TARGET_DIR:-$ROOT/target}
 PATH=$PATH:$TOOLS/bin

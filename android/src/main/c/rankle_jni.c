@@ -1,0 +1,303 @@
+/* The methods of rankle.Native.
+ *
+ * A pack or a learner lives in a direct ByteBuffer, which never moves and which the garbage collector
+ * frees. The buffer begins with the object's handle, at any alignment, and its memory follows. */
+
+#include "call.h"
+
+/* Native.HEAD is the same. */
+enum { HEAD = 256 };
+_Static_assert(sizeof(rankle_pack) <= HEAD, "a pack's handle must fit");
+
+static char *head(call *c, jobject buffer) { return (*c->env)->GetDirectBufferAddress(c->env, buffer); }
+
+static size_t room(call *c, jobject buffer) {
+    return (size_t)(*c->env)->GetDirectBufferCapacity(c->env, buffer) - HEAD;
+}
+
+#define PACK ((rankle_pack *)memcpy(&(rankle_pack){{0}}, head(c, pack), sizeof(rankle_pack)))
+#define LEARNER (*(rankle_learner **)memcpy(&(rankle_learner *){0}, head(c, learner), sizeof(void *)))
+
+NATIVE(message, jint code) {
+    BEGIN;
+    put_text(c, rankle_message((rankle_status)code));
+    DONE;
+}
+
+/* Packs */
+
+NATIVE(openPack, jobject pack) {
+    BEGIN;
+    rankle_pack opened;
+    uint32_t constraints, tableaux;
+    const char *name;
+    TRY(rankle_pack_open(head(c, pack) + HEAD, room(c, pack), &opened));
+    memcpy(head(c, pack), &opened, sizeof opened);
+    TRY(rankle_pack_counts(&opened, &constraints, &tableaux));
+    put_int(c, constraints);
+    for (uint32_t index = 0; rankle_pack_constraint(&opened, index, &name) == RANKLE_OK; index++) put_text(c, name);
+    put_int(c, tableaux);
+    for (uint32_t index = 0; rankle_pack_input(&opened, index, &name) == RANKLE_OK; index++) put_text(c, name);
+    DONE;
+}
+
+NATIVE(findInput, jobject pack, jbyteArray input) {
+    BEGIN;
+    uint32_t tableau;
+    TRY(rankle_pack_find_input(PACK, bytes_of(c, input), &tableau));
+    put_int(c, tableau);
+    DONE;
+}
+
+NATIVE(tableau, jobject pack, jint index) {
+    BEGIN;
+    rankle_example example;
+    const char *name;
+    TRY(rankle_pack_example(PACK, (uint32_t)index, &example, sizeof example));
+    put_int(c, example.candidates);
+    for (uint32_t row = 0; rankle_pack_output(PACK, (uint32_t)index, row, &name) == RANKLE_OK; row++) put_text(c, name);
+    size_t cells = (size_t)example.candidates * example.constraints;
+    if (example.reals) put(c, example.reals, cells * sizeof(float));
+    else for (size_t cell = 0; cell < cells; cell++) put(c, &(float){example.counts[cell]}, sizeof(float));
+    DONE;
+}
+
+NATIVE(hear, jobject pack, jint tableau, jbyteArray form, jint count) {
+    BEGIN;
+    float *likelihoods = take(c, (size_t)count, sizeof(float));
+    TRY(rankle_pack_hear(PACK, (uint32_t)tableau, bytes_of(c, form), likelihoods, (size_t)count));
+    put(c, likelihoods, (size_t)count * sizeof(float));
+    DONE;
+}
+
+/* Making a learner. Without a buffer for it, each of these gives the size that it needs. */
+
+#define MAKE(measure, make) \
+    size_t size; \
+    rankle_learner *made; \
+    TRY(measure); \
+    put_long(c, size); \
+    if (learner) { \
+        void *memory = head(c, learner) + HEAD; \
+        size = room(c, learner); \
+        TRY(make); \
+        memcpy(head(c, learner), &made, sizeof made); \
+    } \
+    DONE
+
+NATIVE(fromPack, jobject learner, jobject pack, jlong seed) {
+    BEGIN;
+    MAKE(rankle_learner_size_from_pack(PACK, &size),
+         rankle_learner_from_pack(memory, size, PACK, (uint64_t)seed, &made));
+}
+
+NATIVE(fromSnapshot, jobject learner, jbyteArray snapshot) {
+    BEGIN;
+    const void *bytes = bytes_of(c, snapshot);
+    MAKE(rankle_learner_size_from_snapshot(bytes, length_of(c, snapshot), &size),
+         rankle_learner_from_snapshot(memory, size, bytes, length_of(c, snapshot), &made));
+}
+
+/* Each setting has a name, a word and a number. The number counts if the word is empty. */
+NATIVE(fromRecipe, jobject learner, jbyteArray name, jint constraints, jlong seed, jfloatArray start,
+       jbyteArray names, jbyteArray words, jdoubleArray numbers) {
+    BEGIN;
+    rankle_names named = texts_of(c, names), worded = texts_of(c, words);
+    rankle_setting *settings = take(c, named.count, sizeof *settings);
+    rankle_recipe recipe = {sizeof recipe, (uint32_t)constraints, (uint64_t)seed, bytes_of(c, name),
+                            floats_of(c, start), settings, named.count};
+    for (size_t index = 0; !c->out_of_memory && index < named.count; index++) {
+        settings[index].name = named.list[index];
+        settings[index].word = *worded.list[index] ? worded.list[index] : NULL;
+        (*env)->GetDoubleArrayRegion(env, numbers, (jsize)index, 1, &settings[index].number);
+    }
+    MAKE(rankle_learner_size(&recipe, &size), rankle_learner_init(memory, size, &recipe, &made));
+}
+
+/* Learning and asking */
+
+NATIVE(info, jobject learner) {
+    BEGIN;
+    rankle_info info;
+    TRY(rankle_learner_info(LEARNER, &info, sizeof info));
+    put_int(c, info.constraints);
+    put_text(c, info.name);
+    put_long(c, info.data);
+    put_long(c, info.mistakes);
+    DONE;
+}
+
+NATIVE(values, jobject learner, jint count) {
+    BEGIN;
+    float *values = take(c, (size_t)count, sizeof(float));
+    TRY(rankle_values(LEARNER, values, (size_t)count));
+    put(c, values, (size_t)count * sizeof(float));
+    DONE;
+}
+
+static rankle_example example_of(call *c, jint candidates, jfloatArray marks) {
+    return (rankle_example){.size = sizeof(rankle_example),
+                            .candidates = (uint32_t)candidates,
+                            .constraints = (uint32_t)(length_of(c, marks) / (size_t)candidates),
+                            .reals = floats_of(c, marks)};
+}
+
+#define EXAMPLE_AND_SCRATCH \
+    size_t size; \
+    rankle_example example = example_of(c, candidates, marks); \
+    TRY(rankle_scratch_size(LEARNER, &example, &size)); \
+    void *scratch = take(c, size, 1)
+
+NATIVE(observe, jobject learner, jint candidates, jfloatArray marks, jint heard, jfloatArray likelihoods,
+       jint number) {
+    BEGIN;
+    EXAMPLE_AND_SCRATCH;
+    rankle_outcome outcome;
+    example.heard = (uint32_t)heard;
+    example.likelihoods = floats_of(c, likelihoods);
+    example.number = (uint32_t)number;
+    TRY(rankle_observe(LEARNER, &example, scratch, size, &outcome));
+    put_int(c, outcome);
+    DONE;
+}
+
+NATIVE(predict, jobject learner, jint candidates, jfloatArray marks) {
+    BEGIN;
+    EXAMPLE_AND_SCRATCH;
+    uint32_t candidate;
+    TRY(rankle_predict(LEARNER, &example, scratch, size, &candidate));
+    put_int(c, candidate);
+    DONE;
+}
+
+NATIVE(probabilities, jobject learner, jint candidates, jfloatArray marks) {
+    BEGIN;
+    EXAMPLE_AND_SCRATCH;
+    float *shares = take(c, example.candidates, sizeof(float));
+    TRY(rankle_probabilities(LEARNER, &example, scratch, size, shares, example.candidates));
+    put(c, shares, example.candidates * sizeof(float));
+    DONE;
+}
+
+NATIVE(explain, jobject learner, jint candidates, jfloatArray marks, jint winner, jint loser) {
+    BEGIN;
+    rankle_example example = example_of(c, candidates, marks);
+    rankle_grammar grammar;
+    uint32_t constraint;
+    float *values = take(c, example.constraints, sizeof(float));
+    TRY(rankle_learner_grammar(LEARNER, values, example.constraints, &grammar, sizeof grammar));
+    TRY(rankle_grammar_fatal(&grammar, &example, (uint32_t)winner, (uint32_t)loser, &constraint));
+    put_int(c, constraint);
+    DONE;
+}
+
+/* Snapshots */
+
+NATIVE(save, jobject learner, jbyteArray constraints) {
+    BEGIN;
+    rankle_names names = texts_of(c, constraints);
+    size_t size, written;
+    TRY(rankle_snapshot_size(LEARNER, &names, &size));
+    void *snapshot = take(c, size, 1);
+    TRY(rankle_save(LEARNER, &names, snapshot, size, &written));
+    put(c, snapshot, written);
+    DONE;
+}
+
+NATIVE(restore, jobject learner, jbyteArray constraints, jbyteArray snapshot) {
+    BEGIN;
+    rankle_names names = texts_of(c, constraints);
+    TRY(rankle_restore(LEARNER, &names, bytes_of(c, snapshot), length_of(c, snapshot)));
+    DONE;
+}
+
+/* `renames` has each old name and then its new one. */
+NATIVE(carryOver, jobject learner, jbyteArray constraints, jbyteArray snapshot, jbyteArray renames, jint count) {
+    BEGIN;
+    rankle_names names = texts_of(c, constraints), pairs = texts_of(c, renames);
+    rankle_carried carried;
+    uint32_t *origins = take(c, (size_t)count, sizeof *origins);
+    TRY(rankle_carry_over(LEARNER, &names, bytes_of(c, snapshot), length_of(c, snapshot),
+                          (const rankle_rename *)pairs.list, pairs.count / 2, origins, (size_t)count, &carried));
+    put(c, origins, (size_t)count * sizeof *origins);
+    put(c, &carried, sizeof carried);
+    DONE;
+}
+
+/* Gives no name if the snapshot has none. */
+NATIVE(snapshotConstraint, jbyteArray snapshot, jint index) {
+    BEGIN;
+    const char *name;
+    if (rankle_snapshot_constraint(bytes_of(c, snapshot), length_of(c, snapshot), (uint32_t)index, &name) == RANKLE_OK)
+        put_text(c, name);
+    DONE;
+}
+
+/* The coach */
+
+NATIVE(isReadable, jobject pack, jbyteArray word) {
+    BEGIN;
+    rankle_rules rules;
+    size_t bytes;
+    TRY(rankle_rules_open(PACK, &rules));
+    TRY(rankle_rules_readable(&rules, bytes_of(c, word), &bytes));
+    put_int(c, bytes + 1 == length_of(c, word));
+    DONE;
+}
+
+#define RULES_AND_ROOM(k) \
+    rankle_rules rules; \
+    rankle_names said = texts_of(c, words); \
+    size_t size, text_size; \
+    TRY(rankle_rules_open(PACK, &rules)); \
+    TRY(rankle_coach_sizes(&rules, LEARNER, said.list, said.count, k, &size, &text_size)); \
+    void *scratch = take(c, size, 1)
+
+NATIVE(pronunciations, jobject learner, jobject pack, jbyteArray words, jint k) {
+    BEGIN;
+    RULES_AND_ROOM((size_t)k);
+    size_t count;
+    const char **forms = take(c, (size_t)k, sizeof *forms);
+    float *chances = take(c, (size_t)k, sizeof *chances);
+    TRY(rankle_coach_pronunciations(&rules, LEARNER, said.list[0], scratch, size, take(c, text_size, 1),
+                                    text_size, forms, chances, (size_t)k, &count));
+    put_int(c, (uint32_t)count);
+    for (size_t index = 0; index < count; index++) {
+        put_text(c, forms[index]);
+        put(c, &chances[index], sizeof(float));
+    }
+    DONE;
+}
+
+NATIVE(diagnose, jobject learner, jobject pack, jbyteArray words) {
+    BEGIN;
+    RULES_AND_ROOM(1);
+    rankle_diagnosis diagnosis;
+    char *text = take(c, text_size, 1);
+    TRY(rankle_coach_diagnose(&rules, LEARNER, said.list[0], scratch, size, text, text_size, &diagnosis));
+    put(c, &diagnosis.right, sizeof(float));
+    put_text(c, text);
+    put(c, &diagnosis.error, sizeof(float));
+    put_int(c, diagnosis.constraint);
+    DONE;
+}
+
+NATIVE(practice, jobject learner, jobject pack, jbyteArray words) {
+    BEGIN;
+    RULES_AND_ROOM(1);
+    uint32_t *order = take(c, said.count, sizeof *order);
+    TRY(rankle_coach_practice(&rules, LEARNER, said.list, said.count, scratch, size, order));
+    put(c, order, said.count * sizeof *order);
+    DONE;
+}
+
+NATIVE(observeWord, jobject learner, jobject pack, jbyteArray words, jbyteArray forms, jfloatArray likelihoods) {
+    BEGIN;
+    rankle_names heard = texts_of(c, forms);
+    RULES_AND_ROOM(heard.count);
+    rankle_outcome outcome;
+    TRY(rankle_coach_observe(&rules, LEARNER, said.list[0], heard.list, floats_of(c, likelihoods), heard.count,
+                             scratch, size, &outcome));
+    put_int(c, outcome);
+    DONE;
+}

@@ -1,0 +1,150 @@
+package rankle
+
+import java.io.File
+import java.nio.ByteBuffer
+import java.nio.file.Files
+import java.nio.file.StandardCopyOption.ATOMIC_MOVE
+import rankle.RankleException.Code
+
+/** How a learner fared on an example, before it learnt from it. A contradiction is a mistake that no ranking can mend. */
+public enum class Outcome { RIGHT, MISTAKE, CONTRADICTION }
+
+/**
+ * What changed between a snapshot and the learner that it was carried over to: how many constraints were
+ * [kept], how many of those have another name, place or start, and which are new or gone. [reset] tells
+ * whether the learner had to drop more than the removed constraints.
+ */
+public data class Carried(
+    val kept: Int, val renamed: Int, val moved: Int, val restarted: Int,
+    val added: List<String>, val removed: List<String>, val reset: Boolean,
+)
+
+/** One person's grammar, which learns from each thing they say. Threads may share it, and it needs no closing. */
+public class Learner private constructor(private val memory: ByteBuffer, names: (count: Int) -> List<String>) {
+    /** A learner's name, how many examples it has observed, and on how many it would have said something else. */
+    public data class Info(val name: String, val data: Long, val mistakes: Long)
+
+    /** A new person's learner, from the model in a pack. */
+    @JvmOverloads
+    public constructor(pack: Pack, seed: Long = 1) :
+        this(made("the pack's learner") { Native.fromPack(it, pack.memory, seed) }, { pack.constraints })
+
+    /**
+     * A learner by its name on the command line, with settings by the names of its options. A setting is
+     * a string, a number or a boolean.
+     */
+    @JvmOverloads
+    public constructor(
+        name: String, constraints: List<String>, settings: Map<String, Any> = emptyMap(),
+        start: List<Float>? = null, seed: Long = 1,
+    ) : this(fromRecipe(name, constraints.size, settings.toSortedMap(), start, seed), { constraints.toList() })
+
+    /** The learner that a snapshot holds. It goes on as if it had never stopped. */
+    public constructor(snapshot: ByteArray) :
+        this(made(null) { Native.fromSnapshot(it, snapshot) }, { savedNames(0..<it, snapshot) })
+
+    private val width = Native.info(memory).read().int
+
+    /** The name of each constraint, or none if it came from a snapshot without names. */
+    public val constraints: List<String> = names(width)
+    private val encodedNames = constraints.encoded()
+
+    public val info: Info
+        get() = call { Native.info(it) }.apply { int }.run { Info(text(), long, long) }
+
+    /** The ranking value or weight of each constraint. */
+    public val values: List<Float>
+        get() = call { Native.values(it, width) }.floats(width)
+
+    /** Learns from the candidate that was heard. [number] is its place in the training set, for `eg`. */
+    @JvmOverloads
+    public fun observe(tableau: Tableau, heard: Int, number: Int = 0): Outcome =
+        Outcome.entries[call { Native.observe(it, tableau.candidates, tableau.cells, heard, null, number) }.int]
+
+    /** Learns from log P(what was heard | candidate), at any offset, for each candidate. */
+    @JvmOverloads
+    public fun observe(tableau: Tableau, likelihoods: List<Float>, number: Int = 0): Outcome {
+        val heard = likelihoods.toFloatArray()
+        ensure(heard.size == tableau.candidates, Code.BAD_SHAPE, "likelihoods")
+        return Outcome.entries[call { Native.observe(it, tableau.candidates, tableau.cells, 0, heard, number) }.int]
+    }
+
+    /** The candidate that it most expects. */
+    public fun predict(tableau: Tableau): Int = call { Native.predict(it, tableau.candidates, tableau.cells) }.int
+
+    /** The probability of each candidate. */
+    public fun probabilities(tableau: Tableau): List<Float> =
+        call { Native.probabilities(it, tableau.candidates, tableau.cells) }.floats(tableau.candidates)
+
+    /** The index of the constraint on which [loser] loses to [winner], if it does. */
+    public fun explain(tableau: Tableau, winner: Int, loser: Int): Int? =
+        call { Native.explain(it, tableau.candidates, tableau.cells, winner, loser) }.int.takeIf { it >= 0 }
+
+    /** A snapshot of its whole state. */
+    public fun save(): ByteArray = call { Native.save(it, encodedNames) }.run { ByteArray(remaining()).also(::get) }
+
+    /** Replaces a file with a snapshot. A crash leaves the old file or the new one. */
+    public fun save(file: File) {
+        // Under the lock, so that an older snapshot cannot overtake a newer one.
+        synchronized(memory) {
+            val draft = File.createTempFile("rankle", ".tmp", file.absoluteFile.parentFile)
+            try {
+                draft.outputStream().use {
+                    it.write(save())
+                    it.fd.sync()
+                }
+                Files.move(draft.toPath(), file.toPath(), ATOMIC_MOVE)
+            } finally {
+                draft.delete()
+            }
+        }
+    }
+
+    /** Becomes the learner in a snapshot, which must have the same learner and constraints. */
+    public fun restore(snapshot: ByteArray) {
+        call { Native.restore(it, encodedNames, snapshot) }
+    }
+
+    /**
+     * Takes over what a snapshot's learner had learnt, even if an update has changed the pack. [renames]
+     * leads from old names to new ones, and may hold all that the app has ever made.
+     */
+    @JvmOverloads
+    public fun carryOver(snapshot: ByteArray, renames: Map<String, String> = emptyMap()): Carried {
+        val pairs = renames.toSortedMap().flatMap { it.toPair().toList() }.encoded()
+        val reply = call { Native.carryOver(it, encodedNames, snapshot, pairs, width) }
+        val origins = List(width) { reply.int }
+        val (kept, renamed, moved, restarted) = List(4) { reply.int }
+        val (_, removed, reset) = List(3) { reply.int }
+        val added = constraints.filterIndexed { index, _ -> origins[index] < 0 }
+        val gone = savedNames((0..<kept + removed) - origins.toSet(), snapshot)
+        return Carried(kept, renamed, moved, restarted, added, gone, reset != 0)
+    }
+
+    internal fun call(subject: String? = null, body: (ByteBuffer) -> ByteArray): ByteBuffer =
+        synchronized(memory) { body(memory) }.read(subject)
+}
+
+/** Asks [make] for a learner's size, and then for the learner. */
+private fun made(subject: String?, make: (ByteBuffer?) -> ByteArray): ByteBuffer =
+    memoryFor(make(null).read(subject).long).also { make(it).read(subject) }
+
+private fun fromRecipe(name: String, constraints: Int, settings: Map<String, Any>, start: List<Float>?, seed: Long): ByteBuffer {
+    val values = start?.toFloatArray()
+    ensure(values == null || values.size == constraints, Code.BAD_SHAPE, "start")
+    val words = settings.values.map { it as? String ?: "" }.encoded()
+    val numbers = settings.map { (setting, value) ->
+        when (value) {
+            is Number -> value.toDouble()
+            is Boolean -> if (value) 1.0 else 0.0
+            else -> 0.0.also { ensure(value is String && value != "", Code.BAD_SETTING, setting) }
+        }
+    }
+    return made((listOf(name) + settings.keys).joinToString()) {
+        Native.fromRecipe(it, name.encoded(), constraints, seed, values, settings.keys.encoded(), words, numbers.toDoubleArray())
+    }
+}
+
+/** The names of these constraints in a snapshot, or none if it was saved without names. */
+private fun savedNames(indices: Iterable<Int>, snapshot: ByteArray): List<String> =
+    indices.mapNotNull { Native.snapshotConstraint(snapshot, it).read().takeIf(ByteBuffer::hasRemaining)?.text() }

@@ -1,0 +1,84 @@
+package rankle
+
+import java.nio.ByteBuffer
+import java.nio.ByteOrder
+
+/** The calls of rankle_jni.c, which describes them. Each returns a reply for [read]. */
+internal object Native {
+    /** The bytes that a handle takes at the start of its object's buffer. */
+    const val HEAD = 256
+
+    init {
+        System.loadLibrary("rankle_jni")
+    }
+
+    external fun message(code: Int): ByteArray
+
+    external fun openPack(pack: ByteBuffer): ByteArray
+    external fun findInput(pack: ByteBuffer, input: ByteArray): ByteArray
+    external fun tableau(pack: ByteBuffer, index: Int): ByteArray
+    external fun hear(pack: ByteBuffer, tableau: Int, form: ByteArray, count: Int): ByteArray
+
+    external fun fromPack(learner: ByteBuffer?, pack: ByteBuffer, seed: Long): ByteArray
+    external fun fromSnapshot(learner: ByteBuffer?, snapshot: ByteArray): ByteArray
+    external fun fromRecipe(
+        learner: ByteBuffer?, name: ByteArray, constraints: Int, seed: Long, start: FloatArray?,
+        names: ByteArray, words: ByteArray, numbers: DoubleArray,
+    ): ByteArray
+
+    external fun info(learner: ByteBuffer): ByteArray
+    external fun values(learner: ByteBuffer, count: Int): ByteArray
+    external fun observe(
+        learner: ByteBuffer, candidates: Int, marks: FloatArray, heard: Int, likelihoods: FloatArray?, number: Int,
+    ): ByteArray
+    external fun predict(learner: ByteBuffer, candidates: Int, marks: FloatArray): ByteArray
+    external fun probabilities(learner: ByteBuffer, candidates: Int, marks: FloatArray): ByteArray
+    external fun explain(learner: ByteBuffer, candidates: Int, marks: FloatArray, winner: Int, loser: Int): ByteArray
+
+    external fun save(learner: ByteBuffer, constraints: ByteArray): ByteArray
+    external fun restore(learner: ByteBuffer, constraints: ByteArray, snapshot: ByteArray): ByteArray
+    external fun carryOver(
+        learner: ByteBuffer, constraints: ByteArray, snapshot: ByteArray, renames: ByteArray, count: Int,
+    ): ByteArray
+    external fun snapshotConstraint(snapshot: ByteArray, index: Int): ByteArray
+
+    external fun isReadable(pack: ByteBuffer, word: ByteArray): ByteArray
+    external fun pronunciations(learner: ByteBuffer, pack: ByteBuffer, word: ByteArray, k: Int): ByteArray
+    external fun diagnose(learner: ByteBuffer, pack: ByteBuffer, word: ByteArray): ByteArray
+    external fun practice(learner: ByteBuffer, pack: ByteBuffer, words: ByteArray): ByteArray
+    external fun observeWord(
+        learner: ByteBuffer, pack: ByteBuffer, word: ByteArray, forms: ByteArray, likelihoods: FloatArray,
+    ): ByteArray
+}
+
+/** The results in a reply, if its status is good. */
+internal fun ByteArray.read(subject: String? = null): ByteBuffer {
+    val reply = ByteBuffer.wrap(this).order(ByteOrder.nativeOrder())
+    val status = reply.int
+    if (status != 0) throw RankleException(RankleException.Code.entries[status - 1], subject)
+    return reply
+}
+
+internal fun ByteBuffer.text(): String {
+    val start = position()
+    while (get() != 0.toByte()) continue
+    return array().decodeToString(start, position() - 1)
+}
+
+internal fun ByteBuffer.texts(): List<String> = List(int) { text() }
+
+internal fun ByteBuffer.floats(count: Int): List<Float> = List(count) { float }
+
+internal fun Collection<String>.encoded(): ByteArray {
+    // C would read only as far as the zero.
+    forEach { ensure('\u0000' !in it, RankleException.Code.UNKNOWN_NAME, it) }
+    return joinToString("") { it + '\u0000' }.encodeToByteArray()
+}
+
+internal fun String.encoded(): ByteArray = listOf(this).encoded()
+
+/** Memory for an object of this size and its handle. */
+internal fun memoryFor(size: Long): ByteBuffer {
+    ensure(size in 0..Int.MAX_VALUE - Native.HEAD, RankleException.Code.TOO_LARGE)
+    return ByteBuffer.allocateDirect(Native.HEAD + size.toInt())
+}

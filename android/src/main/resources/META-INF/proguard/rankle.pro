@@ -1,0 +1,2 @@
+# The library finds these methods by name.
+-keep class rankle.Native { native <methods>; }

@@ -1,0 +1,111 @@
+// Run by checks/test_wrappers.py, in the folder that scripts/courses.py filled.
+package rankle.test
+
+import java.io.File
+import kotlin.concurrent.thread
+import kotlin.test.*
+import rankle.*
+import rankle.RankleException.Code
+
+val coda = Tableau(listOf(listOf(1, 0), listOf(0, 1)), listOf("pat", "pa"))
+
+fun trained() = Learner("gla", listOf("NoCoda", "Max"), mapOf("plasticity" to 1)).apply {
+    repeat(200) { observe(coda, coda.candidate("pa")) }
+}
+
+fun fails(code: Code, call: () -> Any) = assertFailsWith<RankleException> { call() }.also { assertEquals(code, it.code) }
+
+fun everyCourseEndsInTheSnapshotThatCGives() {
+    val names = File("packs.txt").readLines()
+    assertTrue(names.size > 40)
+    for (name in names) {
+        val pack = Pack(File("$name.pack"))
+        val tableaux = pack.inputs.indices.map(pack::tableau)
+        var learner = Learner(pack, seed = 7)
+        for (lesson in 0..<200) {
+            if (lesson == 100) learner = Learner(learner.save())
+            val index = lesson * 7 % tableaux.size
+            val tableau = tableaux[index]
+            val heard = (index + if (lesson % 5 == 0) 1 else 0) % tableau.marks.size
+            val likelihoods = tableau.marks.indices.map { if (it == heard) 0f else -2f - it % 3 }
+            try {
+                if (lesson % 4 == 3) learner.observe(tableau, likelihoods, lesson) else learner.observe(tableau, heard, lesson)
+            } catch (error: RankleException) {
+                assertContains(listOf(Code.UNSUPPORTED, Code.FULL), error.code)
+            }
+        }
+        assertContentEquals(File("$name.snapshot").readBytes(), learner.save(), name)
+    }
+}
+
+fun itLearnsPredictsAndExplains() {
+    val learner = trained()
+    assertEquals(1, learner.predict(coda))
+    assertTrue(learner.probabilities(coda)[1] > 0.9 && learner.values[0] > learner.values[1])
+    assertEquals(0, learner.explain(coda, winner = 1, loser = 0))
+    assertEquals("gla" to 200L, learner.info.run { name to data })
+}
+
+fun aTableauOutlivesItsPack() {
+    val tableau = Pack(File("finnish-gla.pack")).tableau("naapuri")
+    System.gc()
+    assertEquals(listOf(Float.NEGATIVE_INFINITY, 0f), tableau.hear(tableau.outputs[1]))
+}
+
+fun badInputIsAnErrorAndChangesNothing() {
+    val learner = trained()
+    val before = learner.save()
+    fails(Code.BAD_INDEX) { learner.observe(coda, -1) }
+    fails(Code.BAD_SHAPE) { learner.observe(coda, listOf(0f)) }
+    fails(Code.NOT_FINITE) { learner.observe(Tableau(listOf(listOf(Float.NaN, 0))), 0) }
+    fails(Code.BAD_SHAPE) { learner.predict(Tableau(listOf(listOf(1, 2, 3)))) }
+    fails(Code.BAD_SHAPE) { Tableau(listOf(listOf(1), listOf(1, 2))) }
+    fails(Code.BAD_SHAPE) { Tableau(emptyList()) }
+    fails(Code.CORRUPT) { learner.restore(before.copyOf(before.size - 1)) }
+    fails(Code.BAD_MAGIC) { Pack(before) }
+    fails(Code.UNKNOWN_NAME) { Learner("gla\u0000", listOf("A")) }
+    fails(Code.UNKNOWN_SETTING) { Learner("cd", listOf("A"), mapOf("noise" to 2)) }
+    fails(Code.ABSENT) { Coach(Pack(File("finnish-gla.pack")), learner) }
+    assertContentEquals(before, learner.save())
+}
+
+fun whatWasLearntSurvivesAnUpdate() {
+    val old = trained()
+    val file = File("kotlin.saved").also { repeat(2) { _ -> old.save(it) } }
+    // A name outside the Basic Multilingual Plane, which JNI's own strings would garble.
+    val new = Learner("gla", listOf("𝜎", "*Coda"))
+    fails(Code.OTHER_CONSTRAINTS) { new.restore(old.save()) }
+    val carried = new.carryOver(file.readBytes(), mapOf("NoCoda" to "*Coda"))
+    assertEquals(Carried(1, 1, 1, 0, listOf("𝜎"), listOf("Max"), false), carried)
+    assertEquals(listOf(100f, old.values[0]), new.values)
+    assertEquals(new.constraints, Learner(new.save()).constraints)
+}
+
+fun threadsShareALearner() {
+    val learner = trained()
+    List(8) { index -> thread { repeat(500) { learner.observe(coda, index % 2) } } }.forEach(Thread::join)
+    assertEquals(4200, learner.info.data)
+}
+
+fun theCoachFollowsAPerson() {
+    val coach = Pack(File("persian.pack")).let { Coach(it, Learner(it)) }
+    repeat(100) {
+        coach.observe("stɑp", mapOf("stɑp" to 0f))
+        coach.observe("bɹiz", mapOf("bɹiz" to -9f, "bəɹiz" to -1f, "?" to -20f))
+    }
+    assertNull(coach.observe("stɑp", mapOf("stɑp" to -9f, "?" to 0f)))
+    assertEquals(listOf("bɹiz", "stɑp"), coach.practice(listOf("stɑp", "bɹiz")))
+    assertEquals(listOf("bɹiz", "bəɹiz"), coach.pronunciations("bɹiz", 2).map { it.form })
+    assertEquals("bəɹiz", coach.diagnose("bɹiz").error.form)
+    assertEquals("st0p", fails(Code.UNKNOWN_SEGMENT) { coach.practice(listOf("stɑp", "st0p")) }.subject)
+}
+
+fun main() {
+    val tests = listOf(
+        ::everyCourseEndsInTheSnapshotThatCGives, ::itLearnsPredictsAndExplains, ::aTableauOutlivesItsPack,
+        ::badInputIsAnErrorAndChangesNothing, ::whatWasLearntSurvivesAnUpdate, ::threadsShareALearner,
+        ::theCoachFollowsAPerson,
+    )
+    tests.forEach { it() }
+    println("${tests.size} passed, 0 failed")
+}

@@ -1,0 +1,110 @@
+import CRankle
+
+/// A pronunciation coach: the rules of a pack, and one person's learner. Words are in IPA.
+public struct Coach: Sendable {
+    public struct Pronunciation: Sendable, Equatable {
+        public let form: String
+        public let chance: Float
+    }
+
+    /// How a word is likely to go.
+    public struct Diagnosis: Sendable, Equatable {
+        /// The chance that it is said right.
+        public let right: Float
+        /// Its likeliest error. If the rules allow none, the correct form with no chance.
+        public let error: Pronunciation
+        /// The constraint that most prefers that error to the correct form.
+        public let constraint: String?
+    }
+
+    public let pack: Pack
+    public let learner: Learner
+
+    public init(pack: Pack, learner: Learner) throws {
+        (self.pack, self.learner) = (pack, learner)
+        _ = try practice([])
+    }
+
+    /// Up to `k` forms for a recogniser to score: the correct one, then the likeliest errors.
+    public func pronunciations(_ word: String, k: Int) throws -> [Pronunciation] {
+        try call([word], k) { room in
+            var forms = [UnsafePointer<CChar>?](repeating: nil, count: k)
+            var (chances, count) = ([Float](repeating: 0, count: k), 0)
+            try check(
+                rankle_coach_pronunciations(
+                    room.rules, room.learner, room.words[0], room.scratch, room.scratchSize,
+                    room.text, room.textSize, &forms, &chances, k, &count), word)
+            return zip(forms.prefix(count).compactMap { $0 }, chances).map {
+                Pronunciation(form: String(cString: $0), chance: $1)
+            }
+        }
+    }
+
+    public func diagnose(_ word: String) throws -> Diagnosis {
+        try call([word], 1) { room in
+            var found = rankle_diagnosis()
+            try check(
+                rankle_coach_diagnose(
+                    room.rules, room.learner, room.words[0], room.scratch, room.scratchSize,
+                    room.text, room.textSize, &found), word)
+            return Diagnosis(
+                right: found.right,
+                error: Pronunciation(form: String(cString: room.text), chance: found.error),
+                constraint: found.constraint == .max ? nil : pack.constraints[Int(found.constraint)])
+        }
+    }
+
+    /// The words, the least likely to be said right first.
+    public func practice(_ words: [String]) throws -> [String] {
+        try call(words, 1) { room in
+            var order = [UInt32](repeating: 0, count: words.count)
+            try check(
+                rankle_coach_practice(
+                    room.rules, room.learner, room.words, words.count, room.scratch, room.scratchSize, &order))
+            return order.map { words[Int($0)] }
+        }
+    }
+
+    /// Learns from one attempt: log P(audio | form), at any offset, for each form. Add `"?"` with the
+    /// score of noise. If the likeliest form is no pronunciation of the word, it learns nothing and
+    /// returns nil.
+    @discardableResult
+    public func observe(_ word: String, likelihoods: [String: Float]) throws -> Outcome? {
+        let heard = likelihoods.sorted { $0.key < $1.key }
+        return try call([word], heard.count) { room in
+            var outcome: UInt32 = 0
+            let status = try rankle_coach_observe(
+                room.rules, room.learner, room.words[0], room.arena.texts(heard.map(\.key)),
+                heard.map(\.value), heard.count, room.scratch, room.scratchSize, &outcome)
+            if status == RankleError.Code.noMatch.rawValue { return nil }
+            try check(status, word)
+            return Outcome(rawValue: outcome)
+        }
+    }
+
+    /// What each of the coach's calls takes.
+    private struct Room {
+        let arena: Arena
+        let rules: UnsafePointer<rankle_rules>, learner: OpaquePointer?
+        let words: UnsafePointer<UnsafePointer<CChar>?>
+        let scratch: UnsafeMutableRawPointer, scratchSize: Int
+        let text: UnsafeMutablePointer<CChar>, textSize: Int
+    }
+
+    private func call<T>(_ words: [String], _ k: Int, _ body: (Room) throws -> T) throws -> T {
+        guard (0...Int(UInt16.max)).contains(k) else { throw RankleError(code: .badSetting, subject: "k") }
+        return try learner.call { learner, arena in
+            var (opened, scratch, text, read) = (rankle_rules(), 0, 0, 0)
+            try pack.call { pack, _ in try check(rankle_rules_open(pack, &opened), "the pack's rules") }
+            let (rules, list) = (arena.copy([opened]), try arena.texts(words))
+            try check(
+                rankle_coach_sizes(rules, learner, list, words.count, k, &scratch, &text),
+                words.first { rankle_rules_readable(rules, $0, &read) == 0 && read < $0.utf8.count })
+            let room = Room(
+                arena: arena, rules: rules, learner: learner, words: list,
+                scratch: arena.bytes(scratch), scratchSize: scratch,
+                text: arena.bytes(text).bindMemory(to: CChar.self, capacity: text), textSize: text)
+            return try withExtendedLifetime(pack) { try body(room) }
+        }
+    }
+}

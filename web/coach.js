@@ -1,0 +1,95 @@
+import * as abi from "./abi.js";
+import { Arena, RankleError, ask, call, handle, textAt } from "./abi.js";
+import { Learner, OUTCOMES } from "./learner.js";
+import { Pack } from "./pack.js";
+
+const RULES_BYTES = 160;
+
+/** A pronunciation coach: the rules of a pack, and one person's learner. Words are in IPA. */
+export class Coach {
+  #rules = Arena.of(this).take(RULES_BYTES);
+  #pack;
+  #learner;
+
+  /** @param {Pack} pack @param {Learner} learner */
+  constructor(pack, learner) {
+    call("rules_open", [handle(pack), this.#rules], "the pack's rules");
+    this.#pack = pack;
+    this.#learner = learner;
+  }
+
+  get pack() {
+    return this.#pack;
+  }
+
+  get learner() {
+    return this.#learner;
+  }
+
+  /**
+   * Up to `k` forms for a recogniser to score: the correct one, then the likeliest errors.
+   * @param {string} word @param {number} k
+   */
+  pronunciations(word, k) {
+    if (abi.narrow(k) > 0xffff) throw new RankleError("badSetting", "k");
+    return Arena.lend((arena) => {
+      const { owners, scratch, text } = this.#room([word], k, arena);
+      const [forms, chances] = [arena.take(4 * k), arena.take(4 * k)];
+      const count = ask("coach_pronunciations", [...owners, arena.text(word), ...scratch, ...text, forms, chances, k], word);
+      const found = abi.floatsAt(chances, count);
+      return abi.wordsAt(forms, count).map((form, index) => ({ form: textAt(form), chance: found[index] }));
+    });
+  }
+
+  /**
+   * The chance that a word is said right, its likeliest error, and the constraint that most prefers that error.
+   * @param {string} word
+   */
+  diagnose(word) {
+    return Arena.lend((arena) => {
+      const [{ owners, scratch, text }, found] = [this.#room([word], 1, arena), arena.take(12)];
+      call("coach_diagnose", [...owners, arena.text(word), ...scratch, ...text, found], word);
+      const [right, chance] = abi.floatsAt(found, 2);
+      return { right, error: { form: textAt(text[0]), chance }, constraint: this.pack.constraints.at(abi.wordsAt(found, 3)[2]) };
+    });
+  }
+
+  /** The words, the least likely to be said right first. @param {readonly string[]} words */
+  practice(words) {
+    return Arena.lend((arena) => {
+      const [{ owners, scratch }, order] = [this.#room(words, 1, arena), arena.take(4 * words.length)];
+      call("coach_practice", [...owners, arena.texts(words), words.length, ...scratch, order]);
+      return abi.wordsAt(order, words.length).map((index) => words[index]);
+    });
+  }
+
+  /**
+   * Learns from one attempt: log P(audio | form), at any offset, for each form. Add `"?"` with the score of noise.
+   * If the likeliest form is no pronunciation of the word, it learns nothing and returns undefined.
+   * @param {string} word @param {Record<string, number>} likelihoods
+   */
+  observe(word, likelihoods) {
+    const forms = Object.keys(likelihoods).sort();
+    return Arena.lend((arena) => {
+      const { owners, scratch } = this.#room([word], forms.length, arena);
+      const heard = [arena.texts(forms), arena.floats(forms.map((form) => likelihoods[form])), forms.length];
+      try {
+        return OUTCOMES[ask("coach_observe", [...owners, arena.text(word), ...heard, ...scratch], word)];
+      } catch (error) {
+        if (error instanceof RankleError && error.code === "noMatch") return undefined;
+        throw error;
+      }
+    });
+  }
+
+  /** What each of the coach's calls takes. @param {readonly string[]} words @param {number} k @param {Arena} arena */
+  #room(words, k, arena) {
+    const [owners, sizes] = [[this.#rules, handle(this.learner)], arena.take(8)];
+    const unreadable = words.find(
+      (word) => ask("rules_readable", [this.#rules, arena.text(word)]) < new TextEncoder().encode(word).length,
+    );
+    call("coach_sizes", [...owners, arena.texts(words), words.length, k, sizes, sizes + 4], unreadable);
+    const [scratch, text] = abi.wordsAt(sizes, 2).map((size) => [arena.take(size), size]);
+    return { owners, scratch, text };
+  }
+}

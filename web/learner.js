@@ -1,0 +1,226 @@
+import * as abi from "./abi.js";
+import { Arena, NONE, RankleError, ask, call, handle, listOf, narrow } from "./abi.js";
+import { EXAMPLE_BYTES, Pack, Tableau } from "./pack.js";
+
+const [RECIPE_BYTES, INFO_BYTES, GRAMMAR_BYTES, CARRIED_WORDS] = [32, 48, 20, 7];
+
+/** How a learner fared on an example. A contradiction is a mistake that no ranking can mend. */
+export const OUTCOMES = /** @type {const} */ (["right", "mistake", "contradiction"]);
+
+/**
+ * @typedef {ArrayBuffer | ArrayBufferView} Bytes
+ * @typedef {object} Recipe A learner by its name on the command line.
+ * @property {string} name
+ * @property {readonly string[]} constraints
+ * @property {Record<string, string | number | boolean>} [settings] By the names of the command's options.
+ * @property {readonly number[]} [start]
+ * @property {number | bigint} [seed]
+ */
+
+/** One person's grammar, which learns from each thing they say. It needs no closing. */
+export class Learner {
+  #width;
+  /** The last save to a file. @type {Promise<unknown>} */
+  #saving = Promise.resolve();
+
+  /**
+   * A new person's learner from the model in a pack, the learner that a snapshot holds, or one by name.
+   * @param {{pack: Pack, seed?: number | bigint} | {snapshot: Bytes} | Recipe} from
+   */
+  constructor(from) {
+    const constraints = Arena.lend((arena) => {
+      /** @type {(measure: string, make: string, source: number[], more: bigint[], subject?: string) => void} */
+      const build = (measure, make, source, more, subject) => {
+        const size = ask(measure, source, subject);
+        abi.handles.set(this, ask(make, [Arena.of(this).take(size), size, ...source, ...more], subject));
+      };
+      if ("pack" in from) {
+        build("learner_size_from_pack", "learner_from_pack", [handle(from.pack)], [BigInt(from.seed ?? 1)], "the pack's learner");
+        return from.pack.constraints;
+      }
+      if ("snapshot" in from) {
+        const snapshot = place(from.snapshot, arena);
+        build("learner_size_from_snapshot", "learner_from_snapshot", snapshot, []);
+        return savedNames(listOf(this.#about().width, Number), snapshot);
+      }
+      const subject = [from.name, ...Object.keys(from.settings ?? {})].join(", ");
+      build("learner_size", "learner_init", [recipe(from, arena)], [], subject);
+      return from.constraints;
+    });
+    this.#width = this.#about().width;
+    /** The name of each constraint, or none if it came from a snapshot without names. @readonly */
+    this.constraints = Object.freeze([...constraints]);
+  }
+
+  /** Its name, how many examples it has observed, and on how many it would have said something else. */
+  get info() {
+    const { name, data, mistakes } = this.#about();
+    return { name, data, mistakes };
+  }
+
+  /** The ranking value or weight of each constraint. */
+  get values() {
+    return Arena.lend((arena) => {
+      const values = arena.take(4 * this.#width);
+      call("values", [handle(this), values, this.#width]);
+      return abi.floatsAt(values, this.#width);
+    });
+  }
+
+  /**
+   * Learns from the candidate that was heard, or from log P(what was heard | candidate) for each one.
+   * @param {Tableau} tableau @param {number | ArrayLike<number>} heard
+   * @param {number} [number] The example's place in the training set, for `eg`.
+   */
+  observe(tableau, heard, number = 0) {
+    if (typeof heard === "string") throw new TypeError("give tableau.candidate(output) or tableau.hear(form)");
+    const certain = typeof heard === "number";
+    if (!certain && heard.length !== tableau.marks.length) throw new RankleError("badShape", "likelihoods");
+    return Arena.lend((arena) => {
+      const [candidate, likelihoods] = certain ? [narrow(heard), 0] : [NONE, arena.floats(heard)];
+      const lesson = example(tableau, arena, candidate, likelihoods, narrow(number));
+      return OUTCOMES[ask("observe", this.#withScratch(lesson, arena))];
+    });
+  }
+
+  /** The candidate that it most expects. @param {Tableau} tableau */
+  predict(tableau) {
+    return Arena.lend((arena) => ask("predict", this.#withScratch(example(tableau, arena), arena)));
+  }
+
+  /** The probability of each candidate. @param {Tableau} tableau */
+  probabilities(tableau) {
+    return Arena.lend((arena) => {
+      const count = tableau.marks.length;
+      const shares = arena.take(4 * count);
+      call("probabilities", [...this.#withScratch(example(tableau, arena), arena), shares, count]);
+      return abi.floatsAt(shares, count);
+    });
+  }
+
+  /**
+   * The index of the constraint on which `loser` loses to `winner`, if it does.
+   * @param {Tableau} tableau @param {number} winner @param {number} loser
+   */
+  explain(tableau, winner, loser) {
+    return Arena.lend((arena) => {
+      const grammar = arena.take(GRAMMAR_BYTES);
+      call("learner_grammar", [handle(this), arena.take(4 * this.#width), this.#width, grammar, GRAMMAR_BYTES]);
+      const fatal = ask("grammar_fatal", [grammar, example(tableau, arena), narrow(winner), narrow(loser)]);
+      return fatal === NONE ? undefined : fatal;
+    });
+  }
+
+  /** A snapshot of its whole state. */
+  save() {
+    return Arena.lend((arena) => {
+      const named = this.#named(arena);
+      const size = ask("snapshot_size", named);
+      const buffer = arena.take(size);
+      return abi.bytesAt(buffer, ask("save", [...named, buffer, size]));
+    });
+  }
+
+  /** Under node, replaces a file with a snapshot. A crash leaves the old file or the new one. @param {string} path */
+  saveTo(path) {
+    const snapshot = this.save();
+    // One after another, so that an older snapshot cannot overtake a newer one.
+    const saved = this.#saving.then(() => replace(path, snapshot));
+    this.#saving = saved.catch(() => {});
+    return saved;
+  }
+
+  /** Becomes the learner in a snapshot, which must have the same learner and constraints. @param {Bytes} snapshot */
+  restore(snapshot) {
+    Arena.lend((arena) => call("restore", [...this.#named(arena), ...place(snapshot, arena)]));
+  }
+
+  /**
+   * Takes over what a snapshot's learner had learnt, even if an update has changed the pack. It tells how many
+   * constraints were kept, how many of those have another name, place or start, and which are new or gone.
+   * @param {Bytes} snapshot
+   * @param {Record<string, string>} [renames] From old names to new ones: all that the app has ever made, if you like.
+   */
+  carryOver(snapshot, renames = {}) {
+    return Arena.lend((arena) => {
+      const [saved, pairs] = [place(snapshot, arena), Object.entries(renames)];
+      const [found, carried] = [arena.take(4 * this.#width), arena.take(4 * CARRIED_WORDS)];
+      call("carry_over", [...this.#named(arena), ...saved, arena.texts(pairs.flat()), pairs.length, found, this.#width, carried]);
+      const origins = abi.wordsAt(found, this.#width);
+      const [kept, renamed, moved, restarted, , gone, reset] = abi.wordsAt(carried, CARRIED_WORDS);
+      const added = this.constraints.filter((_, index) => origins[index] === NONE);
+      const used = new Set(origins);
+      const removed = savedNames(listOf(kept + gone, Number).filter((index) => !used.has(index)), saved);
+      return { kept, renamed, moved, restarted, added, removed, reset: reset !== 0 };
+    });
+  }
+
+  #about() {
+    return Arena.lend((arena) => {
+      const info = arena.take(INFO_BYTES);
+      call("learner_info", [handle(this), info, INFO_BYTES]);
+      const [data, mistakes] = [8, 16].map((at) => Number(abi.view().getBigUint64(info + at, true)));
+      return { width: abi.wordsAt(info, 2)[1], name: abi.textAt(info + 24), data, mistakes };
+    });
+  }
+
+  /** @param {Arena} arena */
+  #named(arena) {
+    return [handle(this), arena.words([0, arena.texts(this.constraints), this.constraints.length])];
+  }
+
+  /** @param {number} example @param {Arena} arena */
+  #withScratch(example, arena) {
+    const size = ask("scratch_size", [handle(this), example]);
+    return [handle(this), example, arena.take(size), size];
+  }
+}
+
+/** A `rankle_example`. @param {Tableau} tableau @param {Arena} arena */
+function example({ marks }, arena, heard = NONE, likelihoods = 0, number = 0) {
+  const reals = arena.floats(marks.flat());
+  return arena.words([EXAMPLE_BYTES, marks[0].length, marks.length, heard, 0, reals, 0, likelihoods, 0, 0, 0, 0, 0, number, 0]);
+}
+
+/** A `rankle_recipe`. @param {Recipe} recipe @param {Arena} arena */
+function recipe({ name, constraints, settings = {}, start, seed = 1 }, arena) {
+  if (start && start.length !== constraints.length) throw new RankleError("badShape", "start");
+  const listed = Object.entries(settings).map(([setting, value]) => [
+    arena.text(setting),
+    typeof value === "string" ? arena.text(value) : 0,
+    ...new Uint32Array(Float64Array.of(Number(value)).buffer),
+  ]);
+  return arena.words([
+    RECIPE_BYTES, constraints.length, ...new Uint32Array(BigUint64Array.of(BigInt(seed)).buffer),
+    arena.text(name), start ? arena.floats(start) : 0, arena.words(listed.flat()), listed.length,
+  ]);
+}
+
+/** The address and the length of a copy. @param {Bytes} bytes @param {Arena} arena */
+function place(bytes, arena) {
+  return [arena.copy(abi.viewOf(bytes)), bytes.byteLength];
+}
+
+/**
+ * The names of these constraints in a snapshot, or none if it was saved without names.
+ * @param {number[]} indices @param {number[]} snapshot
+ */
+function savedNames(indices, snapshot) {
+  try {
+    return indices.map((index) => abi.textAt(ask("snapshot_constraint", [...snapshot, index])));
+  } catch (error) {
+    if (error instanceof RankleError) return [];
+    throw error;
+  }
+}
+
+/** @param {string} path @param {Uint8Array} bytes */
+async function replace(path, bytes) {
+  const [files, draft] = [await abi.files(), `${path}.${crypto.randomUUID()}.tmp`];
+  try {
+    await files.writeFile(draft, bytes, { flush: true });
+    await files.rename(draft, path);
+  } finally {
+    await files.rm(draft, { force: true });
+  }
+}

@@ -1,0 +1,95 @@
+// Run by checks/test_wrappers.py, in the folder that scripts/courses.py filled.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { Coach, Learner, Pack, Tableau, init } from "./rankle.js";
+
+await init();
+
+const coda = new Tableau([[1, 0], [0, 1]], ["pat", "pa"]);
+const fails = (code, call) => assert.throws(call, { name: "RankleError", code });
+
+function trained() {
+  const learner = new Learner({ name: "gla", constraints: ["NoCoda", "Max"], settings: { plasticity: 1 } });
+  for (let turn = 0; turn < 200; turn++) learner.observe(coda, coda.candidate("pa"));
+  return learner;
+}
+
+test("every course ends in the snapshot that C gives", () => {
+  const names = readFileSync("packs.txt", "utf8").trim().split("\n");
+  assert.ok(names.length > 40);
+  for (const name of names) {
+    const pack = new Pack(readFileSync(`${name}.pack`));
+    const tableaux = pack.inputs.map((_, index) => pack.tableau(index));
+    let learner = new Learner({ pack, seed: 7 });
+    for (let lesson = 0; lesson < 200; lesson++) {
+      if (lesson === 100) learner = new Learner({ snapshot: learner.save() });
+      const index = (lesson * 7) % tableaux.length;
+      const tableau = tableaux[index];
+      const heard = (index + (lesson % 5 === 0)) % tableau.marks.length;
+      const likelihoods = tableau.marks.map((_, candidate) => (candidate === heard ? 0 : -2 - (candidate % 3)));
+      try {
+        learner.observe(tableau, lesson % 4 === 3 ? likelihoods : heard, lesson);
+      } catch (error) {
+        if (!["unsupported", "full"].includes(error.code)) throw error;
+      }
+    }
+    assert.ok(readFileSync(`${name}.snapshot`).equals(learner.save()), name);
+  }
+});
+
+test("it learns, predicts and explains", () => {
+  const learner = trained();
+  assert.equal(learner.predict(coda), 1);
+  assert.ok(learner.probabilities(coda)[1] > 0.9 && learner.values[0] > learner.values[1]);
+  assert.equal(learner.explain(coda, 1, 0), 0);
+  assert.deepEqual([learner.info.name, learner.info.data], ["gla", 200]);
+});
+
+test("a tableau outlives its pack", async () => {
+  const tableau = new Pack(readFileSync("finnish-gla.pack")).tableau("naapuri");
+  globalThis.gc();
+  await new Promise((resolve) => setTimeout(resolve, 10));
+  new Pack(readFileSync("counts-gla.pack"));
+  assert.deepEqual(tableau.hear(tableau.outputs[1]), [-Infinity, 0]);
+});
+
+test("bad input is an error and changes nothing", () => {
+  const learner = trained();
+  const before = learner.save();
+  fails("badIndex", () => learner.observe(coda, -1));
+  fails("badIndex", () => learner.observe(coda, 0.5));
+  fails("badShape", () => learner.observe(coda, [0]));
+  fails("notFinite", () => learner.observe(new Tableau([[NaN, 0]]), 0));
+  fails("badShape", () => learner.predict(new Tableau([[1, 2, 3]])));
+  fails("badShape", () => new Tableau([[1], [1, 2]]));
+  fails("corrupt", () => learner.restore(before.subarray(0, -1)));
+  fails("badMagic", () => new Pack(before));
+  fails("unknownName", () => new Learner({ name: "gla\0", constraints: ["A"] }));
+  fails("unknownSetting", () => new Learner({ name: "cd", constraints: ["A"], settings: { noise: 2 } }));
+  assert.deepEqual(learner.save(), before);
+});
+
+test("what was learnt survives an update", async () => {
+  const old = trained();
+  await Promise.all([old.saveTo("node.saved"), old.saveTo("node.saved")]);
+  const next = new Learner({ name: "gla", constraints: ["Dep", "*Coda"] });
+  fails("otherConstraints", () => next.restore(old.save()));
+  const carried = next.carryOver(readFileSync("node.saved"), { NoCoda: "*Coda" });
+  assert.deepEqual(carried, { kept: 1, renamed: 1, moved: 1, restarted: 0, added: ["Dep"], removed: ["Max"], reset: false });
+  assert.deepEqual(next.values, [100, old.values[0]]);
+});
+
+test("the coach follows a person", () => {
+  const pack = new Pack(readFileSync("persian.pack"));
+  const coach = new Coach(pack, new Learner({ pack }));
+  for (let turn = 0; turn < 100; turn++) {
+    coach.observe("stɑp", { stɑp: 0 });
+    coach.observe("bɹiz", { bɹiz: -9, bəɹiz: -1, "?": -20 });
+  }
+  assert.equal(coach.observe("stɑp", { stɑp: -9, "?": 0 }), undefined);
+  assert.deepEqual(coach.practice(["stɑp", "bɹiz"]), ["bɹiz", "stɑp"]);
+  assert.deepEqual(coach.pronunciations("bɹiz", 2).map(({ form }) => form), ["bɹiz", "bəɹiz"]);
+  assert.equal(coach.diagnose("bɹiz").error.form, "bəɹiz");
+  assert.throws(() => coach.practice(["stɑp", "st0p"]), { code: "unknownSegment", subject: "st0p" });
+});
