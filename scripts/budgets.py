@@ -42,7 +42,9 @@ def measure(folder: Path, families: list[str]) -> dict[str, dict[str, int]]:
     figures = {}
     for family in families:
         call = f"rankle_{family}_from_pack"
-        printed = on_board(ROOT / "checks/devices/budget.c", "m4f", folder, f"BOARD_CFLAGS=-DFROM_PACK={call}")
+        printed = on_board(
+            ROOT / "checks/devices/budget.c", "m4f", folder, f"BOARD_CFLAGS=-DFROM_PACK={call}"
+        )
         program = (folder / "build/budget-m4f.elf").replace(folder / f"{family}.elf")
         sections = run("arm-none-eabi-size", "-A", program).split()
         flash = sections[sections.index(".rankle") + 1]
@@ -64,7 +66,9 @@ def main() -> None:
     if not sys.argv[1:] and (missing := set(learners()) - set(figures)):
         sys.exit(f"\ninclude/rankle.h has no `_from_pack` call for {', '.join(missing)}")
     gla = figures["gla"]
-    broken = [f"{what} {gla[what]:,} > {most:,}" for what, most in GLA_BUDGET.items() if gla[what] > most]
+    broken = [
+        f"{what} {gla[what]:,} > {most:,}" for what, most in GLA_BUDGET.items() if gla[what] > most
+    ]
     if broken:
         sys.exit(f"\nThe GLA is over its budget: {'; '.join(broken)}")
     print("\nThe GLA is within its budget.")

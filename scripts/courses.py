@@ -2,7 +2,7 @@
 """Fills a folder with packs for every learner, and the snapshot that each course must end in.
 
 The snapshots are those of checks/devices/course.c on this machine. Every other target and language
-is tested against them.
+is tested against them. There are also a pack of rules and a pack with a tagger.
 """
 
 import random
@@ -32,11 +32,25 @@ def write_courses(folder: Path) -> dict[str, tuple[int, int]]:
     """Returns the examples and the mistakes of each course."""
     folder.mkdir(parents=True, exist_ok=True)
     files = [FINNISH, write_wide(folder / "counts.tsv", 1), write_wide(folder / "reals.tsv", 0.37)]
-    packs = {f"{file.stem}-{name}": (file, name, list[str]()) for file in files for name in learners()}
+    packs = {
+        f"{file.stem}-{name}": (file, name, list[str]()) for file in files for name in learners()
+    }
     for file in files:
-        packs |= {f"{file.stem}-gla-{theory}": (file, "gla", ["--theory", theory]) for theory in THEORIES}
+        packs |= {
+            f"{file.stem}-gla-{theory}": (file, "gla", ["--theory", theory]) for theory in THEORIES
+        }
     write_packs(folder, packs, examples=LESSONS)
-    rankle("pack", "--rules", ROOT / "examples/coach/persian.toml", "--learner", "sga", "-o", folder / "persian.pack")
+    rankle(
+        "pack",
+        "--rules",
+        ROOT / "examples/coach/persian.toml",
+        "--learner",
+        "sga",
+        "-o",
+        folder / "persian.pack",
+    )
+    (folder / "tagger.txt").write_text("X\tA\tB\nY\tB\tC\n\nY\tC\nZ\tA:0.5\nX\tA\n")
+    rankle("tagger", "train", folder / "tagger.txt", "-o", folder / "tagger.pack")
     run("cc", "-O2", f"-I{ROOT}/include", COURSE, library("host"), "-o", folder / "course")
     printed = map(str.split, run(folder / "course", cwd=folder).splitlines())
     return {name: (int(examples), int(mistakes)) for name, examples, mistakes in printed}

@@ -43,7 +43,9 @@ def library(target: str) -> Path:
 
 def learners() -> list[str]:
     """The name of every online learner."""
-    listed = re.search(r"--learner <NAME>.*?\[possible\s+values:(.*?)\]", rankle("pack", "-h"), re.DOTALL)
+    listed = re.search(
+        r"--learner <NAME>.*?\[possible\s+values:(.*?)\]", rankle("pack", "-h"), re.DOTALL
+    )
     assert listed, "`rankle pack -h` no longer lists the learners"
     return [name.strip() for name in listed[1].split(",")]
 

@@ -1,0 +1,45 @@
+"""Follows a guide in docs/ as its reader would.
+
+Its `sh` blocks run in order, in a folder that looks like a checkout. A block of code whose first line
+is a comment with a file's name is written to that file first. The other blocks of a language make one
+program. A `console` block is not run.
+"""
+
+import os
+import re
+
+from project import ROOT, command, run
+
+
+def blocks(guide):
+    """The language and the text of each block."""
+    return re.findall(
+        r"^```(\w+)\n(.*?)^```$", (ROOT / "docs" / guide).read_text(), re.DOTALL | re.MULTILINE
+    )
+
+
+def program(guide, language):
+    return "\n".join(text for kind, text in blocks(guide) if kind == language)
+
+
+def follow(guide, folder):
+    """Returns what the guide's commands print."""
+    for name in ["android", "examples", "include", "scripts", "swift", "web"]:
+        if not (folder / name).exists():
+            (folder / name).symlink_to(ROOT / name)
+    for language, text in blocks(guide):
+        if language != "sh" and (named := re.match(r"(?://|#|/\*) ([\w/]+\.\w+)(?: \*/)?\n", text)):
+            file = folder / named[1]
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text[named.end() :])
+    path = f"{command().parent}{os.pathsep}{os.environ['PATH']}"
+    return run(
+        "bash",
+        "-euo",
+        "pipefail",
+        "-c",
+        program(guide, "sh"),
+        cwd=folder,
+        PATH=path,
+        RANKLE=str(command()),
+    )

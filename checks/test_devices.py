@@ -1,0 +1,82 @@
+"""The same bits on every processor, no panic, the budgets, and the libraries for phones."""
+
+import platform
+import shutil
+
+import pytest
+from courses import COURSE
+from project import ROOT, command, library, on_board, run
+
+# The micro:bit's 16 kB cannot hold the larger learners, so its emulation gets more.
+LARGER_M0 = ["FLASH_m0=1048576", "RAM_m0=4194304"]
+
+
+@pytest.fixture
+def folder(courses, tmp_path):
+    for file in [*courses.glob("*.pack"), courses / "packs.txt"]:
+        shutil.copy(file, tmp_path)
+    return tmp_path
+
+
+def assert_same_snapshots(courses, folder):
+    snapshots = [f"{name}.snapshot" for name in (courses / "packs.txt").read_text().split()]
+    assert [
+        name for name in snapshots if (folder / name).read_bytes() != (courses / name).read_bytes()
+    ] == []
+
+
+@pytest.mark.parametrize("cpu", ["native", "Nehalem", "Haswell"])
+def test_prepared_tableaux_give_the_same_snapshots_at_each_vector_width(cpu, courses, folder):
+    if cpu != "native" and platform.machine() != "x86_64":
+        pytest.skip("this machine's library is not for x86-64")
+    run(
+        *([] if cpu == "native" else ["qemu-x86_64", "-cpu", cpu]),
+        courses / "course",
+        "prepared",
+        cwd=folder,
+    )
+    assert_same_snapshots(courses, folder)
+
+
+def test_aarch64_gives_the_same_snapshots(courses, folder):
+    run(
+        "aarch64-linux-gnu-gcc",
+        "-O2",
+        "-static",
+        "-Iinclude",
+        COURSE,
+        library("aarch64"),
+        "-o",
+        folder / "course",
+    )
+    for arguments in [[], ["prepared"]]:
+        run("qemu-aarch64", "course", *arguments, cwd=folder)
+        assert_same_snapshots(courses, folder)
+
+
+@pytest.mark.parametrize("board", ["m4f", "m0"])
+def test_a_cortex_m_gives_the_same_snapshots(board, courses, folder):
+    on_board(COURSE, board, folder, *LARGER_M0)
+    assert_same_snapshots(courses, folder)
+
+
+@pytest.mark.parametrize("target", ["host", "m4f", "m0"])
+def test_no_exported_function_can_panic_or_allocate(target):
+    assert "none of the" in run("scripts/prove", target)
+
+
+def test_the_gla_is_within_its_budget():
+    assert "within its budget" in run("scripts/budgets.py", RANKLE=str(command()))
+
+
+def test_the_firmware_goes_on_after_each_restart_and_both_boards_agree():
+    m4f, m0 = (
+        run(
+            "make", "-s", "-C", ROOT / "examples/firmware", f"run-{board}", RANKLE=str(command())
+        ).splitlines()[-7:]
+        for board in ["m4f", "m0"]
+    )
+    assert m4f == m0
+    assert [line.replace("saved after", "booted with") for line in m4f[1::2]] == m4f[2::2]
+    first, last = (int(line.split()[-1].rstrip("%")) for line in (m4f[0], m4f[-1]))
+    assert abs(last - 90) < abs(first - 90) / 2

@@ -1,0 +1,46 @@
+"""The guides' own code, compiled and run."""
+
+from guide import follow, program
+from project import library, run
+
+
+def test_c(tmp_path):
+    follow("c.md", tmp_path)
+    (tmp_path / "main.c").write_text(program("c.md", "c"))
+    run(
+        "cc",
+        "-std=c99",
+        "-Wall",
+        "-Wextra",
+        "-Werror",
+        "-Iinclude",
+        "main.c",
+        library("host"),
+        cwd=tmp_path,
+    )
+    assert "11 constraints kept" in run("./a.out", cwd=tmp_path)
+
+
+def test_firmware(tmp_path):
+    assert follow("firmware.md", tmp_path).endswith("heard 1\nheard 2\nheard 3\n" * 2)
+
+
+def test_kotlin(tmp_path):
+    assert "they will say ˈnaa.puˌrei.den" in follow("kotlin.md", tmp_path)
+
+
+def test_web(tmp_path):
+    assert "they will say ˈnaa.puˌrei.den" in follow("web.md", tmp_path)
+
+
+def test_outside_projects_build_against_an_installed_library(tmp_path):
+    assert follow("install.md", tmp_path).count("gla has 2 constraints") == 5
+    for name, is_shared in {
+        "shared": True,
+        "static": False,
+        "build/shared": True,
+        "build/static": False,
+    }.items():
+        assert (
+            "librankle_ffi.so" in run("readelf", "--dynamic", tmp_path / "app" / name)
+        ) == is_shared

@@ -1,0 +1,69 @@
+"""`cargo install`, from git and from the packaged crates."""
+
+import json
+import shutil
+import tarfile
+
+import pytest
+from project import FINNISH, ROOT, run
+
+CRATES = ["rankle", "rankle-host", "rankle-cli"]
+
+
+@pytest.fixture
+def install(tmp_path):
+    # With the checkout's own profile and folder, the dependencies are already built.
+    manifest = (ROOT / "Cargo.toml").read_text()
+    (tmp_path / "profiles.toml").write_text(manifest[manifest.index("[profile.") :])
+    options = [
+        "--debug",
+        "--locked",
+        "--config",
+        "profiles.toml",
+        "--target-dir",
+        ROOT / "target",
+        "--root",
+        "root",
+    ]
+    yield lambda *source: run("cargo", "install", *options, *source, cwd=tmp_path)
+    # That put another build in target/debug.
+    run("cargo", "build", "--quiet", "-p", "rankle-cli")
+
+
+def assert_it_learns_and_packs(folder):
+    shutil.copy(FINNISH, folder)
+    learnt = run(
+        "root/bin/rankle", "learn", "finnish.tsv", "-o", "fitted.snapshot", "--json", cwd=folder
+    )
+    assert json.loads(learnt)["mean_absolute_error"] < 0.06
+    run(
+        "root/bin/rankle",
+        "pack",
+        "finnish.tsv",
+        "--model",
+        "fitted.snapshot",
+        "-o",
+        "finnish.pack",
+        cwd=folder,
+    )
+    assert (folder / "finnish.pack").read_bytes().startswith(b"RKLP")
+
+
+def test_from_git(install, tmp_path):
+    install("--git", ROOT.as_uri(), "rankle-cli")
+    assert_it_learns_and_packs(tmp_path)
+
+
+def test_from_the_packaged_crates(install, tmp_path):
+    packages = [f"--package={crate}" for crate in CRATES]
+    run("cargo", "package", *packages, "--no-verify", "--allow-dirty", "--target-dir", tmp_path)
+    for crate in (tmp_path / "package").glob("*.crate"):
+        with tarfile.open(crate) as archive:
+            archive.extractall(tmp_path / "crates", filter="data")
+    folders = {folder.name.rsplit("-", 1)[0]: folder for folder in (tmp_path / "crates").iterdir()}
+    # Patches stand in for the registry, to which the crates would be published.
+    patches = [f'--config=patch.crates-io.{crate}.path="{folders[crate]}"' for crate in CRATES[:2]]
+    run("cargo", "update", "--quiet", "--workspace", *patches, cwd=folders["rankle-cli"])
+    install("--path", folders["rankle-cli"], *patches)
+    shutil.rmtree(tmp_path / "crates")
+    assert_it_learns_and_packs(tmp_path)
