@@ -276,7 +276,7 @@ fn a_priors_spread_is_never_guessed() {
     assert_eq!(variance("Max\t1\t10", Some(Spread::Sigma)), Ok(100.0));
     assert_eq!(variance("Max\t1\t10", Some(Spread::GrammarTool)), Ok(5.0));
     assert_eq!(variance("Constraint,Mu,Sigma\nMax,1,10", None), Ok(100.0));
-    assert_eq!(variance("name,variance,mean\nMax,10,1", None), Ok(10.0));
+    assert_eq!(variance("mean,variance,name,why\n1,10,MAX,a guess", None), Ok(10.0));
     assert!(variance("Max\t1\t0", Some(Spread::Variance)).is_err());
     assert!(variance("Mxa\t1\t1\nMax\t1\t1", Some(Spread::Variance)).is_err());
 }

@@ -56,12 +56,12 @@ pub fn parse_priors(
 ) -> Result<Vec<Option<Prior>>> {
     let (grid, names) = (Grid::parse(bytes)?, Names::of(dataset));
     let is_data = |row: &Row<'_>| {
-        names.has(row.first()) || row.filled().filter(|cell| cell.is_number()).count() > 1
+        let numbers = row.filled().filter(|cell| cell.is_number()).count();
+        numbers > 1 || (numbers > 0 && names.has(row.first()))
     };
     let header = grid.rows().take_while(|row| !is_data(row)).last();
-    let headed = |meaning: fn(&str) -> bool| {
-        header?.filled().skip(1).find(|cell| meaning(&key(cell.text()))).map(Cell::index)
-    };
+    let headed = |meaning| headed(header, meaning);
+    let name_at = headed(is_name_heading);
     let mean_at = headed(|key| matches!(key, "mu" | "μ" | "mean"));
     let sigma_at = headed(|key| matches!(key, "sigma" | "σ" | "sd" | "standarddeviation"));
     let variance_at =
@@ -77,9 +77,7 @@ pub fn parse_priors(
         )
     })?;
     names.each(rows.map(|row| {
-        let [name, mean, size] = cells(row)?;
-        let mean = mean_at.map_or(mean, |index| row.cell(index));
-        let size = sigma_at.or(variance_at).map_or(size, |index| row.cell(index));
+        let [name, mean, size] = cells(row, [name_at, mean_at, sigma_at.or(variance_at)])?;
         let given = size.number()?;
         let variance = match spread {
             Spread::Sigma => given * given,
@@ -108,9 +106,12 @@ pub fn parse_kinds(bytes: &[u8], dataset: &Dataset) -> Result<Vec<Option<Kind>>>
         _ => None,
     };
     let is_data =
-        |row: &Row<'_>| names.has(row.first()) || row.filled().nth(1).and_then(kind).is_some();
+        |row: &Row<'_>| names.has(row.first()) || row.filled().any(|cell| kind(cell).is_some());
+    let header = grid.rows().take_while(|row| !is_data(row)).last();
+    let places =
+        [headed(header, is_name_heading), headed(header, |key| matches!(key, "kind" | "type"))];
     names.each(body(&grid, is_data, "a constraint and M or F")?.map(|row| {
-        let [name, cell] = cells(row)?;
+        let [name, cell] = cells(row, places)?;
         let unknown = || {
             cell.error(format!("{} is no kind of constraint", quoted(cell.text())), "write M or F")
         };
@@ -179,10 +180,24 @@ fn body<'a>(
     Ok(grid.rows().skip(grid.rows().position(|row| starts(&row)).ok_or_else(missing)?))
 }
 
-/// The cells of a row that must have just so many.
-fn cells<const N: usize>(row: Row<'_>) -> Result<[Cell<'_>; N]> {
-    row.filled().collect::<Vec<_>>().try_into().map_err(|cells: Vec<_>| {
-        let cause = format!("this row has {} cells, not {N}", cells.len());
+fn is_name_heading(key: &str) -> bool {
+    matches!(key, "constraint" | "constraints" | "name")
+}
+
+fn headed(header: Option<Row<'_>>, meaning: fn(&str) -> bool) -> Option<usize> {
+    header?.filled().find(|cell| meaning(&key(cell.text()))).map(Cell::index)
+}
+
+/// The cells at the places that a header gives. If it lacks any, the row must have just so many.
+fn cells<const N: usize>(row: Row<'_>, places: [Option<usize>; N]) -> Result<[Cell<'_>; N]> {
+    let in_order: Vec<Cell<'_>> = row.filled().collect();
+    let is_whole = in_order.len() == N;
+    let cell = |(place, index): (Option<usize>, usize)| {
+        place.map(|place| row.cell(place)).or_else(|| is_whole.then(|| in_order[index]))
+    };
+    let cells: Vec<Cell<'_>> = places.into_iter().zip(0..).filter_map(cell).collect();
+    cells.try_into().map_err(|_| {
+        let cause = format!("this row has {} cells, not {N}", in_order.len());
         Error::input(cause, "check its separators").on_line(row.line())
     })
 }

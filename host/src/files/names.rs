@@ -5,45 +5,42 @@ use super::{Cell, canonical};
 use crate::{Dataset, Result};
 use foldhash::HashMap;
 
-/// A dataset's constraints, by name or abbreviation.
+/// A dataset's constraints, by name or abbreviation, in any case if that leaves no doubt.
 pub(super) struct Names<'a> {
     dataset: &'a Dataset,
-    /// An abbreviation that several share leads to none.
-    indices: HashMap<String, Option<usize>>,
+    exact: HashMap<String, usize>,
+    /// Names and abbreviations in small letters. One that several constraints share leads to none.
+    loose: HashMap<String, Option<usize>>,
 }
 
 impl<'a> Names<'a> {
     pub(super) fn of(dataset: &'a Dataset) -> Self {
-        let mut indices = HashMap::default();
+        let mut loose = HashMap::default();
         for (index, constraint) in dataset.constraints.iter().enumerate() {
-            if let Some(short) = &constraint.abbreviation {
-                indices.entry(key(short)).and_modify(|known| *known = None).or_insert(Some(index));
+            for name in constraint.abbreviation.iter().chain([&constraint.name]) {
+                let known = loose.entry(key(name).to_lowercase()).or_insert(Some(index));
+                *known = known.filter(|&known| known == index);
             }
         }
-        indices.extend(dataset.names().into_iter().map(key).zip((0..).map(Some)));
-        Self { dataset, indices }
+        Self { dataset, exact: dataset.names().into_iter().map(key).zip(0..).collect(), loose }
     }
 
     pub(super) fn has(&self, cell: Cell<'_>) -> bool {
-        self.indices.contains_key(&key(cell.text()))
+        self.loose.contains_key(&key(cell.text()).to_lowercase())
     }
 
     pub(super) fn find(&self, cell: Cell<'_>) -> Result<usize> {
-        let name = quoted(cell.text());
-        match self.indices.get(&key(cell.text())) {
-            Some(&Some(index)) => Ok(index),
-            Some(None) => {
-                Err(cell
-                    .error(format!("{name} is short for several constraints"), "write it in full"))
-            }
-            None => {
-                let mut names = self.dataset.names().into_iter();
-                let mend = match names.find(|known| known.eq_ignore_ascii_case(cell.text())) {
-                    Some(known) => format!("write {}", quoted(known)),
-                    None => "spell it as they do, with a tab or a comma after it".into(),
-                };
-                Err(cell.error(format!("the tableaux have no constraint {name}"), mend))
-            }
+        let (key, name) = (key(cell.text()), quoted(cell.text()));
+        match (self.exact.get(&key), self.loose.get(&key.to_lowercase())) {
+            (Some(&index), _) | (_, Some(&Some(index))) => Ok(index),
+            (_, Some(None)) => Err(cell.error(
+                format!("{name} fits several constraints"),
+                "write the full name, with its capitals",
+            )),
+            (_, None) => Err(cell.error(
+                format!("the tableaux have no constraint {name}"),
+                "spell it as they do, with a tab or a comma after it",
+            )),
         }
     }
 
