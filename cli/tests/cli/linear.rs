@@ -83,3 +83,19 @@ fn a_setting_that_would_be_ignored_is_refused() {
     }
     desk.refuses("learn vcvc.tsv --learner subgradient --loss exp", 2, &["subgradient"]);
 }
+
+#[test]
+fn the_objective_is_reported_and_the_gap_is_never_too_small() {
+    let desk = Desk::open();
+    desk.write("gang.tsv", GANG);
+    // Weights of 3, 2 and 2 leave no loss.
+    let least = 8.5;
+    for data in [2, 30, 3000] {
+        let answer = desk.json(&format!("learn gang.tsv --learner eg --data {data}"));
+        let [objective, gap] = ["objective", "gap"].map(|field| answer[field].as_f64().unwrap());
+        assert!(objective > least - 1e-9 && objective - gap < least + 1e-9, "{objective} {gap}");
+        assert!(data < 3000 || gap < 0.01 * least);
+    }
+    let answer = desk.json("learn gang.tsv --learner subgradient --data 60000");
+    assert!((least..1.01 * least).contains(&answer["objective"].as_f64().unwrap()));
+}

@@ -7,6 +7,7 @@ mod describe;
 mod dominance;
 mod likelihood;
 pub mod margin;
+mod objective;
 mod online;
 pub mod settings;
 mod speakers;
@@ -199,23 +200,28 @@ impl Args {
             || parse.is_some();
         let stored = dataset.stored.as_ref();
         let theory = self.settings.theory().or(stored.map(|stored| stored.theory));
+        let online = self.data.is_some() || self.in_order || self.epochs.is_some();
+        let (hidden, varies) = (dataset.has_hidden_structure(), dataset.varies());
         let (learner, reason) = match theory {
             _ if gradual => ("gla", "the options are its own"),
             _ if matches!(loss.as_deref(), Some("margin" | "slack")) => {
                 ("cutting-plane", "it minimises that loss")
             }
             _ if loss.is_some() => ("lbfgs", "it minimises that loss"),
-            Some(Theory::Maxent)
-                if self.data.is_some() || self.in_order || self.epochs.is_some() =>
-            {
-                ("sga", "it learns MaxEnt online")
+            Some(Theory::Maxent) if online && hidden => {
+                ("pool", "it learns MaxEnt online from overt forms")
             }
+            Some(Theory::Maxent) if online => ("sga", "it learns MaxEnt online"),
             Some(Theory::Maxent) => ("lbfgs", "the theory is MaxEnt"),
             Some(theory) if theory != Theory::Ot => ("gla", "it learns under that theory"),
-            _ if dataset.varies() => ("gla", "some inputs have several outputs"),
+            None if hidden && varies => {
+                ("pool", "some forms have several parses, and some inputs several outputs")
+            }
+            _ if varies => ("gla", "some inputs have several outputs"),
             _ if stored.is_some_and(|stored| !stored.fixed.is_empty()) => {
                 ("gla", "it keeps the file's fixed rankings")
             }
+            _ if hidden => ("inconsistency", "some forms have several parses"),
             _ => ("mrcd", "each input has one output"),
         };
         note(format!("learning with {learner}, since {reason}"));

@@ -40,10 +40,15 @@ pub fn train(args: &mut Args, name: Option<&str>, dataset: &Dataset) -> Result<T
     })?;
     let seconds = began.elapsed().as_secs_f64();
 
-    if training.contradictions > 0 {
+    if training.contradictions > 0 && dataset.has_hidden_structure() {
+        note(format!(
+            "{} found no ranking that fits; try --learner inconsistency or pool, or `rankle rank --min-error`",
+            about.name
+        ));
+    } else if training.contradictions > 0 {
         let count = counted(training.contradictions, "example", "examples");
         note(format!(
-            "no ranking fits all the data: {} could not learn from {count}; `rankle rank` shows the conflict",
+            "no ranking fits all the data: {} could not learn from {count}; `rankle rank --min-error` finds the best one",
             about.name
         ));
     } else if training.gave_up {
@@ -55,15 +60,16 @@ pub fn train(args: &mut Args, name: Option<&str>, dataset: &Dataset) -> Result<T
     let prediction = with_progress("evaluating", |watcher| {
         predict::by_learner(dataset, &*learner, samples, args.seed(), watcher)
     })?;
-    let values = learner.values().into_iter().map(predict::widen).collect();
+    let values: Vec<_> = learner.values().into_iter().map(predict::widen).collect();
+    let (objective, gap) = super::objective::reached(&*learner, &values, dataset, &costs)?;
     Ok(Trained {
         learner: about.name.to_owned(),
         model: learner,
         values,
         prediction,
         curve: training.curve,
-        objective: None,
-        gap: None,
+        objective,
+        gap,
         seconds,
     })
 }
@@ -166,6 +172,8 @@ pub fn take_order(
     dataset: &Dataset,
 ) -> Order {
     let (forms, in_order) = (dataset.data.len() as u64, std::mem::take(&mut args.in_order));
+    let total: f64 = dataset.data.iter().map(|datum| datum.frequency).sum();
+    let countable = total <= 1e5 && dataset.data.iter().all(|datum| datum.frequency.fract() == 0.0);
     match (args.data.take().or(scheduled.filter(|_| !in_order)), args.epochs.take()) {
         (_, Some(epochs)) => Order::Epochs(epochs),
         (Some(count), None) => Order::Drawn(count),
@@ -175,6 +183,15 @@ pub fn take_order(
                 // On consistent data every pass but the last brings one of at most N²/2 mistakes.
                 let enough = (dataset.constraints.len() as u64).pow(2) + 1;
                 Order::UntilRight(enough.min((PATIENCE / forms).max(10)))
+            }
+            // A vote should weigh the data once. A sample of rankings needs some moves, though.
+            "weighted-majority" if countable => Order::Epochs(1),
+            "sampled-majority" if countable => Order::Epochs((1000.0 / total).ceil() as u64),
+            "weighted-majority" | "sampled-majority" => Order::Drawn(10_000),
+            "pool" => Order::Drawn(40_000.max(10 * forms)),
+            // Its error goes by how many times it has been through the data.
+            "subgradient" => {
+                Order::Drawn(((500.0 * total) as u64).clamp(DRAWS, 20_000_000).max(10 * forms))
             }
             _ => Order::Drawn(DRAWS.max(10 * forms)),
         },

@@ -42,7 +42,7 @@ pub struct Settings {
     /// The loss to minimise
     #[arg(long, value_parser = ["margin", "slack", "log", "exp"])]
     pub loss: Option<String>,
-    /// The weight of the regulariser, above 0; for pa1 and pa2, how aggressive a step may be
+    /// The weight of the regulariser, above 0; for pa1, pa2 and mira a larger one makes steps smaller
     #[arg(long, value_name = "C", value_parser = positive, allow_negative_numbers = true)]
     pub c: Option<f64>,
     /// mira: how many of the best outputs an update heeds
