@@ -32,10 +32,19 @@
 #define RANKLE_COST_PARTS 3
 
 // The most stages in a schedule.
-#define RANKLE_MOST_STAGES 12
+#define RANKLE_MOST_STAGES 10
+
+// The bytes that a slot takes beside its snapshot.
+#define RANKLE_SLOT_OVERHEAD 12
 
 // The index of nothing.
 #define RANKLE_NONE 4294967295
+
+// The bytes that `rankle_custom_structure` needs.
+#define RANKLE_CUSTOM_SIZE 144
+
+// The bytes that a dense or a sparse list needs, however long it is.
+#define RANKLE_LIST_SIZE 72
 
 // How the learner fared on an example, before it learnt from it.
 enum rankle_outcome
@@ -75,6 +84,88 @@ enum rankle_sign
 typedef enum rankle_sign rankle_sign;
 #else
 typedef uint32_t rankle_sign;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Which weights a learner predicts with.
+enum rankle_averaging
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The latest.
+  RANKLE_AVERAGING_LATEST = 0,
+  // The mean of all that it has had, which is steadier and takes one more word for each weight.
+  RANKLE_AVERAGING_MEAN = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum rankle_averaging rankle_averaging;
+#else
+typedef uint32_t rankle_averaging;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What an update pays for the loss that it leaves, beside `c/2` times its own squared length.
+enum rankle_slack
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It may leave none: `pa`.
+  RANKLE_SLACK_FORBIDDEN = 0,
+  // That loss, so no step is above `1/c`: `pa1`.
+  RANKLE_SLACK_LINEAR = 1,
+  // Its square: `pa2`.
+  RANKLE_SLACK_SQUARED = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum rankle_slack rankle_slack;
+#else
+typedef uint32_t rankle_slack;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Which outputs the gold must beat.
+enum rankle_rivals
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Those with the highest score plus cost, so that it also learns from a narrow win.
+  RANKLE_RIVALS_VIOLATING = 0,
+  // Those with the highest score. An example on which it is right then takes one decoding.
+  RANKLE_RIVALS_BEST = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum rankle_rivals rankle_rivals;
+#else
+typedef uint32_t rankle_rivals;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What a model pays for one example. Below, `lead` is an output's score less the gold's.
+enum rankle_loss
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The largest `cost + lead`: the structural SVM with margin rescaling.
+  RANKLE_LOSS_MARGIN = 0,
+  // The largest `cost × (1 + lead)`: the structural SVM with slack rescaling.
+  RANKLE_LOSS_SLACK = 1,
+  // Minus the logarithm of the gold's probability: MaxEnt, or a CRF.
+  RANKLE_LOSS_LOG = 2,
+  // The sum of `exp(lead)` over the wrong outputs: boosting's bound on the ranking loss.
+  RANKLE_LOSS_EXP = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum rankle_loss rankle_loss;
+#else
+typedef uint32_t rankle_loss;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -259,6 +350,38 @@ typedef struct rankle_structure rankle_structure;
 // `RANKLE_OK`, or a `rankle_error`.
 typedef uint32_t rankle_status;
 
+// An open pack. It borrows the pack's bytes, may be copied, and may be shared among threads.
+typedef struct rankle_pack {
+  // Private.
+  size_t opaque[24];
+} rankle_pack;
+
+// The rules of a pack. They borrow its bytes, may be copied, and may be shared among threads.
+typedef struct rankle_rules {
+  // Private.
+  size_t opaque[40];
+} rankle_rules;
+
+// How a word is likely to go.
+typedef struct rankle_diagnosis {
+  // The chance that it is said right.
+  float right;
+  // The chance of its likeliest error.
+  float error;
+  // The constraint that most prefers that error to the correct form, or `RANKLE_NONE`.
+  uint32_t constraint;
+} rankle_diagnosis;
+
+// One step of a path.
+typedef struct rankle_arc {
+  // The state that it leaves.
+  uint32_t from;
+  // The state that it enters, which has a higher number.
+  uint32_t to;
+  // What it stands for. Only the lattice's maker reads this.
+  uint32_t label;
+} rankle_arc;
+
 // The candidates of one input and, for learning, what was heard. Leave unused fields zero.
 //
 // Give the candidates as `counts`, as `reals` or as a `structure`. What was heard is
@@ -293,6 +416,7 @@ typedef struct rankle_example {
   uint32_t cost_count;
   // The example's place in the training set, from 0, for `eg`.
   uint32_t number;
+  // How many times the example counts, for learners of weights. 0 stands for 1.
   float weight;
 } rankle_example;
 
@@ -324,6 +448,100 @@ typedef struct rankle_info {
   char name[24];
 } rankle_info;
 
+// The settings of `inconsistency`.
+//
+// Each of its branches is an `mrcd` learner, and the oldest predicts. A branch that errs on a form
+// gives way to one for each parse that it can be made to pick. The learner finds a ranking
+// whenever one exists, and tolerates no noise.
+typedef struct rankle_inconsistency {
+  // How many branches it can hold, from 2. A form that needs more is put off until forms with
+  // fewer parses have made room.
+  uint32_t capacity;
+  // How many pairs a branch can hold. 0 asks for N(N+1)/2, but at most 16 N.
+  uint32_t pairs;
+} rankle_inconsistency;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_inconsistency {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_inconsistency settings;
+} rankle_config_inconsistency;
+
+// How to make `inconsistency`.
+typedef struct rankle_config_inconsistency rankle_inconsistency_config;
+
+// The settings of `pool`.
+//
+// Its members are `sga` learners with different starts. The one that has lately made the fewest
+// mistakes predicts, and now and then the one that has made most starts again.
+typedef struct rankle_pool {
+  // The size of a step along the gradient.
+  float rate;
+  // Whether weights may fall below zero.
+  rankle_sign sign;
+  // How many learners there are, from 1 to 1,024.
+  uint32_t members;
+  // After how many examples the worst member starts again. At 0 none ever does.
+  uint32_t patience;
+  // The chance, from 0 to below 1, that what was heard has nothing to do with what was said.
+  // A form that a member finds far less likely than that teaches it little.
+  float mishearing;
+  // A member starts up to this far above the start, at random. The first begins at the start.
+  float spread;
+} rankle_pool;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_pool {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_pool settings;
+} rankle_config_pool;
+
+// How to make `pool`.
+typedef struct rankle_config_pool rankle_pool_config;
+
+// The settings of `perceptron`.
+typedef struct rankle_perceptron {
+  // The size of a step. It matters only beside a start that is not zero.
+  float rate;
+  // Whether weights may fall below zero.
+  rankle_sign sign;
+  // Which weights it predicts with. It learns from the mistakes of the latest.
+  rankle_averaging averaging;
+} rankle_perceptron;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_perceptron {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_perceptron settings;
+} rankle_config_perceptron;
+
+// How to make `perceptron`.
+typedef struct rankle_config_perceptron rankle_perceptron_config;
+
 // The settings of `sga`.
 typedef struct rankle_sga {
   // The size of a step along the gradient.
@@ -349,11 +567,194 @@ typedef struct rankle_config_sga {
 // How to make `sga`.
 typedef struct rankle_config_sga rankle_sga_config;
 
-// An open pack. It borrows the pack's bytes, may be copied, and may be shared among threads.
-typedef struct rankle_pack {
-  // Private.
-  size_t opaque[24];
-} rankle_pack;
+// The settings of `pa`, `pa1` and `pa2`.
+typedef struct rankle_passive_aggressive {
+  // Which of the three it is.
+  rankle_slack slack;
+  // How much it resists change. The paper's aggressiveness is `1/c`.
+  float c;
+  // Which output the gold must beat.
+  rankle_rivals rivals;
+  // Whether weights may fall below zero.
+  rankle_sign sign;
+  // Which weights it predicts with.
+  rankle_averaging averaging;
+} rankle_passive_aggressive;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_passive_aggressive {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_passive_aggressive settings;
+} rankle_config_passive_aggressive;
+
+// How to make `pa`, `pa1` or `pa2`: `settings.slack` says which.
+typedef struct rankle_config_passive_aggressive rankle_pa_config;
+
+// The settings of `mira`.
+typedef struct rankle_mira {
+  // How many outputs an update looks at, from 1 to 1,000.
+  uint32_t k;
+  // How much it resists change: an update minimises `c/2` times its squared length, plus the
+  // largest loss that it leaves.
+  float c;
+  // Which outputs the gold must beat.
+  rankle_rivals rivals;
+  // Whether weights may fall below zero.
+  rankle_sign sign;
+  // Which weights it predicts with.
+  rankle_averaging averaging;
+} rankle_mira;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_mira {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_mira settings;
+} rankle_config_mira;
+
+// How to make `mira`.
+typedef struct rankle_config_mira rankle_mira_config;
+
+// The settings of `subgradient`.
+typedef struct rankle_subgradient {
+  // The loss: margin, slack or log.
+  rankle_loss loss;
+  // The weight of the regulariser.
+  float c;
+  // How many examples the objective sums over: the size of the training set.
+  float examples;
+  // The size of the first step.
+  float rate;
+  // Whether weights may fall below zero.
+  rankle_sign sign;
+  // Which weights it predicts with.
+  rankle_averaging averaging;
+} rankle_subgradient;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_subgradient {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_subgradient settings;
+} rankle_config_subgradient;
+
+// How to make `subgradient`.
+typedef struct rankle_config_subgradient rankle_subgradient_config;
+
+// The settings of `eg`.
+typedef struct rankle_eg {
+  // The loss: margin or log.
+  rankle_loss loss;
+  // The weight of the regulariser.
+  float c;
+  // The size of the training set. Each example carries a number below it.
+  uint32_t examples;
+  // How many parts the examples have in all: for lists, how many candidates.
+  uint32_t capacity;
+  // Whether weights may fall below zero.
+  rankle_sign sign;
+} rankle_eg;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_eg {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_eg settings;
+} rankle_config_eg;
+
+// How to make `eg`.
+typedef struct rankle_config_eg rankle_eg_config;
+
+// The settings of `halving` and `weighted-majority`, which work on tableaux.
+//
+// A ranking weighs β to the power of its errors. It errs once at each constraint that prefers a
+// rival which ties with what was heard on all the constraints above.
+typedef struct rankle_majority {
+  // What an error multiplies a ranking's weight by, below 1. At 0 the learner is Halving, which
+  // learns only from its mistakes.
+  float beta;
+} rankle_majority;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_majority {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_majority settings;
+} rankle_config_majority;
+
+// How to make `weighted-majority` or `halving`.
+typedef struct rankle_config_majority rankle_majority_config;
+
+// The settings of `sampled-majority`.
+//
+// It keeps a few rankings, drawn with chances in proportion to β to the power of their errors on
+// a bounded store of winner-loser pairs, and predicts by their vote.
+typedef struct rankle_sampled_majority {
+  // What an error multiplies a ranking's chance by, above 0 and below 1.
+  float beta;
+  // The fraction of its weight that each stored pair loses at each example, from 0 to below 1.
+  // The learner then follows about the last `1 / decay` examples.
+  float decay;
+  // How many rankings vote: a multiple of 16, up to 1,024.
+  uint32_t rankings;
+  // How many constraints each ranking moves after an example, from 1 to 1,024.
+  uint32_t moves;
+  // How many pairs it can hold. 0 asks for 18 N, but at least 900.
+  uint32_t capacity;
+} rankle_sampled_majority;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_sampled_majority {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_sampled_majority settings;
+} rankle_config_sampled_majority;
+
+// How to make `sampled-majority`.
+typedef struct rankle_config_sampled_majority rankle_sampled_majority_config;
 
 // One setting, under the name of its command-line option.
 typedef struct rankle_setting {
@@ -489,6 +890,14 @@ typedef struct rankle_config_gla {
 // How to make `gla`.
 typedef struct rankle_config_gla rankle_gla_config;
 
+// Two pieces of flash that can be erased apart. If the flash cannot be read in place, give copies.
+typedef struct rankle_slots {
+  // Where each begins.
+  const void *slot[2];
+  // The bytes in each.
+  size_t slot_size;
+} rankle_slots;
+
 // The names of a learner's constraints: those of `pack` if it is set, else `list`. With neither,
 // the constraints go by their index alone.
 typedef struct rankle_names {
@@ -499,6 +908,14 @@ typedef struct rankle_names {
   // How many names `list` has.
   size_t count;
 } rankle_names;
+
+// What to do to the flash: erase a slot, and program it with the start of the buffer.
+typedef struct rankle_slot_write {
+  // Which slot: 0 or 1.
+  size_t slot;
+  // How many bytes. Round it up if the flash needs that: what follows them is never read.
+  size_t length;
+} rankle_slot_write;
 
 // A constraint that an update renamed.
 typedef struct rankle_rename {
@@ -527,12 +944,208 @@ typedef struct rankle_carried {
   uint32_t reset;
 } rankle_carried;
 
+// One feature of a candidate, or of another part.
+typedef struct rankle_feature {
+  // The weight that it multiplies.
+  uint32_t index;
+  // How much of it there is.
+  float value;
+} rankle_feature;
+
+// A set of outputs, each a bag of parts, such as the spans of a parse. Leave unused fields zero.
+//
+// Each callback returns 0, or anything else to fail the call with `RANKLE_ERROR_CALLBACK`. It must
+// not use the learner that called it. `scores` and `costs` have a number for each part, and a score
+// of `-INFINITY` rules its part out. A learner that needs a missing callback is unsupported.
+//
+// The Hamming cost counts the parts that the gold lacks. Give any other as `RANKLE_COST_PARTS`.
+typedef struct rankle_callbacks {
+  // `sizeof(rankle_callbacks)`.
+  uint32_t size;
+  // How many weights the model has.
+  uint32_t weights;
+  // How many parts there are.
+  uint32_t parts;
+  // The most parts that one output uses.
+  uint32_t longest;
+  // The features of the parts, one part after another.
+  const struct rankle_feature *features;
+  // For each part, where its features end.
+  const uint32_t *ends;
+  // Is passed to each callback.
+  void *context;
+  // Writes the output with the highest score, and how many parts it has. It is required.
+  int (*best)(void *context, const float *scores, uint32_t *output, uint32_t *length);
+  // Writes up to `k` outputs, best first, each in a row that is `longest` wide, their lengths,
+  // and how many it found. It serves `mira` and the 0/1 cost.
+  int (*k_best)(void *context,
+                const float *scores,
+                uint32_t k,
+                uint32_t *outputs,
+                uint32_t *lengths,
+                uint32_t *found);
+  // Writes the expected amount of each part when an output's probability is proportional to the
+  // exponential of its score, and the logarithm of the sum of those exponentials. It serves
+  // `sga`, `eg` and the log loss.
+  int (*expect)(void *context, const float *scores, float *amounts, float *log_mass);
+  // Writes the output with the largest `(cost - gold_cost) * (1 + score - gold_score)`, and how
+  // many parts it has. It serves the slack loss.
+  int (*slack_best)(void *context,
+                    const float *scores,
+                    const float *costs,
+                    float gold_score,
+                    float gold_cost,
+                    uint32_t *output,
+                    uint32_t *length);
+  // Returns 0 if these parts make an output. Without it, any parts in range are taken for one.
+  int (*check)(void *context, const uint32_t *output, uint32_t length);
+} rankle_callbacks;
+
+// An open tagger. It borrows the pack's bytes, may be copied, and may be shared among threads.
+typedef struct rankle_tagger {
+  // Private.
+  size_t opaque[16];
+} rankle_tagger;
+
+// A sequence of at least one token, with its attributes by name.
+typedef struct rankle_sentence {
+  // `sizeof(rankle_sentence)`.
+  uint32_t size;
+  // How many tokens there are.
+  uint32_t length;
+  // `length + 1` indices: where in `names` each token starts, and where the last one ends.
+  const uint32_t *starts;
+  // The names of the attributes, byte for byte as in the training file, without its escapes.
+  const char *const *names;
+  // The value of each of `names`, or null if all are 1.
+  const float *values;
+} rankle_sentence;
+
+// A sequence of at least one token, with its attributes by number, for a model of your own.
+//
+// The model has `(attributes + labels) * labels` weights: a row for each attribute, and then one
+// for each previous label.
+typedef struct rankle_sequence {
+  // `sizeof(rankle_sequence)`.
+  uint32_t size;
+  // How many labels the model has.
+  uint32_t labels;
+  // How many attributes the model has.
+  uint32_t attributes;
+  // How many tokens there are.
+  uint32_t length;
+  // `length + 1` indices: where in `indices` each token starts, and where the last one ends.
+  const uint32_t *starts;
+  // The numbers of the tokens' attributes.
+  const uint32_t *indices;
+  // The value of each of `indices`, or null if all are 1.
+  const float *values;
+} rankle_sequence;
+
 // The status of a call that succeeded.
 #define RANKLE_OK 0
+
 
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// Checks the rules that `rankle pack --rules` put in a pack.
+rankle_status rankle_rules_open(const struct rankle_pack *pack, struct rankle_rules *rules);
+
+// Gives how many bytes of `word` the rules can read. Unless that is all of them, it is the place
+// of the unknown segment for which other calls refuse the word.
+rankle_status rankle_rules_readable(const struct rankle_rules *rules,
+                                   const char *word,
+                                   size_t *bytes);
+
+// Gives the bytes of scratch and of text that any `rankle_coach_` call needs for these `count`
+// words, with at most `k` pronunciations of a word at a time.
+rankle_status rankle_coach_sizes(const struct rankle_rules *rules,
+                                const struct rankle_learner *learner,
+                                const char *const *words,
+                                size_t count,
+                                size_t k,
+                                size_t *scratch_size,
+                                size_t *text_size);
+
+// Finds up to `k` pronunciations of `word` for a recogniser to score: the correct one, and then
+// this person's likeliest errors. They are written to `text`, one C string after another, and
+// `forms` is pointed at each. `chances` gets their probabilities, and `count` their number.
+rankle_status rankle_coach_pronunciations(const struct rankle_rules *rules,
+                                         const struct rankle_learner *learner,
+                                         const char *word,
+                                         void *scratch,
+                                         size_t scratch_size,
+                                         char *text,
+                                         size_t text_size,
+                                         const char **forms,
+                                         float *chances,
+                                         size_t k,
+                                         size_t *count);
+
+// Gives the chance that this person says `word` right, their likeliest error, as a C string in
+// `text`, and the constraint behind it. If the rules allow no error, `text` is the correct form.
+rankle_status rankle_coach_diagnose(const struct rankle_rules *rules,
+                                   const struct rankle_learner *learner,
+                                   const char *word,
+                                   void *scratch,
+                                   size_t scratch_size,
+                                   char *text,
+                                   size_t text_size,
+                                   struct rankle_diagnosis *diagnosis);
+
+// Writes the indices of the `count` words to `order`, the least likely to be said right first.
+rankle_status rankle_coach_practice(const struct rankle_rules *rules,
+                                   const struct rankle_learner *learner,
+                                   const char *const *words,
+                                   size_t count,
+                                   void *scratch,
+                                   size_t scratch_size,
+                                   uint32_t *order);
+
+// Learns from one attempt at `word`: `count` forms, each with the natural logarithm of
+// P(audio | form), at any offset. For a form that is certain, give just that one, with 0.
+//
+// If the likeliest form is none that the rules can make of the word, the status is
+// `RANKLE_ERROR_NO_MATCH` and nothing is learnt. So add `"?"` with the score of noise or of any
+// other word.
+rankle_status rankle_coach_observe(const struct rankle_rules *rules,
+                                  struct rankle_learner *learner,
+                                  const char *word,
+                                  const char *const *forms,
+                                  const float *likelihoods,
+                                  size_t count,
+                                  void *scratch,
+                                  size_t scratch_size,
+                                  rankle_outcome *outcome);
+
+// The bytes that `rankle_lattice_init` needs.
+size_t rankle_lattice_size(void);
+
+// Makes a structure whose outputs are the paths from state 0 to the highest state.
+//
+// The `count` arcs are in the order of the states they leave. Their marks are either `counts` or
+// `reals`, a row for each arc, and the other is null. Arcs and marks must stay in place.
+rankle_status rankle_lattice_init(void *memory,
+                                 size_t size,
+                                 uint32_t constraints,
+                                 const struct rankle_arc *arcs,
+                                 size_t count,
+                                 const uint8_t *counts,
+                                 const float *reals,
+                                 const struct rankle_structure **structure);
+
+// Turns a recogniser's `count` posteriors into log likelihoods, by dividing out its priors. Both
+// are probabilities, at any scale. If every posterior is 0 the status is `RANKLE_ERROR_NO_MATCH`.
+rankle_status rankle_divide_prior(const float *posteriors,
+                                 const float *priors,
+                                 float *likelihoods,
+                                 size_t count);
+
+// Returns `RANKLE_ERROR_NO_MATCH` if `other`, the log likelihood of noise or of any other word, is
+// above those of all `count` candidates. Such speech should not be learnt from.
+rankle_status rankle_ensure_match(const float *likelihoods, size_t count, float other);
 
 // Gives the bytes of scratch that the `rankle_grammar_` calls need for this example.
 rankle_status rankle_grammar_scratch_size(const struct rankle_example *example, size_t *size);
@@ -643,6 +1256,67 @@ rankle_status rankle_learner_grammar(const struct rankle_learner *learner,
                                     struct rankle_grammar *grammar,
                                     size_t size);
 
+// Fills `config`, whose size is `size`, with the defaults of `inconsistency`.
+rankle_status rankle_inconsistency_defaults(rankle_inconsistency_config *config,
+                                           size_t size,
+                                           uint32_t constraints);
+
+// The bytes that `rankle_inconsistency_init` needs, or 0 if it would refuse `config`.
+size_t rankle_inconsistency_size(const rankle_inconsistency_config *config);
+
+// Makes `inconsistency` in `memory`.
+rankle_status rankle_inconsistency_init(void *memory,
+                                       size_t size,
+                                       const rankle_inconsistency_config *config,
+                                       struct rankle_learner **learner);
+
+// Does what `rankle_learner_from_pack` does for `inconsistency`, and links no other learner.
+rankle_status rankle_inconsistency_from_pack(void *memory,
+                                            size_t size,
+                                            const struct rankle_pack *pack,
+                                            uint64_t seed,
+                                            struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults of `pool`.
+rankle_status rankle_pool_defaults(rankle_pool_config *config, size_t size, uint32_t constraints);
+
+// The bytes that `rankle_pool_init` needs, or 0 if it would refuse `config`.
+size_t rankle_pool_size(const rankle_pool_config *config);
+
+// Makes `pool` in `memory`.
+rankle_status rankle_pool_init(void *memory,
+                              size_t size,
+                              const rankle_pool_config *config,
+                              struct rankle_learner **learner);
+
+// Does what `rankle_learner_from_pack` does for `pool`, and links no other learner.
+rankle_status rankle_pool_from_pack(void *memory,
+                                   size_t size,
+                                   const struct rankle_pack *pack,
+                                   uint64_t seed,
+                                   struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults of `perceptron`.
+rankle_status rankle_perceptron_defaults(rankle_perceptron_config *config,
+                                        size_t size,
+                                        uint32_t constraints);
+
+// The bytes that `rankle_perceptron_init` needs, or 0 if it would refuse `config`.
+size_t rankle_perceptron_size(const rankle_perceptron_config *config);
+
+// Makes `perceptron` in `memory`.
+rankle_status rankle_perceptron_init(void *memory,
+                                    size_t size,
+                                    const rankle_perceptron_config *config,
+                                    struct rankle_learner **learner);
+
+// Does what `rankle_learner_from_pack` does for `perceptron`, and links no other learner.
+rankle_status rankle_perceptron_from_pack(void *memory,
+                                         size_t size,
+                                         const struct rankle_pack *pack,
+                                         uint64_t seed,
+                                         struct rankle_learner **learner);
+
 // Fills `config`, whose size is `size`, with the defaults of `sga`.
 rankle_status rankle_sga_defaults(rankle_sga_config *config, size_t size, uint32_t constraints);
 
@@ -661,6 +1335,138 @@ rankle_status rankle_sga_from_pack(void *memory,
                                   const struct rankle_pack *pack,
                                   uint64_t seed,
                                   struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults of `pa`.
+rankle_status rankle_pa_defaults(rankle_pa_config *config, size_t size, uint32_t constraints);
+
+// The bytes that `rankle_pa_init` needs, or 0 if it would refuse `config`.
+size_t rankle_pa_size(const rankle_pa_config *config);
+
+// Makes `pa`, `pa1` or `pa2` in `memory`.
+rankle_status rankle_pa_init(void *memory,
+                            size_t size,
+                            const rankle_pa_config *config,
+                            struct rankle_learner **learner);
+
+// Does what `rankle_learner_from_pack` does for these three, and links no other learner.
+rankle_status rankle_pa_from_pack(void *memory,
+                                 size_t size,
+                                 const struct rankle_pack *pack,
+                                 uint64_t seed,
+                                 struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults of `mira`.
+rankle_status rankle_mira_defaults(rankle_mira_config *config, size_t size, uint32_t constraints);
+
+// The bytes that `rankle_mira_init` needs, or 0 if it would refuse `config`.
+size_t rankle_mira_size(const rankle_mira_config *config);
+
+// Makes `mira` in `memory`.
+rankle_status rankle_mira_init(void *memory,
+                              size_t size,
+                              const rankle_mira_config *config,
+                              struct rankle_learner **learner);
+
+// Does what `rankle_learner_from_pack` does for `mira`, and links no other learner.
+rankle_status rankle_mira_from_pack(void *memory,
+                                   size_t size,
+                                   const struct rankle_pack *pack,
+                                   uint64_t seed,
+                                   struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults of `subgradient`.
+rankle_status rankle_subgradient_defaults(rankle_subgradient_config *config,
+                                         size_t size,
+                                         uint32_t constraints);
+
+// The bytes that `rankle_subgradient_init` needs, or 0 if it would refuse `config`.
+size_t rankle_subgradient_size(const rankle_subgradient_config *config);
+
+// Makes `subgradient` in `memory`.
+rankle_status rankle_subgradient_init(void *memory,
+                                     size_t size,
+                                     const rankle_subgradient_config *config,
+                                     struct rankle_learner **learner);
+
+// Does what `rankle_learner_from_pack` does for `subgradient`, and links no other learner.
+rankle_status rankle_subgradient_from_pack(void *memory,
+                                          size_t size,
+                                          const struct rankle_pack *pack,
+                                          uint64_t seed,
+                                          struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults of `eg`.
+rankle_status rankle_eg_defaults(rankle_eg_config *config, size_t size, uint32_t constraints);
+
+// The bytes that `rankle_eg_init` needs, or 0 if it would refuse `config`.
+size_t rankle_eg_size(const rankle_eg_config *config);
+
+// Makes `eg` in `memory`.
+rankle_status rankle_eg_init(void *memory,
+                            size_t size,
+                            const rankle_eg_config *config,
+                            struct rankle_learner **learner);
+
+// Does what `rankle_learner_from_pack` does for `eg`, and links no other learner.
+rankle_status rankle_eg_from_pack(void *memory,
+                                 size_t size,
+                                 const struct rankle_pack *pack,
+                                 uint64_t seed,
+                                 struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults of `weighted-majority` or `halving`.
+// They choose `weighted-majority`, and a `beta` of 0 chooses `halving`. Past 24 constraints
+// neither can be made: use `sampled-majority`.
+rankle_status rankle_majority_defaults(rankle_majority_config *config,
+                                      size_t size,
+                                      uint32_t constraints);
+
+// The bytes that `rankle_majority_init` needs, or 0 if it would refuse `config`.
+size_t rankle_majority_size(const rankle_majority_config *config);
+
+// Makes `weighted-majority` or `halving` in `memory`.
+rankle_status rankle_majority_init(void *memory,
+                                  size_t size,
+                                  const rankle_majority_config *config,
+                                  struct rankle_learner **learner);
+
+// Does what `rankle_learner_from_pack` does for `weighted-majority` or `halving`, and links no other learner.
+rankle_status rankle_majority_from_pack(void *memory,
+                                       size_t size,
+                                       const struct rankle_pack *pack,
+                                       uint64_t seed,
+                                       struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults of `sampled-majority`.
+rankle_status rankle_sampled_majority_defaults(rankle_sampled_majority_config *config,
+                                              size_t size,
+                                              uint32_t constraints);
+
+// The bytes that `rankle_sampled_majority_init` needs, or 0 if it would refuse `config`.
+size_t rankle_sampled_majority_size(const rankle_sampled_majority_config *config);
+
+// Makes `sampled-majority` in `memory`.
+rankle_status rankle_sampled_majority_init(void *memory,
+                                          size_t size,
+                                          const rankle_sampled_majority_config *config,
+                                          struct rankle_learner **learner);
+
+// Does what `rankle_learner_from_pack` does for `sampled-majority`, and links no other learner.
+rankle_status rankle_sampled_majority_from_pack(void *memory,
+                                               size_t size,
+                                               const struct rankle_pack *pack,
+                                               uint64_t seed,
+                                               struct rankle_learner **learner);
+
+// Writes how sure `halving`, `weighted-majority` or `sampled-majority` is of each ranking of two
+// constraints. With N constraints `count` is N × N, and `shares[a * N + b]` is the share of the
+// vote that ranks `a` above `b`. The scratch for any example is enough. `rankle_values` gives the
+// best single ranking.
+rankle_status rankle_dominance(const struct rankle_learner *learner,
+                              float *shares,
+                              size_t count,
+                              void *scratch,
+                              size_t scratch_size);
 
 // Gives the bytes that `rankle_learner_init` needs.
 rankle_status rankle_learner_size(const struct rankle_recipe *recipe, size_t *size);
@@ -750,6 +1556,15 @@ rankle_status rankle_gla_from_pack(void *memory,
                                   uint64_t seed,
                                   struct rankle_learner **learner);
 
+// Does what `rankle_gla_from_pack` does in about half the flash, for the lecture's GLA alone:
+// Stochastic OT with noise, the rule `symmetric-all`, and no `likelihoods`. Anything else is
+// `RANKLE_ERROR_UNSUPPORTED`. The snapshots and the bits are the same.
+rankle_status rankle_plain_gla_from_pack(void *memory,
+                                        size_t size,
+                                        const struct rankle_pack *pack,
+                                        uint64_t seed,
+                                        struct rankle_learner **learner);
+
 // Sets the rankings that a `gla` must keep. `pairs` holds `count` times the index of a higher
 // constraint and then that of a lower one, and `fixed_rankings` in its settings must leave room
 // for them. A cycle is `RANKLE_ERROR_INCONSISTENT`.
@@ -816,6 +1631,23 @@ rankle_status rankle_pack_find_output(const struct rankle_pack *pack,
                                      const char *name,
                                      uint32_t *candidate);
 
+// Finds the latest snapshot that was written whole, for `rankle_carry_over` or `rankle_restore`.
+// It lies in the flash. If there is none, the status is `RANKLE_ERROR_ABSENT`.
+rankle_status rankle_slots_latest(const struct rankle_slots *slots,
+                                 const void **bytes,
+                                 size_t *length);
+
+// Saves the learner in `buffer`, and tells you which slot to erase and program with it. A power
+// cut while you do so leaves the old snapshot or the new one.
+//
+// The buffer and each slot need `RANKLE_SLOT_OVERHEAD` bytes more than the snapshot.
+rankle_status rankle_slots_stage(const struct rankle_slots *slots,
+                                const struct rankle_learner *learner,
+                                const struct rankle_names *names,
+                                void *buffer,
+                                size_t size,
+                                struct rankle_slot_write *write);
+
 // Gives the most bytes that a snapshot of this learner can take, however much it goes on to learn.
 rankle_status rankle_snapshot_size(const struct rankle_learner *learner,
                                   const struct rankle_names *names,
@@ -879,6 +1711,132 @@ rankle_status rankle_prepare(void *memory,
 rankle_status rankle_example_parts(const struct rankle_example *example,
                                   size_t *parts,
                                   size_t *longest);
+
+// Makes a structure of your own for learners of weights, to put in an example's `structure`.
+//
+// `callbacks` is copied. The features and their ends must stay as they are while it is used.
+rankle_status rankle_custom_structure(void *memory,
+                                     size_t size,
+                                     const struct rankle_callbacks *callbacks,
+                                     const struct rankle_structure **structure);
+
+// Makes a list for learners of weights, to put in an example's `structure`.
+//
+// `values` has a row for each candidate and a column for each weight, and must stay as it is while
+// the list is used. A candidate's score is its values times the weights, and the highest wins.
+rankle_status rankle_dense_list(void *memory,
+                               size_t size,
+                               uint32_t weights,
+                               uint32_t candidates,
+                               const float *values,
+                               const struct rankle_structure **structure);
+
+// Does what `rankle_dense_list` does for candidates that have few features each.
+//
+// Candidate `i` has the `features` from `ends[i - 1]`, or from the first, up to `ends[i]`. They
+// come in any order, and repeats add up.
+rankle_status rankle_sparse_list(void *memory,
+                                size_t size,
+                                uint32_t weights,
+                                uint32_t candidates,
+                                const struct rankle_feature *features,
+                                const uint32_t *ends,
+                                const struct rankle_structure **structure);
+
+// Checks the tagger that `rankle tagger train` put in a pack. Nothing of it is copied.
+rankle_status rankle_tagger_open(const struct rankle_pack *pack, struct rankle_tagger *tagger);
+
+// Gives how many labels the tagger has.
+rankle_status rankle_tagger_labels(const struct rankle_tagger *tagger, uint32_t *count);
+
+// Gives the name of a label.
+rankle_status rankle_tagger_label(const struct rankle_tagger *tagger,
+                                 uint32_t label,
+                                 const char **name);
+
+// Gives the index of the label that has this name.
+rankle_status rankle_tagger_find_label(const struct rankle_tagger *tagger,
+                                      const char *name,
+                                      uint32_t *label);
+
+// Gives the bytes of scratch for sentences of at most `length` tokens. With an `n` of 0 they
+// serve `rankle_tagger_tag`; with more, also the marginals and the `n` best.
+rankle_status rankle_tagger_scratch_size(const struct rankle_tagger *tagger,
+                                        uint32_t length,
+                                        uint32_t n,
+                                        size_t *size);
+
+// Writes the best label for each token. Attributes that the tagger does not know are passed over.
+rankle_status rankle_tagger_tag(const struct rankle_tagger *tagger,
+                               const struct rankle_sentence *sentence,
+                               void *scratch,
+                               size_t scratch_size,
+                               uint32_t *labels);
+
+// Writes the probability of each label at each token, token after token: `count` in all.
+rankle_status rankle_tagger_marginals(const struct rankle_tagger *tagger,
+                                     const struct rankle_sentence *sentence,
+                                     void *scratch,
+                                     size_t scratch_size,
+                                     float *shares,
+                                     size_t count);
+
+// Writes the `n` best labellings, one after another and best first, the probability of each,
+// and how many there were.
+rankle_status rankle_tagger_n_best(const struct rankle_tagger *tagger,
+                                  const struct rankle_sentence *sentence,
+                                  uint32_t n,
+                                  void *scratch,
+                                  size_t scratch_size,
+                                  uint32_t *labels,
+                                  float *probabilities,
+                                  uint32_t *found);
+
+// Gives how many weights a learner has that adapts the tagger. All attributes share `rows` rows
+// of corrections, by the hash of their names, so the RAM does not grow with the tagger.
+rankle_status rankle_tagger_weights(const struct rankle_tagger *tagger,
+                                   uint32_t rows,
+                                   uint32_t *count);
+
+// Writes the `count` weights at which such a learner must start, under which it agrees with the
+// tagger. Give them as `start` in its config, and let its weights be negative.
+rankle_status rankle_tagger_start(float *start, size_t count);
+
+// Gives the bytes that `rankle_tagger_structure` needs for at most this many tokens and names.
+rankle_status rankle_tagger_structure_size(const struct rankle_tagger *tagger,
+                                          uint32_t length,
+                                          uint32_t names,
+                                          size_t *size);
+
+// Makes a sentence a chain on which a learner adapts the tagger. It borrows nothing.
+rankle_status rankle_tagger_structure(void *memory,
+                                     size_t size,
+                                     const struct rankle_tagger *tagger,
+                                     uint32_t rows,
+                                     const struct rankle_sentence *sentence,
+                                     const struct rankle_structure **structure);
+
+// The bytes that `rankle_chain` needs.
+size_t rankle_chain_size(void);
+
+// Makes the structure of all labellings of `sequence`, whose arrays must stay in place.
+rankle_status rankle_chain(void *memory,
+                          size_t size,
+                          const struct rankle_sequence *sequence,
+                          const struct rankle_structure **structure);
+
+// Writes the `2 * length - 1` parts of the output that gives `length` tokens these labels, in a
+// chain that has `label_count` labels. They go in an example's `output`.
+rankle_status rankle_chain_output(uint32_t label_count,
+                                 const uint32_t *labels,
+                                 uint32_t length,
+                                 uint32_t *output);
+
+// Writes the label that `output`, from `rankle_predict_output`, gives each of `length` tokens.
+rankle_status rankle_chain_labels(uint32_t label_count,
+                                 const uint32_t *output,
+                                 uint32_t length,
+                                 uint32_t *labels);
 
 #ifdef __cplusplus
 }  // extern "C"
