@@ -132,7 +132,7 @@ static void misuse_is_a_status_and_changes_nothing(void) {
     FAILS(BAD_POINTER, rankle_observe(learner, NULL, SCRATCH, &outcome));
     FAILS(BAD_POINTER, rankle_observe(learner, &vcvc, NULL, 99, &outcome));
     FAILS(BAD_POINTER, rankle_observe(learner, &vcvc, SCRATCH, NULL));
-    FAILS(SHORT_SCRATCH, rankle_observe(learner, &vcvc, scratch, 80, &outcome));
+    FAILS(SHORT_SCRATCH, rankle_observe(learner, &vcvc, scratch, 40, &outcome));
     FAILS(BAD_SHAPE, rankle_values(learner, values, 4));
     bad.heard = 4;
     FAILS(BAD_INDEX, rankle_observe(learner, &bad, SCRATCH, &outcome));
