@@ -46,3 +46,8 @@ pub use grammar::{Grammar, Theory};
 pub use learn::{Evidence, Learner, LearnerBuf, Outcome, Start};
 pub use number::Random;
 pub use tableau::{Prepared, Tableau};
+
+/// The learner in the walk-through.
+#[cfg(doctest)]
+#[doc = include_str!("../ARCHITECTURE.md")]
+struct Architecture;
