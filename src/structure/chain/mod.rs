@@ -80,7 +80,7 @@ impl<'a, R: Real> Chain<'a, R> {
     pub fn new(labels: usize, attributes: usize, tokens: Tokens<'a, R>) -> Result<Self> {
         let &[first, .., last] = tokens.starts else { return Err(Error::BadShape) };
         let valued = tokens.values.is_empty() || tokens.values.len() == tokens.attributes.len();
-        ensure(labels > 0 && valued && tokens.starts.is_sorted(), Error::BadShape)?;
+        ensure(labels > 0 && valued && tokens.starts.iter().is_sorted(), Error::BadShape)?;
         let most_rows = attributes.max(tokens.starts.len()).saturating_add(labels);
         ensure(most_rows.saturating_mul(labels) < 1 << 29, Error::TooLarge)?;
         let range = first as usize..last as usize;

@@ -27,7 +27,7 @@ impl Sentence<'_> {
     pub(super) fn length(&self) -> Result<usize> {
         let [_, .., last] = *self.starts else { return Err(Error::BadShape) };
         let valued = self.values.is_empty() || self.values.len() == self.names.count();
-        let ordered = self.starts.is_sorted() && last as usize <= self.names.count();
+        let ordered = self.starts.iter().is_sorted() && last as usize <= self.names.count();
         ensure(valued && ordered, Error::BadShape)?;
         ensure_finite(self.values)?;
         Ok(self.starts.len() - 1)
