@@ -7,8 +7,9 @@ use super::ranking::conditions::Conditions;
 use super::ranking::{Reason, given, views, weights};
 use super::survivors::contenders;
 use crate::{Dataset, Error, Result, Watcher};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rankle::{Tableau, bits};
+use std::ops::Range;
 
 /// The most languages, unless [`Settings::limit`] says otherwise.
 pub const LIMIT: usize = 20_000;
@@ -66,150 +67,185 @@ pub fn typology(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) ->
     if dataset.tableaux.is_empty() {
         return Err(Error::input("there is no tableau", "add one"));
     }
-    let mut search = Search::new(dataset, settings)?;
-    let mut drafts = vec![Draft::default()];
-    for tableau in 0..dataset.tableaux.len() {
-        search.admit(tableau)?;
-        let mut longer = Vec::new();
-        for draft in drafts {
-            watcher(tableau as u64, Some(dataset.tableaux.len() as u64));
-            search.extend(draft, &mut longer)?;
-        }
-        drafts = longer;
+    let (tableaux, given) = (views(dataset), given(dataset, &settings.a_priori)?);
+    let conditions = Conditions::of(&tableaux, given.iter().copied());
+    if !conditions.rank(|_, _| ()).is_consistent() {
+        return Err(Error::input("the a-priori rankings form a circle", "take one out"));
     }
-    let languages = drafts.iter().map(|draft| search.finish(draft)).collect::<Result<_>>()?;
-    Ok(Typology { contenders: search.contenders, languages })
+    let mut drafts = vec![Draft { choices: Vec::new(), decisive: Vec::new(), conditions }];
+    let mut search = Search { settings, tableaux: &tableaux, given, contests: Vec::new(), work: 0 };
+    // Tableaux whose candidates differ in the same ways are one contest.
+    let (mut shapes, mut contests) = (IndexSet::new(), Vec::new());
+    for (tableau, view) in tableaux.iter().enumerate() {
+        let (contest, is_new) = shapes.insert_full(differences(view, 0..view.candidates()));
+        contests.push(contest);
+        if is_new {
+            search.admit(tableau)?;
+            for draft in std::mem::take(&mut drafts) {
+                watcher(tableau as u64, Some(tableaux.len() as u64));
+                search.extend(draft, &mut drafts)?;
+            }
+        }
+    }
+    let finish = |(done, draft): (usize, &Draft)| {
+        watcher(done as u64, Some(drafts.len() as u64));
+        let ranking = draft.conditions.rank(|_, _| ());
+        Ok(Language {
+            choices: contests.iter().map(|&contest| draft.choices[contest]).collect(),
+            weights: search.weights(draft)?,
+            strata: ranking.is_consistent().then_some(ranking.strata),
+        })
+    };
+    let languages = drafts.iter().enumerate().map(finish).collect::<Result<_>>()?;
+    let contenders = contests.iter().map(|&contest| search.contests[contest].contenders.clone());
+    Ok(Typology { contenders: contenders.collect(), languages })
 }
 
-/// A language over the first few tableaux.
-#[derive(Clone, Default)]
+/// A language over the first few contests.
+#[derive(Clone)]
 struct Draft {
     choices: Vec<usize>,
-    /// The tableaux whose winners did not follow from the earlier ones, with those choices.
-    decisive: Vec<(usize, usize)>,
+    /// The contests whose winners did not follow from the earlier ones.
+    decisive: Vec<usize>,
+    /// What a ranking must meet to give it.
+    conditions: Conditions,
+}
+
+/// A tableau, as far as choosing its winner goes.
+struct Contest {
+    tableau: usize,
+    contenders: Vec<Vec<usize>>,
+    /// For each contender, what a ranking must meet to let it win.
+    conditions: Vec<Conditions>,
+    /// The candidates that a winner must beat, grouped like the contenders.
+    field: Vec<Vec<usize>>,
+}
+
+impl Contest {
+    /// The pairs of one contender with each of `rivals`.
+    fn pairs<'a>(
+        &self,
+        choice: usize,
+        rivals: &'a [Vec<usize>],
+    ) -> impl Iterator<Item = Reason> + use<'a> {
+        pairs(self.tableau, self.contenders[choice][0], rivals)
+    }
+}
+
+fn pairs(
+    tableau: usize,
+    winner: usize,
+    rivals: &[Vec<usize>],
+) -> impl Iterator<Item = Reason> + '_ {
+    let losers = rivals.iter().map(|group| group[0]).filter(move |&loser| loser != winner);
+    losers.map(move |loser| Reason::Pair { tableau, winner, loser })
 }
 
 struct Search<'a> {
     settings: &'a Settings,
-    tableaux: Vec<Tableau<'a>>,
+    tableaux: &'a [Tableau<'a>],
     given: Vec<Reason>,
-    contenders: Vec<Vec<Vec<usize>>>,
-    /// For each tableau, one candidate of each group that a winner must beat.
-    rivals: Vec<Vec<usize>>,
-    /// For each contender of each tableau, what a ranking must meet to let it win.
-    conditions: Vec<Vec<Conditions>>,
+    contests: Vec<Contest>,
     work: u64,
 }
 
-impl<'a> Search<'a> {
-    fn new(dataset: &'a Dataset, settings: &'a Settings) -> Result<Self> {
-        let (tableaux, given) = (views(dataset), given(dataset, &settings.a_priori)?);
-        let (contenders, rivals, conditions) = Default::default();
-        let search = Self { settings, tableaux, given, contenders, rivals, conditions, work: 0 };
-        if !search.ranked(&[]).rank(|_, _| ()).is_consistent() {
-            return Err(Error::input("the a-priori rankings form a circle", "take one out"));
-        }
-        Ok(search)
-    }
-
-    /// Finds the contenders of the next tableau.
+impl Search<'_> {
+    /// Makes `tableau` the next contest.
     fn admit(&mut self, tableau: usize) -> Result<()> {
-        let view = self.tableaux[tableau];
-        let groups = if self.settings.weights { distinct(&view) } else { contenders(&view) };
-        self.rivals.push(groups.iter().map(|group| group[0]).collect());
-        let (mut kept, mut conditions) = (Vec::new(), Vec::new());
-        for group in groups {
-            let reasons: Vec<Reason> = self.pairs(tableau, group[0]).collect();
-            self.spend((reasons.len() * (view.constraints() + 32)) as u64)?;
+        let view = &self.tableaux[tableau];
+        let field = if self.settings.weights { distinct(view) } else { contenders(view) };
+        let (mut contenders, mut conditions, budget) = (Vec::new(), Vec::new(), self.budget());
+        for group in &field {
+            let reasons: Vec<Reason> = pairs(tableau, group[0], &field).collect();
+            self.spend(reasons.len() as u64 * view.constraints() as u64, tableau)?;
             if !self.settings.weights || self.solve(&reasons)?.is_some() {
-                conditions.push(Conditions::of(&self.tableaux, reasons.into_iter()));
-                kept.push(group);
+                let all = Conditions::of(self.tableaux, reasons.into_iter());
+                conditions.push(all.basis(&mut self.work, budget).unwrap_or(all));
+                contenders.push(group.clone());
             }
         }
-        self.contenders.push(kept);
-        self.conditions.push(conditions);
+        self.contests.push(Contest { tableau, contenders, conditions, field });
         Ok(())
     }
 
-    /// Adds to `longer` each way in which `draft` can go on to the next tableau.
-    fn extend(&mut self, mut draft: Draft, longer: &mut Vec<Draft>) -> Result<()> {
-        let tableau = draft.choices.len();
-        let count = self.contenders[tableau].len();
+    /// Adds to `longer` each way in which `draft` can go on through the next contest.
+    fn extend(&mut self, draft: Draft, longer: &mut Vec<Draft>) -> Result<()> {
+        let contest = draft.choices.len();
+        let (tableau, count) =
+            (self.contests[contest].tableau, self.contests[contest].contenders.len());
         let mut possible = Vec::new();
         for choice in 0..count {
-            draft.decisive.push((tableau, choice));
             // Some candidate must win, so the last needs no test if the others all failed.
-            if (choice + 1 == count && possible.is_empty()) || self.allows(&draft.decisive)? {
+            if (choice + 1 == count && possible.is_empty()) || self.allows(&draft, choice)? {
                 possible.push(choice);
             }
-            draft.decisive.pop();
-            self.spend(0)?;
+            self.spend(0, tableau)?;
         }
-        let forks = possible.len();
-        self.spend(KEEPING * ((forks - 1) * tableau + forks) as u64)?;
+        let (forks, budget) = (possible.len(), self.budget());
+        if longer.len() + forks > self.settings.limit {
+            let how = format!("has more than {} languages", self.settings.limit);
+            return Err(self.too_large(&how, tableau));
+        }
+        self.spend(KEEPING * (forks.saturating_sub(1) * self.tableaux.len()) as u64, tableau)?;
         for (mut draft, choice) in std::iter::repeat_n(draft, forks).zip(possible) {
             draft.choices.push(choice);
-            draft.decisive.extend((forks > 1).then_some((tableau, choice)));
+            if forks > 1 {
+                let all = draft.conditions.and(&self.contests[contest].conditions[choice]);
+                draft.conditions = all.basis(&mut self.work, budget).unwrap_or(all);
+                draft.decisive.push(contest);
+            }
             longer.push(draft);
-        }
-        if longer.len() > self.settings.limit {
-            return Err(self.too_large(&format!("has more than {} languages", self.settings.limit)));
         }
         Ok(())
     }
 
-    fn allows(&mut self, choices: &[(usize, usize)]) -> Result<bool> {
-        if self.settings.weights {
-            return Ok(self.weighted(choices)?.is_some());
+    /// Whether some grammar gives `draft`, and makes `choice` in the next contest.
+    fn allows(&mut self, draft: &Draft, choice: usize) -> Result<bool> {
+        let next = draft.choices.len();
+        let conditions = draft.conditions.and(&self.contests[next].conditions[choice]);
+        // Weights can do whatever a ranking can.
+        let is_ranked = bits::is_empty(&conditions.stuck(&[], &mut self.work));
+        if is_ranked || !self.settings.weights {
+            return Ok(is_ranked);
         }
-        Ok(bits::is_empty(&self.ranked(choices).stuck(&[], &mut self.work)))
+        let choices = draft.decisive.iter().map(|&contest| (contest, draft.choices[contest]));
+        let reasons = choices.chain([(next, choice)]).flat_map(|(contest, choice)| {
+            self.contests[contest].pairs(choice, &self.contests[contest].contenders)
+        });
+        Ok(self.solve(&reasons.collect::<Vec<_>>())?.is_some())
     }
 
-    fn finish(&mut self, draft: &Draft) -> Result<Language> {
-        let all: Vec<_> = draft.choices.iter().copied().enumerate().collect();
-        let ranking = self.ranked(if self.settings.weights { &all } else { &draft.decisive });
-        let ranking = ranking.rank(|_, _| ());
-        let strata = ranking.is_consistent().then_some(ranking.strata);
-        let weights = if self.settings.weights { self.weighted(&all)? } else { None };
-        Ok(Language { choices: draft.choices.clone(), strata, weights })
-    }
-
-    fn pairs(&self, tableau: usize, winner: usize) -> impl Iterator<Item = Reason> + '_ {
-        let losers = self.rivals[tableau].iter().filter(move |&&loser| loser != winner);
-        losers.map(move |&loser| Reason::Pair { tableau, winner, loser })
-    }
-
-    fn ranked(&self, choices: &[(usize, usize)]) -> Conditions {
-        let mut all = Conditions::of(&self.tableaux, self.given.iter().copied());
-        choices.iter().for_each(|&(tableau, choice)| all.extend(&self.conditions[tableau][choice]));
-        all
-    }
-
-    fn weighted(&mut self, choices: &[(usize, usize)]) -> Result<Option<Vec<f64>>> {
-        let pairs = |&(tableau, choice): &(usize, usize)| {
-            self.pairs(tableau, self.contenders[tableau][choice][0])
-        };
-        let reasons: Vec<Reason> = choices.iter().flat_map(pairs).collect();
-        self.solve(&reasons)
+    /// Under weights, those that put the winners of a finished draft ahead of the whole field.
+    fn weights(&mut self, draft: &Draft) -> Result<Option<Vec<f64>>> {
+        if !self.settings.weights {
+            return Ok(None);
+        }
+        self.spend(0, self.tableaux.len() - 1)?;
+        let choices = self.contests.iter().zip(&draft.choices);
+        let reasons = choices.flat_map(|(contest, &choice)| contest.pairs(choice, &contest.field));
+        self.solve(&reasons.collect::<Vec<_>>())
     }
 
     fn solve(&mut self, reasons: &[Reason]) -> Result<Option<Vec<f64>>> {
-        self.spend(0)?;
-        weights::solve(&self.tableaux, reasons, &mut self.given.clone(), &mut self.work)
+        weights::solve(self.tableaux, reasons, &mut self.given.clone(), &mut self.work)
     }
 
-    fn spend(&mut self, steps: u64) -> Result<()> {
+    fn budget(&self) -> u64 {
+        STEPS.saturating_mul(self.settings.limit.max(LIMIT) as u64)
+    }
+
+    fn spend(&mut self, steps: u64, tableau: usize) -> Result<()> {
         self.work += steps;
-        let budget = STEPS.saturating_mul(self.settings.limit.max(LIMIT) as u64);
-        if self.work > budget {
-            return Err(self.too_large(&format!("passes its budget of {budget} steps")));
+        if self.work > self.budget() {
+            let how = format!("passes its budget of {} million steps", self.budget() / 1_000_000);
+            return Err(self.too_large(&how, tableau));
         }
         Ok(())
     }
 
-    fn too_large(&self, how: &str) -> Error {
-        let (done, all) = (self.rivals.len(), self.tableaux.len());
-        let cause = format!("the typology {how} by tableau {done} of {all}");
+    fn too_large(&self, how: &str, tableau: usize) -> Error {
+        let cause =
+            format!("the typology {how} by tableau {} of {}", tableau + 1, self.tableaux.len());
         Error::input(
             cause,
             "use fewer tableaux or constraints, fix some rankings, or raise --limit",
@@ -217,13 +253,19 @@ impl<'a> Search<'a> {
     }
 }
 
+/// The marks of `candidates` beyond those of the tableau's first, as something to hash.
+fn differences(tableau: &Tableau<'_>, candidates: Range<usize>) -> Vec<u64> {
+    let marks =
+        candidates.flat_map(|candidate| tableau.row(candidate).iter().zip(tableau.row(0).iter()));
+    // Adding 0 makes one number of the two zeros.
+    marks.map(|(mark, first)| (f64::from(mark) - f64::from(first) + 0.0).to_bits()).collect()
+}
+
 /// All the candidates, grouped where their marks are equal.
 fn distinct(tableau: &Tableau<'_>) -> Vec<Vec<usize>> {
-    let mut groups = IndexMap::<Vec<u32>, Vec<usize>>::new();
+    let mut groups = IndexMap::<_, Vec<usize>>::new();
     for candidate in 0..tableau.candidates() {
-        // Adding 0 makes one number of the two zeros.
-        let marks = tableau.row(candidate).iter().map(|mark| (mark + 0.0).to_bits());
-        groups.entry(marks.collect()).or_default().push(candidate);
+        groups.entry(differences(tableau, candidate..candidate + 1)).or_default().push(candidate);
     }
     groups.into_values().collect()
 }

@@ -5,11 +5,13 @@
 //! distinct sum is taken once.
 
 use super::matrix::Matrix;
+use super::rows::Rows;
 use crate::Dataset;
 use crate::dataset::Datum;
 use foldhash::fast::FixedState;
 use indexmap::{IndexMap, IndexSet};
-use rankle::number::vector;
+use rankle::number::Real;
+use rankle::number::vector::{self, LANES};
 use rankle::tableau::Marks;
 
 /// A sum this small beside the best row of the file is taken again, on a scale of its own.
@@ -17,15 +19,12 @@ const FAINT: f64 = 1e-200;
 
 /// The data, and the tableaux that have any.
 pub(super) struct Likelihood {
-    constraints: usize,
-    /// The marks of each row that are not 0, with their constraints.
-    marks: Vec<(u32, f32)>,
-    /// Where each row's marks begin, and where the last end.
-    starts: Vec<usize>,
+    pub(super) rows: Rows,
     sums: Vec<Sum>,
     /// Each form, as a ratio for every tableau that can yield it, and its frequency.
     forms: Vec<(Vec<Ratio>, f64)>,
-    /// For each row: its harmony, the exponential of that, and the loss's slope by it.
+    /// For each row: its harmony, the exponential of that, and the loss's slope by it. Only
+    /// `powers` stops at the last row; the others fill its tile.
     harmonies: Vec<f64>,
     powers: Vec<f64>,
     slopes: Vec<f64>,
@@ -71,7 +70,7 @@ fn bytes(marks: Marks<'_>) -> (usize, &[u8]) {
 
 impl Likelihood {
     pub(super) fn new(dataset: &Dataset, data: &[Datum]) -> Self {
-        let (mut marks, mut starts) = (Vec::new(), vec![0]);
+        let mut marks = Vec::new();
         let mut rows = IndexSet::<_, FixedState>::default();
         let mut sums = IndexSet::<Vec<u32>, FixedState>::default();
         let mut seen = IndexMap::<_, usize, FixedState>::default();
@@ -84,10 +83,7 @@ impl Likelihood {
                     let view = dataset.tableaux[parses[0].tableau].view();
                     let mut intern = |row| {
                         let (index, is_new) = rows.insert_full(bytes(row));
-                        if is_new {
-                            marks.extend((0..).zip(row.iter()).filter(|mark| mark.1 != 0.0));
-                            starts.push(marks.len());
-                        }
+                        marks.extend(is_new.then_some(row));
                         index as u32
                     };
                     let all = (0..view.candidates()).map(|candidate| intern(view.row(candidate)));
@@ -100,38 +96,34 @@ impl Likelihood {
             }
             *forms.entry(ratios).or_default() += datum.frequency;
         }
-        let [harmonies, powers, slopes] = std::array::from_fn(|_| vec![0.0; rows.len()]);
+        let [harmonies, slopes] =
+            std::array::from_fn(|_| vec![0.0; marks.len().next_multiple_of(LANES)]);
         Self {
-            constraints: dataset.constraints.len(),
-            marks,
-            starts,
+            rows: Rows::new(dataset.constraints.len(), &marks),
             sums: sums.into_iter().map(|rows| Sum { rows, ..Sum::default() }).collect(),
             forms: forms.into_iter().collect(),
             harmonies,
-            powers,
+            powers: vec![0.0; marks.len()],
             slopes,
         }
     }
 
-    fn row(&self, row: usize) -> impl Iterator<Item = (usize, f64)> + Clone + '_ {
-        let marks = &self.marks[self.starts[row]..self.starts[row + 1]];
-        marks.iter().map(|&(constraint, mark)| (constraint as usize, mark.into()))
-    }
-
     /// Minus the log likelihood.
     pub(super) fn loss(&mut self, weights: &[f64]) -> f64 {
-        for row in 0..self.harmonies.len() {
-            self.harmonies[row] =
-                self.row(row).map(|(constraint, mark)| -weights[constraint] * mark).sum();
-        }
-        let Self { harmonies, powers, sums, .. } = self;
-        let top = vector::max(harmonies);
-        powers
-            .iter_mut()
-            .zip(&*harmonies)
-            .for_each(|(power, harmony)| *power = libm::exp(harmony - top));
+        let Self { rows, harmonies, powers, sums, .. } = self;
+        let top = vector::widest(
+            #[inline(always)]
+            || {
+                rows.score(weights, harmonies);
+                let top = vector::max(&harmonies[..powers.len()]);
+                for (power, harmony) in powers.iter_mut().zip(&*harmonies) {
+                    *power = Real::exp(harmony - top);
+                }
+                top
+            },
+        );
         for sum in sums.iter_mut() {
-            sum.total = sum.rows.iter().map(|&row| powers[row as usize]).sum();
+            sum.total = gather(&sum.rows, powers);
             sum.log = if sum.total >= FAINT {
                 top + libm::log(sum.total)
             } else {
@@ -152,38 +144,38 @@ impl Likelihood {
 
     /// The gradient of the latest [`Likelihood::loss`].
     pub(super) fn gradient(&mut self, gradient: &mut [f64]) {
-        self.slopes.fill(0.0);
-        for sum in &self.sums {
-            if sum.total >= FAINT {
-                let scale = sum.slope / sum.total;
-                for &row in &sum.rows {
-                    self.slopes[row as usize] += scale * self.powers[row as usize];
-                }
-            } else {
-                for (&row, share) in sum.rows.iter().zip(sum.shares(&self.harmonies).1) {
-                    self.slopes[row as usize] += sum.slope * share;
-                }
+        let Self { rows, sums, harmonies, powers, slopes, .. } = self;
+        slopes.fill(0.0);
+        for sum in sums.iter().filter(|sum| sum.total >= FAINT) {
+            let scale = sum.slope / sum.total;
+            sum.rows.iter().for_each(|&row| slopes[row as usize] += scale);
+        }
+        slopes.iter_mut().zip(&*powers).for_each(|(slope, power)| *slope *= power);
+        for sum in sums.iter().filter(|sum| sum.total < FAINT) {
+            for (&row, share) in sum.rows.iter().zip(sum.shares(harmonies).1) {
+                slopes[row as usize] += sum.slope * share;
             }
         }
-        gradient.fill(0.0);
-        for (row, slope) in self.slopes.iter().enumerate() {
-            self.row(row).for_each(|(constraint, mark)| gradient[constraint] -= slope * mark);
-        }
+        vector::widest(
+            #[inline(always)]
+            || rows.pull_back(slopes, gradient),
+        );
     }
 
     /// The Hessian of the loss: the covariance of the marks in each sum, times its slope, less their
     /// covariance among the tableaux that a form may have come from.
     pub(super) fn hessian(&mut self, weights: &[f64]) -> Matrix {
         self.loss(weights);
-        self.gradient(&mut vec![0.0; self.constraints]);
-        let mut hessian = Matrix::zero(self.constraints);
+        self.gradient(&mut vec![0.0; self.rows.constraints]);
+        let mut hessian = Matrix::zero(self.rows.constraints);
         for (row, &slope) in self.slopes.iter().enumerate() {
-            hessian.add_square(slope, self.row(row));
+            hessian.add_square(slope, self.rows.row(row));
         }
         let mean = |sum: &Sum| {
-            let mut mean = vec![0.0; self.constraints];
+            let mut mean = vec![0.0; self.rows.constraints];
             for (&row, share) in sum.rows.iter().zip(sum.shares(&self.harmonies).1) {
-                self.row(row as usize)
+                self.rows
+                    .row(row as usize)
                     .for_each(|(constraint, mark)| mean[constraint] += share * mark);
             }
             mean
@@ -194,7 +186,7 @@ impl Likelihood {
         let mut shares = Vec::new();
         for (ratios, frequency) in self.forms.iter().filter(|(ratios, _)| ratios.len() > 1) {
             posterior(&self.sums, ratios, &mut shares);
-            let mut centre = vec![0.0; self.constraints];
+            let mut centre = vec![0.0; self.rows.constraints];
             for (ratio, share) in ratios.iter().zip(&shares) {
                 let means =
                     mean(&self.sums[ratio.parses]).into_iter().zip(mean(&self.sums[ratio.tableau]));
@@ -208,19 +200,6 @@ impl Likelihood {
         }
         hessian
     }
-
-    /// The size of a typical mark of each constraint: the root mean square of those that are not 0.
-    pub(super) fn scales(&self) -> Vec<f64> {
-        let mut moments = vec![(0.0, 0.0); self.constraints];
-        for &(constraint, mark) in &self.marks {
-            let (count, squares) = &mut moments[constraint as usize];
-            (*count, *squares) = (*count + 1.0, *squares + f64::from(mark).powi(2));
-        }
-        moments
-            .iter()
-            .map(|&(count, squares)| if count > 0.0 { f64::sqrt(squares / count) } else { 1.0 })
-            .collect()
-    }
 }
 
 impl Sum {
@@ -229,6 +208,16 @@ impl Sum {
         let mut shares: Vec<f64> = self.rows.iter().map(|&row| harmonies[row as usize]).collect();
         (normalise(&mut shares), shares)
     }
+}
+
+/// The sum of some rows' powers, in four running totals so that no addition waits for the last.
+fn gather(rows: &[u32], powers: &[f64]) -> f64 {
+    let (fours, rest) = rows.as_chunks::<4>();
+    let add = |totals: [f64; 4], rows: &[u32; 4]| {
+        std::array::from_fn(|lane| totals[lane] + powers[rows[lane] as usize])
+    };
+    let totals = fours.iter().fold([0.0; 4], add);
+    totals.into_iter().chain(rest.iter().map(|&row| powers[row as usize])).sum()
 }
 
 /// Writes each tableau's share in a form, and returns the log of the form's probability.

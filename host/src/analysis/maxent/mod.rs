@@ -2,6 +2,7 @@
 
 mod likelihood;
 mod matrix;
+mod rows;
 pub mod statistics;
 pub mod validation;
 
@@ -139,7 +140,7 @@ fn fit_data(dataset: &Dataset, data: &[Datum], settings: &Settings) -> Result<Fi
 
 /// One search, from `weights`.
 fn descend(likelihood: &mut Likelihood, settings: &Settings, mut weights: Vec<f64>) -> Result<Fit> {
-    let curvature: Vec<f64> = likelihood.scales().iter().map(|scale| scale * scale).collect();
+    let curvature: Vec<f64> = likelihood.rows.scales().iter().map(|scale| scale * scale).collect();
     let search = lbfgs::Settings {
         curvature: Some(&curvature),
         bounds: Some(settings.bounds()),

@@ -30,7 +30,7 @@ pub fn uncertainties(
         return None;
     }
     let mut likelihood = Likelihood::new(dataset, &dataset.data);
-    let (Matrix(hessian), scales) = (likelihood.hessian(weights), likelihood.scales());
+    let (Matrix(hessian), scales) = (likelihood.hessian(weights), likelihood.rows.scales());
     let free: Vec<usize> =
         (0..weights.len()).filter(|&c| !settings.bounds().contains(&weights[c])).collect();
     let row = |(place, &row): (usize, &usize)| {

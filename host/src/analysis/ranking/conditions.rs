@@ -8,6 +8,9 @@ use rankle::grammar::pairs::{Pair, Pairs, Round};
 use rankle::grammar::ranking::TOP;
 use rankle::{Tableau, bits};
 
+/// The steps that even the smallest question costs.
+const SETTING_UP: usize = 50;
+
 /// A set of constraints, as in [`bits`].
 pub(super) type Set = Vec<u32>;
 
@@ -44,8 +47,9 @@ impl Conditions {
         self.words.extend_from_slice(pair.for_loser);
     }
 
-    pub(in crate::analysis) fn extend(&mut self, other: &Self) {
-        self.words.extend_from_slice(&other.words);
+    /// These conditions and the others.
+    pub(in crate::analysis) fn and(&self, other: &Self) -> Self {
+        Self { constraints: self.constraints, words: [&self.words[..], &other.words].concat() }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -87,7 +91,7 @@ impl Conditions {
     /// steps that this takes are added to `work`.
     pub(in crate::analysis) fn stuck(&self, held: &[u32], work: &mut u64) -> Set {
         let words = bits::words(self.constraints);
-        *work += (self.len() * words + self.constraints) as u64;
+        *work += (self.len() * words + self.constraints + SETTING_UP) as u64;
         let (values, placed) = self.stratify(|round, stratum| {
             *work += (round.pending.len() * words + self.constraints) as u64;
             bits::subtract(stratum, held);
@@ -96,6 +100,23 @@ impl Conditions {
         self.set(
             (0..self.constraints).filter(|&constraint| !placed && values[constraint] == lowest),
         )
+    }
+
+    /// Fewer conditions that say the same, unless `work` passes `budget` first. Those with the
+    /// fewest ways out are the first to be kept.
+    pub(in crate::analysis) fn basis(&self, work: &mut u64, budget: u64) -> Option<Self> {
+        let mut order: Vec<usize> = (0..self.len()).collect();
+        order.sort_by_cached_key(|&index| bits::members(self.get(index).for_winner).count());
+        let mut basis = self.select(&[]);
+        for pair in order.into_iter().map(|index| self.get(index)) {
+            if *work > budget {
+                return None;
+            }
+            if beyond(pair.for_loser, &basis.stuck(pair.for_winner, work)) > 0 {
+                basis.push(pair);
+            }
+        }
+        Some(basis)
     }
 
     /// Conditions that put one of `above` over `below`, none of which can be spared.

@@ -1,6 +1,6 @@
 //! The rankings that the data require, and the pairs that prove each.
 
-use super::conditions::{Conditions, Set, beyond, pare};
+use super::conditions::{Conditions, Set, pare};
 use super::{Comparisons, Reason};
 use rankle::bits;
 use rankle::grammar::pairs::Pair;
@@ -31,7 +31,7 @@ impl Comparisons<'_> {
         if !bits::is_empty(&prover.stuck(all, &[])?) {
             return None;
         }
-        let basis = prover.basis(all)?;
+        let basis = all.basis(&mut prover.work, BUDGET)?;
         let mut claims = prover.edges(&basis)?;
         let choices = prover.choices(&basis, &claims)?;
         claims.extend(choices);
@@ -60,19 +60,6 @@ impl Prover {
     fn follows(&mut self, conditions: &Conditions, above: &[usize], below: usize) -> Option<bool> {
         let held = conditions.set(above.iter().copied());
         Some(bits::contains(&self.stuck(conditions, &held)?, below))
-    }
-
-    /// Fewer conditions that say the same. Those with the fewest ways out go first.
-    fn basis(&mut self, all: &Conditions) -> Option<Conditions> {
-        let mut order: Vec<usize> = (0..all.len()).collect();
-        order.sort_by_cached_key(|&index| bits::members(all.get(index).for_winner).count());
-        let mut basis = all.select(&[]);
-        for pair in order.into_iter().map(|index| all.get(index)) {
-            if beyond(pair.for_loser, &self.stuck(&basis, pair.for_winner)?) > 0 {
-                basis.push(pair);
-            }
-        }
-        Some(basis)
     }
 
     /// Each constraint over each that it must dominate, unless another must lie between.

@@ -9,6 +9,9 @@ use crate::{Error, Result};
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
 use rankle::Tableau;
 
+/// So many pairs cost a linear program little more than one does.
+const FEW: usize = 24;
+
 /// Weights, or why there are none.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Weighting {
@@ -40,8 +43,12 @@ pub(in crate::analysis) fn solve(
 ) -> Result<Option<Vec<f64>>> {
     let constraints = tableaux[0].constraints();
     let mut waiting: Vec<(f64, Reason)> = reasons.iter().map(|&reason| (0.0, reason)).collect();
-    while let Some(weights) = lightest(tableaux, binding)? {
-        *work += ((waiting.len() + 50 * binding.len() + 100) * constraints) as u64;
+    if waiting.len() <= FEW {
+        binding.extend(waiting.drain(..).map(|(_, reason)| reason));
+    }
+    loop {
+        *work += ((waiting.len() + 100 * (binding.len() + 5)) * constraints) as u64;
+        let Some(weights) = lightest(tableaux, binding)? else { return Ok(None) };
         for (lead, reason) in &mut waiting {
             *lead =
                 reason.preferences(tableaux).zip(&weights).map(|(by, weight)| by * weight).sum();
@@ -52,12 +59,11 @@ pub(in crate::analysis) fn solve(
         }
         violated.sort_by(|a, b| a.0.total_cmp(&b.0));
         // An even spread, from the worst on: neighbours in this order are often the same pair.
-        let stride = violated.len().div_ceil(constraints.max(binding.len()).max(16));
+        let stride = violated.len().div_ceil(constraints.max(binding.len()).max(FEW));
         for (index, entry) in violated.into_iter().enumerate() {
             if index % stride == 0 { binding.push(entry.1) } else { waiting.push(entry) }
         }
     }
-    Ok(None)
 }
 
 /// One linear program, over all of `reasons`.

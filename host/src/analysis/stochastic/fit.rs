@@ -18,8 +18,11 @@ const VARIANCE: f64 = 1e5;
 const STARTS: usize = 8;
 /// The most steps in all tableaux together.
 const MOST_STEPS_IN_ALL: usize = 10 * MOST_STEPS;
-/// The most steps times levels in all evaluations together.
+/// The most work in all evaluations together, in steps times levels: some seconds.
 const BUDGET: u64 = 20_000_000_000;
+/// What tabulating one constraint's noise, or visiting one set, costs beside a step.
+const TABULATING: usize = 50;
+const VISITING: usize = 10;
 
 /// What to fit.
 #[derive(Clone, Debug, PartialEq)]
@@ -72,7 +75,7 @@ pub fn fit(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) -> Resu
     means.resize(constraints, 0.0);
     let mut best = likelihood.descend(means, watcher);
     for _ in 1..if settings.start.is_empty() { STARTS } else { 1 } {
-        if likelihood.work.get() > BUDGET / 8 || -best.0 > ceiling(&dataset.data) - 0.01 {
+        if likelihood.work.get() > BUDGET / 8 || best.0 < 0.01 {
             break;
         }
         let start = (0..constraints).map(|_| 1.5 * f64::from(random.normal())).collect();
@@ -105,6 +108,8 @@ struct Likelihood {
     /// The parses of each distinct datum, and its frequency.
     data: IndexMap<Vec<Winner>, f64, FixedState>,
     impossible: Vec<usize>,
+    /// The objective counts from this log likelihood, so that its tolerance suits any amount of data.
+    ceiling: f64,
     work: Cell<u64>,
 }
 
@@ -134,7 +139,8 @@ impl Likelihood {
             }
         }
         let constraints = paths.iter().flat_map(Paths::constraints).collect();
-        Ok(Self { paths, constraints, data, impossible, work: Cell::new(0) })
+        let ceiling = if impossible.is_empty() { ceiling(&dataset.data) } else { 0.0 };
+        Ok(Self { paths, constraints, data, impossible, ceiling, work: Cell::new(0) })
     }
 
     /// One search: the objective at its end, the means there, and why it ended.
@@ -142,7 +148,7 @@ impl Likelihood {
         let objective = |means: &[f64], gradient: &mut [f64]| {
             gradient.iter_mut().zip(means).for_each(|(slope, mean)| *slope = mean / VARIANCE);
             let penalty = lbfgs::dot(means, means) / (2.0 * VARIANCE);
-            self.loss(means, gradient).map_or(f64::INFINITY, |loss| loss + penalty)
+            self.loss(means, gradient).map_or(f64::INFINITY, |loss| loss + self.ceiling + penalty)
         };
         let watch = |_: &[f64], _: &lbfgs::Progress| {
             watcher(self.work.get().min(BUDGET), Some(BUDGET));
@@ -155,7 +161,7 @@ impl Likelihood {
         let search = lbfgs::Settings {
             memory: 30,
             gradient_tolerance: 1e-5,
-            value_tolerance: 1e-9,
+            value_tolerance: 1e-6,
             ..lbfgs::Settings::default()
         };
         let (end, stop) = lbfgs::minimise(&mut means, &search, objective, watch);
@@ -165,7 +171,8 @@ impl Likelihood {
     /// Minus the log likelihood. Its gradient is added to `gradient`.
     fn loss(&self, means: &[f64], gradient: &mut [f64]) -> Option<f64> {
         let levels = Levels::new(means, self.constraints.iter().copied())?;
-        let steps: usize = self.paths.iter().map(Paths::size).sum();
+        let steps = self.paths.iter().map(|paths| paths.size() + VISITING * paths.steps.len());
+        let steps = steps.sum::<usize>() + TABULATING * self.constraints.len();
         self.work.update(|work| work + (steps * levels.count) as u64);
         // Each flow is found twice rather than kept, so that memory holds only one.
         let chances = self.paths.iter().map(|paths| Some(Flow::new(paths, &levels)?.chances()));
