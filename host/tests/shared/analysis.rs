@@ -4,11 +4,9 @@
 use crate::{rows, shared};
 use rankle_host::analysis::maxent::{self, Settings};
 use rankle_host::analysis::ranking::{Bias, Comparisons, Faithfulness, Weighting};
-use rankle_host::analysis::{stochastic, typology};
+use rankle_host::analysis::typology;
 use rankle_host::dataset::Labelled;
 use rankle_host::{Dataset, files};
-
-const FINNISH: &str = "files/otsoft/AnttilaFinnishGenitivePlurals.txt";
 
 /// One file was typed by hand, in a layout that only resembles Praat's.
 fn as_table(text: &str) -> String {

@@ -21,14 +21,14 @@ impl Teller<'_> {
         answer.set("consistent", &ranking.is_consistent());
         answer.set("conflict", &self.listed(&conflict));
         if !ranking.is_consistent() {
-            answer.heading("No ranking picks every winner");
+            answer.heading(format!("No ranking picks {}", self.goal()));
             answer.gap();
             answer.table(&self.comparative(conflict.iter().map(|&reason| (reason, None))));
             answer.say("W prefers the winner and L the loser. Each row needs a W above all its Ls, and no ranking");
             answer.say("gives them all that. Try --min-error for the best ranking, or --weights.");
             return;
         }
-        answer.heading("These strata pick every winner");
+        answer.heading(format!("These strata pick {}", self.goal()));
         answer.gap();
         let mut table = Table::new([Cell::right("stratum"), "constraints".into()]);
         for (place, stratum) in (1..).zip(&ranking.strata) {
@@ -85,7 +85,7 @@ impl Teller<'_> {
             Weighting::Found(weights) => {
                 answer.set("values", weights);
                 answer.set("conflict", &self.listed(&[]));
-                answer.heading("These weights pick every winner");
+                answer.heading(format!("These weights pick {}", self.goal()));
                 answer.gap();
                 let mut table = Table::new(["constraint".into(), Cell::right("weight")]);
                 for constraint in strongest_first(weights) {
@@ -99,7 +99,7 @@ impl Teller<'_> {
                 answer.set("values", &Value::Null);
                 answer.set("conflict", &self.listed(&reasons));
                 answer.set("multipliers", &multipliers);
-                answer.heading("No weights pick every winner");
+                answer.heading(format!("No weights pick {}", self.goal()));
                 answer.gap();
                 answer.table(
                     &self.comparative(proof.iter().map(|&(reason, times)| (reason, Some(times)))),
@@ -128,6 +128,13 @@ impl Teller<'_> {
                 let count = counted(parses.len(), "candidate", "candidates");
                 note(format!("{count} {what}; the first is {output} for {input}"));
             }
+        }
+    }
+
+    fn goal(&self) -> &'static str {
+        match self.comparisons.outnumbered.is_empty() {
+            true => "every winner",
+            false => "the most frequent form of every input",
         }
     }
 

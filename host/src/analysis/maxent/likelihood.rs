@@ -7,9 +7,11 @@
 use super::matrix::Matrix;
 use super::rows::Rows;
 use crate::Dataset;
-use crate::dataset::Datum;
+use crate::dataset::{Datum, Parse};
+use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use indexmap::{IndexMap, IndexSet};
+use rankle::Tableau;
 use rankle::number::Real;
 use rankle::number::vector::{self, LANES};
 use rankle::tableau::Marks;
@@ -60,42 +62,60 @@ pub(super) fn normalise(harmonies: &mut [f64]) -> f64 {
     top + libm::log(total)
 }
 
-/// Marks as something to hash. Counts and reals of one shape differ in length.
-fn bytes(marks: Marks<'_>) -> (usize, &[u8]) {
-    match marks {
-        Marks::Counts(counts) => (marks.len(), counts),
-        Marks::Reals(reals) => (marks.len(), reals.as_flattened()),
+/// The distinct rows and sums that have been met, each under its index.
+#[derive(Default)]
+struct Catalogue<'a> {
+    marks: Vec<Marks<'a>>,
+    rows: HashMap<&'a [u8], u32>,
+    sums: IndexSet<Vec<u32>, FixedState>,
+    /// The sum of each distinct tableau, by its number of candidates and its marks.
+    tableaux: HashMap<(usize, &'a [u8]), usize>,
+}
+
+impl<'a> Catalogue<'a> {
+    /// The sum over all the candidates of `tableau`.
+    fn whole(&mut self, tableau: Tableau<'a>) -> usize {
+        let bytes = |marks| match marks {
+            Marks::Counts(counts) => counts,
+            Marks::Reals(reals) => reals.as_flattened(),
+        };
+        *self.tableaux.entry((tableau.candidates(), bytes(tableau.cells()))).or_insert_with(|| {
+            let rows = (0..tableau.candidates()).map(|candidate| tableau.row(candidate));
+            let rows = rows.map(|row| {
+                *self.rows.entry(bytes(row)).or_insert_with(|| {
+                    self.marks.push(row);
+                    self.marks.len() as u32 - 1
+                })
+            });
+            self.sums.insert_full(rows.collect()).0
+        })
+    }
+
+    /// The sum over some parses, all in the tableau whose sum is `whole`.
+    fn part(&mut self, whole: usize, parses: &[Parse]) -> usize {
+        let rows = parses.iter().map(|parse| self.sums[whole][parse.candidate]).collect();
+        self.sums.insert_full(rows).0
     }
 }
 
 impl Likelihood {
     pub(super) fn new(dataset: &Dataset, data: &[Datum]) -> Self {
-        let mut marks = Vec::new();
-        let mut rows = IndexSet::<_, FixedState>::default();
-        let mut sums = IndexSet::<Vec<u32>, FixedState>::default();
-        let mut seen = IndexMap::<_, usize, FixedState>::default();
+        let mut catalogue = Catalogue::default();
+        // Room for a large file's rows at once, since growing would hash them all again.
+        let candidates = dataset.tableaux.iter().map(|tableau| tableau.candidates.len());
+        catalogue.rows.reserve(candidates.sum::<usize>() / 8);
         let mut wholes = vec![None; dataset.tableaux.len()];
         let mut forms = IndexMap::<Vec<Ratio>, f64, FixedState>::default();
         for datum in data {
-            let mut ratios = Vec::new();
-            for parses in datum.parses.chunk_by(|a, b| a.tableau == b.tableau) {
-                let tableau = *wholes[parses[0].tableau].get_or_insert_with(|| {
-                    let view = dataset.tableaux[parses[0].tableau].view();
-                    let mut intern = |row| {
-                        let (index, is_new) = rows.insert_full(bytes(row));
-                        marks.extend(is_new.then_some(row));
-                        index as u32
-                    };
-                    let all = (0..view.candidates()).map(|candidate| intern(view.row(candidate)));
-                    *seen
-                        .entry(bytes(view.cells()))
-                        .or_insert_with(|| sums.insert_full(all.collect()).0)
-                });
-                let heard = parses.iter().map(|parse| sums[tableau][parse.candidate]).collect();
-                ratios.push(Ratio { parses: sums.insert_full(heard).0, tableau });
-            }
-            *forms.entry(ratios).or_default() += datum.frequency;
+            let ratios = datum.parses.chunk_by(|a, b| a.tableau == b.tableau).map(|parses| {
+                let index = parses[0].tableau;
+                let whole = || catalogue.whole(dataset.tableaux[index].view());
+                let tableau = *wholes[index].get_or_insert_with(whole);
+                Ratio { parses: catalogue.part(tableau, parses), tableau }
+            });
+            *forms.entry(ratios.collect()).or_default() += datum.frequency;
         }
+        let Catalogue { marks, sums, .. } = catalogue;
         let [harmonies, slopes] =
             std::array::from_fn(|_| vec![0.0; marks.len().next_multiple_of(LANES)]);
         Self {

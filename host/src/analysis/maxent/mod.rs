@@ -140,12 +140,16 @@ fn fit_data(dataset: &Dataset, data: &[Datum], settings: &Settings) -> Result<Fi
 
 /// One search, from `weights`.
 fn descend(likelihood: &mut Likelihood, settings: &Settings, mut weights: Vec<f64>) -> Result<Fit> {
+    let widest = (0..weights.len())
+        .map(|constraint| settings.prior(constraint).variance)
+        .fold(0.0, f64::max);
     let curvature: Vec<f64> = likelihood.rows.scales().iter().map(|scale| scale * scale).collect();
     let search = lbfgs::Settings {
         curvature: Some(&curvature),
         bounds: Some(settings.bounds()),
         memory: 30,
-        gradient_tolerance: 1e-8,
+        // A slope times the variance bounds how far a weight is from its optimum.
+        gradient_tolerance: (1e-4 / widest).clamp(1e-8, 1e-6),
         ..lbfgs::Settings::default()
     };
     let objective = |weights: &[f64], gradient: &mut [f64]| {

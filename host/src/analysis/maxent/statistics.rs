@@ -15,7 +15,8 @@ pub const MOST_CONSTRAINTS: usize = 2000;
 pub struct Uncertainty {
     /// From the objective's curvature, prior included. A weight at a bound has none.
     pub standard_error: Option<f64>,
-    /// Whether the weight is what it is because of its prior, and would move under a wider one.
+    /// Whether the weight owes its size to its prior: it would move under a wider one, or the data
+    /// hardly narrow it down.
     pub held_by_prior: bool,
 }
 
@@ -50,9 +51,12 @@ pub fn uncertainties(
             let unit = factor.under(free.iter().map(|&c| f64::from(c == constraint)).collect());
             // How far the harmony of a typical mark moves when every variance grows e-fold.
             let drift = dot(&unit, &pulls) * scales[constraint];
-            let standard_error = Some(dot(&unit, &unit).sqrt());
-            uncertainties[constraint] =
-                Uncertainty { standard_error, held_by_prior: drift.abs() > 0.1 };
+            let variance = dot(&unit, &unit);
+            let is_vague = variance > 0.1 * settings.prior(constraint).variance;
+            uncertainties[constraint] = Uncertainty {
+                standard_error: Some(variance.sqrt()),
+                held_by_prior: is_vague || drift.abs() > 0.1,
+            };
         }
     }
     Some(uncertainties)

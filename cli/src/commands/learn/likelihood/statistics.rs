@@ -92,7 +92,10 @@ fn describe_weights(
     answer.gap();
     answer.table(&table);
     if !held.is_empty() {
-        answer.say("The data alone would move a held weight further: for ever, if no form goes against it.");
+        answer.say(
+            "The data do not settle a held weight: alone, they would move it further (for ever,",
+        );
+        answer.say("if no form goes against it) or trade it against other weights.");
     }
 }
 
