@@ -144,10 +144,10 @@ impl Likelihood {
         );
         for sum in sums.iter_mut() {
             sum.total = gather(&sum.rows, powers);
-            sum.log = if sum.total >= FAINT {
-                top + libm::log(sum.total)
-            } else {
-                sum.shares(harmonies).0
+            sum.log = match sum.rows[..] {
+                [only] => harmonies[only as usize],
+                _ if sum.total >= FAINT => top + libm::log(sum.total),
+                _ => sum.shares(harmonies).0,
             };
             sum.slope = 0.0;
         }
@@ -237,7 +237,7 @@ fn gather(rows: &[u32], powers: &[f64]) -> f64 {
         std::array::from_fn(|lane| totals[lane] + powers[rows[lane] as usize])
     };
     let totals = fours.iter().fold([0.0; 4], add);
-    totals.into_iter().chain(rest.iter().map(|&row| powers[row as usize])).sum()
+    rest.iter().fold(totals.iter().sum(), |total, &row| total + powers[row as usize])
 }
 
 /// Writes each tableau's share in a form, and returns the log of the form's probability.
