@@ -8,28 +8,9 @@ use rankle_host::analysis::typology;
 use rankle_host::dataset::Labelled;
 use rankle_host::{Dataset, files};
 
-/// One file was typed by hand, in a layout that only resembles Praat's.
-fn as_table(text: &str) -> String {
-    let (mut table, mut input) = (String::from("input\toutput"), "");
-    for line in text.lines() {
-        match line.split_whitespace().collect::<Vec<_>>()[..] {
-            ["constraint", _, name, _] => table += &format!("\t{name}"),
-            ["input", _, form, _] => input = form,
-            ["candidate", _, ref row @ ..] => table += &format!("\n{input}\t{}", row.join("\t")),
-            _ => (),
-        }
-    }
-    table
-}
-
 /// A file of the corpus, changed as the kind of its row asks.
 fn read(file: &str, kind: &str) -> Dataset {
-    let path = shared(&format!("corpus/{file}"));
-    let mut dataset = match file.ends_with("CVGrammar.txt") {
-        true => files::parse(as_table(&std::fs::read_to_string(path).unwrap()).as_bytes(), None),
-        false => files::read(&path, None),
-    }
-    .unwrap();
+    let mut dataset = files::read(&shared(&format!("corpus/{file}")), None).unwrap();
     for tableau in &mut dataset.tableaux {
         let mut marks: Vec<f32> = tableau.view().cells().iter().collect();
         if kind.ends_with("marks-negated") {

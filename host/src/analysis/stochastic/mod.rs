@@ -17,7 +17,8 @@ use levels::Levels;
 use paths::Paths;
 use rankle::Tableau;
 
-/// The most ways, in one tableau, in which a constraint may narrow a set of survivors.
+/// The most ways, in one tableau, in which a constraint may narrow a set of survivors. A large set
+/// counts once for every 64 members.
 pub const MOST_STEPS: usize = 100_000;
 
 /// The probability of each candidate when normal noise, of standard deviation `noise`, is added to

@@ -40,7 +40,7 @@ impl Paths {
             let mut onward = Vec::new();
             for constraint in suspects {
                 if narrow(tableau, &alive, constraint, &mut best) {
-                    budget = budget.checked_sub(1)?;
+                    budget = budget.checked_sub(alive.len().div_ceil(64))?;
                     let to = sets.get_index_of(&best).unwrap_or_else(|| {
                         parents.push(Some(steps.len()));
                         sets.insert_full(best.clone()).0
