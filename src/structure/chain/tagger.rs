@@ -10,6 +10,7 @@ use crate::store::{Names, Pack, Strings};
 use crate::structure::sum_over;
 use crate::words::{self, Carve, row, row_mut};
 use crate::{Error, Result};
+use core::ops::Range;
 
 /// A sequence to tag, with its attributes by name.
 #[derive(Clone, Copy)]
@@ -90,22 +91,38 @@ impl<'a> Tagger<'a> {
         ((u64::from(hash) * u64::from(buckets as u32)) >> 32) as usize
     }
 
-    /// The weights of the attribute that has this name, one for each of the `labels`.
+    /// The entries of the bucket that a name falls in.
     #[inline(always)]
-    fn weights_of(&self, name: &[u8], labels: usize) -> Option<&'a [[u8; 4]]> {
+    fn entries_for(&self, name: &[u8]) -> &'a [u8] {
         let bucket = Self::bucket(name, self.buckets.len());
         let (start, end) =
             (word_at(self.buckets, bucket.wrapping_sub(1)), word_at(self.buckets, bucket));
-        let mut rest = self.entries.get(start as usize..end as usize)?;
-        loop {
-            let (len, entry) = rest.split_first_chunk()?;
-            let (stored, entry) = entry.split_at_checked(u32::from_le_bytes(*len) as usize)?;
-            let weights;
-            (weights, rest) = entry.split_at_checked(labels.saturating_mul(4))?;
-            let differences =
-                || pieces(stored).zip(pieces(name)).fold(0, |any, (a, b)| any | (a ^ b));
-            if stored.len() == name.len() && differences() == 0 {
-                return Some(weights.as_chunks().0);
+        self.entries.get(start as usize..end as usize).unwrap_or_default()
+    }
+
+    /// Adds to the scores of one position the weights of the attributes in `range`.
+    #[inline(always)]
+    fn score_token(&self, sentence: &Sentence<'_>, mut range: Range<usize>, scores: &mut [f32]) {
+        // Waiting for memory is most of the work, so a few look-ups go in step and wait together.
+        let mut group: [(&[u8], &[u8]); 16] = [(&[], &[]); 16];
+        while !range.is_empty() {
+            let (first, count) = (range.start, range.len());
+            for (slot, index) in group.iter_mut().zip(&mut range) {
+                let name = sentence.names.name(index);
+                *slot = (name, self.entries_for(name));
+            }
+            let group = group.iter().take(count);
+            core::hint::black_box(
+                group.clone().fold(0, |read, (_, entries)| read ^ entries.first().unwrap_or(&0)),
+            );
+            for (offset, &(name, entries)) in group.enumerate() {
+                if let Some(weights) = find(name, entries, scores.len()) {
+                    add(
+                        scores,
+                        weights,
+                        sentence.values.get(first + offset).copied().unwrap_or(1.0),
+                    );
+                }
             }
         }
     }
@@ -123,11 +140,6 @@ impl<'a> Tagger<'a> {
     ) -> Result<(Trellis, &'s [f32])> {
         let trellis = self.trellis(sentence.length()?);
         let scores = scratch.carve::<f32>(trellis.shape::<f32>(0).parts)?;
-        let add = |scores: &mut [f32], weights: &[[u8; 4]], value: f32| {
-            for (score, &weight) in scores.iter_mut().zip(weights) {
-                *score += f32::from_le_bytes(weight) * value;
-            }
-        };
         scores.fill(0.0);
         let (states, pairs) = trellis.split_mut(scores)?;
         add(pairs, self.pairs, 1.0);
@@ -137,15 +149,7 @@ impl<'a> Tagger<'a> {
             #[inline(always)]
             |labels| {
                 for (scores, (&start, &end)) in rows_mut(states, labels).zip(ranges) {
-                    for index in start as usize..end as usize {
-                        if let Some(weights) = self.weights_of(sentence.names.name(index), labels) {
-                            add(
-                                scores,
-                                weights,
-                                sentence.values.get(index).copied().unwrap_or(1.0),
-                            );
-                        }
-                    }
+                    self.score_token(sentence, start as usize..end as usize, scores);
                 }
             },
         );
@@ -218,6 +222,29 @@ impl<'a> Tagger<'a> {
             slots.zip(trellis.labels_of(output)).for_each(|(slot, label)| *slot = label);
         }
         Ok(found)
+    }
+}
+
+#[inline(always)]
+fn add(scores: &mut [f32], weights: &[[u8; 4]], value: f32) {
+    for (score, &weight) in scores.iter_mut().zip(weights) {
+        *score += f32::from_le_bytes(weight) * value;
+    }
+}
+
+/// The weights, one for each of the `labels`, in the entry that has this name.
+#[inline(always)]
+fn find<'a>(name: &[u8], mut entries: &'a [u8], labels: usize) -> Option<&'a [[u8; 4]]> {
+    loop {
+        let (len, entry) = entries.split_first_chunk()?;
+        let (stored, entry) = entry.split_at_checked(u32::from_le_bytes(*len) as usize)?;
+        let weights;
+        (weights, entries) = entry.split_at_checked(labels.saturating_mul(4))?;
+        if stored.len() == name.len()
+            && pieces(stored).zip(pieces(name)).fold(0, |any, (a, b)| any | (a ^ b)) == 0
+        {
+            return Some(weights.as_chunks().0);
+        }
     }
 }
 
