@@ -119,7 +119,9 @@ def main() -> None:
     if arguments.task == "plot":
         plot(arguments.seeds)
         return
-    header = "| N | examples | noise | flips | sampled-majority | most over flips | log₂ N! | best GLA |\n|" + "---:|" * 8
+    header = (
+        "| N | examples | noise | flips | sampled-majority | most over flips | log₂ N! | best GLA |\n|" + "---:|" * 8
+    )
     if arguments.task == "targets":
         print(header)
         sys.exit(not compare(shared_stream, TARGETS, arguments.seeds))

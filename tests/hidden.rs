@@ -6,7 +6,10 @@ use rankings::{Case, Pupil, all_orders, any_order, order_of};
 use rankle::learn::Method;
 use rankle::learn::hidden::{Inconsistency, Pool};
 use rankle::learn::linear::Sga;
+use rankle::learn::majority::{Majority, SampledMajority};
 use rankle::store::NEW;
+use rankle::structure::lattice::{Arc, Lattice};
+use rankle::structure::{Structure, sum_over};
 use rankle::{Error, Evidence, Outcome, Random, Start};
 
 /// The likelihoods of a case in which candidates sound alike in threes.
@@ -135,4 +138,31 @@ fn a_new_constraint_may_allow_any_parse_so_inconsistency_says_that_it_starts_aga
     pupil.observe(&Case::pair(2, &[1], &[0]));
     let (heir, kept) = pupil.carried(Inconsistency::DEFAULT, Start::flat(3), &[0, 1, NEW]);
     assert_eq!((heir.values(), kept), (vec![100.0; 3], false));
+}
+
+/// Two steps of two arcs each. What is heard tells only that the second step took its second arc,
+/// which constraint 2 prefers and constraint 3 does not.
+#[test]
+fn overt_forms_are_learnt_on_a_lattice_by_all_but_the_exact_vote() {
+    fn learns<M: Method>(method: M) -> Result<bool, Error> {
+        let arcs = [0, 0, 1, 1].map(|from| Arc { from, to: from + 1, label: 0 });
+        let marks: Vec<u8> = (0..16).map(|cell| u8::from(cell % 5 == 0)).collect();
+        let lattice = Lattice::new(4, &arcs, marks.as_slice())?;
+        let likelihoods = [0.0, 0.0, f32::NEG_INFINITY, 0.0];
+        let mut learner = Pupil::new(method, Start::at(&[1.0, 1.0, 1.0, 2.0])).learner;
+        let scratch = &mut vec![0; learner.scratch_words(Structure::<f32>::shape(&lattice))];
+        for _ in 0..40 {
+            learner.observe(&lattice, Evidence::Likelihoods(&likelihoods), scratch)?;
+        }
+        let (mut path, mut amounts) = ([0; 2], [0.0; 4]);
+        learner.predict(&lattice, &mut path, scratch)?;
+        learner.probabilities(&lattice, &mut amounts, scratch)?;
+        Ok(learner.progress().mistakes > 0
+            && sum_over(&path, &likelihoods) == 0.0
+            && amounts[3] > 0.7)
+    }
+    assert_eq!(learns(Inconsistency::DEFAULT), Ok(true));
+    assert_eq!(learns(Pool::DEFAULT), Ok(true));
+    assert_eq!(learns(SampledMajority::DEFAULT), Ok(true));
+    assert_eq!(learns(Majority::WEIGHTED), Err(Error::Unsupported));
 }

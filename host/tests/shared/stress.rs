@@ -7,6 +7,7 @@ use crate::{rows, shared};
 use rankle::learn::Method;
 use rankle::learn::Sign;
 use rankle::learn::hidden::{Inconsistency, Pool};
+use rankle::learn::ranking::{Gla, Parse, Schedule};
 use rankle::{Evidence, Learner, Random, Start};
 use rankle_host::dataset::Labelled;
 use rankle_host::{files, predict};
@@ -25,7 +26,7 @@ fn forms(tableau: &Labelled) -> BTreeMap<&str, Vec<f32>> {
 
 /// How many languages `method` learns, on average over the seeds, from 20,000 forms of which the
 /// share `misheard` are replaced by another form of the same word.
-fn learnt<M: Method>(method: M, misheard: f32) -> f64 {
+fn learnt<M: Method>(label: &str, method: M, misheard: f32) -> f64 {
     let dataset = files::read(&shared("corpus/stress124/tableaux.tsv"), None).unwrap();
     let (constraints, mut memory) = (dataset.constraints.len(), Vec::new());
     let words = predict::prepare(&dataset, method.theory(), &mut memory).unwrap();
@@ -66,18 +67,26 @@ fn learnt<M: Method>(method: M, misheard: f32) -> f64 {
     let runs: Vec<_> =
         (1..=seeds).flat_map(|seed| (0..124).map(move |index| (seed, index))).collect();
     let mean = runs.into_par_iter().filter(learns).count() as f64 / seeds as f64;
-    println!("{}, {misheard} misheard: {mean} of 124", method.name());
+    println!("{label}, {misheard} misheard: {mean} of 124");
     mean
 }
 
 #[test]
 fn inconsistency_learns_every_language() {
-    assert_eq!(learnt(Inconsistency::DEFAULT, 0.0), 124.0);
+    assert_eq!(learnt("inconsistency", Inconsistency::DEFAULT, 0.0), 124.0);
 }
 
 #[test]
 fn a_pool_learns_nearly_all_even_with_mishearing() {
     let method = Pool { sign: Sign::Any, ..Pool::DEFAULT };
-    assert!(learnt(method, 0.0) >= 123.0);
-    assert!(learnt(method, 0.05) >= 122.0);
+    assert!(learnt("pool", method, 0.0) >= 123.0);
+    assert!(learnt("pool", method, 0.05) >= 122.0);
+}
+
+#[test]
+fn the_gla_learns_more_with_each_better_way_of_parsing() {
+    let gla = |parse| Gla { parse, schedule: Schedule::constant(1.0, 2.0), ..Gla::DEFAULT };
+    let counts = [("rip", Parse::Rip), ("rrip", Parse::Rrip), ("eip", Parse::Eip)]
+        .map(|(name, parse)| learnt(name, gla(parse), 0.0));
+    assert!(counts.is_sorted() && counts[0] >= 60.0 && counts[2] >= 110.0, "{counts:?}");
 }
