@@ -85,6 +85,7 @@ fn too_many_constraints_for_an_exact_vote_are_refused_with_the_memory_and_anothe
 fn overt_forms_are_learnt_with_or_without_naming_a_learner() {
     let desk = desk();
     for options in [
+        "",
         "--learner inconsistency",
         "--learner pool --data 2000",
         "--learner weighted-majority --data 200",
