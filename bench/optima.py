@@ -31,37 +31,25 @@ ROUNDING = 1e-8
 
 def train(rankle: Path, trainer: str, entry: dict[str, Any]) -> Any:
     """What `rankle tagger train` reports for one entry."""
-    options = (
-        f"--json --learner {trainer} --loss {entry['loss']} --c {entry['C']}".split()
-    )
+    options = f"--json --learner {trainer} --loss {entry['loss']} --c {entry['C']}".split()
     if entry["cost"] not in (None, "hamming"):
         options += ["--cost", str(DATA / entry["cost"])]
-    command = [rankle, "tagger", "train", DATA / entry["data"], *options]
+    command: list[str | Path] = [rankle, "tagger", "train", DATA / entry["data"], *options]
     return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "trainers", nargs="*", default=list(TRAINERS), help="default: all"
-    )
-    parser.add_argument(
-        "--rankle", type=Path, default=ROOT / "target" / "release" / "rankle"
-    )
+    parser.add_argument("trainers", nargs="*", default=list(TRAINERS), help="default: all")
+    parser.add_argument("--rankle", type=Path, default=ROOT / "target" / "release" / "rankle")
     args = parser.parse_args()
 
     entries = json.loads((DATA / "optima.json").read_text())
     failures = 0
-    print(
-        "| trainer | entries | worst excess | most epochs | stopped short | seconds |\n|---|---|---|---|---|---|"
-    )
+    print("| trainer | entries | worst excess | most epochs | stopped short | seconds |\n|---|---|---|---|---|---|")
     for trainer in args.trainers:
         losses, within = TRAINERS[trainer]
-        runs = [
-            (entry, train(args.rankle, trainer, entry))
-            for entry in entries
-            if entry["loss"] in losses
-        ]
+        runs = [(entry, train(args.rankle, trainer, entry)) for entry in entries if entry["loss"] in losses]
         for entry, run in runs:
             low, high = entry["J"] - ROUNDING, entry["J"] + entry["gap"] + ROUNDING
             honest = run["gap"] is None or run["objective"] - run["gap"] <= high
