@@ -1,12 +1,14 @@
 //! The core's online learners, chosen by name and trained on a [`Dataset`](crate::Dataset).
 
+mod drill;
 mod lessons;
 mod make;
-mod train;
+mod turns;
 
-pub use lessons::{Lessons, Order};
+pub use drill::{Checkpoint, Drill, Training};
+pub use lessons::Lessons;
 pub use make::{Resumed, Settings, begin, give, gla_of, names, resume, takes};
-pub use train::{Checkpoint, Training, train};
+pub use turns::Order;
 
 use crate::Result;
 use rankle::learn::{Method, Observation, Outcome, Progress};

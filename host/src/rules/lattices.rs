@@ -1,12 +1,12 @@
 //! Learning on the lattices of words that have too many candidates to list.
 
 use super::corpus::Refined;
-use super::{Corpus, Drill, Token, paths};
+use super::{Corpus, Token, paths};
 use crate::adaptation::Attempts;
 use crate::analysis::maxent::{Fit, Prior, Settings};
 use crate::batch::lbfgs;
 use crate::dataset::{Candidate, Labelled};
-use crate::online::{Online, Training};
+use crate::online::{Drill, Online, Training};
 use crate::predict::Prediction;
 use crate::{Dataset, Error, Result};
 use indexmap::IndexSet;

@@ -5,7 +5,6 @@
 mod automaton;
 mod compile;
 mod corpus;
-mod drill;
 mod inventory;
 mod lattices;
 mod notation;
@@ -17,7 +16,6 @@ mod tableaux;
 
 pub use compile::parse;
 pub use corpus::{Corpus, Token};
-pub use drill::Drill;
 pub use paths::LeftOut;
 pub use tableaux::Generated;
 

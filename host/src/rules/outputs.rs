@@ -1,8 +1,7 @@
 //! Learning from outputs alone: each form is learnt as the output of the input that is recovered.
 
-use super::Drill;
 use crate::dataset::{Datum, Parse};
-use crate::online::{Online, Training};
+use crate::online::{Drill, Online, Training};
 use crate::{Dataset, Result};
 use rankle::generate::{recover, recover_scratch_words};
 use rankle::grammar::{Evaluation, Ties};

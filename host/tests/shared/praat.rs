@@ -7,7 +7,7 @@ use rankle::learn::{Sign, Value};
 use rankle::structure::Example;
 use rankle::{Evidence, Learner, Outcome, Prepared, Random, Start};
 use rankle_host::fit::Fit;
-use rankle_host::online::{self, Lessons, Order};
+use rankle_host::online::{self, Drill, Lessons, Order};
 use rankle_host::{Dataset, files, predict};
 use std::collections::HashMap;
 
@@ -187,7 +187,9 @@ fn the_gla_fits_finnish_as_well_as_praat() {
             Start::flat(11).seeded(seed),
         )
         .unwrap();
-        online::train(&mut *gla, &lessons, Order::Drawn(388_000), &|_, _| ()).unwrap();
+        lessons
+            .teach(&mut *gla, Drill { order: Order::Drawn(388_000), watcher: &|_, _| () })
+            .unwrap();
         Fit::new(
             &dataset,
             &predict::by_learner(&dataset, &*gla, None, 1, &|_, _| ()).unwrap().probabilities,

@@ -7,7 +7,7 @@ use crate::output::{counted, note, with_progress};
 use rankle::learn::ranking::{Gla, MOST_STAGES, Stage};
 use rankle::learn::{Choice, Value};
 use rankle::{Start, Theory};
-use rankle_host::online::{self, Lessons, Online, Order};
+use rankle_host::online::{self, Drill, Lessons, Online, Order};
 use rankle_host::{Dataset, Error, Result, predict};
 use std::time::Instant;
 
@@ -36,7 +36,7 @@ pub fn train(args: &mut Args, name: Option<&str>, dataset: &Dataset) -> Result<T
     let lessons = Lessons::new(dataset, &prepared, &costs)?;
     let lessons = if about.name == "eg" { lessons.weighted() } else { lessons };
     let training = with_progress("learning", |watcher| {
-        online::train(&mut *learner, &lessons, order, watcher)
+        lessons.teach(&mut *learner, Drill { order, watcher })
     })?;
     let seconds = began.elapsed().as_secs_f64();
 

@@ -6,9 +6,9 @@ use rankle::Theory;
 use rankle::generate::Syllables;
 use rankle_host::analysis::ranking::Faithfulness;
 use rankle_host::fit::Fit;
-use rankle_host::online::{Online, Order, Training};
+use rankle_host::online::{Drill, Online, Order, Training};
 use rankle_host::predict::{self, Prediction};
-use rankle_host::rules::{self, Compiled, Corpus, Drill, Token, outputs, syllables};
+use rankle_host::rules::{self, Compiled, Corpus, Token, outputs, syllables};
 use rankle_host::{Dataset, Error, Result, files};
 use std::path::PathBuf;
 use std::time::Instant;
@@ -152,7 +152,7 @@ fn on_tableaux(
     let (mut learner, order) = begin(args, name.as_deref(), &dataset)?;
     let (began, seed) = (Instant::now(), args.seed());
     let (training, data) = with_progress("learning", |watcher| {
-        outputs::train(&mut *learner, &dataset, Drill { order, seed, watcher })
+        outputs::train(&mut *learner, &dataset, Drill { order, watcher })
     })?;
     let seconds = began.elapsed().as_secs_f64();
     dataset.data = data;
@@ -201,9 +201,8 @@ pub fn on_lattices(
         ));
     }
     let (mut learner, order) = begin(args, name.as_deref(), &outline)?;
-    let seed = args.seed();
     let training = with_progress("learning", |watcher| {
-        corpus.train(&mut *learner, tokens, Drill { order, seed, watcher })
+        corpus.train(&mut *learner, tokens, Drill { order, watcher })
     })?;
     let seconds = began.elapsed().as_secs_f64();
     let (dataset, prediction) = corpus.summary(&*learner)?;
