@@ -36,14 +36,6 @@ impl Source {
         }
         Ok(dataset)
     }
-
-    /// The files that an output must not replace.
-    pub fn paths(&self) -> Vec<&Path> {
-        [Some(self.file.as_path()), self.observed.as_deref(), self.grammar.as_deref()]
-            .into_iter()
-            .flatten()
-            .collect()
-    }
 }
 
 /// Parses the name of a [`Choice`], in any case.

@@ -2,9 +2,10 @@
 
 mod arguments;
 mod commands;
+mod guard;
 mod output;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use commands::Command;
 use output::Answer;
 use std::process::ExitCode;
@@ -30,9 +31,12 @@ Examples:
 Exit status: 0 done (inconsistent data is a result), 1 bad input, 2 bad usage.";
 
 fn main() -> ExitCode {
-    let Rankle { command, json } = Rankle::parse();
+    let matches = Rankle::command().get_matches();
+    let Rankle { command, json } =
+        Rankle::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let mut answer = Answer::new(json);
-    match command.run(&mut answer).and_then(|()| answer.print()) {
+    let done = guard::spare_inputs(&matches).and_then(|()| command.run(&mut answer));
+    match done.and_then(|()| answer.print()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             output::complain(&error);

@@ -308,7 +308,7 @@ fn a_file_past_a_limit_is_refused() {
 
 #[cfg(unix)]
 #[test]
-fn replacing_keeps_permissions_and_links_and_spares_the_input() {
+fn replacing_keeps_permissions_and_links() {
     use std::fs;
     use std::os::unix::fs::{PermissionsExt, symlink};
     let folder = tempfile::tempdir().unwrap();
@@ -318,10 +318,9 @@ fn replacing_keeps_permissions_and_links_and_spares_the_input() {
     symlink(&file, &soft).unwrap();
     fs::hard_link(&file, &hard).unwrap();
     for output in [&file, &soft, &hard] {
-        assert!(files::replace(output, "new", &[&file]).unwrap_err().is_usage);
+        assert!(files::is_same_file(output, &file));
     }
-    assert_eq!(fs::read(&file).unwrap(), b"old");
-    files::replace(&soft, "new", &[]).unwrap();
+    files::replace(&soft, "new").unwrap();
     assert_eq!(fs::read(&file).unwrap(), b"new");
     assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);

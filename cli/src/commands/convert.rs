@@ -43,7 +43,7 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
         files::write(&dataset, format).map_err(|error| error.in_file(&args.source.file))?;
     match &args.output {
         Some(output) => {
-            files::replace(output, &written.bytes, &args.source.paths())?;
+            files::replace(output, &written.bytes)?;
             let tableaux = counted(dataset.tableaux.len(), "tableau", "tableaux");
             answer.say(format!("Wrote {tableaux} to {} as {format}.", output.display()));
         }

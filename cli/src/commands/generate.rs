@@ -109,7 +109,7 @@ fn write(args: &Args, dataset: &Dataset, answer: &mut Answer) -> Result<()> {
         answer.verbatim(&String::from_utf8_lossy(&written.bytes));
         return Ok(());
     };
-    files::replace(path, &written.bytes, args.rules.as_deref().as_slice())?;
+    files::replace(path, &written.bytes)?;
     let candidates: usize = dataset.tableaux.iter().map(|tableau| tableau.candidates.len()).sum();
     answer.say(format!(
         "{}: {} with {}.",

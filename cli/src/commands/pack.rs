@@ -95,18 +95,16 @@ pub fn run(mut args: Args, answer: &mut Answer) -> Result<()> {
         ("TABLEAUX", dataset.tableaux.len()),
         ("MOST_CANDIDATES", dataset.shape().parts),
     ]);
-    let mut inputs = args.source.as_ref().map(Source::paths).unwrap_or_default();
-    inputs.extend([&args.model, &args.rules].into_iter().flatten().map(PathBuf::as_path));
-    write(&args.output, &bytes, &sizes, &inputs)
+    write(&args.output, &bytes, &sizes)
 }
 
 /// Writes a pack as it is or, if `output` ends in `.h`, as a C header with `sizes` as macros.
-pub fn write(output: &Path, bytes: &[u8], sizes: &[(&str, usize)], inputs: &[&Path]) -> Result<()> {
+pub fn write(output: &Path, bytes: &[u8], sizes: &[(&str, usize)]) -> Result<()> {
     if output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("h")) {
         let name = output.file_stem().unwrap_or_default().to_string_lossy();
-        return files::replace(output, pack::as_c_header(&name, bytes, sizes).as_bytes(), inputs);
+        return files::replace(output, pack::as_c_header(&name, bytes, sizes));
     }
-    files::replace(output, bytes, inputs)
+    files::replace(output, bytes)
 }
 
 impl Args {

@@ -5,7 +5,7 @@ use crate::output::Answer;
 use rankle::Grammar;
 use rankle_host::report::Report;
 use rankle_host::{Result, files};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// Learn a grammar, and write one self-contained page that shows it, its fit and its tableaux
 #[derive(clap::Args)]
@@ -41,11 +41,7 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
         fit,
         curve: &trained.curve,
     };
-    // Any option may name an input: a snapshot, rules, costs or priors.
-    let options = learn::settings::given(&args.learn);
-    let mut inputs = args.learn.source.paths();
-    inputs.extend(options.values().filter_map(|value| value.as_str()).map(Path::new));
-    files::replace(&args.output, report.html()?, &inputs)?;
+    files::replace(&args.output, report.html()?)?;
     answer.set("learner", &trained.learner);
     learn::describe_fit(answer, fit);
     answer.say(format!("Wrote {}.", args.output.display()));

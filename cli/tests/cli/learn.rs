@@ -161,6 +161,13 @@ fn bad_options_and_files_get_a_cause_and_a_mend() {
     desk.refuses("learn vcvc.tsv --schedule 10:1", 2, &["count:plasticity:noise"]);
 
     let before = desk.read("vcvc.tsv");
-    assert_ne!(desk.run("learn vcvc.tsv -o ./vcvc.tsv").status, 0);
+    for options in [
+        "vcvc.tsv -o",
+        "finnish.tsv --test vcvc.tsv -o",
+        "finnish.tsv --priors vcvc.tsv --grammar-out",
+    ] {
+        desk.refuses(&format!("learn {options} ./vcvc.tsv"), 2, &["overwrite an input"]);
+    }
+    desk.refuses("learn vcvc.tsv -o same --grammar-out same", 2, &["another output"]);
     assert_eq!(desk.read("vcvc.tsv"), before);
 }

@@ -31,14 +31,10 @@ pub(super) fn read_with<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>) 
     parse(&read_bytes(path)?).map_err(|error| error.in_file(path))
 }
 
-/// Writes a file whole or not at all, and never over one of `inputs`.
+/// Writes a file whole or not at all.
 ///
 /// A symbolic link is followed, and a file that exists keeps its permissions.
-pub fn replace(path: &Path, bytes: impl AsRef<[u8]>, inputs: &[&Path]) -> Result<()> {
-    if inputs.iter().any(|input| is_same_file(input, path)) {
-        let error = Error::usage("the output would overwrite an input", "give it another name");
-        return Err(error.in_file(path));
-    }
+pub fn replace(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     write_whole(path, bytes.as_ref()).map_err(|error| failure("written", &error).in_file(path))
 }
 
@@ -65,8 +61,9 @@ fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
+/// Whether two paths lead to one file, even through links.
 #[cfg(unix)]
-fn is_same_file(one: &Path, other: &Path) -> bool {
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
     use std::os::unix::fs::MetadataExt;
     let identity = |path| {
         fs::metadata(path).ok().filter(|file| file.is_file()).map(|file| (file.dev(), file.ino()))
@@ -74,8 +71,9 @@ fn is_same_file(one: &Path, other: &Path) -> bool {
     identity(one).is_some_and(|one| Some(one) == identity(other))
 }
 
+/// Whether two paths lead to one file.
 #[cfg(not(unix))]
-fn is_same_file(one: &Path, other: &Path) -> bool {
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
     fs::canonicalize(one).is_ok_and(|one| fs::canonicalize(other).is_ok_and(|other| one == other))
 }
 

@@ -25,7 +25,7 @@ mod write;
 pub use companions::{
     Kind, Spread, parse_a_priori, parse_kinds, parse_priors, read_a_priori, read_kinds, read_priors,
 };
-pub use disk::{read_bytes, read_text, replace};
+pub use disk::{is_same_file, read_bytes, read_text, replace};
 pub use format::Format;
 pub use grid::{Cell, Grid, Row};
 pub use observed::{Observation, parse_observed, read_observations, read_observed};

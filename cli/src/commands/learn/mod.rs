@@ -277,15 +277,11 @@ pub fn run(command: Command, answer: &mut Answer) -> Result<()> {
     speakers::describe(answer, &args, &mut learnt)?;
     if let Some(output) = &command.output {
         let snapshot = learnt.trained.model.save(&learnt.dataset.names().as_slice())?;
-        files::replace(output, &snapshot, &args.source.paths())?;
+        files::replace(output, &snapshot)?;
     }
     if let Some(output) = &command.grammar_out {
         let text = files::grammar::write(&learnt.grammar(), &learnt.dataset);
-        files::replace(
-            output,
-            text.as_bytes(),
-            &[args.source.paths(), args.model.as_deref().into_iter().collect()].concat(),
-        )?;
+        files::replace(output, text)?;
     }
     Ok(())
 }

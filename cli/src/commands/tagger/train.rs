@@ -99,7 +99,6 @@ pub fn run(mut args: Args, answer: &mut Answer) -> Result<()> {
         let cause = format!("{learner} would ignore --{option}");
         return Err(Error::usage(cause, "leave it out, or pick another --learner"));
     }
-    let inputs = [Some(args.file.clone()), args.test.clone(), args.margin.cost.clone()];
     let table = args.margin.take_table(learner, loss)?;
 
     let corpus = Corpus::read(&args.file)?;
@@ -126,8 +125,7 @@ pub fn run(mut args: Args, answer: &mut Answer) -> Result<()> {
     let bytes = corpus.pack(&trained.weights)?;
     answer.set("bytes", &bytes.len());
     if let Some(output) = &args.output {
-        let inputs: Vec<&Path> = inputs.iter().flatten().map(PathBuf::as_path).collect();
-        pack::write(output, &bytes, &[("LABELS", corpus.labels().len())], &inputs)?;
+        pack::write(output, &bytes, &[("LABELS", corpus.labels().len())])?;
         answer.say(format!("{}: {}.", output.display(), counted(bytes.len(), "byte", "bytes")));
     } else if test.is_none() {
         note("the tagger is not kept; -o MODEL saves it");
