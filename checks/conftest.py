@@ -16,9 +16,7 @@ def courses():
 
     folder = ROOT / "target/courses"
     # A learner that made no mistake would have the same bytes everywhere for no good reason.
-    assert all(
-        examples >= 100 and mistakes > 0 for examples, mistakes in write_courses(folder).values()
-    )
+    assert all(examples >= 100 and mistakes > 0 for examples, mistakes in write_courses(folder).values())
     return folder
 
 

@@ -13,9 +13,7 @@ from project import ROOT, command, run
 
 def blocks(guide):
     """The language and the text of each block."""
-    return re.findall(
-        r"^```(\w+)\n(.*?)^```$", (ROOT / "docs" / guide).read_text(), re.DOTALL | re.MULTILINE
-    )
+    return re.findall(r"^```(\w+)\n(.*?)^```$", (ROOT / "docs" / guide).read_text(), re.DOTALL | re.MULTILINE)
 
 
 def program(guide, language):
@@ -33,13 +31,4 @@ def follow(guide, folder):
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(text[named.end() :])
     path = f"{command().parent}{os.pathsep}{os.environ['PATH']}"
-    return run(
-        "bash",
-        "-euo",
-        "pipefail",
-        "-c",
-        program(guide, "sh"),
-        cwd=folder,
-        PATH=path,
-        RANKLE=str(command()),
-    )
+    return run("bash", "-euo", "pipefail", "-c", program(guide, "sh"), cwd=folder, PATH=path, RANKLE=str(command()))

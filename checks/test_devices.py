@@ -20,35 +20,19 @@ def folder(courses, tmp_path):
 
 def assert_same_snapshots(courses, folder):
     snapshots = [f"{name}.snapshot" for name in (courses / "packs.txt").read_text().split()]
-    assert [
-        name for name in snapshots if (folder / name).read_bytes() != (courses / name).read_bytes()
-    ] == []
+    assert [name for name in snapshots if (folder / name).read_bytes() != (courses / name).read_bytes()] == []
 
 
 @pytest.mark.parametrize("cpu", ["native", "Nehalem", "Haswell"])
 def test_prepared_tableaux_give_the_same_snapshots_at_each_vector_width(cpu, courses, folder):
     if cpu != "native" and platform.machine() != "x86_64":
         pytest.skip("this machine's library is not for x86-64")
-    run(
-        *([] if cpu == "native" else ["qemu-x86_64", "-cpu", cpu]),
-        courses / "course",
-        "prepared",
-        cwd=folder,
-    )
+    run(*([] if cpu == "native" else ["qemu-x86_64", "-cpu", cpu]), courses / "course", "prepared", cwd=folder)
     assert_same_snapshots(courses, folder)
 
 
 def test_aarch64_gives_the_same_snapshots(courses, folder):
-    run(
-        "aarch64-linux-gnu-gcc",
-        "-O2",
-        "-static",
-        "-Iinclude",
-        COURSE,
-        library("aarch64"),
-        "-o",
-        folder / "course",
-    )
+    run("aarch64-linux-gnu-gcc", "-O2", "-static", "-Iinclude", COURSE, library("aarch64"), "-o", folder / "course")
     for arguments in [[], ["prepared"]]:
         run("qemu-aarch64", "course", *arguments, cwd=folder)
         assert_same_snapshots(courses, folder)
@@ -71,9 +55,7 @@ def test_the_gla_is_within_its_budget():
 
 def test_the_firmware_goes_on_after_each_restart_and_both_boards_agree():
     m4f, m0 = (
-        run(
-            "make", "-s", "-C", ROOT / "examples/firmware", f"run-{board}", RANKLE=str(command())
-        ).splitlines()[-7:]
+        run("make", "-s", "-C", ROOT / "examples/firmware", f"run-{board}", RANKLE=str(command())).splitlines()[-7:]
         for board in ["m4f", "m0"]
     )
     assert m4f == m0

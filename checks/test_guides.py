@@ -7,17 +7,7 @@ from project import library, run
 def test_c(tmp_path):
     follow("c.md", tmp_path)
     (tmp_path / "main.c").write_text(program("c.md", "c"))
-    run(
-        "cc",
-        "-std=c99",
-        "-Wall",
-        "-Wextra",
-        "-Werror",
-        "-Iinclude",
-        "main.c",
-        library("host"),
-        cwd=tmp_path,
-    )
+    run("cc", "-std=c99", "-Wall", "-Wextra", "-Werror", "-Iinclude", "main.c", library("host"), cwd=tmp_path)
     assert "11 constraints kept" in run("./a.out", cwd=tmp_path)
 
 
@@ -35,12 +25,5 @@ def test_web(tmp_path):
 
 def test_outside_projects_build_against_an_installed_library(tmp_path):
     assert follow("install.md", tmp_path).count("gla has 2 constraints") == 5
-    for name, is_shared in {
-        "shared": True,
-        "static": False,
-        "build/shared": True,
-        "build/static": False,
-    }.items():
-        assert (
-            "librankle_ffi.so" in run("readelf", "--dynamic", tmp_path / "app" / name)
-        ) == is_shared
+    for name, is_shared in {"shared": True, "static": False, "build/shared": True, "build/static": False}.items():
+        assert ("librankle_ffi.so" in run("readelf", "--dynamic", tmp_path / "app" / name)) == is_shared

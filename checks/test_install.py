@@ -15,16 +15,7 @@ def install(tmp_path):
     # With the checkout's own profile and folder, the dependencies are already built.
     manifest = (ROOT / "Cargo.toml").read_text()
     (tmp_path / "profiles.toml").write_text(manifest[manifest.index("[profile.") :])
-    options = [
-        "--debug",
-        "--locked",
-        "--config",
-        "profiles.toml",
-        "--target-dir",
-        ROOT / "target",
-        "--root",
-        "root",
-    ]
+    options = ["--debug", "--locked", "--config", "profiles.toml", "--target-dir", ROOT / "target", "--root", "root"]
     yield lambda *source: run("cargo", "install", *options, *source, cwd=tmp_path)
     # That put another build in target/debug.
     run("cargo", "build", "--quiet", "-p", "rankle-cli")
@@ -32,20 +23,9 @@ def install(tmp_path):
 
 def assert_it_learns_and_packs(folder):
     shutil.copy(FINNISH, folder)
-    learnt = run(
-        "root/bin/rankle", "learn", "finnish.tsv", "-o", "fitted.snapshot", "--json", cwd=folder
-    )
+    learnt = run("root/bin/rankle", "learn", "finnish.tsv", "-o", "fitted.snapshot", "--json", cwd=folder)
     assert json.loads(learnt)["mean_absolute_error"] < 0.06
-    run(
-        "root/bin/rankle",
-        "pack",
-        "finnish.tsv",
-        "--model",
-        "fitted.snapshot",
-        "-o",
-        "finnish.pack",
-        cwd=folder,
-    )
+    run("root/bin/rankle", "pack", "finnish.tsv", "--model", "fitted.snapshot", "-o", "finnish.pack", cwd=folder)
     assert (folder / "finnish.pack").read_bytes().startswith(b"RKLP")
 
 

@@ -19,10 +19,7 @@ def test_each_language_has_the_errors_of_c_in_order():
     errors = re.findall(r"RANKLE_ERROR_(\w+) = ", (ROOT / "include/rankle.h").read_text())
     expected = [name.replace("_", "").lower() for name in errors]
     assert names(r"enum Code: .*?\{(.*?)\}", "swift/Sources/Rankle/RankleError.swift") == expected
-    assert (
-        names(r"enum class Code \{(.*?)\}", "android/src/main/kotlin/rankle/RankleException.kt")
-        == expected
-    )
+    assert names(r"enum class Code \{(.*?)\}", "android/src/main/kotlin/rankle/RankleException.kt") == expected
     assert names(r"const CODES = .*?\[(.*?)\]", "web/abi.js") == expected
 
 
@@ -51,9 +48,7 @@ def test_the_kotlin_coach_finds_where_a_person_differs(jvm, coach_pack):
 
 def test_the_android_library_needs_only_libc_and_fits_large_pages():
     library = run("scripts/android").split()[0]
-    described = run(
-        "readelf", "--wide", "--file-header", "--dynamic", "--segments", "--dyn-syms", library
-    )
+    described = run("readelf", "--wide", "--file-header", "--dynamic", "--segments", "--dyn-syms", library)
     assert "AArch64" in described and "Java_rankle_Native_observe" in described
     assert "libc.so" in re.findall(r"NEEDED.*\[(.*)\]", described)
     assert {line.split()[-1] for line in described.splitlines() if " LOAD " in line} == {"0x4000"}
@@ -61,6 +56,4 @@ def test_the_android_library_needs_only_libc_and_fits_large_pages():
 
 def test_javascript(courses):
     run("scripts/web")
-    assert re.search(
-        r"fail 0\b", run("node", "--expose-gc", ROOT / "web/rankle.test.js", cwd=courses)
-    )
+    assert re.search(r"fail 0\b", run("node", "--expose-gc", ROOT / "web/rankle.test.js", cwd=courses))

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Prints what each learner costs on a Cortex-M4F, and fails if the GLA is over its budget.
+"""Prints what each learner costs on a Cortex-M4F, and fails if the plain GLA is over its budget.
 
 The program that is measured opens the Finnish pack, starts its learner from flat, hears the corpus
 once in a shuffled order, and saves. It runs under QEMU, which counts instructions and not cycles.
+Flash is the code and constants that come from rankle's library; memcpy and its kin are newlib's.
 
     scripts/budgets.py [FAMILY...]      as in rankle_FAMILY_from_pack; without one, all
 
@@ -42,14 +43,13 @@ def measure(folder: Path, families: list[str]) -> dict[str, dict[str, int]]:
     figures = {}
     for family in families:
         call = f"rankle_{family}_from_pack"
-        printed = on_board(
-            ROOT / "checks/devices/budget.c", "m4f", folder, f"BOARD_CFLAGS=-DFROM_PACK={call}"
-        )
+        printed = on_board(ROOT / "checks/devices/budget.c", "m4f", folder, f"BOARD_CFLAGS=-DFROM_PACK={call}")
         program = (folder / "build/budget-m4f.elf").replace(folder / f"{family}.elf")
         sections = run("arm-none-eabi-size", "-A", program).split()
         flash = sections[sections.index(".rankle") + 1]
         for name, *costs in map(str.split, printed.splitlines()):
-            figures[name] = dict(zip(COLUMNS, map(int, [flash, *costs]), strict=True))
+            row = f"{name} (plain)" if family == "plain_gla" else name
+            figures[row] = dict(zip(COLUMNS, map(int, [flash, *costs]), strict=True))
     return figures
 
 
@@ -58,20 +58,18 @@ def main() -> None:
     families = re.findall(r"rankle_(?!learner_)(\w+)_from_pack\(void \*memory", header)
     folder = ROOT / "target/budgets"
     folder.mkdir(parents=True, exist_ok=True)
-    figures = measure(folder, sorted({"gla", *(sys.argv[1:] or families)}))
+    figures = measure(folder, sorted({"plain_gla", *(sys.argv[1:] or families)}))
     print("Bytes, and instructions an example, on a Cortex-M4F with the Finnish pack\n")
     print(f"{'learner':18}", *(f"{column:>12}" for column in COLUMNS))
-    for name in filter(figures.__contains__, learners()):
+    for name in filter(figures.__contains__, ["gla (plain)", *learners()]):
         print(f"{name:18}", *(f"{cost:12,}" for cost in figures[name].values()))
     if not sys.argv[1:] and (missing := set(learners()) - set(figures)):
         sys.exit(f"\ninclude/rankle.h has no `_from_pack` call for {', '.join(missing)}")
-    gla = figures["gla"]
-    broken = [
-        f"{what} {gla[what]:,} > {most:,}" for what, most in GLA_BUDGET.items() if gla[what] > most
-    ]
+    gla = figures["gla (plain)"]
+    broken = [f"{what} {gla[what]:,} > {most:,}" for what, most in GLA_BUDGET.items() if gla[what] > most]
     if broken:
-        sys.exit(f"\nThe GLA is over its budget: {'; '.join(broken)}")
-    print("\nThe GLA is within its budget.")
+        sys.exit(f"\nThe plain GLA is over its budget: {'; '.join(broken)}")
+    print("\nThe plain GLA is within its budget.")
 
 
 if __name__ == "__main__":

@@ -32,23 +32,13 @@ def write_courses(folder: Path) -> dict[str, tuple[int, int]]:
     """Returns the examples and the mistakes of each course."""
     folder.mkdir(parents=True, exist_ok=True)
     files = [FINNISH, write_wide(folder / "counts.tsv", 1), write_wide(folder / "reals.tsv", 0.37)]
-    packs = {
-        f"{file.stem}-{name}": (file, name, list[str]()) for file in files for name in learners()
-    }
+    packs = {f"{file.stem}-{name}": (file, name, list[str]()) for file in files for name in learners()}
     for file in files:
-        packs |= {
-            f"{file.stem}-gla-{theory}": (file, "gla", ["--theory", theory]) for theory in THEORIES
-        }
+        packs |= {f"{file.stem}-gla-{theory}": (file, "gla", ["--theory", theory]) for theory in THEORIES}
+    for file in files[1:]:
+        packs[f"{file.stem}-eg"] = (file, "eg", ["--capacity", str(160 * LESSONS)])
     write_packs(folder, packs, examples=LESSONS)
-    rankle(
-        "pack",
-        "--rules",
-        ROOT / "examples/coach/persian.toml",
-        "--learner",
-        "sga",
-        "-o",
-        folder / "persian.pack",
-    )
+    rankle("pack", "--rules", ROOT / "examples/coach/persian.toml", "--learner", "sga", "-o", folder / "persian.pack")
     (folder / "tagger.txt").write_text("X\tA\tB\nY\tB\tC\n\nY\tC\nZ\tA:0.5\nX\tA\n")
     rankle("tagger", "train", folder / "tagger.txt", "-o", folder / "tagger.pack")
     run("cc", "-O2", f"-I{ROOT}/include", COURSE, library("host"), "-o", folder / "course")

@@ -14,9 +14,7 @@ os.environ["PATH"] += f"{os.pathsep}{TOOLS / 'bin'}"
 
 def run(*command: str | Path, cwd: Path = ROOT, **environment: str) -> str:
     """Runs a command that must succeed, and returns its standard output."""
-    done = subprocess.run(
-        command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True, check=False
-    )
+    done = subprocess.run(command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise RuntimeError(f"{' '.join(map(str, command))} failed:\n{done.stdout}{done.stderr}")
     return done.stdout
@@ -43,9 +41,7 @@ def library(target: str) -> Path:
 
 def learners() -> list[str]:
     """The name of every online learner."""
-    listed = re.search(
-        r"--learner <NAME>.*?\[possible\s+values:(.*?)\]", rankle("pack", "-h"), re.DOTALL
-    )
+    listed = re.search(r"--learner <NAME>.*?\[possible\s+values:(.*?)\]", rankle("pack", "-h"), re.DOTALL)
     assert listed, "`rankle pack -h` no longer lists the learners"
     return [name.strip() for name in listed[1].split(",")]
 

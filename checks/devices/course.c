@@ -58,7 +58,18 @@ static void give_course(const uint8_t *bytes, size_t length) {
     check(rankle_learner_from_pack(memory, size, &pack, SEED, &learner));
     check(rankle_snapshot_size(learner, &names, &room));
     void *snapshot = present(malloc(room));
-    for (uint32_t lesson = 0; lesson < LESSONS; lesson++) teach(learner, &pack, lesson);
+    /* Where the plain GLA can stand in, it takes the first two lessons of every four. */
+    void *plain_memory = present(malloc(size));
+    rankle_learner *plain = NULL;
+    if (!prepares) rankle_plain_gla_from_pack(plain_memory, size, &pack, SEED, &plain);
+    for (uint32_t lesson = 0; lesson < LESSONS; lesson++) {
+        rankle_learner *pupil = plain && lesson % 4 < 2 ? plain : learner;
+        teach(pupil, &pack, lesson);
+        if (!plain) continue;
+        check(rankle_save(pupil, &names, snapshot, room, &written));
+        check(rankle_restore(pupil == plain ? learner : plain, &names, snapshot, written));
+    }
+    free(plain_memory);
     check(rankle_save(learner, &names, snapshot, room, &written));
     FILE *file = open_file(pack_name, ".snapshot", "wb");
     fwrite(snapshot, 1, written, file);

@@ -11,7 +11,7 @@ run-m4f run-m0: run-%: build/main-%.elf
 build/main-m4f.elf build/main-m0.elf: build/finnish.h
 
 # Everyone starts from the grammar of the whole corpus.
-build/finnish.h: $(FINNISH)
+build/finnish.h: $(FINNISH) $(ROOT)/include/rankle.h
 	@mkdir -p build
 	$(RANKLE) learn $(FINNISH) --learner gla -o build/corpus.snapshot >/dev/null
 	$(RANKLE) pack $(FINNISH) --model build/corpus.snapshot --plasticity 0.02 -o $@

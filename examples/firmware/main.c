@@ -30,7 +30,7 @@ static void resume(void) {
     uint32_t origins[FINNISH_CONSTRAINTS];
     rankle_carried carried;
     check(rankle_pack_open(finnish_pack, sizeof finnish_pack, &pack));
-    check(rankle_gla_from_pack(memory, sizeof memory, &pack, 1, &learner));
+    check(rankle_plain_gla_from_pack(memory, sizeof memory, &pack, 1, &learner));
     if (rankle_slots_latest(&slots, &snapshot, &length) == RANKLE_OK)
         check(rankle_carry_over(learner, &names, snapshot, length, NULL, 0, origins,
                                 FINNISH_CONSTRAINTS, &carried));
