@@ -22,6 +22,8 @@ pub struct Case<'a> {
 /// Examples, and the objective to minimise on them.
 pub struct Problem<'a> {
     pub(super) cases: Vec<Case<'a>>,
+    /// The place of each among those that were given, some of which may count for nothing.
+    numbers: Vec<u32>,
     pub(super) loss: Loss,
     pub(super) c: f64,
     /// The least weight that is allowed.
@@ -56,6 +58,11 @@ impl<'a> Problem<'a> {
         if !cases.iter().all(|case| case.frequency >= 0.0 && case.frequency.is_finite()) {
             return Err(Error::input("a frequency is negative or not finite", ""));
         }
+        let numbers = (0..)
+            .zip(&cases)
+            .filter(|(_, case)| case.frequency > 0.0)
+            .map(|(number, _)| number)
+            .collect();
         cases.retain(|case| case.frequency > 0.0);
         let first = cases.first().ok_or_else(|| Error::input("there is nothing to learn from", ""));
         let (mut squares, mut features) = (vec![0.0; first?.structure.shape().weights], 0);
@@ -74,7 +81,7 @@ impl<'a> Problem<'a> {
         // A task must outweigh both waking a core and adding up a vector of weights.
         let shards = (features / (8 * squares.len() as u64 + 50_000)).clamp(1, 32);
         let shard = cases.len().div_ceil(shards.next_power_of_two() as usize);
-        Ok(Self { cases, loss, c, floor: sign.floor().into(), features, squares, shard })
+        Ok(Self { cases, numbers, loss, c, floor: sign.floor().into(), features, squares, shard })
     }
 
     /// The objective at `weights`.
@@ -89,6 +96,11 @@ impl<'a> Problem<'a> {
             }])
         })?;
         Ok(self.penalty(weights) + loss)
+    }
+
+    /// The examples, each with its place among those that were given.
+    pub(crate) fn numbered(&self) -> impl Iterator<Item = (u32, &Case<'a>)> {
+        self.numbers.iter().copied().zip(&self.cases)
     }
 
     pub(super) fn zeros(&self) -> Vec<f64> {

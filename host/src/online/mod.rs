@@ -3,6 +3,7 @@
 mod drill;
 mod lessons;
 mod make;
+pub mod objective;
 mod turns;
 
 pub use drill::{Checkpoint, Drill, Training};

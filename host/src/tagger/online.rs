@@ -2,13 +2,12 @@
 
 use super::train::chains;
 use super::{Corpus, Recipe, Trained};
-use crate::batch::{Trainer, lbfgs::dot, shuffle};
+use crate::batch::{Trainer, shuffle};
 use crate::online::{self, Online};
 use crate::{Error, Result, Watcher};
-use rankle::learn::linear::Eg;
 use rankle::learn::{Choice, Evidence, Observation, Value};
-use rankle::structure::chain::{Chain, Trellis};
-use rankle::structure::{Cost, Loss, Structure};
+use rankle::structure::chain::Trellis;
+use rankle::structure::{Cost, Loss};
 use rankle::{Random, Start};
 
 /// The passes of a learner that has no objective, unless the user says.
@@ -56,7 +55,7 @@ pub(super) fn train(corpus: &Corpus, recipe: &Recipe<'_>, watcher: Watcher<'_>) 
             let weights: Vec<f64> = course.learner.values().into_iter().map(f64::from).collect();
             let objective = problem.objective(&weights)?;
             trained.objective = Some(objective);
-            trained.gap = course.dual(&chains)?.map(|dual| (objective - dual).max(0.0));
+            trained.gap = online::objective::gap(&*course.learner, problem, objective)?;
             objectives.extend(trained.epochs.is_power_of_two().then_some(objective));
             let left = trained.gap.unwrap_or_else(|| left_after(&objectives));
             settled = left <= tolerance * (objective - left);
@@ -122,25 +121,6 @@ impl<'a> Course<'a> {
         let order = (0..corpus.sequences() as u32).collect();
         let (scratch, random) = (vec![0; words], Random::new(recipe.seed));
         Ok(Self { corpus, values, cost: recipe.cost(), learner, scratch, order, random })
-    }
-
-    /// The dual objective, if the learner has one. It is never above the least objective.
-    fn dual(&self, chains: &[Chain<'_, f64>]) -> Result<Option<f64>> {
-        let Some(learner) = self.learner.typed::<Eg>() else { return Ok(None) };
-        let (eg, mut terms, mut pull) = (learner.method(), 0.0, vec![0.0; self.corpus.weights()]);
-        for ((chain, span), number) in chains.iter().zip(&self.corpus.spans).zip(0..) {
-            let Some(duals) = learner.duals(number) else { continue };
-            let duals: Vec<f64> = duals.iter().map(|&dual| dual.into()).collect();
-            let (gold, mut amounts) = (self.corpus.gold(span), duals.clone());
-            let scratch = &mut vec![0; Loss::Margin.scratch_words::<f64>(chain.shape())];
-            terms += span.weight
-                * eg.dual_term(chain, &duals, gold, self.cost, &mut amounts, scratch)?;
-            amounts.iter_mut().for_each(|amount| *amount *= span.weight);
-            chain.add(&amounts, &mut pull);
-        }
-        // Its C was rounded to an `f32`, which may have moved the bound by as much.
-        let penalty = dot(&pull, &pull) / (2.0 * f64::from(eg.c)) * (1.0 + f64::from(f32::EPSILON));
-        Ok(Some(terms - penalty))
     }
 
     /// Presents every sequence once, and returns the mistakes.

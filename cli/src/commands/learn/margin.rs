@@ -95,14 +95,3 @@ pub fn train(args: &mut super::Args, learner: &str, dataset: &Dataset) -> Result
         seconds,
     }))
 }
-
-/// Takes `--cost` for an online learner: for each datum, the cost of each candidate.
-pub fn take_costs(
-    args: &mut super::Args,
-    learner: &str,
-    dataset: &Dataset,
-) -> Result<Vec<Vec<f32>>> {
-    let loss = args.settings.loss.as_deref().and_then(Loss::named);
-    let table = args.margin.take_table(learner, loss)?;
-    Ok(table.map(|table| table.of_data(dataset)).transpose()?.unwrap_or_default())
-}

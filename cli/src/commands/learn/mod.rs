@@ -7,7 +7,6 @@ mod describe;
 mod dominance;
 mod likelihood;
 pub mod margin;
-mod objective;
 mod online;
 pub mod settings;
 mod speakers;

@@ -1,11 +1,12 @@
 //! Learning with an online learner.
 
 use super::settings::{Settings, Stages};
-use super::{Args, Trained, margin};
+use super::{Args, Trained};
 use crate::arguments;
 use crate::output::{counted, note, with_progress};
 use rankle::learn::ranking::{Gla, MOST_STAGES, Stage};
 use rankle::learn::{Choice, Value};
+use rankle::structure::Loss;
 use rankle::{Start, Theory};
 use rankle_host::online::{self, Drill, Lessons, Online, Order};
 use rankle_host::{Dataset, Error, Result, predict};
@@ -27,7 +28,9 @@ pub fn train(args: &mut Args, name: Option<&str>, dataset: &Dataset) -> Result<T
     let mut learner = make(args, name, dataset)?;
     let about = learner.about();
     let order = take_order(args, about.name, scheduled, dataset);
-    let costs = margin::take_costs(args, about.name, dataset)?;
+    let loss = (about.theory == Theory::Maxent).then_some(Loss::Log);
+    let table = args.margin.take_table(about.name, loss)?;
+    let costs = table.map(|table| table.of_data(dataset)).transpose()?.unwrap_or_default();
     let samples = args.samples.take_if(|_| about.is_grammar);
     args.finish(about.name)?;
 
@@ -61,7 +64,7 @@ pub fn train(args: &mut Args, name: Option<&str>, dataset: &Dataset) -> Result<T
         predict::by_learner(dataset, &*learner, samples, args.seed(), watcher)
     })?;
     let values: Vec<_> = learner.values().into_iter().map(predict::widen).collect();
-    let (objective, gap) = super::objective::reached(&*learner, &values, dataset, &costs)?;
+    let (objective, gap) = online::objective::reached(&*learner, &values, dataset, &costs)?;
     Ok(Trained {
         learner: about.name.to_owned(),
         model: learner,
