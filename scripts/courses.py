@@ -20,8 +20,8 @@ def write_wide(file: Path, step: float) -> Path:
     """Writes tableaux with enough candidates to fill several of the widest vectors, and a bit more."""
     chance = random.Random(1)
     rows = [["input", "output", *"ABCDEF"]]
-    for tableau in range(3):
-        for candidate in range(150 + tableau):
+    for tableau, candidates in enumerate([19, 70, 133]):
+        for candidate in range(candidates):
             marks = (f"{chance.randrange(4) * step:g}" for _ in "ABCDEF")
             rows.append([f"in{tableau}", f"out{candidate}", *marks])
     file.write_text("".join("\t".join(row) + "\n" for row in rows))
@@ -36,7 +36,7 @@ def write_courses(folder: Path) -> dict[str, tuple[int, int]]:
     for file in files:
         packs |= {f"{file.stem}-gla-{theory}": (file, "gla", ["--theory", theory]) for theory in THEORIES}
     for file in files[1:]:
-        packs[f"{file.stem}-eg"] = (file, "eg", ["--capacity", str(160 * LESSONS)])
+        packs[f"{file.stem}-eg"] = (file, "eg", ["--capacity", str(133 * LESSONS)])
     write_packs(folder, packs, examples=LESSONS)
     rankle("pack", "--rules", ROOT / "examples/coach/persian.toml", "--learner", "sga", "-o", folder / "persian.pack")
     (folder / "tagger.txt").write_text("X\tA\tB\nY\tB\tC\n\nY\tC\nZ\tA:0.5\nX\tA\n")

@@ -1,6 +1,7 @@
 //! Calls that make, change, save and ask a learner.
 
 use crate::Program;
+use rankle::learn::ranking::Gla;
 use rankle::learn::{self, Method, Visitor};
 use rankle::store::Snapshot;
 use rankle_ffi::grammar::*;
@@ -134,6 +135,9 @@ impl Program<'_> {
     }
 
     pub(crate) unsafe fn predict(&mut self) {
+        // A GLA may be asked for more samples than a fuzzer has time for.
+        let gla = Snapshot::open(&self.state()).and_then(|saved| saved.method::<Gla>());
+        let is_slow = gla.is_ok_and(|gla| gla.samples > Gla::DEFAULT.samples);
         let (lesson, width) = (self.lesson(), self.width());
         let ((scratch, size), any) = (self.scratch(&lesson.example), &mut self.any);
         let (learner, example) = (self.learner, &lesson.example);
@@ -149,7 +153,9 @@ impl Program<'_> {
             longest,
             any.results(1),
         );
-        rankle_probabilities(learner, example, scratch, size, any.results(parts), parts);
+        if !is_slow {
+            rankle_probabilities(learner, example, scratch, size, any.results(parts), parts);
+        }
         rankle_dominance(learner, any.results(cells), cells, scratch, size);
     }
 

@@ -21,7 +21,7 @@ unsafe fn read(give: impl FnOnce(&mut *const c_char) -> u32) -> *const c_char {
 impl Program<'_> {
     pub(crate) unsafe fn look_up(&mut self) {
         let (any, pack) = (&mut self.any, self.pack);
-        let (tableau, count) = (any.index(22), any.pick(&[2, 150]));
+        let (tableau, count) = (any.index(22), any.pick(&[2, 19]));
         let constraint = read(|name| rankle_pack_constraint(pack, any.index(12), name));
         let input = read(|name| rankle_pack_input(pack, tableau, name));
         let output = read(|name| rankle_pack_output(pack, tableau, any.index(3), name));
