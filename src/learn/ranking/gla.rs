@@ -30,7 +30,7 @@ pub struct Gla {
     pub spreading: f32,
     /// How strongly a constraint that moves is drawn toward zero.
     pub leak: f32,
-    /// From how many utterances it estimates probabilities.
+    /// From how many utterances it estimates probabilities: from 1 to 1,048,576.
     pub samples: u32,
     /// How many fixed rankings it has room for.
     pub fixed_rankings: u32,
@@ -218,7 +218,7 @@ impl Method for Gla {
 
     fn check(&self, _: usize) -> Result<()> {
         ensure_finite(&[self.spreading, self.leak])?;
-        ensure(self.spreading >= 0.0 && self.leak >= 0.0 && self.samples > 0, Error::BadSetting)?;
+        ensure(self.spreading >= 0.0 && self.leak >= 0.0 && (1..=1 << 20).contains(&self.samples), Error::BadSetting)?;
         self.schedule.check()
     }
 
