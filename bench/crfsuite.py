@@ -32,9 +32,7 @@ def run(*command: str | Path, threads: int = 1) -> Any:
     """Run a command that prints JSON, and add its peak memory."""
     environment = os.environ | {"RAYON_NUM_THREADS": str(threads)}
     with tempfile.TemporaryFile() as output:
-        process = subprocess.Popen(
-            command, stdout=output, stderr=subprocess.PIPE, env=environment
-        )
+        process = subprocess.Popen(command, stdout=output, stderr=subprocess.PIPE, env=environment)
         _, status, usage = os.wait4(process.pid, 0)
         if status != 0:
             sys.exit(f"{command} failed: {process.communicate()[1].decode()}")
@@ -54,12 +52,7 @@ def epochs_to_reach(objective: float, most: int, command: list[str | Path]) -> i
     least = 0
     while most - least > 10:
         middle = (least + most) // 2
-        if (
-            run(*command, "--epochs", str(middle), threads=os.cpu_count() or 1)[
-                "objective"
-            ]
-            <= objective
-        ):
+        if run(*command, "--epochs", str(middle), threads=os.cpu_count() or 1)["objective"] <= objective:
             most = middle
         else:
             least = middle
@@ -67,9 +60,7 @@ def epochs_to_reach(objective: float, most: int, command: list[str | Path]) -> i
 
 
 def compare(rankle: Path, folder: Path, algorithm: str) -> None:
-    train, test, model = (
-        folder / name for name in ("stress.train.txt", "stress.test.txt", "model.pack")
-    )
+    train, test, model = (folder / name for name in ("stress.train.txt", "stress.test.txt", "model.pack"))
     theirs = run(sys.executable, PEER / "bench_crfsuite.py", train, test, algorithm)
     command: list[str | Path] = [
         rankle,
@@ -114,10 +105,7 @@ def compare(rankle: Path, folder: Path, algorithm: str) -> None:
             round(epoch, 4),
             theirs["s_per_epoch"] / epoch,
         )
-    passes = [
-        run(rankle, "--json", "tagger", "tag", "-q", "-m", model, test)
-        for _ in range(TAGGING_PASSES)
-    ]
+    passes = [run(rankle, "--json", "tagger", "tag", "-q", "-m", model, test) for _ in range(TAGGING_PASSES)]
     speed = max(each["tokens_per_second"] for each in passes)
     row(
         f"{algorithm}: tagged tokens a second",
@@ -136,12 +124,8 @@ def compare(rankle: Path, folder: Path, algorithm: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "algorithms", nargs="*", default=list(OPTIONS), help="default: ap pa lbfgs"
-    )
-    parser.add_argument(
-        "--rankle", type=Path, default=ROOT / "target" / "release" / "rankle"
-    )
+    parser.add_argument("algorithms", nargs="*", default=list(OPTIONS), help="default: ap pa lbfgs")
+    parser.add_argument("--rankle", type=Path, default=ROOT / "target" / "release" / "rankle")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(

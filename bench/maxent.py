@@ -27,10 +27,7 @@ from scipy import optimize, sparse  # type: ignore[import-untyped]
 
 ROOT = Path(__file__).resolve().parent.parent
 RANKLE = ROOT / "target/release/rankle"
-FILE = (
-    ROOT.parent
-    / "shared/corpus/files/finnic/OTSoft-PDDP-SSeto_LFCD_wdel-gen-ne_wtr-grp-tf_ixn.txt"
-)
+FILE = ROOT.parent / "shared/corpus/files/finnic/OTSoft-PDDP-SSeto_LFCD_wdel-gen-ne_wtr-grp-tf_ixn.txt"
 VARIANCE = 100
 FIT = ["learn", "--learner", "lbfgs", "--sigma2", str(VARIANCE)]
 
@@ -39,20 +36,14 @@ Vector = NDArray[np.float64]
 
 def rankle(*arguments: str) -> Any:
     """Run a command on the file, and give its JSON."""
-    return json.loads(
-        subprocess.run(
-            [RANKLE, *arguments, FILE, "--json"], check=True, stdout=subprocess.PIPE
-        ).stdout
-    )
+    return json.loads(subprocess.run([RANKLE, *arguments, FILE, "--json"], check=True, stdout=subprocess.PIPE).stdout)
 
 
 class Peer:
     """The same objective, with a vectorised gradient."""
 
     def __init__(self, tableaux: list[Any], layout: str) -> None:
-        rows = [
-            candidate for tableau in tableaux for candidate in tableau["candidates"]
-        ]
+        rows = [candidate for tableau in tableaux for candidate in tableau["candidates"]]
         marks = np.array([row["marks"] for row in rows], dtype=float)
         counts = np.array([row["frequency"] for row in rows], dtype=float)
         self.sizes = np.array([len(tableau["candidates"]) for tableau in tableaux])
@@ -61,9 +52,7 @@ class Peer:
         self.observed = counts @ marks
         began = time.process_time()
         self.marks = sparse.csr_array(marks) if layout == "sparse" else marks
-        self.transposed = (
-            sparse.csr_array(self.marks.T) if layout == "sparse" else marks.T
-        )
+        self.transposed = sparse.csr_array(self.marks.T) if layout == "sparse" else marks.T
         self.preparation = time.process_time() - began
 
     def objective(self, weights: Vector) -> tuple[float, Vector]:
@@ -72,14 +61,8 @@ class Peer:
         tops = np.maximum.reduceat(harmonies, self.starts)
         powers = np.exp(harmonies - np.repeat(tops, self.sizes))
         sums = np.add.reduceat(powers, self.starts)
-        expected = self.transposed @ (
-            powers * np.repeat(self.totals / sums, self.sizes)
-        )
-        value = (
-            self.observed @ weights
-            + self.totals @ (tops + np.log(sums))
-            + weights @ weights / (2 * VARIANCE)
-        )
+        expected = self.transposed @ (powers * np.repeat(self.totals / sums, self.sizes))
+        value = self.observed @ weights + self.totals @ (tops + np.log(sums)) + weights @ weights / (2 * VARIANCE)
         return value, self.observed - expected + weights / VARIANCE
 
     def reach(self, optimum: float, early: bool) -> tuple[float, int]:
@@ -116,42 +99,28 @@ def race(runs: int) -> None:
     peers = {layout: Peer(fitted["tableaux"], layout) for layout in ("dense", "sparse")}
     ours, theirs = (
         [],
-        {
-            (layout, early): list[tuple[float, int]]()
-            for layout in peers
-            for early in (False, True)
-        },
+        {(layout, early): list[tuple[float, int]]() for layout in peers for early in (False, True)},
     )
     for _ in range(runs):
         ours.append(rankle(*FIT)["seconds"])
         for (layout, early), times in theirs.items():
             times.append(peers[layout].reach(fitted["objective"], early))
-    print(
-        f"rankle takes {min(ours) * 1e3:.2f} ms to the objective {fitted['objective']:.6f}.\n"
-    )
-    print(
-        "| SciPy's matrix | stopped at | evaluations | ms | ratio |\n|---|---|---:|---:|---:|"
-    )
+    print(f"rankle takes {min(ours) * 1e3:.2f} ms to the objective {fitted['objective']:.6f}.\n")
+    print("| SciPy's matrix | stopped at | evaluations | ms | ratio |\n|---|---|---:|---:|---:|")
     for (layout, early), times in theirs.items():
         (seconds, evaluations), rule = (
             min(times),
             "1e-6 above the objective" if early else "the same gradient",
         )
-        print(
-            f"| {layout} | {rule} | {evaluations} | {seconds * 1e3:.1f} | {seconds / min(ours):.1f} |"
-        )
-    print(
-        f"\nMaking the sparse matrix takes SciPy a further {peers['sparse'].preparation * 1e3:.1f} ms."
-    )
+        print(f"| {layout} | {rule} | {evaluations} | {seconds * 1e3:.1f} | {seconds / min(ours):.1f} |")
+    print(f"\nMaking the sparse matrix takes SciPy a further {peers['sparse'].preparation * 1e3:.1f} ms.")
 
 
 def write_copies(path: Path, copies: int) -> None:
     """Write the file several times over. Each loser gets one more mark at random, so that no two tableaux are alike."""
     shown, draws = rankle("show"), random.Random(1)
     with path.open("w") as file:
-        print(
-            "input", "output", "frequency", *shown["constraints"], sep="\t", file=file
-        )
+        print("input", "output", "frequency", *shown["constraints"], sep="\t", file=file)
         for copy in range(copies):
             for tableau in shown["tableaux"]:
                 for candidate in tableau["candidates"]:
@@ -176,9 +145,7 @@ def cost(command: list[str], path: Path) -> tuple[float, float]:
         *command,
         path,
     ]
-    report = subprocess.run(
-        timed, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
-    ).stderr
+    report = subprocess.run(timed, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True).stderr
     user, system, kilobytes = map(float, report.split()[-3:])
     return user + system, kilobytes / 1024
 
@@ -195,15 +162,10 @@ def scale() -> None:
             ["rank", "--weights"],
             FIT,
         ):
-            costs = (
-                min(cost(command, path) for _ in range(3)) for path in paths.values()
-            )
+            costs = (min(cost(command, path) for _ in range(3)) for path in paths.values())
             print(
                 " ".join(command),
-                *(
-                    f"{seconds:.2f} s, {megabytes:.0f} MB"
-                    for seconds, megabytes in costs
-                ),
+                *(f"{seconds:.2f} s, {megabytes:.0f} MB" for seconds, megabytes in costs),
                 sep=" | ",
             )
 
@@ -217,9 +179,7 @@ def main() -> None:
         default=10,
         help="each side's best of this many (default 10)",
     )
-    parser.add_argument(
-        "--scaling", action="store_true", help="needs GNU time (Debian: time)"
-    )
+    parser.add_argument("--scaling", action="store_true", help="needs GNU time (Debian: time)")
     arguments = parser.parse_args()
     subprocess.run(
         ["cargo", "build", "--quiet", "--release", "-p", "rankle-cli"],

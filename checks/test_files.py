@@ -41,7 +41,9 @@ def test_praat_opens_the_grammar_and_learns_from_the_data(file, tmp_path):
     theirs = rankle("show", tmp_path / "theirs")
     assert theirs == rankle("show", tmp_path / "ours.OTGrammar")
     assert theirs["constraints"] == shown["constraints"]
-    marks = [[[one["marks"] for one in tableau["candidates"]] for tableau in data["tableaux"]] for data in (theirs, shown)]
+    marks = [
+        [[one["marks"] for one in tableau["candidates"]] for tableau in data["tableaux"]] for data in (theirs, shown)
+    ]
     assert marks[0] == marks[1]
 
 

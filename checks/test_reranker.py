@@ -18,9 +18,7 @@ def make(target: str, learner: str = "") -> dict[str, list[int]]:
         f"LISTS={SHARED / 'speech/tidigits.tsv'}",
         f"LEARNER={learner}",
     ]
-    text = subprocess.run(
-        command, cwd=RERANKER, stdout=subprocess.PIPE, text=True, check=True
-    ).stdout
+    text = subprocess.run(command, cwd=RERANKER, stdout=subprocess.PIPE, text=True, check=True).stdout
     print(learner, text, sep="\n")
     rows = [line.split() for line in text.splitlines()[1:]]
     return {name: [int(count) for count in counts[:3]] for name, *counts in rows}
@@ -45,9 +43,7 @@ def test_it_cuts_the_error_to_six_percent() -> None:
         ("sga plasticity=0.3", 161),
     ],
 )
-def test_it_matches_the_prototype_that_came_with_the_lists(
-    learner: str, errors: int
-) -> None:
+def test_it_matches_the_prototype_that_came_with_the_lists(learner: str, errors: int) -> None:
     assert make("run", learner)["all"][2] == errors
 
 

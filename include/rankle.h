@@ -418,6 +418,8 @@ typedef struct rankle_example {
   uint32_t number;
   // How many times the example counts, for learners of weights. 0 stands for 1.
   float weight;
+  // Leave it zero. It stands where padding would, so that any later field changes `size`.
+  uint32_t reserved;
 } rankle_example;
 
 // A value for each constraint, and how the values choose. Larger values are stronger.
@@ -865,7 +867,7 @@ typedef struct rankle_gla {
   float spreading;
   // How strongly a constraint that moves is drawn toward zero.
   float leak;
-  // From how many utterances it estimates probabilities.
+  // From how many utterances it estimates probabilities: from 1 to 1,048,576.
   uint32_t samples;
   // How many fixed rankings it has room for.
   uint32_t fixed_rankings;

@@ -16,6 +16,8 @@ export class Coach {
     call("rules_open", [handle(pack), this.#rules], "the pack's rules");
     this.#pack = pack;
     this.#learner = learner;
+    // This fails now if the learner does not have the constraints of the rules.
+    this.practice([]);
   }
 
   get pack() {

@@ -179,7 +179,7 @@ export class Learner {
 /** A `rankle_example`. @param {Tableau} tableau @param {Arena} arena */
 function example({ marks }, arena, heard = NONE, likelihoods = 0, number = 0) {
   const reals = arena.floats(marks.flat());
-  return arena.words([EXAMPLE_BYTES, marks[0].length, marks.length, heard, 0, reals, 0, likelihoods, 0, 0, 0, 0, 0, number, 0]);
+  return arena.words([EXAMPLE_BYTES, marks[0].length, marks.length, heard, 0, reals, 0, likelihoods, 0, 0, 0, 0, 0, number, 0, 0]);
 }
 
 /** A `rankle_recipe`. @param {Recipe} recipe @param {Arena} arena */

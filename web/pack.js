@@ -2,7 +2,7 @@ import * as abi from "./abi.js";
 import { Arena, RankleError, ask, call, handle, listOf, narrow, textAt } from "./abi.js";
 
 const PACK_BYTES = 96;
-export const EXAMPLE_BYTES = 60;
+export const EXAMPLE_BYTES = 64;
 
 /** The pack of each tableau that has one, and its place there. @type {WeakMap<Tableau, [Pack, number]>} */
 const sources = new WeakMap();

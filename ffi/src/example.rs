@@ -56,6 +56,8 @@ pub struct Example {
     pub number: u32,
     /// How many times the example counts, for learners of weights. 0 stands for 1.
     pub weight: f32,
+    /// Leave it zero. It stands where padding would, so that any later field changes `size`.
+    pub reserved: u32,
 }
 
 impl Example {
@@ -190,6 +192,8 @@ const _: () = {
             tableau() -> Option<Tableau<'_>>;
             perturb(grammar: &Grammar<'_>, random: &mut Random, drawn: &mut [f32]) -> ();
             winner(evaluation: &Evaluation<'_>, likelihoods: Option<&[f32]>, random: Option<&mut Random>, output: &mut [u32], scratch: &mut [u32]) -> Result<usize>;
+            shares(evaluation: &Evaluation<'_>, shares: &mut [f32], scratch: &mut [u32]) -> Result<()>;
+            count(grammar: &Grammar<'_>, samples: u32, random: &mut Random, counts: &mut [u32], scratch: &mut [u32]) -> Result<()>;
             rival(evaluation: &Evaluation<'_>, observed: &[u32], marks: &mut [f32], scratch: &mut [u32]) -> Result<bool>;
             marks(output: &[u32], marks: &mut [f32]) -> ();
         }

@@ -137,13 +137,16 @@ pub unsafe extern "C" fn rankle_carry_over(
         )?;
         let text = |name| memory::text(name).unwrap_or_default();
         let snapshot = Snapshot::open(memory::bytes(bytes, length)?)?;
+        let learner: &mut dyn Stored = learner;
+        learner.can_carry_over(&snapshot)?;
+        ensure(count == learner.image().header.constraints, Error::BadShape)?;
         carried.write(with_names(names, |names| {
             snapshot.origins(
                 names,
                 renames.iter().map(|rename| (text(rename.from), text(rename.to))),
                 origins,
             )?;
-            (learner as &mut dyn Stored).carry_over(&snapshot, names, origins)
+            learner.carry_over(&snapshot, names, origins)
         })?);
         Ok(())
     })

@@ -1,7 +1,7 @@
 //! Packs and snapshots: going on, carrying over, damage, and the samples of each format version.
 
 use rankle::learn::ranking::{Gla, Mrcd};
-use rankle::learn::{Method, Observation};
+use rankle::learn::{Method, Observation, Value};
 use rankle::store::{Carried, NEW, Names, Pack, Snapshot};
 use rankle::{Error, Evidence, Start, Tableau};
 use rankle_host::online::{self, Online, Typed};
@@ -117,6 +117,55 @@ fn mrcd_says_when_it_must_drop_a_pair() {
     let resumed = online::resume(&saved(&*taught("mrcd", 9)), &["B", "C", "D"], &[], &[]).unwrap();
     assert_eq!((resumed.carried.unwrap().reset, resumed.removed), (1, vec!["A".to_owned()]));
     assert_eq!(resumed.learner.values(), [100.0, 99.0, 98.0]);
+}
+
+#[test]
+fn mrcd_has_room_for_its_pairs_after_constraints_are_removed() {
+    let resumed = online::resume(&saved(&*taught("mrcd", 9)), &["A"], &[], &[]).unwrap();
+    assert_eq!(resumed.learner.values(), [100.0]);
+    assert_eq!(
+        Snapshot::open(&resumed.learner.save(&["A"].as_slice()).unwrap()).unwrap().field(1).word(0),
+        0
+    );
+}
+
+#[test]
+fn renames_apply_in_any_order_and_a_name_may_pass_to_a_new_constraint() {
+    let bytes = saved(&*taught("cd", 3));
+    let origins = |names: &[&str], renames: &[(&str, &str)]| {
+        let (mut origins, renames) = (
+            vec![0; names.len()],
+            renames.iter().map(|(from, to)| (from.as_bytes(), to.as_bytes())),
+        );
+        Snapshot::open(&bytes).unwrap().origins(&names, renames, &mut origins).unwrap();
+        origins
+    };
+    assert_eq!(origins(&["Z"], &[("Older", "Z"), ("B", "Z")]), [1]);
+    assert_eq!(origins(&["Z", "B", "A"], &[("B", "Z")]), [1, NEW, 0]);
+    assert_eq!(origins(&["A", "B"], &[("A", "Z"), ("Z", "A"), ("Older", "B")]), [0, 1]);
+}
+
+#[test]
+fn new_settings_keep_the_weights_and_a_new_floor_holds() {
+    for name in ["eg", "subgradient"] {
+        let old = taught(name, 40);
+        let new = online::resume(&saved(&*old), NAMES, &[], &[("c", Value::Number(50.0))])
+            .unwrap()
+            .learner;
+        assert!(
+            old.values().iter().zip(new.values()).all(|(old, new)| (old - new).abs() < 1e-4),
+            "{name}"
+        );
+    }
+    let signed = [
+        ("theory", Value::Word("hg")),
+        ("noise", Value::Number(5.0)),
+        ("allow-negative", Value::Number(1.0)),
+    ];
+    let old = online::begin("gla", &signed, Start::at(&[-3.0, 1.0, 1.0, 1.0])).unwrap();
+    let floored = [signed[0], ("allow-negative", Value::Number(0.0))];
+    let new = online::resume(&saved(&*old), NAMES, &[], &floored).unwrap().learner;
+    assert_eq!((new.values(), new.about().noise), (vec![0.0, 1.0, 1.0, 1.0], 5.0));
 }
 
 #[test]

@@ -193,8 +193,6 @@ impl<'a> Grammar<'a> {
             for (share, &count) in shares.iter_mut().zip(&*counts) {
                 *share = count as f32 / samples as f32;
             }
-        } else if let Some(tableau) = example.tableau() {
-            tableau.shares(&self.noiseless(), shares, scratch)?;
         } else {
             example.shares(&self.noiseless(), shares, scratch)?;
         }

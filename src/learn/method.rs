@@ -73,6 +73,12 @@ pub trait Method:
     /// Changes one setting. One that this learner would ignore is `UnknownSetting`.
     fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()>;
 
+    /// [`Method::set`], except that any learner accepts the theory that it has anyway.
+    fn configure(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
+        let has_it = setting == "theory" && value.choice() == Ok(self.theory());
+        if has_it { Ok(()) } else { self.set(setting, value) }
+    }
+
     /// Checks that the settings are in range for this many constraints.
     fn check(&self, constraints: usize) -> Result<()>;
 

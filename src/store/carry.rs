@@ -37,8 +37,7 @@ impl<'a> Snapshot<'a> {
     /// Writes, for each of `names`, the index of that constraint in this snapshot, or [`NEW`].
     ///
     /// A rename applies only if the snapshot lacks the new name, so an app can pass all that it has
-    /// ever made at every launch.
-    /// Without names on either side, constraints match by index.
+    /// ever made at every launch. Without names on either side, constraints match by index.
     pub fn origins<'r>(
         &self,
         names: &dyn Names,
@@ -47,25 +46,52 @@ impl<'a> Snapshot<'a> {
     ) -> Result<()> {
         let saved = self.names();
         ensure(names.count() == 0 || names.count() == origins.len(), Error::BadShape)?;
-        for (index, origin) in origins.iter_mut().enumerate() {
-            let found = if names.count() == 0 || saved.count() == 0 {
-                (index < self.constraints()).then_some(index)
-            } else if saved.name(index) == names.name(index) && index < saved.count() {
-                Some(index)
-            } else {
-                // Follow renames back, as far as there are any: A to B in one update, B to C in the next.
-                let older =
-                    |name: &&[u8]| renames.clone().find(|(_, new)| new == name).map(|(old, _)| old);
-                let history = core::iter::successors(Some(names.name(index)), |name| older(name));
-                history.take(renames.clone().count() + 1).find_map(|name| saved.find(name))
+        let find = |list: &dyn Names, name: &[u8]| {
+            (0..list.count()).find(|&index| list.name(index) == name)
+        };
+        let by_index = names.count() == 0 || saved.count() == 0;
+        origins.fill(NEW);
+        for old in 0..self.constraints().min(if by_index { origins.len() } else { usize::MAX }) {
+            // Follow its renames, A to B in one update and B to C in the next. It is the constraint
+            // with the latest of its names, since an earlier one may have passed to a new constraint.
+            let newer = |name: &&[u8]| {
+                let open =
+                    renames.clone().filter(|(from, to)| from == name && find(&saved, to).is_none());
+                open.map(|(_, to)| to).max_by_key(|to| find(names, to).is_some())
             };
-            *origin = found.map_or(NEW, |found| found as u32);
+            let history = core::iter::successors(Some(saved.name(old)), |name| newer(name));
+            let place = |name| {
+                if old < names.count() && names.name(old) == name {
+                    Some(old)
+                } else {
+                    find(names, name)
+                }
+            };
+            let new = if by_index {
+                Some(old)
+            } else {
+                history.take(renames.clone().count() + 1).filter_map(place).last()
+            };
+            if let Some(origin) =
+                new.and_then(|new| origins.get_mut(new)).filter(|origin| **origin == NEW)
+            {
+                *origin = old as u32;
+            }
         }
         Ok(())
     }
 }
 
 impl dyn Stored + '_ {
+    /// Checks that `snapshot` holds the same learner under the same theory.
+    pub fn can_carry_over(&mut self, snapshot: &Snapshot<'_>) -> Result<()> {
+        self.check(snapshot)?;
+        ensure(
+            snapshot.holds(self.image().name) && self.admit(snapshot, false)? == self.manner().0,
+            Error::OtherLearner,
+        )
+    }
+
     /// See [`Learner::carry_over`](crate::Learner::carry_over).
     pub fn carry_over(
         &mut self,
@@ -73,18 +99,15 @@ impl dyn Stored + '_ {
         names: &dyn Names,
         origins: &[u32],
     ) -> Result<Carried> {
-        self.check(snapshot)?;
-        ensure(
-            snapshot.holds(self.image().name) && self.admit(snapshot, false)? == self.manner().0,
-            Error::OtherLearner,
-        )?;
+        self.can_carry_over(snapshot)?;
+        let same_settings = snapshot.settings == self.image().settings;
         let layout = self.layout();
         let (header, mut words) = self.contents();
         ensure(origins.len() == header.constraints, Error::BadShape)?;
         let start = &*words.carve(header.constraints)?;
         let carried = compare(snapshot, names, origins, start)?;
         let changes = carried.moved | carried.restarted | carried.added | carried.removed;
-        let (unchanged, mut fields) = (changes == 0 && snapshot.has(&layout), snapshot.fields);
+        let (unchanged, mut fields) = (changes == 0 && same_settings, snapshot.fields);
         for field in layout.fields() {
             let words = words.carve(field.len)?;
             let saved = if field.kind == Kind::Cache {

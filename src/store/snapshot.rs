@@ -17,7 +17,7 @@ const MOST_SETTINGS: usize = 39;
 pub struct Snapshot<'a> {
     bytes: &'a [u8],
     learner: &'a [u8],
-    settings: &'a [u8],
+    pub(super) settings: &'a [u8],
     /// The data, the mistakes and the generator, as two words each.
     counters: &'a [[u8; 4]],
     names: Strings<'a>,

@@ -202,6 +202,15 @@ impl Example for Prepared<'_> {
         )
     }
 
+    fn shares(
+        &self,
+        evaluation: &Evaluation<'_>,
+        shares: &mut [f32],
+        scratch: &mut [u32],
+    ) -> Result<()> {
+        self.tableau.shares(evaluation, shares, scratch)
+    }
+
     #[inline]
     fn rival(
         &self,

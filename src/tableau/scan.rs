@@ -118,24 +118,6 @@ impl Tableau<'_> {
             || Urn::new(scores).map(|urn| urn.draw(random)),
         )
     }
-
-    /// Writes each candidate's probability in one evaluation.
-    pub(crate) fn shares(
-        &self,
-        evaluation: &Evaluation<'_>,
-        shares: &mut [f32],
-        mut scratch: &mut [u32],
-    ) -> Result<()> {
-        if evaluation.theory.is_maxent() {
-            let scores = scratch.carve(self.candidates)?;
-            self.harmonies(evaluation, None, scores)?;
-            return choice::softmax(scores, shares).map(drop);
-        }
-        let optima = self.optima(evaluation, None, scratch)?;
-        shares.fill(0.0);
-        crate::structure::tally(optima, 1.0 / optima.len() as f32, shares);
-        Ok(())
-    }
 }
 
 impl Example for Tableau<'_> {
@@ -173,6 +155,23 @@ impl Example for Tableau<'_> {
             }
         };
         put(winner, output)
+    }
+
+    fn shares(
+        &self,
+        evaluation: &Evaluation<'_>,
+        shares: &mut [f32],
+        mut scratch: &mut [u32],
+    ) -> Result<()> {
+        if evaluation.theory.is_maxent() {
+            let scores = scratch.carve(self.candidates)?;
+            self.harmonies(evaluation, None, scores)?;
+            return choice::softmax(scores, shares).map(drop);
+        }
+        let optima = self.optima(evaluation, None, scratch)?;
+        shares.fill(0.0);
+        crate::structure::tally(optima, 1.0 / optima.len() as f32, shares);
+        Ok(())
     }
 
     fn rival(

@@ -117,6 +117,27 @@ impl Args {
         if let (None, None, Some(stored)) = (&model, &self.values, &dataset.stored) {
             model = Some(rankle_host::online::gla_of(stored)?);
         }
+        let ranks = |learner: &dyn Online| learner.about().theory == rankle::Theory::Ot;
+        let ranked = model.as_deref().map(ranks);
+        let learner = self.adapting(model, dataset)?;
+        if let Some(learner) =
+            learner.as_deref().filter(|&new| ranked.is_some_and(|ranked| ranked != ranks(new)))
+        {
+            let cause = format!(
+                "{} cannot start from this model: one ranks its constraints and the other weighs them",
+                learner.about().name
+            );
+            return Err(Error::usage(cause, "pick a --learner or --theory like the model's"));
+        }
+        Ok(learner)
+    }
+
+    /// The learner that the options ask for, starting where `model` has arrived.
+    fn adapting(
+        &mut self,
+        model: Option<Box<dyn Online>>,
+        dataset: &Dataset,
+    ) -> Result<Option<Box<dyn Online>>> {
         let settings = &mut self.settings;
         match (model, &self.learner) {
             (Some(model), learner)
@@ -146,19 +167,9 @@ impl Args {
                 let start = values
                     .as_deref()
                     .map_or(rankle::Start::flat(dataset.constraints.len()), rankle::Start::at);
-                let new = settings
-                    .lend(|settings| rankle_host::online::begin(learner, settings, start))?;
-                let ranks = |learner: &dyn Online| learner.about().theory == rankle::Theory::Ot;
-                if model.is_some_and(|model| ranks(&*model) != ranks(&*new)) {
-                    let cause = format!(
-                        "{learner} cannot start from this model: one ranks its constraints and the other weighs them"
-                    );
-                    return Err(Error::usage(
-                        cause,
-                        "pick a --learner or --theory like the model's",
-                    ));
-                }
-                Ok(Some(new))
+                settings
+                    .lend(|settings| rankle_host::online::begin(learner, settings, start))
+                    .map(Some)
             }
             (_, None) => match settings.first_name() {
                 Some(setting) => Err(Error::usage(

@@ -131,6 +131,7 @@ fn a_pack_starts_from_the_model_and_its_header_holds_no_text_of_the_users() {
     desk.write("start", rankle::store::Pack::open(&bytes).unwrap().model().unwrap().as_bytes());
     assert_eq!(desk.json("eval finnish.tsv --model start")["tableaux"], learnt["tableaux"]);
 
+    desk.refuses("pack finnish.tsv --model fitted --theory hg -o x", 2, &["one ranks"]);
     desk.text("pack finnish.tsv -o '1 \"odd\"; name.h'");
     let header = String::from_utf8(desk.read("1 \"odd\"; name.h")).unwrap();
     assert!(

@@ -84,11 +84,13 @@ fn too_many_constraints_for_an_exact_vote_are_refused_with_the_memory_and_anothe
 #[test]
 fn overt_forms_are_learnt_with_or_without_naming_a_learner() {
     let desk = desk();
+    desk.write("heard.tsv", "overt\n's s\ns 's s\n");
     for options in [
         "",
         "--learner inconsistency",
         "--learner pool --data 2000",
-        "--learner weighted-majority --data 200",
+        // It takes the parse with most votes, so it needs the telling word first.
+        "--learner weighted-majority --observed heard.tsv --epochs 100",
     ] {
         let answer = desk.json(&format!("learn hidden.tsv {options}"));
         let trochee = &answer["tableaux"][0]["candidates"][1];

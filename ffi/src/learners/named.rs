@@ -62,7 +62,7 @@ impl Recipe {
                     Value::Word(word(setting.word)?)
                 };
                 if (name == "theory") == theory_first {
-                    method.set(name, value)?;
+                    method.configure(name, value)?;
                 }
             }
         }

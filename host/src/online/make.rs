@@ -49,10 +49,8 @@ pub(super) fn configured<M: Method>(mut method: M, settings: &Settings<'_>) -> R
             Value::Word(word) => format!("--{setting} {word}"),
             Value::Stages(_) => format!("--{setting}"),
         };
-        match method.set(setting, value) {
+        match method.configure(setting, value) {
             Ok(()) => {}
-            Err(rankle::Error::UnknownSetting)
-                if setting == "theory" && value.choice() == Ok(method.theory()) => {}
             Err(rankle::Error::UnknownSetting) if setting == "theory" => {
                 return Err(Error::usage(
                     format!("{name} cannot learn under {given}"),
@@ -243,7 +241,7 @@ impl Resume<'_> {
         let mut learner =
             on_heap(method, Start::at(&origins.iter().map(start).collect::<Vec<_>>()))?;
         let in_place = origins.iter().copied().eq(0..snapshot.constraints() as u32);
-        if in_place && learner.load(snapshot).is_ok() {
+        if in_place && method == saved && learner.load(snapshot).is_ok() {
             return Ok((Box::new(learner), None));
         }
         let carried = learner.carry_over(snapshot, names, origins)?;

@@ -68,6 +68,14 @@ impl Eg {
         Weights::plain(self.sign, Averaging::Latest)
     }
 
+    /// Keeps the weights as they were when `c` changes.
+    fn rescale(&self, old: &Self, mut state: StateMut<'_>) {
+        let _weights = state.words.carve::<f32>(state.start.len());
+        for pull in state.words.carve::<f32>(state.start.len()).unwrap_or_default() {
+            *pull = super::finite(*pull * (self.c / old.c));
+        }
+    }
+
     /// The weight that the dual gives. Clipping it is exact: it is how the dual sees a bound.
     #[inline(always)]
     fn weight(&self, start: f32, pull: f32) -> f32 {
@@ -125,7 +133,7 @@ impl<W: AsRef<[u32]>> Learner<Eg, W> {
 impl Method for Eg {
     const DEFAULTS: &[Self] = &[Self::DEFAULT];
 
-    read_through_weights!();
+    read_through_weights!(rescale);
 
     fn name(&self) -> &'static str {
         "eg"
@@ -158,7 +166,7 @@ impl Method for Eg {
         super::theory_of(self.loss)
     }
 
-    /// The weights follow from the pulls, so they follow a new `c` or a new start too.
+    /// The weights follow from the pulls, so they follow a new start too.
     fn refresh(&self, mut state: StateMut<'_>) {
         let weights = state.words.carve::<f32>(state.start.len()).unwrap_or_default();
         let pulls = state.words.carve::<f32>(weights.len()).unwrap_or_default();

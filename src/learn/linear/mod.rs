@@ -50,3 +50,8 @@ fn at_least(least: f32, setting: f32) -> Result<()> {
 fn positive(setting: f32) -> Result<()> {
     at_least(f32::MIN_POSITIVE, setting)
 }
+
+/// The nearest number that a snapshot can hold. NaN becomes the lowest.
+fn finite(number: f32) -> f32 {
+    crate::number::Real::larger(f32::MIN, number).min(f32::MAX)
+}

@@ -50,6 +50,10 @@ impl Subgradient {
         self.averaging.layout(constraints)
     }
 
+    fn rescale(&self, old: &Self, state: StateMut<'_>) {
+        self.weights().rescale(old.weights(), state);
+    }
+
     #[inline(always)]
     const fn weights(&self) -> Weights {
         let shrinking = Shrinking { first: 1.0 / self.rate, growth: self.c / self.examples };
@@ -60,7 +64,7 @@ impl Subgradient {
 impl Method for Subgradient {
     const DEFAULTS: &[Self] = &[Self::DEFAULT];
 
-    read_through_weights!();
+    read_through_weights!(rescale);
 
     fn name(&self) -> &'static str {
         "subgradient"

@@ -216,6 +216,26 @@ impl Weights {
         Ok(Fields { sums, late, before: state.data as f32 })
     }
 
+    /// Rewrites sums that were kept under the shrinking of `old`, so that they give the same weights.
+    pub fn rescale(self, old: Self, mut state: StateMut<'_>) {
+        let (Some(new), Some(old)) = (self.shrinking, old.shrinking) else { return };
+        let examples = state.data as f32;
+        let [latest, mean] =
+            [examples, (examples + 1.0) / 2.0].map(|at| new.divisor(at) / old.divisor(at));
+        let sums = state.words.carve::<f32>(state.start.len()).unwrap_or_default();
+        let late = state.words.carve::<f32>(sums.len()).unwrap_or_default();
+        let mut late =
+            late.iter_mut().filter(|_| self.averaging == Averaging::Mean && state.data > 0);
+        for (sum, start) in sums.iter_mut().zip(state.start).filter(|_| [latest, mean] != [1.0; 2])
+        {
+            let moved = *sum - start;
+            *sum = super::finite(start + moved * latest);
+            if let Some(late) = late.next() {
+                *late = super::finite(moved * (latest - mean) * examples + *late * mean);
+            }
+        }
+    }
+
     /// Raises the weights that a start, or a new start, has left below zero.
     pub fn lift(self, mut state: StateMut<'_>) {
         if self.sign == Sign::Any {
@@ -261,8 +281,9 @@ impl Fields<'_> {
 }
 
 /// The part of [`Method`](crate::learn::Method) that follows from a learner's `weights()`.
+/// `rescale` names a method that first adjusts what was kept under other settings.
 macro_rules! read_through_weights {
-    () => {
+    ($($rescale:ident)?) => {
         fn layout(&self, constraints: usize) -> $crate::learn::Layout {
             self.layout(constraints)
         }
@@ -298,11 +319,14 @@ macro_rules! read_through_weights {
 
         fn carry_over(
             &self,
-            state: StateMut<'_>,
-            _: &$crate::store::Snapshot<'_>,
+            mut state: StateMut<'_>,
+            _old: &$crate::store::Snapshot<'_>,
             _: &[u32],
         ) -> bool {
-            self.weights().lift(state);
+            $(if let Ok(old) = _old.method::<Self>() {
+                self.$rescale(&old, state.reborrow());
+            })?
+            self.weights().lift(state.reborrow());
             // Only `eg` keeps more than weights, and its duals belong to the old features.
             self.layout(1).fields().all(|field| field.kind != $crate::learn::Kind::Reals)
         }

@@ -190,12 +190,14 @@ impl Method for Gla {
         "gla"
     }
 
-    /// `theory` also sets the noise that suits it, so give it before `noise` and `schedule`.
+    /// A new `theory` also sets the noise that suits it, so give it before `noise` and `schedule`.
     fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
         match (setting, value) {
             ("theory", _) => {
-                self.theory = value.choice()?;
-                self.schedule.set_noise(if self.theory.is_maxent() { 0.0 } else { 2.0 });
+                let old = core::mem::replace(&mut self.theory, value.choice()?);
+                if old != self.theory {
+                    self.schedule.set_noise(if self.theory.is_maxent() { 0.0 } else { 2.0 });
+                }
             }
             ("rule", _) => self.rule = value.choice()?,
             ("parse", _) => self.parse = value.choice()?,
@@ -218,7 +220,10 @@ impl Method for Gla {
 
     fn check(&self, _: usize) -> Result<()> {
         ensure_finite(&[self.spreading, self.leak])?;
-        ensure(self.spreading >= 0.0 && self.leak >= 0.0 && (1..=1 << 20).contains(&self.samples), Error::BadSetting)?;
+        ensure(
+            self.spreading >= 0.0 && self.leak >= 0.0 && (1..=1 << 20).contains(&self.samples),
+            Error::BadSetting,
+        )?;
         self.schedule.check()
     }
 
@@ -227,8 +232,8 @@ impl Method for Gla {
     }
 
     fn scratch_words(&self, shape: Shape) -> usize {
-        // Its queries need a count for each part where an update needs the contrast.
-        let largest = shape.weights.max(shape.parts);
+        // An update needs the noisy values and the next ones, where a query needs a count for each part.
+        let largest = shape.weights.saturating_mul(2).max(shape.parts);
         words::total([largest, Contrast::scratch_words(shape)])
     }
 

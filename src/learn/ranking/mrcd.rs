@@ -67,6 +67,11 @@ impl Support<'_> {
         let slot = words::row_mut(self.pairs, width, count);
         ensure(!slot.is_empty(), Error::Full)?;
         write(slot);
+        if bits::is_empty(slot.get(width / 2..).unwrap_or_default()) {
+            // Nothing prefers the loser, as when its constraint was removed, so it asks for nothing.
+            slot.fill(0);
+            return Ok(());
+        }
         let pairs =
             Pairs::new(start.len(), self.pairs.get(..(count + 1) * width).unwrap_or_default());
         let mut work = &mut *self.work;

@@ -19,7 +19,7 @@ public struct Tableau: Sendable {
 
     /// The index of the first candidate that has this output.
     public func candidate(_ output: String) throws -> Int {
-        guard let index = outputs.firstIndex(of: output) else {
+        guard let index = outputs.firstIndex(where: { $0.utf8.elementsEqual(output.utf8) }) else {
             throw RankleError(code: .unknownName, subject: output)
         }
         return index
@@ -28,8 +28,9 @@ public struct Tableau: Sendable {
     /// The likelihoods that stand for hearing an overt form, which may have several parses.
     public func hear(_ form: String) throws -> [Float] {
         guard let source else {
-            guard outputs.contains(form) else { throw RankleError(code: .noMatch, subject: form) }
-            return outputs.map { $0 == form ? 0 : -.infinity }
+            let matches = outputs.map { $0.utf8.elementsEqual(form.utf8) }
+            guard matches.contains(true) else { throw RankleError(code: .noMatch, subject: form) }
+            return matches.map { $0 ? 0 : -.infinity }
         }
         var likelihoods = [Float](repeating: 0, count: marks.count)
         try source.pack.call {
