@@ -39,7 +39,9 @@ impl<'a> Columns<'a> {
             input: header.column(Role::Input).ok_or_else(|| lacking("input"))?,
             output: hidden.or(header.column(Role::Output)).ok_or_else(|| lacking("output"))?,
             overt: optional(Role::Overt),
-            frequency: optional(Role::Frequency),
+            frequency: (header.column(Role::Frequency))
+                .filter(|&index| header.body().any(|row| !row.cell(index).is_blank()))
+                .unwrap_or(MISSING),
             speaker: optional(Role::Speaker),
             constraints,
             overt_leads: hidden.is_some(),

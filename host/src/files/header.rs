@@ -318,8 +318,10 @@ fn role_of(cell: Cell<'_>) -> Option<Role> {
 
 /// The role that a heading means, and whether it always does.
 fn heading(text: &str) -> Option<(Role, bool)> {
-    if text == "#" {
-        return Some((Role::Ignored, false));
+    match text {
+        "#" => return Some((Role::Ignored, false)),
+        "%" => return Some((Role::Frequency, false)),
+        _ => {}
     }
     if text.len() > 24 || !text.starts_with(|c: char| c.is_ascii_alphabetic()) {
         return None;

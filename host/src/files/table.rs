@@ -16,6 +16,8 @@ pub(super) fn read(header: &Header<'_>) -> Result<Dataset> {
     let mut body = header.body().peekable();
     let abbreviations = body.next_if(|&row| columns.are_abbreviations(row));
     abbreviations.map_or(Ok(()), |row| header.refuse_stray_cells(row))?;
+    // A row of numbers there gives the weights of a tableau in a paper.
+    let abbreviations = abbreviations.filter(|row| !row.filled().all(Cell::is_number));
     let constraints = constraints(header, abbreviations)?;
     limits::check_shape(constraints.len(), body.clone().count())?;
 
@@ -240,25 +242,27 @@ impl<'a> Reader<'a> {
         Ok(*self.tableau.insert(tableau))
     }
 
-    /// The candidate of this row, which is new unless another speaker had it.
+    /// The candidate of this row, which is new unless another speaker or another trial had it.
     fn candidate(&mut self, tableau: usize, row: Row<'a>, output: &'a str) -> Result<usize> {
         let draft = &mut self.drafts[tableau];
-        let new = draft.rows.len();
-        if self.returning != Returning::Never {
+        let (new, by_speaker) = (draft.rows.len(), self.returning == Returning::Always);
+        if !self.columns.header.is_positional {
             let labels = (tableau, canonical(output), canonical(self.overt));
             let known = *self.by_labels.entry(labels).or_insert(new);
-            if known != new && self.returning == Returning::Always {
+            if known != new {
                 let (mut first, mut again) = (Vec::new(), Vec::new());
                 self.columns.marks(draft.rows[known], &mut first)?;
                 self.columns.marks(row, &mut again)?;
-                if first != again && self.columns.has_marks(row) {
+                if first == again || by_speaker && !self.columns.has_marks(row) {
+                    return Ok(known);
+                }
+                if by_speaker {
                     let line = draft.rows[known].line();
                     return Err(row.cell(self.columns.output).error(
                         format!("{} has other marks on line {line}", quoted(output)),
                         "give a candidate the same marks for every speaker, or only on its first row",
                     ));
                 }
-                return Ok(known);
             }
         }
         let overt = (!self.overt.is_empty()).then(|| self.overt.into());
