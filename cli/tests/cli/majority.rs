@@ -82,6 +82,27 @@ fn too_many_constraints_for_an_exact_vote_are_refused_with_the_memory_and_anothe
 }
 
 #[test]
+fn a_sample_of_rankings_votes_for_the_commoner_form_however_many_rivals_it_has() {
+    let desk = desk();
+    desk.write("codas.csv", "input,output,frequency,*Voiced,*Complex,Ident,Max\nbad,bad,0,1\n,bat,40,,,1\n,ba,0,,,,1\nband,band,0,1,1\n,bant,28,,1,1\n,ban,12,,,,1\n");
+    for seed in 1..=5 {
+        let answer =
+            desk.json(&format!("learn codas.csv --learner sampled-majority --seed {seed}"));
+        assert!(answer["tableaux"][1]["candidates"][1]["probability"].as_f64().unwrap() > 0.9);
+    }
+}
+
+#[test]
+fn inconsistency_prefers_a_parse_that_wins_outright() {
+    let desk = desk();
+    desk.write(
+        "twin.csv",
+        "input,output,overt,frequency,A,B\nx,(a)b,ab,1,1\n,a(b),ab,,,1\n,ba,ba,,1\n",
+    );
+    assert_eq!(desk.json("learn twin.csv")["mean_absolute_error"], 0.0);
+}
+
+#[test]
 fn overt_forms_are_learnt_with_or_without_naming_a_learner() {
     let desk = desk();
     desk.write("heard.tsv", "overt\n's s\ns 's s\n");

@@ -159,19 +159,35 @@ impl Branches<'_> {
     ) -> Result<Option<usize>> {
         let (outputs, lengths) = parses(example, evidence, &mut scratch)?;
         let (mut end, longest) = (self.len(), example.shape().longest);
-        for parent in bits::members(erred) {
+        // The oldest branch predicts, so parses that can win outright come first.
+        for (parent, twinned) in
+            bits::members(erred).flat_map(|parent| [(parent, false), (parent, true)])
+        {
             for (index, &len) in lengths.iter().enumerate() {
+                let parse =
+                    words::row(outputs, longest, index).get(..len as usize).unwrap_or_default();
+                if has_twin(example, evidence, parse) != twinned {
+                    continue;
+                }
                 if end == self.capacity {
                     return Ok(None);
                 }
                 self.copy(parent, end);
-                let parse = words::row(outputs, longest, index).get(..len as usize);
-                end +=
-                    usize::from(self.commit(end, example, parse.unwrap_or_default(), scratch)?);
+                end += usize::from(self.commit(end, example, parse, scratch)?);
             }
         }
         Ok(Some(end))
     }
+}
+
+/// Whether a candidate that sounds different has the marks of `parse`, and so always ties with it.
+fn has_twin<E: Example + ?Sized>(example: &E, evidence: &Evidence<'_>, parse: &[u32]) -> bool {
+    let (Some(tableau), Some(fits), &[parse]) = (example.tableau(), evidence.likelihoods(), parse)
+    else {
+        return false;
+    };
+    let (marks, own) = (tableau.row(parse as usize), sum_over(&[parse], fits));
+    fits.iter().enumerate().any(|(other, &fit)| fit < own && tableau.row(other) == marks)
 }
 
 fn copy_row<T: Copy>(table: &mut [T], width: usize, from: usize, to: usize) {

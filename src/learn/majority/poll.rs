@@ -7,6 +7,7 @@ use crate::grammar::{Evaluation, Ties};
 use crate::learn::ranking::Contrast;
 use crate::learn::{Evidence, Outcome};
 use crate::number::{Random, Real};
+use crate::structure::list::choice;
 use crate::structure::{Example, sum_over};
 use crate::words::{self, Carve};
 use crate::{Error, Result};
@@ -100,8 +101,9 @@ impl Lesson<'_> {
 }
 
 impl SampledMajority {
-    /// Holds the vote, tells how it went, and fills `lesson` with the rivals that got votes. If
-    /// there are none, it takes the rival that one ranking likes best.
+    /// Holds the vote, tells how it went, and fills `lesson` with the rivals that got votes, and then
+    /// with those that one ranking likes best. Without the latter, evidence for what it already
+    /// believes would go uncounted.
     pub(super) fn hear<E: Example + ?Sized>(
         &self,
         panels: &[Places],
@@ -142,20 +144,29 @@ impl SampledMajority {
             lesson.add(weight(output));
             *poll.votes.get_mut(voter).ok_or(Error::BadIndex)? = 0;
         }
-        if let (0, Some(tableau)) = (lesson.count, example.tableau()) {
+        if let Some(tableau) = example.tableau() {
             let evaluation = ranking(poll.panels, anyone, poll.ranking);
             let threatens = |&rival: &u32| {
                 let mut marks = tableau.row(rival as usize).iter().zip(&*lesson.contrast.right);
                 weight(&[rival]) > 0.0 && marks.any(|(rival, &heard)| rival < heard)
             };
-            let better = |best: u32, next: u32| {
-                let decider =
-                    evaluation.decider(tableau.row(best as usize), tableau.row(next as usize));
-                if decider.is_some_and(|(_, prefers_next)| prefers_next) { next } else { best }
+            let beats = |a: u32, b: u32| {
+                matches!(
+                    evaluation.decider(tableau.row(b as usize), tableau.row(a as usize)),
+                    Some((_, true))
+                )
             };
-            if let Some(rival) = (0..tableau.candidates() as u32).filter(threatens).reduce(better) {
-                example.marks(&[rival], lesson.contrast.wrong);
-                lesson.add(weight(&[rival]));
+            let mut strongest = [0; MOST_RIVALS];
+            let found = choice::top(
+                (0..tableau.candidates() as u32).filter(threatens),
+                &mut strongest,
+                beats,
+            );
+            for rival in strongest.into_iter().take(found) {
+                if lesson.count < MOST_RIVALS {
+                    example.marks(&[rival], lesson.contrast.wrong);
+                    lesson.add(weight(&[rival]));
+                }
             }
         }
         outcome.ok_or(Error::NoMatch)
