@@ -30,7 +30,7 @@ pub struct Args {
     /// A constraint that has another name in the snapshot
     #[arg(long, value_name = "OLD=NEW", value_parser = arguments::rename, requires = "model")]
     rename: Vec<(String, String)>,
-    /// How the values choose [default: that of the model or file, else ot]
+    /// How the values choose [default: ot for a ranking, else that of the model or file, else ot]
     #[arg(long, value_parser = choice::<Theory>())]
     theory: Option<Theory>,
     /// The standard deviation of the evaluation noise [default: that of the model, else none]

@@ -1,20 +1,31 @@
 //! `rankle pack`.
 
 use super::learn::settings::Settings;
-use crate::arguments::{self, Source};
+use crate::arguments;
 use crate::output::{Answer, counted, note};
+use rankle::grammar::ranking;
+use rankle::learn::Choice;
 use rankle::learn::ranking::Gla;
-use rankle_host::dataset::Constraint;
-use rankle_host::online::Online;
+use rankle::{Start, Theory};
+use rankle_host::dataset::{Constraint, StoredGrammar};
+use rankle_host::files::Format;
+use rankle_host::online::{self, Online};
 use rankle_host::{Dataset, Error, Result, files, pack, rules};
 use std::path::{Path, PathBuf};
 
 /// Write the tableaux, and a starting grammar, as bytes for a device
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, mut_arg("file", |file| file.required(false).required_unless_present("rules")))]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
-    #[command(flatten)]
-    source: Option<Source>,
+    /// The tableaux
+    #[arg(required_unless_present = "rules")]
+    file: Option<PathBuf>,
+    /// The file's format, if it is not to be recognised by its content
+    #[arg(long, value_parser = arguments::choice::<Format>(), requires = "file")]
+    format: Option<Format>,
+    /// Without a model: a grammar that `learn --grammar-out` wrote, or a Praat OTGrammar
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["model", "values"])]
+    grammar: Option<PathBuf>,
     /// Rules from which the device generates the candidates of any word. FILE is then optional
     #[arg(long, value_name = "FILE")]
     rules: Option<PathBuf>,
@@ -45,9 +56,14 @@ Examples:
 
 pub fn run(mut args: Args, answer: &mut Answer) -> Result<()> {
     let rules = args.rules.as_deref().map(rules::read).transpose()?;
-    let mut dataset = args.source.as_ref().map(Source::read).transpose()?.unwrap_or_default();
+    let mut dataset = args
+        .file
+        .as_ref()
+        .map(|file| files::read(file, args.format))
+        .transpose()?
+        .unwrap_or_default();
     if let Some(rules) = &rules {
-        if args.source.is_some() && dataset.names() != rules.constraints {
+        if args.file.is_some() && dataset.names() != rules.constraints {
             return Err(Error::input(
                 "the tableaux and the rules have different constraints",
                 "leave out the tableaux: the device can generate them",
@@ -58,6 +74,9 @@ pub fn run(mut args: Args, answer: &mut Answer) -> Result<()> {
             .iter()
             .map(|name| Constraint { name: name.clone(), abbreviation: None })
             .collect();
+    }
+    if let Some(grammar) = &args.grammar {
+        dataset.stored = Some(files::grammar::read(grammar, &dataset)?);
     }
     let model = args.starting_learner(&dataset)?;
     let mut sections = pack::sections(&dataset, model.as_deref())?;
@@ -108,76 +127,84 @@ pub fn write(output: &Path, bytes: &[u8], sizes: &[(&str, usize)]) -> Result<()>
 }
 
 impl Args {
+    /// The learner that each new person gets, if the options or the file give one.
     fn starting_learner(&mut self, dataset: &Dataset) -> Result<Option<Box<dyn Online>>> {
-        let mut model = self
-            .model
-            .as_ref()
-            .map(|path| arguments::whole_model(path, &dataset.names(), &self.rename))
-            .transpose()?;
-        if let (None, None, Some(stored)) = (&model, &self.values, &dataset.stored) {
-            model = Some(rankle_host::online::gla_of(stored)?);
-        }
-        let ranks = |learner: &dyn Online| learner.about().theory == rankle::Theory::Ot;
-        let ranked = model.as_deref().map(ranks);
-        let learner = self.adapting(model, dataset)?;
-        if let Some(learner) =
-            learner.as_deref().filter(|&new| ranked.is_some_and(|ranked| ranked != ranks(new)))
-        {
+        let values =
+            self.values.as_ref().map(|values| arguments::values(values, dataset)).transpose()?;
+        let is_gla = self.learner.as_deref() == Some("gla");
+        let model = match (&self.model, dataset.stored.clone(), values) {
+            (Some(path), ..) => arguments::whole_model(path, &dataset.names(), &self.rename)?,
+            (None, Some(stored), None) => online::gla_of(&stored)?,
+            (None, Some(stored), Some(values)) if is_gla => {
+                online::gla_of(&StoredGrammar { values, ..stored })?
+            }
+            (None, _, values) => {
+                let start =
+                    values.as_deref().map_or(Start::flat(dataset.constraints.len()), Start::at);
+                return match (&self.learner, self.settings.first_name()) {
+                    (Some(learner), _) => self.begin(learner, start).map(Some),
+                    (None, None) => Ok(None),
+                    (None, Some(setting)) => Err(Error::usage(
+                        format!("without a learner, pack would ignore --{setting}"),
+                        "give --model or --learner",
+                    )),
+                };
+            }
+        };
+        let learner = match self.learner.clone().filter(|learner| learner != model.about().name) {
+            Some(other) => self.heir(&other, &*model)?,
+            None => self.successor(&*model)?,
+        };
+        let (old, new) = (model.about().theory, learner.about().theory);
+        if (old == Theory::Ot, old.is_exponential()) != (new == Theory::Ot, new.is_exponential()) {
             let cause = format!(
-                "{} cannot start from this model: one ranks its constraints and the other weighs them",
-                learner.about().name
+                "the model's values are for {}, and would mean something else under {}",
+                old.name(),
+                new.name()
             );
             return Err(Error::usage(cause, "pick a --learner or --theory like the model's"));
         }
-        Ok(learner)
+        Ok(Some(learner))
     }
 
-    /// The learner that the options ask for, starting where `model` has arrived.
-    fn adapting(
-        &mut self,
-        model: Option<Box<dyn Online>>,
-        dataset: &Dataset,
-    ) -> Result<Option<Box<dyn Online>>> {
-        let settings = &mut self.settings;
-        match (model, &self.learner) {
-            (Some(model), learner)
-                if learner.as_ref().is_none_or(|learner| learner == model.about().name) =>
-            {
-                // A schedule is for finding a grammar. Begun again it would wreck this one, and at
-                // its end it hardly moves.
-                let annealed =
-                    model.typed::<Gla>().is_some_and(|gla| gla.method().schedule.count > 1);
-                if annealed && settings.plasticity.is_none() && settings.schedule.is_none() {
-                    let plasticity = Gla::DEFAULT.schedule.at(0).plasticity;
-                    settings.plasticity = Some(plasticity.into());
-                    settings.noise.get_or_insert(model.about().noise.into());
-                    note(format!(
-                        "each person's gla adapts at a constant plasticity of {plasticity}; --plasticity changes it"
-                    ));
-                }
-                settings.lend(|settings| model.successor(settings)).map(Some)
-            }
-            (model, Some(learner)) => {
-                let given = self
-                    .values
-                    .as_ref()
-                    .map(|values| arguments::values(values, dataset))
-                    .transpose()?;
-                let values = given.or_else(|| model.as_ref().map(|model| model.values()));
-                let start = values
-                    .as_deref()
-                    .map_or(rankle::Start::flat(dataset.constraints.len()), rankle::Start::at);
-                settings
-                    .lend(|settings| rankle_host::online::begin(learner, settings, start))
-                    .map(Some)
-            }
-            (_, None) => match settings.first_name() {
-                Some(setting) => Err(Error::usage(
-                    format!("without a learner, pack would ignore --{setting}"),
-                    "give --model or --learner",
-                )),
-                None => Ok(None),
-            },
+    fn begin(&self, learner: &str, start: Start<'_>) -> Result<Box<dyn Online>> {
+        self.settings.lend(|settings| online::begin(learner, settings, start))
+    }
+
+    /// The model's own learner, starting where it has arrived.
+    fn successor(&mut self, model: &(dyn Online + 'static)) -> Result<Box<dyn Online>> {
+        // A schedule is for finding a grammar. Begun again it would wreck this one, and at its end
+        // it hardly moves.
+        let annealed = model.typed::<Gla>().is_some_and(|gla| gla.method().schedule.count > 1);
+        if annealed && self.settings.plasticity.is_none() && self.settings.schedule.is_none() {
+            let plasticity = Gla::DEFAULT.schedule.at(0).plasticity;
+            self.settings.plasticity = Some(plasticity.into());
+            note(format!(
+                "each person's gla adapts at a constant plasticity of {plasticity}; --plasticity changes it"
+            ));
         }
+        if self.settings.plasticity.is_some() && model.typed::<Gla>().is_some() {
+            self.settings.noise.get_or_insert(model.about().noise.into());
+        }
+        self.settings.lend(|settings| model.successor(settings))
+    }
+
+    /// Another learner, which begins by speaking as the model does.
+    fn heir(&mut self, learner: &str, model: &dyn Online) -> Result<Box<dyn Online>> {
+        let (about, mut values) = (model.about(), model.values());
+        if learner == "gla" {
+            self.settings.theory.get_or_insert(about.theory.name().to_owned());
+        }
+        let weighs = matches!(about.theory, Theory::Hg | Theory::Maxent);
+        self.settings.allow_negative |= weighs && values.iter().any(|&value| value < 0.0);
+        let noise = self.begin(learner, Start::at(&values))?.about().noise;
+        if about.theory == Theory::Ot && about.noise == 0.0 && noise > 0.0 {
+            // Strata lie 1 apart, and must stand clear of the noise.
+            let mut strata = vec![0; values.len()];
+            ranking::strata(&values, &mut strata)?;
+            values =
+                strata.iter().map(|&stratum| ranking::TOP - 5.0 * noise * stratum as f32).collect();
+        }
+        self.begin(learner, Start::at(&values))
     }
 }

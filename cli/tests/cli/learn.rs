@@ -131,12 +131,48 @@ fn a_pack_starts_from_the_model_and_its_header_holds_no_text_of_the_users() {
     desk.write("start", rankle::store::Pack::open(&bytes).unwrap().model().unwrap().as_bytes());
     assert_eq!(desk.json("eval finnish.tsv --model start")["tableaux"], learnt["tableaux"]);
 
-    desk.refuses("pack finnish.tsv --model fitted --theory hg -o x", 2, &["one ranks"]);
+    desk.refuses(
+        "pack finnish.tsv --model fitted --theory hg -o x",
+        2,
+        &["something else under hg"],
+    );
     desk.text("pack finnish.tsv -o '1 \"odd\"; name.h'");
     let header = String::from_utf8(desk.read("1 \"odd\"; name.h")).unwrap();
     assert!(
         header.contains("static const uint8_t my_1__odd___name_pack[") && !header.contains("kala")
     );
+}
+
+#[test]
+fn another_learner_in_a_pack_begins_by_speaking_as_the_model_does() {
+    let desk = Desk::open();
+    for (file, learning, learner) in
+        [("vcvc.tsv", "", "gla"), ("finnish.tsv", "--theory maxent --allow-negative", "pool")]
+    {
+        let learnt = desk.json(&format!("learn {file} {learning} -o fitted"));
+        desk.text(&format!("pack {file} --model fitted --learner {learner} -o x.pack"));
+        desk.write(
+            "start",
+            rankle::store::Pack::open(&desk.read("x.pack")).unwrap().model().unwrap().as_bytes(),
+        );
+        let errors = [learnt, desk.json(&format!("eval {file} --model start"))]
+            .map(|fit| fit["mean_absolute_error"].as_f64().unwrap());
+        assert!((errors[0] - errors[1]).abs() < 0.001, "{learner}: {errors:?}");
+    }
+}
+
+#[test]
+fn a_grammar_keeps_its_noise_and_leak_and_trials_add_up() {
+    let desk = Desk::open();
+    desk.write(
+        "trials.csv",
+        "input,output,frequency,A,B\na,x,1,1,\na,y,1,,1\na,y,1,,1\na,y,1,,1\n",
+    );
+    assert_eq!(desk.json("show trials.csv")["tableaux"][0]["candidates"][1]["frequency"], 3);
+    desk.text("learn trials.csv --noise 5 --leak 0.01 --data 10 --grammar-out first.txt");
+    desk.text("learn trials.csv --grammar first.txt --data 0 --grammar-out second.txt");
+    let text = String::from_utf8(desk.read("second.txt")).unwrap();
+    assert!(text.contains("noise\t5") && text.contains("leak\t0.01"), "{text}");
 }
 
 #[test]

@@ -108,7 +108,13 @@ impl<'a> Lessons<'a> {
     /// The error of a learner that failed on one lesson.
     #[cold]
     fn blame(&self, index: usize, learner: &str, error: rankle::Error) -> Error {
-        let Error { cause, mend, .. } = error.into();
+        let Error { cause, mend, .. } = match (learner, error) {
+            ("eg", rankle::Error::BadIndex | rankle::Error::Full) => Error::input(
+                "these are not the data that it began with",
+                "go on with the same file, or use subgradient",
+            ),
+            _ => error.into(),
+        };
         let input = &self.dataset.tableaux[self.dataset.data[index].parses[0].tableau].input;
         Error::input(format!("{learner} stopped at the input `{input}`: {cause}"), mend)
     }

@@ -6,7 +6,7 @@ use crate::{Error, Result};
 use rankle::Start;
 use rankle::learn::ranking::Gla;
 use rankle::learn::{self, Choice, Maker, Method, Sign, Value, Visitor};
-use rankle::store::{Carried, NEW, Snapshot};
+use rankle::store::{Carried, NEW, Names, Snapshot};
 
 /// Settings under the names of their options, in the order in which they apply.
 pub type Settings<'a> = [(&'a str, Value<'a>)];
@@ -182,6 +182,15 @@ pub fn resume(
             names.len()
         );
         return Err(Error::input(cause, "give the file that it was learnt from"));
+    }
+    let is_stray = |(from, to): &&(String, String)| {
+        saved.find(from.as_bytes()).is_none() && !names.contains(&to.as_str())
+    };
+    if let Some((from, to)) = renames.iter().find(is_stray) {
+        return Err(Error::usage(
+            format!("the snapshot has no `{from}`, and the file no `{to}`"),
+            "write --rename as OLD=NEW",
+        ));
     }
     let mut origins = vec![NEW; names.len()];
     snapshot.origins(

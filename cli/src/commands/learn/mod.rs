@@ -18,8 +18,10 @@ use crate::arguments::{self, Source, finite};
 use crate::output::{Answer, note};
 use clap::builder::PossibleValuesParser;
 use rankle::learn::Value;
+use rankle::learn::ranking::Gla;
 use rankle::{Start, Theory};
 use rankle_host::dataset::StoredGrammar;
+use rankle_host::files::Format;
 use rankle_host::fit::Fit;
 use rankle_host::online::{Checkpoint, Online};
 use rankle_host::predict::Prediction;
@@ -51,6 +53,9 @@ Examples:
   rankle learn finnish.tsv --theory maxent --sigma2 100
   rankle learn npa.OTGrammar --observed npa.PairDistribution --learner gla --schedule 1000:1:2,9000:0.1:2
   rankle learn more.tsv --model fitted.snapshot -o fitted.snapshot";
+
+/// A mean absolute error at which the GLA has probably failed to find a grammar.
+const POOR_FIT: f64 = 0.15;
 
 /// The learners that see all the data at once.
 const BATCH: [&str; 6] =
@@ -140,12 +145,21 @@ impl Learnt {
     /// The grammar, as a file holds it.
     pub fn grammar(&self) -> StoredGrammar {
         let (about, values) = (self.trained.model.about(), self.trained.model.values());
-        StoredGrammar {
+        let mut grammar = StoredGrammar {
             theory: about.theory,
             noise: Some(about.noise),
             values,
-            ..self.dataset.stored.clone().unwrap_or_default()
+            ..StoredGrammar::default()
+        };
+        if let Some((gla, Ok((factors, fixed)))) =
+            self.trained.model.typed::<Gla>().map(|gla| (gla, gla.given()))
+        {
+            (grammar.leak, grammar.fixed) = (gla.method().leak, fixed.to_vec());
+            if factors.iter().any(|&factor| factor != 1.0) {
+                grammar.factors = factors.to_vec();
+            }
         }
+        grammar
     }
 }
 
@@ -203,6 +217,7 @@ impl Args {
         let (hidden, varies) = (dataset.has_hidden_structure(), dataset.varies());
         let (learner, reason) = match theory {
             _ if gradual => ("gla", "the options are its own"),
+            _ if has_fixed_rankings(dataset) => ("gla", "it keeps the file's fixed rankings"),
             _ if matches!(loss.as_deref(), Some("margin" | "slack")) => {
                 ("cutting-plane", "it minimises that loss")
             }
@@ -217,15 +232,16 @@ impl Args {
                 ("pool", "some forms have several parses, and some inputs several outputs")
             }
             _ if varies => ("gla", "some inputs have several outputs"),
-            _ if stored.is_some_and(|stored| !stored.fixed.is_empty()) => {
-                ("gla", "it keeps the file's fixed rankings")
-            }
             _ if hidden => ("inconsistency", "some forms have several parses"),
             _ => ("mrcd", "each input has one output"),
         };
         note(format!("learning with {learner}, since {reason}"));
         learner.to_owned()
     }
+}
+
+fn has_fixed_rankings(dataset: &Dataset) -> bool {
+    dataset.stored.as_ref().is_some_and(|stored| !stored.fixed.is_empty())
 }
 
 /// The online learner `name`, starting from the values that a batch trainer found.
@@ -250,6 +266,9 @@ fn train(args: &mut Args, dataset: &Dataset) -> Result<Trained> {
         return online::train(args, None, dataset);
     }
     let learner = args.choose(dataset);
+    if learner != "gla" && has_fixed_rankings(dataset) {
+        note(format!("{learner} does not keep the file's fixed rankings; gla does"));
+    }
     if let Some(trained) = margin::train(args, &learner, dataset)? {
         return Ok(trained);
     }
@@ -269,7 +288,20 @@ pub fn learn(mut args: Args) -> Result<Learnt> {
 
 pub fn run(command: Command, answer: &mut Answer) -> Result<()> {
     let args = command.learn;
+    let format = command.output.as_deref().and_then(Format::of_extension);
+    if format.is_some_and(|format| format != Format::Otsoft) {
+        let mend = "name it *.snapshot; --grammar-out writes the grammar as text, which `rankle convert --grammar` can turn into Praat's";
+        return Err(Error::usage(
+            "-o writes a snapshot, which is not what that name suggests",
+            mend,
+        ));
+    }
     let mut learnt = learn(args.clone())?;
+    if learnt.trained.learner == "gla" && learnt.fit.mean_absolute_error > POOR_FIT {
+        note(
+            "the fit is poor: try another --theory, less --noise, or another start with --values; `rankle rank` shows forms that cannot win",
+        );
+    }
     describe::describe(answer, &learnt, command.all);
     likelihood::describe(answer, &args, &learnt)?;
     dominance::describe(answer, &args, &learnt)?;

@@ -4,7 +4,7 @@ use super::settings::{Settings, Stages};
 use super::{Args, Trained};
 use crate::arguments;
 use crate::output::{counted, note, with_progress};
-use rankle::learn::ranking::{Gla, MOST_STAGES, Stage};
+use rankle::learn::ranking::{MOST_STAGES, Stage};
 use rankle::learn::{Choice, Value};
 use rankle::structure::Loss;
 use rankle::{Start, Theory};
@@ -98,10 +98,14 @@ pub fn make(args: &mut Args, name: Option<&str>, dataset: &Dataset) -> Result<Bo
     } else if name == "gla" {
         let theory = settings.theory().or(stored.map(|stored| stored.theory)).unwrap_or_default();
         settings.theory = Some(theory.name().to_owned());
-        if settings.plasticity.is_none() && settings.schedule.is_none() {
+        let is_scheduled = settings.schedule.is_some();
+        if settings.plasticity.is_none() && !is_scheduled {
             settings.schedule = Some(annealing(theory));
         }
         if let Some(stored) = stored {
+            if !is_scheduled && stored.theory == theory {
+                settings.noise = settings.noise.or(stored.noise.map(f64::from));
+            }
             settings.leak.get_or_insert(stored.leak.into());
             // Praat's weights have no floor.
             settings.allow_negative |= matches!(theory, Theory::Hg | Theory::Maxent);
@@ -124,9 +128,6 @@ pub fn make(args: &mut Args, name: Option<&str>, dataset: &Dataset) -> Result<Bo
     args.values = None;
     if let Some(stored) = stored {
         online::give(&mut *learner, &stored.factors, &stored.fixed)?;
-        if learner.typed::<Gla>().is_none() && !stored.fixed.is_empty() {
-            note(format!("{name} does not keep the file's fixed rankings; gla does"));
-        }
     }
     Ok(learner)
 }
