@@ -68,7 +68,7 @@ impl<'a, S: Structure + ?Sized> Change<'a, S> {
 
     /// Calls `visit` with each term and its place in `dense`, which has one for each weight.
     #[inline(always)]
-    pub fn each_in(&self, dense: &mut [f32], mut visit: impl FnMut(&mut f32, f32)) {
+    fn each_in(&self, dense: &mut [f32], mut visit: impl FnMut(&mut f32, f32)) {
         self.each(
             #[inline(always)]
             |index, term| {
