@@ -1,4 +1,4 @@
-"""Lets the checks of devices use the scripts, and gives them the courses."""
+"""Lets the checks use the scripts, and gives them the courses."""
 
 import sys
 from pathlib import Path

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from command import ROOT, SHARED, rankle
+from command import SHARED, rankle
+from project import ROOT
 
 FINNISH = ROOT / "examples/data/finnish.tsv"
 with open(SHARED / "corpus/expected/shapes.tsv", encoding="utf-8") as table:

@@ -2,13 +2,15 @@
 
 import html
 import json
+import os
 import re
 import subprocess
 from pathlib import Path
 from typing import Any
 
 import pytest
-from command import ROOT, SHARED, rankle
+from command import SHARED, rankle
+from project import ROOT
 
 FINNISH = ROOT / "examples/data/finnish.tsv"
 CORPUS = SHARED / "corpus/files"
@@ -33,8 +35,10 @@ def browse(page: Path, script: str, width: int = 1100) -> Any:
     text = page.read_text(encoding="utf-8").replace("<head>", f"<head><script>{listener}</script>", 1)
     probed = page.with_name("probed.html")
     probed.write_text(f"{text}<script>{probe}</script>", encoding="utf-8")
-    options = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--dump-dom"]
+    options = ["--headless", "--disable-gpu", "--disable-background-networking", "--dump-dom"]
     options += [f"--window-size={width},900", f"--user-data-dir={page.with_name('profile')}"]
+    if os.geteuid() == 0:
+        options.append("--no-sandbox")  # Chromium does not start as root without it.
     dom = subprocess.run(["chromium", *options, probed.as_uri()], check=True, capture_output=True, timeout=120).stdout
     faults, result = json.loads(html.unescape(re.findall("<title>(.*?)</title>", dom.decode())[0]))
     assert faults == []

@@ -4,7 +4,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from command import ROOT, SHARED
+from command import SHARED
+from project import ROOT
 
 RERANKER = ROOT / "examples/reranker"
 

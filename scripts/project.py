@@ -1,4 +1,4 @@
-"""What the Python scripts and the checks of devices share."""
+"""What the Python scripts and the checks share."""
 
 import functools
 import os
@@ -25,8 +25,8 @@ def command() -> Path:
     """The `rankle` command: $RANKLE, or else this checkout's."""
     if "RANKLE" in os.environ:
         return Path(os.environ["RANKLE"]).resolve()
-    run("cargo", "build", "--quiet", "-p", "rankle-cli")
-    return Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "debug/rankle"
+    run("cargo", "build", "--quiet", "--release", "-p", "rankle-cli")
+    return Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release/rankle"
 
 
 def rankle(*arguments: str | Path) -> str:
