@@ -74,9 +74,8 @@ def test_a_workbook_reads_like_its_text(tmp_path):
 
     sheet["D4"] = datetime.date(2024, 1, 2)
     workbook.save(tmp_path / "finnish.xlsx")
-    with pytest.raises(subprocess.CalledProcessError) as refusal:
+    with pytest.raises(RuntimeError, match="line 4, column 4: `2024-01-02` is not a frequency"):
         rankle("show", tmp_path / "finnish.xlsx")
-    assert "line 4, column 4: `2024-01-02` is not a frequency" in refusal.value.stderr
 
 
 @pytest.mark.skipif(not shutil.which("xelatex"), reason="needs xelatex")
