@@ -27,3 +27,8 @@ def test_outside_projects_build_against_an_installed_library(tmp_path):
     assert follow("install.md", tmp_path).count("gla has 2 constraints") == 5
     for name, is_shared in {"shared": True, "static": False, "build/shared": True, "build/static": False}.items():
         assert ("librankle_ffi.so" in run("readelf", "--dynamic", tmp_path / "app" / name)) == is_shared
+
+
+def test_the_tutorial_ends_with_a_report_and_a_pack(tmp_path):
+    assert "☞" in follow("tutorial.md", tmp_path)
+    assert all((tmp_path / f"codas.{kind}").stat().st_size > 0 for kind in ["html", "tex", "pack"])
