@@ -17,17 +17,20 @@ def test_the_c_example_matches_the_share_that_it_heard():
     assert abs(numbers(r"\] ([\d.]+)\n", make("c", "run"))[0] - 0.8) < 0.05
 
 
-def test_the_coach_says_the_same_on_a_cortex_m4f():
-    advice = make("coach", "run").split("It needs")[0]
-    assert "likeliest error" in advice
-    assert make("coach", "run-m4f").startswith(advice)
+def same_on_a_cortex_m4f(example):
+    """The program's output. On the host, that of building its pack may come first."""
+    host, board = make(example, "run"), make(example, "run-m4f")
+    assert host.endswith(board)
+    return board
 
 
-def test_the_tagger_adapts_and_says_the_same_on_a_cortex_m4f():
-    output = make("tagger", "run")
-    fixed, adapted = numbers(r"for the speaker (\d+), and (\d+) while adapting", output)
+def test_the_coach_names_a_likeliest_error():
+    assert "likeliest error [pəlæn]" in same_on_a_cortex_m4f("coach")
+
+
+def test_the_tagger_adapts_to_a_speaker():
+    fixed, adapted = numbers(r"for the speaker (\d+), and (\d+) while adapting", same_on_a_cortex_m4f("tagger"))
     assert adapted < fixed / 3
-    assert make("tagger", "run-m4f") == output
 
 
 def test_both_majority_learners_fit_a_cortex_m4f_with_32_kilobytes():
