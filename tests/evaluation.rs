@@ -205,14 +205,25 @@ fn the_fast_path_gives_the_bits_of_the_plain_scan() {
             let (grammar, scratch) =
                 (grammar(theory, &values).with_noise(noise).unwrap(), &mut scratch(&tableau));
             let samples = if theory.is_exponential() { 2 } else { [3, 70][round % 2] };
+            let heard: Vec<f32> = (0..candidates).map(|_| -(random.below(3) as f32)).collect();
             let mut run = |example: &dyn Example| {
                 let (mut random, mut counts, mut one) =
                     (Random::new(round as u64), vec![0; candidates], [0]);
                 grammar.count(example, samples, &mut random, &mut counts, scratch).unwrap();
                 grammar.produce(example, &mut random, &mut one, scratch).unwrap();
+                let (evaluation, mut parse) = (grammar.noiseless(), [0]);
+                example
+                    .winner(&evaluation, Some(&heard), Some(&mut random), &mut parse, scratch)
+                    .unwrap();
                 let mut scores = vec![0.0f32; candidates];
                 example.score(&values, &mut scores);
-                (counts, one, random, scores.into_iter().map(f32::to_bits).collect::<Vec<_>>())
+                (
+                    counts,
+                    one,
+                    parse,
+                    random,
+                    scores.into_iter().map(f32::to_bits).collect::<Vec<_>>(),
+                )
             };
             assert_eq!(run(&prepared), run(&tableau), "{theory:?} {noise} {case:?}");
         }

@@ -3,7 +3,7 @@
 use super::bit_sets::BitSets;
 use super::chorus::Chorus;
 use super::columns::Columns;
-use super::{Marks, Tableau};
+use super::{Marks, Tableau, scan};
 use crate::error::ensure;
 use crate::grammar::{Evaluation, Grammar, Theory, Ties};
 use crate::number::vector::{self, LANES};
@@ -138,13 +138,14 @@ impl Example for Prepared<'_> {
             (Cache::Ranking(sets), _, None) if total_ranking => {
                 sets.winner(self.varying, evaluation, random, scratch)?
             }
-            (Cache::Weights(columns), Some(floor), None) => {
+            (Cache::Weights(columns), Some(floor), _) => {
                 let scores = scratch.carve(self.tableau.candidates)?;
                 vector::widest_for(
                     scores.len(),
                     #[inline(always)]
                     || {
                         columns.weigh(self.gather(evaluation.values, floor), scores);
+                        scan::rule_out(likelihoods, scores);
                         match random {
                             Some(random) if evaluation.theory.is_maxent() => {
                                 Urn::new(scores).map(|urn| urn.draw(random))

@@ -17,6 +17,15 @@ fn fitting(likelihoods: Option<&[f32]>) -> impl Fn(usize) -> bool + '_ {
     move |candidate| likelihoods.and_then(|all| all.get(candidate).copied()) == best
 }
 
+/// Gives minus infinity to the candidates that do not fit what was heard best.
+#[inline(always)]
+pub(super) fn rule_out(likelihoods: Option<&[f32]>, scores: &mut [f32]) {
+    let fits = fitting(likelihoods);
+    for (_, score) in scores.iter_mut().enumerate().filter(|&(candidate, _)| !fits(candidate)) {
+        *score = f32::NEG_INFINITY;
+    }
+}
+
 impl Tableau<'_> {
     /// The best candidates under a strict ranking. Each in turn challenges the best so far.
     #[inline(never)]
@@ -56,10 +65,10 @@ impl Tableau<'_> {
         likelihoods: Option<&[f32]>,
         scores: &mut [f32],
     ) -> Result<()> {
-        let fits = fitting(likelihoods);
         if let Some(floor) = evaluation.theory.floor() {
             self.weigh(evaluation.values.iter().map(|value| value.larger(floor)), scores);
         } else {
+            let fits = fitting(likelihoods);
             let gap = |a: usize, b: usize| evaluation.exponential_gap(self.row(a), self.row(b));
             let competing = (0..self.candidates).filter(|&candidate| fits(candidate));
             let best =
@@ -69,9 +78,7 @@ impl Tableau<'_> {
                 *score = -gap(candidate, best).larger(0.0);
             }
         }
-        for (_, score) in scores.iter_mut().enumerate().filter(|&(candidate, _)| !fits(candidate)) {
-            *score = f32::NEG_INFINITY;
-        }
+        rule_out(likelihoods, scores);
         Ok(())
     }
 
