@@ -189,6 +189,34 @@ fn every_truncation_and_flipped_bit_is_refused() {
     }
 }
 
+/// A checksum does not stop a program that edits a snapshot, and so makes its fields disagree.
+#[test]
+fn a_failed_call_changes_no_learner_from_an_edited_snapshot() {
+    const CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
+    let tableau = Tableau::new(4, [0u8, 1, 0, 0, 1, 0, 0, 0].as_slice()).unwrap();
+    let heard = Observation { number: Some(11), ..Evidence::Candidate(1).into() };
+    for name in online::names() {
+        let (sound, mut failures) = (saved(&*taught(name, 11)), 0);
+        let fields = sound.windows(4).position(|bytes| bytes == b"C\0D\0").unwrap() + 4;
+        let body = sound.len() - 4;
+        for word in (fields..body).step_by(4).take(100) {
+            let mut bytes = sound[..body].to_vec();
+            bytes[word] ^= 1;
+            bytes.extend(CRC.checksum(&bytes).to_le_bytes());
+            let Ok(resumed) = online::resume(&bytes, NAMES, &[], &[]) else { continue };
+            let (mut learner, mut scratch) = (resumed.learner, Vec::new());
+            let before = saved(&*learner);
+            // Each further word of scratch lets the call get further before it fails.
+            while learner.observe(&tableau, heard, &mut scratch) == Err(Error::ShortScratch) {
+                assert!(saved(&*learner) == before, "{name}, byte {word}");
+                scratch.push(0);
+                failures += 1;
+            }
+        }
+        assert!(failures > 0, "{name}");
+    }
+}
+
 #[test]
 fn the_snapshots_of_version_1_open_whole() {
     for name in online::names() {

@@ -111,7 +111,8 @@ pub trait Method:
         self.refresh(state);
     }
 
-    /// Rebuilds the fields of kind [`Kind::Cache`] from the others.
+    /// Rebuilds whatever follows from other fields: those of kind [`Kind::Cache`], and any that an
+    /// edited snapshot could set at odds with the rest.
     fn refresh(&self, _state: StateMut<'_>) {}
 
     /// Predicts, then learns. The example's dimension and the evidence have been checked. It must

@@ -264,11 +264,13 @@ impl Method for Inconsistency {
         Theory::Ot
     }
 
-    fn begin(&self, state: StateMut<'_>) {
-        if let Ok(mut branches) = self.branches(state) {
+    /// `observe` undoes a failure by wiping the spare rows, so they must be blank to begin with.
+    fn refresh(&self, state: StateMut<'_>) {
+        let Ok(mut branches) = self.branches(state) else { return };
+        if branches.len() == 0 {
             branches.reset(0);
-            branches.keep(1, 1);
         }
+        branches.keep(branches.len().max(1), branches.capacity);
     }
 
     fn observe<E: Example + ?Sized>(
@@ -338,10 +340,7 @@ impl Method for Inconsistency {
             count += usize::from(whole);
             kept &= whole;
         }
-        if count == 0 {
-            branches.reset(0);
-        }
-        branches.keep(count.max(1), count + 1);
+        branches.counts.branches = count as u32;
         kept
     }
 }
