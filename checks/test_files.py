@@ -7,6 +7,7 @@ import csv
 import datetime
 import shutil
 import subprocess
+import zipfile
 from pathlib import Path
 
 import openpyxl
@@ -76,6 +77,19 @@ def test_a_workbook_reads_like_its_text(tmp_path):
     workbook.save(tmp_path / "finnish.xlsx")
     with pytest.raises(RuntimeError, match="line 4, column 4: `2024-01-02` is not a frequency"):
         rankle("show", tmp_path / "finnish.xlsx")
+
+
+def test_a_small_workbook_that_unzips_past_the_limit_is_refused(tmp_path):
+    openpyxl.Workbook().save(tmp_path / "vast.xlsx")
+    with (
+        zipfile.ZipFile(tmp_path / "vast.xlsx", "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("xl/sharedStrings.xml", "w") as strings,
+    ):
+        strings.write(b"<sst>")
+        for _ in range(1024):
+            strings.write(b"<si><t></t></si>" * 65536)
+    with pytest.raises(RuntimeError, match="more than 1073741824 bytes in the unzipped workbook"):
+        rankle("show", tmp_path / "vast.xlsx")
 
 
 @pytest.mark.skipif(not shutil.which("xelatex"), reason="needs xelatex")

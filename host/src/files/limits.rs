@@ -5,6 +5,8 @@ use crate::{Error, Result};
 
 /// The bytes of one file, and of the text in a workbook.
 pub const BYTES: usize = 256 << 20;
+/// The bytes of a workbook once it is unzipped. A cell takes about 30.
+pub const UNPACKED: usize = 1 << 30;
 /// The constraints of one file.
 pub const CONSTRAINTS: usize = 20_000;
 /// The candidates of all tableaux together, and the rows of a table.

@@ -1,10 +1,11 @@
 //! Excel's workbooks.
 
-use super::Grid;
 use super::header::Header;
+use super::{Grid, limits};
 use crate::{Error, Result};
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
-use std::io::Cursor;
+use std::io::{self, Cursor, Read};
+use zip::ZipArchive;
 
 /// Whether this is a zip archive, as xlsx and ods are, or an old xls file.
 pub(super) fn recognises(bytes: &[u8]) -> bool {
@@ -13,6 +14,7 @@ pub(super) fn recognises(bytes: &[u8]) -> bool {
 
 /// The first visible sheet that has a header, or else the first that has anything.
 pub(super) fn read(bytes: &[u8]) -> Result<Grid> {
+    limits::check(unpacked_bytes(bytes), limits::UNPACKED, "bytes in the unzipped workbook")?;
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
     let mut first = None;
     for sheet in workbook.sheets_metadata().to_vec() {
@@ -26,6 +28,21 @@ pub(super) fn read(bytes: &[u8]) -> Result<Grid> {
         first = first.or(Some(grid).filter(|grid| grid.rows().len() > 0));
     }
     Ok(first.unwrap_or_default())
+}
+
+/// Counts, up to just past the limit, without keeping anything: opening a workbook keeps all its
+/// strings. Damage is left for the opening to report.
+fn unpacked_bytes(bytes: &[u8]) -> usize {
+    let Ok(mut archive) = ZipArchive::new(Cursor::new(bytes)) else { return 0 };
+    let mut room = limits::UNPACKED as u64 + 1;
+    for index in 0..archive.len() {
+        if let Ok(part) = archive.by_index(index) {
+            let mut part = part.take(room);
+            let _ = io::copy(&mut part, &mut io::sink());
+            room = part.limit();
+        }
+    }
+    limits::UNPACKED + 1 - room as usize
 }
 
 /// Goes cell by cell, since one stray cell far away would make the whole range enormous.
