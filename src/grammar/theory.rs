@@ -50,6 +50,17 @@ impl Theory {
         matches!(self, Self::ExponentialHg | Self::ExponentialMaxent)
     }
 
+    /// The evaluation noise that a learner has unless it is given another. Exponential values are
+    /// logarithms, on which a noise of 2 would drown every difference in marks.
+    #[inline]
+    pub const fn usual_noise(self) -> f32 {
+        match self {
+            Self::Maxent | Self::ExponentialMaxent => 0.0,
+            Self::ExponentialHg => 0.2,
+            Self::Ot | Self::Hg | Self::LinearOt | Self::PositiveHg => 2.0,
+        }
+    }
+
     /// The least that a constraint weighs, under the theories whose weights are their values.
     #[inline]
     pub const fn floor(self) -> Option<f32> {

@@ -87,6 +87,16 @@ fn learn_picks_a_learner_that_suits_the_data() {
 }
 
 #[test]
+fn the_gla_fits_under_every_theory_with_its_defaults() {
+    let desk = Desk::open();
+    for (theory, _) in <rankle::Theory as rankle::learn::Choice>::NAMES {
+        let options = format!("--learner gla --theory {theory} --data 30000 --samples 1000");
+        let fit = desk.json(&format!("learn finnish.tsv {options}"));
+        assert!(fit["mean_absolute_error"].as_f64().unwrap() < 0.07, "{theory}");
+    }
+}
+
+#[test]
 fn inconsistent_data_are_a_result() {
     let run = Desk::open().run("learn finnish.tsv --learner mrcd");
     assert!(run.status == 0 && run.err.contains("no ranking fits"), "{run:?}");

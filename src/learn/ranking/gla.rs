@@ -196,7 +196,7 @@ impl Method for Gla {
             ("theory", _) => {
                 let old = core::mem::replace(&mut self.theory, value.choice()?);
                 if old != self.theory {
-                    self.schedule.set_noise(if self.theory.is_maxent() { 0.0 } else { 2.0 });
+                    self.schedule.set_noise(self.theory.usual_noise());
                 }
             }
             ("rule", _) => self.rule = value.choice()?,

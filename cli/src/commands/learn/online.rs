@@ -143,6 +143,11 @@ fn resume(args: &mut Args, settings: &Settings, dataset: &Dataset) -> Result<Box
             "leave out --learner",
         ));
     }
+    if args.seed.is_some() {
+        note(
+            "the snapshot goes on with its own generator, so --seed does not change what it learns",
+        );
+    }
     if !resumed.added.is_empty() {
         note(format!(
             "the snapshot lacks these constraints, which start afresh: {}",
@@ -155,14 +160,14 @@ fn resume(args: &mut Args, settings: &Settings, dataset: &Dataset) -> Result<Box
 /// The GLA's default schedule. Each stage is twice as long as the last, with steps half as large,
 /// so it suits a run of any length and a run that is resumed.
 fn annealing(theory: Theory) -> Stages {
-    let (first, noise) = if theory.is_maxent() { (0.5, 0.0) } else { (2.0, 2.0) };
+    let first = if theory.is_maxent() { 0.5 } else { 2.0 };
     let first = if theory.is_exponential() { first / 10.0 } else { first };
     Stages(
         (0..MOST_STAGES)
             .map(|stage| Stage {
                 data: 1000 << stage,
                 plasticity: first / (1 << stage) as f32,
-                noise,
+                noise: theory.usual_noise(),
             })
             .collect(),
     )

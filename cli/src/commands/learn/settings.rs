@@ -21,7 +21,7 @@ pub struct Settings {
     #[arg(long, value_name = "N:P:SD,...", value_parser = stages, conflicts_with_all = ["plasticity", "noise"])]
     #[serde(skip)]
     pub schedule: Option<Stages>,
-    /// gla: the standard deviation of the evaluation noise [default: 2, under MaxEnt 0]
+    /// gla: the standard deviation of the evaluation noise [default: 2; under exponential-hg 0.2, under MaxEnt 0]
     #[arg(long, value_name = "SD", value_parser = non_negative, allow_negative_numbers = true)]
     pub noise: Option<f64>,
     /// gla: the update rule [default: symmetric-all]
