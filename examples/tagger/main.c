@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The rows of corrections that all attributes share. */
-enum { ROWS = 128, WEIGHTS = (ROWS + STRESS_LABELS) * STRESS_LABELS + 1, WORDS = 200 };
+/* All attributes and labels share these weights. */
+enum { WEIGHTS = 400, WORDS = 200 };
 
 static rankle_tagger tagger;
 static rankle_learner *learner;
@@ -64,7 +64,7 @@ static void adapt(const rankle_sentence *sentence, const uint32_t *right, uint32
     size_t length;
     rankle_outcome outcome;
     rankle_example example = {.size = sizeof example};
-    check(rankle_tagger_structure(chain_memory, sizeof chain_memory, &tagger, ROWS, sentence, &example.structure));
+    check(rankle_tagger_structure(chain_memory, sizeof chain_memory, &tagger, WEIGHTS, sentence, &example.structure));
     check(rankle_predict_output(learner, &example, scratch, sizeof scratch, output, 2 * MOST_PHONES, &length));
     check(rankle_chain_labels(STRESS_LABELS, output, sentence->length, labels));
 

@@ -199,23 +199,11 @@ pub unsafe extern "C" fn rankle_tagger_n_best(
     })
 }
 
-/// Gives how many weights a learner has that adapts the tagger. All attributes share `rows` rows
-/// of corrections, by the hash of their names, so the RAM does not grow with the tagger.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rankle_tagger_weights(
-    tagger: *const Tagger,
-    rows: u32,
-    count: *mut u32,
-) -> Status {
-    status(|| {
-        let weights = Adapted::weights(Tagger::open(tagger)?, rows as usize);
-        memory::result(count)?.write(weights.try_into().map_err(|_| Error::TooLarge)?);
-        Ok(())
-    })
-}
-
-/// Writes the `count` weights at which such a learner must start, under which it agrees with the
-/// tagger. Give them as `start` in its config, and let its weights be negative.
+/// Writes the `count` weights at which a learner that adapts a tagger must start, under which it
+/// agrees with the tagger. Give them as `start` in its config, and let its weights be negative.
+///
+/// You choose `count`, and keep it through updates. An attribute and a label find their weight by
+/// the hash of their names, so what was learnt holds for a tagger that was trained again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_tagger_start(start: *mut f32, count: usize) -> Status {
     status(|| memory::slice_mut(start, count).map(Adapted::start))
@@ -236,13 +224,14 @@ pub unsafe extern "C" fn rankle_tagger_structure_size(
     })
 }
 
-/// Makes a sentence a chain on which a learner adapts the tagger. It borrows nothing.
+/// Makes a sentence a chain on which a learner of this many weights adapts the tagger. It borrows
+/// nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_tagger_structure(
     memory: *mut c_void,
     size: usize,
     tagger: *const Tagger,
-    rows: u32,
+    weights: u32,
     sentence: *const Sentence,
     structure: *mut *const Structure,
 ) -> Status {
@@ -250,7 +239,7 @@ pub unsafe extern "C" fn rankle_tagger_structure(
         let (tagger, structure) = (Tagger::open(tagger)?, memory::result(structure)?);
         with_sentence(sentence, |sentence, length| {
             let words = Adapted::words(tagger, length, sentence.names.count());
-            let build = |words| Adapted::new(tagger, rows as usize, sentence, words);
+            let build = |words| Adapted::new(tagger, weights as usize, sentence, words);
             structure.write(Structure::place(memory, size, words, build)?);
             Ok(())
         })

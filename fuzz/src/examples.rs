@@ -208,7 +208,7 @@ impl Program<'_> {
                     memory,
                     size,
                     tagger,
-                    self.any.index(3),
+                    weights,
                     &sentence,
                     &mut made,
                 )

@@ -77,7 +77,6 @@ impl Program<'_> {
             chances,
             any.results(1),
         );
-        rankle_tagger_weights(tagger, any.index(4), any.results(1));
         rankle_tagger_start(any.results(cells), cells);
         let output = any.zeros((2 * length).saturating_sub(1));
         rankle_chain_output(any.index(5), tags, sentence.length, output);

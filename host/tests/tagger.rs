@@ -121,7 +121,7 @@ fn a_tagger_tags_from_any_alignment_and_survives_damage() {
 fn an_adapter_starts_as_the_tagger_and_learns_what_differs() {
     let pack = packed(simulated(60, 0));
     let tagger = Tagger::open(&Pack::open(&pack).unwrap()).unwrap();
-    let mut start = vec![1.0; Adapted::weights(&tagger, 64)];
+    let mut start = vec![1.0; 200];
     Adapted::start(&mut start);
     let method = PassiveAggressive { sign: Sign::Any, ..PassiveAggressive::PA1 };
     let fresh = Learner::new(method, Start::at(&start), vec![0; 1000]).unwrap();
@@ -131,7 +131,7 @@ fn an_adapter_starts_as_the_tagger_and_learns_what_differs() {
     let (mut sequences, mut sequence) = (Sequences::new(&text).unwrap(), Sequence::default());
     let (mut words, mut scratch) = ([0; 200], [0; 2000]);
     while sequences.read(&mut sequence, |_| true).unwrap() {
-        let example = Adapted::new(&tagger, 64, &sequence.sentence(), &mut words).unwrap();
+        let example = Adapted::new(&tagger, 200, &sequence.sentence(), &mut words).unwrap();
         let trellis = example.trellis();
         let (mut labels, mut output) = (vec![0; trellis.length], vec![0; trellis.longest()]);
         tagger.tag(&sequence.sentence(), &mut labels, &mut scratch).unwrap();
@@ -147,6 +147,28 @@ fn an_adapter_starts_as_the_tagger_and_learns_what_differs() {
         learner.observe(&example, Evidence::Output(&output), &mut scratch).unwrap();
     }
     assert!(3 * learner.progress().mistakes < wrong, "{:?} {wrong}", learner.progress());
+}
+
+#[test]
+fn what_an_adapter_learnt_holds_for_a_tagger_with_other_labels() {
+    let names = ["x"].as_slice();
+    let sentence = Sentence { starts: &[0, 1], names: &names, values: &[] };
+    let (mut start, mut words, mut scratch) = ([0.0; 100], [0; 99], [0; 999]);
+    Adapted::start(&mut start);
+    let method = PassiveAggressive { sign: Sign::Any, ..PassiveAggressive::PA };
+    let mut learner = Learner::new(method, Start::at(&start), [0; 200]).unwrap();
+    let retrained =
+        ["X\tx\n\nY\ty\n\nZ\tz\n", "Z\tz\n\nX\tx\n\nY\ty\n", "Y\ty\n\nW\tw\n\nZ\tz\n\nX\tx\n"];
+    for (update, pack) in retrained.map(packed).iter().enumerate() {
+        let tagger = Tagger::open(&Pack::open(pack).unwrap()).unwrap();
+        let example = Adapted::new(&tagger, start.len(), &sentence, &mut words).unwrap();
+        let (taught, mut output) = ([tagger.labels().find(b"Y").unwrap() as u32], [0]);
+        if update == 0 {
+            learner.observe(&example, Evidence::Output(&taught), &mut scratch).unwrap();
+        }
+        learner.predict(&example, &mut output, &mut scratch).unwrap();
+        assert_eq!(output, taught, "update {update}");
+    }
 }
 
 #[test]

@@ -1,10 +1,12 @@
 //! Adapting a tagger that stays in flash: a learner in RAM holds only corrections to its scores.
 
-use super::{Chain, Sentence, Tagger, Tokens, Trellis};
-use crate::Result;
+use super::tagger::{bucket_of, hash, stir};
+use super::{Sentence, Tagger, Tokens, Trellis};
 use crate::error::ensure;
+use crate::store::Names;
 use crate::structure::{Cost, Example, Shape, Structure};
 use crate::words::{self, Carve};
+use crate::{Error, Result};
 
 /// The starting weight of the tagger's own scores, whose features are smaller by as much. Steps of
 /// ordinary size leave so large a weight all but fixed, and the model is linear like any other.
@@ -12,22 +14,24 @@ const TRUST: f32 = 65_536.0;
 
 /// A sentence as an example for any learner of weights.
 ///
-/// Attributes share a chosen number of rows of corrections by the hash of their names, so the RAM
-/// does not grow with the tagger, and attributes that it has never seen are learnt too. The last
-/// weight is that of the tagger's own scores, so the learner must begin at [`Adapted::start`].
+/// An attribute and a label find their correction by the hash of their two names. So the RAM does
+/// not grow with the tagger, attributes that it has never seen are learnt too, and the corrections
+/// still hold for a tagger that was trained again, however that numbers its labels. The last weight
+/// is that of the tagger's own scores, so the learner must begin at [`Adapted::start`].
 #[derive(Clone, Copy, Debug)]
 pub struct Adapted<'a> {
-    chain: Chain<'a>,
+    trellis: Trellis,
+    /// How many weights come before the last.
+    corrections: usize,
+    /// Each attribute as the hash of its name.
+    tokens: Tokens<'a>,
+    /// The hash of each label's name.
+    labels: &'a [u32],
     /// The tagger's score for each part.
     trained: &'a [f32],
 }
 
 impl<'a> Adapted<'a> {
-    /// How many weights a learner has that adapts `tagger` in this many rows.
-    pub fn weights(tagger: &Tagger<'_>, rows: usize) -> usize {
-        tagger.trellis(1).shape::<f32>(rows).weights.saturating_add(1)
-    }
-
     /// Writes the weights under which a learner agrees with the tagger.
     pub fn start(weights: &mut [f32]) {
         weights.fill(0.0);
@@ -36,65 +40,70 @@ impl<'a> Adapted<'a> {
 
     /// The words that [`Adapted::new`] needs for a sentence of this length and this many names.
     pub fn words(tagger: &Tagger<'_>, length: usize, names: usize) -> usize {
-        words::total([tagger.trellis(length).shape::<f32>(0).parts, length, 1, names, names])
+        let trellis = tagger.trellis(length);
+        words::total([trellis.shape::<f32>(0).parts, trellis.labels, length, 1, names, names])
     }
 
-    /// Scores `sentence` and keeps all that it needs of it in `words`.
+    /// Scores `sentence` for a learner of this many weights, and keeps all that it needs in `words`.
     pub fn new(
         tagger: &Tagger<'_>,
-        rows: usize,
+        weights: usize,
         sentence: &Sentence<'_>,
         mut words: &'a mut [u32],
     ) -> Result<Self> {
-        ensure(rows > 0, crate::Error::BadSetting)?;
+        ensure(weights > 1, Error::BadSetting)?;
         let (trellis, trained) = tagger.score(sentence, &mut words)?;
-        let starts = words.carve(sentence.starts.len())?;
-        let attributes = words.carve::<u32>(sentence.names.count())?;
-        let values = words.carve(sentence.values.len())?;
+        let (starts, values) =
+            (words.carve(sentence.starts.len())?, words.carve(sentence.values.len())?);
         words::copy(sentence.starts, starts);
         words::copy(sentence.values, values);
-        for (index, row) in attributes.iter_mut().enumerate() {
-            *row = Tagger::bucket(sentence.names.name(index), rows) as u32;
-        }
-        let chain = Chain::new(trellis.labels, rows, Tokens { starts, attributes, values })?;
-        Ok(Self { chain, trained })
+        let tokens = Tokens { starts, attributes: hashes(sentence.names, &mut words)?, values };
+        let labels = hashes(&tagger.labels(), &mut words)?;
+        Ok(Self { trellis, corrections: weights - 1, tokens, labels, trained })
     }
 
     /// Its positions and labels.
     pub const fn trellis(&self) -> Trellis {
-        self.chain.trellis()
+        self.trellis
     }
+}
+
+fn hashes<'a>(names: &dyn Names, words: &mut &'a mut [u32]) -> Result<&'a [u32]> {
+    let hashes = words.carve(names.count())?;
+    hashes.iter_mut().enumerate().for_each(|(index, slot)| *slot = hash(names.name(index)));
+    Ok(hashes)
 }
 
 impl Structure for Adapted<'_> {
     fn shape(&self) -> Shape {
-        let shape = self.chain.shape();
-        Shape { weights: shape.weights.saturating_add(1), ..shape }
+        Shape { weights: self.corrections.saturating_add(1), ..self.trellis.shape::<f32>(0) }
     }
 
     fn features(&self, part: usize, visit: &mut dyn FnMut(usize, f32)) {
-        self.chain.features(part, visit);
-        if let Some(score) = self.trained.get(part) {
-            visit(self.chain.shape().weights, score / TRUST);
+        let row = part.checked_div(self.labels.len()).unwrap_or(0);
+        let label = self.labels.get(part - row * self.labels.len());
+        let (Some(&label), Some(score)) = (label, self.trained.get(part)) else { return };
+        let mut correct = |attribute: u32, value| {
+            visit(bucket_of(stir(stir(attribute) ^ label), self.corrections), value);
+        };
+        match row.checked_sub(self.trellis.length).and_then(|row| self.labels.get(row)) {
+            // Flipped, to differ from an attribute that has the label's name.
+            Some(&previous) => correct(!previous, 1.0),
+            None => self.tokens.each(row, |attribute, value| correct(attribute as u32, value)),
         }
-    }
-
-    fn score(&self, weights: &[f32], scores: &mut [f32]) {
-        self.chain.score(weights, scores);
-        let trust = weights.last().map_or(0.0, |weight| weight / TRUST);
-        scores.iter_mut().zip(self.trained).for_each(|(score, trained)| *score += trust * trained);
+        visit(self.corrections, score / TRUST);
     }
 
     fn check(&self, output: &[u32]) -> Result<()> {
-        self.chain.check(output)
+        self.trellis.check(output)
     }
 
     fn costs(&self, gold: &[u32], cost: Cost<'_>, costs: &mut [f32]) -> Result<()> {
-        self.chain.costs(gold, cost, costs)
+        self.trellis.costs(gold, cost, costs)
     }
 
     fn best(&self, scores: &[f32], output: &mut [u32], scratch: &mut [u32]) -> Result<usize> {
-        self.chain.best(scores, output, scratch)
+        self.trellis.best(scores, output, scratch)
     }
 
     fn k_best(
@@ -104,11 +113,12 @@ impl Structure for Adapted<'_> {
         lengths: &mut [u32],
         scratch: &mut [u32],
     ) -> Result<usize> {
-        self.chain.k_best(scores, outputs, lengths, scratch)
+        lengths.fill(self.trellis.longest() as u32);
+        self.trellis.k_best(scores, lengths.len(), outputs, scratch)
     }
 
     fn expect(&self, scores: &[f32], amounts: &mut [f32], scratch: &mut [u32]) -> Result<f32> {
-        self.chain.expect(scores, amounts, scratch)
+        self.trellis.expect(scores, amounts, scratch)
     }
 
     fn slack_best(
@@ -119,7 +129,7 @@ impl Structure for Adapted<'_> {
         output: &mut [u32],
         scratch: &mut [u32],
     ) -> Result<usize> {
-        self.chain.slack_best(scores, costs, gold, output, scratch)
+        self.trellis.slack_best(scores, costs, gold, output, scratch)
     }
 }
 

@@ -30,9 +30,9 @@ pub use tagger::{Sentence, Tagger};
 pub use trellis::Trellis;
 
 use super::{Cost, Example, Shape, Structure};
-use crate::error::{ensure, ensure_finite};
+use crate::error::ensure;
 use crate::number::Real;
-use crate::words::{self, row};
+use crate::words;
 use crate::{Error, Result};
 use trellis::{rows, rows_mut, unrolled};
 
@@ -223,37 +223,8 @@ impl<R: Real> Structure<R> for Chain<'_, R> {
         self.trellis().check(output)
     }
 
-    /// Label pairs cost nothing, unless the caller gives each part's cost. The 0/1 cost is no sum
-    /// over parts, so only a chain of one position takes it.
     fn costs(&self, gold: &[u32], cost: Cost<'_>, costs: &mut [R]) -> Result<()> {
-        let trellis = self.trellis();
-        let Trellis { length, labels } = trellis;
-        let (states, pairs) = trellis.split_mut(costs)?;
-        let widen = |given: &[f32], costs: &mut [R]| {
-            costs.iter_mut().zip(given).for_each(|(cost, &given)| *cost = given.into());
-            ensure_finite(given)
-        };
-        pairs.fill(R::ZERO);
-        match cost {
-            Cost::ZeroOne if length > 1 => return Err(Error::Unsupported),
-            Cost::Hamming | Cost::ZeroOne => {
-                states.fill(R::ONE);
-                for &part in gold.iter().take(length) {
-                    *states.get_mut(part as usize).ok_or(Error::BadIndex)? = R::ZERO;
-                }
-            }
-            Cost::Matrix(matrix) => {
-                ensure(matrix.len() == pairs.len(), Error::BadShape)?;
-                for (costs, label) in rows_mut(states, labels).zip(trellis.labels_of(gold)) {
-                    widen(row(matrix, labels, label as usize), costs)?;
-                }
-            }
-            Cost::Parts(given) => {
-                ensure(given.len() == costs.len(), Error::BadShape)?;
-                widen(given, costs)?;
-            }
-        }
-        Ok(())
+        self.trellis().costs(gold, cost, costs)
     }
 
     #[inline]

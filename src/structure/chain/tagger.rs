@@ -84,11 +84,7 @@ impl<'a> Tagger<'a> {
     /// Which of this many buckets a name falls in.
     #[inline(always)]
     pub fn bucket(name: &[u8], buckets: usize) -> usize {
-        let hash = pieces(name).fold(name.len() as u32, |hash, piece| {
-            let product = u64::from(hash ^ piece) * 0x9e37_79b1;
-            product as u32 ^ (product >> 32) as u32
-        });
-        ((u64::from(hash) * u64::from(buckets as u32)) >> 32) as usize
+        bucket_of(hash(name), buckets)
     }
 
     /// The entries of the bucket that a name falls in.
@@ -223,6 +219,22 @@ impl<'a> Tagger<'a> {
         }
         Ok(found)
     }
+}
+
+#[inline(always)]
+pub(super) fn hash(name: &[u8]) -> u32 {
+    pieces(name).fold(name.len() as u32, |hash, piece| stir(hash ^ piece))
+}
+
+#[inline(always)]
+pub(super) fn stir(word: u32) -> u32 {
+    let product = u64::from(word) * 0x9e37_79b1;
+    product as u32 ^ (product >> 32) as u32
+}
+
+#[inline(always)]
+pub(super) fn bucket_of(hash: u32, buckets: usize) -> usize {
+    ((u64::from(hash) * u64::from(buckets as u32)) >> 32) as usize
 }
 
 #[inline(always)]

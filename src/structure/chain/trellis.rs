@@ -1,8 +1,8 @@
 //! The grid of positions and labels: how its parts are numbered, and the best path through it.
 
-use crate::error::ensure;
+use crate::error::{ensure, ensure_finite};
 use crate::number::Real;
-use crate::structure::Shape;
+use crate::structure::{Cost, Shape};
 use crate::words::{self, Carve, row, words_for};
 use crate::{Error, Result};
 
@@ -124,6 +124,43 @@ impl Trellis {
             previous = label;
         }
         ensure(sound, Error::BadIndex)
+    }
+
+    /// Label pairs cost nothing, unless the caller gives each part's cost. The 0/1 cost is no sum
+    /// over parts, so only a chain of one position takes it.
+    pub(super) fn costs<R: Real>(
+        self,
+        gold: &[u32],
+        cost: Cost<'_>,
+        costs: &mut [R],
+    ) -> Result<()> {
+        let Trellis { length, labels } = self;
+        let (states, pairs) = self.split_mut(costs)?;
+        let widen = |given: &[f32], costs: &mut [R]| {
+            costs.iter_mut().zip(given).for_each(|(cost, &given)| *cost = given.into());
+            ensure_finite(given)
+        };
+        pairs.fill(R::ZERO);
+        match cost {
+            Cost::ZeroOne if length > 1 => return Err(Error::Unsupported),
+            Cost::Hamming | Cost::ZeroOne => {
+                states.fill(R::ONE);
+                for &part in gold.iter().take(length) {
+                    *states.get_mut(part as usize).ok_or(Error::BadIndex)? = R::ZERO;
+                }
+            }
+            Cost::Matrix(matrix) => {
+                ensure(matrix.len() == pairs.len(), Error::BadShape)?;
+                for (costs, label) in rows_mut(states, labels).zip(self.labels_of(gold)) {
+                    widen(row(matrix, labels, label as usize), costs)?;
+                }
+            }
+            Cost::Parts(given) => {
+                ensure(given.len() == costs.len(), Error::BadShape)?;
+                widen(given, costs)?;
+            }
+        }
+        Ok(())
     }
 
     /// Viterbi's algorithm. It keeps no pointers back, so the way forward is all vector maxima;
