@@ -40,6 +40,9 @@
 // The index of nothing.
 #define RANKLE_NONE 4294967295
 
+// The version of this header: 10,000 times the major number, 100 times the minor, and the patch.
+#define RANKLE_VERSION 100
+
 // The bytes that `rankle_custom_structure` needs.
 #define RANKLE_CUSTOM_SIZE 144
 
@@ -322,9 +325,9 @@ enum rankle_error
   RANKLE_ERROR_NEWER_VERSION = 16,
   // The bytes are cut short, fail their checksum, or break their format.
   RANKLE_ERROR_CORRUPT = 17,
-  // The snapshot holds another learner, or the same one with other capacities.
+  // The snapshot or pack holds another learner or theory, or has capacities that do not fit.
   RANKLE_ERROR_OTHER_LEARNER = 18,
-  // The snapshot was saved with other constraints, and must be carried over.
+  // The snapshot was saved with other constraints, and must be carried over by their names.
   RANKLE_ERROR_OTHER_CONSTRAINTS = 19,
   // The pack or flash does not hold what was asked for.
   RANKLE_ERROR_ABSENT = 20,
@@ -332,6 +335,8 @@ enum rankle_error
   RANKLE_ERROR_UNKNOWN_SEGMENT = 21,
   // A callback of the caller's reported a failure.
   RANKLE_ERROR_CALLBACK = 22,
+  // A rename gives a constraint the name that another has in the snapshot.
+  RANKLE_ERROR_REUSED_NAME = 23,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -892,7 +897,8 @@ typedef struct rankle_config_gla {
 // How to make `gla`.
 typedef struct rankle_config_gla rankle_gla_config;
 
-// Two pieces of flash that can be erased apart. If the flash cannot be read in place, give copies.
+// Two pieces of flash that can be erased apart. If the flash cannot be read in place, give copies,
+// and read them afresh before each `rankle_slots_stage`: it must see the last save to spare it.
 typedef struct rankle_slots {
   // Where each begins.
   const void *slot[2];
@@ -1492,7 +1498,8 @@ rankle_status rankle_learner_from_pack(void *memory,
 // Gives the bytes that `rankle_learner_from_snapshot` needs.
 rankle_status rankle_learner_size_from_snapshot(const void *bytes, size_t length, size_t *size);
 
-// Makes the learner that a snapshot holds, in `memory`. This links every learner.
+// Makes the learner that a snapshot holds, in `memory`. This links every learner. Its constraints
+// are the snapshot's, so to use it with a pack that may have changed, call `rankle_carry_over`.
 rankle_status rankle_learner_from_snapshot(void *memory,
                                           size_t size,
                                           const void *bytes,
@@ -1569,14 +1576,16 @@ rankle_status rankle_plain_gla_from_pack(void *memory,
 
 // Sets the rankings that a `gla` must keep. `pairs` holds `count` times the index of a higher
 // constraint and then that of a lower one, and `fixed_rankings` in its settings must leave room
-// for them. A cycle is `RANKLE_ERROR_INCONSISTENT`.
+// for them. A cycle is `RANKLE_ERROR_INCONSISTENT`. Like settings, they are not carried over, so
+// set them at every launch, before `rankle_carry_over`.
 rankle_status rankle_gla_fix_rankings(struct rankle_learner *learner,
                                      const uint32_t *pairs,
                                      size_t count,
                                      void *scratch,
                                      size_t scratch_size);
 
-// Sets the factor by which a `gla` multiplies the steps of each of its `count` constraints.
+// Sets the factor by which a `gla` multiplies the steps of each of its `count` constraints. Like
+// settings, they are not carried over, so set them at every launch.
 rankle_status rankle_gla_set_plasticity_factors(struct rankle_learner *learner,
                                                const float *factors,
                                                size_t count);
@@ -1671,10 +1680,11 @@ rankle_status rankle_restore(struct rankle_learner *learner,
 
 // Carries what a snapshot's learner had learnt over to this one, which keeps its own constraints,
 // settings and start. If none of those changed it goes on bit for bit, so an app can always
-// resume with this call.
+// resume with this call. The learner and its theory must be the snapshot's.
 //
 // For each of the `count` constraints, `origins` gets its index in the snapshot, or `RANKLE_NONE`
-// if it is new. `renames` may list every rename that the app has ever made.
+// if it is new. `renames` may list every rename that the app has ever made, each to a name that was
+// never used before. Without names, the number of constraints must be the same.
 rankle_status rankle_carry_over(struct rankle_learner *learner,
                                const struct rankle_names *names,
                                const void *bytes,
@@ -1691,6 +1701,9 @@ rankle_status rankle_snapshot_constraint(const void *bytes,
                                         size_t length,
                                         uint32_t constraint,
                                         const char **name);
+
+// The version of the library, as `RANKLE_VERSION` gives that of the header.
+uint32_t rankle_version(void);
 
 // The cause of a status and its mend, in English. The text is static.
 const char *rankle_message(rankle_status status);
@@ -1794,14 +1807,11 @@ rankle_status rankle_tagger_n_best(const struct rankle_tagger *tagger,
                                   float *probabilities,
                                   uint32_t *found);
 
-// Gives how many weights a learner has that adapts the tagger. All attributes share `rows` rows
-// of corrections, by the hash of their names, so the RAM does not grow with the tagger.
-rankle_status rankle_tagger_weights(const struct rankle_tagger *tagger,
-                                   uint32_t rows,
-                                   uint32_t *count);
-
-// Writes the `count` weights at which such a learner must start, under which it agrees with the
-// tagger. Give them as `start` in its config, and let its weights be negative.
+// Writes the `count` weights at which a learner that adapts a tagger must start, under which it
+// agrees with the tagger. Give them as `start` in its config, and let its weights be negative.
+//
+// You choose `count`, and keep it through updates. An attribute and a label find their weight by
+// the hash of their names, so what was learnt holds for a tagger that was trained again.
 rankle_status rankle_tagger_start(float *start, size_t count);
 
 // Gives the bytes that `rankle_tagger_structure` needs for at most this many tokens and names.
@@ -1810,11 +1820,12 @@ rankle_status rankle_tagger_structure_size(const struct rankle_tagger *tagger,
                                           uint32_t names,
                                           size_t *size);
 
-// Makes a sentence a chain on which a learner adapts the tagger. It borrows nothing.
+// Makes a sentence a chain on which a learner of this many weights adapts the tagger. It borrows
+// nothing.
 rankle_status rankle_tagger_structure(void *memory,
                                      size_t size,
                                      const struct rankle_tagger *tagger,
-                                     uint32_t rows,
+                                     uint32_t weights,
                                      const struct rankle_sentence *sentence,
                                      const struct rankle_structure **structure);
 

@@ -42,9 +42,9 @@ pub enum Error {
     NewerVersion = 16,
     /// The bytes are cut short, fail their checksum, or break their format.
     Corrupt = 17,
-    /// The snapshot holds another learner, or the same one with other capacities.
+    /// The snapshot or pack holds another learner or theory, or has capacities that do not fit.
     OtherLearner = 18,
-    /// The snapshot was saved with other constraints, and must be carried over.
+    /// The snapshot was saved with other constraints, and must be carried over by their names.
     OtherConstraints = 19,
     /// The pack or flash does not hold what was asked for.
     Absent = 20,
@@ -52,6 +52,8 @@ pub enum Error {
     UnknownSegment = 21,
     /// A callback of the caller's reported a failure.
     Callback = 22,
+    /// A rename gives a constraint the name that another has in the snapshot.
+    ReusedName = 23,
 }
 
 impl Error {
@@ -75,11 +77,12 @@ impl Error {
             Self::BadMagic => c"these bytes are not the kind of rankle file that was expected",
             Self::NewerVersion => c"these bytes come from a newer rankle; update the library",
             Self::Corrupt => c"these bytes are cut short or damaged",
-            Self::OtherLearner => c"the snapshot holds another learner or other capacities; open it as its own learner, or carry it over",
-            Self::OtherConstraints => c"the snapshot has other constraints; carry it over",
+            Self::OtherLearner => c"the snapshot or pack holds another learner, theory or capacity; an update must keep the learner and theory, which `rankle pack --learner` sets",
+            Self::OtherConstraints => c"the learner was saved with other constraints; carry its snapshot over, with their names",
             Self::Absent => c"the pack or flash does not hold what was asked for",
             Self::UnknownSegment => c"a word has a segment that the rules do not list",
             Self::Callback => c"a callback reported a failure",
+            Self::ReusedName => c"a rename gives a constraint the name that another has in the snapshot; pick a name that was never used",
         }
     }
 }

@@ -12,7 +12,8 @@ use rankle::store::slots::{self, SlotWrite};
 pub const RANKLE_SLOT_OVERHEAD: usize = 12;
 const _: () = assert!(RANKLE_SLOT_OVERHEAD == slots::OVERHEAD);
 
-/// Two pieces of flash that can be erased apart. If the flash cannot be read in place, give copies.
+/// Two pieces of flash that can be erased apart. If the flash cannot be read in place, give copies,
+/// and read them afresh before each `rankle_slots_stage`: it must see the last save to spare it.
 #[repr(C)]
 pub struct Slots {
     /// Where each begins.

@@ -111,10 +111,11 @@ pub unsafe extern "C" fn rankle_restore(
 
 /// Carries what a snapshot's learner had learnt over to this one, which keeps its own constraints,
 /// settings and start. If none of those changed it goes on bit for bit, so an app can always
-/// resume with this call.
+/// resume with this call. The learner and its theory must be the snapshot's.
 ///
 /// For each of the `count` constraints, `origins` gets its index in the snapshot, or `RANKLE_NONE`
-/// if it is new. `renames` may list every rename that the app has ever made.
+/// if it is new. `renames` may list every rename that the app has ever made, each to a name that was
+/// never used before. Without names, the number of constraints must be the same.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_carry_over(
     learner: *mut Learner,

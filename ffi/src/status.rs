@@ -1,4 +1,4 @@
-//! Statuses and their messages.
+//! Statuses, their messages, and the version.
 
 use core::ffi::c_char;
 use rankle::{Error, Result};
@@ -11,6 +11,15 @@ pub const RANKLE_OK: Status = 0;
 
 /// The index of nothing.
 pub const RANKLE_NONE: u32 = 0xFFFF_FFFF;
+
+/// The version of this header: 10,000 times the major number, 100 times the minor, and the patch.
+pub const RANKLE_VERSION: u32 = 100;
+
+/// The version of the library, as `RANKLE_VERSION` gives that of the header.
+#[unsafe(no_mangle)]
+pub extern "C" fn rankle_version() -> u32 {
+    RANKLE_VERSION
+}
 
 /// Runs the body of an exported function.
 #[inline(always)]

@@ -163,11 +163,40 @@ static void misuse_is_a_status_and_changes_nothing(void) {
     assert(strstr(rankle_message(RANKLE_ERROR_SHORT_SCRATCH), "scratch") && *rankle_message(12345));
 }
 
+static void a_lattice_is_learnt_like_a_tableau(void) {
+    /* Two choices in a row. The first arc of each violates one constraint, and the second another. */
+    const rankle_arc arcs[] = {{0, 1, 0}, {0, 1, 1}, {1, 2, 0}, {1, 2, 1}}, backward[] = {{1, 2, 0}, {0, 1, 0}};
+    const uint8_t counts[] = {1, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 1, 0};
+    uint32_t heard[] = {1, 2}, path[2];
+    size_t length;
+    rankle_learner *learner = gla_in(memory, sizeof memory);
+    rankle_example lattice = {.size = sizeof lattice, .output = heard, .output_length = 2};
+    FAILS(BAD_INDEX, rankle_lattice_init(page, sizeof page, 5, backward, 2, counts, NULL, &lattice.structure));
+    OK(rankle_lattice_init(page, rankle_lattice_size(), 5, arcs, 4, counts, NULL, &lattice.structure));
+    teach(learner, &lattice, 300);
+    OK(rankle_predict_output(learner, &lattice, SCRATCH, path, 2, &length));
+    assert(length == 2 && !memcmp(path, heard, sizeof path));
+}
+
+static void posteriors_become_likelihoods(void) {
+    const float posteriors[] = {0.6f, 0.4f, 0}, priors[] = {0.8f, 0.1f, 0.1f};
+    float likelihoods[3];
+    OK(rankle_divide_prior(posteriors, priors, likelihoods, 3));
+    assert(fabsf(likelihoods[0] - logf(0.75f)) < 1e-6f && fabsf(likelihoods[1] - logf(4)) < 1e-6f);
+    assert(likelihoods[2] == -INFINITY);
+    OK(rankle_ensure_match(likelihoods, 3, 1));
+    FAILS(NO_MATCH, rankle_ensure_match(likelihoods, 3, 2));
+    FAILS(NO_MATCH, rankle_divide_prior(posteriors + 2, priors, likelihoods, 1));
+}
+
 int main(void) {
+    assert(rankle_version() == RANKLE_VERSION && RANKLE_VERSION == CRATE_VERSION);
     grammars_evaluate();
     every_ranking_learner_learns_by_name();
     a_prepared_tableau_gives_the_same_learner();
     a_restored_learner_goes_on_as_it_would_have();
     misuse_is_a_status_and_changes_nothing();
+    a_lattice_is_learnt_like_a_tableau();
+    posteriors_become_likelihoods();
     return 0;
 }

@@ -27,6 +27,14 @@ fn a_c_program_gets_results_and_statuses() {
             "-I../include",
             "tests/abi.c",
         ])
+        .arg(concat!(
+            "-DCRATE_VERSION=",
+            env!("CARGO_PKG_VERSION_MAJOR"),
+            "*10000+",
+            env!("CARGO_PKG_VERSION_MINOR"),
+            "*100+",
+            env!("CARGO_PKG_VERSION_PATCH")
+        ))
         .arg(target.join("debug/librankle_ffi.a"))
         .args(["-lm", "-lpthread", "-ldl", "-o"])
         .arg(&program));

@@ -51,9 +51,11 @@ impl StateMut<'_> {
 /// A way of learning, with its settings.
 ///
 /// The type is a `repr(C)` struct of 32-bit fields, and serves unchanged as the settings in a C
-/// program and in a snapshot. It may grow, but only at the end. All that changes while learning
-/// lies in the words that [`Method::layout`] describes. A method must neither panic nor hang,
-/// whatever those words hold, since they may come from a file.
+/// program and in a snapshot. It may grow, but only at the end, and by two fields at a time: one
+/// could hide in the padding of its C config, and leave the size as it was.
+///
+/// All that changes while learning lies in the words that [`Method::layout`] describes. A method
+/// must neither panic nor hang, whatever those words hold, since they may come from a file.
 pub trait Method:
     bytemuck::NoUninit + bytemuck::CheckedBitPattern + PartialEq + Send + Sync
 {

@@ -37,7 +37,9 @@ impl<'a> Snapshot<'a> {
     /// Writes, for each of `names`, the index of that constraint in this snapshot, or [`NEW`].
     ///
     /// A rename applies only if the snapshot lacks the new name, so an app can pass all that it has
-    /// ever made at every launch. Without names on either side, constraints match by index.
+    /// ever made at every launch. One that hands a name from one saved constraint to another is
+    /// [`Error::ReusedName`]. Without names on either side, constraints match by index, and their
+    /// number must be the same.
     pub fn origins<'r>(
         &self,
         names: &dyn Names,
@@ -50,8 +52,20 @@ impl<'a> Snapshot<'a> {
             (0..list.count()).find(|&index| list.name(index) == name)
         };
         let by_index = names.count() == 0 || saved.count() == 0;
+        ensure(!by_index || origins.len() == self.constraints(), Error::OtherConstraints)?;
+        // Whether the snapshot is from before such a rename or after it, nothing can tell.
+        let is_unclear = |(from, to): Rename<'_>| {
+            let is_vacated =
+                || find(names, from).is_none() || renames.clone().any(|next| next.0 == to);
+            from != to
+                && [find(&saved, from), find(&saved, to), find(names, to)]
+                    .iter()
+                    .all(Option::is_some)
+                && is_vacated()
+        };
+        ensure(!renames.clone().any(is_unclear), Error::ReusedName)?;
         origins.fill(NEW);
-        for old in 0..self.constraints().min(if by_index { origins.len() } else { usize::MAX }) {
+        for old in 0..self.constraints() {
             // Follow its renames, A to B in one update and B to C in the next. It is the constraint
             // with the latest of its names, since an earlier one may have passed to a new constraint.
             let newer = |name: &&[u8]| {

@@ -4,7 +4,7 @@ use super::bytes::{Reader, Writer, word_at};
 use super::frame::Format;
 use super::{Names, Strings};
 use crate::error::ensure;
-use crate::learn::{Kind, Layout, MOST_WORDS, Method, Progress};
+use crate::learn::{self, Kind, Layout, MOST_WORDS, Maker, Method, Progress};
 use crate::{Error, Result};
 
 pub(super) const SNAPSHOT: Format = Format { magic: *b"RKLS", version: 1 };
@@ -168,6 +168,12 @@ impl<'a> Snapshot<'a> {
         (0..=index).fold(SavedField::default(), |_, _| SavedField::next(&mut reader))
     }
 
+    /// Hands `maker` the learner that it holds. A program that calls this links them all.
+    pub fn make<T: Maker>(&self, maker: T) -> Result<T::Made> {
+        let later = |error| if error == Error::UnknownName { Error::NewerVersion } else { error };
+        learn::named(self.learner, maker).map_err(later)
+    }
+
     /// Its method with its settings, if that is an `M`.
     pub fn method<M: Method>(&self) -> Result<M> {
         self.check::<M>()?;
@@ -209,7 +215,8 @@ impl<'a> Snapshot<'a> {
         ensure(self.settings.len() == size_of::<M>(), Error::Corrupt)?;
         let bytes = bytes.get_mut(..size_of::<M>()).unwrap_or_default();
         crate::words::copy(self.settings, bytes);
-        then(bytemuck::checked::try_from_bytes(bytes).map_err(|_| Error::Corrupt)?)
+        // The checksum was right, so a value that no enum has here is one that was added later.
+        then(bytemuck::checked::try_from_bytes(bytes).map_err(|_| Error::NewerVersion)?)
     }
 
     /// Whether its fields are those of `layout`.

@@ -111,15 +111,15 @@ impl Maker for Build<'_> {
 }
 
 impl Source<'_> {
-    unsafe fn name(&self) -> Result<&[u8]> {
+    unsafe fn make<T: Maker>(self, maker: T) -> Result<T::Made> {
         match self {
-            Self::Recipe(recipe) => memory::text(recipe.name),
-            Self::Snapshot(snapshot, _) => Ok(snapshot.learner()),
+            Self::Recipe(recipe) => learn::named(memory::text(recipe.name)?, maker),
+            Self::Snapshot(snapshot, _) => snapshot.make(maker),
         }
     }
 
     unsafe fn measure(self, size: *mut usize) -> Result<()> {
-        memory::result(size)?.write(learn::named(self.name()?, Measure(self))?);
+        memory::result(size)?.write(self.make(Measure(self))?);
         Ok(())
     }
 
@@ -129,7 +129,7 @@ impl Source<'_> {
         size: usize,
         learner: *mut *mut Learner,
     ) -> Result<()> {
-        memory::result(learner)?.write(learn::named(self.name()?, Build(self, memory, size))?);
+        memory::result(learner)?.write(self.make(Build(self, memory, size))?);
         Ok(())
     }
 }
@@ -184,7 +184,8 @@ pub unsafe extern "C" fn rankle_learner_size_from_snapshot(
     status(|| Source::Snapshot(&Snapshot::open(memory::bytes(bytes, length)?)?, None).measure(size))
 }
 
-/// Makes the learner that a snapshot holds, in `memory`. This links every learner.
+/// Makes the learner that a snapshot holds, in `memory`. This links every learner. Its constraints
+/// are the snapshot's, so to use it with a pack that may have changed, call `rankle_carry_over`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_learner_from_snapshot(
     memory: *mut c_void,

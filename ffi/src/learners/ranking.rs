@@ -154,7 +154,8 @@ pub unsafe extern "C" fn rankle_plain_gla_from_pack(
 
 /// Sets the rankings that a `gla` must keep. `pairs` holds `count` times the index of a higher
 /// constraint and then that of a lower one, and `fixed_rankings` in its settings must leave room
-/// for them. A cycle is `RANKLE_ERROR_INCONSISTENT`.
+/// for them. A cycle is `RANKLE_ERROR_INCONSISTENT`. Like settings, they are not carried over, so
+/// set them at every launch, before `rankle_carry_over`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_gla_fix_rankings(
     learner: *mut Learner,
@@ -170,7 +171,8 @@ pub unsafe extern "C" fn rankle_gla_fix_rankings(
     })
 }
 
-/// Sets the factor by which a `gla` multiplies the steps of each of its `count` constraints.
+/// Sets the factor by which a `gla` multiplies the steps of each of its `count` constraints. Like
+/// settings, they are not carried over, so set them at every launch.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_gla_set_plasticity_factors(
     learner: *mut Learner,

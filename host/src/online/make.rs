@@ -215,7 +215,7 @@ pub fn resume(
         ));
     }
     let (learner, carried) =
-        learn::named(snapshot.learner(), Resume { snapshot, names, origins: &origins, settings })??;
+        snapshot.make(Resume { snapshot, names, origins: &origins, settings })??;
     Ok(Resumed { learner, carried, added, removed })
 }
 

@@ -1,12 +1,13 @@
-//! Packs and snapshots: going on, carrying over, damage, and the samples of each format version.
+//! Packs and snapshots: going on, and carrying over.
+
+mod samples;
 
 use rankle::learn::ranking::{Gla, Mrcd};
-use rankle::learn::{Method, Observation, Value};
-use rankle::store::{Carried, NEW, Names, Pack, Snapshot};
+use rankle::learn::{Observation, Value};
+use rankle::store::{Carried, NEW, Pack, Snapshot, Unnamed};
 use rankle::{Error, Evidence, Start, Tableau};
 use rankle_host::online::{self, Online, Typed};
 use rankle_host::{files, pack};
-use std::path::{Path, PathBuf};
 
 const NAMES: &[&str] = &["A", "B", "C", "D"];
 
@@ -41,8 +42,13 @@ fn saved(learner: &dyn Online) -> Vec<u8> {
     learner.save(&NAMES).unwrap()
 }
 
-fn sample(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples").join(name)
+/// A snapshot with these bits of one byte flipped, and its checksum mended.
+fn edited(snapshot: &[u8], place: usize, bits: u8) -> Vec<u8> {
+    const CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
+    let mut bytes = snapshot[..snapshot.len() - 4].to_vec();
+    bytes[place] ^= bits;
+    bytes.extend(CRC.checksum(&bytes).to_le_bytes());
+    bytes
 }
 
 #[test]
@@ -146,6 +152,33 @@ fn renames_apply_in_any_order_and_a_name_may_pass_to_a_new_constraint() {
 }
 
 #[test]
+fn a_match_that_could_go_two_ways_is_refused() {
+    let origins = |bytes: &[u8], names: &[&str], renames: &[(&str, &str)]| {
+        let renames = renames.iter().map(|(from, to)| (from.as_bytes(), to.as_bytes()));
+        Snapshot::open(bytes).unwrap().origins(&names, renames, &mut vec![0; names.len()])
+    };
+    let (named, unnamed) = (saved(&*taught("cd", 3)), taught("cd", 3).save(&Unnamed).unwrap());
+    assert_eq!(origins(&named, NAMES, &[("A", "B"), ("B", "A")]), Err(Error::ReusedName));
+    assert_eq!(origins(&named, &["B", "Z"], &[("A", "B"), ("B", "Z")]), Err(Error::ReusedName));
+    assert_eq!(origins(&named, &["B"], &[("A", "B")]), Err(Error::ReusedName));
+    // Here A became B in an earlier update, and a new constraint took the name A.
+    assert_eq!(origins(&named, NAMES, &[("A", "B"), ("C", "C")]), Ok(()));
+    assert_eq!(origins(&named, &["A", "Z"], &[("A", "B"), ("B", "Z")]), Ok(()));
+    assert_eq!(origins(&unnamed, NAMES, &[]), Ok(()));
+    assert_eq!(origins(&unnamed, &["A", "B", "C"], &[]), Err(Error::OtherConstraints));
+}
+
+#[test]
+fn a_learner_or_a_rule_from_a_later_release_is_not_called_damage() {
+    let (name, rule) = (16, 27);
+    for place in [name, rule] {
+        let bytes = edited(&saved(&*taught("gla", 3)), place, 16);
+        let error = online::resume(&bytes, NAMES, &[], &[]).err().unwrap();
+        assert!(error.to_string().contains("newer rankle"), "{error}");
+    }
+}
+
+#[test]
 fn new_settings_keep_the_weights_and_a_new_floor_holds() {
     for name in ["eg", "subgradient"] {
         let old = taught(name, 40);
@@ -168,41 +201,16 @@ fn new_settings_keep_the_weights_and_a_new_floor_holds() {
     assert_eq!((new.values(), new.about().noise), (vec![0.0, 1.0, 1.0, 1.0], 5.0));
 }
 
-#[test]
-fn every_truncation_and_flipped_bit_is_refused() {
-    type Open = fn(&[u8]) -> rankle::Result<()>;
-    let formats: [(&str, Open); 2] = [
-        ("1/vcvc.pack", |bytes| Pack::open(bytes).map(drop)),
-        ("1/gla.snapshot", |bytes| Snapshot::open(bytes).map(drop)),
-    ];
-    for (name, open) in formats {
-        let mut bytes = std::fs::read(sample(name)).unwrap();
-        assert_eq!(open(&bytes), Ok(()));
-        assert!((0..bytes.len()).all(|len| open(&bytes[..len]).is_err()));
-        for bit in 0..bytes.len() * 8 {
-            bytes[bit / 8] ^= 1 << (bit % 8);
-            assert!(open(&bytes).is_err(), "{name}, bit {bit}");
-            bytes[bit / 8] ^= 1 << (bit % 8);
-        }
-        bytes[4] = 2;
-        assert_eq!(open(&bytes), Err(Error::NewerVersion));
-    }
-}
-
 /// A checksum does not stop a program that edits a snapshot, and so makes its fields disagree.
 #[test]
 fn a_failed_call_changes_no_learner_from_an_edited_snapshot() {
-    const CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
     let tableau = Tableau::new(4, [0u8, 1, 0, 0, 1, 0, 0, 0].as_slice()).unwrap();
     let heard = Observation { number: Some(11), ..Evidence::Candidate(1).into() };
     for name in online::names() {
         let (sound, mut failures) = (saved(&*taught(name, 11)), 0);
         let fields = sound.windows(4).position(|bytes| bytes == b"C\0D\0").unwrap() + 4;
-        let body = sound.len() - 4;
-        for word in (fields..body).step_by(4).take(100) {
-            let mut bytes = sound[..body].to_vec();
-            bytes[word] ^= 1;
-            bytes.extend(CRC.checksum(&bytes).to_le_bytes());
+        for word in (fields..sound.len() - 4).step_by(4).take(100) {
+            let bytes = edited(&sound, word, 1);
             let Ok(resumed) = online::resume(&bytes, NAMES, &[], &[]) else { continue };
             let (mut learner, mut scratch) = (resumed.learner, Vec::new());
             let before = saved(&*learner);
@@ -214,41 +222,6 @@ fn a_failed_call_changes_no_learner_from_an_edited_snapshot() {
             }
         }
         assert!(failures > 0, "{name}");
-    }
-}
-
-#[test]
-fn the_snapshots_of_version_1_open_whole() {
-    for name in online::names() {
-        let bytes = std::fs::read(sample(&format!("1/{name}.snapshot"))).unwrap();
-        let learner = online::resume(&bytes, NAMES, &[], &[]).unwrap().learner;
-        assert_eq!((learner.about().name, learner.about().progress.data), (name, 30));
-        assert_eq!(saved(&*learner), bytes, "{name}");
-        assert_eq!(learner.values(), taught(name, 30).values(), "{name}");
-    }
-}
-
-#[test]
-fn the_pack_of_version_1_opens_whole_at_any_alignment() {
-    let stored = std::fs::read(sample("1/vcvc.pack")).unwrap();
-    for offset in 0..4 {
-        let bytes = [vec![0; offset], stored.clone()].concat();
-        let pack = Pack::open(&bytes[offset..]).unwrap();
-        assert_eq!(
-            (pack.constraints().find(b"Parse"), pack.find_input(b"VCVC"), pack.find_input(b"VC")),
-            (Some(3), Some(0), None)
-        );
-        let entry = pack.entry(0).unwrap();
-        assert_eq!((entry.outputs.get(1), entry.tableau.mark(1, 3)), (Some("<V>.CV.<C>"), 2.0));
-        let mrcd: Mrcd = pack.model().unwrap().method().unwrap();
-        let learner = Typed::<Mrcd>::from_snapshot(
-            &pack.model().unwrap(),
-            vec![0; Method::layout(&mrcd, 5).words()],
-        )
-        .unwrap();
-        let mut winner = [0];
-        learner.predict(&entry.tableau, &mut winner, &mut [0; 99]).unwrap();
-        assert_eq!(winner, [3]);
     }
 }
 
