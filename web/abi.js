@@ -5,6 +5,7 @@ const CODES = /** @type {const} */ ([
   "badPointer", "shortBuffer", "shortScratch", "full", "badIndex", "badShape", "notFinite", "badSetting",
   "unknownSetting", "unknownName", "unsupported", "noMatch", "inconsistent", "tooLarge", "badMagic",
   "newerVersion", "corrupt", "otherLearner", "otherConstraints", "absent", "unknownSegment", "callback",
+  "reusedName",
 ]);
 
 export const NONE = 0xffffffff;
@@ -181,6 +182,13 @@ export function viewOf(bytes) {
 /** `item` of each index below `count`. @template T @param {number} count @param {(index: number) => T} item */
 export function listOf(count, item) {
   return Array.from({ length: count }, (_, index) => item(index));
+}
+
+/** @template T @typedef {Record<string, T> | ReadonlyMap<string, T>} Table */
+
+/** @template T @param {Table<T>} [table] @returns {[string, T][]} */
+export function entries(table = {}) {
+  return table instanceof Map ? [...table] : Object.entries(table);
 }
 
 /** The address of each pack's or learner's handle. @type {WeakMap<object, number>} */

@@ -1,6 +1,6 @@
 import * as abi from "./abi.js";
 import { Arena, RankleError, ask, call, handle, textAt } from "./abi.js";
-import { Learner, OUTCOMES } from "./learner.js";
+import { Learner, OUTCOMES, ensureSameConstraints } from "./learner.js";
 import { Pack } from "./pack.js";
 
 const RULES_BYTES = 160;
@@ -16,7 +16,8 @@ export class Coach {
     call("rules_open", [handle(pack), this.#rules], "the pack's rules");
     this.#pack = pack;
     this.#learner = learner;
-    // This fails now if the learner does not have the constraints of the rules.
+    ensureSameConstraints(learner, pack);
+    // This fails now if a learner without names has too few constraints or too many.
     this.practice([]);
   }
 
@@ -68,13 +69,14 @@ export class Coach {
   /**
    * Learns from one attempt: log P(audio | form), at any offset, for each form. Add `"?"` with the score of noise.
    * If the likeliest form is no pronunciation of the word, it learns nothing and returns undefined.
-   * @param {string} word @param {Record<string, number>} likelihoods
+   * @param {string} word @param {import("./abi.js").Table<number>} likelihoods
    */
   observe(word, likelihoods) {
-    const forms = Object.keys(likelihoods).sort();
+    const scored = abi.entries(likelihoods).sort(([a], [b]) => (a < b ? -1 : 1));
+    const [forms, scores] = [scored.map(([form]) => form), scored.map(([, score]) => score)];
     return Arena.lend((arena) => {
       const { owners, scratch } = this.#room([word], forms.length, arena);
-      const heard = [arena.texts(forms), arena.floats(forms.map((form) => likelihoods[form])), forms.length];
+      const heard = [arena.texts(forms), arena.floats(scores), forms.length];
       try {
         return OUTCOMES[ask("coach_observe", [...owners, arena.text(word), ...heard, ...scratch], word)];
       } catch (error) {

@@ -1,21 +1,32 @@
 import * as abi from "./abi.js";
-import { Arena, NONE, RankleError, ask, call, handle, listOf, narrow } from "./abi.js";
-import { EXAMPLE_BYTES, Pack, Tableau } from "./pack.js";
+import { Arena, NONE, RankleError, ask, call, entries, handle, listOf, narrow } from "./abi.js";
+import { EXAMPLE_BYTES, Pack, Tableau, packOf } from "./pack.js";
 
 const [RECIPE_BYTES, INFO_BYTES, GRAMMAR_BYTES, CARRIED_WORDS] = [32, 48, 20, 7];
 
 /** How a learner fared on an example. A contradiction is a mistake that no ranking can mend. */
 export const OUTCOMES = /** @type {const} */ (["right", "mistake", "contradiction"]);
 
+/** @template T @typedef {import("./abi.js").Table<T>} Table */
+
 /**
  * @typedef {ArrayBuffer | ArrayBufferView} Bytes
  * @typedef {object} Recipe A learner by its name on the command line.
  * @property {string} name
  * @property {readonly string[]} constraints
- * @property {Record<string, string | number | boolean>} [settings] By the names of the command's options.
+ * @property {Table<string | number | boolean>} [settings] By the names of the command's options.
  * @property {readonly number[]} [start]
  * @property {number | bigint} [seed]
  */
+
+/**
+ * @typedef {(typeof OUTCOMES)[number]} Outcome
+ * @typedef {{name: string, data: number, mistakes: number}} Info
+ * @typedef {{kept: number, renamed: number, moved: number, restarted: number, added: string[], removed: string[], reset: boolean}} Carried
+ */
+
+/** The ways to make a learner, and what else each heeds. */
+const SOURCES = { pack: ["seed"], snapshot: [], name: ["constraints", "settings", "start", "seed"] };
 
 /** One person's grammar, which learns from each thing they say. It needs no closing. */
 export class Learner {
@@ -28,6 +39,10 @@ export class Learner {
    * @param {{pack: Pack, seed?: number | bigint} | {snapshot: Bytes} | Recipe} from
    */
   constructor(from) {
+    const [source, heeded] = Object.entries(SOURCES).find(([key]) => key in from) ?? [];
+    const ignored = Object.keys(from).find((key) => key !== source && !heeded?.some((known) => known === key));
+    if (!source) throw new TypeError("give a pack, a snapshot or a name");
+    if (ignored) throw new TypeError(`a learner from a ${source} would ignore ${ignored}`);
     const constraints = Arena.lend((arena) => {
       /** @type {(measure: string, make: string, source: number[], more: bigint[], subject?: string) => void} */
       const build = (measure, make, source, more, subject) => {
@@ -43,7 +58,7 @@ export class Learner {
         build("learner_size_from_snapshot", "learner_from_snapshot", snapshot, []);
         return savedNames(listOf(this.#about().width, Number), snapshot);
       }
-      const subject = [from.name, ...Object.keys(from.settings ?? {})].join(", ");
+      const subject = [from.name, ...entries(from.settings).map(([setting]) => setting)].join(", ");
       build("learner_size", "learner_init", [recipe(from, arena)], [], subject);
       return from.constraints;
     });
@@ -52,7 +67,7 @@ export class Learner {
     this.constraints = Object.freeze([...constraints]);
   }
 
-  /** Its name, how many examples it has observed, and on how many it would have said something else. */
+  /** Its name, how many examples it has observed, and on how many it would have said something else. @returns {Info} */
   get info() {
     const { name, data, mistakes } = this.#about();
     return { name, data, mistakes };
@@ -78,14 +93,14 @@ export class Learner {
     if (!certain && heard.length !== tableau.marks.length) throw new RankleError("badShape", "likelihoods");
     return Arena.lend((arena) => {
       const [candidate, likelihoods] = certain ? [narrow(heard), 0] : [NONE, arena.floats(heard)];
-      const lesson = example(tableau, arena, candidate, likelihoods, narrow(number));
+      const lesson = this.#example(tableau, arena, candidate, likelihoods, narrow(number));
       return OUTCOMES[ask("observe", this.#withScratch(lesson, arena))];
     });
   }
 
   /** The candidate that it most expects. @param {Tableau} tableau */
   predict(tableau) {
-    return Arena.lend((arena) => ask("predict", this.#withScratch(example(tableau, arena), arena)));
+    return Arena.lend((arena) => ask("predict", this.#withScratch(this.#example(tableau, arena), arena)));
   }
 
   /** The probability of each candidate. @param {Tableau} tableau */
@@ -93,7 +108,7 @@ export class Learner {
     return Arena.lend((arena) => {
       const count = tableau.marks.length;
       const shares = arena.take(4 * count);
-      call("probabilities", [...this.#withScratch(example(tableau, arena), arena), shares, count]);
+      call("probabilities", [...this.#withScratch(this.#example(tableau, arena), arena), shares, count]);
       return abi.floatsAt(shares, count);
     });
   }
@@ -106,7 +121,7 @@ export class Learner {
     return Arena.lend((arena) => {
       const grammar = arena.take(GRAMMAR_BYTES);
       call("learner_grammar", [handle(this), arena.take(4 * this.#width), this.#width, grammar, GRAMMAR_BYTES]);
-      const fatal = ask("grammar_fatal", [grammar, example(tableau, arena), narrow(winner), narrow(loser)]);
+      const fatal = ask("grammar_fatal", [grammar, this.#example(tableau, arena), narrow(winner), narrow(loser)]);
       return fatal === NONE ? undefined : fatal;
     });
   }
@@ -121,7 +136,7 @@ export class Learner {
     });
   }
 
-  /** Under node, replaces a file with a snapshot. A crash leaves the old file or the new one. @param {string} path */
+  /** Under node, replaces a file with a snapshot. A crash leaves the old file or the new one. @param {string | URL} path */
   saveTo(path) {
     const snapshot = this.save();
     // One after another, so that an older snapshot cannot overtake a newer one.
@@ -139,11 +154,12 @@ export class Learner {
    * Takes over what a snapshot's learner had learnt, even if an update has changed the pack. It tells how many
    * constraints were kept, how many of those have another name, place or start, and which are new or gone.
    * @param {Bytes} snapshot
-   * @param {Record<string, string>} [renames] From old names to new ones: all that the app has ever made, if you like.
+   * @param {Table<string>} [renames] From old names to new ones: all that the app has ever made, if you like.
+   * @returns {Carried}
    */
-  carryOver(snapshot, renames = {}) {
+  carryOver(snapshot, renames) {
     return Arena.lend((arena) => {
-      const [saved, pairs] = [place(snapshot, arena), Object.entries(renames)];
+      const [saved, pairs] = [place(snapshot, arena), entries(renames)];
       const [found, carried] = [arena.take(4 * this.#width), arena.take(4 * CARRIED_WORDS)];
       call("carry_over", [...this.#named(arena), ...saved, arena.texts(pairs.flat()), pairs.length, found, this.#width, carried]);
       const origins = abi.wordsAt(found, this.#width);
@@ -169,6 +185,13 @@ export class Learner {
     return [handle(this), arena.words([0, arena.texts(this.constraints), this.constraints.length])];
   }
 
+  /** A `rankle_example`. @param {Tableau} tableau @param {Arena} arena */
+  #example(tableau, arena, heard = NONE, likelihoods = 0, number = 0) {
+    ensureSameConstraints(this, packOf(tableau));
+    const [{ marks }, reals] = [tableau, arena.floats(tableau.marks.flat())];
+    return arena.words([EXAMPLE_BYTES, marks[0].length, marks.length, heard, 0, reals, 0, likelihoods, 0, 0, 0, 0, 0, number, 0, 0]);
+  }
+
   /** @param {number} example @param {Arena} arena */
   #withScratch(example, arena) {
     const size = ask("scratch_size", [handle(this), example]);
@@ -176,16 +199,15 @@ export class Learner {
   }
 }
 
-/** A `rankle_example`. @param {Tableau} tableau @param {Arena} arena */
-function example({ marks }, arena, heard = NONE, likelihoods = 0, number = 0) {
-  const reals = arena.floats(marks.flat());
-  return arena.words([EXAMPLE_BYTES, marks[0].length, marks.length, heard, 0, reals, 0, likelihoods, 0, 0, 0, 0, 0, number, 0, 0]);
+/** Marks in another order would teach the wrong constraints. @param {Learner} learner @param {Pack} [pack] */
+export function ensureSameConstraints({ constraints }, pack) {
+  if (pack && constraints.some((name, index) => name !== pack.constraints[index])) throw new RankleError("otherConstraints");
 }
 
 /** A `rankle_recipe`. @param {Recipe} recipe @param {Arena} arena */
-function recipe({ name, constraints, settings = {}, start, seed = 1 }, arena) {
+function recipe({ name, constraints, settings, start, seed = 1 }, arena) {
   if (start && start.length !== constraints.length) throw new RankleError("badShape", "start");
-  const listed = Object.entries(settings).map(([setting, value]) => [
+  const listed = entries(settings).map(([setting, value]) => [
     arena.text(setting),
     typeof value === "string" ? arena.text(value) : 0,
     ...new Uint32Array(Float64Array.of(Number(value)).buffer),
@@ -214,9 +236,10 @@ function savedNames(indices, snapshot) {
   }
 }
 
-/** @param {string} path @param {Uint8Array} bytes */
+/** @param {string | URL} path @param {Uint8Array} bytes */
 async function replace(path, bytes) {
-  const [files, draft] = [await abi.files(), `${path}.${crypto.randomUUID()}.tmp`];
+  const [files, name] = [await abi.files(), `${path}.${crypto.randomUUID()}.tmp`];
+  const draft = path instanceof URL ? new URL(name) : name;
   try {
     await files.writeFile(draft, bytes, { flush: true });
     await files.rename(draft, path);

@@ -7,6 +7,9 @@ export const EXAMPLE_BYTES = 64;
 /** The pack of each tableau that has one, and its place there. @type {WeakMap<Tableau, [Pack, number]>} */
 const sources = new WeakMap();
 
+/** @param {Tableau} tableau */
+export const packOf = (tableau) => sources.get(tableau)?.[0];
+
 /** What `rankle pack` wrote: constraints, tableaux or rules, and the learner that people start with. */
 export class Pack {
   /** Checks a pack's bytes, and keeps a copy. @param {ArrayBuffer | ArrayBufferView} bytes */

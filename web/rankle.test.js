@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { pathToFileURL } from "node:url";
 import { Coach, Learner, Pack, Tableau, init } from "./rankle.js";
 
 await init();
@@ -67,17 +68,26 @@ test("bad input is an error and changes nothing", () => {
   fails("badMagic", () => new Pack(before));
   fails("unknownName", () => new Learner({ name: "gla\0", constraints: ["A"] }));
   fails("unknownSetting", () => new Learner({ name: "cd", constraints: ["A"], settings: { noise: 2 } }));
+  assert.throws(() => new Learner({ snapshot: before, settings: {} }), /from a snapshot would ignore settings/);
   assert.deepEqual(learner.save(), before);
 });
 
 test("what was learnt survives an update", async () => {
   const old = trained();
-  await Promise.all([old.saveTo("node.saved"), old.saveTo("node.saved")]);
+  await Promise.all([old.saveTo("node.saved"), old.saveTo(pathToFileURL("node.saved"))]);
   const next = new Learner({ name: "gla", constraints: ["Dep", "*Coda"] });
   fails("otherConstraints", () => next.restore(old.save()));
-  const carried = next.carryOver(readFileSync("node.saved"), { NoCoda: "*Coda" });
+  const carried = next.carryOver(readFileSync("node.saved"), new Map([["NoCoda", "*Coda"]]));
   assert.deepEqual(carried, { kept: 1, renamed: 1, moved: 1, restarted: 0, added: ["Dep"], removed: ["Max"], reset: false });
   assert.deepEqual(next.values, [100, old.values[0]]);
+});
+
+test("a learner refuses a pack that has its constraints in another order", () => {
+  const [finnish, persian] = ["finnish-gla.pack", "persian.pack"].map((name) => new Pack(readFileSync(name)));
+  const reversed = (pack) => new Learner({ name: "sga", constraints: pack.constraints.toReversed() });
+  fails("otherConstraints", () => reversed(finnish).observe(finnish.tableau(0), 0));
+  fails("otherConstraints", () => new Coach(persian, reversed(persian)));
+  fails("reusedName", () => trained().carryOver(trained().save(), { NoCoda: "Max", Max: "NoCoda" }));
 });
 
 test("the coach follows a person", () => {

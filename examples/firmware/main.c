@@ -2,12 +2,17 @@
  *
  * Each boot resumes from flash, hears a hundred words, saves and restarts. The speaker is simulated. */
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "board.h"
 #include "finnish.h"
 #include "rankle.h"
+
+#if FINNISH_SNAPSHOT_BYTES + RANKLE_SLOT_OVERHEAD > BOARD_PAGE
+#error "a snapshot could outgrow its slot"
+#endif
 
 enum { WORDS_A_BOOT = 100, BOOTS = 3 };
 
@@ -23,17 +28,18 @@ static void check(rankle_status status) {
     exit(1);
 }
 
-/* Carrying over, unlike restoring, still works after an update has changed the pack. */
-static void resume(void) {
+/* Carrying over, unlike restoring, still works after an update has changed the pack. Returns false
+ * if the flash holds what this firmware cannot use, as after a rollback, and so must not save over. */
+static bool resume(void) {
     const void *snapshot;
     size_t length;
     uint32_t origins[FINNISH_CONSTRAINTS];
     rankle_carried carried;
     check(rankle_pack_open(finnish_pack, sizeof finnish_pack, &pack));
     check(rankle_plain_gla_from_pack(memory, sizeof memory, &pack, 1, &learner));
-    if (rankle_slots_latest(&slots, &snapshot, &length) == RANKLE_OK)
-        check(rankle_carry_over(learner, &names, snapshot, length, NULL, 0, origins,
-                                FINNISH_CONSTRAINTS, &carried));
+    if (rankle_slots_latest(&slots, &snapshot, &length) == RANKLE_ERROR_ABSENT) return true;
+    return rankle_carry_over(learner, &names, snapshot, length, NULL, 0, origins, FINNISH_CONSTRAINTS,
+                             &carried) == RANKLE_OK;
 }
 
 static void save(void) {
@@ -69,7 +75,7 @@ static unsigned report(const char *when) {
 static const char *listen(unsigned word) { return word % 10 ? "ˈnaa.pu.ri.en" : "ˈnaa.puˌrei.den"; }
 
 int main(void) {
-    resume();
+    bool may_save = resume();
     unsigned heard = report("booted with");
     if (heard == BOOTS * WORDS_A_BOOT) return 0;
     for (unsigned word = heard; word < heard + WORDS_A_BOOT; word++) {
@@ -77,6 +83,7 @@ int main(void) {
         rankle_outcome outcome;
         check(rankle_observe(learner, &example, scratch, sizeof scratch, &outcome));
     }
+    if (!may_save) return 0;
     save();
     report("saved after");
     board_restart();

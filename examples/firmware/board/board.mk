@@ -25,15 +25,15 @@ BOARD_FLAGS := -std=c99 -Os -Wall -Wextra -Werror -ffp-contract=off -mthumb -DON
 	-I$(ROOT)/include -I$(BOARD) -Ibuild --specs=nano.specs --specs=rdimon.specs -nostartfiles \
 	-Wl,--gc-sections,-z,noexecstack,--no-enum-size-warning
 
-# Take memcpy and its kin from the C library, which has them anyway, and not from Rust's spares.
-BOARD_LIBC := $(addprefix -u ,memcpy memmove memset memcmp __aeabi_memcpy __aeabi_memmove __aeabi_memclr __aeabi_memset) -lc_nano
+# Take memcpy, sqrtf and their kin from the C library, and not from Rust's spares.
+BOARD_LIBC := $(addprefix -u ,memcpy memmove memset memcmp __aeabi_memcpy __aeabi_memmove __aeabi_memclr __aeabi_memset) -lm -lc_nano
 
 # Cargo knows whether the library is fresh, so it is always asked.
 define board_rules
 build/%-$1.elf: %.c $(BOARD)board.c $(BOARD)board.ld build/$1/librankle_ffi.a
 	@arm-none-eabi-gcc $$(BOARD_FLAGS) $$(CPU_$1) $$(BOARD_CFLAGS) \
 		-Wl,--defsym=FLASH_SIZE=$$(FLASH_$1),--defsym=RAM_SIZE=$$(RAM_$1) -T $(BOARD)board.ld \
-		$$(filter %.c,$$^) $$(BOARD_LIBC) $$(filter %.a,$$^) -lm -o $$@
+		$$(filter %.c,$$^) $$(BOARD_LIBC) $$(filter %.a,$$^) -o $$@
 endef
 $(foreach board,m4f m0,$(eval $(call board_rules,$(board))))
 

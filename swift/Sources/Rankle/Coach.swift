@@ -23,6 +23,7 @@ public struct Coach: Sendable {
     public init(pack: Pack, learner: Learner) throws {
         (self.pack, self.learner) = (pack, learner)
         _ = try practice([])
+        try learner.ensureSameConstraints(as: pack)
     }
 
     /// Up to `k` forms for a recogniser to score: the correct one, then the likeliest errors.

@@ -143,7 +143,7 @@ public final class Learner: @unchecked Sendable {
     /// The index of the constraint on which `loser` loses to `winner`, if it does.
     public func explain(_ tableau: Tableau, winner: Int, loser: Int) throws -> Int? {
         try call { learner, arena in
-            var (example, grammar, fatal) = (tableau.example(in: arena), rankle_grammar(), UInt32.max)
+            var (example, grammar, fatal) = (try self.example(of: tableau, in: arena), rankle_grammar(), UInt32.max)
             let values = arena.bytes(4 * width).bindMemory(to: Float.self, capacity: width)
             try check(rankle_learner_grammar(learner, values, width, &grammar, size(of: grammar)))
             try check(rankle_grammar_fatal(&grammar, &example, narrow(winner), narrow(loser), &fatal))
@@ -171,9 +171,21 @@ public final class Learner: @unchecked Sendable {
         _ body: (OpaquePointer?, inout rankle_example, UnsafeMutableRawPointer, Int) -> rankle_status
     ) throws {
         try call { learner, arena in
-            var (example, size) = (tableau.example(in: arena), 0)
+            var (example, size) = (try self.example(of: tableau, in: arena), 0)
             try check(rankle_scratch_size(learner, &example, &size))
             try check(body(learner, &example, arena.bytes(size), size))
+        }
+    }
+
+    private func example(of tableau: Tableau, in arena: Arena) throws -> rankle_example {
+        if let pack = tableau.source?.pack { try ensureSameConstraints(as: pack) }
+        return tableau.example(in: arena)
+    }
+
+    /// Marks in another order would teach the wrong constraints.
+    func ensureSameConstraints(as pack: Pack) throws {
+        guard constraints.isEmpty || constraints == pack.constraints else {
+            throw RankleError(code: .otherConstraints, subject: nil)
         }
     }
 

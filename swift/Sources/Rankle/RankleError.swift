@@ -9,6 +9,7 @@ public struct RankleError: Error, Equatable, LocalizedError, CustomStringConvert
         case shortBuffer, shortScratch, full, badIndex, badShape, notFinite, badSetting
         case unknownSetting, unknownName, unsupported, noMatch, inconsistent, tooLarge, badMagic
         case newerVersion, corrupt, otherLearner, otherConstraints, absent, unknownSegment, callback
+        case reusedName
     }
 
     public let code: Code

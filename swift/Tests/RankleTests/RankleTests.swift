@@ -81,6 +81,14 @@ final class RankleTests: XCTestCase {
         XCTAssertEqual(try new.values, [100, try old.values[0]])
     }
 
+    func testALearnerRefusesAPackThatHasItsConstraintsInAnotherOrder() throws {
+        let finnish = try Pack(contentsOf: file("finnish-gla.pack")), persian = try Pack(contentsOf: file("persian.pack"))
+        let reversed = { (pack: Pack) in try Learner(name: "sga", constraints: pack.constraints.reversed()) }
+        assertFails(.otherConstraints, try reversed(finnish).observe(finnish.tableau(0), heard: 0))
+        assertFails(.otherConstraints, try Coach(pack: persian, learner: reversed(persian)))
+        assertFails(.reusedName, try trained().carryOver(trained().save(), renames: ["NoCoda": "Max", "Max": "NoCoda"]))
+    }
+
     func testTasksShareALearner() async throws {
         let (learner, coda) = (try trained(), coda)
         try await withThrowingTaskGroup(of: Void.self) { tasks in

@@ -81,6 +81,14 @@ fun whatWasLearntSurvivesAnUpdate() {
     assertEquals(new.constraints, Learner(new.save()).constraints)
 }
 
+fun aLearnerRefusesAPackThatHasItsConstraintsInAnotherOrder() {
+    val (finnish, persian) = listOf("finnish-gla.pack", "persian.pack").map { Pack(File(it)) }
+    fun reversed(pack: Pack) = Learner("sga", pack.constraints.asReversed())
+    fails(Code.OTHER_CONSTRAINTS) { reversed(finnish).observe(finnish.tableau(0), 0) }
+    fails(Code.OTHER_CONSTRAINTS) { Coach(persian, reversed(persian)) }
+    fails(Code.REUSED_NAME) { trained().carryOver(trained().save(), mapOf("NoCoda" to "Max", "Max" to "NoCoda")) }
+}
+
 fun threadsShareALearner() {
     val learner = trained()
     List(8) { index -> thread { repeat(500) { learner.observe(coda, index % 2) } } }.forEach(Thread::join)
@@ -104,7 +112,7 @@ fun main() {
     val tests = listOf(
         ::everyCourseEndsInTheSnapshotThatCGives, ::itLearnsPredictsAndExplains, ::aTableauOutlivesItsPack,
         ::badInputIsAnErrorAndChangesNothing, ::whatWasLearntSurvivesAnUpdate, ::threadsShareALearner,
-        ::theCoachFollowsAPerson,
+        ::aLearnerRefusesAPackThatHasItsConstraintsInAnotherOrder, ::theCoachFollowsAPerson,
     )
     tests.forEach { it() }
     println("${tests.size} passed, 0 failed")

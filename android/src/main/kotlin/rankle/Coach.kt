@@ -14,6 +14,7 @@ public class Coach(public val pack: Pack, public val learner: Learner) {
 
     init {
         learner.call("the pack's rules") { Native.practice(it, pack.memory, ByteArray(0)) }
+        learner.ensureSameConstraints(pack)
     }
 
     /** Up to [k] forms for a recogniser to score: the correct one, then the likeliest errors. */

@@ -59,26 +59,26 @@ public class Learner private constructor(private val memory: ByteBuffer, names: 
     /** Learns from the candidate that was heard. [number] is its place in the training set, for `eg`. */
     @JvmOverloads
     public fun observe(tableau: Tableau, heard: Int, number: Int = 0): Outcome =
-        Outcome.entries[call { Native.observe(it, tableau.candidates, tableau.cells, heard, null, number) }.int]
+        Outcome.entries[call { Native.observe(it, tableau.candidates, cellsOf(tableau), heard, null, number) }.int]
 
     /** Learns from log P(what was heard | candidate), at any offset, for each candidate. */
     @JvmOverloads
     public fun observe(tableau: Tableau, likelihoods: List<Float>, number: Int = 0): Outcome {
         val heard = likelihoods.toFloatArray()
         ensure(heard.size == tableau.candidates, Code.BAD_SHAPE, "likelihoods")
-        return Outcome.entries[call { Native.observe(it, tableau.candidates, tableau.cells, 0, heard, number) }.int]
+        return Outcome.entries[call { Native.observe(it, tableau.candidates, cellsOf(tableau), 0, heard, number) }.int]
     }
 
     /** The candidate that it most expects. */
-    public fun predict(tableau: Tableau): Int = call { Native.predict(it, tableau.candidates, tableau.cells) }.int
+    public fun predict(tableau: Tableau): Int = call { Native.predict(it, tableau.candidates, cellsOf(tableau)) }.int
 
     /** The probability of each candidate. */
     public fun probabilities(tableau: Tableau): List<Float> =
-        call { Native.probabilities(it, tableau.candidates, tableau.cells) }.floats(tableau.candidates)
+        call { Native.probabilities(it, tableau.candidates, cellsOf(tableau)) }.floats(tableau.candidates)
 
     /** The index of the constraint on which [loser] loses to [winner], if it does. */
     public fun explain(tableau: Tableau, winner: Int, loser: Int): Int? =
-        call { Native.explain(it, tableau.candidates, tableau.cells, winner, loser) }.int.takeIf { it >= 0 }
+        call { Native.explain(it, tableau.candidates, cellsOf(tableau), winner, loser) }.int.takeIf { it >= 0 }
 
     /** A snapshot of its whole state. */
     public fun save(): ByteArray = call { Native.save(it, encodedNames) }.run { ByteArray(remaining()).also(::get) }
@@ -120,6 +120,15 @@ public class Learner private constructor(private val memory: ByteBuffer, names: 
         val gone = savedNames((0..<kept + removed) - origins.toSet(), snapshot)
         return Carried(kept, renamed, moved, restarted, added, gone, reset != 0)
     }
+
+    private fun cellsOf(tableau: Tableau): FloatArray {
+        tableau.source?.let { (pack, _) -> ensureSameConstraints(pack) }
+        return tableau.cells
+    }
+
+    /** Marks in another order would teach the wrong constraints. */
+    internal fun ensureSameConstraints(pack: Pack): Unit =
+        ensure(constraints.isEmpty() || constraints == pack.constraints, Code.OTHER_CONSTRAINTS)
 
     internal fun call(subject: String? = null, body: (ByteBuffer) -> ByteArray): ByteBuffer =
         synchronized(memory) { body(memory) }.read(subject)

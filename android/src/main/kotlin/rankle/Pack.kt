@@ -37,7 +37,7 @@ public class Pack(bytes: ByteArray) {
 public class Tableau internal constructor(
     marks: List<List<Float>>,
     outputs: List<String>,
-    private val source: Pair<Pack, Int>?,
+    internal val source: Pair<Pack, Int>?,
 ) {
     /** A tableau that is made at run time, such as a recogniser's n-best list. */
     @JvmOverloads
