@@ -14,7 +14,8 @@ use crate::{Error, Result, bits};
 /// The settings of `inconsistency`.
 ///
 /// Each of its branches is an `mrcd` learner, and the oldest predicts. A branch that errs on a form
-/// gives way to one for each parse that it can be made to pick. The learner finds a ranking
+/// gives way to one for each parse that it can be made to pick, and one whose parse only ties with
+/// another form goes to the back. The learner finds a ranking
 /// whenever one exists, and tolerates no noise.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
 #[repr(C)]
@@ -146,6 +147,32 @@ impl Branches<'_> {
             }
         }
         Ok(true)
+    }
+
+    /// How many branches stand before the first whose parse wins outright, if any of those is right
+    /// only by a tie. They go to the back, so that a ranking that needs no tie comes to predict.
+    fn tied_leaders<E: Example + ?Sized>(
+        &self,
+        erred: &[u32],
+        example: &E,
+        evidence: &Evidence<'_>,
+        mut scratch: &mut [u32],
+    ) -> Result<usize> {
+        let (parse, mut any_tie) = (scratch.carve(example.shape().longest)?, false);
+        for branch in (0..self.len()).filter(|&branch| !bits::contains(erred, branch)) {
+            let len = example.winner(
+                &self.ranking(branch),
+                evidence.likelihoods(),
+                None,
+                parse,
+                scratch,
+            )?;
+            if !has_twin(example, evidence, parse.get(..len).unwrap_or_default()) {
+                return Ok(if any_tie { branch } else { 0 });
+            }
+            any_tie = true;
+        }
+        Ok(0)
     }
 
     /// Writes after the present branches the heirs of those that `erred`, and returns where they
@@ -290,19 +317,27 @@ impl Method for Inconsistency {
                 bits::insert(erred, branch);
             }
         }
-        if bits::is_empty(erred) {
+        let tied = branches.tied_leaders(erred, example, evidence, scratch)?;
+        if bits::is_empty(erred) && tied == 0 {
             return Ok(Outcome::Right);
         }
-        let outcome = Outcome::of(!bits::contains(erred, 0));
+        let outcome = Outcome::of(!bits::contains(erred, 0) && tied == 0);
 
         let grown = branches.grow(erred, example, evidence, scratch);
-        let Ok(Some(end)) = grown else {
+        let Ok(Some(mut end)) = grown else {
             branches.keep(old, branches.capacity);
             grown?;
             ensure(branches.counts.put_off < MOST_PUT_OFF, Error::Full)?;
             branches.counts.put_off += 1;
             return Ok(outcome);
         };
+        for branch in 0..tied {
+            if end < branches.capacity && !bits::contains(erred, branch) {
+                branches.copy(branch, end);
+                bits::insert(erred, branch);
+                end += 1;
+            }
+        }
         let mut count = 0;
         for branch in (0..end).filter(|&branch| !bits::contains(erred, branch)) {
             branches.copy(branch, count);
