@@ -195,10 +195,21 @@ impl Dataset {
         self.data.iter().any(|datum| datum.parses.len() > 1)
     }
 
-    /// Whether any tableau has more than one observed form.
+    /// Whether any tableau has more than one observed form. One that a file gives several times,
+    /// as for each trial, counts as one.
     pub fn varies(&self) -> bool {
-        self.frequencies()
-            .iter()
-            .any(|tableau| tableau.iter().filter(|&&frequency| frequency > 0.0).count() > 1)
+        let mut winners = foldhash::HashMap::default();
+        self.tableaux.iter().zip(self.frequencies()).any(|(tableau, frequencies)| {
+            let key = (&tableau.input, tableau.view().cells().as_bytes());
+            let winner = winners.entry(key).or_insert(None);
+            let mut heard = (0..frequencies.len()).filter(|&index| frequencies[index] > 0.0);
+            heard.any(|index| *winner.get_or_insert(index) != index)
+        })
+    }
+
+    /// Whether there are marks below 0 and none above, as when violations were written as -1.
+    pub fn only_rewards(&self) -> bool {
+        let mut marks = self.tableaux.iter().flat_map(|tableau| tableau.view().cells().iter());
+        marks.clone().all(|mark| mark <= 0.0) && marks.any(|mark| mark < 0.0)
     }
 }

@@ -102,6 +102,9 @@ fn a_mistake_is_named_with_its_place() {
         ("Max", "NoCoda", 1, 5, "also in column 4"),
         ("\tpä\t", "\t\t", 3, 2, "no output"),
         ("pät\tpät", "\tpät", 2, 1, "no input"),
+        ("\ntá", "\n\tSum\t1\ntá", 4, 2, "row of totals"),
+        ("0\t\t1\n", "0\t\t1\n\tTotal\t2\t1\t3\n", 6, 2, "row of totals"),
+        ("\ntá", "\n\tsee Kager 1999\ntá", 4, 2, "or a note"),
     ] {
         let error = fault(&CLEAN.replace(from, to));
         assert_eq!((error.place.line, error.place.column), (Some(line), Some(column)), "{error}");
@@ -143,6 +146,34 @@ fn a_short_heading_may_be_a_constraint() {
     let written = files::write(&awkward, Format::Native).unwrap();
     assert_eq!(files::parse(&written.bytes, None).unwrap().names()[1], "Speaker (constraint)");
     assert!(written.lost[0].contains("renamed"));
+}
+
+#[test]
+fn a_computed_column_is_no_constraint_but_its_heading_may_name_one() {
+    for (heading, computed, meaning) in [
+        ("Total", ["3", "1"], "the sum of the marks"),
+        ("eH", ["0.05", "0.37"], "computed"),
+        ("percent", ["75%", "25%"], "computed"),
+        ("Subject", ["1", "1"], "the speaker"),
+    ] {
+        let table = |[a, b]: [&str; 2]| {
+            format!("input,output,frequency,A,B,{heading}\nx,a,3,2,1,{a}\n,b,1,0,1,{b}")
+        };
+        assert!(fault(&table(computed)).cause.contains(meaning), "{heading}");
+        assert_eq!(read(&table(["0", "2"])).names(), ["A", "B", heading]);
+    }
+}
+
+#[test]
+fn trials_add_up_in_any_order() {
+    let table =
+        |rows: &str| read(&format!("input,output,frequency,A,B\n{}", rows.replace(' ', "\n")));
+    let trials = table("x,a,1,1, x,b,0,,1 y,c,1,1,1 x,b,1,0,1 x,a,0,*, y,c,1,1,1");
+    assert_eq!(trials.frequencies(), [vec![1.0, 1.0], vec![2.0]]);
+    let homonyms = table("x,a,1,1, x,b,0,,1 y,c,1,1,1 x,a,0,2, x,b,1,,1");
+    assert_eq!((homonyms.tableaux.len(), homonyms.varies()), (3, false));
+    let by_position = read("\t\t\tA\nx\ta\t1\t1\n\tb\ny\tc\t1\nx\ta\t0\t1\n\tb\t1");
+    assert_eq!((by_position.tableaux.len(), by_position.varies()), (3, true));
 }
 
 #[test]

@@ -48,6 +48,15 @@ impl<'a> Marks<'a> {
         }
     }
 
+    /// The marks as they lie in memory.
+    #[inline]
+    pub const fn as_bytes(self) -> &'a [u8] {
+        match self {
+            Self::Counts(counts) => counts,
+            Self::Reals(reals) => reals.as_flattened(),
+        }
+    }
+
     /// The marks in order.
     #[inline]
     pub fn iter(self) -> impl ExactSizeIterator<Item = f32> + Clone + 'a {

@@ -7,6 +7,7 @@ mod columns;
 mod companions;
 mod cycle;
 mod disk;
+mod extras;
 mod format;
 pub mod grammar;
 mod grid;

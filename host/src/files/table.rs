@@ -4,7 +4,7 @@ use super::columns::{Columns, MISSING, no_candidates};
 use super::header::Header;
 use super::number::HANDS;
 use super::text::quoted;
-use super::{Cell, Row, canonical, limits};
+use super::{Cell, Row, canonical, extras, limits};
 use crate::dataset::{Candidate, Constraint, Datum, Labelled, Parse};
 use crate::{Dataset, Error, Result};
 use foldhash::{HashMap, HashMapExt};
@@ -27,8 +27,10 @@ pub(super) fn read(header: &Header<'_>) -> Result<Dataset> {
         return Err(no_candidates(header));
     }
     let data = reader.data()?;
-    let tableaux =
+    extras::refuse_rows(&columns, reader.drafts.iter().map(|draft| draft.rows.as_slice()))?;
+    let tableaux: Vec<_> =
         reader.drafts.into_iter().map(|draft| draft.finish(&columns)).collect::<Result<_>>()?;
+    extras::refuse_columns(&columns, &tableaux)?;
     Ok(Dataset { constraints, tableaux, data, stored: None })
 }
 
@@ -84,7 +86,7 @@ enum Returning {
     Never,
     /// If its output is new, for then the rows were sorted by another column.
     WithNewOutput,
-    /// Always, since each speaker has rows of their own.
+    /// Always, since each speaker or each trial has rows of its own.
     Always,
 }
 
@@ -111,7 +113,7 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn new(columns: &'a Columns<'a>, rows: impl Iterator<Item = Row<'a>> + Clone) -> Self {
-        let inputs = rows.map(|row| row.cell(columns.input).text());
+        let inputs = rows.clone().map(|row| row.cell(columns.input).text());
         let returning = if columns.speaker != MISSING {
             Returning::Always
         } else if columns.header.is_positional
@@ -119,6 +121,8 @@ impl<'a> Reader<'a> {
             || !any_returns(inputs)
         {
             Returning::Never
+        } else if columns.overt == MISSING && repeats_agree(columns, rows) {
+            Returning::Always
         } else {
             Returning::WithNewOutput
         };
@@ -323,6 +327,17 @@ fn any_returns<'a>(inputs: impl Iterator<Item = &'a str>) -> bool {
     inputs
         .filter(|&input| std::mem::replace(&mut above, input) != input)
         .any(|input| !seen.insert(canonical(input)))
+}
+
+/// Whether a candidate that comes back has the same marks every time.
+fn repeats_agree<'a>(columns: &Columns<'a>, mut rows: impl Iterator<Item = Row<'a>>) -> bool {
+    let marks = |row: Row<'a>| columns.constraints.iter().map(move |&at| row.cell(at).mark().ok());
+    let mut first = HashMap::new();
+    rows.all(|row| {
+        let labels = [columns.input, columns.output, columns.overt];
+        let first = *first.entry(labels.map(|at| canonical(row.cell(at).text()))).or_insert(row);
+        first.line() == row.line() || marks(first).eq(marks(row))
+    })
 }
 
 fn two_frequencies(cell: Cell<'_>, overt: &str, first: f64) -> Error {

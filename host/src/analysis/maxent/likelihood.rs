@@ -75,20 +75,18 @@ struct Catalogue<'a> {
 impl<'a> Catalogue<'a> {
     /// The sum over all the candidates of `tableau`.
     fn whole(&mut self, tableau: Tableau<'a>) -> usize {
-        let bytes = |marks| match marks {
-            Marks::Counts(counts) => counts,
-            Marks::Reals(reals) => reals.as_flattened(),
-        };
-        *self.tableaux.entry((tableau.candidates(), bytes(tableau.cells()))).or_insert_with(|| {
-            let rows = (0..tableau.candidates()).map(|candidate| tableau.row(candidate));
-            let rows = rows.map(|row| {
-                *self.rows.entry(bytes(row)).or_insert_with(|| {
-                    self.marks.push(row);
-                    self.marks.len() as u32 - 1
-                })
-            });
-            self.sums.insert_full(rows.collect()).0
-        })
+        *self.tableaux.entry((tableau.candidates(), tableau.cells().as_bytes())).or_insert_with(
+            || {
+                let rows = (0..tableau.candidates()).map(|candidate| tableau.row(candidate));
+                let rows = rows.map(|row| {
+                    *self.rows.entry(row.as_bytes()).or_insert_with(|| {
+                        self.marks.push(row);
+                        self.marks.len() as u32 - 1
+                    })
+                });
+                self.sums.insert_full(rows.collect()).0
+            },
+        )
     }
 
     /// The sum over some parses, all in the tableau whose sum is `whole`.
