@@ -85,6 +85,8 @@ fn faults_are_refused_with_their_place() {
         (" \n\n", "empty"),
         ("\"A\"\t\"x\"\n", "in quotes"),
         (&format!("\nMy words\n{}", simulated(20, 0)), "line 2: `My words` has no attributes"),
+        ("My words\t\t\n\t\t\nA\tx\nB\ty\n", "line 1: `My words` has no attributes"),
+        ("Label\tphone\nA\tx\nB\ty\n", "line 1: this looks like a row of headings"),
         (&labels, "more than 1000 labels"),
         (&weights, "past the limit of 30000000 weights"),
     ] {

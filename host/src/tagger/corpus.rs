@@ -100,18 +100,24 @@ impl Corpus {
         Ok(())
     }
 
-    /// A title or a note would pass for a token without attributes, whose label no other has.
+    /// A title or a note would pass for a token without attributes, whose label no other has. So
+    /// would a row of headings, but for its attributes.
     fn refuse_titles(&self, labels: &[u32]) -> Result<()> {
         // In a few lines, any label may be rare.
         const FEW: usize = 20;
         let mut counts = vec![0; self.labels.len()];
         labels.iter().for_each(|&label| counts[label as usize] += 1);
+        if counts[0] == 1 && ["label", "tag"].contains(&self.labels[0].to_lowercase().as_str()) {
+            let error =
+                Error::input("this looks like a row of headings", "delete it: the format has none");
+            return Err(error.on_line(self.spans[0].line as usize));
+        }
         let is_lone = |&token: &usize| {
             counts[labels[token] as usize] == 1 && self.starts[token] == self.starts[token + 1]
         };
-        let Some(token) = (0..labels.len()).find(is_lone).filter(|_| labels.len() > FEW) else {
-            return Ok(());
-        };
+        let suspects =
+            if labels.len() > FEW { labels.len() } else { usize::from(!self.names.is_empty()) };
+        let Some(token) = (0..suspects).find(is_lone) else { return Ok(()) };
         let span =
             self.spans[self.spans.partition_point(|span| span.first_token as usize <= token) - 1];
         let label = files::quoted(&self.labels[labels[token] as usize]);

@@ -13,11 +13,14 @@ const PREAMBLE: &str = r"% Compile with xelatex or lualatex.  The font must have
 \IfFontExistsTF{Times New Roman}{\setmainfont{Times New Roman}}{
 \IfFontExistsTF{DejaVu Serif}{\setmainfont{DejaVu Serif}}{}}}
 \tracinglostchars=2
+\newcommand{\fitted}[1]{\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}}
 \begin{document}
 ";
 
 /// With more constraints than this, their names stand upright.
 const MOST_LEVEL: usize = 6;
+/// A tableau with more candidates than this breaks across pages, and so cannot shrink to their width.
+const MOST_ON_A_PAGE: usize = 35;
 /// More marks than this are written as a number.
 const MOST_STARS: f32 = 5.0;
 
@@ -48,10 +51,14 @@ pub(super) fn document(dataset: &Dataset, lost: &mut Losses) -> String {
     for (tableau, frequencies) in dataset.tableaux.iter().zip(frequencies_of_parses(dataset)) {
         let columns =
             format!("{}{}", if has_counts { "r||" } else { "|" }, "c|".repeat(order.len()));
-        _ = writeln!(text, "\n\\begin{{longtable}}[l]{{|rl|{columns}}}\n\\hline");
-        _ = writeln!(text, r"& {}{headings} \\ \hline\hline \endhead", escaped(&tableau.input));
+        let [begin, head, end] = match tableau.candidates.len() > MOST_ON_A_PAGE {
+            true => [r"\begin{longtable}[l]", r" \endhead", r"\end{longtable}"],
+            false => [r"\bigskip\noindent\fitted{\begin{tabular}", "", r"\end{tabular}}"],
+        };
+        _ = writeln!(text, "\n{begin}{{|rl|{columns}}}\n\\hline");
+        _ = writeln!(text, r"& {}{headings} \\ \hline\hline{head}", escaped(&tableau.input));
         rows(&mut text, tableau, &frequencies, has_counts, &order);
-        text.push_str("\\end{longtable}\n");
+        _ = writeln!(text, "{end}");
     }
     text + "\n\\end{document}\n"
 }
