@@ -458,7 +458,8 @@ typedef struct rankle_info {
 // The settings of `inconsistency`.
 //
 // Each of its branches is an `mrcd` learner, and the oldest predicts. A branch that errs on a form
-// gives way to one for each parse that it can be made to pick. The learner finds a ranking
+// gives way to one for each parse that it can be made to pick, and one whose parse only ties with
+// another form goes to the back. The learner finds a ranking
 // whenever one exists, and tolerates no noise.
 typedef struct rankle_inconsistency {
   // How many branches it can hold, from 2. A form that needs more is put off until forms with

@@ -28,6 +28,11 @@ pub struct Source {
 impl Source {
     pub fn read(&self) -> Result<Dataset> {
         let mut dataset = files::read(&self.file, self.format)?;
+        if dataset.only_rewards() {
+            note(
+                "no mark is above 0, so each counts as a reward; if they are violations, take out the minus signs",
+            );
+        }
         if let Some(observed) = &self.observed {
             files::read_observed(observed, &mut dataset)?;
         }
@@ -35,6 +40,16 @@ impl Source {
             dataset.stored = Some(files::grammar::read(grammar, &dataset)?);
         }
         Ok(dataset)
+    }
+
+    /// Fails if a `command` that has no use for a grammar was given one.
+    pub fn refuse_grammar(&self, command: &str) -> Result<()> {
+        match self.grammar {
+            Some(_) => {
+                Err(Error::usage(format!("{command} would ignore --grammar"), "leave it out"))
+            }
+            None => Ok(()),
+        }
     }
 }
 

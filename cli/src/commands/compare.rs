@@ -114,6 +114,7 @@ impl Args {
 }
 
 pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
+    args.source.refuse_grammar("compare")?;
     let files = [&args.source.file].into_iter().chain(&args.others);
     let mut models: Vec<Model> = files.map(|file| args.model_of(file)).collect::<Result<_>>()?;
     for list in &args.without {

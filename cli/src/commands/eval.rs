@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(long, value_name = "SNAPSHOT")]
     model: Option<PathBuf>,
     /// A constraint that has another name in the snapshot
-    #[arg(long, value_name = "OLD=NEW", value_parser = arguments::rename, requires = "model")]
+    #[arg(long, value_name = "OLD=NEW", value_parser = arguments::rename, requires = "model", conflicts_with_all = ["ranking", "values", "grammar"])]
     rename: Vec<(String, String)>,
     /// How the values choose [default: ot for a ranking, else that of the model or file, else ot]
     #[arg(long, value_parser = choice::<Theory>())]

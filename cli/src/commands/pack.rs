@@ -6,10 +6,11 @@ use crate::output::{Answer, counted, note};
 use rankle::grammar::ranking;
 use rankle::learn::Choice;
 use rankle::learn::ranking::Gla;
+use rankle::store::Pack;
 use rankle::{Start, Theory};
 use rankle_host::dataset::{Constraint, StoredGrammar};
 use rankle_host::files::Format;
-use rankle_host::online::{self, Online};
+use rankle_host::online::{self, About, Online};
 use rankle_host::{Dataset, Error, Result, files, pack, rules};
 use std::path::{Path, PathBuf};
 
@@ -36,7 +37,7 @@ pub struct Args {
     #[arg(long, value_name = "SNAPSHOT")]
     model: Option<PathBuf>,
     /// A constraint that has another name in the snapshot
-    #[arg(long, value_name = "OLD=NEW", value_parser = arguments::rename, requires = "model")]
+    #[arg(long, value_name = "OLD=NEW", value_parser = arguments::rename, requires = "model", conflicts_with_all = ["values", "grammar"])]
     rename: Vec<(String, String)>,
     /// Adapt on the device with this online learner, in place of the model's own
     #[arg(long, value_name = "NAME", value_parser = rankle_host::online::names())]
@@ -99,6 +100,15 @@ pub fn run(mut args: Args, answer: &mut Answer) -> Result<()> {
     if let Some(model) = &model {
         let (about, snapshot) = (model.about(), model.snapshot_size(&dataset.names().as_slice()));
         sizes.extend([("LEARNER_BYTES", about.bytes), ("SNAPSHOT_BYTES", snapshot)]);
+        if let Some(old) = packed_learner(&args.output)
+            .filter(|old| (old.name, old.theory) != (about.name, about.theory))
+        {
+            note(format!(
+                "the pack that this replaces has {} under {}, whose snapshots cannot be carried over to this one; if it has shipped, keep them with --learner and --theory",
+                old.name,
+                old.theory.name()
+            ));
+        }
         answer.set("learner", about.name);
         answer.say(format!(
             "Each person's {} takes at most {} bytes, and its snapshot {snapshot}.",
@@ -115,6 +125,14 @@ pub fn run(mut args: Args, answer: &mut Answer) -> Result<()> {
         ("MOST_CANDIDATES", dataset.shape().parts),
     ]);
     write(&args.output, &bytes, &sizes)
+}
+
+/// The learner in the pack at `path`, if there is one.
+fn packed_learner(path: &Path) -> Option<About> {
+    let bytes = files::read_bytes(path.is_file().then_some(path)?).ok()?;
+    let pack = Pack::open(&bytes).ok()?;
+    let names: Vec<&str> = (0..).map_while(|index| pack.constraints().get(index)).collect();
+    Some(online::resume(pack.model().ok()?.as_bytes(), &names, &[], &[]).ok()?.learner.about())
 }
 
 /// Writes a pack as it is or, if `output` ends in `.h`, as a C header with `sizes` as macros.

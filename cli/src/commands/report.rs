@@ -26,8 +26,9 @@ Examples:
   rankle report finnish.tsv -o finnish.html
   rankle report finnish.tsv -o maxent.html --theory maxent --sigma2 100 --title 'Finnish genitives'";
 
-pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
-    let learnt = learn::learn(args.learn.clone())?;
+pub fn run(mut args: Args, answer: &mut Answer) -> Result<()> {
+    args.learn.leave_model_as_saved();
+    let mut learnt = learn::learn(args.learn.clone())?;
     let (Learnt { dataset, trained, fit }, stored) = (&learnt, learnt.grammar());
     let name = args.learn.source.file.file_name().unwrap_or_default().to_string_lossy();
     let report = Report {
@@ -41,9 +42,11 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
         fit,
         curve: &trained.curve,
     };
-    files::replace(&args.output, report.html()?)?;
+    let page = report.html()?;
     answer.set("learner", &trained.learner);
     learn::describe_fit(answer, fit);
+    learn::analyse(answer, &args.learn, &mut learnt)?;
+    files::replace(&args.output, page)?;
     answer.say(format!("Wrote {}.", args.output.display()));
     Ok(())
 }

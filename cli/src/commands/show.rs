@@ -15,6 +15,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
+    args.source.refuse_grammar("show")?;
     let dataset = args.source.read()?;
     tableaux::set(answer, &dataset, None);
     tableaux::draw(answer, &dataset, None)

@@ -75,6 +75,7 @@ impl<'a> Listed<'a> {
 }
 
 pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
+    args.source.refuse_grammar("typology")?;
     let dataset = &args.source.read()?;
     let settings =
         Settings { weights: args.weights, a_priori: args.given.read(dataset)?, limit: args.limit };

@@ -34,6 +34,13 @@ fn nothing_is_written_over_an_input_or_in_a_guessed_format() {
     desk.refuses("report vcvc.tsv -o vcvc.tsv", 2, &["overwrite an input"]);
     desk.text("learn vcvc.tsv -o saved");
     desk.refuses("report vcvc.tsv --model saved -o saved", 2, &["overwrite an input"]);
+    desk.refuses("learn vcvc.tsv -o ./new --grammar-out new", 2, &["another output"]);
+    desk.text("convert finnish.tsv -o otsoft.txt");
+    for command in ["learn", "pack", "report"] {
+        for other in ["finnish.tsv", "otsoft.txt"] {
+            desk.refuses(&format!("{command} vcvc.tsv -o {other}"), 2, &["not what that name"]);
+        }
+    }
     desk.refuses("convert vcvc.tsv -o out.xlsx", 2, &["--to"]);
     desk.refuses("convert vcvc.tsv -o missing/out.tsv", 1, &["missing/out.tsv", "no such"]);
     assert_eq!(desk.read("vcvc.tsv"), before);
@@ -71,6 +78,17 @@ fn a_report_shows_what_learn_finds() {
         assert!(page.contains(&format!(">{:.3}<", value.as_f64().unwrap())), "{value}");
     }
     assert_eq!(page.matches("<details id=").count(), 22);
+}
+
+#[test]
+fn a_report_shows_a_model_as_it_was_saved_and_scores_a_second_file() {
+    let desk = Desk::open();
+    let fitted =
+        desk.json("learn finnish.tsv --theory maxent -o fitted")["log_likelihood"].as_f64();
+    let reported = desk.json("report finnish.tsv --model fitted --test finnish.tsv -o page.html");
+    for found in [&reported["log_likelihood"], &reported["test"]["log_likelihood"]] {
+        assert!((found.as_f64().unwrap() - fitted.unwrap()).abs() < 0.01, "{reported}");
+    }
 }
 
 #[test]

@@ -97,6 +97,39 @@ fn the_gla_fits_under_every_theory_with_its_defaults() {
 }
 
 #[test]
+fn a_parse_that_wins_outright_is_preferred_to_one_that_ties() {
+    let desk = Desk::open();
+    let rows = "x,(A)b,Ab,1,,1, ,(Ab),Ab,1,1,, ,(aB),aB,0,,1, y,(cD),cD,1,,1, ,(Cd),Cd,0,1,,1";
+    desk.write(
+        "feet.csv",
+        format!("input,output,overt,frequency,Iamb,Trochee,*Hi {rows}").replace(' ', "\n"),
+    );
+    let fit = desk.json("learn feet.csv");
+    assert_eq!(
+        (&fit["learner"], &fit["mean_absolute_error"]),
+        (&json!("inconsistency"), &json!(0.0))
+    );
+}
+
+#[test]
+fn a_result_that_may_mislead_comes_with_a_note() {
+    let desk = Desk::open();
+    desk.write("minus.csv", "input,output,frequency,NoCoda,Max\ntat,tat,1,-1,0\n,ta,0,0,-1\n");
+    desk.text("pack vcvc.tsv --learner mrcd -o app.pack");
+    for (line, words) in [
+        ("rank minus.csv", "counts as a reward"),
+        ("learn finnish.tsv --learner eg --data 50", "far from its minimum"),
+        ("learn finnish.tsv --learner sga --data 1", "the fit is poor"),
+        ("pack vcvc.tsv --learner gla -o app.pack", "has mrcd under ot"),
+    ] {
+        let run = desk.run(line);
+        assert!(run.status == 0 && run.err.contains(words), "{line}: {run:?}");
+    }
+    desk.refuses("eval vcvc.tsv --values 1,2,3,4,5 --rename A=B", 2, &["--rename"]);
+    desk.refuses("compare vcvc.tsv --without Parse --grammar g.txt", 2, &["ignore --grammar"]);
+}
+
+#[test]
 fn inconsistent_data_are_a_result() {
     let run = Desk::open().run("learn finnish.tsv --learner mrcd");
     assert!(run.status == 0 && run.err.contains("no ranking fits"), "{run:?}");

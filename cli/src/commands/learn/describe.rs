@@ -11,6 +11,40 @@ use rankle_host::fit::{Fit, Form};
 /// More forms than this are cut to those that fit worst.
 const MOST_FORMS: usize = 60;
 
+/// A mean absolute error at which a learner has probably failed to find a grammar.
+const POOR_FIT: f64 = 0.15;
+
+/// The share of its objective that an online learner may leave unproven.
+const WIDE_GAP: f64 = 0.05;
+
+/// Why this may not be the grammar that the user is after, and what to try.
+pub fn doubt(Learnt { dataset, trained, fit }: &Learnt) -> Option<String> {
+    let (name, about) = (&trained.learner, trained.model.about());
+    let is_unfinished = trained
+        .gap
+        .zip(trained.objective)
+        .is_some_and(|(gap, objective)| gap > WIDE_GAP * objective);
+    if is_unfinished && !trained.curve.is_empty() {
+        return Some(format!(
+            "{name} stopped far from its minimum; give it more --data, or use a batch trainer such as cutting-plane or lbfgs"
+        ));
+    }
+    let is_categorical = about.noise == 0.0 && !about.theory.is_maxent();
+    let advice = match about.theory {
+        _ if fit.mean_absolute_error <= POOR_FIT => return None,
+        // These say for themselves when no ranking fits.
+        Theory::Ot if is_categorical => return None,
+        _ if is_categorical && dataset.varies() => {
+            "outputs vary, and this grammar cannot; try --theory maxent"
+        }
+        _ if name == "gla" => "try another --theory, less --noise, or another start with --values",
+        _ if is_categorical && trained.objective.is_some() => "a lower --c lets the weights grow",
+        _ if trained.curve.is_empty() => "the constraints may not be able to describe these data",
+        _ => "try more --data, or a batch trainer such as lbfgs",
+    };
+    Some(format!("the fit is poor: {advice}; `rankle rank` shows forms that cannot win"))
+}
+
 pub fn describe(answer: &mut Answer, Learnt { dataset, trained, fit }: &Learnt, all: bool) {
     let about = trained.model.about();
     answer.set("learner", &trained.learner);

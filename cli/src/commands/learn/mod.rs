@@ -21,7 +21,6 @@ use rankle::learn::Value;
 use rankle::learn::ranking::Gla;
 use rankle::{Start, Theory};
 use rankle_host::dataset::StoredGrammar;
-use rankle_host::files::Format;
 use rankle_host::fit::Fit;
 use rankle_host::online::{Checkpoint, Online};
 use rankle_host::predict::Prediction;
@@ -54,9 +53,6 @@ Examples:
   rankle learn npa.OTGrammar --observed npa.PairDistribution --learner gla --schedule 1000:1:2,9000:0.1:2
   rankle learn more.tsv --model fitted.snapshot -o fitted.snapshot";
 
-/// A mean absolute error at which the GLA has probably failed to find a grammar.
-const POOR_FIT: f64 = 0.15;
-
 /// The learners that see all the data at once.
 const BATCH: [&str; 6] =
     ["lbfgs", "stochastic-ml", "boosting", "cutting-plane", "smo", "extragradient"];
@@ -81,7 +77,7 @@ pub struct Args {
     #[arg(long, value_name = "SNAPSHOT", conflicts_with_all = ["values", "grammar"])]
     pub model: Option<PathBuf>,
     /// A constraint that has another name in the snapshot
-    #[arg(long, value_name = "OLD=NEW", value_parser = arguments::rename, requires = "model")]
+    #[arg(long, value_name = "OLD=NEW", value_parser = arguments::rename, requires = "model", conflicts_with_all = ["values", "grammar"])]
     pub rename: Vec<(String, String)>,
     /// How many examples to draw from the frequencies
     #[arg(long, value_name = "N", conflicts_with_all = ["in_order", "epochs"])]
@@ -166,6 +162,16 @@ impl Learnt {
 impl Args {
     pub fn seed(&self) -> u64 {
         self.seed.unwrap_or(1)
+    }
+
+    /// Lets the learner in `--model` see no examples, unless the options ask for some.
+    pub fn leave_model_as_saved(&mut self) {
+        let is_batch = self.learner.as_deref().is_some_and(|learner| BATCH.contains(&learner));
+        let goes_on =
+            self.in_order || self.epochs.is_some() || self.settings.first_name().is_some();
+        if self.model.is_some() && !is_batch && !goes_on {
+            self.data.get_or_insert(0);
+        }
     }
 
     /// Takes `--values`.
@@ -286,26 +292,19 @@ pub fn learn(mut args: Args) -> Result<Learnt> {
     Ok(Learnt { fit: Fit::new(&dataset, &trained.prediction.probabilities), dataset, trained })
 }
 
+/// Tells how far the fit can be trusted, and runs the analyses that the options ask for.
+pub fn analyse(answer: &mut Answer, args: &Args, learnt: &mut Learnt) -> Result<()> {
+    describe::doubt(learnt).into_iter().for_each(note);
+    likelihood::describe(answer, args, learnt)?;
+    dominance::describe(answer, args, learnt)?;
+    speakers::describe(answer, args, learnt)
+}
+
 pub fn run(command: Command, answer: &mut Answer) -> Result<()> {
     let args = command.learn;
-    let format = command.output.as_deref().and_then(Format::of_extension);
-    if format.is_some_and(|format| format != Format::Otsoft) {
-        let mend = "name it *.snapshot; --grammar-out writes the grammar as text, which `rankle convert --grammar` can turn into Praat's";
-        return Err(Error::usage(
-            "-o writes a snapshot, which is not what that name suggests",
-            mend,
-        ));
-    }
     let mut learnt = learn(args.clone())?;
-    if learnt.trained.learner == "gla" && learnt.fit.mean_absolute_error > POOR_FIT {
-        note(
-            "the fit is poor: try another --theory, less --noise, or another start with --values; `rankle rank` shows forms that cannot win",
-        );
-    }
     describe::describe(answer, &learnt, command.all);
-    likelihood::describe(answer, &args, &learnt)?;
-    dominance::describe(answer, &args, &learnt)?;
-    speakers::describe(answer, &args, &mut learnt)?;
+    analyse(answer, &args, &mut learnt)?;
     if let Some(output) = &command.output {
         let snapshot = learnt.trained.model.save(&learnt.dataset.names().as_slice())?;
         files::replace(output, &snapshot)?;
