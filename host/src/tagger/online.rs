@@ -5,8 +5,9 @@ use super::{Corpus, Recipe, Trained};
 use crate::batch::{Trainer, shuffle};
 use crate::online::{self, Online};
 use crate::{Error, Result, Watcher};
-use rankle::learn::{Choice, Evidence, Observation, Value};
-use rankle::structure::chain::Trellis;
+use rankle::learn::linear::{PassiveAggressive, Perceptron};
+use rankle::learn::{Choice, Evidence, Observation, Outcome, Value};
+use rankle::structure::chain::{Chain, Trellis};
 use rankle::structure::{Cost, Loss};
 use rankle::{Random, Start};
 
@@ -26,7 +27,6 @@ struct Course<'a> {
     corpus: &'a Corpus,
     values: &'a [f32],
     cost: Cost<'a>,
-    learner: Box<dyn Online>,
     scratch: Vec<u32>,
     order: Vec<u32>,
     random: Random,
@@ -34,7 +34,7 @@ struct Course<'a> {
 
 pub(super) fn train(corpus: &Corpus, recipe: &Recipe<'_>, watcher: Watcher<'_>) -> Result<Trained> {
     let values: Vec<f32> = corpus.values.iter().map(|&value| value as f32).collect();
-    let mut course = Course::new(corpus, &values, recipe)?;
+    let (mut course, mut learner) = Course::new(corpus, &values, recipe)?;
     let has_objective = online::takes(recipe.learner, "loss");
     let chains = if has_objective { chains(corpus)? } else { Vec::new() };
     let loss = recipe.loss.unwrap_or_default();
@@ -47,15 +47,15 @@ pub(super) fn train(corpus: &Corpus, recipe: &Recipe<'_>, watcher: Watcher<'_>) 
     let (mut trained, mut settled) = (Trained::default(), false);
     let mut objectives = Vec::new();
     while trained.epochs < most && !settled {
-        trained.mistakes = Some(course.pass()?);
+        trained.mistakes = Some(course.pass(&mut *learner)?);
         trained.epochs += 1;
         watcher(trained.epochs, (!has_objective).then_some(most));
         let is_due = trained.epochs.is_power_of_two() || trained.epochs == most;
         if let Some(problem) = problem.as_ref().filter(|_| is_due) {
-            let weights: Vec<f64> = course.learner.values().into_iter().map(f64::from).collect();
+            let weights: Vec<f64> = learner.values().into_iter().map(f64::from).collect();
             let objective = problem.objective(&weights)?;
             trained.objective = Some(objective);
-            trained.gap = online::objective::gap(&*course.learner, problem, objective)?;
+            trained.gap = online::objective::gap(&*learner, problem, objective)?;
             objectives.extend(trained.epochs.is_power_of_two().then_some(objective));
             let left = trained.gap.unwrap_or_else(|| left_after(&objectives));
             settled = left <= tolerance * (objective - left);
@@ -68,7 +68,7 @@ pub(super) fn train(corpus: &Corpus, recipe: &Recipe<'_>, watcher: Watcher<'_>) 
             recipe.learner
         ));
     }
-    Ok(Trained { weights: course.learner.values(), ..trained })
+    Ok(Trained { weights: learner.values(), ..trained })
 }
 
 /// A guess at what is left to gain, from the objectives after 1, 2, 4... epochs. What is left falls
@@ -82,7 +82,11 @@ fn left_after(objectives: &[f64]) -> f64 {
 }
 
 impl<'a> Course<'a> {
-    fn new(corpus: &'a Corpus, values: &'a [f32], recipe: &Recipe<'a>) -> Result<Self> {
+    fn new(
+        corpus: &'a Corpus,
+        values: &'a [f32],
+        recipe: &Recipe<'a>,
+    ) -> Result<(Self, Box<dyn Online>)> {
         let labels = corpus.labels().len();
         let shape = |length: u32| {
             Trellis { length: length as usize, labels }
@@ -120,13 +124,30 @@ impl<'a> Course<'a> {
         }
         let order = (0..corpus.sequences() as u32).collect();
         let (scratch, random) = (vec![0; words], Random::new(recipe.seed));
-        Ok(Self { corpus, values, cost: recipe.cost(), learner, scratch, order, random })
+        Ok((Self { corpus, values, cost: recipe.cost(), scratch, order, random }, learner))
     }
 
     /// Presents every sequence once, and returns the mistakes.
-    fn pass(&mut self) -> Result<u64> {
-        let Self { corpus, learner, .. } = self;
+    fn pass(&mut self, learner: &mut (dyn Online + 'static)) -> Result<u64> {
         let before = learner.about().progress.mistakes;
+        // The two that are used most get code of their own, which makes no call for each feature.
+        if let Some(learner) = learner.typed_mut::<Perceptron>() {
+            self.present(|chain, observation, scratch| learner.study(chain, observation, scratch))?;
+        } else if let Some(learner) = learner.typed_mut::<PassiveAggressive>() {
+            self.present(|chain, observation, scratch| learner.study(chain, observation, scratch))?;
+        } else {
+            self.present(|chain, observation, scratch| {
+                learner.observe(chain, *observation, scratch)
+            })?;
+        }
+        Ok(learner.about().progress.mistakes - before)
+    }
+
+    fn present(
+        &mut self,
+        mut observe: impl FnMut(&Chain<'_>, &Observation<'_>, &mut [u32]) -> rankle::Result<Outcome>,
+    ) -> Result<()> {
+        let corpus = self.corpus;
         shuffle(&mut self.order, &mut self.random);
         for numbers in self.order.chunks(64) {
             corpus.fetch(numbers);
@@ -138,14 +159,10 @@ impl<'a> Course<'a> {
                     number: Some(number),
                     weight: span.weight as f32,
                 };
-                let outcome = learner.observe(
-                    &corpus.chain(span, self.values)?,
-                    observation,
-                    &mut self.scratch,
-                );
-                outcome.map_err(|error| Error::from(error).on_line(span.line as usize))?;
+                observe(&corpus.chain(span, self.values)?, &observation, &mut self.scratch)
+                    .map_err(|error| Error::from(error).on_line(span.line as usize))?;
             }
         }
-        Ok(learner.about().progress.mistakes - before)
+        Ok(())
     }
 }
