@@ -32,3 +32,11 @@ def follow(guide, folder):
             file.write_text(text[named.end() :])
     path = f"{command().parent}{os.pathsep}{os.environ['PATH']}"
     return run("bash", "-euo", "pipefail", "-c", program(guide, "sh"), cwd=folder, PATH=path, RANKLE=str(command()))
+
+
+def follow_app(guide, folder):
+    """Follows a guide that launches an app twice. The first launch finds a damaged snapshot."""
+    (folder / "person.snapshot").write_text("damaged")
+    printed = follow(guide, folder)
+    assert re.search(r"set aside: .*11 constraints kept.*they will say ˈnaa.puˌrei.den", printed, re.DOTALL), printed
+    assert [aside.read_text() for aside in folder.glob("person.snapshot.*")] == ["damaged"]

@@ -1,6 +1,7 @@
 """The guides' own code, compiled and run."""
 
-from guide import follow, program
+import pytest
+from guide import follow, follow_app, program
 from project import library, run
 
 
@@ -15,12 +16,9 @@ def test_firmware(tmp_path):
     assert follow("firmware.md", tmp_path).endswith("heard 1\nheard 2\nheard 3\n" * 2)
 
 
-def test_kotlin(tmp_path):
-    assert "they will say ˈnaa.puˌrei.den" in follow("kotlin.md", tmp_path)
-
-
-def test_web(tmp_path):
-    assert "they will say ˈnaa.puˌrei.den" in follow("web.md", tmp_path)
+@pytest.mark.parametrize("guide", ["kotlin.md", "web.md"])
+def test_an_app(guide, tmp_path):
+    follow_app(guide, tmp_path)
 
 
 def test_outside_projects_build_against_an_installed_library(tmp_path):

@@ -19,6 +19,10 @@ from pathlib import Path
 from project import FINNISH, ROOT, learners, on_board, rankle, run, write_packs
 
 COLUMNS = ["flash", "state", "scratch", "stack", "instructions"]
+FURTHER_CALLS = {
+    "Resuming from two slots": ["slots_latest", "slots_stage", "carry_over"],
+    "Probabilities": ["probabilities"],
+}
 GLA_BUDGET = {"flash": 12 * 1024, "state": 512, "stack": 512, "instructions": 2000}
 
 
@@ -35,6 +39,15 @@ def lessons() -> list[tuple[int, int]]:
     return tokens
 
 
+def run_program(folder: Path, family: str, calls: list[str]) -> tuple[int, str]:
+    """The flash that a family's program takes if it also links `calls`, and what it prints."""
+    flags = [f"-DFROM_PACK=rankle_{family}_from_pack", *(f"-u rankle_{call}" for call in calls)]
+    printed = on_board(ROOT / "checks/devices/budget.c", "m4f", folder, f"BOARD_CFLAGS={' '.join(flags)}")
+    program = (folder / "build/budget-m4f.elf").replace(folder / f"{'-'.join([family, *calls])}.elf")
+    sections = run("arm-none-eabi-size", "-A", program).split()
+    return int(sections[sections.index(".rankle") + 1]), printed
+
+
 def measure(folder: Path, families: list[str]) -> dict[str, dict[str, int]]:
     tokens = lessons()
     (folder / "lessons.bin").write_bytes(bytes(byte for token in tokens for byte in token))
@@ -42,14 +55,10 @@ def measure(folder: Path, families: list[str]) -> dict[str, dict[str, int]]:
     write_packs(folder, packs, examples=2 * (max(tokens)[0] + 1))
     figures = {}
     for family in families:
-        call = f"rankle_{family}_from_pack"
-        printed = on_board(ROOT / "checks/devices/budget.c", "m4f", folder, f"BOARD_CFLAGS=-DFROM_PACK={call}")
-        program = (folder / "build/budget-m4f.elf").replace(folder / f"{family}.elf")
-        sections = run("arm-none-eabi-size", "-A", program).split()
-        flash = sections[sections.index(".rankle") + 1]
+        flash, printed = run_program(folder, family, [])
         for name, *costs in map(str.split, printed.splitlines()):
             row = f"{name} (plain)" if family == "plain_gla" else name
-            figures[row] = dict(zip(COLUMNS, map(int, [flash, *costs]), strict=True))
+            figures[row] = dict(zip(COLUMNS, [flash, *map(int, costs)], strict=True))
     return figures
 
 
@@ -66,6 +75,9 @@ def main() -> None:
     if not sys.argv[1:] and (missing := set(learners()) - set(figures)):
         sys.exit(f"\ninclude/rankle.h has no `_from_pack` call for {', '.join(missing)}")
     gla = figures["gla (plain)"]
+    print()
+    for what, calls in FURTHER_CALLS.items():
+        print(f"{what}: {run_program(folder, 'plain_gla', calls)[0] - gla['flash']:,} more of flash for the plain GLA.")
     broken = [f"{what} {gla[what]:,} > {most:,}" for what, most in GLA_BUDGET.items() if gla[what] > most]
     if broken:
         sys.exit(f"\nThe plain GLA is over its budget: {'; '.join(broken)}")
