@@ -457,10 +457,9 @@ typedef struct rankle_info {
 
 // The settings of `inconsistency`.
 //
-// Each of its branches is an `mrcd` learner, and the oldest predicts. A branch that errs on a form
-// gives way to one for each parse that it can be made to pick, and one whose parse only ties with
-// another form goes to the back. The learner finds a ranking
-// whenever one exists, and tolerates no noise.
+// Each of its branches is an `mrcd` learner. A branch that errs on a form gives way to one for each
+// parse that it can be made to pick. The oldest predicts, though one that has been right only by a
+// tie comes after all others. The learner finds a ranking whenever one exists, and tolerates no noise.
 typedef struct rankle_inconsistency {
   // How many branches it can hold, from 2. A form that needs more is put off until forms with
   // fewer parses have made room.
@@ -1684,8 +1683,8 @@ rankle_status rankle_restore(struct rankle_learner *learner,
 // resume with this call. The learner and its theory must be the snapshot's.
 //
 // For each of the `count` constraints, `origins` gets its index in the snapshot, or `RANKLE_NONE`
-// if it is new. `renames` may list every rename that the app has ever made, each to a name that was
-// never used before. Without names, the number of constraints must be the same.
+// if it is new. `renames` may list every rename that the app has ever made, so long as no name has
+// passed to a second constraint. Without names, the number of constraints must be the same.
 rankle_status rankle_carry_over(struct rankle_learner *learner,
                                const struct rankle_names *names,
                                const void *bytes,

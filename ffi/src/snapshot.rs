@@ -114,8 +114,8 @@ pub unsafe extern "C" fn rankle_restore(
 /// resume with this call. The learner and its theory must be the snapshot's.
 ///
 /// For each of the `count` constraints, `origins` gets its index in the snapshot, or `RANKLE_NONE`
-/// if it is new. `renames` may list every rename that the app has ever made, each to a name that was
-/// never used before. Without names, the number of constraints must be the same.
+/// if it is new. `renames` may list every rename that the app has ever made, so long as no name has
+/// passed to a second constraint. Without names, the number of constraints must be the same.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_carry_over(
     learner: *mut Learner,

@@ -9,9 +9,6 @@ use crate::{Error, Result};
 /// The origin of a constraint that the snapshot does not have.
 pub const NEW: u32 = u32::MAX;
 
-/// A constraint's name in the snapshot, and its name now.
-pub type Rename<'a> = (&'a [u8], &'a [u8]);
-
 /// What changed between a snapshot and the learner that it was carried over to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
@@ -31,69 +28,6 @@ pub struct Carried {
     /// 1 if the learner had to drop more than the removed constraints, such as pairs that no
     /// ranking satisfies without them; else 0.
     pub reset: u32,
-}
-
-impl<'a> Snapshot<'a> {
-    /// Writes, for each of `names`, the index of that constraint in this snapshot, or [`NEW`].
-    ///
-    /// A rename applies only if the snapshot lacks the new name, so an app can pass all that it has
-    /// ever made at every launch. One that hands a name from one saved constraint to another is
-    /// [`Error::ReusedName`]. Without names on either side, constraints match by index, and their
-    /// number must be the same.
-    pub fn origins<'r>(
-        &self,
-        names: &dyn Names,
-        renames: impl Iterator<Item = Rename<'r>> + Clone,
-        origins: &mut [u32],
-    ) -> Result<()> {
-        let saved = self.names();
-        ensure(names.count() == 0 || names.count() == origins.len(), Error::BadShape)?;
-        let find = |list: &dyn Names, name: &[u8]| {
-            (0..list.count()).find(|&index| list.name(index) == name)
-        };
-        let by_index = names.count() == 0 || saved.count() == 0;
-        ensure(!by_index || origins.len() == self.constraints(), Error::OtherConstraints)?;
-        // Whether the snapshot is from before such a rename or after it, nothing can tell.
-        let is_unclear = |(from, to): Rename<'_>| {
-            let is_vacated =
-                || find(names, from).is_none() || renames.clone().any(|next| next.0 == to);
-            from != to
-                && [find(&saved, from), find(&saved, to), find(names, to)]
-                    .iter()
-                    .all(Option::is_some)
-                && is_vacated()
-        };
-        ensure(!renames.clone().any(is_unclear), Error::ReusedName)?;
-        origins.fill(NEW);
-        for old in 0..self.constraints() {
-            // Follow its renames, A to B in one update and B to C in the next. It is the constraint
-            // with the latest of its names, since an earlier one may have passed to a new constraint.
-            let newer = |name: &&[u8]| {
-                let open =
-                    renames.clone().filter(|(from, to)| from == name && find(&saved, to).is_none());
-                open.map(|(_, to)| to).max_by_key(|to| find(names, to).is_some())
-            };
-            let history = core::iter::successors(Some(saved.name(old)), |name| newer(name));
-            let place = |name| {
-                if old < names.count() && names.name(old) == name {
-                    Some(old)
-                } else {
-                    find(names, name)
-                }
-            };
-            let new = if by_index {
-                Some(old)
-            } else {
-                history.take(renames.clone().count() + 1).filter_map(place).last()
-            };
-            if let Some(origin) =
-                new.and_then(|new| origins.get_mut(new)).filter(|origin| **origin == NEW)
-            {
-                *origin = old as u32;
-            }
-        }
-        Ok(())
-    }
 }
 
 impl dyn Stored + '_ {

@@ -6,13 +6,15 @@ pub mod bytes;
 mod carry;
 mod frame;
 pub mod pack;
+mod renames;
 pub mod slots;
 mod snapshot;
 mod stored;
 mod strings;
 
-pub use carry::{Carried, NEW, Rename};
+pub use carry::{Carried, NEW};
 pub use pack::Pack;
+pub use renames::Rename;
 pub use snapshot::{SavedField, Snapshot};
 pub use stored::{Image, Stored};
 pub use strings::{Names, Strings, Unnamed};

@@ -161,8 +161,10 @@ fn a_match_that_could_go_two_ways_is_refused() {
     assert_eq!(origins(&named, NAMES, &[("A", "B"), ("B", "A")]), Err(Error::ReusedName));
     assert_eq!(origins(&named, &["B", "Z"], &[("A", "B"), ("B", "Z")]), Err(Error::ReusedName));
     assert_eq!(origins(&named, &["B"], &[("A", "B")]), Err(Error::ReusedName));
+    assert_eq!(origins(&named, &["B"], &[("A", "T"), ("T", "B")]), Err(Error::ReusedName));
     // Here A became B in an earlier update, and a new constraint took the name A.
-    assert_eq!(origins(&named, NAMES, &[("A", "B"), ("C", "C")]), Ok(()));
+    assert_eq!(origins(&named, NAMES, &[("A", "B"), ("B", "B")]), Ok(()));
+    assert_eq!(origins(&named, &["Z", "B"], &[("A", "B"), ("A", "Z")]), Ok(()));
     assert_eq!(origins(&named, &["A", "Z"], &[("A", "B"), ("B", "Z")]), Ok(()));
     assert_eq!(origins(&unnamed, NAMES, &[]), Ok(()));
     assert_eq!(origins(&unnamed, &["A", "B", "C"], &[]), Err(Error::OtherConstraints));

@@ -1,0 +1,90 @@
+//! Finding each of a snapshot's constraints among those of an update, by its name.
+
+use super::{NEW, Names, Snapshot};
+use crate::error::ensure;
+use crate::{Error, Result};
+
+/// A constraint's name in the snapshot, and its name now.
+pub type Rename<'a> = (&'a [u8], &'a [u8]);
+
+/// The names in a snapshot, the names now, and every rename that the app has made.
+struct Update<'a, R> {
+    saved: &'a dyn Names,
+    names: &'a dyn Names,
+    renames: R,
+}
+
+fn find(list: &dyn Names, name: &[u8]) -> Option<usize> {
+    (0..list.count()).find(|&index| list.name(index) == name)
+}
+
+impl<'a, 'r: 'a, R: Iterator<Item = Rename<'r>> + Clone> Update<'a, R> {
+    fn new_names(&self, name: &'a [u8]) -> impl Iterator<Item = &'a [u8]> + use<'a, 'r, R> {
+        self.renames.clone().filter(move |&(from, to)| from == name && to != name).map(|(_, to)| to)
+    }
+
+    /// The names that the saved constraint `old` has had since: A, then B after one update, then C.
+    /// A rename to a name that the snapshot has was made before it was saved.
+    fn history(&self, old: usize) -> impl Iterator<Item = &'a [u8]> {
+        let newer = |name: &&'a [u8]| {
+            let since = self.new_names(name).filter(|to| find(self.saved, to).is_none());
+            since.max_by_key(|to| find(self.names, to).is_some())
+        };
+        core::iter::successors(Some(self.saved.name(old)), newer)
+            .take(self.renames.clone().count().saturating_add(1))
+    }
+
+    /// Where it is now: under the latest of its names, since an earlier one may have passed to a new
+    /// constraint.
+    fn place(&self, old: usize) -> Option<usize> {
+        let place = |name| {
+            let stayed = old < self.names.count() && self.names.name(old) == name;
+            if stayed { Some(old) } else { find(self.names, name) }
+        };
+        self.history(old).filter_map(place).last()
+    }
+
+    /// Whether it may also have taken the name of another saved constraint, as when A and B swap
+    /// names, or B is removed and A becomes B. Nothing tells if the snapshot is from before or after.
+    fn is_unclear(&self, old: usize) -> bool {
+        let is_gone = self.place(old).is_none();
+        self.history(old).flat_map(|name| self.new_names(name)).any(|to| {
+            let is_anothers = find(self.saved, to).is_some_and(|other| other != old);
+            let is_vacated = is_gone || self.new_names(to).next().is_some();
+            is_anothers && is_vacated && find(self.names, to).is_some()
+        })
+    }
+}
+
+impl Snapshot<'_> {
+    /// Writes, for each of `names`, the index of that constraint in this snapshot, or [`NEW`].
+    ///
+    /// A rename applies only if the snapshot lacks the new name, so an app can pass all that it has
+    /// ever made at every launch. One that hands a name from one saved constraint to another is
+    /// [`Error::ReusedName`]. Without names on either side, constraints match by index, and their
+    /// number must be the same.
+    pub fn origins<'r>(
+        &self,
+        names: &dyn Names,
+        renames: impl Iterator<Item = Rename<'r>> + Clone,
+        origins: &mut [u32],
+    ) -> Result<()> {
+        let saved = &self.names();
+        ensure(names.count() == 0 || names.count() == origins.len(), Error::BadShape)?;
+        if names.count() == 0 || saved.count() == 0 {
+            ensure(origins.len() == self.constraints(), Error::OtherConstraints)?;
+            origins.iter_mut().zip(0..).for_each(|(origin, index)| *origin = index);
+            return Ok(());
+        }
+        let update = Update { saved, names, renames };
+        ensure(!(0..saved.count()).any(|old| update.is_unclear(old)), Error::ReusedName)?;
+        origins.fill(NEW);
+        for old in 0..saved.count() {
+            if let Some(origin @ &mut NEW) = update.place(old).and_then(|new| origins.get_mut(new))
+            {
+                *origin = old as u32;
+            }
+        }
+        Ok(())
+    }
+}
