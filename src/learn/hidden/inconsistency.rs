@@ -13,10 +13,9 @@ use crate::{Error, Result, bits};
 
 /// The settings of `inconsistency`.
 ///
-/// Each of its branches is an `mrcd` learner, and the oldest predicts. A branch that errs on a form
-/// gives way to one for each parse that it can be made to pick, and one whose parse only ties with
-/// another form goes to the back. The learner finds a ranking
-/// whenever one exists, and tolerates no noise.
+/// Each of its branches is an `mrcd` learner. A branch that errs on a form gives way to one for each
+/// parse that it can be made to pick. The oldest predicts, though one that has been right only by a
+/// tie comes after all others. The learner finds a ranking whenever one exists, and tolerates no noise.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
 #[repr(C)]
 pub struct Inconsistency {
@@ -42,12 +41,12 @@ struct Counts {
 
 struct Branches<'a> {
     start: &'a [f32],
-    /// The values of the first branch.
+    /// The values of the branch that predicts.
     leading: &'a mut [f32],
     counts: &'a mut Counts,
     /// A row for each branch.
     values: &'a mut [f32],
-    /// A row for each branch: its number of pairs, and then the pairs.
+    /// A row for each branch: 1 if it has been right only by a tie, its number of pairs, and the pairs.
     pairs: &'a mut [u32],
     width: usize,
     capacity: usize,
@@ -67,7 +66,7 @@ impl Inconsistency {
     }
 
     const fn width(&self, constraints: usize) -> usize {
-        self.pairs(constraints).saturating_mul(Pairs::width(constraints)).saturating_add(1)
+        self.pairs(constraints).saturating_mul(Pairs::width(constraints)).saturating_add(2)
     }
 
     /// Its words: the values that it predicts with, two counts, the values and the pairs of each
@@ -97,14 +96,28 @@ impl Branches<'_> {
         (self.counts.branches as usize).min(self.capacity)
     }
 
+    fn has_tied(&self, branch: usize) -> bool {
+        words::row(self.pairs, self.width, branch).first() != Some(&0)
+    }
+
+    fn mark_tied(&mut self, branch: usize, tied: u32) {
+        words::copy(&[tied], words::row_mut(self.pairs, self.width, branch));
+    }
+
+    /// The branch that predicts.
+    fn leader(&self) -> usize {
+        (0..self.len()).find(|&branch| !self.has_tied(branch)).unwrap_or(0)
+    }
+
     fn ranking(&self, branch: usize) -> Evaluation<'_> {
         Evaluation::ranking(words::row(self.values, self.start.len(), branch), Ties::Open)
     }
 
     /// Adds a pair to `branch`, as `mrcd` does.
     fn add(&mut self, branch: usize, excess: impl Iterator<Item = f32>) -> Result<()> {
-        let row = words::row_mut(self.pairs, self.width, branch);
-        let (count, pairs) = row.split_first_mut().ok_or(Error::Full)?;
+        let [_, count, pairs @ ..] = words::row_mut(self.pairs, self.width, branch) else {
+            return Err(Error::Full);
+        };
         let values = words::row_mut(self.values, self.start.len(), branch);
         Support { values, count, pairs, work: self.work }
             .add(self.start, |pair| Pairs::write(excess, pair))
@@ -128,7 +141,7 @@ impl Branches<'_> {
             words::row_mut(self.pairs, self.width, branch).fill(0);
         }
         self.counts.branches = count as u32;
-        words::copy(self.values, self.leading);
+        words::copy(words::row(self.values, self.start.len(), self.leader()), self.leading);
     }
 
     /// Teaches `branch` until it picks `parse`, and tells whether it can.
@@ -149,8 +162,7 @@ impl Branches<'_> {
         Ok(true)
     }
 
-    /// How many branches stand before the first whose parse wins outright, if any of those is right
-    /// only by a tie. They go to the back, so that a ranking that needs no tie comes to predict.
+    /// Where the branches end that would lead one after another, but are right only by a tie.
     fn tied_leaders<E: Example + ?Sized>(
         &self,
         erred: &[u32],
@@ -158,8 +170,9 @@ impl Branches<'_> {
         evidence: &Evidence<'_>,
         mut scratch: &mut [u32],
     ) -> Result<usize> {
-        let (parse, mut any_tie) = (scratch.carve(example.shape().longest)?, false);
-        for branch in (0..self.len()).filter(|&branch| !bits::contains(erred, branch)) {
+        let (parse, mut end) = (scratch.carve(example.shape().longest)?, 0);
+        let could_lead = |&branch: &usize| !bits::contains(erred, branch) && !self.has_tied(branch);
+        for branch in (0..self.len()).filter(could_lead) {
             let len = example.winner(
                 &self.ranking(branch),
                 evidence.likelihoods(),
@@ -167,12 +180,12 @@ impl Branches<'_> {
                 parse,
                 scratch,
             )?;
-            if !has_twin(example, evidence, parse.get(..len).unwrap_or_default()) {
-                return Ok(if any_tie { branch } else { 0 });
+            if !ties_needlessly(example, evidence, parse.get(..len).unwrap_or_default()) {
+                break;
             }
-            any_tie = true;
+            end = branch + 1;
         }
-        Ok(0)
+        Ok(end)
     }
 
     /// Writes after the present branches the heirs of those that `erred`, and returns where they
@@ -215,6 +228,18 @@ fn has_twin<E: Example + ?Sized>(example: &E, evidence: &Evidence<'_>, parse: &[
     };
     let (marks, own) = (tableau.row(parse as usize), sum_over(&[parse], fits));
     fits.iter().enumerate().any(|(other, &fit)| fit < own && tableau.row(other) == marks)
+}
+
+/// Whether `parse` has a twin, though another parse of the form has none.
+fn ties_needlessly<E: Example + ?Sized>(
+    example: &E,
+    evidence: &Evidence<'_>,
+    parse: &[u32],
+) -> bool {
+    let fits = evidence.likelihoods().unwrap_or_default();
+    let mut parses = (0..).zip(fits).filter(|&(_, &fit)| fit == sum_over(parse, fits));
+    has_twin(example, evidence, parse)
+        && parses.any(|(other, _)| !has_twin(example, evidence, &[other]))
 }
 
 fn copy_row<T: Copy>(table: &mut [T], width: usize, from: usize, to: usize) {
@@ -321,22 +346,18 @@ impl Method for Inconsistency {
         if bits::is_empty(erred) && tied == 0 {
             return Ok(Outcome::Right);
         }
-        let outcome = Outcome::of(!bits::contains(erred, 0) && tied == 0);
+        let outcome = Outcome::of(!bits::contains(erred, branches.leader()) && tied == 0);
 
         let grown = branches.grow(erred, example, evidence, scratch);
-        let Ok(Some(mut end)) = grown else {
+        let Ok(Some(end)) = grown else {
             branches.keep(old, branches.capacity);
             grown?;
             ensure(branches.counts.put_off < MOST_PUT_OFF, Error::Full)?;
             branches.counts.put_off += 1;
             return Ok(outcome);
         };
-        for branch in 0..tied {
-            if end < branches.capacity && !bits::contains(erred, branch) {
-                branches.copy(branch, end);
-                bits::insert(erred, branch);
-                end += 1;
-            }
+        for branch in (0..tied).filter(|&branch| !bits::contains(erred, branch)) {
+            branches.mark_tied(branch, 1);
         }
         let mut count = 0;
         for branch in (0..end).filter(|&branch| !bits::contains(erred, branch)) {
@@ -364,11 +385,12 @@ impl Method for Inconsistency {
         let (mut count, mut kept) = (0, !added);
         for row in (0..old_count.min(method.capacity) as usize).filter(|_| !added) {
             let at = row * old_width;
-            let pairs = (old_pairs.word(at) as usize).min(method.pairs(old.constraints()));
+            let pairs = (old_pairs.word(at + 1) as usize).min(method.pairs(old.constraints()));
             branches.reset(count);
+            branches.mark_tied(count, old_pairs.word(at));
             let whole = count < branches.capacity
                 && (0..pairs).all(|pair| {
-                    let at = at + 1 + pair * 2 * old_half;
+                    let at = at + 2 + pair * 2 * old_half;
                     let excess = |&origin: &u32| old_pairs.preference(at, old_half, origin);
                     branches.add(count, origins.iter().map(excess)).is_ok()
                 });
