@@ -30,7 +30,7 @@ impl Source {
         let mut dataset = files::read(&self.file, self.format)?;
         if dataset.only_rewards() {
             note(
-                "no mark is above 0, so each counts as a reward; if they are violations, take out the minus signs",
+                "no mark is above 0, so each counts as a reward; if they are violations, take out the minus signs, or learn weights with --allow-negative",
             );
         }
         if let Some(observed) = &self.observed {

@@ -52,9 +52,12 @@ fn spare_tables(command: &str, output: &Path) -> Result<()> {
     let Some((_, what, name)) = NO_TABLES.iter().find(|(name, ..)| *name == command) else {
         return Ok(());
     };
-    // Any file may end in .txt, but one that is there already is likely to be OTSoft's.
+    // Any file may end in .txt, but text that is there already is likely to be OTSoft's.
+    let is_ours = |bytes: Vec<u8>| {
+        bytes.is_empty() || [b"RKL".as_slice(), b"<!"].iter().any(|start| bytes.starts_with(start))
+    };
     let is_table = match Format::of_extension(output) {
-        Some(Format::Otsoft) => files::read(output, None).is_ok(),
+        Some(Format::Otsoft) => output.is_file() && !files::read_bytes(output).is_ok_and(is_ours),
         format => {
             format.is_some()
                 || output.extension().is_some_and(|end| end.eq_ignore_ascii_case("xlsx"))

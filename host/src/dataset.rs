@@ -200,10 +200,14 @@ impl Dataset {
     pub fn varies(&self) -> bool {
         let mut winners = foldhash::HashMap::default();
         self.tableaux.iter().zip(self.frequencies()).any(|(tableau, frequencies)| {
-            let key = (&tableau.input, tableau.view().cells().as_bytes());
-            let winner = winners.entry(key).or_insert(None);
-            let mut heard = (0..frequencies.len()).filter(|&index| frequencies[index] > 0.0);
-            heard.any(|index| *winner.get_or_insert(index) != index)
+            let (view, candidates) = (tableau.view(), 0..frequencies.len());
+            let row =
+                |index: usize| (&tableau.candidates[index].output, view.row(index).as_bytes());
+            let mut rows: Vec<_> = candidates.clone().map(row).collect();
+            rows.sort_unstable();
+            let winner = winners.entry((&tableau.input, rows)).or_insert(None);
+            let mut heard = candidates.filter(|&index| frequencies[index] > 0.0).map(row);
+            heard.any(|heard| *winner.get_or_insert(heard) != heard)
         })
     }
 

@@ -95,3 +95,9 @@ pub fn as_c_header(name: &str, bytes: &[u8], sizes: &[(&str, usize)]) -> String 
     }
     header + "};\n\n#endif\n"
 }
+
+/// The bytes in a header that [`as_c_header`] wrote.
+pub fn in_c_header(header: &str) -> Vec<u8> {
+    let cells = header.split_whitespace().filter_map(|cell| cell.strip_prefix("0x"));
+    cells.filter_map(|cell| u8::from_str_radix(cell.trim_end_matches(','), 16).ok()).collect()
+}

@@ -165,6 +165,13 @@ fn a_computed_column_is_no_constraint_but_its_heading_may_name_one() {
 }
 
 #[test]
+fn an_output_may_be_called_sum_or_have_a_space() {
+    let dataset =
+        read("input,output,frequency,A,B\nsun,sun,5,1,\n,sum,5,,1\npata,pat,1,1,\n,pa ta");
+    assert_eq!(dataset.frequencies(), [[5.0, 5.0], [1.0, 0.0]]);
+}
+
+#[test]
 fn trials_add_up_in_any_order() {
     let table =
         |rows: &str| read(&format!("input,output,frequency,A,B\n{}", rows.replace(' ', "\n")));
@@ -172,7 +179,7 @@ fn trials_add_up_in_any_order() {
     assert_eq!(trials.frequencies(), [vec![1.0, 1.0], vec![2.0]]);
     let homonyms = table("x,a,1,1, x,b,0,,1 y,c,1,1,1 x,a,0,2, x,b,1,,1");
     assert_eq!((homonyms.tableaux.len(), homonyms.varies()), (3, false));
-    let by_position = read("\t\t\tA\nx\ta\t1\t1\n\tb\ny\tc\t1\nx\ta\t0\t1\n\tb\t1");
+    let by_position = read("\t\t\tA\nx\ta\t1\t1\n\tb\ny\tc\t1\nx\tb\t1\n\ta\t0\t1");
     assert_eq!((by_position.tableaux.len(), by_position.varies()), (3, true));
 }
 

@@ -130,14 +130,20 @@ pub fn run(mut args: Args, answer: &mut Answer) -> Result<()> {
 /// The learner in the pack at `path`, if there is one.
 fn packed_learner(path: &Path) -> Option<About> {
     let bytes = files::read_bytes(path.is_file().then_some(path)?).ok()?;
+    let bytes =
+        if is_header(path) { pack::in_c_header(str::from_utf8(&bytes).ok()?) } else { bytes };
     let pack = Pack::open(&bytes).ok()?;
     let names: Vec<&str> = (0..).map_while(|index| pack.constraints().get(index)).collect();
     Some(online::resume(pack.model().ok()?.as_bytes(), &names, &[], &[]).ok()?.learner.about())
 }
 
+fn is_header(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("h"))
+}
+
 /// Writes a pack as it is or, if `output` ends in `.h`, as a C header with `sizes` as macros.
 pub fn write(output: &Path, bytes: &[u8], sizes: &[(&str, usize)]) -> Result<()> {
-    if output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("h")) {
+    if is_header(output) {
         let name = output.file_stem().unwrap_or_default().to_string_lossy();
         return files::replace(output, pack::as_c_header(&name, bytes, sizes));
     }

@@ -31,10 +31,12 @@ pub fn run(mut args: Args, answer: &mut Answer) -> Result<()> {
     let mut learnt = learn::learn(args.learn.clone())?;
     let (Learnt { dataset, trained, fit }, stored) = (&learnt, learnt.grammar());
     let name = args.learn.source.file.file_name().unwrap_or_default().to_string_lossy();
+    // After a batch trainer, a snapshot's own learner has had no part in the grammar.
+    let is_unused = args.learn.model.is_some() && trained.model.about().progress.data == 0;
     let report = Report {
         title: args.title.as_deref().unwrap_or(&name),
         dataset,
-        learner: &trained.learner,
+        learner: (!is_unused).then_some(&trained.learner),
         grammar: Grammar::new(stored.theory, &stored.values)?
             .with_noise(stored.noise.unwrap_or(0.0))?,
         is_grammar: trained.model.about().is_grammar,

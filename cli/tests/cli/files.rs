@@ -85,7 +85,8 @@ fn a_report_shows_a_model_as_it_was_saved_and_scores_a_second_file() {
     let desk = Desk::open();
     let fitted =
         desk.json("learn finnish.tsv --theory maxent -o fitted")["log_likelihood"].as_f64();
-    let reported = desk.json("report finnish.tsv --model fitted --test finnish.tsv -o page.html");
+    let reported = desk
+        .json("report finnish.tsv --model fitted --theory maxent --test finnish.tsv -o page.html");
     for found in [&reported["log_likelihood"], &reported["test"]["log_likelihood"]] {
         assert!((found.as_f64().unwrap() - fitted.unwrap()).abs() < 0.01, "{reported}");
     }

@@ -109,6 +109,12 @@ fn a_parse_that_wins_outright_is_preferred_to_one_that_ties() {
         (&fit["learner"], &fit["mean_absolute_error"]),
         (&json!("inconsistency"), &json!(0.0))
     );
+
+    // Each ranking needs a tie for one of these forms, and the learner must still settle.
+    let rows =
+        "x,a,X,1,,1, ,b,X,1,1,, ,c,c,0,,1, ,d,d,0,,,1 y,a,Y,1,,1, ,b,Y,1,1,, ,c,c,0,1,, ,d,d,0,,,1";
+    desk.write("ties.csv", format!("input,output,overt,frequency,A,B,C {rows}").replace(' ', "\n"));
+    assert!(desk.json("learn ties.csv --epochs 100")["mistakes"].as_u64().unwrap() < 6);
 }
 
 #[test]
@@ -116,11 +122,14 @@ fn a_result_that_may_mislead_comes_with_a_note() {
     let desk = Desk::open();
     desk.write("minus.csv", "input,output,frequency,NoCoda,Max\ntat,tat,1,-1,0\n,ta,0,0,-1\n");
     desk.text("pack vcvc.tsv --learner mrcd -o app.pack");
+    desk.text("pack vcvc.tsv --learner gla --theory hg -o app.h");
     for (line, words) in [
         ("rank minus.csv", "counts as a reward"),
         ("learn finnish.tsv --learner eg --data 50", "far from its minimum"),
         ("learn finnish.tsv --learner sga --data 1", "the fit is poor"),
         ("pack vcvc.tsv --learner gla -o app.pack", "has mrcd under ot"),
+        ("pack vcvc.tsv --learner gla -o app.h", "has gla under hg"),
+        ("learn finnish.tsv --noise 0 --data 1", "the fit is poor"),
     ] {
         let run = desk.run(line);
         assert!(run.status == 0 && run.err.contains(words), "{line}: {run:?}");

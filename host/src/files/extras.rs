@@ -39,22 +39,32 @@ pub(super) fn refuse_rows<'a>(
         in_file += in_tableau;
         let output = last.cell(columns.output);
         let adds_up = [in_tableau, in_file].iter().any(|sum| (sum - own).abs() < 1e-3 * own);
-        if adds_up && TOTALS.contains(&key(output.text()).as_str()) {
+        let has_most_marks = || {
+            let mark = |row: &Row<'_>, at| row.cell(at).mark().unwrap_or(0.0);
+            let has_most =
+                |&at: &usize| others.iter().all(|other| mark(other, at) <= mark(last, at));
+            columns.constraints.iter().all(has_most)
+        };
+        let is_named = TOTALS.contains(&key(output.text()).as_str());
+        if is_named && adds_up && (!columns.has_marks(*last) || has_most_marks()) {
             let cause = format!("{} may be a candidate or a row of totals", quoted(output.text()));
             return Err(output.error(cause, "delete the row, or move it up if it is a candidate"));
         }
         in_file += own;
     }
 
-    let mut phrases =
-        tableaux.flatten().filter(|row| row.cell(columns.output).text().contains(' '));
-    match phrases.clone().all(|row| row.filled().count() == 1).then(|| phrases.next()).flatten() {
-        Some(row) => Err(row.first().error(
-            format!("{} may be a candidate without marks, or a note", quoted(row.first().text())),
+    // In syntax the candidates are sentences, and one of them may well have no marks.
+    let words = |row: &Row<'_>| row.cell(columns.output).text().split(' ').count();
+    let is_bare = |row: &&Row<'_>| row.filled().count() == 1;
+    let has_sentences = || tableaux.clone().flatten().any(|row| words(row) > 1 && !is_bare(&row));
+    let note = tableaux.clone().flatten().find(|row| words(row) > 2 && is_bare(row));
+    if let Some(note) = note.filter(|_| !has_sentences()).map(|row| row.first()) {
+        return Err(note.error(
+            format!("{} may be a candidate without marks, or a note", quoted(note.text())),
             "move it into a column headed `notes`, or give it a mark of 0 if it is a candidate",
-        )),
-        None => Ok(()),
+        ));
     }
+    Ok(())
 }
 
 /// Refuses a column whose heading and numbers both say that it is no constraint.
@@ -70,9 +80,7 @@ pub(super) fn refuse_columns(columns: &Columns<'_>, tableaux: &[Labelled]) -> Re
             {
                 ("the sum of the marks", "notes")
             }
-            name if COMPUTED.contains(&name)
-                && (name == "harmony" || marks.any(|mark| mark.fract() != 0.0)) =>
-            {
+            name if COMPUTED.contains(&name) && marks.any(|mark| mark.fract() != 0.0) => {
                 ("computed from the other columns", "notes")
             }
             _ => continue,

@@ -249,7 +249,7 @@ impl<'a> Reader<'a> {
     /// The candidate of this row, which is new unless another speaker or another trial had it.
     fn candidate(&mut self, tableau: usize, row: Row<'a>, output: &'a str) -> Result<usize> {
         let draft = &mut self.drafts[tableau];
-        let (new, by_speaker) = (draft.rows.len(), self.returning == Returning::Always);
+        let (new, by_speaker) = (draft.rows.len(), self.columns.speaker != MISSING);
         if !self.columns.header.is_positional {
             let labels = (tableau, canonical(output), canonical(self.overt));
             let known = *self.by_labels.entry(labels).or_insert(new);
@@ -334,7 +334,7 @@ fn repeats_agree<'a>(columns: &Columns<'a>, mut rows: impl Iterator<Item = Row<'
     let marks = |row: Row<'a>| columns.constraints.iter().map(move |&at| row.cell(at).mark().ok());
     let mut first = HashMap::new();
     rows.all(|row| {
-        let labels = [columns.input, columns.output, columns.overt];
+        let labels = [columns.input, columns.output];
         let first = *first.entry(labels.map(|at| canonical(row.cell(at).text()))).or_insert(row);
         first.line() == row.line() || marks(first).eq(marks(row))
     })

@@ -37,8 +37,8 @@ pub struct Report<'a> {
     pub title: &'a str,
     /// The tableaux and data.
     pub dataset: &'a Dataset,
-    /// The name of the learner.
-    pub learner: &'a str,
+    /// The name of the learner, if it is known.
+    pub learner: Option<&'a str>,
     /// What it learnt.
     pub grammar: Grammar<'a>,
     /// Whether `grammar` alone gives `prediction`, and is no mere summary of a vote among many.

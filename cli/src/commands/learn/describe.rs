@@ -26,21 +26,20 @@ pub fn doubt(Learnt { dataset, trained, fit }: &Learnt) -> Option<String> {
         .is_some_and(|(gap, objective)| gap > WIDE_GAP * objective);
     if is_unfinished && !trained.curve.is_empty() {
         return Some(format!(
-            "{name} stopped far from its minimum; give it more --data, or use a batch trainer such as cutting-plane or lbfgs"
+            "{name} stopped far from its minimum; give it more --data or --epochs, or use a batch trainer such as cutting-plane or lbfgs"
         ));
     }
     let is_categorical = about.noise == 0.0 && !about.theory.is_maxent();
     let advice = match about.theory {
         _ if fit.mean_absolute_error <= POOR_FIT => return None,
-        // These say for themselves when no ranking fits.
-        Theory::Ot if is_categorical => return None,
         _ if is_categorical && dataset.varies() => {
             "outputs vary, and this grammar cannot; try --theory maxent"
         }
+        Theory::Ot if is_categorical => "it may be that no ranking fits",
         _ if name == "gla" => "try another --theory, less --noise, or another start with --values",
         _ if is_categorical && trained.objective.is_some() => "a lower --c lets the weights grow",
         _ if trained.curve.is_empty() => "the constraints may not be able to describe these data",
-        _ => "try more --data, or a batch trainer such as lbfgs",
+        _ => "try more --data or --epochs, or a batch trainer such as lbfgs",
     };
     Some(format!("the fit is poor: {advice}; `rankle rank` shows forms that cannot win"))
 }

@@ -166,10 +166,8 @@ impl Args {
 
     /// Lets the learner in `--model` see no examples, unless the options ask for some.
     pub fn leave_model_as_saved(&mut self) {
-        let is_batch = self.learner.as_deref().is_some_and(|learner| BATCH.contains(&learner));
-        let goes_on =
-            self.in_order || self.epochs.is_some() || self.settings.first_name().is_some();
-        if self.model.is_some() && !is_batch && !goes_on {
+        let goes_on = self.in_order || self.epochs.is_some() || self.settings.schedule.is_some();
+        if self.model.is_some() && !goes_on {
             self.data.get_or_insert(0);
         }
     }
