@@ -118,6 +118,16 @@ fn a_parse_that_wins_outright_is_preferred_to_one_that_ties() {
 }
 
 #[test]
+fn overt_forms_that_vary_are_fitted_closely_by_default() {
+    let desk = Desk::open();
+    desk.write(
+        "varied.csv",
+        "input,output,overt,frequency,A,B\nx,a,v,30,1,\n,b,v,,2,\n,c,w,70,,1\n",
+    );
+    assert!(desk.json("learn varied.csv")["mean_absolute_error"].as_f64().unwrap() < 0.001);
+}
+
+#[test]
 fn a_result_that_may_mislead_comes_with_a_note() {
     let desk = Desk::open();
     desk.write("minus.csv", "input,output,frequency,NoCoda,Max\ntat,tat,1,-1,0\n,ta,0,0,-1\n");

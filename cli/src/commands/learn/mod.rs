@@ -232,9 +232,10 @@ impl Args {
             Some(Theory::Maxent) if online => ("sga", "it learns MaxEnt online"),
             Some(Theory::Maxent) => ("lbfgs", "the theory is MaxEnt"),
             Some(theory) if theory != Theory::Ot => ("gla", "it learns under that theory"),
-            None if hidden && varies => {
-                ("pool", "some forms have several parses, and some inputs several outputs")
-            }
+            None if hidden && varies => (
+                if online { "pool" } else { "lbfgs" },
+                "some forms have several parses, and some inputs several outputs",
+            ),
             _ if varies => ("gla", "some inputs have several outputs"),
             _ if hidden => ("inconsistency", "some forms have several parses"),
             _ => ("mrcd", "each input has one output"),
