@@ -18,34 +18,51 @@
 //! # Ok::<(), rankle::Error>(())
 //! ```
 //!
-//! The modules, from the bottom up:
+//! The modules are layers, and none imports one above it. From the top down:
 //!
-//! - [`words`], [`bits`] and [`number`]: lent memory, sets, and arithmetic that repeats exactly.
-//! - [`structure`]: outputs made of parts, in lists, chains and lattices.
-//! - [`tableau`] and [`grammar`]: marks, and the values that choose by them.
-//! - [`generate`]: the candidates of an input.
-//! - [`learn`]: the online learners.
 //! - [`store`]: packs and snapshots.
+//! - [`learn`]: the online learners.
+//! - [`generate`]: the candidates of an input.
+//! - [`grammar`]: ranking values or weights, and what they say.
+//! - [`structure`]: outputs made of parts, in [tableaux](tableau), lists, chains and lattices.
 
 #![no_std]
 #![forbid(unsafe_code)]
 
-pub mod bits;
+// From the bottom layer up. `tests/layers.rs` reads this order.
+
 pub mod error;
-pub mod generate;
-pub mod grammar;
-pub mod learn;
+
+#[doc(hidden)]
+pub mod memory;
+
+#[doc(hidden)]
+pub mod bits;
+
+#[doc(hidden)]
+pub mod bytes;
+
+mod names;
+
 pub mod number;
-pub mod store;
+
+mod harmony;
+
 pub mod structure;
-pub mod tableau;
-pub mod words;
+
+pub mod grammar;
+
+pub mod generate;
+
+pub mod learn;
+
+pub mod store;
 
 pub use error::{Error, Result};
 pub use grammar::{Grammar, Theory};
 pub use learn::{Evidence, Learner, LearnerBuf, Outcome, Start};
 pub use number::Random;
-pub use tableau::{Prepared, Tableau};
+pub use structure::tableau::{self, Prepared, Tableau};
 
 /// The learner in the walk-through.
 #[cfg(doctest)]

@@ -4,7 +4,7 @@ use crate::memory;
 use crate::structures::Structure;
 use core::ffi::c_void;
 use rankle::error::ensure;
-use rankle::grammar::{Evaluation, Grammar};
+use rankle::grammar::Evaluation;
 use rankle::learn::{Evidence, Observation};
 use rankle::structure::{self, Cost, Shape};
 use rankle::tableau::Marks;
@@ -190,10 +190,10 @@ const _: () = {
     impl Forwarded for Candidates<'_> {
         forward! {
             tableau() -> Option<Tableau<'_>>;
-            perturb(grammar: &Grammar<'_>, random: &mut Random, drawn: &mut [f32]) -> ();
+            perturb(values: &[f32], noise: f32, random: &mut Random, drawn: &mut [f32]) -> ();
             winner(evaluation: &Evaluation<'_>, likelihoods: Option<&[f32]>, random: Option<&mut Random>, output: &mut [u32], scratch: &mut [u32]) -> Result<usize>;
             shares(evaluation: &Evaluation<'_>, shares: &mut [f32], scratch: &mut [u32]) -> Result<()>;
-            count(grammar: &Grammar<'_>, samples: u32, random: &mut Random, counts: &mut [u32], scratch: &mut [u32]) -> Result<()>;
+            count(grammar: &Evaluation<'_>, noise: f32, samples: u32, random: &mut Random, counts: &mut [u32], scratch: &mut [u32]) -> Result<()>;
             rival(evaluation: &Evaluation<'_>, observed: &[u32], marks: &mut [f32], scratch: &mut [u32]) -> Result<bool>;
             marks(output: &[u32], marks: &mut [f32]) -> ();
         }

@@ -7,9 +7,9 @@ use crate::status::{Status, status};
 use core::any::Any;
 use core::ffi::{c_char, c_void};
 use rankle::learn::{Method, Observation, Outcome, Progress};
+use rankle::memory::Peel;
 use rankle::store::{Image, Names, Stored};
 use rankle::structure::{Shape, Structure};
-use rankle::words::Peel;
 use rankle::{Error, Random, Result, Theory};
 
 /// An online learner. It lives in memory that the caller gave, and must not be moved or copied.

@@ -7,19 +7,24 @@
 pub mod adaptation;
 pub mod analysis;
 pub mod batch;
+pub mod commands;
 pub mod dataset;
 mod error;
 pub mod files;
 pub mod fit;
+pub mod likelihood;
+pub mod message;
 pub mod online;
 pub mod pack;
 pub mod predict;
 pub mod report;
 pub mod rules;
+pub mod source;
 pub mod tagger;
 
 pub use dataset::Dataset;
 pub use error::{Error, Place, Result};
+pub use message::Note;
 
 /// Is told how long work is going: how much is done, and of how much if that is known.
 pub type Watcher<'a> = &'a (dyn Fn(u64, Option<u64>) + Sync);

@@ -2,7 +2,7 @@
 
 use crate::online::Online;
 use crate::{Dataset, Error, Result};
-use rankle::store::bytes::Writer;
+use rankle::bytes::Writer;
 use rankle::store::pack::{CONSTRAINTS, Entry, MODEL, TABLEAUX, Tag};
 use rankle::store::{Pack, Strings};
 use std::fmt::Write;

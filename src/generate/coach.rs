@@ -5,15 +5,15 @@
 
 use super::unfold::{Refined, unfold};
 use super::{Edits, Generator, Heard, Rules, Size};
+use crate::bytes::Writer;
 use crate::error::ensure;
 use crate::grammar::Grammar;
+use crate::memory::{self, Carve, row, row_mut, words_for};
+use crate::names::Names;
 use crate::number::{Random, Real};
-use crate::store::Names;
-use crate::store::bytes::Writer;
-use crate::structure::list::choice;
+use crate::structure::list::pick;
+use crate::structure::tableau::Tableau;
 use crate::structure::{Example, Structure};
-use crate::tableau::Tableau;
-use crate::words::{self, Carve, row, row_mut, words_for};
 use crate::{Error, Result};
 
 /// How many utterances estimate the chances under a grammar with noise.
@@ -99,7 +99,7 @@ impl<'s> Search<'s> {
     /// Fills `best` with the correct form and then the likeliest errors, and returns how many.
     fn rank<'b>(&self, best: &'b mut [u32]) -> &'b [u32] {
         let beats = |a: u32, b: u32| b != 0 && self.form(a).chance > self.form(b).chance;
-        let count = choice::top(0..self.found as u32, best, beats);
+        let count = pick::top(0..self.found as u32, best, beats);
         best.get(..count).unwrap_or_default()
     }
 }
@@ -117,7 +117,7 @@ impl<'a> Coach<'a> {
         let word = rules.read(word)?;
         let (edits, forms) = (Edits::new(rules, &word), Search::room(k.max(2)));
         let Size { shape, words } = edits.hearing_size(forms);
-        let words = words::total([
+        let words = memory::total([
             words,
             words_for::<Form>(forms),
             words_for::<u16>(edits.longest().saturating_mul(forms)),
@@ -277,6 +277,6 @@ impl<'a> Coach<'a> {
             *chance = self.chance(words.name(index), scratch)?;
         }
         let harder = |a: u32, b: u32| chances.get(a as usize) < chances.get(b as usize);
-        Ok(choice::top(0..chances.len() as u32, order, harder))
+        Ok(pick::top(0..chances.len() as u32, order, harder))
     }
 }

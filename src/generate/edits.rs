@@ -3,8 +3,8 @@
 use super::rules::Pattern;
 use super::{Generator, Heard, Hearing, Move, Rules};
 use crate::error::ensure;
-use crate::store::Names;
-use crate::words::row;
+use crate::memory::row;
+use crate::names::Names;
 use crate::{Error, Result};
 
 /// The edits of one word. Its sounds are the segments of the rules.
@@ -177,7 +177,7 @@ impl Generator for Edits<'_> {
         let (site, [input, output]) = (self.site(step), Self::segments(made.label));
         if output != 0 || step + 1 == self.steps() {
             let entered = State::unpack(made.to).markedness as usize;
-            crate::words::copy(row(self.rules.markedness.marks, marks.len(), entered), marks);
+            crate::memory::copy(row(self.rules.markedness.marks, marks.len(), entered), marks);
         }
         if input != output {
             for pattern in self.rules.faithfulness() {

@@ -2,10 +2,10 @@
 
 use super::unfold::Refined;
 use crate::error::ensure;
-use crate::learn::Evidence;
+use crate::memory::{Carve, words_for};
 use crate::number::Real;
+use crate::structure::Evidence;
 use crate::structure::lattice::Lattice;
-use crate::words::{Carve, words_for};
 use crate::{Error, Result};
 
 /// The place of everything that is not the beginning of a heard form.

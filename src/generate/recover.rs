@@ -1,15 +1,15 @@
 //! Learning from outputs alone: which input did the speaker mean? (Tesar and Smolensky 2000)
 
 use crate::grammar::Evaluation;
-use crate::learn::Evidence;
+use crate::memory::{self, Carve};
+use crate::structure::Evidence;
 use crate::structure::lattice::gap;
 use crate::structure::{Example, Shape};
-use crate::words::{self, Carve};
 use crate::{Error, Result};
 
 /// The words of scratch that [`recover`] needs for examples of at most this shape.
 pub const fn recover_scratch_words(shape: Shape) -> usize {
-    words::total([shape.weights.saturating_mul(3), shape.longest, shape.workspace])
+    memory::total([shape.weights.saturating_mul(3), shape.longest, shape.workspace])
 }
 
 /// Picks among the readings of one heard form, and returns the index of its pick. A reading is the
@@ -47,7 +47,7 @@ pub fn recover<'r, E: Example + ?Sized + 'r>(
             false => maps,
         };
         if picked.is_none_or(is_better) {
-            words::copy(heard, picked_marks);
+            memory::copy(heard, picked_marks);
             picked = Some((index, maps));
         }
     }

@@ -3,15 +3,14 @@
 //! Segments are numbered from 1. Segment 0 is nothing: the source of an insertion, the result of
 //! a deletion, and what lies just beyond the edge of a word.
 
+use crate::bytes::{Reader, word_at};
 use crate::error::ensure;
-use crate::store::bytes::{Reader, word_at};
-use crate::store::pack::Tag;
-use crate::store::{Names, Pack, Strings};
-use crate::words::row;
+use crate::memory::row;
+use crate::names::{Names, Strings};
 use crate::{Error, Result};
 
 /// The section of a pack that holds the rules.
-pub const RULES: Tag = *b"RULE";
+pub const RULES: [u8; 4] = *b"RULE";
 
 /// The segments of a language, the edits that a speaker may make, and the constraints on them.
 #[derive(Clone, Copy, Debug)]
@@ -84,13 +83,6 @@ impl<'a> Rules<'a> {
     pub const MOST_INSERTIONS: u32 = 8;
     /// The most states in the automaton of the markedness constraints.
     pub const MOST_STATES: usize = 1 << 14;
-
-    /// Checks the rules of a pack.
-    pub fn of(pack: &Pack<'a>) -> Result<Self> {
-        let rules = Self::open(pack.section(RULES)?)?;
-        ensure(rules.constraints == pack.constraints().count(), Error::Corrupt)?;
-        Ok(rules)
-    }
 
     /// Checks compiled rules, which may lie at any alignment.
     pub fn open(bytes: &'a [u8]) -> Result<Self> {

@@ -1,8 +1,8 @@
 //! From text to segments and back.
 
 use super::Rules;
-use crate::store::Names;
-use crate::store::bytes::{Writer, word_at};
+use crate::bytes::{Writer, word_at};
+use crate::names::Names;
 use crate::{Error, Result};
 
 /// The most segments in a word.

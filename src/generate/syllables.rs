@@ -108,7 +108,7 @@ impl Generator for Syllables<'_> {
 
     fn mark(&self, _: usize, made: Move, marks: &mut [u8]) {
         if let Some(role) = Self::role(made.label) {
-            crate::words::copy(&role.marks, marks);
+            crate::memory::copy(&role.marks, marks);
         }
     }
 

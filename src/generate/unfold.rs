@@ -6,8 +6,8 @@
 
 use super::{Generator, Heard, Move, Size};
 use crate::error::ensure;
+use crate::memory::{self, Carve, row_mut, words_for};
 use crate::structure::lattice::{Arc, Lattice};
-use crate::words::{self, Carve, row_mut, words_for};
 use crate::{Error, Result};
 
 /// A lattice whose final arcs know what their paths sound like.
@@ -47,7 +47,7 @@ pub(super) fn size<G: Generator + ?Sized>(generator: &G, places: usize) -> Size 
         }
     }
     let constraints = generator.constraints();
-    let words = words::total([
+    let words = memory::total([
         words_for::<Arc>(arcs),
         words_for::<u8>(arcs.saturating_mul(constraints)),
         width,

@@ -1,10 +1,10 @@
 //! The order of a tableau's candidates, and why each loser loses.
 
 use super::{Grammar, Theory};
+use crate::memory::Carve;
 use crate::number::Real;
-use crate::structure::list::choice;
-use crate::tableau::Tableau;
-use crate::words::Carve;
+use crate::structure::list::pick;
+use crate::structure::tableau::Tableau;
 use crate::{Error, Result};
 
 impl Grammar<'_> {
@@ -21,7 +21,7 @@ impl Grammar<'_> {
         let scores = scratch.carve(candidates)?;
         if self.theory.floor().is_some() {
             tableau.harmonies(&evaluation, None, scores)?;
-            choice::best(scores, None)?;
+            pick::best(scores, None)?;
         }
         let beats = |a: u32, b: u32| {
             let (a, b) = (a as usize, b as usize);
@@ -35,7 +35,7 @@ impl Grammar<'_> {
                 _ => scores.get(a) > scores.get(b),
             }
         };
-        Ok(choice::top(0..candidates as u32, best, beats))
+        Ok(pick::top(0..candidates as u32, best, beats))
     }
 
     /// The constraint on which `loser` loses to `winner`, or `None` if nothing prefers `winner`.

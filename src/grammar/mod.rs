@@ -1,20 +1,17 @@
 //! Grammars: a value for each constraint, a theory of how the values choose, and noise.
 
-mod evaluation;
 mod explain;
 mod owned;
 pub mod pairs;
 pub mod ranking;
-mod theory;
 
-pub use evaluation::{Evaluation, Ties};
+pub use crate::harmony::{Evaluation, Theory, Ties};
 pub use owned::GrammarBuf;
-pub use theory::Theory;
 
 use crate::error::{ensure, ensure_finite};
+use crate::memory::Carve;
 use crate::number::Random;
 use crate::structure::{Example, Shape};
-use crate::words::{self, Carve};
 use crate::{Error, Result};
 
 /// A view of a grammar. Larger values are stronger.
@@ -65,7 +62,7 @@ impl<'a> Grammar<'a> {
 
     /// The words of scratch that any method of a grammar needs for an example of this shape.
     pub const fn scratch_words(shape: Shape) -> usize {
-        words::total([shape.weights, shape.parts, shape.longest, shape.workspace])
+        shape.evaluation_words()
     }
 
     /// The values as they stand, without noise.
@@ -86,7 +83,7 @@ impl<'a> Grammar<'a> {
         'a: 'd,
     {
         if self.noise > 0.0 {
-            example.perturb(self, random, drawn);
+            example.perturb(self.values, self.noise, random, drawn);
         }
         self.as_drawn(drawn)
     }
@@ -148,28 +145,7 @@ impl<'a> Grammar<'a> {
     ) -> Result<()> {
         ensure(counts.len() == self.shape_of(example)?.parts, Error::BadShape)?;
         counts.fill(0);
-        example.count(self, samples, random, counts, scratch)
-    }
-
-    /// [`Example::count`], one utterance after another.
-    #[inline(never)]
-    pub(crate) fn count_singly<E: Example + ?Sized>(
-        &self,
-        example: &E,
-        samples: u32,
-        random: &mut Random,
-        counts: &mut [u32],
-        mut scratch: &mut [u32],
-    ) -> Result<()> {
-        let output = scratch.carve(example.shape().longest)?;
-        for _ in 0..samples {
-            let len = self.produce(example, random, output, scratch)?;
-            for &part in output.iter().take(len) {
-                let count = counts.get_mut(part as usize).ok_or(Error::BadIndex)?;
-                *count = count.saturating_add(1);
-            }
-        }
-        Ok(())
+        example.count(&self.noiseless(), self.noise, samples, random, counts, scratch)
     }
 
     /// Writes the probability of each candidate, or the expected amount of each part.

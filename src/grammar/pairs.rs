@@ -5,7 +5,7 @@
 
 use super::ranking::TOP;
 use crate::error::ensure;
-use crate::words::{self, Carve};
+use crate::memory::{self, Carve};
 use crate::{Error, Result, bits};
 
 /// A view of pairs that lie one after another.
@@ -67,7 +67,7 @@ impl<'a> Pairs<'a> {
     #[inline]
     pub fn get(&self, index: usize) -> Pair<'a> {
         let half = bits::words(self.constraints);
-        let pair = words::row(self.words, 2 * half, index);
+        let pair = memory::row(self.words, 2 * half, index);
         let (for_winner, for_loser) = pair.split_at_checked(half).unwrap_or_default();
         Pair { for_winner, for_loser }
     }
@@ -92,9 +92,9 @@ impl<'a> Pairs<'a> {
         ensure(values.len() == self.constraints, Error::BadShape)?;
         let unplaced = scratch.carve(bits::words(self.constraints))?;
         let stratum = scratch.carve(unplaced.len())?;
-        let all = words::indices(&mut scratch, self.len())?;
+        let all = memory::indices(&mut scratch, self.len())?;
         let mut pending =
-            words::retain(all, |pair| !bits::is_empty(self.get(pair as usize).for_loser));
+            memory::retain(all, |pair| !bits::is_empty(self.get(pair as usize).for_loser));
         unplaced.fill(0);
         (0..self.constraints).for_each(|constraint| bits::insert(unplaced, constraint));
         let mut level = TOP;
@@ -102,7 +102,7 @@ impl<'a> Pairs<'a> {
             for constraint in bits::members(unplaced) {
                 *values.get_mut(constraint).ok_or(Error::BadIndex)? = level;
             }
-            words::copy(unplaced, stratum);
+            memory::copy(unplaced, stratum);
             for &pair in &*pending {
                 bits::subtract(stratum, self.get(pair as usize).for_loser);
             }
@@ -110,7 +110,7 @@ impl<'a> Pairs<'a> {
             bias(Round { unplaced, pending }, stratum);
             ensure(bits::intersect(stratum, unplaced), Error::Inconsistent)?;
             bits::subtract(unplaced, stratum);
-            pending = words::retain(pending, |pair| {
+            pending = memory::retain(pending, |pair| {
                 !bits::intersect(self.get(pair as usize).for_winner, stratum)
             });
             level -= 1.0;

@@ -2,9 +2,9 @@
 
 use super::{Kind, MOST_WORDS, Method, Observation, Outcome, State, StateMut};
 use crate::error::{ensure, ensure_finite};
+use crate::memory::{self, Carve, Peel};
 use crate::number::Random;
 use crate::structure::{Example, Shape};
-use crate::words::{self, Carve, Peel};
 use crate::{Error, Result};
 
 /// Where a new learner starts.
@@ -206,12 +206,12 @@ impl<M: Method, W: AsMut<[u32]>> Learner<M, W> {
         let mut words = self.words.as_mut();
         let start = words.carve(constraints)?;
         start.fill(self.method.flat_value());
-        words::copy(values.unwrap_or_default(), start);
+        memory::copy(values.unwrap_or_default(), start);
         for field in self.method.layout(constraints).fields() {
             let words = words.carve(field.len)?;
             words.fill(0.0);
             if field.kind == Kind::Values {
-                words.chunks_mut(constraints.max(1)).for_each(|row| words::copy(start, row));
+                words.chunks_mut(constraints.max(1)).for_each(|row| memory::copy(start, row));
             }
         }
         self.header.progress = Progress::default();

@@ -3,10 +3,10 @@
 use super::{Kind, Layout, Observation, Outcome, Value};
 use crate::Result;
 use crate::grammar::{Grammar, Theory};
+use crate::memory::{self, Peel};
 use crate::number::Random;
 use crate::store::Snapshot;
 use crate::structure::{Example, Shape};
-use crate::words::{self, Peel};
 
 /// A learner's state, as its method reads it.
 #[derive(Clone, Copy, Debug)]
@@ -129,7 +129,7 @@ pub trait Method:
 
     /// Writes the values of the one grammar that stands best for what it has learnt.
     fn values(&self, state: State<'_>, values: &mut [f32]) {
-        words::copy(state.values(), values);
+        memory::copy(state.values(), values);
     }
 
     /// Finds the output that it most expects, and returns its length.

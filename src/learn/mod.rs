@@ -14,11 +14,13 @@ mod method;
 mod observation;
 mod settings;
 
+pub use crate::names::Choice;
+pub use crate::structure::Evidence;
 pub use layout::{Field, Kind, Layout};
 pub use learner::{Header, Learner, LearnerBuf, Progress, Start};
 pub use method::{Method, State, StateMut};
-pub use observation::{Evidence, Observation, Outcome};
-pub use settings::{Choice, Sign, Value};
+pub use observation::{Observation, Outcome};
+pub use settings::{Sign, Value};
 
 /// No learner has this many words (2 GB), so that sizes are 32-bit numbers on every target.
 pub(crate) const MOST_WORDS: usize = 1 << 29;

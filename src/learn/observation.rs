@@ -1,63 +1,6 @@
 //! What a learner is told about one example, and what it says back.
 
-use crate::error::ensure;
-use crate::structure::{Cost, Structure};
-use crate::{Error, Result};
-
-/// What was heard.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Evidence<'a> {
-    /// This candidate of a tableau or list.
-    Candidate(u32),
-    /// The output that uses these parts.
-    Output(&'a [u32]),
-    /// For each candidate (or other part), the logarithm of the chance of hearing what was heard
-    /// if it was said, at any offset. An overt form gives 0 to its parses and minus infinity to
-    /// the rest; a speech model gives its scores.
-    Likelihoods(&'a [f32]),
-}
-
-impl Evidence<'_> {
-    /// The output, if the evidence names one.
-    #[inline]
-    pub fn output(&self) -> Option<&[u32]> {
-        match self {
-            Self::Candidate(candidate) => Some(core::slice::from_ref(candidate)),
-            Self::Output(output) => Some(output),
-            Self::Likelihoods(_) => None,
-        }
-    }
-
-    /// The likelihoods, if the evidence leaves the output open.
-    #[inline]
-    pub fn likelihoods(&self) -> Option<&[f32]> {
-        match self {
-            Self::Likelihoods(likelihoods) => Some(likelihoods),
-            _ => None,
-        }
-    }
-
-    #[cfg_attr(target_os = "none", inline(never))]
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn check<S: Structure + ?Sized>(
-        &self,
-        structure: &S,
-        constraints: usize,
-    ) -> Result<()> {
-        let shape = structure.shape();
-        ensure(shape.weights == constraints, Error::BadShape)?;
-        let Self::Likelihoods(likelihoods) = self else {
-            return structure.check(self.output().unwrap_or_default());
-        };
-        ensure(likelihoods.len() == shape.parts, Error::BadShape)?;
-        let (below_infinity, possible) =
-            likelihoods.iter().fold((true, false), |(all, any), &likelihood| {
-                (all & (likelihood < f32::INFINITY), any | (likelihood > f32::NEG_INFINITY))
-            });
-        ensure(below_infinity, Error::NotFinite)?;
-        ensure(possible, Error::NoMatch)
-    }
-}
+use crate::structure::{Cost, Evidence};
 
 /// Evidence, with what some learners of weights need beside it.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,6 +2,7 @@
 
 use super::ranking::Stage;
 use crate::error::ensure;
+use crate::names::Choice;
 use crate::{Error, Result};
 
 /// The value of one setting.
@@ -46,22 +47,6 @@ impl Value<'_> {
             1 => Ok(Sign::Any),
             _ => Err(Error::BadSetting),
         }
-    }
-}
-
-/// An enum whose values have names.
-pub trait Choice: Copy + PartialEq + 'static {
-    /// Each value, with its name.
-    const NAMES: &'static [(&'static str, Self)];
-
-    /// The value that has this name.
-    fn named(name: &str) -> Option<Self> {
-        Self::NAMES.iter().find(|(known, _)| *known == name).map(|&(_, value)| value)
-    }
-
-    /// The name of this value.
-    fn name(self) -> &'static str {
-        Self::NAMES.iter().find(|(_, value)| *value == self).map_or("", |(name, _)| name)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Names, SavedField, Snapshot, Stored};
 use crate::error::ensure;
 use crate::learn::Kind;
-use crate::words::Carve;
+use crate::memory::Carve;
 use crate::{Error, Result};
 
 /// The origin of a constraint that the snapshot does not have.

@@ -1,6 +1,6 @@
 //! What packs and snapshots share: a magic number, a version, a length, and a checksum.
 
-use super::bytes::{Reader, Writer};
+use crate::bytes::{Reader, Writer};
 use crate::error::ensure;
 use crate::{Error, Result};
 

@@ -1,10 +1,11 @@
 //! Packs: all that a device needs of a linguist's file, checked once and then read in place.
 
-use super::bytes::{Reader, Writer, word_at};
 use super::frame::Format;
 use super::{Names, Snapshot, Strings};
+use crate::bytes::{Reader, Writer, word_at};
 use crate::error::ensure;
-use crate::tableau::{Marks, Tableau};
+use crate::harmony::Marks;
+use crate::structure::tableau::Tableau;
 use crate::{Error, Result};
 
 const PACK: Format = Format { magic: *b"RKLP", version: 1 };

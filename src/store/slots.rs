@@ -5,8 +5,8 @@
 //! snapshot, and the other one counts only once every bit of it is right. So it does not matter
 //! in which order the flash erases and programs, or what it leaves behind when it is cut short.
 
-use super::bytes::{Reader, Writer};
 use super::frame::checksum;
+use crate::bytes::{Reader, Writer};
 use crate::{Error, Result};
 
 /// The bytes that a slot takes beside its snapshot.

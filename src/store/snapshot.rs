@@ -1,8 +1,8 @@
 //! Reading a snapshot: one learner's whole state, field by field.
 
-use super::bytes::{Reader, Writer, word_at};
 use super::frame::Format;
 use super::{Names, Strings};
+use crate::bytes::{Reader, Writer, word_at};
 use crate::error::ensure;
 use crate::learn::{self, Kind, Layout, MOST_WORDS, Maker, Method, Progress};
 use crate::{Error, Result};
@@ -214,7 +214,7 @@ impl<'a> Snapshot<'a> {
         ensure(self.settings.len() <= size_of::<M>(), Error::NewerVersion)?;
         ensure(self.settings.len() == size_of::<M>(), Error::Corrupt)?;
         let bytes = bytes.get_mut(..size_of::<M>()).unwrap_or_default();
-        crate::words::copy(self.settings, bytes);
+        crate::memory::copy(self.settings, bytes);
         // The checksum was right, so a value that no enum has here is one that was added later.
         then(bytemuck::checked::try_from_bytes(bytes).map_err(|_| Error::NewerVersion)?)
     }

@@ -3,12 +3,12 @@
 //! The work is done on a `dyn Stored`, so a program holds one copy of it however many learners it
 //! has, and none of what it does not call.
 
-use super::bytes::Writer;
 use super::snapshot::SNAPSHOT;
 use super::{Carried, Names, SavedField, Snapshot, Strings};
+use crate::bytes::Writer;
 use crate::error::ensure;
 use crate::learn::{Header, Kind, Layout, Learner, Method, Start};
-use crate::words::{Carve, Peel};
+use crate::memory::{Carve, Peel};
 use crate::{Error, Result, Theory};
 
 /// A learner without its type.

@@ -1,10 +1,10 @@
 //! What a learner of rankings asks of its example.
 
 use super::{Structure, tally};
-use crate::grammar::{Evaluation, Grammar, Theory};
+use crate::harmony::{Evaluation, Theory, Ties};
+use crate::memory::Carve;
 use crate::number::Random;
-use crate::tableau::Tableau;
-use crate::words::Carve;
+use crate::structure::tableau::Tableau;
 use crate::{Error, Result};
 
 /// A structure that online learners can be given.
@@ -17,11 +17,11 @@ pub trait Example: Structure {
         None
     }
 
-    /// Writes the grammar's values plus noise to `drawn`. It draws one normal, in index order,
+    /// Writes `values` plus normal noise to `drawn`. It draws one normal, in index order,
     /// for each constraint whose marks vary; what it leaves in the other places means nothing.
-    fn perturb(&self, grammar: &Grammar<'_>, random: &mut Random, drawn: &mut [f32]) {
-        for (drawn, value) in drawn.iter_mut().zip(grammar.values()) {
-            *drawn = value + grammar.noise() * random.normal();
+    fn perturb(&self, values: &[f32], noise: f32, random: &mut Random, drawn: &mut [f32]) {
+        for (drawn, value) in drawn.iter_mut().zip(values) {
+            *drawn = value + noise * random.normal();
         }
     }
 
@@ -62,16 +62,18 @@ pub trait Example: Structure {
         Ok(())
     }
 
-    /// Has `grammar` speak `samples` times, and adds to the count of each part that it uses.
+    /// Has `grammar` speak `samples` times with this much noise, and adds to the count of each
+    /// part that it uses.
     fn count(
         &self,
-        grammar: &Grammar<'_>,
+        grammar: &Evaluation<'_>,
+        noise: f32,
         samples: u32,
         random: &mut Random,
         counts: &mut [u32],
         scratch: &mut [u32],
     ) -> Result<()> {
-        grammar.count_singly(self, samples, random, counts, scratch)
+        count_singly(self, grammar, noise, samples, random, counts, scratch)
     }
 
     /// Finds a best output whose marks differ from those of `observed`, if any does as well as
@@ -97,4 +99,32 @@ pub trait Example: Structure {
             });
         }
     }
+}
+
+/// [`Example::count`], one utterance after another.
+#[inline(never)]
+pub(crate) fn count_singly<E: Example + ?Sized>(
+    example: &E,
+    grammar: &Evaluation<'_>,
+    noise: f32,
+    samples: u32,
+    random: &mut Random,
+    counts: &mut [u32],
+    mut scratch: &mut [u32],
+) -> Result<()> {
+    let output = scratch.carve(example.shape().longest)?;
+    let drawn = scratch.carve(grammar.values.len())?;
+    for _ in 0..samples {
+        let mut evaluation = *grammar;
+        if noise > 0.0 {
+            example.perturb(grammar.values, noise, random, drawn);
+            evaluation = Evaluation { values: drawn, ties: Ties::ByIndex, ..evaluation };
+        }
+        let len = example.winner(&evaluation, None, Some(random), output, scratch)?;
+        for &part in output.iter().take(len) {
+            let count = counts.get_mut(part as usize).ok_or(Error::BadIndex)?;
+            *count = count.saturating_add(1);
+        }
+    }
+    Ok(())
 }

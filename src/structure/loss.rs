@@ -2,9 +2,9 @@
 
 use super::{Cost, Shape, Structure, same_parts, sum_over, tally};
 use crate::error::ensure;
-use crate::learn::Choice;
+use crate::memory::{self, Carve, words_for};
+use crate::names::Choice;
 use crate::number::Real;
-use crate::words::{self, Carve, words_for};
 use crate::{Error, Result};
 
 /// What a model pays for one example. Below, `lead` is an output's score less the gold's.
@@ -52,10 +52,10 @@ impl Loss {
     pub const fn scratch_words<R>(self, shape: Shape) -> usize {
         let Shape { parts, longest, workspace, slack_workspace, .. } = shape;
         let numbers = words_for::<R>(parts);
-        let two_best = words::total([2, longest, longest, workspace, workspace]);
+        let two_best = memory::total([2, longest, longest, workspace, workspace]);
         match self {
-            Self::Margin => words::total([longest, numbers, numbers, two_best]),
-            Self::Slack => words::total([longest, numbers, two_best, slack_workspace]),
+            Self::Margin => memory::total([longest, numbers, numbers, two_best]),
+            Self::Slack => memory::total([longest, numbers, two_best, slack_workspace]),
             Self::Log | Self::Exp => workspace,
         }
     }
@@ -96,7 +96,7 @@ impl Loss {
             return Ok(Violation { len, cost, loss, slope });
         }
         ensure(gold.len() <= output.len(), Error::ShortBuffer)?;
-        words::copy(gold, output);
+        memory::copy(gold, output);
         Ok(Violation { len: gold.len(), cost: R::ZERO, loss: R::ZERO, slope: R::ZERO })
     }
 
@@ -161,7 +161,7 @@ fn best_wrong<R: Real, S: Structure<R> + ?Sized>(
         return Ok((len, R::ZERO));
     };
     ensure(wrong.len() <= output.len(), Error::ShortBuffer)?;
-    words::copy(wrong, output);
+    memory::copy(wrong, output);
     Ok((wrong.len(), R::ONE))
 }
 
@@ -174,5 +174,5 @@ pub(crate) fn nth_output<'a>(
     rank: usize,
 ) -> &'a [u32] {
     let len = lengths.get(rank).map_or(0, |&len| len as usize);
-    words::row(outputs, longest, rank).get(..len).unwrap_or_default()
+    memory::row(outputs, longest, rank).get(..len).unwrap_or_default()
 }

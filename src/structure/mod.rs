@@ -5,12 +5,16 @@
 //! know whether it trains a list of candidates, a chain or a lattice.
 
 pub mod chain;
+mod evidence;
 mod example;
 pub mod lattice;
 pub mod list;
 mod loss;
+pub mod tableau;
 
+pub use evidence::Evidence;
 pub use example::Example;
+pub(crate) use example::count_singly;
 pub use list::{CandidateList, DenseList, Feature, SparseList, SparseRows};
 pub use loss::{Loss, Violation};
 pub(crate) use loss::{add_up, nth_output};
@@ -48,6 +52,11 @@ impl Shape {
     /// The shape of a [`DenseList`] or a [`SparseList`], whose decoders need no scratch.
     pub const fn features(weights: usize, candidates: usize) -> Self {
         Self { workspace: 0, ..Self::list(weights, candidates) }
+    }
+
+    /// The words of scratch in which a grammar evaluates a structure of this shape.
+    pub(crate) const fn evaluation_words(self) -> usize {
+        crate::memory::total([self.weights, self.parts, self.longest, self.workspace])
     }
 }
 

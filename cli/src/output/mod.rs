@@ -6,6 +6,7 @@ pub mod tableaux;
 pub use table::{Cell, Table};
 
 use anstyle::{AnsiColor, Style};
+use rankle_host::message::spell;
 use rankle_host::{Error, Result};
 use serde::Serialize;
 use std::io::{ErrorKind, Write};
@@ -92,9 +93,14 @@ fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
+/// An option as it is typed on the command line.
+pub fn flag(name: &str, value: Option<&str>) -> String {
+    value.map_or_else(|| format!("--{name}"), |value| format!("--{name} {value}"))
+}
+
 fn tell(label: &str, colour: AnsiColor, message: &str) {
     let style = Style::new().bold().fg_color(Some(colour.into()));
-    let lines: Vec<String> = message.lines().map(printable).collect();
+    let lines: Vec<String> = spell(message, flag).lines().map(printable).collect();
     let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", lines.join("\n"));
 }
 

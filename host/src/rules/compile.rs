@@ -8,9 +8,9 @@ use super::source::{self, Entry, Text};
 use crate::files::canonical;
 use crate::{Error, Result};
 use indexmap::IndexSet;
+use rankle::bytes::Writer;
 use rankle::generate::Rules;
 use rankle::store::Strings;
-use rankle::store::bytes::Writer;
 
 /// The most bytes in a rules file, and the most patterns once parentheses and lists are spelt out.
 const MOST_BYTES: usize = 1 << 20;

@@ -3,9 +3,9 @@
 use super::{MOST_LABELS, MOST_WEIGHTS, Sequence, Sequences};
 use crate::pack::{of_sections, written};
 use crate::{Error, Result, files};
+use rankle::bytes::Writer;
 use rankle::number::Real;
 use rankle::store::Strings;
-use rankle::store::bytes::Writer;
 use rankle::structure::chain::{Chain, Tagger, Tokens, Trellis};
 use std::path::Path;
 
@@ -214,7 +214,7 @@ impl Corpus {
             }
             for &index in buckets.iter().flatten() {
                 writer.block(|writer| writer.bytes(self.names[index].as_bytes()));
-                write(rankle::words::row(weights, labels.len(), index), writer);
+                write(rankle::memory::row(weights, labels.len(), index), writer);
             }
         });
         of_sections(&[(Tagger::SECTION, section)])

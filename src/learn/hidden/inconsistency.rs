@@ -5,10 +5,10 @@ use crate::grammar::pairs::Pairs;
 use crate::grammar::{Evaluation, Grammar, Theory, Ties};
 use crate::learn::ranking::{Contrast, Support};
 use crate::learn::{Evidence, Kind, Layout, Method, Observation, Outcome, StateMut, Value};
+use crate::memory::{self, Carve};
 use crate::number::vector;
 use crate::store::Snapshot;
 use crate::structure::{Example, Shape, sum_over};
-use crate::words::{self, Carve};
 use crate::{Error, Result, bits};
 
 /// The settings of `inconsistency`.
@@ -97,11 +97,11 @@ impl Branches<'_> {
     }
 
     fn has_tied(&self, branch: usize) -> bool {
-        words::row(self.pairs, self.width, branch).first() != Some(&0)
+        memory::row(self.pairs, self.width, branch).first() != Some(&0)
     }
 
     fn mark_tied(&mut self, branch: usize, tied: u32) {
-        words::copy(&[tied], words::row_mut(self.pairs, self.width, branch));
+        memory::copy(&[tied], memory::row_mut(self.pairs, self.width, branch));
     }
 
     /// The branch that predicts.
@@ -110,15 +110,15 @@ impl Branches<'_> {
     }
 
     fn ranking(&self, branch: usize) -> Evaluation<'_> {
-        Evaluation::ranking(words::row(self.values, self.start.len(), branch), Ties::Open)
+        Evaluation::ranking(memory::row(self.values, self.start.len(), branch), Ties::Open)
     }
 
     /// Adds a pair to `branch`, as `mrcd` does.
     fn add(&mut self, branch: usize, excess: impl Iterator<Item = f32>) -> Result<()> {
-        let [_, count, pairs @ ..] = words::row_mut(self.pairs, self.width, branch) else {
+        let [_, count, pairs @ ..] = memory::row_mut(self.pairs, self.width, branch) else {
             return Err(Error::Full);
         };
-        let values = words::row_mut(self.values, self.start.len(), branch);
+        let values = memory::row_mut(self.values, self.start.len(), branch);
         Support { values, count, pairs, work: self.work }
             .add(self.start, |pair| Pairs::write(excess, pair))
     }
@@ -130,18 +130,18 @@ impl Branches<'_> {
 
     /// Makes `branch` one that has learnt nothing.
     fn reset(&mut self, branch: usize) {
-        words::copy(self.start, words::row_mut(self.values, self.start.len(), branch));
-        words::row_mut(self.pairs, self.width, branch).fill(0);
+        memory::copy(self.start, memory::row_mut(self.values, self.start.len(), branch));
+        memory::row_mut(self.pairs, self.width, branch).fill(0);
     }
 
     /// Keeps the first `count` branches, and wipes what lies between them and `end`.
     fn keep(&mut self, count: usize, end: usize) {
         for branch in count..end {
-            words::row_mut(self.values, self.start.len(), branch).fill(0.0);
-            words::row_mut(self.pairs, self.width, branch).fill(0);
+            memory::row_mut(self.values, self.start.len(), branch).fill(0.0);
+            memory::row_mut(self.pairs, self.width, branch).fill(0);
         }
         self.counts.branches = count as u32;
-        words::copy(words::row(self.values, self.start.len(), self.leader()), self.leading);
+        memory::copy(memory::row(self.values, self.start.len(), self.leader()), self.leading);
     }
 
     /// Teaches `branch` until it picks `parse`, and tells whether it can.
@@ -205,7 +205,7 @@ impl Branches<'_> {
         {
             for (index, &len) in lengths.iter().enumerate() {
                 let parse =
-                    words::row(outputs, longest, index).get(..len as usize).unwrap_or_default();
+                    memory::row(outputs, longest, index).get(..len as usize).unwrap_or_default();
                 if has_twin(example, evidence, parse) != twinned {
                     continue;
                 }
@@ -244,7 +244,7 @@ fn ties_needlessly<E: Example + ?Sized>(
 
 fn copy_row<T: Copy>(table: &mut [T], width: usize, from: usize, to: usize) {
     let cells = core::cell::Cell::from_mut(table).as_slice_of_cells();
-    let rows = words::row(cells, width, to).iter().zip(words::row(cells, width, from));
+    let rows = memory::row(cells, width, to).iter().zip(memory::row(cells, width, from));
     rows.for_each(|(to, from)| to.set(from.get()));
 }
 
@@ -258,7 +258,7 @@ fn parses<'s, E: Example + ?Sized>(
     let Some(likelihoods) = evidence.likelihoods() else {
         let heard = evidence.output().unwrap_or_default();
         let (output, length) = (scratch.carve(longest)?, scratch.carve(1)?);
-        words::copy(heard, output);
+        memory::copy(heard, output);
         length.fill(heard.len() as u32);
         return Ok((output, length));
     };
@@ -270,7 +270,7 @@ fn parses<'s, E: Example + ?Sized>(
     let found = example.k_best(likelihoods, outputs, lengths, scratch)?;
     let fit = |index: usize| {
         let len = lengths.get(index).map_or(0, |&len| len as usize);
-        sum_over(words::row(outputs, longest, index).get(..len).unwrap_or_default(), likelihoods)
+        sum_over(memory::row(outputs, longest, index).get(..len).unwrap_or_default(), likelihoods)
     };
     let count = (0..found).take_while(|&index| fit(index) == fit(0)).count();
     ensure(listed.is_some() || count <= MOST_PATHS, Error::TooLarge)?;
@@ -303,8 +303,8 @@ impl Method for Inconsistency {
 
     fn scratch_words(&self, shape: Shape) -> usize {
         let paths =
-            words::total([shape.longest, 1, shape.workspace]).saturating_mul(MOST_PATHS + 1);
-        words::total([
+            memory::total([shape.longest, 1, shape.workspace]).saturating_mul(MOST_PATHS + 1);
+        memory::total([
             bits::words(self.capacity as usize),
             shape.parts.max(MOST_PATHS + 1).saturating_mul(2),
             if shape == Shape::list(shape.weights, shape.parts) { 0 } else { paths },

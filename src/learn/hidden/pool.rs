@@ -5,10 +5,10 @@ use crate::error::{ensure, ensure_finite};
 use crate::grammar::{Grammar, Theory};
 use crate::learn::linear::Sga;
 use crate::learn::{Kind, Layout, Method, Observation, Outcome, Sign, StateMut, Value};
+use crate::memory::{self, Carve};
 use crate::number::{Random, Real};
 use crate::store::Snapshot;
 use crate::structure::{Example, Shape};
-use crate::words::{self, Carve};
 use crate::{Error, Result};
 
 /// The settings of `pool`.
@@ -91,11 +91,11 @@ impl Pool {
     }
 
     fn restart(&self, members: &mut Members<'_>, member: usize, random: &mut Random) {
-        let weights = words::row_mut(members.weights, members.start.len(), member);
+        let weights = memory::row_mut(members.weights, members.start.len(), member);
         for (weight, start) in weights.iter_mut().zip(members.start) {
             *weight = (start + self.spread * random.uniform()).min(f32::MAX);
         }
-        words::row_mut(members.errors, 1, member).fill(1.0);
+        memory::row_mut(members.errors, 1, member).fill(1.0);
     }
 }
 
@@ -113,7 +113,7 @@ impl Members<'_> {
     /// Keeps the weights above `floor`, and lets the best member predict.
     fn settle(&mut self, floor: f32) {
         self.weights.iter_mut().for_each(|weight| *weight = weight.larger(floor));
-        words::copy(words::row(self.weights, self.start.len(), self.extremes()[0]), self.leading);
+        memory::copy(memory::row(self.weights, self.start.len(), self.extremes()[0]), self.leading);
     }
 }
 
@@ -163,7 +163,7 @@ impl Method for Pool {
             self.restart(&mut members, member, state.random);
         }
         // The start may be a population's grammar, so it leads until it is six mistakes behind.
-        words::row_mut(members.errors, 1, 0).fill(1.0 - 6.0 / LATELY);
+        memory::row_mut(members.errors, 1, 0).fill(1.0 - 6.0 / LATELY);
         members.settle(self.sign.floor());
     }
 
@@ -181,20 +181,20 @@ impl Method for Pool {
         // The members learn on a copy, in case a later one fails.
         let next: &mut [f32] = scratch.carve(members.weights.len())?;
         let wrong: &mut [f32] = scratch.carve(members.errors.len())?;
-        words::copy(members.weights, next);
+        memory::copy(members.weights, next);
         let log_doubt = self.log_doubt(example, evidence.likelihoods(), scratch)?;
         let trust = |log_likelihood: f32| {
             observation.weight / (1.0 + Real::exp(log_doubt - log_likelihood))
         };
         for (member, wrong) in wrong.iter_mut().enumerate() {
-            let words = bytemuck::try_cast_slice_mut(words::row_mut(next, start.len(), member));
+            let words = bytemuck::try_cast_slice_mut(memory::row_mut(next, start.len(), member));
             let state = StateMut { start, words: words.unwrap_or_default(), data, random };
             let outcome = self.sga().step(state, example, evidence, scratch, trust)?;
             *wrong = f32::from(outcome != Outcome::Right);
         }
 
         let right = wrong.get(members.extremes()[0]) == Some(&0.0);
-        words::copy(next, members.weights);
+        memory::copy(next, members.weights);
         for (errors, wrong) in members.errors.iter_mut().zip(wrong) {
             // Below the floor lie denormal numbers, which are slow on some processors.
             *errors = (*errors + (*wrong - *errors) / LATELY).larger(1e-30).min(1.0);
@@ -218,8 +218,8 @@ impl Method for Pool {
         }
         if old_members > members.errors.len() {
             // The member that predicted may be among those for which there is no room.
-            words::copy(members.leading, members.weights);
-            words::row_mut(members.errors, 1, 0).fill(0.0);
+            memory::copy(members.leading, members.weights);
+            memory::row_mut(members.errors, 1, 0).fill(0.0);
         }
         members.settle(self.sign.floor());
         true

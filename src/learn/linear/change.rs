@@ -1,8 +1,8 @@
 //! Changes to the weights, kept as amounts of parts so that they cost only the features they touch.
 
 use crate::Result;
+use crate::memory::{self, Carve};
 use crate::structure::{Shape, Structure, tally};
-use crate::words::{self, Carve};
 use core::cell::Cell;
 
 /// The sum of the features of some parts, each times an amount.
@@ -29,7 +29,7 @@ impl<'a, S: Structure + ?Sized> Change<'a, S> {
         scratch: &mut &'s mut [u32],
     ) -> Result<Self> {
         let touched = |part: u32| amounts.get(part as usize).is_some_and(|&amount| amount != 0.0);
-        let parts = words::retain(words::indices(scratch, amounts.len())?, touched);
+        let parts = memory::retain(memory::indices(scratch, amounts.len())?, touched);
         Ok(Self { structure, amounts, parts, size: Cell::new(None) })
     }
 

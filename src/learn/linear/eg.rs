@@ -11,11 +11,11 @@ use super::weights::{Averaging, Weights, read_through_weights};
 use crate::error::ensure;
 use crate::grammar::Theory;
 use crate::learn::{Kind, Layout, Learner, Method, Observation, Outcome, Sign, StateMut, Value};
+use crate::memory::{self, Carve, Peel};
 use crate::number::Real;
 use crate::structure::{
     Cost, Example, Loss, Shape, Structure, digest, same_parts, sum_over, tally,
 };
-use crate::words::{self, Carve, Peel};
 use crate::{Error, Result};
 
 /// The settings of `eg`.
@@ -60,7 +60,7 @@ impl Eg {
         Layout::new(constraints)
             .with(Kind::PerConstraint, constraints)
             .with(Kind::Integers, 1)
-            .with(Kind::Integers, words::words_for::<Entry>(self.examples as usize))
+            .with(Kind::Integers, memory::words_for::<Entry>(self.examples as usize))
             .with(Kind::Reals, self.capacity as usize)
     }
 
@@ -159,7 +159,7 @@ impl Method for Eg {
 
     fn scratch_words(&self, shape: Shape) -> usize {
         let numbers = shape.parts.saturating_mul(3);
-        words::total([lesson_words(shape), numbers, change_words(shape), shape.weights])
+        memory::total([lesson_words(shape), numbers, change_words(shape), shape.weights])
     }
 
     fn theory(&self) -> Theory {
@@ -252,7 +252,7 @@ impl Method for Eg {
                     *value = self.weight(start, *pull);
                 }
             });
-            words::copy(stepped, duals);
+            memory::copy(stepped, duals);
             let most = if self.loss == Loss::Log { 0.75 } else { 100.0 };
             *stored =
                 Entry { rate: if seen { (rate * 1.2).min(most) } else { entry.rate }, ..entry };

@@ -2,14 +2,14 @@
 
 use crate::error::ensure;
 use crate::learn::{Evidence, Observation, Outcome};
+use crate::memory::{self, Carve};
 use crate::structure::{Cost, Shape, Structure, add_up, digest, same_parts, sum_over};
-use crate::words::{self, Carve};
 use crate::{Error, Result};
 
 /// The words of scratch that a [`Lesson`] and its scores need. A query needs no more.
 pub(super) const fn lesson_words(shape: Shape) -> usize {
     let Shape { parts, longest, workspace, .. } = shape;
-    words::total([parts, parts, longest, longest, longest, workspace])
+    memory::total([parts, parts, longest, longest, longest, workspace])
 }
 
 /// An example, as a learner with a margin sees it.
@@ -187,7 +187,7 @@ fn interpret<'a, S: Structure + ?Sized>(
     let likeliest = best(structure, likelihoods, scratch)?;
     let parse = scratch.carve::<u32>(structure.shape().longest)?;
     if parse.len() == 1 {
-        words::copy(likeliest, parse);
+        memory::copy(likeliest, parse);
         for other in ties(structure, likeliest, likelihoods) {
             let better = sum_over(&[other], scores) > sum_over(parse, scores);
             let loser = if better { core::mem::replace(&mut parse[0], other) } else { other };

@@ -8,8 +8,8 @@ use super::weights::{Averaging, Weights, read_through_weights};
 use crate::error::{ensure, ensure_finite};
 use crate::grammar::Theory;
 use crate::learn::{Layout, Method, Observation, Outcome, Sign, StateMut, Value};
+use crate::memory::{self, Carve, row};
 use crate::structure::{Example, Shape, add_up, nth_output, sum_over, tally};
-use crate::words::{self, Carve, row};
 use crate::{Error, Result};
 
 /// The settings of `mira`.
@@ -81,10 +81,10 @@ impl Method for Mira {
     }
 
     fn scratch_words(&self, shape: Shape) -> usize {
-        let each = words::total([shape.longest, shape.workspace, self.decoded(), 4]);
+        let each = memory::total([shape.longest, shape.workspace, self.decoded(), 4]);
         let changes = change_words(shape).saturating_mul(3);
         let rivals = each.saturating_mul(self.decoded());
-        words::total([lesson_words(shape), rivals, changes, shape.weights])
+        memory::total([lesson_words(shape), rivals, changes, shape.weights])
     }
 
     fn theory(&self) -> Theory {
@@ -107,7 +107,7 @@ impl Method for Mira {
         let ranked = scratch.carve(shape.parts)?;
         match (self.rivals, costs.parts) {
             (Rivals::Violating, Some(costs)) => add_up(lesson.scores, costs, ranked),
-            _ => words::copy(lesson.scores, ranked),
+            _ => memory::copy(lesson.scores, ranked),
         }
         let outputs = scratch.carve(shape.longest.saturating_mul(self.decoded()))?;
         let lengths = scratch.carve(self.decoded())?;
@@ -115,8 +115,8 @@ impl Method for Mira {
         let output = |rank: u32| nth_output(outputs, lengths, shape.longest, rank as usize);
         // Among the k best by score, a gold that beats the k-th rival takes one of the places.
         let above = |rank: &u32| sum_over(output(*rank), ranked) >= sum_over(lesson.gold, ranked);
-        let ranks = words::indices(&mut scratch, found)?;
-        let ranks = words::retain(ranks, |rank| lesson.is_wrong(output(rank)));
+        let ranks = memory::indices(&mut scratch, found)?;
+        let ranks = memory::retain(ranks, |rank| lesson.is_wrong(output(rank)));
         let k = self.k as usize;
         let full = self.rivals == Rivals::Violating
             || lesson.error.is_some() && ranks.get(k.wrapping_sub(1)).is_some_and(above);
@@ -157,7 +157,7 @@ fn inner_products<'a, E: Example + ?Sized>(
 ) -> Result<()> {
     let (dense, count) = (scratch.carve(example.shape().weights)?, rivals.len());
     let mut put = |row: usize, column: usize, product| {
-        if let Some(place) = words::row_mut(products, count, row).get_mut(column) {
+        if let Some(place) = memory::row_mut(products, count, row).get_mut(column) {
             *place = product;
         }
     };

@@ -7,8 +7,8 @@ use super::weights::{Averaging, Weights, read_through_weights};
 use crate::error::ensure;
 use crate::grammar::Theory;
 use crate::learn::{Choice, Layout, Method, Observation, Outcome, Sign, StateMut, Value};
+use crate::memory::{self, Carve};
 use crate::structure::{Example, Loss, Shape};
-use crate::words::{self, Carve};
 use crate::{Error, Result};
 
 /// What an update pays for the loss that it leaves, beside `c/2` times its own squared length.
@@ -119,7 +119,7 @@ impl Method for PassiveAggressive {
 
     fn scratch_words(&self, shape: Shape) -> usize {
         let decoding = Loss::Margin.scratch_words::<f32>(shape);
-        words::total([lesson_words(shape), decoding, change_words(shape), shape.weights])
+        memory::total([lesson_words(shape), decoding, change_words(shape), shape.weights])
     }
 
     fn theory(&self) -> Theory {

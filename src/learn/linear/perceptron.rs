@@ -7,7 +7,7 @@ use super::weights::{Averaging, Weights, read_through_weights};
 use crate::grammar::Theory;
 use crate::learn::{Layout, Method, Observation, Outcome, Sign, StateMut, Value};
 use crate::structure::{Example, Shape};
-use crate::{Error, Result, words};
+use crate::{Error, Result, memory};
 
 /// The settings of `perceptron`.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
@@ -61,7 +61,7 @@ impl Method for Perceptron {
     }
 
     fn scratch_words(&self, shape: Shape) -> usize {
-        words::total([lesson_words(shape), change_words(shape)])
+        memory::total([lesson_words(shape), change_words(shape)])
     }
 
     fn theory(&self) -> Theory {

@@ -5,8 +5,8 @@ use super::lesson::{best, lesson_words, weight_of};
 use super::weights::{Averaging, Weights, read_through_weights};
 use crate::grammar::Theory;
 use crate::learn::{Evidence, Layout, Method, Observation, Outcome, Sign, StateMut, Value};
+use crate::memory::{self, Carve};
 use crate::structure::{Example, Shape, same_parts, sum_over, tally};
-use crate::words::{self, Carve};
 use crate::{Error, Result};
 
 /// The settings of `sga`.
@@ -71,7 +71,7 @@ impl Method for Sga {
     }
 
     fn scratch_words(&self, shape: Shape) -> usize {
-        words::total([lesson_words(shape), change_words(shape)])
+        memory::total([lesson_words(shape), change_words(shape)])
     }
 
     fn theory(&self) -> Theory {

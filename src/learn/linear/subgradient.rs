@@ -12,8 +12,8 @@ use super::weights::{Averaging, Shrinking, Weights, read_through_weights};
 use crate::error::ensure;
 use crate::grammar::Theory;
 use crate::learn::{Layout, Method, Observation, Outcome, Sign, StateMut, Value};
+use crate::memory::{self, Carve};
 use crate::structure::{Example, Loss, Shape};
-use crate::words::{self, Carve};
 use crate::{Error, Result};
 
 /// The settings of `subgradient`.
@@ -92,7 +92,7 @@ impl Method for Subgradient {
 
     fn scratch_words(&self, shape: Shape) -> usize {
         let decoding = self.loss.scratch_words::<f32>(shape);
-        words::total([lesson_words(shape), decoding, change_words(shape)])
+        memory::total([lesson_words(shape), decoding, change_words(shape)])
     }
 
     fn theory(&self) -> Theory {

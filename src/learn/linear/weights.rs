@@ -9,8 +9,8 @@ use super::change::Change;
 use crate::error::ensure;
 use crate::grammar::Theory;
 use crate::learn::{Kind, Layout, Sign, State, StateMut, Value};
+use crate::memory::{self, Carve, Peel};
 use crate::structure::{Structure, tally};
-use crate::words::{self, Carve, Peel};
 use crate::{Error, Result};
 
 /// Which weights a learner predicts with.
@@ -131,7 +131,7 @@ impl Weights {
     /// The weight at `index`, the latest or the mean.
     fn value(self, state: State<'_>, averaging: Averaging, index: usize) -> f32 {
         let pick = |field: &[f32], out: &mut [f32]| {
-            words::copy(field.get(index..).unwrap_or_default(), out);
+            memory::copy(field.get(index..).unwrap_or_default(), out);
         };
         let mut value = [0.0];
         self.read(state, averaging, pick, &mut value, &mut [0.0]);

@@ -8,8 +8,8 @@
 
 use super::subsets::{self, MOST, Set, Threat, members};
 use crate::grammar::ranking::TOP;
+use crate::memory;
 use crate::number::Real;
-use crate::words;
 use core::hint::select_unpredictable;
 use core::ops::Range;
 
@@ -184,7 +184,7 @@ impl<R: AsRef<[u32]>, W: AsRef<[f32]>> Electorate<'_, R, W> {
             for step @ (next, _) in self.steps(set) {
                 let share = arriving * (self.through(set, step) / at(weights, set));
                 put(reach, set | 1 << next, at(reach, set | 1 << next) + share);
-                let row = words::row_mut(sums, constraints, next as usize);
+                let row = memory::row_mut(sums, constraints, next as usize);
                 for (sum, lower) in row.iter_mut().zip(0..MOST) {
                     *sum = sum
                         .wrapping_add(((outside ^ 1 << next) >> lower & 1) * (share + 0.5) as u32);

@@ -6,12 +6,12 @@ use super::{Vote, prior};
 use crate::error::{ensure, ensure_finite};
 use crate::grammar::Theory;
 use crate::learn::{Evidence, Kind, Layout, Method, Observation, Outcome, State, StateMut, Value};
+use crate::memory::{self, Carve, Peel};
 use crate::number::{Random, Real, vector};
 use crate::store::{NEW, Snapshot};
 use crate::structure::list::put;
+use crate::structure::tableau::Tableau;
 use crate::structure::{Example, Shape};
-use crate::tableau::Tableau;
-use crate::words::{self, Carve, Peel};
 use crate::{Error, Result};
 
 /// The settings of `halving` and `weighted-majority`, which work on tableaux.
@@ -43,7 +43,7 @@ impl Majority {
     pub const fn layout(&self, constraints: usize) -> Layout {
         Layout::new(constraints)
             .with(Kind::Integers, electorate::steps(constraints))
-            .with(Kind::Cache, words::words_for::<Powers>(1))
+            .with(Kind::Cache, memory::words_for::<Powers>(1))
             .with(Kind::Cache, electorate::sets(constraints))
     }
 
@@ -123,7 +123,7 @@ impl<'a> Ballot<'a> {
             let threat = counts(rival).then(|| Threat::of(&self.tableau, candidate, rival));
             *slot = threat.unwrap_or_default();
         }
-        (words::retain(self.rivals, |rival| rival.beats != 0), self.spare)
+        (memory::retain(self.rivals, |rival| rival.beats != 0), self.spare)
     }
 
     /// The candidates that have the marks of `candidate`, itself among them.

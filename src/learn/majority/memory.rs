@@ -2,7 +2,7 @@
 
 use crate::grammar::pairs::{Pair, Pairs};
 use crate::number::Random;
-use crate::{bits, words};
+use crate::{bits, memory};
 
 /// A full store forgets one pair in this many at a time.
 const THINNED: usize = 16;
@@ -71,14 +71,14 @@ impl Memory<&mut [f32], &mut [u32]> {
 
     /// Adds `weight` to `pair`, unless the store is full and lacks it. Tells whether it did.
     pub fn add(&mut self, pair: &[u32], weight: f32) -> bool {
-        let same = |&place: &usize| words::row(self.pairs, pair.len(), place).iter().eq(pair);
+        let same = |&place: &usize| memory::row(self.pairs, pair.len(), place).iter().eq(pair);
         let known = (0..self.weights.len()).find(same);
         let place = known.or_else(|| self.weights.iter().position(|&weight| weight == 0.0));
         let Some((place, slot)) = place.and_then(|at| Some((at, self.weights.get_mut(at)?))) else {
             return false;
         };
         *slot += weight;
-        words::copy(pair, words::row_mut(self.pairs, pair.len(), place));
+        memory::copy(pair, memory::row_mut(self.pairs, pair.len(), place));
         true
     }
 
@@ -111,7 +111,7 @@ impl Memory<&mut [f32], &mut [u32]> {
                     most = (redundancy, place);
                 }
             }
-            words::copy(&[0.0], self.weights.get_mut(most.1..).unwrap_or_default());
+            memory::copy(&[0.0], self.weights.get_mut(most.1..).unwrap_or_default());
         }
     }
 }

@@ -3,8 +3,8 @@
 use super::memory::Memory;
 use crate::grammar::pairs::Pair;
 use crate::grammar::ranking::TOP;
+use crate::memory;
 use crate::number::{Random, Real, vector};
-use crate::words;
 use core::array::from_fn;
 
 /// How many rankings a panel has.
@@ -162,7 +162,7 @@ impl Record<'_> {
 
 #[inline(always)]
 fn set(panel: &mut [Places], constraint: usize, places: Places) {
-    words::copy(&[places], panel.get_mut(constraint..).unwrap_or_default());
+    memory::copy(&[places], panel.get_mut(constraint..).unwrap_or_default());
 }
 
 /// Picks a place in each ranking, from the differences in errors and a lot in [0, 1).

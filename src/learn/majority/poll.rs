@@ -6,10 +6,10 @@ use crate::grammar::pairs::Pairs;
 use crate::grammar::{Evaluation, Ties};
 use crate::learn::ranking::Contrast;
 use crate::learn::{Evidence, Outcome};
+use crate::memory::{self, Carve};
 use crate::number::{Random, Real};
-use crate::structure::list::choice;
+use crate::structure::list::pick;
 use crate::structure::{Example, sum_over};
-use crate::words::{self, Carve};
 use crate::{Error, Result};
 
 /// The most pairs that one example adds.
@@ -44,7 +44,7 @@ impl<'p, 'a> Poll<'p, 'a> {
         };
         poll.votes.fill(0);
         for voter in 0..rankings {
-            let row = words::row_mut(poll.winners, width, voter);
+            let row = memory::row_mut(poll.winners, width, voter);
             let (len, output) = row.split_first_mut().ok_or(Error::ShortScratch)?;
             let evaluation = ranking(panels, voter, poll.ranking);
             *len = example.winner(&evaluation, None, None, output, scratch)? as u32;
@@ -55,7 +55,7 @@ impl<'p, 'a> Poll<'p, 'a> {
     }
 
     pub fn winner(&self, voter: usize) -> &[u32] {
-        let row = words::row(self.winners, self.width, voter).split_first();
+        let row = memory::row(self.winners, self.width, voter).split_first();
         row.and_then(|(&len, parts)| parts.get(..len as usize)).unwrap_or_default()
     }
 
@@ -73,7 +73,7 @@ pub(super) fn ranking<'v>(
     voter: usize,
     values: &'v mut [f32],
 ) -> Evaluation<'v> {
-    panel::values(words::row(panels, values.len(), voter / SEATS), voter, values);
+    panel::values(memory::row(panels, values.len(), voter / SEATS), voter, values);
     Evaluation::ranking(values, Ties::ByIndex)
 }
 
@@ -91,10 +91,10 @@ impl Lesson<'_> {
         let (width, excess) = (Pairs::width(self.contrast.right.len()), self.contrast.excess());
         let open = excess.clone().any(|more| more > 0.0) && excess.clone().any(|more| more < 0.0);
         let count = self.count;
-        Pairs::write(excess, words::row_mut(self.pairs, width, count));
-        let pair = |index: usize| words::row(self.pairs, width, index);
+        Pairs::write(excess, memory::row_mut(self.pairs, width, count));
+        let pair = |index: usize| memory::row(self.pairs, width, index);
         if open && weight > 0.0 && (0..count).all(|index| pair(index) != pair(count)) {
-            words::row_mut(&mut self.weights, 1, count).fill(weight);
+            memory::row_mut(&mut self.weights, 1, count).fill(weight);
             self.count += 1;
         }
     }
@@ -157,7 +157,7 @@ impl SampledMajority {
                 )
             };
             let mut strongest = [0; MOST_RIVALS];
-            let found = choice::top(
+            let found = pick::top(
                 (0..tableau.candidates() as u32).filter(threatens),
                 &mut strongest,
                 beats,

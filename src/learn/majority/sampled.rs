@@ -10,10 +10,10 @@ use crate::grammar::ranking::TOP;
 use crate::grammar::{Grammar, Theory};
 use crate::learn::ranking::Contrast;
 use crate::learn::{Kind, Layout, Method, Observation, Outcome, State, StateMut, Value};
+use crate::memory::{self, Carve, Peel};
 use crate::number::{Random, Real};
 use crate::store::{NEW, Snapshot};
 use crate::structure::{Example, Shape};
-use crate::words::{self, Carve, Peel};
 use crate::{Error, Result, bits};
 
 /// The settings of `sampled-majority`.
@@ -173,7 +173,7 @@ impl Method for SampledMajority {
     }
 
     fn scratch_words(&self, shape: Shape) -> usize {
-        words::total([
+        memory::total([
             Contrast::scratch_words(shape).max(Grammar::scratch_words(shape)),
             Pairs::width(shape.weights).saturating_mul(MOST_RIVALS),
             shape.longest.saturating_add(2).saturating_mul(self.rankings as usize),
@@ -226,7 +226,7 @@ impl Method for SampledMajority {
             fields.memory.fade(self.decay);
         }
         for (index, &weight) in lesson.weights.iter().enumerate().take(lesson.count) {
-            let pair = words::row(lesson.pairs, width, index);
+            let pair = memory::row(lesson.pairs, width, index);
             if !fields.memory.add(pair, weight) {
                 let loads = bytemuck::try_cast_slice_mut(fields.table).unwrap_or_default();
                 fields.memory.thin(fields.values, loads, random);
@@ -262,7 +262,7 @@ impl Method for SampledMajority {
         let poll = Poll::take(self.read(state)?.0, self.rankings as usize, example, &mut scratch)?;
         let winner = poll.winner(poll.leader(|_| true).ok_or(Error::NoMatch)?);
         ensure(winner.len() <= output.len(), Error::ShortBuffer)?;
-        words::copy(winner, output);
+        memory::copy(winner, output);
         Ok(winner.len())
     }
 
@@ -311,7 +311,7 @@ impl Method for SampledMajority {
             *weight = old_weights.real(index);
             Pairs::write(
                 excess,
-                words::row_mut(fields.memory.pairs, Pairs::width(constraints), held),
+                memory::row_mut(fields.memory.pairs, Pairs::width(constraints), held),
             );
             held += 1;
         }

@@ -4,7 +4,7 @@
 //! that set tells the candidate from every rival that could beat it, nothing below matters, so a
 //! pass for one example skips all of those sets.
 
-use crate::tableau::Tableau;
+use crate::structure::tableau::Tableau;
 
 /// The most constraints in a [`Set`] whose subsets can be listed.
 pub(super) const MOST: usize = 24;

@@ -3,9 +3,9 @@
 use crate::Result;
 use crate::grammar::{Evaluation, Grammar};
 use crate::learn::{Choice, Evidence};
+use crate::memory::{self, Carve};
 use crate::number::{Random, Real};
 use crate::structure::{Example, Shape, sum_over};
-use crate::words::{self, Carve};
 
 /// How a learner with noise interprets an overt form (Jarosz 2013).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
@@ -38,7 +38,7 @@ pub struct Contrast<'s> {
 impl<'s> Contrast<'s> {
     /// The words of scratch that a contrast and the search for it need.
     pub const fn scratch_words(shape: Shape) -> usize {
-        words::total([shape.weights, shape.weights, shape.longest, shape.longest, shape.workspace])
+        memory::total([shape.weights, shape.weights, shape.longest, shape.longest, shape.workspace])
     }
 
     /// Takes room for a contrast from `scratch`.
@@ -161,14 +161,14 @@ impl<E: Example + ?Sized> Listener<'_, E> {
         }
         // Rejection sampling from the posterior. The learner's own output is the first try.
         let mut fit = fit;
-        words::copy(contrast.wrong, contrast.right);
+        memory::copy(contrast.wrong, contrast.right);
         for _ in 0..TRIES {
             if self.random.uniform() < Real::exp(fit - best_fit) {
                 return Ok(true);
             }
             fit = self.speak(Utterance::Fresh, output, contrast.right)?;
         }
-        words::copy(contrast.wrong, contrast.right);
+        memory::copy(contrast.wrong, contrast.right);
         Ok(true)
     }
 

@@ -4,8 +4,8 @@
 use super::Contrast;
 use crate::grammar::{Evaluation, Theory, Ties};
 use crate::learn::{Layout, Method, Observation, Outcome, StateMut, Value};
+use crate::memory::Carve;
 use crate::structure::{Example, Shape};
-use crate::words::Carve;
 use crate::{Error, Result};
 
 /// Which offenders a mistake demotes, and how far. An offender prefers the learner's own output.

@@ -8,10 +8,10 @@ use crate::grammar::{Evaluation, Grammar, Theory, Ties};
 use crate::learn::{
     Evidence, Kind, Layout, Learner, Method, Observation, Outcome, Sign, StateMut, Value,
 };
+use crate::memory::{self, Carve, Peel};
 use crate::number::{Random, Real};
 use crate::store::Snapshot;
 use crate::structure::{Example, Shape};
-use crate::words::{self, Carve, Peel};
 use crate::{Error, Result};
 
 /// The settings of `gla`.
@@ -94,7 +94,7 @@ impl Gla {
         let mut contrast = Contrast::carve(constraints, &mut scratch)?;
         let mistake = if PLAIN {
             let heard = evidence.output().ok_or(Error::Unsupported)?;
-            example.perturb(&grammar, random, drawn);
+            example.perturb(grammar.values(), grammar.noise(), random, drawn);
             contrast.against(
                 example,
                 &Evaluation::ranking(drawn, Ties::ByIndex),
@@ -140,7 +140,7 @@ impl Gla {
             picked: if rule == Rule::SymmetricOne { random.below(constraints) } else { 0 },
         };
         let next = scratch.carve(constraints)?;
-        words::copy(fields.values, next);
+        memory::copy(fields.values, next);
         if step.apply(rule, next) && *fields.fixed_count > 0 {
             let plasticity = self.schedule.at(state.data).plasticity;
             fixed::repair(fields.fixed(), next, &mut || self.step_size(plasticity, random));
@@ -234,7 +234,7 @@ impl Method for Gla {
     fn scratch_words(&self, shape: Shape) -> usize {
         // An update needs the noisy values and the next ones, where a query needs a count for each part.
         let largest = shape.weights.saturating_mul(2).max(shape.parts);
-        words::total([largest, Contrast::scratch_words(shape)])
+        memory::total([largest, Contrast::scratch_words(shape)])
     }
 
     fn theory(&self) -> Theory {
@@ -287,7 +287,7 @@ impl<W: AsRef<[u32]> + AsMut<[u32]>> Learner<Gla, W> {
             let fields = gla.fields(state.start.len(), state.words)?;
             ensure(pairs.len() <= fields.fixed.len(), Error::Full)?;
             fields.fixed.fill([0; 2]);
-            words::copy(pairs, fields.fixed);
+            memory::copy(pairs, fields.fixed);
             *fields.fixed_count = pairs.len() as u32;
             Ok(())
         })
@@ -298,7 +298,7 @@ impl<W: AsRef<[u32]> + AsMut<[u32]>> Learner<Gla, W> {
         ensure(factors.len() == self.constraints(), Error::BadShape)?;
         ensure_finite(factors)?;
         self.change(|gla, state| {
-            words::copy(factors, gla.fields(state.start.len(), state.words)?.factors);
+            memory::copy(factors, gla.fields(state.start.len(), state.words)?.factors);
             Ok(())
         })
     }

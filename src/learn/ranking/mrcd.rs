@@ -6,9 +6,9 @@ use crate::error::ensure;
 use crate::grammar::pairs::Pairs;
 use crate::grammar::{Evaluation, Theory, Ties};
 use crate::learn::{Kind, Layout, Method, Observation, Outcome, StateMut, Value};
+use crate::memory::{self, Carve};
 use crate::store::Snapshot;
 use crate::structure::{Example, Shape};
-use crate::words::{self, Carve};
 use crate::{Error, Result, bits};
 
 /// The settings of `mrcd`.
@@ -64,7 +64,7 @@ impl Support<'_> {
     /// Adds the pair that `write` writes and ranks again, or changes nothing.
     pub(crate) fn add(&mut self, start: &[f32], write: impl FnOnce(&mut [u32])) -> Result<()> {
         let (width, count) = (Pairs::width(start.len()), *self.count as usize);
-        let slot = words::row_mut(self.pairs, width, count);
+        let slot = memory::row_mut(self.pairs, width, count);
         ensure(!slot.is_empty(), Error::Full)?;
         write(slot);
         if bits::is_empty(slot.get(width / 2..).unwrap_or_default()) {
@@ -79,10 +79,10 @@ impl Support<'_> {
         let result =
             pairs.stratify(ranked, work, |round, stratum| pairs.toward(start, round, stratum));
         if result.is_ok() {
-            words::copy(ranked, self.values);
+            memory::copy(ranked, self.values);
             *self.count += 1;
         } else {
-            words::row_mut(self.pairs, width, count).fill(0);
+            memory::row_mut(self.pairs, width, count).fill(0);
         }
         result
     }
@@ -144,7 +144,7 @@ impl Method for Mrcd {
     /// Takes in the old pairs one by one, less any that the remaining constraints cannot satisfy.
     fn carry_over(&self, state: StateMut<'_>, old: &Snapshot<'_>, origins: &[u32]) -> bool {
         let Ok(mut support) = self.support(state.start.len(), state.words) else { return false };
-        words::copy(state.start, support.values);
+        memory::copy(state.start, support.values);
         let (old_pairs, old_half) = (old.field(2), bits::words(old.constraints()));
         let count = (old.field(1).word(0) as usize).min(old_pairs.stored());
         (0..count).fold(true, |kept, pair| {

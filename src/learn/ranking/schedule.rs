@@ -49,7 +49,7 @@ impl Schedule {
     pub fn new(stages: &[Stage]) -> Result<Self> {
         ensure((1..=MOST_STAGES).contains(&stages.len()), Error::BadSetting)?;
         let mut schedule = Self { count: stages.len() as u32, ..Self::constant(0.0, 0.0) };
-        crate::words::copy(stages, &mut schedule.stages);
+        crate::memory::copy(stages, &mut schedule.stages);
         Ok(schedule)
     }
 

@@ -3,9 +3,9 @@
 use super::tagger::{bucket_of, hash, stir};
 use super::{Sentence, Tagger, Tokens, Trellis};
 use crate::error::ensure;
-use crate::store::Names;
+use crate::memory::{self, Carve};
+use crate::names::Names;
 use crate::structure::{Cost, Example, Shape, Structure};
-use crate::words::{self, Carve};
 use crate::{Error, Result};
 
 /// The starting weight of the tagger's own scores, whose features are smaller by as much. Steps of
@@ -41,7 +41,7 @@ impl<'a> Adapted<'a> {
     /// The words that [`Adapted::new`] needs for a sentence of this length and this many names.
     pub fn words(tagger: &Tagger<'_>, length: usize, names: usize) -> usize {
         let trellis = tagger.trellis(length);
-        words::total([trellis.shape::<f32>(0).parts, trellis.labels, length, 1, names, names])
+        memory::total([trellis.shape::<f32>(0).parts, trellis.labels, length, 1, names, names])
     }
 
     /// Scores `sentence` for a learner of this many weights, and keeps all that it needs in `words`.
@@ -55,8 +55,8 @@ impl<'a> Adapted<'a> {
         let (trellis, trained) = tagger.score(sentence, &mut words)?;
         let (starts, values) =
             (words.carve(sentence.starts.len())?, words.carve(sentence.values.len())?);
-        words::copy(sentence.starts, starts);
-        words::copy(sentence.values, values);
+        memory::copy(sentence.starts, starts);
+        memory::copy(sentence.values, values);
         let tokens = Tokens { starts, attributes: hashes(sentence.names, &mut words)?, values };
         let labels = hashes(&tagger.labels(), &mut words)?;
         Ok(Self { trellis, corrections: weights - 1, tokens, labels, trained })

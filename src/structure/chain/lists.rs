@@ -3,9 +3,9 @@
 use super::Trellis;
 use super::trellis::path_words;
 use crate::error::ensure;
+use crate::memory::{self, Carve, row_mut};
 use crate::number::Real;
 use crate::structure::sum_over;
-use crate::words::{self, Carve, row_mut};
 use crate::{Error, Result};
 
 /// Which of the paths that reach a label are worth going on with.
@@ -98,7 +98,7 @@ impl<'a, R: Real> Lists<'a, R> {
         heads: &mut [u32],
     ) -> Result<()> {
         self.open(list);
-        words::copy(self.starts.get(first..).unwrap_or_default(), heads);
+        memory::copy(self.starts.get(first..).unwrap_or_default(), heads);
         let most = if let Keep::Best(k) = keep { k } else { usize::MAX };
         let mut dearest = R::NEG_INFINITY;
         for _ in 0..most {
@@ -190,7 +190,7 @@ impl Trellis {
                 (largest, worst) = (loss, Some(path));
             }
         }
-        words::copy(gold, output);
+        memory::copy(gold, output);
         worst.map_or(Ok(gold.len()), |path| lists.trace(path, output))
     }
 }

@@ -3,8 +3,8 @@
 use super::Trellis;
 use super::trellis::{advance, rows_mut, unrolled};
 use crate::error::ensure;
+use crate::memory::{self, Carve, row, row_mut};
 use crate::number::{Real, vector};
-use crate::words::{self, Carve, row, row_mut};
 use crate::{Error, Result};
 
 /// A way to hold the mass of a set of paths.
@@ -211,7 +211,7 @@ impl Trellis {
     /// score that this takes from every path.
     #[inline(always)]
     fn level<R: Real>(self, scores: &[R], top_pair: R, masses: &mut [R]) -> Result<R> {
-        words::copy(scores, masses);
+        memory::copy(scores, masses);
         let (states, pairs) = self.split_mut(masses)?;
         pairs.iter_mut().for_each(|pair| *pair -= top_pair);
         let mut taken = top_pair * R::from((self.length - 1) as f32);

@@ -31,8 +31,8 @@ pub use trellis::Trellis;
 
 use super::{Cost, Example, Shape, Structure};
 use crate::error::ensure;
+use crate::memory;
 use crate::number::Real;
-use crate::words;
 use crate::{Error, Result};
 use trellis::{rows, rows_mut, unrolled};
 
@@ -178,7 +178,7 @@ impl<R: Real> Structure<R> for Chain<'_, R> {
     #[inline]
     fn score(&self, weights: &[R], scores: &mut [R]) {
         let Ok((states, pairs)) = self.trellis().split_mut(scores) else { return };
-        words::copy(weights.get(self.first_pair()..).unwrap_or_default(), pairs);
+        memory::copy(weights.get(self.first_pair()..).unwrap_or_default(), pairs);
         unrolled(
             self.labels as usize,
             #[inline(always)]

@@ -2,13 +2,12 @@
 
 use super::Trellis;
 use super::trellis::{rows_mut, unrolled};
+use crate::bytes::{Reader, word_at};
 use crate::error::{ensure, ensure_finite};
+use crate::memory::{self, Carve, row, row_mut};
+use crate::names::{Names, Strings};
 use crate::number::Real;
-use crate::store::bytes::{Reader, word_at};
-use crate::store::pack::Tag;
-use crate::store::{Names, Pack, Strings};
 use crate::structure::sum_over;
-use crate::words::{self, Carve, row, row_mut};
 use crate::{Error, Result};
 use core::ops::Range;
 
@@ -49,11 +48,11 @@ pub struct Tagger<'a> {
 
 impl<'a> Tagger<'a> {
     /// The section of a pack that holds a tagger.
-    pub const SECTION: Tag = *b"TAGR";
+    pub const SECTION: [u8; 4] = *b"TAGR";
 
-    /// Checks the tagger in `pack`.
-    pub fn open(pack: &Pack<'a>) -> Result<Self> {
-        let mut reader = Reader(pack.section(Self::SECTION)?);
+    /// Checks the bytes of that section.
+    pub(crate) fn read(section: &'a [u8]) -> Result<Self> {
+        let mut reader = Reader(section);
         let labels = Strings::read(&mut reader)?.checked()?;
         let pairs = reader.words(labels.count().saturating_mul(labels.count()))?;
         let buckets = reader.count().and_then(|count| reader.words(count))?;
@@ -156,14 +155,14 @@ impl<'a> Tagger<'a> {
     /// The words of scratch that [`Tagger::tag`] needs for a sentence of at most this length.
     pub fn tag_words(&self, length: usize) -> usize {
         let trellis = self.trellis(length);
-        words::total([trellis.shape::<f32>(0).parts, trellis.states(), trellis.longest()])
+        memory::total([trellis.shape::<f32>(0).parts, trellis.states(), trellis.longest()])
     }
 
     /// The words of scratch that any call needs for such a sentence and at most `n` best.
     pub fn scratch_words(&self, length: usize, n: usize) -> usize {
         let shape = self.trellis(length).shape::<f32>(0);
         let each = shape.workspace.saturating_add(shape.longest);
-        words::total([shape.parts, shape.parts, each.saturating_mul(n.max(1))])
+        memory::total([shape.parts, shape.parts, each.saturating_mul(n.max(1))])
     }
 
     /// Writes the best label for each position.
@@ -192,7 +191,7 @@ impl<'a> Tagger<'a> {
         ensure(shares.len() == trellis.states(), Error::BadShape)?;
         let amounts = scratch.carve(scores.len())?;
         trellis.expect(scores, amounts, scratch)?;
-        words::copy(amounts, shares);
+        memory::copy(amounts, shares);
         Ok(())
     }
 

@@ -1,9 +1,9 @@
 //! The grid of positions and labels: how its parts are numbered, and the best path through it.
 
 use crate::error::{ensure, ensure_finite};
+use crate::memory::{self, Carve, row, words_for};
 use crate::number::Real;
 use crate::structure::{Cost, Shape};
-use crate::words::{self, Carve, row, words_for};
 use crate::{Error, Result};
 
 /// The outputs of a chain, whatever its attributes.
@@ -24,7 +24,7 @@ impl Trellis {
     pub const fn shape<R: Real>(self, attributes: usize) -> Shape {
         let (states, pairs) = (self.states(), self.labels.saturating_mul(self.labels));
         let paths = states.saturating_mul(self.length.saturating_add(2)).saturating_mul(2);
-        let fixed = words::total([states, words_for::<R>(pairs), self.labels, 20]);
+        let fixed = memory::total([states, words_for::<R>(pairs), self.labels, 20]);
         Shape {
             weights: attributes.saturating_mul(self.labels).saturating_add(pairs),
             parts: states.saturating_add(pairs),
@@ -87,7 +87,7 @@ impl Trellis {
     pub fn output(self, labels: &[u32], output: &mut [u32]) -> Result<usize> {
         ensure(labels.len() == self.length, Error::BadShape)?;
         ensure(labels.iter().all(|&label| (label as usize) < self.labels), Error::BadIndex)?;
-        words::copy(labels, output);
+        memory::copy(labels, output);
         self.complete(output)
     }
 
@@ -181,7 +181,7 @@ impl Trellis {
                 let pairs = pairs.get(..labels * labels).ok_or(Error::BadShape)?;
                 let mut steps = rows_mut(reached, labels).zip(rows(states, labels));
                 let (mut before, own) = steps.next().ok_or(Error::BadShape)?;
-                words::copy(own, before);
+                memory::copy(own, before);
                 for (now, own) in steps {
                     let max_plus = |best: R, from: R, pair: R| best.larger(from + pair);
                     advance(before, pairs, -R::INFINITY, max_plus, now);

@@ -10,9 +10,10 @@ pub(crate) use optima::gap;
 
 use super::{Cost, Shape, Structure};
 use crate::error::{ensure, ensure_finite};
+use crate::harmony::Marks;
+use crate::memory;
 use crate::number::Real;
-use crate::tableau::{Marks, Tableau};
-use crate::words;
+use crate::structure::tableau::Tableau;
 use crate::{Error, Result};
 
 /// One step of a path.
@@ -67,7 +68,7 @@ impl<'a> Lattice<'a> {
             weights: constraints,
             parts: arcs,
             longest,
-            workspace: words::total([per_state, arcs, constraints.saturating_mul(3), 2]),
+            workspace: memory::total([per_state, arcs, constraints.saturating_mul(3), 2]),
             slack_workspace: by_cost.saturating_mul(3).saturating_add(1),
         }
     }

@@ -6,11 +6,11 @@
 use super::Lattice;
 use super::paths::{score_at, set};
 use crate::error::ensure;
-use crate::grammar::{Evaluation, Theory, Ties};
+use crate::harmony::Marks;
+use crate::harmony::{Evaluation, Theory, Ties};
+use crate::memory::{self, Carve, row, row_mut};
 use crate::number::{Random, Real};
 use crate::structure::Example;
-use crate::tableau::Marks;
-use crate::words::{self, Carve, row, row_mut};
 use crate::{Error, Result};
 
 /// How much less harmonic `a` is than `b`. Under a ranking, any difference is infinite.
@@ -68,7 +68,7 @@ impl Lattice<'_> {
             self.marks_by(index, arc.to, onward, marks);
             let best = row_mut(onward, width, from);
             if fit > best_fit || fit == best_fit && gap(evaluation, marks, best) <= 0.0 {
-                words::copy(marks, best);
+                memory::copy(marks, best);
                 set(fits, from, fit);
             }
         }
@@ -98,7 +98,7 @@ impl Lattice<'_> {
     ) -> Result<bool> {
         let Optima { onward, scores } = self.optima(evaluation, None, false, &mut scratch)?;
         let best = |state: u32| row(onward, observed.len(), state as usize);
-        words::copy(best(0), marks);
+        memory::copy(best(0), marks);
         // Real marks that were added in another order may differ in their last bits.
         let differ = |(a, b): (&f32, &f32)| (a - b).abs() > 1e-6 * a.abs().larger(b.abs());
         if marks.iter().zip(observed).any(differ) {

@@ -3,9 +3,9 @@
 
 use super::{Arc, Lattice};
 use crate::error::ensure;
+use crate::memory::{Carve, row, row_mut};
 use crate::number::{Random, Real};
 use crate::structure::sum_over;
-use crate::words::{Carve, row, row_mut};
 use crate::{Error, Result};
 
 /// The score at `index`. What is not there is impossible.

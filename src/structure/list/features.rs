@@ -4,8 +4,8 @@
 
 use super::CandidateList;
 use crate::error::{ensure, ensure_finite};
+use crate::memory::row;
 use crate::structure::Example;
-use crate::words::row;
 use crate::{Error, Result};
 
 /// A list in which every candidate has a value for every feature.

@@ -1,14 +1,14 @@
 //! Lists of candidates: each candidate is one part, and an output is one candidate.
 
-pub mod choice;
 mod features;
+pub mod pick;
 
 pub use features::{DenseList, Feature, SparseList, SparseRows};
 
 use super::{Cost, Shape, Structure, sum_over};
 use crate::error::ensure;
+use crate::memory::row;
 use crate::number::Real;
-use crate::words::row;
 use crate::{Error, Result};
 
 /// Candidates that are listed one by one. Every such list is a [`Structure`].
@@ -83,7 +83,7 @@ impl<R: Real, L: CandidateList> Structure<R> for L {
 
     #[inline]
     fn best(&self, scores: &[R], output: &mut [u32], _: &mut [u32]) -> Result<usize> {
-        put(choice::best(scores, None)?, output)
+        put(pick::best(scores, None)?, output)
     }
 
     fn k_best(
@@ -94,17 +94,17 @@ impl<R: Real, L: CandidateList> Structure<R> for L {
         _: &mut [u32],
     ) -> Result<usize> {
         let outputs = outputs.get_mut(..lengths.len()).ok_or(Error::ShortBuffer)?;
-        choice::best(scores, None)?;
+        pick::best(scores, None)?;
         lengths.fill(1);
         let score = |candidate: u32| sum_over(&[candidate], scores);
         let possible =
             (0..scores.len() as u32).filter(|&candidate| score(candidate) > -R::INFINITY);
-        Ok(choice::top(possible, outputs, |a, b| score(a) > score(b)))
+        Ok(pick::top(possible, outputs, |a, b| score(a) > score(b)))
     }
 
     #[inline]
     fn expect(&self, scores: &[R], amounts: &mut [R], _: &mut [u32]) -> Result<R> {
-        choice::softmax(scores, amounts)
+        pick::softmax(scores, amounts)
     }
 
     fn slack_best(

@@ -93,7 +93,7 @@ impl Problem {
     }
 
     pub fn words_of(&self, pair: usize) -> &[u32] {
-        rankle::words::row(&self.words, Pairs::width(self.constraints), pair)
+        rankle::memory::row(&self.words, Pairs::width(self.constraints), pair)
     }
 
     /// For each constraint, the pairs that have it on the side that `side` picks.

@@ -4,16 +4,16 @@
 //! likes. A ranking takes part as the weights that choose as it does.
 
 use super::Tableau;
-use crate::grammar::{Grammar, Theory};
+use crate::harmony::{Evaluation, Theory};
+use crate::memory::{self, Carve};
 use crate::number::vector::LANES;
 use crate::number::{Random, Real};
-use crate::words::{self, Carve};
 use core::array::from_fn;
 
 type Lanes = [f32; LANES];
 
 /// A grammar and a tableau, laid out for [`LANES`] utterances at a time.
-pub(super) struct Chorus<'s> {
+pub(super) struct Batch<'s> {
     noise: f32,
     weighing: Weighing,
     /// The value of each constraint that varies.
@@ -31,19 +31,20 @@ enum Weighing {
     Powers(f32),
 }
 
-impl<'s> Chorus<'s> {
+impl<'s> Batch<'s> {
     pub(super) const fn words(constraints: usize, candidates: usize) -> usize {
         constraints.saturating_mul(candidates.saturating_add(1 + 2 * LANES))
     }
 
-    /// A chorus, if the grammar is of a kind that it can speak exactly and there is room for it.
+    /// A batch, if the grammar is of a kind that it can speak exactly and there is room for it.
     pub(super) fn new(
         tableau: &Tableau<'_>,
         varying: &[u32],
-        grammar: &Grammar<'_>,
+        grammar: &Evaluation<'_>,
+        noise: f32,
         scratch: &mut &'s mut [u32],
     ) -> Option<Self> {
-        if grammar.noise() == 0.0 || grammar.theory().is_maxent() || varying.is_empty() {
+        if noise == 0.0 || grammar.theory.is_maxent() || varying.is_empty() {
             return None;
         }
         let (values, marks) = (
@@ -51,13 +52,13 @@ impl<'s> Chorus<'s> {
             scratch.carve(varying.len() * tableau.candidates).ok()?,
         );
         for (column, (value, &constraint)) in values.iter_mut().zip(varying).enumerate() {
-            *value = *grammar.values().get(constraint as usize)?;
+            *value = *grammar.values.get(constraint as usize)?;
             let fewest = tableau.fewest(constraint as usize);
             for (candidate, mark) in tableau.column(constraint as usize).enumerate() {
                 *marks.get_mut(candidate * varying.len() + column)? = mark - fewest;
             }
         }
-        let weighing = match (grammar.theory(), tableau.marks) {
+        let weighing = match (grammar.theory, tableau.marks) {
             (Theory::Ot, super::Marks::Counts(_)) => {
                 let base = marks.iter().copied().fold(0.0, f32::larger) + 1.0;
                 let exact = varying.iter().fold(1.0, |power, _| power * base)
@@ -68,7 +69,7 @@ impl<'s> Chorus<'s> {
         };
         let (drawn, weights) =
             (scratch.carve(varying.len()).ok()?, scratch.carve(varying.len()).ok()?);
-        Some(Self { noise: grammar.noise(), weighing, values, marks, drawn, weights })
+        Some(Self { noise, weighing, values, marks, drawn, weights })
     }
 
     /// The winners of the next [`LANES`] utterances, just as if they were spoken one by one.
@@ -110,7 +111,7 @@ impl<'s> Chorus<'s> {
         for candidate in 0..self.marks.len().checked_div(self.values.len())? {
             let mut scores = [0.0f32; LANES];
             for (weights, mark) in
-                self.weights.iter().zip(words::row(self.marks, self.values.len(), candidate))
+                self.weights.iter().zip(memory::row(self.marks, self.values.len(), candidate))
             {
                 scores = from_fn(|lane| scores[lane] - weights[lane] * mark);
             }

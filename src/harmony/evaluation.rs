@@ -1,8 +1,7 @@
 //! A grammar at the moment of speaking, and how it compares two candidates.
 
-use super::Theory;
+use super::{Marks, Theory};
 use crate::number::Real;
-use crate::tableau::Marks;
 
 /// What constraints of equal value do under a strict ranking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -64,10 +64,10 @@ impl<'a> Marks<'a> {
     }
 
     #[inline]
-    pub(super) fn row(&self, width: usize, index: usize) -> Self {
+    pub(crate) fn row(&self, width: usize, index: usize) -> Self {
         match self {
-            Self::Counts(counts) => Self::Counts(crate::words::row(counts, width, index)),
-            Self::Reals(reals) => Self::Reals(crate::words::row(reals, width, index)),
+            Self::Counts(counts) => Self::Counts(crate::memory::row(counts, width, index)),
+            Self::Reals(reals) => Self::Reals(crate::memory::row(reals, width, index)),
         }
     }
 }

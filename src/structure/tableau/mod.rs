@@ -3,15 +3,14 @@
 //! A [`Tableau`] is a view, scanned as it is given. A [`TableauBuf`] owns the marks of one, and
 //! [`Prepared`] makes one fast that is used often.
 
+mod batch;
 mod bit_sets;
-mod chorus;
 mod columns;
-mod marks;
 mod owned;
 mod prepared;
 mod scan;
 
-pub use marks::Marks;
+pub use crate::harmony::Marks;
 pub use owned::TableauBuf;
 pub use prepared::Prepared;
 

@@ -103,7 +103,7 @@ impl<'a> Urn<'a> {
         let (mut lanes, mut total) = ([0.0; LANES + 1], vector::sum(tail));
         if !blocks.is_empty() {
             lanes[LANES] = total;
-            crate::words::copy(
+            crate::memory::copy(
                 &vector::fold_lanes(blocks, 0.0, |sum, mass| sum + mass),
                 &mut lanes,
             );

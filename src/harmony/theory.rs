@@ -1,6 +1,6 @@
 //! The ways in which values choose among candidates.
 
-use crate::learn::Choice;
+use crate::names::Choice;
 
 /// How a grammar's values choose a winner. These are Praat's seven decision strategies.
 #[derive(

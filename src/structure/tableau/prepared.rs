@@ -1,17 +1,17 @@
 //! The fast path: a tableau rearranged for one theory.
 
+use super::batch::Batch;
 use super::bit_sets::BitSets;
-use super::chorus::Chorus;
 use super::columns::Columns;
 use super::{Marks, Tableau, scan};
 use crate::error::ensure;
-use crate::grammar::{Evaluation, Grammar, Theory, Ties};
+use crate::harmony::{Evaluation, Theory, Ties};
+use crate::memory::{self, Carve};
 use crate::number::vector::{self, LANES};
 use crate::number::{Random, Real};
-use crate::structure::list::choice::{self, Urn};
+use crate::structure::list::pick::{self, Urn};
 use crate::structure::list::put;
-use crate::structure::{CandidateList, Example, Shape};
-use crate::words::{self, Carve};
+use crate::structure::{CandidateList, Example, Shape, count_singly};
 use crate::{Error, Result};
 
 /// A tableau with a cache that makes evaluation fast. It gives the same bits as the plain scan,
@@ -39,18 +39,18 @@ impl<'a> Prepared<'a> {
         })
     }
 
-    /// The words of scratch, beyond [`Grammar::scratch_words`], with which [`Grammar::count`] speaks
+    /// The words of scratch, beyond those of a grammar, with which [`Example::count`] speaks
     /// many utterances at once. Without them it is slower, and gives the same counts.
     pub const fn counting_words(constraints: usize, candidates: usize) -> usize {
-        Chorus::words(constraints, candidates)
+        Batch::words(constraints, candidates)
     }
 
     /// Prepares `tableau` for `theory`, in memory that the caller lends.
     pub fn new(tableau: Tableau<'a>, theory: Theory, mut memory: &'a mut [u32]) -> Result<Self> {
         let needed = Self::words(tableau.constraints, tableau.candidates, theory);
         ensure(memory.len() >= needed, Error::ShortBuffer)?;
-        let all = words::indices(&mut memory, tableau.constraints)?;
-        let varying = &*words::retain(all, |constraint| tableau.varies(constraint as usize));
+        let all = memory::indices(&mut memory, tableau.constraints)?;
+        let varying = &*memory::retain(all, |constraint| tableau.varies(constraint as usize));
         let cache = match (theory, tableau.marks) {
             (Theory::Ot, Marks::Counts(_)) => {
                 Cache::Ranking(BitSets::new(&tableau, varying, &mut memory)?)
@@ -113,13 +113,12 @@ impl Example for Prepared<'_> {
     }
 
     #[inline(always)]
-    fn perturb(&self, grammar: &Grammar<'_>, random: &mut Random, drawn: &mut [f32]) {
+    fn perturb(&self, values: &[f32], noise: f32, random: &mut Random, drawn: &mut [f32]) {
         for &constraint in self.varying {
             let constraint = constraint as usize;
-            if let (Some(drawn), Some(value)) =
-                (drawn.get_mut(constraint), grammar.values().get(constraint))
+            if let (Some(drawn), Some(value)) = (drawn.get_mut(constraint), values.get(constraint))
             {
-                *drawn = value + grammar.noise() * random.normal();
+                *drawn = value + noise * random.normal();
             }
         }
     }
@@ -150,7 +149,7 @@ impl Example for Prepared<'_> {
                             Some(random) if evaluation.theory.is_maxent() => {
                                 Urn::new(scores).map(|urn| urn.draw(random))
                             }
-                            random => choice::best(scores, random),
+                            random => pick::best(scores, random),
                         }
                     },
                 )?
@@ -162,7 +161,8 @@ impl Example for Prepared<'_> {
 
     fn count(
         &self,
-        grammar: &Grammar<'_>,
+        grammar: &Evaluation<'_>,
+        noise: f32,
         samples: u32,
         random: &mut Random,
         counts: &mut [u32],
@@ -171,27 +171,27 @@ impl Example for Prepared<'_> {
         let add = |winner: usize, counts: &mut [u32]| {
             counts.get_mut(winner).map(|count| *count += 1).unwrap_or_default()
         };
-        let own =
-            Grammar::scratch_words(Shape::list(self.tableau.constraints, self.tableau.candidates));
+        let own = Shape::list(self.tableau.constraints, self.tableau.candidates).evaluation_words();
         let (mut scratch, mut spare) = scratch.split_at_mut(own.min(scratch.len()));
-        if grammar.theory().is_maxent() && grammar.noise() == 0.0 {
+        if grammar.theory.is_maxent() && noise == 0.0 {
             let scores = scratch.carve(self.tableau.candidates)?;
-            self.tableau.harmonies(&grammar.noiseless(), None, scores)?;
+            self.tableau.harmonies(grammar, None, scores)?;
             let urn = Urn::new(scores)?;
             (0..samples).for_each(|_| add(urn.draw(random), counts));
             return Ok(());
         }
-        let Some(mut chorus) = Chorus::new(&self.tableau, self.varying, grammar, &mut spare) else {
-            return grammar.count_singly(self, samples, random, counts, scratch);
+        let Some(mut batch) = Batch::new(&self.tableau, self.varying, grammar, noise, &mut spare)
+        else {
+            return count_singly(self, grammar, noise, samples, random, counts, scratch);
         };
         let mut singly = |samples, random: &mut Random, counts: &mut [u32]| {
-            grammar.count_singly(self, samples, random, counts, scratch)
+            count_singly(self, grammar, noise, samples, random, counts, scratch)
         };
         vector::widest(
             #[inline(always)]
             || {
                 for _ in 0..samples / LANES as u32 {
-                    match chorus.speak(random) {
+                    match batch.speak(random) {
                         Some(winners) => {
                             winners.into_iter().for_each(|winner| add(winner as usize, counts))
                         }

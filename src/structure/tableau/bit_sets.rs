@@ -1,10 +1,10 @@
 //! The fast path for total rankings: sets of candidates as bits, so that evaluation is a few ANDs.
 
 use super::Tableau;
-use crate::grammar::Evaluation;
+use crate::harmony::Evaluation;
+use crate::memory::{self, Carve};
 use crate::number::Random;
-use crate::structure::list::choice::break_tie;
-use crate::words::{self, Carve};
+use crate::structure::list::pick::break_tie;
 use crate::{Error, Result, bits};
 
 /// Finding the contenders takes time in the square of the candidates, so past this many all stay.
@@ -24,7 +24,7 @@ pub(super) struct BitSets<'a> {
 impl<'a> BitSets<'a> {
     pub(super) const fn words(constraints: usize, candidates: usize) -> usize {
         let sets = constraints.saturating_mul(u8::BITS as usize).saturating_add(1);
-        words::total([sets.saturating_mul(bits::words(candidates)), candidates, candidates])
+        memory::total([sets.saturating_mul(bits::words(candidates)), candidates, candidates])
     }
 
     pub(super) fn new(
@@ -32,13 +32,13 @@ impl<'a> BitSets<'a> {
         varying: &[u32],
         memory: &mut &'a mut [u32],
     ) -> Result<Self> {
-        let mut contenders = words::indices(memory, tableau.candidates)?;
+        let mut contenders = memory::indices(memory, tableau.candidates)?;
         if contenders.len() <= MOST_TO_PRUNE {
             let mut spare = &mut **memory;
-            let all = words::indices(&mut spare, tableau.candidates)?;
+            let all = memory::indices(&mut spare, tableau.candidates)?;
             let all = BitSets::of(tableau, varying, all, &mut spare)?;
             let alive = spare.carve(bits::words(tableau.candidates))?;
-            contenders = words::retain(contenders, |candidate| {
+            contenders = memory::retain(contenders, |candidate| {
                 all.can_win(candidate as usize, varying.len(), alive)
             });
         }
@@ -82,7 +82,7 @@ impl<'a> BitSets<'a> {
     #[inline(always)]
     fn planes(&self, column: usize, width: usize) -> impl Iterator<Item = &'a [u32]> + Clone {
         let Self { sets, depth, .. } = *self;
-        (0..depth).map(move |plane| words::row(sets, width, column * depth + plane))
+        (0..depth).map(move |plane| memory::row(sets, width, column * depth + plane))
     }
 
     /// Ranks, while it can, a constraint that keeps `candidate` alive; it wins if that ends the rest.

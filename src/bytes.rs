@@ -75,7 +75,7 @@ impl<'a> Writer<'a> {
     /// Writes bytes as they are.
     #[inline(never)]
     pub fn bytes(&mut self, bytes: &[u8]) {
-        crate::words::copy(bytes, self.buffer.get_mut(self.position..).unwrap_or_default());
+        crate::memory::copy(bytes, self.buffer.get_mut(self.position..).unwrap_or_default());
         self.position = self.position.saturating_add(bytes.len());
     }
 

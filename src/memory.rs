@@ -65,6 +65,30 @@ impl<'a> Peel<'a> for &'a [u32] {
     }
 }
 
+/// Stands in for `unwrap` where the value is always there. What ships cannot panic, so it goes on
+/// with the default; a debug build stops, so that tests see the logic error.
+pub trait Assured<T> {
+    /// The value, which the caller knows to be there.
+    fn assured(self) -> T;
+}
+
+impl<T: Default> Assured<T> for Option<T> {
+    #[inline(always)]
+    #[cfg_attr(debug_assertions, track_caller)]
+    fn assured(self) -> T {
+        debug_assert!(self.is_some(), "a value that is always there is missing");
+        self.unwrap_or_default()
+    }
+}
+
+impl<T: Default, E> Assured<T> for core::result::Result<T, E> {
+    #[inline(always)]
+    #[cfg_attr(debug_assertions, track_caller)]
+    fn assured(self) -> T {
+        self.ok().assured()
+    }
+}
+
 /// Copies as many items as both slices hold. Unlike `copy_from_slice`, it cannot panic.
 #[inline(always)]
 pub fn copy<T: Copy>(from: &[T], to: &mut [T]) {

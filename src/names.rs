@@ -1,6 +1,6 @@
-//! Lists of names, in a caller's memory and in stored bytes.
+//! Names: lists of them in a caller's memory and in stored bytes, and enums whose values have them.
 
-use super::bytes::{Reader, Writer, word_at};
+use crate::bytes::{Reader, Writer, word_at};
 use crate::error::ensure;
 use crate::{Error, Result};
 
@@ -45,6 +45,22 @@ impl Names for Unnamed {
     }
 }
 
+/// An enum whose values have names.
+pub trait Choice: Copy + PartialEq + 'static {
+    /// Each value, with its name.
+    const NAMES: &'static [(&'static str, Self)];
+
+    /// The value that has this name.
+    fn named(name: &str) -> Option<Self> {
+        Self::NAMES.iter().find(|(known, _)| *known == name).map(|&(_, value)| value)
+    }
+
+    /// The name of this value.
+    fn name(self) -> &'static str {
+        Self::NAMES.iter().find(|(_, value)| *value == self).map_or("", |(name, _)| name)
+    }
+}
+
 /// Stored names, read in place. Each is followed by a zero byte, so C can use it as it lies.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Strings<'a> {
@@ -81,7 +97,7 @@ impl<'a> Strings<'a> {
     }
 
     #[inline(never)]
-    pub(super) fn is_sound(&self) -> bool {
+    pub(crate) fn is_sound(&self) -> bool {
         (0..self.ends.len()).all(|index| self.terminated(index).last() == Some(&0))
     }
 

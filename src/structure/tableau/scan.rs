@@ -2,12 +2,12 @@
 
 use super::Tableau;
 use crate::error::ensure;
-use crate::grammar::{Evaluation, Grammar, Theory, Ties};
+use crate::harmony::{Evaluation, Theory, Ties};
+use crate::memory::{self, Carve};
 use crate::number::{Random, Real, vector};
 use crate::structure::Example;
-use crate::structure::list::choice::{self, Urn};
+use crate::structure::list::pick::{self, Urn};
 use crate::structure::list::put;
-use crate::words::{self, Carve};
 use crate::{Error, Result};
 
 /// Tells whether a candidate is among those that fit what was heard best.
@@ -105,9 +105,9 @@ impl Tableau<'_> {
     ) -> Result<&'s [u32]> {
         let scores = scratch.carve(self.candidates)?;
         self.harmonies(evaluation, likelihoods, scores)?;
-        let best = choice::highest(scores)?;
-        let all = words::indices(&mut scratch, self.candidates)?;
-        Ok(words::retain(all, |candidate| scores.get(candidate as usize) == Some(&best)))
+        let best = pick::highest(scores)?;
+        let all = memory::indices(&mut scratch, self.candidates)?;
+        Ok(memory::retain(all, |candidate| scores.get(candidate as usize) == Some(&best)))
     }
 
     fn sample(
@@ -134,10 +134,10 @@ impl Example for Tableau<'_> {
     }
 
     #[inline(always)]
-    fn perturb(&self, grammar: &Grammar<'_>, random: &mut Random, drawn: &mut [f32]) {
-        for (constraint, (drawn, value)) in drawn.iter_mut().zip(grammar.values()).enumerate() {
+    fn perturb(&self, values: &[f32], noise: f32, random: &mut Random, drawn: &mut [f32]) {
+        for (constraint, (drawn, value)) in drawn.iter_mut().zip(values).enumerate() {
             if self.varies(constraint) {
-                *drawn = value + grammar.noise() * random.normal();
+                *drawn = value + noise * random.normal();
             }
         }
     }
@@ -158,7 +158,7 @@ impl Example for Tableau<'_> {
             }
             random => {
                 let optima = self.optima(evaluation, likelihoods, scratch)?;
-                *optima.get(choice::break_tie(optima.len(), random)).ok_or(Error::NoMatch)? as usize
+                *optima.get(pick::break_tie(optima.len(), random)).ok_or(Error::NoMatch)? as usize
             }
         };
         put(winner, output)
@@ -173,7 +173,7 @@ impl Example for Tableau<'_> {
         if evaluation.theory.is_maxent() {
             let scores = scratch.carve(self.candidates)?;
             self.harmonies(evaluation, None, scores)?;
-            return choice::softmax(scores, shares).map(drop);
+            return pick::softmax(scores, shares).map(drop);
         }
         let optima = self.optima(evaluation, None, scratch)?;
         shares.fill(0.0);

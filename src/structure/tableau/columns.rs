@@ -2,9 +2,9 @@
 
 use super::Tableau;
 use crate::Result;
+use crate::memory::{self, Carve};
 use crate::number::Real;
 use crate::number::vector::LANES;
-use crate::words::{self, Carve};
 
 /// A short tableau is padded to a multiple of this, the narrowest vector.
 const NARROW: usize = 4;
@@ -38,7 +38,7 @@ impl<'a> Columns<'a> {
             let fewest = tableau.fewest(constraint as usize);
             let mut marks = tableau.column(constraint as usize);
             for index in 0..tableau.candidates.div_ceil(block) {
-                let cells = words::row_mut(cells, block, index * varying.len() + column);
+                let cells = memory::row_mut(cells, block, index * varying.len() + column);
                 cells.iter_mut().zip(&mut marks).for_each(|(cell, mark)| *cell = mark - fewest);
             }
         }
@@ -67,7 +67,7 @@ impl<'a> Columns<'a> {
         let (cells, _) = self.cells.as_chunks::<BLOCK>();
         for (index, scores) in scores.chunks_mut(BLOCK).enumerate() {
             let mut sums = [R::ZERO; BLOCK];
-            for (weight, marks) in weights.clone().zip(words::row(cells, weights.len(), index)) {
+            for (weight, marks) in weights.clone().zip(memory::row(cells, weights.len(), index)) {
                 for (sum, &mark) in sums.iter_mut().zip(marks) {
                     *sum -= weight * mark.into();
                 }

@@ -1,0 +1,14 @@
+//! The commands. Each is one function from data and typed options to a result that serialises as
+//! its JSON.
+
+pub mod compare;
+pub mod convert;
+pub mod eval;
+pub mod generate;
+pub mod learn;
+pub mod pack;
+pub mod rank;
+pub mod report;
+pub mod show;
+pub mod tagger;
+pub mod typology;

@@ -1,0 +1,1 @@
+//! The likelihood of MaxEnt, on any structure.

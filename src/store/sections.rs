@@ -1,0 +1,23 @@
+//! Opening the sections of a pack that only some programs link.
+
+use super::{Names, Pack};
+use crate::error::ensure;
+use crate::generate::{RULES, Rules};
+use crate::structure::chain::Tagger;
+use crate::{Error, Result};
+
+impl<'a> Rules<'a> {
+    /// Checks the rules of a pack.
+    pub fn of(pack: &Pack<'a>) -> Result<Self> {
+        let rules = Self::open(pack.section(RULES)?)?;
+        ensure(rules.constraints() == pack.constraints().count(), Error::Corrupt)?;
+        Ok(rules)
+    }
+}
+
+impl<'a> Tagger<'a> {
+    /// Checks the tagger in `pack`.
+    pub fn open(pack: &Pack<'a>) -> Result<Self> {
+        Self::read(pack.section(Self::SECTION)?)
+    }
+}
