@@ -9,7 +9,7 @@ use crate::status::{RANKLE_NONE, Status, status};
 use core::ffi::{c_char, c_void};
 use rankle::generate::{Coach, Edits};
 use rankle::learn::Outcome;
-use rankle::memory::{self, Carve};
+use rankle::memory::{Carve, total};
 use rankle::{Grammar, Result, store};
 
 /// How a word is likely to go.
@@ -71,7 +71,7 @@ pub unsafe extern "C" fn rankle_coach_sizes(
             scratch = size.words.saturating_add(beyond).max(scratch);
             text = Coach::text_bytes(rules, word, k.max(1))?.max(text);
         }
-        scratch_size.write(memory::bytes_for(memory::total([scratch, count, rules.constraints()])));
+        scratch_size.write(memory::bytes_for(total([scratch, count, rules.constraints()])));
         text_size.write(text);
         Ok(())
     })

@@ -8,7 +8,7 @@ use crate::status::{Status, status};
 use core::ffi::{c_int, c_void};
 use rankle::error::{ensure, ensure_finite};
 use rankle::structure::{self, Cost, Feature, Shape, SparseRows};
-use rankle::{Error, Result, words};
+use rankle::{Error, Result};
 
 /// A set of outputs, each a bag of parts, such as the spans of a parse. Leave unused fields zero.
 ///
@@ -149,7 +149,7 @@ impl structure::Structure for Custom {
             Cost::Parts(given) => {
                 self.each_part(given)?;
                 ensure_finite(given)?;
-                words::copy(given, costs);
+                rankle::memory::copy(given, costs);
             }
             Cost::ZeroOne | Cost::Matrix(_) => return Err(Error::Unsupported),
         }
@@ -178,7 +178,7 @@ impl structure::Structure for Custom {
         };
         ensure(failure == 0 && found <= k, Error::Callback)?;
         let sound = lengths.iter().take(found as usize).enumerate().all(|(rank, &length)| {
-            let output = words::row(outputs, longest, rank).get(..length as usize);
+            let output = rankle::memory::row(outputs, longest, rank).get(..length as usize);
             output.is_some_and(|output| self.in_range(output))
         });
         ensure(sound, Error::Callback)?;
