@@ -1,11 +1,10 @@
 //! The one trait that an online learner implements.
 
-use super::{Kind, Layout, Observation, Outcome, Value};
+use super::{Kind, Layout, Observation, Outcome, Saved, Value};
 use crate::Result;
 use crate::grammar::{Grammar, Theory};
 use crate::memory::{self, Peel};
 use crate::number::Random;
-use crate::store::Snapshot;
 use crate::structure::{Example, Shape};
 
 /// A learner's state, as its method reads it.
@@ -57,7 +56,7 @@ impl StateMut<'_> {
 /// All that changes while learning lies in the words that [`Method::layout`] describes. A method
 /// must neither panic nor hang, whatever those words hold, since they may come from a file.
 pub trait Method:
-    bytemuck::NoUninit + bytemuck::CheckedBitPattern + PartialEq + Send + Sync
+    bytemuck::NoUninit + bytemuck::CheckedBitPattern + PartialEq + Send + Sync + 'static
 {
     /// The default settings of each learner that this type implements.
     const DEFAULTS: &'static [Self];
@@ -160,8 +159,8 @@ pub trait Method:
     /// tells whether all that it had learnt about the remaining constraints was kept.
     ///
     /// The fields that go by constraint have been carried already; reals and integers are as in a
-    /// new learner. `origins` gives each constraint's index in `old`, or [`crate::store::NEW`].
-    fn carry_over(&self, state: StateMut<'_>, _old: &Snapshot<'_>, _origins: &[u32]) -> bool {
+    /// new learner. `origins` gives each constraint's index in `old`, or [`NEW`](super::NEW).
+    fn carry_over(&self, state: StateMut<'_>, _old: &dyn Saved, _origins: &[u32]) -> bool {
         let layout = self.layout(state.start.len());
         layout.fields().all(|field| !matches!(field.kind, Kind::Reals | Kind::Integers))
     }

@@ -12,6 +12,7 @@ mod layout;
 mod learner;
 mod method;
 mod observation;
+mod saved;
 mod settings;
 
 pub use crate::names::Choice;
@@ -20,6 +21,8 @@ pub use layout::{Field, Kind, Layout};
 pub use learner::{Header, Learner, LearnerBuf, Progress, Start};
 pub use method::{Method, State, StateMut};
 pub use observation::{Observation, Outcome};
+pub(crate) use saved::MOST_SETTINGS;
+pub use saved::{NEW, Saved, SavedField};
 pub use settings::{Sign, Value};
 
 /// No learner has this many words (2 GB), so that sizes are 32-bit numbers on every target.

@@ -1,13 +1,10 @@
 //! Carrying what a learner had learnt over to other constraints, or onto a better start.
 
-use super::{Names, SavedField, Snapshot, Stored};
+use super::{NEW, Names, SavedField, Snapshot, Stored};
 use crate::error::ensure;
 use crate::learn::Kind;
 use crate::memory::Carve;
 use crate::{Error, Result};
-
-/// The origin of a constraint that the snapshot does not have.
-pub const NEW: u32 = u32::MAX;
 
 /// What changed between a snapshot and the learner that it was carried over to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

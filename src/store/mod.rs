@@ -11,9 +11,10 @@ pub mod slots;
 mod snapshot;
 mod stored;
 
+pub use crate::learn::{NEW, SavedField};
 pub use crate::names::{Names, Strings, Unnamed};
-pub use carry::{Carried, NEW};
+pub use carry::Carried;
 pub use pack::Pack;
 pub use renames::Rename;
-pub use snapshot::{SavedField, Snapshot};
+pub use snapshot::Snapshot;
 pub use stored::{Image, Stored};

@@ -4,13 +4,12 @@ use super::frame::Format;
 use super::{Names, Strings};
 use crate::bytes::{Reader, Writer, word_at};
 use crate::error::ensure;
-use crate::learn::{self, Kind, Layout, MOST_WORDS, Maker, Method, Progress};
+use crate::learn::{
+    self, Kind, Layout, MOST_SETTINGS, MOST_WORDS, Maker, Method, Progress, Saved, SavedField,
+};
 use crate::{Error, Result};
 
 pub(super) const SNAPSHOT: Format = Format { magic: *b"RKLS", version: 1 };
-
-/// The most words in a method's settings.
-const MOST_SETTINGS: usize = 39;
 
 /// A checked snapshot, read in place.
 #[derive(Clone, Copy, Debug)]
@@ -23,14 +22,6 @@ pub struct Snapshot<'a> {
     names: Strings<'a>,
     start: SavedField<'a>,
     pub(super) fields: Reader<'a>,
-}
-
-/// One field of a snapshot. Zeros at its end are not stored.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct SavedField<'a> {
-    kind: u32,
-    pub(super) len: usize,
-    words: &'a [[u8; 4]],
 }
 
 impl<'a> SavedField<'a> {
@@ -59,33 +50,6 @@ impl<'a> SavedField<'a> {
         }
         writer.count(words.len());
         writer.bytes(bytemuck::try_cast_slice(words).unwrap_or_default());
-    }
-
-    /// How many words are stored. All later ones are zero.
-    pub const fn stored(&self) -> usize {
-        self.words.len()
-    }
-
-    /// The word at `index`.
-    #[inline]
-    pub fn word(&self, index: usize) -> u32 {
-        word_at(self.words, index)
-    }
-
-    /// The real at `index`.
-    #[inline]
-    pub fn real(&self, index: usize) -> f32 {
-        f32::from_bits(self.word(index))
-    }
-
-    /// For a winner-loser pair that starts at word `at` and has two sets of `half` words: 1 if
-    /// `constraint` prefers the winner, -1 if it prefers the loser, else 0.
-    pub fn preference(&self, at: usize, half: usize, constraint: u32) -> f32 {
-        let (word, bit) = (constraint as usize / 32, constraint % 32);
-        let member = |set: usize| {
-            if word < half { (self.word(set.wrapping_add(word)) >> bit & 1) as f32 } else { 0.0 }
-        };
-        member(at) - member(at.wrapping_add(half))
     }
 
     #[inline(never)]
@@ -230,5 +194,19 @@ impl<'a> Snapshot<'a> {
             }
         }
         reader.0.is_empty()
+    }
+}
+
+impl Saved for Snapshot<'_> {
+    fn settings(&self) -> &[u8] {
+        self.settings
+    }
+
+    fn start(&self) -> SavedField<'_> {
+        self.start
+    }
+
+    fn field(&self, index: usize) -> SavedField<'_> {
+        self.field(index)
     }
 }

@@ -4,10 +4,11 @@ use crate::error::ensure;
 use crate::grammar::pairs::Pairs;
 use crate::grammar::{Evaluation, Grammar, Theory, Ties};
 use crate::learn::ranking::{Contrast, Support};
-use crate::learn::{Evidence, Kind, Layout, Method, Observation, Outcome, StateMut, Value};
+use crate::learn::{
+    Evidence, Kind, Layout, Method, NEW, Observation, Outcome, Saved, StateMut, Value,
+};
 use crate::memory::{self, Carve};
 use crate::number::vector;
-use crate::store::Snapshot;
 use crate::structure::{Example, Shape, sum_over};
 use crate::{Error, Result, bits};
 
@@ -375,13 +376,13 @@ impl Method for Inconsistency {
 
     /// Keeps the branches whose pairs the remaining constraints can satisfy. If there are none, or
     /// new constraints might allow a parse that it has ruled out, it starts again.
-    fn carry_over(&self, state: StateMut<'_>, old: &Snapshot<'_>, origins: &[u32]) -> bool {
-        let (Ok(mut branches), Ok(method)) = (self.branches(state), old.method::<Self>()) else {
+    fn carry_over(&self, state: StateMut<'_>, old: &dyn Saved, origins: &[u32]) -> bool {
+        let (Ok(mut branches), Some(method)) = (self.branches(state), old.method::<Self>()) else {
             return false;
         };
         let (old_pairs, old_half) = (old.field(3), bits::words(old.constraints()));
         let (old_count, old_width) = (old.field(1).word(0), method.width(old.constraints()));
-        let added = origins.contains(&crate::store::NEW);
+        let added = origins.contains(&NEW);
         let (mut count, mut kept) = (0, !added);
         for row in (0..old_count.min(method.capacity) as usize).filter(|_| !added) {
             let at = row * old_width;

@@ -4,10 +4,9 @@
 use crate::error::{ensure, ensure_finite};
 use crate::grammar::{Grammar, Theory};
 use crate::learn::linear::Sga;
-use crate::learn::{Kind, Layout, Method, Observation, Outcome, Sign, StateMut, Value};
+use crate::learn::{Kind, Layout, Method, Observation, Outcome, Saved, Sign, StateMut, Value};
 use crate::memory::{self, Carve};
 use crate::number::{Random, Real};
-use crate::store::Snapshot;
 use crate::structure::{Example, Shape};
 use crate::{Error, Result};
 
@@ -207,7 +206,7 @@ impl Method for Pool {
         Ok(Outcome::of(right))
     }
 
-    fn carry_over(&self, state: StateMut<'_>, old: &Snapshot<'_>, _: &[u32]) -> bool {
+    fn carry_over(&self, state: StateMut<'_>, old: &dyn Saved, _: &[u32]) -> bool {
         let Ok(mut members) = self.members(state.start, state.words) else { return false };
         let old_members = old.method::<Self>().map_or(0, |old| old.members as usize);
         for (member, errors) in members.errors.iter_mut().enumerate() {

@@ -320,10 +320,10 @@ macro_rules! read_through_weights {
         fn carry_over(
             &self,
             mut state: StateMut<'_>,
-            _old: &$crate::store::Snapshot<'_>,
+            _old: &dyn $crate::learn::Saved,
             _: &[u32],
         ) -> bool {
-            $(if let Ok(old) = _old.method::<Self>() {
+            $(if let Some(old) = _old.method::<Self>() {
                 self.$rescale(&old, state.reborrow());
             })?
             self.weights().lift(state.reborrow());

@@ -5,10 +5,11 @@ use super::subsets::{self, MOST, Set, Threat};
 use super::{Vote, prior};
 use crate::error::{ensure, ensure_finite};
 use crate::grammar::Theory;
-use crate::learn::{Evidence, Kind, Layout, Method, Observation, Outcome, State, StateMut, Value};
+use crate::learn::{
+    Evidence, Kind, Layout, Method, NEW, Observation, Outcome, Saved, State, StateMut, Value,
+};
 use crate::memory::{self, Carve, Peel};
 use crate::number::{Random, Real, vector};
-use crate::store::{NEW, Snapshot};
 use crate::structure::list::put;
 use crate::structure::tableau::Tableau;
 use crate::structure::{Example, Shape};
@@ -290,7 +291,7 @@ impl Method for Majority {
     /// A ranking keeps the errors that it made with the removed constraints at its foot, where
     /// they decide nothing else; new constraints have decided nothing. If that leaves Halving no
     /// ranking, it starts again.
-    fn carry_over(&self, mut state: StateMut<'_>, old: &Snapshot<'_>, origins: &[u32]) -> bool {
+    fn carry_over(&self, mut state: StateMut<'_>, old: &dyn Saved, origins: &[u32]) -> bool {
         self.prepare(&mut state);
         let (old_count, old_regrets, old_start) = (old.constraints(), old.field(1), old.start());
         let old_prior = start_errors((0..old_count).map(|index| old_start.real(index)));

@@ -9,10 +9,11 @@ use crate::grammar::pairs::Pairs;
 use crate::grammar::ranking::TOP;
 use crate::grammar::{Grammar, Theory};
 use crate::learn::ranking::Contrast;
-use crate::learn::{Kind, Layout, Method, Observation, Outcome, State, StateMut, Value};
+use crate::learn::{
+    Kind, Layout, Method, NEW, Observation, Outcome, Saved, State, StateMut, Value,
+};
 use crate::memory::{self, Carve, Peel};
 use crate::number::{Random, Real};
-use crate::store::{NEW, Snapshot};
 use crate::structure::{Example, Shape};
 use crate::{Error, Result, bits};
 
@@ -288,7 +289,7 @@ impl Method for SampledMajority {
 
     /// Keeps the order of the remaining constraints in each ranking, and every pair that they
     /// still have on both sides.
-    fn carry_over(&self, state: StateMut<'_>, old: &Snapshot<'_>, origins: &[u32]) -> bool {
+    fn carry_over(&self, state: StateMut<'_>, old: &dyn Saved, origins: &[u32]) -> bool {
         let (constraints, random) = (state.start.len(), state.random);
         let Ok(mut fields) = self.fields(constraints, state.words) else { return false };
         let [of_constraint, of_place] = &mut fields.tiers;

@@ -6,11 +6,10 @@ use super::{Contrast, Parse, Rule, Schedule, fixed};
 use crate::error::{ensure, ensure_finite};
 use crate::grammar::{Evaluation, Grammar, Theory, Ties};
 use crate::learn::{
-    Evidence, Kind, Layout, Learner, Method, Observation, Outcome, Sign, StateMut, Value,
+    Evidence, Kind, Layout, Learner, Method, Observation, Outcome, Saved, Sign, StateMut, Value,
 };
 use crate::memory::{self, Carve, Peel};
 use crate::number::{Random, Real};
-use crate::store::Snapshot;
 use crate::structure::{Example, Shape};
 use crate::{Error, Result};
 
@@ -266,7 +265,7 @@ impl Method for Gla {
         self.learn::<E, false>(state, example, &observation.evidence, scratch)
     }
 
-    fn carry_over(&self, state: StateMut<'_>, _: &Snapshot<'_>, _: &[u32]) -> bool {
+    fn carry_over(&self, state: StateMut<'_>, _: &dyn Saved, _: &[u32]) -> bool {
         let floor = self.floor();
         let Ok(fields) = self.fields(state.start.len(), state.words) else { return false };
         let fixed = fields.fixed.get(..*fields.fixed_count as usize).unwrap_or_default();

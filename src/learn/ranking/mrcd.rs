@@ -5,9 +5,8 @@ use super::Contrast;
 use crate::error::ensure;
 use crate::grammar::pairs::Pairs;
 use crate::grammar::{Evaluation, Theory, Ties};
-use crate::learn::{Kind, Layout, Method, Observation, Outcome, StateMut, Value};
+use crate::learn::{Kind, Layout, Method, Observation, Outcome, Saved, StateMut, Value};
 use crate::memory::{self, Carve};
-use crate::store::Snapshot;
 use crate::structure::{Example, Shape};
 use crate::{Error, Result, bits};
 
@@ -142,7 +141,7 @@ impl Method for Mrcd {
     }
 
     /// Takes in the old pairs one by one, less any that the remaining constraints cannot satisfy.
-    fn carry_over(&self, state: StateMut<'_>, old: &Snapshot<'_>, origins: &[u32]) -> bool {
+    fn carry_over(&self, state: StateMut<'_>, old: &dyn Saved, origins: &[u32]) -> bool {
         let Ok(mut support) = self.support(state.start.len(), state.words) else { return false };
         memory::copy(state.start, support.values);
         let (old_pairs, old_half) = (old.field(2), bits::words(old.constraints()));

@@ -3,8 +3,7 @@
 use super::{Gla, Rule};
 use crate::error::ensure;
 use crate::grammar::Theory;
-use crate::learn::{Evidence, Layout, Method, Observation, Outcome, StateMut, Value};
-use crate::store::Snapshot;
+use crate::learn::{Evidence, Layout, Method, Observation, Outcome, Saved, StateMut, Value};
 use crate::structure::{Example, Shape};
 use crate::{Error, Result};
 
@@ -77,7 +76,7 @@ impl Method for PlainGla {
         self.0.learn::<_, true>(state, &tableau, &Evidence::Candidate(heard), scratch)
     }
 
-    fn carry_over(&self, state: StateMut<'_>, old: &Snapshot<'_>, origins: &[u32]) -> bool {
+    fn carry_over(&self, state: StateMut<'_>, old: &dyn Saved, origins: &[u32]) -> bool {
         self.0.carry_over(state, old, origins)
     }
 }
