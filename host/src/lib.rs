@@ -14,12 +14,14 @@ pub mod files;
 pub mod fit;
 pub mod likelihood;
 pub mod message;
+pub mod notation;
 pub mod online;
 pub mod pack;
 pub mod predict;
 pub mod report;
 pub mod rules;
 pub mod source;
+pub mod tableaux;
 pub mod tagger;
 
 pub use dataset::Dataset;

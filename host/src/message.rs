@@ -43,3 +43,26 @@ pub fn spell(message: &str, spelling: Spelling) -> String {
     }
     spelt
 }
+
+/// A number for people: at most `decimals` decimals, and no trailing zeros.
+pub fn number(value: f64, decimals: usize) -> String {
+    if value.abs() >= 1e15 {
+        return format!("{value:.3e}");
+    }
+    let text = format!("{value:.decimals$}");
+    match if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text }
+    {
+        "-0" => "0".to_owned(),
+        short => short.to_owned(),
+    }
+}
+
+/// `count` things, as in "1 mistake" and "2,000 mistakes".
+pub fn counted(count: impl TryInto<u64>, one: &str, many: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    let mut digits = count.to_string();
+    for place in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(place, ',');
+    }
+    format!("{digits} {}", if count == 1 { one } else { many })
+}

@@ -1,13 +1,14 @@
 //! `rankle eval`.
 
 use crate::arguments::{self, Source, choice, finite, non_negative};
-use crate::output::tableaux::{self, Judged};
+use crate::output::tableaux::{self, Rows};
 use crate::output::{Answer, counted, note, with_progress};
 use rankle::grammar::ranking;
 use rankle::learn::Choice;
 use rankle::{Grammar, Theory};
 use rankle_host::dataset::StoredGrammar;
 use rankle_host::fit::Fit;
+use rankle_host::tableaux::Tableaux;
 use rankle_host::{Dataset, Error, Result, predict};
 use std::path::PathBuf;
 use std::time::Instant;
@@ -91,11 +92,9 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
     answer.set("values", grammar.values());
     answer.set("samples", &prediction.samples);
     tableaux::set(answer, &dataset, Some(probabilities));
-    tableaux::draw(
-        answer,
-        &dataset,
-        Some(Judged { grammar, probabilities, best: args.best.map(|best| best as usize) }),
-    )?;
+    let is_grammar = model.is_none_or(|model| model.about().is_grammar);
+    let shown = Tableaux::evaluated(dataset.clone(), grammar, is_grammar, prediction.clone())?;
+    tableaux::draw(answer, &shown, args.best.map_or(Rows::All, |best| Rows::Best(best as usize)));
     answer.gap();
     if let Some(samples) = prediction.samples {
         answer.say(format!(

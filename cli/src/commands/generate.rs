@@ -101,7 +101,11 @@ fn write(args: &Args, dataset: &Dataset, answer: &mut Answer) -> Result<()> {
         (None, None) if answer.is_for_people() && !std::io::stdout().is_terminal() => {
             Format::Native
         }
-        (None, None) => return tableaux::draw(answer, dataset, None),
+        (None, None) => {
+            let plain = rankle_host::tableaux::Tableaux::new(dataset.clone());
+            tableaux::draw(answer, &plain, tableaux::Rows::All);
+            return Ok(());
+        }
     };
     let written = files::write(dataset, format)?;
     written.lost.iter().for_each(note);

@@ -18,5 +18,6 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
     args.source.refuse_grammar("show")?;
     let dataset = args.source.read()?;
     tableaux::set(answer, &dataset, None);
-    tableaux::draw(answer, &dataset, None)
+    tableaux::draw(answer, &rankle_host::tableaux::Tableaux::new(dataset), tableaux::Rows::All);
+    Ok(())
 }

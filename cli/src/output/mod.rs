@@ -1,19 +1,20 @@
 //! What a command says: tables for people or one JSON object, and messages on standard error.
 
+mod fields;
 mod table;
 pub mod tableaux;
 
+pub use rankle_host::message::{counted, number};
 pub use table::{Cell, Table};
 
 use anstyle::{AnsiColor, Style};
 use rankle_host::message::spell;
-use rankle_host::{Error, Result};
+use rankle_host::{Error, Note, Result};
 use serde::Serialize;
 use std::io::{ErrorKind, Write};
 use std::time::Duration;
 
-/// A command's result. A command gives both forms, and only the one that was asked for is kept.
-/// Nothing is printed until the command has succeeded.
+/// What goes to standard output. Nothing is printed until the command has succeeded.
 pub struct Answer {
     json: bool,
     text: Vec<u8>,
@@ -24,6 +25,24 @@ impl Answer {
         Self { json, text: Vec::new() }
     }
 
+    /// Takes a command's result. Its `notes` are spelt with flags and go to standard error. The
+    /// result then becomes the JSON, or else `draw` shows it to people.
+    pub fn give<R: Serialize>(
+        &mut self,
+        mut result: R,
+        notes: fn(&mut R) -> &mut Vec<Note>,
+        draw: impl FnOnce(&mut Self, &R),
+    ) {
+        for Note { text, .. } in notes(&mut result) {
+            note(&text);
+            *text = spell(text, flag);
+        }
+        match self.json {
+            true => serde_json::to_writer(&mut self.text, &result).expect("keys are strings"),
+            false => draw(self, &result),
+        }
+    }
+
     /// Whether people will read it. Ask before drawing anything large.
     pub fn is_for_people(&self) -> bool {
         !self.json
@@ -32,10 +51,10 @@ impl Answer {
     /// Adds a field to the JSON object.
     pub fn set(&mut self, name: &str, value: &(impl Serialize + ?Sized)) {
         if self.json {
-            self.text.extend(
-                format!("{}\"{name}\":", if self.text.is_empty() { "" } else { "," }).bytes(),
-            );
+            let before = if self.text.pop().is_some() { ',' } else { '{' };
+            self.text.extend(format!("{before}\"{name}\":").bytes());
             serde_json::to_writer(&mut self.text, value).expect("results have string keys");
+            self.text.push(b'}');
         }
     }
 
@@ -73,7 +92,7 @@ impl Answer {
 
     pub fn print(&self) -> Result<()> {
         let written = match self.json {
-            true => [b"{", self.text.as_slice(), b"}\n"]
+            true => [self.text.as_slice(), b"\n"]
                 .iter()
                 .try_for_each(|part| std::io::stdout().write_all(part)),
             false => anstream::stdout().write_all(&self.text),
@@ -130,23 +149,4 @@ pub fn with_progress<T>(what: &str, work: impl FnOnce(rankle_host::Watcher<'_>) 
     });
     progress.finish_and_clear();
     result
-}
-
-/// A number for people: at most `decimals` decimals, and no trailing zeros.
-pub fn number(value: f64, decimals: usize) -> String {
-    if value.abs() >= 1e15 {
-        return format!("{value:.3e}");
-    }
-    let text = format!("{value:.decimals$}");
-    match if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text }
-    {
-        "-0" => "0".to_owned(),
-        short => short.to_owned(),
-    }
-}
-
-/// `count` things, as in "1 mistake" and "2 mistakes".
-pub fn counted(count: impl TryInto<u64>, one: &str, many: &str) -> String {
-    let count = count.try_into().unwrap_or(u64::MAX);
-    format!("{} {}", indicatif::HumanCount(count), if count == 1 { one } else { many })
 }

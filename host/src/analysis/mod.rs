@@ -4,7 +4,7 @@ pub mod maxent;
 pub mod min_error;
 pub mod ranking;
 pub mod stochastic;
-mod survivors;
+pub(crate) mod survivors;
 pub mod typology;
 
 use crate::dataset::Datum;

@@ -25,16 +25,47 @@ pub(super) fn narrow(
 }
 
 /// The candidates that some ranking lets win, in file order, grouped where their marks are equal.
+pub(super) fn contenders(tableau: &Tableau<'_>) -> Vec<Vec<usize>> {
+    let constraints: Vec<usize> = (0..tableau.constraints()).collect();
+    contenders_among(tableau, (0..tableau.candidates()).collect(), &constraints)
+}
+
+/// The [`contenders`] under the rankings that keep to `strata`, and the constraints whose order
+/// chooses among them.
+pub(crate) fn contenders_under<'a>(
+    tableau: &Tableau<'_>,
+    strata: impl Iterator<Item = &'a [usize]>,
+) -> (Vec<Vec<usize>>, Vec<usize>) {
+    let (mut groups, mut deciding) = (vec![Vec::from_iter(0..tableau.candidates())], Vec::new());
+    for stratum in strata {
+        for alive in std::mem::take(&mut groups) {
+            let left = contenders_among(tableau, alive, stratum);
+            deciding.extend(stratum.iter().filter(|&&constraint| {
+                let mark = |group: &Vec<usize>| tableau.mark(group[0], constraint);
+                left.iter().any(|group| mark(group) != mark(&left[0]))
+            }));
+            groups.extend(left);
+        }
+    }
+    deciding.sort_unstable();
+    deciding.dedup();
+    (groups, deciding)
+}
+
+/// Those of `all` that survive some order of `constraints`, grouped where their marks are equal.
 ///
 /// It never hurts a candidate to rank next a constraint that it survives. So each candidate follows
 /// the first such constraint, and is harmonically bounded if there is none.
-pub(super) fn contenders(tableau: &Tableau<'_>) -> Vec<Vec<usize>> {
-    let all: Vec<usize> = (0..tableau.candidates()).collect();
+fn contenders_among(
+    tableau: &Tableau<'_>,
+    all: Vec<usize>,
+    constraints: &[usize],
+) -> Vec<Vec<usize>> {
     let (mut groups, mut best) = (Vec::new(), Vec::new());
     let mut open = vec![(all.clone(), all)];
     while let Some((alive, mut hopeful)) = open.pop() {
         let mut tied = true;
-        for constraint in 0..tableau.constraints() {
+        for &constraint in constraints {
             if !hopeful.is_empty() && narrow(tableau, &alive, constraint, &mut best) {
                 tied = false;
                 let fewest = tableau.mark(best[0], constraint);

@@ -1,0 +1,94 @@
+//! Tableaux as JSON, written one at a time.
+
+use super::Tableaux;
+use crate::predict::widen;
+use serde::ser::{Serialize, SerializeStruct, Serializer};
+
+/// A number that JSON shows without a fraction if it has none.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Plain(pub f64);
+
+impl Serialize for Plain {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 as i64 {
+            whole if whole as f64 == self.0 => serializer.serialize_i64(whole),
+            _ => serializer.serialize_f64(self.0),
+        }
+    }
+}
+
+/// An array that is written as it is made.
+struct Streamed<I>(I);
+
+impl<I: Iterator<Item: Serialize> + Clone> Serialize for Streamed<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.clone())
+    }
+}
+
+#[derive(serde::Serialize)]
+struct Tableau<'a> {
+    input: &'a str,
+    candidates: Vec<Candidate<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    undecided: Option<Undecided<'a>>,
+}
+
+#[derive(serde::Serialize)]
+struct Candidate<'a> {
+    output: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    overt: Option<&'a str>,
+    frequency: Plain,
+    marks: Vec<Plain>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    probability: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    wins: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fatal: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    harmony: Option<f64>,
+}
+
+#[derive(serde::Serialize)]
+struct Undecided<'a> {
+    outputs: Vec<&'a str>,
+    constraints: Vec<&'a str>,
+}
+
+impl Serialize for Tableaux {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        // An overt form counts on its first parse alone, so that the frequencies add up.
+        let frequencies = self.dataset.frequencies();
+        let tableaux = frequencies.iter().enumerate().map(|(index, own)| self.json(index, own));
+        let mut fields = serializer.serialize_struct("Tableaux", 2)?;
+        fields.serialize_field("constraints", &self.dataset.names())?;
+        fields.serialize_field("tableaux", &Streamed(tableaux))?;
+        fields.end()
+    }
+}
+
+impl Tableaux {
+    fn json(&self, index: usize, frequencies: &[f64]) -> Tableau<'_> {
+        let (tableau, evaluation) = (&self.dataset.tableaux[index], self.evaluation.as_ref());
+        let (view, verdict) = (tableau.view(), evaluation.map(|by| &by.verdicts[index]));
+        let name = |constraint: usize| self.dataset.constraints[constraint].name.as_str();
+        let candidates = tableau.candidates.iter().enumerate().map(|(place, labels)| Candidate {
+            output: &labels.output,
+            overt: labels.overt.as_deref(),
+            frequency: Plain(frequencies[place]),
+            marks: view.row(place).iter().map(|mark| Plain(widen(mark))).collect(),
+            probability: evaluation.map(|by| by.prediction.probabilities[index][place]),
+            wins: verdict.map(|verdict| verdict.wins(place)),
+            fatal: self.fatal(index, &view, place).map(|(constraint, _)| name(constraint)),
+            harmony: evaluation.and_then(|by| by.harmony(&view, place)),
+        });
+        let undecided = verdict.and_then(|verdict| verdict.undecided.as_ref());
+        let undecided = undecided.map(|open| Undecided {
+            outputs: open.candidates.iter().map(|&row| &*tableau.candidates[row].output).collect(),
+            constraints: open.constraints.iter().copied().map(name).collect(),
+        });
+        Tableau { input: &tableau.input, candidates: candidates.collect(), undecided }
+    }
+}

@@ -1,0 +1,156 @@
+//! Tableaux as they are shown, with what a grammar makes of them.
+//!
+//! The terminal, the JSON, the report and LaTeX all draw from [`Tableaux`], so they agree on the
+//! winners, the fatal marks and the doubts.
+
+mod description;
+mod json;
+mod verdict;
+
+pub use description::{Cell, Description, Heading, Role, Row, Rows, Standing};
+pub use json::Plain;
+
+use crate::message::counted;
+use crate::predict::Prediction;
+use crate::{Dataset, Note, Result};
+use rankle::{Grammar, Tableau, Theory};
+use std::cmp::Ordering;
+use verdict::Verdict;
+
+/// A dataset's tableaux, perhaps evaluated. It serialises as `constraints` and `tableaux`.
+#[derive(Clone, Debug)]
+pub struct Tableaux {
+    /// The tableaux and their data.
+    pub dataset: Dataset,
+    /// The frequency of each candidate. An overt form's stands on each of its parses.
+    frequencies: Vec<Vec<f64>>,
+    /// The constraints, from left to right.
+    columns: Vec<usize>,
+    evaluation: Option<Evaluation>,
+}
+
+#[derive(Clone, Debug)]
+struct Evaluation {
+    theory: Theory,
+    values: Vec<f32>,
+    noise: f32,
+    is_grammar: bool,
+    prediction: Prediction,
+    verdicts: Vec<Verdict>,
+}
+
+impl Tableaux {
+    /// The tableaux as they were read.
+    pub fn new(dataset: Dataset) -> Self {
+        let mut frequencies = dataset.per_candidate(0.0);
+        for datum in &dataset.data {
+            for parse in &datum.parses {
+                frequencies[parse.tableau][parse.candidate] += datum.frequency;
+            }
+        }
+        let columns = (0..dataset.constraints.len()).collect();
+        Self { dataset, frequencies, columns, evaluation: None }
+    }
+
+    /// The tableaux under `grammar`. `is_grammar` says that it alone gave `prediction`, and is no
+    /// mere summary of a vote among many grammars.
+    pub fn evaluated(
+        dataset: Dataset,
+        grammar: Grammar<'_>,
+        is_grammar: bool,
+        prediction: Prediction,
+    ) -> Result<Self> {
+        let verdicts = dataset.tableaux.iter().zip(&prediction.probabilities).map(
+            |(tableau, probabilities)| match is_grammar {
+                true => {
+                    let is_estimate = prediction.samples.is_some();
+                    Verdict::of_grammar(&tableau.view(), grammar, probabilities, is_estimate)
+                }
+                false => Ok(Verdict::of_vote(probabilities)),
+            },
+        );
+        let evaluation = Evaluation {
+            theory: grammar.theory(),
+            values: grammar.values().to_vec(),
+            noise: grammar.noise(),
+            is_grammar,
+            verdicts: verdicts.collect::<Result<_>>()?,
+            prediction,
+        };
+        let columns = strongest_first(grammar.values());
+        Ok(Self { columns, evaluation: Some(evaluation), ..Self::new(dataset) })
+    }
+
+    /// The grammar, if they were evaluated.
+    pub fn grammar(&self) -> Option<Grammar<'_>> {
+        self.evaluation.as_ref().map(Evaluation::grammar)
+    }
+
+    /// The probability of each candidate, if they were evaluated.
+    pub fn prediction(&self) -> Option<&Prediction> {
+        self.evaluation.as_ref().map(|evaluation| &evaluation.prediction)
+    }
+
+    /// Whether the probabilities come from a vote among many grammars, which the values sum up.
+    pub fn is_vote(&self) -> bool {
+        self.evaluation.as_ref().is_some_and(|evaluation| !evaluation.is_grammar)
+    }
+
+    /// Whether the values matter only for their order: a ranking without noise.
+    pub fn is_strict_ranking(&self) -> bool {
+        self.grammar()
+            .is_some_and(|grammar| grammar.theory() == Theory::Ot && grammar.noise() == 0.0)
+    }
+
+    /// The reasons not to rely on the winners.
+    pub fn doubts(&self) -> Vec<Note> {
+        let verdicts = self.evaluation.iter().flat_map(|evaluation| &evaluation.verdicts);
+        let mut undecided = (verdicts.zip(&self.dataset.tableaux))
+            .filter_map(|(verdict, tableau)| Some((verdict.undecided.as_ref()?, tableau)));
+        let Some((first, tableau)) = undecided.next() else { return Vec::new() };
+        vec![Note::doubt(format!(
+            "the order within a stratum would change the winner in {}: for {}, {}",
+            counted(1 + undecided.count(), "tableau", "tableaux"),
+            tableau.input,
+            first.worded(&self.dataset, tableau)
+        ))]
+    }
+}
+
+impl Evaluation {
+    fn grammar(&self) -> Grammar<'_> {
+        let grammar = Grammar::new(self.theory, &self.values);
+        grammar.and_then(|grammar| grammar.with_noise(self.noise)).expect("it came from a grammar")
+    }
+
+    /// Minus the sum of a candidate's marks times their weights, if there are weights.
+    fn harmony(&self, tableau: &Tableau<'_>, candidate: usize) -> Option<f64> {
+        let weight = |value: f32| match self.theory.floor() {
+            Some(floor) => f64::from(value.max(floor)),
+            None => f64::from(value).exp(),
+        };
+        let marks = self.values.iter().zip(tableau.row(candidate).iter());
+        let violated = marks.filter(|&(_, mark)| mark != 0.0);
+        (self.theory != Theory::Ot).then(|| {
+            violated.fold(0.0, |sum, (&value, mark)| sum - weight(value) * f64::from(mark))
+        })
+    }
+}
+
+/// The constraints from the strongest down, equal ones in file order.
+pub fn strongest_first<T: PartialOrd>(values: &[T]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..values.len()).collect();
+    order.sort_by(|&a, &b| values[b].partial_cmp(&values[a]).unwrap_or(Ordering::Equal));
+    order
+}
+
+/// The names in each stratum of a ranking, from the top.
+pub fn strata<T: PartialOrd>(dataset: &Dataset, values: &[T]) -> Vec<Vec<String>> {
+    let order = strongest_first(values);
+    order.chunk_by(|&a, &b| values[a] == values[b]).map(|stratum| names(dataset, stratum)).collect()
+}
+
+/// The names of some constraints.
+pub(crate) fn names(dataset: &Dataset, constraints: &[usize]) -> Vec<String> {
+    constraints.iter().map(|&constraint| dataset.constraints[constraint].name.clone()).collect()
+}

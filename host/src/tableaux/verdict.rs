@@ -1,0 +1,148 @@
+//! Who wins a tableau, where the others lose, and what a stratum leaves undecided.
+
+use super::strongest_first;
+use crate::analysis::survivors::contenders_under;
+use crate::dataset::Labelled;
+use crate::{Dataset, Result};
+use rankle::{Grammar, Random, Tableau, Theory};
+
+/// Exact probabilities whose ratio is this near to 1 differ only by rounding.
+const ROUNDING: f64 = 1e-9;
+/// The most names that a sentence lists.
+const MOST_NAMED: usize = 6;
+
+/// The outcome of one tableau. Candidates are in file order.
+#[derive(Clone, Debug)]
+pub(super) struct Verdict {
+    /// The likeliest candidates.
+    pub winners: Vec<usize>,
+    /// Under a ranking, the winner against which marks are fatal. There is none if the likeliest
+    /// candidates are not those that win without noise.
+    optimum: Option<usize>,
+    pub undecided: Option<Undecided>,
+}
+
+/// A winner that depends on the order within a stratum.
+#[derive(Clone, Debug)]
+pub(super) struct Undecided {
+    /// The candidates that win under some order.
+    pub candidates: Vec<usize>,
+    /// The constraints whose order matters.
+    pub constraints: Vec<usize>,
+}
+
+impl Verdict {
+    pub fn of_vote(probabilities: &[f64]) -> Self {
+        Self { winners: likeliest(probabilities), optimum: None, undecided: None }
+    }
+
+    pub fn of_grammar(
+        tableau: &Tableau<'_>,
+        grammar: Grammar<'_>,
+        probabilities: &[f64],
+        is_estimate: bool,
+    ) -> Result<Self> {
+        let (is_ranking, is_noisy) = (grammar.theory() == Theory::Ot, grammar.noise() > 0.0);
+        // The luck of the draws must not break a tie.
+        let winners = match (is_estimate, is_noisy) {
+            (true, false) => noiseless_winners(tableau, grammar)?,
+            (true, true) => with_equal_marks(tableau, &likeliest(probabilities)),
+            (false, _) => likeliest(probabilities),
+        };
+        let mut verdict = Self { winners, optimum: None, undecided: None };
+        if is_ranking && !is_noisy {
+            verdict.optimum = verdict.winners.first().copied();
+            verdict.undecided = Undecided::find(tableau, grammar.values(), verdict.winners[0]);
+        } else if is_ranking && noiseless_winners(tableau, grammar)? == verdict.winners {
+            verdict.optimum = verdict.winners.first().copied();
+        }
+        Ok(verdict)
+    }
+
+    pub fn wins(&self, candidate: usize) -> bool {
+        self.winners.binary_search(&candidate).is_ok()
+    }
+
+    /// Whether `candidate` is one of several among which the order within a stratum chooses.
+    pub fn could_win(&self, candidate: usize) -> bool {
+        self.undecided
+            .as_ref()
+            .is_some_and(|open| open.candidates.binary_search(&candidate).is_ok())
+    }
+
+    /// The constraint on which `candidate` loses, and how many marks the winner has there.
+    pub fn fatal(
+        &self,
+        tableau: &Tableau<'_>,
+        grammar: Grammar<'_>,
+        candidate: usize,
+    ) -> Option<(usize, f32)> {
+        let winner = self.optimum.filter(|_| !self.could_win(candidate))?;
+        let fatal = grammar.fatal(tableau, winner, candidate).expect("both are in the tableau")?;
+        Some((fatal, tableau.mark(winner, fatal)))
+    }
+}
+
+impl Undecided {
+    /// What the strata of `values` leave open, given a `winner` when each stratum pools its marks.
+    fn find(tableau: &Tableau<'_>, values: &[f32], winner: usize) -> Option<Self> {
+        let could_beat = |rival: usize| {
+            let differences = tableau.row(rival).iter().zip(tableau.row(winner).iter()).zip(values);
+            let (mut for_rival, mut for_winner) = (None, None);
+            for ((rival, winner), &value) in differences.filter(|((a, b), _)| a != b) {
+                let side = if rival < winner { &mut for_rival } else { &mut for_winner };
+                *side = Some(side.map_or(value, |highest| value.max(highest)));
+            }
+            for_rival.is_some() && for_rival >= for_winner
+        };
+        if !(0..tableau.candidates()).any(could_beat) {
+            return None;
+        }
+        let order = strongest_first(values);
+        let strata = order.chunk_by(|&a, &b| values[a] == values[b]);
+        let (groups, constraints) = contenders_under(tableau, strata);
+        let mut candidates = groups.concat();
+        candidates.sort_unstable();
+        (groups.len() > 1).then_some(Self { candidates, constraints })
+    }
+
+    /// A clause such as "x or y wins, depending on how A and B are ranked".
+    pub fn worded(&self, dataset: &Dataset, tableau: &Labelled) -> String {
+        let outputs = self.candidates.iter().map(|&index| &*tableau.candidates[index].output);
+        let names = self.constraints.iter().map(|&index| &*dataset.constraints[index].name);
+        format!("{} wins, depending on how {} are ranked", list(outputs, "or"), list(names, "and"))
+    }
+}
+
+/// Two or more names, as in "A, B and C".
+fn list<'a>(names: impl ExactSizeIterator<Item = &'a str>, conjunction: &str) -> String {
+    let count = names.len();
+    let mut names: Vec<&str> = names.take(MOST_NAMED).collect();
+    let last = names.pop().expect("there are several");
+    match count > MOST_NAMED {
+        true => format!("{} {conjunction} {} others", names.join(", "), count - names.len()),
+        false => format!("{} {conjunction} {last}", names.join(", ")),
+    }
+}
+
+fn likeliest<T: Copy + Into<f64>>(probabilities: &[T]) -> Vec<usize> {
+    let highest = probabilities.iter().map(|&share| share.into()).fold(0.0, f64::max);
+    let is_highest = |&index: &usize| probabilities[index].into() >= highest * (1.0 - ROUNDING);
+    (0..probabilities.len()).filter(is_highest).collect()
+}
+
+fn noiseless_winners(tableau: &Tableau<'_>, grammar: Grammar<'_>) -> Result<Vec<usize>> {
+    let shape = rankle::structure::Shape::list(tableau.constraints(), tableau.candidates());
+    let (mut shares, mut scratch) =
+        (vec![0.0; shape.parts], vec![0; Grammar::scratch_words(shape)]);
+    let noiseless = grammar.with_noise(0.0)?;
+    noiseless.probabilities(tableau, 0, &mut Random::new(0), &mut shares, &mut scratch)?;
+    Ok(likeliest(&shares))
+}
+
+/// `candidates`, and all others that have the same marks as one of them.
+fn with_equal_marks(tableau: &Tableau<'_>, candidates: &[usize]) -> Vec<usize> {
+    let are_equal = |a: usize, b: usize| tableau.row(a).iter().eq(tableau.row(b).iter());
+    let is_among = |&other: &usize| candidates.iter().any(|&one| are_equal(one, other));
+    (0..tableau.candidates()).filter(is_among).collect()
+}
