@@ -158,6 +158,19 @@ impl<M: Method, W: AsRef<[u32]>> Learner<M, W> {
         self.method.predict(self.state(), example, output, scratch)
     }
 
+    /// The candidate that it most expects in a tableau or a list. Where outputs have several
+    /// parts, use [`Learner::predict`].
+    pub fn predict_candidate<E: Example + ?Sized>(
+        &self,
+        example: &E,
+        scratch: &mut [u32],
+    ) -> Result<u32> {
+        ensure(example.shape().longest == 1, Error::Unsupported)?;
+        let mut candidate = [0];
+        let len = self.predict(example, &mut candidate, scratch)?;
+        ensure(len == 1, Error::NoMatch).map(|()| candidate[0])
+    }
+
     /// Writes the probability of each candidate, or the expected amount of each part.
     pub fn probabilities<E: Example + ?Sized>(
         &self,

@@ -1,6 +1,6 @@
 //! The one trait that an online learner implements.
 
-use super::{Kind, Layout, Observation, Outcome, Saved, Value};
+use super::{Kind, Layout, Observation, Outcome, Saved, Setting, Value, settings};
 use crate::Result;
 use crate::grammar::{Grammar, Theory};
 use crate::memory::{self, Peel};
@@ -61,6 +61,9 @@ pub trait Method:
     /// The default settings of each learner that this type implements.
     const DEFAULTS: &'static [Self];
 
+    /// The table of its settings, which [`settings!`](crate::settings) writes.
+    const SETTINGS: &'static [Setting<Self>] = &[];
+
     /// Whether [`Method::values`], the theory and the noise tell all about what it predicts.
     const IS_GRAMMAR: bool = true;
 
@@ -71,8 +74,26 @@ pub trait Method:
     /// The learner's name, on the command line and in snapshots.
     fn name(&self) -> &'static str;
 
-    /// Changes one setting. One that this learner would ignore is `UnknownSetting`.
-    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()>;
+    /// The settings that this learner heeds.
+    fn settings(&self) -> impl Iterator<Item = &'static Setting<Self>> {
+        Self::SETTINGS.iter().filter(|setting| (setting.applies)(self))
+    }
+
+    /// The setting of this name, if this learner heeds it.
+    fn setting(&self, name: &str) -> Option<&'static Setting<Self>> {
+        self.settings().find(|setting| setting.name == name)
+    }
+
+    /// The first setting that is out of its range.
+    fn bad_setting(&self) -> Option<&'static Setting<Self>> {
+        self.settings().find(|setting| (setting.check)(self).is_err())
+    }
+
+    /// Changes one setting, or nothing if the value is out of its range. A setting that this
+    /// learner would ignore is `UnknownSetting`.
+    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
+        settings::changed(*self, setting, value).map(|new| *self = new)
+    }
 
     /// [`Method::set`], except that any learner accepts the theory that it has anyway.
     fn configure(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
@@ -80,10 +101,17 @@ pub trait Method:
         if has_it { Ok(()) } else { self.set(setting, value) }
     }
 
-    /// Checks that the settings are in range for this many constraints.
-    fn check(&self, constraints: usize) -> Result<()>;
+    /// Checks that each setting is in its range. [`settings!`](crate::settings) writes this.
+    fn check_ranges(&self) -> Result<()> {
+        Ok(())
+    }
 
-    /// How it divides its words. Each method also has this as a `const fn`.
+    /// Checks the ranges, and that the settings suit each other and this many constraints.
+    fn check(&self, _constraints: usize) -> Result<()> {
+        self.check_ranges()
+    }
+
+    /// How it divides its words. Each method also has this and the next as a `const fn`.
     fn layout(&self, constraints: usize) -> Layout;
 
     /// The words of scratch that any call needs for an example of this shape.
@@ -165,3 +193,18 @@ pub trait Method:
         layout.fields().all(|field| !matches!(field.kind, Kind::Reals | Kind::Integers))
     }
 }
+
+/// [`Method::layout`] and [`Method::scratch_words`], from the `const fn`s of the same names.
+macro_rules! const_sizes {
+    () => {
+        fn layout(&self, constraints: usize) -> $crate::learn::Layout {
+            self.layout(constraints)
+        }
+
+        fn scratch_words(&self, shape: $crate::structure::Shape) -> usize {
+            self.scratch_words(shape)
+        }
+    };
+}
+
+pub(crate) use const_sizes;

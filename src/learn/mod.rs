@@ -19,17 +19,23 @@ pub use crate::names::Choice;
 pub use crate::structure::Evidence;
 pub use layout::{Field, Kind, Layout};
 pub use learner::{Header, Learner, LearnerBuf, Progress, Start};
+pub(crate) use method::const_sizes;
 pub use method::{Method, State, StateMut};
 pub use observation::{Observation, Outcome};
 pub(crate) use saved::MOST_SETTINGS;
 pub use saved::{NEW, Saved, SavedField};
-pub use settings::{Sign, Value};
+pub use settings::{AUTO, Range, Settable, Setting, Sign, Value};
 
 /// No learner has this many words (2 GB), so that sizes are 32-bit numbers on every target.
 pub(crate) const MOST_WORDS: usize = 1 << 29;
 
 /// The most bytes that a learner takes in C beside its settings and its words, on any target.
 pub const HEADER_BYTES: usize = 96;
+
+/// `max`, for a `const fn`.
+const fn larger(one: usize, other: usize) -> usize {
+    if one > other { one } else { other }
+}
 
 /// Something to do with a method whose type is known only at run time.
 pub trait Visitor {

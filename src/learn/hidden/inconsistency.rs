@@ -2,10 +2,11 @@
 
 use crate::error::ensure;
 use crate::grammar::pairs::Pairs;
-use crate::grammar::{Evaluation, Grammar, Theory, Ties};
+use crate::grammar::{Evaluation, Theory, Ties};
 use crate::learn::ranking::{Contrast, Support};
 use crate::learn::{
-    Evidence, Kind, Layout, Method, NEW, Observation, Outcome, Saved, StateMut, Value,
+    Evidence, Kind, Layout, Method, NEW, Observation, Outcome, Range, Saved, StateMut, const_sizes,
+    larger,
 };
 use crate::memory::{self, Carve};
 use crate::number::vector;
@@ -79,6 +80,18 @@ impl Inconsistency {
             .with(Kind::Reals, capacity.saturating_mul(constraints))
             .with(Kind::Integers, capacity.saturating_mul(self.width(constraints)))
             .with(Kind::Cache, Pairs::scratch_words(constraints, pairs).saturating_add(constraints))
+    }
+
+    /// The words of scratch that any call needs for an example of this shape.
+    pub const fn scratch_words(&self, shape: Shape) -> usize {
+        let paths =
+            memory::total([shape.longest, 1, shape.workspace]).saturating_mul(MOST_PATHS + 1);
+        memory::total([
+            bits::words(self.capacity as usize),
+            larger(shape.parts, MOST_PATHS + 1).saturating_mul(2),
+            if shape.longest == 1 && shape.slack_workspace == 0 { 0 } else { paths },
+            Contrast::or_query_words(shape),
+        ])
     }
 
     fn branches<'a>(&self, state: StateMut<'a>) -> Result<Branches<'a>> {
@@ -281,37 +294,17 @@ fn parses<'s, E: Example + ?Sized>(
 impl Method for Inconsistency {
     const DEFAULTS: &[Self] = &[Self::DEFAULT];
 
+    crate::settings! { method:
+        "capacity" => method.capacity, Range::at_least(2), "How many branches it holds";
+        "pairs" => method.pairs, Range::at_least(0),
+            "How many winner-loser pairs a branch holds; 0 to suit the number of constraints";
+    }
+
     fn name(&self) -> &'static str {
         "inconsistency"
     }
 
-    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
-        match setting {
-            "capacity" => self.capacity = value.count()?,
-            "pairs" => self.pairs = value.count()?,
-            _ => return Err(Error::UnknownSetting),
-        }
-        Ok(())
-    }
-
-    fn check(&self, _: usize) -> Result<()> {
-        ensure(self.capacity >= 2, Error::BadSetting)
-    }
-
-    fn layout(&self, constraints: usize) -> Layout {
-        self.layout(constraints)
-    }
-
-    fn scratch_words(&self, shape: Shape) -> usize {
-        let paths =
-            memory::total([shape.longest, 1, shape.workspace]).saturating_mul(MOST_PATHS + 1);
-        memory::total([
-            bits::words(self.capacity as usize),
-            shape.parts.max(MOST_PATHS + 1).saturating_mul(2),
-            if shape == Shape::list(shape.weights, shape.parts) { 0 } else { paths },
-            Contrast::scratch_words(shape).max(Grammar::scratch_words(shape)),
-        ])
-    }
+    const_sizes!();
 
     fn theory(&self) -> Theory {
         Theory::Ot

@@ -4,7 +4,9 @@
 use crate::error::{ensure, ensure_finite};
 use crate::grammar::{Grammar, Theory};
 use crate::learn::linear::Sga;
-use crate::learn::{Kind, Layout, Method, Observation, Outcome, Saved, Sign, StateMut, Value};
+use crate::learn::{
+    Kind, Layout, Method, Observation, Outcome, Range, Saved, Sign, StateMut, const_sizes, larger,
+};
 use crate::memory::{self, Carve};
 use crate::number::{Random, Real};
 use crate::structure::{Example, Shape};
@@ -63,6 +65,12 @@ impl Pool {
             .with(Kind::Reals, self.members as usize)
     }
 
+    /// The words of scratch that any call needs for an example of this shape.
+    pub const fn scratch_words(&self, shape: Shape) -> usize {
+        let next = shape.weights.saturating_add(1).saturating_mul(self.members as usize);
+        larger(next.saturating_add(self.sga().scratch_words(shape)), Grammar::scratch_words(shape))
+    }
+
     const fn sga(&self) -> Sga {
         Sga { rate: self.rate, sign: self.sign }
     }
@@ -119,38 +127,23 @@ impl Members<'_> {
 impl Method for Pool {
     const DEFAULTS: &[Self] = &[Self::DEFAULT];
 
+    crate::settings! { pool:
+        "plasticity" => pool.rate, Range::NON_NEGATIVE, "The size of a step";
+        "allow-negative" => pool.sign, Range::Switch, Sign::HELP;
+        "members" => pool.members, Range::between(1, 1024), "How many learners there are";
+        "patience" => pool.patience, Range::at_least(0),
+            "After how many examples the worst member starts again; 0 for never";
+        "mishearing" => pool.mishearing, Range::FRACTION,
+            "The chance that what was heard has nothing to do with what was said";
+        "spread" => pool.spread, Range::NON_NEGATIVE,
+            "How far above the start a member may begin, at random";
+    }
+
     fn name(&self) -> &'static str {
         "pool"
     }
 
-    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
-        match setting {
-            "plasticity" => self.rate = value.real()?,
-            "allow-negative" => self.sign = value.sign()?,
-            "members" => self.members = value.count()?,
-            "patience" => self.patience = value.count()?,
-            "mishearing" => self.mishearing = value.real()?,
-            "spread" => self.spread = value.real()?,
-            _ => return Err(Error::UnknownSetting),
-        }
-        Ok(())
-    }
-
-    fn check(&self, constraints: usize) -> Result<()> {
-        ensure_finite(&[self.mishearing, self.spread])?;
-        let sound = (0.0..1.0).contains(&self.mishearing) && self.spread >= 0.0;
-        ensure(sound && (1..=1024).contains(&self.members), Error::BadSetting)?;
-        self.sga().check(constraints)
-    }
-
-    fn layout(&self, constraints: usize) -> Layout {
-        self.layout(constraints)
-    }
-
-    fn scratch_words(&self, shape: Shape) -> usize {
-        let next = shape.weights.saturating_add(1).saturating_mul(self.members as usize);
-        next.saturating_add(self.sga().scratch_words(shape)).max(Grammar::scratch_words(shape))
-    }
+    const_sizes!();
 
     fn theory(&self) -> Theory {
         Theory::Maxent

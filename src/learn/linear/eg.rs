@@ -10,7 +10,7 @@ use super::lesson::{best, lesson_words, weight_of};
 use super::weights::{Averaging, Weights, read_through_weights};
 use crate::error::ensure;
 use crate::grammar::Theory;
-use crate::learn::{Kind, Layout, Learner, Method, Observation, Outcome, Sign, StateMut, Value};
+use crate::learn::{Kind, Layout, Learner, Method, Observation, Outcome, Range, Sign, StateMut};
 use crate::memory::{self, Carve, Peel};
 use crate::number::Real;
 use crate::structure::{
@@ -62,6 +62,12 @@ impl Eg {
             .with(Kind::Integers, 1)
             .with(Kind::Integers, memory::words_for::<Entry>(self.examples as usize))
             .with(Kind::Reals, self.capacity as usize)
+    }
+
+    /// The words of scratch that any call needs for an example of this shape.
+    pub const fn scratch_words(&self, shape: Shape) -> usize {
+        let numbers = shape.parts.saturating_mul(3);
+        memory::total([lesson_words(shape), numbers, change_words(shape), shape.weights])
     }
 
     const fn weights(&self) -> Weights {
@@ -135,31 +141,17 @@ impl Method for Eg {
 
     read_through_weights!(rescale);
 
+    crate::settings! { eg:
+        "loss" => eg.loss, Range::Words(&["margin", "log"]), "The loss to minimise";
+        "c" => eg.c, Range::POSITIVE, "The weight of the regulariser";
+        "examples" => eg.examples, Range::at_least(1), "The size of the training set";
+        "capacity" => eg.capacity, Range::at_least(1),
+            "How many candidates, or other parts, the examples have in all";
+        "allow-negative" => eg.sign, Range::Switch, Sign::HELP;
+    }
+
     fn name(&self) -> &'static str {
         "eg"
-    }
-
-    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
-        match setting {
-            "loss" => self.loss = value.choice()?,
-            "c" => self.c = value.real()?,
-            "examples" => self.examples = value.count()?,
-            "capacity" => self.capacity = value.count()?,
-            "allow-negative" => self.sign = value.sign()?,
-            _ => return Err(Error::UnknownSetting),
-        }
-        Ok(())
-    }
-
-    fn check(&self, _: usize) -> Result<()> {
-        ensure(matches!(self.loss, Loss::Margin | Loss::Log), Error::BadSetting)?;
-        ensure(self.examples > 0 && self.capacity > 0, Error::BadSetting)?;
-        super::positive(self.c)
-    }
-
-    fn scratch_words(&self, shape: Shape) -> usize {
-        let numbers = shape.parts.saturating_mul(3);
-        memory::total([lesson_words(shape), numbers, change_words(shape), shape.weights])
     }
 
     fn theory(&self) -> Theory {

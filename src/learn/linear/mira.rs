@@ -5,12 +5,12 @@ use super::change::{Change, change_words};
 use super::lesson::{Costs, Lesson, Twins, lesson_words, weight_of};
 use super::passive_aggressive::Rivals;
 use super::weights::{Averaging, Weights, read_through_weights};
-use crate::error::{ensure, ensure_finite};
+use crate::Result;
+use crate::error::ensure_finite;
 use crate::grammar::Theory;
-use crate::learn::{Layout, Method, Observation, Outcome, Sign, StateMut, Value};
+use crate::learn::{Layout, Method, Observation, Outcome, Range, Sign, StateMut};
 use crate::memory::{self, Carve, row};
 use crate::structure::{Example, Shape, add_up, nth_output, sum_over, tally};
-use crate::{Error, Result};
 
 /// The settings of `mira`.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
@@ -44,6 +44,14 @@ impl Mira {
         self.averaging.layout(constraints)
     }
 
+    /// The words of scratch that any call needs for an example of this shape.
+    pub const fn scratch_words(&self, shape: Shape) -> usize {
+        let each = memory::total([shape.longest, shape.workspace, self.decoded(), 4]);
+        let changes = change_words(shape).saturating_mul(3);
+        let rivals = each.saturating_mul(self.decoded());
+        memory::total([lesson_words(shape), rivals, changes, shape.weights])
+    }
+
     const fn weights(&self) -> Weights {
         Weights::plain(self.sign, self.averaging)
     }
@@ -59,32 +67,17 @@ impl Method for Mira {
 
     read_through_weights!();
 
+    crate::settings! { mira:
+        "k" => mira.k, Range::between(1, 1000), "How many rivals an update heeds";
+        "c" => mira.c, Range::POSITIVE,
+            "How much it resists change: a larger one makes steps smaller";
+        "rivals" => mira.rivals, Range::any::<Rivals>(), Rivals::HELP;
+        "allow-negative" => mira.sign, Range::Switch, Sign::HELP;
+        "average" => mira.averaging, Range::Switch, Averaging::HELP;
+    }
+
     fn name(&self) -> &'static str {
         "mira"
-    }
-
-    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
-        match setting {
-            "k" => self.k = value.count()?,
-            "c" => self.c = value.real()?,
-            "rivals" => self.rivals = value.choice()?,
-            "allow-negative" => self.sign = value.sign()?,
-            "average" => self.averaging = Averaging::switched(value)?,
-            _ => return Err(Error::UnknownSetting),
-        }
-        Ok(())
-    }
-
-    fn check(&self, _: usize) -> Result<()> {
-        ensure((1..=1000).contains(&self.k), Error::BadSetting)?;
-        super::positive(self.c)
-    }
-
-    fn scratch_words(&self, shape: Shape) -> usize {
-        let each = memory::total([shape.longest, shape.workspace, self.decoded(), 4]);
-        let changes = change_words(shape).saturating_mul(3);
-        let rivals = each.saturating_mul(self.decoded());
-        memory::total([lesson_words(shape), rivals, changes, shape.weights])
     }
 
     fn theory(&self) -> Theory {

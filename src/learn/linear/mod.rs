@@ -21,10 +21,8 @@ pub use sga::Sga;
 pub use subgradient::Subgradient;
 pub use weights::Averaging;
 
-use crate::error::ensure;
 use crate::grammar::Theory;
 use crate::structure::Loss;
-use crate::{Error, Result};
 
 pub(super) fn each(visitor: &mut impl super::Visitor) {
     visitor.visit_all::<Perceptron>();
@@ -38,17 +36,6 @@ pub(super) fn each(visitor: &mut impl super::Visitor) {
 /// How weights that were trained on `loss` choose.
 const fn theory_of(loss: Loss) -> Theory {
     if loss.has_cost() { Theory::Hg } else { Theory::Maxent }
-}
-
-/// Checks that a setting is finite and not below `least`.
-fn at_least(least: f32, setting: f32) -> Result<()> {
-    ensure(setting.is_finite(), Error::NotFinite)?;
-    ensure(setting >= least, Error::BadSetting)
-}
-
-/// Checks that a setting is above zero, and can be divided by.
-fn positive(setting: f32) -> Result<()> {
-    at_least(f32::MIN_POSITIVE, setting)
 }
 
 /// The nearest number that a snapshot can hold. NaN becomes the lowest.

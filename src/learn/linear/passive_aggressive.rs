@@ -6,7 +6,7 @@ use super::lesson::{Costs, Lesson, Twins, lesson_words, weight_of};
 use super::weights::{Averaging, Weights, read_through_weights};
 use crate::error::ensure;
 use crate::grammar::Theory;
-use crate::learn::{Choice, Layout, Method, Observation, Outcome, Sign, StateMut, Value};
+use crate::learn::{Choice, Layout, Method, Observation, Outcome, Range, Sign, StateMut};
 use crate::memory::{self, Carve};
 use crate::structure::{Example, Loss, Shape};
 use crate::{Error, Result};
@@ -31,6 +31,12 @@ pub enum Rivals {
     Violating = 0,
     /// Those with the highest score. An example on which it is right then takes one decoding.
     Best = 1,
+}
+
+impl Rivals {
+    /// The help of `rivals`.
+    pub(super) const HELP: &str =
+        "Which outputs the right one must beat: the best by score plus cost, or by score";
 }
 
 impl Choice for Rivals {
@@ -72,6 +78,12 @@ impl PassiveAggressive {
         self.averaging.layout(constraints)
     }
 
+    /// The words of scratch that any call needs for an example of this shape.
+    pub const fn scratch_words(&self, shape: Shape) -> usize {
+        let decoding = Loss::Margin.scratch_words::<f32>(shape);
+        memory::total([lesson_words(shape), decoding, change_words(shape), shape.weights])
+    }
+
     #[inline(always)]
     const fn weights(&self) -> Weights {
         Weights::plain(self.sign, self.averaging)
@@ -94,32 +106,20 @@ impl Method for PassiveAggressive {
 
     read_through_weights!();
 
+    crate::settings! { pa:
+        "c" if pa.slack != Slack::Forbidden => pa.c, Range::POSITIVE,
+            "How much it resists change: a larger one makes steps smaller";
+        "rivals" => pa.rivals, Range::any::<Rivals>(), Rivals::HELP;
+        "allow-negative" => pa.sign, Range::Switch, Sign::HELP;
+        "average" => pa.averaging, Range::Switch, Averaging::HELP;
+    }
+
     fn name(&self) -> &'static str {
         match self.slack {
             Slack::Forbidden => "pa",
             Slack::Linear => "pa1",
             Slack::Squared => "pa2",
         }
-    }
-
-    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
-        match setting {
-            "c" if self.slack != Slack::Forbidden => self.c = value.real()?,
-            "rivals" => self.rivals = value.choice()?,
-            "allow-negative" => self.sign = value.sign()?,
-            "average" => self.averaging = Averaging::switched(value)?,
-            _ => return Err(Error::UnknownSetting),
-        }
-        Ok(())
-    }
-
-    fn check(&self, _: usize) -> Result<()> {
-        super::positive(self.c)
-    }
-
-    fn scratch_words(&self, shape: Shape) -> usize {
-        let decoding = Loss::Margin.scratch_words::<f32>(shape);
-        memory::total([lesson_words(shape), decoding, change_words(shape), shape.weights])
     }
 
     fn theory(&self) -> Theory {

@@ -5,9 +5,9 @@ use super::change::{Change, change_words};
 use super::lesson::{Lesson, Twins, lesson_words, weight_of};
 use super::weights::{Averaging, Weights, read_through_weights};
 use crate::grammar::Theory;
-use crate::learn::{Layout, Method, Observation, Outcome, Sign, StateMut, Value};
+use crate::learn::{Layout, Method, Observation, Outcome, Range, Sign, StateMut};
 use crate::structure::{Example, Shape};
-use crate::{Error, Result, memory};
+use crate::{Result, memory};
 
 /// The settings of `perceptron`.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
@@ -31,6 +31,11 @@ impl Perceptron {
         self.averaging.layout(constraints)
     }
 
+    /// The words of scratch that any call needs for an example of this shape.
+    pub const fn scratch_words(&self, shape: Shape) -> usize {
+        memory::total([lesson_words(shape), change_words(shape)])
+    }
+
     #[inline(always)]
     const fn weights(&self) -> Weights {
         Weights::plain(self.sign, self.averaging)
@@ -42,26 +47,14 @@ impl Method for Perceptron {
 
     read_through_weights!();
 
+    crate::settings! { perceptron:
+        "plasticity" => perceptron.rate, Range::NON_NEGATIVE, "The size of a step";
+        "allow-negative" => perceptron.sign, Range::Switch, Sign::HELP;
+        "average" => perceptron.averaging, Range::Switch, Averaging::HELP;
+    }
+
     fn name(&self) -> &'static str {
         "perceptron"
-    }
-
-    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
-        match setting {
-            "plasticity" => self.rate = value.real()?,
-            "allow-negative" => self.sign = value.sign()?,
-            "average" => self.averaging = Averaging::switched(value)?,
-            _ => return Err(Error::UnknownSetting),
-        }
-        Ok(())
-    }
-
-    fn check(&self, _: usize) -> Result<()> {
-        super::at_least(0.0, self.rate)
-    }
-
-    fn scratch_words(&self, shape: Shape) -> usize {
-        memory::total([lesson_words(shape), change_words(shape)])
     }
 
     fn theory(&self) -> Theory {

@@ -3,11 +3,11 @@
 use super::change::{Change, change_words};
 use super::lesson::{best, lesson_words, weight_of};
 use super::weights::{Averaging, Weights, read_through_weights};
+use crate::Result;
 use crate::grammar::Theory;
-use crate::learn::{Evidence, Layout, Method, Observation, Outcome, Sign, StateMut, Value};
+use crate::learn::{Evidence, Layout, Method, Observation, Outcome, Range, Sign, StateMut};
 use crate::memory::{self, Carve};
 use crate::structure::{Example, Shape, same_parts, sum_over, tally};
-use crate::{Error, Result};
 
 /// The settings of `sga`.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
@@ -26,6 +26,11 @@ impl Sga {
     /// Its words: the weights.
     pub const fn layout(&self, constraints: usize) -> Layout {
         Layout::new(constraints)
+    }
+
+    /// The words of scratch that any call needs for an example of this shape.
+    pub const fn scratch_words(&self, shape: Shape) -> usize {
+        memory::total([lesson_words(shape), change_words(shape)])
     }
 
     #[inline(always)]
@@ -53,25 +58,13 @@ impl Method for Sga {
 
     read_through_weights!();
 
+    crate::settings! { sga:
+        "plasticity" => sga.rate, Range::NON_NEGATIVE, "The size of a step";
+        "allow-negative" => sga.sign, Range::Switch, Sign::HELP;
+    }
+
     fn name(&self) -> &'static str {
         "sga"
-    }
-
-    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
-        match setting {
-            "plasticity" => self.rate = value.real()?,
-            "allow-negative" => self.sign = value.sign()?,
-            _ => return Err(Error::UnknownSetting),
-        }
-        Ok(())
-    }
-
-    fn check(&self, _: usize) -> Result<()> {
-        super::at_least(0.0, self.rate)
-    }
-
-    fn scratch_words(&self, shape: Shape) -> usize {
-        memory::total([lesson_words(shape), change_words(shape)])
     }
 
     fn theory(&self) -> Theory {

@@ -9,12 +9,12 @@
 use super::change::{Change, change_words};
 use super::lesson::{Lesson, Twins, lesson_words, weight_of};
 use super::weights::{Averaging, Shrinking, Weights, read_through_weights};
-use crate::error::ensure;
+use crate::Result;
+use crate::error::ensure_finite;
 use crate::grammar::Theory;
-use crate::learn::{Layout, Method, Observation, Outcome, Sign, StateMut, Value};
+use crate::learn::{Layout, Method, Observation, Outcome, Range, Sign, StateMut};
 use crate::memory::{self, Carve};
 use crate::structure::{Example, Loss, Shape};
-use crate::{Error, Result};
 
 /// The settings of `subgradient`.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
@@ -50,6 +50,12 @@ impl Subgradient {
         self.averaging.layout(constraints)
     }
 
+    /// The words of scratch that any call needs for an example of this shape.
+    pub const fn scratch_words(&self, shape: Shape) -> usize {
+        let decoding = self.loss.scratch_words::<f32>(shape);
+        memory::total([lesson_words(shape), decoding, change_words(shape)])
+    }
+
     fn rescale(&self, old: &Self, state: StateMut<'_>) {
         self.weights().rescale(old.weights(), state);
     }
@@ -66,33 +72,22 @@ impl Method for Subgradient {
 
     read_through_weights!(rescale);
 
+    crate::settings! { method:
+        "loss" => method.loss, Range::Words(&["margin", "slack", "log"]), "The loss to minimise";
+        "c" => method.c, Range::NON_NEGATIVE, "The weight of the regulariser";
+        "examples" => method.examples, Range::POSITIVE, "The size of the training set";
+        "plasticity" => method.rate, Range::POSITIVE, "The size of the first step";
+        "allow-negative" => method.sign, Range::Switch, Sign::HELP;
+        "average" => method.averaging, Range::Switch, Averaging::HELP;
+    }
+
     fn name(&self) -> &'static str {
         "subgradient"
     }
 
-    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
-        match setting {
-            "loss" => self.loss = value.choice()?,
-            "c" => self.c = value.real()?,
-            "examples" => self.examples = value.real()?,
-            "plasticity" => self.rate = value.real()?,
-            "allow-negative" => self.sign = value.sign()?,
-            "average" => self.averaging = Averaging::switched(value)?,
-            _ => return Err(Error::UnknownSetting),
-        }
-        Ok(())
-    }
-
     fn check(&self, _: usize) -> Result<()> {
-        ensure(self.loss != Loss::Exp, Error::BadSetting)?;
-        super::positive(self.examples)?;
-        super::positive(self.rate)?;
-        super::at_least(0.0, self.c / self.examples)
-    }
-
-    fn scratch_words(&self, shape: Shape) -> usize {
-        let decoding = self.loss.scratch_words::<f32>(shape);
-        memory::total([lesson_words(shape), decoding, change_words(shape)])
+        self.check_ranges()?;
+        ensure_finite(&[self.c / self.examples])
     }
 
     fn theory(&self) -> Theory {

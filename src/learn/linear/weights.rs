@@ -8,7 +8,7 @@
 use super::change::Change;
 use crate::error::ensure;
 use crate::grammar::Theory;
-use crate::learn::{Kind, Layout, Sign, State, StateMut, Value};
+use crate::learn::{Kind, Layout, Settable, Sign, State, StateMut, Value};
 use crate::memory::{self, Carve, Peel};
 use crate::structure::{Structure, tally};
 use crate::{Error, Result};
@@ -24,20 +24,24 @@ pub enum Averaging {
 }
 
 impl Averaging {
-    /// The value of the switch `average`.
-    pub(super) fn switched(value: Value<'_>) -> Result<Self> {
-        match value.count()? {
-            0 => Ok(Self::Latest),
-            1 => Ok(Self::Mean),
-            _ => Err(Error::BadSetting),
-        }
-    }
+    /// The help of `average`.
+    pub(super) const HELP: &str = "Predict with the mean of all weights so far";
 
     pub(super) const fn layout(self, constraints: usize) -> Layout {
         match self {
             Self::Latest => Layout::new(constraints),
             Self::Mean => Layout::new(constraints).with(Kind::PerConstraint, constraints),
         }
+    }
+}
+
+impl Settable for Averaging {
+    fn new(value: Value<'_>) -> Result<Self> {
+        value.switch().map(|on| if on { Self::Mean } else { Self::Latest })
+    }
+
+    fn value(&self) -> Value<'_> {
+        Value::Number((*self == Self::Mean).into())
     }
 }
 
@@ -284,9 +288,7 @@ impl Fields<'_> {
 /// `rescale` names a method that first adjusts what was kept under other settings.
 macro_rules! read_through_weights {
     ($($rescale:ident)?) => {
-        fn layout(&self, constraints: usize) -> $crate::learn::Layout {
-            self.layout(constraints)
-        }
+        $crate::learn::const_sizes!();
 
         fn values(&self, state: $crate::learn::State<'_>, values: &mut [f32]) {
             self.weights().values(state, values);

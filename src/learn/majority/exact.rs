@@ -2,11 +2,12 @@
 
 use super::electorate::{self, Electorate, Powers, RULED_OUT};
 use super::subsets::{self, MOST, Set, Threat};
-use super::{Vote, prior};
-use crate::error::{ensure, ensure_finite};
+use super::{BETA_HELP, Vote, prior};
+use crate::error::ensure;
 use crate::grammar::Theory;
 use crate::learn::{
-    Evidence, Kind, Layout, Method, NEW, Observation, Outcome, Saved, State, StateMut, Value,
+    Evidence, Kind, Layout, Method, NEW, Observation, Outcome, Range, Saved, State, StateMut,
+    const_sizes,
 };
 use crate::memory::{self, Carve, Peel};
 use crate::number::{Random, Real, vector};
@@ -46,6 +47,11 @@ impl Majority {
             .with(Kind::Integers, electorate::steps(constraints))
             .with(Kind::Cache, memory::words_for::<Powers>(1))
             .with(Kind::Cache, electorate::sets(constraints))
+    }
+
+    /// The words of scratch that any call needs for an example of this shape.
+    pub const fn scratch_words(&self, shape: Shape) -> usize {
+        electorate::sets(shape.weights).saturating_add(shape.parts.saturating_mul(2))
     }
 
     fn halves(&self) -> bool {
@@ -174,31 +180,20 @@ impl Method for Majority {
     const DEFAULTS: &[Self] = &[Self::HALVING, Self::WEIGHTED];
     const IS_GRAMMAR: bool = false;
 
+    crate::settings! { majority:
+        "beta" if !majority.halves() => majority.beta, Range::POSITIVE_FRACTION, BETA_HELP;
+    }
+
     fn name(&self) -> &'static str {
         if self.halves() { "halving" } else { "weighted-majority" }
     }
 
-    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
-        ensure(setting == "beta" && !self.halves(), Error::UnknownSetting)?;
-        let beta = value.real()?;
-        ensure(beta > 0.0, Error::BadSetting)?;
-        self.beta = beta;
-        Ok(())
-    }
-
     fn check(&self, constraints: usize) -> Result<()> {
-        ensure_finite(&[self.beta])?;
-        ensure((0.0..1.0).contains(&self.beta), Error::BadSetting)?;
+        self.check_ranges()?;
         ensure(constraints <= MOST, Error::TooLarge)
     }
 
-    fn layout(&self, constraints: usize) -> Layout {
-        self.layout(constraints)
-    }
-
-    fn scratch_words(&self, shape: Shape) -> usize {
-        electorate::sets(shape.weights).saturating_add(shape.parts.saturating_mul(2))
-    }
+    const_sizes!();
 
     fn theory(&self) -> Theory {
         Theory::Ot

@@ -19,6 +19,9 @@ use super::{Learner, Method, State};
 use crate::error::ensure;
 use crate::{Error, Result};
 
+/// The help of `beta`.
+const BETA_HELP: &str = "The factor by which an error shrinks a ranking's vote";
+
 pub(super) fn each(visitor: &mut impl super::Visitor) {
     visitor.visit_all::<Majority>();
     visitor.visit_all::<SampledMajority>();

@@ -3,14 +3,14 @@
 use super::memory::{Memory, leader};
 use super::panel::{self, Places, Record, SEATS};
 use super::poll::{Lesson, MOST_RIVALS, Poll, ranking};
-use super::{Vote, prior};
-use crate::error::{ensure, ensure_finite};
+use super::{BETA_HELP, Vote, prior};
+use crate::error::ensure;
 use crate::grammar::pairs::Pairs;
 use crate::grammar::ranking::TOP;
 use crate::grammar::{Grammar, Theory};
 use crate::learn::ranking::Contrast;
 use crate::learn::{
-    Kind, Layout, Method, NEW, Observation, Outcome, Saved, State, StateMut, Value,
+    Kind, Layout, Method, NEW, Observation, Outcome, Range, Saved, State, StateMut, const_sizes,
 };
 use crate::memory::{self, Carve, Peel};
 use crate::number::{Random, Real};
@@ -37,8 +37,8 @@ pub struct SampledMajority {
     pub capacity: u32,
 }
 
-/// The most constraints, rankings and moves. The time for an example grows with each.
-const MOST: [usize; 3] = [4096, 1024, 1024];
+/// The most constraints. The time to start grows with their square.
+const MOST_CONSTRAINTS: usize = 4096;
 
 struct Fields<'a> {
     /// The mean of the rankings.
@@ -74,6 +74,17 @@ impl SampledMajority {
             .with(Kind::Reals, pairs)
             .with(Kind::Integers, pairs.saturating_mul(Pairs::width(constraints)))
             .with(Kind::Cache, constraints.saturating_mul(2 + SEATS))
+    }
+
+    /// The words of scratch that any call needs for an example of this shape.
+    pub const fn scratch_words(&self, shape: Shape) -> usize {
+        memory::total([
+            Contrast::or_query_words(shape),
+            Pairs::width(shape.weights).saturating_mul(MOST_RIVALS),
+            shape.longest.saturating_add(2).saturating_mul(self.rankings as usize),
+            shape.weights,
+            shape.parts.saturating_mul(2),
+        ])
     }
 
     fn fields<'a>(&self, constraints: usize, mut words: &'a mut [u32]) -> Result<Fields<'a>> {
@@ -144,44 +155,28 @@ impl Method for SampledMajority {
     const DEFAULTS: &[Self] = &[Self::DEFAULT];
     const IS_GRAMMAR: bool = false;
 
+    crate::settings! { method:
+        "beta" => method.beta, Range::POSITIVE_FRACTION, BETA_HELP;
+        "decay" => method.decay, Range::FRACTION,
+            "How fast it forgets, so as to follow a grammar that changes";
+        "rankings" => method.rankings, Range::Counts { least: 16, most: 1024, step: 16 },
+            "How many rankings vote";
+        "moves" => method.moves, Range::between(1, 1024),
+            "How many constraints each ranking moves after an example";
+        "capacity" => method.capacity, Range::at_least(0),
+            "How many winner-loser pairs it holds; 0 for 18 a constraint, and at least 900";
+    }
+
     fn name(&self) -> &'static str {
         "sampled-majority"
     }
 
-    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
-        match setting {
-            "beta" => self.beta = value.real()?,
-            "decay" => self.decay = value.real()?,
-            "rankings" => self.rankings = value.count()?,
-            "moves" => self.moves = value.count()?,
-            "capacity" => self.capacity = value.count()?,
-            _ => return Err(Error::UnknownSetting),
-        }
-        Ok(())
-    }
-
     fn check(&self, constraints: usize) -> Result<()> {
-        ensure_finite(&[self.beta, self.decay])?;
-        let (rankings, moves) = (self.rankings as usize, self.moves as usize);
-        let fractions = self.beta > 0.0 && self.beta < 1.0 && (0.0..1.0).contains(&self.decay);
-        let counts = (1..=MOST[1]).contains(&rankings) && (1..=MOST[2]).contains(&moves);
-        ensure(fractions && counts && rankings.is_multiple_of(SEATS), Error::BadSetting)?;
-        ensure(constraints <= MOST[0], Error::TooLarge)
+        self.check_ranges()?;
+        ensure(constraints <= MOST_CONSTRAINTS, Error::TooLarge)
     }
 
-    fn layout(&self, constraints: usize) -> Layout {
-        self.layout(constraints)
-    }
-
-    fn scratch_words(&self, shape: Shape) -> usize {
-        memory::total([
-            Contrast::scratch_words(shape).max(Grammar::scratch_words(shape)),
-            Pairs::width(shape.weights).saturating_mul(MOST_RIVALS),
-            shape.longest.saturating_add(2).saturating_mul(self.rankings as usize),
-            shape.weights,
-            shape.parts.saturating_mul(2),
-        ])
-    }
+    const_sizes!();
 
     fn theory(&self) -> Theory {
         Theory::Ot

@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::grammar::{Evaluation, Grammar};
-use crate::learn::{Choice, Evidence};
+use crate::learn::{Choice, Evidence, larger};
 use crate::memory::{self, Carve};
 use crate::number::{Random, Real};
 use crate::structure::{Example, Shape, sum_over};
@@ -39,6 +39,11 @@ impl<'s> Contrast<'s> {
     /// The words of scratch that a contrast and the search for it need.
     pub const fn scratch_words(shape: Shape) -> usize {
         memory::total([shape.weights, shape.weights, shape.longest, shape.longest, shape.workspace])
+    }
+
+    /// The same, or what a query of the grammar needs if that is more.
+    pub const fn or_query_words(shape: Shape) -> usize {
+        larger(Self::scratch_words(shape), Grammar::scratch_words(shape))
     }
 
     /// Takes room for a contrast from `scratch`.

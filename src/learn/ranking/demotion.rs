@@ -2,11 +2,11 @@
 //! N(N-1)/2 mistakes.
 
 use super::Contrast;
+use crate::Result;
 use crate::grammar::{Evaluation, Theory, Ties};
-use crate::learn::{Layout, Method, Observation, Outcome, StateMut, Value};
+use crate::learn::{Layout, Method, Observation, Outcome, StateMut, const_sizes};
 use crate::memory::Carve;
 use crate::structure::{Example, Shape};
-use crate::{Error, Result};
 
 /// Which offenders a mistake demotes, and how far. An offender prefers the learner's own output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
@@ -40,6 +40,11 @@ impl Demotion {
     pub const fn layout(&self, constraints: usize) -> Layout {
         Layout::new(constraints)
     }
+
+    /// The words of scratch that any call needs for an example of this shape.
+    pub const fn scratch_words(&self, shape: Shape) -> usize {
+        Contrast::or_query_words(shape)
+    }
 }
 
 impl Method for Demotion {
@@ -54,21 +59,7 @@ impl Method for Demotion {
         }
     }
 
-    fn set(&mut self, _: &str, _: Value<'_>) -> Result<()> {
-        Err(Error::UnknownSetting)
-    }
-
-    fn check(&self, _: usize) -> Result<()> {
-        Ok(())
-    }
-
-    fn layout(&self, constraints: usize) -> Layout {
-        self.layout(constraints)
-    }
-
-    fn scratch_words(&self, shape: Shape) -> usize {
-        Contrast::scratch_words(shape).max(crate::Grammar::scratch_words(shape))
-    }
+    const_sizes!();
 
     fn theory(&self) -> Theory {
         Theory::Ot

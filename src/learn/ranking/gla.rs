@@ -6,7 +6,8 @@ use super::{Contrast, Parse, Rule, Schedule, fixed};
 use crate::error::{ensure, ensure_finite};
 use crate::grammar::{Evaluation, Grammar, Theory, Ties};
 use crate::learn::{
-    Evidence, Kind, Layout, Learner, Method, Observation, Outcome, Saved, Sign, StateMut, Value,
+    Evidence, Kind, Layout, Learner, Method, Observation, Outcome, Range, Saved, Sign, StateMut,
+    Value, const_sizes, larger, settings,
 };
 use crate::memory::{self, Carve, Peel};
 use crate::number::{Random, Real};
@@ -62,6 +63,13 @@ impl Gla {
     pub const fn layout(&self, constraints: usize) -> Layout {
         let fixed = (self.fixed_rankings as usize).saturating_mul(2).saturating_add(1);
         Layout::new(constraints).with(Kind::Given, constraints).with(Kind::Given, fixed)
+    }
+
+    /// The words of scratch that any call needs for an example of this shape.
+    pub const fn scratch_words(&self, shape: Shape) -> usize {
+        // An update needs the noisy values and the next ones, where a query needs a count for each part.
+        let largest = larger(shape.weights.saturating_mul(2), shape.parts);
+        memory::total([largest, Contrast::scratch_words(shape)])
     }
 
     #[inline]
@@ -185,56 +193,51 @@ impl Method for Gla {
     const DEFAULTS: &[Self] = &[Self::DEFAULT];
     const PLAIN_QUERIES: bool = true;
 
+    crate::settings! { gla:
+        "theory" => gla.theory, Range::any::<Theory>(), "How the values choose";
+        "plasticity" => gla.schedule.stages[0].plasticity, Range::NON_NEGATIVE,
+            "The size of a step";
+        "noise" => gla.schedule.stages[0].noise, Range::NON_NEGATIVE,
+            "The standard deviation of the evaluation noise";
+        "schedule" => gla.schedule, Range::Stages,
+            "The plasticity and the noise, stage by stage; the last stage goes on for ever";
+        "rule" => gla.rule, Range::any::<Rule>(), "The update rule";
+        "parse" => gla.parse, Range::any::<Parse>(), "How an overt form is interpreted";
+        "allow-negative" if matches!(gla.theory, Theory::Hg | Theory::Maxent) => gla.sign,
+            Range::Switch, Sign::HELP;
+        "spreading" => gla.spreading, Range::NON_NEGATIVE,
+            "The standard deviation of a step, as a fraction of the plasticity";
+        "leak" => gla.leak, Range::NON_NEGATIVE,
+            "How strongly a constraint that moves is drawn toward zero";
+        "samples" => gla.samples, Range::between(1, 1 << 20),
+            "From how many utterances it estimates probabilities";
+        "fixed-rankings" => gla.fixed_rankings, Range::at_least(0),
+            "How many fixed rankings it has room for";
+    }
+
     fn name(&self) -> &'static str {
         "gla"
     }
 
     /// A new `theory` also sets the noise that suits it, so give it before `noise` and `schedule`.
     fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
-        match (setting, value) {
-            ("theory", _) => {
-                let old = core::mem::replace(&mut self.theory, value.choice()?);
-                if old != self.theory {
-                    self.schedule.set_noise(self.theory.usual_noise());
-                }
+        let mut new = settings::changed(*self, setting, value)?;
+        let first = new.schedule.stages[0];
+        match setting {
+            "theory" if new.theory != self.theory => {
+                new.schedule.set_noise(new.theory.usual_noise());
             }
-            ("rule", _) => self.rule = value.choice()?,
-            ("parse", _) => self.parse = value.choice()?,
-            ("allow-negative", _) if matches!(self.theory, Theory::Hg | Theory::Maxent) => {
-                self.sign = value.sign()?
+            "plasticity" => {
+                new.schedule = Schedule::constant(first.plasticity, self.noise(u64::MAX));
             }
-            ("spreading", _) => self.spreading = value.real()?,
-            ("leak", _) => self.leak = value.real()?,
-            ("samples", _) => self.samples = value.count()?,
-            ("fixed-rankings", _) => self.fixed_rankings = value.count()?,
-            ("plasticity", _) => {
-                self.schedule = Schedule::constant(value.real()?, self.noise(u64::MAX))
-            }
-            ("noise", _) => self.schedule.set_noise(value.real()?),
-            ("schedule", Value::Stages(stages)) => self.schedule = Schedule::new(stages)?,
-            _ => return Err(Error::UnknownSetting),
+            "noise" => new.schedule.set_noise(first.noise),
+            _ => {}
         }
+        *self = new;
         Ok(())
     }
 
-    fn check(&self, _: usize) -> Result<()> {
-        ensure_finite(&[self.spreading, self.leak])?;
-        ensure(
-            self.spreading >= 0.0 && self.leak >= 0.0 && (1..=1 << 20).contains(&self.samples),
-            Error::BadSetting,
-        )?;
-        self.schedule.check()
-    }
-
-    fn layout(&self, constraints: usize) -> Layout {
-        self.layout(constraints)
-    }
-
-    fn scratch_words(&self, shape: Shape) -> usize {
-        // An update needs the noisy values and the next ones, where a query needs a count for each part.
-        let largest = shape.weights.saturating_mul(2).max(shape.parts);
-        memory::total([largest, Contrast::scratch_words(shape)])
-    }
+    const_sizes!();
 
     fn theory(&self) -> Theory {
         self.theory

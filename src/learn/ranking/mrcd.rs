@@ -5,7 +5,9 @@ use super::Contrast;
 use crate::error::ensure;
 use crate::grammar::pairs::Pairs;
 use crate::grammar::{Evaluation, Theory, Ties};
-use crate::learn::{Kind, Layout, Method, Observation, Outcome, Saved, StateMut, Value};
+use crate::learn::{
+    Kind, Layout, Method, Observation, Outcome, Range, Saved, StateMut, const_sizes,
+};
 use crate::memory::{self, Carve};
 use crate::structure::{Example, Shape};
 use crate::{Error, Result, bits};
@@ -50,6 +52,11 @@ impl Mrcd {
             .with(Kind::Cache, Pairs::scratch_words(constraints, pairs).saturating_add(constraints))
     }
 
+    /// The words of scratch that any call needs for an example of this shape.
+    pub const fn scratch_words(&self, shape: Shape) -> usize {
+        Contrast::or_query_words(shape)
+    }
+
     fn support<'a>(&self, constraints: usize, mut words: &'a mut [u32]) -> Result<Support<'a>> {
         let values = words.carve(constraints)?;
         let count = words.split_off_first_mut().ok_or(Error::ShortBuffer)?;
@@ -91,27 +98,16 @@ impl Method for Mrcd {
     const DEFAULTS: &[Self] = &[Self::DEFAULT];
     const PLAIN_QUERIES: bool = true;
 
+    crate::settings! { mrcd:
+        "capacity" => mrcd.capacity, Range::at_least(0),
+            "How many winner-loser pairs it holds; 0 for as many as it can need";
+    }
+
     fn name(&self) -> &'static str {
         "mrcd"
     }
 
-    fn set(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
-        ensure(setting == "capacity", Error::UnknownSetting)?;
-        self.capacity = value.count()?;
-        Ok(())
-    }
-
-    fn check(&self, _: usize) -> Result<()> {
-        Ok(())
-    }
-
-    fn layout(&self, constraints: usize) -> Layout {
-        self.layout(constraints)
-    }
-
-    fn scratch_words(&self, shape: Shape) -> usize {
-        Contrast::scratch_words(shape).max(crate::Grammar::scratch_words(shape))
-    }
+    const_sizes!();
 
     fn theory(&self) -> Theory {
         Theory::Ot

@@ -3,7 +3,9 @@
 use super::{Gla, Rule};
 use crate::error::ensure;
 use crate::grammar::Theory;
-use crate::learn::{Evidence, Layout, Method, Observation, Outcome, Saved, StateMut, Value};
+use crate::learn::{
+    Evidence, Layout, Method, Observation, Outcome, Saved, StateMut, Value, const_sizes,
+};
 use crate::structure::{Example, Shape};
 use crate::{Error, Result};
 
@@ -14,6 +16,18 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
 #[repr(C)]
 pub struct PlainGla(pub Gla);
+
+impl PlainGla {
+    /// Its words, which are those of a [`Gla`].
+    pub const fn layout(&self, constraints: usize) -> Layout {
+        self.0.layout(constraints)
+    }
+
+    /// The words of scratch that any call needs for an example of this shape.
+    pub const fn scratch_words(&self, shape: Shape) -> usize {
+        self.0.scratch_words(shape)
+    }
+}
 
 impl Method for PlainGla {
     const DEFAULTS: &[Self] = &[Self(Gla::DEFAULT)];
@@ -37,13 +51,7 @@ impl Method for PlainGla {
         )
     }
 
-    fn layout(&self, constraints: usize) -> Layout {
-        self.0.layout(constraints)
-    }
-
-    fn scratch_words(&self, shape: Shape) -> usize {
-        self.0.scratch_words(shape)
-    }
+    const_sizes!();
 
     fn theory(&self) -> Theory {
         Theory::Ot

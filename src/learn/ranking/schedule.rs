@@ -1,6 +1,6 @@
 //! How the GLA's plasticity and noise change as it learns.
 
-use crate::error::{ensure, ensure_finite};
+use crate::error::ensure;
 use crate::{Error, Result};
 
 /// The most stages in a schedule.
@@ -73,13 +73,5 @@ impl Schedule {
 
     pub(super) fn set_noise(&mut self, noise: f32) {
         self.stages.iter_mut().take(self.count as usize).for_each(|stage| stage.noise = noise);
-    }
-
-    pub(super) fn check(&self) -> Result<()> {
-        ensure(!self.stages().is_empty(), Error::BadSetting)?;
-        self.stages().iter().try_for_each(|stage| {
-            ensure_finite(&[stage.plasticity, stage.noise])?;
-            ensure(stage.plasticity >= 0.0 && stage.noise >= 0.0, Error::BadSetting)
-        })
     }
 }
