@@ -12,6 +12,7 @@ pub mod dataset;
 mod error;
 pub mod files;
 pub mod fit;
+pub mod ipa;
 pub mod likelihood;
 pub mod message;
 pub mod notation;

@@ -13,43 +13,103 @@ pub const MOST_SEGMENTS: usize = 128;
 /// cbindgen:ignore
 pub type Word = heapless::Vec<u16, MOST_SEGMENTS>;
 
+/// How many neighbouring segments of a word have a space between them, and how many touch.
+///
+/// An ignored mark alone between two counts as neither, and so does a space without which they
+/// would be read as one. [`Rules::write`] puts in only such spaces.
+#[derive(Default)]
+struct Spacing {
+    spaced: usize,
+    touching: usize,
+    /// The offset of the first segment that touches the next.
+    first_touching: usize,
+    /// Whether a segment begins with two ASCII letters, as in ARPAbet.
+    has_digraphs: bool,
+}
+
+impl Spacing {
+    /// If the word is written with spaces between its segments, the offset of a piece that is not
+    /// one segment.
+    fn unknown(&self) -> Option<usize> {
+        let is_spaced = self.spaced + usize::from(self.has_digraphs) > self.touching;
+        (is_spaced && self.touching > 0).then_some(self.first_touching)
+    }
+}
+
 impl Rules<'_> {
-    /// The length and the segment of the longest spelling that `text` begins with.
-    fn longest(&self, text: impl Iterator<Item = u8> + Clone) -> Option<(usize, u16)> {
-        let mut longest = None;
-        for index in 0..self.spellings.count() {
-            let spelling = self.spellings.name(index);
-            let mut text = text.clone();
-            if spelling.iter().all(|&byte| text.next() == Some(byte)) {
-                longest = longest.max(Some((spelling.len(), word_at(self.spelled, index) as u16)));
-            }
-        }
-        longest
+    /// The length and the segment of each spelling that `text` begins with.
+    fn spellings_at(
+        &self,
+        text: impl Iterator<Item = u8> + Clone,
+    ) -> impl Iterator<Item = (usize, u16)> {
+        (0..self.spellings.count()).filter_map(move |index| {
+            let (spelling, mut text) = (self.spellings.name(index), text.clone());
+            let matches = spelling.iter().all(|&byte| text.next() == Some(byte));
+            matches.then(|| (spelling.len(), word_at(self.spelled, index) as u16))
+        })
     }
 
-    /// Calls `visit` with each segment of `text`, and returns how many bytes it could read.
-    fn scan(&self, text: &[u8], mut visit: impl FnMut(u16)) -> usize {
-        let mut read = 0;
-        while let Some((len, segment)) = self.longest(text.iter().copied().skip(read)) {
-            read += len;
+    /// Whether `text` begins with a spelling of more than `len` bytes.
+    fn runs_on(&self, text: impl Iterator<Item = u8> + Clone, len: usize) -> bool {
+        self.spellings_at(text).any(|(longer, _)| longer > len)
+    }
+
+    /// The longest spelling at `at` after which the text ends or another begins, or else just the
+    /// longest. None begins with a combining mark, so this leaves each mark with its letter.
+    fn next(&self, text: &[u8], at: usize) -> Option<(usize, u16)> {
+        let from = |at| text.iter().copied().skip(at);
+        let goes_on = |end| end == text.len() || self.runs_on(from(end), 0);
+        self.spellings_at(from(at)).max_by_key(|&(len, _)| (goes_on(at + len), len))
+    }
+
+    /// Calls `visit` with each segment of `text`. Returns the offset of anything that is none.
+    fn scan(&self, text: &[u8], visit: &mut dyn FnMut(u16)) -> Option<usize> {
+        let (mut at, mut spacing) = (0, Spacing::default());
+        // The start and the length of the segment before, and whether a space has come since.
+        let (mut before, mut has_space): (Option<(usize, usize)>, bool) = (None, false);
+        while let Some(rest @ [_, ..]) = text.get(at..) {
+            let Some((len, segment)) = self.next(text, at) else {
+                // The diacritics U+0300 to U+036F are unknown together with their letter.
+                let is_diacritic = matches!(rest, [0xcc, ..] | [0xcd, ..0xb0, ..]);
+                let letter = before.filter(|&(start, len)| is_diacritic && start + len == at);
+                return Some(letter.map_or(at, |(start, _)| start));
+            };
             if segment != 0 {
                 visit(segment);
+                match before {
+                    Some((start, len)) if start + len == at => {
+                        if spacing.touching == 0 {
+                            spacing.first_touching = start;
+                        }
+                        spacing.touching += 1;
+                    }
+                    Some((start, len)) if has_space => {
+                        let joined = text.iter().copied().skip(start).filter(|&byte| byte != b' ');
+                        spacing.spaced += usize::from(!self.runs_on(joined, len));
+                    }
+                    _ => {}
+                }
+                spacing.has_digraphs |= len > 1 && rest.iter().take(2).all(u8::is_ascii_alphabetic);
+                (before, has_space) = (Some((at, len)), false);
             }
+            has_space |= matches!(rest, [b' ' | b'\t', ..] | [0xc2, 0xa0, ..]);
+            at += len;
         }
-        read
+        spacing.unknown()
     }
 
-    /// Reads UTF-8 as segments, taking the longest spelling at each point. Spaces part segments.
+    /// Reads UTF-8 as segments, taking the longest spelling at each point. Spaces part segments,
+    /// and where they part most of them, each piece between them must be one segment.
     pub fn read(&self, text: &[u8]) -> Result<Word> {
         let (mut word, mut fits) = (Word::new(), true);
-        let read = self.scan(text, |segment| fits &= word.push(segment).is_ok());
-        crate::error::ensure(read == text.len(), Error::UnknownSegment)?;
+        let unknown = self.scan(text, &mut |segment| fits &= word.push(segment).is_ok());
+        crate::error::ensure(unknown.is_none(), Error::UnknownSegment)?;
         if fits { Ok(word) } else { Err(Error::TooLarge) }
     }
 
     /// The offset in bytes of the first thing in `text` that is no segment, if there is one.
     pub fn unknown(&self, text: &[u8]) -> Option<usize> {
-        Some(self.scan(text, drop)).filter(|&read| read < text.len())
+        self.scan(text, &mut drop)
     }
 
     /// Writes segments as text that [`Rules::read`] reads back: a space follows any segment that
@@ -58,8 +118,7 @@ impl Rules<'_> {
         let name = |&segment: &u16| self.segments.name(segment.into());
         while let [first, rest @ ..] = segments {
             writer.bytes(name(first));
-            let run_on = self.longest(segments.iter().flat_map(name).copied());
-            if run_on.is_some_and(|(len, _)| len > name(first).len()) {
+            if self.runs_on(segments.iter().flat_map(name).copied(), name(first).len()) {
                 writer.bytes(b" ");
             }
             segments = rest;

@@ -20,7 +20,7 @@ pub use paths::LeftOut;
 pub use tableaux::Generated;
 
 use crate::dataset::Constraint;
-use crate::{Dataset, Error, Result, files};
+use crate::{Dataset, Error, Result, files, ipa};
 use rankle::generate::{MOST_SEGMENTS, Rules, Word};
 use std::path::Path;
 
@@ -74,16 +74,25 @@ impl Compiled {
                 let cause = format!("`{shown}…` has more than {MOST_SEGMENTS} segments");
                 return Error::input(cause, "give one word or short phrase at a time");
             };
-            let (place, unknown) =
-                (text[..offset].chars().count() + 1, text[offset..].chars().next());
-            let unknown = unknown.unwrap_or_default();
-            Error::input(
-                format!(
-                    "`{shown}` has an unknown segment at character {place}: `{unknown}` (U+{:04X})",
-                    u32::from(unknown)
+            let (place, rest) = (text[..offset].chars().count() + 1, &text[offset..]);
+            // A piece that can be read alone is unknown because the word has spaces in it.
+            let piece = rest.split_whitespace().next().unwrap_or(rest);
+            let (unknown, mend) = match rules.read(piece.as_bytes()) {
+                Ok(segments) if segments.len() > 1 && !rest.starts_with(char::is_whitespace) => (
+                    files::quoted(piece),
+                    "put spaces between all the segments or only where two would run together, \
+                     or add it to `segments` in the rules",
                 ),
-                "add it to `segments`, [spellings] or `ignore` in the rules",
-            )
+                _ => {
+                    let letter = files::canonical(ipa::first_letter(rest));
+                    let points = letter.chars().map(|c| format!("U+{:04X}", u32::from(c)));
+                    let points = points.collect::<Vec<_>>().join(" ");
+                    let mend = "add it to `segments`, [spellings] or `ignore` in the rules";
+                    (format!("{} ({points})", files::quoted(&letter)), mend)
+                }
+            };
+            let cause = format!("`{shown}` has an unknown segment at character {place}: {unknown}");
+            Error::input(cause, mend)
         })
     }
 }

@@ -2,15 +2,10 @@
 
 use super::tableaux::{Generated, generate};
 use crate::dataset::{Candidate, Datum, Parse};
-use crate::files::{Observation, canonical};
-use crate::{Dataset, Error, Result};
+use crate::files::{Observation, canonical, quoted};
+use crate::{Dataset, Error, Result, ipa};
 use indexmap::IndexSet;
 use rankle::generate::{MOST_SEGMENTS, Syllables};
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
-
-/// The vowel letters of the IPA.
-const VOWELS: &str = "aeiouyæøœɐɑɒɔɘəɚɛɜɝɞɤɨɪɯɵɶʉʊʌʏ";
 
 /// The five constraints, with no tableaux yet.
 pub fn dataset() -> Dataset {
@@ -19,20 +14,12 @@ pub fn dataset() -> Dataset {
 
 /// The parses of a word, at most `most`, each with the overt form that a listener hears.
 ///
-/// A segment is a letter with its diacritics or, if the word has spaces, what stands between them.
-/// It is a vowel if it, or its first letter, is among `vowels`; if none are given, the IPA's.
+/// The segments are those of [`ipa::segments`]. The nuclei are `vowels` or, if none are given, the
+/// IPA's, as [`ipa::is_syllabic`] tells.
 pub fn tableau(word: &str, vowels: &[String], most: usize) -> Result<Generated> {
     let word = word.trim().trim_matches('/').trim();
-    let segments = segments(word)?;
-    let is_vowel = |segment: &str| {
-        let letter = segment.to_lowercase().nfd().next().unwrap_or_default();
-        let is_it =
-            |vowel: &String| canonical(vowel) == canonical(segment) || vowel.chars().eq([letter]);
-        segment == "V"
-            || if vowels.is_empty() { VOWELS.contains(letter) } else { vowels.iter().any(is_it) }
-    };
-    let skeleton: Vec<u8> =
-        segments.iter().map(|s| if is_vowel(s) { b'V' } else { b'C' }).collect();
+    let segments = ipa::segments(word)?;
+    let skeleton = skeleton(word, &segments, vowels)?;
     let is_abstract = segments.iter().all(|&segment| segment == "C" || segment == "V");
     generate(word, &Syllables::new(&skeleton)?, most, |lattice, paths| {
         let candidate = |path: &Vec<u32>| {
@@ -78,34 +65,33 @@ pub fn observed(observations: &[Observation], most: usize) -> Result<(Dataset, b
     Ok((dataset, is_whole))
 }
 
-fn segments(word: &str) -> Result<Vec<&str>> {
-    let is_tie = |c: char| matches!(c, '\u{361}' | '\u{35c}');
-    let leans = |c: char| {
-        is_combining_mark(c) || matches!(c, 'ʰ'..='ʸ' | 'ː' | 'ˑ' | 'ʼ' | 'ˠ'..='ˤ' | ':')
-    };
-    let is_foreign =
-        |&(_, c): &(usize, char)| !(c.is_alphabetic() || leans(c) || c == ' ') || "ˈˌ".contains(c);
-    if let Some((place, foreign)) = word.chars().enumerate().find(is_foreign) {
-        let cause =
-            format!("`{word}` has an unknown segment at character {}: {foreign:?}", place + 1);
-        return Err(Error::input(
-            cause,
-            "write the word in letters, without stress or syllable marks",
-        ));
-    }
-    let mut segments: Vec<&str> = word.split_whitespace().collect();
-    if segments.len() == 1 {
-        let begins =
-            |&(at, c): &(usize, char)| at == 0 || !leans(c) && !word[..at].ends_with(is_tie);
-        let starts: Vec<usize> =
-            word.char_indices().filter(begins).map(|(at, _)| at).chain([word.len()]).collect();
-        segments = starts.windows(2).map(|pair| &word[pair[0]..pair[1]]).collect();
-    }
+/// A `C` or a `V` for each segment of `word`.
+fn skeleton(word: &str, segments: &[&str], vowels: &[String]) -> Result<Vec<u8>> {
     if !(1..=MOST_SEGMENTS).contains(&segments.len()) {
         let cause = format!("a word has {} segments", segments.len());
         return Err(Error::input(cause, format!("give from 1 to {MOST_SEGMENTS}")));
     }
-    Ok(segments)
+    if let Some(letter) = ipa::foreign_letter(word).filter(|_| vowels.is_empty()) {
+        let cause = format!("{} has `{letter}`, which is no letter of the IPA", quoted(word));
+        return Err(Error::input(cause, "write it in the IPA, or list its <option:vowels>"));
+    }
+    let is_listed = |text: &str| vowels.iter().any(|vowel| canonical(vowel) == canonical(text));
+    let is_vowel = |letter: char| match vowels {
+        [] => ipa::is_vowel(letter),
+        _ => is_listed(letter.encode_utf8(&mut [0; 4])),
+    };
+    let is_nucleus =
+        |segment: &str| segment == "V" || is_listed(segment) || ipa::is_syllabic(segment, is_vowel);
+    // Between spaces, `qu` can be one consonant, but a whole syllable or word cannot.
+    let has_nucleus = segments.iter().any(|segment| is_nucleus(segment));
+    for piece in segments.iter().filter(|piece| !is_nucleus(piece)) {
+        let parts = ipa::segments(piece)?;
+        if parts.iter().any(|part| is_nucleus(part)) && (parts.len() > 2 || !has_nucleus) {
+            let cause = format!("{} has spaces, but {} is no segment", quoted(word), quoted(piece));
+            return Err(Error::input(cause, "put spaces between all the segments, or none"));
+        }
+    }
+    Ok(segments.iter().map(|segment| if is_nucleus(segment) { b'V' } else { b'C' }).collect())
 }
 
 /// Writes a parse as in `<V>.CV.Cv.` or `<i>.nu.m□.`, and what is heard of it.
