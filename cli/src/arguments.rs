@@ -1,6 +1,7 @@
 //! Arguments that several commands share.
 
 use crate::output::note;
+use crate::reading::Reading;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rankle::learn::Choice;
 use rankle_host::files::{self, Format};
@@ -11,7 +12,8 @@ use std::path::{Path, PathBuf};
 /// A file of tableaux, and where its data are.
 #[derive(Clone, clap::Args)]
 pub struct Source {
-    /// The tableaux: a table (TSV, CSV, xlsx), or a file of OTSoft, Praat or another tool
+    /// The tableaux: a table (text or workbook), or a file of OTSoft, Praat or another tool; `-` is
+    /// standard input
     pub file: PathBuf,
     /// The file's format, if it is not to be recognised by its content
     #[arg(long, value_parser = choice::<Format>(), help_heading = "Input")]
@@ -23,33 +25,25 @@ pub struct Source {
     /// Take the grammar from this file: one that `learn --grammar-out` wrote, or a Praat OTGrammar
     #[arg(long, value_name = "FILE", help_heading = "Input")]
     pub grammar: Option<PathBuf>,
+    #[command(flatten)]
+    pub reading: Reading,
 }
 
 impl Source {
-    pub fn read(&self) -> Result<Dataset> {
-        let mut dataset = files::read(&self.file, self.format)?;
-        if dataset.only_rewards() {
-            note(
-                "no mark is above 0, so each counts as a reward; if they are violations, take out the minus signs, or learn weights with --allow-negative",
-            );
-        }
-        if let Some(observed) = &self.observed {
-            files::read_observed(observed, &mut dataset)?;
-        }
-        if let Some(grammar) = &self.grammar {
-            dataset.stored = Some(files::grammar::read(grammar, &dataset)?);
-        }
-        Ok(dataset)
+    pub fn to_host(&self) -> rankle_host::source::Source {
+        let Self { file, format, observed, grammar, reading } = self.clone();
+        rankle_host::source::Source { file, format, observed, grammar, reading: reading.into() }
     }
 
-    /// Fails if a `command` that has no use for a grammar was given one.
+    /// Reads the files, and tells the user how.
+    pub fn read(&self) -> Result<Dataset> {
+        let loaded = self.to_host().read()?;
+        loaded.notes.iter().for_each(|said| note(&said.text));
+        Ok(loaded.dataset)
+    }
+
     pub fn refuse_grammar(&self, command: &str) -> Result<()> {
-        match self.grammar {
-            Some(_) => {
-                Err(Error::usage(format!("{command} would ignore --grammar"), "leave it out"))
-            }
-            None => Ok(()),
-        }
+        self.to_host().refuse_grammar(command)
     }
 }
 

@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod guard;
 mod output;
+mod reading;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 use commands::Command;

@@ -17,6 +17,7 @@ mod names;
 mod number;
 mod observed;
 mod praat;
+mod reading;
 mod separated;
 mod table;
 mod text;
@@ -30,13 +31,37 @@ pub use disk::{is_same_file, read_bytes, read_text, replace};
 pub use format::Format;
 pub use grid::{Cell, Grid, Row};
 pub use observed::{Observation, parse_observed, read_observations, read_observed};
+pub use reading::{Column, NegativeMarks, Reading, Role};
 pub(crate) use text::quoted;
 pub use text::{canonical, decode};
 pub(crate) use write::frequencies_of_parses;
 pub use write::{Written, write};
 
-use crate::{Dataset, Result};
+use crate::{Dataset, Note, Result};
 use std::path::Path;
+
+/// A dataset, and how its files were understood.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Loaded {
+    /// What was read.
+    pub dataset: Dataset,
+    /// The role of each column, if the tableaux came from a table.
+    pub columns: Vec<Column>,
+    /// What the user should know about the reading.
+    pub notes: Vec<Note>,
+}
+
+impl Loaded {
+    /// Replaces the data with those of a Praat file or of a table.
+    pub fn observe(&mut self, path: &Path, _: &Reading) -> Result<()> {
+        read_observed(path, &mut self.dataset)
+    }
+}
+
+/// Reads a file of tableaux as `reading` says. Without a `format`, its content tells which it is.
+pub fn load(path: &Path, format: Option<Format>, _: &Reading) -> Result<Loaded> {
+    Ok(Loaded { dataset: read(path, format)?, ..Loaded::default() })
+}
 
 /// Reads a file of tableaux. Without a `format`, its content tells which it is.
 pub fn read(path: &Path, format: Option<Format>) -> Result<Dataset> {

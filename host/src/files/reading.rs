@@ -1,0 +1,81 @@
+//! What a user may say about how to read a table, and the roles that its columns can have.
+
+use rankle::learn::Choice;
+use serde::Serialize;
+
+/// The answers to the questions that a table may raise. By default there are none.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reading {
+    /// Roles that are given outright. A column is named by its heading, or its number from 1.
+    pub columns: Vec<(String, Role)>,
+    /// The sheets of a workbook to read.
+    pub sheets: Vec<String>,
+    /// What marks below zero mean.
+    pub negative_marks: Option<NegativeMarks>,
+    /// The rows to leave out, by their lines from 1.
+    pub ignored_rows: Vec<usize>,
+    /// The encoding of text that is not Unicode, such as `windows-1250`.
+    pub encoding: Option<String>,
+}
+
+/// What a column holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    /// The input.
+    Input,
+    /// The candidate.
+    Output,
+    /// What a listener hears of the candidate.
+    Overt,
+    /// The candidate with its hidden structure, where `output` is only what is heard.
+    Hidden,
+    /// How often the candidate was observed.
+    Frequency,
+    /// How often the input was, which multiplies the frequencies of its tableau.
+    TableauFrequency,
+    /// Who said it.
+    Speaker,
+    /// A constraint's marks.
+    Constraint,
+    /// Nothing that is needed.
+    Ignore,
+}
+
+impl Choice for Role {
+    const NAMES: &[(&str, Self)] = &[
+        ("input", Self::Input),
+        ("output", Self::Output),
+        ("overt", Self::Overt),
+        ("hidden", Self::Hidden),
+        ("frequency", Self::Frequency),
+        ("tableau-frequency", Self::TableauFrequency),
+        ("speaker", Self::Speaker),
+        ("constraint", Self::Constraint),
+        ("ignore", Self::Ignore),
+    ];
+}
+
+/// What marks below zero mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NegativeMarks {
+    /// In a column with no positive mark, -1 is one violation.
+    Violations,
+    /// Every mark keeps its sign.
+    Rewards,
+}
+
+impl Choice for NegativeMarks {
+    const NAMES: &[(&str, Self)] = &[("violations", Self::Violations), ("rewards", Self::Rewards)];
+}
+
+/// A column of a table, and the role that it got.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Column {
+    /// Its place, from 1.
+    pub number: usize,
+    /// Its heading, which may be empty.
+    pub heading: String,
+    /// What it was read as.
+    pub role: Role,
+}
