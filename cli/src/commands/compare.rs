@@ -100,7 +100,7 @@ impl Args {
     }
 
     fn model_without(&self, whole: &Dataset, list: &str) -> Result<Model> {
-        let dropped = super::rank::constraints_named(list, whole)?;
+        let dropped = rankle_host::notation::constraints(list, whole)?;
         let kept: Vec<usize> =
             (0..whole.constraints.len()).filter(|c| !dropped.contains(c)).collect();
         let settings = self.settings(whole)?;

@@ -6,7 +6,6 @@ mod convert;
 mod eval;
 mod generate;
 mod learn;
-mod min_error;
 mod pack;
 mod rank;
 mod report;

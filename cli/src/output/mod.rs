@@ -70,6 +70,13 @@ impl Answer {
         self.verbatim(&format!("{bold}{}{bold:#}\n", printable(heading.as_ref())));
     }
 
+    /// Adds a table under a heading.
+    pub fn section(&mut self, heading: impl AsRef<str>, table: &Table) {
+        self.heading(heading);
+        self.gap();
+        self.table(table);
+    }
+
     /// Adds a blank line, unless nothing has been said yet.
     pub fn gap(&mut self) {
         if !self.text.is_empty() {

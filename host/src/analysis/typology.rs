@@ -16,7 +16,7 @@ pub const LIMIT: usize = 20_000;
 /// The steps of work that each language of the limit allows.
 const STEPS: u64 = 100_000;
 /// The steps charged for keeping one winner of one language, which bounds the memory.
-const KEEPING: u64 = 500;
+const WINNER_STEPS: u64 = 500;
 
 /// Which grammars count.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,40 +70,39 @@ pub fn typology(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) ->
     let (tableaux, given) = (views(dataset), given(dataset, &settings.a_priori)?);
     let conditions = Conditions::of(&tableaux, given.iter().copied());
     if !conditions.rank(|_, _| ()).is_consistent() {
-        return Err(Error::input("the a-priori rankings form a circle", "take one out"));
+        return Err(Error::input("the a-priori rankings form a cycle", "take one out"));
     }
-    let mut drafts = vec![Draft { choices: Vec::new(), decisive: Vec::new(), conditions }];
+    let mut partials = vec![Partial { choices: Vec::new(), decisive: Vec::new(), conditions }];
     let mut search = Search { settings, tableaux: &tableaux, given, contests: Vec::new(), work: 0 };
-    // Tableaux whose candidates differ in the same ways are one contest.
     let (mut shapes, mut contests) = (IndexSet::new(), Vec::new());
     for (tableau, view) in tableaux.iter().enumerate() {
         let (contest, is_new) = shapes.insert_full(differences(view, 0..view.candidates()));
         contests.push(contest);
         if is_new {
             search.admit(tableau)?;
-            for draft in std::mem::take(&mut drafts) {
+            for partial in std::mem::take(&mut partials) {
                 watcher(tableau as u64, Some(tableaux.len() as u64));
-                search.extend(draft, &mut drafts)?;
+                search.extend(partial, &mut partials)?;
             }
         }
     }
-    let finish = |(done, draft): (usize, &Draft)| {
-        watcher(done as u64, Some(drafts.len() as u64));
-        let ranking = draft.conditions.rank(|_, _| ());
+    let finish = |(done, partial): (usize, &Partial)| {
+        watcher(done as u64, Some(partials.len() as u64));
+        let ranking = partial.conditions.rank(|_, _| ());
         Ok(Language {
-            choices: contests.iter().map(|&contest| draft.choices[contest]).collect(),
-            weights: search.weights(draft)?,
+            choices: contests.iter().map(|&contest| partial.choices[contest]).collect(),
+            weights: search.weights(partial)?,
             strata: ranking.is_consistent().then_some(ranking.strata),
         })
     };
-    let languages = drafts.iter().enumerate().map(finish).collect::<Result<_>>()?;
+    let languages = partials.iter().enumerate().map(finish).collect::<Result<_>>()?;
     let contenders = contests.iter().map(|&contest| search.contests[contest].contenders.clone());
     Ok(Typology { contenders: contenders.collect(), languages })
 }
 
 /// A language over the first few contests.
 #[derive(Clone)]
-struct Draft {
+struct Partial {
     choices: Vec<usize>,
     /// The contests whose winners did not follow from the earlier ones.
     decisive: Vec<usize>,
@@ -111,14 +110,14 @@ struct Draft {
     conditions: Conditions,
 }
 
-/// A tableau, as far as choosing its winner goes.
+/// The choice that a tableau poses. Tableaux whose candidates differ in the same ways share one.
 struct Contest {
     tableau: usize,
     contenders: Vec<Vec<usize>>,
     /// For each contender, what a ranking must meet to let it win.
     conditions: Vec<Conditions>,
     /// The candidates that a winner must beat, grouped like the contenders.
-    field: Vec<Vec<usize>>,
+    rivals: Vec<Vec<usize>>,
 }
 
 impl Contest {
@@ -153,10 +152,10 @@ impl Search<'_> {
     /// Makes `tableau` the next contest.
     fn admit(&mut self, tableau: usize) -> Result<()> {
         let view = &self.tableaux[tableau];
-        let field = if self.settings.weights { distinct(view) } else { contenders(view) };
+        let rivals = if self.settings.weights { distinct(view) } else { contenders(view) };
         let (mut contenders, mut conditions, budget) = (Vec::new(), Vec::new(), self.budget());
-        for group in &field {
-            let reasons: Vec<Reason> = pairs(tableau, group[0], &field).collect();
+        for group in &rivals {
+            let reasons: Vec<Reason> = pairs(tableau, group[0], &rivals).collect();
             self.spend(reasons.len() as u64 * view.constraints() as u64, tableau)?;
             if !self.settings.weights || self.solve(&reasons)?.is_some() {
                 let all = Conditions::of(self.tableaux, reasons.into_iter());
@@ -164,19 +163,19 @@ impl Search<'_> {
                 contenders.push(group.clone());
             }
         }
-        self.contests.push(Contest { tableau, contenders, conditions, field });
+        self.contests.push(Contest { tableau, contenders, conditions, rivals });
         Ok(())
     }
 
-    /// Adds to `longer` each way in which `draft` can go on through the next contest.
-    fn extend(&mut self, draft: Draft, longer: &mut Vec<Draft>) -> Result<()> {
-        let contest = draft.choices.len();
+    /// Adds to `longer` each way in which `partial` can go on through the next contest.
+    fn extend(&mut self, partial: Partial, longer: &mut Vec<Partial>) -> Result<()> {
+        let contest = partial.choices.len();
         let (tableau, count) =
             (self.contests[contest].tableau, self.contests[contest].contenders.len());
         let mut possible = Vec::new();
         for choice in 0..count {
             // Some candidate must win, so the last needs no test if the others all failed.
-            if (choice + 1 == count && possible.is_empty()) || self.allows(&draft, choice)? {
+            if (choice + 1 == count && possible.is_empty()) || self.allows(&partial, choice)? {
                 possible.push(choice);
             }
             self.spend(0, tableau)?;
@@ -186,43 +185,43 @@ impl Search<'_> {
             let how = format!("has more than {} languages", self.settings.limit);
             return Err(self.too_large(&how, tableau));
         }
-        self.spend(KEEPING * (forks.saturating_sub(1) * self.tableaux.len()) as u64, tableau)?;
-        for (mut draft, choice) in std::iter::repeat_n(draft, forks).zip(possible) {
-            draft.choices.push(choice);
+        self.spend(WINNER_STEPS * (forks.saturating_sub(1) * self.tableaux.len()) as u64, tableau)?;
+        for (mut partial, choice) in std::iter::repeat_n(partial, forks).zip(possible) {
+            partial.choices.push(choice);
             if forks > 1 {
-                let all = draft.conditions.and(&self.contests[contest].conditions[choice]);
-                draft.conditions = all.basis(&mut self.work, budget).unwrap_or(all);
-                draft.decisive.push(contest);
+                let all = partial.conditions.and(&self.contests[contest].conditions[choice]);
+                partial.conditions = all.basis(&mut self.work, budget).unwrap_or(all);
+                partial.decisive.push(contest);
             }
-            longer.push(draft);
+            longer.push(partial);
         }
         Ok(())
     }
 
-    /// Whether some grammar gives `draft`, and makes `choice` in the next contest.
-    fn allows(&mut self, draft: &Draft, choice: usize) -> Result<bool> {
-        let next = draft.choices.len();
-        let conditions = draft.conditions.and(&self.contests[next].conditions[choice]);
+    /// Whether some grammar gives `partial`, and makes `choice` in the next contest.
+    fn allows(&mut self, partial: &Partial, choice: usize) -> Result<bool> {
+        let next = partial.choices.len();
+        let conditions = partial.conditions.and(&self.contests[next].conditions[choice]);
         // Weights can do whatever a ranking can.
         let is_ranked = bits::is_empty(&conditions.stuck(&[], &mut self.work));
         if is_ranked || !self.settings.weights {
             return Ok(is_ranked);
         }
-        let choices = draft.decisive.iter().map(|&contest| (contest, draft.choices[contest]));
+        let choices = partial.decisive.iter().map(|&contest| (contest, partial.choices[contest]));
         let reasons = choices.chain([(next, choice)]).flat_map(|(contest, choice)| {
             self.contests[contest].pairs(choice, &self.contests[contest].contenders)
         });
         Ok(self.solve(&reasons.collect::<Vec<_>>())?.is_some())
     }
 
-    /// Under weights, those that put the winners of a finished draft ahead of the whole field.
-    fn weights(&mut self, draft: &Draft) -> Result<Option<Vec<f64>>> {
+    /// Under weights, those that put the winners of a complete language ahead of all their rivals.
+    fn weights(&mut self, partial: &Partial) -> Result<Option<Vec<f64>>> {
         if !self.settings.weights {
             return Ok(None);
         }
         self.spend(0, self.tableaux.len() - 1)?;
-        let choices = self.contests.iter().zip(&draft.choices);
-        let reasons = choices.flat_map(|(contest, &choice)| contest.pairs(choice, &contest.field));
+        let choices = self.contests.iter().zip(&partial.choices);
+        let reasons = choices.flat_map(|(contest, &choice)| contest.pairs(choice, &contest.rivals));
         self.solve(&reasons.collect::<Vec<_>>())
     }
 
@@ -248,7 +247,7 @@ impl Search<'_> {
             format!("the typology {how} by tableau {} of {}", tableau + 1, self.tableaux.len());
         Error::input(
             cause,
-            "use fewer tableaux or constraints, fix some rankings, or raise --limit",
+            "use fewer tableaux or constraints, fix some rankings, or raise <option:limit>",
         )
     }
 }

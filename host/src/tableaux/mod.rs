@@ -9,6 +9,7 @@ mod verdict;
 
 pub use description::{Cell, Description, Heading, Role, Row, Rows, Standing};
 pub use json::Plain;
+pub(crate) use verdict::noiseless_winners;
 
 use crate::message::counted;
 use crate::predict::Prediction;

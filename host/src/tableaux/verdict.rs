@@ -131,7 +131,8 @@ fn likeliest<T: Copy + Into<f64>>(probabilities: &[T]) -> Vec<usize> {
     (0..probabilities.len()).filter(is_highest).collect()
 }
 
-fn noiseless_winners(tableau: &Tableau<'_>, grammar: Grammar<'_>) -> Result<Vec<usize>> {
+/// The candidates that win once any noise is taken away.
+pub(crate) fn noiseless_winners(tableau: &Tableau<'_>, grammar: Grammar<'_>) -> Result<Vec<usize>> {
     let shape = rankle::structure::Shape::list(tableau.constraints(), tableau.candidates());
     let (mut shares, mut scratch) =
         (vec![0.0; shape.parts], vec![0; Grammar::scratch_words(shape)]);

@@ -72,11 +72,11 @@ fn errors_by_place(
 
     let (mut changes, mut spans) = (vec![0.0; order.len() + 1], Vec::new());
     for form in forms.iter().map(|&form| &problem.forms[form]) {
-        // Each reading wins in one span of places.
+        // Each parse wins in one span of places.
         spans.clear();
-        for reading in &form.readings {
+        for parse in &form.parses {
             let (mut first, mut end) = (0, order.len());
-            for pair in reading.clone().map(|pair| problem.pair(pair)) {
+            for pair in parse.clone().map(|pair| problem.pair(pair)) {
                 let (winner, loser) =
                     (highest(pair.for_winner, &places), highest(pair.for_loser, &places));
                 if loser < winner {

@@ -17,24 +17,24 @@ pub(super) struct Conflicts {
 /// Looks for conflicts around each form that `order` gets wrong, in about `effort` steps.
 pub(super) fn pack(problem: &Problem, order: &[usize], effort: u64) -> Conflicts {
     let (places, forms) = (places(order), &problem.forms);
-    // A form with several readings needs none of its pairs for sure, and so stays out.
+    // A form with several parses can be right without any given pair, so it joins no conflict.
     let mut left: Vec<f64> =
-        forms.iter().map(|form| if form.readings.len() == 1 { form.weight } else { 0.0 }).collect();
+        forms.iter().map(|form| if form.parses.len() == 1 { form.weight } else { 0.0 }).collect();
     let mut conflicts = Conflicts { amounts: Vec::new(), of_form: vec![Vec::new(); forms.len()] };
     let broken: Vec<usize> =
         (0..problem.owners.len()).filter(|&pair| !problem.holds(pair, &places)).collect();
     let mut is_wrong = vec![false; forms.len()];
     broken.iter().for_each(|&pair| is_wrong[problem.owners[pair].0] = true);
-    let mut refuter = Refuter::new(problem);
+    let mut finder = Finder::new(problem);
 
-    // A conflict with one wrong form wastes none of the errors that there are to prove.
-    for thrifty in [true, false] {
+    // First take the conflicts with just one wrong form, which bring the bound nearest to the errors.
+    for alone in [true, false] {
         for &pair in &broken {
             let own = problem.owners[pair].0;
-            while left[own] > 0.0 && refuter.steps < effort {
+            while left[own] > 0.0 && finder.steps < effort {
                 let usable =
-                    |form: usize| left[form] > 0.0 && (form == own || !(thrifty && is_wrong[form]));
-                let Some(members) = refuter.refute(pair, usable) else { break };
+                    |form: usize| left[form] > 0.0 && (form == own || !(alone && is_wrong[form]));
+                let Some(members) = finder.conflict_around(pair, usable) else { break };
                 let amount = members.iter().map(|&form| left[form]).fold(f64::INFINITY, f64::min);
                 for form in members {
                     left[form] -= amount;
@@ -47,7 +47,7 @@ pub(super) fn pack(problem: &Problem, order: &[usize], effort: u64) -> Conflicts
     conflicts
 }
 
-struct Refuter<'a> {
+struct Finder<'a> {
     problem: &'a Problem,
     /// For each constraint, the pairs in which it prefers the winner.
     supported: Vec<Vec<usize>>,
@@ -56,7 +56,7 @@ struct Refuter<'a> {
     steps: u64,
 }
 
-impl<'a> Refuter<'a> {
+impl<'a> Finder<'a> {
     fn new(problem: &'a Problem) -> Self {
         let count = |pair: usize| bits::members(problem.pair(pair).for_winner).count() as u32;
         let support = (0..problem.owners.len()).map(count).collect();
@@ -69,7 +69,11 @@ impl<'a> Refuter<'a> {
     /// winner. So does what prefers the loser of any pair whose whole support lies below. When that
     /// reaches all the support of `goal` itself, the top constraint lies below itself. This is
     /// Dijkstra's search, as Knuth (1977) extends it to rules with several premises.
-    fn refute(&mut self, goal: usize, usable: impl Fn(usize) -> bool) -> Option<Vec<usize>> {
+    fn conflict_around(
+        &mut self,
+        goal: usize,
+        usable: impl Fn(usize) -> bool,
+    ) -> Option<Vec<usize>> {
         let problem = self.problem;
         let (mut missing, mut costs) = (self.support.clone(), vec![0u64; self.support.len()]);
         let mut reasons: Vec<Option<usize>> = vec![None; problem.constraints];

@@ -1,7 +1,7 @@
 //! The ranking that gets the fewest observed forms wrong.
 //!
 //! Annealing finds a good ranking, and conflicts among the forms give a lower bound. If the two
-//! differ, a best-first search over the tops of rankings closes the gap, or as much of it as a
+//! differ, a best-first search over the prefixes of rankings closes the gap, or as much of it as a
 //! fixed amount of work allows.
 
 mod anneal;
@@ -9,11 +9,13 @@ mod conflicts;
 mod problem;
 mod search;
 
+use crate::dataset::Parse;
+use crate::tableaux::noiseless_winners;
 use crate::{Dataset, Result, Watcher};
 use problem::Problem;
 use rankle::grammar::pairs::Pairs;
 use rankle::grammar::ranking::{self, TOP};
-use rankle::{Grammar, Random, Theory};
+use rankle::{Grammar, Theory};
 
 /// The best ranking that was found.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,7 +24,9 @@ pub struct MinError {
     pub strata: Vec<Vec<usize>>,
     /// The data that it gets wrong, as indices into [`Dataset::data`].
     pub wrong: Vec<usize>,
-    /// The sum of their frequencies.
+    /// The data that count as right, though another form ties with them.
+    pub tied: Vec<usize>,
+    /// The sum of the frequencies of the wrong data.
     pub errors: f64,
     /// No ranking makes fewer errors than this.
     pub lower_bound: f64,
@@ -64,13 +68,23 @@ pub fn min_error(
         strata[stratum as usize].push(constraint);
     }
     let errors = wrong.iter().fold(0.0, |sum, &datum| sum + dataset.data[datum].frequency);
-    let lower_bound = bound.map_or(errors, |bound| (bound + problem.hopeless).min(errors));
-    Ok(MinError { strata, wrong, errors, lower_bound })
+    let lower_bound = bound.map_or(errors, |bound| (bound + problem.bounded).min(errors));
+    let winners = winners(dataset, &values)?;
+    let is_tied = |&datum: &usize| {
+        let parses = &dataset.data[datum].parses;
+        let won = parses.iter().filter(|parse| winners[parse.tableau].contains(&parse.candidate));
+        let wins_alone = |&Parse { tableau, .. }: &Parse| {
+            winners[tableau].iter().all(|&candidate| parses.contains(&Parse { tableau, candidate }))
+        };
+        won.clone().next().is_some() && !won.clone().any(wins_alone)
+    };
+    let tied = (0..dataset.data.len()).filter(is_tied);
+    Ok(MinError { strata, tied: tied.collect(), wrong, errors, lower_bound })
 }
 
 /// The values of as few strata as keep right the forms that are right under `places`.
 fn stratify(problem: &Problem, places: &[usize]) -> Result<Vec<f32>> {
-    let kept = problem.forms.iter().filter_map(|form| problem.winning_reading(form, places));
+    let kept = problem.forms.iter().filter_map(|form| problem.winning_parse(form, places));
     let words: Vec<u32> = kept.flatten().flat_map(|pair| problem.words_of(pair)).copied().collect();
     let (pairs, mut values) = (Pairs::new(places.len(), &words), vec![0.0; places.len()]);
     let scratch = &mut vec![0; Pairs::scratch_words(places.len(), pairs.len())];
@@ -80,14 +94,15 @@ fn stratify(problem: &Problem, places: &[usize]) -> Result<Vec<f32>> {
 
 /// The data none of whose parses has any chance under the ranking `values`.
 pub fn losers(dataset: &Dataset, values: &[f32]) -> Result<Vec<usize>> {
-    let (grammar, random) = (Grammar::new(Theory::Ot, values)?, &mut Random::new(0));
-    let scratch = &mut vec![0; Grammar::scratch_words(dataset.shape())];
-    let mut shares = dataset.per_candidate(0.0);
-    for (tableau, shares) in dataset.tableaux.iter().zip(&mut shares) {
-        grammar.probabilities(&tableau.view(), 0, random, shares, scratch)?;
-    }
-    let loses = |&datum: &usize| {
-        dataset.data[datum].parses.iter().all(|parse| shares[parse.tableau][parse.candidate] == 0.0)
-    };
-    Ok((0..dataset.data.len()).filter(loses).collect())
+    let winners = winners(dataset, values)?;
+    let wins = |parse: &Parse| winners[parse.tableau].contains(&parse.candidate);
+    Ok((0..dataset.data.len())
+        .filter(|&datum| !dataset.data[datum].parses.iter().any(wins))
+        .collect())
+}
+
+/// The candidates that win each tableau under the ranking `values`.
+fn winners(dataset: &Dataset, values: &[f32]) -> Result<Vec<Vec<usize>>> {
+    let grammar = Grammar::new(Theory::Ot, values)?;
+    dataset.tableaux.iter().map(|tableau| noiseless_winners(&tableau.view(), grammar)).collect()
 }

@@ -8,16 +8,16 @@ use rankle::grammar::pairs::{Pair, Pairs};
 use rankle::{Tableau, bits};
 use std::ops::Range;
 
-/// Data that every ranking treats alike. They are right if all the pairs of one reading hold.
+/// Data that every ranking treats alike. They are right if all the pairs of one parse hold.
 pub(super) struct Form {
     pub weight: f64,
     /// The pairs of each parse. They follow one another.
-    pub readings: Vec<Range<usize>>,
+    pub parses: Vec<Range<usize>>,
 }
 
 impl Form {
     pub fn pairs(&self) -> Range<usize> {
-        self.readings[0].start..self.readings[self.readings.len() - 1].end
+        self.parses[0].start..self.parses[self.parses.len() - 1].end
     }
 }
 
@@ -26,8 +26,8 @@ pub(super) struct Problem {
     /// The forms that some rankings may get right and others wrong.
     pub forms: Vec<Form>,
     /// The weight of the forms that one rival beats under every ranking.
-    pub hopeless: f64,
-    /// The form of each pair, and which of its readings.
+    pub bounded: f64,
+    /// The form of each pair, and which of its parses.
     pub owners: Vec<(usize, usize)>,
     /// Two sums of weights that are nearer than this are equal.
     pub tolerance: f64,
@@ -39,14 +39,14 @@ pub(super) struct Problem {
 }
 
 /// The pairs of one parse, one after another.
-type Reading = Vec<u32>;
+type ParsePairs = Vec<u32>;
 
 impl Problem {
     pub fn new(dataset: &Dataset, a_priori: &[[u32; 2]]) -> Result<Self> {
         let (constraints, tableaux) = (dataset.constraints.len(), ranking::views(dataset));
-        let mut merged = IndexMap::<Vec<Reading>, f64>::new();
+        let mut merged = IndexMap::<Vec<ParsePairs>, f64>::new();
         for datum in &dataset.data {
-            *merged.entry(readings(&tableaux, datum)).or_default() += datum.frequency;
+            *merged.entry(pairs_of_parses(&tableaux, datum)).or_default() += datum.frequency;
         }
         let total: f64 = merged.values().sum();
         let given = ranking::given(dataset, a_priori)?;
@@ -57,7 +57,7 @@ impl Problem {
         let mut problem = Self {
             constraints,
             forms: Vec::new(),
-            hopeless: merged.get(&Vec::new()).copied().unwrap_or_default(),
+            bounded: merged.get(&Vec::new()).copied().unwrap_or_default(),
             owners: Vec::new(),
             tolerance: total * 1e-12,
             whole: merged.values().all(|weight| weight.fract() == 0.0),
@@ -68,22 +68,22 @@ impl Problem {
         for reason in given {
             problem.push(&[written(&tableaux, reason)], 2.0 * total);
         }
-        for (readings, weight) in merged {
-            if !readings.is_empty() && !readings.iter().any(Vec::is_empty) {
-                problem.push(&readings, weight);
+        for (parses, weight) in merged {
+            if !parses.is_empty() && !parses.iter().any(Vec::is_empty) {
+                problem.push(&parses, weight);
             }
         }
         Ok(problem)
     }
 
-    fn push(&mut self, readings: &[Reading], weight: f64) {
-        let mut form = Form { weight, readings: Vec::new() };
-        for reading in readings {
+    fn push(&mut self, parses: &[ParsePairs], weight: f64) {
+        let mut form = Form { weight, parses: Vec::new() };
+        for parse in parses {
             let first = self.owners.len();
-            self.words.extend(reading);
+            self.words.extend(parse);
             let end = self.words.len() / Pairs::width(self.constraints);
-            self.owners.resize(end, (self.forms.len(), form.readings.len()));
-            form.readings.push(first..end);
+            self.owners.resize(end, (self.forms.len(), form.parses.len()));
+            form.parses.push(first..end);
         }
         self.forms.push(form);
     }
@@ -112,17 +112,16 @@ impl Problem {
         highest(for_winner, places) < highest(for_loser, places)
     }
 
-    /// The pairs of a reading that makes `form` right.
-    pub fn winning_reading(&self, form: &Form, places: &[usize]) -> Option<Range<usize>> {
-        let wins =
-            |reading: &&Range<usize>| (*reading).clone().all(|pair| self.holds(pair, places));
-        form.readings.iter().find(wins).cloned()
+    /// The pairs of a parse that makes `form` right.
+    pub fn winning_parse(&self, form: &Form, places: &[usize]) -> Option<Range<usize>> {
+        let wins = |parse: &&Range<usize>| (*parse).clone().all(|pair| self.holds(pair, places));
+        form.parses.iter().find(wins).cloned()
     }
 
     /// The weight of the forms that `order` gets wrong.
     pub fn errors(&self, order: &[usize]) -> f64 {
         let places = places(order);
-        let wrong = self.forms.iter().filter(|form| self.winning_reading(form, &places).is_none());
+        let wrong = self.forms.iter().filter(|form| self.winning_parse(form, &places).is_none());
         wrong.map(|form| form.weight).sum()
     }
 }
@@ -147,13 +146,13 @@ fn written(tableaux: &[Tableau<'_>], reason: Reason) -> Vec<u32> {
 
 /// The pairs that each parse of `datum` must win, less those that follow from one other. A parse
 /// that some rival always beats is left out. Other parses are no rivals: if they win, all is well.
-fn readings(tableaux: &[Tableau<'_>], datum: &Datum) -> Vec<Reading> {
+fn pairs_of_parses(tableaux: &[Tableau<'_>], datum: &Datum) -> Vec<ParsePairs> {
     let half = bits::words(tableaux[0].constraints());
     let within = |a: &[u32], b: &[u32]| a.iter().zip(b).all(|(a, b)| a & !b == 0);
     // A pair that holds with fewer for the winner and more for the loser makes the other hold.
     let entails =
         |a: &[u32], b: &[u32]| within(&a[..half], &b[..half]) && within(&b[half..], &a[half..]);
-    let reading = |parse: &Parse| {
+    let pairs_of = |parse: &Parse| {
         let (tableau, winner) = (parse.tableau, parse.candidate);
         let mut pairs: Vec<Vec<u32>> = Vec::new();
         for loser in 0..tableaux[tableau].candidates() {
@@ -173,5 +172,5 @@ fn readings(tableaux: &[Tableau<'_>], datum: &Datum) -> Vec<Reading> {
         pairs.sort_unstable();
         Some(pairs.concat())
     };
-    datum.parses.iter().filter_map(reading).collect()
+    datum.parses.iter().filter_map(pairs_of).collect()
 }

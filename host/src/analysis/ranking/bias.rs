@@ -4,11 +4,12 @@
 //! constraints they let in when it cannot.
 
 use super::Comparisons;
-use super::conditions::{Set, beyond, pare, unite};
+use super::conditions::{Set, count_outside, minimal, unite};
 use crate::Dataset;
 use rankle::bits;
 use rankle::grammar::pairs::{Pair, Round};
 use rankle::learn::Choice;
+use std::cell::Cell;
 
 /// A way to choose among faithfulness constraints.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,17 +49,23 @@ pub(super) struct Chooser<'a> {
     bias: Bias,
     faithfulness: Set,
     comparisons: &'a Comparisons<'a>,
+    pub(super) passed_budget: Cell<bool>,
 }
 
 impl<'a> Chooser<'a> {
     pub(super) fn new(bias: Bias, kinds: &Faithfulness, comparisons: &'a Comparisons<'a>) -> Self {
         let members = (0..kinds.0.len()).filter(|&constraint| kinds.0[constraint]);
-        Self { bias, faithfulness: comparisons.conditions.set(members), comparisons }
+        Self {
+            bias,
+            faithfulness: comparisons.conditions.set(members),
+            comparisons,
+            passed_budget: false.into(),
+        }
     }
 
     /// Takes out of `stratum` the constraints that should wait.
     pub(super) fn choose(&self, round: Round<'_>, stratum: &mut [u32]) {
-        if beyond(stratum, &self.faithfulness) > 0 {
+        if count_outside(stratum, &self.faithfulness) > 0 {
             return bits::subtract(stratum, &self.faithfulness);
         }
         let conditions = &self.comparisons.conditions;
@@ -101,7 +108,7 @@ impl<'a> Chooser<'a> {
             let general = self.comparisons.conditions.set(general);
             let explained =
                 pending.iter().filter(|pair| bits::contains(pair.for_winner, constraint));
-            explained.map(|pair| beyond(pair.for_winner, &general)).min()
+            explained.map(|pair| count_outside(pair.for_winner, &general)).min()
         };
         let counts: Vec<_> = choices.iter().map(helpers).collect();
         let fewest = counts.iter().min();
@@ -131,7 +138,8 @@ impl<'a> Chooser<'a> {
                 return best.clone();
             }
         }
-        pare(choices, |rest| freed(rest) > 0)
+        self.passed_budget.set(true);
+        minimal(choices, |rest| freed(rest) > 0)
     }
 
     /// How many markedness constraints can follow `chosen` before more faithfulness is needed.
@@ -143,8 +151,8 @@ impl<'a> Chooser<'a> {
             for pair in pending.iter().filter(|pair| !bits::intersect(pair.for_winner, &placed)) {
                 bits::subtract(&mut free, pair.for_loser);
             }
-            if beyond(&free, &placed) == 0 {
-                return beyond(&placed, &self.faithfulness);
+            if count_outside(&free, &placed) == 0 {
+                return count_outside(&placed, &self.faithfulness);
             }
             unite(&mut placed, &free);
         }

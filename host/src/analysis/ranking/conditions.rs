@@ -84,7 +84,7 @@ impl Conditions {
             strata[stratum].push(constraint);
         }
         let unplaced = strata.pop_if(|_| !placed).unwrap_or_default();
-        Ranking { strata, unplaced }
+        Ranking { strata, unplaced, is_approximate: false }
     }
 
     /// The constraints that cannot be placed while `held` are held back, and those themselves. The
@@ -102,8 +102,8 @@ impl Conditions {
         )
     }
 
-    /// Fewer conditions that say the same, unless `work` passes `budget` first. Those with the
-    /// fewest ways out are the first to be kept.
+    /// Fewer conditions that say the same, unless `work` passes `budget` first. Those that the
+    /// fewest constraints can satisfy are the first to be kept.
     pub(in crate::analysis) fn basis(&self, work: &mut u64, budget: u64) -> Option<Self> {
         let mut order: Vec<usize> = (0..self.len()).collect();
         order.sort_by_cached_key(|&index| bits::members(self.get(index).for_winner).count());
@@ -112,7 +112,7 @@ impl Conditions {
             if *work > budget {
                 return None;
             }
-            if beyond(pair.for_loser, &basis.stuck(pair.for_winner, work)) > 0 {
+            if count_outside(pair.for_loser, &basis.stuck(pair.for_winner, work)) > 0 {
                 basis.push(pair);
             }
         }
@@ -122,8 +122,8 @@ impl Conditions {
     /// Conditions that put one of `above` over `below`, none of which can be spared.
     pub(super) fn proof(&self, above: &[u32], below: usize, work: &mut u64) -> Vec<usize> {
         let pending = self.pending(&self.stuck(above, work));
-        let enough = self.pin(&pending, self.set([below]), above.to_vec());
-        pare(enough, |rest| bits::contains(&self.select(rest).stuck(above, work), below))
+        let enough = self.cover(&pending, self.set([below]), above.to_vec());
+        minimal(enough, |rest| bits::contains(&self.select(rest).stuck(above, work), below))
     }
 
     /// Conditions that are inconsistent, none of which can be spared.
@@ -132,32 +132,34 @@ impl Conditions {
         let pending = self.pending(&stuck);
         // Each start leads to some conflict. A few tries usually find a short one.
         let starts = bits::members(&stuck).take(32);
-        let enough = starts.map(|start| self.pin(&pending, self.set([start]), self.set([])));
+        let enough = starts.map(|start| self.cover(&pending, self.set([start]), self.set([])));
         let enough = enough.min_by_key(Vec::len).unwrap_or_default();
-        pare(enough, |rest| !self.select(rest).stratify(|_, _| ()).1)
+        minimal(enough, |rest| !self.select(rest).stratify(|_, _| ()).1)
     }
 
     /// The conditions that only a constraint in `stuck` can satisfy.
     fn pending(&self, stuck: &[u32]) -> Vec<usize> {
-        (0..self.len()).filter(|&index| beyond(self.get(index).for_winner, stuck) == 0).collect()
+        (0..self.len())
+            .filter(|&index| count_outside(self.get(index).for_winner, stuck) == 0)
+            .collect()
     }
 
-    /// Picks a condition that holds down each of `loose`, then one for each constraint that could
-    /// satisfy those, and so on: at most one for each constraint that is not `pinned` already.
-    fn pin(&self, pending: &[usize], mut loose: Set, mut pinned: Set) -> Vec<usize> {
+    /// Picks a condition that requires each of `open` to be dominated, then one for each constraint
+    /// that could satisfy those, and so on: at most one for each that is not `covered` already.
+    fn cover(&self, pending: &[usize], mut open: Set, mut covered: Set) -> Vec<usize> {
         let mut picked = Vec::new();
-        while let Some(constraint) = { bits::members(&loose).next() } {
+        while let Some(constraint) = { bits::members(&open).next() } {
             let cost = |&index: &usize| {
                 let for_winner = self.get(index).for_winner;
-                (beyond(for_winner, &pinned), beyond(for_winner, &self.set([])))
+                (count_outside(for_winner, &covered), count_outside(for_winner, &self.set([])))
             };
             let against = |&index: &usize| bits::contains(self.get(index).for_loser, constraint);
             let Some(index) = pending.iter().copied().filter(against).min_by_key(cost) else {
                 break;
             };
-            unite(&mut pinned, self.get(index).for_loser);
-            unite(&mut loose, self.get(index).for_winner);
-            bits::subtract(&mut loose, &pinned);
+            unite(&mut covered, self.get(index).for_loser);
+            unite(&mut open, self.get(index).for_winner);
+            bits::subtract(&mut open, &covered);
             picked.push(index);
         }
         picked.sort_unstable();
@@ -166,7 +168,7 @@ impl Conditions {
 }
 
 /// Drops each item, from the last to the first, without which the rest still `suffice`.
-pub(super) fn pare<T>(mut items: Vec<T>, mut suffice: impl FnMut(&[T]) -> bool) -> Vec<T> {
+pub(super) fn minimal<T>(mut items: Vec<T>, mut suffice: impl FnMut(&[T]) -> bool) -> Vec<T> {
     for index in (0..items.len()).rev() {
         let item = items.remove(index);
         if !suffice(&items) {
@@ -177,7 +179,7 @@ pub(super) fn pare<T>(mut items: Vec<T>, mut suffice: impl FnMut(&[T]) -> bool) 
 }
 
 /// How many members of `set` are not in `other`.
-pub(super) fn beyond(set: &[u32], other: &[u32]) -> u32 {
+pub(super) fn count_outside(set: &[u32], other: &[u32]) -> u32 {
     set.iter().zip(other).map(|(word, other)| (word & !other).count_ones()).sum()
 }
 

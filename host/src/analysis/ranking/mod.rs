@@ -59,6 +59,8 @@ pub struct Ranking {
     pub strata: Vec<Vec<usize>>,
     /// The constraints that could not be placed, if the data are inconsistent.
     pub unplaced: Vec<usize>,
+    /// Whether a bias ran out of budget, and so may have placed more faithfulness than it had to.
+    pub is_approximate: bool,
 }
 
 impl Ranking {
@@ -74,8 +76,10 @@ pub struct Comparisons<'a> {
     pub tableaux: Vec<Tableau<'a>>,
     /// The winner of each tableau that has data: its most frequent candidate, the first if tied.
     pub winners: Vec<Parse>,
-    /// The candidates that were observed too, but less often. They count as losers.
+    /// The candidates that were observed too, but no more often. They count as losers.
     pub outnumbered: Vec<Parse>,
+    /// Those of them that were observed as often as their winner.
+    pub as_frequent: Vec<Parse>,
     /// The candidates with exactly their winner's marks. No grammar can exclude them.
     pub ties: Vec<Parse>,
     reasons: Vec<Reason>,
@@ -90,11 +94,12 @@ impl<'a> Comparisons<'a> {
         dataset.require_data()?;
         if dataset.has_hidden_structure() {
             let cause = "an observed form has several parses, so its winner is not known";
-            return Err(Error::input(cause, "use `rankle learn --learner inconsistency`"));
+            let mend = "give <option:min-error>, or learn with <option:learner=inconsistency>";
+            return Err(Error::input(cause, mend));
         }
         let tableaux = views(dataset);
         let mut reasons = given(dataset, a_priori)?;
-        let (mut winners, mut outnumbered, mut ties) = (Vec::new(), Vec::new(), Vec::new());
+        let [mut winners, mut outnumbered, mut as_frequent, mut ties] = [const { Vec::new() }; 4];
         for (tableau, counts) in dataset.frequencies().iter().enumerate() {
             let observed = (0..counts.len()).filter(|&candidate| counts[candidate] > 0.0);
             let Some(winner) = observed.min_by(|&a, &b| counts[b].total_cmp(&counts[a])) else {
@@ -107,21 +112,22 @@ impl<'a> Comparisons<'a> {
                     ties.push(parse);
                 } else {
                     outnumbered.extend((counts[loser] > 0.0).then_some(parse));
+                    as_frequent.extend((counts[loser] == counts[winner]).then_some(parse));
                     reasons.push(Reason::Pair { tableau, winner, loser });
                 }
             }
         }
         let all = Conditions::of(&tableaux, reasons.iter().copied());
         let mut seen = HashSet::default();
-        let telling: Vec<usize> = (0..all.len())
+        let informative: Vec<usize> = (0..all.len())
             .filter(|&index| {
                 let pair = all.get(index);
                 !bits::is_empty(pair.for_loser) && seen.insert((pair.for_winner, pair.for_loser))
             })
             .collect();
-        let sources = telling.iter().map(|&index| reasons[index]).collect();
-        let conditions = all.select(&telling);
-        Ok(Self { tableaux, winners, outnumbered, ties, reasons, conditions, sources })
+        let sources = informative.iter().map(|&index| reasons[index]).collect();
+        let conditions = all.select(&informative);
+        Ok(Self { tableaux, winners, outnumbered, as_frequent, ties, reasons, conditions, sources })
     }
 
     /// Recursive Constraint Demotion, with a bias toward low faithfulness if one is given.
@@ -131,7 +137,8 @@ impl<'a> Comparisons<'a> {
             return plain;
         };
         let chooser = bias::Chooser::new(bias, faithfulness, self);
-        self.conditions.rank(|round, stratum| chooser.choose(round, stratum))
+        let ranking = self.conditions.rank(|round, stratum| chooser.choose(round, stratum));
+        Ranking { is_approximate: chooser.passed_budget.get(), ..ranking }
     }
 
     /// Reasons that no ranking satisfies, though one does if any of them is dropped. There are none
@@ -172,11 +179,16 @@ pub fn bounded(dataset: &Dataset) -> Vec<Bounded> {
     bounded
 }
 
+/// The rankings that the file itself fixes, and then `a_priori`.
+pub(crate) fn with_fixed(dataset: &Dataset, a_priori: &[[u32; 2]]) -> Vec<[u32; 2]> {
+    dataset.stored.iter().flat_map(|stored| &stored.fixed).chain(a_priori).copied().collect()
+}
+
 pub(super) fn views(dataset: &Dataset) -> Vec<Tableau<'_>> {
     dataset.tableaux.iter().map(|tableau| tableau.view()).collect()
 }
 
-/// A-priori rankings as reasons, once they are known to be possible.
+/// A-priori rankings as reasons. It fails unless each names two different constraints.
 pub(super) fn given(dataset: &Dataset, a_priori: &[[u32; 2]]) -> Result<Vec<Reason>> {
     let reason = |&[higher, lower]: &[u32; 2]| {
         let (higher, lower) = (higher as usize, lower as usize);

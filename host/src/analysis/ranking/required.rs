@@ -1,6 +1,6 @@
 //! The rankings that the data require, and the pairs that prove each.
 
-use super::conditions::{Conditions, Set, pare};
+use super::conditions::{Conditions, Set, minimal};
 use super::{Comparisons, Reason};
 use rankle::bits;
 use rankle::grammar::pairs::Pair;
@@ -79,7 +79,7 @@ impl Prover {
         Some(edges)
     }
 
-    /// What `basis` requires beyond `edges`, each claim with as few ways out as it really has.
+    /// What `basis` requires beyond `edges`, each claim with no needless constraint in `above`.
     fn choices(&mut self, basis: &Conditions, edges: &[Claim]) -> Option<Vec<Claim>> {
         let state = |conditions: &mut Conditions, (above, below): &Claim| {
             let (above, below) = (basis.set(above.iter().copied()), basis.set([*below]));
@@ -92,7 +92,8 @@ impl Prover {
             for below in bits::members(pair.for_loser) {
                 let above: Vec<usize> = bits::members(pair.for_winner).collect();
                 if !self.follows(&known, &above, below)? {
-                    let above = pare(above, |rest| self.follows(basis, rest, below) == Some(true));
+                    let above =
+                        minimal(above, |rest| self.follows(basis, rest, below) == Some(true));
                     choices.push((above, below));
                     state(&mut known, choices.last()?);
                 }

@@ -4,7 +4,8 @@
 //! small as it can be. Few pairs bind, so a pair joins the program only once it is violated.
 
 use super::Reason;
-use super::conditions::pare;
+use super::conditions::minimal;
+use crate::predict::widen;
 use crate::{Error, Result};
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
 use rankle::Tableau;
@@ -29,7 +30,7 @@ pub(super) fn weigh(tableaux: &[Tableau<'_>], reasons: &[Reason]) -> Result<Weig
     }
     binding.sort_unstable();
     let suspects = refute(tableaux, &binding)?.into_iter().map(|(reason, _)| reason).collect();
-    let conflict = pare(suspects, |rest| lightest(tableaux, rest) == Ok(None));
+    let conflict = minimal(suspects, |rest| lightest(tableaux, rest) == Ok(None));
     refute(tableaux, &conflict).map(Weighting::Impossible)
 }
 
@@ -68,20 +69,30 @@ pub(in crate::analysis) fn solve(
 
 /// One linear program, over all of `reasons`.
 fn lightest(tableaux: &[Tableau<'_>], reasons: &[Reason]) -> Result<Option<Vec<f64>>> {
-    let rows = reasons.iter().map(|reason| (reason.preferences(tableaux).collect(), 1.0));
+    let rows = reasons.iter().map(|reason| (differences(tableaux, *reason), 1.0));
     least(tableaux[0].constraints(), 1.0, rows)
 }
 
 /// The multipliers of Farkas's lemma for reasons that conflict, scaled so that the least is 1.
 fn refute(tableaux: &[Tableau<'_>], reasons: &[Reason]) -> Result<Vec<(Reason, f64)>> {
     let pairs: Vec<Vec<f64>> =
-        reasons.iter().map(|reason| reason.preferences(tableaux).collect()).collect();
+        reasons.iter().map(|&reason| differences(tableaux, reason)).collect();
     let against = |constraint: usize| (pairs.iter().map(|pair| -pair[constraint]).collect(), 0.0);
     let rows = (0..tableaux[0].constraints()).map(against).chain([(vec![1.0; pairs.len()], 1.0)]);
     let multipliers = least(pairs.len(), 0.0, rows)?.ok_or_else(too_fine)?;
     let used = reasons.iter().copied().zip(multipliers).filter(|&(_, times)| times > 0.0);
     let unit = used.clone().map(|(_, times)| times).fold(f64::INFINITY, f64::min);
     Ok(used.map(|(reason, times)| (reason, times / unit)).collect())
+}
+
+/// [`Reason::preferences`] from the marks as they were typed. Otherwise huge weights could find a
+/// lead in the rounding that makes 0.3 − 0.1 differ from 0.2.
+fn differences(tableaux: &[Tableau<'_>], reason: Reason) -> Vec<f64> {
+    let Reason::Pair { tableau, winner, loser } = reason else {
+        return reason.preferences(tableaux).collect();
+    };
+    let marks = tableaux[tableau].row(loser).iter().zip(tableaux[tableau].row(winner).iter());
+    marks.map(|(loser, winner)| widen(loser) - widen(winner)).collect()
 }
 
 /// The numbers of least sum, none below `floor`, whose product with each row reaches its bound.

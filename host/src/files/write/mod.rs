@@ -30,7 +30,7 @@ pub fn write(dataset: &Dataset, format: Format) -> Result<Written> {
         Format::MaxentOt => table::maxent_ot(dataset, &mut lost)?,
         Format::Praat => praat::grammar(dataset, &mut lost)?,
         Format::PraatPairs => praat::pairs(dataset, &mut lost)?,
-        Format::Latex => latex::document(dataset, &mut lost),
+        Format::Latex => latex::document(dataset, &mut lost)?,
     };
     Ok(Written { bytes: text.into_bytes(), lost: lost.0 })
 }

@@ -1,0 +1,215 @@
+//! `rankle rank`.
+
+use crate::arguments::{Source, choice};
+use crate::output::tableaux::{strata_table, strongest_first};
+use crate::output::{Answer, Cell, Table, counted, number, with_progress};
+use rankle_host::commands::rank::{
+    self, Bias, Bounded, Faithful, FewestErrors, Finding, Goal, Options, Ranked, Requirement,
+};
+use rankle_host::{Dataset, Result, files, notation};
+use std::path::PathBuf;
+
+/// Rank the constraints so that every winner wins, or show the pairs that conflict
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+    #[command(flatten)]
+    a_priori: APriori,
+    /// Keep faithfulness low
+    #[arg(long, value_parser = choice::<Bias>(), ignore_case = true)]
+    bias: Option<Bias>,
+    /// The faithfulness constraints [default: those whose names start with Ident, Max, Dep and the
+    /// like]
+    #[arg(long, value_name = "NAME,...", requires = "bias", conflicts_with = "kinds")]
+    faithfulness: Option<String>,
+    /// A table that gives constraints the kind M or F
+    #[arg(long, value_name = "FILE", requires = "bias")]
+    kinds: Option<PathBuf>,
+    /// Find Harmonic Grammar weights instead, or show that there are none
+    #[arg(long, conflicts_with = "bias")]
+    weights: bool,
+    /// Find the ranking that gets the fewest observations wrong
+    #[arg(long, conflicts_with_all = ["bias", "weights"])]
+    min_error: bool,
+    /// List every requirement, bounded candidate and wrong form, however many there are
+    #[arg(long)]
+    all: bool,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  rankle rank vcvc.tsv
+  rankle rank vcvc.tsv --bias lfcd --faithfulness Parse,Fill-Nuc,Fill-Ons
+  rankle rank vcvc.tsv --weights";
+
+/// The most rows of a list that people are shown without `--all`.
+pub const MOST_ROWS: usize = 30;
+/// More wrong forms than this are cut to the most frequent.
+const MOST_WRONG: usize = 60;
+
+#[derive(clap::Args)]
+pub struct APriori {
+    /// Rankings that are fixed in advance: lines such as `A >> B`, or OTSoft's table
+    #[arg(long, value_name = "FILE")]
+    a_priori: Option<PathBuf>,
+}
+
+impl APriori {
+    pub fn read(&self, dataset: &Dataset) -> Result<Vec<[u32; 2]>> {
+        self.a_priori.as_ref().map_or(Ok(Vec::new()), |path| files::read_a_priori(path, dataset))
+    }
+}
+
+pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
+    let dataset = &args.source.read()?;
+    let faithful = match (&args.faithfulness, &args.kinds) {
+        (Some(list), _) => Faithful::Listed(notation::constraints(list, dataset)?),
+        (None, Some(path)) => Faithful::Kinds(files::read_kinds(path, dataset)?),
+        (None, None) => Faithful::Kinds(Vec::new()),
+    };
+    let goal = match args.bias {
+        Some(bias) => Goal::Biased(bias, faithful),
+        None if args.weights => Goal::Weights,
+        None if args.min_error => Goal::FewestErrors,
+        None => Goal::Ranking,
+    };
+    let options = Options { goal, a_priori: args.a_priori.read(dataset)? };
+    let ranked = with_progress("searching", |watcher| rank::rank(dataset, &options, watcher))
+        .map_err(|error| if error.is_usage { error } else { error.in_file(&args.source.file) })?;
+    answer.give(
+        ranked,
+        |ranked| &mut ranked.notes,
+        |answer, ranked| draw(answer, ranked, args.all),
+    );
+    Ok(())
+}
+
+fn draw(answer: &mut Answer, ranked: &Ranked, all: bool) {
+    let goal = ranked.goal;
+    match &ranked.finding {
+        Finding::Ranking { required, bounded } => {
+            if ranked.conflict.is_empty() {
+                answer.section(format!("These strata pick {goal}"), &strata_table(&ranked.strata));
+            } else {
+                answer.section(format!("No ranking picks {goal}"), &conflict(ranked, None));
+                answer.say("W prefers the winner and L the loser. Each row needs a W above all its Ls, and no ranking");
+                answer.say(
+                    "gives them all that. Try --min-error for the best ranking, or --weights.",
+                );
+            }
+            let most = if all { usize::MAX } else { MOST_ROWS };
+            draw_requirements(answer, required.as_deref().unwrap_or_default(), most);
+            draw_bounded(answer, bounded, most);
+        }
+        Finding::Weights { values: Some(weights), .. } => {
+            let mut table = Table::new(["constraint".into(), Cell::right("weight")]);
+            for index in strongest_first(weights) {
+                table.row([
+                    (&ranked.constraints[index]).into(),
+                    Cell::right(number(weights[index], 6)),
+                ]);
+            }
+            answer.section(format!("These weights pick {goal}"), &table);
+        }
+        Finding::Weights { multipliers, .. } => {
+            answer.section(
+                format!("No weights pick {goal}"),
+                &conflict(ranked, multipliers.as_deref()),
+            );
+            answer.say("A cell is the loser's marks less the winner's. Add each row so many times, and no column");
+            answer.say(
+                "is above 0: unless a weight is negative, the winners do not all come out ahead.",
+            );
+        }
+        Finding::FewestErrors(found) => draw_errors(answer, &ranked.strata, found, all),
+    }
+}
+
+fn draw_requirements(answer: &mut Answer, required: &[Requirement], most: usize) {
+    let mut table = Table::new(["ranking", "because"].map(Cell::from));
+    for Requirement { above, below, proof, .. } in required.iter().take(most) {
+        let mut claim = format!("{} >> {below}", above.join(" or "));
+        for pair in proof {
+            table.row([std::mem::take(&mut claim), pair.to_string()].map(Cell::from));
+        }
+    }
+    list(answer, "What the data require", &table, required.len(), most);
+}
+
+fn draw_bounded(answer: &mut Answer, bounded: &[Bounded], most: usize) {
+    let mut table = Table::new(["input", "candidate", "bounded by"].map(Cell::from));
+    for Bounded { form, by } in bounded.iter().take(most) {
+        let by = by.as_deref().unwrap_or("several rivals together");
+        table.row([&form.input, &form.output, by].map(Cell::from));
+    }
+    list(answer, "Candidates that no ranking lets win", &table, bounded.len(), most);
+}
+
+fn list(answer: &mut Answer, heading: &str, table: &Table, count: usize, most: usize) {
+    if count > 0 {
+        answer.section(heading, table);
+    }
+    if count > most {
+        answer.say(format!("These are {most} of {count}; --all lists every one."));
+    }
+}
+
+/// A comparative tableau of the constraints that take sides: with numbers if there are
+/// multipliers, else with W and L.
+fn conflict(ranked: &Ranked, multipliers: Option<&[f64]>) -> Table {
+    let sides = ranked.conflict.iter().flat_map(|pair| &pair.differences);
+    let columns: std::collections::BTreeSet<usize> = sides.map(|&(column, _)| column).collect();
+    let names = columns.iter().map(|&column| Cell::centred(&ranked.constraints[column]));
+    let times = multipliers.map(|_| Cell::right("times"));
+    let mut table = Table::new(["pair".into()].into_iter().chain(names).chain(times));
+    for (row, pair) in ranked.conflict.iter().enumerate() {
+        let cell = |&column: &usize| match pair.differences.iter().find(|own| own.0 == column) {
+            None => Cell::default(),
+            Some(&(_, by)) if multipliers.is_some() => Cell::centred(number(by, 4)),
+            Some(&(_, by)) => Cell::centred(if by > 0.0 { "W" } else { "L" }),
+        };
+        let times = multipliers.map(|multipliers| Cell::right(number(multipliers[row], 4)));
+        table.row(
+            [pair.to_string().into()].into_iter().chain(columns.iter().map(cell)).chain(times),
+        );
+    }
+    table
+}
+
+fn draw_errors(answer: &mut Answer, strata: &[Vec<String>], found: &FewestErrors, all: bool) {
+    let [errors, total, bound] =
+        [found.errors, found.total, found.lower_bound].map(|n| number(n.0, 4));
+    let verdict = match found.exact {
+        true => {
+            format!("This ranking errs on {errors} of {total} observations, and none does better")
+        }
+        false => format!(
+            "The best ranking found errs on {errors} of {total} observations. That is not proven to be the minimum, which is at least {bound}"
+        ),
+    };
+    answer.section(verdict, &strata_table(strata));
+    let mut wrong = Vec::from_iter(&found.wrong);
+    if !all && wrong.len() > MOST_WRONG {
+        wrong.sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
+        wrong.truncate(MOST_WRONG);
+    }
+    let mut table = Table::new(["input".into(), "observed".into(), Cell::right("frequency")]);
+    for rank::Wrong { form, frequency } in &wrong {
+        table.row([
+            (&form.input).into(),
+            (&form.output).into(),
+            Cell::right(number(*frequency, 4)),
+        ]);
+    }
+    if !wrong.is_empty() {
+        answer.section(
+            format!("It gets {} wrong", counted(found.wrong.len(), "form", "forms")),
+            &table,
+        );
+    }
+    if wrong.len() < found.wrong.len() {
+        answer.say(format!("These are the {MOST_WRONG} most frequent; --all lists every one."));
+    }
+}

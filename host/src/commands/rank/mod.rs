@@ -1,0 +1,218 @@
+//! `rank`: what the winners of a file say about the grammar, in the file's own words.
+
+mod result;
+
+pub use crate::analysis::ranking::Bias;
+pub use result::{Bounded, FewestErrors, Finding, Form, Origin, Pair, Ranked, Requirement, Wrong};
+
+use crate::analysis::min_error::{EFFORT, min_error};
+use crate::analysis::ranking::{self, Comparisons, Faithfulness, Reason, Weighting};
+use crate::dataset::Parse;
+use crate::files::Kind;
+use crate::message::counted;
+use crate::tableaux::{Plain, names};
+use crate::{Dataset, Error, Note, Result, Watcher};
+
+/// What to look for.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The kind of grammar.
+    pub goal: Goal,
+    /// Pairs of a higher and a lower constraint that it must keep, beside those of the file.
+    pub a_priori: Vec<[u32; 2]>,
+}
+
+/// A kind of grammar.
+#[derive(Clone, Debug, Default)]
+pub enum Goal {
+    /// A ranking that picks every winner, with each constraint as high as it can go.
+    #[default]
+    Ranking,
+    /// A ranking that picks every winner, with faithfulness kept low.
+    Biased(Bias, Faithful),
+    /// Harmonic Grammar weights that pick every winner.
+    Weights,
+    /// The ranking that gets the fewest observations wrong.
+    FewestErrors,
+}
+
+/// Which constraints are those of faithfulness.
+#[derive(Clone, Debug)]
+pub enum Faithful {
+    /// These, and no others.
+    Listed(Vec<usize>),
+    /// Those of this kind. A constraint that has no kind here is told by how its name begins.
+    Kinds(Vec<Option<Kind>>),
+}
+
+/// Finds the grammar that `options` ask for, or shows that there is none.
+pub fn rank(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Ranked> {
+    let a_priori = ranking::with_fixed(dataset, &options.a_priori);
+    if let Goal::FewestErrors = options.goal {
+        return fewest_errors(dataset, &a_priori, watcher);
+    }
+    let comparisons = &Comparisons::new(dataset, &a_priori)?;
+    let mut notes = Vec::new();
+    let bias = match &options.goal {
+        Goal::Biased(bias, faithful) => Some((*bias, faithful.resolve(dataset, &mut notes)?)),
+        _ => None,
+    };
+    let ranking = comparisons.rank(bias.as_ref().map(|(bias, faithful)| (*bias, faithful)));
+    if ranking.is_approximate {
+        notes.push(Note::doubt(
+            "the search for the fewest faithfulness constraints passed its budget, so a stratum may hold more than it must",
+        ));
+    }
+
+    let (conflict, finding) = match options.goal {
+        Goal::Weights => match comparisons.weights()? {
+            Weighting::Found(weights) => {
+                (Vec::new(), Finding::Weights { values: Some(weights), multipliers: None })
+            }
+            Weighting::Impossible(proof) => {
+                let (conflict, multipliers) = proof.into_iter().unzip();
+                (conflict, Finding::Weights { values: None, multipliers: Some(multipliers) })
+            }
+        },
+        _ => {
+            let required = requirements(dataset, comparisons);
+            if ranking.is_consistent() && required.is_none() {
+                notes.push(Note::remark(
+                    "the required rankings are left out, since finding them passes its budget",
+                ));
+            }
+            (comparisons.conflict(), Finding::Ranking { required, bounded: bounded(dataset) })
+        }
+    };
+    notes.extend(doubts(dataset, comparisons));
+    let forms = |parses: &[Parse]| parses.iter().map(|&parse| Form::new(dataset, parse)).collect();
+    Ok(Ranked {
+        constraints: dataset.names().into_iter().map(String::from).collect(),
+        consistent: Some(conflict.is_empty()),
+        strata: ranking.strata.iter().map(|stratum| names(dataset, stratum)).collect(),
+        unplaced: names(dataset, &ranking.unplaced),
+        conflict: pairs(dataset, comparisons, &conflict),
+        finding,
+        ties: forms(&comparisons.ties),
+        outnumbered: forms(&comparisons.outnumbered),
+        goal: goal(comparisons),
+        notes,
+    })
+}
+
+fn fewest_errors(dataset: &Dataset, a_priori: &[[u32; 2]], watcher: Watcher<'_>) -> Result<Ranked> {
+    let best = min_error(dataset, a_priori, EFFORT, watcher)?;
+    let heard = |datum: usize| {
+        let parse = dataset.data[datum].parses[0];
+        Form { output: dataset.candidate(parse).heard().into(), ..Form::new(dataset, parse) }
+    };
+    let wrong =
+        |&datum: &usize| Wrong { form: heard(datum), frequency: dataset.data[datum].frequency };
+    let mut notes = Vec::new();
+    if !best.is_exact() {
+        notes.push(Note::doubt("the search passed its budget, so another ranking may err less"));
+    }
+    let tied = best.tied.iter().map(|&datum| heard(datum));
+    notes.extend(doubt(tied, "counted as right, though tied with a rival that has the same marks"));
+    // Overt forms with several parses have no pairs to show.
+    let comparisons = Comparisons::new(dataset, a_priori).ok();
+    let forms = |parses: &[Parse]| parses.iter().map(|&parse| Form::new(dataset, parse)).collect();
+    Ok(Ranked {
+        constraints: dataset.names().into_iter().map(String::from).collect(),
+        consistent: (best.errors == 0.0 || best.lower_bound > 0.0).then_some(best.errors == 0.0),
+        strata: best.strata.iter().map(|stratum| names(dataset, stratum)).collect(),
+        conflict: comparisons.as_ref().map_or(vec![], |all| pairs(dataset, all, &all.conflict())),
+        finding: Finding::FewestErrors(FewestErrors {
+            errors: Plain(best.errors),
+            lower_bound: Plain(best.lower_bound),
+            total: Plain(dataset.data.iter().map(|datum| datum.frequency).sum()),
+            exact: best.is_exact(),
+            wrong: best.wrong.iter().map(wrong).collect(),
+        }),
+        ties: comparisons.map_or(vec![], |all| forms(&all.ties)),
+        unplaced: Vec::new(),
+        outnumbered: Vec::new(),
+        goal: "every observed form",
+        notes,
+    })
+}
+
+impl Faithful {
+    fn resolve(&self, dataset: &Dataset, notes: &mut Vec<Note>) -> Result<Faithfulness> {
+        let Faithfulness(by_name) = Faithfulness::by_name(dataset);
+        let is_faithful = |constraint: usize| match self {
+            Self::Listed(listed) => listed.contains(&constraint),
+            Self::Kinds(kinds) => match kinds.get(constraint) {
+                Some(Some(kind)) => *kind == Kind::Faithfulness,
+                _ => by_name[constraint],
+            },
+        };
+        let members: Vec<usize> = (0..by_name.len()).filter(|&index| is_faithful(index)).collect();
+        if members.is_empty() {
+            return Err(Error::usage(
+                "no constraint is known to be one of faithfulness, so there is nothing to keep low",
+                "name them with <option:faithfulness> or <option:kinds>",
+            ));
+        }
+        if let Self::Kinds(_) = self {
+            let members = names(dataset, &members).join(", ");
+            notes.push(Note::remark(format!("taken for faithfulness: {members}")));
+        }
+        Ok(Faithfulness((0..by_name.len()).map(is_faithful).collect()))
+    }
+}
+
+fn requirements(dataset: &Dataset, comparisons: &Comparisons<'_>) -> Option<Vec<Requirement>> {
+    let named = |ranking::Requirement { above, below, proof }| Requirement {
+        above: names(dataset, &above),
+        below: dataset.constraints[below].name.clone(),
+        proof: pairs(dataset, comparisons, &proof),
+        indices: (above, below),
+    };
+    Some(comparisons.requirements()?.into_iter().map(named).collect())
+}
+
+fn bounded(dataset: &Dataset) -> Vec<Bounded> {
+    let named = |ranking::Bounded { loser, by }| Bounded {
+        form: Form::new(dataset, loser),
+        by: by.map(|candidate| dataset.candidate(Parse { candidate, ..loser }).output.clone()),
+    };
+    ranking::bounded(dataset).into_iter().map(named).collect()
+}
+
+fn pairs(dataset: &Dataset, comparisons: &Comparisons<'_>, reasons: &[Reason]) -> Vec<Pair> {
+    reasons.iter().map(|&reason| Pair::new(dataset, &comparisons.tableaux, reason)).collect()
+}
+
+/// What the grammar has to pick.
+fn goal(comparisons: &Comparisons<'_>) -> &'static str {
+    match (comparisons.outnumbered.is_empty(), comparisons.as_frequent.is_empty()) {
+        (true, _) => "every winner",
+        (false, true) => "the most frequent form of every input",
+        (false, false) => "the most frequent form of every input (the first, if several are)",
+    }
+}
+
+/// What the comparisons pass over.
+fn doubts(dataset: &Dataset, comparisons: &Comparisons<'_>) -> impl Iterator<Item = Note> {
+    let Comparisons { ties, outnumbered, as_frequent, .. } = comparisons;
+    let rarer = outnumbered.iter().filter(|parse| as_frequent.binary_search(parse).is_err());
+    let form = |parse: &Parse| Form::new(dataset, *parse);
+    [
+        doubt(ties.iter().map(form), "with a winner's own marks, which no grammar can exclude"),
+        doubt(rarer.map(form), "observed less often than a rival, and counted as losing"),
+        doubt(
+            as_frequent.iter().map(form),
+            "observed as often as a rival, and counted as losing only for coming later",
+        ),
+    ]
+    .into_iter()
+    .flatten()
+}
+
+/// A doubt that counts `forms`, says `what` they are, and names the first.
+fn doubt(mut forms: impl Iterator<Item = Form>, what: &str) -> Option<Note> {
+    let Form { input, output } = forms.next()?;
+    let count = counted(1 + forms.count(), "candidate", "candidates");
+    Some(Note::doubt(format!("{count} {what}; the first is {output} for {input}")))
+}

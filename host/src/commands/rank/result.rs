@@ -1,0 +1,196 @@
+//! What `rank` finds.
+
+use crate::analysis::ranking::Reason;
+use crate::dataset::Parse;
+use crate::tableaux::Plain;
+use crate::{Dataset, Note};
+use rankle::Tableau;
+use serde::Serialize;
+use std::fmt;
+
+/// A grammar for the winners of a file, or why there is none.
+#[derive(Clone, Debug, Serialize)]
+pub struct Ranked {
+    /// The names of the constraints, in file order.
+    pub constraints: Vec<String>,
+    /// What the grammar has to pick, such as "every winner".
+    #[serde(skip)]
+    pub goal: &'static str,
+    /// Whether some grammar does. It is unknown if the search for the fewest errors gave up.
+    pub consistent: Option<bool>,
+    /// The names in each stratum, from the top.
+    pub strata: Vec<Vec<String>>,
+    /// The constraints that no stratum could take.
+    pub unplaced: Vec<String>,
+    /// Pairs that cannot all hold, though they can if any one is dropped.
+    pub conflict: Vec<Pair>,
+    /// The rest, which depends on the goal.
+    #[serde(flatten)]
+    pub finding: Finding,
+    /// The losers with exactly their winner's marks.
+    pub ties: Vec<Form>,
+    /// The observed candidates that count as losers.
+    pub outnumbered: Vec<Form>,
+    /// Remarks and doubts.
+    pub notes: Vec<Note>,
+}
+
+/// What one goal adds to the result.
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub enum Finding {
+    /// For a ranking, with or without a bias.
+    Ranking {
+        /// All that the data require, unless they conflict or the search passed its budget.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        required: Option<Vec<Requirement>>,
+        /// The candidates that no ranking lets win.
+        bounded: Vec<Bounded>,
+    },
+    /// For weights.
+    Weights {
+        /// The weight of each constraint, if there are any.
+        values: Option<Vec<f64>>,
+        /// Else a multiplier for each pair of the conflict. In the sum of these multiples no
+        /// constraint prefers the winners.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        multipliers: Option<Vec<f64>>,
+    },
+    /// For the fewest errors.
+    FewestErrors(FewestErrors),
+}
+
+/// The errors of the best ranking that was found.
+#[derive(Clone, Debug, Serialize)]
+pub struct FewestErrors {
+    /// The frequency of the forms that it gets wrong.
+    pub errors: Plain,
+    /// No ranking makes fewer errors than this.
+    pub lower_bound: Plain,
+    /// The frequency of all forms.
+    pub total: Plain,
+    /// Whether it is proven that no ranking does better.
+    pub exact: bool,
+    /// The forms that it gets wrong.
+    pub wrong: Vec<Wrong>,
+}
+
+/// An output, with its input.
+#[derive(Clone, Debug, Serialize)]
+pub struct Form {
+    /// The input.
+    pub input: String,
+    /// The output.
+    pub output: String,
+}
+
+/// An observed form that loses.
+#[derive(Clone, Debug, Serialize)]
+pub struct Wrong {
+    /// What was heard.
+    #[serde(flatten)]
+    pub form: Form,
+    /// How often.
+    pub frequency: f64,
+}
+
+/// A candidate that loses under every ranking.
+#[derive(Clone, Debug, Serialize)]
+pub struct Bounded {
+    /// The candidate.
+    #[serde(flatten)]
+    pub form: Form,
+    /// A rival that is nowhere worse, unless it takes several rivals to beat it.
+    pub by: Option<String>,
+}
+
+/// In every ranking that picks all the winners, at least one of `above` dominates `below`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Requirement {
+    /// The constraints that may do so.
+    pub above: Vec<String>,
+    /// The constraint that must be dominated.
+    pub below: String,
+    /// Pairs that together prove it, none of which can be spared.
+    pub proof: Vec<Pair>,
+    /// The indices of `above` and of `below`.
+    #[serde(skip)]
+    pub indices: (Vec<usize>, usize),
+}
+
+/// A winner beside a loser, or an a-priori ranking. It displays as what it demands.
+#[derive(Clone, Debug, Serialize)]
+pub struct Pair {
+    /// Which of the two it is.
+    #[serde(flatten)]
+    pub origin: Origin,
+    /// The constraints that prefer the winner.
+    pub for_winner: Vec<String>,
+    /// The constraints that prefer the loser.
+    pub for_loser: Vec<String>,
+    /// The index of each of these, with the loser's marks less the winner's.
+    #[serde(skip)]
+    pub differences: Vec<(usize, f64)>,
+}
+
+/// Where a pair comes from.
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub enum Origin {
+    /// Two candidates.
+    Candidates {
+        /// The index of their tableau.
+        tableau: usize,
+        /// Its input.
+        input: String,
+        /// The output that must win.
+        winner: String,
+        /// The output that must lose.
+        loser: String,
+    },
+    /// A ranking that is fixed in advance.
+    Given {
+        /// Always true.
+        a_priori: bool,
+    },
+}
+
+impl Form {
+    pub(super) fn new(dataset: &Dataset, parse: Parse) -> Self {
+        let input = dataset.tableaux[parse.tableau].input.clone();
+        Self { input, output: dataset.candidate(parse).output.clone() }
+    }
+}
+
+impl Pair {
+    pub(super) fn new(dataset: &Dataset, tableaux: &[Tableau<'_>], reason: Reason) -> Self {
+        let differences = reason.preferences(tableaux).enumerate();
+        let differences: Vec<_> = differences.filter(|&(_, by)| by != 0.0).collect();
+        let side = |sign: f64| {
+            let members = differences.iter().filter(|&(_, by)| by * sign > 0.0);
+            members.map(|&(constraint, _)| dataset.constraints[constraint].name.clone()).collect()
+        };
+        let origin = match reason {
+            Reason::Pair { tableau, winner, loser } => {
+                let form = |candidate| Form::new(dataset, Parse { tableau, candidate });
+                let Form { input, output: winner } = form(winner);
+                Origin::Candidates { tableau, input, winner, loser: form(loser).output }
+            }
+            Reason::Given { .. } => Origin::Given { a_priori: true },
+        };
+        Self { origin, for_winner: side(1.0), for_loser: side(-1.0), differences }
+    }
+}
+
+impl fmt::Display for Pair {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.origin {
+            Origin::Candidates { input, winner, loser, .. } => {
+                write!(formatter, "{input}: {winner} beats {loser}")
+            }
+            Origin::Given { .. } => {
+                write!(formatter, "a priori: {} >> {}", self.for_winner[0], self.for_loser[0])
+            }
+        }
+    }
+}
