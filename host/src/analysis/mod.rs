@@ -1,6 +1,6 @@
 //! What a phonologist asks of a whole file: rankings, typologies and likelihoods.
 
-pub mod maxent;
+pub use crate::likelihood as maxent;
 pub mod min_error;
 pub mod ranking;
 pub mod stochastic;

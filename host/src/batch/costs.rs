@@ -2,7 +2,7 @@
 
 use crate::files::{Cell, Grid, canonical, quoted};
 use crate::{Dataset, Error, Result};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 /// The cost of predicting one label, or candidate, where another is right.
@@ -42,10 +42,15 @@ impl CostTable {
                 return Err(twice(cell));
             }
         }
+        // Words in a column that has no heading, or one that names no row, are notes.
+        let labels: HashSet<String> = rows.clone().map(|row| name(row.cell(gold))).collect();
+        let labelled = table.columns.iter().filter(|(label, _)| labels.contains(*label));
+        let labelled: HashSet<usize> = labelled.map(|(_, &column)| column).collect();
+        let is_cost = |cell: &Cell<'_>| labelled.contains(&cell.index()) || cell.number().is_ok();
         for row in rows {
             let own = table.columns.get(&name(row.cell(gold))).copied();
             let mut costs = vec![None; row.width()];
-            for cell in row.filled().filter(|cell| cell.index() > gold) {
+            for cell in row.filled().filter(|cell| cell.index() > gold && is_cost(cell)) {
                 let cost = cell.number()? as f32;
                 if !(cost >= 0.0 && cost.is_finite()) {
                     return Err(cell.error("a cost is negative or too large", "give 0 or more"));

@@ -29,7 +29,7 @@ pub(super) fn train(problem: &Problem<'_>, record: &mut Record<'_>) -> Result<()
     let uniform = problem.mixture(&zeros, 0.0)?;
     let mut mean =
         Mean { steps: 0.0, weights: zeros.clone(), pull: zeros, gain: 0.0, latest: uniform.pull };
-    let mut rate = problem.c / (problem.c + problem.squares.iter().sum::<f64>());
+    let mut rate = problem.c / (problem.c + problem.sizes.squares.iter().sum::<f64>());
     let mut taken = 0u64;
     while record.goes_on() {
         let step = (rate + (rate * rate + 4.0 * rate * mean.steps).sqrt()) / 2.0;

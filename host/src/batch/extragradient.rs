@@ -65,8 +65,12 @@ impl Game<'_> {
 }
 
 pub(super) fn train(problem: &Problem<'_>, record: &mut Record<'_>) -> Result<()> {
-    let inertia =
-        problem.squares.iter().map(|square| (problem.c * (problem.c + square)).sqrt()).collect();
+    let inertia = problem
+        .sizes
+        .squares
+        .iter()
+        .map(|square| (problem.c * (problem.c + square)).sqrt())
+        .collect();
     let (game, zeros) = (Game { problem, inertia }, problem.zeros());
     let mixture = problem.mixture(&zeros, f64::MIN_POSITIVE)?;
     let mut here = Play { weights: zeros.clone(), summed: zeros.clone(), price: 0.0, mixture };

@@ -96,7 +96,7 @@ impl Trainer {
         let able: Vec<&str> = able.map(|&(name, _)| name).collect();
         Err(Error::usage(
             format!("{} cannot minimise the {} loss", self.name(), loss.name()),
-            format!("leave out --loss, or use --learner {}", able.join(" or ")),
+            format!("leave out <option:loss>, or make <option:learner> {}", able.join(" or ")),
         ))
     }
 

@@ -1,10 +1,14 @@
 //! The objective, and the passes over the data from which every trainer is built.
 
 use super::lbfgs::dot;
+use crate::likelihood::shards::{self, FeatureSizes};
+use crate::likelihood::{self, Evidence, Likelihood};
 use crate::{Error, Result};
 use rankle::learn::Sign;
 use rankle::structure::{Cost, Loss, Structure, Violation};
 use rayon::prelude::*;
+
+pub(super) use shards::add;
 
 /// One training example.
 #[derive(Clone, Copy)]
@@ -28,13 +32,7 @@ pub struct Problem<'a> {
     pub(super) c: f64,
     /// The least weight that is allowed.
     pub(super) floor: f64,
-    /// How many features all the parts have together.
-    pub(super) features: u64,
-    /// For each weight, the sum over all parts of its squared feature, times the frequency.
-    pub(super) squares: Vec<f64>,
-    /// How many examples make one core's task. It depends on the data alone, and so does the
-    /// order of every sum.
-    shard: usize,
+    pub(super) sizes: FeatureSizes,
 }
 
 /// Each example's distribution `μ` over its outputs, in proportion to `exp(price × cost + d)`,
@@ -53,7 +51,10 @@ impl<'a> Problem<'a> {
     /// Checks the examples, which must all have the same number of weights.
     pub fn new(mut cases: Vec<Case<'a>>, loss: Loss, c: f64, sign: Sign) -> Result<Self> {
         if !(c > 0.0 && c.is_finite()) {
-            return Err(Error::usage("C must be above 0", "use a small --c for little shrinking"));
+            return Err(Error::usage(
+                "C must be above 0",
+                "use a small <option:c> for little shrinking",
+            ));
         }
         if !cases.iter().all(|case| case.frequency >= 0.0 && case.frequency.is_finite()) {
             return Err(Error::input("a frequency is negative or not finite", ""));
@@ -65,28 +66,27 @@ impl<'a> Problem<'a> {
             .collect();
         cases.retain(|case| case.frequency > 0.0);
         let first = cases.first().ok_or_else(|| Error::input("there is nothing to learn from", ""));
-        let (mut squares, mut features) = (vec![0.0; first?.structure.shape().weights], 0);
+        let mut sizes = FeatureSizes::new(first?.structure.shape().weights);
         for Case { structure, gold, frequency, .. } in &cases {
-            let shape = structure.shape();
-            rankle::error::ensure(shape.weights == squares.len(), rankle::Error::BadShape)?;
             structure.check(gold)?;
-            for part in 0..shape.parts {
-                structure.features(part, &mut |index, value| {
-                    squares[index] += frequency * value * value;
-                    features += 1;
-                });
-            }
+            sizes.add(*structure, *frequency)?;
         }
-        rankle::error::ensure(squares.iter().sum::<f64>().is_finite(), rankle::Error::NotFinite)?;
-        // A task must outweigh both waking a core and adding up a vector of weights.
-        let shards = (features / (8 * squares.len() as u64 + 50_000)).clamp(1, 32);
-        let shard = cases.len().div_ceil(shards.next_power_of_two() as usize);
-        Ok(Self { cases, numbers, loss, c, floor: sign.floor().into(), features, squares, shard })
+        Ok(Self { cases, numbers, loss, c, floor: sign.floor().into(), sizes })
+    }
+
+    /// The likelihood of the right outputs, whose logarithm is minus the log loss.
+    pub(super) fn likelihood(&self) -> Likelihood<'a> {
+        let case = |&Case { structure, gold, frequency, .. }: &Case<'a>| likelihood::Case {
+            structure,
+            evidence: Evidence::Output(gold),
+            frequency,
+        };
+        Likelihood::measured(self.cases.iter().map(case).collect(), self.sizes.clone())
     }
 
     /// The objective at `weights`.
     pub fn objective(&self, weights: &[f64]) -> Result<f64> {
-        rankle::error::ensure(weights.len() == self.squares.len(), rankle::Error::BadShape)?;
+        rankle::error::ensure(weights.len() == self.sizes.squares.len(), rankle::Error::BadShape)?;
         let ([loss], _) = self.sum(0, |case, bench, _| {
             Ok([match self.loss {
                 Loss::Margin | Loss::Slack => {
@@ -104,7 +104,7 @@ impl<'a> Problem<'a> {
     }
 
     pub(super) fn zeros(&self) -> Vec<f64> {
-        vec![0.0; self.squares.len()]
+        vec![0.0; self.sizes.squares.len()]
     }
 
     pub(super) fn penalty(&self, weights: &[f64]) -> f64 {
@@ -116,10 +116,10 @@ impl<'a> Problem<'a> {
         pull.iter().map(|pull| (pull / self.c).max(self.floor)).collect()
     }
 
-    /// The objective of a smooth loss, and its gradient.
-    pub(super) fn slope(&self, loss: Loss, weights: &[f64]) -> Result<(f64, Vec<f64>)> {
+    /// The objective of the exp loss, and its gradient.
+    pub(super) fn slope(&self, weights: &[f64]) -> Result<(f64, Vec<f64>)> {
         let ([value], mut gradient) = self.sum(weights.len(), |case, bench, gradient| {
-            let value = bench.smooth(case, loss, weights)?;
+            let value = bench.smooth(case, Loss::Exp, weights)?;
             case.structure.add(&bench.amounts, gradient);
             Ok([value])
         })?;
@@ -136,8 +136,7 @@ impl<'a> Problem<'a> {
     /// How far one weight can lower a parabola with this slope and bend.
     #[inline]
     pub(super) fn fall(&self, weight: f64, slope: f64, bend: f64) -> f64 {
-        let step = (-slope / bend).max(self.floor - weight);
-        -step * (slope + bend / 2.0 * step)
+        likelihood::fall(slope, bend, [self.floor - weight, f64::INFINITY])
     }
 
     pub(super) fn mixture(&self, weights: &[f64], price: f64) -> Result<Mixture> {
@@ -163,23 +162,8 @@ impl<'a> Problem<'a> {
         len: usize,
         visit: impl Fn(&Case<'_>, &mut Bench, &mut [f64]) -> Result<[f64; N]> + Sync,
     ) -> Result<([f64; N], Vec<f64>)> {
-        let task = |cases: &[Case<'_>]| -> Result<_> {
-            let (mut bench, mut sums, mut vector) = (Bench::default(), [0.0; N], vec![0.0; len]);
-            for case in cases {
-                add(&mut sums, 1.0, &visit(case, &mut bench, &mut vector)?);
-            }
-            Ok((sums, vector))
-        };
-        let (mut sums, mut vector) = ([0.0; N], vec![0.0; len]);
-        // In waves, so that no more vectors are alive than there are cores.
-        for wave in self.cases.chunks(self.shard * rayon::current_num_threads()) {
-            for result in wave.par_chunks(self.shard).map(task).collect::<Vec<_>>() {
-                let (more_sums, more) = result?;
-                add(&mut sums, 1.0, &more_sums);
-                add(&mut vector, 1.0, &more);
-            }
-        }
-        Ok((sums, vector))
+        let (mut vector, shard) = (vec![0.0; len], self.sizes.shard(self.cases.len()));
+        Ok((shards::sum(&self.cases, shard, &mut vector, visit)?, vector))
     }
 
     /// What `visit` returns for each of the chosen examples, in their order.
@@ -188,7 +172,7 @@ impl<'a> Problem<'a> {
         chosen: &[u32],
         visit: impl Fn(usize, &mut Bench) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let worth_a_core = 1 + 20_000 * self.cases.len() / (1 + self.features as usize);
+        let worth_a_core = 1 + 20_000 * self.cases.len() / (1 + self.sizes.total as usize);
         let chosen = chosen.par_iter().with_min_len(worth_a_core);
         chosen.map_init(Bench::default, |bench, &index| visit(index as usize, bench)).collect()
     }
@@ -263,14 +247,8 @@ const MOST_SCRATCH: usize = 1 << 27;
 fn too_long_for_slack() -> Error {
     Error::input(
         "an example is too long to decode exactly under the slack loss",
-        "cut it up, round the costs, or use --loss margin",
+        "cut it up, round the costs, or use <option:loss=margin>",
     )
-}
-
-/// Adds `amount` times `vector` to `sum`.
-#[inline]
-pub(super) fn add(sum: &mut [f64], amount: f64, vector: &[f64]) {
-    sum.iter_mut().zip(vector).for_each(|(sum, number)| *sum += amount * number);
 }
 
 /// `from`, moved by `share` of the way to `to`.

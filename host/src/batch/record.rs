@@ -31,10 +31,10 @@ pub(super) struct Record<'a> {
     weights: Vec<f64>,
     objective: f64,
     bound: f64,
-    epochs: u64,
-    most_epochs: u64,
+    pub epochs: u64,
+    pub most_epochs: u64,
     tolerance: f64,
-    watcher: Watcher<'a>,
+    pub watcher: Watcher<'a>,
 }
 
 impl<'a> Record<'a> {
@@ -44,7 +44,7 @@ impl<'a> Record<'a> {
         epochs: Option<u64>,
         watcher: Watcher<'a>,
     ) -> Self {
-        let affordable = VISITS / (problem.features + OVERHEAD);
+        let affordable = VISITS / (problem.sizes.total + OVERHEAD);
         Self {
             weights: problem.zeros(),
             objective: f64::INFINITY,
@@ -73,6 +73,11 @@ impl<'a> Record<'a> {
         (self.objective - self.bound).max(0.0) + ROUNDING * self.objective.abs()
     }
 
+    /// The share of the objective that the tolerance leaves once rounding has had its part.
+    pub fn room(&self) -> f64 {
+        self.tolerance - 2.0 * ROUNDING
+    }
+
     /// Whether a gap is small enough beside its objective.
     pub fn tolerates(&self, objective: f64, gap: f64) -> bool {
         gap <= self.tolerance * (objective - gap) + f64::EPSILON
@@ -91,13 +96,16 @@ impl<'a> Record<'a> {
         if !objective.is_finite() {
             return Err(Error::input(
                 "the objective is too large to compute",
-                "scale the values down; on long sequences use --loss log in place of exp",
+                "scale the values down; on long sequences use <option:loss=log> in place of exp",
             ));
         }
         let (cause, mend) = if epochs >= self.most_epochs {
-            ("its epochs ran out", "give it more --epochs, or a larger --c")
+            ("its epochs ran out", "give it more <option:epochs>, or a larger <option:c>")
         } else {
-            ("rounding hides further progress", "bring the values to one scale, or raise --c")
+            (
+                "rounding hides further progress",
+                "bring the values to one scale, or raise <option:c>",
+            )
         };
         let stopped_short = (!self.tolerates(objective, gap)).then(|| {
             format!(

@@ -2,30 +2,44 @@
 
 use super::lbfgs::{self, Settings};
 use super::{Loss, Problem, Record};
-use crate::Result;
+use crate::likelihood::{self, Optimum, Prior};
+use crate::{Result, Watcher};
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
 pub(super) fn train(problem: &Problem<'_>, record: &mut Record<'_>) -> Result<()> {
-    let mut weights = problem.zeros();
     if problem.loss == Loss::Exp {
         // At zero the exp loss counts the outputs, which on a long chain is past any float. The
         // log loss brings the weights to where it is tame.
-        let mut scouting = Record::new(problem, 0.1, Some(200), &|_, _| {});
-        descend(problem, Loss::Log, &mut weights, &mut scouting)?;
+        return descend(problem, most_probable(problem, 0.1, 200, &|_, _| ())?.weights, record);
     }
-    descend(problem, problem.loss, &mut weights, record)
+    let optimum = most_probable(problem, record.room(), record.most_epochs, record.watcher)?;
+    record.reach(&optimum.weights, optimum.objective);
+    record.prove(optimum.lower_bound.unwrap_or(0.0));
+    record.epochs = optimum.iterations as u64;
+    Ok(())
 }
 
-fn descend(
+/// The minimum of the log loss, which is the maximum of the likelihood under a variance of 1/C.
+fn most_probable(
     problem: &Problem<'_>,
-    loss: Loss,
-    weights: &mut [f64],
-    record: &mut Record<'_>,
-) -> Result<()> {
-    // Features that overlap bend the loss far less than their squares say, so this is damped.
-    let curvature: Vec<f64> =
-        problem.squares.iter().map(|square| (problem.c + 0.01 * square).sqrt()).collect();
+    tolerance: f64,
+    epochs: u64,
+    watcher: Watcher<'_>,
+) -> Result<Optimum> {
+    let settings = likelihood::Settings {
+        priors: vec![Prior::centred(problem.c.recip()); problem.sizes.squares.len()],
+        allow_negative: problem.floor < 0.0,
+        tolerance: Some(tolerance),
+        iterations: Some(epochs.try_into().unwrap_or(usize::MAX)),
+        ..likelihood::Settings::default()
+    };
+    problem.likelihood().maximise(&settings, watcher)
+}
+
+/// Minimises the exp loss.
+fn descend(problem: &Problem<'_>, mut weights: Vec<f64>, record: &mut Record<'_>) -> Result<()> {
+    let curvature = problem.sizes.curvature(|_| problem.c);
     let settings = Settings {
         bounds: problem.floor.is_finite().then_some([problem.floor, f64::INFINITY]),
         curvature: Some(&curvature),
@@ -34,20 +48,17 @@ fn descend(
         ..Settings::default()
     };
     let (record, mut failure) = (RefCell::new(record), None);
-    let evaluate = |weights: &[f64], out: &mut [f64]| match problem.slope(loss, weights) {
+    let evaluate = |weights: &[f64], out: &mut [f64]| match problem.slope(weights) {
         Ok((objective, gradient)) => {
             record.borrow_mut().reach(weights, objective);
             let room = problem.room(weights, &gradient);
             if room < objective {
                 record.borrow_mut().prove(objective - room);
             }
-            // The logarithm of the exp loss has the same minimum, and no cliffs.
-            let (value, scale) = match loss {
-                Loss::Exp => (libm::log1p(objective), 1.0 / (1.0 + objective)),
-                _ => (objective, 1.0),
-            };
+            // The logarithm has the same minimum, and no cliffs.
+            let scale = 1.0 / (1.0 + objective);
             out.iter_mut().zip(gradient).for_each(|(out, slope)| *out = scale * slope);
-            value
+            libm::log1p(objective)
         }
         Err(error) => {
             failure = Some(error);
@@ -55,7 +66,7 @@ fn descend(
         }
     };
     record.borrow_mut().goes_on();
-    let (_, stop) = lbfgs::minimise(weights, &settings, evaluate, |_, _| {
+    let (_, stop) = lbfgs::minimise(&mut weights, &settings, evaluate, |_, _| {
         if record.borrow_mut().goes_on() {
             ControlFlow::Continue(())
         } else {

@@ -13,10 +13,11 @@ pub fn on_tableaux<T>(
     (loss, c, sign): (Loss, f64, Sign),
     then: impl FnOnce(&Problem<'_>) -> Result<T>,
 ) -> Result<T> {
+    dataset.require_listed("a batch trainer of this loss")?;
     if dataset.has_hidden_structure() {
         return Err(Error::input(
             "some forms have several parses, and the batch trainers of this loss need one",
-            "use --learner pool, or --theory maxent",
+            "use <option:learner=pool>, or <option:theory=maxent>",
         ));
     }
     let tableaux: Vec<_> = dataset.tableaux.iter().map(|tableau| tableau.view()).collect();

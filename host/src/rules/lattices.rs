@@ -103,7 +103,14 @@ impl Corpus<'_> {
         let (end, stop) =
             lbfgs::minimise(&mut weights, &search, objective, |_, _| ControlFlow::Continue(()));
         let log_likelihood = -loss(&weights, &mut vec![0.0; constraints])?;
-        Ok(Fit { weights, log_likelihood, objective: end.value, iterations: end.iterations, stop })
+        Ok(Fit {
+            weights,
+            log_likelihood,
+            objective: end.value,
+            lower_bound: None,
+            iterations: end.iterations,
+            stop,
+        })
     }
 
     /// Tableaux of the forms that were heard and of those that `learner` most expects. Each has the

@@ -9,17 +9,17 @@ mod inventory;
 mod lattices;
 mod notation;
 pub mod outputs;
-mod paths;
 mod source;
 pub mod syllables;
 mod tableaux;
+mod words;
 
+pub use crate::dataset::paths::LeftOut;
 pub use compile::parse;
 pub use corpus::{Corpus, Token};
-pub use paths::LeftOut;
 pub use tableaux::Generated;
 
-use crate::dataset::Constraint;
+use crate::dataset::{Constraint, paths};
 use crate::{Dataset, Error, Result, files, ipa};
 use rankle::generate::{MOST_SEGMENTS, Rules, Word};
 use std::path::Path;

@@ -1,10 +1,11 @@
-//! The log likelihood and its derivatives, laid out for many evaluations.
+//! The fast path: the log likelihood of listed candidates, and its derivatives.
 //!
 //! A form's probability is one sum of exponentials, over its parses, divided by another, over its
 //! tableau. Real files repeat themselves, so each distinct row of marks is scored once, and each
 //! distinct sum is taken once.
 
 use super::matrix::Matrix;
+use super::normalise;
 use super::rows::Rows;
 use crate::Dataset;
 use crate::dataset::{Datum, Parse};
@@ -20,7 +21,7 @@ use rankle::tableau::Marks;
 const FAINT: f64 = 1e-200;
 
 /// The data, and the tableaux that have any.
-pub(super) struct Likelihood {
+pub(super) struct Tableaux {
     pub(super) rows: Rows,
     sums: Vec<Sum>,
     /// Each form, as a ratio for every tableau that can yield it, and its frequency.
@@ -48,18 +49,6 @@ struct Sum {
 struct Ratio {
     parses: usize,
     tableau: usize,
-}
-
-/// Turns harmonies into probabilities, and returns the log of the sum of their exponentials.
-pub(super) fn normalise(harmonies: &mut [f64]) -> f64 {
-    if let [only] = harmonies {
-        return std::mem::replace(only, 1.0);
-    }
-    let top = vector::max(harmonies);
-    harmonies.iter_mut().for_each(|harmony| *harmony = libm::exp(*harmony - top));
-    let total = vector::sum(harmonies);
-    harmonies.iter_mut().for_each(|share| *share /= total);
-    top + libm::log(total)
 }
 
 /// The distinct rows and sums that have been met, each under its index.
@@ -96,8 +85,8 @@ impl<'a> Catalogue<'a> {
     }
 }
 
-impl Likelihood {
-    pub(super) fn new(dataset: &Dataset, data: &[Datum]) -> Self {
+impl Tableaux {
+    pub(super) fn new(dataset: &Dataset, data: &[&Datum]) -> Self {
         let mut catalogue = Catalogue::default();
         // Room for a large file's rows at once, since growing would hash them all again.
         let candidates = dataset.tableaux.iter().map(|tableau| tableau.candidates.len());
@@ -129,6 +118,9 @@ impl Likelihood {
     /// Minus the log likelihood.
     pub(super) fn loss(&mut self, weights: &[f64]) -> f64 {
         let Self { rows, harmonies, powers, sums, .. } = self;
+        if powers.is_empty() {
+            return 0.0;
+        }
         let top = vector::widest(
             #[inline(always)]
             || {
@@ -160,7 +152,7 @@ impl Likelihood {
         loss
     }
 
-    /// The gradient of the latest [`Likelihood::loss`].
+    /// The gradient of the latest [`Tableaux::loss`].
     pub(super) fn gradient(&mut self, gradient: &mut [f64]) {
         let Self { rows, sums, harmonies, powers, slopes, .. } = self;
         slopes.fill(0.0);

@@ -1,7 +1,6 @@
 //! Cross-validation: how well each width of prior predicts data that the fit has not seen.
 
-use super::likelihood::Likelihood;
-use super::{Prior, Settings, fit_data};
+use super::{Likelihood, Prior, Settings};
 use crate::dataset::Datum;
 use crate::{Dataset, Error, Result, Watcher};
 use rankle::Random;
@@ -36,10 +35,11 @@ pub fn cross_validate(
         let cause = format!("cross-validation needs a variance and from 2 to {MOST_FOLDS} folds");
         return Err(Error::usage(cause, "try 5 folds"));
     }
-    let by_token = dataset.data.iter().all(|datum| datum.frequency.fract() == 0.0);
+    let by_token = dataset.has_counts();
     let mut random = Random::new(settings.seed);
     let homes: Vec<usize> = dataset.tableaux.iter().map(|_| random.below(folds)).collect();
-    let mut undealt: Vec<f64> = dataset.data.iter().map(|datum| datum.frequency).collect();
+    let size = |datum: &Datum| if by_token { datum.frequency.round() } else { datum.frequency };
+    let mut undealt: Vec<f64> = dataset.data.iter().map(size).collect();
     let mut scores: Vec<(f64, f64)> = variances.iter().map(|&variance| (variance, 0.0)).collect();
     for fold in 0..folds {
         let (mut seen, mut unseen) = (Vec::new(), Vec::new());
@@ -50,18 +50,19 @@ pub fn cross_validate(
                 *undealt * f64::from(homes[datum.parses[0].tableau] == fold)
             };
             *undealt -= held;
-            for (part, frequency) in [(&mut seen, datum.frequency - held), (&mut unseen, held)] {
+            for (part, frequency) in [(&mut seen, size(datum) - held), (&mut unseen, held)] {
                 part.extend((frequency > 0.0).then(|| Datum { frequency, ..datum.clone() }));
             }
         }
-        let mut unseen = Likelihood::new(dataset, &unseen);
+        let mut seen = Likelihood::of_data(dataset, &seen)?;
+        let mut unseen = Likelihood::of_data(dataset, &unseen)?;
         for (index, (variance, score)) in scores.iter_mut().enumerate() {
             watcher(
                 (fold * variances.len() + index) as u64,
                 Some((folds * variances.len()) as u64),
             );
-            let fit = fit_data(dataset, &seen, &settings.with_variance(dataset, *variance))?;
-            *score -= unseen.loss(&fit.weights);
+            let fit = seen.maximise(&settings.with_variance(dataset, *variance), &|_, _| ())?;
+            *score += unseen.at(&fit.weights)?;
         }
     }
     let best = scores

@@ -1,20 +1,25 @@
 //! The probability of every candidate of a dataset, under a grammar or a learner.
 
+mod words;
+
 use crate::analysis::stochastic;
+use crate::dataset::{Labelled, WordLattice};
 use crate::online::Online;
 use crate::{Dataset, Result, Watcher};
-use rankle::structure::{Example, Structure};
+use rankle::structure::{CandidateList, Example, Structure};
 use rankle::{Grammar, Prepared, Random, Theory};
 
 /// The draws for each tableau whose probabilities cannot be computed, unless there are so many
 /// tableaux that the draws for all would pass `MOST_DRAWS`.
 const SAMPLES: usize = 100_000;
 const MOST_DRAWS: usize = 20_000_000;
+const FEWEST_DRAWS: usize = 1000;
 
 /// A probability for each candidate of each tableau.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Prediction {
-    /// The probabilities.
+    /// The probabilities. Where a tableau lists only some candidates, they may sum to less than 1,
+    /// and a candidate also stands for the unlisted ones that sound like it.
     pub probabilities: Vec<Vec<f64>>,
     /// The draws for each tableau, if any tableau's probabilities are estimates.
     pub samples: Option<u32>,
@@ -47,7 +52,11 @@ pub fn by_grammar(
 ) -> Result<Prediction> {
     let mut memory = Vec::new();
     let prepared = prepare(dataset, grammar.theory(), &mut memory)?;
-    let draws = samples.unwrap_or((MOST_DRAWS / prepared.len().max(1)).clamp(1000, SAMPLES) as u32);
+    let lattices = dataset.tableaux.iter().map(|tableau| unsettled(tableau, grammar.theory()));
+    // A draw from a lattice costs about as much for each arc as one from a tableau does in all.
+    let cost = lattices.clone().map(|word| word.map_or(1, |word| word.lattice().arcs().len()));
+    let affordable = MOST_DRAWS / cost.sum::<usize>().max(1);
+    let draws = samples.unwrap_or(affordable.clamp(FEWEST_DRAWS, SAMPLES) as u32);
     let shape = dataset.shape();
     let (random, scratch) = (
         &mut Random::new(seed),
@@ -58,9 +67,9 @@ pub fn by_grammar(
         ],
     );
     let mut prediction = Prediction::default();
-    for (done, tableau) in (1..).zip(&prepared) {
+    for ((done, tableau), word) in (1..).zip(&prepared).zip(lattices) {
         let exact = if samples.is_none() { exactly(tableau, grammar, scratch)? } else { None };
-        prediction.probabilities.push(match exact {
+        let mut shares = match exact {
             Some(shares) => shares,
             None => {
                 let mut counts = vec![0; Structure::<f32>::shape(tableau).parts];
@@ -68,10 +77,39 @@ pub fn by_grammar(
                 prediction.samples = Some(draws);
                 counts.iter().map(|&count| f64::from(count) / f64::from(draws)).collect()
             }
-        });
+        };
+        match word {
+            None => {}
+            Some(word) if samples.is_some() || grammar.noise() > 0.0 => {
+                words::by_sampling(word, grammar, draws, random, &mut shares)?;
+                prediction.samples = Some(draws);
+            }
+            Some(word) if grammar.theory() == Theory::Maxent => {
+                let weights: Vec<f64> = grammar.values().iter().copied().map(widen).collect();
+                words::by_weights(word, &weights, &mut shares)?;
+            }
+            Some(word) => words::by_grammar(word, grammar, &mut shares)?,
+        }
+        prediction.probabilities.push(shares);
         watcher(done, Some(prepared.len() as u64));
     }
     Ok(prediction)
+}
+
+/// The lattice of `tableau`, if a candidate that is not listed may win under `theory`.
+pub(crate) fn unsettled(tableau: &Labelled, theory: Theory) -> Option<&WordLattice> {
+    tableau.lattice().filter(|word| theory != Theory::Ot || !word.has_contenders())
+}
+
+/// The probabilities under MaxEnt, with no rounding of the weights.
+pub fn by_weights(dataset: &Dataset, weights: &[f64]) -> Result<Prediction> {
+    let mut probabilities = dataset.per_candidate(0.0);
+    for (tableau, shares) in dataset.tableaux.iter().zip(&mut probabilities) {
+        tableau.view().score_each(weights, shares);
+        crate::likelihood::normalise(shares);
+        tableau.lattice().map(|word| words::by_weights(word, weights, shares)).transpose()?;
+    }
+    Ok(Prediction { probabilities, samples: None })
 }
 
 fn exactly(
@@ -123,7 +161,11 @@ pub fn by_learner(
         let mut shares = vec![0.0; tableau.candidates.len()];
         learner.probabilities(&tableau.view(), &mut shares, scratch)?;
         watcher(done, Some(dataset.tableaux.len() as u64));
-        Ok(normalised(&shares))
+        let mut shares = normalised(&shares);
+        if let Some(word) = unsettled(tableau, about.theory) {
+            words::by_learner(word, learner, &mut shares)?;
+        }
+        Ok(shares)
     });
     Ok(Prediction { probabilities: probabilities.collect::<Result<_>>()?, samples: None })
 }

@@ -1,11 +1,10 @@
 //! A MaxEnt grammar as a statistical model: how sure its weights are, and whether it beats another.
 
-use super::likelihood::Likelihood;
 use super::matrix::Matrix;
-use super::{Fit, Settings};
+use super::{Likelihood, Optimum, Settings};
 use crate::batch::lbfgs::dot;
-use crate::dataset::Labelled;
 use crate::{Dataset, Error, Result};
+use rankle::Random;
 
 /// The most constraints for which a square matrix is worked out.
 pub const MOST_CONSTRAINTS: usize = 2000;
@@ -20,46 +19,61 @@ pub struct Uncertainty {
     pub held_by_prior: bool,
 }
 
-/// The uncertainty of each weight of `fit`, unless there are more than [`MOST_CONSTRAINTS`].
+/// The uncertainty of each weight of a fit to `dataset`, unless there are more than
+/// [`MOST_CONSTRAINTS`]. Only counts give standard errors.
 pub fn uncertainties(
     dataset: &Dataset,
     settings: &Settings,
-    fit: &Fit,
+    fit: &Optimum,
 ) -> Option<Vec<Uncertainty>> {
-    let weights = &fit.weights;
-    if weights.len() > MOST_CONSTRAINTS {
-        return None;
+    let mut all = Likelihood::of(dataset).ok()?.uncertainties(settings, &fit.weights).ok()?;
+    if !dataset.has_counts() {
+        all.iter_mut().for_each(|uncertainty| uncertainty.standard_error = None);
     }
-    let mut likelihood = Likelihood::new(dataset, &dataset.data);
-    let (Matrix(hessian), scales) = (likelihood.hessian(weights), likelihood.rows.scales());
-    let free: Vec<usize> =
-        (0..weights.len()).filter(|&c| !settings.bounds().contains(&weights[c])).collect();
-    let row = |(place, &row): (usize, &usize)| {
-        let mut entries: Vec<f64> =
-            free[..=place].iter().map(|&column| hessian[row][column]).collect();
-        entries[place] += settings.prior(row).variance.recip();
-        entries
-    };
-    let factor = Matrix(free.iter().enumerate().map(row).collect()).factor(1e-15);
-    let mut uncertainties = vec![Uncertainty::default(); weights.len()];
-    if factor.diagonal().all(|pivot| pivot > 0.0) {
-        let pulls = free
-            .iter()
-            .map(|&c| (weights[c] - settings.prior(c).mean) / settings.prior(c).variance);
-        let pulls = factor.under(pulls.collect());
-        for &constraint in &free {
-            let unit = factor.under(free.iter().map(|&c| f64::from(c == constraint)).collect());
-            // How far the harmony of a typical mark moves when every variance grows e-fold.
-            let drift = dot(&unit, &pulls) * scales[constraint];
-            let variance = dot(&unit, &unit);
-            let is_vague = variance > 0.1 * settings.prior(constraint).variance;
-            uncertainties[constraint] = Uncertainty {
-                standard_error: Some(variance.sqrt()),
-                held_by_prior: is_vague || drift.abs() > 0.1,
-            };
+    Some(all)
+}
+
+impl Likelihood<'_> {
+    /// The uncertainty of each of the `weights` of an optimum, if the frequencies are counts.
+    /// Outside tableaux it takes two passes over the data for each weight.
+    pub fn uncertainties(
+        &mut self,
+        settings: &Settings,
+        weights: &[f64],
+    ) -> Result<Vec<Uncertainty>> {
+        if weights.len() > MOST_CONSTRAINTS {
+            return Err(Error::input(
+                format!("standard errors stop at {MOST_CONSTRAINTS} weights"),
+                "",
+            ));
         }
+        let free: Vec<usize> =
+            (0..weights.len()).filter(|&c| !settings.bounds().contains(&weights[c])).collect();
+        let (mut hessian, scales) = (self.hessian(weights, &free)?, self.scales());
+        for (place, &constraint) in free.iter().enumerate() {
+            hessian.0[place][place] += settings.prior(constraint).variance.recip();
+        }
+        let factor = hessian.factor(1e-15);
+        let mut uncertainties = vec![Uncertainty::default(); weights.len()];
+        if factor.diagonal().all(|pivot| pivot > 0.0) {
+            let pulls = free
+                .iter()
+                .map(|&c| (weights[c] - settings.prior(c).mean) / settings.prior(c).variance);
+            let pulls = factor.under(pulls.collect());
+            for &constraint in &free {
+                let unit = factor.under(free.iter().map(|&c| f64::from(c == constraint)).collect());
+                // How far the harmony of a typical mark moves when every variance grows e-fold.
+                let drift = dot(&unit, &pulls) * scales[constraint];
+                let variance = dot(&unit, &unit);
+                let is_vague = variance > 0.1 * settings.prior(constraint).variance;
+                uncertainties[constraint] = Uncertainty {
+                    standard_error: Some(variance.sqrt()),
+                    held_by_prior: is_vague || drift.abs() > 0.1,
+                };
+            }
+        }
+        Ok(uncertainties)
     }
-    Some(uncertainties)
 }
 
 /// What the information criteria need. Of two models of the same data, the lower is the better.
@@ -115,7 +129,13 @@ pub struct RatioTest {
 /// There is no test unless the larger has more constraints and can mimic the smaller, as when it
 /// adds constraints or splits one in two. It is an error if their data differ.
 pub fn ratio_test(larger: (&Dataset, f64), smaller: (&Dataset, f64)) -> Result<Option<RatioTest>> {
-    if larger.0.frequencies() != smaller.0.frequencies() {
+    // Which candidates of a lattice are listed depends on the constraints.
+    let is_listed = larger.0.is_listed() && smaller.0.is_listed();
+    let is_same = match is_listed {
+        true => larger.0.frequencies() == smaller.0.frequencies(),
+        false => observations(larger.0).eq(observations(smaller.0)),
+    };
+    if !is_same {
         let cause = "the models are of different data, so their likelihoods cannot be compared";
         return Err(Error::input(
             cause,
@@ -125,10 +145,32 @@ pub fn ratio_test(larger: (&Dataset, f64), smaller: (&Dataset, f64)) -> Result<O
     let degrees_of_freedom = larger.0.constraints.len().saturating_sub(smaller.0.constraints.len());
     let gain = larger.1 - smaller.1;
     // A real loss shows that a bound or a prior keeps the larger from mimicking the smaller.
-    let nested = degrees_of_freedom > 0 && gain > -0.01 && spans(larger.0, smaller.0);
+    let nested = degrees_of_freedom > 0
+        && gain > -0.01
+        && if is_listed { spans(larger.0, smaller.0) } else { includes(larger.0, smaller.0)? };
     let statistic = 2.0 * gain.max(0.0);
     let p_value = chi_squared_tail(statistic, degrees_of_freedom);
     Ok(nested.then_some(RatioTest { statistic, degrees_of_freedom, p_value }))
+}
+
+fn observations(dataset: &Dataset) -> impl Iterator<Item = (&str, &str, f64)> {
+    dataset.data.iter().map(|datum| {
+        let input = dataset.tableaux[datum.parses[0].tableau].input.as_str();
+        (input, dataset.candidate(datum.parses[0]).heard(), datum.frequency)
+    })
+}
+
+/// Whether `larger` has each constraint of `smaller`, by name and in effect. Two different models
+/// all but never have one likelihood under random weights.
+fn includes(larger: &Dataset, smaller: &Dataset) -> Result<bool> {
+    let (mut random, mut wide) = (Random::new(1), vec![0.0; larger.constraints.len()]);
+    let narrow: Vec<f64> = smaller.constraints.iter().map(|_| random.uniform().into()).collect();
+    for (name, &weight) in smaller.names().into_iter().zip(&narrow) {
+        let Some(same) = larger.find_constraint(name) else { return Ok(false) };
+        wide[same] = weight;
+    }
+    let (one, other) = (Likelihood::of(larger)?.at(&wide)?, Likelihood::of(smaller)?.at(&narrow)?);
+    Ok((one - other).abs() <= 1e-10 * one.abs())
 }
 
 /// Whether each constraint of `smaller` tells candidates apart as some blend of `larger`'s does.
@@ -166,22 +208,5 @@ fn chi_squared_tail(x: f64, degrees: usize) -> f64 {
 
 /// The same tableaux and data under only the constraints `kept`, in that order.
 pub fn restrict(dataset: &Dataset, kept: &[usize]) -> Result<Dataset> {
-    if kept.is_empty() || kept.iter().any(|&constraint| constraint >= dataset.constraints.len()) {
-        return Err(Error::usage("that leaves no constraint of the file", "keep at least one"));
-    }
-    let narrow = |tableau: &Labelled| {
-        let view = tableau.view();
-        let row = |candidate| kept.iter().map(move |&constraint| view.mark(candidate, constraint));
-        let marks: Vec<f32> = (0..view.candidates()).flat_map(row).collect();
-        Labelled::new(tableau.input.clone(), tableau.candidates.clone(), &marks)
-    };
-    Ok(Dataset {
-        constraints: kept
-            .iter()
-            .map(|&constraint| dataset.constraints[constraint].clone())
-            .collect(),
-        tableaux: dataset.tableaux.iter().map(narrow).collect::<Result<_>>()?,
-        data: dataset.data.clone(),
-        stored: None,
-    })
+    dataset.restricted(kept)
 }

@@ -1,1 +1,0 @@
-//! The likelihood of MaxEnt, on any structure.

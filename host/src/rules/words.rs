@@ -1,0 +1,199 @@
+//! A table of words and heard forms, as a dataset whose candidates a generator makes.
+
+use super::tableaux::about;
+use super::{Compiled, paths};
+use crate::dataset::{Datum, FEW, Labelled, LatticeBuf, MOST_LISTED, Parse, Sounds, WordLattice};
+use crate::files::Observation;
+use crate::message::counted;
+use crate::{Dataset, Error, Note, Result};
+use foldhash::HashMap;
+use indexmap::IndexMap;
+use rankle::generate::{Edits, Generator};
+use std::sync::Arc;
+
+/// Beside a word that is too large to list, the others are listed only if they have no more
+/// candidates than this in all.
+const MOST_BESIDE: f64 = 100_000.0;
+
+/// What makes the candidates of words.
+pub(super) trait Maker {
+    /// The constraints, with no tableaux yet.
+    fn dataset(&self) -> Dataset;
+
+    /// The input that a row gives, or else the one that its form suggests.
+    fn input(&self, row: &Observation) -> String;
+
+    /// The sounds of an input or a form. Texts with the same sounds are one.
+    fn sounds(&self, text: &str) -> Result<Sounds>;
+
+    /// The candidates of an input.
+    fn candidates(&self, input: &str) -> Result<WordLattice>;
+}
+
+impl Compiled {
+    /// The tableaux of the words in `rows`, with their data. A note lists the rows whose forms the
+    /// rules cannot produce. Without words, each heard form is a possible input.
+    pub fn observed(&self, rows: &[Observation]) -> Result<(Dataset, Option<Note>)> {
+        let (dataset, unmade) = observed(&Arc::new(self.clone()), rows)?;
+        let reason = |row: &&Observation| {
+            let (form, word) = (&row.form, row.input.as_ref().unwrap_or(&row.form));
+            let unmade = format!("no edits make `{form}` of `{word}`");
+            let cause = self.word(form).map_or_else(|error| error.cause, |_| unmade);
+            format!("\n  {}", on_row(row, Error::input(cause, "")))
+        };
+        let reasons: String = unmade.iter().map(reason).collect();
+        if dataset.data.is_empty() && !unmade.is_empty() {
+            let cause = format!("the rules can produce no form that was heard:{reasons}");
+            return Err(Error::input(cause, "give edits under [gen] that make the forms"));
+        }
+        let count = counted(unmade.len(), "form", "forms");
+        let doubt =
+            format!("the rules cannot produce {count}, which the result leaves out:{reasons}");
+        Ok((dataset, (!unmade.is_empty()).then(|| Note::doubt(doubt))))
+    }
+}
+
+impl Maker for Arc<Compiled> {
+    fn dataset(&self) -> Dataset {
+        Compiled::dataset(self)
+    }
+
+    fn input(&self, row: &Observation) -> String {
+        row.input.as_ref().unwrap_or(&row.form).clone()
+    }
+
+    fn sounds(&self, text: &str) -> Result<Sounds> {
+        Ok(self.word(text)?.iter().map(|&segment| segment.into()).collect())
+    }
+
+    fn candidates(&self, input: &str) -> Result<WordLattice> {
+        let (rules, word, namer) = (self.rules(), self.word(input)?, self.clone());
+        let edits = Edits::new(&rules, &word);
+        let lattice = lattice(&edits)?;
+        let sounds =
+            lattice.arcs().iter().map(|arc| edits.sounds(arc.label).map(u32::from).collect());
+        let sounds = sounds.collect();
+        Ok(WordLattice::new(lattice, sounds, move |lattice, paths| namer.label(lattice, paths)))
+    }
+}
+
+pub(super) fn lattice(generator: &impl Generator) -> Result<LatticeBuf> {
+    Ok(paths::in_enough(|mut memory| Ok(LatticeBuf::copy(&generator.lattice(&mut memory)?)))??)
+}
+
+pub(super) fn on_row(row: &Observation, mut error: Error) -> Error {
+    error.place.line = row.line;
+    error
+}
+
+/// An input of the table.
+struct Input {
+    /// Its spelling where it first comes.
+    text: String,
+    candidates: WordLattice,
+}
+
+/// A form, and the index of its input unless the table gives none.
+type Heard = (Option<usize>, Sounds);
+
+/// The dataset of `rows`, and those rows whose forms are no candidates.
+pub(super) fn observed<'a>(
+    maker: &impl Maker,
+    rows: &'a [Observation],
+) -> Result<(Dataset, Vec<&'a Observation>)> {
+    let lacks_inputs = rows.iter().all(|row| row.input.is_none());
+    let (mut inputs, mut tokens) = (IndexMap::<Sounds, Input>::new(), Vec::new());
+    for row in rows {
+        let input = add_input(maker, row, lacks_inputs, &mut inputs);
+        let input = Some(input.map_err(|error| on_row(row, error))?).filter(|_| !lacks_inputs);
+        if row.frequency > 0.0 {
+            tokens.push((row, maker.sounds(&row.form).ok().map(|form| (input, form))));
+        }
+    }
+    if lacks_inputs {
+        // So that nothing depends on the order of the rows.
+        inputs.sort_keys();
+    }
+    let mut forms = HashMap::<Option<usize>, IndexMap<Sounds, Vec<Parse>>>::default();
+    for (input, form) in tokens.iter().filter_map(|(_, heard)| heard.clone()) {
+        forms.entry(input).or_default().entry(form).or_default();
+    }
+    forms.values_mut().for_each(IndexMap::sort_keys);
+
+    let most = most_listed(inputs.values().map(|input| input.candidates.count()), lacks_inputs);
+    let mut dataset = maker.dataset();
+    for (index, input) in inputs.into_values().enumerate() {
+        let own = forms.entry(Some(index).filter(|_| !lacks_inputs)).or_default();
+        let text = input.text.clone();
+        let mut tableau = list(input, index, most, own).map_err(|error| about(&text, error))?;
+        tableau.is_supposed = lacks_inputs;
+        dataset.tableaux.push(tableau);
+    }
+    let mut unmade = Vec::new();
+    for (row, heard) in tokens {
+        let parses =
+            heard.map_or_else(Vec::new, |(input, form): Heard| forms[&input][&form].clone());
+        match parses.is_empty() {
+            true => unmade.push(row),
+            false => dataset.data.push(Datum {
+                parses,
+                frequency: row.frequency,
+                speaker: row.speaker.clone(),
+            }),
+        }
+    }
+    Ok((dataset, unmade))
+}
+
+/// The index of a row's input, which is added if it is new.
+fn add_input(
+    maker: &impl Maker,
+    row: &Observation,
+    lacks_inputs: bool,
+    inputs: &mut IndexMap<Sounds, Input>,
+) -> Result<usize> {
+    if row.input.is_none() && !lacks_inputs {
+        return Err(Error::input("this row has no word", "write it, or delete the row"));
+    }
+    let text = maker.input(row);
+    let sounds = maker.sounds(&text)?;
+    if let Some(index) = inputs.get_index_of(&sounds) {
+        return Ok(index);
+    }
+    let candidates = maker.candidates(&text).map_err(|error| about(&text, error))?;
+    Ok(inputs.insert_full(sounds, Input { text, candidates }).0)
+}
+
+/// The most candidates of a word that lists them all, given how many each word has.
+fn most_listed(counts: impl Iterator<Item = f64> + Clone, lacks_inputs: bool) -> usize {
+    let is_small = |count: &f64| *count <= MOST_LISTED as f64;
+    match counts.clone().all(|count| is_small(&count)) {
+        true => MOST_LISTED,
+        // The likelihood takes the possible inputs of a form all as tableaux, or all as lattices.
+        false if lacks_inputs => 0,
+        false if counts.filter(is_small).sum::<f64>() <= MOST_BESIDE => MOST_LISTED,
+        false => FEW,
+    }
+}
+
+/// Makes the tableau at `index`, and adds its parses to the `forms` that may be its outputs.
+fn list(
+    Input { text, mut candidates }: Input,
+    index: usize,
+    most: usize,
+    forms: &mut IndexMap<Sounds, Vec<Parse>>,
+) -> Result<Labelled> {
+    let is_small = candidates.count() <= most as f64;
+    if is_small {
+        candidates.list_all();
+    } else {
+        candidates.list_contenders()?;
+        forms.keys().try_for_each(|form| candidates.list_heard(form))?;
+    }
+    for (form, listed) in candidates.forms() {
+        if let Some(parses) = forms.get_mut(form) {
+            parses.extend(listed.iter().map(|&candidate| Parse { tableau: index, candidate }));
+        }
+    }
+    Labelled::generated(text, candidates, !is_small)
+}
