@@ -54,6 +54,8 @@ pub enum Error {
     Callback = 22,
     /// A rename gives a constraint the name that another has in the snapshot.
     ReusedName = 23,
+    /// The forms that were scored leave out a pronunciation that the rules allow.
+    Unscored = 24,
 }
 
 impl Error {
@@ -83,6 +85,7 @@ impl Error {
             Self::UnknownSegment => c"a word has a segment that the rules do not list",
             Self::Callback => c"a callback reported a failure",
             Self::ReusedName => c"a rename gives a constraint the name that another has in the snapshot; pick a name that was never used",
+            Self::Unscored => c"the word has a pronunciation that was not scored, and would pass for another; score them all, or give the one that was said",
         }
     }
 }

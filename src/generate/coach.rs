@@ -3,17 +3,18 @@
 //! The word as it is written is its correct pronunciation. A pronunciation's chance is the sum
 //! over all the candidates that sound like it.
 
-use super::unfold::{Refined, unfold};
-use super::{Edits, Generator, Heard, Rules, Size};
+use super::forms::{self, Forms, Scored, shape};
+use super::{Edits, Generator, Hearing, Rules, Size};
 use crate::bytes::Writer;
 use crate::error::ensure;
 use crate::grammar::Grammar;
-use crate::memory::{self, Carve, row, row_mut, words_for};
+use crate::memory::{self, Assured, Carve, row_mut};
 use crate::names::Names;
 use crate::number::{Random, Real};
+use crate::structure::lattice::Lattice;
 use crate::structure::list::pick;
 use crate::structure::tableau::Tableau;
-use crate::structure::{Example, Structure};
+use crate::structure::{Evidence, Example, Shape};
 use crate::{Error, Result};
 
 /// How many utterances estimate the chances under a grammar with noise.
@@ -37,71 +38,16 @@ pub struct Diagnosis {
     pub constraint: Option<usize>,
 }
 
-/// One pronunciation that a search has found.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct Form {
-    place: u32,
-    len: u32,
-    chance: f32,
+/// How many pronunciations a search for the `k` likeliest looks at.
+const fn room(k: usize) -> usize {
+    if k > 1 { k.saturating_mul(2) } else { 1 }
 }
 
-/// The pronunciations that a search has found. The first is the correct one.
-struct Search<'s> {
-    heard: Heard<'s>,
-    forms: &'s mut [Form],
-    found: usize,
-    /// A row of `longest` for each form.
-    segments: &'s mut [u16],
-    longest: usize,
-}
-
-impl<'s> Search<'s> {
-    /// How many pronunciations a search for the k likeliest looks at, at most.
-    const fn room(k: usize) -> usize {
-        k.saturating_mul(2)
-    }
-
-    fn carve(edits: &Edits<'_>, k: usize, scratch: &mut &'s mut [u32]) -> Result<Self> {
-        let (longest, forms) = (edits.longest(), scratch.carve(Self::room(k))?);
-        let segments = scratch.carve(longest.saturating_mul(forms.len()))?;
-        Ok(Self {
-            heard: Heard::carve(segments.len(), scratch)?,
-            forms,
-            found: 0,
-            segments,
-            longest,
-        })
-    }
-
-    fn forms(&self) -> &[Form] {
-        self.forms.get(..self.found).unwrap_or_default()
-    }
-
-    fn has(&self, place: u32) -> bool {
-        self.forms().iter().any(|form| form.place == place)
-    }
-
-    fn add(&mut self, sounds: impl Iterator<Item = u16>) -> Result<()> {
-        let slots = row_mut(self.segments, self.longest, self.found);
-        let len = slots.iter_mut().zip(sounds).map(|(slot, sound)| *slot = sound).count();
-        let place = self.heard.insert(slots.get(..len).unwrap_or_default())?;
-        *self.forms.get_mut(self.found).ok_or(Error::Full)? =
-            Form { place, len: len as u32, chance: 0.0 };
-        self.found += 1;
-        Ok(())
-    }
-
-    fn form(&self, index: u32) -> Form {
-        self.forms.get(index as usize).copied().unwrap_or(bytemuck::Zeroable::zeroed())
-    }
-
-    /// Fills `best` with the correct form and then the likeliest errors, and returns how many.
-    fn rank<'b>(&self, best: &'b mut [u32]) -> &'b [u32] {
-        let beats = |a: u32, b: u32| b != 0 && self.form(a).chance > self.form(b).chance;
-        let count = pick::top(0..self.found as u32, best, beats);
-        best.get(..count).unwrap_or_default()
-    }
+/// Fills `best` with the correct form, which is the first, and then the likeliest errors.
+fn likeliest<'b>(forms: &Forms<'_>, best: &'b mut [u32]) -> &'b [u32] {
+    let beats = |a: u32, b: u32| b != 0 && forms.number(a as usize) > forms.number(b as usize);
+    let count = pick::top(0..forms.count as u32, best, beats);
+    best.get(..count).assured()
 }
 
 impl<'a> Coach<'a> {
@@ -111,22 +57,23 @@ impl<'a> Coach<'a> {
         Ok(Self { rules, grammar })
     }
 
-    /// Bounds the lattices that a coach builds for `word`, and the scratch that any of its calls
-    /// needs, with at most `k` pronunciations. It is also enough to hear `k` forms of the word.
+    /// The shape of the lattice of `word`, and the scratch that any call of a coach needs for it,
+    /// with at most `k` pronunciations to find or to hear.
     pub fn size(rules: &Rules<'_>, word: &[u8], k: usize) -> Result<Size> {
         let word = rules.read(word)?;
-        let (edits, forms) = (Edits::new(rules, &word), Search::room(k.max(2)));
-        let Size { shape, words } = edits.hearing_size(forms);
-        let words = memory::total([
-            words,
-            words_for::<Form>(forms),
-            words_for::<u16>(edits.longest().saturating_mul(forms)),
-            k,
-            shape.weights.saturating_mul(2),
-            shape.longest.saturating_mul(2),
-            Grammar::scratch_words(shape),
-        ]);
-        Ok(Size { shape, words })
+        let edits = Edits::new(rules, &word);
+        let (Size { shape, states, words: lattice }, longest) = (edits.size(), edits.longest());
+        let Shape { weights, parts, .. } = shape;
+        let table = Scored::table_words(states, longest);
+        let passing = [
+            memory::total([parts, Scored::scoring_words(weights, states)]),
+            memory::total([weights, weights, shape.longest, table]),
+            memory::total([parts, table, table]),
+            memory::total([parts, shape.longest, Grammar::scratch_words(shape)]),
+        ];
+        let kept = [lattice, parts, Forms::words(room(k.max(2)), longest), k];
+        let words = memory::total(kept).saturating_add(passing.into_iter().fold(0, usize::max));
+        Ok(Size { shape, states, words })
     }
 
     /// The most bytes that `k` pronunciations of `word` take as text.
@@ -137,70 +84,146 @@ impl<'a> Coach<'a> {
         Ok(segments.saturating_mul(widest).saturating_add(1).saturating_mul(k))
     }
 
-    /// Takes pronunciations in the order of their best candidates, until k - 1 errors are each
-    /// likelier than all that is left together, or the room is full.
+    /// The correct form and then the errors in the order of their best candidates, until there are
+    /// enough to pick `k` from. Each has its chance.
     fn search<'s>(
         &self,
-        word: &[u16],
+        word: &[u8],
         k: usize,
-        scratch: &mut &'s mut [u32],
-    ) -> Result<Search<'s>> {
-        let edits = Edits::new(&self.rules, word);
-        let mut search = Search::carve(&edits, k, scratch)?;
-        search.add(word.iter().copied())?;
-        loop {
-            let mut scratch = &mut **scratch;
-            let mut refined = unfold(&edits, &search.heard, &mut scratch)?;
-            let path = scratch.carve(Structure::<f32>::shape(&refined.lattice).longest)?;
-            let next = match self.best(&mut refined, |place| !search.has(place), path, scratch) {
-                Err(Error::NoMatch) => None,
-                found => Some(found?).filter(|_| search.found < search.forms.len()),
-            };
-            if next.is_none() || search.found >= k {
-                let Refined { lattice, per_arc, .. } = &mut refined;
-                self.grammar.probabilities(
-                    lattice,
-                    SAMPLES,
-                    &mut Random::new(1),
-                    per_arc,
-                    scratch,
-                )?;
-                for form in search.forms.iter_mut().take(search.found) {
-                    form.chance = refined.total(|place| place == form.place).min(1.0);
-                }
-                let left = refined.total(|place| !search.has(place));
-                let sure = search.forms().iter().skip(1).filter(|form| form.chance >= left);
-                if next.is_none() || sure.count() + 1 >= k {
-                    return Ok(search);
-                }
+        memory: &mut &'s mut [u32],
+    ) -> Result<(Scored<'s>, Forms<'s>)> {
+        let word = self.rules.read(word)?;
+        let edits = Edits::new(&self.rules, &word);
+        let lattice = edits.lattice(memory)?;
+        let scored = Scored::by_harmony(lattice, &self.grammar, memory)?;
+        let mut forms = Forms::carve(room(k), edits.longest(), memory)?;
+        forms.add(word.iter().copied(), 0.0)?;
+        if !forms.is_full() {
+            // The scores only come near a long ranking, so the grammar itself names its winner.
+            let mut scratch = &mut **memory;
+            let path = scratch.carve(shape(&lattice).longest)?;
+            let len = self.grammar.best(&lattice, path, scratch)?;
+            let winner = || forms::sounds(&lattice, path.get(..len).assured());
+            if forms.find(winner).is_none() {
+                forms.add(winner(), 0.0)?;
             }
-            let labels = refined.lattice.labels(next.unwrap_or_default());
-            search.add(labels.flat_map(|label| edits.sounds(label)))?;
+            forms.fill(&scored, memory)?;
         }
+        self.find_chances(lattice, &mut forms, memory)?;
+        Ok((scored, forms))
     }
 
-    /// The best path of those that end at a `chosen` place.
-    fn best<'p>(
+    fn find_chances(
         &self,
-        refined: &mut Refined<'_>,
-        chosen: impl Fn(u32) -> bool,
-        path: &'p mut [u32],
-        scratch: &mut [u32],
-    ) -> Result<&'p [u32]> {
-        refined.fill(|place| if chosen(place) { 0.0 } else { f32::NEG_INFINITY });
-        let evaluation = self.grammar.noiseless();
-        let len =
-            refined.lattice.winner(&evaluation, Some(refined.per_arc), None, path, scratch)?;
-        Ok(path.get(..len).unwrap_or_default())
+        lattice: Lattice<'_>,
+        forms: &mut Forms<'_>,
+        mut scratch: &mut [u32],
+    ) -> Result<()> {
+        let random = &mut Random::new(1);
+        if self.grammar.noise() > 0.0 {
+            let path = scratch.carve(shape(&lattice).longest)?;
+            for _ in 0..SAMPLES {
+                let len = self.grammar.produce(&lattice, random, path, scratch)?;
+                if let Some(said) =
+                    forms.find(|| forms::sounds(&lattice, path.get(..len).assured()))
+                {
+                    forms.set_number(said, forms.number(said) + 1.0);
+                }
+            }
+            (0..forms.count)
+                .for_each(|form| forms.set_number(form, forms.number(form) / SAMPLES as f32));
+            return Ok(());
+        }
+        let scores = scratch.carve(lattice.arcs().len())?;
+        self.grammar.probabilities(&lattice, 0, random, scores, scratch)?;
+        forms::to_conditional_logs(&lattice, scores);
+        for form in 0..forms.count {
+            let mass = Scored { lattice, scores }.mass(forms.segments(form), scratch)?;
+            forms.set_number(form, Real::exp(mass).min(1.0));
+        }
+        Ok(())
+    }
+
+    /// Turns an attempt at `word` into an example for this person's learner: `forms`, each with
+    /// the logarithm of P(audio | form). It follows [`Edits::hear`], in the memory of
+    /// [`Coach::size`].
+    pub fn hear<'m>(
+        &self,
+        word: &[u8],
+        forms: &dyn Names,
+        likelihoods: &[f32],
+        memory: &mut &'m mut [u32],
+    ) -> Result<Hearing<'m>> {
+        ensure(forms.count() == likelihoods.len(), Error::BadShape)?;
+        ensure(likelihoods.iter().all(|&likelihood| likelihood < f32::INFINITY), Error::NotFinite)?;
+        let word = self.rules.read(word)?;
+        let edits = Edits::new(&self.rules, &word);
+        let (lattice, longest) = (edits.lattice(memory)?, edits.longest());
+        let evidence = memory.carve::<u32>(lattice.arcs().len())?;
+        let mut scratch = &mut **memory;
+        let scored = Scored::by_harmony(lattice, &self.grammar, &mut scratch)?;
+
+        let highest = likelihoods.iter().copied().fold(f32::NEG_INFINITY, f32::larger);
+        let mut heard = Forms::carve(forms.count().saturating_add(1), longest, &mut scratch)?;
+        // Every other form branches off from the correct one, so that must be in the list.
+        heard.add(word.iter().copied(), f32::NAN)?;
+        for (index, likelihood) in likelihoods.iter().map(|given| given - highest).enumerate() {
+            let Ok(form) = self.rules.read(forms.name(index)) else { continue };
+            match heard.find(|| form.iter().copied()) {
+                Some(known) => heard.set_number(known, likelihood.larger(heard.number(known))),
+                None if form.len() <= longest => heard.add(form.iter().copied(), likelihood)?,
+                None => {}
+            }
+        }
+        ensure(highest.is_finite(), Error::NoMatch)?;
+        if forms.count() > 1 {
+            let covers = !heard.number(0).is_nan() && heard.next(&scored, scratch)?.is_none();
+            ensure(covers, Error::Unscored)?;
+        }
+
+        // Each form's number becomes the logarithm of its mass, given what was heard.
+        let (mut best, mut top) = (None, f32::NEG_INFINITY);
+        for form in 0..heard.count {
+            let likelihood = f32::NEG_INFINITY.larger(heard.number(form));
+            let mass = likelihood + scored.mass(heard.segments(form), scratch)?;
+            if likelihood == 0.0 && mass > best.map_or(f32::NEG_INFINITY, |best| heard.number(best))
+            {
+                best = Some(form);
+            }
+            heard.set_number(form, mass);
+            top = top.larger(mass);
+        }
+        let best = heard.segments(best.ok_or(Error::NoMatch)?);
+        if !self.grammar.theory().is_maxent() {
+            return Ok(Hearing {
+                lattice,
+                evidence: Evidence::Output(scored.parse(best, evidence, scratch)?),
+            });
+        }
+
+        // These likelihoods give each arc just the share that it has given what was heard.
+        let (amounts, mut total) =
+            (bytemuck::try_cast_slice_mut::<u32, f32>(evidence).assured(), 0.0);
+        amounts.fill(0.0);
+        for form in 0..heard.count {
+            let share = Real::exp(heard.number(form) - top);
+            scored.spread(heard.segments(form), share, amounts, scratch)?;
+            total += share;
+        }
+        forms::to_conditional_logs(&lattice, amounts);
+        for ((amount, score), arc) in amounts.iter_mut().zip(scored.scores).zip(lattice.arcs()) {
+            if *amount > f32::NEG_INFINITY {
+                *amount += if arc.from == 0 { top + Real::ln(total) } else { 0.0 } - score;
+            }
+        }
+        Ok(Hearing { lattice, evidence: Evidence::Likelihoods(amounts) })
     }
 
     /// Writes these forms one after another, each with a zero byte after it, if they all fit.
-    fn spell(&self, search: &Search<'_>, forms: &[u32], text: &mut [u8]) -> Result<()> {
+    fn spell(&self, forms: &Forms<'_>, chosen: &[u32], text: &mut [u8]) -> Result<()> {
         let write = |mut writer: Writer<'_>| {
-            for &form in forms {
-                let segments = row(search.segments, search.longest, form as usize);
-                let segments = segments.get(..search.form(form).len as usize);
-                self.rules.write(segments.unwrap_or_default(), &mut writer);
+            for &form in chosen {
+                self.rules.write(forms.segments(form as usize), &mut writer);
                 writer.bytes(&[0]);
             }
             writer.position()
@@ -221,16 +244,19 @@ impl<'a> Coach<'a> {
         mut scratch: &mut [u32],
     ) -> Result<usize> {
         ensure(!chances.is_empty(), Error::ShortBuffer)?;
-        let search = self.search(&self.rules.read(word)?, chances.len(), &mut scratch)?;
-        let best = search.rank(scratch.carve(chances.len())?);
-        self.spell(&search, best, text)?;
-        chances.iter_mut().zip(best).for_each(|(chance, &form)| *chance = search.form(form).chance);
+        let (_, forms) = self.search(word, chances.len(), &mut scratch)?;
+        let best = likeliest(&forms, scratch.carve(chances.len())?);
+        self.spell(&forms, best, text)?;
+        chances
+            .iter_mut()
+            .zip(best)
+            .for_each(|(chance, &form)| *chance = forms.number(form as usize));
         Ok(best.len())
     }
 
     /// The chance that `word` is said right.
     pub fn chance(&self, word: &[u8], mut scratch: &mut [u32]) -> Result<f32> {
-        Ok(self.search(&self.rules.read(word)?, 1, &mut scratch)?.form(0).chance)
+        Ok(self.search(word, 1, &mut scratch)?.1.number(0))
     }
 
     /// Finds the likeliest error and its cause, and writes the error to `text` with a zero byte
@@ -241,27 +267,24 @@ impl<'a> Coach<'a> {
         text: &mut [u8],
         mut scratch: &mut [u32],
     ) -> Result<Diagnosis> {
-        let word = self.rules.read(word)?;
-        let search = self.search(&word, 2, &mut scratch)?;
-        let error = search.rank(&mut [0; 2]).last().copied().unwrap_or(0);
+        let (scored, forms) = self.search(word, 2, &mut scratch)?;
+        let error = likeliest(&forms, &mut [0; 2]).last().copied().assured();
 
-        let mut refined = unfold(&Edits::new(&self.rules, &word), &search.heard, &mut scratch)?;
-        let shape = Structure::<f32>::shape(&refined.lattice);
+        let shape = shape(&scored.lattice);
         let marks = scratch.carve::<f32>(shape.weights.saturating_mul(2))?;
         let path = scratch.carve(shape.longest)?;
         for (index, form) in [error, 0].into_iter().enumerate() {
-            let best =
-                self.best(&mut refined, |at| at == search.form(form).place, path, scratch)?;
-            refined.lattice.marks(best, row_mut(marks, shape.weights, index));
+            let best = scored.parse(forms.segments(form as usize), path, scratch)?;
+            scored.lattice.marks(best, row_mut(marks, shape.weights, index));
         }
         // With the marks against the error evened out, it wins, and by the constraint behind it.
-        let (wrong, right) = marks.split_at_mut_checked(shape.weights).unwrap_or_default();
+        let (wrong, right) = marks.split_at_mut_checked(shape.weights).assured();
         right.iter_mut().zip(wrong).for_each(|(right, wrong)| *right = right.larger(*wrong));
         let constraint = self.grammar.fatal(&Tableau::new(shape.weights, &*marks)?, 0, 1)?;
 
-        self.spell(&search, &[error], text)?;
-        let error = if error == 0 { 0.0 } else { search.form(error).chance };
-        Ok(Diagnosis { right: search.form(0).chance, error, constraint })
+        self.spell(&forms, &[error], text)?;
+        let error = if error == 0 { 0.0 } else { forms.number(error as usize) };
+        Ok(Diagnosis { right: forms.number(0), error, constraint })
     }
 
     /// Fills `order` with the indices of the words that most need practice, the least likely to be

@@ -1,9 +1,9 @@
 //! The candidates that rules make of a word, by inserting, deleting and replacing segments.
 
 use super::rules::Pattern;
-use super::{Generator, Heard, Hearing, Move, Rules};
+use super::unfold::unfold;
+use super::{Condition, Generator, Heard, Hearing, Rules};
 use crate::error::ensure;
-use crate::memory::row;
 use crate::names::Names;
 use crate::{Error, Result};
 
@@ -61,12 +61,20 @@ impl<'a> Edits<'a> {
 
     /// The most segments in a candidate.
     pub fn longest(&self) -> usize {
-        (0..self.steps() - 1).filter(|&step| self.choices(step) > 0).count()
+        let inserts = |&step: &usize| {
+            let site = self.site(step);
+            site.insertion.is_some() && self.rules.permitted().any(|edit| self.applies(&edit, site))
+        };
+        let most =
+            if self.rules.most_edits > 0 { self.rules.most_edits as usize } else { usize::MAX };
+        self.word.len() + (0..self.steps()).filter(inserts).take(most).count()
     }
 
     /// [`Generator::listen`] for forms as text, each with the logarithm of P(audio | form).
     ///
-    /// A form that the rules cannot read or make stands for speech that is no candidate.
+    /// A form that the rules cannot read or make stands for speech that is no candidate. One form
+    /// alone is certain. Several must include every pronunciation that the rules allow, or an
+    /// error that was not scored would pass for the nearest form that was: [`Error::Unscored`].
     pub fn hear<'m>(
         &self,
         forms: &dyn Names,
@@ -82,14 +90,10 @@ impl<'a> Edits<'a> {
                 _ => heard.add_other(likelihood)?,
             }
         }
-        self.listen(&heard, memory)
-    }
-
-    /// Bounds what [`Edits::hear`] builds from this many forms.
-    pub fn hearing_size(&self, forms: usize) -> super::Size {
-        let sounds = self.longest().saturating_mul(forms);
-        let size = self.listening_size(sounds);
-        super::Size { words: size.words.saturating_add(Heard::words(sounds)), ..size }
+        let unfolded = unfold(self, &heard, memory)?;
+        let is_scored = |&place: &u32| heard.likelihood(place).is_some();
+        ensure(forms.count() == 1 || unfolded.endings.iter().all(is_scored), Error::Unscored)?;
+        heard.weigh(&unfolded, memory)
     }
 
     fn site(&self, step: usize) -> Site {
@@ -98,6 +102,11 @@ impl<'a> Edits<'a> {
         let insertion = (phase < self.rules.most_insertions).then_some(phase);
         let input = self.word.get(position).filter(|_| insertion.is_none());
         Site { position, insertion, input: input.copied().unwrap_or(0) }
+    }
+
+    /// Whether the markedness constraints read `output`: a segment, or the right edge.
+    fn is_read(&self, step: usize, output: u16) -> bool {
+        output != 0 || step + 1 == self.steps()
     }
 
     /// Whether the input at `site` is what `pattern` edits, in its context.
@@ -112,22 +121,6 @@ impl<'a> Edits<'a> {
         self.rules.has(pattern.from, site.input)
             && fits(pattern.left, &mut before.iter().rev())
             && fits(pattern.right, &mut after.unwrap_or_default().iter())
-    }
-
-    /// Calls `visit` once with each thing that the input at `site` may be changed into.
-    fn each_change(&self, site: Site, mut visit: impl FnMut(u16)) {
-        if site.insertion.is_none() && site.input == 0 {
-            return;
-        }
-        let permitted = self.rules.permitted().filter(|pattern| self.applies(pattern, site));
-        for (index, pattern) in permitted.clone().enumerate() {
-            for output in self.rules.members(pattern.to).filter(|&output| output != site.input) {
-                let mut earlier = permitted.clone().take(index);
-                if !earlier.any(|pattern| self.rules.has(pattern.to, output)) {
-                    visit(output);
-                }
-            }
-        }
     }
 }
 
@@ -145,50 +138,73 @@ impl Generator for Edits<'_> {
         self.rules.markedness.states * (self.rules.most_edits as usize + 1) * inserting
     }
 
-    fn choices(&self, step: usize) -> usize {
-        let (site, mut changes) = (self.site(step), 0usize);
-        self.each_change(site, |_| changes += 1);
-        changes + usize::from(changes > 0 || site.insertion.is_none())
-    }
-
-    fn moves(&self, step: usize, state: u32, visit: &mut dyn FnMut(Move)) {
-        let (site, state, rules) = (self.site(step), State::unpack(state), self.rules);
-        let mut make = |output: u16| {
-            let edited = output != site.input;
-            let is_read = output != 0 || step + 1 == self.steps();
-            let to = State {
-                markedness: match is_read {
-                    true => rules.markedness.after(state.markedness, output),
-                    false => state.markedness,
-                },
-                edits: state.edits + u32::from(edited && rules.most_edits > 0),
-                inserting: edited && site.insertion.is_some_and(|i| i + 1 < rules.most_insertions),
-            };
-            visit(Move { label: u32::from(site.input) << 16 | u32::from(output), to: to.pack() });
-        };
-        make(site.input);
-        let spent = rules.most_edits > 0 && state.edits >= rules.most_edits;
-        if !spent && (state.inserting || site.insertion.unwrap_or(0) == 0) {
-            self.each_change(site, make);
+    /// First no edit, and then those that the rules permit here.
+    fn choices(&self, step: usize, visit: &mut dyn FnMut(u32)) {
+        let site = self.site(step);
+        let mut choose = |output: u16| visit(u32::from(site.input) << 16 | u32::from(output));
+        if site.insertion.is_none() {
+            choose(site.input);
         }
-    }
-
-    fn mark(&self, step: usize, made: Move, marks: &mut [u8]) {
-        let (site, [input, output]) = (self.site(step), Self::segments(made.label));
-        if output != 0 || step + 1 == self.steps() {
-            let entered = State::unpack(made.to).markedness as usize;
-            crate::memory::copy(row(self.rules.markedness.marks, marks.len(), entered), marks);
-        }
-        if input != output {
-            for pattern in self.rules.faithfulness() {
-                if self.rules.has(pattern.to, output)
-                    && self.applies(&pattern, site)
-                    && let Some(mark) = marks.get_mut(pattern.constraint)
-                {
-                    *mark = 1;
-                }
+        if site.insertion.is_some() || site.input != 0 {
+            for edit in self.rules.permitted().filter(|edit| self.applies(edit, site)) {
+                choose(site.input);
+                self.rules.members(edit.to).for_each(&mut choose);
             }
         }
+    }
+
+    fn after(&self, step: usize, state: u32, choice: u32) -> Option<u32> {
+        let (site, state, rules) = (self.site(step), State::unpack(state), self.rules);
+        let [input, output] = Self::segments(choice);
+        let edited = output != input;
+        let spent = rules.most_edits > 0 && state.edits >= rules.most_edits;
+        if edited && (spent || !state.inserting && site.insertion.unwrap_or(0) > 0) {
+            return None;
+        }
+        let to = State {
+            markedness: match self.is_read(step, output) {
+                true => rules.markedness.after(state.markedness, output),
+                false => state.markedness,
+            },
+            edits: state.edits + u32::from(edited && rules.most_edits > 0),
+            inserting: edited && site.insertion.is_some_and(|i| i + 1 < rules.most_insertions),
+        };
+        Some(to.pack())
+    }
+
+    /// The faithfulness constraints whose input and context fit, each with the outputs it marks.
+    fn conditions(&self, step: usize, visit: &mut dyn FnMut(Condition)) {
+        let site = self.site(step);
+        for edit in self.rules.faithfulness().filter(|edit| self.applies(edit, site)) {
+            visit(Condition { constraint: edit.constraint as u16, choices: edit.to as u16 });
+        }
+    }
+
+    fn marks(
+        &self,
+        step: usize,
+        choice: u32,
+        to: u32,
+        conditions: &[Condition],
+        visit: &mut dyn FnMut(usize),
+    ) {
+        let [input, output] = Self::segments(choice);
+        if self.is_read(step, output) {
+            self.rules.markedness.each_mark(State::unpack(to).markedness, visit);
+        }
+        // A constraint marks an edit once, however many of its patterns fit. They come together.
+        let mut latest = None;
+        for &Condition { constraint, choices } in conditions.iter().filter(|_| input != output) {
+            if self.rules.has(choices.into(), output)
+                && latest.replace(constraint) != Some(constraint)
+            {
+                visit(constraint.into());
+            }
+        }
+    }
+
+    fn most_other_marks(&self) -> usize {
+        self.rules.markedness.most_marks
     }
 
     fn sounds(&self, label: u32) -> impl Iterator<Item = u16> {

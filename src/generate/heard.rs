@@ -1,6 +1,6 @@
 //! What a listener made of an utterance: one form, or several with a likelihood each.
 
-use super::unfold::Refined;
+use super::unfold::Unfolded;
 use crate::error::ensure;
 use crate::memory::{Carve, words_for};
 use crate::number::Real;
@@ -18,17 +18,13 @@ struct Place {
     sound: u32,
     child: u32,
     sibling: u32,
+    /// That of the form which ends here, or NaN if none does.
     likelihood: f32,
 }
 
 impl Place {
     const fn new(sound: u16) -> Self {
-        Self {
-            sound: sound as u32,
-            child: ELSEWHERE,
-            sibling: ELSEWHERE,
-            likelihood: f32::NEG_INFINITY,
-        }
+        Self { sound: sound as u32, child: ELSEWHERE, sibling: ELSEWHERE, likelihood: f32::NAN }
     }
 }
 
@@ -72,7 +68,7 @@ impl<'a> Heard<'a> {
         ensure(likelihood < f32::INFINITY, Error::NotFinite)?;
         let end = self.insert(form)?;
         let end = self.places.get_mut(end as usize).ok_or(Error::Full)?;
-        end.likelihood = end.likelihood.larger(likelihood);
+        end.likelihood = likelihood.larger(end.likelihood);
         self.add_other(likelihood)
     }
 
@@ -84,7 +80,7 @@ impl<'a> Heard<'a> {
     }
 
     /// Makes `form` a place, and returns it.
-    pub(super) fn insert(&mut self, form: &[u16]) -> Result<u32> {
+    fn insert(&mut self, form: &[u16]) -> Result<u32> {
         form.iter().try_fold(0, |parent, &sound| {
             let known = self.after(parent, [sound].into_iter());
             if known != ELSEWHERE {
@@ -100,12 +96,13 @@ impl<'a> Heard<'a> {
         })
     }
 
-    pub(super) const fn is_empty(&self) -> bool {
-        self.len == 0
+    /// How many places the trie has.
+    pub(super) const fn places(&self) -> usize {
+        self.len
     }
 
     pub(super) const fn root(&self) -> u32 {
-        if self.is_empty() { ELSEWHERE } else { 0 }
+        if self.len == 0 { ELSEWHERE } else { 0 }
     }
 
     /// Where `sounds` lead from `place`.
@@ -120,15 +117,24 @@ impl<'a> Heard<'a> {
         })
     }
 
+    /// The likelihood of the form that ends at `place`, if one does.
+    pub(super) fn likelihood(&self, place: u32) -> Option<f32> {
+        Some(self.places.get(place as usize)?.likelihood).filter(|likelihood| !likelihood.is_nan())
+    }
+
     /// Puts the likelihoods on the final arcs, less the highest so that they cost no precision.
-    pub(super) fn weigh<'m>(&self, mut refined: Refined<'m>) -> Result<Hearing<'m>> {
-        let likelihood = |place: u32| {
-            self.places.get(place as usize).map_or(f32::NEG_INFINITY, |place| place.likelihood)
-        };
-        refined.fill(|_| 1.0);
-        let matches = refined.total(|place| likelihood(place) == self.highest);
-        ensure(matches > 0.0 && self.highest.is_finite(), Error::NoMatch)?;
-        refined.fill(|place| likelihood(place) - self.highest);
-        Ok(Hearing { lattice: refined.lattice, evidence: Evidence::Likelihoods(refined.per_arc) })
+    pub(super) fn weigh<'m>(
+        &self,
+        Unfolded { lattice, endings }: &Unfolded<'m>,
+        memory: &mut &'m mut [u32],
+    ) -> Result<Hearing<'m>> {
+        let matches = endings.iter().any(|&place| self.likelihood(place) == Some(self.highest));
+        ensure(matches && self.highest.is_finite(), Error::NoMatch)?;
+        let likelihoods = memory.carve(lattice.arcs().len())?;
+        likelihoods.fill(0.0);
+        for (slot, &place) in likelihoods.iter_mut().rev().zip(endings.iter().rev()) {
+            *slot = self.likelihood(place).unwrap_or(f32::NEG_INFINITY) - self.highest;
+        }
+        Ok(Hearing { lattice: *lattice, evidence: Evidence::Likelihoods(likelihoods) })
     }
 }

@@ -7,6 +7,7 @@
 
 mod coach;
 mod edits;
+mod forms;
 mod heard;
 mod recover;
 mod rules;
@@ -27,28 +28,31 @@ use crate::Result;
 use crate::structure::Shape;
 use crate::structure::lattice::Lattice;
 
-/// One choice that a generator can make.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Move {
-    /// What it does. This becomes the label of an arc.
-    pub label: u32,
-    /// The generator's state after it.
-    pub to: u32,
+/// A constraint that marks some of the choices at a step.
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Condition {
+    /// The constraint.
+    pub constraint: u16,
+    /// Which choices it marks. Only the generator reads this.
+    pub choices: u16,
 }
 
-/// Upper bounds on a lattice that is yet to be built.
+/// The size of a lattice that is yet to be built.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Size {
     /// Its shape, from which grammars and learners size their scratch space.
     pub shape: Shape,
+    /// How many states it has.
+    pub states: usize,
     /// The words of memory that building it needs.
     pub words: usize,
 }
 
 /// A machine whose runs are the candidates of one input.
 ///
-/// It starts in state 0 and makes one move at each step. At the last step a state has one move if
-/// a candidate may end in it, and otherwise none.
+/// It starts in state 0 and makes one choice at each step. At the last step a state allows one
+/// choice if a candidate may end in it, and otherwise none.
 pub trait Generator {
     /// How many constraints there are.
     fn constraints(&self) -> usize;
@@ -59,27 +63,40 @@ pub trait Generator {
     /// The most states that it can be in after any one step.
     fn states(&self) -> usize;
 
-    /// The most moves that a state has at `step`. A step with none is passed over.
-    fn choices(&self, step: usize) -> usize;
+    /// Calls `visit` with each choice at `step`, at least once. A choice becomes the label of an
+    /// arc, and a step with none is passed over.
+    fn choices(&self, step: usize, visit: &mut dyn FnMut(u32));
 
-    /// Calls `visit` with each move from `state`.
-    fn moves(&self, step: usize, state: u32, visit: &mut dyn FnMut(Move));
+    /// The state after a choice, if `state` allows it.
+    fn after(&self, step: usize, state: u32, choice: u32) -> Option<u32>;
 
-    /// Adds the marks that a move earns to `marks`.
-    fn mark(&self, step: usize, made: Move, marks: &mut [u8]);
+    /// Calls `visit` with what is worth finding once for all the arcs of a step.
+    fn conditions(&self, _step: usize, _visit: &mut dyn FnMut(Condition)) {}
 
-    /// What a listener hears of the move with this label.
-    fn sounds(&self, label: u32) -> impl Iterator<Item = u16>;
+    /// Calls `visit` with the constraint of each mark that a choice earns on its way `to` a state.
+    fn marks(
+        &self,
+        step: usize,
+        choice: u32,
+        to: u32,
+        conditions: &[Condition],
+        visit: &mut dyn FnMut(usize),
+    );
 
-    /// Bounds what [`Generator::lattice`] builds.
+    /// The most marks that a choice earns beside those of the conditions.
+    fn most_other_marks(&self) -> usize;
+
+    /// What a listener hears of a choice.
+    fn sounds(&self, choice: u32) -> impl Iterator<Item = u16>;
+
+    /// The size of what [`Generator::lattice`] builds.
     fn size(&self) -> Size {
-        unfold::size(self, 1)
+        unfold::size(self, &Heard::nothing())
     }
 
-    /// Bounds what [`Generator::listen`] builds for heard forms of this many sounds in all.
-    fn listening_size(&self, sounds: usize) -> Size {
-        // A place after each sound, one before them all, and one for anything else.
-        unfold::size(self, sounds.saturating_add(2))
+    /// The size of what [`Generator::listen`] builds.
+    fn listening_size(&self, heard: &Heard<'_>) -> Size {
+        unfold::size(self, heard)
     }
 
     /// Builds the lattice of all candidates at the front of `memory`, and leaves the rest.
@@ -88,10 +105,11 @@ pub trait Generator {
     }
 
     /// Builds a lattice of the same candidates, with the likelihood of each given what was heard.
+    /// A candidate that sounds like none of the forms is ruled out.
     ///
     /// If no candidate sounds like the likeliest of the forms, the speech was none of them, and
     /// the result is [`Error::NoMatch`](crate::Error::NoMatch).
     fn listen<'m>(&self, heard: &Heard<'_>, memory: &mut &'m mut [u32]) -> Result<Hearing<'m>> {
-        heard.weigh(unfold::unfold(self, heard, memory)?)
+        heard.weigh(&unfold::unfold(self, heard, memory)?, memory)
     }
 }

@@ -3,7 +3,6 @@
 use crate::grammar::Evaluation;
 use crate::memory::{self, Carve};
 use crate::structure::Evidence;
-use crate::structure::lattice::gap;
 use crate::structure::{Example, Shape};
 use crate::{Error, Result};
 
@@ -41,9 +40,9 @@ pub fn recover<'r, E: Example + ?Sized + 'r>(
             }
             None => best(evidence.likelihoods(), heard)?,
         }
-        let maps = gap(evaluation, heard, own) <= 0.0;
+        let maps = evaluation.gap(heard, own) <= 0.0;
         let is_better = |(_, held): (usize, bool)| match maps == held {
-            true => gap(evaluation, heard, picked_marks) < 0.0,
+            true => evaluation.gap(heard, picked_marks) < 0.0,
             false => maps,
         };
         if picked.is_none_or(is_better) {

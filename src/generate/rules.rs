@@ -40,13 +40,27 @@ pub(super) struct Markedness<'a> {
     columns: usize,
     column_of: &'a [[u8; 4]],
     next: &'a [[u8; 4]],
-    pub marks: &'a [u8],
+    /// A row of `constraints` for each state, and the largest sum of a row.
+    marks: &'a [u8],
+    constraints: usize,
+    pub most_marks: usize,
 }
 
 impl Markedness<'_> {
     pub fn after(&self, state: u32, segment: u16) -> u32 {
         let column = word_at(self.column_of, segment.into()) as usize;
         word_at(row(self.next, self.columns, state as usize), column)
+    }
+
+    /// Calls `visit` with the constraint of each mark for entering `state`.
+    pub fn each_mark(&self, state: u32, visit: &mut dyn FnMut(usize)) {
+        if self.most_marks > 0 {
+            for (constraint, &marks) in
+                row(self.marks, self.constraints, state as usize).iter().enumerate()
+            {
+                (0..marks).for_each(|_| visit(constraint));
+            }
+        }
     }
 }
 
@@ -93,20 +107,26 @@ impl<'a> Rules<'a> {
         let spellings = Strings::read(&mut reader)?.checked()?;
         let (spelled, sets) = (reader.words(spellings.count())?, reader.block()?);
         let (states, columns) = (reader.count()?, reader.count()?);
-        let markedness = Markedness {
+        let mut markedness = Markedness {
             states,
             columns,
             column_of: reader.words(segments.count())?,
             next: reader.words(states.saturating_mul(columns))?,
             marks: reader.bytes(states.saturating_mul(constraints))?,
+            constraints,
+            most_marks: 0,
         };
+        let sum =
+            |row: &[u8]| row.iter().fold(0usize, |sum, &marks| sum.wrapping_add(marks.into()));
+        markedness.most_marks =
+            markedness.marks.chunks(constraints.max(1)).map(sum).fold(0, usize::max);
         let (permitted, faithfulness) = (reader.block()?, reader.block()?);
         reader.end()?;
 
         let below = |words: &[[u8; 4]], limit: usize| {
             words.iter().all(|&word| (u32::from_le_bytes(word) as usize) < limit)
         };
-        let sound = constraints > 0
+        let sound = (1..=1 << u16::BITS).contains(&constraints)
             && most_edits <= Self::MOST_EDITS
             && most_insertions <= Self::MOST_INSERTIONS as usize
             && (1..=Self::MOST_LISTED + 1).contains(&segments.count())
@@ -117,6 +137,7 @@ impl<'a> Rules<'a> {
             && below(markedness.next, states);
         ensure(sound, Error::Corrupt)?;
         let set_count = sets.len().checked_div(segments.count().div_ceil(8)).unwrap_or(0);
+        ensure(set_count <= 1 << u16::BITS, Error::Corrupt)?;
         for mut reader in [Reader(permitted), Reader(faithfulness)] {
             while !reader.0.is_empty() {
                 let Pattern { constraint, from, to, left, right } = Pattern::read(&mut reader)?;

@@ -3,7 +3,7 @@
 //! A syllable is (C)V(C). Any input segment may go unparsed, an onset or a nucleus may be filled
 //! by an inserted segment, and a syllable holds at least one input segment.
 
-use super::{Generator, Move};
+use super::{Condition, Generator};
 use crate::error::ensure;
 use crate::{Error, Result};
 
@@ -90,26 +90,32 @@ impl Generator for Syllables<'_> {
         3
     }
 
-    fn choices(&self, step: usize) -> usize {
-        if step < self.input.len() { self.roles(step).count() } else { 1 }
+    fn choices(&self, step: usize, visit: &mut dyn FnMut(u32)) {
+        match step < self.input.len() {
+            true => self.roles(step).for_each(|(label, _)| visit(label as u32)),
+            false => visit(ROLES.len() as u32),
+        }
     }
 
-    fn moves(&self, step: usize, state: u32, visit: &mut dyn FnMut(Move)) {
-        if step < self.input.len() {
-            for (label, role) in self.roles(step) {
-                if role.after.wrapping_shr(state) & 1 == 1 {
-                    visit(Move { label: label as u32, to: role.to.unwrap_or(state) });
-                }
+    fn after(&self, _: usize, state: u32, choice: u32) -> Option<u32> {
+        match Self::role(choice) {
+            Some(role) => {
+                (role.after.wrapping_shr(state) & 1 == 1).then(|| role.to.unwrap_or(state))
             }
-        } else if state != ONSET {
-            visit(Move { label: ROLES.len() as u32, to: CLOSED });
+            None => (state != ONSET).then_some(CLOSED),
         }
     }
 
-    fn mark(&self, _: usize, made: Move, marks: &mut [u8]) {
-        if let Some(role) = Self::role(made.label) {
-            crate::memory::copy(&role.marks, marks);
-        }
+    fn marks(&self, _: usize, choice: u32, _: u32, _: &[Condition], visit: &mut dyn FnMut(usize)) {
+        let marks = Self::role(choice).into_iter().flat_map(|role| role.marks);
+        marks
+            .enumerate()
+            .filter(|&(_, mark)| mark > 0)
+            .for_each(|(constraint, _)| visit(constraint));
+    }
+
+    fn most_other_marks(&self) -> usize {
+        Self::CONSTRAINTS.len()
     }
 
     /// A listener hears the syllables, but not which of their segments were inserted.

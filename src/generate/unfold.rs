@@ -4,138 +4,250 @@
 //! heard forms. The trie is deterministic and has a sink for all else, so the paths stay the same,
 //! but each final arc now tells which form, if any, its paths sound like.
 
-use super::{Generator, Heard, Move, Size};
+use super::{Condition, Generator, Heard, Size};
 use crate::error::ensure;
-use crate::memory::{self, Carve, row_mut, words_for};
+use crate::memory::{self, Assured, Carve, words_for};
 use crate::structure::lattice::{Arc, Lattice};
 use crate::{Error, Result};
 
+/// The words on the stack in which a size query walks the lattice. For one that is too wide for
+/// them it gives a bound instead.
+const WALKING_WORDS: usize = if cfg!(target_os = "none") { 512 } else { 8192 };
+
 /// A lattice whose final arcs know what their paths sound like.
-pub(super) struct Refined<'m> {
+pub(super) struct Unfolded<'m> {
     pub lattice: Lattice<'m>,
     /// The place in the trie of each final arc. These are the last arcs.
-    endings: &'m [u32],
-    /// Room for a number for each arc, unless nothing was heard.
-    pub per_arc: &'m mut [f32],
+    pub endings: &'m [u32],
 }
 
-impl Refined<'_> {
-    /// Gives each final arc the number for its place in the trie, and the other arcs 0.
-    pub fn fill(&mut self, number: impl Fn(u32) -> f32) {
-        self.per_arc.fill(0.0);
-        for (slot, &place) in self.per_arc.iter_mut().rev().zip(self.endings.iter().rev()) {
-            *slot = number(place);
-        }
+/// How large a lattice is.
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    states: usize,
+    arcs: usize,
+    finals: usize,
+    marks: usize,
+    longest: usize,
+    /// The most states in a layer, choices at a step, and conditions at a step.
+    widest: usize,
+    choices: usize,
+    conditions: usize,
+}
+
+impl Counts {
+    fn walking_words(&self) -> usize {
+        memory::total([
+            words_for::<u64>(self.widest).saturating_mul(2),
+            self.choices,
+            self.conditions,
+        ])
     }
 
-    /// Adds up the numbers of the final arcs whose places are `chosen`.
-    pub fn total(&self, chosen: impl Fn(u32) -> bool) -> f32 {
-        let finals = self.per_arc.iter().rev().zip(self.endings.iter().rev());
-        finals.filter(|&(_, &place)| chosen(place)).fold(0.0, |sum, (number, _)| sum + number)
+    fn size(&self, constraints: usize, has_likelihoods: bool) -> Size {
+        // Until the arcs are counted, the walk divides its words evenly among its four lists.
+        let counting =
+            words_for::<u64>(self.widest).max(self.choices).max(self.conditions).saturating_mul(4);
+        let building = memory::total([
+            words_for::<Arc>(self.arcs),
+            self.arcs,
+            self.finals,
+            words_for::<u16>(self.marks),
+            self.walking_words().max(if has_likelihoods { self.arcs } else { 0 }),
+        ]);
+        let shape = Lattice::shape_for(constraints, self.states, self.arcs, self.longest);
+        Size { shape, states: self.states, words: counting.max(building) }
     }
 }
 
-/// Bounds the lattice for a trie with this many places.
-pub(super) fn size<G: Generator + ?Sized>(generator: &G, places: usize) -> Size {
-    let widest = generator.states().saturating_mul(places);
-    let (mut width, mut states, mut arcs, mut longest) = (1usize, 1usize, 0usize, 0);
-    for choices in (0..generator.steps()).map(|step| generator.choices(step)) {
-        if choices > 0 {
-            let moves = width.saturating_mul(choices);
-            (states, arcs) = (states.saturating_add(width), arcs.saturating_add(moves));
-            (width, longest) = (moves.min(widest), longest + 1);
-        }
+/// A list in lent memory, which remembers if it ever had too little room.
+struct List<'s, T> {
+    room: &'s mut [T],
+    len: usize,
+    overflowed: bool,
+}
+
+impl<'s, T: Copy> List<'s, T> {
+    fn new(room: &'s mut [T]) -> Self {
+        Self { room, len: 0, overflowed: false }
     }
-    let constraints = generator.constraints();
-    let words = memory::total([
-        words_for::<Arc>(arcs),
-        words_for::<u8>(arcs.saturating_mul(constraints)),
-        width,
-        if places > 1 { arcs } else { 0 },
-        words_for::<u64>(width.saturating_mul(2)),
-    ]);
-    Size { shape: Lattice::shape_for(constraints, states, arcs, longest), words }
+
+    fn items(&self) -> &[T] {
+        self.room.get(..self.len).assured()
+    }
+
+    fn insert(&mut self, at: usize, item: T) {
+        let Some(moved) = self.room.get_mut(at..self.len + 1) else {
+            self.overflowed = true;
+            return;
+        };
+        moved.iter_mut().fold(item, |item, slot| core::mem::replace(slot, item));
+        self.len += 1;
+    }
+
+    fn push(&mut self, item: T) {
+        self.insert(self.len, item);
+    }
 }
 
 /// The states after one step, in order. Each is a place in the trie, then a generator's state.
-struct Layer<'s> {
-    keys: &'s mut [u64],
-    len: usize,
-}
-
-impl Layer<'_> {
-    fn keys(&self) -> &[u64] {
-        self.keys.get(..self.len).unwrap_or_default()
-    }
-
+impl List<'_, u64> {
     fn rank(&self, key: u64) -> usize {
-        self.keys().partition_point(|&other| other < key)
+        self.items().partition_point(|&other| other < key)
     }
 
-    /// Adds `key` if it is new, and tells whether there was room.
-    fn add(&mut self, key: u64) -> bool {
+    fn add(&mut self, key: u64) {
         let rank = self.rank(key);
-        if self.keys().get(rank) == Some(&key) {
-            return true;
+        if self.items().get(rank) != Some(&key) {
+            self.insert(rank, key);
         }
-        let Some(moved) = self.keys.get_mut(rank..self.len + 1) else { return false };
-        moved.iter_mut().fold(key, |key, slot| core::mem::replace(slot, key));
-        self.len += 1;
-        true
     }
 }
 
-/// An arc, with the step that makes it and the place in the trie that it leaves.
-struct Found {
-    step: usize,
-    made: Move,
-    arc: Arc,
-    place: u32,
+/// A walk over the arcs in order.
+struct Walk<'s> {
+    layer: List<'s, u64>,
+    next: List<'s, u64>,
+    choices: List<'s, u32>,
+    conditions: List<'s, Condition>,
 }
 
-/// Finds the arcs in order.
-fn explore<G: Generator + ?Sized>(
-    generator: &G,
-    heard: &Heard<'_>,
-    mut scratch: &mut [u32],
-    visit: &mut dyn FnMut(Found),
-) -> Result<()> {
-    let room = scratch.len().saturating_sub(1) / 4;
-    let mut layer = Layer { keys: scratch.carve(room)?, len: 0 };
-    let mut next = Layer { keys: scratch.carve(room)?, len: 0 };
-    let key = |place: u32, state: u32| u64::from(place) << 32 | u64::from(state);
-    let mut fits = layer.add(key(heard.root(), 0));
-    let mut first = 0u32;
-    for step in (0..generator.steps()).filter(|&step| generator.choices(step) > 0) {
-        let is_last = step + 1 == generator.steps();
-        let each_move = |visit: &mut dyn FnMut(u32, u32, Move, u64)| {
-            for (index, &state) in layer.keys().iter().enumerate() {
-                let place = (state >> 32) as u32;
-                generator.moves(step, state as u32, &mut |made| {
-                    let after = heard.after(place, generator.sounds(made.label));
-                    visit(index as u32, place, made, if is_last { 0 } else { key(after, made.to) });
-                });
-            }
+/// Is given each arc, its place in the trie if it is final, and before that each of its marks.
+trait Builder {
+    fn mark(&mut self, _constraint: usize) {}
+    fn arc(&mut self, _arc: Arc, _ending: Option<u32>) {}
+}
+
+impl Builder for () {}
+
+impl<'s> Walk<'s> {
+    /// A walk with room for these counts, or else with a quarter of `scratch` for each list.
+    fn carve(counts: Option<&Counts>, scratch: &mut &'s mut [u32]) -> Result<Self> {
+        let quarter = scratch.len() / 4;
+        let [states, choices, conditions] = match counts {
+            Some(counts) => [counts.widest, counts.choices, counts.conditions],
+            None => [quarter.saturating_sub(1) / 2, quarter, quarter],
         };
-        next.len = 0;
-        each_move(&mut |_, _, _, key| fits &= next.add(key));
-        ensure(fits, Error::ShortScratch)?;
-        ensure(next.len > 0, Error::NoMatch)?;
-        let following = first.saturating_add(layer.len as u32);
-        ensure(following < 1 << 30, Error::TooLarge)?;
-        each_move(&mut |index, place, made, key| {
-            let to = following.wrapping_add(next.rank(key) as u32);
-            visit(Found {
-                step,
-                made,
-                place,
-                arc: Arc { from: first + index, to, label: made.label },
-            });
-        });
-        first = following;
-        core::mem::swap(&mut layer, &mut next);
+        Ok(Self {
+            layer: List::new(scratch.carve(states)?),
+            next: List::new(scratch.carve(states)?),
+            choices: List::new(scratch.carve(choices)?),
+            conditions: List::new(scratch.carve(conditions)?),
+        })
     }
-    Ok(())
+
+    fn run<G: Generator + ?Sized>(
+        mut self,
+        generator: &G,
+        heard: &Heard<'_>,
+        builder: &mut dyn Builder,
+    ) -> Result<Counts> {
+        let Self { layer, next, choices, conditions } = &mut self;
+        let key = |place: u32, state: u32| u64::from(place) << 32 | u64::from(state);
+        let mut counts = Counts { states: 1, widest: 1, ..Counts::default() };
+        layer.add(key(heard.root(), 0));
+        for step in 0..generator.steps() {
+            (next.len, choices.len, conditions.len) = (0, 0, 0);
+            generator.choices(step, &mut |label| {
+                if !choices.items().contains(&label) {
+                    choices.push(label);
+                }
+            });
+            if choices.len == 0 && !choices.overflowed {
+                continue;
+            }
+            generator.conditions(step, &mut |condition| conditions.push(condition));
+            let is_last = step + 1 == generator.steps();
+            // Is given the index of a state, a label, the generator's next state and its place.
+            let each_move = |visit: &mut dyn FnMut(u32, u32, u32, u32)| {
+                for (index, &state) in (0..).zip(layer.items()) {
+                    for &label in choices.items() {
+                        if let Some(to) = generator.after(step, state as u32, label) {
+                            let sounds = generator.sounds(label);
+                            visit(index, label, to, heard.after((state >> 32) as u32, sounds));
+                        }
+                    }
+                }
+            };
+            let target = |to, place| if is_last { 0 } else { key(place, to) };
+            each_move(&mut |_, _, to, place| next.add(target(to, place)));
+            let overflowed = [layer.overflowed, next.overflowed, choices.overflowed];
+            ensure(!overflowed.contains(&true) && !conditions.overflowed, Error::ShortScratch)?;
+            ensure(next.len > 0, Error::NoMatch)?;
+            ensure(counts.states.max(counts.arcs).max(counts.marks) < 1 << 28, Error::TooLarge)?;
+
+            let (first, following) = ((counts.states - layer.len) as u32, counts.states as u32);
+            each_move(&mut |index, label, to, place| {
+                generator.marks(step, label, to, conditions.items(), &mut |constraint| {
+                    counts.marks = counts.marks.saturating_add(1);
+                    builder.mark(constraint);
+                });
+                let to = following.wrapping_add(next.rank(target(to, place)) as u32);
+                builder.arc(Arc { from: first + index, to, label }, is_last.then_some(place));
+                counts.arcs = counts.arcs.saturating_add(1);
+                counts.finals += usize::from(is_last);
+            });
+            counts.states += next.len;
+            counts.longest += 1;
+            counts.widest = counts.widest.max(next.len);
+            counts.choices = counts.choices.max(choices.len);
+            counts.conditions = counts.conditions.max(conditions.len);
+            core::mem::swap(layer, next);
+        }
+        Ok(counts)
+    }
+}
+
+/// Bounds a lattice without walking it.
+fn bound<G: Generator + ?Sized>(generator: &G, heard: &Heard<'_>) -> Counts {
+    let widest = generator.states().saturating_mul(heard.places() + 1);
+    let (mut counts, mut width) = (Counts { states: 1, widest, ..Counts::default() }, 1usize);
+    for step in 0..generator.steps() {
+        let (mut choices, mut conditions) = (0usize, 0usize);
+        generator.choices(step, &mut |_| choices += 1);
+        generator.conditions(step, &mut |_| conditions += 1);
+        if choices > 0 {
+            counts.finals = width.saturating_mul(choices);
+            let marks = conditions.saturating_add(generator.most_other_marks());
+            counts.marks = counts.marks.saturating_add(counts.finals.saturating_mul(marks));
+            counts.states = counts.states.saturating_add(width);
+            counts.arcs = counts.arcs.saturating_add(counts.finals);
+            counts.longest += 1;
+            counts.choices = counts.choices.max(choices);
+            counts.conditions = counts.conditions.max(conditions);
+            width = counts.finals.min(widest);
+        }
+    }
+    counts
+}
+
+/// The size of what [`unfold`] builds, with a likelihood for each arc if anything was heard.
+#[inline(never)]
+pub(super) fn size<G: Generator + ?Sized>(generator: &G, heard: &Heard<'_>) -> Size {
+    let walk =
+        |mut scratch: &mut [u32]| Walk::carve(None, &mut scratch)?.run(generator, heard, &mut ());
+    let counts = walk(&mut [0; WALKING_WORDS]).unwrap_or_else(|_| bound(generator, heard));
+    counts.size(generator.constraints(), heard.places() > 0)
+}
+
+/// The arrays of a lattice, as they fill.
+struct Arrays<'m> {
+    arcs: List<'m, Arc>,
+    ends: List<'m, u32>,
+    endings: List<'m, u32>,
+    marked: List<'m, u16>,
+}
+
+impl Builder for Arrays<'_> {
+    fn mark(&mut self, constraint: usize) {
+        self.marked.push(constraint as u16);
+    }
+
+    fn arc(&mut self, arc: Arc, ending: Option<u32>) {
+        self.arcs.push(arc);
+        self.ends.push(self.marked.len as u32);
+        ending.into_iter().for_each(|place| self.endings.push(place));
+    }
 }
 
 /// Counts the arcs, takes just the memory for them, and writes them.
@@ -143,28 +255,16 @@ pub(super) fn unfold<'m, G: Generator + ?Sized>(
     generator: &G,
     heard: &Heard<'_>,
     memory: &mut &'m mut [u32],
-) -> Result<Refined<'m>> {
-    let (width, last) = (generator.constraints(), generator.steps().wrapping_sub(1));
-    let (mut count, mut finals) = (0usize, 0usize);
-    explore(generator, heard, memory, &mut |found| {
-        count = count.saturating_add(1);
-        finals += usize::from(found.step == last);
-    })?;
-    let (arcs, endings) = (memory.carve::<Arc>(count)?, memory.carve::<u32>(finals)?);
-    let marks = memory.carve::<u8>(count.saturating_mul(width))?;
-    let per_arc = memory.carve(if heard.is_empty() { 0 } else { count })?;
-    marks.fill(0);
-    let (mut slots, mut places) = (arcs.iter_mut().enumerate(), endings.iter_mut());
-    explore(generator, heard, memory, &mut |found| {
-        if let Some((index, slot)) = slots.next() {
-            *slot = found.arc;
-            generator.mark(found.step, found.made, row_mut(marks, width, index));
-        }
-        if found.step == last
-            && let Some(place) = places.next()
-        {
-            *place = heard.after(found.place, generator.sounds(found.made.label));
-        }
-    })?;
-    Ok(Refined { lattice: Lattice::new(width, arcs, &*marks)?, endings, per_arc })
+) -> Result<Unfolded<'m>> {
+    let counts = Walk::carve(None, &mut &mut **memory)?.run(generator, heard, &mut ())?;
+    let mut arrays = Arrays {
+        arcs: List::new(memory.carve(counts.arcs)?),
+        ends: List::new(memory.carve(counts.arcs)?),
+        endings: List::new(memory.carve(counts.finals)?),
+        marked: List::new(memory.carve(counts.marks)?),
+    };
+    Walk::carve(Some(&counts), &mut &mut **memory)?.run(generator, heard, &mut arrays)?;
+    let Arrays { arcs, ends, endings, marked } = arrays;
+    let lattice = Lattice::sparse(generator.constraints(), arcs.room, ends.room, marked.room)?;
+    Ok(Unfolded { lattice, endings: endings.room })
 }

@@ -87,6 +87,19 @@ impl<'a> Evaluation<'a> {
         }
     }
 
+    /// How much less harmonic `a` is than `b`. Under a ranking, any difference is infinite.
+    pub(crate) fn gap(&self, a: &'a [f32], b: &'a [f32]) -> f32 {
+        if let Some(floor) = self.theory.floor() {
+            let terms = self.values.iter().zip(a).zip(b);
+            return terms.fold(0.0, |sum, ((value, a), b)| sum + value.larger(floor) * (a - b));
+        }
+        if self.theory != Theory::Ot {
+            return self.exponential_gap(a.into(), b.into());
+        }
+        let infinite = |(_, loses)| if loses { f32::INFINITY } else { f32::NEG_INFINITY };
+        self.decider(a.into(), b.into()).map_or(0.0, infinite)
+    }
+
     /// Whether `b` beats `a` under some order of the constraints within each stratum.
     pub(crate) fn may_lose(&self, a: Marks<'a>, b: Marks<'a>) -> bool {
         let mut highest = [f32::NEG_INFINITY; 2];

@@ -18,7 +18,7 @@ pub trait Example: Structure {
     }
 
     /// Writes `values` plus normal noise to `drawn`. It draws one normal, in index order,
-    /// for each constraint whose marks vary; what it leaves in the other places means nothing.
+    /// for each constraint whose marks vary, and copies the other values.
     fn perturb(&self, values: &[f32], noise: f32, random: &mut Random, drawn: &mut [f32]) {
         for (drawn, value) in drawn.iter_mut().zip(values) {
             *drawn = value + noise * random.normal();

@@ -1,17 +1,15 @@
 //! Lattices: each output is a path, and each arc is a part.
 //!
 //! A word has exponentially many candidates, but they share their arcs, so every question here
-//! takes time in proportion to the arcs.
+//! takes time in proportion to the arcs and their marks.
 
 mod optima;
 mod paths;
 
-pub(crate) use optima::gap;
-
-use super::{Cost, Shape, Structure};
+use super::{CandidateList, Cost, Shape, Structure};
 use crate::error::{ensure, ensure_finite};
 use crate::harmony::Marks;
-use crate::memory;
+use crate::memory::{self, Assured};
 use crate::number::Real;
 use crate::structure::tableau::Tableau;
 use crate::{Error, Result};
@@ -28,12 +26,21 @@ pub struct Arc {
     pub label: u32,
 }
 
+/// The marks of all arcs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum ArcMarks<'a> {
+    /// A row for each arc.
+    Rows(Tableau<'a>),
+    /// Where in `marked` each arc ends, and the constraint of each mark.
+    Sparse { ends: &'a [u32], marked: &'a [u16] },
+}
+
 /// A view of a lattice. Its outputs are the paths from state 0 to the highest state.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lattice<'a> {
     arcs: &'a [Arc],
-    /// A row for each arc.
-    marks: Tableau<'a>,
+    marks: ArcMarks<'a>,
+    constraints: usize,
     states: usize,
     longest: usize,
 }
@@ -41,8 +48,28 @@ pub struct Lattice<'a> {
 impl<'a> Lattice<'a> {
     /// Reads `marks` as a row for each arc. The arcs are in the order of the states they leave.
     pub fn new(constraints: usize, arcs: &'a [Arc], marks: impl Into<Marks<'a>>) -> Result<Self> {
-        let marks = Tableau::new(constraints, marks)?;
-        ensure(marks.candidates() == arcs.len(), Error::BadShape)?;
+        let rows = Tableau::new(constraints, marks)?;
+        ensure(rows.candidates() == arcs.len(), Error::BadShape)?;
+        Self::with(constraints, arcs, ArcMarks::Rows(rows))
+    }
+
+    /// A lattice whose arcs each violate a few of many constraints. `marked` has the constraint of
+    /// each mark, arc after arc, and `ends` tells where in it each arc ends.
+    pub fn sparse(
+        constraints: usize,
+        arcs: &'a [Arc],
+        ends: &'a [u32],
+        marked: &'a [u16],
+    ) -> Result<Self> {
+        ensure(constraints <= 1 << u16::BITS, Error::TooLarge)?;
+        let covers = ends.last().is_some_and(|&end| end as usize == marked.len());
+        ensure(covers && ends.len() == arcs.len() && ends.iter().is_sorted(), Error::BadShape)?;
+        let is_known = |&constraint: &u16| usize::from(constraint) < constraints;
+        ensure(marked.iter().all(is_known), Error::BadIndex)?;
+        Self::with(constraints, arcs, ArcMarks::Sparse { ends, marked })
+    }
+
+    fn with(constraints: usize, arcs: &'a [Arc], marks: ArcMarks<'a>) -> Result<Self> {
         let (mut end, mut later, mut longest, mut reached) = (0, u32::MAX, 0, u32::MAX);
         for arc in arcs.iter().rev() {
             ensure(arc.from < arc.to && arc.from <= later, Error::BadIndex)?;
@@ -52,7 +79,7 @@ impl<'a> Lattice<'a> {
                 (longest, reached) = (longest + 1, arc.from);
             }
         }
-        Ok(Self { arcs, marks, states: (end as usize).saturating_add(1), longest })
+        Ok(Self { arcs, marks, constraints, states: (end as usize).saturating_add(1), longest })
     }
 
     /// The shape of a lattice with this many states and arcs, and at most `longest` arcs in a path.
@@ -62,14 +89,27 @@ impl<'a> Lattice<'a> {
         arcs: usize,
         longest: usize,
     ) -> Shape {
-        let per_state = states.saturating_mul(constraints.saturating_add(4));
         let by_cost = states.saturating_mul(longest.saturating_add(1));
         Shape {
             weights: constraints,
             parts: arcs,
             longest,
-            workspace: memory::total([per_state, arcs, constraints.saturating_mul(3), 2]),
+            workspace: memory::total([states.saturating_mul(4), arcs, 2]),
             slack_workspace: by_cost.saturating_mul(3).saturating_add(1),
+        }
+    }
+
+    /// Calls `visit` with each constraint that marks `arc`, and its marks. A constraint may come
+    /// more than once.
+    #[inline]
+    pub fn each_mark(&self, arc: usize, mut visit: impl FnMut(usize, f32)) {
+        match self.marks {
+            ArcMarks::Rows(rows) => rows.each_feature(arc, |index, value| visit(index, -value)),
+            ArcMarks::Sparse { ends, marked } => {
+                let end = |arc: usize| ends.get(arc).map_or(0, |&end| end as usize);
+                let marked = marked.get(end(arc.wrapping_sub(1))..end(arc)).into_iter().flatten();
+                marked.for_each(|&constraint| visit(constraint.into(), 1.0));
+            }
         }
     }
 
@@ -96,11 +136,20 @@ impl<'a> Lattice<'a> {
 
 impl<R: Real> Structure<R> for Lattice<'_> {
     fn shape(&self) -> Shape {
-        Self::shape_for(self.marks.constraints(), self.states, self.arcs.len(), self.longest)
+        Self::shape_for(self.constraints, self.states, self.arcs.len(), self.longest)
     }
 
     fn features(&self, part: usize, visit: &mut dyn FnMut(usize, R)) {
-        self.marks.features(part, visit);
+        self.each_mark(part, |constraint, mark| visit(constraint, R::from(-mark)));
+    }
+
+    fn score(&self, weights: &[R], scores: &mut [R]) {
+        for (arc, score) in scores.iter_mut().enumerate() {
+            *score = R::ZERO;
+            self.each_mark(arc, |constraint, mark| {
+                *score -= weights.get(constraint).copied().assured() * mark.into();
+            });
+        }
     }
 
     fn check(&self, output: &[u32]) -> Result<()> {

@@ -1,125 +1,238 @@
 //! Paths under a grammar.
 //!
-//! Each state keeps the marks of its best way onward, and not a score. One search then serves
-//! every theory, and paths with the same marks tie exactly, in whatever order they earn them.
+//! The search filters arcs as EVAL filters candidates: first by their fit to what was heard, then
+//! by each stratum from the highest down. Under weights all constraints act in one round. A round
+//! keeps one number for each state, in `f64`, so that paths with the same marks tie in whatever
+//! order they earn them.
 
 use super::Lattice;
 use super::paths::{score_at, set};
 use crate::error::ensure;
-use crate::harmony::Marks;
-use crate::harmony::{Evaluation, Theory, Ties};
-use crate::memory::{self, Carve, row, row_mut};
+use crate::harmony::{Evaluation, Marks, Theory, Ties};
+use crate::memory::Carve;
 use crate::number::{Random, Real};
 use crate::structure::Example;
 use crate::{Error, Result};
 
-/// How much less harmonic `a` is than `b`. Under a ranking, any difference is infinite.
-pub(crate) fn gap(evaluation: &Evaluation<'_>, a: &[f32], b: &[f32]) -> f32 {
-    if let Some(floor) = evaluation.theory.floor() {
-        let terms = evaluation.values.iter().zip(a).zip(b);
-        return terms.fold(0.0, |sum, ((value, a), b)| sum + value.larger(floor) * (a - b));
-    }
-    let (a, b) = (Marks::from(a), Marks::from(b));
-    if evaluation.theory != Theory::Ot {
-        return evaluation.exponential_gap(a, b);
-    }
-    let infinite = |(_, loses)| if loses { f32::INFINITY } else { f32::NEG_INFINITY };
-    evaluation.decider(a, b).map_or(0.0, infinite)
+/// Harmonies that differ by less than this share of their size are equal.
+const ROUNDING: f64 = 1e-12;
+
+/// Exponential weights whose values lie this far apart are too unequal to be added up.
+const SPAN: f32 = 20.0;
+
+/// Under MaxEnt, a path that loses this much harmony has no chance that an `f32` could hold.
+const HOPELESS: f64 = 200.0;
+
+/// A constraint's place in a ranking: its value, and then what orders it among equal values.
+type Rank = (f32, isize);
+
+/// The state of a search.
+struct Filter<'l, 's> {
+    lattice: &'l Lattice<'l>,
+    /// For each arc, the harmony that is lost by taking it, or minus infinity once it is out.
+    scores: &'s mut [f32],
+    /// For each state, the harmony of its best way onward in the latest round.
+    onward: &'s mut [f64],
+    reached: &'s mut [u8],
+    /// Whether more than one path is left.
+    is_open: bool,
 }
 
-/// What one search of a lattice has found.
-struct Optima<'s> {
-    /// For each state, the marks of a best way onward.
-    onward: &'s [f32],
-    /// For each arc, the harmony that is lost by taking it. A best path loses none.
-    scores: &'s mut [f32],
+impl Filter<'_, '_> {
+    fn is_in(&self, arc: usize) -> bool {
+        score_at(self.scores, arc) > f32::NEG_INFINITY
+    }
+
+    /// Rules out each arc that loses more than `slack` beside the best way onward from its state,
+    /// and then those that cannot be reached. With `scale`, an arc keeps its loss times that.
+    fn round(&mut self, harmony: &dyn Fn(usize) -> f64, slack: f64, scale: f64) -> Result<()> {
+        self.onward.fill(f64::NEG_INFINITY);
+        set(self.onward, self.lattice.states - 1, 0.0);
+        for (index, arc) in self.lattice.backward() {
+            if self.is_in(index) {
+                let by = harmony(index) + score_at(self.onward, arc.to as usize);
+                ensure(by < f64::INFINITY, Error::NotFinite)?;
+                let from = arc.from as usize;
+                set(self.onward, from, score_at(self.onward, from).larger(by));
+            }
+        }
+        ensure(score_at(self.onward, 0).is_finite(), Error::NoMatch)?;
+
+        self.reached.fill(0);
+        set(self.reached, 0, 1);
+        let mut left = u32::MAX;
+        self.is_open = false;
+        for (index, arc) in self.lattice.arcs.iter().enumerate() {
+            let mut score = f32::NEG_INFINITY;
+            if self.is_in(index) && self.reached.get(arc.from as usize) == Some(&1) {
+                let best = score_at(self.onward, arc.from as usize);
+                let lost = best - (harmony(index) + score_at(self.onward, arc.to as usize));
+                if lost <= slack + ROUNDING * best.abs() {
+                    score = (-lost * scale) as f32;
+                    set(self.reached, arc.to as usize, 1);
+                    self.is_open |= core::mem::replace(&mut left, arc.from) == arc.from;
+                }
+            }
+            set(self.scores, index, score);
+        }
+        Ok(())
+    }
+
+    /// A round under these weights.
+    fn weigh(&mut self, weight: &dyn Fn(usize) -> f32, slack: f64, scale: f64) -> Result<()> {
+        let lattice = self.lattice;
+        let harmony = |arc| {
+            let mut harmony = 0.0;
+            lattice.each_mark(arc, |constraint, mark| {
+                harmony -= f64::from(weight(constraint)) * f64::from(mark);
+            });
+            harmony
+        };
+        self.round(&harmony, slack, scale)
+    }
+
+    /// The highest rank below `ceiling` of any constraint that marks an arc, while it matters.
+    fn top(&self, rank: &dyn Fn(usize) -> Rank, ceiling: Rank) -> Option<Rank> {
+        let mut top = None;
+        for arc in (0..self.scores.len()).filter(|&arc| self.is_open && self.is_in(arc)) {
+            self.lattice.each_mark(arc, |constraint, _| {
+                if rank(constraint) < ceiling && Some(rank(constraint)) > top {
+                    top = Some(rank(constraint));
+                }
+            });
+        }
+        top
+    }
+
+    /// A round for each stratum.
+    fn rank(&mut self, rank: &dyn Fn(usize) -> Rank) -> Result<()> {
+        let mut ceiling = (f32::INFINITY, 0);
+        while let Some(top) = self.top(rank, ceiling) {
+            self.weigh(&|constraint| f32::from(u8::from(rank(constraint) == top)), 0.0, 0.0)?;
+            ceiling = top;
+        }
+        Ok(())
+    }
+
+    /// Rounds under exponential weights, each scaled by the strongest that still matters, so that
+    /// a value of 100 neither overflows nor swallows a value of 60.
+    fn weigh_exponentially(&mut self, evaluation: &Evaluation<'_>, graded: bool) -> Result<()> {
+        let rank = |constraint| (evaluation.value(constraint), 0);
+        let mut ceiling = f32::INFINITY;
+        while let Some((top, _)) = self.top(&rank, (ceiling, 0)) {
+            let weight = |constraint| match evaluation.value(constraint) {
+                value if value < ceiling => Real::exp(value - top),
+                _ => 0.0,
+            };
+            let scale = Real::exp(f64::from(top));
+            if graded && top < SPAN {
+                return self.weigh(&weight, f64::MAX, scale);
+            }
+            self.weigh(&weight, if graded { HOPELESS / scale } else { 0.0 }, 0.0)?;
+            ceiling = if graded { (top - SPAN).larger(SPAN) } else { top - SPAN };
+        }
+        Ok(())
+    }
 }
 
 impl Lattice<'_> {
-    /// Writes the marks of going by an arc, and then by a best way onward.
-    fn marks_by(&self, index: usize, to: u32, onward: &[f32], marks: &mut [f32]) {
-        let beyond = row(onward, marks.len(), to as usize);
-        for ((sum, beyond), own) in marks.iter_mut().zip(beyond).zip(self.marks.row(index).iter()) {
-            *sum = own + beyond;
-        }
-    }
-
-    /// Compares ways onward by their fit to the likelihoods first, and then by the grammar. Only
-    /// if `graded` does an arc off the best paths keep a score.
+    /// Gives each arc of a best path the score 0, and the others minus infinity. If `graded`, those
+    /// that fit the likelihoods best get the harmony that they lose instead. `first`, if given, is
+    /// above the other constraints of its stratum.
     fn optima<'s>(
         &self,
         evaluation: &Evaluation<'_>,
+        first: Option<usize>,
         likelihoods: Option<&[f32]>,
         graded: bool,
         scratch: &mut &'s mut [u32],
-    ) -> Result<Optima<'s>> {
-        let width = self.marks.constraints();
-        ensure(evaluation.values.len() == width, Error::BadShape)?;
-        let onward = scratch.carve::<f32>(self.states.saturating_mul(width))?;
-        let (scores, marks) = (scratch.carve::<f32>(self.arcs.len())?, scratch.carve(width)?);
-        let fits = self.onward::<f32>(1, scratch)?;
-        let fit_by = |index: usize, to: u32, fits: &[f32]| {
-            likelihoods.map_or(0.0, |all| score_at(all, index)) + score_at(fits, to as usize)
-        };
-        onward.fill(0.0);
-        for (index, arc) in self.backward() {
-            let from = arc.from as usize;
-            let (fit, best_fit) = (fit_by(index, arc.to, fits), score_at(fits, from));
-            self.marks_by(index, arc.to, onward, marks);
-            let best = row_mut(onward, width, from);
-            if fit > best_fit || fit == best_fit && gap(evaluation, marks, best) <= 0.0 {
-                memory::copy(marks, best);
-                set(fits, from, fit);
+    ) -> Result<&'s [f32]> {
+        ensure(evaluation.values.len() == self.constraints, Error::BadShape)?;
+        let scores = scratch.carve(self.arcs.len())?;
+        scores.fill(0.0);
+        let mut rest = &mut **scratch;
+        let (onward, reached) = (rest.carve(self.states)?, rest.carve(self.states)?);
+        let mut filter = Filter { lattice: self, scores, onward, reached, is_open: true };
+        filter.round(&|arc| likelihoods.map_or(0.0, |all| score_at(all, arc).into()), 0.0, 0.0)?;
+
+        match evaluation.theory.floor() {
+            Some(floor) => {
+                let (slack, scale) = if graded { (f64::MAX, 1.0) } else { (0.0, 0.0) };
+                filter.weigh(&|constraint| evaluation.value(constraint).larger(floor), slack, scale)
             }
-        }
-        ensure(score_at(fits, 0) > f32::NEG_INFINITY, Error::NoMatch)?;
-        for (index, (arc, score)) in self.arcs.iter().zip(&mut *scores).enumerate() {
-            let fit = fit_by(index, arc.to, fits);
-            *score = f32::NEG_INFINITY;
-            if fit > f32::NEG_INFINITY && fit == score_at(fits, arc.from as usize) {
-                self.marks_by(index, arc.to, onward, marks);
-                let lost = gap(evaluation, marks, row(onward, width, arc.from as usize));
-                ensure(!lost.is_nan(), Error::NotFinite)?;
-                if graded || lost <= 0.0 {
-                    *score = -lost.larger(0.0);
-                }
-            }
-        }
-        Ok(Optima { onward, scores })
+            None if evaluation.theory == Theory::Ot => filter.rank(&|constraint| {
+                let within = match evaluation.ties {
+                    Ties::ByIndex => -(constraint as isize),
+                    Ties::Pool | Ties::Open => isize::from(first == Some(constraint)),
+                };
+                (evaluation.value(constraint), within)
+            }),
+            None => filter.weigh_exponentially(evaluation, graded),
+        }?;
+        Ok(scores)
     }
 
-    /// Writes the marks of a best path that has other marks than `observed`, if there is one.
+    /// Adds `times` the marks of `arc` to `marks`.
+    fn add_marks(&self, arc: u32, times: f32, marks: &mut [f32]) {
+        self.each_mark(arc as usize, |constraint, mark| {
+            if let Some(sum) = marks.get_mut(constraint) {
+                *sum += times * mark;
+            }
+        });
+    }
+
+    /// Finds a best path that has other marks than `observed`, if there is one, and writes by how
+    /// many marks it exceeds `observed`.
     fn other_optimum(
         &self,
         evaluation: &Evaluation<'_>,
-        observed: &[f32],
-        marks: &mut [f32],
+        first: Option<usize>,
+        observed: &[u32],
+        excess: &mut [f32],
         mut scratch: &mut [u32],
     ) -> Result<bool> {
-        let Optima { onward, scores } = self.optima(evaluation, None, false, &mut scratch)?;
-        let best = |state: u32| row(onward, observed.len(), state as usize);
-        memory::copy(best(0), marks);
-        // Real marks that were added in another order may differ in their last bits.
-        let differ = |(a, b): (&f32, &f32)| (a - b).abs() > 1e-6 * a.abs().larger(b.abs());
-        if marks.iter().zip(observed).any(differ) {
-            return Ok(true);
+        let scores = self.optima(evaluation, first, None, false, &mut scratch)?;
+        let is_in = |&(index, _): &(usize, _)| score_at(scores, index) == 0.0;
+        let chosen = scratch.carve::<u32>(self.states)?;
+        chosen.fill(u32::MAX);
+        for (index, arc) in self.backward().filter(is_in) {
+            set(chosen, arc.from as usize, index as u32);
         }
-        let reached = scratch.carve::<u8>(self.states)?;
-        reached.fill(0);
-        set(reached, 0, 1);
-        for (index, (arc, &score)) in self.arcs.iter().zip(&*scores).enumerate() {
-            if score == 0.0 && reached.get(arc.from as usize) == Some(&1) {
-                set(reached, arc.to as usize, 1);
-                self.marks_by(index, arc.to, onward, marks);
-                if marks.iter().zip(best(arc.from)).any(differ) {
-                    for ((mark, whole), rest) in marks.iter_mut().zip(best(0)).zip(best(arc.from)) {
-                        *mark += whole - rest;
-                    }
-                    return Ok(true);
-                }
+        // Adds the marks of the chosen arc from `state`, and returns the state that it enters.
+        let step = |state: u32, times: f32, excess: &mut [f32]| {
+            let arc = *chosen.get(state as usize)?;
+            let to = self.arcs.get(arc as usize)?.to;
+            self.add_marks(arc, times, excess);
+            Some(to)
+        };
+        self.marks(observed, excess);
+        // Real marks that were added in another order may differ in their last bits.
+        let rounding = 1e-6 * excess.iter().fold(0.0, |most, mark| mark.abs().larger(most));
+        let differs = |excess: &[f32]| excess.iter().any(|mark| mark.abs() > rounding.min(0.5));
+        excess.iter_mut().for_each(|mark| *mark = -*mark);
+        let mut state = 0;
+        while let Some(next) = step(state, 1.0, excess) {
+            state = next;
+        }
+
+        // The chosen path is one optimum. Every other differs from it by detours, each of which
+        // leaves by an arc that was not chosen.
+        let detours = self.arcs.iter().enumerate().filter(is_in);
+        for (index, arc) in
+            detours.filter(|&(index, arc)| chosen.get(arc.from as usize) != Some(&(index as u32)))
+        {
+            if differs(excess) {
+                break;
+            }
+            self.add_marks(index as u32, 1.0, excess);
+            let (mut direct, mut detour) = (arc.from, arc.to);
+            while direct != detour {
+                let (state, times) =
+                    if direct < detour { (&mut direct, -1.0) } else { (&mut detour, 1.0) };
+                *state = step(*state, times, excess).ok_or(Error::NoMatch)?;
             }
         }
-        Ok(false)
+        Ok(differs(excess))
     }
 }
 
@@ -133,7 +246,7 @@ impl Example for Lattice<'_> {
         mut scratch: &mut [u32],
     ) -> Result<usize> {
         let graded = random.is_some() && evaluation.theory.is_maxent();
-        let Optima { scores, .. } = self.optima(evaluation, likelihoods, graded, &mut scratch)?;
+        let scores = self.optima(evaluation, None, likelihoods, graded, &mut scratch)?;
         match random {
             Some(random) => self.sample(scores, random, output, scratch),
             None => self.best_path(scores, output, scratch),
@@ -147,7 +260,7 @@ impl Example for Lattice<'_> {
         mut scratch: &mut [u32],
     ) -> Result<()> {
         let graded = evaluation.theory.is_maxent();
-        let Optima { scores, .. } = self.optima(evaluation, None, graded, &mut scratch)?;
+        let scores = self.optima(evaluation, None, None, graded, &mut scratch)?;
         self.flow(scores, shares, scratch).map(drop)
     }
 
@@ -156,32 +269,20 @@ impl Example for Lattice<'_> {
         evaluation: &Evaluation<'_>,
         observed: &[u32],
         marks: &mut [f32],
-        mut scratch: &mut [u32],
+        scratch: &mut [u32],
     ) -> Result<bool> {
-        let width = self.marks.constraints();
-        let (own, refined) = (scratch.carve(width)?, scratch.carve::<f32>(width)?);
-        self.marks(observed, own);
-        if self.other_optimum(evaluation, own, marks, scratch)? {
-            return Ok(true);
-        }
+        let mut found = self.other_optimum(evaluation, None, observed, marks, scratch)?;
         // A rival that wins under some order of a stratum wins with one of its members on top.
         let values = evaluation.values;
-        let peers = |value: f32| values.iter().filter(|&&other| other == value).count();
-        for (top, &level) in values.iter().enumerate() {
-            if evaluation.ties != Ties::Open || peers(level) == 1 {
-                continue;
-            }
-            for (constraint, (refined, &value)) in refined.iter_mut().zip(values).enumerate() {
-                let below = values.iter().filter(|&&other| other < value).count();
-                *refined = below as f32 + if constraint == top { 0.5 } else { 0.0 };
-            }
-            let refined = Evaluation::ranking(refined, Ties::Pool);
-            if self.other_optimum(&refined, own, marks, scratch)?
-                && evaluation.may_lose((&*own).into(), (&*marks).into())
-            {
-                return Ok(true);
-            }
+        let has_peers = |value: f32| values.iter().filter(|&&other| other == value).count() > 1;
+        let is_open = evaluation.theory == Theory::Ot && evaluation.ties == Ties::Open;
+        for (first, &value) in values.iter().enumerate().filter(|_| is_open) {
+            found = found
+                || has_peers(value)
+                    && self.other_optimum(evaluation, Some(first), observed, marks, scratch)?
+                    && evaluation.may_lose(Marks::Counts(&[]), (&*marks).into());
         }
-        Ok(false)
+        observed.iter().for_each(|&arc| self.add_marks(arc, 1.0, marks));
+        Ok(found)
     }
 }

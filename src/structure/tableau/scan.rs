@@ -136,9 +136,7 @@ impl Example for Tableau<'_> {
     #[inline(always)]
     fn perturb(&self, values: &[f32], noise: f32, random: &mut Random, drawn: &mut [f32]) {
         for (constraint, (drawn, value)) in drawn.iter_mut().zip(values).enumerate() {
-            if self.varies(constraint) {
-                *drawn = value + noise * random.normal();
-            }
+            *drawn = if self.varies(constraint) { value + noise * random.normal() } else { *value };
         }
     }
 
