@@ -27,11 +27,9 @@ fn lattice(input: &str) -> Lattice<'static> {
 
 fn hearing(input: &str, form: &str) -> Result<Hearing<'static>, Error> {
     let syllables = Syllables::new(input.as_bytes()).unwrap();
-    let memory =
-        &mut vec![0; Heard::words(form.len()) + syllables.listening_size(form.len()).words].leak();
-    let mut heard = Heard::carve(form.len(), memory)?;
+    let mut heard = Heard::carve(form.len(), &mut vec![0; Heard::words(form.len())].leak())?;
     heard.add(&form.bytes().map(u16::from).collect::<Vec<_>>(), 0.0)?;
-    syllables.listen(&heard, memory)
+    syllables.listen(&heard, &mut vec![0; syllables.listening_size(&heard).words].leak())
 }
 
 fn paths(lattice: &Lattice<'_>, allowed: impl Fn(usize) -> bool) -> Vec<Vec<u32>> {

@@ -1,7 +1,8 @@
 //! Rules files, the candidates that they make, and the coach that reads them.
 
-use rankle::generate::{Coach, Edits, Rules};
+use rankle::generate::{Coach, Edits, Generator, Rules};
 use rankle::learn::linear::Sga;
+use rankle::structure::Structure;
 use rankle::{Error, Grammar, Learner, Random, Start, Theory};
 use rankle_host::analysis::maxent;
 use rankle_host::dataset::Labelled;
@@ -298,51 +299,96 @@ fn the_coach_names_the_likeliest_error_and_its_cause_and_orders_the_words() {
 
 #[test]
 fn a_speech_models_doubt_teaches_as_it_does_in_a_tableau_at_any_offset() {
-    let compiled = compiled();
-    let (rules, word) = (compiled.rules(), compiled.word("abs").unwrap());
-    let (forms, edits) = (["abs", "abis", "ap", "?", "ssss"].as_slice(), Edits::new(&rules, &word));
-    let new = || Learner::new(Sga::DEFAULT, Start::at(&[1.0; 6]), vec![0; 99]).unwrap();
-    let weights = |learner: &Learner<Sga, Vec<u32>>| learner.state().values().to_vec();
-
-    let (tableau, mut listed) = (compiled.tableau("abs", 999).unwrap().tableau, new());
-    let scores = [-2.0, 0.0, -1.0, -3.0, -0.5];
-    let score = |(form, _): (String, _)| {
-        forms.iter().position(|&f| f == form).map_or(f32::NEG_INFINITY, |at| scores[at])
+    let (compiled, random) = (compiled(), &mut Random::new(8));
+    let grammar = Grammar::new(Theory::Maxent, &[1.0; 6]).unwrap();
+    let (rules, coach) = (compiled.rules(), Coach::new(compiled.rules(), grammar).unwrap());
+    let learnt = |example: &dyn rankle::structure::Example, evidence: rankle::Evidence<'_>| {
+        let mut learner = Learner::new(Sga::DEFAULT, Start::at(&[1.0; 6]), vec![0; 99]).unwrap();
+        learner.observe(example, evidence, &mut [0; 9999]).unwrap();
+        learner.state().values().to_vec()
     };
-    let likelihoods: Vec<f32> = rows(&tableau).into_iter().map(score).collect();
-    listed
-        .observe(&tableau.view(), rankle::Evidence::Likelihoods(&likelihoods), &mut [0; 9999])
-        .unwrap();
+    for (word, offset) in [("abs", 0.0), ("ass", -1e6), ("stt", 3.0)] {
+        let tableau = compiled.tableau(word, 999).unwrap().tableau;
+        let heard: Vec<String> =
+            rows(&tableau).into_iter().map(|(form, _)| form.replace('∅', "")).collect();
+        let all: Vec<String> = chances(word, &[0.0; 6]).into_keys().collect();
+        for forms in all.chunks(1).chain([all.as_slice()]) {
+            let scores: Vec<f32> = forms.iter().map(|_| -(random.below(4) as f32)).collect();
+            let score = |form| {
+                forms.iter().position(|f| f == form).map_or(f32::NEG_INFINITY, |at| scores[at])
+            };
+            let listed: Vec<f32> = heard.iter().map(score).collect();
+            let expected = learnt(&tableau.view(), rankle::Evidence::Likelihoods(&listed));
 
-    let size = edits.hearing_size(forms.len());
-    for offset in [0.0, -1e6] {
-        let (mut learner, memory) = (new(), &mut vec![0; size.words]);
-        let hearing = edits
-            .hear(&forms, &scores.map(|score| score + offset), &mut memory.as_mut_slice())
-            .unwrap();
-        learner
-            .observe(
-                &hearing.lattice,
-                hearing.evidence,
-                &mut vec![0; learner.scratch_words(size.shape)],
-            )
-            .unwrap();
-        let (found, expected) = (weights(&learner), weights(&listed));
-        assert!(
-            found.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-5),
-            "{found:?} {expected:?}"
-        );
+            let scores: Vec<f32> = scores.iter().map(|score| score + offset).collect();
+            let memory =
+                &mut vec![0; Coach::size(&rules, word.as_bytes(), forms.len()).unwrap().words];
+            let (segments, ample) = (compiled.word(word).unwrap(), &mut vec![0; 1 << 16]);
+            for hearing in [
+                coach.hear(word.as_bytes(), &forms, &scores, &mut memory.as_mut_slice()),
+                Edits::new(&rules, &segments).hear(&forms, &scores, &mut ample.as_mut_slice()),
+            ] {
+                let found = learnt(&hearing.unwrap().lattice, hearing.unwrap().evidence);
+                let is_close = found.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-5);
+                assert!(is_close, "{word} as {forms:?}: {found:?} {expected:?}");
+            }
+        }
     }
-    for (scores, status) in [
-        ([0.0, 0.0, 0.0, 1.0, 0.0], Error::NoMatch),
-        ([0.0, 0.0, 0.0, 0.0, 1.0], Error::NoMatch),
-        ([f32::NEG_INFINITY; 5], Error::NoMatch),
-        ([0.0, f32::NAN, 0.0, 0.0, 0.0], Error::NotFinite),
+}
+
+#[test]
+fn scores_that_cannot_teach_truly_are_refused() {
+    let compiled = compiled();
+    let grammar = Grammar::new(Theory::Maxent, &[1.0; 6]).unwrap();
+    let (rules, coach) = (compiled.rules(), Coach::new(compiled.rules(), grammar).unwrap());
+    let all: Vec<String> = chances("ab", &[0.0; 6]).into_keys().collect();
+    let with = |extra: &str| [all.clone(), vec![extra.to_owned()]].concat();
+    for (forms, last, others, status) in [
+        (with("?"), 1.0, 0.0, Error::NoMatch),
+        (with("ssss"), 1.0, 0.0, Error::NoMatch),
+        (with("?"), f32::NEG_INFINITY, f32::NEG_INFINITY, Error::NoMatch),
+        (with("?"), f32::NAN, 0.0, Error::NotFinite),
+        (all[1..].to_vec(), 0.0, 0.0, Error::Unscored),
+        (vec!["ab".into(), "?".into()], -9.0, 0.0, Error::Unscored),
     ] {
-        assert_eq!(
-            edits.hear(&forms, &scores, &mut vec![0; size.words].as_mut_slice()).err(),
-            Some(status)
-        );
+        let scores = [vec![others; forms.len() - 1], vec![last]].concat();
+        let (forms, memory) = (forms.as_slice(), &mut vec![0; 1 << 16]);
+        let by_coach = coach.hear(b"ab", &forms, &scores, &mut memory.as_mut_slice()).err();
+        let word = compiled.word("ab").unwrap();
+        let by_edits = Edits::new(&rules, &word).hear(&forms, &scores, &mut memory.as_mut_slice());
+        assert_eq!([by_coach, by_edits.err()], [Some(status); 2], "{forms:?}");
+    }
+}
+
+#[test]
+fn the_coach_asks_for_at_most_twice_the_scratch_that_it_uses() {
+    let compiled = compiled();
+    for (theory, repeats) in [(Theory::Maxent, 1), (Theory::Maxent, 10), (Theory::Ot, 3)] {
+        let grammar = Grammar::new(theory, &[6.0, 5.0, 0.0, 9.0, 4.0, 1.0]).unwrap();
+        let (coach, word) =
+            (Coach::new(compiled.rules(), grammar).unwrap(), "stabs".repeat(repeats));
+        let words = Coach::size(&compiled.rules(), word.as_bytes(), 3).unwrap().words;
+        // The longest pronunciation takes the most.
+        let (rules, segments) = (compiled.rules(), compiled.word(&word).unwrap());
+        let lattice = Edits::new(&rules, &segments).lattice(&mut vec![0; 1 << 16].leak()).unwrap();
+        let output = |label| Edits::segments(label)[1];
+        let lengths: Vec<f32> =
+            lattice.arcs().iter().map(|arc| output(arc.label).min(1).into()).collect();
+        let path = &mut [0; 999];
+        let len = lattice.best(&lengths, path, &mut [0; 9999]).unwrap();
+        let longest: String = lattice
+            .labels(&path[..len])
+            .flat_map(|label| " ptbdsai".chars().nth(output(label).into()))
+            .filter(|&letter| letter != ' ')
+            .collect();
+        let run = |words: usize| {
+            let scratch = &mut vec![0; words];
+            coach.pronunciations(word.as_bytes(), &mut [0; 999], &mut [0.0; 3], scratch)?;
+            coach.diagnose(word.as_bytes(), &mut [0; 999], scratch)?;
+            let forms = [longest.as_str()];
+            coach.hear(word.as_bytes(), &forms.as_slice(), &[0.0], &mut &mut scratch[..]).map(drop)
+        };
+        assert_eq!((run(words), run(words / 2)), (Ok(()), Err(Error::ShortScratch)), "{word}");
     }
 }
 

@@ -62,7 +62,8 @@ impl<'a> Coach<'a> {
     pub fn size(rules: &Rules<'_>, word: &[u8], k: usize) -> Result<Size> {
         let word = rules.read(word)?;
         let edits = Edits::new(rules, &word);
-        let (Size { shape, states, words: lattice }, longest) = (edits.size(), edits.longest());
+        let (Size { shape, states, words: building, kept_words: lattice }, longest) =
+            (edits.size(), edits.longest());
         let Shape { weights, parts, .. } = shape;
         let table = Scored::table_words(states, longest);
         let passing = [
@@ -73,7 +74,12 @@ impl<'a> Coach<'a> {
         ];
         let kept = [lattice, parts, Forms::words(room(k.max(2)), longest), k];
         let words = memory::total(kept).saturating_add(passing.into_iter().fold(0, usize::max));
-        Ok(Size { shape, states, words })
+        Ok(Size {
+            shape,
+            states,
+            words: words.max(building),
+            kept_words: lattice.saturating_add(parts),
+        })
     }
 
     /// The most bytes that `k` pronunciations of `word` take as text.

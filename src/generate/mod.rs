@@ -47,6 +47,8 @@ pub struct Size {
     pub states: usize,
     /// The words of memory that building it needs.
     pub words: usize,
+    /// How many of those stay in use. The rest is free for a learner's scratch.
+    pub kept_words: usize,
 }
 
 /// A machine whose runs are the candidates of one input.

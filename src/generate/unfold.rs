@@ -48,15 +48,16 @@ impl Counts {
         // Until the arcs are counted, the walk divides its words evenly among its four lists.
         let counting =
             words_for::<u64>(self.widest).max(self.choices).max(self.conditions).saturating_mul(4);
-        let building = memory::total([
+        let lattice = memory::total([
             words_for::<Arc>(self.arcs),
             self.arcs,
             self.finals,
             words_for::<u16>(self.marks),
-            self.walking_words().max(if has_likelihoods { self.arcs } else { 0 }),
         ]);
+        let kept_words = lattice.saturating_add(if has_likelihoods { self.arcs } else { 0 });
+        let words = lattice.saturating_add(self.walking_words()).max(counting).max(kept_words);
         let shape = Lattice::shape_for(constraints, self.states, self.arcs, self.longest);
-        Size { shape, states: self.states, words: counting.max(building) }
+        Size { shape, states: self.states, words, kept_words }
     }
 }
 

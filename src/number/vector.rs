@@ -12,9 +12,22 @@ pub const LANES: usize = 16;
 #[inline(always)]
 pub fn widest<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
-    return pulp::Arch::new().dispatch(work);
+    return usable_vectors().dispatch(work);
     #[cfg(not(target_arch = "x86_64"))]
     work()
+}
+
+/// Without `std`, pulp asks only what the processor has, and not what the system has enabled.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn usable_vectors() -> pulp::Arch {
+    cpufeatures::new!(avx2, "avx2");
+    cpufeatures::new!(avx512, "avx512f");
+    match pulp::Arch::new() {
+        pulp::Arch::V4(simd) if !avx512::get() && avx2::get() => pulp::Arch::V3(*simd),
+        arch if avx2::get() => arch,
+        _ => pulp::Arch::Scalar,
+    }
 }
 
 /// [`widest`], unless the loops of `work` are so short that choosing costs more than it gains.

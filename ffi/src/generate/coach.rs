@@ -7,7 +7,7 @@ use crate::memory;
 use crate::snapshot::{Names, with_names};
 use crate::status::{RANKLE_NONE, Status, status};
 use core::ffi::{c_char, c_void};
-use rankle::generate::{Coach, Edits};
+use rankle::generate::Coach;
 use rankle::learn::Outcome;
 use rankle::memory::{Carve, total};
 use rankle::{Grammar, Result, store};
@@ -65,10 +65,8 @@ pub unsafe extern "C" fn rankle_coach_sizes(
         for &word in memory::slice(words, count)? {
             let word = memory::text(word)?;
             let size = Coach::size(rules, word, k)?;
-            // The coach's own size already has room for a grammar's scratch.
-            let learning = learner.scratch_words(size.shape);
-            let beyond = learning.saturating_sub(Grammar::scratch_words(size.shape));
-            scratch = size.words.saturating_add(beyond).max(scratch);
+            let learning = total([size.kept_words, learner.scratch_words(size.shape)]);
+            scratch = size.words.max(learning).max(scratch);
             text = Coach::text_bytes(rules, word, k.max(1))?.max(text);
         }
         scratch_size.write(memory::bytes_for(total([scratch, count, rules.constraints()])));
@@ -153,7 +151,9 @@ pub unsafe extern "C" fn rankle_coach_practice(
 }
 
 /// Learns from one attempt at `word`: `count` forms, each with the natural logarithm of
-/// P(audio | form), at any offset. For a form that is certain, give just that one, with 0.
+/// P(audio | form), at any offset. For a form that is certain, give just that one, with 0. Several
+/// forms must include every pronunciation that the rules allow, or the status is
+/// `RANKLE_ERROR_UNSCORED`: an error that was not scored would pass for a form that was.
 ///
 /// If the likeliest form is none that the rules can make of the word, the status is
 /// `RANKLE_ERROR_NO_MATCH` and nothing is learnt. So add `"?"` with the score of noise or of any
@@ -171,13 +171,11 @@ pub unsafe extern "C" fn rankle_coach_observe(
     outcome: *mut Outcome,
 ) -> Status {
     status(|| {
-        let (outcome, rules) = (memory::result(outcome)?, Rules::open(rules)?);
-        let (word, likelihoods) =
-            (rules.read(memory::text(word)?)?, memory::slice(likelihoods, count)?);
-        let mut scratch = memory::words(scratch, scratch_size)?;
-        let hearing = with_list(forms, count, |forms| {
-            Edits::new(rules, &word).hear(forms, likelihoods, &mut scratch)
-        })?;
+        let (outcome, likelihoods) = (memory::result(outcome)?, memory::slice(likelihoods, count)?);
+        let (coach, mut scratch) = coach(rules, learner, scratch, scratch_size)?;
+        let word = memory::text(word)?;
+        let hearing =
+            with_list(forms, count, |forms| coach.hear(word, forms, likelihoods, &mut scratch))?;
         let candidates = Candidates::Structure(&hearing.lattice);
         outcome.write(Learner::open_mut(learner)?.observe(
             &candidates,
