@@ -1,6 +1,7 @@
 //! The command, run as its users run it.
 
 mod analysis;
+mod export;
 mod files;
 mod generate;
 mod learn;

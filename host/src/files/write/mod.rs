@@ -2,10 +2,11 @@
 
 mod latex;
 mod praat;
+mod praat_names;
 pub(super) mod sheet;
 mod table;
 
-use super::Format;
+use super::{Format, canonical};
 use crate::dataset::{Datum, Labelled};
 use crate::{Dataset, Error, Result};
 use foldhash::{HashMap, HashSet};
@@ -97,7 +98,7 @@ fn tableau_of(datum: &Datum) -> Result<usize> {
     datum.tableau().ok_or_else(|| {
         Error::input(
             "an observed form fits several inputs, which this format cannot say",
-            "convert without --observed, and keep the data in their own file",
+            "convert without <option:observed>, and keep the data in their own file",
         )
     })
 }
@@ -110,16 +111,22 @@ fn distinct_inputs<'a>(tableaux: &'a [Labelled], lost: &mut Losses) -> Vec<Cow<'
     inputs
 }
 
+/// The labels, numbered where they repeat. Two that a reader would not tell apart count as one.
 fn distinct<'a>(labels: impl Iterator<Item = &'a str> + Clone) -> Vec<Cow<'a, str>> {
-    let taken: HashSet<&str> = labels.clone().collect();
-    let mut times: HashMap<&str, usize> = HashMap::default();
+    let key = |label: &'a str| match label.trim() {
+        "" => Cow::from("∅"),
+        label => canonical(label),
+    };
+    let taken: HashSet<Cow<'a, str>> = labels.clone().map(key).collect();
+    let mut times: HashMap<Cow<'a, str>, usize> = HashMap::default();
     let numbered = |label: &'a str| {
-        let time = times.entry(label).or_default();
+        let time = times.entry(key(label)).or_default();
+        let with = |time: usize| format!("{} ({time})", key(label));
         *time += 1;
-        while *time > 1 && taken.contains(format!("{label} ({time})").as_str()) {
+        while *time > 1 && taken.contains(with(*time).as_str()) {
             *time += 1;
         }
-        if *time == 1 { label.into() } else { format!("{label} ({time})").into() }
+        if *time == 1 { label.into() } else { with(*time).into() }
     };
     labels.map(numbered).collect()
 }

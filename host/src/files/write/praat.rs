@@ -1,11 +1,11 @@
 //! Praat's text files.
 
-use super::{Losses, distinct, distinct_inputs, tableau_of};
-use crate::dataset::{Labelled, StoredGrammar};
-use crate::files::praat::{ARROW, STRATEGIES};
+use super::praat_names::Naming;
+use super::{Losses, distinct_inputs, tableau_of};
+use crate::dataset::StoredGrammar;
+use crate::files::praat::STRATEGIES;
 use crate::files::text::quoted;
 use crate::{Dataset, Error, Result};
-use std::borrow::Cow;
 use std::fmt::Write;
 
 pub(super) fn grammar(dataset: &Dataset, lost: &mut Losses) -> Result<String> {
@@ -37,10 +37,11 @@ pub(super) fn grammar(dataset: &Dataset, lost: &mut Losses) -> Result<String> {
     }
     _ = writeln!(text, "\n{} tableaus", dataset.tableaux.len());
     let inputs = distinct_inputs(&dataset.tableaux, lost);
-    for (number, (tableau, input)) in (1..).zip(dataset.tableaux.iter().zip(inputs)) {
-        let view = tableau.view();
-        _ = writeln!(text, "input [{number}]: {} {}", string(&input), view.candidates());
-        for (index, output) in outputs(tableau, lost).iter().enumerate() {
+    let names = Naming::new(dataset, &inputs, lost)?.candidates;
+    for (place, (tableau, outputs)) in dataset.tableaux.iter().zip(names).enumerate() {
+        let (view, input) = (tableau.view(), string(&inputs[place]));
+        _ = writeln!(text, "input [{}]: {input} {}", place + 1, view.candidates());
+        for (index, output) in outputs.iter().enumerate() {
             _ = write!(text, "   candidate [{}]: {}", index + 1, string(output));
             for mark in view.row(index).iter() {
                 if f32::from(mark as i16) != mark {
@@ -65,49 +66,41 @@ pub(super) fn pairs(dataset: &Dataset, lost: &mut Losses) -> Result<String> {
     if dataset.data.is_empty() {
         return Err(Error::input(
             "there are no data to write",
-            "add frequencies, or use --observed",
+            "add frequencies, or use <option:observed>",
         ));
     }
     lost.speakers(dataset);
-    if dataset.has_hidden_structure() {
-        lost.note(true, "the data are overt forms, so they are written as a Distributions, without their inputs");
-        return Ok(overt_forms(dataset));
-    }
     let inputs = distinct_inputs(&dataset.tableaux, lost);
-    let outputs: Vec<_> = dataset.tableaux.iter().map(|tableau| outputs(tableau, lost)).collect();
+    let naming = Naming::new(dataset, &inputs, lost)?;
+    if dataset.has_hidden_structure() {
+        lost.note(true, "the data are overt forms, so they are written as a Distributions");
+        return overt_forms(dataset, &naming);
+    }
     let mut text = header("PairDistribution");
     _ = writeln!(text, "{} pairs", dataset.data.len());
     for datum in &dataset.data {
         let tableau = tableau_of(datum)?;
-        let (input, output) = (&inputs[tableau], &outputs[tableau][datum.parses[0].candidate]);
+        let (input, output) =
+            (&inputs[tableau], &naming.candidates[tableau][datum.parses[0].candidate]);
         _ = writeln!(text, "{} {} {}", string(input), string(output), real(datum.frequency));
     }
     Ok(text)
 }
 
-fn overt_forms(dataset: &Dataset) -> String {
+fn overt_forms(dataset: &Dataset, naming: &Naming) -> Result<String> {
+    if !naming.fits_the_data {
+        return Err(Error::input(
+            "some data are known more exactly than others, which Praat's overt forms cannot say",
+            "give all the data as overt forms, and either all with their inputs or none",
+        ));
+    }
     let mut text = header("Distributions");
     _ = writeln!(text, "1 column\n\"frequency\"\n{} rows", dataset.data.len());
     for datum in &dataset.data {
-        let parse = datum.parses[0];
-        let heard = dataset.tableaux[parse.tableau].candidates[parse.candidate].heard();
-        _ = writeln!(text, "{} {}", string(heard), real(datum.frequency));
+        let form = &naming.forms[datum.parses[0].tableau][datum.parses[0].candidate];
+        _ = writeln!(text, "{} {}", string(form), real(datum.frequency));
     }
-    text
-}
-
-/// Praat knows a candidate by its name, and finds an overt form within that name.
-fn outputs(tableau: &Labelled, lost: &mut Losses) -> Vec<String> {
-    let names = distinct(tableau.candidates.iter().map(|labels| labels.output.as_str()));
-    let named = |(labels, name): (&crate::dataset::Candidate, Cow<'_, str>)| {
-        let is_numbered = name != labels.output;
-        lost.note(is_numbered, "outputs that repeat in a tableau are numbered");
-        if name.contains(ARROW) || (labels.overt.is_none() && !is_numbered) {
-            return name.into_owned();
-        }
-        format!("{} {ARROW} {name}", labels.heard())
-    };
-    tableau.candidates.iter().zip(names).map(named).collect()
+    Ok(text)
 }
 
 fn header(class: &str) -> String {

@@ -104,7 +104,7 @@ fn keeps_overt_forms(dataset: &Dataset, lost: &mut Losses) -> Result<bool> {
     if knows_parses && is_hidden {
         return Err(Error::input(
             "some data are whole parses and some are overt forms, which one table cannot say",
-            "convert without --observed, and keep the data in their own file",
+            "convert without <option:observed>, and keep the data in their own file",
         ));
     }
     lost.note(
@@ -128,14 +128,23 @@ pub(super) fn otsoft(dataset: &Dataset, lost: &mut Losses) -> Result<String> {
     );
     let inputs = separable_inputs(dataset, sheet.lost);
     sheet.candidates(dataset, &inputs, false)?;
-    Ok(sheet.text)
+    sheet.lost.note(
+        !sheet.text.is_ascii(),
+        "the text is UTF-8, so OTSoft itself shows letters beyond ASCII as others",
+    );
+    // OTSoft takes a whole file for one line unless each ends in a carriage return.
+    Ok(sheet.text.replace('\n', "\r\n"))
 }
 
 pub(super) fn maxent_ot(dataset: &Dataset, lost: &mut Losses) -> Result<String> {
     lost.abbreviations(dataset);
     let mut sheet = Sheet::new(b',', lost);
     sheet.header(&["Input", "Output", "Frequency"], dataset);
-    let inputs = distinct_inputs(&dataset.tableaux, sheet.lost);
+    let mut inputs = distinct_inputs(&dataset.tableaux, sheet.lost);
+    for input in inputs.iter_mut().filter(|input| input.trim() == "NA") {
+        *input = "NA (input)".into();
+        sheet.lost.note(true, "the input NA is renamed, since R would take it for a missing one");
+    }
     sheet.candidates(dataset, &inputs, true)?;
     Ok(sheet.text)
 }
