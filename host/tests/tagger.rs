@@ -8,7 +8,7 @@ use rankle::structure::{Cost, Loss};
 use rankle::{Learner, Random, Start, Tableau};
 use rankle_host::batch::{Case, Problem, Stopping, Trainer};
 use rankle_host::pack::of_sections;
-use rankle_host::tagger::{Accuracy, Corpus, Recipe, Sequence, Sequences, Trained, train};
+use rankle_host::tagger::{Accuracy, Corpus, Document, Recipe, Sequence, Trained, train};
 
 /// Simulated sequences whose label is their word's number modulo 3, plus `shift` for word 0.
 fn simulated(sequences: usize, shift: usize) -> String {
@@ -32,8 +32,16 @@ fn fit(corpus: &Corpus, learner: &str, loss: Option<Loss>, epochs: Option<u64>) 
     train(corpus, &recipe, &|_, _| {}).unwrap()
 }
 
+fn document(text: impl AsRef<[u8]>) -> Document {
+    Document::parse(text.as_ref(), None).unwrap()
+}
+
+fn corpus(text: impl AsRef<[u8]>) -> Corpus {
+    Corpus::new(&document(text)).unwrap()
+}
+
 fn packed(text: impl AsRef<[u8]>) -> Vec<u8> {
-    let corpus = Corpus::parse(text.as_ref()).unwrap();
+    let corpus = corpus(text);
     corpus.pack(&fit(&corpus, "lbfgs", None, None).weights).unwrap()
 }
 
@@ -47,13 +55,11 @@ fn names_escapes_and_values_are_read_as_crfsuite_defines_them() {
         tagger.marginals(&sentence, &mut shares, &mut [0; 200]).unwrap();
         shares != [0.5; 2]
     };
-    assert!(["# a b", "back\\", "stray\\x", "w=:"].into_iter().all(is_known));
-    assert!(!["", "# a b:", "back\\\\", "strayx", "w=", "w=;"].into_iter().any(is_known));
-    assert_eq!(tagger.labels().find(b"B"), Some(1));
+    assert!(["# a b:", "back\\", "stray\\x", "w=:"].into_iter().all(is_known));
+    assert!(!["", "# a b", "back\\\\", "strayx", "w=", "w=;"].into_iter().any(is_known));
+    assert_eq!(tagger.labels().find(b"B:9"), Some(1));
 
-    let objective = |text: &str| {
-        fit(&Corpus::parse(text.as_bytes()).unwrap(), "lbfgs", None, None).objective.unwrap()
-    };
+    let objective = |text: &str| fit(&corpus(text), "lbfgs", None, None).objective.unwrap();
     let twice = objective("A\tx:2\n\nA\tx:2\n\nB\ty\n");
     assert!((objective("A\tx\tx\n\nA\tx:3\tx:-1\n\nB\ty:1\n") - twice).abs() < 1e-3);
     assert!((objective("@weight:2\nA\tx:2\n\nB\ty\n") - twice).abs() < 1e-3);
@@ -77,11 +83,14 @@ fn faults_are_refused_with_their_place() {
     for (text, words) in [
         ("A\tx\nB\ty\tz:1,5\n", "line 2, column 3: `1,5` follows a colon"),
         ("A\tx:nan\n", "line 1, column 2: `nan` is not finite"),
-        ("A\tx:1e60\n", "not finite"),
-        ("A\tx\n@user\ty\n", "line 2, column 1: `@user`"),
+        ("A\tx\nB\ty\tat:3e16\n", "line 2, column 3: `3e16` is past the limit"),
+        ("@weight:1e15\nA\tx\n", "past the limit"),
+        ("A\tx\n@wieght:2\n", "line 2, column 1: `@wieght:2`"),
         ("@weight:-1\nA\tx\n", "negative"),
         ("A\tx\n\ty\n", "token 2 of this sequence has no label"),
         ("A x y\nB z\n", "no line has a tab"),
+        ("A x y\t\nB z\t\n", "no line has a tab"),
+        ("A\tx\nB y\nB y\n", "line 2: `B y` has no attributes"),
         (" \n\n", "empty"),
         ("\"A\"\t\"x\"\n", "in quotes"),
         (&format!("\nMy words\n{}", simulated(20, 0)), "line 2: `My words` has no attributes"),
@@ -90,7 +99,8 @@ fn faults_are_refused_with_their_place() {
         (&labels, "more than 1000 labels"),
         (&weights, "past the limit of 30000000 weights"),
     ] {
-        let error = Corpus::parse(text.as_bytes()).unwrap_err().to_string();
+        let error = Document::parse(text.as_bytes(), None).and_then(|read| Corpus::new(&read));
+        let error = error.unwrap_err().to_string();
         assert!(error.contains(words), "{error}");
     }
 }
@@ -103,16 +113,19 @@ fn a_tagger_tags_from_any_alignment_and_survives_damage() {
         let moved = [&vec![0; offset], pack.as_slice()].concat();
         let tagger = Tagger::open(&Pack::open(&moved[offset..]).unwrap()).unwrap();
         let unknown = text.replace("bias", "bias\tunseen:9");
-        assert_eq!(Accuracy::measure(&tagger, &unknown, |_, _| Ok(())).unwrap().of_tokens(), 1.0);
+        assert_eq!(
+            Accuracy::measure(&tagger, &document(unknown), &mut |_, _| Ok(())).unwrap().of_tokens(),
+            1.0
+        );
     }
     let section = Pack::open(&pack).unwrap().section(Tagger::SECTION).unwrap();
-    let (short, mut refused) = (simulated(3, 0), 0);
+    let (short, mut refused) = (document(simulated(3, 0)), 0);
     for at in 0..section.len() {
         let mut damaged = section.to_vec();
         damaged[at] ^= 0xff;
         let pack = of_sections(&[(Tagger::SECTION, damaged)]).unwrap();
         match Tagger::open(&Pack::open(&pack).unwrap()) {
-            Ok(tagger) => drop(Accuracy::measure(&tagger, &short, |_, _| Ok(()))),
+            Ok(tagger) => drop(Accuracy::measure(&tagger, &short, &mut |_, _| Ok(()))),
             Err(error) => refused += usize::from(error == rankle::Error::Corrupt),
         }
     }
@@ -129,10 +142,10 @@ fn an_adapter_starts_as_the_tagger_and_learns_what_differs() {
     let fresh = Learner::new(method, Start::at(&start), vec![0; 1000]).unwrap();
     let (mut learner, mut wrong) = (fresh.clone(), 0);
 
-    let text = simulated(400, 1);
-    let (mut sequences, mut sequence) = (Sequences::new(&text).unwrap(), Sequence::default());
+    let text = document(simulated(400, 1));
+    let (mut sequences, mut sequence) = (text.sequences(), Sequence::default());
     let (mut words, mut scratch) = ([0; 200], [0; 2000]);
-    while sequences.read(&mut sequence, |_| true).unwrap() {
+    while sequences.read(&mut sequence, &|_| true).unwrap() {
         let example = Adapted::new(&tagger, 200, &sequence.sentence(), &mut words).unwrap();
         let trellis = example.trellis();
         let (mut labels, mut output) = (vec![0; trellis.length], vec![0; trellis.longest()]);
@@ -175,7 +188,7 @@ fn what_an_adapter_learnt_holds_for_a_tagger_with_other_labels() {
 
 #[test]
 fn any_number_of_cores_gives_the_same_bits() {
-    let corpus = Corpus::parse(simulated(2500, 0).as_bytes()).unwrap();
+    let corpus = corpus(simulated(2500, 0));
     for &(name, _) in Trainer::NAMES.iter().filter(|(name, _)| *name != "boosting") {
         let [one, three] = [1, 3].map(|cores| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(cores).build().unwrap();
@@ -188,7 +201,7 @@ fn any_number_of_cores_gives_the_same_bits() {
 
 #[test]
 fn the_exp_loss_is_minimised_on_a_chain_whose_outputs_outnumber_any_float() {
-    let corpus = Corpus::parse(simulated(300, 0).replace("\n\n", "\n").as_bytes()).unwrap();
+    let corpus = corpus(simulated(300, 0).replace("\n\n", "\n"));
     assert_eq!(fit(&corpus, "lbfgs", Some(Loss::Exp), None).stopped_short, None);
 }
 

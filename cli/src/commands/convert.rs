@@ -1,10 +1,10 @@
 //! `rankle convert`.
 
 use crate::arguments::{Source, choice};
-use crate::output::{Answer, counted, note};
-use rankle::learn::Choice;
-use rankle_host::files::{self, Format};
-use rankle_host::{Error, Result};
+use crate::output::{Answer, counted};
+use rankle_host::Result;
+use rankle_host::commands::convert::{Options, convert};
+use rankle_host::files::{Format, Loaded};
 use std::path::PathBuf;
 
 /// Write the tableaux in another format, and say what that cannot hold
@@ -31,30 +31,26 @@ Examples:
   rankle convert vcvc.tsv --to latex";
 
 pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
-    let by_name = args.output.as_deref().map_or(Some(Format::Native), Format::of_extension);
-    let format = args.to.or(by_name).ok_or_else(|| {
-        Error::usage(
-            "the name of the output does not say which format to write",
-            "add --to, or end it in .tsv, .csv, .txt, .OTGrammar, .PairDistribution or .tex",
-        )
-    })?;
-    let dataset = args.source.read()?;
-    let written =
-        files::write(&dataset, format).map_err(|error| error.in_file(&args.source.file))?;
-    match &args.output {
-        Some(output) => {
-            files::replace(output, &written.bytes)?;
-            let tableaux = counted(dataset.tableaux.len(), "tableau", "tableaux");
-            answer.say(format!("Wrote {tableaux} to {} as {format}.", output.display()));
-        }
-        None => {
-            let text = String::from_utf8_lossy(&written.bytes);
-            answer.verbatim(&text);
-            answer.set("text", &text);
-        }
-    }
-    written.lost.iter().for_each(note);
-    answer.set("format", format.name());
-    answer.set("lost", &written.lost);
+    let options = Options { output: args.output, to: args.to };
+    options.format()?;
+    let Loaded { dataset, notes, .. } = args.source.to_host().read()?;
+    let mut result =
+        convert(&dataset, &options).map_err(|error| error.in_file(&args.source.file))?;
+    result.notes.splice(..0, notes);
+    answer.give(
+        result,
+        |result| &mut result.notes,
+        |answer, result| {
+            result.text.iter().for_each(|text| answer.verbatim(text));
+            if let Some(output) = options.output {
+                let tableaux = counted(dataset.tableaux.len(), "tableau", "tableaux");
+                answer.say(format!(
+                    "Wrote {tableaux} to {} as {}.",
+                    output.display(),
+                    result.format
+                ));
+            }
+        },
+    );
     Ok(())
 }

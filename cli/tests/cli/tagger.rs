@@ -111,3 +111,99 @@ fn the_batch_trainers_learn_harmonic_grammars() {
     assert!(numbers(&learn("smo --allow-negative")["values"]).iter().any(|&weight| weight < 0.0));
     desk.refuses("learn finnish.tsv --learner smo --data 10", 2, &["would ignore --data"]);
 }
+
+#[test]
+fn a_label_is_its_whole_field() {
+    let desk = desk();
+    desk.write(
+        "labels.txt",
+        "obl\tw=in\nobl:agent\tw=by\n:\tw=;\n@\tw=a:\ntone:2\tw=a\nobl\\:agent\tw=by\n",
+    );
+    let trained = desk.json("tagger train labels.txt --test labels.txt --c 0.01");
+    assert_eq!(trained["labels"], json!(["obl", "obl:agent", ":", "@", "tone:2"]));
+    assert_eq!((&trained["weights"], &trained["token_accuracy"]), (&json!(50), &json!(1.0)));
+}
+
+/// A chunk's label, a word and a part of speech, in sentences.
+const CHUNKS: [&[[&str; 3]]; 3] = [
+    &[["B", "the", "DT"], ["I", "owl", "NN"], ["O", "woke", "VB"], ["B", "12:30", "CD"]],
+    &[["B", "a", "DT"], ["I", "wren", "NN"], ["O", "sang", "VB"], ["O", "#", "SYM"]],
+    &[["B", "owls", "NN"], ["O", "hunt", "VB"], ["B", "mice", "NN"]],
+];
+
+fn chunks(line: impl Fn(usize, [&str; 3]) -> String) -> String {
+    let sentence = |tokens: &[[&str; 3]]| {
+        (1..).zip(tokens).map(|(place, &token)| line(place, token) + "\n").collect::<String>()
+    };
+    CHUNKS.map(sentence).join("\n")
+}
+
+#[test]
+fn labels_in_another_column_are_asked_for_and_then_give_the_same_tagger() {
+    let desk = desk();
+    let first =
+        chunks(|_, [label, word, tag]| format!("{label}\t{}\t{tag}", word.replace(':', "\\:")));
+    desk.write("first.txt", first);
+    desk.text("tagger train first.txt -o first.pack");
+    let spaced = chunks(|_, [label, word, tag]| format!("{word}  {tag} {label}"));
+    for (text, column) in [
+        (chunks(|_, [label, word, tag]| format!("{word}\t{tag}\t{label}\t")), "last"),
+        (chunks(|_, [label, word, tag]| format!("{word}\t{label}\t{tag}")), "2"),
+        (chunks(|_, [label, word, tag]| format!("{label} {word} {tag}")), "1"),
+        (format!("-DOCSTART- -X- O\n\n{spaced}"), "3"),
+    ] {
+        desk.write("other.txt", text);
+        for command in ["train", "train first.txt --test", "tag -m first.pack"] {
+            desk.refuses(
+                &format!("tagger {command} other.txt"),
+                1,
+                &["other.txt", "--label-column"],
+            );
+        }
+        desk.text(&format!("tagger train other.txt --label-column {column} -o other.pack"));
+        assert_eq!(desk.read("other.pack"), desk.read("first.pack"), "{column}");
+    }
+    desk.write("short.txt", spaced.replace("wren  NN", "wren"));
+    desk.refuses("tagger train short.txt --label-column 2", 1, &["line 7", "2 columns"]);
+
+    desk.write("bare.txt", chunks(|_, [_, word, tag]| format!("{word}\t{tag}")));
+    desk.refuses("tagger tag -m first.pack bare.txt", 1, &["--label-column none"]);
+    let tagged = desk.text("tagger tag -m first.pack bare.txt --label-column none");
+    assert_eq!(tagged, desk.text("tagger tag -m first.pack first.txt"));
+}
+
+#[test]
+fn numbers_of_tokens_and_attributes_are_not_taken_for_labels() {
+    let desk = desk();
+    let numbered =
+        chunks(|place, [label, word, _]| format!("{place}\t{word}\t_\t{label}{}", "\t_".repeat(6)));
+    desk.write(
+        "ud.conllu",
+        format!("# text = the owl\n1-2\ttheowl{}\n{numbered}", "\t_".repeat(8)),
+    );
+    desk.refuses("tagger train ud.conllu", 1, &["`1`, `2`, `3`", "--label-column 4"]);
+    assert_eq!(
+        desk.json("tagger train ud.conllu --label-column 4")["labels"],
+        json!(["B", "I", "O"])
+    );
+    desk.write("last.txt", chunks(|_, [label, word, tag]| format!("t={tag}\tw={word}\t{label}")));
+    desk.refuses("tagger train last.txt", 1, &["--label-column last"]);
+}
+
+/// The first token's value makes its own label certain at no cost. The second then has two weights
+/// of its own and two for the pairs of labels, so that the margin m between its labels costs m²/8.
+#[test]
+fn a_large_value_is_fitted_or_refused() {
+    let desk = desk();
+    let objective = |margin: f64| margin * margin / 8.0 + (-margin).exp().ln_1p();
+    let least = (0..20_000).map(|step| objective(f64::from(step) * 1e-4)).fold(9.0, f64::min);
+    for value in ["1e5", "-1e8", "1e10"] {
+        desk.write("large.txt", format!("A\tat:{value}\nB\ty\n"));
+        let trained = desk.json("tagger train large.txt --test large.txt");
+        let [found, gap] = ["objective", "gap"].map(|field| trained[field].as_f64().unwrap());
+        assert!((found - least).abs() < 1e-4 && found - gap < least + 1e-6, "{value}: {trained}");
+        assert_eq!(trained["token_accuracy"], 1.0);
+    }
+    desk.write("large.txt", "A\tat:4e16\nB\ty\n");
+    desk.refuses("tagger train large.txt", 1, &["line 1, column 2", "scale it down"]);
+}

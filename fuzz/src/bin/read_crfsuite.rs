@@ -4,14 +4,15 @@
 
 use rankle::store::Pack;
 use rankle::structure::chain::Tagger;
-use rankle_host::files::decode;
-use rankle_host::tagger::{Accuracy, Corpus};
+use rankle_host::tagger::{Accuracy, Corpus, Document, LabelColumn};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let Ok(corpus) = Corpus::parse(bytes) else { return };
+    let column = [None, None, Some(LabelColumn::At(1)), Some(LabelColumn::Last)][bytes.len() % 4];
+    let Ok(document) = Document::parse(bytes, column) else { return };
+    let Ok(corpus) = Corpus::new(&document) else { return };
     let pack = corpus.pack(&vec![1e-6; corpus.weights()]).unwrap();
     let tagger = Tagger::open(&Pack::open(&pack).unwrap()).unwrap();
-    if let Ok(accuracy) = Accuracy::measure(&tagger, &decode(bytes).unwrap(), |_, _| Ok(())) {
+    if let Ok(accuracy) = Accuracy::measure(&tagger, &document, &mut |_, _| Ok(())) {
         assert_eq!(accuracy.tokens, corpus.tokens());
     }
 });

@@ -1,13 +1,12 @@
 //! A training file, with its names turned into numbers.
 
-use super::{MOST_LABELS, MOST_WEIGHTS, Sequence, Sequences};
+use super::{Document, MOST_LABELS, MOST_WEIGHTS, Sequence};
 use crate::pack::{of_sections, written};
 use crate::{Error, Result, files};
 use rankle::bytes::Writer;
 use rankle::number::Real;
 use rankle::store::Strings;
 use rankle::structure::chain::{Chain, Tagger, Tokens, Trellis};
-use std::path::Path;
 
 type Vocabulary = indexmap::IndexSet<Box<str>, foldhash::fast::RandomState>;
 
@@ -38,17 +37,16 @@ pub(super) struct Span {
 
 impl Corpus {
     /// Reads a training file.
-    pub fn read(path: &Path) -> Result<Self> {
-        Self::parse(&files::read_bytes(path)?).map_err(|error| error.in_file(path))
+    pub fn new(document: &Document) -> Result<Self> {
+        Self::read(document).map_err(|error| document.blame(error))
     }
 
-    /// Reads the bytes of a training file.
-    pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let text = files::decode(bytes)?;
-        let (mut sequences, mut sequence) = (Sequences::new(&text)?, Sequence::default());
+    fn read(document: &Document) -> Result<Self> {
+        document.check_for_training()?;
+        let (mut sequences, mut sequence) = (document.sequences(), Sequence::default());
         let mut corpus = Self { starts: vec![0], ..Self::default() };
         let mut labels = Vec::new();
-        while sequences.read(&mut sequence, |field| corpus.labels.contains(field))? {
+        while sequences.read(&mut sequence, &|field| corpus.labels.contains(field))? {
             corpus.push(&sequence, &mut labels).map_err(|error| error.on_line(sequence.line))?;
         }
         if !corpus.spans.iter().any(|span| span.weight > 0.0) {
@@ -68,7 +66,7 @@ impl Corpus {
     fn push(&mut self, sequence: &Sequence<'_>, labels: &mut Vec<u32>) -> Result<()> {
         if let Some(token) = sequence.labels.iter().position(|label| label.is_empty()) {
             let cause = format!("token {} of this sequence has no label", token + 1);
-            return Err(Error::input(cause, "start each line with its label"));
+            return Err(Error::input(cause, "give each line its label"));
         }
         self.spans.push(Span {
             first_token: labels.len() as u32,
@@ -88,7 +86,8 @@ impl Corpus {
         }
         if self.labels.len() > MOST_LABELS {
             let cause = format!("there are more than {MOST_LABELS} labels, which is the limit");
-            return Err(Error::input(cause, "check that the label comes first on each line"));
+            let mend = "put the label first on each line, or give its <option:label-column>";
+            return Err(Error::input(cause, mend));
         }
         if self.weights() > MOST_WEIGHTS {
             let (labels, names) = (self.labels.len(), self.names.len());
@@ -100,8 +99,8 @@ impl Corpus {
         Ok(())
     }
 
-    /// A title or a note would pass for a token without attributes, whose label no other has. So
-    /// would a row of headings, but for its attributes.
+    /// Refuses a first row of headings, and a title or a note: a token without attributes whose
+    /// label no other token has.
     fn refuse_titles(&self, labels: &[u32]) -> Result<()> {
         // In a few lines, any label may be rare.
         const FEW: usize = 20;

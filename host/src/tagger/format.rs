@@ -1,7 +1,9 @@
-//! CRFsuite's text format: a line for each token, with its label and its attributes between tabs,
-//! and an empty line after each sequence.
+//! The lines of a file of sequences: one for each token, with its label and its attributes, and an
+//! empty one after each sequence.
 
+use super::{LabelColumn, MOST_VALUE};
 use crate::files::quoted;
+use crate::message::counted;
 use crate::{Error, Result};
 use rankle::store::Names;
 use rankle::structure::chain::Sentence;
@@ -35,6 +37,30 @@ impl<'t> Sequence<'t> {
         super::check_states(self.line, self.labels.len(), labels, n)
     }
 
+    /// Adds the attributes in a line of CRFsuite's format, and returns its label.
+    #[inline]
+    fn push_fields(
+        &mut self,
+        line: &'t str,
+        is_label: &dyn Fn(&str) -> bool,
+    ) -> Result<Cow<'t, str>> {
+        let mut fields = (1..).zip(fields(line)).filter(|(_, field)| !field.is_empty()).peekable();
+        let first = fields.next_if(|&(column, field)| column == 1 || is_label(&unescaped(field)));
+        let label = unescaped(first.map_or("", |(_, field)| field.trim_ascii()));
+        if fields.peek().is_none() && label.contains(' ') && !is_label(&label) {
+            return Err(Error::input(
+                format!("{} has no attributes", quoted(&label)),
+                "delete it if it is a title or a note, or put tabs between its fields",
+            ));
+        }
+        for (column, field) in fields {
+            let (name, value) = split(field);
+            self.push(name, number_in(value).map_err(|error| error.at(0, column))?);
+        }
+        Ok(label)
+    }
+
+    #[inline]
     fn push(&mut self, name: Cow<'t, str>, value: f64) {
         if value != 1.0 || !self.values.is_empty() {
             self.values.resize(self.names.len(), 1.0);
@@ -55,45 +81,53 @@ impl Names for Sequence<'_> {
     }
 }
 
-/// Reads the sequences of a text, one at a time.
+/// How a line holds a token.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Layout {
+    /// The label and then the attributes, with tabs between them. A colon begins a value.
+    Crfsuite,
+    /// Columns between tabs. A colon begins a value only where it can mean nothing else.
+    Tabs(LabelColumn),
+    /// The same between spaces.
+    Spaces(LabelColumn),
+}
+
+impl Layout {
+    pub fn with_tabs(label: Option<LabelColumn>) -> Self {
+        label.filter(|&label| label != LabelColumn::At(0)).map_or(Self::Crfsuite, Self::Tabs)
+    }
+
+    /// Whether a line between tabbed columns is no token: a comment of CoNLL-U, or its line for
+    /// several tokens (`3-4`) or for none (`8.1`).
+    pub fn is_remark(line: &str) -> bool {
+        let Some((id, _)) = line.split_once('\t') else { return line.starts_with('#') };
+        let is_number = |text: &str| text.parse::<u32>().is_ok();
+        id.split_once(['-', '.']).is_some_and(|(one, other)| is_number(one) && is_number(other))
+            && fields(line).count() == 10
+    }
+}
+
+/// Reads the sequences of a [`Document`](super::Document), one at a time.
 pub struct Sequences<'t> {
     lines: std::iter::Zip<std::ops::RangeFrom<usize>, std::str::Lines<'t>>,
+    layout: Layout,
+    /// How many columns the first token had.
+    width: Option<usize>,
 }
 
 impl<'t> Sequences<'t> {
-    /// Starts on a text that [`crate::files::decode`] gave.
-    pub fn new(text: &'t str) -> Result<Self> {
-        if text.trim().is_empty() {
-            return Err(Error::input("the file is empty", "check that it was saved"));
-        }
-        if !text.contains('\t') && text.trim().contains([' ', ',', ';']) {
-            return Err(Error::input(
-                "no line has a tab, so each would be one label without attributes",
-                "put a tab, and no other separator, after the label and between the attributes",
-            ));
-        }
-        if text.lines().all(|line| line.is_empty() || line.starts_with('"') && line.ends_with('"'))
-        {
-            let cause = "every line is in quotes, which would become part of the names";
-            return Err(Error::input(cause, "save the file without quoting"));
-        }
-        Ok(Self { lines: (1..).zip(text.lines()) })
-    }
-
-    /// Reads a whole text, only to find its faults.
-    pub fn check(text: &'t str) -> Result<()> {
-        let (mut sequences, mut sequence) = (Self::new(text)?, Sequence::default());
-        while sequences.read(&mut sequence, |_| true)? {}
-        Ok(())
+    pub(super) fn new(text: &'t str, layout: Layout) -> Self {
+        Self { lines: (1..).zip(text.lines()), layout, width: None }
     }
 
     /// Reads the next sequence into `sequence`, and tells whether there was one.
     ///
-    /// A line that starts with a tab has no label, unless `is_label` knows its first field.
+    /// In CRFsuite's format, a line that starts with a tab has no label, unless `is_label` knows
+    /// its first field.
     pub fn read(
         &mut self,
         sequence: &mut Sequence<'t>,
-        is_label: impl Fn(&str) -> bool,
+        is_label: &dyn Fn(&str) -> bool,
     ) -> Result<bool> {
         let Sequence { labels, starts, names, values, weight, .. } = sequence;
         labels.clear();
@@ -102,38 +136,68 @@ impl<'t> Sequences<'t> {
         starts.clear();
         starts.push(0);
         *weight = 1.0;
-        for (number, line) in &mut self.lines {
+        while let Some((number, line)) = self.lines.next() {
             if line.trim_ascii().is_empty() {
                 if sequence.labels.is_empty() {
                     continue;
                 }
                 break;
             }
-            let fields = (1..).zip(fields(line));
-            let mut fields = fields.filter(|(_, field)| !field.is_empty()).peekable();
-            let is_first =
-                |&(column, field): &(usize, &str)| column == 1 || is_label(&split(field).0);
-            let (label, value) = split(fields.next_if(is_first).map_or("", |(_, field)| field));
-            if label.starts_with('@') {
-                sequence.weight = declared(&label, value).map_err(|error| error.at(number, 1))?;
+            if let Some(weight) = declared_weight(line).map_err(|error| error.at(number, 1))? {
+                sequence.weight = weight;
                 continue;
             }
+            let label = match self.layout {
+                Layout::Crfsuite => sequence.push_fields(line, is_label),
+                _ if line.starts_with("-DOCSTART-") => continue,
+                Layout::Tabs(_) if Layout::is_remark(line) => continue,
+                Layout::Tabs(label) => {
+                    self.push_columns(sequence, fields(line.trim_ascii_end()).collect(), label)
+                }
+                Layout::Spaces(label) => {
+                    self.push_columns(sequence, line.split_ascii_whitespace().collect(), label)
+                }
+            };
             if sequence.labels.is_empty() {
                 sequence.line = number;
             }
-            sequence.labels.push(match label {
-                Cow::Borrowed(label) => label.trim_ascii().into(),
-                Cow::Owned(label) => label.trim_ascii().to_owned().into(),
-            });
-            for (column, field) in fields {
-                let (name, value) = split(field);
-                sequence.push(name, number_in(value).map_err(|error| error.at(number, column))?);
-            }
+            sequence.labels.push(label.map_err(|error| error.on_line(number))?);
             sequence.starts.push(sequence.names.len() as u32);
         }
         sequence.narrow.clear();
         sequence.narrow.extend(sequence.values.iter().map(|&value| value as f32));
         Ok(!sequence.labels.is_empty())
+    }
+
+    /// Adds the attributes in a line of columns, and returns its label.
+    fn push_columns(
+        &mut self,
+        sequence: &mut Sequence<'t>,
+        columns: Vec<&'t str>,
+        label: LabelColumn,
+    ) -> Result<Cow<'t, str>> {
+        let (width, place) = (columns.len(), label.index(columns.len()));
+        let usual = *self.width.get_or_insert(width);
+        // A line that has lost its last field would still seem to have one.
+        let may_have_shifted = match (self.layout, label) {
+            (Layout::Spaces(_), LabelColumn::At(1..)) => width != usual,
+            (_, LabelColumn::Last) => width == 1,
+            _ => false,
+        };
+        if may_have_shifted || place.is_some_and(|place| place >= width) {
+            let cause = format!("this line has {}", counted(width, "column", "columns"));
+            let mend = "give each token the same columns, and check <option:label-column>";
+            return Err(Error::input(cause, mend));
+        }
+        for (index, field) in columns.iter().map(|field| field.trim_ascii()).enumerate() {
+            if Some(index) == place || field.is_empty() {
+                continue;
+            }
+            let (name, value) =
+                if has_value(field) { split(field) } else { (unescaped(field), "") };
+            sequence.push(name, number_in(value).map_err(|error| error.at(0, index + 1))?);
+        }
+        Ok(place.map_or("".into(), |place| unescaped(columns[place].trim_ascii())))
     }
 }
 
@@ -146,29 +210,48 @@ fn fields(line: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// A field's name, and what follows its first bare colon.
+/// An attribute's name, and what follows its first bare colon. A colon at the end, as in the long
+/// vowel `a:`, is part of the name.
 #[inline]
 fn split(field: &str) -> (Cow<'_, str>, &str) {
-    match field.bytes().position(|byte| matches!(byte, b':' | b'\\')) {
-        None => (field.into(), ""),
-        Some(at) if field.as_bytes()[at] == b':' => (field[..at].into(), &field[at + 1..]),
-        Some(_) => {
-            let (mut name, mut rest) = (String::new(), field.chars());
-            while let Some(next) = rest.next().filter(|&next| next != ':') {
-                let escapes = next == '\\' && rest.as_str().starts_with([':', '\\']);
-                name.extend(if escapes { rest.next() } else { Some(next) });
-            }
-            (name.into(), rest.as_str())
-        }
+    let bytes = field.as_bytes();
+    let Some(mut at) = bytes.iter().position(|byte| matches!(byte, b':' | b'\\')) else {
+        return (field.into(), "");
+    };
+    while bytes.get(at).is_some_and(|&byte| byte != b':') {
+        at += if bytes[at] == b'\\' { 2 } else { 1 };
     }
+    match field.get(at + 1..) {
+        None | Some("") => (unescaped(field), ""),
+        Some(value) => (unescaped(&field[..at]), value),
+    }
+}
+
+/// `name` with a colon for each `\:` and a backslash for each `\\`.
+#[inline]
+fn unescaped(name: &str) -> Cow<'_, str> {
+    if !name.bytes().any(|byte| byte == b'\\') {
+        return name.into();
+    }
+    name.split(r"\\").map(|piece| piece.replace(r"\:", ":")).collect::<Vec<_>>().join(r"\").into()
+}
+
+/// Whether a field is a name and a number, as `length:0.2` is and `12:30` is not.
+pub(super) fn has_value(field: &str) -> bool {
+    let (name, value) = split(field);
+    name.starts_with(char::is_alphabetic) && value.parse().is_ok_and(f64::is_finite)
 }
 
 #[inline]
 fn number_in(value: &str) -> Result<f64> {
     let value = value.trim_ascii();
-    match if value.is_empty() { Ok(1.0) } else { value.parse() } {
-        Ok(number) if (number as f32).is_finite() => Ok(number),
-        Ok(_) => Err(Error::input(format!("{} is not finite", quoted(value)), "scale it down")),
+    match if value.is_empty() { Ok(1.0) } else { value.parse::<f64>() } {
+        Ok(number) if number.abs() <= MOST_VALUE => Ok(number),
+        Ok(number) if number.is_finite() => Err(Error::input(
+            format!("{} is past the limit of {MOST_VALUE:e}", quoted(value)),
+            "scale it down, or write the colon as \\: if the number is part of a name",
+        )),
+        Ok(_) => Err(Error::input(format!("{} is not finite", quoted(value)), "write a number")),
         Err(_) => Err(Error::input(
             format!("{} follows a colon, but is not a number", quoted(value)),
             "write a value like 2.5, and a colon within a name as \\:",
@@ -176,12 +259,23 @@ fn number_in(value: &str) -> Result<f64> {
     }
 }
 
-/// The weight that a declaration gives its sequence.
-fn declared(name: &str, value: &str) -> Result<f64> {
-    if name != "@weight" {
-        let cause = format!("{} starts with @, but is no declaration", quoted(name));
-        return Err(Error::input(cause, "only @weight:NUMBER is one; rename the label"));
+/// The weight that a line such as `@weight:2` gives its sequence. Before attributes, any other
+/// field that starts with `@` is a label, such as SAMPA's schwa.
+#[inline]
+fn declared_weight(line: &str) -> Result<Option<f64>> {
+    if !line.starts_with('@') {
+        return Ok(None);
     }
-    let weight = Some(number_in(value)?).filter(|&weight| weight >= 0.0);
-    weight.ok_or_else(|| Error::input("a sequence's weight is negative", "make it 0 or more"))
+    let (first, rest) = line.trim_ascii_end().split_once('\t').unwrap_or((line, ""));
+    match first.split_once(':') {
+        Some(("@weight", value)) => match number_in(value)? {
+            ..0.0 => Err(Error::input("a sequence's weight is negative", "make it 0 or more")),
+            weight => Ok(Some(weight)),
+        },
+        _ if first.starts_with("@weight") || rest.is_empty() && has_value(&first[1..]) => {
+            let cause = format!("{} starts with @, but is no declaration", quoted(first));
+            Err(Error::input(cause, "write it as @weight:NUMBER"))
+        }
+        _ => Ok(None),
+    }
 }

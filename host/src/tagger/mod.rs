@@ -1,16 +1,18 @@
-//! Sequence labelling on files in CRFsuite's text format.
+//! Sequence labelling on files in CRFsuite's text format, or in columns.
 //!
-//! A [`Corpus`] is a training file with its names turned into numbers. [`train`] finds weights for
-//! it, [`Corpus::pack`] stores them, and the core's [`Tagger`](rankle::structure::chain::Tagger)
-//! tags from that pack.
+//! A [`Corpus`] is a training [`Document`] with its names turned into numbers. [`train`] finds
+//! weights for it, [`Corpus::pack`] stores them, and the core's
+//! [`Tagger`](rankle::structure::chain::Tagger) tags from that pack.
 
 mod corpus;
+mod document;
 mod format;
 mod online;
 mod score;
 mod train;
 
 pub use corpus::Corpus;
+pub use document::{Document, LabelColumn};
 pub use format::{Sequence, Sequences};
 pub use score::{Accuracy, LabelCounts};
 pub use train::{Recipe, Trained, train};
@@ -19,6 +21,9 @@ pub use train::{Recipe, Trained, train};
 pub const MOST_LABELS: usize = 1_000;
 /// The most weights: the labels times the attributes and labels.
 pub const MOST_WEIGHTS: usize = 30_000_000;
+/// The largest value of an attribute, or weight of a sequence. Scores that hold larger ones lose
+/// the small ones to rounding.
+pub const MOST_VALUE: f64 = 1e10;
 /// The most tokens in one sequence, times the labels, times the labellings that are asked for.
 pub const MOST_STATES: usize = 20_000_000;
 

@@ -17,13 +17,15 @@ const EPOCHS: u64 = 10;
 /// The share of the objective that may be left to gain, unless the user says.
 const TOLERANCE: f64 = Trainer::Eg.tolerance();
 
-/// By default a learner with an objective may visit attributes this often.
+/// Unless the user gives the epochs, a learner with an objective stops after this many visits to
+/// attributes.
 const VISITS: u64 = 4_000_000_000;
 
-/// A gigabyte, in words. The slack loss needs scratch by the square of the length.
+/// A gigabyte, in `u32`s. The slack loss needs scratch by the square of the length.
 const MOST_SCRATCH: usize = 1 << 28;
 
-struct Course<'a> {
+/// Shuffled passes over a corpus.
+struct Passes<'a> {
     corpus: &'a Corpus,
     values: &'a [f32],
     cost: Cost<'a>,
@@ -34,7 +36,7 @@ struct Course<'a> {
 
 pub(super) fn train(corpus: &Corpus, recipe: &Recipe<'_>, watcher: Watcher<'_>) -> Result<Trained> {
     let values: Vec<f32> = corpus.values.iter().map(|&value| value as f32).collect();
-    let (mut course, mut learner) = Course::new(corpus, &values, recipe)?;
+    let (mut passes, mut learner) = Passes::new(corpus, &values, recipe)?;
     let has_objective = online::takes(recipe.learner, "loss");
     let chains = if has_objective { chains(corpus)? } else { Vec::new() };
     let loss = recipe.loss.unwrap_or_default();
@@ -47,7 +49,7 @@ pub(super) fn train(corpus: &Corpus, recipe: &Recipe<'_>, watcher: Watcher<'_>) 
     let (mut trained, mut settled) = (Trained::default(), false);
     let mut objectives = Vec::new();
     while trained.epochs < most && !settled {
-        trained.mistakes = Some(course.pass(&mut *learner)?);
+        trained.mistakes = Some(passes.next(&mut *learner)?);
         trained.epochs += 1;
         watcher(trained.epochs, (!has_objective).then_some(most));
         let is_due = trained.epochs.is_power_of_two() || trained.epochs == most;
@@ -64,7 +66,7 @@ pub(super) fn train(corpus: &Corpus, recipe: &Recipe<'_>, watcher: Watcher<'_>) 
     if has_objective && !settled {
         trained.stopped_short = Some(format!(
             "{} stopped short of showing that it had reached the optimum, since its epochs ran \
-             out; give it more --epochs, or use a batch trainer",
+             out; give it more <option:epochs>, or use a batch trainer",
             recipe.learner
         ));
     }
@@ -81,7 +83,7 @@ fn left_after(objectives: &[f64]) -> f64 {
     }
 }
 
-impl<'a> Course<'a> {
+impl<'a> Passes<'a> {
     fn new(
         corpus: &'a Corpus,
         values: &'a [f32],
@@ -101,10 +103,12 @@ impl<'a> Course<'a> {
             ("capacity", Value::Number(parts as f64)),
         ];
         let defaults = defaults.into_iter().filter(|(name, _)| online::takes(recipe.learner, name));
+        // A step that adapts itself would take six times the memory.
+        let step = (recipe.learner == "sga").then_some(("plasticity", Value::Number(0.1)));
         let loss = recipe.loss.map(|loss| ("loss", Value::Word(loss.name())));
         let given = loss.into_iter().chain(recipe.c.map(|c| ("c", Value::Number(c))));
         let settings: Vec<_> =
-            defaults.chain(given).chain(recipe.settings.iter().copied()).collect();
+            defaults.chain(step).chain(given).chain(recipe.settings.iter().copied()).collect();
         let start = Start::flat(corpus.weights()).seeded(recipe.seed);
         let learner = online::begin(recipe.learner, &settings, start)?;
 
@@ -116,9 +120,9 @@ impl<'a> Course<'a> {
                 span.length
             );
             let mend = if recipe.loss == Some(Loss::Slack) {
-                "cut it up, or use --loss margin"
+                "cut it up, or use <option:loss=margin>"
             } else {
-                "cut it up, or lower --k"
+                "cut it up, or lower <option:k>"
             };
             return Err(Error::input(cause, mend).on_line(span.line as usize));
         }
@@ -128,7 +132,7 @@ impl<'a> Course<'a> {
     }
 
     /// Presents every sequence once, and returns the mistakes.
-    fn pass(&mut self, learner: &mut (dyn Online + 'static)) -> Result<u64> {
+    fn next(&mut self, learner: &mut (dyn Online + 'static)) -> Result<u64> {
         let before = learner.about().progress.mistakes;
         // The two that are used most get code of their own, which makes no call for each feature.
         if let Some(learner) = learner.typed_mut::<Perceptron>() {

@@ -1,9 +1,10 @@
 //! Tagging a file, and how well that went.
 
-use super::{Sequence, Sequences};
+use super::{Document, Sequence};
 use crate::Result;
 use rankle::store::Names;
 use rankle::structure::chain::Tagger;
+use serde::ser::{Serialize, SerializeMap, Serializer};
 use std::time::{Duration, Instant};
 
 /// How one label fared.
@@ -18,6 +19,8 @@ pub struct LabelCounts {
 }
 
 /// How a tagger fared on the labelled tokens of a file. A label that it lacks counts as wrong.
+///
+/// It serialises as its speed and, if any token has a label, its two accuracies.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Accuracy {
     /// The counts of each of the tagger's labels.
@@ -33,20 +36,23 @@ pub struct Accuracy {
 }
 
 impl Accuracy {
-    /// Tags each sequence of `text`, and shows it to `visit` with the labels that it got.
+    /// Tags each sequence of `document`, and shows it to `visit` with the labels that it got.
     pub fn measure(
         tagger: &Tagger<'_>,
-        text: &str,
-        mut visit: impl FnMut(&Sequence<'_>, &[u32]) -> Result<()>,
+        document: &Document,
+        visit: &mut dyn FnMut(&Sequence<'_>, &[u32]) -> Result<()>,
     ) -> Result<Self> {
         let names = tagger.labels();
         let mut accuracy =
             Self { labels: vec![LabelCounts::default(); names.count()], ..Self::default() };
-        let (mut sequences, mut sequence) = (Sequences::new(text)?, Sequence::default());
+        let (mut sequences, mut sequence) = (document.sequences(), Sequence::default());
         let (mut labels, mut scratch) = (Vec::new(), Vec::new());
-        while sequences.read(&mut sequence, |field| names.find(field.as_bytes()).is_some())? {
-            let on_line = |error: crate::Error| error.on_line(sequence.line);
-            sequence.check_size(names.count(), 1)?;
+        let is_label = |field: &str| names.find(field.as_bytes()).is_some();
+        let blame = |error| document.blame(error);
+        document.check_for_tagging(&is_label).map_err(blame)?;
+        while sequences.read(&mut sequence, &is_label).map_err(blame)? {
+            let on_line = |error: crate::Error| blame(error.on_line(sequence.line));
+            sequence.check_size(names.count(), 1).map_err(blame)?;
             labels.resize(sequence.labels.len(), 0);
             scratch.resize(tagger.tag_words(labels.len()), 0);
             let start = Instant::now();
@@ -91,5 +97,17 @@ impl Accuracy {
     /// The speed of looking up names and decoding, without that of reading the file.
     pub fn tokens_per_second(&self) -> f64 {
         self.tagged as f64 / self.spent.as_secs_f64()
+    }
+}
+
+impl Serialize for Accuracy {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_map(None)?;
+        fields.serialize_entry("tokens_per_second", &self.tokens_per_second().round())?;
+        if self.tokens > 0 {
+            fields.serialize_entry("token_accuracy", &self.of_tokens())?;
+            fields.serialize_entry("sequence_accuracy", &self.of_sequences())?;
+        }
+        fields.end()
     }
 }

@@ -6,6 +6,7 @@ use crate::{Result, Watcher};
 use rankle::learn::{Sign, Value};
 use rankle::structure::chain::Chain;
 use rankle::structure::{Cost, Loss};
+use serde::Serialize;
 
 /// How to train. The learner must heed all that is given.
 #[derive(Clone, Copy, Debug)]
@@ -29,9 +30,10 @@ pub struct Recipe<'a> {
 }
 
 /// A tagger's weights, and how the training ended.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Trained {
     /// The weights.
+    #[serde(skip)]
     pub weights: Vec<f32>,
     /// The objective, if the learner has one.
     pub objective: Option<f64>,
@@ -40,6 +42,7 @@ pub struct Trained {
     /// The passes over the data.
     pub epochs: u64,
     /// The mistakes of an online learner in its last pass.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub mistakes: Option<u64>,
     /// Why the objective may be far from its minimum, if it may.
     pub stopped_short: Option<String>,

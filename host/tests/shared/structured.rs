@@ -6,7 +6,7 @@ use crate::shared;
 use rankle::learn::Choice;
 use rankle::structure::Loss;
 use rankle_host::batch::{CostTable, Stopping, Trainer};
-use rankle_host::tagger::{Corpus, Recipe, train};
+use rankle_host::tagger::{Corpus, Document, Recipe, train};
 
 /// Trains on each entry for one of `losses` whose file is one of `files`.
 fn reaches(learner: &str, trainer: Option<Trainer>, losses: &[Loss], files: &[&str], within: f64) {
@@ -18,7 +18,8 @@ fn reaches(learner: &str, trainer: Option<Trainer>, losses: &[Loss], files: &[&s
         if !losses.contains(&loss.unwrap()) || !files.iter().any(|name| file.contains(name)) {
             continue;
         }
-        let corpus = Corpus::read(&shared("structured").join(file)).unwrap();
+        let document = Document::read(&shared("structured").join(file), None).unwrap();
+        let corpus = Corpus::new(&document).unwrap();
         let table = entry["cost"].as_str().filter(|&cost| cost != "hamming");
         let table = table.map(|path| CostTable::read(&shared("structured").join(path)).unwrap());
         let costs = table.map(|table| table.matrix(&corpus.labels()).unwrap());

@@ -1,18 +1,15 @@
 //! `rankle tagger train`.
 
 use crate::arguments::{self, choice, positive};
-use crate::commands::learn::margin;
 use crate::commands::pack;
-use crate::output::{Answer, counted, note, number, with_progress};
+use crate::output::{Answer, counted, flag, number, with_progress};
 use rankle::learn::{Choice, Value};
-use rankle::store::Pack;
 use rankle::structure::Loss;
-use rankle::structure::chain::Tagger;
 use rankle_host::batch::Stopping;
-use rankle_host::tagger::{self, Accuracy, Corpus, Recipe, Sequences, Trained};
-use rankle_host::{Error, Result, files, online};
-use std::path::{Path, PathBuf};
-use std::time::Instant;
+use rankle_host::commands::tagger::train::{LEARNERS, Options, Training, train};
+use rankle_host::message::spell;
+use rankle_host::{Note, Result};
+use std::path::PathBuf;
 
 /// Train a tagger, and put it in a pack
 #[derive(clap::Args)]
@@ -35,6 +32,17 @@ pub struct Args {
     /// The weight of the regulariser: twice CRFsuite's c2 [default: 1]
     #[arg(long, value_name = "C", value_parser = positive, allow_negative_numbers = true)]
     c: Option<f64>,
+    /// A table of costs: a header of predicted labels, then a row for each right one [default: 1
+    /// for each error]
+    #[arg(long, value_name = "FILE")]
+    cost: Option<PathBuf>,
+    /// eg: step on all sequences at once
+    #[arg(long)]
+    batch: bool,
+    /// Stop when the objective is within this share of its minimum [default: 0.00009 for lbfgs,
+    /// cutting-plane and smo, else 0.009]
+    #[arg(long, value_name = "SHARE", value_parser = positive, allow_negative_numbers = true)]
+    tolerance: Option<f64>,
     /// The most passes over the data [default: 10 for a learner without an objective]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     epochs: Option<u64>,
@@ -51,136 +59,67 @@ pub struct Args {
     #[arg(long, default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
-    margin: margin::Args,
+    layout: super::Layout,
 }
-
-const LEARNERS: [&str; 13] = [
-    "lbfgs",
-    "cutting-plane",
-    "smo",
-    "extragradient",
-    "boosting",
-    "perceptron",
-    "pa",
-    "pa1",
-    "pa2",
-    "mira",
-    "sga",
-    "subgradient",
-    "eg",
-];
 
 const EXAMPLES: &str = "\
 Examples:
   rankle tagger train train.txt --test test.txt -o stress.pack
-  rankle tagger train train.txt --learner perceptron --epochs 5 -o stress.h";
+  rankle tagger train train.txt --learner perceptron --epochs 5 -o stress.h
+  rankle tagger train train.conllu --label-column 4";
 
-pub fn run(mut args: Args, answer: &mut Answer) -> Result<()> {
-    let has_costs = args.loss.map_or(args.margin.cost.is_some(), Loss::has_cost);
-    let learner =
-        args.learner.as_deref().unwrap_or(if has_costs { "cutting-plane" } else { "lbfgs" });
-    let trainer = args.margin.take_trainer(learner);
-    let loss = trainer.map_or(Ok(args.loss), |trainer| trainer.loss(args.loss).map(Some))?;
+pub fn run(args: &Args, answer: &mut Answer) -> Result<()> {
     let numbers = [("k", args.k.map(f64::from)), ("plasticity", args.plasticity)];
     let numbers =
         numbers.into_iter().filter_map(|(name, number)| Some((name, Value::Number(number?))));
     let others = args.set.iter().map(|(name, value)| {
         (name.as_str(), value.parse().map_or(Value::Word(value), Value::Number))
     });
-    let settings: Vec<_> = numbers.chain(others).collect();
-    let ignored = match trainer {
-        _ if args.margin.batch => Some("batch"),
-        Some(_) => settings.first().map(|&(name, _)| name),
-        None => {
-            args.margin.tolerance.filter(|_| !online::takes(learner, "loss")).map(|_| "tolerance")
-        }
-    };
-    if let Some(option) = ignored {
-        let cause = format!("{learner} would ignore --{option}");
-        return Err(Error::usage(cause, "leave it out, or pick another --learner"));
-    }
-    let table = args.margin.take_table(learner, loss)?;
-
-    let corpus = Corpus::read(&args.file)?;
-    let test =
-        args.test.as_deref().map(|path| held_out(path).map(|text| (path, text))).transpose()?;
-    let costs = table.map(|table| table.matrix(&corpus.labels())).transpose()?;
-    let stopping = Stopping { tolerance: args.margin.tolerance, epochs: args.epochs };
-    let recipe = Recipe {
-        learner,
-        trainer,
-        loss,
+    let options = Options {
+        learner: args.learner.as_deref(),
+        batch: args.batch,
+        loss: args.loss,
         c: args.c,
-        costs: costs.as_deref(),
-        stopping,
-        settings: &settings,
-        seed: args.seed,
+        cost: args.cost.clone(),
+        stopping: Stopping { tolerance: args.tolerance, epochs: args.epochs },
+        settings: numbers.chain(others).collect(),
+        seed: Some(args.seed),
     };
-    let began = Instant::now();
-    let trained = with_progress("epochs", |watcher| tagger::train(&corpus, &recipe, watcher));
-    let trained =
-        trained.map_err(|error| if error.is_usage { error } else { error.in_file(&args.file) })?;
-    describe(answer, &corpus, &recipe, &trained, began.elapsed().as_secs_f64());
-
-    let bytes = corpus.pack(&trained.weights)?;
-    answer.set("bytes", &bytes.len());
+    let document = args.layout.read(&args.file)?;
+    let test = args.test.as_deref().map(|path| args.layout.read(path)).transpose()?;
+    let mut result =
+        with_progress("epochs", |watcher| train(document, test.as_ref(), &options, watcher))?;
+    result.trained.stopped_short.iter_mut().for_each(|text| *text = spell(text, flag));
     if let Some(output) = &args.output {
-        pack::write(output, &bytes, &[("LABELS", corpus.labels().len())])?;
-        answer.say(format!("{}: {}.", output.display(), counted(bytes.len(), "byte", "bytes")));
+        pack::write(output, &result.pack, &[("LABELS", result.labels.len())])?;
     } else if test.is_none() {
-        note("the tagger is not kept; -o MODEL saves it");
+        result.notes.push(Note::remark("the tagger is not kept; -o MODEL saves it"));
     }
-    if let Some((path, text)) = test {
-        let tagger = Tagger::open(&Pack::open(&bytes)?)?;
-        let accuracy = Accuracy::measure(&tagger, &text, |_, _| Ok(()));
-        super::describe(answer, &tagger, &accuracy.map_err(|error| error.in_file(path))?);
-    }
+    answer.give(result, |result| &mut result.notes, |answer, result| draw(answer, result, args));
     Ok(())
 }
 
-/// The text of a test file, checked now so that a fault in it wastes no training.
-fn held_out(path: &Path) -> Result<String> {
-    let text = files::read_text(path)?;
-    Sequences::check(&text).map_err(|error| error.in_file(path))?;
-    Ok(text)
-}
-
-fn describe(
-    answer: &mut Answer,
-    corpus: &Corpus,
-    recipe: &Recipe<'_>,
-    trained: &Trained,
-    seconds: f64,
-) {
-    answer.set("learner", recipe.learner);
-    answer.set("labels", &corpus.labels());
-    answer.set("weights", &corpus.weights());
-    answer.set("epochs", &trained.epochs);
-    answer.set("seconds", &seconds);
-    answer.set("objective", &trained.objective);
-    answer.set("gap", &trained.gap);
-    answer.set("stopped_short", &trained.stopped_short);
-    trained.stopped_short.iter().for_each(note);
-
-    let loss = recipe.loss.map_or(String::new(), |loss| format!(" on the {} loss", loss.name()));
-    answer.heading(format!(
-        "{}{loss}: {} in {seconds:.2} s",
-        recipe.learner,
-        counted(trained.epochs, "epoch", "epochs")
-    ));
+fn draw(answer: &mut Answer, result: &Training, args: &Args) {
+    let Training { learner, trained, seconds, .. } = result;
+    let loss = result.loss.map_or(String::new(), |loss| format!(" on the {} loss", loss.name()));
+    let epochs = counted(trained.epochs, "epoch", "epochs");
+    answer.heading(format!("{learner}{loss}: {epochs} in {seconds:.2} s"));
     answer.say(format!(
         "{}, {}, {} and {}.",
-        counted(corpus.sequences(), "sequence", "sequences"),
-        counted(corpus.tokens(), "token", "tokens"),
-        counted(corpus.labels().len(), "label", "labels"),
-        counted(corpus.weights(), "weight", "weights"),
+        counted(result.sequences, "sequence", "sequences"),
+        counted(result.tokens, "token", "tokens"),
+        counted(result.labels.len(), "label", "labels"),
+        counted(result.weights, "weight", "weights"),
     ));
     if let Some(mistakes) = trained.mistakes {
-        answer.set("mistakes", &mistakes);
         answer.say(format!("{} in the last epoch.", counted(mistakes, "mistake", "mistakes")));
     }
     if let Some(objective) = trained.objective {
         let gap = trained.gap.map(|gap| format!(", at most {gap:.2e} above its minimum"));
         answer.say(format!("Objective {}{}.", number(objective, 4), gap.unwrap_or_default()));
     }
+    if let Some(output) = &args.output {
+        answer.say(format!("{}: {}.", output.display(), counted(result.bytes, "byte", "bytes")));
+    }
+    result.test.iter().for_each(|test| super::draw_accuracy(answer, &result.labels, test));
 }

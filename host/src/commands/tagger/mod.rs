@@ -1,0 +1,4 @@
+//! `tagger train` and `tagger tag`.
+
+pub mod tag;
+pub mod train;

@@ -1,0 +1,107 @@
+//! `tagger tag`: the labels that a tagger gives to sequences.
+
+use crate::tagger::{Accuracy, Document, Sequence};
+use crate::{Error, Note, Result};
+use rankle::store::{Names, Pack};
+use rankle::structure::chain::Tagger;
+use serde::Serialize;
+
+/// What to give besides the best labels.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// The probability of each label at each token.
+    pub marginals: bool,
+    /// This many of the best labellings of each sequence.
+    pub n_best: Option<usize>,
+    /// Only the accuracy, and no labels.
+    pub quiet: bool,
+}
+
+/// What a tagger made of a file.
+#[derive(Clone, Debug, Serialize)]
+pub struct Tagging<'a> {
+    /// The labels that it has.
+    pub labels: Vec<&'a str>,
+    /// Each sequence, unless only the accuracy was wanted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sequences: Option<Vec<Tagged<'a>>>,
+    /// How it fared on the tokens that have a label.
+    #[serde(flatten)]
+    pub accuracy: Accuracy,
+    /// What the user should know.
+    pub notes: Vec<Note>,
+}
+
+/// What it made of one sequence.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Tagged<'a> {
+    /// The best label of each token.
+    pub labels: Vec<&'a str>,
+    /// For each token, the probability of each label.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub marginals: Vec<Vec<f32>>,
+    /// The best labellings.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub n_best: Vec<Labelling<'a>>,
+}
+
+/// One way to label a sequence.
+#[derive(Clone, Debug, Serialize)]
+pub struct Labelling<'a> {
+    /// The label of each token.
+    pub labels: Vec<&'a str>,
+    /// Its probability.
+    pub probability: f32,
+}
+
+/// The tagger in the bytes of a pack.
+pub fn open(pack: &[u8]) -> Result<Tagger<'_>> {
+    Pack::open(pack).and_then(|pack| Tagger::open(&pack)).map_err(|error| match error {
+        rankle::Error::BadMagic | rankle::Error::Absent => Error::input(
+            "this is not a tagger's pack",
+            "give the file that training wrote, under a name that does not end in .h or .rs",
+        ),
+        error => error.into(),
+    })
+}
+
+/// Labels the sequences of `document`.
+pub fn tag<'a>(tagger: &Tagger<'a>, document: &Document, options: &Options) -> Result<Tagging<'a>> {
+    let name = |label| tagger.labels().get(label).expect("a pack's strings are UTF-8");
+    let labels: Vec<&str> = (0..tagger.labels().count()).map(name).collect();
+    let mut sequences = (!options.quiet).then(Vec::new);
+    let accuracy = Accuracy::measure(tagger, document, &mut |sequence, best| {
+        if let Some(sequences) = &mut sequences {
+            sequences.push(tagged(tagger, &labels, sequence, best, options)?);
+        }
+        Ok(())
+    })?;
+    Ok(Tagging { labels, sequences, accuracy, notes: document.notes.clone() })
+}
+
+fn tagged<'a>(
+    tagger: &Tagger<'_>,
+    names: &[&'a str],
+    sequence: &Sequence<'_>,
+    best: &[u32],
+    options: &Options,
+) -> Result<Tagged<'a>> {
+    let named = |labels: &[u32]| labels.iter().map(|&label| names[label as usize]).collect();
+    let mut tagged = Tagged { labels: named(best), ..Tagged::default() };
+    let (sentence, length) = (sequence.sentence(), best.len());
+    if options.marginals {
+        let mut shares = vec![0.0; length * names.len()];
+        tagger.marginals(&sentence, &mut shares, &mut vec![0; tagger.scratch_words(length, 1)])?;
+        tagged.marginals = shares.chunks(names.len()).map(Vec::from).collect();
+    }
+    if let Some(n) = options.n_best {
+        sequence.check_size(names.len(), n)?;
+        let (mut labels, mut probabilities) = (vec![0; n * length], vec![0.0; n]);
+        let scratch = &mut vec![0; tagger.scratch_words(length, n)];
+        let found = tagger.n_best(&sentence, &mut labels, &mut probabilities, scratch)?;
+        let labelling = |(labels, probability)| Labelling { labels: named(labels), probability };
+        tagged.n_best =
+            labels.chunks(length).zip(probabilities).take(found).map(labelling).collect();
+    }
+    Ok(tagged)
+}

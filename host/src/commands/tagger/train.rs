@@ -1,0 +1,170 @@
+//! `tagger train`: from labelled sequences to a tagger in a pack.
+
+use crate::batch::{CostTable, Stopping, Trainer};
+use crate::tagger::{self, Accuracy, Corpus, Document, Recipe, Trained};
+use crate::{Error, Note, Result, Watcher, online};
+use rankle::learn::{Choice, Value};
+use rankle::store::Pack;
+use rankle::structure::Loss;
+use rankle::structure::chain::Tagger;
+use serde::Serialize;
+use std::path::PathBuf;
+use std::time::Instant;
+
+/// The learners that can train a tagger.
+pub const LEARNERS: [&str; 13] = [
+    "lbfgs",
+    "cutting-plane",
+    "smo",
+    "extragradient",
+    "boosting",
+    "perceptron",
+    "pa",
+    "pa1",
+    "pa2",
+    "mira",
+    "sga",
+    "subgradient",
+    "eg",
+];
+
+/// How to train. An option that the learner would ignore is an error.
+#[derive(Clone, Debug, Default)]
+pub struct Options<'a> {
+    /// One of [`LEARNERS`]. By default it is `lbfgs`, or `cutting-plane` for a loss with costs.
+    pub learner: Option<&'a str>,
+    /// Whether `eg` steps on all sequences at once.
+    pub batch: bool,
+    /// The loss, if it is not the learner's usual one.
+    pub loss: Option<Loss>,
+    /// The weight of the regulariser, if it is not 1.
+    pub c: Option<f64>,
+    /// A table of costs, if not every wrong label costs 1.
+    pub cost: Option<PathBuf>,
+    /// When to stop.
+    pub stopping: Stopping,
+    /// The settings of an online learner.
+    pub settings: Vec<(&'a str, Value<'a>)>,
+    /// The seed of the order in which an online learner meets the sequences, if it is not 1.
+    pub seed: Option<u64>,
+}
+
+/// A tagger, and how its training went.
+#[derive(Clone, Debug, Serialize)]
+pub struct Training {
+    /// The learner.
+    pub learner: String,
+    /// The loss that it minimised, unless that is an online learner's usual one.
+    #[serde(skip)]
+    pub loss: Option<Loss>,
+    /// The labels.
+    pub labels: Vec<String>,
+    /// How many sequences it learnt from.
+    #[serde(skip)]
+    pub sequences: usize,
+    /// How many tokens they have.
+    #[serde(skip)]
+    pub tokens: usize,
+    /// How many weights it has.
+    pub weights: usize,
+    /// How long the training took.
+    pub seconds: f64,
+    /// How the training ended.
+    #[serde(flatten)]
+    pub trained: Trained,
+    /// The pack that holds the tagger.
+    #[serde(skip)]
+    pub pack: Vec<u8>,
+    /// The size of that pack.
+    pub bytes: usize,
+    /// How it fares on the held-out sequences.
+    #[serde(flatten)]
+    pub test: Option<Accuracy>,
+    /// What the user should know.
+    pub notes: Vec<Note>,
+}
+
+/// Trains a tagger on `document`, and measures it on `test`. `watcher` is told the epochs.
+pub fn train(
+    mut document: Document,
+    test: Option<&Document>,
+    options: &Options<'_>,
+    watcher: Watcher<'_>,
+) -> Result<Training> {
+    let recipe = options.recipe()?;
+    let table = options.cost.as_deref().map(CostTable::read).transpose()?;
+    let corpus = Corpus::new(&document)?;
+    document.free_text();
+    let labels = corpus.labels();
+    test.map(|test| test.check(&labels)).transpose()?;
+    let costs = table.map(|table| table.matrix(&labels)).transpose()?;
+
+    let began = Instant::now();
+    let trained = tagger::train(&corpus, &Recipe { costs: costs.as_deref(), ..recipe }, watcher);
+    let trained = trained.map_err(|error| document.blame(error))?;
+    let seconds = began.elapsed().as_secs_f64();
+
+    let pack = corpus.pack(&trained.weights)?;
+    let measure =
+        |test| Accuracy::measure(&Tagger::open(&Pack::open(&pack)?)?, test, &mut |_, _| Ok(()));
+    let mut notes = document.notes;
+    notes.extend(test.iter().flat_map(|test| test.notes.clone()));
+    notes.extend(trained.stopped_short.iter().map(Note::doubt));
+    Ok(Training {
+        learner: recipe.learner.to_owned(),
+        loss: recipe.loss,
+        labels: labels.into_iter().map(str::to_owned).collect(),
+        sequences: corpus.sequences(),
+        tokens: corpus.tokens(),
+        weights: corpus.weights(),
+        seconds,
+        trained,
+        bytes: pack.len(),
+        test: test.map(measure).transpose()?,
+        pack,
+        notes,
+    })
+}
+
+impl Options<'_> {
+    /// The learner, its loss and its settings, as yet without costs.
+    fn recipe(&self) -> Result<Recipe<'_>> {
+        let has_costs = self.loss.map_or(self.cost.is_some(), Loss::has_cost);
+        let learner = self.learner.unwrap_or(if has_costs { "cutting-plane" } else { "lbfgs" });
+        if !LEARNERS.contains(&learner) {
+            let mend = format!("pick one of {}", LEARNERS.join(", "));
+            return Err(Error::usage(format!("{learner} cannot train a tagger"), mend));
+        }
+        let trainer = Trainer::named(learner).filter(|&named| named != Trainer::Eg || self.batch);
+        let loss = trainer.map_or(Ok(self.loss), |trainer| trainer.loss(self.loss).map(Some))?;
+        let has_objective = trainer.is_some() || online::takes(learner, "loss");
+        let ignored = [
+            (self.batch && trainer != Some(Trainer::Eg)).then_some("batch"),
+            self.settings.first().filter(|_| trainer.is_some()).map(|&(name, _)| name),
+            self.stopping.tolerance.filter(|_| !has_objective).map(|_| "tolerance"),
+        ];
+        if let Some(option) = ignored.into_iter().flatten().next() {
+            let cause = format!("{learner} would ignore <option:{option}>");
+            return Err(Error::usage(cause, "leave it out, or pick another <option:learner>"));
+        }
+        if self.cost.is_some()
+            && !loss.map_or(has_objective || online::takes(learner, "rivals"), Loss::has_cost)
+        {
+            return Err(Error::usage(
+                format!("{learner} would ignore <option:cost>"),
+                "leave it out",
+            ));
+        }
+        let Self { c, stopping, ref settings, seed, .. } = *self;
+        Ok(Recipe {
+            learner,
+            trainer,
+            loss,
+            c,
+            costs: None,
+            stopping,
+            settings,
+            seed: seed.unwrap_or(1),
+        })
+    }
+}
