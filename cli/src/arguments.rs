@@ -32,7 +32,14 @@ pub struct Source {
 impl Source {
     pub fn to_host(&self) -> rankle_host::source::Source {
         let Self { file, format, observed, grammar, reading } = self.clone();
-        rankle_host::source::Source { file, format, observed, grammar, reading: reading.into() }
+        rankle_host::source::Source {
+            file,
+            format,
+            observed,
+            grammar,
+            reading: reading.into(),
+            candidates: Default::default(),
+        }
     }
 
     /// Reads the files, and tells the user how.

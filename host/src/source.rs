@@ -1,15 +1,18 @@
 //! Where a command's tableaux, data and grammar come from.
 
 use crate::files::{self, Format, Loaded, Reading};
+use crate::rules::{self, syllables};
 use crate::{Error, Result};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-/// A file of tableaux, the files that go with it, and how to read them.
+/// A file of tableaux or of words, the files that go with it, and how to read them.
 #[derive(Clone, Debug, Default)]
 pub struct Source {
-    /// The tableaux. `-` is standard input.
+    /// The tableaux, or the words. `-` is standard input.
     pub file: PathBuf,
-    /// Their format, if it is not to be recognised by their content.
+    /// Where the candidates come from.
+    pub candidates: Candidates,
+    /// The format of the tableaux, if it is not to be recognised by their content.
     pub format: Option<Format>,
     /// A file of data, which replace the frequencies.
     pub observed: Option<PathBuf>,
@@ -17,6 +20,18 @@ pub struct Source {
     pub grammar: Option<PathBuf>,
     /// What the tables leave open.
     pub reading: Reading,
+}
+
+/// Where candidates come from.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Candidates {
+    /// The file lists them.
+    #[default]
+    Listed,
+    /// These rules make them, and the file is a table of words and heard forms.
+    Rules(PathBuf),
+    /// The syllable theory makes them, and the file is a table of heard syllables.
+    Syllables,
 }
 
 impl Source {
@@ -27,7 +42,14 @@ impl Source {
 
     /// Reads all the files.
     pub fn read(&self) -> Result<Loaded> {
-        let mut loaded = files::load(&self.file, self.format, &self.reading)?;
+        if self.candidates != Candidates::Listed
+            && (self.format.is_some() || self.observed.is_some())
+        {
+            let cause =
+                "<option:format> and <option:observed> go with tableaux, and not with words";
+            return Err(Error::usage(cause, "leave them out"));
+        }
+        let mut loaded = self.load(&self.file, self.format)?;
         if let Some(observed) = &self.observed {
             loaded.observe(observed, &self.reading)?;
         }
@@ -35,6 +57,27 @@ impl Source {
             loaded.dataset.stored = Some(files::grammar::read(grammar, &loaded.dataset)?);
         }
         Ok(loaded)
+    }
+
+    /// Reads a further file of the same kind, such as data to test on.
+    pub fn read_another(&self, file: &Path) -> Result<Loaded> {
+        self.load(file, None)
+    }
+
+    fn load(&self, file: &Path, format: Option<Format>) -> Result<Loaded> {
+        let rules = match &self.candidates {
+            Candidates::Listed => return files::load(file, format, &self.reading),
+            Candidates::Rules(path) => Some(rules::read(path)?),
+            Candidates::Syllables => None,
+        };
+        let (rows, mut notes) = (files::read_observations(file)?, Vec::new());
+        let made = match rules {
+            Some(rules) => rules.with_data(&rows),
+            None => syllables::with_data(&rows).map(|dataset| (dataset, None)),
+        };
+        let (dataset, left_out) = made.map_err(|error| error.in_file(file))?;
+        notes.extend(left_out);
+        Ok(Loaded { dataset, notes, ..Loaded::default() })
     }
 
     /// Fails if a `command` that has no use for a grammar was given one.

@@ -41,6 +41,8 @@ pub struct WordLattice {
     lattice: LatticeBuf,
     /// What is heard of each arc.
     sounds: Vec<Sounds>,
+    /// A bit for each of those sounds, by which most forms of other words are ruled out at once.
+    inventory: u128,
     namer: Namer,
     /// How many paths there are.
     count: f64,
@@ -82,6 +84,7 @@ impl WordLattice {
     ) -> Self {
         Self {
             count: paths::count(&lattice.view()),
+            inventory: inventory(sounds.iter().flatten()),
             lattice,
             sounds,
             namer: Namer(std::sync::Arc::new(name)),
@@ -189,6 +192,9 @@ impl WordLattice {
 
     /// The paths that sound like `form`, if any do, and for each of their arcs the one that it copies.
     pub(crate) fn parses(&self, form: &[u32]) -> Option<(LatticeBuf, Vec<u32>)> {
+        if inventory(form) & !self.inventory != 0 {
+            return None;
+        }
         let mut steps = self.follow(form, false);
         let mut leads_on = BTreeSet::from([steps.iter().find(|step| step.is_ending)?.arc.to]);
         for Step { arc, .. } in steps.iter().rev() {
@@ -253,4 +259,8 @@ impl WordLattice {
         };
         steps.into_iter().map(number).collect()
     }
+}
+
+fn inventory<'a>(sounds: impl IntoIterator<Item = &'a u32>) -> u128 {
+    sounds.into_iter().fold(0, |bits, sound| bits | 1 << (sound % u128::BITS))
 }

@@ -1,11 +1,12 @@
 //! The syllable theory's tableaux, for strings of C and V and for real words.
 
 use super::tableaux::{Generated, generate};
-use crate::dataset::{Candidate, Datum, Parse};
+use super::words::{self, Maker};
+use crate::dataset::{Candidate, Sounds, WordLattice};
 use crate::files::{Observation, canonical, quoted};
 use crate::{Dataset, Error, Result, ipa};
-use indexmap::IndexSet;
 use rankle::generate::{MOST_SEGMENTS, Syllables};
+use rankle::structure::lattice::Lattice;
 
 /// The five constraints, with no tableaux yet.
 pub fn dataset() -> Dataset {
@@ -20,49 +21,82 @@ pub fn tableau(word: &str, vowels: &[String], most: usize) -> Result<Generated> 
     let word = word.trim().trim_matches('/').trim();
     let segments = ipa::segments(word)?;
     let skeleton = skeleton(word, &segments, vowels)?;
-    let is_abstract = segments.iter().all(|&segment| segment == "C" || segment == "V");
     generate(word, &Syllables::new(&skeleton)?, most, |lattice, paths| {
-        let candidate = |path: &Vec<u32>| {
-            let roles = lattice.labels(path).filter_map(Syllables::role).map(|role| role.letters);
-            write(roles.zip(segments.iter().copied()), is_abstract)
-        };
-        paths.iter().map(candidate).collect()
+        label(&segments, lattice, paths)
     })
 }
 
-/// The tableaux for a table of heard syllables, with its data, and whether they are all whole.
-///
-/// A form without a word is its own input. Where any input maps to a form, so does that one, and
-/// with the fewest marks, so it is the input that a learner would recover.
-pub fn observed(observations: &[Observation], most: usize) -> Result<(Dataset, bool)> {
-    let (mut dataset, mut inputs, mut is_whole) = (dataset(), IndexSet::new(), true);
-    let bare = |form: &str| canonical(form.trim_matches(['.', '[', ']'])).into_owned();
-    for row in observations.iter().filter(|row| row.frequency > 0.0) {
-        let placed = |mut error: Error| {
-            error.place.line = row.line;
-            error
-        };
-        let form = bare(&row.form);
-        let input = row.input.as_deref().map_or_else(|| form.replace('.', ""), bare);
-        let (index, is_new) = inputs.insert_full(input);
-        if is_new {
-            let generated = tableau(&inputs[index], &[], most).map_err(placed)?;
-            is_whole &= generated.left_out.is_none();
-            dataset.tableaux.push(generated.tableau);
-        }
-        let candidates = &dataset.tableaux[index].candidates;
-        let parses: Vec<Parse> = (0..candidates.len())
-            .filter(|&candidate| bare(candidates[candidate].heard()) == form)
-            .map(|candidate| Parse { tableau: index, candidate })
-            .collect();
-        if parses.is_empty() {
-            let cause = format!("no ranking parses `{}` as `{}`", inputs[index], row.form);
-            let mend = "write syllables of the shape (C)V(C) with dots between them, as in CV.CVC";
-            return Err(placed(Error::input(cause, mend)));
-        }
-        dataset.data.push(Datum { parses, frequency: row.frequency, speaker: row.speaker.clone() });
+/// The tableaux for a table of heard syllables, with its data. Without words, the segments of each
+/// form are a possible input.
+pub fn with_data(rows: &[Observation]) -> Result<Dataset> {
+    let (dataset, unmade) = words::observed(&Parser, rows)?;
+    let Some(row) = unmade.first() else { return Ok(dataset) };
+    let cause = format!("no ranking parses `{}` as `{}`", Parser.input(row), row.form);
+    let mend = "write syllables of the shape (C)V(C) with dots between them, as in CV.CVC";
+    Err(words::on_row(row, Error::input(cause, mend)))
+}
+
+/// [`with_data`].
+pub fn observed(rows: &[Observation], _: usize) -> Result<(Dataset, bool)> {
+    Ok((with_data(rows)?, true))
+}
+
+/// Makes a word's parses. Its sounds are the characters of an overt form, up to the last dot.
+struct Parser;
+
+fn bare(form: &str) -> String {
+    canonical(form.trim_matches(['.', '[', ']'])).into_owned()
+}
+
+impl Maker for Parser {
+    fn dataset(&self) -> Dataset {
+        dataset()
     }
-    Ok((dataset, is_whole))
+
+    fn input(&self, row: &Observation) -> String {
+        let input = row.input.as_deref().map_or_else(|| bare(&row.form).replace('.', ""), bare);
+        input.trim().trim_matches('/').trim().to_owned()
+    }
+
+    fn sounds(&self, text: &str) -> Result<Sounds> {
+        let form = bare(text);
+        Ok(if form == "∅" {
+            Sounds::new()
+        } else {
+            format!(".{form}").chars().map(u32::from).collect()
+        })
+    }
+
+    fn candidates(&self, input: &str) -> Result<WordLattice> {
+        let segments = ipa::segments(input)?;
+        let lattice = words::lattice(&Syllables::new(&skeleton(input, &segments, &[])?)?)?;
+        // Each arc but the last of a path reads one segment.
+        let mut positions = vec![0; lattice.view().states()];
+        let sounds = lattice.arcs().iter().map(|arc| {
+            let position = positions[arc.from as usize];
+            positions[arc.to as usize] = position + 1;
+            let letters = Syllables::role(arc.label).map_or("", |role| role.letters).chars();
+            let heard = letters.map(|c| spell(c, segments[position], is_abstract(&segments))[1]);
+            heard.flat_map(str::chars).map(u32::from).collect()
+        });
+        let sounds = sounds.collect();
+        let segments: Vec<String> = segments.into_iter().map(String::from).collect();
+        Ok(WordLattice::new(lattice, sounds, move |lattice, paths| {
+            label(&segments.iter().map(String::as_str).collect::<Vec<_>>(), lattice, paths)
+        }))
+    }
+}
+
+fn is_abstract(segments: &[&str]) -> bool {
+    segments.iter().all(|&segment| segment == "C" || segment == "V")
+}
+
+fn label(segments: &[&str], lattice: &Lattice<'_>, paths: &[Vec<u32>]) -> Vec<Candidate> {
+    let candidate = |path: &Vec<u32>| {
+        let roles = lattice.labels(path).filter_map(Syllables::role).map(|role| role.letters);
+        write(roles.zip(segments.iter().copied()), is_abstract(segments))
+    };
+    paths.iter().map(candidate).collect()
 }
 
 /// A `C` or a `V` for each segment of `word`.
@@ -108,17 +142,22 @@ fn write<'a>(roles: impl Iterator<Item = (&'a str, &'a str)>, is_abstract: bool)
         }
         output += &std::mem::take(&mut unparsed);
         for letter in letters.chars() {
-            let [written, heard] = match letter {
-                '.' => ["."; 2],
-                'c' if is_abstract => ["c", "C"],
-                'v' if is_abstract => ["v", "V"],
-                'c' | 'v' => ["□"; 2],
-                _ => [segment; 2],
-            };
+            let [written, heard] = spell(letter, segment, is_abstract);
             output += written;
             overt += heard;
         }
     }
     let [end, heard_end] = if overt.is_empty() { ["", "∅"] } else { ["."; 2] };
     Candidate { output: output + end + &unparsed, overt: Some(overt + heard_end) }
+}
+
+/// How one letter of the role of `segment` is written, and how it is heard.
+fn spell(letter: char, segment: &str, is_abstract: bool) -> [&str; 2] {
+    match letter {
+        '.' => ["."; 2],
+        'c' if is_abstract => ["c", "C"],
+        'v' if is_abstract => ["v", "V"],
+        'c' | 'v' => ["□"; 2],
+        _ => [segment; 2],
+    }
 }

@@ -33,7 +33,7 @@ pub(super) trait Maker {
 impl Compiled {
     /// The tableaux of the words in `rows`, with their data. A note lists the rows whose forms the
     /// rules cannot produce. Without words, each heard form is a possible input.
-    pub fn observed(&self, rows: &[Observation]) -> Result<(Dataset, Option<Note>)> {
+    pub fn with_data(&self, rows: &[Observation]) -> Result<(Dataset, Option<Note>)> {
         let (dataset, unmade) = observed(&Arc::new(self.clone()), rows)?;
         let reason = |row: &&Observation| {
             let (form, word) = (&row.form, row.input.as_ref().unwrap_or(&row.form));
