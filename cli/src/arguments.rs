@@ -4,9 +4,9 @@ use crate::output::note;
 use crate::reading::Reading;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rankle::learn::Choice;
-use rankle_host::files::{self, Format};
-use rankle_host::online::{self, Resumed, Settings};
-use rankle_host::{Dataset, Error, Result};
+use rankle_host::files::Format;
+use rankle_host::online;
+use rankle_host::{Dataset, Result};
 use std::path::{Path, PathBuf};
 
 /// A file of tableaux, and where its data are.
@@ -60,11 +60,6 @@ pub fn choice<C: Choice + Send + Sync>() -> impl TypedValueParser<Value = C> {
         .try_map(|name| C::named(&name.to_lowercase()).ok_or("unknown"))
 }
 
-/// Checks the name of a [`Choice`], and keeps it as a word.
-pub fn word<C: Choice>() -> PossibleValuesParser {
-    PossibleValuesParser::new(C::NAMES.iter().map(|(name, _)| name))
-}
-
 /// Parses a number that an `f32` can hold.
 pub fn finite(text: &str) -> std::result::Result<f64, String> {
     let number = text.trim().parse().ok().filter(|&number: &f64| (number as f32).is_finite());
@@ -94,59 +89,15 @@ pub fn rename(text: &str) -> std::result::Result<(String, String), String> {
         .ok_or_else(|| "write it as OLD=NEW".to_owned())
 }
 
-/// The numbers of `--values`, of which there must be one for each constraint.
-pub fn values(given: &[f64], dataset: &Dataset) -> Result<Vec<f32>> {
-    if given.len() != dataset.constraints.len() {
-        let cause = format!(
-            "--values has {} numbers, and the file has {} constraints",
-            given.len(),
-            dataset.constraints.len()
-        );
-        return Err(Error::usage(
-            cause,
-            format!("give one for each, in this order: {}", dataset.names().join(", ")),
-        ));
-    }
-    Ok(given.iter().map(|&value| value as f32).collect())
-}
+pub use online::values;
 
-/// The learner in the snapshot at `path`, on the constraints `names`. It says what had to change.
-pub fn model(
-    path: &Path,
-    names: &[&str],
-    renames: &[(String, String)],
-    settings: &Settings<'_>,
-) -> Result<Resumed> {
-    let resumed = online::resume(&files::read_bytes(path)?, names, renames, settings)
-        .map_err(|error| error.in_file(path))?;
-    if !resumed.removed.is_empty() {
-        note(format!(
-            "the file lacks these constraints of the snapshot, which are dropped: {}",
-            resumed.removed.join(", ")
-        ));
-    }
-    if resumed.carried.is_some_and(|carried| carried.reset != 0) {
-        note(
-            "part of what the learner remembered no longer holds under these constraints, and was dropped",
-        );
-    }
-    Ok(resumed)
-}
-
-/// [`model`], for a command that will not learn, and so needs a value for every constraint.
+/// The learner in the snapshot at `path`, for a command that will not learn.
 pub fn whole_model(
     path: &Path,
     names: &[&str],
     renames: &[(String, String)],
 ) -> Result<Box<dyn online::Online>> {
-    let Resumed { learner, added, .. } = model(path, names, renames, &[])?;
-    if !added.is_empty() {
-        let cause = format!("the snapshot has no value for {}", added.join(", "));
-        return Err(Error::input(
-            cause,
-            "go on learning with `rankle learn --model`, or give --rename OLD=NEW",
-        )
-        .in_file(path));
-    }
+    let (learner, notes) = online::Model::read(path, renames.to_vec())?.whole(names)?;
+    notes.iter().for_each(|said| note(&said.text));
     Ok(learner)
 }

@@ -1,11 +1,12 @@
-//! Writing packs, as bytes and as a C array.
+//! Writing packs, as bytes and as source code.
 
 use crate::online::Online;
-use crate::{Dataset, Error, Result};
+use crate::{Dataset, Error, Result, files};
 use rankle::bytes::Writer;
 use rankle::store::pack::{CONSTRAINTS, Entry, MODEL, TABLEAUX, Tag};
 use rankle::store::{Pack, Strings};
 use std::fmt::Write;
+use std::path::Path;
 
 /// The bytes that `write` writes.
 pub fn written(write: impl Fn(&mut Writer<'_>)) -> Vec<u8> {
@@ -70,6 +71,36 @@ pub fn sections(dataset: &Dataset, model: Option<&dyn Online>) -> Result<Vec<(Ta
     Ok(sections)
 }
 
+/// Writes a pack to `file`: as a C header if its name ends in `.h`, as a Rust module if it ends in
+/// `.rs`, and otherwise as it is. Source code has each of `sizes` as a constant.
+pub fn write(file: &Path, bytes: &[u8], sizes: &[(&str, usize)]) -> Result<()> {
+    match Language::of(file) {
+        Some(Language::C) => {
+            let name = file.file_stem().unwrap_or_default().to_string_lossy();
+            files::replace(file, as_c_header(&name, bytes, sizes))
+        }
+        Some(Language::Rust) => files::replace(file, as_rust_module(bytes, sizes, None)),
+        None => files::replace(file, bytes),
+    }
+}
+
+/// A language in which a pack can be written.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Language {
+    C,
+    Rust,
+}
+
+impl Language {
+    pub(crate) fn of(file: &Path) -> Option<Self> {
+        match file.extension()?.to_ascii_lowercase().to_str()? {
+            "h" => Some(Self::C),
+            "rs" => Some(Self::Rust),
+            _ => None,
+        }
+    }
+}
+
 /// A C header that holds `bytes` as the array `NAME_pack`, and each of `sizes` as a macro.
 ///
 /// Only ASCII letters and digits of `name` reach the header, so no text can become code.
@@ -89,15 +120,43 @@ pub fn as_c_header(name: &str, bytes: &[u8], sizes: &[(&str, usize)]) -> String 
         let _ = writeln!(header, "#define {prefix}_{what} {size}");
     }
     let _ = writeln!(header, "\nstatic const uint8_t {name}_pack[{}] = {{", bytes.len());
-    for line in bytes.chunks(16) {
-        let cells: String = line.iter().map(|byte| format!(" 0x{byte:02x},")).collect();
-        let _ = writeln!(header, "   {cells}");
-    }
-    header + "};\n\n#endif\n"
+    header + &array_lines(bytes) + "};\n\n#endif\n"
 }
 
-/// The bytes in a header that [`as_c_header`] wrote.
-pub fn in_c_header(header: &str) -> Vec<u8> {
-    let cells = header.split_whitespace().filter_map(|cell| cell.strip_prefix("0x"));
-    cells.filter_map(|cell| u8::from_str_radix(cell.trim_end_matches(','), 16).ok()).collect()
+/// A Rust module that holds `bytes` as the static `PACK`, and each of `sizes` as a constant. With the
+/// path of a `method`, it has the type of a learner that owns `LEARNER_WORDS` words.
+///
+/// No text of the user's reaches it. It has no inner attribute, so `include!` can take it.
+pub(crate) fn as_rust_module(
+    bytes: &[u8],
+    sizes: &[(&str, usize)],
+    method: Option<&str>,
+) -> String {
+    let mut module = String::from("// Written by rankle pack.\n");
+    let mut item = |doc: &str, item: String| {
+        let _ = write!(module, "\n/// {doc}.\n#[allow(dead_code)]\n{item};\n");
+    };
+    for (name, size) in sizes {
+        let doc = format!("The pack's {}", name.to_lowercase().replace('_', " "));
+        item(&doc, format!("pub const {name}: usize = {size}"));
+    }
+    if let Some(method) = method {
+        item("The method of the pack's learner", format!("pub type Method = {method}"));
+        let learner = "pub type Learner = rankle::LearnerBuf<Method, LEARNER_WORDS>";
+        item("The pack's learner, in words of its own", learner.to_owned());
+    }
+    let (len, lines) = (bytes.len(), array_lines(bytes));
+    item("The pack", format!("#[rustfmt::skip]\npub static PACK: [u8; {len}] = [\n{lines}]"));
+    module
+}
+
+/// The elements of an array, in C or in Rust.
+fn array_lines(bytes: &[u8]) -> String {
+    let mut lines = String::new();
+    for line in bytes.chunks(16) {
+        lines += "   ";
+        line.iter().for_each(|byte| _ = write!(lines, " 0x{byte:02x},"));
+        lines += "\n";
+    }
+    lines
 }

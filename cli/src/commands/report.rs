@@ -1,8 +1,8 @@
 //! `rankle report`.
 
-use super::learn::{self, Learnt};
+use super::learn;
 use crate::output::Answer;
-use rankle::Grammar;
+use rankle_host::commands::learn::Start;
 use rankle_host::report::Report;
 use rankle_host::{Result, files};
 use std::path::PathBuf;
@@ -26,29 +26,32 @@ Examples:
   rankle report finnish.tsv -o finnish.html
   rankle report finnish.tsv -o maxent.html --theory maxent --sigma2 100 --title 'Finnish genitives'";
 
-pub fn run(mut args: Args, answer: &mut Answer) -> Result<()> {
-    args.learn.leave_model_as_saved();
-    let mut learnt = learn::learn(args.learn.clone())?;
-    let (Learnt { dataset, trained, fit }, stored) = (&learnt, learnt.grammar());
+pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
+    let mut options = args.learn.options()?;
+    options.leave_model_as_saved();
+    let learnt = args.learn.learn(&options)?;
     let name = args.learn.source.file.file_name().unwrap_or_default().to_string_lossy();
     // After a batch trainer, a snapshot's own learner has had no part in the grammar.
-    let is_unused = args.learn.model.is_some() && trained.model.about().progress.data == 0;
+    let is_unused = matches!(options.start, Start::Model(_)) && learnt.data == Some(0);
     let report = Report {
         title: args.title.as_deref().unwrap_or(&name),
-        dataset,
-        learner: (!is_unused).then_some(&trained.learner),
-        grammar: Grammar::new(stored.theory, &stored.values)?
-            .with_noise(stored.noise.unwrap_or(0.0))?,
-        is_grammar: trained.model.about().is_grammar,
-        prediction: &trained.prediction,
-        fit,
-        curve: &trained.curve,
+        dataset: &learnt.tableaux.dataset,
+        learner: (!is_unused).then_some(learnt.learner),
+        grammar: learnt.tableaux.grammar().expect("they were evaluated"),
+        is_grammar: !learnt.tableaux.is_vote(),
+        prediction: learnt.tableaux.prediction().expect("they were evaluated"),
+        fit: &learnt.fit,
+        curve: &learnt.curve,
     };
-    let page = report.html()?;
-    answer.set("learner", &trained.learner);
-    learn::describe_fit(answer, fit);
-    learn::analyse(answer, &args.learn, &mut learnt)?;
-    files::replace(&args.output, page)?;
-    answer.say(format!("Wrote {}.", args.output.display()));
+    files::replace(&args.output, report.html()?)?;
+    answer.give(
+        learnt,
+        |learnt| &mut learnt.notes,
+        |answer, learnt| {
+            learn::draw_fit(answer, &learnt.fit);
+            learn::draw_findings(answer, learnt);
+            answer.say(format!("Wrote {}.", args.output.display()));
+        },
+    );
     Ok(())
 }

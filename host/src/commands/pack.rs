@@ -1,1 +1,274 @@
-//! The command `pack`.
+//! The command `pack`: tableaux or rules, and the learner that each new person starts with, as
+//! bytes for a device.
+
+use crate::dataset::StoredGrammar;
+use crate::online::{self, Model, Online, Setting, Settings};
+use crate::pack::{self, Language};
+use crate::rules::Compiled;
+use crate::{Dataset, Error, Note, Result, files};
+use rankle::grammar::ranking;
+use rankle::learn::Choice;
+use rankle::learn::ranking::Gla;
+use rankle::{Start, Theory};
+use serde::Serialize;
+use std::path::Path;
+
+/// How far apart strata are set when a ranking gains noise, in standard deviations. Two neighbours
+/// then change places twice in 10,000 utterances.
+const CLEARANCE: f32 = 5.0;
+
+/// What to put in a pack beside the tableaux.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Rules from which the device generates the candidates of any word.
+    pub rules: Option<Compiled>,
+    /// The snapshot whose grammar each new person starts with. Without it, they start with `values`
+    /// or with the dataset's stored grammar.
+    pub model: Option<Model>,
+    /// A value for each constraint, in file order.
+    pub values: Option<Vec<f64>>,
+    /// The online learner. By default it is the model's own, if that suits a device.
+    pub learner: Option<String>,
+    /// Changes to its settings.
+    pub settings: Settings,
+}
+
+/// A pack, and the memory that a program needs for it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Packed {
+    /// Its size.
+    pub bytes: usize,
+    /// Its learner, if it has one.
+    #[serde(flatten)]
+    pub learner: Option<PackedLearner>,
+    /// How many constraints it has.
+    pub constraints: usize,
+    /// How many tableaux.
+    pub tableaux: usize,
+    /// How many candidates the largest has.
+    pub most_candidates: usize,
+    /// What was decided.
+    pub notes: Vec<Note>,
+    /// The pack itself.
+    #[serde(skip)]
+    pub content: Vec<u8>,
+}
+
+/// The learner in a pack, and the most memory that it takes for each person.
+#[derive(Clone, Debug, Serialize)]
+pub struct PackedLearner {
+    /// Its name.
+    pub learner: &'static str,
+    /// The learner, in C.
+    pub learner_bytes: usize,
+    /// Its snapshot.
+    pub snapshot_bytes: usize,
+    /// The scratch for any of the pack's tableaux, in C, where it may start at any address.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scratch_bytes: Option<usize>,
+    #[serde(skip)]
+    learner_words: usize,
+    #[serde(skip)]
+    scratch_words: Option<usize>,
+    /// The public path of its method's type.
+    #[serde(skip)]
+    method: String,
+}
+
+impl PackedLearner {
+    fn new(learner: &dyn Online, dataset: &Dataset) -> Self {
+        let about = learner.about();
+        let scratch_words =
+            (!dataset.tableaux.is_empty()).then(|| learner.scratch_words(dataset.shape()));
+        // A method lies in a private module of its family, which exports it.
+        let mut path: Vec<&str> = about.type_name.split("::").collect();
+        path.drain(3..path.len() - 1);
+        Self {
+            learner: about.name,
+            learner_bytes: about.bytes,
+            snapshot_bytes: learner.snapshot_size(&dataset.names().as_slice()),
+            scratch_bytes: scratch_words.map(|words| 4 * words + 3),
+            learner_words: about.words,
+            scratch_words,
+            method: path.join("::"),
+        }
+    }
+}
+
+impl Packed {
+    /// Writes the pack to `file`, as [`pack::write`] does. Source code gets the sizes.
+    pub fn write(&self, file: &Path) -> Result<()> {
+        let is_rust = Language::of(file) == Some(Language::Rust);
+        let mut sizes = Vec::new();
+        if let Some(learner) = &self.learner {
+            let (own, scratch) = match is_rust {
+                true => (
+                    ("LEARNER_WORDS", learner.learner_words),
+                    ("SCRATCH_WORDS", learner.scratch_words),
+                ),
+                false => (
+                    ("LEARNER_BYTES", learner.learner_bytes),
+                    ("SCRATCH_BYTES", learner.scratch_bytes),
+                ),
+            };
+            sizes.extend([own, ("SNAPSHOT_BYTES", learner.snapshot_bytes)]);
+            sizes.extend(scratch.1.map(|size| (scratch.0, size)));
+        }
+        sizes.extend([
+            ("CONSTRAINTS", self.constraints),
+            ("TABLEAUX", self.tableaux),
+            ("MOST_CANDIDATES", self.most_candidates),
+        ]);
+        if !is_rust {
+            return pack::write(file, &self.content, &sizes);
+        }
+        let method = self.learner.as_ref().map(|learner| learner.method.as_str());
+        files::replace(file, pack::as_rust_module(&self.content, &sizes, method))
+    }
+}
+
+/// Packs `dataset`. With rules, it needs their constraints but no tableaux.
+pub fn pack(dataset: &Dataset, options: &Options) -> Result<Packed> {
+    if options.rules.as_ref().is_some_and(|rules| dataset.names() != rules.constraints) {
+        return Err(Error::input(
+            "the tableaux and the rules have different constraints",
+            "leave out the tableaux: the device can generate them",
+        ));
+    }
+    let mut notes = Vec::new();
+    let learner = starting_learner(dataset, options, &mut notes)?;
+    let mut sections = pack::sections(dataset, learner.as_deref())?;
+    let rules = options.rules.as_ref().map(|rules| rules.bytes().to_vec());
+    sections.extend(rules.map(|bytes| (rankle::generate::RULES, bytes)));
+    let content = pack::of_sections(&sections)?;
+    Ok(Packed {
+        bytes: content.len(),
+        learner: learner.map(|learner| PackedLearner::new(&*learner, dataset)),
+        constraints: dataset.constraints.len(),
+        tableaux: dataset.tableaux.len(),
+        most_candidates: dataset.shape().parts,
+        notes,
+        content,
+    })
+}
+
+/// The learner that each new person gets, if the options or the file give one.
+fn starting_learner(
+    dataset: &Dataset,
+    options: &Options,
+    notes: &mut Vec<Note>,
+) -> Result<Option<Box<dyn Online>>> {
+    let Options { learner, settings, .. } = options;
+    let values =
+        options.values.as_ref().map(|values| online::values(values, dataset)).transpose()?;
+    let model = match (&options.model, dataset.stored.clone(), values) {
+        (Some(model), ..) => {
+            let (model, changes) = model.whole(&dataset.names())?;
+            notes.extend(changes);
+            model
+        }
+        (None, Some(stored), None) => online::gla_of(&stored)?,
+        (None, Some(stored), Some(values)) if learner.as_deref() == Some("gla") => {
+            online::gla_of(&StoredGrammar { values, ..stored })?
+        }
+        (None, _, values) => {
+            let start = values.as_deref().map_or(Start::flat(dataset.constraints.len()), Start::at);
+            return match (learner, settings.names().next().or(values.as_ref().map(|_| "values"))) {
+                (Some(learner), _) => online::begin(learner, &settings.list(), start).map(Some),
+                (None, None) => Ok(None),
+                (None, Some(option)) => Err(Error::usage(
+                    format!("without a learner, pack would ignore <option:{option}>"),
+                    "give <option:model> or <option:learner>",
+                )),
+            };
+        }
+    };
+    let (learner, changes) = for_device(&*model, learner.as_deref(), settings)?;
+    notes.extend(changes);
+    Ok(Some(learner))
+}
+
+/// A learner that begins by speaking as `model` does and, unless `name` or `settings` say otherwise,
+/// recovers from slips and never stops adapting.
+pub(crate) fn for_device(
+    model: &dyn Online,
+    name: Option<&str>,
+    settings: &Settings,
+) -> Result<(Box<dyn Online>, Option<Note>)> {
+    let old = model.about();
+    let (usual, reason) = match old.name {
+        "mrcd" | "inconsistency" | "halving" => ("gla", "never recovers from a wrong example"),
+        "eg" | "subgradient" => {
+            let usual = if old.theory.is_maxent() { "sga" } else { "pa1" };
+            (usual, "is for a training set that is known in advance")
+        }
+        own => (own, ""),
+    };
+    // Settings that only the model's own learner has are a way of asking for it.
+    let only_for_own = |setting| online::takes(old.name, setting) && !online::takes(usual, setting);
+    let usual = if settings.names().any(only_for_own) { old.name } else { usual };
+    let (learner, note) = match name.unwrap_or(usual) {
+        same if same == old.name => same_method(model, settings.clone())?,
+        other => {
+            let note = format!(
+                "each person adapts with {other}, since {} {reason}; <option:learner> picks another",
+                old.name
+            );
+            (other_method(model, other, settings.clone())?, name.is_none().then_some(note))
+        }
+    };
+    let scale = |theory: Theory| (theory == Theory::Ot, theory.is_exponential());
+    let new = learner.about().theory;
+    if scale(old.theory) != scale(new) {
+        let (old, new) = (old.theory.name(), new.name());
+        return Err(Error::usage(
+            format!("the model's values are for {old}, and would mean something else under {new}"),
+            "pick a <option:learner> or <option:theory> like the model's",
+        ));
+    }
+    Ok((learner, note.map(Note::remark)))
+}
+
+fn same_method(
+    model: &dyn Online,
+    mut settings: Settings,
+) -> Result<(Box<dyn Online>, Option<String>)> {
+    let mut note = None;
+    if let Some(gla) = model.typed::<Gla>().filter(|_| !settings.has("schedule")) {
+        let about = model.about();
+        // A schedule is for finding a grammar. Begun again it would wreck this one, and at its end
+        // it hardly moves.
+        if gla.method().schedule.count > 1 && !settings.has("plasticity") {
+            let plasticity = online::steady_plasticity(about.theory);
+            settings.set("plasticity", Setting::Number(plasticity));
+            note = Some(format!(
+                "each person's gla adapts at a constant plasticity of {plasticity}; \
+                 <option:plasticity> changes it"
+            ));
+        }
+        if settings.has("plasticity") {
+            settings.fill("noise", Setting::Number(about.noise.into()));
+        }
+    }
+    Ok((model.successor(&settings.list())?, note))
+}
+
+fn other_method(model: &dyn Online, name: &str, mut settings: Settings) -> Result<Box<dyn Online>> {
+    let (about, mut values) = (model.about(), model.values());
+    if name == "gla" {
+        settings.fill("theory", Setting::of(about.theory));
+    }
+    if matches!(about.theory, Theory::Hg | Theory::Maxent)
+        && values.iter().any(|&value| value < 0.0)
+    {
+        settings.fill("allow-negative", Setting::Number(1.0));
+    }
+    let noise = online::begin(name, &settings.list(), Start::at(&values))?.about().noise;
+    if about.theory == Theory::Ot && about.noise == 0.0 && noise > 0.0 {
+        let mut strata = vec![0; values.len()];
+        ranking::strata(&values, &mut strata)?;
+        let value = |&stratum| ranking::TOP - CLEARANCE * noise * stratum as f32;
+        values = strata.iter().map(value).collect();
+    }
+    online::begin(name, &settings.list(), Start::at(&values))
+}

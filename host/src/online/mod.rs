@@ -1,19 +1,27 @@
 //! The core's online learners, chosen by name and trained on a [`Dataset`](crate::Dataset).
 
-mod drill;
-mod lessons;
+mod examples;
 mod make;
+mod methods;
 pub mod objective;
+mod resume;
+mod run;
+mod settings;
 mod turns;
 
-pub use drill::{Checkpoint, Drill, Training};
-pub use lessons::Lessons;
-pub use make::{Resumed, Settings, begin, give, gla_of, names, resume, takes};
+pub use examples::Examples;
+pub(crate) use make::ignored;
+pub use make::{begin, give, gla_of, heeds_costs, steady_plasticity, values};
+pub use methods::{Declared, declared, names, takes};
+pub use resume::{Model, Resumed, resume};
+pub use run::{Checkpoint, Run, Run as Drill, Training};
+pub use settings::{Setting, Settings};
 pub use turns::Order;
 
 use crate::Result;
-use rankle::learn::{Method, Observation, Outcome, Progress};
-use rankle::store::Names;
+use rankle::learn::ranking::Gla;
+use rankle::learn::{Method, Observation, Outcome, Progress, Value};
+use rankle::store::{Carried, Names, Snapshot};
 use rankle::structure::{Example, Shape};
 use rankle::{Learner, Start, Theory};
 use std::any::Any;
@@ -36,6 +44,10 @@ pub struct About {
     pub progress: Progress,
     /// The most bytes that it takes in C.
     pub bytes: usize,
+    /// The words that hold what it has learnt.
+    pub words: usize,
+    /// The path of its method's type, private modules and all.
+    pub(crate) type_name: &'static str,
 }
 
 /// Any online learner. The calls are those of [`Learner`].
@@ -71,14 +83,44 @@ pub trait Online: Any + Send + Sync {
     fn save(&self, names: &dyn Names) -> Result<Vec<u8>>;
     /// The most bytes that its snapshot can come to take.
     fn snapshot_size(&self, names: &dyn Names) -> usize;
-    /// A learner for a new person, with these changes to the settings, that starts where this one
-    /// has arrived.
-    fn successor(&self, settings: &Settings<'_>) -> Result<Box<dyn Online>>;
+    /// A new learner of the same method, with these changes to the settings.
+    fn anew(&self, settings: &[(&str, Value<'_>)], start: Start<'_>) -> Result<Box<dyn Online>>;
+    /// Becomes the learner in `snapshot`, which has the same settings and constraints.
+    fn load(&mut self, snapshot: &Snapshot<'_>) -> rankle::Result<()>;
+    /// Takes over what the learner in `snapshot` has learnt, under other settings or constraints.
+    fn carry_over(
+        &mut self,
+        snapshot: &Snapshot<'_>,
+        names: &[&str],
+        origins: &[u32],
+    ) -> rankle::Result<Carried>;
     /// One draw from its generator.
     fn random_bits(&mut self) -> u32;
+    /// Gives it a new generator.
+    fn reseed(&mut self, seed: u64);
 }
 
 impl dyn Online {
+    /// A learner for a new person, with these changes to the settings, that starts where this one
+    /// has arrived.
+    pub fn successor(&self, settings: &[(&str, Value<'_>)]) -> Result<Box<dyn Online>> {
+        self.successor_at(settings, &self.values())
+    }
+
+    /// [`Self::successor`], starting from other values.
+    pub fn successor_at(
+        &self,
+        settings: &[(&str, Value<'_>)],
+        values: &[f32],
+    ) -> Result<Box<dyn Online>> {
+        let mut successor = self.anew(settings, Start::at(values))?;
+        if let Some(gla) = self.typed::<Gla>() {
+            let (factors, fixed) = gla.given()?;
+            give(&mut *successor, factors, fixed)?;
+        }
+        Ok(successor)
+    }
+
     /// The learner as its own type, for the calls that only one method has.
     pub fn typed<M: Method>(&self) -> Option<&Typed<M>> {
         (self as &dyn Any).downcast_ref()
@@ -93,15 +135,16 @@ impl dyn Online {
 impl<M: Method> Online for Typed<M> {
     fn about(&self) -> About {
         let method = self.method();
+        let words = method.layout(self.constraints()).words();
         About {
             name: method.name(),
             theory: method.theory(),
             noise: self.noise(),
             is_grammar: M::IS_GRAMMAR,
             progress: self.progress(),
-            bytes: rankle::learn::HEADER_BYTES
-                + size_of::<M>()
-                + 4 * method.layout(self.constraints()).words(),
+            bytes: rankle::learn::HEADER_BYTES + size_of::<M>() + 4 * words,
+            words,
+            type_name: std::any::type_name::<M>(),
         }
     }
 
@@ -153,18 +196,28 @@ impl<M: Method> Online for Typed<M> {
         self.snapshot_size(names)
     }
 
-    fn successor(&self, settings: &Settings<'_>) -> Result<Box<dyn Online>> {
-        let method = make::configured(*self.method(), settings)?;
-        let mut successor: Box<dyn Online> =
-            Box::new(make::on_heap(method, Start::at(&Online::values(self)))?);
-        if let Some(gla) = (self as &dyn Online).typed::<rankle::learn::ranking::Gla>() {
-            let (factors, fixed) = gla.given()?;
-            give(&mut *successor, factors, fixed)?;
-        }
-        Ok(successor)
+    fn anew(&self, settings: &[(&str, Value<'_>)], start: Start<'_>) -> Result<Box<dyn Online>> {
+        make::on_heap(&*make::configured(self.method(), settings)?, start)
+    }
+
+    fn load(&mut self, snapshot: &Snapshot<'_>) -> rankle::Result<()> {
+        self.load(snapshot)
+    }
+
+    fn carry_over(
+        &mut self,
+        snapshot: &Snapshot<'_>,
+        names: &[&str],
+        origins: &[u32],
+    ) -> rankle::Result<Carried> {
+        self.carry_over(snapshot, &names, origins)
     }
 
     fn random_bits(&mut self) -> u32 {
         self.with_random(rankle::Random::bits)
+    }
+
+    fn reseed(&mut self, seed: u64) {
+        self.reseed(seed);
     }
 }

@@ -45,7 +45,7 @@ impl<'a> Turns<'a> {
             }
             (Order::Epochs(_), Some(fraction)) => Err(Error::usage(
                 format!("a form cannot be presented {fraction} times in order"),
-                "give counts as frequencies, or draw from them with --data",
+                "give counts as frequencies, or draw from them with <option:data>",
             )),
         }
     }

@@ -7,7 +7,7 @@ use rankle::learn::{Sign, Value};
 use rankle::structure::Example;
 use rankle::{Evidence, Learner, Outcome, Prepared, Random, Start};
 use rankle_host::fit::Fit;
-use rankle_host::online::{self, Drill, Lessons, Order};
+use rankle_host::online::{self, Examples, Order, Run};
 use rankle_host::{Dataset, files, predict};
 use std::collections::HashMap;
 
@@ -179,7 +179,7 @@ fn the_gla_fits_finnish_as_well_as_praat() {
             .unwrap();
     let mut memory = Vec::new();
     let prepared = predict::prepare(&dataset, Theory::Ot, &mut memory).unwrap();
-    let lessons = Lessons::new(&dataset, &prepared, &[]).unwrap();
+    let examples = Examples::new(&dataset, &prepared, &[]).unwrap();
     let errors = (1..=10).map(|seed| {
         let mut gla = online::begin(
             "gla",
@@ -187,8 +187,8 @@ fn the_gla_fits_finnish_as_well_as_praat() {
             Start::flat(11).seeded(seed),
         )
         .unwrap();
-        lessons
-            .teach(&mut *gla, Drill { order: Order::Drawn(388_000), watcher: &|_, _| () })
+        examples
+            .train(&mut *gla, Run { order: Order::Drawn(388_000), watcher: &|_, _| () })
             .unwrap();
         Fit::new(
             &dataset,

@@ -1,31 +1,19 @@
 //! `rankle learn`.
-//!
-//! A trainer takes the options that it heeds out of [`Args`], and then calls [`Args::finish`], so
-//! that an option which nothing heeds is an error before any work is done.
 
-mod describe;
-mod dominance;
-mod likelihood;
+mod draw;
 pub mod margin;
-mod online;
 pub mod settings;
-mod speakers;
-mod words;
 
-pub use describe::describe_fit;
+pub use draw::{draw_findings, draw_fit};
 
-use crate::arguments::{self, Source, finite};
-use crate::output::{Answer, note};
-use clap::builder::PossibleValuesParser;
-use rankle::learn::Value;
-use rankle::learn::ranking::Gla;
-use rankle::{Start, Theory};
-use rankle_host::dataset::StoredGrammar;
-use rankle_host::fit::Fit;
-use rankle_host::online::{Checkpoint, Online};
-use rankle_host::predict::Prediction;
-use rankle_host::{Dataset, Error, Result, files};
-use serde::Serialize;
+use crate::arguments::{self, Source, choice, finite, positive};
+use crate::output::{Answer, with_progress};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use rankle_host::batch::CostTable;
+use rankle_host::commands::learn::{self, Algorithm, Candidates, Learnt, Options, Priors, Start};
+use rankle_host::files::{self, Spread};
+use rankle_host::online::Model;
+use rankle_host::{Error, Result};
 use settings::Settings;
 use std::path::PathBuf;
 
@@ -47,270 +35,168 @@ pub struct Command {
 }
 
 const EXAMPLES: &str = "\
+The settings' defaults are those of a device. Here gla follows a falling schedule unless it is given
+a plasticity, and the file gives subgradient and eg their sizes.
+
 Examples:
   rankle learn finnish.tsv
   rankle learn finnish.tsv --theory maxent --sigma2 100
   rankle learn npa.OTGrammar --observed npa.PairDistribution --learner gla --schedule 1000:1:2,9000:0.1:2
   rankle learn more.tsv --model fitted.snapshot -o fitted.snapshot";
 
-/// The learners that see all the data at once.
-const BATCH: [&str; 6] =
-    ["lbfgs", "stochastic-ml", "boosting", "cutting-plane", "smo", "extragradient"];
-
 /// What to learn from, and how.
-#[derive(Clone, clap::Args, Serialize)]
+#[derive(clap::Args)]
 #[group(id = "learning")]
-#[serde(rename_all = "kebab-case")]
 pub struct Args {
     #[command(flatten)]
-    #[serde(skip)]
     pub source: Source,
-    /// The learner [default: mrcd if each input has one output, gla if outputs vary, lbfgs under
-    /// MaxEnt]
-    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(rankle_host::online::names().into_iter().chain(BATCH)))]
-    #[serde(skip)]
-    pub learner: Option<String>,
+    /// Make the candidates by these rules. FILE then has only the columns `word`, `heard` and `count`
+    #[arg(long, value_name = "RULES", conflicts_with_all = ["observed", "format"], help_heading = "Input")]
+    rules: Option<PathBuf>,
+    /// Make the candidates by the syllable theory. FILE then has `heard` forms such as CV.CVC, and
+    /// optionally `word` and `count`
+    #[arg(long, conflicts_with_all = ["rules", "observed", "format"], help_heading = "Input")]
+    syllables: bool,
+    /// The learner [default: mrcd if each input has one output, stochastic-ml if outputs vary, lbfgs
+    /// under MaxEnt]
+    #[arg(long, value_name = "NAME", value_parser = algorithm(), help_heading = "Learning")]
+    learner: Option<Algorithm>,
     /// The starting value of each constraint, in file order
-    #[arg(long, value_name = "V,V,...", value_delimiter = ',', value_parser = finite, allow_hyphen_values = true)]
-    pub values: Option<Vec<f64>>,
+    #[arg(long, value_name = "V,V,...", value_delimiter = ',', value_parser = finite, allow_hyphen_values = true, help_heading = "Learning")]
+    values: Option<Vec<f64>>,
     /// Go on with the learner in this snapshot
-    #[arg(long, value_name = "SNAPSHOT", conflicts_with_all = ["values", "grammar"])]
-    pub model: Option<PathBuf>,
+    #[arg(long, value_name = "SNAPSHOT", conflicts_with_all = ["values", "grammar"], help_heading = "Learning")]
+    model: Option<PathBuf>,
     /// A constraint that has another name in the snapshot
-    #[arg(long, value_name = "OLD=NEW", value_parser = arguments::rename, requires = "model", conflicts_with_all = ["values", "grammar"])]
-    pub rename: Vec<(String, String)>,
+    #[arg(long, value_name = "OLD=NEW", value_parser = arguments::rename, requires = "model", conflicts_with_all = ["values", "grammar"], help_heading = "Learning")]
+    rename: Vec<(String, String)>,
     /// How many examples to draw from the frequencies
-    #[arg(long, value_name = "N", conflicts_with_all = ["in_order", "epochs"])]
-    pub data: Option<u64>,
+    #[arg(long, value_name = "N", conflicts_with_all = ["in_order", "epochs"], help_heading = "Learning")]
+    data: Option<u64>,
     /// Present the examples in file order, each as often as its frequency says
-    #[arg(long)]
-    pub in_order: bool,
+    #[arg(long, help_heading = "Learning")]
+    in_order: bool,
     /// How many times to go through the file in order
-    #[arg(long, value_name = "N")]
-    pub epochs: Option<u64>,
+    #[arg(long, value_name = "N", help_heading = "Learning")]
+    epochs: Option<u64>,
     /// Estimate the fitted probabilities from this many draws for each tableau
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    pub samples: Option<u32>,
-    /// The seed of all draws [default: 1; a snapshot has its own generator]
-    #[arg(long)]
-    #[serde(skip)]
-    pub seed: Option<u64>,
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Learning")]
+    samples: Option<u32>,
+    /// The seed of all draws [default: 1; a snapshot goes on with its own generator]
+    #[arg(long, help_heading = "Learning")]
+    seed: Option<u64>,
     #[command(flatten)]
-    #[serde(skip)]
-    pub settings: Settings,
+    settings: Settings,
     #[command(flatten)]
-    #[serde(flatten)]
-    pub likelihood: likelihood::Args,
+    likelihood: Likelihood,
     #[command(flatten)]
-    #[serde(flatten)]
-    pub margin: margin::Args,
-    #[command(flatten)]
-    #[serde(flatten)]
-    pub words: words::Args,
-    #[command(flatten)]
-    #[serde(skip)]
-    pub speakers: speakers::Args,
-    #[command(flatten)]
-    #[serde(skip)]
-    pub dominance: dominance::Args,
+    margin: margin::Args,
+    /// Adapt to each speaker in turn from the others' grammar, measure the gain, and pick the rate
+    #[arg(long, value_name = "COLUMN", value_parser = ["speaker"], ignore_case = true, conflicts_with = "model", help_heading = "Speakers")]
+    by: Option<String>,
+    /// The rates to try [default: eight from 0.01 to 2]
+    #[arg(long, value_name = "P,P,...", value_delimiter = ',', value_parser = positive, requires = "by", help_heading = "Speakers")]
+    rates: Vec<f64>,
 }
 
-/// What a trainer arrived at.
-pub struct Trained {
-    pub learner: String,
-    /// The learner itself or, after a batch trainer, an online one that starts from its result.
-    pub model: Box<dyn Online>,
-    pub values: Vec<f64>,
-    pub prediction: Prediction,
-    /// The learning curve of an online learner. It is empty after a batch trainer.
-    pub curve: Vec<Checkpoint>,
-    pub objective: Option<f64>,
-    pub gap: Option<f64>,
-    /// The time that preparing and learning took.
-    pub seconds: f64,
+#[derive(clap::Args)]
+#[command(next_help_heading = "Likelihood")]
+struct Likelihood {
+    /// MaxEnt: the variance of the normal prior on each weight [default: 100000]
+    #[arg(long, value_name = "V", value_parser = positive, allow_negative_numbers = true)]
+    sigma2: Option<f64>,
+    /// MaxEnt: a table of constraint, mean and spread, for those that have a prior of their own
+    #[arg(long, value_name = "FILE")]
+    priors: Option<PathBuf>,
+    /// What the last column of --priors holds, if its header does not say
+    #[arg(long, value_parser = choice::<Spread>(), requires = "priors")]
+    prior_spread: Option<Spread>,
+    /// MaxEnt: the most that a weight may be
+    #[arg(long, value_name = "W", value_parser = positive, allow_negative_numbers = true)]
+    upper_bound: Option<f64>,
+    /// lbfgs: choose the prior's variance by cross-validation, among these [default: the powers of
+    /// ten from 0.01 to 100000]
+    #[arg(long, value_name = "V,V,...", num_args = 0..=1, require_equals = true, value_delimiter = ',', value_parser = positive, conflicts_with_all = ["sigma2", "c"])]
+    cross_validate: Option<Vec<f64>>,
+    /// The folds of cross-validation [default: 5]
+    #[arg(long, value_name = "K", requires = "cross_validate")]
+    folds: Option<usize>,
+    /// Also score the grammar on the tableaux and data of this file
+    #[arg(long, value_name = "FILE")]
+    test: Option<PathBuf>,
 }
 
-/// A dataset, what was learnt from it, and how well that fits.
-pub struct Learnt {
-    pub dataset: Dataset,
-    pub trained: Trained,
-    pub fit: Fit,
-}
-
-impl Learnt {
-    /// The grammar, as a file holds it.
-    pub fn grammar(&self) -> StoredGrammar {
-        let (about, values) = (self.trained.model.about(), self.trained.model.values());
-        let mut grammar = StoredGrammar {
-            theory: about.theory,
-            noise: Some(about.noise),
-            values,
-            ..StoredGrammar::default()
-        };
-        if let Some((gla, Ok((factors, fixed)))) =
-            self.trained.model.typed::<Gla>().map(|gla| (gla, gla.given()))
-        {
-            (grammar.leak, grammar.fixed) = (gla.method().leak, fixed.to_vec());
-            if factors.iter().any(|&factor| factor != 1.0) {
-                grammar.factors = factors.to_vec();
-            }
-        }
-        grammar
-    }
+fn algorithm() -> impl TypedValueParser<Value = Algorithm> {
+    PossibleValuesParser::new(Algorithm::all().map(Algorithm::name))
+        .try_map(|name| Algorithm::named(&name).ok_or("unknown"))
 }
 
 impl Args {
-    pub fn seed(&self) -> u64 {
-        self.seed.unwrap_or(1)
-    }
-
-    /// Lets the learner in `--model` see no examples, unless the options ask for some.
-    pub fn leave_model_as_saved(&mut self) {
-        let goes_on = self.in_order || self.epochs.is_some() || self.settings.schedule.is_some();
-        if self.model.is_some() && !goes_on {
-            self.data.get_or_insert(0);
-        }
-    }
-
-    /// Takes `--values`.
-    pub fn take_start(&mut self, dataset: &Dataset) -> Result<Option<Vec<f32>>> {
-        self.values.take().map(|values| arguments::values(&values, dataset)).transpose()
-    }
-
-    /// Takes `--theory`, which must be `theory` if it was given.
-    pub fn take_theory(&mut self, learner: &str, theory: Theory) -> Result<()> {
-        match self
-            .settings
-            .theory
-            .take()
-            .filter(|given| given != rankle::learn::Choice::name(theory))
-        {
-            Some(other) => Err(Error::usage(
-                format!("{learner} cannot learn under --theory {other}"),
-                "leave out --theory or --learner",
-            )),
-            None => Ok(()),
-        }
-    }
-
-    /// Fails if an option is left that `learner` has not taken.
-    pub fn finish(&self, learner: &str) -> Result<()> {
-        match settings::given(self).keys().next().cloned().or_else(|| self.settings.first_name()) {
-            Some(option) => Err(Error::usage(
-                format!("{learner} would ignore --{option}"),
-                "leave it out, or pick another --learner",
-            )),
-            None => Ok(()),
-        }
-    }
-
-    /// The learner that was named, or else one that suits the data and the options.
-    fn choose(&self, dataset: &Dataset) -> String {
-        if let Some(learner) = &self.learner {
-            return learner.clone();
-        }
-        let Settings { plasticity, schedule, noise, rule, parse, spreading, leak, loss, .. } =
-            &self.settings;
-        let gradual = [plasticity, noise, spreading, leak].iter().any(|option| option.is_some())
-            || schedule.is_some()
-            || rule.is_some()
-            || parse.is_some();
-        let stored = dataset.stored.as_ref();
-        let theory = self.settings.theory().or(stored.map(|stored| stored.theory));
-        let online = self.data.is_some() || self.in_order || self.epochs.is_some();
-        let (hidden, varies) = (dataset.has_hidden_structure(), dataset.varies());
-        let (learner, reason) = match theory {
-            _ if gradual => ("gla", "the options are its own"),
-            _ if has_fixed_rankings(dataset) => ("gla", "it keeps the file's fixed rankings"),
-            _ if matches!(loss.as_deref(), Some("margin" | "slack")) => {
-                ("cutting-plane", "it minimises that loss")
-            }
-            _ if loss.is_some() => ("lbfgs", "it minimises that loss"),
-            Some(Theory::Maxent) if online && hidden => {
-                ("pool", "it learns MaxEnt online from overt forms")
-            }
-            Some(Theory::Maxent) if online => ("sga", "it learns MaxEnt online"),
-            Some(Theory::Maxent) => ("lbfgs", "the theory is MaxEnt"),
-            Some(theory) if theory != Theory::Ot => ("gla", "it learns under that theory"),
-            None if hidden && varies => (
-                if online { "pool" } else { "lbfgs" },
-                "some forms have several parses, and some inputs several outputs",
-            ),
-            _ if varies => ("gla", "some inputs have several outputs"),
-            _ if hidden => ("inconsistency", "some forms have several parses"),
-            _ => ("mrcd", "each input has one output"),
+    pub fn options(&self) -> Result<Options> {
+        let Self { likelihood, margin, .. } = self;
+        let start = match (&self.model, &self.values, &self.source.grammar) {
+            (Some(file), ..) => Start::Model(Model::read(file, self.rename.clone())?),
+            (_, Some(values), _) => Start::Values(values.clone()),
+            (.., Some(_)) => Start::Stored,
+            _ => Start::Usual,
         };
-        note(format!("learning with {learner}, since {reason}"));
-        learner.to_owned()
+        Ok(Options {
+            learner: self.learner,
+            settings: self.settings.0.clone(),
+            start,
+            data: self.data,
+            in_order: self.in_order,
+            epochs: self.epochs,
+            samples: self.samples,
+            seed: self.seed,
+            priors: Priors {
+                sigma2: likelihood.sigma2,
+                file: likelihood.priors.clone(),
+                spread: likelihood.prior_spread,
+                upper_bound: likelihood.upper_bound,
+            },
+            cross_validate: likelihood.cross_validate.clone(),
+            folds: likelihood.folds,
+            test: likelihood.test.clone(),
+            cost: margin.cost.as_deref().map(CostTable::read).transpose()?,
+            batch: margin.batch,
+            tolerance: margin.tolerance,
+            by_speaker: self.by.as_ref().map(|_| self.rates.clone()),
+        })
+    }
+
+    /// Reads the files, and learns.
+    pub fn learn(&self, options: &Options) -> Result<Learnt> {
+        let Source { file, grammar, .. } = &self.source;
+        let rules = self.rules.clone().map(Candidates::Rules);
+        let learnt = match rules.or(self.syllables.then_some(Candidates::Syllables)) {
+            Some(candidates) => with_progress("learning", |watcher| {
+                learn::learn_words(file, &candidates, grammar.as_deref(), options, watcher)
+            }),
+            None => {
+                let dataset = self.source.read()?;
+                with_progress("learning", |watcher| learn::learn(&dataset, options, watcher))
+            }
+        };
+        learnt.map_err(|error: Error| if error.is_usage { error } else { error.in_file(file) })
     }
 }
 
-fn has_fixed_rankings(dataset: &Dataset) -> bool {
-    dataset.stored.as_ref().is_some_and(|stored| !stored.fixed.is_empty())
-}
-
-/// The online learner `name`, starting from the values that a batch trainer found.
-pub fn model_at(
-    name: &str,
-    settings: &[(&str, Value<'_>)],
-    values: &[f64],
-) -> Result<Box<dyn Online>> {
-    let values: Vec<f32> = values.iter().map(|&value| value as f32).collect();
-    rankle_host::online::begin(name, settings, Start::at(&values))
-}
-
-/// Trains on the tableaux of `dataset`.
-fn train(args: &mut Args, dataset: &Dataset) -> Result<Trained> {
-    dataset.require_data().map_err(|error| error.in_file(&args.source.file))?;
-    if let (Some(_), None, Some(stored)) = (&args.source.grammar, &args.values, &dataset.stored) {
-        args.values = Some(stored.values.iter().map(|&value| value.into()).collect());
-    }
-    if args.model.is_some()
-        && !args.learner.as_deref().is_some_and(|learner| BATCH.contains(&learner))
-    {
-        return online::train(args, None, dataset);
-    }
-    let learner = args.choose(dataset);
-    if learner != "gla" && has_fixed_rankings(dataset) {
-        note(format!("{learner} does not keep the file's fixed rankings; gla does"));
-    }
-    if let Some(trained) = margin::train(args, &learner, dataset)? {
-        return Ok(trained);
-    }
-    likelihood::train(args, &learner, dataset)?
-        .map_or_else(|| online::train(args, Some(&learner), dataset), Ok)
-}
-
-/// Reads and learns.
-pub fn learn(mut args: Args) -> Result<Learnt> {
-    if let Some(learnt) = words::learn(&mut args)? {
-        return Ok(learnt);
-    }
-    let dataset = args.source.read()?;
-    let trained = train(&mut args, &dataset)?;
-    Ok(Learnt { fit: Fit::new(&dataset, &trained.prediction.probabilities), dataset, trained })
-}
-
-/// Tells how far the fit can be trusted, and runs the analyses that the options ask for.
-pub fn analyse(answer: &mut Answer, args: &Args, learnt: &mut Learnt) -> Result<()> {
-    describe::doubt(learnt).into_iter().for_each(note);
-    likelihood::describe(answer, args, learnt)?;
-    dominance::describe(answer, args, learnt)?;
-    speakers::describe(answer, args, learnt)
+pub fn describe_fit(answer: &mut Answer, fit: &rankle_host::fit::Fit) {
+    answer.set("log_likelihood", &fit.log_likelihood);
+    answer.set("mean_absolute_error", &fit.mean_absolute_error);
+    draw_fit(answer, fit);
 }
 
 pub fn run(command: Command, answer: &mut Answer) -> Result<()> {
-    let args = command.learn;
-    let mut learnt = learn(args.clone())?;
-    describe::describe(answer, &learnt, command.all);
-    analyse(answer, &args, &mut learnt)?;
+    let learnt = command.learn.learn(&command.learn.options()?)?;
     if let Some(output) = &command.output {
-        let snapshot = learnt.trained.model.save(&learnt.dataset.names().as_slice())?;
-        files::replace(output, &snapshot)?;
+        files::replace(output, learnt.snapshot()?)?;
     }
     if let Some(output) = &command.grammar_out {
-        let text = files::grammar::write(&learnt.grammar(), &learnt.dataset);
-        files::replace(output, text)?;
+        files::replace(output, files::grammar::write(&learnt.grammar(), &learnt.tableaux.dataset))?;
     }
+    let draw = |answer: &mut Answer, learnt: &Learnt| draw::draw(answer, learnt, command.all);
+    answer.give(learnt, |learnt| &mut learnt.notes, draw);
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! A dataset's data as examples for an online learner.
 
-use super::{Drill, Online, Training};
+use super::{Online, Run, Training};
 use crate::{Dataset, Error, Result};
 use rankle::learn::ranking::Gla;
 use rankle::learn::{Evidence, Observation};
@@ -8,13 +8,13 @@ use rankle::structure::Cost;
 use rankle::{Outcome, Prepared, Random};
 
 /// The data of a dataset, ready to be observed.
-pub struct Lessons<'a> {
+pub struct Examples<'a> {
     dataset: &'a Dataset,
-    lessons: Vec<Lesson<'a>>,
+    examples: Vec<Example<'a>>,
     frequencies: Vec<f64>,
 }
 
-struct Lesson<'a> {
+struct Example<'a> {
     tableau: &'a Prepared<'a>,
     candidate: u32,
     weight: f32,
@@ -22,8 +22,8 @@ struct Lesson<'a> {
     costs: Option<&'a [f32]>,
 }
 
-impl<'a> Lessons<'a> {
-    /// The lessons of `dataset`, whose tableaux are `prepared`. `costs` has, for each datum, the
+impl<'a> Examples<'a> {
+    /// The examples of `dataset`, whose tableaux are `prepared`. `costs` has, for each datum, the
     /// cost of each candidate, or is empty.
     pub fn new(
         dataset: &'a Dataset,
@@ -31,7 +31,7 @@ impl<'a> Lessons<'a> {
         costs: &'a [Vec<f32>],
     ) -> Result<Self> {
         dataset.require_data()?;
-        let lessons = dataset.data.iter().enumerate().map(|(index, datum)| {
+        let examples = dataset.data.iter().enumerate().map(|(index, datum)| {
             let tableau = datum.tableau().ok_or_else(|| {
                 let heard = dataset.candidate(datum.parses[0]).heard();
                 Error::input(
@@ -47,42 +47,42 @@ impl<'a> Lessons<'a> {
             });
             let (candidate, costs) =
                 (datum.parses[0].candidate as u32, costs.get(index).map(Vec::as_slice));
-            Ok(Lesson { tableau: &prepared[tableau], candidate, weight: 1.0, likelihoods, costs })
+            Ok(Example { tableau: &prepared[tableau], candidate, weight: 1.0, likelihoods, costs })
         });
         let frequencies = dataset.data.iter().map(|datum| datum.frequency).collect();
-        Ok(Self { dataset, lessons: lessons.collect::<Result<_>>()?, frequencies })
+        Ok(Self { dataset, examples: examples.collect::<Result<_>>()?, frequencies })
     }
 
-    /// The same lessons, each as common as any other and with its frequency as its weight. This
+    /// The same examples, each as common as any other and with its frequency as its weight. This
     /// suits a learner that keeps something for each example.
     pub fn weighted(mut self) -> Self {
-        for (lesson, frequency) in self.lessons.iter_mut().zip(&mut self.frequencies) {
-            lesson.weight = std::mem::replace(frequency, 1.0) as f32;
+        for (example, frequency) in self.examples.iter_mut().zip(&mut self.frequencies) {
+            example.weight = std::mem::replace(frequency, 1.0) as f32;
         }
         self
     }
 
-    /// Presents the lessons to `learner`.
-    pub fn teach(&self, learner: &mut dyn Online, drill: Drill<'_>) -> Result<Training> {
+    /// Presents the examples to `learner`.
+    pub fn train(&self, learner: &mut dyn Online, run: Run<'_>) -> Result<Training> {
         let (name, scratch) =
             (learner.about().name, &mut vec![0; learner.scratch_words(self.dataset.shape())]);
         if learner.typed::<Gla>().is_none() {
-            return drill.run(learner, &self.frequencies, |learner, index| {
+            return run.run(learner, &self.frequencies, |learner, index| {
                 let (tableau, observation) = self.get(index);
                 learner
                     .observe(tableau, observation, scratch)
-                    .map_err(|error| self.blame(index, name, error))
+                    .map_err(|error| self.explain(index, name, error))
             });
         }
         // The GLA takes nanoseconds an example and runs for millions, so it has a loop of its own.
-        drill.run_in_strides(learner, &self.frequencies, |learner, turns, count| {
+        run.in_strides(learner, &self.frequencies, |learner, turns, count| {
             let (gla, mut contradictions) = (learner.typed_mut::<Gla>().expect("it is a GLA"), 0);
             for _ in 0..count {
                 let index = turns.next(|| gla.with_random(Random::bits));
                 let (tableau, observation) = self.get(index);
                 let outcome = gla
                     .observe(tableau, observation, scratch)
-                    .map_err(|error| self.blame(index, name, error))?;
+                    .map_err(|error| self.explain(index, name, error))?;
                 contradictions += u64::from(outcome == Outcome::Contradiction);
             }
             Ok(contradictions)
@@ -91,7 +91,7 @@ impl<'a> Lessons<'a> {
 
     #[inline(always)]
     fn get(&self, index: usize) -> (&Prepared<'a>, Observation<'_>) {
-        let Lesson { tableau, candidate, weight, likelihoods, costs } = &self.lessons[index];
+        let Example { tableau, candidate, weight, likelihoods, costs } = &self.examples[index];
         let evidence =
             likelihoods.as_deref().map_or(Evidence::Candidate(*candidate), Evidence::Likelihoods);
         (
@@ -105,9 +105,9 @@ impl<'a> Lessons<'a> {
         )
     }
 
-    /// The error of a learner that failed on one lesson.
+    /// The error of a learner that failed on one example.
     #[cold]
-    fn blame(&self, index: usize, learner: &str, error: rankle::Error) -> Error {
+    fn explain(&self, index: usize, learner: &str, error: rankle::Error) -> Error {
         let Error { cause, mend, .. } = match (learner, error) {
             ("eg", rankle::Error::BadIndex | rankle::Error::Full) => Error::input(
                 "these are not the data that it began with",

@@ -33,35 +33,35 @@ pub struct Training {
 /// How to present the data. Draws come from the learner's own generator, so that a run which is
 /// saved and resumed meets the same data.
 #[derive(Clone, Copy)]
-pub struct Drill<'a> {
+pub struct Run<'a> {
     /// In what order, and for how long.
     pub order: Order,
     /// Is told how far it has come.
     pub watcher: Watcher<'a>,
 }
 
-impl Drill<'_> {
-    /// Calls `teach` with the index of each datum in its turn.
+impl Run<'_> {
+    /// Calls `observe` with the index of each datum in its turn.
     pub(crate) fn run(
         self,
         learner: &mut dyn Online,
         frequencies: &[f64],
-        mut teach: impl FnMut(&mut dyn Online, usize) -> Result<Outcome>,
+        mut observe: impl FnMut(&mut dyn Online, usize) -> Result<Outcome>,
     ) -> Result<Training> {
-        self.run_in_strides(learner, frequencies, |learner, turns, count| {
+        self.in_strides(learner, frequencies, |learner, turns, count| {
             (0..count).try_fold(0, |contradictions, _| {
                 let index = turns.next(|| learner.random_bits());
-                Ok(contradictions + u64::from(teach(learner, index)? == Outcome::Contradiction))
+                Ok(contradictions + u64::from(observe(learner, index)? == Outcome::Contradiction))
             })
         })
     }
 
-    /// Has `teach` take so many turns at a time, and tell how many were contradictions.
-    pub(super) fn run_in_strides(
+    /// Calls `observe` with a number of turns to take. It returns how many were contradictions.
+    pub(super) fn in_strides(
         self,
         learner: &mut dyn Online,
         frequencies: &[f64],
-        mut teach: impl FnMut(&mut dyn Online, &mut Turns<'_>, u64) -> Result<u64>,
+        mut observe: impl FnMut(&mut dyn Online, &mut Turns<'_>, u64) -> Result<u64>,
     ) -> Result<Training> {
         let (mut turns, until_right) =
             (Turns::new(self.order, frequencies), matches!(self.order, Order::UntilRight(_)));
@@ -72,7 +72,7 @@ impl Drill<'_> {
             Training { curve: vec![checkpoint(learner)], contradictions: 0, gave_up: until_right };
         while done < total {
             let (count, before) = (stride.min(total - done), learner.about().progress.mistakes);
-            let contradictions = teach(learner, &mut turns, count)?;
+            let contradictions = observe(learner, &mut turns, count)?;
             training.contradictions += contradictions;
             done += count;
             (self.watcher)(done, (!until_right).then_some(total));

@@ -1,0 +1,247 @@
+//! The command `learn`: a grammar from the data, and how well it fits.
+//!
+//! [`Options`] name a learner or leave it to be picked. Each family of learners has a file that
+//! turns the options into a run, and gives back a `Trained`. [`learn`] then judges the result.
+
+mod dominance;
+mod doubts;
+mod margin;
+mod maxent;
+mod online;
+mod options;
+mod speakers;
+mod stochastic;
+mod words;
+
+pub use maxent::{CrossValidation, Information, Priors, Statistics, Test, Trial, Uncertainties};
+pub use options::{Algorithm, Options, Start};
+pub use speakers::{Adaptation, Rate, Speaker};
+pub use words::{Candidates, learn_words};
+
+use crate::batch::Trainer;
+use crate::dataset::StoredGrammar;
+use crate::fit::Fit;
+use crate::online::{Checkpoint, Online};
+use crate::predict::Prediction;
+use crate::tableaux::{Tableaux, strata};
+use crate::{Dataset, Note, Result, Watcher};
+use rankle::learn::ranking::Gla;
+use rankle::learn::{Choice, Value};
+use rankle::structure::Loss;
+use rankle::{Grammar, Theory};
+use serde::Serialize;
+
+/// What was learnt, and how well it fits.
+#[derive(Serialize)]
+pub struct Learnt {
+    /// The name of the learner.
+    pub learner: &'static str,
+    /// The name of the theory.
+    pub theory: &'static str,
+    /// The evaluation noise.
+    pub noise: f32,
+    /// The value of each constraint.
+    pub values: Vec<f64>,
+    /// The time that preparing and learning took.
+    pub seconds: f64,
+    /// The draws for each tableau, if any probability is an estimate.
+    pub samples: Option<u32>,
+    /// The dataset, and the probability of each candidate.
+    #[serde(flatten)]
+    pub tableaux: Tableaux,
+    /// How many examples an online learner has seen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub data: Option<u64>,
+    /// How many mistakes it made on them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mistakes: Option<u64>,
+    /// Under a ranking, the names in each stratum from the top.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub strata: Option<Vec<Vec<String>>>,
+    /// Observed beside predicted.
+    #[serde(flatten, serialize_with = "totals")]
+    pub fit: Fit,
+    /// The objective that the learner minimises, if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub objective: Option<f64>,
+    /// The objective is no further above its minimum than this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gap: Option<f64>,
+    /// The statistics of a fit by maximum likelihood.
+    #[serde(flatten)]
+    pub statistics: Option<Statistics>,
+    /// The score on [`Options::test`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test: Option<Test>,
+    /// After a majority learner, the share of its vote that ranks each row above each column.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dominance: Option<Vec<Vec<f32>>>,
+    /// What adapting to each speaker gains.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub adaptation: Option<Adaptation>,
+    /// Remarks, and every reason not to trust the result.
+    pub notes: Vec<Note>,
+    /// The learner itself or, after a batch trainer, an online one that starts from its result.
+    #[serde(skip)]
+    pub model: Box<dyn Online>,
+    /// The learning curve. It is empty after a batch trainer.
+    #[serde(skip)]
+    pub curve: Vec<Checkpoint>,
+}
+
+fn totals<S: serde::Serializer>(fit: &Fit, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    let Fit { log_likelihood, mean_absolute_error, .. } = *fit;
+    Test { log_likelihood, mean_absolute_error }.serialize(serializer)
+}
+
+/// Learns a grammar from the data of `dataset`.
+pub fn learn(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Learnt> {
+    let options = &speakers::prefer_maxent(options);
+    let (dataset, trained) = words::on_tableaux(dataset.clone(), None, options, watcher)?;
+    let mut learnt = Learnt::new(dataset, trained, options, watcher)?;
+    speakers::adapt_on_tableaux(&mut learnt, options, watcher)?;
+    Ok(learnt)
+}
+
+impl Learnt {
+    fn new(
+        dataset: Dataset,
+        trained: Trained,
+        options: &Options,
+        watcher: Watcher<'_>,
+    ) -> Result<Self> {
+        let fit = Fit::new(&dataset, &trained.prediction.probabilities);
+        let doubts = doubts::of(&dataset, &trained, &fit)?;
+        let Trained { learner, model, values, prediction, curve, statistics, mut notes, .. } =
+            trained;
+        let (about, rounded) = (model.about(), model.values());
+        let progress = curve.last().map(|_| about.progress);
+        let test = options
+            .test
+            .as_ref()
+            .map(|file| maxent::test(file, &dataset, &*model, options, watcher));
+        let strata = (about.theory == Theory::Ot).then(|| strata(&dataset, &values));
+        let dominance = dominance::of(&*model, &dataset)?;
+        let (samples, grammar) =
+            (prediction.samples, Grammar::new(about.theory, &rounded)?.with_noise(about.noise)?);
+        let tableaux = Tableaux::evaluated(dataset, grammar, about.is_grammar, prediction)?;
+        notes.extend(doubts.into_iter().chain(tableaux.doubts()));
+        Ok(Self {
+            learner,
+            theory: about.theory.name(),
+            noise: about.noise,
+            values,
+            seconds: trained.seconds,
+            samples,
+            tableaux,
+            data: progress.map(|progress| progress.data),
+            mistakes: progress.map(|progress| progress.mistakes),
+            strata,
+            fit,
+            objective: trained.objective,
+            gap: trained.gap,
+            statistics,
+            test: test.transpose()?,
+            dominance,
+            adaptation: None,
+            notes,
+            model,
+            curve,
+        })
+    }
+
+    /// The grammar, as a file holds it.
+    pub fn grammar(&self) -> StoredGrammar {
+        let about = self.model.about();
+        let mut grammar = StoredGrammar {
+            theory: about.theory,
+            noise: Some(about.noise),
+            values: self.model.values(),
+            ..StoredGrammar::default()
+        };
+        if let Some(gla) = self.model.typed::<Gla>() {
+            let (factors, fixed) = gla.given().expect("a learner has all its words");
+            (grammar.leak, grammar.fixed) = (gla.method().leak, fixed.to_vec());
+            if factors.iter().any(|&factor| factor != 1.0) {
+                grammar.factors = factors.to_vec();
+            }
+        }
+        grammar
+    }
+
+    /// The snapshot from which learning can go on, and a pack can start.
+    pub fn snapshot(&self) -> Result<Vec<u8>> {
+        self.model.save(&self.tableaux.dataset.names().as_slice())
+    }
+}
+
+/// What a learner arrived at. The fields are those of [`Learnt`].
+struct Trained {
+    learner: &'static str,
+    model: Box<dyn Online>,
+    values: Vec<f64>,
+    prediction: Prediction,
+    seconds: f64,
+    curve: Vec<Checkpoint>,
+    objective: Option<f64>,
+    gap: Option<f64>,
+    statistics: Option<Statistics>,
+    notes: Vec<Note>,
+}
+
+impl Trained {
+    /// A result with the name and the values of `model`, and nothing more to tell.
+    fn new(model: Box<dyn Online>, prediction: Prediction, seconds: f64) -> Self {
+        Self {
+            learner: model.about().name,
+            values: model.values().into_iter().map(crate::predict::widen).collect(),
+            model,
+            prediction,
+            seconds,
+            curve: Vec::new(),
+            objective: None,
+            gap: None,
+            statistics: None,
+            notes: Vec::new(),
+        }
+    }
+
+    /// The same result, with `notes` before its own.
+    fn after(mut self, notes: impl IntoIterator<Item = Note>) -> Self {
+        self.notes.splice(..0, notes);
+        self
+    }
+}
+
+/// Trains on the tableaux of `dataset`.
+fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Trained> {
+    dataset.require_data()?;
+    if options.model().is_some() && matches!(options.learner, None | Some(Algorithm::Online(_))) {
+        return online::train(None, dataset, options, watcher);
+    }
+    let (learner, reason) = options.choose(dataset, true);
+    let loss = options.settings.choice("loss");
+    let trained = match learner {
+        Algorithm::Online(name) => online::train(Some(name), dataset, options, watcher),
+        Algorithm::StochasticMl => stochastic::train(dataset, options, watcher),
+        Algorithm::Batch(Trainer::Lbfgs) if matches!(loss, None | Some(Loss::Log)) => {
+            maxent::train(dataset, options, watcher)
+        }
+        Algorithm::Batch(trainer) => margin::train(trainer, dataset, options, watcher),
+    }?;
+    let unkept = (learner != Algorithm::GLA && has_fixed_rankings(dataset)).then(|| {
+        Note::doubt(format!("{} does not keep the file's fixed rankings; gla does", learner.name()))
+    });
+    Ok(trained.after(reason.into_iter().chain(unkept)))
+}
+
+fn has_fixed_rankings(dataset: &Dataset) -> bool {
+    dataset.stored.as_ref().is_some_and(|stored| !stored.fixed.is_empty())
+}
+
+/// The online learner `name`, starting from the weights that a batch trainer found.
+fn model_at(name: &str, allow_negative: bool, weights: &[f64]) -> Result<Box<dyn Online>> {
+    let weights: Vec<f32> = weights.iter().map(|&weight| weight as f32).collect();
+    let sign = [("allow-negative", Value::Number(allow_negative.into()))];
+    crate::online::begin(name, &sign, rankle::Start::at(&weights))
+}

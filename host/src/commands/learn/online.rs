@@ -1,0 +1,201 @@
+//! Learning with an online learner: its settings, its start, and how long it runs.
+
+use super::{Options, Trained};
+use crate::message::counted;
+use crate::online::{self, Examples, Model, Online, Order, Run, Setting, Training};
+use crate::{Dataset, Error, Note, Result, Watcher, predict};
+use rankle::learn::ranking::{MOST_STAGES, Stage};
+use rankle::structure::Loss;
+use rankle::{Start, Theory};
+use std::time::Instant;
+
+/// How many examples are drawn unless the user says: as many as Boersma and Hayes drew for Finnish.
+pub(super) const DRAWS: u64 = 388_000;
+
+/// How many examples a learner that stops when it is right may see before it gives up.
+const PATIENCE: u64 = 2_000_000;
+
+/// Trains the learner `name`, or without one the learner in the snapshot.
+pub(super) fn train(
+    name: Option<&str>,
+    dataset: &Dataset,
+    options: &Options,
+    watcher: Watcher<'_>,
+) -> Result<Trained> {
+    let (mut learner, notes) = make(name, dataset, options)?;
+    let about = learner.about();
+    if options.cost.is_some() {
+        online::heeds_costs(about.name, (about.theory == Theory::Maxent).then_some(Loss::Log))?;
+    }
+    allow(about.name, options, if about.is_grammar { &["cost", "samples"] } else { &["cost"] })?;
+    let costs = options.cost.as_ref().map_or(Ok(Vec::new()), |table| table.of_data(dataset))?;
+
+    let (began, mut memory) = (Instant::now(), Vec::new());
+    let prepared = predict::prepare(dataset, about.theory, &mut memory)?;
+    let examples = Examples::new(dataset, &prepared, &costs)?;
+    let examples = if about.name == "eg" { examples.weighted() } else { examples };
+    let order = order(about.name, dataset, options, DRAWS);
+    let training = examples.train(&mut *learner, Run { order, watcher })?;
+    let seconds = began.elapsed().as_secs_f64();
+
+    let prediction =
+        predict::by_learner(dataset, &*learner, options.samples, options.seed(), watcher)?;
+    let mut trained = Trained::new(learner, prediction, seconds).by(training, dataset);
+    (trained.objective, trained.gap) =
+        online::objective::reached(&*trained.model, &trained.values, dataset, &costs)?;
+    Ok(trained.after(notes))
+}
+
+impl Trained {
+    /// The same result, with the curve of `training` and a doubt if it did not end well.
+    pub(super) fn by(mut self, training: Training, dataset: &Dataset) -> Self {
+        let (name, Training { curve, contradictions, gave_up }) = (self.learner, training);
+        let doubt = match contradictions {
+            1.. if dataset.has_hidden_structure() => Some(format!(
+                "{name} found no ranking that fits; try <option:learner=inconsistency> or pool, or \
+                 `rank` with <option:min-error>"
+            )),
+            1.. => Some(format!(
+                "no ranking fits all the data: {name} could not learn from {}; `rank` with \
+                 <option:min-error> finds the best one",
+                counted(contradictions, "example", "examples")
+            )),
+            0 => gave_up.then(|| {
+                format!(
+                    "{name} was still making mistakes when it stopped; `rank` tells whether any \
+                     ranking fits"
+                )
+            }),
+        };
+        self.notes.extend(doubt.map(Note::doubt));
+        Self { curve, ..self }
+    }
+}
+
+/// Fails on an option that is not for every online learner, nor among `more`. The learner itself
+/// checks its settings.
+pub(super) fn allow(learner: &str, options: &Options, more: &[&str]) -> Result<()> {
+    let usual = ["values", "grammar", "model", "data", "in-order", "epochs"];
+    let heeded = usual.iter().chain(more).copied().chain(options.settings.names());
+    options.allow_only(learner, &heeded.collect::<Vec<_>>())
+}
+
+/// Makes the learner `name`, or without one the learner in the snapshot, and tells what changed.
+pub(super) fn make(
+    name: Option<&str>,
+    dataset: &Dataset,
+    options: &Options,
+) -> Result<(Box<dyn Online>, Vec<Note>)> {
+    match name {
+        Some(name) => Ok((begin(name, dataset, options)?, Vec::new())),
+        None => resume(options.model().expect("there is a name or a model"), dataset, options),
+    }
+}
+
+fn begin(name: &str, dataset: &Dataset, options: &Options) -> Result<Box<dyn Online>> {
+    let (mut settings, stored) = (options.settings.clone(), dataset.stored.as_ref());
+    let mut own_values = None;
+    match name {
+        "subgradient" => settings.fill("examples", Setting::Number(total_frequency(dataset))),
+        "eg" => {
+            let tableaux = dataset.data.iter().map(|datum| datum.parses[0].tableau);
+            let parts: usize = tableaux.map(|index| dataset.tableaux[index].candidates.len()).sum();
+            settings.fill("examples", Setting::Number(dataset.data.len() as f64));
+            settings.fill("capacity", Setting::Number(parts as f64));
+        }
+        "gla" => {
+            let theory = options.theory(dataset).unwrap_or_default();
+            settings.fill("theory", Setting::of(theory));
+            if let Some(stored) = stored {
+                // A file's values and noise are on the scale of the theory that they were meant for.
+                own_values = (stored.theory == theory).then(|| stored.values.clone());
+                let noise = stored.noise.filter(|_| own_values.is_some());
+                if let (Some(noise), None) = (noise, settings.schedule()) {
+                    settings.fill("noise", Setting::Number(noise.into()));
+                }
+                // Praat's weights have no floor.
+                if matches!(theory, Theory::Hg | Theory::Maxent) {
+                    settings.fill("allow-negative", Setting::Number(1.0));
+                }
+                settings.fill("leak", Setting::Number(stored.leak.into()));
+                settings.fill("fixed-rankings", Setting::Number(stored.fixed.len() as f64));
+            }
+            if !settings.has("plasticity") {
+                settings.fill("schedule", Setting::Stages(annealing(theory)));
+            }
+        }
+        _ => {}
+    }
+    let values = options.values(dataset)?.or(own_values);
+    let start = values.as_deref().map_or(Start::flat(dataset.constraints.len()), Start::at);
+    let mut learner = online::begin(name, &settings.list(), start.seeded(options.seed()))?;
+    if let Some(stored) = stored {
+        online::give(&mut *learner, &stored.factors, &stored.fixed)?;
+    }
+    Ok(learner)
+}
+
+fn resume(
+    model: &Model,
+    dataset: &Dataset,
+    options: &Options,
+) -> Result<(Box<dyn Online>, Vec<Note>)> {
+    let mut resumed = model.resume(&dataset.names(), &options.settings.list())?;
+    let saved = resumed.learner.about().name;
+    if let Some(other) = options.learner.filter(|learner| learner.name() != saved) {
+        let cause = format!("the snapshot holds {saved}, not {}", other.name());
+        return Err(Error::usage(cause, "leave out <option:learner>"));
+    }
+    if let Some(seed) = options.seed {
+        resumed.learner.reseed(seed);
+    }
+    let notes = resumed.notes();
+    Ok((resumed.learner, notes))
+}
+
+/// The GLA's default schedule. Each stage is twice as long as the last, with steps half as large,
+/// so it suits a run of any length and a run that is resumed.
+fn annealing(theory: Theory) -> Vec<Stage> {
+    let first = if theory.is_maxent() { 0.5 } else { 2.0 };
+    let first = if theory.is_exponential() { first / 10.0 } else { first };
+    let stage = |stage: usize| Stage {
+        data: 1000 << stage,
+        plasticity: first / (1 << stage) as f32,
+        noise: theory.usual_noise(),
+    };
+    (0..MOST_STAGES).map(stage).collect()
+}
+
+/// The order that the options ask for, or else one that suits `learner`. Most learners see `draws`.
+pub(super) fn order(learner: &str, dataset: &Dataset, options: &Options, draws: u64) -> Order {
+    let scheduled = options.settings.schedule().filter(|_| !options.in_order);
+    let scheduled = scheduled.map(|stages| stages.iter().map(|stage| u64::from(stage.data)).sum());
+    let (forms, total) = (dataset.data.len() as u64, total_frequency(dataset));
+    let countable = total <= 1e5 && dataset.data.iter().all(|datum| datum.frequency.fract() == 0.0);
+    match (options.data.or(scheduled), options.epochs) {
+        (_, Some(epochs)) => Order::Epochs(epochs),
+        (Some(count), None) => Order::Drawn(count),
+        (None, None) if options.in_order => Order::Epochs(1),
+        (None, None) => match learner {
+            "cd" | "edcd" | "mrcd" | "minimal-gla" | "halving" | "inconsistency" => {
+                // On consistent data every pass but the last brings one of at most N²/2 mistakes.
+                let enough = (dataset.constraints.len() as u64).pow(2) + 1;
+                Order::UntilRight(enough.min((PATIENCE / forms).max(10)))
+            }
+            // A vote should weigh the data once. A sample of rankings needs some moves, though.
+            "weighted-majority" if countable => Order::Epochs(1),
+            "sampled-majority" if countable => Order::Epochs((1000.0 / total).ceil() as u64),
+            "weighted-majority" | "sampled-majority" => Order::Drawn(10_000),
+            "pool" => Order::Drawn(draws.min(40_000).max(10 * forms)),
+            // Its error goes by how many times it has been through the data.
+            "subgradient" => {
+                Order::Drawn(((500.0 * total) as u64).clamp(draws, 50 * draws).max(10 * forms))
+            }
+            _ => Order::Drawn(draws.max(10 * forms)),
+        },
+    }
+}
+
+fn total_frequency(dataset: &Dataset) -> f64 {
+    dataset.data.iter().map(|datum| datum.frequency).sum()
+}

@@ -1,0 +1,259 @@
+//! What to learn with, and which learner suits the data if the user names none.
+
+use super::maxent::Priors;
+use crate::batch::{CostTable, Trainer};
+use crate::online::{self, Declared, Model, Settings};
+use crate::{Dataset, Error, Note, Result};
+use rankle::Theory;
+use rankle::learn::{Choice, Range};
+use rankle::structure::Loss;
+use std::path::PathBuf;
+
+/// A way of learning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Algorithm {
+    /// One of [`online::names`], which sees one example at a time.
+    Online(&'static str),
+    /// A trainer of weights that sees all the data at once.
+    Batch(Trainer),
+    /// Maximum likelihood for a grammar with noise.
+    StochasticMl,
+}
+
+impl Algorithm {
+    pub(super) const GLA: Self = Self::Online("gla");
+    pub(super) const LBFGS: Self = Self::Batch(Trainer::Lbfgs);
+
+    /// All that have a name of their own. The batch form of `eg` is [`Options::batch`].
+    pub fn all() -> impl Iterator<Item = Self> {
+        let trainers = Trainer::NAMES.iter().filter(|(_, trainer)| *trainer != Trainer::Eg);
+        let online = online::names().into_iter().map(Self::Online);
+        online.chain([Self::StochasticMl]).chain(trainers.map(|&(_, trainer)| Self::Batch(trainer)))
+    }
+
+    /// The one with this name.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().find(|algorithm| algorithm.name() == name)
+    }
+
+    /// Its name.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Online(name) => name,
+            Self::Batch(trainer) => trainer.name(),
+            Self::StochasticMl => "stochastic-ml",
+        }
+    }
+
+    /// Its settings.
+    pub fn declared(self) -> Vec<Declared> {
+        let row = |name, help, range, default: &str| Declared {
+            name,
+            help,
+            range,
+            default: default.to_owned(),
+        };
+        match self {
+            Self::Online(name) => online::declared(name),
+            Self::StochasticMl => {
+                let noise = "The standard deviation of the evaluation noise";
+                vec![
+                    row("theory", "How the values choose", Range::any::<Theory>(), "ot"),
+                    row("noise", noise, Range::POSITIVE, "2"),
+                    row("allow-negative", "Let weights fall below zero", Range::Switch, "0"),
+                ]
+            }
+            Self::Batch(trainer) => {
+                let loss = trainer.losses()[0].name();
+                let c = if self == Self::LBFGS { "1 / sigma2" } else { "1" };
+                vec![
+                    row("loss", "The loss to minimise", Range::any::<Loss>(), loss),
+                    row("c", "The weight of the regulariser", Range::POSITIVE, c),
+                    row("allow-negative", "Let weights fall below zero", Range::Switch, "0"),
+                ]
+            }
+        }
+    }
+}
+
+/// Where learning starts.
+#[derive(Clone, Debug, Default)]
+pub enum Start {
+    /// Where the learner usually does.
+    #[default]
+    Usual,
+    /// At the values of the dataset's stored grammar, whatever its theory.
+    Stored,
+    /// At a value for each constraint, in file order.
+    Values(Vec<f64>),
+    /// Where the learner in a snapshot has arrived.
+    Model(Model),
+}
+
+/// How to learn. An option that the learner would ignore is an error.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The learner, unless one is to be picked that suits the data and the other options.
+    pub learner: Option<Algorithm>,
+    /// Its settings, the theory among them.
+    pub settings: Settings,
+    /// Where it starts.
+    pub start: Start,
+    /// How many examples to draw from the frequencies.
+    pub data: Option<u64>,
+    /// Whether to present the examples in file order, each as often as its frequency says.
+    pub in_order: bool,
+    /// How many times to go through the file in order.
+    pub epochs: Option<u64>,
+    /// Estimate the fitted probabilities from this many draws for each tableau.
+    pub samples: Option<u32>,
+    /// The seed of all draws. It is 1 by default, but a snapshot goes on with its own generator.
+    pub seed: Option<u64>,
+    /// What MaxEnt weights are believed to be before the data are seen.
+    pub priors: Priors,
+    /// Choose the prior's variance by cross-validation, among these or, if empty, the usual ones.
+    pub cross_validate: Option<Vec<f64>>,
+    /// The folds of cross-validation.
+    pub folds: Option<usize>,
+    /// Also score the grammar on the tableaux and data of this file.
+    pub test: Option<PathBuf>,
+    /// The cost of each error, for a learner with a margin.
+    pub cost: Option<CostTable>,
+    /// Whether `eg` steps on all examples at once.
+    pub batch: bool,
+    /// Stop when the objective is within this share of its minimum.
+    pub tolerance: Option<f64>,
+    /// Measure what adapting to each speaker gains, at these rates or, if empty, the usual ones.
+    pub by_speaker: Option<Vec<f64>>,
+}
+
+impl Options {
+    /// Lets the learner in a snapshot see no examples, unless the options ask for some.
+    pub fn leave_model_as_saved(&mut self) {
+        if self.model().is_some() && !self.presents_examples() {
+            self.data = Some(0);
+        }
+    }
+
+    pub(super) fn seed(&self) -> u64 {
+        self.seed.unwrap_or(1)
+    }
+
+    pub(super) fn model(&self) -> Option<&Model> {
+        let Start::Model(model) = &self.start else { return None };
+        Some(model)
+    }
+
+    /// Whether they say how many examples an online learner is to see.
+    pub(super) fn presents_examples(&self) -> bool {
+        self.data.or(self.epochs).is_some() || self.in_order || self.settings.has("schedule")
+    }
+
+    /// The values to start from, if the user gave any.
+    pub(super) fn values(&self, dataset: &Dataset) -> Result<Option<Vec<f32>>> {
+        match &self.start {
+            Start::Usual | Start::Model(_) => Ok(None),
+            Start::Stored => Ok(dataset.stored.as_ref().map(|stored| stored.values.clone())),
+            Start::Values(values) => online::values(values, dataset).map(Some),
+        }
+    }
+
+    /// The theory that was asked for, or else that of the file's grammar.
+    pub(super) fn theory(&self, dataset: &Dataset) -> Option<Theory> {
+        self.settings.choice("theory").or(dataset.stored.as_ref().map(|stored| stored.theory))
+    }
+
+    /// Fails if another theory was asked for than the only one that `learner` has.
+    pub(super) fn require_theory(&self, learner: &str, theory: Theory) -> Result<()> {
+        match self.settings.choice::<Theory>("theory").filter(|&given| given != theory) {
+            Some(other) => Err(Error::usage(
+                format!("{learner} cannot learn under <option:theory={}>", other.name()),
+                "leave out <option:theory> or <option:learner>",
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// Fails on a setting that a batch `learner` lacks or cannot take, and on any option but `heeded`.
+    pub(super) fn check(&self, learner: Algorithm, heeded: &[&str]) -> Result<()> {
+        let mut heeded = [heeded, &["theory"]].concat();
+        for declared in learner.declared() {
+            self.settings.check(learner.name(), &declared)?;
+            heeded.push(declared.name);
+        }
+        self.allow_only(learner.name(), &heeded)
+    }
+
+    /// Fails if an option or a setting was given that is not among `heeded`.
+    pub(super) fn allow_only(&self, learner: &str, heeded: &[&str]) -> Result<()> {
+        let options = [
+            ("values", matches!(self.start, Start::Values(_))),
+            ("grammar", matches!(self.start, Start::Stored)),
+            ("model", self.model().is_some()),
+            ("data", self.data.is_some()),
+            ("in-order", self.in_order),
+            ("epochs", self.epochs.is_some()),
+            ("samples", self.samples.is_some()),
+            ("sigma2", self.priors.sigma2.is_some()),
+            ("priors", self.priors.file.is_some()),
+            ("upper-bound", self.priors.upper_bound.is_some()),
+            ("cross-validate", self.cross_validate.is_some()),
+            ("folds", self.folds.is_some()),
+            ("cost", self.cost.is_some()),
+            ("batch", self.batch),
+            ("tolerance", self.tolerance.is_some()),
+        ];
+        let given = options.into_iter().filter_map(|(name, is_given)| is_given.then_some(name));
+        let mut given: Vec<&str> = given.collect();
+        given.extend(self.settings.names());
+        let ignored = given.into_iter().find(|name| !heeded.contains(name));
+        ignored.map_or(Ok(()), |option| Err(online::ignored(learner, option)))
+    }
+
+    /// The learner that was named, or else one that suits the data and the options, and why.
+    /// `is_listed` tells whether the tableaux hold every candidate, and the data their inputs.
+    pub(super) fn choose(&self, dataset: &Dataset, is_listed: bool) -> (Algorithm, Option<Note>) {
+        match self.learner {
+            Some(Algorithm::Online("eg")) if self.batch => (Algorithm::Batch(Trainer::Eg), None),
+            Some(learner) => (learner, None),
+            None => {
+                let (learner, reason) = self.suited(dataset, is_listed);
+                let note = format!("learning with {}, since {reason}", learner.name());
+                (learner, Some(Note::remark(note)))
+            }
+        }
+    }
+
+    fn suited(&self, dataset: &Dataset, _is_listed: bool) -> (Algorithm, &'static str) {
+        use Algorithm::{Batch, Online};
+        const OF_THE_GLA: [&str; 7] =
+            ["plasticity", "schedule", "noise", "rule", "parse", "spreading", "leak"];
+        let (loss, online) = (self.settings.choice::<Loss>("loss"), self.presents_examples());
+        let (hidden, varies) = (dataset.has_hidden_structure(), dataset.varies());
+        match self.theory(dataset) {
+            _ if OF_THE_GLA.iter().any(|name| self.settings.has(name)) => {
+                (Algorithm::GLA, "the options are its own")
+            }
+            _ if super::has_fixed_rankings(dataset) => {
+                (Algorithm::GLA, "it keeps the file's fixed rankings")
+            }
+            _ if loss.is_some_and(Loss::has_cost) => {
+                (Batch(Trainer::CuttingPlane), "it minimises that loss")
+            }
+            _ if loss.is_some() => (Algorithm::LBFGS, "it minimises that loss"),
+            Some(Theory::Maxent) if online && hidden => {
+                (Online("pool"), "it learns MaxEnt online from overt forms")
+            }
+            Some(Theory::Maxent) if online => (Online("sga"), "it learns MaxEnt online"),
+            Some(Theory::Maxent) => (Algorithm::LBFGS, "the theory is MaxEnt"),
+            Some(theory) if theory != Theory::Ot => (Algorithm::GLA, "it learns under that theory"),
+            None if hidden && varies => (
+                if online { Online("pool") } else { Algorithm::LBFGS },
+                "some forms have several parses, and some inputs several outputs",
+            ),
+            _ if varies => (Algorithm::GLA, "some inputs have several outputs"),
+            _ if hidden => (Online("inconsistency"), "some forms have several parses"),
+            _ => (Online("mrcd"), "each input has one output"),
+        }
+    }
+}
