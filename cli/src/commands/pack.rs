@@ -10,8 +10,6 @@ use rankle_host::online::Model;
 use rankle_host::{Result, rules};
 use std::path::{Path, PathBuf};
 
-pub use rankle_host::pack::write;
-
 /// Write the tableaux, and a starting grammar, as bytes for a device
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

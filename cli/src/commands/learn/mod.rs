@@ -1,7 +1,6 @@
 //! `rankle learn`.
 
 mod draw;
-pub mod margin;
 pub mod settings;
 
 pub use draw::{draw_findings, draw_fit};
@@ -90,7 +89,7 @@ pub struct Args {
     #[command(flatten)]
     likelihood: Likelihood,
     #[command(flatten)]
-    margin: margin::Args,
+    margin: Margin,
     /// Adapt to each speaker in turn from the others' grammar, measure the gain, and pick the rate
     #[arg(long, value_name = "COLUMN", value_parser = ["speaker"], ignore_case = true, conflicts_with = "model", help_heading = "Speakers")]
     by: Option<String>,
@@ -124,6 +123,22 @@ struct Likelihood {
     /// Also score the grammar on the tableaux and data of this file
     #[arg(long, value_name = "FILE")]
     test: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Large margins")]
+struct Margin {
+    /// A table of costs: a header of predicted outputs, then a row for each right one [default: 1
+    /// for each error]
+    #[arg(long, value_name = "FILE")]
+    cost: Option<PathBuf>,
+    /// eg: step on all examples at once
+    #[arg(long)]
+    batch: bool,
+    /// Stop when the objective is within this share of its minimum [default: 0.00009 for lbfgs,
+    /// cutting-plane and smo, else 0.009]
+    #[arg(long, value_name = "SHARE", value_parser = positive, allow_negative_numbers = true)]
+    tolerance: Option<f64>,
 }
 
 fn algorithm() -> impl TypedValueParser<Value = Algorithm> {

@@ -1,7 +1,6 @@
 //! `rankle tagger train`.
 
 use crate::arguments::{self, choice, positive};
-use crate::commands::pack;
 use crate::output::{Answer, counted, flag, number, with_progress};
 use rankle::learn::{Choice, Value};
 use rankle::structure::Loss;
@@ -91,7 +90,7 @@ pub fn run(args: &Args, answer: &mut Answer) -> Result<()> {
         with_progress("epochs", |watcher| train(document, test.as_ref(), &options, watcher))?;
     result.trained.stopped_short.iter_mut().for_each(|text| *text = spell(text, flag));
     if let Some(output) = &args.output {
-        pack::write(output, &result.pack, &[("LABELS", result.labels.len())])?;
+        rankle_host::pack::write(output, &result.pack, &[("LABELS", result.labels.len())])?;
     } else if test.is_none() {
         result.notes.push(Note::remark("the tagger is not kept; -o MODEL saves it"));
     }
