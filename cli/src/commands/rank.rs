@@ -87,7 +87,7 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
 }
 
 fn draw(answer: &mut Answer, ranked: &Ranked, all: bool) {
-    let goal = ranked.goal;
+    let goal = ranked.to_pick;
     match &ranked.finding {
         Finding::Ranking { required, bounded } => {
             if ranked.conflict.is_empty() {

@@ -12,13 +12,13 @@ const LABEL_HEIGHT: f64 = 16.0;
 const TOP: f64 = 14.0;
 const BOTTOM: f64 = 314.0;
 
-pub(super) fn section(report: &Report<'_>) -> Option<Value> {
-    let [first, .., last] = report.curve else { return None };
+pub(super) fn section(report: &Report) -> Option<Value> {
+    let [first, .., last] = &report.learnt.curve[..] else { return None };
     let x = Axis::new([first.data as f64, last.data as f64], 88.0, 760.0).whole();
     let line = |y: Axis, height: &dyn Fn(&Checkpoint) -> f64| {
         let point =
             |point: &Checkpoint| format!("{},{}", x.at(point.data as f64), y.at(height(point)));
-        report.curve.iter().map(point).collect::<Vec<_>>().join(" ")
+        report.learnt.curve.iter().map(point).collect::<Vec<_>>().join(" ")
     };
 
     let moved = |index: usize| (last.values[index] - first.values[index]).abs();
@@ -26,6 +26,7 @@ pub(super) fn section(report: &Report<'_>) -> Option<Value> {
     drawn.sort_by(|&one, &other| moved(other).total_cmp(&moved(one)));
     drawn.truncate(MOST_DRAWN);
     let values = report
+        .learnt
         .curve
         .iter()
         .flat_map(|point| drawn.iter().map(|&index| f64::from(point.values[index])));

@@ -17,13 +17,13 @@ pub(super) fn error(form: &Form) -> f64 {
     (form.observed - form.predicted).abs()
 }
 
-pub(super) fn section(report: &Report<'_>, selection: &Selection) -> Value {
-    let forms = &report.fit.forms;
-    let mut tokens = vec![0.0; report.dataset.tableaux.len()];
+pub(super) fn section(report: &Report, selection: &Selection) -> Value {
+    let forms = &report.learnt.fit.forms;
+    let mut tokens = vec![0.0; report.dataset().tableaux.len()];
     forms.iter().for_each(|form| tokens[form.tableau] += form.frequency);
     let described = |form: &Form| {
         context! {
-            input => report.dataset.tableaux[form.tableau].input.as_str(),
+            input => report.dataset().tableaux[form.tableau].input.as_str(),
             name => form.name.as_str(),
             observed => form.observed,
             predicted => form.predicted,

@@ -2,37 +2,47 @@
 
 use super::Report;
 use super::plot::Axis;
+use crate::tableaux::{strata, strongest_first};
 use minijinja::{Value, context};
 
-pub(super) fn section(report: &Report<'_>) -> Value {
-    let (values, order) = (report.grammar.values(), report.strongest_first());
-    let noise = f64::from(report.grammar.noise());
-    if report.is_ranking() && noise == 0.0 && report.is_grammar {
-        let names =
-            |stratum: &[usize]| stratum.iter().map(|&index| report.name(index)).collect::<Value>();
-        let strata = order.chunk_by(|&one, &other| values[one] == values[other]).map(names);
-        return context! { strata => strata.collect::<Value>() };
+pub(super) fn section(report: &Report) -> Value {
+    let (tableaux, values) = (&report.learnt.tableaux, &report.learnt.values);
+    if tableaux.is_strict_ranking() && !tableaux.is_vote() {
+        return context! { strata => strata(report.dataset(), values) };
     }
+    let statistics = report.learnt.statistics.as_ref();
+    let uncertainties = statistics.and_then(|statistics| statistics.uncertainties.as_ref());
+    let held = uncertainties.map_or(&[][..], |known| &known.held_by_prior);
+    let is_held = |index: usize| held.iter().any(|name| name == report.name(index));
+    let standard_error = |index: usize| uncertainties?.standard_errors[index];
+
     // Weights are bars from zero. Ranking values have no zero.
-    let are_weights = report.grammar.theory().floor().is_some();
-    let ends =
-        values.iter().flat_map(|&value| [f64::from(value) - noise, f64::from(value) + noise]);
+    let are_weights = report.grammar().theory().floor().is_some();
+    let noise = f64::from(report.learnt.noise);
+    let ends = values.iter().flat_map(|&value| [value - noise, value + noise]);
     let axis = Axis::new(ends.chain(are_weights.then_some(0.0)), 3.0, 97.0);
     let row = |index: usize| {
-        let value = f64::from(values[index]);
-        let [low, high] = if noise > 0.0 {
-            [value - noise, value + noise]
-        } else if are_weights {
-            [value.min(0.0), value.max(0.0)]
-        } else {
-            [value; 2]
+        let value = values[index];
+        let bar = match noise > 0.0 {
+            true => Some([value - noise, value + noise]),
+            false => are_weights.then_some([value.min(0.0), value.max(0.0)]),
         };
-        context! { name => report.name(index), value, at => axis.at(value), low => axis.at(low), high => axis.at(high) }
+        context! {
+            name => report.name(index),
+            value,
+            at => axis.at(value),
+            bar => bar.filter(|_| !is_held(index)).map(|ends| ends.map(|end| axis.at(end)).to_vec()),
+            standard_error => standard_error(index),
+            is_held => is_held(index),
+            is_at_bound => uncertainties.is_some_and(|known| known.at_bound[index]),
+        }
     };
     context! {
         are_weights,
-        is_summary => !report.is_grammar,
+        is_vote => tableaux.is_vote(),
+        has_errors => uncertainties.is_some(),
+        held => held.len(),
         axis => axis.drawn(),
-        rows => order.into_iter().map(row).collect::<Value>(),
+        rows => strongest_first(values).into_iter().map(row).collect::<Value>(),
     }
 }

@@ -11,9 +11,9 @@ mod plot;
 mod rankings;
 mod tableaux;
 
-use crate::fit::Fit;
-use crate::online::Checkpoint;
-use crate::predict::Prediction;
+use crate::commands::learn::Learnt;
+use crate::commands::report::Report;
+use crate::message::{Spelling, spell};
 use crate::{Dataset, Error, Result};
 use minijinja::{Environment, Value, context};
 use rankle::{Grammar, Theory};
@@ -30,64 +30,50 @@ const TEMPLATES: [(&str, &str); 9] = [
     ("tableaux.js", include_str!("page/tableaux.js")),
 ];
 
-/// What a page shows.
-#[derive(Clone, Copy)]
-pub struct Report<'a> {
-    /// Its heading.
-    pub title: &'a str,
-    /// The tableaux and data.
-    pub dataset: &'a Dataset,
-    /// The name of the learner, if it is known.
-    pub learner: Option<&'a str>,
-    /// What it learnt.
-    pub grammar: Grammar<'a>,
-    /// Whether `grammar` alone gives `prediction`, and is no mere summary of a vote among many.
-    pub is_grammar: bool,
-    /// The probability of each candidate.
-    pub prediction: &'a Prediction,
-    /// How well that fits the data.
-    pub fit: &'a Fit,
-    /// The learning curve, which is empty after a batch trainer.
-    pub curve: &'a [Checkpoint],
-}
-
-impl Report<'_> {
-    /// The page.
-    pub fn html(&self) -> Result<String> {
+impl Report {
+    /// The page. `spelling` writes the options that its notes name.
+    pub fn html(&self, spelling: Spelling) -> Result<String> {
         let tableaux = tableaux::Selection::of(self);
+        let notes = |are_doubts: bool| {
+            let notes = self.learnt.notes.iter().filter(|note| note.is_doubt == are_doubts);
+            notes.map(|note| spell(&note.text, spelling)).collect::<Value>()
+        };
         let page = context! {
-            title => self.title,
+            title => self.title.as_str(),
             version => env!("CARGO_PKG_VERSION"),
             summary => self.summary(),
+            doubts => notes(true),
+            remarks => notes(false),
             grammar => grammar::section(self),
             rankings => rankings::section(self),
             fit => fit::section(self, &tableaux),
             curves => curves::section(self),
-            tableaux => tableaux.section(self)?,
+            tableaux => tableaux.section(self),
         };
         render(page).map_err(|error| Error::input(format!("the page cannot be drawn: {error}"), ""))
     }
 
     fn summary(&self) -> Value {
-        let Dataset { constraints, tableaux, data, .. } = self.dataset;
+        let Dataset { constraints, tableaux, data, .. } = self.dataset();
+        let Learnt { learner, noise, curve, fit, samples, .. } = &self.learnt;
         context! {
             theory => self.theory(),
-            learner => self.learner,
-            noise => self.grammar.noise(),
-            examples => self.curve.last().map(|last| last.data),
-            mistakes => self.curve.last().map(|last| last.mistakes),
+            learner => self.credits_learner.then_some(*learner),
+            noise => *noise,
+            examples => curve.last().map(|last| last.data),
+            mistakes => curve.last().map(|last| last.mistakes),
             constraints => constraints.len(),
             tableaux => tableaux.len(),
             candidates => tableaux.iter().map(|tableau| tableau.candidates.len()).sum::<usize>(),
             tokens => data.iter().map(|datum| datum.frequency).sum::<f64>(),
-            error => self.fit.mean_absolute_error,
-            log_likelihood => self.fit.log_likelihood,
-            samples => self.prediction.samples,
+            error => fit.mean_absolute_error,
+            log_likelihood => fit.log_likelihood,
+            samples => *samples,
         }
     }
 
     fn theory(&self) -> &'static str {
-        match (self.grammar.theory(), self.grammar.noise() > 0.0) {
+        match (self.grammar().theory(), self.grammar().noise() > 0.0) {
             (Theory::Ot, false) => "Optimality Theory",
             (Theory::Ot, true) => "Stochastic Optimality Theory",
             (Theory::Hg, false) => "Harmonic Grammar",
@@ -100,19 +86,20 @@ impl Report<'_> {
         }
     }
 
+    fn dataset(&self) -> &Dataset {
+        &self.learnt.tableaux.dataset
+    }
+
+    fn grammar(&self) -> Grammar<'_> {
+        self.learnt.tableaux.grammar().expect("learning evaluates the tableaux")
+    }
+
     fn is_ranking(&self) -> bool {
-        self.grammar.theory() == Theory::Ot
+        self.grammar().theory() == Theory::Ot
     }
 
     fn name(&self, constraint: usize) -> &str {
-        &self.dataset.constraints[constraint].name
-    }
-
-    fn strongest_first(&self) -> Vec<usize> {
-        let values = self.grammar.values();
-        let mut order: Vec<usize> = (0..values.len()).collect();
-        order.sort_by(|&one, &other| values[other].total_cmp(&values[one]));
-        order
+        &self.dataset().constraints[constraint].name
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::Report;
 use super::hasse::{self, Dominance};
-use crate::analysis::ranking::{Comparisons, Reason, Requirement};
+use crate::commands::rank::{Finding, Origin, Pair, Ranked, Requirement};
+use crate::tableaux::strongest_first;
 use minijinja::{Value, context};
 
 /// How often a noisy ranking must put one constraint above another for a line to join them.
@@ -14,24 +15,22 @@ const MOST_LINES: usize = 50_000;
 const MOST_LISTED: usize = 300;
 const MOST_REASONS: usize = 12;
 
-pub(super) fn section(report: &Report<'_>) -> Value {
-    let has_winners = !report.dataset.varies();
-    let is_stochastic = report.is_ranking() && report.grammar.noise() > 0.0;
+pub(super) fn section(report: &Report) -> Value {
+    let is_stochastic = report.is_ranking() && report.grammar().noise() > 0.0;
     context! {
-        required => Comparisons::new(report.dataset, &[]).ok().filter(|_| has_winners).map(|comparisons| required(report, &comparisons)),
+        required => report.ranked.as_ref().map(|ranked| required(report, ranked)),
         reliable => is_stochastic.then(|| reliable(report)),
     }
 }
 
-fn required(report: &Report<'_>, comparisons: &Comparisons<'_>) -> Value {
-    let conflict = comparisons.conflict();
+fn required(report: &Report, Ranked { conflict, finding, .. }: &Ranked) -> Value {
     if !conflict.is_empty() {
-        return context! { conflict => pairs(report, comparisons, &conflict, MOST_LISTED), size => conflict.len() };
+        return context! { conflict => pairs(conflict, MOST_LISTED), size => conflict.len() };
     }
-    let Some(requirements) = comparisons.requirements() else {
+    let Finding::Ranking { required: Some(requirements), .. } = finding else {
         return context! { is_too_hard => true };
     };
-    let dominance = |Requirement { above, below, .. }: &Requirement| Dominance {
+    let dominance = |Requirement { indices: (above, below), .. }: &Requirement| Dominance {
         above: above.clone(),
         below: *below,
         chance: 1.0,
@@ -39,14 +38,14 @@ fn required(report: &Report<'_>, comparisons: &Comparisons<'_>) -> Value {
     let all: Vec<Dominance> = requirements.iter().map(dominance).collect();
     let certain: Vec<&Dominance> =
         all.iter().filter(|dominance| dominance.above.len() == 1).collect();
-    let (names, choices) = (report.dataset.names(), all.len() - certain.len());
+    let (names, choices) = (report.dataset().names(), all.len() - certain.len());
     let whole =
         (choices <= MOST_CHOICES).then(|| hasse::draw(&names, &Vec::from_iter(&all))).flatten();
     let listed = |requirement: &Requirement| {
         context! {
-            above => requirement.above.iter().map(|&index| report.name(index)).collect::<Value>(),
-            below => report.name(requirement.below),
-            proof => pairs(report, comparisons, &requirement.proof, MOST_REASONS),
+            above => requirement.above.clone(),
+            below => requirement.below.as_str(),
+            proof => pairs(&requirement.proof, MOST_REASONS),
             size => requirement.proof.len(),
         }
     };
@@ -60,36 +59,22 @@ fn required(report: &Report<'_>, comparisons: &Comparisons<'_>) -> Value {
 }
 
 /// Winners beside losers, with the constraints that prefer each.
-fn pairs(
-    report: &Report<'_>,
-    comparisons: &Comparisons<'_>,
-    reasons: &[Reason],
-    most: usize,
-) -> Value {
-    let pair = |&reason: &Reason| {
-        let Reason::Pair { tableau, winner, loser } = reason else { return None };
-        let tableau = &report.dataset.tableaux[tableau];
-        let preferring = |sign: f64| {
-            let preferences = reason.preferences(&comparisons.tableaux).enumerate();
-            preferences
-                .filter(|&(_, by)| by * sign > 0.0)
-                .map(|(index, _)| report.name(index))
-                .collect::<Value>()
+fn pairs(pairs: &[Pair], most: usize) -> Value {
+    let drawn = |Pair { origin, for_winner, for_loser, .. }: &Pair| {
+        let forms = match origin {
+            Origin::Candidates { input, winner, loser, .. } => {
+                Some([input, winner, loser].map(String::as_str).to_vec())
+            }
+            Origin::Given { .. } => None,
         };
-        Some(context! {
-            input => tableau.input.as_str(),
-            winner => tableau.candidates[winner].output.as_str(),
-            loser => tableau.candidates[loser].output.as_str(),
-            for_winner => preferring(1.0),
-            for_loser => preferring(-1.0),
-        })
+        context! { forms, for_winner => for_winner.clone(), for_loser => for_loser.clone() }
     };
-    reasons.iter().take(most).filter_map(pair).collect()
+    pairs.iter().take(most).map(drawn).collect()
 }
 
-fn reliable(report: &Report<'_>) -> Value {
-    let (values, order) = (report.grammar.values(), report.strongest_first());
-    let noise = f64::from(report.grammar.noise());
+fn reliable(report: &Report) -> Value {
+    let (values, order) = (report.grammar().values(), strongest_first(report.grammar().values()));
+    let noise = f64::from(report.grammar().noise());
     // The difference of two noisy values has √2 times the noise of one.
     let chance = |higher: usize, lower: usize| {
         libm::erfc((f64::from(values[lower]) - f64::from(values[higher])) / (2.0 * noise)) / 2.0
@@ -110,7 +95,7 @@ fn reliable(report: &Report<'_>) -> Value {
     let lines: Vec<Dominance> = lines.take(MOST_LINES).collect();
     let is_whole = lines.len() < MOST_LINES;
     let diagram =
-        is_whole.then(|| hasse::draw(&report.dataset.names(), &Vec::from_iter(&lines))).flatten();
+        is_whole.then(|| hasse::draw(&report.dataset().names(), &Vec::from_iter(&lines))).flatten();
     context! {
         percent => RELIABLE * 100.0,
         is_empty => lines.is_empty(),

@@ -1,9 +1,8 @@
 //! The tableaux as a paper shows them, cut to what a browser can hold.
 
-use super::{Report, fit, number};
-use crate::{Result, files};
+use super::{Report, fit};
+use crate::tableaux::{Cell, Heading, Role, Row, Rows, Standing};
 use minijinja::{Value, context};
-use rankle::Tableau;
 
 /// The marks of all tableaux together.
 const MOST_CELLS: usize = 250_000;
@@ -14,8 +13,8 @@ const MOST_ROWS: usize = 100;
 const MOST_COLUMNS: usize = 16;
 /// A page with more rows than this starts with its tableaux folded.
 const MOST_OPEN_ROWS: usize = 400;
-/// More marks than this are written as a number.
-const MOST_STARS: f32 = 5.0;
+/// Headings with more letters than this in all stand upright.
+const MOST_LETTERS: usize = 80;
 
 /// The tableaux that the page shows, in file order, and the most rows that each may have.
 pub(super) struct Selection {
@@ -27,10 +26,10 @@ pub(super) struct Selection {
 
 impl Selection {
     /// Cuts the longest tableaux first, and then drops those that fit best.
-    pub(super) fn of(report: &Report<'_>) -> Self {
-        let dataset = report.dataset;
+    pub(super) fn of(report: &Report) -> Self {
+        let dataset = report.dataset();
         let mut errors = vec![None; dataset.tableaux.len()];
-        for form in &report.fit.forms {
+        for form in &report.learnt.fit.forms {
             errors[form.tableau] = Some(fit::error(form).max(errors[form.tableau].unwrap_or(0.0)));
         }
         let mut tableaux: Vec<usize> = (0..errors.len()).collect();
@@ -57,154 +56,67 @@ impl Selection {
         self.tableaux.binary_search(&tableau).is_ok()
     }
 
-    pub(super) fn section(&self, report: &Report<'_>) -> Result<Value> {
-        let (dataset, order) = (report.dataset, report.strongest_first());
-        let frequencies = files::frequencies_of_parses(dataset);
+    pub(super) fn section(&self, report: &Report) -> Value {
+        let dataset = report.dataset();
         let sizes = self.tableaux.iter().map(|&index| dataset.tableaux[index].candidates.len());
-        let drawn = self.tableaux.iter().map(|&index| {
-            let drawing = Drawing {
-                report,
-                index,
-                view: dataset.tableaux[index].view(),
-                frequencies: &frequencies[index],
-            };
-            drawing.drawn(&order, self.rows, self.errors[index])
-        });
-        Ok(context! {
-                   list => drawn.collect::<Result<Value>>()?,
-                   is_open => sizes.clone().map(|size| size.min(self.rows)).sum::<usize>() <= MOST_OPEN_ROWS,
-                   is_cut => sizes.clone().any(|size| size > self.rows),
-                   rows => self.rows,
-                   is_ranking => report.is_ranking(),
-                   has_fatal_marks => report.is_ranking() && report.is_grammar,
-                   is_hidden => dataset.has_hidden_structure(),
-        has_shares => dataset.varies() && !dataset.has_hidden_structure(),
-                   has_harmony => report.grammar.theory().floor().is_some(),
-               })
-    }
-}
-
-struct Drawing<'a> {
-    report: &'a Report<'a>,
-    index: usize,
-    view: Tableau<'a>,
-    frequencies: &'a [f64],
-}
-
-impl Drawing<'_> {
-    fn probabilities(&self) -> &[f64] {
-        &self.report.prediction.probabilities[self.index]
-    }
-
-    fn drawn(&self, order: &[usize], most_rows: usize, error: Option<f64>) -> Result<Value> {
-        let (report, view) = (self.report, &self.view);
-        let (tableau, values) = (&report.dataset.tableaux[self.index], report.grammar.values());
-        let (winner, rows) = self.rows(most_rows)?;
-        let tells_apart = |&column: &usize| {
-            rows.iter().any(|&row| view.mark(row, column) != view.mark(winner, column))
-        };
-        let columns: Vec<usize> = order
-            .iter()
-            .copied()
-            .filter(|column| order.len() <= MOST_COLUMNS || tells_apart(column))
-            .collect();
-        // A dashed line stands between constraints of one stratum.
-        let is_tied = |place: usize| {
-            report.is_ranking() && place > 0 && values[columns[place]] == values[columns[place - 1]]
-        };
-        let headings = columns.iter().enumerate().map(|(place, &column)| {
-            let constraint = &report.dataset.constraints[column];
-            let short = constraint.abbreviation.as_deref().unwrap_or(&constraint.name);
-            context! { name => constraint.name.as_str(), short, value => values[column], is_tied => is_tied(place) }
-        });
-        let highest = self.probabilities().iter().copied().fold(0.0, f64::max);
-        let likeliest =
-            self.probabilities().iter().position(|&share| share == highest).unwrap_or(0);
-        let letters: usize =
-            columns.iter().map(|&column| report.name(column).chars().count().max(4) + 2).sum();
-        let total: f64 = self.frequencies.iter().sum();
-        let row = |&row: &usize| {
-            let labels = &tableau.candidates[row];
-            Ok(context! {
-                           output => labels.output.as_str(),
-                           overt => labels.overt.as_deref().filter(|&overt| !labels.output.contains(overt)),
-                           wins => self.probabilities()[row] == highest,
-                           frequency => self.frequencies[row],
-            observed => self.frequencies[row] / total,
-                           predicted => self.probabilities()[row],
-                           harmony => self.harmony(row),
-                           cells => self.cells(winner, row, &columns)?,
-                       })
-        };
-        Ok(context! {
-            number => self.index + 1,
-            input => tableau.input.as_str(),
-            likeliest => tableau.candidates[likeliest].output.as_str(),
-            error,
-            is_upright => letters > 80,
-            headings => headings.collect::<Value>(),
-            rows => rows.iter().map(row).collect::<Result<Value>>()?,
-            more_rows => view.candidates() - rows.len(),
-            more_columns => order.len() - columns.len(),
-        })
-    }
-
-    /// The winner without noise, and the candidates to show: in file order or, if there are too
-    /// many, the likeliest, then those observed, then the most harmonic.
-    fn rows(&self, most: usize) -> Result<(usize, Vec<usize>)> {
-        let count = self.view.candidates();
-        let mut best = vec![0; most.min(count)];
-        self.report.grammar.n_best(&self.view, &mut best, &mut vec![0; count])?;
-        let mut rows: Vec<usize> = (0..count).collect();
-        if count > most {
-            let mut places = vec![most; count];
-            best.iter().enumerate().for_each(|(place, &row)| places[row as usize] = place);
-            let highest = self.probabilities().iter().copied().fold(0.0, f64::max);
-            rows.sort_by_key(|&row| {
-                (self.probabilities()[row] < highest, self.frequencies[row] == 0.0, places[row])
-            });
-            rows.truncate(most);
+        let rows: usize = sizes.clone().map(|size| size.min(self.rows)).sum();
+        context! {
+            list => self.tableaux.iter().map(|&index| self.tableau(report, index)).collect::<Value>(),
+            is_open => rows <= MOST_OPEN_ROWS,
+            is_cut => sizes.clone().any(|size| size > self.rows),
+            rows => self.rows,
+            is_ranking => report.is_ranking(),
+            has_fatal_marks => report.is_ranking() && !report.learnt.tableaux.is_vote(),
+            is_hidden => dataset.has_hidden_structure(),
+            has_shares => dataset.varies() && !dataset.has_hidden_structure(),
         }
-        Ok((best[0] as usize, rows))
     }
 
-    fn harmony(&self, row: usize) -> Option<f64> {
-        let (grammar, marks) = (self.report.grammar, self.view.row(row));
-        let floor = grammar.theory().floor()?;
-        let costs = grammar
-            .values()
-            .iter()
-            .zip(marks.iter())
-            .map(|(&value, mark)| f64::from(value.max(floor)) * f64::from(mark));
-        Some(-costs.sum::<f64>())
-    }
-
-    /// Each cell's marks, and whether they are fatal or come too late to matter.
-    fn cells(&self, winner: usize, row: usize, columns: &[usize]) -> Result<Value> {
-        let (grammar, is_ranking) = (self.report.grammar, self.report.is_ranking());
-        let fatal = grammar
-            .fatal(&self.view, winner, row)?
-            .filter(|_| is_ranking && self.report.is_grammar);
-        let cell = |&column: &usize| {
-            let mark = self.view.mark(row, column);
-            let has_stars = is_ranking && mark.fract() == 0.0 && (0.0..=MOST_STARS).contains(&mark);
-            let mut text = if has_stars || mark == 0.0 {
-                "*".repeat(mark as usize)
-            } else {
-                number(mark.into(), 3)
-            };
-            let mut class = "";
-            if fatal == Some(column) {
-                let allowed =
-                    if has_stars { self.view.mark(winner, column) as usize } else { text.len() };
-                text.insert(text.len().min(allowed + 1), '!');
-                class = "fatal";
-            } else if fatal.is_some_and(|fatal| grammar.values()[column] < grammar.values()[fatal])
-            {
-                class = "moot";
-            }
-            Value::from(vec![Value::from(text), Value::from(class)])
+    fn tableau(&self, report: &Report, index: usize) -> Value {
+        let mut tableau = report.learnt.tableaux.describe(index, Rows::AtMost(self.rows));
+        let is_wide = tableau.headings.len() > MOST_COLUMNS;
+        let more_columns = if is_wide { tableau.drop_uniform_columns() } else { 0 };
+        let heading = |&Heading { name, short, value, is_tied }: &Heading<'_>| {
+            context! { name, short, value, is_tied }
         };
-        Ok(columns.iter().map(cell).collect())
+        let letters =
+            tableau.headings.iter().map(|heading| heading.name.chars().count().max(4) + 2);
+        let winners = tableau.rows.iter().filter(|row| row.standing == Standing::Wins);
+        context! {
+            number => index + 1,
+            input => tableau.input,
+            winners => winners.map(|row| row.output).collect::<Value>(),
+            error => self.errors[index],
+            is_upright => letters.sum::<usize>() > MOST_LETTERS,
+            headings => tableau.headings.iter().map(heading).collect::<Value>(),
+            rows => tableau.rows.iter().map(|one| row(one, tableau.frequency)).collect::<Value>(),
+            more_rows => tableau.more_rows,
+            more_winners => tableau.more_winners,
+            more_columns,
+            undecided => tableau.undecided.as_deref(),
+        }
+    }
+}
+
+/// A row of a tableau whose candidates were observed `total` times.
+fn row(row: &Row<'_>, total: f64) -> Value {
+    let cell = |Cell { text, role, .. }: &Cell| {
+        let class = match role {
+            Role::Plain => "",
+            Role::Fatal => "fatal",
+            Role::Shaded => "shaded",
+        };
+        Value::from(vec![Value::from(text.replace('-', "−")), class.into()])
+    };
+    context! {
+        output => row.output,
+        overt => row.overt.filter(|&overt| !row.output.contains(overt)),
+        wins => row.standing == Standing::Wins,
+        could_win => row.standing == Standing::CouldWin,
+        frequency => row.frequency,
+        observed => row.frequency / total,
+        predicted => row.probability,
+        harmony => row.harmony,
+        cells => row.cells.iter().map(cell).collect::<Value>(),
     }
 }

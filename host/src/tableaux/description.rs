@@ -2,7 +2,6 @@
 
 use super::Tableaux;
 use rankle::{Tableau, Theory};
-use serde::Serialize;
 
 /// More marks than this are written as a number.
 const MOST_STARS: f32 = 5.0;
@@ -20,7 +19,7 @@ pub enum Rows {
 }
 
 /// A tableau as a paper shows it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Description<'a> {
     /// The input.
     pub input: &'a str,
@@ -28,6 +27,8 @@ pub struct Description<'a> {
     pub headings: Vec<Heading<'a>>,
     /// The candidates.
     pub rows: Vec<Row<'a>>,
+    /// The sum of the frequencies of all candidates, those left out too.
+    pub frequency: f64,
     /// How many candidates are left out.
     pub more_rows: usize,
     /// How many of those win too.
@@ -37,7 +38,7 @@ pub struct Description<'a> {
 }
 
 /// The head of a constraint's column.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Heading<'a> {
     /// Its name.
     pub name: &'a str,
@@ -50,7 +51,7 @@ pub struct Heading<'a> {
 }
 
 /// A candidate's row.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Row<'a> {
     /// The output.
     pub output: &'a str,
@@ -69,8 +70,7 @@ pub struct Row<'a> {
 }
 
 /// Whether a candidate wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
     /// It is among the likeliest.
     Wins,
@@ -81,7 +81,7 @@ pub enum Standing {
 }
 
 /// A candidate's marks on one constraint.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Cell {
     /// How many there are.
     pub marks: f32,
@@ -92,8 +92,7 @@ pub struct Cell {
 }
 
 /// What a cell means for its candidate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     /// Nothing special.
     Plain,
@@ -119,6 +118,7 @@ impl Tableaux {
         Description {
             input: &tableau.input,
             headings: self.headings(),
+            frequency: self.frequencies[index].iter().sum(),
             more_rows: view.candidates() - rows.len(),
             more_winners: verdict.map_or(0, |verdict| verdict.winners.len() - winners),
             rows,

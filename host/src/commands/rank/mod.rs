@@ -51,9 +51,23 @@ pub fn rank(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Resul
     if let Goal::FewestErrors = options.goal {
         return fewest_errors(dataset, &a_priori, watcher);
     }
-    let comparisons = &Comparisons::new(dataset, &a_priori)?;
+    let mut ranked = compare(dataset, &options.goal, &a_priori)?;
+    if let Finding::Ranking { bounded: listed, .. } = &mut ranked.finding {
+        *listed = bounded(dataset);
+    }
+    Ok(ranked)
+}
+
+/// [`rank`] with its default options, but without the bounded candidates.
+pub(super) fn prove(dataset: &Dataset) -> Result<Ranked> {
+    compare(dataset, &Goal::Ranking, &ranking::with_fixed(dataset, &[]))
+}
+
+/// What follows from comparing each winner with its rivals.
+fn compare(dataset: &Dataset, goal: &Goal, a_priori: &[[u32; 2]]) -> Result<Ranked> {
+    let comparisons = &Comparisons::new(dataset, a_priori)?;
     let mut notes = Vec::new();
-    let bias = match &options.goal {
+    let bias = match goal {
         Goal::Biased(bias, faithful) => Some((*bias, faithful.resolve(dataset, &mut notes)?)),
         _ => None,
     };
@@ -64,7 +78,7 @@ pub fn rank(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Resul
         ));
     }
 
-    let (conflict, finding) = match options.goal {
+    let (conflict, finding) = match goal {
         Goal::Weights => match comparisons.weights()? {
             Weighting::Found(weights) => {
                 (Vec::new(), Finding::Weights { values: Some(weights), multipliers: None })
@@ -81,7 +95,7 @@ pub fn rank(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Resul
                     "the required rankings are left out, since finding them passes its budget",
                 ));
             }
-            (comparisons.conflict(), Finding::Ranking { required, bounded: bounded(dataset) })
+            (comparisons.conflict(), Finding::Ranking { required, bounded: Vec::new() })
         }
     };
     notes.extend(doubts(dataset, comparisons));
@@ -95,7 +109,7 @@ pub fn rank(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Resul
         finding,
         ties: forms(&comparisons.ties),
         outnumbered: forms(&comparisons.outnumbered),
-        goal: goal(comparisons),
+        to_pick: to_pick(comparisons),
         notes,
     })
 }
@@ -132,7 +146,7 @@ fn fewest_errors(dataset: &Dataset, a_priori: &[[u32; 2]], watcher: Watcher<'_>)
         ties: comparisons.map_or(vec![], |all| forms(&all.ties)),
         unplaced: Vec::new(),
         outnumbered: Vec::new(),
-        goal: "every observed form",
+        to_pick: "every observed form",
         notes,
     })
 }
@@ -185,7 +199,7 @@ fn pairs(dataset: &Dataset, comparisons: &Comparisons<'_>, reasons: &[Reason]) -
 }
 
 /// What the grammar has to pick.
-fn goal(comparisons: &Comparisons<'_>) -> &'static str {
+fn to_pick(comparisons: &Comparisons<'_>) -> &'static str {
     match (comparisons.outnumbered.is_empty(), comparisons.as_frequent.is_empty()) {
         (true, _) => "every winner",
         (false, true) => "the most frequent form of every input",

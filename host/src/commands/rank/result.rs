@@ -15,7 +15,7 @@ pub struct Ranked {
     pub constraints: Vec<String>,
     /// What the grammar has to pick, such as "every winner".
     #[serde(skip)]
-    pub goal: &'static str,
+    pub to_pick: &'static str,
     /// Whether some grammar does. It is unknown if the search for the fewest errors gave up.
     pub consistent: Option<bool>,
     /// The names in each stratum, from the top.
