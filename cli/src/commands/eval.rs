@@ -72,7 +72,7 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
                 let draws = counted(samples, "draw", "draws");
                 answer.say(format!("Probabilities are estimated from {draws} for each tableau."));
             }
-            evaluated.fit.iter().for_each(|fit| super::learn::describe_fit(answer, fit));
+            evaluated.fit.iter().for_each(|fit| super::learn::draw_fit(answer, fit));
         },
     );
     Ok(())

@@ -3,7 +3,7 @@
 pub use super::fields::set;
 pub use rankle_host::tableaux::{Rows, strata, strongest_first};
 
-use super::{Answer, Cell, Table, counted, number};
+use super::{Answer, Cell, Table, number};
 use anstyle::{AnsiColor, Style};
 use rankle_host::tableaux::{Description, Role, Row, Standing, Tableaux};
 
@@ -13,11 +13,7 @@ pub fn draw(answer: &mut Answer, tableaux: &Tableaux, rows: Rows) {
         let tableau = tableaux.describe(index, rows);
         answer.gap();
         answer.table(&table(tableaux, &tableau));
-        if tableau.more_winners > 0 {
-            let more = counted(tableau.more_winners, "candidate that wins", "candidates that win");
-            answer.say(format!("Left out: {more} too."));
-        }
-        tableau.undecided.iter().for_each(|sentence| answer.say(sentence));
+        tableau.footnotes.iter().for_each(|footnote| answer.say(footnote));
     }
 }
 

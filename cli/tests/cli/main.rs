@@ -1,5 +1,6 @@
 //! The command, run as its users run it.
 
+mod agreement;
 mod analysis;
 mod export;
 mod files;

@@ -67,6 +67,7 @@ pub fn typology(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) ->
     if dataset.tableaux.is_empty() {
         return Err(Error::input("there is no tableau", "add one"));
     }
+    dataset.require_contenders()?;
     let (tableaux, given) = (views(dataset), given(dataset, &settings.a_priori)?);
     let conditions = Conditions::of(&tableaux, given.iter().copied());
     if !conditions.rank(|_, _| ()).is_consistent() {

@@ -3,7 +3,7 @@
 use crate::dataset::StoredGrammar;
 use crate::fit::Fit;
 use crate::online::{self, Model, Online};
-use crate::tableaux::Tableaux;
+use crate::tableaux::{Tableaux, by_typed_grammar};
 use crate::{Dataset, Error, Note, Result, Watcher, notation, predict};
 use rankle::grammar::ranking;
 use rankle::learn::Choice;
@@ -81,15 +81,15 @@ pub fn eval(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Resul
     let (theory, noise) = (theory.unwrap_or(given.theory), noise.or(given.noise).unwrap_or(0.0));
     let grammar = Grammar::new(theory, &given.values)?.with_noise(noise)?;
 
-    let began = Instant::now();
+    let (mut dataset, began) = (dataset.clone(), Instant::now());
     let prediction = match &learner {
-        Some(learner) => predict::by_learner(dataset, &**learner, samples, seed, watcher)?,
-        None => predict::by_grammar(dataset, &grammar, samples, seed, watcher)?,
+        Some(learner) => { dataset.list_likeliest(&grammar)?; predict::by_learner(&dataset, &**learner, samples, seed, watcher)? }
+        None => by_typed_grammar(&mut dataset, &grammar, samples, seed, watcher)?,
     };
     let (seconds, samples) = (began.elapsed().as_secs_f64(), prediction.samples);
-    let fit = (!dataset.data.is_empty()).then(|| Fit::new(dataset, &prediction.probabilities));
+    let fit = (!dataset.data.is_empty()).then(|| Fit::new(&dataset, &prediction.probabilities));
     let is_grammar = learner.is_none_or(|learner| learner.about().is_grammar);
-    let tableaux = Tableaux::evaluated(dataset.clone(), grammar, is_grammar, prediction)?;
+    let tableaux = Tableaux::evaluated(dataset, grammar, is_grammar, prediction)?;
     notes.extend(tableaux.doubts());
     let (theory, values) = (theory.name(), given.values);
     Ok(Evaluated { seconds, theory, noise, values, samples, tableaux, fit, notes })

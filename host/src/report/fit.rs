@@ -23,7 +23,7 @@ pub(super) fn section(report: &Report, selection: &Selection) -> Value {
     forms.iter().for_each(|form| tokens[form.tableau] += form.frequency);
     let described = |form: &Form| {
         context! {
-            input => report.dataset().tableaux[form.tableau].input.as_str(),
+            input => form.input.as_str(),
             name => form.name.as_str(),
             observed => form.observed,
             predicted => form.predicted,

@@ -29,7 +29,9 @@ impl Selection {
     pub(super) fn of(report: &Report) -> Self {
         let dataset = report.dataset();
         let mut errors = vec![None; dataset.tableaux.len()];
-        for form in &report.learnt.fit.forms {
+        // Forms that several inputs share belong to no one tableau.
+        let is_pooled = dataset.has_shared_forms();
+        for form in report.learnt.fit.forms.iter().filter(|_| !is_pooled) {
             errors[form.tableau] = Some(fit::error(form).max(errors[form.tableau].unwrap_or(0.0)));
         }
         let mut tableaux: Vec<usize> = (0..errors.len()).collect();
@@ -52,8 +54,9 @@ impl Selection {
         Self { tableaux, rows, errors }
     }
 
+    /// Whether the page shows this tableau with its fit.
     pub(super) fn has(&self, tableau: usize) -> bool {
-        self.tableaux.binary_search(&tableau).is_ok()
+        self.errors[tableau].is_some() && self.tableaux.binary_search(&tableau).is_ok()
     }
 
     pub(super) fn section(&self, report: &Report) -> Value {
@@ -67,6 +70,7 @@ impl Selection {
             rows => self.rows,
             is_ranking => report.is_ranking(),
             has_fatal_marks => report.is_ranking() && !report.learnt.tableaux.is_vote(),
+            is_pooled => dataset.has_shared_forms(),
             is_hidden => dataset.has_hidden_structure(),
             has_shares => dataset.varies() && !dataset.has_hidden_structure(),
         }
@@ -91,9 +95,9 @@ impl Selection {
             headings => tableau.headings.iter().map(heading).collect::<Value>(),
             rows => tableau.rows.iter().map(|one| row(one, tableau.frequency)).collect::<Value>(),
             more_rows => tableau.more_rows,
-            more_winners => tableau.more_winners,
             more_columns,
-            undecided => tableau.undecided.as_deref(),
+            is_undecided => tableau.is_undecided,
+            footnotes => tableau.footnotes.clone(),
         }
     }
 }

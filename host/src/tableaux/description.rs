@@ -31,10 +31,10 @@ pub struct Description<'a> {
     pub frequency: f64,
     /// How many candidates are left out.
     pub more_rows: usize,
-    /// How many of those win too.
-    pub more_winners: usize,
-    /// A sentence on what the order within a stratum would change, if anything.
-    pub undecided: Option<String>,
+use rankle::{Tableau    /// Whether the order within a stratum would change the winner.
+    pub is_undecided: bool,
+    /// Sentences to stand under it, on what it leaves open or does not show.
+    pub footnotes: Vec<String>,
 }
 
 /// The head of a constraint's column.
@@ -110,19 +110,28 @@ impl Tableaux {
         let rows = self.select(index, &view, rows).into_iter();
         let rows: Vec<Row<'_>> = rows.map(|candidate| self.row(index, &view, candidate)).collect();
         let verdict = self.evaluation.as_ref().map(|evaluation| &evaluation.verdicts[index]);
-        let winners = rows.iter().filter(|row| row.standing == Standing::Wins).count();
-        let undecided = verdict.and_then(|verdict| verdict.undecided.as_ref()).map(|undecided| {
+        let undecided = verdict.and_then(|verdict| verdict.undecided.as_ref());
+        let mut footnotes = Vec::from_iter(undecided.map(|undecided| {
             let clause = undecided.worded(&self.dataset, tableau);
             format!("A stratum adds up its marks here. Under a total ranking {clause}.")
-        });
+        }));
+        let shown = rows.iter().filter(|row| row.standing == Standing::Wins).count();
+        if let more @ 1.. = verdict.map_or(0, |verdict| verdict.winners.len() - shown) {
+            let more = counted(more, "more candidate wins", "more candidates win");
+            footnotes.push(format!("{more} too."));
+        }
+        if tableau.unlisted() > 0.0 {
+            let all = number(tableau.unlisted() + view.candidates() as f64, 0);
+            footnotes.push(format!("These are {} of the word's {all} candidates.", rows.len()));
+        }
         Description {
             input: &tableau.input,
             headings: self.headings(),
             frequency: self.frequencies[index].iter().sum(),
             more_rows: view.candidates() - rows.len(),
-            more_winners: verdict.map_or(0, |verdict| verdict.winners.len() - winners),
             rows,
-            undecided,
+            is_undecided: undecided.is_some(),
+            footnotes,
         }
     }
 

@@ -32,6 +32,8 @@ struct Tableau<'a> {
     candidates: Vec<Candidate<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     undecided: Option<Undecided<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unlisted: Option<Plain>,
 }
 
 #[derive(serde::Serialize)]
@@ -89,6 +91,7 @@ impl Tableaux {
             outputs: open.candidates.iter().map(|&row| &*tableau.candidates[row].output).collect(),
             constraints: open.constraints.iter().copied().map(name).collect(),
         });
-        Tableau { input: &tableau.input, candidates: candidates.collect(), undecided }
+        let unlisted = (tableau.unlisted() > 0.0).then(|| Plain(tableau.unlisted()));
+        Tableau { input: &tableau.input, candidates: candidates.collect(), undecided, unlisted }
     }
 }

@@ -5,10 +5,12 @@
 
 mod description;
 mod json;
+mod typed;
 mod verdict;
 
 pub use description::{Cell, Description, Heading, Role, Row, Rows, Standing};
 pub use json::Plain;
+pub(crate) use typed::by_typed_grammar;
 pub(crate) use verdict::noiseless_winners;
 
 use crate::message::counted;

@@ -3,6 +3,7 @@
 mod maxent;
 mod ranking;
 mod stochastic;
+mod tableaux;
 mod typology;
 
 use rankle::Random;

@@ -52,6 +52,7 @@ pub fn min_error(
     watcher: Watcher<'_>,
 ) -> Result<MinError> {
     dataset.require_data()?;
+    dataset.require_contenders()?;
     let problem = Problem::new(dataset, a_priori)?;
     let first = anneal::improve(&problem, search::greedy(&problem), effort / 8);
     let conflicts = conflicts::pack(&problem, &first, effort / 4);

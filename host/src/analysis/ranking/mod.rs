@@ -80,7 +80,8 @@ pub struct Comparisons<'a> {
     pub outnumbered: Vec<Parse>,
     /// Those of them that were observed as often as their winner.
     pub as_frequent: Vec<Parse>,
-    /// The candidates with exactly their winner's marks. No grammar can exclude them.
+    /// The candidates with exactly their winner's marks, but for other parses of its overt form.
+    /// No grammar can exclude them.
     pub ties: Vec<Parse>,
     reasons: Vec<Reason>,
     /// The distinct conditions in which something prefers the loser, and the first reason for each.
@@ -92,6 +93,7 @@ impl<'a> Comparisons<'a> {
     /// Compares the winners of `dataset`. Each of `a_priori` is a higher and a lower constraint.
     pub fn new(dataset: &'a Dataset, a_priori: &[[u32; 2]]) -> Result<Self> {
         dataset.require_data()?;
+        dataset.require_contenders()?;
         if dataset.has_hidden_structure() {
             let cause = "an observed form has several parses, so its winner is not known";
             let mend = "give <option:min-error>, or learn with <option:learner=inconsistency>";
@@ -109,7 +111,9 @@ impl<'a> Comparisons<'a> {
             for loser in (0..counts.len()).filter(|&loser| loser != winner) {
                 let (view, parse) = (&tableaux[tableau], Parse { tableau, candidate: loser });
                 if view.row(loser).iter().eq(view.row(winner).iter()) {
-                    ties.push(parse);
+                    let heard = |row: usize| &dataset.tableaux[tableau].candidates[row].overt;
+                    let sounds_alike = heard(loser).is_some() && heard(loser) == heard(winner);
+                    ties.extend((!sounds_alike).then_some(parse));
                 } else {
                     outnumbered.extend((counts[loser] > 0.0).then_some(parse));
                     as_frequent.extend((counts[loser] == counts[winner]).then_some(parse));

@@ -54,6 +54,10 @@ pub fn rank(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Resul
     let mut ranked = compare(dataset, &options.goal, &a_priori)?;
     if let Finding::Ranking { bounded: listed, .. } = &mut ranked.finding {
         *listed = bounded(dataset);
+        if !dataset.is_listed() {
+            let text = "the proofs hold of all candidates, but only a few bounded ones are listed";
+            ranked.notes.push(Note::remark(text));
+        }
     }
     Ok(ranked)
 }
@@ -65,6 +69,7 @@ pub(super) fn prove(dataset: &Dataset) -> Result<Ranked> {
 
 /// What follows from comparing each winner with its rivals.
 fn compare(dataset: &Dataset, goal: &Goal, a_priori: &[[u32; 2]]) -> Result<Ranked> {
+    let dataset = &*dataset.with_best_parses();
     let comparisons = &Comparisons::new(dataset, a_priori)?;
     let mut notes = Vec::new();
     let bias = match goal {
@@ -129,7 +134,8 @@ fn fewest_errors(dataset: &Dataset, a_priori: &[[u32; 2]], watcher: Watcher<'_>)
     let tied = best.tied.iter().map(|&datum| heard(datum));
     notes.extend(doubt(tied, "counted as right, though tied with a rival that has the same marks"));
     // Overt forms with several parses have no pairs to show.
-    let comparisons = Comparisons::new(dataset, a_priori).ok();
+    let best_parses = dataset.with_best_parses();
+    let comparisons = Comparisons::new(&best_parses, a_priori).ok();
     let forms = |parses: &[Parse]| parses.iter().map(|&parse| Form::new(dataset, parse)).collect();
     Ok(Ranked {
         constraints: dataset.names().into_iter().map(String::from).collect(),

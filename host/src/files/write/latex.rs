@@ -2,8 +2,8 @@
 
 use super::Losses;
 use crate::message::number;
-use crate::tableaux::{Cell, Description, Role, Row, Rows, Standing, Tableaux};
-use crate::{Dataset, Result, predict};
+use crate::tableaux::{Cell, Description, Role, Row, Rows, Standing, Tableaux, by_typed_grammar};
+use crate::{Dataset, Result};
 use rankle::Grammar;
 use std::fmt::Write;
 
@@ -32,8 +32,9 @@ pub(super) fn document(dataset: &Dataset, lost: &mut Losses) -> Result<String> {
         Some(stored) => {
             let grammar = Grammar::new(stored.theory, &stored.values)?;
             let grammar = grammar.with_noise(stored.noise.unwrap_or(0.0))?;
-            let prediction = predict::by_grammar(dataset, &grammar, None, 1, &|_, _| ())?;
-            Tableaux::evaluated(dataset.clone(), grammar, true, prediction)?
+            let mut dataset = dataset.clone();
+let prediction = by_typed_grammar(&mut dataset, &grammar, None, 1, &|_, _| ())?;
+            Tableaux::evaluated(dataset, grammar, true, prediction)?
         }
         None => Tableaux::new(dataset.clone()),
     };
@@ -84,7 +85,7 @@ impl Layout {
     }
 
     fn tableau(&self, text: &mut String, tableau: &Description<'_>) {
-        let Description { input, headings, rows, undecided, .. } = tableau;
+        let Description { input, headings, rows, footnotes, .. } = tableau;
         let mut columns = String::from(if self.has_counts { "r|" } else { "" });
         let mut names = String::from(if self.has_counts { " & $n$" } else { "" });
         let mut values = String::from(if self.has_counts { " &" } else { "" });
@@ -111,7 +112,7 @@ impl Layout {
         _ = writeln!(text, r"& {}{names} \\{values} \hline\hline{head}", escaped(input));
         rows.iter().for_each(|row| self.row(text, row));
         _ = writeln!(text, "{end}");
-        text.extend(undecided.as_ref().map(|open| format!("\n\\noindent {}\n", escaped(open))));
+        text.extend(footnotes.iter().map(|line| format!("\n\\noindent {}\n", escaped(line))));
     }
 
     fn row(&self, text: &mut String, row: &Row<'_>) {

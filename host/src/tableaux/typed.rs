@@ -1,0 +1,45 @@
+//! Probabilities under a grammar that a person typed.
+
+use crate::predict::{self, Prediction, widen};
+use crate::{Dataset, Result, Watcher};
+use rankle::{Grammar, Tableau};
+
+/// Harmonies differ only by rounding if they are nearer than this share of their terms' sizes.
+const ROUNDING: f64 = 1e-13;
+
+/// [`predict::by_grammar`], once `dataset` lists the likeliest candidates. Harmonies that tie as
+/// decimals tie here, though in an `f32` 1.1 + 2.2 is not 3.3.
+pub(crate) fn by_typed_grammar(
+    dataset: &mut Dataset,
+    grammar: &Grammar<'_>,
+    samples: Option<u32>,
+    seed: u64,
+    watcher: Watcher<'_>,
+) -> Result<Prediction> {
+    dataset.list_likeliest(grammar)?;
+    let mut prediction = predict::by_grammar(dataset, grammar, samples, seed, watcher)?;
+    let is_categorical = prediction.samples.is_none() && !grammar.theory().is_maxent();
+    if let Some(floor) = grammar.theory().floor().filter(|_| is_categorical) {
+        let weights = Vec::from_iter(grammar.values().iter().map(|value| widen(value.max(floor))));
+        for (tableau, shares) in dataset.tableaux.iter().zip(&mut prediction.probabilities) {
+            if tableau.lattice().is_none() {
+                *shares = most_harmonic(&tableau.view(), &weights);
+            }
+        }
+    }
+    Ok(prediction)
+}
+
+/// An equal share for each candidate of the highest harmony.
+fn most_harmonic(tableau: &Tableau<'_>, weights: &[f64]) -> Vec<f64> {
+    let cost_and_slack = |candidate: usize| {
+        let marks = tableau.row(candidate).iter().zip(weights);
+        let terms = marks.map(|(mark, weight)| widen(mark) * weight);
+        terms.fold((0.0, 0.0), |(sum, slack), term| (sum + term, slack + term.abs() * ROUNDING))
+    };
+    let costs: Vec<(f64, f64)> = (0..tableau.candidates()).map(cost_and_slack).collect();
+    let least = costs.iter().map(|(cost, slack)| cost + slack).fold(f64::INFINITY, f64::min);
+    let wins = costs.iter().map(|(cost, slack)| f64::from(cost - slack <= least));
+    let winners: f64 = wins.clone().sum();
+    wins.map(|wins| wins / winners).collect()
+}
