@@ -5,9 +5,8 @@ use crate::reading::Reading;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rankle::learn::Choice;
 use rankle_host::files::Format;
-use rankle_host::online;
 use rankle_host::{Dataset, Result};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// A file of tableaux, and where its data are.
 #[derive(Clone, clap::Args)]
@@ -87,17 +86,4 @@ pub fn rename(text: &str) -> std::result::Result<(String, String), String> {
     text.split_once('=')
         .map(|(old, new)| (old.to_owned(), new.to_owned()))
         .ok_or_else(|| "write it as OLD=NEW".to_owned())
-}
-
-pub use online::values;
-
-/// The learner in the snapshot at `path`, for a command that will not learn.
-pub fn whole_model(
-    path: &Path,
-    names: &[&str],
-    renames: &[(String, String)],
-) -> Result<Box<dyn online::Online>> {
-    let (learner, notes) = online::Model::read(path, renames.to_vec())?.whole(names)?;
-    notes.iter().for_each(|said| note(&said.text));
-    Ok(learner)
 }

@@ -24,10 +24,11 @@ pub struct Form {
 }
 
 /// Observed beside predicted.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 pub struct Fit {
     /// The forms of the tableaux that have data, in file order. If some form may have come from
     /// several inputs, those of all tableaux are pooled, each input being as likely as any other.
+    #[serde(skip)]
     pub forms: Vec<Form>,
     /// The natural logarithm of the data's probability. It is minus infinity if an observed form
     /// has none, and never includes a prior.

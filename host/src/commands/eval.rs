@@ -83,7 +83,10 @@ pub fn eval(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Resul
 
     let (mut dataset, began) = (dataset.clone(), Instant::now());
     let prediction = match &learner {
-        Some(learner) => { dataset.list_likeliest(&grammar)?; predict::by_learner(&dataset, &**learner, samples, seed, watcher)? }
+        Some(learner) => {
+            dataset.list_likeliest(&grammar)?;
+            predict::by_learner(&dataset, &**learner, samples, seed, watcher)?
+        }
         None => by_typed_grammar(&mut dataset, &grammar, samples, seed, watcher)?,
     };
     let (seconds, samples) = (began.elapsed().as_secs_f64(), prediction.samples);

@@ -34,7 +34,6 @@ pub use observed::{Observation, parse_observed, read_observations, read_observed
 pub use reading::{Column, NegativeMarks, Reading, Role};
 pub(crate) use text::quoted;
 pub use text::{canonical, decode};
-pub(crate) use write::frequencies_of_parses;
 pub use write::{Written, write};
 
 use crate::{Dataset, Note, Result};

@@ -63,7 +63,7 @@ fn pairs(pairs: &[Pair], most: usize) -> Value {
     let drawn = |Pair { origin, for_winner, for_loser, .. }: &Pair| {
         let forms = match origin {
             Origin::Candidates { input, winner, loser, .. } => {
-                Some([input, winner, loser].map(String::as_str).to_vec())
+                Some([input, winner, loser].map(String::clone).to_vec())
             }
             Origin::Given { .. } => None,
         };

@@ -1,6 +1,7 @@
 //! One tableau, cell by cell, for whatever draws it.
 
 use super::Tableaux;
+use crate::message::{counted, number};
 use rankle::{Tableau, Theory};
 
 /// More marks than this are written as a number.
@@ -31,7 +32,7 @@ pub struct Description<'a> {
     pub frequency: f64,
     /// How many candidates are left out.
     pub more_rows: usize,
-use rankle::{Tableau    /// Whether the order within a stratum would change the winner.
+    /// Whether the order within a stratum would change the winner.
     pub is_undecided: bool,
     /// Sentences to stand under it, on what it leaves open or does not show.
     pub footnotes: Vec<String>,

@@ -197,12 +197,6 @@ impl Args {
     }
 }
 
-pub fn describe_fit(answer: &mut Answer, fit: &rankle_host::fit::Fit) {
-    answer.set("log_likelihood", &fit.log_likelihood);
-    answer.set("mean_absolute_error", &fit.mean_absolute_error);
-    draw_fit(answer, fit);
-}
-
 pub fn run(command: Command, answer: &mut Answer) -> Result<()> {
     let learnt = command.learn.learn(&command.learn.options()?)?;
     if let Some(output) = &command.output {

@@ -59,7 +59,7 @@ pub struct Learnt {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub strata: Option<Vec<Vec<String>>>,
     /// Observed beside predicted.
-    #[serde(flatten, serialize_with = "totals")]
+    #[serde(flatten)]
     pub fit: Fit,
     /// The objective that the learner minimises, if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -87,11 +87,6 @@ pub struct Learnt {
     /// The learning curve. It is empty after a batch trainer.
     #[serde(skip)]
     pub curve: Vec<Checkpoint>,
-}
-
-fn totals<S: serde::Serializer>(fit: &Fit, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-    let Fit { log_likelihood, mean_absolute_error, .. } = *fit;
-    Test { log_likelihood, mean_absolute_error }.serialize(serializer)
 }
 
 /// Learns a grammar from the data of `dataset`.

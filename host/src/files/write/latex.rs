@@ -33,7 +33,7 @@ pub(super) fn document(dataset: &Dataset, lost: &mut Losses) -> Result<String> {
             let grammar = Grammar::new(stored.theory, &stored.values)?;
             let grammar = grammar.with_noise(stored.noise.unwrap_or(0.0))?;
             let mut dataset = dataset.clone();
-let prediction = by_typed_grammar(&mut dataset, &grammar, None, 1, &|_, _| ())?;
+            let prediction = by_typed_grammar(&mut dataset, &grammar, None, 1, &|_, _| ())?;
             Tableaux::evaluated(dataset, grammar, true, prediction)?
         }
         None => Tableaux::new(dataset.clone()),

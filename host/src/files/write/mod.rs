@@ -66,17 +66,6 @@ impl Losses {
     }
 }
 
-/// Each candidate's frequency as a drawn tableau shows it: an overt form's stands on all its parses.
-pub(crate) fn frequencies_of_parses(dataset: &Dataset) -> Vec<Vec<f64>> {
-    let mut frequencies = dataset.per_candidate(0.0);
-    for datum in &dataset.data {
-        for parse in &datum.parses {
-            frequencies[parse.tableau][parse.candidate] += datum.frequency;
-        }
-    }
-    frequencies
-}
-
 fn has_speakers(dataset: &Dataset) -> bool {
     dataset.data.iter().any(|datum| datum.speaker.is_some())
 }
