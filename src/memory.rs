@@ -97,8 +97,9 @@ pub fn copy<T: Copy>(from: &[T], to: &mut [T]) {
     }
 }
 
-/// Row `index` of a table with rows of `width` items, or nothing if there is no such row.
+/// Row `index` of a table with rows of `width` items.
 #[inline(always)]
+#[cfg_attr(debug_assertions, track_caller)]
 pub fn row<T>(table: &[T], width: usize, index: usize) -> &[T] {
     let rest = index.checked_mul(width).and_then(|start| table.get(start..));
     rest.and_then(|rest| rest.get(..width)).unwrap_or_default()
@@ -106,9 +107,24 @@ pub fn row<T>(table: &[T], width: usize, index: usize) -> &[T] {
 
 /// [`row`], to write to.
 #[inline(always)]
+#[cfg_attr(debug_assertions, track_caller)]
 pub fn row_mut<T>(table: &mut [T], width: usize, index: usize) -> &mut [T] {
     let rest = index.checked_mul(width).and_then(|start| table.get_mut(start..));
     rest.and_then(|rest| rest.get_mut(..width)).unwrap_or_default()
+}
+
+/// The item at `index`, which is there.
+#[inline(always)]
+#[cfg_attr(debug_assertions, track_caller)]
+pub fn at<T: Copy + Default>(items: &[T], index: usize) -> T {
+    items.get(index).copied().assured()
+}
+
+/// Replaces the item at `index`, which is there.
+#[inline(always)]
+#[cfg_attr(debug_assertions, track_caller)]
+pub fn set<T>(items: &mut [T], index: usize, item: T) {
+    items.get_mut(index).map(|slot| *slot = item).assured();
 }
 
 /// Moves the items that pass `keep` to the front, in order, and returns them.
@@ -123,7 +139,7 @@ pub fn retain<T: Copy>(items: &mut [T], mut keep: impl FnMut(T) -> bool) -> &mut
         }
         kept += usize::from(keep(item));
     }
-    items.get_mut(..kept).unwrap_or_default()
+    items.get_mut(..kept).assured()
 }
 
 /// Takes the array `0, 1, ... len - 1` off the front of `words`.

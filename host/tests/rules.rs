@@ -376,16 +376,16 @@ fn the_coach_asks_for_at_most_twice_the_scratch_that_it_uses() {
             lattice.arcs().iter().map(|arc| output(arc.label).min(1).into()).collect();
         let path = &mut [0; 999];
         let len = lattice.best(&lengths, path, &mut [0; 9999]).unwrap();
-        let longest: String = lattice
-            .labels(&path[..len])
-            .flat_map(|label| " ptbdsai".chars().nth(output(label).into()))
-            .filter(|&letter| letter != ' ')
-            .collect();
+        let heard = lattice.labels(&path[..len]).map(output).filter(|&segment| segment != 0);
+        let text = &mut [0; 999];
+        let mut writer = rankle::bytes::Writer::new(text);
+        rules.write(&heard.collect::<Vec<_>>(), &mut writer);
+        let longest = str::from_utf8(writer.written().unwrap()).unwrap();
         let run = |words: usize| {
             let scratch = &mut vec![0; words];
             coach.pronunciations(word.as_bytes(), &mut [0; 999], &mut [0.0; 3], scratch)?;
             coach.diagnose(word.as_bytes(), &mut [0; 999], scratch)?;
-            let forms = [longest.as_str()];
+            let forms = [longest];
             coach.hear(word.as_bytes(), &forms.as_slice(), &[0.0], &mut &mut scratch[..]).map(drop)
         };
         assert_eq!((run(words), run(words / 2)), (Ok(()), Err(Error::ShortScratch)), "{word}");

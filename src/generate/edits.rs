@@ -4,6 +4,7 @@ use super::rules::Pattern;
 use super::unfold::unfold;
 use super::{Condition, Generator, Heard, Hearing, Rules};
 use crate::error::ensure;
+use crate::memory::Assured;
 use crate::names::Names;
 use crate::{Error, Result};
 
@@ -116,7 +117,7 @@ impl<'a> Edits<'a> {
             let holds = |set, segment| self.rules.has(u32::from_le_bytes(set), segment);
             sets.iter().all(|&set| segments.next().is_some_and(|segment| holds(set, segment)))
         };
-        let before = self.word.get(..site.position).unwrap_or_default();
+        let before = self.word.get(..site.position).assured();
         let after = self.word.get(site.position + usize::from(site.input != 0)..);
         self.rules.has(pattern.from, site.input)
             && fits(pattern.left, &mut before.iter().rev())

@@ -7,7 +7,7 @@
 use super::Edits;
 use crate::error::ensure;
 use crate::grammar::{Grammar, Theory};
-use crate::memory::{self, Assured, Carve, row, row_mut, words_for};
+use crate::memory::{self, Assured, Carve, at, row, row_mut, set, words_for};
 use crate::number::Real;
 use crate::structure::lattice::{Arc, Lattice};
 use crate::structure::{Example, Shape};
@@ -116,9 +116,8 @@ impl<'a> Scored<'a> {
             (scratch.carve::<f32>(values.len())?, scratch.carve::<f32>(values.len())?);
         present.fill(f32::INFINITY);
         for arc in 0..scores.len() {
-            lattice.each_mark(arc, |constraint, _| {
-                memory::copy(row(values, 1, constraint), row_mut(present, 1, constraint))
-            });
+            lattice
+                .each_mark(arc, |constraint, _| set(present, constraint, at(values, constraint)));
         }
         let present = memory::retain(present, f32::is_finite);
         let step = Real::ln(32f32).min(120.0 / present.len() as f32);
@@ -135,11 +134,11 @@ impl<'a> Scored<'a> {
 
         let onward = scratch.carve::<f64>(lattice.states())?;
         onward.fill(f64::NEG_INFINITY);
-        memory::copy(&[0.0], row_mut(onward, 1, lattice.states() - 1));
+        set(onward, lattice.states() - 1, 0.0);
         let by = |index: usize, arc: &Arc, onward: &[f64]| {
-            let mut harmony = onward.get(arc.to as usize).copied().assured();
+            let mut harmony = at(onward, arc.to as usize);
             lattice.each_mark(index, |constraint, mark| {
-                harmony -= f64::from(weights.get(constraint).copied().assured() * mark);
+                harmony -= f64::from(at(weights, constraint) * mark);
             });
             harmony
         };
@@ -149,8 +148,7 @@ impl<'a> Scored<'a> {
             *best = best.larger(harmony);
         }
         for (index, (arc, score)) in lattice.arcs().iter().zip(&mut *scores).enumerate() {
-            *score =
-                (by(index, arc, onward) - onward.get(arc.from as usize).copied().assured()) as f32;
+            *score = (by(index, arc, onward) - at(onward, arc.from as usize)) as f32;
         }
         Ok(Self { lattice, scores })
     }
@@ -192,7 +190,7 @@ impl<'a> Scored<'a> {
     ) -> Result<()> {
         let masses = self.align(form, log_add, &mut scratch)?;
         let mut shares = Table::carve(&self.lattice, form, 0.0, &mut scratch)?;
-        memory::copy(&[share], shares.cells.last_mut().map(core::slice::from_mut).assured());
+        shares.change(self.lattice.states() as u32 - 1, form.len(), |_| share);
         for ((_, (arc, score)), amount) in self.arcs().rev().zip(amounts.iter_mut().rev()) {
             for (before, after) in fits(arc, form) {
                 if shares.get(arc.to, after) > 0.0 {

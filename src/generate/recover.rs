@@ -1,7 +1,7 @@
 //! Learning from outputs alone: which input did the speaker mean? (Tesar and Smolensky 2000)
 
 use crate::grammar::Evaluation;
-use crate::memory::{self, Carve};
+use crate::memory::{self, Assured, Carve};
 use crate::structure::Evidence;
 use crate::structure::{Example, Shape};
 use crate::{Error, Result};
@@ -29,7 +29,7 @@ pub fn recover<'r, E: Example + ?Sized + 'r>(
         let output = scratch.carve(example.shape().longest)?;
         let mut best = |likelihoods: Option<&[f32]>, marks: &mut [f32]| -> Result<()> {
             let len = example.winner(evaluation, likelihoods, None, output, scratch)?;
-            example.marks(output.get(..len).unwrap_or_default(), marks);
+            example.marks(output.get(..len).assured(), marks);
             Ok(())
         };
         best(None, own)?;

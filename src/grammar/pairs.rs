@@ -5,7 +5,7 @@
 
 use super::ranking::TOP;
 use crate::error::ensure;
-use crate::memory::{self, Carve};
+use crate::memory::{self, Assured, Carve, at};
 use crate::{Error, Result, bits};
 
 /// A view of pairs that lie one after another.
@@ -55,7 +55,7 @@ impl<'a> Pairs<'a> {
 
     /// How many pairs there are.
     pub fn len(&self) -> usize {
-        self.words.len().checked_div(Self::width(self.constraints)).unwrap_or(0)
+        self.words.len().checked_div(Self::width(self.constraints)).assured()
     }
 
     /// Whether there is no pair.
@@ -68,7 +68,7 @@ impl<'a> Pairs<'a> {
     pub fn get(&self, index: usize) -> Pair<'a> {
         let half = bits::words(self.constraints);
         let pair = memory::row(self.words, 2 * half, index);
-        let (for_winner, for_loser) = pair.split_at_checked(half).unwrap_or_default();
+        let (for_winner, for_loser) = pair.split_at_checked(half).assured();
         Pair { for_winner, for_loser }
     }
 
@@ -124,7 +124,7 @@ impl<'a> Pairs<'a> {
     /// With markedness above faithfulness it gives a restrictive grammar: when no markedness
     /// constraint can be placed, it lets in one constraint, the one that explains the most pairs.
     pub fn toward(&self, start: &[f32], round: Round<'_>, stratum: &mut [u32]) {
-        let rank = |constraint: usize| start.get(constraint).copied().unwrap_or_default();
+        let rank = |constraint: usize| at(start, constraint);
         let top = bits::members(round.unplaced).map(rank).fold(f32::NEG_INFINITY, f32::max);
         let explained = |constraint: usize| {
             let explains =

@@ -1,6 +1,7 @@
 //! A grammar at the moment of speaking, and how it compares two candidates.
 
 use super::{Marks, Theory};
+use crate::memory::at;
 use crate::number::Real;
 
 /// What constraints of equal value do under a strict ranking.
@@ -36,7 +37,7 @@ impl<'a> Evaluation<'a> {
     /// The value of `constraint`.
     #[inline(always)]
     pub fn value(&self, constraint: usize) -> f32 {
-        self.values.get(constraint).copied().unwrap_or_default()
+        at(self.values, constraint)
     }
 
     /// Each constraint on which `a` and `b` differ: its index, its value, and `a`'s excess marks.
@@ -100,10 +101,12 @@ impl<'a> Evaluation<'a> {
         self.decider(a.into(), b.into()).map_or(0.0, infinite)
     }
 
-    /// Whether `b` beats `a` under some order of the constraints within each stratum.
-    pub(crate) fn may_lose(&self, a: Marks<'a>, b: Marks<'a>) -> bool {
+    /// Whether a candidate with this `excess` of marks over a rival loses under some order of the
+    /// constraints within each stratum.
+    pub(crate) fn may_lose(&self, excess: impl Iterator<Item = f32>) -> bool {
         let mut highest = [f32::NEG_INFINITY; 2];
-        for (_, value, excess) in self.differences(a, b) {
+        for (&value, excess) in self.values.iter().zip(excess).filter(|&(_, excess)| excess != 0.0)
+        {
             let side = &mut highest[usize::from(excess > 0.0)];
             *side = side.larger(value);
         }

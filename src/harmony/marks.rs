@@ -1,5 +1,7 @@
 //! Violation marks: counts of a byte each, or reals.
 
+use crate::memory::Assured;
+
 #[cfg(target_endian = "big")]
 compile_error!("real marks are read in place, as little-endian numbers");
 
@@ -20,7 +22,7 @@ impl<'a> From<&'a [u8]> for Marks<'a> {
 
 impl<'a> From<&'a [f32]> for Marks<'a> {
     fn from(reals: &'a [f32]) -> Self {
-        Self::Reals(bytemuck::try_cast_slice(reals).unwrap_or_default())
+        Self::Reals(bytemuck::try_cast_slice(reals).assured())
     }
 }
 
@@ -39,12 +41,14 @@ impl<'a> Marks<'a> {
         self.len() == 0
     }
 
-    /// The mark at `index`, or 0 past the end.
+    /// The mark at `index`.
     #[inline]
     pub fn get(&self, index: usize) -> f32 {
         match self {
-            Self::Counts(counts) => counts.get(index).map_or(0.0, |&count| count.into()),
-            Self::Reals(reals) => reals.get(index).map_or(0.0, |&bytes| f32::from_le_bytes(bytes)),
+            Self::Counts(counts) => counts.get(index).map(|&count| count.into()).assured(),
+            Self::Reals(reals) => {
+                reals.get(index).map(|&bytes| f32::from_le_bytes(bytes)).assured()
+            }
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::Structure;
 use crate::error::ensure;
+use crate::memory::Assured;
 use crate::{Error, Result};
 
 /// What was heard.
@@ -47,7 +48,7 @@ impl Evidence<'_> {
         let shape = structure.shape();
         ensure(shape.weights == constraints, Error::BadShape)?;
         let Self::Likelihoods(likelihoods) = self else {
-            return structure.check(self.output().unwrap_or_default());
+            return structure.check(self.output().assured());
         };
         ensure(likelihoods.len() == shape.parts, Error::BadShape)?;
         let (below_infinity, possible) =

@@ -2,7 +2,7 @@
 
 use super::{Structure, tally};
 use crate::harmony::{Evaluation, Theory, Ties};
-use crate::memory::Carve;
+use crate::memory::{Assured, Carve};
 use crate::number::Random;
 use crate::structure::tableau::Tableau;
 use crate::{Error, Result};
@@ -58,7 +58,7 @@ pub trait Example: Structure {
         let output = scratch.carve(shape.longest)?;
         let len = self.winner(evaluation, None, None, output, scratch)?;
         shares.fill(0.0);
-        tally(output.get(..len).unwrap_or_default(), 1.0, shares);
+        tally(output.get(..len).assured(), 1.0, shares);
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Cost, Shape, Structure, same_parts, sum_over, tally};
 use crate::error::ensure;
-use crate::memory::{self, Carve, words_for};
+use crate::memory::{self, Assured, Carve, words_for};
 use crate::names::Choice;
 use crate::number::Real;
 use crate::{Error, Result};
@@ -84,9 +84,9 @@ impl Loss {
                 add_up(scores, costs, augmented);
                 structure.best(augmented, output, scratch)?
             };
-            (len, sum_over(output.get(..len).unwrap_or_default(), costs) - sum_over(gold, costs))
+            (len, sum_over(output.get(..len).assured(), costs) - sum_over(gold, costs))
         };
-        let lead = sum_over(output.get(..len).unwrap_or_default(), scores) - sum_over(gold, scores);
+        let lead = sum_over(output.get(..len).assured(), scores) - sum_over(gold, scores);
         let (loss, slope) = match self {
             Self::Slack => (cost * (R::ONE + lead), cost),
             _ => (cost + lead, R::ONE),
@@ -116,7 +116,7 @@ impl Loss {
             let output = scratch.carve(structure.shape().longest)?;
             let worst = self.most_violating(structure, scores, gold, cost, output, scratch)?;
             slopes.fill(R::ZERO);
-            tally(output.get(..worst.len).unwrap_or_default(), worst.slope, slopes);
+            tally(output.get(..worst.len).assured(), worst.slope, slopes);
             tally(gold, -worst.slope, slopes);
             return Ok(worst.loss);
         }
@@ -150,7 +150,7 @@ fn best_wrong<R: Real, S: Structure<R> + ?Sized>(
     mut scratch: &mut [u32],
 ) -> Result<(usize, R)> {
     let len = structure.best(scores, output, scratch)?;
-    if !same_parts(output.get(..len).unwrap_or_default(), gold) {
+    if !same_parts(output.get(..len).assured(), gold) {
         return Ok((len, R::ONE));
     }
     let longest = structure.shape().longest;
@@ -174,5 +174,5 @@ pub(crate) fn nth_output<'a>(
     rank: usize,
 ) -> &'a [u32] {
     let len = lengths.get(rank).map_or(0, |&len| len as usize);
-    memory::row(outputs, longest, rank).get(..len).unwrap_or_default()
+    memory::row(outputs, longest, rank).get(..len).assured()
 }

@@ -19,6 +19,7 @@ pub use list::{CandidateList, DenseList, Feature, SparseList, SparseRows};
 pub use loss::{Loss, Violation};
 pub(crate) use loss::{add_up, nth_output};
 
+use crate::memory::at;
 use crate::number::Real;
 use crate::{Error, Result};
 
@@ -92,7 +93,7 @@ pub trait Structure<R: Real = f32> {
         for (part, score) in scores.iter_mut().enumerate() {
             *score = R::ZERO;
             self.features(part, &mut |index, value| {
-                *score += weights.get(index).copied().unwrap_or_default() * value;
+                *score += at(weights, index) * value;
             });
         }
     }
@@ -153,7 +154,7 @@ pub trait Structure<R: Real = f32> {
 /// The sum of `numbers` over the parts of `output`: its score, its cost or its log likelihood.
 #[inline]
 pub fn sum_over<R: Real>(output: &[u32], numbers: &[R]) -> R {
-    let of = |&part: &u32| numbers.get(part as usize).copied().unwrap_or_default();
+    let of = |&part: &u32| at(numbers, part as usize);
     output.iter().map(of).fold(R::ZERO, |sum, number| sum + number)
 }
 

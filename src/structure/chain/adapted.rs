@@ -3,7 +3,7 @@
 use super::tagger::{bucket_of, hash, stir};
 use super::{Sentence, Tagger, Tokens, Trellis};
 use crate::error::ensure;
-use crate::memory::{self, Carve};
+use crate::memory::{self, Assured, Carve};
 use crate::names::Names;
 use crate::structure::{Cost, Example, Shape, Structure};
 use crate::{Error, Result};
@@ -80,7 +80,7 @@ impl Structure for Adapted<'_> {
     }
 
     fn features(&self, part: usize, visit: &mut dyn FnMut(usize, f32)) {
-        let row = part.checked_div(self.labels.len()).unwrap_or(0);
+        let row = part.checked_div(self.labels.len()).assured();
         let label = self.labels.get(part - row * self.labels.len());
         let (Some(&label), Some(score)) = (label, self.trained.get(part)) else { return };
         let mut correct = |attribute: u32, value| {

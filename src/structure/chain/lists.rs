@@ -3,7 +3,7 @@
 use super::Trellis;
 use super::trellis::path_words;
 use crate::error::ensure;
-use crate::memory::{self, Carve, row_mut};
+use crate::memory::{self, Assured, Carve, at, row_mut};
 use crate::number::Real;
 use crate::structure::sum_over;
 use crate::{Error, Result};
@@ -43,7 +43,8 @@ impl<'a, R: Real> Lists<'a, R> {
         starts.fill(0);
         let mut lists = Self { trellis, starts, sums, origins };
         let costs = if let Keep::Frontier(costs) = keep { costs } else { &[] };
-        let of = |part: usize| [scores, costs].map(|sums| sum_over(&[part as u32], sums));
+        // The k best are found without costs.
+        let of = |part: usize| [at(scores, part), costs.get(part).copied().unwrap_or(R::ZERO)];
         let free = [R::ZERO; 2];
         for label in 0..labels {
             lists.open(label);
@@ -63,11 +64,11 @@ impl<'a, R: Real> Lists<'a, R> {
     }
 
     fn start(&self, list: usize) -> u32 {
-        self.starts.get(list).copied().unwrap_or_default()
+        at(self.starts, list)
     }
 
     fn sums(&self, path: u32) -> [R; 2] {
-        self.sums.get(path as usize).copied().unwrap_or_default()
+        at(self.sums, path as usize)
     }
 
     /// Starts the next list.
@@ -98,7 +99,7 @@ impl<'a, R: Real> Lists<'a, R> {
         heads: &mut [u32],
     ) -> Result<()> {
         self.open(list);
-        memory::copy(self.starts.get(first..).unwrap_or_default(), heads);
+        memory::copy(self.starts.get(first..).assured(), heads);
         let most = if let Keep::Best(k) = keep { k } else { usize::MAX };
         let mut dearest = R::NEG_INFINITY;
         for _ in 0..most {
@@ -108,9 +109,8 @@ impl<'a, R: Real> Lists<'a, R> {
                 while *head < end && plus(self.sums(*head), step)[1] <= dearest {
                     *head += 1;
                 }
-                let sums = plus(self.sums(*head), step);
-                if *head < end && sums > best {
-                    (best, taken) = (sums, Some(head));
+                if *head < end && plus(self.sums(*head), step) > best {
+                    (best, taken) = (plus(self.sums(*head), step), Some(head));
                 }
             }
             let Some(head) = taken else { break };
@@ -133,7 +133,7 @@ impl<'a, R: Real> Lists<'a, R> {
         let Trellis { length, labels } = self.trellis;
         let slots = output.get_mut(..length).ok_or(Error::ShortBuffer)?;
         for (position, slot) in slots.iter_mut().enumerate().rev() {
-            path = self.origins.get(path as usize).copied().unwrap_or_default();
+            path = at(self.origins, path as usize);
             let later = |&label: &usize| self.start(position * labels + label) <= path;
             *slot = (1..labels).take_while(later).count() as u32;
         }

@@ -31,7 +31,7 @@ pub use trellis::Trellis;
 
 use super::{Cost, Example, Shape, Structure};
 use crate::error::ensure;
-use crate::memory;
+use crate::memory::{self, Assured};
 use crate::number::Real;
 use crate::{Error, Result};
 use trellis::{rows, rows_mut, unrolled};
@@ -53,7 +53,7 @@ impl<R: Real> Tokens<'_, R> {
     fn each(&self, position: usize, mut visit: impl FnMut(usize, R)) {
         let Some(&[start, end, ..]) = self.starts.get(position..) else { return };
         let range = start as usize..end as usize;
-        let attributes = self.attributes.get(range.clone()).unwrap_or_default();
+        let attributes = self.attributes.get(range.clone()).assured();
         if let Some(values) = self.values.get(range) {
             for (&attribute, &value) in attributes.iter().zip(values) {
                 visit(attribute as usize, value);
@@ -168,7 +168,7 @@ impl<R: Real> Structure<R> for Chain<'_, R> {
             Some(pair) if pair < labels * labels => visit(self.first_pair() + pair, R::ONE),
             Some(_) => {}
             None => {
-                let position = part.checked_div(labels).unwrap_or(0);
+                let position = part.checked_div(labels).assured();
                 let label = part - position * labels;
                 self.tokens.each(position, |index, value| visit(index * labels + label, value));
             }
@@ -178,7 +178,7 @@ impl<R: Real> Structure<R> for Chain<'_, R> {
     #[inline]
     fn score(&self, weights: &[R], scores: &mut [R]) {
         let Ok((states, pairs)) = self.trellis().split_mut(scores) else { return };
-        memory::copy(weights.get(self.first_pair()..).unwrap_or_default(), pairs);
+        memory::copy(weights.get(self.first_pair()..).assured(), pairs);
         unrolled(
             self.labels as usize,
             #[inline(always)]
@@ -199,7 +199,7 @@ impl<R: Real> Structure<R> for Chain<'_, R> {
 
     fn add(&self, amounts: &[R], weights: &mut [R]) {
         let Ok((states, pairs)) = self.trellis().split(amounts) else { return };
-        let stored = weights.get_mut(self.first_pair()..).unwrap_or_default();
+        let stored = weights.get_mut(self.first_pair()..).assured();
         stored.iter_mut().zip(pairs).for_each(|(weight, &amount)| *weight += amount);
         unrolled(
             self.labels as usize,

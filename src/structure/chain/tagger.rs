@@ -4,7 +4,7 @@ use super::Trellis;
 use super::trellis::{rows_mut, unrolled};
 use crate::bytes::{Reader, word_at};
 use crate::error::{ensure, ensure_finite};
-use crate::memory::{self, Carve, row, row_mut};
+use crate::memory::{self, Assured, Carve, row, row_mut};
 use crate::names::{Names, Strings};
 use crate::number::Real;
 use crate::structure::sum_over;
@@ -92,7 +92,7 @@ impl<'a> Tagger<'a> {
         let bucket = Self::bucket(name, self.buckets.len());
         let (start, end) =
             (word_at(self.buckets, bucket.wrapping_sub(1)), word_at(self.buckets, bucket));
-        self.entries.get(start as usize..end as usize).unwrap_or_default()
+        self.entries.get(start as usize..end as usize).assured()
     }
 
     /// Adds to the scores of one position the weights of the attributes in `range`.
@@ -138,7 +138,7 @@ impl<'a> Tagger<'a> {
         scores.fill(0.0);
         let (states, pairs) = trellis.split_mut(scores)?;
         add(pairs, self.pairs, 1.0);
-        let ranges = sentence.starts.iter().zip(sentence.starts.get(1..).unwrap_or_default());
+        let ranges = sentence.starts.iter().zip(sentence.starts.get(1..).assured());
         unrolled(
             trellis.labels,
             #[inline(always)]

@@ -1,7 +1,7 @@
 //! The grid of positions and labels: how its parts are numbered, and the best path through it.
 
 use crate::error::{ensure, ensure_finite};
-use crate::memory::{self, Carve, row, words_for};
+use crate::memory::{self, Assured, Carve, row, words_for};
 use crate::number::Real;
 use crate::structure::{Cost, Shape};
 use crate::{Error, Result};
@@ -79,7 +79,7 @@ impl Trellis {
         let label = move |(position, &part): (usize, &u32)| {
             part.wrapping_sub(position.wrapping_mul(self.labels) as u32)
         };
-        output.get(..self.length).unwrap_or_default().iter().enumerate().map(label)
+        output.get(..self.length).assured().iter().enumerate().map(label)
     }
 
     /// Writes the output that gives each position its label, and returns its length.
@@ -119,7 +119,7 @@ impl Trellis {
         let mut labels = self.labels_of(output);
         let mut previous = labels.next().ok_or(Error::BadShape)?;
         let mut sound = (previous as usize) < self.labels;
-        for (label, &pair) in labels.zip(output.get(self.length..).unwrap_or_default()) {
+        for (label, &pair) in labels.zip(output.get(self.length..).assured()) {
             sound &= ((label as usize) < self.labels) & (pair == self.pair(previous, label));
             previous = label;
         }
@@ -193,13 +193,12 @@ impl Trellis {
                 ensure(score.is_finite(), Error::NotFinite)?;
                 for (position, slot) in path.iter_mut().enumerate().rev() {
                     *slot = label;
-                    let Some(before) = row(reached, labels, position.wrapping_sub(1)).get(..labels)
-                    else {
-                        break;
-                    };
+                    let Some(earlier) = position.checked_sub(1) else { break };
+                    let before =
+                        row(reached, labels, earlier).get(..labels).ok_or(Error::BadShape)?;
                     let into = |(previous, &from): (usize, &R)| {
                         let pair = pairs.get(previous * labels + label as usize);
-                        from + pair.copied().unwrap_or_default()
+                        from + pair.copied().assured()
                     };
                     label = first_best(before.iter().enumerate().map(into)).0;
                 }

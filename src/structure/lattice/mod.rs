@@ -9,7 +9,7 @@ mod paths;
 use super::{CandidateList, Cost, Shape, Structure};
 use crate::error::{ensure, ensure_finite};
 use crate::harmony::Marks;
-use crate::memory::{self, Assured};
+use crate::memory::{self, at};
 use crate::number::Real;
 use crate::structure::tableau::Tableau;
 use crate::{Error, Result};
@@ -147,7 +147,7 @@ impl<R: Real> Structure<R> for Lattice<'_> {
         for (arc, score) in scores.iter_mut().enumerate() {
             *score = R::ZERO;
             self.each_mark(arc, |constraint, mark| {
-                *score -= weights.get(constraint).copied().assured() * mark.into();
+                *score -= at(weights, constraint) * mark.into();
             });
         }
     }

@@ -6,10 +6,10 @@
 //! order they earn them.
 
 use super::Lattice;
-use super::paths::{score_at, set};
+use super::paths::score_at;
 use crate::error::ensure;
-use crate::harmony::{Evaluation, Marks, Theory, Ties};
-use crate::memory::Carve;
+use crate::harmony::{Evaluation, Theory, Ties};
+use crate::memory::{Carve, set};
 use crate::number::{Random, Real};
 use crate::structure::Example;
 use crate::{Error, Result};
@@ -280,7 +280,7 @@ impl Example for Lattice<'_> {
             found = found
                 || has_peers(value)
                     && self.other_optimum(evaluation, Some(first), observed, marks, scratch)?
-                    && evaluation.may_lose(Marks::Counts(&[]), (&*marks).into());
+                    && evaluation.may_lose(marks.iter().map(|excess| -excess));
         }
         observed.iter().for_each(|&arc| self.add_marks(arc, 1.0, marks));
         Ok(found)

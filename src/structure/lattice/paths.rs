@@ -3,7 +3,7 @@
 
 use super::{Arc, Lattice};
 use crate::error::ensure;
-use crate::memory::{Carve, row, row_mut};
+use crate::memory::{Carve, row, row_mut, set};
 use crate::number::{Random, Real};
 use crate::structure::sum_over;
 use crate::{Error, Result};
@@ -12,13 +12,6 @@ use crate::{Error, Result};
 #[inline(always)]
 pub(super) fn score_at<R: Real>(scores: &[R], index: usize) -> R {
     scores.get(index).copied().unwrap_or(-R::INFINITY)
-}
-
-#[inline(always)]
-pub(super) fn set<T>(items: &mut [T], index: usize, item: T) {
-    if let Some(slot) = items.get_mut(index) {
-        *slot = item;
-    }
 }
 
 /// The score of the whole lattice, if it has a path.

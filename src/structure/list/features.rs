@@ -4,7 +4,7 @@
 
 use super::CandidateList;
 use crate::error::{ensure, ensure_finite};
-use crate::memory::row;
+use crate::memory::{Assured, row};
 use crate::structure::Example;
 use crate::{Error, Result};
 
@@ -85,7 +85,7 @@ impl<'a> SparseRows<'a> {
     #[inline]
     pub fn row(&self, row: usize) -> &'a [Feature] {
         let end = |row: usize| self.ends.get(row).map_or(0, |&end| end as usize);
-        self.features.get(end(row.wrapping_sub(1))..end(row)).unwrap_or_default()
+        self.features.get(end(row.wrapping_sub(1))..end(row)).assured()
     }
 }
 

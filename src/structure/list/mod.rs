@@ -7,7 +7,7 @@ pub use features::{DenseList, Feature, SparseList, SparseRows};
 
 use super::{Cost, Shape, Structure, sum_over};
 use crate::error::ensure;
-use crate::memory::row;
+use crate::memory::{at, row};
 use crate::number::Real;
 use crate::{Error, Result};
 
@@ -30,7 +30,7 @@ pub trait CandidateList {
         for (candidate, score) in scores.iter_mut().enumerate() {
             *score = R::ZERO;
             self.each_feature(candidate, |index, value| {
-                *score += weights.get(index).copied().unwrap_or_default() * value.into();
+                *score += at(weights, index) * value.into();
             });
         }
     }

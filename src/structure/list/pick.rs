@@ -1,6 +1,7 @@
 //! Choosing among scored candidates: the best, the few best, or one by its probability.
 
 use crate::error::ensure;
+use crate::memory::Assured;
 use crate::number::vector::{self, LANES};
 use crate::number::{Random, Real};
 use crate::{Error, Result};
@@ -52,11 +53,11 @@ pub fn top(
 ) -> usize {
     let mut found = 0;
     for candidate in candidates {
-        let held = best.get(..found).unwrap_or_default();
+        let held = best.get(..found).assured();
         let place = held.partition_point(|&other| !beats(candidate, other));
         found = best.len().min(found + 1);
         let mut moving = candidate;
-        for slot in best.get_mut(place..found).unwrap_or_default() {
+        for slot in best.get_mut(place..found).assured() {
             moving = core::mem::replace(slot, moving);
         }
     }

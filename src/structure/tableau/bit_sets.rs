@@ -2,7 +2,7 @@
 
 use super::Tableau;
 use crate::harmony::Evaluation;
-use crate::memory::{self, Carve};
+use crate::memory::{self, Carve, at};
 use crate::number::Random;
 use crate::structure::list::pick::break_tie;
 use crate::{Error, Result, bits};
@@ -189,7 +189,7 @@ fn compare<'a>(
     alive: u32,
 ) -> (u32, u32) {
     planes.fold((alive, 0), |(equal, lower), plane| {
-        let clear = plane.get(index).copied().unwrap_or_default();
+        let clear = at(plane, index);
         if bits::contains(plane, candidate) {
             (equal & clear, lower)
         } else {

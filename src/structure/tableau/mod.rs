@@ -58,7 +58,7 @@ impl<'a> Tableau<'a> {
         self.marks
     }
 
-    /// The marks of one candidate, or none if there is no such candidate.
+    /// The marks of one of its candidates.
     #[inline]
     pub fn row(&self, candidate: usize) -> Marks<'a> {
         self.marks.row(self.constraints, candidate)

@@ -6,7 +6,7 @@ use super::columns::Columns;
 use super::{Marks, Tableau, scan};
 use crate::error::ensure;
 use crate::harmony::{Evaluation, Theory, Ties};
-use crate::memory::{self, Carve};
+use crate::memory::{self, Assured, Carve, at};
 use crate::number::vector::{self, LANES};
 use crate::number::{Random, Real};
 use crate::structure::list::pick::{self, Urn};
@@ -65,9 +65,7 @@ impl<'a> Prepared<'a> {
 
     #[inline(always)]
     fn gather<R: Real>(&self, values: &[R], floor: R) -> impl ExactSizeIterator<Item = R> + Clone {
-        let weight = move |&constraint: &u32| {
-            values.get(constraint as usize).copied().unwrap_or_default().larger(floor)
-        };
+        let weight = move |&constraint: &u32| at(values, constraint as usize).larger(floor);
         self.varying.iter().map(weight)
     }
 }
@@ -170,7 +168,7 @@ impl Example for Prepared<'_> {
         scratch: &mut [u32],
     ) -> Result<()> {
         let add = |winner: usize, counts: &mut [u32]| {
-            counts.get_mut(winner).map(|count| *count += 1).unwrap_or_default()
+            counts.get_mut(winner).map(|count| *count += 1).assured()
         };
         let own = Shape::list(self.tableau.constraints, self.tableau.candidates).evaluation_words();
         let (mut scratch, mut spare) = scratch.split_at_mut(own.min(scratch.len()));

@@ -3,7 +3,7 @@
 use super::Tableau;
 use crate::error::ensure;
 use crate::harmony::{Evaluation, Theory, Ties};
-use crate::memory::{self, Carve};
+use crate::memory::{self, Assured, Carve};
 use crate::number::{Random, Real, vector};
 use crate::structure::Example;
 use crate::structure::list::pick::{self, Urn};
@@ -54,7 +54,7 @@ impl Tableau<'_> {
             *best.get_mut(count).ok_or(Error::ShortScratch)? = candidate as u32;
             count += 1;
         }
-        Ok(best.get(..count).unwrap_or_default())
+        Ok(best.get(..count).assured())
     }
 
     /// Writes scores whose highest are the winners, and which MaxEnt can exponentiate. Candidates
@@ -190,8 +190,14 @@ impl Example for Tableau<'_> {
         let differs = |&candidate: &u32| !self.row(candidate as usize).iter().eq(observed.iter());
         let mut rival = self.optima(evaluation, None, scratch)?.iter().copied().find(differs);
         if rival.is_none() && evaluation.ties == Ties::Open {
-            let threatens =
-                |&candidate: &u32| evaluation.may_lose(observed, self.row(candidate as usize));
+            let threatens = |&candidate: &u32| {
+                evaluation.may_lose(
+                    observed
+                        .iter()
+                        .zip(self.row(candidate as usize).iter())
+                        .map(|(own, other)| own - other),
+                )
+            };
             rival = (0..self.candidates as u32).find(threatens);
         }
         Ok(rival.inspect(|&rival| self.marks(&[rival], marks)).is_some())
