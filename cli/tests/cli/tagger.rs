@@ -124,6 +124,19 @@ fn a_label_is_its_whole_field() {
     assert_eq!((&trained["weights"], &trained["token_accuracy"]), (&json!(50), &json!(1.0)));
 }
 
+#[test]
+fn names_that_a_spreadsheet_changed_do_not_pass_in_silence() {
+    let desk = desk();
+    desk.write("padded.txt", TRAIN.replacen("cat", "cat ", 1) + "P\t\"w=,\"\n");
+    let run = desk.run("tagger train padded.txt");
+    assert!(
+        run.err.contains("`cat ` also occurs") && run.err.contains("keeps its quotes"),
+        "{run:?}"
+    );
+    desk.write("quoted.txt", "\"D\"\t\"the\"\t3\n\"N\"\t\"cat\"\t3\n");
+    desk.refuses("tagger train quoted.txt", 1, &["in quotes"]);
+}
+
 /// A chunk's label, a word and a part of speech, in sentences.
 const CHUNKS: [&[[&str; 3]]; 3] = [
     &[["B", "the", "DT"], ["I", "owl", "NN"], ["O", "woke", "VB"], ["B", "12:30", "CD"]],
@@ -164,7 +177,13 @@ fn labels_in_another_column_are_asked_for_and_then_give_the_same_tagger() {
         assert_eq!(desk.read("other.pack"), desk.read("first.pack"), "{column}");
     }
     desk.write("short.txt", spaced.replace("wren  NN", "wren"));
-    desk.refuses("tagger train short.txt --label-column 2", 1, &["line 7", "2 columns"]);
+    for column in ["2", "last"] {
+        desk.refuses(
+            &format!("tagger train short.txt --label-column {column}"),
+            1,
+            &["line 7", "2 columns"],
+        );
+    }
 
     desk.write("bare.txt", chunks(|_, [_, word, tag]| format!("{word}\t{tag}")));
     desk.refuses("tagger tag -m first.pack bare.txt", 1, &["--label-column none"]);

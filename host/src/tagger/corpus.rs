@@ -1,12 +1,16 @@
 //! A training file, with its names turned into numbers.
 
+use super::document::is_quoted;
 use super::{Document, MOST_LABELS, MOST_WEIGHTS, Sequence};
 use crate::pack::{of_sections, written};
-use crate::{Error, Result, files};
+use crate::{Error, Note, Result, files};
 use rankle::bytes::Writer;
 use rankle::number::Real;
 use rankle::store::Strings;
 use rankle::structure::chain::{Chain, Tagger, Tokens, Trellis};
+
+/// What people write above a column of labels.
+const HEADINGS: [&str; 8] = ["label", "labels", "tag", "tags", "class", "chunk", "ner", "upos"];
 
 type Vocabulary = indexmap::IndexSet<Box<str>, foldhash::fast::RandomState>;
 
@@ -106,7 +110,7 @@ impl Corpus {
         const FEW: usize = 20;
         let mut counts = vec![0; self.labels.len()];
         labels.iter().for_each(|&label| counts[label as usize] += 1);
-        if counts[0] == 1 && ["label", "tag"].contains(&self.labels[0].to_lowercase().as_str()) {
+        if counts[0] == 1 && HEADINGS.contains(&self.labels[0].to_lowercase().as_str()) {
             let error =
                 Error::input("this looks like a row of headings", "delete it: the format has none");
             return Err(error.on_line(self.spans[0].line as usize));
@@ -124,6 +128,22 @@ impl Corpus {
         let error =
             Error::input(cause, "delete it if it is a title or a note, or give it an attribute");
         Err(error.on_line(span.line as usize + token - span.first_token as usize))
+    }
+
+    /// Doubts about names that an editor or a spreadsheet seems to have changed. They stand as they
+    /// are, since a device matches names byte for byte.
+    pub fn doubts(&self) -> Vec<Note> {
+        let names = || self.labels.iter().chain(&self.names);
+        let padded =
+            names().find(|name| name.trim().len() < name.len() && self.names.contains(name.trim()));
+        let quoted =
+            names().find(|name| is_quoted(name) && (name.contains(',') || name.contains("\"\"")));
+        let doubts = [
+            (padded, "also occurs without the spaces around it, and the two count as different"),
+            (quoted, "keeps its quotes; if a spreadsheet added them, save the file without"),
+        ];
+        let doubt = |name, text| Note::doubt(format!("the name {} {text}", files::quoted(name)));
+        doubts.into_iter().filter_map(|(name, text)| Some(doubt(name?, text))).collect()
     }
 
     /// The names of the labels.

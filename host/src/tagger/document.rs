@@ -47,9 +47,10 @@ impl Document {
         if text.trim().is_empty() {
             return Err(Error::input("the file is empty", "check that it was saved"));
         }
-        if text.lines().all(|line| line.is_empty() || line.starts_with('"') && line.ends_with('"'))
-        {
-            let cause = "every line is in quotes, which would become part of the names";
+        let firsts = text.lines().filter_map(|line| line.split_whitespace().next());
+        let are_quoted: Vec<bool> = firsts.take(SAMPLE).map(is_quoted).collect();
+        if 2 * are_quoted.iter().filter(|&&is_quoted| is_quoted).count() > are_quoted.len() {
+            let cause = "the fields are in quotes, which would become part of the names";
             return Err(Error::input(cause, "save the file without quoting"));
         }
         let has_inside = |marks: &[char]| text.lines().any(|line| line.trim().contains(marks));
@@ -117,7 +118,11 @@ impl Document {
                     || kinds == 1
                     || sample.is_numbered)
         };
-        match others.iter().rfind(|(_, fields)| may_be_labels(fields)) {
+        // CoNLL-U's `_` is a field that was left empty.
+        let is_sparse =
+            |fields: &[&str]| 2 * fields.iter().filter(|&&f| f == "_").count() > fields.len();
+        let likely = others.iter().rev().filter(|(_, fields)| may_be_labels(fields));
+        match likely.min_by_key(|(_, fields)| (is_sparse(fields), variety(fields))) {
             Some(other) => Err(question(&first, "does not look like labels", Some(other))),
             None => Ok(()),
         }
@@ -188,6 +193,11 @@ impl<'t> Sample<'t> {
             (1..width).map(LabelColumn::At).chain((width > 1).then_some(LabelColumn::Last));
         columns.map(|column| (column, self.column(column))).collect()
     }
+}
+
+/// Whether a field is something between double quotes.
+pub(super) fn is_quoted(field: &str) -> bool {
+    field.len() > 2 && field.starts_with('"') && field.ends_with('"')
 }
 
 /// How many different fields there are.

@@ -178,15 +178,20 @@ impl<'t> Sequences<'t> {
     ) -> Result<Cow<'t, str>> {
         let (width, place) = (columns.len(), label.index(columns.len()));
         let usual = *self.width.get_or_insert(width);
-        // A line that has lost its last field would still seem to have one.
+        // Only attributes such as `suffix=ing` may vary in number and leave the label in no doubt.
+        let are_named = |columns: &[&str]| columns.iter().any(|field| field.contains('='));
         let may_have_shifted = match (self.layout, label) {
             (Layout::Spaces(_), LabelColumn::At(1..)) => width != usual,
-            (_, LabelColumn::Last) => width == 1,
+            (_, LabelColumn::Last) => {
+                width == 1 || width != usual && !are_named(&columns[..width - 1])
+            }
             _ => false,
         };
         if may_have_shifted || place.is_some_and(|place| place >= width) {
-            let cause = format!("this line has {}", counted(width, "column", "columns"));
-            let mend = "give each token the same columns, and check <option:label-column>";
+            let first =
+                if width == usual { String::new() } else { format!(", and the first has {usual}") };
+            let cause = format!("this line has {}{first}", counted(width, "column", "columns"));
+            let mend = "give each token the same columns, between tabs or spaces, and check <option:label-column>";
             return Err(Error::input(cause, mend));
         }
         for (index, field) in columns.iter().map(|field| field.trim_ascii()).enumerate() {

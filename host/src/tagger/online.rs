@@ -24,6 +24,10 @@ const VISITS: u64 = 4_000_000_000;
 /// A gigabyte, in `u32`s. The slack loss needs scratch by the square of the length.
 const MOST_SCRATCH: usize = 1 << 28;
 
+/// Shows a learner one sequence, with scratch.
+type Observe<'a> =
+    dyn FnMut(&Chain<'_>, &Observation<'_>, &mut [u32]) -> rankle::Result<Outcome> + 'a;
+
 /// Shuffled passes over a corpus.
 struct Passes<'a> {
     corpus: &'a Corpus,
@@ -134,23 +138,25 @@ impl<'a> Passes<'a> {
     /// Presents every sequence once, and returns the mistakes.
     fn next(&mut self, learner: &mut (dyn Online + 'static)) -> Result<u64> {
         let before = learner.about().progress.mistakes;
-        // The two that are used most get code of their own, which makes no call for each feature.
+        // Only the two that are used most are compiled for chains, and so make no call for each
+        // feature. The others share the code that they have for any example.
         if let Some(learner) = learner.typed_mut::<Perceptron>() {
-            self.present(|chain, observation, scratch| learner.study(chain, observation, scratch))?;
+            self.present(&mut |chain, observation, scratch| {
+                learner.study(chain, observation, scratch)
+            })?;
         } else if let Some(learner) = learner.typed_mut::<PassiveAggressive>() {
-            self.present(|chain, observation, scratch| learner.study(chain, observation, scratch))?;
+            self.present(&mut |chain, observation, scratch| {
+                learner.study(chain, observation, scratch)
+            })?;
         } else {
-            self.present(|chain, observation, scratch| {
+            self.present(&mut |chain, observation, scratch| {
                 learner.observe(chain, *observation, scratch)
             })?;
         }
         Ok(learner.about().progress.mistakes - before)
     }
 
-    fn present(
-        &mut self,
-        mut observe: impl FnMut(&Chain<'_>, &Observation<'_>, &mut [u32]) -> rankle::Result<Outcome>,
-    ) -> Result<()> {
+    fn present(&mut self, observe: &mut Observe<'_>) -> Result<()> {
         let corpus = self.corpus;
         shuffle(&mut self.order, &mut self.random);
         for numbers in self.order.chunks(64) {

@@ -109,6 +109,7 @@ pub fn train(
         |test| Accuracy::measure(&Tagger::open(&Pack::open(&pack)?)?, test, &mut |_, _| Ok(()));
     let mut notes = document.notes;
     notes.extend(test.iter().flat_map(|test| test.notes.clone()));
+    notes.extend(corpus.doubts());
     notes.extend(trained.stopped_short.iter().map(Note::doubt));
     Ok(Training {
         learner: recipe.learner.to_owned(),

@@ -162,8 +162,24 @@ fn separable_inputs<'a>(dataset: &'a Dataset, lost: &mut Losses) -> Vec<Cow<'a, 
     tableaux.iter().map(|tableau| tableau.input.as_str().into()).collect()
 }
 
+/// Whether some constraint has marks below 0 and none above.
+fn has_rewards(dataset: &Dataset) -> bool {
+    let mut signs = vec![[false; 2]; dataset.constraints.len()];
+    for view in dataset.tableaux.iter().map(|tableau| tableau.view()) {
+        for (mark, constraint) in view.cells().iter().zip((0..signs.len()).cycle()) {
+            signs[constraint][usize::from(mark > 0.0)] |= mark != 0.0;
+        }
+    }
+    signs.contains(&[true, false])
+}
+
 impl Sheet<'_> {
     fn header(&mut self, headings: &[&str], dataset: &Dataset) {
+        self.lost.note(
+            has_rewards(dataset),
+            "some constraint's marks are all rewards, which a table cannot tell from violations \
+             written as -1: read it with <option:negative-marks=rewards>",
+        );
         headings.iter().for_each(|heading| self.cell(heading));
         for name in dataset.names() {
             let is_reserved = self.is_quoting && is_reserved(name);
