@@ -107,7 +107,10 @@ fn skeleton(word: &str, segments: &[&str], vowels: &[String]) -> Result<Vec<u8>>
     }
     if let Some(letter) = ipa::foreign_letter(word).filter(|_| vowels.is_empty()) {
         let cause = format!("{} has `{letter}`, which is no letter of the IPA", quoted(word));
-        return Err(Error::input(cause, "write it in the IPA, or list its <option:vowels>"));
+        return Err(Error::input(
+            cause,
+            "write it in the IPA, or generate with its <option:vowels>",
+        ));
     }
     let is_listed = |text: &str| vowels.iter().any(|vowel| canonical(vowel) == canonical(text));
     let is_vowel = |letter: char| match vowels {

@@ -2,12 +2,13 @@
 
 use crate::arguments::{self, choice, positive};
 use crate::output::{Answer, counted, flag, number, with_progress};
-use rankle::learn::{Choice, Value};
+use rankle::learn::Choice;
 use rankle::structure::Loss;
 use rankle_host::batch::Stopping;
 use rankle_host::commands::tagger::train::{LEARNERS, Options, Training, train};
 use rankle_host::message::spell;
-use rankle_host::{Note, Result};
+use rankle_host::online::{Setting, Settings};
+use rankle_host::{Note, Result, pack};
 use std::path::PathBuf;
 
 /// Train a tagger, and put it in a pack
@@ -16,7 +17,7 @@ use std::path::PathBuf;
 pub struct Args {
     /// The labelled sequences
     file: PathBuf,
-    /// The pack. A name that ends in .h gets a C array
+    /// The pack. A name that ends in .h gets a C array, and one in .rs a Rust one
     #[arg(short, long, value_name = "MODEL")]
     output: Option<PathBuf>,
     /// Measure the accuracy on these held-out sequences
@@ -68,20 +69,18 @@ Examples:
   rankle tagger train train.conllu --label-column 4";
 
 pub fn run(args: &Args, answer: &mut Answer) -> Result<()> {
-    let numbers = [("k", args.k.map(f64::from)), ("plasticity", args.plasticity)];
-    let numbers =
-        numbers.into_iter().filter_map(|(name, number)| Some((name, Value::Number(number?))));
-    let others = args.set.iter().map(|(name, value)| {
-        (name.as_str(), value.parse().map_or(Value::Word(value), Value::Number))
-    });
+    let mut settings = Settings::default();
+    args.k.inspect(|&k| settings.set("k", Setting::Number(k.into())));
+    args.plasticity.inspect(|&step| settings.set("plasticity", Setting::Number(step)));
+    args.set.iter().for_each(|(name, value)| settings.set(name, Setting::parse(value)));
     let options = Options {
-        learner: args.learner.as_deref(),
+        learner: args.learner.clone(),
         batch: args.batch,
         loss: args.loss,
         c: args.c,
         cost: args.cost.clone(),
         stopping: Stopping { tolerance: args.tolerance, epochs: args.epochs },
-        settings: numbers.chain(others).collect(),
+        settings,
         seed: Some(args.seed),
     };
     let document = args.layout.read(&args.file)?;
@@ -90,7 +89,7 @@ pub fn run(args: &Args, answer: &mut Answer) -> Result<()> {
         with_progress("epochs", |watcher| train(document, test.as_ref(), &options, watcher))?;
     result.trained.stopped_short.iter_mut().for_each(|text| *text = spell(text, flag));
     if let Some(output) = &args.output {
-        rankle_host::pack::write(output, &result.pack, &[("LABELS", result.labels.len())])?;
+        pack::write(output, &result.pack, &[("LABELS", result.labels.len())])?;
     } else if test.is_none() {
         result.notes.push(Note::remark("the tagger is not kept; -o MODEL saves it"));
     }

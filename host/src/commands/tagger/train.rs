@@ -30,9 +30,9 @@ pub const LEARNERS: [&str; 13] = [
 
 /// How to train. An option that the learner would ignore is an error.
 #[derive(Clone, Debug, Default)]
-pub struct Options<'a> {
+pub struct Options {
     /// One of [`LEARNERS`]. By default it is `lbfgs`, or `cutting-plane` for a loss with costs.
-    pub learner: Option<&'a str>,
+    pub learner: Option<String>,
     /// Whether `eg` steps on all sequences at once.
     pub batch: bool,
     /// The loss, if it is not the learner's usual one.
@@ -44,7 +44,7 @@ pub struct Options<'a> {
     /// When to stop.
     pub stopping: Stopping,
     /// The settings of an online learner.
-    pub settings: Vec<(&'a str, Value<'a>)>,
+    pub settings: online::Settings,
     /// The seed of the order in which an online learner meets the sequences, if it is not 1.
     pub seed: Option<u64>,
 }
@@ -88,10 +88,11 @@ pub struct Training {
 pub fn train(
     mut document: Document,
     test: Option<&Document>,
-    options: &Options<'_>,
+    options: &Options,
     watcher: Watcher<'_>,
 ) -> Result<Training> {
-    let recipe = options.recipe()?;
+    let settings = options.settings.list();
+    let recipe = options.recipe(&settings)?;
     let table = options.cost.as_deref().map(CostTable::read).transpose()?;
     let corpus = Corpus::new(&document)?;
     document.free_text();
@@ -127,11 +128,12 @@ pub fn train(
     })
 }
 
-impl Options<'_> {
+impl Options {
     /// The learner, its loss and its settings, as yet without costs.
-    fn recipe(&self) -> Result<Recipe<'_>> {
+    fn recipe<'a>(&'a self, settings: &'a [(&'a str, Value<'a>)]) -> Result<Recipe<'a>> {
         let has_costs = self.loss.map_or(self.cost.is_some(), Loss::has_cost);
-        let learner = self.learner.unwrap_or(if has_costs { "cutting-plane" } else { "lbfgs" });
+        let learner =
+            self.learner.as_deref().unwrap_or(if has_costs { "cutting-plane" } else { "lbfgs" });
         if !LEARNERS.contains(&learner) {
             let mend = format!("pick one of {}", LEARNERS.join(", "));
             return Err(Error::usage(format!("{learner} cannot train a tagger"), mend));
@@ -141,22 +143,16 @@ impl Options<'_> {
         let has_objective = trainer.is_some() || online::takes(learner, "loss");
         let ignored = [
             (self.batch && trainer != Some(Trainer::Eg)).then_some("batch"),
-            self.settings.first().filter(|_| trainer.is_some()).map(|&(name, _)| name),
+            settings.first().filter(|_| trainer.is_some()).map(|&(name, _)| name),
             self.stopping.tolerance.filter(|_| !has_objective).map(|_| "tolerance"),
         ];
         if let Some(option) = ignored.into_iter().flatten().next() {
-            let cause = format!("{learner} would ignore <option:{option}>");
-            return Err(Error::usage(cause, "leave it out, or pick another <option:learner>"));
+            return Err(online::ignored(learner, option));
         }
-        if self.cost.is_some()
-            && !loss.map_or(has_objective || online::takes(learner, "rivals"), Loss::has_cost)
-        {
-            return Err(Error::usage(
-                format!("{learner} would ignore <option:cost>"),
-                "leave it out",
-            ));
+        if self.cost.is_some() {
+            online::heeds_costs(learner, loss)?;
         }
-        let Self { c, stopping, ref settings, seed, .. } = *self;
+        let Self { c, stopping, seed, .. } = *self;
         Ok(Recipe {
             learner,
             trainer,
