@@ -70,7 +70,7 @@ fn a_form_with_too_many_parses_waits_for_room_and_at_last_reports_that_there_is_
 
 #[test]
 fn a_pool_of_one_that_trusts_its_ears_is_sga() {
-    let method = Pool { members: 1, mishearing: 0.0, ..Pool::DEFAULT };
+    let method = Pool { rate: 0.5, members: 1, mishearing: 0.0, ..Pool::DEFAULT };
     let (mut pool, mut sga) =
         (Pupil::flat(method, 5), Pupil::flat(Sga { rate: method.rate, sign: method.sign }, 5));
     for case in language(5, 200, 0.1, &mut Random::new(1)) {
@@ -130,6 +130,7 @@ fn learns_and_is_stored<M: Method>(method: M, noise: f32) {
 fn both_learn_a_language_and_can_be_stored() {
     learns_and_is_stored(Inconsistency::DEFAULT, 0.0);
     learns_and_is_stored(Pool { patience: 100, ..Pool::DEFAULT }, 0.05);
+    learns_and_is_stored(Pool { rate: 0.5, patience: 100, ..Pool::DEFAULT }, 0.05);
 }
 
 #[test]

@@ -217,11 +217,11 @@ fn follows_its_start_until_taught_otherwise<M: Vote>(method: M) {
     assert_eq!(order_of(&pupil.values()), [1, 3, 2, 0]);
 }
 
-/// What was heard is one of two parses, or a recogniser only leans toward it.
+/// A recogniser only leans toward what was heard.
 fn learns_from_likelihoods<M: Vote>(method: M) {
     let marks = vec![1, 0, 0, 0, 1, 0, 0, 0, 1];
     let case = Case { constraints: 3, marks, heard: 0 };
-    for likelihoods in [[f32::NEG_INFINITY, 0.0, 0.0], [-7.4, -7.0, -7.4]] {
+    for likelihoods in [[f32::NEG_INFINITY, -1.0, 0.0], [-7.4, -7.0, -7.4]] {
         let mut pupil = Pupil::flat(method, 3);
         (0..60).for_each(|_| _ = pupil.hear(&case, Evidence::Likelihoods(&likelihoods)));
         assert_eq!(pupil.hear(&case, Evidence::Likelihoods(&likelihoods)), Outcome::Right);
@@ -287,4 +287,24 @@ fn settings_out_of_range_are_refused() {
     assert!(refused(SampledMajority { rankings: 20, ..SAMPLED }));
     assert_eq!(Majority { beta: 1.0 }.check(5), Err(Error::BadSetting));
     assert_eq!({ Majority::HALVING }.set("beta", Value::Number(0.5)), Err(Error::UnknownSetting));
+}
+
+#[test]
+fn a_vote_refuses_a_form_whose_parse_depends_on_the_ranking() {
+    fn check<M: Vote>(method: M) {
+        let either = Evidence::Likelihoods(&[f32::NEG_INFINITY, 0.0, 0.0]);
+        let open = Case { constraints: 3, marks: vec![1, 0, 0, 0, 1, 0, 0, 0, 1], heard: 0 };
+        let mut pupil = Pupil::flat(method, 3);
+        let before = pupil.save();
+        let refused = pupil.learner.observe(&open.tableau(), either, &mut pupil.scratch);
+        assert_eq!((refused, pupil.save()), (Err(Error::Unsupported), before));
+
+        // Every ranking prefers the second parse to the first.
+        let settled = Case { marks: vec![1, 0, 0, 0, 1, 1, 0, 0, 1], ..open };
+        (0..30).for_each(|_| _ = pupil.hear(&settled, either));
+        assert_eq!(pupil.predict(&settled), 2);
+    }
+    check(Majority::HALVING);
+    check(Majority::WEIGHTED);
+    check(SampledMajority::DEFAULT);
 }

@@ -183,6 +183,21 @@ pub trait Method:
         grammar.probabilities(example, self.samples(), random, shares, scratch)
     }
 
+    /// Makes the other fields agree with values that were learnt elsewhere, so that it predicts
+    /// with those and learns on from them.
+    ///
+    /// The first field holds the values. Fields of kind [`Kind::Given`] are filled, and all others
+    /// are zero.
+    fn adopt_values(&self, state: StateMut<'_>) {
+        self.refresh(state);
+    }
+
+    /// Takes from `old` what the program gave it at run time, in fields of kind [`Kind::Given`],
+    /// and tells whether there was room for it. This comes before the rest of any carrying over.
+    fn carry_given(&self, _state: StateMut<'_>, _old: &dyn Saved, _origins: &[u32]) -> bool {
+        true
+    }
+
     /// Finishes carrying `old` over to other constraints, another start or other capacities, and
     /// tells whether all that it had learnt about the remaining constraints was kept.
     ///

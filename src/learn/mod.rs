@@ -26,11 +26,21 @@ pub(crate) use saved::MOST_SETTINGS;
 pub use saved::{NEW, Saved, SavedField};
 pub use settings::{AUTO, Range, Settable, Setting, Sign, Value};
 
+use crate::structure::Shape;
+
 /// No learner has this many words (2 GB), so that sizes are 32-bit numbers on every target.
 pub(crate) const MOST_WORDS: usize = 1 << 29;
 
 /// The most bytes that a learner takes in C beside its settings and its words, on any target.
 pub const HEADER_BYTES: usize = 96;
+
+/// Whether this is the shape of a tableau or a list, whose only decoders that need scratch are
+/// those of a ranking.
+const fn is_list(shape: Shape) -> bool {
+    let list = Shape::list(shape.weights, shape.parts);
+    let has_no_other_needs = shape.workspace == 0 || shape.workspace == list.workspace;
+    shape.longest == 1 && shape.slack_workspace == 0 && has_no_other_needs
+}
 
 /// `max`, for a `const fn`.
 const fn larger(one: usize, other: usize) -> usize {

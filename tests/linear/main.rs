@@ -8,6 +8,7 @@ mod cky {
 }
 mod decoders;
 mod optima;
+mod settling;
 mod updates;
 mod use_cases;
 
@@ -122,6 +123,7 @@ macro_rules! each_streaming {
     ($test:ident) => {
         $test(Perceptron::DEFAULT);
         $test(Sga::DEFAULT);
+        $test(Sga { rate: 0.1, ..Sga::DEFAULT });
         $test(Mira::DEFAULT);
         PassiveAggressive::DEFAULTS.iter().copied().for_each($test);
         for loss in [Loss::Margin, Loss::Slack, Loss::Log] {

@@ -123,7 +123,7 @@ fn sga_follows_the_exact_gradient_of_what_was_heard() {
         };
         let slope =
             |index| ((log_likelihood(index, 1e-5) - log_likelihood(index, -1e-5)) / 2e-5) as f32;
-        let mut learner = begin(signed(Sga::DEFAULT), Start::at(&START));
+        let mut learner = begin(signed(Sga { rate: 0.1, ..Sga::DEFAULT }), Start::at(&START));
         teach(&mut learner, &case.list(), Evidence::Likelihoods(&likelihoods));
         assert_close(
             &values(&learner),

@@ -3,10 +3,10 @@
 use crate::error::ensure;
 use crate::grammar::pairs::Pairs;
 use crate::grammar::{Evaluation, Theory, Ties};
-use crate::learn::ranking::{Contrast, Support};
+use crate::learn::ranking::{ADOPTED, Contrast, Support};
 use crate::learn::{
     Evidence, Kind, Layout, Method, NEW, Observation, Outcome, Range, Saved, StateMut, const_sizes,
-    larger,
+    is_list, larger,
 };
 use crate::memory::{self, Carve};
 use crate::number::vector;
@@ -89,7 +89,7 @@ impl Inconsistency {
         memory::total([
             bits::words(self.capacity as usize),
             larger(shape.parts, MOST_PATHS + 1).saturating_mul(2),
-            if shape.longest == 1 && shape.slack_workspace == 0 { 0 } else { paths },
+            if is_list(shape) { 0 } else { paths },
             Contrast::or_query_words(shape),
         ])
     }
@@ -146,6 +146,13 @@ impl Branches<'_> {
     fn reset(&mut self, branch: usize) {
         memory::copy(self.start, memory::row_mut(self.values, self.start.len(), branch));
         memory::row_mut(self.pairs, self.width, branch).fill(0);
+    }
+
+    /// Makes `branch` one that has no pairs, and stays near the values that predict.
+    fn adopt(&mut self, branch: usize) {
+        self.reset(branch);
+        memory::copy(self.leading, memory::row_mut(self.values, self.start.len(), branch));
+        memory::copy(&[0, ADOPTED], memory::row_mut(self.pairs, self.width, branch));
     }
 
     /// Keeps the first `count` branches, and wipes what lies between them and `end`.
@@ -367,6 +374,13 @@ impl Method for Inconsistency {
         Ok(outcome)
     }
 
+    fn adopt_values(&self, state: StateMut<'_>) {
+        if let Ok(mut branches) = self.branches(state) {
+            branches.adopt(0);
+            branches.keep(1, 1);
+        }
+    }
+
     /// Keeps the branches whose pairs the remaining constraints can satisfy. If there are none, or
     /// new constraints might allow a parse that it has ruled out, it starts again.
     fn carry_over(&self, state: StateMut<'_>, old: &dyn Saved, origins: &[u32]) -> bool {
@@ -379,8 +393,13 @@ impl Method for Inconsistency {
         let (mut count, mut kept) = (0, !added);
         for row in (0..old_count.min(method.capacity) as usize).filter(|_| !added) {
             let at = row * old_width;
-            let pairs = (old_pairs.word(at + 1) as usize).min(method.pairs(old.constraints()));
-            branches.reset(count);
+            let pairs =
+                ((old_pairs.word(at + 1) % ADOPTED) as usize).min(method.pairs(old.constraints()));
+            if old_pairs.word(at + 1) >= ADOPTED {
+                branches.adopt(count);
+            } else {
+                branches.reset(count);
+            }
             branches.mark_tied(count, old_pairs.word(at));
             let whole = count < branches.capacity
                 && (0..pairs).all(|pair| {

@@ -1,68 +1,92 @@
 //! A pool of MaxEnt learners. With hidden structure the likelihood has many peaks, and one learner
 //! stays on the first that it climbs; a pool keeps trying others.
 
-use crate::error::{ensure, ensure_finite};
 use crate::grammar::{Grammar, Theory};
-use crate::learn::linear::Sga;
+use crate::learn::linear::{AutoStep, Sga, weight_of};
 use crate::learn::{
-    Kind, Layout, Method, Observation, Outcome, Range, Saved, Sign, StateMut, const_sizes, larger,
+    AUTO, Kind, Layout, Method, Observation, Outcome, Range, Saved, Sign, StateMut, const_sizes,
+    larger,
 };
-use crate::memory::{self, Carve};
+use crate::memory::{self, Assured, Carve};
 use crate::number::{Random, Real};
 use crate::structure::{Example, Shape};
 use crate::{Error, Result};
 
 /// The settings of `pool`.
 ///
-/// Its members are `sga` learners with different starts. The one that has lately made the fewest
-/// mistakes predicts, and now and then the one that has made most starts again.
+/// Its members are `sga` learners with different starts. The best is the one that has lately made
+/// the fewest mistakes, and now and then the worst starts again.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
 #[repr(C)]
 pub struct Pool {
-    /// The size of a step along the gradient.
+    /// The size of a member's step. If it is a number, the best member predicts. With `AUTO` the
+    /// members only explore, and one more learner predicts: it settles at the top of its peak, and
+    /// moves to the best member's when that proves higher.
     pub rate: f32,
     /// Whether weights may fall below zero.
     pub sign: Sign,
-    /// How many learners there are, from 1 to 1,024.
+    /// How many members there are, from 1 to 1,024.
     pub members: u32,
     /// After how many examples the worst member starts again. At 0 none ever does.
     pub patience: u32,
-    /// The chance, from 0 to below 1, that what was heard has nothing to do with what was said.
-    /// A form that a member finds far less likely than that teaches it little.
+    /// The chance, from 0 to below 1, that what was heard has nothing to do with what was said. A
+    /// form that is far less likely than that teaches little. `AUTO` is 0.05 for the members, and
+    /// 0 for the learner that settles.
     pub mishearing: f32,
     /// A member starts up to this far above the start, at random. The first begins at the start.
     pub spread: f32,
 }
 
+/// What members take for a `rate` and a `mishearing` of [`AUTO`].
+const MEMBER_RATE: f32 = 0.5;
+const MEMBER_MISHEARING: f32 = 0.05;
+
 /// Over about how many examples a member's mistakes are counted.
 const LATELY: f32 = 300.0;
 
+/// The best member's peak proves higher once it has gained this much log likelihood on the learner
+/// that settles, beyond a margin for each example.
+const PROOF: f32 = 15.0;
+const MARGIN: f32 = 0.005;
+
 struct Members<'a> {
     start: &'a [f32],
-    /// The weights of the member that predicts.
-    leading: &'a mut [f32],
     /// A row for each member.
     weights: &'a mut [f32],
     /// Each member's recent share of mistakes.
     errors: &'a mut [f32],
 }
 
+/// The weights that predict.
+enum Predictor<'a> {
+    /// A copy of the best member's.
+    Copy(&'a mut [f32]),
+    /// Those of the learner that settles, with how much the best member has gained on it.
+    Settling(AutoStep<'a>, &'a mut f32),
+}
+
 impl Pool {
     /// The default settings.
     pub const DEFAULT: Self = Self {
-        rate: 0.5,
+        rate: AUTO,
         sign: Sign::NonNegative,
         members: 4,
         patience: 2000,
-        mishearing: 0.05,
+        mishearing: AUTO,
         spread: 5.0,
     };
 
-    /// Its words: the weights that it predicts with, those of each member, and their mistakes.
+    /// Its words: the weights that it predicts with, those of each member, their mistakes, and
+    /// what the learner that settles needs.
     pub const fn layout(&self, constraints: usize) -> Layout {
-        Layout::new(constraints)
+        let members = Layout::new(constraints)
             .with(Kind::Values, constraints.saturating_mul(self.members as usize))
-            .with(Kind::Reals, self.members as usize)
+            .with(Kind::Reals, self.members as usize);
+        if self.rate == AUTO {
+            members.with(Kind::PerConstraint, AutoStep::words(constraints)).with(Kind::Reals, 1)
+        } else {
+            members
+        }
     }
 
     /// The words of scratch that any call needs for an example of this shape.
@@ -75,10 +99,20 @@ impl Pool {
         Sga { rate: self.rate, sign: self.sign }
     }
 
-    fn members<'a>(&self, start: &'a [f32], mut words: &'a mut [u32]) -> Result<Members<'a>> {
-        let leading = words.carve(start.len())?;
+    fn fields<'a>(
+        &self,
+        start: &'a [f32],
+        mut words: &'a mut [u32],
+    ) -> Result<(Predictor<'a>, Members<'a>)> {
+        let values = words.carve(start.len())?;
         let weights = words.carve(start.len().saturating_mul(self.members as usize))?;
-        Ok(Members { start, leading, weights, errors: words.carve(self.members as usize)? })
+        let members = Members { start, weights, errors: words.carve(self.members as usize)? };
+        if self.rate != AUTO {
+            return Ok((Predictor::Copy(values), members));
+        }
+        let settling = AutoStep::carve(values, &mut words)?;
+        let gain = words.carve(1)?.first_mut().ok_or(Error::ShortBuffer)?;
+        Ok((Predictor::Settling(settling, gain), members))
     }
 
     /// The log of the chance of mishearing some output, any one as likely as another, as what was
@@ -89,12 +123,12 @@ impl Pool {
         likelihoods: Option<&[f32]>,
         mut scratch: &mut [u32],
     ) -> Result<f32> {
-        let parts = example.shape().parts;
+        let (parts, chance) = (example.shape().parts, or(self.mishearing, MEMBER_MISHEARING));
         let (flat, amounts) = (scratch.carve(parts)?, scratch.carve(parts)?);
         flat.fill(0.0);
         let outputs = example.expect(flat, amounts, scratch)?;
         let fitting = likelihoods.map_or(Ok(0.0), |all| example.expect(all, amounts, scratch))?;
-        Ok(fitting - outputs + Real::ln(self.mishearing / (1.0 - self.mishearing)))
+        Ok(fitting - outputs + Real::ln(chance / (1.0 - chance)))
     }
 
     fn restart(&self, members: &mut Members<'_>, member: usize, random: &mut Random) {
@@ -104,6 +138,31 @@ impl Pool {
         }
         memory::row_mut(members.errors, 1, member).fill(1.0);
     }
+
+    /// Counts the members' mistakes on one more example, and restarts the worst if it is time.
+    fn judge(&self, members: &mut Members<'_>, wrong: &[f32], data: u64, random: &mut Random) {
+        for (errors, wrong) in members.errors.iter_mut().zip(wrong) {
+            // Below the floor lie denormal numbers, which are slow on some processors.
+            *errors = (*errors + (*wrong - *errors) / LATELY).larger(1e-30).min(1.0);
+        }
+        let [best, worst] = members.extremes();
+        if data.wrapping_add(1).checked_rem(self.patience.into()) == Some(0) && worst != best {
+            self.restart(members, worst, random);
+        }
+    }
+
+    /// Clips the members' weights, and copies those of the best if it predicts.
+    fn finish(&self, predictor: Predictor<'_>, members: Members<'_>) {
+        members.weights.iter_mut().for_each(|weight| *weight = weight.larger(self.sign.floor()));
+        if let Predictor::Copy(values) = predictor {
+            memory::copy(members.best(), values);
+        }
+    }
+}
+
+/// `setting`, unless that is [`AUTO`].
+fn or(setting: f32, automatic: f32) -> f32 {
+    if setting == AUTO { automatic } else { setting }
 }
 
 impl Members<'_> {
@@ -117,23 +176,32 @@ impl Members<'_> {
         [best.0, worst.0]
     }
 
-    /// Keeps the weights above `floor`, and lets the best member predict.
-    fn settle(&mut self, floor: f32) {
-        self.weights.iter_mut().for_each(|weight| *weight = weight.larger(floor));
-        memory::copy(memory::row(self.weights, self.start.len(), self.extremes()[0]), self.leading);
+    /// The weights of the best member.
+    fn best(&self) -> &[f32] {
+        memory::row(self.weights, self.start.len(), self.extremes()[0])
     }
+}
+
+/// Copies the weights that predict to the first member, whose row follows theirs.
+fn copy_to_first_member(state: &mut StateMut<'_>) {
+    let mut words = &mut *state.words;
+    let values: &[f32] = words.carve(state.start.len()).assured();
+    memory::copy(values, words.carve(values.len()).assured());
 }
 
 impl Method for Pool {
     const DEFAULTS: &[Self] = &[Self::DEFAULT];
 
+    const_sizes!();
+
     crate::settings! { pool:
-        "plasticity" => pool.rate, Range::NON_NEGATIVE, "The size of a step";
+        "plasticity" => pool.rate, Range::NON_NEGATIVE.or_auto(),
+            "The size of a step; auto settles at the best fit, and still follows a change";
         "allow-negative" => pool.sign, Range::Switch, Sign::HELP;
-        "members" => pool.members, Range::between(1, 1024), "How many learners there are";
+        "members" => pool.members, Range::between(1, 1024), "How many members there are";
         "patience" => pool.patience, Range::at_least(0),
             "After how many examples the worst member starts again; 0 for never";
-        "mishearing" => pool.mishearing, Range::FRACTION,
+        "mishearing" => pool.mishearing, Range::FRACTION.or_auto(),
             "The chance that what was heard has nothing to do with what was said";
         "spread" => pool.spread, Range::NON_NEGATIVE,
             "How far above the start a member may begin, at random";
@@ -143,20 +211,24 @@ impl Method for Pool {
         "pool"
     }
 
-    const_sizes!();
-
     fn theory(&self) -> Theory {
         Theory::Maxent
     }
 
-    fn begin(&self, state: StateMut<'_>) {
-        let Ok(mut members) = self.members(state.start, state.words) else { return };
+    fn begin(&self, mut state: StateMut<'_>) {
+        self.sga().begin(state.reborrow());
+        copy_to_first_member(&mut state);
+        let Ok((predictor, mut members)) = self.fields(state.start, state.words) else { return };
         for member in 1..members.errors.len() {
             self.restart(&mut members, member, state.random);
         }
         // The start may be a population's grammar, so it leads until it is six mistakes behind.
         memory::row_mut(members.errors, 1, 0).fill(1.0 - 6.0 / LATELY);
-        members.settle(self.sign.floor());
+        self.finish(predictor, members);
+    }
+
+    fn adopt_values(&self, state: StateMut<'_>) {
+        self.begin(state);
     }
 
     fn observe<E: Example + ?Sized>(
@@ -167,53 +239,67 @@ impl Method for Pool {
         mut scratch: &mut [u32],
     ) -> Result<Outcome> {
         let StateMut { start, words, data, random } = state;
-        let (mut members, evidence) = (self.members(start, words)?, &observation.evidence);
-        ensure_finite(&[observation.weight])?;
-        ensure(observation.weight >= 0.0, Error::BadSetting)?;
-        // The members learn on a copy, in case a later one fails.
+        let (mut predictor, mut members) = self.fields(start, words)?;
+        let (weight, evidence) = (weight_of(observation)?, &observation.evidence);
+        // The members learn on a copy, in case a later step fails.
         let next: &mut [f32] = scratch.carve(members.weights.len())?;
         let wrong: &mut [f32] = scratch.carve(members.errors.len())?;
         memory::copy(members.weights, next);
         let log_doubt = self.log_doubt(example, evidence.likelihoods(), scratch)?;
-        let trust = |log_likelihood: f32| {
-            observation.weight / (1.0 + Real::exp(log_doubt - log_likelihood))
-        };
+        let trust = |log_likelihood: f32| weight / (1.0 + Real::exp(log_doubt - log_likelihood));
+        let ([best, _], mut best_fit) = (members.extremes(), 0.0);
         for (member, wrong) in wrong.iter_mut().enumerate() {
             let words = bytemuck::try_cast_slice_mut(memory::row_mut(next, start.len(), member));
-            let state = StateMut { start, words: words.unwrap_or_default(), data, random };
-            let outcome = self.sga().step(state, example, evidence, scratch, trust)?;
+            let state = StateMut { start, words: words.assured(), data, random };
+            let step = &mut |log_likelihood| {
+                best_fit = if member == best { log_likelihood } else { best_fit };
+                or(self.rate, MEMBER_RATE) * trust(log_likelihood)
+            };
+            let outcome = self.sga().weights().ascend(state, example, evidence, step, scratch)?;
             *wrong = f32::from(outcome != Outcome::Right);
         }
 
-        let right = wrong.get(members.extremes()[0]) == Some(&0.0);
+        let mut outcome = Outcome::of(wrong.get(best) == Some(&0.0));
+        if let Predictor::Settling(settling, gain) = &mut predictor {
+            let gradient = settling.gradient(example, evidence, &mut scratch)?;
+            let fit = gradient.log_likelihood;
+            let weight = if self.mishearing == AUTO { weight } else { trust(fit) };
+            settling.learn(example, &gradient, weight, self.sign, scratch)?;
+            outcome = gradient.outcome;
+            // Where the output itself is heard there is only one peak, and nothing to compare.
+            if evidence.likelihoods().is_some() {
+                let ahead = best_fit.larger(log_doubt) - fit.larger(log_doubt);
+                **gain = (**gain + ahead - MARGIN).max(0.0);
+            }
+            if **gain > PROOF {
+                settling.restart(members.best());
+                **gain = 0.0;
+            }
+        }
         memory::copy(next, members.weights);
-        for (errors, wrong) in members.errors.iter_mut().zip(wrong) {
-            // Below the floor lie denormal numbers, which are slow on some processors.
-            *errors = (*errors + (*wrong - *errors) / LATELY).larger(1e-30).min(1.0);
-        }
-        let [best, worst] = members.extremes();
-        if data.wrapping_add(1).checked_rem(self.patience.into()) == Some(0) && worst != best {
-            self.restart(&mut members, worst, random);
-        }
-        members.settle(self.sign.floor());
-        Ok(Outcome::of(right))
+        self.judge(&mut members, wrong, data, random);
+        self.finish(predictor, members);
+        Ok(outcome)
     }
 
-    fn carry_over(&self, state: StateMut<'_>, old: &dyn Saved, _: &[u32]) -> bool {
-        let Ok(mut members) = self.members(state.start, state.words) else { return false };
-        let old_members = old.method::<Self>().map_or(0, |old| old.members as usize);
-        for (member, errors) in members.errors.iter_mut().enumerate() {
-            *errors = old.field(2).real(member);
+    fn carry_over(&self, mut state: StateMut<'_>, old: &dyn Saved, _: &[u32]) -> bool {
+        let Some(was) = old.method::<Self>() else { return false };
+        self.sga().begin(state.reborrow());
+        // The weights that predicted may be no member's, or those of one for which there is no room.
+        let would_be_lost = self.rate != AUTO && (was.rate == AUTO || was.members > self.members);
+        if would_be_lost {
+            copy_to_first_member(&mut state);
         }
-        for member in old_members..members.errors.len() {
+        let Ok((predictor, mut members)) = self.fields(state.start, state.words) else {
+            return false;
+        };
+        for (member, errors) in members.errors.iter_mut().enumerate() {
+            *errors = if would_be_lost && member == 0 { 0.0 } else { old.field(2).real(member) };
+        }
+        for member in was.members as usize..members.errors.len() {
             self.restart(&mut members, member, state.random);
         }
-        if old_members > members.errors.len() {
-            // The member that predicted may be among those for which there is no room.
-            memory::copy(members.leading, members.weights);
-            memory::row_mut(members.errors, 1, 0).fill(0.0);
-        }
-        members.settle(self.sign.floor());
+        self.finish(predictor, members);
         true
     }
 }

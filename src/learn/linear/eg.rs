@@ -6,12 +6,14 @@
 //! `1/c` times the sum of the pulls. A visit moves one distribution, by a step that raises the dual.
 
 use super::change::{Change, change_words};
-use super::lesson::{best, lesson_words, weight_of};
+use super::lesson::{best, decoder_words, scratch_with, weight_of};
 use super::weights::{Averaging, Weights, read_through_weights};
 use crate::error::ensure;
 use crate::grammar::Theory;
-use crate::learn::{Kind, Layout, Learner, Method, Observation, Outcome, Range, Sign, StateMut};
-use crate::memory::{self, Carve, Peel};
+use crate::learn::{
+    Kind, Layout, Learner, Method, Observation, Outcome, Range, Saved, Sign, StateMut, larger,
+};
+use crate::memory::{self, Assured, Carve, Peel};
 use crate::number::Real;
 use crate::structure::{
     Cost, Example, Loss, Shape, Structure, digest, same_parts, sum_over, tally,
@@ -66,20 +68,19 @@ impl Eg {
 
     /// The words of scratch that any call needs for an example of this shape.
     pub const fn scratch_words(&self, shape: Shape) -> usize {
-        let numbers = shape.parts.saturating_mul(3);
-        memory::total([lesson_words(shape), numbers, change_words(shape), shape.weights])
+        let update = change_words(shape).saturating_add(shape.weights);
+        let last = larger(shape.parts.saturating_add(decoder_words(shape)), update);
+        scratch_with(shape, shape.parts.saturating_mul(3).saturating_add(last))
     }
 
     const fn weights(&self) -> Weights {
         Weights::plain(self.sign, Averaging::Latest)
     }
 
-    /// Keeps the weights as they were when `c` changes.
-    fn rescale(&self, old: &Self, mut state: StateMut<'_>) {
-        let _weights = state.words.carve::<f32>(state.start.len());
-        for pull in state.words.carve::<f32>(state.start.len()).unwrap_or_default() {
-            *pull = super::finite(*pull * (self.c / old.c));
-        }
+    /// The weights and the sum of the pulls.
+    fn rows<'a>(state: StateMut<'a>) -> [&'a mut [f32]; 2] {
+        let StateMut { start, mut words, .. } = state;
+        [(); 2].map(|()| words.carve(start.len()).assured())
     }
 
     /// The weight that the dual gives. Clipping it is exact: it is how the dual sees a bound.
@@ -139,7 +140,7 @@ impl<W: AsRef<[u32]>> Learner<Eg, W> {
 impl Method for Eg {
     const DEFAULTS: &[Self] = &[Self::DEFAULT];
 
-    read_through_weights!(rescale);
+    read_through_weights!();
 
     crate::settings! { eg:
         "loss" => eg.loss, Range::Words(&["margin", "log"]), "The loss to minimise";
@@ -159,12 +160,27 @@ impl Method for Eg {
     }
 
     /// The weights follow from the pulls, so they follow a new start too.
-    fn refresh(&self, mut state: StateMut<'_>) {
-        let weights = state.words.carve::<f32>(state.start.len()).unwrap_or_default();
-        let pulls = state.words.carve::<f32>(weights.len()).unwrap_or_default();
-        for ((weight, &start), &pull) in weights.iter_mut().zip(state.start).zip(&*pulls) {
+    fn refresh(&self, state: StateMut<'_>) {
+        let (start, [weights, pulls]) = (state.start, Self::rows(state));
+        for ((weight, &start), &pull) in weights.iter_mut().zip(start).zip(&*pulls) {
             *weight = self.weight(start, pull);
         }
+    }
+
+    fn adopt_values(&self, mut state: StateMut<'_>) {
+        let (start, [weights, pulls]) = (state.start, Self::rows(state.reborrow()));
+        for ((weight, &start), pull) in weights.iter().zip(start).zip(pulls) {
+            *pull = super::finite(self.c * (weight - start));
+        }
+        self.refresh(state);
+    }
+
+    /// The weights stay as they were, even if `c` changes. The duals belong to the old features.
+    fn carry_over(&self, state: StateMut<'_>, old: &dyn Saved, _: &[u32]) -> bool {
+        let (ratio, [_, pulls]) =
+            (old.method().map_or(1.0, |old: Self| self.c / old.c), Self::rows(state));
+        pulls.iter_mut().for_each(|pull| *pull = super::finite(*pull * ratio));
+        false
     }
 
     fn observe<E: Example + ?Sized>(

@@ -1,15 +1,27 @@
 //! What an example has to teach: its gold output, and whether the weights already prefer it.
 
 use crate::error::ensure;
-use crate::learn::{Evidence, Observation, Outcome};
+use crate::learn::{Evidence, Observation, Outcome, is_list, larger};
 use crate::memory::{self, Carve};
-use crate::structure::{Cost, Shape, Structure, add_up, digest, same_parts, sum_over};
+use crate::structure::{Cost, Loss, Shape, Structure, add_up, digest, same_parts, sum_over};
 use crate::{Error, Result};
 
-/// The words of scratch that a [`Lesson`] and its scores need. A query needs no more.
-pub(super) const fn lesson_words(shape: Shape) -> usize {
-    let Shape { parts, longest, workspace, .. } = shape;
-    memory::total([parts, parts, longest, longest, longest, workspace])
+/// The words of scratch that a decoder of weights needs.
+pub(super) const fn decoder_words(shape: Shape) -> usize {
+    if is_list(shape) { 0 } else { shape.workspace }
+}
+
+/// The words of scratch that loss-augmented decoding needs, with its output.
+pub(super) const fn loss_words(loss: Loss, shape: Shape) -> usize {
+    let shape = Shape { workspace: decoder_words(shape), ..shape };
+    loss.scratch_words::<f32>(shape).saturating_add(shape.longest)
+}
+
+/// The words of scratch for a query, or for the scores, a [`Lesson`] and `more` after them.
+pub(super) const fn scratch_with(shape: Shape, more: usize) -> usize {
+    let Shape { parts, longest, .. } = shape;
+    let decoding = parts.saturating_add(decoder_words(shape));
+    memory::total([parts, longest, longest, longest, larger(decoding, more)])
 }
 
 /// An example, as a learner with a margin sees it.
@@ -111,7 +123,7 @@ impl<'a> Costs<'a> {
 
 /// How many times the example counts.
 #[inline(always)]
-pub(super) fn weight_of(observation: &Observation<'_>) -> Result<f32> {
+pub(crate) fn weight_of(observation: &Observation<'_>) -> Result<f32> {
     let weight = observation.weight;
     ensure(weight.is_finite(), Error::NotFinite)?;
     ensure(weight >= 0.0, Error::BadSetting)?;

@@ -2,13 +2,13 @@
 //! gold ahead of `k` rivals at once. With one rival it is `pa1`.
 
 use super::change::{Change, change_words};
-use super::lesson::{Costs, Lesson, Twins, lesson_words, weight_of};
+use super::lesson::{Costs, Lesson, Twins, decoder_words, scratch_with, weight_of};
 use super::passive_aggressive::Rivals;
-use super::weights::{Averaging, Weights, read_through_weights};
+use super::weights::{Averaging, Weights, keep_in_weights, read_through_weights};
 use crate::Result;
 use crate::error::ensure_finite;
 use crate::grammar::Theory;
-use crate::learn::{Layout, Method, Observation, Outcome, Range, Sign, StateMut};
+use crate::learn::{Layout, Method, Observation, Outcome, Range, Sign, StateMut, larger};
 use crate::memory::{self, Carve, row};
 use crate::structure::{Example, Shape, add_up, nth_output, sum_over, tally};
 
@@ -46,10 +46,14 @@ impl Mira {
 
     /// The words of scratch that any call needs for an example of this shape.
     pub const fn scratch_words(&self, shape: Shape) -> usize {
-        let each = memory::total([shape.longest, shape.workspace, self.decoded(), 4]);
-        let changes = change_words(shape).saturating_mul(3);
-        let rivals = each.saturating_mul(self.decoded());
-        memory::total([lesson_words(shape), rivals, changes, shape.weights])
+        let (k, Shape { parts, longest, weights, .. }) = (self.decoded(), shape);
+        let rivals = if longest == 1 && parts < k { parts } else { k };
+        // A few numbers for each rival and one for each two, and two changes at a time.
+        let table = rivals.saturating_mul(rivals.saturating_add(3));
+        let update = memory::total([table, change_words(shape).saturating_mul(2), weights]);
+        let outputs = longest.saturating_add(1).saturating_mul(k);
+        let last = larger(decoder_words(shape).saturating_mul(k), update);
+        scratch_with(shape, memory::total([parts, parts, outputs, last]))
     }
 
     const fn weights(&self) -> Weights {
@@ -66,6 +70,7 @@ impl Method for Mira {
     const DEFAULTS: &[Self] = &[Self::DEFAULT];
 
     read_through_weights!();
+    keep_in_weights!();
 
     crate::settings! { mira:
         "k" => mira.k, Range::between(1, 1000), "How many rivals an update heeds";

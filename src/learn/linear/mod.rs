@@ -3,6 +3,7 @@
 //! Each scores the parts of an example, finds a change as amounts of those parts, and adds it to
 //! the weights. None passes over the model, so a call costs only the features that it touches.
 
+mod auto_step;
 mod change;
 mod eg;
 mod lesson;
@@ -13,7 +14,9 @@ mod sga;
 mod subgradient;
 mod weights;
 
+pub(crate) use auto_step::AutoStep;
 pub use eg::Eg;
+pub(crate) use lesson::weight_of;
 pub use mira::Mira;
 pub use passive_aggressive::{PassiveAggressive, Rivals, Slack};
 pub use perceptron::Perceptron;

@@ -2,11 +2,11 @@
 //! least change to the weights that puts the gold ahead of one rival by that rival's cost.
 
 use super::change::{Change, change_words};
-use super::lesson::{Costs, Lesson, Twins, lesson_words, weight_of};
-use super::weights::{Averaging, Weights, read_through_weights};
+use super::lesson::{Costs, Lesson, Twins, loss_words, scratch_with, weight_of};
+use super::weights::{Averaging, Weights, keep_in_weights, read_through_weights};
 use crate::error::ensure;
 use crate::grammar::Theory;
-use crate::learn::{Choice, Layout, Method, Observation, Outcome, Range, Sign, StateMut};
+use crate::learn::{Choice, Layout, Method, Observation, Outcome, Range, Sign, StateMut, larger};
 use crate::memory::{self, Carve};
 use crate::structure::{Example, Loss, Shape};
 use crate::{Error, Result};
@@ -80,8 +80,10 @@ impl PassiveAggressive {
 
     /// The words of scratch that any call needs for an example of this shape.
     pub const fn scratch_words(&self, shape: Shape) -> usize {
-        let decoding = Loss::Margin.scratch_words::<f32>(shape);
-        memory::total([lesson_words(shape), decoding, change_words(shape), shape.weights])
+        // The rival or the costs, the change, and a place for each weight to find its length.
+        let update =
+            memory::total([larger(shape.longest, shape.parts), change_words(shape), shape.weights]);
+        scratch_with(shape, larger(loss_words(Loss::Margin, shape), update))
     }
 
     #[inline(always)]
@@ -105,6 +107,7 @@ impl Method for PassiveAggressive {
     const DEFAULTS: &[Self] = &[Self::PA, Self::PA1, Self::PA2];
 
     read_through_weights!();
+    keep_in_weights!();
 
     crate::settings! { pa:
         "c" if pa.slack != Slack::Forbidden => pa.c, Range::POSITIVE,

@@ -2,12 +2,12 @@
 //! those of the output that won.
 
 use super::change::{Change, change_words};
-use super::lesson::{Lesson, Twins, lesson_words, weight_of};
-use super::weights::{Averaging, Weights, read_through_weights};
+use super::lesson::{Lesson, Twins, scratch_with, weight_of};
+use super::weights::{Averaging, Weights, keep_in_weights, read_through_weights};
+use crate::Result;
 use crate::grammar::Theory;
 use crate::learn::{Layout, Method, Observation, Outcome, Range, Sign, StateMut};
 use crate::structure::{Example, Shape};
-use crate::{Result, memory};
 
 /// The settings of `perceptron`.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
@@ -33,7 +33,7 @@ impl Perceptron {
 
     /// The words of scratch that any call needs for an example of this shape.
     pub const fn scratch_words(&self, shape: Shape) -> usize {
-        memory::total([lesson_words(shape), change_words(shape)])
+        scratch_with(shape, change_words(shape))
     }
 
     #[inline(always)]
@@ -46,6 +46,7 @@ impl Method for Perceptron {
     const DEFAULTS: &[Self] = &[Self::DEFAULT];
 
     read_through_weights!();
+    keep_in_weights!();
 
     crate::settings! { perceptron:
         "plasticity" => perceptron.rate, Range::NON_NEGATIVE, "The size of a step";

@@ -1,19 +1,23 @@
 //! Stochastic gradient ascent on the log likelihood: online MaxEnt, and on a chain an online CRF.
 
-use super::change::{Change, change_words};
-use super::lesson::{best, lesson_words, weight_of};
-use super::weights::{Averaging, Weights, read_through_weights};
+use super::auto_step::AutoStep;
+use super::change::Change;
+use super::lesson::{best, decoder_words, scratch_with, weight_of};
+use super::weights::{Averaging, Weights, keep_in_weights, read_through_weights};
 use crate::Result;
 use crate::grammar::Theory;
-use crate::learn::{Evidence, Layout, Method, Observation, Outcome, Range, Sign, StateMut};
-use crate::memory::{self, Carve};
+use crate::learn::{
+    AUTO, Evidence, Kind, Layout, Method, Observation, Outcome, Range, Sign, StateMut, larger,
+};
+use crate::memory::{self, Assured, Carve};
 use crate::structure::{Example, Shape, same_parts, sum_over, tally};
 
 /// The settings of `sga`.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
 #[repr(C)]
 pub struct Sga {
-    /// The size of a step along the gradient.
+    /// The size of a step along the gradient. With `AUTO` each weight sizes its own steps, so that
+    /// the learner settles at the best fit, and still follows a change.
     pub rate: f32,
     /// Whether weights may fall below zero.
     pub sign: Sign,
@@ -21,35 +25,27 @@ pub struct Sga {
 
 impl Sga {
     /// The default settings.
-    pub const DEFAULT: Self = Self { rate: 0.1, sign: Sign::NonNegative };
+    pub const DEFAULT: Self = Self { rate: AUTO, sign: Sign::NonNegative };
 
-    /// Its words: the weights.
+    /// Its words: the weights, and what steps that size themselves need.
     pub const fn layout(&self, constraints: usize) -> Layout {
-        Layout::new(constraints)
+        let weights = Layout::new(constraints);
+        if self.rate == AUTO {
+            weights.with(Kind::PerConstraint, AutoStep::words(constraints))
+        } else {
+            weights
+        }
     }
 
     /// The words of scratch that any call needs for an example of this shape.
     pub const fn scratch_words(&self, shape: Shape) -> usize {
-        memory::total([lesson_words(shape), change_words(shape)])
+        let sums = if self.rate == AUTO { AutoStep::scratch_words(shape) } else { 0 };
+        let last = larger(decoder_words(shape), shape.parts.saturating_add(sums));
+        scratch_with(shape, memory::total([shape.parts, shape.parts, last]))
     }
 
-    #[inline(always)]
-    const fn weights(&self) -> Weights {
+    pub(crate) const fn weights(&self) -> Weights {
         Weights::plain(self.sign, Averaging::Latest)
-    }
-
-    /// Learns from one example. `trust` is given the logarithm of the chance of what was heard,
-    /// and returns a factor on the rate.
-    #[inline(always)]
-    pub(crate) fn step<E: Example + ?Sized>(
-        &self,
-        state: StateMut<'_>,
-        example: &E,
-        evidence: &Evidence<'_>,
-        scratch: &mut [u32],
-        trust: impl FnOnce(f32) -> f32,
-    ) -> Result<Outcome> {
-        ascend(self.weights(), |fit| self.rate * trust(fit), state, example, evidence, scratch)
     }
 }
 
@@ -57,9 +53,11 @@ impl Method for Sga {
     const DEFAULTS: &[Self] = &[Self::DEFAULT];
 
     read_through_weights!();
+    keep_in_weights!();
 
     crate::settings! { sga:
-        "plasticity" => sga.rate, Range::NON_NEGATIVE, "The size of a step";
+        "plasticity" => sga.rate, Range::NON_NEGATIVE.or_auto(),
+            "The size of a step; auto settles at the best fit, and still follows a change";
         "allow-negative" => sga.sign, Range::Switch, Sign::HELP;
     }
 
@@ -71,51 +69,77 @@ impl Method for Sga {
         Theory::Maxent
     }
 
-    #[inline]
     fn observe<E: Example + ?Sized>(
         &self,
-        state: StateMut<'_>,
+        mut state: StateMut<'_>,
         example: &E,
         observation: &Observation<'_>,
-        scratch: &mut [u32],
+        mut scratch: &mut [u32],
     ) -> Result<Outcome> {
-        let weight = weight_of(observation)?;
-        self.step(state, example, &observation.evidence, scratch, |_| weight)
+        let (weight, evidence) = (weight_of(observation)?, &observation.evidence);
+        if self.rate != AUTO {
+            let step = &mut |_| self.rate * weight;
+            return self.weights().ascend(state, example, evidence, step, scratch);
+        }
+        let mut weights = AutoStep::carve(state.words.carve(state.start.len())?, &mut state.words)?;
+        let gradient = weights.gradient(example, evidence, &mut scratch)?;
+        weights.learn(example, &gradient, weight, self.sign, scratch)?;
+        Ok(gradient.outcome)
     }
 }
 
-/// Takes a step along the gradient of the log likelihood: the features that are expected given
-/// what was heard, less those that are expected anyway. `step` gives its size, from that
-/// log likelihood.
-#[inline(always)]
-pub(super) fn ascend<E: Example + ?Sized>(
-    weights: Weights,
-    step: impl FnOnce(f32) -> f32,
-    state: StateMut<'_>,
-    example: &E,
-    evidence: &Evidence<'_>,
-    mut scratch: &mut [u32],
-) -> Result<Outcome> {
-    let scores = weights.latest_scores(&state, example, &mut scratch)?;
-    let own = best(example, scores, &mut scratch)?;
-    let surplus = scratch.carve(scores.len())?;
-    let log_mass = example.expect(scores, surplus, scratch)?;
-    let (log_heard, right) = if let Some(likelihoods) = evidence.likelihoods() {
-        scores.iter_mut().zip(likelihoods).for_each(|(score, likelihood)| *score += likelihood);
-        let heard = scratch.carve(scores.len())?;
-        let log_heard = example.expect(scores, heard, scratch)?;
-        surplus.iter_mut().zip(heard).for_each(|(surplus, heard)| *surplus -= *heard);
-        let likeliest = best(example, likelihoods, &mut scratch)?;
-        (log_heard, sum_over(own, likelihoods) >= sum_over(likeliest, likelihoods))
-    } else {
-        let heard = evidence.output().unwrap_or_default();
-        tally(heard, -1.0, surplus);
-        (sum_over(heard, scores), same_parts(own, heard))
-    };
-    weights.add(
-        state,
-        &Change::new(example, surplus, &mut scratch)?,
-        -step(log_heard - log_mass),
-    )?;
-    Ok(Outcome::of(right))
+/// The gradient of one example's log likelihood.
+pub(crate) struct Gradient<'s> {
+    /// How much more of each part is expected anyway than given what was heard: the gradient is
+    /// minus their features.
+    pub surplus: &'s [f32],
+    /// The logarithm of the chance of what was heard.
+    pub log_likelihood: f32,
+    /// How the scores fared.
+    pub outcome: Outcome,
+}
+
+impl<'s> Gradient<'s> {
+    /// The gradient at `scores`, which it spoils.
+    pub fn new<E: Example + ?Sized>(
+        example: &E,
+        scores: &mut [f32],
+        evidence: &Evidence<'_>,
+        scratch: &mut &'s mut [u32],
+    ) -> Result<Self> {
+        let own = best(example, scores, scratch)?;
+        let surplus = scratch.carve(scores.len())?;
+        let log_mass = example.expect(scores, surplus, scratch)?;
+        let (log_heard, right) = if let Some(likelihoods) = evidence.likelihoods() {
+            scores.iter_mut().zip(likelihoods).for_each(|(score, likelihood)| *score += likelihood);
+            let heard = scratch.carve(scores.len())?;
+            let log_heard = example.expect(scores, heard, scratch)?;
+            surplus.iter_mut().zip(heard).for_each(|(surplus, heard)| *surplus -= *heard);
+            let likeliest = best(example, likelihoods, scratch)?;
+            (log_heard, sum_over(own, likelihoods) >= sum_over(likeliest, likelihoods))
+        } else {
+            let heard = evidence.output().assured();
+            tally(heard, -1.0, surplus);
+            (sum_over(heard, scores), same_parts(own, heard))
+        };
+        Ok(Self { surplus, log_likelihood: log_heard - log_mass, outcome: Outcome::of(right) })
+    }
+}
+
+impl Weights {
+    /// Takes a step along the gradient. `step` is given the log likelihood, and returns the size.
+    pub(crate) fn ascend<E: Example + ?Sized>(
+        self,
+        state: StateMut<'_>,
+        example: &E,
+        evidence: &Evidence<'_>,
+        step: &mut dyn FnMut(f32) -> f32,
+        mut scratch: &mut [u32],
+    ) -> Result<Outcome> {
+        let scores = self.latest_scores(&state, example, &mut scratch)?;
+        let gradient = Gradient::new(example, scores, evidence, &mut scratch)?;
+        let change = Change::new(example, gradient.surplus, &mut scratch)?;
+        self.add(state, &change, -step(gradient.log_likelihood))?;
+        Ok(gradient.outcome)
+    }
 }

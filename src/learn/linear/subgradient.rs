@@ -6,14 +6,15 @@
 //! predicts with their mean, in which later weights count for more (Lacoste-Julien, Schmidt and
 //! Bach 2012).
 
+use super::Sga;
 use super::change::{Change, change_words};
-use super::lesson::{Lesson, Twins, lesson_words, weight_of};
-use super::weights::{Averaging, Shrinking, Weights, read_through_weights};
+use super::lesson::{Lesson, Twins, loss_words, scratch_with, weight_of};
+use super::weights::{Averaging, Shrinking, Weights, keep_in_weights, read_through_weights};
 use crate::Result;
 use crate::error::ensure_finite;
 use crate::grammar::Theory;
-use crate::learn::{Layout, Method, Observation, Outcome, Range, Sign, StateMut};
-use crate::memory::{self, Carve};
+use crate::learn::{Layout, Method, Observation, Outcome, Range, Sign, StateMut, larger};
+use crate::memory::Carve;
 use crate::structure::{Example, Loss, Shape};
 
 /// The settings of `subgradient`.
@@ -52,12 +53,11 @@ impl Subgradient {
 
     /// The words of scratch that any call needs for an example of this shape.
     pub const fn scratch_words(&self, shape: Shape) -> usize {
-        let decoding = self.loss.scratch_words::<f32>(shape);
-        memory::total([lesson_words(shape), decoding, change_words(shape)])
-    }
-
-    fn rescale(&self, old: &Self, state: StateMut<'_>) {
-        self.weights().rescale(old.weights(), state);
+        if matches!(self.loss, Loss::Log) {
+            return Sga { rate: self.rate, sign: self.sign }.scratch_words(shape);
+        }
+        let update = change_words(shape).saturating_add(shape.longest);
+        scratch_with(shape, larger(loss_words(self.loss, shape), update))
     }
 
     #[inline(always)]
@@ -70,7 +70,8 @@ impl Subgradient {
 impl Method for Subgradient {
     const DEFAULTS: &[Self] = &[Self::DEFAULT];
 
-    read_through_weights!(rescale);
+    read_through_weights!();
+    keep_in_weights!();
 
     crate::settings! { method:
         "loss" => method.loss, Range::Words(&["margin", "slack", "log"]), "The loss to minimise";
@@ -104,14 +105,7 @@ impl Method for Subgradient {
     ) -> Result<Outcome> {
         let (weight, Observation { evidence, cost, .. }) = (weight_of(observation)?, observation);
         if self.loss == Loss::Log {
-            return super::sga::ascend(
-                self.weights(),
-                |_| weight,
-                state,
-                example,
-                evidence,
-                scratch,
-            );
+            return self.weights().ascend(state, example, evidence, &mut |_| weight, scratch);
         }
         let scores = self.weights().latest_scores(&state, example, &mut scratch)?;
         let lesson = Lesson::new(example, scores, evidence, Twins::Keep, &mut scratch)?;

@@ -48,7 +48,7 @@ impl Settable for Averaging {
 /// A regulariser's pull toward the start: after `t` examples, the sum of the updates is divided by
 /// `first + growth × t`.
 #[derive(Clone, Copy)]
-pub(super) struct Shrinking {
+pub(crate) struct Shrinking {
     pub first: f32,
     pub growth: f32,
 }
@@ -62,7 +62,7 @@ impl Shrinking {
 
 /// How a learner keeps its weights.
 #[derive(Clone, Copy)]
-pub(super) struct Weights {
+pub(crate) struct Weights {
     pub sign: Sign,
     pub averaging: Averaging,
     pub shrinking: Option<Shrinking>,
@@ -190,7 +190,7 @@ impl Weights {
 
     /// Adds `step` times `change`, unless a weight might not stay finite.
     #[inline(always)]
-    pub fn add<S: Structure + ?Sized>(
+    pub(super) fn add<S: Structure + ?Sized>(
         self,
         state: StateMut<'_>,
         change: &Change<'_, S>,
@@ -240,6 +240,13 @@ impl Weights {
         }
     }
 
+    /// Rewrites a first field that holds the weights themselves as sums that give them.
+    pub fn adopt(self, mut state: StateMut<'_>) {
+        let unshrunk = Self { shrinking: Some(Shrinking { first: 1.0, growth: 0.0 }), ..self };
+        self.rescale(unshrunk, state.reborrow());
+        self.lift(state);
+    }
+
     /// Raises the weights that a start, or a new start, has left below zero.
     pub fn lift(self, mut state: StateMut<'_>) {
         if self.sign == Sign::Any {
@@ -285,9 +292,8 @@ impl Fields<'_> {
 }
 
 /// The part of [`Method`](crate::learn::Method) that follows from a learner's `weights()`.
-/// `rescale` names a method that first adjusts what was kept under other settings.
 macro_rules! read_through_weights {
-    ($($rescale:ident)?) => {
+    () => {
         $crate::learn::const_sizes!();
 
         fn values(&self, state: $crate::learn::State<'_>, values: &mut [f32]) {
@@ -318,21 +324,29 @@ macro_rules! read_through_weights {
         fn begin(&self, state: StateMut<'_>) {
             self.weights().lift(state);
         }
+    };
+}
+
+/// The carrying over of a learner that keeps all that it has learnt in its `weights()`.
+macro_rules! keep_in_weights {
+    () => {
+        fn adopt_values(&self, state: StateMut<'_>) {
+            self.weights().adopt(state);
+        }
 
         fn carry_over(
             &self,
             mut state: StateMut<'_>,
-            _old: &dyn $crate::learn::Saved,
+            old: &dyn $crate::learn::Saved,
             _: &[u32],
         ) -> bool {
-            $(if let Some(old) = _old.method::<Self>() {
-                self.$rescale(&old, state.reborrow());
-            })?
-            self.weights().lift(state.reborrow());
-            // Only `eg` keeps more than weights, and its duals belong to the old features.
-            self.layout(1).fields().all(|field| field.kind != $crate::learn::Kind::Reals)
+            if let (Some(_), Some(old)) = (self.weights().shrinking, old.method::<Self>()) {
+                self.weights().rescale(old.weights(), state.reborrow());
+            }
+            self.weights().lift(state);
+            true
         }
     };
 }
 
-pub(super) use read_through_weights;
+pub(super) use {keep_in_weights, read_through_weights};

@@ -2,12 +2,12 @@
 
 use super::electorate::{self, Electorate, Powers, RULED_OUT};
 use super::subsets::{self, MOST, Set, Threat};
-use super::{BETA_HELP, Vote, prior};
+use super::{BETA_HELP, Vote, ensure_one_parse, one_parse_words, prior};
 use crate::error::ensure;
 use crate::grammar::Theory;
 use crate::learn::{
     Evidence, Kind, Layout, Method, NEW, Observation, Outcome, Range, Saved, State, StateMut,
-    const_sizes,
+    const_sizes, larger,
 };
 use crate::memory::{self, Carve, Peel};
 use crate::number::{Random, Real, vector};
@@ -51,7 +51,8 @@ impl Majority {
 
     /// The words of scratch that any call needs for an example of this shape.
     pub const fn scratch_words(&self, shape: Shape) -> usize {
-        electorate::sets(shape.weights).saturating_add(shape.parts.saturating_mul(2))
+        let vote = electorate::sets(shape.weights).saturating_add(shape.parts.saturating_mul(2));
+        larger(vote, one_parse_words(shape))
     }
 
     fn halves(&self) -> bool {
@@ -97,7 +98,7 @@ impl Majority {
 }
 
 /// The errors that a start charges to each step.
-fn start_errors(start: impl Iterator<Item = f32>) -> impl Fn(Set, u32) -> u32 {
+fn start_errors(start: &mut dyn Iterator<Item = f32>) -> impl Fn(Set, u32) -> u32 + use<> {
     let (mut values, mut of_constraint, mut of_place) = ([0.0; MOST], [0; MOST], [0; MOST]);
     let len = values.iter_mut().zip(start).map(|(slot, value)| *slot = value).count();
     prior::tiers(values.get(..len).unwrap_or_default(), &mut of_constraint, &mut of_place);
@@ -199,9 +200,16 @@ impl Method for Majority {
         Theory::Ot
     }
 
-    fn begin(&self, mut state: StateMut<'_>) {
+    fn begin(&self, state: StateMut<'_>) {
+        self.adopt_values(state);
+    }
+
+    /// The values become its prior.
+    fn adopt_values(&self, mut state: StateMut<'_>) {
         self.prepare(&mut state);
-        let errors = start_errors(state.start.iter().copied());
+        let mut values =
+            state.words.iter().take(state.start.len()).map(|&bits| f32::from_bits(bits));
+        let errors = start_errors(&mut values);
         let _ = self.change(state, |electorate| {
             electorate.fill(errors);
             electorate.count();
@@ -213,8 +221,8 @@ impl Method for Majority {
         let _ = self.change(state, |electorate| electorate.count());
     }
 
-    /// It is right if what was heard has more votes than anything else. Of several parses it takes
-    /// the one with most votes, and a rival that fits nearly as well may go uncharged.
+    /// It is right if what was heard has more votes than anything else. A rival that fits nearly
+    /// as well may go uncharged.
     fn observe<E: Example + ?Sized>(
         &self,
         state: StateMut<'_>,
@@ -222,8 +230,9 @@ impl Method for Majority {
         observation: &Observation<'_>,
         scratch: &mut [u32],
     ) -> Result<Outcome> {
-        let mut ballot = Ballot::new(example, scratch)?;
         let evidence = observation.evidence;
+        ensure_one_parse(example, &evidence, scratch)?;
+        let mut ballot = Ballot::new(example, scratch)?;
         let best_fit = evidence.likelihoods().map_or(0.0, vector::max);
         let misfit = |candidate: usize| match evidence {
             Evidence::Likelihoods(all) => all.get(candidate).map_or(0.0, |fit| best_fit - fit),
@@ -289,8 +298,8 @@ impl Method for Majority {
     fn carry_over(&self, mut state: StateMut<'_>, old: &dyn Saved, origins: &[u32]) -> bool {
         self.prepare(&mut state);
         let (old_count, old_regrets, old_start) = (old.constraints(), old.field(1), old.start());
-        let old_prior = start_errors((0..old_count).map(|index| old_start.real(index)));
-        let prior = start_errors(state.start.iter().copied());
+        let old_prior = start_errors(&mut (0..old_count).map(|index| old_start.real(index)));
+        let prior = start_errors(&mut state.start.iter().copied());
         let origin = |constraint: u32| origins.get(constraint as usize).copied().unwrap_or(NEW);
         // Each step gains as much as its old prior could have been, so that none falls below zero.
         let errors = |set: Set, next: u32| {

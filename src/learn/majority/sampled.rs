@@ -3,7 +3,7 @@
 use super::memory::{Memory, leader};
 use super::panel::{self, Places, Record, SEATS};
 use super::poll::{Lesson, MOST_RIVALS, Poll, ranking};
-use super::{BETA_HELP, Vote, prior};
+use super::{BETA_HELP, Vote, ensure_one_parse, prior};
 use crate::error::ensure;
 use crate::grammar::pairs::Pairs;
 use crate::grammar::ranking::TOP;
@@ -12,7 +12,7 @@ use crate::learn::ranking::Contrast;
 use crate::learn::{
     Kind, Layout, Method, NEW, Observation, Outcome, Range, Saved, State, StateMut, const_sizes,
 };
-use crate::memory::{self, Carve, Peel};
+use crate::memory::{self, Assured, Carve, Peel};
 use crate::number::{Random, Real};
 use crate::structure::{Example, Shape};
 use crate::{Error, Result, bits};
@@ -39,6 +39,9 @@ pub struct SampledMajority {
 
 /// The most constraints. The time to start grows with their square.
 const MOST_CONSTRAINTS: usize = 4096;
+
+/// For how many examples a pair counts that stands for a ranking learnt elsewhere.
+const ADOPTED_WEIGHT: f32 = 4.0;
 
 struct Fields<'a> {
     /// The mean of the rankings.
@@ -115,7 +118,7 @@ impl Fields<'_> {
         beta: f32,
         moves: usize,
         random: &mut Random,
-        pick: impl Fn(usize, &mut Random) -> usize,
+        pick: &dyn Fn(usize, &mut Random) -> usize,
     ) {
         let Memory { constraints, ref weights, ref pairs } = self.memory;
         let memory = Memory { constraints, weights: &**weights, pairs: &**pairs };
@@ -135,19 +138,29 @@ impl Fields<'_> {
         self.table.fill([0.0; SEATS]);
     }
 
-    /// Seats the rankings in the order of `key`, given a panel, a constraint and a seat, and then
-    /// moves every constraint once.
-    fn convene(
-        &mut self,
-        beta: f32,
-        random: &mut Random,
-        key: impl Fn(usize, usize, usize, &[u32], &mut Random) -> f32,
-    ) {
-        let constraints = self.values.len();
-        for (index, panel) in self.panels.chunks_exact_mut(constraints.max(1)).enumerate() {
-            panel::seat(panel, self.table, |c, seat| key(index, c, seat, self.tiers[0], random));
+    /// Orders each ranking by `key`, given a panel, a constraint, a seat and the constraints' tiers.
+    fn convene(&mut self, mut key: impl FnMut(usize, usize, usize, &[u32]) -> f32) {
+        for (index, panel) in self.panels.chunks_exact_mut(self.values.len().max(1)).enumerate() {
+            panel::seat(panel, self.table, |c, seat| key(index, c, seat, self.tiers[0]));
         }
-        self.stir(beta, constraints, random, |turn, _| turn);
+    }
+
+    /// Orders each ranking by the constraints' tiers, and at random within a tier.
+    fn convene_by_tier(&mut self, random: &mut Random) {
+        self.convene(|_, constraint, _, tiers| {
+            tiers.get(constraint).copied().assured() as f32 + random.uniform()
+        });
+    }
+
+    /// Takes the tiers of the prior from `start`.
+    fn set_tiers(&mut self, start: &[f32]) {
+        let [of_constraint, of_place] = &mut self.tiers;
+        prior::tiers(start, of_constraint, of_place);
+    }
+
+    /// Moves every constraint once.
+    fn stir_all(&mut self, beta: f32, random: &mut Random) {
+        self.stir(beta, self.values.len(), random, &|turn, _| turn);
     }
 }
 
@@ -184,18 +197,41 @@ impl Method for SampledMajority {
 
     fn begin(&self, state: StateMut<'_>) {
         let Ok(mut fields) = self.fields(state.start.len(), state.words) else { return };
+        fields.set_tiers(state.start);
+        fields.convene_by_tier(state.random);
+        fields.stir_all(self.beta, state.random);
+    }
+
+    /// It stores a pair for each constraint and each in the next tier up, as far as there is room.
+    fn adopt_values(&self, state: StateMut<'_>) {
+        let constraints = state.start.len();
+        let Ok(mut fields) = self.fields(constraints, state.words) else { return };
         let [of_constraint, of_place] = &mut fields.tiers;
-        prior::tiers(state.start, of_constraint, of_place);
-        fields.convene(self.beta, state.random, |_, constraint, _, tiers, random| {
-            tiers.get(constraint).map_or(0.0, |&tier| tier as f32) + random.uniform()
+        prior::tiers(fields.values, of_constraint, of_place);
+        let tiers = || of_constraint.iter().copied().enumerate();
+        let neighbours = tiers().flat_map(|(lower, own)| {
+            tiers()
+                .filter(move |&(_, tier)| tier + 1 == own)
+                .map(move |(higher, _)| (higher, lower))
         });
+        let pairs = fields.memory.pairs.chunks_exact_mut(Pairs::width(constraints).max(1));
+        for ((pair, weight), (higher, lower)) in
+            pairs.zip(&mut *fields.memory.weights).zip(neighbours)
+        {
+            Pairs::write(
+                (0..constraints).map(|c| f32::from(c == higher) - f32::from(c == lower)),
+                pair,
+            );
+            *weight = ADOPTED_WEIGHT;
+        }
+        fields.convene_by_tier(state.random);
+        fields.set_tiers(state.start);
+        fields.stir_all(self.beta, state.random);
     }
 
     fn refresh(&self, state: StateMut<'_>) {
-        if let Ok(Fields { tiers: [of_constraint, of_place], .. }) =
-            self.fields(state.start.len(), state.words)
-        {
-            prior::tiers(state.start, of_constraint, of_place);
+        if let Ok(mut fields) = self.fields(state.start.len(), state.words) {
+            fields.set_tiers(state.start);
         }
     }
 
@@ -206,6 +242,7 @@ impl Method for SampledMajority {
         observation: &Observation<'_>,
         mut scratch: &mut [u32],
     ) -> Result<Outcome> {
+        ensure_one_parse(example, &observation.evidence, scratch)?;
         let (constraints, random) = (state.start.len(), state.random);
         let (mut fields, width) =
             (self.fields(constraints, state.words)?, Pairs::width(constraints));
@@ -232,7 +269,7 @@ impl Method for SampledMajority {
         // Every other move is on the constraint that leads one side of the new pair.
         let pair = Pairs::new(constraints, lesson.pairs).get(0);
         let leaders = [pair.for_winner, pair.for_loser].map(|side| leader(side, fields.values).0);
-        fields.stir(self.beta, self.moves as usize, random, |turn, random| {
+        fields.stir(self.beta, self.moves as usize, random, &|turn, random| {
             let aimed = turn % 2 == 0 && lesson.count > 0;
             if aimed { leaders[turn / 2 % 2] } else { random.below(constraints) }
         });
@@ -287,8 +324,7 @@ impl Method for SampledMajority {
     fn carry_over(&self, state: StateMut<'_>, old: &dyn Saved, origins: &[u32]) -> bool {
         let (constraints, random) = (state.start.len(), state.random);
         let Ok(mut fields) = self.fields(constraints, state.words) else { return false };
-        let [of_constraint, of_place] = &mut fields.tiers;
-        prior::tiers(state.start, of_constraint, of_place);
+        fields.set_tiers(state.start);
         let (old_places, old_weights, old_pairs) = (old.field(1), old.field(2), old.field(3));
         let (old_count, old_half) = (old.constraints(), bits::words(old.constraints()));
 
@@ -313,7 +349,7 @@ impl Method for SampledMajority {
         }
 
         let old_panels = old.method::<Self>().map_or(1, |old| old.panels()).max(1);
-        fields.convene(self.beta, random, |panel, constraint, seat, _, random| {
+        fields.convene(|panel, constraint, seat, _| {
             match origins.get(constraint).copied().unwrap_or(NEW) {
                 NEW => random.uniform() * old_count as f32,
                 origin => {
@@ -323,6 +359,7 @@ impl Method for SampledMajority {
                 }
             }
         });
+        fields.stir_all(self.beta, random);
         kept
     }
 }

@@ -6,8 +6,8 @@ use super::{Contrast, Parse, Rule, Schedule, fixed};
 use crate::error::{ensure, ensure_finite};
 use crate::grammar::{Evaluation, Grammar, Theory, Ties};
 use crate::learn::{
-    Evidence, Kind, Layout, Learner, Method, Observation, Outcome, Range, Saved, Sign, StateMut,
-    Value, const_sizes, larger, settings,
+    Evidence, Kind, Layout, Learner, Method, NEW, Observation, Outcome, Range, Saved, Sign,
+    StateMut, Value, const_sizes, larger, settings,
 };
 use crate::memory::{self, Carve, Peel};
 use crate::number::{Random, Real};
@@ -36,6 +36,17 @@ pub struct Gla {
     pub fixed_rankings: u32,
     /// Its plasticity and noise.
     pub schedule: Schedule,
+}
+
+/// The two top bits of the word that counts the fixed rankings. They tell that the program set the
+/// factors, or the rankings, at run time: those belong to the person, and outlive the pack's.
+const OWN_FACTORS: u32 = 1 << 31;
+const OWN_RANKINGS: u32 = 1 << 30;
+
+/// The count in that word.
+#[inline(always)]
+const fn count_in(word: u32) -> usize {
+    (word % OWN_RANKINGS) as usize
 }
 
 struct Fields<'a> {
@@ -148,7 +159,7 @@ impl Gla {
         };
         let next = scratch.carve(constraints)?;
         memory::copy(fields.values, next);
-        if step.apply(rule, next) && *fields.fixed_count > 0 {
+        if step.apply(rule, next) && count_in(*fields.fixed_count) > 0 {
             let plasticity = self.schedule.at(state.data).plasticity;
             fixed::repair(fields.fixed(), next, &mut || self.step_size(plasticity, random));
         }
@@ -185,7 +196,7 @@ impl Gla {
 impl Fields<'_> {
     #[inline(always)]
     fn fixed(&self) -> &[[u32; 2]] {
-        self.fixed.get(..*self.fixed_count as usize).unwrap_or_default()
+        self.fixed.get(..count_in(*self.fixed_count)).unwrap_or_default()
     }
 }
 
@@ -268,12 +279,45 @@ impl Method for Gla {
         self.learn::<E, false>(state, example, &observation.evidence, scratch)
     }
 
-    fn carry_over(&self, state: StateMut<'_>, _: &dyn Saved, _: &[u32]) -> bool {
-        let floor = self.floor();
+    fn carry_given(&self, state: StateMut<'_>, old: &dyn Saved, origins: &[u32]) -> bool {
         let Ok(fields) = self.fields(state.start.len(), state.words) else { return false };
-        let fixed = fields.fixed.get(..*fields.fixed_count as usize).unwrap_or_default();
+        let (factors, fixed) = (old.field(1), old.field(2));
+        let taken = fixed.word(0) & !*fields.fixed_count;
+        if taken & OWN_FACTORS != 0 {
+            let known =
+                fields.factors.iter_mut().zip(origins).filter(|(_, origin)| **origin != NEW);
+            known.for_each(|(factor, &origin)| *factor = factors.real(origin as usize));
+            // Words of this kind are not checked when a snapshot is opened.
+            fields
+                .factors
+                .iter_mut()
+                .filter(|factor| !factor.is_finite())
+                .for_each(|bad| *bad = 1.0);
+            *fields.fixed_count |= OWN_FACTORS;
+        }
+        if taken & OWN_RANKINGS == 0 {
+            return true;
+        }
+        let place = |at| origins.iter().position(|&origin| origin == fixed.word(at));
+        let mut pairs = (0..count_in(fixed.word(0)).min(fixed.stored()))
+            .filter_map(|pair| Some([place(2 * pair + 1)? as u32, place(2 * pair + 2)? as u32]));
+        fields.fixed.fill([0; 2]);
+        let count =
+            fields.fixed.iter_mut().zip(&mut pairs).map(|(slot, pair)| *slot = pair).count();
+        *fields.fixed_count = *fields.fixed_count & OWN_FACTORS | OWN_RANKINGS | count as u32;
+        pairs.next().is_none()
+    }
+
+    fn adopt_values(&self, state: StateMut<'_>) {
+        let floor = self.floor();
+        let Ok(fields) = self.fields(state.start.len(), state.words) else { return };
+        let fixed = fields.fixed.get(..count_in(*fields.fixed_count)).unwrap_or_default();
         fixed::repair(fixed, fields.values, &mut || self.schedule.at(state.data).plasticity);
         fields.values.iter_mut().for_each(|value| *value = value.larger(floor));
+    }
+
+    fn carry_over(&self, state: StateMut<'_>, _: &dyn Saved, _: &[u32]) -> bool {
+        self.adopt_values(state);
         true
     }
 }
@@ -290,7 +334,8 @@ impl<W: AsRef<[u32]> + AsMut<[u32]>> Learner<Gla, W> {
             ensure(pairs.len() <= fields.fixed.len(), Error::Full)?;
             fields.fixed.fill([0; 2]);
             memory::copy(pairs, fields.fixed);
-            *fields.fixed_count = pairs.len() as u32;
+            *fields.fixed_count =
+                *fields.fixed_count & OWN_FACTORS | OWN_RANKINGS | pairs.len() as u32;
             Ok(())
         })
     }
@@ -300,7 +345,20 @@ impl<W: AsRef<[u32]> + AsMut<[u32]>> Learner<Gla, W> {
         ensure(factors.len() == self.constraints(), Error::BadShape)?;
         ensure_finite(factors)?;
         self.change(|gla, state| {
-            memory::copy(factors, gla.fields(state.start.len(), state.words)?.factors);
+            let fields = gla.fields(state.start.len(), state.words)?;
+            memory::copy(factors, fields.factors);
+            *fields.fixed_count |= OWN_FACTORS;
+            Ok(())
+        })
+    }
+
+    /// Makes the present factors and fixed rankings part of the model, as they are in a pack.
+    ///
+    /// Otherwise they belong to the person: they are carried over into any later model, in place of
+    /// its own.
+    pub fn ship_given(&mut self) -> Result<()> {
+        self.change(|gla, state| {
+            *gla.fields(state.start.len(), state.words)?.fixed_count %= OWN_RANKINGS;
             Ok(())
         })
     }
@@ -311,6 +369,6 @@ impl<W: AsRef<[u32]> + AsMut<[u32]>> Learner<Gla, W> {
         words.peel::<f32>(self.constraints())?;
         let factors = words.peel(self.constraints())?;
         let count = *words.split_off_first().ok_or(Error::ShortBuffer)?;
-        Ok((factors, words.peel(count as usize)?))
+        Ok((factors, words.peel(count_in(count))?))
     }
 }

@@ -13,7 +13,7 @@ pub use contrast::{Contrast, Parse};
 pub use demotion::{Demote, Demotion};
 pub use gla::Gla;
 pub use mrcd::Mrcd;
-pub(crate) use mrcd::Support;
+pub(crate) use mrcd::{ADOPTED, Support};
 pub use plain_gla::PlainGla;
 pub use rule::Rule;
 pub use schedule::{MOST_STAGES, Schedule, Stage};

@@ -23,6 +23,10 @@ pub struct Mrcd {
     pub capacity: u32,
 }
 
+/// The top bit of the word that counts the pairs. It tells that the ranking was learnt elsewhere,
+/// so that no pairs support it. Each new ranking then stays near the last, and not near the start.
+pub(crate) const ADOPTED: u32 = 1 << 31;
+
 /// The pairs that support a ranking, and that ranking.
 pub(crate) struct Support<'a> {
     pub values: &'a mut [f32],
@@ -69,7 +73,8 @@ impl Mrcd {
 impl Support<'_> {
     /// Adds the pair that `write` writes and ranks again, or changes nothing.
     pub(crate) fn add(&mut self, start: &[f32], write: impl FnOnce(&mut [u32])) -> Result<()> {
-        let (width, count) = (Pairs::width(start.len()), *self.count as usize);
+        let (width, count) = (Pairs::width(start.len()), (*self.count % ADOPTED) as usize);
+        let bias = if *self.count >= ADOPTED { &*self.values } else { start };
         let slot = memory::row_mut(self.pairs, width, count);
         ensure(!slot.is_empty(), Error::Full)?;
         write(slot);
@@ -83,7 +88,7 @@ impl Support<'_> {
         let mut work = &mut *self.work;
         let ranked = work.carve(start.len())?;
         let result =
-            pairs.stratify(ranked, work, |round, stratum| pairs.toward(start, round, stratum));
+            pairs.stratify(ranked, work, |round, stratum| pairs.toward(bias, round, stratum));
         if result.is_ok() {
             memory::copy(ranked, self.values);
             *self.count += 1;
@@ -136,12 +141,21 @@ impl Method for Mrcd {
         }
     }
 
+    fn adopt_values(&self, state: StateMut<'_>) {
+        if let Ok(support) = self.support(state.start.len(), state.words) {
+            *support.count = ADOPTED;
+        }
+    }
+
     /// Takes in the old pairs one by one, less any that the remaining constraints cannot satisfy.
     fn carry_over(&self, state: StateMut<'_>, old: &dyn Saved, origins: &[u32]) -> bool {
         let Ok(mut support) = self.support(state.start.len(), state.words) else { return false };
-        memory::copy(state.start, support.values);
+        *support.count = old.field(1).word(0) & ADOPTED;
+        if *support.count == 0 {
+            memory::copy(state.start, support.values);
+        }
         let (old_pairs, old_half) = (old.field(2), bits::words(old.constraints()));
-        let count = (old.field(1).word(0) as usize).min(old_pairs.stored());
+        let count = ((old.field(1).word(0) % ADOPTED) as usize).min(old_pairs.stored());
         (0..count).fold(true, |kept, pair| {
             let excess = origins
                 .iter()

@@ -84,6 +84,14 @@ impl Method for PlainGla {
         self.0.learn::<_, true>(state, &tableau, &Evidence::Candidate(heard), scratch)
     }
 
+    fn carry_given(&self, state: StateMut<'_>, old: &dyn Saved, origins: &[u32]) -> bool {
+        self.0.carry_given(state, old, origins)
+    }
+
+    fn adopt_values(&self, state: StateMut<'_>) {
+        self.0.adopt_values(state);
+    }
+
     fn carry_over(&self, state: StateMut<'_>, old: &dyn Saved, origins: &[u32]) -> bool {
         self.0.carry_over(state, old, origins)
     }
