@@ -59,10 +59,10 @@ pub mod learn;
 pub mod store;
 
 pub use error::{Error, Result};
-pub use grammar::{Grammar, Theory};
+pub use grammar::{Grammar, GrammarBuf, Theory};
 pub use learn::{Evidence, Learner, LearnerBuf, Outcome, Start};
 pub use number::Random;
-pub use structure::tableau::{self, Prepared, Tableau};
+pub use structure::tableau::{self, Prepared, Tableau, TableauBuf};
 
 /// The learner in the walk-through.
 #[cfg(doctest)]

@@ -16,6 +16,7 @@ use crate::{Error, Result};
 
 /// A view of a grammar. Larger values are stronger.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Grammar<'a> {
     theory: Theory,
     values: &'a [f32],

@@ -5,6 +5,7 @@ use crate::{Error, Result};
 
 /// A grammar of up to `CONSTRAINTS` constraints, fit for a `static`.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct GrammarBuf<const CONSTRAINTS: usize> {
     theory: Theory,
     values: heapless::Vec<f32, CONSTRAINTS>,
@@ -27,5 +28,25 @@ impl<const CONSTRAINTS: usize> GrammarBuf<CONSTRAINTS> {
     /// Lends the view that evaluates.
     pub fn view(&self) -> Grammar<'_> {
         Grammar::trusted(self.theory, &self.values, self.noise)
+    }
+}
+
+/// Checks the numbers as [`Grammar::new`] does. The noise may be left out.
+#[cfg(feature = "serde")]
+impl<'de, const CONSTRAINTS: usize> serde::Deserialize<'de> for GrammarBuf<CONSTRAINTS> {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> core::result::Result<Self, D::Error> {
+        #[derive(serde::Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Unchecked<const CONSTRAINTS: usize> {
+            theory: Theory,
+            values: heapless::Vec<f32, CONSTRAINTS>,
+            #[serde(default)]
+            noise: f32,
+        }
+
+        let Unchecked { theory, values, noise } = Unchecked::deserialize(from)?;
+        let checked = Grammar::new(theory, &values).and_then(|grammar| grammar.with_noise(noise));
+        checked.map_err(serde::de::Error::custom)?;
+        Ok(Self { theory, values, noise })
     }
 }

@@ -6,6 +6,11 @@ use crate::names::Choice;
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::NoUninit, bytemuck::CheckedBitPattern,
 )]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 #[repr(u32)]
 pub enum Theory {
     /// Optimality Theory: the highest constraint that tells two candidates apart decides.

@@ -11,6 +11,11 @@ use crate::{Error, Result};
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::NoUninit, bytemuck::CheckedBitPattern,
 )]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 #[repr(u32)]
 pub enum Loss {
     /// The largest `cost + lead`: the structural SVM with margin rescaling.

@@ -37,3 +37,29 @@ impl<const CONSTRAINTS: usize, const CANDIDATES: usize, Mark>
         Tableau::new(CONSTRAINTS, self.rows.as_flattened())
     }
 }
+
+/// A list of candidates, each a list of marks.
+#[cfg(feature = "serde")]
+impl<const CONSTRAINTS: usize, const CANDIDATES: usize, Mark: serde::Serialize> serde::Serialize
+    for TableauBuf<CONSTRAINTS, CANDIDATES, Mark>
+{
+    fn serialize<S: serde::Serializer>(&self, to: S) -> core::result::Result<S::Ok, S::Error> {
+        to.collect_seq(self.rows.iter().map(|row| row.as_slice()))
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de, const CONSTRAINTS: usize, const CANDIDATES: usize, Mark: serde::Deserialize<'de>>
+    serde::Deserialize<'de> for TableauBuf<CONSTRAINTS, CANDIDATES, Mark>
+{
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> core::result::Result<Self, D::Error> {
+        let rows =
+            heapless::Vec::<heapless::Vec<Mark, CONSTRAINTS>, CANDIDATES>::deserialize(from)?;
+        let mut tableau = Self::new();
+        for row in rows {
+            let marks = row.into_array().map_err(|_| Error::BadShape);
+            marks.and_then(|marks| tableau.push(marks)).map_err(serde::de::Error::custom)?;
+        }
+        Ok(tableau)
+    }
+}
