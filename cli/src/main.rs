@@ -36,7 +36,7 @@ fn main() -> ExitCode {
     let Rankle { command, json } =
         Rankle::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let mut answer = Answer::new(json);
-    let done = guard::spare_inputs(&matches).and_then(|()| command.run(&mut answer));
+    let done = guard::check_outputs(&matches).and_then(|()| command.run(&mut answer));
     match done.and_then(|()| answer.print()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

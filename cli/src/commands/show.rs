@@ -1,10 +1,13 @@
 //! `rankle show`.
 
 use crate::arguments::Source;
-use crate::output::{Answer, tableaux};
+use crate::output::{Answer, Table, tableaux};
+use rankle::learn::Choice;
 use rankle_host::Result;
+use rankle_host::commands::show::{Shown, show};
+use rankle_host::files::{Column, Role};
 
-/// Draw the tableaux of a file, as they were read
+/// Draw the tableaux of a file, as they were read, and say which role each column got
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  rankle show tableaux.xlsx\n  rankle show npa.OTGrammar --observed npa.PairDistribution --json"
@@ -15,9 +18,26 @@ pub struct Args {
 }
 
 pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
-    args.source.refuse_grammar("show")?;
-    let dataset = args.source.read()?;
-    tableaux::set(answer, &dataset, None);
-    tableaux::draw(answer, &rankle_host::tableaux::Tableaux::new(dataset), tableaux::Rows::All);
+    answer.give(show(&args.source.to_host())?, |shown| &mut shown.notes, draw);
     Ok(())
+}
+
+fn draw(answer: &mut Answer, shown: &Shown) {
+    tableaux::draw(answer, &shown.tableaux, tableaux::Rows::All);
+    let label = |column: &Column| match column.heading.as_str() {
+        "" => format!("column {}", column.number),
+        heading => heading.to_owned(),
+    };
+    let mut table = Table::new(vec!["role".into(), "columns".into()]);
+    for &(name, role) in Role::NAMES {
+        let labels: Vec<_> =
+            shown.columns.iter().filter(|column| column.role == role).map(label).collect();
+        if !labels.is_empty() {
+            table.row(vec![name.into(), labels.join(", ").into()]);
+        }
+    }
+    if !shown.columns.is_empty() {
+        answer.gap();
+        answer.table(&table);
+    }
 }

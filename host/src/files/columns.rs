@@ -1,7 +1,7 @@
 //! The columns of a table of tableaux, and the marks in them.
 
-use super::header::{Header, Role, is_mark};
-use super::{Cell, Row, quoted};
+use super::header::Header;
+use super::{Cell, Role, Row, quoted};
 use crate::{Error, Result};
 
 /// Where each thing stands in a row. A column that is missing lies past the end of every row.
@@ -11,10 +11,13 @@ pub(super) struct Columns<'a> {
     pub(super) output: usize,
     pub(super) overt: usize,
     pub(super) frequency: usize,
+    pub(super) tableau_frequency: usize,
     pub(super) speaker: usize,
     pub(super) constraints: Vec<usize>,
     /// Whether an overt form stands above or before its parses, as in HGR and Prickett's files.
     pub(super) overt_leads: bool,
+    /// Whether R wrote `NA` for the inputs that were left blank.
+    blank_inputs_are_na: bool,
 }
 
 pub(super) const MISSING: usize = usize::MAX;
@@ -22,44 +25,49 @@ pub(super) const MISSING: usize = usize::MAX;
 impl<'a> Columns<'a> {
     pub(super) fn of(header: &'a Header<'a>) -> Result<Self> {
         let fault = |cause: &str, mend| Error::input(cause, mend).on_line(header.row.line());
-        let lacking = |heading| match header.is_positional {
-            true => no_candidates(header),
-            false => fault(&format!("no column is headed `{heading}`"), "add one"),
-        };
-        let hidden = header.column(Role::Hidden);
-        let optional = |role| header.column(role).unwrap_or(MISSING);
-        let constraints: Vec<usize> = header.constraints().map(Cell::index).collect();
+        let at = |role| header.column(role).unwrap_or(MISSING);
+        let is_constraint = |&index: &usize| header.roles[index] == Some(Role::Constraint);
+        let constraints: Vec<usize> = (0..header.roles.len()).filter(is_constraint).collect();
         if constraints.is_empty() {
-            let mend =
-                "add a column for each; or, if these are data for other tableaux, use --observed";
+            let mend = "add a column for each; data for other tableaux go with <option:observed>";
             return Err(fault("the header names no constraints", mend));
         }
+        if header.body.is_empty() {
+            return Err(no_candidates(header));
+        }
+        let no_output = || {
+            fault("no column is headed `output`", "add one, or give <option:column=HEADING=output>")
+        };
+        let inputs = || header.body.iter().map(|row| row.cell(at(Role::Input)).text());
+        let is_continued =
+            |(above, input): (&str, &str)| input.is_empty() || input == above && input != "NA";
         Ok(Self {
             header,
-            input: header.column(Role::Input).ok_or_else(|| lacking("input"))?,
-            output: hidden.or(header.column(Role::Output)).ok_or_else(|| lacking("output"))?,
-            overt: optional(Role::Overt),
-            frequency: (header.column(Role::Frequency))
-                .filter(|&index| header.body().any(|row| !row.cell(index).is_blank()))
-                .unwrap_or(MISSING),
-            speaker: optional(Role::Speaker),
+            input: at(Role::Input),
+            output: header
+                .column(Role::Hidden)
+                .or(header.column(Role::Output))
+                .ok_or_else(no_output)?,
+            overt: at(Role::Overt),
+            frequency: header.cells(at(Role::Frequency)).next().map_or(MISSING, Cell::index),
+            tableau_frequency: at(Role::TableauFrequency),
+            speaker: at(Role::Speaker),
             constraints,
-            overt_leads: hidden.is_some(),
+            overt_leads: at(Role::Hidden) != MISSING,
+            blank_inputs_are_na: inputs().next() != Some("NA")
+                && !inputs().zip(inputs().skip(1)).any(is_continued),
         })
     }
 
-    /// One mistyped mark must not make abbreviations of the first candidate.
-    pub(super) fn are_abbreviations(&self, row: Row<'_>) -> bool {
-        let is_unlabelled =
-            [self.input, self.output, self.overt].iter().all(|&at| row.cell(at).is_blank());
-        let has_only_words = self.constraints.len() > 1
-            && !self.constraints.iter().any(|&index| is_mark(row.cell(index)))
-            && !row.cell(self.frequency).is_number();
-        is_unlabelled || (self.header.is_positional && has_only_words)
+    /// The input that a row gives, which is empty if it goes on with the tableau above.
+    pub(super) fn input_of(&self, row: Row<'a>) -> &'a str {
+        let cell = row.cell(self.input);
+        let is_blank = cell.is_merged() || self.blank_inputs_are_na && cell.text() == "NA";
+        if is_blank { "" } else { cell.text() }
     }
 
     pub(super) fn has_marks(&self, row: Row<'_>) -> bool {
-        self.constraints.iter().any(|&index| !row.cell(index).is_blank())
+        self.constraints.iter().any(|&index| !matches!(row.cell(index).text(), "" | "NA"))
     }
 
     pub(super) fn marks(&self, row: Row<'_>, marks: &mut Vec<f32>) -> Result<()> {
@@ -71,7 +79,7 @@ impl<'a> Columns<'a> {
                 *mark = cell.mark().map_err(|mut error| {
                     error.cause +=
                         &format!(" (under {})", quoted(self.header.row.cell(index).text()));
-                    error
+                    self.header.or_ignore(error, index)
                 })?;
             }
         }

@@ -1,13 +1,16 @@
 //! Files that go with tableaux: priors, a-priori rankings, and the kinds of the constraints.
 
-use super::header::key;
+use super::headings::{self, is_among, key};
 use super::names::Names;
 use super::text::quoted;
-use super::{Cell, Grid, Row, cycle, disk};
+use super::{Cell, Grid, Role, Row, cycle, disk};
 use crate::analysis::maxent::Prior;
 use crate::{Dataset, Error, Result};
 use rankle::learn::Choice;
 use std::path::Path;
+
+/// The headings of a column of constraints.
+pub(super) const NAME: &str = "constraint constraints name";
 
 /// What the third column of a file of priors holds. Three programs write the same layout and mean
 /// three things.
@@ -60,19 +63,17 @@ pub fn parse_priors(
         numbers > 1 || (numbers > 0 && names.has(row.first()))
     };
     let header = grid.rows().take_while(|row| !is_data(row)).last();
-    let headed = |meaning| headed(header, meaning);
-    let name_at = headed(is_name_heading);
-    let mean_at = headed(|key| matches!(key, "mu" | "μ" | "mean"));
-    let sigma_at = headed(|key| matches!(key, "sigma" | "σ" | "sd" | "standarddeviation"));
-    let variance_at =
-        headed(|key| matches!(key, "variance" | "var" | "sigma2" | "sigma^2" | "σ²" | "σ^2"));
-    let rows = body(&grid, is_data, "a constraint, its mean and its spread")?;
+    let headed = |headings| header?.column(headings);
+    let (name_at, mean_at) = (headed(NAME), headed("mu μ mean"));
+    let sigma_at = headed("sigma σ sd standarddeviation");
+    let variance_at = headed("variance var sigma2 sigma^2 σ² σ^2");
+    let rows = body(&grid, &names, is_data, "a constraint, its mean and its spread")?;
     let spread =
         spread.or(sigma_at.map(|_| Spread::Sigma)).or(variance_at.map(|_| Spread::Variance));
     let spread = spread.ok_or_else(|| {
         Error::input(
             "the file does not say whether its third column is a standard deviation or a variance",
-            "add --prior-spread sigma (maxent.ot), variance or grammar-tool (MaxEnt Grammar Tool), \
+            "give <option:prior-spread=sigma> (maxent.ot), variance or grammar-tool (MaxEnt Grammar Tool), \
              or a header: `constraint`, `mu`, and `sigma` or `variance`",
         )
     })?;
@@ -108,9 +109,8 @@ pub fn parse_kinds(bytes: &[u8], dataset: &Dataset) -> Result<Vec<Option<Kind>>>
     let is_data =
         |row: &Row<'_>| names.has(row.first()) || row.filled().any(|cell| kind(cell).is_some());
     let header = grid.rows().take_while(|row| !is_data(row)).last();
-    let places =
-        [headed(header, is_name_heading), headed(header, |key| matches!(key, "kind" | "type"))];
-    names.each(body(&grid, is_data, "a constraint and M or F")?.map(|row| {
+    let places = [NAME, "kind type"].map(|headings| header?.column(headings));
+    names.each(body(&grid, &names, is_data, "a constraint and M or F")?.map(|row| {
         let [name, cell] = cells(row, places)?;
         let unknown = || {
             cell.error(format!("{} is no kind of constraint", quoted(cell.text())), "write M or F")
@@ -120,7 +120,7 @@ pub fn parse_kinds(bytes: &[u8], dataset: &Dataset) -> Result<Vec<Option<Kind>>>
 }
 
 /// Rankings that are fixed in advance, as pairs of a higher and a lower constraint: OTSoft's square
-/// table, in which a 1 puts its row above its column, or lines such as `A >> B >> C`.
+/// table, in which a 1 or an x puts its row above its column, or lines such as `A >> B >> C`.
 pub fn read_a_priori(path: &Path, dataset: &Dataset) -> Result<Vec<[u32; 2]>> {
     disk::read_with(path, |bytes| parse_a_priori(bytes, dataset))
 }
@@ -128,9 +128,10 @@ pub fn read_a_priori(path: &Path, dataset: &Dataset) -> Result<Vec<[u32; 2]>> {
 /// The same from the file's bytes.
 pub fn parse_a_priori(bytes: &[u8], dataset: &Dataset) -> Result<Vec<[u32; 2]>> {
     let names = Names::of(dataset);
-    let has_chains = super::decode(bytes).ok().filter(|text| text.contains(">>"));
+    let has_chains =
+        super::decode(bytes).ok().filter(|text| text.contains(">>") || text.contains('≫'));
     let fixed = match has_chains {
-        Some(text) => chains(&text, &names)?,
+        Some(text) => chains(&text.replace('≫', ">>"), &names)?,
         None => square(&Grid::parse(bytes)?, &names)?,
     };
     cycle::refuse(&fixed, &dataset.constraints)?;
@@ -142,7 +143,7 @@ fn chains(text: &str, names: &Names<'_>) -> Result<Vec<[u32; 2]>> {
     for (line, chain) in (1..).zip(text.lines()) {
         chain.split(">>").enumerate().try_for_each(|(index, name)| grid.push(line, index, name))?;
     }
-    for row in grid.rows() {
+    for row in grid.rows().filter(|&row| !names.is_note(row)) {
         let chain: Vec<usize> = row.filled().map(|cell| names.find(cell)).collect::<Result<_>>()?;
         fixed.extend(chain.windows(2).map(|pair| [pair[0] as u32, pair[1] as u32]));
     }
@@ -151,47 +152,47 @@ fn chains(text: &str, names: &Names<'_>) -> Result<Vec<[u32; 2]>> {
 
 fn square(grid: &Grid, names: &Names<'_>) -> Result<Vec<[u32; 2]>> {
     let is_header = |row: &Row<'_>| row.filled().skip(1).any(|cell| names.has(cell));
-    let mut rows = body(grid, is_header, "the constraints' names, as the top of a square table")?;
+    let mut rows =
+        body(grid, names, is_header, "the constraints' names, as the top of a square table")?;
     let Some(header) = rows.next() else { return Ok(Vec::new()) };
     let mut fixed = Vec::new();
     for row in rows {
         let higher = names.find(row.first())?;
         for cell in row.filled().skip(1) {
-            let mend = "write 1 if the row dominates the column, and else nothing";
-            match cell.number_for("0 or 1", mend)? {
-                0.0 => {}
-                1.0 => fixed.push([higher as u32, names.find(header.cell(cell.index()))? as u32]),
-                _ => return Err(cell.error(format!("{} is not 0 or 1", quoted(cell.text())), mend)),
+            let heading = header.cell(cell.index());
+            let is_notes = matches!(headings::role(heading.text()), Some((Role::Ignore, _)))
+                && !names.has(heading);
+            if is_notes || cell.frequency() == Ok(0.0) {
+                continue;
             }
+            if cell.frequency() != Ok(1.0) && !is_among("x * y yes", &key(cell.text())) {
+                let mend = "write 1 if the row dominates the column, and else nothing";
+                return Err(cell.error(format!("{} is not 0 or 1", quoted(cell.text())), mend));
+            }
+            fixed.push([higher as u32, names.find(heading)? as u32]);
         }
     }
     Ok(fixed)
 }
 
-/// The rows from the first that holds `what`.
+/// The rows from the first that holds `what`, less any notes.
 fn body<'a>(
     grid: &'a Grid,
+    names: &Names<'_>,
     starts: impl Fn(&Row<'a>) -> bool,
     what: &str,
 ) -> Result<impl Iterator<Item = Row<'a>>> {
     let missing = || {
         Error::input(format!("no row holds {what}"), "check that this file goes with the tableaux")
     };
-    Ok(grid.rows().skip(grid.rows().position(|row| starts(&row)).ok_or_else(missing)?))
+    let start = grid.rows().position(|row| starts(&row)).ok_or_else(missing)?;
+    Ok(grid.rows().skip(start).filter(|&row| !names.is_note(row)))
 }
 
-fn is_name_heading(key: &str) -> bool {
-    matches!(key, "constraint" | "constraints" | "name")
-}
-
-fn headed(header: Option<Row<'_>>, meaning: fn(&str) -> bool) -> Option<usize> {
-    header?.filled().find(|cell| meaning(&key(cell.text()))).map(Cell::index)
-}
-
-/// The cells at the places that a header gives. If it lacks any, the row must have just so many.
+/// The cells at the places that a header gives. If it lacks any, they come first, and only notes may follow.
 fn cells<const N: usize>(row: Row<'_>, places: [Option<usize>; N]) -> Result<[Cell<'_>; N]> {
     let in_order: Vec<Cell<'_>> = row.filled().collect();
-    let is_whole = in_order.len() == N;
+    let is_whole = in_order.len() >= N && !in_order[N..].iter().any(|cell| cell.is_number());
     let cell = |(place, index): (Option<usize>, usize)| {
         place.map(|place| row.cell(place)).or_else(|| is_whole.then(|| in_order[index]))
     };

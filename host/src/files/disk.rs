@@ -4,21 +4,34 @@ use super::{decode, limits};
 use crate::{Error, Result};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{PoisonError, RwLock};
 
-/// The bytes of a file, unless it is over [`limits::BYTES`].
+/// Shared by all who have a temporary file on the disk.
+static WRITING: RwLock<()> = RwLock::new(());
+
+/// The bytes of a file, or of standard input for `-`, unless it is over [`limits::BYTES`].
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let unreadable = |error| failure("read", &error).in_file(path);
     let within_limit =
         |size| limits::check(size, limits::BYTES, "bytes").map_err(|error| error.in_file(path));
-    let file = File::open(path).map_err(unreadable)?;
-    let size = usize::try_from(file.metadata().map_err(unreadable)?.len()).unwrap_or(usize::MAX);
+    let (source, size): (Box<dyn Read>, _) = if is_stdin(path) {
+        (Box::new(io::stdin()), 0)
+    } else {
+        let file = File::open(path).map_err(unreadable)?;
+        let size = file.metadata().map_err(unreadable)?.len();
+        (Box::new(file), usize::try_from(size).unwrap_or(usize::MAX))
+    };
     within_limit(size)?;
     // A pipe has no size until it has been read.
     let mut bytes = Vec::with_capacity(size);
-    file.take(limits::BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    source.take(limits::BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     within_limit(bytes.len())?;
     Ok(bytes)
+}
+
+pub(super) fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
 }
 
 /// The text of a file, as [`decode`] gives it.
@@ -38,21 +51,47 @@ pub fn replace(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     write_whole(path, bytes.as_ref()).map_err(|error| failure("written", &error).in_file(path))
 }
 
+/// Runs `end` when no file is half written, so that a program which ends there leaves none behind.
+pub fn between_writes<T>(end: impl FnOnce() -> T) -> T {
+    let _alone = WRITING.write().unwrap_or_else(PoisonError::into_inner);
+    end()
+}
+
+/// Fails as [`replace`] would, but writes nothing.
+pub(super) fn check_writable(path: &Path) -> Result<()> {
+    let _writing = WRITING.read();
+    let probe = |(_, folder)| tempfile::tempfile_in::<PathBuf>(folder).map(drop);
+    target(path)
+        .and_then(|target| target.map_or(Ok(()), probe))
+        .map_err(|error| failure("written", &error).in_file(path))
+}
+
+/// The file to replace and its folder, unless it is a device or a pipe, such as /dev/stdout.
+fn target(path: &Path) -> io::Result<Option<(PathBuf, PathBuf)>> {
+    let target = match fs::metadata(path) {
+        Ok(old) if old.is_dir() => return Err(ErrorKind::IsADirectory.into()),
+        Ok(old) if !old.is_file() => return Ok(None),
+        Ok(old) if old.permissions().readonly() => return Err(ErrorKind::PermissionDenied.into()),
+        Ok(_) => fs::canonicalize(path)?,
+        Err(error)
+            if error.kind() != ErrorKind::NotFound || path.to_string_lossy().ends_with('/') =>
+        {
+            return Err(error);
+        }
+        Err(_) => std::path::absolute(path)?,
+    };
+    let folder = target.parent().ok_or(ErrorKind::IsADirectory)?.to_owned();
+    Ok(Some((target, folder)))
+}
+
 fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let old = fs::metadata(path).ok();
-    match &old {
-        // A device or a pipe, such as /dev/stdout, must stay what it is.
-        Some(old) if !old.is_file() => return fs::write(path, bytes),
-        Some(old) if old.permissions().readonly() => return Err(ErrorKind::PermissionDenied.into()),
-        _ => {}
-    }
-    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = target.parent().ok_or(ErrorKind::IsADirectory)?;
+    let Some((target, folder)) = target(path)? else { return fs::write(path, bytes) };
+    let _writing = WRITING.read();
     // Made like any new file, so that the umask decides who may read it.
     let mut draft = tempfile::Builder::new()
         .prefix(".rankle")
         .make_in(folder, |path| File::create_new(path))?;
-    if let Some(old) = old {
+    if let Ok(old) = fs::metadata(&target) {
         draft.as_file().set_permissions(old.permissions())?;
     }
     draft.as_file_mut().write_all(bytes)?;

@@ -10,17 +10,19 @@
 //! Parse       95.5
 //! ```
 
-use super::header::key;
+use super::companions::NAME;
+use super::headings::{self, key};
 use super::names::Names;
 use super::text::quoted;
 use super::write::sheet::Sheet;
-use super::{Cell, Grid, Row, cycle, disk};
+use super::{Cell, Grid, Reading, Role, Row, cycle, disk};
 use crate::dataset::StoredGrammar;
 use crate::{Dataset, Error, Result};
 use rankle::Theory;
 use rankle::learn::Choice;
 use std::path::Path;
 
+const VALUE: &str = "value weight ranking rankingvalue";
 const NUMBER: &str = "write a number such as 2 or 0.5";
 
 /// The text of a grammar over the constraints of `dataset`, strongest first.
@@ -67,7 +69,7 @@ pub fn read(path: &Path, dataset: &Dataset) -> Result<StoredGrammar> {
 /// The same from the file's bytes.
 pub fn parse(bytes: &[u8], dataset: &Dataset) -> Result<StoredGrammar> {
     if super::praat::recognises(bytes) {
-        let praat = super::praat::grammar(bytes)?;
+        let praat = super::praat::grammar(bytes, &Reading::default())?;
         let text = write(&praat.stored.clone().unwrap_or_default(), &praat);
         // The places would be those of the table, which the user never sees.
         return from_table(text.as_bytes(), dataset)
@@ -78,38 +80,34 @@ pub fn parse(bytes: &[u8], dataset: &Dataset) -> Result<StoredGrammar> {
 
 fn from_table(bytes: &[u8], dataset: &Dataset) -> Result<StoredGrammar> {
     let (grid, names) = (Grid::parse(bytes)?, Names::of(dataset));
-    let is_header =
-        |row: &Row<'_>| matches!(key(row.first().text()).as_str(), "constraint" | "constraints");
+    let is_header = |row: &Row<'_>| row.column(NAME).is_some() && row.column(VALUE).is_some();
     let header = grid.rows().find(is_header).ok_or_else(|| {
         Error::input("no header stands above the values", "add a row with `constraint` and `value`")
     })?;
     let mut grammar = settings(grid.rows().take_while(|row| !is_header(row)), &names)?;
     cycle::refuse(&grammar.fixed, &dataset.constraints)?;
 
-    let (mut value_at, mut factor_at) = (None, None);
-    for cell in header.filled().skip(1) {
-        match key(cell.text()).as_str() {
-            "value" | "weight" | "ranking" | "rankingvalue" if value_at.is_none() => {
-                value_at = Some(cell.index())
-            }
-            "plasticity" | "factor" => factor_at = Some(cell.index()),
-            "notes" => {}
-            _ => {
-                let cause = format!("the column {} is unknown", quoted(cell.text()));
-                return Err(cell.error(cause, "head it `value`, `plasticity` or `notes`"));
-            }
-        }
+    let [name_at, value_at] =
+        [NAME, VALUE].map(|headings| header.column(headings).expect("it is the header"));
+    let factor_at = header.column("plasticity factor");
+    let rows = grid.below(header).filter(|&row| !names.is_note(row));
+    let is_unknown = |heading: &Cell<'_>| {
+        ![Some(name_at), Some(value_at), factor_at].contains(&Some(heading.index()))
+            && !matches!(headings::role(heading.text()), Some((Role::Ignore, _)))
+            && rows.clone().any(|row| row.cell(heading.index()).is_number())
+    };
+    if let Some(heading) = header.filled().find(is_unknown) {
+        let cause = format!("the column {} is unknown", quoted(heading.text()));
+        return Err(heading.error(cause, "head it `value`, `plasticity` or `notes`"));
     }
-    let value_at =
-        value_at.ok_or_else(|| header.first().error("no column is headed `value`", "add one"))?;
-    let rows = names.each(grid.rows().skip_while(|row| !is_header(row)).skip(1).map(|row| {
-        names.find(row.first())?;
+    let rows = names.each(rows.map(|row| {
+        names.find(row.cell(name_at))?;
         if let Some(stray) = row.filled().find(|cell| header.cell(cell.index()).is_blank()) {
             return Err(stray.error("this cell has no heading", "look for a separator too many"));
         }
         let factor = factor_at.map(|index| row.cell(index)).filter(|cell| !cell.is_blank());
         let factor = factor.map_or(Ok(1.0), |cell| cell.single("a plasticity factor", NUMBER))?;
-        Ok((row.first(), (row.cell(value_at).single("a value", NUMBER)?, factor)))
+        Ok((row.cell(name_at), (row.cell(value_at).single("a value", NUMBER)?, factor)))
     }))?;
     for (row, name) in rows.into_iter().zip(dataset.names()) {
         let missing = || {

@@ -2,10 +2,18 @@
 
 use super::number::{self, Decimal};
 use super::text::{is_formula, quoted};
-use super::{decode, disk, limits, separated, workbook};
-use crate::{Error, Result};
+use super::{Reading, disk, headings, limits, sheets};
+use crate::{Error, Note, Result};
+use calamine::Dimensions;
+use foldhash::HashSet;
 use std::path::Path;
 use std::sync::OnceLock;
+
+/// Stands for a formula whose result the workbook does not hold.
+pub(super) const UNCOMPUTED: &str = "#UNCOMPUTED!";
+
+/// What spreadsheets show for a formula that failed.
+const FAILURES: &str = "#N/A #NAME? #REF! #VALUE! #DIV/0! #NUM! #NULL! #SPILL! #ERROR!";
 
 /// The cells of a table, without the spaces around them and without empty rows.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +24,8 @@ pub struct Grid {
     /// Where in `text` each cell ends. The next begins there.
     ends: Vec<u32>,
     rows: Vec<Span>,
+    /// The line and index of each cell that repeats the one that it is merged with.
+    merged: HashSet<(usize, usize)>,
     decimal: OnceLock<Decimal>,
     /// Whether the column of frequencies holds a whole number above 1.
     has_counts: OnceLock<bool>,
@@ -46,20 +56,64 @@ pub struct Cell<'a> {
 }
 
 impl Grid {
-    /// Reads a file of tabs, commas or semicolons in any common encoding, or an xlsx workbook.
+    /// Reads a file of tabs, commas or semicolons in any common encoding, or a workbook.
     pub fn read(path: &Path) -> Result<Self> {
         disk::read_with(path, Self::parse)
     }
 
     /// Reads the bytes of such a file.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        limits::check(bytes.len(), limits::BYTES, "bytes")?;
-        let is_workbook = workbook::recognises(bytes);
-        let grid =
-            if is_workbook { workbook::read(bytes) } else { separated::read(&decode(bytes)?) }?;
-        if grid.rows.is_empty() {
-            return Err(Error::input("the file is empty", "check that it was saved"));
+        let is_table = |grid: &Self| grid.rows().filter(|row| row.filled().count() > 1).count() > 0;
+        Self::parse_as(bytes, &Reading::default(), is_table, &mut Vec::new())
+    }
+
+    /// The same as `reading` says. Of a workbook it takes the one sheet that `is_wanted`.
+    pub fn parse_as(
+        bytes: &[u8],
+        reading: &Reading,
+        is_wanted: impl Fn(&Self) -> bool,
+        notes: &mut Vec<Note>,
+    ) -> Result<Self> {
+        let only = <[_; 1]>::try_from(sheets::choose(bytes, reading, is_wanted, notes)?);
+        only.map(|[(grid, _)]| grid)
+            .map_err(|_| Error::usage("this table cannot span sheets", "give <option:sheet> once"))
+    }
+
+    /// The rows below a header, less any that repeat it.
+    pub fn below<'a>(&'a self, header: Row<'a>) -> impl Iterator<Item = Row<'a>> + Clone {
+        let cells = |row: Row<'a>| row.filled().map(|cell| (cell.index, cell.raw));
+        self.rows().filter(move |&row| row.line() > header.line() && !cells(row).eq(cells(header)))
+    }
+
+    /// Repeats each merged cell down its rows and, if it is a mark, across its columns.
+    pub(super) fn merged(self, ranges: &[Dimensions]) -> Result<Self> {
+        if ranges.is_empty() {
+            return Ok(self);
         }
+        let (mut grid, mut cells) = (Self::default(), Vec::new());
+        for &Dimensions { start: (top, left), end: (bottom, right) } in ranges {
+            let from = self.rows.partition_point(|span| span.line <= top as usize);
+            let rows = self.rows[from..].iter().take_while(|span| span.line <= bottom as usize + 1);
+            let first = rows.clone().next().filter(|span| span.line == top as usize + 1);
+            let Some(cell) = first.map(|&span| Row { grid: &self, span }.cell(left as usize))
+            else {
+                continue;
+            };
+            let right = if cell.is_mark() && !cell.is_blank() { right } else { left };
+            for place in rows
+                .flat_map(|span| (left..=right).map(|index| (span.line, index as usize)))
+                .skip(1)
+            {
+                limits::check(cells.len(), limits::CANDIDATES, "merged cells")?;
+                grid.merged.insert(place);
+                cells.push((place, cell.raw));
+            }
+        }
+        let own = self.rows().flat_map(Row::filled).map(|cell| ((cell.line, cell.index), cell.raw));
+        cells.extend(own.filter(|(place, _)| !grid.merged.contains(place)));
+        cells.sort_unstable();
+        cells.dedup_by_key(|(place, _)| *place);
+        cells.into_iter().try_for_each(|((line, index), text)| grid.push(line, index, text))?;
         Ok(grid)
     }
 
@@ -126,6 +180,14 @@ impl<'a> Row<'a> {
         (0..self.width()).map(move |index| self.cell(index)).filter(|cell| !cell.is_blank())
     }
 
+    /// The index of the first cell that is one of `headings`, which are in small letters with spaces
+    /// between them. The cell's capitals, spaces and stops do not count.
+    pub fn column(self, headings: &str) -> Option<usize> {
+        self.filled()
+            .find(|cell| headings::is_among(headings, &headings::key(cell.raw)))
+            .map(Cell::index)
+    }
+
     /// The first cell that is not blank.
     pub fn first(self) -> Cell<'a> {
         self.filled().next().unwrap_or(self.cell(0))
@@ -142,6 +204,31 @@ impl<'a> Cell<'a> {
     /// Its place in its row, from 0.
     pub fn index(self) -> usize {
         self.index
+    }
+
+    /// Its line in the file, from 1.
+    pub fn line(self) -> usize {
+        self.line
+    }
+
+    /// Whether it only repeats a cell that it is merged with.
+    pub(super) fn is_merged(self) -> bool {
+        self.grid.merged.contains(&(self.line, self.index))
+    }
+
+    /// Fails if it is a formula without a result.
+    #[inline]
+    pub fn check(self) -> Result<()> {
+        if self.raw == UNCOMPUTED {
+            let mend = "open the workbook in a spreadsheet program, recalculate and save it";
+            Err(self.error("this cell's formula was never computed", mend))
+        } else if self.raw.starts_with('#') && headings::is_among(FAILURES, self.raw) {
+            let mend =
+                "mend the formula, or type an apostrophe before text that starts with = or -";
+            Err(self.error(format!("the cell shows {}", self.raw), mend))
+        } else {
+            Ok(())
+        }
     }
 
     /// Whether it is empty.
@@ -162,6 +249,7 @@ impl<'a> Cell<'a> {
 
     /// The same, with an error that says what the number is for.
     pub(super) fn number_for(self, what: &str, mend: &str) -> Result<f64> {
+        self.check()?;
         let text = self.text();
         number::parse(text, || self.grid.decimal()).ok_or_else(|| {
             if self.is_blank() {

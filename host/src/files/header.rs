@@ -1,264 +1,372 @@
-//! A table's header: where it is, and what each column holds.
+//! A table's header: where it is, and the role of each column.
 
-use super::number::drawn_marks;
-use super::text::quoted;
-use super::{Cell, Grid, Row};
+use super::headings::{self, Suspicion, key};
+use super::number::undecorated;
+use super::{Cell, Column, Grid, Reading, Role, Row, limits, quoted};
 use crate::{Error, Result};
+use rankle::learn::Choice;
 
 /// How many rows of titles and notes may stand above the header.
 const MOST_TITLES: usize = 100;
 
-/// How many columns may stand before the first constraint.
-const MOST_LEADING: usize = 20;
-
-/// What a column holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
-    Input,
-    Output,
-    Overt,
-    /// A parse. The column called `output` then holds its overt form.
-    Hidden,
-    Frequency,
-    Speaker,
-    /// Nothing that rankle needs.
-    Ignored,
-    Constraint,
-    /// It has no heading, so it must be empty.
-    Unnamed,
+/// How a table says which columns hold its inputs, outputs and frequencies.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Layout {
+    /// By their headings.
+    Named,
+    /// By their order, left of the column at this index.
+    Otsoft(usize),
+    /// As in a paper: each tableau has a header, with its input in the corner.
+    Paper,
 }
 
-/// For each role, the headings that always mean it, and those that could also name a constraint.
-/// The latter count only before the first constraint, and if no other column has the role.
-const HEADINGS: [(Role, &str, &str); 7] = [
-    (Role::Input, "input inputs underlyingform", "in ur uf underlying word"),
-    (
-        Role::Output,
-        "output outputs candidate candidates surfaceform",
-        "out cand sr sf surface form",
-    ),
-    (Role::Overt, "overt overtform", "heard heardform"),
-    (Role::Hidden, "hidden hiddenstructure", "hr"),
-    (
-        Role::Frequency,
-        "frequency frequencies freq count counts tokens probability obsprob observed",
-        "n p obs prob proportion percent percentage number total winner optimal",
-    ),
-    (Role::Speaker, "speaker speakers speakerid participant", "subject"),
-    (Role::Ignored, "tabprob notes comment comments gloss", "note id no nr row index item"),
-];
-
-/// The row that names a table's columns.
+/// The row that names a table's columns, and the rows below it.
 pub(super) struct Header<'a> {
-    grid: &'a Grid,
     pub(super) row: Row<'a>,
-    pub(super) roles: Vec<Role>,
-    /// Whether the input, output and frequency are known by their position, as in OTSoft.
-    pub(super) is_positional: bool,
+    pub(super) body: Vec<Row<'a>>,
+    pub(super) layout: Layout,
+    /// The roles that are settled. Any other column with a heading may be a constraint.
+    pub(super) roles: Vec<Option<Role>>,
 }
 
 impl<'a> Header<'a> {
-    /// Finds the header below any titles.
-    pub(super) fn find(grid: &'a Grid) -> Result<Self> {
-        match locate(grid) {
-            Some((row, None)) => Self::named(grid, row),
-            Some((row, Some(first_constraint))) => Self::positional(grid, row, first_constraint),
-            None => Err(missing(grid)),
+    /// Finds the header below any titles. With `by_position`, the first three columns are input,
+    /// output and frequency, whatever they are called.
+    pub(super) fn find(grid: &'a Grid, reading: &Reading, by_position: bool) -> Result<Self> {
+        let (row, layout) = locate(grid, reading, by_position).ok_or_else(|| missing(grid))?;
+        limits::check_shape(row.filled().count().saturating_sub(Role::NAMES.len()), 0)?;
+        let body = grid.below(row).filter(|&row| is_wanted(row, reading));
+        let body =
+            body.take_while(|row| !row.first().text().eq_ignore_ascii_case("[end of tableaux]"));
+        let body: Vec<_> = body.collect();
+        let width = body.iter().map(|row| row.width()).fold(row.width(), usize::max);
+        let roles = (0..width).map(|index| assigned(row, index, reading)).collect();
+        let mut header = Self { row, body, layout, roles };
+        match layout {
+            Layout::Named => header.follow_headings()?,
+            Layout::Otsoft(first) => {
+                header.follow_order(first, &[Role::Input, Role::Output, Role::Frequency])
+            }
+            Layout::Paper => header.follow_order(
+                row.filled().nth(1).map_or(0, Cell::index),
+                &[Role::Output, Role::Frequency],
+            ),
         }
-    }
-
-    /// Takes the first three columns for input, output and frequency, whatever they are called.
-    pub(super) fn by_position(grid: &'a Grid) -> Result<Self> {
-        let first_constraint = margin(grid) + 3;
-        let row = grid.rows().find(|row| row.width() > first_constraint);
-        let row = row.filter(|row| !is_mark(row.cell(row.width() - 1)));
-        Self::positional(grid, row.ok_or_else(|| missing(grid))?, first_constraint)
-    }
-
-    pub(super) fn is_in(grid: &Grid) -> bool {
-        locate(grid).is_some()
-    }
-
-    /// The rows below the header, less any that repeat it.
-    pub(super) fn body(&self) -> impl Iterator<Item = Row<'a>> + Clone + use<'a> {
-        let header = self.row;
-        let cells = |row: Row<'a>| row.filled().map(|cell| (cell.index(), cell.text()));
-        self.grid
-            .rows()
-            .skip_while(move |row| row.line() <= header.line())
-            .take_while(|row| !row.first().text().eq_ignore_ascii_case("[end of tableaux]"))
-            .filter(move |&row| !is_comment(row) && !cells(row).eq(cells(header)))
+        header.claim_unheaded();
+        Ok(header)
     }
 
     pub(super) fn column(&self, role: Role) -> Option<usize> {
-        self.roles.iter().position(|&known| known == role)
+        self.roles.iter().position(|&known| known == Some(role))
     }
 
-    pub(super) fn constraints(&self) -> impl Iterator<Item = Cell<'a>> + Clone {
-        self.row.filled().filter(|cell| self.roles[cell.index()] == Role::Constraint)
+    /// The headings of the columns that have no role yet.
+    pub(super) fn unclaimed(&self) -> Vec<Cell<'a>> {
+        self.row.filled().filter(|cell| self.roles[cell.index()].is_none()).collect()
     }
 
-    /// A cell under no heading shows a missing name, or a row that has slipped.
-    pub(super) fn refuse_stray_cells(&self, row: Row<'_>) -> Result<()> {
-        let is_unnamed =
-            |&index: &usize| self.roles.get(index).is_none_or(|&role| role == Role::Unnamed);
-        let mut strays = (0..row.width()).filter(is_unnamed).map(|index| row.cell(index));
-        strays.find(|cell| !cell.is_blank()).map_or(Ok(()), |cell| {
-            Err(cell.error(
-                format!("{} is in a column without a heading", quoted(cell.text())),
-                "name the column (`notes` is ignored), or look for a separator too many in this row",
-            ))
+    pub(super) fn columns(&self) -> Vec<Column> {
+        let column = |(index, role): (usize, &Option<Role>)| {
+            let heading = self.row.cell(index).text().into();
+            Some(Column { number: index + 1, heading, role: (*role)? })
+        };
+        self.roles.iter().enumerate().filter_map(column).collect()
+    }
+
+    /// The cells of a column that are not blank.
+    pub(super) fn cells(&self, index: usize) -> impl Iterator<Item = Cell<'a>> + Clone {
+        let rows = self.body.iter().filter(|&&row| !self.starts_tableau(row));
+        rows.map(move |row| row.cell(index)).filter(|cell| !cell.is_blank())
+    }
+
+    /// Whether most of the first cells of a column cannot be marks.
+    pub(super) fn is_text(&self, index: usize) -> bool {
+        self.cells(index).take(20).map(|cell| if cell.is_mark() { -1 } else { 1 }).sum::<i32>() > 0
+    }
+
+    /// Whether this is the header of another tableau in a paper.
+    pub(super) fn starts_tableau(&self, row: Row<'_>) -> bool {
+        self.layout == Layout::Paper && has_same_tail(self.row, row)
+    }
+
+    /// Refuses a cell under no heading, which shows a missing name or a row that has slipped, and one
+    /// that a spreadsheet could not compute.
+    pub(super) fn check(&self, row: Row<'_>) -> Result<()> {
+        row.filled().try_for_each(|cell| match self.roles[cell.index()] {
+            Some(Role::Ignore) => Ok(()),
+            Some(_) => cell.check().map_err(|error| self.or_ignore(error, cell.index())),
+            None => Err(self.or_ignore(
+                cell.error(
+                    format!("{} is in a column without a heading", quoted(cell.text())),
+                    "head the column, or look for a separator too many in this row",
+                ),
+                cell.index(),
+            )),
         })
     }
 
-    fn positional(grid: &'a Grid, row: Row<'a>, first_constraint: usize) -> Result<Self> {
-        let mut header = Self { grid, row, roles: unclaimed(row), is_positional: true };
-        header.roles[..first_constraint].fill(Role::Unnamed);
-        let mut used = vec![false; first_constraint];
-        for row in header.body() {
-            (0..row.width().min(first_constraint))
-                .for_each(|at| used[at] |= !row.cell(at).is_blank());
-        }
-        let used = (0..first_constraint).filter(|&index| used[index]);
-        for (index, role) in used.zip([Role::Input, Role::Output, Role::Frequency]) {
-            header.roles[index] = role;
-        }
-        Ok(header)
+    /// Adds to an error in a column how to leave that column out.
+    pub(super) fn or_ignore(&self, mut error: Error, index: usize) -> Error {
+        error.mend += &format!("; or give {}", self.option(index, Role::Ignore));
+        error
     }
 
-    fn named(grid: &'a Grid, row: Row<'a>) -> Result<Self> {
-        let mut header = Self { grid, row, roles: unclaimed(row), is_positional: false };
-        // R and pandas number their rows in a first column without a heading.
-        header.roles[..row.first().index()].fill(Role::Ignored);
-        for cell in row.filled() {
-            let Some((role, true)) = heading(cell.text()) else { continue };
-            if let Some(other) = header.column(role).filter(|_| role != Role::Ignored) {
-                let (this, other) = (quoted(cell.text()), quoted(row.cell(other).text()));
-                let cause = format!("the headings {other} and {this} mean the same");
-                return Err(
-                    cell.error(cause, "delete one column, or rename it if it is a constraint")
-                );
-            }
-            header.roles[cell.index()] = role;
-        }
-        header.claim_leading_columns();
-        if let (Some(output), Some(hidden)) =
-            (header.column(Role::Output), header.column(Role::Hidden))
-        {
-            header.roles[output] =
-                if header.column(Role::Overt).is_some() { Role::Ignored } else { Role::Overt };
-            header.roles[hidden] = Role::Hidden;
-        }
-        header.refuse_near_misses()?;
-        Ok(header)
+    /// Asks which of `roles` a column has.
+    pub(super) fn ask(&self, index: usize, doubt: &str, roles: &[Role]) -> Error {
+        let heading = self.row.cell(index);
+        let name = if heading.is_blank() { "this column".into() } else { quoted(heading.text()) };
+        let options: Vec<_> = roles.iter().map(|&role| self.option(index, role)).collect();
+        heading.error(format!("{name} {doubt}"), format!("give {}", options.join(" or ")))
     }
 
-    /// Gives roles to the columns before the constraints: by a short heading, or else by position.
-    fn claim_leading_columns(&mut self) {
-        let is_third_frequency = has_frequency_third(self.row);
-        for (position, cell) in self.row.filled().enumerate().take(MOST_LEADING) {
-            if self.roles[cell.index()] != Role::Constraint {
+    /// The option that gives a column a role: by its heading, if that is safe to paste into a shell.
+    fn option(&self, index: usize, role: Role) -> String {
+        let name = self.row.cell(index).text().replace(' ', "_");
+        let is_plain = name.starts_with(char::is_alphabetic)
+            && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '.' | '_' | '-'))
+            && self.row.filled().filter(|cell| key(cell.text()) == key(&name)).count() == 1;
+        let name = if is_plain { name } else { (index + 1).to_string() };
+        format!("<option:column={name}={}>", role.name())
+    }
+
+    /// Gives a column a role, unless either is taken.
+    fn claim(&mut self, index: usize, role: Role) {
+        if role == Role::Ignore || self.column(role).is_none() {
+            self.roles[index].get_or_insert(role);
+        }
+    }
+
+    fn follow_headings(&mut self) -> Result<()> {
+        for cell in self.unclaimed() {
+            let (index, Some((role, true))) = (cell.index(), headings::role(cell.text())) else {
                 continue;
+            };
+            if let Some(other) = self.column(role).filter(|_| role != Role::Ignore) {
+                let doubt = format!("and {} mean the same", quoted(self.row.cell(other).text()));
+                let mut error = self.ask(index, &doubt, &[Role::Ignore, Role::Constraint]);
+                error = self.or_ignore(error, other);
+                return Err(error);
             }
-            let is_before_output = self.row.filled().nth(1).and_then(role_of) == Some(Role::Output);
-            let by_position = match position {
-                _ if role_of(cell).is_some_and(|role| role != Role::Ignored) => None,
-                0 if is_third_frequency || is_before_output => Some(Role::Input),
-                1 if is_third_frequency && self.column(Role::Overt).is_none() => Some(Role::Output),
-                _ => None,
-            };
-            let by_heading = role_of(cell).filter(|&role| self.suits(role, cell.index()));
-            let mut roles = by_position.into_iter().chain(by_heading);
-            let is_free = |&role: &Role| role == Role::Ignored || self.column(role).is_none();
-            let Some(role) = roles.find(is_free) else { break };
-            self.roles[cell.index()] = role;
+            self.claim(index, role);
         }
-        // OTSoft's frequency column has no heading, even where the two before it have.
-        if let (Some(output), None) = (self.column(Role::Output), self.column(Role::Frequency))
-            && self.roles.get(output + 1) == Some(&Role::Unnamed)
-            && self.body().any(|row| !row.cell(output + 1).is_blank())
+        let mut is_left_of_constraints = true;
+        for cell in self.unclaimed().into_iter().take(limits::CONSTRAINTS) {
+            let index = cell.index();
+            let is_left_of_forms =
+                is_left_of_constraints && self.form().is_none_or(|form| index < form);
+            match headings::role(cell.text()) {
+                Some((Role::Frequency, _)) if is_left_of_constraints => {
+                    self.claim(index, Role::Frequency)
+                }
+                Some((Role::Frequency, _)) | None => {}
+                Some((role, _)) if is_left_of_forms || self.is_text(index) => {
+                    self.claim(index, role)
+                }
+                Some(_) => {}
+            }
+            is_left_of_constraints =
+                is_left_of_constraints && (self.roles[index].is_some() || self.is_text(index));
+        }
+        if let (Some(output), Some(_)) = (self.column(Role::Output), self.column(Role::Hidden)) {
+            self.roles[output] =
+                Some(self.column(Role::Overt).map_or(Role::Overt, |_| Role::Ignore));
+        }
+        if let (None, Some(frequency)) = (self.form(), self.column(Role::Frequency))
+            && let Some(index) =
+                (0..frequency).rfind(|&at| self.roles[at].is_none() && self.is_text(at))
         {
-            self.roles[output + 1] = Role::Frequency;
+            self.claim(index, Role::Output);
         }
+        self.find_input()
     }
 
-    /// Whether a column suits the role that its heading suggests. `Id`, `Subject` and `HR` are also
-    /// the names of constraints.
-    fn suits(&self, role: Role, index: usize) -> bool {
-        let has_output = |role| matches!(role, Role::Output | Role::Overt);
-        let output = self.row.filled().find(|&cell| role_of(cell).is_some_and(has_output));
-        match role {
-            Role::Frequency => true,
-            _ if output.is_some_and(|output| index <= output.index()) => true,
-            Role::Speaker | Role::Ignored => false,
-            _ => !self.body().all(|row| is_mark(row.cell(index))),
-        }
+    /// The first column of outputs or overt forms.
+    pub(super) fn form(&self) -> Option<usize> {
+        self.roles
+            .iter()
+            .position(|role| matches!(role, Some(Role::Output | Role::Overt | Role::Hidden)))
     }
 
-    /// A mistyped heading would otherwise make a constraint of the frequencies or the speakers.
-    fn refuse_near_misses(&self) -> Result<()> {
-        let meant = [
-            (Role::Frequency, "frequency", Some("freq")),
-            (Role::Frequency, "probability", Some("probab")),
-            (Role::Frequency, "count", Some("token")),
-            (Role::Speaker, "speaker", None),
-        ];
-        for (_, word, part) in meant.into_iter().filter(|&(role, ..)| self.column(role).is_none()) {
-            let is_near = |cell: &Cell<'_>| {
-                let key = key(cell.text());
-                !cell.text().starts_with('*')
-                    && (part.is_some_and(|part| key.contains(part)) || is_misspelling(&key, word))
-            };
-            if let Some(cell) = self.constraints().find(is_near) {
-                return Err(cell.error(
-                    format!("{} may be a constraint or may mean `{word}`", quoted(cell.text())),
-                    format!(
-                        "write `{word}`, or add an empty column of that name if it is a constraint"
-                    ),
+    /// Where no heading says so, the input is the one column left of the forms that could be.
+    fn find_input(&mut self) -> Result<()> {
+        let Some(form) = self.form().filter(|_| self.column(Role::Input).is_none()) else {
+            return Ok(());
+        };
+        let is_label = |index: usize| {
+            headings::role(self.row.cell(index).text()) == Some((Role::Ignore, false))
+        };
+        let could_be = |&index: &usize| {
+            let mut cells = self.cells(index).map(Cell::text);
+            let numbers_rows = self.cells(index).count() == self.body.len()
+                && (1..)
+                    .zip(cells.clone())
+                    .all(|(row, text)| text.parse().is_ok_and(|n: usize| row - 1 == n || row == n));
+            (self.roles[index].is_none() || is_label(index))
+                && !numbers_rows
+                && cells.any(|text| !undecorated(text).0.is_empty())
+        };
+        match (0..form).filter(could_be).collect::<Vec<_>>()[..] {
+            [] => {}
+            [index] if self.is_text(index) || is_label(index) => {
+                self.roles[index] = Some(Role::Input)
+            }
+            [.., index] => {
+                let roles = [Role::Input, Role::Constraint, Role::Ignore];
+                return Err(self.ask(
+                    index,
+                    "may hold the inputs, since no column is headed `input`",
+                    &roles,
                 ));
             }
         }
         Ok(())
     }
+
+    /// Gives `roles` to the columns left of the first constraint that are in use, in their order.
+    fn follow_order(&mut self, first: usize, roles: &[Role]) {
+        let is_paper = self.layout == Layout::Paper;
+        let is_used = |&index: &usize| {
+            self.roles[index].is_none()
+                && self.cells(index).any(|cell| !is_paper || !undecorated(cell.text()).0.is_empty())
+        };
+        let free = roles.iter().copied().filter(|&role| self.column(role).is_none());
+        for (index, role) in (0..first).filter(is_used).zip(free).collect::<Vec<_>>() {
+            self.claim(index, role);
+        }
+        if headings::role(self.row.cell(first).text())
+            .is_some_and(|(role, always)| role == Role::Frequency && (always || is_paper))
+        {
+            self.claim(first, Role::Frequency);
+        }
+        // A title may stand in the corner.
+        for index in (0..first).filter(|_| !is_paper) {
+            if !self.row.cell(index).is_blank() {
+                self.claim(index, Role::Ignore);
+            }
+        }
+    }
+
+    /// Columns without a heading may hold the frequencies, ☞, or the rows' letters or numbers.
+    fn claim_unheaded(&mut self) {
+        let (Some(form), corner) = (self.form(), self.row.first().index()) else { return };
+        for index in 0..self.roles.len().min(form + 2) {
+            let is_unheaded =
+                self.row.cell(index).is_blank() || self.layout == Layout::Paper && index == corner;
+            if !is_unheaded || self.cells(index).next().is_none() {
+                continue;
+            }
+            let signs = || self.cells(index).map(|cell| undecorated(cell.text()));
+            let is_signs = signs().all(|(rest, _)| rest.is_empty());
+            if index > form || is_signs && signs().any(|(_, has_hand)| has_hand) {
+                self.claim(index, Role::Frequency);
+            }
+            if is_signs || index < corner && self.layout == Layout::Named {
+                self.claim(index, Role::Ignore);
+            }
+        }
+    }
 }
 
-/// The header row and, if it does not name its first columns, where its constraints begin.
-fn locate(grid: &Grid) -> Option<(Row<'_>, Option<usize>)> {
-    let margin = margin(grid);
-    let rows: Vec<Row<'_>> = grid.rows().take(MOST_TITLES).collect();
-    let is_named = |row: Row<'_>| {
-        let mut roles = row.filled().filter_map(role_of);
-        roles.any(|role| matches!(role, Role::Output | Role::Overt)) || has_frequency_third(row)
+/// The role that the user gave a column.
+pub(super) fn assigned(header: Row<'_>, index: usize, reading: &Reading) -> Option<Role> {
+    let heading = header.cell(index).text();
+    let is_named = |name: &str| match name.parse::<usize>() {
+        Ok(number) => number == index + 1,
+        _ => {
+            name == heading
+                || !heading.is_empty()
+                    && key(name) == key(heading)
+                    && header.filled().all(|cell| cell.text() != name)
+        }
+    };
+    reading.columns.iter().rfind(|(name, _)| is_named(name)).map(|&(_, role)| role)
+}
+
+/// The header row, and the layout that it shows.
+pub(super) fn locate<'a>(
+    grid: &'a Grid,
+    reading: &Reading,
+    by_position: bool,
+) -> Option<(Row<'a>, Layout)> {
+    let margin = grid.rows().map(|row| row.first().index()).min()?;
+    let rows: Vec<_> =
+        grid.rows().filter(|&row| is_wanted(row, reading)).take(10 * MOST_TITLES).collect();
+    let mut titles = rows.iter().copied().take(MOST_TITLES);
+    if by_position {
+        let row = titles.find(|row| row.width() > margin + 3)?;
+        return (!row.cell(row.width() - 1).is_mark()).then_some((row, Layout::Otsoft(margin + 3)));
+    }
+    let has_gap = |row: Row<'_>| row.first().index() >= margin + 2;
+    let roles =
+        |row: Row<'a>| row.filled().map(|cell| headings::role(cell.text()).map(|(role, _)| role));
+    let is_named = |row: Row<'a>| {
+        let is_third_frequency = roles(row).nth(2) == Some(Some(Role::Frequency))
+            && !row.filled().take(2).any(Cell::is_mark);
+        let has = |role| roles(row).any(|found| found == Some(role));
+        (has(Role::Output) || has(Role::Overt) || is_third_frequency)
+            && (!has_gap(row) || has(Role::Input))
     };
     // A row that is surely a header wins over titles above it, such as those of groups of columns.
-    let is_sure = |row: Row<'_>| {
-        is_named(row) && count_headings(row) > 1 && !row.filled().skip(2).take(1).any(is_mark)
+    let is_sure = |&row: &Row<'a>| {
+        is_named(row)
+            && roles(row).flatten().count() > 1
+            && row.filled().nth(2).is_some_and(|cell| !cell.is_mark())
     };
-    if let Some(&row) = rows.iter().find(|&&row| is_sure(row) && row.filled().count() > 2) {
-        return Some((row, None));
+    if let Some(row) = titles.clone().find(is_sure) {
+        return Some((row, Layout::Named));
     }
-    rows.iter().enumerate().find_map(|(index, &row)| {
-        let is_narrower = rows.get(index + 1).is_some_and(|next| next.width() > row.width());
-        let is_title = row.filled().count() == 1 && is_narrower;
-        let has_gap = row.first().index() >= margin + 2;
+    titles.enumerate().find_map(|(index, row)| {
+        let (corner, below) = (row.first(), &rows[index + 1..]);
+        let is_title = row.filled().count() == 1
+            && below.first().is_some_and(|next| next.width() > row.width());
         // A row of data may well have a form called `out`.
-        let is_data = !has_gap && row.filled().skip(1).any(is_mark);
-        if is_title || is_data || is_comment(row) {
+        if is_title || !has_gap(row) && row.filled().skip(1).any(Cell::is_mark) {
             return None;
         }
-        if is_sure(row) || (is_named(row) && !has_gap) {
-            return Some((row, None));
+        let is_assigned = row.filled().any(|cell| {
+            matches!(assigned(row, cell.index(), reading), Some(Role::Output | Role::Overt))
+        });
+        if is_named(row) || is_assigned && !has_gap(row) {
+            return Some((row, Layout::Named));
         }
-        // OTSoft's header has a gap on the left, though a title may stand in its corner.
         let first = row.filled().find(|cell| cell.index() > margin)?.index();
-        (has_gap || first >= margin + 3).then_some((row, Some(first)))
+        let is_input = corner.text().ends_with('/')
+            || below
+                .iter()
+                .any(|&other| has_same_tail(row, other) && other.first().text() != corner.text());
+        let is_candidate = |next: &Row<'_>| {
+            let mut labels = next
+                .filled()
+                .filter(|cell| !cell.is_mark() && !undecorated(cell.text()).0.is_empty());
+            labels.next().is_some() && labels.next().is_none()
+        };
+        if !has_gap(row) && is_input && below.first().is_some_and(is_candidate) {
+            return Some((row, Layout::Paper));
+        }
+        (has_gap(row) || first >= margin + 3).then_some((row, Layout::Otsoft(first)))
     })
 }
 
-/// OT-Help's comments, and the rule under a Markdown table's header.
-fn is_comment(row: Row<'_>) -> bool {
+/// Whether two rows are the same but for their first cells.
+fn has_same_tail<'a>(one: Row<'a>, other: Row<'a>) -> bool {
+    let tail = |row: Row<'a>| row.filled().skip(1).map(|cell| (cell.index(), cell.text()));
+    one.width() == other.width() && tail(one).eq(tail(other))
+}
+
+/// Leaves out OT-Help's comments, the rule under a Markdown header, and what the user said to.
+fn is_wanted(row: Row<'_>, reading: &Reading) -> bool {
     let is_rule = |text: &str| text.len() > 2 && text.chars().all(|c| matches!(c, '-' | ':'));
-    row.first().text().starts_with("/**") || row.filled().all(|cell| is_rule(cell.text()))
+    !(row.first().text().starts_with("/**")
+        || row.filled().all(|cell| is_rule(cell.text()))
+        || reading.ignored_rows.contains(&row.line()))
+}
+
+/// Whether a constraint of this name would not be read as one, even after `input`, `output` and
+/// `frequency`.
+pub(super) fn is_reserved(name: &str) -> bool {
+    headings::role(name).is_some_and(|(_, always)| always)
+        || headings::suspicion(name) == Suspicion::Strong
+        || headings::near_miss(name) == Some(Role::Speaker)
 }
 
 fn missing(grid: &Grid) -> Error {
@@ -272,78 +380,8 @@ fn missing(grid: &Grid) -> Error {
         Error::input(
             "no header says what the columns hold",
             "head them `input`, `output`, `frequency` and then with the names of the constraints; \
-             if those three come first under other headings, add --format maxent-ot",
+             if those three come first under other headings, give <option:format=maxent-ot>",
         )
     };
     error.on_line(line)
-}
-
-/// How many columns on the left are empty.
-fn margin(grid: &Grid) -> usize {
-    grid.rows().map(|row| row.first().index()).min().unwrap_or(0)
-}
-
-fn unclaimed(row: Row<'_>) -> Vec<Role> {
-    let role = |index| if row.cell(index).is_blank() { Role::Unnamed } else { Role::Constraint };
-    (0..row.width()).map(role).collect()
-}
-
-fn has_frequency_third(row: Row<'_>) -> bool {
-    row.filled().nth(2).and_then(role_of) == Some(Role::Frequency)
-        && row.first().index() + 2 < row.width()
-        && row.filled().take(2).all(|cell| !is_mark(cell))
-}
-
-pub(super) fn is_mark(cell: Cell<'_>) -> bool {
-    cell.is_number() || drawn_marks(cell.text()).is_some()
-}
-
-pub(super) fn count_headings(row: Row<'_>) -> usize {
-    row.filled().filter_map(role_of).count()
-}
-
-/// Whether a constraint of this name could be taken for another kind of column, even after
-/// `input`, `output` and `frequency`.
-pub(super) fn is_reserved(text: &str) -> bool {
-    heading(text).is_some_and(|(_, always)| always) || is_misspelling(&key(text), "speaker")
-}
-
-pub(super) fn is_heading(text: &str) -> bool {
-    heading(text).is_some()
-}
-
-fn role_of(cell: Cell<'_>) -> Option<Role> {
-    heading(cell.text()).map(|(role, _)| role)
-}
-
-/// The role that a heading means, and whether it always does.
-fn heading(text: &str) -> Option<(Role, bool)> {
-    match text {
-        "#" => return Some((Role::Ignored, false)),
-        "%" => return Some((Role::Frequency, false)),
-        _ => {}
-    }
-    if text.len() > 24 || !text.starts_with(|c: char| c.is_ascii_alphabetic()) {
-        return None;
-    }
-    let key = key(text);
-    let is_among = |words: &str| words.split(' ').any(|word| word == key);
-    HEADINGS.iter().find_map(|&(role, always, sometimes)| {
-        (is_among(always) || is_among(sometimes)).then(|| (role, is_among(always)))
-    })
-}
-
-/// A heading without its capitals, spaces and stops.
-pub(super) fn key(text: &str) -> String {
-    let is_kept = |c: &char| !c.is_whitespace() && !matches!(c, '.' | '_' | '-' | ':');
-    text.chars().filter(is_kept).flat_map(char::to_lowercase).collect()
-}
-
-/// Whether the two have the same letters, or differ only in a stretch of a third of the word.
-fn is_misspelling(key: &str, word: &str) -> bool {
-    let is_same = |(one, other): &(u8, u8)| one == other;
-    let start = key.bytes().zip(word.bytes()).take_while(is_same).count();
-    let end = key.bytes().rev().zip(word.bytes().rev()).take_while(is_same).count();
-    let is_shuffled = key.len() == word.len() && word.chars().all(|letter| key.contains(letter));
-    is_shuffled || start + end + word.len() / 3 >= key.len().max(word.len())
 }

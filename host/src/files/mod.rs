@@ -7,18 +7,22 @@ mod columns;
 mod companions;
 mod cycle;
 mod disk;
-mod extras;
+mod doubts;
 mod format;
 pub mod grammar;
 mod grid;
+mod guard;
 mod header;
+mod headings;
 pub mod limits;
 mod names;
 mod number;
 mod observed;
 mod praat;
 mod reading;
+mod rows;
 mod separated;
+mod sheets;
 mod table;
 mod text;
 mod workbook;
@@ -27,16 +31,19 @@ mod write;
 pub use companions::{
     Kind, Spread, parse_a_priori, parse_kinds, parse_priors, read_a_priori, read_kinds, read_priors,
 };
-pub use disk::{is_same_file, read_bytes, read_text, replace};
+pub use disk::{between_writes, is_same_file, read_bytes, read_text, replace};
 pub use format::Format;
 pub use grid::{Cell, Grid, Row};
-pub use observed::{Observation, parse_observed, read_observations, read_observed};
+pub use guard::{Product, check_name, check_outputs};
+pub use observed::{
+    Observation, load_observations, parse_observed, read_observations, read_observed,
+};
 pub use reading::{Column, NegativeMarks, Reading, Role};
 pub(crate) use text::quoted;
-pub use text::{canonical, decode};
+pub use text::{canonical, decode, decode_as};
 pub use write::{Written, write};
 
-use crate::{Dataset, Note, Result};
+use crate::{Dataset, Error, Note, Result};
 use std::path::Path;
 
 /// A dataset, and how its files were understood.
@@ -51,38 +58,103 @@ pub struct Loaded {
 }
 
 impl Loaded {
-    /// Replaces the data with those of a Praat file or of a table.
-    pub fn observe(&mut self, path: &Path, _: &Reading) -> Result<()> {
-        read_observed(path, &mut self.dataset)
+    /// Replaces the data with those of a Praat file or of a table. Of `reading`, only the encoding and
+    /// the roles that go by heading hold for that file too.
+    pub fn observe(&mut self, path: &Path, reading: &Reading) -> Result<()> {
+        let by_heading = reading.columns.iter().filter(|(name, _)| name.parse::<usize>().is_err());
+        let reading = Reading {
+            columns: by_heading.cloned().collect(),
+            encoding: reading.encoding.clone(),
+            ..Reading::default()
+        };
+        disk::read_with(path, |bytes| {
+            let (observations, notes) = observed::observations(bytes, &reading, false)?;
+            self.notes.extend(notes);
+            observed::observe(&mut self.dataset, &observations)
+        })
+    }
+
+    /// Doubts on the roles in `reading` that found no column.
+    pub fn unused(&self, reading: &Reading) -> Vec<Note> {
+        let names = |name: &str, column: &Column| {
+            name.parse() == Ok(column.number)
+                || headings::key(name) == headings::key(&column.heading)
+        };
+        let unused = reading
+            .columns
+            .iter()
+            .filter(|(name, _)| !self.columns.iter().any(|column| names(name, column)));
+        unused
+            .map(|(name, _)| {
+                Note::doubt(format!(
+                    "<option:column> names {}, but the table has no such column",
+                    quoted(name)
+                ))
+            })
+            .collect()
+    }
+
+    /// Adds the tableaux of another sheet.
+    fn join(&mut self, mut other: Self) -> Result<()> {
+        if self.dataset.names() != other.dataset.names() {
+            return Err(Error::input(
+                "the constraints differ from the first sheet's",
+                "give all sheets the same, in one order",
+            ));
+        }
+        for parse in other.dataset.data.iter_mut().flat_map(|datum| &mut datum.parses) {
+            parse.tableau += self.dataset.tableaux.len();
+        }
+        self.dataset.tableaux.extend(other.dataset.tableaux);
+        self.dataset.data.extend(other.dataset.data);
+        self.notes.extend(other.notes);
+        Ok(())
     }
 }
 
 /// Reads a file of tableaux as `reading` says. Without a `format`, its content tells which it is.
-pub fn load(path: &Path, format: Option<Format>, _: &Reading) -> Result<Loaded> {
-    Ok(Loaded { dataset: read(path, format)?, ..Loaded::default() })
+pub fn load(path: &Path, format: Option<Format>, reading: &Reading) -> Result<Loaded> {
+    disk::read_with(path, |bytes| parse_as(bytes, format, reading))
 }
 
-/// Reads a file of tableaux. Without a `format`, its content tells which it is.
+/// The same from the file's bytes.
+pub fn parse_as(bytes: &[u8], format: Option<Format>, reading: &Reading) -> Result<Loaded> {
+    if format == Some(Format::Latex) {
+        return Err(Error::usage(
+            "LaTeX can be written but not read",
+            "give the file that it was made from",
+        ));
+    }
+    if format.map_or(praat::recognises(bytes), |format| {
+        matches!(format, Format::Praat | Format::PraatPairs)
+    }) {
+        return Ok(Loaded { dataset: praat::grammar(bytes, reading)?, ..Loaded::default() });
+    }
+    let (by_position, mut notes) =
+        (matches!(format, Some(Format::Otsoft | Format::MaxentOt)), Vec::new());
+    let has_header = |grid: &Grid| header::locate(grid, reading, by_position).is_some();
+    let mut all: Option<Loaded> = None;
+    for (grid, sheet) in sheets::choose(bytes, reading, has_header, &mut notes)? {
+        let added = table::read(&grid, reading, by_position).and_then(|loaded| match &mut all {
+            Some(all) => all.join(loaded),
+            None => {
+                all = Some(loaded);
+                Ok(())
+            }
+        });
+        added.map_err(|error| sheets::placed(error, sheet.as_ref()))?;
+    }
+    let mut all = all.expect("there is a table");
+    all.notes.extend(notes);
+    Ok(all)
+}
+
+/// The dataset of a file that raises no question.
 pub fn read(path: &Path, format: Option<Format>) -> Result<Dataset> {
     disk::read_with(path, |bytes| parse(bytes, format))
 }
 
-/// Reads the bytes of a file of tableaux.
+/// The same from the file's bytes.
 pub fn parse(bytes: &[u8], format: Option<Format>) -> Result<Dataset> {
-    match format {
-        Some(Format::Latex) => Err(crate::Error::usage(
-            "LaTeX can be written but not read",
-            "give the file that it was made from",
-        )),
-        Some(Format::Praat | Format::PraatPairs) => praat::grammar(bytes),
-        None if praat::recognises(bytes) => praat::grammar(bytes),
-        Some(Format::Otsoft | Format::MaxentOt) => {
-            let grid = Grid::parse(bytes)?;
-            table::read(&header::Header::by_position(&grid)?)
-        }
-        Some(Format::Native | Format::Csv) | None => {
-            let grid = Grid::parse(bytes)?;
-            table::read(&header::Header::find(&grid)?)
-        }
-    }
+    parse_as(bytes, format, &Reading::default()).map(|loaded| loaded.dataset)
 }

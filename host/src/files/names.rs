@@ -1,7 +1,7 @@
 //! Finding a dataset's constraints by the names that another file gives them.
 
 use super::text::quoted;
-use super::{Cell, canonical};
+use super::{Cell, Row, canonical};
 use crate::{Dataset, Result};
 use foldhash::HashMap;
 
@@ -27,6 +27,20 @@ impl<'a> Names<'a> {
 
     pub(super) fn has(&self, cell: Cell<'_>) -> bool {
         self.loose.contains_key(&key(cell.text()).to_lowercase())
+    }
+
+    /// Whether a row is a title or a note: one cell of several words, which starts with no name.
+    pub(super) fn is_note(&self, row: Row<'_>) -> bool {
+        let text = key(row.first().text()).to_lowercase();
+        let mut ends = text
+            .match_indices([' ', ',', ';', ':', '='])
+            .map(|(end, _)| end)
+            .take(20)
+            .chain([text.len()]);
+        row.filled().count() == 1
+            && text.contains(' ')
+            && !text.contains('>')
+            && !ends.any(|end| self.loose.contains_key(&text[..end]))
     }
 
     pub(super) fn find(&self, cell: Cell<'_>) -> Result<usize> {

@@ -25,7 +25,6 @@ impl Decimal {
         }
         match (points, commas) {
             (true, false) => Self::Point,
-
             (false, true) => Self::Comma,
             (false, false) if separator != Some(b';') => Self::PointPresumed,
             _ => Self::Unknown,
@@ -92,18 +91,31 @@ fn read(text: &str, decimal: char) -> Option<f64> {
 }
 
 /// The marks that a tableau in a paper shows by signs: asterisks, and a dash or a tick for none.
-pub(super) fn drawn_marks(text: &str) -> Option<usize> {
+fn drawn_marks(text: &str) -> Option<usize> {
     let is_star = |c: &char| matches!(c, '*' | '∗' | '＊');
     let stars = text.chars().filter(is_star).count();
     let is_drawn = stars > 0 && text.chars().all(|c| is_star(&c) || matches!(c, '!' | ' '));
-    (is_drawn || BLANKS.contains(&text) || TICKS.contains(&text)).then_some(stars)
+    let fatal = || text.strip_suffix('!')?.parse().ok();
+    (is_drawn || BLANKS.contains(&text) || TICKS.contains(&text)).then_some(stars).or_else(fatal)
 }
 
-const BLANKS: [&str; 4] = ["", "-", "–", "—"];
+const BLANKS: [&str; 5] = ["", "-", "–", "—", "NA"];
 const TICKS: [&str; 2] = ["✓", "✔"];
 
-/// The hands that point at a winner.
-pub(super) const HANDS: [char; 3] = ['☞', '☛', '👉'];
+/// A candidate without the letter and the hand of `a. ☞ pat`, and whether it had a hand.
+pub(super) fn undecorated(text: &str) -> (&str, bool) {
+    // The last is the hand of the Wingdings font.
+    const HANDS: [char; 4] = ['☞', '☛', '👉', '\u{f046}'];
+    let rest = text.trim_start_matches(HANDS).trim_start();
+    let letter = rest.split(|c| c == ' ' || HANDS.contains(&c)).next().unwrap_or(rest);
+    let is_letter =
+        matches!(letter.as_bytes(), [b'a'..=b'z', b'.' | b')'] | [b'(', b'a'..=b'z', b')']);
+    let name = rest[if is_letter { letter.len() } else { 0 }..]
+        .trim_start()
+        .trim_start_matches(HANDS)
+        .trim_start();
+    (name, text[..text.len() - name.len()].contains(HANDS))
+}
 
 impl Cell<'_> {
     /// Its violation mark. A blank is 0.
@@ -116,14 +128,13 @@ impl Cell<'_> {
     }
 
     fn longer_mark(self) -> Result<f32> {
-        let fatal = || self.text().strip_suffix('!')?.parse::<usize>().ok();
-        match drawn_marks(self.text()).or_else(fatal) {
-            Some(count) => Ok(count as f32),
-            None => self.single(
-                "a mark",
-                "write a number or asterisks, or head the column `notes` if it is no constraint",
-            ),
-        }
+        let count = drawn_marks(self.text()).map(|count| Ok(count as f32));
+        count.unwrap_or_else(|| self.single("a mark", "write a number or asterisks"))
+    }
+
+    /// Whether it is written like a mark, or is blank.
+    pub(super) fn is_mark(self) -> bool {
+        self.is_number() || drawn_marks(self.text()).is_some()
     }
 
     /// Its number as an `f32`.
@@ -138,14 +149,14 @@ impl Cell<'_> {
     /// Its frequency. A blank is 0.
     pub fn frequency(self) -> Result<f64> {
         let text = self.text();
-        if TICKS.contains(&text)
-            || text.strip_prefix(HANDS) == Some("")
-            || text.eq_ignore_ascii_case("true")
-        {
+        if TICKS.contains(&text) || text.eq_ignore_ascii_case("true") {
             return Ok(1.0);
         }
         if BLANKS.contains(&text) || text.eq_ignore_ascii_case("false") {
             return Ok(0.0);
+        }
+        if let ("", has_hand) = undecorated(text) {
+            return Ok(u8::from(has_hand).into());
         }
         if self.may_be_thousands() {
             return Err(self.ambiguous());

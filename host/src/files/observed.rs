@@ -1,10 +1,10 @@
 //! Data in a file of their own, matched to the candidates of a dataset.
 
-use super::header::{Header, Role};
-use super::text::quoted;
-use super::{Grid, Row, canonical, disk, limits, praat};
+use super::doubts::ask_row;
+use super::header::{self, Header};
+use super::{Grid, Reading, Role, Row, canonical, disk, limits, praat, quoted};
 use crate::dataset::{Datum, Parse};
-use crate::{Dataset, Error, Result};
+use crate::{Dataset, Error, Note, Result};
 use foldhash::HashMap;
 use std::borrow::Cow;
 use std::path::Path;
@@ -33,10 +33,15 @@ pub fn read_observed(path: &Path, dataset: &mut Dataset) -> Result<()> {
 
 /// The same from the file's bytes.
 pub fn parse_observed(bytes: &[u8], dataset: &mut Dataset) -> Result<()> {
+    observe(dataset, &observations(bytes, &Reading::default(), false)?.0)
+}
+
+/// Replaces the data of `dataset`.
+pub(super) fn observe(dataset: &mut Dataset, observations: &[Observation]) -> Result<()> {
     let index = Index::of(dataset);
     let (mut data, mut total) = (Vec::new(), 0);
-    for observation in observations(bytes)?.into_iter().filter(|seen| seen.frequency > 0.0) {
-        let parses = index.parses(&observation).ok_or_else(|| unmatched(&observation, dataset))?;
+    for observation in observations.iter().filter(|seen| seen.frequency > 0.0) {
+        let parses = index.parses(observation).ok_or_else(|| unmatched(observation, dataset))?;
         total += parses.len();
         limits::check(total, limits::PARSES, "parses of observed forms")?;
         let (frequency, speaker) = (observation.frequency, observation.speaker.clone());
@@ -51,59 +56,94 @@ pub fn parse_observed(bytes: &[u8], dataset: &mut Dataset) -> Result<()> {
 
 /// The forms of such a file, in order, for callers that make their own candidates.
 pub fn read_observations(path: &Path) -> Result<Vec<Observation>> {
-    disk::read_with(path, observations)
+    load_observations(path, &Reading::default()).map(|(observations, _)| observations)
 }
 
-fn observations(bytes: &[u8]) -> Result<Vec<Observation>> {
+/// The same as `reading` says, with notes on how the file was read.
+pub fn load_observations(path: &Path, reading: &Reading) -> Result<(Vec<Observation>, Vec<Note>)> {
+    disk::read_with(path, |bytes| observations(bytes, reading, true))
+}
+
+/// A list of candidates may leave a frequency blank for 0. One that `needs_counts` may not.
+pub(super) fn observations(
+    bytes: &[u8],
+    reading: &Reading,
+    needs_counts: bool,
+) -> Result<(Vec<Observation>, Vec<Note>)> {
+    let mut notes = Vec::new();
     if praat::recognises(bytes) {
-        praat::observations(bytes)
-    } else {
-        from_table(&Grid::parse(bytes)?)
+        return Ok((praat::observations(bytes, reading)?, notes));
     }
+    let has_header = |grid: &Grid| header::locate(grid, reading, false).is_some();
+    let grid = Grid::parse_as(bytes, reading, has_header, &mut notes)?;
+    let mut header = Header::find(&grid, reading, false)?;
+    let unknown = header.unclaimed();
+    for heading in &unknown {
+        if header.column(Role::Frequency).is_none() && !header.is_text(heading.index()) {
+            let doubt = "is an unknown heading, and none says `frequency`";
+            return Err(header.ask(
+                heading.index(),
+                doubt,
+                &[Role::Frequency, Role::Speaker, Role::Ignore],
+            ));
+        }
+        header.roles[heading.index()] = Some(Role::Ignore);
+    }
+    let names: Vec<String> =
+        unknown.iter().take(10).map(|heading| quoted(heading.text())).collect();
+    let text = format!(
+        "of the data, these columns are ignored: {}; <option:column> gives one a role",
+        names.join(", ")
+    );
+    notes.extend((!names.is_empty()).then(|| Note::remark(text)));
+    Ok((from_table(&header, needs_counts)?, notes))
 }
 
-fn from_table(grid: &Grid) -> Result<Vec<Observation>> {
-    let header = Header::find(grid)?;
+fn from_table(header: &Header<'_>, needs_counts: bool) -> Result<Vec<Observation>> {
     let [input, output, overt, frequency, speaker] =
         [Role::Input, Role::Output, Role::Overt, Role::Frequency, Role::Speaker]
             .map(|role| header.column(role));
-    if let (None, Some(unknown)) = (frequency, header.constraints().next()) {
-        return Err(unknown.error(
-            format!(
-                "the column {} is unknown, and none is headed `frequency`",
-                quoted(unknown.text())
-            ),
-            "head it `frequency`, `speaker`, `input` or `notes`",
-        ));
-    }
     let text = |row: Row<'_>, column: Option<usize>| {
         Some(row.cell(column?).text()).filter(|text| !text.is_empty()).map(str::to_owned)
     };
     let (mut observations, mut last_input, mut last_speaker) = (Vec::new(), None, None);
     let mut bytes = 0;
-    for row in header.body() {
-        header.refuse_stray_cells(row)?;
+    for (index, &row) in header.body.iter().enumerate() {
+        header.check(row)?;
         last_input = text(row, input).or(last_input);
         last_speaker = text(row, speaker).or(last_speaker);
-        let counted = frequency.map(|column| row.cell(column).frequency()).transpose()?;
+        let count = frequency
+            .map(|column| row.cell(column))
+            .filter(|cell| !needs_counts || !matches!(cell.text(), "" | "NA"));
+        let counted = count.map(|cell| cell.frequency()).transpose()?;
         let whole = text(row, output);
         let is_overt = whole.is_none();
         let Some(form) = whole.or_else(|| text(row, overt)) else {
-            if counted.is_some_and(|frequency| frequency > 0.0) {
-                let error = Error::input("this row has no form", "write it, or delete the row");
-                return Err(error.on_line(row.line()));
+            let heads_next =
+                header.body.get(index + 1).is_some_and(|&next| text(next, input).is_none());
+            if counted.map_or(text(row, input).is_some() && !heads_next, |count| count > 0.0) {
+                let otherwise = "write what was heard, or ∅ for a word that was left out";
+                return Err(ask_row(
+                    row.cell(header.form().unwrap_or(0)),
+                    "this row has no form",
+                    otherwise,
+                ));
             }
             continue;
         };
+        if let (Some(column), None) = (frequency, count) {
+            return Err(ask_row(row.cell(column), "this row has no count", "write one, or 0"));
+        }
         bytes += last_input.iter().chain(&last_speaker).map(String::len).sum::<usize>();
         limits::check(bytes, limits::BYTES, "bytes of text")?;
+        let (input, speaker, line) = (last_input.clone(), last_speaker.clone(), Some(row.line()));
         observations.push(Observation {
-            input: last_input.clone(),
+            input,
             form,
             is_overt,
             frequency: counted.unwrap_or(1.0),
-            speaker: last_speaker.clone(),
-            line: Some(row.line()),
+            speaker,
+            line,
         });
     }
     Ok(observations)

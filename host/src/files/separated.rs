@@ -3,7 +3,7 @@
 //! A CSV library will not do. OTSoft has no quoting and X-SAMPA marks stress with `"`, while a
 //! spreadsheet that saves the same file adds quotes. So a quote counts only if it encloses a cell.
 
-use super::{Grid, header};
+use super::{Grid, Row, headings};
 use crate::Result;
 
 /// Of two that do equally well, the earlier is taken.
@@ -29,7 +29,8 @@ pub(super) fn read(text: &str) -> Result<Grid> {
 
 /// The right separator sets headings and numbers apart, and splits many lines.
 fn merit(sample: &Grid) -> (usize, usize, usize) {
-    let headings = sample.rows().map(header::count_headings).max().unwrap_or(0);
+    let known = |row: Row<'_>| row.filled().filter_map(|cell| headings::role(cell.text())).count();
+    let headings = sample.rows().map(known).max().unwrap_or(0);
     let numbers = sample.rows().flat_map(|row| row.filled()).filter(|cell| cell.is_number());
     // A lone heading may be a word in a title.
     let headings = if headings > 1 { headings } else { 0 };
@@ -80,7 +81,7 @@ fn enclosed(text: &str, separator: u8) -> Option<(&str, usize)> {
 fn is_aligned_by_spaces(text: &str) -> bool {
     let mut widths = text.lines().map(|line| line.split_whitespace().count()).filter(|&n| n > 0);
     widths.next().is_some_and(|first| first > 1 && widths.all(|width| width == first))
-        && !text.lines().next().is_some_and(header::is_heading)
+        && text.lines().next().and_then(headings::role).is_none()
 }
 
 fn split_at_spaces(text: &str) -> Result<Grid> {

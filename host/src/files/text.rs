@@ -1,6 +1,6 @@
 //! Text: from bytes, in messages, and when two spellings are the same.
 
-use crate::{Error, Result};
+use crate::{Error, Note, Result};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 use std::borrow::Cow;
@@ -8,32 +8,46 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// Text in any common encoding, without its byte-order mark and with `\n` for every line end.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    decode_or(bytes, || {
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(bytes, true);
-        detector.guess(None, Utf8Detection::Deny)
-    })
+    decode_as(bytes, None).map(|(text, _)| text)
 }
 
-/// The same, where the caller knows the encoding of files that are not Unicode.
-pub(super) fn decode_or(
-    bytes: &[u8],
-    legacy: impl FnOnce() -> &'static Encoding,
-) -> Result<Cow<'_, str>> {
+/// The same, with the `encoding` of text that is not Unicode. If that had to be guessed, a note says so.
+pub fn decode_as<'a>(
+    bytes: &'a [u8],
+    encoding: Option<&str>,
+) -> Result<(Cow<'a, str>, Option<Note>)> {
+    let unknown = |name| {
+        Error::usage(
+            format!("there is no encoding {}", quoted(name)),
+            "name one such as windows-1250, macintosh or shift_jis",
+        )
+    };
+    let named = encoding
+        .map(|name| Encoding::for_label(name.as_bytes()).ok_or_else(|| unknown(name)))
+        .transpose()?;
     let is_unicode = Encoding::for_bom(bytes).is_some() || str::from_utf8(bytes).is_ok();
+    let guessed = (!is_unicode && named.is_none()).then(|| {
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(bytes, true);
+        // Transcriptions are no language's spelling, so lean to western Europe, whose letters they use.
+        detector.guess(Some(b"fr"), Utf8Detection::Deny)
+    });
+    let note = guessed.map(|guess| {
+        Note::remark(format!(
+            "the text is not Unicode, and is read as {}; <option:encoding> names another encoding",
+            guess.name()
+        ))
+    });
     let (text, _, is_damaged) =
-        if is_unicode { encoding_rs::UTF_8 } else { legacy() }.decode(bytes);
+        named.filter(|_| !is_unicode).or(guessed).unwrap_or(encoding_rs::UTF_8).decode(bytes);
     if is_damaged || text.contains('\0') {
         return Err(Error::input(
             "the file is not text, or its encoding is damaged or lacks a byte-order mark",
             "save it as UTF-8",
         ));
     }
-    Ok(if text.contains('\r') {
-        text.replace("\r\n", "\n").replace('\r', "\n").into()
-    } else {
-        text
-    })
+    let unified = text.contains('\r').then(|| text.replace("\r\n", "\n").replace('\r', "\n"));
+    Ok((unified.map_or(text, Cow::from), note))
 }
 
 /// One spelling for all that Unicode deems equivalent, such as `é` as one character or two.

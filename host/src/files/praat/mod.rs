@@ -1,13 +1,13 @@
-//! Praat's OTGrammar, PairDistribution, Distributions and Strings, as text or binary, and the
-//! variants of the first two that Jarosz's learner reads.
+//! Praat's OTGrammar, PairDistribution, Distributions and Strings, alone or in a Collection, as
+//! text or binary, and the variants of the first two that Jarosz's learner reads.
 
 mod typed;
 mod values;
 
 use super::text::quoted;
-use super::{Observation, canonical, limits};
+use super::{Observation, Reading, canonical, limits, observed, sheets};
 use crate::dataset::{Candidate, Constraint, Labelled, StoredGrammar};
-use crate::{Dataset, Result};
+use crate::{Dataset, Error, Result};
 use foldhash::HashSet;
 use rankle::Theory;
 use values::Values;
@@ -35,36 +35,102 @@ fn has_header(text: &str) -> bool {
     text.trim_start().lines().next().is_some_and(|line| line.contains("ooTextFile"))
 }
 
-pub(super) fn grammar(bytes: &[u8]) -> Result<Dataset> {
-    strict_grammar(bytes).or_else(|strict| {
+/// What one of Praat's objects holds.
+enum Object {
+    Grammar(Dataset),
+    Data(Vec<Observation>),
+    /// Forms, which beside a grammar may as well be inputs as outputs.
+    Strings(Vec<Observation>),
+}
+
+/// The grammar of a file and, if that is a Collection, the data that come with it.
+pub(super) fn grammar(bytes: &[u8], reading: &Reading) -> Result<Dataset> {
+    let objects = objects(bytes).or_else(|strict| {
         let Some(mended) = values::text(bytes).ok().and_then(|text| typed::mended(&text)) else {
             return Err(strict);
         };
-        strict_grammar(mended.as_bytes()).map_err(|mut lenient| {
+        objects(mended.as_bytes()).map_err(|mut lenient| {
             lenient.place.line = lenient.place.line.map(|line| line - typed::ADDED_LINES);
             lenient.place.column = None;
             // The reading that got further knows better what is wrong.
             if lenient.place.line > strict.place.line { lenient } else { strict }
         })
+    })?;
+    let (mut grammars, mut data) = (Vec::new(), Vec::new());
+    for (name, object) in objects {
+        match object {
+            Object::Grammar(dataset) => grammars.push((name, dataset)),
+            Object::Data(observations) => data.push((name, observations)),
+            Object::Strings(_) => {}
+        }
+    }
+    let mut dataset = one(grammars, reading)?.ok_or_else(|| {
+        Error::input(
+            "this Praat file holds no tableaux",
+            "give an OTGrammar, and its data with <option:observed>",
+        )
+    })?;
+    if let Some(observations) = one(data, reading)? {
+        observed::observe(&mut dataset, &observations)?;
+    }
+    Ok(dataset)
+}
+
+pub(super) fn observations(bytes: &[u8], reading: &Reading) -> Result<Vec<Observation>> {
+    let data = objects(bytes)?.into_iter().filter_map(|(name, object)| match object {
+        Object::Data(observations) | Object::Strings(observations) => Some((name, observations)),
+        Object::Grammar(_) => None,
+    });
+    one(data.collect(), reading)?.ok_or_else(|| {
+        Error::input(
+            "this Praat file holds no data",
+            "give a PairDistribution, a Distributions or a Strings",
+        )
     })
 }
 
-fn strict_grammar(bytes: &[u8]) -> Result<Dataset> {
-    let (mut values, class) = Values::open(bytes)?;
-    let version = match class.as_str() {
-        "OTGrammar" => 0,
-        "OTGrammar 1" => 1,
-        "OTGrammar 2" => 2,
-        _ => {
-            return Err(values.error(
-                format!(
-                    "this is Praat's {}, which holds no tableaux that rankle reads",
-                    quoted(&class)
-                ),
-                "give an OTGrammar, and its data with --observed",
-            ));
+/// The only one of some objects, or the one that `reading` names.
+fn one<T>(mut objects: Vec<(String, T)>, reading: &Reading) -> Result<Option<T>> {
+    if objects.len() > 1 {
+        let names: Vec<String> = objects.iter().map(|(name, _)| name.clone()).collect();
+        objects.retain(|(name, _)| reading.sheets.contains(name));
+        if objects.len() != 1 {
+            return Err(sheets::which("object", names.iter()));
         }
+    }
+    Ok(objects.pop().map(|(_, object)| object))
+}
+
+/// The objects of a file, with their names.
+fn objects(bytes: &[u8]) -> Result<Vec<(String, Object)>> {
+    let (mut values, class) = Values::open(bytes)?;
+    let objects = match class.as_str() {
+        "Collection" => list(&mut values, "the number of objects", |values| {
+            let class = values.class()?;
+            Ok((values.string("an object's name")?, object(values, &class)?))
+        })?,
+        _ => vec![(String::new(), object(&mut values, &class)?)],
     };
+    values.finish().map(|()| objects)
+}
+
+fn object(values: &mut Values<'_>, class: &str) -> Result<Object> {
+    match class {
+        "OTGrammar" => ot_grammar(values, 0).map(Object::Grammar),
+        "OTGrammar 1" => ot_grammar(values, 1).map(Object::Grammar),
+        "OTGrammar 2" => ot_grammar(values, 2).map(Object::Grammar),
+        "PairDistribution" => list(values, "the number of pairs", pair).map(Object::Data),
+        "Distributions" => distributions(values).map(Object::Data),
+        "Strings" => list(values, "the number of strings", |values| form(values, "a string"))
+            .map(Object::Strings),
+        _ => Err(values.error(
+            format!("this is Praat's {}, which rankle does not read", quoted(class)),
+            "give an OTGrammar, and its data as a PairDistribution, a Distributions or a Strings",
+        )),
+    }
+}
+
+fn ot_grammar(values: &mut Values<'_>, version: u8) -> Result<Dataset> {
     let mut stored = StoredGrammar::default();
     if version >= 1 {
         stored.theory = values.strategy()?;
@@ -72,13 +138,12 @@ fn strict_grammar(bytes: &[u8]) -> Result<Dataset> {
     if version >= 2 {
         stored.leak = values.single("the leak")?;
     }
-    let constraints = constraints(&mut values, version, &mut stored)?;
-    stored.fixed = fixed_rankings(&mut values, &constraints)?;
+    let constraints = constraints(values, version, &mut stored)?;
+    stored.fixed = fixed_rankings(values, &constraints)?;
     let (mut tableaux, mut candidates) = (Vec::new(), 0);
     for _ in 0..values.count("the number of tableaux", 1)? {
-        tableaux.push(tableau(&mut values, constraints.len(), &mut candidates)?);
+        tableaux.push(tableau(values, constraints.len(), &mut candidates)?);
     }
-    values.finish()?;
     Ok(Dataset { constraints, tableaux, data: Vec::new(), stored: Some(stored) })
 }
 
@@ -152,26 +217,11 @@ fn tableau(values: &mut Values<'_>, constraints: usize, total: &mut usize) -> Re
     Labelled::new(input, candidates, &marks)
 }
 
-pub(super) fn observations(bytes: &[u8]) -> Result<Vec<Observation>> {
-    let (mut values, class) = Values::open(bytes)?;
-    let observations = match class.as_str() {
-        "PairDistribution" => list(&mut values, "the number of pairs", pair),
-        "Strings" => list(&mut values, "the number of strings", |values| form(values, "a string")),
-        "Distributions" => distributions(&mut values),
-        _ => Err(values.error(
-            format!("this is Praat's {}, which holds no data", quoted(&class)),
-            "give a PairDistribution, a Distributions or a Strings",
-        )),
-    }?;
-    values.finish()?;
-    Ok(observations)
-}
-
-fn list(
+fn list<T>(
     values: &mut Values<'_>,
     what: &str,
-    item: impl Fn(&mut Values<'_>) -> Result<Observation>,
-) -> Result<Vec<Observation>> {
+    item: impl Fn(&mut Values<'_>) -> Result<T>,
+) -> Result<Vec<T>> {
     (0..values.count(what, 0)?).map(|_| item(values)).collect()
 }
 

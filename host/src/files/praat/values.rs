@@ -3,7 +3,7 @@
 use super::STRATEGIES;
 use crate::files::limits;
 use crate::files::number::checked_frequency;
-use crate::files::text::{decode_or, quoted};
+use crate::files::{decode_as, quoted};
 use crate::{Error, Result};
 use rankle::Theory;
 use std::borrow::Cow;
@@ -20,11 +20,9 @@ impl<'a> Values<'a> {
     /// The values of a file, and its class.
     pub(super) fn open(bytes: &'a [u8]) -> Result<(Self, String)> {
         limits::check(bytes.len(), limits::BYTES, "bytes")?;
-        if let Some(mut rest) = bytes.strip_prefix(b"ooBinaryFile") {
-            let [length] = take(&mut rest, "the class")?;
-            let class =
-                rest.split_off(..usize::from(length)).ok_or_else(|| cut_short("the class"))?;
-            return Ok((Self::Binary(rest), String::from_utf8_lossy(class).into()));
+        if let Some(rest) = bytes.strip_prefix(b"ooBinaryFile") {
+            let mut values = Self::Binary(rest);
+            return values.class().map(|class| (values, class));
         }
         let text = text(bytes)?;
         if !super::has_header(&text) {
@@ -43,6 +41,13 @@ impl<'a> Values<'a> {
             _ => tokens.string("the class")?,
         };
         Ok((Self::Text(tokens), class))
+    }
+
+    pub(super) fn class(&mut self) -> Result<String> {
+        let Self::Binary(rest) = self else { return self.string("the class") };
+        let [length] = take(rest, "the class")?;
+        let class = rest.split_off(..usize::from(length)).ok_or_else(|| cut_short("the class"))?;
+        Ok(String::from_utf8_lossy(class).into())
     }
 
     pub(super) fn is_binary(&self) -> bool {
@@ -256,7 +261,7 @@ impl Tokens<'_> {
 
 /// What is not Unicode, Praat takes for Latin-1.
 pub(super) fn text(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    decode_or(bytes, || encoding_rs::WINDOWS_1252)
+    decode_as(bytes, Some("latin1")).map(|(text, _)| text)
 }
 
 fn starts_value(token: &str) -> bool {

@@ -1,0 +1,104 @@
+//! What a heading says about its column.
+
+use super::Role;
+
+/// For each role, the headings that always give it, and the short ones that could also name a
+/// constraint.
+const HEADINGS: [(Role, &str, &str); 8] = [
+    (Role::Input, "input inputs underlyingform", "in ur uf underlying word tableau"),
+    (
+        Role::Output,
+        "output outputs candidate candidates surfaceform",
+        "out cand sr sf surface form",
+    ),
+    (Role::Overt, "overt overtform", "heard heardform"),
+    (Role::Hidden, "hidden hiddenstructure", "hr"),
+    (
+        Role::Frequency,
+        "frequency frequencies freq count counts tokens probability obsprob observed",
+        "n p obs prob proportion percent percentage % winner optimal",
+    ),
+    (Role::TableauFrequency, "tabprob", ""),
+    (Role::Speaker, "speaker speakers speakerid participant", "subject"),
+    (
+        Role::Ignore,
+        "notes comment comments gloss remarks translation",
+        "note remark source lexeme id # no nr row index item trial",
+    ),
+];
+
+/// Words for what people compute or keep track of beside their constraints.
+const BOOKKEEPING: &str = "score scores eh exp maxent logit prob probability pred predicted \
+    prediction expected fitted obs observed percent percentage pct % proportion prop share total \
+    totals sum freq frequency count token tokens trial item row index block session rank rating \
+    error residual likelihood loglik ll penalty cost weight weighted winner optimal";
+
+/// Such words that are also the names of constraints.
+const ALSO_CONSTRAINTS: &str = "h harmony z p n id no nr number subject";
+
+/// Words that say nothing by themselves, as in `log p(x)`.
+const FILLERS: &str = "e x of log ln raw neg negative relative value marks violations";
+
+/// How a heading that gave its column no role bears on whether that is a constraint.
+#[derive(PartialEq)]
+pub(super) enum Suspicion {
+    None,
+    /// It names both constraints and other things, so the cells must tell.
+    Slight,
+    Strong,
+}
+
+/// The role that a heading stands for, and whether it always does.
+pub(super) fn role(heading: &str) -> Option<(Role, bool)> {
+    let key =
+        (heading.len() <= 24 && !heading.starts_with(['.', '_', '-'])).then(|| key(heading))?;
+    HEADINGS.iter().find_map(|&(role, always, short)| {
+        (is_among(always, &key) || is_among(short, &key)).then(|| (role, is_among(always, &key)))
+    })
+}
+
+/// Judges a heading such as `Harmony`, `exp(-H)` or `trial no.` by its words.
+pub(super) fn suspicion(heading: &str) -> Suspicion {
+    let heading = heading.to_lowercase();
+    let words = heading.split(|c: char| !c.is_alphabetic() && !matches!(c, '%' | '*'));
+    let words = words.filter(|word| !word.is_empty() && !is_among(FILLERS, word));
+    if !words.clone().all(|word| is_among(BOOKKEEPING, word) || is_among(ALSO_CONSTRAINTS, word)) {
+        Suspicion::None
+    } else if words.clone().any(|word| is_among(BOOKKEEPING, word)) {
+        Suspicion::Strong
+    } else if words.count() > 0 || matches!(heading.as_str(), "#") {
+        Suspicion::Slight
+    } else {
+        Suspicion::None
+    }
+}
+
+/// The role that a heading may have been meant to give, as `frequncy` or `Number`.
+pub(super) fn near_miss(heading: &str) -> Option<Role> {
+    let key = key(heading);
+    let is_shuffled = |word: &str| key.len() == word.len() && word.chars().all(|c| key.contains(c));
+    let is_near =
+        |word: &str| is_shuffled(word) || strsim::osa_distance(&key, word) <= word.len() / 4;
+    if key.len() > 24 || key.starts_with('*') {
+        None
+    } else if ["freq", "probab", "token"].iter().any(|part| key.contains(part))
+        || is_near("frequency")
+        || is_near("probability")
+        || is_shuffled("count")
+        || key == "number"
+    {
+        Some(Role::Frequency)
+    } else {
+        is_near("speaker").then_some(Role::Speaker)
+    }
+}
+
+/// A heading without its capitals, spaces and stops.
+pub(super) fn key(text: &str) -> String {
+    let is_kept = |c: &char| !c.is_whitespace() && !matches!(c, '.' | '_' | '-' | ':');
+    text.chars().filter(is_kept).flat_map(char::to_lowercase).collect()
+}
+
+pub(super) fn is_among(words: &str, key: &str) -> bool {
+    words.split_ascii_whitespace().any(|word| word == key)
+}

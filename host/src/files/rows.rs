@@ -1,0 +1,362 @@
+//! Tableaux from the rows of a table.
+
+use super::columns::{Columns, MISSING, no_candidates};
+use super::doubts::{self, ask_row};
+use super::header::Layout;
+use super::number::undecorated;
+use super::{Cell, Row, canonical, limits, quoted};
+use crate::dataset::{Candidate, Datum, Labelled, Parse};
+use crate::{Dataset, Error, Result};
+use foldhash::{HashMap, HashMapExt};
+use std::borrow::Cow;
+use std::collections::hash_map::Entry;
+
+/// The tableaux and the data, without the constraints' names.
+pub(super) fn read(columns: &Columns<'_>, questions: &mut Vec<Error>) -> Result<Dataset> {
+    let mut reader = Reader::new(columns);
+    columns.header.body.iter().try_for_each(|&row| reader.add(row))?;
+    if reader.drafts.is_empty() {
+        return Err(no_candidates(columns.header));
+    }
+    let data = reader.data()?;
+    let rows = reader.drafts.iter().map(|draft| draft.rows.as_slice());
+    questions.extend(doubts::of_rows(columns.header, columns.output, rows));
+    let tableaux = reader.drafts.into_iter().map(|draft| draft.finish(columns));
+    Ok(Dataset { tableaux: tableaux.collect::<Result<_>>()?, data, ..Dataset::default() })
+}
+
+/// A tableau whose marks have yet to be read.
+struct Draft<'a> {
+    input: &'a str,
+    candidates: Vec<Candidate>,
+    rows: Vec<Row<'a>>,
+    /// What multiplies its frequencies, if the table says.
+    frequency: Option<f64>,
+}
+
+impl Draft<'_> {
+    fn finish(mut self, columns: &Columns<'_>) -> Result<Labelled> {
+        let mut marks = Vec::with_capacity(self.rows.len() * columns.constraints.len());
+        self.rows.iter().try_for_each(|&row| columns.marks(row, &mut marks))?;
+        self.candidates.shrink_to_fit();
+        Labelled::new(self.input.into(), self.candidates, &marks)
+    }
+}
+
+/// A frequency, and what it is the frequency of.
+struct Count<'a> {
+    cell: Cell<'a>,
+    frequency: f64,
+    tableau: usize,
+    form: Form<'a>,
+    speaker: &'a str,
+}
+
+enum Form<'a> {
+    Candidate(usize),
+    Overt(&'a str),
+}
+
+/// When an input that was seen before goes on with its tableau.
+#[derive(Clone, Copy, PartialEq)]
+enum Returning {
+    /// Never: it starts another.
+    Never,
+    /// If its output is new, for then the rows were sorted by another column.
+    WithNewOutput,
+    /// Always, since each speaker or each trial has rows of its own.
+    Always,
+}
+
+/// Gathers rows into tableaux.
+struct Reader<'a> {
+    columns: &'a Columns<'a>,
+    returning: Returning,
+    drafts: Vec<Draft<'a>>,
+    counts: Vec<Count<'a>>,
+    by_input: HashMap<Cow<'a, str>, usize>,
+    by_labels: HashMap<(usize, Cow<'a, str>, Cow<'a, str>), usize>,
+    above: Above<'a>,
+}
+
+/// What the rows above hand down.
+#[derive(Default)]
+struct Above<'a> {
+    /// An input on a row of its own, or a note: the next row will tell.
+    lone: Option<Cell<'a>>,
+    /// Whether inputs stand on rows of their own, as the first did.
+    inputs_stand_alone: bool,
+    /// The input cell of the last row, which may be blank.
+    written: &'a str,
+    input: Option<&'a str>,
+    tableau: Option<usize>,
+    overt: &'a str,
+    speaker: &'a str,
+    /// The bytes of the overt forms and speakers so far, of which each row gets a copy.
+    bytes: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn new(columns: &'a Columns<'a>) -> Self {
+        let (header, rows) = (columns.header, columns.header.body.iter().copied());
+        let inputs = rows.clone().map(|row| columns.input_of(row));
+        let returning = if columns.speaker != MISSING {
+            Returning::Always
+        } else if header.layout != Layout::Named
+            || inputs.clone().any(str::is_empty)
+            || !any_returns(inputs)
+        {
+            Returning::Never
+        } else if columns.overt == MISSING && repeats_agree(columns, rows) {
+            Returning::Always
+        } else {
+            Returning::WithNewOutput
+        };
+        let input = match header.layout {
+            Layout::Paper => Some(header.row.first().text()),
+            _ => (columns.input == MISSING).then_some("all"),
+        };
+        let (by_input, by_labels) = (HashMap::new(), HashMap::new());
+        let above = Above { input, ..Above::default() };
+        Self {
+            columns,
+            returning,
+            drafts: Vec::new(),
+            counts: Vec::new(),
+            by_input,
+            by_labels,
+            above,
+        }
+    }
+
+    fn add(&mut self, row: Row<'a>) -> Result<()> {
+        let columns = self.columns;
+        if columns.header.starts_tableau(row) {
+            (self.above.input, self.above.tableau) = (Some(row.first().text()), None);
+            return Ok(());
+        }
+        columns.header.check(row)?;
+        if row.width() - 1 == columns.input && row.first().index() == columns.input {
+            self.above.lone = Some(row.first());
+            return Ok(());
+        }
+        self.follow_input(columns.input_of(row))?;
+        let [mut output, mut overt, speaker] =
+            [columns.output, columns.overt, columns.speaker].map(|at| row.cell(at).text());
+        if overt == "NA" && !output.contains(['N', 'A']) {
+            overt = "";
+        }
+        if !speaker.is_empty() {
+            self.above.speaker = speaker;
+        }
+        if !overt.is_empty() || !columns.overt_leads {
+            self.above.overt = overt;
+        }
+        self.above.bytes += self.above.overt.len() + self.above.speaker.len();
+        limits::check(self.above.bytes, limits::BYTES, "bytes of text")?;
+
+        let mut cell = row.cell(columns.frequency);
+        let mut frequency = cell.frequency()?;
+        if frequency > 0.0 && columns.overt == MISSING && cell.is_merged() {
+            let cause =
+                "this frequency is merged over several cells, and may be each one's or their sum";
+            return Err(cell.error(cause, "unmerge it, and give each candidate its own"));
+        }
+        if output.is_empty() && columns.overt_leads && columns.has_marks(row) {
+            output = overt;
+        }
+        if let (name, has_hand) = undecorated(output)
+            && !name.is_empty()
+            && columns.frequency == MISSING
+        {
+            (output, cell, frequency) =
+                (name, row.cell(columns.output), f64::from(u8::from(has_hand)));
+        }
+        let is_overt_alone = columns.overt_leads && !overt.is_empty();
+        if output.is_empty() && !is_overt_alone {
+            if columns.has_marks(row) || frequency > 0.0 {
+                let otherwise = "name the candidate (∅ will do for an empty one)";
+                return Err(ask_row(row.cell(columns.output), "this row has no output", otherwise));
+            }
+            return Ok(());
+        }
+
+        let tableau = self.tableau(row, output)?;
+        let factor = row.cell(columns.tableau_frequency);
+        if !factor.is_blank()
+            && *self.drafts[tableau].frequency.get_or_insert(factor.frequency()?)
+                != factor.frequency()?
+        {
+            return Err(factor.error("the tableau already has another frequency", "give it one"));
+        }
+        let mut form =
+            Form::Overt(if self.above.overt.is_empty() { output } else { self.above.overt });
+        if !output.is_empty() {
+            let candidate = self.candidate(tableau, row, output)?;
+            if columns.overt == MISSING {
+                form = Form::Candidate(candidate);
+            }
+        }
+        if frequency > 0.0 {
+            self.counts.push(Count { cell, frequency, tableau, form, speaker: self.above.speaker });
+        }
+        Ok(())
+    }
+
+    /// Leaves the current tableau if this row, or one of its own above it, has another input.
+    fn follow_input(&mut self, input: &'a str) -> Result<()> {
+        let mut new = Some(input)
+            .filter(|input| !input.is_empty() && canonical(input) != canonical(self.above.written));
+        if let Some(lone) = self.above.lone.take().filter(|_| input.is_empty()) {
+            self.above.inputs_stand_alone |= self.above.input.is_none();
+            if !self.above.inputs_stand_alone {
+                let cause = format!(
+                    "{} may be a new input, or a note within a tableau",
+                    quoted(lone.text())
+                );
+                return Err(ask_row(lone, &cause, "move it down beside its first candidate"));
+            }
+            new = Some(lone.text());
+        }
+        if new.is_some() {
+            (self.above.input, self.above.tableau, self.above.overt) = (new, None, "");
+        }
+        self.above.written = input;
+        Ok(())
+    }
+
+    /// The tableau that this row belongs to, which may be a new one.
+    fn tableau(&mut self, row: Row<'a>, output: &'a str) -> Result<usize> {
+        if let Some(tableau) = self.above.tableau {
+            return Ok(tableau);
+        }
+        let input = self.above.input.ok_or_else(|| {
+            row.cell(self.columns.input).error("the first candidate has no input", "write it here")
+        })?;
+        let earlier = self.by_input.get(&canonical(input)).copied().filter(|&earlier| {
+            let labels = (earlier, canonical(output), canonical(self.above.overt));
+            self.returning == Returning::Always || !self.by_labels.contains_key(&labels)
+        });
+        let tableau = earlier.unwrap_or_else(|| {
+            self.drafts.push(Draft {
+                input,
+                candidates: Vec::new(),
+                rows: Vec::new(),
+                frequency: None,
+            });
+            self.drafts.len() - 1
+        });
+        if self.returning != Returning::Never {
+            self.by_input.insert(canonical(input), tableau);
+        }
+        Ok(*self.above.tableau.insert(tableau))
+    }
+
+    /// The candidate of this row, which is new unless another speaker or another trial had it.
+    fn candidate(&mut self, tableau: usize, row: Row<'a>, output: &'a str) -> Result<usize> {
+        let draft = &mut self.drafts[tableau];
+        let (new, by_speaker) = (draft.rows.len(), self.columns.speaker != MISSING);
+        if !matches!(self.columns.header.layout, Layout::Otsoft(_)) {
+            let labels = (tableau, canonical(output), canonical(self.above.overt));
+            let known = *self.by_labels.entry(labels).or_insert(new);
+            if known != new {
+                let (mut first, mut again) = (Vec::new(), Vec::new());
+                self.columns.marks(draft.rows[known], &mut first)?;
+                self.columns.marks(row, &mut again)?;
+                if first == again || by_speaker && !self.columns.has_marks(row) {
+                    return Ok(known);
+                }
+                if by_speaker {
+                    let line = draft.rows[known].line();
+                    return Err(row.cell(self.columns.output).error(
+                        format!("{} has other marks on line {line}", quoted(output)),
+                        "give a candidate the same marks for every speaker, or only on its first row",
+                    ));
+                }
+            }
+        }
+        let overt = (!self.above.overt.is_empty()).then(|| self.above.overt.into());
+        draft.candidates.push(Candidate { output: output.into(), overt });
+        draft.rows.push(row);
+        Ok(new)
+    }
+
+    /// The data in file order. An overt form's frequency may be repeated on its parses, and counts once.
+    fn data(&self) -> Result<Vec<Datum>> {
+        let mut parses_of: HashMap<_, Vec<Parse>> = HashMap::new();
+        for (tableau, draft) in self.drafts.iter().enumerate() {
+            if draft.rows.is_empty() {
+                let cause = format!("the input {} has no parses", quoted(draft.input));
+                return Err(Error::input(cause, "add a row for each, below its overt form"));
+            }
+            for (candidate, labels) in draft.candidates.iter().enumerate() {
+                if self.columns.overt != MISSING {
+                    let parses = parses_of.entry((tableau, canonical(labels.heard()))).or_default();
+                    parses.push(Parse { tableau, candidate });
+                }
+            }
+        }
+        let has_factors = self.drafts.iter().any(|draft| draft.frequency.is_some());
+        let (mut data, mut counted, mut total) = (Vec::new(), HashMap::new(), 0);
+        for &Count { cell, frequency, tableau, ref form, speaker } in &self.counts {
+            let parses = match *form {
+                Form::Candidate(candidate) => vec![Parse { tableau, candidate }],
+                Form::Overt(overt) => {
+                    let parses = parses_of.get(&(tableau, canonical(overt))).ok_or_else(|| {
+                        cell.error(format!("{} has no parses", quoted(overt)), "add a row for each")
+                    })?;
+                    match counted.entry((parses[0], speaker)) {
+                        Entry::Occupied(_) if parses.len() == 1 => {}
+                        Entry::Occupied(first) if *first.get() == frequency => continue,
+                        Entry::Occupied(first) => {
+                            return Err(two_frequencies(cell, overt, *first.get()));
+                        }
+                        Entry::Vacant(entry) => _ = entry.insert(frequency),
+                    }
+                    parses.clone()
+                }
+            };
+            let factor = self.drafts[tableau].frequency;
+            if factor.is_none() && has_factors {
+                return Err(
+                    cell.error("this tableau lacks the frequency that others have", "give it one")
+                );
+            }
+            let frequency = frequency * factor.unwrap_or(1.0);
+            if frequency == 0.0 {
+                continue;
+            }
+            total += parses.len();
+            limits::check(total, limits::PARSES, "parses of observed forms")?;
+            let speaker = (!speaker.is_empty()).then(|| speaker.into());
+            data.push(Datum { parses, frequency, speaker });
+        }
+        Ok(data)
+    }
+}
+
+/// Whether any input comes back after another.
+fn any_returns<'a>(inputs: impl Iterator<Item = &'a str>) -> bool {
+    let (mut seen, mut above) = (foldhash::HashSet::default(), "");
+    inputs
+        .filter(|&input| std::mem::replace(&mut above, input) != input)
+        .any(|input| !seen.insert(canonical(input)))
+}
+
+/// Whether a candidate that comes back has the same marks every time.
+fn repeats_agree<'a>(columns: &Columns<'a>, mut rows: impl Iterator<Item = Row<'a>>) -> bool {
+    let marks = |row: Row<'a>| columns.constraints.iter().map(move |&at| row.cell(at).mark().ok());
+    let mut first = HashMap::new();
+    rows.all(|row| {
+        let labels = [columns.input, columns.output];
+        let first = *first.entry(labels.map(|at| canonical(row.cell(at).text()))).or_insert(row);
+        first.line() == row.line() || marks(first).eq(marks(row))
+    })
+}
+
+fn two_frequencies(cell: Cell<'_>, overt: &str, first: f64) -> Error {
+    cell.error(
+        format!("the overt form {} already has the frequency {first}", quoted(overt)),
+        "give it one frequency, on one of its parses or the same on each",
+    )
+}
