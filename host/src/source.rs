@@ -50,9 +50,9 @@ impl Source {
             return Err(Error::usage(cause, "leave them out"));
         }
         let mut loaded = self.load(&self.file, self.format)?;
-        if let Some(observed) = &self.observed {
-            loaded.observe(observed, &self.reading)?;
-        }
+        let observed = self.observed.as_ref().map(|path| loaded.observe(path, &self.reading));
+        let columns = [&loaded.columns[..], &observed.transpose()?.unwrap_or_default()].concat();
+        loaded.notes.extend(self.reading.unused(&columns));
         if let Some(grammar) = &self.grammar {
             loaded.dataset.stored = Some(files::grammar::read(grammar, &loaded.dataset)?);
         }
@@ -70,14 +70,15 @@ impl Source {
             Candidates::Rules(path) => Some(rules::read(path)?),
             Candidates::Syllables => None,
         };
-        let (rows, mut notes) = (files::read_observations(file)?, Vec::new());
+        let files::Observations { rows, columns, mut notes } =
+            files::load_observations(file, &self.reading)?;
         let made = match rules {
             Some(rules) => rules.with_data(&rows),
             None => syllables::with_data(&rows).map(|dataset| (dataset, None)),
         };
         let (dataset, left_out) = made.map_err(|error| error.in_file(file))?;
         notes.extend(left_out);
-        Ok(Loaded { dataset, notes, ..Loaded::default() })
+        Ok(Loaded { dataset, columns, notes })
     }
 
     /// Fails if a `command` that has no use for a grammar was given one.

@@ -1,6 +1,7 @@
 //! The columns of a table of tableaux, and the marks in them.
 
 use super::header::Header;
+use super::number::undecorated;
 use super::{Cell, Role, Row, quoted};
 use crate::{Error, Result};
 
@@ -18,6 +19,8 @@ pub(super) struct Columns<'a> {
     pub(super) overt_leads: bool,
     /// Whether R wrote `NA` for the inputs that were left blank.
     blank_inputs_are_na: bool,
+    /// Whether every output starts with a letter, as in `a. pat`.
+    is_lettered: bool,
 }
 
 pub(super) const MISSING: usize = usize::MAX;
@@ -53,6 +56,9 @@ impl<'a> Columns<'a> {
             tableau_frequency: at(Role::TableauFrequency),
             speaker: at(Role::Speaker),
             constraints,
+            is_lettered: header
+                .cells(at(Role::Output))
+                .all(|cell| undecorated(cell.text()).0 != cell.text()),
             overt_leads: at(Role::Hidden) != MISSING,
             blank_inputs_are_na: inputs().next() != Some("NA")
                 && !inputs().zip(inputs().skip(1)).any(is_continued),
@@ -64,6 +70,12 @@ impl<'a> Columns<'a> {
         let cell = row.cell(self.input);
         let is_blank = cell.is_merged() || self.blank_inputs_are_na && cell.text() == "NA";
         if is_blank { "" } else { cell.text() }
+    }
+
+    /// An output without its letter and its ☞, and whether it had that, if no column gives frequencies.
+    pub(super) fn pointed<'b>(&self, output: &'b str) -> Option<(&'b str, bool)> {
+        let parts = (self.frequency == MISSING).then(|| undecorated(output));
+        parts.filter(|&(name, has_hand)| !name.is_empty() && (has_hand || self.is_lettered))
     }
 
     pub(super) fn has_marks(&self, row: Row<'_>) -> bool {

@@ -74,7 +74,8 @@ pub(super) fn of_role(header: &Header<'_>, heading: Cell<'_>) -> Option<Error> {
         && texts.clone().any(|text| text != "1" || role != Role::Speaker);
     let is_doubtful = match (role, key(heading.text()).as_str()) {
         (Role::Frequency, "p") => header.column(Role::Hidden).is_none(),
-        (Role::Overt | Role::Hidden, _) | (Role::Ignore, "comment") => true,
+        (Role::Overt | Role::Hidden, _) | (Role::Ignore, "comment") | (_, "subject") => true,
+        (Role::Ignore, "id" | "no") => true,
         (Role::Speaker, _) => Some(index) > header.form(),
         _ => false,
     };

@@ -40,7 +40,7 @@ impl<'a> Header<'a> {
             body.take_while(|row| !row.first().text().eq_ignore_ascii_case("[end of tableaux]"));
         let body: Vec<_> = body.collect();
         let width = body.iter().map(|row| row.width()).fold(row.width(), usize::max);
-        let roles = (0..width).map(|index| assigned(row, index, reading)).collect();
+        let roles = (0..width).map(|index| reading.role(row, index)).collect();
         let mut header = Self { row, body, layout, roles };
         match layout {
             Layout::Named => header.follow_headings()?,
@@ -267,21 +267,6 @@ impl<'a> Header<'a> {
     }
 }
 
-/// The role that the user gave a column.
-pub(super) fn assigned(header: Row<'_>, index: usize, reading: &Reading) -> Option<Role> {
-    let heading = header.cell(index).text();
-    let is_named = |name: &str| match name.parse::<usize>() {
-        Ok(number) => number == index + 1,
-        _ => {
-            name == heading
-                || !heading.is_empty()
-                    && key(name) == key(heading)
-                    && header.filled().all(|cell| cell.text() != name)
-        }
-    };
-    reading.columns.iter().rfind(|(name, _)| is_named(name)).map(|&(_, role)| role)
-}
-
 /// The header row, and the layout that it shows.
 pub(super) fn locate<'a>(
     grid: &'a Grid,
@@ -324,7 +309,7 @@ pub(super) fn locate<'a>(
             return None;
         }
         let is_assigned = row.filled().any(|cell| {
-            matches!(assigned(row, cell.index(), reading), Some(Role::Output | Role::Overt))
+            matches!(reading.role(row, cell.index()), Some(Role::Output | Role::Overt))
         });
         if is_named(row) || is_assigned && !has_gap(row) {
             return Some((row, Layout::Named));

@@ -36,7 +36,7 @@ pub use format::Format;
 pub use grid::{Cell, Grid, Row};
 pub use guard::{Product, check_name, check_outputs};
 pub use observed::{
-    Observation, load_observations, parse_observed, read_observations, read_observed,
+    Observation, Observations, load_observations, parse_observed, read_observations, read_observed,
 };
 pub use reading::{Column, NegativeMarks, Reading, Role};
 pub(crate) use text::quoted;
@@ -59,8 +59,8 @@ pub struct Loaded {
 
 impl Loaded {
     /// Replaces the data with those of a Praat file or of a table. Of `reading`, only the encoding and
-    /// the roles that go by heading hold for that file too.
-    pub fn observe(&mut self, path: &Path, reading: &Reading) -> Result<()> {
+    /// the roles that go by heading hold for that file too. Gives the roles of its columns.
+    pub fn observe(&mut self, path: &Path, reading: &Reading) -> Result<Vec<Column>> {
         let by_heading = reading.columns.iter().filter(|(name, _)| name.parse::<usize>().is_err());
         let reading = Reading {
             columns: by_heading.cloned().collect(),
@@ -68,30 +68,11 @@ impl Loaded {
             ..Reading::default()
         };
         disk::read_with(path, |bytes| {
-            let (observations, notes) = observed::observations(bytes, &reading, false)?;
+            let Observations { rows, columns, notes } =
+                observed::observations(bytes, &reading, false)?;
             self.notes.extend(notes);
-            observed::observe(&mut self.dataset, &observations)
+            observed::observe(&mut self.dataset, &rows).map(|()| columns)
         })
-    }
-
-    /// Doubts on the roles in `reading` that found no column.
-    pub fn unused(&self, reading: &Reading) -> Vec<Note> {
-        let names = |name: &str, column: &Column| {
-            name.parse() == Ok(column.number)
-                || headings::key(name) == headings::key(&column.heading)
-        };
-        let unused = reading
-            .columns
-            .iter()
-            .filter(|(name, _)| !self.columns.iter().any(|column| names(name, column)));
-        unused
-            .map(|(name, _)| {
-                Note::doubt(format!(
-                    "<option:column> names {}, but the table has no such column",
-                    quoted(name)
-                ))
-            })
-            .collect()
     }
 
     /// Adds the tableaux of another sheet.

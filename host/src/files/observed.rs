@@ -2,7 +2,7 @@
 
 use super::doubts::ask_row;
 use super::header::{self, Header};
-use super::{Grid, Reading, Role, Row, canonical, disk, limits, praat, quoted};
+use super::{Column, Grid, Reading, Role, Row, canonical, disk, limits, praat, quoted};
 use crate::dataset::{Datum, Parse};
 use crate::{Dataset, Error, Note, Result};
 use foldhash::HashMap;
@@ -26,6 +26,17 @@ pub struct Observation {
     pub line: Option<usize>,
 }
 
+/// The forms of a file of data, and how it was understood.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Observations {
+    /// The forms, in file order.
+    pub rows: Vec<Observation>,
+    /// The role of each column, if the file is a table.
+    pub columns: Vec<Column>,
+    /// What the user should know about the reading.
+    pub notes: Vec<Note>,
+}
+
 /// Replaces the data of `dataset` with those of a Praat file or of a table. On an error they stay.
 pub fn read_observed(path: &Path, dataset: &mut Dataset) -> Result<()> {
     disk::read_with(path, |bytes| parse_observed(bytes, dataset))
@@ -33,7 +44,7 @@ pub fn read_observed(path: &Path, dataset: &mut Dataset) -> Result<()> {
 
 /// The same from the file's bytes.
 pub fn parse_observed(bytes: &[u8], dataset: &mut Dataset) -> Result<()> {
-    observe(dataset, &observations(bytes, &Reading::default(), false)?.0)
+    observe(dataset, &observations(bytes, &Reading::default(), false)?.rows)
 }
 
 /// Replaces the data of `dataset`.
@@ -56,11 +67,11 @@ pub(super) fn observe(dataset: &mut Dataset, observations: &[Observation]) -> Re
 
 /// The forms of such a file, in order, for callers that make their own candidates.
 pub fn read_observations(path: &Path) -> Result<Vec<Observation>> {
-    load_observations(path, &Reading::default()).map(|(observations, _)| observations)
+    load_observations(path, &Reading::default()).map(|observations| observations.rows)
 }
 
 /// The same as `reading` says, with notes on how the file was read.
-pub fn load_observations(path: &Path, reading: &Reading) -> Result<(Vec<Observation>, Vec<Note>)> {
+pub fn load_observations(path: &Path, reading: &Reading) -> Result<Observations> {
     disk::read_with(path, |bytes| observations(bytes, reading, true))
 }
 
@@ -69,10 +80,13 @@ pub(super) fn observations(
     bytes: &[u8],
     reading: &Reading,
     needs_counts: bool,
-) -> Result<(Vec<Observation>, Vec<Note>)> {
+) -> Result<Observations> {
     let mut notes = Vec::new();
     if praat::recognises(bytes) {
-        return Ok((praat::observations(bytes, reading)?, notes));
+        return Ok(Observations {
+            rows: praat::observations(bytes, reading)?,
+            ..Default::default()
+        });
     }
     let has_header = |grid: &Grid| header::locate(grid, reading, false).is_some();
     let grid = Grid::parse_as(bytes, reading, has_header, &mut notes)?;
@@ -96,7 +110,7 @@ pub(super) fn observations(
         names.join(", ")
     );
     notes.extend((!names.is_empty()).then(|| Note::remark(text)));
-    Ok((from_table(&header, needs_counts)?, notes))
+    Ok(Observations { rows: from_table(&header, needs_counts)?, columns: header.columns(), notes })
 }
 
 fn from_table(header: &Header<'_>, needs_counts: bool) -> Result<Vec<Observation>> {

@@ -1,5 +1,8 @@
 //! What a user may say about how to read a table, and the roles that its columns can have.
 
+use super::headings::key;
+use super::{Row, quoted};
+use crate::Note;
 use rankle::learn::Choice;
 use serde::Serialize;
 
@@ -16,6 +19,41 @@ pub struct Reading {
     pub ignored_rows: Vec<usize>,
     /// The encoding of text that is not Unicode, such as `windows-1250`.
     pub encoding: Option<String>,
+}
+
+impl Reading {
+    /// The role that the user gave the column at `index` under `header`.
+    pub(super) fn role(&self, header: Row<'_>, index: usize) -> Option<Role> {
+        let heading = header.cell(index).text();
+        let is_another =
+            |name: &str| name != heading && header.filled().any(|cell| cell.text() == name);
+        let mut given = self
+            .columns
+            .iter()
+            .filter(|(name, _)| names(name, index + 1, heading) && !is_another(name));
+        given.next_back().map(|&(_, role)| role)
+    }
+
+    /// A doubt for each role that was given to none of `columns`.
+    pub(crate) fn unused(&self, columns: &[Column]) -> Vec<Note> {
+        let is_unused = |name: &&String| {
+            !columns.iter().any(|column| names(name, column.number, &column.heading))
+        };
+        let doubt = |name: &String| {
+            Note::doubt(format!(
+                "<option:column> names {}, but there is no such column",
+                quoted(name)
+            ))
+        };
+        self.columns.iter().map(|(name, _)| name).filter(is_unused).map(doubt).collect()
+    }
+}
+
+fn names(name: &str, number: usize, heading: &str) -> bool {
+    name.parse().map_or_else(
+        |_| !heading.is_empty() && key(name) == key(heading),
+        |given: usize| given == number,
+    )
 }
 
 /// What a column holds.

@@ -3,7 +3,6 @@
 use super::columns::{Columns, MISSING, no_candidates};
 use super::doubts::{self, ask_row};
 use super::header::Layout;
-use super::number::undecorated;
 use super::{Cell, Row, canonical, limits, quoted};
 use crate::dataset::{Candidate, Datum, Labelled, Parse};
 use crate::{Dataset, Error, Result};
@@ -165,10 +164,7 @@ impl<'a> Reader<'a> {
         if output.is_empty() && columns.overt_leads && columns.has_marks(row) {
             output = overt;
         }
-        if let (name, has_hand) = undecorated(output)
-            && !name.is_empty()
-            && columns.frequency == MISSING
-        {
+        if let Some((name, has_hand)) = columns.pointed(output) {
             (output, cell, frequency) =
                 (name, row.cell(columns.output), f64::from(u8::from(has_hand)));
         }

@@ -2,7 +2,7 @@
 
 use super::columns::Columns;
 use super::doubts::{self, Range};
-use super::header::{Header, Layout, assigned};
+use super::header::{Header, Layout};
 use super::{
     Cell, Grid, Loaded, NegativeMarks, Reading, Role, Row, canonical, limits, quoted, rows,
 };
@@ -31,7 +31,7 @@ fn read_and_ask(
     questions: &mut Vec<Error>,
 ) -> Result<Loaded> {
     let (top, mut notes) = (header.row, Vec::new());
-    let is_open = |heading: &Cell<'_>| assigned(top, heading.index(), reading).is_none();
+    let is_open = |heading: &Cell<'_>| reading.role(top, heading.index()).is_none();
     let second = header.body.first().copied().filter(|&row| is_second_header(&header, row));
     header.body.drain(..usize::from(second.is_some()));
     limits::check_shape(header.unclaimed().len(), header.body.len())?;
