@@ -1,7 +1,7 @@
 //! Tableaux and strata, as they look in a paper.
 
 pub use super::fields::set;
-pub use rankle_host::tableaux::{Rows, strata, strongest_first};
+pub use rankle_host::tableaux::{Rows, strongest_first};
 
 use super::{Answer, Cell, Table, number};
 use anstyle::{AnsiColor, Style};
