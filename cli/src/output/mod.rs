@@ -1,6 +1,5 @@
 //! What a command says: tables for people or one JSON object, and messages on standard error.
 
-mod fields;
 mod table;
 pub mod tableaux;
 

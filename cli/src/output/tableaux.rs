@@ -1,6 +1,5 @@
 //! Tableaux and strata, as they look in a paper.
 
-pub use super::fields::set;
 pub use rankle_host::tableaux::{Rows, strongest_first};
 
 use super::{Answer, Cell, Table, number};
