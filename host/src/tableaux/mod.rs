@@ -112,7 +112,7 @@ impl Tableaux {
             .filter_map(|(verdict, tableau)| Some((verdict.undecided.as_ref()?, tableau)));
         let Some((first, tableau)) = undecided.next() else { return Vec::new() };
         vec![Note::doubt(format!(
-            "the order within a stratum would change the winner in {}: for {}, {}",
+            "the order within a stratum would change the winner in {}; the first is {}, where {}",
             counted(1 + undecided.count(), "tableau", "tableaux"),
             tableau.input,
             first.worded(&self.dataset, tableau)

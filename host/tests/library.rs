@@ -1,0 +1,35 @@
+//! The library suits any front end: it never prints, and never names a flag or a command line.
+
+use std::path::Path;
+
+fn is_offending(line: &str) -> bool {
+    // Praat writes this for a number that is missing.
+    let line = line.replace("--undefined--", "");
+    let follows =
+        |start| line.split(start).skip(1).any(|rest| rest.starts_with(char::is_lowercase));
+    let prints = ["print!(", "println!(", "dbg!(", "stdout()", "stderr()"];
+    follows("--") || follows("`rankle ") || prints.iter().any(|call| line.contains(call))
+}
+
+fn offences(path: &Path) -> Vec<String> {
+    if path.is_dir() {
+        return path
+            .read_dir()
+            .unwrap()
+            .flat_map(|entry| offences(&entry.unwrap().path()))
+            .collect();
+    }
+    if path.extension().is_none_or(|extension| extension != "rs") {
+        return Vec::new();
+    }
+    let text = std::fs::read_to_string(path).unwrap();
+    let lines = (1..).zip(text.lines()).filter(|(_, line)| is_offending(line));
+    lines.map(|(number, line)| format!("{}:{number}: {}", path.display(), line.trim())).collect()
+}
+
+#[test]
+fn it_neither_prints_nor_names_a_flag() {
+    assert!(is_offending("raise --limit") && !is_offending("raise <option:limit>"));
+    let offences = offences(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"));
+    assert!(offences.is_empty(), "say <option:name>, or return a Note:\n{}", offences.join("\n"));
+}
