@@ -4,7 +4,9 @@ use crate::output::note;
 use crate::reading::Reading;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rankle::learn::Choice;
-use rankle_host::files::Format;
+use rankle_host::files::{Format, Spread};
+use rankle_host::likelihood;
+use rankle_host::source::{self, Candidates};
 use rankle_host::{Dataset, Result};
 use std::path::PathBuf;
 
@@ -21,6 +23,13 @@ pub struct Source {
     /// `output` or `overt`, and optionally `input` and `frequency`
     #[arg(long, value_name = "FILE", help_heading = "Input")]
     pub observed: Option<PathBuf>,
+    /// Make the candidates by these rules. FILE then has only the columns `word`, `heard` and `count`
+    #[arg(long, value_name = "RULES", conflicts_with_all = ["observed", "format"], help_heading = "Input")]
+    pub rules: Option<PathBuf>,
+    /// Make the candidates by the syllable theory. FILE then has `heard` forms such as CV.CVC, and
+    /// optionally `word` and `count`
+    #[arg(long, conflicts_with_all = ["rules", "observed", "format"], help_heading = "Input")]
+    pub syllables: bool,
     /// Take the grammar from this file: one that `learn --grammar-out` wrote, or a Praat OTGrammar
     #[arg(long, value_name = "FILE", help_heading = "Input")]
     pub grammar: Option<PathBuf>,
@@ -29,16 +38,11 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn to_host(&self) -> rankle_host::source::Source {
-        let Self { file, format, observed, grammar, reading } = self.clone();
-        rankle_host::source::Source {
-            file,
-            format,
-            observed,
-            grammar,
-            reading: reading.into(),
-            candidates: Default::default(),
-        }
+    pub fn to_host(&self) -> source::Source {
+        let Self { file, format, observed, rules, syllables, grammar, reading } = self.clone();
+        let otherwise = if syllables { Candidates::Syllables } else { Candidates::Listed };
+        let candidates = rules.map_or(otherwise, Candidates::Rules);
+        source::Source { file, candidates, format, observed, grammar, reading: reading.into() }
     }
 
     /// Reads the files, and tells the user how.
@@ -50,6 +54,30 @@ impl Source {
 
     pub fn refuse_grammar(&self, command: &str) -> Result<()> {
         self.to_host().refuse_grammar(command)
+    }
+}
+
+/// What MaxEnt weights are believed to be before the data are seen.
+#[derive(Clone, clap::Args)]
+pub struct Priors {
+    /// MaxEnt: the variance of the normal prior on each weight [default: 100000]
+    #[arg(long, value_name = "V", value_parser = positive, allow_negative_numbers = true)]
+    sigma2: Option<f64>,
+    /// MaxEnt: a table of constraint, mean and spread, for those that have a prior of their own
+    #[arg(long, value_name = "FILE")]
+    priors: Option<PathBuf>,
+    /// What the last column of --priors holds, if its header does not say
+    #[arg(long, value_parser = choice::<Spread>(), requires = "priors")]
+    prior_spread: Option<Spread>,
+    /// MaxEnt: the most that a weight may be
+    #[arg(long, value_name = "W", value_parser = positive, allow_negative_numbers = true)]
+    upper_bound: Option<f64>,
+}
+
+impl Priors {
+    pub fn to_host(&self) -> likelihood::Priors {
+        let Self { sigma2, priors, prior_spread, upper_bound } = self.clone();
+        likelihood::Priors { sigma2, file: priors, spread: prior_spread, upper_bound }
     }
 }
 

@@ -3,13 +3,13 @@
 //! A speaker starts from a grammar that was learnt without them. Their attempts are shuffled, and
 //! each is predicted before it is learnt from, so every figure is of attempts not yet seen.
 
+use crate::dataset::Utterance;
 use crate::online::{self, Online};
 use crate::{Dataset, Error, Result, Watcher};
 use indexmap::IndexMap;
 use rankle::learn::Value;
-use rankle::structure::{Example, sum_over};
-use rankle::{Evidence, Random};
-use std::borrow::Cow;
+use rankle::structure::sum_over;
+use rankle::{Random, Theory};
 
 /// Past this many speakers, several are held out at a time.
 const MOST_FOLDS: usize = 40;
@@ -21,12 +21,8 @@ const LEAST_CHANCE: f32 = 1e-6;
 
 /// The times that one speaker said one form.
 pub struct Attempts<'a> {
-    /// The candidates.
-    pub example: Box<dyn Example + 'a>,
-    /// The likelihoods that stand for hearing the form, or none if it is the one candidate of `endings`.
-    pub likelihoods: Cow<'a, [f32]>,
-    /// The last parts of the outputs that sound like the form. Their shares add up to its chance.
-    pub endings: Vec<u32>,
+    /// What was said.
+    pub utterance: Utterance<'a>,
     /// How many times.
     pub count: f64,
     /// Who.
@@ -74,28 +70,17 @@ impl Gains {
     }
 }
 
-/// The data of a dataset, as attempts.
-pub fn attempts(dataset: &Dataset) -> Result<Vec<Attempts<'_>>> {
-    let attempts = dataset.data.iter().map(|datum| {
-        let unknown =
-            || Error::input("adapting needs the input of each form", "add an `input` column");
-        let tableau = dataset.tableaux[datum.tableau().ok_or_else(unknown)?].view();
-        let endings: Vec<u32> = datum.parses.iter().map(|parse| parse.candidate as u32).collect();
-        let mut likelihoods = Vec::new();
-        if endings.len() > 1 {
-            likelihoods.resize(tableau.candidates(), f32::NEG_INFINITY);
-            endings.iter().for_each(|&parse| likelihoods[parse as usize] = 0.0);
-        }
-        let (count, speaker) = (datum.frequency, datum.speaker.as_deref());
-        Ok(Attempts {
-            example: Box::new(tableau),
-            likelihoods: likelihoods.into(),
-            endings,
-            count,
-            speaker,
-        })
+/// The data of a dataset, as attempts for a learner under `theory`.
+pub fn attempts(dataset: &Dataset, theory: Theory) -> Result<Vec<Attempts<'_>>> {
+    if dataset.has_shared_forms() {
+        return Err(Error::input("adapting needs the input of each form", "add an `input` column"));
+    }
+    let attempts = dataset.data.iter().map(|datum| Attempts {
+        utterance: dataset.utterance(&datum.parses, theory),
+        count: datum.frequency,
+        speaker: datum.speaker.as_deref(),
     });
-    attempts.collect()
+    Ok(attempts.collect())
 }
 
 /// A learner for a new person that starts at `model` and adapts at `rate`.
@@ -180,7 +165,8 @@ fn one_speaker(
     shuffles: usize,
     random: &mut Random,
 ) -> Result<Scores> {
-    let words = own.iter().map(|attempts| model.scratch_words(attempts.example.shape())).max();
+    let words =
+        own.iter().map(|attempts| model.scratch_words(attempts.utterance.example.shape())).max();
     let scratch = &mut vec![0; words.unwrap_or(0)];
     let mut order: Vec<_> =
         own.iter().flat_map(|&one| std::iter::repeat_n(one, one.count as usize)).collect();
@@ -196,7 +182,11 @@ fn one_speaker(
             let mut learner = newcomer(model, rate)?;
             for one in &order {
                 score.add(one.score(&*learner, scratch)?, 1.0 / attempts / shuffles as f64);
-                learner.observe(&*one.example, one.evidence().into(), scratch)?;
+                learner.observe(
+                    &*one.utterance.example,
+                    one.utterance.evidence().into(),
+                    scratch,
+                )?;
             }
         }
     }
@@ -211,20 +201,14 @@ impl Score {
 }
 
 impl Attempts<'_> {
-    fn evidence(&self) -> Evidence<'_> {
-        match *self.likelihoods {
-            [] => Evidence::Candidate(self.endings[0]),
-            _ => Evidence::Likelihoods(&self.likelihoods),
-        }
-    }
-
     fn score(&self, learner: &dyn Online, scratch: &mut [u32]) -> Result<Score> {
-        let shape = self.example.shape();
+        let Utterance { example, endings, .. } = &self.utterance;
+        let shape = example.shape();
         let (mut shares, mut output) = (vec![0.0; shape.parts], vec![0; shape.longest]);
-        learner.probabilities(&*self.example, &mut shares, scratch)?;
-        let len = learner.predict(&*self.example, &mut output, scratch)?;
-        let chance = sum_over(&self.endings, &shares).clamp(LEAST_CHANCE, 1.0);
-        let is_wrong = !self.endings.contains(&output[len - 1]);
+        learner.probabilities(&**example, &mut shares, scratch)?;
+        let len = learner.predict(&**example, &mut output, scratch)?;
+        let chance = sum_over(endings, &shares).clamp(LEAST_CHANCE, 1.0);
+        let is_wrong = !endings.contains(&output[len - 1]);
         Ok(Score { log_loss: -libm::log(chance.into()), error: f64::from(u8::from(is_wrong)) })
     }
 }

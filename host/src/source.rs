@@ -49,7 +49,7 @@ impl Source {
                 "<option:format> and <option:observed> go with tableaux, and not with words";
             return Err(Error::usage(cause, "leave them out"));
         }
-        let mut loaded = self.load(&self.file, self.format)?;
+        let mut loaded = self.load()?;
         let observed = self.observed.as_ref().map(|path| loaded.observe(path, &self.reading));
         let columns = [&loaded.columns[..], &observed.transpose()?.unwrap_or_default()].concat();
         loaded.notes.extend(self.reading.unused(&columns));
@@ -59,14 +59,32 @@ impl Source {
         Ok(loaded)
     }
 
-    /// Reads a further file of the same kind, such as data to test on.
-    pub fn read_another(&self, file: &Path) -> Result<Loaded> {
-        self.load(file, None)
+    /// Other data, read in the same way and with candidates from the same source.
+    pub fn with_data(&self, file: &Path) -> Self {
+        let Self { candidates, reading, .. } = self.clone();
+        Self { candidates, reading, ..Self::new(file) }
     }
 
-    fn load(&self, file: &Path, format: Option<Format>) -> Result<Loaded> {
+    /// The file that has the constraints: the rules, or else the tableaux.
+    pub fn constraints_file(&self) -> &Path {
+        let Candidates::Rules(rules) = &self.candidates else { return &self.file };
+        rules
+    }
+
+    /// The same data, with another file in place of [`Source::constraints_file`].
+    pub fn with_constraints(&self, file: &Path) -> Self {
+        match self.candidates {
+            Candidates::Rules(_) => {
+                Self { candidates: Candidates::Rules(file.into()), ..self.clone() }
+            }
+            _ => Self { file: file.into(), ..self.clone() },
+        }
+    }
+
+    fn load(&self) -> Result<Loaded> {
+        let file = &self.file;
         let rules = match &self.candidates {
-            Candidates::Listed => return files::load(file, format, &self.reading),
+            Candidates::Listed => return files::load(file, self.format, &self.reading),
             Candidates::Rules(path) => Some(rules::read(path)?),
             Candidates::Syllables => None,
         };

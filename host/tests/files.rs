@@ -378,7 +378,9 @@ fn awkward_dataset() -> impl Strategy<Value = Dataset> {
     (awkward_names(8), cells).prop_map(|(names, cells)| {
         let mut dataset = Dataset::default();
         for name in &names[..2] {
-            dataset.constraints.push(Constraint { name: format!("{name}C"), abbreviation: None });
+            dataset
+                .constraints
+                .push(Constraint { name: format!("{name}C"), ..Constraint::default() });
         }
         for (tableau, (names, cells)) in names[2..].chunks(3).zip(cells.chunks(2)).enumerate() {
             let candidates =

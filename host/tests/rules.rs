@@ -4,10 +4,8 @@ use rankle::generate::{Coach, Edits, Generator, Rules};
 use rankle::learn::linear::Sga;
 use rankle::structure::Structure;
 use rankle::{Error, Grammar, Learner, Random, Start, Theory};
-use rankle_host::analysis::maxent;
 use rankle_host::dataset::Labelled;
-use rankle_host::files::Observation;
-use rankle_host::rules::{self, Compiled, Corpus, syllables};
+use rankle_host::rules::{self, Compiled, syllables};
 use std::collections::BTreeMap;
 
 const RULES: &str = r##"segments = "p t b d s a i"
@@ -390,33 +388,6 @@ fn the_coach_asks_for_at_most_twice_the_scratch_that_it_uses() {
         };
         assert_eq!((run(words), run(words / 2)), (Ok(()), Err(Error::ShortScratch)), "{word}");
     }
-}
-
-#[test]
-fn a_fit_on_lattices_is_the_fit_on_tableaux() {
-    let row = |(word, form, frequency): (&str, &str, f64)| Observation {
-        input: Some(word.into()),
-        form: form.into(),
-        frequency,
-        ..Observation::default()
-    };
-    let rows = [
-        ("abs", "aps", 5.0),
-        ("abs", "tabis", 2.0),
-        ("ass", "as", 4.0),
-        ("ass", "ass", 1.0),
-        ("sad", "sadi", 3.0),
-        ("sad", "das", 1.0),
-    ];
-    let compiled = compiled();
-    let corpus = Corpus::new(&compiled, &rows.map(row)).unwrap();
-    assert_eq!(corpus.unproducible.len(), 1);
-    let dataset = corpus.dataset(999).unwrap();
-    let settings = maxent::Settings::default().with_variance(&dataset, 10.0);
-    let (listed, direct) =
-        (maxent::fit(&dataset, &settings).unwrap(), corpus.fit(&corpus.tokens, &settings).unwrap());
-    assert!((listed.objective - direct.objective).abs() < 1e-6);
-    assert!(listed.weights.iter().zip(direct.weights).all(|(a, b)| (a - b).abs() < 1e-3));
 }
 
 #[test]

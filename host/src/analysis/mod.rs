@@ -1,6 +1,5 @@
 //! What a phonologist asks of a whole file: rankings, typologies and likelihoods.
 
-pub use crate::likelihood as maxent;
 pub mod min_error;
 pub mod ranking;
 pub mod stochastic;

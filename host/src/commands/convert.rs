@@ -45,6 +45,7 @@ impl Options {
 /// Writes `dataset`. It fails if the other program would take the result to mean something else.
 pub fn convert(dataset: &Dataset, options: &Options) -> Result<Converted> {
     let format = options.format()?;
+    dataset.require_listed("a file of tableaux")?;
     let files::Written { bytes, lost } = files::write(dataset, format)?;
     let text = match &options.output {
         Some(output) => files::replace(output, bytes).map(|()| None)?,

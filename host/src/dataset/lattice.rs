@@ -8,44 +8,53 @@ use rankle::structure::{Cost, Shape, Structure};
 pub struct LatticeBuf {
     constraints: usize,
     arcs: Vec<Arc>,
-    marks: Vec<u8>,
+    /// Where in `marked` each arc ends, and the constraint of each mark.
+    ends: Vec<u32>,
+    marked: Vec<u16>,
+    shape: Shape,
 }
 
 impl LatticeBuf {
     /// A copy of a generator's lattice, whose marks are counts.
-    pub fn copy(lattice: &Lattice<'_>) -> Self {
+    pub(crate) fn copy(lattice: &Lattice<'_>) -> Self {
         let constraints = Structure::<f32>::shape(lattice).weights;
-        Self::new(constraints, lattice.arcs().to_vec(), |arc, visit| {
-            Structure::<f32>::features(lattice, arc, visit);
+        Self::new(constraints, lattice.arcs().to_vec(), |arc, marked| {
+            lattice.each_mark(arc, |constraint, marks| {
+                marked.extend(std::iter::repeat_n(constraint as u16, marks as usize));
+            });
         })
     }
 
-    fn new(
-        constraints: usize,
-        arcs: Vec<Arc>,
-        features: impl Fn(usize, &mut dyn FnMut(usize, f32)),
-    ) -> Self {
-        let mut marks = vec![0; arcs.len() * constraints];
-        for (arc, row) in marks.chunks_mut(constraints).enumerate() {
-            features(arc, &mut |constraint, feature| row[constraint] = -feature as u8);
+    /// `mark` appends the constraint of each mark of an arc.
+    fn new(constraints: usize, arcs: Vec<Arc>, mark: impl Fn(usize, &mut Vec<u16>)) -> Self {
+        let (mut ends, mut marked) = (Vec::with_capacity(arcs.len()), Vec::new());
+        for arc in 0..arcs.len() {
+            mark(arc, &mut marked);
+            ends.push(marked.len() as u32);
         }
-        Self { constraints, arcs, marks }
+        let lattice = Self { constraints, arcs, ends, marked, shape: Shape::default() };
+        Self { shape: Structure::<f64>::shape(&lattice.view()), ..lattice }
+    }
+
+    /// The constraint of each mark of an arc.
+    fn marked(&self, arc: usize) -> &[u16] {
+        let start = arc.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.marked[start as usize..self.ends[arc] as usize]
     }
 
     /// A lattice of `arcs`, each with the marks of the arc of this one that `origins` names.
     pub(super) fn rearranged(&self, arcs: Vec<Arc>, origins: &[u32]) -> Self {
-        let view = self.view();
-        Self::new(self.constraints, arcs, |arc, visit| view.features(origins[arc] as usize, visit))
+        Self::new(self.constraints, arcs, |arc, marked| {
+            marked.extend(self.marked(origins[arc] as usize));
+        })
     }
 
     /// The same paths under only the constraints `kept`, in that order.
     pub(super) fn restricted(&self, kept: &[usize]) -> Self {
-        let (view, mut places) = (self.view(), vec![None; self.constraints]);
-        (0..).zip(kept).for_each(|(place, &constraint)| places[constraint] = Some(place));
-        Self::new(kept.len(), self.arcs.clone(), |arc, visit| {
-            view.features(arc, &mut |constraint, feature: f32| {
-                places[constraint].into_iter().for_each(|place| visit(place, feature));
-            });
+        let mut places = vec![None; self.constraints];
+        kept.iter().enumerate().for_each(|(place, &index)| places[index] = Some(place as u16));
+        Self::new(kept.len(), self.arcs.clone(), |arc, marked| {
+            marked.extend(self.marked(arc).iter().filter_map(|&index| places[usize::from(index)]));
         })
     }
 
@@ -56,19 +65,18 @@ impl LatticeBuf {
 
     /// The view that the core evaluates. This checks every arc, so keep the result.
     pub fn view(&self) -> Lattice<'_> {
-        Lattice::new(self.constraints, &self.arcs, self.marks.as_slice())
+        Lattice::sparse(self.constraints, &self.arcs, &self.ends, &self.marked)
             .expect("it was made from a lattice")
     }
 }
 
 impl Structure<f64> for LatticeBuf {
     fn shape(&self) -> Shape {
-        Structure::<f64>::shape(&self.view())
+        self.shape
     }
 
     fn features(&self, part: usize, visit: &mut dyn FnMut(usize, f64)) {
-        let marks = self.marks[part * self.constraints..][..self.constraints].iter().enumerate();
-        marks.filter(|mark| *mark.1 != 0).for_each(|(index, &mark)| visit(index, -f64::from(mark)));
+        self.marked(part).iter().for_each(|&constraint| visit(constraint.into(), -1.0));
     }
 
     fn check(&self, output: &[u32]) -> rankle::Result<()> {

@@ -2,9 +2,11 @@
 
 mod lattice;
 pub(crate) mod paths;
+mod utterance;
 mod word;
 
 pub use lattice::LatticeBuf;
+pub use utterance::Utterance;
 pub(crate) use word::{FEW, Sounds};
 pub use word::{Hearing, MOST_LISTED, WordLattice};
 
@@ -32,13 +34,15 @@ pub struct Dataset {
     pub stored: Option<StoredGrammar>,
 }
 
-/// A constraint's names.
+/// A constraint's names and kind.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Constraint {
     /// Its name.
     pub name: String,
     /// A shorter name, if the file gives one that differs.
     pub abbreviation: Option<String>,
+    /// Whether it is one of faithfulness, if rules define it.
+    pub is_faithful: Option<bool>,
 }
 
 /// A tableau with its labels.
@@ -141,6 +145,11 @@ impl Labelled {
         self.lattice.as_deref()
     }
 
+    /// The lattice, if a candidate that is not listed may win under `theory`.
+    pub fn lattice_under(&self, theory: Theory) -> Option<&WordLattice> {
+        self.lattice().filter(|word| theory != Theory::Ot || !word.has_contenders())
+    }
+
     /// How many candidates are not listed.
     pub fn unlisted(&self) -> f64 {
         self.lattice().map_or(0.0, |word| word.count() - self.candidates.len() as f64)
@@ -229,6 +238,11 @@ impl Dataset {
         self.tableaux.iter().all(|tableau| tableau.lattice.is_none())
     }
 
+    /// Whether some candidate that is not listed may win under `theory`.
+    pub fn needs_lattices(&self, theory: Theory) -> bool {
+        self.tableaux.iter().any(|tableau| tableau.lattice_under(theory).is_some())
+    }
+
     /// Fails unless every tableau lists all its candidates, as `who` needs.
     pub fn require_listed(&self, who: &str) -> Result<()> {
         let words = self.tableaux.iter().filter_map(|each| Some((each, each.lattice()?.count())));
@@ -243,8 +257,7 @@ impl Dataset {
     /// Fails unless every tableau lists each candidate that no other harmonically bounds. What is
     /// proved of the listed candidates, about rankings or positive weights, then holds of all.
     pub fn require_contenders(&self) -> Result<()> {
-        let lacks =
-            |tableau: &&Labelled| tableau.lattice().is_some_and(|all| !all.has_contenders());
+        let lacks = |tableau: &&Labelled| tableau.lattice_under(Theory::Ot).is_some();
         let Some(tableau) = self.tableaux.iter().find(lacks) else { return Ok(()) };
         let word = quoted(&tableau.input);
         Err(Error::input(

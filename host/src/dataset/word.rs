@@ -7,6 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use rankle::structure::lattice::{Arc, Lattice};
 use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::OnceLock;
 
 /// The most candidates of a word that are all listed, and the most contenders of a larger word.
 pub const MOST_LISTED: usize = 2000;
@@ -50,13 +51,23 @@ pub struct WordLattice {
     listed: IndexSet<Path>,
     /// The listed candidates, by what is heard of them.
     forms: IndexMap<Sounds, Vec<usize>>,
-    /// The forms that were heard, each with all its parses if it has several.
-    heard: IndexMap<Sounds, Option<LatticeBuf>>,
+    /// The forms that were heard.
+    heard: IndexMap<Sounds, Heard>,
     /// Whether each candidate is listed that no other harmonically bounds.
     has_contenders: bool,
 }
 
+/// A form that was heard.
+#[derive(Clone, Debug, PartialEq)]
+struct Heard {
+    /// All its parses, if it has several.
+    parses: Option<LatticeBuf>,
+    /// Made when an online learner first asks.
+    hearing: OnceLock<Hearing>,
+}
+
 /// A word's lattice, with its paths split so that their last arcs tell which sound like one form.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Hearing {
     /// The paths.
     pub lattice: LatticeBuf,
@@ -127,7 +138,14 @@ impl WordLattice {
 
     /// All the parses of the heard form that `candidate` sounds like, if there are several.
     pub fn parses_like(&self, candidate: usize) -> Option<&LatticeBuf> {
-        self.heard[&self.sound(self.path(candidate))].as_ref()
+        self.heard[&self.sound(self.path(candidate))].parses.as_ref()
+    }
+
+    /// [`WordLattice::hearing`] for a form that was heard, which is kept.
+    pub(super) fn heard_like(&self, candidate: usize) -> &Hearing {
+        self.heard[&self.sound(self.path(candidate))]
+            .hearing
+            .get_or_init(|| self.hearing(candidate))
     }
 
     /// The labels of the listed candidates, and a row of marks for each.
@@ -141,7 +159,10 @@ impl WordLattice {
     /// still no better than one that is, but may now tie with it.
     pub(super) fn restricted(&self, kept: &[usize]) -> Self {
         let mut narrow = Self { lattice: self.lattice.restricted(kept), ..self.clone() };
-        narrow.heard.values_mut().flatten().for_each(|parses| *parses = parses.restricted(kept));
+        for heard in narrow.heard.values_mut() {
+            let parses = heard.parses.as_ref().map(|parses| parses.restricted(kept));
+            *heard = Heard { parses, hearing: OnceLock::new() };
+        }
         let is_reordered = kept.len() == paths::shape(&self.lattice.view()).weights;
         Self { has_contenders: self.has_contenders && is_reordered, ..narrow }
     }
@@ -177,7 +198,8 @@ impl WordLattice {
     pub(crate) fn list_heard(&mut self, form: &[u32]) -> Result<()> {
         let Some((parses, origins)) = self.parses(form) else { return Ok(()) };
         let (chosen, _) = paths::choose(&parses.view(), FEW)?;
-        self.heard.insert(form.to_vec(), (chosen.len() > 1).then_some(parses));
+        let parses = (chosen.len() > 1).then_some(parses);
+        self.heard.insert(form.to_vec(), Heard { parses, hearing: OnceLock::new() });
         self.list(
             chosen.iter().map(|path| path.iter().map(|&arc| origins[arc as usize]).collect()),
         );

@@ -4,7 +4,7 @@ use super::headings::{self, is_among, key};
 use super::names::Names;
 use super::text::quoted;
 use super::{Cell, Grid, Role, Row, cycle, disk};
-use crate::analysis::maxent::Prior;
+use crate::likelihood::Prior;
 use crate::{Dataset, Error, Result};
 use rankle::learn::Choice;
 use std::path::Path;

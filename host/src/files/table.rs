@@ -100,7 +100,7 @@ fn constraints(columns: &Columns<'_>, abbreviations: Option<Row<'_>>) -> Result<
             return Err(cell.error(cause, "give each constraint its own name"));
         }
         let abbreviation = (!short.is_empty() && short != name).then(|| short.into());
-        Ok(Constraint { name, abbreviation })
+        Ok(Constraint { name, abbreviation, is_faithful: None })
     };
     columns.constraints.iter().map(constraint).collect()
 }

@@ -29,7 +29,7 @@ pub mod validation;
 
 pub use cases::{Case, Evidence};
 pub(crate) use search::fall;
-pub use search::{Optimum, Prior, Settings};
+pub use search::{Optimum, Prior, Priors, Settings};
 
 use crate::dataset::Datum;
 use crate::{Dataset, Result};
@@ -164,13 +164,3 @@ pub(crate) fn normalise(harmonies: &mut [f64]) -> f64 {
     harmonies.iter_mut().for_each(|share| *share /= total);
     top + libm::log(total)
 }
-
-/// The probability of each candidate of each tableau.
-pub fn probabilities(dataset: &Dataset, weights: &[f64]) -> Vec<Vec<f64>> {
-    crate::predict::by_weights(dataset, weights).expect("the weights were fitted").probabilities
-}
-/// The log likelihood of the data.
-pub fn log_likelihood(dataset: &Dataset, weights: &[f64]) -> f64 {
-    Likelihood::of(dataset).and_then(|mut all| all.at(weights)).expect("there are data")
-}
-pub use Optimum as Fit;

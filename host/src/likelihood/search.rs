@@ -2,10 +2,12 @@
 
 use super::Likelihood;
 use crate::batch::lbfgs::{self, Stop};
+use crate::files::{self, Spread};
 use crate::{Dataset, Error, Result, Watcher};
 use rankle::Random;
 use std::cell::Cell;
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 
 /// The most searches under hidden structure, where the objective has local minima.
 const MOST_SEARCHES: usize = 12;
@@ -34,7 +36,33 @@ impl Prior {
     }
 }
 
-/// What to fit.
+/// The priors as a user gives them.
+#[derive(Clone, Debug, Default)]
+pub struct Priors {
+    /// The variance of the prior on each weight, if not that of [`Prior::WEAK`].
+    pub sigma2: Option<f64>,
+    /// A table of constraint, mean and spread, for those that have a prior of their own.
+    pub file: Option<PathBuf>,
+    /// What its last column holds, if its header does not say.
+    pub spread: Option<Spread>,
+    /// The most that a weight may be.
+    pub upper_bound: Option<f64>,
+}
+
+impl Priors {
+    /// The settings that put these priors on the constraints of `dataset`.
+    pub fn settings(&self, dataset: &Dataset) -> Result<Settings> {
+        let usual = self.sigma2.map_or(Prior::WEAK, Prior::centred);
+        let own = match &self.file {
+            Some(path) => files::read_priors(path, dataset, self.spread)?,
+            None => vec![None; dataset.constraints.len()],
+        };
+        let priors = own.into_iter().map(|prior| prior.unwrap_or(usual)).collect();
+        Ok(Settings { priors, upper_bound: self.upper_bound, ..Settings::default() })
+    }
+}
+
+/// How to fit.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settings {
     /// A prior for each weight, or none for [`Prior::WEAK`] on all.

@@ -1,10 +1,11 @@
 //! A MaxEnt grammar as a statistical model: how sure its weights are, and whether it beats another.
 
 use super::matrix::Matrix;
-use super::{Likelihood, Optimum, Settings};
+use super::{Likelihood, Settings};
 use crate::batch::lbfgs::dot;
-use crate::{Dataset, Error, Result};
+use crate::{Dataset, Error, Note, Result};
 use rankle::Random;
+use serde::Serialize;
 
 /// The most constraints for which a square matrix is worked out.
 pub const MOST_CONSTRAINTS: usize = 2000;
@@ -17,20 +18,6 @@ pub struct Uncertainty {
     /// Whether the weight owes its size to its prior: it would move under a wider one, or the data
     /// hardly narrow it down.
     pub held_by_prior: bool,
-}
-
-/// The uncertainty of each weight of a fit to `dataset`, unless there are more than
-/// [`MOST_CONSTRAINTS`]. Only counts give standard errors.
-pub fn uncertainties(
-    dataset: &Dataset,
-    settings: &Settings,
-    fit: &Optimum,
-) -> Option<Vec<Uncertainty>> {
-    let mut all = Likelihood::of(dataset).ok()?.uncertainties(settings, &fit.weights).ok()?;
-    if !dataset.has_counts() {
-        all.iter_mut().for_each(|uncertainty| uncertainty.standard_error = None);
-    }
-    Some(all)
 }
 
 impl Likelihood<'_> {
@@ -76,44 +63,59 @@ impl Likelihood<'_> {
     }
 }
 
-/// What the information criteria need. Of two models of the same data, the lower is the better.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// The information criteria. Of two models of the same data, the lower is the better.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Criteria {
-    /// The log likelihood, without any prior.
-    pub log_likelihood: f64,
-    /// The number of constraints.
+    /// Akaike's.
+    pub aic: f64,
+    /// Akaike's corrected for a small sample, unless the sample is too small even for that.
+    pub aicc: Option<f64>,
+    /// The Bayesian one.
+    pub bic: f64,
+    /// How many numbers were fitted.
+    #[serde(skip)]
     pub parameters: usize,
     /// The sum of the frequencies.
+    #[serde(skip)]
     pub observations: f64,
 }
 
 impl Criteria {
-    /// Those of a model of `dataset` with one number for each constraint.
-    pub fn new(dataset: &Dataset, log_likelihood: f64) -> Self {
-        let observations = dataset.data.iter().map(|datum| datum.frequency).sum();
-        Self { log_likelihood, parameters: dataset.constraints.len(), observations }
-    }
-
-    /// Akaike's criterion.
-    pub fn aic(&self) -> f64 {
-        2.0 * (self.parameters as f64 - self.log_likelihood)
-    }
-
-    /// Akaike's criterion corrected for a small sample, unless the sample is too small even for that.
-    pub fn aicc(&self) -> Option<f64> {
-        let k = self.parameters as f64;
-        let spare = self.observations - k - 1.0;
-        (spare > 0.0).then(|| self.aic() + 2.0 * k * (k + 1.0) / spare)
-    }
-
-    /// The Bayesian criterion.
-    pub fn bic(&self) -> f64 {
-        self.parameters as f64 * libm::log(self.observations) - 2.0 * self.log_likelihood
+    /// Those of a model of `dataset`, if its frequencies are counts and the model can give them.
+    pub fn new(dataset: &Dataset, log_likelihood: f64, parameters: usize) -> Option<Self> {
+        let observations: f64 = dataset.data.iter().map(|datum| datum.frequency).sum();
+        let k = parameters as f64;
+        let (aic, spare) = (2.0 * (k - log_likelihood), observations - k - 1.0);
+        (dataset.has_counts() && log_likelihood.is_finite()).then(|| Self {
+            aic,
+            aicc: (spare > 0.0).then(|| aic + 2.0 * k * (k + 1.0) / spare),
+            bic: k * libm::log(observations) - 2.0 * log_likelihood,
+            parameters,
+            observations,
+        })
     }
 }
 
+/// Why there are no statistics that need counts, or why they may not be of counts.
+pub fn note_on_counts(dataset: &Dataset) -> Option<Note> {
+    if !dataset.has_counts() {
+        return Some(Note::remark(
+            "the frequencies are not whole numbers, so there are no criteria or standard errors; \
+             give counts for those",
+        ));
+    }
+    let totals = dataset.frequencies().into_iter().map(|each| each.iter().sum::<f64>());
+    let totals: Vec<f64> = totals.filter(|&total| total > 0.0).collect();
+    (totals.len() > 1 && totals.iter().all(|&total| total == 100.0)).then(|| {
+        Note::remark(
+            "each tableau's frequencies add up to 100, and are taken as counts; if they are \
+             percentages, the criteria, standard errors and tests do not hold",
+        )
+    })
+}
+
 /// A likelihood-ratio test of a model against a smaller one that it contains.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct RatioTest {
     /// Twice the gain in log likelihood.
     pub statistic: f64,
@@ -129,19 +131,8 @@ pub struct RatioTest {
 /// There is no test unless the larger has more constraints and can mimic the smaller, as when it
 /// adds constraints or splits one in two. It is an error if their data differ.
 pub fn ratio_test(larger: (&Dataset, f64), smaller: (&Dataset, f64)) -> Result<Option<RatioTest>> {
-    // Which candidates of a lattice are listed depends on the constraints.
+    require_same_data(larger.0, smaller.0)?;
     let is_listed = larger.0.is_listed() && smaller.0.is_listed();
-    let is_same = match is_listed {
-        true => larger.0.frequencies() == smaller.0.frequencies(),
-        false => observations(larger.0).eq(observations(smaller.0)),
-    };
-    if !is_same {
-        let cause = "the models are of different data, so their likelihoods cannot be compared";
-        return Err(Error::input(
-            cause,
-            "give both the same candidates and frequencies, in one order",
-        ));
-    }
     let degrees_of_freedom = larger.0.constraints.len().saturating_sub(smaller.0.constraints.len());
     let gain = larger.1 - smaller.1;
     // A real loss shows that a bound or a prior keeps the larger from mimicking the smaller.
@@ -151,6 +142,18 @@ pub fn ratio_test(larger: (&Dataset, f64), smaller: (&Dataset, f64)) -> Result<O
     let statistic = 2.0 * gain.max(0.0);
     let p_value = chi_squared_tail(statistic, degrees_of_freedom);
     Ok(nested.then_some(RatioTest { statistic, degrees_of_freedom, p_value }))
+}
+
+/// Fails unless two models are of the same data.
+pub fn require_same_data(one: &Dataset, other: &Dataset) -> Result<()> {
+    // Which candidates of a lattice are listed depends on the constraints.
+    let is_same = match one.is_listed() && other.is_listed() {
+        true => one.frequencies() == other.frequencies(),
+        false => observations(one).eq(observations(other)),
+    };
+    let cause = "the models are of different data, so their likelihoods cannot be compared";
+    let mend = "give both the same candidates and frequencies, in one order";
+    if is_same { Ok(()) } else { Err(Error::input(cause, mend)) }
 }
 
 fn observations(dataset: &Dataset) -> impl Iterator<Item = (&str, &str, f64)> {
@@ -204,9 +207,4 @@ fn chi_squared_tail(x: f64, degrees: usize) -> f64 {
     let terms =
         powers.map(|power| libm::exp(power * libm::log(half) - half - libm::lgamma(power + 1.0)));
     terms.fold(if odd { libm::erfc(half.sqrt()) } else { 0.0 }, |sum, term| sum + term).min(1.0)
-}
-
-/// The same tableaux and data under only the constraints `kept`, in that order.
-pub fn restrict(dataset: &Dataset, kept: &[usize]) -> Result<Dataset> {
-    dataset.restricted(kept)
 }

@@ -1,9 +1,10 @@
 //! Cross-validation: how well each width of prior predicts data that the fit has not seen.
 
-use super::{Likelihood, Prior, Settings};
+use super::{Likelihood, Settings};
 use crate::dataset::Datum;
 use crate::{Dataset, Error, Result, Watcher};
 use rankle::Random;
+use serde::Serialize;
 
 /// The variances that are worth trying when none are named.
 pub const VARIANCES: [f64; 8] = [0.01, 0.1, 1.0, 10.0, 100.0, 1e3, 1e4, 1e5];
@@ -11,14 +12,23 @@ pub const VARIANCES: [f64; 8] = [0.01, 0.1, 1.0, 10.0, 100.0, 1e3, 1e4, 1e5];
 pub const MOST_FOLDS: usize = 1000;
 
 /// The outcome of cross-validation.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Validation {
-    /// Whether single tokens were held out. Proportions have none, so whole tableaux are.
-    pub by_token: bool,
-    /// Each variance, and the log likelihood of all the data, each part while it was held out.
-    pub scores: Vec<(f64, f64)>,
+    /// `tokens`, or `tableaux` if the frequencies are proportions and so have no tokens.
+    pub held_out: &'static str,
+    /// How each variance fared.
+    pub scores: Vec<Trial>,
     /// The variance that scores best.
-    pub best: f64,
+    pub sigma2: f64,
+}
+
+/// How one variance fared.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Trial {
+    /// The variance.
+    pub sigma2: f64,
+    /// The log likelihood of all the data, each part while it was held out.
+    pub log_likelihood: f64,
 }
 
 /// Deals the data at random into `folds`, and predicts each fold from the rest under each of
@@ -40,7 +50,8 @@ pub fn cross_validate(
     let homes: Vec<usize> = dataset.tableaux.iter().map(|_| random.below(folds)).collect();
     let size = |datum: &Datum| if by_token { datum.frequency.round() } else { datum.frequency };
     let mut undealt: Vec<f64> = dataset.data.iter().map(size).collect();
-    let mut scores: Vec<(f64, f64)> = variances.iter().map(|&variance| (variance, 0.0)).collect();
+    let mut scores: Vec<Trial> =
+        variances.iter().map(|&sigma2| Trial { sigma2, log_likelihood: 0.0 }).collect();
     for fold in 0..folds {
         let (mut seen, mut unseen) = (Vec::new(), Vec::new());
         for (datum, undealt) in dataset.data.iter().zip(&mut undealt) {
@@ -56,20 +67,18 @@ pub fn cross_validate(
         }
         let mut seen = Likelihood::of_data(dataset, &seen)?;
         let mut unseen = Likelihood::of_data(dataset, &unseen)?;
-        for (index, (variance, score)) in scores.iter_mut().enumerate() {
+        for (index, Trial { sigma2, log_likelihood }) in scores.iter_mut().enumerate() {
             watcher(
                 (fold * variances.len() + index) as u64,
                 Some((folds * variances.len()) as u64),
             );
-            let fit = seen.maximise(&settings.with_variance(dataset, *variance), &|_, _| ())?;
-            *score += unseen.at(&fit.weights)?;
+            let fit = seen.maximise(&settings.with_variance(dataset, *sigma2), &|_, _| ())?;
+            *log_likelihood += unseen.at(&fit.weights)?;
         }
     }
-    let best = scores
-        .iter()
-        .min_by(|a, b| b.1.total_cmp(&a.1))
-        .map_or(Prior::WEAK.variance, |best| best.0);
-    Ok(Validation { by_token, scores, best })
+    let best = scores.iter().min_by(|a, b| b.log_likelihood.total_cmp(&a.log_likelihood));
+    let sigma2 = best.expect("there is a variance").sigma2;
+    Ok(Validation { held_out: if by_token { "tokens" } else { "tableaux" }, scores, sigma2 })
 }
 
 /// How many of `tokens` fall in one of `folds`. Many tokens follow the normal curve.

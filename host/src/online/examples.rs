@@ -1,6 +1,6 @@
 //! A dataset's data as examples for an online learner.
 
-use super::{Online, Run, Training};
+use super::{About, Online, Run, Training};
 use crate::{Dataset, Error, Result};
 use rankle::learn::ranking::Gla;
 use rankle::learn::{Evidence, Observation};
@@ -64,6 +64,9 @@ impl<'a> Examples<'a> {
 
     /// Presents the examples to `learner`.
     pub fn train(&self, learner: &mut dyn Online, run: Run<'_>) -> Result<Training> {
+        if self.dataset.needs_lattices(learner.about().theory) {
+            return self.train_on_lattices(learner, run);
+        }
         let (name, scratch) =
             (learner.about().name, &mut vec![0; learner.scratch_words(self.dataset.shape())]);
         if learner.typed::<Gla>().is_none() {
@@ -71,7 +74,7 @@ impl<'a> Examples<'a> {
                 let (tableau, observation) = self.get(index);
                 learner
                     .observe(tableau, observation, scratch)
-                    .map_err(|error| self.explain(index, name, error))
+                    .map_err(|error| explain(self.dataset, index, name, error))
             });
         }
         // The GLA takes nanoseconds an example and runs for millions, so it has a loop of its own.
@@ -82,7 +85,7 @@ impl<'a> Examples<'a> {
                 let (tableau, observation) = self.get(index);
                 let outcome = gla
                     .observe(tableau, observation, scratch)
-                    .map_err(|error| self.explain(index, name, error))?;
+                    .map_err(|error| explain(self.dataset, index, name, error))?;
                 contradictions += u64::from(outcome == Outcome::Contradiction);
             }
             Ok(contradictions)
@@ -105,17 +108,43 @@ impl<'a> Examples<'a> {
         )
     }
 
-    /// The error of a learner that failed on one example.
-    #[cold]
-    fn explain(&self, index: usize, learner: &str, error: rankle::Error) -> Error {
-        let Error { cause, mend, .. } = match (learner, error) {
-            ("eg", rankle::Error::BadIndex | rankle::Error::Full) => Error::input(
-                "these are not the data that it began with",
-                "go on with the same file, or use subgradient",
-            ),
-            _ => error.into(),
-        };
-        let input = &self.dataset.tableaux[self.dataset.data[index].parses[0].tableau].input;
-        Error::input(format!("{learner} stopped at the input `{input}`: {cause}"), mend)
+    /// [`Examples::train`] where some words have their lattices in place of their tableaux.
+    fn train_on_lattices(&self, learner: &mut dyn Online, run: Run<'_>) -> Result<Training> {
+        let (dataset, About { name, theory, .. }) = (self.dataset, learner.about());
+        if self.examples.iter().any(|example| example.costs.is_some() || example.weight != 1.0) {
+            dataset.require_listed(name)?;
+        }
+        let utterances = dataset.data.iter().map(|datum| dataset.utterance(&datum.parses, theory));
+        let utterances: Vec<_> = utterances.collect();
+        let words = utterances.iter().map(|one| learner.scratch_words(one.example.shape())).max();
+        let scratch = &mut vec![0; words.expect("there are data")];
+        run.run(learner, &self.frequencies, |learner, index| {
+            let utterance = &utterances[index];
+            learner
+                .observe(&*utterance.example, utterance.evidence().into(), scratch)
+                .map_err(|error| explain(dataset, index, name, error))
+        })
     }
+}
+
+/// The error of a learner that failed on the datum at `index`.
+#[cold]
+pub(super) fn explain(
+    dataset: &Dataset,
+    index: usize,
+    learner: &str,
+    error: rankle::Error,
+) -> Error {
+    if let (rankle::Error::Unsupported, Err(unlisted)) = (error, dataset.require_listed(learner)) {
+        return unlisted;
+    }
+    let Error { cause, mend, .. } = match (learner, error) {
+        ("eg", rankle::Error::BadIndex | rankle::Error::Full) => Error::input(
+            "these are not the data that it began with",
+            "go on with the same file, or use subgradient",
+        ),
+        _ => error.into(),
+    };
+    let input = &dataset.tableaux[dataset.data[index].parses[0].tableau].input;
+    Error::input(format!("{learner} stopped at the input `{input}`: {cause}"), mend)
 }

@@ -4,6 +4,7 @@ mod examples;
 mod make;
 mod methods;
 pub mod objective;
+pub mod outputs;
 mod resume;
 mod run;
 mod settings;
@@ -14,7 +15,7 @@ pub(crate) use make::ignored;
 pub use make::{begin, give, gla_of, heeds_costs, steady_plasticity, values};
 pub use methods::{Declared, declared, names, takes};
 pub use resume::{Model, Resumed, resume};
-pub use run::{Checkpoint, Run, Run as Drill, Training};
+pub use run::{Checkpoint, Run, Training};
 pub use settings::{Setting, Settings};
 pub use turns::Order;
 

@@ -22,7 +22,8 @@ pub fn reached(
             _ => return Ok((None, None)),
         };
     // From any other start they pull toward that start, which is another objective.
-    if c == 0.0 || start.iter().any(|&start| start != 0.0) || dataset.has_hidden_structure() {
+    let is_plain = dataset.is_listed() && !dataset.has_hidden_structure();
+    if c == 0.0 || start.iter().any(|&start| start != 0.0) || !is_plain {
         return Ok((None, None));
     }
     batch::on_tableaux(dataset, costs, (loss, c.into(), sign), |problem| {

@@ -3,7 +3,6 @@
 mod words;
 
 use crate::analysis::stochastic;
-use crate::dataset::{Labelled, WordLattice};
 use crate::online::Online;
 use crate::{Dataset, Result, Watcher};
 use rankle::structure::{CandidateList, Example, Structure};
@@ -52,7 +51,7 @@ pub fn by_grammar(
 ) -> Result<Prediction> {
     let mut memory = Vec::new();
     let prepared = prepare(dataset, grammar.theory(), &mut memory)?;
-    let lattices = dataset.tableaux.iter().map(|tableau| unsettled(tableau, grammar.theory()));
+    let lattices = dataset.tableaux.iter().map(|tableau| tableau.lattice_under(grammar.theory()));
     // A draw from a lattice costs about as much for each arc as one from a tableau does in all.
     let cost = lattices.clone().map(|word| word.map_or(1, |word| word.lattice().arcs().len()));
     let affordable = MOST_DRAWS / cost.sum::<usize>().max(1);
@@ -94,11 +93,6 @@ pub fn by_grammar(
         watcher(done, Some(prepared.len() as u64));
     }
     Ok(prediction)
-}
-
-/// The lattice of `tableau`, if a candidate that is not listed may win under `theory`.
-pub(crate) fn unsettled(tableau: &Labelled, theory: Theory) -> Option<&WordLattice> {
-    tableau.lattice().filter(|word| theory != Theory::Ot || !word.has_contenders())
 }
 
 /// The probabilities under MaxEnt, with no rounding of the weights.
@@ -162,7 +156,7 @@ pub fn by_learner(
         learner.probabilities(&tableau.view(), &mut shares, scratch)?;
         watcher(done, Some(dataset.tableaux.len() as u64));
         let mut shares = normalised(&shares);
-        if let Some(word) = unsettled(tableau, about.theory) {
+        if let Some(word) = tableau.lattice_under(about.theory) {
             words::by_learner(word, learner, &mut shares)?;
         }
         Ok(shares)

@@ -14,7 +14,7 @@ pub(super) fn section(report: &Report) -> Value {
     let uncertainties = statistics.and_then(|statistics| statistics.uncertainties.as_ref());
     let held = uncertainties.map_or(&[][..], |known| &known.held_by_prior);
     let is_held = |index: usize| held.iter().any(|name| name == report.name(index));
-    let standard_error = |index: usize| uncertainties?.standard_errors[index];
+    let standard_error = |index: usize| uncertainties?.standard_errors.as_ref()?[index];
 
     // Weights are bars from zero. Ranking values have no zero.
     let are_weights = report.grammar().theory().floor().is_some();

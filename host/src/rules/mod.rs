@@ -4,11 +4,8 @@
 
 mod automaton;
 mod compile;
-mod corpus;
 mod inventory;
-mod lattices;
 mod notation;
-pub mod outputs;
 mod source;
 pub mod syllables;
 mod tableaux;
@@ -16,7 +13,6 @@ mod words;
 
 pub use crate::dataset::paths::LeftOut;
 pub use compile::parse;
-pub use corpus::{Corpus, Token};
 pub use tableaux::Generated;
 
 use crate::dataset::{Constraint, paths};
@@ -43,16 +39,20 @@ pub fn read(path: &Path) -> Result<Compiled> {
     parse(&files::read_text(path)?).map_err(|error| error.in_file(path))
 }
 
-fn without_tableaux(names: impl IntoIterator<Item: Into<String>>) -> Dataset {
-    let constraint = |name| Constraint { name, abbreviation: None };
-    let constraints = names.into_iter().map(Into::into).map(constraint).collect();
+fn without_tableaux(names: impl IntoIterator<Item: Into<String>>, faithful: &[bool]) -> Dataset {
+    let constraint = |(name, &is): (String, &bool)| Constraint {
+        name,
+        abbreviation: None,
+        is_faithful: Some(is),
+    };
+    let constraints = names.into_iter().map(Into::into).zip(faithful).map(constraint).collect();
     Dataset { constraints, ..Dataset::default() }
 }
 
 impl Compiled {
     /// The constraints, with no tableaux yet.
     pub fn dataset(&self) -> Dataset {
-        without_tableaux(&self.constraints)
+        without_tableaux(&self.constraints, &self.faithful)
     }
 
     /// The pack's section [`rankle::generate::RULES`].

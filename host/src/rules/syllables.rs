@@ -10,7 +10,7 @@ use rankle::structure::lattice::Lattice;
 
 /// The five constraints, with no tableaux yet.
 pub fn dataset() -> Dataset {
-    super::without_tableaux(Syllables::CONSTRAINTS)
+    super::without_tableaux(Syllables::CONSTRAINTS, &Syllables::FAITHFUL)
 }
 
 /// The parses of a word, at most `most`, each with the overt form that a listener hears.
@@ -34,11 +34,6 @@ pub fn with_data(rows: &[Observation]) -> Result<Dataset> {
     let cause = format!("no ranking parses `{}` as `{}`", Parser.input(row), row.form);
     let mend = "write syllables of the shape (C)V(C) with dots between them, as in CV.CVC";
     Err(words::on_row(row, Error::input(cause, mend)))
-}
-
-/// [`with_data`].
-pub fn observed(rows: &[Observation], _: usize) -> Result<(Dataset, bool)> {
-    Ok((with_data(rows)?, true))
 }
 
 /// Makes a word's parses. Its sounds are the characters of an overt form, up to the last dot.

@@ -12,7 +12,7 @@ use rankle_host::dataset::{Candidate, Constraint, Datum, Labelled};
 
 /// A file of these tableaux, each a list of candidates with their frequency and marks.
 fn dataset(tableaux: &[&[(f64, &[f32])]]) -> Dataset {
-    let constraint = |index| Constraint { name: format!("C{index}"), abbreviation: None };
+    let constraint = |index| Constraint { name: format!("C{index}"), ..Constraint::default() };
     let constraints = (0..tableaux[0][0].1.len()).map(constraint).collect();
     let mut dataset = Dataset { constraints, ..Dataset::default() };
     for (tableau, rows) in tableaux.iter().enumerate() {

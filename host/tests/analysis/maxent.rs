@@ -1,8 +1,20 @@
 use crate::*;
-use rankle_host::analysis::maxent::statistics::{Criteria, ratio_test, restrict, uncertainties};
-use rankle_host::analysis::maxent::validation::{VARIANCES, cross_validate};
-use rankle_host::analysis::maxent::{Prior, Settings, fit, log_likelihood, probabilities};
 use rankle_host::dataset::Parse;
+use rankle_host::likelihood::statistics::{Criteria, Uncertainty, ratio_test};
+use rankle_host::likelihood::validation::{VARIANCES, cross_validate};
+use rankle_host::likelihood::{Likelihood, Optimum, Prior, Settings, fit};
+
+fn uncertainties(dataset: &Dataset, settings: &Settings, found: &Optimum) -> Vec<Uncertainty> {
+    Likelihood::of(dataset).unwrap().uncertainties(settings, &found.weights).unwrap()
+}
+
+fn probabilities(dataset: &Dataset, weights: &[f64]) -> Vec<Vec<f64>> {
+    rankle_host::predict::by_weights(dataset, weights).unwrap().probabilities
+}
+
+fn log_likelihood(dataset: &Dataset, weights: &[f64]) -> f64 {
+    Likelihood::of(dataset).unwrap().at(weights).unwrap()
+}
 
 fn flat(dataset: &Dataset) -> Settings {
     Settings { allow_negative: true, ..Settings::default() }.with_variance(dataset, f64::INFINITY)
@@ -21,21 +33,21 @@ fn a_two_by_two_table_has_the_textbook_weights_and_errors() {
     let (dataset, settings) = (table(), flat(&table()));
     let found = fit(&dataset, &settings).unwrap();
     found.weights.iter().for_each(|&weight| assert_near(weight, 3f64.ln(), 1e-8));
-    let errors = uncertainties(&dataset, &settings, &found).unwrap();
+    let errors = uncertainties(&dataset, &settings, &found);
     let variances = [1.0 / 30.0 + 0.1, 1.0 / 30.0 + 0.1 + 1.0 / 45.0 + 0.2];
     for (error, variance) in errors.iter().zip(variances) {
         assert_near(error.standard_error.unwrap(), f64::sqrt(variance), 1e-8);
         assert!(!error.held_by_prior);
     }
-    let criteria = Criteria::new(&dataset, found.log_likelihood);
-    assert_near(criteria.aic(), 81.4951, 1e-4);
-    assert_near(criteria.aicc().unwrap(), 81.4951 + 12.0 / 87.0, 1e-4);
-    assert_near(criteria.bic(), 86.4947, 1e-4);
+    let criteria = Criteria::new(&dataset, found.log_likelihood, 2).unwrap();
+    assert_near(criteria.aic, 81.4951, 1e-4);
+    assert_near(criteria.aicc.unwrap(), 81.4951 + 12.0 / 87.0, 1e-4);
+    assert_near(criteria.bic, 86.4947, 1e-4);
 }
 
 #[test]
 fn the_ratio_test_is_the_g_test_and_only_for_nested_models() {
-    let (larger, smaller) = (table(), restrict(&table(), &[0]).unwrap());
+    let (larger, smaller) = (table(), table().restricted(&[0]).unwrap());
     let best = |dataset: &Dataset| fit(dataset, &flat(dataset)).unwrap().log_likelihood;
     let test = ratio_test((&larger, best(&larger)), (&smaller, best(&smaller))).unwrap().unwrap();
     assert_near(test.statistic, 3.6059, 1e-4);
@@ -45,10 +57,10 @@ fn the_ratio_test_is_the_g_test_and_only_for_nested_models() {
     wide.data.push(Datum::of(0, 0, 1.0));
     // The 5% points of the chi-squared law.
     for (kept, point) in [(&[0, 1, 2, 3][..], 9.487729), (&[7, 2, 4], 11.070498)] {
-        let test = ratio_test((&wide, point / 2.0), (&restrict(&wide, kept).unwrap(), 0.0));
+        let test = ratio_test((&wide, point / 2.0), (&wide.restricted(kept).unwrap(), 0.0));
         assert_near(test.unwrap().unwrap().p_value, 0.05, 1e-7);
     }
-    let [first, other] = [&[0, 1, 2][..], &[0, 5]].map(|kept| restrict(&wide, kept).unwrap());
+    let [first, other] = [&[0, 1, 2][..], &[0, 5]].map(|kept| wide.restricted(kept).unwrap());
     assert_eq!(ratio_test((&first, 0.0), (&other, -9.0)), Ok(None));
     assert!(ratio_test((&wide, 0.0), (&smaller, 0.0)).is_err());
 }
@@ -65,7 +77,7 @@ fn separable_data_end_in_finite_weights_that_are_put_down_to_the_prior() {
             && (10.0..20.0).contains(&found.weights[0])
             && found.weights[1] == 0.0
     );
-    let errors = uncertainties(&dataset, &Settings::default(), &found).unwrap();
+    let errors = uncertainties(&dataset, &Settings::default(), &found);
     assert!(errors[0].held_by_prior && errors[1].standard_error.is_none());
 }
 
@@ -112,7 +124,7 @@ fn hidden_parses_and_unknown_inputs_have_the_exact_gradient_and_curvature() {
         let shares =
             probabilities(&dataset, &[found.weights[0] + a * step, found.weights[1] + b * step]);
         let chance = |datum: &Datum| {
-            datum.parses.iter().map(|p| shares[p.tableau][p.candidate]).sum::<f64>()
+            datum.parses.iter().map(|p| shares[p.tableau][p.candidate]).sum::<f64>() / 8.0
         };
         dataset.data.iter().map(|datum| -datum.frequency * chance(datum).ln()).sum::<f64>()
     };
@@ -122,7 +134,7 @@ fn hidden_parses_and_unknown_inputs_have_the_exact_gradient_and_curvature() {
     let bend = |a: f64, b: f64| (at(a, b) + at(-a, -b) - 2.0 * at(0.0, 0.0)) / (step * step);
     let (first, second, mixed) =
         (bend(1.0, 0.0), bend(0.0, 1.0), (bend(1.0, 1.0) - bend(1.0, -1.0)) / 4.0);
-    let errors = uncertainties(&dataset, &flat(&dataset), &found).unwrap();
+    let errors = uncertainties(&dataset, &flat(&dataset), &found);
     assert_near(
         errors[0].standard_error.unwrap(),
         (second / (first * second - mixed * mixed)).sqrt(),
@@ -146,9 +158,13 @@ fn cross_validation_narrows_the_prior_on_noise_and_widens_it_on_signal() {
     noise.data = (0..60).map(|tableau| Datum::of(tableau, random.below(2), 1.0)).collect();
     let validate =
         |dataset| cross_validate(dataset, &flat(dataset), &VARIANCES, 5, &|_, _| ()).unwrap();
-    assert!(validate(&noise).best <= 0.1);
+    assert!(validate(&noise).sigma2 <= 0.1);
     let signal = dataset(&[&[(1e9, &[0.0]), (1e4, &[1.0])]]);
     let found = validate(&signal);
-    assert!(found.by_token && found.best >= 1.0);
-    assert_near(found.scores[7].1, fit(&signal, &flat(&signal)).unwrap().log_likelihood, 10.0);
+    assert!(found.held_out == "tokens" && found.sigma2 >= 1.0);
+    assert_near(
+        found.scores[7].log_likelihood,
+        fit(&signal, &flat(&signal)).unwrap().log_likelihood,
+        10.0,
+    );
 }

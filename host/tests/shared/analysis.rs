@@ -2,10 +2,10 @@
 //! OTSoft and OT-Help.
 
 use crate::{rows, shared};
-use rankle_host::analysis::maxent::{self, Settings};
 use rankle_host::analysis::ranking::{Bias, Comparisons, Faithfulness, Weighting};
 use rankle_host::analysis::typology;
 use rankle_host::dataset::Labelled;
+use rankle_host::likelihood::{self, Settings};
 use rankle_host::{Dataset, files};
 
 /// A file of the corpus, changed as the kind of its row asks.
@@ -33,7 +33,7 @@ fn maxent_reaches_every_expected_optimum() {
         let settings = Settings { upper_bound: number("upper_bound"), ..Settings::default() };
         let settings =
             settings.with_variance(&dataset, number("variance").unwrap_or(f64::INFINITY));
-        let fit = maxent::fit(&dataset, &settings).unwrap();
+        let fit = likelihood::fit(&dataset, &settings).unwrap();
         assert!(fit.stop.converged(), "{file}: {}", fit.stop);
         assert!((fit.objective + number("objective").unwrap()).abs() < 2e-6, "{file}: {fit:?}");
         assert!(

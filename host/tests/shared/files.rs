@@ -2,8 +2,8 @@
 
 use crate::{rows, shared};
 use rankle_host::Dataset;
-use rankle_host::analysis::maxent::Prior;
 use rankle_host::files::{self, Kind, Spread};
+use rankle_host::likelihood::Prior;
 
 fn read(path: &str) -> Dataset {
     files::read(&shared(path), None).unwrap_or_else(|error| panic!("{error}"))

@@ -4,9 +4,9 @@ use crate::{rows, shared};
 use rankle::generate::{Coach, Edits};
 use rankle::learn::linear::Sga;
 use rankle::{Grammar, Learner, Random, Start, Theory};
-use rankle_host::analysis::maxent;
 use rankle_host::files::{self, Observation};
-use rankle_host::rules::{self, Compiled, Corpus};
+use rankle_host::likelihood;
+use rankle_host::rules::{self, Compiled};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -63,11 +63,11 @@ fn observations() -> Vec<Observation> {
 }
 
 fn population(rules: &Compiled, observations: &[Observation]) -> Vec<f32> {
-    let corpus = Corpus::new(rules, observations).unwrap();
-    assert!(corpus.unproducible.is_empty());
-    let dataset = corpus.dataset(3).unwrap();
+    let (dataset, left_out) = rules.with_data(observations).unwrap();
+    assert_eq!(left_out, None);
     let fit =
-        maxent::fit(&dataset, &maxent::Settings::default().with_variance(&dataset, 100.0)).unwrap();
+        likelihood::fit(&dataset, &likelihood::Settings::default().with_variance(&dataset, 100.0))
+            .unwrap();
     fit.weights.iter().map(|&weight| weight as f32).collect()
 }
 

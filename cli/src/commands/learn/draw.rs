@@ -3,10 +3,9 @@
 use crate::output::tableaux::strata_table;
 use crate::output::{Answer, Cell, Table, counted, number};
 use rankle_host::adaptation::Score;
-use rankle_host::commands::learn::{
-    Adaptation, CrossValidation, Learnt, Statistics, Uncertainties,
-};
+use rankle_host::commands::learn::{Adaptation, Learnt, Statistics, Uncertainties};
 use rankle_host::fit::{Fit, Form};
+use rankle_host::likelihood::validation::Validation;
 use rankle_host::tableaux::strongest_first;
 
 /// More forms than this are cut to those that fit worst.
@@ -53,7 +52,7 @@ pub fn draw_fit(answer: &mut Answer, fit: &Fit) {
 /// What was found beside the grammar and its fit.
 pub fn draw_findings(answer: &mut Answer, learnt: &Learnt) {
     learnt.statistics.iter().for_each(|found| statistics(answer, learnt, found));
-    if let Some(test) = learnt.test {
+    if let Some(test) = &learnt.test {
         let likelihood = match test.log_likelihood.is_finite() {
             true => format!("log likelihood {}", number(test.log_likelihood, 3)),
             false => "and some observed form is never predicted".into(),
@@ -79,7 +78,7 @@ fn grammar(learnt: &Learnt) -> Table {
     table
 }
 
-fn forms(answer: &mut Answer, Learnt { tableaux, fit, .. }: &Learnt, all: bool) {
+fn forms(answer: &mut Answer, Learnt { fit, .. }: &Learnt, all: bool) {
     let error = |form: &Form| (form.observed - form.predicted).abs();
     let mut shown: Vec<&Form> = fit.forms.iter().collect();
     if !all && shown.len() > MOST_FORMS {
@@ -91,7 +90,7 @@ fn forms(answer: &mut Answer, Learnt { tableaux, fit, .. }: &Learnt, all: bool) 
     let numbers = ["frequency", "observed", "predicted"].map(Cell::right);
     let mut table = Table::new(["input".into(), "output".into()].into_iter().chain(numbers));
     for forms in shown.chunk_by(|a, b| a.tableau == b.tableau) {
-        let mut input = tableaux.dataset.tableaux[forms[0].tableau].input.as_str();
+        let mut input = forms[0].input.as_str();
         for form in forms {
             let shares = [form.observed, form.predicted].map(|share| format!("{share:.3}"));
             let numbers = [number(form.frequency, 4)].into_iter().chain(shares).map(Cell::right);
@@ -108,17 +107,17 @@ fn forms(answer: &mut Answer, Learnt { tableaux, fit, .. }: &Learnt, all: bool) 
 }
 
 fn statistics(answer: &mut Answer, learnt: &Learnt, statistics: &Statistics) {
-    if let Some(information) = statistics.information {
+    if let Some(criteria) = statistics.criteria {
         answer.say(format!(
             "AIC {} and BIC {}, for {} and a total frequency of {}.",
-            number(information.aic, 3),
-            number(information.bic, 3),
-            counted(information.criteria.parameters, "parameter", "parameters"),
-            number(information.criteria.observations, 3)
+            number(criteria.aic, 3),
+            number(criteria.bic, 3),
+            counted(criteria.parameters, "parameter", "parameters"),
+            number(criteria.observations, 3)
         ));
     }
     statistics.uncertainties.iter().for_each(|found| uncertainties(answer, learnt, found));
-    if let Some(CrossValidation { held_out, scores, sigma2 }) = &statistics.cross_validation {
+    if let Some(Validation { held_out, scores, sigma2 }) = &statistics.cross_validation {
         let mut table = Table::new(["variance", "log likelihood"].map(Cell::right));
         for trial in scores {
             table.row([
@@ -132,18 +131,26 @@ fn statistics(answer: &mut Answer, learnt: &Learnt, statistics: &Statistics) {
 }
 
 fn uncertainties(answer: &mut Answer, learnt: &Learnt, found: &Uncertainties) {
+    let errors = found.standard_errors.as_ref();
+    if errors.is_none() && found.held_by_prior.is_empty() {
+        return;
+    }
+    let heading = errors.map(|_| Cell::right("standard error"));
     let mut table =
-        Table::new(["constraint".into(), Cell::right("weight"), Cell::right("standard error")]);
+        Table::new(["constraint".into(), Cell::right("weight")].into_iter().chain(heading));
     for constraint in strongest_first(&learnt.values) {
         let name = &learnt.tableaux.dataset.constraints[constraint].name;
-        let error = found.standard_errors[constraint].map(|error| format!("{error:.3}"));
+        let error =
+            errors.map(|all| all[constraint].map_or(String::new(), |error| format!("{error:.3}")));
         let remark = match found.at_bound[constraint] {
             true => "at its bound",
             false if found.held_by_prior.contains(name) => "held by the prior",
             false => "",
         };
         let weight = Cell::right(format!("{:.3}", learnt.values[constraint]));
-        table.row([name.into(), weight, Cell::right(error.unwrap_or_default()), remark.into()]);
+        table.row(
+            [name.into(), weight].into_iter().chain(error.map(Cell::right)).chain([remark.into()]),
+        );
     }
     answer.gap();
     answer.table(&table);

@@ -5,12 +5,12 @@ pub mod settings;
 
 pub use draw::{draw_findings, draw_fit};
 
-use crate::arguments::{self, Source, choice, finite, positive};
+use crate::arguments::{self, Priors, Source, finite, positive};
 use crate::output::{Answer, with_progress};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rankle_host::batch::CostTable;
-use rankle_host::commands::learn::{self, Algorithm, Candidates, Learnt, Options, Priors, Start};
-use rankle_host::files::{self, Spread};
+use rankle_host::commands::learn::{self, Algorithm, Learnt, Options, Start};
+use rankle_host::files;
 use rankle_host::online::Model;
 use rankle_host::{Error, Result};
 use settings::Settings;
@@ -49,13 +49,6 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     pub source: Source,
-    /// Make the candidates by these rules. FILE then has only the columns `word`, `heard` and `count`
-    #[arg(long, value_name = "RULES", conflicts_with_all = ["observed", "format"], help_heading = "Input")]
-    rules: Option<PathBuf>,
-    /// Make the candidates by the syllable theory. FILE then has `heard` forms such as CV.CVC, and
-    /// optionally `word` and `count`
-    #[arg(long, conflicts_with_all = ["rules", "observed", "format"], help_heading = "Input")]
-    syllables: bool,
     /// The learner [default: mrcd if each input has one output, stochastic-ml if outputs vary, lbfgs
     /// under MaxEnt]
     #[arg(long, value_name = "NAME", value_parser = algorithm(), help_heading = "Learning")]
@@ -101,18 +94,8 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Likelihood")]
 struct Likelihood {
-    /// MaxEnt: the variance of the normal prior on each weight [default: 100000]
-    #[arg(long, value_name = "V", value_parser = positive, allow_negative_numbers = true)]
-    sigma2: Option<f64>,
-    /// MaxEnt: a table of constraint, mean and spread, for those that have a prior of their own
-    #[arg(long, value_name = "FILE")]
-    priors: Option<PathBuf>,
-    /// What the last column of --priors holds, if its header does not say
-    #[arg(long, value_parser = choice::<Spread>(), requires = "priors")]
-    prior_spread: Option<Spread>,
-    /// MaxEnt: the most that a weight may be
-    #[arg(long, value_name = "W", value_parser = positive, allow_negative_numbers = true)]
-    upper_bound: Option<f64>,
+    #[command(flatten)]
+    priors: Priors,
     /// lbfgs: choose the prior's variance by cross-validation, among these [default: the powers of
     /// ten from 0.01 to 100000]
     #[arg(long, value_name = "V,V,...", num_args = 0..=1, require_equals = true, value_delimiter = ',', value_parser = positive, conflicts_with_all = ["sigma2", "c"])]
@@ -120,7 +103,7 @@ struct Likelihood {
     /// The folds of cross-validation [default: 5]
     #[arg(long, value_name = "K", requires = "cross_validate")]
     folds: Option<usize>,
-    /// Also score the grammar on the tableaux and data of this file
+    /// Also score the grammar on the data of this file: tableaux or, with --rules, words
     #[arg(long, value_name = "FILE")]
     test: Option<PathBuf>,
 }
@@ -164,15 +147,10 @@ impl Args {
             epochs: self.epochs,
             samples: self.samples,
             seed: self.seed,
-            priors: Priors {
-                sigma2: likelihood.sigma2,
-                file: likelihood.priors.clone(),
-                spread: likelihood.prior_spread,
-                upper_bound: likelihood.upper_bound,
-            },
+            priors: likelihood.priors.to_host(),
             cross_validate: likelihood.cross_validate.clone(),
             folds: likelihood.folds,
-            test: likelihood.test.clone(),
+            test: likelihood.test.as_ref().map(|file| self.source.to_host().with_data(file)),
             cost: margin.cost.as_deref().map(CostTable::read).transpose()?,
             batch: margin.batch,
             tolerance: margin.tolerance,
@@ -182,18 +160,13 @@ impl Args {
 
     /// Reads the files, and learns.
     pub fn learn(&self, options: &Options) -> Result<Learnt> {
-        let Source { file, grammar, .. } = &self.source;
-        let rules = self.rules.clone().map(Candidates::Rules);
-        let learnt = match rules.or(self.syllables.then_some(Candidates::Syllables)) {
-            Some(candidates) => with_progress("learning", |watcher| {
-                learn::learn_words(file, &candidates, grammar.as_deref(), options, watcher)
-            }),
-            None => {
-                let dataset = self.source.read()?;
-                with_progress("learning", |watcher| learn::learn(&dataset, options, watcher))
-            }
-        };
-        learnt.map_err(|error: Error| if error.is_usage { error } else { error.in_file(file) })
+        let files::Loaded { dataset, notes, .. } = self.source.to_host().read()?;
+        let learnt = with_progress("learning", |watcher| learn::learn(&dataset, options, watcher));
+        let in_file =
+            |error: Error| if error.is_usage { error } else { error.in_file(&self.source.file) };
+        let mut learnt = learnt.map_err(in_file)?;
+        learnt.notes.splice(..0, notes);
+        Ok(learnt)
     }
 }
 

@@ -32,13 +32,15 @@ impl Choice for Bias {
 pub struct Faithfulness(pub Vec<bool>);
 
 impl Faithfulness {
-    /// Tells them by how their names begin: as OTSoft does, and Parse and Fill too.
+    /// Tells them by the rules that define them, or else by how their names begin: as OTSoft does,
+    /// and Parse and Fill too.
     pub fn by_name(dataset: &Dataset) -> Self {
         const STARTS: [&str; 10] =
             ["ide", "id(", "fai", "max", "dep", "map", "*ma", "f:", "parse", "fill"];
-        let is_faithful =
-            |name: &&str| STARTS.iter().any(|start| name.to_lowercase().starts_with(start));
-        Self(dataset.names().iter().map(is_faithful).collect())
+        let is_named =
+            |name: &str| STARTS.iter().any(|start| name.to_lowercase().starts_with(start));
+        let each = dataset.constraints.iter();
+        Self(each.map(|one| one.is_faithful.unwrap_or_else(|| is_named(&one.name))).collect())
     }
 }
 

@@ -9,20 +9,19 @@ mod margin;
 mod maxent;
 mod online;
 mod options;
+mod outputs;
 mod speakers;
 mod stochastic;
-mod words;
 
-pub use maxent::{CrossValidation, Information, Priors, Statistics, Test, Trial, Uncertainties};
+pub use maxent::{Statistics, Uncertainties};
 pub use options::{Algorithm, Options, Start};
 pub use speakers::{Adaptation, Rate, Speaker};
-pub use words::{Candidates, learn_words};
 
 use crate::batch::Trainer;
 use crate::dataset::StoredGrammar;
 use crate::fit::Fit;
 use crate::online::{Checkpoint, Online};
-use crate::predict::Prediction;
+use crate::predict::{self, Prediction};
 use crate::tableaux::{Tableaux, strata};
 use crate::{Dataset, Note, Result, Watcher};
 use rankle::learn::ranking::Gla;
@@ -72,7 +71,7 @@ pub struct Learnt {
     pub statistics: Option<Statistics>,
     /// The score on [`Options::test`].
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub test: Option<Test>,
+    pub test: Option<Fit>,
     /// After a majority learner, the share of its vote that ranks each row above each column.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dominance: Option<Vec<Vec<f32>>>,
@@ -92,9 +91,14 @@ pub struct Learnt {
 /// Learns a grammar from the data of `dataset`.
 pub fn learn(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Learnt> {
     let options = &speakers::prefer_maxent(options);
-    let (dataset, trained) = words::on_tableaux(dataset.clone(), None, options, watcher)?;
+    let mut dataset = dataset.clone();
+    let mut trained = match dataset.lacks_inputs() {
+        true => outputs::train(&mut dataset, options, watcher),
+        false => train(&dataset, options, watcher),
+    }?;
+    trained.list_likeliest(&mut dataset, watcher)?;
     let mut learnt = Learnt::new(dataset, trained, options, watcher)?;
-    speakers::adapt_on_tableaux(&mut learnt, options, watcher)?;
+    speakers::adapt(&mut learnt, options, watcher)?;
     Ok(learnt)
 }
 
@@ -114,7 +118,8 @@ impl Learnt {
         let test = options
             .test
             .as_ref()
-            .map(|file| maxent::test(file, &dataset, &*model, options, watcher));
+            .map(|file| maxent::test(file, &dataset, &*model, options, &mut notes, watcher));
+        let test = test.transpose()?;
         let strata = (about.theory == Theory::Ot).then(|| strata(&dataset, &values));
         let dominance = dominance::of(&*model, &dataset)?;
         let (samples, grammar) =
@@ -136,7 +141,7 @@ impl Learnt {
             objective: trained.objective,
             gap: trained.gap,
             statistics,
-            test: test.transpose()?,
+            test,
             dominance,
             adaptation: None,
             notes,
@@ -189,7 +194,7 @@ impl Trained {
     fn new(model: Box<dyn Online>, prediction: Prediction, seconds: f64) -> Self {
         Self {
             learner: model.about().name,
-            values: model.values().into_iter().map(crate::predict::widen).collect(),
+            values: model.values().into_iter().map(predict::widen).collect(),
             model,
             prediction,
             seconds,
@@ -199,6 +204,19 @@ impl Trained {
             statistics: None,
             notes: Vec::new(),
         }
+    }
+
+    /// Has words with too many candidates list those that the grammar prefers, and predicts them.
+    fn list_likeliest(&mut self, dataset: &mut Dataset, watcher: Watcher<'_>) -> Result<()> {
+        let (about, values) = (self.model.about(), self.model.values());
+        if dataset.needs_lattices(about.theory) && self.prediction.samples.is_none() {
+            dataset.list_likeliest(&Grammar::new(about.theory, &values)?)?;
+            self.prediction = match about.theory {
+                Theory::Maxent if about.is_grammar => predict::by_weights(dataset, &self.values),
+                _ => predict::by_learner(dataset, &*self.model, None, 0, watcher),
+            }?;
+        }
+        Ok(())
     }
 
     /// The same result, with `notes` before its own.
@@ -214,7 +232,7 @@ fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<T
     if options.model().is_some() && matches!(options.learner, None | Some(Algorithm::Online(_))) {
         return online::train(None, dataset, options, watcher);
     }
-    let (learner, reason) = options.choose(dataset, true);
+    let (learner, reason) = options.choose(dataset, !dataset.needs_lattices(Theory::Ot));
     let loss = options.settings.choice("loss");
     let trained = match learner {
         Algorithm::Online(name) => online::train(Some(name), dataset, options, watcher),

@@ -12,6 +12,9 @@ use std::time::Instant;
 /// How many examples are drawn unless the user says: as many as Boersma and Hayes drew for Finnish.
 pub(super) const DRAWS: u64 = 388_000;
 
+/// The same where each costs far more, on a lattice or for want of its input.
+pub(super) const FEW_DRAWS: u64 = 20_000;
+
 /// How many examples a learner that stops when it is right may see before it gives up.
 const PATIENCE: u64 = 2_000_000;
 
@@ -34,7 +37,8 @@ pub(super) fn train(
     let prepared = predict::prepare(dataset, about.theory, &mut memory)?;
     let examples = Examples::new(dataset, &prepared, &costs)?;
     let examples = if about.name == "eg" { examples.weighted() } else { examples };
-    let order = order(about.name, dataset, options, DRAWS);
+    let draws = if dataset.needs_lattices(about.theory) { FEW_DRAWS } else { DRAWS };
+    let order = order(about.name, dataset, options, draws);
     let training = examples.train(&mut *learner, Run { order, watcher })?;
     let seconds = began.elapsed().as_secs_f64();
 

@@ -1,13 +1,13 @@
 //! What to learn with, and which learner suits the data if the user names none.
 
-use super::maxent::Priors;
 use crate::batch::{CostTable, Trainer};
+use crate::likelihood::Priors;
 use crate::online::{self, Declared, Model, Settings};
+use crate::source::Source;
 use crate::{Dataset, Error, Note, Result};
 use rankle::Theory;
 use rankle::learn::{Choice, Range};
 use rankle::structure::Loss;
-use std::path::PathBuf;
 
 /// A way of learning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,8 +115,8 @@ pub struct Options {
     pub cross_validate: Option<Vec<f64>>,
     /// The folds of cross-validation.
     pub folds: Option<usize>,
-    /// Also score the grammar on the tableaux and data of this file.
-    pub test: Option<PathBuf>,
+    /// Also score the grammar on these data.
+    pub test: Option<Source>,
     /// The cost of each error, for a learner with a margin.
     pub cost: Option<CostTable>,
     /// Whether `eg` steps on all examples at once.

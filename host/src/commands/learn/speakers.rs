@@ -1,8 +1,8 @@
 //! What adapting to each speaker gains, and the rate that a snapshot is saved with.
 
-use super::{Algorithm, Learnt, Options};
-use crate::adaptation::{self, Attempts, Gains, Score};
-use crate::online::{Online, Setting};
+use super::{Algorithm, Learnt, Options, maxent};
+use crate::adaptation::{self, Gains, Score};
+use crate::online::Setting;
 use crate::{Dataset, Result, Watcher};
 use rankle::Theory;
 use serde::Serialize;
@@ -67,45 +67,31 @@ pub(super) fn prefer_maxent(options: &Options) -> Options {
     options
 }
 
-/// Learns under some options from the speakers that pass a test.
-type Population<'a> =
-    dyn Fn(&Options, &dyn Fn(Option<&str>) -> bool) -> Result<Box<dyn Online>> + 'a;
-
 /// Measures the gains, if the options ask for them.
-pub(super) fn adapt_on_tableaux(
-    learnt: &mut Learnt,
-    options: &Options,
-    watcher: Watcher<'_>,
-) -> Result<()> {
-    if options.by_speaker.is_none() {
-        return Ok(());
-    }
-    let dataset = &learnt.tableaux.dataset;
-    let population = |options: &Options, is_other: &dyn Fn(Option<&str>) -> bool| {
-        let mut others = Dataset::clone(dataset);
-        others.data.retain(|datum| is_other(datum.speaker.as_deref()));
-        Ok(super::train(&others, options, &|_, _| ())?.model)
-    };
-    let gains = measure(learnt, &adaptation::attempts(dataset)?, &population, options, watcher)?;
-    learnt.adapt(gains)
-}
-
-pub(super) fn measure(
-    learnt: &Learnt,
-    attempts: &[Attempts<'_>],
-    population: &Population<'_>,
-    options: &Options,
-    watcher: Watcher<'_>,
-) -> Result<Gains> {
+pub(super) fn adapt(learnt: &mut Learnt, options: &Options, watcher: Watcher<'_>) -> Result<()> {
+    let Some(rates) = &options.by_speaker else { return Ok(()) };
+    let rates = if rates.is_empty() { &RATES } else { rates.as_slice() };
     let options = &Options { learner: Algorithm::named(learnt.learner), ..options.clone() };
-    let rates = options.by_speaker.as_deref().filter(|rates| !rates.is_empty()).unwrap_or(&RATES);
-    let population = |is_other: &dyn Fn(Option<&str>) -> bool| population(options, is_other);
-    adaptation::measure(attempts, &*learnt.model, population, rates, options.seed(), watcher)
+    let (dataset, model) = (&learnt.tableaux.dataset, &*learnt.model);
+    let is_maxent_fit = learnt.statistics.is_some() && model.about().theory == Theory::Maxent;
+    let mut others = Dataset::clone(dataset);
+    let population = |is_other: &dyn Fn(Option<&str>) -> bool| {
+        let data = dataset.data.iter().filter(|datum| is_other(datum.speaker.as_deref()));
+        others.data = data.cloned().collect();
+        match is_maxent_fit && options.learner == Some(Algorithm::LBFGS) {
+            true => maxent::model(&others, options),
+            false => Ok(super::train(&others, options, &|_, _| ())?.model),
+        }
+    };
+    let attempts = adaptation::attempts(dataset, model.about().theory)?;
+    let gains = adaptation::measure(&attempts, model, population, rates, options.seed(), watcher)?;
+    drop(attempts);
+    learnt.adapt(gains)
 }
 
 impl Learnt {
     /// Records `gains`, and gives the learner that is saved the best rate.
-    pub(super) fn adapt(&mut self, gains: Gains) -> Result<()> {
+    fn adapt(&mut self, gains: Gains) -> Result<()> {
         let best = gains.best();
         let Gains { rates, overall, speakers, shuffles } = gains;
         let (unchanged, adapted) = (overall.unchanged, overall.adapted[best]);

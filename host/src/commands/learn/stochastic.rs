@@ -1,8 +1,9 @@
 //! Learning a grammar with noise by maximum likelihood.
 
-use super::{Algorithm, Information, Options, Statistics, Trained};
-use crate::analysis::maxent::statistics::Criteria;
+use super::{Algorithm, Options, Statistics, Trained};
 use crate::analysis::stochastic;
+use crate::fit::Fit;
+use crate::likelihood::statistics::{Criteria, note_on_counts};
 use crate::message::counted;
 use crate::{Dataset, Error, Note, Result, Watcher, online, predict};
 use rankle::learn::Value;
@@ -20,6 +21,7 @@ pub(super) fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) 
             "use <option:learner=gla>",
         ));
     }
+    dataset.require_contenders()?;
     let noise = options.settings.number("noise").unwrap_or(2.0);
     let start = options.values(dataset)?.unwrap_or_default();
     let settings = stochastic::Settings { noise: noise as f32, start, seed: options.seed() };
@@ -39,16 +41,16 @@ pub(super) fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) 
             dataset.tableaux[parse.tableau].input
         )));
     }
-    // Only differences between ranking values matter.
-    let parameters = dataset.constraints.len() - 1;
-    let criteria = Criteria { parameters, ..Criteria::new(dataset, fit.log_likelihood) };
-    let statistics = Statistics {
-        converged: fit.stop.converged(),
-        information: fit.impossible.is_empty().then(|| Information::new(criteria)),
-        ..Statistics::default()
-    };
     let model = online::begin("gla", &[("noise", Value::Number(noise))], Start::at(&fit.values))?;
     let prediction = predict::by_learner(dataset, &*model, None, options.seed(), watcher)?;
+    let log_likelihood = Fit::new(dataset, &prediction.probabilities).log_likelihood;
+    let statistics = Statistics {
+        converged: fit.stop.converged(),
+        // Only differences between ranking values matter.
+        criteria: Criteria::new(dataset, log_likelihood, dataset.constraints.len() - 1),
+        ..Statistics::default()
+    };
+    notes.extend(note_on_counts(dataset));
     Ok(Trained {
         learner: LEARNER,
         statistics: Some(statistics),

@@ -161,7 +161,7 @@ fn constraints(
             let cause = format!("there are two constraints called {}", quoted(&name));
             return Err(values.error(cause, "give each its own name"));
         }
-        constraints.push(Constraint { name, abbreviation: None });
+        constraints.push(Constraint { name, ..Constraint::default() });
         stored.values.push(values.single("a ranking value")?);
         // The disharmony is only what the last evaluation's noise made of the ranking value.
         values.real("a disharmony")?;
