@@ -33,7 +33,7 @@ fn fit(corpus: &Corpus, learner: &str, loss: Option<Loss>, epochs: Option<u64>) 
 }
 
 fn document(text: impl AsRef<[u8]>) -> Document {
-    Document::parse(text.as_ref(), None).unwrap()
+    Document::parse(text.as_ref(), &Default::default()).unwrap()
 }
 
 fn corpus(text: impl AsRef<[u8]>) -> Corpus {
@@ -99,7 +99,8 @@ fn faults_are_refused_with_their_place() {
         (&labels, "more than 1000 labels"),
         (&weights, "past the limit of 30000000 weights"),
     ] {
-        let error = Document::parse(text.as_bytes(), None).and_then(|read| Corpus::new(&read));
+        let error = Document::parse(text.as_bytes(), &Default::default())
+            .and_then(|read| Corpus::new(&read));
         let error = error.unwrap_err().to_string();
         assert!(error.contains(words), "{error}");
     }

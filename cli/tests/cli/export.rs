@@ -59,6 +59,18 @@ fn otsoft_gets_the_line_ends_of_windows() {
     assert_eq!(desk.text("convert codas.csv --to otsoft"), expected);
     desk.text("convert codas.csv -o codas.txt");
     assert_eq!(desk.read("codas.txt"), expected.as_bytes());
+    desk.write("real.csv", "input,output,frequency,Effort\ntik,tik,1,0.5\n,ti,0,2\n");
+    desk.refuses("convert real.csv --to otsoft", 1, &["0.5", "whole numbers"]);
+}
+
+#[test]
+fn an_x_in_otsofts_a_priori_table_is_a_ranking() {
+    let desk = Desk::open();
+    desk.write("codas.csv", "input,output,frequency,Max,NoCoda\ntik,tik,1,,1\n,ti,0,1,\n");
+    for (cell, is_consistent) in [("x", false), ("0", true)] {
+        desk.write("fixed.txt", format!("\tMax\tNoCoda\r\nMax\t\t\r\nNoCoda\t{cell}\t\r\n"));
+        assert_eq!(desk.json("rank codas.csv --a-priori fixed.txt")["consistent"], is_consistent);
+    }
 }
 
 #[test]
@@ -73,4 +85,12 @@ fn inputs_that_another_program_would_merge_stay_apart() {
     let inputs: Vec<_> =
         csv.lines().skip(1).step_by(2).flat_map(|row| row.split(',').next()).collect();
     assert_eq!(inputs, ["e\u{301}", "\u{e9} (2)", "\u{e9} (3)", "NA (input)"]);
+}
+
+#[test]
+fn rewards_are_not_turned_into_violations_in_silence() {
+    let desk = Desk::open();
+    desk.write("reward.csv", "input,output,frequency,Agree,Max\ntik,tik,1,-1,\n,ti,0,,1\n");
+    let run = desk.run("convert reward.csv --negative-marks rewards -o reward.tsv");
+    assert!(run.err.contains("read it with --negative-marks rewards"), "{run:?}");
 }

@@ -9,6 +9,7 @@ mod learn;
 mod linear;
 mod majority;
 mod tagger;
+mod words;
 
 use serde_json::Value;
 use std::path::{Path, PathBuf};

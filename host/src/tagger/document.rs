@@ -22,6 +22,15 @@ pub enum LabelColumn {
     Absent,
 }
 
+/// What a user may say about how to read a file of sequences.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reading {
+    /// Where the labels are. Without this, the file is in CRFsuite's format.
+    pub label_column: Option<LabelColumn>,
+    /// The encoding of text that is not Unicode, if it is not to be guessed.
+    pub encoding: Option<String>,
+}
+
 /// The text of a file of sequences.
 #[derive(Clone, Debug)]
 pub struct Document {
@@ -35,15 +44,16 @@ pub struct Document {
 }
 
 impl Document {
-    /// Reads a file. Without a `label_column` it is in CRFsuite's format.
-    pub fn read(path: &Path, label_column: Option<LabelColumn>) -> Result<Self> {
-        let document = Self::parse(&files::read_bytes(path)?, label_column);
+    /// Reads a file.
+    pub fn read(path: &Path, reading: &Reading) -> Result<Self> {
+        let document = Self::parse(&files::read_bytes(path)?, reading);
         Ok(Self { file: Some(path.to_owned()), ..document.map_err(|error| error.in_file(path))? })
     }
 
     /// The same from the file's bytes.
-    pub fn parse(bytes: &[u8], label_column: Option<LabelColumn>) -> Result<Self> {
-        let text = files::decode(bytes)?.into_owned();
+    pub fn parse(bytes: &[u8], reading: &Reading) -> Result<Self> {
+        let (text, note) = files::decode_as(bytes, reading.encoding.as_deref())?;
+        let (text, label_column) = (text.into_owned(), reading.label_column);
         if text.trim().is_empty() {
             return Err(Error::input("the file is empty", "check that it was saved"));
         }
@@ -69,7 +79,7 @@ impl Document {
             _ => Layout::with_tabs(label_column),
         };
         let is_settled = label_column.is_some();
-        Ok(Self { text, file: None, layout, is_settled, notes: Vec::new() })
+        Ok(Self { text, file: None, layout, is_settled, notes: Vec::from_iter(note) })
     }
 
     /// A reader of its sequences.

@@ -12,7 +12,7 @@ mod score;
 mod train;
 
 pub use corpus::Corpus;
-pub use document::{Document, LabelColumn};
+pub use document::{Document, LabelColumn, Reading};
 pub use format::{Sequence, Sequences};
 pub use score::{Accuracy, LabelCounts};
 pub use train::{Recipe, Trained, train};

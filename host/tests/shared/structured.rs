@@ -18,7 +18,8 @@ fn reaches(learner: &str, trainer: Option<Trainer>, losses: &[Loss], files: &[&s
         if !losses.contains(&loss.unwrap()) || !files.iter().any(|name| file.contains(name)) {
             continue;
         }
-        let document = Document::read(&shared("structured").join(file), None).unwrap();
+        let document =
+            Document::read(&shared("structured").join(file), &Default::default()).unwrap();
         let corpus = Corpus::new(&document).unwrap();
         let table = entry["cost"].as_str().filter(|&cost| cost != "hamming");
         let table = table.map(|path| CostTable::read(&shared("structured").join(path)).unwrap());

@@ -5,7 +5,7 @@ mod train;
 
 use crate::output::{Answer, Cell, Table, counted};
 use rankle_host::Result;
-use rankle_host::tagger::{Accuracy, Document, LabelColumn};
+use rankle_host::tagger::{Accuracy, Document, LabelColumn, Reading};
 use std::path::Path;
 
 /// Label sequences, from files in CRFsuite's format or in columns
@@ -23,16 +23,20 @@ enum Command {
 }
 
 /// How the files are laid out.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 struct Layout {
     /// The files are columns, as CoNLL's are, with the label in this one: a number from 1, last or none
     #[arg(long, value_name = "COLUMN")]
     label_column: Option<LabelColumn>,
+    /// The encoding of text that is not Unicode, such as windows-1250, if it is not to be guessed
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
 }
 
 impl Layout {
     fn read(&self, path: &Path) -> Result<Document> {
-        Document::read(path, self.label_column)
+        let Self { label_column, encoding } = self.clone();
+        Document::read(path, &Reading { label_column, encoding })
     }
 }
 

@@ -24,6 +24,14 @@ pub struct Written {
 /// Writes a dataset in a format. It fails if the result would mislead.
 pub fn write(dataset: &Dataset, format: Format) -> Result<Written> {
     let mut lost = Losses::default();
+    if format != Format::Latex {
+        dataset.require_contenders()?;
+        lost.note(
+            dataset.tableaux.iter().any(|tableau| tableau.unlisted() > 0.0),
+            "some words have too many candidates to list, so harmonically bounded ones are left \
+             out: rankings choose the same, but MaxEnt would give them a share",
+        );
+    }
     let text = match format {
         Format::Native => table::native(dataset, b'\t', &mut lost)?,
         Format::Csv => table::native(dataset, b',', &mut lost)?,

@@ -115,17 +115,17 @@ fn keeps_overt_forms(dataset: &Dataset, lost: &mut Losses) -> Result<bool> {
 }
 
 pub(super) fn otsoft(dataset: &Dataset, lost: &mut Losses) -> Result<String> {
+    let mut marks = dataset.tableaux.iter().flat_map(|tableau| tableau.view().cells().iter());
+    if let Some(mark) = marks.find(|mark| mark.fract() != 0.0) {
+        return Err(Error::input(
+            format!("there is a mark of {mark}, and OTSoft's marks are whole numbers"),
+            "scale that constraint's marks, or write <option:to=maxent-ot> or the native table",
+        ));
+    }
     let mut sheet = Sheet::new(b'\t', lost);
     sheet.is_quoting = false;
     sheet.header(&["", "", ""], dataset);
     sheet.abbreviations(3, dataset);
-    let is_whole = |tableau: &crate::dataset::Labelled| {
-        tableau.view().cells().iter().all(|mark| mark.fract() == 0.0)
-    };
-    sheet.lost.note(
-        !dataset.tableaux.iter().all(is_whole),
-        "some marks have decimals, which OTSoft itself will not read",
-    );
     let inputs = separable_inputs(dataset, sheet.lost);
     sheet.candidates(dataset, &inputs, false)?;
     sheet.lost.note(

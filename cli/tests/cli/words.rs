@@ -1,0 +1,43 @@
+//! No row of a table of words is dropped or misread in silence.
+
+use crate::Desk;
+
+const RULES: &str = "segments = 'm o u ou ũ'
+[gen]
+edits = ['m → ∅', 'o → ∅']
+[constraints]
+Max = '{m o} → ∅'";
+
+fn weight(desk: &Desk, rows: &str) -> f64 {
+    desk.write("words.csv", format!("word,heard,count\n{rows}"));
+    desk.json("learn words.csv --rules rules.toml --theory maxent")["values"][0].as_f64().unwrap()
+}
+
+fn desk() -> Desk {
+    let desk = Desk::open();
+    desk.write("rules.toml", RULES);
+    desk
+}
+
+/// Each of two segments is deleted on its own, with the odds that the weight gives.
+#[test]
+fn a_decomposed_vowel_teaches_what_the_composed_one_does() {
+    let found = weight(&desk(), "mou\u{303},mo\u{169},3\nmo\u{169},ou\u{303},1\n");
+    assert!((found - 7f64.ln()).abs() < 1e-3, "{found}");
+}
+
+#[test]
+fn a_row_without_a_form_or_a_count_is_asked_about() {
+    let desk = desk();
+    let found = weight(&desk, "m,m,4\nm,∅,1\n");
+    assert!((found - 4f64.ln()).abs() < 1e-3, "{found}");
+    for (table, cause) in [
+        ("word,heard\nm,m\nm,\nmo,mo\n", "∅"),
+        ("word,heard,count\nm,m,4\nm,,1\n", "∅"),
+        ("word,heard,count\nm,m,4\nm,∅,\n", "no count"),
+        ("word,heard\nm,m\nm o m um,m\n", "`um`"),
+    ] {
+        desk.write("words.csv", table);
+        desk.refuses("learn words.csv --rules rules.toml", 1, &["words.csv, line 3", cause]);
+    }
+}
