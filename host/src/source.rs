@@ -90,6 +90,7 @@ impl Source {
         };
         let files::Observations { rows, columns, mut notes } =
             files::load_observations(file, &self.reading)?;
+        notes.extend(rules.iter().flat_map(|rules| rules.notes.clone()));
         let made = match rules {
             Some(rules) => rules.with_data(&rows),
             None => syllables::with_data(&rows).map(|dataset| (dataset, None)),

@@ -41,3 +41,14 @@ fn a_row_without_a_form_or_a_count_is_asked_about() {
         desk.refuses("learn words.csv --rules rules.toml", 1, &["words.csv, line 3", cause]);
     }
 }
+
+#[test]
+fn rules_that_are_not_unicode_say_so() {
+    let desk = desk();
+    desk.write(
+        "old.toml",
+        b"segments = 'k \xe6'\n[gen]\nedits = 'k > 0'\n[constraints]\nMax = 'k > 0'",
+    );
+    let run = desk.run("generate --rules old.toml kæ");
+    assert!(run.status == 0 && run.err.contains("not Unicode"), "{run:?}");
+}

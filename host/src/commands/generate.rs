@@ -68,6 +68,9 @@ pub fn generate(words: &[String], options: &Options) -> Result<Generation> {
         dataset.tableaux.push(generated.tableau);
     }
     let left_out = notes.iter().map(|note| note.text.clone()).collect();
+    if let Generator::Rules(rules) = &options.generator {
+        notes.extend(rules.notes.clone());
+    }
     Ok(Generation { tableaux: Tableaux::new(dataset), left_out, notes })
 }
 

@@ -135,7 +135,7 @@ pub fn pack(dataset: &Dataset, options: &Options) -> Result<Packed> {
             "leave out the tableaux: the device can generate them",
         ));
     }
-    let mut notes = Vec::new();
+    let mut notes = options.rules.as_ref().map_or(Vec::new(), |rules| rules.notes.clone());
     let learner = starting_learner(dataset, options, &mut notes)?;
     let mut sections = pack::sections(dataset, learner.as_deref())?;
     let rules = options.rules.as_ref().map(|rules| rules.bytes().to_vec());

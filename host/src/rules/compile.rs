@@ -97,6 +97,7 @@ pub fn parse(file: &str) -> Result<Compiled> {
         faithful,
         most_edits,
         most_insertions,
+        notes: Vec::new(),
     })
 }
 

@@ -16,7 +16,7 @@ pub use compile::parse;
 pub use tableaux::Generated;
 
 use crate::dataset::{Constraint, paths};
-use crate::{Dataset, Error, Result, files, ipa};
+use crate::{Dataset, Error, Note, Result, files, ipa};
 use rankle::generate::{MOST_SEGMENTS, Rules, Word};
 use std::path::Path;
 
@@ -31,12 +31,18 @@ pub struct Compiled {
     pub most_edits: Option<u32>,
     /// The most insertions in one place, which is 0 if no edit inserts.
     pub most_insertions: u32,
+    /// What the user should know about the reading.
+    pub notes: Vec<Note>,
     bytes: Vec<u8>,
 }
 
 /// Reads and compiles a rules file.
 pub fn read(path: &Path) -> Result<Compiled> {
-    parse(&files::read_text(path)?).map_err(|error| error.in_file(path))
+    let bytes = files::read_bytes(path)?;
+    let (text, guess) = files::decode_as(&bytes, None).map_err(|error| error.in_file(path))?;
+    let doubt = "the rules are not Unicode, so their letters were guessed; save them as UTF-8";
+    let notes = Vec::from_iter(guess.map(|_| Note::doubt(doubt)));
+    Ok(Compiled { notes, ..parse(&text).map_err(|error| error.in_file(path))? })
 }
 
 fn without_tableaux(names: impl IntoIterator<Item: Into<String>>, faithful: &[bool]) -> Dataset {
