@@ -1,13 +1,13 @@
 //! Arguments that several commands share.
 
-use crate::output::note;
+use crate::output::with_progress;
 use crate::reading::Reading;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rankle::learn::Choice;
-use rankle_host::files::{Format, Spread};
+use rankle_host::files::{Format, Loaded, Spread};
 use rankle_host::likelihood;
 use rankle_host::source::{self, Candidates};
-use rankle_host::{Dataset, Result};
+use rankle_host::{Result, Watcher};
 use std::path::PathBuf;
 
 /// A file of tableaux, and where its data are.
@@ -45,11 +45,14 @@ impl Source {
         source::Source { file, candidates, format, observed, grammar, reading: reading.into() }
     }
 
-    /// Reads the files, and tells the user how.
-    pub fn read(&self) -> Result<Dataset> {
-        let loaded = self.to_host().read()?;
-        loaded.notes.iter().for_each(|said| note(&said.text));
-        Ok(loaded.dataset)
+    pub fn read(&self) -> Result<Loaded> {
+        self.to_host().read()
+    }
+
+    /// Runs `work` under a progress bar. A fault that it finds in the input is one of this file.
+    pub fn work<T>(&self, what: &str, work: impl FnOnce(Watcher<'_>) -> Result<T>) -> Result<T> {
+        with_progress(what, work)
+            .map_err(|error| if error.is_usage { error } else { error.in_file(&self.file) })
     }
 
     pub fn refuse_grammar(&self, command: &str) -> Result<()> {

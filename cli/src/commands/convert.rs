@@ -33,7 +33,7 @@ Examples:
 pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
     let options = Options { output: args.output, to: args.to };
     options.format()?;
-    let Loaded { dataset, notes, .. } = args.source.to_host().read()?;
+    let Loaded { dataset, notes, .. } = args.source.read()?;
     let mut result =
         convert(&dataset, &options).map_err(|error| error.in_file(&args.source.file))?;
     result.notes.splice(..0, notes);

@@ -2,10 +2,11 @@
 
 use crate::arguments::{self, Source, choice, finite, non_negative};
 use crate::output::tableaux::{self, Rows};
-use crate::output::{Answer, counted, with_progress};
+use crate::output::{Answer, counted};
 use rankle::Theory;
 use rankle_host::Result;
-use rankle_host::commands::eval::{Given, Options, eval};
+use rankle_host::commands::eval::{Evaluated, Given, Options, eval};
+use rankle_host::files::Loaded;
 use rankle_host::online::Model;
 use std::path::PathBuf;
 
@@ -52,7 +53,7 @@ Examples:
 
 pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
     let Args { source, ranking, values, model, rename, theory, noise, samples, best, seed } = args;
-    let dataset = source.read()?;
+    let Loaded { dataset, notes, .. } = source.read()?;
     let given = match (ranking, values, model) {
         (Some(ranking), ..) => Given::Ranking(ranking),
         (_, Some(values), _) => Given::Values(values),
@@ -60,20 +61,19 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
         _ => Given::Stored,
     };
     let options = Options { given, theory, noise: noise.map(|noise| noise as f32), samples, seed };
-    let evaluated = with_progress("evaluating", |watcher| eval(&dataset, &options, watcher))?;
-    answer.give(
-        evaluated,
-        |evaluated| &mut evaluated.notes,
-        |answer, evaluated| {
-            let rows = best.map_or(Rows::All, |best| Rows::Best(best as usize));
-            tableaux::draw(answer, &evaluated.tableaux, rows);
-            answer.gap();
-            if let Some(samples) = evaluated.samples {
-                let draws = counted(samples, "draw", "draws");
-                answer.say(format!("Probabilities are estimated from {draws} for each tableau."));
-            }
-            evaluated.fit.iter().for_each(|fit| super::learn::draw_fit(answer, fit));
-        },
-    );
+    let mut evaluated = source.work("evaluating", |watcher| eval(&dataset, &options, watcher))?;
+    evaluated.notes.splice(..0, notes);
+    let rows = best.map_or(Rows::All, |best| Rows::Best(best as usize));
+    answer.give(evaluated, |it| &mut it.notes, |answer, it| draw(answer, it, rows));
     Ok(())
+}
+
+fn draw(answer: &mut Answer, evaluated: &Evaluated, rows: Rows) {
+    tableaux::draw(answer, &evaluated.tableaux, rows);
+    answer.gap();
+    if let Some(samples) = evaluated.samples {
+        let draws = counted(samples, "draw", "draws");
+        answer.say(format!("Probabilities are estimated from {draws} for each tableau."));
+    }
+    evaluated.fit.iter().for_each(|fit| super::learn::draw_fit(answer, fit));
 }

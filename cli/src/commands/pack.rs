@@ -2,7 +2,7 @@
 
 use super::learn::settings::Settings;
 use crate::arguments;
-use crate::output::{Answer, counted, note};
+use crate::output::{Answer, counted};
 use crate::reading::Reading;
 use rankle_host::commands::pack::{self, Options, Packed};
 use rankle_host::files::{self, Format};
@@ -56,13 +56,12 @@ Examples:
 
 pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
     let rules = args.rules.as_deref().map(rules::read).transpose()?;
-    let mut dataset = match &args.file {
+    let (mut dataset, notes) = match &args.file {
         Some(file) => {
             let loaded = files::load(file, args.format, &args.reading.into())?;
-            loaded.notes.iter().for_each(|said| note(&said.text));
-            loaded.dataset
+            (loaded.dataset, loaded.notes)
         }
-        None => rules.as_ref().expect("without a file there are rules").dataset(),
+        None => (rules.as_ref().expect("without a file there are rules").dataset(), Vec::new()),
     };
     if let Some(grammar) = &args.grammar {
         dataset.stored = Some(files::grammar::read(grammar, &dataset)?);
@@ -74,7 +73,8 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
         learner: args.learner,
         settings: args.settings.0,
     };
-    let packed = pack::pack(&dataset, &options)?;
+    let mut packed = pack::pack(&dataset, &options)?;
+    packed.notes.splice(..0, notes);
     packed.write(&args.output)?;
     let draw = |answer: &mut Answer, packed: &Packed| draw(answer, packed, &args.output);
     answer.give(packed, |packed| &mut packed.notes, draw);

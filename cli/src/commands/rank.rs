@@ -2,7 +2,7 @@
 
 use crate::arguments::{Source, choice};
 use crate::output::tableaux::{strata_table, strongest_first};
-use crate::output::{Answer, Cell, Table, counted, number, with_progress};
+use crate::output::{Answer, Cell, Table, counted, number};
 use rankle_host::commands::rank::{
     self, Bias, Bounded, Faithful, FewestErrors, Finding, Goal, Options, Ranked, Requirement,
 };
@@ -63,7 +63,7 @@ impl APriori {
 }
 
 pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
-    let dataset = &args.source.read()?;
+    let files::Loaded { ref dataset, notes, .. } = args.source.read()?;
     let faithful = match (&args.faithfulness, &args.kinds) {
         (Some(list), _) => Faithful::Listed(notation::constraints(list, dataset)?),
         (None, Some(path)) => Faithful::Kinds(files::read_kinds(path, dataset)?),
@@ -76,8 +76,9 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
         None => Goal::Ranking,
     };
     let options = Options { goal, a_priori: args.a_priori.read(dataset)? };
-    let ranked = with_progress("searching", |watcher| rank::rank(dataset, &options, watcher))
-        .map_err(|error| if error.is_usage { error } else { error.in_file(&args.source.file) })?;
+    let mut ranked =
+        args.source.work("searching", |watcher| rank::rank(dataset, &options, watcher))?;
+    ranked.notes.splice(..0, notes);
     answer.give(
         ranked,
         |ranked| &mut ranked.notes,

@@ -2,7 +2,7 @@
 
 use super::learn;
 use crate::output::{Answer, flag};
-use rankle_host::commands::report::{Options, Report};
+use rankle_host::commands::report::{Options, Report, report};
 use rankle_host::{Result, files};
 use std::path::PathBuf;
 
@@ -26,11 +26,12 @@ Examples:
   rankle report finnish.tsv -o maxent.html --theory maxent --sigma2 100 --title 'Finnish genitives'";
 
 pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
-    let name = || args.learn.source.file.file_name().unwrap_or_default().to_string_lossy().into();
-    let mut options =
-        Options { title: args.title.unwrap_or_else(name), learn: args.learn.options()? };
-    options.learn.leave_model_as_saved();
-    let report = Report::new(args.learn.learn(&options.learn)?, &options);
+    let source = &args.learn.source;
+    let name = || source.file.file_name().unwrap_or_default().to_string_lossy().into();
+    let options = Options { title: args.title.unwrap_or_else(name), learn: args.learn.options()? };
+    let files::Loaded { dataset, notes, .. } = source.read()?;
+    let mut report = source.work("learning", |watcher| report(&dataset, &options, watcher))?;
+    report.learnt.notes.splice(..0, notes);
     files::replace(&args.output, report.html(flag)?)?;
     let draw = |answer: &mut Answer, report: &Report| {
         learn::draw_fit(answer, &report.learnt.fit);

@@ -2,9 +2,10 @@
 
 use super::rank::{APriori, MOST_ROWS};
 use crate::arguments::Source;
-use crate::output::{Answer, Cell, Table, counted, number, with_progress};
+use crate::output::{Answer, Cell, Table, counted, number};
 use rankle_host::Result;
 use rankle_host::commands::typology::{Language, Languages, Options, typology};
+use rankle_host::files::Loaded;
 
 /// List every language that some ranking gives
 #[derive(clap::Args)]
@@ -35,14 +36,15 @@ const MOST_COLUMNS: usize = 8;
 
 pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
     args.source.refuse_grammar("typology")?;
-    let dataset = &args.source.read()?;
+    let Loaded { dataset, notes, .. } = args.source.read()?;
     let options = Options {
         weights: args.weights,
-        a_priori: args.a_priori.read(dataset)?,
+        a_priori: args.a_priori.read(&dataset)?,
         limit: args.limit,
     };
-    let found = with_progress("finding languages", |watcher| typology(dataset, &options, watcher))
-        .map_err(|error| error.in_file(&args.source.file))?;
+    let mut found =
+        args.source.work("finding languages", |watcher| typology(&dataset, &options, watcher))?;
+    found.notes.splice(..0, notes);
     answer.give(found, |found| &mut found.notes, |answer, found| draw(answer, found, &args));
     Ok(())
 }

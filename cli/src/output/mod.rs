@@ -42,19 +42,9 @@ impl Answer {
         }
     }
 
-    /// Whether people will read it. Ask before drawing anything large.
+    /// Whether people will read it.
     pub fn is_for_people(&self) -> bool {
         !self.json
-    }
-
-    /// Adds a field to the JSON object.
-    pub fn set(&mut self, name: &str, value: &(impl Serialize + ?Sized)) {
-        if self.json {
-            let before = if self.text.pop().is_some() { ',' } else { '{' };
-            self.text.extend(format!("{before}\"{name}\":").bytes());
-            serde_json::to_writer(&mut self.text, value).expect("results have string keys");
-            self.text.push(b'}');
-        }
     }
 
     /// Adds a line for people.

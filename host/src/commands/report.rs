@@ -22,9 +22,6 @@ pub struct Report {
     pub learnt: Learnt,
     #[serde(skip)]
     pub(crate) title: String,
-    /// Whether the learner had a part in the grammar. That of a batch trainer's snapshot has none.
-    #[serde(skip)]
-    pub(crate) credits_learner: bool,
     /// What the data require of a ranking, if each input has one known winner.
     #[serde(skip)]
     pub(crate) ranked: Option<Ranked>,
@@ -34,18 +31,9 @@ pub struct Report {
 pub fn report(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Report> {
     let mut learning = options.learn.clone();
     learning.leave_model_as_saved();
-    Ok(Report::new(learn::learn(dataset, &learning, watcher)?, options))
-}
-
-impl Report {
-    /// The report on what was learnt under `options`.
-    pub fn new(mut learnt: Learnt, options: &Options) -> Self {
-        let is_resumed = matches!(options.learn.start, learn::Start::Model(_));
-        let credits_learner = !is_resumed || learnt.data != Some(0);
-        let dataset = &learnt.tableaux.dataset;
-        // Where `rank` refuses the data, there is nothing to prove.
-        let ranked = (!dataset.varies()).then(|| rank::prove(dataset).ok()).flatten();
-        learnt.notes.extend(ranked.iter().flat_map(|ranked| ranked.notes.clone()));
-        Self { learnt, title: options.title.clone(), credits_learner, ranked }
-    }
+    let mut learnt = learn::learn(dataset, &learning, watcher)?;
+    // Where `rank` refuses the data, there is nothing to prove.
+    let ranked = (!dataset.varies()).then(|| rank::prove(dataset).ok()).flatten();
+    learnt.notes.extend(ranked.iter().flat_map(|ranked| ranked.notes.clone()));
+    Ok(Report { learnt, title: options.title.clone(), ranked })
 }

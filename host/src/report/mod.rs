@@ -58,7 +58,8 @@ impl Report {
         let Learnt { learner, noise, curve, fit, samples, .. } = &self.learnt;
         context! {
             theory => self.theory(),
-            learner => self.credits_learner.then_some(*learner),
+            // A learner that saw no example had no part in the grammar.
+            learner => (self.learnt.data != Some(0)).then_some(*learner),
             noise => *noise,
             examples => curve.last().map(|last| last.data),
             mistakes => curve.last().map(|last| last.mistakes),

@@ -6,13 +6,13 @@ pub mod settings;
 pub use draw::{draw_findings, draw_fit};
 
 use crate::arguments::{self, Priors, Source, finite, positive};
-use crate::output::{Answer, with_progress};
+use crate::output::Answer;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use rankle_host::Result;
 use rankle_host::batch::CostTable;
 use rankle_host::commands::learn::{self, Algorithm, Learnt, Options, Start};
 use rankle_host::files;
 use rankle_host::online::Model;
-use rankle_host::{Error, Result};
 use settings::Settings;
 use std::path::PathBuf;
 
@@ -157,21 +157,14 @@ impl Args {
             by_speaker: self.by.as_ref().map(|_| self.rates.clone()),
         })
     }
-
-    /// Reads the files, and learns.
-    pub fn learn(&self, options: &Options) -> Result<Learnt> {
-        let files::Loaded { dataset, notes, .. } = self.source.to_host().read()?;
-        let learnt = with_progress("learning", |watcher| learn::learn(&dataset, options, watcher));
-        let in_file =
-            |error: Error| if error.is_usage { error } else { error.in_file(&self.source.file) };
-        let mut learnt = learnt.map_err(in_file)?;
-        learnt.notes.splice(..0, notes);
-        Ok(learnt)
-    }
 }
 
 pub fn run(command: Command, answer: &mut Answer) -> Result<()> {
-    let learnt = command.learn.learn(&command.learn.options()?)?;
+    let (source, options) = (&command.learn.source, command.learn.options()?);
+    let files::Loaded { dataset, notes, .. } = source.read()?;
+    let mut learnt =
+        source.work("learning", |watcher| learn::learn(&dataset, &options, watcher))?;
+    learnt.notes.splice(..0, notes);
     if let Some(output) = &command.output {
         files::replace(output, learnt.snapshot()?)?;
     }
