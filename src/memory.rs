@@ -102,7 +102,7 @@ pub fn copy<T: Copy>(from: &[T], to: &mut [T]) {
 #[cfg_attr(debug_assertions, track_caller)]
 pub fn row<T>(table: &[T], width: usize, index: usize) -> &[T] {
     let rest = index.checked_mul(width).and_then(|start| table.get(start..));
-    rest.and_then(|rest| rest.get(..width)).unwrap_or_default()
+    rest.and_then(|rest| rest.get(..width)).assured()
 }
 
 /// [`row`], to write to.
@@ -110,7 +110,7 @@ pub fn row<T>(table: &[T], width: usize, index: usize) -> &[T] {
 #[cfg_attr(debug_assertions, track_caller)]
 pub fn row_mut<T>(table: &mut [T], width: usize, index: usize) -> &mut [T] {
     let rest = index.checked_mul(width).and_then(|start| table.get_mut(start..));
-    rest.and_then(|rest| rest.get_mut(..width)).unwrap_or_default()
+    rest.and_then(|rest| rest.get_mut(..width)).assured()
 }
 
 /// The item at `index`, which is there.

@@ -144,7 +144,7 @@ fn a_new_constraint_may_allow_any_parse_so_inconsistency_says_that_it_starts_aga
 /// Two steps of two arcs each. What is heard tells only that the second step took its second arc,
 /// which constraint 2 prefers and constraint 3 does not.
 #[test]
-fn overt_forms_are_learnt_on_a_lattice_by_all_but_the_exact_vote() {
+fn overt_forms_are_learnt_on_a_lattice_and_refused_by_the_votes() {
     fn learns<M: Method>(method: M) -> Result<bool, Error> {
         let arcs = [0, 0, 1, 1].map(|from| Arc { from, to: from + 1, label: 0 });
         let marks: Vec<u8> = (0..16).map(|cell| u8::from(cell % 5 == 0)).collect();
@@ -164,6 +164,6 @@ fn overt_forms_are_learnt_on_a_lattice_by_all_but_the_exact_vote() {
     }
     assert_eq!(learns(Inconsistency::DEFAULT), Ok(true));
     assert_eq!(learns(Pool::DEFAULT), Ok(true));
-    assert_eq!(learns(SampledMajority::DEFAULT), Ok(true));
+    assert_eq!(learns(SampledMajority::DEFAULT), Err(Error::Unsupported));
     assert_eq!(learns(Majority::WEIGHTED), Err(Error::Unsupported));
 }

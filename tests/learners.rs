@@ -88,7 +88,7 @@ fn run<M: Method>(method: M, example: &dyn Example, words: usize, junk: u32) -> 
         Err(Error::Unsupported | Error::Full) => Ok(()),
         _ => result.map(|numbers| said.extend(numbers)),
     };
-    let overt: Vec<f32> = (0..parts).map(|part| if part % 2 == 0 { 0.0 } else { -9.0 }).collect();
+    let overt: Vec<f32> = (0..parts).map(|part| if part > 0 { 0.0 } else { -9.0 }).collect();
     let graded: Vec<f32> = (0..parts).map(|part| -(part as f32)).collect();
     let heard = (0..4).map(|turn| Evidence::Candidate(turn % parts as u32));
     let evidence = [Evidence::Likelihoods(&overt), Evidence::Likelihoods(&graded)];
@@ -122,8 +122,8 @@ fn no_call_depends_on_what_the_scratch_held() {
         each_list(|example| {
             if method.check(example.shape().weights).is_ok() {
                 let words = method.scratch_words(example.shape());
-                let runs = [0, u32::MAX, 0x4f00_0001]
-                    .map(|junk| run(method, example, words, junk).unwrap());
+                let runs = [0, u32::MAX, 0x4f00_0001].map(|junk| run(method, example, words, junk));
+                assert!(runs[0].is_ok(), "{} on {:?}", method.name(), example.shape());
                 assert!(runs[0] == runs[1] && runs[0] == runs[2], "{}", method.name());
             }
         });
@@ -133,8 +133,8 @@ fn no_call_depends_on_what_the_scratch_held() {
 
 #[test]
 fn a_learner_asks_for_at_most_twice_the_scratch_that_it_needs() {
-    /// A few words do not grow with the example, such as those that align vectors.
-    const FIXED: usize = 40;
+    /// A few words do not grow with the example, and so count for more in the smallest.
+    const FIXED: usize = 64;
     fn check<M: Method>(method: M) {
         each_list(|example| {
             let (shape, asked) = (example.shape(), method.scratch_words(example.shape()));

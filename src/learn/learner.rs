@@ -2,7 +2,7 @@
 
 use super::{Kind, MOST_WORDS, Method, Observation, Outcome, State, StateMut};
 use crate::error::{ensure, ensure_finite};
-use crate::memory::{self, Carve, Peel};
+use crate::memory::{self, Assured, Carve, Peel};
 use crate::number::Random;
 use crate::structure::{Example, Shape};
 use crate::{Error, Result};
@@ -49,6 +49,7 @@ pub struct Progress {
 
 /// What a learner keeps beside its settings and its words.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct Header {
     /// How far it has come.
     pub progress: Progress,
@@ -117,6 +118,7 @@ impl<M: Method, W> Learner<M, W> {
     /// Lends its generator. A simulation that draws its data from here is saved whole with the
     /// learner, and so goes on bit for bit too.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn with_random<T>(&mut self, draw: impl FnOnce(&mut Random) -> T) -> T {
         let random = &mut Random::from_state(self.header.random);
         let drawn = draw(random);
@@ -135,7 +137,7 @@ impl<M: Method, W: AsRef<[u32]>> Learner<M, W> {
     #[inline]
     pub fn state(&self) -> State<'_> {
         let mut words = self.words.as_ref();
-        let start = words.peel(self.header.constraints).unwrap_or_default();
+        let start = words.peel(self.header.constraints).assured();
         State { start, words, data: self.header.progress.data }
     }
 
@@ -201,9 +203,10 @@ impl<M: Method, W: AsMut<[u32]>> Learner<M, W> {
     }
 
     /// A learner that is of no use until [`Learner::begin`] or [`Learner::load`] has filled it. Its
-    /// settings must have passed [`Learner::words_needed`]. Made this way where it is to stay, it
-    /// never lies on the stack.
+    /// settings must have passed [`Learner::words_needed`]. A caller can so build it in place,
+    /// without a copy on the stack.
     #[inline(always)]
+    #[doc(hidden)]
     pub const fn unready(method: M, constraints: usize, words: W) -> Self {
         Self {
             method,
@@ -235,7 +238,7 @@ impl<M: Method, W: AsMut<[u32]>> Learner<M, W> {
         })
     }
 
-    /// Lets `change` at the state, and keeps its random draws only if it succeeds.
+    /// Calls `change` with the state, and keeps its random draws only if it succeeds.
     #[inline(always)]
     pub(crate) fn change<T>(
         &mut self,
@@ -265,6 +268,7 @@ impl<M: Method, W: AsMut<[u32]>> Learner<M, W> {
 
     /// [`Learner::observe`] without a copy of the observation.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn study<E: Example + ?Sized>(
         &mut self,
         example: &E,

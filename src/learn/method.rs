@@ -3,7 +3,7 @@
 use super::{Kind, Layout, Observation, Outcome, Saved, Setting, Value, settings};
 use crate::Result;
 use crate::grammar::{Grammar, Theory};
-use crate::memory::{self, Peel};
+use crate::memory::{self, Assured, Peel};
 use crate::number::Random;
 use crate::structure::{Example, Shape};
 
@@ -22,7 +22,7 @@ impl<'a> State<'a> {
     /// The first field.
     #[inline]
     pub fn values(mut self) -> &'a [f32] {
-        self.words.peel(self.start.len()).unwrap_or_default()
+        self.words.peel(self.start.len()).assured()
     }
 }
 
@@ -50,8 +50,8 @@ impl StateMut<'_> {
 /// A way of learning, with its settings.
 ///
 /// The type is a `repr(C)` struct of 32-bit fields, and serves unchanged as the settings in a C
-/// program and in a snapshot. It may grow, but only at the end, and by two fields at a time: one
-/// could hide in the padding of its C config, and leave the size as it was.
+/// program and in a snapshot. It may grow, but only at the end, and by two fields at a time: a single
+/// one could fit in the padding of its C config, whose size would then not tell the two versions apart.
 ///
 /// All that changes while learning lies in the words that [`Method::layout`] describes. A method
 /// must neither panic nor hang, whatever those words hold, since they may come from a file.
@@ -69,6 +69,7 @@ pub trait Method:
 
     /// Whether it leaves [`Method::predict`] and [`Method::probabilities`] as they are. The C ABI
     /// then links those only into a program that calls them.
+    #[doc(hidden)]
     const PLAIN_QUERIES: bool = false;
 
     /// The learner's name, on the command line and in snapshots.
@@ -154,7 +155,7 @@ pub trait Method:
         scratch: &mut [u32],
     ) -> Result<Outcome>;
 
-    /// Writes the values of the one grammar that stands best for what it has learnt.
+    /// Writes the values of the single grammar that comes closest to what it has learnt.
     fn values(&self, state: State<'_>, values: &mut [f32]) {
         memory::copy(state.values(), values);
     }

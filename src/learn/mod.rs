@@ -32,6 +32,7 @@ use crate::structure::Shape;
 pub(crate) const MOST_WORDS: usize = 1 << 29;
 
 /// The most bytes that a learner takes in C beside its settings and its words, on any target.
+#[doc(hidden)]
 pub const HEADER_BYTES: usize = 96;
 
 /// Whether this is the shape of a tableau or a list, whose only decoders that need scratch are

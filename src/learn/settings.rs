@@ -354,6 +354,11 @@ impl Settable for Schedule {
 
 /// Whether learning may take a weight below zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 #[repr(u32)]
 pub enum Sign {
     /// It may not: a violation is never a reward. This suits constraints.

@@ -6,9 +6,9 @@ use crate::grammar::{Evaluation, Theory, Ties};
 use crate::learn::ranking::{ADOPTED, Contrast, Support};
 use crate::learn::{
     Evidence, Kind, Layout, Method, NEW, Observation, Outcome, Range, Saved, StateMut, const_sizes,
-    is_list, larger,
+    is_list,
 };
-use crate::memory::{self, Carve};
+use crate::memory::{self, Assured, Carve};
 use crate::number::vector;
 use crate::structure::{Example, Shape, sum_over};
 use crate::{Error, Result, bits};
@@ -19,6 +19,7 @@ use crate::{Error, Result, bits};
 /// parse that it can be made to pick. The oldest predicts, though one that has been right only by a
 /// tie comes after all others. The learner finds a ranking whenever one exists, and tolerates no noise.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Inconsistency {
     /// How many branches it can hold, from 2. A form that needs more is put off until forms with
@@ -88,9 +89,8 @@ impl Inconsistency {
             memory::total([shape.longest, 1, shape.workspace]).saturating_mul(MOST_PATHS + 1);
         memory::total([
             bits::words(self.capacity as usize),
-            larger(shape.parts, MOST_PATHS + 1).saturating_mul(2),
-            if is_list(shape) { 0 } else { paths },
-            Contrast::or_query_words(shape),
+            if is_list(shape) { shape.parts.saturating_mul(2) } else { paths },
+            Contrast::scratch_words(shape),
         ])
     }
 
@@ -155,9 +155,9 @@ impl Branches<'_> {
         memory::copy(&[0, ADOPTED], memory::row_mut(self.pairs, self.width, branch));
     }
 
-    /// Keeps the first `count` branches, and wipes what lies between them and `end`.
+    /// Keeps the first `count` branches, and zeroes the rows from there to `end`.
     fn keep(&mut self, count: usize, end: usize) {
-        for branch in count..end {
+        for branch in count..end.min(self.capacity) {
             memory::row_mut(self.values, self.start.len(), branch).fill(0.0);
             memory::row_mut(self.pairs, self.width, branch).fill(0);
         }
@@ -183,7 +183,8 @@ impl Branches<'_> {
         Ok(true)
     }
 
-    /// Where the branches end that would lead one after another, but are right only by a tie.
+    /// Walks the branches that did not err, oldest first, for as long as each is right only by a
+    /// tie. Returns the index after the last of those.
     fn tied_leaders<E: Example + ?Sized>(
         &self,
         erred: &[u32],
@@ -201,7 +202,7 @@ impl Branches<'_> {
                 parse,
                 scratch,
             )?;
-            if !ties_needlessly(example, evidence, parse.get(..len).unwrap_or_default()) {
+            if !ties_needlessly(example, evidence, parse.get(..len).assured()) {
                 break;
             }
             end = branch + 1;
@@ -209,8 +210,8 @@ impl Branches<'_> {
         Ok(end)
     }
 
-    /// Writes after the present branches the heirs of those that `erred`, and returns where they
-    /// end, or `None` if they do not fit.
+    /// Appends, for each branch that `erred`, a copy for each parse that it can be made to pick.
+    /// Returns the new number of branches, or `None` if they do not fit.
     fn grow<E: Example + ?Sized>(
         &mut self,
         erred: &[u32],
@@ -225,8 +226,7 @@ impl Branches<'_> {
             bits::members(erred).flat_map(|parent| [(parent, false), (parent, true)])
         {
             for (index, &len) in lengths.iter().enumerate() {
-                let parse =
-                    memory::row(outputs, longest, index).get(..len as usize).unwrap_or_default();
+                let parse = memory::row(outputs, longest, index).get(..len as usize).assured();
                 if has_twin(example, evidence, parse) != twinned {
                     continue;
                 }
@@ -277,7 +277,7 @@ fn parses<'s, E: Example + ?Sized>(
 ) -> Result<(&'s [u32], &'s [u32])> {
     let longest = example.shape().longest;
     let Some(likelihoods) = evidence.likelihoods() else {
-        let heard = evidence.output().unwrap_or_default();
+        let heard = evidence.output().assured();
         let (output, length) = (scratch.carve(longest)?, scratch.carve(1)?);
         memory::copy(heard, output);
         length.fill(heard.len() as u32);
@@ -291,11 +291,11 @@ fn parses<'s, E: Example + ?Sized>(
     let found = example.k_best(likelihoods, outputs, lengths, scratch)?;
     let fit = |index: usize| {
         let len = lengths.get(index).map_or(0, |&len| len as usize);
-        sum_over(memory::row(outputs, longest, index).get(..len).unwrap_or_default(), likelihoods)
+        sum_over(memory::row(outputs, longest, index).get(..len).assured(), likelihoods)
     };
     let count = (0..found).take_while(|&index| fit(index) == fit(0)).count();
     ensure(listed.is_some() || count <= MOST_PATHS, Error::TooLarge)?;
-    Ok((outputs, lengths.get(..count).unwrap_or_default()))
+    Ok((outputs, lengths.get(..count).assured()))
 }
 
 impl Method for Inconsistency {
@@ -392,6 +392,10 @@ impl Method for Inconsistency {
         let added = origins.contains(&NEW);
         let (mut count, mut kept) = (0, !added);
         for row in (0..old_count.min(method.capacity) as usize).filter(|_| !added) {
+            if count == branches.capacity {
+                kept = false;
+                break;
+            }
             let at = row * old_width;
             let pairs =
                 ((old_pairs.word(at + 1) % ADOPTED) as usize).min(method.pairs(old.constraints()));
@@ -401,12 +405,11 @@ impl Method for Inconsistency {
                 branches.reset(count);
             }
             branches.mark_tied(count, old_pairs.word(at));
-            let whole = count < branches.capacity
-                && (0..pairs).all(|pair| {
-                    let at = at + 2 + pair * 2 * old_half;
-                    let excess = |&origin: &u32| old_pairs.preference(at, old_half, origin);
-                    branches.add(count, origins.iter().map(excess)).is_ok()
-                });
+            let whole = (0..pairs).all(|pair| {
+                let at = at + 2 + pair * 2 * old_half;
+                let excess = |&origin: &u32| old_pairs.preference(at, old_half, origin);
+                branches.add(count, origins.iter().map(excess)).is_ok()
+            });
             count += usize::from(whole);
             kept &= whole;
         }

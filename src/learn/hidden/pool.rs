@@ -17,6 +17,7 @@ use crate::{Error, Result};
 /// Its members are `sga` learners with different starts. The best is the one that has lately made
 /// the fewest mistakes, and now and then the worst starts again.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Pool {
     /// The size of a member's step. If it is a number, the best member predicts. With `AUTO` the

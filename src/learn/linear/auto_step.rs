@@ -6,7 +6,6 @@
 //! (Polyak and Juditsky 1992). When a weight strays further from its mean than wandering explains,
 //! the data have changed: the mean forgets its past, and the steps grow again.
 
-use super::change::Change;
 use super::finite;
 use super::sga::Gradient;
 use crate::error::ensure;
@@ -57,6 +56,8 @@ pub(crate) struct AutoStep<'a> {
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Sums {
+    /// Its value in the part that is being read.
+    in_part: f32,
     /// Of each part's amount times the feature.
     signed: f32,
     /// Of the amount's size times the feature to the powers 0, 1 and 2.
@@ -69,7 +70,7 @@ impl<'a> AutoStep<'a> {
         constraints.saturating_mul(5)
     }
 
-    /// The words of scratch that [`AutoStep::learn`] needs beside those of a constant step.
+    /// The words of scratch that [`AutoStep::learn`] needs.
     pub const fn scratch_words(shape: Shape) -> usize {
         memory::words_for::<Sums>(shape.weights)
     }
@@ -121,36 +122,36 @@ impl<'a> AutoStep<'a> {
         sign: Sign,
         mut scratch: &mut [u32],
     ) -> Result<()> {
-        let change = Change::new(example, gradient.surplus, &mut scratch)?;
         // Only the places of the features that the example touches are written, and then read.
         let all: &mut [Sums] = scratch.carve(self.means.len())?;
-        let mut each = |visit: &mut dyn FnMut(usize, &mut Sums, f32, f32)| {
-            change.each_factor(|index, amount, value| {
-                all.get_mut(index).into_iter().for_each(|sums| visit(index, sums, amount, value));
+        let parts = || gradient.surplus.iter().copied().enumerate().filter(|part| part.1 != 0.0);
+        let mut each_feature = |part: usize, visit: &mut dyn FnMut(usize, &mut Sums, f32)| {
+            example.features(part, &mut |index, value| {
+                all.get_mut(index).into_iter().for_each(|sums| visit(index, sums, value));
             });
         };
-        let mut total = 0.0;
-        each(&mut |_, sums, amount, value| {
-            *sums = Sums::default();
-            total += amount.abs() * value * value;
-        });
-        ensure(total < 1e30, Error::NotFinite)?;
-        each(&mut |_, sums, amount, value| {
-            let ([zeroth, first, second], size) = (sums.moments, amount.abs());
-            sums.signed += amount * value;
-            sums.moments = [zeroth + size, first + size * value, second + size * value * value];
-        });
+        for (part, _) in parts() {
+            each_feature(part, &mut |_, sums, _| *sums = Sums::default());
+        }
+        let mut size = 0.0;
+        for (part, amount) in parts() {
+            // A feature may come more than once in a part.
+            each_feature(part, &mut |_, sums, value| sums.in_part += value);
+            each_feature(part, &mut |_, sums, _| size += sums.end_part(amount));
+        }
+        ensure(size < 1e30, Error::NotFinite)?;
 
         let is_list = example.shape().longest == 1;
-        let totals = gradient.surplus.iter().fold([0.0; 2], |[a, b], x| [a + x, b + x.abs()]);
-        each(&mut |index, sums, _, _| {
-            // A feature may come again, and then finds its sums taken.
-            let sums = core::mem::take(sums);
-            let found = if is_list { sums.in_list(totals) } else { sums.in_parts() };
-            if let Some((surplus, spread)) = found.filter(|_| weight > 0.0) {
-                self.step(index, -surplus * weight, spread, sign);
-            }
-        });
+        let totals = parts().fold([0.0; 2], |[a, b], (_, amount)| [a + amount, b + amount.abs()]);
+        for (part, _) in parts().filter(|_| weight > 0.0) {
+            each_feature(part, &mut |index, sums, _| {
+                let sums = core::mem::take(sums);
+                let found = if is_list { sums.over_candidates(totals) } else { sums.over_parts() };
+                if let Some((surplus, spread)) = found {
+                    self.step(index, -surplus * weight, spread, sign);
+                }
+            });
+        }
         Ok(())
     }
 
@@ -183,9 +184,19 @@ impl<'a> AutoStep<'a> {
 }
 
 impl Sums {
+    /// Adds the part that has been read, unless it has been added, and returns its largest term.
+    fn end_part(&mut self, amount: f32) -> f32 {
+        let value = core::mem::take(&mut self.in_part);
+        let size = if value == 0.0 { 0.0 } else { amount.abs() };
+        self.signed += amount * value;
+        let terms = [size, size * value, size * value * value];
+        self.moments.iter_mut().zip(terms).for_each(|(moment, term)| *moment += term);
+        terms[2]
+    }
+
     /// The feature's surplus and its spread, if it tells candidates apart. The totals are those of
     /// all amounts and of their sizes.
-    fn in_list(self, [amounts, sizes]: [f32; 2]) -> Option<(f32, f32)> {
+    fn over_candidates(self, [amounts, sizes]: [f32; 2]) -> Option<(f32, f32)> {
         let [mean, mean_square] = [self.moments[1] / sizes, self.moments[2] / sizes];
         let variance = mean_square - square(mean);
         // Rounding leaves the amounts a sum that is not quite 0, and equal values a variance.
@@ -194,7 +205,7 @@ impl Sums {
     }
 
     /// The same where outputs have many parts: the spread is the feature's usual size in one.
-    fn in_parts(self) -> Option<(f32, f32)> {
+    fn over_parts(self) -> Option<(f32, f32)> {
         let mean_square = self.moments[2] / self.moments[0];
         (mean_square > 1e-30).then(|| (self.signed, libm::sqrtf(mean_square.min(f32::MAX))))
     }

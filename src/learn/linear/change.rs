@@ -1,7 +1,7 @@
 //! Changes to the weights, kept as amounts of parts so that they cost only the features they touch.
 
 use crate::Result;
-use crate::memory::{self, Assured, Carve};
+use crate::memory::{self, Carve};
 use crate::structure::{Shape, Structure, tally};
 use core::cell::Cell;
 
@@ -51,21 +51,12 @@ impl<'a, S: Structure + ?Sized> Change<'a, S> {
     /// Calls `visit` with each term of the sum. An index may come more than once.
     #[inline(always)]
     pub fn each(&self, mut visit: impl FnMut(usize, f32)) {
-        self.each_factor(
-            #[inline(always)]
-            |index, amount, value| visit(index, amount * value),
-        );
-    }
-
-    /// The same, with each term as the amount of its part and the value of its feature.
-    #[inline(always)]
-    pub fn each_factor(&self, mut visit: impl FnMut(usize, f32, f32)) {
         for &part in self.parts {
-            let amount = self.amounts.get(part as usize).copied().assured();
+            let amount = memory::at(self.amounts, part as usize);
             self.each_feature(
                 part,
                 #[inline(always)]
-                |index, value| visit(index, amount, value),
+                |index, value| visit(index, amount * value),
             );
         }
     }

@@ -6,7 +6,7 @@
 //! `1/c` times the sum of the pulls. A visit moves one distribution, by a step that raises the dual.
 
 use super::change::{Change, change_words};
-use super::lesson::{best, decoder_words, scratch_with, weight_of};
+use super::decoded::{best, decoder_words, scratch_with, weight_of};
 use super::weights::{Averaging, Weights, read_through_weights};
 use crate::error::ensure;
 use crate::grammar::Theory;
@@ -22,6 +22,7 @@ use crate::{Error, Result};
 
 /// The settings of `eg`.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Eg {
     /// The loss: margin or log.
@@ -83,7 +84,7 @@ impl Eg {
         [(); 2].map(|()| words.carve(start.len()).assured())
     }
 
-    /// The weight that the dual gives. Clipping it is exact: it is how the dual sees a bound.
+    /// The weight that the dual gives. Clipping it is exact: that is the dual of the bound at zero.
     #[inline(always)]
     fn weight(&self, start: f32, pull: f32) -> f32 {
         (start + pull / self.c).clamp(f32::MIN, f32::MAX).max(self.sign.floor())
@@ -227,8 +228,9 @@ impl Method for Eg {
 
         let mut rate = entry.rate;
         for trial in 0..TRIALS {
-            // No step leads away from all the mass on the gold, where an example begins. So the
-            // first visit heads for the targets, and backs off by penalising errors more and more.
+            // An example begins with all its probability on the gold, which a multiplicative step
+            // cannot change. So the first visit jumps to the targets, and each further trial gives
+            // wrong parts less probability.
             let sources = targets.iter().zip(&*duals).zip(&*errors);
             for (stepped, ((&target, &dual), &error)) in stepped.iter_mut().zip(sources) {
                 let next = match seen {
@@ -243,11 +245,11 @@ impl Method for Eg {
             moved.iter_mut().zip(&*before).for_each(|(amount, before)| *amount -= before);
             let gain = dot(moved, targets) - entropy * dot(moved, stepped);
             let change = Change::new(example, moved, &mut scratch)?;
-            let bend = weight * change.squared_norm(scratch.carve(shape.weights)?) / self.c;
-            ensure(bend.is_finite(), Error::NotFinite)?;
-            // Under the margin loss the dual rises by `gain - bend/2`. Under the log loss it is
-            // concave, and its slope on arrival is `gain - bend`. A move within rounding is free.
-            if bend > gain.max(0.0) * if self.loss == Loss::Log { 1.0 } else { 1.8 } + 1e-7 {
+            let curvature = weight * change.squared_norm(scratch.carve(shape.weights)?) / self.c;
+            ensure(curvature.is_finite(), Error::NotFinite)?;
+            // Under the margin loss the dual rises by `gain - curvature/2`. Under the log loss it is
+            // concave, and its slope on arrival is `gain - curvature`. A move within rounding is free.
+            if curvature > gain.max(0.0) * if self.loss == Loss::Log { 1.0 } else { 1.8 } + 1e-7 {
                 rate /= 2.0;
                 continue;
             }

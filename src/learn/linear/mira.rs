@@ -2,7 +2,7 @@
 //! gold ahead of `k` rivals at once. With one rival it is `pa1`.
 
 use super::change::{Change, change_words};
-use super::lesson::{Costs, Lesson, Twins, decoder_words, scratch_with, weight_of};
+use super::decoded::{Costs, Decoded, Twins, decoder_words, scratch_with, weight_of};
 use super::passive_aggressive::Rivals;
 use super::weights::{Averaging, Weights, keep_in_weights, read_through_weights};
 use crate::Result;
@@ -14,6 +14,7 @@ use crate::structure::{Example, Shape, add_up, nth_output, sum_over, tally};
 
 /// The settings of `mira`.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Mira {
     /// How many outputs an update looks at, from 1 to 1,000.
@@ -46,7 +47,7 @@ impl Mira {
 
     /// The words of scratch that any call needs for an example of this shape.
     pub const fn scratch_words(&self, shape: Shape) -> usize {
-        let (k, Shape { parts, longest, weights, .. }) = (self.decoded(), shape);
+        let (k, Shape { parts, longest, weights, .. }) = (self.outputs(), shape);
         let rivals = if longest == 1 && parts < k { parts } else { k };
         // A few numbers for each rival and one for each two, and two changes at a time.
         let table = rivals.saturating_mul(rivals.saturating_add(3));
@@ -61,7 +62,7 @@ impl Mira {
     }
 
     /// How many outputs it decodes: one more than `k`, since the gold may be among them.
-    const fn decoded(&self) -> usize {
+    const fn outputs(&self) -> usize {
         (self.k as usize).saturating_add(1)
     }
 }
@@ -99,49 +100,49 @@ impl Method for Mira {
         let (shape, budget) = (example.shape(), weight_of(observation)? / self.c);
         let scores = self.weights().latest_scores(&state, example, &mut scratch)?;
         let evidence = &observation.evidence;
-        let lesson = Lesson::new(example, scores, evidence, Twins::Excuse, &mut scratch)?;
-        let costs = Costs::new(example, lesson.gold, observation.cost, &mut scratch)?;
+        let decoded = Decoded::new(example, scores, evidence, Twins::Drop, &mut scratch)?;
+        let costs = Costs::new(example, decoded.gold, observation.cost, &mut scratch)?;
 
         let ranked = scratch.carve(shape.parts)?;
         match (self.rivals, costs.parts) {
-            (Rivals::Violating, Some(costs)) => add_up(lesson.scores, costs, ranked),
-            _ => memory::copy(lesson.scores, ranked),
+            (Rivals::Violating, Some(costs)) => add_up(decoded.scores, costs, ranked),
+            _ => memory::copy(decoded.scores, ranked),
         }
-        let outputs = scratch.carve(shape.longest.saturating_mul(self.decoded()))?;
-        let lengths = scratch.carve(self.decoded())?;
-        let found = example.k_best(ranked, outputs, lengths, scratch)?.min(self.decoded());
+        let outputs = scratch.carve(shape.longest.saturating_mul(self.outputs()))?;
+        let lengths = scratch.carve(self.outputs())?;
+        let found = example.k_best(ranked, outputs, lengths, scratch)?.min(self.outputs());
         let output = |rank: u32| nth_output(outputs, lengths, shape.longest, rank as usize);
         // Among the k best by score, a gold that beats the k-th rival takes one of the places.
-        let above = |rank: &u32| sum_over(output(*rank), ranked) >= sum_over(lesson.gold, ranked);
+        let above = |rank: &u32| sum_over(output(*rank), ranked) >= sum_over(decoded.gold, ranked);
         let ranks = memory::indices(&mut scratch, found)?;
-        let ranks = memory::retain(ranks, |rank| lesson.is_wrong(output(rank)));
+        let ranks = memory::retain(ranks, |rank| decoded.is_wrong(output(rank)));
         let k = self.k as usize;
         let full = self.rivals == Rivals::Violating
-            || lesson.error.is_some() && ranks.get(k.wrapping_sub(1)).is_some_and(above);
+            || decoded.error.is_some() && ranks.get(k.wrapping_sub(1)).is_some_and(above);
         let rivals =
             ranks.iter().take(k.saturating_sub(usize::from(!full))).map(|&rank| output(rank));
 
         let count = rivals.len();
         let (losses, steps) = (scratch.carve::<f32>(count)?, scratch.carve::<f32>(count)?);
         for (loss, rival) in losses.iter_mut().zip(rivals.clone()) {
-            *loss = costs.of(rival) + lesson.lead(rival);
+            *loss = costs.of(rival) + decoded.lead(rival);
         }
         if losses.iter().all(|&loss| loss <= 0.0) {
-            return Ok(lesson.outcome());
+            return Ok(decoded.outcome());
         }
         let products = scratch.carve(count.saturating_mul(count))?;
-        inner_products(example, lesson.gold, rivals.clone(), products, scratch)?;
+        inner_products(example, decoded.gold, rivals.clone(), products, scratch)?;
         ensure_finite(products)?;
         hildreth(products, losses, budget, steps);
 
         let amounts = scratch.carve(shape.parts)?;
         amounts.fill(0.0);
         for (rival, &step) in rivals.zip(&*steps) {
-            tally(lesson.gold, step, amounts);
+            tally(decoded.gold, step, amounts);
             tally(rival, -step, amounts);
         }
         self.weights().add(state, &Change::new(example, amounts, &mut scratch)?, 1.0)?;
-        Ok(lesson.outcome())
+        Ok(decoded.outcome())
     }
 }
 
@@ -182,10 +183,11 @@ fn inner_products<'a, E: Example + ?Sized>(
 fn hildreth(products: &[f32], losses: &mut [f32], mut budget: f32, steps: &mut [f32]) {
     const MOVES_EACH: usize = 100;
     let count = losses.len();
+    // The unspent budget has no features, so its products are zero.
     let at = |numbers: &[f32], index: Option<usize>| {
-        index.and_then(|index| numbers.get(index)).copied().unwrap_or_default()
+        index.and_then(|index| numbers.get(index)).copied().unwrap_or(0.0)
     };
-    let products_of = |index: Option<usize>| row(products, count, index.unwrap_or(count));
+    let products_of = |index: Option<usize>| index.map_or(&[][..], |at| row(products, count, at));
     let tolerance = 1e-5 * crate::number::vector::max(losses);
     steps.fill(0.0);
     for _ in 0..count.saturating_mul(MOVES_EACH) {

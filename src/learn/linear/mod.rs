@@ -5,8 +5,8 @@
 
 mod auto_step;
 mod change;
+mod decoded;
 mod eg;
-mod lesson;
 mod mira;
 mod passive_aggressive;
 mod perceptron;
@@ -15,8 +15,8 @@ mod subgradient;
 mod weights;
 
 pub(crate) use auto_step::AutoStep;
+pub(crate) use decoded::weight_of;
 pub use eg::Eg;
-pub(crate) use lesson::weight_of;
 pub use mira::Mira;
 pub use passive_aggressive::{PassiveAggressive, Rivals, Slack};
 pub use perceptron::Perceptron;

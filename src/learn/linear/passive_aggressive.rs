@@ -2,17 +2,22 @@
 //! least change to the weights that puts the gold ahead of one rival by that rival's cost.
 
 use super::change::{Change, change_words};
-use super::lesson::{Costs, Lesson, Twins, loss_words, scratch_with, weight_of};
+use super::decoded::{Costs, Decoded, Twins, loss_words, scratch_with, weight_of};
 use super::weights::{Averaging, Weights, keep_in_weights, read_through_weights};
 use crate::error::ensure;
 use crate::grammar::Theory;
 use crate::learn::{Choice, Layout, Method, Observation, Outcome, Range, Sign, StateMut, larger};
-use crate::memory::{self, Carve};
+use crate::memory::{self, Assured, Carve};
 use crate::structure::{Example, Loss, Shape};
 use crate::{Error, Result};
 
 /// What an update pays for the loss that it leaves, beside `c/2` times its own squared length.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 #[repr(u32)]
 pub enum Slack {
     /// It may leave none: `pa`.
@@ -25,6 +30,11 @@ pub enum Slack {
 
 /// Which outputs the gold must beat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 #[repr(u32)]
 pub enum Rivals {
     /// Those with the highest score plus cost, so that it also learns from a narrow win.
@@ -45,6 +55,7 @@ impl Choice for Rivals {
 
 /// The settings of `pa`, `pa1` and `pa2`.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct PassiveAggressive {
     /// Which of the three it is.
@@ -139,27 +150,27 @@ impl Method for PassiveAggressive {
     ) -> Result<Outcome> {
         let (weight, Observation { evidence, cost, .. }) = (weight_of(observation)?, observation);
         let scores = self.weights().latest_scores(&state, example, &mut scratch)?;
-        let lesson = Lesson::new(example, scores, evidence, Twins::Excuse, &mut scratch)?;
-        let Lesson { gold, scores, .. } = lesson;
-        let (rival, loss) = match (self.rivals, lesson.error) {
+        let decoded = Decoded::new(example, scores, evidence, Twins::Drop, &mut scratch)?;
+        let Decoded { gold, scores, .. } = decoded;
+        let (rival, loss) = match (self.rivals, decoded.error) {
             (Rivals::Best, None) => return Ok(Outcome::Right),
             (Rivals::Best, Some(error)) => {
                 let cost = Costs::new(example, gold, *cost, &mut scratch)?.of(error);
-                (error, cost + lesson.lead(error))
+                (error, cost + decoded.lead(error))
             }
             (Rivals::Violating, _) => {
                 let rival = scratch.carve(example.shape().longest)?;
                 let worst =
                     Loss::Margin.most_violating(example, scores, gold, *cost, rival, scratch)?;
-                (rival.get(..worst.len).unwrap_or_default(), worst.loss)
+                (rival.get(..worst.len).assured(), worst.loss)
             }
         };
-        if loss > 0.0 && lesson.is_wrong(rival) {
+        if loss > 0.0 && decoded.is_wrong(rival) {
             let change = Change::between(example, gold, rival, &mut scratch)?;
             let norm = change.squared_norm(scratch.carve(state.start.len())?);
             ensure(norm.is_finite(), Error::NotFinite)?;
             self.weights().add(state, &change, self.step(loss, norm, weight))?;
         }
-        Ok(lesson.outcome())
+        Ok(decoded.outcome())
     }
 }

@@ -2,7 +2,7 @@
 //! those of the output that won.
 
 use super::change::{Change, change_words};
-use super::lesson::{Lesson, Twins, scratch_with, weight_of};
+use super::decoded::{Decoded, Twins, scratch_with, weight_of};
 use super::weights::{Averaging, Weights, keep_in_weights, read_through_weights};
 use crate::Result;
 use crate::grammar::Theory;
@@ -11,6 +11,7 @@ use crate::structure::{Example, Shape};
 
 /// The settings of `perceptron`.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Perceptron {
     /// The size of a step. It matters only beside a start that is not zero.
@@ -73,11 +74,11 @@ impl Method for Perceptron {
         let step = self.rate * weight_of(observation)?;
         let scores = self.weights().latest_scores(&state, example, &mut scratch)?;
         let evidence = &observation.evidence;
-        let lesson = Lesson::new(example, scores, evidence, Twins::Excuse, &mut scratch)?;
-        if let Some(error) = lesson.error {
-            let change = Change::between(example, lesson.gold, error, &mut scratch)?;
+        let decoded = Decoded::new(example, scores, evidence, Twins::Drop, &mut scratch)?;
+        if let Some(error) = decoded.error {
+            let change = Change::between(example, decoded.gold, error, &mut scratch)?;
             self.weights().add(state, &change, step)?;
         }
-        Ok(lesson.outcome())
+        Ok(decoded.outcome())
     }
 }

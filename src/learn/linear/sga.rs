@@ -2,7 +2,7 @@
 
 use super::auto_step::AutoStep;
 use super::change::Change;
-use super::lesson::{best, decoder_words, scratch_with, weight_of};
+use super::decoded::{best, decoder_words, scratch_with, weight_of};
 use super::weights::{Averaging, Weights, keep_in_weights, read_through_weights};
 use crate::Result;
 use crate::grammar::Theory;
@@ -14,6 +14,7 @@ use crate::structure::{Example, Shape, same_parts, sum_over, tally};
 
 /// The settings of `sga`.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Sga {
     /// The size of a step along the gradient. With `AUTO` each weight sizes its own steps, so that
@@ -40,7 +41,7 @@ impl Sga {
     /// The words of scratch that any call needs for an example of this shape.
     pub const fn scratch_words(&self, shape: Shape) -> usize {
         let sums = if self.rate == AUTO { AutoStep::scratch_words(shape) } else { 0 };
-        let last = larger(decoder_words(shape), shape.parts.saturating_add(sums));
+        let last = larger(decoder_words(shape), larger(shape.parts, sums));
         scratch_with(shape, memory::total([shape.parts, shape.parts, last]))
     }
 

@@ -8,17 +8,18 @@
 
 use super::Sga;
 use super::change::{Change, change_words};
-use super::lesson::{Lesson, Twins, loss_words, scratch_with, weight_of};
+use super::decoded::{Decoded, Twins, loss_words, scratch_with, weight_of};
 use super::weights::{Averaging, Shrinking, Weights, keep_in_weights, read_through_weights};
 use crate::Result;
 use crate::error::ensure_finite;
 use crate::grammar::Theory;
 use crate::learn::{Layout, Method, Observation, Outcome, Range, Sign, StateMut, larger};
-use crate::memory::Carve;
+use crate::memory::{Assured, Carve};
 use crate::structure::{Example, Loss, Shape};
 
 /// The settings of `subgradient`.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Subgradient {
     /// The loss: margin, slack or log.
@@ -108,15 +109,15 @@ impl Method for Subgradient {
             return self.weights().ascend(state, example, evidence, &mut |_| weight, scratch);
         }
         let scores = self.weights().latest_scores(&state, example, &mut scratch)?;
-        let lesson = Lesson::new(example, scores, evidence, Twins::Keep, &mut scratch)?;
-        let Lesson { gold, scores, .. } = lesson;
+        let decoded = Decoded::new(example, scores, evidence, Twins::Keep, &mut scratch)?;
+        let Decoded { gold, scores, .. } = decoded;
         let rival = scratch.carve(example.shape().longest)?;
         let worst = self.loss.most_violating(example, scores, gold, *cost, rival, scratch)?;
-        let rival = rival.get(..worst.len).unwrap_or_default();
-        if lesson.is_wrong(rival) {
+        let rival = rival.get(..worst.len).assured();
+        if decoded.is_wrong(rival) {
             let change = Change::between(example, gold, rival, &mut scratch)?;
             self.weights().add(state, &change, weight * worst.slope)?;
         }
-        Ok(lesson.outcome())
+        Ok(decoded.outcome())
     }
 }

@@ -9,12 +9,17 @@ use super::change::Change;
 use crate::error::ensure;
 use crate::grammar::Theory;
 use crate::learn::{Kind, Layout, Settable, Sign, State, StateMut, Value};
-use crate::memory::{self, Carve, Peel};
+use crate::memory::{self, Assured, Carve, Peel};
 use crate::structure::{Structure, tally};
 use crate::{Error, Result};
 
 /// Which weights a learner predicts with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 #[repr(u32)]
 pub enum Averaging {
     /// The latest.
@@ -76,7 +81,7 @@ impl Weights {
     }
 
     /// Reads some linear function of the weights, such as the scores. `apply` writes it for a field.
-    #[inline(always)]
+    #[inline]
     fn read(
         self,
         mut state: State<'_>,
@@ -86,13 +91,13 @@ impl Weights {
         spare: &mut [f32],
     ) {
         let width = state.start.len();
-        apply(state.words.peel(width).unwrap_or_default(), results);
+        apply(state.words.peel(width).assured(), results);
         let mut examples = state.data as f32;
         if averaging == Averaging::Mean && state.data > 0 {
-            apply(state.words.peel(width).unwrap_or_default(), spare);
+            apply(state.words.peel(width).assured(), spare);
             // A part that is ruled out stays so.
-            for (sum, late) in results.iter_mut().zip(&*spare) {
-                *sum -= if sum.is_finite() { late / examples } else { 0.0 };
+            for (sum, timed) in results.iter_mut().zip(&*spare) {
+                *sum -= if sum.is_finite() { timed / examples } else { 0.0 };
             }
             // Later weights count for more, in proportion to their divisors.
             examples = (examples + 1.0) / 2.0;
@@ -119,7 +124,7 @@ impl Weights {
     }
 
     /// Scores the parts under the weights that it predicts with.
-    #[inline(always)]
+    #[inline]
     fn scores<'s, S: Structure + ?Sized>(
         self,
         state: State<'_>,
@@ -135,7 +140,7 @@ impl Weights {
     /// The weight at `index`, the latest or the mean.
     fn value(self, state: State<'_>, averaging: Averaging, index: usize) -> f32 {
         let pick = |field: &[f32], out: &mut [f32]| {
-            memory::copy(field.get(index..).unwrap_or_default(), out);
+            memory::copy(field.get(index..).assured(), out);
         };
         let mut value = [0.0];
         self.read(state, averaging, pick, &mut value, &mut [0.0]);
@@ -176,11 +181,11 @@ impl Weights {
         if theory == Theory::Maxent {
             return structure.expect(scores, shares, scratch).map(drop);
         }
-        let best = super::lesson::best(structure, scores, &mut scratch)?;
+        let best = super::decoded::best(structure, scores, &mut scratch)?;
         shares.fill(0.0);
         tally(best, 1.0, shares);
         let mut winners = 1.0;
-        for other in super::lesson::ties(structure, best, scores) {
+        for other in super::decoded::ties(structure, best, scores) {
             tally(&[other], 1.0, shares);
             winners += 1.0;
         }
@@ -216,26 +221,24 @@ impl Weights {
     fn fields(self, mut state: StateMut<'_>) -> Result<Fields<'_>> {
         let width = state.start.len();
         let sums = state.words.carve(width)?;
-        let late = state.words.carve(if self.averaging == Averaging::Mean { width } else { 0 })?;
-        Ok(Fields { sums, late, before: state.data as f32 })
+        let timed = state.words.carve(if self.averaging == Averaging::Mean { width } else { 0 })?;
+        Ok(Fields { sums, timed, before: state.data as f32 })
     }
 
     /// Rewrites sums that were kept under the shrinking of `old`, so that they give the same weights.
-    pub fn rescale(self, old: Self, mut state: StateMut<'_>) {
+    pub fn rescale(self, old: Self, state: StateMut<'_>) {
         let (Some(new), Some(old)) = (self.shrinking, old.shrinking) else { return };
         let examples = state.data as f32;
         let [latest, mean] =
             [examples, (examples + 1.0) / 2.0].map(|at| new.divisor(at) / old.divisor(at));
-        let sums = state.words.carve::<f32>(state.start.len()).unwrap_or_default();
-        let late = state.words.carve::<f32>(sums.len()).unwrap_or_default();
-        let mut late =
-            late.iter_mut().filter(|_| self.averaging == Averaging::Mean && state.data > 0);
-        for (sum, start) in sums.iter_mut().zip(state.start).filter(|_| [latest, mean] != [1.0; 2])
-        {
+        let start = state.start;
+        let Ok(Fields { sums, timed, before }) = self.fields(state) else { return };
+        let mut timed = timed.iter_mut().filter(|_| before > 0.0);
+        for (sum, start) in sums.iter_mut().zip(start).filter(|_| [latest, mean] != [1.0; 2]) {
             let moved = *sum - start;
             *sum = super::finite(start + moved * latest);
-            if let Some(late) = late.next() {
-                *late = super::finite(moved * (latest - mean) * examples + *late * mean);
+            if let Some(timed) = timed.next() {
+                *timed = super::finite(moved * (latest - mean) * examples + *timed * mean);
             }
         }
     }
@@ -244,26 +247,26 @@ impl Weights {
     pub fn adopt(self, mut state: StateMut<'_>) {
         let unshrunk = Self { shrinking: Some(Shrinking { first: 1.0, growth: 0.0 }), ..self };
         self.rescale(unshrunk, state.reborrow());
-        self.lift(state);
+        self.clip(state);
     }
 
     /// Raises the weights that a start, or a new start, has left below zero.
-    pub fn lift(self, mut state: StateMut<'_>) {
+    pub fn clip(self, state: StateMut<'_>) {
         if self.sign == Sign::Any {
             return;
         }
         let examples = state.data as f32;
         let scale = |examples| self.shrinking.map_or(0.0, |by| 1.0 - by.divisor(examples));
         let (latest, mean) = (scale(examples), scale((examples + 1.0) / 2.0));
-        let sums = state.words.carve::<f32>(state.start.len()).unwrap_or_default();
-        let late = state.words.carve::<f32>(sums.len()).unwrap_or_default();
-        let mut late = late.iter_mut().filter(|_| self.averaging == Averaging::Mean);
-        for (sum, start) in sums.iter_mut().zip(state.start) {
+        let start = state.start;
+        let Ok(Fields { sums, timed, before }) = self.fields(state) else { return };
+        let mut timed = timed.iter_mut().filter(|_| before > 0.0);
+        for (sum, start) in sums.iter_mut().zip(start) {
             let (was, raised) = (*sum, sum.max(0.0 + start * latest).min(f32::MAX));
-            if let Some(late) = late.next().filter(|_| state.data > 0) {
-                let (mean, floor) = (was - *late / examples, start * mean);
+            if let Some(timed) = timed.next() {
+                let (mean, floor) = (was - *timed / examples, start * mean);
                 if raised != was || mean < floor {
-                    *late = ((raised - mean.max(floor)) * examples).clamp(f32::MIN, f32::MAX);
+                    *timed = ((raised - mean.max(floor)) * examples).clamp(f32::MIN, f32::MAX);
                 }
             }
             *sum = raised;
@@ -273,8 +276,11 @@ impl Weights {
 
 /// The two fields, which change together. The second is empty without averaging.
 struct Fields<'a> {
+    /// The start plus all updates.
     sums: &'a mut [f32],
-    late: &'a mut [f32],
+    /// The sum of the updates, each times the number of examples before it.
+    timed: &'a mut [f32],
+    /// How many examples came before this one.
     before: f32,
 }
 
@@ -283,10 +289,10 @@ impl Fields<'_> {
     fn set(&mut self, index: usize, change: impl FnOnce(f32) -> f32) {
         let Some(sum) = self.sums.get_mut(index) else { return };
         let was = core::mem::replace(sum, change(*sum));
-        if let Some(late) = self.late.get_mut(index) {
+        if let Some(timed) = self.timed.get_mut(index) {
             // What was added after rounding, so that the two fields never drift apart.
-            let added = *late + self.before * (*sum - was);
-            *late = added.clamp(f32::MIN, f32::MAX);
+            let added = *timed + self.before * (*sum - was);
+            *timed = added.clamp(f32::MIN, f32::MAX);
         }
     }
 }
@@ -322,7 +328,7 @@ macro_rules! read_through_weights {
         }
 
         fn begin(&self, state: StateMut<'_>) {
-            self.weights().lift(state);
+            self.weights().clip(state);
         }
     };
 }
@@ -343,7 +349,7 @@ macro_rules! keep_in_weights {
             if let (Some(_), Some(old)) = (self.weights().shrinking, old.method::<Self>()) {
                 self.weights().rescale(old.weights(), state.reborrow());
             }
-            self.weights().lift(state);
+            self.weights().clip(state);
             true
         }
     };

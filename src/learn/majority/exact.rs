@@ -1,7 +1,7 @@
 //! Halving and Weighted Majority (Littlestone and Warmuth 1994), exact over all N! rankings.
 
-use super::electorate::{self, Electorate, Powers, RULED_OUT};
-use super::subsets::{self, MOST, Set, Threat};
+use super::rankings::{self, AllRankings, Powers, RULED_OUT};
+use super::subsets::{self, Comparison, MOST, Set};
 use super::{BETA_HELP, Vote, ensure_one_parse, one_parse_words, prior};
 use crate::error::ensure;
 use crate::grammar::Theory;
@@ -9,7 +9,7 @@ use crate::learn::{
     Evidence, Kind, Layout, Method, NEW, Observation, Outcome, Range, Saved, State, StateMut,
     const_sizes, larger,
 };
-use crate::memory::{self, Carve, Peel};
+use crate::memory::{self, Assured, Carve, Peel};
 use crate::number::{Random, Real, vector};
 use crate::structure::list::put;
 use crate::structure::tableau::Tableau;
@@ -21,6 +21,7 @@ use crate::{Error, Result};
 /// A ranking weighs β to the power of its errors. It errs once at each constraint that prefers a
 /// rival which ties with what was heard on all the constraints above.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Majority {
     /// What an error multiplies a ranking's weight by, below 1. At 0 the learner is Halving, which
@@ -44,14 +45,14 @@ impl Majority {
     /// outside it, the powers of β, and a weight for each set.
     pub const fn layout(&self, constraints: usize) -> Layout {
         Layout::new(constraints)
-            .with(Kind::Integers, electorate::steps(constraints))
+            .with(Kind::Integers, rankings::steps(constraints))
             .with(Kind::Cache, memory::words_for::<Powers>(1))
-            .with(Kind::Cache, electorate::sets(constraints))
+            .with(Kind::Cache, rankings::sets(constraints))
     }
 
     /// The words of scratch that any call needs for an example of this shape.
     pub const fn scratch_words(&self, shape: Shape) -> usize {
-        let vote = electorate::sets(shape.weights).saturating_add(shape.parts.saturating_mul(2));
+        let vote = rankings::sets(shape.weights).saturating_add(shape.parts.saturating_mul(2));
         larger(vote, one_parse_words(shape))
     }
 
@@ -64,35 +65,35 @@ impl Majority {
     fn prepare(&self, state: &mut StateMut<'_>) {
         let mut words = &mut *state.words;
         let skipped = words
-            .carve::<u32>(state.start.len().saturating_add(electorate::steps(state.start.len())));
+            .carve::<u32>(state.start.len().saturating_add(rankings::steps(state.start.len())));
         if let (Ok(_), Ok([powers])) = (skipped, words.carve::<Powers>(1)) {
             powers.set(if self.halves() { Self::WEIGHTED.beta } else { self.beta });
         }
     }
 
-    fn read<'a>(&self, state: State<'a>) -> Result<Electorate<'a, &'a [u32], &'a [f32]>> {
+    fn read<'a>(&self, state: State<'a>) -> Result<AllRankings<'a, &'a [u32], &'a [f32]>> {
         let (constraints, mut words) = (state.start.len(), state.words);
         words.peel::<f32>(constraints)?;
-        let regrets = words.peel(electorate::steps(constraints))?;
+        let regrets = words.peel(rankings::steps(constraints))?;
         let powers = words.peel(1)?.first().ok_or(Error::ShortBuffer)?;
-        let weights = words.peel(electorate::sets(constraints))?;
-        Ok(Electorate { constraints, regrets, weights, powers })
+        let weights = words.peel(rankings::sets(constraints))?;
+        Ok(AllRankings { constraints, regrets, weights, powers })
     }
 
-    /// Lets `change` at the electorate, and then writes its best ranking.
+    /// Calls `change` with the rankings, and then writes the best of them.
     fn change<T>(
         &self,
         state: StateMut<'_>,
-        change: impl FnOnce(&mut Electorate<'_, &mut [u32], &mut [f32]>) -> T,
+        change: impl FnOnce(&mut AllRankings<'_, &mut [u32], &mut [f32]>) -> T,
     ) -> Result<T> {
         let (constraints, mut words) = (state.start.len(), state.words);
         let values = words.carve(constraints)?;
-        let regrets = words.carve(electorate::steps(constraints))?;
+        let regrets = words.carve(rankings::steps(constraints))?;
         let powers = words.carve(1)?.first().ok_or(Error::ShortBuffer)?;
-        let weights = words.carve(electorate::sets(constraints))?;
-        let mut electorate = Electorate { constraints, regrets, weights, powers };
-        let result = change(&mut electorate);
-        electorate.best(state.start, values);
+        let weights = words.carve(rankings::sets(constraints))?;
+        let mut all = AllRankings { constraints, regrets, weights, powers };
+        let result = change(&mut all);
+        all.best(state.start, values);
         Ok(result)
     }
 }
@@ -101,35 +102,35 @@ impl Majority {
 fn start_errors(start: &mut dyn Iterator<Item = f32>) -> impl Fn(Set, u32) -> u32 + use<> {
     let (mut values, mut of_constraint, mut of_place) = ([0.0; MOST], [0; MOST], [0; MOST]);
     let len = values.iter_mut().zip(start).map(|(slot, value)| *slot = value).count();
-    prior::tiers(values.get(..len).unwrap_or_default(), &mut of_constraint, &mut of_place);
-    let tier = |tiers: &[u32; MOST], index: u32| tiers.get(index as usize).copied().unwrap_or(0);
+    prior::tiers(values.get(..len).assured(), &mut of_constraint, &mut of_place);
+    let tier = |tiers: &[u32; MOST], index: u32| memory::at(tiers, index as usize);
     move |set, next| tier(&of_constraint, next).abs_diff(tier(&of_place, set.count_ones()))
 }
 
-/// One tableau put to the vote. Candidates with the same marks stand together.
-struct Ballot<'a> {
+/// One tableau put to the vote. Candidates with the same marks share their votes.
+struct VoteCount<'a> {
     tableau: Tableau<'a>,
-    rivals: &'a mut [Threat],
+    rivals: &'a mut [Comparison],
     spare: &'a mut [u32],
 }
 
-impl<'a> Ballot<'a> {
+impl<'a> VoteCount<'a> {
     fn new<E: Example + ?Sized>(example: &'a E, mut scratch: &'a mut [u32]) -> Result<Self> {
         let tableau = example.tableau().ok_or(Error::Unsupported)?;
         let rivals = scratch.carve(tableau.candidates())?;
-        Ok(Self { tableau, rivals, spare: scratch.carve(electorate::sets(tableau.constraints()))? })
+        Ok(Self { tableau, rivals, spare: scratch.carve(rankings::sets(tableau.constraints()))? })
     }
 
-    /// The rivals that `count` and that some constraint prefers to `candidate`, and a spare word
+    /// The rivals that pass `counts` and that some constraint prefers to `candidate`, and a spare word
     /// for each set.
     fn against(
         &mut self,
         candidate: usize,
         counts: impl Fn(usize) -> bool,
-    ) -> (&mut [Threat], &mut [u32]) {
+    ) -> (&mut [Comparison], &mut [u32]) {
         for (rival, slot) in self.rivals.iter_mut().enumerate() {
-            let threat = counts(rival).then(|| Threat::of(&self.tableau, candidate, rival));
-            *slot = threat.unwrap_or_default();
+            let comparison = counts(rival).then(|| Comparison::of(&self.tableau, candidate, rival));
+            *slot = comparison.unwrap_or_default();
         }
         (memory::retain(self.rivals, |rival| rival.beats != 0), self.spare)
     }
@@ -141,20 +142,20 @@ impl<'a> Ballot<'a> {
             .filter(move |&other| tableau.row(other).iter().eq(tableau.row(candidate).iter()))
     }
 
-    fn vote(&mut self, electorate: &Electorate<'_, &[u32], &[f32]>, candidate: usize) -> f32 {
-        let everything = subsets::all(electorate.constraints);
+    fn vote(&mut self, all: &AllRankings<'_, &[u32], &[f32]>, candidate: usize) -> f32 {
+        let everything = subsets::all(all.constraints);
         let (rivals, spare) = self.against(candidate, |_| true);
         if rivals.iter().any(|rival| rival.ties | rival.beats == everything) {
             return 0.0;
         }
-        electorate.vote(rivals, bytemuck::try_cast_slice_mut(spare).unwrap_or_default())
+        all.vote(rivals, bytemuck::try_cast_slice_mut(spare).assured())
     }
 
     /// The first of the eligible candidates with the most votes, and its share. It stops counting
     /// when the `uncounted` share cannot change the result or reach `floor`.
     fn leader(
         &mut self,
-        electorate: &Electorate<'_, &[u32], &[f32]>,
+        all: &AllRankings<'_, &[u32], &[f32]>,
         eligible: impl Fn(usize) -> bool,
         mut uncounted: f32,
         floor: f32,
@@ -166,7 +167,7 @@ impl<'a> Ballot<'a> {
                 break;
             }
             if self.twins(candidate).find(|&twin| eligible(twin)) == Some(candidate) {
-                let share = self.vote(electorate, candidate);
+                let share = self.vote(all, candidate);
                 uncounted -= share;
                 if share * TIED > lead {
                     leader = Some((candidate, share));
@@ -210,15 +211,16 @@ impl Method for Majority {
         let mut values =
             state.words.iter().take(state.start.len()).map(|&bits| f32::from_bits(bits));
         let errors = start_errors(&mut values);
-        let _ = self.change(state, |electorate| {
-            electorate.fill(errors);
-            electorate.count();
-        });
+        self.change(state, |all| {
+            all.fill(errors);
+            all.count();
+        })
+        .assured();
     }
 
     fn refresh(&self, mut state: StateMut<'_>) {
         self.prepare(&mut state);
-        let _ = self.change(state, |electorate| electorate.count());
+        self.change(state, |all| all.count()).assured();
     }
 
     /// It is right if what was heard has more votes than anything else. A rival that fits nearly
@@ -232,7 +234,7 @@ impl Method for Majority {
     ) -> Result<Outcome> {
         let evidence = observation.evidence;
         ensure_one_parse(example, &evidence, scratch)?;
-        let mut ballot = Ballot::new(example, scratch)?;
+        let mut votes = VoteCount::new(example, scratch)?;
         let best_fit = evidence.likelihoods().map_or(0.0, vector::max);
         let misfit = |candidate: usize| match evidence {
             Evidence::Likelihoods(all) => all.get(candidate).map_or(0.0, |fit| best_fit - fit),
@@ -240,29 +242,28 @@ impl Method for Majority {
             _ => f32::INFINITY,
         };
 
-        let electorate =
-            self.read(State { start: state.start, words: state.words, data: state.data })?;
-        let parse = ballot.leader(&electorate, |candidate| misfit(candidate) == 0.0, 1.0, 0.0);
+        let all = self.read(State { start: state.start, words: state.words, data: state.data })?;
+        let parse = votes.leader(&all, |candidate| misfit(candidate) == 0.0, 1.0, 0.0);
         let (heard, share) = parse.ok_or(Error::NoMatch)?;
-        let tableau = ballot.tableau;
+        let tableau = votes.tableau;
         let differs = |other: usize| {
             misfit(other) > 0.0 && !tableau.row(other).iter().eq(tableau.row(heard).iter())
         };
-        let rival = ballot.leader(&electorate, differs, 1.0 - share, share);
+        let rival = votes.leader(&all, differs, 1.0 - share, share);
         let right = rival.is_none_or(|(_, other)| other < share * TIED);
 
         if self.halves() && right {
             return Ok(Outcome::Right);
         }
-        // Errors are whole, so a misfit that is worth a part of one is charged by lot.
+        // Errors are whole numbers, so a fraction of one is charged with that chance.
         let doubtful = evidence.likelihoods().is_some() && !self.halves();
         let excused = if doubtful { -state.random.uniform() * Real::ln(self.beta) } else { 0.0 };
-        let (rivals, spare) = ballot.against(heard, |rival| misfit(rival) > excused);
-        if self.halves() && share == 0.0 && !electorate.allows(rivals, spare) {
+        let (rivals, spare) = votes.against(heard, |rival| misfit(rival) > excused);
+        if self.halves() && share == 0.0 && !all.allows(rivals, spare) {
             return Ok(Outcome::Contradiction);
         }
         let errors = if self.halves() { RULED_OUT } else { 1 };
-        self.change(state, |electorate| electorate.charge(rivals, errors, spare))?;
+        self.change(state, |all| all.charge(rivals, errors, spare))?;
         Ok(Outcome::of(right))
     }
 
@@ -273,7 +274,8 @@ impl Method for Majority {
         output: &mut [u32],
         scratch: &mut [u32],
     ) -> Result<usize> {
-        let leader = Ballot::new(example, scratch)?.leader(&self.read(state)?, |_| true, 1.0, 0.0);
+        let leader =
+            VoteCount::new(example, scratch)?.leader(&self.read(state)?, |_| true, 1.0, 0.0);
         put(leader.ok_or(Error::NoMatch)?.0, output)
     }
 
@@ -285,14 +287,14 @@ impl Method for Majority {
         shares: &mut [f32],
         scratch: &mut [u32],
     ) -> Result<()> {
-        let (mut ballot, electorate) = (Ballot::new(example, scratch)?, self.read(state)?);
+        let (mut votes, all) = (VoteCount::new(example, scratch)?, self.read(state)?);
         for (candidate, share) in shares.iter_mut().enumerate() {
-            *share = ballot.vote(&electorate, candidate) / ballot.twins(candidate).count() as f32;
+            *share = votes.vote(&all, candidate) / votes.twins(candidate).count() as f32;
         }
         Ok(())
     }
 
-    /// A ranking keeps the errors that it made with the removed constraints at its foot, where
+    /// A ranking keeps the errors that it made with the removed constraints ranked last, where
     /// they decide nothing else; new constraints have decided nothing. If that leaves Halving no
     /// ranking, it starts again.
     fn carry_over(&self, mut state: StateMut<'_>, old: &dyn Saved, origins: &[u32]) -> bool {
@@ -301,7 +303,7 @@ impl Method for Majority {
         let old_prior = start_errors(&mut (0..old_count).map(|index| old_start.real(index)));
         let prior = start_errors(&mut state.start.iter().copied());
         let origin = |constraint: u32| origins.get(constraint as usize).copied().unwrap_or(NEW);
-        // Each step gains as much as its old prior could have been, so that none falls below zero.
+        // The old prior is taken off each step. Adding its largest value to all keeps them above zero.
         let errors = |set: Set, next: u32| {
             let own = prior(set, next) + MOST as u32;
             if origin(next) == NEW {
@@ -311,19 +313,19 @@ impl Method for Majority {
                 .fold(0, |old_set, member| old_set | 1u32.checked_shl(origin(member)).unwrap_or(0));
             let before =
                 subsets::members(!old_set).take_while(|&other| other < origin(next)).count();
-            let regret = old_regrets.word(electorate::row(old_count, old_set).start + before);
+            let regret = old_regrets.word(rankings::row(old_count, old_set).start + before);
             regret.saturating_add(own.saturating_sub(old_prior(old_set, origin(next))))
         };
-        let carry = |electorate: &mut Electorate<'_, &mut [u32], &mut [f32]>| {
-            electorate.fill(errors);
-            electorate.count();
-            let kept = !electorate.is_empty();
+        let carry = |all: &mut AllRankings<'_, &mut [u32], &mut [f32]>| {
+            all.fill(errors);
+            all.count();
+            let kept = !all.is_empty();
             if !kept {
-                electorate.fill(&prior);
+                all.fill(&prior);
             }
             kept
         };
-        self.change(state, carry).unwrap_or(false)
+        self.change(state, carry).assured()
     }
 }
 
@@ -334,7 +336,7 @@ impl Vote for Majority {
         shares: &mut [f32],
         mut scratch: &mut [u32],
     ) -> Result<()> {
-        let reach = scratch.carve(electorate::sets(state.start.len()))?;
+        let reach = scratch.carve(rankings::sets(state.start.len()))?;
         self.read(state)?.dominance(shares, reach);
         Ok(())
     }

@@ -1,16 +1,16 @@
 //! Learners that take a vote among rankings, and so stand up to noisy data.
 //!
-//! [`Majority`] counts all N! rankings exactly, and [`SampledMajority`] polls a few. The
+//! [`Majority`] counts all N! rankings exactly, and [`SampledMajority`] samples a few. The
 //! probabilities of both are their votes, and their values are their best single ranking.
 
-mod electorate;
+mod block;
 mod exact;
-mod memory;
-mod panel;
-mod poll;
+mod pair_store;
 mod prior;
+mod rankings;
 mod sampled;
 mod subsets;
+mod votes;
 
 pub use exact::Majority;
 pub use sampled::SampledMajority;

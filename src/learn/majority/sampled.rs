@@ -1,8 +1,8 @@
 //! Weighted Majority by sampling, for hundreds of constraints in fixed memory.
 
-use super::memory::{Memory, leader};
-use super::panel::{self, Places, Record, SEATS};
-use super::poll::{Lesson, MOST_RIVALS, Poll, ranking};
+use super::block::{self, ErrorCounter, LANES, Places};
+use super::pair_store::{PairStore, leader};
+use super::votes::{MOST_RIVALS, NewPairs, Votes, ranking};
 use super::{BETA_HELP, Vote, ensure_one_parse, prior};
 use crate::error::ensure;
 use crate::grammar::pairs::Pairs;
@@ -22,6 +22,7 @@ use crate::{Error, Result, bits};
 /// It keeps a few rankings, drawn with chances in proportion to β to the power of their errors on
 /// a bounded store of winner-loser pairs, and predicts by their vote.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct SampledMajority {
     /// What an error multiplies a ranking's chance by, above 0 and below 1.
@@ -46,10 +47,10 @@ const ADOPTED_WEIGHT: f32 = 4.0;
 struct Fields<'a> {
     /// The mean of the rankings.
     values: &'a mut [f32],
-    panels: &'a mut [Places],
-    memory: Memory<&'a mut [f32], &'a mut [u32]>,
+    blocks: &'a mut [Places],
+    store: PairStore<&'a mut [f32], &'a mut [u32]>,
     tiers: [&'a mut [u32]; 2],
-    table: &'a mut [[f32; SEATS]],
+    table: &'a mut [[f32; LANES]],
 }
 
 impl SampledMajority {
@@ -64,8 +65,8 @@ impl SampledMajority {
         }
     }
 
-    const fn panels(&self) -> usize {
-        self.rankings as usize / SEATS
+    const fn blocks(&self) -> usize {
+        self.rankings as usize / LANES
     }
 
     /// Its words: the mean ranking, the rankings at half a word for each constraint, the weights
@@ -73,16 +74,16 @@ impl SampledMajority {
     pub const fn layout(&self, constraints: usize) -> Layout {
         let pairs = self.pairs(constraints);
         Layout::new(constraints)
-            .with(Kind::Integers, constraints.saturating_mul(self.panels() * SEATS / 2))
+            .with(Kind::Integers, constraints.saturating_mul(self.blocks() * LANES / 2))
             .with(Kind::Reals, pairs)
             .with(Kind::Integers, pairs.saturating_mul(Pairs::width(constraints)))
-            .with(Kind::Cache, constraints.saturating_mul(2 + SEATS))
+            .with(Kind::Cache, constraints.saturating_mul(2 + LANES))
     }
 
     /// The words of scratch that any call needs for an example of this shape.
     pub const fn scratch_words(&self, shape: Shape) -> usize {
         memory::total([
-            Contrast::or_query_words(shape),
+            Contrast::scratch_words(shape),
             Pairs::width(shape.weights).saturating_mul(MOST_RIVALS),
             shape.longest.saturating_add(2).saturating_mul(self.rankings as usize),
             shape.weights,
@@ -92,63 +93,63 @@ impl SampledMajority {
 
     fn fields<'a>(&self, constraints: usize, mut words: &'a mut [u32]) -> Result<Fields<'a>> {
         let values = words.carve(constraints)?;
-        let panels = words.carve(constraints.saturating_mul(self.panels()))?;
+        let blocks = words.carve(constraints.saturating_mul(self.blocks()))?;
         let weights = words.carve(self.pairs(constraints))?;
         let pairs = words.carve(weights.len().saturating_mul(Pairs::width(constraints)))?;
         let tiers = [words.carve(constraints)?, words.carve(constraints)?];
-        let memory = Memory { constraints, weights, pairs };
-        Ok(Fields { values, panels, memory, tiers, table: words.carve(constraints)? })
+        let store = PairStore { constraints, weights, pairs };
+        Ok(Fields { values, blocks, store, tiers, table: words.carve(constraints)? })
     }
 
-    fn read<'a>(&self, state: State<'a>) -> Result<(&'a [Places], Record<'a>)> {
+    fn read<'a>(&self, state: State<'a>) -> Result<(&'a [Places], ErrorCounter<'a>)> {
         let (constraints, mut words) = (state.start.len(), state.words);
         words.peel::<f32>(constraints)?;
-        let panels = words.peel(constraints.saturating_mul(self.panels()))?;
+        let blocks = words.peel(constraints.saturating_mul(self.blocks()))?;
         let weights = words.peel(self.pairs(constraints))?;
         let pairs = words.peel(weights.len().saturating_mul(Pairs::width(constraints)))?;
         let tiers = [words.peel(constraints)?, words.peel(constraints)?];
-        Ok((panels, Record { memory: Memory { constraints, weights, pairs }, tiers }))
+        Ok((blocks, ErrorCounter { store: PairStore { constraints, weights, pairs }, tiers }))
     }
 }
 
 impl Fields<'_> {
     /// Makes `moves` Gibbs moves in every ranking, on the constraints that `pick` names.
-    fn stir(
+    fn resample(
         &mut self,
         beta: f32,
         moves: usize,
         random: &mut Random,
         pick: &dyn Fn(usize, &mut Random) -> usize,
     ) {
-        let Memory { constraints, ref weights, ref pairs } = self.memory;
-        let memory = Memory { constraints, weights: &**weights, pairs: &**pairs };
-        let record = Record { memory, tiers: [self.tiers[0], self.tiers[1]] };
+        let PairStore { constraints, ref weights, ref pairs } = self.store;
+        let store = PairStore { constraints, weights: &**weights, pairs: &**pairs };
+        let counter = ErrorCounter { store, tiers: [self.tiers[0], self.tiers[1]] };
         let (log_beta, mut count) = (Real::ln(beta), 0.0);
         self.values.fill(0.0);
-        for panel in self.panels.chunks_exact_mut(constraints.max(1)) {
+        for block in self.blocks.chunks_exact_mut(constraints.max(1)) {
             for turn in 0..moves {
-                record.shift(panel, pick(turn, random), log_beta, random, self.table);
+                counter.gibbs_move(block, pick(turn, random), log_beta, random, self.table);
             }
-            for (sum, places) in self.values.iter_mut().zip(&*panel) {
+            for (sum, places) in self.values.iter_mut().zip(&*block) {
                 *sum += places.iter().map(|&place| i32::from(place)).sum::<i32>() as f32;
             }
-            count += SEATS as f32;
+            count += LANES as f32;
         }
         self.values.iter_mut().for_each(|value| *value = TOP - *value / count);
-        self.table.fill([0.0; SEATS]);
+        self.table.fill([0.0; LANES]);
     }
 
-    /// Orders each ranking by `key`, given a panel, a constraint, a seat and the constraints' tiers.
-    fn convene(&mut self, mut key: impl FnMut(usize, usize, usize, &[u32]) -> f32) {
-        for (index, panel) in self.panels.chunks_exact_mut(self.values.len().max(1)).enumerate() {
-            panel::seat(panel, self.table, |c, seat| key(index, c, seat, self.tiers[0]));
+    /// Orders each ranking by `key`, given a block, a constraint, a lane and the constraints' tiers.
+    fn arrange(&mut self, mut key: impl FnMut(usize, usize, usize, &[u32]) -> f32) {
+        for (index, block) in self.blocks.chunks_exact_mut(self.values.len().max(1)).enumerate() {
+            block::arrange(block, self.table, |c, lane| key(index, c, lane, self.tiers[0]));
         }
     }
 
     /// Orders each ranking by the constraints' tiers, and at random within a tier.
-    fn convene_by_tier(&mut self, random: &mut Random) {
-        self.convene(|_, constraint, _, tiers| {
-            tiers.get(constraint).copied().assured() as f32 + random.uniform()
+    fn arrange_by_tier(&mut self, random: &mut Random) {
+        self.arrange(|_, constraint, _, tiers| {
+            memory::at(tiers, constraint) as f32 + random.uniform()
         });
     }
 
@@ -159,8 +160,8 @@ impl Fields<'_> {
     }
 
     /// Moves every constraint once.
-    fn stir_all(&mut self, beta: f32, random: &mut Random) {
-        self.stir(beta, self.values.len(), random, &|turn, _| turn);
+    fn resample_all(&mut self, beta: f32, random: &mut Random) {
+        self.resample(beta, self.values.len(), random, &|turn, _| turn);
     }
 }
 
@@ -198,8 +199,8 @@ impl Method for SampledMajority {
     fn begin(&self, state: StateMut<'_>) {
         let Ok(mut fields) = self.fields(state.start.len(), state.words) else { return };
         fields.set_tiers(state.start);
-        fields.convene_by_tier(state.random);
-        fields.stir_all(self.beta, state.random);
+        fields.arrange_by_tier(state.random);
+        fields.resample_all(self.beta, state.random);
     }
 
     /// It stores a pair for each constraint and each in the next tier up, as far as there is room.
@@ -214,9 +215,9 @@ impl Method for SampledMajority {
                 .filter(move |&(_, tier)| tier + 1 == own)
                 .map(move |(higher, _)| (higher, lower))
         });
-        let pairs = fields.memory.pairs.chunks_exact_mut(Pairs::width(constraints).max(1));
+        let pairs = fields.store.pairs.chunks_exact_mut(Pairs::width(constraints).max(1));
         for ((pair, weight), (higher, lower)) in
-            pairs.zip(&mut *fields.memory.weights).zip(neighbours)
+            pairs.zip(&mut *fields.store.weights).zip(neighbours)
         {
             Pairs::write(
                 (0..constraints).map(|c| f32::from(c == higher) - f32::from(c == lower)),
@@ -224,9 +225,9 @@ impl Method for SampledMajority {
             );
             *weight = ADOPTED_WEIGHT;
         }
-        fields.convene_by_tier(state.random);
+        fields.arrange_by_tier(state.random);
         fields.set_tiers(state.start);
-        fields.stir_all(self.beta, state.random);
+        fields.resample_all(self.beta, state.random);
     }
 
     fn refresh(&self, state: StateMut<'_>) {
@@ -246,31 +247,32 @@ impl Method for SampledMajority {
         let (constraints, random) = (state.start.len(), state.random);
         let (mut fields, width) =
             (self.fields(constraints, state.words)?, Pairs::width(constraints));
-        let mut lesson = Lesson {
+        let mut new = NewPairs {
             contrast: Contrast::carve(constraints, &mut scratch)?,
             pairs: scratch.carve(width.saturating_mul(MOST_RIVALS))?,
             weights: [0.0; MOST_RIVALS],
             count: 0,
         };
         let evidence = &observation.evidence;
-        let outcome = self.hear(fields.panels, example, evidence, random, &mut lesson, scratch)?;
+        let outcome =
+            self.vote_and_compare(fields.blocks, example, evidence, random, &mut new, scratch)?;
 
         if self.decay > 0.0 {
-            fields.memory.fade(self.decay);
+            fields.store.fade(self.decay);
         }
-        for (index, &weight) in lesson.weights.iter().enumerate().take(lesson.count) {
-            let pair = memory::row(lesson.pairs, width, index);
-            if !fields.memory.add(pair, weight) {
-                let loads = bytemuck::try_cast_slice_mut(fields.table).unwrap_or_default();
-                fields.memory.thin(fields.values, loads, random);
-                fields.memory.add(pair, weight);
+        for (index, &weight) in new.weights.iter().enumerate().take(new.count) {
+            let pair = memory::row(new.pairs, width, index);
+            if !fields.store.add(pair, weight) {
+                let loads = bytemuck::try_cast_slice_mut(fields.table).assured();
+                fields.store.forget_redundant(fields.values, loads, random);
+                fields.store.add(pair, weight);
             }
         }
         // Every other move is on the constraint that leads one side of the new pair.
-        let pair = Pairs::new(constraints, lesson.pairs).get(0);
+        let pair = Pairs::new(constraints, new.pairs).get(0);
         let leaders = [pair.for_winner, pair.for_loser].map(|side| leader(side, fields.values).0);
-        fields.stir(self.beta, self.moves as usize, random, &|turn, random| {
-            let aimed = turn % 2 == 0 && lesson.count > 0;
+        fields.resample(self.beta, self.moves as usize, random, &|turn, random| {
+            let aimed = turn % 2 == 0 && new.count > 0;
             if aimed { leaders[turn / 2 % 2] } else { random.below(constraints) }
         });
         Ok(outcome)
@@ -278,11 +280,11 @@ impl Method for SampledMajority {
 
     /// The sampled ranking with the fewest errors.
     fn values(&self, state: State<'_>, values: &mut [f32]) {
-        let Ok((panels, record)) = self.read(state) else { return };
-        let panels_errors = panels.chunks_exact(values.len().max(1)).map(|p| record.errors(p));
-        let errors = panels_errors.flatten().enumerate();
+        let Ok((blocks, counter)) = self.read(state) else { return };
+        let blocks_errors = blocks.chunks_exact(values.len().max(1)).map(|p| counter.errors(p));
+        let errors = blocks_errors.flatten().enumerate();
         let best = errors.reduce(|best, next| if next.1 < best.1 { next } else { best });
-        ranking(panels, best.map_or(0, |(voter, _)| voter), values);
+        ranking(blocks, best.map_or(0, |(voter, _)| voter), values);
     }
 
     fn predict<E: Example + ?Sized>(
@@ -292,8 +294,9 @@ impl Method for SampledMajority {
         output: &mut [u32],
         mut scratch: &mut [u32],
     ) -> Result<usize> {
-        let poll = Poll::take(self.read(state)?.0, self.rankings as usize, example, &mut scratch)?;
-        let winner = poll.winner(poll.leader(|_| true).ok_or(Error::NoMatch)?);
+        let votes =
+            Votes::count(self.read(state)?.0, self.rankings as usize, example, &mut scratch)?;
+        let winner = votes.winner(votes.leader(|_| true).ok_or(Error::NoMatch)?);
         ensure(winner.len() <= output.len(), Error::ShortBuffer)?;
         memory::copy(winner, output);
         Ok(winner.len())
@@ -307,11 +310,11 @@ impl Method for SampledMajority {
         shares: &mut [f32],
         mut scratch: &mut [u32],
     ) -> Result<()> {
-        let (panels, values) = (self.read(state)?.0, scratch.carve(state.start.len())?);
+        let (blocks, values) = (self.read(state)?.0, scratch.carve(state.start.len())?);
         let (own, sums) = (scratch.carve(shares.len())?, scratch.carve::<f32>(shares.len())?);
         sums.fill(0.0);
         for voter in 0..self.rankings as usize {
-            Grammar::trusted(Theory::Ot, ranking(panels, voter, values).values, 0.0)
+            Grammar::trusted(Theory::Ot, ranking(blocks, voter, values).values, 0.0)
                 .probabilities(example, 0, random, own, scratch)?;
             sums.iter_mut().zip(&*own).for_each(|(sum, own)| *sum += own);
         }
@@ -336,41 +339,41 @@ impl Method for SampledMajority {
                 continue;
             }
             let satisfiable = excess.clone().any(|more| more > 0.0);
-            let Some(weight) = fields.memory.weights.get_mut(held).filter(|_| satisfiable) else {
+            let Some(weight) = fields.store.weights.get_mut(held).filter(|_| satisfiable) else {
                 kept = false;
                 continue;
             };
             *weight = old_weights.real(index);
             Pairs::write(
                 excess,
-                memory::row_mut(fields.memory.pairs, Pairs::width(constraints), held),
+                memory::row_mut(fields.store.pairs, Pairs::width(constraints), held),
             );
             held += 1;
         }
 
-        let old_panels = old.method::<Self>().map_or(1, |old| old.panels()).max(1);
-        fields.convene(|panel, constraint, seat, _| {
+        let old_blocks = old.method::<Self>().map_or(1, |old| old.blocks()).max(1);
+        fields.arrange(|block, constraint, lane, _| {
             match origins.get(constraint).copied().unwrap_or(NEW) {
                 NEW => random.uniform() * old_count as f32,
                 origin => {
-                    let row = (panel % old_panels * old_count).wrapping_add(origin as usize);
-                    let word = old_places.word(row.wrapping_mul(SEATS / 2).wrapping_add(seat / 2));
-                    f32::from((word >> (seat % 2 * 16)) as u16)
+                    let row = (block % old_blocks * old_count).wrapping_add(origin as usize);
+                    let word = old_places.word(row.wrapping_mul(LANES / 2).wrapping_add(lane / 2));
+                    f32::from((word >> (lane % 2 * 16)) as u16)
                 }
             }
         });
-        fields.stir_all(self.beta, random);
+        fields.resample_all(self.beta, random);
         kept
     }
 }
 
 impl Vote for SampledMajority {
     fn dominance(&self, state: State<'_>, shares: &mut [f32], _: &mut [u32]) -> Result<()> {
-        let (panels, constraints) = (self.read(state)?.0, state.start.len().max(1));
+        let (blocks, constraints) = (self.read(state)?.0, state.start.len().max(1));
         shares.fill(0.0);
-        for panel in panels.chunks_exact(constraints) {
-            for (row, higher) in shares.chunks_exact_mut(constraints).zip(panel) {
-                for (share, lower) in row.iter_mut().zip(panel) {
+        for block in blocks.chunks_exact(constraints) {
+            for (row, higher) in shares.chunks_exact_mut(constraints).zip(block) {
+                for (share, lower) in row.iter_mut().zip(block) {
                     *share += higher.iter().zip(lower).filter(|(a, b)| a < b).count() as f32;
                 }
             }

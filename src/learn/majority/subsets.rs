@@ -4,6 +4,7 @@
 //! that set tells the candidate from every rival that could beat it, nothing below matters, so a
 //! pass for one example skips all of those sets.
 
+use crate::memory::Assured;
 use crate::structure::tableau::Tableau;
 
 /// The most constraints in a [`Set`] whose subsets can be listed.
@@ -31,20 +32,20 @@ pub(super) fn members(mut set: Set) -> impl Iterator<Item = u32> {
 /// How a rival, or any of several rivals, compares with a candidate.
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub(super) struct Threat {
+pub(super) struct Comparison {
     /// The constraints on which they tie.
     pub ties: Set,
     /// The constraints that prefer the rival.
     pub beats: Set,
 }
 
-impl Threat {
+impl Comparison {
     /// Compares `rival` with `candidate`.
     pub fn of(tableau: &Tableau<'_>, candidate: usize, rival: usize) -> Self {
         let marks = tableau.row(candidate).iter().zip(tableau.row(rival).iter());
-        marks.zip(0..MOST).fold(Self::default(), |threat, ((own, other), constraint)| Self {
-            ties: threat.ties | Set::from(other == own) << constraint,
-            beats: threat.beats | Set::from(other < own) << constraint,
+        marks.zip(0..MOST).fold(Self::default(), |comparison, ((own, other), constraint)| Self {
+            ties: comparison.ties | Set::from(other == own) << constraint,
+            beats: comparison.beats | Set::from(other < own) << constraint,
         })
     }
 
@@ -61,7 +62,7 @@ struct Frame {
     /// How many rivals tie on all of the set. They lie at the front.
     tied: usize,
     /// Those rivals taken together.
-    threat: Threat,
+    comparison: Comparison,
     /// The constraints that have yet to be added to the set.
     untried: Set,
 }
@@ -69,10 +70,10 @@ struct Frame {
 /// Visits each set on all of which some rival ties, after all such sets that contain it, with
 /// those rivals taken together. The empty set is always visited, last. It reorders `rivals`.
 #[inline(always)]
-pub(super) fn undecided(rivals: &mut [Threat], mut visit: impl FnMut(Set, Threat)) {
-    let threat = rivals.iter().copied().fold(Threat::default(), Threat::or);
+pub(super) fn undecided(rivals: &mut [Comparison], mut visit: impl FnMut(Set, Comparison)) {
+    let comparison = rivals.iter().copied().fold(Comparison::default(), Comparison::or);
     let mut stack = [Frame::default(); MOST + 1];
-    let mut frame = Frame { set: 0, tied: rivals.len(), threat, untried: threat.ties };
+    let mut frame = Frame { set: 0, tied: rivals.len(), comparison, untried: comparison.ties };
     let mut depth = 0;
     loop {
         if let Some(highest) = frame.untried.checked_ilog2() {
@@ -81,11 +82,11 @@ pub(super) fn undecided(rivals: &mut [Threat], mut visit: impl FnMut(Set, Threat
             let Some(slot) = stack.get_mut(depth) else { return };
             *slot = frame;
             depth += 1;
-            let (tied, threat) = gather(rivals.get_mut(..frame.tied).unwrap_or_default(), added);
-            let untried = threat.ties & (added - 1);
-            frame = Frame { set: frame.set | added, tied, threat, untried };
+            let (tied, comparison) = gather(rivals.get_mut(..frame.tied).assured(), added);
+            let untried = comparison.ties & (added - 1);
+            frame = Frame { set: frame.set | added, tied, comparison, untried };
         } else {
-            visit(frame.set, frame.threat);
+            visit(frame.set, frame.comparison);
             depth = depth.wrapping_sub(1);
             let Some(&parent) = stack.get(depth) else { return };
             frame = parent;
@@ -93,11 +94,11 @@ pub(super) fn undecided(rivals: &mut [Threat], mut visit: impl FnMut(Set, Threat
     }
 }
 
-/// Moves the rivals that tie on `added` to the front, and returns their number and their threat.
+/// Moves the rivals that tie on `added` to the front, and returns their number and their comparison.
 #[inline(always)]
-fn gather(rivals: &mut [Threat], added: Set) -> (usize, Threat) {
+fn gather(rivals: &mut [Comparison], added: Set) -> (usize, Comparison) {
     let cells = core::cell::Cell::from_mut(rivals).as_slice_of_cells();
-    let (mut tied, mut together) = (0, Threat::default());
+    let (mut tied, mut together) = (0, Comparison::default());
     for cell in cells {
         let rival = cell.get();
         if let (true, Some(front)) = (rival.ties & added != 0, cells.get(tied)) {

@@ -2,13 +2,18 @@
 
 use crate::Result;
 use crate::grammar::{Evaluation, Grammar};
-use crate::learn::{Choice, Evidence, larger};
-use crate::memory::{self, Carve};
+use crate::learn::{Choice, Evidence};
+use crate::memory::{self, Assured, Carve};
 use crate::number::{Random, Real};
 use crate::structure::{Example, Shape, sum_over};
 
 /// How a learner with noise interprets an overt form (Jarosz 2013).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 #[repr(u32)]
 pub enum Parse {
     /// Robust interpretive parsing: the best parse under the noise that it then speaks with.
@@ -36,14 +41,10 @@ pub struct Contrast<'s> {
 }
 
 impl<'s> Contrast<'s> {
-    /// The words of scratch that a contrast and the search for it need.
+    /// The words of scratch that a contrast and the search for it need. That is enough for a query
+    /// of a grammar without noise too.
     pub const fn scratch_words(shape: Shape) -> usize {
         memory::total([shape.weights, shape.weights, shape.longest, shape.longest, shape.workspace])
-    }
-
-    /// The same, or what a query of the grammar needs if that is more.
-    pub const fn or_query_words(shape: Shape) -> usize {
-        larger(Self::scratch_words(shape), Grammar::scratch_words(shape))
     }
 
     /// Takes room for a contrast from `scratch`.
@@ -88,7 +89,7 @@ impl<'s> Contrast<'s> {
             None => {
                 let len =
                     example.winner(evaluation, evidence.likelihoods(), None, parse, scratch)?;
-                parse.get(..len).unwrap_or_default()
+                parse.get(..len).assured()
             }
         };
         example.marks(heard, self.right);
@@ -109,9 +110,10 @@ impl<'s> Contrast<'s> {
     ) -> Result<bool> {
         let Some(heard) = evidence.output() else {
             let own = scratch.carve(example.shape().longest)?;
-            let likelihoods = evidence.likelihoods().unwrap_or_default();
-            let mut listener = Listener { example, grammar, likelihoods, random, drawn, scratch };
-            return listener.interpret(parse, own, self);
+            let likelihoods = evidence.likelihoods().assured();
+            let mut interpreter =
+                Interpreter { example, grammar, likelihoods, random, drawn, scratch };
+            return interpreter.interpret(parse, own, self);
         };
         let evaluation = grammar.draw(example, random, drawn);
         self.against(example, &evaluation, heard, random, scratch)
@@ -129,7 +131,7 @@ impl<'s> Contrast<'s> {
     ) -> Result<bool> {
         let own = scratch.carve(example.shape().longest)?;
         let len = example.winner(evaluation, None, Some(random), own, scratch)?;
-        let own = own.get(..len).unwrap_or_default();
+        let own = own.get(..len).assured();
         if own.len() == heard.len() && own.iter().zip(heard).all(|(own, heard)| own == heard) {
             return Ok(false);
         }
@@ -140,7 +142,7 @@ impl<'s> Contrast<'s> {
 }
 
 /// A learner with noise, faced with an overt form.
-struct Listener<'a, E: ?Sized> {
+struct Interpreter<'a, E: ?Sized> {
     example: &'a E,
     grammar: &'a Grammar<'a>,
     likelihoods: &'a [f32],
@@ -149,7 +151,7 @@ struct Listener<'a, E: ?Sized> {
     scratch: &'a mut [u32],
 }
 
-impl<E: Example + ?Sized> Listener<'_, E> {
+impl<E: Example + ?Sized> Interpreter<'_, E> {
     #[inline(never)]
     fn interpret(
         &mut self,
@@ -192,7 +194,7 @@ impl<E: Example + ?Sized> Listener<'_, E> {
         let among = (utterance == Utterance::Parse).then_some(self.likelihoods);
         let len =
             self.example.winner(&evaluation, among, Some(self.random), output, self.scratch)?;
-        let output = output.get(..len).unwrap_or_default();
+        let output = output.get(..len).assured();
         self.example.marks(output, marks);
         Ok(sum_over(output, self.likelihoods))
     }

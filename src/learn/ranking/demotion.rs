@@ -10,6 +10,11 @@ use crate::structure::{Example, Shape};
 
 /// Which offenders a mistake demotes, and how far. An offender prefers the learner's own output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 #[repr(u32)]
 pub enum Demote {
     /// `cd`: the top offender, to just below the top constraint that prefers what was heard.
@@ -22,6 +27,7 @@ pub enum Demote {
 
 /// The settings of `cd`, `edcd` and `minimal-gla`.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Demotion {
     /// Which of the three it is.
@@ -29,7 +35,7 @@ pub struct Demotion {
 }
 
 impl Demotion {
-    /// Constraint Demotion, as in the lecture.
+    /// Constraint Demotion, one constraint at a time.
     pub const CD: Self = Self { demote: Demote::Top };
     /// Error-Driven Constraint Demotion, as in Tesar and Smolensky (2000).
     pub const EDCD: Self = Self { demote: Demote::All };
@@ -43,7 +49,7 @@ impl Demotion {
 
     /// The words of scratch that any call needs for an example of this shape.
     pub const fn scratch_words(&self, shape: Shape) -> usize {
-        Contrast::or_query_words(shape)
+        Contrast::scratch_words(shape)
     }
 }
 

@@ -16,6 +16,7 @@ use crate::{Error, Result};
 
 /// The settings of `gla`.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Gla {
     /// How the values choose. MaxEnt varies by itself, so with it set the noise to 0.
@@ -356,6 +357,7 @@ impl<W: AsRef<[u32]> + AsMut<[u32]>> Learner<Gla, W> {
     ///
     /// Otherwise they belong to the person: they are carried over into any later model, in place of
     /// its own.
+    #[doc(hidden)]
     pub fn ship_given(&mut self) -> Result<()> {
         self.change(|gla, state| {
             *gla.fields(state.start.len(), state.words)?.fixed_count %= OWN_RANKINGS;

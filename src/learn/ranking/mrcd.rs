@@ -8,7 +8,7 @@ use crate::grammar::{Evaluation, Theory, Ties};
 use crate::learn::{
     Kind, Layout, Method, Observation, Outcome, Range, Saved, StateMut, const_sizes,
 };
-use crate::memory::{self, Carve};
+use crate::memory::{self, Assured, Carve};
 use crate::structure::{Example, Shape};
 use crate::{Error, Result, bits};
 
@@ -16,6 +16,7 @@ use crate::{Error, Result, bits};
 ///
 /// A start that is not flat is a bias: each ranking stays as near its order as the pairs allow.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Mrcd {
     /// How many pairs it can hold. 0 asks for N(N+1)/2 and at most 65,536; from a flat start it
@@ -58,7 +59,7 @@ impl Mrcd {
 
     /// The words of scratch that any call needs for an example of this shape.
     pub const fn scratch_words(&self, shape: Shape) -> usize {
-        Contrast::or_query_words(shape)
+        Contrast::scratch_words(shape)
     }
 
     fn support<'a>(&self, constraints: usize, mut words: &'a mut [u32]) -> Result<Support<'a>> {
@@ -75,16 +76,15 @@ impl Support<'_> {
     pub(crate) fn add(&mut self, start: &[f32], write: impl FnOnce(&mut [u32])) -> Result<()> {
         let (width, count) = (Pairs::width(start.len()), (*self.count % ADOPTED) as usize);
         let bias = if *self.count >= ADOPTED { &*self.values } else { start };
+        ensure(count.saturating_mul(width) < self.pairs.len(), Error::Full)?;
         let slot = memory::row_mut(self.pairs, width, count);
-        ensure(!slot.is_empty(), Error::Full)?;
         write(slot);
-        if bits::is_empty(slot.get(width / 2..).unwrap_or_default()) {
+        if bits::is_empty(slot.get(width / 2..).assured()) {
             // Nothing prefers the loser, as when its constraint was removed, so it asks for nothing.
             slot.fill(0);
             return Ok(());
         }
-        let pairs =
-            Pairs::new(start.len(), self.pairs.get(..(count + 1) * width).unwrap_or_default());
+        let pairs = Pairs::new(start.len(), self.pairs.get(..(count + 1) * width).assured());
         let mut work = &mut *self.work;
         let ranked = work.carve(start.len())?;
         let result =

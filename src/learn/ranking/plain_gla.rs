@@ -1,4 +1,4 @@
-//! The lecture's GLA and nothing more, for the smallest firmware.
+//! Boersma's GLA and nothing more, for the smallest firmware.
 
 use super::{Gla, Rule};
 use crate::error::ensure;
@@ -14,6 +14,7 @@ use crate::{Error, Result};
 ///
 /// It has the same snapshots and gives the same bits, in about half the code.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct PlainGla(pub Gla);
 

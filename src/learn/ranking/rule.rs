@@ -3,15 +3,21 @@
 use super::Contrast;
 use crate::grammar::Theory;
 use crate::learn::Choice;
+use crate::memory::Assured;
 
 /// An update rule. These are Praat's twelve.
 ///
 /// *Up* constraints prefer what was heard, and *down* constraints the learner's own output. Under
 /// weights, a step is scaled by the difference in marks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 #[repr(u32)]
 pub enum Rule {
-    /// All up constraints rise and all down constraints fall: the lecture's maximal GLA.
+    /// All up constraints rise and all down constraints fall: Boersma's GLA.
     SymmetricAll = 0,
     /// The same, unless there is no up constraint.
     SymmetricAllSkippable = 1,
@@ -28,12 +34,16 @@ pub enum Rule {
     /// The same, after all lower constraints have made room.
     EdcdWithVacation = 7,
     /// The up constraints share one step, and the highest down constraint falls.
+    #[cfg_attr(feature = "serde", serde(rename = "weighted-all-up-highest-down"))]
     AllUpHighestDown = 8,
     /// The same with a smaller rise, after Magri (2012).
+    #[cfg_attr(feature = "serde", serde(rename = "weighted-all-up-highest-down-2012"))]
     AllUpHighestDown2012 = 9,
     /// Down constraints above all up constraints fall, and the up constraints share as much.
+    #[cfg_attr(feature = "serde", serde(rename = "weighted-all-up-high-down"))]
     AllUpHighDown = 10,
     /// The same with a smaller rise, after Magri (2012).
+    #[cfg_attr(feature = "serde", serde(rename = "weighted-all-up-high-down-2012"))]
     AllUpHighDown2012 = 11,
 }
 
@@ -110,7 +120,7 @@ impl Step<'_> {
         let top_up = self.contrast.highest(self.drawn, 1.0);
         let top_down = self.contrast.highest(self.drawn, -1.0).map(|(constraint, _)| constraint);
         let (pivot_index, pivot_height) = top_up.unwrap_or((0, f32::NEG_INFINITY));
-        let pivot = values.get(pivot_index).copied().unwrap_or_default();
+        let pivot = values.get(pivot_index).copied().assured();
         let is_high = |constraint: usize| {
             self.drawn
                 .get(constraint)

@@ -8,6 +8,7 @@ pub const MOST_STAGES: usize = 10;
 
 /// A run of examples with one plasticity and one noise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Stage {
     /// How many examples it lasts. The last stage goes on for ever.
@@ -20,6 +21,7 @@ pub struct Stage {
 
 /// Stages, one after another.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Schedule {
     /// How many of the stages are used: at least one.
@@ -29,7 +31,8 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    /// The lecture's schedule for Finnish, from Boersma and Hayes (2001), with its noise corrected.
+    /// Boersma and Hayes's (2001) schedule for Finnish, which the first lecture in
+    /// `docs/lectures.md` quotes.
     pub const LECTURE: [Stage; 5] = [
         Stage { data: 22_000, plasticity: 2.0, noise: 10.0 },
         Stage { data: 22_000, plasticity: 2.0, noise: 2.0 },

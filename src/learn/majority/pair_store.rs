@@ -1,11 +1,12 @@
 //! What `sampled-majority` remembers: a bounded store of winner-loser pairs, each with a weight.
 
+use crate::bits;
 use crate::grammar::pairs::{Pair, Pairs};
+use crate::memory::{self, Assured};
 use crate::number::Random;
-use crate::{bits, memory};
 
 /// A full store forgets one pair in this many at a time.
-const THINNED: usize = 16;
+const FORGOTTEN: usize = 16;
 
 /// Among how many pairs, drawn at random, it looks for each one to forget.
 const CONSIDERED: usize = 8;
@@ -21,13 +22,13 @@ const BANDS: usize = 8;
 pub(super) type Loads = [[f32; BANDS]; 2];
 
 /// The store, to read (`&[_]`) or to change (`&mut [_]`). A place of weight zero is free.
-pub(super) struct Memory<W, P> {
+pub(super) struct PairStore<W, P> {
     pub constraints: usize,
     pub weights: W,
     pub pairs: P,
 }
 
-impl<W: AsRef<[f32]>, P: AsRef<[u32]>> Memory<W, P> {
+impl<W: AsRef<[f32]>, P: AsRef<[u32]>> PairStore<W, P> {
     #[inline(always)]
     fn pair(&self, place: usize) -> Pair<'_> {
         Pairs::new(self.constraints, self.pairs.as_ref()).get(place)
@@ -43,9 +44,9 @@ impl<W: AsRef<[f32]>, P: AsRef<[u32]>> Memory<W, P> {
     #[inline(always)]
     pub fn mentioning(&self, constraint: usize, mut visit: impl FnMut(Pair<'_>, f32)) {
         let (half, weights) = (bits::words(self.constraints).max(1), self.weights.as_ref());
-        let from = |word: usize| self.pairs.as_ref().get(word..).unwrap_or_default();
+        let from = |word: usize| self.pairs.as_ref().get(word..).assured();
         let (winners, losers) = (from(constraint / 32), from(constraint / 32 + half));
-        // Gathering 32 answers before acting on any saves a guessed branch for each pair.
+        // Gathering 32 answers before acting on any saves a hard-to-predict branch for each pair.
         for first in (0..weights.len()).step_by(32) {
             let mut found = 0;
             for offset in 0..32 {
@@ -54,13 +55,13 @@ impl<W: AsRef<[f32]>, P: AsRef<[u32]>> Memory<W, P> {
                 found |= ((word(winners) | word(losers)) >> (constraint % 32) & 1) << offset;
             }
             for place in super::subsets::members(found).map(|offset| first + offset as usize) {
-                visit(self.pair(place), weights.get(place).copied().unwrap_or_default());
+                visit(self.pair(place), memory::at(weights, place));
             }
         }
     }
 }
 
-impl Memory<&mut [f32], &mut [u32]> {
+impl PairStore<&mut [f32], &mut [u32]> {
     /// Takes the fraction `decay` off every weight.
     pub fn fade(&mut self, decay: f32) {
         for weight in self.weights.iter_mut() {
@@ -87,7 +88,7 @@ impl Memory<&mut [f32], &mut [u32]> {
     /// A pair keeps the leaders of its two sides apart. It is redundant as far as, for each of the
     /// two, other pairs with no wider a gap outweigh it. Whether the ranking satisfies a pair plays
     /// no part, or the learner would keep only what it already believes.
-    pub fn thin(&mut self, values: &[f32], loads: &mut [Loads], random: &mut Random) {
+    pub fn forget_redundant(&mut self, values: &[f32], loads: &mut [Loads], random: &mut Random) {
         loads.fill(Loads::default());
         for (pair, weight) in self.iter() {
             let (leaders, band) = gap(pair, values);
@@ -97,7 +98,7 @@ impl Memory<&mut [f32], &mut [u32]> {
                 }
             }
         }
-        for _ in 0..self.weights.len().div_ceil(THINNED) {
+        for _ in 0..self.weights.len().div_ceil(FORGOTTEN) {
             let mut most = (0.0, 0);
             for _ in 0..CONSIDERED {
                 let place = random.below(self.weights.len());
@@ -105,13 +106,13 @@ impl Memory<&mut [f32], &mut [u32]> {
                 let load = |leader: usize, side: usize| {
                     loads.get(leader).and_then(|loads| loads[side].get(band)).map_or(0.0, |&l| l)
                 };
-                let weight = self.weights.get(place).copied().unwrap_or_default();
+                let weight = memory::at(self.weights, place);
                 let redundancy = load(upper, 0).min(load(lower, 1)) / weight;
                 if weight > 0.0 && redundancy > most.0 {
                     most = (redundancy, place);
                 }
             }
-            memory::copy(&[0.0], self.weights.get_mut(most.1..).unwrap_or_default());
+            memory::set(self.weights, most.1, 0.0);
         }
     }
 }

@@ -1,12 +1,12 @@
 //! The sampled rankings' vote on one example, and the pairs that the example teaches them.
 
 use super::SampledMajority;
-use super::panel::{self, Places, SEATS};
+use super::block::{self, LANES, Places};
 use crate::grammar::pairs::Pairs;
 use crate::grammar::{Evaluation, Ties};
 use crate::learn::ranking::Contrast;
 use crate::learn::{Evidence, Outcome};
-use crate::memory::{self, Carve};
+use crate::memory::{self, Assured, Carve};
 use crate::number::{Random, Real};
 use crate::structure::list::pick;
 use crate::structure::{Example, sum_over};
@@ -16,52 +16,53 @@ use crate::{Error, Result};
 pub(super) const MOST_RIVALS: usize = 4;
 
 /// What each ranking says about one example.
-pub(super) struct Poll<'p, 'a> {
-    panels: &'p [Places],
+pub(super) struct Votes<'p, 'a> {
+    blocks: &'p [Places],
     /// Room for one ranking.
     ranking: &'a mut [f32],
     /// A row for each ranking: the length of its winner, and then its parts.
     winners: &'a mut [u32],
     /// For the first ranking to pick an output, how many pick it; for the others, 0.
-    votes: &'a mut [u32],
+    counts: &'a mut [u32],
     width: usize,
 }
 
-impl<'p, 'a> Poll<'p, 'a> {
-    pub fn take<E: Example + ?Sized>(
-        panels: &'p [Places],
+impl<'p, 'a> Votes<'p, 'a> {
+    pub fn count<E: Example + ?Sized>(
+        blocks: &'p [Places],
         rankings: usize,
         example: &E,
         scratch: &mut &'a mut [u32],
     ) -> Result<Self> {
         let width = example.shape().longest.saturating_add(1);
-        let poll = Self {
-            panels,
+        let votes = Self {
+            blocks,
             ranking: scratch.carve(example.shape().weights)?,
             winners: scratch.carve(rankings.saturating_mul(width))?,
-            votes: scratch.carve(rankings)?,
+            counts: scratch.carve(rankings)?,
             width,
         };
-        poll.votes.fill(0);
+        votes.counts.fill(0);
         for voter in 0..rankings {
-            let row = memory::row_mut(poll.winners, width, voter);
+            let row = memory::row_mut(votes.winners, width, voter);
             let (len, output) = row.split_first_mut().ok_or(Error::ShortScratch)?;
-            let evaluation = ranking(panels, voter, poll.ranking);
+            let evaluation = ranking(blocks, voter, votes.ranking);
             *len = example.winner(&evaluation, None, None, output, scratch)? as u32;
-            let first = (0..voter).find(|&other| poll.winner(other).iter().eq(poll.winner(voter)));
-            *poll.votes.get_mut(first.unwrap_or(voter)).ok_or(Error::BadIndex)? += 1;
+            let first =
+                (0..voter).find(|&other| votes.winner(other).iter().eq(votes.winner(voter)));
+            *votes.counts.get_mut(first.unwrap_or(voter)).ok_or(Error::BadIndex)? += 1;
         }
-        Ok(poll)
+        Ok(votes)
     }
 
     pub fn winner(&self, voter: usize) -> &[u32] {
         let row = memory::row(self.winners, self.width, voter).split_first();
-        row.and_then(|(&len, parts)| parts.get(..len as usize)).unwrap_or_default()
+        row.and_then(|(&len, parts)| parts.get(..len as usize)).assured()
     }
 
     /// The first ranking to pick the eligible output that has most votes.
     pub fn leader(&self, eligible: impl Fn(&[u32]) -> bool) -> Option<usize> {
-        let voted = self.votes.iter().enumerate().filter(|&(_, &votes)| votes > 0);
+        let voted = self.counts.iter().enumerate().filter(|&(_, &votes)| votes > 0);
         let running = voted.filter(|&(voter, _)| eligible(self.winner(voter)));
         running.reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|best| best.0)
     }
@@ -69,23 +70,23 @@ impl<'p, 'a> Poll<'p, 'a> {
 
 /// The ranking of one voter, written to `values`.
 pub(super) fn ranking<'v>(
-    panels: &[Places],
+    blocks: &[Places],
     voter: usize,
     values: &'v mut [f32],
 ) -> Evaluation<'v> {
-    panel::values(memory::row(panels, values.len(), voter / SEATS), voter, values);
+    block::values(memory::row(blocks, values.len(), voter / LANES), voter, values);
     Evaluation::ranking(values, Ties::ByIndex)
 }
 
 /// The pairs that one example teaches, each with its weight.
-pub(super) struct Lesson<'a> {
+pub(super) struct NewPairs<'a> {
     pub contrast: Contrast<'a>,
     pub pairs: &'a mut [u32],
     pub weights: [f32; MOST_RIVALS],
     pub count: usize,
 }
 
-impl Lesson<'_> {
+impl NewPairs<'_> {
     /// Adds the pair in `contrast`, unless every ranking treats it alike or it is there already.
     fn add(&mut self, weight: f32) {
         let (width, excess) = (Pairs::width(self.contrast.right.len()), self.contrast.excess());
@@ -101,33 +102,33 @@ impl Lesson<'_> {
 }
 
 impl SampledMajority {
-    /// Holds the vote, tells how it went, and fills `lesson` with the rivals that got votes, and then
+    /// Holds the vote, tells how it went, and fills `new` with the rivals that got votes, and then
     /// with those that one ranking likes best. Without the latter, evidence for what it already
     /// believes would go uncounted.
-    pub(super) fn hear<E: Example + ?Sized>(
+    pub(super) fn vote_and_compare<E: Example + ?Sized>(
         &self,
-        panels: &[Places],
+        blocks: &[Places],
         example: &E,
         evidence: &Evidence<'_>,
         random: &mut Random,
-        lesson: &mut Lesson<'_>,
+        new: &mut NewPairs<'_>,
         mut scratch: &mut [u32],
     ) -> Result<Outcome> {
         let parse = scratch.carve(example.shape().longest)?;
-        let poll = Poll::take(panels, self.rankings as usize, example, &mut scratch)?;
-        let (likelihoods, anyone) = (evidence.likelihoods(), random.below(poll.votes.len()));
+        let votes = Votes::count(blocks, self.rankings as usize, example, &mut scratch)?;
+        let (likelihoods, anyone) = (evidence.likelihoods(), random.below(votes.counts.len()));
         let fit = |output: &[u32]| likelihoods.map(|all| sum_over(output, all));
         let heard = match evidence.output() {
             Some(output) => output,
             None => {
-                let evaluation = ranking(poll.panels, anyone, poll.ranking);
+                let evaluation = ranking(votes.blocks, anyone, votes.ranking);
                 let len = example.winner(&evaluation, likelihoods, None, parse, scratch)?;
-                let parse = parse.get(..len).unwrap_or_default();
-                let voted = poll.leader(|output| fit(output) >= fit(parse));
-                voted.map_or(parse, |voter| poll.winner(voter))
+                let parse = parse.get(..len).assured();
+                let voted = votes.leader(|output| fit(output) >= fit(parse));
+                voted.map_or(parse, |voter| votes.winner(voter))
             }
         };
-        example.marks(heard, lesson.contrast.right);
+        example.marks(heard, new.contrast.right);
         let best_fit = fit(heard);
         // A rival that fits nearly as well as what was heard is worth a part of an error.
         let weight = |output: &[u32]| match (best_fit, fit(output)) {
@@ -136,18 +137,18 @@ impl SampledMajority {
         };
 
         let mut outcome = None;
-        while let Some(voter) = poll.leader(|_| true).filter(|_| lesson.count < MOST_RIVALS) {
-            let (output, contrast) = (poll.winner(voter), &mut lesson.contrast);
+        while let Some(voter) = votes.leader(|_| true).filter(|_| new.count < MOST_RIVALS) {
+            let (output, contrast) = (votes.winner(voter), &mut new.contrast);
             example.marks(output, contrast.wrong);
             let right = weight(output) <= 0.0 || contrast.excess().all(|more| more == 0.0);
             outcome.get_or_insert(Outcome::of(right));
-            lesson.add(weight(output));
-            *poll.votes.get_mut(voter).ok_or(Error::BadIndex)? = 0;
+            new.add(weight(output));
+            *votes.counts.get_mut(voter).ok_or(Error::BadIndex)? = 0;
         }
         if let Some(tableau) = example.tableau() {
-            let evaluation = ranking(poll.panels, anyone, poll.ranking);
-            let threatens = |&rival: &u32| {
-                let mut marks = tableau.row(rival as usize).iter().zip(&*lesson.contrast.right);
+            let evaluation = ranking(votes.blocks, anyone, votes.ranking);
+            let could_win = |&rival: &u32| {
+                let mut marks = tableau.row(rival as usize).iter().zip(&*new.contrast.right);
                 weight(&[rival]) > 0.0 && marks.any(|(rival, &heard)| rival < heard)
             };
             let beats = |a: u32, b: u32| {
@@ -158,14 +159,14 @@ impl SampledMajority {
             };
             let mut strongest = [0; MOST_RIVALS];
             let found = pick::top(
-                (0..tableau.candidates() as u32).filter(threatens),
+                (0..tableau.candidates() as u32).filter(could_win),
                 &mut strongest,
                 beats,
             );
             for rival in strongest.into_iter().take(found) {
-                if lesson.count < MOST_RIVALS {
-                    example.marks(&[rival], lesson.contrast.wrong);
-                    lesson.add(weight(&[rival]));
+                if new.count < MOST_RIVALS {
+                    example.marks(&[rival], new.contrast.wrong);
+                    new.add(weight(&[rival]));
                 }
             }
         }

@@ -1,8 +1,8 @@
-//! What an example has to teach: its gold output, and whether the weights already prefer it.
+//! An example once it is decoded: its gold output, and whether the weights already prefer it.
 
 use crate::error::ensure;
 use crate::learn::{Evidence, Observation, Outcome, is_list, larger};
-use crate::memory::{self, Carve};
+use crate::memory::{self, Assured, Carve};
 use crate::structure::{Cost, Loss, Shape, Structure, add_up, digest, same_parts, sum_over};
 use crate::{Error, Result};
 
@@ -17,7 +17,7 @@ pub(super) const fn loss_words(loss: Loss, shape: Shape) -> usize {
     loss.scratch_words::<f32>(shape).saturating_add(shape.longest)
 }
 
-/// The words of scratch for a query, or for the scores, a [`Lesson`] and `more` after them.
+/// The words of scratch for a query, or for the scores, a [`Decoded`] and `more` after them.
 pub(super) const fn scratch_with(shape: Shape, more: usize) -> usize {
     let Shape { parts, longest, .. } = shape;
     let decoding = parts.saturating_add(decoder_words(shape));
@@ -25,7 +25,7 @@ pub(super) const fn scratch_with(shape: Shape, more: usize) -> usize {
 }
 
 /// An example, as a learner with a margin sees it.
-pub(super) struct Lesson<'a> {
+pub(super) struct Decoded<'a> {
     /// The output that was heard. If that is open, the best of those that fit the evidence best.
     pub gold: &'a [u32],
     /// The output that beats the gold or ties with it, if the learner made a mistake.
@@ -39,12 +39,12 @@ pub(super) struct Lesson<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Twins {
     /// It is no rival, since no weights could separate the two.
-    Excuse,
+    Drop,
     /// It stays a rival, since it counts in the objective.
     Keep,
 }
 
-impl<'a> Lesson<'a> {
+impl<'a> Decoded<'a> {
     /// Decodes once, which is all that an example needs when the learner is right.
     #[inline(always)]
     pub fn new<'s: 'a, S: Structure + ?Sized>(
@@ -57,17 +57,17 @@ impl<'a> Lesson<'a> {
         let likelihoods = evidence.likelihoods();
         let gold = match likelihoods {
             Some(likelihoods) => interpret(structure, scores, likelihoods, scratch)?,
-            None => evidence.output().unwrap_or_default(),
+            None => evidence.output().assured(),
         };
         let own = scratch.carve(structure.shape().longest)?;
         let len = structure.best(scores, own, scratch)?;
-        let own = own.get_mut(..len).unwrap_or_default();
+        let own = own.get_mut(..len).assured();
         if let (1, [own]) = (structure.shape().longest, &mut *own) {
             *own = break_ties(structure, scores, gold, *own, twins);
         }
-        let mut lesson = Self { gold, error: None, scores, likelihoods };
-        lesson.error = Some(&*own).filter(|own| lesson.is_wrong(own));
-        Ok(lesson)
+        let mut decoded = Self { gold, error: None, scores, likelihoods };
+        decoded.error = Some(&*own).filter(|own| decoded.is_wrong(own));
+        Ok(decoded)
     }
 
     /// Whether `output` fits the evidence worse than the gold does.
@@ -180,7 +180,7 @@ fn break_ties<S: Structure + ?Sized>(
         if *score == own && other != heard && structure.check(&[other]).is_ok() {
             if features(other) != features(heard) {
                 rival = rival.or(Some(other));
-            } else if twins == Twins::Excuse {
+            } else if twins == Twins::Drop {
                 *score = f32::NEG_INFINITY;
             }
         }
@@ -216,7 +216,7 @@ fn interpret<'a, S: Structure + ?Sized>(
     let mut emphasis = 1.0;
     while emphasis < 1e6 {
         let len = structure.best(tilted, parse, scratch)?;
-        let fit = sum_over(parse.get(..len).unwrap_or_default(), likelihoods);
+        let fit = sum_over(parse.get(..len).assured(), likelihoods);
         if fit >= sum_over(likeliest, likelihoods) {
             return parse.get(..len).ok_or(Error::BadShape);
         }

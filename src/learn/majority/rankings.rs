@@ -6,9 +6,9 @@
 //! regret, and its *weight*, the sum of β^regret over the paths from it, lies between 1 and N!
 //! however long the stream is.
 
-use super::subsets::{self, MOST, Set, Threat, members};
+use super::subsets::{self, Comparison, MOST, Set, members};
 use crate::grammar::ranking::TOP;
-use crate::memory;
+use crate::memory::{self, Assured};
 use crate::number::Real;
 use core::hint::select_unpredictable;
 use core::ops::Range;
@@ -71,25 +71,23 @@ pub(super) const fn sets(constraints: usize) -> usize {
 
 #[inline(always)]
 fn at<T: Copy + Default>(table: &[T], set: Set) -> T {
-    table.get(set as usize).copied().unwrap_or_default()
+    memory::at(table, set as usize)
 }
 
 #[inline(always)]
 fn put<T>(table: &mut [T], set: Set, value: T) {
-    if let Some(slot) = table.get_mut(set as usize) {
-        *slot = value;
-    }
+    memory::set(table, set as usize, value);
 }
 
 /// The table, to read (`&[_]`) or to change (`&mut [_]`).
-pub(super) struct Electorate<'a, R, W> {
+pub(super) struct AllRankings<'a, R, W> {
     pub constraints: usize,
     pub regrets: R,
     pub weights: W,
     pub powers: &'a Powers,
 }
 
-impl<R: AsRef<[u32]>, W: AsRef<[f32]>> Electorate<'_, R, W> {
+impl<R: AsRef<[u32]>, W: AsRef<[f32]>> AllRankings<'_, R, W> {
     #[inline(always)]
     fn outside(&self, set: Set) -> Set {
         subsets::all(self.constraints) & !set
@@ -98,7 +96,7 @@ impl<R: AsRef<[u32]>, W: AsRef<[f32]>> Electorate<'_, R, W> {
     /// The steps from `set`: the constraint that comes next, and its regret.
     #[inline(always)]
     fn steps(&self, set: Set) -> impl Iterator<Item = (u32, u32)> {
-        let regrets = self.regrets.as_ref().get(row(self.constraints, set)).unwrap_or_default();
+        let regrets = self.regrets.as_ref().get(row(self.constraints, set)).assured();
         members(self.outside(set)).zip(regrets.iter().copied())
     }
 
@@ -119,12 +117,12 @@ impl<R: AsRef<[u32]>, W: AsRef<[f32]>> Electorate<'_, R, W> {
 
     /// The share of the weight whose rankings let none of `rivals` win. `spare` has a place for
     /// each set.
-    pub fn vote(&self, rivals: &mut [Threat], spare: &mut [f32]) -> f32 {
+    pub fn vote(&self, rivals: &mut [Comparison], spare: &mut [f32]) -> f32 {
         let weights = self.weights.as_ref();
         subsets::undecided(
             rivals,
             #[inline(always)]
-            |set, Threat { ties, beats }| {
+            |set, Comparison { ties, beats }| {
                 let mut sum = 0.0;
                 for (next, regret) in self.steps(set) {
                     let onward = select_unpredictable(ties >> next & 1 == 1, &*spare, weights);
@@ -139,8 +137,8 @@ impl<R: AsRef<[u32]>, W: AsRef<[f32]>> Electorate<'_, R, W> {
 
     /// Whether any ranking that is not ruled out lets none of `rivals` win, however light it is.
     #[inline(never)]
-    pub fn allows(&self, rivals: &mut [Threat], spare: &mut [u32]) -> bool {
-        subsets::undecided(rivals, |set, Threat { ties, beats }| {
+    pub fn allows(&self, rivals: &mut [Comparison], spare: &mut [u32]) -> bool {
+        subsets::undecided(rivals, |set, Comparison { ties, beats }| {
             let open = self.steps(set).any(|(next, regret)| {
                 let possible = regret != RULED_OUT && beats >> next & 1 == 0;
                 possible && (ties >> next & 1 == 0 || at(spare, set | 1 << next) != 0)
@@ -172,7 +170,7 @@ impl<R: AsRef<[u32]>, W: AsRef<[f32]>> Electorate<'_, R, W> {
         // Whole numbers, because a float would drop the last of a million small terms.
         const WHOLE: f32 = (1u32 << 31) as f32;
         let (constraints, weights) = (self.constraints, self.weights.as_ref());
-        let sums: &mut [u32] = bytemuck::try_cast_slice_mut(shares).unwrap_or_default();
+        let sums: &mut [u32] = bytemuck::try_cast_slice_mut(shares).assured();
         reach.fill(0.0);
         sums.fill(0);
         put(reach, 0, WHOLE);
@@ -200,16 +198,16 @@ impl<R: AsRef<[u32]>, W: AsRef<[f32]>> Electorate<'_, R, W> {
     }
 }
 
-impl Electorate<'_, &mut [u32], &mut [f32]> {
+impl AllRankings<'_, &mut [u32], &mut [f32]> {
     /// Charges `errors` to every step at which one of `rivals` would win. `rises` has a place for
     /// each set.
-    pub fn charge(&mut self, rivals: &mut [Threat], errors: u32, rises: &mut [u32]) {
+    pub fn charge(&mut self, rivals: &mut [Comparison], errors: u32, rises: &mut [u32]) {
         subsets::undecided(
             rivals,
             #[inline(always)]
-            |set, Threat { ties, beats }| {
-                let rise = settle(self.regrets, self.constraints, set, |next| {
-                    // Only a set that is still undecided has risen, and has been visited.
+            |set, Comparison { ties, beats }| {
+                let rise = add_errors(self.regrets, self.constraints, set, |next| {
+                    // `rises` has been written only for sets on which some rival still ties.
                     let later = at(rises, (set | 1 << next) * (ties >> next & 1));
                     ((beats >> next & 1) * errors).saturating_add(later * (ties >> next & 1))
                 });
@@ -222,13 +220,13 @@ impl Electorate<'_, &mut [u32], &mut [f32]> {
 
     /// Fills the table from the errors of each step. The weights must then be counted.
     pub fn fill(&mut self, errors: impl Fn(Set, u32) -> u32) {
-        let rises: &mut [u32] = bytemuck::try_cast_slice_mut(self.weights).unwrap_or_default();
+        let rises: &mut [u32] = bytemuck::try_cast_slice_mut(self.weights).assured();
         let full = subsets::all(self.constraints);
         self.regrets.fill(0);
         put(rises, full, 0);
         for set in (0..full).rev() {
             let added = |next: u32| errors(set, next).saturating_add(at(rises, set | 1 << next));
-            let rise = settle(self.regrets, self.constraints, set, added);
+            let rise = add_errors(self.regrets, self.constraints, set, added);
             put(rises, set, rise);
         }
     }
@@ -252,8 +250,13 @@ impl Electorate<'_, &mut [u32], &mut [f32]> {
 /// Adds errors to the steps from `set`, brings their least regret back to zero, and returns how
 /// many errors the best path from `set` has gained.
 #[inline(always)]
-fn settle(regrets: &mut [u32], constraints: usize, set: Set, added: impl Fn(u32) -> u32) -> u32 {
-    let regrets = regrets.get_mut(row(constraints, set)).unwrap_or_default();
+fn add_errors(
+    regrets: &mut [u32],
+    constraints: usize,
+    set: Set,
+    added: impl Fn(u32) -> u32,
+) -> u32 {
+    let regrets = regrets.get_mut(row(constraints, set)).assured();
     let mut least = RULED_OUT;
     for (regret, next) in regrets.iter_mut().zip(members(subsets::all(constraints) & !set)) {
         *regret = regret.saturating_add(added(next));
