@@ -130,6 +130,8 @@ fn words_with_too_many_candidates_to_list_are_learnt_on_their_lattices() {
     for options in [
         "",
         "--learner edcd",
+        "--learner halving",
+        "--learner stochastic-ml",
         "--theory maxent",
         "--learner gla --data 500",
         "--learner sga --data 2000",
@@ -138,15 +140,83 @@ fn words_with_too_many_candidates_to_list_are_learnt_on_their_lattices() {
         assert!(chance(&result, 0, "sipakisitapasikat") > 0.8, "{options}");
     }
     desk.refuses(
-        "learn long.tsv --rules loose.toml --learner halving",
-        2,
-        &["too many", "most-edits"],
+        "learn long.tsv --rules loose.toml --learner cutting-plane",
+        1,
+        &["every candidate listed", "most-edits"],
     );
     desk.refuses(
         "learn long.tsv --rules loose.toml --learner edcd --sigma2 3",
         2,
         &["ignore --sigma2"],
     );
+}
+
+#[test]
+fn rules_give_every_command_the_answers_of_all_the_candidates() {
+    let desk = desk();
+    desk.write("words.tsv", "word\theard\tcount\nspakta\tsipakita\t9\ntaksat\ttakisat\t4\n");
+    desk.text("generate --rules loose.toml spakta taksat --most 9999 -o all.tsv");
+    let sources = ["words.tsv --rules loose.toml", "all.tsv --observed words.tsv"];
+    let both = |command: &str| {
+        let (name, options) = command.split_once(' ').unwrap_or((command, ""));
+        sources.map(|source| desk.json(&format!("{name} {source} {options}")))
+    };
+    let [short, all] = both("rank");
+    assert!(short["strata"] == all["strata"] && all["strata"] == json!([["*CC", "Max"], ["Dep"]]));
+    let [short, all] = both("rank --weights");
+    assert_eq!(short["values"], all["values"]);
+    let [short, all] = both("typology").map(|found| found["languages"].as_array().unwrap().len());
+    assert_eq!([short, all], [3, 3]);
+    desk.text("report words.tsv --rules loose.toml -o page.html");
+    desk.refuses("convert words.tsv --rules loose.toml --to csv", 1, &["more than 2000"]);
+
+    desk.write(
+        "words.tsv",
+        [desk.read("words.tsv"), b"spakta\tpakita\t3\ntaksat\ttaksat\t2\n".into()].concat(),
+    );
+    for (command, numbers) in [
+        ("eval --theory maxent --values 2,1,0.5", "/log_likelihood"),
+        ("learn --theory maxent", "/aic /bic /standard_errors/0 /values/1"),
+        ("learn --theory maxent --cross-validate=1,9", "/cross_validation/scores/1/log_likelihood"),
+        ("learn --learner stochastic-ml", "/values/0"),
+        ("compare --without Dep", "/tests/0/statistic /models/1/aic"),
+    ] {
+        let [short, all] = both(command);
+        for number in numbers.split(' ') {
+            let [short, all] = [&short, &all].map(|one| one.pointer(number)?.as_f64());
+            assert!((short.unwrap() - all.unwrap()).abs() < 1e-4, "{command}: {short:?}, {all:?}");
+        }
+    }
+    let tested = desk.json("learn words.tsv --rules loose.toml --theory maxent --test words.tsv");
+    let [own, other] =
+        [&tested, &tested["test"]].map(|fit| fit["log_likelihood"].as_f64().unwrap());
+    assert!((own - other).abs() < 1e-4 && tested["converged"] == true);
+
+    // Other rules are a special case only if their constraints are the same in effect.
+    desk.write("more.toml", format!("{LOOSE}\nNoCoda = 'C #'"));
+    desk.write(
+        "other.toml",
+        format!("{LOOSE}\nNoCoda = 'C #'")
+            .replace("'C C'", "['C C', 'a a']")
+            .replace("'a a'", "'i a'"),
+    );
+    let compared = desk.json("compare words.tsv --rules loose.toml more.toml other.toml");
+    assert_eq!(compared["tests"].as_array().unwrap().len(), 1);
+    assert_eq!(compared["tests"][0]["larger"], "more.toml");
+}
+
+#[test]
+fn statistics_that_need_counts_are_left_out_for_proportions() {
+    let desk = desk();
+    desk.write("shares.tsv", "word\theard\tfrequency\nspa\tsipa\t0.75\nspa\tspa\t0.25\n");
+    for learner in ["lbfgs", "stochastic-ml"] {
+        let result = desk.json(&format!("learn shares.tsv --rules loose.toml --learner {learner}"));
+        assert!(
+            ["aic", "aicc", "bic", "standard_errors"].iter().all(|name| result[name].is_null())
+        );
+        assert!(result["converged"] == true && result["notes"].to_string().contains("give counts"));
+    }
+    desk.refuses("compare shares.tsv --rules loose.toml --without Dep", 1, &["takes counts"]);
 }
 
 #[test]

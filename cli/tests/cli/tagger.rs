@@ -59,6 +59,7 @@ fn costs_are_matched_by_name() {
         desk.json("tagger train train.txt --cost costs.csv")["objective"].clone()
     };
     let plain = objective("gold,D,N,V\nD,0,2,1\nN,1,0,0.5\nV,3,1,0\n");
+    assert_eq!(objective(",V,D,N,notes\nN,0.5,1,0,rare\nV,0,3,1,\nD,1,0,2,see 3\n"), plain);
     assert_eq!(objective("My costs\r\n;V;D;N\r\nN;0,5;1;\r\nV;;3;1\r\nD;1;;2\r\n"), plain);
     assert_eq!(objective("D\tN\tV\nD\t0\t2\t1\nN\t1\t0\t0.5\nV\t3\t1\t0\n"), plain);
     assert_ne!(objective("gold,D,N,V\nD,0,1,3\nN,2,0,1\nV,1,0.5,0\n"), plain);
