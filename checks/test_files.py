@@ -21,6 +21,29 @@ with open(SHARED / "corpus/expected/shapes.tsv", encoding="utf-8") as table:
 GRAMMARS = sorted((SHARED / "praat/files").glob("*.binary.OTGrammar"))
 
 
+TABLE = [["input", "output", "frequency", "A", "B", "notes"], ["ab", "ab", 6, 1], [None, "ap", 1, 1], [None, "a", 2, 0, 1]]
+
+
+def tableaux(*arguments: object) -> list[object]:
+    shown = rankle("show", *arguments)
+    return [shown["constraints"], shown["tableaux"]]
+
+
+def book(*names: str) -> openpyxl.Workbook:
+    """A workbook with the table on each of these sheets."""
+    workbook = openpyxl.Workbook()
+    for name in names:
+        sheet = workbook.create_sheet(name)
+        for row in TABLE:
+            sheet.append(row)
+    return workbook
+
+
+def saved(workbook: openpyxl.Workbook, folder: Path) -> Path:
+    workbook.save(folder / "book.xlsx")
+    return folder / "book.xlsx"
+
+
 def praat(folder: Path, script: str) -> list[str]:
     (folder / "script.praat").write_text(script)
     command = ["praat_nogui", "--no-pref-files", "--utf8", "--run", folder / "script.praat"]
@@ -66,7 +89,7 @@ def test_a_workbook_reads_like_its_text(tmp_path):
         sheet.append([None] + [int(cell) if cell.isdigit() else cell or None for cell in line.split("\t")])
     sheet.merge_cells("B4:B5")
     workbook.save(tmp_path / "finnish.xlsx")
-    assert rankle("show", tmp_path / "finnish.xlsx") == rankle("show", FINNISH)
+    assert tableaux(tmp_path / "finnish.xlsx") == tableaux(FINNISH)
 
     sheet["D4"], sheet["D5"] = 1.125, "0,5"
     workbook.save(tmp_path / "finnish.xlsx")
@@ -75,8 +98,69 @@ def test_a_workbook_reads_like_its_text(tmp_path):
 
     sheet["D4"] = datetime.date(2024, 1, 2)
     workbook.save(tmp_path / "finnish.xlsx")
-    with pytest.raises(RuntimeError, match="line 4, column 4: `2024-01-02` is not a frequency"):
+    with pytest.raises(RuntimeError, match="line 4, column 4: in the sheet `Tableaux`, `2024-01-02` is not a frequency"):
         rankle("show", tmp_path / "finnish.xlsx")
+
+
+def test_a_merged_mark_counts_for_each_row_but_a_merged_frequency_is_refused(tmp_path):
+    workbook = book("one")
+    clean = tableaux(saved(workbook, tmp_path))
+    for cells in ("A2:A4", "D2:D3", "F2:F3"):
+        workbook["one"].merge_cells(cells)
+    assert tableaux(saved(workbook, tmp_path)) == clean
+    workbook["one"].merge_cells("C2:C3")
+    with pytest.raises(RuntimeError, match="line 3, column 3: this frequency is merged"):
+        tableaux(saved(workbook, tmp_path))
+
+
+@pytest.mark.parametrize(("cell", "fault"), [("=1+1", "never computed"), ("#DIV/0!", "shows #DIV/0!")])
+def test_a_formula_without_a_result_matters_only_where_it_is_read(cell, fault, tmp_path):
+    workbook = book("one")
+    clean = tableaux(saved(workbook, tmp_path))
+    workbook["one"]["F2"] = cell
+    assert tableaux(saved(workbook, tmp_path)) == clean
+    workbook["one"]["E2"] = cell
+    with pytest.raises(RuntimeError, match=f"(?s)line 2, column 5: .*{fault}.*--column B=ignore"):
+        tableaux(saved(workbook, tmp_path))
+
+
+def test_sheets_are_chosen_and_what_is_hidden_is_named(tmp_path):
+    workbook = book("nouns", "verbs")
+    file = saved(workbook, tmp_path)
+    with pytest.raises(RuntimeError, match=r"(?s)`nouns`, `verbs`.*--sheet"):
+        tableaux(file)
+    one = tableaux(file, "--sheet", "verbs")[1]
+    assert tableaux(file, "--sheet", "nouns", "--sheet", "verbs")[1] == one * 2
+    workbook["nouns"].sheet_state = "hidden"
+    workbook["verbs"].row_dimensions[3].hidden = True
+    shown = rankle("show", saved(workbook, tmp_path))
+    assert shown["tableaux"] == one
+    assert [note["text"][:24] for note in shown["notes"]] == ["the hidden sheet `nouns`", "the sheet `verbs` hides "]
+
+
+def test_an_ods_file_reads_like_an_xlsx_file(tmp_path):
+    def cell(value):
+        attribute = "value" if isinstance(value, int) else "string-value"
+        return "<table:table-cell/>" if value is None else f'<table:table-cell office:{attribute}="{value}"/>'
+
+    rows = ["".join(map(cell, row)) for row in TABLE]
+    rows[1] = rows[1].removesuffix("/>") + ' table:number-rows-spanned="2"/>'
+    rows[2] = rows[2].removesuffix(cell(1)) + "<table:covered-table-cell/>"
+    table = '<table:table-row table:number-rows-repeated="2"><table:table-cell/></table:table-row>'
+    table += "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(tmp_path / "book.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="one">{table}</table:table>')
+    assert tableaux(tmp_path / "book.ods") == tableaux(saved(book("one"), tmp_path))
+
+
+@pytest.mark.parametrize("kind", ["text", "short text", "binary"])
+def test_praats_collection_reads_like_its_two_files(kind, tmp_path):
+    script = "Create place assimilation grammar\nCreate place assimilation distribution\n"
+    script += 'Save as text file: "pairs"\nselectObject: 1\nSave as text file: "grammar"\n'
+    praat(tmp_path, f'{script}select all\nSave as {kind} file: "both"\n')
+    assert tableaux(tmp_path / "both") == tableaux(tmp_path / "grammar", "--observed", tmp_path / "pairs")
 
 
 def test_a_small_workbook_that_unzips_past_the_limit_is_refused(tmp_path):

@@ -4,7 +4,9 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rankle::Theory;
 use rankle_host::dataset::{Candidate, Constraint, Datum, Labelled, Parse, StoredGrammar};
-use rankle_host::files::{self, Format, Kind, Spread, grammar, limits};
+use rankle_host::files::{
+    self, Format, Kind, Loaded, NegativeMarks, Reading, Role, Spread, grammar, limits,
+};
 use rankle_host::{Dataset, Error};
 
 const CLEAN: &str = "input\toutput\tfrequency\tNoCoda\tMax\n\
@@ -19,6 +21,23 @@ fn read(text: &str) -> Dataset {
 
 fn fault(text: &str) -> Error {
     files::parse(text.as_bytes(), None).expect_err(text)
+}
+
+fn load(text: &str, reading: &Reading) -> Loaded {
+    files::parse_as(text.as_bytes(), None, reading)
+        .unwrap_or_else(|error| panic!("{error}\nin\n{text}"))
+}
+
+fn giving(column: &str, role: Role) -> Reading {
+    Reading { columns: vec![(column.into(), role)], ..Reading::default() }
+}
+
+fn signs(meaning: NegativeMarks) -> Reading {
+    Reading { negative_marks: Some(meaning), ..Reading::default() }
+}
+
+fn marks(dataset: &Dataset) -> Vec<f32> {
+    dataset.tableaux.iter().flat_map(|tableau| tableau.view().cells().iter()).collect()
 }
 
 fn observe(dataset: &Dataset, text: &str) -> Result<Vec<Datum>, Error> {
@@ -62,6 +81,11 @@ fn a_file_as_people_save_it_reads_like_the_clean_one() {
         header("Wort\tForm\tN"),
         header("Input\tOutput\t"),
         header("My data\t\t"),
+        header("\toutput\tfrequency"),
+        CLEAN.replace("\t\t", "\tNA\t").replace("\n\t", "\nNA\t").replace("\t\n", "\tNA\n"),
+        CLEAN.replace("\t2", "\t-2").replace("25\t1", "25\t-1").replace("\t\t1", "\t\t−1"),
+        "input,class,output,prob,NoCoda,Max\npät,noun,pät,.25,1\npät,noun,pä,.75,,2\ntá,verb,tá,1\ntá,verb,á,,,1".into(),
+        "pät,,NoCoda,Max\npät,.25,*\npä,.75,,**\n\ntá,,NoCoda,Max\ntá,1\ná,,,*".into(),
         each_line(|line| format!("\t\t{line}\t\t")),
         each_line(|line| line.replace('\t', "\t\t")),
         each_line(|line| format!("\"{}\"", line.replace('\t', "\",\""))),
@@ -97,7 +121,10 @@ fn a_mistake_is_named_with_its_place() {
         ("0.75", "-1", 3, 3, "negative"),
         ("frequency", "frequncy", 1, 3, "may mean `frequency`"),
         ("frequency", "Token freq", 1, 3, "may mean `frequency`"),
-        ("frequency", "cuont", 1, 3, "may mean `count`"),
+        ("frequency", "cuont", 1, 3, "may mean `frequency`"),
+        ("frequency", "Number", 1, 3, "may mean `frequency`"),
+        ("\tpä\t", "\t#NAME?\t", 3, 2, "shows #NAME?"),
+        ("0\t\t1\n", "0\t\t1\n\tweights\t\t2\t3\n", 6, 2, "row of weights"),
         ("Max", "count", 1, 5, "mean the same"),
         ("Max", "NoCoda", 1, 5, "also in column 4"),
         ("\tpä\t", "\t\t", 3, 2, "no output"),
@@ -136,7 +163,7 @@ fn a_number_that_reads_two_ways_needs_another_to_settle_it() {
 
 #[test]
 fn a_short_heading_may_be_a_constraint() {
-    for name in ["Id", "Subject", "HR", "N", "Word", "Speaker-Faith"] {
+    for name in ["Id", "Subject", "HR", "N", "Word", "Speaker-Faith", "Cont", "Harmony", "*P"] {
         assert_eq!(read(&CLEAN.replace("NoCoda", name)).names(), [name, "Max"]);
     }
     let numbered = read("id,subject,UR,SR,n,A\n1,7,x,y,2,1");
@@ -148,20 +175,165 @@ fn a_short_heading_may_be_a_constraint() {
     assert!(written.lost[0].contains("renamed"));
 }
 
+/// Three tableaux, and one more column.
+fn with_column(heading: &str, cells: &str) -> String {
+    let rows = [
+        "pat,pat,30,1,0",
+        "pat,pa,10,0,1",
+        "patkat,patkat,5,2,0",
+        "patkat,patka,10,1,1",
+        "patkat,paka,5,0,2",
+        "a,a,8,0,0",
+        "a,at,0,1,0",
+    ];
+    let rows = rows.iter().zip(cells.split(' ')).map(|(row, cell)| format!("{row},{cell}\n"));
+    format!("input,output,frequency,NoCoda,Max,{heading}\n{}", rows.collect::<String>())
+}
+
 #[test]
-fn a_computed_column_is_no_constraint_but_its_heading_may_name_one() {
-    for (heading, computed, meaning) in [
-        ("Total", ["3", "1"], "the sum of the marks"),
-        ("eH", ["0.05", "0.37"], "computed"),
-        ("percent", ["75%", "25%"], "computed"),
-        ("Subject", ["1", "1"], "the speaker"),
+fn a_computed_column_is_asked_about_under_any_heading() {
+    let without = read(&with_column("notes", "      "));
+    for cells in [
+        "3 2 6 5 4 0 3",
+        "1 1 2 2 2 0 1",
+        "-1.37 -0.42 -2.73 -1.79 -0.85 0 -1.37",
+        "0.254 0.657 0.065 0.167 0.432 1 0.254",
+        "0.911 0.911 0.664 0.664 0.664 1.254 1.254",
+        "0.28 0.72 0.1 0.25 0.65 0.8 0.2",
+        "75 25 25 50 25 100 0",
+        "75% 25% 25% 50% 25% 100% 0%",
+        "11.2 28.8 2 5 13 6.4 1.6",
+        "40 40 20 20 20 8 8",
+        "1 2 3 4 5 6 7",
+        "101 101 102 102 102 103 103",
+        "W L e W L e e",
+        "2024-03-01 2024-03-01 2024-03-02 2024-03-02 2024-03-02 2024-03-05 2024-03-05",
     ] {
-        let table = |[a, b]: [&str; 2]| {
-            format!("input,output,frequency,A,B,{heading}\nx,a,3,2,1,{a}\n,b,1,0,1,{b}")
-        };
-        assert!(fault(&table(computed)).cause.contains(meaning), "{heading}");
-        assert_eq!(read(&table(["0", "2"])).names(), ["A", "B", heading]);
+        for heading in ["Wert", "H", "score"] {
+            let table = with_column(heading, cells);
+            let error = fault(&table);
+            assert!(error.cause.contains(heading) && error.place.column == Some(6), "{error}");
+            assert!(error.mend.contains(&format!("<option:column={heading}=ignore>")), "{error}");
+            assert_eq!(load(&table, &giving(heading, Role::Ignore)).dataset, without);
+        }
     }
+}
+
+#[test]
+fn a_heading_for_bookkeeping_is_asked_about_whatever_the_cells() {
+    for heading in
+        ["score", "Trial no.", "exp(-H)", "predicted", "Total", "item_id", "winner", "%", "Overt"]
+    {
+        let table = with_column(heading, "0 1 0 0 1 0 1");
+        assert!(fault(&table).cause.contains(heading));
+        assert_eq!(load(&table, &giving("6", Role::Constraint)).dataset.names()[2], heading);
+    }
+    let counted = "input,output,Anzahl,A,B\nx,a,73,1,\n,b,27,,2\ny,a,5,1,\n,b,40,,1";
+    assert!(fault(counted).mend.contains("<option:column=Anzahl=frequency>"));
+    let loaded = load(counted, &giving("anzahl", Role::Frequency));
+    assert_eq!(loaded.dataset.frequencies(), [[73.0, 27.0], [5.0, 40.0]]);
+}
+
+#[test]
+fn a_real_valued_feature_is_a_constraint() {
+    for cells in [
+        "0.3 1.7 2.2 0.1 0.9 0 1.4",
+        "1 -1 0 2 -2 0 1",
+        "-0.5 -1.25 0 -3 -0.1 -2 0",
+        "12 0 3 41 0 0 7",
+    ] {
+        let numbers: Vec<f32> = cells.split(' ').map(|cell| cell.parse().unwrap()).collect();
+        let read = marks(&read(&with_column("Duration", cells)));
+        assert_eq!(read.into_iter().skip(2).step_by(3).collect::<Vec<_>>(), numbers);
+    }
+}
+
+#[test]
+fn minus_signs_are_violations_unless_other_marks_lack_them() {
+    let table = |last| format!("input,output,frequency,A,B\nx,a,1,-2,0\n,b,0,0,{last}");
+    let loaded = load(&table(-1), &Reading::default());
+    assert_eq!((marks(&loaded.dataset), loaded.notes.len()), (vec![2.0, 0.0, 0.0, 1.0], 1));
+    assert!(fault(&table(1)).mend.contains("<option:negative-marks=violations>"));
+    assert_eq!(load(&table(1), &signs(NegativeMarks::Violations)).dataset, loaded.dataset);
+    assert_eq!(marks(&load(&table(-1), &signs(NegativeMarks::Rewards)).dataset)[0], -2.0);
+    assert_eq!(marks(&read(&PRAAT.replace("0 0.9", "0 -1").replace("1 0\n", "-1 0\n")))[1], -1.0);
+}
+
+#[test]
+fn a_tableaus_frequency_multiplies_its_probabilities() {
+    let table =
+        "input,output,probability,tab.prob,A\nx,a,.75,40,1\nx,b,.25,40,\ny,a,1,2,1\ny,b,0,,";
+    assert_eq!(read(table).frequencies(), [[30.0, 10.0], [2.0, 0.0]]);
+    assert!(fault(&table.replace(".25,40", ".25,41")).cause.contains("another frequency"));
+    assert!(fault(&table.replace("1,2,1", "1,,1")).cause.contains("lacks the frequency"));
+}
+
+#[test]
+fn tableaux_may_look_as_in_a_paper() {
+    let clean = read("input,output,frequency,A,B\n/ab/,ab,0,1,\n,a,1,,1\n/ob/,ob,1,1,\n,o,0,,2");
+    for text in [
+        "input,output,A,B\n/ab/,a. ab,*!\n,b. ☞ a,,*\n/ob/,☞ a. ob,*\n,b. o,,*!*",
+        "input,,output,A,B\n/ab/,a.,ab,*!\n,b. ☞,a,,*\n/ob/,a.☞,ob,*\n,b.,o,,*!*",
+        "Deletion\n/ab/,A,B\n(a) ab,*!\n(b) ☞a,,*\n\n/ob/,A,B\n(a) ☞ob,*\n(b) o,,*!*",
+        "/ab/,,,A,B\na.,,ab,*!\nb.,☞,a,,*\n/ob/,,,A,B\na.,☞,ob,*\nb.,,o,,*!*",
+        ",/ab/,A,B\n,ab,*!\n☞,a,,*\n,/ob/,A,B\n☞,ob,*\n,o,,*!*",
+        "/ab/,freq,A,B\nab,0,1\na,1,,1\n/ob/,freq,A,B\nob,1,1\no,0,,2",
+    ] {
+        assert_eq!(read(text), clean, "{text}");
+    }
+    assert!(fault("/ab/,A,B\n☞ ab,*\na,,*\n/ob/,B,A\n☞ ob,,*\no,*").cause.contains("not a mark"));
+    assert!(fault("\tA\tB\nab~a\tW\tL\nob~o\te\tW").cause.contains("no header"));
+    assert!(fault("input,output,A,B\nab,ab~a,W,L\nob,ob~o,e,W").cause.contains("not a mark"));
+}
+
+#[test]
+fn a_table_without_inputs_is_one_tableau() {
+    for text in ["form,count,A\nba,7,\nab,2,1", ",output,N,A\n1,ba,7,\n2,ab,2,1"] {
+        let loaded = load(text, &Reading::default());
+        assert_eq!((loaded.dataset.frequencies(), loaded.notes.len()), (vec![vec![7.0, 2.0]], 1));
+    }
+    assert_eq!(read("item,output,N,A\n1,ba,7,\n1,ab,2,1\n2,ba,3,").tableaux.len(), 2);
+    assert!(
+        fault("stem,root,output,N,A\nab,ob,ba,7,\nab,ob,ab,2,1")
+            .cause
+            .contains("may hold the inputs")
+    );
+}
+
+#[test]
+fn a_sheet_for_the_solver_raises_all_its_questions_at_once() {
+    let sheet = ",,,A,B,Candidate,Predicted\n,,,0.8,2.5\nab,ab,6,1,,ab,0.85\nab,a,2,,1,a,0.15";
+    let error = fault(sheet);
+    for option in ["ignore-row=2", "column=Candidate=ignore", "column=Predicted=ignore"] {
+        assert!(error.mend.contains(option), "{error}");
+    }
+    let columns = ["Candidate", "Predicted"].map(|name| (name.into(), Role::Ignore)).into();
+    let loaded = load(sheet, &Reading { columns, ignored_rows: vec![2], ..Reading::default() });
+    assert_eq!(loaded.dataset, read("input,output,frequency,A,B\nab,ab,6,1,\n,a,2,,1"));
+}
+
+#[test]
+fn an_encoding_that_is_not_unicode_is_named() {
+    for (word, encoding, said) in [
+        ("bæd", encoding_rs::WINDOWS_1252, None),
+        ("молоко", encoding_rs::WINDOWS_1251, None),
+        ("ręka", encoding_rs::WINDOWS_1250, Some("windows-1250")),
+    ] {
+        let text = format!("input,output,A\n{word},{word},1");
+        let reading = Reading { encoding: said.map(Into::into), ..Reading::default() };
+        let loaded = files::parse_as(&encoding.encode(&text).0, None, &reading).unwrap();
+        assert_eq!(loaded.dataset.tableaux[0].input, word);
+        assert_eq!(
+            loaded.notes.iter().any(|note| note.text.contains(encoding.name())),
+            said.is_none()
+        );
+    }
+}
+
+#[test]
+fn an_old_excel_workbook_is_read_with_its_merged_cells() {
+    let dataset = files::parse(include_bytes!("samples/merged.xls"), None);
+    assert_eq!(dataset, Ok(read("input,output,frequency,A,B\nab,ab,6,1,\n,ap,1,1,\n,a,2,,1")));
 }
 
 #[test]
@@ -267,6 +439,23 @@ fn praats_numbers_are_never_cut_off_or_skipped() {
 }
 
 #[test]
+fn a_collection_holds_a_grammar_and_its_data() {
+    let (_, grammar) = PRAAT.split_once("\"OTGrammar 2\"").unwrap();
+    let pairs = |name, count| format!("\"PairDistribution\" \"{name}\" 1 \"pat\" \"pa\" {count}\n");
+    let collection = |size, data| {
+        format!("ooTextFile\n\"Collection\" {size}\n\"OTGrammar 2\" \"codas\"{grammar}{data}")
+    };
+    let one = Dataset { data: vec![Datum::of(0, 0, 4.0)], ..read(PRAAT) };
+    assert_eq!(read(&collection(2, pairs("adults", 4))), one);
+    let two = collection(3, pairs("children", 9) + &pairs("adults", 4));
+    assert!(fault(&two).cause.contains("`children`, `adults`"));
+    assert_eq!(
+        load(&two, &Reading { sheets: vec!["adults".into()], ..Reading::default() }).dataset,
+        one
+    );
+}
+
+#[test]
 fn praats_layout_may_be_typed_loosely_but_must_add_up() {
     let typed = "3 constraints\nconstraint [1]: *Coda 1\nconstraint [2]: Max 0 ! faith\n1 tableaus\n\
                  input [1]: CVC 2\ncandidate [1]: CV 0 1\ncandidate [2]: \"C V C\" 1 0";
@@ -287,9 +476,11 @@ fn a_grammar_is_text_that_matches_by_name() {
     let text = grammar::write(&stored, &praat);
     assert_eq!(grammar::parse(text.as_bytes(), &read(CLEAN)), Ok(stored));
     assert_eq!(grammar::parse(PRAAT.as_bytes(), &read(CLEAN)).ok(), praat.stored);
-    let edited =
-        grammar::parse(b"Mine\nTheory;MaxEnt\nConstraint;Weight\nMax;1,5\nNoCoda;2", &praat)
-            .unwrap();
+    let edited = grammar::parse(
+        b"Mine\nTheory;MaxEnt\nWhy;Constraint;Weight\nodd;Max;1,5\n;NoCoda;2",
+        &praat,
+    )
+    .unwrap();
     assert_eq!((edited.theory, edited.values), (Theory::Maxent, vec![2.0, 1.5]));
     for (from, to, cause) in [
         ("noise\t", "noize\t", "no setting"),
@@ -310,11 +501,13 @@ fn a_priors_spread_is_never_guessed() {
         files::parse_priors(text.as_bytes(), &dataset, spread)
             .map(|priors| priors[1].unwrap().variance)
     };
-    assert!(variance("Max\t1\t10", None).unwrap_err().mend.contains("--prior-spread"));
+    assert!(variance("Max\t1\t10", None).unwrap_err().mend.contains("<option:prior-spread"));
     assert_eq!(variance("Max\t1\t10", Some(Spread::Sigma)), Ok(100.0));
     assert_eq!(variance("Max\t1\t10", Some(Spread::GrammarTool)), Ok(5.0));
     assert_eq!(variance("Constraint,Mu,Sigma\nMax,1,10", None), Ok(100.0));
     assert_eq!(variance("mean,variance,name,why\n1,10,MAX,a guess", None), Ok(10.0));
+    assert_eq!(variance("Max\t1\t10\ta guess\nFrom a pilot", Some(Spread::Variance)), Ok(10.0));
+    assert!(variance("NoCoda\t1\t1\nMax 1 10", Some(Spread::Variance)).is_err());
     assert!(variance("Max\t1\t0", Some(Spread::Variance)).is_err());
     assert!(variance("Mxa\t1\t1\nMax\t1\t1", Some(Spread::Variance)).is_err());
 }
@@ -324,9 +517,11 @@ fn a_priori_rankings_and_kinds_name_constraints() {
     let dataset = read("\t\t\tNoCoda\tMax\tDep\n\t\t\tNC\tMax\tDep\nx\ty\t1\t1");
     let fixed = |text: &str| files::parse_a_priori(text.as_bytes(), &dataset);
     assert_eq!(fixed("\tNC\tMax\tDep\nNC\t\t0\t1\nMax\t1\nDep"), Ok(vec![[0, 2], [1, 0]]));
+    assert_eq!(fixed("\tNC\tMax\tnotes\nNC\t\tx\tby hand\nMax\t-"), Ok(vec![[0, 1]]));
+    assert_eq!(fixed("From the book\nMax ≫ NoCoda"), Ok(vec![[1, 0]]));
     assert_eq!(fixed("Max >> NoCoda >> Dep"), Ok(vec![[1, 0], [0, 2]]));
     assert!(fixed("Max >> NC >> Dep\nNC >> Max").unwrap_err().cause.contains("cycle"));
-    let kinds = files::parse_kinds(b"name\tkind\nNC\tM\nDep\tf", &dataset);
+    let kinds = files::parse_kinds(b"name\tkind\nNC\tM\tcodas\nDep\tf", &dataset);
     assert_eq!(kinds, Ok(vec![Some(Kind::Markedness), None, Some(Kind::Faithfulness)]));
 }
 
@@ -406,7 +601,7 @@ proptest! {
     fn what_is_written_reads_back(dataset in awkward_dataset()) {
         for format in [Format::Native, Format::Csv, Format::Otsoft, Format::MaxentOt, Format::Praat] {
             let text = String::from_utf8(files::write(&dataset, format).unwrap().bytes).unwrap();
-            let mut again = read(&text);
+            let mut again = load(&text, &signs(NegativeMarks::Rewards)).dataset;
             if format == Format::Praat && !dataset.data.is_empty() {
                 let pairs = files::write(&dataset, Format::PraatPairs).unwrap();
                 files::parse_observed(&pairs.bytes, &mut again).unwrap();

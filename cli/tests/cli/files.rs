@@ -1,27 +1,103 @@
-//! `convert` and `report`.
+//! `show`, `convert` and `report`, and the files that commands write.
 
 use crate::Desk;
+use std::fs::File;
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+fn rankle(desk: &Desk, line: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_rankle"));
+    command.args(line.split(' ')).current_dir(desk.path(""));
+    command
+}
 
 fn text_of(desk: &Desk, name: &str) -> String {
     String::from_utf8(desk.read(name)).unwrap()
 }
 
+/// The constraints and tableaux that `show` finds.
+fn shown(desk: &Desk, arguments: &str) -> [serde_json::Value; 2] {
+    let shown = desk.json(&format!("show {arguments}"));
+    ["constraints", "tableaux"].map(|field| shown[field].clone())
+}
+
+#[test]
+fn show_asks_about_a_column_and_says_which_role_it_got() {
+    let desk = Desk::open();
+    desk.write("a.csv", "UR,SR,,A,raw score\nab,ab,3,1,2\n,a,1,,0\n");
+    desk.refuses("show a.csv", 1, &["`raw score`", "--column raw_score=ignore"]);
+    let line = "show a.csv --column raw_score=ignore";
+    assert!(
+        desk.text(line).ends_with("frequency   column 3\nconstraint  A\nignore      raw score\n")
+    );
+    let ignored = serde_json::json!({"number": 5, "heading": "raw score", "role": "ignore"});
+    assert_eq!(desk.json(line)["columns"][4], ignored);
+    assert!(desk.run(&format!("{line} --column B=ignore")).err.contains("no such column"));
+}
+
+#[test]
+fn a_dash_is_standard_input() {
+    let desk = Desk::open();
+    let piped = rankle(&desk, "show -").stdin(File::open(desk.path("vcvc.tsv")).unwrap()).output();
+    assert_eq!(piped.unwrap().stdout, desk.text("show vcvc.tsv").as_bytes());
+}
+
+#[test]
+fn an_output_that_cannot_be_written_is_refused_before_the_input_is_read() {
+    let desk = Desk::open();
+    for command in ["learn", "pack", "report", "convert", "tagger train", "generate --rules"] {
+        for output in ["missing/x", "missing/", "."] {
+            desk.refuses(&format!("{command} absent -o {output}"), 1, &["cannot be written"]);
+        }
+    }
+    desk.refuses("learn absent -o x --grammar-out missing/x", 1, &["cannot be written"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_leaves_no_temporary_file() {
+    let desk = Desk::open();
+    let row = format!("x\t{}\t1\t1\n", "a".repeat(1 << 20));
+    desk.write("long.tsv", format!("\t\t\tA\n{}", row.repeat(8)));
+    let has_draft = || {
+        desk.path("")
+            .read_dir()
+            .unwrap()
+            .flatten()
+            .any(|file| file.file_name().to_string_lossy().starts_with('.'))
+    };
+    let mut child =
+        rankle(&desk, "convert long.tsv -o copy.txt").stdout(Stdio::null()).spawn().unwrap();
+    let mut killer = Command::new("sh")
+        .args(["-c", &format!("read go && kill {}", child.id())])
+        .stdin(Stdio::piped())
+        .spawn()
+        .unwrap();
+    while !has_draft() && !desk.path("copy.txt").exists() {
+        assert!(child.try_wait().unwrap().is_none_or(|status| status.success()));
+    }
+    killer.stdin.take().unwrap().write_all(b"\n").unwrap();
+    killer.wait().unwrap();
+    child.wait().unwrap();
+    assert!(!has_draft() && desk.read("copy.txt").len() > 8 << 20);
+}
+
 #[test]
 fn every_format_reads_back_as_the_same_tableaux() {
     let desk = Desk::open();
-    let original = desk.json("show finnish.tsv");
+    let original = shown(&desk, "finnish.tsv");
     for output in ["a.tsv", "a.CSV", "a.txt", "b.csv --to maxent-ot"] {
         assert_eq!(
             desk.json(&format!("convert finnish.tsv -o {output}"))["lost"],
             serde_json::json!([])
         );
-        assert_eq!(desk.json(&format!("show {}", &output[..5])), original, "{output}");
+        assert_eq!(shown(&desk, &output[..5]), original, "{output}");
     }
     assert!(
         desk.run("convert finnish.tsv -o a.OTGrammar").err.contains("frequencies are left out")
     );
     desk.text("convert finnish.tsv -o a.PairDistribution");
-    assert_eq!(desk.json("show a.OTGrammar --observed a.PairDistribution"), original);
+    assert_eq!(shown(&desk, "a.OTGrammar --observed a.PairDistribution"), original);
     assert!(text_of(&desk, "a.txt").starts_with("\t\t\tStressToWeight"));
     assert_eq!(desk.text("convert a.txt"), text_of(&desk, "a.tsv"));
 }

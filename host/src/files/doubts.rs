@@ -70,12 +70,14 @@ fn describes_inputs(header: &Header<'_>, index: usize) -> bool {
 pub(super) fn of_role(header: &Header<'_>, heading: Cell<'_>) -> Option<Error> {
     let (index, role) = (heading.index(), header.roles[heading.index()]?);
     let texts = header.cells(index).map(Cell::text);
+    // A speaker is often written once, and then left blank.
+    let has_blanks =
+        role != Role::Speaker && (1..header.body.len()).contains(&texts.clone().count());
     let looks_like_marks = texts.clone().all(|text| matches!(text, "0" | "1" | "*" | "**" | "*!"))
-        && texts.clone().any(|text| text != "1" || role != Role::Speaker);
+        && (has_blanks || texts.clone().any(|text| text != "1"));
     let is_doubtful = match (role, key(heading.text()).as_str()) {
         (Role::Frequency, "p") => header.column(Role::Hidden).is_none(),
-        (Role::Overt | Role::Hidden, _) | (Role::Ignore, "comment") | (_, "subject") => true,
-        (Role::Ignore, "id" | "no") => true,
+        (Role::Overt | Role::Hidden, _) | (_, "comment" | "subject" | "id" | "no") => true,
         (Role::Speaker, _) => Some(index) > header.form(),
         _ => false,
     };

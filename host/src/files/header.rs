@@ -4,6 +4,7 @@ use super::headings::{self, Suspicion, key};
 use super::number::undecorated;
 use super::{Cell, Column, Grid, Reading, Role, Row, limits, quoted};
 use crate::{Error, Result};
+use foldhash::HashSet;
 use rankle::learn::Choice;
 
 /// How many rows of titles and notes may stand above the header.
@@ -187,7 +188,8 @@ impl<'a> Header<'a> {
             .position(|role| matches!(role, Some(Role::Output | Role::Overt | Role::Hidden)))
     }
 
-    /// Where no heading says so, the input is the one column left of the forms that could be.
+    /// Where no heading says so, the input is the one column left of the forms that does not just
+    /// number or letter the rows.
     fn find_input(&mut self) -> Result<()> {
         let Some(form) = self.form().filter(|_| self.column(Role::Input).is_none()) else {
             return Ok(());
@@ -197,12 +199,9 @@ impl<'a> Header<'a> {
         };
         let could_be = |&index: &usize| {
             let mut cells = self.cells(index).map(Cell::text);
-            let numbers_rows = self.cells(index).count() == self.body.len()
-                && (1..)
-                    .zip(cells.clone())
-                    .all(|(row, text)| text.parse().is_ok_and(|n: usize| row - 1 == n || row == n));
+            let numbers: HashSet<u64> = cells.clone().map_while(|text| text.parse().ok()).collect();
             (self.roles[index].is_none() || is_label(index))
-                && !numbers_rows
+                && numbers.len() < self.body.len()
                 && cells.any(|text| !undecorated(text).0.is_empty())
         };
         match (0..form).filter(could_be).collect::<Vec<_>>()[..] {
