@@ -21,7 +21,12 @@ with open(SHARED / "corpus/expected/shapes.tsv", encoding="utf-8") as table:
 GRAMMARS = sorted((SHARED / "praat/files").glob("*.binary.OTGrammar"))
 
 
-TABLE = [["input", "output", "frequency", "A", "B", "notes"], ["ab", "ab", 6, 1], [None, "ap", 1, 1], [None, "a", 2, 0, 1]]
+TABLE = [
+    ["input", "output", "frequency", "A", "B", "notes"],
+    ["ab", "ab", 6, 1],
+    [None, "ap", 1, 1],
+    [None, "a", 2, 0, 1],
+]
 
 
 def tableaux(*arguments: object) -> list[object]:
@@ -98,7 +103,9 @@ def test_a_workbook_reads_like_its_text(tmp_path):
 
     sheet["D4"] = datetime.date(2024, 1, 2)
     workbook.save(tmp_path / "finnish.xlsx")
-    with pytest.raises(RuntimeError, match="line 4, column 4: in the sheet `Tableaux`, `2024-01-02` is not a frequency"):
+    with pytest.raises(
+        RuntimeError, match="line 4, column 4: in the sheet `Tableaux`, `2024-01-02` is not a frequency"
+    ):
         rankle("show", tmp_path / "finnish.xlsx")
 
 

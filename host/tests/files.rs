@@ -200,6 +200,7 @@ fn a_computed_column_is_asked_about_under_any_heading() {
         "0.254 0.657 0.065 0.167 0.432 1 0.254",
         "0.911 0.911 0.664 0.664 0.664 1.254 1.254",
         "0.28 0.72 0.1 0.25 0.65 0.8 0.2",
+        "-1.27 -0.33 -2.3 -1.39 -0.43 -0.22 -1.61",
         "75 25 25 50 25 100 0",
         "75% 25% 25% 50% 25% 100% 0%",
         "11.2 28.8 2 5 13 6.4 1.6",
@@ -282,6 +283,8 @@ fn tableaux_may_look_as_in_a_paper() {
         assert_eq!(read(text), clean, "{text}");
     }
     assert!(fault("/ab/,A,B\n☞ ab,*\na,,*\n/ob/,B,A\n☞ ob,,*\no,*").cause.contains("not a mark"));
+    assert!(fault("ab,*\n/ob/,A,B\n☞ ob,,*\no,*").cause.contains("above the header"));
+    assert!(fault("/ob/,A,B\n☞ ob,,*\no,*\n\nunchecked").cause.contains("or a note"));
     assert!(fault("\tA\tB\nab~a\tW\tL\nob~o\te\tW").cause.contains("no header"));
     assert!(fault("input,output,A,B\nab,ab~a,W,L\nob,ob~o,e,W").cause.contains("not a mark"));
 }

@@ -45,7 +45,7 @@ fn a_dash_is_standard_input() {
 #[test]
 fn an_output_that_cannot_be_written_is_refused_before_the_input_is_read() {
     let desk = Desk::open();
-    for command in ["learn", "pack", "report", "convert", "tagger train", "generate --rules"] {
+    for command in ["learn", "pack", "report", "convert", "tagger train", "generate"] {
         for output in ["missing/x", "missing/", "."] {
             desk.refuses(&format!("{command} absent -o {output}"), 1, &["cannot be written"]);
         }
@@ -87,10 +87,8 @@ fn every_format_reads_back_as_the_same_tableaux() {
     let desk = Desk::open();
     let original = shown(&desk, "finnish.tsv");
     for output in ["a.tsv", "a.CSV", "a.txt", "b.csv --to maxent-ot"] {
-        assert_eq!(
-            desk.json(&format!("convert finnish.tsv -o {output}"))["lost"],
-            serde_json::json!([])
-        );
+        let lost = desk.json(&format!("convert finnish.tsv -o {output}"))["lost"].to_string();
+        assert!(lost == "[]" || output == "a.txt" && lost.contains("UTF-8"), "{lost}");
         assert_eq!(shown(&desk, &output[..5]), original, "{output}");
     }
     assert!(

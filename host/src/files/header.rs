@@ -28,6 +28,8 @@ pub(super) struct Header<'a> {
     pub(super) layout: Layout,
     /// The roles that are settled. Any other column with a heading may be a constraint.
     pub(super) roles: Vec<Option<Role>>,
+    /// Whether this is the main file, to which lines and column numbers in options refer.
+    pub(super) is_main: bool,
 }
 
 impl<'a> Header<'a> {
@@ -35,14 +37,14 @@ impl<'a> Header<'a> {
     /// output and frequency, whatever they are called.
     pub(super) fn find(grid: &'a Grid, reading: &Reading, by_position: bool) -> Result<Self> {
         let (row, layout) = locate(grid, reading, by_position).ok_or_else(|| missing(grid))?;
-        limits::check_shape(row.filled().count().saturating_sub(Role::NAMES.len()), 0)?;
         let body = grid.below(row).filter(|&row| is_wanted(row, reading));
         let body =
             body.take_while(|row| !row.first().text().eq_ignore_ascii_case("[end of tableaux]"));
         let body: Vec<_> = body.collect();
+        limits::check(row.width().saturating_mul(body.len()), 2 * limits::MARKS, "cells")?;
         let width = body.iter().map(|row| row.width()).fold(row.width(), usize::max);
         let roles = (0..width).map(|index| reading.role(row, index)).collect();
-        let mut header = Self { row, body, layout, roles };
+        let mut header = Self { row, body, layout, roles, is_main: true };
         match layout {
             Layout::Named => header.follow_headings()?,
             Layout::Otsoft(first) => {
@@ -54,7 +56,19 @@ impl<'a> Header<'a> {
             ),
         }
         header.claim_unheaded();
-        Ok(header)
+
+        // Titles are skipped, but a tableau must not be.
+        let form = header.form().unwrap_or(0);
+        let is_candidate = |&above: &Row<'_>| {
+            let has_marks = above.filled().any(|cell| cell.index() > form && cell.is_mark());
+            is_wanted(above, reading) && has_marks && !above.cell(form).is_mark()
+        };
+        let mut above =
+            grid.rows().take_while(|above| above.line() < row.line()).filter(is_candidate);
+        above.nth(usize::from(layout != Layout::Paper)).map_or(Ok(header), |candidate| {
+            let cause = "this may be a candidate, but stands above the header";
+            Err(candidate.first().error(cause, "move the header up, or delete the row"))
+        })
     }
 
     pub(super) fn column(&self, role: Role) -> Option<usize> {
@@ -120,12 +134,23 @@ impl<'a> Header<'a> {
         heading.error(format!("{name} {doubt}"), format!("give {}", options.join(" or ")))
     }
 
+    /// Asks whether the row of `cell` is to be left out.
+    pub(super) fn ask_row(&self, cell: Cell<'_>, cause: &str, otherwise: &str) -> Error {
+        let option = format!("give <option:ignore-row={}>", cell.line());
+        let leave_out = if self.is_main { &option } else { "delete the row" };
+        cell.error(cause, format!("{otherwise}, or {leave_out}"))
+    }
+
     /// The option that gives a column a role: by its heading, if that is safe to paste into a shell.
     fn option(&self, index: usize, role: Role) -> String {
         let name = self.row.cell(index).text().replace(' ', "_");
         let is_plain = name.starts_with(char::is_alphabetic)
             && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '.' | '_' | '-'))
+            && self.row.width() < 1000
             && self.row.filled().filter(|cell| key(cell.text()) == key(&name)).count() == 1;
+        if !is_plain && !self.is_main {
+            return format!("it the heading `{}`", role.name().replace("ignore", "notes"));
+        }
         let name = if is_plain { name } else { (index + 1).to_string() };
         format!("<option:column={name}={}>", role.name())
     }
@@ -151,7 +176,7 @@ impl<'a> Header<'a> {
             self.claim(index, role);
         }
         let mut is_left_of_constraints = true;
-        for cell in self.unclaimed().into_iter().take(limits::CONSTRAINTS) {
+        for cell in self.unclaimed() {
             let index = cell.index();
             let is_left_of_forms =
                 is_left_of_constraints && self.form().is_none_or(|form| index < form);
@@ -337,10 +362,10 @@ fn has_same_tail<'a>(one: Row<'a>, other: Row<'a>) -> bool {
     one.width() == other.width() && tail(one).eq(tail(other))
 }
 
-/// Leaves out OT-Help's comments, the rule under a Markdown header, and what the user said to.
+/// Leaves out OT-Help's comments, Markdown's rules and fences, and what the user said to.
 fn is_wanted(row: Row<'_>, reading: &Reading) -> bool {
     let is_rule = |text: &str| text.len() > 2 && text.chars().all(|c| matches!(c, '-' | ':'));
-    !(row.first().text().starts_with("/**")
+    !(["/**", "```"].iter().any(|start| row.first().text().starts_with(start))
         || row.filled().all(|cell| is_rule(cell.text()))
         || reading.ignored_rows.contains(&row.line()))
 }

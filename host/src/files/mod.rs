@@ -5,6 +5,7 @@
 
 mod columns;
 mod companions;
+mod computed;
 mod cycle;
 mod disk;
 mod doubts;
@@ -35,9 +36,7 @@ pub use disk::{between_writes, is_same_file, read_bytes, read_text, replace};
 pub use format::Format;
 pub use grid::{Cell, Grid, Row};
 pub use guard::{Product, check_name, check_outputs};
-pub use observed::{
-    Observation, Observations, load_observations, parse_observed, read_observations, read_observed,
-};
+pub use observed::{Observation, Observations, load_observations, parse_observed, read_observed};
 pub use reading::{Column, NegativeMarks, Reading, Role};
 pub(crate) use text::quoted;
 pub use text::{canonical, decode, decode_as};

@@ -38,7 +38,7 @@ impl<'a> Names<'a> {
             .take(20)
             .chain([text.len()]);
         row.filled().count() == 1
-            && text.contains(' ')
+            && (text.contains(' ') || text.starts_with("```"))
             && !text.contains('>')
             && !ends.any(|end| self.loose.contains_key(&text[..end]))
     }

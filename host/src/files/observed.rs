@@ -1,6 +1,5 @@
 //! Data in a file of their own, matched to the candidates of a dataset.
 
-use super::doubts::ask_row;
 use super::header::{self, Header};
 use super::{Column, Grid, Reading, Role, Row, canonical, disk, limits, praat, quoted};
 use crate::dataset::{Datum, Parse};
@@ -65,22 +64,13 @@ pub(super) fn observe(dataset: &mut Dataset, observations: &[Observation]) -> Re
     Ok(())
 }
 
-/// The forms of such a file, in order, for callers that make their own candidates.
-pub fn read_observations(path: &Path) -> Result<Vec<Observation>> {
-    load_observations(path, &Reading::default()).map(|observations| observations.rows)
-}
-
-/// The same as `reading` says, with notes on how the file was read.
+/// The forms of such a file, for callers that make their own candidates.
 pub fn load_observations(path: &Path, reading: &Reading) -> Result<Observations> {
     disk::read_with(path, |bytes| observations(bytes, reading, true))
 }
 
-/// A list of candidates may leave a frequency blank for 0. One that `needs_counts` may not.
-pub(super) fn observations(
-    bytes: &[u8],
-    reading: &Reading,
-    needs_counts: bool,
-) -> Result<Observations> {
+/// The main file must give each form its count, while data for tableaux may leave a blank for 0.
+pub(super) fn observations(bytes: &[u8], reading: &Reading, is_main: bool) -> Result<Observations> {
     let mut notes = Vec::new();
     if praat::recognises(bytes) {
         return Ok(Observations {
@@ -91,6 +81,7 @@ pub(super) fn observations(
     let has_header = |grid: &Grid| header::locate(grid, reading, false).is_some();
     let grid = Grid::parse_as(bytes, reading, has_header, &mut notes)?;
     let mut header = Header::find(&grid, reading, false)?;
+    header.is_main = is_main;
     let unknown = header.unclaimed();
     for heading in &unknown {
         if header.column(Role::Frequency).is_none() && !header.is_text(heading.index()) {
@@ -110,10 +101,10 @@ pub(super) fn observations(
         names.join(", ")
     );
     notes.extend((!names.is_empty()).then(|| Note::remark(text)));
-    Ok(Observations { rows: from_table(&header, needs_counts)?, columns: header.columns(), notes })
+    Ok(Observations { rows: from_table(&header)?, columns: header.columns(), notes })
 }
 
-fn from_table(header: &Header<'_>, needs_counts: bool) -> Result<Vec<Observation>> {
+fn from_table(header: &Header<'_>) -> Result<Vec<Observation>> {
     let [input, output, overt, frequency, speaker] =
         [Role::Input, Role::Output, Role::Overt, Role::Frequency, Role::Speaker]
             .map(|role| header.column(role));
@@ -128,7 +119,7 @@ fn from_table(header: &Header<'_>, needs_counts: bool) -> Result<Vec<Observation
         last_speaker = text(row, speaker).or(last_speaker);
         let count = frequency
             .map(|column| row.cell(column))
-            .filter(|cell| !needs_counts || !matches!(cell.text(), "" | "NA"));
+            .filter(|cell| !header.is_main || !matches!(cell.text(), "" | "NA"));
         let counted = count.map(|cell| cell.frequency()).transpose()?;
         let whole = text(row, output);
         let is_overt = whole.is_none();
@@ -137,7 +128,7 @@ fn from_table(header: &Header<'_>, needs_counts: bool) -> Result<Vec<Observation
                 header.body.get(index + 1).is_some_and(|&next| text(next, input).is_none());
             if counted.map_or(text(row, input).is_some() && !heads_next, |count| count > 0.0) {
                 let otherwise = "write what was heard, or ∅ for a word that was left out";
-                return Err(ask_row(
+                return Err(header.ask_row(
                     row.cell(header.form().unwrap_or(0)),
                     "this row has no form",
                     otherwise,
@@ -146,7 +137,11 @@ fn from_table(header: &Header<'_>, needs_counts: bool) -> Result<Vec<Observation
             continue;
         };
         if let (Some(column), None) = (frequency, count) {
-            return Err(ask_row(row.cell(column), "this row has no count", "write one, or 0"));
+            return Err(header.ask_row(
+                row.cell(column),
+                "this row has no count",
+                "write one, or 0",
+            ));
         }
         bytes += last_input.iter().chain(&last_speaker).map(String::len).sum::<usize>();
         limits::check(bytes, limits::BYTES, "bytes of text")?;

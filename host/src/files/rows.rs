@@ -1,7 +1,7 @@
 //! Tableaux from the rows of a table.
 
 use super::columns::{Columns, MISSING, no_candidates};
-use super::doubts::{self, ask_row};
+use super::doubts;
 use super::header::Layout;
 use super::{Cell, Row, canonical, limits, quoted};
 use crate::dataset::{Candidate, Datum, Labelled, Parse};
@@ -172,7 +172,11 @@ impl<'a> Reader<'a> {
         if output.is_empty() && !is_overt_alone {
             if columns.has_marks(row) || frequency > 0.0 {
                 let otherwise = "name the candidate (∅ will do for an empty one)";
-                return Err(ask_row(row.cell(columns.output), "this row has no output", otherwise));
+                return Err(self.columns.header.ask_row(
+                    row.cell(columns.output),
+                    "this row has no output",
+                    otherwise,
+                ));
             }
             return Ok(());
         }
@@ -210,7 +214,11 @@ impl<'a> Reader<'a> {
                     "{} may be a new input, or a note within a tableau",
                     quoted(lone.text())
                 );
-                return Err(ask_row(lone, &cause, "move it down beside its first candidate"));
+                return Err(self.columns.header.ask_row(
+                    lone,
+                    &cause,
+                    "move it down beside its first candidate",
+                ));
             }
             new = Some(lone.text());
         }

@@ -1,8 +1,10 @@
 //! A table of tableaux, from its cells to a dataset.
 
 use super::columns::Columns;
-use super::doubts::{self, Range};
+use super::computed::{Numbers, Range};
+use super::doubts;
 use super::header::{Header, Layout};
+use super::headings::{Suspicion, suspicion};
 use super::{
     Cell, Grid, Loaded, NegativeMarks, Reading, Role, Row, canonical, limits, quoted, rows,
 };
@@ -51,10 +53,15 @@ fn read_and_ask(
     let columns = Columns::of(&header)?;
     let constraints = constraints(&columns, second.filter(|_| weights.is_none()))?;
     let mut dataset = Dataset { constraints, ..rows::read(&columns, questions)? };
-    let ranges = Range::of_each(&dataset);
-    let open: Vec<_> =
-        columns.constraints.iter().map(|&at| Some(top.cell(at)).filter(is_open)).collect();
-    questions.extend(doubts::of_numbers(&header, &open, &dataset, &ranges));
+    let (numbers, heading) = (Numbers::of(&dataset), |at: usize| top.cell(columns.constraints[at]));
+    let found = numbers
+        .doubts(|at| is_open(&heading(at)) && suspicion(heading(at).text()) == Suspicion::Slight);
+    for (at, doubt) in found.into_iter().enumerate().filter(|&(at, _)| is_open(&heading(at))) {
+        questions.extend(
+            doubt.map(|doubt| doubts::ask_if_constraint(&header, heading(at).index(), doubt)),
+        );
+    }
+    let ranges = numbers.ranges;
     if questions.is_empty() {
         notes.extend(settle_signs(&mut dataset, &ranges, &columns, reading.negative_marks)?);
     }
