@@ -5,9 +5,10 @@
  * - A call that can fail returns a status, and a call that fails changes nothing.
  * - A pointer that is not null must lead to as much as its type or its length says, and the
  *   buffers of one call must not overlap. An empty array may be null.
- * - A struct that begins with `size` must have it set to the struct's `sizeof`.
- * - Threads may share a pack and query one learner at once, each with its own scratch. Learning
- *   needs the learner to itself.
+ * - A struct that begins with `size` must have it set to the struct's `sizeof`. It may grow in a
+ *   later version, which gives defaults to the fields that your program lacks.
+ * - Threads may share a pack and query one learner at once, each with its own scratch. Learning,
+ *   and saving to slots, need the learner to itself.
  * - Indices count from 0, and text is UTF-8.
  *
  * Written by cbindgen: cargo run -p rankle-ffi --example header
@@ -30,6 +31,12 @@
 
 // In `rankle_example.cost`: `costs` has a cost for each candidate, or other part.
 #define RANKLE_COST_PARTS 3
+
+// The value of a real setting that the learner is to choose for itself.
+#define RANKLE_AUTO -3.4028234663852886e38
+
+// The bytes that a message about settings needs.
+#define RANKLE_MESSAGE_BYTES 512
 
 // The most stages in a schedule.
 #define RANKLE_MOST_STAGES 10
@@ -231,7 +238,7 @@ enum rankle_rule
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // All up constraints rise and all down constraints fall: the lecture's maximal GLA.
+  // All up constraints rise and all down constraints fall: Boersma's GLA.
   RANKLE_RULE_SYMMETRIC_ALL = 0,
   // The same, unless there is no up constraint.
   RANKLE_RULE_SYMMETRIC_ALL_SKIPPABLE = 1,
@@ -337,6 +344,8 @@ enum rankle_error
   RANKLE_ERROR_CALLBACK = 22,
   // A rename gives a constraint the name that another has in the snapshot.
   RANKLE_ERROR_REUSED_NAME = 23,
+  // The forms that were scored leave out a pronunciation that the rules allow.
+  RANKLE_ERROR_UNSCORED = 24,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -423,7 +432,7 @@ typedef struct rankle_example {
   uint32_t number;
   // How many times the example counts, for learners of weights. 0 stands for 1.
   float weight;
-  // Leave it zero. It stands where padding would, so that any later field changes `size`.
+  // Leave it zero.
   uint32_t reserved;
 } rankle_example;
 
@@ -487,19 +496,22 @@ typedef struct rankle_config_inconsistency rankle_inconsistency_config;
 
 // The settings of `pool`.
 //
-// Its members are `sga` learners with different starts. The one that has lately made the fewest
-// mistakes predicts, and now and then the one that has made most starts again.
+// Its members are `sga` learners with different starts. The best is the one that has lately made
+// the fewest mistakes, and now and then the worst starts again.
 typedef struct rankle_pool {
-  // The size of a step along the gradient.
+  // The size of a member's step. If it is a number, the best member predicts. With `AUTO` the
+  // members only explore, and one more learner predicts: it settles at the top of its peak, and
+  // moves to the best member's when that proves higher.
   float rate;
   // Whether weights may fall below zero.
   rankle_sign sign;
-  // How many learners there are, from 1 to 1,024.
+  // How many members there are, from 1 to 1,024.
   uint32_t members;
   // After how many examples the worst member starts again. At 0 none ever does.
   uint32_t patience;
-  // The chance, from 0 to below 1, that what was heard has nothing to do with what was said.
-  // A form that a member finds far less likely than that teaches it little.
+  // The chance, from 0 to below 1, that what was heard has nothing to do with what was said. A
+  // form that is far less likely than that teaches little. `AUTO` is 0.05 for the members, and
+  // 0 for the learner that settles.
   float mishearing;
   // A member starts up to this far above the start, at random. The first begins at the start.
   float spread;
@@ -551,7 +563,8 @@ typedef struct rankle_config_perceptron rankle_perceptron_config;
 
 // The settings of `sga`.
 typedef struct rankle_sga {
-  // The size of a step along the gradient.
+  // The size of a step along the gradient. With `AUTO` each weight sizes its own steps, so that
+  // the learner settles at the best fit, and still follows a change.
   float rate;
   // Whether weights may fall below zero.
   rankle_sign sign;
@@ -897,8 +910,8 @@ typedef struct rankle_config_gla {
 // How to make `gla`.
 typedef struct rankle_config_gla rankle_gla_config;
 
-// Two pieces of flash that can be erased apart. If the flash cannot be read in place, give copies,
-// and read them afresh before each `rankle_slots_stage`: it must see the last save to spare it.
+// Two pieces of flash that can be erased apart. If the flash cannot be read in place, give copies.
+// It is enough to read them once, before the learner resumes.
 typedef struct rankle_slots {
   // Where each begins.
   const void *slot[2];
@@ -949,7 +962,10 @@ typedef struct rankle_carried {
   uint32_t removed;
   // 1 if the learner had to drop more than the removed constraints, such as pairs that no
   // ranking satisfies without them; else 0.
-  uint32_t reset;
+  uint16_t reset;
+  // 1 if the snapshot held another learner or theory; else 0. The grammar that it predicted with
+  // was then translated, and the rest of its state dropped, so `reset` is 1 too.
+  uint16_t converted;
 } rankle_carried;
 
 // One feature of a candidate, or of another part.
@@ -1053,7 +1069,6 @@ typedef struct rankle_sequence {
 // The status of a call that succeeded.
 #define RANKLE_OK 0
 
-
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -1113,7 +1128,9 @@ rankle_status rankle_coach_practice(const struct rankle_rules *rules,
                                    uint32_t *order);
 
 // Learns from one attempt at `word`: `count` forms, each with the natural logarithm of
-// P(audio | form), at any offset. For a form that is certain, give just that one, with 0.
+// P(audio | form), at any offset. For a form that is certain, give just that one, with 0. Several
+// forms must include every pronunciation that the rules allow, or the status is
+// `RANKLE_ERROR_UNSCORED`: an error that was not scored would pass for a form that was.
 //
 // If the likeliest form is none that the rules can make of the word, the status is
 // `RANKLE_ERROR_NO_MATCH` and nothing is learnt. So add `"?"` with the score of noise or of any
@@ -1285,7 +1302,8 @@ rankle_status rankle_inconsistency_from_pack(void *memory,
                                             uint64_t seed,
                                             struct rankle_learner **learner);
 
-// Fills `config`, whose size is `size`, with the defaults of `pool`.
+// Fills `config`, whose size is `size`, with the defaults of `pool` at a fixed rate of 0.5 and a
+// mishearing of 0.05. With `RANKLE_AUTO` for both it settles at the best fit, in more memory.
 rankle_status rankle_pool_defaults(rankle_pool_config *config, size_t size, uint32_t constraints);
 
 // The bytes that `rankle_pool_init` needs, or 0 if it would refuse `config`.
@@ -1325,8 +1343,11 @@ rankle_status rankle_perceptron_from_pack(void *memory,
                                          uint64_t seed,
                                          struct rankle_learner **learner);
 
-// Fills `config`, whose size is `size`, with the defaults of `sga`.
-rankle_status rankle_sga_defaults(rankle_sga_config *config, size_t size, uint32_t constraints);
+// Fills `config`, whose size is `size`, with the defaults of `sga` at a fixed rate of 0.1. A rate of
+// `RANKLE_AUTO` settles at the best fit, but takes seven words for each weight in place of two.
+rankle_status rankle_sga_defaults(rankle_sga_config *config,
+                                 size_t size,
+                                 uint32_t constraints);
 
 // The bytes that `rankle_sga_init` needs, or 0 if it would refuse `config`.
 size_t rankle_sga_size(const rankle_sga_config *config);
@@ -1476,6 +1497,18 @@ rankle_status rankle_dominance(const struct rankle_learner *learner,
                               void *scratch,
                               size_t scratch_size);
 
+// Writes why `rankle_learner_init` would refuse the learner and settings of `recipe`, such as
+// "`plasticity` of gla must be at least 0", or an empty string if it would not. `size` must be at
+// least `RANKLE_MESSAGE_BYTES`. `setting` gets the index of the setting at fault, or `RANKLE_NONE`.
+rankle_status rankle_recipe_message(const struct rankle_recipe *recipe,
+                                   char *text,
+                                   size_t size,
+                                   uint32_t *setting);
+
+// Does what `rankle_recipe_message` does for a typed config, such as a `rankle_gla_config` with
+// the name "gla". A setting goes by the name of its command-line option.
+rankle_status rankle_config_message(const char *name, const void *config, char *text, size_t size);
+
 // Gives the bytes that `rankle_learner_init` needs.
 rankle_status rankle_learner_size(const struct rankle_recipe *recipe, size_t *size);
 
@@ -1565,7 +1598,7 @@ rankle_status rankle_gla_from_pack(void *memory,
                                   uint64_t seed,
                                   struct rankle_learner **learner);
 
-// Does what `rankle_gla_from_pack` does in about half the flash, for the lecture's GLA alone:
+// Does what `rankle_gla_from_pack` does in about half the flash, for Boersma's own GLA alone:
 // Stochastic OT with noise, the rule `symmetric-all`, and no `likelihoods`. Anything else is
 // `RANKLE_ERROR_UNSUPPORTED`. The snapshots and the bits are the same.
 rankle_status rankle_plain_gla_from_pack(void *memory,
@@ -1576,16 +1609,15 @@ rankle_status rankle_plain_gla_from_pack(void *memory,
 
 // Sets the rankings that a `gla` must keep. `pairs` holds `count` times the index of a higher
 // constraint and then that of a lower one, and `fixed_rankings` in its settings must leave room
-// for them. A cycle is `RANKLE_ERROR_INCONSISTENT`. Like settings, they are not carried over, so
-// set them at every launch, before `rankle_carry_over`.
+// for them. A cycle is `RANKLE_ERROR_INCONSISTENT`. They are saved, and carried over.
 rankle_status rankle_gla_fix_rankings(struct rankle_learner *learner,
                                      const uint32_t *pairs,
                                      size_t count,
                                      void *scratch,
                                      size_t scratch_size);
 
-// Sets the factor by which a `gla` multiplies the steps of each of its `count` constraints. Like
-// settings, they are not carried over, so set them at every launch.
+// Sets the factor by which a `gla` multiplies the steps of each of its `count` constraints.
+// They are saved, and carried over.
 rankle_status rankle_gla_set_plasticity_factors(struct rankle_learner *learner,
                                                const float *factors,
                                                size_t count);
@@ -1651,13 +1683,18 @@ rankle_status rankle_slots_latest(const struct rankle_slots *slots,
 // Saves the learner in `buffer`, and tells you which slot to erase and program with it. A power
 // cut while you do so leaves the old snapshot or the new one.
 //
-// The buffer and each slot need `RANKLE_SLOT_OVERHEAD` bytes more than the snapshot.
+// The buffer and each slot need `RANKLE_SLOT_OVERHEAD` bytes more than the snapshot. The learner
+// notes which slot it named, so two threads must not stage it at once.
 rankle_status rankle_slots_stage(const struct rankle_slots *slots,
                                 const struct rankle_learner *learner,
                                 const struct rankle_names *names,
                                 void *buffer,
                                 size_t size,
                                 struct rankle_slot_write *write);
+
+// Tells the learner that what `rankle_slots_stage` last gave was not written after all, as when
+// the flash reported a failure. The next save then takes the same slot, and spares the other.
+rankle_status rankle_slots_cancel(const struct rankle_learner *learner);
 
 // Gives the most bytes that a snapshot of this learner can take, however much it goes on to learn.
 rankle_status rankle_snapshot_size(const struct rankle_learner *learner,
@@ -1680,7 +1717,7 @@ rankle_status rankle_restore(struct rankle_learner *learner,
 
 // Carries what a snapshot's learner had learnt over to this one, which keeps its own constraints,
 // settings and start. If none of those changed it goes on bit for bit, so an app can always
-// resume with this call. The learner and its theory must be the snapshot's.
+// resume with this call. The snapshot may hold any learner, under any theory.
 //
 // For each of the `count` constraints, `origins` gets its index in the snapshot, or `RANKLE_NONE`
 // if it is new. `renames` may list every rename that the app has ever made, so long as no name has
@@ -1814,20 +1851,35 @@ rankle_status rankle_tagger_n_best(const struct rankle_tagger *tagger,
 // the hash of their names, so what was learnt holds for a tagger that was trained again.
 rankle_status rankle_tagger_start(float *start, size_t count);
 
+// Does what `rankle_tagger_start` does, and records the tagger's own weights in the start. When an
+// update trains the tagger again, `rankle_carry_over` then does not add a person's corrections to
+// what the tagger has learnt too. The learner needs its sentences from `rankle_tagger_structure_for`.
+rankle_status rankle_tagger_start_from(const struct rankle_tagger *tagger,
+                                      float *start,
+                                      size_t count);
+
 // Gives the bytes that `rankle_tagger_structure` needs for at most this many tokens and names.
 rankle_status rankle_tagger_structure_size(const struct rankle_tagger *tagger,
                                           uint32_t length,
                                           uint32_t names,
                                           size_t *size);
 
-// Makes a sentence a chain on which a learner of this many weights adapts the tagger. It borrows
-// nothing.
+// Makes a sentence a chain on which a learner of this many weights adapts the tagger, if it began
+// at `rankle_tagger_start`. It borrows nothing.
 rankle_status rankle_tagger_structure(void *memory,
                                      size_t size,
                                      const struct rankle_tagger *tagger,
                                      uint32_t weights,
                                      const struct rankle_sentence *sentence,
                                      const struct rankle_structure **structure);
+
+// Does what `rankle_tagger_structure` does for this learner, whichever call wrote its start.
+rankle_status rankle_tagger_structure_for(void *memory,
+                                         size_t size,
+                                         const struct rankle_tagger *tagger,
+                                         const struct rankle_learner *learner,
+                                         const struct rankle_sentence *sentence,
+                                         const struct rankle_structure **structure);
 
 // The bytes that `rankle_chain` needs.
 size_t rankle_chain_size(void);

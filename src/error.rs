@@ -79,7 +79,7 @@ impl Error {
             Self::BadMagic => c"these bytes are not the kind of rankle file that was expected",
             Self::NewerVersion => c"these bytes come from a newer rankle; update the library",
             Self::Corrupt => c"these bytes are cut short or damaged",
-            Self::OtherLearner => c"the snapshot or pack holds another learner, theory or capacity; an update must keep the learner and theory, which `rankle pack --learner` sets",
+            Self::OtherLearner => c"the snapshot or pack holds another learner or capacity; use that learner's own call, or carry the snapshot over",
             Self::OtherConstraints => c"the learner was saved with other constraints; carry its snapshot over, with their names",
             Self::Absent => c"the pack or flash does not hold what was asked for",
             Self::UnknownSegment => c"a word has a segment that the rules do not list",

@@ -1,7 +1,7 @@
 //! The two-slot scheme, on flash that loses its power at every possible moment.
 
 use rankle::learn::ranking::Gla;
-use rankle::store::slots::{OVERHEAD, SlotWrite, Slots};
+use rankle::store::slots::{LastSave, OVERHEAD, SlotWrite, Slots};
 use rankle::store::{Snapshot, Unnamed};
 use rankle::{Error, Learner, Start};
 
@@ -21,19 +21,19 @@ fn snapshot(generation: usize) -> Vec<u8> {
     bytes[..length].to_vec()
 }
 
-fn stage(flash: &Flash, snapshot: &[u8]) -> (usize, Vec<u8>) {
+fn stage(flash: &Flash, last: &mut LastSave, snapshot: &[u8]) -> (usize, Vec<u8>) {
     let mut buffer = [0; SLOT];
     let save = |room: &mut [u8]| {
         room[..snapshot.len()].copy_from_slice(snapshot);
         Ok(snapshot.len())
     };
-    let SlotWrite { slot, length } = slots(flash).stage(&mut buffer, save).unwrap();
+    let SlotWrite { slot, length } = slots(flash).stage(last, &mut buffer, save).unwrap();
     (slot, buffer[..length].to_vec())
 }
 
 /// The flash after each bit that a save changes: first by erasing, then by programming.
 fn moments(mut flash: Flash, snapshot: &[u8], erased: u8, backwards: bool) -> Vec<Flash> {
-    let (slot, bytes) = stage(&flash, snapshot);
+    let (slot, bytes) = stage(&flash, &mut LastSave::default(), snapshot);
     let mut moments = vec![flash];
     for goal in [&[erased; SLOT][..], &bytes] {
         for step in 0..goal.len() * 8 {
@@ -62,6 +62,30 @@ fn a_cut_at_any_bit_leaves_the_old_snapshot_until_the_new_one_is_whole() {
             }
             assert_eq!(Snapshot::open(slots(&flash).latest().unwrap()).unwrap().as_bytes(), new);
             old = Ok(new);
+        }
+    }
+}
+
+/// Before each of five saves the copies are read again or not, and one save may be given up.
+#[test]
+fn a_cut_is_as_safe_through_copies_however_seldom_they_are_read() {
+    for (readings, given_up) in (0..32).flat_map(|readings| (0..6).map(move |at| (readings, at))) {
+        let (mut flash, mut old) = ([[0xFF; SLOT]; 2], Err(Error::Absent));
+        let (mut copies, mut last) = (flash, LastSave::default());
+        for save in 0..5 {
+            copies = if readings >> save & 1 == 1 { flash } else { copies };
+            let new = snapshot(save);
+            let (slot, bytes) = stage(&copies, &mut last, &new);
+            let mut written = flash;
+            written[slot].fill(0xFF);
+            assert_eq!(slots(&written).latest().map(<[u8]>::to_vec), old, "{readings:b}, {save}");
+            if save == given_up {
+                last.cancel();
+                continue;
+            }
+            written[slot][..bytes.len()].copy_from_slice(&bytes);
+            assert_eq!(slots(&written).latest(), Ok(&new[..]));
+            (flash, old) = (written, Ok(new));
         }
     }
 }
@@ -105,6 +129,7 @@ fn the_sequence_number_wraps_around() {
 fn a_snapshot_must_fit_both_slots() {
     let learner = Learner::new(Gla::DEFAULT, Start::flat(3), vec![0; 64]).unwrap();
     let (large, small, mut buffer) = ([0xFF; SLOT], [0xFF; 100], [0; SLOT]);
-    let staged = Slots([&large, &small]).stage(&mut buffer, |room| learner.save(&Unnamed, room));
+    let staged = Slots([&large, &small])
+        .stage(&mut LastSave::default(), &mut buffer, |room| learner.save(&Unnamed, room));
     assert_eq!((staged, buffer), (Err(Error::ShortBuffer), [0; SLOT]));
 }

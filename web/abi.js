@@ -1,12 +1,6 @@
-// The C ABI in WebAssembly: the module, its memory and its statuses. A struct is written as words.
+// The C ABI in WebAssembly: the module, its memory, its structs and its statuses.
 
-/** The values of `rankle_error` in `rankle.h`, which describes each. */
-const CODES = /** @type {const} */ ([
-  "badPointer", "shortBuffer", "shortScratch", "full", "badIndex", "badShape", "notFinite", "badSetting",
-  "unknownSetting", "unknownName", "unsupported", "noMatch", "inconsistent", "tooLarge", "badMagic",
-  "newerVersion", "corrupt", "otherLearner", "otherConstraints", "absent", "unknownSegment", "callback",
-  "reusedName",
-]);
+import { CODES, STRUCTS } from "./generated.js";
 
 export const NONE = 0xffffffff;
 const PAGE = 65536;
@@ -47,10 +41,11 @@ export class RankleError extends Error {
   /**
    * @param {(typeof CODES)[number]} code
    * @param {string} [subject] The name or word that was at fault.
+   * @param {string} [message] What to say in place of the subject and the code's own message.
    */
-  constructor(code, subject) {
+  constructor(code, subject, message) {
     const cause = textAt(exported("message")(CODES.indexOf(code) + 1));
-    super(subject === undefined ? cause : `${subject}: ${cause}`);
+    super(message ?? (subject === undefined ? cause : `${subject}: ${cause}`));
     this.name = "RankleError";
     this.code = code;
     this.subject = subject;
@@ -85,6 +80,17 @@ export const floatsAt = (at, count) => [...new Float32Array(memory.buffer, at, c
 export function textAt(at) {
   const rest = new Uint8Array(memory.buffer, at);
   return new TextDecoder("utf-8", { ignoreBOM: true }).decode(rest.subarray(0, rest.indexOf(0)));
+}
+
+/** @typedef {keyof typeof STRUCTS} Struct */
+/** @template {Struct} S @typedef {keyof (typeof STRUCTS)[S]["fields"]} Field */
+
+/** The fields of the struct at `at`. @template {Struct} S @param {S} struct @param {number} at */
+export function structAt(struct, at) {
+  const data = /** @type {any} */ (view());
+  const read = Object.entries(STRUCTS[struct].fields)
+    .map(([name, [offset, type]]) => [name, Number(data[`get${type}`](at + offset, true))]);
+  return /** @type {Record<Field<S>, number>} */ (Object.fromEntries(read));
 }
 
 /** @type {FinalizationRegistry<Arena>} */
@@ -137,6 +143,22 @@ export class Arena {
     const at = this.take(array.byteLength);
     new Uint8Array(memory.buffer).set(new Uint8Array(array.buffer, array.byteOffset, array.byteLength), at);
     return at;
+  }
+
+  /**
+   * An array of structs. Fields that are left out are zero.
+   * @template {Struct} S @param {S} struct @param {readonly Partial<Record<Field<S>, number | bigint>>[]} items
+   */
+  structs(struct, items) {
+    const { bytes, fields } = /** @type {any} */ (STRUCTS[struct]);
+    const data = /** @type {any} */ (new DataView(new ArrayBuffer(bytes * items.length)));
+    items.forEach((item, index) => {
+      for (const [name, value] of Object.entries("size" in fields ? { size: bytes, ...item } : item)) {
+        const [offset, type] = fields[name];
+        data[`set${type}`](index * bytes + offset, value, true);
+      }
+    });
+    return this.copy(data);
   }
 
   /** @param {readonly number[]} words */

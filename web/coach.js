@@ -1,13 +1,12 @@
 import * as abi from "./abi.js";
 import { Arena, RankleError, ask, call, handle, textAt } from "./abi.js";
-import { Learner, OUTCOMES, ensureSameConstraints } from "./learner.js";
+import { OUTCOMES, STRUCTS } from "./generated.js";
+import { Learner, ensureSameConstraints } from "./learner.js";
 import { Pack } from "./pack.js";
-
-const RULES_BYTES = 160;
 
 /** A pronunciation coach: the rules of a pack, and one person's learner. Words are in IPA. */
 export class Coach {
-  #rules = Arena.of(this).take(RULES_BYTES);
+  #rules = Arena.of(this).take(STRUCTS.rules.bytes);
   #pack;
   #learner;
 
@@ -50,10 +49,10 @@ export class Coach {
    */
   diagnose(word) {
     return Arena.lend((arena) => {
-      const [{ owners, scratch, text }, found] = [this.#room([word], 1, arena), arena.take(12)];
+      const [{ owners, scratch, text }, found] = [this.#room([word], 1, arena), arena.take(STRUCTS.diagnosis.bytes)];
       call("coach_diagnose", [...owners, arena.text(word), ...scratch, ...text, found], word);
-      const [right, chance] = abi.floatsAt(found, 2);
-      return { right, error: { form: textAt(text[0]), chance }, constraint: this.pack.constraints.at(abi.wordsAt(found, 3)[2]) };
+      const { right, error: chance, constraint } = abi.structAt("diagnosis", found);
+      return { right, error: { form: textAt(text[0]), chance }, constraint: this.pack.constraints.at(constraint) };
     });
   }
 

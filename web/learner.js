@@ -1,11 +1,7 @@
 import * as abi from "./abi.js";
 import { Arena, NONE, RankleError, ask, call, entries, handle, listOf, narrow } from "./abi.js";
-import { EXAMPLE_BYTES, Pack, Tableau, packOf } from "./pack.js";
-
-const [RECIPE_BYTES, INFO_BYTES, GRAMMAR_BYTES, CARRIED_WORDS] = [32, 48, 20, 7];
-
-/** How a learner fared on an example. A contradiction is a mistake that no ranking can mend. */
-export const OUTCOMES = /** @type {const} */ (["right", "mistake", "contradiction"]);
+import { MESSAGE_BYTES, OUTCOMES, STRUCTS } from "./generated.js";
+import { Pack, Tableau, packOf } from "./pack.js";
 
 /** @template T @typedef {import("./abi.js").Table<T>} Table */
 
@@ -22,7 +18,7 @@ export const OUTCOMES = /** @type {const} */ (["right", "mistake", "contradictio
 /**
  * @typedef {(typeof OUTCOMES)[number]} Outcome
  * @typedef {{name: string, data: number, mistakes: number}} Info
- * @typedef {{kept: number, renamed: number, moved: number, restarted: number, added: string[], removed: string[], reset: boolean}} Carried
+ * @typedef {{kept: number, renamed: number, moved: number, restarted: number, added: string[], removed: string[], reset: boolean, converted: boolean}} Carried
  */
 
 /** The ways to make a learner, and what else each heeds. */
@@ -58,8 +54,15 @@ export class Learner {
         build("learner_size_from_snapshot", "learner_from_snapshot", snapshot, []);
         return savedNames(listOf(this.#about().width, Number), snapshot);
       }
-      const subject = [from.name, ...entries(from.settings).map(([setting]) => setting)].join(", ");
-      build("learner_size", "learner_init", [recipe(from, arena)], [], subject);
+      const placed = recipe(from, arena);
+      try {
+        build("learner_size", "learner_init", [placed], []);
+      } catch (error) {
+        if (!(error instanceof RankleError)) throw error;
+        const text = arena.take(MESSAGE_BYTES);
+        const setting = entries(from.settings)[ask("recipe_message", [placed, text, MESSAGE_BYTES])];
+        throw new RankleError(error.code, setting?.[0] ?? from.name, abi.textAt(text) || undefined);
+      }
       return from.constraints;
     });
     this.#width = this.#about().width;
@@ -93,8 +96,8 @@ export class Learner {
     if (!certain && heard.length !== tableau.marks.length) throw new RankleError("badShape", "likelihoods");
     return Arena.lend((arena) => {
       const [candidate, likelihoods] = certain ? [narrow(heard), 0] : [NONE, arena.floats(heard)];
-      const lesson = this.#example(tableau, arena, candidate, likelihoods, narrow(number));
-      return OUTCOMES[ask("observe", this.#withScratch(lesson, arena))];
+      const example = this.#example(tableau, arena, candidate, likelihoods, narrow(number));
+      return OUTCOMES[ask("observe", this.#withScratch(example, arena))];
     });
   }
 
@@ -119,8 +122,8 @@ export class Learner {
    */
   explain(tableau, winner, loser) {
     return Arena.lend((arena) => {
-      const grammar = arena.take(GRAMMAR_BYTES);
-      call("learner_grammar", [handle(this), arena.take(4 * this.#width), this.#width, grammar, GRAMMAR_BYTES]);
+      const grammar = arena.take(STRUCTS.grammar.bytes);
+      call("learner_grammar", [handle(this), arena.take(4 * this.#width), this.#width, grammar, STRUCTS.grammar.bytes]);
       const fatal = ask("grammar_fatal", [grammar, this.#example(tableau, arena), narrow(winner), narrow(loser)]);
       return fatal === NONE ? undefined : fatal;
     });
@@ -152,7 +155,8 @@ export class Learner {
 
   /**
    * Takes over what a snapshot's learner had learnt, even if an update has changed the pack. It tells how many
-   * constraints were kept, how many of those have another name, place or start, and which are new or gone.
+   * constraints were kept, how many of those have another name, place or start, which are new or gone, and whether
+   * the snapshot held another learner or theory.
    * @param {Bytes} snapshot
    * @param {Table<string>} [renames] From old names to new ones: all that the app has ever made, if you like.
    * @returns {Carried}
@@ -160,36 +164,36 @@ export class Learner {
   carryOver(snapshot, renames) {
     return Arena.lend((arena) => {
       const [saved, pairs] = [place(snapshot, arena), entries(renames)];
-      const [found, carried] = [arena.take(4 * this.#width), arena.take(4 * CARRIED_WORDS)];
+      const [found, carried] = [arena.take(4 * this.#width), arena.take(STRUCTS.carried.bytes)];
       call("carry_over", [...this.#named(arena), ...saved, arena.texts(pairs.flat()), pairs.length, found, this.#width, carried]);
       const origins = abi.wordsAt(found, this.#width);
-      const [kept, renamed, moved, restarted, , gone, reset] = abi.wordsAt(carried, CARRIED_WORDS);
+      const { kept, renamed, moved, restarted, removed: gone, reset, converted } = abi.structAt("carried", carried);
       const added = this.constraints.filter((_, index) => origins[index] === NONE);
       const used = new Set(origins);
       const removed = savedNames(listOf(kept + gone, Number).filter((index) => !used.has(index)), saved);
-      return { kept, renamed, moved, restarted, added, removed, reset: reset !== 0 };
+      return { kept, renamed, moved, restarted, added, removed, reset: reset !== 0, converted: converted !== 0 };
     });
   }
 
   #about() {
     return Arena.lend((arena) => {
-      const info = arena.take(INFO_BYTES);
-      call("learner_info", [handle(this), info, INFO_BYTES]);
-      const [data, mistakes] = [8, 16].map((at) => Number(abi.view().getBigUint64(info + at, true)));
-      return { width: abi.wordsAt(info, 2)[1], name: abi.textAt(info + 24), data, mistakes };
+      const info = arena.take(STRUCTS.info.bytes);
+      call("learner_info", [handle(this), info, STRUCTS.info.bytes]);
+      const { constraints, data, mistakes } = abi.structAt("info", info);
+      return { width: constraints, name: abi.textAt(info + STRUCTS.info.fields.name[0]), data, mistakes };
     });
   }
 
   /** @param {Arena} arena */
   #named(arena) {
-    return [handle(this), arena.words([0, arena.texts(this.constraints), this.constraints.length])];
+    return [handle(this), arena.structs("names", [{ list: arena.texts(this.constraints), count: this.constraints.length }])];
   }
 
   /** A `rankle_example`. @param {Tableau} tableau @param {Arena} arena */
   #example(tableau, arena, heard = NONE, likelihoods = 0, number = 0) {
     ensureSameConstraints(this, packOf(tableau));
     const [{ marks }, reals] = [tableau, arena.floats(tableau.marks.flat())];
-    return arena.words([EXAMPLE_BYTES, marks[0].length, marks.length, heard, 0, reals, 0, likelihoods, 0, 0, 0, 0, 0, number, 0, 0]);
+    return arena.structs("example", [{ constraints: marks[0].length, candidates: marks.length, heard, reals, likelihoods, number }]);
   }
 
   /** @param {number} example @param {Arena} arena */
@@ -207,15 +211,14 @@ export function ensureSameConstraints({ constraints }, pack) {
 /** A `rankle_recipe`. @param {Recipe} recipe @param {Arena} arena */
 function recipe({ name, constraints, settings, start, seed = 1 }, arena) {
   if (start && start.length !== constraints.length) throw new RankleError("badShape", "start");
-  const listed = entries(settings).map(([setting, value]) => [
-    arena.text(setting),
-    typeof value === "string" ? arena.text(value) : 0,
-    ...new Uint32Array(Float64Array.of(Number(value)).buffer),
-  ]);
-  return arena.words([
-    RECIPE_BYTES, constraints.length, ...new Uint32Array(BigUint64Array.of(BigInt(seed)).buffer),
-    arena.text(name), start ? arena.floats(start) : 0, arena.words(listed.flat()), listed.length,
-  ]);
+  const listed = entries(settings).map(([setting, value]) => ({
+    name: arena.text(setting),
+    ...(typeof value === "string" ? { word: arena.text(value) } : { number: Number(value) }),
+  }));
+  return arena.structs("recipe", [{
+    constraints: constraints.length, seed: BigInt(seed), name: arena.text(name), start: start ? arena.floats(start) : 0,
+    settings: arena.structs("setting", listed), settingCount: listed.length,
+  }]);
 }
 
 /** The address and the length of a copy. @param {Bytes} bytes @param {Arena} arena */

@@ -1,8 +1,6 @@
 import * as abi from "./abi.js";
 import { Arena, RankleError, ask, call, handle, listOf, narrow, textAt } from "./abi.js";
-
-const PACK_BYTES = 96;
-export const EXAMPLE_BYTES = 64;
+import { STRUCTS } from "./generated.js";
 
 /** The pack of each tableau that has one, and its place there. @type {WeakMap<Tableau, [Pack, number]>} */
 const sources = new WeakMap();
@@ -15,7 +13,7 @@ export class Pack {
   /** Checks a pack's bytes, and keeps a copy. @param {ArrayBuffer | ArrayBufferView} bytes */
   constructor(bytes) {
     const arena = Arena.of(this);
-    const [pack, counts] = [arena.take(PACK_BYTES), arena.take(8)];
+    const [pack, counts] = [arena.take(STRUCTS.pack.bytes), arena.take(8)];
     call("pack_open", [arena.copy(abi.viewOf(bytes)), bytes.byteLength, pack]);
     call("pack_counts", [pack, counts, counts + 4]);
     abi.handles.set(this, pack);
@@ -29,10 +27,10 @@ export class Pack {
   /** The first tableau that has this input, or the one at this place in `inputs`. @param {string | number} input */
   tableau(input) {
     return Arena.lend((arena) => {
-      const [pack, example] = [handle(this), arena.take(EXAMPLE_BYTES)];
+      const [pack, example] = [handle(this), arena.take(STRUCTS.example.bytes)];
       const index = typeof input === "string" ? ask("pack_find_input", [pack, arena.text(input)], input) : narrow(input);
-      call("pack_example", [pack, index, example, EXAMPLE_BYTES]);
-      const [, width, candidates, , counts, reals] = abi.wordsAt(example, 6);
+      call("pack_example", [pack, index, example, STRUCTS.example.bytes]);
+      const { constraints: width, candidates, counts, reals } = abi.structAt("example", example);
       const view = abi.view();
       /** @param {number} cell */
       const mark = (cell) => (reals ? view.getFloat32(reals + 4 * cell, true) : view.getUint8(counts + cell));

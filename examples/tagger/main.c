@@ -51,7 +51,7 @@ static void show(const rankle_sentence *sentence) {
 static void begin_learner(void) {
     float start[WEIGHTS];
     rankle_pa_config config;
-    check(rankle_tagger_start(start, WEIGHTS));
+    check(rankle_tagger_start_from(&tagger, start, WEIGHTS));
     check(rankle_pa_defaults(&config, sizeof config, WEIGHTS));
     config.start = start;
     config.settings.sign = RANKLE_SIGN_ANY;
@@ -64,7 +64,7 @@ static void adapt(const rankle_sentence *sentence, const uint32_t *right, uint32
     size_t length;
     rankle_outcome outcome;
     rankle_example example = {.size = sizeof example};
-    check(rankle_tagger_structure(chain_memory, sizeof chain_memory, &tagger, WEIGHTS, sentence, &example.structure));
+    check(rankle_tagger_structure_for(chain_memory, sizeof chain_memory, &tagger, learner, sentence, &example.structure));
     check(rankle_predict_output(learner, &example, scratch, sizeof scratch, output, 2 * MOST_PHONES, &length));
     check(rankle_chain_labels(STRESS_LABELS, output, sentence->length, labels));
 

@@ -1,5 +1,6 @@
 //! Examples: the candidates, and what was heard.
 
+use crate::growable::{self, growable};
 use crate::memory;
 use crate::structures::Structure;
 use core::ffi::c_void;
@@ -56,9 +57,12 @@ pub struct Example {
     pub number: u32,
     /// How many times the example counts, for learners of weights. 0 stands for 1.
     pub weight: f32,
-    /// Leave it zero. It stands where padding would, so that any later field changes `size`.
+    /// Leave it zero.
     pub reserved: u32,
 }
+
+growable!(Example: constraints, candidates, heard, counts, reals, structure, likelihoods, output,
+    costs, output_length, cost, cost_count, number, weight, reserved);
 
 impl Example {
     /// An example of `tableau` in which nothing has been heard yet.
@@ -153,9 +157,12 @@ impl Candidates<'_> {
     }
 }
 
+/// Passes calls on to the tableau or the structure. A microcontroller links one learner, and gains
+/// from inlining them all. Elsewhere the learners share one copy of each decoder.
 macro_rules! forward {
-    ($($name:ident($($argument:ident: $type:ty),*) -> $result:ty;)*) => {$(
-        #[inline(always)]
+    ($(#[$inline:meta] $name:ident($($argument:ident: $type:ty),*) -> $result:ty;)*) => {$(
+        #[cfg_attr(target_os = "none", inline(always))]
+        #[cfg_attr(not(target_os = "none"), $inline)]
         fn $name(&self, $($argument: $type),*) -> $result {
             match self {
                 Self::Tableau(tableau) => <Tableau<'_> as Forwarded>::$name(tableau, $($argument),*),
@@ -170,16 +177,16 @@ const _: () = {
 
     impl Forwarded for Candidates<'_> {
         forward! {
-            shape() -> Shape;
-            features(part: usize, visit: &mut dyn FnMut(usize, f32)) -> ();
-            score(weights: &[f32], scores: &mut [f32]) -> ();
-            add(amounts: &[f32], weights: &mut [f32]) -> ();
-            check(output: &[u32]) -> Result<()>;
-            costs(gold: &[u32], cost: Cost<'_>, costs: &mut [f32]) -> Result<()>;
-            best(scores: &[f32], output: &mut [u32], scratch: &mut [u32]) -> Result<usize>;
-            k_best(scores: &[f32], outputs: &mut [u32], lengths: &mut [u32], scratch: &mut [u32]) -> Result<usize>;
-            expect(scores: &[f32], amounts: &mut [f32], scratch: &mut [u32]) -> Result<f32>;
-            slack_best(scores: &[f32], costs: &[f32], gold: &[u32], output: &mut [u32], scratch: &mut [u32]) -> Result<usize>;
+            #[inline(always)] shape() -> Shape;
+            #[inline(always)] features(part: usize, visit: &mut dyn FnMut(usize, f32)) -> ();
+            #[inline(never)] score(weights: &[f32], scores: &mut [f32]) -> ();
+            #[inline(never)] add(amounts: &[f32], weights: &mut [f32]) -> ();
+            #[inline(always)] check(output: &[u32]) -> Result<()>;
+            #[inline(never)] costs(gold: &[u32], cost: Cost<'_>, costs: &mut [f32]) -> Result<()>;
+            #[inline(never)] best(scores: &[f32], output: &mut [u32], scratch: &mut [u32]) -> Result<usize>;
+            #[inline(never)] k_best(scores: &[f32], outputs: &mut [u32], lengths: &mut [u32], scratch: &mut [u32]) -> Result<usize>;
+            #[inline(never)] expect(scores: &[f32], amounts: &mut [f32], scratch: &mut [u32]) -> Result<f32>;
+            #[inline(never)] slack_best(scores: &[f32], costs: &[f32], gold: &[u32], output: &mut [u32], scratch: &mut [u32]) -> Result<usize>;
         }
     }
 };
@@ -189,18 +196,18 @@ const _: () = {
 
     impl Forwarded for Candidates<'_> {
         forward! {
-            tableau() -> Option<Tableau<'_>>;
-            perturb(values: &[f32], noise: f32, random: &mut Random, drawn: &mut [f32]) -> ();
-            winner(evaluation: &Evaluation<'_>, likelihoods: Option<&[f32]>, random: Option<&mut Random>, output: &mut [u32], scratch: &mut [u32]) -> Result<usize>;
-            shares(evaluation: &Evaluation<'_>, shares: &mut [f32], scratch: &mut [u32]) -> Result<()>;
-            count(grammar: &Evaluation<'_>, noise: f32, samples: u32, random: &mut Random, counts: &mut [u32], scratch: &mut [u32]) -> Result<()>;
-            rival(evaluation: &Evaluation<'_>, observed: &[u32], marks: &mut [f32], scratch: &mut [u32]) -> Result<bool>;
-            marks(output: &[u32], marks: &mut [f32]) -> ();
+            #[inline(always)] tableau() -> Option<Tableau<'_>>;
+            #[inline(always)] perturb(values: &[f32], noise: f32, random: &mut Random, drawn: &mut [f32]) -> ();
+            #[inline(never)] winner(evaluation: &Evaluation<'_>, likelihoods: Option<&[f32]>, random: Option<&mut Random>, output: &mut [u32], scratch: &mut [u32]) -> Result<usize>;
+            #[inline(never)] shares(evaluation: &Evaluation<'_>, shares: &mut [f32], scratch: &mut [u32]) -> Result<()>;
+            #[inline(never)] count(grammar: &Evaluation<'_>, noise: f32, samples: u32, random: &mut Random, counts: &mut [u32], scratch: &mut [u32]) -> Result<()>;
+            #[inline(never)] rival(evaluation: &Evaluation<'_>, observed: &[u32], marks: &mut [f32], scratch: &mut [u32]) -> Result<bool>;
+            #[inline(always)] marks(output: &[u32], marks: &mut [f32]) -> ();
         }
     }
 };
 
 /// The candidates of the example at `example`.
 pub(crate) unsafe fn candidates<'a>(example: *const Example) -> Result<Candidates<'a>> {
-    memory::growable(example)?.candidates()
+    growable::read(example)?.candidates()
 }

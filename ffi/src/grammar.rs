@@ -1,6 +1,7 @@
 //! Evaluating a grammar that does not learn.
 
 use crate::example::{self, Example};
+use crate::growable::{self, growable};
 use crate::memory;
 use crate::status::{RANKLE_NONE, Status, status};
 use core::ffi::c_void;
@@ -23,8 +24,10 @@ pub struct Grammar {
     pub values: *const f32,
 }
 
+growable!(Grammar: theory, constraints, noise, values);
+
 unsafe fn open<'a>(grammar: *const Grammar) -> Result<rankle::Grammar<'a>> {
-    let Grammar { theory, constraints, noise, values, .. } = *memory::growable(grammar)?;
+    let Grammar { theory, constraints, noise, values, .. } = growable::read(grammar)?;
     rankle::Grammar::new(memory::choice(theory)?, memory::slice(values, constraints as usize)?)?
         .with_noise(noise)
 }
@@ -108,7 +111,7 @@ pub unsafe extern "C" fn rankle_grammar_n_best(
 ) -> Status {
     status(|| {
         let (found, best) = (memory::result(found)?, memory::slice_mut(best, capacity)?);
-        let tableau = memory::growable(example)?.tableau()?;
+        let tableau = growable::read(example)?.tableau()?;
         found.write(open(grammar)?.n_best(
             &tableau,
             best,
@@ -130,7 +133,7 @@ pub unsafe extern "C" fn rankle_grammar_fatal(
 ) -> Status {
     status(|| {
         let fatal = open(grammar)?.fatal(
-            &memory::growable(example)?.tableau()?,
+            &growable::read(example)?.tableau()?,
             winner as usize,
             loser as usize,
         )?;

@@ -2,12 +2,15 @@
 
 use crate::example::{self, Candidates, Example};
 use crate::grammar::Grammar;
+use crate::growable::{self, growable};
 use crate::memory::{self, Handle, Held};
 use crate::status::{Status, status};
 use core::any::Any;
+use core::cell::Cell;
 use core::ffi::{c_char, c_void};
 use rankle::learn::{Method, Observation, Outcome, Progress};
 use rankle::memory::Peel;
+use rankle::store::slots::LastSave;
 use rankle::store::{Image, Names, Stored};
 use rankle::structure::{Shape, Structure};
 use rankle::{Error, Random, Result, Theory};
@@ -19,6 +22,10 @@ pub struct Learner {
 
 /// A learner of one method, in the caller's memory.
 pub(crate) type Typed<M> = rankle::Learner<M, &'static mut [u32]>;
+
+/// What a `rankle_learner` points to. Saving only reads the learner, so its note is in a cell.
+type Head = Handle<dyn Online, Cell<LastSave>>;
+type Whole<M> = Held<dyn Online, Typed<M>, Cell<LastSave>>;
 
 /// The table of functions that an `init` stores. All of it is linked with the learner, so it holds
 /// only what differs from one method to the next.
@@ -150,14 +157,17 @@ const KIND: usize = 0x4c45_4152;
 
 impl Learner {
     /// The bytes that a learner with these settings needs.
+    #[inline(never)]
     pub(crate) fn size<M: Method>(method: &M, constraints: usize) -> Result<usize> {
+        Typed::words_needed(method, constraints).map(Self::size_with::<M>)
+    }
+
+    /// The bytes that a learner with this many words needs.
+    pub(crate) const fn size_with<M: Method>(words: usize) -> usize {
         const {
-            assert!(
-                memory::size_for::<Held<dyn Online, Typed<M>>>(0)
-                    <= size_of::<M>() + rankle::learn::HEADER_BYTES
-            )
+            assert!(memory::size_for::<Whole<M>>(0) <= size_of::<M>() + rankle::learn::HEADER_BYTES)
         };
-        Typed::words_needed(method, constraints).map(memory::size_for::<Held<dyn Online, Typed<M>>>)
+        memory::size_for::<Whole<M>>(words)
     }
 
     /// Puts a learner that is still to be filled in `memory`.
@@ -169,24 +179,25 @@ impl Learner {
         constraints: usize,
         words: usize,
     ) -> Result<(*mut Self, &'a mut Typed<M>)> {
-        let (room, words) = memory::place::<Held<dyn Online, Typed<M>>>(memory, size, words)?;
-        let (handle, learner) = Handle::hold(
-            room,
-            Typed::unready(*method, constraints, words),
-            |learner| learner,
-            KIND,
-        );
+        let (room, words) = memory::place::<Whole<M>>(memory, size, words)?;
+        let (handle, learner) =
+            Head::hold(room, Typed::unready(*method, constraints, words), |learner| learner, KIND);
         Ok((handle.cast(), &mut *learner))
     }
 
     pub(crate) unsafe fn open<'a>(learner: *const Self) -> Result<&'a (dyn Online + 'static)> {
-        Ok(Handle::<dyn Online>::open(learner.cast(), KIND)?.as_ref())
+        Ok(Head::open(learner.cast(), KIND)?.as_ref())
     }
 
     pub(crate) unsafe fn open_mut<'a>(
         learner: *mut Self,
     ) -> Result<&'a mut (dyn Online + 'static)> {
-        Ok(Handle::<dyn Online>::open(learner.cast(), KIND)?.as_mut())
+        Ok(Head::open(learner.cast(), KIND)?.as_mut())
+    }
+
+    /// Where it was last saved in two slots.
+    pub(crate) unsafe fn last_save<'a>(learner: *const Self) -> Result<&'a Cell<LastSave>> {
+        Self::open(learner).map(|_| &(*learner.cast::<Head>()).note)
     }
 
     /// The learner as its own type, for a call that only one method has.
@@ -214,6 +225,8 @@ pub struct Info {
     pub name: [c_char; 24],
 }
 
+growable!(Info: constraints, data, mistakes, name);
+
 /// Fills `info`, whose size is `size`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_learner_info(
@@ -227,7 +240,7 @@ pub unsafe extern "C" fn rankle_learner_info(
         let name = core::array::from_fn(|index| {
             name.as_bytes().get(index).map_or(0, |&byte| byte as c_char)
         });
-        let (info, size) = (memory::growable_result(info, size)?, size as u32);
+        let (info, size) = (growable::place(info, size)?, size as u32);
         info.write(Info { size, constraints: constraints as u32, data, mistakes, name });
         Ok(())
     })
@@ -257,8 +270,11 @@ pub unsafe extern "C" fn rankle_observe(
     scratch_size: usize,
     outcome: *mut Outcome,
 ) -> Status {
+    let Some(example) = growable::whole(example) else {
+        return observe_shorter(learner, example, scratch, scratch_size, outcome);
+    };
     status(|| {
-        let (outcome, example) = (memory::result(outcome)?, memory::growable(example)?);
+        let outcome = memory::result(outcome)?;
         let candidates = example.candidates();
         let candidates = candidates.as_ref().map_err(|&error| error)?;
         let observation = example.observation(candidates)?;
@@ -269,6 +285,23 @@ pub unsafe extern "C" fn rankle_observe(
         )?);
         Ok(())
     })
+}
+
+/// A call of its own, so that only a program with a shorter example has a copy on its stack.
+#[cold]
+#[inline(never)]
+unsafe fn observe_shorter(
+    learner: *mut Learner,
+    example: *const Example,
+    scratch: *mut c_void,
+    scratch_size: usize,
+    outcome: *mut Outcome,
+) -> Status {
+    let mut whole = core::mem::MaybeUninit::zeroed();
+    match growable::overlay(example, &mut whole) {
+        Ok(()) => rankle_observe(learner, whole.as_ptr(), scratch, scratch_size, outcome),
+        Err(error) => error as Status,
+    }
 }
 
 /// Gives the candidate that the learner most expects.
@@ -344,7 +377,7 @@ pub unsafe extern "C" fn rankle_learner_grammar(
     size: usize,
 ) -> Status {
     status(|| {
-        let (grammar, learner) = (memory::growable_result(grammar, size)?, Learner::open(learner)?);
+        let (grammar, learner) = (growable::place(grammar, size)?, Learner::open(learner)?);
         learner.values(memory::slice_mut(values, count)?)?;
         let About { theory, noise, .. } = learner.about();
         grammar.write(Grammar {

@@ -14,6 +14,7 @@ extern crate std;
 pub mod example;
 pub mod generate;
 pub mod grammar;
+mod growable;
 pub mod learner;
 pub mod learners;
 mod memory;

@@ -6,7 +6,7 @@ use core::ptr::NonNull;
 use rankle::error::ensure;
 use rankle::{Error, Result};
 
-fn checked<T>(pointer: *const T, len: usize) -> Result<NonNull<T>> {
+pub fn checked<T>(pointer: *const T, len: usize) -> Result<NonNull<T>> {
     ensure(pointer.is_aligned(), Error::BadPointer)?;
     ensure(len.saturating_mul(size_of::<T>()) <= isize::MAX as usize, Error::TooLarge)?;
     NonNull::new(pointer.cast_mut()).ok_or(Error::BadPointer)
@@ -82,30 +82,6 @@ pub unsafe fn place<'a, T>(
     Ok((&mut *object.as_ptr(), slice_mut(object.add(1).cast().as_ptr(), words)?))
 }
 
-/// The bytes of a struct that begins with its size, of which this library knows a `T`'s worth.
-pub unsafe fn growable_bytes<'a, T>(pointer: *const T, least: usize) -> Result<&'a [u8]> {
-    let size = *checked(pointer, 1)?.cast::<u32>().as_ref() as usize;
-    ensure(size >= least, Error::BadShape)?;
-    ensure(size <= size_of::<T>(), Error::NewerVersion)?;
-    bytes(pointer.cast(), size)
-}
-
-/// A struct that begins with its size. None has grown yet, so it must be whole.
-pub unsafe fn growable<'a, T>(pointer: *const T) -> Result<&'a T> {
-    growable_bytes(pointer, size_of::<T>())?;
-    reference(pointer)
-}
-
-/// A place for a struct that begins with its size, which the caller gives apart.
-pub unsafe fn growable_result<'a, T>(
-    pointer: *mut T,
-    size: usize,
-) -> Result<&'a mut MaybeUninit<T>> {
-    ensure(size >= size_of::<T>(), Error::ShortBuffer)?;
-    ensure(size == size_of::<T>(), Error::NewerVersion)?;
-    result(pointer)
-}
-
 /// An enum that crossed the boundary as an integer.
 pub fn choice<T: bytemuck::CheckedBitPattern>(value: u32) -> Result<T> {
     bytemuck::checked::try_cast(value).map_err(|_| Error::BadSetting)
@@ -114,23 +90,25 @@ pub fn choice<T: bytemuck::CheckedBitPattern>(value: u32) -> Result<T> {
 /// The head of an object in the caller's memory. It knows its own address, and so can tell memory
 /// that was never initialised, or was moved, from a live object.
 #[repr(C)]
-pub struct Handle<T: ?Sized> {
+pub struct Handle<T: ?Sized, N = ()> {
     seal: usize,
     object: NonNull<T>,
+    /// What the C ABI itself remembers about the object.
+    pub note: N,
 }
 
 /// A [`Handle`] and the object that it leads to.
 #[repr(C)]
-pub struct Held<T: ?Sized, O> {
-    handle: Handle<T>,
+pub struct Held<T: ?Sized, O, N = ()> {
+    handle: Handle<T, N>,
     object: O,
 }
 
-impl<T: ?Sized> Handle<T> {
+impl<T: ?Sized, N: Default> Handle<T, N> {
     /// Puts `object` in `room`. `erase` is `|object| object`, which only the caller can coerce.
     #[inline(always)]
     pub unsafe fn hold<O>(
-        room: &mut MaybeUninit<Held<T, O>>,
+        room: &mut MaybeUninit<Held<T, O, N>>,
         object: O,
         erase: fn(*mut O) -> *mut T,
         kind: usize,
@@ -138,8 +116,11 @@ impl<T: ?Sized> Handle<T> {
         let held = room.as_mut_ptr();
         let place = &raw mut (*held).object;
         place.write(object);
-        (&raw mut (*held).handle)
-            .write(Self { seal: held.addr() ^ kind, object: NonNull::new_unchecked(erase(place)) });
+        (&raw mut (*held).handle).write(Self {
+            seal: held.addr() ^ kind,
+            object: NonNull::new_unchecked(erase(place)),
+            note: N::default(),
+        });
         (held.cast(), place)
     }
 

@@ -1,6 +1,7 @@
 //! Packs, read in place.
 
 use crate::example::Example;
+use crate::growable;
 use crate::memory;
 use crate::status::{Status, status};
 use core::ffi::{c_char, c_void};
@@ -75,7 +76,7 @@ pub unsafe extern "C" fn rankle_pack_example(
 ) -> Status {
     status(|| {
         let entry = Pack::open(pack)?.entry(tableau as usize)?;
-        memory::growable_result(example, size)?.write(Example::of(&entry.tableau));
+        growable::place(example, size)?.write(Example::of(&entry.tableau));
         Ok(())
     })
 }

@@ -12,8 +12,8 @@ use rankle::store::slots::{self, SlotWrite};
 pub const RANKLE_SLOT_OVERHEAD: usize = 12;
 const _: () = assert!(RANKLE_SLOT_OVERHEAD == slots::OVERHEAD);
 
-/// Two pieces of flash that can be erased apart. If the flash cannot be read in place, give copies,
-/// and read them afresh before each `rankle_slots_stage`: it must see the last save to spare it.
+/// Two pieces of flash that can be erased apart. If the flash cannot be read in place, give copies.
+/// It is enough to read them once, before the learner resumes.
 #[repr(C)]
 pub struct Slots {
     /// Where each begins.
@@ -47,7 +47,8 @@ pub unsafe extern "C" fn rankle_slots_latest(
 /// Saves the learner in `buffer`, and tells you which slot to erase and program with it. A power
 /// cut while you do so leaves the old snapshot or the new one.
 ///
-/// The buffer and each slot need `RANKLE_SLOT_OVERHEAD` bytes more than the snapshot.
+/// The buffer and each slot need `RANKLE_SLOT_OVERHEAD` bytes more than the snapshot. The learner
+/// notes which slot it named, so two threads must not stage it at once.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_slots_stage(
     slots: *const Slots,
@@ -58,10 +59,25 @@ pub unsafe extern "C" fn rankle_slots_stage(
     write: *mut SlotWrite,
 ) -> Status {
     status(|| {
-        let (write, learner) = (memory::result(write)?, Learner::open(learner)?);
-        write.write(open(slots)?.stage(memory::slice_mut(buffer.cast(), size)?, |room| {
-            with_names(names, |names| learner.save(names, room))
+        let (write, note) = (memory::result(write)?, Learner::last_save(learner)?);
+        let (buffer, mut last) = (memory::slice_mut(buffer.cast(), size)?, note.get());
+        write.write(open(slots)?.stage(&mut last, buffer, |room| {
+            with_names(names, |names| Learner::open(learner)?.save(names, room))
         })?);
+        note.set(last);
+        Ok(())
+    })
+}
+
+/// Tells the learner that what `rankle_slots_stage` last gave was not written after all, as when
+/// the flash reported a failure. The next save then takes the same slot, and spares the other.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_slots_cancel(learner: *const Learner) -> Status {
+    status(|| {
+        let note = Learner::last_save(learner)?;
+        let mut last = note.get();
+        last.cancel();
+        note.set(last);
         Ok(())
     })
 }

@@ -6,6 +6,7 @@ use crate::pack::{Pack, give_name};
 use crate::status::{Status, status};
 use core::ffi::{c_char, c_void};
 use rankle::error::ensure;
+use rankle::memory::Assured;
 use rankle::store::{self, Carried, Snapshot, Stored};
 use rankle::{Error, Result};
 
@@ -39,7 +40,7 @@ impl store::Names for List<'_> {
 
     fn name(&self, index: usize) -> &[u8] {
         // SAFETY: that each pointer leads to a string is the C caller's promise.
-        self.0.get(index).and_then(|&name| unsafe { memory::text(name) }.ok()).unwrap_or_default()
+        self.0.get(index).map_or(&[], |&name| unsafe { memory::text(name) }.assured())
     }
 }
 
@@ -111,7 +112,7 @@ pub unsafe extern "C" fn rankle_restore(
 
 /// Carries what a snapshot's learner had learnt over to this one, which keeps its own constraints,
 /// settings and start. If none of those changed it goes on bit for bit, so an app can always
-/// resume with this call. The learner and its theory must be the snapshot's.
+/// resume with this call. The snapshot may hold any learner, under any theory.
 ///
 /// For each of the `count` constraints, `origins` gets its index in the snapshot, or `RANKLE_NONE`
 /// if it is new. `renames` may list every rename that the app has ever made, so long as no name has
@@ -136,19 +137,10 @@ pub unsafe extern "C" fn rankle_carry_over(
             renames.iter().all(|rename| !rename.from.is_null() && !rename.to.is_null()),
             Error::BadPointer,
         )?;
-        let text = |name| memory::text(name).unwrap_or_default();
-        let snapshot = Snapshot::open(memory::bytes(bytes, length)?)?;
-        let learner: &mut dyn Stored = learner;
-        learner.can_carry_over(&snapshot)?;
-        ensure(count == learner.image().header.constraints, Error::BadShape)?;
-        carried.write(with_names(names, |names| {
-            snapshot.origins(
-                names,
-                renames.iter().map(|rename| (text(rename.from), text(rename.to))),
-                origins,
-            )?;
-            learner.carry_over(&snapshot, names, origins)
-        })?);
+        let text = |name| memory::text(name).assured();
+        let renames = renames.iter().map(|rename| (text(rename.from), text(rename.to)));
+        let (learner, bytes): (&mut dyn Stored, _) = (learner, memory::bytes(bytes, length)?);
+        carried.write(with_names(names, |names| learner.resume(bytes, names, renames, origins))?);
         Ok(())
     })
 }

@@ -1,5 +1,7 @@
 //! Chains and taggers.
 
+use crate::growable::{self, growable};
+use crate::learner::Learner;
 use crate::memory;
 use crate::pack::{Pack, give_name};
 use crate::snapshot::{Names, with_names};
@@ -7,7 +9,8 @@ use crate::status::{Status, status};
 use crate::structures::Structure;
 use core::ffi::{c_char, c_void};
 use rankle::error::ensure;
-use rankle::store::Names as _;
+use rankle::memory::Peel;
+use rankle::store::{Image, Names as _};
 use rankle::structure::chain::{self, Adapted, Chain, Tokens, Trellis};
 use rankle::{Error, Result};
 
@@ -52,6 +55,8 @@ pub struct Sentence {
     pub values: *const f32,
 }
 
+growable!(Sentence: length, starts, names, values);
+
 /// The starts of `length` tokens, how many attributes they span, and the values of those.
 unsafe fn spans<'a>(
     length: u32,
@@ -68,7 +73,7 @@ unsafe fn with_sentence<T>(
     sentence: *const Sentence,
     then: impl FnOnce(&chain::Sentence<'_>, usize) -> Result<T>,
 ) -> Result<T> {
-    let &Sentence { length, starts, names, values, .. } = memory::growable(sentence)?;
+    let Sentence { length, starts, names, values, .. } = growable::read(sentence)?;
     let (starts, count, values) = spans(length, starts, values)?;
     with_names(&Names { list: names, count, pack: core::ptr::null() }, |names| {
         then(&chain::Sentence { starts, names, values }, length as usize)
@@ -209,6 +214,21 @@ pub unsafe extern "C" fn rankle_tagger_start(start: *mut f32, count: usize) -> S
     status(|| memory::slice_mut(start, count).map(Adapted::start))
 }
 
+/// Does what `rankle_tagger_start` does, and records the tagger's own weights in the start. When an
+/// update trains the tagger again, `rankle_carry_over` then does not add a person's corrections to
+/// what the tagger has learnt too. The learner needs its sentences from `rankle_tagger_structure_for`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_tagger_start_from(
+    tagger: *const Tagger,
+    start: *mut f32,
+    count: usize,
+) -> Status {
+    status(|| {
+        Adapted::start_from(Tagger::open(tagger)?, memory::slice_mut(start, count)?);
+        Ok(())
+    })
+}
+
 /// Gives the bytes that `rankle_tagger_structure` needs for at most this many tokens and names.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_tagger_structure_size(
@@ -224,8 +244,8 @@ pub unsafe extern "C" fn rankle_tagger_structure_size(
     })
 }
 
-/// Makes a sentence a chain on which a learner of this many weights adapts the tagger. It borrows
-/// nothing.
+/// Makes a sentence a chain on which a learner of this many weights adapts the tagger, if it began
+/// at `rankle_tagger_start`. It borrows nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_tagger_structure(
     memory: *mut c_void,
@@ -235,11 +255,43 @@ pub unsafe extern "C" fn rankle_tagger_structure(
     sentence: *const Sentence,
     structure: *mut *const Structure,
 ) -> Status {
+    adapted(memory, size, tagger, sentence, structure, &|tagger, sentence, words| {
+        Adapted::new(tagger, weights as usize, sentence, words)
+    })
+}
+
+/// Does what `rankle_tagger_structure` does for this learner, whichever call wrote its start.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_tagger_structure_for(
+    memory: *mut c_void,
+    size: usize,
+    tagger: *const Tagger,
+    learner: *const Learner,
+    sentence: *const Sentence,
+    structure: *mut *const Structure,
+) -> Status {
+    adapted(memory, size, tagger, sentence, structure, &|tagger, sentence, words| {
+        let Image { header, words: mut learnt, .. } = Learner::open(learner)?.image();
+        Adapted::with_start(tagger, learnt.peel(header.constraints)?, sentence, words)
+    })
+}
+
+type Build<'a> = dyn Fn(&chain::Tagger<'_>, &chain::Sentence<'_>, &'static mut [u32]) -> Result<Adapted<'static>>
+    + 'a;
+
+unsafe fn adapted(
+    memory: *mut c_void,
+    size: usize,
+    tagger: *const Tagger,
+    sentence: *const Sentence,
+    structure: *mut *const Structure,
+    build: &Build<'_>,
+) -> Status {
     status(|| {
         let (tagger, structure) = (Tagger::open(tagger)?, memory::result(structure)?);
         with_sentence(sentence, |sentence, length| {
             let words = Adapted::words(tagger, length, sentence.names.count());
-            let build = |words| Adapted::new(tagger, weights as usize, sentence, words);
+            let build = |words| build(tagger, sentence, words);
             structure.write(Structure::place(memory, size, words, build)?);
             Ok(())
         })
@@ -268,6 +320,8 @@ pub struct Sequence {
     pub values: *const f32,
 }
 
+growable!(Sequence: labels, attributes, length, starts, indices, values);
+
 /// The bytes that `rankle_chain` needs.
 #[unsafe(no_mangle)]
 pub extern "C" fn rankle_chain_size() -> usize {
@@ -283,7 +337,7 @@ pub unsafe extern "C" fn rankle_chain(
     structure: *mut *const Structure,
 ) -> Status {
     status(|| {
-        let (structure, sequence) = (memory::result(structure)?, memory::growable(sequence)?);
+        let (structure, sequence) = (memory::result(structure)?, growable::read(sequence)?);
         let (starts, count, values) = spans(sequence.length, sequence.starts, sequence.values)?;
         let tokens = Tokens { starts, attributes: memory::slice(sequence.indices, count)?, values };
         let chain = Chain::new(sequence.labels as usize, sequence.attributes as usize, tokens)?;

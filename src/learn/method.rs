@@ -50,8 +50,8 @@ impl StateMut<'_> {
 /// A way of learning, with its settings.
 ///
 /// The type is a `repr(C)` struct of 32-bit fields, and serves unchanged as the settings in a C
-/// program and in a snapshot. It may grow, but only at the end, and by two fields at a time: a single
-/// one could fit in the padding of its C config, whose size would then not tell the two versions apart.
+/// program and in a snapshot. It may grow at the end: older programs and snapshots get the default of
+/// a new field.
 ///
 /// All that changes while learning lies in the words that [`Method::layout`] describes. A method
 /// must neither panic nor hang, whatever those words hold, since they may come from a file.

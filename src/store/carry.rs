@@ -1,10 +1,12 @@
-//! Carrying what a learner had learnt over to other constraints, or onto a better start.
+//! Carrying what a learner had learnt over to other constraints, another start or another learner.
 
-use super::{NEW, Names, SavedField, Snapshot, Stored};
+use super::blend::{Blend, Old, Scale};
+use super::stored::Source;
+use super::{NEW, Names, Rename, SavedField, Snapshot, Stored};
 use crate::error::ensure;
-use crate::learn::Kind;
-use crate::memory::Carve;
-use crate::{Error, Result};
+use crate::learn::{Kind, Maker, Method, State};
+use crate::memory::{Assured, Carve};
+use crate::{Error, Result, Theory};
 
 /// What changed between a snapshot and the learner that it was carried over to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,17 +26,70 @@ pub struct Carried {
     pub removed: u32,
     /// 1 if the learner had to drop more than the removed constraints, such as pairs that no
     /// ranking satisfies without them; else 0.
-    pub reset: u32,
+    pub reset: u16,
+    /// 1 if the snapshot held another learner or theory; else 0. The grammar that it predicted with
+    /// was then translated, and the rest of its state dropped, so `reset` is 1 too.
+    pub converted: u16,
+}
+
+/// A snapshot's learner, whatever its type.
+struct Previous<'a> {
+    scale: Scale,
+    /// Its settings, with defaults for any that the snapshot lacks.
+    settings: &'a [u8],
+    /// The value that it predicts with for one constraint.
+    value: &'a dyn Fn(usize) -> f32,
+}
+
+/// Lends a snapshot's learner to a function. Of each learner it links only how to read its values.
+struct Lend<'a>(&'a Snapshot<'a>, &'a mut dyn FnMut(&Previous<'_>));
+
+impl Maker for Lend<'_> {
+    type Made = ();
+
+    fn make<M: Method>(self, _: M) -> Result<()> {
+        let Self(snapshot, then) = self;
+        snapshot.with_settings(|method: &M| {
+            method.check_ranges().map_err(|_| Error::Corrupt)?;
+            let (theory, data) = (method.theory(), snapshot.progress().data);
+            let value = |index| {
+                let (start, words) = column(snapshot, index);
+                let mut value = [f32::from_bits(words[0])];
+                if theory != Theory::Ot {
+                    method.values(State { start: &[start], words: &words, data }, &mut value);
+                }
+                value[0]
+            };
+            let settings = bytemuck::try_cast_slice(core::slice::from_ref(method)).assured();
+            let scale = Scale { theory, noise: method.noise(data) };
+            then(&Previous { scale, settings, value: &value });
+            Ok(())
+        })
+    }
+}
+
+/// One constraint's start and its word in each of the first fields. Weights are averaged and shrunk
+/// one by one, so a method can read these as the state of a learner with that constraint alone.
+#[inline(never)]
+fn column(snapshot: &Snapshot<'_>, index: usize) -> (f32, [u32; 2]) {
+    (snapshot.start().real(index), [0, 1].map(|field| snapshot.field(field).word(index)))
 }
 
 impl dyn Stored + '_ {
-    /// Checks that `snapshot` holds the same learner under the same theory.
-    pub fn can_carry_over(&mut self, snapshot: &Snapshot<'_>) -> Result<()> {
-        self.check(snapshot)?;
-        ensure(
-            snapshot.holds(self.image().name) && self.admit(snapshot, false)? == self.manner().0,
-            Error::OtherLearner,
-        )
+    /// See [`Learner::resume`](crate::Learner::resume).
+    pub fn resume<'r>(
+        &mut self,
+        bytes: &[u8],
+        names: &dyn Names,
+        renames: impl Iterator<Item = Rename<'r>> + Clone,
+        origins: &mut [u32],
+    ) -> Result<Carried> {
+        let snapshot = Snapshot::open(bytes)?;
+        ensure(origins.len() == self.image().header.constraints, Error::BadShape)?;
+        self.with_previous(&snapshot, &mut |learner, previous| {
+            snapshot.origins(names, renames.clone(), origins)?;
+            learner.take_over(&snapshot, previous, names, origins)
+        })
     }
 
     /// See [`Learner::carry_over`](crate::Learner::carry_over).
@@ -44,57 +99,117 @@ impl dyn Stored + '_ {
         names: &dyn Names,
         origins: &[u32],
     ) -> Result<Carried> {
-        self.can_carry_over(snapshot)?;
-        let same_settings = snapshot.settings == self.image().settings;
-        let layout = self.layout();
-        let (header, mut words) = self.contents();
-        ensure(origins.len() == header.constraints, Error::BadShape)?;
-        let start = &*words.carve(header.constraints)?;
+        ensure(origins.len() == self.image().header.constraints, Error::BadShape)?;
+        self.with_previous(snapshot, &mut |learner, previous| {
+            learner.take_over(snapshot, previous, names, origins)
+        })
+    }
+
+    /// Checks the learner in `snapshot`, and lends it to `then`.
+    fn with_previous(
+        &mut self,
+        snapshot: &Snapshot<'_>,
+        then: &mut dyn FnMut(&mut Self, &Previous<'_>) -> Result<Carried>,
+    ) -> Result<Carried> {
+        // Settings that this learner could not work under do no harm, since it keeps its own.
+        match self.check(snapshot) {
+            Ok(_) | Err(Error::OtherLearner | Error::Unsupported) => {}
+            Err(error) => return Err(error),
+        }
+        let mut carried = Err(Error::Corrupt);
+        snapshot.make(Lend(snapshot, &mut |previous| carried = then(self, previous)))?;
+        carried
+    }
+
+    fn take_over(
+        &mut self,
+        snapshot: &Snapshot<'_>,
+        previous: &Previous<'_>,
+        names: &dyn Names,
+        origins: &[u32],
+    ) -> Result<Carried> {
+        let (image, theory) = (self.image(), self.manner().0);
+        let same_learner = snapshot.holds(image.name);
+        let start = bytemuck::try_cast_slice(image.words).assured();
         let carried = compare(snapshot, names, origins, start)?;
         let changes = carried.moved | carried.restarted | carried.added | carried.removed;
-        let (unchanged, mut fields) = (changes == 0 && same_settings, snapshot.fields);
+        let unchanged = changes == 0 && same_learner && previous.settings == image.settings;
+        let converted = !same_learner || previous.scale.theory != theory;
+        let mut kept = !converted;
+        if same_learner {
+            self.move_fields(snapshot, (!unchanged).then_some(origins))?;
+            kept &= self.complete(Source::Given(snapshot, origins));
+            let source =
+                if unchanged { Source::Restored } else { Source::Carried(snapshot, origins) };
+            kept &= self.finish(snapshot, source);
+        }
+        // A learner that remembers winner-loser pairs or errors has replayed them on the new start.
+        let replays = theory == Theory::Ot
+            && self.layout().fields().any(|field| field.kind == Kind::Integers);
+        if converted || carried.restarted > 0 && !replays {
+            self.blend(snapshot, previous, origins)?;
+            self.finish(snapshot, Source::Values);
+        }
+        Ok(Carried { reset: (!kept).into(), converted: converted.into(), ..carried })
+    }
+
+    /// Fills the fields that go by constraint, and empties the others. Without `origins`, nothing
+    /// has changed and all are filled.
+    fn move_fields(&mut self, snapshot: &Snapshot<'_>, origins: Option<&[u32]>) -> Result<()> {
+        let layout = self.layout();
+        let (header, mut words) = self.contents();
+        let start: &[f32] = words.carve(header.constraints)?;
+        let mut fields = snapshot.fields;
         for field in layout.fields() {
             let words = words.carve(field.len)?;
-            let saved = if field.kind == Kind::Cache {
-                SavedField::default()
-            } else {
-                SavedField::next(&mut fields)
-            };
-            match field.kind {
-                Kind::Given => {}
-                _ if unchanged => saved.load(words),
-                Kind::Values | Kind::PerConstraint => {
+            let saved = SavedField::next_of(field.kind, &mut fields);
+            match (field.kind, origins) {
+                (Kind::Given, _) => {}
+                (_, None) => saved.load(words),
+                (Kind::Values | Kind::PerConstraint, Some(origins)) => {
                     for (row, words) in words.chunks_mut(start.len().max(1)).enumerate() {
-                        for ((word, &origin), &start) in words.iter_mut().zip(origins).zip(start) {
-                            let index = row
-                                .wrapping_mul(snapshot.constraints())
-                                .wrapping_add(origin as usize);
-                            let known = origin != NEW && index < saved.len;
-                            let value = match (field.kind, known) {
-                                (Kind::Values, true) => rebased(
-                                    saved.real(index),
-                                    snapshot.start().real(origin as usize),
-                                    start,
-                                ),
-                                (Kind::Values, false) => start,
-                                (_, true) => saved.real(index),
-                                (_, false) => 0.0,
+                        let row = row.wrapping_mul(snapshot.constraints());
+                        for ((word, &origin), start) in words.iter_mut().zip(origins).zip(start) {
+                            let index = row.wrapping_add(origin as usize);
+                            *word = match field.kind {
+                                _ if origin != NEW && index < saved.len => saved.word(index),
+                                Kind::Values => start.to_bits(),
+                                _ => 0,
                             };
-                            *word = value.to_bits();
                         }
                     }
                 }
                 _ => words.fill(0),
             }
         }
-        let kept = self.resume(snapshot, (!unchanged).then_some(origins));
-        Ok(Carried { reset: u32::from(!kept), ..carried })
+        Ok(())
     }
-}
 
-/// `value`, as far from `start` as it was from `old_start`.
-fn rebased(value: f32, old_start: f32, start: f32) -> f32 {
-    if start == old_start { value } else { (start + (value - old_start)).clamp(f32::MIN, f32::MAX) }
+    /// Writes the values to go on with, and empties all that was learnt beside them.
+    fn blend(
+        &mut self,
+        snapshot: &Snapshot<'_>,
+        previous: &Previous<'_>,
+        origins: &[u32],
+    ) -> Result<()> {
+        self.contents().0.progress = snapshot.progress();
+        let (layout, (theory, noise, _)) = (self.layout(), self.manner());
+        let (header, mut words) = self.contents();
+        let (start, values) = (words.carve(header.constraints)?, words.carve(header.constraints)?);
+        let old = |index: usize| {
+            let origin = *origins.get(index).filter(|&&origin| origin != NEW)? as usize;
+            Some(Old { value: (previous.value)(origin), start: snapshot.start().real(origin) })
+        };
+        let (from, to) = (previous.scale, Scale { theory, noise });
+        Blend { from, to, old: &old, progress: header.progress, start }.write(values);
+        for field in layout.fields().skip(1) {
+            let words = words.carve(field.len)?;
+            if field.kind != Kind::Given {
+                words.fill(0);
+            }
+        }
+        Ok(())
+    }
 }
 
 fn compare(

@@ -2,6 +2,7 @@
 //!
 //! `docs/formats.md` gives both layouts byte by byte.
 
+mod blend;
 mod carry;
 mod frame;
 pub mod pack;
@@ -17,4 +18,5 @@ pub use carry::Carried;
 pub use pack::Pack;
 pub use renames::Rename;
 pub use snapshot::Snapshot;
-pub use stored::{Image, Stored};
+#[doc(hidden)]
+pub use stored::{Image, Source, Stored};

@@ -4,6 +4,9 @@
 //! sequence number, and the snapshot's length. A save never touches the slot with the latest
 //! snapshot, and the other one counts only once every bit of it is right. So it does not matter
 //! in which order the flash erases and programs, or what it leaves behind when it is cut short.
+//!
+//! Slots may be read through copies, which do not show a save until they are read again. So each
+//! save is noted in a [`LastSave`], and slots that look as they did before it are taken to hold it.
 
 use super::frame::checksum;
 use crate::bytes::{Reader, Writer};
@@ -24,6 +27,28 @@ pub struct SlotWrite {
     pub slot: usize,
     /// How many bytes. Round it up if the flash needs that: what follows them is never read.
     pub length: usize,
+}
+
+/// What [`Slots::stage`] remembers from one save to the next. Begin each boot with the default.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LastSave(Option<Save>);
+
+#[derive(Clone, Copy, Debug)]
+struct Save {
+    /// A checksum of the slots as they looked before it.
+    before: u16,
+    sequence: u32,
+    in_second: bool,
+    cancelled: bool,
+}
+
+impl LastSave {
+    /// Notes that it was not written after all, so that the next save takes the same slot.
+    pub const fn cancel(&mut self) {
+        if let Some(save) = &mut self.0 {
+            save.cancelled = true;
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -61,24 +86,39 @@ impl<'a> Slots<'a> {
         self.newest().map(|(_, record)| record.snapshot).ok_or(Error::Absent)
     }
 
+    /// The save that follows the latest.
+    fn next_save(&self, last: LastSave) -> Save {
+        let before = (checksum(self.0[0]) ^ checksum(self.0[1]).rotate_left(1)) as u16;
+        let (sequence, in_second) = match (last.0, self.newest()) {
+            (Some(last), _) if last.before == before && last.cancelled => {
+                return Save { cancelled: false, ..last };
+            }
+            (Some(last), _) if last.before == before => (last.sequence, last.in_second),
+            (_, Some((slot, record))) => (record.sequence, slot == 1),
+            (_, None) => (u32::MAX, true),
+        };
+        Save { before, sequence: sequence.wrapping_add(1), in_second: !in_second, cancelled: false }
+    }
+
     /// Fills `buffer` with what the other slot should hold next. `save` writes the snapshot and
     /// returns its length, as [`Learner::save`](crate::Learner::save) does.
     pub fn stage(
         &self,
+        last: &mut LastSave,
         buffer: &mut [u8],
         save: impl FnOnce(&mut [u8]) -> Result<usize>,
     ) -> Result<SlotWrite> {
-        let (slot, sequence) =
-            self.newest().map_or((0, 0), |(slot, old)| (1 - slot, old.sequence.wrapping_add(1)));
+        let next = self.next_save(*last);
         let room = self.0.iter().fold(buffer.len(), |room, slot| room.min(slot.len()));
         let saved = save(buffer.get_mut(OVERHEAD..room).ok_or(Error::ShortBuffer)?)?;
         let length = saved.saturating_add(OVERHEAD);
         let checked = buffer.get_mut(4..length).ok_or(Error::ShortBuffer)?;
         let mut writer = Writer::new(checked);
-        writer.word(sequence);
+        writer.word(next.sequence);
         writer.count(saved);
         let sum = checksum(checked);
         Writer::new(buffer).word(sum);
-        Ok(SlotWrite { slot, length })
+        *last = LastSave(Some(next));
+        Ok(SlotWrite { slot: next.in_second.into(), length })
     }
 }

@@ -7,6 +7,7 @@ use crate::error::ensure;
 use crate::learn::{
     self, Kind, Layout, MOST_SETTINGS, MOST_WORDS, Maker, Method, Progress, Saved, SavedField,
 };
+use crate::memory::{self, Assured};
 use crate::{Error, Result};
 
 pub(super) const SNAPSHOT: Format = Format { magic: *b"RKLS", version: 1 };
@@ -35,6 +36,12 @@ impl<'a> SavedField<'a> {
         Self { kind: word_at(head, 0), len: word_at(head, 1) as usize, words }
     }
 
+    /// Reads the field of this kind, unless it is a cache, which is not saved.
+    #[inline(always)]
+    pub(super) fn next_of(kind: Kind, reader: &mut Reader<'a>) -> Self {
+        if kind == Kind::Cache { Self::default() } else { Self::next(reader) }
+    }
+
     fn is_sound(&self) -> bool {
         let finite = |&word: &[u8; 4]| f32::from_le_bytes(word).is_finite();
         self.stored() <= self.len
@@ -49,7 +56,7 @@ impl<'a> SavedField<'a> {
             words = rest;
         }
         writer.count(words.len());
-        writer.bytes(bytemuck::try_cast_slice(words).unwrap_or_default());
+        writer.bytes(bytemuck::try_cast_slice(words).assured());
     }
 
     #[inline(never)]
@@ -76,7 +83,7 @@ impl<'a> Snapshot<'a> {
             }
         }
         Ok(Self {
-            bytes: bytes.get(..len).unwrap_or_default(),
+            bytes: bytes.get(..len).assured(),
             learner,
             settings,
             counters,
@@ -148,7 +155,6 @@ impl<'a> Snapshot<'a> {
     /// the words that its learner needs.
     #[inline(never)]
     pub fn check<M: Method>(&self) -> Result<usize> {
-        ensure(M::DEFAULTS.iter().any(|method| self.holds(method.name())), Error::OtherLearner)?;
         self.with_settings(|method: &M| {
             method.check(self.constraints()).map_err(|error| {
                 if error == Error::Unsupported { error } else { Error::Corrupt }
@@ -167,18 +173,21 @@ impl<'a> Snapshot<'a> {
         self.learner == learner.as_bytes()
     }
 
-    /// Lends `then` the settings, which [`Snapshot::check`] must have passed. They are copied only
-    /// once, to align them, since they can take a third of a microcontroller's stack.
+    /// Lends `then` the settings, with defaults for any that were added after it was saved. They are
+    /// copied only once, since they can take a third of a microcontroller's stack.
     #[inline(always)]
     pub fn with_settings<M: Method, T>(&self, then: impl FnOnce(&M) -> Result<T>) -> Result<T> {
         const { assert!(size_of::<M>() <= size_of::<[u32; MOST_SETTINGS]>()) };
         let mut aligned = [0u32; MOST_SETTINGS];
         let bytes: &mut [u8; 4 * MOST_SETTINGS] =
             bytemuck::try_cast_mut(&mut aligned).map_err(|_| Error::Corrupt)?;
+        let defaults = M::DEFAULTS.iter().find(|method| self.holds(method.name()));
+        let defaults = core::slice::from_ref(defaults.ok_or(Error::OtherLearner)?);
         ensure(self.settings.len() <= size_of::<M>(), Error::NewerVersion)?;
-        ensure(self.settings.len() == size_of::<M>(), Error::Corrupt)?;
-        let bytes = bytes.get_mut(..size_of::<M>()).unwrap_or_default();
-        crate::memory::copy(self.settings, bytes);
+        ensure(self.settings.len().is_multiple_of(4), Error::Corrupt)?;
+        let bytes = bytes.get_mut(..size_of::<M>()).assured();
+        memory::copy(bytemuck::try_cast_slice(defaults).assured(), bytes);
+        memory::copy(self.settings, bytes);
         // The checksum was right, so a value that no enum has here is one that was added later.
         then(bytemuck::checked::try_from_bytes(bytes).map_err(|_| Error::NewerVersion)?)
     }

@@ -3,12 +3,13 @@
 //! The work is done on a `dyn Stored`, so a program holds one copy of it however many learners it
 //! has, and none of what it does not call.
 
+use super::slots::Slots;
 use super::snapshot::SNAPSHOT;
-use super::{Carried, Names, SavedField, Snapshot, Strings};
+use super::{Carried, Names, Pack, SavedField, Snapshot, Strings};
 use crate::bytes::Writer;
 use crate::error::ensure;
 use crate::learn::{Header, Kind, Layout, Learner, Method, Start};
-use crate::memory::{Carve, Peel};
+use crate::memory::{Assured, Carve, Peel};
 use crate::{Error, Result, Theory};
 
 /// A learner without its type.
@@ -24,6 +25,19 @@ pub struct Image<'a> {
     pub words: &'a [u32],
 }
 
+/// What a learner's fields were filled with.
+#[derive(Clone, Copy, Debug)]
+pub enum Source<'a> {
+    /// Those of a snapshot, as they were.
+    Restored,
+    /// Nothing yet of what the program gave this snapshot's learner, such as fixed rankings.
+    Given(&'a Snapshot<'a>, &'a [u32]),
+    /// Those of this snapshot that go by constraint, from these origins.
+    Carried(&'a Snapshot<'a>, &'a [u32]),
+    /// Only the values that it is to predict with.
+    Values,
+}
+
 /// What saving and restoring need to know of a learner's type. Every [`Learner`] has it.
 pub trait Stored {
     /// The learner, to read.
@@ -34,19 +48,18 @@ pub trait Stored {
     fn contents(&mut self) -> (&mut Header, &mut [u32]);
     /// What [`Snapshot::check`] gives for its method.
     fn check(&self, snapshot: &Snapshot<'_>) -> Result<usize>;
-    /// Gives the theory of a snapshot that has been checked and, with `adopt`, takes its settings.
-    fn admit(&mut self, snapshot: &Snapshot<'_>, adopt: bool) -> Result<Theory>;
+    /// Takes the settings of a snapshot that has been checked.
+    fn adopt_settings(&mut self, snapshot: &Snapshot<'_>) -> Result<()>;
     /// Its theory, its noise now, and from how many utterances it estimates probabilities.
     fn manner(&self) -> (Theory, f32, u32);
-    /// Lets the method finish a carry-over, if there was one, and rebuild its caches. Tells whether
-    /// it kept all that it had learnt.
-    fn settle(&mut self, carried: Option<(&Snapshot<'_>, &[u32])>) -> bool;
+    /// Lets the method complete its fields and rebuild its caches. Tells whether it kept all that
+    /// it had learnt.
+    fn complete(&mut self, source: Source<'_>) -> bool;
 }
 
 impl<M: Method, W: AsRef<[u32]> + AsMut<[u32]>> Stored for Learner<M, W> {
     fn image(&self) -> Image<'_> {
-        let settings =
-            bytemuck::try_cast_slice(core::slice::from_ref(&self.method)).unwrap_or_default();
+        let settings = bytemuck::try_cast_slice(core::slice::from_ref(&self.method)).assured();
         Image {
             name: self.method.name(),
             settings,
@@ -67,12 +80,10 @@ impl<M: Method, W: AsRef<[u32]> + AsMut<[u32]>> Stored for Learner<M, W> {
         snapshot.check::<M>()
     }
 
-    fn admit(&mut self, snapshot: &Snapshot<'_>, adopt: bool) -> Result<Theory> {
+    fn adopt_settings(&mut self, snapshot: &Snapshot<'_>) -> Result<()> {
         snapshot.with_settings(|saved: &M| {
-            if adopt {
-                self.method = *saved;
-            }
-            Ok(saved.theory())
+            self.method = *saved;
+            Ok(())
         })
     }
 
@@ -80,10 +91,17 @@ impl<M: Method, W: AsRef<[u32]> + AsMut<[u32]>> Stored for Learner<M, W> {
         (self.method.theory(), self.noise(), self.method.samples())
     }
 
-    fn settle(&mut self, carried: Option<(&Snapshot<'_>, &[u32])>) -> bool {
+    fn complete(&mut self, source: Source<'_>) -> bool {
         let kept = self.change(|method, mut state| {
-            let kept = carried
-                .is_none_or(|(old, origins)| method.carry_over(state.reborrow(), old, origins));
+            let mut kept = true;
+            match source {
+                Source::Restored => {}
+                Source::Given(old, origins) => return Ok(method.carry_given(state, old, origins)),
+                Source::Carried(old, origins) => {
+                    kept = method.carry_over(state.reborrow(), old, origins);
+                }
+                Source::Values => method.adopt_values(state.reborrow()),
+            }
             method.refresh(state);
             Ok(kept)
         });
@@ -95,17 +113,17 @@ impl dyn Stored + '_ {
     /// Writes the body of a snapshot. Without `filled`, every field is written as if it were empty.
     #[inline(never)]
     fn write(&self, names: &dyn Names, filled: bool, writer: &mut Writer<'_>) {
-        let Image { name, settings, header, words } = self.image();
-        let mut words = if filled { words } else { &[] };
+        let Image { name, settings, header, mut words } = self.image();
+        let mut next = |len| if filled { words.peel(len).assured() } else { &[] };
         writer.sized(name.as_bytes());
         writer.sized(settings);
         for counter in [header.progress.data, header.progress.mistakes, header.random] {
             writer.bytes(&counter.to_le_bytes());
         }
         Strings::write(names, writer);
-        SavedField::write(Kind::Values, words.peel(header.constraints).unwrap_or_default(), writer);
+        SavedField::write(Kind::Values, next(header.constraints), writer);
         for field in self.layout().fields() {
-            let words = words.peel(field.len).unwrap_or_default();
+            let words = next(field.len);
             if field.kind != Kind::Cache {
                 SavedField::write(field.kind, words, writer);
             }
@@ -154,16 +172,16 @@ impl dyn Stored + '_ {
             Error::OtherLearner,
         )?;
         self.fill(snapshot)?;
-        self.resume(snapshot, None);
+        self.finish(snapshot, Source::Restored);
         Ok(())
     }
 
     /// Becomes the learner in a snapshot that has been checked, and for which it has the words.
     #[inline(always)]
     pub fn adopt(&mut self, snapshot: &Snapshot<'_>) -> Result<()> {
-        self.admit(snapshot, true)?;
+        self.adopt_settings(snapshot)?;
         self.fill(snapshot)?;
-        self.resume(snapshot, None);
+        self.finish(snapshot, Source::Restored);
         Ok(())
     }
 
@@ -175,20 +193,15 @@ impl dyn Stored + '_ {
         let mut saved = snapshot.fields;
         for field in layout.fields() {
             let words = words.carve(field.len)?;
-            if field.kind == Kind::Cache {
-                SavedField::default()
-            } else {
-                SavedField::next(&mut saved)
-            }
-            .load(words);
+            SavedField::next_of(field.kind, &mut saved).load(words);
         }
         Ok(())
     }
 
     /// Takes the counters and the generator of `snapshot`, once the fields are filled.
-    pub(super) fn resume(&mut self, snapshot: &Snapshot<'_>, origins: Option<&[u32]>) -> bool {
+    pub(super) fn finish(&mut self, snapshot: &Snapshot<'_>, source: Source<'_>) -> bool {
         self.contents().0.progress = snapshot.progress();
-        let kept = self.settle(origins.map(|origins| (snapshot, origins)));
+        let kept = self.complete(source);
         self.contents().0.random = snapshot.random();
         kept
     }
@@ -206,6 +219,13 @@ impl<M: Method, W: AsRef<[u32]> + AsMut<[u32]>> Learner<M, W> {
         <dyn Stored>::save(self, names, buffer)
     }
 
+    /// A new person's learner, from the model in `pack`, in lent words such as an array.
+    pub fn from_pack(pack: &Pack<'_>, seed: u64, words: W) -> Result<Self> {
+        let mut learner = Self::from_snapshot(&pack.model()?, words)?;
+        learner.reseed(seed);
+        Ok(learner)
+    }
+
     /// The learner in `snapshot`, in lent words. It goes on bit for bit as if it had never stopped.
     pub fn from_snapshot(snapshot: &Snapshot<'_>, words: W) -> Result<Self> {
         let mut learner =
@@ -217,7 +237,7 @@ impl<M: Method, W: AsRef<[u32]> + AsMut<[u32]>> Learner<M, W> {
     /// Becomes the learner in `snapshot`, settings and start included.
     ///
     /// The snapshot must hold the same learner with capacities that fit, and the constraints that
-    /// `names` lists. After an app's update, use [`Learner::carry_over`].
+    /// `names` lists. After an app's update, use [`Learner::resume`].
     pub fn restore(&mut self, snapshot: &Snapshot<'_>, names: &dyn Names) -> Result<()> {
         <dyn Stored>::restore(self, snapshot, names)
     }
@@ -227,11 +247,37 @@ impl<M: Method, W: AsRef<[u32]> + AsMut<[u32]>> Learner<M, W> {
         <dyn Stored>::load(self, snapshot)
     }
 
-    /// Takes over what the learner in `snapshot` had learnt, keeping this one's settings and start:
-    /// each value becomes its start plus the distance that it had moved from its old start.
+    /// Goes on from the snapshot in `bytes`, whatever an update has changed since it was saved. If
+    /// nothing has, it goes on bit for bit, so this is the call for every launch.
     ///
-    /// `origins` comes from [`Snapshot::origins`], and `names` serves only to count the renamed.
-    /// If nothing has changed, the learner goes on bit for bit, so an app can always resume this way.
+    /// The learner keeps its own constraints, settings and start. `names` are those of its
+    /// constraints, and `renames` may list every old and new name that there has ever been. For each
+    /// constraint, `origins` gets its index in the snapshot, or [`NEW`](super::NEW).
+    pub fn resume(
+        &mut self,
+        bytes: &[u8],
+        names: &dyn Names,
+        renames: &[(&str, &str)],
+        origins: &mut [u32],
+    ) -> Result<Carried> {
+        let renames = renames.iter().map(|(from, to)| (from.as_bytes(), to.as_bytes()));
+        <dyn Stored>::resume(self, bytes, names, renames, origins)
+    }
+
+    /// [`Learner::resume`] from the latest snapshot in two slots. If they hold none, as on the first
+    /// boot, the learner stays as it is.
+    pub fn resume_from_slots(
+        &mut self,
+        slots: Slots<'_>,
+        names: &dyn Names,
+        renames: &[(&str, &str)],
+        origins: &mut [u32],
+    ) -> Result<Option<Carried>> {
+        slots.latest().ok().map(|bytes| self.resume(bytes, names, renames, origins)).transpose()
+    }
+
+    /// [`Learner::resume`] for a caller that has the `origins` already, as from
+    /// [`Snapshot::origins`]. `names` serves only to count the renamed.
     pub fn carry_over(
         &mut self,
         snapshot: &Snapshot<'_>,

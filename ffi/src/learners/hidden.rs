@@ -23,7 +23,7 @@ pub unsafe extern "C" fn rankle_inconsistency_defaults(
 /// The bytes that `rankle_inconsistency_init` needs, or 0 if it would refuse `config`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_inconsistency_size(config: *const InconsistencyConfig) -> usize {
-    Config::size(config)
+    Config::size(config, Inconsistency::DEFAULT)
 }
 
 /// Makes `inconsistency` in `memory`.
@@ -34,7 +34,7 @@ pub unsafe extern "C" fn rankle_inconsistency_init(
     config: *const InconsistencyConfig,
     learner: *mut *mut Learner,
 ) -> Status {
-    Config::init(memory, size, config, learner)
+    Config::init(memory, size, config, Inconsistency::DEFAULT, learner)
 }
 
 /// Does what `rankle_learner_from_pack` does for `inconsistency`, and links no other learner.
@@ -52,20 +52,23 @@ pub unsafe extern "C" fn rankle_inconsistency_from_pack(
 /// How to make `pool`.
 pub type PoolConfig = Config<Pool>;
 
-/// Fills `config`, whose size is `size`, with the defaults of `pool`.
+const FIXED_POOL: Pool = Pool { rate: 0.5, mishearing: 0.05, ..Pool::DEFAULT };
+
+/// Fills `config`, whose size is `size`, with the defaults of `pool` at a fixed rate of 0.5 and a
+/// mishearing of 0.05. With `RANKLE_AUTO` for both it settles at the best fit, in more memory.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_pool_defaults(
     config: *mut PoolConfig,
     size: usize,
     constraints: u32,
 ) -> Status {
-    Config::defaults(config, size, constraints, Pool::DEFAULT)
+    Config::defaults(config, size, constraints, FIXED_POOL)
 }
 
 /// The bytes that `rankle_pool_init` needs, or 0 if it would refuse `config`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_pool_size(config: *const PoolConfig) -> usize {
-    Config::size(config)
+    Config::size(config, FIXED_POOL)
 }
 
 /// Makes `pool` in `memory`.
@@ -76,7 +79,7 @@ pub unsafe extern "C" fn rankle_pool_init(
     config: *const PoolConfig,
     learner: *mut *mut Learner,
 ) -> Status {
-    Config::init(memory, size, config, learner)
+    Config::init(memory, size, config, FIXED_POOL, learner)
 }
 
 /// Does what `rankle_learner_from_pack` does for `pool`, and links no other learner.

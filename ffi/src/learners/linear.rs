@@ -23,7 +23,7 @@ pub unsafe extern "C" fn rankle_perceptron_defaults(
 /// The bytes that `rankle_perceptron_init` needs, or 0 if it would refuse `config`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_perceptron_size(config: *const PerceptronConfig) -> usize {
-    Config::size(config)
+    Config::size(config, Perceptron::DEFAULT)
 }
 
 /// Makes `perceptron` in `memory`.
@@ -34,7 +34,7 @@ pub unsafe extern "C" fn rankle_perceptron_init(
     config: *const PerceptronConfig,
     learner: *mut *mut Learner,
 ) -> Status {
-    Config::init(memory, size, config, learner)
+    Config::init(memory, size, config, Perceptron::DEFAULT, learner)
 }
 
 /// Does what `rankle_learner_from_pack` does for `perceptron`, and links no other learner.
@@ -52,20 +52,23 @@ pub unsafe extern "C" fn rankle_perceptron_from_pack(
 /// How to make `sga`.
 pub type SgaConfig = Config<Sga>;
 
-/// Fills `config`, whose size is `size`, with the defaults of `sga`.
+const FIXED_SGA: Sga = Sga { rate: 0.1, ..Sga::DEFAULT };
+
+/// Fills `config`, whose size is `size`, with the defaults of `sga` at a fixed rate of 0.1. A rate of
+/// `RANKLE_AUTO` settles at the best fit, but takes seven words for each weight in place of two.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_sga_defaults(
     config: *mut SgaConfig,
     size: usize,
     constraints: u32,
 ) -> Status {
-    Config::defaults(config, size, constraints, Sga::DEFAULT)
+    Config::defaults(config, size, constraints, FIXED_SGA)
 }
 
 /// The bytes that `rankle_sga_init` needs, or 0 if it would refuse `config`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_sga_size(config: *const SgaConfig) -> usize {
-    Config::size(config)
+    Config::size(config, FIXED_SGA)
 }
 
 /// Makes `sga` in `memory`.
@@ -76,7 +79,7 @@ pub unsafe extern "C" fn rankle_sga_init(
     config: *const SgaConfig,
     learner: *mut *mut Learner,
 ) -> Status {
-    Config::init(memory, size, config, learner)
+    Config::init(memory, size, config, FIXED_SGA, learner)
 }
 
 /// Does what `rankle_learner_from_pack` does for `sga`, and links no other learner.
@@ -107,7 +110,7 @@ pub unsafe extern "C" fn rankle_pa_defaults(
 /// The bytes that `rankle_pa_init` needs, or 0 if it would refuse `config`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_pa_size(config: *const PaConfig) -> usize {
-    Config::size(config)
+    Config::size(config, PassiveAggressive::PA)
 }
 
 /// Makes `pa`, `pa1` or `pa2` in `memory`.
@@ -118,7 +121,7 @@ pub unsafe extern "C" fn rankle_pa_init(
     config: *const PaConfig,
     learner: *mut *mut Learner,
 ) -> Status {
-    Config::init(memory, size, config, learner)
+    Config::init(memory, size, config, PassiveAggressive::PA, learner)
 }
 
 /// Does what `rankle_learner_from_pack` does for these three, and links no other learner.
@@ -149,7 +152,7 @@ pub unsafe extern "C" fn rankle_mira_defaults(
 /// The bytes that `rankle_mira_init` needs, or 0 if it would refuse `config`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_mira_size(config: *const MiraConfig) -> usize {
-    Config::size(config)
+    Config::size(config, Mira::DEFAULT)
 }
 
 /// Makes `mira` in `memory`.
@@ -160,7 +163,7 @@ pub unsafe extern "C" fn rankle_mira_init(
     config: *const MiraConfig,
     learner: *mut *mut Learner,
 ) -> Status {
-    Config::init(memory, size, config, learner)
+    Config::init(memory, size, config, Mira::DEFAULT, learner)
 }
 
 /// Does what `rankle_learner_from_pack` does for `mira`, and links no other learner.
@@ -191,7 +194,7 @@ pub unsafe extern "C" fn rankle_subgradient_defaults(
 /// The bytes that `rankle_subgradient_init` needs, or 0 if it would refuse `config`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_subgradient_size(config: *const SubgradientConfig) -> usize {
-    Config::size(config)
+    Config::size(config, Subgradient::DEFAULT)
 }
 
 /// Makes `subgradient` in `memory`.
@@ -202,7 +205,7 @@ pub unsafe extern "C" fn rankle_subgradient_init(
     config: *const SubgradientConfig,
     learner: *mut *mut Learner,
 ) -> Status {
-    Config::init(memory, size, config, learner)
+    Config::init(memory, size, config, Subgradient::DEFAULT, learner)
 }
 
 /// Does what `rankle_learner_from_pack` does for `subgradient`, and links no other learner.
@@ -233,7 +236,7 @@ pub unsafe extern "C" fn rankle_eg_defaults(
 /// The bytes that `rankle_eg_init` needs, or 0 if it would refuse `config`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_eg_size(config: *const EgConfig) -> usize {
-    Config::size(config)
+    Config::size(config, Eg::DEFAULT)
 }
 
 /// Makes `eg` in `memory`.
@@ -244,7 +247,7 @@ pub unsafe extern "C" fn rankle_eg_init(
     config: *const EgConfig,
     learner: *mut *mut Learner,
 ) -> Status {
-    Config::init(memory, size, config, learner)
+    Config::init(memory, size, config, Eg::DEFAULT, learner)
 }
 
 /// Does what `rankle_learner_from_pack` does for `eg`, and links no other learner.

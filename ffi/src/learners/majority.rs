@@ -26,7 +26,7 @@ pub unsafe extern "C" fn rankle_majority_defaults(
 /// The bytes that `rankle_majority_init` needs, or 0 if it would refuse `config`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_majority_size(config: *const MajorityConfig) -> usize {
-    Config::size(config)
+    Config::size(config, Majority::WEIGHTED)
 }
 
 /// Makes `weighted-majority` or `halving` in `memory`.
@@ -37,7 +37,7 @@ pub unsafe extern "C" fn rankle_majority_init(
     config: *const MajorityConfig,
     learner: *mut *mut Learner,
 ) -> Status {
-    Config::init(memory, size, config, learner)
+    Config::init(memory, size, config, Majority::WEIGHTED, learner)
 }
 
 /// Does what `rankle_learner_from_pack` does for `weighted-majority` or `halving`, and links no other learner.
@@ -70,7 +70,7 @@ pub unsafe extern "C" fn rankle_sampled_majority_defaults(
 pub unsafe extern "C" fn rankle_sampled_majority_size(
     config: *const SampledMajorityConfig,
 ) -> usize {
-    Config::size(config)
+    Config::size(config, SampledMajority::DEFAULT)
 }
 
 /// Makes `sampled-majority` in `memory`.
@@ -81,7 +81,7 @@ pub unsafe extern "C" fn rankle_sampled_majority_init(
     config: *const SampledMajorityConfig,
     learner: *mut *mut Learner,
 ) -> Status {
-    Config::init(memory, size, config, learner)
+    Config::init(memory, size, config, SampledMajority::DEFAULT, learner)
 }
 
 /// Does what `rankle_learner_from_pack` does for `sampled-majority`, and links no other learner.

@@ -4,19 +4,26 @@
 pub mod hidden;
 pub mod linear;
 pub mod majority;
+pub mod message;
 pub mod named;
 pub mod ranking;
 
+use crate::growable::{self, Growable};
 use crate::learner::{Learner, Online, Typed};
 use crate::memory;
 use crate::pack::Pack;
 use crate::status::{Status, status};
 use core::ffi::c_void;
-use core::mem::offset_of;
+use core::mem::{MaybeUninit, offset_of};
 use rankle::Result;
 use rankle::learn::{Method, Start};
 use rankle::store::pack::MODEL;
 use rankle::store::{Snapshot, Stored};
+
+/// The value of a real setting that the learner is to choose for itself.
+#[allow(clippy::excessive_precision, reason = "C reads it as a double")]
+pub const RANKLE_AUTO: f32 = -3.402_823_466_385_288_6e38;
+const _: () = assert!(RANKLE_AUTO == rankle::learn::AUTO);
 
 /// How to make a learner. Fill it with the `_defaults` call, then change what you like.
 #[repr(C)]
@@ -33,39 +40,49 @@ pub struct Config<M> {
     pub settings: M,
 }
 
+// A later setting may fall in a shorter config's padding. The `_defaults` call fills that too.
+unsafe impl<M> Growable for Config<M> {
+    fn may_end_at(size: usize) -> bool {
+        size == offset_of!(Self, seed)
+            || size == offset_of!(Self, start)
+            || size >= offset_of!(Self, settings) && size.is_multiple_of(4)
+    }
+}
+
 impl<M: Method> Config<M> {
+    const fn new(constraints: u32, settings: M) -> Self {
+        let size = size_of::<Self>() as u32;
+        Self { size, constraints, seed: 1, start: core::ptr::null(), settings }
+    }
+
     /// The body of a `_defaults` call.
     pub(crate) unsafe fn defaults(
         config: *mut Self,
         size: usize,
         constraints: u32,
-        settings: M,
+        defaults: M,
     ) -> Status {
         status(|| {
-            let defaults = Self {
-                size: size as u32,
-                constraints,
-                seed: 1,
-                start: core::ptr::null(),
-                settings,
-            };
-            memory::growable_result(config, size)?.write(defaults);
+            growable::place(config, size)?.write(Self::new(constraints, defaults));
             Ok(())
         })
     }
 
-    /// The settings, once their enums have been checked.
-    unsafe fn method<'a>(config: *const Self) -> Result<&'a M> {
-        memory::growable_bytes(config, size_of::<Self>())?;
-        let settings =
-            memory::bytes(config.byte_add(offset_of!(Self, settings)).cast(), size_of::<M>())?;
-        bytemuck::checked::try_from_bytes(settings).map_err(|_| rankle::Error::BadSetting)
+    /// A copy of the caller's config, with `defaults` for what it lacks and its enums checked.
+    #[inline(never)]
+    unsafe fn read(config: *const Self, defaults: M) -> Result<Self> {
+        let mut copy = MaybeUninit::new(Self::new(0, defaults));
+        growable::overlay(config, &mut copy)?;
+        let settings = copy.as_ptr().byte_add(offset_of!(Self, settings));
+        bytemuck::checked::try_from_bytes::<M>(memory::bytes(settings.cast(), size_of::<M>())?)
+            .map_err(|_| rankle::Error::BadSetting)?;
+        Ok(copy.assume_init())
     }
 
     /// The body of a `_size` call.
-    pub(crate) unsafe fn size(config: *const Self) -> usize {
-        Self::method(config)
-            .and_then(|method| Learner::size(method, (*config).constraints as usize))
+    pub(crate) unsafe fn size(config: *const Self, defaults: M) -> usize {
+        Self::read(config, defaults)
+            .and_then(|config| Learner::size(&config.settings, config.constraints as usize))
             .unwrap_or(0)
     }
 
@@ -74,16 +91,13 @@ impl<M: Method> Config<M> {
         memory: *mut c_void,
         size: usize,
         config: *const Self,
+        defaults: M,
         learner: *mut *mut Learner,
     ) -> Status {
         status(|| {
-            let (learner, method) = (memory::result(learner)?, Self::method(config)?);
-            learner.write(begin(
-                memory,
-                size,
-                method,
-                start((*config).constraints, (*config).start, (*config).seed)?,
-            )?);
+            let (learner, config) = (memory::result(learner)?, Self::read(config, defaults)?);
+            let start = start(config.constraints, config.start, config.seed)?;
+            learner.write(begin(memory, size, &config.settings, start)?);
             Ok(())
         })
     }
@@ -116,6 +130,7 @@ unsafe fn start<'a>(constraints: u32, values: *const f32, seed: u64) -> Result<S
     Ok(values.map_or(Start::flat(constraints as usize), Start::at).seeded(seed))
 }
 
+#[inline(never)]
 unsafe fn begin<M: Method>(
     memory: *mut c_void,
     size: usize,

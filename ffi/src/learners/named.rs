@@ -1,5 +1,6 @@
 //! Making any learner from its name, a snapshot or a pack. These calls link every learner.
 
+use crate::growable::{self, growable};
 use crate::learner::Learner;
 use crate::memory;
 use crate::pack::Pack;
@@ -39,6 +40,8 @@ pub struct Recipe {
     pub setting_count: usize,
 }
 
+growable!(Recipe: constraints, seed, name, start, settings, setting_count);
+
 /// Where a learner's settings and state come from.
 #[derive(Clone, Copy)]
 enum Source<'a> {
@@ -46,15 +49,20 @@ enum Source<'a> {
     Snapshot(&'a Snapshot<'a>, Option<u64>),
 }
 
-unsafe fn word<'a>(text: *const c_char) -> Result<&'a str> {
+pub(super) unsafe fn word<'a>(text: *const c_char) -> Result<&'a str> {
     str::from_utf8(memory::text(text)?).map_err(|_| Error::UnknownName)
 }
 
 impl Recipe {
-    unsafe fn apply<M: Method>(&self, mut method: M) -> Result<M> {
+    /// Hands `take` the index, name and value of each setting, until it fails.
+    pub(super) unsafe fn each_setting<'a>(
+        &self,
+        take: &mut dyn FnMut(usize, &'a str, Value<'a>) -> Result<()>,
+    ) -> Result<()> {
         // A theory brings its own defaults, which the other settings then change.
         for theory_first in [true, false] {
-            for setting in memory::slice(self.settings, self.setting_count)? {
+            let settings = memory::slice(self.settings, self.setting_count)?;
+            for (index, setting) in settings.iter().enumerate() {
                 let name = word(setting.name)?;
                 let value = if setting.word.is_null() {
                     Value::Number(setting.number)
@@ -62,11 +70,16 @@ impl Recipe {
                     Value::Word(word(setting.word)?)
                 };
                 if (name == "theory") == theory_first {
-                    method.configure(name, value)?;
+                    take(index, name, value)?;
                 }
             }
         }
-        Ok(method)
+        Ok(())
+    }
+
+    #[inline(never)]
+    unsafe fn apply<M: Method>(&self, mut method: M) -> Result<M> {
+        self.each_setting(&mut |_, name, value| method.configure(name, value)).map(|()| method)
     }
 }
 
@@ -81,9 +94,7 @@ impl Maker for Measure<'_> {
             Source::Recipe(recipe) => {
                 Learner::size(&unsafe { recipe.apply(method) }?, recipe.constraints as usize)
             }
-            Source::Snapshot(snapshot, _) => {
-                Learner::size(&snapshot.method::<M>()?, snapshot.constraints())
-            }
+            Source::Snapshot(snapshot, _) => snapshot.check::<M>().map(Learner::size_with::<M>),
         }
     }
 }
@@ -137,7 +148,7 @@ impl Source<'_> {
 /// Gives the bytes that `rankle_learner_init` needs.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_learner_size(recipe: *const Recipe, size: *mut usize) -> Status {
-    status(|| Source::Recipe(memory::growable(recipe)?).measure(size))
+    status(|| Source::Recipe(&growable::read(recipe)?).measure(size))
 }
 
 /// Makes the learner that `recipe` names, in `memory`. This links every learner.
@@ -148,7 +159,7 @@ pub unsafe extern "C" fn rankle_learner_init(
     recipe: *const Recipe,
     learner: *mut *mut Learner,
 ) -> Status {
-    status(|| Source::Recipe(memory::growable(recipe)?).build(memory, size, learner))
+    status(|| Source::Recipe(&growable::read(recipe)?).build(memory, size, learner))
 }
 
 /// Gives the bytes that `rankle_learner_from_pack` needs.

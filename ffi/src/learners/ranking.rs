@@ -28,7 +28,7 @@ pub unsafe extern "C" fn rankle_demotion_defaults(
 /// The bytes that `rankle_demotion_init` needs, or 0 if it would refuse `config`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_demotion_size(config: *const DemotionConfig) -> usize {
-    Config::size(config)
+    Config::size(config, Demotion::EDCD)
 }
 
 /// Makes `cd`, `edcd` or `minimal-gla` in `memory`.
@@ -39,7 +39,7 @@ pub unsafe extern "C" fn rankle_demotion_init(
     config: *const DemotionConfig,
     learner: *mut *mut Learner,
 ) -> Status {
-    Config::init(memory, size, config, learner)
+    Config::init(memory, size, config, Demotion::EDCD, learner)
 }
 
 /// Does what `rankle_learner_from_pack` does for `cd`, `edcd` or `minimal-gla`, and links no other learner.
@@ -70,7 +70,7 @@ pub unsafe extern "C" fn rankle_mrcd_defaults(
 /// The bytes that `rankle_mrcd_init` needs, or 0 if it would refuse `config`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_mrcd_size(config: *const MrcdConfig) -> usize {
-    Config::size(config)
+    Config::size(config, Mrcd::DEFAULT)
 }
 
 /// Makes `mrcd` in `memory`.
@@ -81,7 +81,7 @@ pub unsafe extern "C" fn rankle_mrcd_init(
     config: *const MrcdConfig,
     learner: *mut *mut Learner,
 ) -> Status {
-    Config::init(memory, size, config, learner)
+    Config::init(memory, size, config, Mrcd::DEFAULT, learner)
 }
 
 /// Does what `rankle_learner_from_pack` does for `mrcd`, and links no other learner.
@@ -112,7 +112,7 @@ pub unsafe extern "C" fn rankle_gla_defaults(
 /// The bytes that `rankle_gla_init` needs, or 0 if it would refuse `config`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_gla_size(config: *const GlaConfig) -> usize {
-    Config::size(config)
+    Config::size(config, Gla::DEFAULT)
 }
 
 /// Makes `gla` in `memory`.
@@ -123,7 +123,7 @@ pub unsafe extern "C" fn rankle_gla_init(
     config: *const GlaConfig,
     learner: *mut *mut Learner,
 ) -> Status {
-    Config::init(memory, size, config, learner)
+    Config::init(memory, size, config, Gla::DEFAULT, learner)
 }
 
 /// Does what `rankle_learner_from_pack` does for `gla`, and links no other learner.
@@ -138,7 +138,7 @@ pub unsafe extern "C" fn rankle_gla_from_pack(
     GlaConfig::from_pack(memory, size, pack, seed, learner)
 }
 
-/// Does what `rankle_gla_from_pack` does in about half the flash, for the lecture's GLA alone:
+/// Does what `rankle_gla_from_pack` does in about half the flash, for Boersma's own GLA alone:
 /// Stochastic OT with noise, the rule `symmetric-all`, and no `likelihoods`. Anything else is
 /// `RANKLE_ERROR_UNSUPPORTED`. The snapshots and the bits are the same.
 #[unsafe(no_mangle)]
@@ -154,8 +154,7 @@ pub unsafe extern "C" fn rankle_plain_gla_from_pack(
 
 /// Sets the rankings that a `gla` must keep. `pairs` holds `count` times the index of a higher
 /// constraint and then that of a lower one, and `fixed_rankings` in its settings must leave room
-/// for them. A cycle is `RANKLE_ERROR_INCONSISTENT`. Like settings, they are not carried over, so
-/// set them at every launch, before `rankle_carry_over`.
+/// for them. A cycle is `RANKLE_ERROR_INCONSISTENT`. They are saved, and carried over.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_gla_fix_rankings(
     learner: *mut Learner,
@@ -171,8 +170,8 @@ pub unsafe extern "C" fn rankle_gla_fix_rankings(
     })
 }
 
-/// Sets the factor by which a `gla` multiplies the steps of each of its `count` constraints. Like
-/// settings, they are not carried over, so set them at every launch.
+/// Sets the factor by which a `gla` multiplies the steps of each of its `count` constraints.
+/// They are saved, and carried over.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_gla_set_plasticity_factors(
     learner: *mut Learner,

@@ -3,6 +3,7 @@
 //! An update only reads the features, so no callback can fail halfway through one.
 
 use super::{Structure, list};
+use crate::growable::{self, growable};
 use crate::memory;
 use crate::status::{Status, status};
 use core::ffi::{c_int, c_void};
@@ -84,6 +85,9 @@ pub struct Callbacks {
         unsafe extern "C" fn(context: *mut c_void, output: *const u32, length: u32) -> c_int,
     >,
 }
+
+growable!(Callbacks: weights, parts, longest, features, ends, context, best, k_best, expect,
+    slack_best, check);
 
 struct Custom {
     callbacks: Callbacks,
@@ -232,7 +236,7 @@ pub unsafe extern "C" fn rankle_custom_structure(
     structure: *mut *const Structure,
 ) -> Status {
     status(|| {
-        let (structure, callbacks) = (memory::result(structure)?, *memory::growable(callbacks)?);
+        let (structure, callbacks) = (memory::result(structure)?, growable::read(callbacks)?);
         ensure(callbacks.best.is_some(), Error::BadPointer)?;
         ensure(callbacks.longest > 0, Error::BadShape)?;
         let (features, ends) = list::rows(callbacks.features, callbacks.ends, callbacks.parts)?;

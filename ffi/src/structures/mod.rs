@@ -4,6 +4,7 @@ pub mod callbacks;
 pub mod list;
 
 use crate::example::{self, Example};
+use crate::growable;
 use crate::memory::{self, Handle, Held};
 use crate::status::{Status, status};
 use core::ffi::c_void;
@@ -25,6 +26,7 @@ impl Structure {
     }
 
     /// Lets `build` make a structure from `words` words of `memory`, and keeps it there too.
+    /// The memory may hold an earlier structure, so `build` must not fail once it has written.
     pub(crate) unsafe fn place<S: structure::Example + 'static>(
         memory: *mut c_void,
         size: usize,
@@ -61,7 +63,7 @@ pub unsafe extern "C" fn rankle_prepare(
 ) -> Status {
     status(|| {
         let (structure, theory) = (memory::result(structure)?, memory::choice(theory)?);
-        let tableau = memory::growable(example)?.tableau()?;
+        let tableau = growable::read(example)?.tableau()?;
         let words = Prepared::words(tableau.constraints(), tableau.candidates(), theory);
         structure.write(Structure::place(memory, size, words, |words| {
             Prepared::new(tableau, theory, words)

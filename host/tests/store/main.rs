@@ -1,6 +1,7 @@
 //! Packs and snapshots: going on, and carrying over.
 
 mod samples;
+mod updates;
 
 use rankle::learn::ranking::{Gla, Mrcd};
 use rankle::learn::{Observation, Value};
@@ -93,28 +94,44 @@ fn every_learner_keeps_its_predictions_when_constraints_are_reordered_and_rename
 }
 
 #[test]
-fn what_was_learnt_moves_onto_a_better_start() {
+fn the_caller_is_told_what_changed() {
     let old = taught("gla", 200);
-    let (bytes, moved) =
-        (saved(&*old), old.values().iter().map(|value| value - 100.0).collect::<Vec<_>>());
-    let (snapshot, names) = (Snapshot::open(&bytes).unwrap(), ["D", "New", "A", "B"].as_slice());
+    let names = ["D", "New", "A", "B"].as_slice();
     let mut learner =
         Typed::new(Gla::DEFAULT, Start::at(&[90.0, 95.0, 110.0, 100.0]), vec![0; 64]).unwrap();
     let mut origins = [0; 4];
-    snapshot.origins(&names, [].into_iter(), &mut origins).unwrap();
+    let carried = learner.resume(&saved(&*old), &names, &[], &mut origins).unwrap();
     assert_eq!(origins, [3, NEW, 0, 1]);
-    let carried = learner.carry_over(&snapshot, &names, &origins).unwrap();
     assert_eq!(
         carried,
         Carried { kept: 3, moved: 3, restarted: 2, added: 1, removed: 1, ..Carried::default() }
     );
-    assert_eq!(
-        Online::values(&learner),
-        [90.0 + moved[3], 95.0, 110.0 + moved[0], 100.0 + moved[1]]
-    );
+    assert_eq!(Online::values(&learner)[1], 95.0);
 
     let mut other = Typed::new(Mrcd::DEFAULT, Start::flat(4), vec![0; 99]).unwrap();
-    assert_eq!(other.carry_over(&snapshot, &names, &origins), Err(Error::OtherLearner));
+    let carried = other.resume(&saved(&*old), &NAMES, &[], &mut origins).unwrap();
+    assert_eq!(carried, Carried { kept: 4, reset: 1, converted: 1, ..Carried::default() });
+}
+
+#[test]
+fn settings_that_a_snapshot_lacks_take_their_defaults() {
+    const CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
+    for name in online::names() {
+        let whole = saved(&*taught(name, 11));
+        let word = |at: usize| u32::from_le_bytes(whole[at..at + 4].try_into().unwrap());
+        let (at, length) = (16 + name.len(), word(16 + name.len()));
+        for kept in (0..length).step_by(4) {
+            let mut bytes = whole[..whole.len() - 4].to_vec();
+            bytes.drain(at + 4 + kept as usize..at + 4 + length as usize);
+            bytes[at..at + 4].copy_from_slice(&kept.to_le_bytes());
+            bytes[8..12].copy_from_slice(&(word(8) - (length - kept)).to_le_bytes());
+            bytes.extend(CRC.checksum(&bytes).to_le_bytes());
+            let mut carried = online::begin(name, &[], Start::flat(4)).unwrap();
+            carried.carry_over(&Snapshot::open(&bytes).unwrap(), NAMES, &[0, 1, 2, 3]).unwrap();
+            let resumed = online::resume(&bytes, NAMES, &[], &[]).unwrap().learner;
+            assert!(saved(&*carried) == whole && saved(&*resumed) == whole, "{name}, {kept} bytes");
+        }
+    }
 }
 
 #[test]

@@ -1,14 +1,13 @@
 //! A sample of everything that each format version stores. The files never change.
 
-use crate::{NAMES, saved, taught};
+use crate::{NAMES, saved, teach};
 use rankle::generate::{Coach, Rules};
-use rankle::learn::Method;
 use rankle::learn::linear::PassiveAggressive;
 use rankle::learn::ranking::Mrcd;
 use rankle::store::slots::Slots;
 use rankle::store::{Names, Pack, Snapshot};
 use rankle::structure::chain::{Adapted, Sentence, Tagger};
-use rankle::{Error, Grammar, Theory};
+use rankle::{Error, Grammar, Learner, Start, Theory};
 use rankle_host::online::{self, Typed};
 use std::path::Path;
 
@@ -44,7 +43,9 @@ fn the_snapshots_of_version_1_open_whole() {
         let learner = online::resume(&bytes, NAMES, &[], &[]).unwrap().learner;
         assert_eq!((learner.about().name, learner.about().progress.data), (name, 30));
         assert_eq!(saved(&*learner), bytes, "{name}");
-        assert_eq!(learner.values(), taught(name, 30).values(), "{name}");
+        let mut again = learner.anew(&[], Start::flat(4).seeded(7)).unwrap();
+        teach(&mut *again, 0..30);
+        assert_eq!(learner.values(), again.values(), "{name}");
     }
 }
 
@@ -60,12 +61,11 @@ fn the_pack_of_version_1_opens_whole_at_any_alignment() {
         );
         let entry = pack.entry(0).unwrap();
         assert_eq!((entry.outputs.get(1), entry.tableau.mark(1, 3)), (Some("<V>.CV.<C>"), 2.0));
-        let mrcd: Mrcd = pack.model().unwrap().method().unwrap();
-        let learner = Typed::<Mrcd>::from_snapshot(
-            &pack.model().unwrap(),
-            vec![0; Method::layout(&mrcd, 5).words()],
-        )
-        .unwrap();
+        const WORDS: usize = Mrcd::DEFAULT.layout(5).words();
+        let mut learner = Learner::<Mrcd, _>::from_pack(&pack, 1, [0; WORDS]).unwrap();
+        let erased = Slots([&[0xff; 99]; 2]);
+        let resumed = learner.resume_from_slots(erased, &pack.constraints(), &[], &mut [0; 5]);
+        assert_eq!(resumed, Ok(None));
         let mut winner = [0];
         learner.predict(&entry.tableau, &mut winner, &mut [0; 99]).unwrap();
         assert_eq!(winner, [3]);

@@ -38,6 +38,23 @@ impl<'a> Adapted<'a> {
         weights.last_mut().into_iter().for_each(|weight| *weight = TRUST);
     }
 
+    /// Writes a start that also records the tagger: each weight is the mean of those of the tagger
+    /// that share its place. When an update trains the tagger again, carrying over then sees what
+    /// it has learnt meanwhile, and does not add a person's correction to that.
+    ///
+    /// A learner with this start needs its sentences from [`Adapted::with_start`].
+    pub fn start_from(tagger: &Tagger<'_>, weights: &mut [f32]) {
+        Self::start(weights);
+        let Some((_, places)) = weights.split_last_mut() else { return };
+        let (mut count, corrections) = (0usize, places.len());
+        tagger.each_weight(&mut |_, _, weight| count += usize::from(weight != 0.0));
+        let share = (corrections as f32 / count as f32).min(1.0);
+        tagger.each_weight(&mut |attribute, label, weight| {
+            let place = place_of(attribute, hash(tagger.labels().name(label)), corrections);
+            places.get_mut(place).into_iter().for_each(|sum| *sum += share * weight);
+        });
+    }
+
     /// The words that [`Adapted::new`] needs for a sentence of this length and this many names.
     pub fn words(tagger: &Tagger<'_>, length: usize, names: usize) -> usize {
         let trellis = tagger.trellis(length);
@@ -49,9 +66,32 @@ impl<'a> Adapted<'a> {
         tagger: &Tagger<'_>,
         weights: usize,
         sentence: &Sentence<'_>,
+        words: &'a mut [u32],
+    ) -> Result<Self> {
+        Self::build(tagger, weights, &[], sentence, words)
+    }
+
+    /// [`Adapted::new`] for a learner that began at `start`, whichever call wrote it.
+    pub fn with_start(
+        tagger: &Tagger<'_>,
+        start: &[f32],
+        sentence: &Sentence<'_>,
+        words: &'a mut [u32],
+    ) -> Result<Self> {
+        Self::build(tagger, start.len(), start, sentence, words)
+    }
+
+    fn build(
+        tagger: &Tagger<'_>,
+        weights: usize,
+        start: &[f32],
+        sentence: &Sentence<'_>,
         mut words: &'a mut [u32],
     ) -> Result<Self> {
+        // The words may hold an earlier sentence, which a failure must leave whole.
         ensure(weights > 1, Error::BadSetting)?;
+        let needed = Self::words(tagger, tagger.check(sentence)?, sentence.names.count());
+        ensure(needed <= words.len(), Error::ShortScratch)?;
         let (trellis, trained) = tagger.score(sentence, &mut words)?;
         let (starts, values) =
             (words.carve(sentence.starts.len())?, words.carve(sentence.values.len())?);
@@ -59,13 +99,40 @@ impl<'a> Adapted<'a> {
         memory::copy(sentence.values, values);
         let tokens = Tokens { starts, attributes: hashes(sentence.names, &mut words)?, values };
         let labels = hashes(&tagger.labels(), &mut words)?;
-        Ok(Self { trellis, corrections: weights - 1, tokens, labels, trained })
+        let chain = Self { trellis, corrections: weights - 1, tokens, labels, trained: &[] };
+        // The learner's weights add its start back.
+        for (part, score) in trained.iter_mut().enumerate().filter(|_| !start.is_empty()) {
+            chain.each_correction(part, &mut |place, value| {
+                *score -= value * start.get(place).copied().assured();
+            });
+        }
+        Ok(Self { trained, ..chain })
+    }
+
+    /// Visits the place and the value of each correction to the score of `part`.
+    #[inline(always)]
+    fn each_correction(&self, part: usize, visit: &mut dyn FnMut(usize, f32)) {
+        let row = part.checked_div(self.labels.len()).assured();
+        let Some(&label) = self.labels.get(part - row * self.labels.len()) else { return };
+        let mut correct =
+            |attribute: u32, value| visit(place_of(attribute, label, self.corrections), value);
+        match row.checked_sub(self.trellis.length).and_then(|row| self.labels.get(row)) {
+            // Flipped, to differ from an attribute that has the label's name.
+            Some(&previous) => correct(!previous, 1.0),
+            None => self.tokens.each(row, |attribute, value| correct(attribute as u32, value)),
+        }
     }
 
     /// Its positions and labels.
     pub const fn trellis(&self) -> Trellis {
         self.trellis
     }
+}
+
+/// Which of the corrections belongs to the attribute and the label that have these hashes.
+#[inline(always)]
+fn place_of(attribute: u32, label: u32, corrections: usize) -> usize {
+    bucket_of(stir(stir(attribute) ^ label), corrections)
 }
 
 fn hashes<'a>(names: &dyn Names, words: &mut &'a mut [u32]) -> Result<&'a [u32]> {
@@ -80,17 +147,8 @@ impl Structure for Adapted<'_> {
     }
 
     fn features(&self, part: usize, visit: &mut dyn FnMut(usize, f32)) {
-        let row = part.checked_div(self.labels.len()).assured();
-        let label = self.labels.get(part - row * self.labels.len());
-        let (Some(&label), Some(score)) = (label, self.trained.get(part)) else { return };
-        let mut correct = |attribute: u32, value| {
-            visit(bucket_of(stir(stir(attribute) ^ label), self.corrections), value);
-        };
-        match row.checked_sub(self.trellis.length).and_then(|row| self.labels.get(row)) {
-            // Flipped, to differ from an attribute that has the label's name.
-            Some(&previous) => correct(!previous, 1.0),
-            None => self.tokens.each(row, |attribute, value| correct(attribute as u32, value)),
-        }
+        let Some(score) = self.trained.get(part) else { return };
+        self.each_correction(part, visit);
         visit(self.corrections, score / TRUST);
     }
 

@@ -44,6 +44,8 @@ pub struct Tagger<'a> {
     buckets: &'a [[u8; 4]],
     /// Each attribute's name with its weights beside it, so that one fetch from memory brings both.
     entries: &'a [u8],
+    /// No attribute's weight is further from zero.
+    largest: f32,
 }
 
 impl<'a> Tagger<'a> {
@@ -61,23 +63,51 @@ impl<'a> Tagger<'a> {
             weights.iter().all(|&weight| f32::from_le_bytes(weight).is_finite())
         };
         ensure(labels.count() > 0 && finite(pairs), Error::Corrupt)?;
-        let mut start = 0;
+        let (mut start, mut largest) = (0, 0.0);
         for &end in buckets {
             let end = u32::from_le_bytes(end);
             let mut bucket = Reader(reader.bytes(end.wrapping_sub(start) as usize)?);
             while !bucket.0.is_empty() {
                 bucket.block()?;
-                ensure(finite(bucket.words(labels.count())?), Error::Corrupt)?;
+                let weights = bucket.words(labels.count())?;
+                ensure(finite(weights), Error::Corrupt)?;
+                let sizes = weights.iter().map(|&weight| f32::from_le_bytes(weight).abs());
+                largest = sizes.fold(largest, f32::larger);
             }
             start = end;
         }
         reader.end()?;
-        Ok(Self { labels, pairs, buckets, entries })
+        Ok(Self { labels, pairs, buckets, entries, largest })
     }
 
     /// The names of the labels.
     pub const fn labels(&self) -> Strings<'a> {
         self.labels
+    }
+
+    /// Visits each weight, with the hash of its attribute's name and the index of its label. For a
+    /// pair of labels, the hash is that of the first one's name, flipped.
+    pub(super) fn each_weight(&self, visit: &mut dyn FnMut(u32, usize, f32)) {
+        let mut visit_row = |attribute, weights: &[[u8; 4]]| {
+            for (label, &weight) in weights.iter().enumerate() {
+                visit(attribute, label, f32::from_le_bytes(weight));
+            }
+        };
+        let (labels, mut entries) = (self.labels.count(), Reader(self.entries));
+        for previous in 0..labels {
+            visit_row(!hash(self.labels.name(previous)), row(self.pairs, labels, previous));
+        }
+        while let (Ok(name), Ok(weights)) = (entries.block(), entries.words(labels)) {
+            visit_row(hash(name), weights);
+        }
+    }
+
+    /// Checks, without any memory, that [`Tagger::score`] would accept `sentence`.
+    pub(super) fn check(&self, sentence: &Sentence<'_>) -> Result<usize> {
+        let length = sentence.length()?;
+        let values = sentence.values.iter().map(|value| value.abs()).sum::<f32>();
+        let total = if sentence.values.is_empty() { sentence.names.count() as f32 } else { values };
+        ensure((2.0 * total * self.largest).is_finite(), Error::NotFinite).map(|()| length)
     }
 
     /// Which of this many buckets a name falls in.
@@ -132,7 +162,7 @@ impl<'a> Tagger<'a> {
         &self,
         sentence: &Sentence<'_>,
         scratch: &mut &'s mut [u32],
-    ) -> Result<(Trellis, &'s [f32])> {
+    ) -> Result<(Trellis, &'s mut [f32])> {
         let trellis = self.trellis(sentence.length()?);
         let scores = scratch.carve::<f32>(trellis.shape::<f32>(0).parts)?;
         scores.fill(0.0);

@@ -1,13 +1,6 @@
 import CRankle
 import Foundation
 
-/// How a learner fared on an example, before it learnt from it.
-public enum Outcome: UInt32, Sendable {
-    case right, mistake
-    /// A mistake that no ranking can mend. It counts, and teaches nothing.
-    case contradiction
-}
-
 /// The value of a setting. Write it as a literal: `["theory": "hg", "plasticity": 0.1]`.
 public enum Setting: Sendable, ExpressibleByStringLiteral, ExpressibleByFloatLiteral,
     ExpressibleByIntegerLiteral, ExpressibleByBooleanLiteral
@@ -65,7 +58,6 @@ public final class Learner: @unchecked Sendable {
             throw RankleError(code: .badShape, subject: "start")
         }
         let (memory, settings) = (Arena(), settings.sorted { $0.key < $1.key })
-        let subject = ([name] + settings.map(\.key)).joined(separator: ", ")
         var (bytes, handle, recipe) = (0, OpaquePointer?.none, rankle_recipe())
         try Arena.lend { arena in
             let listed = try settings.map { name, value in
@@ -78,8 +70,16 @@ public final class Learner: @unchecked Sendable {
                 size: narrow(size(of: recipe)), constraints: narrow(constraints.count), seed: seed,
                 name: arena.text(name), start: start.map { arena.copy($0) },
                 settings: arena.copy(listed), setting_count: listed.count)
-            try check(rankle_learner_size(&recipe, &bytes), subject)
-            try check(rankle_learner_init(memory.bytes(bytes), bytes, &recipe, &handle), subject)
+            do {
+                try check(rankle_learner_size(&recipe, &bytes), name)
+            } catch let error as RankleError {
+                var (text, setting) = ([CChar](repeating: 0, count: Int(RANKLE_MESSAGE_BYTES)), UInt32.max)
+                try check(rankle_recipe_message(&recipe, &text, Int(RANKLE_MESSAGE_BYTES), &setting))
+                let message = String(decoding: text.prefix { $0 != 0 }.map { UInt8(truncatingIfNeeded: $0) }, as: UTF8.self)
+                let subject = setting == .max ? name : settings[Int(setting)].key
+                throw RankleError(code: error.code, subject: subject, message: message.isEmpty ? nil : message)
+            }
+            try check(rankle_learner_init(memory.bytes(bytes), bytes, &recipe, &handle), name)
         }
         try self.init(handle, in: memory, constraints: constraints)
     }

@@ -3,22 +3,15 @@ import Foundation
 
 /// Why a call failed. A call that fails changes nothing.
 public struct RankleError: Error, Equatable, LocalizedError, CustomStringConvertible {
-    /// The values of `rankle_error` in `rankle.h`, which describes each.
-    public enum Code: UInt32, Sendable {
-        case badPointer = 1
-        case shortBuffer, shortScratch, full, badIndex, badShape, notFinite, badSetting
-        case unknownSetting, unknownName, unsupported, noMatch, inconsistent, tooLarge, badMagic
-        case newerVersion, corrupt, otherLearner, otherConstraints, absent, unknownSegment, callback
-        case reusedName
-    }
-
     public let code: Code
     /// The name or word that was at fault, if one was.
     public let subject: String?
+    /// What to say in place of the subject and the code's own message.
+    var message: String? = nil
 
     /// The cause and the mend.
     public var description: String {
-        (subject.map { "\($0): " } ?? "") + String(cString: rankle_message(code.rawValue))
+        message ?? (subject.map { "\($0): " } ?? "") + String(cString: rankle_message(code.rawValue))
     }
 
     public var errorDescription: String? { description }

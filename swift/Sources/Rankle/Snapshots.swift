@@ -11,6 +11,8 @@ public struct Carried: Sendable, Equatable {
     public let added: [String], removed: [String]
     /// Whether the learner had to drop more than the removed constraints.
     public let reset: Bool
+    /// Whether the snapshot held another learner or theory, whose grammar was translated.
+    public let converted: Bool
 }
 
 extension Learner {
@@ -57,7 +59,7 @@ extension Learner {
             kept: Int(carried.kept), renamed: Int(carried.renamed), moved: Int(carried.moved),
             restarted: Int(carried.restarted),
             added: zip(constraints, origins).filter { $1 == .max }.map(\.0),
-            removed: savedNames(gone, in: snapshot), reset: carried.reset != 0)
+            removed: savedNames(gone, in: snapshot), reset: carried.reset != 0, converted: carried.converted != 0)
     }
 
     private func names(in arena: Arena) throws -> rankle_names {

@@ -98,9 +98,10 @@ NATIVE(fromSnapshot, jobject learner, jbyteArray snapshot) {
          rankle_learner_from_snapshot(memory, size, bytes, length_of(c, snapshot), &made));
 }
 
-/* Each setting has a name, a word and a number. The number counts if the word is empty. */
+/* Each setting has a name, a word and a number. The number counts if the word is empty.
+ * With `explain` it makes nothing, and gives the setting at fault and a message. */
 NATIVE(fromRecipe, jobject learner, jbyteArray name, jint constraints, jlong seed, jfloatArray start,
-       jbyteArray names, jbyteArray words, jdoubleArray numbers) {
+       jbyteArray names, jbyteArray words, jdoubleArray numbers, jboolean explain) {
     BEGIN;
     rankle_names named = texts_of(c, names), worded = texts_of(c, words);
     rankle_setting *settings = take(c, named.count, sizeof *settings);
@@ -110,6 +111,14 @@ NATIVE(fromRecipe, jobject learner, jbyteArray name, jint constraints, jlong see
         settings[index].name = named.list[index];
         settings[index].word = *worded.list[index] ? worded.list[index] : NULL;
         (*env)->GetDoubleArrayRegion(env, numbers, (jsize)index, 1, &settings[index].number);
+    }
+    if (explain) {
+        char message[RANKLE_MESSAGE_BYTES];
+        uint32_t setting;
+        TRY(rankle_recipe_message(&recipe, message, sizeof message, &setting));
+        put_int(c, setting);
+        put_text(c, message);
+        DONE;
     }
     MAKE(rankle_learner_size(&recipe, &size), rankle_learner_init(memory, size, &recipe, &made));
 }
@@ -220,7 +229,9 @@ NATIVE(carryOver, jobject learner, jbyteArray constraints, jbyteArray snapshot, 
     TRY(rankle_carry_over(LEARNER, &names, bytes_of(c, snapshot), length_of(c, snapshot),
                           (const rankle_rename *)pairs.list, pairs.count / 2, origins, (size_t)count, &carried));
     put(c, origins, (size_t)count * sizeof *origins);
-    put(c, &carried, sizeof carried);
+    uint32_t counts[] = {carried.kept, carried.renamed, carried.moved, carried.restarted,
+                         carried.removed, carried.reset, carried.converted};
+    put(c, counts, sizeof counts);
     DONE;
 }
 

@@ -6,17 +6,15 @@ import java.nio.file.Files
 import java.nio.file.StandardCopyOption.ATOMIC_MOVE
 import rankle.RankleException.Code
 
-/** How a learner fared on an example, before it learnt from it. A contradiction is a mistake that no ranking can mend. */
-public enum class Outcome { RIGHT, MISTAKE, CONTRADICTION }
-
 /**
  * What changed between a snapshot and the learner that it was carried over to: how many constraints were
  * [kept], how many of those have another name, place or start, and which are new or gone. [reset] tells
- * whether the learner had to drop more than the removed constraints.
+ * whether the learner had to drop more than the removed constraints, and [converted] whether the snapshot
+ * held another learner or theory.
  */
 public data class Carried(
     val kept: Int, val renamed: Int, val moved: Int, val restarted: Int,
-    val added: List<String>, val removed: List<String>, val reset: Boolean,
+    val added: List<String>, val removed: List<String>, val reset: Boolean, val converted: Boolean = false,
 )
 
 /** One person's grammar, which learns from each thing they say. Threads may share it, and it needs no closing. */
@@ -115,10 +113,10 @@ public class Learner private constructor(private val memory: ByteBuffer, names: 
         val reply = call { Native.carryOver(it, encodedNames, snapshot, pairs, width) }
         val origins = List(width) { reply.int }
         val (kept, renamed, moved, restarted) = List(4) { reply.int }
-        val (_, removed, reset) = List(3) { reply.int }
+        val (removed, reset, converted) = List(3) { reply.int }
         val added = constraints.filterIndexed { index, _ -> origins[index] < 0 }
         val gone = savedNames((0..<kept + removed) - origins.toSet(), snapshot)
-        return Carried(kept, renamed, moved, restarted, added, gone, reset != 0)
+        return Carried(kept, renamed, moved, restarted, added, gone, reset != 0, converted != 0)
     }
 
     private fun cellsOf(tableau: Tableau): FloatArray {
@@ -149,8 +147,15 @@ private fun fromRecipe(name: String, constraints: Int, settings: Map<String, Any
             else -> 0.0.also { ensure(value is String && value != "", Code.BAD_SETTING, setting) }
         }
     }
-    return made((listOf(name) + settings.keys).joinToString()) {
-        Native.fromRecipe(it, name.encoded(), constraints, seed, values, settings.keys.encoded(), words, numbers.toDoubleArray())
+    val keys = settings.keys.encoded()
+    fun ask(memory: ByteBuffer?, explain: Boolean) =
+        Native.fromRecipe(memory, name.encoded(), constraints, seed, values, keys, words, numbers.toDoubleArray(), explain)
+    try {
+        return made(name) { ask(it, explain = false) }
+    } catch (error: RankleException) {
+        val reply = ask(null, explain = true).read(name)
+        val subject = settings.keys.elementAtOrNull(reply.int) ?: name
+        throw RankleException(error.code, subject, reply.text().ifEmpty { messageOf(error.code, subject) })
     }
 }
 

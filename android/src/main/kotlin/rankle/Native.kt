@@ -23,7 +23,7 @@ internal object Native {
     external fun fromSnapshot(learner: ByteBuffer?, snapshot: ByteArray): ByteArray
     external fun fromRecipe(
         learner: ByteBuffer?, name: ByteArray, constraints: Int, seed: Long, start: FloatArray?,
-        names: ByteArray, words: ByteArray, numbers: DoubleArray,
+        names: ByteArray, words: ByteArray, numbers: DoubleArray, explain: Boolean,
     ): ByteArray
 
     external fun info(learner: ByteBuffer): ByteArray
@@ -57,6 +57,13 @@ internal fun ByteArray.read(subject: String? = null): ByteBuffer {
     val status = reply.int
     if (status != 0) throw RankleException(RankleException.Code.entries[status - 1], subject)
     return reply
+}
+
+internal fun messageOf(code: RankleException.Code, subject: String?): String =
+    listOfNotNull(subject, Native.message(code.ordinal + 1).read().text()).joinToString(": ")
+
+internal fun ensure(condition: Boolean, code: RankleException.Code, subject: String? = null) {
+    if (!condition) throw RankleException(code, subject)
 }
 
 internal fun ByteBuffer.text(): String {

@@ -1,4 +1,6 @@
-//! Writes `include/rankle.h`.
+//! Writes `include/rankle.h`, and from it the parts of the wrappers that mirror it.
+
+mod wrappers;
 
 use heck::{ToShoutySnakeCase, ToSnakeCase};
 use std::path::Path;
@@ -10,6 +12,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let pieces =
         str::from_utf8(&header)?.split_inclusive(|c: char| !(c.is_alphanumeric() || c == '_'));
     let header = without_rust_constants(&pieces.map(in_c_style).collect::<String>());
+    for (file, text) in wrappers::files(&header) {
+        std::fs::write(ffi.join("..").join(file), text)?;
+    }
     Ok(std::fs::write(ffi.join("../include/rankle.h"), header)?)
 }
 
@@ -33,7 +38,7 @@ fn without_rust_constants(header: &str) -> String {
     for line in header.split_inclusive('\n') {
         if line.starts_with("#define rankle_") {
             while lines.pop_if(|comment| comment.starts_with("//")).is_some() {}
-        } else {
+        } else if line != "\n" || lines.last() != Some(&"\n") {
             lines.push(line);
         }
     }

@@ -1,0 +1,56 @@
+// Written from rankle.h by: cargo run -p rankle-ffi --example header
+
+/** The values of `rankle_error` in `rankle.h`, which describes each. */
+export const CODES = /** @type {const} */ ([
+  "badPointer", "shortBuffer", "shortScratch", "full", "badIndex",
+  "badShape", "notFinite", "badSetting", "unknownSetting", "unknownName",
+  "unsupported", "noMatch", "inconsistent", "tooLarge", "badMagic",
+  "newerVersion", "corrupt", "otherLearner", "otherConstraints", "absent",
+  "unknownSegment", "callback", "reusedName", "unscored",
+]);
+
+/** How a learner fared on an example. A contradiction is a mistake that no ranking can mend. */
+export const OUTCOMES = /** @type {const} */ ([
+  "right", "mistake", "contradiction",
+]);
+
+export const MESSAGE_BYTES = 512;
+
+/** The size of each struct in WebAssembly, and the offset and type of each field. */
+export const STRUCTS = /** @type {const} */ ({
+  carried: { bytes: 28, fields: {
+    kept: [0, "Uint32"], renamed: [4, "Uint32"], moved: [8, "Uint32"], restarted: [12, "Uint32"], added: [16, "Uint32"],
+    removed: [20, "Uint32"], reset: [24, "Uint16"], converted: [26, "Uint16"],
+  } },
+  diagnosis: { bytes: 12, fields: {
+    right: [0, "Float32"], error: [4, "Float32"], constraint: [8, "Uint32"],
+  } },
+  example: { bytes: 64, fields: {
+    size: [0, "Uint32"], constraints: [4, "Uint32"], candidates: [8, "Uint32"], heard: [12, "Uint32"], counts: [16, "Uint32"],
+    reals: [20, "Uint32"], structure: [24, "Uint32"], likelihoods: [28, "Uint32"], output: [32, "Uint32"], costs: [36, "Uint32"],
+    outputLength: [40, "Uint32"], cost: [44, "Uint32"], costCount: [48, "Uint32"], number: [52, "Uint32"], weight: [56, "Float32"],
+    reserved: [60, "Uint32"],
+  } },
+  grammar: { bytes: 20, fields: {
+    size: [0, "Uint32"], theory: [4, "Uint32"], constraints: [8, "Uint32"], noise: [12, "Float32"], values: [16, "Uint32"],
+  } },
+  info: { bytes: 48, fields: {
+    size: [0, "Uint32"], constraints: [4, "Uint32"], data: [8, "BigUint64"], mistakes: [16, "BigUint64"], name: [24, "Uint8"],
+  } },
+  names: { bytes: 12, fields: {
+    pack: [0, "Uint32"], list: [4, "Uint32"], count: [8, "Uint32"],
+  } },
+  pack: { bytes: 96, fields: {
+    opaque: [0, "Uint32"],
+  } },
+  recipe: { bytes: 32, fields: {
+    size: [0, "Uint32"], constraints: [4, "Uint32"], seed: [8, "BigUint64"], name: [16, "Uint32"], start: [20, "Uint32"],
+    settings: [24, "Uint32"], settingCount: [28, "Uint32"],
+  } },
+  rules: { bytes: 160, fields: {
+    opaque: [0, "Uint32"],
+  } },
+  setting: { bytes: 16, fields: {
+    name: [0, "Uint32"], word: [4, "Uint32"], number: [8, "Float64"],
+  } },
+});
