@@ -163,7 +163,9 @@ fn a_number_that_reads_two_ways_needs_another_to_settle_it() {
 
 #[test]
 fn a_short_heading_may_be_a_constraint() {
-    for name in ["Id", "Subject", "HR", "N", "Word", "Speaker-Faith", "Cont", "Harmony", "*P"] {
+    for name in
+        ["Id", "Subject", "HR", "N", "Word", "Speaker-Faith", "Cont", "Weight", "Harmony", "*P"]
+    {
         assert_eq!(read(&CLEAN.replace("NoCoda", name)).names(), [name, "Max"]);
     }
     let numbered = read("id,subject,UR,SR,n,A\n1,7,x,y,2,1");
@@ -229,6 +231,7 @@ fn a_heading_for_bookkeeping_is_asked_about_whatever_the_cells() {
         assert!(fault(&table).cause.contains(heading));
         assert_eq!(load(&table, &giving("6", Role::Constraint)).dataset.names()[2], heading);
     }
+    assert_eq!(read(&with_column("Score", "* 0 0 ** 0 0 *")).names()[2], "Score");
     let counted = "input,output,Anzahl,A,B\nx,a,73,1,\n,b,27,,2\ny,a,5,1,\n,b,40,,1";
     assert!(fault(counted).mend.contains("<option:column=Anzahl=frequency>"));
     let loaded = load(counted, &giving("anzahl", Role::Frequency));

@@ -14,6 +14,7 @@ pub(super) fn settle(header: &mut Header<'_>, questions: &mut Vec<Error>, notes:
     for heading in header.unclaimed() {
         let (index, name) = (heading.index(), heading.text());
         let is_free = |role: &Role| header.column(*role).is_none();
+        let has_asterisks = || header.cells(index).any(|cell| cell.text().starts_with('*'));
         let mut question = None;
         let is_text = header.is_text(index);
         if is_text && describes_inputs(header, index) {
@@ -25,11 +26,12 @@ pub(super) fn settle(header: &mut Header<'_>, questions: &mut Vec<Error>, notes:
             let doubt = format!("holds {text} on line {line}, which is not a mark");
             let roles = [Role::Speaker, Role::Overt].into_iter().filter(is_free);
             let roles: Vec<_> = [Role::Ignore].into_iter().chain(roles).collect();
-            question.insert(header.ask(index, &doubt, &roles)).mend += ", or write numbers";
+            let failure = cell.check().err().map(|error| header.or_ignore(error, index));
+            question = failure.or_else(|| Some(header.ask(index, &doubt, &roles)));
         } else if let Some(role) = headings::near_miss(name).filter(is_free) {
             let doubt = format!("may be a constraint, or may mean `{}`", role.name());
             question = Some(header.ask(index, &doubt, &[role, Role::Ignore, Role::Constraint]));
-        } else if !is_text && headings::suspicion(name) == Suspicion::Strong {
+        } else if !is_text && headings::suspicion(name) == Suspicion::Strong && !has_asterisks() {
             question = Some(ask_if_constraint(header, index, "something counted or computed"));
         }
         let is_constraint = !is_text && question.is_none();

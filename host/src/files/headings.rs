@@ -29,12 +29,12 @@ const HEADINGS: [(Role, &str, &str); 8] = [
 
 /// Words for what people compute or keep track of beside their constraints.
 const BOOKKEEPING: &str = "score scores eh exp maxent logit prob probability pred predicted \
-    prediction expected fitted obs observed percent percentage pct % proportion prop share total \
+    prediction expected fitted obs observed percent percentage pct % proportion prop total \
     totals sum freq frequency count token tokens trial item row index block session rank rating \
-    error residual likelihood loglik ll penalty cost weight weighted winner optimal";
+    error residual likelihood loglik ll penalty cost weighted notes winner optimal";
 
 /// Such words that are also the names of constraints.
-const ALSO_CONSTRAINTS: &str = "h harmony z p n id no nr number subject";
+const ALSO_CONSTRAINTS: &str = "h harmony z p n id no nr number subject share weight";
 
 /// Words that say nothing by themselves, as in `log p(x)`.
 const FILLERS: &str = "e x of log ln raw neg negative relative value marks violations";

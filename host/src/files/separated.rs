@@ -89,7 +89,7 @@ fn split_at_spaces(text: &str) -> Result<Grid> {
     grid.separator = Some(b' ');
     for (line, cells) in (1..).zip(text.lines()) {
         for (index, cell) in cells.split_whitespace().enumerate() {
-            grid.push(line, index, cell)?;
+            grid.push(line, index, enclosed(cell, b' ').map_or(cell, |(inside, _)| inside))?;
         }
     }
     Ok(grid)

@@ -10,7 +10,14 @@ use rankle_host::{Dataset, files};
 
 /// A file of the corpus, changed as the kind of its row asks.
 fn read(file: &str, kind: &str) -> Dataset {
-    let mut dataset = files::read(&shared(&format!("corpus/{file}")), None).unwrap();
+    // The solver behind the expected values kept minus signs, and left `tab.prob` out.
+    let reading = files::Reading {
+        columns: vec![("tab.prob".into(), files::Role::Ignore)],
+        negative_marks: Some(files::NegativeMarks::Rewards),
+        ..Default::default()
+    };
+    let mut dataset =
+        files::load(&shared(&format!("corpus/{file}")), None, &reading).unwrap().dataset;
     for tableau in &mut dataset.tableaux {
         let mut marks: Vec<f32> = tableau.view().cells().iter().collect();
         if kind.ends_with("marks-negated") {
@@ -47,6 +54,18 @@ fn maxent_reaches_every_expected_optimum() {
                 "{file}: {fit:?}"
             );
         }
+    }
+}
+
+#[test]
+fn maxent_heeds_minus_signs_and_the_frequencies_of_tableaux() {
+    for (file, objective, digit) in
+        [("dutchProb", 0.090_559, 1e-6), ("comparativesCOCA", 58_261.084_4, 1e-4)]
+    {
+        let path = shared(&format!("corpus/files/moore-cantwell/{file}.txt"));
+        let dataset = files::read(&path, None).unwrap();
+        let fit = likelihood::fit(&dataset, &Settings::default().with_variance(&dataset, 100.0));
+        assert!((fit.unwrap().objective - objective).abs() < digit, "{file}");
     }
 }
 
