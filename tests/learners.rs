@@ -7,7 +7,8 @@ use rankle::learn::linear::{Mira, Sga};
 use rankle::learn::majority::SampledMajority;
 use rankle::learn::ranking::Gla;
 use rankle::learn::{self, Method, Observation, Range, StateMut, Value, Visitor};
-use rankle::structure::{DenseList, Example, Shape};
+use rankle::structure::lattice::{Arc, Lattice};
+use rankle::structure::{Cost, DenseList, Example, Shape};
 use rankle::{Error, Evidence, LearnerBuf, Outcome, Random, Result, Start, Tableau};
 
 /// Calls a generic function with every learner.
@@ -82,22 +83,31 @@ fn firmware_can_size_all_its_memory_at_compile_time() {
 /// All that a new learner says in a short run of every call, with scratch that holds `junk` before
 /// each. Calls that it does not support are left out.
 fn run<M: Method>(method: M, example: &dyn Example, words: usize, junk: u32) -> Result<Vec<f32>> {
-    let Shape { weights, parts, .. } = example.shape();
+    let Shape { weights, parts, longest, workspace, .. } = example.shape();
     let (mut learner, mut said) = (learner(method, Start::flat(weights)), Vec::new());
     let mut note = |result: Result<Vec<f32>>| match result {
-        Err(Error::Unsupported | Error::Full) => Ok(()),
+        Err(Error::Unsupported | Error::Full | Error::TooLarge) => Ok(()),
         _ => result.map(|numbers| said.extend(numbers)),
     };
+    let random = &mut Random::new(2);
     let overt: Vec<f32> = (0..parts).map(|part| if part > 0 { 0.0 } else { -9.0 }).collect();
-    let graded: Vec<f32> = (0..parts).map(|part| -(part as f32)).collect();
-    let heard = (0..4).map(|turn| Evidence::Candidate(turn % parts as u32));
-    let evidence = [Evidence::Likelihoods(&overt), Evidence::Likelihoods(&graded)];
-    for (evidence, number) in evidence.into_iter().chain(heard).zip(0..) {
-        let (scratch, mut shares) = (|| vec![junk; words], vec![0.0; parts]);
-        let observation = Observation { number: Some(number), ..evidence.into() };
+    let graded = [(); 4].map(|()| (0..parts).map(|_| random.normal()).collect::<Vec<_>>());
+    let outputs = graded.each_ref().map(|scores| {
+        let mut output = vec![0; longest];
+        let len = example.best(scores, &mut output, &mut vec![0; workspace]).unwrap();
+        output[..len].to_vec()
+    });
+    let open = [Evidence::Likelihoods(&overt), Evidence::Likelihoods(&graded[0])];
+    let heard = outputs.iter().map(|output| Evidence::Output(output));
+    for (evidence, number) in open.into_iter().chain(heard).zip(0..) {
+        let (scratch, mut shares, mut output) =
+            (|| vec![junk; words], vec![0.0; parts], vec![0; longest]);
+        let cost = if number % 2 == 0 { Cost::Hamming } else { Cost::ZeroOne };
+        let observation = Observation { number: Some(number), cost, ..evidence.into() };
         let outcome = learner.observe(example, observation, &mut scratch());
         note(outcome.map(|outcome| vec![outcome as u32 as f32]))?;
-        note(learner.predict_candidate(example, &mut scratch()).map(|best| vec![best as f32]))?;
+        let len = learner.predict(example, &mut output, &mut scratch());
+        note(len.map(|len| output[..len].iter().map(|&part| part as f32).collect()))?;
         note(learner.probabilities(example, &mut shares, &mut scratch()).map(|()| shares))?;
     }
     if !said.is_empty() {
@@ -106,20 +116,26 @@ fn run<M: Method>(method: M, example: &dyn Example, words: usize, junk: u32) -> 
     Ok(said)
 }
 
-/// Calls `check` with tableaux and lists of features, wide and long.
-fn each_list(mut check: impl FnMut(&dyn Example)) {
+/// Calls `check` with tableaux, lists of features and lattices, wide and long.
+fn each_example(mut check: impl FnMut(&dyn Example)) {
     for (constraints, candidates) in [(2, 2), (10, 4), (3, 300), (12, 100), (200, 3)] {
         let case = Case::random(&mut Random::new(1), constraints, candidates, 3);
         check(&case.tableau());
         let cells: Vec<f32> = case.marks.iter().map(|&mark| -f32::from(mark)).collect();
         check(&DenseList::new(constraints, &cells).unwrap());
     }
+    let arcs: Vec<_> =
+        (0..60).map(|arc| Arc { from: arc / 3, to: arc / 3 + 1, label: 0 }).collect();
+    for constraints in [4, 100] {
+        let case = Case::random(&mut Random::new(1), constraints, arcs.len(), 1);
+        check(&Lattice::new(constraints, &arcs, case.marks.as_slice()).unwrap());
+    }
 }
 
 #[test]
 fn no_call_depends_on_what_the_scratch_held() {
     fn check<M: Method>(method: M) {
-        each_list(|example| {
+        each_example(|example| {
             if method.check(example.shape().weights).is_ok() {
                 let words = method.scratch_words(example.shape());
                 let runs = [0, u32::MAX, 0x4f00_0001].map(|junk| run(method, example, words, junk));
@@ -136,7 +152,7 @@ fn a_learner_asks_for_at_most_twice_the_scratch_that_it_needs() {
     /// A few words do not grow with the example, and so count for more in the smallest.
     const FIXED: usize = 64;
     fn check<M: Method>(method: M) {
-        each_list(|example| {
+        each_example(|example| {
             let (shape, asked) = (example.shape(), method.scratch_words(example.shape()));
             let works = || run(method, example, asked, 0).is_ok_and(|said| !said.is_empty());
             if asked > FIXED && method.check(shape.weights).is_ok() && works() {

@@ -5,6 +5,7 @@ mod common;
 use common::{Case, learner, total_ranking, values};
 use rankle::learn::Method;
 use rankle::learn::ranking::{Demotion, Gla, Mrcd, Parse, Schedule, Stage};
+use rankle::store::{NEW, Snapshot, Unnamed};
 use rankle::{Error, Evidence, Learner, Outcome, Random, Start, Tableau, Theory};
 
 const SCRATCH: usize = 512;
@@ -167,4 +168,33 @@ fn a_failed_observation_changes_nothing() {
         assert_eq!(gla.observe(&tableau, evidence, &mut vec![0; scratch]), Err(error));
         assert_eq!(gla, before);
     }
+}
+
+#[test]
+fn factors_and_rankings_that_were_set_at_run_time_outlive_those_of_a_pack() {
+    let gla = Gla { fixed_rankings: 2, ..Gla::DEFAULT };
+    let shipped = |factors: &[f32], fixed: &[[u32; 2]]| {
+        let mut model = learner(gla, Start::flat(3));
+        model.set_plasticity_factors(factors).unwrap();
+        model.fix_rankings(fixed, &mut [0; 3]).unwrap();
+        model.ship_given().unwrap();
+        model
+    };
+    let relaunch =
+        |old: &Learner<Gla, Vec<u32>>, mut new: Learner<Gla, Vec<u32>>, origins: &[u32]| {
+            let mut bytes = vec![0; old.snapshot_size(&Unnamed)];
+            old.save(&Unnamed, &mut bytes).unwrap();
+            new.carry_over(&Snapshot::open(&bytes).unwrap(), &Unnamed, origins).unwrap();
+            new
+        };
+    let (pack, update) = (shipped(&[1.0, 2.0, 3.0], &[[0, 1]]), shipped(&[4.0; 3], &[]));
+    assert_eq!(relaunch(&pack, update.clone(), &[0, 1, 2]).given(), update.given());
+
+    let mut person = pack.clone();
+    person.set_plasticity_factors(&[0.0, 0.5, 1.0]).unwrap();
+    person.fix_rankings(&[[2, 1], [1, 0]], &mut [0; 3]).unwrap();
+    let again = relaunch(&person, pack, &[0, 1, 2]);
+    assert_eq!(again.given(), person.given());
+    let updated = relaunch(&again, update, &[2, NEW, 1]);
+    assert_eq!(updated.given(), Ok((&[1.0, 4.0, 0.5][..], &[[0, 2]][..])));
 }
