@@ -155,7 +155,10 @@ fn a_learner_asks_for_at_most_twice_the_scratch_that_it_needs() {
         each_example(|example| {
             let (shape, asked) = (example.shape(), method.scratch_words(example.shape()));
             let works = || run(method, example, asked, 0).is_ok_and(|said| !said.is_empty());
-            if asked > FIXED && method.check(shape.weights).is_ok() && works() {
+            // A shape gives the k best paths k times a decoder's scratch, which is only a bound.
+            let finds_k_best =
+                shape.longest > 1 && matches!(method.name(), "mira" | "inconsistency");
+            if !finds_k_best && asked > FIXED && method.check(shape.weights).is_ok() && works() {
                 let short = run(method, example, (asked - FIXED) / 2, 0);
                 assert!(
                     short == Err(Error::ShortScratch),

@@ -102,6 +102,7 @@ pub(crate) struct Gradient<'s> {
 
 impl<'s> Gradient<'s> {
     /// The gradient at `scores`, which it spoils.
+    #[inline(always)]
     pub fn new<E: Example + ?Sized>(
         example: &E,
         scores: &mut [f32],
@@ -129,6 +130,7 @@ impl<'s> Gradient<'s> {
 
 impl Weights {
     /// Takes a step along the gradient. `step` is given the log likelihood, and returns the size.
+    #[inline]
     pub(crate) fn ascend<E: Example + ?Sized>(
         self,
         state: StateMut<'_>,
