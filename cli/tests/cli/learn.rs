@@ -75,7 +75,7 @@ fn learn_picks_a_learner_that_suits_the_data() {
         json!([["Onset", "NoCoda", "Fill-Nuc"], ["Parse"], ["Fill-Ons"]])
     );
     let variable = desk.json("learn finnish.tsv");
-    assert_eq!(variable["learner"], "gla");
+    assert_eq!(variable["learner"], "stochastic-ml");
     assert!(variable["mean_absolute_error"].as_f64().unwrap() < 0.055);
     // The corpus of Anttila (1997) with the marks that the rules give, as SciPy fits it.
     let maxent = desk.json("learn finnish.tsv --theory maxent --sigma2 100");
@@ -131,14 +131,10 @@ fn overt_forms_that_vary_are_fitted_closely_by_default() {
 fn a_result_that_may_mislead_comes_with_a_note() {
     let desk = Desk::open();
     desk.write("minus.csv", "input,output,frequency,NoCoda,Max\ntat,tat,1,-1,0\n,ta,0,0,-1\n");
-    desk.text("pack vcvc.tsv --learner mrcd -o app.pack");
-    desk.text("pack vcvc.tsv --learner gla --theory hg -o app.h");
     for (line, words) in [
-        ("rank minus.csv", "counts as a reward"),
+        ("rank minus.csv", "is read as a violation"),
         ("learn finnish.tsv --learner eg --data 50", "far from its minimum"),
         ("learn finnish.tsv --learner sga --data 1", "the fit is poor"),
-        ("pack vcvc.tsv --learner gla -o app.pack", "has mrcd under ot"),
-        ("pack vcvc.tsv --learner gla -o app.h", "has gla under hg"),
         ("learn finnish.tsv --noise 0 --data 1", "the fit is poor"),
     ] {
         let run = desk.run(line);

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod analysis;
+mod defaults;
 mod export;
 mod files;
 mod generate;

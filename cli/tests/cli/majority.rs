@@ -105,14 +105,8 @@ fn inconsistency_prefers_a_parse_that_wins_outright() {
 #[test]
 fn overt_forms_are_learnt_with_or_without_naming_a_learner() {
     let desk = desk();
-    desk.write("heard.tsv", "overt\n's s\ns 's s\n");
-    for options in [
-        "",
-        "--learner inconsistency",
-        "--learner pool --data 2000",
-        // It takes the parse with most votes, so it needs the telling word first.
-        "--learner weighted-majority --observed heard.tsv --epochs 100",
-    ] {
+    desk.refuses("learn hidden.tsv --learner weighted-majority", 1, &["parses", "inconsistency"]);
+    for options in ["", "--learner inconsistency", "--learner pool --data 2000"] {
         let answer = desk.json(&format!("learn hidden.tsv {options}"));
         let trochee = &answer["tableaux"][0]["candidates"][1];
         assert!(trochee["probability"].as_f64().unwrap() > 0.9, "{options}: {answer}");

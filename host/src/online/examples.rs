@@ -70,7 +70,7 @@ impl<'a> Examples<'a> {
         let (name, scratch) =
             (learner.about().name, &mut vec![0; learner.scratch_words(self.dataset.shape())]);
         if learner.typed::<Gla>().is_none() {
-            return run.run(learner, &self.frequencies, |learner, index| {
+            return run.each(learner, &self.frequencies, |learner, index| {
                 let (tableau, observation) = self.get(index);
                 learner
                     .observe(tableau, observation, scratch)
@@ -118,7 +118,7 @@ impl<'a> Examples<'a> {
         let utterances: Vec<_> = utterances.collect();
         let words = utterances.iter().map(|one| learner.scratch_words(one.example.shape())).max();
         let scratch = &mut vec![0; words.expect("there are data")];
-        run.run(learner, &self.frequencies, |learner, index| {
+        run.each(learner, &self.frequencies, |learner, index| {
             let utterance = &utterances[index];
             learner
                 .observe(&*utterance.example, utterance.evidence().into(), scratch)
@@ -142,6 +142,10 @@ pub(super) fn explain(
         ("eg", rankle::Error::BadIndex | rankle::Error::Full) => Error::input(
             "these are not the data that it began with",
             "go on with the same file, or use subgradient",
+        ),
+        (_, rankle::Error::Unsupported) if dataset.data[index].parses.len() > 1 => Error::input(
+            "it does not learn from an overt form with several parses",
+            "use <option:learner=inconsistency> or pool",
         ),
         _ => error.into(),
     };

@@ -79,7 +79,8 @@ pub fn give(learner: &mut dyn Online, factors: &[f32], fixed: &[[u32; 2]]) -> Re
             Error::input("the fixed rankings form a cycle", "take one of them out")
         }
         error => error.into(),
-    })
+    })?;
+    Ok(gla.ship_given()?)
 }
 
 /// A GLA that speaks and learns as a file's grammar does in Praat.

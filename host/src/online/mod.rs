@@ -55,6 +55,8 @@ pub struct About {
 pub trait Online: Any + Send + Sync {
     /// What it is.
     fn about(&self) -> About;
+    /// The value of one of its settings, if it has that one.
+    fn setting(&self, name: &str) -> Option<Value<'_>>;
     /// The value of each constraint.
     fn values(&self) -> Vec<f32>;
     /// The words of scratch that any call needs for examples of at most this shape.
@@ -147,6 +149,10 @@ impl<M: Method> Online for Typed<M> {
             words,
             type_name: std::any::type_name::<M>(),
         }
+    }
+
+    fn setting(&self, name: &str) -> Option<Value<'_>> {
+        Some((self.method().setting(name)?.value)(self.method()))
     }
 
     fn values(&self) -> Vec<f32> {

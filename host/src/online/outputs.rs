@@ -55,7 +55,7 @@ fn recover_all(
         Ok(&readings[index][picks[index].1])
     };
     let frequencies: Vec<f64> = dataset.data.iter().map(|datum| datum.frequency).collect();
-    let training = run.run(learner, &frequencies, |learner, index| {
+    let training = run.each(learner, &frequencies, |learner, index| {
         let (_, reading) = pick(learner, index, scratch)?;
         let outcome = learner.observe(&*reading.example, reading.evidence().into(), scratch);
         outcome

@@ -42,7 +42,7 @@ pub struct Run<'a> {
 
 impl Run<'_> {
     /// Calls `observe` with the index of each datum in its turn.
-    pub(crate) fn run(
+    pub(crate) fn each(
         self,
         learner: &mut dyn Online,
         frequencies: &[f64],

@@ -1,7 +1,7 @@
 use crate::{assert_near, dataset, random_dataset};
 use rankle::{Grammar, Random, Tableau, Theory};
 use rankle_host::analysis::stochastic::{Settings, fit, log_likelihood, probabilities};
-use rankle_host::dataset::{Datum, Parse};
+use rankle_host::dataset::{Datum, Labelled, Parse};
 
 #[test]
 fn two_constraints_follow_the_normal_curve_far_into_its_tail() {
@@ -48,10 +48,46 @@ fn probabilities_lie_within_sampling_error_of_a_million_draws() {
 
 #[test]
 fn a_tableau_past_the_budget_has_no_exact_answer() {
-    let mut dataset = random_dataset(&mut Random::new(2), [60, 1, 300]);
+    let dataset = random_dataset(&mut Random::new(2), [60, 1, 300]);
     assert_eq!(probabilities(&dataset.tableaux[0].view(), &[100.0; 60], 2.0), None);
-    dataset.data.push(Datum::of(0, 0, 1.0));
-    assert!(fit(&dataset, &Settings::default(), &|_, _| ()).unwrap_err().cause.contains("budget"));
+}
+
+#[test]
+fn a_simulated_fit_is_as_good_as_the_grammar_that_made_the_data() {
+    for (theory, shape) in [(Theory::Ot, [40, 2, 60]), (Theory::Hg, [6, 8, 4])] {
+        let random = &mut Random::new(4);
+        let mut dataset = random_dataset(random, shape);
+        let truth: Vec<f32> = (0..shape[0]).map(|_| 10.0 + 3.0 * random.normal()).collect();
+        let mut counts = |values: &[f32], tableau: &Labelled, draws| {
+            let grammar = Grammar::new(theory, values).unwrap().with_noise(2.0).unwrap();
+            let mut counts = vec![0; shape[2]];
+            grammar.count(&tableau.view(), draws, random, &mut counts, &mut [0; 4096]).unwrap();
+            counts
+        };
+        for (index, tableau) in dataset.tableaux.iter().enumerate() {
+            let heard = counts(&truth, tableau, 200).into_iter().enumerate().filter(|c| c.1 > 0);
+            dataset.data.extend(heard.map(|(form, count)| Datum::of(index, form, count.into())));
+        }
+        let found = fit(&dataset, &Settings { theory, ..Settings::default() }, &|_, _| ()).unwrap();
+        assert!(found.converged && !found.is_exact && found.impossible.is_empty(), "{found:?}");
+        let [of_truth, of_fit] = [&truth, &found.values].map(|values| {
+            let drawn: Vec<_> =
+                dataset.tableaux.iter().map(|t| counts(values, t, 50_000)).collect();
+            let share = |parse: Parse| f64::from(drawn[parse.tableau][parse.candidate]) / 50_000.0;
+            dataset.data.iter().map(|d| d.frequency * share(d.parses[0]).ln()).sum::<f64>()
+        });
+        assert!(of_fit > of_truth - 1.0, "{theory:?}: {of_fit} against {of_truth}");
+        assert_near(found.log_likelihood, of_fit, 0.01 * -of_fit);
+    }
+}
+
+#[test]
+fn a_simulated_fit_heeds_a_form_too_rare_to_be_drawn() {
+    let dataset = dataset(&[&[(1.0, &[1.0]), (99_999.0, &[0.0])]]);
+    let settings = Settings { theory: Theory::Hg, ..Settings::default() };
+    let weight = f64::from(fit(&dataset, &settings, &|_, _| ()).unwrap().values[0]);
+    let rare = libm::erfc(weight / 2.0 / 2f64.sqrt()) / 2.0;
+    assert!((2e-6..4e-5).contains(&rare), "{rare}");
 }
 
 #[test]
@@ -71,7 +107,7 @@ fn the_fit_recovers_the_grammar_behind_exact_frequencies_of_overt_forms() {
         }
     }
     let found = fit(&dataset, &Settings::default(), &|_, _| ()).unwrap();
-    assert!(found.stop.converged());
+    assert!(found.converged && found.is_exact);
     found.values.iter().zip(truth).for_each(|(&a, b)| assert_near(a.into(), b.into(), 1e-3));
     assert_near(found.log_likelihood, log_likelihood(&dataset, &truth, 2.0).unwrap(), 1e-4);
 }

@@ -1,207 +1,194 @@
-//! The ranking values under which the data are most probable.
+//! The values under which the data are most probable, for any theory whose outputs vary.
+//!
+//! The searches work on means: values in units of the noise.
 
-use super::{Flow, Levels, MOST_STEPS, Paths};
-use crate::analysis::ceiling;
-use crate::batch::lbfgs::{self, Stop};
-use crate::{Dataset, Error, Result, Watcher};
-use foldhash::fast::FixedState;
-use indexmap::{IndexMap, IndexSet};
-use rankle::Random;
+use super::{exact, simulated};
+use crate::{Dataset, Error, Result, Watcher, likelihood};
 use rankle::grammar::ranking::TOP;
-use std::cell::Cell;
-use std::collections::BTreeSet;
-use std::ops::ControlFlow;
+use rankle::{Random, Theory};
 
-/// The variance, in units of the noise, of a prior that keeps categorical rankings finitely apart.
+/// The variance of a prior on each mean, which keeps categorical rankings finitely apart.
 const VARIANCE: f64 = 1e5;
-/// The most searches. The likelihood can have several maxima.
-const STARTS: usize = 8;
-/// The most steps in all tableaux together.
-const MOST_STEPS_IN_ALL: usize = 10 * MOST_STEPS;
-/// The most work in all evaluations together, in steps times levels: some seconds.
-const BUDGET: u64 = 20_000_000_000;
-/// What tabulating one constraint's noise, or visiting one set, costs beside a step.
-const TABULATING: usize = 50;
-const VISITING: usize = 10;
+/// How hard a fixed ranking pushes back, for each observation.
+const STIFFNESS: f64 = 100.0;
+/// How far the higher constraint of a fixed ranking ends above the lower, at least.
+const LEAST_GAP: f32 = 0.001;
+/// Under exponential MaxEnt, the weight that stands for 0, which has no logarithm.
+const LEAST_WEIGHT: f64 = 1e-5;
 
 /// What to fit.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
-    /// The standard deviation of the noise. It only sets the scale of the values.
+    /// How the values choose.
+    pub theory: Theory,
+    /// The standard deviation of the noise. Only MaxEnt may have none.
     pub noise: f32,
-    /// The values to start from, or none to keep the best of several starts.
+    /// Whether weights may fall below 0, under `hg` and `maxent`.
+    pub allow_negative: bool,
+    /// The rankings to keep: the indices of a higher and of a lower constraint.
+    pub fixed: Vec<[u32; 2]>,
+    /// The values to start from, or none to let the fit choose. A value on which the data have no
+    /// bearing stays there.
     pub start: Vec<f32>,
-    /// The seed of those starts.
+    /// Other values that are worth starting from. They win only if they lead to a better fit.
+    pub hints: Vec<Vec<f32>>,
+    /// The seed of random starts and of simulation.
     pub seed: u64,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { noise: 2.0, start: Vec::new(), seed: 0 }
+        Self {
+            theory: Theory::Ot,
+            noise: 2.0,
+            allow_negative: false,
+            fixed: Vec::new(),
+            start: Vec::new(),
+            hints: Vec::new(),
+            seed: 0,
+        }
     }
 }
 
-/// A fitted grammar.
+/// The most probable values that were found.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Fit {
-    /// A ranking value for each constraint, around 100.
+pub struct Optimum {
+    /// A value for each constraint. Ranking values lie around 100, or around the start.
     pub values: Vec<f32>,
-    /// The log likelihood of the data that some ranking can give.
+    /// The log likelihood of the data that were not left out.
     pub log_likelihood: f64,
-    /// The indices of the data that no ranking gives, which were left out.
+    /// Whether the likelihood was computed, and not estimated from draws.
+    pub is_exact: bool,
+    /// The indices of the data that were left out. Under a ranking no grammar gives them, and
+    /// under weights none was found that does.
     pub impossible: Vec<usize>,
-    /// Why the best search ended. It is [`Stop::Asked`] if the budget of work ran out.
-    pub stop: Stop,
+    /// Whether the search ended at a maximum, and not for want of time.
+    pub converged: bool,
 }
 
-/// Fits the ranking values of Stochastic OT by maximum likelihood. `watcher` hears of the work
-/// done, out of the budget.
-pub fn fit(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) -> Result<Fit> {
-    let constraints = dataset.constraints.len();
-    let noise = f64::from(settings.noise);
-    if !(noise > 0.0 && noise.is_finite()) {
-        return Err(Error::usage("Stochastic OT needs noise above 0", "leave it at 2"));
+/// Where one search ended.
+pub(super) struct Found {
+    pub(super) means: Vec<f64>,
+    /// Minus the log likelihood.
+    pub(super) loss: f64,
+    pub(super) impossible: Vec<usize>,
+    pub(super) converged: bool,
+}
+
+/// What holds the means, beside the data.
+pub(super) struct Prior<'a> {
+    pub(super) means: Vec<f64>,
+    /// The least that a mean may be.
+    pub(super) floor: f64,
+    fixed: &'a [[u32; 2]],
+    stiffness: f64,
+}
+
+impl Prior<'_> {
+    /// Returns the penalty on `means`, and writes its gradient.
+    pub(super) fn penalty(&self, means: &[f64], gradient: &mut [f64]) -> f64 {
+        let mut penalty = 0.0;
+        for ((mean, own), slope) in means.iter().zip(&self.means).zip(&mut *gradient) {
+            *slope = (mean - own) / VARIANCE;
+            penalty += (mean - own) * *slope / 2.0;
+        }
+        for [higher, lower] in self.fixed.iter().map(|pair| pair.map(|index| index as usize)) {
+            let breach = (means[lower] - means[higher]).max(0.0);
+            gradient[lower] += self.stiffness * breach;
+            gradient[higher] -= self.stiffness * breach;
+            penalty += self.stiffness * breach * breach / 2.0;
+        }
+        penalty
     }
-    if ![0, constraints].contains(&settings.start.len()) {
+}
+
+/// Fits a grammar by maximum likelihood. `watcher` hears of the work done, out of a budget.
+pub fn fit(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) -> Result<Optimum> {
+    let Settings { theory, start, hints, fixed, .. } = settings;
+    let (constraints, noise) = (dataset.constraints.len(), f64::from(settings.noise));
+    let lacks_values = |values: &Vec<f32>| values.len() != constraints;
+    if hints.iter().any(lacks_values) || !start.is_empty() && lacks_values(start) {
         return Err(Error::usage("the start lacks values", "give one for each constraint"));
     }
+    let is_in_range = fixed.as_flattened().iter().all(|&index| (index as usize) < constraints);
+    rankle::error::ensure(is_in_range, rankle::Error::BadIndex)?;
     dataset.require_data()?;
-    let likelihood = Likelihood::new(dataset)?;
-    let mut random = Random::new(settings.seed);
-    let middle =
-        settings.start.iter().map(|&value| f64::from(value)).sum::<f64>() / constraints as f64;
-    let mut means: Vec<f64> =
-        settings.start.iter().map(|&value| (f64::from(value) - middle) / noise).collect();
-    means.resize(constraints, 0.0);
-    let mut best = likelihood.descend(means, watcher);
-    for _ in 1..if settings.start.is_empty() { STARTS } else { 1 } {
-        if likelihood.work.get() > BUDGET / 8 || best.0 < 0.01 {
-            break;
-        }
-        let start = (0..constraints).map(|_| 1.5 * f64::from(random.normal())).collect();
-        let other = likelihood.descend(start, watcher);
-        if other.0 < best.0 - 1e-6 {
-            best = other;
-        }
+    if theory.is_maxent() && noise == 0.0 && fixed.is_empty() {
+        return without_noise(dataset, settings);
     }
-    let (_, means, stop) = best;
-    if stop == Stop::NotFinite {
+    if !(noise > 0.0 && noise.is_finite()) {
+        let mend = "give a <option:noise> above 0, or use <option:learner=gla>";
+        return Err(Error::usage("stochastic-ml needs noise for this grammar", mend));
+    }
+
+    let means = |values: &[f32]| values.iter().map(|&value| f64::from(value) / noise).collect();
+    let flat = vec![if *theory == Theory::Ot { TOP } else { 0.0 }; constraints];
+    let has_floor = matches!(theory, Theory::Hg | Theory::Maxent) && !settings.allow_negative;
+    let prior = Prior {
+        means: means(if start.is_empty() { &flat } else { start }),
+        floor: if has_floor { 0.0 } else { f64::NEG_INFINITY },
+        fixed,
+        stiffness: STIFFNESS * dataset.data.iter().map(|datum| datum.frequency).sum::<f64>(),
+    };
+    let mut starts = vec![prior.means.clone()];
+    starts.extend(hints.iter().map(|hint| means(hint)));
+    let exact = (*theory == Theory::Ot).then(|| exact::Likelihood::new(dataset)).flatten();
+    let found = match &exact {
+        Some(likelihood) => {
+            let random = start.is_empty().then(|| Random::new(settings.seed));
+            likelihood.maximise(starts, random, &prior, watcher)
+        }
+        None => vec![simulated::maximise(dataset, settings, starts, &prior, watcher)?],
+    };
+    let best = found.into_iter().reduce(|best, other| match other.loss < best.loss - 1e-3 {
+        true => other,
+        false => best,
+    });
+    let Found { means, loss, impossible, converged } = best.ok_or_else(|| {
         let cause = "the starting values make some datum too improbable to compute with";
-        return Err(Error::usage(cause, "start with values that lie closer together"));
-    }
-    let loss = likelihood.loss(&means, &mut vec![0.0; constraints]).unwrap_or(f64::INFINITY);
-    let values = means.iter().map(|mean| TOP + (mean * noise) as f32).collect();
-    Ok(Fit { values, log_likelihood: -loss, impossible: likelihood.impossible, stop })
+        Error::usage(cause, "start with values that lie closer together")
+    })?;
+    let mut values: Vec<f32> = means.iter().map(|mean| (mean * noise) as f32).collect();
+    restore(fixed, &mut values);
+    Ok(Optimum { values, log_likelihood: -loss, is_exact: exact.is_some(), impossible, converged })
 }
 
-/// A winner of one of the distinct tableaux, and how many candidates share its chance.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Winner {
-    paths: usize,
-    index: usize,
-    sharers: usize,
+/// MaxEnt has a likelihood of its own, and the exponential kind only writes its weights otherwise.
+fn without_noise(dataset: &Dataset, settings: &Settings) -> Result<Optimum> {
+    let is_exponential = settings.theory.is_exponential();
+    let weight = |&value: &f32| match is_exponential {
+        true => libm::exp(value.min(20.0).into()),
+        false => value.into(),
+    };
+    let start: Vec<f64> = settings.start.iter().map(weight).collect();
+    let prior = |&mean: &f64| likelihood::Prior { mean, ..likelihood::Prior::WEAK };
+    let search = likelihood::Settings {
+        priors: start.iter().map(prior).collect(),
+        allow_negative: settings.allow_negative && !is_exponential,
+        start,
+        seed: settings.seed,
+        ..likelihood::Settings::default()
+    };
+    let optimum = likelihood::fit(dataset, &search)?;
+    let value = |&weight: &f64| match is_exponential {
+        true => libm::log(weight.max(LEAST_WEIGHT)) as f32,
+        false => weight as f32,
+    };
+    Ok(Optimum {
+        values: optimum.weights.iter().map(value).collect(),
+        log_likelihood: optimum.log_likelihood,
+        is_exact: true,
+        impossible: Vec::new(),
+        converged: optimum.stop.converged(),
+    })
 }
 
-struct Likelihood {
-    paths: IndexSet<Paths, FixedState>,
-    constraints: BTreeSet<usize>,
-    /// The parses of each distinct datum, and its frequency.
-    data: IndexMap<Vec<Winner>, f64, FixedState>,
-    impossible: Vec<usize>,
-    /// The objective counts from this log likelihood, so that its tolerance suits any amount of data.
-    ceiling: f64,
-    work: Cell<u64>,
-}
-
-impl Likelihood {
-    fn new(dataset: &Dataset) -> Result<Self> {
-        let mut paths = IndexSet::<Paths, FixedState>::default();
-        let mut winners = dataset.per_candidate(None);
-        let mut steps = 0;
-        let parses = dataset.data.iter().flat_map(|datum| &datum.parses);
-        for tableau in parses.map(|parse| parse.tableau).collect::<BTreeSet<_>>() {
-            let labelled = &dataset.tableaux[tableau];
-            let found = Paths::new(&labelled.view()).filter(|_| steps <= MOST_STEPS_IN_ALL);
-            let (new, groups) = found.ok_or_else(|| too_large(&labelled.input))?;
-            steps += if paths.contains(&new) { 0 } else { new.size() };
-            let paths = paths.insert_full(new).0;
-            for (index, group) in groups.iter().enumerate() {
-                let winner = Some(Winner { paths, index, sharers: group.len() });
-                group.iter().for_each(|&member| winners[tableau][member] = winner);
-            }
+/// Takes out the slight breaches of fixed rankings that their penalty leaves.
+fn restore(fixed: &[[u32; 2]], values: &mut [f32]) {
+    for _ in 0..values.len().min(fixed.len()) {
+        for &[higher, lower] in fixed {
+            let least = values[lower as usize] + LEAST_GAP;
+            values[higher as usize] = values[higher as usize].max(least);
         }
-        let (mut data, mut impossible) = (IndexMap::default(), Vec::new());
-        for (index, datum) in dataset.data.iter().enumerate() {
-            let possible = datum.parses.iter().filter_map(|p| winners[p.tableau][p.candidate]);
-            match possible.collect::<Vec<_>>() {
-                none if none.is_empty() => impossible.push(index),
-                some => *data.entry(some).or_default() += datum.frequency,
-            }
-        }
-        let constraints = paths.iter().flat_map(Paths::constraints).collect();
-        let ceiling = if impossible.is_empty() { ceiling(&dataset.data) } else { 0.0 };
-        Ok(Self { paths, constraints, data, impossible, ceiling, work: Cell::new(0) })
     }
-
-    /// One search: the objective at its end, the means there, and why it ended.
-    fn descend(&self, mut means: Vec<f64>, watcher: Watcher<'_>) -> (f64, Vec<f64>, Stop) {
-        let objective = |means: &[f64], gradient: &mut [f64]| {
-            gradient.iter_mut().zip(means).for_each(|(slope, mean)| *slope = mean / VARIANCE);
-            let penalty = lbfgs::dot(means, means) / (2.0 * VARIANCE);
-            self.loss(means, gradient).map_or(f64::INFINITY, |loss| loss + self.ceiling + penalty)
-        };
-        let watch = |_: &[f64], _: &lbfgs::Progress| {
-            watcher(self.work.get().min(BUDGET), Some(BUDGET));
-            if self.work.get() < BUDGET {
-                ControlFlow::Continue(())
-            } else {
-                ControlFlow::Break(())
-            }
-        };
-        let search = lbfgs::Settings {
-            memory: 30,
-            gradient_tolerance: 1e-5,
-            value_tolerance: 1e-6,
-            ..lbfgs::Settings::default()
-        };
-        let (end, stop) = lbfgs::minimise(&mut means, &search, objective, watch);
-        (end.value, means, stop)
-    }
-
-    /// Minus the log likelihood. Its gradient is added to `gradient`.
-    fn loss(&self, means: &[f64], gradient: &mut [f64]) -> Option<f64> {
-        let levels = Levels::new(means, self.constraints.iter().copied())?;
-        let steps = self.paths.iter().map(|paths| paths.size() + VISITING * paths.steps.len());
-        let steps = steps.sum::<usize>() + TABULATING * self.constraints.len();
-        self.work.update(|work| work + (steps * levels.count) as u64);
-        // Each flow is found twice rather than kept, so that memory holds only one.
-        let chances = self.paths.iter().map(|paths| Some(Flow::new(paths, &levels)?.chances()));
-        let chances = chances.collect::<Option<Vec<_>>>()?;
-        let totals: Vec<f64> = chances.iter().map(|chances| chances.iter().sum()).collect();
-        let mut worths: Vec<_> = chances.iter().map(|chances| vec![0.0; chances.len()]).collect();
-        let mut loss = 0.0;
-        for (parses, frequency) in &self.data {
-            let part = |winner: &Winner| 1.0 / (totals[winner.paths] * winner.sharers as f64);
-            let chance: f64 = parses.iter().map(|w| chances[w.paths][w.index] * part(w)).sum();
-            loss -= frequency * libm::log(chance);
-            for winner in parses {
-                worths[winner.paths][winner.index] -= frequency * part(winner) / chance;
-            }
-        }
-        for (index, (paths, worth)) in self.paths.iter().zip(&mut worths).enumerate() {
-            // The chances were divided by their total, which is 1 only up to the grid's error.
-            let mean = lbfgs::dot(worth, &chances[index]) / totals[index];
-            worth.iter_mut().for_each(|worth| *worth -= mean);
-            Flow::new(paths, &levels)?.add_gradient(worth, gradient);
-        }
-        Some(loss)
-    }
-}
-
-fn too_large(input: &str) -> Error {
-    let cause = format!(
-        "at the tableau of {input}, exact probabilities pass their budget of {MOST_STEPS} steps \
-         in one tableau or {MOST_STEPS_IN_ALL} in all"
-    );
-    Error::input(cause, "use the learner gla, which samples")
 }

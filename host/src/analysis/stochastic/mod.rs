@@ -1,15 +1,19 @@
-//! Stochastic OT without sampling: exact probabilities, and the values that fit data best.
+//! Grammars with noise: the values that fit data best, and exact probabilities for Stochastic OT.
 //!
-//! Lower a level from infinity. Each time that it passes the noisy value of a constraint that tells
+//! For those, lower a level from infinity. Each time that it passes the noisy value of a constraint that tells
 //! the surviving candidates apart, fewer survive. `paths` lists the sets of survivors, `levels`
-//! tabulates the noise, and `flow` integrates the chance of each set over the level.
+//! tabulates the noise, and `flow` integrates the chance of each set over the level. `exact`
+//! maximises the likelihood that follows, and `simulated` takes over where there is none.
 
+mod exact;
 mod fit;
 mod flow;
 mod levels;
 mod paths;
+mod simulated;
+mod slopes;
 
-pub use fit::{Fit, Settings, fit};
+pub use fit::{Optimum, Settings, fit};
 
 use crate::Dataset;
 use flow::Flow;

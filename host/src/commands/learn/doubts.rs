@@ -2,11 +2,11 @@
 
 use super::Trained;
 use crate::analysis::min_error;
-use crate::fit::Fit;
+use crate::fit::{Fit, Form};
 use crate::{Dataset, Note, Result};
 use rankle::Theory;
 
-/// A mean absolute error at which a learner has probably failed to find a grammar.
+/// A mean absolute error, beyond that of chance, at which a learner has probably failed.
 const POOR_FIT: f64 = 0.15;
 
 /// The share of its objective that an online learner may leave unproven.
@@ -26,9 +26,14 @@ pub(super) fn of(dataset: &Dataset, trained: &Trained, fit: &Fit) -> Result<Vec<
     Ok(doubts.into_iter().map(Note::doubt).collect())
 }
 
+/// Whether an online learner may be far from the minimum of its objective.
+pub(super) fn is_unfinished(trained: &Trained) -> bool {
+    let is_wide = |(gap, objective): (f64, f64)| gap > WIDE_GAP * objective;
+    !trained.curve.is_empty() && trained.gap.zip(trained.objective).is_some_and(is_wide)
+}
+
 fn unfinished(trained: &Trained) -> Option<String> {
-    let is_online = !trained.curve.is_empty();
-    (is_online && trained.gap? > WIDE_GAP * trained.objective?).then(|| {
+    is_unfinished(trained).then(|| {
         format!(
             "{} stopped far from its minimum; give it more <option:data> or <option:epochs>, or \
              use a batch trainer such as cutting-plane or lbfgs",
@@ -40,14 +45,18 @@ fn unfinished(trained: &Trained) -> Option<String> {
 fn poor(dataset: &Dataset, trained: &Trained, fit: &Fit) -> Option<String> {
     let about = trained.model.about();
     let is_categorical = about.noise == 0.0 && !about.theory.is_maxent();
+    // A learner that has got nowhere also errs no more than it expects to.
+    let has_learnt = trained.statistics.is_some() || beats_equal_odds(fit);
+    let is_sample = !is_categorical && has_learnt && dataset.has_counts();
+    let by_chance = if is_sample { expected_error(fit) } else { 0.0 };
     let advice = match about.theory {
-        _ if fit.mean_absolute_error <= POOR_FIT => return None,
+        _ if fit.mean_absolute_error - by_chance <= POOR_FIT => return None,
         _ if is_categorical && dataset.varies() => {
-            "outputs vary, and this grammar cannot; try <option:theory=maxent>"
+            "outputs vary, and this grammar cannot; try <option:learner=stochastic-ml> or lbfgs"
         }
         Theory::Ot if is_categorical => "it may be that no ranking fits",
         _ if trained.learner == "gla" => {
-            "try another <option:theory>, less <option:noise>, or another start with <option:values>"
+            "try <option:learner=stochastic-ml>, which finds the best fit, or another <option:theory>"
         }
         _ if is_categorical && trained.objective.is_some() => {
             "a lower <option:c> lets the weights grow"
@@ -56,4 +65,31 @@ fn poor(dataset: &Dataset, trained: &Trained, fit: &Fit) -> Option<String> {
         _ => "try more <option:data> or <option:epochs>, or a batch trainer such as lbfgs",
     };
     Some(format!("the fit is poor: {advice}; `rank` shows forms that cannot win"))
+}
+
+/// The mean absolute error if the data had been drawn from the grammar itself. With few tokens for
+/// each input it is large.
+fn expected_error(fit: &Fit) -> f64 {
+    let of_input = |forms: &[Form]| {
+        let tokens: f64 = forms.iter().map(|form| form.frequency).sum();
+        let of_form = |form: &Form| {
+            let variance = (form.predicted * (1.0 - form.predicted)).max(0.0);
+            // The first is exact for one token, and the second for many.
+            (2.0 * variance).min((variance / tokens * std::f64::consts::FRAC_2_PI).sqrt())
+        };
+        forms.iter().map(of_form).sum::<f64>()
+    };
+    by_input(fit).map(of_input).sum::<f64>() / fit.forms.len() as f64
+}
+
+/// Whether the data are clearly more probable than if all forms of an input were equally so.
+fn beats_equal_odds(fit: &Fit) -> bool {
+    let of_input = |forms: &[Form]| {
+        forms.iter().map(|form| form.frequency).sum::<f64>() * -libm::log(forms.len() as f64)
+    };
+    fit.log_likelihood > 0.95 * by_input(fit).map(of_input).sum::<f64>()
+}
+
+fn by_input(fit: &Fit) -> impl Iterator<Item = &[Form]> {
+    fit.forms.chunk_by(|one, other| one.tableau == other.tableau)
 }

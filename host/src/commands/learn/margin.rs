@@ -1,7 +1,8 @@
 //! Learning with a batch trainer of a margin, or of the exponential loss.
 
-use super::{Algorithm, Options, Trained, model_at};
+use super::{Algorithm, Options, Trained, doubts, model_at};
 use crate::batch::{self, Stopping, Trainer};
+use crate::online::Setting;
 use crate::{Dataset, Note, Result, Watcher, online, predict};
 use rankle::Theory;
 use rankle::learn::{Choice, Sign};
@@ -45,4 +46,27 @@ pub(super) fn train(
         notes: fit.stopped_short.into_iter().map(Note::doubt).collect(),
         ..Trained::new(model, prediction, seconds)
     })
+}
+
+/// Hands the objective to a batch trainer, if an online learner was left to run as long as it liked
+/// and is still far from the minimum. Very large frequencies do that to `eg`.
+pub(super) fn finish(
+    trained: Trained,
+    dataset: &Dataset,
+    options: &Options,
+    watcher: Watcher<'_>,
+) -> Result<Trained> {
+    if options.presents_examples() || !doubts::is_unfinished(&trained) {
+        return Ok(trained);
+    }
+    let mut batch =
+        Options { cost: options.cost.clone(), seed: options.seed, ..Options::default() };
+    for name in ["loss", "c", "allow-negative"] {
+        let own = trained.model.setting(name).expect("a learner with a gap has these");
+        batch.settings.set(name, Setting::parse(&own.to_string()));
+    }
+    let finished = super::train(dataset, &batch, watcher)?;
+    let note =
+        format!("{} stopped far from its minimum, so a batch trainer takes over", trained.learner);
+    Ok(finished.after([Note::remark(note)]))
 }

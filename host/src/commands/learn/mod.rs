@@ -5,6 +5,7 @@
 
 mod dominance;
 mod doubts;
+mod going_on;
 mod margin;
 mod maxent;
 mod online;
@@ -230,19 +231,21 @@ impl Trained {
 fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Trained> {
     dataset.require_data()?;
     if options.model().is_some() && matches!(options.learner, None | Some(Algorithm::Online(_))) {
-        return online::train(None, dataset, options, watcher);
+        return going_on::train(dataset, options, watcher);
     }
-    let (learner, reason) = options.choose(dataset, !dataset.needs_lattices(Theory::Ot));
+    let (learner, reason) = options.choose(dataset);
     let loss = options.settings.choice("loss");
     let trained = match learner {
-        Algorithm::Online(name) => online::train(Some(name), dataset, options, watcher),
+        Algorithm::Online(name) => online::train(name, dataset, options, watcher)
+            .and_then(|trained| margin::finish(trained, dataset, options, watcher)),
         Algorithm::StochasticMl => stochastic::train(dataset, options, watcher),
         Algorithm::Batch(Trainer::Lbfgs) if matches!(loss, None | Some(Loss::Log)) => {
             maxent::train(dataset, options, watcher)
         }
         Algorithm::Batch(trainer) => margin::train(trainer, dataset, options, watcher),
     }?;
-    let unkept = (learner != Algorithm::GLA && has_fixed_rankings(dataset)).then(|| {
+    let keeps = matches!(learner, Algorithm::GLA | Algorithm::StochasticMl);
+    let unkept = (!keeps && has_fixed_rankings(dataset)).then(|| {
         Note::doubt(format!("{} does not keep the file's fixed rankings; gla does", learner.name()))
     });
     Ok(trained.after(reason.into_iter().chain(unkept)))

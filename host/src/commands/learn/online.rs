@@ -18,14 +18,23 @@ pub(super) const FEW_DRAWS: u64 = 20_000;
 /// How many examples a learner that stops when it is right may see before it gives up.
 const PATIENCE: u64 = 2_000_000;
 
-/// Trains the learner `name`, or without one the learner in the snapshot.
+/// Trains a new learner.
 pub(super) fn train(
-    name: Option<&str>,
+    name: &str,
     dataset: &Dataset,
     options: &Options,
     watcher: Watcher<'_>,
 ) -> Result<Trained> {
-    let (mut learner, notes) = make(name, dataset, options)?;
+    run(begin(name, dataset, options)?, dataset, options, watcher)
+}
+
+/// Presents the data to `learner`.
+pub(super) fn run(
+    mut learner: Box<dyn Online>,
+    dataset: &Dataset,
+    options: &Options,
+    watcher: Watcher<'_>,
+) -> Result<Trained> {
     let about = learner.about();
     if options.cost.is_some() {
         online::heeds_costs(about.name, (about.theory == Theory::Maxent).then_some(Loss::Log))?;
@@ -47,7 +56,7 @@ pub(super) fn train(
     let mut trained = Trained::new(learner, prediction, seconds).by(training, dataset);
     (trained.objective, trained.gap) =
         online::objective::reached(&*trained.model, &trained.values, dataset, &costs)?;
-    Ok(trained.after(notes))
+    Ok(trained)
 }
 
 impl Trained {
@@ -56,8 +65,8 @@ impl Trained {
         let (name, Training { curve, contradictions, gave_up }) = (self.learner, training);
         let doubt = match contradictions {
             1.. if dataset.has_hidden_structure() => Some(format!(
-                "{name} found no ranking that fits; try <option:learner=inconsistency> or pool, or \
-                 `rank` with <option:min-error>"
+                "{name} found no ranking that fits; `rank` tells whether there is one, and \
+                 <option:theory=maxent> needs none"
             )),
             1.. => Some(format!(
                 "no ranking fits all the data: {name} could not learn from {}; `rank` with \
@@ -159,7 +168,7 @@ fn resume(
 
 /// The GLA's default schedule. Each stage is twice as long as the last, with steps half as large,
 /// so it suits a run of any length and a run that is resumed.
-fn annealing(theory: Theory) -> Vec<Stage> {
+pub(super) fn annealing(theory: Theory) -> Vec<Stage> {
     let first = if theory.is_maxent() { 0.5 } else { 2.0 };
     let first = if theory.is_exponential() { first / 10.0 } else { first };
     let stage = |stage: usize| Stage {
@@ -190,7 +199,7 @@ pub(super) fn order(learner: &str, dataset: &Dataset, options: &Options, draws: 
             "weighted-majority" if countable => Order::Epochs(1),
             "sampled-majority" if countable => Order::Epochs((1000.0 / total).ceil() as u64),
             "weighted-majority" | "sampled-majority" => Order::Drawn(10_000),
-            "pool" => Order::Drawn(draws.min(40_000).max(10 * forms)),
+            "pool" if !dataset.varies() => Order::Drawn(draws.min(40_000).max(10 * forms)),
             // Its error goes by how many times it has been through the data.
             "subgradient" => {
                 Order::Drawn(((500.0 * total) as u64).clamp(draws, 50 * draws).max(10 * forms))

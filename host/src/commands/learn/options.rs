@@ -16,7 +16,7 @@ pub enum Algorithm {
     Online(&'static str),
     /// A trainer of weights that sees all the data at once.
     Batch(Trainer),
-    /// Maximum likelihood for a grammar with noise.
+    /// Maximum likelihood under any theory whose outputs vary.
     StochasticMl,
 }
 
@@ -59,7 +59,7 @@ impl Algorithm {
                 let noise = "The standard deviation of the evaluation noise";
                 vec![
                     row("theory", "How the values choose", Range::any::<Theory>(), "ot"),
-                    row("noise", noise, Range::POSITIVE, "2"),
+                    row("noise", noise, Range::NON_NEGATIVE, "2"),
                     row("allow-negative", "Let weights fall below zero", Range::Switch, "0"),
                 ]
             }
@@ -107,7 +107,7 @@ pub struct Options {
     pub epochs: Option<u64>,
     /// Estimate the fitted probabilities from this many draws for each tableau.
     pub samples: Option<u32>,
-    /// The seed of all draws. It is 1 by default, but a snapshot goes on with its own generator.
+    /// The seed of all draws. Without one it is 1, or a snapshot goes on with its own generator.
     pub seed: Option<u64>,
     /// What MaxEnt weights are believed to be before the data are seen.
     pub priors: Priors,
@@ -211,46 +211,60 @@ impl Options {
     }
 
     /// The learner that was named, or else one that suits the data and the options, and why.
-    /// `is_listed` tells whether the tableaux hold every candidate, and the data their inputs.
-    pub(super) fn choose(&self, dataset: &Dataset, is_listed: bool) -> (Algorithm, Option<Note>) {
+    pub(super) fn choose(&self, dataset: &Dataset) -> (Algorithm, Option<Note>) {
         match self.learner {
             Some(Algorithm::Online("eg")) if self.batch => (Algorithm::Batch(Trainer::Eg), None),
             Some(learner) => (learner, None),
             None => {
-                let (learner, reason) = self.suited(dataset, is_listed);
+                let (learner, reason) = self.suited(dataset);
                 let note = format!("learning with {}, since {reason}", learner.name());
                 (learner, Some(Note::remark(note)))
             }
         }
     }
 
-    fn suited(&self, dataset: &Dataset, _is_listed: bool) -> (Algorithm, &'static str) {
-        use Algorithm::{Batch, Online};
-        const OF_THE_GLA: [&str; 7] =
-            ["plasticity", "schedule", "noise", "rule", "parse", "spreading", "leak"];
-        let (loss, online) = (self.settings.choice::<Loss>("loss"), self.presents_examples());
+    fn suited(&self, dataset: &Dataset) -> (Algorithm, &'static str) {
+        use Algorithm::{Batch, Online, StochasticMl};
+        let (theory, loss) = (self.theory(dataset), self.settings.choice::<Loss>("loss"));
         let (hidden, varies) = (dataset.has_hidden_structure(), dataset.varies());
-        match self.theory(dataset) {
-            _ if OF_THE_GLA.iter().any(|name| self.settings.has(name)) => {
+        let (online, fixed) = (self.presents_examples(), super::has_fixed_rankings(dataset));
+        let is_maxent = theory.is_some_and(Theory::is_maxent);
+        let stored = dataset.stored.as_ref();
+        let own_noise = stored.filter(|stored| Some(stored.theory) == theory).and_then(|s| s.noise);
+        let noise = self.settings.number("noise");
+        let is_noisy = noise.or(own_noise.map(f64::from)).map_or(!is_maxent, |noise| noise > 0.0);
+        let can_maximise = match is_noisy {
+            true => !dataset.needs_lattices(theory.unwrap_or_default()),
+            false => is_maxent && !fixed,
+        };
+        let maximises = varies && can_maximise && !online && !dataset.lacks_inputs();
+        let of_the_gla = ["plasticity", "schedule", "rule", "parse", "spreading", "leak"];
+        match theory {
+            _ if of_the_gla.iter().any(|name| self.settings.has(name)) => {
                 (Algorithm::GLA, "the options are its own")
             }
-            _ if super::has_fixed_rankings(dataset) => {
-                (Algorithm::GLA, "it keeps the file's fixed rankings")
+            _ if stored.is_some_and(|stored| stored.factors.contains(&0.0)) => {
+                (Algorithm::GLA, "it keeps the values that the file gives no plasticity")
             }
+            _ if fixed && !maximises => (Algorithm::GLA, "it keeps the file's fixed rankings"),
             _ if loss.is_some_and(Loss::has_cost) => {
                 (Batch(Trainer::CuttingPlane), "it minimises that loss")
             }
             _ if loss.is_some() => (Algorithm::LBFGS, "it minimises that loss"),
+            Some(Theory::Maxent) if !fixed && noise.is_none_or(|noise| noise == 0.0) && !online => {
+                (Algorithm::LBFGS, "the theory is MaxEnt")
+            }
+            _ if noise.is_some() && !maximises => (Algorithm::GLA, "the options are its own"),
             Some(Theory::Maxent) if online && hidden => {
                 (Online("pool"), "it learns MaxEnt online from overt forms")
             }
             Some(Theory::Maxent) if online => (Online("sga"), "it learns MaxEnt online"),
-            Some(Theory::Maxent) => (Algorithm::LBFGS, "the theory is MaxEnt"),
-            Some(theory) if theory != Theory::Ot => (Algorithm::GLA, "it learns under that theory"),
-            None if hidden && varies => (
+            None if hidden && varies && noise.is_none() => (
                 if online { Online("pool") } else { Algorithm::LBFGS },
                 "some forms have several parses, and some inputs several outputs",
             ),
+            _ if maximises => (StochasticMl, "some inputs have several outputs"),
+            Some(theory) if theory != Theory::Ot => (Algorithm::GLA, "it learns under that theory"),
             _ if varies => (Algorithm::GLA, "some inputs have several outputs"),
             _ if hidden => (Online("inconsistency"), "some forms have several parses"),
             _ => (Online("mrcd"), "each input has one output"),

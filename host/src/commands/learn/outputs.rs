@@ -20,7 +20,7 @@ pub(super) fn train(
         notes.push(Note::remark("learning with mrcd, since only outputs are given"));
         options.learner = Some(Algorithm::Online("mrcd"));
     }
-    let name = match (is_new || options.learner.is_some()).then(|| options.choose(dataset, false)) {
+    let name = match (is_new || options.learner.is_some()).then(|| options.choose(dataset)) {
         Some((Algorithm::Online(name), reason)) => {
             notes.extend(reason);
             is_new.then_some(name)

@@ -1,60 +1,136 @@
-//! Learning a grammar with noise by maximum likelihood.
+//! Learning by maximum likelihood under any theory whose outputs vary.
 
-use super::{Algorithm, Options, Statistics, Trained};
-use crate::analysis::stochastic;
+use super::{Algorithm, Options, Statistics, Trained, online};
+use crate::analysis::stochastic::{self, Optimum, Settings};
 use crate::fit::Fit;
 use crate::likelihood::statistics::{Criteria, note_on_counts};
 use crate::message::counted;
-use crate::{Dataset, Error, Note, Result, Watcher, online, predict};
+use crate::online::{Examples, Online, Order, Run, ignored, steady_plasticity};
+use crate::{Dataset, Note, Result, Watcher, predict};
+use rankle::Theory;
 use rankle::learn::Value;
-use rankle::{Start, Theory};
+use rankle::learn::ranking::Gla;
 use std::time::Instant;
 
-const LEARNER: &str = "stochastic-ml";
+/// How many examples the GLA sees, to suggest a start: the first six stages of its schedule.
+const SCOUTING_DRAWS: u64 = 63_000;
 
 pub(super) fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Trained> {
-    options.require_theory(LEARNER, Theory::Ot)?;
-    options.check(Algorithm::StochasticMl, &["values", "grammar"])?;
-    if super::has_fixed_rankings(dataset) {
-        return Err(Error::usage(
-            format!("{LEARNER} cannot keep the file's fixed rankings"),
-            "use <option:learner=gla>",
-        ));
+    options.check(Algorithm::StochasticMl, &["values", "grammar", "samples"])?;
+    let theory = options.theory(dataset).unwrap_or_default();
+    if options.settings.has("allow-negative") && !matches!(theory, Theory::Hg | Theory::Maxent) {
+        return Err(ignored(Algorithm::StochasticMl.name(), "allow-negative"));
     }
-    dataset.require_contenders()?;
-    let noise = options.settings.number("noise").unwrap_or(2.0);
-    let start = options.values(dataset)?.unwrap_or_default();
-    let settings = stochastic::Settings { noise: noise as f32, start, seed: options.seed() };
-    let began = Instant::now();
-    let fit = stochastic::fit(dataset, &settings, watcher)?;
+    let steady = [("plasticity", Value::Number(steady_plasticity(theory)))];
+    let model = online::make(Some("gla"), dataset, options)?.0.successor(&steady)?;
+    match options.values(dataset)? {
+        Some(start) => maximise(&*model, start, false, dataset, options, watcher),
+        None => maximise(&*model, Vec::new(), true, dataset, options, watcher),
+    }
+}
+
+/// Fits the grammar of `model` anew, starting where it is.
+pub(super) fn refit(
+    model: &dyn Online,
+    dataset: &Dataset,
+    options: &Options,
+    watcher: Watcher<'_>,
+) -> Result<Trained> {
+    online::allow(model.about().name, options, &["samples"])?;
+    maximise(model, model.values(), true, dataset, options, watcher)
+}
+
+/// Finds the best values for the theory, the noise and the bounds of `model`, and gives them to its
+/// successor. With `scouts`, the GLA suggests a second start.
+fn maximise(
+    model: &dyn Online,
+    start: Vec<f32>,
+    scouts: bool,
+    dataset: &Dataset,
+    options: &Options,
+    watcher: Watcher<'_>,
+) -> Result<Trained> {
+    let (about, began) = (model.about(), Instant::now());
+    let is_maxent = about.theory == Theory::Maxent && about.noise == 0.0;
+    let learner = if is_maxent { Algorithm::LBFGS } else { Algorithm::StochasticMl }.name();
+    if about.noise > 0.0 && dataset.needs_lattices(about.theory) {
+        dataset.require_listed(learner)?;
+    }
+    let given = model.typed::<Gla>().map(|gla| gla.given()).transpose()?;
+    let mut settings = Settings {
+        theory: about.theory,
+        noise: about.noise,
+        allow_negative: model.setting("allow-negative") == Some(Value::Number(1.0)),
+        fixed: given.map_or(Vec::new(), |(_, fixed)| fixed.to_vec()),
+        start,
+        hints: Vec::new(),
+        seed: options.seed(),
+    };
+    if scouts && about.noise > 0.0 && !dataset.lacks_inputs() {
+        settings.hints.push(scout(model, dataset, options.seed())?);
+    }
+    let optimum = stochastic::fit(dataset, &settings, watcher)?;
     let seconds = began.elapsed().as_secs_f64();
-    let mut notes = Vec::new();
-    if !fit.stop.converged() {
-        notes.push(Note::doubt("the search used up its budget short of the maximum"));
-    }
-    if let Some(&first) = fit.impossible.first() {
-        let parse = dataset.data[first].parses[0];
-        notes.push(Note::doubt(format!(
-            "no ranking gives {}, which the fit leaves out; the first is {} for {}",
-            counted(fit.impossible.len(), "observed form", "observed forms"),
-            dataset.candidate(parse).heard(),
-            dataset.tableaux[parse.tableau].input
-        )));
-    }
-    let model = online::begin("gla", &[("noise", Value::Number(noise))], Start::at(&fit.values))?;
-    let prediction = predict::by_learner(dataset, &*model, None, options.seed(), watcher)?;
+
+    let model = model.successor_at(&[], &optimum.values)?;
+    let prediction =
+        predict::by_learner(dataset, &*model, options.samples, options.seed(), watcher)?;
     let log_likelihood = Fit::new(dataset, &prediction.probabilities).log_likelihood;
+    // Under a ranking, only the differences between values matter.
+    let parameters = dataset.constraints.len() - usize::from(about.theory == Theory::Ot);
     let statistics = Statistics {
-        converged: fit.stop.converged(),
-        // Only differences between ranking values matter.
-        criteria: Criteria::new(dataset, log_likelihood, dataset.constraints.len() - 1),
+        converged: optimum.converged,
+        criteria: Criteria::new(dataset, log_likelihood, parameters),
         ..Statistics::default()
     };
+    let mut notes = notes(&optimum, about.theory, dataset);
     notes.extend(note_on_counts(dataset));
     Ok(Trained {
-        learner: LEARNER,
+        learner,
         statistics: Some(statistics),
         notes,
         ..Trained::new(model, prediction, seconds)
     })
+}
+
+/// Where the GLA `model` gets to in a short run with a falling plasticity.
+fn scout(model: &dyn Online, dataset: &Dataset, seed: u64) -> Result<Vec<f32>> {
+    let about = model.about();
+    let schedule = online::annealing(about.theory);
+    let noise = Value::Number(about.noise.into());
+    let mut gla = model.successor(&[("schedule", Value::Stages(&schedule)), ("noise", noise)])?;
+    gla.reseed(seed);
+    let mut memory = Vec::new();
+    let prepared = predict::prepare(dataset, about.theory, &mut memory)?;
+    let run = Run { order: Order::Drawn(SCOUTING_DRAWS), watcher: &|_, _| () };
+    Examples::new(dataset, &prepared, &[])?.train(&mut *gla, run)?;
+    Ok(gla.values())
+}
+
+fn notes(optimum: &Optimum, theory: Theory, dataset: &Dataset) -> Vec<Note> {
+    let mut notes = Vec::new();
+    if !optimum.is_exact {
+        let reason = match theory {
+            Theory::Ot => "the tableaux are too intricate for exact probabilities",
+            _ => "weights with noise have no exact probabilities",
+        };
+        notes.push(Note::remark(format!("{reason}, so the likelihood is maximised by simulation")));
+    }
+    if !optimum.converged {
+        notes.push(Note::doubt(
+            "the search used up its budget short of the maximum; save the result, and go on from it \
+             with <option:model>",
+        ));
+    }
+    if let Some(&first) = optimum.impossible.first() {
+        let parse = dataset.data[first].parses[0];
+        notes.push(Note::doubt(format!(
+            "{} {}, which the fit leaves out; the first is {} for {}",
+            if theory == Theory::Ot { "no ranking gives" } else { "no weights were found for" },
+            counted(optimum.impossible.len(), "observed form", "observed forms"),
+            dataset.candidate(parse).heard(),
+            dataset.tableaux[parse.tableau].input
+        )));
+    }
+    notes
 }

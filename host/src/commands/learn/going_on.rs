@@ -1,0 +1,89 @@
+//! Going on from a snapshot, so that the same data never fit worse and new data are learnt.
+
+use super::{Options, Trained, online, stochastic};
+use crate::commands::pack::for_device;
+use crate::fit::Fit;
+use crate::online::{Online, Settings, steady_plasticity};
+use crate::{Dataset, Note, Result, Watcher};
+use rankle::learn::ranking::Gla;
+
+/// A form counts as at least this probable, so that grammars which rule it out can be compared.
+const LEAST_PROBABILITY: f64 = 1e-12;
+
+/// A new beginning must halve the misfit, and lower it by this much for each observation.
+const CLEAR_GAIN: f64 = 0.05;
+
+pub(super) fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Trained> {
+    let resume = || online::make(None, dataset, options);
+    let (saved, changes) = resume()?;
+    // A run that is cut into parts of so many examples gives the same bits as the whole run.
+    let is_continued =
+        options.data.is_some_and(|data| data == 0 || saved.about().progress.data > 0);
+    if options.data == Some(0) || is_continued && !has_slowed(&*saved) {
+        return Ok(online::run(saved, dataset, options, watcher)?.after(changes));
+    }
+    let misfit = |trained: &Trained| misfit(&Fit::new(dataset, &trained.prediction.probabilities));
+
+    let mut best = if is_refitted(&*saved, dataset, options) {
+        let note = "the snapshot holds a grammar that has seen no examples, so it is fitted anew";
+        stochastic::refit(&*saved, dataset, options, watcher)?.after([Note::remark(note)])
+    } else {
+        online::run(resume()?.0, dataset, options, watcher)?
+    };
+    if saved.about().progress.data > 0 && misfit(&best) > CLEAR_GAIN {
+        let name = saved.about().name;
+        let (mut fresh, _) = for_device(&*saved, Some(name), &Settings::default())?;
+        fresh.reseed(options.seed());
+        let fresh = online::run(fresh, dataset, options, watcher)?;
+        if misfit(&fresh) < (misfit(&best) / 2.0).min(misfit(&best) - CLEAR_GAIN) {
+            best = fresh.after([Note::remark(format!(
+                "these data go against what {name} had settled on, so it began again from its \
+                 values, with no memory of earlier examples"
+            ))]);
+        }
+    }
+    if !is_continued {
+        let idle = Options { data: Some(0), epochs: None, in_order: false, ..options.clone() };
+        let unchanged = online::run(saved, dataset, &idle, watcher)?;
+        if misfit(&unchanged) < misfit(&best) {
+            let note = "going on did not improve the fit, so the grammar stays as it was";
+            best = unchanged.after([Note::remark(note)]);
+        }
+    }
+    Ok(best.after(changes))
+}
+
+/// Whether the likelihood is to be maximised again, as it was for a snapshot that holds only values.
+fn is_refitted(saved: &dyn Online, dataset: &Dataset, options: &Options) -> bool {
+    let about = saved.about();
+    let asks_for_online = options.presents_examples()
+        || options.learner.is_some()
+        || options.settings.names().any(|name| !matches!(name, "theory" | "allow-negative"));
+    let can_be_fitted = match saved.typed::<Gla>().map(|gla| gla.given()) {
+        Some(Ok((factors, fixed))) if !factors.contains(&0.0) => match about.noise {
+            0.0 => about.theory.is_maxent() && fixed.is_empty(),
+            _ => dataset.varies() && !dataset.needs_lattices(about.theory),
+        },
+        _ => about.name == "sga",
+    };
+    about.progress.data == 0 && !asks_for_online && can_be_fitted
+}
+
+/// Whether it is a GLA whose schedule has left it too little plasticity to follow a change.
+fn has_slowed(saved: &dyn Online) -> bool {
+    saved.typed::<Gla>().is_some_and(|gla| {
+        let Gla { schedule, theory, .. } = *gla.method();
+        let plasticity = f64::from(schedule.at(gla.progress().data).plasticity);
+        schedule.count > 1 && plasticity < steady_plasticity(theory)
+    })
+}
+
+/// How far the log likelihood lies below that of a perfect fit, for each observation.
+fn misfit(fit: &Fit) -> f64 {
+    let (mut lost, mut total) = (0.0, 0.0);
+    for form in fit.forms.iter().filter(|form| form.frequency > 0.0) {
+        lost += form.frequency * libm::log(form.observed / form.predicted.max(LEAST_PROBABILITY));
+        total += form.frequency;
+    }
+    lost / total
+}
