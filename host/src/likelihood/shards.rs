@@ -47,9 +47,9 @@ impl FeatureSizes {
     /// A guess at the diagonal of a smooth loss's Hessian, given that of its penalty.
     pub fn curvature(&self, penalty: impl Fn(usize) -> f64) -> Vec<f64> {
         // Features that overlap bend the loss far less than their squares say, so their number is
-        // damped. Their scale counts in full.
+        // damped. Past a hundred, their scale counts in full.
         let guess = |(index, (square, scale)): (usize, (&f64, f64))| {
-            (penalty(index) + 0.01 * square).max(1e-12).sqrt() * scale.max(1.0)
+            (penalty(index) + 0.01 * square).max(1e-12).sqrt() * (scale / 100.0).max(1.0)
         };
         self.squares.iter().zip(self.scales()).enumerate().map(guess).collect()
     }
