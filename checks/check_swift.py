@@ -22,9 +22,11 @@ def swift():
     return lambda *arguments, **more: run("scripts/swift", *arguments, **found, **more)
 
 
-def test_the_package(swift, courses):
+def test_the_package(swift, reference):
     options = ["--package-path", "swift", "--scratch-path", WORK / "package", "-Xswiftc", "-warnings-as-errors"]
-    assert re.search(r"Executed [1-9]\d* tests, with 0 failures", swift("test", *options, RANKLE_COURSES=str(courses)))
+    assert re.search(
+        r"Executed [1-9]\d* tests, with 0 failures", swift("test", *options, RANKLE_REFERENCE=str(reference))
+    )
 
 
 def test_the_guide_and_then_the_coach(swift, coach_pack):

@@ -1,4 +1,4 @@
-"""Lets the checks use the scripts, and gives them the courses."""
+"""Lets the checks use the scripts, and gives them the reference snapshots."""
 
 import sys
 from pathlib import Path
@@ -9,14 +9,14 @@ sys.path.append(str(Path(__file__).resolve().parent.parent / "scripts"))
 
 
 @pytest.fixture(scope="session")
-def courses():
-    """The folder that scripts/courses.py fills."""
-    from courses import write_courses
+def reference():
+    """The folder that scripts/reference.py fills."""
     from project import ROOT
+    from reference import write_reference
 
-    folder = ROOT / "target/courses"
+    folder = ROOT / "target/reference"
     # A learner that made no mistake would have the same bytes everywhere for no good reason.
-    assert all(examples >= 100 and mistakes > 0 for examples, mistakes in write_courses(folder).values())
+    assert all(examples >= 100 and mistakes > 0 for examples, mistakes in write_reference(folder).values())
     return folder
 
 

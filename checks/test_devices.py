@@ -4,44 +4,44 @@ import platform
 import shutil
 
 import pytest
-from courses import COURSE
 from project import ROOT, command, library, on_board, run
+from reference import PROGRAM
 
 # The micro:bit's 16 kB cannot hold the larger learners, so its emulation gets more.
 LARGER_M0 = ["FLASH_m0=1048576", "RAM_m0=4194304"]
 
 
 @pytest.fixture
-def folder(courses, tmp_path):
-    for file in [*courses.glob("*.pack"), courses / "packs.txt"]:
+def folder(reference, tmp_path):
+    for file in [*reference.glob("*.pack"), reference / "packs.txt"]:
         shutil.copy(file, tmp_path)
     return tmp_path
 
 
-def assert_same_snapshots(courses, folder):
-    snapshots = [f"{name}.snapshot" for name in (courses / "packs.txt").read_text().split()]
-    assert [name for name in snapshots if (folder / name).read_bytes() != (courses / name).read_bytes()] == []
+def assert_same_snapshots(reference, folder):
+    snapshots = [f"{name}.snapshot" for name in (reference / "packs.txt").read_text().split()]
+    assert [name for name in snapshots if (folder / name).read_bytes() != (reference / name).read_bytes()] == []
 
 
 @pytest.mark.parametrize("cpu", ["native", "Nehalem", "Haswell"])
-def test_prepared_tableaux_give_the_same_snapshots_at_each_vector_width(cpu, courses, folder):
+def test_prepared_tableaux_give_the_same_snapshots_at_each_vector_width(cpu, reference, folder):
     if cpu != "native" and platform.machine() != "x86_64":
         pytest.skip("this machine's library is not for x86-64")
-    run(*([] if cpu == "native" else ["qemu-x86_64", "-cpu", cpu]), courses / "course", "prepared", cwd=folder)
-    assert_same_snapshots(courses, folder)
+    run(*([] if cpu == "native" else ["qemu-x86_64", "-cpu", cpu]), reference / "reference", "prepared", cwd=folder)
+    assert_same_snapshots(reference, folder)
 
 
-def test_aarch64_gives_the_same_snapshots(courses, folder):
-    run("aarch64-linux-gnu-gcc", "-O2", "-static", "-Iinclude", COURSE, library("aarch64"), "-o", folder / "course")
+def test_aarch64_gives_the_same_snapshots(reference, folder):
+    run("aarch64-linux-gnu-gcc", "-O2", "-static", "-Iinclude", PROGRAM, library("aarch64"), "-o", folder / "reference")
     for arguments in [[], ["prepared"]]:
-        run("qemu-aarch64", "course", *arguments, cwd=folder)
-        assert_same_snapshots(courses, folder)
+        run("qemu-aarch64", "reference", *arguments, cwd=folder)
+        assert_same_snapshots(reference, folder)
 
 
 @pytest.mark.parametrize("board", ["m4f", "m0"])
-def test_a_cortex_m_gives_the_same_snapshots(board, courses, folder):
-    on_board(COURSE, board, folder, *LARGER_M0)
-    assert_same_snapshots(courses, folder)
+def test_a_cortex_m_gives_the_same_snapshots(board, reference, folder):
+    on_board(PROGRAM, board, folder, *LARGER_M0)
+    assert_same_snapshots(reference, folder)
 
 
 @pytest.mark.parametrize("target", ["host", "m4f", "m0"])

@@ -1,7 +1,6 @@
 """The C reranker on a real recogniser's lists. Needs ../shared, and `scripts/tools` for the board."""
 
 import subprocess
-from pathlib import Path
 
 import pytest
 from command import SHARED
@@ -66,23 +65,3 @@ def test_the_cortex_m4f_does_the_same_in_two_kilobytes() -> None:
     rows = make("run-m4f")
     assert rows.pop("static")[0] + rows.pop("stack")[0] <= 2048
     assert rows == make("run")
-
-
-def test_a_structure_given_through_callbacks(tmp_path: Path) -> None:
-    library = "build/host/librankle_ffi.a"
-    subprocess.run(["make", "-s", library], cwd=RERANKER, check=True)
-    flags = [
-        "-std=c99",
-        "-Wall",
-        "-Werror",
-        "-fsanitize=address,undefined",
-        "-Iinclude",
-        "-o",
-        str(tmp_path / "run"),
-    ]
-    subprocess.run(
-        ["cc", *flags, "checks/callbacks.c", RERANKER / library, "-lm"],
-        cwd=ROOT,
-        check=True,
-    )
-    subprocess.run([tmp_path / "run"], check=True)

@@ -11,18 +11,6 @@ from project import ROOT, run
 BUILD = ROOT / "android/build"
 
 
-def test_each_language_has_the_errors_of_c_in_order():
-    def names(pattern, file):
-        listed = re.search(pattern, (ROOT / file).read_text(), re.DOTALL)[1].replace("case", "")
-        return [name.replace("_", "").lower() for name in re.findall(r"[A-Za-z_]+", listed)]
-
-    errors = re.findall(r"RANKLE_ERROR_(\w+) = ", (ROOT / "include/rankle.h").read_text())
-    expected = [name.replace("_", "").lower() for name in errors]
-    assert names(r"enum Code: .*?\{(.*?)\}", "swift/Sources/Rankle/RankleError.swift") == expected
-    assert names(r"enum class Code \{(.*?)\}", "android/src/main/kotlin/rankle/RankleException.kt") == expected
-    assert names(r"const CODES = .*?\[(.*?)\]", "web/abi.js") == expected
-
-
 @pytest.fixture(scope="module")
 def jvm(tmp_path_factory):
     """Runs a class of the Kotlin tests or of the coach."""
@@ -37,8 +25,8 @@ def jvm(tmp_path_factory):
     )
 
 
-def test_kotlin(jvm, courses):
-    assert re.fullmatch(r"\d+ passed, 0 failed\n", jvm("rankle.test.RankleTestKt", cwd=courses))
+def test_kotlin(jvm, reference):
+    assert re.fullmatch(r"\d+ passed, 0 failed\n", jvm("rankle.test.RankleTestKt", cwd=reference))
 
 
 def test_the_kotlin_coach_finds_where_a_person_differs(jvm, coach_pack):
@@ -54,6 +42,6 @@ def test_the_android_library_needs_only_libc_and_fits_large_pages():
     assert {line.split()[-1] for line in described.splitlines() if " LOAD " in line} == {"0x4000"}
 
 
-def test_javascript(courses):
+def test_javascript(reference):
     run("scripts/web")
-    assert re.search(r"fail 0\b", run("node", "--expose-gc", ROOT / "web/rankle.test.js", cwd=courses))
+    assert re.search(r"fail 0\b", run("node", "--expose-gc", ROOT / "web/rankle.test.js", cwd=reference))

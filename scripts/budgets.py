@@ -26,7 +26,7 @@ FURTHER_CALLS = {
 GLA_BUDGET = {"flash": 12 * 1024, "state": 512, "stack": 512, "instructions": 2000}
 
 
-def lessons() -> list[tuple[int, int]]:
+def corpus() -> list[tuple[int, int]]:
     """The tableau and the candidate of each token of the corpus."""
     tableaux = json.loads(rankle("show", FINNISH, "--json"))["tableaux"]
     tokens = [
@@ -49,8 +49,8 @@ def run_program(folder: Path, family: str, calls: list[str]) -> tuple[int, str]:
 
 
 def measure(folder: Path, families: list[str]) -> dict[str, dict[str, int]]:
-    tokens = lessons()
-    (folder / "lessons.bin").write_bytes(bytes(byte for token in tokens for byte in token))
+    tokens = corpus()
+    (folder / "corpus.bin").write_bytes(bytes(byte for token in tokens for byte in token))
     packs = {name: (FINNISH, name, list[str]()) for name in learners()}
     write_packs(folder, packs, examples=2 * (max(tokens)[0] + 1))
     figures = {}

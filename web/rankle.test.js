@@ -1,4 +1,4 @@
-// Run by checks/test_wrappers.py, in the folder that scripts/courses.py filled.
+// Run by checks/test_wrappers.py, in the folder that scripts/reference.py filled.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
@@ -16,21 +16,21 @@ function trained() {
   return learner;
 }
 
-test("every course ends in the snapshot that C gives", () => {
+test("every run ends in the snapshot that C gives", () => {
   const names = readFileSync("packs.txt", "utf8").trim().split("\n");
   assert.ok(names.length > 40);
   for (const name of names) {
     const pack = new Pack(readFileSync(`${name}.pack`));
     const tableaux = pack.inputs.map((_, index) => pack.tableau(index));
     let learner = new Learner({ pack, seed: 7 });
-    for (let lesson = 0; lesson < 200; lesson++) {
-      if (lesson === 100) learner = new Learner({ snapshot: learner.save() });
-      const index = (lesson * 7) % tableaux.length;
+    for (let turn = 0; turn < 200; turn++) {
+      if (turn === 100) learner = new Learner({ snapshot: learner.save() });
+      const index = (turn * 7) % tableaux.length;
       const tableau = tableaux[index];
-      const heard = (index + (lesson % 5 === 0)) % tableau.marks.length;
+      const heard = (index + (turn % 5 === 0)) % tableau.marks.length;
       const likelihoods = tableau.marks.map((_, candidate) => (candidate === heard ? 0 : -2 - (candidate % 3)));
       try {
-        learner.observe(tableau, lesson % 4 === 3 ? likelihoods : heard, lesson);
+        learner.observe(tableau, turn % 4 === 3 ? likelihoods : heard, turn);
       } catch (error) {
         if (!["unsupported", "full"].includes(error.code)) throw error;
       }
@@ -78,8 +78,20 @@ test("what was learnt survives an update", async () => {
   const next = new Learner({ name: "gla", constraints: ["Dep", "*Coda"] });
   fails("otherConstraints", () => next.restore(old.save()));
   const carried = next.carryOver(readFileSync("node.saved"), new Map([["NoCoda", "*Coda"]]));
-  assert.deepEqual(carried, { kept: 1, renamed: 1, moved: 1, restarted: 0, added: ["Dep"], removed: ["Max"], reset: false });
+  assert.deepEqual(carried, { kept: 1, renamed: 1, moved: 1, restarted: 0, added: ["Dep"], removed: ["Max"], reset: false, converted: false });
   assert.deepEqual(next.values, [100, old.values[0]]);
+});
+
+test("what was learnt carries over to another learner and theory", () => {
+  const next = new Learner({ name: "sga", constraints: ["NoCoda", "Max"] });
+  assert.ok(next.carryOver(trained().save()).converted);
+  assert.ok(next.probabilities(coda)[1] > 0.9);
+});
+
+test("an error names the bad setting and its range", () => {
+  assert.throws(() => new Learner({ name: "mira", constraints: ["A"], settings: { c: 2, k: 0 } }), {
+    code: "badSetting", subject: "k", message: "`k` of mira must be a whole number from 1 to 1000",
+  });
 });
 
 test("a learner refuses a pack that has its constraints in another order", () => {

@@ -1,7 +1,7 @@
 /* What it costs to open a pack, learn and save. FROM_PACK is one of the typed `_from_pack` calls.
  *
  * For each pack that holds such a learner, it prints the pack's name, the bytes of state, scratch
- * and stack, and the instructions an example. `lessons.bin` has two bytes for each example: its
+ * and stack, and the instructions an example. `corpus.bin` has two bytes for each example: its
  * tableau, and the candidate that was heard. */
 
 #include "board.h"
@@ -12,8 +12,8 @@
 
 /* Nothing here lies on the stack, so that the stack which is measured is rankle's. */
 static uint8_t memory[1 << 21], scratch[1 << 20], snapshot[1 << 19];
-static size_t pack_length, state, scratch_size, lessons_length, written;
-static const uint8_t *pack_bytes, *lessons;
+static size_t pack_length, state, scratch_size, corpus_length, written;
+static const uint8_t *pack_bytes, *corpus;
 static uint32_t examples, instructions;
 static rankle_pack pack;
 static const rankle_names names = {.pack = &pack};
@@ -27,10 +27,10 @@ static void live(void *unused) {
     check(rankle_pack_open(pack_bytes, pack_length, &pack));
     check(FROM_PACK(memory, state, &pack, 1, &learner));
     start = board_instructions();
-    for (examples = instructions = 0; examples < lessons_length / 2 && instructions < MOST_INSTRUCTIONS;) {
-        check(rankle_pack_example(&pack, lessons[2 * examples], &example, sizeof example));
-        example.heard = lessons[2 * examples + 1];
-        example.number = 2u * lessons[2 * examples] + example.heard;
+    for (examples = instructions = 0; examples < corpus_length / 2 && instructions < MOST_INSTRUCTIONS;) {
+        check(rankle_pack_example(&pack, corpus[2 * examples], &example, sizeof example));
+        example.heard = corpus[2 * examples + 1];
+        example.number = 2u * corpus[2 * examples] + example.heard;
         check(rankle_observe(learner, &example, scratch, sizeof scratch, &outcome));
         if (++examples % 8 == 0) instructions = (uint32_t)(board_instructions() - start);
     }
@@ -53,7 +53,7 @@ static void measure(const uint8_t *bytes, size_t length) {
 }
 
 int main(void) {
-    lessons = read_file("lessons", ".bin", &lessons_length);
+    corpus = read_file("corpus", ".bin", &corpus_length);
     for_each_pack(measure);
     return 0;
 }

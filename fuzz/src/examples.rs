@@ -15,7 +15,7 @@ use std::ptr::null;
 
 const STRUCTURE_BYTES: usize = 512;
 
-pub struct Lesson {
+pub struct Drawn {
     pub example: Example,
     pub parts: usize,
     pub longest: usize,
@@ -55,7 +55,7 @@ impl Program<'_> {
         self.any.memory(size)
     }
 
-    pub(crate) unsafe fn lesson(&mut self) -> Lesson {
+    pub(crate) unsafe fn drawn_example(&mut self) -> Drawn {
         let width = self.width().min(64);
         let width = self.any.about(width);
         let mut example = match self.any.below(3) {
@@ -77,7 +77,7 @@ impl Program<'_> {
             example.weight = any.real();
         }
         example.number = any.index(3);
-        Lesson { example, parts, longest }
+        Drawn { example, parts, longest }
     }
 
     /// The learner's own output, which is sound, perhaps with one part changed.

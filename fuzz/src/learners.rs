@@ -113,9 +113,9 @@ impl Program<'_> {
     }
 
     pub(crate) unsafe fn observe(&mut self) -> Status {
-        let lesson = self.lesson();
-        let (scratch, size) = self.scratch(&lesson.example);
-        rankle_observe(self.learner, &lesson.example, scratch, size, self.any.results(1))
+        let drawn = self.drawn_example();
+        let (scratch, size) = self.scratch(&drawn.example);
+        rankle_observe(self.learner, &drawn.example, scratch, size, self.any.results(1))
     }
 
     pub(crate) unsafe fn adjust(&mut self) -> Status {
@@ -138,11 +138,11 @@ impl Program<'_> {
         // A GLA may be asked for more samples than a fuzzer has time for.
         let gla = Snapshot::open(&self.state()).and_then(|saved| saved.method::<Gla>());
         let is_slow = gla.is_ok_and(|gla| gla.samples > Gla::DEFAULT.samples);
-        let (lesson, width) = (self.lesson(), self.width());
-        let ((scratch, size), any) = (self.scratch(&lesson.example), &mut self.any);
-        let (learner, example) = (self.learner, &lesson.example);
+        let (drawn, width) = (self.drawn_example(), self.width());
+        let ((scratch, size), any) = (self.scratch(&drawn.example), &mut self.any);
+        let (learner, example) = (self.learner, &drawn.example);
         let (parts, longest, cells) =
-            (any.about(lesson.parts), any.about(lesson.longest), any.about(width.min(40).pow(2)));
+            (any.about(drawn.parts), any.about(drawn.longest), any.about(width.min(40).pow(2)));
         rankle_predict(learner, example, scratch, size, any.results(1));
         rankle_predict_output(
             learner,
@@ -160,10 +160,10 @@ impl Program<'_> {
     }
 
     pub(crate) unsafe fn explain(&mut self) {
-        let (lesson, width) = (self.lesson(), self.width());
-        let (any, example, mut size) = (&mut self.any, &lesson.example, 0);
+        let (drawn, width) = (self.drawn_example(), self.width());
+        let (any, example, mut size) = (&mut self.any, &drawn.example, 0);
         let (width, parts, longest) =
-            (any.about(width), any.about(lesson.parts), any.about(lesson.longest));
+            (any.about(width), any.about(drawn.parts), any.about(drawn.longest));
         let (theory, noise, values) = (any.index(7), any.real(), any.reals(width));
         let mut grammar = Grammar {
             size: size_of::<Grammar>() as u32,

@@ -1,11 +1,11 @@
-//! Any sequence of C calls, on one of the packs that scripts/courses.py writes.
+//! Any sequence of C calls, on one of the packs that scripts/reference.py writes.
 #![no_main]
 
 use rankle_fuzz::Program;
 use std::sync::LazyLock;
 
 static PACKS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
-    let folder = std::env::var("RANKLE_COURSES").expect("scripts/fuzz sets RANKLE_COURSES");
+    let folder = std::env::var("RANKLE_REFERENCE").expect("scripts/fuzz sets RANKLE_REFERENCE");
     let mut paths: Vec<_> =
         std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "pack"));

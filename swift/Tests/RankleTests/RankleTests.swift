@@ -2,10 +2,10 @@ import Foundation
 import Rankle
 import XCTest
 
-/// The folder that scripts/courses.py filled.
-let courses = URL(fileURLWithPath: ProcessInfo.processInfo.environment["RANKLE_COURSES"] ?? ".")
+/// The folder that scripts/reference.py filled.
+let reference = URL(fileURLWithPath: ProcessInfo.processInfo.environment["RANKLE_REFERENCE"] ?? ".")
 
-func file(_ name: String) -> URL { courses.appendingPathComponent(name) }
+func file(_ name: String) -> URL { reference.appendingPathComponent(name) }
 
 func assertFails<T>(_ code: RankleError.Code, _ call: @autoclosure () throws -> T, line: UInt = #line) {
     XCTAssertThrowsError(try call(), line: line) { XCTAssertEqual(($0 as? RankleError)?.code, code, line: line) }
@@ -20,22 +20,22 @@ final class RankleTests: XCTestCase {
         return learner
     }
 
-    func testEveryCourseEndsInTheSnapshotThatCGives() throws {
+    func testEveryRunEndsInTheSnapshotThatCGives() throws {
         let names = try String(contentsOf: file("packs.txt"), encoding: .utf8).split(separator: "\n")
         XCTAssertGreaterThan(names.count, 40)
         for name in names {
             let pack = try Pack(contentsOf: file("\(name).pack"))
             let tableaux = try pack.inputs.indices.map { try pack.tableau($0) }
             var learner = try Learner(pack: pack, seed: 7)
-            for lesson in 0..<200 {
-                if lesson == 100 { learner = try Learner(snapshot: learner.save()) }
-                let index = lesson * 7 % tableaux.count, tableau = tableaux[index]
-                let heard = (index + (lesson % 5 == 0 ? 1 : 0)) % tableau.marks.count
+            for turn in 0..<200 {
+                if turn == 100 { learner = try Learner(snapshot: learner.save()) }
+                let index = turn * 7 % tableaux.count, tableau = tableaux[index]
+                let heard = (index + (turn % 5 == 0 ? 1 : 0)) % tableau.marks.count
                 let likelihoods = tableau.marks.indices.map { $0 == heard ? 0 : -2 - Float($0 % 3) }
                 do {
-                    _ = try lesson % 4 == 3
-                        ? learner.observe(tableau, likelihoods: likelihoods, number: lesson)
-                        : learner.observe(tableau, heard: heard, number: lesson)
+                    _ = try turn % 4 == 3
+                        ? learner.observe(tableau, likelihoods: likelihoods, number: turn)
+                        : learner.observe(tableau, heard: heard, number: turn)
                 } catch let error as RankleError where [.unsupported, .full].contains(error.code) {}
             }
             XCTAssertEqual(try learner.save(), try Data(contentsOf: file("\(name).snapshot")), "\(name)")
@@ -87,6 +87,19 @@ final class RankleTests: XCTestCase {
         assertFails(.otherConstraints, try reversed(finnish).observe(finnish.tableau(0), heard: 0))
         assertFails(.otherConstraints, try Coach(pack: persian, learner: reversed(persian)))
         assertFails(.reusedName, try trained().carryOver(trained().save(), renames: ["NoCoda": "Max", "Max": "NoCoda"]))
+    }
+
+    func testWhatWasLearntCarriesOverToAnotherLearnerAndTheory() throws {
+        let new = try Learner(name: "sga", constraints: ["NoCoda", "Max"])
+        XCTAssertTrue(try new.carryOver(trained().save()).converted)
+        XCTAssertGreaterThan(try new.probabilities(coda)[1], 0.9)
+    }
+
+    func testAnErrorNamesTheBadSettingAndItsRange() {
+        XCTAssertThrowsError(try Learner(name: "mira", constraints: ["A"], settings: ["c": 2, "k": 0])) {
+            XCTAssertEqual(($0 as? RankleError)?.subject, "k")
+            XCTAssertEqual("\($0)", "`k` of mira must be a whole number from 1 to 1000")
+        }
     }
 
     func testTasksShareALearner() async throws {

@@ -1,4 +1,4 @@
-// Run by checks/test_wrappers.py, in the folder that scripts/courses.py filled.
+// Run by checks/test_wrappers.py, in the folder that scripts/reference.py filled.
 package rankle.test
 
 import java.io.File
@@ -15,21 +15,21 @@ fun trained() = Learner("gla", listOf("NoCoda", "Max"), mapOf("plasticity" to 1)
 
 fun fails(code: Code, call: () -> Any) = assertFailsWith<RankleException> { call() }.also { assertEquals(code, it.code) }
 
-fun everyCourseEndsInTheSnapshotThatCGives() {
+fun everyRunEndsInTheSnapshotThatCGives() {
     val names = File("packs.txt").readLines()
     assertTrue(names.size > 40)
     for (name in names) {
         val pack = Pack(File("$name.pack"))
         val tableaux = pack.inputs.indices.map(pack::tableau)
         var learner = Learner(pack, seed = 7)
-        for (lesson in 0..<200) {
-            if (lesson == 100) learner = Learner(learner.save())
-            val index = lesson * 7 % tableaux.size
+        for (turn in 0..<200) {
+            if (turn == 100) learner = Learner(learner.save())
+            val index = turn * 7 % tableaux.size
             val tableau = tableaux[index]
-            val heard = (index + if (lesson % 5 == 0) 1 else 0) % tableau.marks.size
+            val heard = (index + if (turn % 5 == 0) 1 else 0) % tableau.marks.size
             val likelihoods = tableau.marks.indices.map { if (it == heard) 0f else -2f - it % 3 }
             try {
-                if (lesson % 4 == 3) learner.observe(tableau, likelihoods, lesson) else learner.observe(tableau, heard, lesson)
+                if (turn % 4 == 3) learner.observe(tableau, likelihoods, turn) else learner.observe(tableau, heard, turn)
             } catch (error: RankleException) {
                 assertContains(listOf(Code.UNSUPPORTED, Code.FULL), error.code)
             }
@@ -89,6 +89,16 @@ fun aLearnerRefusesAPackThatHasItsConstraintsInAnotherOrder() {
     fails(Code.REUSED_NAME) { trained().carryOver(trained().save(), mapOf("NoCoda" to "Max", "Max" to "NoCoda")) }
 }
 
+fun whatWasLearntCarriesOverToAnotherLearnerAndTheory() {
+    val new = Learner("sga", listOf("NoCoda", "Max"))
+    assertTrue(new.carryOver(trained().save()).converted && new.probabilities(coda)[1] > 0.9)
+}
+
+fun anErrorNamesTheBadSettingAndItsRange() {
+    val error = fails(Code.BAD_SETTING) { Learner("mira", listOf("A"), mapOf("c" to 2, "k" to 0)) }
+    assertEquals("k" to "`k` of mira must be a whole number from 1 to 1000", error.subject to error.message)
+}
+
 fun threadsShareALearner() {
     val learner = trained()
     List(8) { index -> thread { repeat(500) { learner.observe(coda, index % 2) } } }.forEach(Thread::join)
@@ -110,9 +120,10 @@ fun theCoachFollowsAPerson() {
 
 fun main() {
     val tests = listOf(
-        ::everyCourseEndsInTheSnapshotThatCGives, ::itLearnsPredictsAndExplains, ::aTableauOutlivesItsPack,
+        ::everyRunEndsInTheSnapshotThatCGives, ::itLearnsPredictsAndExplains, ::aTableauOutlivesItsPack,
         ::badInputIsAnErrorAndChangesNothing, ::whatWasLearntSurvivesAnUpdate, ::threadsShareALearner,
         ::aLearnerRefusesAPackThatHasItsConstraintsInAnotherOrder, ::theCoachFollowsAPerson,
+        ::whatWasLearntCarriesOverToAnotherLearnerAndTheory, ::anErrorNamesTheBadSettingAndItsRange,
     )
     tests.forEach { it() }
     println("${tests.size} passed, 0 failed")

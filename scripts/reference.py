@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Fills a folder with packs for every learner, and the snapshot that each course must end in.
+"""Fills a folder with packs for every learner, and the snapshot that each must end in after one seeded run.
 
-The snapshots are those of checks/devices/course.c on this machine. Every other target and language
+The snapshots are those of checks/devices/reference.c on this machine. Every other target and language
 is tested against them. There are also a pack of rules and a pack with a tagger.
 """
 
@@ -11,8 +11,8 @@ from pathlib import Path
 
 from project import FINNISH, ROOT, learners, library, rankle, run, write_packs
 
-COURSE = ROOT / "checks/devices/course.c"
-LESSONS = 200
+PROGRAM = ROOT / "checks/devices/reference.c"
+TURNS = 200
 THEORIES = ["hg", "maxent", "linear-ot", "positive-hg", "exponential-hg", "exponential-maxent"]
 
 
@@ -28,23 +28,23 @@ def write_wide(file: Path, step: float) -> Path:
     return file
 
 
-def write_courses(folder: Path) -> dict[str, tuple[int, int]]:
-    """Returns the examples and the mistakes of each course."""
+def write_reference(folder: Path) -> dict[str, tuple[int, int]]:
+    """Returns the examples and the mistakes of each run."""
     folder.mkdir(parents=True, exist_ok=True)
     files = [FINNISH, write_wide(folder / "counts.tsv", 1), write_wide(folder / "reals.tsv", 0.37)]
     packs = {f"{file.stem}-{name}": (file, name, list[str]()) for file in files for name in learners()}
     for file in files:
         packs |= {f"{file.stem}-gla-{theory}": (file, "gla", ["--theory", theory]) for theory in THEORIES}
     for file in files[1:]:
-        packs[f"{file.stem}-eg"] = (file, "eg", ["--capacity", str(133 * LESSONS)])
-    write_packs(folder, packs, examples=LESSONS)
+        packs[f"{file.stem}-eg"] = (file, "eg", ["--capacity", str(133 * TURNS)])
+    write_packs(folder, packs, examples=TURNS)
     rankle("pack", "--rules", ROOT / "examples/coach/persian.toml", "--learner", "sga", "-o", folder / "persian.pack")
     (folder / "tagger.txt").write_text("X\tA\tB\nY\tB\tC\n\nY\tC\nZ\tA:0.5\nX\tA\n")
     rankle("tagger", "train", folder / "tagger.txt", "-o", folder / "tagger.pack")
-    run("cc", "-O2", f"-I{ROOT}/include", COURSE, library("host"), "-o", folder / "course")
-    printed = map(str.split, run(folder / "course", cwd=folder).splitlines())
+    run("cc", "-O2", f"-I{ROOT}/include", PROGRAM, library("host"), "-o", folder / "reference")
+    printed = map(str.split, run(folder / "reference", cwd=folder).splitlines())
     return {name: (int(examples), int(mistakes)) for name, examples, mistakes in printed}
 
 
 if __name__ == "__main__":
-    write_courses(Path(sys.argv[1]).resolve())
+    write_reference(Path(sys.argv[1]).resolve())

@@ -1,11 +1,7 @@
 /* A list that is given through callbacks must teach every learner what the library's own lists do,
  * and a callback that fails or lies must change nothing. */
 
-#include "rankle.h"
-
-#include <assert.h>
-#include <math.h>
-#include <string.h>
+#include "common.h"
 
 enum { WEIGHTS = 3, PARTS = 3 };
 enum conduct { HONEST, FAILING, LYING };
@@ -14,7 +10,6 @@ static const float dense[PARTS * WEIGHTS] = {1, 0, 0.5f, 0, 2, 0, 0.25f, 0, -1};
 static const rankle_feature features[] = {{0, 1}, {2, 0.5f}, {1, 2}, {2, -1}, {0, 0.25f}};
 static const uint32_t ends[PARTS] = {2, 3, 5};
 static const float start[WEIGHTS] = {0.3f, 0.1f, 0.2f}, costs[PARTS] = {3, 2, 0};
-static uint8_t memory[8192], scratch[4096];
 
 static int k_best(void *conduct, const float *scores, uint32_t k, uint32_t *outputs,
                   uint32_t *lengths, uint32_t *found) {
@@ -59,9 +54,9 @@ static rankle_status train(const char *name, const char *loss, uint32_t cost,
     if (cost == RANKLE_COST_PARTS) example.costs = costs, example.cost_count = PARTS;
     rankle_learner *learner;
     rankle_outcome outcome;
-    rankle_status status = rankle_learner_init(memory, sizeof memory, &recipe, &learner);
+    rankle_status status = rankle_learner_init(malloc(8192), 8192, &recipe, &learner);
     for (int turn = 0; turn < 4 && status == RANKLE_OK; turn++)
-        status = rankle_observe(learner, &example, scratch, sizeof scratch, &outcome);
+        status = rankle_observe(learner, &example, SCRATCH, &outcome);
     assert(rankle_values(learner, weights, WEIGHTS) == RANKLE_OK);
     return status;
 }

@@ -1,11 +1,11 @@
-/* Takes each pack's learner through one seeded course, and writes its snapshot to NAME.snapshot.
- * The Swift, Kotlin and JavaScript tests give the same course.
+/* Takes each pack's learner through one seeded run of examples, and writes its snapshot to NAME.snapshot.
+ * The Swift, Kotlin and JavaScript tests make the same run.
  *
  * With an argument, it prepares each tableau first, which must change no bit. */
 
 #include "files.h"
 
-enum { SEED = 7, LESSONS = 200 };
+enum { SEED = 7, TURNS = 200 };
 
 static int prepares;
 
@@ -21,20 +21,20 @@ static void prepare(const rankle_learner *learner, rankle_example *example, void
     example->structure = prepared;
 }
 
-static void teach(rankle_learner *learner, const rankle_pack *pack, uint32_t lesson) {
+static void teach(rankle_learner *learner, const rankle_pack *pack, uint32_t turn) {
     uint32_t constraints, tableaux;
     rankle_example example;
     rankle_outcome outcome;
     size_t size;
     void *prepared = NULL;
     check(rankle_pack_counts(pack, &constraints, &tableaux));
-    check(rankle_pack_example(pack, lesson * 7 % tableaux, &example, sizeof example));
-    example.number = lesson;
-    example.heard = (lesson * 7 % tableaux + (lesson % 5 == 0)) % example.candidates;
+    check(rankle_pack_example(pack, turn * 7 % tableaux, &example, sizeof example));
+    example.number = turn;
+    example.heard = (turn * 7 % tableaux + (turn % 5 == 0)) % example.candidates;
     float *likelihoods = present(malloc(example.candidates * sizeof *likelihoods));
     for (uint32_t candidate = 0; candidate < example.candidates; candidate++)
         likelihoods[candidate] = candidate == example.heard ? 0 : -2 - (float)(candidate % 3);
-    if (lesson % 4 == 3) example.likelihoods = likelihoods;
+    if (turn % 4 == 3) example.likelihoods = likelihoods;
     if (prepares) prepare(learner, &example, &prepared);
     check(rankle_scratch_size(learner, &example, &size));
     void *scratch = present(malloc(size));
@@ -46,7 +46,7 @@ static void teach(rankle_learner *learner, const rankle_pack *pack, uint32_t les
     free(likelihoods);
 }
 
-static void give_course(const uint8_t *bytes, size_t length) {
+static void run_learner(const uint8_t *bytes, size_t length) {
     rankle_pack pack;
     rankle_names names = {.pack = &pack};
     rankle_learner *learner;
@@ -58,16 +58,16 @@ static void give_course(const uint8_t *bytes, size_t length) {
     check(rankle_learner_from_pack(memory, size, &pack, SEED, &learner));
     check(rankle_snapshot_size(learner, &names, &room));
     void *snapshot = present(malloc(room));
-    /* Where the plain GLA can stand in, it takes the first two lessons of every four. */
+    /* Where the plain GLA can stand in, it takes the first two turns of every four. */
     void *plain_memory = present(malloc(size));
     rankle_learner *plain = NULL;
     if (!prepares) rankle_plain_gla_from_pack(plain_memory, size, &pack, SEED, &plain);
-    for (uint32_t lesson = 0; lesson < LESSONS; lesson++) {
-        rankle_learner *pupil = plain && lesson % 4 < 2 ? plain : learner;
-        teach(pupil, &pack, lesson);
+    for (uint32_t turn = 0; turn < TURNS; turn++) {
+        rankle_learner *current = plain && turn % 4 < 2 ? plain : learner;
+        teach(current, &pack, turn);
         if (!plain) continue;
-        check(rankle_save(pupil, &names, snapshot, room, &written));
-        check(rankle_restore(pupil == plain ? learner : plain, &names, snapshot, written));
+        check(rankle_save(current, &names, snapshot, room, &written));
+        check(rankle_restore(current == plain ? learner : plain, &names, snapshot, written));
     }
     free(plain_memory);
     check(rankle_save(learner, &names, snapshot, room, &written));
@@ -83,6 +83,6 @@ static void give_course(const uint8_t *bytes, size_t length) {
 int main(int argc, char **argv) {
     (void)argv;
     prepares = argc > 1;
-    for_each_pack(give_course);
+    for_each_pack(run_learner);
     return 0;
 }
