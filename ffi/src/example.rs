@@ -66,6 +66,7 @@ growable!(Example: constraints, candidates, heard, counts, reals, structure, lik
 
 impl Example {
     /// An example of `tableau` in which nothing has been heard yet.
+    #[inline(always)]
     pub(crate) fn of(tableau: &Tableau<'_>) -> Self {
         let mut example = Self::of_structure(core::ptr::null());
         (example.constraints, example.candidates) =
@@ -112,7 +113,7 @@ impl Example {
         &self,
         candidates: &Candidates<'_>,
     ) -> Result<Observation<'a>> {
-        let parts = candidates.parts();
+        let parts = if self.likelihoods.is_null() { 0 } else { candidates.parts() };
         let evidence = match (
             memory::optional(self.likelihoods, parts)?,
             memory::optional(self.output, self.output_length as usize)?,

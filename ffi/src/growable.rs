@@ -76,15 +76,21 @@ pub unsafe fn place<T: Growable>(pointer: *mut T, size: usize) -> Result<Place<T
 
 impl<T> Place<T> {
     /// Writes the fields for which there is room, and sets `size`.
-    #[inline(always)]
     pub unsafe fn write(self, value: T) {
         let Self(place, size) = self;
-        // A constant length is several times as fast on a microcontroller.
-        if size == size_of::<T>() {
-            place.write(value);
-        } else {
-            (&raw const value).cast::<u8>().copy_to_nonoverlapping(place.cast(), size);
-        }
+        (&raw const value).cast::<u8>().copy_to_nonoverlapping(place.cast(), size);
         place.cast::<u32>().write(size as u32);
+    }
+
+    /// [`Place::write`] for a hot path: a whole struct is made in place, and not copied.
+    #[inline(always)]
+    pub unsafe fn make(self, make: impl Fn() -> T) {
+        if self.1 == size_of::<T>() { self.0.write(make()) } else { self.make_part(make) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    unsafe fn make_part(self, make: impl Fn() -> T) {
+        self.write(make());
     }
 }

@@ -76,7 +76,7 @@ pub unsafe extern "C" fn rankle_pack_example(
 ) -> Status {
     status(|| {
         let entry = Pack::open(pack)?.entry(tableau as usize)?;
-        growable::place(example, size)?.write(Example::of(&entry.tableau));
+        growable::place(example, size)?.make(|| Example::of(&entry.tableau));
         Ok(())
     })
 }

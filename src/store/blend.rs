@@ -67,6 +67,7 @@ impl Scale {
     }
 
     /// The value that sways the odds under `to` as `value` does under this scale.
+    #[inline(never)]
     fn convert(self, value: f32, to: Self) -> f32 {
         match self.theory {
             theory if theory == to.theory => value,
@@ -100,14 +101,19 @@ impl Blend<'_> {
         self.to.theory == Theory::ExponentialMaxent && self.from.theory != self.to.theory
     }
 
+    #[inline(never)]
     fn working(&self, start: f32) -> f32 {
         if self.wants_logarithms() { Real::exp(start) } else { start }
     }
 
-    /// Each constraint that was kept: its index, its new start, and what it was.
+    /// The new start of a constraint that was kept, and what it was.
+    #[inline(never)]
+    fn at(&self, index: usize) -> Option<(usize, f32, Old)> {
+        Some((index, self.working(*self.start.get(index)?), (self.old)(index)?))
+    }
+
     fn kept(&self) -> impl Iterator<Item = (usize, f32, Old)> + Clone {
-        let starts = self.start.iter().enumerate();
-        starts.filter_map(|(index, &start)| Some((index, self.working(start), (self.old)(index)?)))
+        (0..self.start.len()).filter_map(|index| self.at(index))
     }
 
     /// Moves constraints from the new start just enough to keep each ranking that the person had
@@ -181,8 +187,8 @@ impl Blend<'_> {
         // A change that is far beyond all that the person has moved takes longer to test.
         let changes = weighed.map(|(start, old, heard)| heard * (start - old.start - shift).abs());
         let reach = changes.fold(0.0, f32::larger) / furthest;
-        let Progress { data, mistakes } = self.progress;
-        let (data, is_consistent) = (data as f32, mistakes <= data / 10);
+        let data = self.progress.data as f32;
+        let is_consistent = 10.0 * self.progress.mistakes as f32 <= data;
         for (index, start, old) in kept.filter(|&(.., old)| heard(old) > 0.0) {
             let shift =
                 if is_relative { shift } else { shift.min((start - old.value).larger(0.0)) };

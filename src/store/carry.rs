@@ -1,10 +1,11 @@
 //! Carrying what a learner had learnt over to other constraints, another start or another learner.
 
 use super::blend::{Blend, Old, Scale};
-use super::stored::Source;
+use super::stored::{Image, Source};
 use super::{NEW, Names, Rename, SavedField, Snapshot, Stored};
 use crate::error::ensure;
-use crate::learn::{Kind, Maker, Method, State};
+use crate::learn::ranking::Gla;
+use crate::learn::{Kind, Learner, Maker, Method, State};
 use crate::memory::{Assured, Carve};
 use crate::{Error, Result, Theory};
 
@@ -33,46 +34,60 @@ pub struct Carried {
 }
 
 /// A snapshot's learner, whatever its type.
-struct Previous<'a> {
+struct Previous {
     scale: Scale,
-    /// Its settings, with defaults for any that the snapshot lacks.
-    settings: &'a [u8],
-    /// The value that it predicts with for one constraint.
-    value: &'a dyn Fn(usize) -> f32,
+    /// Whether its settings are those of the new learner.
+    same_settings: bool,
+    /// Reads the value that it predicts with for one constraint.
+    value: fn(&Snapshot<'_>, usize) -> f32,
 }
 
-/// Lends a snapshot's learner to a function. Of each learner it links only how to read its values.
-struct Lend<'a>(&'a Snapshot<'a>, &'a mut dyn FnMut(&Previous<'_>));
+/// Describes a snapshot's learner, given the new one's settings. Of each learner it links only how
+/// to read its values.
+struct Describe<'a>(&'a Snapshot<'a>, &'a [u8]);
 
-impl Maker for Lend<'_> {
-    type Made = ();
+impl Maker for Describe<'_> {
+    type Made = Previous;
 
-    fn make<M: Method>(self, _: M) -> Result<()> {
-        let Self(snapshot, then) = self;
+    #[inline(never)]
+    fn make<M: Method>(self, _: M) -> Result<Previous> {
+        let Self(snapshot, settings) = self;
         snapshot.with_settings(|method: &M| {
             method.check_ranges().map_err(|_| Error::Corrupt)?;
-            let (theory, data) = (method.theory(), snapshot.progress().data);
-            let value = |index| {
-                let (start, words) = column(snapshot, index);
-                let mut value = [f32::from_bits(words[0])];
-                if theory != Theory::Ot {
-                    method.values(State { start: &[start], words: &words, data }, &mut value);
-                }
-                value[0]
-            };
-            let settings = bytemuck::try_cast_slice(core::slice::from_ref(method)).assured();
-            let scale = Scale { theory, noise: method.noise(data) };
-            then(&Previous { scale, settings, value: &value });
-            Ok(())
+            let (theory, noise) = (method.theory(), method.noise(snapshot.progress().data));
+            Ok(Previous {
+                scale: Scale { theory, noise },
+                same_settings: bytemuck::try_cast_slice(core::slice::from_ref(method))
+                    == Ok(settings),
+                value: if theory == Theory::Ot { first_field } else { weight::<M> },
+            })
         })
     }
 }
 
-/// One constraint's start and its word in each of the first fields. Weights are averaged and shrunk
-/// one by one, so a method can read these as the state of a learner with that constraint alone.
 #[inline(never)]
-fn column(snapshot: &Snapshot<'_>, index: usize) -> (f32, [u32; 2]) {
-    (snapshot.start().real(index), [0, 1].map(|field| snapshot.field(field).word(index)))
+fn first_field(snapshot: &Snapshot<'_>, index: usize) -> f32 {
+    snapshot.field(0).real(index)
+}
+
+/// Weights are averaged and shrunk one by one, so a method can read one constraint's words as the
+/// state of a learner with that constraint alone.
+fn weight<M: Method>(snapshot: &Snapshot<'_>, index: usize) -> f32 {
+    let (start, words, data) = column(snapshot, index);
+    let mut value = [0.0];
+    let read = |method: &M| {
+        method.values(State { start: &[start], words: &words, data }, &mut value);
+        Ok(())
+    };
+    snapshot.with_settings(read).assured();
+    value[0]
+}
+
+/// One constraint's start, its word in each of the first two fields, and the number of examples.
+#[inline(never)]
+fn column(snapshot: &Snapshot<'_>, index: usize) -> (f32, [u32; 2], u64) {
+    let words = [0, 1].map(|field| snapshot.field(field).word(index));
+    (snapshot.start().real(index), words, snapshot.progress().data)
 }
 
 impl dyn Stored + '_ {
@@ -85,11 +100,9 @@ impl dyn Stored + '_ {
         origins: &mut [u32],
     ) -> Result<Carried> {
         let snapshot = Snapshot::open(bytes)?;
-        ensure(origins.len() == self.image().header.constraints, Error::BadShape)?;
-        self.with_previous(&snapshot, &mut |learner, previous| {
-            snapshot.origins(names, renames.clone(), origins)?;
-            learner.take_over(&snapshot, previous, names, origins)
-        })
+        let previous = self.previous(&snapshot, origins.len())?;
+        snapshot.origins(names, renames, origins)?;
+        self.take_over(&snapshot, &previous, names, origins)
     }
 
     /// See [`Learner::carry_over`](crate::Learner::carry_over).
@@ -99,32 +112,40 @@ impl dyn Stored + '_ {
         names: &dyn Names,
         origins: &[u32],
     ) -> Result<Carried> {
-        ensure(origins.len() == self.image().header.constraints, Error::BadShape)?;
-        self.with_previous(snapshot, &mut |learner, previous| {
-            learner.take_over(snapshot, previous, names, origins)
-        })
+        let previous = self.previous(snapshot, origins.len())?;
+        self.take_over(snapshot, &previous, names, origins)
     }
 
-    /// Checks the learner in `snapshot`, and lends it to `then`.
-    fn with_previous(
-        &mut self,
-        snapshot: &Snapshot<'_>,
-        then: &mut dyn FnMut(&mut Self, &Previous<'_>) -> Result<Carried>,
-    ) -> Result<Carried> {
+    /// Checks the learner in `snapshot`, and that this one has so many constraints.
+    fn previous(&self, snapshot: &Snapshot<'_>, constraints: usize) -> Result<Previous> {
+        ensure(constraints == self.image().header.constraints, Error::BadShape)?;
         // Settings that this learner could not work under do no harm, since it keeps its own.
         match self.check(snapshot) {
             Ok(_) | Err(Error::OtherLearner | Error::Unsupported) => {}
             Err(error) => return Err(error),
         }
-        let mut carried = Err(Error::Corrupt);
-        snapshot.make(Lend(snapshot, &mut |previous| carried = then(self, previous)))?;
-        carried
+        snapshot.make(Describe(snapshot, self.image().settings))
+    }
+
+    /// [`Stored::complete`] with the counters of `snapshot`. The plain GLA leaves carrying over to
+    /// the full one, so that firmware which never carries over does not link it.
+    fn complete_carried(&mut self, snapshot: &Snapshot<'_>, source: Source<'_>) -> bool {
+        let Image { name, settings, .. } = self.image();
+        let gla = bytemuck::checked::try_from_bytes::<Gla>(settings).ok().copied();
+        let Some(gla) = gla.filter(|gla| gla.name() == name) else {
+            return self.finish(snapshot, source);
+        };
+        let (header, words) = self.contents();
+        let mut full = Learner::unready(gla, header.constraints, words);
+        full.header.progress = snapshot.progress();
+        let kept = full.complete(source);
+        self.finish(snapshot, Source::Restored) && kept
     }
 
     fn take_over(
         &mut self,
         snapshot: &Snapshot<'_>,
-        previous: &Previous<'_>,
+        previous: &Previous,
         names: &dyn Names,
         origins: &[u32],
     ) -> Result<Carried> {
@@ -133,22 +154,22 @@ impl dyn Stored + '_ {
         let start = bytemuck::try_cast_slice(image.words).assured();
         let carried = compare(snapshot, names, origins, start)?;
         let changes = carried.moved | carried.restarted | carried.added | carried.removed;
-        let unchanged = changes == 0 && same_learner && previous.settings == image.settings;
+        let unchanged = changes == 0 && same_learner && previous.same_settings;
         let converted = !same_learner || previous.scale.theory != theory;
         let mut kept = !converted;
         if same_learner {
             self.move_fields(snapshot, (!unchanged).then_some(origins))?;
-            kept &= self.complete(Source::Given(snapshot, origins));
+            kept &= self.complete_carried(snapshot, Source::Given(snapshot, origins));
             let source =
                 if unchanged { Source::Restored } else { Source::Carried(snapshot, origins) };
-            kept &= self.finish(snapshot, source);
+            kept &= self.complete_carried(snapshot, source);
         }
         // A learner that remembers winner-loser pairs or errors has replayed them on the new start.
         let replays = theory == Theory::Ot
             && self.layout().fields().any(|field| field.kind == Kind::Integers);
         if converted || carried.restarted > 0 && !replays {
             self.blend(snapshot, previous, origins)?;
-            self.finish(snapshot, Source::Values);
+            self.complete_carried(snapshot, Source::Values);
         }
         Ok(Carried { reset: (!kept).into(), converted: converted.into(), ..carried })
     }
@@ -189,7 +210,7 @@ impl dyn Stored + '_ {
     fn blend(
         &mut self,
         snapshot: &Snapshot<'_>,
-        previous: &Previous<'_>,
+        previous: &Previous,
         origins: &[u32],
     ) -> Result<()> {
         self.contents().0.progress = snapshot.progress();
@@ -198,7 +219,10 @@ impl dyn Stored + '_ {
         let (start, values) = (words.carve(header.constraints)?, words.carve(header.constraints)?);
         let old = |index: usize| {
             let origin = *origins.get(index).filter(|&&origin| origin != NEW)? as usize;
-            Some(Old { value: (previous.value)(origin), start: snapshot.start().real(origin) })
+            Some(Old {
+                value: (previous.value)(snapshot, origin),
+                start: snapshot.start().real(origin),
+            })
         };
         let (from, to) = (previous.scale, Scale { theory, noise });
         Blend { from, to, old: &old, progress: header.progress, start }.write(values);

@@ -7,7 +7,7 @@ use crate::error::ensure;
 use crate::learn::{
     self, Kind, Layout, MOST_SETTINGS, MOST_WORDS, Maker, Method, Progress, Saved, SavedField,
 };
-use crate::memory::{self, Assured};
+use crate::memory::Assured;
 use crate::{Error, Result};
 
 pub(super) const SNAPSHOT: Format = Format { magic: *b"RKLS", version: 1 };
@@ -179,17 +179,22 @@ impl<'a> Snapshot<'a> {
     pub fn with_settings<M: Method, T>(&self, then: impl FnOnce(&M) -> Result<T>) -> Result<T> {
         const { assert!(size_of::<M>() <= size_of::<[u32; MOST_SETTINGS]>()) };
         let mut aligned = [0u32; MOST_SETTINGS];
-        let bytes: &mut [u8; 4 * MOST_SETTINGS] =
-            bytemuck::try_cast_mut(&mut aligned).map_err(|_| Error::Corrupt)?;
         let defaults = M::DEFAULTS.iter().find(|method| self.holds(method.name()));
         let defaults = core::slice::from_ref(defaults.ok_or(Error::OtherLearner)?);
-        ensure(self.settings.len() <= size_of::<M>(), Error::NewerVersion)?;
-        ensure(self.settings.len().is_multiple_of(4), Error::Corrupt)?;
+        let bytes = bytemuck::try_cast_slice_mut(&mut aligned).assured();
         let bytes = bytes.get_mut(..size_of::<M>()).assured();
-        memory::copy(bytemuck::try_cast_slice(defaults).assured(), bytes);
-        memory::copy(self.settings, bytes);
+        self.write_settings(bytemuck::try_cast_slice(defaults).assured(), bytes)?;
         // The checksum was right, so a value that no enum has here is one that was added later.
         then(bytemuck::checked::try_from_bytes(bytes).map_err(|_| Error::NewerVersion)?)
+    }
+
+    #[inline(never)]
+    fn write_settings(&self, defaults: &[u8], bytes: &mut [u8]) -> Result<()> {
+        ensure(self.settings.len() <= defaults.len(), Error::NewerVersion)?;
+        for (index, (byte, default)) in bytes.iter_mut().zip(defaults).enumerate() {
+            *byte = *self.settings.get(index).unwrap_or(default);
+        }
+        ensure(self.settings.len().is_multiple_of(4), Error::Corrupt)
     }
 
     /// Whether its fields are those of `layout`.

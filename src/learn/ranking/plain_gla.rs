@@ -3,16 +3,15 @@
 use super::{Gla, Rule};
 use crate::error::ensure;
 use crate::grammar::Theory;
-use crate::learn::{
-    Evidence, Layout, Method, Observation, Outcome, Saved, StateMut, Value, const_sizes,
-};
+use crate::learn::{Evidence, Layout, Method, Observation, Outcome, StateMut, Value, const_sizes};
 use crate::structure::{Example, Shape};
 use crate::{Error, Result};
 
 /// A [`Gla`] that takes only Stochastic OT with noise, the rule `symmetric-all`, and tableaux without
 /// hidden structure. Anything else is [`Error::Unsupported`].
 ///
-/// It has the same snapshots and gives the same bits, in about half the code.
+/// It has the same snapshots and gives the same bits, in about half the code. The store carries it
+/// over as a [`Gla`].
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
@@ -83,17 +82,5 @@ impl Method for PlainGla {
             return Err(Error::Unsupported);
         };
         self.0.learn::<_, true>(state, &tableau, &Evidence::Candidate(heard), scratch)
-    }
-
-    fn carry_given(&self, state: StateMut<'_>, old: &dyn Saved, origins: &[u32]) -> bool {
-        self.0.carry_given(state, old, origins)
-    }
-
-    fn adopt_values(&self, state: StateMut<'_>) {
-        self.0.adopt_values(state);
-    }
-
-    fn carry_over(&self, state: StateMut<'_>, old: &dyn Saved, origins: &[u32]) -> bool {
-        self.0.carry_over(state, old, origins)
     }
 }
