@@ -30,3 +30,9 @@ def test_outside_projects_build_against_an_installed_library(tmp_path):
 def test_the_tutorial_ends_with_a_report_and_a_pack(tmp_path):
     assert "☞" in follow("tutorial.md", tmp_path)
     assert all((tmp_path / f"codas.{kind}").stat().st_size > 0 for kind in ["html", "tex", "pack"])
+
+
+def test_rust_firmware_learns_across_restarts(tmp_path):
+    lines = follow("rust.md", tmp_path).splitlines()
+    assert lines[0] == "after   0 words it expects ˈnaa.pu.ri.en"
+    assert lines[-1] == "after 300 words it expects ˈnaa.puˌrei.den"

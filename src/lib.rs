@@ -68,3 +68,8 @@ pub use structure::tableau::{self, Prepared, Tableau, TableauBuf};
 #[cfg(doctest)]
 #[doc = include_str!("../ARCHITECTURE.md")]
 struct Architecture;
+
+/// The program in the guide.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+struct Guide;
