@@ -287,3 +287,10 @@ impl<M: Method, W: AsRef<[u32]> + AsMut<[u32]>> Learner<M, W> {
         <dyn Stored>::carry_over(self, snapshot, names, origins)
     }
 }
+
+impl<M: Method, const WORDS: usize> crate::LearnerBuf<M, WORDS> {
+    /// A new person's learner, from the model in `pack`, in words of its own.
+    pub fn owning_from_pack(pack: &Pack<'_>, seed: u64) -> Result<Self> {
+        Self::from_pack(pack, seed, heapless::Vec::from_array([0; WORDS]))
+    }
+}

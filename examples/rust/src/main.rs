@@ -18,7 +18,8 @@ use rankle::store::{Names, Pack};
 use rankle::{Error, Evidence, Result};
 use semihosting::{println, process};
 
-const _: () = assert!(finnish::SNAPSHOT_BYTES + OVERHEAD <= PAGE, "a snapshot could outgrow its slot");
+const _: () =
+    assert!(finnish::SNAPSHOT_BYTES + OVERHEAD <= PAGE, "a snapshot could outgrow its slot");
 
 const WORDS_A_BOOT: u64 = 100;
 const BOOTS: u64 = 3;
@@ -42,7 +43,10 @@ fn boot(flash: &mut Flash) -> Result<bool> {
     let entry = pack.entry(pack.find_input(b"naapuri").ok_or(Error::UnknownName)?)?;
     let expected = learner.predict_candidate(&entry.tableau, scratch)?;
     let heard = learner.progress().data;
-    println!("after {heard:3} words it expects {}", entry.outputs.get(expected as usize).ok_or(Error::BadIndex)?);
+    println!(
+        "after {heard:3} words it expects {}",
+        entry.outputs.get(expected as usize).ok_or(Error::BadIndex)?
+    );
     if heard == BOOTS * WORDS_A_BOOT || !may_save {
         return Ok(false);
     }

@@ -112,7 +112,9 @@ impl Example for Prepared<'_> {
 
     #[inline(always)]
     fn perturb(&self, values: &[f32], noise: f32, random: &mut Random, drawn: &mut [f32]) {
-        memory::copy(values, drawn);
+        if self.varying.len() < values.len() {
+            memory::copy(values, drawn);
+        }
         for &constraint in self.varying {
             let constraint = constraint as usize;
             if let (Some(drawn), Some(value)) = (drawn.get_mut(constraint), values.get(constraint))
