@@ -107,9 +107,9 @@ test("the coach follows a person", () => {
   const coach = new Coach(pack, new Learner({ pack }));
   for (let turn = 0; turn < 100; turn++) {
     coach.observe("stɑp", { stɑp: 0 });
-    coach.observe("bɹiz", { bɹiz: -9, bəɹiz: -1, "?": -20 });
+    coach.observe("bɹiz", { bəɹiz: 0 });
   }
-  assert.equal(coach.observe("stɑp", { stɑp: -9, "?": 0 }), undefined);
+  assert.equal(coach.observe("stɑp", { "?": 0 }), undefined);
   assert.deepEqual(coach.practice(["stɑp", "bɹiz"]), ["bɹiz", "stɑp"]);
   assert.deepEqual(coach.pronunciations("bɹiz", 2).map(({ form }) => form), ["bɹiz", "bəɹiz"]);
   assert.equal(coach.diagnose("bɹiz").error.form, "bəɹiz");

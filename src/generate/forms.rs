@@ -33,8 +33,12 @@ fn log_add(a: f32, b: f32) -> f32 {
 
 /// Divides each arc's amount by that of all the arcs from its state, and takes the logarithm.
 pub(super) fn to_conditional_logs(lattice: &Lattice<'_>, mut amounts: &mut [f32]) {
-    for leaving in lattice.arcs().chunk_by(|a, b| a.from == b.from) {
-        let amounts = amounts.split_off_mut(..leaving.len()).assured();
+    // `chunk_by` would bring a panic with it.
+    let mut arcs = lattice.arcs();
+    while let Some(first) = arcs.first() {
+        let leaving = arcs.iter().take_while(|arc| arc.from == first.from).count();
+        arcs = arcs.get(leaving..).assured();
+        let amounts = amounts.split_off_mut(..leaving).assured();
         let total: f32 = amounts.iter().sum();
         for amount in amounts {
             *amount = if *amount > 0.0 { Real::ln(*amount / total) } else { IMPOSSIBLE };

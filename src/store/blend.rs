@@ -183,12 +183,15 @@ impl Blend<'_> {
         let weighed = kept.clone().map(|(_, start, old)| (start, old, heard(old)));
         let is_relative = self.from.is_relative() || self.to.is_relative();
         let rise = if is_relative { 0.0 } else { rise_from_floor(weighed.clone()) };
+        // A person who hardly varies holds the rivals of a weight at zero, and any other just above.
+        let data = self.progress.data as f32;
+        let is_consistent = 10.0 * self.progress.mistakes as f32 <= data;
+        let rivals = weighed.clone().filter(|(_, old, _)| is_consistent || old.value != 0.0);
+        let rivals_rise = rise.min(rise_from_floor(rivals));
         let shift = self.shift(weighed.clone(), rise);
         // A change that is far beyond all that the person has moved takes longer to test.
         let changes = weighed.map(|(start, old, heard)| heard * (start - old.start - shift).abs());
         let reach = changes.fold(0.0, f32::larger) / furthest;
-        let data = self.progress.data as f32;
-        let is_consistent = 10.0 * self.progress.mistakes as f32 <= data;
         for (index, start, old) in kept.filter(|&(.., old)| heard(old) > 0.0) {
             let shift =
                 if is_relative { shift } else { shift.min((start - old.value).larger(0.0)) };
@@ -197,10 +200,9 @@ impl Blend<'_> {
             let novelty =
                 (change / (old.value - old.start).abs().larger(f32::MIN_POSITIVE)).min(1.0);
             value += (1.0 - trust) * novelty * (start - value);
-            // A person who hardly varies holds the rivals of a weight at zero. If the new start
-            // raises those and not this one, it must rise with them to keep its lead.
-            if is_consistent && old.value > old.start && start - old.start < rise / 4.0 {
-                value += trust * rise;
+            // If the new start raises the rivals and not this weight, it rises to keep its lead.
+            if old.value > old.start && start - old.start < rivals_rise / 4.0 {
+                value += trust * heard(old) * rivals_rise;
             }
             values.get_mut(index).into_iter().for_each(|slot| *slot = value);
         }

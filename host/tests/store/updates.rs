@@ -123,6 +123,16 @@ fn a_person_keeps_their_own_way_and_gains_the_rest_through_many_updates() {
 }
 
 #[test]
+fn a_person_who_varies_against_the_population_stays_so() {
+    for kind in [("gla", None), ("gla", Some("maxent")), ("sga", None)] {
+        let mut person = begin(kind, None);
+        hear(&mut *person, 0, 2, 1000);
+        let after = share(&*update(&*person, fitted(kind, [1.4, 3.0], 0.0)).0, 0);
+        assert!((after - share(&*person, 0)).abs() < 0.07, "{kind:?}: {after}");
+    }
+}
+
+#[test]
 fn a_person_who_has_hardly_been_heard_takes_the_new_start() {
     for kind in [("gla", None), ("gla", Some("maxent"))] {
         let mut person = begin(kind, None);

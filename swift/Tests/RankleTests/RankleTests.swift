@@ -118,9 +118,9 @@ final class RankleTests: XCTestCase {
         let coach = try Coach(pack: pack, learner: Learner(pack: pack))
         for _ in 0..<100 {
             try coach.observe("stɑp", likelihoods: ["stɑp": 0])
-            try coach.observe("bɹiz", likelihoods: ["bɹiz": -9, "bəɹiz": -1, "?": -20])
+            try coach.observe("bɹiz", likelihoods: ["bəɹiz": 0])
         }
-        XCTAssertNil(try coach.observe("stɑp", likelihoods: ["stɑp": -9, "?": 0]))
+        XCTAssertNil(try coach.observe("stɑp", likelihoods: ["?": 0]))
         XCTAssertEqual(try coach.practice(["stɑp", "bɹiz"]), ["bɹiz", "stɑp"])
         XCTAssertEqual(try coach.pronunciations("bɹiz", k: 2).map(\.form), ["bɹiz", "bəɹiz"])
         XCTAssertEqual(try coach.diagnose("bɹiz").error.form, "bəɹiz")

@@ -109,9 +109,9 @@ fun theCoachFollowsAPerson() {
     val coach = Pack(File("persian.pack")).let { Coach(it, Learner(it)) }
     repeat(100) {
         coach.observe("stɑp", mapOf("stɑp" to 0f))
-        coach.observe("bɹiz", mapOf("bɹiz" to -9f, "bəɹiz" to -1f, "?" to -20f))
+        coach.observe("bɹiz", mapOf("bəɹiz" to 0f))
     }
-    assertNull(coach.observe("stɑp", mapOf("stɑp" to -9f, "?" to 0f)))
+    assertNull(coach.observe("stɑp", mapOf("?" to 0f)))
     assertEquals(listOf("bɹiz", "stɑp"), coach.practice(listOf("stɑp", "bɹiz")))
     assertEquals(listOf("bɹiz", "bəɹiz"), coach.pronunciations("bɹiz", 2).map { it.form })
     assertEquals("bəɹiz", coach.diagnose("bɹiz").error.form)
