@@ -54,7 +54,7 @@ fn a_tableau_past_the_budget_has_no_exact_answer() {
 
 #[test]
 fn a_simulated_fit_is_as_good_as_the_grammar_that_made_the_data() {
-    for (theory, shape) in [(Theory::Ot, [40, 2, 60]), (Theory::Hg, [6, 8, 4])] {
+    for (theory, shape, tokens) in [(Theory::Ot, [60, 1, 300], 30), (Theory::Hg, [6, 8, 4], 200)] {
         let random = &mut Random::new(4);
         let mut dataset = random_dataset(random, shape);
         let truth: Vec<f32> = (0..shape[0]).map(|_| 10.0 + 3.0 * random.normal()).collect();
@@ -65,7 +65,7 @@ fn a_simulated_fit_is_as_good_as_the_grammar_that_made_the_data() {
             counts
         };
         for (index, tableau) in dataset.tableaux.iter().enumerate() {
-            let heard = counts(&truth, tableau, 200).into_iter().enumerate().filter(|c| c.1 > 0);
+            let heard = counts(&truth, tableau, tokens).into_iter().enumerate().filter(|c| c.1 > 0);
             dataset.data.extend(heard.map(|(form, count)| Datum::of(index, form, count.into())));
         }
         let found = fit(&dataset, &Settings { theory, ..Settings::default() }, &|_, _| ()).unwrap();
@@ -77,7 +77,6 @@ fn a_simulated_fit_is_as_good_as_the_grammar_that_made_the_data() {
             dataset.data.iter().map(|d| d.frequency * share(d.parses[0]).ln()).sum::<f64>()
         });
         assert!(of_fit > of_truth - 1.0, "{theory:?}: {of_fit} against {of_truth}");
-        assert_near(found.log_likelihood, of_fit, 0.01 * -of_fit);
     }
 }
 
@@ -109,7 +108,8 @@ fn the_fit_recovers_the_grammar_behind_exact_frequencies_of_overt_forms() {
     let found = fit(&dataset, &Settings::default(), &|_, _| ()).unwrap();
     assert!(found.converged && found.is_exact);
     found.values.iter().zip(truth).for_each(|(&a, b)| assert_near(a.into(), b.into(), 1e-3));
-    assert_near(found.log_likelihood, log_likelihood(&dataset, &truth, 2.0).unwrap(), 1e-4);
+    let at = |values: &[f32]| log_likelihood(&dataset, values, 2.0).unwrap();
+    assert_near(at(&found.values), at(&truth), 1e-4);
 }
 
 #[test]

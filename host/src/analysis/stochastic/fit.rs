@@ -55,8 +55,6 @@ impl Default for Settings {
 pub struct Optimum {
     /// A value for each constraint. Ranking values lie around 100, or around the start.
     pub values: Vec<f32>,
-    /// The log likelihood of the data that were not left out.
-    pub log_likelihood: f64,
     /// Whether the likelihood was computed, and not estimated from draws.
     pub is_exact: bool,
     /// The indices of the data that were left out. Under a ranking no grammar gives them, and
@@ -144,13 +142,13 @@ pub fn fit(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) -> Resu
         true => other,
         false => best,
     });
-    let Found { means, loss, impossible, converged } = best.ok_or_else(|| {
+    let Found { means, impossible, converged, .. } = best.ok_or_else(|| {
         let cause = "the starting values make some datum too improbable to compute with";
         Error::usage(cause, "start with values that lie closer together")
     })?;
     let mut values: Vec<f32> = means.iter().map(|mean| (mean * noise) as f32).collect();
     restore(fixed, &mut values);
-    Ok(Optimum { values, log_likelihood: -loss, is_exact: exact.is_some(), impossible, converged })
+    Ok(Optimum { values, is_exact: exact.is_some(), impossible, converged })
 }
 
 /// MaxEnt has a likelihood of its own, and the exponential kind only writes its weights otherwise.
@@ -176,7 +174,6 @@ fn without_noise(dataset: &Dataset, settings: &Settings) -> Result<Optimum> {
     };
     Ok(Optimum {
         values: optimum.weights.iter().map(value).collect(),
-        log_likelihood: optimum.log_likelihood,
         is_exact: true,
         impossible: Vec::new(),
         converged: optimum.stop.converged(),

@@ -122,16 +122,21 @@ impl Sampler<'_> {
             wins[speaker.speak(&level)?].add(1.0, &speaker.noise);
         }
         let all = Wins::joint(wins.iter()).mean();
-        for form in &mut self.forms {
-            let own = Wins::joint(form.parses.iter().map(|&parse| &wins[parse]));
-            form.estimate = if own.mass >= (draws / 50).clamp(1, ENOUGH_WINS) as f64 {
+        let joint = |form: &Form| Wins::joint(form.parses.iter().map(|&parse| &wins[parse]));
+        let wins: Vec<Wins> = self.forms.iter().map(joint).collect();
+        let enough = (draws / 50).clamp(1, ENOUGH_WINS) as f64;
+        // The rare forms together get at most about as many draws again.
+        let rare = wins.iter().filter(|own| own.mass < enough).count();
+        let rare_draws = (draws / rare.max(4)).max(32);
+        for (form, own) in self.forms.iter_mut().zip(wins) {
+            form.estimate = if own.mass >= enough {
                 // The mean of all the noise is 0 but for its error, much of which the form shares.
                 let slope = own.mean().iter().zip(&all).map(|(own, all)| own - all).collect();
                 let (share, least) = (own.mass / draws as f64, 0.5 / draws as f64);
                 let variance = (1.0 - share) / own.mass;
                 Some(Estimate { surprisal: (-libm::log(share)).max(least), slope, variance })
             } else {
-                form.estimate_rare(&self.tableau, &mut speaker, (draws / 4).max(32))?
+                form.estimate_rare(&self.tableau, &mut speaker, rare_draws)?
             };
         }
         Ok(())

@@ -157,7 +157,10 @@ fn resume(
     let saved = resumed.learner.about().name;
     if let Some(other) = options.learner.filter(|learner| learner.name() != saved) {
         let cause = format!("the snapshot holds {saved}, not {}", other.name());
-        return Err(Error::usage(cause, "leave out <option:learner>"));
+        return Err(Error::usage(
+            cause,
+            "leave out <option:learner>, or start from its <option:values>",
+        ));
     }
     if let Some(seed) = options.seed {
         resumed.learner.reseed(seed);
