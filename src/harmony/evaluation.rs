@@ -140,6 +140,11 @@ impl<'a> Evaluation<'a> {
                 let size = sum.abs() * Real::exp(top);
                 return size.larger(f32::MIN_POSITIVE).copysign(sum);
             }
+            let strongest = self.differences(a, b).filter(|&(_, value, _)| value == top);
+            if strongest.fold(0.0, |pooled, (.., excess)| pooled + excess) != 0.0 {
+                // The weaker constraints together weigh as much as the strongest: a true tie.
+                return 0.0;
+            }
             // The strongest constraints cancel each other, so the weaker ones decide.
             ceiling = top;
         }

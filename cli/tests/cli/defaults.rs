@@ -43,6 +43,15 @@ fn outputs_that_vary_are_matched_under_every_theory() {
 }
 
 #[test]
+fn two_exponential_weights_can_tie_with_a_third() {
+    let desk = Desk::open();
+    desk.write("gang.csv", "input,output,A,B,C\nx,a,1,,\n,b,,1,1\n");
+    let values = format!("{},0,0", std::f32::consts::LN_2);
+    let tie = desk.json(&format!("eval gang.csv --theory exponential-maxent --values {values}"));
+    assert_eq!(chance(&tie, 0), 0.5);
+}
+
+#[test]
 fn the_best_fit_keeps_fixed_rankings() {
     let desk = Desk::open();
     let constraints = r#"2 "A" 100 100 1 "B" 100 100 1"#;
