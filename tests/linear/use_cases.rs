@@ -100,9 +100,9 @@ fn a_failed_update_changes_nothing() {
 }
 
 #[test]
-fn carrying_over_keeps_how_far_each_weight_had_moved() {
+fn carrying_over_keeps_each_weight_or_moves_it_toward_its_new_start() {
     fn check<M: Method>(method: M) {
-        for (method, floor) in [(signed(method), f32::MIN), (method, 0.0)] {
+        for method in [signed(method), method] {
             let (mut old, random) =
                 (begin(method, Start::at(&[1.0, 9.0, 3.0, 4.0])), &mut Random::new(13));
             for number in 0..50 {
@@ -120,17 +120,25 @@ fn carrying_over_keeps_how_far_each_weight_had_moved() {
                 Learner::from_snapshot(&snapshot, vec![0; method.layout(WIDTH).words()]) == Ok(old)
             );
 
-            let mut new = begin(method, Start::at(&[3.0, 7.0, 2.5, 0.0]));
-            let carried = new.carry_over(&snapshot, &Unnamed, &[2, NEW, 0, 1]).unwrap();
-            let expected = [was[2], 7.0, was[0] + 1.5, (was[1] - 9.0).max(floor)];
-            assert_close(&values(&new), &expected, 1e-4);
+            let mut carry = |start: [f32; WIDTH]| {
+                let mut new = begin(method, Start::at(&start));
+                let carried = new.carry_over(&snapshot, &Unnamed, &[2, NEW, 0, 1]).unwrap();
+                let now = values(&new);
+                for _ in 0..20 {
+                    let case = Case::random(random);
+                    let best = highest(|y| dot(case.row(y), &now));
+                    assert_eq!(predict(&new, &case.list()) as usize, best);
+                }
+                (now, carried)
+            };
+            let (now, carried) = carry([3.0, 7.0, 1.0, 9.0]);
+            assert_close(&now, &[was[2], 7.0, was[0], was[1]], 1e-4);
             assert_eq!(carried.reset == 1, method.name() == "eg");
-            for _ in 0..20 {
-                let case = Case::random(random);
-                assert_eq!(
-                    predict(&new, &case.list()) as usize,
-                    highest(|y| dot(case.row(y), &expected))
-                );
+
+            let (now, _) = carry([3.0, 7.0, 2.5, 0.0]);
+            assert_close(&now[..2], &[was[2], 7.0], 1e-4);
+            for (now, was, start) in [(now[2], was[0], 2.5), (now[3], was[1], 0.0)] {
+                assert!((now - was) * (start - now) >= 0.0, "{now} is not from {was} to {start}");
             }
         }
     }
