@@ -23,7 +23,7 @@ def assert_same_snapshots(reference, folder):
     assert [name for name in snapshots if (folder / name).read_bytes() != (reference / name).read_bytes()] == []
 
 
-@pytest.mark.parametrize("cpu", ["native", "Nehalem", "Haswell"])
+@pytest.mark.parametrize("cpu", ["native", "Nehalem", "Haswell", "Haswell,-xsave"])
 def test_prepared_tableaux_give_the_same_snapshots_at_each_vector_width(cpu, reference, folder):
     if cpu != "native" and platform.machine() != "x86_64":
         pytest.skip("this machine's library is not for x86-64")

@@ -31,7 +31,18 @@ Examples:
 
 Exit status: 0 done (inconsistent data is a result), 1 bad input, 2 bad usage.";
 
+/// The workbook library panics on some damaged files, which the host turns into an ordinary error.
+fn hush_workbook_panics() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic.location().is_some_and(|place| place.file().contains("calamine")) {
+            report(panic);
+        }
+    }));
+}
+
 fn main() -> ExitCode {
+    hush_workbook_panics();
     let matches = Rankle::command().get_matches();
     let Rankle { command, json } =
         Rankle::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());

@@ -2,7 +2,7 @@
 
 use crate::arguments::choice;
 use rankle::learn::Choice;
-use rankle_host::files::{self, NegativeMarks, Role};
+use rankle_host::files::{self, BlankForms, NegativeMarks, Role};
 
 #[derive(Clone, clap::Args)]
 pub struct Reading {
@@ -16,6 +16,9 @@ pub struct Reading {
     /// What marks below zero are
     #[arg(long, value_name = "AS", value_parser = choice::<NegativeMarks>(), help_heading = "Input")]
     negative_marks: Option<NegativeMarks>,
+    /// What a row of data without a form is: a word that was not pronounced, or a gap in the record
+    #[arg(long, value_name = "AS", value_parser = choice::<BlankForms>(), help_heading = "Input")]
+    blank_forms: Option<BlankForms>,
     /// Leave out the table's row on this line
     #[arg(long, value_name = "LINE", value_delimiter = ',', help_heading = "Input")]
     ignore_row: Vec<usize>,
@@ -26,8 +29,15 @@ pub struct Reading {
 
 impl From<Reading> for files::Reading {
     fn from(flags: Reading) -> Self {
-        let Reading { column, sheet, negative_marks, ignore_row, encoding } = flags;
-        Self { columns: column, sheets: sheet, negative_marks, ignored_rows: ignore_row, encoding }
+        let Reading { column, sheet, negative_marks, blank_forms, ignore_row, encoding } = flags;
+        Self {
+            columns: column,
+            sheets: sheet,
+            negative_marks,
+            blank_forms,
+            ignored_rows: ignore_row,
+            encoding,
+        }
     }
 }
 

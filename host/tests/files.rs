@@ -239,6 +239,45 @@ fn a_heading_for_bookkeeping_is_asked_about_whatever_the_cells() {
 }
 
 #[test]
+fn a_column_unlike_the_constraints_is_asked_about() {
+    for (heading, cells) in [
+        ("Latency", "512 634 701 455 820 599 610"),
+        ("order", "1 2 1 2 3 1 2"),
+        ("set", "17 4 23 8 15 42 11"),
+        ("is_winner", "1 0 0 1 0 1 0"),
+    ] {
+        let mend = fault(&with_column(heading, cells)).mend;
+        assert!(mend.contains(&format!("<option:column={heading}=ignore>")), "{mend}");
+    }
+    for (heading, cells) in [("*Struc", "3 2 6 5 4 1 2"), ("onset", "0 0 0 0 0 1 1")] {
+        let table = with_column(heading, cells).replace("a,a,8,0,0", "a,a,8,0,1");
+        assert_eq!(read(&table).names()[2], heading);
+    }
+}
+
+#[test]
+fn a_row_of_totals_or_weights_is_asked_about_under_any_name() {
+    let table = with_column("Dep", "0 0 0 0 0 0 1");
+    for row in ["a,Summe,68,5,4,1", "alle,alle,68,5,4,1", "a,N,68", "a,w,,1.3,2.1,2"] {
+        let table = format!("{table}{row}");
+        assert!(fault(&table).mend.contains("<option:ignore-row=9>"), "{row}");
+    }
+    assert!(fault(&table.replacen('\n', "\nw,w,,1.3,2.1,2\n", 1)).cause.contains("weights"));
+}
+
+#[test]
+fn winners_and_repeated_inputs_may_be_marked_in_many_ways() {
+    let clean = read("input,output,frequency,A,B\nx,y,1,1,\n,z,0,,1\n,w,0,1,1");
+    for rows in [
+        "x,A. ☞ y,1,\n〃,B. z,,1\n〃,C. w,1,1",
+        "x,→ (1) y,1,\n-,(2) z,,1\n-,(3) w,1,1",
+        "x,☞\u{fe0f} y,1,\nnan,z,,1\nnan,w,1,1",
+    ] {
+        assert_eq!(read(&format!("input,output,A,B\n{rows}")), clean, "{rows}");
+    }
+}
+
+#[test]
 fn a_real_valued_feature_is_a_constraint() {
     for cells in [
         "0.3 1.7 2.2 0.1 0.9 0 1.4",
@@ -294,6 +333,8 @@ fn tableaux_may_look_as_in_a_paper() {
 
 #[test]
 fn a_table_without_inputs_is_one_tableau() {
+    assert_eq!(read("\t\t\tA\tB\n\tta\t7\t1\n\ttak\t3\t\t1").frequencies(), [[7.0, 3.0]]);
+    assert_eq!(read("\t\t\tA\tB\nxx\t10\t\t1\n\t01\t\t\t1").tableaux[0].input, "xx");
     for text in ["form,count,A\nba,7,\nab,2,1", ",output,N,A\n1,ba,7,\n2,ab,2,1"] {
         let loaded = load(text, &Reading::default());
         assert_eq!((loaded.dataset.frequencies(), loaded.notes.len()), (vec![vec![7.0, 2.0]], 1));

@@ -51,7 +51,10 @@ fn between_spaces_an_unknown_segment_is_not_read_as_two() {
 
     let ipa = with_segments("b d z s t ʃ tʃ ɪ ə aɪ");
     assert_eq!(read(&ipa, "b ɪ dz").unwrap_err(), "dz");
-    for phrase in ["ə bɪd", "aɪ sɪ", "aɪ bɪd ə dɪʃ", "t ʃɪt ʃ"] {
+    assert_eq!(read(&ipa, "b ɪə d").unwrap_err(), "ɪə d");
+    assert_eq!(read(&with_segments("ai s i"), "ai si").unwrap(), "ai.s.i");
+    for phrase in ["ə bɪd", "aɪ sɪ", "aɪ bɪd ə dɪʃ", "t ʃɪt ʃ", "aɪ ə sɪ", "ə ə ə bɪ"]
+    {
         assert!(read(&ipa, phrase).is_ok(), "{phrase}");
     }
 }

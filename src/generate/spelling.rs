@@ -8,6 +8,9 @@ use crate::{Error, Result};
 /// The most segments in a word.
 pub const MOST_SEGMENTS: usize = 128;
 
+/// The letters that begin a vowel in the IPA or in ARPAbet, but for `y`, which is often a consonant.
+const VOWELS: &str = "aeiouAEIOUæøœɐɑɒɔəɚɛɜɝɤɨɪɯʉʊʌʏ";
+
 /// The segments of a word.
 ///
 /// cbindgen:ignore
@@ -25,6 +28,10 @@ struct Spacing {
     first_touching: usize,
     /// Whether a segment begins with two ASCII letters, as in ARPAbet.
     has_digraphs: bool,
+    /// Whether the latest piece between spaces has a vowel so far.
+    has_vowel: bool,
+    /// Whether an earlier piece had none, so that the text is no phrase.
+    is_no_phrase: bool,
 }
 
 impl Spacing {
@@ -32,7 +39,8 @@ impl Spacing {
     /// one segment.
     fn unknown(&self) -> Option<usize> {
         let is_spaced = self.spaced + usize::from(self.has_digraphs) > self.touching;
-        (is_spaced && self.touching > 0).then_some(self.first_touching)
+        let is_phrase = self.has_vowel && !self.is_no_phrase;
+        (is_spaced && !is_phrase && self.touching > 0).then_some(self.first_touching)
     }
 }
 
@@ -62,6 +70,13 @@ impl Rules<'_> {
         self.spellings_at(from(at)).max_by_key(|&(len, _)| (goes_on(at + len), len))
     }
 
+    fn is_vowel(&self, segment: u16) -> bool {
+        match self.segments.name(segment.into()) {
+            [first, ..] if first.is_ascii() => VOWELS.as_bytes().contains(first),
+            name => VOWELS.as_bytes().windows(2).any(|vowel| name.starts_with(vowel)),
+        }
+    }
+
     /// Calls `visit` with each segment of `text`. Returns the offset of anything that is none.
     fn scan(&self, text: &[u8], visit: &mut dyn FnMut(u16)) -> Option<usize> {
         let (mut at, mut spacing) = (0, Spacing::default());
@@ -86,9 +101,11 @@ impl Rules<'_> {
                     Some((start, len)) if has_space => {
                         let joined = text.iter().copied().skip(start).filter(|&byte| byte != b' ');
                         spacing.spaced += usize::from(!self.runs_on(joined, len));
+                        spacing.is_no_phrase |= !core::mem::take(&mut spacing.has_vowel);
                     }
                     _ => {}
                 }
+                spacing.has_vowel |= self.is_vowel(segment);
                 spacing.has_digraphs |= len > 1 && rest.iter().take(2).all(u8::is_ascii_alphabetic);
                 (before, has_space) = (Some((at, len)), false);
             }
@@ -98,8 +115,8 @@ impl Rules<'_> {
         spacing.unknown()
     }
 
-    /// Reads UTF-8 as segments, taking the longest spelling at each point. Spaces part segments,
-    /// and where they part most of them, each piece between them must be one segment.
+    /// Reads UTF-8 as segments, taking the longest spelling at each point. Spaces part words
+    /// if each piece has a vowel. Otherwise, where they part most segments, each piece must be one.
     pub fn read(&self, text: &[u8]) -> Result<Word> {
         let (mut word, mut fits) = (Word::new(), true);
         let unknown = self.scan(text, &mut |segment| fits &= word.push(segment).is_ok());

@@ -156,6 +156,19 @@ fn the_best_fit_to_single_tokens_raises_no_alarm() {
 }
 
 #[test]
+fn rare_words_that_go_their_own_way_raise_no_alarm() {
+    let desk = Desk::open();
+    let word = |word: u32| format!("w{word},a,{},,1\n,b,{},1,\n", word % 2 * 9, 9 - word % 2 * 9);
+    let rare: String = (0..20).map(word).collect();
+    desk.write(
+        "words.csv",
+        format!("input,output,frequency,A,B\nthe,a,7000,,1\n,b,3000,1,\n{rare}"),
+    );
+    let run = desk.run("learn words.csv --theory maxent");
+    assert!(run.status == 0 && !run.err.contains("poor"), "{run:?}");
+}
+
+#[test]
 fn speakers_are_fitted_by_maxent_when_weights_may_be_negative() {
     let desk = Desk::open();
     let rows = "x,a,8,Ann,,1\nx,b,2,Ann,1,\nx,a,3,Bo,,1\nx,b,7,Bo,1,\n";

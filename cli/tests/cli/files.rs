@@ -36,6 +36,17 @@ fn show_asks_about_a_column_and_says_which_role_it_got() {
 }
 
 #[test]
+fn a_damaged_workbook_gets_one_plain_message() {
+    let (desk, mut book) =
+        (Desk::open(), *include_bytes!("../../../host/tests/samples/merged.xls"));
+    // The length of a record.
+    book[2069] = 3;
+    desk.write("book.xls", book);
+    let run = desk.run("show book.xls");
+    assert!(run.status == 1 && run.err.starts_with("error: book.xls"), "{run:?}");
+}
+
+#[test]
 fn a_dash_is_standard_input() {
     let desk = Desk::open();
     let piped = rankle(&desk, "show -").stdin(File::open(desk.path("vcvc.tsv")).unwrap()).output();

@@ -114,6 +114,17 @@ fn the_batch_trainers_learn_harmonic_grammars() {
 }
 
 #[test]
+fn spaces_at_the_end_of_a_line_change_nothing() {
+    let desk = Desk::open();
+    let pack = |end: &str| {
+        desk.write("train.txt", format!("B\tw=a{end}\nI\tw= \nO\tw=b{end}\n\nB\tw=b\nO\tw=\n"));
+        desk.text("tagger train train.txt -o tagger.pack");
+        desk.read("tagger.pack")
+    };
+    assert_eq!(pack("  "), pack(""));
+}
+
+#[test]
 fn a_label_is_its_whole_field() {
     let desk = desk();
     desk.write(
@@ -128,7 +139,7 @@ fn a_label_is_its_whole_field() {
 #[test]
 fn names_that_a_spreadsheet_changed_do_not_pass_in_silence() {
     let desk = desk();
-    desk.write("padded.txt", TRAIN.replacen("cat", "cat ", 1) + "P\t\"w=,\"\n");
+    desk.write("padded.txt", TRAIN.replacen("cat", "cat \tpet", 1) + "P\t\"w=,\"\n");
     let run = desk.run("tagger train padded.txt");
     assert!(
         run.err.contains("`cat ` also occurs") && run.err.contains("keeps its quotes"),

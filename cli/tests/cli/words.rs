@@ -43,6 +43,25 @@ fn a_row_without_a_form_or_a_count_is_asked_about() {
 }
 
 #[test]
+fn a_table_without_words_is_refused() {
+    let desk = desk();
+    desk.write("words.csv", "word,heard\n");
+    desk.refuses("show words.csv --rules rules.toml", 1, &["no forms"]);
+}
+
+#[test]
+fn blank_forms_are_silent_or_missing_as_the_user_says() {
+    let desk = desk();
+    desk.write("words.csv", "word,heard\nm,m\nm,\nm,m\nm,∅\nm,m\nm,\nm,m\n");
+    let learn = "learn words.csv --rules rules.toml --theory maxent";
+    desk.refuses(learn, 1, &["--blank-forms silent", "--blank-forms missing"]);
+    for (meaning, odds) in [("silent", 4.0 / 3.0), ("missing", 4.0)] {
+        let found = &desk.json(&format!("{learn} --blank-forms {meaning}"))["values"][0];
+        assert!((found.as_f64().unwrap() - f64::ln(odds)).abs() < 1e-3, "{found}");
+    }
+}
+
+#[test]
 fn rules_that_are_not_unicode_say_so() {
     let desk = desk();
     desk.write(

@@ -21,7 +21,7 @@ mod working_set;
 
 pub use costs::CostTable;
 pub use problem::{Case, Problem};
-pub use record::Fit;
+pub use record::Solution;
 pub use tableaux::on_tableaux;
 
 use crate::{Error, Result, Watcher};
@@ -101,7 +101,12 @@ impl Trainer {
     }
 
     /// Minimises the objective of `problem`, from weights of zero. `watcher` is told the epochs.
-    pub fn train(self, problem: &Problem<'_>, stop: Stopping, watcher: Watcher<'_>) -> Result<Fit> {
+    pub fn train(
+        self,
+        problem: &Problem<'_>,
+        stop: Stopping,
+        watcher: Watcher<'_>,
+    ) -> Result<Solution> {
         self.loss(Some(problem.loss))?;
         let tolerance = stop.tolerance.unwrap_or(self.tolerance());
         if !(tolerance > 0.0 && tolerance < 1.0) {
@@ -116,7 +121,7 @@ impl Trainer {
             Self::Extragradient => extragradient::train(problem, record),
             Self::Eg => eg::train(problem, record),
         }?;
-        record.fit()
+        record.solution()
     }
 }
 

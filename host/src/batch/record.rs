@@ -14,7 +14,7 @@ const OVERHEAD: u64 = 10_000;
 
 /// What a batch trainer found.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Fit {
+pub struct Solution {
     /// The weights.
     pub weights: Vec<f64>,
     /// The objective at those weights.
@@ -91,7 +91,7 @@ impl<'a> Record<'a> {
         more
     }
 
-    pub fn fit(&mut self) -> Result<Fit> {
+    pub fn solution(&mut self) -> Result<Solution> {
         let (objective, gap, epochs) = (self.objective, self.gap(), self.epochs);
         if !objective.is_finite() {
             return Err(Error::input(
@@ -114,7 +114,7 @@ impl<'a> Record<'a> {
                 (objective - gap).max(0.0)
             )
         });
-        Ok(Fit {
+        Ok(Solution {
             weights: std::mem::take(&mut self.weights),
             objective,
             gap,

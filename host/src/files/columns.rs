@@ -17,11 +17,14 @@ pub(super) struct Columns<'a> {
     pub(super) constraints: Vec<usize>,
     /// Whether an overt form stands above or before its parses, as in HGR and Prickett's files.
     pub(super) overt_leads: bool,
-    /// Whether R wrote `NA` for the inputs that were left blank.
-    blank_inputs_are_na: bool,
+    /// Whether the inputs have one of [`FILLERS`] where others would leave a blank.
+    has_fillers: bool,
     /// Whether every output starts with a letter, as in `a. pat`.
     is_lettered: bool,
 }
+
+/// What programs and people put in place of an input that goes on from the row above.
+const FILLERS: [&str; 9] = ["NA", "NaN", "nan", "\"", "”", "″", "〃", "-", "–"];
 
 pub(super) const MISSING: usize = usize::MAX;
 
@@ -42,8 +45,9 @@ impl<'a> Columns<'a> {
             fault("no column is headed `output`", "add one, or give <option:column=HEADING=output>")
         };
         let inputs = || header.body.iter().map(|row| row.cell(at(Role::Input)).text());
-        let is_continued =
-            |(above, input): (&str, &str)| input.is_empty() || input == above && input != "NA";
+        let is_continued = |(above, input): (&str, &str)| {
+            input.is_empty() || input == above && !FILLERS.contains(&input)
+        };
         Ok(Self {
             header,
             input: at(Role::Input),
@@ -60,7 +64,7 @@ impl<'a> Columns<'a> {
                 .cells(at(Role::Output))
                 .all(|cell| undecorated(cell.text()).0 != cell.text()),
             overt_leads: at(Role::Hidden) != MISSING,
-            blank_inputs_are_na: inputs().next() != Some("NA")
+            has_fillers: inputs().next().is_some_and(|first| !FILLERS.contains(&first))
                 && !inputs().zip(inputs().skip(1)).any(is_continued),
         })
     }
@@ -68,7 +72,7 @@ impl<'a> Columns<'a> {
     /// The input that a row gives, which is empty if it goes on with the tableau above.
     pub(super) fn input_of(&self, row: Row<'a>) -> &'a str {
         let cell = row.cell(self.input);
-        let is_blank = cell.is_merged() || self.blank_inputs_are_na && cell.text() == "NA";
+        let is_blank = cell.is_merged() || self.has_fillers && FILLERS.contains(&cell.text());
         if is_blank { "" } else { cell.text() }
     }
 

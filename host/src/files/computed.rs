@@ -111,18 +111,18 @@ impl<'a> Numbers<'a> {
         let are_logarithms = marks.clone().count() > 2
             && tableaux.clone().all(|marks| is_one(marks.map(f64::exp).sum()));
         let firsts = views.iter().map(|view| f64::from(view.mark(0, at)));
+        let is_never_zero = marks.clone().all(|mark| mark != 0.0);
         let is_constant =
             (2..marks.count()).contains(&views.len()) && tableaux.zip(firsts).all(is_all);
         let dwarfs =
-            |other: usize| other == at || range.most >= 5.0 * ranges[other].size().max(4.0);
-        let are_counts = range.is_whole
-            && totals.iter().all(|&total| total == 0.0)
-            && (0..ranges.len()).all(dwarfs);
+            |other: usize| other == at || range.most >= 5.0 * ranges[other].size().max(2.0);
+        let is_large = range.is_whole && (0..ranges.len()).all(dwarfs);
         let doubts = [
             (are_shares, "shares or counts, since it adds up in each tableau"),
             (are_logarithms, "log probabilities"),
             (is_constant, "about the input, since it is the same throughout each tableau"),
-            (are_counts, "the frequencies"),
+            (is_large && totals.iter().all(|&total| total == 0.0), "the frequencies"),
+            (is_large && is_never_zero, "something measured, since no candidate satisfies it"),
             (has_odd_heading, "something counted or computed"),
         ];
         doubts.into_iter().find_map(|(holds, doubt)| holds.then_some(doubt))

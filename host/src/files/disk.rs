@@ -1,6 +1,6 @@
 //! Reading files within the limit, and replacing them safely.
 
-use super::{decode, limits};
+use super::limits;
 use crate::{Error, Result};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
@@ -32,11 +32,6 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
 
 pub(super) fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
-}
-
-/// The text of a file, as [`decode`] gives it.
-pub fn read_text(path: &Path) -> Result<String> {
-    read_with(path, |bytes| Ok(decode(bytes)?.into_owned()))
 }
 
 /// Parses a file's bytes, and names the file in any error.

@@ -98,26 +98,46 @@ pub(super) fn of_rows<'a>(
     let constraints =
         || (0..header.roles.len()).filter(|&at| header.roles[at] == Some(Role::Constraint));
     let mark = |row: &Row<'_>, at| row.cell(at).mark().unwrap_or(0.0).abs();
-    let mut in_file = 0.0;
+    let ask = |row: &Row<'_>, what: &str| {
+        let output = row.cell(outputs);
+        let cause = format!("{} may be a candidate or a row of {what}", quoted(output.text()));
+        Some(header.ask_row(output, &cause, "move it among the others if it is a candidate"))
+    };
+    let (mut in_file, mut observed) = (0.0, 0);
     for (last, others) in tableaux.clone().filter_map(<[_]>::split_last) {
         let (own, in_tableau) = (frequency(last), others.iter().map(frequency).sum::<f64>());
         in_file += in_tableau;
-        let adds_up = [in_tableau, in_file].iter().any(|sum| (sum - own).abs() <= 1e-3 * own);
+        observed += others.iter().filter(|row| frequency(row) > 0.0).count();
+        let is_sum = |sum: f64| (sum - own).abs() <= 1e-3 * own;
         let has_most = |at| others.iter().all(|other| mark(other, at) <= mark(last, at));
-        let (output, name) = (last.cell(outputs), key(last.cell(outputs).text()));
-        let is_total = is_among("total totals sum grandtotal", &name)
-            && (adds_up || own == 0.0)
+        let name = key(last.cell(outputs).text());
+        let is_named = is_among("total totals sum grandtotal", &name);
+        let ends_file = header.body.last().is_some_and(|end| end.line() == last.line());
+        let sums_file = ends_file && own == in_file && in_file > in_tableau && observed > 3;
+        if (sums_file || is_named && (is_sum(in_tableau) || is_sum(in_file) || own == 0.0))
             && (constraints().all(has_most)
-                || own > 0.0 && constraints().all(|at| mark(last, at) == 0.0));
-        let is_weights = is_among("weight weights", &name)
+                || own > 0.0 && constraints().all(|at| mark(last, at) == 0.0))
+        {
+            return ask(last, "totals");
+        }
+        if is_among("weight weights", &name)
             && own == 0.0
-            && constraints().all(|at| !last.cell(at).is_blank());
-        if is_total || is_weights {
-            let (text, what) = (quoted(output.text()), if is_total { "totals" } else { "weights" });
-            let cause = format!("{text} may be a candidate or a row of {what}");
-            return Some(header.ask_row(output, &cause, "move it up if it is a candidate"));
+            && constraints().all(|at| !last.cell(at).is_blank())
+        {
+            return ask(last, "weights");
         }
         in_file += own;
+        observed += usize::from(own > 0.0);
+    }
+
+    let rows = tableaux.clone().flatten();
+    let fractions = |row: &Row<'_>| constraints().filter(|&at| mark(row, at).fract() > 0.0).count();
+    for end in [rows.clone().next()?, rows.clone().last()?] {
+        let mut others = rows.clone().filter(|row| row.line() != end.line());
+        if fractions(end) > 1 && others.clone().count() > 2 && others.all(|row| fractions(row) == 0)
+        {
+            return ask(end, "weights or means");
+        }
     }
 
     // In syntax the candidates are sentences, and one of them may well have no marks.

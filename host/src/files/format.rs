@@ -1,10 +1,8 @@
 //! The names of the formats.
 
-use crate::Error;
 use rankle::learn::Choice;
 use std::fmt;
 use std::path::Path;
-use std::str::FromStr;
 
 /// A format of tableaux.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,20 +46,6 @@ impl Format {
             "pairdistribution" => Self::PraatPairs,
             "tex" => Self::Latex,
             _ => return None,
-        })
-    }
-}
-
-impl FromStr for Format {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        Self::named(&name.to_lowercase()).ok_or_else(|| {
-            let names: Vec<&str> = Self::NAMES.iter().map(|&(name, _)| name).collect();
-            Error::usage(
-                format!("there is no format `{name}`"),
-                format!("choose one of {}", names.join(", ")),
-            )
         })
     }
 }

@@ -253,8 +253,15 @@ impl<'a> Header<'a> {
             self.roles[index].is_none()
                 && self.cells(index).any(|cell| !is_paper || !undecorated(cell.text()).0.is_empty())
         };
-        let free = roles.iter().copied().filter(|&role| self.column(role).is_none());
-        for (index, role) in (0..first).filter(is_used).zip(free).collect::<Vec<_>>() {
+        let used: Vec<usize> = (0..first).filter(is_used).collect();
+        // A list of forms and their frequencies has no inputs.
+        let lacks_inputs = matches!(used[..], [forms, counts] if !is_paper
+            && !self.is_text(counts)
+            && self.cells(forms).map(Cell::text).collect::<HashSet<_>>().len()
+                >= self.cells(counts).count());
+        let roles = roles.iter().copied().skip(lacks_inputs.into());
+        let free = roles.filter(|&role| self.column(role).is_none());
+        for (index, role) in used.into_iter().zip(free).collect::<Vec<_>>() {
             self.claim(index, role);
         }
         if headings::role(self.row.cell(first).text())

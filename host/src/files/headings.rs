@@ -16,7 +16,7 @@ const HEADINGS: [(Role, &str, &str); 8] = [
     (
         Role::Frequency,
         "frequency frequencies freq count counts tokens probability obsprob observed",
-        "n p obs prob proportion percent percentage % winner optimal",
+        "n p obs prob proportion percent percentage % winner optimal ☞",
     ),
     (Role::TableauFrequency, "tabprob", ""),
     (Role::Speaker, "speaker speakers speakerid participant", "subject"),
@@ -31,13 +31,15 @@ const HEADINGS: [(Role, &str, &str); 8] = [
 const BOOKKEEPING: &str = "score scores eh exp maxent logit prob probability pred predicted \
     prediction expected fitted obs observed percent percentage pct % proportion prop total \
     totals sum freq frequency count token tokens trial item row index block session rank rating \
-    error residual likelihood loglik ll penalty cost weighted notes winner optimal";
+    error residual likelihood loglik ll penalty cost weighted notes winner optimal optimum opt win \
+    wins actual attested grammatical correct chosen selected corpus occurrences responses \
+    rt ms year page informant stimulus example";
 
 /// Such words that are also the names of constraints.
 const ALSO_CONSTRAINTS: &str = "h harmony z p n id no nr number subject share weight";
 
 /// Words that say nothing by themselves, as in `log p(x)`.
-const FILLERS: &str = "e x of log ln raw neg negative relative value marks violations";
+const FILLERS: &str = "e x is of log ln raw neg negative relative value marks violations";
 
 /// How a heading that gave its column no role bears on whether that is a constraint.
 #[derive(PartialEq)]
@@ -71,6 +73,11 @@ pub(super) fn suspicion(heading: &str) -> Suspicion {
     } else {
         Suspicion::None
     }
+}
+
+/// Whether a heading is written as constraints usually are: with a capital or an asterisk.
+pub(super) fn is_styled(heading: &str) -> bool {
+    heading.contains(|c: char| c.is_uppercase() || c == '*')
 }
 
 /// The role that a heading may have been meant to give, as `frequncy` or `Number`.

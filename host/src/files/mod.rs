@@ -32,12 +32,12 @@ mod write;
 pub use companions::{
     Kind, Spread, parse_a_priori, parse_kinds, parse_priors, read_a_priori, read_kinds, read_priors,
 };
-pub use disk::{between_writes, is_same_file, read_bytes, read_text, replace};
+pub use disk::{between_writes, is_same_file, read_bytes, replace};
 pub use format::Format;
 pub use grid::{Cell, Grid, Row};
 pub use guard::{Product, check_name, check_outputs};
 pub use observed::{Observation, Observations, load_observations, parse_observed, read_observed};
-pub use reading::{Column, NegativeMarks, Reading, Role};
+pub use reading::{BlankForms, Column, NegativeMarks, Reading, Role};
 pub(crate) use text::quoted;
 pub use text::{canonical, decode, decode_as};
 pub use write::{Written, write};
@@ -57,14 +57,15 @@ pub struct Loaded {
 }
 
 impl Loaded {
-    /// Replaces the data with those of a Praat file or of a table. Of `reading`, only the encoding and
-    /// the roles that go by heading hold for that file too. Gives the roles of its columns.
+    /// Replaces the data with those of a Praat file or of a table. What `reading` says of sheets,
+    /// lines and column numbers holds only for the main file. Gives the roles of the columns.
     pub fn observe(&mut self, path: &Path, reading: &Reading) -> Result<Vec<Column>> {
         let by_heading = reading.columns.iter().filter(|(name, _)| name.parse::<usize>().is_err());
         let reading = Reading {
             columns: by_heading.cloned().collect(),
-            encoding: reading.encoding.clone(),
-            ..Reading::default()
+            sheets: Vec::new(),
+            ignored_rows: Vec::new(),
+            ..reading.clone()
         };
         disk::read_with(path, |bytes| {
             let Observations { rows, columns, notes } =

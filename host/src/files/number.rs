@@ -102,18 +102,19 @@ fn drawn_marks(text: &str) -> Option<usize> {
 const BLANKS: [&str; 5] = ["", "-", "–", "—", "NA"];
 const TICKS: [&str; 2] = ["✓", "✔"];
 
-/// A candidate without the letter and the hand of `a. ☞ pat`, and whether it had a hand.
+/// A candidate without the letter (or number) and the hand of `a. ☞ pat`, and whether it had a hand.
 pub(super) fn undecorated(text: &str) -> (&str, bool) {
-    // The last is the hand of the Wingdings font.
-    const HANDS: [char; 4] = ['☞', '☛', '👉', '\u{f046}'];
-    let rest = text.trim_start_matches(HANDS).trim_start();
-    let letter = rest.split(|c| c == ' ' || HANDS.contains(&c)).next().unwrap_or(rest);
-    let is_letter =
-        matches!(letter.as_bytes(), [b'a'..=b'z', b'.' | b')'] | [b'(', b'a'..=b'z', b')']);
-    let name = rest[if is_letter { letter.len() } else { 0 }..]
-        .trim_start()
-        .trim_start_matches(HANDS)
-        .trim_start();
+    // After the arrows come the hand of the Wingdings font, and what asks for an emoji.
+    const HANDS: [char; 9] = ['☞', '☛', '👉', '→', '⇒', '➔', '►', '\u{f046}', '\u{fe0f}'];
+    let is_hand_or_space = |c: char| c.is_whitespace() || HANDS.contains(&c);
+    let rest = text.trim_start_matches(is_hand_or_space);
+    let first = rest.split(is_hand_or_space).next().unwrap_or(rest);
+    let is_label = first.strip_suffix(['.', ')']).is_some_and(|label| {
+        let label = label.strip_prefix('(').unwrap_or(label);
+        let is_number_before_name = label.parse::<u8>().is_ok() && first.len() < rest.len();
+        matches!(label.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z']) || is_number_before_name
+    });
+    let name = rest[if is_label { first.len() } else { 0 }..].trim_start_matches(is_hand_or_space);
     (name, text[..text.len() - name.len()].contains(HANDS))
 }
 

@@ -1,7 +1,7 @@
 //! Data in a file of their own, matched to the candidates of a dataset.
 
 use super::header::{self, Header};
-use super::{Column, Grid, Reading, Role, Row, canonical, disk, limits, praat, quoted};
+use super::{BlankForms, Column, Grid, Reading, Role, Row, canonical, disk, limits, praat, quoted};
 use crate::dataset::{Datum, Parse};
 use crate::{Dataset, Error, Note, Result};
 use foldhash::HashMap;
@@ -101,10 +101,14 @@ pub(super) fn observations(bytes: &[u8], reading: &Reading, is_main: bool) -> Re
         names.join(", ")
     );
     notes.extend((!names.is_empty()).then(|| Note::remark(text)));
-    Ok(Observations { rows: from_table(&header)?, columns: header.columns(), notes })
+    Ok(Observations {
+        rows: from_table(&header, reading.blank_forms)?,
+        columns: header.columns(),
+        notes,
+    })
 }
 
-fn from_table(header: &Header<'_>) -> Result<Vec<Observation>> {
+fn from_table(header: &Header<'_>, blank_forms: Option<BlankForms>) -> Result<Vec<Observation>> {
     let [input, output, overt, frequency, speaker] =
         [Role::Input, Role::Output, Role::Overt, Role::Frequency, Role::Speaker]
             .map(|role| header.column(role));
@@ -123,18 +127,21 @@ fn from_table(header: &Header<'_>) -> Result<Vec<Observation>> {
         let counted = count.map(|cell| cell.frequency()).transpose()?;
         let whole = text(row, output);
         let is_overt = whole.is_none();
-        let Some(form) = whole.or_else(|| text(row, overt)) else {
-            let heads_next =
-                header.body.get(index + 1).is_some_and(|&next| text(next, input).is_none());
-            if counted.map_or(text(row, input).is_some() && !heads_next, |count| count > 0.0) {
-                let otherwise = "write what was heard, or ∅ for a word that was left out";
-                return Err(header.ask_row(
-                    row.cell(header.form().unwrap_or(0)),
+        let heads_next =
+            header.body.get(index + 1).is_some_and(|&next| text(next, input).is_none());
+        let counts = counted.map_or(text(row, input).is_some() && !heads_next, |count| count > 0.0);
+        let form = match (whole.or_else(|| text(row, overt)), blank_forms) {
+            (Some(form), _) => form,
+            (None, Some(BlankForms::Silent)) if counts => "∅".into(),
+            (None, None) if counts => {
+                return Err(row.cell(header.form().unwrap_or(0)).error(
                     "this row has no form",
-                    otherwise,
+                    "write what was heard, or ∅ if nothing was said; or give \
+                     <option:blank-forms=silent> if every blank is ∅, or \
+                     <option:blank-forms=missing> to leave such rows out",
                 ));
             }
-            continue;
+            (None, _) => continue,
         };
         if let (Some(column), None) = (frequency, count) {
             return Err(header.ask_row(
@@ -154,6 +161,10 @@ fn from_table(header: &Header<'_>) -> Result<Vec<Observation>> {
             speaker,
             line,
         });
+    }
+    if observations.is_empty() {
+        let error = Error::input("there are no forms below the header", "list what was observed");
+        return Err(error.on_line(header.row.line()));
     }
     Ok(observations)
 }

@@ -15,6 +15,8 @@ pub struct Reading {
     pub sheets: Vec<String>,
     /// What marks below zero mean.
     pub negative_marks: Option<NegativeMarks>,
+    /// What a row of data means if it has no form.
+    pub blank_forms: Option<BlankForms>,
     /// The rows to leave out, by their lines from 1.
     pub ignored_rows: Vec<usize>,
     /// The encoding of text that is not Unicode, such as `windows-1250`.
@@ -105,6 +107,19 @@ pub enum NegativeMarks {
 
 impl Choice for NegativeMarks {
     const NAMES: &[(&str, Self)] = &[("violations", Self::Violations), ("rewards", Self::Rewards)];
+}
+
+/// What a row of data means if it has no form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BlankForms {
+    /// Nothing was pronounced, as if the form were `∅`.
+    Silent,
+    /// Nothing was recorded, so the row does not count.
+    Missing,
+}
+
+impl Choice for BlankForms {
+    const NAMES: &[(&str, Self)] = &[("silent", Self::Silent), ("missing", Self::Missing)];
 }
 
 /// A column of a table, and the role that it got.

@@ -4,7 +4,7 @@ use super::columns::Columns;
 use super::computed::{Numbers, Range};
 use super::doubts;
 use super::header::{Header, Layout};
-use super::headings::{Suspicion, suspicion};
+use super::headings::{Suspicion, is_styled, suspicion};
 use super::{
     Cell, Grid, Loaded, NegativeMarks, Reading, Role, Row, canonical, limits, quoted, rows,
 };
@@ -54,8 +54,13 @@ fn read_and_ask(
     let constraints = constraints(&columns, second.filter(|_| weights.is_none()))?;
     let mut dataset = Dataset { constraints, ..rows::read(&columns, questions)? };
     let (numbers, heading) = (Numbers::of(&dataset), |at: usize| top.cell(columns.constraints[at]));
-    let found = numbers
-        .doubts(|at| is_open(&heading(at)) && suspicion(heading(at).text()) == Suspicion::Slight);
+    let styled = dataset.names().into_iter().filter(|name| is_styled(name)).count();
+    let is_odd = |at: usize| {
+        let (name, range) = (heading(at).text(), numbers.ranges[at]);
+        let stands_out = !is_styled(name) && 2 * styled > columns.constraints.len();
+        suspicion(name) == Suspicion::Slight || stands_out && range.is_whole && range.least == 0.0
+    };
+    let found = numbers.doubts(|at| is_open(&heading(at)) && is_odd(at));
     for (at, doubt) in found.into_iter().enumerate().filter(|&(at, _)| is_open(&heading(at))) {
         questions.extend(
             doubt.map(|doubt| doubts::ask_if_constraint(&header, heading(at).index(), doubt)),

@@ -34,11 +34,13 @@ pub(super) fn recognises(bytes: &[u8]) -> bool {
 
 pub(super) fn read(bytes: &[u8]) -> Result<Vec<Sheet>> {
     limits::check(unpacked_bytes(bytes), limits::UNPACKED, "bytes in the unzipped workbook")?;
-    // `calamine` panics on some damaged xls files.
-    let opened =
-        std::panic::catch_unwind(|| calamine::open_workbook_auto_from_rs(Cursor::new(bytes)));
+    // `calamine` panics on some damaged files.
+    std::panic::catch_unwind(|| sheets(bytes)).map_err(|_| unreadable("a record is broken"))?
+}
+
+fn sheets(bytes: &[u8]) -> Result<Vec<Sheet>> {
     let mut workbook =
-        opened.map_err(|_| unreadable("a record is cut short"))?.map_err(unreadable)?;
+        calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
     let (mut details, mut sheets) = (Details::of(bytes), Vec::new());
     for calamine::Sheet { name, typ, visible } in workbook.sheets_metadata().to_vec() {
         if typ == SheetType::WorkSheet {

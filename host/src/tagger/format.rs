@@ -44,6 +44,8 @@ impl<'t> Sequence<'t> {
         line: &'t str,
         is_label: &dyn Fn(&str) -> bool,
     ) -> Result<Cow<'t, str>> {
+        // Spaces at the end of a line are unseen slips, unless they are the word in `word= `.
+        let line = Some(line.trim_ascii_end()).filter(|cut| !cut.ends_with('=')).unwrap_or(line);
         let mut fields = (1..).zip(fields(line)).filter(|(_, field)| !field.is_empty()).peekable();
         let first = fields.next_if(|&(column, field)| column == 1 || is_label(&unescaped(field)));
         let label = unescaped(first.map_or("", |(_, field)| field.trim_ascii()));

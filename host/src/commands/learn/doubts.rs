@@ -5,6 +5,7 @@ use crate::analysis::min_error;
 use crate::fit::{Fit, Form};
 use crate::{Dataset, Note, Result};
 use rankle::Theory;
+use std::f64::consts::FRAC_2_PI;
 
 /// A mean absolute error, beyond that of chance, at which a learner has probably failed.
 const POOR_FIT: f64 = 0.15;
@@ -48,9 +49,9 @@ fn poor(dataset: &Dataset, trained: &Trained, fit: &Fit) -> Option<String> {
     // A learner that has got nowhere also errs no more than it expects to.
     let has_learnt = trained.statistics.is_some() || beats_equal_odds(fit);
     let is_sample = !is_categorical && has_learnt && dataset.has_counts();
-    let by_chance = if is_sample { expected_error(fit) } else { 0.0 };
+    let error = if is_sample { error_beyond_chance(fit) } else { fit.mean_absolute_error };
     let advice = match about.theory {
-        _ if fit.mean_absolute_error - by_chance <= POOR_FIT => return None,
+        _ if error <= POOR_FIT => return None,
         _ if is_categorical && dataset.varies() => {
             "outputs vary, and this grammar cannot; try <option:learner=stochastic-ml> or lbfgs"
         }
@@ -67,19 +68,21 @@ fn poor(dataset: &Dataset, trained: &Trained, fit: &Fit) -> Option<String> {
     Some(format!("the fit is poor: {advice}; `rank` shows forms that cannot win"))
 }
 
-/// The mean absolute error if the data had been drawn from the grammar itself. With few tokens for
-/// each input it is large.
-fn expected_error(fit: &Fit) -> f64 {
+/// The mean absolute error of a token's input, less what it would be if the data had been drawn from
+/// the grammar itself. So rare words, whose shares say little, count for little.
+fn error_beyond_chance(fit: &Fit) -> f64 {
+    let tokens = |forms: &[Form]| forms.iter().map(|form| form.frequency).sum::<f64>();
     let of_input = |forms: &[Form]| {
-        let tokens: f64 = forms.iter().map(|form| form.frequency).sum();
+        let tokens = tokens(forms);
         let of_form = |form: &Form| {
             let variance = (form.predicted * (1.0 - form.predicted)).max(0.0);
             // The first is exact for one token, and the second for many.
-            (2.0 * variance).min((variance / tokens * std::f64::consts::FRAC_2_PI).sqrt())
+            let by_chance = (2.0 * variance).min((variance / tokens * FRAC_2_PI).sqrt());
+            (form.observed - form.predicted).abs() - by_chance
         };
-        forms.iter().map(of_form).sum::<f64>()
+        tokens * forms.iter().map(of_form).sum::<f64>() / forms.len() as f64
     };
-    by_input(fit).map(of_input).sum::<f64>() / fit.forms.len() as f64
+    by_input(fit).map(of_input).sum::<f64>() / tokens(&fit.forms)
 }
 
 /// Whether the data are clearly more probable than if all forms of an input were equally so.

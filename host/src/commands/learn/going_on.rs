@@ -25,7 +25,7 @@ pub(super) fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) 
     let misfit = |trained: &Trained| misfit(&Fit::new(dataset, &trained.prediction.probabilities));
 
     let mut best = if is_refitted(&*saved, dataset, options) {
-        let note = "the snapshot holds a grammar that has seen no examples, so it is fitted anew";
+        let note = "the likelihood is maximised again, starting from the snapshot's values";
         stochastic::refit(&*saved, dataset, options, watcher)?.after([Note::remark(note)])
     } else {
         online::run(resume()?.0, dataset, options, watcher)?
