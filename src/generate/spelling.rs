@@ -71,10 +71,14 @@ impl Rules<'_> {
     }
 
     fn is_vowel(&self, segment: u16) -> bool {
-        match self.segments.name(segment.into()) {
-            [first, ..] if first.is_ascii() => VOWELS.as_bytes().contains(first),
-            name => VOWELS.as_bytes().windows(2).any(|vowel| name.starts_with(vowel)),
-        }
+        let name = self.segments.name(segment.into());
+        // In UTF-8, each vowel beyond ASCII is two bytes.
+        let mut pairs = VOWELS.bytes().zip(VOWELS.bytes().skip(1));
+        pairs.any(|(first, second)| match *name {
+            [one, ..] if one.is_ascii() => one == first,
+            [one, two, ..] => (one, two) == (first, second),
+            _ => false,
+        })
     }
 
     /// Calls `visit` with each segment of `text`. Returns the offset of anything that is none.
