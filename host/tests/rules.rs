@@ -301,7 +301,9 @@ fn a_speech_models_doubt_teaches_as_it_does_in_a_tableau_at_any_offset() {
     let grammar = Grammar::new(Theory::Maxent, &[1.0; 6]).unwrap();
     let (rules, coach) = (compiled.rules(), Coach::new(compiled.rules(), grammar).unwrap());
     let learnt = |example: &dyn rankle::structure::Example, evidence: rankle::Evidence<'_>| {
-        let mut learner = Learner::new(Sga::DEFAULT, Start::at(&[1.0; 6]), vec![0; 99]).unwrap();
+        // A constant step shows the gradient. One that sizes itself also depends on the structure.
+        let sga = Sga { rate: 1.0, ..Sga::DEFAULT };
+        let mut learner = Learner::new(sga, Start::at(&[1.0; 6]), vec![0; 99]).unwrap();
         learner.observe(example, evidence, &mut [0; 9999]).unwrap();
         learner.state().values().to_vec()
     };
@@ -361,7 +363,8 @@ fn scores_that_cannot_teach_truly_are_refused() {
 #[test]
 fn the_coach_asks_for_at_most_twice_the_scratch_that_it_uses() {
     let compiled = compiled();
-    for (theory, repeats) in [(Theory::Maxent, 1), (Theory::Maxent, 10), (Theory::Ot, 3)] {
+    // With more than nine repeats, the longest pronunciation has more segments than a word may.
+    for (theory, repeats) in [(Theory::Maxent, 1), (Theory::Maxent, 9), (Theory::Ot, 3)] {
         let grammar = Grammar::new(theory, &[6.0, 5.0, 0.0, 9.0, 4.0, 1.0]).unwrap();
         let (coach, word) =
             (Coach::new(compiled.rules(), grammar).unwrap(), "stabs".repeat(repeats));
