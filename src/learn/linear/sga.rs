@@ -130,7 +130,7 @@ impl<'s> Gradient<'s> {
 
 impl Weights {
     /// Takes a step along the gradient. `step` is given the log likelihood, and returns the size.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn ascend<E: Example + ?Sized>(
         self,
         state: StateMut<'_>,
