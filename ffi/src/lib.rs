@@ -28,13 +28,8 @@ pub mod tagger;
 #[cfg(not(any(feature = "std", test)))]
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
-    #[cfg(feature = "panic-proof")]
-    {
-        unsafe extern "C" {
-            safe fn rankle_panic_is_reachable() -> !;
-        }
-        rankle_panic_is_reachable()
+    loop {
+        // `scripts/prove` looks for this text, which stays in a program only if something can panic.
+        core::hint::black_box("rankle has panicked");
     }
-    #[cfg(not(feature = "panic-proof"))]
-    loop {}
 }
