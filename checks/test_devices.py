@@ -1,10 +1,11 @@
 """The same bits on every processor, no panic, the budgets, and the libraries for phones."""
 
+import json
 import platform
 import shutil
 
 import pytest
-from project import ROOT, command, library, on_board, run
+from project import FINNISH, ROOT, command, library, on_board, rankle, run
 from reference import PROGRAM
 
 # The micro:bit's 16 kB cannot hold the larger learners, so its emulation gets more.
@@ -29,6 +30,13 @@ def test_prepared_tableaux_give_the_same_snapshots_at_each_vector_width(cpu, ref
         pytest.skip("this machine's library is not for x86-64")
     run(*([] if cpu == "native" else ["qemu-x86_64", "-cpu", cpu]), reference / "reference", "prepared", cwd=folder)
     assert_same_snapshots(reference, folder)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="this machine's command is not for x86-64")
+def test_the_command_leaves_alone_vectors_that_the_system_has_not_enabled():
+    arguments = ["learn", FINNISH, "--json"]
+    emulated = run("qemu-x86_64", "-cpu", "Haswell,-xsave", command(), *arguments)
+    assert json.loads(emulated)["values"] == json.loads(rankle(*arguments))["values"]
 
 
 def test_aarch64_gives_the_same_snapshots(reference, folder):

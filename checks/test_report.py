@@ -50,12 +50,13 @@ def browse(page: Path, script: str, width: int = 1100) -> Any:
     "arguments",
     [
         [FINNISH],
+        [FINNISH, "--learner", "gla"],
         [FINNISH, "--theory", "maxent"],
         [ROOT / "examples/data/vcvc.tsv"],
         [CORPUS / "prickett/ts1.csv", "--learner", "gla", "--data", "5000"],
         [LARGEST],
     ],
-    ids=["stochastic", "maxent", "choices", "hidden", "largest"],
+    ids=["stochastic", "curves", "maxent", "choices", "hidden", "largest"],
 )
 def test_the_page_is_whole_and_fits_its_window(arguments, width, tmp_path):
     page = tmp_path / "page.html"
@@ -77,8 +78,8 @@ def test_the_page_is_whole_and_fits_its_window(arguments, width, tmp_path):
 
 
 def test_the_page_shows_what_was_learnt_and_its_controls_work(tmp_path):
-    learnt = rankle("learn", FINNISH)
-    rankle("report", FINNISH, "-o", tmp_path / "page.html")
+    learnt = rankle("learn", FINNISH, "--learner", "gla")
+    rankle("report", FINNISH, "--learner", "gla", "-o", tmp_path / "page.html")
     script = """
     const predicted = texts(".tableau td:last-child"), lines = texts(".line text");
     const shown = () => texts("#list details:not([hidden]) summary b");
