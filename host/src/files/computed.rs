@@ -45,7 +45,7 @@ impl<'a> Numbers<'a> {
         Self { views, totals, ranges }
     }
 
-    /// What else each column may be. Less evidence will do for one that `has_odd_heading`.
+    /// What each column may be, if not a constraint. Weaker signs count where it `has_odd_heading`.
     pub(super) fn doubts(
         &self,
         has_odd_heading: impl Fn(usize) -> bool,
@@ -93,7 +93,7 @@ impl<'a> Numbers<'a> {
             return Some("the number of the row or tableau");
         }
         if range.is_whole && range.size() < 10.0 {
-            // A constraint lets some candidate go that another does not. A harmony never does.
+            // A constraint is 0 for some candidate that violates another, and a harmony never is.
             let spares = |view: &Tableau<'_>| {
                 let mut rows = (0..view.candidates()).map(|row| view.row(row));
                 rows.any(|row| row.get(at) == 0.0 && row.iter().any(|mark| mark != 0.0))
@@ -131,7 +131,8 @@ impl<'a> Numbers<'a> {
 
 /// Whether `own` is a weighted sum of the `others`, or the exponential of one.
 fn is_harmony(own: &[f64], must_exceed: bool, others: &[&[f64]]) -> bool {
-    // Whole marks often depend on each other, as `Max` on `Max-C` and `Max-V`, but none exceed all.
+    // A constraint may be the sum of some others, as `Max` is of `Max-C` and `Max-V`. Only a harmony
+    // is at least the sum of all of them.
     let exceeds = |row: usize| own[row].abs() >= others.iter().map(|other| other[row].abs()).sum();
     let values: HashSet<u64> = own.iter().map(|value| value.to_bits()).collect();
     if others.len() < 2 || values.len() < 3 || must_exceed && !(0..own.len()).all(exceeds) {

@@ -57,7 +57,7 @@ impl<'a> Header<'a> {
         }
         header.claim_unheaded();
 
-        // Titles are skipped, but a tableau must not be.
+        // Rows above the header are skipped as titles, so refuse any that look like candidates.
         let form = header.form().unwrap_or(0);
         let is_candidate = |&above: &Row<'_>| {
             let has_marks = above.filled().any(|cell| cell.index() > form && cell.is_mark());

@@ -72,7 +72,7 @@ fn enclosed(text: &str, separator: u8) -> Option<(&str, usize)> {
     }
     let after = inside[end + 1..].trim_start_matches(' ');
     let ends_cell = after.bytes().next().is_none_or(|byte| byte == separator || byte == b'\n');
-    // Two stress marks in different cells are no pair of quotes.
+    // X-SAMPA's stress marks (") in two cells must not pass for a pair of quotes.
     (ends_cell && !(separator == b'\t' && inside[..end].contains('\t')))
         .then(|| (&inside[..end], text.len() - after.len()))
 }

@@ -68,7 +68,7 @@ pub(super) fn choose(
 pub(super) fn which<'a>(part: &str, names: impl Iterator<Item = &'a String>) -> Error {
     Error::input(
         format!("more than one {part} could be meant: {}", list(names)),
-        "in the main file, name each that is with <option:sheet=NAME>; in any other, keep only one",
+        "choose with <option:sheet=NAME>, or keep only one if this is not the command's main file",
     )
 }
 

@@ -81,7 +81,7 @@ fn read_and_ask(
     Ok(Loaded { dataset, columns: header.columns(), notes })
 }
 
-/// Whether a row gives abbreviations or weights. One mistyped mark must not make it so.
+/// Whether a row gives abbreviations or weights, and is not a candidate with a mistyped mark.
 fn is_second_header(header: &Header<'_>, row: Row<'_>) -> bool {
     let is_label = |cell: Cell<'_>| {
         !cell.is_merged()
