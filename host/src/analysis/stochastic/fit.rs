@@ -13,6 +13,10 @@ const VARIANCE: f64 = 1e5;
 const STIFFNESS: f64 = 100.0;
 /// How far the higher constraint of a fixed ranking ends above the lower, at least.
 const LEAST_GAP: f32 = 0.001;
+/// Where a theory clips weights the likelihood is flat, and a search gets stuck. So one start lies
+/// this far above that point, and no mean may sink further than this below it.
+const ABOVE_CLIPPING: f64 = 2.0;
+const BELOW_CLIPPING: f64 = 4.0;
 /// Under exponential MaxEnt, the weight that stands for 0, which has no logarithm.
 const LEAST_WEIGHT: f64 = 1e-5;
 
@@ -121,14 +125,25 @@ pub fn fit(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) -> Resu
 
     let means = |values: &[f32]| values.iter().map(|&value| f64::from(value) / noise).collect();
     let flat = vec![if *theory == Theory::Ot { TOP } else { 0.0 }; constraints];
-    let has_floor = matches!(theory, Theory::Hg | Theory::Maxent) && !settings.allow_negative;
+    // The mean below which the theory gives every value the same weight.
+    let clipping = match theory {
+        Theory::LinearOt => Some(0.0),
+        Theory::PositiveHg => Some(1.0 / noise),
+        _ => None,
+    };
+    let floor = match theory {
+        Theory::Hg | Theory::Maxent if !settings.allow_negative => 0.0,
+        _ => clipping.map_or(f64::NEG_INFINITY, |mean| mean - BELOW_CLIPPING),
+    };
     let prior = Prior {
         means: means(if start.is_empty() { &flat } else { start }),
-        floor: if has_floor { 0.0 } else { f64::NEG_INFINITY },
+        floor,
         fixed,
         stiffness: STIFFNESS * dataset.data.iter().map(|datum| datum.frequency).sum::<f64>(),
     };
-    let mut starts = vec![prior.means.clone()];
+    let unclipped = clipping.filter(|_| start.is_empty()).map(|mean| mean + ABOVE_CLIPPING);
+    let mut starts = Vec::from_iter(unclipped.map(|mean| vec![mean; constraints]));
+    starts.push(prior.means.clone());
     starts.extend(hints.iter().map(|hint| means(hint)));
     let exact = (*theory == Theory::Ot).then(|| exact::Likelihood::new(dataset)).flatten();
     let found = match &exact {
