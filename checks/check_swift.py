@@ -23,7 +23,7 @@ def swift():
 
 
 def test_the_package(swift, reference):
-    options = ["--package-path", "swift", "--scratch-path", WORK / "package", "-Xswiftc", "-warnings-as-errors"]
+    options = ["--scratch-path", WORK / "package", "-Xswiftc", "-warnings-as-errors"]
     assert re.search(
         r"Executed [1-9]\d* tests, with 0 failures", swift("test", *options, RANKLE_REFERENCE=str(reference))
     )
@@ -33,6 +33,7 @@ def test_the_guide_and_then_the_coach(swift, coach_pack):
     folder = WORK / "guide"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
+    (folder / "rankle").symlink_to(ROOT)
     follow_app("swift.md", folder)
     shutil.copy(ROOT / "examples/coach/main.swift", folder / "hello/Sources")
     hardest = re.findall(r"grammar:\n +(\w)", swift("run", "--package-path", folder / "hello", "hello", coach_pack))

@@ -22,7 +22,7 @@ def program(guide, language):
 
 def follow(guide, folder):
     """Returns what the guide's commands print."""
-    for name in ["android", "examples", "include", "scripts", "swift", "web"]:
+    for name in ["android", "examples", "include", "scripts", "web"]:
         if not (folder / name).exists():
             (folder / name).symlink_to(ROOT / name)
     for language, text in blocks(guide):

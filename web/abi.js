@@ -1,35 +1,61 @@
 // The C ABI in WebAssembly: the module, its memory, its structs and its statuses.
+/// <reference lib="esnext.disposable" preserve="true" />
 
 import { CODES, STRUCTS } from "./generated.js";
 
 export const NONE = 0xffffffff;
 const PAGE = 65536;
 
-/** @type {Record<string, (...values: (number | bigint)[]) => number>} */
+/** The module's functions, without their prefix. @type {Record<string, (...values: (number | bigint)[]) => number>} */
 let functions;
 /** @type {WebAssembly.Memory} */
 let memory;
+/** Views of the whole memory. Growing it detaches them, so they are made again. */
+let [octets, words, floats, data] = viewsOf(new ArrayBuffer(0));
 /** Where memory that has never been used begins. */
 let top = 0;
-/** Blocks that have been given back, by their size. @type {Map<number, number[]>} */
-const spare = new Map();
+/** The blocks that have been given back. Those of 2ⁿ bytes are at index n. @type {number[][]} */
+const spare = listOf(33, () => []);
+const [encoder, decoder] = [new TextEncoder(), new TextDecoder("utf-8", { ignoreBOM: true })];
+
+/** @param {ArrayBuffer} buffer @returns {[Uint8Array, Uint32Array, Float32Array, DataView]} */
+function viewsOf(buffer) {
+  return [new Uint8Array(buffer), new Uint32Array(buffer), new Float32Array(buffer), new DataView(buffer)];
+}
 
 /**
  * Loads the library. Await it before anything else.
- * @param {BufferSource} [wasm] The bytes of `rankle.wasm`, if they are not to be loaded from this package.
+ * @param {BufferSource | WebAssembly.Module | string | URL} [wasm] `rankle.wasm` or its address, if it is not to be
+ *   loaded from this package.
  */
 export async function init(wasm) {
-  const url = new URL("./build/rankle.wasm", import.meta.url);
-  const bytes = wasm ?? (url.protocol === "file:"
-    ? await (await files()).readFile(url)
-    : await (await fetch(url)).arrayBuffer());
-  const { instance } = await WebAssembly.instantiate(/** @type {BufferSource} */ (bytes));
-  // Objects live in the first instance.
   if (memory) return;
-  functions = /** @type {any} */ (instance.exports);
-  memory = /** @type {WebAssembly.Memory} */ (instance.exports.memory);
-  top = memory.buffer.byteLength;
+  const source = wasm ?? new URL("./build/rankle.wasm", import.meta.url);
+  const loaded = typeof source === "string" || source instanceof URL ? await load(source) : source;
+  const module = loaded instanceof WebAssembly.Module ? loaded : await WebAssembly.compile(loaded);
+  const { exports } = await WebAssembly.instantiate(module);
+  // Another call may have finished meanwhile, and objects live in its instance.
+  if (memory) return;
+  const named = Object.entries(exports).map(([name, value]) => [name.replace("rankle_", ""), value]);
+  functions = Object.fromEntries(named);
+  memory = /** @type {WebAssembly.Memory} */ (exports.memory);
+  [octets, words, floats, data] = viewsOf(memory.buffer);
+  top = octets.length;
 }
+
+/** @param {string | URL} address @returns {Promise<BufferSource>} */
+async function load(address) {
+  if (String(address).startsWith("file:")) return (await files()).readFile(new URL(address));
+  const response = await fetch(address);
+  // A server of one-page apps answers with that page for any file that it lacks.
+  if (!response.ok || response.headers.get("content-type")?.startsWith("text/html")) {
+    throw new Error(`${address} is not there; give init() the address or the bytes of "rankle/rankle.wasm"`);
+  }
+  return response.arrayBuffer();
+}
+
+/** The bytes of the module's memory. It grows to what is in use at one time, and never shrinks. */
+export const memoryBytes = () => octets.length;
 
 /** Node's files, under a name that bundlers do not follow. @returns {Promise<any>} */
 export function files(module = "node:fs/promises") {
@@ -55,7 +81,7 @@ export class RankleError extends Error {
 /** @param {string} name */
 function exported(name) {
   if (!memory) throw new Error("await init() before using rankle");
-  return functions[`rankle_${name}`];
+  return functions[name];
 }
 
 /** Calls `rankle_NAME`. @param {string} name @param {(number | bigint)[]} values @param {string} [subject] */
@@ -67,45 +93,104 @@ export function call(name, values, subject) {
 /** An index for C. One that it cannot hold becomes one that it refuses. @param {number} index */
 export const narrow = (index) => (index === index >>> 0 ? index : NONE);
 
-// Growing the memory detaches any view of it, so none is kept.
-export const view = () => new DataView(memory.buffer);
+/** A view of the memory, which holds until more of it is taken. */
+export const view = () => data;
 /** @type {(at: number, count: number) => Uint8Array} */
-export const bytesAt = (at, count) => new Uint8Array(memory.buffer, at, count).slice();
+export const bytesAt = (at, count) => octets.slice(at, at + count);
 /** @type {(at: number, count: number) => number[]} */
-export const wordsAt = (at, count) => [...new Uint32Array(memory.buffer, at, count)];
+export const wordsAt = (at, count) => listOf(count, (index) => words[at / 4 + index]);
 /** @type {(at: number, count: number) => number[]} */
-export const floatsAt = (at, count) => [...new Float32Array(memory.buffer, at, count)];
-
+export const floatsAt = (at, count) => listOf(count, (index) => floats[at / 4 + index]);
 /** @param {number} at */
-export function textAt(at) {
-  const rest = new Uint8Array(memory.buffer, at);
-  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(rest.subarray(0, rest.indexOf(0)));
-}
+export const textAt = (at) => decoder.decode(octets.subarray(at, octets.indexOf(0, at)));
 
 /** @typedef {keyof typeof STRUCTS} Struct */
 /** @template {Struct} S @typedef {keyof (typeof STRUCTS)[S]["fields"]} Field */
 
+/** How to read and write each type of field. @type {Record<string, [(at: number) => number, (at: number, value: any) => void]>} */
+const TYPES = {
+  Uint8: [(at) => data.getUint8(at), (at, value) => data.setUint8(at, value)],
+  Uint16: [(at) => data.getUint16(at, true), (at, value) => data.setUint16(at, value, true)],
+  Uint32: [(at) => data.getUint32(at, true), (at, value) => data.setUint32(at, value, true)],
+  BigUint64: [(at) => Number(data.getBigUint64(at, true)), (at, value) => data.setBigUint64(at, value, true)],
+  Float32: [(at) => data.getFloat32(at, true), (at, value) => data.setFloat32(at, value, true)],
+  Float64: [(at) => data.getFloat64(at, true), (at, value) => data.setFloat64(at, value, true)],
+};
+
 /** The fields of the struct at `at`. @template {Struct} S @param {S} struct @param {number} at */
 export function structAt(struct, at) {
-  const data = /** @type {any} */ (view());
-  const read = Object.entries(STRUCTS[struct].fields)
-    .map(([name, [offset, type]]) => [name, Number(data[`get${type}`](at + offset, true))]);
-  return /** @type {Record<Field<S>, number>} */ (Object.fromEntries(read));
+  const [{ fields }, read] = /** @type {any[]} */ ([STRUCTS[struct], {}]);
+  for (const name in fields) read[name] = TYPES[fields[name][1]][0](at + fields[name][0]);
+  return /** @type {Record<Field<S>, number>} */ (read);
 }
 
 /** @type {FinalizationRegistry<Arena>} */
 const collected = new FinalizationRegistry((arena) => arena.free());
+/** The memory of each resource that has not been freed. @type {WeakMap<object, Arena>} */
+const arenas = new WeakMap();
+/** The address of each resource's handle. @type {WeakMap<object, number>} */
+export const handles = new WeakMap();
+
+/** An object that lives in the module's memory. */
+export class Resource {
+  /**
+   * Gives its memory back now. Otherwise that waits until the object has been collected and the program has
+   * returned to its event loop.
+   */
+  free() {
+    const arena = arenas.get(this);
+    if (!arena) return;
+    collected.unregister(arena);
+    arenas.delete(this);
+    handles.delete(this);
+    arena.free();
+  }
+
+  /** Frees it at the end of a `using` block. */
+  [Symbol.dispose]() {
+    this.free();
+  }
+}
+
+/** The handle of a resource, which must be of this `kind`. @param {object} owner @param {Function} kind */
+export function handle(owner, kind = Resource) {
+  const at = handles.get(expect(owner, kind));
+  if (at === undefined) throw new TypeError(`this ${owner.constructor.name} has been freed`);
+  return at;
+}
+
+/** `value`, if it is of this `kind`. @template T @param {T} value @param {Function} kind @returns {T} */
+export function expect(value, kind) {
+  if (value instanceof kind) return value;
+  throw new TypeError(`expected ${kind.name}, and got ${value?.constructor?.name ?? value}`);
+}
 
 /** Blocks of the module's memory that are given back together. */
 export class Arena {
-  /** @type {[at: number, size: number][]} */
+  /** The address of each block, and then its index in `spare`. @type {number[]} */
   #blocks = [];
 
-  /** An arena that lasts as long as `owner`. @param {object} owner */
+  /** The arena that lasts as long as `owner`. @param {object} owner */
   static of(owner) {
-    const arena = new Arena();
-    collected.register(owner, arena);
+    let arena = arenas.get(owner);
+    if (!arena) {
+      arenas.set(owner, (arena = new Arena()));
+      collected.register(owner, arena, arena);
+    }
     return arena;
+  }
+
+  /**
+   * Builds a resource in its arena. If that fails, the arena is freed at once.
+   * @template T @param {Resource} owner @param {(arena: Arena) => T} body
+   */
+  static build(owner, body) {
+    try {
+      return body(Arena.of(owner));
+    } catch (error) {
+      Resource.prototype.free.call(owner);
+      throw error;
+    }
   }
 
   /** Lends an arena for one call. @template T @param {(arena: Arena) => T} body */
@@ -119,29 +204,33 @@ export class Arena {
   }
 
   free() {
-    for (const [at, size] of this.#blocks.splice(0)) spare.get(size)?.push(at);
+    const blocks = this.#blocks;
+    for (let index = 0; index < blocks.length; index += 2) spare[blocks[index + 1]].push(blocks[index]);
+    this.#blocks = [];
   }
 
   /** @param {number} bytes */
   take(bytes) {
-    exported("message");
-    const size = 2 ** Math.ceil(Math.log2(Math.max(bytes, 16)));
-    if (!spare.has(size)) spare.set(size, []);
-    let at = spare.get(size)?.pop();
+    if (!memory) exported("message");
+    const power = bytes <= 2 ** 30 ? 32 - Math.clz32(Math.max(bytes, 16) - 1) : 32;
+    let at = spare[power].pop();
     if (at === undefined) {
-      if (!(top + size < 2 ** 31)) throw new RankleError("tooLarge");
-      const short = top + size - memory.buffer.byteLength;
-      if (short > 0) memory.grow(Math.ceil(short / PAGE));
-      [at, top] = [top, top + size];
+      const end = top + 2 ** power;
+      if (end >= 2 ** 31) throw new RankleError("tooLarge");
+      if (end > octets.length) {
+        memory.grow(Math.ceil((end - octets.length) / PAGE));
+        [octets, words, floats, data] = viewsOf(memory.buffer);
+      }
+      [at, top] = [top, end];
     }
-    this.#blocks.push([at, size]);
+    this.#blocks.push(at, power);
     return at;
   }
 
   /** @param {ArrayBufferView} array */
   copy(array) {
     const at = this.take(array.byteLength);
-    new Uint8Array(memory.buffer).set(new Uint8Array(array.buffer, array.byteOffset, array.byteLength), at);
+    octets.set(array instanceof Uint8Array ? array : new Uint8Array(array.buffer, array.byteOffset, array.byteLength), at);
     return at;
   }
 
@@ -151,31 +240,33 @@ export class Arena {
    */
   structs(struct, items) {
     const { bytes, fields } = /** @type {any} */ (STRUCTS[struct]);
-    const data = /** @type {any} */ (new DataView(new ArrayBuffer(bytes * items.length)));
+    const first = this.take(bytes * items.length);
+    octets.fill(0, first, first + bytes * items.length);
     items.forEach((item, index) => {
-      for (const [name, value] of Object.entries("size" in fields ? { size: bytes, ...item } : item)) {
-        const [offset, type] = fields[name];
-        data[`set${type}`](index * bytes + offset, value, true);
-      }
+      const at = first + index * bytes;
+      if (fields.size) data.setUint32(at, bytes, true);
+      for (const name in item) TYPES[fields[name][1]][1](at + fields[name][0], item[name]);
     });
-    return this.copy(data);
+    return first;
   }
 
-  /** @param {readonly number[]} words */
-  words(words) {
-    return this.copy(Uint32Array.from(words));
+  /** @param {ArrayLike<number>} numbers @param {number} [offset] What to add to each. */
+  words(numbers, offset = 0) {
+    const [at, all] = [this.take(4 * numbers.length), words];
+    for (let index = 0, to = at / 4; index < numbers.length; index++) all[to++] = numbers[index] + offset;
+    return at;
   }
 
   /** @param {ArrayLike<number>} numbers */
   floats(numbers) {
-    return this.copy(Float32Array.from(numbers));
+    const at = this.take(4 * expectNumbers(numbers).length);
+    floats.set(numbers, at / 4);
+    return at;
   }
 
   /** @param {string} text */
   text(text) {
-    // C would read only as far as the zero.
-    if (text.includes("\0")) throw new RankleError("unknownName", JSON.stringify(text));
-    return this.copy(new TextEncoder().encode(`${text}\0`));
+    return this.copy(encoded([text]));
   }
 
   /** @param {readonly string[]} texts */
@@ -184,26 +275,49 @@ export class Arena {
   }
 }
 
+/** UTF-8, with a zero after each text. @param {readonly string[]} texts */
+export function encoded(texts) {
+  let joined = "";
+  for (const text of texts) {
+    if (typeof text !== "string") throw new TypeError(`expected a string, and got ${typeof text}`);
+    // C would read only as far as the zero.
+    if (text.includes("\0")) throw new RankleError("unknownName", JSON.stringify(text));
+    joined += `${text}\0`;
+  }
+  return encoder.encode(joined);
+}
+
+/** `numbers`, if it holds nothing else. A typed array would take null for 0. @template {ArrayLike<number>} T @param {T} numbers */
+export function expectNumbers(numbers) {
+  const typed = ArrayBuffer.isView(numbers) && !(numbers instanceof DataView);
+  if (typed || (Array.isArray(numbers) && numbers.every((number) => typeof number === "number"))) return numbers;
+  throw new TypeError("expected an array of numbers");
+}
+
 /**
  * Calls `rankle_NAME` with a place for one word after `values`, and returns that word.
  * @param {string} name @param {(number | bigint)[]} values @param {string} [subject]
  */
 export function ask(name, values, subject) {
-  return Arena.lend((arena) => {
-    const result = arena.take(4);
-    call(name, [...values, result], subject);
-    return wordsAt(result, 1)[0];
-  });
+  call(name, [...values, (answer ||= new Arena().take(4))], subject);
+  return words[answer / 4];
 }
+
+/** The place for that word. */
+let answer = 0;
 
 /** @param {ArrayBuffer | ArrayBufferView} bytes */
 export function viewOf(bytes) {
-  return ArrayBuffer.isView(bytes) ? bytes : new DataView(bytes);
+  if (ArrayBuffer.isView(bytes)) return bytes;
+  if (typeof bytes?.byteLength === "number") return new Uint8Array(bytes);
+  throw new TypeError("expected bytes, in an ArrayBuffer or a typed array");
 }
 
 /** `item` of each index below `count`. @template T @param {number} count @param {(index: number) => T} item */
 export function listOf(count, item) {
-  return Array.from({ length: count }, (_, index) => item(index));
+  const list = [];
+  for (let index = 0; index < count; index++) list.push(item(index));
+  return list;
 }
 
 /** @template T @typedef {Record<string, T> | ReadonlyMap<string, T>} Table */
@@ -212,9 +326,3 @@ export function listOf(count, item) {
 export function entries(table = {}) {
   return table instanceof Map ? [...table] : Object.entries(table);
 }
-
-/** The address of each pack's or learner's handle. @type {WeakMap<object, number>} */
-export const handles = new WeakMap();
-
-/** Null, which C refuses, for anything else. @param {object} owner */
-export const handle = (owner) => handles.get(owner) ?? 0;

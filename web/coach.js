@@ -5,19 +5,22 @@ import { Learner, ensureSameConstraints } from "./learner.js";
 import { Pack } from "./pack.js";
 
 /** A pronunciation coach: the rules of a pack, and one person's learner. Words are in IPA. */
-export class Coach {
-  #rules = Arena.of(this).take(STRUCTS.rules.bytes);
+export class Coach extends abi.Resource {
   #pack;
   #learner;
 
   /** @param {Pack} pack @param {Learner} learner */
   constructor(pack, learner) {
-    call("rules_open", [handle(pack), this.#rules], "the pack's rules");
+    super();
     this.#pack = pack;
     this.#learner = learner;
-    ensureSameConstraints(learner, pack);
-    // This fails now if a learner without names has too few constraints or too many.
-    this.practice([]);
+    Arena.build(this, (arena) => {
+      abi.handles.set(this, arena.take(STRUCTS.rules.bytes));
+      call("rules_open", [handle(pack, Pack), handle(this)], "the pack's rules");
+      ensureSameConstraints(abi.expect(learner, Learner), pack);
+      // This fails now if a learner without names has too few constraints or too many.
+      this.practice([]);
+    });
   }
 
   get pack() {
@@ -87,9 +90,11 @@ export class Coach {
 
   /** What each of the coach's calls takes. @param {readonly string[]} words @param {number} k @param {Arena} arena */
   #room(words, k, arena) {
-    const [owners, sizes] = [[this.#rules, handle(this.learner)], arena.take(8)];
+    // The rules lie in the pack, which must not have been freed.
+    handle(this.#pack);
+    const [owners, sizes] = [[handle(this), handle(this.learner)], arena.take(8)];
     const unreadable = words.find(
-      (word) => ask("rules_readable", [this.#rules, arena.text(word)]) < new TextEncoder().encode(word).length,
+      (word) => ask("rules_readable", [handle(this), arena.text(word)]) < new TextEncoder().encode(word).length,
     );
     call("coach_sizes", [...owners, arena.texts(words), words.length, k, sizes, sizes + 4], unreadable);
     const [scratch, text] = abi.wordsAt(sizes, 2).map((size) => [arena.take(size), size]);

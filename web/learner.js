@@ -24,8 +24,8 @@ import { Pack, Tableau, packOf } from "./pack.js";
 /** The ways to make a learner, and what else each heeds. */
 const SOURCES = { pack: ["seed"], snapshot: [], name: ["constraints", "settings", "start", "seed"] };
 
-/** One person's grammar, which learns from each thing they say. It needs no closing. */
-export class Learner {
+/** One person's grammar, which learns from each thing they say. */
+export class Learner extends abi.Resource {
   #width;
   /** The last save to a file. @type {Promise<unknown>} */
   #saving = Promise.resolve();
@@ -35,6 +35,7 @@ export class Learner {
    * @param {{pack: Pack, seed?: number | bigint} | {snapshot: Bytes} | Recipe} from
    */
   constructor(from) {
+    super();
     const [source, heeded] = Object.entries(SOURCES).find(([key]) => key in from) ?? [];
     const ignored = Object.keys(from).find((key) => key !== source && !heeded?.some((known) => known === key));
     if (!source) throw new TypeError("give a pack, a snapshot or a name");
@@ -43,10 +44,10 @@ export class Learner {
       /** @type {(measure: string, make: string, source: number[], more: bigint[], subject?: string) => void} */
       const build = (measure, make, source, more, subject) => {
         const size = ask(measure, source, subject);
-        abi.handles.set(this, ask(make, [Arena.of(this).take(size), size, ...source, ...more], subject));
+        abi.handles.set(this, Arena.build(this, (own) => ask(make, [own.take(size), size, ...source, ...more], subject)));
       };
       if ("pack" in from) {
-        build("learner_size_from_pack", "learner_from_pack", [handle(from.pack)], [BigInt(from.seed ?? 1)], "the pack's learner");
+        build("learner_size_from_pack", "learner_from_pack", [handle(from.pack, Pack)], [BigInt(from.seed ?? 1)], "the pack's learner");
         return from.pack.constraints;
       }
       if ("snapshot" in from) {
@@ -93,7 +94,7 @@ export class Learner {
   observe(tableau, heard, number = 0) {
     if (typeof heard === "string") throw new TypeError("give tableau.candidate(output) or tableau.hear(form)");
     const certain = typeof heard === "number";
-    if (!certain && heard.length !== tableau.marks.length) throw new RankleError("badShape", "likelihoods");
+    if (!certain && abi.expectNumbers(heard).length !== abi.expect(tableau, Tableau).marks.length) throw new RankleError("badShape", "likelihoods");
     return Arena.lend((arena) => {
       const [candidate, likelihoods] = certain ? [narrow(heard), 0] : [NONE, arena.floats(heard)];
       const example = this.#example(tableau, arena, candidate, likelihoods, narrow(number));
@@ -109,7 +110,7 @@ export class Learner {
   /** The probability of each candidate. @param {Tableau} tableau */
   probabilities(tableau) {
     return Arena.lend((arena) => {
-      const count = tableau.marks.length;
+      const count = abi.expect(tableau, Tableau).marks.length;
       const shares = arena.take(4 * count);
       call("probabilities", [...this.#withScratch(this.#example(tableau, arena), arena), shares, count]);
       return abi.floatsAt(shares, count);
@@ -191,7 +192,7 @@ export class Learner {
 
   /** A `rankle_example`. @param {Tableau} tableau @param {Arena} arena */
   #example(tableau, arena, heard = NONE, likelihoods = 0, number = 0) {
-    ensureSameConstraints(this, packOf(tableau));
+    ensureSameConstraints(this, packOf(abi.expect(tableau, Tableau)));
     const [{ marks }, reals] = [tableau, arena.floats(tableau.marks.flat())];
     return arena.structs("example", [{ constraints: marks[0].length, candidates: marks.length, heard, reals, likelihoods, number }]);
   }

@@ -9,15 +9,17 @@ const sources = new WeakMap();
 export const packOf = (tableau) => sources.get(tableau)?.[0];
 
 /** What `rankle pack` wrote: constraints, tableaux or rules, and the learner that people start with. */
-export class Pack {
+export class Pack extends abi.Resource {
   /** Checks a pack's bytes, and keeps a copy. @param {ArrayBuffer | ArrayBufferView} bytes */
   constructor(bytes) {
-    const arena = Arena.of(this);
-    const [pack, counts] = [arena.take(STRUCTS.pack.bytes), arena.take(8)];
-    call("pack_open", [arena.copy(abi.viewOf(bytes)), bytes.byteLength, pack]);
-    call("pack_counts", [pack, counts, counts + 4]);
+    super();
+    const [pack, constraints, tableaux] = Arena.build(this, (arena) => {
+      const [pack, counts] = [arena.take(STRUCTS.pack.bytes), arena.take(8)];
+      call("pack_open", [arena.copy(abi.viewOf(bytes)), bytes.byteLength, pack]);
+      call("pack_counts", [pack, counts, counts + 4]);
+      return [pack, ...abi.wordsAt(counts, 2)];
+    });
     abi.handles.set(this, pack);
-    const [constraints, tableaux] = abi.wordsAt(counts, 2);
     /** The name of each constraint. @readonly */
     this.constraints = Object.freeze(listOf(constraints, (index) => textAt(ask("pack_constraint", [pack, index]))));
     /** The input of each tableau. @readonly */
@@ -52,7 +54,7 @@ export class Tableau {
     const even = new Set(marks.map((row) => row.length)).size === 1;
     if (!even || ![0, marks.length].includes(outputs.length)) throw new RankleError("badShape");
     /** A row for each candidate, with its marks on each constraint. @readonly */
-    this.marks = Object.freeze(marks.map((row) => Object.freeze([...row])));
+    this.marks = Object.freeze(marks.map((row) => Object.freeze([...abi.expectNumbers(row)])));
     /** The name of each candidate, or none. @readonly */
     this.outputs = Object.freeze([...outputs]);
   }

@@ -1,4 +1,4 @@
-export { RankleError, init } from "./abi.js";
+export { RankleError, init, memoryBytes } from "./abi.js";
 export { Coach } from "./coach.js";
 export { Learner } from "./learner.js";
 export { Pack, Tableau } from "./pack.js";

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { Coach, Learner, Pack, Tableau, init } from "./rankle.js";
+import { Coach, Learner, Pack, Tableau, init, memoryBytes } from "./rankle.js";
 
 await init();
 
@@ -53,6 +53,31 @@ test("a tableau outlives its pack", async () => {
   await new Promise((resolve) => setTimeout(resolve, 10));
   new Pack(readFileSync("counts-gla.pack"));
   assert.deepEqual(tableau.hear(tableau.outputs[1]), [-Infinity, 0]);
+});
+
+test("a loop that never yields uses freed memory again, and a freed object says so", () => {
+  const bytes = readFileSync("finnish-gla.pack");
+  const turn = () => {
+    const pack = new Pack(bytes);
+    const learner = new Learner({ pack });
+    learner.observe(pack.tableau(0), 0);
+    fails("corrupt", () => new Pack(bytes.subarray(0, -1)));
+    learner.free();
+    pack[Symbol.dispose]();
+    return learner;
+  };
+  assert.throws(() => turn().save(), { name: "TypeError", message: "this Learner has been freed" });
+  const before = memoryBytes();
+  for (let count = 0; count < 2000; count++) turn();
+  assert.equal(memoryBytes(), before);
+});
+
+test("a wrong type is a TypeError", () => {
+  const calls = [
+    () => new Pack("finnish-gla.pack"), () => new Learner({ pack: trained() }), () => trained().predict([[1, 0]]),
+    () => trained().observe(coda, [null, 0]), () => new Tableau([["1", 0]]), () => trained().restore(12),
+  ];
+  for (const call of calls) assert.throws(call, { name: "TypeError", message: /^expected / });
 });
 
 test("bad input is an error and changes nothing", () => {
