@@ -20,7 +20,8 @@ from project import FINNISH, ROOT, learners, on_board, rankle, run, write_packs
 
 COLUMNS = ["flash", "state", "scratch", "stack", "instructions"]
 FURTHER_CALLS = {
-    "Resuming from two slots": ["slots_latest", "slots_stage", "carry_over"],
+    "Restoring from two slots": ["slots_latest", "slots_stage", "restore"],
+    "Carrying over from two slots": ["slots_latest", "slots_stage", "carry_over"],
     "Probabilities": ["probabilities"],
 }
 GLA_BUDGET = {"flash": 12 * 1024, "state": 512, "stack": 512, "instructions": 2000}

@@ -26,7 +26,7 @@ const BOOTS: u64 = 3;
 
 /// This speaker uses the strong ending nine times in ten, far more than most people do.
 fn listen(word: u64) -> &'static str {
-    if word % 10 > 0 { "ˈnaa.puˌrei.den" } else { "ˈnaa.pu.ri.en" }
+    if word.is_multiple_of(10) { "ˈnaa.pu.ri.en" } else { "ˈnaa.puˌrei.den" }
 }
 
 /// Tells whether there is more to hear.
