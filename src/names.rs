@@ -84,6 +84,7 @@ impl<'a> Strings<'a> {
     }
 
     /// Reads what [`Strings::write`] wrote, in constant time and without checking it.
+    #[inline(always)]
     pub fn read(reader: &mut Reader<'a>) -> Result<Self> {
         let count = reader.count()?;
         let ends = reader.words(count)?;
