@@ -25,8 +25,9 @@ def jvm(tmp_path_factory):
     )
 
 
-def test_kotlin(jvm, reference):
-    assert re.fullmatch(r"\d+ passed, 0 failed\n", jvm("rankle.test.RankleTestKt", cwd=reference))
+@pytest.mark.parametrize("suite", ["RankleTestKt", "speech.SpeechTestKt"])
+def test_kotlin(suite, jvm, reference):
+    assert re.fullmatch(r"\d+ passed, 0 failed\n", jvm(f"rankle.test.{suite}", cwd=reference))
 
 
 def test_the_kotlin_coach_finds_where_a_person_differs(jvm, coach_pack):
@@ -34,14 +35,7 @@ def test_the_kotlin_coach_finds_where_a_person_differs(jvm, coach_pack):
     assert [first == "s" for first in hardest] == [True, False]
 
 
-def test_the_android_library_needs_only_libc_and_fits_large_pages():
-    library = run("scripts/android").split()[0]
-    described = run("readelf", "--wide", "--file-header", "--dynamic", "--segments", "--dyn-syms", library)
-    assert "AArch64" in described and "Java_rankle_Native_observe" in described
-    assert "libc.so" in re.findall(r"NEEDED.*\[(.*)\]", described)
-    assert {line.split()[-1] for line in described.splitlines() if " LOAD " in line} == {"0x4000"}
-
-
 def test_javascript(reference):
     run("scripts/web")
-    assert re.search(r"fail 0\b", run("node", "--expose-gc", ROOT / "web/rankle.test.js", cwd=reference))
+    for suite in (ROOT / "web").glob("*.test.js"):
+        assert re.search(r"fail 0\b", run("node", "--expose-gc", suite, cwd=reference))

@@ -910,6 +910,20 @@ typedef struct rankle_config_gla {
 // How to make `gla`.
 typedef struct rankle_config_gla rankle_gla_config;
 
+// A sequence of at least one token, with its attributes by name.
+typedef struct rankle_sentence {
+  // `sizeof(rankle_sentence)`.
+  uint32_t size;
+  // How many tokens there are.
+  uint32_t length;
+  // `length + 1` indices: where in `names` each token starts, and where the last one ends.
+  const uint32_t *starts;
+  // The names of the attributes, byte for byte as in the training file, without its escapes.
+  const char *const *names;
+  // The value of each of `names`, or null if all are 1.
+  const float *values;
+} rankle_sentence;
+
 // Two pieces of flash that can be erased apart. If the flash cannot be read in place, give copies.
 // It is enough to read them once, before the learner resumes.
 typedef struct rankle_slots {
@@ -1030,20 +1044,6 @@ typedef struct rankle_tagger {
   // Private.
   size_t opaque[16];
 } rankle_tagger;
-
-// A sequence of at least one token, with its attributes by name.
-typedef struct rankle_sentence {
-  // `sizeof(rankle_sentence)`.
-  uint32_t size;
-  // How many tokens there are.
-  uint32_t length;
-  // `length + 1` indices: where in `names` each token starts, and where the last one ends.
-  const uint32_t *starts;
-  // The names of the attributes, byte for byte as in the training file, without its escapes.
-  const char *const *names;
-  // The value of each of `names`, or null if all are 1.
-  const float *values;
-} rankle_sentence;
 
 // A sequence of at least one token, with its attributes by number, for a model of your own.
 //
@@ -1673,6 +1673,24 @@ rankle_status rankle_pack_find_output(const struct rankle_pack *pack,
                                      uint32_t tableau,
                                      const char *name,
                                      uint32_t *candidate);
+
+// Writes the `count` weights at which a learner that reranks `rankle_hypotheses` must start, under
+// which it agrees with the recogniser. Let its weights be negative.
+rankle_status rankle_reranker_start(float *start, size_t count);
+
+// The bytes that `rankle_hypotheses` needs for at most this many hypotheses and names.
+size_t rankle_hypotheses_size(uint32_t hypotheses, uint32_t names);
+
+// Makes a recogniser's n best a list for a learner of this many weights. It borrows nothing.
+//
+// `features` has a token for each hypothesis, and `scores` the recogniser's score for each, in any
+// unit in which higher is better. A feature finds its weight by the hash of its name.
+rankle_status rankle_hypotheses(void *memory,
+                               size_t size,
+                               uint32_t weights,
+                               const struct rankle_sentence *features,
+                               const float *scores,
+                               const struct rankle_structure **structure);
 
 // Finds the latest snapshot that was written whole, for `rankle_carry_over` or `rankle_restore`.
 // It lies in the flash. If there is none, the status is `RANKLE_ERROR_ABSENT`.

@@ -2,7 +2,8 @@
 """Fills a folder with packs for every learner, and the snapshot that each must end in after one seeded run.
 
 The snapshots are those of checks/devices/reference.c on this machine. Every other target and language
-is tested against them. There are also a pack of rules and a pack with a tagger.
+is tested against them. There are also a pack of rules, a pack with a tagger, and what
+checks/devices/speech.c makes of that.
 """
 
 import random
@@ -42,6 +43,8 @@ def write_reference(folder: Path) -> dict[str, tuple[int, int]]:
     (folder / "tagger.txt").write_text("X\tA\tB\nY\tB\tC\n\nY\tC\nZ\tA:0.5\nX\tA\n")
     rankle("tagger", "train", folder / "tagger.txt", "-o", folder / "tagger.pack")
     run("cc", "-O2", f"-I{ROOT}/include", PROGRAM, library("host"), "-o", folder / "reference")
+    run("cc", "-O2", f"-I{ROOT}/include", PROGRAM.with_name("speech.c"), library("host"), "-o", folder / "speech")
+    run(folder / "speech", cwd=folder)
     printed = map(str.split, run(folder / "reference", cwd=folder).splitlines())
     return {name: (int(examples), int(mistakes)) for name, examples, mistakes in printed}
 

@@ -78,8 +78,8 @@ export class RankleError extends Error {
   }
 }
 
-/** @param {string} name */
-function exported(name) {
+/** The function `rankle_NAME`. @param {string} name */
+export function exported(name) {
   if (!memory) throw new Error("await init() before using rankle");
   return functions[name];
 }

@@ -50,7 +50,13 @@ export const STRUCTS = /** @type {const} */ ({
   rules: { bytes: 160, fields: {
     opaque: [0, "Uint32"],
   } },
+  sentence: { bytes: 20, fields: {
+    size: [0, "Uint32"], length: [4, "Uint32"], starts: [8, "Uint32"], names: [12, "Uint32"], values: [16, "Uint32"],
+  } },
   setting: { bytes: 16, fields: {
     name: [0, "Uint32"], word: [4, "Uint32"], number: [8, "Float64"],
+  } },
+  tagger: { bytes: 64, fields: {
+    opaque: [0, "Uint32"],
   } },
 });

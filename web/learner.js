@@ -9,9 +9,9 @@ import { Pack, Tableau, packOf } from "./pack.js";
  * @typedef {ArrayBuffer | ArrayBufferView} Bytes
  * @typedef {object} Recipe A learner by its name on the command line.
  * @property {string} name
- * @property {readonly string[]} constraints
+ * @property {readonly string[]} [constraints] Without them, the weights of `start` go by their index.
  * @property {Table<string | number | boolean>} [settings] By the names of the command's options.
- * @property {readonly number[]} [start]
+ * @property {ArrayLike<number>} [start]
  * @property {number | bigint} [seed]
  */
 
@@ -64,7 +64,7 @@ export class Learner extends abi.Resource {
         const setting = entries(from.settings)[ask("recipe_message", [placed, text, MESSAGE_BYTES])];
         throw new RankleError(error.code, setting?.[0] ?? from.name, abi.textAt(text) || undefined);
       }
-      return from.constraints;
+      return from.constraints ?? [];
     });
     this.#width = this.#about().width;
     /** The name of each constraint, or none if it came from a snapshot without names. @readonly */
@@ -98,13 +98,13 @@ export class Learner extends abi.Resource {
     return Arena.lend((arena) => {
       const [candidate, likelihoods] = certain ? [narrow(heard), 0] : [NONE, arena.floats(heard)];
       const example = this.#example(tableau, arena, candidate, likelihoods, narrow(number));
-      return OUTCOMES[ask("observe", this.#withScratch(example, arena))];
+      return OUTCOMES[ask("observe", withScratch(this, example, arena))];
     });
   }
 
   /** The candidate that it most expects. @param {Tableau} tableau */
   predict(tableau) {
-    return Arena.lend((arena) => ask("predict", this.#withScratch(this.#example(tableau, arena), arena)));
+    return Arena.lend((arena) => ask("predict", withScratch(this, this.#example(tableau, arena), arena)));
   }
 
   /** The probability of each candidate. @param {Tableau} tableau */
@@ -112,7 +112,7 @@ export class Learner extends abi.Resource {
     return Arena.lend((arena) => {
       const count = abi.expect(tableau, Tableau).marks.length;
       const shares = arena.take(4 * count);
-      call("probabilities", [...this.#withScratch(this.#example(tableau, arena), arena), shares, count]);
+      call("probabilities", [...withScratch(this, this.#example(tableau, arena), arena), shares, count]);
       return abi.floatsAt(shares, count);
     });
   }
@@ -196,12 +196,33 @@ export class Learner extends abi.Resource {
     const [{ marks }, reals] = [tableau, arena.floats(tableau.marks.flat())];
     return arena.structs("example", [{ constraints: marks[0].length, candidates: marks.length, heard, reals, likelihoods, number }]);
   }
+}
 
-  /** @param {number} example @param {Arena} arena */
-  #withScratch(example, arena) {
-    const size = ask("scratch_size", [handle(this), example]);
-    return [handle(this), example, arena.take(size), size];
-  }
+/** What each call on an example takes. @param {Learner} learner @param {number} example @param {Arena} arena */
+export function withScratch(learner, example, arena) {
+  const size = ask("scratch_size", [handle(learner), example]);
+  return [handle(learner), example, arena.take(size), size];
+}
+
+/**
+ * @typedef {object} Adapting How a reranker or an adapted tagger learns.
+ * @property {number} [weights] How many weights the features share. Keep it the same through updates.
+ * @property {string} [learner] A learner of weights, by its name on the command line.
+ * @property {Table<string | number | boolean>} [settings]
+ */
+
+/**
+ * A learner of weights that may be negative, from the start that `write` puts at an address.
+ * @param {Required<Adapting>} adapting @param {(start: number) => void} write
+ */
+export function adapter({ weights, learner, settings }, write) {
+  if (!(weights > 1) || narrow(weights) === NONE) throw new RankleError("badSetting", "weights");
+  const start = Arena.lend((arena) => {
+    const start = arena.take(4 * weights);
+    write(start);
+    return abi.floatsAt(start, weights);
+  });
+  return new Learner({ name: learner, settings: new Map([["allow-negative", true], ...entries(settings)]), start });
 }
 
 /** Marks in another order would teach the wrong constraints. @param {Learner} learner @param {Pack} [pack] */
@@ -210,14 +231,15 @@ export function ensureSameConstraints({ constraints }, pack) {
 }
 
 /** A `rankle_recipe`. @param {Recipe} recipe @param {Arena} arena */
-function recipe({ name, constraints, settings, start, seed = 1 }, arena) {
-  if (start && start.length !== constraints.length) throw new RankleError("badShape", "start");
+function recipe({ name, constraints = [], settings, start, seed = 1 }, arena) {
+  const count = abi.expect(constraints, Array).length || start?.length || 0;
+  if (start && start.length !== count) throw new RankleError("badShape", "start");
   const listed = entries(settings).map(([setting, value]) => ({
     name: arena.text(setting),
     ...(typeof value === "string" ? { word: arena.text(value) } : { number: Number(value) }),
   }));
   return arena.structs("recipe", [{
-    constraints: constraints.length, seed: BigInt(seed), name: arena.text(name), start: start ? arena.floats(start) : 0,
+    constraints: count, seed: BigInt(seed), name: arena.text(name), start: start ? arena.floats(start) : 0,
     settings: arena.structs("setting", listed), settingCount: listed.length,
   }]);
 }

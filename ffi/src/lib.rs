@@ -19,6 +19,7 @@ pub mod learner;
 pub mod learners;
 mod memory;
 pub mod pack;
+pub mod reranker;
 pub mod slots;
 pub mod snapshot;
 pub mod status;

@@ -69,7 +69,7 @@ unsafe fn spans<'a>(
 }
 
 /// Lends `then` the sentence at `sentence`, and its length.
-unsafe fn with_sentence<T>(
+pub(crate) unsafe fn with_sentence<T>(
     sentence: *const Sentence,
     then: impl FnOnce(&chain::Sentence<'_>, usize) -> Result<T>,
 ) -> Result<T> {

@@ -4,7 +4,8 @@
 use heck::{ToLowerCamelCase, ToShoutySnakeCase};
 
 /// The structs that the JavaScript wrapper reads, writes or makes room for.
-const STRUCTS: &str = "carried diagnosis example grammar info names pack recipe rules setting";
+const STRUCTS: &str =
+    "carried diagnosis example grammar info names pack recipe rules sentence setting tagger";
 
 /// The lines of a declaration between its braces, without comments.
 fn members<'a>(header: &'a str, kind: &str, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {

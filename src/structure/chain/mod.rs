@@ -20,12 +20,14 @@
 //! ```
 
 mod adapted;
+mod hypotheses;
 mod lists;
 mod marginals;
 mod tagger;
 mod trellis;
 
 pub use adapted::Adapted;
+pub use hypotheses::Hypotheses;
 pub use tagger::{Sentence, Tagger};
 pub use trellis::Trellis;
 

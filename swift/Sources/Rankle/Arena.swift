@@ -25,16 +25,23 @@ final class Arena {
 
     func copy(_ data: Data) -> UnsafePointer<UInt8> { copy([UInt8](data)) }
 
-    func text(_ text: String) throws -> UnsafePointer<CChar> {
-        // C would read only as far as the zero.
-        guard !text.utf8.contains(0) else {
-            throw RankleError(code: .unknownName, subject: text.debugDescription)
-        }
-        return copy(Array(text.utf8CString))
-    }
+    func text(_ text: String) throws -> UnsafePointer<CChar> { try texts([text])[0]! }
 
+    /// C strings, which share one block.
     func texts(_ texts: [String]) throws -> UnsafePointer<UnsafePointer<CChar>?> {
-        copy(try texts.map { try text($0) as UnsafePointer<CChar>? })
+        let list = bytes(texts.count * MemoryLayout<UnsafePointer<CChar>?>.stride)
+            .bindMemory(to: UnsafePointer<CChar>?.self, capacity: texts.count)
+        let size = texts.reduce(0) { $0 + $1.utf8.count + 1 }
+        var next = bytes(size).bindMemory(to: CChar.self, capacity: size)
+        for (index, text) in texts.enumerated() {
+            let count = text.utf8.count
+            text.withCString { next.initialize(from: $0, count: count + 1) }
+            // C would read only as far as a zero.
+            guard strlen(next) == count else { throw RankleError(code: .unknownName, subject: text.debugDescription) }
+            list[index] = UnsafePointer(next)
+            next += count + 1
+        }
+        return UnsafePointer(list)
     }
 }
 

@@ -49,12 +49,14 @@ public final class Learner: @unchecked Sendable {
         try self.init(handle, in: memory, constraints: pack.constraints)
     }
 
-    /// A learner by its name on the command line, with settings by the names of its options.
+    /// A learner by its name on the command line, with settings by the names of its options. Without
+    /// `constraints`, the weights of `start` go by their index.
     public convenience init(
         name: String, constraints: [String], settings: [String: Setting] = [:],
         start: [Float]? = nil, seed: UInt64 = 1
     ) throws {
-        guard start == nil || start?.count == constraints.count else {
+        let count = constraints.isEmpty ? start?.count ?? 0 : constraints.count
+        guard start == nil || start?.count == count else {
             throw RankleError(code: .badShape, subject: "start")
         }
         let (memory, settings) = (Arena(), settings.sorted { $0.key < $1.key })
@@ -67,7 +69,7 @@ public final class Learner: @unchecked Sendable {
                 }
             }
             recipe = try rankle_recipe(
-                size: narrow(size(of: recipe)), constraints: narrow(constraints.count), seed: seed,
+                size: narrow(size(of: recipe)), constraints: narrow(count), seed: seed,
                 name: arena.text(name), start: start.map { arena.copy($0) },
                 settings: arena.copy(listed), setting_count: listed.count)
             do {
@@ -82,6 +84,17 @@ public final class Learner: @unchecked Sendable {
             try check(rankle_learner_init(memory.bytes(bytes), bytes, &recipe, &handle), name)
         }
         try self.init(handle, in: memory, constraints: constraints)
+    }
+
+    /// A learner of weights that may be negative, from the start that `write` fills.
+    convenience init(
+        adapter name: String, weights: Int, settings: [String: Setting],
+        write: (UnsafeMutablePointer<Float>) -> rankle_status
+    ) throws {
+        guard (2..<Int(Int32.max)).contains(weights) else { throw RankleError(code: .badSetting, subject: "weights") }
+        var start = [Float](repeating: 0, count: weights)
+        try check(write(&start))
+        try self.init(name: name, constraints: [], settings: settings.merging(["allow-negative": true]) { given, _ in given }, start: start)
     }
 
     /// The learner that a snapshot holds. It goes on as if it had never stopped.
@@ -114,7 +127,11 @@ public final class Learner: @unchecked Sendable {
     /// Learns from the candidate that was heard. `number` is its place in the training set, for `eg`.
     @discardableResult
     public func observe(_ tableau: Tableau, heard: Int, number: Int = 0) throws -> Outcome {
-        try observe(tableau, number) { example, _ in example.heard = narrow(heard) }
+        try observe { _, arena in
+            var example = try self.example(of: tableau, in: arena)
+            (example.heard, example.number) = (narrow(heard), narrow(number))
+            return example
+        }
     }
 
     /// Learns from log P(what was heard | candidate), at any offset, for each candidate.
@@ -123,21 +140,21 @@ public final class Learner: @unchecked Sendable {
         guard likelihoods.count == tableau.marks.count else {
             throw RankleError(code: .badShape, subject: "likelihoods")
         }
-        return try observe(tableau, number) { $0.likelihoods = $1.copy(likelihoods) }
+        return try observe { _, arena in
+            var example = try self.example(of: tableau, in: arena)
+            (example.likelihoods, example.number) = (arena.copy(likelihoods), narrow(number))
+            return example
+        }
     }
 
     /// The candidate that it most expects.
     public func predict(_ tableau: Tableau) throws -> Int {
-        var candidate: UInt32 = 0
-        try ask(tableau) { rankle_predict($0, &$1, $2, $3, &candidate) }
-        return Int(candidate)
+        try predict { try example(of: tableau, in: $1) }
     }
 
     /// The probability of each candidate.
     public func probabilities(_ tableau: Tableau) throws -> [Float] {
-        var shares = [Float](repeating: 0, count: tableau.marks.count)
-        try ask(tableau) { rankle_probabilities($0, &$1, $2, $3, &shares, tableau.marks.count) }
-        return shares
+        try probabilities(tableau.marks.count) { try example(of: tableau, in: $1) }
     }
 
     /// The index of the constraint on which `loser` loses to `winner`, if it does.
@@ -151,27 +168,33 @@ public final class Learner: @unchecked Sendable {
         }
     }
 
-    private func observe(_ tableau: Tableau, _ number: Int, hear: (inout rankle_example, Arena) -> Void)
-        throws -> Outcome
-    {
+    /// Makes an example for a learner, in memory that lasts for one call.
+    typealias Example = (OpaquePointer?, Arena) throws -> rankle_example
+
+    func observe(_ example: Example) throws -> Outcome {
         var outcome: UInt32 = 0
-        try Arena.lend { arena in
-            try ask(tableau) { learner, example, scratch, size in
-                hear(&example, arena)
-                example.number = narrow(number)
-                return rankle_observe(learner, &example, scratch, size, &outcome)
-            }
-        }
+        try ask(example) { rankle_observe($0, &$1, $2, $3, &outcome) }
         return Outcome(rawValue: outcome) ?? .mistake
     }
 
+    func predict(_ example: Example) throws -> Int {
+        var candidate: UInt32 = 0
+        try ask(example) { rankle_predict($0, &$1, $2, $3, &candidate) }
+        return Int(candidate)
+    }
+
+    func probabilities(_ count: Int, _ example: Example) throws -> [Float] {
+        var shares = [Float](repeating: 0, count: count)
+        try ask(example) { rankle_probabilities($0, &$1, $2, $3, &shares, count) }
+        return shares
+    }
+
     /// Makes a call that takes an example and scratch space.
-    private func ask(
-        _ tableau: Tableau,
-        _ body: (OpaquePointer?, inout rankle_example, UnsafeMutableRawPointer, Int) -> rankle_status
+    func ask(
+        _ make: Example, _ body: (OpaquePointer?, inout rankle_example, UnsafeMutableRawPointer, Int) -> rankle_status
     ) throws {
         try call { learner, arena in
-            var (example, size) = (try self.example(of: tableau, in: arena), 0)
+            var (example, size) = (try make(learner, arena), 0)
             try check(rankle_scratch_size(learner, &example, &size))
             try check(body(learner, &example, arena.bytes(size), size))
         }
@@ -200,4 +223,14 @@ private func about(_ learner: OpaquePointer?) throws -> rankle_info {
     var info = rankle_info()
     try check(rankle_learner_info(learner, &info, size(of: info)))
     return info
+}
+
+/// An example of the structure that a call of C makes in `bytes` of memory.
+func structuredExample(
+    bytes: Int, in arena: Arena, make: (UnsafeMutableRawPointer, inout OpaquePointer?) -> rankle_status
+) throws -> rankle_example {
+    var example = rankle_example()
+    example.size = narrow(size(of: example))
+    try check(make(arena.bytes(bytes), &example.structure))
+    return example
 }

@@ -31,30 +31,30 @@ typedef struct call {
     } while (0)
 
 /* Zeroed memory until the call ends. If there is none, the next TRY ends the call. */
-static void *take(call *c, size_t count, size_t size) {
+static inline void *take(call *c, size_t count, size_t size) {
     void *block = c->block_count < sizeof c->blocks / sizeof *c->blocks ? calloc(count + 1, size) : NULL;
     if (block) c->blocks[c->block_count++] = block;
     else c->out_of_memory = 1;
     return block;
 }
 
-static size_t length_of(call *c, jarray array) {
+static inline size_t length_of(call *c, jarray array) {
     return (size_t)(*c->env)->GetArrayLength(c->env, array);
 }
 
-static void *bytes_of(call *c, jbyteArray array) {
+static inline void *bytes_of(call *c, jbyteArray array) {
     jbyte *copy = take(c, length_of(c, array), 1);
     if (copy) (*c->env)->GetByteArrayRegion(c->env, array, 0, (jsize)length_of(c, array), copy);
     return copy;
 }
 
-static float *floats_of(call *c, jfloatArray array) {
+static inline float *floats_of(call *c, jfloatArray array) {
     float *copy = array ? take(c, length_of(c, array), sizeof *copy) : NULL;
     if (copy) (*c->env)->GetFloatArrayRegion(c->env, array, 0, (jsize)length_of(c, array), copy);
     return copy;
 }
 
-static rankle_names texts_of(call *c, jbyteArray array) {
+static inline rankle_names texts_of(call *c, jbyteArray array) {
     const char *text = bytes_of(c, array);
     size_t length = text ? length_of(c, array) : 0, count = 0;
     for (size_t at = 0; at < length; at++) count += text[at] == 0;
@@ -63,7 +63,7 @@ static rankle_names texts_of(call *c, jbyteArray array) {
     return (rankle_names){.list = list, .count = list ? count : 0};
 }
 
-static void put(call *c, const void *bytes, size_t length) {
+static inline void put(call *c, const void *bytes, size_t length) {
     char *longer = realloc(c->reply, c->reply_length + length + 1);
     if (longer) {
         memcpy(longer + c->reply_length, bytes, length);
@@ -74,13 +74,13 @@ static void put(call *c, const void *bytes, size_t length) {
     }
 }
 
-static void put_int(call *c, uint32_t number) { put(c, &number, sizeof number); }
+static inline void put_int(call *c, uint32_t number) { put(c, &number, sizeof number); }
 
-static void put_long(call *c, uint64_t number) { put(c, &number, sizeof number); }
+static inline void put_long(call *c, uint64_t number) { put(c, &number, sizeof number); }
 
-static void put_text(call *c, const char *text) { put(c, text, strlen(text) + 1); }
+static inline void put_text(call *c, const char *text) { put(c, text, strlen(text) + 1); }
 
-static jbyteArray finish(call *c, rankle_status status) {
+static inline jbyteArray finish(call *c, rankle_status status) {
     JNIEnv *env = c->env;
     if (c->out_of_memory || c->reply_length > INT32_MAX - sizeof status) status = RANKLE_ERROR_TOO_LARGE;
     jsize length = status == RANKLE_OK ? (jsize)c->reply_length : 0;
@@ -91,3 +91,19 @@ static jbyteArray finish(call *c, rankle_status status) {
     free(c->reply);
     return reply;
 }
+
+/* A pack or a learner lives in a direct ByteBuffer, which never moves and which the garbage collector
+ * frees. The buffer begins with the object's handle, at any alignment, and its memory follows. */
+
+/* Native.HEAD is the same. */
+enum { HEAD = 256 };
+_Static_assert(sizeof(rankle_pack) <= HEAD, "a pack's handle must fit");
+
+static inline char *head(call *c, jobject buffer) { return (*c->env)->GetDirectBufferAddress(c->env, buffer); }
+
+static inline size_t room(call *c, jobject buffer) {
+    return (size_t)(*c->env)->GetDirectBufferCapacity(c->env, buffer) - HEAD;
+}
+
+#define PACK ((rankle_pack *)memcpy(&(rankle_pack){{0}}, head(c, pack), sizeof(rankle_pack)))
+#define LEARNER (*(rankle_learner **)memcpy(&(rankle_learner *){0}, head(c, learner), sizeof(void *)))

@@ -1,22 +1,6 @@
-/* The methods of rankle.Native.
- *
- * A pack or a learner lives in a direct ByteBuffer, which never moves and which the garbage collector
- * frees. The buffer begins with the object's handle, at any alignment, and its memory follows. */
+/* The methods of rankle.Native for packs, learners and snapshots. */
 
 #include "call.h"
-
-/* Native.HEAD is the same. */
-enum { HEAD = 256 };
-_Static_assert(sizeof(rankle_pack) <= HEAD, "a pack's handle must fit");
-
-static char *head(call *c, jobject buffer) { return (*c->env)->GetDirectBufferAddress(c->env, buffer); }
-
-static size_t room(call *c, jobject buffer) {
-    return (size_t)(*c->env)->GetDirectBufferCapacity(c->env, buffer) - HEAD;
-}
-
-#define PACK ((rankle_pack *)memcpy(&(rankle_pack){{0}}, head(c, pack), sizeof(rankle_pack)))
-#define LEARNER (*(rankle_learner **)memcpy(&(rankle_learner *){0}, head(c, learner), sizeof(void *)))
 
 NATIVE(message, jint code) {
     BEGIN;

@@ -29,19 +29,19 @@ public class Learner private constructor(private val memory: ByteBuffer, names: 
 
     /**
      * A learner by its name on the command line, with settings by the names of its options. A setting is
-     * a string, a number or a boolean.
+     * a string, a number or a boolean. Without [constraints], the weights of [start] go by their index.
      */
     @JvmOverloads
     public constructor(
         name: String, constraints: List<String>, settings: Map<String, Any> = emptyMap(),
         start: List<Float>? = null, seed: Long = 1,
-    ) : this(fromRecipe(name, constraints.size, settings.toSortedMap(), start, seed), { constraints.toList() })
+    ) : this(fromRecipe(name, constraints.ifEmpty { start.orEmpty() }.size, settings.toSortedMap(), start, seed), { constraints.toList() })
 
     /** The learner that a snapshot holds. It goes on as if it had never stopped. */
     public constructor(snapshot: ByteArray) :
         this(made(null) { Native.fromSnapshot(it, snapshot) }, { savedNames(0..<it, snapshot) })
 
-    private val width = Native.info(memory).read().int
+    internal val width = Native.info(memory).read().int
 
     /** The name of each constraint, or none if it came from a snapshot without names. */
     public val constraints: List<String> = names(width)
@@ -130,6 +130,13 @@ public class Learner private constructor(private val memory: ByteBuffer, names: 
 
     internal fun call(subject: String? = null, body: (ByteBuffer) -> ByteArray): ByteBuffer =
         synchronized(memory) { body(memory) }.read(subject)
+}
+
+/** A learner of weights that may be negative, which adapts [tagger] or else reranks. */
+internal fun adapter(name: String, weights: Int, settings: Map<String, Any>, tagger: Tagger?): Learner {
+    ensure(weights > 1, Code.BAD_SETTING, "weights")
+    val start = Native.start(tagger?.memory, tagger?.pack?.memory, weights).read().floats(weights)
+    return Learner(name, emptyList(), mapOf("allow-negative" to true) + settings, start)
 }
 
 /** Asks [make] for a learner's size, and then for the learner. */

@@ -3,7 +3,7 @@ package rankle
 import java.nio.ByteBuffer
 import java.nio.ByteOrder
 
-/** The calls of rankle_jni.c, which describes them. Each returns a reply for [read]. */
+/** The calls in src/main/c, which describes them. Each returns a reply for [read]. */
 internal object Native {
     /** The bytes that a handle takes at the start of its object's buffer. */
     const val HEAD = 256
@@ -42,6 +42,21 @@ internal object Native {
     ): ByteArray
     external fun snapshotConstraint(snapshot: ByteArray, index: Int): ByteArray
 
+    external fun openTagger(tagger: ByteBuffer, pack: ByteBuffer): ByteArray
+    external fun tag(tagger: ByteBuffer, pack: ByteBuffer, layout: IntArray, text: ByteArray): ByteArray
+    external fun marginals(tagger: ByteBuffer, pack: ByteBuffer, layout: IntArray, text: ByteArray, labels: Int): ByteArray
+    external fun nBest(tagger: ByteBuffer, pack: ByteBuffer, layout: IntArray, text: ByteArray, n: Int): ByteArray
+    external fun start(tagger: ByteBuffer?, pack: ByteBuffer?, count: Int): ByteArray
+    external fun adapt(
+        learner: ByteBuffer, tagger: ByteBuffer, pack: ByteBuffer, layout: IntArray, text: ByteArray, count: Int, right: IntArray?,
+    ): ByteArray
+
+    external fun predictHypothesis(learner: ByteBuffer, weights: Int, layout: IntArray, text: ByteArray, scores: FloatArray): ByteArray
+    external fun weighHypotheses(learner: ByteBuffer, weights: Int, layout: IntArray, text: ByteArray, scores: FloatArray): ByteArray
+    external fun observeHypothesis(
+        learner: ByteBuffer, weights: Int, layout: IntArray, text: ByteArray, scores: FloatArray, heard: Int,
+    ): ByteArray
+
     external fun isReadable(pack: ByteBuffer, word: ByteArray): ByteArray
     external fun pronunciations(learner: ByteBuffer, pack: ByteBuffer, word: ByteArray, k: Int): ByteArray
     external fun diagnose(learner: ByteBuffer, pack: ByteBuffer, word: ByteArray): ByteArray
@@ -77,9 +92,13 @@ internal fun ByteBuffer.texts(): List<String> = List(int) { text() }
 internal fun ByteBuffer.floats(count: Int): List<Float> = List(count) { float }
 
 internal fun Collection<String>.encoded(): ByteArray {
-    // C would read only as far as the zero.
-    forEach { ensure('\u0000' !in it, RankleException.Code.UNKNOWN_NAME, it) }
-    return joinToString("") { it + '\u0000' }.encodeToByteArray()
+    val joined = StringBuilder(sumOf { it.length + 1 })
+    for (text in this) {
+        // C would read only as far as the zero.
+        ensure('\u0000' !in text, RankleException.Code.UNKNOWN_NAME, text)
+        joined.append(text).append('\u0000')
+    }
+    return joined.toString().encodeToByteArray()
 }
 
 internal fun String.encoded(): ByteArray = listOf(this).encoded()

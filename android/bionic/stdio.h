@@ -1,0 +1,1 @@
+/* The JDK's jni.h includes this, and uses nothing of it. */

@@ -1,0 +1,33 @@
+package rankle
+
+import rankle.RankleException.Code
+
+/**
+ * Tokens with their attributes, ready for any number of calls. `names` has the attributes of each token, as in
+ * the training file, and `values` their values if they are not all 1.
+ */
+public class Sentence @JvmOverloads constructor(names: List<List<String>>, values: List<List<Number>>? = null) {
+    /** How many tokens it has. */
+    public val length: Int = names.size
+
+    internal val text: ByteArray = names.flatten().encoded()
+
+    /** The words that sentences.c describes. */
+    internal val layout: IntArray
+
+    init {
+        ensure(length > 0 && (values == null || values.map { it.size } == names.map { it.size }), Code.BAD_SHAPE)
+        val (count, numbers) = names.sumOf { it.size } to values.orEmpty().flatten()
+        layout = IntArray(3 + length + numbers.size + count)
+        layout[0] = length
+        layout[1] = numbers.size
+        var next = 2
+        for (end in names.runningFold(0) { start, token -> start + token.size }) layout[next++] = end
+        for (number in numbers) layout[next++] = number.toFloat().toRawBits()
+        var at = 0
+        while (next < layout.size) {
+            layout[next++] = at
+            while (text[at++] != 0.toByte()) continue
+        }
+    }
+}
