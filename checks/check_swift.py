@@ -29,18 +29,20 @@ def test_the_package(swift, reference):
     )
 
 
-def test_the_guide_and_then_the_coach(swift, coach_pack):
-    folder = WORK / "guide"
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    (folder / "rankle").symlink_to(ROOT)
-    follow_app("swift.md", folder)
-    shutil.copy(ROOT / "examples/coach/main.swift", folder / "hello/Sources")
-    hardest = re.findall(r"grammar:\n +(\w)", swift("run", "--package-path", folder / "hello", "hello", coach_pack))
+def test_the_guide_and_then_the_coach(coach_pack, tmp_path):
+    """The guide adds the package by its git URL, in a folder outside the checkout."""
+    run("git", "clone", "--quiet", ROOT, tmp_path / "rankle.git")
+    run("git", "tag", "--force", "v0.1.0", cwd=tmp_path / "rankle.git")
+    follow_app("swift.md", tmp_path, replacing={"https://example.org/rankle.git": (tmp_path / "rankle.git").as_uri()})
+    shutil.copy(ROOT / "examples/coach/main.swift", tmp_path / "hello/Sources")
+    found = {"PKG_CONFIG_PATH": f"{tmp_path}/prefix/lib/pkgconfig", "LD_LIBRARY_PATH": f"{tmp_path}/prefix/lib"}
+    printed = run(ROOT / "scripts/swift", "run", "--package-path", "hello", "hello", coach_pack, cwd=tmp_path, **found)
+    hardest = re.findall(r"grammar:\n +(\w)", printed)
     assert [first == "s" for first in hardest] == [True, False]
 
 
-def test_the_ios_libraries_build():
-    libraries = [Path(line).read_bytes() for line in run("scripts/apple").splitlines()[:3]]
-    mach_o = bytes.fromhex("cffaedfe")
-    assert [mach_o in library and b"_rankle_observe" in library for library in libraries] == [True] * 3
+def test_the_apple_libraries_build_and_the_module_map_has_a_folder_of_its_own():
+    headers, *libraries = map(Path, run("scripts/apple").splitlines()[:6])
+    assert sorted(file.name for file in headers.glob("CRankle/*")) == ["module.modulemap", "rankle.h"]
+    mach_o, archives = bytes.fromhex("cffaedfe"), [library.read_bytes() for library in libraries]
+    assert [mach_o in archive and b"_rankle_observe" in archive for archive in archives] == [True] * 5

@@ -20,8 +20,8 @@ def program(guide, language):
     return "\n".join(text for kind, text in blocks(guide) if kind == language)
 
 
-def follow(guide, folder):
-    """Returns what the guide's commands print."""
+def follow(guide, folder, replacing=None, **environment):
+    """Returns what the guide's commands print. `replacing` changes text in the files that it writes."""
     for name in ["android", "examples", "include", "scripts", "web"]:
         if not (folder / name).exists():
             (folder / name).symlink_to(ROOT / name)
@@ -29,14 +29,18 @@ def follow(guide, folder):
         if language != "sh" and (named := re.match(r"(?://|#|/\*) ([\w/]+\.\w+)(?: \*/)?\n", text)):
             file = folder / named[1]
             file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(text[named.end() :])
+            text = text[named.end() :]
+            for old, new in (replacing or {}).items():
+                text = text.replace(old, new)
+            file.write_text(text)
     path = f"{command().parent}{os.pathsep}{os.environ['PATH']}"
-    return run("bash", "-euo", "pipefail", "-c", program(guide, "sh"), cwd=folder, PATH=path, RANKLE=str(command()))
+    environment = {"PATH": path, "RANKLE": str(command())} | environment
+    return run("bash", "-euo", "pipefail", "-c", program(guide, "sh"), cwd=folder, **environment)
 
 
-def follow_app(guide, folder):
+def follow_app(guide, folder, **options):
     """Follows a guide that launches an app twice. The first launch finds a damaged snapshot."""
     (folder / "person.snapshot").write_text("damaged")
-    printed = follow(guide, folder)
+    printed = follow(guide, folder, **options)
     assert re.search(r"set aside: .*11 constraints kept.*they will say ˈnaa.puˌrei.den", printed, re.DOTALL), printed
     assert [aside.read_text() for aside in folder.glob("person.snapshot.*")] == ["damaged"]

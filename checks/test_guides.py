@@ -22,7 +22,7 @@ def test_an_app(guide, tmp_path):
 
 
 def test_outside_projects_build_against_an_installed_library(tmp_path):
-    assert follow("install.md", tmp_path).count("gla has 2 constraints") == 5
+    assert follow("linking.md", tmp_path).count("gla has 2 constraints") == 5
     for name, is_shared in {"shared": True, "static": False, "build/shared": True, "build/static": False}.items():
         assert ("librankle_ffi.so" in run("readelf", "--dynamic", tmp_path / "app" / name)) == is_shared
 

@@ -2,11 +2,9 @@
 
 import os
 import re
-import shutil
-from pathlib import Path
 
 import pytest
-from project import ROOT, run
+from project import ROOT, kotlin_jars, run
 
 BUILD = ROOT / "android/build"
 
@@ -15,10 +13,8 @@ BUILD = ROOT / "android/build"
 def jvm(tmp_path_factory):
     """Runs a class of the Kotlin tests or of the coach."""
     run("scripts/android", "host")
-    home = Path(shutil.which("kotlinc")).resolve().parent.parent
-    jars = [BUILD / "rankle.jar", home / "lib/kotlin-test.jar", home / "lib/kotlin-stdlib.jar"]
     classes = tmp_path_factory.mktemp("kotlin")
-    path = os.pathsep.join(map(str, [*jars, classes]))
+    path = os.pathsep.join(map(str, [BUILD / "rankle.jar", *kotlin_jars(), classes]))
     run("kotlinc", "-cp", path, "android/src/test/kotlin", "examples/coach/Coach.kt", "-d", classes)
     return lambda *main, cwd=ROOT: run(
         "java", "-Xcheck:jni", f"-Djava.library.path={BUILD}/host", "-cp", path, *main, cwd=cwd

@@ -18,6 +18,10 @@ usage() {
     exit 2
 }
 
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
 # need PROGRAM GROUP: stops unless PROGRAM, which `scripts/tools GROUP` installs, is there.
 need() {
     command -v "$1" >/dev/null || die "$1 is missing; run scripts/tools $2"
@@ -33,6 +37,7 @@ triple() {
     host) rust_fact host ;;
     m4f) echo thumbv7em-none-eabihf ;;
     m0) echo thumbv6m-none-eabi ;;
+    rv32) echo riscv32imc-unknown-none-elf ;;
     aarch64) echo aarch64-unknown-linux-gnu ;;
     wasm) echo wasm32-unknown-unknown ;;
     *) echo "$1" ;;

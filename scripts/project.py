@@ -3,7 +3,9 @@
 import functools
 import os
 import re
+import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -37,6 +39,18 @@ def rankle(*arguments: str | Path) -> str:
 def library(target: str) -> Path:
     """The C library for a target, freshly built."""
     return Path(run(ROOT / "scripts/build", target).strip())
+
+
+def install_wheel(folder: Path, *, optimised: bool = False) -> None:
+    """Builds the Python package and installs it in `folder`, with its command in `folder`/bin."""
+    wheel = run(ROOT / "scripts/wheel", *([] if optimised else ["--debug"])).strip()
+    run(sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--upgrade", "--target", folder, wheel)
+
+
+def kotlin_jars() -> list[Path]:
+    """Kotlin's standard library, and its library for tests."""
+    home = Path(shutil.which("kotlinc") or "kotlinc").resolve().parent.parent
+    return [home / "lib/kotlin-stdlib.jar", home / "lib/kotlin-test.jar"]
 
 
 def learners() -> list[str]:

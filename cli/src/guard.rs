@@ -6,7 +6,7 @@ use rankle_host::files::{self, Product};
 use std::path::{Path, PathBuf};
 
 /// The arguments that name a file to write. Every other path is an input.
-const OUTPUTS: [&str; 2] = ["output", "grammar_out"];
+pub const OUTPUTS: [&str; 2] = ["output", "grammar_out"];
 
 /// Checks the outputs before any work is done.
 pub fn check_outputs(matches: &ArgMatches) -> Result<()> {
@@ -38,7 +38,7 @@ pub fn check_outputs(matches: &ArgMatches) -> Result<()> {
         files::check_name(output, product)?;
     }
     #[cfg(unix)]
-    if !outputs.is_empty() {
+    if !outputs.is_empty() && crate::embedded::interrupt().is_none() {
         stop_between_writes();
     }
     check_outputs(arguments)

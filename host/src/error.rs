@@ -28,12 +28,20 @@ pub struct Error {
     pub mend: String,
     /// Whether the options are at fault, and not the input.
     pub is_usage: bool,
+    /// What the system said, if a file could not be read or written.
+    pub io: Option<std::io::ErrorKind>,
 }
 
 impl Error {
     /// A fault in the input.
     pub fn input(cause: impl Into<String>, mend: impl Into<String>) -> Self {
-        Self { place: Box::default(), cause: cause.into(), mend: mend.into(), is_usage: false }
+        Self {
+            place: Box::default(),
+            cause: cause.into(),
+            mend: mend.into(),
+            is_usage: false,
+            io: None,
+        }
     }
 
     /// A fault in the options.

@@ -1,11 +1,13 @@
 //! What a command says: tables for people or one JSON object, and messages on standard error.
 
+mod notebook;
 mod table;
 pub mod tableaux;
 
 pub use rankle_host::message::{counted, number};
 pub use table::{Cell, Table};
 
+use crate::embedded::{self, Reply};
 use anstyle::{AnsiColor, Style};
 use rankle_host::message::spell;
 use rankle_host::{Error, Note, Result};
@@ -17,11 +19,22 @@ use std::time::Duration;
 pub struct Answer {
     json: bool,
     text: Vec<u8>,
+    /// An embedded command gives its JSON and draws too.
+    reply: Option<Reply>,
 }
 
 impl Answer {
     pub fn new(json: bool) -> Self {
-        Self { json, text: Vec::new() }
+        Self { json, text: Vec::new(), reply: None }
+    }
+
+    pub fn embedded() -> Self {
+        Self { reply: Some(Reply::default()), ..Self::new(false) }
+    }
+
+    pub fn into_reply(self) -> Reply {
+        let text = anstream::adapter::strip_str(&String::from_utf8_lossy(&self.text)).to_string();
+        Reply { text, ..self.reply.unwrap_or_default() }
     }
 
     /// Takes a command's result. Its `notes` are spelt with flags and go to standard error. The
@@ -34,7 +47,10 @@ impl Answer {
     ) {
         for Note { text, .. } in notes(&mut result) {
             note(&text);
-            *text = spell(text, flag);
+            *text = spell(text, if self.reply.is_some() { embedded::keyword } else { flag });
+        }
+        if let Some(reply) = &mut self.reply {
+            reply.json = serde_json::to_string(&result).expect("keys are strings");
         }
         match self.json {
             true => serde_json::to_writer(&mut self.text, &result).expect("keys are strings"),
@@ -42,21 +58,23 @@ impl Answer {
         }
     }
 
-    /// Whether people will read it.
+    /// Whether it is text for standard output.
     pub fn is_for_people(&self) -> bool {
-        !self.json
+        !self.json && self.reply.is_none()
     }
 
     /// Adds a line for people.
     pub fn say(&mut self, line: impl AsRef<str>) {
-        self.verbatim(&(printable(line.as_ref()) + "\n"));
+        let line = printable(line.as_ref());
+        self.add(&format!("{line}\n"), || notebook::element("p", "", &line));
     }
 
     /// Adds a heading, after a blank line.
     pub fn heading(&mut self, heading: impl AsRef<str>) {
         self.gap();
         let bold = Style::new().bold();
-        self.verbatim(&format!("{bold}{}{bold:#}\n", printable(heading.as_ref())));
+        let heading = printable(heading.as_ref());
+        self.add(&format!("{bold}{heading}{bold:#}\n"), || notebook::element("h4", "", &heading));
     }
 
     /// Adds a table under a heading.
@@ -69,20 +87,27 @@ impl Answer {
     /// Adds a blank line, unless nothing has been said yet.
     pub fn gap(&mut self) {
         if !self.text.is_empty() {
-            self.verbatim("\n");
+            self.add("\n", String::new);
         }
     }
 
     pub fn table(&mut self, table: &Table) {
         if !self.json {
-            self.verbatim(&table.to_string());
+            self.add(&table.to_string(), || table.html());
         }
     }
 
     /// Adds text as it is, such as a file that goes to standard output.
     pub fn verbatim(&mut self, text: &str) {
+        self.add(text, || notebook::element("pre", "margin:0", text));
+    }
+
+    fn add(&mut self, text: &str, html: impl FnOnce() -> String) {
         if !self.json {
             self.text.extend(text.bytes());
+        }
+        if let Some(reply) = &mut self.reply {
+            notebook::add(&mut reply.html, html);
         }
     }
 
@@ -121,7 +146,9 @@ fn tell(label: &str, colour: AnsiColor, message: &str) {
 
 /// Tells the user something beside the result.
 pub fn note(message: impl AsRef<str>) {
-    tell("note", AnsiColor::Yellow, message.as_ref());
+    if embedded::interrupt().is_none() {
+        tell("note", AnsiColor::Yellow, message.as_ref());
+    }
 }
 
 pub fn complain(error: &Error) {
@@ -136,7 +163,9 @@ pub fn with_progress<T>(what: &str, work: impl FnOnce(rankle_host::Watcher<'_>) 
     let (bar, counter) =
         (style("{msg} {wide_bar} {percent}%, {eta} left"), style("{msg} {spinner} {human_pos}"));
     let progress = indicatif::ProgressBar::no_length().with_message(what.to_owned());
+    let interrupt = embedded::interrupt().unwrap_or_default();
     let result = work(&|done, total| {
+        interrupt.heed();
         if progress.elapsed() > Duration::from_millis(500) {
             progress.set_style(if total.is_some() { bar.clone() } else { counter.clone() });
             total.inspect(|&total| progress.set_length(total));
@@ -144,5 +173,6 @@ pub fn with_progress<T>(what: &str, work: impl FnOnce(rankle_host::Watcher<'_>) 
         }
     });
     progress.finish_and_clear();
+    interrupt.heed();
     result
 }

@@ -1,6 +1,7 @@
 //! Aligned tables.
 
-use anstyle::Style;
+use super::notebook::{MOST_ROWS, element};
+use anstyle::{Effects, Style};
 use std::fmt;
 use unicode_width::UnicodeWidthStr;
 
@@ -66,6 +67,39 @@ impl Table {
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = Cell>) {
         self.rows.push(cells.into_iter().collect());
+    }
+
+    /// Its first rows, for a notebook.
+    pub(super) fn html(&self) -> String {
+        let mut html = "<table>".to_owned();
+        for (index, row) in self.rows.iter().enumerate().take(MOST_ROWS) {
+            let tag = if index < self.header_rows { "th" } else { "td" };
+            let cell =
+                |(column, cell): (usize, &Cell)| element(tag, &self.css(column, cell), &cell.text);
+            html += &format!("<tr>{}</tr>", row.iter().enumerate().map(cell).collect::<String>());
+        }
+        html += "</table>";
+        if self.rows.len() > MOST_ROWS {
+            html += &element("p", "", &format!("…and {} more.", self.rows.len() - MOST_ROWS));
+        }
+        html
+    }
+
+    fn css(&self, column: usize, cell: &Cell) -> String {
+        let align = match cell.align {
+            Align::Left => "text-align:left",
+            Align::Centre => "text-align:center",
+            Align::Right => "text-align:right",
+        };
+        let line = match self.lines.get(column).filter(|_| column > 0) {
+            None | Some(' ') => "",
+            Some('║') => ";border-left:3px double",
+            Some('│') => ";border-left:1px solid",
+            Some(_) => ";border-left:1px dashed",
+        };
+        let has = |effect, css| if cell.style.get_effects().contains(effect) { css } else { "" };
+        [align, line, has(Effects::BOLD, ";font-weight:bold"), has(Effects::DIMMED, ";opacity:.5")]
+            .concat()
     }
 
     /// What stands before `column`, in a row of cells and in the rule under the header.

@@ -6,7 +6,7 @@ enum { WEIGHTS = 64 };
 
 static const char *const words[] = {"five", "nine", "length", "one"};
 static const rankle_sentence features = {sizeof features, 3, (uint32_t[]){0, 1, 3, 4}, words, (float[]){1, 1, 0.5f, 1}};
-static uint8_t learner_memory[4096], list[256], room[4096];
+static uint8_t learner_memory[4096], listing[256], room[4096];
 
 /* Teaches that the second hypothesis is right, and gives how many corrections that took. */
 static int corrections(const float *scores) {
@@ -18,7 +18,7 @@ static int corrections(const float *scores) {
     rankle_outcome outcome;
     uint32_t chosen;
     OK(rankle_learner_init(learner_memory, sizeof learner_memory, &recipe, &learner));
-    OK(rankle_hypotheses(list, rankle_hypotheses_size(3, 4), WEIGHTS, &features, scores, &example.structure));
+    OK(rankle_hypotheses(listing, rankle_hypotheses_size(3, 4), WEIGHTS, &features, scores, &example.structure));
     for (int count = 0;; count++) {
         OK(rankle_predict(learner, &example, room, sizeof room, &chosen));
         assert(chosen != 2 && count < 100);
@@ -29,7 +29,7 @@ static int corrections(const float *scores) {
 
 static rankle_status listed(uint32_t weights, const float *scores) {
     const rankle_structure *structure;
-    return rankle_hypotheses(list, sizeof list, weights, &features, scores, &structure);
+    return rankle_hypotheses(listing, sizeof listing, weights, &features, scores, &structure);
 }
 
 int main(void) {

@@ -118,5 +118,6 @@ fn failure(verb: &str, error: &io::Error) -> Error {
         ErrorKind::PermissionDenied => ("permission is denied".into(), "check its permissions"),
         _ => (error.to_string(), ""),
     };
-    Error::input(format!("the file cannot be {verb}: {cause}"), mend)
+    let cause = format!("the file cannot be {verb}: {cause}");
+    Error { io: Some(error.kind()), ..Error::input(cause, mend) }
 }

@@ -14,7 +14,7 @@ pub use examples::Examples;
 pub(crate) use make::ignored;
 pub use make::{begin, give, gla_of, heeds_costs, steady_plasticity, values};
 pub use methods::{Declared, declared, names, takes};
-pub use resume::{Model, Resumed, resume};
+pub use resume::{Model, Resumed, open, resume};
 pub use run::{Checkpoint, Run, Training};
 pub use settings::{Setting, Settings};
 pub use turns::Order;
@@ -84,6 +84,8 @@ pub trait Online: Any + Send + Sync {
     ) -> rankle::Result<()>;
     /// Its snapshot.
     fn save(&self, names: &dyn Names) -> Result<Vec<u8>>;
+    /// The learner as a device restores it and carries it over.
+    fn stored(&mut self) -> &mut dyn rankle::store::Stored;
     /// The most bytes that its snapshot can come to take.
     fn snapshot_size(&self, names: &dyn Names) -> usize;
     /// A new learner of the same method, with these changes to the settings.
@@ -197,6 +199,10 @@ impl<M: Method> Online for Typed<M> {
         let len = self.save(names, &mut bytes)?;
         bytes.truncate(len);
         Ok(bytes)
+    }
+
+    fn stored(&mut self) -> &mut dyn rankle::store::Stored {
+        self
     }
 
     fn snapshot_size(&self, names: &dyn Names) -> usize {

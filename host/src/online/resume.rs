@@ -168,6 +168,13 @@ pub fn resume(
     Ok(Resumed { learner, carried, added, removed })
 }
 
+/// The learner in a snapshot, as it was saved.
+pub fn open(snapshot: &Snapshot<'_>) -> rankle::Result<Box<dyn Online>> {
+    let method = snapshot.make(SavedMethod(*snapshot))?;
+    let mut learner = method.begin(Start::flat(snapshot.constraints()))?;
+    learner.load(snapshot).map(|()| learner)
+}
+
 /// Gives the method and settings of a snapshot.
 struct SavedMethod<'a>(Snapshot<'a>);
 

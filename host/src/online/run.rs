@@ -8,6 +8,9 @@ use rankle::Outcome;
 /// About how many points a learning curve has.
 const CHECKPOINTS: u64 = 100;
 
+/// The most turns between two words to the watcher, which may want to stop the run.
+const MOST_UNWATCHED: u64 = 1 << 18;
+
 /// A learner at one moment of its training.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Checkpoint {
@@ -72,10 +75,14 @@ impl Run<'_> {
             Training { curve: vec![checkpoint(learner)], contradictions: 0, gave_up: until_right };
         while done < total {
             let (count, before) = (stride.min(total - done), learner.about().progress.mistakes);
-            let contradictions = observe(learner, &mut turns, count)?;
+            let (end, mut contradictions) = (done + count, 0);
+            while done < end {
+                let piece = MOST_UNWATCHED.min(end - done);
+                contradictions += observe(learner, &mut turns, piece)?;
+                done += piece;
+                (self.watcher)(done, (!until_right).then_some(total));
+            }
             training.contradictions += contradictions;
-            done += count;
-            (self.watcher)(done, (!until_right).then_some(total));
             // A pass that brings only contradictions changes nothing, so the next would be the same.
             let settled =
                 until_right && learner.about().progress.mistakes - before == contradictions;

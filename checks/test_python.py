@@ -1,0 +1,33 @@
+"""The Python package, installed from an unoptimised wheel. check_packages.py installs it in other ways."""
+
+import os
+import sys
+
+import pytest
+from guide import follow
+from project import ROOT, install_wheel, run
+from stubs import STUBS
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """The environment in which Python finds the package, and a shell its command and this Python."""
+    folder = tmp_path_factory.mktemp("python")
+    install_wheel(folder)
+    path = [str(folder / "bin"), os.path.dirname(sys.executable), os.environ["PATH"]]
+    return {"PYTHONPATH": str(folder), "PATH": os.pathsep.join(path)}
+
+
+def test_the_package(installed, reference):
+    run(sys.executable, "-m", "pytest", "-q", "-pno:cacheprovider", ROOT / "python/tests", cwd=reference, **installed)
+
+
+def test_the_stubs_are_fresh(installed, tmp_path):
+    written = run(sys.executable, "-c", "import stubs; print(stubs.stubs(), end='')", cwd=ROOT / "scripts", **installed)
+    assert written == STUBS.read_text(), "run scripts/stubs.py"
+    run(sys.executable, "-m", "mypy.stubtest", "rankle._native", cwd=tmp_path, **installed)
+
+
+def test_the_guides(installed, tmp_path):
+    assert follow("speech.md", tmp_path, **installed) == "they said five\n" + "['C', 'V']\n" * 2
+    assert "they will say ˈnaa.puˌrei.den" in follow("python.md", tmp_path, **installed)

@@ -1,0 +1,25 @@
+//! What a command says, as HTML for a notebook.
+
+/// A notebook keeps its output in its file, so the page ends once it is this long.
+const MOST_BYTES: usize = 100_000;
+/// The rows of a table that are shown.
+pub const MOST_ROWS: usize = 200;
+
+/// Adds the piece that `make` gives, unless the page is full.
+pub fn add(page: &mut String, make: impl FnOnce() -> String) {
+    if page.len() < MOST_BYTES {
+        *page += &make();
+        if page.len() >= MOST_BYTES {
+            *page += "<p>…and more, which <code>print</code> shows.</p>";
+        }
+    }
+}
+
+/// An element that holds `text` as text.
+pub fn element(tag: &str, style: &str, text: &str) -> String {
+    let shown = &text[..text.floor_char_boundary(MOST_BYTES)];
+    // A notebook takes what lies between dollars for mathematics.
+    let escaped = shown.replace('&', "&amp;").replace('<', "&lt;").replace('$', "<span>$</span>");
+    let style = if style.is_empty() { String::new() } else { format!(" style=\"{style}\"") };
+    format!("<{tag}{style}>{escaped}</{tag}>")
+}

@@ -1,0 +1,62 @@
+//! rankle's errors as Python's.
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use rankle_cli::embedded::keyword;
+use rankle_host::message::spell;
+
+pyo3::create_exception!(
+    rankle,
+    RankleError,
+    PyValueError,
+    "Bad input or bad options. A call that fails changes nothing."
+);
+
+fn raised(message: String, code: Option<String>, subject: Option<&str>) -> PyErr {
+    let error = RankleError::new_err(message);
+    Python::attach(|py| {
+        error.value(py).setattr("code", code)?;
+        error.value(py).setattr("subject", subject)
+    })
+    .err()
+    .unwrap_or(error)
+}
+
+/// The core's `error`, with the name or word at fault if there is one.
+pub fn failure(error: rankle::Error, subject: Option<&str>) -> PyErr {
+    let message = subject.map_or(error.to_string(), |subject| format!("{subject}: {error}"));
+    let word = |letter: char| match letter.is_uppercase() {
+        true => format!("_{}", letter.to_ascii_lowercase()),
+        false => letter.to_string(),
+    };
+    let code: String = format!("{error:?}").chars().map(word).collect();
+    raised(message, Some(code[1..].to_owned()), subject)
+}
+
+/// Fails with `error` about `subject`, unless the condition holds.
+pub fn ensure(condition: bool, error: rankle::Error, subject: &str) -> PyResult<()> {
+    if condition { Ok(()) } else { Err(failure(error, Some(subject))) }
+}
+
+/// A result whose error can be raised.
+pub trait Raise<T> {
+    fn raise(self) -> PyResult<T>;
+}
+
+impl<T> Raise<T> for rankle::Result<T> {
+    fn raise(self) -> PyResult<T> {
+        self.map_err(|error| failure(error, None))
+    }
+}
+
+impl<T> Raise<T> for rankle_host::Result<T> {
+    fn raise(self) -> PyResult<T> {
+        self.map_err(|error| {
+            let message = spell(&error.to_string(), keyword);
+            match error.io {
+                Some(kind) => std::io::Error::new(kind, message).into(),
+                None => raised(message, None, None),
+            }
+        })
+    }
+}

@@ -1,0 +1,38 @@
+//! `rankle._native`: the commands, and the objects that a device has.
+
+mod commands;
+mod convert;
+mod error;
+mod learner;
+mod pack;
+mod reranker;
+mod tagger;
+
+/// Gives records a `repr` that shows their fields.
+macro_rules! show_fields {
+    ($($record:ty),*) => {$(
+        #[pyo3::pymethods]
+        impl $record {
+            fn __repr__(&self) -> String {
+                format!("{self:?}")
+            }
+        }
+    )*};
+}
+use show_fields;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        commands::{describe, main, run},
+        error::RankleError,
+        learner::{Carried, Info, Learner},
+        pack::{Pack, Tableau},
+        reranker::{Hypothesis, Reranker},
+        tagger::{AdaptedTagger, Labelling, Sentence, Tagger},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}
