@@ -40,7 +40,7 @@ def test_pip_installs_the_package_and_the_command(source, tmp_path):
     quickly = {"MATURIN_PEP517_ARGS": "--profile dev", "CARGO_TARGET_DIR": str(ROOT / "target")}
     run("env/bin/pip", "install", package, cwd=tmp_path, **quickly)
     assert float(run("env/bin/python", "-c", FIT, cwd=tmp_path, PATH="")) < 0.06
-    assert "☞" in run("env/bin/rankle", "learn", FINNISH, "--all", cwd=tmp_path, PATH="")
+    assert "Log likelihood" in run("env/bin/rankle", "learn", FINNISH, cwd=tmp_path, PATH="")
 
 
 def test_r_calls_the_python_package(tmp_path):

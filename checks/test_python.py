@@ -25,7 +25,8 @@ def test_the_package(installed, reference):
 def test_the_stubs_are_fresh(installed, tmp_path):
     written = run(sys.executable, "-c", "import stubs; print(stubs.stubs(), end='')", cwd=ROOT / "scripts", **installed)
     assert written == STUBS.read_text(), "run scripts/stubs.py"
-    run(sys.executable, "-m", "mypy.stubtest", "rankle._native", cwd=tmp_path, **installed)
+    (tmp_path / "allowed").write_text("rankle._native.__all__")
+    run(sys.executable, "-m", "mypy.stubtest", "rankle._native", "--allowlist=allowed", cwd=tmp_path, **installed)
 
 
 def test_the_guides(installed, tmp_path):

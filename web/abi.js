@@ -275,16 +275,35 @@ export class Arena {
   }
 }
 
-/** UTF-8, with a zero after each text. @param {readonly string[]} texts */
-export function encoded(texts) {
-  let joined = "";
+/** Where `encoded` writes. */
+let draft = new Uint8Array(1024);
+
+/**
+ * UTF-8, with a zero after each text. It holds until the next call.
+ * @param {readonly string[]} texts @param {number[]} [starts] Gets where each text starts.
+ */
+export function encoded(texts, starts) {
+  let most = 0;
   for (const text of texts) {
     if (typeof text !== "string") throw new TypeError(`expected a string, and got ${typeof text}`);
-    // C would read only as far as the zero.
-    if (text.includes("\0")) throw new RankleError("unknownName", JSON.stringify(text));
-    joined += `${text}\0`;
+    most += 3 * text.length + 1;
   }
-  return encoder.encode(joined);
+  if (most > draft.length) draft = new Uint8Array(2 * most);
+  const bytes = draft;
+  let end = 0;
+  for (const text of texts) {
+    starts?.push(end);
+    // A call of the encoder costs more than copying a short name in ASCII.
+    let index = 0;
+    for (let code; index < text.length && (code = text.charCodeAt(index)) > 0 && code < 128; index++) bytes[end++] = code;
+    if (index < text.length) {
+      // C would read only as far as the zero.
+      if (text.includes("\0")) throw new RankleError("unknownName", JSON.stringify(text));
+      end += encoder.encodeInto(text.slice(index), bytes.subarray(end)).written;
+    }
+    bytes[end++] = 0;
+  }
+  return bytes.subarray(0, end);
 }
 
 /** `numbers`, if it holds nothing else. A typed array would take null for 0. @template {ArrayLike<number>} T @param {T} numbers */

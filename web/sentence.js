@@ -8,8 +8,8 @@ export let attributeCount;
 /** Tokens with their attributes, ready for any number of calls. */
 export class Sentence {
   #text;
-  /** Where each name starts in the text. */
-  #offsets;
+  /** Where each name starts in the text. @type {number[]} */
+  #offsets = [];
   #starts = [0];
   #values;
 
@@ -24,9 +24,7 @@ export class Sentence {
     const fits = !values || (values.length === names.length && names.every((token, at) => token.length === values[at].length));
     if (names.length === 0 || !fits) throw new RankleError("badShape");
     this.#values = values && Float32Array.from(expectNumbers(values.flat()));
-    this.#text = encoded(all);
-    this.#offsets = new Uint32Array(all.length);
-    for (let at = 0, name = 1; name < all.length; ) if (this.#text[at++] === 0) this.#offsets[name++] = at;
+    this.#text = encoded(all, this.#offsets).slice();
   }
 
   /** How many tokens it has. */

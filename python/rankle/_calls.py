@@ -30,7 +30,8 @@ def is_sequence(value: object) -> bool:
 def as_keywords(message: str) -> str:
     """`message` with a keyword for each flag, as in '--in-order' or '--sigma2 <V>'."""
     flag = r"(?<![\w/-])['`]?--([a-z][\w-]*)(?: <[^>]*>(?:\.\.\.)?|\[=<[^>]*>\])?['`]?"
-    return re.sub(flag, lambda found: f"`{identifier(found[1])}`", message)
+    # Other quoted text, such as a whole command line or a user's cell, stays as it is.
+    return re.sub(rf"{flag}|`[^`]*`", lambda found: f"`{identifier(found[1])}`" if found[1] else found[0], message)
 
 
 @dataclass
@@ -148,13 +149,11 @@ class Command:
                 if (value := values.get(parameter.identifier)) is not None or parameter.is_required:
                     (positional if parameter.is_positional else options).extend(parameter.arguments(value, files))
             try:
-                fields, text, html = _native.run([*self.path, *options, "--", *positional])
+                fields, text, html = map(files.described, _native.run([*self.path, *options, "--", *positional]))
             except _native.RankleError as error:
                 error.args = (files.described(as_keywords(str(error))),)
                 raise
-            result = Result(json.loads(fields), text, html)
-            for note in result.notes:
-                note["text"] = files.described(note["text"])
+        result = Result(json.loads(fields), text, html)
         for note in result.notes:
             if note["is_doubt"]:
                 warnings.warn(note["text"], RankleWarning, stacklevel=3)

@@ -1,6 +1,7 @@
 """Data in memory, as the files that the commands read. So a data frame is read just as its file would be."""
 
 import csv
+import json
 import os
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
@@ -104,9 +105,9 @@ class Files(ExitStack):
         return str(file)
 
     def described(self, message: str) -> str:
-        """`message` without the paths of these files."""
+        """Text or JSON without the paths of these files."""
         for path, description in self.descriptions.items():
-            message = message.replace(path, description)
+            message = message.replace(path, description).replace(json.dumps(path)[1:-1], description)
         return message
 
 

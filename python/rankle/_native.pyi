@@ -14,7 +14,6 @@ _Settings: TypeAlias = Mapping[str, str | float]
 _Tokens: TypeAlias = Sentence | Sequence[Sequence[str]]
 _Outcome: TypeAlias = Literal["right", "mistake", "contradiction"]
 
-__all__: list[str]
 VERSION: str
 
 def describe() -> str: ...

@@ -12,16 +12,6 @@ pyo3::create_exception!(
     "Bad input or bad options. A call that fails changes nothing."
 );
 
-fn raised(message: String, code: Option<String>, subject: Option<&str>) -> PyErr {
-    let error = RankleError::new_err(message);
-    Python::attach(|py| {
-        error.value(py).setattr("code", code)?;
-        error.value(py).setattr("subject", subject)
-    })
-    .err()
-    .unwrap_or(error)
-}
-
 /// The core's `error`, with the name or word at fault if there is one.
 pub fn failure(error: rankle::Error, subject: Option<&str>) -> PyErr {
     let message = subject.map_or(error.to_string(), |subject| format!("{subject}: {error}"));
@@ -30,7 +20,12 @@ pub fn failure(error: rankle::Error, subject: Option<&str>) -> PyErr {
         false => letter.to_string(),
     };
     let code: String = format!("{error:?}").chars().map(word).collect();
-    raised(message, Some(code[1..].to_owned()), subject)
+    let raised = RankleError::new_err(message);
+    let describe = |py: Python<'_>| {
+        raised.value(py).setattr("code", &code[1..])?;
+        raised.value(py).setattr("subject", subject)
+    };
+    Python::attach(describe).err().unwrap_or(raised)
 }
 
 /// Fails with `error` about `subject`, unless the condition holds.
@@ -55,7 +50,7 @@ impl<T> Raise<T> for rankle_host::Result<T> {
             let message = spell(&error.to_string(), keyword);
             match error.io {
                 Some(kind) => std::io::Error::new(kind, message).into(),
-                None => raised(message, None, None),
+                None => RankleError::new_err(message),
             }
         })
     }

@@ -23,6 +23,8 @@ use show_fields;
 
 #[pyo3::pymodule]
 mod _native {
+    use pyo3::prelude::*;
+
     #[pymodule_export]
     use crate::{
         commands::{describe, main, run},
@@ -35,4 +37,10 @@ mod _native {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        let (error, none) = (module.getattr("RankleError")?, None::<&str>);
+        error.setattr("code", none).and_then(|()| error.setattr("subject", none))
+    }
 }

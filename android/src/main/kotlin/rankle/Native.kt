@@ -91,14 +91,21 @@ internal fun ByteBuffer.texts(): List<String> = List(int) { text() }
 
 internal fun ByteBuffer.floats(count: Int): List<Float> = List(count) { float }
 
-internal fun Collection<String>.encoded(): ByteArray {
-    val joined = StringBuilder(sumOf { it.length + 1 })
-    for (text in this) {
+/** UTF-8, with a zero after each text. [onStart] is told where each one starts. */
+internal inline fun Collection<String>.encoded(onStart: (Int) -> Unit = {}): ByteArray {
+    val pieces = map { text ->
         // C would read only as far as the zero.
         ensure('\u0000' !in text, RankleException.Code.UNKNOWN_NAME, text)
-        joined.append(text).append('\u0000')
+        text.toByteArray()
     }
-    return joined.toString().encodeToByteArray()
+    val joined = ByteArray(pieces.sumOf { it.size + 1 })
+    var at = 0
+    for (piece in pieces) {
+        onStart(at)
+        piece.copyInto(joined, at)
+        at += piece.size + 1
+    }
+    return joined
 }
 
 internal fun String.encoded(): ByteArray = listOf(this).encoded()

@@ -10,7 +10,7 @@ public class Sentence @JvmOverloads constructor(names: List<List<String>>, value
     /** How many tokens it has. */
     public val length: Int = names.size
 
-    internal val text: ByteArray = names.flatten().encoded()
+    internal val text: ByteArray
 
     /** The words that sentences.c describes. */
     internal val layout: IntArray
@@ -24,10 +24,6 @@ public class Sentence @JvmOverloads constructor(names: List<List<String>>, value
         var next = 2
         for (end in names.runningFold(0) { start, token -> start + token.size }) layout[next++] = end
         for (number in numbers) layout[next++] = number.toFloat().toRawBits()
-        var at = 0
-        while (next < layout.size) {
-            layout[next++] = at
-            while (text[at++] != 0.toByte()) continue
-        }
+        text = names.flatMapTo(ArrayList(count)) { it }.encoded { layout[next++] = it }
     }
 }

@@ -1,0 +1,28 @@
+// The tasks of bench/wrappers.py, from Kotlin.
+import java.io.File
+import kotlin.system.measureNanoTime
+import rankle.*
+
+val tagger = Tagger(Pack(File("tagger.pack")))
+val names = File("sentences.txt").readText().split("\n\n").map { text -> text.split("\n").map { it.split("\t") } }
+
+fun <T> fastest(items: List<T>, task: (T) -> Unit): Double =
+    (1..100).minOf { measureNanoTime { items.forEach(task) } } / 1e3 / items.size
+
+fun kilobytesAfterAMillion(reranker: Reranker): Int {
+    repeat(500_000) { turn ->
+        tagger.tag(Sentence(listOf(listOf("w[0]=$turn"))))
+        reranker.observe(listOf(Hypothesis(0f, listOf("a")), Hypothesis(-1f, listOf("$turn"))), turn % 2)
+    }
+    return 4 * File("/proc/self/statm").readText().split(" ")[1].toInt()
+}
+
+fun main(arguments: Array<String>) {
+    if (arguments[0] == "time") {
+        println(fastest(names.map { Sentence(it) }) { tagger.tag(it) })
+        println(fastest(names) { tagger.tag(Sentence(it)) })
+    } else {
+        val reranker = Reranker()
+        repeat(2) { println(kilobytesAfterAMillion(reranker)) }
+    }
+}

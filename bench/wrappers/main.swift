@@ -1,0 +1,29 @@
+// The tasks of bench/wrappers.py, from Swift.
+import Foundation
+import Rankle
+
+let tagger = try Tagger(pack: Pack(contentsOf: URL(fileURLWithPath: "tagger.pack")))
+let names = try String(contentsOfFile: "sentences.txt", encoding: .utf8).components(separatedBy: "\n\n").map { text in
+    text.components(separatedBy: "\n").map { $0.components(separatedBy: "\t") }
+}
+
+func fastest<T, R>(_ items: [T], _ task: (T) throws -> R) throws -> Double {
+    let times = try (0..<100).map { _ in try ContinuousClock().measure { for item in items { _ = try task(item) } } }
+    return times.min()! / Duration.microseconds(items.count)
+}
+
+@MainActor func kilobytesAfterAMillion(_ reranker: Reranker) throws -> Int {
+    for turn in 0..<500_000 {
+        _ = try tagger.tag(Sentence([["w[0]=\(turn)"]]))
+        try reranker.observe([Hypothesis(score: 0, features: ["a"]), Hypothesis(score: -1, features: ["\(turn)"])], heard: turn % 2)
+    }
+    return try 4 * Int(String(contentsOfFile: "/proc/self/statm", encoding: .utf8).split(separator: " ")[1])!
+}
+
+if CommandLine.arguments[1] == "time" {
+    print(try fastest(names.map { try Sentence($0) }, tagger.tag))
+    print(try fastest(names) { try tagger.tag(Sentence($0)) })
+} else {
+    let reranker = try Reranker()
+    for _ in 0..<2 { print(try kilobytesAfterAMillion(reranker)) }
+}
