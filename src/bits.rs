@@ -45,6 +45,19 @@ pub fn intersect(a: &[u32], b: &[u32]) -> bool {
     a.iter().zip(b).any(|(a, b)| a & b != 0)
 }
 
+/// Calls `visit` with each of the [`members`]. It is the quicker for a large set.
+#[inline(always)]
+pub fn each(set: &[u32], mut visit: impl FnMut(usize)) {
+    let (pairs, last) = set.as_chunks();
+    let pairs = pairs.iter().map(|&[low, high]| u64::from(high) << 32 | u64::from(low));
+    for (index, mut rest) in pairs.chain(last.iter().map(|&word| word.into())).enumerate() {
+        while rest != 0 {
+            visit(index * 64 + rest.trailing_zeros() as usize);
+            rest &= rest - 1;
+        }
+    }
+}
+
 /// The members of `set`, in rising order.
 #[inline]
 pub fn members(set: &[u32]) -> impl Iterator<Item = usize> + Clone + '_ {

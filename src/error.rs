@@ -56,6 +56,12 @@ pub enum Error {
     ReusedName = 23,
     /// The forms that were scored leave out a pronunciation that the rules allow.
     Unscored = 24,
+    /// A sentence has a word that the lexicon does not list.
+    UnknownWord = 25,
+    /// A recogniser's frames hold probabilities, and not their logarithms.
+    NotLogarithms = 26,
+    /// None of a recogniser's tokens is its blank.
+    NoBlank = 27,
 }
 
 impl Error {
@@ -86,6 +92,9 @@ impl Error {
             Self::Callback => c"a callback reported a failure",
             Self::ReusedName => c"a rename gives a constraint the name that another has in the snapshot; pick a name that was never used",
             Self::Unscored => c"the word has a pronunciation that was not scored, and would pass for another; score them all, or give the one that was said",
+            Self::UnknownWord => c"a word is not in the lexicon; add it, or give its phones between slashes",
+            Self::NotLogarithms => c"the frames hold probabilities; give their natural logarithms, or the logits",
+            Self::NoBlank => c"none of the tokens is the recogniser's blank; name that one `-`",
         }
     }
 }

@@ -20,6 +20,7 @@
 //!
 //! The modules are layers, and none imports one above it. From the top down:
 //!
+//! - [`coach`]: hearing a sentence, and judging each sound of it.
 //! - [`store`]: packs and snapshots.
 //! - [`learn`]: the online learners.
 //! - [`generate`]: the candidates of an input.
@@ -57,6 +58,8 @@ pub mod generate;
 pub mod learn;
 
 pub mod store;
+
+pub mod coach;
 
 pub use error::{Error, Result};
 pub use grammar::{Grammar, GrammarBuf, Theory};

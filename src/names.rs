@@ -109,6 +109,17 @@ impl<'a> Strings<'a> {
         self.text.get(start..end).unwrap_or_default()
     }
 
+    /// The first index for which `is_before` fails, if it holds just for those before it.
+    #[inline]
+    pub(crate) fn partition_point(&self, is_before: impl Fn(usize) -> bool) -> usize {
+        let (mut low, mut high) = (0, self.ends.len());
+        while low < high {
+            let middle = low + (high - low) / 2;
+            (low, high) = if is_before(middle) { (middle + 1, high) } else { (low, middle) };
+        }
+        low
+    }
+
     /// The name at `index`, if there is one and it is UTF-8.
     pub fn get(&self, index: usize) -> Option<&'a str> {
         str::from_utf8(self.terminated(index).split_last()?.1).ok()

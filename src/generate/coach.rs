@@ -18,7 +18,7 @@ use crate::structure::{Evidence, Example, Shape};
 use crate::{Error, Result};
 
 /// How many utterances estimate the chances under a grammar with noise.
-const SAMPLES: u32 = 1000;
+pub(crate) const SAMPLES: u32 = 1000;
 
 /// Rules, and the grammar of the person who speaks.
 #[derive(Clone, Copy, Debug)]
@@ -103,7 +103,7 @@ impl<'a> Coach<'a> {
         let lattice = edits.lattice(memory)?;
         let scored = Scored::by_harmony(lattice, &self.grammar, memory)?;
         let mut forms = Forms::carve(room(k), edits.longest(), memory)?;
-        forms.add(word.iter().copied(), 0.0)?;
+        forms.add(word.iter().map(|&segment| self.rules.plain(segment)), 0.0)?;
         if !forms.is_full() {
             // The scores only come near a long ranking, so the grammar itself names its winner.
             let mut scratch = &mut **memory;
@@ -172,9 +172,9 @@ impl<'a> Coach<'a> {
         let highest = likelihoods.iter().copied().fold(f32::NEG_INFINITY, f32::larger);
         let mut heard = Forms::carve(forms.count().saturating_add(1), longest, &mut scratch)?;
         // Every other form branches off from the correct one, so that must be in the list.
-        heard.add(word.iter().copied(), f32::NAN)?;
+        heard.add(word.iter().map(|&segment| self.rules.plain(segment)), f32::NAN)?;
         for (index, likelihood) in likelihoods.iter().map(|given| given - highest).enumerate() {
-            let Ok(form) = self.rules.read(forms.name(index)) else { continue };
+            let Ok(form) = self.rules.read_sounds(forms.name(index)) else { continue };
             match heard.find(|| form.iter().copied()) {
                 Some(known) => heard.set_number(known, likelihood.larger(heard.number(known))),
                 None if form.len() <= longest => heard.add(form.iter().copied(), likelihood)?,
@@ -293,19 +293,46 @@ impl<'a> Coach<'a> {
         Ok(Diagnosis { right: forms.number(0), error, constraint })
     }
 
-    /// Fills `order` with the indices of the words that most need practice, the least likely to be
-    /// said right first, and returns how many. It needs a further word of scratch for each word.
+    /// How many edits are expected in a word.
+    pub(crate) fn expected_edits(&self, word: &[u16], mut scratch: &mut [u32]) -> Result<f32> {
+        let lattice = Edits::new(&self.rules, word).relative().lattice(&mut scratch)?;
+        let shares = scratch.carve(lattice.arcs().len())?;
+        self.grammar.probabilities(&lattice, SAMPLES, &mut Random::new(1), shares, scratch)?;
+        let arcs = lattice.arcs().iter().zip(&*shares);
+        Ok(arcs.filter(|(arc, _)| Edits::is_edit(arc.label)).map(|(_, share)| share).sum())
+    }
+
+    /// Fills `order` with the indices of the words that most need practice, and returns how many.
+    /// Those with the most errors expected for each of their sounds come first. It needs a further
+    /// word of scratch for each word.
     pub fn practice(
         &self,
         words: &dyn Names,
         order: &mut [u32],
-        mut scratch: &mut [u32],
+        scratch: &mut [u32],
     ) -> Result<usize> {
-        let chances = scratch.carve::<f32>(words.count())?;
-        for (index, chance) in chances.iter_mut().enumerate() {
-            *chance = self.chance(words.name(index), scratch)?;
-        }
-        let harder = |a: u32, b: u32| chances.get(a as usize) < chances.get(b as usize);
-        Ok(pick::top(0..chances.len() as u32, order, harder))
+        neediest(words, order, scratch, &|word, scratch| {
+            let word = self.rules.read(word)?;
+            Ok((self.expected_edits(&word, scratch)?, word.len()))
+        })
     }
+}
+
+/// Is given a text and scratch, and gives the edits that are expected in it and its length.
+type Forecaster<'a> = &'a dyn Fn(&[u8], &mut [u32]) -> Result<(f32, usize)>;
+
+/// Fills `order` with the texts that have the most edits for their length, and returns how many.
+pub(crate) fn neediest(
+    texts: &dyn Names,
+    order: &mut [u32],
+    mut scratch: &mut [u32],
+    forecast: Forecaster<'_>,
+) -> Result<usize> {
+    let needs = scratch.carve::<f32>(texts.count())?;
+    for (index, need) in needs.iter_mut().enumerate() {
+        let (edits, len) = forecast(texts.name(index), scratch)?;
+        *need = edits / len.max(1) as f32;
+    }
+    let is_needier = |a: u32, b: u32| needs.get(a as usize) > needs.get(b as usize);
+    Ok(pick::top(0..needs.len() as u32, order, is_needier))
 }

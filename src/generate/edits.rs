@@ -1,8 +1,10 @@
 //! The candidates that rules make of a word, by inserting, deleting and replacing segments.
 
-use super::rules::Pattern;
+use super::patterns::Context;
+use super::rules::Tables;
 use super::unfold::unfold;
-use super::{Condition, Generator, Heard, Hearing, Rules};
+use super::{Condition, Generator, Heard, Hearing, Marked, Room, Rules};
+use crate::bytes::word_at;
 use crate::error::ensure;
 use crate::memory::Assured;
 use crate::names::Names;
@@ -15,7 +17,10 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Debug)]
 pub struct Edits<'a> {
     rules: &'a Rules<'a>,
+    tables: Tables<'a>,
     word: &'a [u16],
+    /// What [`Edits::relative`] takes from [`Tables::universal`].
+    universal: &'a [[u8; 4]],
 }
 
 /// What a run must remember.
@@ -51,20 +56,34 @@ struct Site {
 
 impl<'a> Edits<'a> {
     /// The generator for a word that [`Rules::read`] has read.
-    pub const fn new(rules: &'a Rules<'a>, word: &'a [u16]) -> Self {
-        Self { rules, word }
+    pub fn new(rules: &'a Rules<'a>, word: &'a [u16]) -> Self {
+        Self { rules, tables: rules.tables(), word, universal: &[] }
     }
 
-    /// The input and the output segment that an arc's label stands for. Either may be 0.
+    /// The same candidates with far fewer marks, if the rules have an index. A constraint that marks
+    /// every edit of a segment gives -1 for leaving it alone instead, which changes no comparison.
+    pub const fn relative(self) -> Self {
+        Self { universal: self.tables.universal, ..self }
+    }
+
+    /// The input and the output sound that an arc's label stands for. Either may be 0.
     pub const fn segments(label: u32) -> [u16; 2] {
         [(label >> 16) as u16, label as u16]
+    }
+
+    /// Whether an arc's label stands for a change.
+    pub const fn is_edit(label: u32) -> bool {
+        label >> 16 != label & 0xffff
     }
 
     /// The most segments in a candidate.
     pub fn longest(&self) -> usize {
         let inserts = |&step: &usize| {
-            let site = self.site(step);
-            site.insertion.is_some() && self.rules.permitted().any(|edit| self.applies(&edit, site))
+            let (site, mut inserts) = (self.site(step), false);
+            if site.insertion.is_some() {
+                self.tables.permitted.each(self.rules, self.context(site), |_| inserts = true);
+            }
+            inserts
         };
         let most =
             if self.rules.most_edits > 0 { self.rules.most_edits as usize } else { usize::MAX };
@@ -86,7 +105,7 @@ impl<'a> Edits<'a> {
         let longest = self.longest();
         let mut heard = Heard::carve(longest.saturating_mul(forms.count()), memory)?;
         for (index, &likelihood) in likelihoods.iter().enumerate() {
-            match self.rules.read(forms.name(index)) {
+            match self.rules.read_sounds(forms.name(index)) {
                 Ok(form) if form.len() <= longest => heard.add(&form, likelihood)?,
                 _ => heard.add_other(likelihood)?,
             }
@@ -110,18 +129,10 @@ impl<'a> Edits<'a> {
         output != 0 || step + 1 == self.steps()
     }
 
-    /// Whether the input at `site` is what `pattern` edits, in its context.
-    fn applies(&self, pattern: &Pattern<'_>, site: Site) -> bool {
-        let fits = |sets: &[[u8; 4]], segments: &mut dyn Iterator<Item = &u16>| {
-            let mut segments = segments.copied().chain([0]);
-            let holds = |set, segment| self.rules.has(u32::from_le_bytes(set), segment);
-            sets.iter().all(|&set| segments.next().is_some_and(|segment| holds(set, segment)))
-        };
-        let before = self.word.get(..site.position).assured();
+    fn context(&self, site: Site) -> Context<'a> {
         let after = self.word.get(site.position + usize::from(site.input != 0)..);
-        self.rules.has(pattern.from, site.input)
-            && fits(pattern.left, &mut before.iter().rev())
-            && fits(pattern.right, &mut after.unwrap_or_default().iter())
+        let before = self.word.get(..site.position).assured();
+        Context { before, input: site.input, after: after.unwrap_or_default() }
     }
 }
 
@@ -139,22 +150,50 @@ impl Generator for Edits<'_> {
         self.rules.markedness.states * (self.rules.most_edits as usize + 1) * inserting
     }
 
+    fn room(&self) -> Option<Room> {
+        let Tables { room: most, .. } = self.tables;
+        if most.is_empty() || self.states() > 1 {
+            return None;
+        }
+        let mut room = Room::default();
+        for step in 0..self.steps() {
+            let (site, is_last) = (self.site(step), step + 1 == self.steps());
+            let [choices, conditions, marks, relative_marks] = match is_last {
+                true => [1, word_at(most, 1) as usize, 0, 0],
+                false => {
+                    [0, 1, 2, 3].map(|at| word_at(most, 4 * usize::from(site.input) + at) as usize)
+                }
+            };
+            let marks = if self.universal.is_empty() { marks } else { relative_marks };
+            let other_marks = choices.saturating_mul(self.most_other_marks());
+            room.arcs = room.arcs.saturating_add(choices);
+            room.marks = room.marks.saturating_add(marks).saturating_add(other_marks);
+            room.choices = room.choices.max(choices);
+            room.conditions = room.conditions.max(conditions);
+        }
+        Some(room)
+    }
+
     /// First no edit, and then those that the rules permit here.
     fn choices(&self, step: usize, visit: &mut dyn FnMut(u32)) {
         let site = self.site(step);
-        let mut choose = |output: u16| visit(u32::from(site.input) << 16 | u32::from(output));
+        let input = self.rules.plain(site.input);
+        let mut choose = |output: u16| visit(u32::from(input) << 16 | u32::from(output));
         if site.insertion.is_none() {
-            choose(site.input);
+            choose(input);
         }
         if site.insertion.is_some() || site.input != 0 {
-            for edit in self.rules.permitted().filter(|edit| self.applies(edit, site)) {
-                choose(site.input);
+            self.tables.permitted.each(self.rules, self.context(site), |edit| {
+                choose(input);
                 self.rules.members(edit.to).for_each(&mut choose);
-            }
+            });
         }
     }
 
     fn after(&self, step: usize, state: u32, choice: u32) -> Option<u32> {
+        if self.states() == 1 {
+            return Some(0);
+        }
         let (site, state, rules) = (self.site(step), State::unpack(state), self.rules);
         let [input, output] = Self::segments(choice);
         let edited = output != input;
@@ -175,10 +214,9 @@ impl Generator for Edits<'_> {
 
     /// The faithfulness constraints whose input and context fit, each with the outputs it marks.
     fn conditions(&self, step: usize, visit: &mut dyn FnMut(Condition)) {
-        let site = self.site(step);
-        for edit in self.rules.faithfulness().filter(|edit| self.applies(edit, site)) {
+        self.tables.faithfulness.each(self.rules, self.context(self.site(step)), |edit| {
             visit(Condition { constraint: edit.constraint as u16, choices: edit.to as u16 });
-        }
+        });
     }
 
     fn marks(
@@ -187,21 +225,37 @@ impl Generator for Edits<'_> {
         choice: u32,
         to: u32,
         conditions: &[Condition],
-        visit: &mut dyn FnMut(usize),
+        marked: &mut Marked<'_>,
     ) {
         let [input, output] = Self::segments(choice);
         if self.is_read(step, output) {
-            self.rules.markedness.each_mark(State::unpack(to).markedness, visit);
+            let state = State::unpack(to).markedness;
+            self.rules
+                .markedness
+                .each_mark(state, |constraint| marked.add_if(constraint as u16, true));
         }
-        // A constraint marks an edit once, however many of its patterns fit. They come together.
-        let mut latest = None;
-        for &Condition { constraint, choices } in conditions.iter().filter(|_| input != output) {
-            if self.rules.has(choices.into(), output)
-                && latest.replace(constraint) != Some(constraint)
-            {
-                visit(constraint.into());
+        let universal = self
+            .universal
+            .get(usize::from(input != 0))
+            .map_or(u32::MAX, |&set| u32::from_le_bytes(set));
+        let mut own = core::mem::take(marked);
+        if input != output {
+            // A constraint marks an edit once, however many of its patterns fit. They come together.
+            let (mut latest, holds) = (u32::MAX, self.rules.sets_with(output));
+            for &Condition { constraint, choices } in conditions {
+                let is_marked = holds(choices)
+                    & (u32::from(choices) != universal)
+                    & (latest != u32::from(constraint));
+                own.add_if(constraint, is_marked);
+                latest = core::hint::select_unpredictable(is_marked, constraint.into(), latest);
+            }
+        } else if universal != u32::MAX && step + 1 < self.steps() {
+            own.are_credits = true;
+            for &Condition { constraint, choices } in conditions {
+                own.add_if(constraint, u32::from(choices) == universal);
             }
         }
+        *marked = own;
     }
 
     fn most_other_marks(&self) -> usize {

@@ -9,6 +9,7 @@ mod coach;
 mod edits;
 mod forms;
 mod heard;
+mod patterns;
 mod recover;
 mod rules;
 pub mod speech;
@@ -17,6 +18,7 @@ mod syllables;
 mod unfold;
 
 pub use coach::{Coach, Diagnosis};
+pub(crate) use coach::{SAMPLES, neediest};
 pub use edits::Edits;
 pub use heard::{Heard, Hearing};
 pub use recover::{recover, recover_scratch_words};
@@ -36,6 +38,39 @@ pub struct Condition {
     pub constraint: u16,
     /// Which choices it marks. Only the generator reads this.
     pub choices: u16,
+}
+
+/// The constraint of each mark, arc after arc. It goes on counting when its room is full.
+#[derive(Debug, Default)]
+pub struct Marked<'a> {
+    room: &'a mut [u16],
+    len: usize,
+    /// Whether each mark of the latest arc counts as -1.
+    are_credits: bool,
+}
+
+impl Marked<'_> {
+    /// Adds a mark if `condition` holds, without a branch on it.
+    #[inline(always)]
+    pub fn add_if(&mut self, constraint: u16, condition: bool) {
+        if let Some(slot) = self.room.get_mut(self.len) {
+            *slot = constraint;
+        }
+        self.len = self.len.wrapping_add(condition.into());
+    }
+}
+
+/// Bounds on a lattice that has one state after each step.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Room {
+    /// The most arcs in all.
+    pub arcs: usize,
+    /// The most marks in all.
+    pub marks: usize,
+    /// The most choices at a step.
+    pub choices: usize,
+    /// The most conditions at a step.
+    pub conditions: usize,
 }
 
 /// The size of a lattice that is yet to be built.
@@ -65,6 +100,11 @@ pub trait Generator {
     /// The most states that it can be in after any one step.
     fn states(&self) -> usize;
 
+    /// Close bounds on its lattice, if it knows them. They save a walk that would count the arcs.
+    fn room(&self) -> Option<Room> {
+        None
+    }
+
     /// Calls `visit` with each choice at `step`, at least once. A choice becomes the label of an
     /// arc, and a step with none is passed over.
     fn choices(&self, step: usize, visit: &mut dyn FnMut(u32));
@@ -75,14 +115,14 @@ pub trait Generator {
     /// Calls `visit` with what is worth finding once for all the arcs of a step.
     fn conditions(&self, _step: usize, _visit: &mut dyn FnMut(Condition)) {}
 
-    /// Calls `visit` with the constraint of each mark that a choice earns on its way `to` a state.
+    /// Adds the marks that a choice earns on its way `to` a state.
     fn marks(
         &self,
         step: usize,
         choice: u32,
         to: u32,
         conditions: &[Condition],
-        visit: &mut dyn FnMut(usize),
+        marked: &mut Marked<'_>,
     );
 
     /// The most marks that a choice earns beside those of the conditions.

@@ -3,6 +3,7 @@
 //! Segments are numbered from 1. Segment 0 is nothing: the source of an insertion, the result of
 //! a deletion, and what lies just beyond the edge of a word.
 
+use super::patterns::{Pattern, Patterns};
 use crate::bytes::{Reader, word_at};
 use crate::error::ensure;
 use crate::memory::row;
@@ -29,6 +30,25 @@ pub struct Rules<'a> {
     pub(super) markedness: Markedness<'a>,
     permitted: &'a [u8],
     faithfulness: &'a [u8],
+    /// The plain segment that each is a variant of, or nothing if each is its own.
+    plain: &'a [[u8; 4]],
+    /// What rules with many patterns have worked out beforehand: see [`Tables`].
+    index: &'a [u8],
+}
+
+/// The patterns of some rules.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tables<'a> {
+    /// For each segment, the most choices, conditions, marks and relative marks at a step that
+    /// edits it. It is empty if the rules have no index.
+    pub room: &'a [[u8; 4]],
+    /// The sets that hold every result of an insertion, and of any other edit. A number that is no
+    /// set's stands for none. It is empty if marks cannot be made relative.
+    pub universal: &'a [[u8; 4]],
+    /// The edits that GEN may make.
+    pub permitted: Patterns<'a>,
+    /// The edits that faithfulness constraints mark.
+    pub faithfulness: Patterns<'a>,
 }
 
 /// An automaton that reads an output. Entering a state earns its marks. It starts in state 0,
@@ -53,7 +73,8 @@ impl Markedness<'_> {
     }
 
     /// Calls `visit` with the constraint of each mark for entering `state`.
-    pub fn each_mark(&self, state: u32, visit: &mut dyn FnMut(usize)) {
+    #[inline]
+    pub fn each_mark(&self, state: u32, mut visit: impl FnMut(usize)) {
         if self.most_marks > 0 {
             for (constraint, &marks) in
                 row(self.marks, self.constraints, state as usize).iter().enumerate()
@@ -61,30 +82,6 @@ impl Markedness<'_> {
                 (0..marks).for_each(|_| visit(constraint));
             }
         }
-    }
-}
-
-/// A kind of edit in a context of the input: `from → to / left _ right`. Each part names sets.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Pattern<'a> {
-    pub constraint: usize,
-    pub from: u32,
-    pub to: u32,
-    /// From the edit outward.
-    pub left: &'a [[u8; 4]],
-    pub right: &'a [[u8; 4]],
-}
-
-impl<'a> Pattern<'a> {
-    fn read(reader: &mut Reader<'a>) -> Result<Self> {
-        let (constraint, from, to) = (reader.count()?, reader.word()?, reader.word()?);
-        let (left, right) = (reader.block()?.as_chunks().0, reader.block()?.as_chunks().0);
-        Ok(Self { constraint, from, to, left, right })
-    }
-
-    fn all(bytes: &'a [u8]) -> impl Iterator<Item = Self> + Clone {
-        let mut reader = Reader(bytes);
-        core::iter::from_fn(move || Self::read(&mut reader).ok())
     }
 }
 
@@ -121,6 +118,8 @@ impl<'a> Rules<'a> {
         markedness.most_marks =
             markedness.marks.chunks(constraints.max(1)).map(sum).fold(0, usize::max);
         let (permitted, faithfulness) = (reader.block()?, reader.block()?);
+        let mut optional = || if reader.0.is_empty() { Ok(&[][..]) } else { reader.block() };
+        let (plain, index) = (optional()?.as_chunks().0, optional()?);
         reader.end()?;
 
         let below = |words: &[[u8; 4]], limit: usize| {
@@ -133,21 +132,14 @@ impl<'a> Rules<'a> {
             && (1..=Self::MOST_STATES).contains(&states)
             && (0..spellings.count()).all(|spelling| !spellings.name(spelling).is_empty())
             && below(spelled, segments.count())
+            && (plain.is_empty() || plain.len() == segments.count())
+            && below(plain, segments.count())
             && below(markedness.column_of, columns)
             && below(markedness.next, states);
         ensure(sound, Error::Corrupt)?;
         let set_count = sets.len().checked_div(segments.count().div_ceil(8)).unwrap_or(0);
         ensure(set_count <= 1 << u16::BITS, Error::Corrupt)?;
-        for mut reader in [Reader(permitted), Reader(faithfulness)] {
-            while !reader.0.is_empty() {
-                let Pattern { constraint, from, to, left, right } = Pattern::read(&mut reader)?;
-                let listed = (from.max(to) as usize) < set_count
-                    && below(left, set_count)
-                    && below(right, set_count);
-                ensure(listed && constraint < constraints, Error::Corrupt)?;
-            }
-        }
-        Ok(Self {
+        let rules = Self {
             constraints,
             most_edits,
             most_insertions,
@@ -158,7 +150,19 @@ impl<'a> Rules<'a> {
             markedness,
             permitted,
             faithfulness,
-        })
+            plain,
+            index,
+        };
+        let is_sound = |&Pattern { constraint, from, to, left, right }: &Pattern<'_>| {
+            (from.max(to) as usize) < set_count
+                && below(left, set_count)
+                && below(right, set_count)
+                && constraint < constraints
+        };
+        let Tables { room, permitted, faithfulness, .. } = rules.tables();
+        ensure(room.is_empty() || room.len() / 4 == segments.count(), Error::Corrupt)?;
+        permitted.check(segments.count(), &is_sound)?;
+        faithfulness.check(segments.count(), &is_sound).map(|()| rules)
     }
 
     /// How many constraints there are.
@@ -166,26 +170,63 @@ impl<'a> Rules<'a> {
         self.constraints
     }
 
-    /// The edits that GEN may make.
-    pub(super) fn permitted(&self) -> impl Iterator<Item = Pattern<'a>> + Clone {
-        Pattern::all(self.permitted)
+    pub(super) fn tables(&self) -> Tables<'a> {
+        let index = &mut Reader(self.index);
+        Tables {
+            room: index.block().unwrap_or_default().as_chunks().0,
+            universal: index.block().unwrap_or_default().as_chunks().0,
+            permitted: Patterns::new(self.permitted, index),
+            faithfulness: Patterns::new(self.faithfulness, index),
+        }
     }
 
-    /// The edits that faithfulness constraints mark.
-    pub(super) fn faithfulness(&self) -> impl Iterator<Item = Pattern<'a>> {
-        Pattern::all(self.faithfulness)
+    /// How many segments there are, counting 0.
+    pub fn segments(&self) -> usize {
+        self.segments.count()
     }
 
+    /// The names of the segments. That of 0 is empty.
+    pub const fn names(&self) -> Strings<'a> {
+        self.segments
+    }
+
+    /// The sound of a segment: `AH` for the variants `AH0` and `AH1`, and for `AH`.
+    #[inline]
+    pub fn plain(&self, segment: u16) -> u16 {
+        self.plain
+            .get(usize::from(segment))
+            .map_or(segment, |&word| u32::from_le_bytes(word) as u16)
+    }
+
+    #[inline(always)]
     fn set(&self, set: u32) -> &'a [u8] {
         row(self.sets, self.segments.count().div_ceil(8), set as usize)
     }
 
+    #[inline(always)]
     pub(super) fn has(&self, set: u32, segment: u16) -> bool {
         let byte = self.set(set).get(usize::from(segment / 8));
         byte.is_some_and(|byte| byte >> (segment % 8) & 1 == 1)
     }
 
+    /// [`Rules::has`] for one segment and many sets.
+    #[inline(always)]
+    pub(super) fn sets_with(&self, segment: u16) -> impl Fn(u16) -> bool {
+        let width = self.segments.count().div_ceil(8);
+        let column = self.sets.get(usize::from(segment / 8)..).unwrap_or_default();
+        move |set| {
+            column.get(usize::from(set) * width).is_some_and(|byte| byte >> (segment % 8) & 1 == 1)
+        }
+    }
+
     pub(super) fn members(&self, set: u32) -> impl Iterator<Item = u16> {
-        (0..self.segments.count() as u16).filter(move |&segment| self.has(set, segment))
+        let members = (0..).zip(self.set(set)).flat_map(|(index, &byte): (u16, _)| {
+            let rests =
+                core::iter::successors(Some(byte), |rest| Some(rest & rest.wrapping_sub(1)));
+            rests
+                .take_while(|&rest| rest != 0)
+                .map(move |rest| index * 8 + rest.trailing_zeros() as u16)
+        });
+        members.take_while(|&segment| usize::from(segment) < self.segments.count())
     }
 }

@@ -50,7 +50,12 @@ impl Rules<'_> {
         &self,
         text: impl Iterator<Item = u8> + Clone,
     ) -> impl Iterator<Item = (usize, u16)> {
-        (0..self.spellings.count()).filter_map(move |index| {
+        // The spellings are sorted, so those with one first byte lie together.
+        let first = text.clone().next();
+        let initial = |index: usize| self.spellings.name(index).first().copied();
+        let low = self.spellings.partition_point(|index| initial(index) < first);
+        let alike = (low..self.spellings.count()).take_while(move |&index| initial(index) == first);
+        alike.filter_map(move |index| {
             let (spelling, mut text) = (self.spellings.name(index), text.clone());
             let matches = spelling.iter().all(|&byte| text.next() == Some(byte));
             matches.then(|| (spelling.len(), word_at(self.spelled, index) as u16))
@@ -64,13 +69,13 @@ impl Rules<'_> {
 
     /// The longest spelling at `at` after which the text ends or another begins, or else just the
     /// longest. None begins with a combining mark, so this leaves each mark with its letter.
-    fn next(&self, text: &[u8], at: usize) -> Option<(usize, u16)> {
+    pub(crate) fn next(&self, text: &[u8], at: usize) -> Option<(usize, u16)> {
         let from = |at| text.iter().copied().skip(at);
         let goes_on = |end| end == text.len() || self.runs_on(from(end), 0);
         self.spellings_at(from(at)).max_by_key(|&(len, _)| (goes_on(at + len), len))
     }
 
-    fn is_vowel(&self, segment: u16) -> bool {
+    pub(crate) fn is_vowel(&self, segment: u16) -> bool {
         let name = self.segments.name(segment.into());
         // In UTF-8, each vowel beyond ASCII is two bytes.
         let mut pairs = VOWELS.bytes().zip(VOWELS.bytes().skip(1));
@@ -126,6 +131,19 @@ impl Rules<'_> {
         let unknown = self.scan(text, &mut |segment| fits &= word.push(segment).is_ok());
         crate::error::ensure(unknown.is_none(), Error::UnknownSegment)?;
         if fits { Ok(word) } else { Err(Error::TooLarge) }
+    }
+
+    /// [`Rules::read`] for what was heard, in which a variant is its plain segment.
+    pub fn read_sounds(&self, text: &[u8]) -> Result<Word> {
+        let mut word = self.read(text)?;
+        word.iter_mut().for_each(|segment| *segment = self.plain(*segment));
+        Ok(word)
+    }
+
+    /// The segment that is spelt just so, or 0 for a mark that is passed over.
+    pub fn segment(&self, spelling: &[u8]) -> Option<u16> {
+        let mut spellings = self.spellings_at(spelling.iter().copied());
+        spellings.find(|&(len, _)| len == spelling.len()).map(|(_, segment)| segment)
     }
 
     /// The offset in bytes of the first thing in `text` that is no segment, if there is one.

@@ -3,7 +3,7 @@
 //! A syllable is (C)V(C). Any input segment may go unparsed, an onset or a nucleus may be filled
 //! by an inserted segment, and a syllable holds at least one input segment.
 
-use super::{Condition, Generator};
+use super::{Condition, Generator, Marked};
 use crate::error::ensure;
 use crate::{Error, Result};
 
@@ -106,12 +106,9 @@ impl Generator for Syllables<'_> {
         }
     }
 
-    fn marks(&self, _: usize, choice: u32, _: u32, _: &[Condition], visit: &mut dyn FnMut(usize)) {
+    fn marks(&self, _: usize, choice: u32, _: u32, _: &[Condition], marked: &mut Marked<'_>) {
         let marks = Self::role(choice).into_iter().flat_map(|role| role.marks);
-        marks
-            .enumerate()
-            .filter(|&(_, mark)| mark > 0)
-            .for_each(|(constraint, _)| visit(constraint));
+        (0..).zip(marks).for_each(|(constraint, mark)| marked.add_if(constraint, mark > 0));
     }
 
     fn most_other_marks(&self) -> usize {

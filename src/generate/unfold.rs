@@ -4,10 +4,10 @@
 //! heard forms. The trie is deterministic and has a sink for all else, so the paths stay the same,
 //! but each final arc now tells which form, if any, its paths sound like.
 
-use super::{Condition, Generator, Heard, Size};
+use super::{Condition, Generator, Heard, Marked, Room, Size};
 use crate::error::ensure;
 use crate::memory::{self, Assured, Carve, words_for};
-use crate::structure::lattice::{Arc, Lattice};
+use crate::structure::lattice::{Arc, CREDIT, Lattice};
 use crate::{Error, Result};
 
 /// The words on the stack in which a size query walks the lattice. For one that is too wide for
@@ -36,6 +36,15 @@ struct Counts {
 }
 
 impl Counts {
+    /// The generator's own bounds, which hold only while nothing is heard.
+    fn promised<G: Generator + ?Sized>(generator: &G, heard: &Heard<'_>) -> Option<Self> {
+        let Room { arcs, marks, choices, conditions } =
+            generator.room().filter(|_| heard.places() == 0)?;
+        let (longest, finals) = (generator.steps(), choices);
+        let states = longest.saturating_add(1);
+        Some(Self { states, arcs, finals, marks, longest, widest: 1, choices, conditions })
+    }
+
     fn walking_words(&self) -> usize {
         memory::total([
             words_for::<u64>(self.widest).saturating_mul(2),
@@ -77,6 +86,10 @@ impl<'s, T: Copy> List<'s, T> {
         self.room.get(..self.len).assured()
     }
 
+    fn finish(self) -> Result<&'s [T]> {
+        self.room.get(..self.len).filter(|_| !self.overflowed).ok_or(Error::Corrupt)
+    }
+
     fn insert(&mut self, at: usize, item: T) {
         let Some(moved) = self.room.get_mut(at..self.len + 1) else {
             self.overflowed = true;
@@ -87,7 +100,10 @@ impl<'s, T: Copy> List<'s, T> {
     }
 
     fn push(&mut self, item: T) {
-        self.insert(self.len, item);
+        match self.room.get_mut(self.len) {
+            Some(slot) => (*slot, self.len) = (item, self.len + 1),
+            None => self.overflowed = true,
+        }
     }
 }
 
@@ -113,14 +129,6 @@ struct Walk<'s> {
     conditions: List<'s, Condition>,
 }
 
-/// Is given each arc, its place in the trie if it is final, and before that each of its marks.
-trait Builder {
-    fn mark(&mut self, _constraint: usize) {}
-    fn arc(&mut self, _arc: Arc, _ending: Option<u32>) {}
-}
-
-impl Builder for () {}
-
 impl<'s> Walk<'s> {
     /// A walk with room for these counts, or else with a quarter of `scratch` for each list.
     fn carve(counts: Option<&Counts>, scratch: &mut &'s mut [u32]) -> Result<Self> {
@@ -141,7 +149,7 @@ impl<'s> Walk<'s> {
         mut self,
         generator: &G,
         heard: &Heard<'_>,
-        builder: &mut dyn Builder,
+        arrays: &mut Arrays<'_>,
     ) -> Result<Counts> {
         let Self { layer, next, choices, conditions } = &mut self;
         let key = |place: u32, state: u32| u64::from(place) << 32 | u64::from(state);
@@ -179,15 +187,13 @@ impl<'s> Walk<'s> {
 
             let (first, following) = ((counts.states - layer.len) as u32, counts.states as u32);
             each_move(&mut |index, label, to, place| {
-                generator.marks(step, label, to, conditions.items(), &mut |constraint| {
-                    counts.marks = counts.marks.saturating_add(1);
-                    builder.mark(constraint);
-                });
+                generator.marks(step, label, to, conditions.items(), &mut arrays.marked);
                 let to = following.wrapping_add(next.rank(target(to, place)) as u32);
-                builder.arc(Arc { from: first + index, to, label }, is_last.then_some(place));
+                arrays.add(Arc { from: first + index, to, label }, is_last.then_some(place));
                 counts.arcs = counts.arcs.saturating_add(1);
                 counts.finals += usize::from(is_last);
             });
+            counts.marks = arrays.marked.len;
             counts.states += next.len;
             counts.longest += 1;
             counts.widest = counts.widest.max(next.len);
@@ -223,12 +229,24 @@ fn bound<G: Generator + ?Sized>(generator: &G, heard: &Heard<'_>) -> Counts {
 }
 
 /// The size of what [`unfold`] builds, with a likelihood for each arc if anything was heard.
-#[inline(never)]
 pub(super) fn size<G: Generator + ?Sized>(generator: &G, heard: &Heard<'_>) -> Size {
-    let walk =
-        |mut scratch: &mut [u32]| Walk::carve(None, &mut scratch)?.run(generator, heard, &mut ());
-    let counts = walk(&mut [0; WALKING_WORDS]).unwrap_or_else(|_| bound(generator, heard));
+    let counts =
+        Counts::promised(generator, heard).unwrap_or_else(|| count_on_stack(generator, heard));
     counts.size(generator.constraints(), heard.places() > 0)
+}
+
+#[inline(never)]
+fn count_on_stack<G: Generator + ?Sized>(generator: &G, heard: &Heard<'_>) -> Counts {
+    count(generator, heard, &mut [0; WALKING_WORDS]).unwrap_or_else(|_| bound(generator, heard))
+}
+
+fn count<G: Generator + ?Sized>(
+    generator: &G,
+    heard: &Heard<'_>,
+    mut scratch: &mut [u32],
+) -> Result<Counts> {
+    let mut nowhere = Arrays::carve(&Counts::default(), &mut scratch)?;
+    Walk::carve(None, &mut scratch)?.run(generator, heard, &mut nowhere)
 }
 
 /// The arrays of a lattice, as they fill.
@@ -236,36 +254,41 @@ struct Arrays<'m> {
     arcs: List<'m, Arc>,
     ends: List<'m, u32>,
     endings: List<'m, u32>,
-    marked: List<'m, u16>,
+    marked: Marked<'m>,
 }
 
-impl Builder for Arrays<'_> {
-    fn mark(&mut self, constraint: usize) {
-        self.marked.push(constraint as u16);
+impl<'m> Arrays<'m> {
+    fn carve(counts: &Counts, memory: &mut &'m mut [u32]) -> Result<Self> {
+        Ok(Self {
+            arcs: List::new(memory.carve(counts.arcs)?),
+            ends: List::new(memory.carve(counts.arcs)?),
+            endings: List::new(memory.carve(counts.finals)?),
+            marked: Marked { room: memory.carve(counts.marks)?, ..Marked::default() },
+        })
     }
 
-    fn arc(&mut self, arc: Arc, ending: Option<u32>) {
+    /// Adds an arc after its marks. A final one has a place in the trie.
+    #[inline(always)]
+    fn add(&mut self, arc: Arc, ending: Option<u32>) {
         self.arcs.push(arc);
-        self.ends.push(self.marked.len as u32);
+        let credit = if core::mem::take(&mut self.marked.are_credits) { CREDIT } else { 0 };
+        self.ends.push(self.marked.len as u32 | credit);
         ending.into_iter().for_each(|place| self.endings.push(place));
     }
 }
 
-/// Counts the arcs, takes just the memory for them, and writes them.
+/// Finds how many arcs there can be, takes the memory for them, and writes them.
 pub(super) fn unfold<'m, G: Generator + ?Sized>(
     generator: &G,
     heard: &Heard<'_>,
     memory: &mut &'m mut [u32],
 ) -> Result<Unfolded<'m>> {
-    let counts = Walk::carve(None, &mut &mut **memory)?.run(generator, heard, &mut ())?;
-    let mut arrays = Arrays {
-        arcs: List::new(memory.carve(counts.arcs)?),
-        ends: List::new(memory.carve(counts.arcs)?),
-        endings: List::new(memory.carve(counts.finals)?),
-        marked: List::new(memory.carve(counts.marks)?),
-    };
+    let counts =
+        Counts::promised(generator, heard).map_or_else(|| count(generator, heard, memory), Ok)?;
+    let mut arrays = Arrays::carve(&counts, memory)?;
     Walk::carve(Some(&counts), &mut &mut **memory)?.run(generator, heard, &mut arrays)?;
-    let Arrays { arcs, ends, endings, marked } = arrays;
-    let lattice = Lattice::sparse(generator.constraints(), arcs.room, ends.room, marked.room)?;
-    Ok(Unfolded { lattice, endings: endings.room })
+    let Arrays { arcs, ends, endings, marked: Marked { room, len, .. } } = arrays;
+    let marked = room.get(..len).ok_or(Error::Corrupt)?;
+    let lattice = Lattice::sparse(generator.constraints(), arcs.finish()?, ends.finish()?, marked)?;
+    Ok(Unfolded { lattice, endings: endings.finish()? })
 }

@@ -72,6 +72,10 @@ pub trait Method:
     #[doc(hidden)]
     const PLAIN_QUERIES: bool = false;
 
+    /// Whether [`Method::carry_over`] moves its values to a new start. Otherwise they are blended
+    /// with that start, and its other fields begin anew.
+    const FOLLOWS_START: bool = false;
+
     /// The learner's name, on the command line and in snapshots.
     fn name(&self) -> &'static str;
 
@@ -158,6 +162,11 @@ pub trait Method:
     /// Writes the values of the single grammar that comes closest to what it has learnt.
     fn values(&self, state: State<'_>, values: &mut [f32]) {
         memory::copy(state.values(), values);
+    }
+
+    /// The variance of its belief about one value, if it keeps one.
+    fn variance(&self, _state: State<'_>, _constraint: usize) -> Option<f32> {
+        None
     }
 
     /// Finds the output that it most expects, and returns its length.

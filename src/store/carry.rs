@@ -38,6 +38,7 @@ struct Previous {
     scale: Scale,
     /// Whether its settings are those of the new learner.
     same_settings: bool,
+    follows_start: bool,
     /// Reads the value that it predicts with for one constraint.
     value: fn(&Snapshot<'_>, usize) -> f32,
 }
@@ -59,6 +60,7 @@ impl Maker for Describe<'_> {
                 scale: Scale { theory, noise },
                 same_settings: bytemuck::try_cast_slice(core::slice::from_ref(method))
                     == Ok(settings),
+                follows_start: M::FOLLOWS_START,
                 value: if theory == Theory::Ot { first_field } else { weight::<M> },
             })
         })
@@ -167,7 +169,7 @@ impl dyn Stored + '_ {
         // A learner that remembers winner-loser pairs or errors has replayed them on the new start.
         let replays = theory == Theory::Ot
             && self.layout().fields().any(|field| field.kind == Kind::Integers);
-        if converted || carried.restarted > 0 && !replays {
+        if converted || carried.restarted > 0 && !replays && !previous.follows_start {
             self.blend(snapshot, previous, origins)?;
             self.complete_carried(snapshot, Source::Values);
         }

@@ -17,6 +17,18 @@ pub trait Example: Structure {
         None
     }
 
+    /// The end of the run of parts from `first` of which an output uses at most one.
+    fn alternatives(&self, first: usize) -> usize {
+        let shape = self.shape();
+        if shape.longest == 1 { shape.parts } else { first.saturating_add(1) }
+    }
+
+    /// The features of `part`, if they are a list of indices that all have one value. A learner that
+    /// visits them many times then makes no call for each.
+    fn listed_features(&self, _part: usize) -> Option<(&[u16], f32)> {
+        None
+    }
+
     /// Writes `values` plus normal noise to `drawn`. It draws one normal, in index order,
     /// for each constraint whose marks vary, and copies the other values.
     fn perturb(&self, values: &[f32], noise: f32, random: &mut Random, drawn: &mut [f32]) {

@@ -4,6 +4,7 @@
 //! the weights. None passes over the model, so a call costs only the features that it touches.
 
 mod auto_step;
+mod bayes;
 mod change;
 mod decoded;
 mod eg;
@@ -15,6 +16,7 @@ mod subgradient;
 mod weights;
 
 pub(crate) use auto_step::AutoStep;
+pub use bayes::Bayes;
 pub(crate) use decoded::weight_of;
 pub use eg::Eg;
 pub use mira::Mira;
@@ -34,6 +36,7 @@ pub(super) fn each(visitor: &mut impl super::Visitor) {
     visitor.visit_all::<Mira>();
     visitor.visit_all::<Subgradient>();
     visitor.visit_all::<Eg>();
+    visitor.visit_all::<Bayes>();
 }
 
 /// How weights that were trained on `loss` choose.

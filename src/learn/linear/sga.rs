@@ -109,9 +109,22 @@ impl<'s> Gradient<'s> {
         evidence: &Evidence<'_>,
         scratch: &mut &'s mut [u32],
     ) -> Result<Self> {
+        Self::showing(example, scores, evidence, scratch, |_| {})
+    }
+
+    /// [`Gradient::new`], which on the way shows `see` the amounts that the scores expect.
+    #[inline(always)]
+    pub fn showing<E: Example + ?Sized>(
+        example: &E,
+        scores: &mut [f32],
+        evidence: &Evidence<'_>,
+        scratch: &mut &'s mut [u32],
+        see: impl FnOnce(&[f32]),
+    ) -> Result<Self> {
         let own = best(example, scores, scratch)?;
         let surplus = scratch.carve(scores.len())?;
         let log_mass = example.expect(scores, surplus, scratch)?;
+        see(surplus);
         let (log_heard, right) = if let Some(likelihoods) = evidence.likelihoods() {
             scores.iter_mut().zip(likelihoods).for_each(|(score, likelihood)| *score += likelihood);
             let heard = scratch.carve(scores.len())?;

@@ -26,12 +26,15 @@ pub struct Arc {
     pub label: u32,
 }
 
+/// Added to the end of an arc in [`Lattice::sparse`], this makes each of its marks count as -1.
+pub const CREDIT: u32 = 1 << 31;
+
 /// The marks of all arcs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum ArcMarks<'a> {
     /// A row for each arc.
     Rows(Tableau<'a>),
-    /// Where in `marked` each arc ends, and the constraint of each mark.
+    /// Where in `marked` each arc ends, perhaps with [`CREDIT`], and the constraint of each mark.
     Sparse { ends: &'a [u32], marked: &'a [u16] },
 }
 
@@ -62,8 +65,9 @@ impl<'a> Lattice<'a> {
         marked: &'a [u16],
     ) -> Result<Self> {
         ensure(constraints <= 1 << u16::BITS, Error::TooLarge)?;
-        let covers = ends.last().is_some_and(|&end| end as usize == marked.len());
-        ensure(covers && ends.len() == arcs.len() && ends.iter().is_sorted(), Error::BadShape)?;
+        let covers = ends.last().is_some_and(|&end| (end & !CREDIT) as usize == marked.len());
+        let is_sorted = ends.iter().map(|end| end & !CREDIT).is_sorted();
+        ensure(covers && ends.len() == arcs.len() && is_sorted, Error::BadShape)?;
         let is_known = |&constraint: &u16| usize::from(constraint) < constraints;
         ensure(marked.iter().all(is_known), Error::BadIndex)?;
         Self::with(constraints, arcs, ArcMarks::Sparse { ends, marked })
@@ -101,16 +105,26 @@ impl<'a> Lattice<'a> {
 
     /// Calls `visit` with each constraint that marks `arc`, and its marks. A constraint may come
     /// more than once.
-    #[inline]
+    #[inline(always)]
     pub fn each_mark(&self, arc: usize, mut visit: impl FnMut(usize, f32)) {
-        match self.marks {
-            ArcMarks::Rows(rows) => rows.each_feature(arc, |index, value| visit(index, -value)),
-            ArcMarks::Sparse { ends, marked } => {
-                let end = |arc: usize| ends.get(arc).map_or(0, |&end| end as usize);
-                let marked = marked.get(end(arc.wrapping_sub(1))..end(arc)).into_iter().flatten();
-                marked.for_each(|&constraint| visit(constraint.into(), 1.0));
-            }
+        if let ArcMarks::Rows(rows) = self.marks {
+            rows.each_feature(arc, |index, value| visit(index, -value));
         }
+        let (constraints, mark) = self.marked(arc).unwrap_or_default();
+        for &constraint in constraints {
+            visit(constraint.into(), mark);
+        }
+    }
+
+    /// The constraint of each mark of `arc` and what a mark counts, if the marks are sparse.
+    #[inline(always)]
+    fn marked(&self, arc: usize) -> Option<(&'a [u16], f32)> {
+        let ArcMarks::Sparse { ends, marked } = self.marks else { return None };
+        let [start, end] =
+            [arc.wrapping_sub(1), arc].map(|arc| ends.get(arc).copied().unwrap_or(0));
+        // The flag is where an `f32` has its sign.
+        let mark = f32::from_bits(1f32.to_bits() | end & CREDIT);
+        Some((marked.get((start & !CREDIT) as usize..(end & !CREDIT) as usize)?, mark))
     }
 
     /// The arcs. An output lists their indices, from the first of its path to the last.
@@ -145,9 +159,18 @@ impl<R: Real> Structure<R> for Lattice<'_> {
 
     fn score(&self, weights: &[R], scores: &mut [R]) {
         for (arc, score) in scores.iter_mut().enumerate() {
-            *score = R::ZERO;
+            let mut sum = R::ZERO;
+            self.each_mark(arc, |constraint, mark| sum -= at(weights, constraint) * mark.into());
+            *score = sum;
+        }
+    }
+
+    fn add(&self, amounts: &[R], weights: &mut [R]) {
+        for (arc, &amount) in amounts.iter().enumerate().filter(|&(_, &amount)| amount != R::ZERO) {
             self.each_mark(arc, |constraint, mark| {
-                *score -= at(weights, constraint) * mark.into();
+                if let Some(weight) = weights.get_mut(constraint) {
+                    *weight -= amount * mark.into();
+                }
             });
         }
     }

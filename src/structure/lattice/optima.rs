@@ -237,6 +237,18 @@ impl Lattice<'_> {
 }
 
 impl Example for Lattice<'_> {
+    #[inline]
+    fn listed_features(&self, part: usize) -> Option<(&[u16], f32)> {
+        self.marked(part).map(|(constraints, mark)| (constraints, -mark))
+    }
+
+    /// The arcs that leave one state.
+    fn alternatives(&self, first: usize) -> usize {
+        let arcs = self.arcs.get(first..).unwrap_or_default();
+        let state = arcs.first().map(|arc| arc.from);
+        first.saturating_add(arcs.iter().take_while(|arc| Some(arc.from) == state).count())
+    }
+
     fn winner(
         &self,
         evaluation: &Evaluation<'_>,

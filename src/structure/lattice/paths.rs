@@ -3,7 +3,7 @@
 
 use super::{Arc, Lattice};
 use crate::error::ensure;
-use crate::memory::{Carve, row, row_mut, set};
+use crate::memory::{Assured, Carve, row, row_mut, set};
 use crate::number::{Random, Real};
 use crate::structure::sum_over;
 use crate::{Error, Result};
@@ -137,29 +137,37 @@ impl Lattice<'_> {
         Ok(found)
     }
 
-    /// For each state, the logarithm of the summed exponentials of its ways onward. `joined` is
-    /// told each arc's share of the arcs from its state that have been met so far.
-    fn masses<'s, R: Real>(
+    /// Writes each arc's share of the ways onward from its state, when a way's chance is
+    /// proportional to the exponential of its score. Returns the logarithm of their sum from state 0.
+    fn branching<R: Real>(
         &self,
         scores: &[R],
-        scratch: &mut &'s mut [u32],
-        mut joined: impl FnMut(usize, &Arc, R),
-    ) -> Result<&'s [R]> {
+        shares: &mut [R],
+        mut scratch: &mut [u32],
+    ) -> Result<R> {
         self.check_scores(scores)?;
-        let onward = self.onward::<R>(1, scratch)?;
-        for (index, arc) in self.backward() {
-            let new = score_at(scores, index) + score_at(onward, arc.to as usize);
-            if new > -R::INFINITY {
-                let old = score_at(onward, arc.from as usize);
-                let top = new.larger(old);
-                let share = (new - top).exp();
-                let sum = share + (old - top).exp();
-                set(onward, arc.from as usize, top + sum.ln());
-                joined(index, arc, share / sum);
+        ensure(shares.len() == scores.len(), Error::BadShape)?;
+        let (onward, mut end) = (self.onward::<R>(1, &mut scratch)?, self.arcs.len());
+        while let Some(last) = self.arcs.get(end.wrapping_sub(1)) {
+            let (mut start, mut top) = (end, -R::INFINITY);
+            let arcs = self.arcs.iter().zip(scores).zip(&mut *shares).take(end).rev();
+            for ((arc, &score), share) in arcs.take_while(|((arc, _), _)| arc.from == last.from) {
+                *share = score + score_at(onward, arc.to as usize);
+                (start, top) = (start - 1, top.larger(*share));
             }
+            let shares = shares.get_mut(start..end).assured();
+            if top > -R::INFINITY {
+                shares.iter_mut().for_each(|share| *share = (*share - top).exp());
+                let sum = shares.iter().fold(R::ZERO, |sum, &share| sum + share);
+                let scale = R::ONE / sum;
+                shares.iter_mut().for_each(|share| *share *= scale);
+                set(onward, last.from as usize, top + sum.ln());
+            } else {
+                shares.fill(R::ZERO);
+            }
+            end = start;
         }
-        whole(onward)?;
-        Ok(onward)
+        whole(onward)
     }
 
     /// The forward-backward algorithm: a unit of probability flows from state 0, and divides at
@@ -170,20 +178,15 @@ impl Lattice<'_> {
         amounts: &mut [R],
         mut scratch: &mut [u32],
     ) -> Result<R> {
-        let onward = self.masses(scores, &mut scratch, |_, _, _| {})?;
+        let log_mass = self.branching(scores, amounts, scratch)?;
         let arriving = scratch.carve::<R>(self.states)?;
         arriving.fill(R::ZERO);
         set(arriving, 0, R::ONE);
-        for ((arc, &score), amount) in self.arcs.iter().zip(scores).zip(amounts) {
-            let (from, to) = (arc.from as usize, arc.to as usize);
-            let mass = score + score_at(onward, to);
-            *amount = R::ZERO;
-            if mass > -R::INFINITY {
-                *amount = score_at(arriving, from) * (mass - score_at(onward, from)).exp();
-                set(arriving, to, score_at(arriving, to) + *amount);
-            }
+        for (arc, amount) in self.arcs.iter().zip(amounts) {
+            *amount *= score_at(arriving, arc.from as usize);
+            set(arriving, arc.to as usize, score_at(arriving, arc.to as usize) + *amount);
         }
-        whole(onward)
+        Ok(log_mass)
     }
 
     /// Draws a path with a chance proportional to the exponential of its score.
@@ -195,11 +198,23 @@ impl Lattice<'_> {
         mut scratch: &mut [u32],
     ) -> Result<usize> {
         let chosen = scratch.carve(self.states)?;
-        self.masses(scores, &mut scratch, |index, arc, share| {
-            if share >= 1.0 || random.uniform() < share {
-                set(chosen, arc.from as usize, index as u32);
+        self.check_scores(scores)?;
+        let onward = self.onward::<f32>(1, &mut scratch)?;
+        // An arc takes the place of those from its state before it, by its share of them all.
+        for (index, arc) in self.backward() {
+            let new = score_at(scores, index) + score_at(onward, arc.to as usize);
+            if new > f32::NEG_INFINITY {
+                let old = score_at(onward, arc.from as usize);
+                let top = new.larger(old);
+                let mass = Real::exp(new - top);
+                let sum = mass + Real::exp(old - top);
+                set(onward, arc.from as usize, top + Real::ln(sum));
+                if mass / sum >= 1.0 || random.uniform() < mass / sum {
+                    set(chosen, arc.from as usize, index as u32);
+                }
             }
-        })?;
+        }
+        whole(onward)?;
         self.follow(output, |state| chosen.get(state).copied())
     }
 

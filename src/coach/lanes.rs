@@ -1,0 +1,56 @@
+//! A number for each sound that a frame keeps, with arithmetic on all of them at once.
+
+use core::ops::{Add, Mul, Sub};
+use wide::f32x4;
+
+/// How many sounds a frame keeps, the blank included.
+pub(super) const LANES: usize = 8;
+
+/// A number for each lane. Lane 0 is the blank's.
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(super) struct Lanes(pub [f32; LANES]);
+
+macro_rules! lane_by_lane {
+    ($($name:ident $method:ident),*) => {$(
+        impl $name for Lanes {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                let ([low, high], [other_low, other_high]) = (self.halves(), other.halves());
+                bytemuck::cast([low.$method(other_low), high.$method(other_high)])
+            }
+        }
+    )*};
+}
+
+lane_by_lane!(Add add, Sub sub, Mul mul);
+
+impl Lanes {
+    pub const BLANK: Self = Self::split(1.0, 0.0);
+
+    #[inline(always)]
+    pub fn all(number: f32) -> Self {
+        bytemuck::cast([f32x4::splat(number); 2])
+    }
+
+    pub const fn split(blank: f32, sounds: f32) -> Self {
+        let mut lanes = [sounds; LANES];
+        lanes[0] = blank;
+        Self(lanes)
+    }
+
+    #[inline(always)]
+    fn halves(self) -> [f32x4; 2] {
+        bytemuck::cast(self)
+    }
+
+    /// The sum, in an order that is the same on every processor.
+    #[inline(always)]
+    pub fn sum(self) -> f32 {
+        let [low, high] = self.halves();
+        let [a, b, c, d] = (low + high).to_array();
+        (a + c) + (b + d)
+    }
+}

@@ -1,0 +1,56 @@
+//! What a coach asks of one person's learner.
+
+use crate::learn::{Method, Observation, Outcome};
+use crate::structure::{Example, Shape};
+use crate::{Grammar, Learner, Result};
+
+/// One person's learner, whatever its method.
+pub trait Person {
+    /// The values that it started from, which are the population's.
+    fn start(&self) -> &[f32];
+
+    /// Its grammar now, with the values written to `values`.
+    fn grammar<'v>(&self, values: &'v mut [f32]) -> Result<Grammar<'v>>;
+
+    /// The variance of its belief about one value, if it keeps one.
+    fn variance(&self, constraint: usize) -> Option<f32>;
+
+    /// See [`Learner::scratch_words`].
+    fn scratch_words(&self, shape: Shape) -> usize;
+
+    /// See [`Learner::observe`].
+    fn learn(
+        &mut self,
+        example: &dyn Example,
+        observation: &Observation<'_>,
+        scratch: &mut [u32],
+    ) -> Result<Outcome>;
+}
+
+impl<M: Method, W: AsRef<[u32]> + AsMut<[u32]>> Person for Learner<M, W> {
+    fn start(&self) -> &[f32] {
+        self.state().start
+    }
+
+    fn grammar<'v>(&self, values: &'v mut [f32]) -> Result<Grammar<'v>> {
+        self.values(values)?;
+        Ok(Grammar::trusted(self.method().theory(), values, self.noise()))
+    }
+
+    fn variance(&self, constraint: usize) -> Option<f32> {
+        self.method().variance(self.state(), constraint)
+    }
+
+    fn scratch_words(&self, shape: Shape) -> usize {
+        self.scratch_words(shape)
+    }
+
+    fn learn(
+        &mut self,
+        example: &dyn Example,
+        observation: &Observation<'_>,
+        scratch: &mut [u32],
+    ) -> Result<Outcome> {
+        self.study(example, observation, scratch)
+    }
+}

@@ -1,0 +1,91 @@
+//! What was said in the place of one target phone.
+
+/// A sound, and the chance that it was said.
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Mass {
+    /// The sound, or 0 for none.
+    pub sound: u32,
+    /// The chance.
+    pub mass: f32,
+}
+
+impl Mass {
+    /// Adds `mass` to that of `sound` in a list of the heaviest.
+    #[inline]
+    pub(super) fn add(list: &mut [Self], sound: u16, mass: f32) {
+        let (sound, mut lightest) = (sound.into(), None::<&mut Self>);
+        for entry in list {
+            // The list fills from the front.
+            if (entry.sound == sound) | (entry.mass == 0.0) {
+                entry.sound = sound;
+                entry.mass += mass;
+                return;
+            }
+            if entry.mass < lightest.as_ref().map_or(mass, |lightest| lightest.mass) {
+                lightest = Some(entry);
+            }
+        }
+        lightest.into_iter().for_each(|entry| *entry = Self { sound, mass });
+    }
+
+    /// The first of the heaviest in a list.
+    pub(super) fn heaviest(list: impl IntoIterator<Item = Self>) -> Self {
+        list.into_iter()
+            .fold(Self::default(), |most, next| if next.mass > most.mass { next } else { most })
+    }
+}
+
+/// The posterior of one target phone, and of the gap after it. The first four chances add up to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Said {
+    /// The chance that it was said right.
+    pub kept: f32,
+    /// The chance that nothing was said for it.
+    pub dropped: f32,
+    /// The chance that another sound was.
+    pub replaced: f32,
+    /// The chance that it was wrong, in a way that nobody told.
+    pub untold: f32,
+    /// The likeliest of the other sounds.
+    pub instead: [Mass; 6],
+    /// How many sounds are expected to have been inserted after it, or less than 0 if nobody told.
+    pub inserted: f32,
+    /// The likeliest of those.
+    pub insertions: [Mass; 3],
+    /// The frame in which it most likely began.
+    pub frame: u32,
+    /// The chance that it began there.
+    pub peak: f32,
+}
+
+impl Said {
+    /// The chance of any error.
+    pub fn wrong(&self) -> f32 {
+        (1.0 - self.kept).clamp(0.0, 1.0)
+    }
+
+    /// The same errors, in the same proportions, with `chance` in all. What was hardly heard says
+    /// little about which error it was.
+    pub fn with_error(mut self, chance: f32) -> Self {
+        let heard = self.dropped + self.replaced;
+        let scale = chance / (heard + 1e-3 * self.kept + self.untold);
+        self.scale_errors(if heard > 0.0 { scale } else { 0.0 });
+        let untold = (chance - self.dropped - self.replaced).max(0.0);
+        Self { kept: 1.0 - chance, untold, ..self }
+    }
+
+    fn scale_errors(&mut self, scale: f32) {
+        (self.dropped, self.replaced) = (scale * self.dropped, scale * self.replaced);
+        self.instead.iter_mut().for_each(|other| other.mass *= scale);
+    }
+
+    /// Multiplies all that was heard by `scale`. The chance that is then left is that of silence.
+    pub(super) fn scale(&mut self, scale: f32) {
+        self.scale_errors(scale);
+        (self.kept, self.inserted) = (scale * self.kept, scale * self.inserted);
+        self.insertions.iter_mut().for_each(|insertion| insertion.mass *= scale);
+        self.dropped = self.dropped.max(1.0 - self.kept - self.replaced);
+    }
+}

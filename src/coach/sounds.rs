@@ -1,0 +1,171 @@
+//! How a person does with each sound, over typical words that have it.
+
+use super::assess::forecast;
+use super::word::sites;
+use super::{Accent, Mass, Person};
+use crate::error::ensure;
+use crate::generate::{Edits, Generator};
+use crate::memory::{self, Carve, at, set};
+use crate::names::Names;
+use crate::number::Real;
+use crate::{Error, Grammar, Result};
+
+/// 90% of a normal distribution lies within so many standard deviations of its mean.
+const DEVIATIONS: f32 = 1.645;
+/// An error is said to occur in one position if it is this many times as likely there as elsewhere.
+const CONCENTRATION: f32 = 1.5;
+
+/// Where in a word an error occurs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Position {
+    /// In no position much more than in the others.
+    #[default]
+    Anywhere = 0,
+    /// Mostly at the start.
+    Initial = 1,
+    /// Mostly in the middle.
+    Medial = 2,
+    /// Mostly at the end.
+    Final = 3,
+}
+
+/// How a person does with one sound.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Sound {
+    /// The sound, which [`Accent::name`] names.
+    pub sound: u16,
+    /// The chance that they say it wrong.
+    pub expected: f32,
+    /// The low end of a 90% interval for that. It is 0 if their learner keeps no variances.
+    pub low: f32,
+    /// The high end, or 1.
+    pub high: f32,
+    /// The chance that the population says it wrong.
+    pub population: f32,
+    /// What they most often say instead, or 0 if that is nothing.
+    pub instead: u16,
+    /// The chance of that error.
+    pub instead_chance: f32,
+    /// Where their errors occur.
+    pub position: Position,
+}
+
+/// Sums over the places where a sound occurs.
+#[derive(Default)]
+struct Sums {
+    /// The places and their errors: initial, medial and final.
+    places: [f32; 3],
+    errors: [f32; 3],
+    population: f32,
+    instead: [Mass; 16],
+}
+
+impl Sums {
+    fn position(&self) -> Position {
+        let (places, errors): (f32, f32) = (self.places.iter().sum(), self.errors.iter().sum());
+        let positions = [Position::Initial, Position::Medial, Position::Final];
+        let mut most = (Position::Anywhere, CONCENTRATION);
+        for ((position, here), wrong) in positions.into_iter().zip(self.places).zip(self.errors) {
+            let ratio = (wrong / here) / ((errors - wrong) / (places - here));
+            most = if ratio > most.1 && here < places { (position, ratio) } else { most };
+        }
+        most.0
+    }
+}
+
+impl Accent<'_> {
+    /// The sounds that a sentence can have.
+    pub fn sounds(&self) -> impl Iterator<Item = u16> + '_ {
+        let unnamed = self.unnamed();
+        (1..self.rules.segments() as u16)
+            .filter(move |&sound| sound != unnamed && self.rules.plain(sound) == sound)
+    }
+
+    /// Calls `visit` with the typical words of `sound`, or else with that sound alone.
+    fn each_sample(&self, sound: u16, visit: &mut dyn FnMut(&[u16]) -> Result<()>) -> Result<()> {
+        match self.listener().sample(sound) {
+            [] => visit(&[sound]),
+            sample => self.each_pronunciation(sample, &mut |_, word| visit(word)),
+        }
+    }
+
+    /// The words of scratch that [`Accent::sound`] needs for any sound.
+    pub fn sound_scratch_words(&self) -> Result<usize> {
+        let mut most = 0;
+        for sound in self.sounds() {
+            self.each_sample(sound, &mut |word| {
+                let size = Edits::new(&self.rules, word).relative().size();
+                let arrays = size.shape.parts.saturating_mul(3);
+                let using =
+                    memory::total([size.kept_words, arrays, Grammar::scratch_words(size.shape)]);
+                most = using.max(size.words).max(most);
+                Ok(())
+            })?;
+        }
+        Ok(most.saturating_add(self.rules.constraints().saturating_mul(2)))
+    }
+
+    /// How `person` does with one of [`Accent::sounds`].
+    pub fn sound(&self, person: &dyn Person, sound: u16, mut scratch: &mut [u32]) -> Result<Sound> {
+        ensure((1..self.rules.names().count()).contains(&sound.into()), Error::BadIndex)?;
+        let (constraints, unnamed) = (self.rules.constraints(), self.unnamed());
+        let grammar = person.grammar(scratch.carve(constraints)?)?;
+        let population = Grammar::trusted(grammar.theory(), person.start(), grammar.noise());
+        // The slope of the sum of the errors in each weight.
+        let (slopes, mut sums) = (scratch.carve::<f32>(constraints)?, Sums::default());
+        slopes.fill(0.0);
+        self.each_sample(sound, &mut |word| {
+            let mut scratch = &mut *scratch;
+            let lattice = Edits::new(&self.rules, word).relative().lattice(&mut scratch)?;
+            let parts = lattice.arcs().len();
+            let (scores, own, usual) =
+                (scratch.carve(parts)?, scratch.carve(parts)?, scratch.carve(parts)?);
+            forecast(&grammar, &lattice, [scores, own], scratch)?;
+            forecast(&population, &lattice, [scores, usual], scratch)?;
+            for site in sites(&lattice).filter(|site| site.input == sound) {
+                let place =
+                    if site.position == word.len() { 2 } else { usize::from(site.position > 1) };
+                let error = site.error(own);
+                sums.places[place.min(2)] += 1.0;
+                sums.errors[place.min(2)] += site.forecast(own, unnamed);
+                sums.population += site.forecast(usual, unnamed);
+                for (arc, (output, share)) in site.parts.clone().zip(site.with(own)) {
+                    if output != sound {
+                        Mass::add(&mut sums.instead, output, share);
+                    }
+                    let pull = share * (f32::from(output != sound) - error);
+                    lattice.each_mark(arc, |index, mark| {
+                        set(slopes, index, at(slopes, index) - pull * mark)
+                    });
+                }
+            }
+            Ok(())
+        })?;
+
+        let places = sums.places.iter().sum::<f32>().larger(1.0);
+        let expected = sums.errors.iter().sum::<f32>() / places;
+        let terms = slopes
+            .iter()
+            .enumerate()
+            .map(|(index, slope)| Some(slope * slope * person.variance(index)?));
+        let (low, high) = terms.sum::<Option<f32>>().map_or((0.0, 1.0), |variance| {
+            let deviation =
+                libm::sqrtf(variance) / places / (expected * (1.0 - expected)).larger(1e-6);
+            let odds = Real::exp((DEVIATIONS * deviation).min(20.0));
+            let end = |odds: f32| expected * odds / (expected * odds + (1.0 - expected));
+            (end(1.0 / odds), end(odds))
+        });
+        let instead = Mass::heaviest(sums.instead);
+        Ok(Sound {
+            sound,
+            expected,
+            low,
+            high,
+            population: sums.population / places,
+            instead: instead.sound as u16,
+            instead_chance: instead.mass / places,
+            position: sums.position(),
+        })
+    }
+}
