@@ -6,7 +6,7 @@ use rankle_host::files::{self, Product};
 use std::path::{Path, PathBuf};
 
 /// The arguments that name a file to write. Every other path is an input.
-pub const OUTPUTS: [&str; 2] = ["output", "grammar_out"];
+pub const OUTPUTS: [&str; 3] = ["output", "grammar_out", "rules_out"];
 
 /// Checks the outputs before any work is done.
 pub fn check_outputs(matches: &ArgMatches) -> Result<()> {
@@ -31,7 +31,7 @@ pub fn check_outputs(matches: &ArgMatches) -> Result<()> {
     let product = match command {
         "learn" => Some(Product::Snapshot),
         "pack" | "train" => Some(Product::Pack),
-        "report" => Some(Product::Page),
+        "report" | "assess" => Some(Product::Page),
         _ => None,
     };
     if let Some((output, product)) = paths("output").pop().zip(product) {

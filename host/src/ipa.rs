@@ -122,7 +122,7 @@ fn base(letter: char) -> char {
     letter.to_lowercase().nfd().next().expect("a letter has a first part")
 }
 
-fn is_letter(c: char) -> bool {
+pub(crate) fn is_letter(c: char) -> bool {
     c.is_alphabetic() && !is_diacritic(c) && !matches!(c, 'ˈ' | 'ˌ')
 }
 

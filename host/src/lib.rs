@@ -7,9 +7,11 @@
 pub mod adaptation;
 pub mod analysis;
 pub mod batch;
+pub mod coach;
 pub mod commands;
 pub mod dataset;
 mod error;
+pub mod features;
 pub mod files;
 pub mod fit;
 pub mod ipa;

@@ -1,5 +1,6 @@
 //! The commands, a file each. Each has its `Args`, and a `run` that fills the answer.
 
+mod coach;
 mod compare;
 mod completions;
 mod convert;
@@ -28,6 +29,7 @@ pub enum Command {
     Convert(convert::Args),
     Report(Box<report::Args>),
     Pack(Box<pack::Args>),
+    Coach(Box<coach::Args>),
     Tagger(Box<tagger::Args>),
     Completions(completions::Args),
 }
@@ -45,6 +47,7 @@ impl Command {
             Self::Convert(args) => convert::run(args, answer),
             Self::Report(args) => report::run(*args, answer),
             Self::Pack(args) => pack::run(*args, answer),
+            Self::Coach(args) => coach::run(*args, answer),
             Self::Tagger(args) => tagger::run(*args, answer),
             Self::Completions(args) => completions::run(args, answer),
         }

@@ -1,6 +1,7 @@
 //! The commands. Each is one function from data and typed options to a result that serialises as
 //! its JSON.
 
+pub mod coach;
 pub mod compare;
 pub mod convert;
 pub mod eval;

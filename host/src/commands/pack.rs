@@ -76,7 +76,7 @@ pub struct PackedLearner {
 }
 
 impl PackedLearner {
-    fn new(learner: &dyn Online, dataset: &Dataset) -> Self {
+    pub(crate) fn new(learner: &dyn Online, dataset: &Dataset) -> Self {
         let about = learner.about();
         let scratch_words =
             (!dataset.tableaux.is_empty()).then(|| learner.scratch_words(dataset.shape()));

@@ -183,9 +183,7 @@ impl<'a> Row<'a> {
     /// The index of the first cell that is one of `headings`, which are in small letters with spaces
     /// between them. The cell's capitals, spaces and stops do not count.
     pub fn column(self, headings: &str) -> Option<usize> {
-        self.filled()
-            .find(|cell| headings::is_among(headings, &headings::key(cell.raw)))
-            .map(Cell::index)
+        self.filled().find(|cell| cell.is_heading(headings)).map(Cell::index)
     }
 
     /// The first cell that is not blank.
@@ -199,6 +197,11 @@ impl<'a> Cell<'a> {
     #[inline]
     pub fn text(self) -> &'a str {
         self.raw.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(self.raw)
+    }
+
+    /// Whether it is one of `headings`, as [`Row::column`] takes them.
+    pub fn is_heading(self, headings: &str) -> bool {
+        headings::is_among(headings, &headings::key(self.raw))
     }
 
     /// Its place in its row, from 0.

@@ -27,6 +27,9 @@ const HEADINGS: [(Role, &str, &str); 8] = [
     ),
 ];
 
+/// The headings that only a coach's tables have.
+pub(super) const OF_ATTEMPTS: &str = "attempt text phones wrong recognised recognized token phone";
+
 /// Words for what people compute or keep track of beside their constraints.
 const BOOKKEEPING: &str = "score scores eh exp maxent logit prob probability pred predicted \
     prediction expected fitted obs observed percent percentage pct % proportion prop total \

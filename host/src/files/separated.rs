@@ -5,6 +5,7 @@
 
 use super::{Grid, Row, headings};
 use crate::Result;
+use std::collections::BTreeSet;
 
 /// Of two that do equally well, the earlier is taken.
 const SEPARATORS: [u8; 4] = *b"\t;,|";
@@ -29,7 +30,12 @@ pub(super) fn read(text: &str) -> Result<Grid> {
 
 /// The right separator sets headings and numbers apart, and splits many lines.
 fn merit(sample: &Grid) -> (usize, usize, usize) {
-    let known = |row: Row<'_>| row.filled().filter_map(|cell| headings::role(cell.text())).count();
+    // A phone such as `N` may be a short heading, so those that differ in meaning are counted.
+    let known = |row: Row<'_>| {
+        let roles: BTreeSet<u8> =
+            row.filled().filter_map(|cell| Some(headings::role(cell.text())?.0 as u8)).collect();
+        roles.len() + row.filled().filter(|cell| cell.is_heading(headings::OF_ATTEMPTS)).count()
+    };
     let headings = sample.rows().map(known).max().unwrap_or(0);
     let numbers = sample.rows().flat_map(|row| row.filled()).filter(|cell| cell.is_number());
     // A lone heading may be a word in a title.

@@ -34,6 +34,9 @@ pub enum Evidence<'a> {
     /// For each part, the logarithm of the chance of what was heard if that part was said. An output
     /// has the sum over its parts, and minus infinity rules it out.
     Likelihoods(&'a [f32]),
+    /// The case stands for several outputs, which use this much of each part between them. Its
+    /// frequency is how many they are.
+    Amounts(&'a [f64]),
     /// It is an output of this smaller structure, which gives each the score that it has in the whole.
     AnyOf(&'a (dyn Structure<f64> + Sync)),
 }
@@ -100,7 +103,9 @@ impl<'a> Cases<'a> {
     }
 
     pub fn is_hidden(&self) -> bool {
-        self.cases.iter().any(|case| !matches!(case.evidence, Evidence::Output(_)))
+        self.cases
+            .iter()
+            .any(|case| !matches!(case.evidence, Evidence::Output(_) | Evidence::Amounts(_)))
     }
 
     /// Returns minus the log likelihood, and adds its gradient to `gradient`.
@@ -146,6 +151,9 @@ impl Case<'_> {
         Ok(match self.evidence {
             Evidence::Output(output) => self.structure.check(output),
             Evidence::Likelihoods(all) => ensure(all.len() == shape.parts, rankle::Error::BadShape),
+            Evidence::Amounts(all) => {
+                ensure(all.len() == shape.parts && self.frequency > 0.0, rankle::Error::BadShape)
+            }
             Evidence::AnyOf(some) => {
                 ensure(some.shape().weights == shape.weights, rankle::Error::BadShape)
             }
@@ -216,6 +224,11 @@ impl Workspace {
                     let own = given.expect(structure, scratch)?;
                     add(&mut all.amounts, -case.frequency, &given.amounts);
                     own
+                }
+                Evidence::Amounts(amounts) => {
+                    add(&mut all.amounts, -1.0, amounts);
+                    let parts = amounts.iter().zip(&all.scores);
+                    parts.map(|(amount, score)| amount * score).sum::<f64>() / case.frequency
                 }
                 Evidence::AnyOf(some) => {
                     given.score(some, weights);

@@ -20,6 +20,7 @@ pub use settings::{Setting, Settings};
 pub use turns::Order;
 
 use crate::Result;
+use rankle::coach::Person;
 use rankle::learn::ranking::Gla;
 use rankle::learn::{Method, Observation, Outcome, Progress, Value};
 use rankle::store::{Carried, Names, Snapshot};
@@ -103,6 +104,8 @@ pub trait Online: Any + Send + Sync {
     fn random_bits(&mut self) -> u32;
     /// Gives it a new generator.
     fn reseed(&mut self, seed: u64);
+    /// The learner as a coach sees it.
+    fn person(&mut self) -> &mut dyn Person;
 }
 
 impl dyn Online {
@@ -138,6 +141,10 @@ impl dyn Online {
 }
 
 impl<M: Method> Online for Typed<M> {
+    fn person(&mut self) -> &mut dyn Person {
+        self
+    }
+
     fn about(&self) -> About {
         let method = self.method();
         let words = method.layout(self.constraints()).words();

@@ -7,7 +7,8 @@ use crate::{Error, Note, Result, files};
 use rankle::Start;
 use rankle::learn::ranking::Gla;
 use rankle::learn::{Maker, Method, Value};
-use rankle::store::{Carried, NEW, Names, Snapshot};
+use rankle::store::pack::MODEL;
+use rankle::store::{Carried, NEW, Names, Pack, Snapshot};
 use std::path::{Path, PathBuf};
 
 /// A snapshot that a user gave.
@@ -22,9 +23,11 @@ pub struct Model {
 }
 
 impl Model {
-    /// The snapshot in `file`.
+    /// The snapshot in `file`. Of a pack, it is the one that each new person starts with.
     pub fn read(file: &Path, renames: Vec<(String, String)>) -> Result<Self> {
-        Ok(Self { bytes: files::read_bytes(file)?, file: Some(file.to_owned()), renames })
+        let bytes = files::read_bytes(file)?;
+        let packed = Pack::open(&bytes).and_then(|pack| pack.section(MODEL)).map(<[u8]>::to_vec);
+        Ok(Self { bytes: packed.unwrap_or(bytes), file: Some(file.to_owned()), renames })
     }
 
     /// Its learner on the constraints `names`, with changes to its settings.

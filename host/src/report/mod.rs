@@ -3,6 +3,7 @@
 //! Each section's module works out what to show, and its template in `page/` says it. The templates
 //! escape every value, so a name is never markup.
 
+mod coach;
 mod curves;
 mod fit;
 mod grammar;
@@ -18,7 +19,9 @@ use crate::{Dataset, Error, Result};
 use minijinja::{Environment, Value, context};
 use rankle::{Grammar, Theory};
 
-const TEMPLATES: [(&str, &str); 9] = [
+const TEMPLATES: &[(&str, &str)] = &[
+    ("coach.html", include_str!("page/coach.html")),
+    ("coach.css", include_str!("page/coach.css")),
     ("page.html", include_str!("page/page.html")),
     ("plot.html", include_str!("page/plot.html")),
     ("grammar.html", include_str!("page/grammar.html")),
@@ -50,7 +53,7 @@ impl Report {
             curves => curves::section(self),
             tableaux => tableaux.section(self),
         };
-        render(page).map_err(|error| Error::input(format!("the page cannot be drawn: {error}"), ""))
+        render("page.html", page)
     }
 
     fn summary(&self) -> Value {
@@ -104,7 +107,7 @@ impl Report {
     }
 }
 
-fn render(page: Value) -> std::result::Result<String, minijinja::Error> {
+fn render(template: &str, page: Value) -> Result<String> {
     let mut environment = Environment::new();
     environment.add_filter("number", number);
     environment.add_filter("fixed", |value: f64, decimals: usize| {
@@ -113,10 +116,9 @@ fn render(page: Value) -> std::result::Result<String, minijinja::Error> {
     environment.add_filter("counted", |count: f64, one: &str, many: &str| {
         format!("{} {}", number(count, 2), if count == 1.0 { one } else { many })
     });
-    for (name, source) in TEMPLATES {
-        environment.add_template(name, source)?;
-    }
-    environment.get_template("page.html")?.render(page)
+    (TEMPLATES.iter().try_for_each(|(name, source)| environment.add_template(name, source)))
+        .and_then(|()| environment.get_template(template)?.render(page))
+        .map_err(|error| Error::input(format!("the page cannot be drawn: {error}"), ""))
 }
 
 /// A number for people: thousands grouped, at most `decimals` decimals, and a true minus sign.

@@ -2,6 +2,7 @@
 
 use super::Compiled;
 use super::automaton::Automaton;
+use super::index;
 use super::inventory::{Inventory, Set};
 use super::notation::{self, Edit, Sequence};
 use super::source::{self, Entry, Text};
@@ -33,13 +34,13 @@ pub fn parse(file: &str) -> Result<Compiled> {
         ));
     }
     let document = source::parse(file)?;
-    let [segments, ignore, spellings, classes, generator, constraints] = source::select(
+    let [segments, variants, ignore, spellings, classes, generator, constraints] = source::select(
         source::entries(document.get_ref(), file),
-        ["segments", "ignore", "spellings", "classes", "gen", "constraints"],
+        ["segments", "variants", "ignore", "spellings", "classes", "gen", "constraints"],
     )?;
     let segments =
         required(segments, "`segments`", "begin the file with segments = \"p t k a i\"")?;
-    let inventory = inventory(segments, ignore, spellings, classes)?;
+    let inventory = inventory(segments, variants, ignore, spellings, classes)?;
 
     let generator =
         required(generator, "[gen]", "add it, with edits = [\"∅ → a\", \"t → ∅ / _ #\"]")?;
@@ -107,19 +108,27 @@ fn required<'a>(entry: Option<Entry<'a>>, what: &str, mend: &str) -> Result<Entr
 
 fn inventory(
     segments: Entry<'_>,
+    variants: Option<Entry<'_>>,
     ignore: Option<Entry<'_>>,
     spellings: Option<Entry<'_>>,
     classes: Option<Entry<'_>>,
 ) -> Result<Inventory> {
     let mut inventory = Inventory::new(&segments.words()?)?;
+    let segment = |entry: Entry<'_>, inventory: &Inventory, what: &str| {
+        inventory.segment(entry.key.text).ok_or_else(|| {
+            let mend = format!("write the segment first, and then its {what}");
+            entry.key.error(format!("`{}` is not a segment", entry.key.text), mend)
+        })
+    };
+    for entry in variants.map_or(Ok(vec![]), Entry::table)? {
+        let plain = segment(entry, &inventory, "variants")?;
+        entry.words()?.into_iter().try_for_each(|name| inventory.add_variant(name, plain))?;
+    }
     for mark in ignore.map_or(Ok(vec![]), Entry::words)? {
         inventory.spell(mark, 0)?;
     }
     for entry in spellings.map_or(Ok(vec![]), Entry::table)? {
-        let segment = inventory.segment(entry.key.text).ok_or_else(|| {
-            let mend = "write the segment first, and then its other spellings";
-            entry.key.error(format!("`{}` is not a segment", entry.key.text), mend)
-        })?;
+        let segment = segment(entry, &inventory, "other spellings")?;
         entry.words()?.into_iter().try_for_each(|spelling| inventory.spell(spelling, segment))?;
     }
     for class in classes.map_or(Ok(vec![]), Entry::table)? {
@@ -202,6 +211,25 @@ impl Patterns {
                         writer.block(|writer| left.iter().rev().for_each(|set| name(set, writer)));
                         writer.block(|writer| right.iter().for_each(|set| name(set, writer)));
                     }
+                });
+            }
+            let is_indexed = self.permitted.len() + self.faithfulness.len() > index::FEW_PATTERNS;
+            if is_indexed || inventory.has_variants() {
+                let plain = (0..segments.len() as u16).map(|segment| inventory.plain(segment));
+                writer.block(|writer| plain.for_each(|plain| writer.word(plain.into())));
+            }
+            if is_indexed {
+                // Marks can be relative if steps are independent, and no constraint has two patterns
+                // that might both fit.
+                let [constraints, most_edits, most_insertions] = limits;
+                let is_simple = self.markedness.is_empty()
+                    && self.faithfulness.len() == constraints as usize
+                    && most_edits == 0
+                    && most_insertions <= 1;
+                let number: &dyn Fn(&Set) -> Option<usize> = &|set| sets.get_index_of(set);
+                let lists = [self.permitted.as_slice(), &self.faithfulness];
+                writer.block(|writer| {
+                    index::write(lists, inventory, is_simple.then_some(number), writer)
                 });
             }
         })

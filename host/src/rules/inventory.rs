@@ -26,6 +26,8 @@ pub(super) struct Inventory {
     /// The segment of each spelling in its composed form, or 0 if it is passed over.
     spelled: BTreeMap<String, u16>,
     classes: HashMap<String, Set>,
+    /// The plain segment of each variant.
+    plain: BTreeMap<u16, u16>,
 }
 
 impl Inventory {
@@ -34,17 +36,49 @@ impl Inventory {
             segments: vec![String::new()],
             spelled: SILENT.iter().map(|&mark| (mark.to_owned(), 0)).collect(),
             classes: HashMap::default(),
+            plain: BTreeMap::new(),
         };
-        if let Some(excess) = segments.get(Rules::MOST_LISTED) {
-            let cause = format!("there are more than {} segments", Rules::MOST_LISTED);
-            return Err(excess.error(cause, "list only those that the words use"));
-        }
-        for (&name, segment) in segments.iter().zip(1..) {
-            check_name(name, "segment")?;
-            inventory.spell(name, segment)?;
-            inventory.segments.push(canonical(name.text).into());
-        }
+        segments.iter().try_for_each(|&name| inventory.add_segment(name).map(drop))?;
         Ok(inventory)
+    }
+
+    fn add_segment(&mut self, name: Text<'_>) -> Result<u16> {
+        if self.segments.len() > Rules::MOST_LISTED {
+            let cause = format!("there are more than {} segments", Rules::MOST_LISTED);
+            return Err(name.error(cause, "list only those that the words use"));
+        }
+        let segment = self.segments.len() as u16;
+        check_name(name, "segment")?;
+        self.spell(name, segment)?;
+        self.segments.push(canonical(name.text).into());
+        Ok(segment)
+    }
+
+    /// Adds a segment that is `plain` as a sound, and differs from it only as a context.
+    pub fn add_variant(&mut self, name: Text<'_>, plain: u16) -> Result<()> {
+        let variant = self.add_segment(name)?;
+        self.plain.insert(variant, self.plain(plain));
+        Ok(())
+    }
+
+    pub fn plain(&self, segment: u16) -> u16 {
+        self.plain.get(&segment).copied().unwrap_or(segment)
+    }
+
+    pub fn has_variants(&self) -> bool {
+        !self.plain.is_empty()
+    }
+
+    /// Takes the variants out of a set of outputs, which are plain. Fails if that changes its sense.
+    pub fn as_outputs(&self, set: &mut Set, text: Text<'_>) -> Result<()> {
+        if let Some(&lone) = set.iter().find(|&&segment| !set.contains(&self.plain(segment))) {
+            let [variant, plain] =
+                [lone, self.plain(lone)].map(|at| &self.segments[usize::from(at)]);
+            let cause = format!("an output has `{plain}`, and never its variant `{variant}`");
+            return Err(text.error(cause, "name a variant only before an arrow or in a context"));
+        }
+        set.retain(|segment| !self.plain.contains_key(segment));
+        Ok(())
     }
 
     /// Adds a way to write `segment`.
@@ -97,9 +131,13 @@ impl Inventory {
         self.classes.get(&*canonical(name)).cloned()
     }
 
-    /// The class or the segment with this name.
+    /// The class with this name, or the segment and its variants.
     pub fn find(&self, name: &str) -> Option<Set> {
-        self.class(name).or_else(|| Some([self.segment(name)?].into()))
+        self.class(name).or_else(|| {
+            let segment = self.segment(name)?;
+            let variants = self.plain.iter().filter(|&(_, &plain)| plain == segment);
+            Some(variants.map(|(&variant, _)| variant).chain([segment]).collect())
+        })
     }
 
     pub fn all(&self) -> Set {

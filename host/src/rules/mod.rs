@@ -4,6 +4,7 @@
 
 mod automaton;
 mod compile;
+mod index;
 mod inventory;
 mod notation;
 mod source;

@@ -40,8 +40,9 @@ pub(super) fn class(text: Text<'_>, inventory: &Inventory) -> Result<Set> {
 pub(super) fn sequences(text: Text<'_>, inventory: &Inventory) -> Result<Vec<Sequence>> {
     let mut parser = Parser::new(text, inventory);
     parser.take(&["*"]);
-    let sequences = parser.sequences()?;
+    let mut sequences = parser.sequences()?;
     parser.end()?;
+    sequences.iter_mut().flatten().try_for_each(|set| inventory.as_outputs(set, text))?;
     for sequence in &sequences {
         if matches!(sequence.as_slice(), [] | [_]) && sequence.iter().all(|set| set.contains(&0)) {
             let mend = "name a segment or a class outside the parentheses";
@@ -61,7 +62,8 @@ pub(super) fn edits(text: Text<'_>, inventory: &Inventory) -> Result<Vec<Edit>> 
         &["→", "->", ">"],
         "write an edit as a → b, with one segment, class or ∅ on each side",
     )?;
-    let to = parser.side()?;
+    let mut to = parser.side()?;
+    to.iter_mut().try_for_each(|set| inventory.as_outputs(set, text))?;
     let (mut lefts, mut rights) = (vec![vec![]], vec![vec![]]);
     if parser.take(&["/"]) {
         lefts = parser.sequences()?;

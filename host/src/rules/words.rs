@@ -63,7 +63,8 @@ impl Maker for Arc<Compiled> {
     }
 
     fn sounds(&self, text: &str) -> Result<Sounds> {
-        Ok(self.word(text)?.iter().map(|&segment| segment.into()).collect())
+        let rules = self.rules();
+        Ok(self.word(text)?.iter().map(|&segment| rules.plain(segment).into()).collect())
     }
 
     fn candidates(&self, input: &str) -> Result<WordLattice> {

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 /// The learners that can train a tagger.
-pub const LEARNERS: [&str; 13] = [
+pub const LEARNERS: [&str; 14] = [
     "lbfgs",
     "cutting-plane",
     "smo",
@@ -26,6 +26,7 @@ pub const LEARNERS: [&str; 13] = [
     "sga",
     "subgradient",
     "eg",
+    "bayes",
 ];
 
 /// How to train. An option that the learner would ignore is an error.

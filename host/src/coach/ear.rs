@@ -1,0 +1,154 @@
+//! Fitting how far a recogniser is trusted: which attempts are refused, and the verdict's weights.
+
+use super::corpus::{Attempt, Corpus, Heard, SCRATCH_WORDS, Source};
+use crate::Result;
+use crate::likelihood::{Case, Evidence, Likelihood, Prior, Settings};
+use crate::online::Typed;
+use foldhash::HashMap;
+use rankle::coach::{Accent, Cues, Ear, Match};
+use rankle::learn::linear::Bayes;
+use rankle::structure::DenseList;
+
+/// The share of true attempts that may be refused, and that of other sentences that should be.
+const REFUSED: f32 = 0.012;
+const CAUGHT: f32 = 0.98;
+/// With fewer attempts than this, or fewer wrong phones, the defaults stay.
+const LEAST_ATTEMPTS: usize = 100;
+const LEAST_ERRORS: usize = 30;
+/// The prior variance of each cue's part in the log odds, about its default.
+const VARIANCE: f64 = 0.1;
+
+fn quantile(mut numbers: Vec<f32>, share: f32) -> Option<f32> {
+    numbers.sort_by(f32::total_cmp);
+    numbers.get((share * numbers.len() as f32) as usize).copied()
+}
+
+/// Finds the least fit of an attempt at the right sentence, and judges those of `corpus` by it.
+pub(crate) fn settle_fit(corpus: &mut Corpus, source: Source) -> f32 {
+    let spoken = corpus.heard(source).filter(|(_, heard)| heard.status != Match::Silence);
+    let (fits, default): (Vec<f32>, _) =
+        (spoken.map(|(_, heard)| heard.fit).collect(), source.default_ear().least_fit);
+    if fits.len() < LEAST_ATTEMPTS {
+        return default;
+    }
+    // A higher bar than the default would refuse short words, so only other sentences can raise it.
+    let wanted =
+        quantile(corpus.decoys[source as usize].clone(), CAUGHT).unwrap_or(default).max(default);
+    let least = quantile(fits, REFUSED).unwrap_or(default).min(wanted);
+    for heard in
+        corpus.attempts.iter_mut().flat_map(|attempt| &mut attempt.recognised[source as usize])
+    {
+        heard.status = match heard.status {
+            Match::Matched if heard.fit < least => Match::OtherSpeech,
+            Match::OtherSpeech if (least..default).contains(&heard.fit) => Match::Matched,
+            status => status,
+        };
+    }
+    least
+}
+
+/// The cues of labelled phones, each with whether it was wrong.
+#[derive(Default)]
+pub(crate) struct Judged(pub Vec<(Cues, bool)>);
+
+impl Judged {
+    /// Replays `attempts` as a device would, each speaker beginning as `new`, and adds the phones of
+    /// those that have labels.
+    pub fn replay(
+        &mut self,
+        accent: &Accent<'_>,
+        new: &Typed<Bayes>,
+        ear: Ear<'_>,
+        attempts: &mut dyn Iterator<Item = (&Attempt, &Heard)>,
+    ) -> Result<()> {
+        let mut by_speaker = HashMap::<usize, Vec<_>>::default();
+        attempts.for_each(|(attempt, heard)| {
+            by_speaker.entry(attempt.speaker).or_default().push((attempt, heard))
+        });
+        let mut speakers = Vec::from_iter(by_speaker);
+        speakers.sort_by_key(|&(speaker, _)| speaker);
+        let mut scratch = vec![0; 4 * SCRATCH_WORDS];
+        for (_, attempts) in speakers
+            .iter()
+            .filter(|(_, own)| own.iter().any(|(attempt, _)| attempt.label.is_some()))
+        {
+            let mut person = new.clone();
+            for (attempt, heard) in attempts {
+                let cues = accent
+                    .assess_heard(&mut person, &heard.view(), Some(ear), true, &mut scratch)?
+                    .cues;
+                let labels = attempt.label.iter().flat_map(|label| &label.slots[1..]);
+                self.0.extend(
+                    cues.iter().zip(labels).map(|(&cues, slot)| (cues, slot.said.wrong() > 0.5)),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Logistic regression on the cues that `free` has, with a prior about `usual`.
+    fn regress(&self, usual: Cues, free: Cues) -> Result<Cues> {
+        let rows: Vec<[[f32; Cues::COUNT]; 2]> =
+            self.0.iter().map(|(cues, _)| [cues.to_array(), [0.0; Cues::COUNT]]).collect();
+        let lists = rows.iter().map(|rows| DenseList::new(Cues::COUNT, rows.as_flattened()));
+        let lists = lists.collect::<rankle::Result<Vec<_>>>()?;
+        let case = |(structure, &(_, is_wrong)): (_, &(Cues, bool))| Case {
+            structure,
+            evidence: Evidence::Output(if is_wrong { &[0] } else { &[1] }),
+            frequency: 1.0,
+        };
+        let cases = lists.iter().map(|list| list as _).zip(&self.0).map(case).collect();
+        let prior = |cue: usize| {
+            let mean = |power: i32| {
+                rows.iter().map(|row| f64::from(row[0][cue]).powi(power)).sum::<f64>()
+                    / rows.len() as f64
+            };
+            let variance = VARIANCE / (mean(2) - mean(1).powi(2)).max(1e-4);
+            Prior {
+                mean: usual.to_array()[cue].into(),
+                variance: if free.to_array()[cue] == 0.0 { 1e-12 } else { variance },
+            }
+        };
+        let priors: Vec<Prior> = (0..Cues::COUNT).map(prior).collect();
+        let start = priors.iter().map(|prior| prior.mean).collect();
+        let settings = Settings {
+            priors,
+            start,
+            allow_negative: true,
+            iterations: Some(150),
+            ..Settings::default()
+        };
+        let weights = Likelihood::new(Cues::COUNT, cases)?.maximise(&settings, &|_, _| ())?.weights;
+        Ok(Cues::from_array(std::array::from_fn(|cue| weights[cue] as f32)))
+    }
+
+    /// `ear`, under which these phones were replayed, with what they teach. Gives the F1 of its
+    /// verdicts too, unless there are too few errors to learn from.
+    pub fn fit<'a>(&self, ear: Ear<'a>) -> Result<(Ear<'a>, Option<f64>)> {
+        let errors = self.0.iter().filter(|(_, is_wrong)| *is_wrong).count();
+        if errors.min(self.0.len() - errors) < LEAST_ERRORS {
+            return Ok((ear, None));
+        }
+        let weights = self.regress(ear.weights, Cues::from_array([1.0; Cues::COUNT]))?;
+        let mut chances: Vec<(f32, bool)> =
+            self.0.iter().map(|&(cues, is_wrong)| (cues.chance(weights), is_wrong)).collect();
+        chances.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let (mut hits, mut f1) = (0, 0.0);
+        for (flagged, &(_, is_wrong)) in (1..).zip(&chances) {
+            hits += usize::from(is_wrong);
+            f1 = f64::max(f1, (2 * hits) as f64 / (flagged + errors) as f64);
+        }
+
+        // A person's shift is inversely proportional to the gain. Set that so that the shift is right.
+        let forecast = Cues { population: 1.0, shift: 1.0, ..Cues::NONE };
+        let slope =
+            self.regress(forecast, Cues { constant: 1.0, ..forecast })?.shift.clamp(0.3, 2.5);
+        let weights = Cues {
+            shift: weights.shift / slope,
+            sentence_shift: weights.sentence_shift / slope,
+            ..weights
+        };
+        // Calibrated chances have their best F1 at a threshold of half of it (Lipton et al. 2014).
+        Ok((Ear { gain: ear.gain / slope, threshold: f1 as f32 / 2.0, weights, ..ear }, Some(f1)))
+    }
+}

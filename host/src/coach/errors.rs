@@ -1,0 +1,65 @@
+//! Counting the errors that were heard, by their place in a word.
+
+use rankle::coach::{Mass, Slot};
+use std::collections::BTreeMap;
+
+/// The most phones in a word that is a context of its own.
+pub(super) const SHORT_WORD: usize = 5;
+
+/// A target and what stands around it. Segment 0 is a gap as a target, and else the edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Context {
+    pub target: u16,
+    pub before: u16,
+    pub after: u16,
+    /// The whole word, filled up with 0, and the target's place in it, if the word is short.
+    pub word: Option<([u16; SHORT_WORD], u8)>,
+}
+
+/// What was heard in one context.
+#[derive(Debug, Default)]
+pub(super) struct Tally {
+    /// How often the context occurred.
+    pub times: f32,
+    /// How often each result was heard instead of the target. `None` is one that nobody named.
+    pub results: Vec<(Option<u16>, f32)>,
+}
+
+/// What was heard in each context.
+#[derive(Debug, Default)]
+pub(crate) struct Errors(pub(super) BTreeMap<Context, Tally>);
+
+impl Errors {
+    /// Counts `weight` times the errors in a word, whose slots follow the one before it.
+    pub fn add(&mut self, slots: &[Slot], weight: f32) {
+        let segment = |at: usize| slots.get(at).filter(|_| at > 0).map_or(0, |slot| slot.segment);
+        let whole =
+            (slots.len() <= SHORT_WORD + 1).then(|| std::array::from_fn(|at| segment(at + 1)));
+        for (at, Slot { said, .. }) in slots.iter().enumerate() {
+            let gap =
+                Context { target: 0, before: segment(at), after: segment(at + 1), word: None };
+            self.count(gap, weight, &said.insertions, said.inserted, 0.0);
+            if at > 0 {
+                let word = whole.map(|whole| (whole, at as u8 - 1));
+                let phone = Context { target: segment(at), before: segment(at - 1), word, ..gap };
+                self.count(phone, weight, &said.instead, said.replaced + said.untold, said.dropped);
+            }
+        }
+    }
+
+    /// Counts the chance `total` of some sound, of which `named` are the likeliest, and that of none.
+    fn count(&mut self, context: Context, weight: f32, named: &[Mass], total: f32, dropped: f32) {
+        let tally = self.0.entry(context).or_default();
+        tally.times += weight;
+        let others = total - named.iter().map(|heard| heard.mass).sum::<f32>();
+        let named = named.iter().map(|heard| (Some(heard.sound as u16), heard.mass));
+        for (result, mass) in
+            named.chain([(None, others), (Some(0), dropped)]).filter(|&(_, mass)| mass > 1e-4)
+        {
+            match tally.results.iter_mut().find(|(known, _)| *known == result) {
+                Some((_, count)) => *count += weight * mass,
+                None => tally.results.push((result, weight * mass)),
+            }
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! The sounds of an accent, from the phones that its data are written in.
+
+use super::Tokens;
+use super::table::{is_arpabet, pieces};
+use crate::features::{ARPABET, Features, Manner, from_arpabet};
+use crate::files::canonical;
+use crate::{Error, Result, ipa};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+/// The most sounds in an accent.
+const MOST_SOUNDS: usize = 500;
+/// The marks of stress and of syllables in the IPA.
+const PROSODY: [char; 4] = ['ˈ', 'ˌ', '.', '‿'];
+/// What cannot be in the name of a segment, or stands for no sound.
+const RESERVED: &str = "[]{}(),#_/*→<>∅?|\"\\";
+
+/// Sounds, their variants, and other ways to write them.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Inventory {
+    /// Each sound, with the digits that may follow it.
+    sounds: BTreeMap<String, BTreeSet<char>>,
+    /// The sound of each other spelling, or `None` for one that is passed over.
+    spellings: BTreeMap<String, Option<String>>,
+}
+
+/// A phone without its digit for stress or tone, and that digit.
+fn split_digit(phone: &str) -> (&str, Option<char>) {
+    match phone.strip_suffix(|c: char| c.is_ascii_digit()) {
+        Some(plain) if !plain.is_empty() => (plain, phone.chars().next_back()),
+        _ => (phone, None),
+    }
+}
+
+fn can_name_a_sound(name: &str) -> bool {
+    name.starts_with(|c: char| {
+        !"+-−".contains(c) && !unicode_normalization::char::is_combining_mark(c)
+    }) && !name.contains(|c: char| RESERVED.contains(c) || c.is_control() || c.is_whitespace())
+        && name.chars().count() <= 4
+        && !matches!(name, "0" | "sil" | "sp" | "spn" | "pau")
+}
+
+/// The distinct phones of some transcriptions. Unless most of what stands between their spaces is
+/// one segment, those are words in the IPA.
+fn phones<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> BTreeSet<String> {
+    let bare = |piece: &str| canonical(piece).replace(PROSODY, "");
+    let is_one =
+        |piece: &&str| ipa::segments(&bare(piece)).map_or(true, |segments| segments.len() < 2);
+    let sample: Vec<&str> = texts.clone().flat_map(pieces).take(10_000).collect();
+    let is_spaced = 2 * sample.iter().copied().filter(is_one).count() >= sample.len()
+        || texts.clone().any(|text| {
+            text.contains('|') && text.split('|').any(|word| word.trim().contains(' '))
+        });
+    let distinct: BTreeSet<&str> = texts.flat_map(pieces).collect();
+    let cut = |piece: String| match ipa::segments(&piece) {
+        Ok(segments) if !is_spaced => segments.into_iter().map(str::to_owned).collect(),
+        _ => vec![piece],
+    };
+    distinct.into_iter().map(bare).flat_map(cut).collect()
+}
+
+impl Inventory {
+    /// The sounds of `targets`, of `heard` and of `tokens`. With no targets, or with targets in
+    /// ARPAbet, it has all of that.
+    pub fn new<'a>(
+        targets: impl Iterator<Item = &'a str> + Clone,
+        heard: impl Iterator<Item = &'a str> + Clone,
+        tokens: &Tokens,
+    ) -> Result<Self> {
+        let is_english =
+            targets.clone().next().is_none() || is_arpabet(targets.clone().flat_map(pieces));
+        let mut inventory = if is_english { Self::arpabet() } else { Self::default() };
+        inventory.spellings.extend(PROSODY.map(|mark| (mark.to_string(), None)));
+        let given = tokens.0.iter().filter_map(|(_, phone)| phone.clone());
+        let others = phones(heard).into_iter().chain(given);
+        // What was heard adds a sound only if it is one of the IPA, so that `err` or a slip does not.
+        let others =
+            others.filter(|phone| !is_english && Features::of(split_digit(phone).0).is_some());
+        for phone in phones(targets).into_iter().chain(others.collect::<Vec<_>>()) {
+            let (plain, digit) = split_digit(&phone);
+            let is_listed = !is_english || from_arpabet(&phone).is_some();
+            if is_listed && can_name_a_sound(plain) && !inventory.spellings.contains_key(plain) {
+                inventory.sounds.entry(plain.to_owned()).or_default().extend(digit);
+            }
+        }
+        if !(1..=MOST_SOUNDS).contains(&inventory.sounds.len()) {
+            return Err(Error::input(
+                format!(
+                    "the data have {} different phones, and an accent needs from 1 to {MOST_SOUNDS}",
+                    inventory.sounds.len()
+                ),
+                "write phones in the IPA or in ARPAbet, with spaces between them and `|` between words",
+            ));
+        }
+        for (token, phone) in &tokens.0 {
+            phone.iter().for_each(|phone| inventory.spell(token, phone));
+        }
+        Ok(inventory)
+    }
+
+    fn arpabet() -> Self {
+        let mut inventory = Self::default();
+        for (name, ipa, others) in ARPABET {
+            let is_vowel =
+                Features::of(name).is_some_and(|features| features.manner() == Manner::Vowel);
+            inventory
+                .sounds
+                .insert(name.into(), if is_vowel { ['0', '1', '2'].into() } else { [].into() });
+            let spellings = others.split_whitespace().chain([ipa]);
+            inventory
+                .spellings
+                .extend(spellings.map(|spelling| (spelling.into(), Some(name.into()))));
+        }
+        inventory.spellings.extend(["ː", "ˑ", "ʰ", "ʲ", "ʷ"].map(|mark| (mark.into(), None)));
+        inventory
+    }
+
+    /// Lets a device be given a recogniser's own name for `phone`.
+    fn spell(&mut self, token: &str, phone: &str) {
+        let token = canonical(token).into_owned();
+        let is_word = token.chars().count() <= 7
+            && token.starts_with(|c: char| !unicode_normalization::char::is_combining_mark(c))
+            && !token
+                .contains(|c: char| c.is_whitespace() || c.is_control() || "[]/,|∅?".contains(c));
+        if is_word && !self.sounds.contains_key(split_digit(&token).0) {
+            let (capitals, plain) = (phone.to_ascii_uppercase(), |name| split_digit(name).0);
+            let sound = [phone, &capitals]
+                .map(plain)
+                .into_iter()
+                .find(|name| self.sounds.contains_key(*name));
+            self.spellings.insert(token, (phone != "-").then(|| sound.unwrap_or("?").to_owned()));
+        }
+    }
+
+    /// The top of a rules file: the segments, their variants and their spellings.
+    pub fn text(&self) -> String {
+        let line = |key: &str, words: &mut dyn Iterator<Item = &str>| {
+            format!("{} = {}\n", string(key), string(&words.collect::<Vec<_>>().join(" ")))
+        };
+        let spelt = |sound: Option<&str>| {
+            let spellings = self.spellings.iter().filter(move |(_, own)| own.as_deref() == sound);
+            spellings.map(|(spelling, _)| spelling.as_str()).collect::<Vec<_>>()
+        };
+        let sounds = || self.sounds.keys().map(String::as_str).chain(["?"]);
+        let mut text = (line("segments", &mut sounds())
+            + &line("ignore", &mut spelt(None).into_iter()))
+            .replace("\"segments\"", "segments")
+            .replace("\"ignore\"", "ignore");
+        text += "\n[variants]\n";
+        for (sound, digits) in self.sounds.iter().filter(|(_, digits)| !digits.is_empty()) {
+            let variants: Vec<String> =
+                digits.iter().map(|digit| format!("{sound}{digit}")).collect();
+            text += &line(sound, &mut variants.iter().map(String::as_str));
+        }
+        text += "\n[spellings]\n";
+        for sound in sounds().filter(|&sound| !spelt(Some(sound)).is_empty()) {
+            let _ = write!(text, "{}", line(sound, &mut spelt(Some(sound)).into_iter()));
+        }
+        text
+    }
+}
+
+/// `text` as a string of TOML.
+pub(crate) fn string(text: &str) -> String {
+    toml::Value::from(text).to_string()
+}

@@ -1,0 +1,242 @@
+//! A table with a row for each attempt at a sentence.
+
+use crate::features::from_arpabet;
+use crate::files::{self, Cell, Grid, Reading, quoted};
+use crate::{Error, Note, Result};
+use rankle::coach::{Accent, MOST_FRAMES, MOST_PHONES, Speech};
+use std::path::{Path, PathBuf};
+
+/// The headings of each column, in the order of [`Columns`].
+const HEADINGS: [&str; 7] = [
+    "speaker speakerid participant learner",
+    "attempt attemptid utterance utt uttid recording id",
+    "text sentence prompt",
+    "phones phonemes target canonical",
+    "heard transcription perceived",
+    "wrong",
+    "recognised recognized",
+];
+
+/// Where the speaker, the attempt, the text, the phones, and the three kinds of evidence stand.
+type Columns = [Option<usize>; 7];
+
+/// Attempts, in the order of speaking.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Table {
+    /// The attempts.
+    pub rows: Vec<Row>,
+    /// The file that they came from, for errors.
+    pub file: Option<PathBuf>,
+    /// What the user should know about the reading.
+    pub notes: Vec<Note>,
+}
+
+/// One attempt.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Row {
+    /// Who spoke.
+    pub speaker: String,
+    /// The name under which its frames are stored.
+    pub attempt: String,
+    /// The sentence as it is written.
+    pub text: Option<String>,
+    /// Its phones, with `|` between words. Without them, a lexicon must have the words of `text`.
+    pub phones: Option<String>,
+    /// What a listener heard.
+    pub heard: Option<String>,
+    /// For each target phone, 1 if a listener judged it wrong and else 0.
+    pub wrong: Option<Vec<u8>>,
+    /// A recogniser's best phones.
+    pub recognised: Option<String>,
+    /// Its line in the file.
+    pub line: Option<usize>,
+}
+
+fn columns(row: files::Row<'_>) -> Option<Columns> {
+    let columns = HEADINGS.map(|headings| row.column(headings));
+    columns[2].or(columns[3]).map(|_| columns)
+}
+
+fn marks(cell: Cell<'_>) -> Result<Vec<u8>> {
+    let marks =
+        cell.text().chars().filter(|&mark| !mark.is_whitespace() && !matches!(mark, '|' | ','));
+    let mark = |mark: char| match mark {
+        '0' | '1' => Ok(u8::from(mark == '1')),
+        _ => Err(cell.error(
+            format!("{} is not a list of marks", quoted(cell.text())),
+            "write 1 for each phone that was wrong and 0 for each other, with spaces between",
+        )),
+    };
+    marks.map(mark).collect()
+}
+
+impl Table {
+    /// Reads a table in any of the formats of tableaux.
+    pub fn read(path: &Path, reading: &Reading) -> Result<Self> {
+        let table =
+            Self::parse(&files::read_bytes(path)?, reading).map_err(|error| error.in_file(path))?;
+        Ok(Self { file: Some(path.to_owned()), ..table })
+    }
+
+    /// The same from the file's bytes.
+    pub fn parse(bytes: &[u8], reading: &Reading) -> Result<Self> {
+        let mut notes = Vec::new();
+        let is_table = |grid: &Grid| grid.rows().any(|row| columns(row).is_some());
+        let grid = Grid::parse_as(bytes, reading, is_table, &mut notes)?;
+        // A title may be one of the headings, so the row with the most of them is taken.
+        let headers = grid.rows().take(20).filter_map(|row| Some((row, columns(row)?)));
+        let (header, columns) =
+            headers.min_by_key(|(_, columns)| columns.iter().filter(|column| column.is_none()).count()).ok_or_else(|| {
+                let mend = "head the columns speaker, attempt, text, phones, heard, wrong and recognised, \
+                            as far as you have them";
+                Error::input("no column is headed `phones` or `text`", mend)
+            })?;
+        for (headings, column) in HEADINGS.iter().zip(columns) {
+            let twin = header
+                .filled()
+                .find(|cell| Some(cell.index()) > column && cell.is_heading(headings));
+            if let Some((twin, first)) = twin.zip(column.map(|column| header.cell(column))) {
+                let cause = format!(
+                    "{} and {} head the same kind of column",
+                    quoted(first.text()),
+                    quoted(twin.text())
+                );
+                return Err(twin.error(cause, "give the one that is not meant another heading"));
+            }
+        }
+        let others = header.filled().filter(|cell| !columns.contains(&Some(cell.index())));
+        let others: Vec<String> = others.take(10).map(|cell| quoted(cell.text())).collect();
+        notes
+            .extend((!others.is_empty()).then(|| {
+                Note::remark(format!("these columns are ignored: {}", others.join(", ")))
+            }));
+
+        let mut rows = Vec::<Row>::new();
+        for row in grid.below(header).filter(|row| !reading.ignored_rows.contains(&row.line())) {
+            let cells = columns.map(|column| column.map(|column| row.cell(column)));
+            cells.iter().flatten().try_for_each(|cell| cell.check())?;
+            let filled = cells.map(|cell| cell.filter(|cell| !matches!(cell.text(), "" | "NA")));
+            let [speaker, attempt, text, phones, heard, _, recognised] =
+                filled.map(|cell| cell.map(|cell| files::canonical(cell.text()).into_owned()));
+            if text.is_none() && phones.is_none() {
+                let cell = row.cell(columns[3].or(columns[2]).unwrap_or(0));
+                return Err(cell.error(
+                    "this attempt has no sentence",
+                    "give its phones, or leave it out with <option:ignore-row>",
+                ));
+            }
+            rows.push(Row {
+                speaker: speaker.or_else(|| Some(rows.last()?.speaker.clone())).unwrap_or_default(),
+                attempt: attempt.unwrap_or_else(|| (rows.len() + 1).to_string()),
+                text,
+                phones,
+                heard,
+                wrong: filled[5].map(marks).transpose()?,
+                // A recogniser that gives nothing has heard silence.
+                recognised: recognised
+                    .or(cells[6].filter(|cell| cell.is_blank()).map(|_| String::new())),
+                line: Some(row.line()),
+            });
+        }
+        if rows.is_empty() {
+            return Err(
+                Error::input("there are no attempts below the header", "").on_line(header.line())
+            );
+        }
+        if rows.iter().all(|row| row.recognised.as_ref().is_none_or(String::is_empty)) {
+            rows.iter_mut().for_each(|row| row.recognised = None);
+        }
+        Ok(Self { rows, file: None, notes })
+    }
+
+    /// The same table, with ARPAbet that is in small letters put in capitals.
+    pub(crate) fn in_capitals(mut self) -> Self {
+        let columns: [fn(&mut Row) -> &mut Option<String>; 3] =
+            [|row| &mut row.phones, |row| &mut row.heard, |row| &mut row.recognised];
+        for column in columns {
+            let mut cells: Vec<&mut String> = self.rows.iter_mut().flat_map(column).collect();
+            if is_arpabet(cells.iter().flat_map(|cell| pieces(cell))) {
+                cells.iter_mut().for_each(|cell| cell.make_ascii_uppercase());
+            }
+        }
+        self
+    }
+
+    /// What went wrong when the core was given `row`.
+    pub(crate) fn error(&self, row: &Row, accent: &Accent<'_>, error: rankle::Error) -> Error {
+        let sentence = row.sentence();
+        let unknown = accent.unknown(sentence.as_bytes()).and_then(|span| sentence.get(span));
+        let error = match (error, unknown) {
+            (rankle::Error::UnknownWord, Some(word)) => Error::input(
+                format!("{} is not in the lexicon", quoted(word)),
+                "add it there, or write its phones between slashes",
+            ),
+            (_, Some(word)) if row.phones.is_none() && !sentence.contains('/') => Error::input(
+                format!("there is no lexicon to give the phones of {}", quoted(word)),
+                "add a column `phones`, or train with <option:lexicon>",
+            ),
+            (_, Some(word)) => Error::input(
+                format!("{} has a phone that the accent lacks", quoted(word)),
+                "write phones as in training, with spaces between them and `|` between words",
+            ),
+            (rankle::Error::TooLarge, _) => Error::input(
+                format!(
+                    "an attempt may have {MOST_PHONES} phones, 128 in a word, and {MOST_FRAMES} frames"
+                ),
+                "divide it into sentences",
+            ),
+            (rankle::Error::BadShape, _) if row.wrong.is_some() => Error::input(
+                "`wrong` does not have one mark for each phone of the sentence",
+                "mark each target phone, and no inserted one",
+            ),
+            (rankle::Error::BadShape, _) => Error::input("the sentence has no phones", ""),
+            (other, _) => other.into(),
+        };
+        self.placed(row, error)
+    }
+
+    /// The same error, about `row`.
+    pub(crate) fn placed(&self, row: &Row, mut error: Error) -> Error {
+        error.cause = format!("attempt {}: {}", quoted(&row.attempt), error.cause);
+        (error.place.line, error.place.file) = (row.line, self.file.clone());
+        error
+    }
+}
+
+/// What stands between the spaces, bars and commas of some phones.
+pub(crate) fn pieces(phones: &str) -> impl Iterator<Item = &str> + Clone {
+    phones
+        .split(|c: char| c.is_whitespace() || matches!(c, '|' | ',' | '/'))
+        .filter(|piece| !piece.is_empty())
+}
+
+/// Whether nearly all of `phones` are ARPAbet's in some letter case, and not just letters that the
+/// IPA has too.
+pub(crate) fn is_arpabet<'a>(phones: impl Iterator<Item = &'a str>) -> bool {
+    let (mut all, mut known, mut has_vowel) = (0, 0, false);
+    for phone in phones.take(10_000) {
+        let is_known = from_arpabet(&phone.to_ascii_uppercase()).is_some();
+        (all, known) = (all + 1, known + usize::from(is_known));
+        has_vowel |= is_known && phone.starts_with(|c| "AEIOUaeiou".contains(c));
+    }
+    has_vowel && 10 * known >= 9 * all
+}
+
+impl Row {
+    /// The sentence, as the core reads it.
+    pub fn sentence(&self) -> String {
+        match &self.phones {
+            Some(phones) => format!("/{}/", phones.replace('/', " ")),
+            None => self.text.clone().unwrap_or_default(),
+        }
+    }
+
+    /// What a listener made of it, if one did.
+    pub fn label(&self) -> Option<Speech<'_>> {
+        let heard = self.heard.as_deref().map(str::as_bytes);
+        self.wrong
+            .as_deref()
+            .map(|wrong| Speech::Marked { wrong, heard })
+            .or(heard.map(Speech::Heard))
+    }
+}

@@ -1,0 +1,97 @@
+//! A recogniser's tokens, in the order of the columns of its frames.
+
+use crate::files::{self, Grid, quoted};
+use crate::{Error, Result};
+use rankle::coach::Accent;
+use serde_json::Value;
+use std::path::Path;
+
+/// Each token, with the phone that it stands for if that is given.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tokens(pub Vec<(String, Option<String>)>);
+
+impl Tokens {
+    /// Reads a table with the columns `token` and `phone`, a list with a token on each line and
+    /// perhaps its number after it, or a JSON list or object of tokens and their numbers.
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(&files::read_bytes(path)?).map_err(|error| error.in_file(path))
+    }
+
+    /// The same from the file's bytes.
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        if let Some(table) = Grid::parse(bytes).ok().as_ref().and_then(Self::of_table) {
+            return table;
+        }
+        let text = files::decode(bytes)?;
+        let mut numbered: Vec<(Option<u64>, String)> = match serde_json::from_str(&text) {
+            Ok(Value::Object(tokens)) => {
+                tokens.into_iter().map(|(token, number)| (number.as_u64(), token)).collect()
+            }
+            Ok(Value::Array(tokens)) => (0..)
+                .zip(tokens)
+                .map(|(number, token)| {
+                    (token.is_string().then_some(number), token.as_str().unwrap_or("").into())
+                })
+                .collect(),
+            _ => lines(&text),
+        };
+        numbered.sort();
+        match (0..).zip(&numbered).find(|(place, (number, _))| *number != Some(*place)) {
+            None if !numbered.is_empty() => {
+                Ok(Self(numbered.into_iter().map(|(_, token)| (token, None)).collect()))
+            }
+            None => Err(Error::input("there are no tokens", "list one on each line")),
+            Some((place, (_, token))) => Err(Error::input(
+                format!("the token {} should have the number {place}", quoted(token)),
+                "number the tokens from 0 without a gap, or head a table `token` and `phone`",
+            )),
+        }
+    }
+
+    fn of_table(grid: &Grid) -> Option<Result<Self>> {
+        let (header, token) =
+            grid.rows().take(20).find_map(|row| Some((row, row.column("token tokens")?)))?;
+        let phone = header.column("phone phones phoneme");
+        let entry = |row: files::Row<'_>| {
+            let phone = phone.map(|phone| row.cell(phone)).filter(|cell| !cell.is_blank());
+            phone.into_iter().chain([row.cell(token)]).try_for_each(|cell| cell.check())?;
+            Ok((row.cell(token).text().to_owned(), phone.map(|cell| cell.text().to_owned())))
+        };
+        Some(grid.below(header).map(entry).collect::<Result<_>>().map(Self))
+    }
+
+    /// The sound of each token in `accent`.
+    pub fn sounds(&self, accent: &Accent<'_>) -> Result<Vec<u16>> {
+        let names: Vec<&str> =
+            self.0.iter().map(|(token, phone)| phone.as_ref().unwrap_or(token).as_str()).collect();
+        let mut sounds = vec![0; names.len()];
+        accent.tokens(&names.as_slice(), &mut sounds)?;
+        let known = accent.sounds().filter(|sound| sounds.contains(sound)).count();
+        if 2 * known < accent.sounds().count().min(names.len() - 1) {
+            return Err(Error::input(
+                format!(
+                    "the tokens stand for only {known} of the accent's {} sounds",
+                    accent.sounds().count()
+                ),
+                "give a table with the columns `token` and `phone`",
+            ));
+        }
+        Ok(sounds)
+    }
+}
+
+/// The tokens of a list, with their numbers. A line of spaces is the token for a space.
+fn lines(text: &str) -> Vec<(Option<u64>, String)> {
+    let lines = text.lines().filter(|line| !line.is_empty());
+    let split = |line: &str| {
+        let (token, number) = line.trim_end().rsplit_once([' ', '\t'])?;
+        Some((Some(number.parse().ok()?), token.trim().to_owned()))
+    };
+    let unnumbered = || {
+        (0..)
+            .zip(lines.clone())
+            .map(|(number, line)| (Some(number), line.trim().to_owned()))
+            .collect()
+    };
+    lines.clone().map(split).collect::<Option<_>>().unwrap_or_else(unnumbered)
+}

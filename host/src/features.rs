@@ -1,0 +1,299 @@
+//! The phonetic features of segments in the IPA and in ARPAbet.
+//!
+//! They follow from each letter's place in the IPA's charts, and from its diacritics.
+
+use unicode_normalization::UnicodeNormalization;
+
+/// A binary feature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "these are the field's own names")]
+pub enum Feature {
+    Syllabic,
+    Sonorant,
+    Consonantal,
+    Continuant,
+    DelayedRelease,
+    Lateral,
+    Nasal,
+    Strident,
+    Voice,
+    SpreadGlottis,
+    ConstrictedGlottis,
+    Labial,
+    Round,
+    Coronal,
+    Anterior,
+    Distributed,
+    Dorsal,
+    High,
+    Low,
+    Front,
+    Back,
+    Tense,
+    Long,
+    Rhotic,
+    /// A diphthong that ends at the front.
+    Fronting,
+    /// A diphthong that ends at the back.
+    Backing,
+    /// A click.
+    Velaric,
+}
+
+use Feature::*;
+
+/// The features that a segment has. It lacks all others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Features(u32);
+
+/// How a sound is made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[allow(missing_docs, reason = "these are the field's own names")]
+pub enum Manner {
+    Vowel,
+    Stop,
+    Affricate,
+    Fricative,
+    Nasal,
+    Liquid,
+    Glide,
+}
+
+/// The places of the consonant chart, from the lips to the glottis.
+const PLACES: [&[Feature]; 12] = [
+    &[Labial],
+    &[Labial],
+    &[Coronal, Anterior, Distributed],
+    &[Coronal, Anterior],
+    &[Coronal, Distributed],
+    &[Coronal],
+    &[Coronal, Distributed, Dorsal, High, Front],
+    &[Dorsal, High, Front],
+    &[Dorsal, High, Back],
+    &[Dorsal, Back],
+    &[Low, Back],
+    &[],
+];
+
+/// The rows of that chart. Each place has a voiceless and a voiced letter, or `.` for none. They are
+/// bilabial, labiodental, dental, alveolar, postalveolar, retroflex, alveolo-palatal, palatal, velar,
+/// uvular, pharyngeal and glottal.
+const CONSONANTS: [(&str, &[Feature]); 9] = [
+    ("pb .. .. td .. ʈɖ ȶȡ cɟ kɡ qɢ ʡ. ʔ.", &[Consonantal]),
+    (".ɓ .. .. .ɗ .. .. .. .ʄ .ɠ .ʛ .. ..", &[Consonantal, ConstrictedGlottis]),
+    ("ʘ. .. ǀ. ǃ. .. .. .. ǂ. .. .. .. ..", &[Consonantal, Velaric]),
+    (".m .ɱ .. .n .. .ɳ .ȵ .ɲ .ŋ .ɴ .. ..", &[Consonantal, Sonorant, Nasal]),
+    ("ɸβ fv θð sz ʃʒ ʂʐ ɕʑ çʝ xɣ χʁ ħʕ hɦ", &[Consonantal, Continuant]),
+    (".. .. .. ɬɮ .. .. .. .. .. .. .. ..", &[Consonantal, Continuant, Lateral]),
+    (".. .. .. .l .. .ɭ .. .ʎ .ʟ .. .. ..", &[Consonantal, Sonorant, Continuant, Lateral]),
+    (".ʙ .ⱱ .. .r .. .ɽ .. .. .. .ʀ .. ..", &[Consonantal, Sonorant, Continuant, Rhotic]),
+    (".. .ʋ .. .ɹ .. .ɻ .. .j .ɰ .. .. ..", &[Sonorant, Continuant]),
+];
+
+/// The rows of the vowel chart. The front, the centre and the back each have a plain and a rounded letter.
+const VOWELS: [(&str, &[Feature]); 7] = [
+    ("iy ɨʉ ɯu", &[High, Tense]),
+    ("ɪʏ ᵻᵿ .ʊ", &[High]),
+    ("eø ɘɵ ɤo", &[Tense]),
+    (".. ə. ..", &[]),
+    ("ɛœ ɜɞ ʌɔ", &[]),
+    ("æɶ ɐ. .ɒ", &[Low]),
+    (".. a. ɑ.", &[Low, Tense]),
+];
+
+/// Letters that are another letter with more features, or fewer.
+const DERIVED: [(char, char, &[Feature], &[Feature]); 10] = [
+    ('g', 'ɡ', &[], &[]),
+    ('w', 'ɰ', &[Labial, Round], &[]),
+    ('ʍ', 'ɰ', &[Labial, Round], &[Voice]),
+    ('ɥ', 'j', &[Labial, Round], &[]),
+    ('ɫ', 'l', &[Dorsal, Back], &[]),
+    ('ɾ', 'r', &[], &[Continuant]),
+    ('ɺ', 'ɾ', &[Lateral], &[]),
+    ('ǁ', 'ǃ', &[Lateral], &[]),
+    ('ɚ', 'ə', &[Rhotic], &[]),
+    ('ɝ', 'ɜ', &[Rhotic], &[]),
+];
+
+/// What each diacritic adds and takes away. Any other changes nothing.
+const DIACRITICS: [(&str, &[Feature], &[Feature]); 17] = [
+    ("ʰʱ\u{324}", &[SpreadGlottis], &[]),
+    ("ʼˀ\u{330}\u{348}", &[ConstrictedGlottis], &[]),
+    ("ʷ", &[Labial, Round], &[]),
+    ("ʲ", &[Dorsal, High, Front], &[Back]),
+    ("ˠ\u{334}", &[Dorsal, High, Back], &[Front]),
+    ("ˤ", &[Low, Back], &[High]),
+    ("ː:", &[Long], &[]),
+    ("˞", &[Rhotic], &[]),
+    ("\u{303}ᵐⁿᵑ", &[Nasal], &[]),
+    ("\u{325}\u{30a}", &[], &[Voice]),
+    ("\u{32c}", &[Voice], &[]),
+    ("\u{329}\u{30d}", &[Syllabic], &[]),
+    ("\u{32f}", &[], &[Syllabic]),
+    ("\u{32a}", &[Anterior, Distributed], &[]),
+    ("\u{318}", &[Tense], &[]),
+    ("\u{319}", &[], &[Tense]),
+    ("\u{308}", &[], &[Front, Back]),
+];
+
+/// Each phone of ARPAbet, its value in the IPA, and the other symbols that English is written with.
+pub const ARPABET: [(&str, &str, &str); 39] = [
+    ("AA", "ɑ", "a ɒ"),
+    ("AE", "æ", ""),
+    ("AH", "ə", "ʌ ɐ AX"),
+    ("AO", "ɔ", ""),
+    ("AW", "aʊ", "a͡ʊ"),
+    ("AY", "aɪ", "a͡ɪ"),
+    ("EH", "ɛ", "e"),
+    ("ER", "ɝ", "ɚ ɜ ə˞ AXR"),
+    ("EY", "eɪ", "e͡ɪ"),
+    ("IH", "ɪ", "ᵻ IX"),
+    ("IY", "i", ""),
+    ("OW", "oʊ", "o əʊ o͡ʊ"),
+    ("OY", "ɔɪ", "ɔ͡ɪ"),
+    ("UH", "ʊ", ""),
+    ("UW", "u", "ʉ UX"),
+    ("B", "b", ""),
+    ("CH", "tʃ", "t͡ʃ ʧ"),
+    ("D", "d", ""),
+    ("DH", "ð", ""),
+    ("F", "f", ""),
+    ("G", "ɡ", "g"),
+    ("HH", "h", ""),
+    ("JH", "dʒ", "d͡ʒ ʤ"),
+    ("K", "k", "kʰ"),
+    ("L", "l", "ɫ"),
+    ("M", "m", ""),
+    ("N", "n", ""),
+    ("NG", "ŋ", ""),
+    ("P", "p", "pʰ"),
+    ("R", "ɹ", "r"),
+    ("S", "s", ""),
+    ("SH", "ʃ", ""),
+    ("T", "t", "tʰ ɾ DX"),
+    ("TH", "θ", ""),
+    ("V", "v", ""),
+    ("W", "w", ""),
+    ("Y", "j", ""),
+    ("Z", "z", ""),
+    ("ZH", "ʒ", ""),
+];
+
+/// The value in the IPA of a phone of ARPAbet, which may have a digit for its stress.
+pub fn from_arpabet(phone: &str) -> Option<&'static str> {
+    let plain = phone.strip_suffix(['0', '1', '2']).unwrap_or(phone);
+    ARPABET.iter().find(|(name, ..)| *name == plain).map(|&(_, ipa, _)| ipa)
+}
+
+/// The row of a chart that has `letter`, its column, and whether it is the second of its pair.
+fn locate<'c>(
+    chart: &[(&str, &'c [Feature])],
+    letter: char,
+) -> Option<(&'c [Feature], usize, bool)> {
+    chart.iter().find_map(|&(letters, features)| {
+        let at = letters.chars().position(|other| other == letter && letter.is_alphabetic())?;
+        Some((features, at / 3, at % 3 == 1))
+    })
+}
+
+impl Features {
+    /// The features of a segment, if all its letters are the IPA's or it is a phone of ARPAbet.
+    pub fn of(segment: &str) -> Option<Self> {
+        let segment = from_arpabet(segment).unwrap_or(segment);
+        // `ç` is a letter of its own, though Unicode takes it apart.
+        let parts = segment.nfd().collect::<String>().replace("c\u{327}", "ç");
+        let parts =
+            parts.replace('ʧ', "tʃ").replace('ʤ', "dʒ").replace('ʦ', "ts").replace('ʣ', "dz");
+        let mut letters = parts.chars().filter(|&c| crate::ipa::is_letter(c)).map(Self::of_letter);
+        let first = letters.next()??;
+        let whole = letters.try_fold(first, |before, next| Some(before.then(next?)))?;
+        let is_one_letter = first == whole;
+        let marks = parts.chars().filter(|&mark| is_one_letter || mark != '\u{32f}');
+        Some(marks.fold(whole, |features, mark| {
+            let change = DIACRITICS.iter().find(|(marks, ..)| marks.contains(mark));
+            change.map_or(features, |(_, more, fewer)| features.with(more).without(fewer))
+        }))
+    }
+
+    fn of_letter(letter: char) -> Option<Self> {
+        if let Some((_, base, more, fewer)) = DERIVED.iter().find(|(own, ..)| *own == letter) {
+            return Some(Self::of_letter(*base)?.with(more).without(fewer));
+        }
+        if let Some((height, column, is_rounded)) = locate(&VOWELS, letter) {
+            let vowel = Self::default().with(&[Syllabic, Sonorant, Continuant, Voice, Dorsal]);
+            let vowel = vowel.with(height).with([&[Front][..], &[], &[Back]][column]);
+            return Some(vowel.with_if(is_rounded, &[Labial, Round]));
+        }
+        let (manner, place, is_voiced) = locate(&CONSONANTS, letter)?;
+        let consonant =
+            Self::default().with(manner).with(PLACES[place]).with_if(is_voiced, &[Voice]);
+        let consonant = consonant
+            .with_if("szʃʒʂʐɕʑ".contains(letter), &[Strident])
+            .with_if("ɹɻ".contains(letter), &[Rhotic])
+            .with_if("hɦ".contains(letter), &[SpreadGlottis])
+            .with_if(letter == 'ʔ', &[ConstrictedGlottis]);
+        Some(if PLACES[place].is_empty() { consonant.without(&[Consonantal]) } else { consonant })
+    }
+
+    /// One segment that begins as this and ends as `next`: a diphthong, an affricate, or one with
+    /// two places.
+    fn then(self, next: Self) -> Self {
+        match (self.manner(), next.manner()) {
+            (Manner::Vowel, _) if self == next => self.with(&[Long]),
+            (Manner::Vowel, _) => {
+                let end =
+                    self.with_if(next.has(Front), &[Fronting]).with_if(next.has(Back), &[Backing]);
+                end.with_if(next.has(Rhotic), &[Rhotic]).with(&[Tense])
+            }
+            (Manner::Glide, Manner::Vowel) => next,
+            (Manner::Stop, Manner::Fricative) => {
+                next.with(&[DelayedRelease]).without(&[Continuant])
+            }
+            _ if self == next => self.with(&[Long]),
+            _ => Self(self.0 | next.0),
+        }
+    }
+
+    fn with(self, features: &[Feature]) -> Self {
+        Self(features.iter().fold(self.0, |bits, &feature| bits | 1 << feature as u32))
+    }
+
+    fn with_if(self, condition: bool, features: &[Feature]) -> Self {
+        if condition { self.with(features) } else { self }
+    }
+
+    fn without(self, features: &[Feature]) -> Self {
+        Self(self.0 & !Self::default().with(features).0)
+    }
+
+    /// Whether it has `feature`.
+    pub fn has(self, feature: Feature) -> bool {
+        self.0 >> feature as u32 & 1 == 1
+    }
+
+    /// How it is made.
+    pub fn manner(self) -> Manner {
+        match [Syllabic, Sonorant, Continuant, DelayedRelease].map(|feature| self.has(feature)) {
+            [true, ..] => Manner::Vowel,
+            [_, true, ..] if self.has(Nasal) => Manner::Nasal,
+            [_, true, ..] if self.has(Lateral) || self.has(Rhotic) => Manner::Liquid,
+            [_, true, ..] => Manner::Glide,
+            [_, _, true, _] => Manner::Fricative,
+            [.., true] => Manner::Affricate,
+            _ => Manner::Stop,
+        }
+    }
+
+    /// Bits of which two sounds that are easily confused differ in few.
+    ///
+    /// One change of a consonant's place would change five features, so the tongue's height and
+    /// backness count only in vowels and glides. Being a vowel, a nasal or a rhotic counts double.
+    pub fn likeness(self) -> u32 {
+        let heard = match self.has(Consonantal) {
+            true => self.without(&[High, Front, Back, Anterior]),
+            false => self.without(&[Labial, Anterior]),
+        };
+        let doubled = [Syllabic, Nasal, Rhotic].into_iter().zip(29..);
+        doubled.fold(heard.0, |bits, (feature, bit)| bits | u32::from(self.has(feature)) << bit)
+    }
+}

@@ -1,0 +1,92 @@
+//! The index of rules with many patterns, which spares a device from trying them all at each step.
+
+use super::inventory::{Inventory, Set};
+use super::notation::Edit;
+use indexmap::IndexSet;
+use rankle::bits;
+use rankle::bytes::Writer;
+
+/// Rules with no more patterns than this have no index.
+pub(super) const FEW_PATTERNS: usize = 64;
+
+/// Writes the room that each segment's step needs, the universal sets, and the index of each list of
+/// patterns. `number` gives that of a set, and is `None` if marks cannot be made relative.
+pub(super) fn write(
+    lists: [&[(usize, Edit)]; 2],
+    inventory: &Inventory,
+    number: Option<&dyn Fn(&Set) -> Option<usize>>,
+    writer: &mut Writer<'_>,
+) {
+    let segments = 0..inventory.segments.len() as u16;
+    let sounds = |from: u16| {
+        segments.clone().skip(from.into()).filter(|&segment| inventory.plain(segment) == segment)
+    };
+    let universal: [Set; 2] = [sounds(1).collect(), sounds(0).collect()];
+    writer.block(|writer| {
+        let room = |segment| room(segment, lists, inventory, &universal[usize::from(segment != 0)]);
+        segments.clone().flat_map(room).for_each(|most| writer.count(most));
+    });
+    writer.block(|writer| {
+        let numbers = number.into_iter().flat_map(|number| universal.iter().map(number));
+        numbers.for_each(|set| writer.word(set.map_or(u32::MAX, |set| set as u32)));
+    });
+    for edits in lists {
+        let mut rows = vec![[(); 3].map(|()| vec![0; bits::words(edits.len())]); segments.len()];
+        for (pattern, (_, edit)) in edits.iter().enumerate() {
+            let roles = [Some(&edit.from), edit.left.last(), edit.right.first()];
+            for (role, set) in roles.into_iter().enumerate() {
+                let add =
+                    |segment: u16| bits::insert(&mut rows[usize::from(segment)][role], pattern);
+                match set {
+                    Some(set) => set.iter().copied().for_each(add),
+                    None => segments.clone().for_each(add),
+                }
+            }
+        }
+        let mut distinct = IndexSet::new();
+        writer.block(|writer| {
+            edits.iter().fold(0, |start, (_, edit)| {
+                writer.count(start);
+                start + 4 * (5 + edit.left.len() + edit.right.len())
+            });
+        });
+        writer.block(|writer| {
+            rows.iter().flatten().for_each(|row| writer.count(distinct.insert_full(row).0))
+        });
+        writer
+            .block(|writer| distinct.iter().copied().flatten().for_each(|&word| writer.word(word)));
+    }
+}
+
+/// Bounds on the choices, the conditions, the marks and the relative marks of a step that edits `input`.
+fn room(
+    input: u16,
+    [permitted, faithfulness]: [&[(usize, Edit)]; 2],
+    inventory: &Inventory,
+    universal: &Set,
+) -> [usize; 4] {
+    let edits = |(_, edit): &&(usize, Edit)| edit.from.contains(&input);
+    let mut errors: Set =
+        permitted.iter().filter(edits).flat_map(|(_, edit)| &edit.to).copied().collect();
+    errors.remove(&inventory.plain(input));
+    // A pattern counts under each segment that may be its left neighbour, or else its right.
+    let mut anywhere = [[0; 3]];
+    let [mut by_left, mut by_right] = [(); 2].map(|()| vec![[0; 3]; inventory.segments.len()]);
+    for (_, edit) in faithfulness.iter().filter(edits) {
+        let (sums, places) = match (edit.left.last(), edit.right.first()) {
+            (Some(left), _) => (by_left.as_mut_slice(), left),
+            (None, Some(right)) => (by_right.as_mut_slice(), right),
+            (None, None) => (anywhere.as_mut_slice(), &[0].into()),
+        };
+        let marks = edit.to.intersection(&errors).count();
+        let relative = if edit.to == *universal { 1 } else { marks };
+        for sum in places.iter().map(|&place| usize::from(place)) {
+            sums[sum] = [sums[sum][0] + 1, sums[sum][1] + marks, sums[sum][2] + relative];
+        }
+    }
+    let most = |what: usize| {
+        let each = [anywhere.as_slice(), &by_left, &by_right];
+        each.iter().filter_map(|sums| sums.iter().map(|sum| sum[what]).max()).sum()
+    };
+    [errors.len() + 1, most(0), most(1), most(2)]
+}
