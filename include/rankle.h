@@ -20,6 +20,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// Hearing is quicker in more scratch than it needs. This much is enough for most attempts.
+#define RANKLE_AMPLE_SCRATCH 262144
+
 // In `rankle_example.cost`: one for each wrong label, or for any wrong candidate.
 #define RANKLE_COST_HAMMING 0
 
@@ -55,6 +58,50 @@
 
 // The bytes that a dense or a sparse list needs, however long it is.
 #define RANKLE_LIST_SIZE 72
+
+// Whether an attempt was one at its sentence. If not, it teaches nothing.
+enum rankle_match
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It was.
+  RANKLE_MATCH_MATCHED = 0,
+  // Nothing was said.
+  RANKLE_MATCH_SILENCE = 1,
+  // Something else was said.
+  RANKLE_MATCH_OTHER_SPEECH = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum rankle_match rankle_match;
+#else
+typedef uint32_t rankle_match;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Where in a word an error occurs.
+enum rankle_position
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // In no position much more than in the others.
+  RANKLE_POSITION_ANYWHERE = 0,
+  // Mostly at the start.
+  RANKLE_POSITION_INITIAL = 1,
+  // Mostly in the middle.
+  RANKLE_POSITION_MEDIAL = 2,
+  // Mostly at the end.
+  RANKLE_POSITION_FINAL = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum rankle_position rankle_position;
+#else
+typedef uint32_t rankle_position;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
 
 // How the learner fared on an example, before it learnt from it.
 enum rankle_outcome
@@ -346,6 +393,12 @@ enum rankle_error
   RANKLE_ERROR_REUSED_NAME = 23,
   // The forms that were scored leave out a pronunciation that the rules allow.
   RANKLE_ERROR_UNSCORED = 24,
+  // A sentence has a word that the lexicon does not list.
+  RANKLE_ERROR_UNKNOWN_WORD = 25,
+  // A recogniser's frames hold probabilities, and not their logarithms.
+  RANKLE_ERROR_NOT_LOGARITHMS = 26,
+  // None of a recogniser's tokens is its blank.
+  RANKLE_ERROR_NO_BLANK = 27,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -364,17 +417,103 @@ typedef struct rankle_structure rankle_structure;
 // `RANKLE_OK`, or a `rankle_error`.
 typedef uint32_t rankle_status;
 
+// The rules of a pack, with its lexicon and what it knows of a recogniser. They borrow its bytes,
+// may be copied, and may be shared among threads.
+typedef struct rankle_rules {
+  // Private.
+  size_t opaque[40];
+} rankle_rules;
+
+// An attempt at a sentence. Leave unused fields zero.
+//
+// Give `tokens` with `scores`, or `recognised`, or what a teacher gave: `heard`, `wrong` or both.
+typedef struct rankle_attempt {
+  // `sizeof(rankle_attempt)`.
+  uint32_t size;
+  // Unless it is 0, the person does not learn from this attempt.
+  uint32_t judge_only;
+  // Written words if the pack has a lexicon, and phones between slashes. Among phones, `|` parts
+  // words and `,` parts the right pronunciations of one. Without a lexicon no slashes are needed.
+  const char *sentence;
+  // A CTC recogniser's output, frame after frame: the natural logarithm of each token's
+  // posterior, or its logit.
+  const float *scores;
+  // The sound of each token, from `rankle_coach_tokens`.
+  const uint16_t *tokens;
+  // A recogniser's best phones.
+  const char *recognised;
+  // The phones that a teacher heard.
+  const char *heard;
+  // A teacher's mark for each phone: 1 if it was wrong, else 0. Of a word with several
+  // pronunciations, the first is meant.
+  const uint8_t *wrong;
+  // How many frames `scores` has.
+  uint32_t frames;
+  // How many scores a frame has.
+  uint32_t width;
+  // How many `tokens` there are, which must be as many.
+  uint32_t token_count;
+  // How many marks `wrong` has.
+  uint32_t wrong_count;
+} rankle_attempt;
+
+// How one target phone went. The names lie in the pack.
+typedef struct rankle_verdict {
+  // The target.
+  const char *phone;
+  // The likeliest other sound: `""` for none at all, and `"?"` for one that has no name.
+  const char *instead;
+  // A sound that was inserted before it, or `""`. Only the first phone of a word has one.
+  const char *before;
+  // A sound that was inserted after it, or `""`.
+  const char *after;
+  // The chance of an error that was forecast for this person, before the attempt was heard.
+  float expected;
+  // The chance that it was wrong, having heard it.
+  float wrong;
+  // 1 if the person should be told that it was wrong, else 0.
+  uint32_t flagged;
+  // 1 if its whole word was left out, else 0.
+  uint32_t left_out;
+  // Its first frame, or the index of the phone that was heard for it.
+  uint32_t first_frame;
+  // The frame after its last. If it was dropped, this is `first_frame`.
+  uint32_t end_frame;
+  // Which word it is in, from 0.
+  uint32_t word;
+  // Where that word starts in the sentence, in bytes.
+  uint32_t word_start;
+  // Where it ends.
+  uint32_t word_end;
+  // It is zero.
+  uint32_t reserved;
+} rankle_verdict;
+
+// How a person does with one sound, over typical words. The names lie in the pack.
+typedef struct rankle_sound {
+  // The sound.
+  const char *sound;
+  // What they most often say instead: `""` for nothing, and `"?"` for a sound without a name.
+  const char *instead;
+  // The chance that they say it wrong.
+  float expected;
+  // The low end of a 90% interval for that. It is 0 unless their learner is `bayes`.
+  float low;
+  // The high end, or 1.
+  float high;
+  // The chance that the population says it wrong.
+  float population;
+  // The chance that they say `instead`.
+  float instead_chance;
+  // Where in a word their errors mostly are.
+  rankle_position position;
+} rankle_sound;
+
 // An open pack. It borrows the pack's bytes, may be copied, and may be shared among threads.
 typedef struct rankle_pack {
   // Private.
   size_t opaque[24];
 } rankle_pack;
-
-// The rules of a pack. They borrow its bytes, may be copied, and may be shared among threads.
-typedef struct rankle_rules {
-  // Private.
-  size_t opaque[40];
-} rankle_rules;
 
 // How a word is likely to go.
 typedef struct rankle_diagnosis {
@@ -713,6 +852,33 @@ typedef struct rankle_config_eg {
 
 // How to make `eg`.
 typedef struct rankle_config_eg rankle_eg_config;
+
+// The settings of `bayes`.
+typedef struct rankle_bayes {
+  // The variance of each weight about its start, before any example.
+  float variance;
+  // The share of its evidence that a weight forgets at each example that tests it.
+  float forgetting;
+  // Whether weights may fall below zero.
+  rankle_sign sign;
+} rankle_bayes;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_bayes {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_bayes settings;
+} rankle_config_bayes;
+
+// How to make `bayes`.
+typedef struct rankle_config_bayes rankle_bayes_config;
 
 // The settings of `halving` and `weighted-majority`, which work on tableaux.
 //
@@ -1073,7 +1239,83 @@ typedef struct rankle_sequence {
 extern "C" {
 #endif // __cplusplus
 
-// Checks the rules that `rankle pack --rules` put in a pack.
+// Writes to `sounds` the sound of each of a recogniser's `count` tokens, for `rankle_attempt`. Do it
+// once. A token may be any spelling of a segment. `-`, `<blank>`, `<pad>`, `|`, `sil` and the like
+// are silent, and any other counts as a sound without a name.
+rankle_status rankle_coach_tokens(const struct rankle_rules *rules,
+                                 const char *const *tokens,
+                                 size_t count,
+                                 uint16_t *sounds);
+
+// Gives the bytes of scratch and the verdicts that `sentence` takes, with at most so many `frames`,
+// or phones that were heard.
+rankle_status rankle_coach_needs(const struct rankle_rules *rules,
+                                const struct rankle_learner *learner,
+                                const char *sentence,
+                                size_t frames,
+                                size_t *scratch_size,
+                                size_t *verdicts);
+
+// Gives where the word starts and ends, in bytes, for which other calls refuse `sentence` as having
+// an unknown word or segment. If there is none, both are 0.
+rankle_status rankle_coach_unknown(const struct rankle_rules *rules,
+                                  const char *sentence,
+                                  size_t *start,
+                                  size_t *end);
+
+// Hears an attempt, writes a verdict on each phone of the likeliest pronunciation of each word, and
+// gives their `count`. Then the learner learns from it.
+//
+// `match` tells whether it was this sentence. If it was not, nothing is learnt, and the person
+// should be asked to try again.
+rankle_status rankle_coach_assess(const struct rankle_rules *rules,
+                                 struct rankle_learner *learner,
+                                 const struct rankle_attempt *attempt,
+                                 void *scratch,
+                                 size_t scratch_size,
+                                 struct rankle_verdict *verdicts,
+                                 size_t capacity,
+                                 size_t *count,
+                                 rankle_match *match);
+
+// Writes what is `expected` of each phone of the first pronunciation of each word of `sentence`,
+// with the likeliest error as `instead`, and gives their `count`.
+rankle_status rankle_coach_forecast(const struct rankle_rules *rules,
+                                   const struct rankle_learner *learner,
+                                   const char *sentence,
+                                   void *scratch,
+                                   size_t scratch_size,
+                                   struct rankle_verdict *verdicts,
+                                   size_t capacity,
+                                   size_t *count);
+
+// Writes the indices of `count` sentences or words to `order`. Those with the most errors expected
+// of this person for each of their sounds come first. It takes the most scratch that
+// `rankle_coach_needs` gives for any of them, and 4 bytes for each.
+rankle_status rankle_coach_practice(const struct rankle_rules *rules,
+                                   const struct rankle_learner *learner,
+                                   const char *const *sentences,
+                                   size_t count,
+                                   void *scratch,
+                                   size_t scratch_size,
+                                   uint32_t *order);
+
+// Gives the bytes of scratch that `rankle_coach_sounds` needs, and how many sounds there are.
+rankle_status rankle_coach_sounds_needs(const struct rankle_rules *rules,
+                                       size_t *scratch_size,
+                                       size_t *count);
+
+// Writes how this person does with the `capacity` sounds that they find hardest, the hardest first,
+// and gives their `count`.
+rankle_status rankle_coach_sounds(const struct rankle_rules *rules,
+                                 const struct rankle_learner *learner,
+                                 void *scratch,
+                                 size_t scratch_size,
+                                 struct rankle_sound *sounds,
+                                 size_t capacity,
+                                 size_t *count);
+
+// Checks the rules that `rankle coach train` or `rankle pack --rules` put in a pack.
 rankle_status rankle_rules_open(const struct rankle_pack *pack, struct rankle_rules *rules);
 
 // Gives how many bytes of `word` the rules can read. Unless that is all of them, it is the place
@@ -1082,8 +1324,9 @@ rankle_status rankle_rules_readable(const struct rankle_rules *rules,
                                    const char *word,
                                    size_t *bytes);
 
-// Gives the bytes of scratch and of text that any `rankle_coach_` call needs for these `count`
-// words, with at most `k` pronunciations of a word at a time.
+// Gives the bytes of scratch and of text that `rankle_coach_pronunciations`, `_diagnose`,
+// `_observe` and `_practice` need for these `count` words, with at most `k` pronunciations of a word
+// at a time.
 rankle_status rankle_coach_sizes(const struct rankle_rules *rules,
                                 const struct rankle_learner *learner,
                                 const char *const *words,
@@ -1117,15 +1360,6 @@ rankle_status rankle_coach_diagnose(const struct rankle_rules *rules,
                                    char *text,
                                    size_t text_size,
                                    struct rankle_diagnosis *diagnosis);
-
-// Writes the indices of the `count` words to `order`, the least likely to be said right first.
-rankle_status rankle_coach_practice(const struct rankle_rules *rules,
-                                   const struct rankle_learner *learner,
-                                   const char *const *words,
-                                   size_t count,
-                                   void *scratch,
-                                   size_t scratch_size,
-                                   uint32_t *order);
 
 // Learns from one attempt at `word`: `count` forms, each with the natural logarithm of
 // P(audio | form), at any offset. For a form that is certain, give just that one, with 0. Several
@@ -1442,6 +1676,25 @@ rankle_status rankle_eg_from_pack(void *memory,
                                  const struct rankle_pack *pack,
                                  uint64_t seed,
                                  struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults of `bayes`.
+rankle_status rankle_bayes_defaults(rankle_bayes_config *config, size_t size, uint32_t constraints);
+
+// The bytes that `rankle_bayes_init` needs, or 0 if it would refuse `config`.
+size_t rankle_bayes_size(const rankle_bayes_config *config);
+
+// Makes `bayes` in `memory`.
+rankle_status rankle_bayes_init(void *memory,
+                               size_t size,
+                               const rankle_bayes_config *config,
+                               struct rankle_learner **learner);
+
+// Does what `rankle_learner_from_pack` does for `bayes`, and links no other learner.
+rankle_status rankle_bayes_from_pack(void *memory,
+                                    size_t size,
+                                    const struct rankle_pack *pack,
+                                    uint64_t seed,
+                                    struct rankle_learner **learner);
 
 // Fills `config`, whose size is `size`, with the defaults of `weighted-majority` or `halving`.
 // They choose `weighted-majority`, and a `beta` of 0 chooses `halving`. Past 24 constraints

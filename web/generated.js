@@ -6,7 +6,8 @@ export const CODES = /** @type {const} */ ([
   "badShape", "notFinite", "badSetting", "unknownSetting", "unknownName",
   "unsupported", "noMatch", "inconsistent", "tooLarge", "badMagic",
   "newerVersion", "corrupt", "otherLearner", "otherConstraints", "absent",
-  "unknownSegment", "callback", "reusedName", "unscored",
+  "unknownSegment", "callback", "reusedName", "unscored", "unknownWord",
+  "notLogarithms", "noBlank",
 ]);
 
 /** How a learner fared on an example. A contradiction is a mistake that no ranking can mend. */
@@ -18,6 +19,11 @@ export const MESSAGE_BYTES = 512;
 
 /** The size of each struct in WebAssembly, and the offset and type of each field. */
 export const STRUCTS = /** @type {const} */ ({
+  attempt: { bytes: 48, fields: {
+    size: [0, "Uint32"], judgeOnly: [4, "Uint32"], sentence: [8, "Uint32"], scores: [12, "Uint32"], tokens: [16, "Uint32"],
+    recognised: [20, "Uint32"], heard: [24, "Uint32"], wrong: [28, "Uint32"], frames: [32, "Uint32"], width: [36, "Uint32"],
+    tokenCount: [40, "Uint32"], wrongCount: [44, "Uint32"],
+  } },
   carried: { bytes: 28, fields: {
     kept: [0, "Uint32"], renamed: [4, "Uint32"], moved: [8, "Uint32"], restarted: [12, "Uint32"], added: [16, "Uint32"],
     removed: [20, "Uint32"], reset: [24, "Uint16"], converted: [26, "Uint16"],
@@ -56,7 +62,16 @@ export const STRUCTS = /** @type {const} */ ({
   setting: { bytes: 16, fields: {
     name: [0, "Uint32"], word: [4, "Uint32"], number: [8, "Float64"],
   } },
+  sound: { bytes: 32, fields: {
+    sound: [0, "Uint32"], instead: [4, "Uint32"], expected: [8, "Float32"], low: [12, "Float32"], high: [16, "Float32"],
+    population: [20, "Float32"], insteadChance: [24, "Float32"], position: [28, "Uint32"],
+  } },
   tagger: { bytes: 64, fields: {
     opaque: [0, "Uint32"],
+  } },
+  verdict: { bytes: 56, fields: {
+    phone: [0, "Uint32"], instead: [4, "Uint32"], before: [8, "Uint32"], after: [12, "Uint32"], expected: [16, "Float32"],
+    wrong: [20, "Float32"], flagged: [24, "Uint32"], leftOut: [28, "Uint32"], firstFrame: [32, "Uint32"], endFrame: [36, "Uint32"],
+    word: [40, "Uint32"], wordStart: [44, "Uint32"], wordEnd: [48, "Uint32"], reserved: [52, "Uint32"],
   } },
 });

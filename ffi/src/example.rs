@@ -198,6 +198,8 @@ const _: () = {
     impl Forwarded for Candidates<'_> {
         forward! {
             #[inline(always)] tableau() -> Option<Tableau<'_>>;
+            #[inline(always)] alternatives(first: usize) -> usize;
+            #[inline(always)] listed_features(part: usize) -> Option<(&[u16], f32)>;
             #[inline(always)] perturb(values: &[f32], noise: f32, random: &mut Random, drawn: &mut [f32]) -> ();
             #[inline(never)] winner(evaluation: &Evaluation<'_>, likelihoods: Option<&[f32]>, random: Option<&mut Random>, output: &mut [u32], scratch: &mut [u32]) -> Result<usize>;
             #[inline(never)] shares(evaluation: &Evaluation<'_>, shares: &mut [f32], scratch: &mut [u32]) -> Result<()>;

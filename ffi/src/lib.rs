@@ -11,6 +11,7 @@
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+pub mod coach;
 pub mod example;
 pub mod generate;
 pub mod grammar;

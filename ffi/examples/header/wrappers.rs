@@ -4,8 +4,8 @@
 use heck::{ToLowerCamelCase, ToShoutySnakeCase};
 
 /// The structs that the JavaScript wrapper reads, writes or makes room for.
-const STRUCTS: &str =
-    "carried diagnosis example grammar info names pack recipe rules sentence setting tagger";
+const STRUCTS: &str = "attempt carried diagnosis example grammar info names pack recipe rules sentence \
+                       setting sound tagger verdict";
 
 /// The lines of a declaration between its braces, without comments.
 fn members<'a>(header: &'a str, kind: &str, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -42,7 +42,7 @@ fn layout(header: &str, name: &str) -> String {
         let (c_type, field) = declared.split_at(declared.rfind([' ', '*']).expect("a type") + 1);
         let (kind, size) = match c_type.trim() {
             pointer if pointer.ends_with('*') => ("Uint32", 4),
-            "uint32_t" | "size_t" => ("Uint32", 4),
+            "uint32_t" | "size_t" | "rankle_position" => ("Uint32", 4),
             "char" => ("Uint8", 1),
             "uint16_t" => ("Uint16", 2),
             "uint64_t" => ("BigUint64", 8),

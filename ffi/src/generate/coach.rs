@@ -1,4 +1,4 @@
-//! A pronunciation coach: rules, and one person's learner.
+//! The coach's calls on the whole pronunciations of one word.
 
 use super::Rules;
 use crate::example::Candidates;
@@ -38,7 +38,7 @@ unsafe fn coach<'a>(
     Ok((Coach::new(*Rules::open(rules)?, grammar)?, scratch))
 }
 
-unsafe fn with_list<T>(
+pub(crate) unsafe fn with_list<T>(
     list: *const *const c_char,
     count: usize,
     then: impl FnOnce(&dyn store::Names) -> Result<T>,
@@ -46,8 +46,9 @@ unsafe fn with_list<T>(
     with_names(&Names { pack: core::ptr::null(), list, count }, then)
 }
 
-/// Gives the bytes of scratch and of text that any `rankle_coach_` call needs for these `count`
-/// words, with at most `k` pronunciations of a word at a time.
+/// Gives the bytes of scratch and of text that `rankle_coach_pronunciations`, `_diagnose`,
+/// `_observe` and `_practice` need for these `count` words, with at most `k` pronunciations of a word
+/// at a time.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_coach_sizes(
     rules: *const Rules,
@@ -129,24 +130,6 @@ pub unsafe extern "C" fn rankle_coach_diagnose(
         let constraint = found.constraint.map_or(RANKLE_NONE, |constraint| constraint as u32);
         diagnosis.write(Diagnosis { right: found.right, error: found.error, constraint });
         Ok(())
-    })
-}
-
-/// Writes the indices of the `count` words to `order`, the least likely to be said right first.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rankle_coach_practice(
-    rules: *const Rules,
-    learner: *const Learner,
-    words: *const *const c_char,
-    count: usize,
-    scratch: *mut c_void,
-    scratch_size: usize,
-    order: *mut u32,
-) -> Status {
-    status(|| {
-        let ((coach, scratch), order) =
-            (coach(rules, learner, scratch, scratch_size)?, memory::slice_mut(order, count)?);
-        with_list(words, count, |words| coach.practice(words, order, scratch)).map(drop)
     })
 }
 

@@ -8,10 +8,12 @@ use crate::memory;
 use crate::pack::Pack;
 use crate::status::{Status, status};
 use core::ffi::c_char;
+use rankle::coach::Accent;
 use rankle::error::ensure;
 use rankle::{Error, Result, generate};
 
-/// The rules of a pack. They borrow its bytes, may be copied, and may be shared among threads.
+/// The rules of a pack, with its lexicon and what it knows of a recogniser. They borrow its bytes,
+/// may be copied, and may be shared among threads.
 #[repr(C)]
 pub struct Rules {
     /// Private.
@@ -21,7 +23,7 @@ pub struct Rules {
 #[repr(C)]
 struct OpenRules<'a> {
     seal: usize,
-    rules: generate::Rules<'a>,
+    accent: Accent<'a>,
 }
 
 const SEAL: usize = 0x5255_4c45;
@@ -32,16 +34,20 @@ const _: () = assert!(
 
 impl Rules {
     unsafe fn open<'a>(rules: *const Self) -> Result<&'a generate::Rules<'a>> {
+        Self::accent(rules).map(Accent::rules)
+    }
+
+    pub(crate) unsafe fn accent<'a>(rules: *const Self) -> Result<&'a Accent<'a>> {
         ensure(*memory::reference(rules.cast::<usize>())? == SEAL, Error::BadPointer)?;
-        Ok(&(*rules.cast::<OpenRules<'a>>()).rules)
+        Ok(&(*rules.cast::<OpenRules<'a>>()).accent)
     }
 }
 
-/// Checks the rules that `rankle pack --rules` put in a pack.
+/// Checks the rules that `rankle coach train` or `rankle pack --rules` put in a pack.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_rules_open(pack: *const Pack, rules: *mut Rules) -> Status {
     status(|| {
-        let opened = OpenRules { seal: SEAL, rules: generate::Rules::of(Pack::open(pack)?)? };
+        let opened = OpenRules { seal: SEAL, accent: Accent::of(Pack::open(pack)?)? };
         memory::result(rules.cast())?.write(opened);
         Ok(())
     })

@@ -5,7 +5,7 @@ use crate::learner::Learner;
 use crate::pack::Pack;
 use crate::status::Status;
 use core::ffi::c_void;
-use rankle::learn::linear::{Eg, Mira, PassiveAggressive, Perceptron, Sga, Subgradient};
+use rankle::learn::linear::{Bayes, Eg, Mira, PassiveAggressive, Perceptron, Sga, Subgradient};
 
 /// How to make `perceptron`.
 pub type PerceptronConfig = Config<Perceptron>;
@@ -260,4 +260,46 @@ pub unsafe extern "C" fn rankle_eg_from_pack(
     learner: *mut *mut Learner,
 ) -> Status {
     EgConfig::from_pack(memory, size, pack, seed, learner)
+}
+
+/// How to make `bayes`.
+pub type BayesConfig = Config<Bayes>;
+
+/// Fills `config`, whose size is `size`, with the defaults of `bayes`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_bayes_defaults(
+    config: *mut BayesConfig,
+    size: usize,
+    constraints: u32,
+) -> Status {
+    Config::defaults(config, size, constraints, Bayes::DEFAULT)
+}
+
+/// The bytes that `rankle_bayes_init` needs, or 0 if it would refuse `config`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_bayes_size(config: *const BayesConfig) -> usize {
+    Config::size(config, Bayes::DEFAULT)
+}
+
+/// Makes `bayes` in `memory`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_bayes_init(
+    memory: *mut c_void,
+    size: usize,
+    config: *const BayesConfig,
+    learner: *mut *mut Learner,
+) -> Status {
+    Config::init(memory, size, config, Bayes::DEFAULT, learner)
+}
+
+/// Does what `rankle_learner_from_pack` does for `bayes`, and links no other learner.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_bayes_from_pack(
+    memory: *mut c_void,
+    size: usize,
+    pack: *const Pack,
+    seed: u64,
+    learner: *mut *mut Learner,
+) -> Status {
+    BayesConfig::from_pack(memory, size, pack, seed, learner)
 }

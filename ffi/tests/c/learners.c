@@ -167,6 +167,7 @@ int main(void) {
     CHECK_FAMILY(mira);
     CHECK_FAMILY(subgradient);
     CHECK_FAMILY(eg);
+    CHECK_FAMILY(bayes);
     CHECK_FAMILY(inconsistency);
     CHECK_FAMILY(pool);
     check_learning(named("sga"));

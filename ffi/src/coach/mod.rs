@@ -1,0 +1,283 @@
+//! The coach: attempts at sentences, with a verdict on every sound.
+
+mod person;
+pub mod sounds;
+
+use crate::generate::Rules;
+use crate::generate::coach::with_list;
+use crate::growable::{self, growable};
+use crate::learner::Learner;
+use crate::memory;
+use crate::status::{Status, status};
+use core::ffi::{c_char, c_void};
+use core::mem::MaybeUninit;
+use person::Person;
+use rankle::coach::{self, Accent, Match, Speech};
+use rankle::error::ensure;
+use rankle::{Error, Result};
+
+/// Hearing is quicker in more scratch than it needs. This much is enough for most attempts.
+pub const RANKLE_AMPLE_SCRATCH: usize = 262_144;
+const _: () = assert!(RANKLE_AMPLE_SCRATCH == 4 * coach::AMPLE_SCRATCH_WORDS);
+
+/// An attempt at a sentence. Leave unused fields zero.
+///
+/// Give `tokens` with `scores`, or `recognised`, or what a teacher gave: `heard`, `wrong` or both.
+#[repr(C)]
+pub struct Attempt {
+    /// `sizeof(rankle_attempt)`.
+    pub size: u32,
+    /// Unless it is 0, the person does not learn from this attempt.
+    pub judge_only: u32,
+    /// Written words if the pack has a lexicon, and phones between slashes. Among phones, `|` parts
+    /// words and `,` parts the right pronunciations of one. Without a lexicon no slashes are needed.
+    pub sentence: *const c_char,
+    /// A CTC recogniser's output, frame after frame: the natural logarithm of each token's
+    /// posterior, or its logit.
+    pub scores: *const f32,
+    /// The sound of each token, from `rankle_coach_tokens`.
+    pub tokens: *const u16,
+    /// A recogniser's best phones.
+    pub recognised: *const c_char,
+    /// The phones that a teacher heard.
+    pub heard: *const c_char,
+    /// A teacher's mark for each phone: 1 if it was wrong, else 0. Of a word with several
+    /// pronunciations, the first is meant.
+    pub wrong: *const u8,
+    /// How many frames `scores` has.
+    pub frames: u32,
+    /// How many scores a frame has.
+    pub width: u32,
+    /// How many `tokens` there are, which must be as many.
+    pub token_count: u32,
+    /// How many marks `wrong` has.
+    pub wrong_count: u32,
+}
+
+growable!(Attempt: judge_only, sentence, scores, tokens, recognised, heard, wrong, frames, width,
+    token_count, wrong_count);
+
+impl Attempt {
+    unsafe fn speech<'a>(&self) -> Result<Speech<'a>> {
+        let text = |text: *const c_char| (!text.is_null()).then(|| memory::text(text)).transpose();
+        let (width, tokens) =
+            (self.width as usize, memory::optional(self.tokens, self.token_count as usize)?);
+        let wrong = memory::optional(self.wrong, self.wrong_count as usize)?;
+        Ok(match (tokens, text(self.recognised)?, text(self.heard)?, wrong) {
+            (Some(tokens), None, None, None) => {
+                let scores =
+                    memory::slice(self.scores, width.saturating_mul(self.frames as usize))?;
+                Speech::Frames { scores, width, tokens }
+            }
+            _ if !self.scores.is_null() => return Err(Error::BadShape),
+            (None, Some(phones), None, None) => Speech::Recognised(phones),
+            (None, None, Some(phones), None) => Speech::Heard(phones),
+            (None, None, heard, Some(wrong)) => Speech::Marked { wrong, heard },
+            _ => return Err(Error::BadShape),
+        })
+    }
+}
+
+/// How one target phone went. The names lie in the pack.
+#[repr(C)]
+pub struct Verdict {
+    /// The target.
+    pub phone: *const c_char,
+    /// The likeliest other sound: `""` for none at all, and `"?"` for one that has no name.
+    pub instead: *const c_char,
+    /// A sound that was inserted before it, or `""`. Only the first phone of a word has one.
+    pub before: *const c_char,
+    /// A sound that was inserted after it, or `""`.
+    pub after: *const c_char,
+    /// The chance of an error that was forecast for this person, before the attempt was heard.
+    pub expected: f32,
+    /// The chance that it was wrong, having heard it.
+    pub wrong: f32,
+    /// 1 if the person should be told that it was wrong, else 0.
+    pub flagged: u32,
+    /// 1 if its whole word was left out, else 0.
+    pub left_out: u32,
+    /// Its first frame, or the index of the phone that was heard for it.
+    pub first_frame: u32,
+    /// The frame after its last. If it was dropped, this is `first_frame`.
+    pub end_frame: u32,
+    /// Which word it is in, from 0.
+    pub word: u32,
+    /// Where that word starts in the sentence, in bytes.
+    pub word_start: u32,
+    /// Where it ends.
+    pub word_end: u32,
+    /// It is zero.
+    pub reserved: u32,
+}
+
+fn name(accent: &Accent<'_>, sound: u16) -> *const c_char {
+    accent.terminated_name(sound).as_ptr().cast()
+}
+
+/// Copies `found` to the caller's array, and gives their number.
+fn hand_over(
+    accent: &Accent<'_>,
+    found: &[coach::Verdict],
+    verdicts: &mut [MaybeUninit<Verdict>],
+) -> Result<usize> {
+    ensure(found.len() <= verdicts.len(), Error::ShortBuffer)?;
+    for (verdict, found) in verdicts.iter_mut().zip(found) {
+        verdict.write(Verdict {
+            phone: name(accent, found.phone),
+            instead: name(accent, found.instead),
+            before: name(accent, found.before),
+            after: name(accent, found.after),
+            expected: found.expected,
+            wrong: found.wrong,
+            flagged: found.is_flagged().into(),
+            left_out: found.is_left_out().into(),
+            first_frame: found.frames[0],
+            end_frame: found.frames[1],
+            word: found.word.into(),
+            word_start: found.span[0].into(),
+            word_end: found.span[1].into(),
+            reserved: 0,
+        });
+    }
+    Ok(found.len())
+}
+
+/// Writes to `sounds` the sound of each of a recogniser's `count` tokens, for `rankle_attempt`. Do it
+/// once. A token may be any spelling of a segment. `-`, `<blank>`, `<pad>`, `|`, `sil` and the like
+/// are silent, and any other counts as a sound without a name.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_coach_tokens(
+    rules: *const Rules,
+    tokens: *const *const c_char,
+    count: usize,
+    sounds: *mut u16,
+) -> Status {
+    status(|| {
+        let (accent, sounds) = (Rules::accent(rules)?, memory::slice_mut(sounds, count)?);
+        with_list(tokens, count, |tokens| accent.tokens(tokens, sounds))
+    })
+}
+
+/// Gives the bytes of scratch and the verdicts that `sentence` takes, with at most so many `frames`,
+/// or phones that were heard.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_coach_needs(
+    rules: *const Rules,
+    learner: *const Learner,
+    sentence: *const c_char,
+    frames: usize,
+    scratch_size: *mut usize,
+    verdicts: *mut usize,
+) -> Status {
+    status(|| {
+        let (scratch_size, verdicts) = (memory::result(scratch_size)?, memory::result(verdicts)?);
+        let needs = Rules::accent(rules)?.needs(
+            &Person::open(learner)?,
+            memory::text(sentence)?,
+            frames,
+        )?;
+        scratch_size.write(memory::bytes_for(needs.scratch_words));
+        verdicts.write(needs.phones);
+        Ok(())
+    })
+}
+
+/// Gives where the word starts and ends, in bytes, for which other calls refuse `sentence` as having
+/// an unknown word or segment. If there is none, both are 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_coach_unknown(
+    rules: *const Rules,
+    sentence: *const c_char,
+    start: *mut usize,
+    end: *mut usize,
+) -> Status {
+    status(|| {
+        let (start, end) = (memory::result(start)?, memory::result(end)?);
+        let word = Rules::accent(rules)?.unknown(memory::text(sentence)?).unwrap_or_default();
+        start.write(word.start);
+        end.write(word.end);
+        Ok(())
+    })
+}
+
+/// Hears an attempt, writes a verdict on each phone of the likeliest pronunciation of each word, and
+/// gives their `count`. Then the learner learns from it.
+///
+/// `match` tells whether it was this sentence. If it was not, nothing is learnt, and the person
+/// should be asked to try again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_coach_assess(
+    rules: *const Rules,
+    learner: *mut Learner,
+    attempt: *const Attempt,
+    scratch: *mut c_void,
+    scratch_size: usize,
+    verdicts: *mut Verdict,
+    capacity: usize,
+    count: *mut usize,
+    r#match: *mut Match,
+) -> Status {
+    status(|| {
+        let (count, r#match) = (memory::result(count)?, memory::result(r#match)?);
+        let (accent, verdicts) =
+            (Rules::accent(rules)?, memory::slice_mut(verdicts.cast(), capacity)?);
+        let given = growable::read(attempt)?;
+        let attempt = coach::Attempt {
+            sentence: memory::text(given.sentence)?,
+            speech: given.speech()?,
+            teaches: given.judge_only == 0,
+        };
+        let (person, scratch) =
+            (&mut Person::open_mut(learner)?, memory::words(scratch, scratch_size)?);
+        let assessment = accent.assess_within(person, &attempt, capacity, scratch)?;
+        count.write(hand_over(accent, assessment.verdicts, verdicts)?);
+        r#match.write(assessment.status);
+        Ok(())
+    })
+}
+
+/// Writes what is `expected` of each phone of the first pronunciation of each word of `sentence`,
+/// with the likeliest error as `instead`, and gives their `count`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_coach_forecast(
+    rules: *const Rules,
+    learner: *const Learner,
+    sentence: *const c_char,
+    scratch: *mut c_void,
+    scratch_size: usize,
+    verdicts: *mut Verdict,
+    capacity: usize,
+    count: *mut usize,
+) -> Status {
+    status(|| {
+        let (count, verdicts) =
+            (memory::result(count)?, memory::slice_mut(verdicts.cast(), capacity)?);
+        let (accent, scratch) = (Rules::accent(rules)?, memory::words(scratch, scratch_size)?);
+        let found = accent.forecast(&Person::open(learner)?, memory::text(sentence)?, scratch)?;
+        count.write(hand_over(accent, found, verdicts)?);
+        Ok(())
+    })
+}
+
+/// Writes the indices of `count` sentences or words to `order`. Those with the most errors expected
+/// of this person for each of their sounds come first. It takes the most scratch that
+/// `rankle_coach_needs` gives for any of them, and 4 bytes for each.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_coach_practice(
+    rules: *const Rules,
+    learner: *const Learner,
+    sentences: *const *const c_char,
+    count: usize,
+    scratch: *mut c_void,
+    scratch_size: usize,
+    order: *mut u32,
+) -> Status {
+    status(|| {
+        let (accent, person) = (Rules::accent(rules)?, Person::open(learner)?);
+        let (scratch, order) =
+            (memory::words(scratch, scratch_size)?, memory::slice_mut(order, count)?);
+        with_list(sentences, count, |sentences| accent.practice(&person, sentences, order, scratch))
+            .map(drop)
+    })
+}

@@ -1,0 +1,98 @@
+//! How a person does with each sound.
+
+use super::name;
+use super::person::Person;
+use crate::generate::Rules;
+use crate::learner::Learner;
+use crate::memory;
+use crate::status::{Status, status};
+use core::ffi::{c_char, c_void};
+use core::mem::MaybeUninit;
+use rankle::Error;
+use rankle::coach::Position;
+use rankle::error::ensure;
+
+/// How a person does with one sound, over typical words. The names lie in the pack.
+#[repr(C)]
+pub struct Sound {
+    /// The sound.
+    pub sound: *const c_char,
+    /// What they most often say instead: `""` for nothing, and `"?"` for a sound without a name.
+    pub instead: *const c_char,
+    /// The chance that they say it wrong.
+    pub expected: f32,
+    /// The low end of a 90% interval for that. It is 0 unless their learner is `bayes`.
+    pub low: f32,
+    /// The high end, or 1.
+    pub high: f32,
+    /// The chance that the population says it wrong.
+    pub population: f32,
+    /// The chance that they say `instead`.
+    pub instead_chance: f32,
+    /// Where in a word their errors mostly are.
+    pub position: Position,
+}
+
+/// Gives the bytes of scratch that `rankle_coach_sounds` needs, and how many sounds there are.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_coach_sounds_needs(
+    rules: *const Rules,
+    scratch_size: *mut usize,
+    count: *mut usize,
+) -> Status {
+    status(|| {
+        let (scratch_size, count) = (memory::result(scratch_size)?, memory::result(count)?);
+        let accent = Rules::accent(rules)?;
+        scratch_size.write(memory::bytes_for(accent.sound_scratch_words()?));
+        count.write(accent.sounds().count());
+        Ok(())
+    })
+}
+
+/// Writes how this person does with the `capacity` sounds that they find hardest, the hardest first,
+/// and gives their `count`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_coach_sounds(
+    rules: *const Rules,
+    learner: *const Learner,
+    scratch: *mut c_void,
+    scratch_size: usize,
+    sounds: *mut Sound,
+    capacity: usize,
+    count: *mut usize,
+) -> Status {
+    status(|| {
+        let (count, accent, person) =
+            (memory::result(count)?, Rules::accent(rules)?, Person::open(learner)?);
+        let (scratch, sounds) = (
+            memory::words(scratch, scratch_size)?,
+            memory::slice_mut(sounds.cast::<MaybeUninit<Sound>>(), capacity)?,
+        );
+        ensure(accent.sound_scratch_words()? <= scratch.len(), Error::ShortScratch)?;
+        let mut found = 0;
+        for sound in accent.sounds() {
+            let own = accent.sound(&person, sound, scratch)?;
+            let mut moving = Sound {
+                sound: name(accent, sound),
+                instead: name(accent, own.instead),
+                expected: own.expected,
+                low: own.low,
+                high: own.high,
+                population: own.population,
+                instead_chance: own.instead_chance,
+                position: own.position,
+            };
+            // It takes the place of the first that is easier, and those after that move down.
+            let placed = sounds.iter_mut().take(found).map(|placed| placed.assume_init_mut());
+            placed
+                .skip_while(|placed| placed.expected >= own.expected)
+                .for_each(|placed| core::mem::swap(placed, &mut moving));
+            if let Some(last) = sounds.get_mut(found) {
+                last.write(moving);
+                found += 1;
+            }
+        }
+        count.write(found);
+        Ok(())
+    })
+}
