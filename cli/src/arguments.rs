@@ -4,10 +4,11 @@ use crate::output::with_progress;
 use crate::reading::Reading;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rankle::learn::Choice;
-use rankle_host::files::{Format, Loaded, Spread};
+use rankle_host::files::{self, Format, Loaded, Spread};
 use rankle_host::likelihood;
 use rankle_host::source::{self, Candidates};
-use rankle_host::{Result, Watcher};
+use rankle_host::tableaux::Selection;
+use rankle_host::{Dataset, Result, Watcher};
 use std::path::PathBuf;
 
 /// A file of tableaux, and where its data are.
@@ -57,6 +58,49 @@ impl Source {
 
     pub fn refuse_grammar(&self, command: &str) -> Result<()> {
         self.to_host().refuse_grammar(command)
+    }
+}
+
+/// Which part of the tableaux is shown, and where it is written.
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct Shown {
+    /// Write the tableaux to a file that ends in .tex (LaTeX), .docx (Word) or .csv; repeat it for more
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Vec<PathBuf>,
+    /// Show only this input; repeat it for more
+    #[arg(long, value_name = "INPUT", allow_hyphen_values = true)]
+    input: Vec<String>,
+    /// Show only this candidate, beside the winners; repeat it for more
+    #[arg(long, value_name = "OUTPUT", allow_hyphen_values = true)]
+    candidate: Vec<String>,
+    /// Show only these constraints
+    #[arg(long, value_name = "NAME,...", allow_hyphen_values = true)]
+    constraints: Option<String>,
+    /// Show each winner beside each loser, with W, L and e
+    #[arg(long)]
+    comparative: bool,
+}
+
+impl Shown {
+    pub fn selection(&self) -> Selection {
+        let Self { input: inputs, candidate: candidates, constraints, comparative, .. } =
+            self.clone();
+        Selection { inputs, candidates, constraints, comparative, best: None }
+    }
+}
+
+/// Rankings that are given.
+#[derive(clap::Args)]
+pub struct APriori {
+    /// Rankings that are fixed in advance: lines such as `A >> B`, or OTSoft's table
+    #[arg(long, value_name = "FILE")]
+    a_priori: Option<PathBuf>,
+}
+
+impl APriori {
+    pub fn read(&self, dataset: &Dataset) -> Result<Vec<[u32; 2]>> {
+        self.a_priori.as_ref().map_or(Ok(Vec::new()), |path| files::read_a_priori(path, dataset))
     }
 }
 

@@ -17,7 +17,7 @@ pub struct Args {
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
     /// The format to write [default: by the name of OUT, which ends in .tsv, .csv, .txt (OTSoft),
-    /// .OTGrammar, .PairDistribution or .tex]
+    /// .OTGrammar, .PairDistribution, .tex or .docx]
     #[arg(long, value_name = "FORMAT", value_parser = choice::<Format>(), ignore_case = true)]
     to: Option<Format>,
 }

@@ -1,13 +1,13 @@
 //! `rankle eval`.
 
-use crate::arguments::{self, Source, choice, finite, non_negative};
-use crate::output::tableaux::{self, Rows};
-use crate::output::{Answer, counted};
+use crate::arguments::{self, Shown, Source, choice, finite, non_negative};
+use crate::output::{Answer, counted, tableaux};
 use rankle::Theory;
 use rankle_host::Result;
 use rankle_host::commands::eval::{Evaluated, Given, Options, eval};
 use rankle_host::files::Loaded;
 use rankle_host::online::Model;
+use rankle_host::tableaux::Selection;
 use std::path::PathBuf;
 
 /// Find the winners and probabilities under a ranking, values or a learnt model
@@ -43,16 +43,19 @@ pub struct Args {
     /// The seed of the draws
     #[arg(long, default_value_t = Options::default().seed)]
     seed: u64,
+    #[command(flatten)]
+    shown: Shown,
 }
 
 const EXAMPLES: &str = "\
 Examples:
   rankle eval vcvc.tsv --ranking \"Onset >> NoCoda, Fill-Nuc >> Parse >> Fill-Ons\"
   rankle eval vcvc.tsv --theory maxent --values 3,2,2,1,0.5
-  rankle eval finnish.tsv --model fitted.snapshot";
+  rankle eval finnish.tsv --model fitted.snapshot --input naapuri -o naapuri.docx";
 
 pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
-    let Args { source, ranking, values, model, rename, theory, noise, samples, best, seed } = args;
+    let Args { source, ranking, values, model, rename, theory, noise, samples, best, seed, shown } =
+        args;
     let Loaded { dataset, notes, .. } = source.read()?;
     let given = match (ranking, values, model) {
         (Some(ranking), ..) => Given::Ranking(ranking),
@@ -60,16 +63,18 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
         (.., Some(file)) => Given::Model(Model::read(&file, rename)?),
         _ => Given::Stored,
     };
-    let options = Options { given, theory, noise: noise.map(|noise| noise as f32), samples, seed };
+    let selection = Selection { best: best.map(|best| best as usize), ..shown.selection() };
+    let (noise, outputs) = (noise.map(|noise| noise as f32), shown.output);
+    let options = Options { given, theory, noise, samples, seed, selection, outputs };
     let mut evaluated = source.work("evaluating", |watcher| eval(&dataset, &options, watcher))?;
     evaluated.notes.splice(..0, notes);
-    let rows = best.map_or(Rows::All, |best| Rows::Best(best as usize));
-    answer.give(evaluated, |it| &mut it.notes, |answer, it| draw(answer, it, rows));
+    answer.give(evaluated, |evaluated| &mut evaluated.notes, draw);
+    answer.wrote(&options.outputs);
     Ok(())
 }
 
-fn draw(answer: &mut Answer, evaluated: &Evaluated, rows: Rows) {
-    tableaux::draw(answer, &evaluated.tableaux, rows);
+fn draw(answer: &mut Answer, evaluated: &Evaluated) {
+    tableaux::draw(answer, &evaluated.tableaux);
     answer.gap();
     if let Some(samples) = evaluated.samples {
         let draws = counted(samples, "draw", "draws");

@@ -64,7 +64,7 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
         |result| &mut result.notes,
         |answer, result| match (text, target.output) {
             (Some(text), _) => answer.verbatim(&text),
-            (None, None) => tableaux::draw(answer, &result.tableaux, Rows::All),
+            (None, None) => tableaux::draw(answer, &result.tableaux),
             (None, Some(path)) => {
                 let all = &result.tableaux.dataset.tableaux;
                 let candidates: usize = all.iter().map(|tableau| tableau.candidates.len()).sum();

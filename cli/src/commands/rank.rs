@@ -1,12 +1,12 @@
 //! `rankle rank`.
 
-use crate::arguments::{Source, choice};
-use crate::output::tableaux::{strata_table, strongest_first};
+use crate::arguments::{APriori, Source, choice};
+use crate::output::tableaux::{comparative_table, strata_table, strongest_first};
 use crate::output::{Answer, Cell, Table, counted, number};
 use rankle_host::commands::rank::{
     self, Bias, Bounded, Faithful, FewestErrors, Finding, Goal, Options, Ranked, Requirement,
 };
-use rankle_host::{Dataset, Result, files, notation};
+use rankle_host::{Result, files, notation};
 use std::path::PathBuf;
 
 /// Rank the constraints so that every winner wins, or show the pairs that conflict
@@ -33,6 +33,13 @@ pub struct Args {
     /// Find the ranking that gets the fewest observations wrong
     #[arg(long, conflicts_with_all = ["bias", "weights"])]
     min_error: bool,
+    /// Show the skeletal basis: the fewest rows of W and L that say all that the data require
+    #[arg(long, conflicts_with_all = ["weights", "min_error"])]
+    basis: bool,
+    /// Write the Hasse diagram (.svg, .dot), the basis (.tex, .docx, .csv) or the weights (.csv);
+    /// repeat it for more
+    #[arg(short, long, value_name = "OUT", conflicts_with = "min_error")]
+    output: Vec<PathBuf>,
     /// List every requirement, bounded candidate and wrong form, however many there are
     #[arg(long)]
     all: bool,
@@ -41,6 +48,7 @@ pub struct Args {
 const EXAMPLES: &str = "\
 Examples:
   rankle rank vcvc.tsv
+  rankle rank vcvc.tsv --basis -o hasse.svg
   rankle rank vcvc.tsv --bias lfcd --faithfulness Parse,Fill-Nuc,Fill-Ons
   rankle rank vcvc.tsv --weights";
 
@@ -48,19 +56,6 @@ Examples:
 pub const MOST_ROWS: usize = 30;
 /// More wrong forms than this are cut to the most frequent.
 const MOST_WRONG: usize = 60;
-
-#[derive(clap::Args)]
-pub struct APriori {
-    /// Rankings that are fixed in advance: lines such as `A >> B`, or OTSoft's table
-    #[arg(long, value_name = "FILE")]
-    a_priori: Option<PathBuf>,
-}
-
-impl APriori {
-    pub fn read(&self, dataset: &Dataset) -> Result<Vec<[u32; 2]>> {
-        self.a_priori.as_ref().map_or(Ok(Vec::new()), |path| files::read_a_priori(path, dataset))
-    }
-}
 
 pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
     let files::Loaded { ref dataset, notes, .. } = args.source.read()?;
@@ -75,7 +70,8 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
         None if args.min_error => Goal::FewestErrors,
         None => Goal::Ranking,
     };
-    let options = Options { goal, a_priori: args.a_priori.read(dataset)? };
+    let a_priori = args.a_priori.read(dataset)?;
+    let options = Options { goal, a_priori, basis: args.basis, outputs: args.output };
     let mut ranked =
         args.source.work("searching", |watcher| rank::rank(dataset, &options, watcher))?;
     ranked.notes.splice(..0, notes);
@@ -84,13 +80,14 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
         |ranked| &mut ranked.notes,
         |answer, ranked| draw(answer, ranked, args.all),
     );
+    answer.wrote(&options.outputs);
     Ok(())
 }
 
 fn draw(answer: &mut Answer, ranked: &Ranked, all: bool) {
     let goal = ranked.to_pick;
     match &ranked.finding {
-        Finding::Ranking { required, bounded } => {
+        Finding::Ranking { required, bounded, .. } => {
             if ranked.conflict.is_empty() {
                 answer.section(format!("These strata pick {goal}"), &strata_table(&ranked.strata));
             } else {
@@ -101,6 +98,11 @@ fn draw(answer: &mut Answer, ranked: &Ranked, all: bool) {
                 );
             }
             let most = if all { usize::MAX } else { MOST_ROWS };
+            if let Some(mut basis) = ranked.basis() {
+                let count = basis.rows.len();
+                basis.rows.truncate(most);
+                list(answer, "The skeletal basis", &comparative_table(&basis), count, most);
+            }
             draw_requirements(answer, required.as_deref().unwrap_or_default(), most);
             draw_bounded(answer, bounded, most);
         }
@@ -148,7 +150,8 @@ fn draw_bounded(answer: &mut Answer, bounded: &[Bounded], most: usize) {
     list(answer, "Candidates that no ranking lets win", &table, bounded.len(), most);
 }
 
-fn list(answer: &mut Answer, heading: &str, table: &Table, count: usize, most: usize) {
+/// A table that has the first `most` of `count` rows, if there are any.
+pub fn list(answer: &mut Answer, heading: &str, table: &Table, count: usize, most: usize) {
     if count > 0 {
         answer.section(heading, table);
     }

@@ -11,8 +11,11 @@ use std::path::PathBuf;
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The page to write
-    #[arg(short, long, value_name = "OUT.html")]
-    output: PathBuf,
+    #[arg(short, long, value_name = "OUT.html", required_unless_present = "figures")]
+    output: Option<PathBuf>,
+    /// Write each of its figures into this folder, as SVG, and its diagrams as DOT too
+    #[arg(long, value_name = "FOLDER")]
+    figures: Option<PathBuf>,
     /// The page's heading [default: the name of the file]
     #[arg(long)]
     title: Option<String>,
@@ -22,7 +25,7 @@ pub struct Args {
 
 const EXAMPLES: &str = "\
 Examples:
-  rankle report finnish.tsv -o finnish.html
+  rankle report finnish.tsv -o finnish.html --figures figures
   rankle report finnish.tsv -o maxent.html --theory maxent --sigma2 100 --title 'Finnish genitives'";
 
 pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
@@ -32,11 +35,15 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
     let files::Loaded { dataset, notes, .. } = source.read()?;
     let mut report = source.work("learning", |watcher| report(&dataset, &options, watcher))?;
     report.learnt.notes.splice(..0, notes);
-    files::replace(&args.output, report.html(flag)?)?;
+    let mut written = Vec::from_iter(args.output);
+    written.iter().try_for_each(|page| files::replace(page, report.html(flag)?))?;
+    if let Some(folder) = &args.figures {
+        written.extend(report.write_figures(folder)?);
+    }
     let draw = |answer: &mut Answer, report: &Report| {
         learn::draw_fit(answer, &report.learnt.fit);
         learn::draw_findings(answer, &report.learnt);
-        answer.say(format!("Wrote {}.", args.output.display()));
+        answer.wrote(&written);
     };
     answer.give(report, |report| &mut report.learnt.notes, draw);
     Ok(())

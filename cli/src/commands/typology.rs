@@ -1,13 +1,14 @@
 //! `rankle typology`.
 
-use super::rank::{APriori, MOST_ROWS};
-use crate::arguments::Source;
+use super::rank::{MOST_ROWS, list};
+use crate::arguments::{APriori, Source};
 use crate::output::{Answer, Cell, Table, counted, number};
 use rankle_host::Result;
-use rankle_host::commands::typology::{Language, Languages, Options, typology};
+use rankle_host::commands::typology::{Entailment, Language, Options, TOrder, Typology, typology};
 use rankle_host::files::Loaded;
+use std::path::PathBuf;
 
-/// List every language that some ranking gives
+/// List every language that some ranking gives, or the entailments that hold in all
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -18,10 +19,18 @@ pub struct Args {
     /// List those that some Harmonic Grammar weights give
     #[arg(long)]
     weights: bool,
+    /// List the T-order instead: the mappings that entail others, and the frequencies that go
+    /// against them
+    #[arg(long)]
+    entailments: bool,
+    /// Write the languages or entailments (.csv), or the T-order's diagram (.svg, .dot); repeat it
+    /// for more
+    #[arg(short, long, value_name = "OUT")]
+    output: Vec<PathBuf>,
     /// Give up past this many languages. Raising it raises the budget of work too
     #[arg(long, value_name = "N", default_value_t = Options::default().limit)]
     limit: usize,
-    /// Show every language and input, however many there are
+    /// Show every language, input and entailment, however many there are
     #[arg(long)]
     all: bool,
 }
@@ -29,10 +38,13 @@ pub struct Args {
 const EXAMPLES: &str = "\
 Examples:
   rankle typology vcvc.tsv
-  rankle typology finnish.tsv --weights --json";
+  rankle typology finnish.tsv --weights -o languages.csv
+  rankle typology finnish.tsv --entailments -o t-order.svg";
 
 /// The most inputs that people are shown without `--all`.
 const MOST_COLUMNS: usize = 8;
+/// The same for the rows of a basis.
+const MOST_ARGUMENTS: usize = 6;
 
 pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
     args.source.refuse_grammar("typology")?;
@@ -41,16 +53,24 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
         weights: args.weights,
         a_priori: args.a_priori.read(&dataset)?,
         limit: args.limit,
+        entailments: args.entailments,
+        shown: (answer.is_for_people() && !args.all).then_some(MOST_ROWS),
+        outputs: args.output.clone(),
     };
     let mut found =
         args.source.work("finding languages", |watcher| typology(&dataset, &options, watcher))?;
     found.notes.splice(..0, notes);
-    answer.give(found, |found| &mut found.notes, |answer, found| draw(answer, found, &args));
+    let draw = |answer: &mut Answer, found: &Typology<'_>| {
+        found.languages.iter().for_each(|languages| draw(answer, found, languages, &args));
+        found.t_order.iter().for_each(|t_order| draw_t_order(answer, t_order, args.all));
+    };
+    answer.give(found, |found| &mut found.notes, draw);
+    answer.wrote(&args.output);
     Ok(())
 }
 
-fn draw(answer: &mut Answer, found: &Languages<'_>, args: &Args) {
-    let Languages { inputs, languages, .. } = found;
+fn draw(answer: &mut Answer, found: &Typology<'_>, languages: &[Language<'_>], args: &Args) {
+    let inputs = &found.inputs;
     let mut heading = counted(languages.len(), "language", "languages");
     if args.weights {
         let beyond = languages.iter().filter(|language| language.strata.is_none()).count();
@@ -66,17 +86,30 @@ fn draw(answer: &mut Answer, found: &Languages<'_>, args: &Args) {
     }
     let header = columns.iter().map(|&column| inputs[column].into());
     let mut winners = Table::new([Cell::default()].into_iter().chain(header));
-    let mut grammars = Table::new(["", "a grammar that gives it"].map(Cell::from));
+    let mut grammars =
+        Table::new(["".into(), Cell::right("share"), "a grammar that gives it".into()]);
+    let mut bases = Table::new(["", "what a ranking needs to give it"].map(Cell::from));
     for (place, language) in (1..).zip(shown) {
         let label =
             Cell::right(format!("{}{place}", if language.strata.is_none() { "+" } else { "" }));
         let outputs = columns.iter().map(|&column| language.winners[column].join(" = ").into());
         winners.row([label.clone()].into_iter().chain(outputs));
-        grammars.row([label, grammar(language, &found.constraints).into()]);
+        let share = Cell::right(language.share.map_or(String::new(), percent));
+        grammars.row([label.clone(), share, grammar(language, &found.constraints).into()]);
+        let basis = language.basis.as_deref().unwrap_or_default();
+        let most = if args.all { usize::MAX } else { MOST_ARGUMENTS };
+        let more = (basis.len() > most).then(|| format!("and {} more", basis.len() - most));
+        let mut label = label;
+        for row in basis.iter().take(most).map(ToString::to_string).chain(more) {
+            bases.row([std::mem::take(&mut label), row.into()]);
+        }
     }
     answer.section(heading, &winners);
     answer.gap();
     answer.table(&grammars);
+    answer.say("A share is that of all rankings, or of those that keep to any a-priori ones.");
+    answer.gap();
+    answer.table(&bases);
     if shown.len() < languages.len() || columns.len() < inputs.len() {
         answer.say(format!(
             "These are {} of the languages and {} of the {}; --all shows every one.",
@@ -84,6 +117,52 @@ fn draw(answer: &mut Answer, found: &Languages<'_>, args: &Args) {
             columns.len(),
             counted(inputs.len(), "input", "inputs")
         ));
+    }
+}
+
+/// A share, to two figures however small it is.
+fn percent(share: f64) -> String {
+    match 100.0 * share {
+        percent if percent == 0.0 || percent >= 1.0 => format!("{percent:.1}%"),
+        percent if percent >= 1e-4 => {
+            format!("{percent:.*}%", (1.0 - percent.log10().floor()) as usize)
+        }
+        percent => format!("{percent:.1e}%"),
+    }
+}
+
+fn draw_t_order(answer: &mut Answer, t_order: &TOrder<'_>, all: bool) {
+    let most = if all { usize::MAX } else { MOST_ROWS };
+    let mappings = |one: &Entailment<'_>| {
+        let both = [(one.input, one.output), (one.entailed_input, one.entailed_output)];
+        both.map(|(input, output)| Cell::from(format!("{input} → {output}")))
+    };
+    let mut table = Table::new(["every language with", "also has"].map(Cell::from));
+    t_order.entailments.iter().take(most).for_each(|one| table.row(mappings(one)));
+    let count = t_order.entailments.len();
+    if count == 0 {
+        return answer.say("No mapping entails another.");
+    }
+    list(answer, &counted(count, "entailment", "entailments"), &table, count, most);
+
+    let checks = t_order.entailments.iter().filter_map(|one| Some((one, one.check?)));
+    let mut violations = Vec::from_iter(checks.filter(|(_, check)| !check.holds));
+    violations
+        .sort_by(|(_, a), (_, b)| a.p_value.unwrap_or(0.0).total_cmp(&b.p_value.unwrap_or(0.0)));
+    let [share, p] = ["observed", "p"].map(Cell::right);
+    let mut table = Table::new(["mapping".into(), share.clone(), "entails".into(), share, p]);
+    for (one, check) in violations.iter().take(most) {
+        let [first, second] = mappings(one);
+        let [own, other] = [check.observed, check.entailed_observed].map(percent).map(Cell::right);
+        let p = check.p_value.map(|p| if p < 1e-4 { "< 0.0001".into() } else { format!("{p:.4}") });
+        table.row([first, own, second, other, Cell::right(p.unwrap_or_default())]);
+    }
+    let TOrder { checked, violated, .. } = *t_order;
+    let heading = format!("The frequencies go against {violated} of the {checked} that have data");
+    list(answer, &heading, &table, violated, most);
+    if checked > 0 && violated == 0 {
+        answer.gap();
+        answer.say(format!("The frequencies agree with all {checked} that have data."));
     }
 }
 

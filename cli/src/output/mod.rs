@@ -13,6 +13,7 @@ use rankle_host::message::spell;
 use rankle_host::{Error, Note, Result};
 use serde::Serialize;
 use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
 use std::time::Duration;
 
 /// What goes to standard output. Nothing is printed until the command has succeeded.
@@ -82,6 +83,14 @@ impl Answer {
         self.heading(heading);
         self.gap();
         self.table(table);
+    }
+
+    /// Says which files were written.
+    pub fn wrote(&mut self, files: &[PathBuf]) {
+        if !files.is_empty() {
+            self.gap();
+        }
+        files.iter().for_each(|file| self.say(format!("Wrote {}.", file.display())));
     }
 
     /// Adds a blank line, unless nothing has been said yet.

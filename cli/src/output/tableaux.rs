@@ -1,19 +1,45 @@
 //! Tableaux and strata, as they look in a paper.
 
-pub use rankle_host::tableaux::{Rows, strongest_first};
+pub use rankle_host::tableaux::strongest_first;
 
 use super::{Answer, Cell, Table, number};
 use anstyle::{AnsiColor, Style};
-use rankle_host::tableaux::{Description, Role, Row, Standing, Tableaux};
+use rankle_host::tableaux::{Comparative, Description, Role, Row, Standing, Tableaux};
 
-/// Draws every tableau.
-pub fn draw(answer: &mut Answer, tableaux: &Tableaux, rows: Rows) {
-    for index in 0..tableaux.dataset.tableaux.len() {
-        let tableau = tableaux.describe(index, rows);
+/// Draws the tableaux that are shown.
+pub fn draw(answer: &mut Answer, tableaux: &Tableaux) {
+    if let Some(comparative) = tableaux.comparative() {
+        return answer.table(&comparative_table(comparative));
+    }
+    for tableau in tableaux.described() {
         answer.gap();
         answer.table(&table(tableaux, &tableau));
         tableau.footnotes.iter().for_each(|footnote| answer.say(footnote));
     }
+}
+
+pub fn comparative_table(comparative: &Comparative) -> Table {
+    let labels = comparative.label_headings();
+    let names = comparative.constraints.iter().map(Cell::centred);
+    let mut lines = vec![' '; labels.len()];
+    lines.extend(constraint_lines(comparative.are_tied.iter().copied()));
+    let mut table = Table::new(labels.iter().map(Cell::from).chain(names)).ruled(lines);
+    for (index, row) in comparative.rows.iter().enumerate() {
+        let cells = row.preferences.iter().map(|&preference| {
+            Cell::centred(preference.to_string()).styled(match preference {
+                'W' => AnsiColor::Green.on_default(),
+                'L' => AnsiColor::Red.on_default(),
+                _ => Style::new().dimmed(),
+            })
+        });
+        table.row(comparative.labels(index).into_iter().map(Cell::from).chain(cells));
+    }
+    table
+}
+
+/// The line before each constraint, given whether it is tied with the one before.
+fn constraint_lines(are_tied: impl Iterator<Item = bool>) -> impl Iterator<Item = char> {
+    ['║'].into_iter().chain(are_tied.skip(1).map(|is_tied| if is_tied { '┊' } else { '│' }))
 }
 
 fn table(
@@ -37,8 +63,7 @@ fn table(
     let (labels, mut lines) = (header.len(), vec![' '; header.len()]);
     header.extend(headings.iter().map(|heading| Cell::centred(heading.short)));
     header.extend(totals(&rows[0]).map(|(name, _)| Cell::right(name)));
-    lines.push('║');
-    lines.extend(headings.iter().skip(1).map(|heading| if heading.is_tied { '┊' } else { '│' }));
+    lines.extend(constraint_lines(headings.iter().map(|heading| heading.is_tied)));
     lines.push('║');
     let mut table = Table::new(header).ruled(lines);
     if tableaux.grammar().is_some() && !tableaux.is_strict_ranking() {

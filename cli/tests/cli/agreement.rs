@@ -24,6 +24,12 @@ fn between(text: &str, before: &str, after: &str) -> Vec<String> {
     text.split(before).skip(1).map(|rest| rest.split(after).next().unwrap().into()).collect()
 }
 
+/// The candidates after each hand and its letter.
+fn pointed_at(latex: &str) -> Vec<String> {
+    let rows = between(latex, r"\ding{43}", "\n");
+    rows.iter().map(|row| row.split(" & ").nth(1).unwrap().into()).collect()
+}
+
 /// The winners in the terminal, which must be those of the JSON and of LaTeX.
 fn winners(desk: &Desk) -> Vec<String> {
     let shown = between(&desk.text("eval t.tsv --grammar g.txt"), "☞ ", " ");
@@ -32,7 +38,7 @@ fn winners(desk: &Desk) -> Vec<String> {
     let listed = candidates.filter(|one| one["wins"] == true).map(|one| one["output"].clone());
     assert_eq!(Value::from_iter(listed), json!(shown));
     let latex = desk.text("convert t.tsv --grammar g.txt --to latex");
-    assert_eq!(between(&latex, r"\ding{43} & ", " "), shown);
+    assert_eq!(pointed_at(&latex), shown);
     shown
 }
 
@@ -42,7 +48,7 @@ fn the_hand_points_at_the_grammars_winner_and_not_at_what_was_observed() {
     assert_eq!(winners(&desk), ["ta"]);
     let latex = desk.text("convert t.tsv --grammar g.txt --to latex");
     assert!(latex.contains(r"& a & 1 & *! & \cellcolor"), "{latex}");
-    assert_eq!(between(&desk.text("convert t.tsv --to latex"), r"\ding{43} & ", " "), ["a"]);
+    assert_eq!(pointed_at(&desk.text("convert t.tsv --to latex")), ["a"]);
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod generate;
 mod learn;
 mod linear;
 mod majority;
+mod paper;
 mod tagger;
 mod words;
 

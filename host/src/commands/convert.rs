@@ -33,10 +33,13 @@ impl Options {
     /// The format to write.
     pub fn format(&self) -> Result<Format> {
         let by_name = self.output.as_deref().map_or(Some(Format::Native), Format::of_extension);
+        if self.to == Some(Format::Word) && self.output.is_none() {
+            return Err(Error::usage("a Word file cannot be printed", "give <option:output>"));
+        }
         self.to.or(by_name).ok_or_else(|| {
             Error::usage(
                 "the name of the output does not say which format to write",
-                "add <option:to>, or end it in .tsv, .csv, .txt, .OTGrammar, .PairDistribution or .tex",
+                "add <option:to>, or end it in .tsv, .csv, .txt, .OTGrammar, .PairDistribution, .tex or .docx",
             )
         })
     }
@@ -49,7 +52,7 @@ pub fn convert(dataset: &Dataset, options: &Options) -> Result<Converted> {
     let files::Written { bytes, lost } = files::write(dataset, format)?;
     let text = match &options.output {
         Some(output) => files::replace(output, bytes).map(|()| None)?,
-        None => Some(String::from_utf8(bytes).expect("every format is written in UTF-8")),
+        None => Some(String::from_utf8(bytes).expect("text is written in UTF-8")),
     };
     let notes = lost.iter().map(Note::remark).collect();
     Ok(Converted { text, format: format.name(), lost, notes })

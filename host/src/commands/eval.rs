@@ -3,12 +3,14 @@
 use crate::dataset::StoredGrammar;
 use crate::fit::Fit;
 use crate::online::{self, Model, Online};
-use crate::tableaux::{Tableaux, by_typed_grammar};
+use crate::paper::{self, Output};
+use crate::tableaux::{Selection, Tableaux, by_typed_grammar};
 use crate::{Dataset, Error, Note, Result, Watcher, notation, predict};
 use rankle::grammar::ranking;
 use rankle::learn::Choice;
 use rankle::{Grammar, Theory};
 use serde::Serialize;
+use std::path::PathBuf;
 use std::time::Instant;
 
 /// How far apart the values of two strata are.
@@ -27,11 +29,23 @@ pub struct Options {
     pub samples: Option<u32>,
     /// The seed of the draws.
     pub seed: u64,
+    /// What to show.
+    pub selection: Selection,
+    /// Files to write it to, as LaTeX, Word or CSV by their names.
+    pub outputs: Vec<PathBuf>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { given: Given::Stored, theory: None, noise: None, samples: None, seed: 1 }
+        Self {
+            given: Given::Stored,
+            theory: None,
+            noise: None,
+            samples: None,
+            seed: 1,
+            selection: Selection::default(),
+            outputs: Vec::new(),
+        }
     }
 }
 
@@ -74,6 +88,7 @@ pub struct Evaluated {
 /// Evaluates every tableau.
 pub fn eval(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Evaluated> {
     let Options { theory, noise, samples, seed, .. } = *options;
+    let outputs = Output::of(&options.outputs, Output::OF_TABLEAUX)?;
     let mut notes = Vec::new();
     let (given, learner) = resolve(dataset, options, &mut notes)?;
     // Under another theory or noise, only a learner's values count.
@@ -93,6 +108,8 @@ pub fn eval(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Resul
     let fit = (!dataset.data.is_empty()).then(|| Fit::new(&dataset, &prediction.probabilities));
     let is_grammar = learner.is_none_or(|learner| learner.about().is_grammar);
     let tableaux = Tableaux::evaluated(dataset, grammar, is_grammar, prediction)?;
+    let tableaux = tableaux.showing(&options.selection)?;
+    paper::write_tableaux(&tableaux, &outputs)?;
     notes.extend(tableaux.doubts());
     let (theory, values) = (theory.name(), given.values);
     Ok(Evaluated { seconds, theory, noise, values, samples, tableaux, fit, notes })

@@ -1,10 +1,21 @@
 //! The tableaux of a file, as they were read.
 
 use crate::files::{Column, Loaded};
+use crate::paper::{self, Output};
 use crate::source::Source;
-use crate::tableaux::Tableaux;
+use crate::tableaux::{Selection, Tableaux};
 use crate::{Note, Result};
 use serde::Serialize;
+use std::path::PathBuf;
+
+/// What to show, and where.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// What to show.
+    pub selection: Selection,
+    /// Files to write it to, as LaTeX, Word or CSV by their names.
+    pub outputs: Vec<PathBuf>,
+}
 
 /// What a file holds, and how it was understood.
 #[derive(Serialize)]
@@ -19,8 +30,11 @@ pub struct Shown {
 }
 
 /// Reads `source`, which may not name a grammar.
-pub fn show(source: &Source) -> Result<Shown> {
+pub fn show(source: &Source, options: &Options) -> Result<Shown> {
     source.refuse_grammar("show")?;
+    let outputs = Output::of(&options.outputs, Output::OF_TABLEAUX)?;
     let Loaded { dataset, columns, notes } = source.read()?;
-    Ok(Shown { tableaux: Tableaux::new(dataset), columns, notes })
+    let tableaux = Tableaux::new(dataset).showing(&options.selection)?;
+    paper::write_tableaux(&tableaux, &outputs)?;
+    Ok(Shown { tableaux, columns, notes })
 }

@@ -21,6 +21,8 @@ pub enum Format {
     PraatPairs,
     /// Tableaux for a paper. It is only written.
     Latex,
+    /// The same for Word.
+    Word,
 }
 
 impl Choice for Format {
@@ -32,10 +34,16 @@ impl Choice for Format {
         ("praat", Self::Praat),
         ("praat-pairs", Self::PraatPairs),
         ("latex", Self::Latex),
+        ("word", Self::Word),
     ];
 }
 
 impl Format {
+    /// Whether it is for people to read, and not for programs.
+    pub(super) fn is_for_paper(self) -> bool {
+        matches!(self, Self::Latex | Self::Word)
+    }
+
     /// The format that a file of this name is written in.
     pub fn of_extension(path: &Path) -> Option<Self> {
         Some(match path.extension()?.to_str()?.to_lowercase().as_str() {
@@ -45,6 +53,7 @@ impl Format {
             "otgrammar" => Self::Praat,
             "pairdistribution" => Self::PraatPairs,
             "tex" => Self::Latex,
+            "docx" => Self::Word,
             _ => return None,
         })
     }

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use rankle::learn::Choice;
 
 /// How many rows of titles and notes may stand above the header.
-const MOST_TITLES: usize = 100;
+pub(super) const MOST_TITLES: usize = 100;
 
 /// How a table says which columns hold its inputs, outputs and frequencies.
 #[derive(Clone, Copy, PartialEq)]
@@ -370,7 +370,7 @@ fn has_same_tail<'a>(one: Row<'a>, other: Row<'a>) -> bool {
 }
 
 /// Leaves out OT-Help's comments, Markdown's rules and fences, and what the user said to.
-fn is_wanted(row: Row<'_>, reading: &Reading) -> bool {
+pub(super) fn is_wanted(row: Row<'_>, reading: &Reading) -> bool {
     let is_rule = |text: &str| text.len() > 2 && text.chars().all(|c| matches!(c, '-' | ':'));
     !(["/**", "```"].iter().any(|start| row.first().text().starts_with(start))
         || row.filled().all(|cell| is_rule(cell.text()))

@@ -5,6 +5,7 @@
 
 mod columns;
 mod companions;
+mod comparative;
 mod computed;
 mod cycle;
 mod disk;
@@ -40,6 +41,7 @@ pub use observed::{Observation, Observations, load_observations, parse_observed,
 pub use reading::{BlankForms, Column, NegativeMarks, Reading, Role};
 pub(crate) use text::quoted;
 pub use text::{canonical, decode, decode_as};
+pub(crate) use write::{Losses, sheet::Sheet};
 pub use write::{Written, write};
 
 use crate::{Dataset, Error, Note, Result};
@@ -100,9 +102,9 @@ pub fn load(path: &Path, format: Option<Format>, reading: &Reading) -> Result<Lo
 
 /// The same from the file's bytes.
 pub fn parse_as(bytes: &[u8], format: Option<Format>, reading: &Reading) -> Result<Loaded> {
-    if format == Some(Format::Latex) {
+    if format.is_some_and(Format::is_for_paper) {
         return Err(Error::usage(
-            "LaTeX can be written but not read",
+            "LaTeX and Word can be written but not read",
             "give the file that it was made from",
         ));
     }
@@ -113,10 +115,15 @@ pub fn parse_as(bytes: &[u8], format: Option<Format>, reading: &Reading) -> Resu
     }
     let (by_position, mut notes) =
         (matches!(format, Some(Format::Otsoft | Format::MaxentOt)), Vec::new());
-    let has_header = |grid: &Grid| header::locate(grid, reading, by_position).is_some();
+    let has_header = |grid: &Grid| {
+        header::locate(grid, reading, by_position).is_some()
+            || comparative::recognises(grid, reading)
+    };
     let mut all: Option<Loaded> = None;
     for (grid, sheet) in sheets::choose(bytes, reading, has_header, &mut notes)? {
-        let added = table::read(&grid, reading, by_position).and_then(|loaded| match &mut all {
+        let loaded = comparative::read(&grid, reading);
+        let loaded = loaded.unwrap_or_else(|| table::read(&grid, reading, by_position));
+        let added = loaded.and_then(|loaded| match &mut all {
             Some(all) => all.join(loaded),
             None => {
                 all = Some(loaded);

@@ -51,7 +51,7 @@ fn read_and_ask(
     }));
 
     let columns = Columns::of(&header)?;
-    let constraints = constraints(&columns, second.filter(|_| weights.is_none()))?;
+    let constraints = constraints(top, &columns.constraints, second.filter(|_| weights.is_none()))?;
     let mut dataset = Dataset { constraints, ..rows::read(&columns, questions)? };
     let (numbers, heading) = (Numbers::of(&dataset), |at: usize| top.cell(columns.constraints[at]));
     let styled = dataset.names().into_iter().filter(|name| is_styled(name)).count();
@@ -99,10 +99,15 @@ fn is_second_header(header: &Header<'_>, row: Row<'_>) -> bool {
         || matches!(header.layout, Layout::Otsoft(first) if has_only_words(first))
 }
 
-fn constraints(columns: &Columns<'_>, abbreviations: Option<Row<'_>>) -> Result<Vec<Constraint>> {
+/// The constraints that these `columns` of the `header` name.
+pub(super) fn constraints(
+    header: Row<'_>,
+    columns: &[usize],
+    abbreviations: Option<Row<'_>>,
+) -> Result<Vec<Constraint>> {
     let mut seen = HashMap::default();
     let constraint = |&index: &usize| {
-        let cell = columns.header.row.cell(index);
+        let cell = header.cell(index);
         let short = abbreviations.map_or("", |row| row.cell(index).text());
         let name =
             if cell.is_blank() { format!("column {}", index + 1) } else { cell.text().into() };
@@ -114,7 +119,7 @@ fn constraints(columns: &Columns<'_>, abbreviations: Option<Row<'_>>) -> Result<
         let abbreviation = (!short.is_empty() && short != name).then(|| short.into());
         Ok(Constraint { name, abbreviation, is_faithful: None })
     };
-    columns.constraints.iter().map(constraint).collect()
+    columns.iter().map(constraint).collect()
 }
 
 /// Takes the minus signs off violations that are written as in Harmonic Grammar.

@@ -197,6 +197,23 @@ fn spans(larger: &Dataset, smaller: &Dataset) -> bool {
     products.factor(1e-10).diagonal().skip(count).all(|own| own == 0.0)
 }
 
+/// Fisher's exact test: the chance that the `first` sample has at least so many successes if the
+/// `second` has the same rate. Each is its successes and its size, and the first has the higher rate.
+pub(crate) fn fisher_tail(first: [f64; 2], second: [f64; 2]) -> f64 {
+    let [[hits, size], [other_hits, other_size]] = [first, second].map(|it| it.map(f64::round));
+    let ways =
+        |k: f64, n: f64| libm::lgamma(n + 1.0) - libm::lgamma(k + 1.0) - libm::lgamma(n - k + 1.0);
+    let all = ways(hits + other_hits, size + other_size);
+    let more = (0..=(size - hits).min(other_hits).min(1e6) as u32).map(f64::from);
+    let terms =
+        more.map(|by| libm::exp(ways(hits + by, size) + ways(other_hits - by, other_size) - all));
+    let add = |sum: &mut f64, term: f64| {
+        *sum += term;
+        (term > 1e-17 * *sum).then_some(*sum)
+    };
+    terms.scan(0.0, add).last().unwrap_or(0.0).min(1.0)
+}
+
 /// The chance that a chi-squared variable passes `x`: a finite series, for whole degrees.
 fn chi_squared_tail(x: f64, degrees: usize) -> f64 {
     if x <= 0.0 {

@@ -1,7 +1,7 @@
 //! Learning curves: the values, and the mistakes.
 
 use super::Report;
-use super::plot::{Axis, rounded, shortened, spread};
+use crate::figures::plot::{Axis, rounded, shortened, spread};
 use crate::online::Checkpoint;
 use minijinja::{Value, context};
 

@@ -1,8 +1,8 @@
 //! Observed against predicted.
 
 use super::Report;
-use super::plot::{Axis, rounded};
 use super::tableaux::Selection;
+use crate::figures::plot::{Axis, rounded};
 use crate::fit::Form;
 use indexmap::IndexMap;
 use minijinja::{Value, context};

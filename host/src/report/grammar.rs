@@ -1,13 +1,18 @@
 //! The grammar: its strata, or each value on a scale.
 
 use super::Report;
-use super::plot::Axis;
+use crate::figures::plot::Axis;
 use crate::tableaux::{strata, strongest_first};
 use minijinja::{Value, context};
 
+/// Whether the values say no more than their order.
+pub(super) fn has_strata(report: &Report) -> bool {
+    report.learnt.tableaux.is_strict_ranking() && !report.learnt.tableaux.is_vote()
+}
+
 pub(super) fn section(report: &Report) -> Value {
     let (tableaux, values) = (&report.learnt.tableaux, &report.learnt.values);
-    if tableaux.is_strict_ranking() && !tableaux.is_vote() {
+    if has_strata(report) {
         return context! { strata => strata(report.dataset(), values) };
     }
     let statistics = report.learnt.statistics.as_ref();
@@ -20,6 +25,11 @@ pub(super) fn section(report: &Report) -> Value {
     let are_weights = report.grammar().theory().floor().is_some();
     let noise = f64::from(report.learnt.noise);
     let ends = values.iter().flat_map(|&value| [value - noise, value + noise]);
+    let interval = |index: usize| {
+        let reach = 1.96 * standard_error(index).filter(|_| !is_held(index))?;
+        Some([values[index] - reach, values[index] + reach])
+    };
+    let ends = ends.chain((0..values.len()).filter_map(interval).flatten());
     let axis = Axis::new(ends.chain(are_weights.then_some(0.0)), 3.0, 97.0);
     let row = |index: usize| {
         let value = values[index];
@@ -32,6 +42,7 @@ pub(super) fn section(report: &Report) -> Value {
             value,
             at => axis.at(value),
             bar => bar.filter(|_| !is_held(index)).map(|ends| ends.map(|end| axis.at(end)).to_vec()),
+            interval => interval(index).map(|ends| ends.map(|end| axis.at(end)).to_vec()),
             standard_error => standard_error(index),
             is_held => is_held(index),
             is_at_bound => uncertainties.is_some_and(|known| known.at_bound[index]),

@@ -5,25 +5,23 @@
 
 mod coach;
 mod curves;
+mod figures;
 mod fit;
 mod grammar;
-mod hasse;
-mod plot;
 mod rankings;
 mod tableaux;
 
 use crate::commands::learn::Learnt;
 use crate::commands::report::Report;
 use crate::message::{Spelling, spell};
-use crate::{Dataset, Error, Result};
-use minijinja::{Environment, Value, context};
+use crate::{Dataset, Result};
+use minijinja::{Value, context};
 use rankle::{Grammar, Theory};
 
 const TEMPLATES: &[(&str, &str)] = &[
     ("coach.html", include_str!("page/coach.html")),
     ("coach.css", include_str!("page/coach.css")),
     ("page.html", include_str!("page/page.html")),
-    ("plot.html", include_str!("page/plot.html")),
     ("grammar.html", include_str!("page/grammar.html")),
     ("rankings.html", include_str!("page/rankings.html")),
     ("fit.html", include_str!("page/fit.html")),
@@ -102,34 +100,15 @@ impl Report {
         self.grammar().theory() == Theory::Ot
     }
 
+    fn is_stochastic(&self) -> bool {
+        self.is_ranking() && self.grammar().noise() > 0.0
+    }
+
     fn name(&self, constraint: usize) -> &str {
         &self.dataset().constraints[constraint].name
     }
 }
 
 fn render(template: &str, page: Value) -> Result<String> {
-    let mut environment = Environment::new();
-    environment.add_filter("number", number);
-    environment.add_filter("fixed", |value: f64, decimals: usize| {
-        format!("{value:.decimals$}").replace('-', "−")
-    });
-    environment.add_filter("counted", |count: f64, one: &str, many: &str| {
-        format!("{} {}", number(count, 2), if count == 1.0 { one } else { many })
-    });
-    (TEMPLATES.iter().try_for_each(|(name, source)| environment.add_template(name, source)))
-        .and_then(|()| environment.get_template(template)?.render(page))
-        .map_err(|error| Error::input(format!("the page cannot be drawn: {error}"), ""))
-}
-
-/// A number for people: thousands grouped, at most `decimals` decimals, and a true minus sign.
-fn number(value: f64, decimals: usize) -> String {
-    if value.abs() >= 1e12 {
-        return format!("{value:.2e}").replace('-', "−").replace("inf", "∞");
-    }
-    let digits = format!("{:.decimals$}", value.abs());
-    let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
-    let groups: Vec<_> = whole.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    let text = format!("{}.{fraction}", groups.join(","));
-    let text = text.trim_end_matches('0').trim_end_matches('.');
-    if value < 0.0 && text != "0" { format!("−{text}") } else { text.into() }
+    crate::figures::render(TEMPLATES, template, page)
 }

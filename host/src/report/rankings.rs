@@ -1,8 +1,8 @@
 //! Which constraints dominate which: as the data require, or as a noisy ranking nearly always has it.
 
 use super::Report;
-use super::hasse::{self, Dominance};
 use crate::commands::rank::{Finding, Origin, Pair, Ranked, Requirement};
+use crate::figures::hasse::{self, Dominance};
 use crate::tableaux::strongest_first;
 use minijinja::{Value, context};
 
@@ -16,10 +16,9 @@ const MOST_LISTED: usize = 300;
 const MOST_REASONS: usize = 12;
 
 pub(super) fn section(report: &Report) -> Value {
-    let is_stochastic = report.is_ranking() && report.grammar().noise() > 0.0;
     context! {
         required => report.ranked.as_ref().map(|ranked| required(report, ranked)),
-        reliable => is_stochastic.then(|| reliable(report)),
+        reliable => report.is_stochastic().then(|| reliable(report)),
     }
 }
 
@@ -30,12 +29,7 @@ fn required(report: &Report, Ranked { conflict, finding, .. }: &Ranked) -> Value
     let Finding::Ranking { required: Some(requirements), .. } = finding else {
         return context! { is_too_hard => true };
     };
-    let dominance = |Requirement { indices: (above, below), .. }: &Requirement| Dominance {
-        above: above.clone(),
-        below: *below,
-        chance: 1.0,
-    };
-    let all: Vec<Dominance> = requirements.iter().map(dominance).collect();
+    let all: Vec<Dominance> = requirements.iter().map(Requirement::line).collect();
     let certain: Vec<&Dominance> =
         all.iter().filter(|dominance| dominance.above.len() == 1).collect();
     let (names, choices) = (report.dataset().names(), all.len() - certain.len());
@@ -73,6 +67,16 @@ fn pairs(pairs: &[Pair], most: usize) -> Value {
 }
 
 fn reliable(report: &Report) -> Value {
+    let (names, lines) = (report.dataset().names(), reliable_lines(report));
+    context! {
+        percent => RELIABLE * 100.0,
+        is_empty => lines.as_ref().is_some_and(Vec::is_empty),
+        diagram => lines.and_then(|lines| hasse::draw(&names, &Vec::from_iter(&lines))),
+    }
+}
+
+/// What a noisy ranking nearly always does, unless that takes too many lines.
+pub(super) fn reliable_lines(report: &Report) -> Option<Vec<Dominance>> {
     let (values, order) = (report.grammar().values(), strongest_first(report.grammar().values()));
     let noise = f64::from(report.grammar().noise());
     // The difference of two noisy values has √2 times the noise of one.
@@ -87,18 +91,10 @@ fn reliable(report: &Report) -> Value {
         let start = first_below(higher);
         let end = order.get(start).map_or(start, |&first| first_below(first));
         order[start..end].iter().map(move |&below| Dominance {
-            above: vec![higher],
-            below,
             chance: chance(higher, below),
+            ..Dominance::certain(vec![higher], below)
         })
     });
     let lines: Vec<Dominance> = lines.take(MOST_LINES).collect();
-    let is_whole = lines.len() < MOST_LINES;
-    let diagram =
-        is_whole.then(|| hasse::draw(&report.dataset().names(), &Vec::from_iter(&lines))).flatten();
-    context! {
-        percent => RELIABLE * 100.0,
-        is_empty => lines.is_empty(),
-        diagram,
-    }
+    (lines.len() < MOST_LINES).then_some(lines)
 }

@@ -108,8 +108,8 @@ impl Tableaux {
     pub fn describe(&self, index: usize, rows: Rows) -> Description<'_> {
         let tableau = &self.dataset.tableaux[index];
         let view = tableau.view();
-        let rows = self.select(index, &view, rows).into_iter();
-        let rows: Vec<Row<'_>> = rows.map(|candidate| self.row(index, &view, candidate)).collect();
+        let selected = self.select(index, &view, rows);
+        let rows = Vec::from_iter(selected.iter().map(|&row| self.row(index, &view, row)));
         let verdict = self.evaluation.as_ref().map(|evaluation| &evaluation.verdicts[index]);
         let undecided = verdict.and_then(|verdict| verdict.undecided.as_ref());
         let mut footnotes = Vec::from_iter(undecided.map(|undecided| {
@@ -125,6 +125,7 @@ impl Tableaux {
             let all = number(tableau.unlisted() + view.candidates() as f64, 0);
             footnotes.push(format!("These are {} of the word's {all} candidates.", rows.len()));
         }
+        footnotes.extend(self.on_hidden_columns(index, &view, &selected));
         Description {
             input: &tableau.input,
             headings: self.headings(),
@@ -136,7 +137,28 @@ impl Tableaux {
         }
     }
 
-    fn headings(&self) -> Vec<Heading<'_>> {
+    /// A sentence on the constraints that are left out, if they bear on the `rows` that are shown.
+    fn on_hidden_columns(
+        &self,
+        index: usize,
+        view: &Tableau<'_>,
+        rows: &[usize],
+    ) -> Option<String> {
+        let is_ranking = self.grammar()?.theory() == Theory::Ot;
+        let bears = |&column: &usize| {
+            rows.iter().any(|&row| match self.fatal(index, view, row) {
+                Some((fatal, _)) => fatal == column,
+                None if self.is_strict_ranking() => false,
+                None if is_ranking => view.mark(row, column) != view.mark(rows[0], column),
+                None => view.mark(row, column) != 0.0,
+            })
+        };
+        let hidden: Vec<usize> = self.picked.hidden.iter().copied().filter(bears).collect();
+        let names = super::names(&self.dataset, &hidden).join(", ");
+        (!hidden.is_empty()).then(|| format!("Not shown, but counted: {names}."))
+    }
+
+    pub(super) fn headings(&self) -> Vec<Heading<'_>> {
         let grammar = self.grammar();
         let is_ranking = grammar.is_some_and(|grammar| grammar.theory() == Theory::Ot);
         let mut before = None;
@@ -153,9 +175,8 @@ impl Tableaux {
         self.columns.iter().map(heading).collect()
     }
 
-    fn select(&self, index: usize, view: &Tableau<'_>, rows: Rows) -> Vec<usize> {
-        let count = view.candidates();
-        let mut selected: Vec<usize> = (0..count).collect();
+    pub(super) fn select(&self, index: usize, view: &Tableau<'_>, rows: Rows) -> Vec<usize> {
+        let (count, mut selected) = (view.candidates(), self.picked_rows(index));
         let (most, keeps_observed) = match rows {
             Rows::Best(most) => (most.min(count), false),
             Rows::AtMost(most) if most < count => (most, true),

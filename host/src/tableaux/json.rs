@@ -67,6 +67,9 @@ impl Serialize for Tableaux {
         let mut fields = serializer.serialize_struct("Tableaux", 2)?;
         fields.serialize_field("constraints", &self.dataset.names())?;
         fields.serialize_field("tableaux", &Streamed(tableaux))?;
+        if let Some(comparative) = &self.comparative {
+            fields.serialize_field("comparative", comparative)?;
+        }
         fields.end()
     }
 }

@@ -1,15 +1,19 @@
 //! Tableaux as they are shown, with what a grammar makes of them.
 //!
-//! The terminal, the JSON, the report and LaTeX all draw from [`Tableaux`], so they agree on the
-//! winners, the fatal marks and the doubts.
+//! The terminal, the JSON, the report, LaTeX and Word all draw from [`Tableaux`], so they agree on
+//! the winners, the fatal marks and the doubts.
 
+mod comparative;
 mod description;
 mod json;
+mod selection;
 mod typed;
 mod verdict;
 
+pub use comparative::{Comparative, Comparison, Forms};
 pub use description::{Cell, Description, Heading, Role, Row, Rows, Standing};
 pub use json::Plain;
+pub use selection::Selection;
 pub(crate) use typed::by_typed_grammar;
 pub(crate) use verdict::noiseless_winners;
 
@@ -17,6 +21,7 @@ use crate::message::counted;
 use crate::predict::Prediction;
 use crate::{Dataset, Note, Result};
 use rankle::{Grammar, Tableau, Theory};
+use selection::Picked;
 use std::cmp::Ordering;
 use verdict::Verdict;
 
@@ -30,6 +35,8 @@ pub struct Tableaux {
     /// The constraints, from left to right.
     columns: Vec<usize>,
     evaluation: Option<Evaluation>,
+    picked: Picked,
+    comparative: Option<Comparative>,
 }
 
 #[derive(Clone, Debug)]
@@ -52,7 +59,14 @@ impl Tableaux {
             }
         }
         let columns = (0..dataset.constraints.len()).collect();
-        Self { dataset, frequencies, columns, evaluation: None }
+        Self {
+            dataset,
+            frequencies,
+            columns,
+            evaluation: None,
+            picked: Picked::default(),
+            comparative: None,
+        }
     }
 
     /// The tableaux under `grammar`. `is_grammar` says that it alone gave `prediction`, and is no

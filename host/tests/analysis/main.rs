@@ -8,6 +8,7 @@ mod typology;
 
 use rankle::Random;
 use rankle_host::Dataset;
+use rankle_host::analysis::ranking::Argument;
 use rankle_host::dataset::{Candidate, Constraint, Datum, Labelled};
 
 /// A file of these tableaux, each a list of candidates with their frequency and marks.
@@ -70,6 +71,29 @@ fn weighted_winners(tableau: &Labelled, weights: &[f64]) -> Vec<usize> {
     cheapest(tableau, |marks| {
         marks.iter().zip(weights).map(|(&mark, weight)| f64::from(mark) * weight).sum::<f64>()
     })
+}
+
+/// Whether `ranking` meets every row of `basis`.
+fn meets_all(ranking: &[usize], basis: &[Argument]) -> bool {
+    basis.iter().all(|Argument { above, below }| {
+        let mut involved = ranking.iter().filter(|it| above.contains(it) || below.contains(it));
+        above.contains(involved.next().unwrap())
+    })
+}
+
+/// Checks that `basis` admits just the rankings `right` of `all`, and that no W or L can be spared.
+fn assert_skeletal(basis: &[Argument], all: &[Vec<usize>], right: &[&Vec<usize>]) {
+    let admits = |basis: &[Argument]| Vec::from_iter(all.iter().filter(|it| meets_all(it, basis)));
+    assert_eq!(admits(basis), right);
+    for (row, Argument { above, below }) in basis.iter().enumerate() {
+        assert!(basis[..row].iter().all(|other| other.above != *above) && !below.is_empty());
+        for spared in above.iter().chain(below) {
+            let mut smaller = basis.to_vec();
+            smaller[row].above.retain(|other| other != spared);
+            smaller[row].below.retain(|other| other != spared);
+            assert_ne!(admits(&smaller), right);
+        }
+    }
 }
 
 fn dominates(ranking: &[usize], higher: usize, lower: usize) -> bool {

@@ -67,6 +67,18 @@ fn consistency_strata_and_conflicts_equal_brute_force() {
 }
 
 #[test]
+fn a_basis_admits_exactly_the_right_rankings_and_has_nothing_to_spare() {
+    let all = rankings(5);
+    for (dataset, given) in cases() {
+        let right = Vec::from_iter(all.iter().filter(|it| is_right(&dataset, &given, it)));
+        match Comparisons::new(&dataset, &given).unwrap().basis() {
+            Some(basis) => assert_skeletal(&basis, &all, &right),
+            None => assert!(right.is_empty()),
+        }
+    }
+}
+
+#[test]
 fn requirements_admit_exactly_the_right_rankings_and_are_proved() {
     let all = rankings(5);
     for (dataset, given) in cases() {

@@ -1,5 +1,5 @@
 use crate::*;
-use rankle_host::analysis::typology::{Settings, typology};
+use rankle_host::analysis::typology::{Settings, t_order, typology};
 use std::collections::BTreeSet;
 
 type Winners = Vec<Vec<usize>>;
@@ -49,6 +49,82 @@ fn ranked_typologies_equal_brute_force() {
             Vec::from_iter(expected)
         );
     }
+}
+
+#[test]
+fn bases_and_shares_equal_a_count_over_all_rankings() {
+    let mut random = Random::new(12);
+    for case in 0..48 {
+        // The last case has more contenders than one block of rows holds.
+        let shape = [2 + case % 5, 1 + case % 3, 2 + case % 4];
+        let mut dataset = random_dataset(&mut random, shape);
+        if case == 47 {
+            let marks: Vec<f32> = rankings(5).concat().iter().map(|&mark| mark as f32).collect();
+            dataset = random_dataset(&mut random, [5, 2, 3]);
+            dataset.tableaux[0] =
+                Labelled::new("t".into(), vec![Candidate::default(); 120], &marks).unwrap();
+        }
+        let a_priori = if case % 4 == 0 { vec![[1, 0]] } else { Vec::new() };
+        let all = rankings(dataset.constraints.len());
+        let allowed =
+            Vec::from_iter(all.iter().filter(|it| a_priori.is_empty() || dominates(it, 1, 0)));
+        let outcomes = allowed.iter().map(|it| under(&dataset, |own| ranked_winners(own, it)));
+        let outcomes: Vec<Winners> = outcomes.collect();
+        let settings = Settings { a_priori, weights: case % 7 == 0, ..Settings::default() };
+        let found = typology(&dataset, &settings, &|_, _| ()).unwrap();
+        for language in &found.languages {
+            let gives = |(_, winners): &(_, &Winners)| found.winners(language).eq(*winners);
+            let (right, _): (Vec<_>, Vec<_>) =
+                allowed.iter().copied().zip(&outcomes).filter(gives).unzip();
+            assert_near(language.share.unwrap(), right.len() as f64 / allowed.len() as f64, 1e-12);
+            assert_eq!(language.basis.is_none(), right.is_empty());
+            language.basis.iter().for_each(|basis| assert_skeletal(basis, &all, &right));
+        }
+    }
+}
+
+#[test]
+fn shares_multiply_over_constraints_that_never_meet() {
+    // Forty constraints, of which each tableau sets one against two others.
+    let row = |marked: &[usize]| Vec::from_iter((0..40).map(|it| f32::from(marked.contains(&it))));
+    let rows = Vec::from_iter((0..8).map(|at| [row(&[5 * at]), row(&[5 * at + 1, 5 * at + 2])]));
+    let tableaux = Vec::from_iter(rows.iter().map(|[a, b]| [(0.0, &a[..]), (0.0, &b[..])]));
+    let dataset = dataset(&Vec::from_iter(tableaux.iter().map(|rows| &rows[..])));
+    for language in typology(&dataset, &Settings::default(), &|_, _| ()).unwrap().languages {
+        let each = language.choices.iter().map(|&choice| [2.0 / 3.0, 1.0 / 3.0][choice]);
+        assert_near(language.share.unwrap(), each.product(), 1e-15);
+    }
+}
+
+#[test]
+fn t_orders_are_what_holds_in_every_language() {
+    let (mut random, mut counts) = (Random::new(13), [0, 0]);
+    for case in 0..150 {
+        let mut dataset = random_dataset(&mut random, [2 + case % 4, 2 + case % 3, 2 + case % 5]);
+        if case % 5 == 0 {
+            dataset.tableaux.push(dataset.tableaux[0].clone());
+        }
+        for weights in [false, true] {
+            let a_priori = if case % 4 == 1 { vec![[1, 0]] } else { Vec::new() };
+            let settings = Settings { weights, a_priori, ..Settings::default() };
+            let all = languages(&dataset, &settings);
+            let found = t_order(&dataset, &settings, &|_, _| ()).unwrap();
+            let occurring = all.iter().flat_map(|winners| winners.iter().enumerate());
+            let mappings = found.mappings.iter().map(|it| (it.tableau, &it.candidates));
+            assert!(mappings.eq(BTreeSet::from_iter(occurring)));
+            let has = |winners: &Winners, index: usize| {
+                winners[found.mappings[index].tableau] == found.mappings[index].candidates
+            };
+            for (first, entailed) in found.entailed.iter().enumerate() {
+                let expected = (0..found.mappings.len()).filter(|&second| {
+                    second != first && all.iter().all(|it| !has(it, first) || has(it, second))
+                });
+                assert_eq!(*entailed, Vec::from_iter(expected));
+                counts[usize::from(weights)] += entailed.len();
+            }
+        }
+    }
+    assert!(counts[0] != counts[1] && counts[1] > 500, "{counts:?}");
 }
 
 #[test]

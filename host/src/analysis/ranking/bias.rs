@@ -3,9 +3,8 @@
 //! Each places markedness constraints whenever it can. They differ in which faithfulness
 //! constraints they let in when it cannot.
 
-use super::Comparisons;
 use super::conditions::{Set, count_outside, minimal, unite};
-use crate::Dataset;
+use super::{Comparisons, Faithfulness};
 use rankle::bits;
 use rankle::grammar::pairs::{Pair, Round};
 use rankle::learn::Choice;
@@ -25,23 +24,6 @@ pub enum Bias {
 impl Choice for Bias {
     const NAMES: &[(&str, Self)] =
         &[("bcd", Self::Bcd), ("bcd-specific", Self::BcdSpecific), ("lfcd", Self::Lfcd)];
-}
-
-/// For each constraint, whether it is one of faithfulness.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Faithfulness(pub Vec<bool>);
-
-impl Faithfulness {
-    /// Tells them by the rules that define them, or else by how their names begin: as OTSoft does,
-    /// and Parse and Fill too.
-    pub fn by_name(dataset: &Dataset) -> Self {
-        const STARTS: [&str; 10] =
-            ["ide", "id(", "fai", "max", "dep", "map", "*ma", "f:", "parse", "fill"];
-        let is_named =
-            |name: &str| STARTS.iter().any(|start| name.to_lowercase().starts_with(start));
-        let each = dataset.constraints.iter();
-        Self(each.map(|one| one.is_faithful.unwrap_or_else(|| is_named(&one.name))).collect())
-    }
 }
 
 /// The most pairs that BCD looks at for one stratum before it settles for a set with none to spare.

@@ -1,15 +1,10 @@
-//! Elementary ranking conditions (Prince 2002), and what follows from a list of them.
-//!
-//! Every question here is one run of Recursive Constraint Demotion. Hold some constraints back from
-//! every stratum: whatever then cannot be placed must be dominated by one of them.
+//! Elementary ranking conditions (Prince 2002), row by row: their strata, and proofs from them.
 
-use super::{Ranking, Reason};
+use super::columns::Columns;
+use super::{Argument, Ranking, Reason};
 use rankle::grammar::pairs::{Pair, Pairs, Round};
 use rankle::grammar::ranking::TOP;
 use rankle::{Tableau, bits};
-
-/// The steps that even the smallest question costs.
-const SETTING_UP: usize = 50;
 
 /// A set of constraints, as in [`bits`].
 pub(super) type Set = Vec<u32>;
@@ -30,14 +25,18 @@ impl Conditions {
         for reason in reasons {
             let start = words.len();
             words.resize(start + Pairs::width(constraints), 0);
-            Pairs::write(reason.preferences(tableaux).map(|by| by as f32), &mut words[start..]);
+            reason.write(tableaux, &mut words[start..]);
         }
         Self { constraints, words }
     }
 
+    pub(super) fn none(constraints: usize) -> Self {
+        Self { constraints, words: Vec::new() }
+    }
+
     /// The conditions at these indices.
     pub(super) fn select(&self, indices: &[usize]) -> Self {
-        let mut selected = Self { constraints: self.constraints, words: Vec::new() };
+        let mut selected = Self::none(self.constraints);
         indices.iter().for_each(|&index| selected.push(self.get(index)));
         selected
     }
@@ -58,6 +57,27 @@ impl Conditions {
 
     pub(super) fn get(&self, index: usize) -> Pair<'_> {
         Pairs::new(self.constraints, &self.words).get(index)
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = Pair<'_>> {
+        self.words.chunks(Pairs::width(self.constraints)).map(|pair| {
+            let (for_winner, for_loser) = pair.split_at(pair.len() / 2);
+            Pair { for_winner, for_loser }
+        })
+    }
+
+    /// The conditions in the order of a paper: by the strata of their Ws, from the top.
+    pub(in crate::analysis) fn arguments(&self) -> Vec<Argument> {
+        let (values, _) = self.stratify(|_, _| ());
+        let top = |set: &[usize]| set.iter().map(|&member| (TOP - values[member]) as usize).min();
+        let argument = |Pair { for_winner, for_loser }| Argument {
+            above: bits::members(for_winner).collect(),
+            below: bits::members(for_loser).collect(),
+        };
+        let mut arguments: Vec<Argument> = self.iter().map(argument).collect();
+        arguments.sort_unstable_by(|a, b| a.above.cmp(&b.above));
+        arguments.sort_by_cached_key(|one| (top(&one.above), one.above.len()));
+        arguments
     }
 
     pub(super) fn set(&self, members: impl IntoIterator<Item = usize>) -> Set {
@@ -87,71 +107,29 @@ impl Conditions {
         Ranking { strata, unplaced, is_approximate: false }
     }
 
-    /// The constraints that cannot be placed while `held` are held back, and those themselves. The
-    /// steps that this takes are added to `work`.
-    pub(in crate::analysis) fn stuck(&self, held: &[u32], work: &mut u64) -> Set {
-        let words = bits::words(self.constraints);
-        *work += (self.len() * words + self.constraints + SETTING_UP) as u64;
-        let (values, placed) = self.stratify(|round, stratum| {
-            *work += (round.pending.len() * words + self.constraints) as u64;
-            bits::subtract(stratum, held);
-        });
-        let lowest = values.iter().copied().fold(TOP, f32::min);
-        self.set(
-            (0..self.constraints).filter(|&constraint| !placed && values[constraint] == lowest),
-        )
-    }
-
-    /// Fewer conditions that say the same, unless `work` passes `budget` first. Those that the
-    /// fewest constraints can satisfy are the first to be kept.
-    pub(in crate::analysis) fn basis(&self, work: &mut u64, budget: u64) -> Option<Self> {
-        let mut order: Vec<usize> = (0..self.len()).collect();
-        order.sort_by_cached_key(|&index| bits::members(self.get(index).for_winner).count());
-        let mut basis = self.select(&[]);
-        for pair in order.into_iter().map(|index| self.get(index)) {
-            if *work > budget {
-                return None;
-            }
-            if count_outside(pair.for_loser, &basis.stuck(pair.for_winner, work)) > 0 {
-                basis.push(pair);
-            }
-        }
-        Some(basis)
-    }
-
-    /// Conditions that put one of `above` over `below`, none of which can be spared.
-    pub(super) fn proof(&self, above: &[u32], below: usize, work: &mut u64) -> Vec<usize> {
-        let pending = self.pending(&self.stuck(above, work));
-        let enough = self.cover(&pending, self.set([below]), above.to_vec());
-        minimal(enough, |rest| bits::contains(&self.select(rest).stuck(above, work), below))
-    }
-
     /// Conditions that are inconsistent, none of which can be spared.
     pub(super) fn conflict(&self) -> Vec<usize> {
-        let stuck = self.stuck(&[], &mut 0);
-        let pending = self.pending(&stuck);
+        if self.stratify(|_, _| ()).1 {
+            return Vec::new();
+        }
+        let columns = Columns::from(self);
+        let stuck = columns.stuck(&[], &mut 0);
+        let pending = columns.pending(&stuck);
         // Each start leads to some conflict. A few tries usually find a short one.
-        let starts = bits::members(&stuck).take(32);
+        let starts = stuck.dominated.into_iter().take(32);
         let enough = starts.map(|start| self.cover(&pending, self.set([start]), self.set([])));
         let enough = enough.min_by_key(Vec::len).unwrap_or_default();
         minimal(enough, |rest| !self.select(rest).stratify(|_, _| ()).1)
     }
 
-    /// The conditions that only a constraint in `stuck` can satisfy.
-    fn pending(&self, stuck: &[u32]) -> Vec<usize> {
-        (0..self.len())
-            .filter(|&index| count_outside(self.get(index).for_winner, stuck) == 0)
-            .collect()
-    }
-
     /// Picks a condition that requires each of `open` to be dominated, then one for each constraint
     /// that could satisfy those, and so on: at most one for each that is not `covered` already.
-    fn cover(&self, pending: &[usize], mut open: Set, mut covered: Set) -> Vec<usize> {
-        let mut picked = Vec::new();
+    pub(super) fn cover(&self, pending: &[usize], mut open: Set, mut covered: Set) -> Vec<usize> {
+        let (mut picked, none) = (Vec::new(), self.set([]));
         while let Some(constraint) = { bits::members(&open).next() } {
             let cost = |&index: &usize| {
                 let for_winner = self.get(index).for_winner;
-                (count_outside(for_winner, &covered), count_outside(for_winner, &self.set([])))
+                (count_outside(for_winner, &covered), count_outside(for_winner, &none))
             };
             let against = |&index: &usize| bits::contains(self.get(index).for_loser, constraint);
             let Some(index) = pending.iter().copied().filter(against).min_by_key(cost) else {

@@ -1,20 +1,28 @@
 //! What the winners of a file say about the grammar: strata, required rankings, conflicts, weights.
 
 mod bias;
+pub(super) mod columns;
 pub(super) mod conditions;
+mod kinds;
 mod required;
+mod share;
 pub(super) mod weights;
 
-pub use bias::{Bias, Faithfulness};
-pub use required::Requirement;
+pub use bias::Bias;
+pub use kinds::{Faithful, Faithfulness};
+pub use required::{Argument, Requirement};
 pub use weights::Weighting;
 
 use super::survivors::contenders;
 use crate::dataset::Parse;
 use crate::{Dataset, Error, Result};
+use columns::Rivals;
 use conditions::Conditions;
 use foldhash::HashSet;
+use rankle::grammar::pairs::Pairs;
+use rankle::tableau::Marks;
 use rankle::{Tableau, bits};
+use std::cell::OnceCell;
 
 /// One thing that a grammar must get right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,6 +57,25 @@ impl Reason {
             Self::Given { lower, .. } if constraint == lower => -1.0,
             Self::Given { higher, .. } => f64::from(constraint == higher),
         })
+    }
+
+    /// Writes its Ws and its Ls, as [`Pairs::write`] does.
+    fn write(self, tableaux: &[Tableau<'_>], pair: &mut [u32]) {
+        // Counts are compared without a branch, which random marks would mislead.
+        if let Self::Pair { tableau, winner, loser } = self
+            && let [Marks::Counts(winner), Marks::Counts(loser)] =
+                [winner, loser].map(|candidate| tableaux[tableau].row(candidate))
+        {
+            let fewer = |one: &[u8], other: &[u8]| {
+                one.iter().zip(other).rfold(0, |set, (a, b)| set << 1 | u32::from(a < b))
+            };
+            for (word, (winner, loser)) in winner.chunks(32).zip(loser.chunks(32)).enumerate() {
+                pair[word] = fewer(winner, loser);
+                pair[pair.len() / 2 + word] = fewer(loser, winner);
+            }
+        } else {
+            Pairs::write(self.preferences(tableaux).map(|by| by as f32), pair);
+        }
     }
 }
 
@@ -87,6 +114,8 @@ pub struct Comparisons<'a> {
     /// The distinct conditions in which something prefers the loser, and the first reason for each.
     conditions: Conditions,
     sources: Vec<Reason>,
+    /// Their skeletal basis, once it has been asked for.
+    skeleton: OnceCell<Option<Conditions>>,
 }
 
 impl<'a> Comparisons<'a> {
@@ -131,7 +160,17 @@ impl<'a> Comparisons<'a> {
             .collect();
         let sources = informative.iter().map(|&index| reasons[index]).collect();
         let conditions = all.select(&informative);
-        Ok(Self { tableaux, winners, outnumbered, as_frequent, ties, reasons, conditions, sources })
+        Ok(Self {
+            tableaux,
+            winners,
+            outnumbered,
+            as_frequent,
+            ties,
+            reasons,
+            conditions,
+            sources,
+            skeleton: OnceCell::new(),
+        })
     }
 
     /// Recursive Constraint Demotion, with a bias toward low faithfulness if one is given.
@@ -170,14 +209,15 @@ pub struct Bounded {
 pub fn bounded(dataset: &Dataset) -> Vec<Bounded> {
     let mut bounded = Vec::new();
     for (tableau, view) in views(dataset).iter().enumerate() {
-        let groups = contenders(view);
-        let winners: HashSet<usize> = groups.iter().flatten().copied().collect();
-        for candidate in (0..view.candidates()).filter(|candidate| !winners.contains(candidate)) {
-            let bounds = |&rival: &usize| {
-                view.row(rival).iter().zip(view.row(candidate).iter()).all(|(a, b)| a <= b)
-            };
-            let by = groups.iter().map(|group| group[0]).find(bounds);
-            bounded.push(Bounded { loser: Parse { tableau, candidate }, by });
+        let (groups, mut can_win) = (contenders(view), vec![false; view.candidates()]);
+        groups.iter().flatten().for_each(|&candidate| can_win[candidate] = true);
+        if can_win.contains(&false) {
+            let firsts: Vec<usize> = groups.iter().map(|group| group[0]).collect();
+            let rivals = Rivals::new(*view, &firsts);
+            for candidate in (0..view.candidates()).filter(|&candidate| !can_win[candidate]) {
+                let by = rivals.first_bound(candidate).map(|place| firsts[place]);
+                bounded.push(Bounded { loser: Parse { tableau, candidate }, by });
+            }
         }
     }
     bounded

@@ -1,12 +1,23 @@
 //! The rankings that the data require, and the pairs that prove each.
 
+use super::columns::Columns;
 use super::conditions::{Conditions, Set, minimal};
 use super::{Comparisons, Reason};
 use rankle::bits;
-use rankle::grammar::pairs::Pair;
 
-/// The most steps that finding the requirements may take: some seconds.
+/// The most steps that finding the basis or the requirements may take: some seconds.
 const BUDGET: u64 = 2_000_000_000;
+/// The most constraints that the requirements may name in all.
+const MOST_NAMED: usize = 1_000_000;
+
+/// A row of a skeletal basis: one of `above` dominates all of `below`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Argument {
+    /// The constraints with a W.
+    pub above: Vec<usize>,
+    /// The constraints with an L.
+    pub below: Vec<usize>,
+}
 
 /// In every ranking that picks all the winners, at least one of `above` dominates `below`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,96 +31,76 @@ pub struct Requirement {
 }
 
 impl Comparisons<'_> {
+    /// The skeletal basis: the fewest conditions that say what all the pairs say, with nothing that
+    /// follows from the others. There is none if the data are inconsistent, or past a budget of two
+    /// billion steps.
+    pub fn basis(&self) -> Option<Vec<Argument>> {
+        self.skeleton().map(Conditions::arguments)
+    }
+
+    fn skeleton(&self) -> Option<&Conditions> {
+        let find = || {
+            let (all, work) = (Columns::from(&self.conditions), &mut 0);
+            all.is_consistent(work).then(|| all.skeleton(work, BUDGET))?
+        };
+        self.skeleton.get_or_init(find).as_ref()
+    }
+
     /// All that the data require: a ranking picks every winner exactly if it meets these.
     ///
     /// First come the edges of the Hasse diagram, then the requirements that leave a choice, none
-    /// of which follows from the rest. There is no answer if the data are inconsistent, or past a
-    /// budget of two billion steps.
+    /// of which follows from the rest. There is no answer if there is no [basis](Self::basis), past
+    /// the same budget, or if they would name a million constraints.
     pub fn requirements(&self) -> Option<Vec<Requirement>> {
-        let all = &self.conditions;
-        let mut prover = Prover { work: 0 };
-        if !bits::is_empty(&prover.stuck(all, &[])?) {
+        let (basis, work) = (self.skeleton()?, &mut 0);
+        let size = |set: &[u32]| set.iter().map(|word| word.count_ones() as usize).sum::<usize>();
+        let named = basis.iter().map(|pair| size(pair.for_winner) * size(pair.for_loser));
+        if named.sum::<usize>() > MOST_NAMED {
             return None;
         }
-        let basis = all.basis(&mut prover.work, BUDGET)?;
-        let mut claims = prover.edges(&basis)?;
-        let choices = prover.choices(&basis, &claims)?;
-        claims.extend(choices);
-        let prove = |(above, below): Claim| {
-            let proof = all.proof(&all.set(above.iter().copied()), below, &mut prover.work);
-            let proof = proof.iter().map(|&index| self.sources[index]).collect();
-            (prover.work <= BUDGET).then_some(Requirement { above, below, proof })
-        };
-        claims.into_iter().map(prove).collect()
-    }
-}
-
-/// That one of some constraints dominates another.
-type Claim = (Vec<usize>, usize);
-
-/// Draws conclusions until its budget is spent.
-struct Prover {
-    work: u64,
-}
-
-impl Prover {
-    fn stuck(&mut self, conditions: &Conditions, held: &[u32]) -> Option<Set> {
-        (self.work <= BUDGET).then(|| conditions.stuck(held, &mut self.work))
-    }
-
-    fn follows(&mut self, conditions: &Conditions, above: &[usize], below: usize) -> Option<bool> {
-        let held = conditions.set(above.iter().copied());
-        Some(bits::contains(&self.stuck(conditions, &held)?, below))
-    }
-
-    /// Each constraint over each that it must dominate, unless another must lie between.
-    fn edges(&mut self, basis: &Conditions) -> Option<Vec<Claim>> {
-        let mut dominated = Vec::new();
-        for higher in 0..basis.constraints {
-            dominated.push(self.stuck(basis, &basis.set([higher]))?);
-            bits::remove(&mut dominated[higher], higher);
-        }
-        let mut edges = Vec::new();
-        for (higher, lower) in dominated.iter().enumerate() {
-            let mut nearest = lower.clone();
-            bits::members(lower)
-                .for_each(|between| bits::subtract(&mut nearest, &dominated[between]));
-            edges.extend(bits::members(&nearest).map(|below| (vec![higher], below)));
-        }
-        Some(edges)
-    }
-
-    /// What `basis` requires beyond `edges`, each claim with no needless constraint in `above`.
-    fn choices(&mut self, basis: &Conditions, edges: &[Claim]) -> Option<Vec<Claim>> {
-        let state = |conditions: &mut Conditions, (above, below): &Claim| {
-            let (above, below) = (basis.set(above.iter().copied()), basis.set([*below]));
-            conditions.push(Pair { for_winner: &above, for_loser: &below });
-        };
-        let mut known = basis.select(&[]);
-        edges.iter().for_each(|edge| state(&mut known, edge));
         let mut choices = Vec::new();
-        for pair in (0..basis.len()).map(|index| basis.get(index)) {
-            for below in bits::members(pair.for_loser) {
-                let above: Vec<usize> = bits::members(pair.for_winner).collect();
-                if !self.follows(&known, &above, below)? {
-                    let above =
-                        minimal(above, |rest| self.follows(basis, rest, below) == Some(true));
-                    choices.push((above, below));
-                    state(&mut known, choices.last()?);
-                }
-            }
-        }
-        // A later claim may have made an earlier one needless.
-        let mut kept: Vec<usize> = (0..known.len()).collect();
-        for index in (0..choices.len()).rev() {
-            let place = kept.remove(edges.len() + index);
-            if self.follows(&known.select(&kept), &choices[index].0, choices[index].1)? {
-                choices.remove(index);
-            } else {
-                kept.insert(edges.len() + index, place);
-            }
+        for Argument { above, below } in basis.arguments() {
+            let below = below.into_iter().filter(|_| above.len() > 1);
+            choices.extend(below.map(|below| (above.clone(), below)));
         }
         choices.sort_unstable_by(|a, b| (a.0.len(), a).cmp(&(b.0.len(), b)));
-        Some(choices)
+        let claims = [edges(basis, work)?, choices].concat();
+
+        let (all, columns) = (&self.conditions, Columns::from(&self.conditions));
+        let mut requirements = Vec::new();
+        for claims in claims.chunk_by(|a, b| a.0 == b.0) {
+            let held = all.set(claims[0].0.iter().copied());
+            let pending = columns.pending(&columns.stuck(&held, work));
+            for (above, below) in claims.iter().cloned() {
+                let enough = all.cover(&pending, all.set([below]), held.clone());
+                *work += (pending.len() * enough.len()) as u64;
+                let proof = minimal(enough, |rest| {
+                    Columns::from(&all.select(rest)).stuck(&held, work).dominated.contains(&below)
+                });
+                let proof = proof.iter().map(|&index| self.sources[index]).collect();
+                requirements.push((*work <= BUDGET).then_some(Requirement {
+                    above,
+                    below,
+                    proof,
+                })?);
+            }
+        }
+        Some(requirements)
     }
+}
+
+/// Each constraint over each that it must dominate, unless another must lie between.
+fn edges(basis: &Conditions, work: &mut u64) -> Option<Vec<(Vec<usize>, usize)>> {
+    let columns = Columns::from(basis);
+    let below = |higher: usize| {
+        (*work <= BUDGET).then(|| basis.set(columns.stuck(&basis.set([higher]), work).dominated))
+    };
+    let dominated: Vec<Set> = (0..basis.constraints).map(below).collect::<Option<_>>()?;
+    let mut edges = Vec::new();
+    for (higher, lower) in dominated.iter().enumerate() {
+        let mut nearest = lower.clone();
+        bits::members(lower).for_each(|between| bits::subtract(&mut nearest, &dominated[between]));
+        edges.extend(bits::members(&nearest).map(|below| (vec![higher], below)));
+    }
+    Some(edges)
 }

@@ -1,17 +1,20 @@
 //! `rank`: what the winners of a file say about the grammar, in the file's own words.
 
+mod export;
 mod result;
 
-pub use crate::analysis::ranking::Bias;
-pub use result::{Bounded, FewestErrors, Finding, Form, Origin, Pair, Ranked, Requirement, Wrong};
+pub use crate::analysis::ranking::{Bias, Faithful};
+pub use result::{
+    Argument, Bounded, FewestErrors, Finding, Form, Origin, Pair, Ranked, Requirement, Wrong,
+};
 
 use crate::analysis::min_error::{EFFORT, min_error};
-use crate::analysis::ranking::{self, Comparisons, Faithfulness, Reason, Weighting};
+use crate::analysis::ranking::{self, Comparisons, Reason, Weighting};
 use crate::dataset::Parse;
-use crate::files::Kind;
 use crate::message::counted;
 use crate::tableaux::{Plain, names};
 use crate::{Dataset, Error, Note, Result, Watcher};
+use std::path::PathBuf;
 
 /// What to look for.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +23,11 @@ pub struct Options {
     pub goal: Goal,
     /// Pairs of a higher and a lower constraint that it must keep, beside those of the file.
     pub a_priori: Vec<[u32; 2]>,
+    /// Whether to give the skeletal basis.
+    pub basis: bool,
+    /// Files to write, by their names: the Hasse diagram as SVG or DOT, and the basis as LaTeX, Word
+    /// or CSV. Weights are written as CSV.
+    pub outputs: Vec<PathBuf>,
 }
 
 /// A kind of grammar.
@@ -36,22 +44,14 @@ pub enum Goal {
     FewestErrors,
 }
 
-/// Which constraints are those of faithfulness.
-#[derive(Clone, Debug)]
-pub enum Faithful {
-    /// These, and no others.
-    Listed(Vec<usize>),
-    /// Those of this kind. A constraint that has no kind here is told by how its name begins.
-    Kinds(Vec<Option<Kind>>),
-}
-
 /// Finds the grammar that `options` ask for, or shows that there is none.
 pub fn rank(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Ranked> {
-    let a_priori = ranking::with_fixed(dataset, &options.a_priori);
+    let (a_priori, outputs) = (ranking::with_fixed(dataset, &options.a_priori), options.files()?);
     if let Goal::FewestErrors = options.goal {
         return fewest_errors(dataset, &a_priori, watcher);
     }
-    let mut ranked = compare(dataset, &options.goal, &a_priori)?;
+    let mut ranked =
+        compare(dataset, &options.goal, &a_priori, options.basis || export::needs_basis(&outputs))?;
     if let Finding::Ranking { bounded: listed, .. } = &mut ranked.finding {
         *listed = bounded(dataset);
         if !dataset.is_listed() {
@@ -59,16 +59,22 @@ pub fn rank(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Resul
             ranked.notes.push(Note::remark(text));
         }
     }
+    outputs.into_iter().try_for_each(|(path, kind)| ranked.write(path, kind))?;
     Ok(ranked)
 }
 
 /// [`rank`] with its default options, but without the bounded candidates.
 pub(super) fn prove(dataset: &Dataset) -> Result<Ranked> {
-    compare(dataset, &Goal::Ranking, &ranking::with_fixed(dataset, &[]))
+    compare(dataset, &Goal::Ranking, &ranking::with_fixed(dataset, &[]), false)
 }
 
 /// What follows from comparing each winner with its rivals.
-fn compare(dataset: &Dataset, goal: &Goal, a_priori: &[[u32; 2]]) -> Result<Ranked> {
+fn compare(
+    dataset: &Dataset,
+    goal: &Goal,
+    a_priori: &[[u32; 2]],
+    with_basis: bool,
+) -> Result<Ranked> {
     let dataset = &*dataset.with_best_parses();
     let comparisons = &Comparisons::new(dataset, a_priori)?;
     let mut notes = Vec::new();
@@ -100,7 +106,14 @@ fn compare(dataset: &Dataset, goal: &Goal, a_priori: &[[u32; 2]]) -> Result<Rank
                     "the required rankings are left out, since finding them passes its budget",
                 ));
             }
-            (comparisons.conflict(), Finding::Ranking { required, bounded: Vec::new() })
+            let basis = with_basis.then(|| comparisons.basis()).flatten();
+            if with_basis && ranking.is_consistent() && basis.is_none() {
+                let cause = "finding the basis passes its budget";
+                return Err(Error::input(cause, "use fewer tableaux or constraints"));
+            }
+            let named = |one: &ranking::Argument| Argument::new(dataset, one);
+            let basis = basis.map(|basis| basis.iter().map(named).collect());
+            (comparisons.conflict(), Finding::Ranking { required, basis, bounded: Vec::new() })
         }
     };
     notes.extend(doubts(dataset, comparisons));
@@ -155,31 +168,6 @@ fn fewest_errors(dataset: &Dataset, a_priori: &[[u32; 2]], watcher: Watcher<'_>)
         to_pick: "every observed form",
         notes,
     })
-}
-
-impl Faithful {
-    fn resolve(&self, dataset: &Dataset, notes: &mut Vec<Note>) -> Result<Faithfulness> {
-        let Faithfulness(by_name) = Faithfulness::by_name(dataset);
-        let is_faithful = |constraint: usize| match self {
-            Self::Listed(listed) => listed.contains(&constraint),
-            Self::Kinds(kinds) => match kinds.get(constraint) {
-                Some(Some(kind)) => *kind == Kind::Faithfulness,
-                _ => by_name[constraint],
-            },
-        };
-        let members: Vec<usize> = (0..by_name.len()).filter(|&index| is_faithful(index)).collect();
-        if members.is_empty() {
-            return Err(Error::usage(
-                "no constraint is known to be one of faithfulness, so there is nothing to keep low",
-                "name them with <option:faithfulness> or <option:kinds>",
-            ));
-        }
-        if let Self::Kinds(_) = self {
-            let members = names(dataset, &members).join(", ");
-            notes.push(Note::remark(format!("taken for faithfulness: {members}")));
-        }
-        Ok(Faithfulness((0..by_name.len()).map(is_faithful).collect()))
-    }
 }
 
 fn requirements(dataset: &Dataset, comparisons: &Comparisons<'_>) -> Option<Vec<Requirement>> {

@@ -1,11 +1,12 @@
 //! What `rank` finds.
 
-use crate::analysis::ranking::Reason;
+use crate::analysis::ranking::{self, Reason};
 use crate::dataset::Parse;
-use crate::tableaux::Plain;
+use crate::tableaux::{Plain, names};
 use crate::{Dataset, Note};
 use rankle::Tableau;
 use serde::Serialize;
+use std::borrow::Borrow;
 use std::fmt;
 
 /// A grammar for the winners of a file, or why there is none.
@@ -44,6 +45,9 @@ pub enum Finding {
         /// All that the data require, unless they conflict or the search passed its budget.
         #[serde(skip_serializing_if = "Option::is_none")]
         required: Option<Vec<Requirement>>,
+        /// The skeletal basis, if it was asked for and the data do not conflict.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        basis: Option<Vec<Argument>>,
         /// The candidates that no ranking lets win.
         bounded: Vec<Bounded>,
     },
@@ -118,6 +122,15 @@ pub struct Requirement {
     pub indices: (Vec<usize>, usize),
 }
 
+/// A row of a skeletal basis. It displays as `A or B >> C, D`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Argument<Name = String> {
+    /// One of these dominates.
+    pub above: Vec<Name>,
+    /// All of these are dominated.
+    pub below: Vec<Name>,
+}
+
 /// A winner beside a loser, or an a-priori ranking. It displays as what it demands.
 #[derive(Clone, Debug, Serialize)]
 pub struct Pair {
@@ -159,6 +172,18 @@ impl Form {
     pub(super) fn new(dataset: &Dataset, parse: Parse) -> Self {
         let input = dataset.tableaux[parse.tableau].input.clone();
         Self { input, output: dataset.candidate(parse).output.clone() }
+    }
+}
+
+impl Argument {
+    pub(super) fn new(dataset: &Dataset, argument: &ranking::Argument) -> Self {
+        Self { above: names(dataset, &argument.above), below: names(dataset, &argument.below) }
+    }
+}
+
+impl<Name: Borrow<str>> fmt::Display for Argument<Name> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} >> {}", self.above.join(" or "), self.below.join(", "))
     }
 }
 

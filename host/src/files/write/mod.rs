@@ -1,6 +1,6 @@
 //! Writing a dataset for another program, and saying what that program's format cannot hold.
 
-mod latex;
+mod paper;
 mod praat;
 mod praat_names;
 pub(super) mod sheet;
@@ -8,6 +8,7 @@ mod table;
 
 use super::{Format, canonical};
 use crate::dataset::{Datum, Labelled};
+use crate::paper::Output;
 use crate::{Dataset, Error, Result};
 use foldhash::{HashMap, HashSet};
 use std::borrow::Cow;
@@ -15,7 +16,7 @@ use std::borrow::Cow;
 /// A file's content.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Written {
-    /// Its bytes, in UTF-8.
+    /// Its bytes. Text is in UTF-8.
     pub bytes: Vec<u8>,
     /// What the format could not hold as it was, each as a clause without a full stop.
     pub lost: Vec<String>,
@@ -24,7 +25,7 @@ pub struct Written {
 /// Writes a dataset in a format. It fails if the result would mislead.
 pub fn write(dataset: &Dataset, format: Format) -> Result<Written> {
     let mut lost = Losses::default();
-    if format != Format::Latex {
+    if !format.is_for_paper() {
         dataset.require_contenders()?;
         lost.note(
             dataset.tableaux.iter().any(|tableau| tableau.unlisted() > 0.0),
@@ -32,20 +33,21 @@ pub fn write(dataset: &Dataset, format: Format) -> Result<Written> {
              out: rankings choose the same, but MaxEnt would give them a share",
         );
     }
-    let text = match format {
-        Format::Native => table::native(dataset, b'\t', &mut lost)?,
-        Format::Csv => table::native(dataset, b',', &mut lost)?,
-        Format::Otsoft => table::otsoft(dataset, &mut lost)?,
-        Format::MaxentOt => table::maxent_ot(dataset, &mut lost)?,
-        Format::Praat => praat::grammar(dataset, &mut lost)?,
-        Format::PraatPairs => praat::pairs(dataset, &mut lost)?,
-        Format::Latex => latex::document(dataset, &mut lost)?,
+    let bytes = match format {
+        Format::Native => table::native(dataset, b'\t', &mut lost)?.into(),
+        Format::Csv => table::native(dataset, b',', &mut lost)?.into(),
+        Format::Otsoft => table::otsoft(dataset, &mut lost)?.into(),
+        Format::MaxentOt => table::maxent_ot(dataset, &mut lost)?.into(),
+        Format::Praat => praat::grammar(dataset, &mut lost)?.into(),
+        Format::PraatPairs => praat::pairs(dataset, &mut lost)?.into(),
+        Format::Latex => paper::document(dataset, Output::Latex, &mut lost)?,
+        Format::Word => paper::document(dataset, Output::Word, &mut lost)?,
     };
-    Ok(Written { bytes: text.into_bytes(), lost: lost.0 })
+    Ok(Written { bytes, lost: lost.0 })
 }
 
 #[derive(Default)]
-pub(super) struct Losses(Vec<String>);
+pub(crate) struct Losses(Vec<String>);
 
 impl Losses {
     fn note(&mut self, happens: bool, loss: &str) {

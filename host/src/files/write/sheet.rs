@@ -6,20 +6,20 @@ use std::borrow::Cow;
 use std::fmt::{Display, Write};
 
 /// A table being written. Each cell ends with the separator, until its row ends.
-pub(in crate::files) struct Sheet<'a> {
-    pub(in crate::files) text: String,
+pub(crate) struct Sheet<'a> {
+    pub(crate) text: String,
     separator: char,
     pub(super) is_quoting: bool,
     pub(super) lost: &'a mut Losses,
 }
 
 impl<'a> Sheet<'a> {
-    pub(in crate::files) fn new(separator: u8, lost: &'a mut Losses) -> Self {
+    pub(crate) fn new(separator: u8, lost: &'a mut Losses) -> Self {
         Self { text: String::new(), separator: separator.into(), is_quoting: true, lost }
     }
 
     /// A user's text, which must stay one cell of text. `None` is a blank.
-    pub(in crate::files) fn label(&mut self, label: Option<impl AsRef<str>>) {
+    pub(crate) fn label(&mut self, label: Option<impl AsRef<str>>) {
         let Some(label) = label else { return self.cell("") };
         let mut label = Cow::from(label.as_ref().trim());
         self.lost.note(label.is_empty(), "empty names are written as ∅");
@@ -48,16 +48,16 @@ impl<'a> Sheet<'a> {
         self.cell(&label);
     }
 
-    pub(in crate::files) fn number(&mut self, number: impl Display) {
+    pub(crate) fn number(&mut self, number: impl Display) {
         _ = write!(self.text, "{number}{}", self.separator);
     }
 
-    pub(in crate::files) fn cell(&mut self, text: &str) {
+    pub(crate) fn cell(&mut self, text: &str) {
         self.text.push_str(text);
         self.text.push(self.separator);
     }
 
-    pub(in crate::files) fn end_row(&mut self) {
+    pub(crate) fn end_row(&mut self) {
         if self.text.ends_with(self.separator) {
             self.text.pop();
         }

@@ -14,14 +14,27 @@ const LETTERS_IN_LINE: usize = 40;
 const SWEEPS: usize = 12;
 /// With more constraints than this, those that have the same lines share a box.
 const MOST_APART: usize = 14;
-/// A diagram with more lines than this is no help.
+/// A diagram with more lines than this is no help on a page.
 const MOST_EDGES: usize = 300;
+/// The same in a file of its own.
+const MOST_EDGES_ALONE: usize = 3000;
+/// A line that is less probable than this is faint.
+pub(super) const SURE: f64 = 0.99;
 
 /// At least one of `above` dominates `below`, with this probability.
-pub(super) struct Dominance {
-    pub(super) above: Vec<usize>,
-    pub(super) below: usize,
-    pub(super) chance: f64,
+#[derive(Clone)]
+pub(crate) struct Dominance {
+    pub above: Vec<usize>,
+    pub below: usize,
+    pub chance: f64,
+    /// Whether the data go against it.
+    pub is_violated: bool,
+}
+
+impl Dominance {
+    pub fn certain(above: Vec<usize>, below: usize) -> Self {
+        Self { above, below, chance: 1.0, is_violated: false }
+    }
 }
 
 enum Kind<'a> {
@@ -45,6 +58,7 @@ struct Edge {
     /// The nodes that it joins, from the top, with its bends between.
     path: Vec<usize>,
     is_choice: bool,
+    is_violated: bool,
     chance: f64,
 }
 
@@ -54,16 +68,27 @@ struct Diagram<'a> {
     edges: Vec<Edge>,
 }
 
-/// The diagram, unless it is empty or too large, or its choices run in a circle.
-pub(super) fn draw(names: &[&str], dominances: &[&Dominance]) -> Option<Value> {
-    let mut diagram = Diagram::of(names, dominances);
-    if !(1..=MOST_EDGES).contains(&diagram.edges.len()) {
-        return None;
+/// The diagram for a page, unless it is empty or too large, or its choices run in a circle.
+pub(crate) fn draw(names: &[&str], dominances: &[&Dominance]) -> Option<Value> {
+    let (mut diagram, mut node_of) = (Diagram::default(), vec![0; names.len()]);
+    for members in boxes(dominances) {
+        let names: Vec<&str> = members.iter().map(|&constraint| names[constraint]).collect();
+        let node = diagram.add(Kind::Constraints { lines: wrapped(&names), names }, 0);
+        members.iter().for_each(|&constraint| node_of[constraint] = node);
     }
-    diagram.layer()?;
-    diagram.bend();
-    diagram.place();
-    Some(diagram.drawn())
+    diagram.join(&node_of, dominances.iter().copied());
+    (1..=MOST_EDGES).contains(&diagram.edges.len()).then(|| diagram.laid_out())?
+}
+
+/// The same with a box for each name, and none cut short.
+pub(super) fn draw_whole(names: &[String], dominances: &[Dominance]) -> Option<Value> {
+    let mut diagram = Diagram::default();
+    for name in names {
+        let lines = name.split('\n').map(String::from).collect();
+        diagram.add(Kind::Constraints { lines, names: vec![name] }, 0);
+    }
+    diagram.join(&Vec::from_iter(0..names.len()), dominances.iter());
+    (diagram.edges.len() <= MOST_EDGES_ALONE).then(|| diagram.laid_out())?
 }
 
 /// The constraints of each box.
@@ -119,28 +144,30 @@ impl Node<'_> {
 }
 
 impl<'a> Diagram<'a> {
-    fn of(names: &[&'a str], dominances: &[&Dominance]) -> Self {
-        let (mut diagram, mut node_of) = (Self::default(), vec![0; names.len()]);
-        for members in boxes(dominances) {
-            let names: Vec<&str> = members.iter().map(|&constraint| names[constraint]).collect();
-            let node = diagram.add(Kind::Constraints { lines: wrapped(&names), names }, 0);
-            members.iter().for_each(|&constraint| node_of[constraint] = node);
-        }
+    /// Adds the lines, given the node of each constraint.
+    fn join<'b>(&mut self, node_of: &[usize], dominances: impl Iterator<Item = &'b Dominance>) {
         let mut edges = IndexMap::new();
-        let mut join = |upper: usize, lower: usize, is_choice: bool, chance: f64| {
-            let new = Edge { path: vec![upper, lower], is_choice, chance };
-            let edge = edges.entry((upper, lower)).or_insert(new);
-            edge.chance = edge.chance.min(chance);
-        };
-        for Dominance { above, below, chance } in dominances {
+        for &Dominance { ref above, below, chance, is_violated } in dominances {
             let is_choice = above.len() > 1;
-            let lower = if is_choice { diagram.add(Kind::Or, 0) } else { node_of[*below] };
-            above.iter().for_each(|&higher| join(node_of[higher], lower, is_choice, *chance));
+            let mut join = |upper: usize, lower: usize| {
+                let new = Edge { path: vec![upper, lower], is_choice, is_violated, chance };
+                let edge = edges.entry((upper, lower)).or_insert(new);
+                edge.chance = edge.chance.min(chance);
+            };
+            let lower = if is_choice { self.add(Kind::Or, 0) } else { node_of[below] };
+            above.iter().for_each(|&higher| join(node_of[higher], lower));
             if is_choice {
-                join(lower, node_of[*below], is_choice, *chance);
+                join(lower, node_of[below]);
             }
         }
-        Self { edges: edges.into_values().collect(), ..diagram }
+        self.edges = edges.into_values().collect();
+    }
+
+    fn laid_out(mut self) -> Option<Value> {
+        self.layer()?;
+        self.bend();
+        self.place();
+        Some(self.drawn())
     }
 
     fn add(&mut self, kind: Kind<'a>, layer: usize) -> usize {
@@ -238,13 +265,14 @@ impl<'a> Diagram<'a> {
                 let (start, middle) = (end - BETWEEN_LAYERS, end - BETWEEN_LAYERS / 2.0);
                 _ = write!(path, "V{start}C{from} {middle} {to} {middle} {to} {end}");
             }
-            context! { path, is_choice => edge.is_choice, chance => edge.chance }
+            let Edge { is_choice, is_violated, chance, .. } = *edge;
+            context! { path, is_choice, is_violated, chance, is_faint => chance < SURE }
         };
         let is_shared = |node: &Node<'_>| matches!(&node.kind, Kind::Constraints { names, .. } if names.len() > 1);
         let right = self.nodes.iter().map(|node| node.x + node.width() / 2.0).fold(0.0, f64::max);
         context! {
             width => rounded(right + GAP),
-            height => tops.last().map(|top| top - BETWEEN_LAYERS + 2.0),
+            height => tops.last().map_or(0.0, |top| top - BETWEEN_LAYERS + 2.0),
             shares_boxes => self.nodes.iter().any(is_shared),
             nodes => self.nodes.iter().filter_map(node).collect::<Value>(),
             edges => self.edges.iter().map(edge).collect::<Value>(),

@@ -5,7 +5,7 @@ use minijinja::{Value, context};
 
 /// Maps a range of numbers, widened to round ends, onto a range of coordinates.
 #[derive(Clone, Copy)]
-pub(super) struct Axis {
+pub(crate) struct Axis {
     low: f64,
     high: f64,
     step: f64,
@@ -15,7 +15,7 @@ pub(super) struct Axis {
 
 impl Axis {
     /// An axis that holds all of `values`, with its lowest number at `from` and its highest at `to`.
-    pub(super) fn new(values: impl IntoIterator<Item = f64>, from: f64, to: f64) -> Self {
+    pub(crate) fn new(values: impl IntoIterator<Item = f64>, from: f64, to: f64) -> Self {
         let widen = |(low, high): (f64, f64), value: f64| (low.min(value), high.max(value));
         let (low, high) = values.into_iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen);
         let high = if high > low { high } else { low + low.abs().max(1.0) };
@@ -27,15 +27,15 @@ impl Axis {
     }
 
     /// The same axis without ticks between whole numbers.
-    pub(super) fn whole(self) -> Self {
+    pub(crate) fn whole(self) -> Self {
         Self { step: self.step.max(1.0), ..self }
     }
 
-    pub(super) fn at(self, value: f64) -> f64 {
+    pub(crate) fn at(self, value: f64) -> f64 {
         rounded(self.from + (value - self.low) / (self.high - self.low) * (self.to - self.from))
     }
 
-    pub(super) fn drawn(self) -> Value {
+    pub(crate) fn drawn(self) -> Value {
         let decimals = (-self.step.log10().floor()).max(0.0) as usize;
         let tick = |index| {
             let value = self.low + f64::from(index) * self.step;
@@ -47,13 +47,13 @@ impl Axis {
 }
 
 /// A coordinate, no finer than can be seen.
-pub(super) fn rounded(coordinate: f64) -> f64 {
+pub(crate) fn rounded(coordinate: f64) -> f64 {
     (coordinate * 10.0).round() / 10.0
 }
 
 /// The centres, in the same order, nearest to those wanted at which items of these sizes do not
 /// overlap. Items that would are pooled into a block, which centres on what its members want.
-pub(super) fn spread(wanted_and_size: &[(f64, f64)]) -> Vec<f64> {
+pub(crate) fn spread(wanted_and_size: &[(f64, f64)]) -> Vec<f64> {
     let (mut packed, mut end) = (Vec::new(), 0.0);
     // For each block, the sum of the shifts from `packed` that its members want, and their number.
     let mut blocks: Vec<(f64, usize)> = Vec::new();
@@ -72,7 +72,7 @@ pub(super) fn spread(wanted_and_size: &[(f64, f64)]) -> Vec<f64> {
 }
 
 /// A name short enough for a figure.
-pub(super) fn shortened(name: &str) -> String {
+pub(crate) fn shortened(name: &str) -> String {
     const LONGEST: usize = 24;
     match name.chars().nth(LONGEST) {
         Some(_) => name.chars().take(LONGEST - 1).chain(['…']).collect(),

@@ -1,0 +1,252 @@
+//! A comparative tableau held column by column, so that one step deals with 64 conditions.
+//!
+//! Hold some constraints back from every stratum of Recursive Constraint Demotion: whatever then
+//! cannot be placed must be dominated by one of them. Every question here is answered in that way.
+
+use super::conditions::{Conditions, Set};
+use rankle::grammar::pairs::Pair;
+use rankle::{Tableau, bits};
+
+/// The rows of a block.
+const ROWS: usize = 64;
+/// The steps that even the smallest question costs.
+const SETTING_UP: usize = 50;
+
+/// The rows of a block in which one constraint has a W, and those in which it has an L.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sides {
+    pub winner: u64,
+    pub loser: u64,
+}
+
+/// Ranking conditions, in blocks of rows.
+#[derive(Clone)]
+pub(in crate::analysis) struct Columns {
+    pub(super) constraints: usize,
+    /// Block after block, with a cell for each constraint.
+    pub(super) cells: Vec<Sides>,
+}
+
+/// Where demotion ends.
+pub(super) struct Stuck {
+    /// The constraints that could not be placed, without those that were held back.
+    pub dominated: Vec<usize>,
+    /// The rows that no placed constraint explains, beside the index of their block's first cell.
+    pending: Vec<(usize, u64)>,
+}
+
+impl From<&Conditions> for Columns {
+    fn from(conditions: &Conditions) -> Self {
+        let constraints = conditions.constraints;
+        let mut cells = vec![Sides::default(); conditions.len().div_ceil(ROWS) * constraints];
+        for (row, pair) in conditions.iter().enumerate() {
+            let (block, bit) = (&mut cells[row / ROWS * constraints..], 1 << (row % ROWS));
+            bits::members(pair.for_winner).for_each(|constraint| block[constraint].winner |= bit);
+            bits::members(pair.for_loser).for_each(|constraint| block[constraint].loser |= bit);
+        }
+        Self { constraints, cells }
+    }
+}
+
+impl Columns {
+    /// These conditions and the others.
+    pub(in crate::analysis) fn and(&self, other: &Self) -> Self {
+        Self { constraints: self.constraints, cells: [&self.cells[..], &other.cells].concat() }
+    }
+
+    /// Whether some ranking meets them all. Here and below, the steps taken are added to `work`.
+    pub(in crate::analysis) fn is_consistent(&self, work: &mut u64) -> bool {
+        self.stuck(&[], work).dominated.is_empty()
+    }
+
+    /// Places every constraint that can be placed while `held` are held back.
+    pub(super) fn stuck(&self, held: &[u32], work: &mut u64) -> Stuck {
+        let starts = (0..self.cells.len()).step_by(self.constraints);
+        let mut pending: Vec<(usize, u64)> = starts.map(|start| (start, !0)).collect();
+        let mut dominated: Vec<usize> =
+            (0..self.constraints).filter(|&constraint| !bits::contains(held, constraint)).collect();
+        *work += (SETTING_UP + self.constraints) as u64;
+        loop {
+            let before = dominated.len();
+            dominated.retain(|&constraint| {
+                let cell = |start: usize| self.cells[start + constraint];
+                let against = pending.iter().position(|&(at, rows)| cell(at).loser & rows != 0);
+                *work += 1 + against.unwrap_or(2 * pending.len()) as u64;
+                if against.is_none() {
+                    pending.retain_mut(|(start, rows)| {
+                        *rows &= !cell(*start).winner;
+                        *rows != 0
+                    });
+                }
+                against.is_some()
+            });
+            if dominated.len() == before {
+                return Stuck { dominated, pending };
+            }
+        }
+    }
+
+    /// The indices of the rows that are pending, and have an L.
+    pub(super) fn pending(&self, stuck: &Stuck) -> Vec<usize> {
+        let of_block = |&(start, rows): &(usize, u64)| {
+            let demanding = self.demanding(start);
+            ones(rows & demanding).map(move |row| start / self.constraints * ROWS + row)
+        };
+        stuck.pending.iter().flat_map(of_block).collect()
+    }
+
+    /// The rows that have an L, in the block that begins at `start`.
+    pub(super) fn demanding(&self, start: usize) -> u64 {
+        self.cells[start..][..self.constraints].iter().fold(0, |rows, cell| rows | cell.loser)
+    }
+
+    /// The skeletal basis (Brasoveanu and Prince 2011) of consistent conditions: the fewest that say
+    /// the same, with the fewest Ws and Ls. There is none if `work` passes `budget` first.
+    ///
+    /// Fusional Reduction may visit exponentially many fusions. But each one that it keeps is that
+    /// of the rows that are pending while the Ws of some one row are held back, so only those are
+    /// tried.
+    pub(in crate::analysis) fn skeleton(&self, work: &mut u64, budget: u64) -> Option<Conditions> {
+        let mut basis = Conditions::none(self.constraints);
+        // The Ls that no fusion has accounted for yet.
+        let mut open: Vec<u64> = self.cells.iter().map(|cell| cell.loser).collect();
+        let mut open_rows: Vec<u64> =
+            (0..open.len()).step_by(self.constraints).map(|start| self.demanding(start)).collect();
+        for row in self.by_fewest_winners(&open_rows, work) {
+            let (block, bit) = (row / ROWS, 1 << (row % ROWS));
+            if open_rows[block] & bit == 0 {
+                continue;
+            }
+            let cells = &self.cells[block * self.constraints..];
+            let held = basis.set((0..self.constraints).filter(|&at| cells[at].winner & bit != 0));
+            let (above, below, skeletal) = self.fusion(&held, work);
+            if !bits::is_empty(&skeletal) {
+                basis.push(Pair { for_winner: &basis.set(above.clone()), for_loser: &skeletal });
+            }
+            let blocks = open.chunks_mut(self.constraints).zip(&mut open_rows).enumerate();
+            for (block, (open, open_rows)) in blocks {
+                let entailed = self.with_all(&above, block * self.constraints, *open_rows);
+                if entailed != 0 {
+                    below.iter().for_each(|&constraint| open[constraint] &= !entailed);
+                    *open_rows = open.iter().fold(0, |rows, own| rows | own);
+                    *work += self.constraints as u64;
+                }
+            }
+            *work += (open_rows.len() * above.len().min(8)) as u64;
+            if *work > budget {
+                return None;
+            }
+        }
+        Some(basis)
+    }
+
+    /// The fusion of the rows that are pending while `held` are held back: its Ws, its Ls, and those
+    /// of its Ls that take all its Ws to prove.
+    fn fusion(&self, held: &[u32], work: &mut u64) -> (Vec<usize>, Vec<usize>, Set) {
+        let Stuck { dominated: mut below, pending } = self.stuck(held, work);
+        let has_loser = |pending: &[(usize, u64)], constraint: usize| {
+            pending.iter().any(|&(start, rows)| self.cells[start + constraint].loser & rows != 0)
+        };
+        let mut above = Vec::new();
+        for constraint in bits::members(held) {
+            if has_loser(&pending, constraint) { &mut below } else { &mut above }.push(constraint);
+        }
+        let lacking =
+            |&(start, rows): &(usize, u64)| (start, rows & !self.with_all(&above, start, rows));
+        let residue: Vec<(usize, u64)> = pending.iter().map(lacking).collect();
+        let mut skeletal = vec![0; held.len()];
+        for &constraint in below.iter().filter(|&&constraint| !has_loser(&residue, constraint)) {
+            bits::insert(&mut skeletal, constraint);
+        }
+        *work += (pending.len() * (above.len() + 1)) as u64;
+        (above, below, skeletal)
+    }
+
+    /// Those of `rows`, in the block that begins at `start`, that have a W for all of `constraints`.
+    fn with_all(&self, constraints: &[usize], start: usize, rows: u64) -> u64 {
+        let narrow = |rows: u64, &constraint: &usize| {
+            Some(rows & self.cells[start + constraint].winner).filter(|&rows| rows != 0)
+        };
+        constraints.iter().try_fold(rows, narrow).unwrap_or(0)
+    }
+
+    /// The `rows` of each block, first those that say the most.
+    fn by_fewest_winners(&self, rows: &[u64], work: &mut u64) -> Vec<usize> {
+        let mut by_count: Vec<Vec<usize>> = Vec::new();
+        for (block, (cells, &rows)) in self.cells.chunks(self.constraints).zip(rows).enumerate() {
+            let mut counts = [0; ROWS];
+            cells.iter().flat_map(|cell| ones(cell.winner & rows)).for_each(|row| counts[row] += 1);
+            for row in ones(rows) {
+                by_count.resize(by_count.len().max(counts[row] + 1), Vec::new());
+                by_count[counts[row]].push(block * ROWS + row);
+                *work += counts[row] as u64;
+            }
+        }
+        by_count.concat()
+    }
+}
+
+/// Some candidates of a tableau, sorted so that any other is quickly compared with them all.
+pub(in crate::analysis) struct Rivals<'a> {
+    tableau: Tableau<'a>,
+    /// For each block and constraint, each mark from the least up, with the rows that have no more.
+    levels: Vec<Vec<(f32, u64)>>,
+}
+
+impl<'a> Rivals<'a> {
+    pub(in crate::analysis) fn new(tableau: Tableau<'a>, candidates: &[usize]) -> Self {
+        let of_cell = |block: &[usize], constraint: usize| {
+            let mut levels: Vec<(f32, u64)> = Vec::new();
+            for (row, &candidate) in block.iter().enumerate() {
+                let mark = tableau.mark(candidate, constraint);
+                let place = levels.iter().take_while(|level| level.0 < mark).count();
+                if levels.get(place).is_none_or(|level| level.0 != mark) {
+                    levels.insert(place, (mark, 0));
+                }
+                levels[place].1 |= 1 << row;
+            }
+            (1..levels.len()).for_each(|place| levels[place].1 |= levels[place - 1].1);
+            levels
+        };
+        let of_block =
+            |block| (0..tableau.constraints()).map(move |constraint| of_cell(block, constraint));
+        Self { tableau, levels: candidates.chunks(ROWS).flat_map(of_block).collect() }
+    }
+
+    /// What a ranking must meet for `winner` to beat them all.
+    pub(in crate::analysis) fn against(&self, winner: usize) -> Columns {
+        let marks = self.tableau.row(winner).iter().cycle();
+        let cells = self.levels.iter().zip(marks).map(|(levels, mark)| sides(levels, mark));
+        Columns { constraints: self.tableau.constraints(), cells: cells.collect() }
+    }
+
+    /// The place of the first rival that is nowhere worse than `candidate`.
+    pub(super) fn first_bound(&self, candidate: usize) -> Option<usize> {
+        let marks = self.tableau.row(candidate);
+        self.levels.chunks(marks.len()).enumerate().find_map(|(block, levels)| {
+            let narrow = |rows: u64, (levels, mark): (&Vec<(f32, u64)>, f32)| {
+                let no_more = levels.iter().rfind(|level| level.0 <= mark)?.1;
+                Some(rows & no_more).filter(|&rows| rows != 0)
+            };
+            let rows = levels.iter().zip(marks.iter()).try_fold(!0, narrow)?;
+            Some(block * ROWS + rows.trailing_zeros() as usize)
+        })
+    }
+}
+
+/// The rows with more marks than `mark`, and those with fewer.
+fn sides(levels: &[(f32, u64)], mark: f32) -> Sides {
+    let below = |count: usize| count.checked_sub(1).map_or(0, |last| levels[last].1);
+    let fewer = levels.partition_point(|level| level.0 < mark);
+    let no_more = fewer + usize::from(levels.get(fewer).is_some_and(|level| level.0 == mark));
+    Sides { winner: below(levels.len()) & !below(no_more), loser: below(fewer) }
+}
+
+/// The places of the bits that are set.
+fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        place
+    })
+}

@@ -1,0 +1,184 @@
+//! A T-order in the file's own words, checked against its frequencies, and as a diagram.
+
+use crate::analysis::typology::{self, Mapping};
+use crate::figures::Graph;
+use crate::figures::hasse::Dominance;
+use crate::likelihood::statistics::fisher_tail;
+use crate::paper::{Output, csv};
+use crate::{Dataset, Result, files};
+use foldhash::HashSet;
+use serde::Serialize;
+use std::path::Path;
+
+/// Shares this near to each other are equal.
+const ROUNDING: f64 = 1e-9;
+
+/// Every entailment between the mappings of different tableaux.
+#[derive(Clone, Debug, Serialize)]
+pub struct TOrder<'a> {
+    /// The whole closure, in file order.
+    pub entailments: Vec<Entailment<'a>>,
+    /// How many of them have data on both inputs.
+    pub checked: usize,
+    /// How many of those the data go against.
+    pub violated: usize,
+    #[serde(skip)]
+    order: typology::TOrder,
+    /// The words for each mapping of `order`, with its observed share.
+    #[serde(skip)]
+    labels: Vec<String>,
+}
+
+/// Every language that maps `input` to `output` maps `entailed_input` to `entailed_output`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Entailment<'a> {
+    /// The first input.
+    pub input: &'a str,
+    /// Its output.
+    pub output: &'a str,
+    /// The second input.
+    pub entailed_input: &'a str,
+    /// Its output.
+    pub entailed_output: &'a str,
+    /// What the data say of it, if there are any on both inputs.
+    #[serde(flatten)]
+    pub check: Option<Check>,
+    /// The indices of the two mappings.
+    #[serde(skip)]
+    mappings: [usize; 2],
+}
+
+/// Where grammars vary, a mapping is never more frequent than one that it entails.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Check {
+    /// The share of the first input's tokens that have its output, or one of equal marks.
+    pub observed: f64,
+    /// The same for the second.
+    pub entailed_observed: f64,
+    /// Whether the first share is no greater.
+    pub holds: bool,
+    /// If it is greater and the frequencies are counts, the chance of such a lead between equals.
+    pub p_value: Option<f64>,
+}
+
+impl Check {
+    /// Each mapping comes as its frequency and that of its input.
+    fn new(first: [f64; 2], entailed: [f64; 2], has_counts: bool) -> Self {
+        let [observed, entailed_observed] = [first, entailed].map(|[own, all]| own / all);
+        let holds = observed <= entailed_observed + ROUNDING;
+        let p_value = (has_counts && !holds).then(|| fisher_tail(first, entailed));
+        Self { observed, entailed_observed, holds, p_value }
+    }
+}
+
+impl<'a> TOrder<'a> {
+    pub(super) fn new(dataset: &'a Dataset, order: typology::TOrder) -> Self {
+        let (frequencies, has_counts) = (dataset.frequencies(), dataset.has_counts());
+        // An overt form does not say how often each of its parses was meant.
+        let is_known = !dataset.has_hidden_structure();
+        let counts =
+            Vec::from_iter(order.mappings.iter().map(|Mapping { tableau, candidates }| {
+                let own =
+                    candidates.iter().map(|&candidate| frequencies[*tableau][candidate]).sum();
+                Some([own, frequencies[*tableau].iter().sum()])
+                    .filter(|[_, all]| is_known && *all > 0.0)
+            }));
+        let forms = |mapping: usize| {
+            let Mapping { tableau, candidates } = &order.mappings[mapping];
+            let tableau = &dataset.tableaux[*tableau];
+            candidates.iter().map(move |&row| (&*tableau.input, &*tableau.candidates[row].output))
+        };
+        let mut entailments = Vec::new();
+        for (first, entailed) in order.entailed.iter().enumerate() {
+            for ((input, output), &second) in
+                forms(first).flat_map(|form| entailed.iter().map(move |second| (form, second)))
+            {
+                let both = counts[first].zip(counts[second]);
+                let check = both.map(|(first, second)| Check::new(first, second, has_counts));
+                entailments.extend(forms(second).map(|(entailed_input, entailed_output)| {
+                    let mappings = [first, second];
+                    Entailment { input, output, entailed_input, entailed_output, check, mappings }
+                }));
+            }
+        }
+        let varies = dataset.varies();
+        let label = |(mapping, counts): (usize, &Option<[f64; 2]>)| {
+            let (inputs, outputs): (Vec<&str>, Vec<&str>) = forms(mapping).unzip();
+            let share = counts.filter(|_| varies).map(|[own, all]| 100.0 * own / all);
+            let share = share.map_or(String::new(), |share| format!(" ({share:.1}%)"));
+            format!("{} → {}{share}", inputs[0], outputs.join(" = "))
+        };
+        let checks = || entailments.iter().filter_map(|entailment| entailment.check);
+        Self {
+            checked: checks().count(),
+            violated: checks().filter(|check| !check.holds).count(),
+            labels: counts.iter().enumerate().map(label).collect(),
+            entailments,
+            order,
+        }
+    }
+
+    pub(super) fn write(&self, path: &Path, kind: Output) -> Result<()> {
+        let text = match kind {
+            Output::Svg => self.graph().svg()?.ok_or_else(Graph::too_large)?,
+            Output::Dot => self.graph().dot(),
+            _ => self.csv(),
+        };
+        files::replace(path, text)
+    }
+
+    fn csv(&self) -> String {
+        let forms = ["input", "output", "entailed_input", "entailed_output"];
+        let checks = ["observed", "entailed_observed", "holds", "p_value"];
+        let row = |one: &Entailment<'_>| {
+            let forms = [one.input, one.output, one.entailed_input, one.entailed_output];
+            let numbers = one.check.map_or(
+                [None; 4],
+                |Check { observed, entailed_observed, holds, p_value }| {
+                    [Some(observed), Some(entailed_observed), Some(f64::from(holds)), p_value]
+                },
+            );
+            forms.map(csv::text).into_iter().chain(numbers.map(csv::optional)).collect()
+        };
+        csv::table(forms.into_iter().chain(checks), self.entailments.iter().map(row))
+    }
+
+    /// The diagram. Mappings that entail each other share a box, and an arrow that follows from
+    /// others is left out.
+    fn graph(&self) -> Graph {
+        let entailed = &self.order.entailed;
+        let entails = |one: usize, other: usize| entailed[one].binary_search(&other).is_ok();
+        let are_entailed: HashSet<usize> = entailed.iter().flatten().copied().collect();
+        let (mut boxes, mut box_of) = (Vec::<Vec<usize>>::new(), vec![0; entailed.len()]);
+        for (mapping, own) in entailed.iter().enumerate() {
+            match own.iter().find(|&&other| other < mapping && entails(other, mapping)) {
+                Some(&other) => box_of[mapping] = box_of[other],
+                None if own.is_empty() && !are_entailed.contains(&mapping) => continue,
+                None => {
+                    box_of[mapping] = boxes.len();
+                    boxes.push(Vec::new());
+                }
+            }
+            boxes[box_of[mapping]].push(mapping);
+        }
+        let violated = self.entailments.iter().filter(|one| one.check.is_some_and(|it| !it.holds));
+        let violated: HashSet<[usize; 2]> =
+            violated.map(|one| one.mappings.map(|mapping| box_of[mapping])).collect();
+        let mut lines = Vec::new();
+        for (upper, members) in boxes.iter().enumerate() {
+            let is_first =
+                |&other: &usize| box_of[other] != upper && boxes[box_of[other]][0] == other;
+            let below: Vec<usize> = entailed[members[0]].iter().copied().filter(is_first).collect();
+            let nearest =
+                below.iter().filter(|&&one| !below.iter().any(|&other| entails(other, one)));
+            lines.extend(nearest.map(|&lower| Dominance {
+                is_violated: violated.contains(&[upper, box_of[lower]]),
+                ..Dominance::certain(vec![upper], box_of[lower])
+            }));
+        }
+        let name = |members: &Vec<usize>| {
+            Vec::from_iter(members.iter().map(|&mapping| &*self.labels[mapping])).join("\n")
+        };
+        Graph { names: boxes.iter().map(name).collect(), lines, has_arrows: true }
+    }
+}

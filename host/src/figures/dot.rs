@@ -1,0 +1,43 @@
+//! Diagrams in the language of Graphviz.
+
+use super::hasse::{Dominance, SURE};
+use super::{Graph, printable};
+use std::fmt::Write;
+
+impl Graph {
+    /// The diagram, however large.
+    pub fn dot(&self) -> String {
+        let mut text = String::from("digraph {\n  node [shape=box, style=rounded];\n");
+        if !self.has_arrows {
+            text += "  edge [arrowhead=none];\n";
+        }
+        for (node, name) in self.names.iter().enumerate() {
+            _ = writeln!(text, "  n{node} [label=\"{}\"];", escaped(name));
+        }
+        for (index, line) in self.lines.iter().enumerate() {
+            let Dominance { above, below, chance, is_violated } = line;
+            if let [higher] = above[..] {
+                let style = match is_violated {
+                    true => " [style=dashed, color=firebrick]",
+                    false if *chance < SURE => " [color=gray]",
+                    false => "",
+                };
+                _ = writeln!(text, "  n{higher} -> n{below}{style};");
+                continue;
+            }
+            _ = writeln!(text, "  or{index} [label=\"or\", shape=circle, style=dashed];");
+            for higher in above {
+                _ = writeln!(text, "  n{higher} -> or{index} [style=dashed];");
+            }
+            _ = writeln!(text, "  or{index} -> n{below} [style=dashed];");
+        }
+        text + "}\n"
+    }
+}
+
+/// A label that Graphviz prints as it stands.
+fn escaped(name: &str) -> String {
+    let line =
+        |line| printable(line).replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;");
+    name.lines().map(line).collect::<Vec<_>>().join(r"\n")
+}

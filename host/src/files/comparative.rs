@@ -1,0 +1,194 @@
+//! Comparative tableaux: a row for each winner and loser, with W, L or e under each constraint.
+//!
+//! Each row becomes a tableau of those two, in which a W is a mark of the loser's and an L one of
+//! the winner's.
+
+use super::header::{MOST_TITLES, is_wanted};
+use super::headings::{self, is_among, key};
+use super::{Cell, Column, Grid, Loaded, Reading, Role, Row, limits, quoted, table};
+use crate::dataset::{Candidate, Datum, Labelled};
+use crate::{Dataset, Note, Result};
+
+const WINNER: &str = "winner winners optimum optimal";
+const LOSER: &str = "loser losers rival competitor";
+const PAIR: &str = "pair pairs erc ercs comparison";
+/// What stands between a winner and a loser.
+const TILDES: [char; 3] = ['~', '∼', '≻'];
+
+/// The loser's marks less the winner's, as far as a cell tells. Marks may stand beside the letter.
+fn preference(cell: Cell<'_>) -> Option<f32> {
+    let is_mark = |c: char| c.is_ascii_digit() || matches!(c, '*' | '!' | ' ');
+    match cell.text().trim_matches(is_mark) {
+        "W" | "w" => Some(1.0),
+        "L" | "l" => Some(-1.0),
+        "e" | "E" | "=" | "-" | "–" => Some(0.0),
+        _ => cell.is_blank().then_some(0.0),
+    }
+}
+
+fn takes_sides(cell: Cell<'_>) -> bool {
+    preference(cell).is_some_and(|by| by != 0.0)
+}
+
+/// The header of a comparative tableau, and the columns of its constraints.
+struct Header<'a> {
+    row: Row<'a>,
+    abbreviations: Option<Row<'a>>,
+    constraints: Vec<usize>,
+}
+
+pub(super) fn recognises(grid: &Grid, reading: &Reading) -> bool {
+    Header::find(grid, reading).is_some()
+}
+
+/// The dataset, if the table is a comparative tableau.
+pub(super) fn read(grid: &Grid, reading: &Reading) -> Option<Result<Loaded>> {
+    let header = Header::find(grid, reading)?;
+    let body = grid.below(header.abbreviations.unwrap_or(header.row));
+    Some(header.read(&Vec::from_iter(body.filter(|&row| is_wanted(row, reading))), reading))
+}
+
+impl<'a> Header<'a> {
+    /// The first row that has only names, above two columns or more that have mostly W, L and e.
+    fn find(grid: &'a Grid, reading: &Reading) -> Option<Self> {
+        let rows = grid.rows().filter(|&row| is_wanted(row, reading)).take(MOST_TITLES);
+        let rows: Vec<Row<'a>> = rows.collect();
+        let first = rows.iter().position(|row| row.filled().any(takes_sides))?;
+        let is_name = |cell: Cell<'_>| preference(cell).is_none() && !cell.is_mark();
+        let are_names = |row: &Row<'_>| row.filled().count() > 1 && row.filled().all(is_name);
+        let width = rows[first].width();
+        let top = rows[..first].iter().position(|row| are_names(row) && row.width() >= width)?;
+        let (row, abbreviations) = (rows[top], Some(rows[top + 1]).filter(are_names));
+        let body = &rows[top + 1 + usize::from(abbreviations.is_some())..];
+
+        let cells = |index: usize| body.iter().map(move |row| row.cell(index));
+        let is_label = |heading: &Cell<'_>| {
+            let others = cells(heading.index()).filter(|&cell| preference(cell).is_none()).count();
+            let filled = cells(heading.index()).filter(|cell| !cell.is_blank()).count();
+            role(row, *heading, reading).is_some() || 2 * others > filled
+        };
+        let kept = row.filled().filter(|&cell| role(row, cell, reading) != Some(Role::Ignore));
+        let constraints: Vec<usize> = kept.skip_while(is_label).map(Cell::index).collect();
+        let all = || constraints.iter().flat_map(|&index| cells(index));
+        let others = all().filter(|&cell| preference(cell).is_none()).count();
+        let has_frequency = row.filled().any(|it| role(row, it, reading) == Some(Role::Frequency));
+        let sides = all().filter(|&cell| takes_sides(cell)).count();
+        (constraints.len() > 1 && sides > others && !has_frequency).then_some(Self {
+            row,
+            abbreviations,
+            constraints,
+        })
+    }
+
+    fn read(&self, body: &[Row<'_>], reading: &Reading) -> Result<Loaded> {
+        limits::check_shape(self.constraints.len(), 2 * body.len())?;
+        let constraints = table::constraints(self.row, &self.constraints, self.abbreviations)?;
+        let mut dataset = Dataset { constraints, ..Dataset::default() };
+        let labels = Labels::of(self, body, reading);
+        let mut input = "";
+        for &row in body {
+            // An input may stand on a row of its own.
+            input = labels.input(row).unwrap_or(input);
+            let [winner, loser] = labels.forms(row);
+            if winner.is_none() && self.constraints.iter().all(|&at| row.cell(at).is_blank()) {
+                continue;
+            }
+            let preferences = self.preferences(row)?;
+            let marks = [-1.0, 1.0]
+                .iter()
+                .flat_map(|sign| preferences.iter().map(move |by| f32::from(by * sign > 0.0)));
+            let candidates = [winner.unwrap_or("winner"), loser.unwrap_or("loser")];
+            let candidates = candidates.map(|it| Candidate { output: it.into(), overt: None });
+            let index = dataset.tableaux.len();
+            let name = if input.is_empty() { (index + 1).to_string() } else { input.into() };
+            dataset.tableaux.push(Labelled::new(name, candidates.into(), &Vec::from_iter(marks))?);
+            dataset.data.push(Datum::of(index, 0, 1.0));
+        }
+        let note = Note::remark(
+            "each row of this comparative tableau is read as a tableau of two, with one mark for \
+             each W or L; that is all that rankings need, but weights need the true marks",
+        );
+        let column = |heading: Cell<'_>| {
+            let role = match heading.index() {
+                index if self.constraints.contains(&index) => Role::Constraint,
+                index if Some(index) == labels.input => Role::Input,
+                index if labels.forms.contains(&Some(index)) => Role::Output,
+                _ => Role::Ignore,
+            };
+            Column { number: heading.index() + 1, heading: heading.text().into(), role }
+        };
+        let columns = (0..self.row.width()).map(|index| column(self.row.cell(index))).collect();
+        Ok(Loaded { dataset, columns, notes: vec![note] })
+    }
+
+    fn preferences(&self, row: Row<'_>) -> Result<Vec<f32>> {
+        let is_stray = |cell: &Cell<'_>| {
+            cell.index() > self.constraints[0] && self.row.cell(cell.index()).is_blank()
+        };
+        if let Some(stray) = row.filled().find(is_stray) {
+            let cause = format!("{} is in a column without a heading", quoted(stray.text()));
+            return Err(stray.error(cause, "head the column, or look for a separator too many"));
+        }
+        let of_column = |&index: &usize| {
+            let cell = row.cell(index);
+            // Where marks stand beside the letters, marks alone are as many as the winner's.
+            let stars = cell.text().chars().all(|c| c == '*').then_some(0.0);
+            preference(cell).or(stars).ok_or_else(|| {
+                let cause = format!("{} is not W, L or e", quoted(cell.text()));
+                let ignore = format!("<option:column={}=ignore>", index + 1);
+                cell.error(cause, format!("write one of those or nothing; or give {ignore}"))
+            })
+        };
+        self.constraints.iter().map(of_column).collect()
+    }
+}
+
+/// The role that the user gives a column, or that its heading surely does, unless it is a constraint.
+fn role(header: Row<'_>, heading: Cell<'_>, reading: &Reading) -> Option<Role> {
+    let (text, key) = (heading.text(), key(heading.text()));
+    let is_form = [WINNER, LOSER, PAIR].iter().any(|all| is_among(all, &key)) || text.contains('~');
+    let own = headings::role(text).filter(|&(_, always)| always);
+    let own = if is_form { Some(Role::Output) } else { own.map(|(role, _)| role) };
+    reading.role(header, heading.index()).or(own).filter(|&role| role != Role::Constraint)
+}
+
+/// The columns left of the constraints.
+struct Labels {
+    input: Option<usize>,
+    /// Those of the winner and the loser, or twice that of `winner ~ loser`.
+    forms: [Option<usize>; 2],
+}
+
+impl Labels {
+    fn of(header: &Header<'_>, body: &[Row<'_>], reading: &Reading) -> Self {
+        let (top, left) = (header.row, 0..header.constraints[0]);
+        let headed = |headings| top.column(headings).filter(|index| left.contains(index));
+        let has = |index: usize, test: fn(&str) -> bool| {
+            body.iter().any(|row| test(row.cell(index).text()))
+        };
+        let forms = match [headed(WINNER), headed(LOSER)] {
+            [Some(winner), Some(loser)] => [Some(winner), Some(loser)],
+            _ => [left.clone().rfind(|&index| has(index, |text| text.contains(TILDES))); 2],
+        };
+        let role = |index: usize| {
+            let likely = || headings::role(top.cell(index).text()).map(|(role, _)| role);
+            role(top, top.cell(index), reading).or_else(likely)
+        };
+        let others = left.filter(|&index| !forms.contains(&Some(index)));
+        let mut used = others.filter(|&index| has(index, |text| !text.is_empty()));
+        let input = used.clone().find(|&index| role(index) == Some(Role::Input));
+        Self { input: input.or_else(|| used.rfind(|&at| role(at) != Some(Role::Ignore))), forms }
+    }
+
+    fn input<'a>(&self, row: Row<'a>) -> Option<&'a str> {
+        Some(row.cell(self.input?).text()).filter(|text| !text.is_empty())
+    }
+
+    fn forms<'a>(&self, row: Row<'a>) -> [Option<&'a str>; 2] {
+        let [winner, loser] = self.forms.map(|index| index.map_or("", |at| row.cell(at).text()));
+        let pair = || winner.split_once(" ~ ").or_else(|| winner.split_once(TILDES));
+        let is_one_column = self.forms[0] == self.forms[1];
+        let forms = if is_one_column { pair().unwrap_or((winner, "")) } else { (winner, loser) };
+        <[&str; 2]>::from(forms).map(|form| Some(form.trim()).filter(|form| !form.is_empty()))
+    }
+}

@@ -1,0 +1,74 @@
+//! What goes into a paper: tableaux for LaTeX and Word, and numbers as CSV.
+//!
+//! A tableau first becomes a [`Table`], with all its text, lines and shading. LaTeX and Word only
+//! spell that out, so the two agree.
+
+pub(crate) mod csv;
+mod latex;
+mod table;
+mod word;
+
+pub(crate) use table::Document;
+
+use crate::tableaux::Tableaux;
+use crate::{Error, Result, files};
+use std::path::{Path, PathBuf};
+
+/// A kind of file that a result can be written as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Output {
+    Latex,
+    Word,
+    Csv,
+    Svg,
+    Dot,
+}
+
+impl Output {
+    /// Those that hold tableaux.
+    pub const OF_TABLEAUX: &[Self] = &[Self::Latex, Self::Word, Self::Csv];
+
+    fn extension(self) -> &'static str {
+        match self {
+            Self::Latex => "tex",
+            Self::Word => "docx",
+            Self::Csv => "csv",
+            Self::Svg => "svg",
+            Self::Dot => "dot",
+        }
+    }
+
+    /// Each of `paths` with the kind that its name gives, which must be among `kinds`.
+    pub fn of<'a>(paths: &'a [PathBuf], kinds: &[Self]) -> Result<Vec<(&'a Path, Self)>> {
+        let of_path = |path: &'a PathBuf| {
+            let own = path.extension().unwrap_or_default();
+            let kind = kinds.iter().find(|kind| own.eq_ignore_ascii_case(kind.extension()));
+            kind.map(|&kind| (path.as_path(), kind)).ok_or_else(|| {
+                let endings = Vec::from_iter(kinds.iter().map(|it| format!(".{}", it.extension())));
+                let cause = "this result cannot be written under that name";
+                Error::usage(cause, format!("end it in {}", endings.join(" or "))).in_file(path)
+            })
+        };
+        paths.iter().map(of_path).collect()
+    }
+}
+
+impl Document {
+    /// The document for Word, or else for LaTeX.
+    pub fn bytes(&self, kind: Output) -> Result<Vec<u8>> {
+        if kind == Output::Word { word::document(self) } else { Ok(latex::document(self).into()) }
+    }
+}
+
+/// Writes the tableaux that are shown to each of `outputs`.
+pub(crate) fn write_tableaux(tableaux: &Tableaux, outputs: &[(&Path, Output)]) -> Result<()> {
+    outputs.iter().try_for_each(|&(path, kind)| {
+        let bytes = match (kind, tableaux.comparative()) {
+            (Output::Csv, Some(comparative)) => csv::comparative(comparative).into(),
+            (Output::Csv, None) => csv::predictions(tableaux).into(),
+            (_, Some(comparative)) => Document::comparative(comparative).bytes(kind)?,
+            (_, None) => Document::of(tableaux).bytes(kind)?,
+        };
+        files::replace(path, bytes)
+    })
+}

@@ -1,0 +1,279 @@
+//! Tableaux as they are printed: every cell, line and shade, and a size that fits the page.
+
+use crate::message::{counted, number};
+use crate::tableaux::{Comparative, Description, Role, Row, Standing, Tableaux};
+
+/// The width of the text on A4 between margins of 2 cm, in points. Letter paper is a little wider.
+const PAGE_WIDTH: f64 = 480.0;
+/// The size of the type, and the least to which it shrinks, in points.
+const SIZES: [f64; 2] = [10.0, 4.0];
+/// A generous width for a letter, and the room on both sides of a cell's text, in ems.
+const LETTER: f64 = 0.6;
+pub(super) const PADDING: f64 = 1.0;
+/// A table with more rows than this may break across pages.
+const MOST_ON_A_PAGE: usize = 30;
+
+/// Tables, one below another.
+pub(crate) struct Document {
+    /// A sentence above them.
+    pub(super) preface: Option<String>,
+    pub(super) tables: Vec<Table>,
+    /// Whether they show how often each candidate was observed.
+    pub has_counts: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Table {
+    pub columns: Vec<Column>,
+    /// The rows that head it, on every page.
+    pub head: Vec<Vec<Cell>>,
+    pub body: Vec<Vec<Cell>>,
+    pub footnotes: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Column {
+    /// The line on its left.
+    pub line: Line,
+    pub align: Align,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Line {
+    None,
+    Solid,
+    Dashed,
+    Double,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Align {
+    Left,
+    Centre,
+    Right,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Cell {
+    pub text: String,
+    pub style: Style,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Style {
+    #[default]
+    Plain,
+    Shaded,
+    Italic,
+    /// The text follows ☞.
+    Pointed,
+    Constraint,
+    /// A constraint's name that reads upward.
+    Upright,
+}
+
+fn cell(text: impl Into<String>, style: Style) -> Cell {
+    Cell { text: text.into(), style }
+}
+
+fn plain(text: impl Into<String>) -> Cell {
+    cell(text, Style::Plain)
+}
+
+/// A number with a true minus sign.
+fn signed(number: &str) -> String {
+    number.replace('-', "−")
+}
+
+/// What all the tableaux of a document show.
+struct Layout {
+    has_grammar: bool,
+    has_values: bool,
+    has_counts: bool,
+    has_probabilities: bool,
+    has_shares: bool,
+}
+
+impl Document {
+    /// The tableaux that are shown. Without a grammar, ☞ points at what was observed.
+    pub fn of(tableaux: &Tableaux) -> Self {
+        let (grammar, described) = (tableaux.grammar(), Vec::from_iter(tableaux.described()));
+        let mut rows = described.iter().flat_map(|tableau| &tableau.rows);
+        let is_missed = |row: &Row<'_>| row.frequency > 0.0 && row.standing != Standing::Wins;
+        let varies = tableaux.dataset.varies();
+        let has_probabilities = tableaux.is_vote()
+            || grammar.is_some_and(|by| by.noise() > 0.0 || by.theory().is_maxent());
+        let layout = Layout {
+            has_grammar: grammar.is_some(),
+            has_values: grammar.is_some() && !tableaux.is_strict_ranking(),
+            has_counts: varies || grammar.is_some() && rows.any(is_missed),
+            has_probabilities,
+            has_shares: has_probabilities && varies && !tableaux.dataset.has_hidden_structure(),
+        };
+        let preface = tableaux.prediction().and_then(|by| by.samples).map(|samples| {
+            let draws = counted(samples, "draw", "draws");
+            format!("Probabilities are estimated from {draws} for each tableau.")
+        });
+        let tables = described.iter().map(|tableau| layout.table(tableau)).collect();
+        Self { preface, tables, has_counts: layout.has_counts }
+    }
+
+    pub fn comparative(comparative: &Comparative) -> Self {
+        let (mut table, labels) = (Table::default(), comparative.label_headings());
+        let mut names = Vec::from_iter(labels.iter().map(|&label| plain(label)));
+        table.columns = vec![Column { line: Line::Solid, align: Align::Left }; labels.len()];
+        table.add_constraints(comparative.are_tied.iter().copied());
+        names.extend(comparative.constraints.iter().map(|name| cell(name, Style::Constraint)));
+        table.head.push(names);
+        for (index, row) in comparative.rows.iter().enumerate() {
+            let style = |preference| if preference == 'e' { Style::Italic } else { Style::Plain };
+            let preferences = row.preferences.iter().map(|&it| cell(it, style(it)));
+            let labels = comparative.labels(index).into_iter().map(plain);
+            table.body.push(labels.chain(preferences).collect());
+        }
+        Self { preface: None, tables: vec![table.fitted()], has_counts: false }
+    }
+}
+
+impl Layout {
+    fn table(&self, tableau: &Description<'_>) -> Table {
+        let Description { input, headings, rows, footnotes, .. } = tableau;
+        let mut table = Table { footnotes: footnotes.clone(), ..Table::default() };
+        let mut names = vec![plain(""), plain(*input)];
+        table.columns.push(Column { line: Line::Solid, align: Align::Right });
+        table.columns.push(Column { line: Line::None, align: Align::Left });
+        if self.has_counts {
+            table.columns.push(Column { line: Line::Solid, align: Align::Right });
+            names.push(cell("n", Style::Italic));
+        }
+        let mut values = vec![plain(""); names.len()];
+        table.add_constraints(headings.iter().map(|heading| heading.is_tied));
+        names.extend(headings.iter().map(|heading| cell(heading.name, Style::Constraint)));
+        let value = |value: f32| plain(signed(&number(value.into(), 2)));
+        values.extend(headings.iter().filter_map(|heading| heading.value).map(value));
+        for (place, (name, _)) in self.totals(&rows[0], tableau.frequency).enumerate() {
+            let line = if place == 0 { Line::Double } else { Line::Solid };
+            table.columns.push(Column { line, align: Align::Right });
+            names.push(name);
+            values.push(plain(""));
+        }
+        table.head.push(names);
+        table.head.extend(self.has_values.then_some(values));
+        let letters = ('a'..='z').filter(|_| rows.len() <= 26).map(|letter| format!("{letter}."));
+        for (row, letter) in rows.iter().zip(letters.chain(std::iter::repeat(String::new()))) {
+            table.body.push(self.row(row, letter, tableau.frequency));
+        }
+        table.fitted()
+    }
+
+    /// A row of a tableau whose candidates were observed `total` times.
+    fn row(&self, row: &Row<'_>, letter: String, total: f64) -> Vec<Cell> {
+        let sign = match row.standing {
+            Standing::Wins => cell(letter, Style::Pointed),
+            Standing::CouldWin => plain(format!("? {letter}")),
+            Standing::Loses if !self.has_grammar && row.frequency > 0.0 => {
+                cell(letter, Style::Pointed)
+            }
+            Standing::Loses => plain(letter),
+        };
+        let form = match row.overt.filter(|&overt| !row.output.contains(overt)) {
+            Some(overt) => plain(format!("{}\u{2003}{overt}", row.output)),
+            None => plain(row.output),
+        };
+        let mut cells = vec![sign, form];
+        cells.extend(self.has_counts.then(|| plain(number(row.frequency, 4))));
+        cells.extend(row.cells.iter().map(|own| {
+            let style = if own.role == Role::Shaded { Style::Shaded } else { Style::Plain };
+            cell(signed(&own.text), style)
+        }));
+        cells.extend(self.totals(row, total).map(|(_, text)| plain(text)));
+        cells
+    }
+
+    /// The heading and the text of each column after the marks.
+    fn totals(&self, row: &Row<'_>, total: f64) -> impl Iterator<Item = (Cell, String)> {
+        let probability = row.probability.filter(|_| self.has_probabilities);
+        let observed = (self.has_shares && total > 0.0).then(|| row.frequency / total);
+        // Adding 0 makes one number of the two zeros.
+        let harmony =
+            row.harmony.map(|it| signed(&format!("{:.2}", (it * 100.0).round() / 100.0 + 0.0)));
+        [
+            harmony.map(|harmony| (cell("H", Style::Italic), harmony)),
+            probability.map(|probability| (cell("p", Style::Italic), format!("{probability:.3}"))),
+            observed.map(|observed| (plain("obs."), format!("{observed:.3}"))),
+        ]
+        .into_iter()
+        .flatten()
+    }
+}
+
+impl Table {
+    fn add_constraints(&mut self, are_tied: impl Iterator<Item = bool>) {
+        self.columns.extend(are_tied.enumerate().map(|(place, is_tied)| {
+            let line = if is_tied { Line::Dashed } else { Line::Solid };
+            Column { line: if place == 0 { Line::Double } else { line }, align: Align::Centre }
+        }));
+    }
+
+    /// The same table, with the constraints' names upright if it is too wide for the page otherwise.
+    fn fitted(mut self) -> Self {
+        if self.size() < 0.85 * SIZES[0] {
+            let names = self.head[0].iter_mut().filter(|cell| cell.style == Style::Constraint);
+            names.for_each(|cell| cell.style = Style::Upright);
+        }
+        self
+    }
+
+    /// About how wide each column is, in ems.
+    pub fn widths(&self) -> Vec<f64> {
+        let width = |cell: &Cell| if cell.style == Style::Upright { 1.0 } else { cell.length() };
+        let widest = |column: usize| {
+            self.head.iter().chain(&self.body).map(|row| width(&row[column])).fold(LETTER, f64::max)
+        };
+        (0..self.columns.len()).map(|column| widest(column) + PADDING).collect()
+    }
+
+    /// The size of type at which it fits the page, in points and half points.
+    pub fn size(&self) -> f64 {
+        let size = PAGE_WIDTH / self.widths().iter().sum::<f64>();
+        ((2.0 * size).floor() / 2.0).clamp(SIZES[1], SIZES[0])
+    }
+
+    /// Whether it may break across pages.
+    pub fn is_long(&self) -> bool {
+        self.body.len() > MOST_ON_A_PAGE
+    }
+}
+
+impl Cell {
+    /// About how long its text is, in ems.
+    pub fn length(&self) -> f64 {
+        let width = |c: char| match c {
+            _ if unicode_normalization::char::is_combining_mark(c) => 0.0,
+            'M' | 'W' | 'm' | 'w' | '\u{2003}' | '\u{2e80}'.. => 1.0,
+            '.' | ',' | ' ' | '(' | ')' | '[' | ']' | '-' | '/' | '!' => 0.4,
+            _ if c.is_uppercase() => 0.75,
+            _ => LETTER,
+        };
+        let hand = if self.style == Style::Pointed { 1.4 } else { 0.0 };
+        self.text.chars().map(width).sum::<f64>() + hand
+    }
+
+    /// The text in pieces, each with whether it is set in small capitals. Only a constraint's
+    /// capitalised words are: in `*i` or `Ident(ə)`, a small capital would be another sound.
+    pub fn pieces(&self) -> Vec<(&str, bool)> {
+        if !matches!(self.style, Style::Constraint | Style::Upright) {
+            return vec![(&self.text, false)];
+        }
+        let (mut pieces, mut rest) = (Vec::new(), self.text.as_str());
+        while let Some(first) = rest.chars().next() {
+            let end = rest.find(|c: char| c.is_alphabetic() != first.is_alphabetic());
+            let (piece, after) = rest.split_at(end.unwrap_or(rest.len()));
+            let has_lower = piece.get(1..2).is_some_and(|it| it.contains(char::is_lowercase));
+            let is_word = piece.is_ascii() && piece.len() > 2 && first.is_uppercase() && has_lower;
+            pieces.push((piece, is_word));
+            rest = after;
+        }
+        pieces
+    }
+}

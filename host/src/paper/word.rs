@@ -1,0 +1,168 @@
+//! Tableaux for a paper, as a Word document (ECMA-376) from which each can be copied.
+
+use super::table::{Align, Cell, Column, Document, Line, PADDING, Style, Table};
+use crate::figures::printable;
+use crate::{Error, Result};
+use quick_xml::escape::escape;
+use std::fmt::Write as _;
+use std::io::{Cursor, Write};
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, DateTime, ZipWriter};
+
+/// Word opens no table with more columns than this.
+const MOST_COLUMNS: usize = 63;
+/// Word measures in twentieths of a point.
+const TWIPS: f64 = 20.0;
+
+const DECLARATION: &str = r#"<?xml version="1.0" encoding="UTF-8" standalone="yes"?>"#;
+const CONTENT_TYPES: &str = r#"<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types">
+<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>
+<Override PartName="/word/document.xml" ContentType="application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"/>
+</Types>"#;
+const RELATIONSHIPS: &str = r#"<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">
+<Relationship Id="rId1" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument" Target="word/document.xml"/>
+</Relationships>"#;
+const BEGIN: &str = r#"<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body>"#;
+/// A4, with margins of 2 cm.
+const END: &str = r#"<w:sectPr><w:pgSz w:w="11906" w:h="16838"/><w:pgMar w:top="1134" w:right="1134" w:bottom="1134" w:left="1134" w:header="567" w:footer="567" w:gutter="0"/></w:sectPr></w:body></w:document>"#;
+/// Wherever Word runs, this font is there and has the IPA.
+const FONT: &str =
+    r#"<w:rFonts w:ascii="Times New Roman" w:hAnsi="Times New Roman" w:cs="Times New Roman"/>"#;
+
+pub(super) fn document(document: &Document) -> Result<Vec<u8>> {
+    if document.tables.iter().any(|table| table.columns.len() > MOST_COLUMNS) {
+        return Err(Error::usage(
+            format!("a table in Word has at most {MOST_COLUMNS} columns"),
+            "pick fewer with <option:constraints> of `show` or `eval`, or write LaTeX",
+        ));
+    }
+    let mut text = String::from(BEGIN);
+    text.extend(document.preface.as_deref().map(paragraph));
+    for one in &document.tables {
+        table(&mut text, one);
+        // Without a paragraph between them, two tables would be one.
+        text.extend(one.footnotes.iter().map(String::as_str).chain([""]).map(paragraph));
+    }
+    text += END;
+    let parts = [
+        ("[Content_Types].xml", CONTENT_TYPES),
+        ("_rels/.rels", RELATIONSHIPS),
+        ("word/document.xml", &text),
+    ];
+    zipped(&parts).map_err(|error| Error::input(format!("it cannot be zipped: {error}"), ""))
+}
+
+fn zipped(parts: &[(&str, &str)]) -> zip::result::ZipResult<Vec<u8>> {
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    let options = SimpleFileOptions::default()
+        .compression_method(CompressionMethod::DEFLATE)
+        .last_modified_time(DateTime::DEFAULT);
+    for (name, text) in parts {
+        archive.start_file(name, options)?;
+        write!(archive, "{DECLARATION}\n{text}")?;
+    }
+    Ok(archive.finish()?.into_inner())
+}
+
+fn paragraph(sentence: &str) -> String {
+    format!("<w:p>{}</w:p>\n", run(sentence, "", 10.0))
+}
+
+/// Some text with these `properties`, at a size in points.
+fn run(text: &str, properties: &str, size: f64) -> String {
+    let (text, size) = (escape(printable(text)), 2.0 * size);
+    format!(
+        r#"<w:r><w:rPr>{FONT}{properties}<w:noProof/><w:sz w:val="{size}"/></w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>"#
+    )
+}
+
+fn table(text: &mut String, table: &Table) {
+    let size = table.size();
+    let twips = |ems: f64| (ems * size * TWIPS).round();
+    let widths: Vec<f64> = table.widths().into_iter().map(twips).collect();
+    let (whole, margin) = (widths.iter().sum::<f64>(), twips(0.4 * PADDING));
+    _ = write!(
+        text,
+        r#"<w:tbl><w:tblPr><w:tblW w:w="{whole}" w:type="dxa"/><w:tblLayout w:type="fixed"/><w:tblCellMar><w:left w:w="{margin}" w:type="dxa"/><w:right w:w="{margin}" w:type="dxa"/></w:tblCellMar></w:tblPr><w:tblGrid>"#
+    );
+    text.extend(widths.iter().map(|width| format!(r#"<w:gridCol w:w="{width}"/>"#)));
+    *text += "</w:tblGrid>\n";
+
+    let (heads, rows) = (table.head.len(), table.head.len() + table.body.len());
+    let line_above = |row: usize| match row {
+        _ if row == heads => Line::Double,
+        _ if (1..heads).contains(&row) => Line::None,
+        _ => Line::Solid,
+    };
+    for (row, cells) in table.head.iter().chain(&table.body).enumerate() {
+        let upright = cells.iter().filter(|cell| cell.style == Style::Upright);
+        let height = twips(upright.map(|cell| cell.length() + PADDING).fold(1.45, f64::max));
+        let repeats = if row < heads { "<w:tblHeader/>" } else { "" };
+        _ = write!(
+            text,
+            r#"<w:tr><w:trPr><w:cantSplit/><w:trHeight w:val="{height}"/>{repeats}</w:trPr>"#
+        );
+        for (place, cell) in cells.iter().enumerate() {
+            let Column { line, align } = table.columns[place];
+            let right = table.columns.get(place + 1).map_or(Line::Solid, |next| next.line);
+            let lines = [line_above(row), line, line_above(row + 1), right];
+            let keeps = row < heads || !table.is_long() && row + 1 < rows;
+            let frame = Frame { width: widths[place], lines, align, size, keeps };
+            frame.fill(text, cell);
+        }
+        *text += "</w:tr>\n";
+    }
+    *text += "</w:tbl>\n";
+}
+
+/// A cell's place in its table.
+struct Frame {
+    width: f64,
+    /// Above, left, below and right.
+    lines: [Line; 4],
+    align: Align,
+    size: f64,
+    /// Whether it stays on the page of the next row.
+    keeps: bool,
+}
+
+impl Frame {
+    fn fill(&self, text: &mut String, cell: &Cell) {
+        let Self { width, lines, align, size, keeps } = *self;
+        _ = write!(text, r#"<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/><w:tcBorders>"#);
+        for (side, line) in ["top", "left", "bottom", "right"].into_iter().zip(lines) {
+            let line = match line {
+                Line::None => "nil",
+                Line::Solid => "single",
+                Line::Dashed => "dashed",
+                Line::Double => "double",
+            };
+            _ = write!(text, r#"<w:{side} w:val="{line}" w:sz="4" w:color="000000"/>"#);
+        }
+        let properties = match cell.style {
+            Style::Shaded => r#"<w:shd w:val="clear" w:fill="E6E6E6"/><w:vAlign w:val="center"/>"#,
+            Style::Upright => r#"<w:textDirection w:val="btLr"/><w:vAlign w:val="center"/>"#,
+            _ => r#"<w:vAlign w:val="center"/>"#,
+        };
+        let align = match align {
+            _ if cell.style == Style::Upright => "left",
+            Align::Left => "left",
+            Align::Centre => "center",
+            Align::Right => "right",
+        };
+        let keep = if keeps { "<w:keepNext/>" } else { "" };
+        _ = write!(
+            text,
+            r#"</w:tcBorders>{properties}</w:tcPr><w:p><w:pPr>{keep}<w:spacing w:before="0" w:after="0" w:line="240" w:lineRule="auto"/><w:jc w:val="{align}"/><w:rPr><w:sz w:val="{}"/></w:rPr></w:pPr>"#,
+            2.0 * size
+        );
+        if cell.style == Style::Pointed {
+            *text += &run("☞ ", "", size);
+        }
+        for (piece, is_small) in cell.pieces().into_iter().filter(|piece| !piece.0.is_empty()) {
+            let italic = if cell.style == Style::Italic { "<w:i/>" } else { "" };
+            *text += &run(piece, if is_small { "<w:smallCaps/>" } else { italic }, size);
+        }
+        *text += "</w:p></w:tc>";
+    }
+}

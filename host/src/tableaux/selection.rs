@@ -1,0 +1,106 @@
+//! Which inputs, candidates and constraints are shown.
+
+use super::{Description, Rows, Tableaux};
+use crate::files::{canonical, quoted};
+use crate::{Error, Result, notation};
+use foldhash::HashSet;
+
+/// How many names an error offers.
+const MOST_OFFERED: usize = 12;
+
+/// What to show. By default, everything.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Selection {
+    /// The inputs, in this order.
+    pub inputs: Vec<String>,
+    /// The candidates, beside the winners. A tableau that has none of them is shown whole.
+    pub candidates: Vec<String>,
+    /// The constraints, between commas. They stand in this order unless there is a grammar.
+    pub constraints: Option<String>,
+    /// So many candidates of each tableau: the winners, and then the most harmonic.
+    pub best: Option<usize>,
+    /// Whether to show W, L and e in place of the marks.
+    pub comparative: bool,
+}
+
+/// A [`Selection`] whose names have been found.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Picked {
+    pub tableaux: Option<Vec<usize>>,
+    pub candidates: HashSet<String>,
+    /// The constraints that are left out.
+    pub hidden: Vec<usize>,
+    pub rows: Rows,
+}
+
+impl Tableaux {
+    /// The same tableaux, of which only `selection` is drawn. They are evaluated whole all the same.
+    pub fn showing(mut self, selection: &Selection) -> Result<Self> {
+        let tableaux = &self.dataset.tableaux;
+        let mut shown = Vec::new();
+        for input in &selection.inputs {
+            let is_named = |&index: &usize| key(&tableaux[index].input) == key(input);
+            let found: Vec<usize> = (0..tableaux.len()).filter(is_named).collect();
+            if found.is_empty() {
+                return Err(unknown("input", input, tableaux.iter().map(|it| &*it.input)));
+            }
+            shown.extend(found);
+        }
+        self.picked.tableaux = (!shown.is_empty()).then_some(shown);
+        let candidates = self.shown().into_iter().flat_map(|index| &tableaux[index].candidates);
+        let outputs = candidates.map(|candidate| candidate.output.as_str());
+        for candidate in &selection.candidates {
+            if !outputs.clone().any(|output| key(output) == key(candidate)) {
+                return Err(unknown("candidate", candidate, outputs));
+            }
+        }
+        self.picked.candidates = selection.candidates.iter().map(|name| key(name)).collect();
+        self.picked.rows = selection.best.map_or(Rows::All, Rows::Best);
+        if let Some(list) = &selection.constraints {
+            let named = notation::constraints(list, &self.dataset)?;
+            let place = |column: &usize| named.iter().position(|other| other == column);
+            self.picked.hidden = self.columns.extract_if(.., |it| place(it).is_none()).collect();
+            if self.evaluation.is_none() {
+                self.columns.sort_by_key(place);
+            }
+        }
+        self.comparative = selection.comparative.then(|| self.compare()).transpose()?;
+        Ok(self)
+    }
+
+    /// The indices of the tableaux that are shown.
+    pub(crate) fn shown(&self) -> Vec<usize> {
+        self.picked.tableaux.clone().unwrap_or_else(|| (0..self.dataset.tableaux.len()).collect())
+    }
+
+    /// The tableaux that are shown.
+    pub fn described(&self) -> impl Iterator<Item = Description<'_>> {
+        self.shown().into_iter().map(|index| self.describe(index, self.picked.rows))
+    }
+
+    /// The candidates of a tableau that were picked and its winners, or all if none was picked.
+    pub(super) fn picked_rows(&self, index: usize) -> Vec<usize> {
+        let (candidates, picked) = (&self.dataset.tableaux[index].candidates, &self.picked);
+        let is_picked = |row: usize| picked.candidates.contains(&key(&candidates[row].output));
+        let wins = |row: usize| match &self.evaluation {
+            Some(by) => by.verdicts[index].wins(row) || by.verdicts[index].could_win(row),
+            None => self.frequencies[index][row] > 0.0,
+        };
+        let is_whole = picked.candidates.is_empty() || !(0..candidates.len()).any(is_picked);
+        (0..candidates.len()).filter(|&row| is_whole || is_picked(row) || wins(row)).collect()
+    }
+}
+
+/// A name as it is compared.
+fn key(name: &str) -> String {
+    canonical(name.trim()).into_owned()
+}
+
+fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Error {
+    let known: Vec<String> = known.take(MOST_OFFERED).map(quoted).collect();
+    let more = if known.len() == MOST_OFFERED { " and so on" } else { "" };
+    Error::usage(
+        format!("there is no {what} {} to show", quoted(name)),
+        format!("choose among {}{more}", known.join(", ")),
+    )
+}
