@@ -6,7 +6,6 @@ use rankle_host::commands::convert::{self, convert};
 use rankle_host::commands::generate::{self, Generator, Options, generate};
 use rankle_host::files::Format;
 use rankle_host::message::spell;
-use rankle_host::tableaux::Rows;
 use rankle_host::{Result, rules};
 use std::io::IsTerminal;
 use std::path::PathBuf;

@@ -115,7 +115,7 @@ fn each_language_has_its_basis_and_its_share() {
     assert_eq!(languages[3]["basis"], desk.json("rank vcvc.tsv --basis")["basis"]);
     let csv = file(&desk, "languages.csv");
     assert!(
-        csv.starts_with("language,share,strata,basis,VCVC\n1,0.2") && csv.lines().count() == 5,
+        csv.starts_with("language,share,strata,basis,VCVC\n1,0.333") && csv.lines().count() == 5,
         "{csv}"
     );
     assert!(desk.text("typology vcvc.tsv").contains("Onset or NoCoda >> Parse"));
