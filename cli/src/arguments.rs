@@ -4,11 +4,12 @@ use crate::output::with_progress;
 use crate::reading::Reading;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rankle::learn::Choice;
+use rankle_host::commands::rank::Faithful;
 use rankle_host::files::{self, Format, Loaded, Spread};
-use rankle_host::likelihood;
+use rankle_host::likelihood::{self, mixed::Grouping};
 use rankle_host::source::{self, Candidates};
 use rankle_host::tableaux::Selection;
-use rankle_host::{Dataset, Result, Watcher};
+use rankle_host::{Dataset, Result, Watcher, notation};
 use std::path::PathBuf;
 
 /// A file of tableaux, and where its data are.
@@ -102,6 +103,35 @@ impl APriori {
     pub fn read(&self, dataset: &Dataset) -> Result<Vec<[u32; 2]>> {
         self.a_priori.as_ref().map_or(Ok(Vec::new()), |path| files::read_a_priori(path, dataset))
     }
+}
+
+/// Which constraints are those of faithfulness.
+#[derive(clap::Args)]
+pub struct Kinds {
+    /// The faithfulness constraints [default: those whose names start with Ident, Max, Dep and the
+    /// like]
+    #[arg(long, value_name = "NAME,...", conflicts_with = "kinds")]
+    faithfulness: Option<String>,
+    /// A table that gives constraints the kind M or F
+    #[arg(long, value_name = "FILE")]
+    kinds: Option<PathBuf>,
+}
+
+impl Kinds {
+    /// What was said, if anything.
+    pub fn read(&self, dataset: &Dataset) -> Result<Option<Faithful>> {
+        Ok(match (&self.faithfulness, &self.kinds) {
+            (Some(list), _) => Some(Faithful::Listed(notation::constraints(list, dataset)?)),
+            (None, Some(path)) => Some(Faithful::Kinds(files::read_kinds(path, dataset)?)),
+            (None, None) => None,
+        })
+    }
+}
+
+/// Parses a grouping, or `none`.
+pub fn grouping() -> impl TypedValueParser<Value = Option<Grouping>> {
+    let names = Grouping::NAMES.iter().map(|&(name, _)| name).chain(["none"]);
+    PossibleValuesParser::new(names).map(|name| Grouping::named(&name.to_lowercase()))
 }
 
 /// What MaxEnt weights are believed to be before the data are seen.

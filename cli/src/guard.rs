@@ -6,7 +6,8 @@ use rankle_host::files::{self, Product};
 use std::path::{Path, PathBuf};
 
 /// The arguments that name a file to write. Every other path is an input.
-pub const OUTPUTS: [&str; 3] = ["output", "grammar_out", "rules_out"];
+pub const OUTPUTS: [&str; 6] =
+    ["output", "grammar_out", "rules_out", "predictions_out", "weights_out", "curves_out"];
 
 /// Checks the outputs before any work is done.
 pub fn check_outputs(matches: &ArgMatches) -> Result<()> {
@@ -27,7 +28,8 @@ pub fn check_outputs(matches: &ArgMatches) -> Result<()> {
         others.filter(|&id| (command, id) != ("learn", "model")).flat_map(paths).collect();
     let outputs = OUTPUTS.map(paths).concat();
     files::check_outputs(&outputs, &inputs)?;
-    files::check_outputs(&paths("grammar_out"), &paths("model"))?;
+    let texts: Vec<_> = OUTPUTS[1..].iter().flat_map(|id| paths(id)).collect();
+    files::check_outputs(&texts, &paths("model"))?;
     let product = match command {
         "learn" => Some(Product::Snapshot),
         "pack" | "train" => Some(Product::Pack),

@@ -327,9 +327,9 @@ fn tableaux_may_look_as_in_a_paper() {
     assert!(fault("/ab/,A,B\n☞ ab,*\na,,*\n/ob/,B,A\n☞ ob,,*\no,*").cause.contains("not a mark"));
     assert!(fault("ab,*\n/ob/,A,B\n☞ ob,,*\no,*").cause.contains("above the header"));
     assert!(fault("/ob/,A,B\n☞ ob,,*\no,*\n\nunchecked").cause.contains("or a note"));
-    let pairs = parse(b"input,output,A,B\nab,ab~a,W,L\nob,ob~o,e,W", None).unwrap();
+    let pairs = files::parse(b"input,output,A,B\nab,ab~a,W,L\nob,ob~o,e,W", None).unwrap();
     let marks = b"input,output,frequency,A,B\nab,ab,1,,1\n,a,0,1\nob,ob,1\n,o,0,,1";
-    assert_eq!(pairs, parse(marks, None).unwrap());
+    assert_eq!(pairs, files::parse(marks, None).unwrap());
 }
 
 #[test]

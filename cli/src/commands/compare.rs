@@ -1,9 +1,10 @@
 //! `rankle compare`.
 
-use crate::arguments::{Priors, Source};
+use crate::arguments::{Priors, Source, grouping};
 use crate::output::{Answer, Cell, Table, counted, number, with_progress};
 use rankle_host::Result;
 use rankle_host::commands::compare::{Comparison, Model, Options, Test, compare};
+use rankle_host::likelihood::mixed::Grouping;
 use std::path::PathBuf;
 
 /// Compare sets of constraints as MaxEnt models of the same data
@@ -24,6 +25,10 @@ pub struct Args {
     /// Let weights fall below zero
     #[arg(long)]
     allow_negative: bool,
+    /// Give each speaker, each item or both a deviation from the weights [default: speaker, if the
+    /// data name several]
+    #[arg(long, value_name = "BY,...", value_delimiter = ',', value_parser = grouping(), ignore_case = true)]
+    random: Vec<Option<Grouping>>,
 }
 
 const EXAMPLES: &str = "\
@@ -32,7 +37,7 @@ Examples:
   rankle compare plain.tsv split.tsv --sigma2 100";
 
 pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
-    let Args { source, others, without, priors, allow_negative } = args;
+    let Args { source, others, without, priors, allow_negative, random } = args;
     let source = source.to_host();
     source.refuse_grammar("compare")?;
     let (mut datasets, mut notes) = (Vec::new(), Vec::new());
@@ -42,7 +47,8 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
         notes.extend(loaded.notes);
     }
     notes.dedup();
-    let options = Options { without, priors: priors.to_host(), allow_negative };
+    let random = (!random.is_empty()).then(|| random.into_iter().flatten().collect());
+    let options = Options { without, priors: priors.to_host(), allow_negative, random };
     let mut comparison = with_progress("fitting", |watcher| compare(&datasets, &options, watcher))?;
     comparison.notes.splice(..0, notes);
     answer.give(comparison, |comparison| &mut comparison.notes, draw);
@@ -52,10 +58,10 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
 fn draw(answer: &mut Answer, Comparison { models, tests, untested, .. }: &Comparison) {
     let numbers = ["constraints", "log likelihood", "AIC", "AICc", "BIC"].map(Cell::right);
     let mut table = Table::new(["model".into()].into_iter().chain(numbers));
-    for Model { name, log_likelihood, criteria, .. } in models {
+    for Model { name, constraints, log_likelihood, criteria, .. } in models {
         let scores = [Some(*log_likelihood), Some(criteria.aic), criteria.aicc, Some(criteria.bic)];
         let scores = scores.map(|score| score.map_or(String::new(), |score| format!("{score:.3}")));
-        let numbers = [criteria.parameters.to_string()].into_iter().chain(scores);
+        let numbers = [constraints.len().to_string()].into_iter().chain(scores);
         table.row([name.into()].into_iter().chain(numbers.map(Cell::right)));
     }
     answer.table(&table);
@@ -70,6 +76,9 @@ fn draw(answer: &mut Answer, Comparison { models, tests, untested, .. }: &Compar
             counted(ratio.degrees_of_freedom, "degree", "degrees"),
             if p < 1e-4 { "< 0.0001".into() } else { format!("= {}", number(p, 4)) }
         ));
+    }
+    if !tests.is_empty() && !models[0].random_effects.is_empty() {
+        answer.say("In each test, the smaller model has the deviations of the larger.");
     }
     for [larger, smaller] in untested {
         answer.say(format!(

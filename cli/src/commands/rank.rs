@@ -1,17 +1,17 @@
 //! `rankle rank`.
 
-use crate::arguments::{APriori, Source, choice};
+use crate::arguments::{APriori, Kinds, Source, choice};
 use crate::output::tableaux::{comparative_table, strata_table, strongest_first};
 use crate::output::{Answer, Cell, Table, counted, number};
 use rankle_host::commands::rank::{
-    self, Bias, Bounded, Faithful, FewestErrors, Finding, Goal, Options, Ranked, Requirement,
+    self, Bias, Bounded, FewestErrors, Finding, Goal, Options, Ranked, Requirement,
 };
-use rankle_host::{Result, files, notation};
+use rankle_host::{Result, files};
 use std::path::PathBuf;
 
 /// Rank the constraints so that every winner wins, or show the pairs that conflict
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("said").args(["faithfulness", "kinds"]).requires("bias"))]
 pub struct Args {
     #[command(flatten)]
     source: Source,
@@ -20,13 +20,8 @@ pub struct Args {
     /// Keep faithfulness low
     #[arg(long, value_parser = choice::<Bias>(), ignore_case = true)]
     bias: Option<Bias>,
-    /// The faithfulness constraints [default: those whose names start with Ident, Max, Dep and the
-    /// like]
-    #[arg(long, value_name = "NAME,...", requires = "bias", conflicts_with = "kinds")]
-    faithfulness: Option<String>,
-    /// A table that gives constraints the kind M or F
-    #[arg(long, value_name = "FILE", requires = "bias")]
-    kinds: Option<PathBuf>,
+    #[command(flatten)]
+    kinds: Kinds,
     /// Find Harmonic Grammar weights instead, or show that there are none
     #[arg(long, conflicts_with = "bias")]
     weights: bool,
@@ -59,11 +54,7 @@ const MOST_WRONG: usize = 60;
 
 pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
     let files::Loaded { ref dataset, notes, .. } = args.source.read()?;
-    let faithful = match (&args.faithfulness, &args.kinds) {
-        (Some(list), _) => Faithful::Listed(notation::constraints(list, dataset)?),
-        (None, Some(path)) => Faithful::Kinds(files::read_kinds(path, dataset)?),
-        (None, None) => Faithful::Kinds(Vec::new()),
-    };
+    let faithful = args.kinds.read(dataset)?.unwrap_or_default();
     let goal = match args.bias {
         Some(bias) => Goal::Biased(bias, faithful),
         None if args.weights => Goal::Weights,

@@ -31,8 +31,9 @@ Examples:
 pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
     let source = &args.learn.source;
     let name = || source.file.file_name().unwrap_or_default().to_string_lossy().into();
-    let options = Options { title: args.title.unwrap_or_else(name), learn: args.learn.options()? };
     let files::Loaded { dataset, notes, .. } = source.read()?;
+    let options =
+        Options { title: args.title.unwrap_or_else(name), learn: args.learn.options(&dataset)? };
     let mut report = source.work("learning", |watcher| report(&dataset, &options, watcher))?;
     report.learnt.notes.splice(..0, notes);
     let mut written = Vec::from_iter(args.output);

@@ -1,5 +1,6 @@
 //! The command, run as its users run it.
 
+mod acquisition;
 mod agreement;
 mod analysis;
 mod defaults;
@@ -10,6 +11,7 @@ mod learn;
 mod linear;
 mod majority;
 mod paper;
+mod speakers;
 mod tagger;
 mod words;
 

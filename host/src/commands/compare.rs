@@ -1,10 +1,13 @@
 //! The command `compare`: sets of constraints as MaxEnt models of the same data.
 
+use crate::dataset::Datum;
+use crate::likelihood::mixed::{self, Effect, Grouping, Mixed};
 use crate::likelihood::statistics::{self, Criteria, RatioTest};
-use crate::likelihood::{Likelihood, Priors, Settings};
+use crate::likelihood::{Optimum, Priors, Settings};
 use crate::{Dataset, Error, Note, Result, Watcher, notation};
 use serde::Serialize;
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 /// Which further models to fit, and how.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +18,8 @@ pub struct Options {
     pub priors: Priors,
     /// Whether a weight may fall below 0.
     pub allow_negative: bool,
+    /// Who or what has deviations of its own. By default the speakers do, if the data name several.
+    pub random: Option<Vec<Grouping>>,
 }
 
 /// How well each model fits.
@@ -22,9 +27,9 @@ pub struct Options {
 pub struct Comparison {
     /// The models that were given, and then those of [`Options::without`].
     pub models: Vec<Model>,
-    /// The first model against each other one that contains it, or that it contains.
+    /// Each pair of models of which one contains the other.
     pub tests: Vec<Test>,
-    /// The names of the pairs that have no test, since neither model contains the other.
+    /// The names of the pairs with the first model that have no test, since neither contains the other.
     #[serde(skip)]
     pub untested: Vec<[String; 2]>,
     /// Remarks, and every reason not to trust the result.
@@ -45,6 +50,9 @@ pub struct Model {
     /// Its information criteria.
     #[serde(flatten)]
     pub criteria: Criteria,
+    /// How speakers or items deviate from its weights.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub random_effects: Vec<Effect>,
 }
 
 /// A likelihood-ratio test of two models.
@@ -59,8 +67,7 @@ pub struct Test {
     pub ratio: RatioTest,
 }
 
-/// Fits each of the named `datasets`, which must have the same data, and tests the first against
-/// the others.
+/// Fits each of the named `datasets`, which must have the same data, and tests each nested pair.
 pub fn compare(
     datasets: &[(String, Dataset)],
     options: &Options,
@@ -93,32 +100,106 @@ pub fn compare(
         plans.push((format!("without {list}"), narrow, Settings { priors, ..whole }));
     }
 
-    let (mut models, mut notes) = (Vec::new(), Vec::from_iter(statistics::note_on_counts(first)));
-    for (name, dataset, settings) in &plans {
-        let optimum = Likelihood::of(dataset)?.maximise(settings, watcher)?;
-        if !optimum.stop.converged() {
-            notes.push(Note::doubt(format!("for {name}, {}", optimum.stop)));
+    let mut notes = Vec::from_iter(statistics::note_on_counts(first));
+    let random = groupings(datasets, options, &mut notes)?;
+    let mut fitter = Fitter { random, watcher, notes };
+    let models: Vec<Model> = plans.iter().map(|plan| fitter.fit(plan)).collect::<Result<_>>()?;
+    let (mut tests, mut untested) = (Vec::new(), Vec::new());
+    for one in 0..models.len() {
+        for other in one + 1..models.len() {
+            let mut pair = [one, other].map(|index| (&plans[index], &models[index]));
+            pair.sort_by_key(|(_, model)| model.constraints.len());
+            let [smaller, larger] = pair.map(|(_, model)| model.name.clone());
+            match fitter.test(pair[1], pair[0])? {
+                Some(ratio) => tests.push(Test { larger, smaller, ratio }),
+                None => untested.extend((one == 0).then_some([larger, smaller])),
+            }
         }
-        let parameters = dataset.constraints.len();
-        models.push(Model {
+    }
+    Ok(Comparison { models, tests, untested, notes: fitter.notes })
+}
+
+/// Who or what has deviations of its own.
+fn groupings(
+    datasets: &[(String, Dataset)],
+    options: &Options,
+    notes: &mut Vec<Note>,
+) -> Result<Vec<Grouping>> {
+    let speakers = Grouping::Speaker.members(&datasets[0].1).len();
+    let random = options.random.clone().unwrap_or_else(|| {
+        notes.extend((speakers > 1).then(|| Note::remark(format!(
+            "each of the {speakers} speakers has weights of their own, around the population's; \
+             <option:random=none> pools them"
+        ))));
+        Vec::from_iter((speakers > 1).then_some(Grouping::Speaker))
+    });
+    let tokens = |dataset: &Dataset| {
+        let mut tokens = BTreeMap::<_, f64>::new();
+        for Datum { parses, frequency, speaker } in &dataset.data {
+            *tokens.entry((speaker.clone(), parses[0].tableau)).or_default() += frequency;
+        }
+        tokens
+    };
+    let mut others = datasets[1..].iter().filter(|_| random.contains(&Grouping::Speaker));
+    match others.find(|(_, other)| tokens(other) != tokens(&datasets[0].1)) {
+        Some((name, _)) => {
+            let mend = "give every file the same speakers, or pool them with <option:random=none>";
+            Err(Error::input("its speakers are not the first file's", mend).in_file(name.as_ref()))
+        }
+        None => Ok(random),
+    }
+}
+
+/// A model's name, its data and how to fit it.
+type Plan<'a> = (String, Cow<'a, Dataset>, Settings);
+
+struct Fitter<'a> {
+    random: Vec<Grouping>,
+    watcher: Watcher<'a>,
+    notes: Vec<Note>,
+}
+
+impl Fitter<'_> {
+    fn fit(&mut self, (name, dataset, settings): &Plan<'_>) -> Result<Model> {
+        let (optimum, random_effects) = mixed::fit(dataset, &self.random, settings, self.watcher)?;
+        self.check(name, &optimum);
+        let parameters = dataset.constraints.len() + random_effects.len();
+        Ok(Model {
             name: name.clone(),
             constraints: dataset.names().into_iter().map(String::from).collect(),
             values: optimum.weights,
             log_likelihood: optimum.log_likelihood,
             criteria: Criteria::new(dataset, optimum.log_likelihood, parameters)
                 .expect("the frequencies are counts"),
-        });
+            random_effects,
+        })
     }
-    let (mut tests, mut untested) = (Vec::new(), Vec::new());
-    for other in 1..models.len() {
-        let mut pair = [0, other].map(|index| (&*plans[index].1, &models[index]));
-        pair.sort_by_key(|(_, model)| model.constraints.len());
-        let [narrow, wide] = pair.map(|(dataset, model)| (dataset, model.log_likelihood));
-        let [smaller, larger] = pair.map(|(_, model)| model.name.clone());
-        match statistics::ratio_test(wide, narrow)? {
-            Some(ratio) => tests.push(Test { larger, smaller, ratio }),
-            None => untested.push([larger, smaller]),
+
+    /// The test of two models, if the larger contains the smaller.
+    ///
+    /// It asks whether the population needs the larger. So the smaller is fitted again, with the
+    /// larger's deviations: otherwise speakers who merely differ would pass for a constraint.
+    fn test(
+        &mut self,
+        ((_, wide, _), larger): (&Plan<'_>, &Model),
+        ((name, narrow, settings), smaller): (&Plan<'_>, &Model),
+    ) -> Result<Option<RatioTest>> {
+        let Some(blend) = statistics::nesting(wide, narrow)? else { return Ok(None) };
+        let mut log_likelihood = smaller.log_likelihood;
+        if !self.random.is_empty() {
+            let settings = Settings { start: smaller.values.clone(), ..settings.clone() };
+            let mut mixed = Mixed::of(wide, &self.random)?;
+            let optimum = mixed.maximise_within(&blend, &settings, self.watcher)?;
+            self.check(name, &optimum);
+            log_likelihood = optimum.log_likelihood;
+        }
+        let degrees = larger.constraints.len() - smaller.constraints.len();
+        Ok(RatioTest::new(larger.log_likelihood - log_likelihood, degrees))
+    }
+
+    fn check(&mut self, name: &str, optimum: &Optimum) {
+        if !optimum.stop.converged() {
+            self.notes.push(Note::doubt(format!("for {name}, {}", optimum.stop)));
         }
     }
-    Ok(Comparison { models, tests, untested, notes })
 }

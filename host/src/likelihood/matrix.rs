@@ -1,5 +1,6 @@
 //! Symmetric matrices, as far as standard errors and nested models need them.
 
+use super::shards::add;
 use crate::batch::lbfgs::dot;
 
 /// The lower triangle of a symmetric matrix, or its Cholesky factor.
@@ -40,6 +41,26 @@ impl Matrix {
     pub(super) fn under(&self, mut vector: Vec<f64>) -> Vec<f64> {
         substitute(&self.0, &mut vector);
         vector
+    }
+
+    /// The inverse of the transpose of this factor's first rows, times `vector`.
+    pub(super) fn over(&self, mut vector: Vec<f64>) -> Vec<f64> {
+        for (index, row) in self.0[..vector.len()].iter().enumerate().rev() {
+            let own = if row[index] > 0.0 { vector[index] / row[index] } else { 0.0 };
+            add(&mut vector[..index], -own, &row[..index]);
+            vector[index] = own;
+        }
+        vector
+    }
+
+    /// This matrix times `vector`.
+    pub(super) fn times(&self, vector: &[f64]) -> Vec<f64> {
+        let mut product = vec![0.0; vector.len()];
+        for (index, row) in self.0.iter().enumerate() {
+            product[index] = dot(row, &vector[..=index]);
+            add(&mut product[..index], vector[index], &row[..index]);
+        }
+        product
     }
 }
 

@@ -20,6 +20,7 @@
 
 mod cases;
 mod matrix;
+pub mod mixed;
 mod rows;
 mod search;
 pub(crate) mod shards;
@@ -83,19 +84,29 @@ impl<'a> Likelihood<'a> {
     }
 
     fn of_data(dataset: &'a Dataset, data: &[Datum]) -> Result<Self> {
+        let total: f64 = data.iter().map(|datum| datum.frequency).sum();
+        Ok(Self {
+            constant: total * libm::log(dataset.input_probability()),
+            ceiling: crate::fit::ceiling_of(dataset, data),
+            is_hidden: dataset.has_hidden_structure(),
+            ..Self::of_part(dataset, &Vec::from_iter(data))?
+        })
+    }
+
+    /// The likelihood of some of the data, up to a constant, and not to be maximised on its own.
+    fn of_part(dataset: &'a Dataset, data: &[&Datum]) -> Result<Self> {
         let (listed, unlisted): (Vec<&Datum>, Vec<&Datum>) = data
             .iter()
             .partition(|datum| dataset.tableaux[datum.parses[0].tableau].lattice().is_none());
-        let total: f64 = data.iter().map(|datum| datum.frequency).sum();
         Ok(Self {
             weights: dataset.constraints.len(),
             tableaux: Some(Tableaux::new(dataset, &listed)),
             cases: (!unlisted.is_empty())
                 .then(|| Cases::of_data(dataset, &unlisted))
                 .transpose()?,
-            constant: total * libm::log(dataset.input_probability()),
-            ceiling: crate::fit::ceiling_of(dataset, data),
-            is_hidden: dataset.has_hidden_structure(),
+            constant: 0.0,
+            ceiling: f64::INFINITY,
+            is_hidden: false,
         })
     }
 

@@ -117,6 +117,11 @@ impl Settings {
         [lower, self.upper_bound.unwrap_or(f64::INFINITY)]
     }
 
+    /// The indices of those `weights` that are not at a bound.
+    pub(super) fn free(&self, weights: &[f64]) -> Vec<usize> {
+        (0..weights.len()).filter(|&index| !self.bounds().contains(&weights[index])).collect()
+    }
+
     fn search(&self) -> lbfgs::Settings<'static> {
         let usual = lbfgs::Settings::default();
         let bounds = Some(self.bounds()).filter(|bounds| bounds.iter().any(|end| end.is_finite()));
@@ -132,7 +137,7 @@ impl Settings {
 
     /// Adds the slopes of the priors to `gradient`. Returns their penalty, and how far the objective
     /// could fall from here if nothing but they bent it.
-    fn penalise(&self, weights: &[f64], gradient: &mut [f64]) -> (f64, f64) {
+    pub(super) fn penalise(&self, weights: &[f64], gradient: &mut [f64]) -> (f64, f64) {
         let ([lower, upper], mut penalty, mut room) = (self.bounds(), 0.0, 0.0);
         for (index, (weight, slope)) in weights.iter().zip(gradient).enumerate() {
             let Prior { mean, variance } = self.prior(index);

@@ -28,39 +28,66 @@ impl Likelihood<'_> {
         settings: &Settings,
         weights: &[f64],
     ) -> Result<Vec<Uncertainty>> {
+        self.uncertainties_among(settings, weights, &[])
+    }
+
+    /// The same where the data come in clusters, such as speakers, whose losses have these `slopes`.
+    pub(crate) fn uncertainties_among(
+        &mut self,
+        settings: &Settings,
+        weights: &[f64],
+        slopes: &[Vec<f64>],
+    ) -> Result<Vec<Uncertainty>> {
         if weights.len() > MOST_CONSTRAINTS {
             return Err(Error::input(
                 format!("standard errors stop at {MOST_CONSTRAINTS} weights"),
                 "",
             ));
         }
-        let free: Vec<usize> =
-            (0..weights.len()).filter(|&c| !settings.bounds().contains(&weights[c])).collect();
-        let (mut hessian, scales) = (self.hessian(weights, &free)?, self.scales());
-        for (place, &constraint) in free.iter().enumerate() {
-            hessian.0[place][place] += settings.prior(constraint).variance.recip();
-        }
-        let factor = hessian.factor(1e-15);
-        let mut uncertainties = vec![Uncertainty::default(); weights.len()];
-        if factor.diagonal().all(|pivot| pivot > 0.0) {
-            let pulls = free
-                .iter()
-                .map(|&c| (weights[c] - settings.prior(c).mean) / settings.prior(c).variance);
-            let pulls = factor.under(pulls.collect());
-            for &constraint in &free {
-                let unit = factor.under(free.iter().map(|&c| f64::from(c == constraint)).collect());
-                // How far the harmony of a typical mark moves when every variance grows e-fold.
-                let drift = dot(&unit, &pulls) * scales[constraint];
-                let variance = dot(&unit, &unit);
-                let is_vague = variance > 0.1 * settings.prior(constraint).variance;
-                uncertainties[constraint] = Uncertainty {
-                    standard_error: Some(variance.sqrt()),
-                    held_by_prior: is_vague || drift.abs() > 0.1,
-                };
-            }
-        }
-        Ok(uncertainties)
+        let hessian = self.hessian(weights, &settings.free(weights))?;
+        Ok(judge(hessian, settings, weights, &self.scales(), slopes))
     }
+}
+
+/// The uncertainties from the loss's `hessian` in the free weights, and then in any other parameters.
+/// An error is at least that which the `slopes` of clusters give it (Liang and Zeger 1986).
+pub(super) fn judge(
+    mut hessian: Matrix,
+    settings: &Settings,
+    weights: &[f64],
+    scales: &[f64],
+    slopes: &[Vec<f64>],
+) -> Vec<Uncertainty> {
+    let (free, size) = (settings.free(weights), hessian.0.len());
+    for (place, &constraint) in free.iter().enumerate() {
+        hessian.0[place][place] += settings.prior(constraint).variance.recip();
+    }
+    let factor = hessian.factor(1e-15);
+    let mut uncertainties = vec![Uncertainty::default(); weights.len()];
+    if factor.diagonal().any(|pivot| pivot <= 0.0) {
+        return uncertainties;
+    }
+    let under = |entry: &dyn Fn(usize) -> f64| {
+        let entries = free.iter().map(|&constraint| entry(constraint));
+        factor.under(entries.chain(std::iter::repeat(0.0)).take(size).collect())
+    };
+    let pull = |c: usize| (weights[c] - settings.prior(c).mean) / settings.prior(c).variance;
+    let (pulls, count) = (under(&pull), slopes.len() as f64);
+    // At the optimum the clusters' slopes add up to minus the prior's.
+    let slopes = Vec::from_iter(slopes.iter().map(|own| under(&|c| own[c] + pull(c) / count)));
+    for &constraint in &free {
+        let unit = under(&|c| f64::from(c == constraint));
+        // How far the harmony of a typical mark moves when every variance grows e-fold.
+        let drift = dot(&unit, &pulls) * scales[constraint];
+        let variance = dot(&unit, &unit);
+        let between = slopes.iter().map(|own| dot(&unit, own).powi(2) * count / (count - 1.0));
+        let is_vague = variance > 0.1 * settings.prior(constraint).variance;
+        uncertainties[constraint] = Uncertainty {
+            standard_error: Some(variance.max(between.sum()).sqrt()),
+            held_by_prior: is_vague || drift.abs() > 0.1,
+        };
+    }
+    uncertainties
 }
 
 /// The information criteria. Of two models of the same data, the lower is the better.
@@ -131,17 +158,32 @@ pub struct RatioTest {
 /// There is no test unless the larger has more constraints and can mimic the smaller, as when it
 /// adds constraints or splits one in two. It is an error if their data differ.
 pub fn ratio_test(larger: (&Dataset, f64), smaller: (&Dataset, f64)) -> Result<Option<RatioTest>> {
-    require_same_data(larger.0, smaller.0)?;
-    let is_listed = larger.0.is_listed() && smaller.0.is_listed();
-    let degrees_of_freedom = larger.0.constraints.len().saturating_sub(smaller.0.constraints.len());
-    let gain = larger.1 - smaller.1;
-    // A real loss shows that a bound or a prior keeps the larger from mimicking the smaller.
-    let nested = degrees_of_freedom > 0
-        && gain > -0.01
-        && if is_listed { spans(larger.0, smaller.0) } else { includes(larger.0, smaller.0)? };
-    let statistic = 2.0 * gain.max(0.0);
-    let p_value = chi_squared_tail(statistic, degrees_of_freedom);
-    Ok(nested.then_some(RatioTest { statistic, degrees_of_freedom, p_value }))
+    let Some(blend) = nesting(larger.0, smaller.0)? else { return Ok(None) };
+    Ok(RatioTest::new(larger.1 - smaller.1, larger.0.constraints.len() - blend.len()))
+}
+
+impl RatioTest {
+    /// The test of a `gain` in log likelihood. A real loss shows that a bound or a prior keeps the
+    /// larger model from mimicking the smaller, and has no test.
+    pub(crate) fn new(gain: f64, degrees_of_freedom: usize) -> Option<Self> {
+        let statistic = 2.0 * gain.max(0.0);
+        let p_value = chi_squared_tail(statistic, degrees_of_freedom);
+        (gain > -0.01).then_some(Self { statistic, degrees_of_freedom, p_value })
+    }
+}
+
+/// For each constraint of a model, the weights under which a larger model's do what it does.
+pub(crate) type Blend = Vec<Vec<f64>>;
+
+/// How `larger` mimics `smaller`, if it can and has more constraints. It is an error if their data
+/// differ.
+pub(crate) fn nesting(larger: &Dataset, smaller: &Dataset) -> Result<Option<Blend>> {
+    require_same_data(larger, smaller)?;
+    match larger.is_listed() && smaller.is_listed() {
+        _ if larger.constraints.len() <= smaller.constraints.len() => Ok(None),
+        true => Ok(spans(larger, smaller)),
+        false => includes(larger, smaller),
+    }
 }
 
 /// Fails unless two models are of the same data.
@@ -163,24 +205,26 @@ fn observations(dataset: &Dataset) -> impl Iterator<Item = (&str, &str, f64)> {
     })
 }
 
-/// Whether `larger` has each constraint of `smaller`, by name and in effect. Two different models
-/// all but never have one likelihood under random weights.
-fn includes(larger: &Dataset, smaller: &Dataset) -> Result<bool> {
+/// The blend, if `larger` has each constraint of `smaller` by name and in effect. Two different
+/// models all but never have one likelihood under random weights.
+fn includes(larger: &Dataset, smaller: &Dataset) -> Result<Option<Blend>> {
     let (mut random, mut wide) = (Random::new(1), vec![0.0; larger.constraints.len()]);
     let narrow: Vec<f64> = smaller.constraints.iter().map(|_| random.uniform().into()).collect();
+    let mut blend = Vec::new();
     for (name, &weight) in smaller.names().into_iter().zip(&narrow) {
-        let Some(same) = larger.find_constraint(name) else { return Ok(false) };
+        let Some(same) = larger.find_constraint(name) else { return Ok(None) };
         wide[same] = weight;
+        blend.push((0..wide.len()).map(|constraint| f64::from(constraint == same)).collect());
     }
     let (one, other) = (Likelihood::of(larger)?.at(&wide)?, Likelihood::of(smaller)?.at(&narrow)?);
-    Ok((one - other).abs() <= 1e-10 * one.abs())
+    Ok(((one - other).abs() <= 1e-10 * one.abs()).then_some(blend))
 }
 
-/// Whether each constraint of `smaller` tells candidates apart as some blend of `larger`'s does.
-fn spans(larger: &Dataset, smaller: &Dataset) -> bool {
+/// The blend, if each constraint of `smaller` tells candidates apart as some of `larger`'s do.
+fn spans(larger: &Dataset, smaller: &Dataset) -> Option<Blend> {
     let count = larger.constraints.len();
     if count > MOST_CONSTRAINTS {
-        return false;
+        return None;
     }
     let mut products = Matrix::zero(count + smaller.constraints.len());
     for (a, b) in larger.tableaux.iter().zip(&smaller.tableaux) {
@@ -194,7 +238,9 @@ fn spans(larger: &Dataset, smaller: &Dataset) -> bool {
             );
         }
     }
-    products.factor(1e-10).diagonal().skip(count).all(|own| own == 0.0)
+    let factor = products.factor(1e-10);
+    let blend = factor.0[count..].iter().map(|row| factor.over(row[..count].to_vec()));
+    factor.diagonal().skip(count).all(|own| own == 0.0).then(|| blend.collect())
 }
 
 /// Fisher's exact test: the chance that the `first` sample has at least so many successes if the

@@ -8,7 +8,7 @@ const PAGE_WIDTH: f64 = 480.0;
 /// The size of the type, and the least to which it shrinks, in points.
 const SIZES: [f64; 2] = [10.0, 4.0];
 /// A generous width for a letter, and the room on both sides of a cell's text, in ems.
-const LETTER: f64 = 0.6;
+const LETTER: f64 = 0.62;
 pub(super) const PADDING: f64 = 1.0;
 /// A table with more rows than this may break across pages.
 const MOST_ON_A_PAGE: usize = 30;
@@ -250,7 +250,7 @@ impl Cell {
     pub fn length(&self) -> f64 {
         let width = |c: char| match c {
             _ if unicode_normalization::char::is_combining_mark(c) => 0.0,
-            'M' | 'W' | 'm' | 'w' | '\u{2003}' | '\u{2e80}'.. => 1.0,
+            'M' | 'W' | 'm' | 'w' | '−' | '\u{2003}' | '\u{2e80}'.. => 1.0,
             '.' | ',' | ' ' | '(' | ')' | '[' | ']' | '-' | '/' | '!' => 0.4,
             _ if c.is_uppercase() => 0.75,
             _ => LETTER,

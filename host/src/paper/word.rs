@@ -80,7 +80,7 @@ fn table(text: &mut String, table: &Table) {
     let size = table.size();
     let twips = |ems: f64| (ems * size * TWIPS).round();
     let widths: Vec<f64> = table.widths().into_iter().map(twips).collect();
-    let (whole, margin) = (widths.iter().sum::<f64>(), twips(0.4 * PADDING));
+    let (whole, margin) = (widths.iter().sum::<f64>(), twips(0.35 * PADDING));
     _ = write!(
         text,
         r#"<w:tbl><w:tblPr><w:tblW w:w="{whole}" w:type="dxa"/><w:tblLayout w:type="fixed"/><w:tblCellMar><w:left w:w="{margin}" w:type="dxa"/><w:right w:w="{margin}" w:type="dxa"/></w:tblCellMar></w:tblPr><w:tblGrid>"#
@@ -134,7 +134,7 @@ impl Frame {
             let line = match line {
                 Line::None => "nil",
                 Line::Solid => "single",
-                Line::Dashed => "dashed",
+                Line::Dashed => "dashSmallGap",
                 Line::Double => "double",
             };
             _ = write!(text, r#"<w:{side} w:val="{line}" w:sz="4" w:color="000000"/>"#);

@@ -1,6 +1,7 @@
 //! Which constraints dominate which: as the data require, or as a noisy ranking nearly always has it.
 
 use super::Report;
+use crate::analysis::stochastic::dominance;
 use crate::commands::rank::{Finding, Origin, Pair, Ranked, Requirement};
 use crate::figures::hasse::{self, Dominance};
 use crate::tableaux::strongest_first;
@@ -79,9 +80,8 @@ fn reliable(report: &Report) -> Value {
 pub(super) fn reliable_lines(report: &Report) -> Option<Vec<Dominance>> {
     let (values, order) = (report.grammar().values(), strongest_first(report.grammar().values()));
     let noise = f64::from(report.grammar().noise());
-    // The difference of two noisy values has √2 times the noise of one.
     let chance = |higher: usize, lower: usize| {
-        libm::erfc((f64::from(values[lower]) - f64::from(values[higher])) / (2.0 * noise)) / 2.0
+        dominance(f64::from(values[higher]) - f64::from(values[lower]), noise)
     };
     // A constraint dominates the rest of the order from some place on. It needs a line only to those
     // that the first of them does not dominate.

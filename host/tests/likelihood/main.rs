@@ -1,5 +1,6 @@
 //! The likelihood on any structure, and words on their lattices, against enumeration.
 
+mod speakers;
 mod structures;
 mod words;
 

@@ -1,5 +1,6 @@
 //! Drawing what was learnt.
 
+use super::groups;
 use crate::output::tableaux::strata_table;
 use crate::output::{Answer, Cell, Table, counted, number};
 use rankle_host::adaptation::Score;
@@ -9,7 +10,7 @@ use rankle_host::likelihood::validation::Validation;
 use rankle_host::tableaux::strongest_first;
 
 /// More forms than this are cut to those that fit worst.
-const MOST_FORMS: usize = 60;
+pub(super) const MOST_FORMS: usize = 60;
 
 /// With more constraints than this, a vote shows only how sure each is to dominate the next.
 const MOST_COLUMNS: usize = 24;
@@ -61,6 +62,7 @@ pub fn draw_findings(answer: &mut Answer, learnt: &Learnt) {
         answer.gap();
         answer.say(format!("On the test file: mean absolute error {error}, {likelihood}."));
     }
+    learnt.runs.iter().for_each(|runs| groups::runs(answer, learnt, runs));
     learnt.dominance.iter().for_each(|shares| dominance(answer, learnt, shares));
     learnt.adaptation.iter().for_each(|gains| adaptation(answer, gains));
 }
@@ -107,6 +109,12 @@ fn forms(answer: &mut Answer, Learnt { fit, .. }: &Learnt, all: bool) {
 }
 
 fn statistics(answer: &mut Answer, learnt: &Learnt, statistics: &Statistics) {
+    if let Some(marginal) = statistics.marginal_log_likelihood {
+        answer.say(format!(
+            "That is under the population's weights. With the deviations, the log likelihood is {}.",
+            number(marginal, 3)
+        ));
+    }
     if let Some(criteria) = statistics.criteria {
         answer.say(format!(
             "AIC {} and BIC {}, for {} and a total frequency of {}.",
@@ -117,6 +125,7 @@ fn statistics(answer: &mut Answer, learnt: &Learnt, statistics: &Statistics) {
         ));
     }
     statistics.uncertainties.iter().for_each(|found| uncertainties(answer, learnt, found));
+    statistics.random_effects.iter().for_each(|effect| groups::effect(answer, learnt, effect));
     if let Some(Validation { held_out, scores, sigma2 }) = &statistics.cross_validation {
         let mut table = Table::new(["variance", "log likelihood"].map(Cell::right));
         for trial in scores {

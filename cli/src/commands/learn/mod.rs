@@ -1,18 +1,19 @@
 //! `rankle learn`.
 
 mod draw;
+mod groups;
 pub mod settings;
 
 pub use draw::{draw_findings, draw_fit};
 
-use crate::arguments::{self, Priors, Source, finite, positive};
+use crate::arguments::{self, APriori, Kinds, Priors, Source, finite, grouping, positive};
 use crate::output::Answer;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use rankle_host::Result;
 use rankle_host::batch::CostTable;
 use rankle_host::commands::learn::{self, Algorithm, Learnt, Options, Start};
-use rankle_host::files;
+use rankle_host::likelihood::mixed::Grouping;
 use rankle_host::online::Model;
+use rankle_host::{Dataset, Error, Result, files};
 use settings::Settings;
 use std::path::PathBuf;
 
@@ -28,6 +29,15 @@ pub struct Command {
     /// Write the grammar as text, to edit by hand and use again with `--grammar`
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     grammar_out: Option<PathBuf>,
+    /// Write each candidate's frequency, probability, harmony and marks as CSV
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    predictions_out: Option<PathBuf>,
+    /// Write each constraint's value as CSV, with any standard error
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    weights_out: Option<PathBuf>,
+    /// Write an online learner's values as CSV, at a hundred points of each run
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    curves_out: Option<PathBuf>,
     /// List every form beside its prediction, however many there are
     #[arg(long, help_heading = "Output")]
     all: bool,
@@ -40,6 +50,8 @@ a plasticity, and the file gives subgradient and eg their sizes.
 Examples:
   rankle learn finnish.tsv
   rankle learn finnish.tsv --theory maxent --sigma2 100
+  rankle learn speakers.tsv --random speaker --weights-out weights.csv
+  rankle learn vcvc.tsv --markedness-first --plasticity 0.1 --data 2000 --runs 100
   rankle learn npa.OTGrammar --observed npa.PairDistribution --learner gla --schedule 1000:1:2,9000:0.1:2
   rankle learn more.tsv --model fitted.snapshot -o fitted.snapshot";
 
@@ -78,6 +90,8 @@ pub struct Args {
     #[arg(long, help_heading = "Learning")]
     seed: Option<u64>,
     #[command(flatten)]
+    acquisition: Acquisition,
+    #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
     likelihood: Likelihood,
@@ -89,6 +103,43 @@ pub struct Args {
     /// The rates to try [default: eight from 0.01 to 2]
     #[arg(long, value_name = "P,P,...", value_delimiter = ',', value_parser = positive, requires = "by", help_heading = "Speakers")]
     rates: Vec<f64>,
+    /// Fit MaxEnt with a deviation for each speaker, each item or both, and learn their variances
+    #[arg(long, value_name = "BY,...", value_delimiter = ',', value_parser = grouping(), ignore_case = true, help_heading = "Speakers")]
+    random: Vec<Option<Grouping>>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Acquisition")]
+#[command(group = clap::ArgGroup::new("biased").args(["markedness_first", "faithfulness", "kinds"]).multiple(true).conflicts_with_all(["values", "model", "grammar"]))]
+struct Acquisition {
+    /// Start markedness at M and faithfulness at F; --faithfulness and --kinds imply it [default:
+    /// 100,50 for a ranking and 10,1 for weights]
+    #[arg(long, value_name = "M,F", num_args = 0..=1, require_equals = true, value_delimiter = ',', value_parser = finite)]
+    markedness_first: Option<Vec<f64>>,
+    #[command(flatten)]
+    kinds: Kinds,
+    #[command(flatten)]
+    a_priori: APriori,
+    /// Learn N times, each with the next seed, and sum the runs up
+    #[arg(long, value_name = "N")]
+    runs: Option<u32>,
+}
+
+impl Acquisition {
+    /// The start with markedness above faithfulness, if it was asked for.
+    fn start(&self, dataset: &Dataset) -> Result<Option<Start>> {
+        let levels = match self.markedness_first.as_deref() {
+            None | Some([]) => None,
+            Some(&[markedness, faithfulness]) => Some([markedness, faithfulness]),
+            Some(_) => {
+                let cause = "<option:markedness-first> takes two values";
+                return Err(Error::usage(cause, "write them as in --markedness-first=100,0"));
+            }
+        };
+        let faithful = self.kinds.read(dataset)?;
+        let is_asked = self.markedness_first.is_some() || faithful.is_some();
+        Ok(is_asked.then(|| Start::MarkednessFirst(faithful.unwrap_or_default(), levels)))
+    }
 }
 
 #[derive(clap::Args)]
@@ -130,13 +181,13 @@ fn algorithm() -> impl TypedValueParser<Value = Algorithm> {
 }
 
 impl Args {
-    pub fn options(&self) -> Result<Options> {
-        let Self { likelihood, margin, .. } = self;
+    pub fn options(&self, dataset: &Dataset) -> Result<Options> {
+        let Self { likelihood, margin, acquisition, .. } = self;
         let start = match (&self.model, &self.values, &self.source.grammar) {
             (Some(file), ..) => Start::Model(Model::read(file, self.rename.clone())?),
             (_, Some(values), _) => Start::Values(values.clone()),
             (.., Some(_)) => Start::Stored,
-            _ => Start::Usual,
+            _ => acquisition.start(dataset)?.unwrap_or_default(),
         };
         Ok(Options {
             learner: self.learner,
@@ -155,16 +206,26 @@ impl Args {
             batch: margin.batch,
             tolerance: margin.tolerance,
             by_speaker: self.by.as_ref().map(|_| self.rates.clone()),
+            random: self.random.iter().flatten().copied().collect(),
+            a_priori: acquisition.a_priori.read(dataset)?,
+            runs: acquisition.runs,
         })
     }
 }
 
 pub fn run(command: Command, answer: &mut Answer) -> Result<()> {
-    let (source, options) = (&command.learn.source, command.learn.options()?);
+    let source = &command.learn.source;
     let files::Loaded { dataset, notes, .. } = source.read()?;
+    let options = command.learn.options(&dataset)?;
     let mut learnt =
         source.work("learning", |watcher| learn::learn(&dataset, &options, watcher))?;
     learnt.notes.splice(..0, notes);
+    command.curves_out.iter().try_for_each(|out| files::replace(out, learnt.curves_csv()?))?;
+    command.weights_out.iter().try_for_each(|out| files::replace(out, learnt.weights_csv()))?;
+    command
+        .predictions_out
+        .iter()
+        .try_for_each(|out| files::replace(out, learnt.predictions_csv()))?;
     if let Some(output) = &command.output {
         files::replace(output, learnt.snapshot()?)?;
     }

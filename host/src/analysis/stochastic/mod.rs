@@ -64,3 +64,9 @@ pub fn log_likelihood(dataset: &Dataset, values: &[f32], noise: f32) -> Option<f
     }
     Some(total)
 }
+
+/// The chance that a constraint dominates one whose value is lower by `lead`.
+pub(crate) fn dominance(lead: f64, noise: f64) -> f64 {
+    // The difference of two noisy values has √2 times the noise of one.
+    if lead == 0.0 { 0.5 } else { libm::erfc(-lead / (2.0 * noise)) / 2.0 }
+}

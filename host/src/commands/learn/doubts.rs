@@ -44,6 +44,10 @@ fn unfinished(trained: &Trained) -> Option<String> {
 }
 
 fn poor(dataset: &Dataset, trained: &Trained, fit: &Fit) -> Option<String> {
+    // The population's weights need not match the shares of all speakers together.
+    if trained.statistics.as_ref().is_some_and(|found| !found.random_effects.is_empty()) {
+        return None;
+    }
     let about = trained.model.about();
     let is_categorical = about.noise == 0.0 && !about.theory.is_maxent();
     // A learner that has got nowhere also errs no more than it expects to.

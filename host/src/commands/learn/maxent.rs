@@ -2,6 +2,7 @@
 
 use super::{Algorithm, Options, Trained, model_at};
 use crate::fit::Fit;
+use crate::likelihood::mixed::{self, Effect, Mixed, speakers_slopes};
 use crate::likelihood::statistics::{self, Criteria, MOST_CONSTRAINTS};
 use crate::likelihood::validation::{self, Validation};
 use crate::likelihood::{Likelihood, Optimum, Priors, Settings};
@@ -26,6 +27,12 @@ pub struct Statistics {
     /// How the prior was chosen.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cross_validation: Option<Validation>,
+    /// How speakers or items deviate from the weights.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub random_effects: Vec<Effect>,
+    /// With those, the log likelihood of the data over all deviations, on which the criteria rest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub marginal_log_likelihood: Option<f64>,
 }
 
 /// How sure the weights are.
@@ -47,11 +54,16 @@ fn settings(dataset: &Dataset, options: &Options) -> Result<Settings> {
     options.require_theory("lbfgs", Theory::Maxent)?;
     let mut heeded =
         vec!["values", "grammar", "sigma2", "priors", "upper-bound", "cross-validate", "folds"];
+    heeded.push("random");
     heeded.extend((settings.number("noise") == Some(0.0)).then_some("noise"));
     options.check(Algorithm::LBFGS, &heeded)?;
     if settings.has("c") && priors.sigma2.is_some() {
         let cause = "<option:c> and <option:sigma2> both set the prior";
         return Err(Error::usage(cause, "give one: C is 1 / V"));
+    }
+    if !options.random.is_empty() && options.cross_validate.is_some() {
+        let cause = "<option:cross-validate> deals out tokens, which <option:random> takes to hang together";
+        return Err(Error::usage(cause, "leave out one of them"));
     }
     let sigma2 = priors.sigma2.or(settings.number("c").map(f64::recip));
     Ok(Settings {
@@ -62,12 +74,16 @@ fn settings(dataset: &Dataset, options: &Options) -> Result<Settings> {
     })
 }
 
+/// A fit, and the settings that it was made under.
+struct Fitted {
+    optimum: Optimum,
+    effects: Vec<Effect>,
+    settings: Settings,
+    validation: Option<Validation>,
+}
+
 /// The most probable weights, under the settings that the options give or that cross-validation picks.
-fn maximise(
-    dataset: &Dataset,
-    options: &Options,
-    watcher: Watcher<'_>,
-) -> Result<(Optimum, Settings, Option<Validation>)> {
+fn maximise(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Fitted> {
     let mut settings = settings(dataset, options)?;
     let validation = options.cross_validate.as_ref().map(|variances| {
         let variances = if variances.is_empty() { &validation::VARIANCES } else { &variances[..] };
@@ -78,18 +94,19 @@ fn maximise(
     if let Some(validation) = &validation {
         settings = settings.with_variance(dataset, validation.sigma2);
     }
-    Ok((Likelihood::of(dataset)?.maximise(&settings, watcher)?, settings, validation))
+    let (optimum, effects) = mixed::fit(dataset, &options.random, &settings, watcher)?;
+    Ok(Fitted { optimum, effects, settings, validation })
 }
 
 /// The learner that goes on from a fit, with none of its statistics.
 pub(super) fn model(dataset: &Dataset, options: &Options) -> Result<Box<dyn Online>> {
-    let (optimum, settings, _) = maximise(dataset, options, &|_, _| ())?;
+    let Fitted { optimum, settings, .. } = maximise(dataset, options, &|_, _| ())?;
     model_at("sga", settings.allow_negative, &optimum.weights)
 }
 
 pub(super) fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Trained> {
     let began = Instant::now();
-    let (optimum, settings, cross_validation) = maximise(dataset, options, watcher)?;
+    let Fitted { optimum, effects, settings, validation } = maximise(dataset, options, watcher)?;
     let (seconds, weights) = (began.elapsed().as_secs_f64(), optimum.weights);
     let mut notes = Vec::from_iter(statistics::note_on_counts(dataset));
     if !optimum.stop.converged() {
@@ -100,11 +117,15 @@ pub(super) fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) 
     if !is_small {
         notes.push(Note::remark(format!("standard errors stop at {MOST_CONSTRAINTS} constraints")));
     }
+    let uncertainties =
+        is_small.then(|| uncertainties(dataset, &settings, &weights, &effects, &mut notes));
     let statistics = Statistics {
         converged: optimum.stop.converged(),
-        criteria: Criteria::new(dataset, optimum.log_likelihood, weights.len()),
-        uncertainties: is_small.then(|| uncertainties(dataset, &settings, &weights)).transpose()?,
-        cross_validation,
+        criteria: Criteria::new(dataset, optimum.log_likelihood, weights.len() + effects.len()),
+        uncertainties: uncertainties.transpose()?,
+        cross_validation: validation,
+        marginal_log_likelihood: effects.first().map(|_| optimum.log_likelihood),
+        random_effects: effects,
     };
     let model = model_at("sga", settings.allow_negative, &weights)?;
     let prediction = predict::by_weights(dataset, &weights)?;
@@ -118,8 +139,25 @@ pub(super) fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) 
     })
 }
 
-fn uncertainties(dataset: &Dataset, settings: &Settings, weights: &[f64]) -> Result<Uncertainties> {
-    let each = Likelihood::of(dataset)?.uncertainties(settings, weights)?;
+fn uncertainties(
+    dataset: &Dataset,
+    settings: &Settings,
+    weights: &[f64],
+    effects: &[Effect],
+    notes: &mut Vec<Note>,
+) -> Result<Uncertainties> {
+    let groupings = Vec::from_iter(effects.iter().map(|effect| effect.by));
+    let each = if groupings.is_empty() {
+        let slopes = speakers_slopes(dataset, weights)?;
+        notes.extend((!slopes.is_empty() && dataset.has_counts()).then(|| Note::remark(format!(
+            "the {} speakers are pooled; the standard errors allow for their differences, but AIC \
+             and BIC do not; <option:random=speaker> gives each speaker weights of their own",
+            slopes.len()
+        ))));
+        Likelihood::of(dataset)?.uncertainties_among(settings, weights, &slopes)?
+    } else {
+        Mixed::of(dataset, &groupings)?.uncertainties(settings, weights, effects)?
+    };
     let held = dataset.names().into_iter().zip(&each).filter(|(_, one)| one.held_by_prior);
     let errors = each.iter().map(|one| one.standard_error);
     Ok(Uncertainties {

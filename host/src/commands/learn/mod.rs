@@ -3,6 +3,8 @@
 //! [`Options`] name a learner or leave it to be picked. Each family of learners has a file that
 //! turns the options into a run, and gives back a `Trained`. [`learn`] then judges the result.
 
+mod acquisition;
+mod csv;
 mod dominance;
 mod doubts;
 mod going_on;
@@ -11,11 +13,13 @@ mod maxent;
 mod online;
 mod options;
 mod outputs;
+mod runs;
 mod speakers;
 mod stochastic;
 
 pub use maxent::{Statistics, Uncertainties};
 pub use options::{Algorithm, Options, Start};
+pub use runs::{Acquired, Predicted, Run, Runs, Spread};
 pub use speakers::{Adaptation, Rate, Speaker};
 
 use crate::batch::Trainer;
@@ -79,6 +83,9 @@ pub struct Learnt {
     /// What adapting to each speaker gains.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub adaptation: Option<Adaptation>,
+    /// All of [`Options::runs`]. The other fields are those of the first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub runs: Option<Runs>,
     /// Remarks, and every reason not to trust the result.
     pub notes: Vec<Note>,
     /// The learner itself or, after a batch trainer, an online one that starts from its result.
@@ -91,16 +98,28 @@ pub struct Learnt {
 
 /// Learns a grammar from the data of `dataset`.
 pub fn learn(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Learnt> {
-    let options = &speakers::prefer_maxent(options);
+    let mut notes = Vec::new();
+    let options = &acquisition::settle(speakers::prefer_maxent(options), dataset, &mut notes)?;
+    let mut learnt = once(dataset, options, watcher)?;
+    learnt.notes.splice(..0, notes);
+    learnt.notes.extend(acquisition::reversal(&learnt, &options.a_priori));
+    learnt.runs = options
+        .runs
+        .map(|count| Runs::of(&learnt, count, dataset, options, watcher))
+        .transpose()?;
+    speakers::adapt(&mut learnt, options, watcher)?;
+    Ok(learnt)
+}
+
+/// One run.
+fn once(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Learnt> {
     let mut dataset = dataset.clone();
     let mut trained = match dataset.lacks_inputs() {
         true => outputs::train(&mut dataset, options, watcher),
         false => train(&dataset, options, watcher),
     }?;
     trained.list_likeliest(&mut dataset, watcher)?;
-    let mut learnt = Learnt::new(dataset, trained, options, watcher)?;
-    speakers::adapt(&mut learnt, options, watcher)?;
-    Ok(learnt)
+    Learnt::new(dataset, trained, options, watcher)
 }
 
 impl Learnt {
@@ -145,6 +164,7 @@ impl Learnt {
             test,
             dominance,
             adaptation: None,
+            runs: None,
             notes,
             model,
             curve,
@@ -245,14 +265,10 @@ fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<T
         Algorithm::Batch(trainer) => margin::train(trainer, dataset, options, watcher),
     }?;
     let keeps = matches!(learner, Algorithm::GLA | Algorithm::StochasticMl);
-    let unkept = (!keeps && has_fixed_rankings(dataset)).then(|| {
-        Note::doubt(format!("{} does not keep the file's fixed rankings; gla does", learner.name()))
+    let unkept = (!keeps && !options.fixed(dataset).is_empty()).then(|| {
+        Note::doubt(format!("{} does not keep the fixed rankings; gla does", learner.name()))
     });
     Ok(trained.after(reason.into_iter().chain(unkept)))
-}
-
-fn has_fixed_rankings(dataset: &Dataset) -> bool {
-    dataset.stored.as_ref().is_some_and(|stored| !stored.fixed.is_empty())
 }
 
 /// The online learner `name`, starting from the weights that a batch trainer found.

@@ -107,7 +107,7 @@ pub(super) fn make(
 
 fn begin(name: &str, dataset: &Dataset, options: &Options) -> Result<Box<dyn Online>> {
     let (mut settings, stored) = (options.settings.clone(), dataset.stored.as_ref());
-    let mut own_values = None;
+    let (mut own_values, fixed) = (None, options.fixed(dataset));
     match name {
         "subgradient" => settings.fill("examples", Setting::Number(total_frequency(dataset))),
         "eg" => {
@@ -131,8 +131,8 @@ fn begin(name: &str, dataset: &Dataset, options: &Options) -> Result<Box<dyn Onl
                     settings.fill("allow-negative", Setting::Number(1.0));
                 }
                 settings.fill("leak", Setting::Number(stored.leak.into()));
-                settings.fill("fixed-rankings", Setting::Number(stored.fixed.len() as f64));
             }
+            settings.fill("fixed-rankings", Setting::Number(fixed.len() as f64));
             if !settings.has("plasticity") {
                 settings.fill("schedule", Setting::Stages(annealing(theory)));
             }
@@ -142,8 +142,8 @@ fn begin(name: &str, dataset: &Dataset, options: &Options) -> Result<Box<dyn Onl
     let values = options.values(dataset)?.or(own_values);
     let start = values.as_deref().map_or(Start::flat(dataset.constraints.len()), Start::at);
     let mut learner = online::begin(name, &settings.list(), start.seeded(options.seed()))?;
-    if let Some(stored) = stored {
-        online::give(&mut *learner, &stored.factors, &stored.fixed)?;
+    if stored.is_some() || !fixed.is_empty() {
+        online::give(&mut *learner, stored.map_or(&[], |stored| &stored.factors), &fixed)?;
     }
     Ok(learner)
 }

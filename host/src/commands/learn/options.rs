@@ -1,7 +1,9 @@
 //! What to learn with, and which learner suits the data if the user names none.
 
+use crate::analysis::ranking::{Faithful, with_fixed};
 use crate::batch::{CostTable, Trainer};
 use crate::likelihood::Priors;
+use crate::likelihood::mixed::Grouping;
 use crate::online::{self, Declared, Model, Settings};
 use crate::source::Source;
 use crate::{Dataset, Error, Note, Result};
@@ -86,6 +88,8 @@ pub enum Start {
     Stored,
     /// At a value for each constraint, in file order.
     Values(Vec<f64>),
+    /// With markedness above faithfulness: at these two values, or else at two that suit the theory.
+    MarkednessFirst(Faithful, Option<[f64; 2]>),
     /// Where the learner in a snapshot has arrived.
     Model(Model),
 }
@@ -125,6 +129,12 @@ pub struct Options {
     pub tolerance: Option<f64>,
     /// Measure what adapting to each speaker gains, at these rates or, if empty, the usual ones.
     pub by_speaker: Option<Vec<f64>>,
+    /// Who or what has deviations of its own from the MaxEnt weights.
+    pub random: Vec<Grouping>,
+    /// Pairs of a higher and a lower constraint to keep in order, beside those of the file.
+    pub a_priori: Vec<[u32; 2]>,
+    /// Learn so many times, each with the next seed, and sum the runs up.
+    pub runs: Option<u32>,
 }
 
 impl Options {
@@ -152,10 +162,15 @@ impl Options {
     /// The values to start from, if the user gave any.
     pub(super) fn values(&self, dataset: &Dataset) -> Result<Option<Vec<f32>>> {
         match &self.start {
-            Start::Usual | Start::Model(_) => Ok(None),
+            Start::Usual | Start::MarkednessFirst(..) | Start::Model(_) => Ok(None),
             Start::Stored => Ok(dataset.stored.as_ref().map(|stored| stored.values.clone())),
             Start::Values(values) => online::values(values, dataset).map(Some),
         }
+    }
+
+    /// The rankings that are fixed, by the file or in advance.
+    pub(super) fn fixed(&self, dataset: &Dataset) -> Vec<[u32; 2]> {
+        with_fixed(dataset, &self.a_priori)
     }
 
     /// The theory that was asked for, or else that of the file's grammar.
@@ -199,6 +214,7 @@ impl Options {
             ("upper-bound", self.priors.upper_bound.is_some()),
             ("cross-validate", self.cross_validate.is_some()),
             ("folds", self.folds.is_some()),
+            ("random", !self.random.is_empty()),
             ("cost", self.cost.is_some()),
             ("batch", self.batch),
             ("tolerance", self.tolerance.is_some()),
@@ -227,7 +243,7 @@ impl Options {
         use Algorithm::{Batch, Online, StochasticMl};
         let (theory, loss) = (self.theory(dataset), self.settings.choice::<Loss>("loss"));
         let (hidden, varies) = (dataset.has_hidden_structure(), dataset.varies());
-        let (online, fixed) = (self.presents_examples(), super::has_fixed_rankings(dataset));
+        let (online, fixed) = (self.presents_examples(), !self.fixed(dataset).is_empty());
         let is_maxent = theory.is_some_and(Theory::is_maxent);
         let stored = dataset.stored.as_ref();
         let own_noise = stored.filter(|stored| Some(stored.theory) == theory).and_then(|s| s.noise);
@@ -246,7 +262,7 @@ impl Options {
             _ if stored.is_some_and(|stored| stored.factors.contains(&0.0)) => {
                 (Algorithm::GLA, "it keeps the values that the file gives no plasticity")
             }
-            _ if fixed && !maximises => (Algorithm::GLA, "it keeps the file's fixed rankings"),
+            _ if fixed && !maximises => (Algorithm::GLA, "it keeps the fixed rankings"),
             _ if loss.is_some_and(Loss::has_cost) => {
                 (Batch(Trainer::CuttingPlane), "it minimises that loss")
             }

@@ -1,0 +1,62 @@
+//! What studies of acquisition ask of a learner: a biased start, fixed rankings and many runs.
+
+use super::{Algorithm, Learnt, Options, Start, online};
+use crate::analysis::ranking::Faithfulness;
+use crate::analysis::stochastic::dominance;
+use crate::online::{ignored, outputs};
+use crate::{Dataset, Note, Result};
+
+/// The same options with a learner that heeds them, and a start that is a value for each constraint.
+pub(super) fn settle(
+    mut options: Options,
+    dataset: &Dataset,
+    notes: &mut Vec<Note>,
+) -> Result<Options> {
+    let is_biased = matches!(options.start, Start::MarkednessFirst(..));
+    let online_only = options.runs.map(|_| "runs").or(is_biased.then_some("markedness-first"));
+    let is_fixed = !options.a_priori.is_empty();
+    let needs_gla = online_only.is_some() || is_fixed && dataset.lacks_inputs();
+    if needs_gla && options.learner.is_none() && options.model().is_none() {
+        notes.push(Note::remark("learning with gla, since the options are its own"));
+        options.learner = Some(Algorithm::GLA);
+    }
+    match (options.learner, online_only) {
+        _ if is_fixed && options.model().is_some() => {
+            return Err(ignored("a snapshot", "a-priori"));
+        }
+        (Some(learner @ (Algorithm::Batch(_) | Algorithm::StochasticMl)), Some(option)) => {
+            return Err(ignored(learner.name(), option));
+        }
+        (Some(Algorithm::GLA | Algorithm::StochasticMl) | None, _) => {}
+        (Some(learner), _) if is_fixed => return Err(ignored(learner.name(), "a-priori")),
+        _ => {}
+    }
+    if let Start::MarkednessFirst(faithful, levels) = &options.start {
+        let Faithfulness(faithful) = faithful.resolve(dataset, notes)?;
+        let theory =
+            online::make(options.learner.map(Algorithm::name), dataset, &options)?.0.about().theory;
+        options.start = Start::Values(match *levels {
+            Some(levels) => faithful.iter().map(|&is_low| levels[usize::from(is_low)]).collect(),
+            None => outputs::start(&faithful, theory).into_iter().map(f64::from).collect(),
+        });
+    }
+    Ok(options)
+}
+
+/// A doubt if some of `a_priori` fails in many evaluations. Learning keeps only the values in order.
+pub(super) fn reversal(learnt: &Learnt, a_priori: &[[u32; 2]]) -> Option<Note> {
+    let names = learnt.tableaux.dataset.names();
+    let failures = a_priori.iter().map(|pair| {
+        let [higher, lower] = pair.map(|constraint| constraint as usize);
+        let lead = learnt.values[higher] - learnt.values[lower];
+        (1.0 - dominance(lead, learnt.noise.into()), names[higher], names[lower])
+    });
+    let (share, higher, lower) = failures.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (share > 0.05).then(|| {
+        Note::doubt(format!(
+            "the a-priori ranking {higher} >> {lower} is reversed in {:.0}% of evaluations, since \
+             their values are so near; <option:values> can start them further apart",
+            100.0 * share
+        ))
+    })
+}

@@ -1,0 +1,209 @@
+//! Many seeded runs of one learner, summed up.
+
+use super::{Learnt, Options, once};
+use crate::online::Checkpoint;
+use crate::tableaux::noiseless_winners;
+use crate::{Dataset, Error, Result, Watcher};
+use indexmap::IndexMap;
+use rankle::Grammar;
+use rayon::prelude::*;
+use serde::Serialize;
+
+/// The most runs.
+const MOST_RUNS: u32 = 10_000;
+
+/// What the runs have in common, and how they differ.
+#[derive(Clone, Debug, Serialize)]
+pub struct Runs {
+    /// The value of each constraint.
+    pub values: Vec<Spread>,
+    /// The mean absolute error of a run.
+    pub mean_absolute_error: Spread,
+    /// The forms of the tableaux that have data.
+    pub forms: Vec<Predicted>,
+    /// When each input was acquired, in file order. One is left out if it has no data, or if the
+    /// learner's values do not tell its winner.
+    pub inputs: Vec<Acquired>,
+    /// Each run.
+    pub each: Vec<Run>,
+}
+
+/// A mean over the runs, and its standard deviation.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Spread {
+    /// The mean.
+    pub mean: f64,
+    /// The standard deviation.
+    pub sd: f64,
+}
+
+/// The probability that the runs give one form.
+#[derive(Clone, Debug, Serialize)]
+pub struct Predicted {
+    /// Its input.
+    pub input: String,
+    /// The form.
+    pub output: String,
+    /// Its observed share.
+    pub observed: f64,
+    /// Its probability.
+    #[serde(flatten)]
+    pub predicted: Spread,
+}
+
+/// An input is acquired once its most frequent form wins without noise, and goes on doing so.
+#[derive(Clone, Debug, Serialize)]
+pub struct Acquired {
+    /// The input.
+    pub input: String,
+    /// How many runs acquired it.
+    pub runs: usize,
+    /// The median number of examples that those took, to a hundredth of the run.
+    pub after: Option<u64>,
+}
+
+/// One run.
+#[derive(Clone, Debug, Serialize)]
+pub struct Run {
+    /// Its seed.
+    pub seed: u64,
+    /// The value of each constraint.
+    pub values: Vec<f64>,
+    /// How many mistakes it made.
+    pub mistakes: Option<u64>,
+    /// The log likelihood of the data.
+    pub log_likelihood: f64,
+    /// The mean distance between observed and predicted.
+    pub mean_absolute_error: f64,
+    /// Its learning curve.
+    #[serde(skip)]
+    pub curve: Vec<Checkpoint>,
+}
+
+/// The sums of some numbers and of their squares.
+#[derive(Clone, Copy, Default)]
+struct Sums(f64, f64);
+
+impl Sums {
+    fn and(self, number: f64) -> Self {
+        Self(self.0 + number, self.1 + number * number)
+    }
+
+    fn spread(self, count: u32) -> Spread {
+        let (count, mean) = (f64::from(count), self.0 / f64::from(count));
+        Spread { mean, sd: ((self.1 - count * mean * mean).max(0.0) / (count - 1.0)).sqrt() }
+    }
+}
+
+/// What has been gathered from the runs so far.
+#[derive(Default)]
+struct Tally {
+    each: Vec<Run>,
+    /// By tableau and name, and by how many forms of that name come before: the input, the observed
+    /// share and the probabilities.
+    forms: IndexMap<(usize, String, usize), (String, f64, Sums)>,
+    /// By tableau, when each run that acquired it did.
+    ages: IndexMap<usize, Vec<u64>>,
+}
+
+impl Runs {
+    /// The run that gave `first`, and those with the next seeds.
+    pub(super) fn of(
+        first: &Learnt,
+        count: u32,
+        dataset: &Dataset,
+        options: &Options,
+        watcher: Watcher<'_>,
+    ) -> Result<Self> {
+        if !(2..=MOST_RUNS).contains(&count) {
+            let cause = format!("<option:runs> must be from 2 to {MOST_RUNS}");
+            return Err(Error::usage(cause, "try 100"));
+        }
+        let mut tally = Tally::default();
+        tally.add(options.seed(), first, ages(first)?);
+        let seeds = Vec::from_iter((1..count.into()).map(|run| options.seed().wrapping_add(run)));
+        let run = |&seed: &u64| {
+            let options = Options { seed: Some(seed), test: None, ..options.clone() };
+            let learnt = once(dataset, &options, &|_, _| ())?;
+            Ok((seed, ages(&learnt)?, learnt))
+        };
+        // A few at a time, since each holds a copy of the data.
+        for seeds in seeds.chunks(4 * rayon::current_num_threads()) {
+            watcher(tally.each.len() as u64, Some(count.into()));
+            let done: Vec<_> = seeds.par_iter().map(run).collect::<Result<_>>()?;
+            done.into_iter().for_each(|(seed, ages, learnt)| tally.add(seed, &learnt, ages));
+        }
+        let Tally { each, forms, ages } = tally;
+        let spread = |of: &dyn Fn(&Run) -> f64| {
+            each.iter().map(of).fold(Sums::default(), Sums::and).spread(count)
+        };
+        let predicted = |((_, output, _), (input, observed, sums)): (_, (_, _, Sums))| Predicted {
+            input,
+            output,
+            observed,
+            predicted: sums.spread(count),
+        };
+        let acquired = |(tableau, mut ages): (usize, Vec<u64>)| {
+            ages.sort_unstable();
+            let input = dataset.tableaux[tableau].input.clone();
+            Acquired { input, runs: ages.len(), after: ages.get(ages.len() / 2).copied() }
+        };
+        Ok(Self {
+            values: (0..first.values.len()).map(|at| spread(&|run| run.values[at])).collect(),
+            mean_absolute_error: spread(&|run| run.mean_absolute_error),
+            forms: forms.into_iter().map(predicted).collect(),
+            inputs: ages.into_iter().map(acquired).collect(),
+            each,
+        })
+    }
+}
+
+impl Tally {
+    fn add(&mut self, seed: u64, learnt: &Learnt, ages: Vec<(usize, Option<u64>)>) {
+        let Learnt { values, mistakes, fit, curve, .. } = learnt;
+        let mut times = foldhash::HashMap::<_, usize>::default();
+        for form in &fit.forms {
+            let time =
+                times.entry((form.tableau, &form.name)).and_modify(|it| *it += 1).or_default();
+            let entry = self.forms.entry((form.tableau, form.name.clone(), *time));
+            let (.., sums) =
+                entry.or_insert_with(|| (form.input.clone(), form.observed, Sums::default()));
+            *sums = sums.and(form.predicted);
+        }
+        ages.into_iter()
+            .for_each(|(tableau, age)| self.ages.entry(tableau).or_default().extend(age));
+        self.each.push(Run {
+            seed,
+            values: values.clone(),
+            mistakes: *mistakes,
+            log_likelihood: fit.log_likelihood,
+            mean_absolute_error: fit.mean_absolute_error,
+            curve: curve.clone(),
+        });
+    }
+}
+
+/// For each tableau of [`Runs::inputs`], after how many examples it was acquired, if it was.
+fn ages(learnt: &Learnt) -> Result<Vec<(usize, Option<u64>)>> {
+    let (dataset, about) = (&learnt.tableaux.dataset, learnt.model.about());
+    let mut ages = Vec::new();
+    for (index, (tableau, counts)) in dataset.tableaux.iter().zip(dataset.frequencies()).enumerate()
+    {
+        let most = counts.iter().copied().fold(0.0, f64::max);
+        if most == 0.0 || !about.is_grammar || tableau.lattice_under(about.theory).is_some() {
+            continue;
+        }
+        let heard = |candidate: usize| tableau.candidates[candidate].heard();
+        let targets = Vec::from_iter((0..counts.len()).filter(|&at| counts[at] == most).map(heard));
+        let (view, mut age) = (tableau.view(), None);
+        for point in learnt.curve.iter().rev() {
+            let winners = noiseless_winners(&view, Grammar::new(about.theory, &point.values)?)?;
+            if !winners.into_iter().all(|winner| targets.contains(&heard(winner))) {
+                break;
+            }
+            age = Some(point.data);
+        }
+        ages.push((index, age));
+    }
+    Ok(ages)
+}
