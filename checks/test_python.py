@@ -4,6 +4,7 @@ import os
 import sys
 
 import pytest
+from command import SHARED
 from guide import follow
 from project import ROOT, install_wheel, run
 from stubs import STUBS
@@ -32,3 +33,10 @@ def test_the_stubs_are_fresh(installed, tmp_path):
 def test_the_guides(installed, tmp_path):
     assert follow("speech.md", tmp_path, **installed) == "they said five\n" + "['C', 'V']\n" * 2
     assert "they will say ˈnaa.puˌrei.den" in follow("python.md", tmp_path, **installed)
+
+
+@pytest.mark.parametrize("unit", ["1", "1e-4"])
+def test_the_default_reranker_helps_each_real_speaker_whatever_the_unit(unit, installed):
+    printed = run(sys.executable, "checks/rerank.py", SHARED / "speech/tidigits.tsv", unit, **installed)
+    errors = [[int(count) for count in line.split()] for line in printed.splitlines()]
+    assert len(errors) == 6 and all(after < before for before, after in errors)

@@ -9,6 +9,7 @@ from ._files import table as table
 from ._native import VERSION as _VERSION
 from ._native import AdaptedTagger as AdaptedTagger
 from ._native import Carried as Carried
+from ._native import Coach as Coach
 from ._native import Hypothesis as Hypothesis
 from ._native import Info as Info
 from ._native import Labelling as Labelling
@@ -19,6 +20,11 @@ from ._native import Reranker as Reranker
 from ._native import Sentence as Sentence
 from ._native import Tableau as Tableau
 from ._native import Tagger as Tagger
+from ._records import Assessment as Assessment
+from ._records import Diagnosis as Diagnosis
+from ._records import Pronunciation as Pronunciation
+from ._records import Sound as Sound
+from ._records import Verdict as Verdict
 from ._result import RankleWarning as RankleWarning
 from ._result import Result as Result
 

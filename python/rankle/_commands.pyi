@@ -14,7 +14,7 @@ _Data: TypeAlias = _Path | SupportsBytes | _Frame
 def show(
     file: _Data,
     *,
-    format: Literal["native", "csv", "otsoft", "maxent-ot", "praat", "praat-pairs", "latex"] | None = None,
+    format: Literal["native", "csv", "otsoft", "maxent-ot", "praat", "praat-pairs", "latex", "word"] | None = None,
     observed: _Data | None = None,
     rules: _Data | None = None,
     syllables: bool | None = None,
@@ -25,13 +25,18 @@ def show(
     blank_forms: Literal["silent", "missing"] | None = None,
     ignore_row: int | Iterable[int] | None = None,
     encoding: str | int | None = None,
+    output: _Path | Iterable[_Path] | None = None,
+    input: str | int | Iterable[str | int] | None = None,
+    candidate: str | int | Iterable[str | int] | None = None,
+    constraints: str | int | None = None,
+    comparative: bool | None = None,
 ) -> Result:
     """Draw the tableaux of a file, as they were read, and say which role each column got."""
 
 def eval(
     file: _Data,
     *,
-    format: Literal["native", "csv", "otsoft", "maxent-ot", "praat", "praat-pairs", "latex"] | None = None,
+    format: Literal["native", "csv", "otsoft", "maxent-ot", "praat", "praat-pairs", "latex", "word"] | None = None,
     observed: _Data | None = None,
     rules: _Data | None = None,
     syllables: bool | None = None,
@@ -51,13 +56,18 @@ def eval(
     samples: int | None = None,
     best: int | None = None,
     seed: int | None = None,
+    output: _Path | Iterable[_Path] | None = None,
+    input: str | int | Iterable[str | int] | None = None,
+    candidate: str | int | Iterable[str | int] | None = None,
+    constraints: str | int | None = None,
+    comparative: bool | None = None,
 ) -> Result:
     """Find the winners and probabilities under a ranking, values or a learnt model."""
 
 def learn(
     file: _Data,
     *,
-    format: Literal["native", "csv", "otsoft", "maxent-ot", "praat", "praat-pairs", "latex"] | None = None,
+    format: Literal["native", "csv", "otsoft", "maxent-ot", "praat", "praat-pairs", "latex", "word"] | None = None,
     observed: _Data | None = None,
     rules: _Data | None = None,
     syllables: bool | None = None,
@@ -68,7 +78,7 @@ def learn(
     blank_forms: Literal["silent", "missing"] | None = None,
     ignore_row: int | Iterable[int] | None = None,
     encoding: str | int | None = None,
-    learner: Literal["cd", "edcd", "minimal-gla", "mrcd", "gla", "halving", "weighted-majority", "sampled-majority", "perceptron", "sga", "pa", "pa1", "pa2", "mira", "subgradient", "eg", "inconsistency", "pool", "stochastic-ml", "lbfgs", "boosting", "cutting-plane", "smo", "extragradient"] | None = None,
+    learner: Literal["cd", "edcd", "minimal-gla", "mrcd", "gla", "halving", "weighted-majority", "sampled-majority", "perceptron", "sga", "pa", "pa1", "pa2", "mira", "subgradient", "eg", "bayes", "inconsistency", "pool", "stochastic-ml", "lbfgs", "boosting", "cutting-plane", "smo", "extragradient"] | None = None,
     values: float | Iterable[float] | None = None,
     model: _Data | None = None,
     rename: str | Iterable[str] | Mapping[Any, Any] | None = None,
@@ -77,6 +87,11 @@ def learn(
     epochs: int | None = None,
     samples: int | None = None,
     seed: int | None = None,
+    markedness_first: float | Iterable[float] | bool | None = None,
+    faithfulness: str | int | None = None,
+    kinds: _Data | None = None,
+    a_priori: _Data | None = None,
+    runs: int | None = None,
     capacity: float | str | None = None,
     theory: Literal["ot", "hg", "maxent", "linear-ot", "positive-hg", "exponential-hg", "exponential-maxent"] | None = None,
     plasticity: float | str | None = None,
@@ -98,6 +113,8 @@ def learn(
     k: float | str | None = None,
     loss: Literal["margin", "slack", "log", "exp"] | None = None,
     examples: float | str | None = None,
+    variance: float | str | None = None,
+    forgetting: float | str | None = None,
     pairs: float | str | None = None,
     members: float | str | None = None,
     patience: float | str | None = None,
@@ -116,8 +133,12 @@ def learn(
     tolerance: float | None = None,
     by: Literal["speaker"] | None = None,
     rates: float | Iterable[float] | None = None,
+    random: Literal["speaker", "item", "none"] | Iterable[Literal["speaker", "item", "none"]] | None = None,
     output: _Path | None = None,
     grammar_out: _Path | None = None,
+    predictions_out: _Path | None = None,
+    weights_out: _Path | None = None,
+    curves_out: _Path | None = None,
     all: bool | None = None,
 ) -> Result:
     """Learn a grammar from the data, and show how well it fits."""
@@ -125,7 +146,7 @@ def learn(
 def rank(
     file: _Data,
     *,
-    format: Literal["native", "csv", "otsoft", "maxent-ot", "praat", "praat-pairs", "latex"] | None = None,
+    format: Literal["native", "csv", "otsoft", "maxent-ot", "praat", "praat-pairs", "latex", "word"] | None = None,
     observed: _Data | None = None,
     rules: _Data | None = None,
     syllables: bool | None = None,
@@ -142,6 +163,8 @@ def rank(
     kinds: _Data | None = None,
     weights: bool | None = None,
     min_error: bool | None = None,
+    basis: bool | None = None,
+    output: _Path | Iterable[_Path] | None = None,
     all: bool | None = None,
 ) -> Result:
     """Rank the constraints so that every winner wins, or show the pairs that conflict."""
@@ -149,7 +172,7 @@ def rank(
 def typology(
     file: _Data,
     *,
-    format: Literal["native", "csv", "otsoft", "maxent-ot", "praat", "praat-pairs", "latex"] | None = None,
+    format: Literal["native", "csv", "otsoft", "maxent-ot", "praat", "praat-pairs", "latex", "word"] | None = None,
     observed: _Data | None = None,
     rules: _Data | None = None,
     syllables: bool | None = None,
@@ -162,16 +185,18 @@ def typology(
     encoding: str | int | None = None,
     a_priori: _Data | None = None,
     weights: bool | None = None,
+    entailments: bool | None = None,
+    output: _Path | Iterable[_Path] | None = None,
     limit: int | None = None,
     all: bool | None = None,
 ) -> Result:
-    """List every language that some ranking gives."""
+    """List every language that some ranking gives, or the entailments that hold in all."""
 
 def compare(
     file: _Data,
     others: _Data | Iterable[_Data] | None = None,
     *,
-    format: Literal["native", "csv", "otsoft", "maxent-ot", "praat", "praat-pairs", "latex"] | None = None,
+    format: Literal["native", "csv", "otsoft", "maxent-ot", "praat", "praat-pairs", "latex", "word"] | None = None,
     observed: _Data | None = None,
     rules: _Data | None = None,
     syllables: bool | None = None,
@@ -188,6 +213,7 @@ def compare(
     prior_spread: Literal["sigma", "variance", "grammar-tool"] | None = None,
     upper_bound: float | None = None,
     allow_negative: bool | None = None,
+    random: Literal["speaker", "item", "none"] | Iterable[Literal["speaker", "item", "none"]] | None = None,
 ) -> Result:
     """Compare sets of constraints as MaxEnt models of the same data."""
 
@@ -199,14 +225,14 @@ def generate(
     overt: bool | None = None,
     most: int | None = None,
     output: _Path | None = None,
-    to: Literal["native", "csv", "otsoft", "maxent-ot", "praat", "praat-pairs", "latex"] | None = None,
+    to: Literal["native", "csv", "otsoft", "maxent-ot", "praat", "praat-pairs", "latex", "word"] | None = None,
 ) -> Result:
     """Write the tableaux of words, by the syllable theory or by your own rules."""
 
 def convert(
     file: _Data,
     *,
-    format: Literal["native", "csv", "otsoft", "maxent-ot", "praat", "praat-pairs", "latex"] | None = None,
+    format: Literal["native", "csv", "otsoft", "maxent-ot", "praat", "praat-pairs", "latex", "word"] | None = None,
     observed: _Data | None = None,
     rules: _Data | None = None,
     syllables: bool | None = None,
@@ -218,16 +244,17 @@ def convert(
     ignore_row: int | Iterable[int] | None = None,
     encoding: str | int | None = None,
     output: _Path | None = None,
-    to: Literal["native", "csv", "otsoft", "maxent-ot", "praat", "praat-pairs", "latex"] | None = None,
+    to: Literal["native", "csv", "otsoft", "maxent-ot", "praat", "praat-pairs", "latex", "word"] | None = None,
 ) -> Result:
     """Write the tableaux in another format, and say what that cannot hold."""
 
 def report(
     file: _Data,
     *,
-    output: _Path,
+    output: _Path | None = None,
+    figures: _Data | None = None,
     title: str | int | None = None,
-    format: Literal["native", "csv", "otsoft", "maxent-ot", "praat", "praat-pairs", "latex"] | None = None,
+    format: Literal["native", "csv", "otsoft", "maxent-ot", "praat", "praat-pairs", "latex", "word"] | None = None,
     observed: _Data | None = None,
     rules: _Data | None = None,
     syllables: bool | None = None,
@@ -238,7 +265,7 @@ def report(
     blank_forms: Literal["silent", "missing"] | None = None,
     ignore_row: int | Iterable[int] | None = None,
     encoding: str | int | None = None,
-    learner: Literal["cd", "edcd", "minimal-gla", "mrcd", "gla", "halving", "weighted-majority", "sampled-majority", "perceptron", "sga", "pa", "pa1", "pa2", "mira", "subgradient", "eg", "inconsistency", "pool", "stochastic-ml", "lbfgs", "boosting", "cutting-plane", "smo", "extragradient"] | None = None,
+    learner: Literal["cd", "edcd", "minimal-gla", "mrcd", "gla", "halving", "weighted-majority", "sampled-majority", "perceptron", "sga", "pa", "pa1", "pa2", "mira", "subgradient", "eg", "bayes", "inconsistency", "pool", "stochastic-ml", "lbfgs", "boosting", "cutting-plane", "smo", "extragradient"] | None = None,
     values: float | Iterable[float] | None = None,
     model: _Data | None = None,
     rename: str | Iterable[str] | Mapping[Any, Any] | None = None,
@@ -247,6 +274,11 @@ def report(
     epochs: int | None = None,
     samples: int | None = None,
     seed: int | None = None,
+    markedness_first: float | Iterable[float] | bool | None = None,
+    faithfulness: str | int | None = None,
+    kinds: _Data | None = None,
+    a_priori: _Data | None = None,
+    runs: int | None = None,
     capacity: float | str | None = None,
     theory: Literal["ot", "hg", "maxent", "linear-ot", "positive-hg", "exponential-hg", "exponential-maxent"] | None = None,
     plasticity: float | str | None = None,
@@ -268,6 +300,8 @@ def report(
     k: float | str | None = None,
     loss: Literal["margin", "slack", "log", "exp"] | None = None,
     examples: float | str | None = None,
+    variance: float | str | None = None,
+    forgetting: float | str | None = None,
     pairs: float | str | None = None,
     members: float | str | None = None,
     patience: float | str | None = None,
@@ -286,19 +320,20 @@ def report(
     tolerance: float | None = None,
     by: Literal["speaker"] | None = None,
     rates: float | Iterable[float] | None = None,
+    random: Literal["speaker", "item", "none"] | Iterable[Literal["speaker", "item", "none"]] | None = None,
 ) -> Result:
     """Learn a grammar, and write one self-contained page that shows it, its fit and its tableaux."""
 
 def pack(
     file: _Data | None = None,
     *,
-    format: Literal["native", "csv", "otsoft", "maxent-ot", "praat", "praat-pairs", "latex"] | None = None,
+    format: Literal["native", "csv", "otsoft", "maxent-ot", "praat", "praat-pairs", "latex", "word"] | None = None,
     grammar: _Data | None = None,
     rules: _Data | None = None,
     output: _Path,
     model: _Data | None = None,
     rename: str | Iterable[str] | Mapping[Any, Any] | None = None,
-    learner: Literal["cd", "edcd", "minimal-gla", "mrcd", "gla", "halving", "weighted-majority", "sampled-majority", "perceptron", "sga", "pa", "pa1", "pa2", "mira", "subgradient", "eg", "inconsistency", "pool"] | None = None,
+    learner: Literal["cd", "edcd", "minimal-gla", "mrcd", "gla", "halving", "weighted-majority", "sampled-majority", "perceptron", "sga", "pa", "pa1", "pa2", "mira", "subgradient", "eg", "bayes", "inconsistency", "pool"] | None = None,
     values: float | Iterable[float] | None = None,
     capacity: float | str | None = None,
     theory: Literal["ot", "hg", "maxent", "linear-ot", "positive-hg", "exponential-hg", "exponential-maxent"] | None = None,
@@ -321,6 +356,8 @@ def pack(
     k: float | str | None = None,
     loss: Literal["margin", "slack", "log", "exp"] | None = None,
     examples: float | str | None = None,
+    variance: float | str | None = None,
+    forgetting: float | str | None = None,
     pairs: float | str | None = None,
     members: float | str | None = None,
     patience: float | str | None = None,
@@ -336,6 +373,39 @@ def pack(
 ) -> Result:
     """Write the tableaux, and a starting grammar, as bytes for a device."""
 
+class coach:
+    @staticmethod
+    def train(
+        tables: _Data | Iterable[_Data] | None = None,
+        *,
+        output: _Path,
+        most: int | None = None,
+        lexicon: _Data | None = None,
+        segments: str | int | None = None,
+        rules: _Data | None = None,
+        rules_out: _Path | None = None,
+        frames: _Data | Iterable[_Data] | None = None,
+        tokens: _Data | None = None,
+        sheet: str | int | None = None,
+        ignore_row: int | Iterable[int] | None = None,
+        encoding: str | int | None = None,
+    ) -> Result:
+        """Learn an accent from labels, from a recogniser's output, from both, or from nothing."""
+    @staticmethod
+    def assess(
+        pack: _Data,
+        table: _Data,
+        *,
+        teach: bool | None = None,
+        output: _Path | None = None,
+        frames: _Data | Iterable[_Data] | None = None,
+        tokens: _Data | None = None,
+        sheet: str | int | None = None,
+        ignore_row: int | Iterable[int] | None = None,
+        encoding: str | int | None = None,
+    ) -> Result:
+        """Replay each speaker's attempts as a device would, with a verdict on every sound."""
+
 class tagger:
     @staticmethod
     def train(
@@ -343,7 +413,7 @@ class tagger:
         *,
         output: _Path | None = None,
         test: _Data | None = None,
-        learner: Literal["lbfgs", "cutting-plane", "smo", "extragradient", "boosting", "perceptron", "pa", "pa1", "pa2", "mira", "sga", "subgradient", "eg"] | None = None,
+        learner: Literal["lbfgs", "cutting-plane", "smo", "extragradient", "boosting", "perceptron", "pa", "pa1", "pa2", "mira", "sga", "subgradient", "eg", "bayes"] | None = None,
         loss: Literal["margin", "slack", "log", "exp"] | None = None,
         c: float | None = None,
         cost: _Data | None = None,
@@ -371,4 +441,4 @@ class tagger:
     ) -> Result:
         """Label the sequences of a file."""
 
-__all__ = ["show", "eval", "learn", "rank", "typology", "compare", "generate", "convert", "report", "pack", "tagger"]
+__all__ = ["show", "eval", "learn", "rank", "typology", "compare", "generate", "convert", "report", "pack", "coach", "tagger"]

@@ -1,6 +1,6 @@
 //! Arguments that may come in several types.
 
-use crate::error::{Raise, ensure};
+use crate::error::{Raise, ensure, failure_saying};
 use pyo3::buffer::PyBuffer;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -8,7 +8,8 @@ use rankle::Error;
 use rankle_host::online::{Setting, Settings};
 use std::path::PathBuf;
 
-fn expected(what: &str, given: &Bound<'_, PyAny>) -> PyErr {
+/// The error for an argument of the wrong type.
+pub fn expected(what: &str, given: &Bound<'_, PyAny>) -> PyErr {
     let name = given.get_type().name().map(|name| name.to_string()).unwrap_or_default();
     PyTypeError::new_err(format!("expected {what}, and got {name}"))
 }
@@ -31,23 +32,38 @@ pub struct Matrix {
 impl Matrix {
     /// `subject` names the argument in an error.
     pub fn new(given: &Bound<'_, PyAny>, subject: &str) -> PyResult<Self> {
-        if let Ok(buffer) = PyBuffer::<f32>::get(given) {
-            ensure(buffer.dimensions() == 2, Error::BadShape, subject)?;
-            return Ok(Self { width: buffer.shape()[1], cells: buffer.to_vec(given.py())? });
+        // PyO3 would take numbers in the other byte order for this machine's.
+        if let Ok(buffer) = PyBuffer::<f32>::get(given)
+            && buffer.format() == c"f"
+        {
+            let &[_, width] = buffer.shape() else {
+                let cause = format!("`{subject}` needs 2 dimensions, and has {:?}", buffer.shape());
+                return Err(failure_saying(Error::BadShape, Some(subject), cause));
+            };
+            return Ok(Self { width, cells: buffer.to_vec(given.py())? });
         }
-        if given.hasattr("to_numpy")? {
-            return Self::new(&given.call_method0("to_numpy")?, subject);
-        }
+        // Data frames and tensors turn themselves into NumPy's arrays.
+        let given = &match given.hasattr("__array__")? {
+            true => given.call_method0("__array__")?,
+            false => given.clone(),
+        };
         if let Ok(kind) = given.getattr("dtype").and_then(|dtype| dtype.getattr("kind"))
             && "biuf".contains(kind.extract::<char>()?)
         {
-            return Self::new(&given.call_method1("astype", ("float32",))?, subject);
+            let reals = given.call_method1("astype", ("float32",))?;
+            // A lone number has no buffer of this kind.
+            ensure(PyBuffer::<f32>::get(&reals).is_ok(), Error::BadShape, subject)?;
+            return Self::new(&reals, subject);
         }
         let rows: Vec<Vec<f32>> =
             given.extract().map_err(|_| expected("rows of numbers", given))?;
         let width = rows.first().map_or(0, Vec::len);
         ensure(rows.iter().all(|row| row.len() == width), Error::BadShape, subject)?;
         Ok(Self { width, cells: rows.concat() })
+    }
+
+    pub fn rows(&self) -> usize {
+        self.cells.len().checked_div(self.width).unwrap_or(0)
     }
 }
 

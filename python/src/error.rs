@@ -15,6 +15,11 @@ pyo3::create_exception!(
 /// The core's `error`, with the name or word at fault if there is one.
 pub fn failure(error: rankle::Error, subject: Option<&str>) -> PyErr {
     let message = subject.map_or(error.to_string(), |subject| format!("{subject}: {error}"));
+    failure_saying(error, subject, message)
+}
+
+/// The same, with a message of its own.
+pub fn failure_saying(error: rankle::Error, subject: Option<&str>, message: String) -> PyErr {
     let word = |letter: char| match letter.is_uppercase() {
         true => format!("_{}", letter.to_ascii_lowercase()),
         false => letter.to_string(),

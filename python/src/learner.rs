@@ -98,8 +98,14 @@ impl Learner {
         tableau.view()
     }
 
+    /// The learner, and so many words of scratch.
+    pub fn with_scratch(&mut self, words: usize) -> (&mut dyn Online, &mut [u32]) {
+        self.scratch.resize(words.max(self.scratch.len()), 0);
+        (&mut *self.online, &mut self.scratch[..words])
+    }
+
     fn make_room(&mut self, example: &dyn Example) {
-        self.scratch.resize(self.online.scratch_words(example.shape()).max(self.scratch.len()), 0);
+        self.with_scratch(self.online.scratch_words(example.shape()));
     }
 
     pub fn learn(

@@ -1,5 +1,6 @@
 //! `rankle._native`: the commands, and the objects that a device has.
 
+mod coach;
 mod commands;
 mod convert;
 mod error;
@@ -27,6 +28,7 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
+        coach::Coach,
         commands::{describe, main, run},
         error::RankleError,
         learner::{Carried, Info, Learner},
