@@ -14,7 +14,7 @@ use super::listener::Listener;
 use super::{Accent, Mass, Slot};
 use crate::Result;
 use crate::memory::{self, Assured, Carve, at, row, row_mut, set, words_for};
-use crate::number::Real;
+use crate::number::{Real, vector};
 
 // The prior weight of each thing that a path can do, beside 1 for saying the target.
 const DROP: f32 = 0.08;
@@ -230,6 +230,7 @@ impl<'a, 's> Alignment<'a, 's> {
     }
 
     /// Gives each slot its weights for the sounds of `frame`.
+    #[cfg_attr(target_arch = "x86_64", inline(always))]
     fn tune(&mut self, frame: &Frame) {
         let lanes = self.sounds.iter_mut().zip(frame.sounds).zip(frame.chances.0).enumerate();
         for (lane, ((tuned, sound), chance)) in lanes {
@@ -252,7 +253,15 @@ impl<'a, 's> Alignment<'a, 's> {
 
     /// Fills the columns after `first`, as far as they and the frames go. Returns the last one that
     /// it filled, and whether that is the end.
-    fn forward(&mut self, first: usize, mut fit: Option<&mut Fit>) -> (usize, bool) {
+    fn forward(&mut self, first: usize, fit: Option<&mut Fit>) -> (usize, bool) {
+        vector::widest(
+            #[inline(always)]
+            || self.fill(first, fit),
+        )
+    }
+
+    #[inline(always)]
+    fn fill(&mut self, first: usize, mut fit: Option<&mut Fit>) -> (usize, bool) {
         let slots = self.priors.len();
         for index in first + 1..self.heads.len() {
             let before = at(self.heads, index - 1);
@@ -291,6 +300,7 @@ impl<'a, 's> Alignment<'a, 's> {
 
     /// Takes `onward` back over the frame of column `index`, and adds to `slots` the posterior of
     /// what happens in that frame. It leaves out the words whose posterior is negligible.
+    #[inline(always)]
     fn backward(&mut self, index: usize, slots: &mut [Slot]) {
         let (frame, before) = (at(self.heads, index).frame, at(self.heads, index.wrapping_sub(1)));
         self.tune(&frame);
@@ -370,7 +380,14 @@ impl<'a, 's> Alignment<'a, 's> {
         set(self.onward, slots.len().wrapping_sub(1), Lanes::all(1.0));
         (self.onward_total, self.whole) = (1.0, at(self.heads, last).total);
         loop {
-            (first..last).rev().for_each(|before| self.backward(before + 1, slots));
+            vector::widest(
+                #[inline(always)]
+                || {
+                    for before in (first..last).rev() {
+                        self.backward(before + 1, slots);
+                    }
+                },
+            );
             let Some(earlier) = first.checked_sub(1) else { return fit };
             (first, last) = (earlier, self.forward(earlier, None).0);
         }
@@ -379,7 +396,7 @@ impl<'a, 's> Alignment<'a, 's> {
 
 /// Adds to a slot the chances that, in this frame, each lane's sound began as its phone, began
 /// after its phone was dropped, and was inserted after it.
-#[inline(never)]
+#[inline(always)]
 fn record(slot: &mut Slot, target: u16, frame: &Frame, [saying, dropping, inserting]: [Lanes; 3]) {
     let said = &mut slot.said;
     said.dropped += dropping.sum();

@@ -234,25 +234,29 @@ impl Generator for Edits<'_> {
                 .markedness
                 .each_mark(state, |constraint| marked.add_if(constraint as u16, true));
         }
-        let universal = self
-            .universal
-            .get(usize::from(input != 0))
-            .map_or(u32::MAX, |&set| u32::from_le_bytes(set));
-        let mut own = core::mem::take(marked);
-        if input != output {
-            // A constraint marks an edit once, however many of its patterns fit. They come together.
-            let (mut latest, holds) = (u32::MAX, self.rules.sets_with(output));
-            for &Condition { constraint, choices } in conditions {
-                let is_marked = holds(choices)
-                    & (u32::from(choices) != universal)
-                    & (latest != u32::from(constraint));
-                own.add_if(constraint, is_marked);
-                latest = core::hint::select_unpredictable(is_marked, constraint.into(), latest);
+        // A copy stays in registers.
+        let (mut own, holds) = (core::mem::take(marked), self.rules.sets_with(output));
+        if let Some(&universal) = self.universal.get(usize::from(input != 0)) {
+            // Patterns that mark every edit come first, and no constraint has two.
+            let is_universal = |condition: &Condition| {
+                u32::from(condition.choices) == u32::from_le_bytes(universal)
+            };
+            let (every, some) =
+                conditions.split_at_checked(conditions.partition_point(is_universal)).assured();
+            if input != output {
+                some.iter().for_each(|some| own.add_if(some.constraint, holds(some.choices)));
+            } else if step + 1 < self.steps() {
+                own.are_credits = true;
+                every.iter().for_each(|every| own.add_if(every.constraint, true));
             }
-        } else if universal != u32::MAX && step + 1 < self.steps() {
-            own.are_credits = true;
-            for &Condition { constraint, choices } in conditions {
-                own.add_if(constraint, u32::from(choices) == universal);
+        } else if input != output {
+            // A constraint marks an edit once, however many of its patterns fit. They come together.
+            let mut latest = None;
+            for condition in conditions.iter().filter(|condition| holds(condition.choices)) {
+                own.add_if(
+                    condition.constraint,
+                    latest.replace(condition.constraint) != Some(condition.constraint),
+                );
             }
         }
         *marked = own;

@@ -4,7 +4,7 @@ use super::corpus::{Attempt, Corpus, Heard, SCRATCH_WORDS, Source};
 use crate::Result;
 use crate::likelihood::{Case, Evidence, Likelihood, Prior, Settings};
 use crate::online::Typed;
-use foldhash::HashMap;
+use indexmap::IndexMap;
 use rankle::coach::{Accent, Cues, Ear, Match};
 use rankle::learn::linear::Bayes;
 use rankle::structure::DenseList;
@@ -12,8 +12,9 @@ use rankle::structure::DenseList;
 /// The share of true attempts that may be refused, and that of other sentences that should be.
 const REFUSED: f32 = 0.012;
 const CAUGHT: f32 = 0.98;
-/// With fewer attempts than this, or fewer wrong phones, the defaults stay.
+/// With fewer attempts than this, or phones, or wrong phones, the defaults stay.
 const LEAST_ATTEMPTS: usize = 100;
+const LEAST_PHONES: usize = 1000;
 const LEAST_ERRORS: usize = 30;
 /// The prior variance of each cue's part in the log odds, about its default.
 const VARIANCE: f64 = 0.1;
@@ -47,13 +48,17 @@ pub(crate) fn settle_fit(corpus: &mut Corpus, source: Source) -> f32 {
     least
 }
 
-/// The cues of labelled phones, each with whether it was wrong.
+/// The cues of some phones.
 #[derive(Default)]
-pub(crate) struct Judged(pub Vec<(Cues, bool)>);
+pub(crate) struct Judged {
+    /// Those that have labels, each with whether it was wrong.
+    labelled: Vec<(Cues, bool)>,
+    /// All of them, each with the population's chance of an error.
+    all: Vec<(Cues, f32)>,
+}
 
 impl Judged {
-    /// Replays `attempts` as a device would, each speaker beginning as `new`, and adds the phones of
-    /// those that have labels.
+    /// Replays `attempts` as a device would, each speaker beginning as `new`, and adds their phones.
     pub fn replay(
         &mut self,
         accent: &Accent<'_>,
@@ -61,35 +66,40 @@ impl Judged {
         ear: Ear<'_>,
         attempts: &mut dyn Iterator<Item = (&Attempt, &Heard)>,
     ) -> Result<()> {
-        let mut by_speaker = HashMap::<usize, Vec<_>>::default();
-        attempts.for_each(|(attempt, heard)| {
-            by_speaker.entry(attempt.speaker).or_default().push((attempt, heard))
-        });
-        let mut speakers = Vec::from_iter(by_speaker);
-        speakers.sort_by_key(|&(speaker, _)| speaker);
+        let mut speakers = IndexMap::<usize, Vec<_>>::new();
+        attempts.for_each(|heard| speakers.entry(heard.0.speaker).or_default().push(heard));
         let mut scratch = vec![0; 4 * SCRATCH_WORDS];
-        for (_, attempts) in speakers
-            .iter()
-            .filter(|(_, own)| own.iter().any(|(attempt, _)| attempt.label.is_some()))
-        {
+        for attempts in speakers.values() {
             let mut person = new.clone();
             for (attempt, heard) in attempts {
                 let cues = accent
                     .assess_heard(&mut person, &heard.view(), Some(ear), true, &mut scratch)?
                     .cues;
                 let labels = attempt.label.iter().flat_map(|label| &label.slots[1..]);
-                self.0.extend(
+                self.labelled.extend(
                     cues.iter().zip(labels).map(|(&cues, slot)| (cues, slot.said.wrong() > 0.5)),
                 );
+                let usual = Cues { population: 1.0, ..Cues::NONE };
+                self.all.extend(cues.iter().map(|&cues| (cues, cues.chance(usual))));
             }
         }
         Ok(())
     }
 
+    /// `weights` with the constant at which the verdicts find as many errors as the population has.
+    fn centred(&self, mut weights: Cues) -> Cues {
+        let wanted: f32 = self.all.iter().map(|(_, chance)| chance).sum();
+        for _ in 0..if self.all.len() < LEAST_PHONES { 0 } else { 20 } {
+            let found: f32 = self.all.iter().map(|(cues, _)| cues.chance(weights)).sum();
+            weights.constant += libm::logf(wanted / found);
+        }
+        weights
+    }
+
     /// Logistic regression on the cues that `free` has, with a prior about `usual`.
     fn regress(&self, usual: Cues, free: Cues) -> Result<Cues> {
         let rows: Vec<[[f32; Cues::COUNT]; 2]> =
-            self.0.iter().map(|(cues, _)| [cues.to_array(), [0.0; Cues::COUNT]]).collect();
+            self.labelled.iter().map(|(cues, _)| [cues.to_array(), [0.0; Cues::COUNT]]).collect();
         let lists = rows.iter().map(|rows| DenseList::new(Cues::COUNT, rows.as_flattened()));
         let lists = lists.collect::<rankle::Result<Vec<_>>>()?;
         let case = |(structure, &(_, is_wrong)): (_, &(Cues, bool))| Case {
@@ -97,7 +107,7 @@ impl Judged {
             evidence: Evidence::Output(if is_wrong { &[0] } else { &[1] }),
             frequency: 1.0,
         };
-        let cases = lists.iter().map(|list| list as _).zip(&self.0).map(case).collect();
+        let cases = lists.iter().map(|list| list as _).zip(&self.labelled).map(case).collect();
         let prior = |cue: usize| {
             let mean = |power: i32| {
                 rows.iter().map(|row| f64::from(row[0][cue]).powi(power)).sum::<f64>()
@@ -125,13 +135,16 @@ impl Judged {
     /// `ear`, under which these phones were replayed, with what they teach. Gives the F1 of its
     /// verdicts too, unless there are too few errors to learn from.
     pub fn fit<'a>(&self, ear: Ear<'a>) -> Result<(Ear<'a>, Option<f64>)> {
-        let errors = self.0.iter().filter(|(_, is_wrong)| *is_wrong).count();
-        if errors.min(self.0.len() - errors) < LEAST_ERRORS {
-            return Ok((ear, None));
+        let errors = self.labelled.iter().filter(|(_, is_wrong)| *is_wrong).count();
+        if errors.min(self.labelled.len() - errors) < LEAST_ERRORS {
+            return Ok((Ear { weights: self.centred(ear.weights), ..ear }, None));
         }
         let weights = self.regress(ear.weights, Cues::from_array([1.0; Cues::COUNT]))?;
-        let mut chances: Vec<(f32, bool)> =
-            self.0.iter().map(|&(cues, is_wrong)| (cues.chance(weights), is_wrong)).collect();
+        let mut chances: Vec<(f32, bool)> = self
+            .labelled
+            .iter()
+            .map(|&(cues, is_wrong)| (cues.chance(weights), is_wrong))
+            .collect();
         chances.sort_by(|a, b| b.0.total_cmp(&a.0));
         let (mut hits, mut f1) = (0, 0.0);
         for (flagged, &(_, is_wrong)) in (1..).zip(&chances) {

@@ -23,6 +23,8 @@ struct Patterns {
     permitted: Vec<(usize, Edit)>,
     faithfulness: Vec<(usize, Edit)>,
     markedness: Vec<(usize, Sequence)>,
+    /// Whether they are ready for [`Edits::relative`](rankle::generate::Edits::relative).
+    are_relative: bool,
 }
 
 /// Compiles the text of a rules file.
@@ -91,6 +93,11 @@ pub fn parse(file: &str) -> Result<Compiled> {
         )
     })?;
 
+    let has_no_states =
+        patterns.markedness.is_empty() && most_edits.is_none() && most_insertions <= 1;
+    patterns.are_relative = has_no_states
+        && patterns.are_many()
+        && index::make_relative(&mut patterns.faithfulness, &inventory);
     let limits = [constraints.len() as u32, most_edits.unwrap_or(0), most_insertions];
     Ok(Compiled {
         bytes: patterns.bytes(limits, &inventory, &automaton),
@@ -161,6 +168,10 @@ impl Patterns {
         Ok(is_faithfulness)
     }
 
+    fn are_many(&self) -> bool {
+        self.permitted.len() + self.faithfulness.len() > index::FEW_PATTERNS
+    }
+
     fn check_size(&self, latest: Text<'_>) -> Result<()> {
         if self.permitted.len() + self.faithfulness.len() + self.markedness.len() > MOST_PATTERNS {
             let cause = format!("there are more than {MOST_PATTERNS} patterns");
@@ -213,23 +224,15 @@ impl Patterns {
                     }
                 });
             }
-            let is_indexed = self.permitted.len() + self.faithfulness.len() > index::FEW_PATTERNS;
-            if is_indexed || inventory.has_variants() {
+            if self.are_many() || inventory.has_variants() {
                 let plain = (0..segments.len() as u16).map(|segment| inventory.plain(segment));
                 writer.block(|writer| plain.for_each(|plain| writer.word(plain.into())));
             }
-            if is_indexed {
-                // Marks can be relative if steps are independent, and no constraint has two patterns
-                // that might both fit.
-                let [constraints, most_edits, most_insertions] = limits;
-                let is_simple = self.markedness.is_empty()
-                    && self.faithfulness.len() == constraints as usize
-                    && most_edits == 0
-                    && most_insertions <= 1;
+            if self.are_many() {
                 let number: &dyn Fn(&Set) -> Option<usize> = &|set| sets.get_index_of(set);
                 let lists = [self.permitted.as_slice(), &self.faithfulness];
                 writer.block(|writer| {
-                    index::write(lists, inventory, is_simple.then_some(number), writer)
+                    index::write(lists, inventory, self.are_relative.then_some(number), writer)
                 });
             }
         })

@@ -9,6 +9,30 @@ use rankle::bytes::Writer;
 /// Rules with no more patterns than this have no index.
 pub(super) const FEW_PATTERNS: usize = 64;
 
+/// The set of every result of an insertion, and that of every result of another edit.
+fn universal(inventory: &Inventory) -> [Set; 2] {
+    let segments = |from: u16| from..inventory.segments.len() as u16;
+    [1, 0]
+        .map(|from| segments(from).filter(|&segment| inventory.plain(segment) == segment).collect())
+}
+
+/// Readies patterns for relative marks, by putting first those that mark every edit of their input.
+/// That cannot be done if a constraint has several, or if one both inserts and changes.
+pub(super) fn make_relative(faithfulness: &mut [(usize, Edit)], inventory: &Inventory) -> bool {
+    let is_single = |pair: &[(usize, Edit)]| pair[0].0 != pair[1].0;
+    let is_pure = |(_, edit): &(usize, Edit)| !edit.from.contains(&0) || edit.from.len() == 1;
+    let (can, universal) = (
+        faithfulness.windows(2).all(is_single) && faithfulness.iter().all(is_pure),
+        universal(inventory),
+    );
+    if can {
+        faithfulness.sort_by_cached_key(|(_, edit)| {
+            edit.to != universal[usize::from(!edit.from.contains(&0))]
+        });
+    }
+    can
+}
+
 /// Writes the room that each segment's step needs, the universal sets, and the index of each list of
 /// patterns. `number` gives that of a set, and is `None` if marks cannot be made relative.
 pub(super) fn write(
@@ -18,10 +42,7 @@ pub(super) fn write(
     writer: &mut Writer<'_>,
 ) {
     let segments = 0..inventory.segments.len() as u16;
-    let sounds = |from: u16| {
-        segments.clone().skip(from.into()).filter(|&segment| inventory.plain(segment) == segment)
-    };
-    let universal: [Set; 2] = [sounds(1).collect(), sounds(0).collect()];
+    let universal = universal(inventory);
     writer.block(|writer| {
         let room = |segment| room(segment, lists, inventory, &universal[usize::from(segment != 0)]);
         segments.clone().flat_map(room).for_each(|most| writer.count(most));

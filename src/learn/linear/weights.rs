@@ -148,6 +148,7 @@ impl Weights {
     }
 
     /// Writes the weights that it predicts with.
+    #[inline]
     pub fn values(self, state: State<'_>, values: &mut [f32]) {
         for (index, value) in values.iter_mut().enumerate() {
             *value = self.value(state, self.averaging, index).clamp(f32::MIN, f32::MAX);

@@ -299,7 +299,8 @@ impl Folds {
     }
 }
 
-/// The labelled phones of each group of speakers, replayed under the weights of the other groups.
+/// The phones of each group of speakers that has labels, and of the first, replayed under the weights
+/// of the other groups.
 fn judge(
     accent: &Accent<'_>,
     corpus: &Corpus,
@@ -315,7 +316,7 @@ fn judge(
         let mut heard = members.filter_map(|(_, attempt)| {
             Some((attempt, attempt.recognised[source as usize].as_ref()?))
         });
-        if heard.clone().any(|(attempt, _)| attempt.label.is_some()) {
+        if group == 0 || heard.clone().any(|(attempt, _)| attempt.label.is_some()) {
             let weights = population.fit(words, Some(group))?;
             let bias = &difference(&baseline.fit(words, Some(group))?, &weights);
             judged.replay(accent, &new_person(&weights)?, Ear { bias, ..ear }, &mut heard)?;
