@@ -37,8 +37,7 @@ def test_the_guide_and_then_the_coach(coach_pack, tmp_path):
     shutil.copy(ROOT / "examples/coach/main.swift", tmp_path / "hello/Sources")
     found = {"PKG_CONFIG_PATH": f"{tmp_path}/prefix/lib/pkgconfig", "LD_LIBRARY_PATH": f"{tmp_path}/prefix/lib"}
     printed = run(ROOT / "scripts/swift", "run", "--package-path", "hello", "hello", coach_pack, cwd=tmp_path, **found)
-    hardest = re.findall(r"grammar:\n +(\w)", printed)
-    assert [first == "s" for first in hardest] == [True, False]
+    assert "Weakest: TH, usually S. Next: Three thin things." in printed
 
 
 def test_the_apple_libraries_build_and_the_module_map_has_a_folder_of_its_own():

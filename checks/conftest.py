@@ -25,4 +25,4 @@ def coach_pack():
     from project import ROOT, command, run
 
     run("make", "-C", "examples/coach", "pack", RANKLE=str(command()))
-    return ROOT / "examples/coach/build/persian.pack"
+    return ROOT / "examples/coach/build/english.pack"

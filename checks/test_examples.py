@@ -24,8 +24,9 @@ def same_on_a_cortex_m4f(example):
     return board
 
 
-def test_the_coach_names_a_likeliest_error():
-    assert "likeliest error [pəlæn]" in same_on_a_cortex_m4f("coach")
+def test_the_coach_finds_a_persons_two_weak_sounds():
+    weakest = re.findall(r"(\w+): wrong .* usually (\w+)", same_on_a_cortex_m4f("coach"))
+    assert weakest == [("TH", "S"), ("D", "nothing")]
 
 
 def test_the_tagger_adapts_to_a_speaker():

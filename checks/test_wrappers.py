@@ -21,14 +21,13 @@ def jvm(tmp_path_factory):
     )
 
 
-@pytest.mark.parametrize("suite", ["RankleTestKt", "speech.SpeechTestKt"])
+@pytest.mark.parametrize("suite", ["RankleTestKt", "speech.SpeechTestKt", "coach.CoachTestKt"])
 def test_kotlin(suite, jvm, reference):
     assert re.fullmatch(r"\d+ passed, 0 failed\n", jvm(f"rankle.test.{suite}", cwd=reference))
 
 
 def test_the_kotlin_coach_finds_where_a_person_differs(jvm, coach_pack):
-    hardest = re.findall(r"grammar:\n +(\w)", jvm("CoachKt", coach_pack))
-    assert [first == "s" for first in hardest] == [True, False]
+    assert "Weakest: TH, usually S. Next: Three thin things." in jvm("CoachKt", coach_pack)
 
 
 def test_javascript(reference):

@@ -23,6 +23,9 @@
 // Hearing is quicker in more scratch than it needs. This much is enough for most attempts.
 #define RANKLE_AMPLE_SCRATCH 262144
 
+// The most frames in an attempt, or phones that were heard.
+#define RANKLE_MOST_FRAMES 4000
+
 // In `rankle_example.cost`: one for each wrong label, or for any wrong candidate.
 #define RANKLE_COST_HAMMING 0
 

@@ -2,8 +2,8 @@
 """Fills a folder with packs for every learner, and the snapshot that each must end in after one seeded run.
 
 The snapshots are those of checks/devices/reference.c on this machine. Every other target and language
-is tested against them. There are also a pack of rules, a pack with a tagger, and what
-checks/devices/speech.c makes of that.
+is tested against them. There are also packs of rules, of an accent and of a tagger, and what
+checks/devices/speech.c makes of those.
 """
 
 import random
@@ -40,6 +40,8 @@ def write_reference(folder: Path) -> dict[str, tuple[int, int]]:
         packs[f"{file.stem}-eg"] = (file, "eg", ["--capacity", str(133 * TURNS)])
     write_packs(folder, packs, examples=TURNS)
     rankle("pack", "--rules", ROOT / "examples/coach/persian.toml", "--learner", "sga", "-o", folder / "persian.pack")
+    lexicon = ROOT / "examples/coach/lexicon.dict"
+    rankle("coach", "train", "--lexicon", lexicon, "--most", "500", "-o", folder / "english.pack")
     (folder / "tagger.txt").write_text("X\tA\tB\nY\tB\tC\n\nY\tC\nZ\tA:0.5\nX\tA\n")
     rankle("tagger", "train", folder / "tagger.txt", "-o", folder / "tagger.pack")
     run("cc", "-O2", f"-I{ROOT}/include", PROGRAM, library("host"), "-o", folder / "reference")

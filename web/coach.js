@@ -1,16 +1,41 @@
 import * as abi from "./abi.js";
 import { Arena, RankleError, ask, call, handle, textAt } from "./abi.js";
-import { OUTCOMES, STRUCTS } from "./generated.js";
+import { AMPLE_SCRATCH, MOST_FRAMES, OUTCOMES, STRUCTS } from "./generated.js";
 import { Learner, ensureSameConstraints } from "./learner.js";
 import { Pack } from "./pack.js";
 
-/** A pronunciation coach: the rules of a pack, and one person's learner. Words are in IPA. */
+const POSITIONS = /** @type {const} */ (["anywhere", "initial", "medial", "final"]);
+
+/**
+ * What is known of how a sentence was said: a CTC recogniser's log posteriors or logits, frame after frame, with
+ * `width` in each; its best phones; or what a teacher gave, which is the phones heard, a mark for each phone, or both.
+ * @typedef {{ frames: ArrayLike<number>, width: number } | { recognised: string }
+ *   | { heard: string } | { wrong: ArrayLike<boolean | number>, heard?: string }} Speech
+ */
+
+/**
+ * How one target phone went. A sound is "" for none at all, and "?" for one that has no name.
+ * @typedef {object} Verdict
+ * @property {string} phone The target.
+ * @property {number} word Which word it is in.
+ * @property {number} expected The chance of an error that was forecast for this person.
+ * @property {number} wrong The chance that it was wrong, having heard it.
+ * @property {boolean} flagged Whether to tell the person so.
+ * @property {string} instead The likeliest other sound.
+ * @property {[number, number]} frames Its first frame, and the one after its last.
+ * @property {string} before A sound that was inserted before it.
+ * @property {string} after A sound that was inserted after it.
+ * @property {boolean} leftOut Whether its whole word was left out.
+ */
+
+/** A pronunciation coach: the accent in a pack, and one person's learner. */
 export class Coach extends abi.Resource {
   #pack;
   #learner;
+  #tokens = { tokens: 0, tokenCount: 0 };
 
-  /** @param {Pack} pack @param {Learner} learner */
-  constructor(pack, learner) {
+  /** @param {Pack} pack @param {Learner} learner @param {readonly string[]} [tokens] Those of a CTC recogniser, in order. */
+  constructor(pack, learner, tokens) {
     super();
     this.#pack = pack;
     this.#learner = learner;
@@ -20,6 +45,8 @@ export class Coach extends abi.Resource {
       ensureSameConstraints(abi.expect(learner, Learner), pack);
       // This fails now if a learner without names has too few constraints or too many.
       this.practice([]);
+      this.#tokens = { tokens: arena.take(2 * (tokens?.length ?? 0)), tokenCount: tokens?.length ?? 0 };
+      if (tokens) Arena.lend((names) => call("coach_tokens", [handle(this), names.texts(tokens), tokens.length, this.#tokens.tokens]));
     });
   }
 
@@ -29,6 +56,68 @@ export class Coach extends abi.Resource {
 
   get learner() {
     return this.#learner;
+  }
+
+  /**
+   * Judges each sound of an attempt, and then learns from it. Unless it `matched`, it was silence or another
+   * sentence, and taught nothing.
+   * @param {string} sentence Written words if the pack has a lexicon, and phones between slashes.
+   * @param {Speech} speech
+   */
+  assess(sentence, speech, { learn = true } = {}) {
+    return Arena.lend((arena) => {
+      const { frames, width, recognised, heard, wrong } = /** @type {any} */ (speech);
+      if (frames && !(width > 0 && frames.length % width === 0)) throw new RankleError("badShape", "width");
+      const text = (/** @type {string | undefined} */ phones) => (phones === undefined ? 0 : arena.text(phones));
+      const attempt = {
+        judgeOnly: Number(!learn), sentence: arena.text(sentence), recognised: text(recognised), heard: text(heard),
+        ...(frames && { ...this.#tokens, scores: arena.floats(frames), frames: frames.length / width, width }),
+        ...(wrong && { wrong: arena.copy(Uint8Array.from(wrong, Number)), wrongCount: wrong.length }),
+      };
+      // A transcription has no more phones than characters.
+      const count = frames ? frames.length / width : Math.min((recognised ?? heard ?? "").length, MOST_FRAMES);
+      const [size, most] = this.#needs(sentence, count, arena);
+      const [room, verdicts, found] = [Math.max(size, AMPLE_SCRATCH), arena.take(most * STRUCTS.verdict.bytes), arena.take(4)];
+      const given = [arena.structs("attempt", [attempt]), arena.take(room), room, verdicts, most, found];
+      const match = ask("coach_assess", [...this.#owners(), ...given]);
+      return { matched: match === 0, silent: match === 1, ...verdictsAt(verdicts, abi.wordsAt(found, 1)[0], sentence) };
+    });
+  }
+
+  /** What is `expected` of each phone of a sentence, with the likeliest error as `instead`. @param {string} sentence */
+  forecast(sentence) {
+    return Arena.lend((arena) => {
+      const [size, most] = this.#needs(sentence, 0, arena);
+      const verdicts = arena.take(most * STRUCTS.verdict.bytes);
+      const count = ask("coach_forecast", [...this.#owners(), arena.text(sentence), arena.take(size), size, verdicts, most]);
+      return verdictsAt(verdicts, count, sentence).phones;
+    });
+  }
+
+  /**
+   * How this person does with each sound, the hardest first: the chance of an error with its 90% interval, the
+   * population's, what they say instead, and where in a word.
+   */
+  sounds() {
+    return Arena.lend((arena) => {
+      const [owners, place] = [this.#owners(), arena.take(4)];
+      const count = ask("coach_sounds_needs", [owners[0], place]);
+      const [[size], sounds] = [abi.wordsAt(place, 1), arena.take(count * STRUCTS.sound.bytes)];
+      return abi.listOf(ask("coach_sounds", [...owners, arena.take(size), size, sounds, count]), (index) => {
+        const sound = abi.structAt("sound", sounds + index * STRUCTS.sound.bytes);
+        return { ...sound, sound: textAt(sound.sound), instead: textAt(sound.instead), position: POSITIONS[sound.position] };
+      });
+    });
+  }
+
+  /** The sentences or words, those first that have the most of this person's weak sounds. @param {readonly string[]} sentences */
+  practice(sentences) {
+    return Arena.lend((arena) => {
+      const most = ["", ...sentences].reduce((most, sentence) => Math.max(most, this.#needs(sentence, 0, arena)[0]), 0);
+      const [size, order] = [most + 4 * sentences.length, arena.take(4 * sentences.length)];
+      call("coach_practice", [...this.#owners(), arena.texts(sentences), sentences.length, arena.take(size), size, order]);
+      return abi.wordsAt(order, sentences.length).map((index) => sentences[index]);
+    });
   }
 
   /**
@@ -59,15 +148,6 @@ export class Coach extends abi.Resource {
     });
   }
 
-  /** The words, the least likely to be said right first. @param {readonly string[]} words */
-  practice(words) {
-    return Arena.lend((arena) => {
-      const [{ owners, scratch }, order] = [this.#room(words, 1, arena), arena.take(4 * words.length)];
-      call("coach_practice", [...owners, arena.texts(words), words.length, ...scratch, order]);
-      return abi.wordsAt(order, words.length).map((index) => words[index]);
-    });
-  }
-
   /**
    * Learns from one attempt: log P(audio | form), at any offset, for each form. Add `"?"` with the score of noise.
    * If the likeliest form is no pronunciation of the word, it learns nothing and returns undefined.
@@ -88,11 +168,28 @@ export class Coach extends abi.Resource {
     });
   }
 
-  /** What each of the coach's calls takes. @param {readonly string[]} words @param {number} k @param {Arena} arena */
-  #room(words, k, arena) {
+  #owners() {
     // The rules lie in the pack, which must not have been freed.
     handle(this.#pack);
-    const [owners, sizes] = [[handle(this), handle(this.learner)], arena.take(8)];
+    return [handle(this), handle(this.learner)];
+  }
+
+  /** The scratch and the verdicts that a sentence takes. @param {string} sentence @param {number} frames @param {Arena} arena */
+  #needs(sentence, frames, arena) {
+    const [text, sizes] = [arena.text(sentence), arena.take(8)];
+    try {
+      call("coach_needs", [...this.#owners(), text, frames, sizes, sizes + 4]);
+    } catch (error) {
+      if (!(error instanceof RankleError)) throw error;
+      call("coach_unknown", [handle(this), text, sizes, sizes + 4]);
+      throw new RankleError(error.code, part(sentence, abi.wordsAt(sizes, 2)) || undefined);
+    }
+    return abi.wordsAt(sizes, 2);
+  }
+
+  /** What each call on a word's pronunciations takes. @param {readonly string[]} words @param {number} k @param {Arena} arena */
+  #room(words, k, arena) {
+    const [owners, sizes] = [this.#owners(), arena.take(8)];
     const unreadable = words.find(
       (word) => ask("rules_readable", [handle(this), arena.text(word)]) < new TextEncoder().encode(word).length,
     );
@@ -100,4 +197,24 @@ export class Coach extends abi.Resource {
     const [scratch, text] = abi.wordsAt(sizes, 2).map((size) => [arena.take(size), size]);
     return { owners, scratch, text };
   }
+}
+
+const decoder = new TextDecoder();
+
+/** The part of `text` between two places in its UTF-8. @param {string} text @param {number[]} span */
+const part = (text, [start, end]) => decoder.decode(abi.encoded([text]).subarray(start, end));
+
+/** @param {number} at @param {number} count @param {string} sentence */
+function verdictsAt(at, count, sentence) {
+  const words = /** @type {string[]} */ ([]);
+  const phones = abi.listOf(count, /** @returns {Verdict} */ (index) => {
+    const own = abi.structAt("verdict", at + index * STRUCTS.verdict.bytes);
+    words[own.word] ??= part(sentence, [own.wordStart, own.wordEnd]);
+    return {
+      phone: textAt(own.phone), word: own.word, expected: own.expected, wrong: own.wrong, flagged: own.flagged !== 0,
+      instead: textAt(own.instead), frames: [own.firstFrame, own.endFrame], before: textAt(own.before),
+      after: textAt(own.after), leftOut: own.leftOut !== 0,
+    };
+  });
+  return { words, phones };
 }

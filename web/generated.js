@@ -15,7 +15,9 @@ export const OUTCOMES = /** @type {const} */ ([
   "right", "mistake", "contradiction",
 ]);
 
+export const AMPLE_SCRATCH = 262144;
 export const MESSAGE_BYTES = 512;
+export const MOST_FRAMES = 4000;
 
 /** The size of each struct in WebAssembly, and the offset and type of each field. */
 export const STRUCTS = /** @type {const} */ ({

@@ -11,4 +11,6 @@ export { AdaptedTagger, Tagger } from "./tagger.js";
  * @typedef {import("./reranker.js").Hypothesis} Hypothesis
  * @typedef {import("./learner.js").Info} Info
  * @typedef {import("./learner.js").Outcome} Outcome
+ * @typedef {import("./coach.js").Speech} Speech
+ * @typedef {import("./coach.js").Verdict} Verdict
  */

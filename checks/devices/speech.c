@@ -1,4 +1,4 @@
-/* Takes a tagger, an adapted tagger and a reranker through one run, and writes what each must come to. The tests
+/* Takes a tagger, an adapted tagger, a reranker and a coach through one run, and writes what each must come to. The tests
  * of every wrapper make the same run with their default settings.
  *
  * tagger.expected has little-endian floats: for each sentence its labels, its marginals, and its two best labellings,
@@ -27,9 +27,9 @@ static rankle_learner *begin(const char *name) {
     return learner;
 }
 
-static void save(const rankle_learner *learner, const char *name) {
+static void save(const rankle_learner *learner, const rankle_names *names, const char *name) {
     size_t written;
-    check(rankle_save(learner, &(rankle_names){0}, scratch, sizeof scratch, &written));
+    check(rankle_save(learner, names, scratch, sizeof scratch, &written));
     FILE *file = open_file(name, ".expected", "wb");
     fwrite(scratch, 1, written, file);
     fclose(file);
@@ -71,7 +71,7 @@ static void adapt(const rankle_tagger *tagger) {
         check(rankle_tagger_structure_for(structure, sizeof structure, tagger, learner, &sentence, &example.structure));
         check(rankle_observe(learner, &example, scratch, sizeof scratch, &outcome));
     }
-    save(learner, "adapted");
+    save(learner, &(rankle_names){0}, "adapted");
 }
 
 static void rerank(void) {
@@ -85,10 +85,43 @@ static void rerank(void) {
         check(rankle_hypotheses(structure, sizeof structure, WEIGHTS, &features, scores, &example.structure));
         check(rankle_observe(learner, &example, scratch, sizeof scratch, &outcome));
     }
-    save(learner, "reranker");
+    save(learner, &(rankle_names){0}, "reranker");
+}
+
+/* A person says "sin" for "thin", and is then heard in each of the other ways. */
+static void coach(void) {
+    static const char *const names[] = {"<blank>", "θ", "s", "ɪ", "n"};
+    static const int said[] = {0, 2, 2, 3, 0, 4, 0};
+    size_t length, count;
+    const uint8_t *bytes = read_file("english", ".pack", &length);
+    rankle_pack pack;
+    rankle_rules rules;
+    rankle_learner *learner;
+    rankle_verdict verdicts[8];
+    rankle_match match;
+    uint16_t tokens[5];
+    float scores[7 * 5];
+    check(rankle_pack_open(bytes, length, &pack));
+    check(rankle_rules_open(&pack, &rules));
+    check(rankle_bayes_from_pack(memory, sizeof memory, &pack, 1, &learner));
+    check(rankle_coach_tokens(&rules, names, 5, tokens));
+    for (int at = 0; at < 7 * 5; at++) scores[at] = at % 5 == said[at / 5] ? 0 : -8;
+    rankle_attempt attempts[] = {
+        {.sentence = "Thin!", .scores = scores, .frames = 7, .width = 5, .tokens = tokens, .token_count = 5},
+        {.sentence = "the fox", .recognised = "D AH F AA K S AH"},
+        {.sentence = "/θɹi/", .heard = "S R IY"},
+        {.sentence = "bath", .wrong = (const uint8_t[]){0, 0, 1}, .wrong_count = 3},
+    };
+    for (int turn = 0; turn < 13; turn++) {
+        rankle_attempt *attempt = &attempts[turn < 10 ? 0 : turn - 9];
+        attempt->size = sizeof *attempt;
+        check(rankle_coach_assess(&rules, learner, attempt, scratch, sizeof scratch, verdicts, 8, &count, &match));
+    }
+    save(learner, &(rankle_names){.pack = &pack}, "coach");
 }
 
 int main(void) {
+    coach();
     rankle_pack pack;
     rankle_tagger tagger;
     size_t length;

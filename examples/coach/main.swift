@@ -1,40 +1,20 @@
-// The core loop of coach.c, in Swift. Its argument is the file that `make pack` writes.
-// The speaker and the recogniser are simulated, in `listen`: an app puts its speech model there.
+// A pronunciation coach in Swift. Its argument is the file that `make pack` writes.
+// The speaker and the recogniser are simulated: an app gives `.frames` from its speech model.
 
 import Foundation
 import Rankle
 
-let words = ["skul", "stoʊn", "smoʊk", "slaɪd", "swit", "bɹɛd", "tɹeɪn", "ɡlæs", "plæn", "fɹɛnd"]
-srand48(1)
-
-/// log P(audio | form). This person has mastered the clusters with s, and breaks up most others.
-func listen(_ word: String, for forms: [String]) -> [String: Float] {
-    let said = word.first != "s" && drand48() < 0.8 ? "\(word.prefix(1))ə\(word.dropFirst())" : word
-    var likelihoods: [String: Float] = ["?": drand48() < 0.1 ? -90 : -110]
-    for form in forms { likelihoods[form] = (form == said ? -100 : -105) + 4 * Float(drand48()) }
-    return likelihoods
-}
-
-@MainActor
-func advise(_ coach: Coach, _ title: String) throws {
-    print("\n\(title)")
-    for word in try coach.practice(words).prefix(4) {
-        let found = try coach.diagnose(word)
-        let (right, cause) = (Int((100 * found.right).rounded()), found.constraint ?? "no constraint")
-        print("  \(word): right \(right)%, likeliest error [\(found.error.form)], because of \(cause)")
-    }
-}
-
+let sentences = ["The red fox sleeps.", "Three thin things.", "We like warm milk.", "Happy birthday!", "I think so."]
 let pack = try Pack(contentsOf: URL(fileURLWithPath: CommandLine.arguments[1]))
 let coach = try Coach(pack: pack, learner: Learner(pack: pack))
-print("The speaker and the recogniser are simulated.")
-try advise(coach, "To practise, by the population's grammar:")
-for _ in 1...12 {
-    // Half of a lesson is any word, or a trouble that the grammar does not expect stays hidden.
-    let others = (1...3).map { _ in words[lrand48() % words.count] }
-    for word in try Array(coach.practice(words).prefix(3)) + others {
-        let forms = try coach.pronunciations(word, k: 3).map(\.form)
-        try coach.observe(word, likelihoods: listen(word, for: forms))
+
+print("The speaker, who says S for TH, and the recogniser are simulated.")
+for sentence in sentences + sentences {
+    let said = try coach.forecast(sentence).map { $0.phone == "TH" ? "S" : $0.phone }
+    let assessment = try coach.assess(sentence, .recognised(said.joined(separator: " ")))
+    for own in assessment.phones where own.flagged {
+        print("  \(assessment.words[own.word]): \(own.instead) for \(own.phone)")
     }
 }
-try advise(coach, "To practise, by this person's grammar:")
+let weakest = try coach.sounds()[0]
+print("Weakest: \(weakest.sound), usually \(weakest.instead). Next: \(try coach.practice(sentences)[0])")

@@ -6,6 +6,7 @@
 
 #![allow(unsafe_op_in_unsafe_fn)]
 
+mod attempts;
 mod choices;
 mod examples;
 mod learners;
@@ -59,12 +60,13 @@ impl<'a> Program<'a> {
 
     unsafe fn step(&mut self) {
         let before = self.state();
-        let may_change = match self.any.below(16) {
+        let may_change = match self.any.below(18) {
             0 => self.start(),
             1..=5 => self.observe() == 0,
             6 => self.adjust() == 0,
             7 | 8 => self.reload() == 0,
             9 => self.coach(),
+            16 | 17 => self.attempt(),
             query => {
                 match query {
                     10 => self.keep_snapshot(),

@@ -6,7 +6,7 @@
 //! they end in.
 //!
 //! If there is no room for all columns, only some are kept from the forward pass, and the others are
-//! worked out again on the way back. So the memory that is needed grows with the root of the frames.
+//! worked out again on the way back. So the memory that is needed hardly grows with the frames.
 
 use super::frames::{END, Frame, Frames};
 use super::lanes::{LANES, Lanes};
@@ -15,6 +15,7 @@ use super::{Accent, Mass, Slot};
 use crate::Result;
 use crate::memory::{self, Assured, Carve, at, row, row_mut, set, words_for};
 use crate::number::{Real, vector};
+use core::ops::Range;
 
 // The prior weight of each thing that a path can do, beside 1 for saying the target.
 const DROP: f32 = 0.08;
@@ -110,6 +111,8 @@ fn sweep<T>(
 struct Head {
     frame: Frame,
     total: f32,
+    /// If the column is kept, the depth of the [`Alignment::advance`] that leads to the next one kept.
+    depth: u32,
 }
 
 /// How well the frames fit the sentence.
@@ -152,14 +155,23 @@ pub(super) struct Alignment<'a, 's> {
     onward_total: f32,
     whole: f32,
     /// The slots that `onward` is kept for. Later ones are left behind, and earlier ones have 0.
-    likely: core::ops::Range<usize>,
+    likely: Range<usize>,
     /// `arriving` and `leaving` at each slot.
     passing: &'s mut [[Lanes; 2]],
 }
 
-/// With so many columns, runs that each have one frame fewer than the last cover all the frames.
+/// No frame is worked out again more often than this.
+const DEPTH: u32 = 2;
+/// Fewer columns than this would save little memory, and take more time.
+const LEAST_COLUMNS: usize = 18;
+
+/// With so many columns, an [`Alignment::advance`] of [`DEPTH`] covers the frames and their end.
 const fn columns_for(frames: usize) -> usize {
-    frames.saturating_add(1).saturating_mul(2).isqrt() + 2
+    let mut columns = LEAST_COLUMNS;
+    while (columns - 1) * columns * (columns + 1) / 6 <= frames && columns < 1 << 8 {
+        columns += 1;
+    }
+    if frames < columns - 2 { frames + 2 } else { columns }
 }
 
 impl<'a, 's> Alignment<'a, 's> {
@@ -287,7 +299,7 @@ impl<'a, 's> Alignment<'a, 's> {
             let is_end = frame.sounds[1] == END;
             let total = if is_end { at(later, slots.wrapping_sub(1)).sum() } else { total.sum() };
             let total = total.larger(FLOOR * FLOOR);
-            set(self.heads, index, Head { frame, total });
+            set(self.heads, index, Head { frame, total, depth: 0 });
             if let Some(fit) = &mut fit {
                 fit.add(&frame, total / SCALE);
             }
@@ -361,35 +373,51 @@ impl<'a, 's> Alignment<'a, 's> {
         }
     }
 
+    /// Goes on from column `first` as far as it can: at depth 0 until the columns are full, and
+    /// otherwise by advances of one depth less, keeping the last column of each for the next to start
+    /// from. Returns the columns that the last run filled, and whether they reach the end.
+    fn advance(
+        &mut self,
+        mut first: usize,
+        depth: u32,
+        mut fit: Option<&mut Fit>,
+    ) -> (Range<usize>, bool) {
+        let Some(depth) = depth.checked_sub(1) else {
+            let (last, is_end) = self.forward(first, fit);
+            return (first..last, is_end);
+        };
+        loop {
+            match self.advance(first, depth, fit.as_deref_mut()) {
+                (run, false) if run.end > first => self.copy_column(run.end, first + 1),
+                done => return done,
+            }
+            set(self.heads, first, Head { depth, ..at(self.heads, first) });
+            first += 1;
+        }
+    }
+
     /// Adds to each slot the posterior of what was said for it and inserted after it.
     pub fn run(mut self, slots: &mut [Slot]) -> Fit {
         row_mut(self.columns, slots.len(), 0).fill(Lanes::default());
         set(self.columns, 0, Lanes::split(SCALE, 0.0));
         set(self.heads, 0, Head { total: SCALE, ..Head::default() });
 
-        // The last column of each run is kept, and the next run starts from it.
-        let (mut fit, mut first) = (Fit::default(), 0);
-        let mut last = loop {
-            match self.forward(first, Some(&mut fit)) {
-                (last, false) if last > first => self.copy_column(last, first + 1),
-                (last, _) => break last,
-            }
-            first += 1;
-        };
+        let mut fit = Fit::default();
+        let (mut run, _) = self.advance(0, DEPTH, Some(&mut fit));
         self.onward.fill(Lanes::default());
         set(self.onward, slots.len().wrapping_sub(1), Lanes::all(1.0));
-        (self.onward_total, self.whole) = (1.0, at(self.heads, last).total);
+        (self.onward_total, self.whole) = (1.0, at(self.heads, run.end).total);
         loop {
             vector::widest(
                 #[inline(always)]
                 || {
-                    for before in (first..last).rev() {
+                    for before in run.clone().rev() {
                         self.backward(before + 1, slots);
                     }
                 },
             );
-            let Some(earlier) = first.checked_sub(1) else { return fit };
-            (first, last) = (earlier, self.forward(earlier, None).0);
+            let Some(earlier) = run.start.checked_sub(1) else { return fit };
+            (run, _) = self.advance(earlier, at(self.heads, earlier).depth, None);
         }
     }
 }

@@ -177,14 +177,20 @@ fn sift(scores: &[f32], tokens: &[u16], wanted: &[u32]) -> Option<(f32, [Mass; L
     }
     let (mut blank, mut heard) = (0.0, [Mass::default(); LANES - 1]);
     let favour = |sound: u16| if bits::contains(wanted, sound.into()) { FAVOUR } else { 1.0 };
-    each_reaching(scores, tokens, best + FAVOURED_REACH, |sound, score| {
-        let chance = || Real::exp(TEMPERING * (score - best));
-        if sound == 0 {
-            blank += chance();
-        } else if favour(sound) > 1.0 || score >= best + REACH {
-            Mass::add(&mut heard, sound, chance() * favour(sound));
-        }
-    });
+    each_reaching(
+        scores,
+        tokens,
+        best + FAVOURED_REACH,
+        #[inline(always)]
+        |sound, score| {
+            let chance = || Real::exp(TEMPERING * (score - best));
+            if sound == 0 {
+                blank += chance();
+            } else if favour(sound) > 1.0 || score >= best + REACH {
+                Mass::add(&mut heard, sound, chance() * favour(sound));
+            }
+        },
+    );
     let unfavoured = |heard: Mass| Mass { mass: heard.mass / favour(heard.sound as u16), ..heard };
     Some((LEAST_BLANK.larger(blank), heard.map(unfavoured)))
 }

@@ -85,14 +85,11 @@ impl<'a> Accent<'a> {
     /// The sound that a recogniser means by `token`: 0 for its blank, a pause or a diacritic, and
     /// [`Accent::unnamed`] for any that is not one segment of the rules, even in capitals.
     pub fn token(&self, token: &[u8]) -> u16 {
-        let (token, mut capitals) = (token.trim_ascii(), [0; 4]);
-        capitals.iter_mut().zip(token).for_each(|(big, byte)| *big = byte.to_ascii_uppercase());
-        let in_capitals = || self.known(capitals.get(..token.len())?);
-        self.known(token).or_else(in_capitals).unwrap_or_else(|| self.unnamed())
+        self.known(token.trim_ascii()).unwrap_or_else(|| self.unnamed())
     }
 
     fn known(&self, token: &[u8]) -> Option<u16> {
-        if let Some(segment) = self.rules.segment(token) {
+        if let Some(segment) = self.segment(token) {
             return Some(self.rules.plain(segment));
         }
         let mut silent = SILENT.as_bytes().split(|&byte| byte == b' ');

@@ -82,6 +82,11 @@ impl<'a> Accent<'a> {
         &self.rules
     }
 
+    /// Whether it reads written words.
+    pub const fn has_lexicon(&self) -> bool {
+        !self.lexicon.is_empty()
+    }
+
     /// The name of a sound. That of 0, which is no sound, is empty.
     pub fn name(&self, sound: u16) -> &'a str {
         self.rules.names().get(sound.into()).unwrap_or("?")
@@ -100,6 +105,18 @@ impl<'a> Accent<'a> {
     pub fn unnamed(&self) -> u16 {
         let listed = self.rules.segment(UNNAMED.to_bytes()).filter(|&segment| segment != 0);
         listed.unwrap_or(self.rules.segments() as u16)
+    }
+
+    /// The segment that is spelt so, or else so in capitals, as ARPAbet is.
+    fn segment(&self, spelling: &[u8]) -> Option<u16> {
+        self.rules.segment(spelling).or_else(|| {
+            let mut capitals = [0; 4];
+            capitals
+                .iter_mut()
+                .zip(spelling)
+                .for_each(|(big, byte)| *big = byte.to_ascii_uppercase());
+            self.rules.segment(capitals.get(..spelling.len())?)
+        })
     }
 
     fn listener(&self) -> Listener<'a> {

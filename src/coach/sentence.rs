@@ -113,8 +113,9 @@ impl<'a> Reading<'a, '_> {
     /// Reads phones, with `|` between words and `,` between the pronunciations of one. Without
     /// those, spaces part words if the segments of a word touch and each has a vowel.
     fn phones(&mut self, text: &[u8]) -> Result<()> {
-        let rules = &self.accent.rules;
-        let pieces = || text.split(|&byte| byte == b' ').filter_map(|piece| rules.read(piece).ok());
+        let (accent, rules) = (self.accent, &self.accent.rules);
+        let pieces =
+            || text.split(|&byte| byte == b' ').filter_map(|piece| accent.phones(piece).ok());
         let has_vowel =
             |word: Word| word.is_empty() || word.iter().any(|&segment| rules.is_vowel(segment));
         let is_phrase = !text.iter().any(|byte| matches!(byte, b'|' | b','))
@@ -123,7 +124,7 @@ impl<'a> Reading<'a, '_> {
         for word in text.split(|&byte| byte == if is_phrase { b' ' } else { b'|' }) {
             self.begin(word);
             self.add_word(
-                &mut word.split(|&byte| byte == b',').map(|one| rules.read(one.trim_ascii())),
+                &mut word.split(|&byte| byte == b',').map(|one| accent.phones(one.trim_ascii())),
             )?;
         }
         Ok(())
@@ -156,6 +157,15 @@ impl<'a> Reading<'a, '_> {
         let parts = self.text.split(|&byte| are_paired && byte == b'/');
         let has_bar = parts.clone().step_by(2).flatten().any(|&byte| byte == b'|');
         let Some(lexicon) = Lexicon::read(self.accent.lexicon).filter(|_| !has_bar) else {
+            // An accent that was trained in ARPAbet reads the IPA too, but `red` is a word.
+            let is_written = self.text.is_ascii()
+                && !self.text.iter().any(|byte| matches!(byte, b'/' | b'|'))
+                && self.text.iter().any(u8::is_ascii_lowercase)
+                && !self.accent.listener.is_empty()
+                && self.accent.rules.segment(b"AA").is_some()
+                && self.accent.spaced(self.text).is_none();
+            self.begin(self.text);
+            ensure(!is_written, Error::UnknownWord)?;
             return self.phones(self.text);
         };
         for (index, part) in parts.enumerate() {
@@ -178,6 +188,20 @@ fn unquoted(mut word: &[u8]) -> &[u8] {
 }
 
 impl Accent<'_> {
+    /// The segments of `text`, if each piece between its spaces is one in some letter case.
+    fn spaced(&self, text: &[u8]) -> Option<Word> {
+        let mut word = Word::new();
+        for piece in text.split(u8::is_ascii_whitespace).filter(|piece| !piece.is_empty()) {
+            word.push(self.segment(piece).filter(|&segment| segment != 0)?).ok()?;
+        }
+        Some(word)
+    }
+
+    /// The segments of one pronunciation.
+    fn phones(&self, text: &[u8]) -> Result<Word> {
+        self.spaced(text).map_or_else(|| self.rules.read(text), Ok)
+    }
+
     fn reading<'a, 'v>(&'a self, text: &'a [u8], visit: Visit<'v>) -> Reading<'a, 'v> {
         Reading { accent: self, text, visit, words: 0, phones: 0, span: [0; 2] }
     }

@@ -6,6 +6,7 @@ mod cky {
     pub mod train;
     pub mod treebank;
 }
+mod bayes;
 mod decoders;
 mod optima;
 mod settling;

@@ -3,7 +3,8 @@
 use super::Desk;
 use serde_json::Value;
 
-const LEARNERS: [&str; 8] = ["perceptron", "pa", "pa1", "pa2", "mira", "sga", "subgradient", "eg"];
+const LEARNERS: [&str; 9] =
+    ["perceptron", "pa", "pa1", "pa2", "mira", "sga", "subgradient", "eg", "bayes"];
 
 /// Two weak constraints gang up on a strong one, which no ranking can do.
 const GANG: &str = "input\toutput\tfrequency\tA\tB\tC\n\

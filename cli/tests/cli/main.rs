@@ -3,6 +3,7 @@
 mod acquisition;
 mod agreement;
 mod analysis;
+mod coach;
 mod defaults;
 mod export;
 mod files;

@@ -88,16 +88,19 @@ pub fn files(header: &str) -> [(&'static str, String); 3] {
     );
 
     let (codes, outcomes) = both(|name| format!("\"{}\"", name.to_lower_camel_case()));
-    let message_bytes = header.split_once("#define RANKLE_MESSAGE_BYTES ").expect("a constant").1;
+    let constant = |name: &str| {
+        let rest = header.split_once(&format!("#define RANKLE_{name} ")).expect("a constant").1;
+        format!("export const {name} = {};\n", rest.lines().next().expect("a value"))
+    };
     let javascript = format!(
         "{NOTICE}\n\n/** {CODE} */\nexport const CODES = /** @type {{const}} */ ([\n{}]);\n\n\
          /** {OUTCOME} */\nexport const OUTCOMES = /** @type {{const}} */ ([\n{}]);\n\n\
-         export const MESSAGE_BYTES = {};\n\n\
+         {}\n\
          /** The size of each struct in WebAssembly, and the offset and type of each field. */\n\
          export const STRUCTS = /** @type {{const}} */ ({{\n{}}});\n",
         lines(&codes, "  ", ","),
         lines(&outcomes, "  ", ","),
-        message_bytes.lines().next().expect("a value"),
+        ["AMPLE_SCRATCH", "MESSAGE_BYTES", "MOST_FRAMES"].map(constant).concat(),
         STRUCTS.split(' ').map(|name| layout(header, name)).collect::<String>(),
     );
     [

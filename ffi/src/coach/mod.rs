@@ -20,6 +20,10 @@ use rankle::{Error, Result};
 pub const RANKLE_AMPLE_SCRATCH: usize = 262_144;
 const _: () = assert!(RANKLE_AMPLE_SCRATCH == 4 * coach::AMPLE_SCRATCH_WORDS);
 
+/// The most frames in an attempt, or phones that were heard.
+pub const RANKLE_MOST_FRAMES: usize = 4000;
+const _: () = assert!(RANKLE_MOST_FRAMES == coach::MOST_FRAMES);
+
 /// An attempt at a sentence. Leave unused fields zero.
 ///
 /// Give `tokens` with `scores`, or `recognised`, or what a teacher gave: `heard`, `wrong` or both.

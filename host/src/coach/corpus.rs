@@ -82,6 +82,7 @@ impl Corpus {
     ) -> Result<Self> {
         let tokens =
             if recordings.is_empty() { Vec::new() } else { recordings.tokens.sounds(accent)? };
+        tables.iter().try_for_each(|table| table.check_text(accent))?;
         let rows: Vec<(&Table, &Row)> = tables
             .iter()
             .flat_map(|table| table.rows.iter().map(move |row| (table, row)))

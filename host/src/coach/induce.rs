@@ -5,6 +5,7 @@ use super::inventory::string;
 use super::templates::{ALWAYS, BASIC, FURTHER, Grain, Item, Pattern, Sounds, Template};
 use foldhash::HashMap;
 use rankle::coach::Accent;
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
 
@@ -121,9 +122,17 @@ pub(crate) fn rules(accent: &Accent<'_>, heard: &Errors, supposed: &Errors, most
         .map(|((_, pattern), candidate)| (pattern, candidate));
     let mut kept: Vec<_> =
         distinct.filter(|(_, own)| seen.insert(own.signature) || own.template < ALWAYS).collect();
-    // Those without a context or a result come first, and then those that marked most.
-    kept.sort_by(|(_, a), (_, b)| {
-        (a.template >= PAIR).cmp(&(b.template >= PAIR)).then(b.errors.total_cmp(&a.errors))
+    // First come those without a context or a result, then those that give each sound's commonest
+    // errors a name, and then those that marked most.
+    let is_commonest = |&[from, to, ..]: &Pattern| match (from, to) {
+        (Item::Segment(target), Item::Segment(result)) => {
+            results[&target].iter().take(LEAST_RESULTS).any(|&own| own == result)
+        }
+        _ => false,
+    };
+    kept.sort_by_cached_key(|(pattern, own)| {
+        let is_naming = own.template == PAIR && is_commonest(pattern);
+        (own.template >= PAIR, !is_naming, Reverse(own.errors.to_bits()))
     });
 
     // A result that has lost its own constraint is left to `?`.

@@ -4,6 +4,7 @@
 use super::corpus::Heard;
 use crate::features::{Features, Manner};
 use rankle::coach::{Accent, Mass, Match, Said, Slot};
+use std::sync::LazyLock;
 
 /// The chance of an error, and the share of errors that are deletions.
 const VOWEL: [f32; 2] = [0.1, 0.05];
@@ -14,6 +15,30 @@ const FAR: f32 = 0.1;
 /// The chance of an insertion, and that after a consonant that no vowel follows.
 const INSERTION: f32 = 0.004;
 const EPENTHESIS: f32 = 0.02;
+
+/// Pairs that learners of many languages confuse, though they differ in several features.
+const CONFUSED: [[&str; 2]; 10] = [
+    ["θ", "s"],
+    ["θ", "t"],
+    ["θ", "f"],
+    ["ð", "z"],
+    ["ð", "d"],
+    ["ð", "v"],
+    ["v", "w"],
+    ["ɹ", "l"],
+    ["ɹ", "w"],
+    ["l", "w"],
+];
+
+/// How unlikely one sound is to be said for another, in bits.
+fn distance(one: Features, other: Features) -> u32 {
+    static PAIRS: LazyLock<[[Option<Features>; 2]; 10]> =
+        LazyLock::new(|| CONFUSED.map(|pair| pair.map(Features::of)));
+    let is_pair =
+        |&pair: &[_; 2]| pair == [Some(one), Some(other)] || pair == [Some(other), Some(one)];
+    let differences = (one.likeness() ^ other.likeness()).count_ones();
+    if PAIRS.iter().any(is_pair) { 1 } else { differences }
+}
 
 /// The features of each segment of an accent, where they are known.
 pub(crate) fn features(accent: &Accent<'_>) -> Vec<Option<Features>> {
@@ -30,14 +55,15 @@ pub(crate) fn attempts(accent: &Accent<'_>) -> Vec<Heard> {
     let is_vowel =
         |sound: u16| of(sound).is_some_and(|features| features.manner() == Manner::Vowel);
     let nearest = |target: Option<Features>, not: u16| -> Vec<(u32, u16)> {
-        let distance =
-            |sound| Some(((target?.likeness() ^ of(sound)?.likeness()).count_ones(), sound));
+        let distance = |sound| Some((distance(target?, of(sound)?), sound));
         let mut sounds: Vec<_> =
             accent.sounds().filter(|&sound| sound != not).filter_map(distance).collect();
         sounds.sort_unstable();
         sounds
     };
     let schwa = nearest(Features::of("ə"), 0).first().map_or(0, |&(_, sound)| sound);
+    let neighbours: Vec<_> =
+        (0..features.len() as u16).map(|sound| nearest(of(sound), sound)).collect();
 
     let said = |sound: u16, next: Option<u16>| {
         let [wrong, share] = match (is_vowel(sound), next) {
@@ -47,7 +73,9 @@ pub(crate) fn attempts(accent: &Accent<'_>) -> Vec<Heard> {
         };
         let (dropped, replaced) = (wrong * share, wrong * (1.0 - share));
         let mut said = Said { kept: 1.0 - wrong, dropped, replaced, ..Said::default() };
-        for (other, (distance, sound)) in said.instead.iter_mut().zip(nearest(of(sound), sound)) {
+        for (other, &(distance, sound)) in
+            said.instead.iter_mut().zip(&neighbours[usize::from(sound)])
+        {
             *other = Mass { sound: sound.into(), mass: 0.5f32.powi(distance as i32) };
         }
         let total: f32 = said.instead.iter().map(|other| other.mass).sum();

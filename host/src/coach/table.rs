@@ -113,6 +113,13 @@ impl Table {
 
         let mut rows = Vec::<Row>::new();
         for row in grid.below(header).filter(|row| !reading.ignored_rows.contains(&row.line())) {
+            if let Some(stray) = row.filled().find(|cell| cell.index() >= header.width()) {
+                let cause = format!("{} stands under no heading", quoted(stray.text()));
+                return Err(stray.error(
+                    cause,
+                    "head its column, or put quotes around a cell that has the separator",
+                ));
+            }
             let cells = columns.map(|column| column.map(|column| row.cell(column)));
             cells.iter().flatten().try_for_each(|cell| cell.check())?;
             let filled = cells.map(|cell| cell.filter(|cell| !matches!(cell.text(), "" | "NA")));
@@ -162,6 +169,19 @@ impl Table {
         self
     }
 
+    /// Fails if an attempt has only written words and `accent` no lexicon, lest they pass for phones.
+    pub(crate) fn check_text(&self, accent: &Accent<'_>) -> Result<()> {
+        let written = self.rows.iter().find(|row| !row.sentence().starts_with('/'));
+        written.filter(|_| !accent.has_lexicon()).map_or(Ok(()), |row| {
+            let cause =
+                format!("there is no lexicon to give the phones of {}", quoted(&row.sentence()));
+            Err(self.placed(
+                row,
+                Error::input(cause, "add a column `phones`, or train with <option:lexicon>"),
+            ))
+        })
+    }
+
     /// What went wrong when the core was given `row`.
     pub(crate) fn error(&self, row: &Row, accent: &Accent<'_>, error: rankle::Error) -> Error {
         let sentence = row.sentence();
@@ -170,10 +190,6 @@ impl Table {
             (rankle::Error::UnknownWord, Some(word)) => Error::input(
                 format!("{} is not in the lexicon", quoted(word)),
                 "add it there, or write its phones between slashes",
-            ),
-            (_, Some(word)) if row.phones.is_none() && !sentence.contains('/') => Error::input(
-                format!("there is no lexicon to give the phones of {}", quoted(word)),
-                "add a column `phones`, or train with <option:lexicon>",
             ),
             (_, Some(word)) => Error::input(
                 format!("{} has a phone that the accent lacks", quoted(word)),

@@ -14,7 +14,11 @@ const SAMPLE: usize = 200;
 
 pub(super) fn read(text: &str) -> Result<Grid> {
     let end = memchr::memchr_iter(b'\n', text.as_bytes()).nth(SAMPLE).unwrap_or(text.len());
-    let mut best = (b'\t', (0, 0, 0));
+    // A table of attempts may have one column, whose commas and bars are text.
+    let is_one_column = split(text.trim_start().lines().next().unwrap_or(""), b'\t')?
+        .rows()
+        .any(|row| row.width() == 1 && row.first().is_heading(headings::OF_ATTEMPTS));
+    let mut best = (b'\t', (usize::from(is_one_column), 0, 0));
     for separator in SEPARATORS {
         let merit = merit(&split(&text[..end], separator)?);
         if merit > best.1 {

@@ -1,8 +1,9 @@
 //! A sample of everything that each format version stores. The files never change.
 
 use crate::{NAMES, saved, teach};
+use rankle::coach::{Accent, Attempt, Speech};
 use rankle::generate::{Coach, Rules};
-use rankle::learn::linear::PassiveAggressive;
+use rankle::learn::linear::{Bayes, PassiveAggressive};
 use rankle::learn::ranking::Mrcd;
 use rankle::store::slots::Slots;
 use rankle::store::{Names, Pack, Snapshot};
@@ -128,4 +129,23 @@ fn the_tagger_of_version_1_and_its_adapter_open_whole() {
 fn a_slot_of_version_1_opens_whole() {
     let slot = sample("1/gla.slot");
     assert_eq!(Slots([&[0xff; 99], &slot]).latest().unwrap(), sample("1/gla.snapshot"));
+}
+
+/// It has an index, variants of its vowels, a listener and a lexicon.
+#[test]
+fn the_accent_of_version_1_opens_whole() {
+    let bytes = sample("1/english.pack");
+    let pack = Pack::open(&bytes).unwrap();
+    let (accent, scratch) = (Accent::of(&pack).unwrap(), &mut [0; 1 << 13]);
+    let mut person = Learner::<Bayes, _>::from_pack(&pack, 1, vec![0; 4 * 300]).unwrap();
+    let attempt = Attempt {
+        sentence: b"Thin.",
+        speech: Speech::Recognised("sɪn".as_bytes()),
+        teaches: false,
+    };
+    let found = accent.assess(&mut person, &attempt, scratch).unwrap().verdicts[0];
+    assert_eq!(
+        (accent.name(found.phone), accent.name(found.instead), found.is_flagged()),
+        ("TH", "S", true)
+    );
 }

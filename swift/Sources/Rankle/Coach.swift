@@ -1,6 +1,6 @@
 import CRankle
 
-/// A pronunciation coach: the rules of a pack, and one person's learner. Words are in IPA.
+/// A pronunciation coach: the accent in a pack, and one person's learner.
 public struct Coach: Sendable {
     public struct Pronunciation: Sendable, Equatable {
         public let form: String
@@ -20,8 +20,11 @@ public struct Coach: Sendable {
     public let pack: Pack
     public let learner: Learner
 
-    public init(pack: Pack, learner: Learner) throws {
-        (self.pack, self.learner) = (pack, learner)
+    let accent: Accent
+
+    /// `tokens` are those of a CTC recogniser, in order.
+    public init(pack: Pack, learner: Learner, tokens: [String]? = nil) throws {
+        (self.pack, self.learner, accent) = (pack, learner, try Accent(pack: pack, tokens: tokens))
         _ = try practice([])
         try learner.ensureSameConstraints(as: pack)
     }
@@ -55,17 +58,6 @@ public struct Coach: Sendable {
         }
     }
 
-    /// The words, the least likely to be said right first.
-    public func practice(_ words: [String]) throws -> [String] {
-        try call(words, 1) { room in
-            var order = [UInt32](repeating: 0, count: words.count)
-            try check(
-                rankle_coach_practice(
-                    room.rules, room.learner, room.words, words.count, room.scratch, room.scratchSize, &order))
-            return order.map { words[Int($0)] }
-        }
-    }
-
     /// Learns from one attempt: log P(audio | form), at any offset, for each form. Add `"?"` with the
     /// score of noise. If the likeliest form is no pronunciation of the word, it learns nothing and
     /// returns nil.
@@ -83,7 +75,7 @@ public struct Coach: Sendable {
         }
     }
 
-    /// What each of the coach's calls takes.
+    /// What each call on a word's pronunciations takes.
     private struct Room {
         let arena: Arena
         let rules: UnsafePointer<rankle_rules>, learner: OpaquePointer?
@@ -95,9 +87,8 @@ public struct Coach: Sendable {
     private func call<T>(_ words: [String], _ k: Int, _ body: (Room) throws -> T) throws -> T {
         guard (0...Int(UInt16.max)).contains(k) else { throw RankleError(code: .badSetting, subject: "k") }
         return try learner.call { learner, arena in
-            var (opened, scratch, text, read) = (rankle_rules(), 0, 0, 0)
-            try pack.call { pack, _ in try check(rankle_rules_open(pack, &opened), "the pack's rules") }
-            let (rules, list) = (arena.copy([opened]), try arena.texts(words))
+            var (scratch, text, read) = (0, 0, 0)
+            let (rules, list) = (accent.rules, try arena.texts(words))
             try check(
                 rankle_coach_sizes(rules, learner, list, words.count, k, &scratch, &text),
                 words.first { rankle_rules_readable(rules, $0, &read) == 0 && read < $0.utf8.count })
@@ -105,7 +96,7 @@ public struct Coach: Sendable {
                 arena: arena, rules: rules, learner: learner, words: list,
                 scratch: arena.bytes(scratch), scratchSize: scratch,
                 text: arena.bytes(text).bindMemory(to: CChar.self, capacity: text), textSize: text)
-            return try withExtendedLifetime(pack) { try body(room) }
+            return try withExtendedLifetime(accent) { try body(room) }
         }
     }
 }

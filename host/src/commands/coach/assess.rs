@@ -259,6 +259,7 @@ pub fn assess(
     }
     let accent = Accent::of(&pack)?;
     let table = if accent.rules().segment(b"AA").is_some() { table.in_capitals() } else { table };
+    table.check_text(&accent)?;
     let tokens =
         if recordings.is_empty() { Vec::new() } else { recordings.tokens.sounds(&accent)? };
     let (new, mut device) = (

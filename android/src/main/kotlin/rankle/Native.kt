@@ -57,12 +57,19 @@ internal object Native {
         learner: ByteBuffer, weights: Int, layout: IntArray, text: ByteArray, scores: FloatArray, heard: Int,
     ): ByteArray
 
-    external fun isReadable(pack: ByteBuffer, word: ByteArray): ByteArray
-    external fun pronunciations(learner: ByteBuffer, pack: ByteBuffer, word: ByteArray, k: Int): ByteArray
-    external fun diagnose(learner: ByteBuffer, pack: ByteBuffer, word: ByteArray): ByteArray
-    external fun practice(learner: ByteBuffer, pack: ByteBuffer, words: ByteArray): ByteArray
+    external fun openAccent(accent: ByteBuffer, pack: ByteBuffer, tokens: ByteArray?): ByteArray
+    external fun unknownWord(accent: ByteBuffer, pack: ByteBuffer, sentence: ByteArray): ByteArray
+    external fun assess(
+        learner: ByteBuffer, accent: ByteBuffer, pack: ByteBuffer, sentence: ByteArray, learn: Boolean, scores: FloatArray?,
+        width: Int, tokens: Int, recognised: ByteArray?, heard: ByteArray?, wrong: ByteArray?,
+    ): ByteArray
+    external fun forecast(learner: ByteBuffer, accent: ByteBuffer, pack: ByteBuffer, sentence: ByteArray): ByteArray
+    external fun sounds(learner: ByteBuffer, accent: ByteBuffer, pack: ByteBuffer): ByteArray
+    external fun practice(learner: ByteBuffer, accent: ByteBuffer, pack: ByteBuffer, sentences: ByteArray): ByteArray
+    external fun pronunciations(learner: ByteBuffer, accent: ByteBuffer, pack: ByteBuffer, word: ByteArray, k: Int): ByteArray
+    external fun diagnose(learner: ByteBuffer, accent: ByteBuffer, pack: ByteBuffer, word: ByteArray): ByteArray
     external fun observeWord(
-        learner: ByteBuffer, pack: ByteBuffer, word: ByteArray, forms: ByteArray, likelihoods: FloatArray,
+        learner: ByteBuffer, accent: ByteBuffer, pack: ByteBuffer, word: ByteArray, forms: ByteArray, likelihoods: FloatArray,
     ): ByteArray
 }
 

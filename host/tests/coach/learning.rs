@@ -1,0 +1,193 @@
+//! What the coach comes to believe of simulated people.
+
+use crate::{ENGLISH, assess, forecast, heard, opened, recognised, trained};
+use rankle::coach::{Accent, Position, Speech};
+use rankle::generate::{Edits, Generator};
+use rankle::learn::linear::Sga;
+use rankle::store::Pack;
+use rankle::structure::Example;
+use rankle::{Grammar, Random, Start, Theory};
+use rankle_host::commands::coach::train::Options;
+use rankle_host::online::Typed;
+use rankle_host::rules;
+
+const WORDS: [&str; 4] = ["TH IH N", "B AE TH", "N AH TH IH NG", "TH R IY"];
+
+fn th(accent: &Accent<'_>, person: &dyn rankle::coach::Person) -> f32 {
+    accent
+        .sound(person, accent.token(b"TH"), &mut vec![0; accent.sound_scratch_words().unwrap()])
+        .unwrap()
+        .expected
+}
+
+#[test]
+fn someone_who_stops_making_an_error_is_believed_within_twenty_chances() {
+    for (listener, rate) in
+        [(heard as fn(&str) -> Speech<'_>, 1.0), (heard, 0.7), (recognised, 0.9)]
+    {
+        let ((accent, mut person), random) = (opened(&ENGLISH), &mut Random::new(1));
+        let mut say = |turns: usize, rate: f32| {
+            for word in WORDS.iter().cycle().take(turns) {
+                let said = if random.uniform() < rate {
+                    word.replace("TH", "S")
+                } else {
+                    word.to_string()
+                };
+                assess(&accent, &mut person, &format!("/{word}/"), listener(&said)).unwrap();
+            }
+            th(&accent, &person)
+        };
+        let (before, after) = (say(300, rate), say(20, 0.0));
+        assert!(before > 0.45 && after < 0.25, "{before} and then {after}");
+    }
+}
+
+#[test]
+fn ten_thousand_attempts_without_labels_do_not_make_forecasts_drift() {
+    let ((accent, mut person), random) = (opened(&ENGLISH), &mut Random::new(2));
+    let mut means = Vec::new();
+    for _ in 0..5 {
+        let mut sums = [0.0; 3];
+        for turn in 0..2000 {
+            // A third of the THs are S, and the recogniser mishears one phone in twenty besides.
+            let mut phone = |phone| match random.below(60) {
+                0..3 => ["AH", "T", ""][random.below(3)],
+                3..23 if phone == "TH" => "S",
+                _ => phone,
+            };
+            let said: Vec<&str> = WORDS[turn % 4].split(' ').map(&mut phone).collect();
+            assess(
+                &accent,
+                &mut person,
+                &format!("/{}/", WORDS[turn % 4]),
+                recognised(&said.join(" ")),
+            )
+            .unwrap();
+            if turn % 50 == 0 {
+                // The last is a sound that is never said.
+                let expected = forecast(&accent, &person, "/TH IH ZH/").unwrap();
+                sums.iter_mut().zip(expected).for_each(|(sum, own)| *sum += own.expected / 40.0);
+            }
+        }
+        means.push(sums);
+    }
+    assert!(
+        means[4].iter().zip(means[0]).all(|(last, first)| (last - first).abs() < 0.04),
+        "{means:?}"
+    );
+    assert!((0.15..0.4).contains(&means[4][0]) && means[4][1] < 0.1, "{means:?}");
+}
+
+#[test]
+fn a_sound_has_its_usual_error_its_place_and_an_interval_that_narrows() {
+    let (accent, mut person) = opened(&ENGLISH);
+    let scratch = &mut vec![0; accent.sound_scratch_words().unwrap()];
+    let (z, k) = (accent.token(b"Z"), accent.token(b"K"));
+    let before = accent.sound(&person, k, scratch).unwrap();
+    for _ in 0..40 {
+        assess(
+            &accent,
+            &mut person,
+            "/Z UW | K IY Z | B IH Z IY | B AE K/",
+            heard("Z UW K IY S B IH Z IY B AE K"),
+        )
+        .unwrap();
+    }
+    let (z, k) =
+        (accent.sound(&person, z, scratch).unwrap(), accent.sound(&person, k, scratch).unwrap());
+    assert_eq!((accent.name(z.instead), z.position), ("S", Position::Final));
+    assert!(
+        k.expected < 0.06 && k.high - k.low < (before.high - before.low) / 2.0,
+        "{before:?} {k:?}"
+    );
+}
+
+#[test]
+fn practice_goes_by_weak_sounds_and_not_by_length() {
+    let (accent, mut person) = opened(&ENGLISH);
+    for _ in 0..10 {
+        assess(&accent, &mut person, "thin", Speech::Marked { wrong: &[1, 0, 0], heard: None })
+            .unwrap();
+    }
+    let sentences =
+        ["we like warm milk and she sleeps in the big red box", "thank you", "tea"].as_slice();
+    let mut order = [0; 3];
+    accent.practice(&person, &sentences, &mut order, &mut [0; 1 << 14]).unwrap();
+    assert_eq!(order[0], 1);
+}
+
+#[test]
+fn an_error_that_rules_do_not_list_is_flagged_and_is_not_learnt_as_right() {
+    let text = "segments = 'l ɹ aɪ ɑ k'\n[gen]\nedits = 'aɪ → ∅'\n[constraints]\nMax = 'aɪ → ∅'";
+    let rules = rules::parse(text).unwrap();
+    let accent = Accent::new(rules.rules(), &[], &[]).unwrap();
+    let mut person =
+        Typed::new(Sga { rate: 0.1, ..Sga::DEFAULT }, Start::at(&[1.5]), vec![0; 2]).unwrap();
+    for _ in 0..200 {
+        assert!(assess(&accent, &mut person, "laɪk", heard("lɑk")).unwrap().1[1].is_flagged());
+    }
+    assert!(person.state().values()[0] <= 1.5, "{:?}", person.state().values());
+}
+
+#[test]
+fn a_person_carries_over_to_a_retrained_accent() {
+    let (accent, mut person) = opened(&ENGLISH);
+    for word in WORDS.iter().cycle().take(40) {
+        assess(&accent, &mut person, &format!("/{word}/"), heard(&word.replace("TH", "S")))
+            .unwrap();
+    }
+    let mut saved = vec![0; 1 << 17];
+    person.save(&Pack::open(&ENGLISH).unwrap().constraints(), &mut saved).unwrap();
+    let rows = "TH IH1 N | R EH1 D\tTH IH N L EH D\n".repeat(30) + &"B AE1 TH\tB AE S\n".repeat(10);
+    let update = trained(Some(&format!("phones\theard\n{rows}")), &Options::default()).pack.content;
+    let ((accent, mut carried), names) =
+        (opened(&update), Pack::open(&update).unwrap().constraints());
+    let (population, origins) = (th(&accent, &carried), &mut vec![0; carried.constraints()]);
+    assert_eq!(carried.resume(&saved, &names, &[], origins).unwrap().reset, 0);
+    // They keep their own error, and take on one of which nothing was known.
+    assert!(th(&accent, &carried) > population + 0.2);
+    assert_eq!(forecast(&accent, &carried, "red"), Err(rankle::Error::UnknownWord));
+    assert!(forecast(&accent, &carried, "R EH1 D").unwrap()[0].expected > 0.5);
+}
+
+#[test]
+fn an_index_and_relative_marks_change_no_probability() {
+    let text = trained(None, &Options { most: Some(400), ..Options::default() }).rules.unwrap();
+    let indexed = rules::parse(&text).unwrap();
+    // Without its last block, the section has no index.
+    let (bytes, random) = (indexed.bytes(), &mut Random::new(5));
+    let is_last_block =
+        |at: &usize| bytes[*at..][..4] == ((bytes.len() - at - 4) as u32).to_le_bytes();
+    let plain =
+        rankle::generate::Rules::open(&bytes[..(0..bytes.len() - 4).find(is_last_block).unwrap()])
+            .unwrap();
+    let weights: Vec<f32> = indexed.constraints.iter().map(|_| random.normal()).collect();
+    let grammar = Grammar::new(Theory::Maxent, &weights).unwrap();
+    for _ in 0..30 {
+        let word: Vec<u16> = (0..1 + random.below(6))
+            .map(|_| 1 + random.below(plain.segments() - 1) as u16)
+            .collect();
+        let fast = indexed.rules();
+        let all = [
+            Edits::new(&plain, &word),
+            Edits::new(&fast, &word),
+            Edits::new(&fast, &word).relative(),
+        ]
+        .map(|edits| {
+            let memory = &mut vec![0; edits.size().words];
+            let lattice = edits.lattice(&mut memory.as_mut_slice()).unwrap();
+            let (mut shares, mut marks) =
+                (vec![0.0; lattice.arcs().len()], vec![0.0; weights.len()]);
+            grammar
+                .probabilities(&lattice, 0, &mut Random::new(1), &mut shares, &mut [0; 1 << 12])
+                .unwrap();
+            lattice.marks(&Vec::from_iter(0..shares.len() as u32), &mut marks);
+            (shares, marks)
+        });
+        assert_eq!(all[0], all[1]);
+        assert!(
+            all[0].0.iter().zip(&all[2].0).all(|(a, b)| (a - b).abs() < 1e-5)
+                && all[0].1 != all[2].1
+        );
+    }
+}

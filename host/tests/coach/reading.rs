@@ -1,0 +1,154 @@
+//! Sentences, and the files that go with attempts.
+
+use crate::{ENGLISH, forecast, opened};
+use rankle::Error;
+use rankle_host::coach::{Frames, Lexicon, Table, Tokens};
+use rankle_host::features::{Feature, Features, Manner};
+
+#[test]
+fn a_sentence_may_be_written_or_in_phones_or_both() {
+    let (accent, person) = opened(&ENGLISH);
+    let read = |sentence: &str| {
+        let verdicts = forecast(&accent, &person, sentence).unwrap();
+        let words = verdicts.chunk_by(|a, b| a.word == b.word).map(|word| {
+            let phones: Vec<&str> = word.iter().map(|own| accent.name(own.phone)).collect();
+            format!(
+                "{}={}",
+                &sentence[word[0].span[0].into()..word[0].span[1].into()],
+                phones.join(" ")
+            )
+        });
+        words.collect::<Vec<_>>().join("; ")
+    };
+    assert_eq!(
+        read("“THE red-fox,” I—don’t…"),
+        "THE=DH AH0; red=R EH1 D; fox=F AA1 K S; I=AY1; don’t=D OW1 N T"
+    );
+    assert_eq!(read("‘CAFÉ’ and/so"), "CAFÉ=K AE0 F EY1; and=AE1 N D; so=S OW1");
+    assert_eq!(read("a /K W IH1 K/ cat"), "a=AH0; K W IH1 K=K W IH1 K; cat=K AE1 T");
+    assert_eq!(read("DH AH0, DH IY0 | EH1 G"), "DH AH0, DH IY0=DH AH0; EH1 G=EH1 G");
+    assert_eq!(read("dh ah0 | r eh d"), "dh ah0=DH AH0; r eh d=R EH D");
+    assert_eq!(read("/ə ˈtʃaɪld/"), "ə=AH; ˈtʃaɪld=CH AY L D");
+    for (sentence, error, word) in
+        [("a 5 cat", Error::UnknownWord, 2..3), ("a /K Q/", Error::UnknownSegment, 3..6)]
+    {
+        assert_eq!(
+            (forecast(&accent, &person, sentence).err(), accent.unknown(sentence.as_bytes())),
+            (Some(error), Some(word))
+        );
+    }
+    assert_eq!(forecast(&accent, &person, " … ").err(), Some(Error::BadShape));
+}
+
+#[test]
+fn a_table_is_the_same_however_it_was_saved() {
+    let rows = |text: &str| {
+        let table = Table::parse(text.as_bytes(), &Default::default())
+            .unwrap_or_else(|error| panic!("{error}"));
+        table
+            .rows
+            .into_iter()
+            .map(|row| (row.speaker, row.phones, row.heard, row.wrong))
+            .collect::<Vec<_>>()
+    };
+    let clean = "speaker\tphones\theard\twrong\nAnn\tN | P | N\tN | B | N\t0 | 1 | 0\nAnn\tS IY\tS IY\t0 0\n";
+    let others = [
+        clean.replace('\t', ",").replace('\n', "\r\n"),
+        format!(
+            "\u{feff}Class 3\n\n{}",
+            clean.replace('\t', ";").replace("speaker", "Speaker ").replace("\nAnn;S", "\n\n;S")
+        ),
+    ];
+    assert!(rows(clean).len() == 2 && others.iter().all(|other| rows(other) == rows(clean)));
+    for (text, cause) in [
+        ("speaker\theard\nAnn\tS", "`phones`"),
+        ("phones\twrong\nS\tx", "marks"),
+        ("phones\ttarget\nS\tS", "same kind"),
+    ] {
+        assert!(
+            Table::parse(text.as_bytes(), &Default::default()).unwrap_err().cause.contains(cause)
+        );
+    }
+}
+
+#[test]
+fn a_table_of_one_column_keeps_its_commas_and_bars() {
+    let parse = |text: &str| Table::parse(text.as_bytes(), &Default::default());
+    assert_eq!(parse("phones\nS IY | AY\n").unwrap().rows[0].sentence(), "/S IY | AY/");
+    assert_eq!(parse("text\nYes, I see\n").unwrap().rows[0].sentence(), "Yes, I see");
+    assert!(parse("speaker,text\nA,Yes, I see\n").unwrap_err().cause.contains("no heading"));
+}
+
+#[test]
+fn best_phones_may_be_in_small_letters() {
+    let judge = |phones| {
+        let (accent, mut person) = opened(&ENGLISH);
+        crate::assess(&accent, &mut person, "the things you", crate::recognised(phones)).unwrap()
+    };
+    assert_eq!(judge("dh ah0 s ih ng z y uw"), judge("DH AH S IH NG Z Y UW"));
+}
+
+#[test]
+fn tokens_may_be_a_list_a_table_or_json() {
+    let names = |text: &str| {
+        Tokens::parse(text.as_bytes())
+            .map(|tokens| tokens.0.into_iter().map(|(name, _)| name).collect::<Vec<_>>())
+    };
+    for text in [
+        "<b>\na\nʃ\n",
+        "a 1\r\n<b> 0\r\nʃ 2",
+        "Token,Phone\n<b>,-\na,AA\nʃ,SH",
+        r#"{"ʃ": 2, "a": 1, "<b>": 0}"#,
+        r#"["<b>", "a", "ʃ"]"#,
+    ] {
+        assert_eq!(names(text).unwrap(), ["<b>", "a", "ʃ"], "{text}");
+    }
+    assert!(names("a 1\nb 2").unwrap_err().cause.contains("number 0"));
+}
+
+#[test]
+fn a_lexicon_is_the_same_in_each_of_its_dialects() {
+    let count = |text: &str| Lexicon::parse(text.as_bytes()).map(|lexicon| lexicon.len());
+    assert_eq!(count(";;; old\nTHE  DH AH0\nTHE(1)  DH IY0\n"), Ok(2));
+    assert_eq!(count("word,phones\r\nthe,dh ah0 # weak\r\n\r\nthe\tdh iy0\r\n"), Ok(2));
+    assert_eq!(count("the DH AH0\nfox\n").unwrap_err().place.line, Some(2));
+}
+
+#[test]
+fn arrays_are_read_in_each_precision_and_order() {
+    let array = |descr: &str, order: &str, data: Vec<u8>| {
+        let header =
+            format!("{{'descr': '{descr}', 'fortran_order': {order}, 'shape': (2, 3), }}  \n");
+        [
+            b"\x93NUMPY\x01\0".as_slice(),
+            &(header.len() as u16).to_le_bytes(),
+            header.as_bytes(),
+            &data,
+        ]
+        .concat()
+    };
+    let right = [0.0, -0.5, -14.0, f32::NEG_INFINITY, -2f32.powi(-24), 1.0];
+    let halves = [0u16, 0xb800, 0xcb00, 0xfc00, 0x8001, 0x3c00].map(u16::to_le_bytes).concat();
+    let columns = [0, 3, 1, 4, 2, 5].map(|at| f64::from(right[at]).to_le_bytes()).concat();
+    for bytes in [array("<f2", "False", halves), array("<f8", "True", columns)] {
+        assert_eq!(Frames::parse(&bytes, 3).unwrap().scores, right);
+        assert!(Frames::parse(&bytes, 2).unwrap_err().cause.contains("2 tokens"));
+        assert!(Frames::parse(&bytes[..bytes.len() - 8], 3).is_err());
+    }
+}
+
+#[test]
+fn features_follow_from_the_charts_and_the_diacritics() {
+    let of = |segment| Features::of(segment).unwrap();
+    assert_eq!([of("CH"), of("t͡ʃ"), of("d̥ʒ")], [of("ʧ"); 3]);
+    let manners = ["AY1", "kʰ", "ts", "ç", "ŋ", "ɾ", "w", "n̩"].map(|segment| of(segment).manner());
+    use Manner::*;
+    assert_eq!(manners, [Vowel, Stop, Affricate, Fricative, Nasal, Liquid, Glide, Vowel]);
+    assert!(
+        of("ã").has(Feature::Nasal) && of("y").has(Feature::Round) && Features::of("7").is_none()
+    );
+    let distance = |a, b| (of(a).likeness() ^ of(b).likeness()).count_ones();
+    assert!(
+        distance("TH", "S") < distance("TH", "K") && distance("IH", "IY") < distance("IH", "AA")
+    );
+}

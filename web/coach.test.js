@@ -1,0 +1,43 @@
+// The coach's run of checks/devices/speech.c. Run by checks/test_wrappers.py, in the folder that scripts/reference.py filled.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { Coach, Learner, Pack, init } from "./rankle.js";
+
+await init();
+
+const pack = new Pack(readFileSync("english.pack"));
+const tokens = ["<blank>", "θ", "s", "ɪ", "n"];
+const frames = (said) => ({ frames: Float32Array.from(said.flatMap((own) => tokens.map((_, token) => (token === own ? 0 : -8)))), width: 5 });
+const sin = frames([0, 2, 2, 3, 0, 4, 0]);
+
+test("the coach ends in the snapshot that C gives", () => {
+  const coach = new Coach(pack, new Learner({ pack }), tokens);
+  for (let turn = 0; turn < 10; turn++) coach.assess("Thin!", sin);
+  coach.assess("the fox", { recognised: "D AH F AA K S AH" });
+  coach.assess("/θɹi/", { heard: "S R IY" });
+  coach.assess("bath", { wrong: [false, false, true] });
+  assert.ok(readFileSync("coach.expected").equals(coach.learner.save()));
+  const [weakest] = coach.sounds();
+  assert.deepEqual([weakest.sound, weakest.instead, weakest.low < weakest.expected], ["TH", "S", true]);
+  assert.deepEqual(coach.practice(["the red fox is in the box", "think"]), ["think", "the red fox is in the box"]);
+  assert.equal(coach.forecast("three")[0].instead, "S");
+});
+
+test("an assessment tells what was said, and where", () => {
+  const coach = new Coach(pack, new Learner({ pack }), tokens);
+  const { matched, words, phones } = coach.assess("“thin”", sin, { learn: false });
+  assert.deepEqual([matched, words, phones[0].instead, phones[1].frames], [true, ["thin"], "S", [3, 5]]);
+  assert.ok(phones[0].wrong > 10 * phones[1].wrong);
+  assert.ok(coach.assess("thin", frames([0, 0, 0])).silent);
+  assert.equal(coach.learner.info.data, 0);
+});
+
+test("bad attempts are errors", () => {
+  const coach = new Coach(pack, new Learner({ pack }), tokens);
+  assert.throws(() => coach.assess("the quick fox", sin), { code: "unknownWord", subject: "quick" });
+  assert.throws(() => coach.assess("thin", { ...sin, width: 7 }), { code: "badShape" });
+  assert.throws(() => coach.assess("thin", { ...sin, frames: sin.frames.map(Math.exp) }), { code: "notLogarithms" });
+  assert.throws(() => new Coach(pack, coach.learner).assess("thin", sin), { code: "badShape" });
+  assert.throws(() => new Coach(pack, coach.learner, ["s", "n"]), { code: "noBlank" });
+});
