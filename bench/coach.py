@@ -67,7 +67,9 @@ def speed(pack: Path) -> None:
     recognising, training, assessing = np.min([turn() for _ in range(TURNS)], axis=0)
     print(f"The recogniser takes {recognising:.3f} s for a second of audio.")
     for what, name, seconds in [("Training", "ocean-train", training), ("Assessing", "ocean-test", assessing)]:
-        print(f"{what} takes {seconds:.3f} s: 1/{recognising * audio_seconds(name) / seconds:.0f} of the recogniser's time.")
+        print(
+            f"{what} takes {seconds:.3f} s: 1/{recognising * audio_seconds(name) / seconds:.0f} of the recogniser's time."
+        )
 
 
 def main() -> None:

@@ -7,9 +7,10 @@ listen.py ACCENT.pack RECORDING.wav "the sentence"
 import sys
 
 import numpy as np
-import rankle
 from hama.asr import ASRModel, read_wav_mono
 from numpy.typing import NDArray
+
+import rankle
 
 
 def log_posteriors(model: ASRModel, recording: str) -> NDArray[np.float32]:

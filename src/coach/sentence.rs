@@ -166,7 +166,10 @@ impl<'a> Reading<'a, '_> {
                 && self.accent.spaced(self.text).is_none();
             self.begin(self.text);
             ensure(!is_written, Error::UnknownWord)?;
-            return self.phones(self.text);
+            return self.phones(match self.text.trim_ascii() {
+                [b'/', phones @ .., b'/'] => phones,
+                phones => phones,
+            });
         };
         for (index, part) in parts.enumerate() {
             if index.is_multiple_of(2) { self.written(part, lexicon)? } else { self.phones(part)? }

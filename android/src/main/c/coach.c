@@ -24,7 +24,8 @@ NATIVE(openAccent, jobject accent, jobject pack, jbyteArray tokens) {
 NATIVE(unknownWord, jobject accent, jobject pack, jbyteArray sentence) {
     BEGIN;
     size_t start, end;
-    TRY(rankle_coach_unknown(&RULES, bytes_of(c, sentence), &start, &end));
+    rankle_rules rules = RULES;
+    TRY(rankle_coach_unknown(&rules, bytes_of(c, sentence), &start, &end));
     put_int(c, (uint32_t)start);
     put_int(c, (uint32_t)end);
     DONE;
