@@ -16,7 +16,14 @@ const PRENASALS: &str = "ᵐᶬⁿᶯᶮᵑᶰ";
 /// The marks of preaspiration and prestopping.
 const ONSETS: &str = "ʰʱᵖᵇᵗᵈᵏᵍᶢ";
 
-const TIES: [char; 2] = ['\u{361}', '\u{35c}'];
+/// Groups of characters that are typed for each other.
+const LOOK_ALIKES: &str =
+    "ɡgց aɑαа eе oοо pр cс xхχ yу iі jј sѕ əǝә ɛεє ɪıι ʊυ ɣγ ɸφф βß θөɵ ʃ∫ ʒӡ ʔ? ǃ! ǀ| ː: ʼ'’ ɹr";
+/// Single characters for two letters.
+pub(crate) const LIGATURES: [(char, &str); 6] =
+    [('ʧ', "tʃ"), ('ʤ', "dʒ"), ('ʦ', "ts"), ('ʣ', "dz"), ('ʨ', "tɕ"), ('ʥ', "dʑ")];
+
+pub(crate) const TIES: [char; 2] = ['\u{361}', '\u{35c}'];
 const SYLLABIC: [char; 2] = ['\u{329}', '\u{30d}'];
 const NON_SYLLABIC: char = '\u{32f}';
 /// Above `y`, where there is no room below, this is [`NON_SYLLABIC`]. Elsewhere it is a tone.
@@ -115,6 +122,46 @@ pub fn foreign_letter(word: &str) -> Option<char> {
 pub fn first_letter(text: &str) -> &str {
     let end = text.char_indices().skip(1).find(|&(_, c)| !is_combining_mark(c));
     &text[..end.map_or(text.len(), |(at, _)| at)]
+}
+
+/// Text as it looks, whichever of several like characters it was typed with.
+fn appearance(text: &str) -> String {
+    let parts = text.nfd().filter(|c| !TIES.contains(c)).collect::<String>();
+    let whole =
+        LIGATURES.iter().fold(parts, |text, (ligature, letters)| text.replace(*ligature, letters));
+    let usual = |c| {
+        LOOK_ALIKES
+            .split(' ')
+            .find(|alike| alike.contains(c))
+            .and_then(|alike| alike.chars().next())
+    };
+    whole.chars().map(|c| usual(c).unwrap_or(c)).collect()
+}
+
+/// Advice to write the one of `names` that looks like `unknown`, or differs only in its capitals.
+pub(crate) fn look_alike<'a>(
+    unknown: &str,
+    names: impl IntoIterator<Item = &'a str>,
+) -> Option<String> {
+    let (looks, names) = (appearance(unknown), Vec::from_iter(names));
+    let same = names.iter().find(|name| appearance(name) == looks);
+    let name = same.or_else(|| {
+        names.iter().find(|name| appearance(name).to_lowercase() == looks.to_lowercase())
+    })?;
+    let points: Vec<String> = name.chars().map(|c| format!("U+{:04X}", u32::from(c))).collect();
+    (*name != unknown)
+        .then(|| format!("write `{name}` ({}), which looks like it", points.join(" ")))
+}
+
+/// [`look_alike`] for the longest beginning of `text` that has one, or else for a part of a name.
+pub(crate) fn look_alike_in<'a>(
+    text: &str,
+    names: impl Iterator<Item = &'a str> + Clone,
+) -> Option<String> {
+    let ends: Vec<usize> = text.char_indices().take(8).map(|(at, c)| at + c.len_utf8()).collect();
+    let whole = ends.iter().rev().find_map(|&end| look_alike(&text[..end], names.clone()));
+    let parts = names.flat_map(|name| name.split_inclusive(|_| true));
+    whole.or_else(|| look_alike(&text[..*ends.first()?], parts))
 }
 
 /// A letter in lower case, without its diacritics.

@@ -1,23 +1,31 @@
-//! The candidates that rules make of a word, by inserting, deleting and replacing segments.
+//! The candidates that rules make of a word, by inserting, deleting, replacing and moving segments.
 
+use super::doubles::Doubles;
 use super::patterns::Context;
-use super::rules::Tables;
+use super::rules::{Extras, Tables};
 use super::unfold::unfold;
-use super::{Condition, Generator, Heard, Hearing, Marked, Room, Rules};
+use super::{Condition, Double, Generator, Half, Heard, Hearing, Marked, Room, Rules};
 use crate::bytes::word_at;
 use crate::error::ensure;
-use crate::memory::Assured;
+use crate::memory::{Assured, at};
 use crate::names::Names;
 use crate::{Error, Result};
+use core::num::NonZeroUsize;
+
+/// Where each kind of event is in [`Extras::events`].
+const BOUNDARY: usize = 0;
+const DELETION: usize = 1;
+const CHANGES: usize = 2;
 
 /// The edits of one word. Its sounds are the segments of the rules.
 ///
 /// Each segment, and then the right edge, takes a step for each insertion that may come before
-/// it, and one for itself.
+/// it, and one for itself. With double edits, a step before those ends a breaking.
 #[derive(Clone, Copy, Debug)]
 pub struct Edits<'a> {
     rules: &'a Rules<'a>,
     tables: Tables<'a>,
+    extras: Extras<'a>,
     word: &'a [u16],
     /// What [`Edits::relative`] takes from [`Tables::universal`].
     universal: &'a [[u8; 4]],
@@ -28,19 +36,46 @@ pub struct Edits<'a> {
 struct State {
     markedness: u32,
     edits: u32,
-    /// Whether the step before inserted. Insertions take the first steps of their place, so that
-    /// there is one way to make them.
-    inserting: bool,
+    /// What is under way: [`State::INSERTING`], or a double edit's number and then a byte that has
+    /// the first output of a breaking.
+    open: u32,
 }
 
 impl State {
+    /// The step before inserted. Insertions take the first steps of their place, so that there is
+    /// one way to make them.
+    const INSERTING: u32 = 1;
+
     const fn unpack(state: u32) -> Self {
-        Self { markedness: state >> 9, edits: state >> 1 & 0xff, inserting: state & 1 == 1 }
+        Self { markedness: state >> 18, edits: state >> 10 & 0xff, open: state & 0x3ff }
     }
 
     const fn pack(self) -> u32 {
-        self.markedness << 9 | self.edits << 1 | self.inserting as u32
+        self.markedness << 18 | self.edits << 10 | self.open
     }
+
+    /// The double edit of which only the first half has been made.
+    const fn double(self) -> Option<Double> {
+        Double::numbered(self.open >> 8)
+    }
+
+    const fn first_output(self) -> u16 {
+        self.open as u16 & Double::MOST_BROKEN
+    }
+}
+
+const fn label(input: u16, output: u16) -> u32 {
+    (input as u32) << 16 | output as u32
+}
+
+/// Whether the output of a label stands for its input, and is another sound or none.
+const fn changes_input(label: u32) -> bool {
+    let [input, output] = Edits::segments(label);
+    let is_moved = matches!(
+        Half::of(label),
+        Some(Half { double: Double::Metathesis, .. } | Half { is_second: true, .. })
+    );
+    input != output && !is_moved
 }
 
 /// What a step is about.
@@ -52,12 +87,14 @@ struct Site {
     insertion: Option<usize>,
     /// The input segment, or 0.
     input: u16,
+    /// Whether it is the step that may end a breaking of the segment before.
+    is_tail: bool,
 }
 
 impl<'a> Edits<'a> {
     /// The generator for a word that [`Rules::read`] has read.
     pub fn new(rules: &'a Rules<'a>, word: &'a [u16]) -> Self {
-        Self { rules, tables: rules.tables(), word, universal: &[] }
+        Self { rules, tables: rules.tables(), extras: rules.extras(), word, universal: &[] }
     }
 
     /// The same candidates with far fewer marks, if the rules have an index. A constraint that marks
@@ -68,7 +105,7 @@ impl<'a> Edits<'a> {
 
     /// The input and the output sound that an arc's label stands for. Either may be 0.
     pub const fn segments(label: u32) -> [u16; 2] {
-        [(label >> 16) as u16, label as u16]
+        [(label >> 16) as u16 & 0xfff, label as u16]
     }
 
     /// Whether an arc's label stands for a change.
@@ -82,12 +119,41 @@ impl<'a> Edits<'a> {
             let (site, mut inserts) = (self.site(step), false);
             if site.insertion.is_some() {
                 self.tables.permitted.each(self.rules, self.context(site), |_| inserts = true);
+            } else if site.is_tail {
+                self.double_choices(site, &mut |_| inserts = true);
             }
             inserts
         };
         let most =
             if self.rules.most_edits > 0 { self.rules.most_edits as usize } else { usize::MAX };
         self.word.len() + (0..self.steps()).filter(inserts).take(most).count()
+    }
+
+    /// Calls `visit` with the constraint of each mark that the word earns if nothing is edited.
+    pub fn each_faithful_mark(&self, mut visit: impl FnMut(usize)) {
+        let (rules, mut state) = (self.rules, 0);
+        for position in 0..=self.word.len() {
+            let context = Context::of_segment(self.word, position);
+            state = self.after_boundary(state, context.input);
+            state = rules.markedness.after(state, rules.plain(context.input));
+            rules.markedness.each_mark(state, &mut visit);
+            if self.extras.is_phonotactic {
+                let mut latest = None;
+                self.each_condition(context, &mut |Condition { constraint, .. }| {
+                    if latest.replace(constraint) != Some(constraint) {
+                        visit(constraint.into());
+                    }
+                });
+            }
+        }
+    }
+
+    /// The harmony of the word as it stands: minus the sum of the weights of its marks.
+    pub fn harmony(&self, weights: &[f32]) -> Result<f32> {
+        ensure(weights.len() == self.constraints(), Error::BadShape)?;
+        let mut harmony = 0.0;
+        self.each_faithful_mark(|constraint| harmony -= at(weights, constraint));
+        ensure(harmony.is_finite(), Error::NotFinite).map(|()| harmony)
     }
 
     /// [`Generator::listen`] for forms as text, each with the logarithm of P(audio | form).
@@ -116,17 +182,172 @@ impl<'a> Edits<'a> {
         heard.weigh(&unfolded, memory)
     }
 
-    fn site(&self, step: usize) -> Site {
-        let period = core::num::NonZeroUsize::MIN.saturating_add(self.rules.most_insertions);
-        let (position, phase) = (step / period, step % period);
-        let insertion = (phase < self.rules.most_insertions).then_some(phase);
-        let input = self.word.get(position).filter(|_| insertion.is_none());
-        Site { position, insertion, input: input.copied().unwrap_or(0) }
+    fn has_doubles(&self) -> bool {
+        !self.extras.permitted.0.is_empty()
     }
 
-    /// Whether the markedness constraints read `output`: a segment, or the right edge.
-    fn is_read(&self, step: usize, output: u16) -> bool {
-        output != 0 || step + 1 == self.steps()
+    /// The steps for each segment.
+    fn period(&self) -> NonZeroUsize {
+        NonZeroUsize::MIN
+            .saturating_add(self.rules.most_insertions + usize::from(self.has_doubles()))
+    }
+
+    fn site(&self, step: usize) -> Site {
+        let (position, phase) = (step / self.period(), step % self.period());
+        let phase = phase.checked_sub(self.has_doubles().into());
+        let insertion = phase.filter(|&phase| phase < self.rules.most_insertions);
+        let input = self.word.get(position).filter(|_| phase == Some(self.rules.most_insertions));
+        Site { position, insertion, input: input.copied().unwrap_or(0), is_tail: phase.is_none() }
+    }
+
+    /// Whether the automaton moves: on a segment, the right edge, or a deletion that it follows.
+    fn is_read(&self, step: usize, choice: u32) -> bool {
+        let [input, output] = Self::segments(choice);
+        output != 0 || step + 1 == self.steps() || input != 0 && !self.extras.events.is_empty()
+    }
+
+    /// The automaton's state once it has read any boundary before the segment `input`.
+    fn after_boundary(&self, state: u32, input: u16) -> u32 {
+        let variant = input.saturating_sub(1).checked_div(self.extras.listed).unwrap_or(0);
+        if variant % 2 == 1 { self.after_event(state, BOUNDARY) } else { state }
+    }
+
+    fn after_event(&self, state: u32, event: usize) -> u32 {
+        let column = self.extras.events.get(event).map(|&column| u32::from_le_bytes(column));
+        column.map_or(state, |column| self.rules.markedness.by(state, column))
+    }
+
+    /// The automaton's state once it has read all that comes before the output of `choice`.
+    #[inline(never)]
+    fn after_events(&self, site: Site, state: u32, choice: u32) -> u32 {
+        let mut state = self.after_boundary(state, site.input);
+        if Self::segments(choice)[1] == 0 {
+            return if site.input == 0 { state } else { self.after_event(state, DELETION) };
+        }
+        let partner = self.partner(site, choice).map(|context| context.input);
+        for input in [changes_input(choice).then_some(site.input), partner].into_iter().flatten() {
+            state = self.after_event(state, CHANGES + usize::from(input));
+        }
+        state
+    }
+
+    /// The neighbour in the input that the output of `choice` also stands for, if they differ.
+    fn partner(&self, site: Site, choice: u32) -> Option<Context<'a>> {
+        let position = match Half::of(choice)? {
+            Half { double: Double::Coalescence, is_second: false } => site.position + 1,
+            Half { double: Double::Breaking, is_second: true } => site.position.checked_sub(1)?,
+            _ => return None,
+        };
+        let context = Context::of_segment(self.word, position);
+        (self.rules.plain(context.input) != Self::segments(choice)[1]).then_some(context)
+    }
+
+    /// The halves of double edits: the second of each that may have begun, then the first.
+    #[inline(never)]
+    fn double_choices(&self, site: Site, visit: &mut dyn FnMut(u32)) {
+        let (rules, input) = (self.rules, self.rules.plain(site.input));
+        for is_second in [true, false] {
+            let Some(start) = site.position.checked_sub(is_second.into()) else { continue };
+            let context = Context::of_segment(self.word, start);
+            self.extras.permitted.each(rules, context, &mut |double, second, pattern| {
+                let is_tail = is_second && double == Double::Breaking;
+                if if is_tail { !site.is_tail } else { site.input == 0 } {
+                    return;
+                }
+                let mut choose =
+                    |output| visit(label(input, output) | Half { double, is_second }.bits());
+                let other = if is_second { Some(&context.input) } else { context.after.first() };
+                match (double, other.map(|&other| rules.plain(other))) {
+                    (Double::Metathesis, Some(other)) if other != input => choose(other),
+                    (Double::Metathesis, _) | (Double::Coalescence, None) => {}
+                    (Double::Coalescence, _) if is_second => choose(0),
+                    _ => {
+                        rules.members(if is_second { second } else { pattern.to }).for_each(choose)
+                    }
+                }
+            });
+        }
+    }
+
+    /// Calls `visit` once with each constraint of `doubles` that fits the edit which `choice` makes
+    /// known. That is the second half of a breaking, and the first of any other.
+    #[inline(never)]
+    fn each_double(
+        &self,
+        doubles: Doubles<'_>,
+        site: Site,
+        state: State,
+        choice: u32,
+        visit: &mut dyn FnMut(usize),
+    ) {
+        let is_telling = |half: &Half| half.is_second == (half.double == Double::Breaking);
+        let Some(half) = Half::of(choice).filter(is_telling) else { return };
+        let (rules, output, mut latest) = (self.rules, Self::segments(choice)[1], None);
+        let context =
+            Context::of_segment(self.word, site.position.wrapping_sub(half.is_second.into()));
+        doubles.each(rules, context, &mut |double, second, pattern| {
+            let holds = match double {
+                Double::Metathesis => true,
+                Double::Coalescence => rules.has(pattern.to, output),
+                Double::Breaking => {
+                    rules.has(pattern.to, state.first_output()) && rules.has(second, output)
+                }
+            };
+            if double == half.double
+                && holds
+                && latest.replace(pattern.constraint) != Some(pattern.constraint)
+            {
+                visit(pattern.constraint);
+            }
+        });
+    }
+
+    /// What is under way after `choice`, if it may follow what is under way in `state`.
+    fn open_after(&self, site: Site, state: State, choice: u32) -> Option<u32> {
+        let (is_edit, output) = (Self::is_edit(choice), Self::segments(choice)[1]);
+        match (state.double(), Half::of(choice)) {
+            (None, None) => {
+                let is_late = state.open != State::INSERTING && site.insertion.unwrap_or(0) > 0;
+                let goes_on = site.insertion.is_some_and(|i| i + 1 < self.rules.most_insertions);
+                (!(is_edit && is_late)).then_some((is_edit && goes_on).into())
+            }
+            (None, Some(Half { double, is_second: false })) => {
+                let first =
+                    if double == Double::Breaking { output & Double::MOST_BROKEN } else { 0 };
+                Some((double as u32) << 8 | u32::from(first))
+            }
+            (Some(open), Some(Half { double, is_second: true })) if open == double => {
+                let mut is_permitted = double != Double::Breaking;
+                self.each_double(self.extras.permitted, site, state, choice, &mut |_| {
+                    is_permitted = true
+                });
+                is_permitted.then_some(0)
+            }
+            // Nothing comes between the two halves.
+            (Some(open), None) if open != Double::Breaking && choice == 0 => Some(state.open),
+            _ => None,
+        }
+    }
+
+    /// Adds the marks of a half beside those for a change to its own input.
+    #[inline(never)]
+    fn double_marks(&self, site: Site, from: State, choice: u32, marked: &mut Marked<'_>) {
+        let mut mark = |constraint: usize| marked.add_if(constraint as u16, true);
+        self.each_double(self.extras.faithfulness, site, from, choice, &mut mark);
+        let Some(context) = self.partner(site, choice) else { return };
+        let mut latest = None;
+        self.each_condition(context, &mut |Condition { constraint, choices }| {
+            let holds = self.rules.has(choices.into(), Self::segments(choice)[1]);
+            if holds && latest.replace(constraint) != Some(constraint) {
+                mark(constraint.into());
+            }
+        });
+    }
+
+    fn each_condition(&self, context: Context<'_>, visit: &mut dyn FnMut(Condition)) {
+        self.tables.faithfulness.each(self.rules, context, |edit| {
+            visit(Condition { constraint: edit.constraint as u16, choices: edit.to as u16 });
+        });
     }
 
     fn context(&self, site: Site) -> Context<'a> {
@@ -142,12 +363,14 @@ impl Generator for Edits<'_> {
     }
 
     fn steps(&self) -> usize {
-        (self.word.len() + 1).saturating_mul(self.rules.most_insertions + 1)
+        (self.word.len() + 1).saturating_mul(self.period().get())
     }
 
     fn states(&self) -> usize {
         let inserting = if self.rules.most_insertions > 1 { 2 } else { 1 };
-        self.rules.markedness.states * (self.rules.most_edits as usize + 1) * inserting
+        let halves = if self.has_doubles() { 2 + usize::from(Double::MOST_BROKEN) } else { 0 };
+        let states = self.rules.markedness.states * (self.rules.most_edits as usize + 1);
+        states.saturating_mul(inserting + halves)
     }
 
     fn room(&self) -> Option<Room> {
@@ -178,14 +401,19 @@ impl Generator for Edits<'_> {
     fn choices(&self, step: usize, visit: &mut dyn FnMut(u32)) {
         let site = self.site(step);
         let input = self.rules.plain(site.input);
-        let mut choose = |output: u16| visit(u32::from(input) << 16 | u32::from(output));
-        if site.insertion.is_none() {
+        let mut choose = |output: u16| visit(label(input, output));
+        if site.insertion.is_none() && !site.is_tail {
             choose(input);
         }
         if site.insertion.is_some() || site.input != 0 {
             self.tables.permitted.each(self.rules, self.context(site), |edit| {
                 choose(input);
                 self.rules.members(edit.to).for_each(&mut choose);
+            });
+        }
+        if self.has_doubles() {
+            self.double_choices(site, &mut |choice| {
+                [label(input, input), choice].into_iter().for_each(&mut *visit)
             });
         }
     }
@@ -195,44 +423,43 @@ impl Generator for Edits<'_> {
             return Some(0);
         }
         let (site, state, rules) = (self.site(step), State::unpack(state), self.rules);
-        let [input, output] = Self::segments(choice);
-        let edited = output != input;
-        let spent = rules.most_edits > 0 && state.edits >= rules.most_edits;
-        if edited && (spent || !state.inserting && site.insertion.unwrap_or(0) > 0) {
+        let open = self.open_after(site, state, choice)?;
+        let is_counted = rules.most_edits > 0 && Self::is_edit(choice) && state.double().is_none();
+        if is_counted && state.edits >= rules.most_edits {
             return None;
         }
-        let to = State {
-            markedness: match self.is_read(step, output) {
-                true => rules.markedness.after(state.markedness, output),
-                false => state.markedness,
-            },
-            edits: state.edits + u32::from(edited && rules.most_edits > 0),
-            inserting: edited && site.insertion.is_some_and(|i| i + 1 < rules.most_insertions),
-        };
-        Some(to.pack())
+        let (output, mut markedness) = (Self::segments(choice)[1], state.markedness);
+        if !self.extras.events.is_empty() {
+            markedness = self.after_events(site, markedness, choice);
+        }
+        if output != 0 || step + 1 == self.steps() {
+            markedness = rules.markedness.after(markedness, output);
+        }
+        Some(State { markedness, edits: state.edits + u32::from(is_counted), open }.pack())
     }
 
     /// The faithfulness constraints whose input and context fit, each with the outputs it marks.
     fn conditions(&self, step: usize, visit: &mut dyn FnMut(Condition)) {
-        self.tables.faithfulness.each(self.rules, self.context(self.site(step)), |edit| {
-            visit(Condition { constraint: edit.constraint as u16, choices: edit.to as u16 });
-        });
+        self.each_condition(self.context(self.site(step)), visit);
     }
 
     fn marks(
         &self,
         step: usize,
         choice: u32,
-        to: u32,
+        [from, to]: [u32; 2],
         conditions: &[Condition],
         marked: &mut Marked<'_>,
     ) {
         let [input, output] = Self::segments(choice);
-        if self.is_read(step, output) {
+        if self.is_read(step, choice) {
             let state = State::unpack(to).markedness;
             self.rules
                 .markedness
                 .each_mark(state, |constraint| marked.add_if(constraint as u16, true));
+        }
+        if Half::of(choice).is_some() {
+            self.double_marks(self.site(step), State::unpack(from), choice, marked);
         }
         // A copy stays in registers.
         let (mut own, holds) = (core::mem::take(marked), self.rules.sets_with(output));
@@ -249,7 +476,7 @@ impl Generator for Edits<'_> {
                 own.are_credits = true;
                 every.iter().for_each(|every| own.add_if(every.constraint, true));
             }
-        } else if input != output {
+        } else if changes_input(choice) || self.extras.is_phonotactic {
             // A constraint marks an edit once, however many of its patterns fit. They come together.
             let mut latest = None;
             for condition in conditions.iter().filter(|condition| holds(condition.choices)) {
@@ -263,7 +490,8 @@ impl Generator for Edits<'_> {
     }
 
     fn most_other_marks(&self) -> usize {
-        self.rules.markedness.most_marks
+        let doubles = if self.has_doubles() { 2 * self.constraints() } else { 0 };
+        self.rules.markedness.most_marks.saturating_add(doubles)
     }
 
     fn sounds(&self, label: u32) -> impl Iterator<Item = u16> {

@@ -6,6 +6,7 @@
 //! a [`Coach`] answers an app's questions about a word.
 
 mod coach;
+mod doubles;
 mod edits;
 mod forms;
 mod heard;
@@ -19,6 +20,7 @@ mod unfold;
 
 pub use coach::{Coach, Diagnosis};
 pub(crate) use coach::{SAMPLES, neediest};
+pub use doubles::{Double, Half};
 pub use edits::Edits;
 pub use heard::{Heard, Hearing};
 pub use recover::{recover, recover_scratch_words};
@@ -115,12 +117,12 @@ pub trait Generator {
     /// Calls `visit` with what is worth finding once for all the arcs of a step.
     fn conditions(&self, _step: usize, _visit: &mut dyn FnMut(Condition)) {}
 
-    /// Adds the marks that a choice earns on its way `to` a state.
+    /// Adds the marks that a choice earns on its way from the first of `states` to the second.
     fn marks(
         &self,
         step: usize,
         choice: u32,
-        to: u32,
+        states: [u32; 2],
         conditions: &[Condition],
         marked: &mut Marked<'_>,
     );

@@ -14,7 +14,8 @@ pub(super) struct Pattern<'a> {
     pub constraint: usize,
     pub from: u32,
     pub to: u32,
-    /// From the edit outward.
+    /// From the edit outward. An item's low half is its set. Its high half is 0, or 1 more than the
+    /// set of the segments that may lie before it.
     pub left: &'a [[u8; 4]],
     pub right: &'a [[u8; 4]],
 }
@@ -28,6 +29,35 @@ pub(super) struct Context<'a> {
     pub after: &'a [u16],
 }
 
+impl<'a> Context<'a> {
+    /// The place of the segment at `position`, or the end of the word.
+    pub fn of_segment(word: &'a [u16], position: usize) -> Self {
+        let (before, rest) = word.split_at_checked(position).unwrap_or((word, &[]));
+        let (input, after) = rest.split_first().unwrap_or((&0, &[]));
+        Self { before, input: *input, after }
+    }
+}
+
+/// Whether `segments`, with the edge after them, begin with the `items` of a context.
+fn begins(rules: &Rules<'_>, items: &[[u8; 4]], segments: &mut dyn Iterator<Item = &u16>) -> bool {
+    // Bit i is set if the segments so far can be the first i items.
+    let (mut ways, whole) = (1u32, 1u32.wrapping_shl(items.len() as u32));
+    let mut segments = segments.copied().chain([0]);
+    while (1..whole).contains(&ways) {
+        let Some(segment) = segments.next() else { return false };
+        let mut rest = core::mem::take(&mut ways);
+        while rest != 0 {
+            let (way, item) =
+                (rest & rest.wrapping_neg(), word_at(items, rest.trailing_zeros() as usize));
+            let is_passed = (item >> 16).checked_sub(1).is_some_and(|set| rules.has(set, segment));
+            ways |= if rules.has(item & 0xffff, segment) { way << 1 } else { 0 };
+            ways |= if is_passed { way } else { 0 };
+            rest ^= way;
+        }
+    }
+    ways != 0
+}
+
 impl<'a> Pattern<'a> {
     #[inline(always)]
     pub fn read(reader: &mut Reader<'a>) -> Result<Self> {
@@ -36,15 +66,10 @@ impl<'a> Pattern<'a> {
         Ok(Self { constraint, from, to, left, right })
     }
 
-    fn fits(&self, rules: &Rules<'_>, context: Context<'_>) -> bool {
-        let fits = |sets: &[[u8; 4]], segments: &mut dyn Iterator<Item = &u16>| {
-            let mut segments = segments.copied().chain([0]);
-            let holds = |set, segment| rules.has(u32::from_le_bytes(set), segment);
-            sets.iter().all(|&set| segments.next().is_some_and(|segment| holds(set, segment)))
-        };
+    pub fn fits(&self, rules: &Rules<'_>, context: Context<'_>) -> bool {
         rules.has(self.from, context.input)
-            && fits(self.left, &mut context.before.iter().rev())
-            && fits(self.right, &mut context.after.iter())
+            && begins(rules, self.left, &mut context.before.iter().rev())
+            && begins(rules, self.right, &mut context.after.iter())
     }
 }
 

@@ -3,6 +3,7 @@
 //! Segments are numbered from 1. Segment 0 is nothing: the source of an insertion, the result of
 //! a deletion, and what lies just beyond the edge of a word.
 
+use super::doubles::Doubles;
 use super::patterns::{Pattern, Patterns};
 use crate::bytes::{Reader, word_at};
 use crate::error::ensure;
@@ -34,6 +35,39 @@ pub struct Rules<'a> {
     plain: &'a [[u8; 4]],
     /// What rules with many patterns have worked out beforehand: see [`Tables`].
     index: &'a [u8],
+    /// What only some rules have: see [`Extras`].
+    extras: &'a [u8],
+}
+
+/// What rules need for morphemes, for positions in the output, and for double edits.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Extras<'a> {
+    /// 0, or how many segments are listed. Each then has three further variants, each so many
+    /// numbers higher: after a boundary, in an affix, and both.
+    pub listed: u16,
+    /// Whether nothing may be edited, and markedness is stored as patterns in place of faithfulness.
+    /// Those take far less room than an automaton.
+    pub is_phonotactic: bool,
+    /// The automaton's columns for what it reads beside the output, if it reads any: a boundary, a
+    /// deletion, and a change to each segment.
+    pub events: &'a [[u8; 4]],
+    /// The double edits that GEN may make, and those that faithfulness constraints mark.
+    pub permitted: Doubles<'a>,
+    pub faithfulness: Doubles<'a>,
+}
+
+impl<'a> Extras<'a> {
+    #[inline(never)]
+    fn read(bytes: &'a [u8]) -> Result<Self> {
+        let reader = &mut Reader(bytes);
+        Ok(Self {
+            listed: reader.word()? as u16,
+            is_phonotactic: reader.word()? != 0,
+            events: reader.block()?.as_chunks().0,
+            permitted: Doubles(reader.block()?),
+            faithfulness: Doubles(reader.block()?),
+        })
+    }
 }
 
 /// The patterns of some rules.
@@ -68,8 +102,11 @@ pub(super) struct Markedness<'a> {
 
 impl Markedness<'_> {
     pub fn after(&self, state: u32, segment: u16) -> u32 {
-        let column = word_at(self.column_of, segment.into()) as usize;
-        word_at(row(self.next, self.columns, state as usize), column)
+        self.by(state, word_at(self.column_of, segment.into()))
+    }
+
+    pub fn by(&self, state: u32, column: u32) -> u32 {
+        word_at(row(self.next, self.columns, state as usize), column as usize)
     }
 
     /// Calls `visit` with the constraint of each mark for entering `state`.
@@ -119,8 +156,9 @@ impl<'a> Rules<'a> {
             markedness.marks.chunks(constraints.max(1)).map(sum).fold(0, usize::max);
         let (permitted, faithfulness) = (reader.block()?, reader.block()?);
         let mut optional = || if reader.0.is_empty() { Ok(&[][..]) } else { reader.block() };
-        let (plain, index) = (optional()?.as_chunks().0, optional()?);
+        let (plain, index, extras) = (optional()?.as_chunks().0, optional()?, optional()?);
         reader.end()?;
+        let more = if extras.is_empty() { Extras::default() } else { Extras::read(extras)? };
 
         let below = |words: &[[u8; 4]], limit: usize| {
             words.iter().all(|&word| (u32::from_le_bytes(word) as usize) < limit)
@@ -135,7 +173,10 @@ impl<'a> Rules<'a> {
             && (plain.is_empty() || plain.len() == segments.count())
             && below(plain, segments.count())
             && below(markedness.column_of, columns)
-            && below(markedness.next, states);
+            && below(markedness.next, states)
+            && (extras.is_empty() || index.is_empty())
+            && (more.listed == 0 || 4 * usize::from(more.listed) + 1 == segments.count())
+            && below(more.events, columns);
         ensure(sound, Error::Corrupt)?;
         let set_count = sets.len().checked_div(segments.count().div_ceil(8)).unwrap_or(0);
         ensure(set_count <= 1 << u16::BITS, Error::Corrupt)?;
@@ -152,15 +193,24 @@ impl<'a> Rules<'a> {
             faithfulness,
             plain,
             index,
+            extras,
+        };
+        let are_known = |items: &[[u8; 4]]| {
+            let is_known = |item: u32| {
+                (item as usize & 0xffff) < set_count && item as usize >> 16 <= set_count
+            };
+            items.len() < 32 && items.iter().all(|&item| is_known(u32::from_le_bytes(item)))
         };
         let is_sound = |&Pattern { constraint, from, to, left, right }: &Pattern<'_>| {
             (from.max(to) as usize) < set_count
-                && below(left, set_count)
-                && below(right, set_count)
+                && are_known(left)
+                && are_known(right)
                 && constraint < constraints
         };
         let Tables { room, permitted, faithfulness, .. } = rules.tables();
         ensure(room.is_empty() || room.len() / 4 == segments.count(), Error::Corrupt)?;
+        more.permitted.check(&is_sound)?;
+        more.faithfulness.check(&is_sound)?;
         permitted.check(segments.count(), &is_sound)?;
         faithfulness.check(segments.count(), &is_sound).map(|()| rules)
     }
@@ -178,6 +228,10 @@ impl<'a> Rules<'a> {
             permitted: Patterns::new(self.permitted, index),
             faithfulness: Patterns::new(self.faithfulness, index),
         }
+    }
+
+    pub(super) fn extras(&self) -> Extras<'a> {
+        Extras::read(self.extras).unwrap_or_default()
     }
 
     /// How many segments there are, counting 0.

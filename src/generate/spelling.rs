@@ -44,6 +44,39 @@ impl Spacing {
     }
 }
 
+/// Where a reader is among the morphemes of a word.
+struct Morphemes {
+    /// How far apart a segment's variants are. It is 0 if the rules do not look at morphemes.
+    listed: u16,
+    is_after_boundary: bool,
+    is_in_affix: bool,
+}
+
+impl Morphemes {
+    /// The root is the first morpheme, unless `√` marks another.
+    fn of(text: &[u8], listed: u16) -> Self {
+        let is_marked = |at| matches!(text.get(at..), Some([0xe2, 0x88, 0x9a, ..]));
+        Self { listed, is_after_boundary: false, is_in_affix: (0..text.len()).any(is_marked) }
+    }
+
+    /// Takes in the mark with which `text` begins.
+    fn pass(&mut self, text: &[u8], has_begun: bool) {
+        self.is_in_affix = match text {
+            [b'+' | b'-' | b'=', ..] => true,
+            [0xe2, 0x88, 0x9a, ..] => false,
+            _ => return,
+        };
+        self.is_after_boundary = has_begun;
+    }
+
+    fn variant(&mut self, segment: u16) -> u16 {
+        let is_first = core::mem::take(&mut self.is_after_boundary);
+        // Only damaged rules spell a variant.
+        let listed = if segment <= self.listed { self.listed } else { 0 };
+        segment + listed * (u16::from(is_first) + 2 * u16::from(self.is_in_affix))
+    }
+}
+
 impl Rules<'_> {
     /// The length and the segment of each spelling that `text` begins with.
     fn spellings_at(
@@ -91,6 +124,7 @@ impl Rules<'_> {
         let (mut at, mut spacing) = (0, Spacing::default());
         // The start and the length of the segment before, and whether a space has come since.
         let (mut before, mut has_space): (Option<(usize, usize)>, bool) = (None, false);
+        let mut morphemes = Morphemes::of(text, self.extras().listed);
         while let Some(rest @ [_, ..]) = text.get(at..) {
             let Some((len, segment)) = self.next(text, at) else {
                 // The diacritics U+0300 to U+036F are unknown together with their letter.
@@ -98,8 +132,10 @@ impl Rules<'_> {
                 let letter = before.filter(|&(start, len)| is_diacritic && start + len == at);
                 return Some(letter.map_or(at, |(start, _)| start));
             };
-            if segment != 0 {
-                visit(segment);
+            if segment == 0 {
+                morphemes.pass(rest, before.is_some());
+            } else {
+                visit(morphemes.variant(segment));
                 match before {
                     Some((start, len)) if start + len == at => {
                         if spacing.touching == 0 {

@@ -106,7 +106,7 @@ impl Generator for Syllables<'_> {
         }
     }
 
-    fn marks(&self, _: usize, choice: u32, _: u32, _: &[Condition], marked: &mut Marked<'_>) {
+    fn marks(&self, _: usize, choice: u32, _: [u32; 2], _: &[Condition], marked: &mut Marked<'_>) {
         let marks = Self::role(choice).into_iter().flat_map(|role| role.marks);
         (0..).zip(marks).for_each(|(constraint, mark)| marked.add_if(constraint, mark > 0));
     }

@@ -167,27 +167,27 @@ impl<'s> Walk<'s> {
             }
             generator.conditions(step, &mut |condition| conditions.push(condition));
             let is_last = step + 1 == generator.steps();
-            // Is given the index of a state, a label, the generator's next state and its place.
-            let each_move = |visit: &mut dyn FnMut(u32, u32, u32, u32)| {
+            // Is given the index of a state, a label, the generator's states around it, and its place.
+            let each_move = |visit: &mut dyn FnMut(u32, u32, [u32; 2], u32)| {
                 for (index, &state) in (0..).zip(layer.items()) {
                     for &label in choices.items() {
                         if let Some(to) = generator.after(step, state as u32, label) {
-                            let sounds = generator.sounds(label);
-                            visit(index, label, to, heard.after((state >> 32) as u32, sounds));
+                            let place = heard.after((state >> 32) as u32, generator.sounds(label));
+                            visit(index, label, [state as u32, to], place);
                         }
                     }
                 }
             };
             let target = |to, place| if is_last { 0 } else { key(place, to) };
-            each_move(&mut |_, _, to, place| next.add(target(to, place)));
+            each_move(&mut |_, _, [_, to], place| next.add(target(to, place)));
             let overflowed = [layer.overflowed, next.overflowed, choices.overflowed];
             ensure(!overflowed.contains(&true) && !conditions.overflowed, Error::ShortScratch)?;
             ensure(next.len > 0, Error::NoMatch)?;
             ensure(counts.states.max(counts.arcs).max(counts.marks) < 1 << 28, Error::TooLarge)?;
 
             let (first, following) = ((counts.states - layer.len) as u32, counts.states as u32);
-            each_move(&mut |index, label, to, place| {
-                generator.marks(step, label, to, conditions.items(), &mut arrays.marked);
+            each_move(&mut |index, label, states @ [_, to], place| {
+                generator.marks(step, label, states, conditions.items(), &mut arrays.marked);
                 let to = following.wrapping_add(next.rank(target(to, place)) as u32);
                 arrays.add(Arc { from: first + index, to, label }, is_last.then_some(place));
                 counts.arcs = counts.arcs.saturating_add(1);

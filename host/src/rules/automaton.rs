@@ -1,16 +1,23 @@
-//! All the markedness constraints as one automaton, by the subset construction.
+//! All that looks at the output as one automaton, by the subset construction: markedness, and
+//! faithfulness in a position of the output.
 
-use super::notation::Sequence;
+use super::inventory::BOUNDARY;
+use super::matcher::{Begun, Item, Matcher, Sequence};
+use super::patterns::Edit;
 use indexmap::IndexSet;
 use rankle::generate::Rules;
 use std::collections::BTreeSet;
 
 /// The most entries in the table of transitions, and in the table of marks.
 const MOST_CELLS: usize = 1 << 22;
+/// The most edits that may wait at once for their right context.
+const MOST_WAITING: usize = 16;
 
 pub(super) struct Automaton {
     /// The column of each segment. Segments that no sequence tells apart share one.
     pub column_of: Vec<usize>,
+    /// The columns of a boundary, a deletion and a change to each segment, if it reads those.
+    pub events: Vec<usize>,
     pub columns: usize,
     /// A row for each state.
     pub next: Vec<usize>,
@@ -18,61 +25,171 @@ pub(super) struct Automaton {
     pub marks: Vec<Vec<u8>>,
 }
 
-/// The sequences that are under way, each with how much of it has been read, and the constraints
-/// whose sequences have just ended.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-struct State {
-    begun: BTreeSet<(usize, usize)>,
-    marked: BTreeSet<usize>,
+/// What the automaton is to find. Each pattern has the number of its constraint beside it.
+#[derive(Clone, Copy)]
+pub(super) struct Task<'a> {
+    pub markedness: &'a [(usize, Sequence)],
+    /// Edits whose contexts are in the output.
+    pub positional: &'a [(usize, Edit)],
+    /// How many input segments one output segment may stand for.
+    pub most_sources: u8,
+    pub segments: usize,
+    pub constraints: usize,
 }
 
-impl Automaton {
-    /// The automaton for sequences and their constraints, unless it would be too large.
-    pub fn new(
-        sequences: &[(usize, Sequence)],
-        segments: usize,
-        constraints: usize,
-    ) -> Option<Self> {
-        let sets: IndexSet<_> = sequences.iter().flat_map(|(_, sequence)| sequence).collect();
-        let (mut kinds, mut samples, mut column_of) = (IndexSet::new(), Vec::new(), Vec::new());
-        for segment in 0..segments as u16 {
-            let kind: Vec<bool> = sets.iter().map(|set| set.contains(&segment)).collect();
-            let (column, is_new) = kinds.insert_full(kind);
-            samples.extend(is_new.then_some(segment));
-            column_of.push(column);
+/// What is read. Each arc of a lattice gives any boundary, then any changes, then one of the others.
+#[derive(Clone, Copy)]
+enum Symbol {
+    /// A segment or the edge, by its index in the matcher.
+    Output(usize),
+    Boundary(usize),
+    Deletion,
+    /// The next output stands for this other segment, or for none.
+    Change(u16),
+}
+
+/// The ways in which one edit may yet be marked by one constraint: each a pattern, and how much of
+/// its right context has been read.
+type Waiting = BTreeSet<(usize, usize)>;
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct State {
+    begun: Begun,
+    waiting: Vec<Waiting>,
+    /// The positional patterns that the changes of this arc fit.
+    changed: BTreeSet<usize>,
+    /// 0 between arcs, 1 after a boundary, and 1 more than the changes after those.
+    stage: u8,
+    /// The constraint of each mark that this arc has earned.
+    marked: Vec<usize>,
+}
+
+impl Task<'_> {
+    fn after(&self, matcher: &Matcher, state: &State, symbol: Symbol, segment: u16) -> State {
+        let mut next = state.clone();
+        if state.stage == 0 {
+            next.marked.clear();
         }
-        let after = |state: &State, segment: u16| {
-            let mut next = State::default();
-            let fresh = (0..sequences.len()).map(|sequence| (sequence, 0));
-            for (index, read) in fresh.chain(state.begun.iter().copied()) {
-                let (constraint, sequence) = &sequences[index];
-                if sequence[read].contains(&segment) {
-                    match read + 1 == sequence.len() {
-                        true => next.marked.insert(*constraint),
-                        false => next.begun.insert((index, read + 1)),
-                    };
+        match symbol {
+            Symbol::Boundary(index) if state.stage == 0 => {
+                self.read(matcher, &mut next, index, BOUNDARY);
+                next.stage = 1;
+            }
+            Symbol::Change(input) if state.stage <= self.most_sources => {
+                let edits = self.positional.iter().enumerate();
+                next.changed.extend(
+                    edits.filter(|(_, (_, edit))| edit.from.contains(&input)).map(|(at, _)| at),
+                );
+                next.stage = state.stage.max(1) + 1;
+            }
+            // No arc gives these here.
+            Symbol::Boundary(_) | Symbol::Change(_) => {}
+            Symbol::Output(_) | Symbol::Deletion => {
+                if let Symbol::Output(index) = symbol {
+                    self.read(matcher, &mut next, index, segment);
+                }
+                (next.stage, next.changed) = (0, BTreeSet::new());
+            }
+        }
+        next
+    }
+
+    fn read(&self, matcher: &Matcher, state: &mut State, index: usize, symbol: u16) {
+        let owner = |&(pattern, _): &(usize, usize)| self.positional[pattern].0;
+        for ways in &mut state.waiting {
+            let onward = |&(pattern, read): &(usize, usize)| {
+                let Item { set, skipped } = &self.positional[pattern].1.right[read];
+                let ends = [(set, read + 1), (skipped, read)].into_iter();
+                ends.filter(|(set, _)| set.contains(&symbol)).map(move |(_, read)| (pattern, read))
+            };
+            *ways = ways.iter().flat_map(onward).collect();
+        }
+        let (mut ended, mut fresh) = (Vec::new(), Vec::new());
+        matcher.read(&mut state.begun, index, |sequence| {
+            match sequence.checked_sub(self.markedness.len()) {
+                None => ended.push(self.markedness[sequence].0),
+                Some(pattern) => {
+                    fresh.extend(state.changed.contains(&pattern).then_some((pattern, 0)))
                 }
             }
-            next
-        };
-        let widest = samples.len().max(constraints).max(sequences.len() * samples.len() / 16);
+        });
+        ended.dedup();
+        state.marked.extend(ended);
+        let edits = fresh.chunk_by(|a, b| owner(a) == owner(b));
+        state.waiting.extend(edits.map(|ways| Waiting::from_iter(ways.iter().copied())));
+        state.waiting.retain(|ways| {
+            let whole = ways
+                .iter()
+                .find(|&&(pattern, read)| read == self.positional[pattern].1.right.len());
+            state.marked.extend(whole.map(owner));
+            whole.is_none() && !ways.is_empty()
+        });
+        state.waiting.sort();
+        state.marked.sort_unstable();
+    }
+
+    /// The automaton, unless it would be too large.
+    pub fn automaton(self) -> Option<Automaton> {
+        let up_to_edit: Vec<Sequence> =
+            self.positional.iter().map(|(_, edit)| edit.up_to_result()).collect();
+        let sequences = || self.markedness.iter().map(|(_, sequence)| sequence).chain(&up_to_edit);
+        let items =
+            sequences().chain(self.positional.iter().map(|(_, edit)| &edit.right)).flatten();
+        let sets: IndexSet<_> = items.flat_map(|item| [&item.set, &item.skipped]).collect();
+        let (mut samples, column_of) = columns(self.segments, |segment| {
+            sets.iter().map(|set| set.contains(&segment)).collect()
+        });
+        let mut symbols: Vec<Symbol> = (0..samples.len()).map(Symbol::Output).collect();
+        let mut events = Vec::new();
+        let has_boundaries = sequences().flatten().any(|item| item.set.contains(&BOUNDARY));
+        if has_boundaries || !self.positional.is_empty() {
+            let edits = self.positional.iter();
+            let (inputs, changes) = columns(self.segments, |input| {
+                edits.clone().map(|(_, edit)| edit.from.contains(&input)).collect()
+            });
+            events = [0, 1]
+                .into_iter()
+                .chain(changes.iter().map(|at| 2 + at))
+                .map(|at| samples.len() + at)
+                .collect();
+            symbols.extend([Symbol::Boundary(samples.len()), Symbol::Deletion]);
+            symbols.extend(inputs.into_iter().map(Symbol::Change));
+            samples.push(BOUNDARY);
+        }
+        let matcher = Matcher::new(sequences(), &samples);
+
+        let widest =
+            symbols.len().max(self.constraints).max(sequences().count() * symbols.len() / 64);
         let most = Rules::MOST_STATES.min(MOST_CELLS / widest);
-        let (mut states, mut next) = (IndexSet::from([after(&State::default(), 0)]), Vec::new());
-        while let Some(state) = states.get_index(next.len() / samples.len()).cloned() {
-            next.extend(
-                samples.iter().map(|&segment| states.insert_full(after(&state, segment)).0),
-            );
-            if states.len() > most {
+        let start = State { begun: matcher.start(), ..State::default() };
+        let (mut states, mut next) =
+            (IndexSet::<_, foldhash::fast::FixedState>::from_iter([start]), Vec::new());
+        while let Some(state) = states.get_index(next.len() / symbols.len()).cloned() {
+            for (column, &symbol) in symbols.iter().enumerate() {
+                let segment = samples.get(column).copied().unwrap_or(0);
+                next.push(states.insert_full(self.after(&matcher, &state, symbol, segment)).0);
+            }
+            if states.len() > most || state.waiting.len() > MOST_WAITING * self.constraints {
                 return None;
             }
         }
-        let marks =
-            |state: &State| (0..constraints).map(|c| state.marked.contains(&c).into()).collect();
-        Some(Self {
-            column_of,
-            columns: samples.len(),
-            next,
-            marks: states.iter().map(marks).collect(),
-        })
+        let marks = |state: &State| {
+            let mut marks = vec![0u8; self.constraints];
+            state.marked.iter().for_each(|&at| marks[at] = marks[at].saturating_add(1));
+            marks
+        };
+        let marks = states.iter().map(marks).collect();
+        Some(Automaton { column_of, events, columns: symbols.len(), next, marks })
     }
+}
+
+/// One segment of each kind, and the number of each segment's kind.
+fn columns(segments: usize, kind: impl Fn(u16) -> Vec<bool>) -> (Vec<u16>, Vec<usize>) {
+    let (mut kinds, mut samples, mut column_of) = (IndexSet::new(), Vec::new(), Vec::new());
+    for segment in 0..segments as u16 {
+        let (column, is_new) = kinds.insert_full(kind(segment));
+        samples.extend(is_new.then_some(segment));
+        column_of.push(column);
+    }
+    (samples, column_of)
 }

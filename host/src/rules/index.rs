@@ -1,7 +1,8 @@
 //! The index of rules with many patterns, which spares a device from trying them all at each step.
 
-use super::inventory::{Inventory, Set};
-use super::notation::Edit;
+use super::inventory::Inventory;
+use super::matcher::{Item, Set};
+use super::patterns::Edit;
 use indexmap::IndexSet;
 use rankle::bits;
 use rankle::bytes::Writer;
@@ -54,7 +55,7 @@ pub(super) fn write(
     for edits in lists {
         let mut rows = vec![[(); 3].map(|()| vec![0; bits::words(edits.len())]); segments.len()];
         for (pattern, (_, edit)) in edits.iter().enumerate() {
-            let roles = [Some(&edit.from), edit.left.last(), edit.right.first()];
+            let roles = [Some(&edit.from), neighbour(&edit.left), neighbour(&edit.right)];
             for (role, set) in roles.into_iter().enumerate() {
                 let add =
                     |segment: u16| bits::insert(&mut rows[usize::from(segment)][role], pattern);
@@ -79,6 +80,10 @@ pub(super) fn write(
     }
 }
 
+fn neighbour(context: &[Item]) -> Option<&Set> {
+    context.first().map(|item| &item.set)
+}
+
 /// Bounds on the choices, the conditions, the marks and the relative marks of a step that edits `input`.
 fn room(
     input: u16,
@@ -94,7 +99,7 @@ fn room(
     let mut anywhere = [[0; 3]];
     let [mut by_left, mut by_right] = [(); 2].map(|()| vec![[0; 3]; inventory.segments.len()]);
     for (_, edit) in faithfulness.iter().filter(edits) {
-        let (sums, places) = match (edit.left.last(), edit.right.first()) {
+        let (sums, places) = match (neighbour(&edit.left), neighbour(&edit.right)) {
             (Some(left), _) => (by_left.as_mut_slice(), left),
             (None, Some(right)) => (by_right.as_mut_slice(), right),
             (None, None) => (anywhere.as_mut_slice(), &[0].into()),

@@ -1,15 +1,21 @@
 //! Rules files, and the tableaux that rules or the syllable theory make of words.
 //!
-//! [`read`] compiles a file to the bytes that a device reads. `docs/rules.md` describes both.
+//! [`read`] compiles a file to the bytes that a device reads. `docs/rules.md` describes the file, and
+//! `docs/formats.md` the bytes.
 
 mod automaton;
 mod compile;
 mod index;
 mod inventory;
+pub(crate) mod matcher;
 mod notation;
+mod patterns;
 mod source;
+mod spellings;
+mod stored;
 pub mod syllables;
 mod tableaux;
+mod tokens;
 mod words;
 
 pub use crate::dataset::paths::LeftOut;
@@ -43,7 +49,8 @@ pub fn read(path: &Path) -> Result<Compiled> {
     let (text, guess) = files::decode_as(&bytes, None).map_err(|error| error.in_file(path))?;
     let doubt = "the rules are not Unicode, so their letters were guessed; save them as UTF-8";
     let notes = Vec::from_iter(guess.map(|_| Note::doubt(doubt)));
-    Ok(Compiled { notes, ..parse(&text).map_err(|error| error.in_file(path))? })
+    let compiled = compile::parse_in(&text, path.parent()).map_err(|error| error.in_file(path))?;
+    Ok(Compiled { notes: [notes, compiled.notes].concat(), ..compiled })
 }
 
 fn without_tableaux(names: impl IntoIterator<Item: Into<String>>, faithful: &[bool]) -> Dataset {
@@ -99,7 +106,10 @@ impl Compiled {
                 }
             };
             let cause = format!("`{shown}` has an unknown segment at character {place}: {unknown}");
-            Error::input(cause, mend)
+            let names = rules.names();
+            let names = (1..rules.segments()).filter_map(|segment| names.get(segment));
+            let alike = ipa::look_alike_in(piece, names);
+            Error::input(cause, alike.as_deref().unwrap_or(mend))
         })
     }
 }

@@ -1,122 +1,106 @@
-//! The field's notation: `*# C C`, `∅ → ə / s _ [+Stop -Voiced]`, `{b d} → {p t} / _ (s) #`.
+//! Parsing the field's notation: `*# C C`, `[-son] → [αvoice] / _ [-son αvoice]`, `Ident(voice)`.
 
-use super::inventory::{Inventory, Set};
+use super::inventory::{BOUNDARY, Dimension, Inventory};
+use super::matcher::Set;
 use super::source::Text;
+use super::tokens::{self, MINUS, PUNCTUATION, Token, VARIABLES};
 use crate::{Error, Result};
+use rankle::generate::Double;
 
-/// The characters that mean something by themselves.
-pub(super) const PUNCTUATION: &str = "[]{}(),#_/*→>∅";
-
-/// The most items in a pattern, and the most pairs of parentheses.
+/// The most items in a pattern, and the most parentheses and boundaries.
 const MOST_ITEMS: usize = 16;
 const MOST_OPTIONAL: usize = 6;
 
-/// Segments in a row, each from a set.
-pub(super) type Sequence = Vec<Set>;
+/// The ways to write the edge of the word, and nothing. Both are segment 0, each in its place.
+const EDGE: &[&str] = &["#"];
+const NOTHING: &[&str] = &["∅", "0", "Ø"];
+const ARROWS: &[&str] = &["→", "->", ">"];
 
-/// `from → to / left _ right`.
-#[derive(Clone, Debug)]
-pub(super) struct Edit {
-    pub from: Set,
-    pub to: Set,
-    pub left: Sequence,
-    pub right: Sequence,
+/// What a bracket asks of a feature.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Sign {
+    Is(bool),
+    /// The value of one of [`VARIABLES`], or with `false` any other.
+    Variable(usize, bool),
 }
 
-pub(super) fn is_edit(text: Text<'_>) -> bool {
-    text.text.contains(['→', '>'])
+/// A name, or what stands between brackets.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Bundle {
+    /// The segments that it stands for, but for what its variables ask.
+    pub members: Set,
+    /// Its features, and its classes that have variables.
+    pub values: Vec<(Dimension, Sign)>,
+}
+
+/// Any one of some bundles.
+pub(super) type List = Vec<Bundle>;
+
+/// One place in a sequence.
+#[derive(Clone, Debug)]
+pub(super) struct Part {
+    pub list: List,
+    /// Whether it stands for any number of segments, even none.
+    pub repeats: bool,
+}
+
+/// What a pattern is about.
+#[derive(Clone, Debug)]
+pub(super) enum Subject {
+    /// A sequence in the output, once with and once without each part in parentheses.
+    Sequences(Vec<Vec<Part>>),
+    /// An edit. Each side has one list or two, and a metathesis has none on the right.
+    Edit { from: Vec<List>, to: Vec<List>, double: Option<Double> },
+}
+
+/// A pattern as it is written.
+#[derive(Clone, Debug)]
+pub(super) struct Rule {
+    pub subject: Subject,
+    /// The ways to read each context of an edit.
+    pub contexts: [Vec<Vec<Part>>; 2],
+    pub tier: Option<Set>,
+    pub is_in_output: bool,
+}
+
+impl From<Set> for Bundle {
+    fn from(members: Set) -> Self {
+        Self { members, values: Vec::new() }
+    }
 }
 
 /// The members of a class.
 pub(super) fn class(text: Text<'_>, inventory: &Inventory) -> Result<Set> {
     let (mut parser, mut members) = (Parser::new(text, inventory), Set::new());
     while !parser.peek().text.is_empty() {
-        members.extend(parser.single(None)?);
+        members.extend(parser.constant()?);
     }
     Ok(members)
 }
 
-/// Each sequence that a markedness constraint marks.
-pub(super) fn sequences(text: Text<'_>, inventory: &Inventory) -> Result<Vec<Sequence>> {
+/// An edit that GEN may make.
+pub(super) fn edit(text: Text<'_>, inventory: &Inventory) -> Result<Rule> {
     let mut parser = Parser::new(text, inventory);
     parser.take(&["*"]);
-    let mut sequences = parser.sequences()?;
-    parser.end()?;
-    sequences.iter_mut().flatten().try_for_each(|set| inventory.as_outputs(set, text))?;
-    for sequence in &sequences {
-        if matches!(sequence.as_slice(), [] | [_]) && sequence.iter().all(|set| set.contains(&0)) {
-            let mend = "name a segment or a class outside the parentheses";
-            return Err(text.error("this would mark every word", mend));
-        }
-        check_edges(text, sequence.get(1..sequence.len() - 1).unwrap_or_default())?;
-    }
-    Ok(sequences)
+    let subject = parser.edit()?;
+    parser.rest(subject, None)
 }
 
-/// Each edit that a rule stands for.
-pub(super) fn edits(text: Text<'_>, inventory: &Inventory) -> Result<Vec<Edit>> {
+/// One pattern of a constraint.
+pub(super) fn constraint(text: Text<'_>, inventory: &Inventory) -> Result<Rule> {
     let mut parser = Parser::new(text, inventory);
     parser.take(&["*"]);
-    let from = parser.side()?;
-    parser.expect(
-        &["→", "->", ">"],
-        "write an edit as a → b, with one segment, class or ∅ on each side",
-    )?;
-    let mut to = parser.side()?;
-    to.iter_mut().try_for_each(|set| inventory.as_outputs(set, text))?;
-    let (mut lefts, mut rights) = (vec![vec![]], vec![vec![]]);
-    if parser.take(&["/"]) {
-        lefts = parser.sequences()?;
-        parser.expect(&["_"], "mark the place of the edit, as in / a _ b")?;
-        while parser.take(&["_"]) {}
-        rights = parser.sequences()?;
-    }
-    parser.end()?;
-
-    let pairs: Vec<(Set, Set)> = match (from.len(), to.len()) {
-        (sources, results) if sources == results => from.into_iter().zip(to).collect(),
-        (1, _) | (_, 1) => {
-            vec![(from.into_iter().flatten().collect(), to.into_iter().flatten().collect())]
-        }
-        (sources, results) => {
-            let cause = format!("a list of {sources} cannot be paired with a list of {results}");
-            return Err(
-                text.error(cause, "make them equally long, or name classes to pair all with all")
-            );
-        }
+    let (subject, tier) = match parser.family()? {
+        Some(named) => named,
+        None if text.text.contains(['→', '>']) => (parser.edit()?, None),
+        None => (Subject::Sequences(parser.sequences()?), None),
     };
-    if pairs.iter().all(|(from, to)| from == to && from.len() == 1) {
-        return Err(text.error("this edit changes nothing", "write what the segment becomes"));
-    }
-    let mut edits = Vec::new();
-    for (left, right) in lefts.iter().flat_map(|left| rights.iter().map(move |right| (left, right)))
-    {
-        check_edges(text, left.get(1..).unwrap_or_default())?;
-        check_edges(text, &right[..right.len().saturating_sub(1)])?;
-        for (from, to) in pairs.iter().cloned() {
-            edits.push(Edit { from, to, left: left.clone(), right: right.clone() });
-        }
-    }
-    Ok(edits)
+    parser.rest(subject, tier)
 }
-
-fn check_edges(text: Text<'_>, inner: &[Set]) -> Result<()> {
-    match inner.iter().any(|set| set.iter().eq(&[0])) {
-        true => {
-            Err(text
-                .error("nothing lies beyond `#`, the edge of the word", "put `#` first or last"))
-        }
-        false => Ok(()),
-    }
-}
-
-/// The ways to write the edge of the word, and nothing. Both are segment 0, each in its place.
-const EDGE: &[&str] = &["#"];
-const NOTHING: &[&str] = &["∅", "0", "Ø"];
 
 struct Parser<'a> {
     /// The tokens that are left, from the last to the next. The very last is empty.
-    tokens: Vec<Text<'a>>,
+    tokens: Vec<Token<'a>>,
     inventory: &'a Inventory,
     items: usize,
     optional: usize,
@@ -124,49 +108,41 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn new(text: Text<'a>, inventory: &'a Inventory) -> Self {
-        let mut tokens = Vec::new();
-        for word in text.words() {
-            let mut start = 0;
-            while let Some(first) = word.text[start..].chars().next() {
-                let rest = &word.text[start..];
-                let ends_name = |&(at, c): &(usize, char)| {
-                    PUNCTUATION.contains(c) || rest[at..].starts_with("->")
-                };
-                let len = match rest.char_indices().find(ends_name) {
-                    Some((0, '-')) => 2,
-                    Some((0, _)) => first.len_utf8(),
-                    Some((at, _)) => at,
-                    None => rest.len(),
-                };
-                let name = &rest[..len];
-                // `CVC` is three classes. Any other run is one name, so that a slip is noticed.
-                let is_class = |c: char| inventory.class(c.encode_utf8(&mut [0; 4])).is_some();
-                if inventory.find(name).is_none() && name.chars().all(is_class) {
-                    let letters = name.char_indices().map(|(at, c)| (start + at, c.len_utf8()));
-                    tokens.extend(letters.map(|(at, len)| word.part(at, at + len)));
-                } else {
-                    tokens.push(word.part(start, start + len));
-                }
-                start += len;
-            }
-        }
-        tokens.push(text.part(text.text.len(), text.text.len()));
+        let mut tokens = tokens::cut(text, inventory);
         tokens.reverse();
         Self { tokens, inventory, items: 0, optional: 0 }
     }
 
     fn peek(&self) -> Text<'a> {
-        self.tokens[self.tokens.len() - 1]
+        self.tokens[self.tokens.len() - 1].0
     }
 
-    fn next(&mut self) -> Text<'a> {
+    fn next(&mut self) -> Result<Text<'a>> {
         let next = self.peek();
-        self.tokens.pop_if(|token| !token.text.is_empty());
-        next
+        match self.tokens.pop_if(|(token, _)| !token.text.is_empty()) {
+            Some((_, true)) => {
+                Err(next.error("only one segment can stand here", "leave out the 0"))
+            }
+            _ => Ok(next),
+        }
     }
 
     fn take(&mut self, any: &[&str]) -> bool {
-        self.tokens.pop_if(|token| any.contains(&token.text)).is_some()
+        self.tokens.pop_if(|(token, _)| any.contains(&token.text)).is_some()
+    }
+
+    /// Whether two words come next, unless both are names.
+    fn sees(&self, words: [&str; 2]) -> bool {
+        let next = self.tokens.iter().rev().take(2).map(|(token, _)| token.text);
+        next.eq(words) && !words.iter().all(|word| self.inventory.is_name(word))
+    }
+
+    fn take_both(&mut self, words: [&str; 2]) -> bool {
+        self.sees(words) && words.iter().all(|&word| self.take(&[word]))
+    }
+
+    fn sees_ending(&self) -> bool {
+        self.peek().text.is_empty() || self.sees(["on", "tier"]) || self.sees(["in", "output"])
     }
 
     fn expect(&mut self, any: &[&str], mend: &str) -> Result<()> {
@@ -174,45 +150,231 @@ impl<'a> Parser<'a> {
         if self.take(any) { Ok(()) } else { Err(self.peek().error(missing, mend)) }
     }
 
-    fn end(&self) -> Result<()> {
-        if self.peek().text.is_empty() { Ok(()) } else { Err(misplaced(self.peek())) }
-    }
-
-    /// A segment, a class, `[+A -B]`, or the way in which segment 0 may be written here.
-    fn single(&mut self, zero: Option<&[&str]>) -> Result<Set> {
-        let token = self.next();
-        if token.text != "[" {
-            let is_zero = zero.is_some_and(|zero| zero.contains(&token.text));
-            let zero = is_zero.then(|| [0].into());
-            return self.inventory.find(token.text).or(zero).ok_or_else(|| unknown(token));
+    /// The context of an edit, the tier and the end.
+    fn rest(mut self, subject: Subject, mut tier: Option<Set>) -> Result<Rule> {
+        let (mut contexts, mut is_in_output) = ([vec![vec![]], vec![vec![]]], false);
+        let has_context = matches!(subject, Subject::Edit { .. }) && self.take(&["/"]);
+        if has_context {
+            contexts[0] = self.sequences()?;
+            self.expect(&["_"], "mark the place of the edit, as in / a _ b")?;
+            while self.take(&["_"]) {}
+            contexts[1] = self.sequences()?;
         }
-        let mut members = self.inventory.all();
         loop {
-            let feature = self.next();
-            let name = feature.text.strip_prefix(['+', '-', '−']).unwrap_or(feature.text);
-            let name = feature.part(feature.text.len() - name.len(), feature.text.len());
-            let name = if name.text.is_empty() { self.next() } else { name };
-            let class = self.inventory.find(name.text).ok_or_else(|| unknown(name))?;
-            members
-                .retain(|segment| class.contains(segment) != feature.text.starts_with(['-', '−']));
-            if self.peek().text.is_empty() || self.peek().text == "]" {
-                self.expect(&["]"], "close the bracket")?;
-                break;
+            if self.take_both(["on", "tier"]) {
+                let token = self.peek();
+                tier = Some(without_variables(self.list(&[])?, token)?);
+            } else if has_context && self.take_both(["in", "output"]) {
+                is_in_output = true;
+            } else if self.peek().text.is_empty() {
+                return Ok(Rule { subject, contexts, tier, is_in_output });
+            } else {
+                return Err(misplaced(self.peek()));
             }
         }
-        if members.is_empty() {
+    }
+
+    fn edit(&mut self) -> Result<Subject> {
+        let start = self.peek();
+        let from = self.side()?;
+        self.expect(ARROWS, "write an edit as a → b, with ∅ or one or two segments on each side")?;
+        let is_swapped = from.len() == 2 && self.take_both(["2", "1"]);
+        let to = if is_swapped { from.iter().rev().cloned().collect() } else { self.side()? };
+        let has_nothing =
+            from.iter().chain(&to).flatten().any(|bundle| bundle.members.contains(&0));
+        let double = match [from.len(), to.len()] {
+            [1, 1] => return Ok(Subject::Edit { from, to, double: None }),
+            _ if has_nothing => {
+                let mend =
+                    "insert or delete one at a time, with `most-insertions` for several in a row";
+                return Err(start.error("∅ cannot be paired with two segments", mend));
+            }
+            [1, _] => Double::Breaking,
+            [_, 1] => Double::Coalescence,
+            _ if from.iter().rev().eq(&to) => {
+                return Ok(Subject::Edit {
+                    from,
+                    to: Vec::new(),
+                    double: Some(Double::Metathesis),
+                });
+            }
+            _ => {
+                let mend = "write a metathesis as a b → b a, and two changes as two edits";
+                return Err(start.error("two segments for two must be the same two, swapped", mend));
+            }
+        };
+        Ok(Subject::Edit { from, to, double: Some(double) })
+    }
+
+    fn side(&mut self) -> Result<Vec<List>> {
+        let mut side = vec![self.list(NOTHING)?];
+        let is_nothing = side[0].iter().any(|bundle| bundle.members.contains(&0));
+        let next = self.peek().text;
+        if !(is_nothing || self.sees_ending() || ARROWS.contains(&next) || next == "/") {
+            side.push(self.list(NOTHING)?);
+        }
+        Ok(side)
+    }
+
+    /// A constraint of a family that needs no lists, such as `Ident(voice)`, with its usual tier.
+    fn family(&mut self) -> Result<Option<(Subject, Option<Set>)>> {
+        let (token, inventory) = (self.peek(), self.inventory);
+        let name = token.text.to_lowercase();
+        let name = name.strip_suffix("-io").unwrap_or(&name);
+        let families = ["ident", "agree", "max", "dep", "linearity", "uniformity", "integrity"];
+        if !families.contains(&name) || inventory.is_name(token.text) {
+            return Ok(None);
+        }
+        self.next()?;
+        let is_open = self.take(&["(", "["]);
+        let is_featural = name == "agree" || name == "ident" && is_open;
+        let value = is_featural.then(|| self.value()).transpose()?;
+        let start = self.peek();
+        let mut class = None;
+        if is_open && !self.take(&[")", "]"]) {
+            class = Some(without_variables(self.list(&[])?, start)?);
+            self.expect(
+                &[")", "]"],
+                "write a feature and at most one class, as in Ident(voice, C)",
+            )?;
+        }
+
+        let any = || vec![Bundle::from(inventory.all())];
+        let own = vec![Bundle::from(class.clone().unwrap_or_else(|| inventory.all()))];
+        let nothing = vec![Bundle::from(Set::from([0]))];
+        let edit = |from, to, double| Ok(Some((Subject::Edit { from, to, double }, None)));
+        let Some((dimension, sign)) = value else {
+            return match name {
+                "ident" => edit(vec![own], vec![any()], None),
+                "max" => edit(vec![own], vec![nothing], None),
+                "dep" => edit(vec![nothing], vec![own], None),
+                "linearity" => edit(vec![own.clone(), own], vec![], Some(Double::Metathesis)),
+                "uniformity" => {
+                    edit(vec![own.clone(), own], vec![any()], Some(Double::Coalescence))
+                }
+                _ => edit(vec![own], vec![any(), any()], Some(Double::Breaking)),
+            };
+        };
+        let domain = inventory.domain(&dimension).filter(|_| name == "agree");
+        let is_tier = domain.as_ref().is_some_and(|(domain, is_tier)| {
+            *is_tier && class.as_ref().is_none_or(|class| class.is_subset(domain))
+        });
+        let class = class.or(domain.map(|(domain, _)| domain)).unwrap_or_else(|| inventory.all());
+        let with = |mut members: Set, is_same: bool| {
+            if let Some(Sign::Is(value)) = sign {
+                members.retain(|&segment| {
+                    inventory.value(&dimension, segment) == [Some(value == is_same)]
+                });
+            }
+            vec![Bundle { members, values: vec![(dimension.clone(), Sign::Variable(0, is_same))] }]
+        };
+        if name == "ident" {
+            return edit(vec![with(class, true)], vec![with(inventory.all(), false)], None);
+        }
+        let parts = [true, false]
+            .map(|is_same| Part { list: with(class.clone(), is_same), repeats: false });
+        Ok(Some((Subject::Sequences(vec![parts.into()]), is_tier.then_some(class))))
+    }
+
+    /// A feature or a class, with any sign before it.
+    fn value(&mut self) -> Result<(Dimension, Option<Sign>)> {
+        let (mut name, mut is_plus, mut variable) = (self.next()?, None, None);
+        loop {
+            let Some(first) = name.text.chars().next() else { return Err(misplaced(name)) };
+            let is_alone = name.text.len() == first.len_utf8();
+            let index =
+                VARIABLES.iter().position(|&own| own == first).filter(|_| variable.is_none());
+            // `β` is a sound too.
+            let is_variable =
+                index.is_some() && is_alone && self.inventory.dimension(self.peek().text).is_some();
+            if let Some(dimension) = self.inventory.dimension(name.text).filter(|_| !is_variable) {
+                let sign = variable.map(|index| Sign::Variable(index, is_plus != Some(false)));
+                let sign = sign.or(is_plus.map(Sign::Is));
+                if dimension.is_node() && matches!(sign, Some(Sign::Is(_))) {
+                    return Err(name.error(
+                        format!("`{}` is several features, with no + or -", name.text),
+                        format!("write α{}", name.text),
+                    ));
+                }
+                return Ok((dimension, sign));
+            } else if index.is_some() {
+                variable = index;
+            } else if (first == '+' || MINUS.contains(&first)) && is_plus.is_none() {
+                is_plus = Some(first == '+');
+            } else if PUNCTUATION.contains(first) {
+                return Err(misplaced(name));
+            } else {
+                return Err(self.inventory.unknown(name, true));
+            }
+            name =
+                if is_alone { self.next()? } else { name.part(first.len_utf8(), name.text.len()) };
+        }
+    }
+
+    fn constant(&mut self) -> Result<Set> {
+        let token = self.peek();
+        without_variables(vec![self.bundle(&[])?], token)
+    }
+
+    /// A segment, a class, `[+A -B]`, or one of the ways in which segment 0 may be written here.
+    fn bundle(&mut self, zero: &[&str]) -> Result<Bundle> {
+        let token = self.next()?;
+        if token.text == "+" && zero == EDGE {
+            self.optional += 1;
+            self.inventory.need_morphemes(token)?;
+            return Ok(Set::from([BOUNDARY]).into());
+        } else if token.text != "[" {
+            let zero = zero.contains(&token.text).then(|| [0].into());
+            let is_name =
+                !token.text.is_empty() && !token.text.contains(|c| PUNCTUATION.contains(c));
+            let unknown =
+                || if is_name { self.inventory.unknown(token, false) } else { misplaced(token) };
+            return self.inventory.find(token.text).or(zero).map(Bundle::from).ok_or_else(unknown);
+        }
+        let first = self.peek();
+        let is_complement = first.text.starts_with('^') && !self.inventory.is_name(first.text);
+        if is_complement {
+            self.next()?;
+            self.tokens
+                .extend((first.text != "^").then(|| (first.part(1, first.text.len()), false)));
+        }
+        let mut bundle = Bundle::from(self.inventory.all());
+        while !matches!(self.peek().text, "" | "]") {
+            let name = self.peek();
+            let (dimension, sign) = self.value()?;
+            let sign = sign.unwrap_or(Sign::Is(true));
+            if let Sign::Is(value) = sign {
+                if dimension.is_node() {
+                    return Err(name.error(
+                        format!("`{}` is several features", name.text),
+                        format!("write α{}", name.text),
+                    ));
+                }
+                bundle
+                    .members
+                    .retain(|&segment| self.inventory.has_value(&dimension, segment, value));
+            }
+            if matches!((&dimension, sign), (Dimension::Features(_), _) | (_, Sign::Variable(..))) {
+                bundle.values.push((dimension, sign));
+            }
+        }
+        self.expect(&["]"], "close the bracket")?;
+        if is_complement {
+            bundle = (&self.inventory.all() - &without_variables(vec![bundle], token)?).into();
+        }
+        if bundle.members.is_empty() {
             let mend = "[ ] asks for all of them at once; for any one of them, write { }";
             return Err(token.error("no segment has all these features", mend));
         }
-        Ok(members)
+        Ok(bundle)
     }
 
     /// The members of `{a b}`, or else a single one.
-    fn list(&mut self, zero: &[&str]) -> Result<Vec<Set>> {
+    fn list(&mut self, zero: &[&str]) -> Result<List> {
         let is_braced = self.take(&["{"]);
-        let mut members = vec![self.single(Some(zero))?];
+        let mut members = vec![self.bundle(zero)?];
         while is_braced && !matches!(self.peek().text, "" | "}") {
-            members.push(self.single(Some(zero))?);
+            members.push(self.bundle(zero)?);
         }
         if is_braced {
             self.expect(&["}"], "close the brace")?;
@@ -220,31 +382,40 @@ impl<'a> Parser<'a> {
         Ok(members)
     }
 
-    fn side(&mut self) -> Result<Vec<Set>> {
-        self.list(NOTHING)
+    fn part(&mut self) -> Result<Part> {
+        let is_marked = self.tokens.last_mut().is_some_and(|(_, repeats)| std::mem::take(repeats));
+        let (token, list) = (self.peek(), self.list(EDGE)?);
+        let is_zero = !self.inventory.is_name("0") && self.take(&["0"]);
+        let repeats = is_marked || is_zero || self.take(&["*", "₀"]);
+        let has = |symbol| list.iter().any(|bundle| bundle.members.contains(&symbol));
+        if repeats && (has(0) || has(BOUNDARY)) {
+            return Err(token.error("`#` and `+` cannot be repeated", "leave them out of this"));
+        }
+        Ok(Part { list, repeats })
     }
 
     /// A sequence, once with and once without each part in parentheses.
-    fn sequences(&mut self) -> Result<Vec<Sequence>> {
+    fn sequences(&mut self) -> Result<Vec<Vec<Part>>> {
         let mut sequences = vec![vec![]];
-        while !matches!(self.peek().text, "" | "_" | ")") {
+        while !(self.sees_ending() || matches!(self.peek().text, "_" | ")")) {
             let token = self.peek();
             let is_optional = self.take(&["("]);
             *(if is_optional { &mut self.optional } else { &mut self.items }) += 1;
+            let mut endings = vec![vec![]];
+            if !is_optional {
+                endings[0].push(self.part()?);
+            }
             if self.items > MOST_ITEMS || self.optional > MOST_OPTIONAL {
                 let cause = format!(
-                    "a pattern may have {MOST_ITEMS} items and {MOST_OPTIONAL} optional parts"
+                    "a pattern may have {MOST_ITEMS} items, and {MOST_OPTIONAL} optional parts and boundaries"
                 );
                 return Err(token.error(cause, "shorten it"));
             }
-            let mut endings = vec![vec![]];
             if is_optional {
                 endings.extend(self.sequences()?);
                 self.expect(&[")"], "close the parenthesis")?;
-            } else {
-                endings[0].push(self.list(EDGE)?.into_iter().flatten().collect());
             }
-            let joined = |begun: &Sequence| -> Vec<Sequence> {
+            let joined = |begun: &Vec<Part>| -> Vec<Vec<Part>> {
                 endings.iter().map(|ending| [begun.as_slice(), ending].concat()).collect()
             };
             sequences = sequences.iter().flat_map(joined).collect();
@@ -253,14 +424,12 @@ impl<'a> Parser<'a> {
     }
 }
 
-fn unknown(token: Text<'_>) -> Error {
-    if token.text.is_empty() || token.text.contains(|c| PUNCTUATION.contains(c)) {
-        return misplaced(token);
+fn without_variables(list: List, token: Text<'_>) -> Result<Set> {
+    let mut values = list.iter().flat_map(|bundle| &bundle.values);
+    if values.any(|(_, sign)| matches!(sign, Sign::Variable(..))) {
+        return Err(token.error("a variable cannot stand here", "write + or -"));
     }
-    token.error(
-        format!("`{}` is neither a segment nor a class", token.text),
-        "add it to `segments`, or above this under [classes]; put spaces between segments",
-    )
+    Ok(list.into_iter().flat_map(|bundle| bundle.members).collect())
 }
 
 fn misplaced(token: Text<'_>) -> Error {

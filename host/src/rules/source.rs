@@ -30,6 +30,14 @@ impl<'a> Text<'a> {
         }
     }
 
+    /// Other text, whose faults are to be shown here.
+    pub fn standing_for<'b>(self, text: &'b str) -> Text<'b>
+    where
+        'a: 'b,
+    {
+        Text { text, file: self.file, at: self.at }
+    }
+
     /// Its parts between spaces and commas.
     pub fn words(self) -> impl Iterator<Item = Self> {
         let words = self.text.split(|c: char| c.is_whitespace() || c == ',');
@@ -119,6 +127,24 @@ impl<'a> Entry<'a> {
             Ok(Text::new(text, self.key.file, value.span()))
         };
         values.into_iter().map(text).collect()
+    }
+
+    /// Its string, if it is one.
+    pub fn string(self) -> Option<Text<'a>> {
+        Some(Text::new(self.value.get_ref().as_str()?, self.key.file, self.value.span()))
+    }
+
+    /// Each key of its table with that key's strings. In a list, or where a key has only the empty
+    /// string, one text is both.
+    pub fn named_texts(self) -> Result<Vec<(Text<'a>, Vec<Text<'a>>)>> {
+        if self.value.get_ref().is_array() {
+            return Ok(self.texts()?.into_iter().map(|text| (text, vec![text])).collect());
+        }
+        let named = |entry: Self| match entry.string() {
+            Some(Text { text: "", .. }) => Ok((entry.key, vec![entry.key])),
+            _ => Ok((entry.key, entry.texts()?)),
+        };
+        self.table()?.into_iter().map(named).collect()
     }
 
     pub fn words(self) -> Result<Vec<Text<'a>>> {

@@ -5,7 +5,7 @@ use super::paths::{self, LeftOut, Path};
 use crate::dataset::{Candidate, Labelled};
 use crate::{Error, Result};
 use foldhash::HashMap;
-use rankle::generate::{Edits, Generator};
+use rankle::generate::{Edits, Generator, Half, Rules};
 use rankle::structure::lattice::Lattice;
 
 /// The tableau of one input.
@@ -69,26 +69,37 @@ impl Compiled {
         let heard: Vec<String> = paths.iter().map(|path| spell(&rules, &sound(path))).collect();
         let mut sharing = HashMap::<&str, usize>::default();
         heard.iter().for_each(|form| *sharing.entry(form).or_default() += 1);
-        let name = |segment| spell(&rules, &[segment]);
-        let shown = |edit: [u16; 2]| match edit {
-            [0, 0] => String::new(),
-            [0, inserted] => format!("[{}]", name(inserted)),
-            [deleted, 0] => format!("<{}>", name(deleted)),
-            [kept, same] if kept == same => name(kept),
-            [input, output] => format!("({}>{})", name(input), name(output)),
-        };
         let candidate = |(path, form): (&Path, &String)| match sharing[form.as_str()] {
             1 => Candidate { output: form.clone(), overt: None },
             _ => {
-                let edits = lattice.labels(path).map(Edits::segments);
-                Candidate { output: edits.map(shown).collect(), overt: Some(form.clone()) }
+                Candidate { output: shown(&rules, lattice.labels(path)), overt: Some(form.clone()) }
             }
         };
         paths.iter().zip(&heard).map(candidate).collect()
     }
 }
 
-fn spell(rules: &rankle::generate::Rules<'_>, segments: &[u16]) -> String {
+/// A candidate with its edits: `[ə]` inserted, `<t>` deleted, `(d>t)` replaced, `(sk>ks)` double.
+fn shown(rules: &Rules<'_>, labels: impl Iterator<Item = u32>) -> String {
+    let (mut text, mut sides) = (String::new(), [Vec::new(), Vec::new()]);
+    for label in labels.filter(|&label| label != 0) {
+        for (side, segment) in sides.iter_mut().zip(Edits::segments(label)) {
+            side.extend((segment != 0).then_some(segment));
+        }
+        if Half::of(label).is_none_or(|half| half.is_second) {
+            let [input, output] = sides.each_ref().map(|side| spell(rules, side));
+            text += &match std::mem::take(&mut sides) {
+                [none, _] if none.is_empty() => format!("[{output}]"),
+                [_, none] if none.is_empty() => format!("<{input}>"),
+                [kept, same] if kept == same => input,
+                _ => format!("({input}>{output})"),
+            };
+        }
+    }
+    text
+}
+
+fn spell(rules: &Rules<'_>, segments: &[u16]) -> String {
     let text = crate::pack::written(|writer| rules.write(segments, writer));
     if text.is_empty() { "∅".into() } else { String::from_utf8_lossy(&text).into_owned() }
 }

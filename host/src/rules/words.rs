@@ -23,8 +23,13 @@ pub(super) trait Maker {
     /// The input that a row gives, or else the one that its form suggests.
     fn input(&self, row: &Observation) -> String;
 
-    /// The sounds of an input or a form. Texts with the same sounds are one.
+    /// The sounds of a form. Texts with the same sounds are one.
     fn sounds(&self, text: &str) -> Result<Sounds>;
+
+    /// What tells one input from another.
+    fn identity(&self, input: &str) -> Result<Sounds> {
+        self.sounds(input)
+    }
 
     /// The candidates of an input.
     fn candidates(&self, input: &str) -> Result<WordLattice>;
@@ -65,6 +70,11 @@ impl Maker for Arc<Compiled> {
     fn sounds(&self, text: &str) -> Result<Sounds> {
         let rules = self.rules();
         Ok(self.word(text)?.iter().map(|&segment| rules.plain(segment).into()).collect())
+    }
+
+    /// Variants and morphemes count.
+    fn identity(&self, input: &str) -> Result<Sounds> {
+        Ok(self.word(input)?.iter().map(|&segment| segment.into()).collect())
     }
 
     fn candidates(&self, input: &str) -> Result<WordLattice> {
@@ -157,7 +167,7 @@ fn add_input(
         return Err(Error::input("this row has no word", "write it, or delete the row"));
     }
     let text = maker.input(row);
-    let sounds = maker.sounds(&text)?;
+    let sounds = maker.identity(&text)?;
     if let Some(index) = inputs.get_index_of(&sounds) {
         return Ok(index);
     }

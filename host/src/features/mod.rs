@@ -2,6 +2,11 @@
 //!
 //! They follow from each letter's place in the IPA's charts, and from its diacritics.
 
+mod table;
+
+pub use table::{Table, Value, sign};
+
+use crate::{Note, ipa};
 use unicode_normalization::UnicodeNormalization;
 
 /// A binary feature.
@@ -38,6 +43,12 @@ pub enum Feature {
     Backing,
     /// A click.
     Velaric,
+    Labiodental,
+    /// A schwa.
+    Reduced,
+    /// This and the next follow from the others: see [`Features::value`].
+    Approximant,
+    Central,
 }
 
 use Feature::*;
@@ -62,7 +73,7 @@ pub enum Manner {
 /// The places of the consonant chart, from the lips to the glottis.
 const PLACES: [&[Feature]; 12] = [
     &[Labial],
-    &[Labial],
+    &[Labial, Labiodental],
     &[Coronal, Anterior, Distributed],
     &[Coronal, Anterior],
     &[Coronal, Distributed],
@@ -95,14 +106,14 @@ const VOWELS: [(&str, &[Feature]); 7] = [
     ("iy ɨʉ ɯu", &[High, Tense]),
     ("ɪʏ ᵻᵿ .ʊ", &[High]),
     ("eø ɘɵ ɤo", &[Tense]),
-    (".. ə. ..", &[]),
+    (".. ə. ..", &[Reduced]),
     ("ɛœ ɜɞ ʌɔ", &[]),
     ("æɶ ɐ. .ɒ", &[Low]),
     (".. a. ɑ.", &[Low, Tense]),
 ];
 
 /// Letters that are another letter with more features, or fewer.
-const DERIVED: [(char, char, &[Feature], &[Feature]); 10] = [
+const DERIVED: [(char, char, &[Feature], &[Feature]); 13] = [
     ('g', 'ɡ', &[], &[]),
     ('w', 'ɰ', &[Labial, Round], &[]),
     ('ʍ', 'ɰ', &[Labial, Round], &[Voice]),
@@ -111,6 +122,9 @@ const DERIVED: [(char, char, &[Feature], &[Feature]); 10] = [
     ('ɾ', 'r', &[], &[Continuant]),
     ('ɺ', 'ɾ', &[Lateral], &[]),
     ('ǁ', 'ǃ', &[Lateral], &[]),
+    ('ɧ', 'ʃ', &[Dorsal, High, Back], &[Strident]),
+    ('ʜ', 'ħ', &[ConstrictedGlottis], &[]),
+    ('ʢ', 'ʕ', &[ConstrictedGlottis], &[]),
     ('ɚ', 'ə', &[Rhotic], &[]),
     ('ɝ', 'ɜ', &[Rhotic], &[]),
 ];
@@ -196,15 +210,42 @@ fn locate<'c>(
     })
 }
 
+/// The marks of a segment that no feature stands for, such as those of tone and stress.
+fn unfeatured_marks(segment: &str) -> String {
+    let is_featured = |c: char| {
+        ipa::is_letter(c)
+            || ipa::TIES.contains(&c)
+            || c == '\u{327}'
+            || DIACRITICS.iter().any(|(marks, ..)| marks.contains(c))
+    };
+    segment.nfd().filter(|&c| !is_featured(c)).collect()
+}
+
+/// A warning, if a table's built-in features come from digraphs such as `sh`, which are no IPA.
+pub fn doubt(table: &Table) -> Option<Note> {
+    let is_digraph = |name: &&String| {
+        let is_spelling = name.len() > 1 && name.bytes().all(|byte| byte.is_ascii_lowercase());
+        is_spelling
+            && !name.starts_with(ipa::is_vowel)
+            && (name.ends_with(['h', 'y']) || ["ng", "sz", "cz", "rz"].contains(&name.as_str()))
+    };
+    let digraphs = table.segments.iter().filter(|_| table.is_built_in).filter(is_digraph);
+    let digraphs: Vec<String> = digraphs.map(|name| format!("`{name}`")).collect();
+    let text = format!(
+        "the built-in features take each letter of {} for a sound of the IPA; write such segments in the IPA, or give features of your own",
+        digraphs.join(", ")
+    );
+    (!digraphs.is_empty()).then(|| Note::doubt(text))
+}
+
 impl Features {
     /// The features of a segment, if all its letters are the IPA's or it is a phone of ARPAbet.
     pub fn of(segment: &str) -> Option<Self> {
         let segment = from_arpabet(segment).unwrap_or(segment);
         // `ç` is a letter of its own, though Unicode takes it apart.
         let parts = segment.nfd().collect::<String>().replace("c\u{327}", "ç");
-        let parts =
-            parts.replace('ʧ', "tʃ").replace('ʤ', "dʒ").replace('ʦ', "ts").replace('ʣ', "dz");
-        let mut letters = parts.chars().filter(|&c| crate::ipa::is_letter(c)).map(Self::of_letter);
+        let parts = ipa::LIGATURES.iter().fold(parts, |parts, (one, two)| parts.replace(*one, two));
+        let mut letters = parts.chars().filter(|&c| ipa::is_letter(c)).map(Self::of_letter);
         let first = letters.next()??;
         let whole = letters.try_fold(first, |before, next| Some(before.then(next?)))?;
         let is_one_letter = first == whole;
@@ -222,7 +263,9 @@ impl Features {
         if let Some((height, column, is_rounded)) = locate(&VOWELS, letter) {
             let vowel = Self::default().with(&[Syllabic, Sonorant, Continuant, Voice, Dorsal]);
             let vowel = vowel.with(height).with([&[Front][..], &[], &[Back]][column]);
-            return Some(vowel.with_if(is_rounded, &[Labial, Round]));
+            return Some(
+                vowel.with_if(is_rounded, &[Labial, Round]).with_if(letter == 'ɐ', &[Reduced]),
+            );
         }
         let (manner, place, is_voiced) = locate(&CONSONANTS, letter)?;
         let consonant =
@@ -271,6 +314,25 @@ impl Features {
         self.0 >> feature as u32 & 1 == 1
     }
 
+    /// The value of `feature` as rules see it in `segment`, whose features these are.
+    ///
+    /// Central vowels are back, as in most textbooks. Only coronals have a value for `anterior` and
+    /// `distributed`, and only vowels that are not low, or that have a mark for it, for `tense`.
+    fn value(self, feature: Feature, segment: &str) -> Value {
+        let is_vowel = self.has(Syllabic) && !self.has(Consonantal);
+        let is_vocalic = self.has(Sonorant) && self.has(Dorsal) && !self.has(Consonantal);
+        let is_central = is_vocalic && !self.has(Front) && !self.has(Back);
+        let has_root = is_vowel && (!self.has(Low) || segment.contains(['\u{318}', '\u{319}']));
+        match feature {
+            Anterior | Distributed if !self.has(Coronal) => None,
+            Tense if !has_root => None,
+            Approximant => Some(self.has(Sonorant) && (self.has(Continuant) || !self.has(Nasal))),
+            Central => Some(is_central),
+            Back => Some(self.has(Back) || is_central),
+            _ => Some(self.has(feature)),
+        }
+    }
+
     /// How it is made.
     pub fn manner(self) -> Manner {
         match [Syllabic, Sonorant, Continuant, DelayedRelease].map(|feature| self.has(feature)) {
@@ -293,6 +355,7 @@ impl Features {
             true => self.without(&[High, Front, Back, Anterior]),
             false => self.without(&[Labial, Anterior]),
         };
+        let heard = heard.without(&[Labiodental, Reduced]);
         let doubled = [Syllabic, Nasal, Rhotic].into_iter().zip(29..);
         doubled.fold(heard.0, |bits, (feature, bit)| bits | u32::from(self.has(feature)) << bit)
     }

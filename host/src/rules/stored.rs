@@ -1,0 +1,116 @@
+//! The bytes that the core reads, as `docs/formats.md` gives them.
+
+use super::automaton::Automaton;
+use super::index;
+use super::inventory::Inventory;
+use super::matcher::{Item, Set};
+use super::patterns::Edit;
+use indexmap::IndexSet;
+use rankle::bytes::Writer;
+use rankle::store::Strings;
+
+/// Everything that is stored.
+pub(super) struct Stored<'a> {
+    /// The constraints, the most edits and the most insertions.
+    pub limits: [u32; 3],
+    pub inventory: &'a Inventory,
+    pub automaton: &'a Automaton,
+    /// The edits that GEN may make, and those that are marked, each with its constraint.
+    pub lists: [&'a [(usize, Edit)]; 2],
+    /// Whether the second list has markedness in place of faithfulness.
+    pub is_phonotactic: bool,
+    /// Whether that list is ready for [`Edits::relative`](rankle::generate::Edits::relative).
+    pub is_relative: bool,
+}
+
+impl Stored<'_> {
+    /// The bytes, unless there are more sets than an item can name.
+    pub fn bytes(&self) -> Option<Vec<u8>> {
+        let Self { limits, inventory, automaton, lists, is_phonotactic, .. } = *self;
+        let edits = || lists.into_iter().flatten().map(|(_, edit)| edit);
+        let skipped =
+            edits().flat_map(|edit| edit.left.iter().chain(&edit.right)).map(|item| &item.skipped);
+        let skipped: Vec<&Set> = skipped.filter(|set| !set.is_empty()).collect();
+        let seconds: Vec<&Set> =
+            edits().filter_map(|edit| Some(&edit.double.as_ref()?.1)).collect();
+        let has_extras = is_phonotactic
+            || inventory.has_morphemes()
+            || !(skipped.is_empty() && seconds.is_empty() && automaton.events.is_empty());
+        let sets = edits().flat_map(|Edit { from, to, left, right, .. }| {
+            [from, to].into_iter().chain(left.iter().rev().chain(right).map(|item| &item.set))
+        });
+        let sets: IndexSet<&Set> = sets.chain(skipped).chain(seconds).collect();
+        if sets.len() > u16::MAX.into() {
+            return None;
+        }
+        let write_list = |edits: &[(usize, Edit)], are_double: bool, writer: &mut Writer<'_>| {
+            let edits = edits.iter().filter(|(_, edit)| edit.double.is_some() == are_double);
+            writer.block(|writer| {
+                edits.for_each(|(constraint, edit)| write_edit(*constraint, edit, &sets, writer))
+            });
+        };
+        let segments: Vec<&str> = inventory.segments.iter().map(String::as_str).collect();
+        let spellings = inventory.spellings();
+        Some(crate::pack::written(|writer| {
+            limits.into_iter().for_each(|limit| writer.word(limit));
+            Strings::write(&segments.as_slice(), writer);
+            Strings::write(&spellings.keys().collect::<Vec<_>>().as_slice(), writer);
+            spellings.values().for_each(|&segment| writer.word(segment.into()));
+            writer.block(|writer| {
+                for set in &sets {
+                    let mut bits = vec![0u8; segments.len().div_ceil(8)];
+                    set.iter()
+                        .for_each(|&segment| bits[usize::from(segment / 8)] |= 1 << (segment % 8));
+                    writer.bytes(&bits);
+                }
+            });
+            let Automaton { column_of, events, columns, next, marks } = automaton;
+            [marks.len(), *columns]
+                .iter()
+                .chain(column_of)
+                .chain(next)
+                .for_each(|&n| writer.count(n));
+            marks.iter().for_each(|row| writer.bytes(row));
+            lists.iter().for_each(|edits| write_list(edits, false, writer));
+
+            let is_long = lists[0].len() + lists[1].len() > index::FEW_PATTERNS;
+            if is_long || has_extras || inventory.has_variants() {
+                let plain = (0..segments.len() as u16).map(|segment| inventory.plain(segment));
+                writer.block(|writer| plain.for_each(|plain| writer.word(plain.into())));
+            }
+            if has_extras {
+                writer.block(|_| ());
+                writer.block(|writer| {
+                    writer.word(inventory.listed.into());
+                    writer.word(is_phonotactic.into());
+                    writer.block(|writer| events.iter().for_each(|&column| writer.count(column)));
+                    lists.iter().for_each(|edits| write_list(edits, true, writer));
+                });
+            } else if is_long {
+                let number: &dyn Fn(&Set) -> Option<usize> = &|set| sets.get_index_of(set);
+                writer.block(|writer| {
+                    index::write(lists, inventory, self.is_relative.then_some(number), writer)
+                });
+            }
+        }))
+    }
+}
+
+fn write_edit(constraint: usize, edit: &Edit, sets: &IndexSet<&Set>, writer: &mut Writer<'_>) {
+    let number = |set: &Set| sets.get_index_of(set).expect("every set is listed");
+    if let Some((double, second)) = &edit.double {
+        writer.word(*double as u32);
+        writer.count(number(second));
+    }
+    [constraint, number(&edit.from), number(&edit.to)]
+        .into_iter()
+        .for_each(|word| writer.count(word));
+    for items in [&edit.left, &edit.right] {
+        writer.block(|writer| {
+            for Item { set, skipped } in items {
+                let skipped = if skipped.is_empty() { 0 } else { 1 + number(skipped) };
+                writer.count(skipped << 16 | number(set));
+            }
+        });
+    }
+}
