@@ -35,11 +35,11 @@ pub(super) fn make_relative(faithfulness: &mut [(usize, Edit)], inventory: &Inve
 }
 
 /// Writes the room that each segment's step needs, the universal sets, and the index of each list of
-/// patterns. `number` gives that of a set, and is `None` if marks cannot be made relative.
+/// patterns. `sets` are all that are stored, or `None` if marks cannot be made relative.
 pub(super) fn write(
     lists: [&[(usize, Edit)]; 2],
     inventory: &Inventory,
-    number: Option<&dyn Fn(&Set) -> Option<usize>>,
+    sets: Option<&IndexSet<&Set>>,
     writer: &mut Writer<'_>,
 ) {
     let segments = 0..inventory.segments.len() as u16;
@@ -49,7 +49,8 @@ pub(super) fn write(
         segments.clone().flat_map(room).for_each(|most| writer.count(most));
     });
     writer.block(|writer| {
-        let numbers = number.into_iter().flat_map(|number| universal.iter().map(number));
+        let numbers =
+            sets.into_iter().flat_map(|sets| universal.iter().map(|set| sets.get_index_of(set)));
         numbers.for_each(|set| writer.word(set.map_or(u32::MAX, |set| set as u32)));
     });
     for edits in lists {

@@ -156,7 +156,7 @@ pub(super) fn edits(
     let mut tried = [Set::new(), Set::new()];
     for bound in bindings(rule, text, inventory)? {
         let mut sides = Vec::new();
-        for (from, to) in paired(from, to, text)? {
+        for [from, to] in paired(from, to, text)? {
             sides.extend(bound.sides(&from, &to, notes.is_some().then_some(&mut tried))?);
         }
         changes |= sides.iter().any(|(from, to)| from != to || from[0].len() > 1);
@@ -209,7 +209,7 @@ fn paired<'a>(
     from: &'a [List],
     to: &'a [List],
     text: Text<'_>,
-) -> Result<Vec<(Vec<&'a [Bundle]>, Vec<&'a [Bundle]>)>> {
+) -> Result<Vec<[Vec<&'a [Bundle]>; 2]>> {
     let longest = |side: &[List]| side.iter().map(Vec::len).max().unwrap_or(1);
     let count = if longest(from) > 1 && longest(to) > 1 { longest(from) } else { 1 };
     if let Some(odd) =
@@ -225,7 +225,7 @@ fn paired<'a>(
             side.iter().map(|list| if list.len() == count { &list[at..=at] } else { &list[..] }),
         )
     };
-    Ok((0..count).map(|at| (pick(from, at), pick(to, at))).collect())
+    Ok((0..count).map(|at| [pick(from, at), pick(to, at)]).collect())
 }
 
 impl Bound<'_> {

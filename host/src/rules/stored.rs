@@ -87,9 +87,8 @@ impl Stored<'_> {
                     lists.iter().for_each(|edits| write_list(edits, true, writer));
                 });
             } else if is_long {
-                let number: &dyn Fn(&Set) -> Option<usize> = &|set| sets.get_index_of(set);
                 writer.block(|writer| {
-                    index::write(lists, inventory, self.is_relative.then_some(number), writer)
+                    index::write(lists, inventory, self.is_relative.then_some(&sets), writer)
                 });
             }
         }))
