@@ -68,10 +68,14 @@ def page(tmp_path_factory, coach_pack):
 
 
 @pytest.mark.parametrize("way", ["vite", "vite-dev", "esbuild", "unbundled"])
-def test_a_page_keeps_a_person_across_a_reload(way, page):
-    first, second = json.loads(run("node", "browser.mjs", way, shutil.which("chromium"), cwd=page))
+def test_a_page_keeps_a_person_across_a_reload_and_in_two_tabs(way, page):
+    first, second, other_tab, last = visits = json.loads(
+        run("node", "browser.mjs", way, shutil.which("chromium"), cwd=page)
+    )
     assert first["before"] != first["after"] == second["before"] != second["after"]
-    assert first["verdicts"] and first["errors"] == second["errors"] == []
+    assert second["after"] == other_tab["before"] and last["after"]["words"] > other_tab["after"]["words"]
+    assert "thin: S for TH" in second["verdicts"] and second["after"]["sounds"][0].startswith("TH")
+    assert [visit["errors"] for visit in visits] == [[]] * 4
 
 
 @pytest.mark.parametrize("format", ["cjs", "esm"])
@@ -80,9 +84,7 @@ def test_a_bundle_runs_on_the_bytes_that_it_is_given(format, page):
         'import { Reranker, init } from "rankle";\n// @ts-ignore\nimport wasm from "rankle/rankle.wasm";\n'
         "init(wasm).then(() => console.log(new Reranker().predict([1, 2].map((score) => ({ score, features: [] })))));"
     )
-    run(
-        "tsc", "--noEmit", "--strict", "--module", "preserve", "--target", "es2022", "--types", "", "bytes.ts", cwd=page
-    )
+    run("tsc", "--noEmit", "--strict", "--module", "preserve", "--target", "es2022", "bytes.ts", cwd=page)
     bundle = page.parent / f"bundle.{format[0].replace('e', 'm')}js"
     options = ["--bundle", "--loader:.wasm=binary", f"--format={format}", "--target=node20", f"--outfile={bundle}"]
     run("npx", "esbuild", "bytes.ts", *options, cwd=page)
