@@ -6,11 +6,14 @@ Each program in bench/wrappers/ prints the microseconds of its fastest round of 
 kilobytes after each of two millions of calls. The programs take turns, and the fastest of all turns counts.
 """
 
+import csv
 import os
 import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
+
+import numpy as np
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "scripts"))
 
@@ -20,7 +23,7 @@ SHARED = ROOT.parent / "shared"
 SOURCES = ROOT / "bench/wrappers"
 # Inside the checkout, which is all that Swift in a chroot can see.
 WORK = ROOT / "target/wrappers"
-SENTENCES, TURNS = 200, 5
+SENTENCES, ATTEMPTS, TURNS = 200, 40, 5
 
 Program = Callable[..., str]
 
@@ -38,6 +41,22 @@ def write_tagging() -> None:
         for sentence in test.split("\n\n")[:SENTENCES]
     ]
     (WORK / "sentences.txt").write_text("\n\n".join(sentences))
+
+
+def write_coaching() -> None:
+    """Writes accent.pack, tokens.txt, attempts.txt with each sentence and its number of frames, and frames.f32."""
+    coach = SHARED / "coach"
+    recogniser: list[str | Path] = ["--frames", coach / "ocean-train.npz", "--tokens", coach / "tokens.tsv"]
+    rankle("coach", "train", coach / "ocean-train.tsv", *recogniser, "-o", WORK / "accent.pack")
+    tokens, rows = (
+        list(csv.DictReader((coach / file).read_text().splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE))
+        for file in ["tokens.tsv", "ocean-test.tsv"]
+    )
+    rows, recordings = rows[:: len(rows) // ATTEMPTS][:ATTEMPTS], np.load(coach / "ocean-test.npz")
+    frames = [recordings[row["attempt"]] for row in rows]
+    (WORK / "tokens.txt").write_text("\n".join(token["phone"] for token in tokens))
+    (WORK / "attempts.txt").write_text("\n".join(f"{row['phones']}\t{len(own)}" for row, own in zip(rows, frames)))
+    np.concatenate(frames).astype("<f4").tofile(WORK / "frames.f32")
 
 
 def program(*command: str | Path, **environment: str) -> Program:
@@ -86,6 +105,7 @@ def swift() -> Program:
 def main() -> None:
     WORK.mkdir(parents=True, exist_ok=True)
     write_tagging()
+    write_coaching()
     wrappers = [
         build for build in [swift, kotlin, python, javascript] if build.__name__ in sys.argv or not sys.argv[1:]
     ]

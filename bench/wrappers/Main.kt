@@ -1,18 +1,28 @@
 // The tasks of bench/wrappers.py, from Kotlin.
 import java.io.File
+import java.nio.ByteBuffer
+import java.nio.ByteOrder
 import kotlin.system.measureNanoTime
 import rankle.*
 
 val tagger = Tagger(Pack(File("tagger.pack")))
 val names = File("sentences.txt").readText().split("\n\n").map { text -> text.split("\n").map { it.split("\t") } }
+val accent = Pack(File("accent.pack"))
+val tokens = File("tokens.txt").readLines()
+val coach = Coach(accent, Learner(accent), tokens)
+val scores = ByteBuffer.wrap(File("frames.f32").readBytes()).order(ByteOrder.LITTLE_ENDIAN).asFloatBuffer()
+val attempts = File("attempts.txt").readLines().map { it.split("\t") }.map { (sentence, frames) ->
+    sentence to Speech.Frames(FloatArray(frames.toInt() * tokens.size).also { scores.get(it) }, tokens.size)
+}
 
 fun <T> fastest(items: List<T>, task: (T) -> Unit): Double =
     (1..100).minOf { measureNanoTime { items.forEach(task) } } / 1e3 / items.size
 
 fun kilobytesAfterAMillion(reranker: Reranker): Int {
-    repeat(500_000) { turn ->
+    repeat(333_334) { turn ->
         tagger.tag(Sentence(listOf(listOf("w[0]=$turn"))))
         reranker.observe(listOf(Hypothesis(0f, listOf("a")), Hypothesis(-1f, listOf("$turn"))), turn % 2)
+        coach.assess("S IY", Speech.Recognised("S IH"))
     }
     return 4 * File("/proc/self/statm").readText().split(" ")[1].toInt()
 }
@@ -21,6 +31,7 @@ fun main(arguments: Array<String>) {
     if (arguments[0] == "time") {
         println(fastest(names.map { Sentence(it) }) { tagger.tag(it) })
         println(fastest(names) { tagger.tag(Sentence(it)) })
+        println(fastest(attempts) { (sentence, speech) -> coach.assess(sentence, speech) })
     } else {
         val reranker = Reranker()
         repeat(2) { println(kilobytesAfterAMillion(reranker)) }
