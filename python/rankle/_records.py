@@ -42,12 +42,12 @@ class Assessment(NamedTuple):
     def _repr_html_(self) -> str:
         if not self.matched:
             return f"<p>{'Nothing was said' if self.silent else 'That was not this sentence'}.</p>"
-        rows = [["word", "phone", "wrong", "said"]]
+        rows = ["<th>word</th><th>phone</th><th>wrong</th><th>said</th>"]
         for own in self.phones:
             said = (own.instead or "nothing") if own.flagged else ""
-            rows.append([self.words[own.word], own.phone, f"{own.wrong:.0%}", said])
-        lines = ("".join(f"<td>{escape(cell)}</td>" for cell in row) for row in rows)
-        return f"<table><tr>{'</tr><tr>'.join(lines)}</tr></table>"
+            cells = [self.words[own.word], own.phone, f"{own.wrong:.0%}", said]
+            rows.append("".join(f"<td>{escape(cell)}</td>" for cell in cells))
+        return f"<table><tr>{'</tr><tr>'.join(rows)}</tr></table>"
 
 
 class Sound(NamedTuple):
