@@ -53,6 +53,18 @@ fn a_fit_by_speaker_gives_each_their_weights() {
 }
 
 #[test]
+fn a_pack_expects_a_new_speaker_to_differ_as_the_others_did() {
+    let desk = desk();
+    let fitted = desk.json("learn six.csv --random speaker -o six.snapshot");
+    let variance = &fitted["random_effects"][0]["variance"];
+    assert_eq!(desk.json("pack six.csv --model six.snapshot -o own.pack")["learner"], "bayes");
+    desk.text(&format!("pack six.csv --model six.snapshot --variance {variance} -o same.pack"));
+    desk.text("pack six.csv --model six.snapshot --variance 4 -o other.pack");
+    assert!(desk.read("own.pack") == desk.read("same.pack"));
+    assert!(desk.read("own.pack") != desk.read("other.pack"));
+}
+
+#[test]
 fn the_errors_of_a_pooled_fit_allow_for_speakers() {
     let desk = Desk::open();
     let rows = [10, 30, 20, 60].iter().enumerate().map(|(speaker, marked)| {

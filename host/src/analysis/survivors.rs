@@ -1,6 +1,10 @@
 //! The candidates that are left as constraints are applied one after another.
 
+use super::ranking::rivals::Rivals;
 use rankle::Tableau;
+
+/// How many candidates with few marks are tried as bounds on all the others.
+const LIKELY_BOUNDS: usize = 64;
 
 /// Writes those of `alive` that `constraint` marks least, and says whether it left any out.
 pub(super) fn narrow(
@@ -9,25 +13,31 @@ pub(super) fn narrow(
     constraint: usize,
     best: &mut Vec<usize>,
 ) -> bool {
-    let mut fewest = f32::INFINITY;
-    best.clear();
-    for &candidate in alive {
-        let mark = tableau.mark(candidate, constraint);
-        if mark < fewest {
-            fewest = mark;
-            best.clear();
-        }
-        if mark == fewest {
-            best.push(candidate);
-        }
-    }
+    let mark = |candidate: usize| tableau.mark(candidate, constraint);
+    let fewest = alive.iter().map(|&candidate| mark(candidate)).fold(f32::INFINITY, f32::min);
+    // Each is written, and only the best are kept, since a branch on random marks is slow.
+    best.resize(alive.len(), 0);
+    let kept = alive.iter().fold(0, |kept, &candidate| {
+        best[kept] = candidate;
+        kept + usize::from(mark(candidate) == fewest)
+    });
+    best.truncate(kept);
     best.len() < alive.len()
 }
 
 /// The candidates that some ranking lets win, in file order, grouped where their marks are equal.
 pub(super) fn contenders(tableau: &Tableau<'_>) -> Vec<Vec<usize>> {
     let constraints: Vec<usize> = (0..tableau.constraints()).collect();
-    contenders_among(tableau, (0..tableau.candidates()).collect(), &constraints)
+    let mut hopeful: Vec<usize> = (0..tableau.candidates()).collect();
+    // In a long tableau, a few good candidates bound most of the others.
+    if hopeful.len() > LIKELY_BOUNDS / 4 {
+        let totals: Vec<f32> = hopeful.iter().map(|&row| tableau.row(row).iter().sum()).collect();
+        let mut best = hopeful.clone();
+        best.sort_unstable_by(|&a, &b| totals[a].total_cmp(&totals[b]));
+        let best = Rivals::new(*tableau, &best[..best.len().min(LIKELY_BOUNDS)]);
+        hopeful.retain(|&candidate| !best.bounds(candidate));
+    }
+    contenders_among(tableau, hopeful, &constraints)
 }
 
 /// The [`contenders`] under the rankings that keep to `strata`, and the constraints whose order

@@ -52,6 +52,25 @@ fn ranked_typologies_equal_brute_force() {
 }
 
 #[test]
+fn long_tableaux_keep_every_contender_and_its_ties() {
+    let mut random = Random::new(14);
+    for candidates in [17, 70, 200] {
+        let mut dataset = random_dataset(&mut random, [5, 1, candidates]);
+        // No candidate is perfect, which would bound all the others.
+        let mut marks: Vec<f32> = dataset.tableaux[0].view().cells().iter().collect();
+        marks.chunks_mut(5).for_each(|row| row[random.below(5)] += 1.0);
+        let labels = vec![Candidate::default(); candidates];
+        dataset.tableaux[0] = Labelled::new("t".into(), labels, &marks).unwrap();
+        let each =
+            rankings(5).into_iter().map(|it| under(&dataset, |own| ranked_winners(own, &it)));
+        assert_eq!(
+            languages(&dataset, &Settings::default()),
+            Vec::from_iter(BTreeSet::from_iter(each))
+        );
+    }
+}
+
+#[test]
 fn bases_and_shares_equal_a_count_over_all_rankings() {
     let mut random = Random::new(12);
     for case in 0..48 {

@@ -46,11 +46,6 @@ impl Conditions {
         self.words.extend_from_slice(pair.for_loser);
     }
 
-    /// These conditions and the others.
-    pub(in crate::analysis) fn and(&self, other: &Self) -> Self {
-        Self { constraints: self.constraints, words: [&self.words[..], &other.words].concat() }
-    }
-
     pub(super) fn len(&self) -> usize {
         Pairs::new(self.constraints, &self.words).len()
     }

@@ -5,6 +5,7 @@ pub(super) mod columns;
 pub(super) mod conditions;
 mod kinds;
 mod required;
+pub(super) mod rivals;
 mod share;
 pub(super) mod weights;
 
@@ -16,12 +17,12 @@ pub use weights::Weighting;
 use super::survivors::contenders;
 use crate::dataset::Parse;
 use crate::{Dataset, Error, Result};
-use columns::Rivals;
 use conditions::Conditions;
 use foldhash::HashSet;
 use rankle::grammar::pairs::Pairs;
 use rankle::tableau::Marks;
 use rankle::{Tableau, bits};
+use rivals::Rivals;
 use std::cell::OnceCell;
 
 /// One thing that a grammar must get right.

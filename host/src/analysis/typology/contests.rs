@@ -1,8 +1,9 @@
 //! The choices that tableaux pose, and whether one grammar can make several of them.
 
 use super::{LIMIT, Settings};
-use crate::analysis::ranking::columns::{Columns, Rivals};
+use crate::analysis::ranking::columns::Columns;
 use crate::analysis::ranking::conditions::Conditions;
+use crate::analysis::ranking::rivals::Rivals;
 use crate::analysis::ranking::{Reason, given, views, weights};
 use crate::analysis::survivors::contenders;
 use crate::{Dataset, Error, Result};
@@ -16,6 +17,13 @@ const STEPS: u64 = 100_000;
 /// A contest, and the index of its winner among its contenders.
 pub(super) type Choice = (usize, usize);
 
+/// A skeletal basis, by rows and by columns.
+#[derive(Clone)]
+pub(super) struct Basis {
+    pub rows: Conditions,
+    pub columns: Columns,
+}
+
 /// The choice that a tableau poses. Tableaux whose candidates differ in the same ways share one.
 pub(super) struct Contest {
     /// The first tableau that poses it.
@@ -23,7 +31,7 @@ pub(super) struct Contest {
     /// The candidates that can win, grouped where their marks are equal.
     pub contenders: Vec<Vec<usize>>,
     /// For each contender, the basis of what a ranking must meet to let it win, if any does.
-    pub conditions: Vec<Option<Conditions>>,
+    pub conditions: Vec<Option<Basis>>,
     /// The candidates that a winner must beat, grouped like the contenders.
     rivals: Vec<Vec<usize>>,
 }
@@ -83,23 +91,24 @@ impl<'a> Contests<'a> {
     }
 
     /// The skeletal basis of `conditions`, if some ranking meets them.
-    pub fn basis(&mut self, conditions: &Columns) -> Result<Option<Conditions>> {
+    pub fn basis(&mut self, conditions: &Columns) -> Result<Option<Basis>> {
         let budget = self.budget();
         let is_consistent = conditions.is_consistent(&mut self.work);
         let basis = is_consistent.then(|| conditions.skeleton(&mut self.work, budget));
-        self.spend(0).map(|()| basis.flatten())
+        self.spend(0)?;
+        Ok(basis.flatten().map(|rows| Basis { columns: Columns::from(&rows), rows }))
     }
 
     /// `conditions`, and those of `next`, unless no ranking meets one of the two.
-    pub fn join(&self, conditions: Option<&Conditions>, next: Choice) -> Option<Columns> {
-        Some(Columns::from(&conditions?.and(self.list[next.0].conditions[next.1].as_ref()?)))
+    pub fn join(&self, conditions: Option<&Basis>, next: Choice) -> Option<Columns> {
+        Some(conditions?.columns.and(&self.list[next.0].conditions[next.1].as_ref()?.columns))
     }
 
     /// Whether some grammar makes the choices `made`, which have these `conditions`, and `next`.
     pub fn allows(
         &mut self,
         made: &[Choice],
-        conditions: Option<&Conditions>,
+        conditions: Option<&Basis>,
         next: Choice,
     ) -> Result<bool> {
         // Weights can do whatever a ranking can.

@@ -10,9 +10,8 @@ pub use entailments::{Mapping, TOrder, t_order};
 
 use super::ranking::Argument;
 use super::ranking::columns::Columns;
-use super::ranking::conditions::Conditions;
 use crate::{Dataset, Result, Watcher};
-use contests::{Choice, Contests};
+use contests::{Basis, Choice, Contests};
 
 /// The most languages, unless [`Settings::limit`] says otherwise.
 pub const LIMIT: usize = 20_000;
@@ -28,13 +27,13 @@ pub struct Settings {
     pub a_priori: Vec<[u32; 2]>,
     /// The most languages. Raising it above [`LIMIT`] raises the budget of work in proportion.
     pub limit: usize,
-    /// How many languages get their share, from the first on. Counting is the slowest part.
-    pub counted: usize,
+    /// How many languages get their basis and their share, from the first on.
+    pub detailed: usize,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { weights: false, a_priori: Vec::new(), limit: LIMIT, counted: usize::MAX }
+        Self { weights: false, a_priori: Vec::new(), limit: LIMIT, detailed: usize::MAX }
     }
 }
 
@@ -54,7 +53,7 @@ pub struct Language {
     pub choices: Vec<usize>,
     /// Strata of which every refinement gives this language, unless it takes weights.
     pub strata: Option<Vec<Vec<usize>>>,
-    /// The skeletal basis of the rankings that give it, if any do.
+    /// The skeletal basis of the rankings that give it, if any do and it was asked for.
     pub basis: Option<Vec<Argument>>,
     /// Their share of all rankings that keep to the a-priori ones, unless it was not counted or
     /// counting passed its budget.
@@ -88,15 +87,16 @@ pub fn typology(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) ->
     let allowed = a_priori.share(counting, budget).filter(|&share| share > 0.0);
     let finish = |(done, Partial { choices, basis, .. }): (usize, &Partial)| {
         watcher(done as u64, Some(partials.len() as u64));
-        let share = allowed.filter(|_| done < settings.counted).and_then(|allowed| match basis {
-            Some(basis) => Some(Columns::from(basis).share(counting, budget)? / allowed),
+        let is_detailed = done < settings.detailed;
+        let share = allowed.filter(|_| is_detailed).and_then(|allowed| match basis {
+            Some(basis) => Some(basis.columns.share(counting, budget)? / allowed),
             None => Some(0.0),
         });
         Ok(Language {
             choices: contests.of_tableau.iter().map(|&contest| choices[contest]).collect(),
             weights: if settings.weights { contests.weights(choices)? } else { None },
-            strata: basis.as_ref().map(|basis| basis.rank(|_, _| ()).strata),
-            basis: basis.as_ref().map(Conditions::arguments),
+            strata: basis.as_ref().map(|basis| basis.rows.rank(|_, _| ()).strata),
+            basis: basis.as_ref().filter(|_| is_detailed).map(|basis| basis.rows.arguments()),
             share,
         })
     };
@@ -111,7 +111,7 @@ struct Partial {
     /// The choices that did not follow from the earlier ones.
     decisive: Vec<Choice>,
     /// What a ranking must meet to give it, if any does.
-    basis: Option<Conditions>,
+    basis: Option<Basis>,
 }
 
 impl Partial {

@@ -2,7 +2,7 @@
 
 use super::{Algorithm, Options, Trained, model_at};
 use crate::fit::Fit;
-use crate::likelihood::mixed::{self, Effect, Mixed, speakers_slopes};
+use crate::likelihood::mixed::{self, Effect, Grouping, Mixed, speakers_slopes};
 use crate::likelihood::statistics::{self, Criteria, MOST_CONSTRAINTS};
 use crate::likelihood::validation::{self, Validation};
 use crate::likelihood::{Likelihood, Optimum, Priors, Settings};
@@ -10,6 +10,7 @@ use crate::online::Online;
 use crate::source::Source;
 use crate::{Dataset, Error, Note, Result, Watcher, predict};
 use rankle::Theory;
+use rankle::learn::Value;
 use serde::Serialize;
 use std::time::Instant;
 
@@ -100,8 +101,18 @@ fn maximise(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Resul
 
 /// The learner that goes on from a fit, with none of its statistics.
 pub(super) fn model(dataset: &Dataset, options: &Options) -> Result<Box<dyn Online>> {
-    let Fitted { optimum, settings, .. } = maximise(dataset, options, &|_, _| ())?;
-    model_at("sga", settings.allow_negative, &optimum.weights)
+    let Fitted { optimum, settings, effects, .. } = maximise(dataset, options, &|_, _| ())?;
+    successor(&optimum.weights, &settings, &effects)
+}
+
+/// The online learner that starts at a fit. If that tells how much speakers differ, it expects a new
+/// speaker to differ as much.
+fn successor(weights: &[f64], settings: &Settings, effects: &[Effect]) -> Result<Box<dyn Online>> {
+    match effects.iter().find(|effect| effect.by == Grouping::Speaker) {
+        Some(speakers) => model_at("bayes", settings.allow_negative, weights)?
+            .successor(&[("variance", Value::Number(speakers.variance))]),
+        None => model_at("sga", settings.allow_negative, weights),
+    }
 }
 
 pub(super) fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Trained> {
@@ -127,7 +138,7 @@ pub(super) fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) 
         marginal_log_likelihood: effects.first().map(|_| optimum.log_likelihood),
         random_effects: effects,
     };
-    let model = model_at("sga", settings.allow_negative, &weights)?;
+    let model = successor(&weights, &settings, &effects)?;
     let prediction = predict::by_weights(dataset, &weights)?;
     Ok(Trained {
         learner: "lbfgs",

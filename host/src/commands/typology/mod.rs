@@ -25,7 +25,7 @@ pub struct Options {
     pub limit: usize,
     /// Whether to find the T-order, in place of the languages.
     pub entailments: bool,
-    /// How many languages will be looked at, if not all. Only those get their share of the rankings.
+    /// How many languages will be looked at, if not all. Only those get a basis and a share.
     pub shown: Option<usize>,
     /// Files to write, by their names: CSV, and for a T-order also SVG or DOT.
     pub outputs: Vec<PathBuf>,
@@ -87,7 +87,7 @@ pub fn typology<'a>(
         weights: options.weights,
         a_priori: ranking::with_fixed(dataset, &options.a_priori),
         limit: options.limit,
-        counted: options.shown.filter(|_| outputs.is_empty()).unwrap_or(usize::MAX),
+        detailed: options.shown.filter(|_| outputs.is_empty()).unwrap_or(usize::MAX),
     };
     let mut found = Typology {
         constraints: dataset.names(),
@@ -103,7 +103,8 @@ pub fn typology<'a>(
         return Ok(Typology { t_order: Some(t_order), ..found });
     }
     let languages = languages(dataset, &settings, watcher)?;
-    let uncounted = languages.iter().take(settings.counted).filter(|it| it.share.is_none()).count();
+    let uncounted =
+        languages.iter().take(settings.detailed).filter(|it| it.share.is_none()).count();
     if uncounted > 0 {
         found.notes.push(Note::remark(format!(
             "counting the rankings passes its budget, so {} no share; a higher <option:limit> \
