@@ -48,7 +48,7 @@ impl Source {
     }
 
     pub fn read(&self) -> Result<Loaded> {
-        self.to_host().read()
+        with_progress("reading", |_| self.to_host().read())
     }
 
     /// Runs `work` under a progress bar. A fault that it finds in the input is one of this file.

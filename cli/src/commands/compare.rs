@@ -42,7 +42,7 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
     source.refuse_grammar("compare")?;
     let (mut datasets, mut notes) = (Vec::new(), Vec::new());
     for file in [source.constraints_file()].into_iter().chain(others.iter().map(AsRef::as_ref)) {
-        let loaded = source.with_constraints(file).read()?;
+        let loaded = with_progress("reading", |_| source.with_constraints(file).read())?;
         datasets.push((file.display().to_string(), loaded.dataset));
         notes.extend(loaded.notes);
     }

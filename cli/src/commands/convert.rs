@@ -1,7 +1,7 @@
 //! `rankle convert`.
 
 use crate::arguments::{Source, choice};
-use crate::output::{Answer, counted};
+use crate::output::{Answer, counted, with_progress};
 use rankle_host::Result;
 use rankle_host::commands::convert::{Options, convert};
 use rankle_host::files::{Format, Loaded};
@@ -34,8 +34,8 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
     let options = Options { output: args.output, to: args.to };
     options.format()?;
     let Loaded { dataset, notes, .. } = args.source.read()?;
-    let mut result =
-        convert(&dataset, &options).map_err(|error| error.in_file(&args.source.file))?;
+    let mut result = with_progress("writing", |_| convert(&dataset, &options))
+        .map_err(|error| error.in_file(&args.source.file))?;
     result.notes.splice(..0, notes);
     answer.give(
         result,

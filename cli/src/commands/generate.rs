@@ -1,7 +1,7 @@
 //! `rankle generate`.
 
 use crate::arguments::choice;
-use crate::output::{Answer, counted, flag, tableaux};
+use crate::output::{Answer, counted, flag, tableaux, with_progress};
 use rankle_host::commands::convert::{self, convert};
 use rankle_host::commands::generate::{self, Generator, Options, generate};
 use rankle_host::files::Format;
@@ -49,7 +49,8 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
         Some(path) => Generator::Rules(rules::read(&path)?),
         None => Generator::Syllables { vowels, overt },
     };
-    let mut result = generate(&inputs, &Options { generator, most: most as usize })?;
+    let options = Options { generator, most: most as usize };
+    let mut result = with_progress("generating", |_| generate(&inputs, &options))?;
     result.left_out.iter_mut().for_each(|text| *text = spell(text, flag));
     let is_piped = answer.is_for_people() && !std::io::stdout().is_terminal();
     let (target, mut text) = (convert::Options { output, to }, None);

@@ -2,7 +2,7 @@
 
 use super::learn::settings::Settings;
 use crate::arguments;
-use crate::output::{Answer, counted};
+use crate::output::{Answer, counted, with_progress};
 use crate::reading::Reading;
 use rankle_host::commands::pack::{self, Options, Packed};
 use rankle_host::files::{self, Format};
@@ -58,7 +58,8 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
     let rules = args.rules.as_deref().map(rules::read).transpose()?;
     let (mut dataset, notes) = match &args.file {
         Some(file) => {
-            let loaded = files::load(file, args.format, &args.reading.into())?;
+            let reading = args.reading.into();
+            let loaded = with_progress("reading", |_| files::load(file, args.format, &reading))?;
             (loaded.dataset, loaded.notes)
         }
         None => (rules.as_ref().expect("without a file there are rules").dataset(), Vec::new()),
@@ -73,7 +74,7 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
         learner: args.learner,
         settings: args.settings.0,
     };
-    let mut packed = pack::pack(&dataset, &options)?;
+    let mut packed = with_progress("packing", |_| pack::pack(&dataset, &options))?;
     packed.notes.splice(..0, notes);
     packed.write(&args.output)?;
     let draw = |answer: &mut Answer, packed: &Packed| draw(answer, packed, &args.output);

@@ -1,7 +1,7 @@
 //! `rankle show`.
 
 use crate::arguments::{self, Source};
-use crate::output::{Answer, Table, tableaux};
+use crate::output::{Answer, Table, tableaux, with_progress};
 use rankle::learn::Choice;
 use rankle_host::Result;
 use rankle_host::commands::show::{Options, Shown, show};
@@ -21,7 +21,8 @@ pub struct Args {
 
 pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
     let options = Options { selection: args.shown.selection(), outputs: args.shown.output };
-    answer.give(show(&args.source.to_host(), &options)?, |shown| &mut shown.notes, draw);
+    let shown = with_progress("reading", |_| show(&args.source.to_host(), &options))?;
+    answer.give(shown, |shown| &mut shown.notes, draw);
     answer.wrote(&options.outputs);
     Ok(())
 }

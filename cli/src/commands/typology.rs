@@ -111,11 +111,13 @@ fn draw(answer: &mut Answer, found: &Typology<'_>, languages: &[Language<'_>], a
     answer.gap();
     answer.table(&bases);
     if shown.len() < languages.len() || columns.len() < inputs.len() {
+        let inputs = match columns.len() < inputs.len() {
+            true => format!(" and {} of the {} inputs", columns.len(), inputs.len()),
+            false => String::new(),
+        };
         answer.say(format!(
-            "These are {} of the languages and {} of the {}; --all shows every one.",
-            shown.len(),
-            columns.len(),
-            counted(inputs.len(), "input", "inputs")
+            "These are {} of the languages{inputs}; --all shows every one.",
+            shown.len()
         ));
     }
 }

@@ -1,9 +1,11 @@
 //! What a command says: tables for people or one JSON object, and messages on standard error.
 
 mod notebook;
+mod progress;
 mod table;
 pub mod tableaux;
 
+pub use progress::with_progress;
 pub use rankle_host::message::{counted, number};
 pub use table::{Cell, Table};
 
@@ -14,7 +16,6 @@ use rankle_host::{Error, Note, Result};
 use serde::Serialize;
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
-use std::time::Duration;
 
 /// What goes to standard output. Nothing is printed until the command has succeeded.
 pub struct Answer {
@@ -162,26 +163,4 @@ pub fn note(message: impl AsRef<str>) {
 
 pub fn complain(error: &Error) {
     tell("error", AnsiColor::Red, &error.to_string());
-}
-
-/// Runs `work` under a progress bar, which appears only on a terminal and only if the work is long.
-pub fn with_progress<T>(what: &str, work: impl FnOnce(rankle_host::Watcher<'_>) -> T) -> T {
-    let style = |template| {
-        indicatif::ProgressStyle::with_template(template).expect("the template is sound")
-    };
-    let (bar, counter) =
-        (style("{msg} {wide_bar} {percent}%, {eta} left"), style("{msg} {spinner} {human_pos}"));
-    let progress = indicatif::ProgressBar::no_length().with_message(what.to_owned());
-    let interrupt = embedded::interrupt().unwrap_or_default();
-    let result = work(&|done, total| {
-        interrupt.heed();
-        if progress.elapsed() > Duration::from_millis(500) {
-            progress.set_style(if total.is_some() { bar.clone() } else { counter.clone() });
-            total.inspect(|&total| progress.set_length(total));
-            progress.set_position(done);
-        }
-    });
-    progress.finish_and_clear();
-    interrupt.heed();
-    result
 }

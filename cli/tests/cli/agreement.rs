@@ -26,7 +26,7 @@ fn between(text: &str, before: &str, after: &str) -> Vec<String> {
 
 /// The candidates after each hand and its letter.
 fn pointed_at(latex: &str) -> Vec<String> {
-    let rows = between(latex, r"\ding{43}", "\n");
+    let rows = between(latex, r"\hand{}", "\n");
     rows.iter().map(|row| row.split(" & ").nth(1).unwrap().into()).collect()
 }
 

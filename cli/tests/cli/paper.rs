@@ -32,7 +32,7 @@ fn a_selection_is_the_same_in_the_terminal_latex_and_csv() {
     let latex = file(&desk, "t.tex");
     assert!(latex.contains(r"{|rl|r||c|c:c|}"), "{latex}");
     assert!(latex.contains(r"\textsc{Max} & *\textsc{Complex} & \textsc{Ident}(voice)"), "{latex}");
-    assert!(latex.contains(r"\ding{43} a. & bant & 28 &  & * & * \\"), "{latex}");
+    assert!(latex.contains(r"\hand{} a. & bant & 28 &  & * & * \\"), "{latex}");
     assert!(latex.contains(r"b. & ban & 12 & *! & \cellcolor"), "{latex}");
     assert_eq!(
         file(&desk, "t.csv"),

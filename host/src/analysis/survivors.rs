@@ -1,43 +1,50 @@
 //! The candidates that are left as constraints are applied one after another.
 
-use super::ranking::rivals::Rivals;
+use super::ranking::rivals::{Part, Rivals, is_single, places};
+use indexmap::IndexMap;
 use rankle::Tableau;
+use std::ops::Range;
 
 /// How many candidates with few marks are tried as bounds on all the others.
 const LIKELY_BOUNDS: usize = 64;
-
-/// Writes those of `alive` that `constraint` marks least, and says whether it left any out.
-pub(super) fn narrow(
-    tableau: &Tableau<'_>,
-    alive: &[usize],
-    constraint: usize,
-    best: &mut Vec<usize>,
-) -> bool {
-    let mark = |candidate: usize| tableau.mark(candidate, constraint);
-    let fewest = alive.iter().map(|&candidate| mark(candidate)).fold(f32::INFINITY, f32::min);
-    // Each is written, and only the best are kept, since a branch on random marks is slow.
-    best.resize(alive.len(), 0);
-    let kept = alive.iter().fold(0, |kept, &candidate| {
-        best[kept] = candidate;
-        kept + usize::from(mark(candidate) == fewest)
-    });
-    best.truncate(kept);
-    best.len() < alive.len()
-}
 
 /// The candidates that some ranking lets win, in file order, grouped where their marks are equal.
 pub(super) fn contenders(tableau: &Tableau<'_>) -> Vec<Vec<usize>> {
     let constraints: Vec<usize> = (0..tableau.constraints()).collect();
     let mut hopeful: Vec<usize> = (0..tableau.candidates()).collect();
     // In a long tableau, a few good candidates bound most of the others.
-    if hopeful.len() > LIKELY_BOUNDS / 4 {
+    if hopeful.len() > 2 * LIKELY_BOUNDS {
         let totals: Vec<f32> = hopeful.iter().map(|&row| tableau.row(row).iter().sum()).collect();
         let mut best = hopeful.clone();
-        best.sort_unstable_by(|&a, &b| totals[a].total_cmp(&totals[b]));
-        let best = Rivals::new(*tableau, &best[..best.len().min(LIKELY_BOUNDS)]);
-        hopeful.retain(|&candidate| !best.bounds(candidate));
+        best.select_nth_unstable_by(LIKELY_BOUNDS, |&a, &b| totals[a].total_cmp(&totals[b]));
+        best.truncate(LIKELY_BOUNDS);
+        let (best, cells) = (Rivals::new(*tableau, best), &mut Vec::new());
+        hopeful.retain(|&candidate| best.first_bound(candidate, cells).is_none());
     }
-    contenders_among(tableau, hopeful, &constraints)
+    let rivals = Rivals::new(*tableau, hopeful);
+    named(&rivals, contenders_among(&rivals, rivals.all(), &constraints))
+}
+
+/// The marks of `candidates` beyond those of the tableau's first, as something to hash.
+pub(super) fn differences(tableau: &Tableau<'_>, candidates: Range<usize>) -> Vec<u64> {
+    let marks =
+        candidates.flat_map(|candidate| tableau.row(candidate).iter().zip(tableau.row(0).iter()));
+    // Adding 0 makes one number of the two zeros.
+    marks.map(|(mark, first)| (f64::from(mark) - f64::from(first) + 0.0).to_bits()).collect()
+}
+
+/// All the candidates, grouped where their marks are equal.
+pub(super) fn distinct(tableau: &Tableau<'_>) -> Vec<Vec<usize>> {
+    let mut groups = IndexMap::<_, Vec<usize>>::new();
+    for candidate in 0..tableau.candidates() {
+        groups.entry(differences(tableau, candidate..candidate + 1)).or_default().push(candidate);
+    }
+    groups.into_values().collect()
+}
+
+/// One candidate of each group.
+pub(super) fn firsts(groups: &[Vec<usize>]) -> Vec<usize> {
+    groups.iter().map(|group| group[0]).collect()
 }
 
 /// The [`contenders`] under the rankings that keep to `strata`, and the constraints whose order
@@ -46,12 +53,13 @@ pub(crate) fn contenders_under<'a>(
     tableau: &Tableau<'_>,
     strata: impl Iterator<Item = &'a [usize]>,
 ) -> (Vec<Vec<usize>>, Vec<usize>) {
-    let (mut groups, mut deciding) = (vec![Vec::from_iter(0..tableau.candidates())], Vec::new());
+    let rivals = Rivals::new(*tableau, (0..tableau.candidates()).collect());
+    let (mut groups, mut deciding) = (vec![rivals.all()], Vec::new());
     for stratum in strata {
         for alive in std::mem::take(&mut groups) {
-            let left = contenders_among(tableau, alive, stratum);
+            let left = contenders_among(&rivals, alive, stratum);
             deciding.extend(stratum.iter().filter(|&&constraint| {
-                let mark = |group: &Vec<usize>| tableau.mark(group[0], constraint);
+                let mark = |group| places(group).next().map(|row| tableau.mark(row, constraint));
                 left.iter().any(|group| mark(group) != mark(&left[0]))
             }));
             groups.extend(left);
@@ -59,38 +67,65 @@ pub(crate) fn contenders_under<'a>(
     }
     deciding.sort_unstable();
     deciding.dedup();
-    (groups, deciding)
+    (named(&rivals, groups), deciding)
 }
 
-/// Those of `all` that survive some order of `constraints`, grouped where their marks are equal.
+/// The candidates of each set, in file order.
+fn named(rivals: &Rivals<'_>, sets: Vec<Vec<Part>>) -> Vec<Vec<usize>> {
+    let candidates = |set: Vec<Part>| places(&set).map(|place| rivals.candidates[place]).collect();
+    let mut groups: Vec<Vec<usize>> = sets.into_iter().map(candidates).collect();
+    groups.sort_unstable();
+    groups
+}
+
+/// A set of survivors on the way down from all the candidates.
+struct Visit {
+    /// Where its parts begin.
+    start: usize,
+    /// The place of the constraint to try next, and how many are left to try.
+    next: usize,
+    untried: usize,
+    /// Whether no constraint has told its members apart.
+    is_tied: bool,
+}
+
+/// Those of `parts` that survive some order of `constraints`, grouped where their marks are equal.
 ///
 /// It never hurts a candidate to rank next a constraint that it survives. So each candidate follows
 /// the first such constraint, and is harmonically bounded if there is none.
 fn contenders_among(
-    tableau: &Tableau<'_>,
-    all: Vec<usize>,
+    rivals: &Rivals<'_>,
+    mut parts: Vec<Part>,
     constraints: &[usize],
-) -> Vec<Vec<usize>> {
+) -> Vec<Vec<Part>> {
     let (mut groups, mut best) = (Vec::new(), Vec::new());
-    let mut open = vec![(all.clone(), all)];
-    while let Some((alive, mut hopeful)) = open.pop() {
-        let mut tied = true;
-        for &constraint in constraints {
-            if !hopeful.is_empty() && narrow(tableau, &alive, constraint, &mut best) {
-                tied = false;
-                let fewest = tableau.mark(best[0], constraint);
-                let survives =
-                    |candidate: &mut usize| tableau.mark(*candidate, constraint) == fewest;
-                let followers: Vec<usize> = hopeful.extract_if(.., survives).collect();
-                if !followers.is_empty() {
-                    open.push((best.clone(), followers));
-                }
+    // In each block, the rows whose fate is known.
+    let mut settled = vec![0u64; parts.last().map_or(0, |part| part.block + 1)];
+    let visit = |start, next, set: &[Part]| {
+        let untried = if is_single(set) { 0 } else { constraints.len() };
+        Visit { start, next, untried, is_tied: true }
+    };
+    let mut path = vec![visit(0, 0, &parts)];
+    while let Some(here) = path.last_mut() {
+        let alive = &parts[here.start..];
+        let is_open = |set: &[Part]| set.iter().any(|part| part.rows & !settled[part.block] != 0);
+        if here.untried == 0 || !is_open(alive) {
+            groups.extend(here.is_tied.then(|| alive.to_vec()));
+            parts.drain(here.start..).for_each(|part| settled[part.block] |= part.rows);
+            path.pop();
+            continue;
+        }
+        let constraint = constraints[here.next];
+        here.next = if here.next + 1 == constraints.len() { 0 } else { here.next + 1 };
+        here.untried -= 1;
+        if rivals.narrow(alive, constraint, &mut best) {
+            here.is_tied = false;
+            if is_open(&best) {
+                let onward = visit(parts.len(), here.next, &best);
+                path.push(onward);
+                parts.extend_from_slice(&best);
             }
         }
-        if tied {
-            groups.push(alive);
-        }
     }
-    groups.sort_unstable();
     groups
 }

@@ -111,6 +111,35 @@ impl<'a> Cases<'a> {
     /// Returns minus the log likelihood, and adds its gradient to `gradient`.
     pub fn add_gradient(&mut self, weights: &[f64], gradient: &mut [f64]) -> Result<f64> {
         let mixed = (!self.mixtures.is_empty()).then(|| self.share_out(weights)).transpose()?;
+        let loss = self.add_gradient_of(&self.runs, weights, gradient)?;
+        Ok(mixed.unwrap_or(loss))
+    }
+
+    /// For each weight, the runs that have its feature, unless mixtures tie the runs together.
+    pub fn users(&self) -> Option<Vec<Vec<Range<usize>>>> {
+        self.mixtures.is_empty().then(|| {
+            let mut users = vec![Vec::new(); self.sizes.squares.len()];
+            for run in &self.runs {
+                let structure = self.cases[run.start].structure;
+                for part in 0..structure.shape().parts {
+                    structure.features(part, &mut |index, _| {
+                        if users[index].last() != Some(run) {
+                            users[index].push(run.clone());
+                        }
+                    });
+                }
+            }
+            users
+        })
+    }
+
+    /// [`Cases::add_gradient`] for some runs, at the frequencies that they have.
+    pub fn add_gradient_of(
+        &self,
+        runs: &[Range<usize>],
+        weights: &[f64],
+        gradient: &mut [f64],
+    ) -> Result<f64> {
         let visit = |run: &Range<usize>, workspace: &mut Workspace, gradient: &mut [f64]| {
             let mut loss = 0.0;
             workspace.visit(&self.cases[run.clone()], weights, gradient, |case, log| {
@@ -118,8 +147,8 @@ impl<'a> Cases<'a> {
             })?;
             Ok([loss])
         };
-        let [loss] = shards::sum(&self.runs, self.sizes.shard(self.runs.len()), gradient, visit)?;
-        Ok(mixed.unwrap_or(loss))
+        let [loss] = shards::sum(runs, self.sizes.shard(self.runs.len()), gradient, visit)?;
+        Ok(loss)
     }
 
     /// Shares each mixture's frequency among its cases by their probabilities, after which they

@@ -150,11 +150,15 @@ impl<'a> Likelihood<'a> {
             }
         }
         let Some(cases) = &mut self.cases else { return Ok(hessian) };
+        let users = cases.users();
         for (row, &index) in hessian.0.iter_mut().zip(free) {
             for step in [1e-5 / scales[index], -1e-5 / scales[index]] {
                 let (mut moved, mut gradient) = (weights.to_vec(), vec![0.0; weights.len()]);
                 moved[index] += step;
-                cases.add_gradient(&moved, &mut gradient)?;
+                match &users {
+                    Some(users) => cases.add_gradient_of(&users[index], &moved, &mut gradient),
+                    None => cases.add_gradient(&moved, &mut gradient),
+                }?;
                 for (entry, &other) in row.iter_mut().zip(free) {
                     *entry += gradient[other] / (2.0 * step);
                 }

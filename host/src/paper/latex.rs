@@ -7,12 +7,15 @@ const PREAMBLE: &str = r"% Compile with xelatex or lualatex, twice if a tableau 
 % The font must have any IPA that the names use.
 \documentclass{article}
 \usepackage[margin=2cm]{geometry}
-\usepackage{fontspec,graphicx,longtable,pifont,colortbl,arydshln}
-\IfFontExistsTF{Charis}{\setmainfont{Charis}}{
+\usepackage{fontspec,graphicx,longtable,colortbl,arydshln}
 \IfFontExistsTF{Charis SIL}{\setmainfont{Charis SIL}}{
+\IfFontExistsTF{Charis}{\setmainfont{Charis}}{
 \IfFontExistsTF{Times New Roman}{\setmainfont{Times New Roman}}{
 \IfFontExistsTF{DejaVu Serif}{\setmainfont{DejaVu Serif}}{}}}}
 \tracinglostchars=2
+% The pointing hand is from Zapf Dingbats. A TeX without that font prints an arrow.
+{\suppressfontnotfounderror=1 \global\font\dingbats=pzdr\relax}
+\newcommand{\hand}{\ifx\dingbats\nullfont$\rightarrow$\else{\dingbats\char43}\fi}
 \renewcommand{\arraystretch}{1.2}
 \setlength{\dashlinedash}{2pt}\setlength{\dashlinegap}{2pt}
 \ADLnullwidehline
@@ -79,8 +82,8 @@ fn cell(cell: &Cell) -> String {
         Style::Plain | Style::Constraint => text,
         Style::Shaded => format!(r"\cellcolor[gray]{{0.9}}{text}"),
         Style::Italic => format!(r"\textit{{{text}}}"),
-        Style::Pointed => format!(r"\ding{{43}} {text}"),
-        Style::Upright => format!(r"\rotatebox{{90}}{{{text}\ }}"),
+        Style::Pointed => format!(r"\hand{{}} {text}"),
+        Style::Upright => format!(r"\rotatebox{{90}}{{{text}\enspace}}"),
     }
 }
 

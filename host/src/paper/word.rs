@@ -150,10 +150,12 @@ impl Frame {
             Align::Centre => "center",
             Align::Right => "right",
         };
+        // An upright name keeps clear of the value under it.
+        let indent = if cell.style == Style::Upright { (0.4 * size * TWIPS).round() } else { 0.0 };
         let keep = if keeps { "<w:keepNext/>" } else { "" };
         _ = write!(
             text,
-            r#"</w:tcBorders>{properties}</w:tcPr><w:p><w:pPr>{keep}<w:spacing w:before="0" w:after="0" w:line="240" w:lineRule="auto"/><w:jc w:val="{align}"/><w:rPr><w:sz w:val="{}"/></w:rPr></w:pPr>"#,
+            r#"</w:tcBorders>{properties}</w:tcPr><w:p><w:pPr>{keep}<w:spacing w:before="0" w:after="0" w:line="240" w:lineRule="auto"/><w:ind w:left="{indent}"/><w:jc w:val="{align}"/><w:rPr><w:sz w:val="{}"/></w:rPr></w:pPr>"#,
             2.0 * size
         );
         if cell.style == Style::Pointed {

@@ -2,11 +2,12 @@
 
 mod words;
 
-use crate::analysis::stochastic;
+use crate::analysis::stochastic::{Integrator, MOST_WORK, draws};
+use crate::dataset::{Datum, Labelled, Parse};
 use crate::online::Online;
 use crate::{Dataset, Result, Watcher};
-use rankle::structure::{CandidateList, Example, Structure};
-use rankle::{Grammar, Prepared, Random, Theory};
+use rankle::structure::{CandidateList, Structure};
+use rankle::{Grammar, Prepared, Random, Tableau, Theory};
 
 /// The draws for each tableau whose probabilities cannot be computed, unless there are so many
 /// tableaux that the draws for all would pass `MOST_DRAWS`.
@@ -40,6 +41,22 @@ pub fn prepare<'a>(
     prepared.collect()
 }
 
+/// [`prepare`] for a learner, which gets no caches if it would not read them.
+pub(crate) fn prepare_for<'a>(
+    dataset: &'a Dataset,
+    learner: &dyn Online,
+    memory: &'a mut Vec<u32>,
+) -> Result<Vec<Prepared<'a>>> {
+    let theory = learner.about().theory;
+    // Only noise makes a ranking total.
+    if theory != Theory::Ot || learner.setting("noise").is_some() {
+        return prepare(dataset, theory, memory);
+    }
+    *memory = vec![0; dataset.tableaux.len() * dataset.constraints.len()];
+    let each = dataset.tableaux.iter().zip(memory.chunks_mut(dataset.constraints.len()));
+    each.map(|(tableau, own)| Ok(Prepared::uncached(tableau.view(), own)?)).collect()
+}
+
 /// The probabilities under `grammar`: estimated from `samples` draws for each tableau if that is
 /// given, else exact wherever they can be computed.
 pub fn by_grammar(
@@ -49,50 +66,111 @@ pub fn by_grammar(
     seed: u64,
     watcher: Watcher<'_>,
 ) -> Result<Prediction> {
-    let mut memory = Vec::new();
-    let prepared = prepare(dataset, grammar.theory(), &mut memory)?;
     let lattices = dataset.tableaux.iter().map(|tableau| tableau.lattice_under(grammar.theory()));
     // A draw from a lattice costs about as much for each arc as one from a tableau does in all.
     let cost = lattices.clone().map(|word| word.map_or(1, |word| word.lattice().arcs().len()));
     let affordable = MOST_DRAWS / cost.sum::<usize>().max(1);
     let draws = samples.unwrap_or(affordable.clamp(FEWEST_DRAWS, SAMPLES) as u32);
-    let shape = dataset.shape();
-    let (random, scratch) = (
-        &mut Random::new(seed),
-        &mut vec![
-            0;
-            Grammar::scratch_words(shape)
-                + Prepared::counting_words(shape.weights, shape.parts)
-        ],
-    );
-    let mut prediction = Prediction::default();
-    for ((done, tableau), word) in (1..).zip(&prepared).zip(lattices) {
-        let exact = if samples.is_none() { exactly(tableau, grammar, scratch)? } else { None };
-        let mut shares = match exact {
-            Some(shares) => shares,
-            None => {
-                let mut counts = vec![0; Structure::<f32>::shape(tableau).parts];
-                grammar.count(tableau, draws, random, &mut counts, scratch)?;
-                prediction.samples = Some(draws);
-                counts.iter().map(|&count| f64::from(count) / f64::from(draws)).collect()
-            }
-        };
-        match word {
-            None => {}
-            Some(word) if samples.is_some() || grammar.noise() > 0.0 => {
-                words::by_sampling(word, grammar, draws, random, &mut shares)?;
-                prediction.samples = Some(draws);
-            }
-            Some(word) if grammar.theory() == Theory::Maxent => {
-                let weights: Vec<f64> = grammar.values().iter().copied().map(widen).collect();
-                words::by_weights(word, &weights, &mut shares)?;
-            }
-            Some(word) => words::by_grammar(word, grammar, &mut shares)?,
-        }
-        prediction.probabilities.push(shares);
-        watcher(done, Some(prepared.len() as u64));
+    let (views, random) =
+        (Vec::from_iter(dataset.tableaux.iter().map(|it| it.view())), &mut Random::new(seed));
+    let mut probabilities = match samples {
+        None if grammar.noise() == 0.0 => without_noise(dataset, grammar, watcher)?,
+        None if grammar.theory() == Theory::Ot => by_integration(dataset, grammar, watcher),
+        _ => vec![Vec::new(); views.len()],
+    };
+    let (unknown, views): (Vec<_>, Vec<_>) =
+        probabilities.iter_mut().zip(views).filter(|(shares, _)| shares.is_empty()).unzip();
+    let mut is_estimate = !views.is_empty();
+    if is_estimate {
+        let estimates = by_draws(&views, grammar, draws, random, watcher)?;
+        unknown.into_iter().zip(estimates).for_each(|(shares, estimate)| *shares = estimate);
     }
-    Ok(prediction)
+    for ((done, shares), word) in (0..).zip(&mut probabilities).zip(lattices) {
+        let Some(word) = word else { continue };
+        watcher(done, Some(dataset.tableaux.len() as u64));
+        if samples.is_some() || grammar.noise() > 0.0 {
+            words::by_sampling(word, grammar, draws, random, shares)?;
+            is_estimate = true;
+        } else if grammar.theory() == Theory::Maxent {
+            let weights: Vec<f64> = grammar.values().iter().copied().map(widen).collect();
+            words::by_weights(word, &weights, shares)?;
+        } else {
+            words::by_grammar(word, grammar, shares)?;
+        }
+    }
+    Ok(Prediction { probabilities, samples: is_estimate.then_some(draws) })
+}
+
+/// Under Stochastic OT, the probabilities of each tableau, or none for one that is too intricate.
+fn by_integration(dataset: &Dataset, grammar: &Grammar<'_>, watcher: Watcher<'_>) -> Vec<Vec<f64>> {
+    let integrator = Integrator::new(grammar.values(), grammar.noise()).expect("it has noise");
+    let (count, mut heard) = (dataset.tableaux.len(), vec![Vec::new(); dataset.tableaux.len()]);
+    let mut is_heard = dataset.per_candidate(false);
+    for Datum { parses, .. } in &dataset.data {
+        heard[parses[0].tableau].push(parses);
+        parses.iter().for_each(|parse| is_heard[parse.tableau][parse.candidate] = true);
+    }
+    // Very rare forms are dear. Those that were observed are worth it, while the data have a likelihood.
+    let mut has_likelihood = true;
+    let of_tableau = |(index, heard): (usize, &Vec<&Vec<Parse>>)| {
+        watcher(index as u64, Some(count as u64));
+        let worth = |candidate: usize| match is_heard[index][candidate] && has_likelihood {
+            true => MOST_WORK,
+            false => MOST_WORK / 4 / count,
+        };
+        let shares = integrator.probabilities(&dataset.tableaux[index].view(), worth)?;
+        let is_lost = |parse: &Parse| parse.tableau == index && shares[parse.candidate] == 0.0;
+        has_likelihood &= !heard.iter().any(|parses| parses.iter().all(is_lost));
+        Some(shares)
+    };
+    heard.iter().enumerate().map(of_tableau).map(Option::unwrap_or_default).collect()
+}
+
+fn without_noise(
+    dataset: &Dataset,
+    grammar: &Grammar<'_>,
+    watcher: Watcher<'_>,
+) -> Result<Vec<Vec<f64>>> {
+    let weights: Vec<f64> = grammar.values().iter().map(|&weight| widen(weight)).collect();
+    let scratch = &mut vec![0; Grammar::scratch_words(dataset.shape())];
+    let of_tableau = |(done, tableau): (u64, &Labelled)| {
+        watcher(done, Some(dataset.tableaux.len() as u64));
+        let (tableau, candidates) = (tableau.view(), tableau.candidates.len());
+        if grammar.theory() == Theory::Maxent {
+            // In `f64`, so that a rare candidate keeps a likelihood.
+            let (mut scores, mut shares) = (vec![0.0; candidates], vec![0.0; candidates]);
+            tableau.score(&weights, &mut scores);
+            tableau.expect(&scores, &mut shares, scratch)?;
+            return Ok(shares);
+        }
+        let mut shares = vec![0.0; candidates];
+        grammar.probabilities(&tableau, 0, &mut Random::new(0), &mut shares, scratch)?;
+        Ok(normalised(&shares))
+    };
+    (0..).zip(&dataset.tableaux).map(of_tableau).collect()
+}
+
+fn by_draws(
+    tableaux: &[Tableau<'_>],
+    grammar: &Grammar<'_>,
+    count: u32,
+    random: &mut Random,
+    watcher: Watcher<'_>,
+) -> Result<Vec<Vec<f64>>> {
+    if draws::can_share(grammar) {
+        return draws::estimate(tableaux, grammar, count as usize, random, watcher);
+    }
+    let of_tableau = |(done, &tableau): (u64, &Tableau<'_>)| {
+        watcher(done, Some(tableaux.len() as u64));
+        let shape = Structure::<f32>::shape(&tableau);
+        let memory = &mut vec![0; Prepared::words(shape.weights, shape.parts, grammar.theory())];
+        let prepared = Prepared::new(tableau, grammar.theory(), memory)?;
+        let (mut counts, mut scratch) =
+            (vec![0; shape.parts], vec![0; Grammar::scratch_words(shape)]);
+        grammar.count(&prepared, count, random, &mut counts, &mut scratch)?;
+        Ok(counts.iter().map(|&own| f64::from(own) / f64::from(count)).collect())
+    };
+    (0..).zip(tableaux).map(of_tableau).collect()
 }
 
 /// The probabilities under MaxEnt, with no rounding of the weights.
@@ -104,31 +182,6 @@ pub fn by_weights(dataset: &Dataset, weights: &[f64]) -> Result<Prediction> {
         tableau.lattice().map(|word| words::by_weights(word, weights, shares)).transpose()?;
     }
     Ok(Prediction { probabilities, samples: None })
-}
-
-fn exactly(
-    tableau: &Prepared<'_>,
-    grammar: &Grammar<'_>,
-    scratch: &mut [u32],
-) -> Result<Option<Vec<f64>>> {
-    let candidates = Structure::<f32>::shape(tableau).parts;
-    if grammar.noise() > 0.0 {
-        let ranked = tableau.tableau().filter(|_| grammar.theory() == Theory::Ot);
-        return Ok(ranked.and_then(|tableau| {
-            stochastic::probabilities(&tableau, grammar.values(), grammar.noise())
-        }));
-    }
-    if grammar.theory() == Theory::Maxent {
-        // In `f64`, so that a rare candidate keeps a likelihood.
-        let weights: Vec<f64> = grammar.values().iter().map(|&weight| widen(weight)).collect();
-        let (mut scores, mut shares) = (vec![0.0; candidates], vec![0.0; candidates]);
-        tableau.score(&weights, &mut scores);
-        tableau.expect(&scores, &mut shares, scratch)?;
-        return Ok(Some(shares));
-    }
-    let mut shares = vec![0.0; candidates];
-    grammar.probabilities(tableau, 0, &mut Random::new(0), &mut shares, scratch)?;
-    Ok(Some(normalised(&shares)))
 }
 
 /// The probabilities that `learner` gives.

@@ -9,9 +9,10 @@
 use super::finite;
 use super::sga::Gradient;
 use crate::error::ensure;
+use crate::harmony::Marks;
 use crate::learn::{Evidence, Sign};
-use crate::memory::{self, Carve};
-use crate::number::Real;
+use crate::memory::{self, Assured, Carve};
+use crate::number::{Real, vector};
 use crate::structure::{Example, Shape};
 use crate::{Error, Result};
 
@@ -64,6 +65,32 @@ struct Sums {
     moments: [f32; 3],
 }
 
+/// How many constraints of a tableau are summed at once. A microcontroller has no vectors.
+const WIDTH: usize = if cfg!(target_os = "none") { 1 } else { vector::LANES };
+
+/// Those sums of the marks of neighbouring constraints, and the totals of the amounts and their sizes.
+#[derive(Default)]
+struct Columns {
+    signed: [f32; WIDTH],
+    first: [f32; WIDTH],
+    second: [f32; WIDTH],
+    totals: [f32; 2],
+}
+
+impl Columns {
+    #[inline(always)]
+    fn add(&mut self, marks: &[u8; WIDTH], amount: f32) {
+        let size = amount.abs();
+        self.totals = [self.totals[0] + amount, self.totals[1] + size];
+        for (lane, &mark) in marks.iter().enumerate() {
+            let mark = f32::from(mark);
+            self.signed[lane] += amount * mark;
+            self.first[lane] += size * mark;
+            self.second[lane] += size * mark * mark;
+        }
+    }
+}
+
 impl<'a> AutoStep<'a> {
     /// The words that it keeps beside the means.
     pub const fn words(constraints: usize) -> usize {
@@ -103,12 +130,23 @@ impl<'a> AutoStep<'a> {
         scratch: &mut &'s mut [u32],
     ) -> Result<Gradient<'s>> {
         let scores: &mut [f32] = scratch.carve(example.shape().parts)?;
-        let offsets = (&mut **scratch).carve(scores.len())?;
-        example.score(self.means, scores);
-        example.score(self.offsets, offsets);
-        for (score, offset) in scores.iter_mut().zip(offsets) {
-            // A part that is ruled out stays so.
-            *score += if score.is_finite() { *offset } else { 0.0 };
+        if example.tableau().is_some() {
+            // A tableau has a mark for every weight, so adding the weights up first is quicker.
+            let latest: &mut [f32] = (&mut **scratch).carve(self.means.len())?;
+            for (latest, (mean, offset)) in
+                latest.iter_mut().zip(self.means.iter().zip(&*self.offsets))
+            {
+                *latest = mean + offset;
+            }
+            example.score(latest, scores);
+        } else {
+            let offsets = (&mut **scratch).carve(scores.len())?;
+            example.score(self.means, scores);
+            example.score(self.offsets, offsets);
+            for (score, offset) in scores.iter_mut().zip(offsets) {
+                // A part that is ruled out stays so.
+                *score += if score.is_finite() { *offset } else { 0.0 };
+            }
         }
         Gradient::new(example, scores, evidence, scratch)
     }
@@ -124,6 +162,16 @@ impl<'a> AutoStep<'a> {
     ) -> Result<()> {
         // Only the places of the features that the example touches are written, and then read.
         let all: &mut [Sums] = scratch.carve(self.means.len())?;
+        if let Some(Marks::Counts(counts)) = example.tableau().map(|tableau| tableau.cells()) {
+            let totals = Sums::of_columns(counts, gradient.surplus, all);
+            ensure(totals[1].is_finite(), Error::NotFinite)?;
+            for (index, sums) in all.iter().enumerate().filter(|_| weight > 0.0) {
+                if let Some((surplus, spread)) = sums.over_candidates(totals) {
+                    self.step(index, -surplus * weight, spread, sign);
+                }
+            }
+            return Ok(());
+        }
         let parts = || gradient.surplus.iter().copied().enumerate().filter(|part| part.1 != 0.0);
         let mut each_feature = |part: usize, visit: &mut dyn FnMut(usize, &mut Sums, f32)| {
             example.features(part, &mut |index, value| {
@@ -184,6 +232,43 @@ impl<'a> AutoStep<'a> {
 }
 
 impl Sums {
+    /// Writes the same sums for all the constraints of a tableau, but for the moment of power 0,
+    /// and returns the totals. One vector holds the marks of neighbouring constraints.
+    fn of_columns(counts: &[u8], amounts: &[f32], all: &mut [Self]) -> [f32; 2] {
+        let (constraints, mut totals) = (all.len(), [0.0; 2]);
+        for (block, all) in all.chunks_mut(WIDTH).enumerate() {
+            let columns = vector::widest_for(
+                amounts.len(),
+                #[inline(always)]
+                || {
+                    let mut rest = counts.get(block * WIDTH..).assured();
+                    let (mut columns, mut amounts) = (Columns::default(), amounts.iter());
+                    // Lanes past the end of a row read the next one, and are dropped.
+                    while let Some((marks, &amount)) =
+                        rest.first_chunk().and_then(|marks| Some((marks, amounts.next()?)))
+                    {
+                        columns.add(marks, amount);
+                        rest = rest.get(constraints..).unwrap_or_default();
+                    }
+                    for &amount in amounts {
+                        let mut marks = [0; WIDTH];
+                        marks.iter_mut().zip(rest).for_each(|(slot, mark)| *slot = *mark);
+                        columns.add(&marks, amount);
+                        rest = rest.get(constraints..).unwrap_or_default();
+                    }
+                    columns
+                },
+            );
+            let Columns { signed, first, second, .. } = columns;
+            for (sums, lane) in all.iter_mut().zip(0..WIDTH) {
+                let moments = [0.0, -first[lane], second[lane]];
+                *sums = Self { in_part: 0.0, signed: -signed[lane], moments };
+            }
+            totals = columns.totals;
+        }
+        totals
+    }
+
     /// Adds the part that has been read, unless it has been added, and returns its largest term.
     fn end_part(&mut self, amount: f32) -> f32 {
         let value = core::mem::take(&mut self.in_part);

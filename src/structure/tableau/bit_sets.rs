@@ -2,9 +2,10 @@
 
 use super::Tableau;
 use crate::harmony::Evaluation;
-use crate::memory::{self, Carve, at};
+use crate::memory::{self, Assured, Carve, at};
 use crate::number::Random;
-use crate::structure::list::pick::break_tie;
+use crate::number::vector::{self, LANES};
+use crate::structure::list::pick::{self, break_tie};
 use crate::{Error, Result, bits};
 
 /// Finding the contenders takes time in the square of the candidates, so past this many all stay.
@@ -159,12 +160,9 @@ impl<'a> BitSets<'a> {
             if count == 1 {
                 break;
             }
-            let mut top = (0, f32::NEG_INFINITY);
-            for (column, &value) in values.iter().enumerate() {
-                top = core::hint::select_unpredictable(value > top.1, (column, value), top);
-            }
-            *values.get_mut(top.0).ok_or(Error::BadIndex)? = f32::NEG_INFINITY;
-            self.keep_best(top.0, alive);
+            let top = highest(values);
+            *values.get_mut(top).ok_or(Error::BadIndex)? = f32::NEG_INFINITY;
+            self.keep_best(top, alive);
             // Counting bits is slow on many processors, and 2 will do for any more than one.
             count = alive
                 .iter()
@@ -177,6 +175,27 @@ impl<'a> BitSets<'a> {
         let winner = bits::members(alive).nth(break_tie(count, random));
         Ok(*winner.and_then(|winner| self.contenders.get(winner)).ok_or(Error::NoMatch)? as usize)
     }
+}
+
+/// The place of the first of the highest `values`.
+#[inline(always)]
+fn highest(values: &[f32]) -> usize {
+    if values.len() >= 2 * LANES {
+        return highest_of_many(values);
+    }
+    let mut top = (0, f32::NEG_INFINITY);
+    for (column, &value) in values.iter().enumerate() {
+        top = core::hint::select_unpredictable(value > top.1, (column, value), top);
+    }
+    top.0
+}
+
+#[inline(never)]
+fn highest_of_many(values: &[f32]) -> usize {
+    vector::widest(
+        #[inline(always)]
+        || pick::best(values, None).assured(),
+    )
 }
 
 /// Of the 32 candidates in word `index` of `alive`, those whose level equals `candidate`'s and

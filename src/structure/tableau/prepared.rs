@@ -49,8 +49,7 @@ impl<'a> Prepared<'a> {
     pub fn new(tableau: Tableau<'a>, theory: Theory, mut memory: &'a mut [u32]) -> Result<Self> {
         let needed = Self::words(tableau.constraints, tableau.candidates, theory);
         ensure(memory.len() >= needed, Error::ShortBuffer)?;
-        let all = memory::indices(&mut memory, tableau.constraints)?;
-        let varying = &*memory::retain(all, |constraint| tableau.varies(constraint as usize));
+        let Self { varying, .. } = Self::uncached(tableau, memory.carve(tableau.constraints)?)?;
         let cache = match (theory, tableau.marks) {
             (Theory::Ot, Marks::Counts(_)) => {
                 Cache::Ranking(BitSets::new(&tableau, varying, &mut memory)?)
@@ -61,6 +60,14 @@ impl<'a> Prepared<'a> {
             _ => Cache::None,
         };
         Ok(Self { tableau, varying, cache })
+    }
+
+    /// A tableau that knows only which constraints vary, in a word for each. A ranking whose strata
+    /// pool their marks has no use for more.
+    pub fn uncached(tableau: Tableau<'a>, mut memory: &'a mut [u32]) -> Result<Self> {
+        let all = memory::indices(&mut memory, tableau.constraints)?;
+        let varying = &*memory::retain(all, |constraint| tableau.varies(constraint as usize));
+        Ok(Self { tableau, varying, cache: Cache::None })
     }
 
     #[inline(always)]

@@ -14,7 +14,7 @@ const SETTING_UP: usize = 50;
 
 /// The rows of a block in which one constraint has a W, and those in which it has an L.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sides {
+pub(in crate::analysis) struct Sides {
     pub winner: u64,
     pub loser: u64,
 }
@@ -187,7 +187,7 @@ impl Columns {
 }
 
 /// The places of the bits that are set.
-fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+pub(super) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let place = (word != 0).then(|| word.trailing_zeros() as usize);
         word &= word.wrapping_sub(1);

@@ -14,7 +14,7 @@ pub use kinds::{Faithful, Faithfulness};
 pub use required::{Argument, Requirement};
 pub use weights::Weighting;
 
-use super::survivors::contenders;
+use super::survivors::{contenders, firsts};
 use crate::dataset::Parse;
 use crate::{Dataset, Error, Result};
 use conditions::Conditions;
@@ -213,10 +213,9 @@ pub fn bounded(dataset: &Dataset) -> Vec<Bounded> {
         let (groups, mut can_win) = (contenders(view), vec![false; view.candidates()]);
         groups.iter().flatten().for_each(|&candidate| can_win[candidate] = true);
         if can_win.contains(&false) {
-            let firsts: Vec<usize> = groups.iter().map(|group| group[0]).collect();
-            let rivals = Rivals::new(*view, &firsts);
+            let (rivals, cells) = (Rivals::new(*view, firsts(&groups)), &mut Vec::new());
             for candidate in (0..view.candidates()).filter(|&candidate| !can_win[candidate]) {
-                let by = rivals.first_bound(candidate).map(|place| firsts[place]);
+                let by = rivals.first_bound(candidate, cells);
                 bounded.push(Bounded { loser: Parse { tableau, candidate }, by });
             }
         }

@@ -1,71 +1,170 @@
-//! Comparing one candidate with 64 others in a step.
+//! Marks in binary, a bit for each candidate, so that one step deals with 64 candidates.
 
-use super::columns::{Columns, ROWS, Sides};
+use super::columns::{Columns, ROWS, Sides, ones};
 use rankle::Tableau;
+use rankle::tableau::Marks;
+use std::hint::select_unpredictable;
 
-/// Some candidates of a tableau, sorted so that any other is quickly compared with them all.
+/// Some candidates of a tableau, in blocks.
 pub(in crate::analysis) struct Rivals<'a> {
     tableau: Tableau<'a>,
-    /// For each block and constraint, each mark from the least up, with the rows that have no more.
-    levels: Vec<Vec<(f32, u64)>>,
+    /// The candidates, in the order of their places.
+    pub candidates: Vec<usize>,
+    /// The binary digits in which any two [`level`]s of the tableau differ, from the highest down.
+    digits: Vec<u32>,
+    /// For each block, digit and constraint, the rows in which that digit is 0.
+    zeros: Vec<u64>,
+}
+
+/// Some rows of one block. A set of rivals is a list of these, none of them empty.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(in crate::analysis) struct Part {
+    pub block: usize,
+    pub rows: u64,
 }
 
 impl<'a> Rivals<'a> {
-    pub(in crate::analysis) fn new(tableau: Tableau<'a>, candidates: &[usize]) -> Self {
-        let of_cell = |block: &[usize], constraint: usize| {
-            let mut levels: Vec<(f32, u64)> = Vec::new();
-            for (row, &candidate) in block.iter().enumerate() {
-                let mark = tableau.mark(candidate, constraint);
-                let place = levels.iter().take_while(|level| level.0 < mark).count();
-                if levels.get(place).is_none_or(|level| level.0 != mark) {
-                    levels.insert(place, (mark, 0));
-                }
-                levels[place].1 |= 1 << row;
+    pub(in crate::analysis) fn new(tableau: Tableau<'a>, candidates: Vec<usize>) -> Self {
+        let (mut first, mut differing) = (None, 0);
+        each_level(tableau.cells(), std::iter::repeat(()), |(), level| {
+            differing |= level ^ *first.get_or_insert(level);
+        });
+        let digits = Vec::from_iter((0..u32::BITS).rev().filter(|it| differing >> it & 1 == 1));
+        let (constraints, blocks) = (tableau.constraints(), candidates.len().div_ceil(ROWS));
+        let mut zeros = vec![0; blocks * digits.len() * constraints];
+        for (place, &candidate) in candidates.iter().enumerate() {
+            let planes = zeros[place / ROWS * digits.len() * constraints..].chunks_mut(constraints);
+            for (plane, digit) in planes.zip(&digits) {
+                each_level(tableau.row(candidate), plane.iter_mut(), |rows, level| {
+                    *rows |= u64::from(!level >> digit & 1) << (place % ROWS);
+                });
             }
-            (1..levels.len()).for_each(|place| levels[place].1 |= levels[place - 1].1);
-            levels
-        };
-        let of_block =
-            |block| (0..tableau.constraints()).map(move |constraint| of_cell(block, constraint));
-        Self { tableau, levels: candidates.chunks(ROWS).flat_map(of_block).collect() }
+        }
+        Self { tableau, candidates, digits, zeros }
+    }
+
+    /// The set of them all.
+    pub(in crate::analysis) fn all(&self) -> Vec<Part> {
+        (0..self.candidates.len().div_ceil(ROWS)).map(|block| self.whole(block)).collect()
+    }
+
+    fn whole(&self, block: usize) -> Part {
+        Part { block, rows: !0 >> ROWS.saturating_sub(self.candidates.len() - block * ROWS) }
+    }
+
+    /// For each digit, the rows of a block in which it is 0, constraint by constraint.
+    #[inline(always)]
+    pub(in crate::analysis) fn planes(&self, block: usize) -> impl Iterator<Item = &[u64]> {
+        let (constraints, digits) = (self.tableau.constraints(), self.digits.len());
+        (block * digits..(block + 1) * digits)
+            .map(move |plane| &self.zeros[plane * constraints..][..constraints])
+    }
+
+    /// Writes those of `alive` that `constraint` marks least, and says whether it left any out.
+    #[inline(always)]
+    pub(in crate::analysis) fn narrow(
+        &self,
+        alive: &[Part],
+        constraint: usize,
+        best: &mut Vec<Part>,
+    ) -> bool {
+        best.clear();
+        if let [Part { block, rows }] = *alive {
+            let left = self.planes(block).fold(rows, |rows, zeros| prefer(rows, zeros[constraint]));
+            best.push(Part { block, rows: left });
+            return left != rows;
+        }
+        best.extend_from_slice(alive);
+        let (constraints, digits, mut lost) = (self.tableau.constraints(), self.digits.len(), 0);
+        for digit in 0..digits {
+            let zeros =
+                |part: &Part| self.zeros[(part.block * digits + digit) * constraints + constraint];
+            if best.iter().any(|part| part.rows & zeros(part) != 0) {
+                for part in best.iter_mut() {
+                    lost |= part.rows & !zeros(part);
+                    part.rows &= zeros(part);
+                }
+            }
+        }
+        // Each is written, and only some are kept, since a branch on random marks is slow.
+        let kept = (0..best.len()).fold(0, |kept, place| {
+            best[kept] = best[place];
+            kept + usize::from(best[kept].rows != 0)
+        });
+        best.truncate(kept);
+        lost != 0
     }
 
     /// What a ranking must meet for `winner` to beat them all.
     pub(in crate::analysis) fn against(&self, winner: usize) -> Columns {
-        let marks = self.tableau.row(winner).iter().cycle();
-        let cells = self.levels.iter().zip(marks).map(|(levels, mark)| sides(levels, mark));
-        Columns { constraints: self.tableau.constraints(), cells: cells.collect() }
+        let constraints = self.tableau.constraints();
+        let mut cells = vec![Sides::default(); self.candidates.len().div_ceil(ROWS) * constraints];
+        for (block, cells) in cells.chunks_mut(constraints).enumerate() {
+            self.compare(block, winner, cells);
+        }
+        Columns { constraints, cells }
     }
 
-    /// Whether some rival is nowhere worse than `candidate`, and somewhere better.
-    pub(in crate::analysis) fn bounds(&self, candidate: usize) -> bool {
-        let marks = self.tableau.row(candidate);
-        self.levels.chunks(marks.len()).any(|levels| {
-            let cells = levels.iter().zip(marks.iter()).map(|(levels, mark)| sides(levels, mark));
+    /// The first rival that is nowhere worse than `candidate`, and somewhere better.
+    pub(in crate::analysis) fn first_bound(
+        &self,
+        candidate: usize,
+        cells: &mut Vec<Sides>,
+    ) -> Option<usize> {
+        cells.resize(self.tableau.constraints(), Sides::default());
+        (0..self.candidates.len().div_ceil(ROWS)).find_map(|block| {
+            self.compare(block, candidate, cells);
             let [worse, better] =
-                cells.fold([0; 2], |[w, l], cell| [w | cell.winner, l | cell.loser]);
-            better & !worse != 0
+                cells.iter().fold([0; 2], |[w, l], cell| [w | cell.winner, l | cell.loser]);
+            ones(better & !worse).next().map(|row| self.candidates[block * ROWS + row])
         })
     }
 
-    /// The place of the first rival that is nowhere worse than `candidate`.
-    pub(super) fn first_bound(&self, candidate: usize) -> Option<usize> {
-        let marks = self.tableau.row(candidate);
-        self.levels.chunks(marks.len()).enumerate().find_map(|(block, levels)| {
-            let narrow = |rows: u64, (levels, mark): (&Vec<(f32, u64)>, f32)| {
-                let no_more = levels.iter().rfind(|level| level.0 <= mark)?.1;
-                Some(rows & no_more).filter(|&rows| rows != 0)
-            };
-            let rows = levels.iter().zip(marks.iter()).try_fold(!0, narrow)?;
-            Some(block * ROWS + rows.trailing_zeros() as usize)
-        })
+    /// Writes, for each constraint, the rows of a block with more marks than `candidate` and fewer.
+    #[inline(always)]
+    fn compare(&self, block: usize, candidate: usize, cells: &mut [Sides]) {
+        cells.fill(Sides::default());
+        let rows = self.whole(block).rows;
+        for (zeros, digit) in self.planes(block).zip(&self.digits) {
+            let columns = cells.iter_mut().zip(zeros);
+            each_level(self.tableau.row(candidate), columns, |(cell, zeros), level| {
+                let own = u64::from(level >> digit & 1).wrapping_neg();
+                let equal = rows & !(cell.winner | cell.loser);
+                cell.winner |= equal & !zeros & !own;
+                cell.loser |= equal & zeros & own;
+            });
+        }
     }
 }
 
-/// The rows with more marks than `mark`, and those with fewer.
-fn sides(levels: &[(f32, u64)], mark: f32) -> Sides {
-    let below = |count: usize| count.checked_sub(1).map_or(0, |last| levels[last].1);
-    let fewer = levels.partition_point(|level| level.0 < mark);
-    let no_more = fewer + usize::from(levels.get(fewer).is_some_and(|level| level.0 == mark));
-    Sides { winner: below(levels.len()) & !below(no_more), loser: below(fewer) }
+/// The places of the members of a set.
+pub(in crate::analysis) fn places(set: &[Part]) -> impl Iterator<Item = usize> + '_ {
+    set.iter().flat_map(|part| ones(part.rows).map(move |row| part.block * ROWS + row))
+}
+
+/// Whether a set has just one member.
+#[inline(always)]
+pub(in crate::analysis) fn is_single(set: &[Part]) -> bool {
+    matches!(set, [part] if part.rows & (part.rows - 1) == 0)
+}
+
+/// Those of `rows` that are among `zeros`, unless none is.
+#[inline(always)]
+pub(in crate::analysis) fn prefer(rows: u64, zeros: u64) -> u64 {
+    select_unpredictable(rows & zeros == 0, rows, rows & zeros)
+}
+
+/// Calls `visit` with each of `items`, and the [`level`] of the mark beside it.
+#[inline(always)]
+fn each_level<T>(marks: Marks<'_>, items: impl Iterator<Item = T>, mut visit: impl FnMut(T, u32)) {
+    match marks {
+        Marks::Counts(counts) => items.zip(counts).for_each(|(it, &count)| visit(it, count.into())),
+        Marks::Reals(_) => items.zip(marks.iter()).for_each(|(it, mark)| visit(it, level(mark))),
+    }
+}
+
+/// A whole number that rises with the mark. A count is its own level.
+fn level(mark: f32) -> u32 {
+    let size = mark.abs().to_bits();
+    if mark < 0.0 { (1 << 31) - size } else { (1 << 31) + size }
 }

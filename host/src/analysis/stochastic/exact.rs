@@ -1,7 +1,8 @@
 //! The exact likelihood of Stochastic OT, and the search for its maximum.
 
 use super::fit::{Found, Prior};
-use super::{Flow, Levels, MOST_STEPS, Paths};
+use super::levels::{BLOCK, FINE, ROUGH, Windows};
+use super::{Flow, Levels, MOST_CELLS, MOST_STEPS, MOST_WORK, Paths, TABULATING, VISITING};
 use crate::batch::lbfgs::{self, Stop};
 use crate::{Dataset, Watcher};
 use foldhash::fast::FixedState;
@@ -13,13 +14,14 @@ use std::ops::ControlFlow;
 
 /// The most searches from random starts. The likelihood can have several maxima.
 const RANDOM_STARTS: usize = 7;
+/// A later search must lower the loss by so much to be preferred.
+const CLEAR_GAIN: f64 = 0.01;
+/// A search gives up if it would take this many times its last ten steps to catch up with the best.
+const PATIENCE: f64 = 100.0;
 /// The most steps in all tableaux together. With more, the budget would cut a search short.
 const MOST_STEPS_IN_ALL: usize = 2 * MOST_STEPS;
 /// The most work in all evaluations together, in steps times levels: some seconds.
 const BUDGET: u64 = 20_000_000_000;
-/// What tabulating one constraint's noise, or visiting one set, costs beside a step.
-const TABULATING: usize = 50;
-const VISITING: usize = 10;
 
 /// A winner of one of the distinct tableaux, and how many candidates share its chance.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -72,16 +74,16 @@ impl Likelihood {
         Some(Self { paths, constraints, data, impossible, ceiling, work: Cell::new(0) })
     }
 
-    /// Searches from each of `starts` and then, with `random`, from random ones, while the budget
-    /// lasts and there is something to gain.
+    /// Searches roughly from each of `starts` and then, with `random`, from random ones, while the
+    /// budget lasts and there is something to gain. A fine search goes on from the best.
     pub(super) fn maximise(
         &self,
         starts: Vec<Vec<f64>>,
         random: Option<Random>,
         prior: &Prior<'_>,
         watcher: Watcher<'_>,
-    ) -> Vec<Found> {
-        let mut found = Vec::<Found>::new();
+    ) -> Option<Found> {
+        let mut best: Option<Found> = None;
         let others = random.into_iter().flat_map(|mut random| {
             let mut near = move |mean: &f64| mean + 1.5 * f64::from(random.normal());
             (0..RANDOM_STARTS).map(move |_| prior.means.iter().map(&mut near).collect())
@@ -89,71 +91,101 @@ impl Likelihood {
         let given = starts.len();
         for (index, start) in starts.into_iter().chain(others).enumerate() {
             let allowed = if index < given { BUDGET } else { BUDGET / 8 };
-            let is_perfect = found.iter().any(|found| found.loss + self.ceiling < 0.01);
-            if is_perfect || self.work.get() > allowed {
+            let record = best.as_ref().map_or(f64::INFINITY, |best| best.loss);
+            if record + self.ceiling < CLEAR_GAIN || self.work.get() > allowed {
                 break;
             }
-            found.extend(self.descend(start, prior, watcher));
+            let found = self.descend(start, &[ROUGH, FINE], record, prior, watcher);
+            best = found.filter(|found| found.loss < record - CLEAR_GAIN).or(best);
         }
-        found
+        self.descend(best?.means, &[FINE], f64::INFINITY, prior, watcher)
     }
 
-    /// One search, unless some datum is too improbable at its start to compute with.
+    /// One search, unless some datum is too improbable at its start to compute with. It gives up
+    /// if it falls too slowly to reach the loss of the `record`.
     fn descend(
         &self,
         mut means: Vec<f64>,
+        windows: &[Windows],
+        record: f64,
         prior: &Prior<'_>,
         watcher: Watcher<'_>,
     ) -> Option<Found> {
         let objective = |means: &[f64], gradient: &mut [f64]| {
             let penalty = prior.penalty(means, gradient);
-            self.loss(means, gradient).map_or(f64::INFINITY, |loss| loss + self.ceiling + penalty)
+            let loss = self.loss(means, windows, gradient);
+            loss.map_or(f64::INFINITY, |loss| loss + self.ceiling + penalty)
         };
-        let watch = |_: &[f64], _: &lbfgs::Progress| {
+        let mut losses = Vec::new();
+        let watch = |_: &[f64], progress: &lbfgs::Progress| {
             watcher(self.work.get().min(BUDGET), Some(BUDGET));
-            if self.work.get() < BUDGET {
-                ControlFlow::Continue(())
-            } else {
-                ControlFlow::Break(())
+            let loss = progress.value - self.ceiling;
+            let is_hopeless = |earlier: &f64| PATIENCE * (earlier - loss) < loss - record;
+            losses.push(loss);
+            match self.work.get() < BUDGET && !losses.iter().nth_back(10).is_some_and(is_hopeless) {
+                true => ControlFlow::Continue(()),
+                false => ControlFlow::Break(()),
             }
         };
         let search = lbfgs::Settings {
             memory: 30,
             gradient_tolerance: 1e-5,
-            value_tolerance: 1e-6,
+            value_tolerance: if windows.len() > 1 { 3e-5 } else { 1e-6 },
             ..lbfgs::Settings::default()
         };
         let (end, stop) = lbfgs::minimise(&mut means, &search, objective, watch);
-        let loss = end.value - self.ceiling - prior.penalty(&means, &mut means.clone());
+        eprintln!("DEBUG {end:?} {stop:?} work {}", self.work.get());
+        // Searches are compared on the fine levels.
+        let loss = self.loss(&means, &[FINE], &mut means.clone())?;
         let (impossible, converged) = (self.impossible.clone(), stop.converged());
         (stop != Stop::NotFinite).then_some(Found { means, loss, impossible, converged })
     }
 
-    /// Minus the log likelihood. Its gradient is added to `gradient`.
-    fn loss(&self, means: &[f64], gradient: &mut [f64]) -> Option<f64> {
-        let levels = Levels::new(means, self.constraints.iter().copied())?;
-        let steps = self.paths.iter().map(|paths| paths.size() + VISITING * paths.steps.len());
+    /// Minus the log likelihood, on the first of `windows` for which no datum is too rare, or else
+    /// on all the levels. Its gradient is added to `gradient`.
+    fn loss(&self, means: &[f64], windows: &[Windows], gradient: &mut [f64]) -> Option<f64> {
+        let constraints = || self.constraints.iter().copied();
+        let near = |&windows: &Windows| {
+            self.loss_on(&Levels::near(means, constraints(), windows), windows.rare, gradient)
+        };
+        windows.iter().find_map(near).or_else(|| {
+            let most =
+                |paths: &Paths| (MOST_WORK / paths.size().max(1)).min(MOST_CELLS / paths.sets());
+            let whole = Levels::whole(means, constraints(), self.paths.iter().map(most).min()?)?;
+            self.loss_on(&whole, 0.0, gradient)
+        })
+    }
+
+    /// The same on these levels, unless some datum has no more chance than `least`.
+    fn loss_on(&self, levels: &Levels, least: f64, gradient: &mut [f64]) -> Option<f64> {
+        let steps = self.paths.iter().map(|paths| paths.size() + VISITING * paths.sets());
         let steps = steps.sum::<usize>() + TABULATING * self.constraints.len();
-        self.work.update(|work| work + (steps * levels.count) as u64);
-        // Each flow is found twice rather than kept, so that memory holds only one.
-        let chances = self.paths.iter().map(|paths| Some(Flow::new(paths, &levels)?.chances()));
-        let chances = chances.collect::<Option<Vec<_>>>()?;
+        self.work.update(|work| work + (steps * levels.blocks * BLOCK) as u64);
+        // The flows that do not fit in memory are found twice.
+        let (mut flows, mut chances, mut cells) = (Vec::new(), Vec::new(), 0);
+        for paths in &self.paths {
+            let flow = Flow::new(paths, levels);
+            chances.push(flow.chances());
+            cells += paths.inner() * levels.blocks * BLOCK;
+            flows.extend((cells <= MOST_CELLS).then_some(flow));
+        }
         let totals: Vec<f64> = chances.iter().map(|chances| chances.iter().sum()).collect();
         let mut worths: Vec<_> = chances.iter().map(|chances| vec![0.0; chances.len()]).collect();
         let mut loss = 0.0;
         for (parses, frequency) in &self.data {
             let part = |winner: &Winner| 1.0 / (totals[winner.paths] * winner.sharers as f64);
             let chance: f64 = parses.iter().map(|w| chances[w.paths][w.index] * part(w)).sum();
-            loss -= frequency * libm::log(chance);
+            loss -= frequency * libm::log(Some(chance).filter(|&chance| chance > least)?);
             for winner in parses {
                 worths[winner.paths][winner.index] -= frequency * part(winner) / chance;
             }
         }
+        let mut flows = flows.into_iter();
         for (index, (paths, worth)) in self.paths.iter().zip(&mut worths).enumerate() {
             // The chances were divided by their total, which is 1 only up to the grid's error.
             let mean = lbfgs::dot(worth, &chances[index]) / totals[index];
             worth.iter_mut().for_each(|worth| *worth -= mean);
-            Flow::new(paths, &levels)?.add_gradient(worth, gradient);
+            flows.next().unwrap_or_else(|| Flow::new(paths, levels)).add_gradient(worth, gradient);
         }
         Some(loss)
     }

@@ -151,13 +151,9 @@ pub fn fit(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) -> Resu
             let random = start.is_empty().then(|| Random::new(settings.seed));
             likelihood.maximise(starts, random, &prior, watcher)
         }
-        None => vec![simulated::maximise(dataset, settings, starts, &prior, watcher)?],
+        None => Some(simulated::maximise(dataset, settings, starts, &prior, watcher)?),
     };
-    let best = found.into_iter().reduce(|best, other| match other.loss < best.loss - 1e-3 {
-        true => other,
-        false => best,
-    });
-    let Found { means, impossible, converged, .. } = best.ok_or_else(|| {
+    let Found { means, impossible, converged, .. } = found.ok_or_else(|| {
         let cause = "the starting values make some datum too improbable to compute with";
         Error::usage(cause, "start with values that lie closer together")
     })?;

@@ -2,98 +2,139 @@
 //!
 //! A set holds at a level if it was entered above that level, and every constraint that tells its
 //! members apart lies below. Such a constraint then leads out of it at the rate of its hazard.
+//!
+//! A set is followed over the levels in the table of its highest constraint. Above them nothing
+//! leads out of it, and below them it no longer holds.
 
-use super::levels::{Levels, MOST_CELLS, NEGLIGIBLE};
+use super::levels::{BLOCK, Block, Levels, NEGLIGIBLE, Noise};
 use super::paths::{Paths, Step};
 use rankle::number::vector::{sum, widest};
+use std::array::from_fn;
 
-/// The most steps times levels in one tableau.
-const MOST_WORK: usize = 200_000_000;
+const ZEROS: Block = [0.0; BLOCK];
 
-/// For each set of survivors, a row over the levels.
+/// How each set of survivors is entered.
 pub(super) struct Flow<'a> {
     paths: &'a Paths,
     levels: &'a Levels,
-    /// The density with which the set is entered.
-    entering: Vec<f64>,
+    /// The block of the grid at which each set's levels begin. A winner has none.
+    firsts: Vec<usize>,
+    /// The chance that it is entered no lower than that block.
+    early: Vec<f64>,
+    /// For each set but the winners, a row with the density with which it is entered further down.
+    entering: Vec<Block>,
+}
+
+/// The blocks of a set over which one step leads out of it.
+struct Span<'a> {
+    noise: &'a Noise,
+    /// The first of them, which is the first of the constraint's table.
+    start: usize,
+    /// The first that lies in the row of the next set, and its place among all the rows.
+    split: usize,
+    row: usize,
 }
 
 impl<'a> Flow<'a> {
-    /// One pass from the largest set to the winners, unless it would be too much work.
-    pub(super) fn new(paths: &'a Paths, levels: &'a Levels) -> Option<Self> {
-        let count = levels.count;
-        if paths.steps.len() * count > MOST_CELLS || paths.size() * count > MOST_WORK {
-            return None;
-        }
-        let mut entering = vec![0.0; paths.steps.len() * count];
-        let mut set = Set::new(levels);
+    /// One pass from the largest set to the winners.
+    pub(super) fn new(paths: &'a Paths, levels: &'a Levels) -> Self {
+        let first = |set| paths.from(set).iter().map(|it| levels.noises[it.constraint].first).min();
+        let firsts = (0..paths.sets()).map(|set| first(set).unwrap_or(usize::MAX)).collect();
+        let (mut early, entering) =
+            (vec![0.0; paths.sets()], vec![ZEROS; paths.inner() * levels.blocks]);
+        // The first set, of all the candidates, is entered at infinity.
+        early[0] = 1.0;
+        let (mut flow, mut set) =
+            (Self { paths, levels, firsts, early, entering }, Set::new(levels));
         widest(
             #[inline(always)]
             || {
-                for (index, steps) in paths.steps.iter().enumerate().filter(|set| !set.1.is_empty())
-                {
-                    set.fill(index, steps, &entering[index * count..][..count]);
-                    for step in steps {
-                        let hazard = &levels.noises[step.constraint].hazard;
-                        add_product(&mut entering[step.to * count..][..count], &set.holds, hazard);
+                for index in 0..paths.inner() {
+                    if set.fill(&flow, index) {
+                        for step in paths.from(index) {
+                            flow.pass_on(index, step, &set.holds);
+                        }
                     }
                 }
             },
         );
-        Some(Self { paths, levels, entering })
+        flow
+    }
+
+    #[inline(always)]
+    fn pass_on(&mut self, from: usize, step: &Step, holds: &[Block]) {
+        let Span { noise, start, split, row } = self.span(from, step);
+        let (above, within) = noise.hazard.split_at(split - start);
+        self.early[step.to] += self.levels.spacing * dot(&holds[start..], above);
+        for (entering, (holds, hazard)) in
+            self.entering[row..].iter_mut().zip(holds[split..].iter().zip(within))
+        {
+            *entering = add_product(*entering, holds, hazard);
+        }
+    }
+
+    #[inline(always)]
+    fn span(&self, from: usize, step: &Step) -> Span<'a> {
+        let (Levels { blocks, noises, .. }, first) = (self.levels, self.firsts[from]);
+        let (noise, offset) = (&noises[step.constraint], self.firsts[step.to] - first);
+        let start = (noise.first - first).min(*blocks);
+        // A row's first block stays empty, so that integrating it loses nothing at that end.
+        let split = offset.saturating_add(1).clamp(start, *blocks);
+        let row = if split < *blocks { step.to * blocks + split - offset } else { 0 };
+        Span { noise, start, split, row }
     }
 
     /// The chance of each winner.
     pub(super) fn chances(&self) -> Vec<f64> {
-        let Paths { steps, winners } = self.paths;
-        if *winners == 1 {
-            return vec![1.0];
-        }
-        let rows = self.entering.chunks(self.levels.count).skip(steps.len() - winners);
-        rows.map(|entering| sum(entering).max(0.0) * self.levels.spacing).collect()
+        self.early[self.paths.inner()..].iter().map(|chance| chance.max(0.0)).collect()
     }
 
     /// Adds the gradient, by the means, of the sum of each winner's chance times its `worth`. This
     /// is the pass of [`Flow::new`] in reverse.
     pub(super) fn add_gradient(&self, worth: &[f64], gradient: &mut [f64]) {
-        let Levels { count, spacing, ref noises } = *self.levels;
-        let inner = self.paths.steps.len() - self.paths.winners;
-        // What entering each set at each level is worth.
-        let mut prospects = vec![0.0; inner * count];
-        prospects
-            .extend(worth.iter().flat_map(|worth| std::iter::repeat_n(worth * spacing, count)));
-        let mut set = Set::new(self.levels);
-        let [mut leaving, mut gain, mut terms] = std::array::from_fn(|_| vec![0.0; count]);
-        let depths: Vec<f64> = (0..count).map(|level| spacing * level as f64).collect();
+        let (&Levels { blocks, spacing, .. }, inner) = (self.levels, self.paths.inner());
+        // What entering each set is worth: early, and at each level of its row.
+        let (mut early, mut prospects) = (vec![0.0; inner], vec![ZEROS; inner * blocks]);
+        early.extend(worth);
+        let (mut set, mut leaving) = (Set::new(self.levels), vec![ZEROS; blocks]);
         widest(
             #[inline(always)]
             || {
-                for (index, steps) in self.paths.steps[..inner].iter().enumerate().rev() {
-                    let entering = &self.entering[index * count..][..count];
-                    set.fill(index, steps, entering);
-                    leaving.fill(0.0);
-                    for step in steps {
-                        let hazard = &noises[step.constraint].hazard;
-                        add_product(&mut leaving, &prospects[step.to * count..][..count], hazard);
+                for index in (0..inner).rev() {
+                    if !set.fill(self, index) {
+                        continue;
                     }
-                    let prospect = &mut prospects[index * count..][..count];
-                    set.prospect(&leaving, prospect);
-                    let (holds, leaving) = (&set.holds[..count], &leaving[..count]);
-                    let (gain, terms) = (&mut gain[..count], &mut terms[..count]);
-                    for level in 0..count {
-                        gain[level] =
-                            holds[level] * leaving[level] - entering[level] * prospect[level];
-                    }
-                    for step in steps {
-                        let noise = &noises[step.constraint];
-                        let (hazard, depths) = (&noise.hazard[..count], &depths[..count]);
-                        let onward = &prospects[step.to * count..][..count];
-                        for level in 0..count {
-                            let steepness = noise.headroom - depths[level] + hazard[level];
-                            let moved = holds[level] * onward[level] * steepness;
-                            terms[level] = hazard[level] * (moved - gain[level]);
+                    leaving.fill(ZEROS);
+                    for step in self.paths.from(index) {
+                        let Span { noise, start, split, row } = self.span(index, step);
+                        let (above, mut moved) = ([spacing * early[step.to]; BLOCK], ZEROS);
+                        let own = leaving[start..].iter_mut().zip(&set.holds[start..]);
+                        let tables = noise.hazard.iter().zip(&noise.slope);
+                        for (block, ((leaving, holds), (hazard, slope))) in
+                            (start..).zip(own.zip(tables))
+                        {
+                            let onward = if block < split {
+                                &above
+                            } else {
+                                &prospects[row + block - split]
+                            };
+                            *leaving = add_product(*leaving, onward, hazard);
+                            moved = add_product(moved, &product(holds, onward), slope);
                         }
-                        gradient[step.constraint] += sum(terms);
+                        gradient[step.constraint] += sum(&moved);
+                    }
+                    let prospect = &mut prospects[index * blocks..][..blocks];
+                    early[index] = set.prospect(&leaving, prospect);
+                    // A higher mean also makes the set less likely to hold on.
+                    let rows = self.entering[index * blocks..].iter().zip(&*prospect);
+                    for ((gain, holds), (entering, prospect)) in
+                        leaving.iter_mut().zip(&set.holds).zip(rows)
+                    {
+                        *gain = from_fn(|at| holds[at] * gain[at] - entering[at] * prospect[at]);
+                    }
+                    for step in self.paths.from(index) {
+                        let Span { noise, start, .. } = self.span(index, step);
+                        gradient[step.constraint] -= dot(&leaving[start..], &noise.hazard);
                     }
                 }
             },
@@ -101,79 +142,105 @@ impl<'a> Flow<'a> {
     }
 }
 
-/// One set of survivors, at each level.
-struct Set<'a> {
-    levels: &'a Levels,
+/// One set of survivors, at each of its levels.
+struct Set {
+    spacing: f64,
     /// The chance that all its constraints lie below the level.
-    waiting: Vec<f64>,
+    waiting: Vec<Block>,
     /// The chance that it holds.
-    holds: Vec<f64>,
-    /// An integrand, with [`REACH`] zeros at each end.
-    padded: Vec<f64>,
+    holds: Vec<Block>,
+    /// An integrand, with a block of zeros at each end.
+    padded: Vec<Block>,
 }
 
 /// How many levels on each side shape the integral between two neighbours.
 const REACH: usize = 3;
 
-impl<'a> Set<'a> {
-    fn new(levels: &'a Levels) -> Self {
-        let row = vec![0.0; levels.count];
-        let padded = vec![0.0; levels.count + 2 * REACH];
-        Self { levels, waiting: row.clone(), holds: row, padded }
+impl Set {
+    fn new(levels: &Levels) -> Self {
+        let (row, padded) = (vec![ZEROS; levels.blocks], vec![ZEROS; levels.blocks + 2]);
+        Self { spacing: levels.spacing, waiting: row.clone(), holds: row, padded }
     }
 
+    /// Becomes the set at `index`, unless that is too improbable to follow.
     #[inline(always)]
-    fn fill(&mut self, index: usize, steps: &[Step], entering: &[f64]) {
-        self.waiting.fill(1.0);
-        for step in steps {
-            let below = &self.levels.noises[step.constraint].below;
-            self.waiting.iter_mut().zip(below).for_each(|(all, one)| *all *= one);
+    fn fill(&mut self, flow: &Flow<'_>, index: usize) -> bool {
+        let entering = &flow.entering[index * self.holds.len()..][..self.holds.len()];
+        let late = entering.iter().fold(ZEROS, |sums, own| from_fn(|at| sums[at] + own[at]));
+        let mut entered = flow.early[index];
+        if entered + self.spacing * sum(&late) <= flow.levels.least {
+            return false;
+        }
+        self.waiting.fill([1.0; BLOCK]);
+        for step in flow.paths.from(index) {
+            let Span { noise, start, .. } = flow.span(index, step);
+            for (all, one) in self.waiting[start..].iter_mut().zip(&noise.below) {
+                *all = product(all, one);
+            }
         }
         for (slot, (entering, waiting)) in
-            self.padded[REACH..].iter_mut().zip(entering.iter().zip(&self.waiting))
+            self.padded[1..].iter_mut().zip(entering.iter().zip(&self.waiting))
         {
-            *slot = given(*entering, *waiting);
+            *slot = given(entering, waiting);
         }
-        integrate(&self.padded, self.levels.spacing, &mut self.holds);
-        // The first set, of all the candidates, is entered at infinity.
-        let mut entered = f64::from(index == 0);
-        for (holds, waiting) in self.holds.iter_mut().zip(&self.waiting) {
+        integrate(&self.padded.as_flattened()[BLOCK - REACH..], self.spacing, &mut self.holds);
+        for holds in self.holds.as_flattened_mut() {
             entered += *holds;
-            *holds = entered * waiting;
+            *holds = entered;
         }
+        for (holds, waiting) in self.holds.iter_mut().zip(&self.waiting) {
+            *holds = product(holds, waiting);
+        }
+        true
     }
 
-    /// Writes what entering is worth, given what holding at each level is worth through `leaving`.
+    /// Writes what entering at each level is worth, given what holding there is worth through
+    /// `leaving`. Returns what entering early is worth.
     #[inline(always)]
-    fn prospect(&mut self, leaving: &[f64], prospect: &mut [f64]) {
-        let mut lower = 0.0;
-        for (level, (leaving, waiting)) in leaving.iter().zip(&self.waiting).enumerate().rev() {
-            lower += leaving * waiting;
-            self.padded[REACH + level] = lower;
+    fn prospect(&mut self, leaving: &[Block], prospect: &mut [Block]) -> f64 {
+        let (own, mut lower) = (&mut self.padded[1..=leaving.len()], 0.0);
+        for (slot, (leaving, waiting)) in own.iter_mut().zip(leaving.iter().zip(&self.waiting)) {
+            *slot = product(leaving, waiting);
         }
-        integrate(&self.padded[1..], self.levels.spacing, prospect);
-        prospect
-            .iter_mut()
-            .zip(&self.waiting)
-            .for_each(|(slot, waiting)| *slot = given(*slot, *waiting));
+        for slot in own.as_flattened_mut().iter_mut().rev() {
+            lower += *slot;
+            *slot = lower;
+        }
+        integrate(&self.padded.as_flattened()[BLOCK - REACH + 1..], self.spacing, prospect);
+        for (slot, waiting) in prospect.iter_mut().zip(&self.waiting) {
+            *slot = given(slot, waiting);
+        }
+        lower
     }
 }
 
 #[inline(always)]
-fn given(joint: f64, condition: f64) -> f64 {
-    if condition < NEGLIGIBLE { 0.0 } else { joint / condition }
+fn given(joint: &Block, condition: &Block) -> Block {
+    let ratio: Block = from_fn(|at| joint[at] / condition[at]);
+    from_fn(|at| if condition[at] < NEGLIGIBLE { 0.0 } else { ratio[at] })
 }
 
 /// Writes the integral over the middle gap of each six points, by the quintic through them.
 #[inline(always)]
-fn integrate(points: &[f64], spacing: f64, gaps: &mut [f64]) {
+fn integrate(points: &[f64], spacing: f64, gaps: &mut [Block]) {
     let [near, middle, far] = [802.0, -93.0, 11.0].map(|weight| weight * spacing / 1440.0);
-    for (gap, [a, b, c, d, e, f]) in gaps.iter_mut().zip(points.array_windows()) {
+    for (gap, [a, b, c, d, e, f]) in gaps.as_flattened_mut().iter_mut().zip(points.array_windows())
+    {
         *gap = near * (c + d) + middle * (b + e) + far * (a + f);
     }
 }
 
 #[inline(always)]
-fn add_product(sums: &mut [f64], a: &[f64], b: &[f64]) {
-    sums.iter_mut().zip(a.iter().zip(b)).for_each(|(sum, (a, b))| *sum += a * b);
+fn product(a: &Block, b: &Block) -> Block {
+    from_fn(|at| a[at] * b[at])
+}
+
+#[inline(always)]
+fn add_product(sums: Block, a: &Block, b: &Block) -> Block {
+    from_fn(|at| sums[at] + a[at] * b[at])
+}
+
+#[inline(always)]
+fn dot(a: &[Block], b: &[Block]) -> f64 {
+    sum(&a.iter().zip(b).fold(ZEROS, |sums, (a, b)| add_product(sums, a, b)))
 }

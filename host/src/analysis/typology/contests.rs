@@ -5,11 +5,10 @@ use crate::analysis::ranking::columns::Columns;
 use crate::analysis::ranking::conditions::Conditions;
 use crate::analysis::ranking::rivals::Rivals;
 use crate::analysis::ranking::{Reason, given, views, weights};
-use crate::analysis::survivors::contenders;
+use crate::analysis::survivors::{contenders, differences, distinct, firsts};
 use crate::{Dataset, Error, Result};
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 use rankle::Tableau;
-use std::ops::Range;
 
 /// The steps of work that each language of the limit allows.
 const STEPS: u64 = 100_000;
@@ -75,7 +74,7 @@ impl<'a> Contests<'a> {
             return Ok(false);
         }
         let rivals = if self.settings.weights { distinct(&view) } else { contenders(&view) };
-        let sorted = Rivals::new(view, &Vec::from_iter(rivals.iter().map(|group| group[0])));
+        let sorted = Rivals::new(view, firsts(&rivals));
         let a_priori = Columns::from(&self.a_priori);
         let (mut contenders, mut conditions) = (Vec::new(), Vec::new());
         for group in &rivals {
@@ -170,21 +169,4 @@ impl<'a> Contests<'a> {
 fn pairs(tableau: usize, winner: usize, rivals: &[Vec<usize>]) -> impl Iterator<Item = Reason> {
     let losers = rivals.iter().map(|group| group[0]).filter(move |&loser| loser != winner);
     losers.map(move |loser| Reason::Pair { tableau, winner, loser })
-}
-
-/// The marks of `candidates` beyond those of the tableau's first, as something to hash.
-fn differences(tableau: &Tableau<'_>, candidates: Range<usize>) -> Vec<u64> {
-    let marks =
-        candidates.flat_map(|candidate| tableau.row(candidate).iter().zip(tableau.row(0).iter()));
-    // Adding 0 makes one number of the two zeros.
-    marks.map(|(mark, first)| (f64::from(mark) - f64::from(first) + 0.0).to_bits()).collect()
-}
-
-/// All the candidates, grouped where their marks are equal.
-fn distinct(tableau: &Tableau<'_>) -> Vec<Vec<usize>> {
-    let mut groups = IndexMap::<_, Vec<usize>>::new();
-    for candidate in 0..tableau.candidates() {
-        groups.entry(differences(tableau, candidate..candidate + 1)).or_default().push(candidate);
-    }
-    groups.into_values().collect()
 }

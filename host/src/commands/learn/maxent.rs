@@ -130,6 +130,7 @@ pub(super) fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) 
     }
     let uncertainties =
         is_small.then(|| uncertainties(dataset, &settings, &weights, &effects, &mut notes));
+    let model = successor(&weights, &settings, &effects)?;
     let statistics = Statistics {
         converged: optimum.stop.converged(),
         criteria: Criteria::new(dataset, optimum.log_likelihood, weights.len() + effects.len()),
@@ -138,7 +139,6 @@ pub(super) fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) 
         marginal_log_likelihood: effects.first().map(|_| optimum.log_likelihood),
         random_effects: effects,
     };
-    let model = successor(&weights, &settings, &effects)?;
     let prediction = predict::by_weights(dataset, &weights)?;
     Ok(Trained {
         learner: "lbfgs",

@@ -43,7 +43,7 @@ pub(super) fn run(
     let costs = options.cost.as_ref().map_or(Ok(Vec::new()), |table| table.of_data(dataset))?;
 
     let (began, mut memory) = (Instant::now(), Vec::new());
-    let prepared = predict::prepare(dataset, about.theory, &mut memory)?;
+    let prepared = predict::prepare_for(dataset, &*learner, &mut memory)?;
     let examples = Examples::new(dataset, &prepared, &costs)?;
     let examples = if about.name == "eg" { examples.weighted() } else { examples };
     let draws = if dataset.needs_lattices(about.theory) { FEW_DRAWS } else { DRAWS };

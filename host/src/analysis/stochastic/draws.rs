@@ -1,0 +1,315 @@
+//! Probabilities under noise, estimated from draws.
+//!
+//! One draw of the values serves every tableau, which makes no tableau's estimate less precise.
+//! The draws come [`LANES`] at a time, one in each lane of a vector.
+
+use crate::analysis::ranking::rivals::{Part, Rivals, is_single, places, prefer};
+use crate::analysis::survivors::{contenders, distinct, firsts};
+use crate::{Result, Watcher};
+use rankle::grammar::{Evaluation, Ties};
+use rankle::number::Real;
+use rankle::number::vector::{LANES, widest};
+use rankle::structure::{Example, Shape};
+use rankle::{Grammar, Random, Tableau, Theory};
+use std::array::from_fn;
+
+type Lanes<T = f32> = [T; LANES];
+
+/// The most values that are drawn at once, so that they stay in the cache for all the tableaux.
+const MOST_VALUES: usize = 1 << 14;
+/// Up to so many constraints, counting those above each is quicker than sorting.
+const MOST_COUNTED: usize = 256;
+/// Exponential weights round so much that harmonies whose ratio is this near to 1 may be in the
+/// wrong order.
+const ROUNDING: f32 = 1e-4;
+
+/// Whether [`estimate`] can stand in for the grammar's own draws.
+pub(crate) fn can_share(grammar: &Grammar<'_>) -> bool {
+    grammar.noise() > 0.0 && grammar.theory() != Theory::ExponentialMaxent
+}
+
+/// The mean share of each candidate of each tableau, over so many draws of the noise.
+pub(crate) fn estimate(
+    tableaux: &[Tableau<'_>],
+    grammar: &Grammar<'_>,
+    draws: usize,
+    random: &mut Random,
+    watcher: Watcher<'_>,
+) -> Result<Vec<Vec<f64>>> {
+    let mut tallies = Vec::from_iter(tableaux.iter().map(|&it| Tally::new(it, grammar.theory())));
+    let varies = |&constraint: &usize| tableaux.iter().any(|tableau| tableau.varies(constraint));
+    let varying: Vec<usize> = (0..grammar.values().len()).filter(varies).collect();
+    let most = (MOST_VALUES / LANES / grammar.values().len()).clamp(1, 64);
+    let mut batches = vec![Batch::new(grammar, &varying); most];
+    for done in (0..draws).step_by(most * LANES) {
+        let left = draws - done;
+        let batches = &mut batches[..left.div_ceil(LANES).min(most)];
+        widest(
+            #[inline(always)]
+            || {
+                for (batch, before) in batches.iter_mut().zip((0..).step_by(LANES)) {
+                    batch.draw(LANES.min(left - before), random);
+                }
+                for tally in &mut tallies {
+                    tally.add(batches)?;
+                }
+                Ok::<_, rankle::Error>(())
+            },
+        )?;
+        watcher(done as u64, Some(draws as u64));
+    }
+    Ok(tallies.into_iter().map(|tally| tally.shares(draws)).collect())
+}
+
+/// Some draws of a grammar.
+#[derive(Clone)]
+struct Batch<'a> {
+    grammar: &'a Grammar<'a>,
+    /// The constraints that tell any candidates apart.
+    varying: &'a [usize],
+    /// How many lanes count.
+    used: usize,
+    /// The noisy value of each constraint.
+    values: Vec<Lanes>,
+    /// Under weights, the weight of each.
+    weights: Vec<Lanes>,
+    /// Under a ranking, the varying constraints from the highest down.
+    order: Vec<Lanes<u32>>,
+}
+
+impl<'a> Batch<'a> {
+    fn new(grammar: &'a Grammar<'a>, varying: &'a [usize]) -> Self {
+        let values: Vec<Lanes> = grammar.values().iter().map(|&value| [value; LANES]).collect();
+        let (weights, order) = (values.clone(), vec![[0; LANES]; varying.len()]);
+        Self { grammar, varying, used: 0, values, weights, order }
+    }
+
+    #[inline(always)]
+    fn draw(&mut self, used: usize, random: &mut Random) {
+        let Self { grammar, varying, values, weights, .. } = self;
+        let mut top = [f32::NEG_INFINITY; LANES];
+        for &constraint in *varying {
+            let (mean, noise) = (grammar.values()[constraint], grammar.noise());
+            for value in &mut values[constraint] {
+                *value = mean + noise * random.normal();
+            }
+            update(&mut top, &values[constraint], f32::larger);
+        }
+        self.used = used;
+        if grammar.theory() == Theory::Ot {
+            return self.rank();
+        }
+        for &constraint in *varying {
+            let own = values[constraint];
+            weights[constraint] = match grammar.theory().floor() {
+                Some(floor) => from_fn(|lane| own[lane].larger(floor)),
+                None => from_fn(|lane| Real::exp(own[lane] - top[lane])),
+            };
+        }
+    }
+
+    /// Finds the order. Of two equal values, the earlier dominates.
+    #[inline(always)]
+    fn rank(&mut self) {
+        let Self { varying, values, order, .. } = self;
+        if varying.len() > MOST_COUNTED {
+            for lane in 0..LANES {
+                let mut sorted = varying.to_vec();
+                sorted.sort_by(|&a, &b| values[b][lane].total_cmp(&values[a][lane]));
+                order.iter_mut().zip(sorted).for_each(|(place, it)| place[lane] = it as u32);
+            }
+            return;
+        }
+        for (index, &constraint) in varying.iter().enumerate() {
+            let own = &values[constraint];
+            let earlier = count(values, &varying[..index], own, |other, own| other >= own);
+            let later = count(values, &varying[index + 1..], own, |other, own| other > own);
+            for (lane, (earlier, later)) in earlier.into_iter().zip(later).enumerate() {
+                order[(earlier + later) as usize][lane] = constraint as u32;
+            }
+        }
+    }
+}
+
+/// One tableau's wins so far.
+struct Tally<'a> {
+    tableau: Tableau<'a>,
+    /// The candidates that may win, grouped where their marks are equal, and each group's wins.
+    groups: Vec<Vec<usize>>,
+    wins: Vec<f64>,
+    judge: Judge<'a>,
+}
+
+enum Judge<'a> {
+    Ranking(Rivals<'a>, Vec<Part>),
+    /// For each group, each constraint on which it has more than the fewest marks, and how many.
+    Weights(Vec<Vec<(usize, f32)>>),
+}
+
+impl<'a> Tally<'a> {
+    fn new(tableau: Tableau<'a>, theory: Theory) -> Self {
+        let groups = if theory == Theory::Ot { contenders(&tableau) } else { distinct(&tableau) };
+        let judge = if theory == Theory::Ot {
+            let rivals = Rivals::new(tableau, firsts(&groups));
+            let all = rivals.all();
+            Judge::Ranking(rivals, all)
+        } else {
+            let fewest = |constraint| tableau.column(constraint).fold(f32::INFINITY, f32::min);
+            let fewest: Vec<f32> = (0..tableau.constraints()).map(fewest).collect();
+            let excess = |group: &Vec<usize>| {
+                let marks = tableau.row(group[0]).iter().zip(&fewest);
+                marks
+                    .map(|(own, fewest)| own - fewest)
+                    .enumerate()
+                    .filter(|it| it.1 > 0.0)
+                    .collect()
+            };
+            Judge::Weights(groups.iter().map(excess).collect())
+        };
+        Self { tableau, wins: vec![0.0; groups.len()], groups, judge }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, batches: &[Batch<'_>]) -> rankle::Result<()> {
+        match &self.judge {
+            Judge::Ranking(rivals, all) => {
+                for batch in batches {
+                    match all[..] {
+                        [Part { rows, .. }] => rank_few(rivals, rows, batch, &mut self.wins),
+                        _ => rank_many(rivals, all, batch, &mut self.wins),
+                    }
+                }
+            }
+            Judge::Weights(marks) => {
+                let mut scores = vec![[0.0; LANES]; marks.len()];
+                let mut sums = scores.clone();
+                for batch in batches {
+                    self.weigh(marks, batch, &mut scores)?;
+                    for (sums, shares) in sums.iter_mut().zip(&scores) {
+                        update(sums, shares, |sum, share| sum + share);
+                    }
+                }
+                for (wins, sums) in self.wins.iter_mut().zip(sums) {
+                    *wins += f64::from(sums.iter().sum::<f32>());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes each group's share of each draw. Tied candidates share it evenly.
+    #[inline(always)]
+    fn weigh(
+        &self,
+        marks: &[Vec<(usize, f32)>],
+        batch: &Batch<'_>,
+        scores: &mut [Lanes],
+    ) -> rankle::Result<()> {
+        let (theory, mut best) = (batch.grammar.theory(), [f32::NEG_INFINITY; LANES]);
+        for (scores, marks) in scores.iter_mut().zip(marks) {
+            let mut own = [0.0; LANES];
+            for &(constraint, mark) in marks {
+                update(&mut own, &batch.weights[constraint], |own, weight| own - weight * mark);
+            }
+            *scores = own;
+        }
+        scores.iter().for_each(|scores| update(&mut best, scores, f32::larger));
+        let slack = if theory.is_exponential() { ROUNDING } else { 0.0 };
+        let bar: Lanes = from_fn(|lane| best[lane] + slack * (best[lane] - 1e-30));
+        for (scores, group) in scores.iter_mut().zip(&self.groups) {
+            let members = group.len() as f32;
+            match theory.is_maxent() {
+                true => update(scores, &best, |own, best| members * Real::exp(own - best)),
+                false => update(scores, &bar, |own, bar| if own >= bar { members } else { 0.0 }),
+            }
+        }
+        let mut total = [0.0; LANES];
+        scores.iter().for_each(|scores| update(&mut total, scores, |sum, own| sum + own));
+        let is_finite = total.iter().fold(true, |all, &total| all & (total >= 1.0));
+        rankle::error::ensure(is_finite, rankle::Error::NotFinite)?;
+        let scale: Lanes = from_fn(|lane| if lane < batch.used { 1.0 / total[lane] } else { 0.0 });
+        scores.iter_mut().for_each(|scores| update(scores, &scale, |own, scale| own * scale));
+        for lane in (0..batch.used).filter(|&lane| slack > 0.0 && total[lane] > 1.0) {
+            if scores.iter().filter(|shares| shares[lane] > 0.0).count() > 1 {
+                self.settle(batch, lane, scores)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes the shares of one draw as the grammar itself finds them, without rounding.
+    fn settle(&self, batch: &Batch<'_>, lane: usize, all: &mut [Lanes]) -> rankle::Result<()> {
+        let values: Vec<f32> = batch.values.iter().map(|values| values[lane]).collect();
+        let draw =
+            Evaluation { theory: batch.grammar.theory(), values: &values, ties: Ties::ByIndex };
+        let shape = Shape::list(self.tableau.constraints(), self.tableau.candidates());
+        let mut shares = vec![0.0; shape.parts];
+        self.tableau.shares(&draw, &mut shares, &mut vec![0; Grammar::scratch_words(shape)])?;
+        for (own, group) in all.iter_mut().zip(&self.groups) {
+            own[lane] = group.iter().map(|&member| shares[member]).sum();
+        }
+        Ok(())
+    }
+
+    fn shares(self, draws: usize) -> Vec<f64> {
+        let mut shares = vec![0.0; self.tableau.candidates()];
+        for (group, wins) in self.groups.iter().zip(self.wins) {
+            group.iter().for_each(|&member| shares[member] = wins / (draws * group.len()) as f64);
+        }
+        shares
+    }
+}
+
+/// In each lane, how many of `constraints` have a value that `beats` one's `own`.
+#[inline(always)]
+fn count(
+    values: &[Lanes],
+    constraints: &[usize],
+    own: &Lanes,
+    beats: impl Fn(f32, f32) -> bool,
+) -> Lanes<u32> {
+    constraints.iter().fold([0; LANES], |counts, &constraint| {
+        let other = &values[constraint];
+        from_fn(|lane| counts[lane] + u32::from(beats(other[lane], own[lane])))
+    })
+}
+
+/// Changes each lane of `own` by the same lane of `other`.
+#[inline(always)]
+fn update(own: &mut Lanes, other: &Lanes, change: impl Fn(f32, f32) -> f32) {
+    for lane in 0..LANES {
+        own[lane] = change(own[lane], other[lane]);
+    }
+}
+
+/// Counts the winner of each draw, where the rivals are the `rows` of one block.
+#[inline(always)]
+fn rank_few(rivals: &Rivals<'_>, rows: u64, batch: &Batch<'_>, wins: &mut [f64]) {
+    let mut alive = [rows; LANES];
+    for constraints in &batch.order {
+        if alive.iter().fold(0, |several, rows| several | rows & rows.wrapping_sub(1)) == 0 {
+            break;
+        }
+        for zeros in rivals.planes(0) {
+            alive = from_fn(|lane| prefer(alive[lane], zeros[constraints[lane] as usize]));
+        }
+    }
+    alive[..batch.used].iter().for_each(|rows| wins[rows.trailing_zeros() as usize] += 1.0);
+}
+
+/// The same for `all` of any number of rivals.
+#[inline(always)]
+fn rank_many(rivals: &Rivals<'_>, all: &[Part], batch: &Batch<'_>, wins: &mut [f64]) {
+    let (mut alive, mut best) = (Vec::new(), Vec::new());
+    for lane in 0..batch.used {
+        all.clone_into(&mut alive);
+        for constraints in &batch.order {
+            rivals.narrow(&alive, constraints[lane] as usize, &mut best);
+            std::mem::swap(&mut alive, &mut best);
+            if is_single(&alive) {
+                break;
+            }
+        }
+        places(&alive).for_each(|place| wins[place] += 1.0);
+    }
+}
