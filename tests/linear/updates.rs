@@ -1,6 +1,7 @@
 //! Each update against its definition, written out densely, and the bounds that follow from it.
 
 use super::*;
+use rankle::Tableau;
 use rankle::learn::Sign;
 use rankle::learn::linear::Rivals;
 use rankle::structure::Feature;
@@ -219,4 +220,24 @@ fn the_mean_stays_precise_over_millions_of_updates() {
     }
     assert!(learner.progress().mistakes > 1_000_000);
     assert_close(&values(&learner), &[(sum / 3e6) as f32], 1e-4);
+}
+
+#[test]
+fn sga_learns_the_same_from_counts_as_from_real_marks() {
+    let random = &mut Random::new(7);
+    for (constraints, candidates) in [(1, 2), (5, 3), (12, 40), (37, 20)] {
+        let counts = Vec::from_iter((0..constraints * candidates).map(|_| random.below(3) as u8));
+        let reals = Vec::from_iter(counts.iter().map(|&count| f32::from(count)));
+        let heard = Vec::from_iter((0..50).map(|_| random.below(candidates) as u32));
+        let learn = |tableau: rankle::Result<Tableau<'_>>| {
+            let (mut learner, tableau) =
+                (begin(Sga::DEFAULT, Start::flat(constraints)), tableau.unwrap());
+            heard.iter().for_each(|&it| _ = teach(&mut learner, &tableau, Evidence::Candidate(it)));
+            values(&learner)
+        };
+        assert_eq!(
+            learn(Tableau::new(constraints, &counts[..])),
+            learn(Tableau::new(constraints, &reals[..]))
+        );
+    }
 }

@@ -5,21 +5,22 @@ use indexmap::IndexMap;
 use rankle::Tableau;
 use std::ops::Range;
 
-/// How many candidates with few marks are tried as bounds on all the others.
-const LIKELY_BOUNDS: usize = 64;
+/// The candidates of a long tableau, and the most with few marks that are tried as bounds on them.
+const LONG: usize = 128;
+const LIKELY_BOUNDS: usize = 2048;
 
 /// The candidates that some ranking lets win, in file order, grouped where their marks are equal.
 pub(super) fn contenders(tableau: &Tableau<'_>) -> Vec<Vec<usize>> {
     let constraints: Vec<usize> = (0..tableau.constraints()).collect();
     let mut hopeful: Vec<usize> = (0..tableau.candidates()).collect();
     // In a long tableau, a few good candidates bound most of the others.
-    if hopeful.len() > 2 * LIKELY_BOUNDS {
+    if hopeful.len() >= LONG {
         let totals: Vec<f32> = hopeful.iter().map(|&row| tableau.row(row).iter().sum()).collect();
         let mut best = hopeful.clone();
-        best.select_nth_unstable_by(LIKELY_BOUNDS, |&a, &b| totals[a].total_cmp(&totals[b]));
-        best.truncate(LIKELY_BOUNDS);
-        let (best, cells) = (Rivals::new(*tableau, best), &mut Vec::new());
-        hopeful.retain(|&candidate| best.first_bound(candidate, cells).is_none());
+        best.sort_unstable_by(|&a, &b| totals[a].total_cmp(&totals[b]));
+        best.truncate(LIKELY_BOUNDS.min(hopeful.len() / 4));
+        let best = Rivals::new(*tableau, best);
+        hopeful.retain(|&candidate| best.first_bound(candidate).is_none());
     }
     let rivals = Rivals::new(*tableau, hopeful);
     named(&rivals, contenders_among(&rivals, rivals.all(), &constraints))

@@ -1,7 +1,9 @@
 use crate::{assert_near, dataset, random_dataset};
+use rankle::learn::Choice;
 use rankle::{Grammar, Random, Tableau, Theory};
 use rankle_host::analysis::stochastic::{Settings, fit, log_likelihood, probabilities};
-use rankle_host::dataset::{Datum, Labelled, Parse};
+use rankle_host::dataset::{Candidate, Datum, Labelled, Parse};
+use rankle_host::predict::by_grammar;
 
 #[test]
 fn two_constraints_follow_the_normal_curve_far_into_its_tail() {
@@ -44,6 +46,67 @@ fn probabilities_lie_within_sampling_error_of_a_million_draws() {
             assert_near(count.into(), expected, 4.5 * (expected * (1.0 - chance)).sqrt());
         }
     }
+}
+
+#[test]
+fn shared_draws_agree_with_each_theorys_own() {
+    const DRAWS: u32 = 3001;
+    let random = &mut Random::new(5);
+    let mut dataset = random_dataset(random, [9, 2, 5]);
+    // Real marks with two equal rows, and more contenders than fill a word: all choices of 4 in 9.
+    let reals = [[0.5, -1.0, 0.0], [0.5, -1.0, 0.0], [-0.25, 0.0, 1.0]].map(|row| row.repeat(3));
+    let choices = (0..512u32).filter(|set| set.count_ones() == 4);
+    let many = choices.flat_map(|set| (0..9).map(move |bit| (set >> bit & 1) as f32)).collect();
+    for marks in [reals.concat(), many] {
+        let candidates = vec![Candidate::default(); marks.len() / 9];
+        dataset.tableaux.push(Labelled::new("more".into(), candidates, &marks).unwrap());
+    }
+    // Exponential weights this far apart swallow each other, and the lowest are clipped to ties.
+    let values = [30.0, 3.0, 2.0, 1.0, 0.5, 0.0, -1.0, -2.0, -30.0];
+    for &(name, theory) in Theory::NAMES {
+        let grammar = Grammar::new(theory, &values).unwrap().with_noise(1.0).unwrap();
+        let found = by_grammar(&dataset, &grammar, Some(DRAWS), 1, &|_, _| ()).unwrap();
+        for (tableau, shares) in dataset.tableaux.iter().zip(found.probabilities) {
+            let mut counts = vec![0; shares.len()];
+            grammar.count(&tableau.view(), DRAWS, random, &mut counts, &mut [0; 1024]).unwrap();
+            assert_near(shares.iter().sum(), 1.0, 1e-5);
+            for (share, count) in shares.iter().zip(counts) {
+                let [own, other] = [share * f64::from(DRAWS), count.into()];
+                assert!((own - other).abs() <= 4.5 * (own + other).sqrt(), "{name}: {own} {other}");
+            }
+        }
+    }
+}
+
+#[test]
+fn shared_draws_rank_hundreds_of_constraints() {
+    let mut marks = [[0.0; 300]; 2];
+    marks[0][..200].fill(1.0);
+    marks[1][200..].fill(1.0);
+    let dataset = dataset(&[&[(0.0, &marks[0]), (0.0, &marks[1])]]);
+    let grammar = Grammar::new(Theory::Ot, &[100.0; 300]).unwrap().with_noise(2.0).unwrap();
+    for (samples, tolerance) in [(None, 1e-5), (Some(500), 0.08)] {
+        let found = by_grammar(&dataset, &grammar, samples, 1, &|_, _| ()).unwrap();
+        assert_near(found.probabilities[0][0], 1.0 / 3.0, tolerance);
+    }
+}
+
+#[test]
+fn values_far_apart_rank_as_strata_of_an_intricate_tableau() {
+    let dataset = random_dataset(&mut Random::new(6), [14, 1, 30]);
+    let tableau = dataset.tableaux[0].view();
+    // Only the top two change places, and each is then the highest half of the time.
+    let values = Vec::from_iter((0..14).map(|place: i32| -100.0 * place.max(1) as f32));
+    let mut expected = vec![0.0; 30];
+    for top in [[0, 1], [1, 0]] {
+        let ranking = Vec::from_iter(top.into_iter().chain(2..14));
+        expected[crate::ranked_winners(&dataset.tableaux[0], &ranking)[0]] += 0.5;
+    }
+    let found = probabilities(&tableau, &values, 2.0).unwrap();
+    found
+        .into_iter()
+        .zip(expected)
+        .for_each(|(found, expected)| assert_near(found, expected, 1e-9));
 }
 
 #[test]

@@ -71,6 +71,23 @@ fn long_tableaux_keep_every_contender_and_its_ties() {
 }
 
 #[test]
+fn languages_without_details_are_the_same_languages() {
+    for tableaux in [1, 3] {
+        let dataset = random_dataset(&mut Random::new(15), [6, tableaux, 9]);
+        let [all, few] = [usize::MAX, 2].map(|detailed| {
+            typology(&dataset, &Settings { detailed, ..Settings::default() }, &|_, _| ()).unwrap()
+        });
+        assert!(all.languages.len() > 2 && all.languages[..2] == few.languages[..2]);
+        assert!(
+            all.languages
+                .iter()
+                .map(|it| &it.choices)
+                .eq(few.languages.iter().map(|it| &it.choices))
+        );
+    }
+}
+
+#[test]
 fn bases_and_shares_equal_a_count_over_all_rankings() {
     let mut random = Random::new(12);
     for case in 0..48 {

@@ -8,7 +8,7 @@ pub use features::{DenseList, Feature, SparseList, SparseRows};
 use super::{Cost, Shape, Structure, sum_over};
 use crate::error::ensure;
 use crate::memory::{at, row};
-use crate::number::Real;
+use crate::number::{Real, vector};
 use crate::{Error, Result};
 
 /// Candidates that are listed one by one. Every such list is a [`Structure`].
@@ -83,7 +83,12 @@ impl<R: Real, L: CandidateList> Structure<R> for L {
 
     #[inline]
     fn best(&self, scores: &[R], output: &mut [u32], _: &mut [u32]) -> Result<usize> {
-        put(pick::best(scores, None)?, output)
+        let best = vector::widest_for(
+            scores.len(),
+            #[inline(always)]
+            || pick::best(scores, None),
+        );
+        put(best?, output)
     }
 
     fn k_best(

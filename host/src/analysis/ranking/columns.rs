@@ -14,7 +14,7 @@ const SETTING_UP: usize = 50;
 
 /// The rows of a block in which one constraint has a W, and those in which it has an L.
 #[derive(Clone, Copy, Default)]
-pub(in crate::analysis) struct Sides {
+pub(super) struct Sides {
     pub winner: u64,
     pub loser: u64,
 }

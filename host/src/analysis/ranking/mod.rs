@@ -213,9 +213,9 @@ pub fn bounded(dataset: &Dataset) -> Vec<Bounded> {
         let (groups, mut can_win) = (contenders(view), vec![false; view.candidates()]);
         groups.iter().flatten().for_each(|&candidate| can_win[candidate] = true);
         if can_win.contains(&false) {
-            let (rivals, cells) = (Rivals::new(*view, firsts(&groups)), &mut Vec::new());
+            let rivals = Rivals::new(*view, firsts(&groups));
             for candidate in (0..view.candidates()).filter(|&candidate| !can_win[candidate]) {
-                let by = rivals.first_bound(candidate, cells);
+                let by = rivals.first_bound(candidate);
                 bounded.push(Bounded { loser: Parse { tableau, candidate }, by });
             }
         }

@@ -106,17 +106,24 @@ impl<'a> Rivals<'a> {
     }
 
     /// The first rival that is nowhere worse than `candidate`, and somewhere better.
-    pub(in crate::analysis) fn first_bound(
-        &self,
-        candidate: usize,
-        cells: &mut Vec<Sides>,
-    ) -> Option<usize> {
-        cells.resize(self.tableau.constraints(), Sides::default());
+    pub(in crate::analysis) fn first_bound(&self, candidate: usize) -> Option<usize> {
+        let (constraints, digits) = (self.tableau.constraints(), self.digits.len());
+        let marks = self.tableau.row(candidate);
         (0..self.candidates.len().div_ceil(ROWS)).find_map(|block| {
-            self.compare(block, candidate, cells);
-            let [worse, better] =
-                cells.iter().fold([0; 2], |[w, l], cell| [w | cell.winner, l | cell.loser]);
-            ones(better & !worse).next().map(|row| self.candidates[block * ROWS + row])
+            let zeros = &self.zeros[block * digits * constraints..];
+            let no_worse = |rows: u64, constraint: usize| {
+                let level = level_at(marks, constraint);
+                let planes = self.digits.iter().enumerate().rev();
+                // From the lowest digit up, each overrules those below it where the two differ.
+                let no_more = planes.fold(!0, |no_more, (plane, digit)| {
+                    let zeros = zeros[plane * constraints + constraint];
+                    select_unpredictable(level >> digit & 1 == 1, no_more | zeros, no_more & zeros)
+                });
+                Some(rows & no_more).filter(|&rows| rows != 0)
+            };
+            let rows = (0..constraints).try_fold(self.whole(block).rows, no_worse)?;
+            let mut rivals = ones(rows).map(|row| self.candidates[block * ROWS + row]);
+            rivals.find(|&rival| !self.tableau.row(rival).iter().eq(marks.iter()))
         })
     }
 
@@ -160,6 +167,14 @@ fn each_level<T>(marks: Marks<'_>, items: impl Iterator<Item = T>, mut visit: im
     match marks {
         Marks::Counts(counts) => items.zip(counts).for_each(|(it, &count)| visit(it, count.into())),
         Marks::Reals(_) => items.zip(marks.iter()).for_each(|(it, mark)| visit(it, level(mark))),
+    }
+}
+
+#[inline(always)]
+fn level_at(marks: Marks<'_>, constraint: usize) -> u32 {
+    match marks {
+        Marks::Counts(counts) => counts[constraint].into(),
+        Marks::Reals(_) => level(marks.get(constraint)),
     }
 }
 

@@ -17,8 +17,8 @@ type Lanes<T = f32> = [T; LANES];
 
 /// The most values that are drawn at once, so that they stay in the cache for all the tableaux.
 const MOST_VALUES: usize = 1 << 14;
-/// Up to so many constraints, counting those above each is quicker than sorting.
-const MOST_COUNTED: usize = 256;
+/// Up to so many constraints, picking the highest again and again is quicker than sorting.
+const MOST_PICKED: usize = 256;
 /// Exponential weights round so much that harmonies whose ratio is this near to 1 may be in the
 /// wrong order.
 const ROUNDING: f32 = 1e-4;
@@ -71,17 +71,16 @@ struct Batch<'a> {
     used: usize,
     /// The noisy value of each constraint.
     values: Vec<Lanes>,
-    /// Under weights, the weight of each.
+    /// Under weights, the weight of each. Under a ranking, its value until it has its place.
     weights: Vec<Lanes>,
-    /// Under a ranking, the varying constraints from the highest down.
+    /// Under a ranking, the varying constraints from the highest down, as far as they were asked for.
     order: Vec<Lanes<u32>>,
 }
 
 impl<'a> Batch<'a> {
     fn new(grammar: &'a Grammar<'a>, varying: &'a [usize]) -> Self {
         let values: Vec<Lanes> = grammar.values().iter().map(|&value| [value; LANES]).collect();
-        let (weights, order) = (values.clone(), vec![[0; LANES]; varying.len()]);
-        Self { grammar, varying, used: 0, values, weights, order }
+        Self { grammar, varying, used: 0, weights: values.clone(), values, order: Vec::new() }
     }
 
     #[inline(always)]
@@ -95,39 +94,36 @@ impl<'a> Batch<'a> {
             }
             update(&mut top, &values[constraint], f32::larger);
         }
-        self.used = used;
-        if grammar.theory() == Theory::Ot {
-            return self.rank();
-        }
         for &constraint in *varying {
-            let own = values[constraint];
-            weights[constraint] = match grammar.theory().floor() {
-                Some(floor) => from_fn(|lane| own[lane].larger(floor)),
-                None => from_fn(|lane| Real::exp(own[lane] - top[lane])),
-            };
+            let own = &mut weights[constraint];
+            *own = values[constraint];
+            match grammar.theory().floor() {
+                Some(floor) => update(own, &[floor; LANES], f32::larger),
+                None if grammar.theory() == Theory::Ot => {}
+                None => update(own, &top, |own, top| Real::exp(own - top)),
+            }
         }
+        self.used = used;
+        self.order.clear();
     }
 
-    /// Finds the order. Of two equal values, the earlier dominates.
+    /// The constraint at `place` in each ranking. Of two equal values, the earlier dominates.
     #[inline(always)]
-    fn rank(&mut self) {
-        let Self { varying, values, order, .. } = self;
-        if varying.len() > MOST_COUNTED {
+    fn ranked(&mut self, place: usize) -> Option<&Lanes<u32>> {
+        let Self { varying, weights: values, order, .. } = self;
+        if order.is_empty() && varying.len() > MOST_PICKED {
+            order.resize(varying.len(), [0; LANES]);
             for lane in 0..LANES {
                 let mut sorted = varying.to_vec();
                 sorted.sort_by(|&a, &b| values[b][lane].total_cmp(&values[a][lane]));
                 order.iter_mut().zip(sorted).for_each(|(place, it)| place[lane] = it as u32);
             }
-            return;
+        } else if place == order.len() && place < varying.len() {
+            let highest = highest(values, varying);
+            (0..LANES).for_each(|lane| values[highest[lane] as usize][lane] = f32::NEG_INFINITY);
+            order.push(highest);
         }
-        for (index, &constraint) in varying.iter().enumerate() {
-            let own = &values[constraint];
-            let earlier = count(values, &varying[..index], own, |other, own| other >= own);
-            let later = count(values, &varying[index + 1..], own, |other, own| other > own);
-            for (lane, (earlier, later)) in earlier.into_iter().zip(later).enumerate() {
-                order[(earlier + later) as usize][lane] = constraint as u32;
-            }
-        }
+        order.get(place)
     }
 }
 
@@ -170,7 +166,7 @@ impl<'a> Tally<'a> {
     }
 
     #[inline(always)]
-    fn add(&mut self, batches: &[Batch<'_>]) -> rankle::Result<()> {
+    fn add(&mut self, batches: &mut [Batch<'_>]) -> rankle::Result<()> {
         match &self.judge {
             Judge::Ranking(rivals, all) => {
                 for batch in batches {
@@ -260,18 +256,17 @@ impl<'a> Tally<'a> {
     }
 }
 
-/// In each lane, how many of `constraints` have a value that `beats` one's `own`.
+/// In each lane, the first of `constraints` with the highest value.
 #[inline(always)]
-fn count(
-    values: &[Lanes],
-    constraints: &[usize],
-    own: &Lanes,
-    beats: impl Fn(f32, f32) -> bool,
-) -> Lanes<u32> {
-    constraints.iter().fold([0; LANES], |counts, &constraint| {
-        let other = &values[constraint];
-        from_fn(|lane| counts[lane] + u32::from(beats(other[lane], own[lane])))
-    })
+fn highest(values: &[Lanes], constraints: &[usize]) -> Lanes<u32> {
+    let (mut top, mut first) = ([f32::NEG_INFINITY; LANES], [0; LANES]);
+    constraints.iter().for_each(|&it| update(&mut top, &values[it], f32::larger));
+    for &constraint in constraints.iter().rev() {
+        for (first, (own, top)) in first.iter_mut().zip(values[constraint].iter().zip(&top)) {
+            *first = if own == top { constraint as u32 } else { *first };
+        }
+    }
+    first
 }
 
 /// Changes each lane of `own` by the same lane of `other`.
@@ -284,31 +279,34 @@ fn update(own: &mut Lanes, other: &Lanes, change: impl Fn(f32, f32) -> f32) {
 
 /// Counts the winner of each draw, where the rivals are the `rows` of one block.
 #[inline(always)]
-fn rank_few(rivals: &Rivals<'_>, rows: u64, batch: &Batch<'_>, wins: &mut [f64]) {
-    let mut alive = [rows; LANES];
-    for constraints in &batch.order {
-        if alive.iter().fold(0, |several, rows| several | rows & rows.wrapping_sub(1)) == 0 {
-            break;
-        }
+fn rank_few(rivals: &Rivals<'_>, rows: u64, batch: &mut Batch<'_>, wins: &mut [f64]) {
+    let (mut alive, mut place) = ([rows; LANES], 0);
+    while alive.iter().fold(0, |several, rows| several | rows & rows.wrapping_sub(1)) != 0
+        && let Some(constraints) = batch.ranked(place)
+    {
         for zeros in rivals.planes(0) {
-            alive = from_fn(|lane| prefer(alive[lane], zeros[constraints[lane] as usize]));
+            for (rows, &constraint) in alive.iter_mut().zip(constraints) {
+                *rows = prefer(*rows, zeros[constraint as usize]);
+            }
         }
+        place += 1;
     }
     alive[..batch.used].iter().for_each(|rows| wins[rows.trailing_zeros() as usize] += 1.0);
 }
 
 /// The same for `all` of any number of rivals.
 #[inline(always)]
-fn rank_many(rivals: &Rivals<'_>, all: &[Part], batch: &Batch<'_>, wins: &mut [f64]) {
+fn rank_many(rivals: &Rivals<'_>, all: &[Part], batch: &mut Batch<'_>, wins: &mut [f64]) {
     let (mut alive, mut best) = (Vec::new(), Vec::new());
     for lane in 0..batch.used {
         all.clone_into(&mut alive);
-        for constraints in &batch.order {
+        let mut place = 0;
+        while !is_single(&alive)
+            && let Some(constraints) = batch.ranked(place)
+        {
             rivals.narrow(&alive, constraints[lane] as usize, &mut best);
             std::mem::swap(&mut alive, &mut best);
-            if is_single(&alive) {
-                break;
-            }
+            place += 1;
         }
         places(&alive).for_each(|place| wins[place] += 1.0);
     }

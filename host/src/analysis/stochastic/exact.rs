@@ -75,7 +75,7 @@ impl Likelihood {
     }
 
     /// Searches roughly from each of `starts` and then, with `random`, from random ones, while the
-    /// budget lasts and there is something to gain. A fine search goes on from the best.
+    /// budget lasts and there is something to gain. The best search is then taken to its end.
     pub(super) fn maximise(
         &self,
         starts: Vec<Vec<f64>>,
@@ -95,19 +95,22 @@ impl Likelihood {
             if record + self.ceiling < CLEAR_GAIN || self.work.get() > allowed {
                 break;
             }
-            let found = self.descend(start, &[ROUGH, FINE], record, prior, watcher);
+            let found = self.descend(start, &[ROUGH, FINE], Some(record), prior, watcher);
             best = found.filter(|found| found.loss < record - CLEAR_GAIN).or(best);
         }
-        self.descend(best?.means, &[FINE], f64::INFINITY, prior, watcher)
+        let finish = |found: Found, windows: &[Windows]| {
+            self.descend(found.means, windows, None, prior, watcher)
+        };
+        finish(finish(best?, &[ROUGH, FINE])?, &[FINE])
     }
 
-    /// One search, unless some datum is too improbable at its start to compute with. It gives up
-    /// if it falls too slowly to reach the loss of the `record`.
+    /// One search, unless some datum is too improbable at its start to compute with. If it vies for
+    /// a `record`, it stops sooner, and gives up if it falls too slowly to reach that loss.
     fn descend(
         &self,
         mut means: Vec<f64>,
         windows: &[Windows],
-        record: f64,
+        record: Option<f64>,
         prior: &Prior<'_>,
         watcher: Watcher<'_>,
     ) -> Option<Found> {
@@ -120,7 +123,9 @@ impl Likelihood {
         let watch = |_: &[f64], progress: &lbfgs::Progress| {
             watcher(self.work.get().min(BUDGET), Some(BUDGET));
             let loss = progress.value - self.ceiling;
-            let is_hopeless = |earlier: &f64| PATIENCE * (earlier - loss) < loss - record;
+            let is_hopeless = |earlier: &f64| {
+                record.is_some_and(|record| PATIENCE * (earlier - loss) < loss - record)
+            };
             losses.push(loss);
             match self.work.get() < BUDGET && !losses.iter().nth_back(10).is_some_and(is_hopeless) {
                 true => ControlFlow::Continue(()),
@@ -130,11 +135,10 @@ impl Likelihood {
         let search = lbfgs::Settings {
             memory: 30,
             gradient_tolerance: 1e-5,
-            value_tolerance: if windows.len() > 1 { 3e-5 } else { 1e-6 },
+            value_tolerance: if record.is_some() { 3e-5 } else { 1e-6 },
             ..lbfgs::Settings::default()
         };
         let (end, stop) = lbfgs::minimise(&mut means, &search, objective, watch);
-        eprintln!("DEBUG {end:?} {stop:?} work {}", self.work.get());
         // Searches are compared on the fine levels.
         let loss = self.loss(&means, &[FINE], &mut means.clone())?;
         let (impossible, converged) = (self.impossible.clone(), stop.converged());
@@ -180,13 +184,17 @@ impl Likelihood {
                 worths[winner.paths][winner.index] -= frequency * part(winner) / chance;
             }
         }
-        let mut flows = flows.into_iter();
+        let (mut flows, mut slopes) = (flows.into_iter(), vec![[0.0; BLOCK]; gradient.len()]);
         for (index, (paths, worth)) in self.paths.iter().zip(&mut worths).enumerate() {
             // The chances were divided by their total, which is 1 only up to the grid's error.
             let mean = lbfgs::dot(worth, &chances[index]) / totals[index];
             worth.iter_mut().for_each(|worth| *worth -= mean);
-            flows.next().unwrap_or_else(|| Flow::new(paths, levels)).add_gradient(worth, gradient);
+            flows
+                .next()
+                .unwrap_or_else(|| Flow::new(paths, levels))
+                .add_gradient(worth, &mut slopes);
         }
+        gradient.iter_mut().zip(slopes).for_each(|(slope, own)| *slope += own.iter().sum::<f64>());
         Some(loss)
     }
 }

@@ -19,14 +19,15 @@ pub(super) struct Flow<'a> {
     levels: &'a Levels,
     /// The block of the grid at which each set's levels begin. A winner has none.
     firsts: Vec<usize>,
-    /// The chance that it is entered no lower than that block.
-    early: Vec<f64>,
+    /// The densities with which it is entered no lower than that block, in any order.
+    early: Vec<Block>,
     /// For each set but the winners, a row with the density with which it is entered further down.
     entering: Vec<Block>,
 }
 
 /// The blocks of a set over which one step leads out of it.
 struct Span<'a> {
+    step: Step,
     noise: &'a Noise,
     /// The first of them, which is the first of the constraint's table.
     start: usize,
@@ -41,9 +42,9 @@ impl<'a> Flow<'a> {
         let first = |set| paths.from(set).iter().map(|it| levels.noises[it.constraint].first).min();
         let firsts = (0..paths.sets()).map(|set| first(set).unwrap_or(usize::MAX)).collect();
         let (mut early, entering) =
-            (vec![0.0; paths.sets()], vec![ZEROS; paths.inner() * levels.blocks]);
+            (vec![ZEROS; paths.sets()], vec![ZEROS; paths.inner() * levels.blocks]);
         // The first set, of all the candidates, is entered at infinity.
-        early[0] = 1.0;
+        early[0][0] = levels.spacing.recip();
         let (mut flow, mut set) =
             (Self { paths, levels, firsts, early, entering }, Set::new(levels));
         widest(
@@ -51,8 +52,8 @@ impl<'a> Flow<'a> {
             || {
                 for index in 0..paths.inner() {
                     if set.fill(&flow, index) {
-                        for step in paths.from(index) {
-                            flow.pass_on(index, step, &set.holds);
+                        for span in &set.spans {
+                            flow.pass_on(span, &set.holds);
                         }
                     }
                 }
@@ -62,10 +63,9 @@ impl<'a> Flow<'a> {
     }
 
     #[inline(always)]
-    fn pass_on(&mut self, from: usize, step: &Step, holds: &[Block]) {
-        let Span { noise, start, split, row } = self.span(from, step);
+    fn pass_on(&mut self, &Span { step, noise, start, split, row }: &Span<'_>, holds: &[Block]) {
         let (above, within) = noise.hazard.split_at(split - start);
-        self.early[step.to] += self.levels.spacing * dot(&holds[start..], above);
+        self.early[step.to] = add_products(self.early[step.to], &holds[start..], above);
         for (entering, (holds, hazard)) in
             self.entering[row..].iter_mut().zip(holds[split..].iter().zip(within))
         {
@@ -74,24 +74,25 @@ impl<'a> Flow<'a> {
     }
 
     #[inline(always)]
-    fn span(&self, from: usize, step: &Step) -> Span<'a> {
+    fn span(&self, from: usize, step: Step) -> Option<Span<'a>> {
         let (Levels { blocks, noises, .. }, first) = (self.levels, self.firsts[from]);
         let (noise, offset) = (&noises[step.constraint], self.firsts[step.to] - first);
-        let start = (noise.first - first).min(*blocks);
+        let start = Some(noise.first - first).filter(|start| start < blocks)?;
         // A row's first block stays empty, so that integrating it loses nothing at that end.
         let split = offset.saturating_add(1).clamp(start, *blocks);
         let row = if split < *blocks { step.to * blocks + split - offset } else { 0 };
-        Span { noise, start, split, row }
+        Some(Span { step, noise, start, split, row })
     }
 
     /// The chance of each winner.
     pub(super) fn chances(&self) -> Vec<f64> {
-        self.early[self.paths.inner()..].iter().map(|chance| chance.max(0.0)).collect()
+        let chance = |early: &Block| (self.levels.spacing * sum(early)).max(0.0);
+        self.early[self.paths.inner()..].iter().map(chance).collect()
     }
 
-    /// Adds the gradient, by the means, of the sum of each winner's chance times its `worth`. This
-    /// is the pass of [`Flow::new`] in reverse.
-    pub(super) fn add_gradient(&self, worth: &[f64], gradient: &mut [f64]) {
+    /// Adds the gradient, by the means, of the sum of each winner's chance times its `worth`. Each
+    /// slope is the sum of a block. This is the pass of [`Flow::new`] in reverse.
+    pub(super) fn add_gradient(&self, worth: &[f64], slopes: &mut [Block]) {
         let (&Levels { blocks, spacing, .. }, inner) = (self.levels, self.paths.inner());
         // What entering each set is worth: early, and at each level of its row.
         let (mut early, mut prospects) = (vec![0.0; inner], vec![ZEROS; inner * blocks]);
@@ -105,9 +106,9 @@ impl<'a> Flow<'a> {
                         continue;
                     }
                     leaving.fill(ZEROS);
-                    for step in self.paths.from(index) {
-                        let Span { noise, start, split, row } = self.span(index, step);
-                        let (above, mut moved) = ([spacing * early[step.to]; BLOCK], ZEROS);
+                    for &Span { step, noise, start, split, row } in &set.spans {
+                        let above = [spacing * early[step.to]; BLOCK];
+                        let mut moved = slopes[step.constraint];
                         let own = leaving[start..].iter_mut().zip(&set.holds[start..]);
                         let tables = noise.hazard.iter().zip(&noise.slope);
                         for (block, ((leaving, holds), (hazard, slope))) in
@@ -121,20 +122,20 @@ impl<'a> Flow<'a> {
                             *leaving = add_product(*leaving, onward, hazard);
                             moved = add_product(moved, &product(holds, onward), slope);
                         }
-                        gradient[step.constraint] += sum(&moved);
+                        slopes[step.constraint] = moved;
                     }
                     let prospect = &mut prospects[index * blocks..][..blocks];
                     early[index] = set.prospect(&leaving, prospect);
                     // A higher mean also makes the set less likely to hold on.
                     let rows = self.entering[index * blocks..].iter().zip(&*prospect);
-                    for ((gain, holds), (entering, prospect)) in
+                    for ((loss, holds), (entering, prospect)) in
                         leaving.iter_mut().zip(&set.holds).zip(rows)
                     {
-                        *gain = from_fn(|at| holds[at] * gain[at] - entering[at] * prospect[at]);
+                        *loss = from_fn(|at| entering[at] * prospect[at] - holds[at] * loss[at]);
                     }
-                    for step in self.paths.from(index) {
-                        let Span { noise, start, .. } = self.span(index, step);
-                        gradient[step.constraint] -= dot(&leaving[start..], &noise.hazard);
+                    for &Span { step, noise, start, .. } in &set.spans {
+                        let own = &mut slopes[step.constraint];
+                        *own = add_products(*own, &leaving[start..], &noise.hazard);
                     }
                 }
             },
@@ -143,8 +144,10 @@ impl<'a> Flow<'a> {
 }
 
 /// One set of survivors, at each of its levels.
-struct Set {
+struct Set<'a> {
     spacing: f64,
+    /// The steps whose constraints reach up to those levels.
+    spans: Vec<Span<'a>>,
     /// The chance that all its constraints lie below the level.
     waiting: Vec<Block>,
     /// The chance that it holds.
@@ -156,27 +159,35 @@ struct Set {
 /// How many levels on each side shape the integral between two neighbours.
 const REACH: usize = 3;
 
-impl Set {
+impl<'a> Set<'a> {
     fn new(levels: &Levels) -> Self {
         let (row, padded) = (vec![ZEROS; levels.blocks], vec![ZEROS; levels.blocks + 2]);
-        Self { spacing: levels.spacing, waiting: row.clone(), holds: row, padded }
+        Self {
+            spacing: levels.spacing,
+            spans: Vec::new(),
+            waiting: row.clone(),
+            holds: row,
+            padded,
+        }
     }
 
     /// Becomes the set at `index`, unless that is too improbable to follow.
     #[inline(always)]
-    fn fill(&mut self, flow: &Flow<'_>, index: usize) -> bool {
+    fn fill(&mut self, flow: &Flow<'a>, index: usize) -> bool {
         let entering = &flow.entering[index * self.holds.len()..][..self.holds.len()];
         let late = entering.iter().fold(ZEROS, |sums, own| from_fn(|at| sums[at] + own[at]));
-        let mut entered = flow.early[index];
+        let mut entered = self.spacing * sum(&flow.early[index]);
         if entered + self.spacing * sum(&late) <= flow.levels.least {
             return false;
         }
         self.waiting.fill([1.0; BLOCK]);
-        for step in flow.paths.from(index) {
-            let Span { noise, start, .. } = flow.span(index, step);
-            for (all, one) in self.waiting[start..].iter_mut().zip(&noise.below) {
+        self.spans.clear();
+        for &step in flow.paths.from(index) {
+            let Some(span) = flow.span(index, step) else { continue };
+            for (all, one) in self.waiting[span.start..].iter_mut().zip(&span.noise.below) {
                 *all = product(all, one);
             }
+            self.spans.push(span);
         }
         for (slot, (entering, waiting)) in
             self.padded[1..].iter_mut().zip(entering.iter().zip(&self.waiting))
@@ -241,6 +252,6 @@ fn add_product(sums: Block, a: &Block, b: &Block) -> Block {
 }
 
 #[inline(always)]
-fn dot(a: &[Block], b: &[Block]) -> f64 {
-    sum(&a.iter().zip(b).fold(ZEROS, |sums, (a, b)| add_product(sums, a, b)))
+fn add_products(sums: Block, a: &[Block], b: &[Block]) -> Block {
+    a.iter().zip(b).fold(sums, |sums, (a, b)| add_product(sums, a, b))
 }

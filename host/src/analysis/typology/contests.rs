@@ -9,6 +9,7 @@ use crate::analysis::survivors::{contenders, differences, distinct, firsts};
 use crate::{Dataset, Error, Result};
 use indexmap::IndexSet;
 use rankle::Tableau;
+use std::cell::OnceCell;
 
 /// The steps of work that each language of the limit allows.
 const STEPS: u64 = 100_000;
@@ -24,15 +25,16 @@ pub(super) struct Basis {
 }
 
 /// The choice that a tableau poses. Tableaux whose candidates differ in the same ways share one.
-pub(super) struct Contest {
+pub(super) struct Contest<'a> {
     /// The first tableau that poses it.
     pub tableau: usize,
     /// The candidates that can win, grouped where their marks are equal.
     pub contenders: Vec<Vec<usize>>,
-    /// For each contender, the basis of what a ranking must meet to let it win, if any does.
-    pub conditions: Vec<Option<Basis>>,
-    /// The candidates that a winner must beat, grouped like the contenders.
+    /// The candidates that a winner must beat, grouped like the contenders, and one of each group.
     rivals: Vec<Vec<usize>>,
+    firsts: Rivals<'a>,
+    /// For each contender, its [`Contests::conditions`] once they have been asked for.
+    conditions: Vec<OnceCell<Option<Basis>>>,
 }
 
 /// The contests of a file's first few tableaux, and the work spent on them.
@@ -42,7 +44,7 @@ pub(super) struct Contests<'a> {
     /// The a-priori rankings, as reasons and as conditions.
     given: Vec<Reason>,
     pub a_priori: Conditions,
-    pub list: Vec<Contest>,
+    pub list: Vec<Contest<'a>>,
     /// The contest of each tableau that has been admitted.
     pub of_tableau: Vec<usize>,
     shapes: IndexSet<Vec<u64>>,
@@ -74,19 +76,30 @@ impl<'a> Contests<'a> {
             return Ok(false);
         }
         let rivals = if self.settings.weights { distinct(&view) } else { contenders(&view) };
-        let sorted = Rivals::new(view, firsts(&rivals));
-        let a_priori = Columns::from(&self.a_priori);
-        let (mut contenders, mut conditions) = (Vec::new(), Vec::new());
+        let firsts = Rivals::new(view, firsts(&rivals));
+        let (a_priori, mut contenders) = (Columns::from(&self.a_priori), Vec::new());
         for group in &rivals {
-            let basis = self.basis(&sorted.against(group[0]).and(&a_priori))?;
+            let is_ranked = !self.settings.weights && self.given.is_empty()
+                || firsts.against(group[0]).and(&a_priori).is_consistent(&mut self.work);
+            self.spend(0)?;
             let reasons = || pairs(tableau, group[0], &rivals).collect::<Vec<_>>();
-            if basis.is_some() || self.settings.weights && self.solve(&reasons())?.is_some() {
-                conditions.push(basis);
+            if is_ranked || self.settings.weights && self.solve(&reasons())?.is_some() {
                 contenders.push(group.clone());
             }
         }
-        self.list.push(Contest { tableau, contenders, conditions, rivals });
+        let conditions = vec![OnceCell::new(); contenders.len()];
+        self.list.push(Contest { tableau, contenders, rivals, firsts, conditions });
         Ok(true)
+    }
+
+    /// The basis of what a ranking must meet to make a choice, if any does.
+    pub fn conditions(&mut self, (contest, choice): Choice) -> Result<Option<&Basis>> {
+        let Contest { contenders, firsts, conditions, .. } = &self.list[contest];
+        if conditions[choice].get().is_none() {
+            let all = firsts.against(contenders[choice][0]).and(&Columns::from(&self.a_priori));
+            self.list[contest].conditions[choice] = self.basis(&all)?.into();
+        }
+        Ok(self.list[contest].conditions[choice].get().and_then(Option::as_ref))
     }
 
     /// The skeletal basis of `conditions`, if some ranking meets them.
@@ -99,8 +112,8 @@ impl<'a> Contests<'a> {
     }
 
     /// `conditions`, and those of `next`, unless no ranking meets one of the two.
-    pub fn join(&self, conditions: Option<&Basis>, next: Choice) -> Option<Columns> {
-        Some(conditions?.columns.and(&self.list[next.0].conditions[next.1].as_ref()?.columns))
+    pub fn join(&mut self, conditions: Option<&Basis>, next: Choice) -> Result<Option<Columns>> {
+        Ok(conditions.zip(self.conditions(next)?).map(|(own, next)| own.columns.and(&next.columns)))
     }
 
     /// Whether some grammar makes the choices `made`, which have these `conditions`, and `next`.
@@ -111,7 +124,7 @@ impl<'a> Contests<'a> {
         next: Choice,
     ) -> Result<bool> {
         // Weights can do whatever a ranking can.
-        let joined = self.join(conditions, next);
+        let joined = self.join(conditions, next)?;
         let is_ranked = joined.is_some_and(|joined| joined.is_consistent(&mut self.work));
         self.spend(0)?;
         if is_ranked || !self.settings.weights {

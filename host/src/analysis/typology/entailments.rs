@@ -69,7 +69,7 @@ fn forced(contests: &mut Contests<'_>, made: Choice, other: usize) -> Result<Opt
     if made.0 == other {
         return Ok(Some(made.1));
     }
-    let conditions = contests.list[made.0].conditions[made.1].clone();
+    let conditions = contests.conditions(made)?.cloned();
     let mut only = None;
     for choice in 0..contests.list[other].contenders.len() {
         if contests.allows(&[made], conditions.as_ref(), (other, choice))?

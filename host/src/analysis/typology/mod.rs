@@ -17,6 +17,8 @@ use contests::{Basis, Choice, Contests};
 pub const LIMIT: usize = 20_000;
 /// The steps charged for keeping one winner of one language, which bounds the memory.
 const WINNER_STEPS: u64 = 500;
+/// The budget allows for this many of the largest counts of rankings.
+const LARGEST_COUNTS: u64 = 32;
 
 /// Which grammars count.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,7 +29,8 @@ pub struct Settings {
     pub a_priori: Vec<[u32; 2]>,
     /// The most languages. Raising it above [`LIMIT`] raises the budget of work in proportion.
     pub limit: usize,
-    /// How many languages get their basis and their share, from the first on.
+    /// How many languages get their basis and their share, from the first on. Under rankings, the
+    /// others may lack their strata too.
     pub detailed: usize,
 }
 
@@ -85,11 +88,17 @@ pub fn typology(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) ->
     }
     let (counting, budget) = (&mut 0, contests.budget());
     let allowed = a_priori.share(counting, budget).filter(|&share| share > 0.0);
+    // Each language that is too hard to count halves what the next may take.
+    let mut allowance = budget / LARGEST_COUNTS;
     let finish = |(done, Partial { choices, basis, .. }): (usize, &Partial)| {
         watcher(done as u64, Some(partials.len() as u64));
         let is_detailed = done < settings.detailed;
         let share = allowed.filter(|_| is_detailed).and_then(|allowed| match basis {
-            Some(basis) => Some(basis.columns.share(counting, budget)? / allowed),
+            Some(basis) => {
+                let share = basis.columns.share(counting, budget.min(*counting + allowance));
+                allowance /= if share.is_some() { 1 } else { 2 };
+                Some(share? / allowed)
+            }
             None => Some(0.0),
         });
         Ok(Language {
@@ -110,7 +119,7 @@ struct Partial {
     choices: Vec<usize>,
     /// The choices that did not follow from the earlier ones.
     decisive: Vec<Choice>,
-    /// What a ranking must meet to give it, if any does.
+    /// What a ranking must meet to give it, if any does and anything more will be asked of it.
     basis: Option<Basis>,
 }
 
@@ -126,7 +135,9 @@ impl Partial {
                 possible.push(choice);
             }
         }
-        let (forks, limit) = (possible.len(), contests.settings.limit);
+        let (forks, &Settings { limit, detailed, weights, .. }) =
+            (possible.len(), contests.settings);
+        let is_last = contests.of_tableau.len() == contests.tableaux.len();
         if longer.len() + forks > limit {
             return Err(contests.too_large(&format!("has more than {limit} languages")));
         }
@@ -135,10 +146,12 @@ impl Partial {
         for (mut partial, choice) in std::iter::repeat_n(self, forks).zip(possible) {
             partial.choices.push(choice);
             if forks > 1 {
-                partial.basis = if partial.decisive.is_empty() {
-                    contests.list[contest].conditions[choice].clone()
+                partial.basis = if is_last && longer.len() >= detailed && !weights {
+                    None
+                } else if partial.decisive.is_empty() {
+                    contests.conditions((contest, choice))?.cloned()
                 } else {
-                    let joined = contests.join(partial.basis.as_ref(), (contest, choice));
+                    let joined = contests.join(partial.basis.as_ref(), (contest, choice))?;
                     joined.map_or(Ok(None), |joined| contests.basis(&joined))?
                 };
                 partial.decisive.push((contest, choice));

@@ -25,7 +25,7 @@ pub struct Options {
     pub limit: usize,
     /// Whether to find the T-order, in place of the languages.
     pub entailments: bool,
-    /// How many languages will be looked at, if not all. Only those get a basis and a share.
+    /// How many languages will be looked at, if not all. Only those are sure to get a grammar.
     pub shown: Option<usize>,
     /// Files to write, by their names: CSV, and for a T-order also SVG or DOT.
     pub outputs: Vec<PathBuf>,
