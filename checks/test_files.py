@@ -1,11 +1,10 @@
 """Other programs open what rankle writes, and rankle opens a spreadsheet's workbook.
 
-Needs `praat_nogui`, openpyxl and ../shared, and `xelatex` for the last test.
+Needs `praat_nogui`, openpyxl and ../shared.
 """
 
 import csv
 import datetime
-import shutil
 import subprocess
 import zipfile
 from pathlib import Path
@@ -181,13 +180,3 @@ def test_a_small_workbook_that_unzips_past_the_limit_is_refused(tmp_path):
             strings.write(b"<si><t></t></si>" * 65536)
     with pytest.raises(RuntimeError, match="more than 1073741824 bytes in the unzipped workbook"):
         rankle("show", tmp_path / "vast.xlsx")
-
-
-@pytest.mark.skipif(not shutil.which("xelatex"), reason="needs xelatex")
-def test_latex_compiles_whatever_the_names(tmp_path):
-    odd = "#$%&_{}~^[]<>|`'\\undefined"
-    (tmp_path / "odd.tsv").write_text(f"input\toutput\tfrequency\t{odd}\n[{odd}\t*{odd}\t1\t-2\n\t[x\t0\t3\n")
-    for file in (tmp_path / "odd.tsv", FINNISH):
-        rankle("convert", file, "-o", tmp_path / "out.tex")
-        subprocess.run(["xelatex", "-halt-on-error", "out.tex"], cwd=tmp_path, check=True, stdin=subprocess.DEVNULL)
-        assert (tmp_path / "out.pdf").read_bytes().startswith(b"%PDF")

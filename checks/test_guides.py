@@ -1,8 +1,10 @@
 """The guides' own code, compiled and run."""
 
+import shutil
+
 import pytest
 from guide import follow, follow_app, program
-from project import library, run
+from project import ROOT, library, run
 
 
 def test_c(tmp_path):
@@ -27,9 +29,16 @@ def test_outside_projects_build_against_an_installed_library(tmp_path):
         assert ("librankle_ffi.so" in run("readelf", "--dynamic", tmp_path / "app" / name)) == is_shared
 
 
-def test_the_tutorial_ends_with_a_report_and_a_pack(tmp_path):
+def test_the_tutorial_ends_with_a_tableau_a_figure_and_a_pack(tmp_path):
     assert "☞" in follow("tutorial.md", tmp_path)
-    assert all((tmp_path / f"codas.{kind}").stat().st_size > 0 for kind in ["html", "tex", "pack"])
+    assert all((tmp_path / f"codas.{kind}").stat().st_size > 0 for kind in ["html", "tex", "docx", "svg", "pack"])
+    assert (tmp_path / "figures/fit.svg").stat().st_size > 0
+
+
+def test_the_page_on_papers_writes_its_files(tmp_path):
+    for file in (ROOT / "examples/data").glob("*.tsv"):
+        shutil.copy(file, tmp_path)
+    assert follow("paper.md", tmp_path).count("Wrote ") >= 8
 
 
 def test_rust_firmware_learns_across_restarts(tmp_path):

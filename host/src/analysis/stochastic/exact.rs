@@ -138,7 +138,7 @@ impl Likelihood {
             value_tolerance: if record.is_some() { 3e-5 } else { 1e-6 },
             ..lbfgs::Settings::default()
         };
-        let (end, stop) = lbfgs::minimise(&mut means, &search, objective, watch);
+        let (_, stop) = lbfgs::minimise(&mut means, &search, objective, watch);
         // Searches are compared on the fine levels.
         let loss = self.loss(&means, &[FINE], &mut means.clone())?;
         let (impossible, converged) = (self.impossible.clone(), stop.converged());

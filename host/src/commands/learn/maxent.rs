@@ -161,8 +161,9 @@ fn uncertainties(
     let each = if groupings.is_empty() {
         let slopes = speakers_slopes(dataset, weights)?;
         notes.extend((!slopes.is_empty() && dataset.has_counts()).then(|| Note::remark(format!(
-            "the {} speakers are pooled; the standard errors allow for their differences, but AIC \
-             and BIC do not; <option:random=speaker> gives each speaker weights of their own",
+            "the {} speakers are pooled, so the weights are not a typical speaker's; the standard errors \
+             allow for their differences, but AIC and BIC do not; <option:random=speaker> gives each \
+             speaker weights of their own",
             slopes.len()
         ))));
         Likelihood::of(dataset)?.uncertainties_among(settings, weights, &slopes)?
