@@ -2,7 +2,7 @@
 """Time a tagged sentence and an attempt through each wrapper and from C, and watch the memory over a million calls.
 
 Usage: bench/wrappers.py [LANGUAGE...]. Needs ../shared, `scripts/tools` and `scripts/tools swift`.
-Each program in bench/wrappers/ prints the microseconds of its fastest round of each task, and then its resident
+Each program in bench/wrappers/ prints the CPU microseconds of its fastest round of each task, and then its resident
 kilobytes after each of two millions of calls. The programs take turns, and the fastest of all turns counts.
 """
 

@@ -1,8 +1,8 @@
 // The tasks of bench/wrappers.py, from Kotlin.
 import java.io.File
+import java.lang.management.ManagementFactory
 import java.nio.ByteBuffer
 import java.nio.ByteOrder
-import kotlin.system.measureNanoTime
 import rankle.*
 
 val tagger = Tagger(Pack(File("tagger.pack")))
@@ -15,8 +15,12 @@ val attempts = File("attempts.txt").readLines().map { it.split("\t") }.map { (se
     sentence to Speech.Frames(FloatArray(frames.toInt() * tokens.size).also { scores.get(it) }, tokens.size)
 }
 
-fun <T> fastest(items: List<T>, task: (T) -> Unit): Double =
-    (1..100).minOf { measureNanoTime { items.forEach(task) } } / 1e3 / items.size
+fun <T> fastest(items: List<T>, task: (T) -> Unit): Double = (1..100).minOf {
+    val thread = ManagementFactory.getThreadMXBean()
+    val began = thread.currentThreadCpuTime
+    items.forEach(task)
+    (thread.currentThreadCpuTime - began) / 1e3 / items.size
+}
 
 fun kilobytesAfterAMillion(reranker: Reranker): Int {
     repeat(333_334) { turn ->

@@ -73,7 +73,7 @@ static void tag(size_t index) {
 
 static double microseconds(void) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
     return 1e6 * (double)now.tv_sec + (double)now.tv_nsec / 1e3;
 }
 

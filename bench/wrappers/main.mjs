@@ -14,9 +14,10 @@ const attempts = readFileSync("attempts.txt", "utf8").split("\n").map((line) => 
 
 function fastest(items, task) {
   const timed = () => {
-    const began = performance.now();
+    const began = process.cpuUsage();
     for (const item of items) task(item);
-    return ((performance.now() - began) * 1000) / items.length;
+    const { user, system } = process.cpuUsage(began);
+    return (user + system) / items.length;
   };
   return Math.min(...Array.from({ length: 100 }, timed));
 }

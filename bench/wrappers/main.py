@@ -24,10 +24,10 @@ with open("frames.f32", "rb") as scores:
 
 def fastest(items: Sequence[T], task: Callable[[T], object]) -> float:
     def timed() -> float:
-        began = time.perf_counter()
+        began = time.process_time()
         for item in items:
             task(item)
-        return (time.perf_counter() - began) * 1e6 / len(items)
+        return (time.process_time() - began) * 1e6 / len(items)
 
     return min(timed() for _ in range(100))
 

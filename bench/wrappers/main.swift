@@ -18,8 +18,12 @@ for line in try String(contentsOfFile: "attempts.txt", encoding: .utf8).componen
 }
 
 func fastest<T, R>(_ items: [T], _ task: (T) throws -> R) throws -> Double {
-    let times = try (0..<100).map { _ in try ContinuousClock().measure { for item in items { _ = try task(item) } } }
-    return times.min()! / Duration.microseconds(items.count)
+    let times = try (0..<100).map { _ in
+        let began = clock()
+        for item in items { _ = try task(item) }
+        return Double(clock() - began) * 1e6 / Double(CLOCKS_PER_SEC)
+    }
+    return times.min()! / Double(items.count)
 }
 
 @MainActor func kilobytesAfterAMillion(_ reranker: Reranker) throws -> Int {

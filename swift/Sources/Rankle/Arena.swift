@@ -27,19 +27,31 @@ final class Arena {
 
     func text(_ text: String) throws -> UnsafePointer<CChar> { try texts([text])[0]! }
 
-    /// C strings, which share one block.
-    func texts(_ texts: [String]) throws -> UnsafePointer<UnsafePointer<CChar>?> {
-        let list = bytes(texts.count * MemoryLayout<UnsafePointer<CChar>?>.stride)
-            .bindMemory(to: UnsafePointer<CChar>?.self, capacity: texts.count)
-        let size = texts.reduce(0) { $0 + $1.utf8.count + 1 }
-        var next = bytes(size).bindMemory(to: CChar.self, capacity: size)
-        for (index, text) in texts.enumerated() {
-            let count = text.utf8.count
-            text.withCString { next.initialize(from: $0, count: count + 1) }
-            // C would read only as far as a zero.
-            guard strlen(next) == count else { throw RankleError(code: .unknownName, subject: text.debugDescription) }
-            list[index] = UnsafePointer(next)
-            next += count + 1
+    func texts(_ texts: [String]) throws -> UnsafePointer<UnsafePointer<CChar>?> { try self.texts(joining: [texts]) }
+
+    /// One list of C strings, which share one block.
+    func texts(joining lists: [[String]]) throws -> UnsafePointer<UnsafePointer<CChar>?> {
+        var (count, size) = (0, 0)
+        for texts in lists {
+            count += texts.count
+            for text in texts { size += text.utf8.count + 1 }
+        }
+        let list = bytes(count * MemoryLayout<UnsafePointer<CChar>?>.stride).bindMemory(to: UnsafePointer<CChar>?.self, capacity: count)
+        let block = bytes(size).initializeMemory(as: CChar.self, repeating: 0, count: size)
+        var (entry, next) = (list, block)
+        for texts in lists {
+            for var text in texts {
+                entry.pointee = UnsafePointer(next)
+                entry += 1
+                next += 1 + text.withUTF8 { utf8 in
+                    if let first = utf8.baseAddress { UnsafeMutableRawPointer(next).copyMemory(from: first, byteCount: utf8.count) }
+                    return utf8.count
+                }
+            }
+        }
+        // C would read a text only as far as a zero.
+        guard UnsafeBufferPointer(start: block, count: size).reduce(0, { $0 &+ ($1 == 0 ? 1 : 0) }) == count else {
+            throw RankleError(code: .unknownName, subject: lists.joined().first { $0.utf8.contains(0) }?.debugDescription)
         }
         return UnsafePointer(list)
     }

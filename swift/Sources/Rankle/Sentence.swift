@@ -14,13 +14,12 @@ public final class Sentence: @unchecked Sendable {
         guard !names.isEmpty, values?.elementsEqual(names, by: { $0.count == $1.count }) ?? true else {
             throw RankleError(code: .badShape, subject: nil)
         }
-        let all = names.flatMap { $0 }
         let starts = names.reduce(into: [UInt32(0)]) { $0.append($0[$0.count - 1] &+ narrow($1.count)) }
         var sentence = rankle_sentence()
         (sentence.size, sentence.length) = (narrow(size(of: sentence)), narrow(names.count))
-        (sentence.starts, sentence.names) = (memory.copy(starts), try memory.texts(all))
+        (sentence.starts, sentence.names) = (memory.copy(starts), try memory.texts(joining: names))
         if let values { sentence.values = memory.copy(values.flatMap { $0 }) }
-        (length, attributeCount, handle) = (names.count, all.count, memory.copy([sentence]))
+        (length, attributeCount, handle) = (names.count, Int(starts[names.count]), memory.copy([sentence]))
     }
 
     func call<T>(_ body: (UnsafePointer<rankle_sentence>) throws -> T) rethrows -> T {

@@ -100,19 +100,28 @@ internal fun ByteBuffer.floats(count: Int): List<Float> = List(count) { float }
 
 /** UTF-8, with a zero after each text. [onStart] is told where each one starts. */
 internal inline fun Collection<String>.encoded(onStart: (Int) -> Unit = {}): ByteArray {
-    val pieces = map { text ->
-        // C would read only as far as the zero.
-        ensure('\u0000' !in text, RankleException.Code.UNKNOWN_NAME, text)
-        text.toByteArray()
-    }
-    val joined = ByteArray(pieces.sumOf { it.size + 1 })
+    val joined = ByteArray(sumOf { 3 * it.length + 1 })
     var at = 0
-    for (piece in pieces) {
+    for (text in this) {
         onStart(at)
-        piece.copyInto(joined, at)
-        at += piece.size + 1
+        at = text.encodeInto(joined, at) + 1
     }
-    return joined
+    return joined.copyOf(at)
+}
+
+/** Writes UTF-8 from [start], and gives its end. */
+internal fun String.encodeInto(bytes: ByteArray, start: Int): Int {
+    // A call of the encoder costs more than copying a short name in ASCII.
+    for (index in indices) {
+        val code = this[index].code
+        if (code !in 1..127) {
+            // C would read only as far as a zero.
+            ensure('\u0000' !in this, RankleException.Code.UNKNOWN_NAME, this)
+            return start + toByteArray().also { it.copyInto(bytes, start) }.size
+        }
+        bytes[start + index] = code.toByte()
+    }
+    return start + length
 }
 
 internal fun String.encoded(): ByteArray = listOf(this).encoded()
