@@ -29,12 +29,15 @@ def test_the_release_workflow_passes_its_linter():
 # Python
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", "git", "sdist"])
 def test_pip_installs_the_package_and_the_command(source, tmp_path):
     package = f"git+{ROOT.as_uri()}#subdirectory=python"
     if source == "wheel":
         package = run("scripts/wheel", "--debug").strip()
         assert "-abi3-" in package
+    if source == "sdist":
+        run(TOOLS / "python/bin/maturin", "sdist", "--manifest-path", "python/Cargo.toml", "--out", tmp_path)
+        package = tmp_path / f"rankle-{VERSION}.tar.gz"
     run(sys.executable, "-m", "venv", tmp_path / "env")
     # Unoptimised and in the checkout's folder, so that its dependencies are already built.
     quickly = {"MATURIN_PEP517_ARGS": "--profile dev", "CARGO_TARGET_DIR": str(ROOT / "target")}

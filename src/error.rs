@@ -73,7 +73,7 @@ impl Error {
             Self::ShortScratch => c"the scratch space is too small; size it for the largest example",
             Self::Full => c"a store is full; give it a larger capacity",
             Self::BadIndex => c"an index is out of range; indices count from 0",
-            Self::BadShape => c"sizes disagree; check the numbers of constraints and candidates",
+            Self::BadShape => c"sizes disagree or are 0; check the numbers of constraints, candidates, tokens and phones",
             Self::NotFinite => c"a number is NaN or infinite, or would become so; scale the marks or the step down",
             Self::BadSetting => c"a setting is out of range",
             Self::UnknownSetting => c"this learner has no such setting",

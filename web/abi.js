@@ -271,7 +271,7 @@ export class Arena {
 
   /** @param {readonly string[]} texts */
   texts(texts) {
-    return this.words(texts.map((text) => this.text(text)));
+    return this.words(expect(texts, Array).map((text) => this.text(text)));
   }
 }
 

@@ -65,14 +65,19 @@ export class Coach extends abi.Resource {
    * @param {Speech} speech
    */
   assess(sentence, speech, { learn = true } = {}) {
+    const { frames, width, recognised, heard, wrong } = /** @type {any} */ (speech ?? {});
+    if ([frames, recognised, heard ?? wrong].filter((given) => given !== undefined).length !== 1) {
+      throw new TypeError("give { frames, width }, or { recognised }, or a teacher's { heard }, { wrong } or both");
+    }
+    if (frames !== undefined && (abi.expectNumbers(frames).length % width !== 0 || width !== this.#tokens.tokenCount)) {
+      throw new RankleError("badShape", "width");
+    }
     return Arena.lend((arena) => {
-      const { frames, width, recognised, heard, wrong } = /** @type {any} */ (speech);
-      if (frames && !(width > 0 && frames.length % width === 0)) throw new RankleError("badShape", "width");
       const text = (/** @type {string | undefined} */ phones) => (phones === undefined ? 0 : arena.text(phones));
       const attempt = {
         judgeOnly: Number(!learn), sentence: arena.text(sentence), recognised: text(recognised), heard: text(heard),
         ...(frames && { ...this.#tokens, scores: arena.floats(frames), frames: frames.length / width, width }),
-        ...(wrong && { wrong: arena.copy(Uint8Array.from(wrong, Number)), wrongCount: wrong.length }),
+        ...(wrong && { wrong: arena.copy(Uint8Array.from(wrong, mark)), wrongCount: wrong.length }),
       };
       // A transcription has no more phones than characters.
       const count = frames ? frames.length / width : Math.min((recognised ?? heard ?? "").length, MOST_FRAMES);
@@ -113,7 +118,7 @@ export class Coach extends abi.Resource {
   /** The sentences or words, those first that have the most of this person's weak sounds. @param {readonly string[]} sentences */
   practice(sentences) {
     return Arena.lend((arena) => {
-      const most = ["", ...sentences].reduce((most, sentence) => Math.max(most, this.#needs(sentence, 0, arena)[0]), 0);
+      const most = ["", ...abi.expect(sentences, Array)].reduce((most, sentence) => Math.max(most, this.#needs(sentence, 0, arena)[0]), 0);
       const [size, order] = [most + 4 * sentences.length, arena.take(4 * sentences.length)];
       call("coach_practice", [...this.#owners(), arena.texts(sentences), sentences.length, arena.take(size), size, order]);
       return abi.wordsAt(order, sentences.length).map((index) => sentences[index]);
@@ -121,7 +126,7 @@ export class Coach extends abi.Resource {
   }
 
   /**
-   * Up to `k` forms for a recogniser to score: the correct one, then the likeliest errors.
+   * Up to `k` forms of a word in phones, for a recogniser to score: the correct one, then the likeliest errors.
    * @param {string} word @param {number} k
    */
   pronunciations(word, k) {
@@ -197,6 +202,13 @@ export class Coach extends abi.Resource {
     const [scratch, text] = abi.wordsAt(sizes, 2).map((size) => [arena.take(size), size]);
     return { owners, scratch, text };
   }
+}
+
+/** A teacher's mark as a byte. @param {unknown} wrong */
+function mark(wrong) {
+  if (typeof wrong !== "boolean" && typeof wrong !== "number") throw new TypeError(`expected true or false, and got ${typeof wrong}`);
+  if (![0, 1].includes(Number(wrong))) throw new RankleError("badSetting", "wrong");
+  return Number(wrong);
 }
 
 const decoder = new TextDecoder();

@@ -40,4 +40,9 @@ test("bad attempts are errors", () => {
   assert.throws(() => coach.assess("thin", { ...sin, frames: sin.frames.map(Math.exp) }), { code: "notLogarithms" });
   assert.throws(() => new Coach(pack, coach.learner).assess("thin", sin), { code: "badShape" });
   assert.throws(() => new Coach(pack, coach.learner, ["s", "n"]), { code: "noBlank" });
+  assert.throws(() => coach.assess("thin", { wrong: [0.4, 0, 0] }), { code: "badSetting", subject: "wrong" });
+  const mistyped = [undefined, "S IH N", { recognized: "S" }, { ...sin, heard: "S" }, { frames: [[0]], width: 5 }, { wrong: [null, 0, 0] }];
+  for (const speech of mistyped) assert.throws(() => coach.assess("thin", speech), TypeError);
+  assert.throws(() => coach.practice("thin"), TypeError);
+  assert.equal(coach.learner.info.data, 0);
 });

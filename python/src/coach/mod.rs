@@ -173,7 +173,8 @@ impl Coach {
         Ok(order.into_iter().map(|index| sentences[index as usize].clone_ref(py)).collect())
     }
 
-    /// Up to `k` forms for a recogniser to score: the correct one, then the likeliest errors.
+    /// Up to `k` forms of a word in phones, for a recogniser to score: the correct one, then the
+    /// likeliest errors.
     fn pronunciations<'py>(
         &self,
         py: Python<'py>,

@@ -102,7 +102,9 @@ extension Coach {
             }
             switch speech {
             case .frames(let scores, let width):
-                guard width > 0, scores.count % width == 0 else { throw RankleError(code: .badShape, subject: "width") }
+                guard width > 0, width == accent.tokens.count, scores.count % width == 0 else {
+                    throw RankleError(code: .badShape, subject: "width")
+                }
                 frames = scores.count / width
                 (attempt.scores, attempt.frames, attempt.width) = (arena.copy(scores), narrow(frames), narrow(width))
                 (attempt.tokens, attempt.token_count) = (arena.copy(accent.tokens), narrow(accent.tokens.count))

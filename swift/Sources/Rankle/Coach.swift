@@ -29,7 +29,7 @@ public struct Coach: Sendable {
         try learner.ensureSameConstraints(as: pack)
     }
 
-    /// Up to `k` forms for a recogniser to score: the correct one, then the likeliest errors.
+    /// Up to `k` forms of a word in phones, for a recogniser to score: the correct one, then the likeliest errors.
     public func pronunciations(_ word: String, k: Int) throws -> [Pronunciation] {
         try call([word], k) { room in
             var forms = [UnsafePointer<CChar>?](repeating: nil, count: k)

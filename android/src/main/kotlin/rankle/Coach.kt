@@ -31,7 +31,7 @@ public class Coach @JvmOverloads constructor(public val pack: Pack, public val l
     @JvmOverloads
     public fun assess(sentence: String, speech: Speech, learn: Boolean = true): Assessment {
         val (frames, marks) = (speech as? Speech.Frames) to (speech as? Speech.Wrong)
-        ensure(frames == null || frames.width > 0 && frames.scores.size % frames.width == 0, Code.BAD_SHAPE, "width")
+        frames?.run { ensure(width > 0 && width == tokenCount && scores.size % width == 0, Code.BAD_SHAPE, "width") }
         val reply = reading(listOf(sentence)) {
             Native.assess(
                 it, accent, pack.memory, sentence.encoded(), learn, frames?.scores, frames?.width ?: 0, tokenCount,
@@ -79,7 +79,7 @@ public class Coach @JvmOverloads constructor(public val pack: Pack, public val l
         }
     }
 
-    /** Up to [k] forms for a recogniser to score: the correct one, then the likeliest errors. */
+    /** Up to [k] forms of a word in phones, for a recogniser to score: the correct one, then the likeliest errors. */
     public fun pronunciations(word: String, k: Int): List<Pronunciation> {
         ensure(k in 0..0xFFFF, Code.BAD_SETTING, "k")
         val reply = learner.call(word) { Native.pronunciations(it, accent, pack.memory, word.encoded(), k) }
