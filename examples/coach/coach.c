@@ -11,7 +11,7 @@ static const char *const SENTENCES[] = {
     "The red fox sleeps.", "Happy birthday!", "We like warm milk.", "I think so.",       "Good morning.",
     "Thank you.",          "She is in bed.",  "Three thin things.", "I can see my cat.", "The dog is very big.",
 };
-enum { COUNT = sizeof SENTENCES / sizeof *SENTENCES, MOST_PHONES = 32, ATTEMPTS = 40 };
+enum { COUNT = sizeof SENTENCES / sizeof *SENTENCES, MOST_PHONES = 32, ATTEMPTS = 60 };
 
 static rankle_pack pack;
 static rankle_rules rules;
@@ -66,8 +66,8 @@ int main(void) {
     printf("The speaker and the recogniser are simulated. The last of %d attempts:\n\n", ATTEMPTS);
     for (int turn = 0; turn < ATTEMPTS; turn++) {
         check(rankle_coach_practice(&rules, learner, SENTENCES, COUNT, scratch, sizeof scratch, order));
-        /* Every other sentence is any, or a trouble that nobody expects would stay hidden. */
-        attempt(SENTENCES[order[below(turn % 2 ? COUNT : 3)]], turn >= ATTEMPTS - 6);
+        /* Every other sentence is simply the next, or a trouble that nobody expects would stay hidden. */
+        attempt(SENTENCES[turn % 2 ? (uint32_t)turn / 2 % COUNT : order[below(3)]], turn >= ATTEMPTS - 6);
     }
 
     check(rankle_coach_sounds(&rules, learner, scratch, sizeof scratch, weakest, 2, &count));

@@ -12,7 +12,7 @@ static const char *const TOKEN_NAMES[TOKENS] = {
 static unsigned below(unsigned limit) {
     static uint32_t state = 1;
     state = state * 1664525u + 1013904223u;
-    return (state >> 8) % limit;
+    return (state >> 16) % limit;
 }
 
 /* The token of a phone, whatever its stress. */

@@ -60,6 +60,7 @@ impl Bayes {
         Weights::plain(self.sign, Averaging::Latest)
     }
 
+    #[inline]
     fn precision(&self, gained: f32) -> f32 {
         1.0 / self.variance + gained.larger(0.0)
     }

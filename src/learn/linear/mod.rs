@@ -45,6 +45,7 @@ const fn theory_of(loss: Loss) -> Theory {
 }
 
 /// The nearest number that a snapshot can hold. NaN becomes the lowest.
+#[inline]
 fn finite(number: f32) -> f32 {
     crate::number::Real::larger(f32::MIN, number).min(f32::MAX)
 }

@@ -10,6 +10,7 @@ use crate::error::ensure;
 use crate::grammar::Theory;
 use crate::learn::{Kind, Layout, Settable, Sign, State, StateMut, Value};
 use crate::memory::{self, Assured, Carve, Peel};
+use crate::number::Real;
 use crate::structure::{Structure, tally};
 use crate::{Error, Result};
 
@@ -137,23 +138,19 @@ impl Weights {
         Ok(scores)
     }
 
-    /// The weight at `index`, the latest or the mean.
-    fn value(self, state: State<'_>, averaging: Averaging, index: usize) -> f32 {
-        let pick = |field: &[f32], out: &mut [f32]| {
-            memory::copy(field.get(index..).assured(), out);
-        };
-        let mut value = [0.0];
-        self.read(state, averaging, pick, &mut value, &mut [0.0]);
-        value[0]
-    }
-
     /// Writes the weights that it predicts with.
     #[inline]
     pub fn values(self, state: State<'_>, values: &mut [f32]) {
-        for (index, value) in values.iter_mut().enumerate() {
-            *value = self.value(state, self.averaging, index).clamp(f32::MIN, f32::MAX);
-            // Rounding may leave a mean of weights that were clipped just below zero.
-            *value = value.max(self.sign.floor());
+        const BLOCK: usize = 32;
+        // Rounding may leave a mean of weights that were clipped just below zero.
+        let least = self.sign.floor().max(f32::MIN);
+        for (block, values) in values.chunks_mut(BLOCK).enumerate() {
+            let pick = |field: &[f32], out: &mut [f32]| {
+                memory::copy(field.get(block * BLOCK..).assured(), out)
+            };
+            let spare = &mut [0.0; BLOCK];
+            self.read(state, self.averaging, pick, values, spare.get_mut(..values.len()).assured());
+            values.iter_mut().for_each(|value| *value = least.larger(*value).min(f32::MAX));
         }
     }
 

@@ -119,7 +119,7 @@ pub fn train(
     notes.extend(doubts(&corpus));
 
     let (real, start) = (real_errors(&corpus), start::attempts(&hearer));
-    let supposed = SUPPOSED / (1.0 + real.len() as f32 / 20.0);
+    let supposed = SUPPOSED * ignorance(&corpus);
     let text = top.map(|top| top + &induced(&hearer, &corpus, &start, supposed, most));
     let rules = text.as_deref().map(rules::parse).transpose()?.unwrap_or_else(|| bare.clone());
     let accent = Accent::new(rules.rules(), &features, &[])?;
@@ -154,7 +154,7 @@ pub fn train(
 
     let typical: Vec<&Heard> = real.iter().flatten().map(|(heard, _)| heard).collect();
     let listener = listener::section(&accent, &listener::samples(&accent, &typical, &start), ears);
-    let (person, dataset) = (new_person(&weights)?, rules.dataset());
+    let (person, dataset) = (new_person(&weights, &corpus)?, rules.dataset());
     let sounds = super::assess::sounds(&Accent::new(rules.rules(), &listener, &[])?, &person)?;
     let mut sections = pack::sections(&dataset, Some(&person))?;
     sections.extend([(RULES, rules.bytes().to_vec()), (LISTENER, listener)]);
@@ -180,6 +180,11 @@ pub fn train(
         rules: text.map(|text| with_weights(&text, &rules, &weights)),
         seconds: began.elapsed().as_secs_f64(),
     })
+}
+
+/// 1 without attempts, and less with each.
+fn ignorance(corpus: &Corpus) -> f32 {
+    1.0 / (1.0 + corpus.attempts.len() as f32 / 20.0)
 }
 
 /// What makes a rules file of an inventory.
@@ -319,7 +324,12 @@ fn judge(
         if group == 0 || heard.clone().any(|(attempt, _)| attempt.label.is_some()) {
             let weights = population.fit(words, Some(group))?;
             let bias = &difference(&baseline.fit(words, Some(group))?, &weights);
-            judged.replay(accent, &new_person(&weights)?, Ear { bias, ..ear }, &mut heard)?;
+            judged.replay(
+                accent,
+                &new_person(&weights, corpus)?,
+                Ear { bias, ..ear },
+                &mut heard,
+            )?;
         }
     }
     Ok(judged)
@@ -329,10 +339,11 @@ fn difference(weights: &[f32], less: &[f32]) -> Vec<[u8; 4]> {
     weights.iter().zip(less).map(|(weight, less)| (weight - less).to_le_bytes()).collect()
 }
 
-/// The learner that each person starts with. The fewer the constraints, the further each must move.
-fn new_person(weights: &[f32]) -> Result<Typed<Bayes>> {
+/// The learner that each person starts with. The fewer the constraints, the further each must move,
+/// and the less that is known of the population, the further the person may be from it.
+fn new_person(weights: &[f32], corpus: &Corpus) -> Result<Typed<Bayes>> {
     let method = Bayes {
-        variance: (10.0 / weights.len() as f32).clamp(0.1, 2.0),
+        variance: (10.0 / weights.len() as f32).clamp(0.1, 2.0) + 0.1 * ignorance(corpus),
         sign: Sign::Any,
         ..Bayes::DEFAULT
     };
