@@ -241,9 +241,9 @@ impl<'a, 's> Alignment<'a, 's> {
         })
     }
 
-    /// Gives each slot its weights for the sounds of `frame`.
+    /// Gives the first so many `slots` their weights for the sounds of `frame`.
     #[cfg_attr(target_arch = "x86_64", inline(always))]
-    fn tune(&mut self, frame: &Frame) {
+    fn tune(&mut self, frame: &Frame, slots: usize) {
         let lanes = self.sounds.iter_mut().zip(frame.sounds).zip(frame.chances.0).enumerate();
         for (lane, ((tuned, sound), chance)) in lanes {
             if (chance == 0.0) | (*tuned == sound) {
@@ -251,7 +251,7 @@ impl<'a, 's> Alignment<'a, 's> {
             }
             *tuned = sound;
             let (features, is_sound) = (self.listener.features(sound), f32::from(sound != END));
-            for prior in &mut *self.priors {
+            for prior in self.priors.iter_mut().take(slots) {
                 let is_known = (features != 0) & (prior.features != 0);
                 let differences = (features ^ prior.features).count_ones();
                 let distance = if is_known { differences } else { UNKNOWN_DISTANCE } as usize;
@@ -275,10 +275,12 @@ impl<'a, 's> Alignment<'a, 's> {
     #[inline(always)]
     fn fill(&mut self, first: usize, mut fit: Option<&mut Fit>) -> (usize, bool) {
         let slots = self.priors.len();
+        // The backward pass may have left some slots out of tune.
+        self.sounds = [0; LANES];
         for index in first + 1..self.heads.len() {
             let before = at(self.heads, index - 1);
             let Some(frame) = self.frames.after(&before.frame) else { return (index - 1, true) };
-            self.tune(&frame);
+            self.tune(&frame, slots);
             let (earlier, later) =
                 self.columns.split_at_mut_checked(index.saturating_mul(slots)).assured();
             let chances = frame.chances * Lanes::all(SCALE / before.total);
@@ -315,7 +317,7 @@ impl<'a, 's> Alignment<'a, 's> {
     #[inline(always)]
     fn backward(&mut self, index: usize, slots: &mut [Slot]) {
         let (frame, before) = (at(self.heads, index).frame, at(self.heads, index.wrapping_sub(1)));
-        self.tune(&frame);
+        self.tune(&frame, self.likely.end);
         let priors = self.priors.get(..self.likely.end).assured();
         let column = row(self.columns, self.priors.len(), index.wrapping_sub(1));
         sweep(priors, column, &frame, self.passing, |_, paths, passing| {

@@ -15,6 +15,10 @@ const SILENT: &str = "- | _ <blank> <blk> <b> <eps> <pad> [pad] <wb> <space> <s>
 /// An attempt in which a smaller share of the phones got any sound is not the sentence.
 const LEAST_SAID: f32 = 0.3;
 
+/// A CTC recogniser gives a blank for a sound that it cannot place, and so hears far too many
+/// deletions. This multiplies their odds among the errors of a phone.
+const DELETION: f32 = 0.1;
+
 /// What is known of how a sentence was said.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Speech<'a> {
@@ -237,6 +241,9 @@ impl<'a> Accent<'a> {
             Some(_) if said < LEAST_SAID * slots.len().wrapping_sub(1) as f32 => Match::OtherSpeech,
             _ => Match::Matched,
         };
+        if matches!(speech, Speech::Frames { .. }) {
+            slots.iter_mut().for_each(|slot| slot.said.weigh_deletion(DELETION));
+        }
         Ok(Hearing { status, fit: fit.map_or(0.0, |fit| fit.log_odds), frames: count, slots })
     }
 }

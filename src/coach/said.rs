@@ -76,6 +76,13 @@ impl Said {
         Self { kept: 1.0 - chance, untold, ..self }
     }
 
+    /// The same chance of an error, with the odds that it was a deletion multiplied by `factor`.
+    pub(super) fn weigh_deletion(&mut self, factor: f32) {
+        let scale = (self.dropped + self.replaced) / (factor * self.dropped + self.replaced);
+        self.dropped *= factor;
+        self.scale_errors(if scale.is_finite() { scale } else { 1.0 });
+    }
+
     fn scale_errors(&mut self, scale: f32) {
         (self.dropped, self.replaced) = (scale * self.dropped, scale * self.replaced);
         self.instead.iter_mut().for_each(|other| other.mass *= scale);

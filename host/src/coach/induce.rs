@@ -152,8 +152,15 @@ pub(crate) fn rules(accent: &Accent<'_>, heard: &Errors, supposed: &Errors, most
         format!("    {},\n", string(&format!("{} → {{{}}}", name(target), results.join(" "))))
     };
     let edits: String = results.iter().map(edit).collect();
-    let constraint = |(_, pattern)| format!("{0} = {0}\n", string(&sounds.text(pattern)));
-    let constraints: String = in_order(kept).into_keys().map(constraint).collect();
+    // Those of one sound lie together, for the reader and for the processor's cache.
+    let mut patterns: Vec<Pattern> =
+        in_order(kept).into_keys().map(|(_, pattern)| pattern).collect();
+    patterns.sort_by_key(|pattern| match pattern[0] {
+        Item::Segment(segment) => Item::Segment(accent.rules().plain(segment)),
+        class => class,
+    });
+    let constraint = |pattern| format!("{0} = {0}\n", string(&sounds.text(pattern)));
+    let constraints: String = patterns.into_iter().map(constraint).collect();
     format!(
         "\n[classes]\n{}\n[gen]\nedits = [\n{edits}]\n\n[constraints]\n{constraints}",
         sounds.classes()

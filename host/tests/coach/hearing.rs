@@ -134,12 +134,15 @@ fn posteriors_equal_enumeration() {
             for (at, slot) in slots[1..].iter().enumerate() {
                 let says = |sound| count(Event::Says([word, way, at], sound)) / given;
                 close(slot.said.kept, says(slot.segment));
-                close(slot.said.dropped, says(0) + skipped / given);
+                // Among the errors, the odds of a deletion are then cut to a tenth.
+                let (wrong, dropped) = (1.0 - says(slot.segment), says(0) + skipped / given);
+                let scale = wrong / (wrong - 0.9 * dropped);
+                close(slot.said.dropped, 0.1 * scale * dropped);
                 close(slot.said.inserted, count(Event::Inserts(Some([word, way, at]))) / given);
                 for sound in (1..4).filter(|&sound| sound != slot.segment) {
                     let own =
                         slot.said.instead.iter().filter(|other| other.sound == u32::from(sound));
-                    close(own.map(|other| other.mass).sum(), says(sound));
+                    close(own.map(|other| other.mass).sum(), scale * says(sound));
                 }
             }
         }

@@ -178,6 +178,9 @@ impl Lattice<'_> {
         amounts: &mut [R],
         mut scratch: &mut [u32],
     ) -> Result<R> {
+        if self.is_sausage() {
+            return self.independent_flow(scores, amounts, scratch);
+        }
         let log_mass = self.branching(scores, amounts, scratch)?;
         let arriving = scratch.carve::<R>(self.states)?;
         arriving.fill(R::ZERO);
@@ -185,6 +188,47 @@ impl Lattice<'_> {
         for (arc, amount) in self.arcs.iter().zip(amounts) {
             *amount *= score_at(arriving, arc.from as usize);
             set(arriving, arc.to as usize, score_at(arriving, arc.to as usize) + *amount);
+        }
+        Ok(log_mass)
+    }
+
+    /// Whether every path goes through every state, so that its choices are independent.
+    fn is_sausage(&self) -> bool {
+        let are_steps =
+            self.arcs.iter().fold(true, |all, arc| all & (arc.to.wrapping_sub(arc.from) == 1));
+        are_steps && self.states == self.longest.wrapping_add(1)
+    }
+
+    /// [`Lattice::flow`] in a sausage, where all the exponentials can be taken at once.
+    fn independent_flow<R: Real>(
+        &self,
+        scores: &[R],
+        amounts: &mut [R],
+        mut scratch: &mut [u32],
+    ) -> Result<R> {
+        self.check_scores(scores)?;
+        ensure(amounts.len() == scores.len(), Error::BadShape)?;
+        let counts = scratch.carve::<u32>(self.longest)?;
+        let (mut first, mut log_mass) = (0, R::ZERO);
+        for (state, count) in (0..).zip(&mut *counts) {
+            let (mut top, leaving) = (-R::INFINITY, self.arcs.iter().zip(scores).skip(first));
+            let len = leaving
+                .take_while(|(arc, _)| arc.from == state)
+                .map(|(_, &score)| top = top.larger(score))
+                .count();
+            let own = amounts.iter_mut().zip(scores).skip(first).take(len);
+            own.for_each(|(amount, &score)| *amount = score - top);
+            (*count, first, log_mass) = (len as u32, first + len, log_mass + top);
+        }
+        whole(&[log_mass])?;
+        amounts.iter_mut().for_each(|amount| *amount = amount.exp());
+        let mut rest = amounts;
+        for &count in &*counts {
+            let shares = rest.split_off_mut(..count as usize).assured();
+            let sum = shares.iter().fold(R::ZERO, |sum, &share| sum + share);
+            let scale = R::ONE / sum;
+            shares.iter_mut().for_each(|share| *share *= scale);
+            log_mass += sum.ln();
         }
         Ok(log_mass)
     }
