@@ -2,7 +2,18 @@
 
 import numpy as np
 import pytest
-from learners_of_english import assess, on_a_cortex_m4f, refused, rows, score, train, with_other_sentences, write_table
+from command import rankle
+from learners_of_english import (
+    DATA,
+    assess,
+    on_a_cortex_m4f,
+    refused,
+    rows,
+    score,
+    train,
+    with_other_sentences,
+    write_table,
+)
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +41,15 @@ def test_verdicts_from_an_accent_that_saw_no_label(tmp_path):
     table = write_table(tmp_path / "unlabelled.tsv", rows("ocean-train"), without=["wrong", "scores"])
     train("ocean-train", tmp_path / "accent.pack", table=table)
     assert score("ocean-test", assess("ocean-test", tmp_path / "accent.pack"))["wrong"]["average_precision"] >= 0.46
+
+
+def test_another_recogniser_that_is_far_surer_of_itself_simulated(tmp_path):
+    with np.load(DATA / "ocean-test.npz") as arrays:
+        np.savez(tmp_path / "logits.npz", **{name: 2.5 * frames + 3 for name, frames in arrays.items()})
+    rankle("coach", "train", "-o", tmp_path / "start.pack")
+    frames = ["--frames", tmp_path / "logits.npz", "--tokens", DATA / "tokens.tsv"]
+    assessed = rankle("coach", "assess", tmp_path / "start.pack", DATA / "ocean-test.tsv", *frames)
+    assert score("ocean-test", assessed)["wrong"]["average_precision"] >= 0.44 and refused(assessed) <= 0.02
 
 
 def test_with_a_teacher(accents):

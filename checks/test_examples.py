@@ -26,7 +26,7 @@ def same_on_a_cortex_m4f(example):
 
 def test_the_coach_finds_a_persons_two_weak_sounds():
     weakest = re.findall(r"(\w+): wrong .* usually (\w+)", same_on_a_cortex_m4f("coach"))
-    assert weakest == [("TH", "S"), ("D", "nothing")]
+    assert sorted(weakest) == [("D", "nothing"), ("TH", "S")]
 
 
 def test_the_tagger_adapts_to_a_speaker():

@@ -2,6 +2,9 @@
 
 import shutil
 
+
+import re
+
 import pytest
 from guide import follow, follow_app, program
 from project import ROOT, library, run
@@ -39,6 +42,11 @@ def test_the_page_on_papers_writes_its_files(tmp_path):
     for file in (ROOT / "examples/data").glob("*.tsv"):
         shutil.copy(file, tmp_path)
     assert follow("paper.md", tmp_path).count("Wrote ") >= 8
+
+
+def test_an_accent_is_trained_shown_and_edited(tmp_path):
+    assert re.search(r"S1 +9 +(TH→S|DH→Z)", follow("accents.md", tmp_path))
+    assert all((tmp_path / name).stat().st_size > 0 for name in ["class.html", "edited.pack", "coach.h"])
 
 
 def test_rust_firmware_learns_across_restarts(tmp_path):

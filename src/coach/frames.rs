@@ -11,14 +11,14 @@ use wide::f32x4;
 /// The sound of the frame that follows the last.
 pub(super) const END: u16 = u16::MAX;
 
-/// Recognisers are too sure of themselves, so their logarithms are multiplied by this.
-const TEMPERING: f32 = 0.7;
-/// A sound is left out of a frame if its score is further than this below the best.
-const REACH: f32 = -5.0;
+/// A sound is left out of a frame if its tempered score is further than this below the best.
+const REACH: f32 = -3.5;
 /// The same for one that the sentence has, in a frame that keeps some sound anyway.
-const FAVOURED_REACH: f32 = -9.0;
+const FAVOURED_REACH: f32 = -6.3;
 /// Such a sound also counts this many times as much for one of the lanes.
 const FAVOUR: f32 = 10.0;
+/// A frame has speech if some sound is at least this likely beside the blank.
+const SPEECH: f32 = 0.3;
 /// The least chance of a blank.
 const LEAST_BLANK: f32 = 3e-4;
 
@@ -40,13 +40,9 @@ impl Frame {
         self.chances.0.iter().skip(1).all(|&chance| chance == 0.0)
     }
 
-    /// Whether some sound is likelier than the blank.
     pub fn is_speech(&self) -> bool {
-        self.chances
-            .0
-            .iter()
-            .zip(self.sounds)
-            .any(|(&chance, sound)| chance > self.chances.0[0] && sound != END)
+        let mut sounds = self.chances.0.iter().zip(self.sounds).skip(1);
+        sounds.any(|(&chance, sound)| chance > SPEECH * self.chances.0[0] && sound != END)
     }
 
     /// The frame after this one, with one sound that is certain and no repeat.
@@ -80,8 +76,9 @@ impl Frame {
 /// Where frames come from.
 #[derive(Clone, Copy)]
 pub(super) enum Frames<'a> {
-    /// A row of scores for each frame, the sound of each column, and the set of the sentence's sounds.
-    Scored { scores: &'a [f32], tokens: &'a [u16], wanted: &'a [u32] },
+    /// A row of scores for each frame, the sound of each column, the set of the sentence's sounds, and
+    /// what multiplies the scores.
+    Scored { scores: &'a [f32], tokens: &'a [u16], wanted: &'a [u32], tempering: f32 },
     /// One frame for each of these sounds.
     Certain(&'a [u16]),
 }
@@ -120,13 +117,15 @@ impl Frames<'_> {
     pub fn after(&self, before: &Frame) -> Option<Frame> {
         let (count, mut before) = (self.count(), *before);
         while (before.next as usize) < count {
-            let (scores, tokens, wanted) = match *self {
+            let (scores, tokens, wanted, tempering) = match *self {
                 Self::Certain(sounds) => {
                     return Some(before.then_surely(at(sounds, before.next as usize)));
                 }
-                Self::Scored { scores, tokens, wanted } => (scores, tokens, wanted),
+                Self::Scored { scores, tokens, wanted, tempering } => {
+                    (scores, tokens, wanted, tempering)
+                }
             };
-            match sift(row(scores, tokens.len(), before.next as usize), tokens, wanted) {
+            match sift(row(scores, tokens.len(), before.next as usize), tokens, wanted, tempering) {
                 None if before.is_blank() => before.next += 1,
                 None => return Some(before.then(1.0, Default::default())),
                 Some((blank, heard)) => return Some(before.then(blank, heard)),
@@ -168,10 +167,16 @@ fn each_reaching(scores: &[f32], tokens: &[u16], least: f32, mut visit: impl FnM
 
 /// The chance of a blank in one frame and those of the sounds that matter, unless it has none.
 #[inline(always)]
-fn sift(scores: &[f32], tokens: &[u16], wanted: &[u32]) -> Option<(f32, [Mass; LANES - 1])> {
+fn sift(
+    scores: &[f32],
+    tokens: &[u16],
+    wanted: &[u32],
+    tempering: f32,
+) -> Option<(f32, [Mass; LANES - 1])> {
     let best = highest(scores);
+    let [least, least_favoured] = [REACH, FAVOURED_REACH].map(|reach| best + reach / tempering);
     let mut has_sound = false;
-    each_reaching(scores, tokens, best + REACH, |sound, _| has_sound |= sound != 0);
+    each_reaching(scores, tokens, least, |sound, _| has_sound |= sound != 0);
     if !has_sound {
         return None;
     }
@@ -180,13 +185,13 @@ fn sift(scores: &[f32], tokens: &[u16], wanted: &[u32]) -> Option<(f32, [Mass; L
     each_reaching(
         scores,
         tokens,
-        best + FAVOURED_REACH,
+        least_favoured,
         #[inline(always)]
         |sound, score| {
-            let chance = || Real::exp(TEMPERING * (score - best));
+            let chance = || Real::exp(tempering * (score - best));
             if sound == 0 {
                 blank += chance();
-            } else if favour(sound) > 1.0 || score >= best + REACH {
+            } else if favour(sound) > 1.0 || score >= least {
                 Mass::add(&mut heard, sound, chance() * favour(sound));
             }
         },

@@ -3,6 +3,7 @@
 use super::alignment::Alignment;
 use super::frames::Frames;
 use super::sentence::take;
+use super::sharpness::guess_tempering;
 use super::{Accent, Ear, MOST_FRAMES, Said, Slot};
 use crate::error::ensure;
 use crate::memory::{self, Assured, Carve, words_for};
@@ -202,6 +203,7 @@ impl<'a> Accent<'a> {
             ensure(wrong.len() + 2 == slots.len(), Error::BadShape)?;
             ensure(wrong.iter().all(|&mark| mark <= 1), Error::BadSetting)?;
         }
+        let ear = self.ear(speech)?.unwrap_or(Ear::PHONES);
         let frames = match *speech {
             Speech::Frames { scores, tokens, .. } => {
                 let wanted = scratch.carve(bits::words(self.rules.segments()))?;
@@ -209,7 +211,8 @@ impl<'a> Accent<'a> {
                 slots
                     .iter()
                     .for_each(|slot| bits::insert(wanted, self.rules.plain(slot.segment).into()));
-                Some(Frames::Scored { scores, tokens, wanted })
+                let tempering = ear.tempering.unwrap_or_else(|| guess_tempering(scores, tokens));
+                Some(Frames::Scored { scores, tokens, wanted, tempering })
             }
             Speech::Recognised(text)
             | Speech::Heard(text)
@@ -233,11 +236,10 @@ impl<'a> Accent<'a> {
         }
 
         let said: f32 = slots.iter().skip(1).map(|slot| 1.0 - slot.said.dropped).sum();
-        let least_fit = self.ear(speech)?.unwrap_or(Ear::PHONES).least_fit;
         // A teacher who marks each phone has heard the sentence.
         let status = match fit.filter(|_| wrong.is_empty()) {
             Some(fit) if !fit.has_speech => Match::Silence,
-            Some(fit) if fit.log_odds < least_fit => Match::OtherSpeech,
+            Some(fit) if fit.log_odds < ear.least_fit => Match::OtherSpeech,
             Some(_) if said < LEAST_SAID * slots.len().wrapping_sub(1) as f32 => Match::OtherSpeech,
             _ => Match::Matched,
         };

@@ -14,6 +14,8 @@ pub const LISTENER: [u8; 4] = *b"LSNR";
 /// How to take one kind of a recogniser's output.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ear<'a> {
+    /// What multiplies the scores of frames. Without it, that is guessed from each attempt.
+    pub tempering: Option<f32>,
     /// By how much a person's distance from the population is multiplied in what the recogniser hears.
     pub gain: f32,
     /// The least [`Hearing::fit`](super::Hearing::fit) of an attempt at the right sentence.
@@ -31,6 +33,7 @@ impl<'a> Ear<'a> {
     /// For frames, until a pack knows better. The weights were fitted to the training speakers of
     /// speechocean762 (Zhang et al. 2021) and the `hama` recogniser, and rounded.
     pub const FRAMES: Self = Self {
+        tempering: None,
         gain: 1.0,
         least_fit: -4.5,
         threshold: 0.27,
@@ -53,6 +56,7 @@ impl<'a> Ear<'a> {
     /// For best phones, until a pack knows better. It supposes a recogniser that hears about half of
     /// all errors and reports about as many as there are, mostly ones that are common.
     pub const PHONES: Self = Self {
+        tempering: None,
         gain: 1.5,
         least_fit: -4.5,
         threshold: 0.27,
@@ -73,18 +77,21 @@ impl<'a> Ear<'a> {
         }
         let mut reader = Reader(bytes);
         let mut real = || reader.word().map(f32::from_bits);
+        let tempering = Some(real()?).filter(|&tempering| tempering != 0.0);
         let (gain, least_fit, threshold) = (real()?, real()?, real()?);
         let (stored, bias) = (reader.block()?.as_chunks().0, reader.block()?.as_chunks().0);
         ensure(stored.len() <= Cues::COUNT, Error::NewerVersion)?;
         let weights =
             Cues::from_array(core::array::from_fn(|cue| f32::from_bits(word_at(stored, cue))));
-        Ok(Self { gain, least_fit, threshold, weights, bias })
+        Ok(Self { tempering, gain, least_fit, threshold, weights, bias })
     }
 
     fn check(&self, constraints: usize) -> Result<()> {
         let numbers = [self.least_fit, self.threshold].into_iter().chain(self.weights.to_array());
         let mut numbers = numbers.chain(self.bias.iter().map(|&real| f32::from_le_bytes(real)));
-        let is_sound = (0.01..=100.0).contains(&self.gain)
+        let is_sound = [self.gain, self.tempering.unwrap_or(1.0)]
+            .iter()
+            .all(|factor| (0.01..=100.0).contains(factor))
             && numbers.all(|number| number.abs() < 1e6)
             && (self.bias.is_empty() || self.bias.len() == constraints);
         ensure(is_sound, Error::Corrupt)
@@ -93,7 +100,7 @@ impl<'a> Ear<'a> {
     /// Writes the body of its block.
     pub fn write(&self, writer: &mut Writer<'_>) {
         let real = |real: f32, writer: &mut Writer<'_>| writer.word(real.to_bits());
-        [self.gain, self.least_fit, self.threshold]
+        [self.tempering.unwrap_or(0.0), self.gain, self.least_fit, self.threshold]
             .into_iter()
             .for_each(|number| real(number, writer));
         writer.block(|writer| {

@@ -20,6 +20,7 @@ mod listener;
 mod person;
 mod said;
 mod sentence;
+mod sharpness;
 mod sounds;
 mod verdict;
 mod word;
@@ -31,6 +32,7 @@ pub use listener::{Ear, LISTENER};
 pub use person::Person;
 pub use said::{Mass, Said};
 pub use sentence::Slot;
+pub use sharpness::{sharpness, tempering};
 pub use sounds::{Position, Sound};
 pub use verdict::{Cues, Verdict};
 

@@ -47,10 +47,9 @@ impl<'a, 'r: 'a, R: Iterator<Item = Rename<'r>> + Clone> Update<'a, R> {
     /// Whether it may also have taken the name of another saved constraint, as when A and B swap
     /// names, or B is removed and A becomes B. Nothing tells if the snapshot is from before or after.
     fn is_unclear(&self, old: usize) -> bool {
-        let is_gone = self.place(old).is_none();
         self.history(old).flat_map(|name| self.new_names(name)).any(|to| {
             let is_anothers = find(self.saved, to).is_some_and(|other| other != old);
-            let is_vacated = is_gone || self.new_names(to).next().is_some();
+            let is_vacated = self.place(old).is_none() || self.new_names(to).next().is_some();
             is_anothers && is_vacated && find(self.names, to).is_some()
         })
     }

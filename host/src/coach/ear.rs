@@ -1,11 +1,12 @@
-//! Fitting how far a recogniser is trusted: which attempts are refused, and the verdict's weights.
+//! Fitting how far a recogniser is trusted: how its frames are tempered, which attempts are refused, and the verdict's weights.
 
 use super::corpus::{Attempt, Corpus, Heard, SCRATCH_WORDS, Source};
+use super::{Recordings, Table};
 use crate::Result;
 use crate::likelihood::{Case, Evidence, Likelihood, Prior, Settings};
 use crate::online::Typed;
 use indexmap::IndexMap;
-use rankle::coach::{Accent, Cues, Ear, Match};
+use rankle::coach::{self, Accent, Cues, Ear, Match};
 use rankle::learn::linear::Bayes;
 use rankle::structure::DenseList;
 
@@ -22,6 +23,28 @@ const VARIANCE: f64 = 0.1;
 fn quantile(mut numbers: Vec<f32>, share: f32) -> Option<f32> {
     numbers.sort_by(f32::total_cmp);
     numbers.get((share * numbers.len() as f32) as usize).copied()
+}
+
+/// What multiplies the scores of the recogniser's frames, from some of the attempts in `tables`.
+pub(crate) fn tempering(
+    accent: &Accent<'_>,
+    tables: &[Table],
+    recordings: &mut Recordings,
+) -> Result<Option<f32>> {
+    if recordings.is_empty() {
+        return Ok(None);
+    }
+    let (tokens, rows) =
+        (recordings.tokens.sounds(accent)?, tables.iter().flat_map(|table| &table.rows));
+    let mut sharpnesses = Vec::new();
+    for row in rows.clone().step_by(1 + rows.count() / (2 * LEAST_ATTEMPTS)) {
+        sharpnesses.extend(
+            recordings.of(row)?.and_then(|frames| coach::sharpness(&frames.scores, &tokens)),
+        );
+    }
+    // A fault in the frames is reported when they are heard.
+    sharpnesses.retain(|sharpness| sharpness.is_finite());
+    Ok(quantile(sharpnesses, 0.5).map(coach::tempering))
 }
 
 /// Finds the least fit of an attempt at the right sentence, and judges those of `corpus` by it.

@@ -76,7 +76,7 @@ fn enumerate(words: &Words, scores: &[f32]) -> (HashMap<Event, f64>, f64) {
         // CTC's rule: a token that is repeated is one sound, unless a blank comes between.
         tokens.dedup();
         tokens.retain(|&token| token != 0);
-        *sequences.entry(tokens).or_default() += (0.7 * f64::from(score)).exp();
+        *sequences.entry(tokens).or_default() += (3.7 / 5.3 * f64::from(score)).exp();
     }
     let (mut counts, mut total, mut any) = (HashMap::<Event, f64>::new(), 0.0, 0.0);
     for (sounds, weight) in sequences {

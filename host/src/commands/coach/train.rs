@@ -112,7 +112,9 @@ pub fn train(
     let bare =
         bare.as_ref().or(options.rules.as_ref()).expect("there are rules, or else an inventory");
     let lexicon = options.lexicon.section(bare)?;
-    let features = listener::section(&Accent::new(bare.rules(), &[], &[])?, &[], [None; 2]);
+    let deaf = Accent::new(bare.rules(), &[], &[])?;
+    let tempering = ear::tempering(&deaf, &tables, recordings)?;
+    let features = listener::section(&deaf, &[], [Some(Ear { tempering, ..Ear::FRAMES }), None]);
     let hearer = Accent::new(bare.rules(), &features, &lexicon)?;
     let mut corpus = Corpus::hear(&hearer, &tables, recordings, watcher)?;
     let least_fits = Source::ALL.map(|source| ear::settle_fit(&mut corpus, source));
@@ -142,7 +144,8 @@ pub fn train(
             Some((corpus.attempts[index].recognised[source as usize].as_ref()?, 1.0))
         };
         let baseline = Folds::count(&corpus, &words, &start_counts, heard)?;
-        let usual = Ear { least_fit: least_fits[source as usize], ..source.default_ear() };
+        let usual =
+            Ear { tempering, least_fit: least_fits[source as usize], ..source.default_ear() };
         let (ear, f1) =
             judge(&accent, &corpus, source, &words, [&population, &baseline], usual)?.fit(usual)?;
         *bias = difference(&baseline.fit(&words, None)?, &weights);
