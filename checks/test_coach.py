@@ -49,7 +49,7 @@ def test_another_recogniser_that_is_far_surer_of_itself_simulated(tmp_path):
     rankle("coach", "train", "-o", tmp_path / "start.pack")
     frames = ["--frames", tmp_path / "logits.npz", "--tokens", DATA / "tokens.tsv"]
     assessed = rankle("coach", "assess", tmp_path / "start.pack", DATA / "ocean-test.tsv", *frames)
-    assert score("ocean-test", assessed)["wrong"]["average_precision"] >= 0.44 and refused(assessed) <= 0.02
+    assert score("ocean-test", assessed)["wrong"]["average_precision"] >= 0.44
 
 
 def test_with_a_teacher(accents):

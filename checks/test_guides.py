@@ -1,9 +1,7 @@
 """The guides' own code, compiled and run."""
 
-import shutil
-
-
 import re
+import shutil
 
 import pytest
 from guide import follow, follow_app, program

@@ -214,6 +214,14 @@ impl Accent<'_> {
         self.reading(sentence, visit).all()
     }
 
+    /// `word`, for the calls that take only phones, unless it is a written word of the lexicon.
+    pub fn only_phones<'w>(&self, word: &'w [u8]) -> Result<&'w [u8]> {
+        let is_listed =
+            Lexicon::read(self.lexicon).is_some_and(|lexicon| !lexicon.find(word).is_empty());
+        ensure(!is_listed || !word.iter().any(u8::is_ascii_lowercase), Error::UnknownSegment)
+            .map(|()| word)
+    }
+
     /// Where in `sentence`, in bytes, the first word lies that cannot be read.
     pub fn unknown(&self, sentence: &[u8]) -> Option<core::ops::Range<usize>> {
         let ignore = &mut |_, _: &[u16]| Ok(());

@@ -38,6 +38,10 @@ unsafe fn coach<'a>(
     Ok((Coach::new(*Rules::open(rules)?, grammar)?, scratch))
 }
 
+unsafe fn phones<'a>(rules: *const Rules, word: *const c_char) -> Result<&'a [u8]> {
+    Rules::accent(rules)?.only_phones(memory::text(word)?)
+}
+
 pub(crate) unsafe fn with_list<T>(
     list: *const *const c_char,
     count: usize,
@@ -61,10 +65,11 @@ pub unsafe extern "C" fn rankle_coach_sizes(
 ) -> Status {
     status(|| {
         let (scratch_size, text_size) = (memory::result(scratch_size)?, memory::result(text_size)?);
-        let (rules, learner) = (Rules::open(rules)?, Learner::open(learner)?);
+        let (accent, learner) = (Rules::accent(rules)?, Learner::open(learner)?);
+        let rules = accent.rules();
         let (mut scratch, mut text) = (0, 0);
         for &word in memory::slice(words, count)? {
-            let word = memory::text(word)?;
+            let word = accent.only_phones(memory::text(word)?)?;
             let size = Coach::size(rules, word, k)?;
             let learning = total([size.kept_words, learner.scratch_words(size.shape)]);
             scratch = size.words.max(learning).max(scratch);
@@ -98,7 +103,7 @@ pub unsafe extern "C" fn rankle_coach_pronunciations(
         let (text, chances) =
             (memory::slice_mut(text.cast(), text_size)?, memory::slice_mut(chances, k)?);
         let (coach, scratch) = coach(rules, learner, scratch, scratch_size)?;
-        let found = coach.pronunciations(memory::text(word)?, text, chances, scratch)?;
+        let found = coach.pronunciations(phones(rules, word)?, text, chances, scratch)?;
         for (form, text) in
             forms.iter_mut().zip(text.split_inclusive(|&byte| byte == 0)).take(found)
         {
@@ -126,7 +131,7 @@ pub unsafe extern "C" fn rankle_coach_diagnose(
         let (diagnosis, text) =
             (memory::result(diagnosis)?, memory::slice_mut(text.cast(), text_size)?);
         let (coach, scratch) = coach(rules, learner, scratch, scratch_size)?;
-        let found = coach.diagnose(memory::text(word)?, text, scratch)?;
+        let found = coach.diagnose(phones(rules, word)?, text, scratch)?;
         let constraint = found.constraint.map_or(RANKLE_NONE, |constraint| constraint as u32);
         diagnosis.write(Diagnosis { right: found.right, error: found.error, constraint });
         Ok(())
@@ -156,7 +161,7 @@ pub unsafe extern "C" fn rankle_coach_observe(
     status(|| {
         let (outcome, likelihoods) = (memory::result(outcome)?, memory::slice(likelihoods, count)?);
         let (coach, mut scratch) = coach(rules, learner, scratch, scratch_size)?;
-        let word = memory::text(word)?;
+        let word = phones(rules, word)?;
         let hearing =
             with_list(forms, count, |forms| coach.hear(word, forms, likelihoods, &mut scratch))?;
         let candidates = Candidates::Structure(&hearing.lattice);

@@ -61,6 +61,7 @@ static void the_coach_hears_a_sentence(void) {
 
     attempt.width = 6, attempt.frames = 5;
     FAILS(BAD_SHAPE, rankle_coach_assess(&rules, learner, &attempt, SCRATCH, verdicts, most, &count, &match));
+    FAILS(UNKNOWN_SEGMENT, rankle_coach_sizes(&rules, learner, sentences + 1, 1, 1, &size, &most));
     FAILS(UNKNOWN_WORD, rankle_coach_needs(&rules, learner, "the quick fox", 0, &size, &most));
     assert(!rankle_coach_unknown(&rules, "the quick fox", &start, &end) && start == 4 && end == 9);
 

@@ -28,7 +28,10 @@ impl super::Coach {
         let grammar = learner.online.person().grammar(&mut values);
         grammar
             .and_then(|grammar| Coach::new(*rules, grammar))
-            .and_then(|coach| then(Word { text: word.as_bytes(), rules, coach, learner }))
+            .and_then(|coach| {
+                let text = self.accent().only_phones(word.as_bytes())?;
+                then(Word { text, rules, coach, learner })
+            })
             .map_err(|error| failure(error, Some(word)))
     }
 }
