@@ -142,7 +142,7 @@ fn posteriors_equal_enumeration() {
                 for sound in (1..4).filter(|&sound| sound != slot.segment) {
                     let own =
                         slot.said.instead.iter().filter(|other| other.sound == u32::from(sound));
-                    close(own.map(|other| other.mass).sum(), scale * says(sound));
+                    close(own.map(|other| other.mass / scale as f32).sum(), says(sound));
                 }
             }
         }
