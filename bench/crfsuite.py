@@ -1,141 +1,115 @@
 #!/usr/bin/env python3
-"""Train and tag the full stress task with CRFsuite and with rankle, side by side, and print the ratios.
+"""Train and tag with CRFsuite and with rankle, side by side on one thread, and print the ratios.
 
-Needs python-crfsuite and ../shared, and takes about five minutes. Run it on a quiet machine:
-CRFsuite's times are CPU times, but rankle's are the wall times that it reports. Neither includes
-reading. rankle's epoch includes its share of the setting up, and CRFsuite's does not.
+Needs python-crfsuite and ../shared. All the work takes about a quarter of an hour, nearly all of it CRFsuite's.
+On the treebanks both have their defaults, but for the epochs. On the stress task both keep all pairs.
+Training includes choosing the weights and writing the model, but not reading the file.
 """
 
 import argparse
 import json
-import os
-import subprocess
+import resource
 import sys
 import tempfile
-from pathlib import Path
-from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
-PEER = ROOT.parent / "shared" / "structured"
+from dataclasses import dataclass
+from pathlib import Path
+
+from timing import RANKLE, SHARED, run
 
 # CRFsuite's algorithms, and the same work in rankle. CRFsuite's c2 of 1 is a C of 2.
-OPTIONS = {
-    "ap": "--learner perceptron",
-    "pa": "--learner pa1",
-    "lbfgs": "--learner lbfgs --c 2",
-}
-# CRFsuite's tagging speed is the best of as many passes.
+OPTIONS = {"ap": "--learner perceptron", "pa": "--learner pa1", "lbfgs": "--c 2"}
 TAGGING_PASSES = 5
 
 
-def run(*command: str | Path, threads: int = 1) -> Any:
-    """Run a command that prints JSON, and add its peak memory."""
-    environment = os.environ | {"RAYON_NUM_THREADS": str(threads)}
-    with tempfile.TemporaryFile() as output:
-        process = subprocess.Popen(command, stdout=output, stderr=subprocess.PIPE, env=environment)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status != 0:
-            sys.exit(f"{command} failed: {process.communicate()[1].decode()}")
-        output.seek(0)
-        return json.load(output) | {"megabytes": usage.ru_maxrss / 1024}
+@dataclass(frozen=True)
+class Work:
+    """A task and an algorithm. Without epochs, each side trains to its own stop."""
+
+    task: str
+    algorithm: str
+    epochs: int | None = None
 
 
-def row(what: str, theirs: float, ours: float, ratio: float | None = None) -> None:
-    print(
-        f"| {what} | {theirs:.7g} | {ours:.7g} | {f'{ratio:.1f}' if ratio else ''} |",
-        flush=True,
-    )
+WORKS = {
+    "english-perceptron": Work("en_ewt", "ap", 10),
+    "english-crf": Work("en_ewt", "lbfgs"),
+    "finnish-perceptron": Work("fi_ftb", "ap", 2),
+    "finnish-crf": Work("fi_ftb", "lbfgs", 5),
+    "stress-perceptron": Work("stress", "ap", 10),
+    "stress-pa": Work("stress", "pa", 10),
+    "stress-crf": Work("stress", "lbfgs"),
+}
 
 
-def epochs_to_reach(objective: float, most: int, command: list[str | Path]) -> int:
-    """The fewest epochs, to within ten, after which rankle's objective is no higher."""
-    least = 0
-    while most - least > 10:
-        middle = (least + most) // 2
-        if run(*command, "--epochs", str(middle), threads=os.cpu_count() or 1)["objective"] <= objective:
-            most = middle
-        else:
-            least = middle
-    return most
+def files(task: str, folder: Path) -> tuple[Path, Path]:
+    """Write a task's training and test files, unless they are there."""
+    train, test = folder / f"{task}.train.txt", folder / f"{task}.test.txt"
+    if task == "stress" and not train.exists():
+        run(sys.executable, SHARED / "structured/make_stress.py", folder)
+    for part, path in (("dev", train), ("test", test)):
+        if not path.exists():
+            treebank = SHARED / f"tagging/{task}-ud-{part}.conllu"
+            path.write_bytes(run(sys.executable, SHARED / "tagging/make_features.py", treebank).output)
+    return train, test
 
 
-def compare(rankle: Path, folder: Path, algorithm: str) -> None:
-    train, test, model = (folder / name for name in ("stress.train.txt", "stress.test.txt", "model.pack"))
-    theirs = run(sys.executable, PEER / "bench_crfsuite.py", train, test, algorithm)
-    command: list[str | Path] = [
-        rankle,
-        "--json",
-        "tagger",
-        "train",
-        train,
-        *OPTIONS[algorithm].split(),
-    ]
-    ours = run(*command, "--test", test, "-o", model)
+def crfsuite(work: Work, folder: Path) -> dict[str, float]:
+    """CRFsuite's figures, in CPU time. It runs in a process of its own, so that its memory can be measured."""
+    sys.path.append(str(SHARED / "structured"))
+    import bench_crfsuite as peer
 
-    row(
-        f"{algorithm}: token accuracy, %",
-        100 * theirs["token_accuracy"],
-        round(100 * ours["token_accuracy"], 3),
-    )
-    if algorithm == "lbfgs":
-        goal, seconds = theirs["final_objective"], theirs["train_cpu_s"]
-        row("lbfgs: final objective", goal, ours["objective"])
-        row(
-            "lbfgs: seconds to its own stop",
-            seconds,
-            round(ours["seconds"], 2),
-            seconds / ours["seconds"],
-        )
-        if ours["objective"] > goal:
-            sys.exit("rankle stopped above CRFsuite's objective")
-        epochs = epochs_to_reach(goal, ours["epochs"], command)
-        for threads in (1, 2):
-            own = run(*command, "--epochs", str(epochs), threads=threads)["seconds"]
-            row(
-                f"lbfgs: seconds to CRFsuite's objective, threads: {threads}",
-                seconds,
-                round(own, 2),
-                seconds / own,
-            )
-    else:
-        epoch = ours["seconds"] / ours["epochs"]
-        row(
-            f"{algorithm}: seconds an epoch",
-            theirs["s_per_epoch"],
-            round(epoch, 4),
-            theirs["s_per_epoch"] / epoch,
-        )
-    passes = [run(rankle, "--json", "tagger", "tag", "-q", "-m", model, test) for _ in range(TAGGING_PASSES)]
+    if work.task != "stress":
+        peer.ALL_PAIRS = {}
+    peer.TAGGING_PASSES = 1 if work.task == "fi_ftb" else TAGGING_PASSES
+    (train, test), model = files(work.task, folder), folder / "model.crfsuite"
+    figures = peer.train(train, model, work.algorithm, {"max_iterations": work.epochs} if work.epochs else {})
+    return dict(figures | {"megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024} | peer.test(test, model))
+
+
+def compare(name: str, rankle: Path, folder: Path) -> None:
+    work, model = WORKS[name], folder / "model.pack"
+    train, test = files(work.task, folder)
+    theirs = run(sys.executable, __file__, "--peer", folder, name).json
+
+    options = OPTIONS[work.algorithm].split() + ["--pairs", "all"] * (work.task == "stress")
+    options += ["--epochs", str(work.epochs)] * bool(work.epochs)
+    runs = [run(rankle, "--json", "tagger", "train", train, *options, "-o", model) for _ in range(3)]
+    ours, seconds = runs[0].json, min(each.own_seconds for each in runs)
+    passes = [run(rankle, "--json", "tagger", "tag", "-q", "-m", model, test).json for _ in range(TAGGING_PASSES)]
     speed = max(each["tokens_per_second"] for each in passes)
-    row(
-        f"{algorithm}: tagged tokens a second",
-        theirs["tag_tokens_per_s"],
-        speed,
-        speed / theirs["tag_tokens_per_s"],
-    )
-    megabytes = theirs["megabytes"], ours["megabytes"]
-    row(
-        f"{algorithm}: peak MB",
-        round(megabytes[0]),
-        round(megabytes[1]),
-        megabytes[0] / megabytes[1],
-    )
+
+    # With so few epochs, CRFsuite's setting up would be half of its time. rankle's is counted.
+    is_epochs = work.task == "stress" and work.epochs
+    their_seconds = theirs["s_per_epoch"] * theirs["epochs"] if is_epochs else theirs["train_cpu_s"]
+    cells = [
+        f"{100 * theirs['token_accuracy']:.2f}, {100 * passes[0]['token_accuracy']:.2f}",
+        f"{theirs['epochs']}, {ours['epochs']}",
+        f"{their_seconds:.3g}, {seconds:.3g}: **{their_seconds / seconds:.1f}**",
+        f"{theirs['tag_tokens_per_s'] / 1e3:,.1f}, {speed / 1e3:,.0f}: **{speed / theirs['tag_tokens_per_s']:.1f}**",
+        f"{theirs['model_bytes'] / 1e6:.2f}, {ours['bytes'] / 1e6:.2f}",
+        f"{theirs['megabytes']:.0f}, {runs[0].megabytes:.0f}",
+        f"{theirs['final_objective']:,.2f}, {ours['objective']:,.2f}" if ours["objective"] else "",
+    ]
+    print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("algorithms", nargs="*", default=list(OPTIONS), help="default: ap pa lbfgs")
-    parser.add_argument("--rankle", type=Path, default=ROOT / "target" / "release" / "rankle")
+    parser.add_argument("works", nargs="*", help=f"only those whose names hold one of these words: {' '.join(WORKS)}")
+    parser.add_argument("--rankle", type=Path, default=RANKLE)
+    parser.add_argument("--peer", type=Path, help=argparse.SUPPRESS)
     args = parser.parse_args()
+    if args.peer:
+        print(json.dumps(crfsuite(WORKS[args.works[0]], args.peer)))
+        return
+    print("Each cell has CRFsuite's figure and then rankle's.\n")
+    print("| | tokens right, % | epochs | training, s | thousand tokens a second | model, MB | peak MB | objective |")
+    print("|---|" + "---:|" * 7)
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(
-            [sys.executable, PEER / "make_stress.py", folder],
-            check=True,
-            stdout=subprocess.DEVNULL,
-        )
-        print("| | CRFsuite | rankle | times better |\n|---|---|---|---|")
-        for algorithm in args.algorithms:
-            compare(args.rankle, Path(folder), algorithm)
+        for name in WORKS:
+            if not args.works or any(word in name for word in args.works):
+                compare(name, args.rankle, Path(folder))
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ ROUNDING = 1e-8
 
 def train(rankle: Path, trainer: str, entry: dict[str, Any]) -> Any:
     """What `rankle tagger train` reports for one entry."""
-    options = f"--json --learner {trainer} --loss {entry['loss']} --c {entry['C']}".split()
+    options = f"--json --pairs all --learner {trainer} --loss {entry['loss']} --c {entry['C']}".split()
     if entry["cost"] not in (None, "hamming"):
         options += ["--cost", str(DATA / entry["cost"])]
     command: list[str | Path] = [rankle, "tagger", "train", DATA / entry["data"], *options]

@@ -151,3 +151,18 @@ pub fn indices<'a>(words: &mut &'a mut [u32], len: usize) -> Result<&'a mut [u32
     }
     Ok(indices)
 }
+
+/// Starts to bring the item at `index` into the cache, if there is one, so that waits overlap.
+#[inline(always)]
+pub fn prefetch<T: Copy>(items: &[T], index: usize) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
+        let address = items.as_ptr().wrapping_add(index).cast();
+        sse._mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(address);
+    }
+    // Elsewhere a read does nearly as well. A microcontroller has no cache to fill.
+    #[cfg(not(target_arch = "x86_64"))]
+    if cfg!(not(target_os = "none")) {
+        core::hint::black_box(items.get(index).copied());
+    }
+}

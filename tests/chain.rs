@@ -1,7 +1,7 @@
 //! Chains, against the enumeration of all their outputs.
 
 use rankle::number::Real;
-use rankle::structure::chain::{Chain, Tokens};
+use rankle::structure::chain::{Chain, Label, SparseChain, Sparsity, Support, Tokens, Trellis};
 use rankle::structure::{Cost, Structure, sum_over, tally};
 use rankle::{Error, Random};
 
@@ -9,7 +9,10 @@ const ATTRIBUTES: usize = 5;
 
 /// A small random chain, with the scores of its parts and all its outputs.
 struct Case<'a> {
-    chain: Chain<'a, f64>,
+    chain: &'a dyn Structure<f64>,
+    /// The same parts in the other precision.
+    narrow: &'a dyn Structure<f32>,
+    trellis: Trellis,
     scores: Vec<f64>,
     outputs: Vec<Vec<u32>>,
     random: Random,
@@ -28,12 +31,36 @@ impl Case<'_> {
     }
 }
 
-/// Cases take turns to have mild scores, ties, huge scores and impossible parts.
+/// The starts and the labels of a table whose rows are short, empty, or full with holes.
+fn table(rows: usize, width: usize, random: &mut Random) -> (Vec<[u8; 4]>, Vec<Label>) {
+    let (mut starts, mut labels) = (vec![[0; 4]], Vec::new());
+    for _ in 0..rows {
+        let (is_full, share) = (random.below(4) == 0, random.uniform());
+        for label in (0..width as u16).map(u16::to_le_bytes) {
+            labels.extend(if random.uniform() < share {
+                Some(label)
+            } else {
+                is_full.then_some(Sparsity::HOLE)
+            });
+        }
+        starts.push((labels.len() as u32).to_le_bytes());
+    }
+    (starts, labels)
+}
+
+/// Cases take turns to have mild scores, ties, huge scores and impossible parts; every weight or
+/// only some; and few labels or many.
 fn each_case(mut test: impl FnMut(Case<'_>)) {
-    for seed in 0..400 {
+    for seed in 0..800 {
         let mut random = Random::new(seed);
-        let labels = 1 + random.below(9);
-        let length = 1 + random.below(if labels > 4 { 3 } else { 5 });
+        let labels = 1 + random.below(if seed % 5 == 0 { 40 } else { 9 });
+        let length = 1 + random.below(if labels > 18 {
+            2
+        } else if labels > 4 {
+            3
+        } else {
+            5
+        });
         let (mut starts, mut attributes) = (vec![0], vec![]);
         for _ in 0..length {
             attributes.extend((0..random.below(4)).map(|_| random.below(ATTRIBUTES) as u32));
@@ -42,7 +69,21 @@ fn each_case(mut test: impl FnMut(Case<'_>)) {
         let valued = attributes.len() * random.below(2);
         let values: Vec<f64> = (0..valued).map(|_| random.normal().into()).collect();
         let tokens = Tokens { starts: &starts, attributes: &attributes, values: &values };
-        let chain = Chain::new(labels, ATTRIBUTES, tokens).unwrap();
+        let bare = Tokens { starts: &vec![0; length + 1], attributes: &[], values: &[] };
+        let tables = [ATTRIBUTES, labels].map(|rows| table(rows, labels, &mut random));
+        let [attributes, pairs] =
+            tables.each_ref().map(|(starts, own)| Sparsity { width: labels, starts, labels: own });
+        let (support, is_sparse) =
+            (Support { count: ATTRIBUTES, attributes, pairs }, seed % 8 >= 4);
+        let full =
+            (Chain::new(labels, ATTRIBUTES, tokens).unwrap(), Chain::new(labels, 0, bare).unwrap());
+        let sparse = (
+            SparseChain::new(&support, tokens).unwrap(),
+            SparseChain::new(&support, bare).unwrap(),
+        );
+        let (chain, narrow): (&dyn Structure<f64>, &dyn Structure<f32>) =
+            if is_sparse { (&sparse.0, &sparse.1) } else { (&full.0, &full.1) };
+        let trellis = full.0.trellis();
         let score = |_| match (seed % 4, f64::from(random.normal())) {
             (1, score) => score.round(),
             (2, score) => score * 500.0,
@@ -54,12 +95,16 @@ fn each_case(mut test: impl FnMut(Case<'_>)) {
             let digit = |place| (code / labels.pow(place) % labels) as u32;
             let path: Vec<u32> = (0..length as u32).map(digit).collect();
             let mut output = vec![0; chain.shape().longest];
-            chain.trellis().output(&path, &mut output).unwrap();
-            assert!(chain.trellis().labels_of(&output).eq(path));
+            let written = match is_sparse {
+                true => sparse.0.output(&path, &mut output),
+                false => trellis.output(&path, &mut output),
+            };
+            assert_eq!(written, Ok(output.len()));
+            assert!(trellis.labels_of(&output).eq(path));
             output
         };
         let outputs = (0..labels.pow(length as u32)).map(output).collect();
-        test(Case { chain, scores, outputs, random });
+        test(Case { chain, narrow, trellis, scores, outputs, random });
     }
 }
 
@@ -72,7 +117,11 @@ fn assert_close(found: f64, expected: f64, within: f64) {
 fn scoring_and_adding_follow_the_features() {
     each_case(|mut case| {
         let shape = case.chain.shape();
-        let (weights, amounts) = (case.normals(shape.weights), case.normals(shape.parts));
+        let (mut weights, amounts) = (vec![0.0; shape.weights], case.normals(shape.parts));
+        // Holes stay zero.
+        for part in 0..shape.parts {
+            case.chain.features(part, &mut |index, _| weights[index] = case.random.normal().into());
+        }
         let (mut added, mut expected) = (weights.clone(), weights.clone());
         case.chain.score(&weights, &mut case.scores);
         case.chain.add(&amounts, &mut added);
@@ -94,7 +143,8 @@ fn the_best_and_the_k_best_are_those_of_enumeration() {
         let (shape, possible, k) = (case.chain.shape(), case.possible(), 1 + case.random.below(9));
         let (mut outputs, mut lengths) = (vec![0; k * shape.longest], vec![0; k]);
         let best = case.chain.best(&case.scores, &mut outputs, &mut vec![0; shape.workspace]);
-        let top = sum_over(&outputs[..shape.longest], &case.scores);
+        let first = outputs[..shape.longest].to_vec();
+        let top = sum_over(&first, &case.scores);
         let scratch = &mut vec![0; k * shape.workspace];
         let found = case.chain.k_best(&case.scores, &mut outputs, &mut lengths, scratch);
         if possible.is_empty() {
@@ -103,6 +153,7 @@ fn the_best_and_the_k_best_are_those_of_enumeration() {
         assert_eq!((best, found), (Ok(shape.longest), Ok(k.min(possible.len()))));
         assert_close(top, possible[0], 1e-12);
         let outputs: Vec<&[u32]> = outputs.chunks(shape.longest).take(found.unwrap()).collect();
+        assert_eq!(outputs[0], first);
         for (rank, output) in outputs.iter().enumerate() {
             case.chain.check(output).unwrap();
             assert!(!outputs[..rank].contains(output));
@@ -130,9 +181,7 @@ fn expected_parts_are_those_of_enumeration_in_both_precisions() {
         assert_close(total.unwrap(), log, 1e-12);
         amounts.iter().zip(&expected).for_each(|(&a, &b)| assert_close(a, b, 1e-10));
 
-        let trellis = case.chain.trellis();
-        let tokens = Tokens { starts: &vec![0; trellis.length + 1], attributes: &[], values: &[] };
-        let chain: Chain = Chain::new(trellis.labels, 0, tokens).unwrap();
+        let chain = case.narrow;
         let (mut amounts, mut scratch) = (narrow.clone(), vec![0; chain.shape().workspace]);
         assert_close(chain.expect(&narrow, &mut amounts, &mut scratch).unwrap().into(), log, 1e-4);
         amounts.iter().zip(expected).for_each(|(&a, b)| assert_close(a.into(), b, 1e-3));
@@ -142,7 +191,7 @@ fn expected_parts_are_those_of_enumeration_in_both_precisions() {
 #[test]
 fn margin_and_slack_decoding_are_exact_under_each_cost() {
     each_case(|mut case| {
-        let (shape, trellis) = (case.chain.shape(), case.chain.trellis());
+        let (shape, trellis) = (case.chain.shape(), case.trellis);
         let gold = case.outputs[case.random.below(case.outputs.len())].clone();
         let gold_score = sum_over(&gold, &case.scores);
         if !gold_score.is_finite() {

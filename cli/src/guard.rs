@@ -23,9 +23,11 @@ pub fn check_outputs(matches: &ArgMatches) -> Result<()> {
             .collect()
     };
     let others = arguments.ids().map(|id| id.as_str()).filter(|id| !OUTPUTS.contains(id));
-    // `learn` may go on from a snapshot, and replace it.
-    let inputs: Vec<_> =
-        others.filter(|&id| (command, id) != ("learn", "model")).flat_map(paths).collect();
+    // `learn` may go on from a snapshot and replace it, and so may `tagger train` with a pack.
+    let inputs: Vec<_> = others
+        .filter(|&id| !matches!((command, id), ("learn" | "train", "model")))
+        .flat_map(paths)
+        .collect();
     let outputs = OUTPUTS.map(paths).concat();
     files::check_outputs(&outputs, &inputs)?;
     let texts: Vec<_> = OUTPUTS[1..].iter().flat_map(|id| paths(id)).collect();

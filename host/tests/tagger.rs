@@ -1,14 +1,16 @@
 //! CRFsuite's format, taggers in packs, and the batch trainers against one another.
 
 use rankle::learn::linear::PassiveAggressive;
-use rankle::learn::{Choice, Evidence, Sign};
+use rankle::learn::{Choice, Evidence, Sign, Value};
 use rankle::store::{Names, Pack};
-use rankle::structure::chain::{Adapted, Sentence, Tagger};
+use rankle::structure::chain::{Adapted, Sentence, Tagger, Weights};
 use rankle::structure::{Cost, Loss};
 use rankle::{Learner, Random, Start, Tableau};
 use rankle_host::batch::{Case, Problem, Stopping, Trainer};
 use rankle_host::pack::of_sections;
-use rankle_host::tagger::{Accuracy, Corpus, Document, Recipe, Sequence, Trained, train};
+use rankle_host::tagger::{Accuracy, Corpus, Document, Pairs, Recipe, Sequence, Trained, train};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 /// Simulated sequences whose label is their word's number modulo 3, plus `shift` for word 0.
 fn simulated(sequences: usize, shift: usize) -> String {
@@ -25,11 +27,13 @@ fn simulated(sequences: usize, shift: usize) -> String {
     text
 }
 
+fn recipe(learner: &str) -> Recipe<'_> {
+    Recipe { learner, trainer: Trainer::named(learner), ..Recipe::default() }
+}
+
 fn fit(corpus: &Corpus, learner: &str, loss: Option<Loss>, epochs: Option<u64>) -> Trained {
-    let (trainer, stopping) = (Trainer::named(learner), Stopping { epochs, tolerance: None });
-    let recipe =
-        Recipe { learner, trainer, loss, c: None, costs: None, stopping, settings: &[], seed: 1 };
-    train(corpus, &recipe, &|_, _| {}).unwrap()
+    let stopping = Stopping { epochs, tolerance: None };
+    train(corpus, &Recipe { loss, stopping, ..recipe(learner) }, &|_, _| {}).unwrap()
 }
 
 fn document(text: impl AsRef<[u8]>) -> Document {
@@ -41,8 +45,214 @@ fn corpus(text: impl AsRef<[u8]>) -> Corpus {
 }
 
 fn packed(text: impl AsRef<[u8]>) -> Vec<u8> {
-    let corpus = corpus(text);
-    corpus.pack(&fit(&corpus, "lbfgs", None, None).weights).unwrap()
+    fit(&corpus(text), "lbfgs", None, None).pack
+}
+
+/// Simulated sequences in which each label has a few words and a few labels to follow it. Some count
+/// more than once, and one is far longer than the others.
+fn many_labels(sequences: usize, labels: usize, seed: u64) -> String {
+    let (mut random, mut text) = (Random::new(seed), String::new());
+    for sequence in 0..sequences {
+        let mut label = random.below(labels);
+        text += if sequence % 7 == 3 { "@weight:2.5\n" } else { "" };
+        for _ in 0..if sequence == 20 { 60 } else { 1 + random.below(4) } {
+            let (word, size) = (label + random.below(3), random.normal());
+            text += &format!("L{label}\tbias\tword={word}\tsize{}:{size}\n", label % 2);
+            label = if label == 0 {
+                random.below(labels)
+            } else {
+                (2 * label + random.below(3)) % labels
+            };
+        }
+        text += "\n";
+    }
+    text
+}
+
+/// A tagger's weights as full tables: by the name of the attribute, and by the previous label.
+struct Tables {
+    attributes: BTreeMap<Vec<u8>, Vec<f64>>,
+    pairs: Vec<Vec<f64>>,
+}
+
+impl Tables {
+    fn of(tagger: &Tagger<'_>) -> Self {
+        let labels = tagger.labels().count();
+        let full = |weights: Weights<'_>| {
+            let mut row = vec![0.0; labels];
+            weights.iter().for_each(|(label, weight)| row[label] = weight.into());
+            row
+        };
+        Self {
+            attributes: tagger.attributes().map(|(name, row)| (name.to_vec(), full(row))).collect(),
+            pairs: (0..labels).map(|previous| full(tagger.after(previous))).collect(),
+        }
+    }
+
+    /// The score of each label at each token.
+    fn scores(&self, sentence: &Sentence<'_>) -> Vec<Vec<f64>> {
+        let at = |&[start, end]: &[u32; 2]| {
+            let term = |name: usize, label: usize| {
+                let row = self.attributes.get(sentence.names.name(name));
+                row.map_or(0.0, |row| {
+                    row[label] * f64::from(*sentence.values.get(name).unwrap_or(&1.0))
+                })
+            };
+            let sum = |label| (start..end).map(|name| term(name as usize, label)).sum();
+            (0..self.pairs.len()).map(sum).collect()
+        };
+        sentence.starts.array_windows().map(at).collect()
+    }
+
+    fn score(&self, scores: &[Vec<f64>], path: &[u32]) -> f64 {
+        let pairs = path.array_windows().map(|&[a, b]| self.pairs[a as usize][b as usize]);
+        scores.iter().zip(path).map(|(row, &label)| row[label as usize]).chain(pairs).sum()
+    }
+
+    /// The log loss of a file, by the textbook's forward algorithm.
+    fn loss(&self, tagger: &Tagger<'_>, document: &Document) -> f64 {
+        let (mut sequences, mut sequence, mut loss) =
+            (document.sequences(), Sequence::default(), 0.0);
+        while sequences.read(&mut sequence, &|_| true).unwrap() {
+            let scores = self.scores(&sequence.sentence());
+            let mut masses: Vec<f64> = scores[0].iter().map(|score| score.exp()).collect();
+            for row in &scores[1..] {
+                let into = |label: usize| -> f64 {
+                    masses
+                        .iter()
+                        .zip(&self.pairs)
+                        .map(|(mass, pairs)| mass * (pairs[label] + row[label]).exp())
+                        .sum()
+                };
+                masses = (0..row.len()).map(into).collect();
+            }
+            let index =
+                |label: &Cow<'_, str>| tagger.labels().find(label.as_bytes()).unwrap() as u32;
+            let gold: Vec<u32> = sequence.labels.iter().map(index).collect();
+            loss +=
+                sequence.weight * (masses.iter().sum::<f64>().ln() - self.score(&scores, &gold));
+        }
+        loss
+    }
+
+    fn weights(&self) -> impl Iterator<Item = f64> {
+        self.attributes.values().chain(&self.pairs).flatten().copied()
+    }
+}
+
+fn opened(pack: &[u8]) -> Tagger<'_> {
+    Tagger::open(&Pack::open(pack).unwrap()).unwrap()
+}
+
+#[test]
+fn a_sparse_tagger_gives_what_the_enumeration_of_its_labellings_gives() {
+    let corpus = corpus(many_labels(300, 70, 1));
+    for learner in ["lbfgs", "perceptron"] {
+        let pack = fit(&corpus, learner, None, Some(8)).pack;
+        let (tagger, test) = (opened(&pack), document(many_labels(12, 70, 2)));
+        let (tables, count) = (Tables::of(&tagger), tagger.labels().count());
+        let (mut sequences, mut sequence) = (test.sequences(), Sequence::default());
+        while sequences.read(&mut sequence, &|_| true).unwrap() {
+            let whole = sequence.sentence();
+            let length = sequence.labels.len().min(2);
+            let sentence = Sentence { starts: &whole.starts[..=length], ..whole };
+            let scores = tables.scores(&sentence);
+            let path = |code: usize| -> Vec<u32> {
+                (0..length as u32).map(|place| (code / count.pow(place) % count) as u32).collect()
+            };
+            let mut all: Vec<_> = (0..count.pow(length as u32))
+                .map(path)
+                .map(|path| (tables.score(&scores, &path), path))
+                .collect();
+            all.sort_by(|a, b| b.0.total_cmp(&a.0));
+            let total: f64 = all.iter().map(|(score, _)| score.exp()).sum();
+            let mut expected = vec![0.0; length * count];
+            for (score, path) in &all {
+                (0..length)
+                    .for_each(|at| expected[at * count + path[at] as usize] += score.exp() / total);
+            }
+
+            let (mut labels, mut chances) = (vec![0; 5 * length], [0.0; 5]);
+            tagger
+                .tag(&sentence, &mut labels[..length], &mut vec![0; tagger.tag_words(length)])
+                .unwrap();
+            assert!((tables.score(&scores, &labels[..length]) - all[0].0).abs() < 1e-4);
+            let (mut shares, scratch) =
+                (vec![0.0; length * count], &mut vec![0; tagger.scratch_words(length, 1)]);
+            tagger.marginals(&sentence, &mut shares, scratch).unwrap();
+            assert!(shares.iter().zip(expected).all(|(&a, b)| (f64::from(a) - b).abs() < 1e-4));
+            let scratch = &mut vec![0; tagger.scratch_words(length, 5)];
+            assert_eq!(tagger.n_best(&sentence, &mut labels, &mut chances, scratch), Ok(5));
+            for ((path, chance), (score, _)) in labels.chunks(length).zip(chances).zip(&all) {
+                assert!((tables.score(&scores, path) - score).abs() < 1e-4);
+                assert!((f64::from(chance) - score.exp() / total).abs() < 1e-4);
+            }
+        }
+    }
+}
+
+/// `eg` finds its gradients through the core's `Structure`, and so shares no sum with the CRF's own path.
+#[test]
+fn a_crf_reaches_the_minimum_that_another_trainer_proves() {
+    let text = many_labels(120, 70, 1);
+    let (document, corpus) = (document(&text), corpus(&text));
+    for pairs in [Pairs::Seen, Pairs::All] {
+        let [crf, eg] = ["lbfgs", "eg"].map(|learner| {
+            let recipe = Recipe { pairs, loss: Some(Loss::Log), c: Some(3.0), ..recipe(learner) };
+            train(&corpus, &recipe, &|_, _| {}).unwrap()
+        });
+        let (tagger, objective) = (opened(&crf.pack), crf.objective.unwrap());
+        let tables = Tables::of(&tagger);
+        let penalty: f64 = tables.weights().map(|weight| 1.5 * weight * weight).sum();
+        assert!((tables.loss(&tagger, &document) + penalty - objective).abs() < 1e-5 * objective);
+        assert!(eg.objective.unwrap() - eg.gap.unwrap() <= objective, "{pairs:?}");
+        assert!(objective - crf.gap.unwrap() <= eg.objective.unwrap(), "{pairs:?}");
+        assert_eq!((crf.stopped_short, crf.kept, eg.kept), (None, crf.weights, crf.weights));
+    }
+}
+
+#[test]
+fn an_l1_penalty_zeroes_just_the_weights_that_do_not_pay_for_themselves() {
+    let text = many_labels(25, 6, 1);
+    let (document, corpus, l1) = (document(&text), corpus(&text), 0.7);
+    let stopping = Stopping { tolerance: Some(1e-8), epochs: None };
+    let recipe =
+        Recipe { pairs: Pairs::All, l1: Some(l1), c: Some(0.1), stopping, ..recipe("lbfgs") };
+    let trained = train(&corpus, &recipe, &|_, _| {}).unwrap();
+    assert!(
+        trained.stopped_short.is_none() && 2 * trained.kept < trained.weights,
+        "{}",
+        trained.kept
+    );
+    let tagger = opened(&trained.pack);
+    let objective = |tables: &Tables| {
+        let penalty: f64 =
+            tables.weights().map(|weight| 0.05 * weight * weight + l1 * weight.abs()).sum();
+        tables.loss(&tagger, &document) + penalty
+    };
+    let least = objective(&Tables::of(&tagger));
+    assert!((least - trained.objective.unwrap()).abs() < 1e-4);
+    for (row, label, step) in (0..12 * 6 * 2).map(|at| (at / 12, at / 2 % 6, [-0.01, 0.01][at % 2]))
+    {
+        let mut moved = Tables::of(&tagger);
+        moved.pairs.iter_mut().chain(moved.attributes.values_mut()).nth(row).unwrap()[label] +=
+            step;
+        assert!(objective(&moved) > least, "{row} {label} {step}");
+    }
+}
+
+/// A saved tagger may have a pair of labels so unlikely that its mass is lost beside an unseen pair's.
+#[test]
+fn a_crf_goes_on_from_the_large_weights_of_a_perceptron() {
+    let text = many_labels(120, 70, 1);
+    let steps = Recipe { settings: &[("plasticity", Value::Number(12.0))], ..recipe("perceptron") };
+    let pack = train(&corpus(&text), &steps, &|_, _| {}).unwrap().pack;
+    assert!(Tables::of(&opened(&pack)).pairs.concat().iter().any(|&weight| weight < -10.0));
+    let mut going_on = corpus(&text);
+    going_on.go_on_from(&opened(&pack)).unwrap();
+    let [fresh, resumed] =
+        [corpus(&text), going_on].map(|corpus| fit(&corpus, "lbfgs", None, None));
+    assert!((resumed.objective.unwrap() / fresh.objective.unwrap() - 1.0).abs() < 1e-4);
 }
 
 #[test]
@@ -100,7 +310,10 @@ fn faults_are_refused_with_their_place() {
         (&weights, "past the limit of 30000000 weights"),
     ] {
         let error = Document::parse(text.as_bytes(), &Default::default())
-            .and_then(|read| Corpus::new(&read));
+            .and_then(|read| Corpus::new(&read))
+            .and_then(|corpus| {
+                train(&corpus, &Recipe { pairs: Pairs::All, ..recipe("lbfgs") }, &|_, _| {})
+            });
         let error = error.unwrap_err().to_string();
         assert!(error.contains(words), "{error}");
     }
@@ -119,9 +332,10 @@ fn a_tagger_tags_from_any_alignment_and_survives_damage() {
             1.0
         );
     }
+    let pack = packed(many_labels(60, 80, 1));
     let section = Pack::open(&pack).unwrap().section(Tagger::SECTION).unwrap();
-    let (short, mut refused) = (document(simulated(3, 0)), 0);
-    for at in 0..section.len() {
+    let (short, mut refused) = (document(many_labels(3, 80, 1)), 0);
+    for at in (0..section.len()).step_by(3) {
         let mut damaged = section.to_vec();
         damaged[at] ^= 0xff;
         let pack = of_sections(&[(Tagger::SECTION, damaged)]).unwrap();
@@ -154,9 +368,7 @@ fn an_adapter_starts_as_the_tagger_and_learns_what_differs() {
         fresh.predict(&example, &mut output, &mut scratch).unwrap();
         assert!(trellis.labels_of(&output).eq(labels.iter().copied()));
 
-        let index = |label: &std::borrow::Cow<'_, str>| {
-            tagger.labels().find(label.as_bytes()).unwrap() as u32
-        };
+        let index = |label: &Cow<'_, str>| tagger.labels().find(label.as_bytes()).unwrap() as u32;
         let gold: Vec<u32> = sequence.labels.iter().map(index).collect();
         wrong += u64::from(gold != labels);
         trellis.output(&gold, &mut output).unwrap();

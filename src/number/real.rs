@@ -54,19 +54,7 @@ impl Real for f32 {
     /// loop over candidates vectorises.
     #[inline(always)]
     fn exp(self) -> Self {
-        // Adding 1.5 * 2^23 rounds to a whole number, which lands in the low bits.
-        const ROUND: f32 = 12_582_912.0;
-        // ln 2 in two parts, the first so short that its multiples are exact.
-        const LN2: [f32; 2] = [355.0 / 512.0, -2.121_944_4e-4];
-        let shifted = self * core::f32::consts::LOG2_E + ROUND;
-        let doublings = shifted - ROUND;
-        let x = self - doublings * LN2[0] - doublings * LN2[1];
-        let square = x * x;
-        let high = (1.0 / 24.0 + x * (1.0 / 120.0)) + square * (1.0 / 720.0 + x * (1.0 / 5040.0));
-        let taylor = 1.0 + (x + square * ((0.5 + x * (1.0 / 6.0)) + square * high));
-        let power = f32::from_bits(shifted.to_bits().wrapping_add(127) << 23);
-        let result = if self < -87.0 { 0.0 } else { taylor * power };
-        if self > 88.0 { f32::INFINITY } else { result }
+        exp(self)
     }
 
     #[inline]
@@ -78,6 +66,24 @@ impl Real for f32 {
     fn is_finite(self) -> bool {
         f32::is_finite(self)
     }
+}
+
+/// [`Real::exp`] for `f32`, as constants can call it.
+#[inline(always)]
+pub(super) const fn exp(power: f32) -> f32 {
+    // Adding 1.5 * 2^23 rounds to a whole number, which lands in the low bits.
+    const ROUND: f32 = 12_582_912.0;
+    // ln 2 in two parts, the first so short that its multiples are exact.
+    const LN2: [f32; 2] = [355.0 / 512.0, -2.121_944_4e-4];
+    let shifted = power * core::f32::consts::LOG2_E + ROUND;
+    let doublings = shifted - ROUND;
+    let x = power - doublings * LN2[0] - doublings * LN2[1];
+    let square = x * x;
+    let high = (1.0 / 24.0 + x * (1.0 / 120.0)) + square * (1.0 / 720.0 + x * (1.0 / 5040.0));
+    let taylor = 1.0 + (x + square * ((0.5 + x * (1.0 / 6.0)) + square * high));
+    let scale = f32::from_bits(shifted.to_bits().wrapping_add(127) << 23);
+    let result = if power < -87.0 { 0.0 } else { taylor * scale };
+    if power > 88.0 { f32::INFINITY } else { result }
 }
 
 impl Real for f64 {

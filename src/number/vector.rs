@@ -36,6 +36,13 @@ pub fn widest_for<T>(len: usize, work: impl FnOnce() -> T) -> T {
     if len < LANES { work() } else { widest(work) }
 }
 
+/// Marks a loop whose every turn works on whole vectors. Without it, the compiler may vectorise across
+/// the turns instead, with a shuffle for each number.
+#[inline(always)]
+pub fn keep_lanes() {
+    core::hint::black_box(());
+}
+
 /// Folds whole blocks of [`LANES`] numbers, lane by lane.
 #[inline(always)]
 pub fn fold_lanes<R: Real>(

@@ -3,7 +3,8 @@
 //! The bell curve is covered by 128 layers of equal area. Nearly every draw falls in the part of
 //! its layer that lies wholly under the curve, and costs one word of randomness and a product.
 
-use super::{Random, Real};
+use super::Random;
+use super::real::exp;
 
 /// Where the tail is cut off. A draw would pass it about once in 10¹² times.
 const END: f32 = 7.1;
@@ -42,14 +43,28 @@ fn beyond_the_core(mut bits: u32, random: &mut Random) -> f32 {
             // The base stands for the tail too, where points are drawn until one is under the curve.
             x = (inner + (END - inner) * uniform(random)).copysign(x);
         }
-        let low = if layer == 0 { 0.0 } else { bell(EDGES[layer]) };
-        if low + (bell(inner) - low) * uniform(random) < bell(x) {
+        let low = if layer == 0 { 0.0 } else { height(layer) };
+        if low + (height(layer + 1) - low) * uniform(random) < bell(x) {
             return x;
         }
         if layer != 0 {
             bits = next(random);
         }
     }
+}
+
+/// The curve at the edge of a layer. Where flash is plentiful, it is looked up.
+#[inline(always)]
+fn height(layer: usize) -> f32 {
+    static HEIGHTS: [f32; 129] = {
+        let (mut heights, mut layer) = (EDGES, 0);
+        while layer < heights.len() {
+            heights[layer] = bell(heights[layer]);
+            layer += 1;
+        }
+        heights
+    };
+    if cfg!(target_os = "none") { bell(EDGES[layer]) } else { HEIGHTS[layer] }
 }
 
 // These three are calls, which keeps the rare path small in flash and on the stack.
@@ -65,8 +80,8 @@ fn next(random: &mut Random) -> u32 {
 }
 
 #[inline(never)]
-fn bell(x: f32) -> f32 {
-    Real::exp(-0.5 * x * x)
+const fn bell(x: f32) -> f32 {
+    exp(-0.5 * x * x)
 }
 
 /// The half-width of each layer, from the base up. The base is widened to stand for the tail too.

@@ -18,6 +18,7 @@ impl<'a> Rules<'a> {
 impl<'a> Tagger<'a> {
     /// Checks the tagger in `pack`.
     pub fn open(pack: &Pack<'a>) -> Result<Self> {
-        Self::read(pack.section(Self::SECTION)?)
+        let sparse = pack.section(Self::SECTION);
+        Self::read(sparse.or_else(|_| pack.section(Self::FULL_SECTION))?, sparse.is_ok())
     }
 }

@@ -40,6 +40,7 @@ pub struct Shape {
 
 impl Shape {
     /// The shape of a tableau. It is large enough for any other list of candidates.
+    #[inline]
     pub const fn list(constraints: usize, candidates: usize) -> Self {
         Self {
             weights: constraints,

@@ -52,6 +52,37 @@ fn a_pack_tags_with_marginals_and_the_n_best() {
 }
 
 #[test]
+fn weights_are_for_the_pairs_that_occur_unless_all_are_asked_for() {
+    let desk = desk();
+    let count = |options: &str, field: &str| {
+        desk.json(&format!("tagger train train.txt {options}"))[field].as_u64().unwrap()
+    };
+    assert_eq!((count("", "weights"), count("--pairs all", "weights")), (8 + 2, (8 + 3) * 3));
+    assert_eq!((count("", "kept"), count("--l1 1", "kept"), count("--l1 9", "kept")), (10, 4, 0));
+    desk.refuses("tagger train train.txt --l1 -1", 2, &["--l1 must be 0 or more"]);
+}
+
+#[test]
+fn training_goes_on_from_a_saved_tagger() {
+    let desk = desk();
+    let whole = desk.json("tagger train train.txt -o whole.pack");
+    desk.text("tagger train train.txt --epochs 2 -o model.pack");
+    let rest = desk.json("tagger train train.txt --model model.pack -o model.pack");
+    let [whole, rest] = [whole, rest].map(|run| run["objective"].as_f64().unwrap());
+    assert!((whole - rest).abs() < 1e-3, "{whole} {rest}");
+
+    desk.write("more.txt", "A\tbig\nN\towl\n\nA\tbig\n");
+    desk.write("both.txt", format!("{TRAIN}\nA\tbig\nN\towl\n"));
+    for learner in ["lbfgs", "perceptron", "pa1"] {
+        let line =
+            format!("tagger train more.txt -m model.pack --test both.txt --learner {learner}");
+        assert_eq!(desk.json(&line)["token_accuracy"], 1.0, "{learner}");
+    }
+    desk.refuses("tagger train more.txt -m model.pack --learner smo", 2, &["only from zero"]);
+    desk.refuses("tagger train more.txt -m train.txt", 1, &["train.txt", "not a tagger's pack"]);
+}
+
+#[test]
 fn costs_are_matched_by_name() {
     let desk = desk();
     let objective = |table: &str| {
@@ -80,6 +111,7 @@ fn bad_files_and_ignored_options_are_refused() {
     for options in [
         "--k 2",
         "--batch",
+        "--learner perceptron --l1 1",
         "--learner perceptron --c 2",
         "--loss log --cost x",
         "--learner pa --tolerance 0.1",
@@ -131,7 +163,7 @@ fn a_label_is_its_whole_field() {
         "labels.txt",
         "obl\tw=in\nobl:agent\tw=by\n:\tw=;\n@\tw=a:\ntone:2\tw=a\nobl\\:agent\tw=by\n",
     );
-    let trained = desk.json("tagger train labels.txt --test labels.txt --c 0.01");
+    let trained = desk.json("tagger train labels.txt --test labels.txt --c 0.01 --pairs all");
     assert_eq!(trained["labels"], json!(["obl", "obl:agent", ":", "@", "tone:2"]));
     assert_eq!((&trained["weights"], &trained["token_accuracy"]), (&json!(50), &json!(1.0)));
 }

@@ -4,15 +4,20 @@
 
 use rankle::store::Pack;
 use rankle::structure::chain::Tagger;
-use rankle_host::tagger::{Accuracy, Corpus, Document, LabelColumn, Reading};
+use rankle_host::batch::{Stopping, Trainer};
+use rankle_host::tagger::{Accuracy, Corpus, Document, LabelColumn, Reading, Recipe, train};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let column = [None, None, Some(LabelColumn::At(1)), Some(LabelColumn::Last)][bytes.len() % 4];
     let reading = Reading { label_column: column, encoding: None };
     let Ok(document) = Document::parse(bytes, &reading) else { return };
-    let Ok(corpus) = Corpus::new(&document) else { return };
-    let pack = corpus.pack(&vec![1e-6; corpus.weights()]).unwrap();
-    let tagger = Tagger::open(&Pack::open(&pack).unwrap()).unwrap();
+    let Ok(mut corpus) = Corpus::new(&document) else { return };
+    let learner = ["perceptron", "lbfgs"][bytes.len() / 4 % 2];
+    let stopping = Stopping { epochs: Some(2), tolerance: None };
+    let recipe = Recipe { learner, trainer: Trainer::named(learner), stopping, ..Recipe::default() };
+    let Ok(trained) = train(&corpus, &recipe, &|_, _| {}) else { return };
+    let tagger = Tagger::open(&Pack::open(&trained.pack).unwrap()).unwrap();
+    corpus.go_on_from(&tagger).unwrap();
     if let Ok(accuracy) = Accuracy::measure(&tagger, &document, &mut |_, _| Ok(())) {
         assert_eq!(accuracy.tokens, corpus.tokens());
     }

@@ -2,6 +2,8 @@
 //!
 //! A coordinate that the gradient presses against its bound is held there for the iteration. The
 //! others take the quasi-Newton step, and the line search follows that step's projection.
+//! Under an L1 penalty, zero is such a bound for each coordinate, on the side where it now is or
+//! to which it would move (Andrew and Gao 2007).
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -12,6 +14,8 @@ use std::ops::ControlFlow;
 pub struct Settings<'a> {
     /// The least and the greatest value of every coordinate.
     pub bounds: Option<[f64; 2]>,
+    /// The weight of a penalty on the size of each coordinate, which is added to the function.
+    pub l1: f64,
     /// A positive guess at the Hessian's diagonal, up to a factor, if its entries differ widely.
     pub curvature: Option<&'a [f64]>,
     /// How many past steps shape the next.
@@ -28,12 +32,25 @@ impl Default for Settings<'_> {
     fn default() -> Self {
         Self {
             bounds: None,
+            l1: 0.0,
             curvature: None,
             memory: 10,
             iterations: 10_000,
             gradient_tolerance: 1e-7,
             value_tolerance: 0.0,
         }
+    }
+}
+
+impl Settings<'_> {
+    fn penalty(&self, point: &[f64]) -> f64 {
+        if self.l1 > 0.0 { self.l1 * point.iter().map(|x| x.abs()).sum::<f64>() } else { 0.0 }
+    }
+
+    /// The slope of the L1 penalty on the side of zero where a coordinate is, or would move to.
+    #[inline(always)]
+    fn penalty_slope(&self, at: f64, slope: f64) -> f64 {
+        self.l1.copysign(if at == 0.0 { -slope } else { at })
     }
 }
 
@@ -143,7 +160,7 @@ impl<'a> Search<'a> {
         let [lower, upper] = settings.bounds.unwrap_or([f64::NEG_INFINITY, f64::INFINITY]);
         let point: Vec<f64> = start.iter().map(|x| x.max(lower).min(upper)).collect();
         let mut gradient = vec![0.0; point.len()];
-        let value = function(&point, &mut gradient);
+        let value = function(&point, &mut gradient) + settings.penalty(&point);
         let here = Probe { point, gradient, value };
         Self {
             settings,
@@ -207,8 +224,14 @@ impl<'a> Search<'a> {
                 (point[i] <= lower && gradient[i] >= 0.0)
                     || (point[i] >= upper && gradient[i] <= 0.0)
             }));
-            self.held.iter().for_each(|&i| self.direction[i] = 0.0);
         }
+        if self.settings.l1 > 0.0 {
+            for (i, (along, &at)) in self.direction.iter_mut().zip(point).enumerate() {
+                *along -= self.settings.penalty_slope(at, gradient[i]);
+                self.held.extend((at == 0.0 && gradient[i].abs() <= self.settings.l1).then_some(i));
+            }
+        }
+        self.held.iter().for_each(|&i| self.direction[i] = 0.0);
         self.progress.steepest = self.direction.iter().fold(0.0, |most, x| x.abs().max(most));
     }
 
@@ -280,9 +303,18 @@ impl<'a> Search<'a> {
         if let Some([lower, upper]) = self.settings.bounds {
             trial.point.iter_mut().for_each(|x| *x = x.max(lower).min(upper));
         }
-        trial.value = (self.function)(&trial.point, &mut trial.gradient);
-        self.progress.evaluations += 1;
         let mut slopes = [0.0; 2];
+        if self.settings.l1 > 0.0 {
+            for ((to, &from), &slope) in trial.point.iter_mut().zip(&here.point).zip(&here.gradient)
+            {
+                let penalty = self.settings.penalty_slope(from, slope);
+                *to = if *to * penalty > 0.0 { *to } else { 0.0 };
+                slopes = slopes.map(|sum| sum + (*to - from) * penalty);
+            }
+        }
+        trial.value = (self.function)(&trial.point, &mut trial.gradient)
+            + self.settings.penalty(&trial.point);
+        self.progress.evaluations += 1;
         let gradients = here.gradient.iter().zip(&trial.gradient);
         for ((to, from), (before, after)) in trial.point.iter().zip(&here.point).zip(gradients) {
             slopes = [slopes[0] + (to - from) * before, slopes[1] + (to - from) * after];

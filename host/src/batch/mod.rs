@@ -12,6 +12,7 @@ mod boosting;
 mod costs;
 mod eg;
 mod extragradient;
+mod penalised;
 mod planes;
 mod problem;
 mod record;
@@ -20,6 +21,7 @@ mod tableaux;
 mod working_set;
 
 pub use costs::CostTable;
+pub(crate) use penalised::Penalised;
 pub use problem::{Case, Problem};
 pub use record::Solution;
 pub use tableaux::on_tableaux;
@@ -66,6 +68,16 @@ pub struct Stopping {
     pub epochs: Option<u64>,
 }
 
+impl Stopping {
+    fn tolerance_for(self, trainer: Trainer) -> Result<f64> {
+        let tolerance = self.tolerance.unwrap_or(trainer.tolerance());
+        if !(tolerance > 0.0 && tolerance < 1.0) {
+            return Err(Error::usage("the tolerance must lie between 0 and 1", "try 0.0001"));
+        }
+        Ok(tolerance)
+    }
+}
+
 impl Trainer {
     /// The losses that it can minimise, its usual one first.
     pub const fn losses(self) -> &'static [Loss] {
@@ -108,11 +120,9 @@ impl Trainer {
         watcher: Watcher<'_>,
     ) -> Result<Solution> {
         self.loss(Some(problem.loss))?;
-        let tolerance = stop.tolerance.unwrap_or(self.tolerance());
-        if !(tolerance > 0.0 && tolerance < 1.0) {
-            return Err(Error::usage("the tolerance must lie between 0 and 1", "try 0.0001"));
-        }
-        let record = &mut Record::new(problem, tolerance, stop.epochs, watcher);
+        let (tolerance, sizes) = (stop.tolerance_for(self)?, &problem.sizes);
+        let record =
+            &mut Record::new(sizes.squares.len(), sizes.total, tolerance, stop.epochs, watcher);
         match self {
             Self::Lbfgs => smooth::train(problem, record),
             Self::Boosting => boosting::train(problem, record),
@@ -123,6 +133,14 @@ impl Trainer {
         }?;
         record.solution()
     }
+}
+
+fn check_c(c: f64) -> Result<()> {
+    if !(c > 0.0 && c.is_finite()) {
+        let mend = "use a small <option:c> for little shrinking";
+        return Err(Error::usage("C must be above 0", mend));
+    }
+    Ok(())
 }
 
 /// Puts `items` in a random order.

@@ -50,12 +50,7 @@ pub(super) struct Mixture {
 impl<'a> Problem<'a> {
     /// Checks the examples, which must all have the same number of weights.
     pub fn new(mut cases: Vec<Case<'a>>, loss: Loss, c: f64, sign: Sign) -> Result<Self> {
-        if !(c > 0.0 && c.is_finite()) {
-            return Err(Error::usage(
-                "C must be above 0",
-                "use a small <option:c> for little shrinking",
-            ));
-        }
+        super::check_c(c)?;
         if !cases.iter().all(|case| case.frequency >= 0.0 && case.frequency.is_finite()) {
             return Err(Error::input("a frequency is negative or not finite", ""));
         }

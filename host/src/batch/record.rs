@@ -1,6 +1,5 @@
 //! The best weights and the best lower bound so far, and whether they are close enough.
 
-use super::Problem;
 use crate::{Error, Result, Watcher};
 
 /// The share of the objective by which rounding may have moved it or its bound.
@@ -38,15 +37,17 @@ pub(super) struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
+    /// A record for this many weights, whose epochs each visit this many features.
     pub fn new(
-        problem: &Problem<'_>,
+        weights: usize,
+        visits: u64,
         tolerance: f64,
         epochs: Option<u64>,
         watcher: Watcher<'a>,
     ) -> Self {
-        let affordable = VISITS / (problem.sizes.total + OVERHEAD);
+        let affordable = VISITS / (visits + OVERHEAD);
         Self {
-            weights: problem.zeros(),
+            weights: vec![0.0; weights],
             objective: f64::INFINITY,
             bound: 0.0,
             epochs: 0,

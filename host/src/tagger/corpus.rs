@@ -1,13 +1,11 @@
 //! A training file, with its names turned into numbers.
 
 use super::document::is_quoted;
-use super::{Document, MOST_LABELS, MOST_WEIGHTS, Sequence};
-use crate::pack::{of_sections, written};
+use super::{Document, MOST_LABELS, Sequence};
 use crate::{Error, Note, Result, files};
-use rankle::bytes::Writer;
-use rankle::number::Real;
-use rankle::store::Strings;
-use rankle::structure::chain::{Chain, Tagger, Tokens, Trellis};
+use rankle::memory::prefetch;
+use rankle::store::Names;
+use rankle::structure::chain::{Tagger, Tokens};
 
 /// What people write above a column of labels.
 const HEADINGS: [&str; 8] = ["label", "labels", "tag", "tags", "class", "chunk", "ner", "upos"];
@@ -17,23 +15,28 @@ type Vocabulary = indexmap::IndexSet<Box<str>, foldhash::fast::RandomState>;
 /// Labelled sequences. Labels and attributes are numbered in the order in which they first occur.
 #[derive(Clone, Debug, Default)]
 pub struct Corpus {
-    labels: Vocabulary,
-    names: Vocabulary,
+    pub(super) labels: Vocabulary,
+    pub(super) names: Vocabulary,
     /// Where in `attributes` each token starts, and then where the last one ends.
     starts: Vec<u32>,
     attributes: Vec<u32>,
     /// The value of each of `attributes`, or nothing if all are 1.
     pub(super) values: Vec<f64>,
-    /// The gold output of each sequence, one after another.
-    golds: Vec<u32>,
+    /// The label of each token.
+    pub(super) tags: Vec<u32>,
     pub(super) spans: Vec<Span>,
+    /// The row, the label and the weight of what a saved tagger has: for attributes, and for pairs.
+    pub(super) saved: [Vec<(u32, u16, f32)>; 2],
+    /// Whether that tagger knows a label or an attribute that no sequence has.
+    pub(crate) lacks_saved: bool,
 }
 
 /// One sequence of a corpus.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Span {
-    first_token: u32,
-    first_gold: u32,
+    pub first_token: u32,
+    /// How many parts the outputs of the sequences before it have.
+    pub first_gold: u32,
     pub length: u32,
     pub line: u32,
     pub weight: f64,
@@ -57,14 +60,43 @@ impl Corpus {
             return Err(Error::input("there is no sequence to learn from", "give some a weight"));
         }
         corpus.refuse_titles(&labels)?;
-        corpus.golds = vec![0; 2 * labels.len() - corpus.spans.len()];
-        for span in &corpus.spans {
-            let trellis = Trellis { length: span.length as usize, labels: corpus.labels.len() };
-            super::check_states(span.line as usize, trellis.length, trellis.labels, 1)?;
-            let labels = &labels[span.first_token as usize..][..trellis.length];
-            trellis.output(labels, &mut corpus.golds[span.first_gold as usize..])?;
-        }
+        corpus.tags = labels;
+        corpus.check_size()?;
         Ok(corpus)
+    }
+
+    fn check_size(&self) -> Result<()> {
+        let check = |span: &Span| {
+            super::check_states(span.line as usize, span.length as usize, self.labels.len(), 1)
+        };
+        self.spans.iter().try_for_each(check)
+    }
+
+    /// Makes training go on from `tagger`, whose labels and attributes it takes in.
+    pub fn go_on_from(&mut self, tagger: &Tagger<'_>) -> Result<()> {
+        let known = (self.labels.len(), self.names.len());
+        let text = |name| str::from_utf8(name).map_err(|_| rankle::Error::Corrupt);
+        let (saved, mut labels) = (tagger.labels(), Vec::new());
+        for label in 0..saved.count() {
+            labels.push(number(&mut self.labels, text(saved.name(label))?) as u16);
+        }
+        if self.labels.len() > MOST_LABELS {
+            let cause =
+                format!("the file and the tagger have over {MOST_LABELS} labels between them");
+            return Err(Error::input(cause, "check that they are for the same task"));
+        }
+        let mut keep = |table: usize, row: u32, (label, weight): (usize, f32)| {
+            self.saved[table].extend((weight != 0.0).then_some((row, labels[label], weight)));
+        };
+        for (name, weights) in tagger.attributes() {
+            let row = number(&mut self.names, text(name)?);
+            weights.iter().for_each(|weight| keep(0, row, weight));
+        }
+        for (previous, &row) in labels.iter().enumerate() {
+            tagger.after(previous).iter().for_each(|weight| keep(1, row.into(), weight));
+        }
+        self.lacks_saved |= (self.labels.len(), self.names.len()) != known;
+        self.check_size()
     }
 
     fn push(&mut self, sequence: &Sequence<'_>, labels: &mut Vec<u32>) -> Result<()> {
@@ -92,13 +124,6 @@ impl Corpus {
             let cause = format!("there are more than {MOST_LABELS} labels, which is the limit");
             let mend = "put the label first on each line, or give its <option:label-column>";
             return Err(Error::input(cause, mend));
-        }
-        if self.weights() > MOST_WEIGHTS {
-            let (labels, names) = (self.labels.len(), self.names.len());
-            let cause = format!(
-                "{labels} labels times {names} attributes is past the limit of {MOST_WEIGHTS} weights"
-            );
-            return Err(Error::input(cause, "leave out the rarest attributes"));
         }
         Ok(())
     }
@@ -161,82 +186,44 @@ impl Corpus {
         self.starts.len() - 1
     }
 
-    /// How many weights a model of it has.
-    pub fn weights(&self) -> usize {
-        (self.names.len() + self.labels.len()) * self.labels.len()
-    }
-
     /// How many attributes all the tokens have together.
     pub(super) fn occurrences(&self) -> usize {
         self.attributes.len()
     }
 
-    /// The chain of a sequence. `values` are the corpus's own, in the precision that is wanted.
-    #[inline]
-    pub(super) fn chain<'a, R: Real>(
-        &'a self,
-        span: &Span,
-        values: &'a [R],
-    ) -> Result<Chain<'a, R>> {
+    /// The attributes of a sequence. `values` are the corpus's own, in the precision that is wanted.
+    #[inline(always)]
+    pub(super) fn tokens_of<'a, R>(&'a self, span: &Span, values: &'a [R]) -> Tokens<'a, R> {
         let starts = &self.starts[span.first_token as usize..][..=span.length as usize];
-        let tokens = Tokens { starts, attributes: &self.attributes, values };
-        Ok(Chain::new(self.labels.len(), self.names.len(), tokens)?)
+        Tokens { starts, attributes: &self.attributes, values }
+    }
+
+    /// The label of each token of a sequence.
+    #[inline(always)]
+    pub(super) fn tags(&self, span: &Span) -> &[u32] {
+        &self.tags[span.first_token as usize..][..span.length as usize]
     }
 
     #[inline]
-    pub(super) fn gold(&self, span: &Span) -> &[u32] {
-        &self.golds[span.first_gold as usize..][..2 * span.length as usize - 1]
+    pub(super) fn attributes_at(&self, token: usize) -> &[u32] {
+        &self.attributes[self.starts[token] as usize..self.starts[token + 1] as usize]
     }
 
-    /// Brings some sequences into the cache. In a shuffled pass, waiting for each in turn would
-    /// take longer than learning from it; here the waits overlap.
-    pub(super) fn fetch(&self, numbers: &[u32]) {
-        let spans = || numbers.iter().map(|&number| &self.spans[number as usize]);
-        let ends = |span: &Span| {
-            [0, span.length].map(|token| self.starts[(span.first_token + token) as usize] as usize)
-        };
-        let mut read = spans().fold(0, |read, span| read ^ span.length);
-        for span in spans() {
-            let (gold, [start, end]) = (self.gold(span), ends(span));
-            read ^= gold[0] ^ gold[gold.len() - 1] ^ (start ^ end) as u32;
-        }
-        for [start, end] in spans().map(ends) {
-            // Six cache lines each, without a branch. The processor follows longer runs by itself.
-            let touch = |line: usize| self.attributes.get((start + 16 * line).min(end));
-            read ^= (0..6).filter_map(touch).fold(0, |read, attribute| read ^ attribute);
-        }
-        std::hint::black_box(read);
+    /// The attributes of a token, each with its value.
+    #[inline]
+    pub(super) fn valued_at(&self, token: usize) -> impl Iterator<Item = (usize, f64)> {
+        let value = |at| self.values.get(at).copied().unwrap_or(1.0);
+        let attributes = self.attributes_at(token).iter().map(|&attribute| attribute as usize);
+        attributes.zip((self.starts[token] as usize..).map(value))
     }
 
-    /// A pack that holds the tagger with these weights.
-    pub fn pack(&self, weights: &[f32]) -> Result<Vec<u8>> {
-        rankle::error::ensure(weights.len() == self.weights(), rankle::Error::BadShape)?;
-        rankle::error::ensure_finite(weights)?;
-        let (labels, count) = (self.labels(), self.names.len());
-        // Common attributes occur early, and so come first in their buckets.
-        let mut buckets = vec![Vec::new(); count];
-        for (index, name) in self.names.iter().enumerate() {
-            buckets[Tagger::bucket(name.as_bytes(), count)].push(index);
+    /// Starts to bring the attributes of a sequence into the cache.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, span: &Span) {
+        let [start, end] = [0, span.length].map(|at| self.starts[(span.first_token + at) as usize]);
+        for line in start / 16..=end / 16 {
+            prefetch(&self.attributes, 16 * line as usize);
         }
-        let size = |&index: &usize| 4 + self.names[index].len() + 4 * labels.len();
-        let write = |weights: &[f32], writer: &mut Writer<'_>| {
-            weights.iter().for_each(|weight| writer.word(weight.to_bits()))
-        };
-        let section = written(|writer| {
-            Strings::write(&labels.as_slice(), writer);
-            write(&weights[count * labels.len()..], writer);
-            writer.count(buckets.len());
-            let mut end = 0;
-            for bucket in &buckets {
-                end += bucket.iter().map(size).sum::<usize>();
-                writer.count(end);
-            }
-            for &index in buckets.iter().flatten() {
-                writer.block(|writer| writer.bytes(self.names[index].as_bytes()));
-                write(rankle::memory::row(weights, labels.len(), index), writer);
-            }
-        });
-        of_sections(&[(Tagger::SECTION, section)])
     }
 }
 

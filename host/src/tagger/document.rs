@@ -4,6 +4,7 @@ use super::format::{Layout, Sequence, Sequences, has_value};
 use crate::files::{self, quoted};
 use crate::{Error, Note, Result};
 use foldhash::HashSet;
+use std::borrow::Cow;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -46,14 +47,20 @@ pub struct Document {
 impl Document {
     /// Reads a file.
     pub fn read(path: &Path, reading: &Reading) -> Result<Self> {
-        let document = Self::parse(&files::read_bytes(path)?, reading);
+        let document = Self::parse(files::read_bytes(path)?, reading);
         Ok(Self { file: Some(path.to_owned()), ..document.map_err(|error| error.in_file(path))? })
     }
 
     /// The same from the file's bytes.
-    pub fn parse(bytes: &[u8], reading: &Reading) -> Result<Self> {
-        let (text, note) = files::decode_as(bytes, reading.encoding.as_deref())?;
-        let (text, label_column) = (text.into_owned(), reading.label_column);
+    pub fn parse(bytes: impl Into<Vec<u8>>, reading: &Reading) -> Result<Self> {
+        let (bytes, label_column) = (bytes.into(), reading.label_column);
+        let (text, note) = match files::decode_as(&bytes, reading.encoding.as_deref())? {
+            // Text that needed no change is not copied.
+            (Cow::Borrowed(text), note) if text.len() == bytes.len() => {
+                (String::from_utf8(bytes).expect("it was borrowed as text"), note)
+            }
+            (text, note) => (text.into_owned(), note),
+        };
         if text.trim().is_empty() {
             return Err(Error::input("the file is empty", "check that it was saved"));
         }

@@ -55,6 +55,10 @@ impl<'t> Sequence<'t> {
                 "delete it if it is a title or a note, or put tabs between its fields",
             ));
         }
+        if self.values.is_empty() && memchr::memchr2(b':', b'\\', line.as_bytes()).is_none() {
+            fields.for_each(|(_, name)| self.names.push(name.into()));
+            return Ok(label);
+        }
         for (column, field) in fields {
             let (name, value) = split(field);
             self.push(name, number_in(value).map_err(|error| error.at(0, column))?);
@@ -111,7 +115,7 @@ impl Layout {
 
 /// Reads the sequences of a [`Document`](super::Document), one at a time.
 pub struct Sequences<'t> {
-    lines: std::iter::Zip<std::ops::RangeFrom<usize>, std::str::Lines<'t>>,
+    lines: std::iter::Zip<std::ops::RangeFrom<usize>, Pieces<'t>>,
     layout: Layout,
     /// How many columns the first token had.
     width: Option<usize>,
@@ -119,7 +123,7 @@ pub struct Sequences<'t> {
 
 impl<'t> Sequences<'t> {
     pub(super) fn new(text: &'t str, layout: Layout) -> Self {
-        Self { lines: (1..).zip(text.lines()), layout, width: None }
+        Self { lines: (1..).zip(Pieces::new(text, b'\n')), layout, width: None }
     }
 
     /// Reads the next sequence into `sequence`, and tells whether there was one.
@@ -208,13 +212,34 @@ impl<'t> Sequences<'t> {
     }
 }
 
-/// Fields are so short that a plain scan finds their ends sooner than a search does.
-fn fields(line: &str) -> impl Iterator<Item = &str> {
-    let mut start = 0;
-    line.as_bytes().split(|&byte| byte == b'\t').map(move |field| {
-        start += field.len() + 1;
-        &line[start - field.len() - 1..start - 1]
-    })
+#[inline]
+fn fields(line: &str) -> Pieces<'_> {
+    Pieces::new(line, b'\t')
+}
+
+/// The pieces of a text between each two of one ASCII byte. `str::split` takes twice as long.
+struct Pieces<'t> {
+    text: &'t str,
+    start: usize,
+    ends: std::iter::Chain<memchr::Memchr<'t>, std::iter::Once<usize>>,
+}
+
+impl<'t> Pieces<'t> {
+    #[inline]
+    fn new(text: &'t str, between: u8) -> Self {
+        let ends = memchr::memchr_iter(between, text.as_bytes()).chain(std::iter::once(text.len()));
+        Self { text, start: 0, ends }
+    }
+}
+
+impl<'t> Iterator for Pieces<'t> {
+    type Item = &'t str;
+
+    #[inline]
+    fn next(&mut self) -> Option<&'t str> {
+        let end = self.ends.next()?;
+        Some(&self.text[std::mem::replace(&mut self.start, end + 1)..end])
+    }
 }
 
 /// An attribute's name, and what follows its first bare colon. A colon at the end, as in the long

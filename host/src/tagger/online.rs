@@ -1,13 +1,14 @@
 //! Training a tagger with an online learner, in shuffled passes.
 
+use super::model::Model;
 use super::train::chains;
-use super::{Corpus, Recipe, Trained};
+use super::{Recipe, STATES_A_REPORT, Trained};
 use crate::batch::{Trainer, shuffle};
 use crate::online::{self, Online};
 use crate::{Error, Result, Watcher};
 use rankle::learn::linear::{PassiveAggressive, Perceptron};
 use rankle::learn::{Choice, Evidence, Observation, Outcome, Value};
-use rankle::structure::chain::{Chain, Trellis};
+use rankle::structure::chain::SparseChain;
 use rankle::structure::{Cost, Loss};
 use rankle::{Random, Start};
 
@@ -24,27 +25,38 @@ const VISITS: u64 = 4_000_000_000;
 /// A gigabyte, in `u32`s. The slack loss needs scratch by the square of the length.
 const MOST_SCRATCH: usize = 1 << 28;
 
+/// A shuffle keeps runs of so many sequences near each other, and mixes the runs of each window of
+/// so many sequences. That learns like a full shuffle (Xu and others 2022), which would spend a third
+/// of its time in waiting for memory.
+const RUN: usize = 16;
+const WINDOW: usize = 32 * RUN;
+
 /// Shows a learner one sequence, with scratch.
 type Observe<'a> =
-    dyn FnMut(&Chain<'_>, &Observation<'_>, &mut [u32]) -> rankle::Result<Outcome> + 'a;
+    dyn FnMut(&SparseChain<'_>, &Observation<'_>, &mut [u32]) -> rankle::Result<Outcome> + 'a;
 
 /// Shuffled passes over a corpus.
 struct Passes<'a> {
-    corpus: &'a Corpus,
+    model: &'a Model<'a>,
     values: &'a [f32],
     cost: Cost<'a>,
     scratch: Vec<u32>,
-    order: Vec<u32>,
     random: Random,
 }
 
-pub(super) fn train(corpus: &Corpus, recipe: &Recipe<'_>, watcher: Watcher<'_>) -> Result<Trained> {
+/// The weights, and how the training ended.
+pub(super) fn train(
+    model: &Model<'_>,
+    recipe: &Recipe<'_>,
+    watcher: Watcher<'_>,
+) -> Result<(Vec<f32>, Trained)> {
+    let corpus = model.corpus;
     let values: Vec<f32> = corpus.values.iter().map(|&value| value as f32).collect();
-    let (mut passes, mut learner) = Passes::new(corpus, &values, recipe)?;
+    let (mut passes, mut learner) = Passes::new(model, &values, recipe)?;
     let has_objective = online::takes(recipe.learner, "loss");
-    let chains = if has_objective { chains(corpus)? } else { Vec::new() };
+    let chains = if has_objective { chains(model)? } else { Vec::new() };
     let loss = recipe.loss.unwrap_or_default();
-    let problem = has_objective.then(|| recipe.problem(loss, corpus, &chains)).transpose()?;
+    let problem = has_objective.then(|| recipe.problem(loss, model, &chains)).transpose()?;
     let affordable =
         (VISITS / (corpus.occurrences() + 20 * corpus.tokens() + 1000) as u64).max(100);
     let most = recipe.stopping.epochs.unwrap_or(if has_objective { affordable } else { EPOCHS });
@@ -53,9 +65,13 @@ pub(super) fn train(corpus: &Corpus, recipe: &Recipe<'_>, watcher: Watcher<'_>) 
     let (mut trained, mut settled) = (Trained::default(), false);
     let mut objectives = Vec::new();
     while trained.epochs < most && !settled {
-        trained.mistakes = Some(passes.next(&mut *learner)?);
+        let (epochs, sequences) = (trained.epochs, corpus.sequences() as u64);
+        let watch = |done| match has_objective {
+            true => watcher(epochs, None),
+            false => watcher(epochs * sequences + done, Some(most.saturating_mul(sequences))),
+        };
+        trained.mistakes = Some(passes.next(&mut *learner, &watch)?);
         trained.epochs += 1;
-        watcher(trained.epochs, (!has_objective).then_some(most));
         let is_due = trained.epochs.is_power_of_two() || trained.epochs == most;
         if let Some(problem) = problem.as_ref().filter(|_| is_due) {
             let weights: Vec<f64> = learner.values().into_iter().map(f64::from).collect();
@@ -74,7 +90,7 @@ pub(super) fn train(corpus: &Corpus, recipe: &Recipe<'_>, watcher: Watcher<'_>) 
             recipe.learner
         ));
     }
-    Ok(Trained { weights: learner.values(), ..trained })
+    Ok((learner.values(), trained))
 }
 
 /// A guess at what is left to gain, from the objectives after 1, 2, 4... epochs. What is left falls
@@ -89,15 +105,12 @@ fn left_after(objectives: &[f64]) -> f64 {
 
 impl<'a> Passes<'a> {
     fn new(
-        corpus: &'a Corpus,
+        model: &'a Model<'a>,
         values: &'a [f32],
         recipe: &Recipe<'a>,
     ) -> Result<(Self, Box<dyn Online>)> {
-        let labels = corpus.labels().len();
-        let shape = |length: u32| {
-            Trellis { length: length as usize, labels }
-                .shape::<f32>(corpus.weights() / labels - labels)
-        };
+        let corpus = model.corpus;
+        let shape = |length: u32| model.support.shape::<f32>(length as usize);
         let parts: usize = corpus.spans.iter().map(|span| shape(span.length).parts).sum();
         let defaults = [
             ("allow-negative", Value::Number(1.0)),
@@ -113,8 +126,11 @@ impl<'a> Passes<'a> {
         let given = loss.into_iter().chain(recipe.c.map(|c| ("c", Value::Number(c))));
         let settings: Vec<_> =
             defaults.chain(step).chain(given).chain(recipe.settings.iter().copied()).collect();
-        let start = Start::flat(corpus.weights()).seeded(recipe.seed);
-        let learner = online::begin(recipe.learner, &settings, start)?;
+        let learner = online::begin(
+            recipe.learner,
+            &settings,
+            Start::at(&model.start()).seeded(recipe.seed),
+        )?;
 
         let longest = corpus.spans.iter().max_by_key(|span| span.length);
         let words = learner.scratch_words(shape(longest.map_or(1, |span| span.length)));
@@ -130,49 +146,58 @@ impl<'a> Passes<'a> {
             };
             return Err(Error::input(cause, mend).on_line(span.line as usize));
         }
-        let order = (0..corpus.sequences() as u32).collect();
         let (scratch, random) = (vec![0; words], Random::new(recipe.seed));
-        Ok((Self { corpus, values, cost: recipe.cost(), scratch, order, random }, learner))
+        Ok((Self { model, values, cost: recipe.cost(), scratch, random }, learner))
     }
 
-    /// Presents every sequence once, and returns the mistakes.
-    fn next(&mut self, learner: &mut (dyn Online + 'static)) -> Result<u64> {
+    /// Presents every sequence once, and returns the mistakes. `watch` is told how many are done.
+    fn next(&mut self, learner: &mut (dyn Online + 'static), watch: &dyn Fn(u64)) -> Result<u64> {
         let before = learner.about().progress.mistakes;
         // Only the two that are used most are compiled for chains, and so make no call for each
         // feature. The others share the code that they have for any example.
         if let Some(learner) = learner.typed_mut::<Perceptron>() {
-            self.present(&mut |chain, observation, scratch| {
+            self.present(watch, &mut |chain, observation, scratch| {
                 learner.study(chain, observation, scratch)
             })?;
         } else if let Some(learner) = learner.typed_mut::<PassiveAggressive>() {
-            self.present(&mut |chain, observation, scratch| {
+            self.present(watch, &mut |chain, observation, scratch| {
                 learner.study(chain, observation, scratch)
             })?;
         } else {
-            self.present(&mut |chain, observation, scratch| {
+            self.present(watch, &mut |chain, observation, scratch| {
                 learner.observe(chain, *observation, scratch)
             })?;
         }
         Ok(learner.about().progress.mistakes - before)
     }
 
-    fn present(&mut self, observe: &mut Observe<'_>) -> Result<()> {
-        let corpus = self.corpus;
-        shuffle(&mut self.order, &mut self.random);
-        for numbers in self.order.chunks(64) {
-            corpus.fetch(numbers);
-            for &number in numbers {
-                let span = &corpus.spans[number as usize];
-                let observation = Observation {
-                    evidence: Evidence::Output(corpus.gold(span)),
-                    cost: self.cost,
-                    number: Some(number),
-                    weight: span.weight as f32,
-                };
-                observe(&corpus.chain(span, self.values)?, &observation, &mut self.scratch)
-                    .map_err(|error| Error::from(error).on_line(span.line as usize))?;
+    fn present(&mut self, watch: &dyn Fn(u64), observe: &mut Observe<'_>) -> Result<()> {
+        let (model @ Model { corpus, .. }, mut unreported) = (self.model, 0);
+        let numbers: Vec<u32> = (0..corpus.sequences() as u32).collect();
+        let mut runs: Vec<&[u32]> = numbers.chunks(RUN).collect();
+        shuffle(&mut runs, &mut self.random);
+        let (in_runs, mut order) = (runs.concat(), runs.concat());
+        order.chunks_mut(WINDOW).for_each(|window| shuffle(window, &mut self.random));
+        for (turn, &number) in order.iter().enumerate() {
+            if let Some(&coming) = in_runs.get(turn + WINDOW) {
+                model.prefetch(&corpus.spans[coming as usize]);
+            }
+            let span = &corpus.spans[number as usize];
+            let observation = Observation {
+                evidence: Evidence::Output(model.gold(span)),
+                cost: self.cost,
+                number: Some(number),
+                weight: span.weight as f32,
+            };
+            observe(&model.chain(span, self.values)?, &observation, &mut self.scratch)
+                .map_err(|error| Error::from(error).on_line(span.line as usize))?;
+            unreported += span.length as usize;
+            if unreported * corpus.labels.len() > STATES_A_REPORT {
+                watch(turn as u64);
+                unreported = 0;
             }
         }
+        watch(order.len() as u64);
         Ok(())
     }
 }

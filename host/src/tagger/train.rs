@@ -1,15 +1,16 @@
 //! Training a tagger with any learner of weights.
 
-use super::Corpus;
+use super::model::Model;
+use super::{Corpus, Pairs, crf, online};
 use crate::batch::{Case, Problem, Stopping, Trainer};
 use crate::{Result, Watcher};
 use rankle::learn::{Sign, Value};
-use rankle::structure::chain::Chain;
+use rankle::structure::chain::SparseChain;
 use rankle::structure::{Cost, Loss};
 use serde::Serialize;
 
 /// How to train. The learner must heed all that is given.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Recipe<'a> {
     /// The name of an online learner, or of a batch trainer.
     pub learner: &'a str,
@@ -19,6 +20,10 @@ pub struct Recipe<'a> {
     pub loss: Option<Loss>,
     /// The weight of the regulariser, if it is not 1.
     pub c: Option<f64>,
+    /// The weight of a CRF's L1 penalty, if it has one.
+    pub l1: Option<f64>,
+    /// Which pairs have a weight.
+    pub pairs: Pairs,
     /// A row of costs for each gold label, if they are not all 1.
     pub costs: Option<&'a [f32]>,
     /// When to stop.
@@ -29,12 +34,16 @@ pub struct Recipe<'a> {
     pub seed: u64,
 }
 
-/// A tagger's weights, and how the training ended.
+/// A tagger, and how the training ended.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Trained {
-    /// The weights.
+    /// The pack that holds it.
     #[serde(skip)]
-    pub weights: Vec<f32>,
+    pub pack: Vec<u8>,
+    /// How many weights were trained.
+    pub weights: usize,
+    /// How many of them are not zero, and so are in the pack.
+    pub kept: usize,
     /// The objective, if the learner has one.
     pub objective: Option<f64>,
     /// How far above its minimum the objective may be, if the learner can prove that.
@@ -53,16 +62,21 @@ impl<'a> Recipe<'a> {
         self.costs.map_or(Cost::Hamming, Cost::Matrix)
     }
 
-    /// The objective on `corpus`, whose sequences are `chains`.
+    /// Whether it trains a CRF by L-BFGS.
+    pub(crate) fn is_crf(&self) -> bool {
+        self.trainer == Some(Trainer::Lbfgs) && self.loss.is_none_or(|loss| loss == Loss::Log)
+    }
+
+    /// The objective of `model`, whose sequences are `chains`.
     pub(super) fn problem(
         &self,
         loss: Loss,
-        corpus: &'a Corpus,
-        chains: &'a [Chain<'a, f64>],
+        model: &'a Model<'a>,
+        chains: &'a [SparseChain<'a, f64>],
     ) -> Result<Problem<'a>> {
-        let cases = chains.iter().zip(&corpus.spans).map(|(structure, span)| Case {
+        let cases = chains.iter().zip(&model.corpus.spans).map(|(structure, span)| Case {
             structure,
-            gold: corpus.gold(span),
+            gold: model.gold(span),
             cost: self.cost(),
             frequency: span.weight,
         });
@@ -70,24 +84,46 @@ impl<'a> Recipe<'a> {
     }
 }
 
-pub(super) fn chains(corpus: &Corpus) -> Result<Vec<Chain<'_, f64>>> {
-    corpus.spans.iter().map(|span| corpus.chain(span, &corpus.values)).collect()
+pub(super) fn chains<'a>(model: &'a Model<'_>) -> Result<Vec<SparseChain<'a, f64>>> {
+    let Corpus { spans, values, .. } = model.corpus;
+    spans.iter().map(|span| model.chain(span, values)).collect()
 }
 
-/// Finds the weights of a tagger for `corpus`. `watcher` is told the epochs.
+/// Trains a tagger on `corpus`. `watcher` is told the epochs, or the share of them that is done.
 pub fn train(corpus: &Corpus, recipe: &Recipe<'_>, watcher: Watcher<'_>) -> Result<Trained> {
-    let Some(trainer) = recipe.trainer else {
-        return super::online::train(corpus, recipe, watcher);
+    let tables = recipe.pairs.tables(corpus);
+    let model = Model::new(corpus, &tables)?;
+    let (weights, trained) = match recipe.trainer {
+        Some(trainer) => in_batch(&model, trainer, recipe, watcher)?,
+        None => online::train(&model, recipe, watcher)?,
     };
-    let chains = chains(corpus)?;
-    let problem = recipe.problem(trainer.loss(recipe.loss)?, corpus, &chains)?;
-    let fit = trainer.train(&problem, recipe.stopping, watcher)?;
     Ok(Trained {
-        weights: fit.weights.iter().map(|&weight| weight as f32).collect(),
+        pack: model.pack(&weights)?,
+        weights: model.places().count(),
+        kept: weights.iter().filter(|&&weight| weight != 0.0).count(),
+        ..trained
+    })
+}
+
+fn in_batch(
+    model: &Model<'_>,
+    trainer: Trainer,
+    recipe: &Recipe<'_>,
+    watcher: Watcher<'_>,
+) -> Result<(Vec<f32>, Trained)> {
+    let fit = if recipe.is_crf() {
+        crf::train(model, recipe, watcher)?
+    } else {
+        let chains = chains(model)?;
+        let problem = recipe.problem(trainer.loss(recipe.loss)?, model, &chains)?;
+        trainer.train(&problem, recipe.stopping, watcher)?
+    };
+    let trained = Trained {
         objective: Some(fit.objective),
         gap: Some(fit.gap),
         epochs: fit.epochs,
-        mistakes: None,
         stopped_short: fit.stopped_short,
-    })
+        ..Trained::default()
+    };
+    Ok((fit.weights.iter().map(|&weight| weight as f32).collect(), trained))
 }

@@ -6,7 +6,7 @@ use crate::shared;
 use rankle::learn::Choice;
 use rankle::structure::Loss;
 use rankle_host::batch::{CostTable, Stopping, Trainer};
-use rankle_host::tagger::{Corpus, Document, Recipe, train};
+use rankle_host::tagger::{Corpus, Document, Pairs, Recipe, train};
 
 /// Trains on each entry for one of `losses` whose file is one of `files`.
 fn reaches(learner: &str, trainer: Option<Trainer>, losses: &[Loss], files: &[&str], within: f64) {
@@ -25,7 +25,8 @@ fn reaches(learner: &str, trainer: Option<Trainer>, losses: &[Loss], files: &[&s
         let table = table.map(|path| CostTable::read(&shared("structured").join(path)).unwrap());
         let costs = table.map(|table| table.matrix(&corpus.labels()).unwrap());
         let (c, costs, stopping) = (entry["C"].as_f64(), costs.as_deref(), Stopping::default());
-        let recipe = Recipe { learner, trainer, loss, c, costs, stopping, settings: &[], seed: 1 };
+        let usual = Recipe { pairs: Pairs::All, seed: 1, ..Recipe::default() };
+        let recipe = Recipe { learner, trainer, loss, c, costs, stopping, ..usual };
         let trained = train(&corpus, &recipe, &|_, _| {}).unwrap();
 
         // The minimum lies between these two, which are rounded to eight decimals.
@@ -33,7 +34,7 @@ fn reaches(learner: &str, trainer: Option<Trainer>, losses: &[Loss], files: &[&s
         let high = low + entry["gap"].as_f64().unwrap() + 2e-8;
         let (objective, gap) = (trained.objective.unwrap(), trained.gap);
         let case = format!("{learner} reached {objective} with a gap of {gap:?} on {entry}");
-        assert_eq!(corpus.weights() as u64, entry["weights"]);
+        assert_eq!(trained.weights as u64, entry["weights"]);
         assert!(low <= objective && objective <= low * (1.0 + within), "{case}");
         assert!(gap.is_none_or(|gap| objective - gap <= high), "{case}");
         assert_eq!(trained.stopped_short, None, "{case}");

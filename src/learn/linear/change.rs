@@ -1,9 +1,12 @@
 //! Changes to the weights, kept as amounts of parts so that they cost only the features they touch.
 
 use crate::Result;
-use crate::memory::{self, Carve};
+use crate::memory::{self, Assured, Carve};
 use crate::structure::{Shape, Structure, tally};
 use core::cell::Cell;
+
+/// How many parts are tested at once for an amount.
+const BLOCK: usize = 32;
 
 /// The sum of the features of some parts, each times an amount.
 pub(super) struct Change<'a, S: ?Sized> {
@@ -28,8 +31,17 @@ impl<'a, S: Structure + ?Sized> Change<'a, S> {
         amounts: &'a [f32],
         scratch: &mut &'s mut [u32],
     ) -> Result<Self> {
-        let touched = |part: u32| amounts.get(part as usize).is_some_and(|&amount| amount != 0.0);
-        let parts = memory::retain(memory::indices(scratch, amounts.len())?, touched);
+        let (parts, mut count) = (scratch.carve::<u32>(amounts.len())?, 0);
+        for (block, amounts) in amounts.chunks(BLOCK).enumerate() {
+            // Among many parts, most blocks have none.
+            if amounts.iter().fold(false, |any, &amount| any | (amount != 0.0)) {
+                for (part, &amount) in (block * BLOCK..).zip(amounts) {
+                    parts.get_mut(count).into_iter().for_each(|slot| *slot = part as u32);
+                    count += usize::from(amount != 0.0);
+                }
+            }
+        }
+        let parts = parts.get(..count).assured();
         Ok(Self { structure, amounts, parts, size: Cell::new(None) })
     }
 

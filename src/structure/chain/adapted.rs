@@ -1,9 +1,10 @@
 //! Adapting a tagger that stays in flash: a learner in RAM holds only corrections to its scores.
 
 use super::tagger::{bucket_of, hash, stir};
+use super::trellis::{Grid, decode_on_grid, rows_mut};
 use super::{Sentence, Tagger, Tokens, Trellis};
 use crate::error::ensure;
-use crate::memory::{self, Assured, Carve};
+use crate::memory::{self, Assured, Carve, at};
 use crate::names::Names;
 use crate::structure::{Cost, Example, Shape, Structure};
 use crate::{Error, Result};
@@ -47,9 +48,9 @@ impl<'a> Adapted<'a> {
         Self::start(weights);
         let Some((_, places)) = weights.split_last_mut() else { return };
         let (mut count, corrections) = (0usize, places.len());
-        tagger.each_weight(&mut |_, _, weight| count += usize::from(weight != 0.0));
+        each_weight(tagger, &mut |_, _, weight| count += usize::from(weight != 0.0));
         let share = (corrections as f32 / count as f32).min(1.0);
-        tagger.each_weight(&mut |attribute, label, weight| {
+        each_weight(tagger, &mut |attribute, label, weight| {
             let place = place_of(attribute, hash(tagger.labels().name(label)), corrections);
             places.get_mut(place).into_iter().for_each(|sum| *sum += share * weight);
         });
@@ -92,7 +93,8 @@ impl<'a> Adapted<'a> {
         ensure(weights > 1, Error::BadSetting)?;
         let needed = Self::words(tagger, tagger.check(sentence)?, sentence.names.count());
         ensure(needed <= words.len(), Error::ShortScratch)?;
-        let (trellis, trained) = tagger.score(sentence, &mut words)?;
+        let trellis = tagger.trellis(sentence.length()?);
+        let trained = tagger.score(sentence, trellis.grid(), &mut words)?;
         let (starts, values) =
             (words.carve(sentence.starts.len())?, words.carve(sentence.values.len())?);
         memory::copy(sentence.starts, starts);
@@ -101,31 +103,35 @@ impl<'a> Adapted<'a> {
         let labels = hashes(&tagger.labels(), &mut words)?;
         let chain = Self { trellis, corrections: weights - 1, tokens, labels, trained: &[] };
         // The learner's weights add its start back.
-        for (part, score) in trained.iter_mut().enumerate().filter(|_| !start.is_empty()) {
-            chain.each_correction(part, &mut |place, value| {
-                *score -= value * start.get(place).copied().assured();
+        for (row, scores) in
+            rows_mut(trained, labels.len()).enumerate().filter(|_| !start.is_empty())
+        {
+            chain.each_source(row, |source, value| {
+                for (score, &label) in scores.iter_mut().zip(labels) {
+                    *score -= value * at(start, place_of(source, label, chain.corrections));
+                }
             });
         }
         Ok(Self { trained, ..chain })
     }
 
-    /// Visits the place and the value of each correction to the score of `part`.
+    /// Visits the hash and the value of each attribute of a row of parts.
     #[inline(always)]
-    fn each_correction(&self, part: usize, visit: &mut dyn FnMut(usize, f32)) {
-        let row = part.checked_div(self.labels.len()).assured();
-        let Some(&label) = self.labels.get(part - row * self.labels.len()) else { return };
-        let mut correct =
-            |attribute: u32, value| visit(place_of(attribute, label, self.corrections), value);
+    fn each_source(&self, row: usize, mut visit: impl FnMut(u32, f32)) {
         match row.checked_sub(self.trellis.length).and_then(|row| self.labels.get(row)) {
             // Flipped, to differ from an attribute that has the label's name.
-            Some(&previous) => correct(!previous, 1.0),
-            None => self.tokens.each(row, |attribute, value| correct(attribute as u32, value)),
+            Some(&previous) => visit(!previous, 1.0),
+            None => self.tokens.each(row, |attribute, value| visit(attribute as u32, value)),
         }
     }
 
     /// Its positions and labels.
     pub const fn trellis(&self) -> Trellis {
         self.trellis
+    }
+
+    const fn grid(&self) -> Grid<'static> {
+        self.trellis.grid()
     }
 }
 
@@ -135,6 +141,16 @@ fn place_of(attribute: u32, label: u32, corrections: usize) -> usize {
     bucket_of(stir(stir(attribute) ^ label), corrections)
 }
 
+/// Visits each weight, with the hash of its attribute's name and the index of its label. For a pair
+/// of labels, the hash is that of the first one's name, flipped.
+fn each_weight(tagger: &Tagger<'_>, visit: &mut dyn FnMut(u32, usize, f32)) {
+    let labels = tagger.labels();
+    let pairs = (0..labels.count()).map(|first| (!hash(labels.name(first)), tagger.after(first)));
+    for (source, weights) in pairs.chain(tagger.attributes().map(|(name, row)| (hash(name), row))) {
+        weights.iter().for_each(|(label, weight)| visit(source, label, weight));
+    }
+}
+
 fn hashes<'a>(names: &dyn Names, words: &mut &'a mut [u32]) -> Result<&'a [u32]> {
     let hashes = words.carve(names.count())?;
     hashes.iter_mut().enumerate().for_each(|(index, slot)| *slot = hash(names.name(index)));
@@ -142,52 +158,37 @@ fn hashes<'a>(names: &dyn Names, words: &mut &'a mut [u32]) -> Result<&'a [u32]>
 }
 
 impl Structure for Adapted<'_> {
+    decode_on_grid!(f32);
+
     fn shape(&self) -> Shape {
         Shape { weights: self.corrections.saturating_add(1), ..self.trellis.shape::<f32>(0) }
     }
 
     fn features(&self, part: usize, visit: &mut dyn FnMut(usize, f32)) {
         let Some(score) = self.trained.get(part) else { return };
-        self.each_correction(part, visit);
+        let row = part.checked_div(self.labels.len()).assured();
+        let label = at(self.labels, part - row * self.labels.len());
+        self.each_source(row, |source, value| {
+            visit(place_of(source, label, self.corrections), value);
+        });
         visit(self.corrections, score / TRUST);
     }
 
-    fn check(&self, output: &[u32]) -> Result<()> {
-        self.trellis.check(output)
-    }
-
-    fn costs(&self, gold: &[u32], cost: Cost<'_>, costs: &mut [f32]) -> Result<()> {
-        self.trellis.costs(gold, cost, costs)
-    }
-
-    fn best(&self, scores: &[f32], output: &mut [u32], scratch: &mut [u32]) -> Result<usize> {
-        self.trellis.best(scores, output, scratch)
-    }
-
-    fn k_best(
-        &self,
-        scores: &[f32],
-        outputs: &mut [u32],
-        lengths: &mut [u32],
-        scratch: &mut [u32],
-    ) -> Result<usize> {
-        lengths.fill(self.trellis.longest() as u32);
-        self.trellis.k_best(scores, lengths.len(), outputs, scratch)
-    }
-
-    fn expect(&self, scores: &[f32], amounts: &mut [f32], scratch: &mut [u32]) -> Result<f32> {
-        self.trellis.expect(scores, amounts, scratch)
-    }
-
-    fn slack_best(
-        &self,
-        scores: &[f32],
-        costs: &[f32],
-        gold: &[u32],
-        output: &mut [u32],
-        scratch: &mut [u32],
-    ) -> Result<usize> {
-        self.trellis.slack_best(scores, costs, gold, output, scratch)
+    /// The sums of [`Structure::features`] in their order, with each attribute stirred only once.
+    fn score(&self, weights: &[f32], scores: &mut [f32]) {
+        scores.fill(0.0);
+        for (row, scores) in rows_mut(scores, self.labels.len()).enumerate() {
+            self.each_source(row, |source, value| {
+                for (score, &label) in scores.iter_mut().zip(self.labels) {
+                    *score += at(weights, place_of(source, label, self.corrections)) * value;
+                }
+            });
+        }
+        let trust = at(weights, self.corrections);
+        scores
+            .iter_mut()
+            .zip(self.trained)
+            .for_each(|(sum, score)| *sum += trust * (score / TRUST));
     }
 }
 

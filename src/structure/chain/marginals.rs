@@ -1,9 +1,9 @@
 //! The forward-backward algorithm.
 
-use super::Trellis;
-use super::trellis::{advance, rows_mut, unrolled};
+use super::sparsity::{Label, Row, combine_row, index_of};
+use super::trellis::{Grid, rows_mut};
 use crate::error::ensure;
-use crate::memory::{self, Carve, row, row_mut};
+use crate::memory::{self, Assured, Carve, at, row_mut};
 use crate::number::{Real, vector};
 use crate::{Error, Result};
 
@@ -19,6 +19,9 @@ trait Mass<R: Real> {
     fn inverse(mass: R) -> R;
     /// Whether a sum is near enough to the unit to go on without scaling.
     fn is_tame(total: R) -> bool;
+    /// Whether the labels that a short row leaves out can be had as all labels less those that it
+    /// lists. Rounding would swamp a listed pair that is far lighter than they are.
+    fn may_subtract(listed: &[R], unlisted: R) -> bool;
 }
 
 /// As it is: one exponential for each part, and none in the inner loops.
@@ -63,6 +66,12 @@ impl<R: Real> Mass<R> for Plain {
         let range = R::from(if size_of::<R>() == 4 { 1e3 } else { 1e30 });
         total > R::ONE / range && total < range
     }
+
+    #[inline(always)]
+    fn may_subtract(listed: &[R], unlisted: R) -> bool {
+        let least = unlisted * R::from(1.0 / 64.0);
+        listed.iter().fold(true, |all, &mass| all & (mass > least))
+    }
 }
 
 /// As its logarithm: slower, but no path is ever too light to hold.
@@ -100,12 +109,16 @@ impl<R: Real> Mass<R> for Logarithm {
     fn is_tame(_: R) -> bool {
         false
     }
+
+    fn may_subtract(_: &[R], _: R) -> bool {
+        false
+    }
 }
 
-impl Trellis {
+impl Grid<'_> {
     /// Writes the expected amount of each part, and returns the logarithm of the total mass.
     pub(super) fn expect<R: Real>(
-        self,
+        &self,
         scores: &[R],
         amounts: &mut [R],
         scratch: &mut [u32],
@@ -118,30 +131,22 @@ impl Trellis {
         if !pairs.iter().fold(true, |all, &pair| all & (top - pair < spread)) {
             return self.sweep::<R, Logarithm>(scores, R::ZERO, amounts, scratch);
         }
-        vector::widest(
+        self.unrolled(
             #[inline(always)]
-            || {
-                unrolled(
-                    self.labels,
-                    #[inline(always)]
-                    |labels| {
-                        Self { labels, ..self }.sweep::<R, Plain>(scores, top, amounts, scratch)
-                    },
-                )
-            },
+            |grid| grid.sweep::<R, Plain>(scores, top, amounts, scratch),
         )
     }
 
     /// Forward and backward, with the mass scaled to a sum of one where it strays and at the end.
     #[inline(always)]
     fn sweep<R: Real, M: Mass<R>>(
-        self,
+        &self,
         scores: &[R],
         top_pair: R,
         amounts: &mut [R],
         mut scratch: &mut [u32],
     ) -> Result<R> {
-        let labels = self.labels;
+        let labels = self.labels();
         // Whole blocks spare the exponentials a slow loop over the last few.
         let blocks = scratch.carve::<[R; 8]>(scores.len().div_ceil(8))?;
         blocks.last_mut().into_iter().for_each(|padded| *padded = [R::ZERO; 8]);
@@ -158,10 +163,7 @@ impl Trellis {
         let steps = rows_mut(forward, labels).zip(rows_mut(own, labels));
         for ((now, own), after) in steps.zip((0..self.length).rev()) {
             match before.get(..labels) {
-                Some(before) => {
-                    let step = |sum, from, pair| M::plus(sum, M::times(from, pair));
-                    advance(before, pairs, M::NONE, step, now);
-                }
+                Some(before) => self.advance::<R, M>(before, pairs, now),
                 None => now.fill(M::UNIT),
             }
             now.iter_mut().zip(&*own).for_each(|(now, &own)| *now = M::times(*now, own));
@@ -189,16 +191,10 @@ impl Trellis {
             ) else {
                 return Err(Error::BadShape);
             };
+            let total = if self.pairs.is_full() { M::NONE } else { vector::sum(later) };
             for (previous, (own, forward)) in own.iter_mut().zip(forward).enumerate() {
-                let amounts = row_mut(pair_amounts, labels, previous).get_mut(..labels);
-                let pairs = row(pairs, labels, previous).get(..labels);
-                let (amounts, pairs) = amounts.zip(pairs).ok_or(Error::BadShape)?;
-                let mut backward = M::NONE;
-                for ((amount, &pair), &later) in amounts.iter_mut().zip(pairs).zip(later) {
-                    let onward = M::times(pair, later);
-                    *amount += M::plain(M::times(*forward, onward));
-                    backward = M::plus(backward, onward);
-                }
+                let backward =
+                    self.retreat::<R, M>((previous, *forward), pairs, (later, total), pair_amounts);
                 *own = M::times(*own, backward);
                 *forward = M::times(*forward, backward);
             }
@@ -207,15 +203,93 @@ impl Trellis {
         Ok(log_total)
     }
 
+    /// Writes the mass that comes to each label from `before`.
+    #[inline(always)]
+    fn advance<R: Real, M: Mass<R>>(&self, before: &[R], pairs: &[R], now: &mut [R]) {
+        let (unlisted, mut to_all) = (pairs.last().copied().assured(), M::NONE);
+        now.fill(M::NONE);
+        for (previous, &from) in before.iter().enumerate() {
+            let Row { entries, labels } = self.pairs.row(previous);
+            let listed = pairs.get(entries.clone()).assured();
+            let add = |now, pair| M::plus(now, M::times(from, pair));
+            match labels {
+                None => combine_row(None, listed, now, add),
+                Some(_) if M::may_subtract(listed, unlisted) => {
+                    to_all += from * unlisted;
+                    combine_row(labels, listed, now, |now, pair| add(now, pair - unlisted));
+                }
+                Some(labels) => {
+                    for (pair, now) in self.every_pair(entries.start, labels).zip(&mut *now) {
+                        *now = add(*now, at(pairs, pair));
+                    }
+                }
+            }
+        }
+        if !self.pairs.is_full() {
+            now.iter_mut().for_each(|now| *now = M::plus(*now, to_all));
+        }
+    }
+
+    /// Returns the mass of all that lies after a previous label, and adds the amounts of its pairs.
+    /// `forward` is the mass that reached it, and `later` the mass from each next label on.
+    #[inline(always)]
+    fn retreat<R: Real, M: Mass<R>>(
+        &self,
+        (previous, forward): (usize, R),
+        pairs: &[R],
+        (later, later_total): (&[R], R),
+        amounts: &mut [R],
+    ) -> R {
+        let Row { entries, labels } = self.pairs.row(previous);
+        let (listed, unlisted) = (pairs.get(entries.clone()).assured(), pairs.len() - 1);
+        let mut backward = M::NONE;
+        let mut take = |pair: R, later: R, amount: Option<&mut R>| {
+            let onward = M::times(pair, later);
+            amount.into_iter().for_each(|amount| *amount += M::plain(M::times(forward, onward)));
+            backward = M::plus(backward, onward);
+        };
+        match labels {
+            None => {
+                let row = listed.iter().zip(later).zip(amounts.get_mut(entries).assured());
+                row.for_each(|((&pair, &later), amount)| take(pair, later, Some(amount)));
+            }
+            Some(labels) if M::may_subtract(listed, at(pairs, unlisted)) => {
+                let mut left = later_total;
+                for ((&pair, &label), entry) in listed.iter().zip(labels).zip(entries) {
+                    left -= at(later, index_of(label));
+                    take(pair, at(later, index_of(label)), amounts.get_mut(entry));
+                }
+                take(at(pairs, unlisted), left.larger(R::ZERO), amounts.get_mut(unlisted));
+            }
+            Some(labels) => {
+                for (pair, &later) in self.every_pair(entries.start, labels).zip(later) {
+                    take(at(pairs, pair), later, amounts.get_mut(pair));
+                }
+            }
+        }
+        backward
+    }
+
+    /// The part of each label's pair, in a short row that starts at the entry `first`.
+    #[inline(always)]
+    fn every_pair(&self, first: usize, labels: &[Label]) -> impl Iterator<Item = usize> {
+        let mut passed = 0;
+        (0..self.labels()).map(move |label| {
+            let is_listed = labels.get(passed).copied().map(index_of) == Some(label);
+            passed += usize::from(is_listed);
+            if is_listed { first + passed - 1 } else { self.pairs.labels.len() }
+        })
+    }
+
     /// Writes each part's score less the highest of its kind and position, and returns the
     /// score that this takes from every path.
     #[inline(always)]
-    fn level<R: Real>(self, scores: &[R], top_pair: R, masses: &mut [R]) -> Result<R> {
+    fn level<R: Real>(&self, scores: &[R], top_pair: R, masses: &mut [R]) -> Result<R> {
         memory::copy(scores, masses);
         let (states, pairs) = self.split_mut(masses)?;
         pairs.iter_mut().for_each(|pair| *pair -= top_pair);
         let mut taken = top_pair * R::from((self.length - 1) as f32);
-        for scores in rows_mut(states, self.labels) {
+        for scores in rows_mut(states, self.labels()) {
             let top = vector::max(scores);
             ensure(top > -R::INFINITY, Error::NoMatch)?;
             scores.iter_mut().for_each(|score| *score -= top);

@@ -1,8 +1,9 @@
 //! A trained tagger, read in place from a pack. `docs/tagger.md` gives its bytes.
 
-use super::Trellis;
-use super::trellis::{rows_mut, unrolled};
-use crate::bytes::{Reader, word_at};
+use super::sparsity::{Label, Row, combine_row, index_of, rise};
+use super::trellis::{Grid, rows_mut, unrolled};
+use super::{Sparsity, Trellis};
+use crate::bytes::{Reader, Writer, word_at};
 use crate::error::{ensure, ensure_finite};
 use crate::memory::{self, Assured, Carve, row, row_mut};
 use crate::names::{Names, Strings};
@@ -34,12 +35,47 @@ impl Sentence<'_> {
     }
 }
 
+/// The weights of one attribute, or of one previous label.
+#[derive(Clone, Copy, Debug)]
+pub struct Weights<'a> {
+    /// Their labels, unless every label has one.
+    labels: Option<&'a [Label]>,
+    weights: &'a [[u8; 4]],
+}
+
+impl Weights<'_> {
+    /// Each weight, after the index of its label.
+    pub fn iter(self) -> impl Iterator<Item = (usize, f32)> {
+        self.weights.iter().enumerate().map(move |(place, &weight)| {
+            let label = self.labels.and_then(|labels| labels.get(place));
+            (label.copied().map_or(place, index_of), f32::from_le_bytes(weight))
+        })
+    }
+
+    #[inline(always)]
+    fn add_to(self, scores: &mut [f32], value: f32) {
+        combine_row(self.labels, self.weights, scores, |score, weight| {
+            score + f32::from_le_bytes(weight) * value
+        });
+    }
+}
+
+/// The word that begins an entry is the length of its name, unless it has this bit. Then its row is
+/// short, the length takes [`NAME_BITS`], and the bits between count the weights.
+const SHORT: u32 = 1 << 31;
+const NAME_BITS: u32 = 21;
+
+/// How many names are looked up at once.
+const IN_STEP: usize = 16;
+
 /// A checked tagger. Its names and weights stay where the pack is, at any alignment.
 #[derive(Clone, Copy, Debug)]
 pub struct Tagger<'a> {
     labels: Strings<'a>,
     /// The weights of the label pairs.
     pairs: &'a [[u8; 4]],
+    /// The starts and the labels of their [`Sparsity`].
+    pair_rows: (&'a [[u8; 4]], &'a [Label]),
     /// Where in `entries` each bucket ends.
     buckets: &'a [[u8; 4]],
     /// Each attribute's name with its weights beside it, so that one fetch from memory brings both.
@@ -50,13 +86,25 @@ pub struct Tagger<'a> {
 
 impl<'a> Tagger<'a> {
     /// The section of a pack that holds a tagger.
-    pub const SECTION: [u8; 4] = *b"TAGR";
+    pub const SECTION: [u8; 4] = *b"TAGS";
+    /// The section that holds one in a pack of 0.1.0, where every pair of labels has a weight.
+    pub(crate) const FULL_SECTION: [u8; 4] = *b"TAGR";
 
-    /// Checks the bytes of that section.
-    pub(crate) fn read(section: &'a [u8]) -> Result<Self> {
+    /// Checks the bytes of either section.
+    pub(crate) fn read(section: &'a [u8], has_sparsity: bool) -> Result<Self> {
         let mut reader = Reader(section);
         let labels = Strings::read(&mut reader)?.checked()?;
-        let pairs = reader.words(labels.count().saturating_mul(labels.count()))?;
+        let mut sparsity = Sparsity::full(labels.count());
+        if has_sparsity {
+            let [starts, listed] = [reader.block()?, reader.block()?];
+            (sparsity.starts, sparsity.labels) = (starts.as_chunks().0, listed.as_chunks().0);
+            ensure(
+                sparsity.is_full() || sparsity.starts.len() - 1 == labels.count(),
+                Error::Corrupt,
+            )?;
+            sparsity.check()?;
+        }
+        let pairs = reader.words(sparsity.entries(labels.count()))?;
         let buckets = reader.count().and_then(|count| reader.words(count))?;
         let entries = reader.0;
         let finite = |weights: &[[u8; 4]]| {
@@ -66,18 +114,43 @@ impl<'a> Tagger<'a> {
         let (mut start, mut largest) = (0, 0.0);
         for &end in buckets {
             let end = u32::from_le_bytes(end);
-            let mut bucket = Reader(reader.bytes(end.wrapping_sub(start) as usize)?);
-            while !bucket.0.is_empty() {
-                bucket.block()?;
-                let weights = bucket.words(labels.count())?;
-                ensure(finite(weights), Error::Corrupt)?;
-                let sizes = weights.iter().map(|&weight| f32::from_le_bytes(weight).abs());
+            let mut bucket = reader.bytes(end.wrapping_sub(start) as usize)?;
+            while !bucket.is_empty() {
+                let (_, row) = next_entry(&mut bucket, labels.count()).ok_or(Error::Corrupt)?;
+                let is_ordered = row.labels.is_none_or(|listed| rise(listed, labels.count()));
+                ensure(is_ordered && finite(row.weights), Error::Corrupt)?;
+                let sizes = row.weights.iter().map(|&weight| f32::from_le_bytes(weight).abs());
                 largest = sizes.fold(largest, f32::larger);
             }
             start = end;
         }
         reader.end()?;
-        Ok(Self { labels, pairs, buckets, entries, largest })
+        let pair_rows = (sparsity.starts, sparsity.labels);
+        Ok(Self { labels, pairs, pair_rows, buckets, entries, largest })
+    }
+
+    /// Writes an attribute's entry, from its weights in the order of their labels. They go in a short
+    /// row if that is asked for, and if the format has room to count them.
+    pub fn write_entry(
+        name: &[u8],
+        weights: &[(u16, f32)],
+        (labels, is_short): (usize, bool),
+        writer: &mut Writer<'_>,
+    ) {
+        let (len, count) = (name.len() as u32, weights.len() as u32);
+        if is_short && len < 1 << NAME_BITS && count < SHORT >> NAME_BITS {
+            writer.word(SHORT | count << NAME_BITS | len);
+            writer.bytes(name);
+            weights.iter().for_each(|(label, _)| writer.bytes(&label.to_le_bytes()));
+            weights.iter().for_each(|(_, weight)| writer.word(weight.to_bits()));
+        } else {
+            writer.sized(name);
+            let mut weights = weights.iter().peekable();
+            for label in 0..labels {
+                let listed = weights.next_if(|&&(listed, _)| usize::from(listed) == label);
+                writer.word(listed.map_or(0, |(_, weight)| weight.to_bits()));
+            }
+        }
     }
 
     /// The names of the labels.
@@ -85,21 +158,16 @@ impl<'a> Tagger<'a> {
         self.labels
     }
 
-    /// Visits each weight, with the hash of its attribute's name and the index of its label. For a
-    /// pair of labels, the hash is that of the first one's name, flipped.
-    pub(super) fn each_weight(&self, visit: &mut dyn FnMut(u32, usize, f32)) {
-        let mut visit_row = |attribute, weights: &[[u8; 4]]| {
-            for (label, &weight) in weights.iter().enumerate() {
-                visit(attribute, label, f32::from_le_bytes(weight));
-            }
-        };
-        let (labels, mut entries) = (self.labels.count(), Reader(self.entries));
-        for previous in 0..labels {
-            visit_row(!hash(self.labels.name(previous)), row(self.pairs, labels, previous));
-        }
-        while let (Ok(name), Ok(weights)) = (entries.block(), entries.words(labels)) {
-            visit_row(hash(name), weights);
-        }
+    /// The name and the weights of each attribute.
+    pub fn attributes(&self) -> impl Iterator<Item = (&'a [u8], Weights<'a>)> + use<'a> {
+        let (mut entries, labels) = (self.entries, self.labels.count());
+        core::iter::from_fn(move || next_entry(&mut entries, labels))
+    }
+
+    /// The weights of the labels that follow the label `previous`.
+    pub fn after(&self, previous: usize) -> Weights<'a> {
+        let Row { entries, labels } = self.grid(1).pairs.row(previous);
+        Weights { labels, weights: self.pairs.get(entries).unwrap_or_default() }
     }
 
     /// Checks, without any memory, that [`Tagger::score`] would accept `sentence`.
@@ -116,37 +184,28 @@ impl<'a> Tagger<'a> {
         bucket_of(hash(name), buckets)
     }
 
-    /// The entries of the bucket that a name falls in.
-    #[inline(always)]
-    fn entries_for(&self, name: &[u8]) -> &'a [u8] {
-        let bucket = Self::bucket(name, self.buckets.len());
-        let (start, end) =
-            (word_at(self.buckets, bucket.wrapping_sub(1)), word_at(self.buckets, bucket));
-        self.entries.get(start as usize..end as usize).assured()
-    }
-
     /// Adds to the scores of one position the weights of the attributes in `range`.
     #[inline(always)]
     fn score_token(&self, sentence: &Sentence<'_>, mut range: Range<usize>, scores: &mut [f32]) {
         // Waiting for memory is most of the work, so a few look-ups go in step and wait together.
-        let mut group: [(&[u8], &[u8]); 16] = [(&[], &[]); 16];
+        let (mut names, mut spans) = ([[].as_slice(); IN_STEP], [[0; 2]; IN_STEP]);
         while !range.is_empty() {
             let (first, count) = (range.start, range.len());
-            for (slot, index) in group.iter_mut().zip(&mut range) {
-                let name = sentence.names.name(index);
-                *slot = (name, self.entries_for(name));
+            for ((name, [bucket, _]), index) in names.iter_mut().zip(&mut spans).zip(&mut range) {
+                *name = sentence.names.name(index);
+                *bucket = Self::bucket(name, self.buckets.len());
+                memory::prefetch(self.buckets, *bucket);
             }
-            let group = group.iter().take(count);
-            core::hint::black_box(
-                group.clone().fold(0, |read, (_, entries)| read ^ entries.first().unwrap_or(&0)),
-            );
-            for (offset, &(name, entries)) in group.enumerate() {
+            for span in spans.iter_mut().take(count) {
+                *span =
+                    [span[0].wrapping_sub(1), span[0]].map(|at| word_at(self.buckets, at) as usize);
+                memory::prefetch(self.entries, span[0]);
+            }
+            for ((name, &[start, end]), index) in names.iter().zip(&spans).take(count).zip(first..)
+            {
+                let entries = self.entries.get(start..end).assured();
                 if let Some(weights) = find(name, entries, scores.len()) {
-                    add(
-                        scores,
-                        weights,
-                        sentence.values.get(first + offset).copied().unwrap_or(1.0),
-                    );
+                    weights.add_to(scores, sentence.values.get(index).copied().unwrap_or(1.0));
                 }
             }
         }
@@ -157,42 +216,55 @@ impl<'a> Tagger<'a> {
         Trellis { length, labels: self.labels.count() }
     }
 
-    /// Scores the parts of `sentence`, in words taken from `scratch`.
+    #[inline(always)]
+    fn grid(&self, length: usize) -> Grid<'a> {
+        let (starts, labels) = self.pair_rows;
+        Grid { length, pairs: Sparsity { width: self.labels.count(), starts, labels } }
+    }
+
+    /// Scores the parts of `sentence`, in words taken from `scratch`. They are those of the tagger's
+    /// own grid, or of one with every pair.
     pub(super) fn score<'s>(
         &self,
         sentence: &Sentence<'_>,
+        grid: Grid<'_>,
         scratch: &mut &'s mut [u32],
-    ) -> Result<(Trellis, &'s mut [f32])> {
-        let trellis = self.trellis(sentence.length()?);
-        let scores = scratch.carve::<f32>(trellis.shape::<f32>(0).parts)?;
+    ) -> Result<&'s mut [f32]> {
+        let scores = scratch.carve::<f32>(grid.parts())?;
         scores.fill(0.0);
-        let (states, pairs) = trellis.split_mut(scores)?;
-        add(pairs, self.pairs, 1.0);
-        let ranges = sentence.starts.iter().zip(sentence.starts.get(1..).assured());
+        let (states, pairs) = grid.split_mut(scores)?;
+        if grid.pairs.starts.len() == self.pair_rows.0.len() {
+            Weights { labels: None, weights: self.pairs }.add_to(pairs, 1.0);
+        } else {
+            for (previous, pairs) in rows_mut(pairs, grid.labels()).enumerate() {
+                self.after(previous).add_to(pairs, 1.0);
+            }
+        }
         unrolled(
-            trellis.labels,
+            grid.labels(),
             #[inline(always)]
             |labels| {
+                let ranges = sentence.starts.iter().zip(sentence.starts.get(1..).assured());
                 for (scores, (&start, &end)) in rows_mut(states, labels).zip(ranges) {
                     self.score_token(sentence, start as usize..end as usize, scores);
                 }
             },
         );
-        ensure_finite(scores)?;
-        Ok((trellis, scores))
+        ensure_finite(states)?;
+        Ok(scores)
     }
 
     /// The words of scratch that [`Tagger::tag`] needs for a sentence of at most this length.
     pub fn tag_words(&self, length: usize) -> usize {
-        let trellis = self.trellis(length);
-        memory::total([trellis.shape::<f32>(0).parts, trellis.states(), trellis.longest()])
+        let grid = self.grid(length);
+        grid.parts().saturating_add(grid.states())
     }
 
     /// The words of scratch that any call needs for such a sentence and at most `n` best.
     pub fn scratch_words(&self, length: usize, n: usize) -> usize {
-        let shape = self.trellis(length).shape::<f32>(0);
-        let each = shape.workspace.saturating_add(shape.longest);
-        memory::total([shape.parts, shape.parts, each.saturating_mul(n.max(1))])
+        let (grid, n) = (self.grid(length), n.max(1));
+        let decoding = grid.k_best_words::<f32>(n).max(grid.parts().saturating_add(8));
+        memory::total([grid.parts(), grid.parts(), n.saturating_mul(grid.longest()), decoding])
     }
 
     /// Writes the best label for each position.
@@ -202,12 +274,9 @@ impl<'a> Tagger<'a> {
         labels: &mut [u32],
         mut scratch: &mut [u32],
     ) -> Result<()> {
-        let (trellis, scores) = self.score(sentence, &mut scratch)?;
-        ensure(labels.len() == trellis.length, Error::BadShape)?;
-        let output = scratch.carve(trellis.longest())?;
-        trellis.best(scores, output, scratch)?;
-        labels.iter_mut().zip(trellis.labels_of(output)).for_each(|(slot, label)| *slot = label);
-        Ok(())
+        let grid = self.grid(sentence.length()?);
+        ensure(labels.len() == grid.length, Error::BadShape)?;
+        grid.best_labels(self.score(sentence, grid, &mut scratch)?, labels, scratch)
     }
 
     /// Writes a row for each position, with the probability of each label there.
@@ -217,10 +286,11 @@ impl<'a> Tagger<'a> {
         shares: &mut [f32],
         mut scratch: &mut [u32],
     ) -> Result<()> {
-        let (trellis, scores) = self.score(sentence, &mut scratch)?;
-        ensure(shares.len() == trellis.states(), Error::BadShape)?;
+        let grid = self.grid(sentence.length()?);
+        ensure(shares.len() == grid.states(), Error::BadShape)?;
+        let scores = self.score(sentence, grid, &mut scratch)?;
         let amounts = scratch.carve(scores.len())?;
-        trellis.expect(scores, amounts, scratch)?;
+        grid.expect(scores, amounts, scratch)?;
         memory::copy(amounts, shares);
         Ok(())
     }
@@ -234,12 +304,13 @@ impl<'a> Tagger<'a> {
         probabilities: &mut [f32],
         mut scratch: &mut [u32],
     ) -> Result<usize> {
-        let ((trellis, scores), n) = (self.score(sentence, &mut scratch)?, probabilities.len());
+        let (grid, n) = (self.grid(sentence.length()?), probabilities.len());
+        let (trellis, scores) = (grid.trellis(), self.score(sentence, grid, &mut scratch)?);
         ensure(labels.len() == n.saturating_mul(trellis.length), Error::BadShape)?;
         let amounts = scratch.carve(scores.len())?;
         let outputs = scratch.carve(n.saturating_mul(trellis.longest()))?;
-        let log_total = trellis.expect(scores, amounts, scratch)?;
-        let found = trellis.k_best(scores, n, outputs, scratch)?;
+        let log_total = grid.expect(scores, amounts, scratch)?;
+        let found = grid.k_best(scores, n, outputs, scratch)?;
         for (rank, probability) in probabilities.iter_mut().enumerate().take(found) {
             let output = row(outputs, trellis.longest(), rank);
             *probability = Real::exp(sum_over(output, scores) - log_total).min(1.0);
@@ -252,7 +323,9 @@ impl<'a> Tagger<'a> {
 
 #[inline(always)]
 pub(super) fn hash(name: &[u8]) -> u32 {
-    pieces(name).fold(name.len() as u32, |hash, piece| stir(hash ^ piece))
+    let take_in = |hash, piece| stir(hash ^ piece);
+    let hash = first_pieces(name).into_iter().fold(name.len() as u32, take_in);
+    (4..name.len().div_ceil(4)).map(|index| piece(name, index)).fold(hash, take_in)
 }
 
 #[inline(always)]
@@ -266,39 +339,51 @@ pub(super) fn bucket_of(hash: u32, buckets: usize) -> usize {
     ((u64::from(hash) * u64::from(buckets as u32)) >> 32) as usize
 }
 
+/// Takes a name and its weights off the front of `entries`.
 #[inline(always)]
-fn add(scores: &mut [f32], weights: &[[u8; 4]], value: f32) {
-    for (score, &weight) in scores.iter_mut().zip(weights) {
-        *score += f32::from_le_bytes(weight) * value;
-    }
+fn next_entry<'a>(entries: &mut &'a [u8], labels: usize) -> Option<(&'a [u8], Weights<'a>)> {
+    let (head, entry) = entries.split_first_chunk()?;
+    let head = u32::from_le_bytes(*head);
+    let listed = (head >= SHORT).then_some(((head - head.min(SHORT)) >> NAME_BITS) as usize);
+    let len = if head >= SHORT { head % (1 << NAME_BITS) } else { head };
+    let (name, entry) = entry.split_at_checked(len as usize)?;
+    let (own, entry) = entry.split_at_checked(2 * listed.unwrap_or(0))?;
+    let weights;
+    (weights, *entries) = entry.split_at_checked(listed.unwrap_or(labels).saturating_mul(4))?;
+    Some((
+        name,
+        Weights { labels: listed.map(|_| own.as_chunks().0), weights: weights.as_chunks().0 },
+    ))
 }
 
-/// The weights, one for each of the `labels`, in the entry that has this name.
+/// The weights in the entry that has this name.
 #[inline(always)]
-fn find<'a>(name: &[u8], mut entries: &'a [u8], labels: usize) -> Option<&'a [[u8; 4]]> {
+fn find<'a>(name: &[u8], mut entries: &'a [u8], labels: usize) -> Option<Weights<'a>> {
     loop {
-        let (len, entry) = entries.split_first_chunk()?;
-        let (stored, entry) = entry.split_at_checked(u32::from_le_bytes(*len) as usize)?;
-        let weights;
-        (weights, entries) = entry.split_at_checked(labels.saturating_mul(4))?;
+        let (stored, weights) = next_entry(&mut entries, labels)?;
+        let differ = |bits, (a, b)| bits | (a ^ b);
         if stored.len() == name.len()
-            && pieces(stored).zip(pieces(name)).fold(0, |any, (a, b)| any | (a ^ b)) == 0
+            && first_pieces(stored).into_iter().zip(first_pieces(name)).fold(0, differ) == 0
+            && (4..name.len().div_ceil(4)).all(|index| piece(stored, index) == piece(name, index))
         {
-            return Some(weights.as_chunks().0);
+            return Some(weights);
         }
     }
 }
 
-/// Words that cover a name, overlapping at its end. There are at least four, so that names of the
-/// usual lengths all take the same branches.
+/// The first four of the words that cover a name, so that names of the usual lengths all take the
+/// same branches. A name of under four bytes is padded with zeros.
 #[inline(always)]
-fn pieces(name: &[u8]) -> impl Iterator<Item = u32> {
-    let last = name.len().saturating_sub(4);
-    (0..name.len().div_ceil(4).max(4)).map(
-        #[inline(always)]
-        move |piece| match name.get(last.min(4 * piece)..).and_then(<[u8]>::first_chunk) {
-            Some(&word) => u32::from_le_bytes(word),
-            None => name.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)),
-        },
-    )
+fn first_pieces(name: &[u8]) -> [u32; 4] {
+    if name.len() < 4 {
+        return [name.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)); 4];
+    }
+    [piece(name, 0), piece(name, 1), piece(name, 2), piece(name, 3)]
+}
+
+/// Word `index` of a name of four bytes or more. The words past its end are its last four bytes.
+#[inline(always)]
+fn piece(name: &[u8], index: usize) -> u32 {
+    let rest = name.get(name.len().wrapping_sub(4).min(4 * index)..);
+    rest.and_then(<[u8]>::first_chunk).map(|&word| u32::from_le_bytes(word)).assured()
 }

@@ -6,7 +6,7 @@
 use super::Tableau;
 use crate::harmony::{Evaluation, Theory};
 use crate::memory::{self, Carve};
-use crate::number::vector::LANES;
+use crate::number::vector::{self, LANES};
 use crate::number::{Random, Real};
 use core::array::from_fn;
 
@@ -88,17 +88,14 @@ impl<'s> Batch<'s> {
             match self.weighing {
                 Weighing::Floor(floor) => *weights = from_fn(|lane| drawn[lane].larger(floor)),
                 Weighing::Powers(base) => {
-                    let mut powers = [1.0; LANES];
-                    for (other, theirs) in self.drawn.iter().enumerate() {
-                        for lane in 0..LANES {
-                            // Of two equal values, the earlier dominates.
-                            let dominates = if own < other {
-                                drawn[lane] >= theirs[lane]
-                            } else {
-                                drawn[lane] > theirs[lane]
-                            };
-                            powers[lane] *= core::hint::select_unpredictable(dominates, base, 1.0);
-                        }
+                    let (mut powers, drawn) = ([1.0; LANES], *drawn);
+                    let (earlier, later) = self.drawn.split_at_checked(own)?;
+                    // Of two equal values, the earlier dominates.
+                    for theirs in earlier {
+                        powers = raised(powers, base, |lane| drawn[lane] > theirs[lane]);
+                    }
+                    for theirs in later.get(1..)? {
+                        powers = raised(powers, base, |lane| drawn[lane] >= theirs[lane]);
                     }
                     *weights = powers;
                 }
@@ -114,6 +111,7 @@ impl<'s> Batch<'s> {
                 self.weights.iter().zip(memory::row(self.marks, self.values.len(), candidate))
             {
                 scores = from_fn(|lane| scores[lane] - weights[lane] * mark);
+                vector::keep_lanes();
             }
             winners =
                 from_fn(
@@ -136,4 +134,11 @@ impl<'s> Batch<'s> {
             winners
         })
     }
+}
+
+/// The powers, times `base` in each lane in which the constraint `dominates`.
+#[inline(always)]
+fn raised(powers: Lanes, base: f32, dominates: impl Fn(usize) -> bool) -> Lanes {
+    vector::keep_lanes();
+    from_fn(|lane| powers[lane] * core::hint::select_unpredictable(dominates(lane), base, 1.0))
 }

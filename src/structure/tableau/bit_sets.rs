@@ -172,7 +172,10 @@ impl<'a> BitSets<'a> {
         if count > 1 {
             count = alive.iter().map(|word| word.count_ones() as usize).sum();
         }
-        let winner = bits::members(alive).nth(break_tie(count, random));
+        let winner = match *alive {
+            [word] if count == 1 => Some(word.trailing_zeros() as usize),
+            _ => bits::members(alive).nth(break_tie(count, random)),
+        };
         Ok(*winner.and_then(|winner| self.contenders.get(winner)).ok_or(Error::NoMatch)? as usize)
     }
 }

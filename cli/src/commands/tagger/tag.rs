@@ -1,6 +1,6 @@
 //! `rankle tagger tag`.
 
-use crate::output::{Answer, note};
+use crate::output::{Answer, note, with_progress};
 use rankle_host::commands::tagger::tag::{self, Options, Tagged, Tagging};
 use rankle_host::{Result, files};
 use std::path::PathBuf;
@@ -37,7 +37,9 @@ pub fn run(args: &Args, answer: &mut Answer) -> Result<()> {
     let tagger = tag::open(&pack).map_err(|error| error.in_file(&args.model))?;
     let n_best = args.n_best.map(usize::from);
     let options = Options { marginals: args.marginals, n_best, quiet: args.quiet };
-    let result = tag::tag(&tagger, &args.layout.read(&args.file)?, &options)?;
+    let document = args.layout.read(&args.file)?;
+    let result =
+        with_progress("tokens", |watcher| tag::tag(&tagger, &document, &options, watcher))?;
     answer.give(result, |result| &mut result.notes, draw);
     Ok(())
 }

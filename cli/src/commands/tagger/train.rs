@@ -8,6 +8,7 @@ use rankle_host::batch::Stopping;
 use rankle_host::commands::tagger::train::{LEARNERS, Options, Training, train};
 use rankle_host::message::spell;
 use rankle_host::online::{Setting, Settings};
+use rankle_host::tagger::Pairs;
 use rankle_host::{Note, Result, pack};
 use std::path::PathBuf;
 
@@ -23,6 +24,13 @@ pub struct Args {
     /// Measure the accuracy on these held-out sequences
     #[arg(long, value_name = "FILE")]
     test: Option<PathBuf>,
+    /// Go on from this tagger
+    #[arg(short, long, value_name = "MODEL")]
+    model: Option<PathBuf>,
+    /// Which pairs of attribute and label, and of two labels, get a weight: those that occur in the
+    /// file, or all [default: seen]
+    #[arg(long, value_parser = choice::<Pairs>())]
+    pairs: Option<Pairs>,
     /// The learner [default: lbfgs, which trains a CRF; cutting-plane for a loss with costs]
     #[arg(long, value_name = "NAME", value_parser = LEARNERS)]
     learner: Option<String>,
@@ -32,6 +40,9 @@ pub struct Args {
     /// The weight of the regulariser: twice CRFsuite's c2 [default: 1]
     #[arg(long, value_name = "C", value_parser = positive, allow_negative_numbers = true)]
     c: Option<f64>,
+    /// The weight of an L1 penalty, which leaves a CRF fewer weights: CRFsuite's c1 [default: 0]
+    #[arg(long, value_name = "L1", allow_negative_numbers = true)]
+    l1: Option<f64>,
     /// A table of costs: a header of predicted labels, then a row for each right one [default: 1
     /// for each error]
     #[arg(long, value_name = "FILE")]
@@ -66,6 +77,7 @@ const EXAMPLES: &str = "\
 Examples:
   rankle tagger train train.txt --test test.txt -o stress.pack
   rankle tagger train train.txt --learner perceptron --epochs 5 -o stress.h
+  rankle tagger train more.txt --model stress.pack -o stress.pack
   rankle tagger train train.conllu --label-column 4";
 
 pub fn run(args: &Args, answer: &mut Answer) -> Result<()> {
@@ -78,6 +90,9 @@ pub fn run(args: &Args, answer: &mut Answer) -> Result<()> {
         batch: args.batch,
         loss: args.loss,
         c: args.c,
+        l1: args.l1,
+        pairs: args.pairs.unwrap_or_default(),
+        model: args.model.clone(),
         cost: args.cost.clone(),
         stopping: Stopping { tolerance: args.tolerance, epochs: args.epochs },
         settings,
@@ -89,7 +104,7 @@ pub fn run(args: &Args, answer: &mut Answer) -> Result<()> {
         with_progress("epochs", |watcher| train(document, test.as_ref(), &options, watcher))?;
     result.trained.stopped_short.iter_mut().for_each(|text| *text = spell(text, flag));
     if let Some(output) = &args.output {
-        pack::write(output, &result.pack, &[("LABELS", result.labels.len())])?;
+        pack::write(output, &result.trained.pack, &[("LABELS", result.labels.len())])?;
     } else if test.is_none() {
         result.notes.push(Note::remark("the tagger is not kept; -o MODEL saves it"));
     }
@@ -107,7 +122,7 @@ fn draw(answer: &mut Answer, result: &Training, args: &Args) {
         counted(result.sequences, "sequence", "sequences"),
         counted(result.tokens, "token", "tokens"),
         counted(result.labels.len(), "label", "labels"),
-        counted(result.weights, "weight", "weights"),
+        counted(trained.weights, "weight", "weights"),
     ));
     if let Some(mistakes) = trained.mistakes {
         answer.say(format!("{} in the last epoch.", counted(mistakes, "mistake", "mistakes")));
@@ -117,7 +132,9 @@ fn draw(answer: &mut Answer, result: &Training, args: &Args) {
         answer.say(format!("Objective {}{}.", number(objective, 4), gap.unwrap_or_default()));
     }
     if let Some(output) = &args.output {
-        answer.say(format!("{}: {}.", output.display(), counted(result.bytes, "byte", "bytes")));
+        let (kept, bytes) =
+            (counted(trained.kept, "weight", "weights"), counted(result.bytes, "byte", "bytes"));
+        answer.say(format!("{}: {kept} in {bytes}.", output.display()));
     }
     result.test.iter().for_each(|test| super::draw_accuracy(answer, &result.labels, test));
 }

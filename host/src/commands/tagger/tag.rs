@@ -1,7 +1,7 @@
 //! `tagger tag`: the labels that a tagger gives to sequences.
 
-use crate::tagger::{Accuracy, Document, Sequence};
-use crate::{Error, Note, Result};
+use crate::tagger::{Accuracy, Document, STATES_A_REPORT, Sequence};
+use crate::{Error, Note, Result, Watcher};
 use rankle::store::{Names, Pack};
 use rankle::structure::chain::Tagger;
 use serde::Serialize;
@@ -65,12 +65,23 @@ pub fn open(pack: &[u8]) -> Result<Tagger<'_>> {
     })
 }
 
-/// Labels the sequences of `document`.
-pub fn tag<'a>(tagger: &Tagger<'a>, document: &Document, options: &Options) -> Result<Tagging<'a>> {
+/// Labels the sequences of `document`. `watcher` is told the tokens.
+pub fn tag<'a>(
+    tagger: &Tagger<'a>,
+    document: &Document,
+    options: &Options,
+    watcher: Watcher<'_>,
+) -> Result<Tagging<'a>> {
     let name = |label| tagger.labels().get(label).expect("a pack's strings are UTF-8");
     let labels: Vec<&str> = (0..tagger.labels().count()).map(name).collect();
     let mut sequences = (!options.quiet).then(Vec::new);
+    let (mut done, mut reported) = (0, 0);
     let accuracy = Accuracy::measure(tagger, document, &mut |sequence, best| {
+        done += best.len();
+        if (done - reported) * labels.len() * options.n_best.unwrap_or(1) > STATES_A_REPORT {
+            watcher(done as u64, None);
+            reported = done;
+        }
         if let Some(sequences) = &mut sequences {
             sequences.push(tagged(tagger, &labels, sequence, best, options)?);
         }

@@ -1,8 +1,8 @@
 //! `tagger train`: from labelled sequences to a tagger in a pack.
 
 use crate::batch::{CostTable, Stopping, Trainer};
-use crate::tagger::{self, Accuracy, Corpus, Document, Recipe, Trained};
-use crate::{Error, Note, Result, Watcher, online};
+use crate::tagger::{self, Accuracy, Corpus, Document, Pairs, Recipe, Trained};
+use crate::{Error, Note, Result, Watcher, files, online};
 use rankle::learn::{Choice, Value};
 use rankle::store::Pack;
 use rankle::structure::Loss;
@@ -40,6 +40,12 @@ pub struct Options {
     pub loss: Option<Loss>,
     /// The weight of the regulariser, if it is not 1.
     pub c: Option<f64>,
+    /// The weight of a CRF's L1 penalty, if it has one.
+    pub l1: Option<f64>,
+    /// Which pairs have a weight.
+    pub pairs: Pairs,
+    /// The pack of a tagger from which to go on.
+    pub model: Option<PathBuf>,
     /// A table of costs, if not every wrong label costs 1.
     pub cost: Option<PathBuf>,
     /// When to stop.
@@ -66,17 +72,12 @@ pub struct Training {
     /// How many tokens they have.
     #[serde(skip)]
     pub tokens: usize,
-    /// How many weights it has.
-    pub weights: usize,
     /// How long the training took.
     pub seconds: f64,
-    /// How the training ended.
+    /// The tagger, and how the training ended.
     #[serde(flatten)]
     pub trained: Trained,
-    /// The pack that holds the tagger.
-    #[serde(skip)]
-    pub pack: Vec<u8>,
-    /// The size of that pack.
+    /// The size of its pack.
     pub bytes: usize,
     /// How it fares on the held-out sequences.
     #[serde(flatten)]
@@ -95,8 +96,17 @@ pub fn train(
     let settings = options.settings.list();
     let recipe = options.recipe(&settings)?;
     let table = options.cost.as_deref().map(CostTable::read).transpose()?;
-    let corpus = Corpus::new(&document)?;
+    let saved =
+        options.model.as_deref().map(|path| Ok::<_, Error>((path, files::read_bytes(path)?)));
+    let saved = saved.transpose()?;
+    let mut corpus = Corpus::new(&document)?;
     document.free_text();
+    if let Some((path, pack)) = &saved {
+        let tagger = super::tag::open(pack);
+        tagger
+            .and_then(|tagger| corpus.go_on_from(&tagger))
+            .map_err(|error| error.in_file(path))?;
+    }
     let labels = corpus.labels();
     test.map(|test| test.check(&labels)).transpose()?;
     let costs = table.map(|table| table.matrix(&labels)).transpose()?;
@@ -106,25 +116,31 @@ pub fn train(
     let trained = trained.map_err(|error| document.blame(error))?;
     let seconds = began.elapsed().as_secs_f64();
 
-    let pack = corpus.pack(&trained.weights)?;
+    let pack = &trained.pack;
     let measure =
-        |test| Accuracy::measure(&Tagger::open(&Pack::open(&pack)?)?, test, &mut |_, _| Ok(()));
+        |test| Accuracy::measure(&Tagger::open(&Pack::open(pack)?)?, test, &mut |_, _| Ok(()));
     let mut notes = document.notes;
     notes.extend(test.iter().flat_map(|test| test.notes.clone()));
     notes.extend(corpus.doubts());
     notes.extend(trained.stopped_short.iter().map(Note::doubt));
+    if saved.is_some() && recipe.is_crf() {
+        notes.push(Note::remark(if corpus.lacks_saved {
+            "the saved tagger knows attributes or labels that the file lacks, so the penalty is on \
+             the change from its weights"
+        } else {
+            "the file has all that the saved tagger knows, so the fit is to the file alone"
+        }));
+    }
     Ok(Training {
         learner: recipe.learner.to_owned(),
         loss: recipe.loss,
         labels: labels.into_iter().map(str::to_owned).collect(),
         sequences: corpus.sequences(),
         tokens: corpus.tokens(),
-        weights: corpus.weights(),
         seconds,
-        trained,
         bytes: pack.len(),
         test: test.map(measure).transpose()?,
-        pack,
+        trained,
         notes,
     })
 }
@@ -142,7 +158,12 @@ impl Options {
         let trainer = Trainer::named(learner).filter(|&named| named != Trainer::Eg || self.batch);
         let loss = trainer.map_or(Ok(self.loss), |trainer| trainer.loss(self.loss).map(Some))?;
         let has_objective = trainer.is_some() || online::takes(learner, "loss");
+        let Self { c, l1, pairs, stopping, .. } = *self;
+        let seed = self.seed.unwrap_or(1);
+        let recipe =
+            Recipe { learner, trainer, loss, c, l1, pairs, costs: None, stopping, settings, seed };
         let ignored = [
+            l1.filter(|_| !recipe.is_crf()).map(|_| "l1"),
             (self.batch && trainer != Some(Trainer::Eg)).then_some("batch"),
             settings.first().filter(|_| trainer.is_some()).map(|&(name, _)| name),
             self.stopping.tolerance.filter(|_| !has_objective).map(|_| "tolerance"),
@@ -153,16 +174,17 @@ impl Options {
         if self.cost.is_some() {
             online::heeds_costs(learner, loss)?;
         }
-        let Self { c, stopping, seed, .. } = *self;
-        Ok(Recipe {
-            learner,
-            trainer,
-            loss,
-            c,
-            costs: None,
-            stopping,
-            settings,
-            seed: seed.unwrap_or(1),
-        })
+        if l1.is_some_and(|l1| !(l1 >= 0.0 && l1.is_finite())) {
+            return Err(Error::usage("<option:l1> must be 0 or more", "try 0.1"));
+        }
+        if self.model.is_some() && has_objective && !recipe.is_crf() {
+            return Err(Error::usage(
+                format!(
+                    "{learner} can minimise this loss only from zero, and not from a saved tagger"
+                ),
+                "leave out <option:model>, or go on with a CRF, or with <option:learner=perceptron>",
+            ));
+        }
+        Ok(recipe)
     }
 }

@@ -1,0 +1,46 @@
+"""What the benchmarks share: running a command on one thread, and measuring what it cost."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+SHARED = ROOT.parent / "shared"
+RANKLE = ROOT / "target/release/rankle"
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished command."""
+
+    output: bytes
+    cpu_seconds: float
+    megabytes: float
+
+    @property
+    def json(self) -> Any:
+        return json.loads(self.output)
+
+    @property
+    def own_seconds(self) -> float:
+        """The CPU time of rankle's work without its reading, or more: its wall time, or that of the whole run."""
+        return min(float(self.json["seconds"]), self.cpu_seconds)
+
+
+def run(*command: str | Path, threads: int = 1) -> Run:
+    """Run a command, or stop the benchmark if it fails."""
+    environment = os.environ | {"RAYON_NUM_THREADS": str(threads)}
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        process = subprocess.Popen(command, stdout=output, stderr=errors, env=environment)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = status
+        for file in (output, errors):
+            file.seek(0)
+        if status != 0:
+            sys.exit(f"{' '.join(map(str, command))} failed: {errors.read().decode()}")
+        return Run(output.read(), usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)

@@ -1,0 +1,197 @@
+//! Which weights a tagger of a corpus has, and the corpus as examples for them.
+
+use super::corpus::Span;
+use super::table::{Table, is_worth_filling};
+use super::{Corpus, MOST_WEIGHTS};
+use crate::pack::{of_sections, written};
+use crate::{Error, Result};
+use rankle::learn::Choice;
+use rankle::memory::prefetch;
+use rankle::number::Real;
+use rankle::store::Strings;
+use rankle::structure::chain::{SparseChain, Sparsity, Support, Tagger};
+
+/// Which pairs of attribute and label, and of two labels, have a weight.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Pairs {
+    /// Those that occur in the data.
+    #[default]
+    Seen,
+    /// All of them.
+    All,
+}
+
+impl Choice for Pairs {
+    const NAMES: &[(&str, Self)] = &[("seen", Self::Seen), ("all", Self::All)];
+}
+
+impl Pairs {
+    /// The tables of the attributes and of the previous labels.
+    pub(super) fn tables(self, corpus: &Corpus) -> [Table; 2] {
+        let width = corpus.labels.len();
+        if self == Self::All {
+            return [Table::full(width), Table::full(width)];
+        }
+        let [mut attributes, mut pairs] = corpus
+            .saved
+            .each_ref()
+            .map(|weights| weights.iter().map(|&(row, label, _)| (row, label)).collect::<Vec<_>>());
+        // Label by label, an attribute has only to remember the last with which it was seen.
+        let mut tokens_of = vec![Vec::new(); width];
+        for (token, &label) in corpus.tags.iter().enumerate() {
+            tokens_of[label as usize].push(token as u32);
+        }
+        let mut last_seen = vec![u16::MAX; corpus.names.len()];
+        for (label, tokens) in (0..).zip(tokens_of) {
+            for &attribute in tokens.iter().flat_map(|&token| corpus.attributes_at(token as usize))
+            {
+                if std::mem::replace(&mut last_seen[attribute as usize], label) != label {
+                    attributes.push((attribute, label));
+                }
+            }
+        }
+        let mut is_seen = vec![false; width * width];
+        for &[previous, label] in
+            corpus.spans.iter().flat_map(|span| corpus.tags(span).array_windows())
+        {
+            if !std::mem::replace(&mut is_seen[previous as usize * width + label as usize], true) {
+                pairs.push((previous, label as u16));
+            }
+        }
+        [Table::of(corpus.names.len(), width, attributes), Table::of(width, width, pairs)]
+    }
+}
+
+/// A corpus, with a place for each of its tagger's weights.
+pub(super) struct Model<'a> {
+    pub corpus: &'a Corpus,
+    pub support: Support<'a>,
+    /// The gold output of each sequence, one after another.
+    golds: Vec<u32>,
+}
+
+impl<'a> Model<'a> {
+    pub fn new(corpus: &'a Corpus, [attributes, pairs]: &'a [Table; 2]) -> Result<Self> {
+        let (count, labels) = (corpus.names.len(), corpus.labels.len());
+        let support = Support { count, attributes: attributes.view(), pairs: pairs.view() };
+        if support.weights() > MOST_WEIGHTS {
+            let cause = format!(
+                "{labels} labels and {count} attributes are past the limit of {MOST_WEIGHTS} weights"
+            );
+            let mend = "leave out the rarest attributes, or keep <option:pairs=seen>";
+            return Err(Error::input(cause, mend));
+        }
+        let mut golds = vec![0; 2 * corpus.tokens() - corpus.sequences()];
+        for span in &corpus.spans {
+            let chain = SparseChain::new(&support, corpus.tokens_of(span, &corpus.values))?;
+            chain.output(corpus.tags(span), &mut golds[span.first_gold as usize..])?;
+        }
+        Ok(Self { corpus, support, golds })
+    }
+
+    /// The chain of a sequence. `values` are the corpus's own, in the precision that is wanted.
+    #[inline]
+    pub fn chain<'m, R: Real>(
+        &'m self,
+        span: &Span,
+        values: &'m [R],
+    ) -> Result<SparseChain<'m, R>> {
+        Ok(SparseChain::new(&self.support, self.corpus.tokens_of(span, values))?)
+    }
+
+    #[inline]
+    pub fn gold(&self, span: &Span) -> &[u32] {
+        &self.golds[span.first_gold as usize..][..2 * span.length as usize - 1]
+    }
+
+    /// The places that hold a weight, and no hole.
+    pub fn places(&self) -> impl Iterator<Item = usize> {
+        let (Support { attributes, pairs, .. }, first) = (self.support, self.support.first_pair());
+        let is_hole = move |place: usize| match place.checked_sub(first) {
+            Some(entry) => pairs.is_hole(entry),
+            None => attributes.is_hole(place),
+        };
+        (0..self.support.weights()).filter(move |&place| !is_hole(place))
+    }
+
+    /// The weights of the tagger from which training goes on, or zeros.
+    pub fn start(&self) -> Vec<f32> {
+        let mut weights = vec![0.0; self.support.weights()];
+        let tables =
+            [(self.support.attributes, 0), (self.support.pairs, self.support.first_pair())];
+        for ((table, first), saved) in tables.into_iter().zip(&self.corpus.saved) {
+            for &(row, label, weight) in saved {
+                let entry = table.find(row as usize, label.into());
+                weights[first + entry.expect("a table has the saved entries")] = weight;
+            }
+        }
+        weights
+    }
+
+    /// [`Corpus::prefetch`], with the gold output.
+    #[inline(always)]
+    pub fn prefetch(&self, span: &Span) {
+        self.corpus.prefetch(span);
+        prefetch(&self.golds, (span.first_gold + 2 * span.length) as usize);
+    }
+
+    /// A pack that holds the tagger with these weights. Those that are zero take no room.
+    pub fn pack(&self, weights: &[f32]) -> Result<Vec<u8>> {
+        rankle::error::ensure_finite(weights)?;
+        let (Corpus { names, .. }, labels) = (self.corpus, self.corpus.labels());
+        let (own, pairs) = weights.split_at(self.support.first_pair());
+        let (pair_table, pairs) = self.stored_pairs(pairs);
+        let Sparsity { starts, labels: listed, .. } = pair_table.view();
+
+        let row = |attribute| not_zero(self.support.attributes, attribute, own);
+        let mut kept: Vec<usize> =
+            (0..names.len()).filter(|&at| row(at).next().is_some()).collect();
+        let count = kept.len();
+        let bucket = |&attribute: &usize| Tagger::bucket(names[attribute].as_bytes(), count);
+        // Common attributes occur early, and so come first in their buckets.
+        kept.sort_by_cached_key(bucket);
+        let (mut entries, mut ends, mut weights) = (Vec::new(), vec![0; count], Vec::new());
+        for attribute in kept {
+            weights.clear();
+            weights.extend(row(attribute));
+            let form = (labels.len(), !is_worth_filling(weights.len(), labels.len()));
+            let name = names[attribute].as_bytes();
+            entries.extend(written(|writer| Tagger::write_entry(name, &weights, form, writer)));
+            ends[bucket(&attribute)] = entries.len();
+        }
+        let section = written(|writer| {
+            Strings::write(&labels.as_slice(), writer);
+            writer.sized(starts.as_flattened());
+            writer.sized(if starts.is_empty() { &[] } else { listed.as_flattened() });
+            pairs.iter().for_each(|weight| writer.word(weight.to_bits()));
+            writer.count(count);
+            // An empty bucket ends where the one before it does.
+            ends.iter().fold(0, |before, &end| {
+                writer.count(end.max(before));
+                end.max(before)
+            });
+            writer.bytes(&entries);
+        });
+        of_sections(&[(Tagger::SECTION, section)])
+    }
+
+    /// The table of the pairs of labels whose weight is not zero, and the weight of each entry.
+    fn stored_pairs(&self, weights: &[f32]) -> (Table, Vec<f32>) {
+        let width = self.support.pairs.width;
+        let row = |row| not_zero(self.support.pairs, row, weights).map(move |kept| (row, kept));
+        let kept = || (0..width).flat_map(row);
+        let table =
+            Table::of(width, width, kept().map(|(row, kept)| (row as u32, kept.0)).collect());
+        let mut stored = vec![0.0; table.view().entries(width)];
+        for (row, (label, weight)) in kept() {
+            stored[table.view().find(row, label.into()).expect("it was just put in")] = weight;
+        }
+        (table, stored)
+    }
+}
+
+/// The weights of a row that are not zero, each after its label.
+fn not_zero(table: Sparsity<'_>, row: usize, weights: &[f32]) -> impl Iterator<Item = (u16, f32)> {
+    let weights = table.each_in(row).map(|(label, entry)| (label as u16, weights[entry]));
+    weights.filter(|&(_, weight)| weight != 0.0)
+}

@@ -1,0 +1,232 @@
+//! Chains whose model has weights for only some pairs of attribute and label, and of labels.
+
+use super::sparsity::{Row, combine_row, index_of};
+use super::trellis::{Grid, decode_on_grid, rows, rows_mut};
+use super::{Sparsity, Tokens, Trellis};
+use crate::bytes::word_at;
+use crate::error::ensure;
+use crate::memory::{self, Assured};
+use crate::number::{Real, vector};
+use crate::structure::{Cost, Example, Shape, Structure};
+use crate::{Error, Result};
+
+/// Up to so many labels, the sums of full rows stay in registers.
+const FEW_LABELS: usize = 12;
+
+/// Which weights a model of chains has: the entries of `attributes`, and then those of `pairs`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Support<'a> {
+    /// How many attributes there are.
+    pub count: usize,
+    /// A row for each attribute.
+    pub attributes: Sparsity<'a>,
+    /// A row for each previous label.
+    pub pairs: Sparsity<'a>,
+}
+
+impl Support<'_> {
+    /// Where the weights of the label pairs start.
+    #[inline(always)]
+    pub const fn first_pair(&self) -> usize {
+        self.attributes.entries(self.count)
+    }
+
+    /// How many weights there are, holes included.
+    #[inline(always)]
+    pub const fn weights(&self) -> usize {
+        self.first_pair().saturating_add(self.pairs.entries(self.pairs.width))
+    }
+
+    /// The shape of a chain of this many positions.
+    #[inline(always)]
+    pub const fn shape<R: Real>(&self, length: usize) -> Shape {
+        Grid { length, pairs: self.pairs }.shape::<R>(self.weights())
+    }
+
+    /// Writes a row of scores for each position of `tokens`.
+    #[inline(always)]
+    pub fn score<R: Real>(&self, tokens: &Tokens<'_, R>, weights: &[R], scores: &mut [R]) {
+        let width = self.attributes.width;
+        if self.attributes.is_full() && width <= FEW_LABELS {
+            return tokens.score(width, weights, scores);
+        }
+        self.prefetch(tokens, weights);
+        scores.fill(R::ZERO);
+        self.each_row(
+            tokens,
+            rows_mut(scores, width),
+            #[inline(always)]
+            |scores, Row { entries, labels }, value| {
+                let weights = weights.get(entries).assured();
+                combine_row(labels, weights, scores, |score, weight| score + weight * value);
+            },
+        );
+    }
+
+    /// Adds to the weights a row of amounts for each position of `tokens`. Holes get theirs too.
+    #[inline(always)]
+    pub fn add<R: Real>(&self, tokens: &Tokens<'_, R>, amounts: &[R], weights: &mut [R]) {
+        let width = self.attributes.width;
+        if self.attributes.is_full() && width <= FEW_LABELS {
+            return tokens.add(width, amounts, weights);
+        }
+        self.prefetch(tokens, weights);
+        self.each_row(
+            tokens,
+            rows(amounts, width),
+            #[inline(always)]
+            |amounts, Row { entries, labels }, value| {
+                let weights = weights.get_mut(entries).assured();
+                let Some(labels) = labels else {
+                    return combine_row(None, amounts, weights, |sum, amount| sum + amount * value);
+                };
+                for (weight, &label) in weights.iter_mut().zip(labels) {
+                    *weight += memory::at(amounts, index_of(label)) * value;
+                }
+            },
+        );
+    }
+
+    /// Asks for all the rows of `tokens` at once. Each in its turn would be waited for.
+    #[inline(always)]
+    fn prefetch<R: Real>(&self, tokens: &Tokens<'_, R>, weights: &[R]) {
+        let &[first, .., last] = tokens.starts else { return };
+        for &attribute in tokens.attributes.get(first as usize..last as usize).assured() {
+            let start = word_at(self.attributes.starts, attribute as usize) as usize;
+            memory::prefetch(weights, start);
+            memory::prefetch(self.attributes.labels, start);
+        }
+    }
+
+    /// Shows `visit` the row and the value of each attribute, with the item of its position.
+    #[inline(always)]
+    fn each_row<R: Real, T>(
+        &self,
+        tokens: &Tokens<'_, R>,
+        items: impl Iterator<Item = T>,
+        mut visit: impl FnMut(&mut T, Row<'_>, R),
+    ) {
+        vector::widest(
+            #[inline(always)]
+            || {
+                for (position, mut item) in items.enumerate() {
+                    tokens.each(
+                        position,
+                        #[inline(always)]
+                        |attribute, value| visit(&mut item, self.attributes.row(attribute), value),
+                    );
+                }
+            },
+        );
+    }
+}
+
+/// A sequence to label, in a model with this [`Support`].
+///
+/// Its parts are numbered as a [`Chain`](super::Chain)'s if all rows of pairs are full. Otherwise
+/// each entry of those rows is a part, and one last part, without features, stands for all other pairs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SparseChain<'a, R = f32> {
+    support: &'a Support<'a>,
+    tokens: Tokens<'a, R>,
+}
+
+impl<'a, R: Real> SparseChain<'a, R> {
+    /// The chain of `tokens`.
+    #[inline]
+    pub fn new(support: &'a Support<'a>, tokens: Tokens<'a, R>) -> Result<Self> {
+        let (chain, labels) = (Self { support, tokens }, support.pairs.width);
+        ensure(labels > 0 && labels == support.attributes.width, Error::BadShape)?;
+        tokens.check(support.count)?;
+        ensure(chain.grid().parts().max(support.weights()) < 1 << 29, Error::TooLarge)?;
+        Ok(chain)
+    }
+
+    /// Writes the output that gives each position its label, and returns its length.
+    pub fn output(&self, labels: &[u32], output: &mut [u32]) -> Result<usize> {
+        self.grid().output(labels, output)
+    }
+
+    /// The label that `output` gives each position.
+    pub fn labels_of(&self, output: &[u32]) -> impl Iterator<Item = u32> + Clone {
+        self.grid().trellis().labels_of(output)
+    }
+
+    #[inline(always)]
+    const fn grid(&self) -> Grid<'a> {
+        Grid { length: self.tokens.starts.len() - 1, pairs: self.support.pairs }
+    }
+}
+
+impl<R: Real> Structure<R> for SparseChain<'_, R> {
+    decode_on_grid!(R);
+
+    #[inline]
+    fn shape(&self) -> Shape {
+        self.support.shape::<R>(self.grid().length)
+    }
+
+    #[inline(always)]
+    fn features(&self, part: usize, visit: &mut dyn FnMut(usize, R)) {
+        let Support { attributes, pairs, .. } = *self.support;
+        let Trellis { length, labels } = self.grid().trellis();
+        match part.checked_sub(length * labels) {
+            Some(pair) if pair < pairs.entries(labels) && !pairs.is_hole(pair) => {
+                visit(self.support.first_pair() + pair, R::ONE);
+            }
+            Some(_) => {}
+            None => {
+                let position = (part as u32).checked_div(labels as u32).assured() as usize;
+                let label = part - position * labels;
+                if attributes.labels.is_empty() && attributes.is_full() {
+                    return self
+                        .tokens
+                        .each(position, |row, value| visit(row * labels + label, value));
+                }
+                self.tokens.each(
+                    position,
+                    #[inline(always)]
+                    |attribute, value| {
+                        let entry = attributes.find(attribute, label);
+                        if let Some(entry) = entry.filter(|&entry| !attributes.is_hole(entry)) {
+                            visit(entry, value);
+                        }
+                    },
+                );
+            }
+        }
+    }
+
+    #[inline]
+    fn score(&self, weights: &[R], scores: &mut [R]) {
+        let Ok((states, pairs)) = self.grid().split_mut(scores) else { return };
+        pairs.last_mut().into_iter().for_each(|unlisted| *unlisted = R::ZERO);
+        memory::copy(weights.get(self.support.first_pair()..).assured(), pairs);
+        self.support.score(&self.tokens, weights, states);
+    }
+
+    fn add(&self, amounts: &[R], weights: &mut [R]) {
+        let Ok((states, pairs)) = self.grid().split(amounts) else { return };
+        let Support { attributes, .. } = *self.support;
+        let stored = weights.get_mut(self.support.first_pair()..).assured();
+        for (entry, (weight, &amount)) in stored.iter_mut().zip(pairs).enumerate() {
+            *weight += if self.support.pairs.is_hole(entry) { R::ZERO } else { amount };
+        }
+        if attributes.labels.is_empty() {
+            return self.support.add(&self.tokens, states, weights);
+        }
+        for (position, amounts) in rows(states, attributes.width).enumerate() {
+            self.tokens.each(position, |attribute, value| {
+                let entries = attributes.row(attribute).entries;
+                let labels = attributes.labels.get(entries.clone()).assured();
+                for (weight, &label) in weights.get_mut(entries).assured().iter_mut().zip(labels) {
+                    // A hole's label is past every amount.
+                    *weight +=
+                        amounts.get(index_of(label)).map_or(R::ZERO, |&amount| amount * value);
+                }
+            });
+        }
+    }
+}
+
+impl Example for SparseChain<'_> {}
