@@ -64,7 +64,9 @@ def crfsuite(work: Work, folder: Path) -> dict[str, float]:
     peer.TAGGING_PASSES = 1 if work.task == "fi_ftb" else TAGGING_PASSES
     (train, test), model = files(work.task, folder), folder / "model.crfsuite"
     figures = peer.train(train, model, work.algorithm, {"max_iterations": work.epochs} if work.epochs else {})
-    return dict(figures | {"megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024} | peer.test(test, model))
+    return dict(
+        figures | {"megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024} | peer.test(test, model)
+    )
 
 
 def compare(name: str, rankle: Path, folder: Path) -> None:

@@ -44,6 +44,11 @@ def write_reference(folder: Path) -> dict[str, tuple[int, int]]:
     rankle("coach", "train", "--lexicon", lexicon, "--most", "500", "-o", folder / "english.pack")
     (folder / "tagger.txt").write_text("X\tA\tB\nY\tB\tC\n\nY\tC\nZ\tA:0.5\nX\tA\n")
     rankle("tagger", "train", folder / "tagger.txt", "-o", folder / "tagger.pack")
+    # With so many labels its rows are short. The fuzzer of packs starts from it.
+    (folder / "sparse.txt").write_text(
+        "".join(f"L{label}\t{'ABC'[label % 3]}{label % 23 or ''}\n" for label in range(66))
+    )
+    rankle("tagger", "train", folder / "sparse.txt", "-o", folder / "sparse.pack")
     run("cc", "-O2", f"-I{ROOT}/include", PROGRAM, library("host"), "-o", folder / "reference")
     run("cc", "-O2", f"-I{ROOT}/include", PROGRAM.with_name("speech.c"), library("host"), "-o", folder / "speech")
     run(folder / "speech", cwd=folder)

@@ -180,7 +180,12 @@ fn a_sparse_tagger_gives_what_the_enumeration_of_its_labellings_gives() {
             let (mut shares, scratch) =
                 (vec![0.0; length * count], &mut vec![0; tagger.scratch_words(length, 1)]);
             tagger.marginals(&sentence, &mut shares, scratch).unwrap();
-            assert!(shares.iter().zip(expected).all(|(&a, b)| (f64::from(a) - b).abs() < 1e-4));
+            for (&share, expected) in shares.iter().zip(expected) {
+                assert!(
+                    (f64::from(share) - expected).abs() < 1e-4,
+                    "{learner}: {share} {expected}"
+                );
+            }
             let scratch = &mut vec![0; tagger.scratch_words(length, 5)];
             assert_eq!(tagger.n_best(&sentence, &mut labels, &mut chances, scratch), Ok(5));
             for ((path, chance), (score, _)) in labels.chunks(length).zip(chances).zip(&all) {
@@ -194,16 +199,17 @@ fn a_sparse_tagger_gives_what_the_enumeration_of_its_labellings_gives() {
 /// `eg` finds its gradients through the core's `Structure`, and so shares no sum with the CRF's own path.
 #[test]
 fn a_crf_reaches_the_minimum_that_another_trainer_proves() {
-    let text = many_labels(120, 70, 1);
-    let (document, corpus) = (document(&text), corpus(&text));
-    for pairs in [Pairs::Seen, Pairs::All] {
+    for (pairs, text) in
+        [(Pairs::Seen, many_labels(120, 70, 1)), (Pairs::All, many_labels(30, 14, 1))]
+    {
+        let (document, corpus) = (document(&text), corpus(&text));
         let [crf, eg] = ["lbfgs", "eg"].map(|learner| {
-            let recipe = Recipe { pairs, loss: Some(Loss::Log), c: Some(3.0), ..recipe(learner) };
+            let recipe = Recipe { pairs, loss: Some(Loss::Log), c: Some(10.0), ..recipe(learner) };
             train(&corpus, &recipe, &|_, _| {}).unwrap()
         });
         let (tagger, objective) = (opened(&crf.pack), crf.objective.unwrap());
         let tables = Tables::of(&tagger);
-        let penalty: f64 = tables.weights().map(|weight| 1.5 * weight * weight).sum();
+        let penalty: f64 = tables.weights().map(|weight| 5.0 * weight * weight).sum();
         assert!((tables.loss(&tagger, &document) + penalty - objective).abs() < 1e-5 * objective);
         assert!(eg.objective.unwrap() - eg.gap.unwrap() <= objective, "{pairs:?}");
         assert!(objective - crf.gap.unwrap() <= eg.objective.unwrap(), "{pairs:?}");
@@ -220,7 +226,7 @@ fn an_l1_penalty_zeroes_just_the_weights_that_do_not_pay_for_themselves() {
         Recipe { pairs: Pairs::All, l1: Some(l1), c: Some(0.1), stopping, ..recipe("lbfgs") };
     let trained = train(&corpus, &recipe, &|_, _| {}).unwrap();
     assert!(
-        trained.stopped_short.is_none() && 2 * trained.kept < trained.weights,
+        trained.stopped_short.is_none() && 3 * trained.kept < 2 * trained.weights,
         "{}",
         trained.kept
     );

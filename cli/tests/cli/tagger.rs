@@ -262,7 +262,7 @@ fn a_large_value_is_fitted_or_refused() {
     let least = (0..20_000).map(|step| objective(f64::from(step) * 1e-4)).fold(9.0, f64::min);
     for value in ["1e5", "-1e8", "1e10"] {
         desk.write("large.txt", format!("A\tat:{value}\nB\ty\n"));
-        let trained = desk.json("tagger train large.txt --test large.txt");
+        let trained = desk.json("tagger train large.txt --test large.txt --pairs all");
         let [found, gap] = ["objective", "gap"].map(|field| trained[field].as_f64().unwrap());
         assert!((found - least).abs() < 1e-4 && found - gap < least + 1e-6, "{value}: {trained}");
         assert_eq!(trained["token_accuracy"], 1.0);

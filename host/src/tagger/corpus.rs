@@ -18,7 +18,7 @@ pub struct Corpus {
     pub(super) labels: Vocabulary,
     pub(super) names: Vocabulary,
     /// Where in `attributes` each token starts, and then where the last one ends.
-    starts: Vec<u32>,
+    pub(super) starts: Vec<u32>,
     attributes: Vec<u32>,
     /// The value of each of `attributes`, or nothing if all are 1.
     pub(super) values: Vec<f64>,
@@ -221,7 +221,8 @@ impl Corpus {
     #[inline(always)]
     pub(super) fn prefetch(&self, span: &Span) {
         let [start, end] = [0, span.length].map(|at| self.starts[(span.first_token + at) as usize]);
-        for line in start / 16..=end / 16 {
+        // The processor follows a longer run by itself.
+        for line in start / 16..(end / 16 + 1).min(start / 16 + 16) {
             prefetch(&self.attributes, 16 * line as usize);
         }
     }

@@ -128,11 +128,20 @@ impl<'a> Model<'a> {
         weights
     }
 
-    /// [`Corpus::prefetch`], with the gold output.
+    /// Brings into the cache the sequences whose turn is near, in steps that each need the last.
     #[inline(always)]
-    pub fn prefetch(&self, span: &Span) {
-        self.corpus.prefetch(span);
-        prefetch(&self.golds, (span.first_gold + 2 * span.length) as usize);
+    pub fn prefetch(&self, coming: &[u32]) {
+        let (Some(&[near, .., middle]), Some(&far)) = (coming.get(4..=8), coming.get(12)) else {
+            return;
+        };
+        let spans = &self.corpus.spans;
+        self.corpus.prefetch(&spans[near as usize]);
+        let Span { first_token, first_gold, length, .. } = spans[middle as usize];
+        for end in [0, length as usize] {
+            prefetch(&self.corpus.starts, first_token as usize + end);
+            prefetch(&self.golds, first_gold as usize + 2 * end);
+        }
+        prefetch(spans, far as usize);
     }
 
     /// A pack that holds the tagger with these weights. Those that are zero take no room.

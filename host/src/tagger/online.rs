@@ -26,8 +26,8 @@ const VISITS: u64 = 4_000_000_000;
 const MOST_SCRATCH: usize = 1 << 28;
 
 /// A shuffle keeps runs of so many sequences near each other, and mixes the runs of each window of
-/// so many sequences. That learns like a full shuffle (Xu and others 2022), which would spend a third
-/// of its time in waiting for memory.
+/// so many sequences. That learns like a full shuffle (Xu and others 2022), whose every turn
+/// would wait for other pages of memory.
 const RUN: usize = 16;
 const WINDOW: usize = 32 * RUN;
 
@@ -176,12 +176,10 @@ impl<'a> Passes<'a> {
         let numbers: Vec<u32> = (0..corpus.sequences() as u32).collect();
         let mut runs: Vec<&[u32]> = numbers.chunks(RUN).collect();
         shuffle(&mut runs, &mut self.random);
-        let (in_runs, mut order) = (runs.concat(), runs.concat());
+        let mut order = runs.concat();
         order.chunks_mut(WINDOW).for_each(|window| shuffle(window, &mut self.random));
         for (turn, &number) in order.iter().enumerate() {
-            if let Some(&coming) = in_runs.get(turn + WINDOW) {
-                model.prefetch(&corpus.spans[coming as usize]);
-            }
+            model.prefetch(&order[turn..]);
             let span = &corpus.spans[number as usize];
             let observation = Observation {
                 evidence: Evidence::Output(model.gold(span)),

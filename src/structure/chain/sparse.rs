@@ -3,7 +3,6 @@
 use super::sparsity::{Row, combine_row, index_of};
 use super::trellis::{Grid, decode_on_grid, rows, rows_mut};
 use super::{Sparsity, Tokens, Trellis};
-use crate::bytes::word_at;
 use crate::error::ensure;
 use crate::memory::{self, Assured};
 use crate::number::{Real, vector};
@@ -50,7 +49,6 @@ impl Support<'_> {
         if self.attributes.is_full() && width <= FEW_LABELS {
             return tokens.score(width, weights, scores);
         }
-        self.prefetch(tokens, weights);
         scores.fill(R::ZERO);
         self.each_row(
             tokens,
@@ -70,7 +68,6 @@ impl Support<'_> {
         if self.attributes.is_full() && width <= FEW_LABELS {
             return tokens.add(width, amounts, weights);
         }
-        self.prefetch(tokens, weights);
         self.each_row(
             tokens,
             rows(amounts, width),
@@ -85,17 +82,6 @@ impl Support<'_> {
                 }
             },
         );
-    }
-
-    /// Asks for all the rows of `tokens` at once. Each in its turn would be waited for.
-    #[inline(always)]
-    fn prefetch<R: Real>(&self, tokens: &Tokens<'_, R>, weights: &[R]) {
-        let &[first, .., last] = tokens.starts else { return };
-        for &attribute in tokens.attributes.get(first as usize..last as usize).assured() {
-            let start = word_at(self.attributes.starts, attribute as usize) as usize;
-            memory::prefetch(weights, start);
-            memory::prefetch(self.attributes.labels, start);
-        }
     }
 
     /// Shows `visit` the row and the value of each attribute, with the item of its position.
@@ -161,7 +147,7 @@ impl<'a, R: Real> SparseChain<'a, R> {
 impl<R: Real> Structure<R> for SparseChain<'_, R> {
     decode_on_grid!(R);
 
-    #[inline]
+    #[inline(always)]
     fn shape(&self) -> Shape {
         self.support.shape::<R>(self.grid().length)
     }

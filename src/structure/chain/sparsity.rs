@@ -1,6 +1,7 @@
 //! Tables with a column for each label, of which only some entries are kept.
 
 use crate::error::ensure;
+use crate::memory::Assured;
 use crate::number::vector;
 use crate::{Error, Result};
 use core::ops::Range;
@@ -127,7 +128,7 @@ pub(super) fn combine_row<N: Copy, T: Copy>(
         return;
     }
     // Rows are short enough that the compiler's own long strides would leave most to its slow tail.
-    let row = row.get(..by_label.len()).unwrap_or_default();
+    let row = row.get(..by_label.len()).assured();
     let ((blocks, tail), (numbers, last)) = (by_label.as_chunks_mut::<8>(), row.as_chunks::<8>());
     for (items, &numbers) in blocks.iter_mut().zip(numbers) {
         let old = *items;

@@ -234,7 +234,10 @@ impl<'a> Tagger<'a> {
         scores.fill(0.0);
         let (states, pairs) = grid.split_mut(scores)?;
         if grid.pairs.starts.len() == self.pair_rows.0.len() {
-            Weights { labels: None, weights: self.pairs }.add_to(pairs, 1.0);
+            pairs
+                .iter_mut()
+                .zip(self.pairs)
+                .for_each(|(pair, &own)| *pair = f32::from_le_bytes(own));
         } else {
             for (previous, pairs) in rows_mut(pairs, grid.labels()).enumerate() {
                 self.after(previous).add_to(pairs, 1.0);

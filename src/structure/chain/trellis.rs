@@ -129,20 +129,20 @@ impl Grid<'_> {
     /// Divides a number for each part into those of the labelled positions and of the pairs.
     #[inline(always)]
     pub fn split<'p, T>(&self, parts: &'p [T]) -> Result<(&'p [T], &'p [T])> {
-        let split = parts.split_at_checked(self.states());
-        split.filter(|(_, pairs)| self.fits(pairs.len())).ok_or(Error::BadShape)
+        self.check_parts(parts.len())?;
+        parts.split_at_checked(self.states()).ok_or(Error::BadShape)
     }
 
     /// [`Grid::split`], to write to.
     #[inline(always)]
     pub fn split_mut<'p, T>(&self, parts: &'p mut [T]) -> Result<(&'p mut [T], &'p mut [T])> {
-        let split = parts.split_at_mut_checked(self.states());
-        split.filter(|(_, pairs)| self.fits(pairs.len())).ok_or(Error::BadShape)
+        self.check_parts(parts.len())?;
+        parts.split_at_mut_checked(self.states()).ok_or(Error::BadShape)
     }
 
     #[inline(always)]
-    const fn fits(&self, pairs: usize) -> bool {
-        self.states() > 0 && pairs == self.pair_parts()
+    fn check_parts(&self, parts: usize) -> Result<()> {
+        ensure(self.states() > 0 && parts == self.parts(), Error::BadShape)
     }
 
     /// [`Grid::split`] for scores, none of which may be NaN or plus infinity.
@@ -180,6 +180,14 @@ impl Grid<'_> {
     /// Which of the pairs' parts stands for `label` after `previous`.
     #[inline(always)]
     pub fn pair(&self, previous: usize, label: usize) -> usize {
+        if self.pairs.is_full() {
+            return previous.wrapping_mul(self.labels()).wrapping_add(label);
+        }
+        self.sparse_pair(previous, label)
+    }
+
+    #[inline(never)]
+    fn sparse_pair(&self, previous: usize, label: usize) -> usize {
         self.pairs.find(previous, label).unwrap_or(self.pairs.labels.len())
     }
 

@@ -120,8 +120,10 @@ impl<'a, R: Real> Reached<'a, R> {
     /// The first of the best labels to come before `label` at `position`, given the paths `before` it.
     #[inline(always)]
     fn previous(&self, before: &[R], position: usize, label: usize) -> usize {
-        let through = |previous| at(before, previous) + self.pair(previous, label);
-        let Some(highs) = self.highs else { return first_best((0..before.len()).map(through)) };
+        let Some(highs) = self.highs else {
+            let pair = |previous| at(self.pairs, previous * before.len() + label);
+            return first_best(before.iter().enumerate().map(|(at, &from)| from + pair(at)));
+        };
         // The score of the way in is known, but for the rounding of the sum that it went into.
         let (sum, own) =
             (at(self.row(position), label), at(self.own, position * before.len() + label));
@@ -129,7 +131,8 @@ impl<'a, R: Real> Reached<'a, R> {
         let mut best = (0, R::NEG_INFINITY);
         for (block, (before, highs)) in before.chunks(BLOCK).zip(highs.chunks(BLOCK)).enumerate() {
             for offset in passing(before, highs, |from, high| from + high >= floor) {
-                keep_higher(&mut best, block * BLOCK + offset, through(block * BLOCK + offset));
+                let previous = block * BLOCK + offset;
+                keep_higher(&mut best, previous, at(before, offset) + self.pair(previous, label));
             }
         }
         best.0
@@ -378,7 +381,9 @@ fn leader<R: Real>(scores: &[R]) -> usize {
 #[inline(always)]
 fn first_best<R: Real>(scores: impl Iterator<Item = R>) -> usize {
     let mut best = (0, R::NEG_INFINITY);
-    scores.enumerate().for_each(|(index, score)| keep_higher(&mut best, index, score));
+    for (index, score) in scores.enumerate() {
+        keep_higher(&mut best, index, score);
+    }
     best.0
 }
 
