@@ -11,7 +11,6 @@ import json
 import resource
 import sys
 import tempfile
-
 from dataclasses import dataclass
 from pathlib import Path
 

@@ -20,7 +20,7 @@ sys.path.append(str(ROOT / "scripts"))
 
 import project
 
-SOURCES = ROOT / "bench/everything"
+SOURCES = ROOT / "bench/calls"
 WORK = ROOT / "target/everything"
 FOLDERS = {
     "corpus": SHARED / "corpus/files",
@@ -42,7 +42,7 @@ INPUTS = {
     ),
     "words": (
         "{examples}/coach/simulated.tsv --rules {examples}/coach/persian.toml",
-        "{slow}/english-words.tsv --rules {slow}/hundred-edits.toml",
+        "{slow}/english-words.tsv --rules {slow}/hundred-edits.toml --blank-forms silent",
     ),
     "inputs": ("VCVC", "CVCCVVCCCVCVVCCV"),
     "attempts": ("{examples}/coach/class.tsv --lexicon {examples}/coach/lexicon.dict", "{coach}/arctic-train.tsv"),
@@ -53,7 +53,7 @@ INPUTS = {
 }
 COMMANDS = [
     "show {ranked}",
-    "show {ranked} --output {out}/tableaux.docx",
+    "show {varied} --output {out}/tableaux.docx",
     "show {ranked} --output {out}/tableaux.tex",
     "convert {ranked} --output {out}/grammar.OTGrammar",
     "rank {ranked}",
@@ -88,7 +88,7 @@ COMMANDS = [
 ]
 SIZES = (0, 1)
 SENTENCES = 40
-PYTHON = ("env", f"PYTHONPATH={WORK / 'python'}", sys.executable, SOURCES / "main.py")
+PYTHON = ("env", f"PYTHONPATH={WORK / 'python'}", sys.executable, SOURCES / "calls.py")
 
 
 def words(line: str, size: int) -> list[str]:
@@ -122,7 +122,7 @@ def commands(only: str, with_python: bool) -> None:
 
 
 def write_packs(size: int) -> None:
-    """Write what the programs in bench/everything/ read."""
+    """Write what the programs in bench/calls/ read."""
     for line in [
         "pack {ranked} --learner gla -o {out}/gla.pack",
         "pack {ranked} --learner sga -o {out}/sga.pack",
@@ -137,13 +137,13 @@ def write_packs(size: int) -> None:
 
 def calls(without: list[str]) -> None:
     include = ["-Iinclude", "-Ichecks/devices"]
-    project.run("cc", "-O2", *include, SOURCES / "main.c", project.library("host"), "-o", WORK / "c")
+    project.run("cc", "-O2", *include, SOURCES / "calls.c", project.library("host"), "-o", WORK / "c")
     programs: dict[str, tuple[str | Path, ...]] = {"C": (WORK / "c",)}
     if "python" not in without:
         programs["Python"] = PYTHON
     if "wasm" not in without:
         project.run("scripts/web")
-        programs["wasm"] = ("node", "--single-threaded", SOURCES / "main.mjs")
+        programs["wasm"] = ("node", "--single-threaded", SOURCES / "calls.mjs")
     times: dict[str, dict[str, list[str]]] = {}
     for size in SIZES:
         write_packs(size)

@@ -4,6 +4,7 @@
 Needs ../shared. bench/limits.rs times the bounds, and each loop's time is the command's own, without its reading.
 """
 
+import itertools
 import statistics
 import subprocess
 import tempfile
@@ -62,7 +63,7 @@ def tagger(task: str, name: str, pairs: str, folder: Path, costs: dict[str, floa
     tagged = [run(RANKLE, "--json", "tagger", "tag", "-q", "-m", model, test).json for _ in range(RUNS)]
     labels = len(tagged[0]["labels"])
     lines = [line.split("\t", 1)[0] for line in train.read_text().splitlines()]
-    links = len({pair for pair in zip(lines, lines[1:], strict=False) if all(pair)})
+    links = len({pair for pair in itertools.pairwise(lines) if all(pair)})
     bound = traffic["gather f32"] + weights * costs["multiply-add f32"]
     row(f"perceptron, {name}: a token", perceptron, "reading and adding its weights", bound)
     arithmetic = (2 * weights + 3 * links) * costs["multiply-add f64"] + labels * costs["exp f64"]

@@ -3,6 +3,7 @@
 use crate::output::{Answer, note, with_progress};
 use rankle_host::commands::tagger::tag::{self, Options, Tagged, Tagging};
 use rankle_host::{Result, files};
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 /// Label the sequences of a file
@@ -46,27 +47,44 @@ pub fn run(args: &Args, answer: &mut Answer) -> Result<()> {
 
 fn draw(answer: &mut Answer, Tagging { labels, sequences, accuracy, .. }: &Tagging<'_>) {
     let Some(sequences) = sequences else { return super::draw_accuracy(answer, labels, accuracy) };
-    sequences.iter().for_each(|tagged| draw_sequence(answer, labels, tagged));
+    let prefixes: Vec<String> =
+        labels.iter().map(|name| format!("\t{}:", printable(name))).collect();
+    sequences.iter().for_each(|tagged| answer.verbatim(&lines(&prefixes, tagged)));
     if accuracy.tokens > 0 {
         note(super::summary(accuracy));
     }
 }
 
-/// A line for each token, with a column for each of the n best and then for each marginal.
-fn draw_sequence(answer: &mut Answer, names: &[&str], tagged: &Tagged<'_>) {
-    let mut line = |cells: Vec<String>| {
-        let cells: Vec<_> = cells.iter().map(|cell| cell.replace(char::is_control, " ")).collect();
-        answer.verbatim(&(cells.join("\t") + "\n"));
-    };
+/// A line for each token, with a column for each of the n best, and then each marginal after its prefix.
+fn lines(prefixes: &[String], tagged: &Tagged<'_>) -> String {
+    let mut text = String::new();
     if !tagged.n_best.is_empty() {
-        line(tagged.n_best.iter().map(|best| format!("@{:.4}", best.probability)).collect());
+        let chances = tagged.n_best.iter().map(|best| format!("@{:.4}", best.probability));
+        text = chances.collect::<Vec<_>>().join("\t") + "\n";
     }
     for (token, &label) in tagged.labels.iter().enumerate() {
-        let others = tagged.n_best.iter().skip(1).map(|best| best.labels[token]);
-        let best = tagged.n_best.first().map_or(label, |best| best.labels[token]);
-        let shares = names.iter().zip(tagged.marginals.get(token).into_iter().flatten());
-        let shares = shares.map(|(name, share)| format!("{name}:{share:.4}"));
-        line([best].into_iter().chain(others).map(str::to_owned).chain(shares).collect());
+        text += &printable(tagged.n_best.first().map_or(label, |best| best.labels[token]));
+        for other in tagged.n_best.iter().skip(1) {
+            text.extend(["\t", &printable(other.labels[token])]);
+        }
+        for (prefix, &share) in
+            prefixes.iter().zip(tagged.marginals.get(token).into_iter().flatten())
+        {
+            text += prefix;
+            // This is `{:.4}`, which among many labels would take most of the run.
+            let parts = (f64::from(share) * 1e4).round_ties_even() as u32;
+            let digit = |unit: u32| char::from(b'0' + (parts / unit % 10) as u8);
+            text.extend([digit(10_000), '.', digit(1000), digit(100), digit(10), digit(1)]);
+        }
+        text.push('\n');
     }
-    line(Vec::new());
+    text + "\n"
+}
+
+fn printable(name: &str) -> Cow<'_, str> {
+    if name.contains(char::is_control) {
+        name.replace(char::is_control, " ").into()
+    } else {
+        name.into()
+    }
 }
