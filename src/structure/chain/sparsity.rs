@@ -131,9 +131,20 @@ pub(super) fn combine_row<N: Copy, T: Copy>(
     let row = row.get(..by_label.len()).assured();
     let ((blocks, tail), (numbers, last)) = (by_label.as_chunks_mut::<8>(), row.as_chunks::<8>());
     for (items, &numbers) in blocks.iter_mut().zip(numbers) {
-        let old = *items;
-        *items = core::array::from_fn(|lane| combine(old[lane], numbers[lane]));
+        *items = combine_lanes(*items, numbers, &combine);
         vector::keep_lanes();
     }
     tail.iter_mut().zip(last).for_each(|(item, &number)| *item = combine(*item, number));
+}
+
+#[inline(always)]
+pub(super) fn combine_lanes<const LANES: usize, N: Copy, T: Copy>(
+    mut items: [T; LANES],
+    numbers: [N; LANES],
+    combine: &impl Fn(T, N) -> T,
+) -> [T; LANES] {
+    for (item, &number) in items.iter_mut().zip(&numbers) {
+        *item = combine(*item, number);
+    }
+    items
 }

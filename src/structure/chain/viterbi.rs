@@ -4,13 +4,12 @@
 //! previous label again, for the few paths that matter. Among many labels, both ways pass over each
 //! previous label that would lose even with the highest of its pairs. That changes no bit.
 
-use super::sparsity::{Row, combine_row, index_of};
+use super::sparsity::{Row, combine_lanes, combine_row, index_of};
 use super::trellis::{Grid, rows, rows_mut};
 use crate::error::ensure;
 use crate::memory::{self, Assured, Carve, at, row, row_mut, words_for};
 use crate::number::Real;
 use crate::{Error, Result};
-use core::array::from_fn;
 
 /// With so few labels, trying every pair is quicker than choosing among them.
 const FEW_LABELS: usize = 12;
@@ -347,11 +346,11 @@ fn extreme<R: Real>(numbers: &[R], start: R, better: impl Fn(R, R) -> R) -> R {
         return numbers.iter().copied().fold(start, better);
     };
     for &block in numbers.as_chunks::<8>().0 {
-        lanes = from_fn(|lane| better(lanes[lane], block[lane]));
+        lanes = combine_lanes(lanes, block, &better);
     }
     // Without this, the compiler narrows the vectors of the loop to suit the tree.
-    let lanes = core::hint::black_box(lanes);
-    let [a, b, c, d] = from_fn(|lane| better(lanes[lane], lanes[lane + 4]));
+    let [a, b, c, d, e, f, g, h] = core::hint::black_box(lanes);
+    let [a, b, c, d] = combine_lanes([a, b, c, d], [e, f, g, h], &better);
     better(better(a, c), better(b, d))
 }
 
