@@ -4,11 +4,13 @@
 Needs python-crfsuite and ../shared. All the work takes about a quarter of an hour, nearly all of it CRFsuite's.
 On the treebanks both have their defaults, but for the epochs. On the stress task both keep all pairs.
 Training includes choosing the weights and writing the model, but not reading the file.
+rankle's times are the medians of five runs.
 """
 
 import argparse
 import json
 import resource
+import statistics
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -28,6 +30,7 @@ class Work:
     task: str
     algorithm: str
     epochs: int | None = None
+    runs: int = 5
 
 
 WORKS = {
@@ -37,7 +40,7 @@ WORKS = {
     "finnish-crf": Work("fi_ftb", "lbfgs", 5),
     "stress-perceptron": Work("stress", "ap", 10),
     "stress-pa": Work("stress", "pa", 10),
-    "stress-crf": Work("stress", "lbfgs"),
+    "stress-crf": Work("stress", "lbfgs", runs=1),
 }
 
 
@@ -68,6 +71,14 @@ def crfsuite(work: Work, folder: Path) -> dict[str, float]:
     )
 
 
+def tagging(rankle: Path, model: Path, test: Path) -> tuple[float, float]:
+    """rankle's accuracy, and its tokens a CPU second over as many passes through the file as CRFsuite makes."""
+    repeated = test.with_suffix(".repeated")
+    repeated.write_bytes(test.read_bytes() * TAGGING_PASSES)
+    runs = [run(rankle, "--json", "tagger", "tag", "-q", "-m", model, repeated) for _ in range(5)]
+    return runs[0].json["token_accuracy"], statistics.median(one.json["tokens_per_second"] / one.share for one in runs)
+
+
 def compare(name: str, rankle: Path, folder: Path) -> None:
     work, model = WORKS[name], folder / "model.pack"
     train, test = files(work.task, folder)
@@ -75,16 +86,15 @@ def compare(name: str, rankle: Path, folder: Path) -> None:
 
     options = OPTIONS[work.algorithm].split() + ["--pairs", "all"] * (work.task == "stress")
     options += ["--epochs", str(work.epochs)] * bool(work.epochs)
-    runs = [run(rankle, "--json", "tagger", "train", train, *options, "-o", model) for _ in range(3)]
-    ours, seconds = runs[0].json, min(each.own_seconds for each in runs)
-    passes = [run(rankle, "--json", "tagger", "tag", "-q", "-m", model, test).json for _ in range(TAGGING_PASSES)]
-    speed = max(each["tokens_per_second"] for each in passes)
+    runs = [run(rankle, "--json", "tagger", "train", train, *options, "-o", model) for _ in range(work.runs)]
+    ours, seconds = runs[0].json, statistics.median(each.own_seconds for each in runs)
+    accuracy, speed = tagging(rankle, model, test)
 
     # With so few epochs, CRFsuite's setting up would be half of its time. rankle's is counted.
     is_epochs = work.task == "stress" and work.epochs
     their_seconds = theirs["s_per_epoch"] * theirs["epochs"] if is_epochs else theirs["train_cpu_s"]
     cells = [
-        f"{100 * theirs['token_accuracy']:.2f}, {100 * passes[0]['token_accuracy']:.2f}",
+        f"{100 * theirs['token_accuracy']:.2f}, {100 * accuracy:.2f}",
         f"{theirs['epochs']}, {ours['epochs']}",
         f"{their_seconds:.3g}, {seconds:.3g}: **{their_seconds / seconds:.1f}**",
         f"{theirs['tag_tokens_per_s'] / 1e3:,.1f}, {speed / 1e3:,.0f}: **{speed / theirs['tag_tokens_per_s']:.1f}**",

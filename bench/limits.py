@@ -11,7 +11,7 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from crfsuite import files
+from crfsuite import files, tagging
 from praat import PRAAT, WORKLOADS, rankle_options
 from timing import RANKLE, ROOT, run
 
@@ -37,7 +37,7 @@ def gla(workload: str, strategy: str, data: int, costs: dict[str, float]) -> Non
         products = statistics.mean(count * len(marks) for count, marks in zip(varying, tableaux, strict=True))
         bound, what = bound + products * costs["multiply-add f32"], "draws and products"
     options = rankle_options(workload, strategy, data, len(tableaux[0][0]))
-    seconds = min(run(RANKLE, *options).own_seconds for _ in range(RUNS))
+    seconds = statistics.median(run(RANKLE, *options).own_seconds for _ in range(RUNS))
     row(f"GLA, {workload}, {strategy}: a datum", 1e9 * seconds / data, what, bound)
 
 
@@ -57,20 +57,19 @@ def tagger(task: str, name: str, pairs: str, folder: Path, costs: dict[str, floa
 
     def epoch(*options: str) -> float:
         command = ["--json", "tagger", "train", str(train), "--pairs", pairs, "--epochs", "20", *options]
-        return 1e9 * min(run(RANKLE, *command, "-o", model).own_seconds for _ in range(3)) / (20 * tokens)
+        return 1e9 * statistics.median(run(RANKLE, *command, "-o", model).own_seconds for _ in range(3)) / (20 * tokens)
 
     perceptron, crf = epoch("--learner", "perceptron"), epoch()
-    tagged = [run(RANKLE, "--json", "tagger", "tag", "-q", "-m", model, test).json for _ in range(RUNS)]
-    labels = len(tagged[0]["labels"])
     lines = [line.split("\t", 1)[0] for line in train.read_text().splitlines()]
     links = len({pair for pair in itertools.pairwise(lines) if all(pair)})
+    labels = len(set(lines) - {""})
     bound = traffic["gather f32"] + weights * costs["multiply-add f32"]
     row(f"perceptron, {name}: a token", perceptron, "reading and adding its weights", bound)
     arithmetic = (2 * weights + 3 * links) * costs["multiply-add f64"] + labels * costs["exp f64"]
     bound = traffic["gather and scatter f64"] + arithmetic
     row(f"CRF, {name}: a token", crf, "its weights and slopes, products and exponentials", bound)
-    fastest = 1e9 / max(each["tokens_per_second"] for each in tagged)
-    row(f"tagging, {name}: a token", fastest, "hashing its names, and reading their entries", bounds(test)["look-ups"])
+    tagged = 1e9 / tagging(RANKLE, model, test)[1]
+    row(f"tagging, {name}: a token", tagged, "hashing its names, and reading their entries", bounds(test)["look-ups"])
 
 
 def main() -> None:

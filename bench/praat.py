@@ -2,20 +2,17 @@
 """Run Praat's workloads and the same work in rankle, side by side on one thread, and print the ratios.
 
 Needs `praat_nogui` (Debian: praat) and ../shared. Praat's time is CPU time less start-up and reading.
-rankle's is the `seconds` that it reports: wall time, with the preparing of the tableaux, without reading.
+rankle's is the `seconds` that it reports, as CPU time: with the preparing of the tableaux, without reading.
 """
 
 import argparse
-import json
-import os
 import statistics
-import subprocess
 import sys
 from pathlib import Path
-from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
-PRAAT = ROOT.parent / "shared" / "praat"
+from timing import RANKLE, SHARED, run
+
+PRAAT = SHARED / "praat"
 
 # Each workload's grammar, and its data or its number of tableaux.
 WORKLOADS: dict[str, tuple[str, str | int]] = {
@@ -29,12 +26,6 @@ WORKLOADS: dict[str, tuple[str, str | int]] = {
 }
 # Each strategy's noise, and where its constraints start.
 STRATEGIES = {"ot": (2, 100), "hg": (2, 10), "maxent": (0, 10)}
-
-
-def run(*command: str | Path) -> Any:
-    """Run a command that prints JSON."""
-    environment = os.environ | {"RAYON_NUM_THREADS": "1"}
-    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, env=environment).stdout)
 
 
 def rankle_options(workload: str, strategy: str, data: int, constraints: int) -> list[str]:
@@ -51,12 +42,12 @@ def rankle_options(workload: str, strategy: str, data: int, constraints: int) ->
 
 
 def main() -> None:
-    """Measure, print a table, and fail if a ratio is below 5 or their geometric mean below 10."""
+    """Measure, print a table, and fail if a ratio is below 8 or their geometric mean below 20."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", nargs="*", help="only those whose names hold one of these words")
     parser.add_argument("--runs", type=int, default=2, help="each side's best of this many (default 2)")
+    parser.add_argument("--rankle", type=Path, default=RANKLE, help="default: what `cargo build --release` makes")
     arguments = parser.parse_args()
-    subprocess.run(["cargo", "build", "--quiet", "--release", "-p", "rankle-cli"], cwd=ROOT, check=True)
 
     print("| workload | strategy | Praat, ns a datum | rankle, ns | ratio |\n|---|---|---:|---:|---:|")
     ratios = []
@@ -66,15 +57,15 @@ def main() -> None:
         for strategy in STRATEGIES:
             theirs, ours = [], []
             for _ in range(arguments.runs):
-                praat = run(sys.executable, PRAAT / "bench.py", "--workload", workload, "--strategy", strategy)
+                praat = run(sys.executable, PRAAT / "bench.py", "--workload", workload, "--strategy", strategy).json
                 options = rankle_options(workload, strategy, praat["data"], len(praat["final_values"]))
                 theirs.append(1e9 / praat["data_per_second"])
-                ours.append(1e9 * run(ROOT / "target/release/rankle", *options)["seconds"] / praat["data"])
+                ours.append(1e9 * run(arguments.rankle, *options).own_seconds / praat["data"])
             ratios.append(min(theirs) / min(ours))
             print(f"| {workload} | {strategy} | {min(theirs):.0f} | {min(ours):.1f} | {ratios[-1]:.1f} |", flush=True)
     mean = statistics.geometric_mean(ratios)
     print(f"\nGeometric mean {mean:.1f}, worst {min(ratios):.1f}.")
-    sys.exit(min(ratios) < 5 or mean < 10)
+    sys.exit(min(ratios) < 8 or mean < 20)
 
 
 if __name__ == "__main__":

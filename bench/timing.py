@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ class Run:
 
     output: bytes
     cpu_seconds: float
+    wall_seconds: float
     megabytes: float
 
     @property
@@ -27,20 +29,26 @@ class Run:
         return json.loads(self.output)
 
     @property
+    def share(self) -> float:
+        """How much of a core it had. rankle reports wall times, which this turns into CPU times on a busy machine."""
+        return min(1.0, self.cpu_seconds / self.wall_seconds)
+
+    @property
     def own_seconds(self) -> float:
-        """The CPU time of rankle's work without its reading, or more: its wall time, or that of the whole run."""
-        return min(float(self.json["seconds"]), self.cpu_seconds)
+        """The CPU time of rankle's work, without its reading and printing."""
+        return float(self.json["seconds"]) * self.share
 
 
 def run(*command: str | Path, threads: int = 1) -> Run:
     """Run a command, or stop the benchmark if it fails."""
     environment = os.environ | {"RAYON_NUM_THREADS": str(threads)}
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        began = time.perf_counter()
         process = subprocess.Popen(command, stdout=output, stderr=errors, env=environment)
         _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = status
+        wall_seconds, process.returncode = time.perf_counter() - began, status
         for file in (output, errors):
             file.seek(0)
         if status != 0:
             sys.exit(f"{' '.join(map(str, command))} failed: {errors.read().decode()}")
-        return Run(output.read(), usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+        return Run(output.read(), usage.ru_utime + usage.ru_stime, wall_seconds, usage.ru_maxrss / 1024)
