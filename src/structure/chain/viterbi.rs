@@ -32,6 +32,8 @@ impl<'a, R: Real> Reached<'a, R> {
     #[inline(always)]
     fn new<'s: 'a>(grid: Grid<'a>, scores: &'a [R], scratch: &mut &'s mut [u32]) -> Result<Self> {
         let ((own, pairs), labels) = (grid.split_scores(scores)?, grid.labels());
+        // Said again, their number lets the loops over a few labels drop their checks.
+        let pairs = pairs.get(..grid.pair_parts()).ok_or(Error::BadShape)?;
         let table = scratch.carve::<R>(own.len())?;
         let (highs, later) = table.split_at_mut_checked(labels).ok_or(Error::BadShape)?;
         let mut reached = Self { grid, own, pairs, highs: None, later: &[] };
@@ -120,6 +122,7 @@ impl<'a, R: Real> Reached<'a, R> {
     #[inline(always)]
     fn previous(&self, before: &[R], position: usize, label: usize) -> usize {
         let Some(highs) = self.highs else {
+            let label = label.min(before.len().wrapping_sub(1));
             let pair = |previous| at(self.pairs, previous * before.len() + label);
             return first_best(before.iter().enumerate().map(|(at, &from)| from + pair(at)));
         };
