@@ -14,7 +14,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(mut corpus) = Corpus::new(&document) else { return };
     let learner = ["perceptron", "lbfgs"][bytes.len() / 4 % 2];
     let stopping = Stopping { epochs: Some(2), tolerance: None };
-    let recipe = Recipe { learner, trainer: Trainer::named(learner), stopping, ..Recipe::default() };
+    let recipe =
+        Recipe { learner, trainer: Trainer::named(learner), stopping, ..Recipe::default() };
     let Ok(trained) = train(&corpus, &recipe, &|_, _| {}) else { return };
     let tagger = Tagger::open(&Pack::open(&trained.pack).unwrap()).unwrap();
     corpus.go_on_from(&tagger).unwrap();
