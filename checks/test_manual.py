@@ -1,0 +1,31 @@
+"""The commands of the manual's reference pages run, and its links lead somewhere. Each guide has a test of its own."""
+
+import re
+import shutil
+
+import pytest
+from guide import follow
+from project import ROOT
+
+PAGES = "analysis batch command files hidden-structure learners likelihood noise report rules tagger"
+
+
+@pytest.mark.parametrize("page", PAGES.split())
+def test_the_commands_run(page, tmp_path):
+    shutil.copytree(ROOT / "examples/data", tmp_path, dirs_exist_ok=True)
+    assert follow(f"{page}.md", tmp_path)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_no_link_is_broken():
+    def is_broken(page, file, anchor):
+        target = page.parent / file if file else page
+        return not target.exists() or bool(anchor) and anchor not in anchors(target)
+
+    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+    links = [(page, *link) for page in pages for link in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text())]
+    assert len(links) > 100 and [link for link in links if is_broken(*link)] == []
