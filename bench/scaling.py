@@ -66,7 +66,7 @@ LEARNT_FROM = [
     "corpus/files/finnic/OTSoft_Fin_GLA_PDDPBackup.txt",
     "corpus/files/finnic/OTSoft-PDDP-SSeto_LFCD_wdel-gen-ne_wtr-grp-tf_ixn.txt",
 ]
-LEARNERS = ["gla", "gla --theory hg", "edcd", "sga", "lbfgs"]
+LEARNERS = ["gla", "gla --theory hg", "mrcd", "sga", "lbfgs"]
 
 
 def write_tableaux(path: Path, examples: int, candidates: int, constraints: int, marks: str = "00000012") -> None:

@@ -91,6 +91,8 @@ fn comparative_tableaux_are_read_as_people_write_them() {
         "\tId\tMax\tDep\nta~tak\tW\tL\te\nta~taka\te\tL\tW\n",
         "My data\n\nERC#;Input;Winner;Loser;Id;Max;Dep;notes\n1;tak;e;L;w;l;;see above\n2;;e;taka;;l;w\n",
         "input,winner ~ loser,Id,Max,Dep\r\n/tak/\r\n,ta ~ tak,*W,L,*\r\n,,,,\r\n,ta ~ taka,,L1,W2\r\n",
+        "Id,Loser,Max,Input,Dep,Winner\nW,tak,L,tak,e,ta\ne,taka,L,tak,W,ta\n",
+        "Id,Max,Dep\nW,L,e,ta ~ tak\ne,L,W,ta ~ taka\n",
         "Id,Max,Dep\nI,M,D\ne,e,e\nW,L\n,L,W\n",
     ] {
         desk.write("pairs.csv", text);

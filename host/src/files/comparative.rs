@@ -56,7 +56,9 @@ impl<'a> Header<'a> {
         let first = rows.iter().position(|row| row.filled().any(takes_sides))?;
         let is_name = |cell: Cell<'_>| preference(cell).is_none() && !cell.is_mark();
         let are_names = |row: &Row<'_>| row.filled().count() > 1 && row.filled().all(is_name);
-        let width = rows[first].width();
+        // A column of pairs needs no heading.
+        let width =
+            rows[first].filled().filter(|it| !it.text().contains(TILDES)).last()?.index() + 1;
         let top = rows[..first].iter().position(|row| are_names(row) && row.width() >= width)?;
         let (row, abbreviations) = (rows[top], Some(rows[top + 1]).filter(are_names));
         let body = &rows[top + 1 + usize::from(abbreviations.is_some())..];
@@ -68,7 +70,9 @@ impl<'a> Header<'a> {
             role(row, *heading, reading).is_some() || 2 * others > filled
         };
         let kept = row.filled().filter(|&cell| role(row, cell, reading) != Some(Role::Ignore));
-        let constraints: Vec<usize> = kept.skip_while(is_label).map(Cell::index).collect();
+        // Among the constraints, only its heading tells a label from a column of mistakes.
+        let constraints = kept.skip_while(is_label).filter(|&it| role(row, it, reading).is_none());
+        let constraints: Vec<usize> = constraints.map(Cell::index).collect();
         let all = || constraints.iter().flat_map(|&index| cells(index));
         let others = all().filter(|&cell| preference(cell).is_none()).count();
         let has_frequency = row.filled().any(|it| role(row, it, reading) == Some(Role::Frequency));
@@ -93,7 +97,7 @@ impl<'a> Header<'a> {
             if winner.is_none() && self.constraints.iter().all(|&at| row.cell(at).is_blank()) {
                 continue;
             }
-            let preferences = self.preferences(row)?;
+            let preferences = self.preferences(row, &labels)?;
             let marks = [-1.0, 1.0]
                 .iter()
                 .flat_map(|sign| preferences.iter().map(move |by| f32::from(by * sign > 0.0)));
@@ -121,9 +125,12 @@ impl<'a> Header<'a> {
         Ok(Loaded { dataset, columns, notes: vec![note] })
     }
 
-    fn preferences(&self, row: Row<'_>) -> Result<Vec<f32>> {
+    fn preferences(&self, row: Row<'_>, labels: &Labels) -> Result<Vec<f32>> {
         let is_stray = |cell: &Cell<'_>| {
-            cell.index() > self.constraints[0] && self.row.cell(cell.index()).is_blank()
+            let is_unheaded = self.row.cell(cell.index()).is_blank();
+            is_unheaded
+                && cell.index() > self.constraints[0]
+                && !labels.forms.contains(&Some(cell.index()))
         };
         if let Some(stray) = row.filled().find(is_stray) {
             let cause = format!("{} is in a column without a heading", quoted(stray.text()));
@@ -152,7 +159,7 @@ fn role(header: Row<'_>, heading: Cell<'_>, reading: &Reading) -> Option<Role> {
     reading.role(header, heading.index()).or(own).filter(|&role| role != Role::Constraint)
 }
 
-/// The columns left of the constraints.
+/// The columns that are no constraints.
 struct Labels {
     input: Option<usize>,
     /// Those of the winner and the loser, or twice that of `winner ~ loser`.
@@ -161,23 +168,27 @@ struct Labels {
 
 impl Labels {
     fn of(header: &Header<'_>, body: &[Row<'_>], reading: &Reading) -> Self {
-        let (top, left) = (header.row, 0..header.constraints[0]);
-        let headed = |headings| top.column(headings).filter(|index| left.contains(index));
-        let has = |index: usize, test: fn(&str) -> bool| {
-            body.iter().any(|row| test(row.cell(index).text()))
-        };
-        let forms = match [headed(WINNER), headed(LOSER)] {
-            [Some(winner), Some(loser)] => [Some(winner), Some(loser)],
-            _ => [left.clone().rfind(|&index| has(index, |text| text.contains(TILDES))); 2],
-        };
+        let (top, first) = (header.row, header.constraints[0]);
         let role = |index: usize| {
             let likely = || headings::role(top.cell(index).text()).map(|(role, _)| role);
             role(top, top.cell(index), reading).or_else(likely)
         };
-        let others = left.filter(|&index| !forms.contains(&Some(index)));
+        let has = |index: usize, test: fn(&str) -> bool| {
+            body.iter().any(|row| test(row.cell(index).text()))
+        };
+        // The nearest on the left of the constraints come first.
+        let right = first..body.iter().map(|row| row.width()).max().unwrap_or(0);
+        let all = (0..first).rev().chain(right.filter(|index| !header.constraints.contains(index)));
+        let all: Vec<usize> = all.filter(|&index| role(index) != Some(Role::Ignore)).collect();
+        let headed = |headings| top.column(headings).filter(|index| all.contains(index));
+        let forms = match [headed(WINNER), headed(LOSER)] {
+            [Some(winner), Some(loser)] => [Some(winner), Some(loser)],
+            _ => [all.iter().copied().find(|&index| has(index, |text| text.contains(TILDES))); 2],
+        };
+        let others = all.into_iter().filter(|&index| !forms.contains(&Some(index)));
         let mut used = others.filter(|&index| has(index, |text| !text.is_empty()));
         let input = used.clone().find(|&index| role(index) == Some(Role::Input));
-        Self { input: input.or_else(|| used.rfind(|&at| role(at) != Some(Role::Ignore))), forms }
+        Self { input: input.or_else(|| used.find(|&index| index < first)), forms }
     }
 
     fn input<'a>(&self, row: Row<'a>) -> Option<&'a str> {

@@ -55,8 +55,10 @@ pub(super) enum Suspicion {
 
 /// The role that a heading stands for, and whether it always does.
 pub(super) fn role(heading: &str) -> Option<(Role, bool)> {
-    let key =
-        (heading.len() <= 24 && !heading.starts_with(['.', '_', '-'])).then(|| key(heading))?;
+    // Rows of marks are tried as headers too, so those are ruled out at once.
+    let is_word = heading.bytes().any(|byte| !byte.is_ascii_digit());
+    let may_be = is_word && heading.len() <= 24 && !heading.starts_with(['.', '_', '-']);
+    let key = may_be.then(|| key(heading))?;
     HEADINGS.iter().find_map(|&(role, always, short)| {
         (is_among(always, &key) || is_among(short, &key)).then(|| (role, is_among(always, &key)))
     })

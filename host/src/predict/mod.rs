@@ -6,6 +6,8 @@ use crate::analysis::stochastic::{Integrator, MOST_WORK, draws};
 use crate::dataset::{Datum, Labelled, Parse};
 use crate::online::Online;
 use crate::{Dataset, Result, Watcher};
+use foldhash::fast::FixedState;
+use indexmap::IndexMap;
 use rankle::structure::{CandidateList, Structure};
 use rankle::{Grammar, Prepared, Random, Tableau, Theory};
 
@@ -82,8 +84,12 @@ pub fn by_grammar(
         probabilities.iter_mut().zip(views).filter(|(shares, _)| shares.is_empty()).unzip();
     let mut is_estimate = !views.is_empty();
     if is_estimate {
+        let mut distinct = IndexMap::with_hasher(FixedState::default());
+        let places =
+            Vec::from_iter(views.iter().map(|view| distinct.insert_full(key(view), *view).0));
+        let views: Vec<_> = distinct.into_values().collect();
         let estimates = by_draws(&views, grammar, draws, random, watcher)?;
-        unknown.into_iter().zip(estimates).for_each(|(shares, estimate)| *shares = estimate);
+        unknown.into_iter().zip(places).for_each(|(shares, at)| shares.clone_from(&estimates[at]));
     }
     for ((done, shares), word) in (0..).zip(&mut probabilities).zip(lattices) {
         let Some(word) = word else { continue };
@@ -111,19 +117,26 @@ fn by_integration(dataset: &Dataset, grammar: &Grammar<'_>, watcher: Watcher<'_>
         parses.iter().for_each(|parse| is_heard[parse.tableau][parse.candidate] = true);
     }
     // Very rare forms are dear. Those that were observed are worth it, while the data have a likelihood.
-    let mut has_likelihood = true;
+    let (mut has_likelihood, mut known) = (true, foldhash::HashMap::default());
     let of_tableau = |(index, heard): (usize, &Vec<&Vec<Parse>>)| {
         watcher(index as u64, Some(count as u64));
         let worth = |candidate: usize| match is_heard[index][candidate] && has_likelihood {
             true => MOST_WORK,
             false => MOST_WORK / 4 / count,
         };
-        let shares = integrator.probabilities(&dataset.tableaux[index].view(), worth)?;
+        let tableau = dataset.tableaux[index].view();
+        let entry = known.entry((key(&tableau), &is_heard[index]));
+        let shares = entry.or_insert_with(|| integrator.probabilities(&tableau, worth)).clone()?;
         let is_lost = |parse: &Parse| parse.tableau == index && shares[parse.candidate] == 0.0;
         has_likelihood &= !heard.iter().any(|parses| parses.iter().all(is_lost));
         Some(shares)
     };
     heard.iter().enumerate().map(of_tableau).map(Option::unwrap_or_default).collect()
+}
+
+/// What is equal in tableaux with the same marks. Many files repeat one for each word of a kind.
+fn key<'a>(tableau: &Tableau<'a>) -> (usize, &'a [u8]) {
+    (tableau.candidates(), tableau.cells().as_bytes())
 }
 
 fn without_noise(
@@ -225,7 +238,8 @@ fn normalised(shares: &[f32]) -> Vec<f64> {
 
 /// The `f64` that reads as `number` does: 0.1, and not 0.10000000149.
 pub fn widen(number: f32) -> f64 {
-    if number.fract() == 0.0 {
+    // The first test is the quick one, for marks.
+    if f32::from(number as u8) == number || number.fract() == 0.0 {
         number.into()
     } else {
         number.to_string().parse().unwrap_or(number.into())

@@ -36,7 +36,7 @@ pub(crate) fn estimate(
     random: &mut Random,
     watcher: Watcher<'_>,
 ) -> Result<Vec<Vec<f64>>> {
-    let mut tallies = Vec::from_iter(tableaux.iter().map(|&it| Tally::new(it, grammar.theory())));
+    let mut tallies = Vec::from_iter(tableaux.iter().map(|&it| Tally::new(it, grammar)));
     let varies = |&constraint: &usize| tableaux.iter().any(|tableau| tableau.varies(constraint));
     let varying: Vec<usize> = (0..grammar.values().len()).filter(varies).collect();
     let most = (MOST_VALUES / LANES / grammar.values().len()).clamp(1, 64);
@@ -143,8 +143,10 @@ enum Judge<'a> {
 }
 
 impl<'a> Tally<'a> {
-    fn new(tableau: Tableau<'a>, theory: Theory) -> Self {
-        let groups = if theory == Theory::Ot { contenders(&tableau) } else { distinct(&tableau) };
+    fn new(tableau: Tableau<'a>, grammar: &Grammar<'_>) -> Self {
+        let theory = grammar.theory();
+        let groups =
+            if theory == Theory::Ot { contenders(&tableau) } else { hopeful(&tableau, grammar) };
         let judge = if theory == Theory::Ot {
             let rivals = Rivals::new(tableau, firsts(&groups));
             let all = rivals.all();
@@ -254,6 +256,30 @@ impl<'a> Tally<'a> {
         }
         shares
     }
+}
+
+/// The candidates, grouped where their marks are equal, but for those that trail the best by more
+/// than noise makes up once in a billion draws.
+fn hopeful(tableau: &Tableau<'_>, grammar: &Grammar<'_>) -> Vec<Vec<usize>> {
+    let mut groups = distinct(tableau);
+    let Some(floor) = grammar.theory().floor().filter(|_| !grammar.theory().is_maxent()) else {
+        return groups;
+    };
+    let marks = |group: &Vec<usize>| tableau.row(group[0]).iter().map(f64::from);
+    let weights = grammar.values().iter().map(|value| f64::from(value.larger(floor)));
+    let cost =
+        |group: &Vec<usize>| marks(group).zip(weights.clone()).map(|(a, b)| a * b).sum::<f64>();
+    let best =
+        groups.iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("there is one").clone();
+    // A floor raises the mean of a noisy weight, by at most 0.4 deviations.
+    let lift = if floor.is_finite() { 0.4 } else { 0.0 };
+    groups.retain(|group| {
+        let sizes = marks(group).zip(marks(&best)).map(|(own, best)| (own - best).abs());
+        let reach = 6.5 * sizes.clone().map(|size| size * size).sum::<f64>().sqrt()
+            + lift * sizes.sum::<f64>();
+        cost(group) - cost(&best) <= f64::from(grammar.noise()) * reach
+    });
+    groups
 }
 
 /// In each lane, the first of `constraints` with the highest value.

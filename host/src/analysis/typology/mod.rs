@@ -88,7 +88,7 @@ pub fn typology(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) ->
     }
     let (counting, budget) = (&mut 0, contests.budget());
     let allowed = a_priori.share(counting, budget).filter(|&share| share > 0.0);
-    // Each language that is too hard to count halves what the next may take.
+    // Each language that is too hard to count leaves the next a quarter as much.
     let mut allowance = budget / LARGEST_COUNTS;
     let finish = |(done, Partial { choices, basis, .. }): (usize, &Partial)| {
         watcher(done as u64, Some(partials.len() as u64));
@@ -96,7 +96,7 @@ pub fn typology(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) ->
         let share = allowed.filter(|_| is_detailed).and_then(|allowed| match basis {
             Some(basis) => {
                 let share = basis.columns.share(counting, budget.min(*counting + allowance));
-                allowance /= if share.is_some() { 1 } else { 2 };
+                allowance /= if share.is_some() { 1 } else { 4 };
                 Some(share? / allowed)
             }
             None => Some(0.0),
