@@ -35,7 +35,7 @@ pub fn check_outputs(matches: &ArgMatches) -> Result<()> {
     let product = match command {
         "learn" => Some(Product::Snapshot),
         "pack" | "train" => Some(Product::Pack),
-        "report" | "assess" => Some(Product::Page),
+        "report" | "assess" | "phonotactics" => Some(Product::Page),
         _ => None,
     };
     if let Some((output, product)) = paths("output").pop().zip(product) {

@@ -65,6 +65,22 @@ pub unsafe extern "C" fn rankle_pack_counts(
     })
 }
 
+/// Writes the value that each of the `count` constraints starts from in the pack's grammar. It
+/// links no learner.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_pack_values(
+    pack: *const Pack,
+    values: *mut f32,
+    count: usize,
+) -> Status {
+    status(|| {
+        let (model, values) = (Pack::open(pack)?.model()?, memory::slice_mut(values, count)?);
+        ensure(count == model.constraints(), Error::BadShape)?;
+        values.iter_mut().enumerate().for_each(|(index, value)| *value = model.start().real(index));
+        Ok(())
+    })
+}
+
 /// Fills `example`, whose size is `size`, with one of the pack's tableaux. Before you learn from
 /// it, set `heard` or `likelihoods`.
 #[unsafe(no_mangle)]

@@ -22,6 +22,7 @@ pub mod notation;
 pub mod online;
 pub mod pack;
 mod paper;
+mod phonotactics;
 pub mod predict;
 pub mod report;
 pub mod rules;

@@ -5,9 +5,11 @@ mod compare;
 mod completions;
 mod convert;
 mod eval;
+mod features;
 mod generate;
 mod learn;
 mod pack;
+mod phonotactics;
 mod rank;
 mod report;
 mod show;
@@ -26,6 +28,8 @@ pub enum Command {
     Typology(typology::Args),
     Compare(compare::Args),
     Generate(generate::Args),
+    Features(features::Args),
+    Phonotactics(Box<phonotactics::Args>),
     Convert(convert::Args),
     Report(Box<report::Args>),
     Pack(Box<pack::Args>),
@@ -44,6 +48,8 @@ impl Command {
             Self::Typology(args) => typology::run(args, answer),
             Self::Compare(args) => compare::run(args, answer),
             Self::Generate(args) => generate::run(args, answer),
+            Self::Features(args) => features::run(&args, answer),
+            Self::Phonotactics(args) => phonotactics::run(*args, answer),
             Self::Convert(args) => convert::run(args, answer),
             Self::Report(args) => report::run(*args, answer),
             Self::Pack(args) => pack::run(*args, answer),

@@ -53,6 +53,25 @@ pub unsafe extern "C" fn rankle_rules_open(pack: *const Pack, rules: *mut Rules)
     })
 }
 
+/// Gives the harmony of `word` as it stands: minus the sum of the weights of its marks, so that
+/// higher is better. `weights` has one for each of the `count` constraints, as from
+/// `rankle_pack_values` or `rankle_values`. It needs no scratch.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rankle_rules_harmony(
+    rules: *const Rules,
+    weights: *const f32,
+    count: usize,
+    word: *const c_char,
+    harmony: *mut f32,
+) -> Status {
+    status(|| {
+        let (rules, harmony) = (Rules::open(rules)?, memory::result(harmony)?);
+        let word = rules.read(memory::text(word)?)?;
+        harmony.write(generate::Edits::new(rules, &word).harmony(memory::slice(weights, count)?)?);
+        Ok(())
+    })
+}
+
 /// Gives how many bytes of `word` the rules can read. Unless that is all of them, it is the place
 /// of the unknown segment for which other calls refuse the word.
 #[unsafe(no_mangle)]

@@ -73,7 +73,21 @@ static void the_coach_hears_a_sentence(void) {
     assert(sounds[0].low < sounds[0].expected && sounds[0].expected < sounds[0].high && sounds[0].expected > sounds[1].expected);
 }
 
+static void a_word_is_scored_under_the_packs_weights(void) {
+    rankle_pack pack = opened(read_sample("phonotactics.pack"));
+    rankle_rules rules;
+    float weights[2], harmony;
+    OK(rankle_rules_open(&pack, &rules));
+    OK(rankle_pack_values(&pack, weights, 2));
+    assert(rankle_pack_values(&pack, weights, 1) == RANKLE_ERROR_BAD_SHAPE);
+    /* Agree(high) weighs 2, and a voiced obstruent at the end 0.5. */
+    assert(!rankle_rules_harmony(&rules, weights, 2, "tata", &harmony) && harmony == 0);
+    assert(!rankle_rules_harmony(&rules, weights, 2, "tattitad", &harmony) && harmony == -4.5f);
+    assert(rankle_rules_harmony(&rules, weights, 2, "to", &harmony) == RANKLE_ERROR_UNKNOWN_SEGMENT);
+}
+
 int main(void) {
+    a_word_is_scored_under_the_packs_weights();
     the_coach_hears_a_sentence();
     the_coach_follows_a_person_who_devoices("sga");
     the_coach_follows_a_person_who_devoices("gla");

@@ -1,8 +1,8 @@
 //! Inducing rules: the edits that were heard most, and the constraints that marked most errors.
 
 use super::errors::Errors;
-use super::inventory::string;
 use super::templates::{ALWAYS, BASIC, FURTHER, Grain, Item, Pattern, Sounds, Template};
+use crate::rules::string;
 use foldhash::HashMap;
 use rankle::coach::Accent;
 use std::cmp::Reverse;

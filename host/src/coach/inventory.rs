@@ -4,6 +4,7 @@ use super::Tokens;
 use super::table::{is_arpabet, pieces};
 use crate::features::{ARPABET, Features, Manner, from_arpabet};
 use crate::files::canonical;
+use crate::rules::string;
 use crate::{Error, Result, ipa};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -158,9 +159,4 @@ impl Inventory {
         }
         text
     }
-}
-
-/// `text` as a string of TOML.
-pub(crate) fn string(text: &str) -> String {
-    toml::Value::from(text).to_string()
 }

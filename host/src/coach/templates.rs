@@ -3,9 +3,9 @@
 //! A template says how closely to name the target of an error, its result and its neighbours.
 
 use super::errors::{Context, SHORT_WORD};
-use super::inventory::string;
 use super::start;
 use crate::features::{Feature, Features, Manner};
+use crate::rules::string;
 use rankle::coach::Accent;
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -27,6 +27,7 @@ mod separated;
 mod sheets;
 mod table;
 mod text;
+mod word_list;
 mod workbook;
 mod write;
 
@@ -41,6 +42,7 @@ pub use observed::{Observation, Observations, load_observations, parse_observed,
 pub use reading::{BlankForms, Column, NegativeMarks, Reading, Role};
 pub(crate) use text::quoted;
 pub use text::{canonical, decode, decode_as};
+pub use word_list::{Listed, Numbers, WordList};
 pub(crate) use write::{Losses, sheet::Sheet};
 pub use write::{Written, write};
 

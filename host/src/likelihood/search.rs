@@ -137,7 +137,7 @@ impl Settings {
 
     /// Adds the slopes of the priors to `gradient`. Returns their penalty, and how far the objective
     /// could fall from here if nothing but they bent it.
-    pub(super) fn penalise(&self, weights: &[f64], gradient: &mut [f64]) -> (f64, f64) {
+    pub(crate) fn penalise(&self, weights: &[f64], gradient: &mut [f64]) -> (f64, f64) {
         let ([lower, upper], mut penalty, mut room) = (self.bounds(), 0.0, 0.0);
         for (index, (weight, slope)) in weights.iter().zip(gradient).enumerate() {
             let Prior { mean, variance } = self.prior(index);

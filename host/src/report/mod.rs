@@ -8,6 +8,7 @@ mod curves;
 mod figures;
 mod fit;
 mod grammar;
+mod phonotactics;
 mod rankings;
 mod tableaux;
 
@@ -21,6 +22,7 @@ use rankle::{Grammar, Theory};
 const TEMPLATES: &[(&str, &str)] = &[
     ("coach.html", include_str!("page/coach.html")),
     ("coach.css", include_str!("page/coach.css")),
+    ("phonotactics.html", include_str!("page/phonotactics.html")),
     ("page.html", include_str!("page/page.html")),
     ("grammar.html", include_str!("page/grammar.html")),
     ("rankings.html", include_str!("page/rankings.html")),

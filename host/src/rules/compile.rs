@@ -116,6 +116,7 @@ fn compile(
     }
 
     let is_phonotactic = generator.is_none() && !inventory.has_morphemes();
+    let markedness = is_phonotactic.then(|| patterns.markedness.clone());
     if is_phonotactic {
         let sequences = std::mem::take(&mut patterns.markedness).into_iter();
         patterns
@@ -158,6 +159,7 @@ fn compile(
         faithful,
         most_edits,
         most_insertions,
+        markedness,
         notes: inventory.doubt().into_iter().chain(patterns.notes).collect(),
     })
 }

@@ -40,7 +40,9 @@ pub struct Compiled {
     pub most_insertions: u32,
     /// What the user should know about the reading.
     pub notes: Vec<Note>,
-    bytes: Vec<u8>,
+    /// Each sequence beside its constraint, if the rules are about outputs alone.
+    pub(crate) markedness: Option<Vec<(usize, matcher::Sequence)>>,
+    pub(crate) bytes: Vec<u8>,
 }
 
 /// Reads and compiles a rules file.
@@ -51,6 +53,11 @@ pub fn read(path: &Path) -> Result<Compiled> {
     let notes = Vec::from_iter(guess.map(|_| Note::doubt(doubt)));
     let compiled = compile::parse_in(&text, path.parent()).map_err(|error| error.in_file(path))?;
     Ok(Compiled { notes: [notes, compiled.notes].concat(), ..compiled })
+}
+
+/// `text` as a string of a rules file.
+pub(crate) fn string(text: &str) -> String {
+    toml::Value::from(text).to_string()
 }
 
 fn without_tableaux(names: impl IntoIterator<Item: Into<String>>, faithful: &[bool]) -> Dataset {

@@ -287,7 +287,11 @@ impl<'a> Parser<'a> {
             // `β` is a sound too.
             let is_variable =
                 index.is_some() && is_alone && self.inventory.dimension(self.peek().text).is_some();
-            if let Some(dimension) = self.inventory.dimension(name.text).filter(|_| !is_variable) {
+            if let Some(dimension) = self
+                .inventory
+                .dimension(name.text)
+                .filter(|_| !is_variable && !"+-".contains(first))
+            {
                 let sign = variable.map(|index| Sign::Variable(index, is_plus != Some(false)));
                 let sign = sign.or(is_plus.map(Sign::Is));
                 if dimension.is_node() && matches!(sign, Some(Sign::Is(_))) {
@@ -319,7 +323,7 @@ impl<'a> Parser<'a> {
     /// A segment, a class, `[+A -B]`, or one of the ways in which segment 0 may be written here.
     fn bundle(&mut self, zero: &[&str]) -> Result<Bundle> {
         let token = self.next()?;
-        if token.text == "+" && zero == EDGE {
+        if token.text == "+" && zero == EDGE && !self.inventory.is_name("+") {
             self.optional += 1;
             self.inventory.need_morphemes(token)?;
             return Ok(Set::from([BOUNDARY]).into());

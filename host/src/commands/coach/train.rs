@@ -3,12 +3,13 @@
 use crate::coach::corpus::{Attempt, Corpus, Heard};
 use crate::coach::ear::{self, Judged};
 use crate::coach::errors::Errors;
-use crate::coach::inventory::{Inventory, string};
+use crate::coach::inventory::Inventory;
 use crate::coach::weights::{self, Counts, Words};
 use crate::coach::{Lexicon, Recordings, Table, induce, listener, start};
 use crate::commands::pack::{Packed, PackedLearner};
 use crate::message::counted;
 use crate::online::Typed;
+use crate::rules::string;
 use crate::rules::{self, Compiled};
 use crate::{Error, Note, Result, Watcher, pack};
 use rankle::Start;
