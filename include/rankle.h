@@ -1321,6 +1321,15 @@ rankle_status rankle_coach_sounds(const struct rankle_rules *rules,
 // Checks the rules that `rankle coach train` or `rankle pack --rules` put in a pack.
 rankle_status rankle_rules_open(const struct rankle_pack *pack, struct rankle_rules *rules);
 
+// Gives the harmony of `word` as it stands: minus the sum of the weights of its marks, so that
+// higher is better. `weights` has one for each of the `count` constraints, as from
+// `rankle_pack_values` or `rankle_values`. It needs no scratch.
+rankle_status rankle_rules_harmony(const struct rankle_rules *rules,
+                                  const float *weights,
+                                  size_t count,
+                                  const char *word,
+                                  float *harmony);
+
 // Gives how many bytes of `word` the rules can read. Unless that is all of them, it is the place
 // of the unknown segment for which other calls refuse the word.
 rankle_status rankle_rules_readable(const struct rankle_rules *rules,
@@ -1885,6 +1894,10 @@ rankle_status rankle_pack_open(const void *bytes, size_t length, struct rankle_p
 rankle_status rankle_pack_counts(const struct rankle_pack *pack,
                                 uint32_t *constraints,
                                 uint32_t *tableaux);
+
+// Writes the value that each of the `count` constraints starts from in the pack's grammar. It
+// links no learner.
+rankle_status rankle_pack_values(const struct rankle_pack *pack, float *values, size_t count);
 
 // Fills `example`, whose size is `size`, with one of the pack's tableaux. Before you learn from
 // it, set `heard` or `likelihoods`.

@@ -81,6 +81,7 @@ fn features_of_ones_own_may_be_listed_or_read_from_a_table() {
     let built_in = Table::built_in(&["t͡ʃʰ", "ãː", "AA1"]).unwrap();
     assert_eq!(Table::parse(built_in.text().as_bytes()).unwrap().rows, built_in.rows);
     assert_eq!(Table::parse(b"a\tb\nx\t+\t0").unwrap().rows, [[Some(true), None]]);
+    assert_eq!(Table::parse(b"a,,note\n+,x,rare\n-,y").unwrap().segments, ["x", "y"]);
     for (table, line, column, cause) in [
         ("\ta\tb\nx\t+\t-\ny\t+\t?", 3, 3, "`y` has `?` for `b`"),
         ("\ta\tb\nx\t+\t-\ny\t+", 3, 3, "`y` has no value for `b`"),

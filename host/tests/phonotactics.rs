@@ -103,6 +103,7 @@ fn a_list_is_read_however_it_was_saved() {
         "p a\t2\nt i\t3",
         "\u{feff}p a;2\r\n\r\nt i;3\r\n",
         "p a 2\nt i 3",
+        "p a,,2\nt i,,3",
         "Onsets of 1990\nGloss,Count,Word\nx,2,p a\ny,3,t i",
     ] {
         assert_eq!(forms(text), expected, "{text}");

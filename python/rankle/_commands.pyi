@@ -229,6 +229,31 @@ def generate(
 ) -> Result:
     """Write the tableaux of words, by the syllable theory or by your own rules."""
 
+def features(
+    segments: str | int | Iterable[str | int],
+    *,
+    output: _Path | None = None,
+) -> Result:
+    """Show the built-in features of segments, or write them as a table to edit."""
+
+def phonotactics(
+    words: _Data | None = None,
+    *,
+    features: _Data | None = None,
+    test: _Data | None = None,
+    tier: str | int | Iterable[str | int] | None = None,
+    most: int | None = None,
+    least_gain: float | None = None,
+    sigma2: float | None = None,
+    seed: int | None = None,
+    rules: _Data | None = None,
+    grammar: _Data | None = None,
+    rules_out: _Path | None = None,
+    grammar_out: _Path | None = None,
+    output: _Path | None = None,
+) -> Result:
+    """Learn a grammar from a list of words, and score other forms."""
+
 def convert(
     file: _Data,
     *,
@@ -444,4 +469,4 @@ class tagger:
     ) -> Result:
         """Label the sequences of a file."""
 
-__all__ = ["show", "eval", "learn", "rank", "typology", "compare", "generate", "convert", "report", "pack", "coach", "tagger"]
+__all__ = ["show", "eval", "learn", "rank", "typology", "compare", "generate", "features", "phonotactics", "convert", "report", "pack", "coach", "tagger"]

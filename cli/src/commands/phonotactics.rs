@@ -29,7 +29,7 @@ pub struct Args {
     /// What a constraint must explain, as a share of what is left. Less gives more of them [default: 0.002]
     #[arg(long, value_name = "SHARE", value_parser = arguments::non_negative, conflicts_with = "rules")]
     least_gain: Option<f64>,
-    /// The variance of the prior on each weight [default: 2]
+    /// The variance of the prior on each weight [default: 4]
     #[arg(long, value_name = "X", value_parser = arguments::positive)]
     sigma2: Option<f64>,
     /// The seed that picks the held-out words

@@ -125,7 +125,7 @@ impl Table {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let grid = Grid::parse(bytes)?;
         let is_values = |row: &Row<'_>| {
-            let values = row.filled().skip(1).filter(|cell| value(cell.text()).is_some());
+            let values = row.filled().filter(|cell| value(cell.text()).is_some());
             values.count() * 2 >= row.filled().count().max(2)
         };
         let mend = "put the features on the first row, and below it a segment and its +, - or 0 for \
@@ -141,22 +141,37 @@ impl Table {
         });
         let header =
             header.ok_or_else(|| first.first().error("the features have no names", mend))?;
-        let start = first.first().index();
-        let widest = grid.below(header).map(Row::width).max().unwrap_or(0);
+        let rows = grid.below(header);
+        let (count, widest) =
+            (rows.clone().count(), rows.clone().map(Row::width).max().unwrap_or(0));
+        let width = widest.min(2 * Self::MOST_FEATURES);
+        let values = |index: usize| {
+            rows.clone().filter(|row| value(row.cell(index).text()).is_some()).count()
+        };
+        let has_names = |&index: &usize| 2 * values(index) < count && !first.cell(index).is_blank();
+        let names = (0..width)
+            .find(has_names)
+            .ok_or_else(|| first.first().error("no column has the segments", mend))?;
         // R, for one, writes no cell above the segments.
-        let shift = usize::from(header.first().index() == start && header.width() + 1 == widest);
+        let shift = usize::from(header.first().index() == names && header.width() + 1 == widest);
 
+        // A column without any value has notes.
+        let columns: Vec<usize> =
+            (shift..width).filter(|&index| index != names && values(index) > 0).collect();
         let mut table = Self::default();
-        for index in start + 1..header.width() + shift {
+        for &index in &columns {
             let cell = header.cell(index - shift);
+            if cell.is_blank() {
+                let stray = rows.clone().map(|row| row.cell(index)).find(|cell| !cell.is_blank());
+                return Err(stray
+                    .unwrap_or(cell)
+                    .error("this cell is under no feature", "look for a separator too many"));
+            }
             table.add_feature(cell.text()).map_err(|error| cell.error(error.cause, error.mend))?;
         }
-        for row in grid.below(header) {
-            let segment = row.cell(start);
-            // Some programs list the edge of the word, which needs no features here.
-            if !matches!(segment.text(), "#" | "<#" | "#>") {
-                table.add_row(row, start)?;
-            }
+        // Some programs list the edge of the word, which needs no features here.
+        for row in rows.filter(|row| !matches!(row.cell(names).text(), "#" | "<#" | "#>")) {
+            table.add_row(row, names, &columns)?;
         }
         if table.features.is_empty() || table.segments.is_empty() {
             return Err(header.first().error("the table has no features or no segments", mend));
@@ -183,17 +198,15 @@ impl Table {
         Err(Error::input(cause, mend))
     }
 
-    fn add_row(&mut self, row: Row<'_>, start: usize) -> Result<()> {
-        let cell = row.cell(start);
+    fn add_row(&mut self, row: Row<'_>, names: usize, columns: &[usize]) -> Result<()> {
+        let cell = row.cell(names);
         cell.check()?;
         let segment = canonical(cell.text()).into_owned();
         if segment.is_empty()
             || segment.contains(|c: char| c.is_whitespace() || c.is_control() || c == ',')
         {
             let cause = format!("{} cannot name a segment", quoted(&segment));
-            return Err(
-                cell.error(cause, "begin the row with one segment, without spaces or commas")
-            );
+            return Err(cell.error(cause, "write one segment, without spaces or commas"));
         } else if self.segments.contains(&segment) {
             return Err(
                 cell.error(format!("{} is listed twice", quoted(&segment)), "keep one of them")
@@ -201,14 +214,8 @@ impl Table {
         } else if self.segments.len() == Rules::MOST_LISTED {
             let cause = format!("there are more than {} segments", Rules::MOST_LISTED);
             return Err(cell.error(cause, "list only those that the words use"));
-        } else if let Some(stray) =
-            row.filled().find(|cell| cell.index() > start + self.features.len())
-        {
-            return Err(
-                stray.error("this cell is under no feature", "look for a separator too many")
-            );
         }
-        let values = self.features.iter().zip(start + 1..).map(|(feature, index)| {
+        let values = self.features.iter().zip(columns).map(|(feature, &index)| {
             let cell = row.cell(index);
             cell.check()?;
             value(cell.text()).ok_or_else(|| {

@@ -81,7 +81,10 @@ impl WordList {
 
         // Where spaces alone part the cells, they part the segments too.
         let is_spaced = grid.separator == Some(b' ') && header.is_none();
-        let next = if is_spaced { rows[0].width() - 1 } else { form_at + 1 };
+        let beside =
+            rows.iter().filter_map(|row| row.filled().map(Cell::index).find(|&at| at > form_at));
+        let next =
+            if is_spaced { rows[0].width() - 1 } else { beside.min().unwrap_or(form_at + 1) };
         let has_numbers = |index: usize| {
             let mut cells = rows.iter().map(|row| row.cell(index));
             if numbers == Numbers::Counts && !is_spaced {

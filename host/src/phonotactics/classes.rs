@@ -56,7 +56,8 @@ pub(super) fn natural(table: &Table) -> Vec<Class> {
         }
         parent += 1;
     }
-    for class in classes[ANY + 1..].to_vec() {
+    for class in ANY + 1..classes.len() {
+        let class = classes[class].clone();
         let members: Vec<u16> = (1..=last).filter(|own| !class.members.contains(own)).collect();
         if class.features.len() <= COMPLEMENTED && seen.insert(members.clone()) {
             classes.push(Class { members, is_complement: true, ..class });

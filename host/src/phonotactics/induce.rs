@@ -11,8 +11,9 @@ use std::collections::BTreeSet;
 
 /// One word in so many is held out.
 const FOLDS: f64 = 5.0;
-/// How many strings stand for the grammar's expectations when constraints are proposed.
-const DRAWS: usize = 30_000;
+/// How many strings stand for the grammar's expectations when constraints are proposed. Forms that
+/// come many times, as onsets do, are worth up to ten times as many, and cost little more.
+const DRAWS: f64 = 30_000.0;
 /// The most constraints that are added between two fits.
 const BATCH: usize = 4;
 /// Growth ends after so many rounds that help the held-out words by less than [`LEAST_HELP`].
@@ -21,10 +22,13 @@ const PATIENCE: usize = 3;
 const LEAST_HELP: f64 = 0.0002;
 /// A segment is rare if it has less than this share of the mean count.
 const RARE: f64 = 0.1;
+/// How many times as much a constraint must be worth once the segments have lost their weights.
+const LATE_COST: f64 = 10.0;
 /// How many new tiers are tried in a round.
 const TRIED_TIERS: usize = 4;
-/// What the worth of a new tier is divided by, for each that there is already.
-const TIER_COST: f32 = 1.5;
+/// A new tier multiplies the automaton's states. Its worth is divided by 1, and by this much more for
+/// each of its segments and each tier that there is already.
+const TIER_COST: f32 = 0.1;
 
 /// What to induce from, and how.
 pub(crate) struct Induction<'a> {
@@ -98,24 +102,26 @@ impl Grammar<'_> {
         let known: BTreeSet<usize> = used.chain(given.iter().copied()).chain([ANY]).collect();
         let offers = |tier: usize, allows_three: bool| -> Vec<Offer> {
             let mut table = Trigrams::new(self.classes, tier, evidence, &self.constraints);
-            (0..BATCH).map_while(|_| table.offer(allows_three)).collect()
+            (0..BATCH)
+                .map_while(|_| table.offer(allows_three).filter(|offer| offer.worth > least))
+                .collect()
         };
-        let worthy = |offers: Vec<Offer>, cost: f32| {
-            let offers =
-                Vec::from_iter(offers.into_iter().take_while(|offer| offer.worth > least * cost));
+        let worth = |offers: Vec<Offer>, cost: f32| {
             (offers.iter().map(|offer| offer.worth).sum::<f32>() / cost, offers)
         };
 
         // The right tier is the one that explains most, even if its constraints are not the simplest.
         let tried = if is_cramped { Vec::new() } else { new_tiers(self.classes, &known, evidence) };
-        let gains = tried.into_iter().take(TRIED_TIERS).map(|tier| {
+        let new = best(tried.into_iter().take(TRIED_TIERS).map(|tier| {
             let (offers, features) = (offers(tier, false), self.classes[tier].features.len());
             (offers.iter().map(|offer| offer.gain).sum::<f32>() / (10 + features) as f32, offers)
-        });
-        let new = worthy(best(gains), TIER_COST * known.len() as f32);
+        }));
+        let size = new.first().map_or(0, |offer| self.classes[offer.constraint.tier].members.len());
+        let new = Some(worth(new, 1.0 + TIER_COST * (size * known.len()) as f32))
+            .filter(|new| new.0 > least);
         // Three in a row wait for any new tier, or they would take over a part of its work.
-        let allows_three = !is_cramped && new.1.is_empty();
-        best(known.iter().map(|&tier| worthy(offers(tier, allows_three), 1.0)).chain([new]))
+        let allows_three = !is_cramped && new.is_none();
+        best(known.iter().map(|&tier| worth(offers(tier, allows_three), 1.0)).chain(new))
     }
 }
 
@@ -167,7 +173,24 @@ pub(crate) fn induce(induction: &Induction<'_>, watcher: Watcher<'_>) -> (Vec<St
         constraints: Vec::new(),
         weights: vec![0.1; common.len()],
     };
-    let (constraints, stop) = grow(start, &given, induction, watcher);
+    let random = &mut Random::new(induction.seed);
+    let [training, held_out] = split(words, random);
+    let trial = Induction { words: &training, ..*induction };
+    let (tried, stop) = grow(start.clone(), &given, &trial, &held_out, random, watcher);
+    // The held-out words have told how many constraints help. All the words now choose them.
+    let most = if stop == Stop::HeldOut { tried.len() } else { induction.most };
+    let (constraints, last) =
+        grow(start, &given, &Induction { most, ..*induction }, words, random, watcher);
+    let stop = if (stop, last) == (Stop::HeldOut, Stop::Most) { stop } else { last };
+    // Without weights of their own, the segments' frequencies may leave much to explain.
+    let bare = Grammar {
+        classes: &classes,
+        common: &[],
+        weights: vec![1.0; constraints.len()],
+        constraints,
+    };
+    let ending = Induction { least_gain: induction.least_gain * LATE_COST, ..*induction };
+    let (constraints, _) = grow(bare, &given, &ending, words, random, watcher);
     let pattern = |constraint: &Constraint| {
         let places: Vec<&str> = constraint.used().map(|class| names[class].as_str()).collect();
         match constraint.tier {
@@ -183,24 +206,26 @@ fn grow(
     mut grammar: Grammar<'_>,
     tiers: &[usize],
     induction: &Induction<'_>,
+    held_out: &[Counted],
+    random: &mut Random,
     watcher: Watcher<'_>,
 ) -> (Vec<Constraint>, Stop) {
-    let Induction { words, most, least_gain, variance, seed, .. } = *induction;
-    let random = &mut Random::new(seed);
-    let [training, held_out] = split(words, random);
+    let Induction { words: training, most, least_gain, variance, .. } = *induction;
     let held_segments: f64 = held_out.iter().map(|(word, count)| word.len() as f64 * count).sum();
-    let mut strings = grammar.strings().expect("single segments take one state");
-    let lengths = Totals::of(&strings, &training).lengths;
+    let mut strings = grammar.strings().expect("it starts with constraints that fit");
+    let lengths = Totals::of(&strings, training).lengths;
     // No grammar can have a lower loss than that of the list itself.
     let entropy = |(word, count): &Counted| count * libm::log(lengths[word.len()] / count);
     let entropy: f64 = training.iter().map(entropy).sum();
 
+    let draws = DRAWS * (lengths.iter().sum::<f64>() / training.len() as f64).clamp(1.0, 10.0);
+
     let (mut best, mut lowest, mut idle, mut is_cramped) = (Vec::new(), f64::INFINITY, 0, false);
     loop {
-        let (totals, count) = (Totals::of(&strings, &training), grammar.constraints.len());
+        let (totals, count) = (Totals::of(&strings, training), grammar.constraints.len());
         totals.weigh(&mut grammar.weights, variance, false, &|| watcher(count as u64, None));
         let unexplained = totals.loss(&grammar.weights) - entropy;
-        let loss = Totals::of(&strings, &held_out).loss(&grammar.weights);
+        let loss = Totals::of(&strings, held_out).loss(&grammar.weights);
         if grammar.prune() {
             strings = grammar.strings().expect("fewer constraints take no more states");
         }
@@ -213,13 +238,13 @@ fn grow(
             return (best, if room == 0 { Stop::Most } else { Stop::HeldOut });
         }
 
-        let sample = strings.sample(&grammar.weights, &lengths, DRAWS, random);
+        let sample = strings.sample(&grammar.weights, &lengths, draws, random);
         is_cramped |= 4 * strings.size() > Strings::MOST_ARCS;
         (grammar, strings) = loop {
             let least = (least_gain * unexplained) as f32;
             let mut grown = grammar.clone();
             for offer in
-                grammar.offers(tiers, [&training, &sample], least, is_cramped).iter().take(room)
+                grammar.offers(tiers, [training, &sample], least, is_cramped).iter().take(room)
             {
                 grown.constraints.push(offer.constraint);
                 // The estimates overshoot, since each ignores the others.

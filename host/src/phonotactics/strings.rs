@@ -145,13 +145,13 @@ impl Strings {
         &self,
         weights: &[f64],
         lengths: &[f64],
-        draws: usize,
+        draws: f64,
         random: &mut Random,
     ) -> Vec<Counted> {
         let Endings { rows, scales, factors } = self.endings(weights, lengths.len() - 1);
         let (total, mut sample) = (lengths.iter().sum::<f64>(), Vec::new());
         for (length, &words) in lengths.iter().enumerate().filter(|(_, words)| **words > 0.0) {
-            let draws = (draws as f64 * words / total).ceil();
+            let draws = (draws * words / total).ceil();
             let (mut open, mut word) = (vec![(0, 0, 0, draws)], vec![0; length + 1]);
             while let Some((said, segment, state, own)) = open.pop() {
                 word[said] = segment;

@@ -54,7 +54,10 @@ impl Compiled {
         let count = counted(unmade.len(), "form", "forms");
         let doubt =
             format!("the rules cannot produce {count}, which the result leaves out:{reasons}");
-        Ok((dataset, (!unmade.is_empty()).then(|| Note::doubt(doubt))))
+        let alone = "the rules have no [gen], so each word is its own only candidate and tells nothing \
+                     about the weights; the command `phonotactics` weighs and reports such rules";
+        let alone = self.markedness.as_ref().map(|_| Note::doubt(alone));
+        Ok((dataset, (!unmade.is_empty()).then(|| Note::doubt(doubt)).or(alone)))
     }
 }
 

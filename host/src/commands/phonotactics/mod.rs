@@ -24,7 +24,7 @@ pub const MOST: usize = 500;
 pub const LEAST_GAIN: f64 = 0.002;
 /// The variance of the prior on each weight. It spreads weight over all the constraints that a gap
 /// violates, so that a form which violates more of them is the worse.
-pub const SIGMA2: f64 = 2.0;
+pub const SIGMA2: f64 = 4.0;
 
 /// How to learn.
 #[derive(Clone, Debug, Default)]
