@@ -74,9 +74,9 @@ def test_each_difference_from_panphon_has_a_reason():
         rows = [row for row in csv.DictReader(file) if row["syl"] != "0"]
     table = rankle("features", *(row["ipa"] for row in rows))
     opposed = set()
-    for row, values in zip(rows, table["values"], strict=True):
+    for row, segment, values in zip(rows, table["segments"], table["values"], strict=True):
         own = dict(zip(table["features"], values, strict=True))
-        opposed |= {(name, row["ipa"]) for name in NAMES if {row[name], own[NAMES[name]]} == {"+", "-"}}
+        opposed |= {(name, segment) for name in NAMES if {row[name], own[NAMES[name]]} == {"+", "-"}}
         # PanPhon leaves many values open. Rankle does so only where a feature has no meaning.
         meaningless = {"anterior", "distributed"} if own["coronal"] == "-" else set()
         meaningless |= {"tense"} if own["syllabic"] == "-" or own["low"] == "+" else set()

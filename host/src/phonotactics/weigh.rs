@@ -59,6 +59,7 @@ impl<'a> Totals<'a> {
             iterations: if is_final { 2000 } else { 25 },
             gradient_tolerance: 1e-3,
             value_tolerance: if is_final { 1e-9 } else { 1e-4 },
+            ..lbfgs::Settings::default()
         };
         let objective = |weights: &[f64], gradient: &mut [f64]| {
             let log_likelihood = self.log_likelihood(weights, gradient);
