@@ -18,13 +18,14 @@ pub fn with_progress<T>(what: &str, work: impl FnOnce(Watcher<'_>) -> T) -> T {
     let interrupt = embedded::interrupt().unwrap_or_default();
     // A total of 0 is not known.
     let (done, total) = (&AtomicU64::new(0), &AtomicU64::new(0));
-    let (bar, (running, ended)) = (ProgressBar::no_length(), mpsc::channel::<()>());
+    let bar = ProgressBar::no_length().with_message(what.to_owned());
+    let (running, ended) = mpsc::channel::<()>();
     let result = std::thread::scope(|scope| {
         if !bar.is_hidden() {
             scope.spawn(move || {
                 let mut wait = DELAY;
                 while ended.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
-                    draw(&bar, what, done.load(Relaxed), total.load(Relaxed));
+                    draw(&bar, done.load(Relaxed), total.load(Relaxed));
                     wait = TICK;
                 }
                 bar.finish_and_clear();
@@ -42,7 +43,7 @@ pub fn with_progress<T>(what: &str, work: impl FnOnce(Watcher<'_>) -> T) -> T {
     result
 }
 
-fn draw(bar: &ProgressBar, what: &str, done: u64, total: u64) {
+fn draw(bar: &ProgressBar, done: u64, total: u64) {
     let template = match done {
         _ if done < total => "{msg} {spinner} {wide_bar} {percent}%, {elapsed}",
         1.. if total == 0 => "{msg} {spinner} {human_pos}, {elapsed}",
@@ -53,5 +54,4 @@ fn draw(bar: &ProgressBar, what: &str, done: u64, total: u64) {
         state.set_len(total);
         state.set_pos(done);
     });
-    bar.set_message(what.to_owned());
 }
