@@ -48,6 +48,7 @@ fn a_change_of_features_changes_only_those() {
         ("[+syl +nasal] → [-nasal] n", "ɑ̃", "ɑn ɑ̃"),
         ("[^+son] → ∅", "tn", "n tn"),
         ("C V → 2 1 / # _", "titi", "itti titi"),
+        ("ɑ + i → e", "ɑi-ɑ-i", "ɑiɑi ɑie"),
         ("{e o} → ɑ {i u}", "o", "o ɑu"),
     ] {
         let mut expected: Vec<&str> = expected.split(' ').collect();

@@ -56,7 +56,11 @@ impl Morphemes {
     /// The root is the first morpheme, unless `√` marks another.
     fn of(text: &[u8], listed: u16) -> Self {
         let is_marked = |at| matches!(text.get(at..), Some([0xe2, 0x88, 0x9a, ..]));
-        Self { listed, is_after_boundary: false, is_in_affix: (0..text.len()).any(is_marked) }
+        Self {
+            listed,
+            is_after_boundary: false,
+            is_in_affix: listed > 0 && (0..text.len()).any(is_marked),
+        }
     }
 
     /// Takes in the mark with which `text` begins.

@@ -328,11 +328,10 @@ impl Inventory {
             (0..4).all(|at| set.contains(&(self.spelt(segment) + at * self.listed)))
         };
         if self.has_morphemes() && !set.range(1..BOUNDARY).all(is_anywhere) {
-            let cause = "only segments of the input are in a root or an affix";
-            return Err(text.error(
-                cause,
-                "name `Root` and `Affix` only before an arrow or in a context of the input",
-            ));
+            let cause = "only segments of the input have a place in a morpheme";
+            return Err(
+                text.error(cause, "name it only before an arrow or in a context of the input")
+            );
         }
         if let Some(&lone) = set.iter().find(|&&segment| !set.contains(&self.plain(segment))) {
             let [variant, plain] =

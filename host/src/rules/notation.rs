@@ -211,7 +211,15 @@ impl<'a> Parser<'a> {
         let is_nothing = side[0].iter().any(|bundle| bundle.members.contains(&0));
         let next = self.peek().text;
         if !(is_nothing || self.sees_ending() || ARROWS.contains(&next) || next == "/") {
-            side.push(self.list(NOTHING)?);
+            let token = self.peek();
+            let is_bounded = !self.inventory.is_name("+") && self.take(&["+"]);
+            let mut second = self.list(NOTHING)?;
+            if is_bounded {
+                self.inventory.need_morphemes(token)?;
+                let initial = self.inventory.after_boundary();
+                second.iter_mut().for_each(|bundle| bundle.members = &bundle.members & &initial);
+            }
+            side.push(second);
         }
         Ok(side)
     }
