@@ -165,9 +165,10 @@ const DEPTH: u32 = 2;
 /// Fewer columns than this would save little memory, and take more time.
 const LEAST_COLUMNS: usize = 18;
 
-/// With so many columns, an [`Alignment::advance`] of [`DEPTH`] covers the frames and their end.
+/// With so many columns, an [`Alignment::advance`] of [`DEPTH`] covers the frames and their end. A
+/// frame whose token has two sounds takes two columns.
 const fn columns_for(frames: usize) -> usize {
-    let mut columns = LEAST_COLUMNS;
+    let (frames, mut columns) = (frames.saturating_mul(2), LEAST_COLUMNS);
     while (columns - 1) * columns * (columns + 1) / 6 <= frames && columns < 1 << 8 {
         columns += 1;
     }
@@ -209,7 +210,8 @@ impl<'a, 's> Alignment<'a, 's> {
                 Some(_) => (DISPUTED, 1.0),
                 None => (1.0, 1.0),
             };
-            let target = if after.is_none() { END } else { accent.rules.plain(slot.segment) };
+            let target =
+                if after.is_none() { END } else { accent.audible(slot.segment, frames.tokens()) };
             let (drop, skip, features) = (DROP * edit, SKIP * edit, listener.features(target));
             *prior = Prior {
                 say: Lanes::default(),
@@ -225,7 +227,7 @@ impl<'a, 's> Alignment<'a, 's> {
         let (onward, passing) = (scratch.carve(slots.len())?, scratch.carve(slots.len())?);
         let each = words_for::<Head>(1).saturating_add(words_for::<Lanes>(slots.len()));
         let room = scratch.len().checked_div(each).assured();
-        let columns = room.min(frames.count() + 2).max(columns_for(frames.count()));
+        let columns = room.min(2 * frames.count() + 2).max(columns_for(frames.count()));
         Ok(Self {
             listener,
             frames,

@@ -199,7 +199,7 @@ impl Accent<'_> {
     }
 
     /// What is `expected` of each phone of the first pronunciation of each word of `sentence`, and
-    /// the likeliest error as `instead`. The result lies in `scratch`.
+    /// the likeliest error as `instead`, and any likely insertion. The result lies in `scratch`.
     pub fn forecast<'s>(
         &self,
         person: &dyn Person,
@@ -292,11 +292,18 @@ impl Accent<'_> {
                 continue;
             };
             if site.input == 0 {
-                verdict.expect_insertion(site.position.min(1), site.error(own));
+                let sound = || site.likeliest_error(own).sound as u16;
+                verdict.expect_insertion(site.position.min(1), site.error(own), sound);
             } else {
                 (verdict.expected, verdict.instead) =
-                    (site.forecast(own, unnamed), site.instead(&said, own));
-                *cues = Cues::of_phone(&site, &said, forecasts, unnamed);
+                    (site.forecast(own, unnamed), site.instead(&said, own, unnamed));
+                *cues = Cues::of_phone(
+                    &site,
+                    &said,
+                    forecasts,
+                    unnamed,
+                    self.rules.is_vowel(site.input),
+                );
             }
         }
 

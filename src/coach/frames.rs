@@ -2,6 +2,7 @@
 
 use super::Mass;
 use super::lanes::{LANES, Lanes};
+use super::tokens::pair;
 use crate::error::ensure;
 use crate::memory::{at, row, set};
 use crate::number::Real;
@@ -33,6 +34,8 @@ pub(super) struct Frame {
     pub repeats: Lanes,
     /// The number of the frame after this one.
     pub next: u32,
+    /// Its best token, if that has two sounds. Where that token goes on, it stands for the second.
+    pub pair: u32,
 }
 
 impl Frame {
@@ -103,6 +106,11 @@ impl Frames<'_> {
         ensure(!are_chances, Error::NotLogarithms).map(|()| count)
     }
 
+    /// What each column of the scores stands for, if there are scores.
+    pub fn tokens(&self) -> &[u16] {
+        if let Self::Scored { tokens, .. } = self { tokens } else { &[] }
+    }
+
     pub fn count(&self) -> usize {
         match self {
             Self::Scored { scores, tokens, .. } => {
@@ -125,10 +133,16 @@ impl Frames<'_> {
                     (scores, tokens, wanted, tempering)
                 }
             };
-            match sift(row(scores, tokens.len(), before.next as usize), tokens, wanted, tempering) {
+            let scores = row(scores, tokens.len(), before.next as usize);
+            match sift(scores, tokens, wanted, tempering, before.pair) {
                 None if before.is_blank() => before.next += 1,
                 None => return Some(before.then(1.0, Default::default())),
-                Some((blank, heard)) => return Some(before.then(blank, heard)),
+                Some(Sifted { blank, heard, pair }) => {
+                    // A frame that begins a pair is heard again for its second sound.
+                    let frame = before.then(blank, heard);
+                    let next = frame.next - u32::from(pair != 0 && pair != before.pair);
+                    return Some(Frame { next, pair, ..frame });
+                }
             }
         }
         (before.next as usize == count).then(|| before.then_surely(END))
@@ -165,14 +179,23 @@ fn each_reaching(scores: &[f32], tokens: &[u16], least: f32, mut visit: impl FnM
     }
 }
 
-/// The chance of a blank in one frame and those of the sounds that matter, unless it has none.
+/// What matters of one frame.
+struct Sifted {
+    blank: f32,
+    heard: [Mass; LANES - 1],
+    /// Its best token if that has two sounds, and else 0.
+    pair: u32,
+}
+
+/// Sifts a frame, unless it has no sound. The first sound of the token `begun` has been heard.
 #[inline(always)]
 fn sift(
     scores: &[f32],
     tokens: &[u16],
     wanted: &[u32],
     tempering: f32,
-) -> Option<(f32, [Mass; LANES - 1])> {
+    begun: u32,
+) -> Option<Sifted> {
     let best = highest(scores);
     let [least, least_favoured] = [REACH, FAVOURED_REACH].map(|reach| best + reach / tempering);
     let mut has_sound = false;
@@ -180,14 +203,18 @@ fn sift(
     if !has_sound {
         return None;
     }
-    let (mut blank, mut heard) = (0.0, [Mass::default(); LANES - 1]);
+    let (mut blank, mut heard, mut best_pair) = (0.0, [Mass::default(); LANES - 1], 0);
     let favour = |sound: u16| if bits::contains(wanted, sound.into()) { FAVOUR } else { 1.0 };
     each_reaching(
         scores,
         tokens,
         least_favoured,
         #[inline(always)]
-        |sound, score| {
+        |token, score| {
+            let sound = pair(token).map_or(token, |[first, second]| {
+                best_pair = if score == best { token.into() } else { best_pair };
+                if begun == u32::from(token) { second } else { first }
+            });
             let chance = || Real::exp(tempering * (score - best));
             if sound == 0 {
                 blank += chance();
@@ -197,5 +224,5 @@ fn sift(
         },
     );
     let unfavoured = |heard: Mass| Mass { mass: heard.mass / favour(heard.sound as u16), ..heard };
-    Some((LEAST_BLANK.larger(blank), heard.map(unfavoured)))
+    Some(Sifted { blank: LEAST_BLANK.larger(blank), heard: heard.map(unfavoured), pair: best_pair })
 }

@@ -7,11 +7,7 @@ use super::sharpness::guess_tempering;
 use super::{Accent, Ear, MOST_FRAMES, Said, Slot};
 use crate::error::ensure;
 use crate::memory::{self, Assured, Carve, words_for};
-use crate::names::Names;
 use crate::{Error, Result, bits};
-
-/// What recognisers call their blank, a pause, and the edges of words and sentences.
-const SILENT: &str = "- | _ <blank> <blk> <b> <eps> <pad> [pad] <wb> <space> <s> </s> <sos> <eos> <sos/eos> sil sp <sil> pau h#";
 
 /// An attempt in which a smaller share of the phones got any sound is not the sentence.
 const LEAST_SAID: f32 = 0.3;
@@ -87,60 +83,6 @@ impl<'s> Hearing<'s> {
 }
 
 impl<'a> Accent<'a> {
-    /// The sound that a recogniser means by `token`: 0 for its blank, a pause or a diacritic, and
-    /// [`Accent::unnamed`] for any that is not one segment of the rules, even in capitals.
-    pub fn token(&self, token: &[u8]) -> u16 {
-        self.known(token.trim_ascii()).unwrap_or_else(|| self.unnamed())
-    }
-
-    fn known(&self, token: &[u8]) -> Option<u16> {
-        if let Some(segment) = self.segment(token) {
-            return Some(self.rules.plain(segment));
-        }
-        let mut silent = SILENT.as_bytes().split(|&byte| byte == b' ');
-        let is_silent = matches!(token, [] | [0xcc, _] | [0xcd, ..0xb0])
-            || silent.any(|name| name.eq_ignore_ascii_case(token));
-        is_silent.then_some(0)
-    }
-
-    /// Writes the sound of each of a recogniser's tokens, for [`Speech::Frames`].
-    pub fn tokens(&self, tokens: &dyn Names, sounds: &mut [u16]) -> Result<()> {
-        ensure(tokens.count() == sounds.len(), Error::BadShape)?;
-        let sound = |index: usize| self.token(tokens.name(index));
-        ensure((0..sounds.len()).any(|index| sound(index) == 0), Error::NoBlank)?;
-        sounds.iter_mut().enumerate().for_each(|(index, slot)| *slot = sound(index));
-        Ok(())
-    }
-
-    /// Calls `visit` with each sound of a transcription.
-    fn each_sound(&self, text: &[u8], visit: &mut dyn FnMut(u16)) {
-        let mut visit = |sound: u16| {
-            if sound != 0 {
-                visit(sound)
-            }
-        };
-        for piece in text.split(|byte| byte.is_ascii_whitespace() || *byte == b'|') {
-            if let Some(sound) = self.known(piece) {
-                visit(sound);
-            } else if matches!(piece, [b'A'..=b'Z' | b'<', ..]) {
-                visit(self.unnamed());
-            } else {
-                // Segments that touch, as in the IPA. A run of anything else is one sound.
-                let (mut at, mut was_known) = (0, true);
-                while at < piece.len() {
-                    let (len, segment) = self.rules.next(piece, at).unwrap_or((0, 0));
-                    let is_diacritic = matches!(piece.get(at), Some(0xcc | 0xcd | 0x80..0xc0));
-                    visit(if len == 0 && was_known && !is_diacritic {
-                        self.unnamed()
-                    } else {
-                        self.rules.plain(segment)
-                    });
-                    (at, was_known) = (at + len.max(1), len > 0);
-                }
-            }
-        }
-    }
-
     /// How many frames `speech` has, if it is sound.
     pub fn frames(&self, speech: &Speech<'_>) -> Result<usize> {
         let mut count = 0;
@@ -148,10 +90,7 @@ impl<'a> Accent<'a> {
             Speech::Frames { scores, width, tokens } => {
                 ensure(scores.len() <= MOST_FRAMES.saturating_mul(width), Error::TooLarge)?;
                 count = Frames::check(scores, width, tokens)?;
-                ensure(
-                    tokens.iter().all(|&token| usize::from(token) <= self.rules.segments()),
-                    Error::BadIndex,
-                )?;
+                ensure(tokens.iter().all(|&token| self.is_token(token)), Error::BadIndex)?;
             }
             Speech::Recognised(text)
             | Speech::Heard(text)
@@ -208,9 +147,9 @@ impl<'a> Accent<'a> {
             Speech::Frames { scores, tokens, .. } => {
                 let wanted = scratch.carve(bits::words(self.rules.segments()))?;
                 wanted.fill(0);
-                slots
-                    .iter()
-                    .for_each(|slot| bits::insert(wanted, self.rules.plain(slot.segment).into()));
+                slots.iter().for_each(|slot| {
+                    bits::insert(wanted, self.audible(slot.segment, tokens).into())
+                });
                 let tempering = ear.tempering.unwrap_or_else(|| guess_tempering(scores, tokens));
                 Some(Frames::Scored { scores, tokens, wanted, tempering })
             }
@@ -243,8 +182,14 @@ impl<'a> Accent<'a> {
             Some(_) if said < LEAST_SAID * slots.len().wrapping_sub(1) as f32 => Match::OtherSpeech,
             _ => Match::Matched,
         };
-        if matches!(speech, Speech::Frames { .. }) {
-            slots.iter_mut().for_each(|slot| slot.said.weigh_deletion(DELETION));
+        if let Speech::Frames { tokens, .. } = speech {
+            for Slot { segment, said, .. } in &mut *slots {
+                said.weigh_deletion(DELETION);
+                // What follows may be the rest of a sound that has no token.
+                if self.audible(*segment, tokens) != self.rules.plain(*segment) {
+                    said.inserted = -1.0;
+                }
+            }
         }
         Ok(Hearing { status, fit: fit.map_or(0.0, |fit| fit.log_odds), frames: count, slots })
     }

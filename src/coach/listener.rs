@@ -22,6 +22,9 @@ pub struct Ear<'a> {
     pub least_fit: f32,
     /// The chance of an error from which a phone is flagged.
     pub threshold: f32,
+    /// The least chance of an error where another consonant was [`Cues::clear`]. Until labels show how
+    /// often a recogniser mishears, it is given the benefit of the doubt.
+    pub credence: f32,
     /// The weight of each cue in the verdict.
     pub weights: Cues,
     /// For each constraint, a real: its weight in what the recogniser makes of the population, less
@@ -35,6 +38,7 @@ impl<'a> Ear<'a> {
     pub const FRAMES: Self = Self {
         tempering: None,
         gain: 1.0,
+        credence: 0.45,
         least_fit: -4.5,
         threshold: 0.27,
         weights: Cues {
@@ -58,6 +62,7 @@ impl<'a> Ear<'a> {
     pub const PHONES: Self = Self {
         tempering: None,
         gain: 1.5,
+        credence: 0.0,
         least_fit: -4.5,
         threshold: 0.27,
         weights: Cues {
@@ -78,12 +83,12 @@ impl<'a> Ear<'a> {
         let mut reader = Reader(bytes);
         let mut real = || reader.word().map(f32::from_bits);
         let tempering = Some(real()?).filter(|&tempering| tempering != 0.0);
-        let (gain, least_fit, threshold) = (real()?, real()?, real()?);
+        let (gain, least_fit, threshold, credence) = (real()?, real()?, real()?, real()?);
         let (stored, bias) = (reader.block()?.as_chunks().0, reader.block()?.as_chunks().0);
         ensure(stored.len() <= Cues::COUNT, Error::NewerVersion)?;
         let weights =
             Cues::from_array(core::array::from_fn(|cue| f32::from_bits(word_at(stored, cue))));
-        Ok(Self { tempering, gain, least_fit, threshold, weights, bias })
+        Ok(Self { tempering, gain, least_fit, threshold, credence, weights, bias })
     }
 
     fn check(&self, constraints: usize) -> Result<()> {
@@ -92,6 +97,7 @@ impl<'a> Ear<'a> {
         let is_sound = [self.gain, self.tempering.unwrap_or(1.0)]
             .iter()
             .all(|factor| (0.01..=100.0).contains(factor))
+            && (0.0..=1.0).contains(&self.credence)
             && numbers.all(|number| number.abs() < 1e6)
             && (self.bias.is_empty() || self.bias.len() == constraints);
         ensure(is_sound, Error::Corrupt)
@@ -100,7 +106,7 @@ impl<'a> Ear<'a> {
     /// Writes the body of its block.
     pub fn write(&self, writer: &mut Writer<'_>) {
         let real = |real: f32, writer: &mut Writer<'_>| writer.word(real.to_bits());
-        [self.tempering.unwrap_or(0.0), self.gain, self.least_fit, self.threshold]
+        [self.tempering.unwrap_or(0.0), self.gain, self.least_fit, self.threshold, self.credence]
             .into_iter()
             .for_each(|number| real(number, writer));
         writer.block(|writer| {

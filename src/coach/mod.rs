@@ -22,6 +22,7 @@ mod said;
 mod sentence;
 mod sharpness;
 mod sounds;
+mod tokens;
 mod verdict;
 mod word;
 

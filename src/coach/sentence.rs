@@ -83,8 +83,28 @@ fn punctuation(text: &[u8]) -> usize {
         [0xc2, 0xa0 | 0xa1 | 0xab | 0xbb | 0xbf, ..] => 2,
         // Spaces, dashes, quotation marks and the ellipsis, but not the apostrophe.
         [0xe2, 0x80, ..=0x98 | 0x9a..=0xaf, ..] => 3,
+        // The punctuation of Chinese and Japanese.
+        [0xe3, 0x80, ..=0x82 | 0x88..=0x91, ..]
+        | [0xef, 0xbc, 0x81 | 0x88 | 0x89 | 0x8c | 0x8e | 0x9a | 0x9b | 0x9f, ..] => 3,
         _ => 0,
     }
+}
+
+/// How many bytes at the front of `text` are one word: up to any punctuation, unless the lexicon has
+/// it with stops within, as `a.m.`, or has only the part up to its apostrophe, as `l'`.
+fn word_length(text: &[u8], is_listed: &dyn Fn(&[u8]) -> bool) -> usize {
+    let end = |is_end: &dyn Fn(&[u8]) -> bool| {
+        (0..text.len()).find(|&at| is_end(text.get(at..).assured())).unwrap_or(text.len())
+    };
+    let is_word = |&len: &usize| is_listed(text.get(..len).assured());
+    let plain = end(&|rest| punctuation(rest) > 0);
+    let dotted = end(&|rest| punctuation(rest) > 0 && !rest.starts_with(b"."));
+    let is_elided = |&len: &usize| {
+        matches!(text.get(..len), Some([.., b'\''] | [.., 0xe2, 0x80, 0x99])) && is_word(&len)
+    };
+    let listed =
+        Some(dotted).filter(|&len| len > plain + 1).into_iter().chain([plain]).find(is_word);
+    listed.or_else(|| (1..plain.min(16)).find(is_elided)).unwrap_or(plain)
 }
 
 impl<'a> Reading<'a, '_> {
@@ -134,9 +154,7 @@ impl<'a> Reading<'a, '_> {
     fn written(&mut self, mut text: &[u8], lexicon: Lexicon<'_>) -> Result<()> {
         let is_listed = |word: &[u8]| !lexicon.find(word).is_empty();
         while !text.is_empty() {
-            let ends_word = |&at: &usize| punctuation(text.get(at..).assured()) > 0;
-            let len = (0..text.len()).find(ends_word).unwrap_or(text.len());
-            let whole = text.split_off(..len).assured();
+            let whole = text.split_off(..word_length(text, &is_listed)).assured();
             text.split_off(..punctuation(text)).assured();
             let parts = if is_listed(whole) { 1 } else { usize::MAX };
             for word in whole.splitn(parts, |&byte| byte == b'-') {
@@ -153,23 +171,27 @@ impl<'a> Reading<'a, '_> {
     /// Reads written words with phones between slashes, or else nothing but phones.
     fn all(&mut self) -> Result<()> {
         ensure(self.text.len() <= u16::MAX.into(), Error::TooLarge)?;
-        let are_paired = self.text.iter().filter(|&&byte| byte == b'/').count().is_multiple_of(2);
+        // The slash in `and/or` opens nothing.
+        let pieces = self.text.split(|&byte| byte == b'/');
+        let mut before_slashes = pieces.clone().rev().skip(2).step_by(2);
+        let are_paired = !pieces.count().is_multiple_of(2)
+            && before_slashes.all(|before| !before.last().is_some_and(u8::is_ascii_alphanumeric));
         let parts = self.text.split(|&byte| are_paired && byte == b'/');
         let has_bar = parts.clone().step_by(2).flatten().any(|&byte| byte == b'|');
         let Some(lexicon) = Lexicon::read(self.accent.lexicon).filter(|_| !has_bar) else {
+            if let [b'/', phones @ .., b'/'] = self.text.trim_ascii() {
+                return self.phones(phones);
+            }
             // An accent that was trained in ARPAbet reads the IPA too, but `red` is a word.
-            let is_written = self.text.is_ascii()
-                && !self.text.iter().any(|byte| matches!(byte, b'/' | b'|'))
-                && self.text.iter().any(u8::is_ascii_lowercase)
-                && !self.accent.listener.is_empty()
-                && self.accent.rules.segment(b"AA").is_some()
-                && self.accent.spaced(self.text).is_none();
-            self.begin(self.text);
-            ensure(!is_written, Error::UnknownWord)?;
-            return self.phones(match self.text.trim_ascii() {
-                [b'/', phones @ .., b'/'] => phones,
-                phones => phones,
-            });
+            let is_english =
+                !self.accent.listener.is_empty() && self.accent.rules.segment(b"AA").is_some();
+            for word in self.text.split(|byte| matches!(byte, b'|' | b',')) {
+                let is_written =
+                    is_english && self.text.is_ascii() && word.iter().any(u8::is_ascii_lowercase);
+                self.begin(word);
+                ensure(!is_written || self.accent.spaced(word).is_some(), Error::UnknownWord)?;
+            }
+            return self.phones(self.text);
         };
         for (index, part) in parts.enumerate() {
             if index.is_multiple_of(2) { self.written(part, lexicon)? } else { self.phones(part)? }

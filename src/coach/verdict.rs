@@ -51,9 +51,18 @@ impl Verdict {
         Self { phone: slot.segment, word: slot.word, span: slot.span, ..Self::default() }
     }
 
-    /// Takes the forecast for a gap before it (0) or after it (1).
-    pub(super) fn expect_insertion(&mut self, side: usize, chance: f32) {
+    /// Takes the forecast for a gap before it (0) or after it (1): the chance of an insertion, and its
+    /// likeliest sound.
+    pub(super) fn expect_insertion(
+        &mut self,
+        side: usize,
+        chance: f32,
+        sound: impl FnOnce() -> u16,
+    ) {
         self.insertion.get_mut(side).map(|own| *own += chance).assured();
+        if chance > 0.5 {
+            *if side == 0 { &mut self.before } else { &mut self.after } = sound();
+        }
     }
 }
 
@@ -96,6 +105,8 @@ pub struct Cues {
     pub sentence_inserted: f32,
     /// The logarithm of the word's length.
     pub length: f32,
+    /// From 0 to 1, how clearly one other sound was heard for a consonant.
+    pub clear: f32,
 }
 
 fn log_odds(chance: f32, least: f32) -> f32 {
@@ -119,6 +130,9 @@ pub(super) struct Forecasts<'a> {
 /// The chance of an error that rules do not list, if they have no sound that stands for all others.
 const UNLISTED: f32 = 0.03;
 
+/// Hearing's prior is so strong that another sound was plainly heard once it has this posterior.
+const CLEAR: f32 = 0.2;
+
 impl Site<'_> {
     /// The chance of any error, listed or not.
     pub fn forecast(&self, shares: &[f32], unnamed: u16) -> f32 {
@@ -126,8 +140,12 @@ impl Site<'_> {
         if self.allows(unnamed) { listed } else { listed + UNLISTED * (1.0 - listed) }
     }
 
-    /// The likeliest other sound: the one that was heard, or else the one that was expected.
-    pub fn instead(&self, said: &Said, person: &[f32]) -> u16 {
+    /// The likeliest other sound: the one that was heard, or else the one that was expected. An
+    /// error that was marked and not transcribed is `unnamed`.
+    pub fn instead(&self, said: &Said, person: &[f32], unnamed: u16) -> u16 {
+        if said.untold > 0.5 {
+            return unnamed;
+        }
         let heard =
             Mass::heaviest(said.instead.into_iter().chain([Mass { sound: 0, mass: said.dropped }]));
         if heard.mass > 1e-3 { heard } else { self.likeliest_error(person) }.sound as u16
@@ -157,6 +175,7 @@ impl Cues {
         inserted: 0.0,
         sentence_inserted: 0.0,
         length: 0.0,
+        clear: 0.0,
     };
 
     /// The cues in the order of their fields.
@@ -186,6 +205,7 @@ impl Cues {
         said: &Said,
         forecasts: Forecasts<'_>,
         unnamed: u16,
+        is_vowel: bool,
     ) -> Self {
         let Forecasts { person, population, baseline } = forecasts;
         let [own, usual, overheard] = [person, population, baseline]
@@ -203,7 +223,10 @@ impl Cues {
                     (total + mass, severity + mass * real / heard, familiarity + mass * heard);
             }
         }
+        let other = Mass::heaviest(said.instead).mass;
+        let clear = (other / CLEAR).min(1.0) * other / said.wrong().larger(1e-4);
         Self {
+            clear: if is_vowel { 0.0 } else { clear * clear },
             constant: 1.0,
             odds: log_odds(said.wrong(), 1e-4),
             near_odds: log_odds(said.wrong(), 1e-2),
@@ -271,8 +294,11 @@ pub(super) fn judge(
     for slots in hearing.words() {
         let is_left_out = Slot::is_left_out(slots);
         for (slot, (verdict, cues)) in slots.iter().skip(1).zip(&mut phones) {
-            verdict.wrong = ear.map_or(slot.said.wrong(), |ear| cues.chance(ear.weights));
+            verdict.wrong = ear.map_or(slot.said.wrong(), |ear| {
+                cues.chance(ear.weights).larger(ear.credence * cues.clear)
+            });
             let is_flagged = verdict.wrong >= ear.map_or(0.5, |ear| ear.threshold);
+            (verdict.before, verdict.after) = (0, 0);
             verdict.flags = (FLAGGED * u16::from(is_flagged)) | (LEFT_OUT * u16::from(is_left_out));
         }
     }

@@ -2,7 +2,7 @@
 
 use rankle::learn::linear::Bayes;
 use rankle::learn::{Method, Sign};
-use rankle::store::{Snapshot, Unnamed};
+use rankle::store::{NEW, Snapshot, Unnamed};
 use rankle::{Evidence, Learner, Random, Start, Tableau};
 
 type Person = Learner<Bayes, Vec<u32>>;
@@ -54,16 +54,17 @@ fn it_settles_at_the_observed_odds_whatever_the_size_and_number_of_the_marks() {
 }
 
 #[test]
-fn a_new_start_moves_a_weight_by_the_share_of_the_prior_in_what_is_known() {
-    let (mut old, mut saved) = (person(&[0.0]), [0; 256]);
-    hear(&mut old, 1, 30, 0.3);
+fn after_an_update_the_harmony_lies_between_the_persons_and_the_new_starts() {
+    let (mut old, mut saved) = (person(&[0.0, 0.0]), [0; 256]);
+    hear(&mut old, 1, 60, 0.1);
     old.save(&Unnamed, &mut saved).unwrap();
-    let mut new = person(&[2.0]);
-    new.carry_over(&Snapshot::open(&saved).unwrap(), &Unnamed, &[0]).unwrap();
-    let ((mean, variance), (new_mean, new_variance)) = (belief(&old), belief(&new));
-    assert!(
-        variance < 0.25
-            && new_variance == variance
-            && (new_mean - (mean + 2.0 * variance)).abs() < 1e-5
-    );
+    let harmony = |person: &Person| person.state().values().iter().sum::<f32>();
+    // The last has learnt what the person has, and puts it in a new constraint.
+    for start in [[0.0; 3], [-3.0, 1.0, 0.0], [4.0, 4.0, 0.0], [0.0, 0.0, harmony(&old)]] {
+        let mut new = person(&start);
+        new.carry_over(&Snapshot::open(&saved).unwrap(), &Unnamed, &[0, 1, NEW]).unwrap();
+        let share = if start == [0.0; 3] { 0.0 } else { 1.0 - 0.75 * 60.0 / 80.0 };
+        let between = harmony(&old) + share * (start.iter().sum::<f32>() - harmony(&old));
+        assert!((harmony(&new) - between).abs() < 1e-4, "{start:?}: {}", harmony(&new));
+    }
 }

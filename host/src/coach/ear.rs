@@ -185,6 +185,15 @@ impl Judged {
             ..weights
         };
         // Calibrated chances have their best F1 at a threshold of half of it (Lipton et al. 2014).
-        Ok((Ear { gain: ear.gain / slope, threshold: f1 as f32 / 2.0, weights, ..ear }, Some(f1)))
+        Ok((
+            Ear {
+                gain: ear.gain / slope,
+                credence: 0.0,
+                threshold: f1 as f32 / 2.0,
+                weights,
+                ..ear
+            },
+            Some(f1),
+        ))
     }
 }

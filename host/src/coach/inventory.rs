@@ -8,6 +8,7 @@ use crate::rules::string;
 use crate::{Error, Result, ipa};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
+use unicode_normalization::char::is_combining_mark;
 
 /// The most sounds in an accent.
 const MOST_SOUNDS: usize = 500;
@@ -20,23 +21,49 @@ const RESERVED: &str = "[]{}(),#_/*→<>∅?|\"\\";
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Inventory {
     /// Each sound, with the digits that may follow it.
-    sounds: BTreeMap<String, BTreeSet<char>>,
+    sounds: BTreeMap<String, BTreeSet<String>>,
     /// The sound of each other spelling, or `None` for one that is passed over.
     spellings: BTreeMap<String, Option<String>>,
 }
 
-/// A phone without its digit for stress or tone, and that digit.
-fn split_digit(phone: &str) -> (&str, Option<char>) {
-    match phone.strip_suffix(|c: char| c.is_ascii_digit()) {
-        Some(plain) if !plain.is_empty() => (plain, phone.chars().next_back()),
-        _ => (phone, None),
+/// A phone without its digits for stress or tone, and those digits.
+fn split_digit(phone: &str) -> (&str, Option<String>) {
+    match phone.trim_end_matches(|c: char| c.is_ascii_digit()) {
+        plain if plain.is_empty() || plain == phone => (phone, None),
+        plain => (plain, Some(phone[plain.len()..].to_owned())),
     }
 }
 
+/// Other ways to write a phone that people take for the same: with a tie or without, and so on.
+fn other_spellings(phone: &str) -> BTreeSet<String> {
+    const ALIKE: [[&str; 2]; 6] =
+        [["ʧ", "tʃ"], ["ʤ", "dʒ"], ["ʦ", "ts"], ["ʣ", "dz"], ["g", "ɡ"], [":", "ː"]];
+    let loose =
+        ALIKE.iter().fold(phone.replace(['\u{361}', '\u{35c}'], ""), |text, [own, usual]| {
+            text.replace(own, usual)
+        });
+    let letters: Vec<char> = loose.trim_end_matches('\u{32f}').chars().collect();
+    let mut all = BTreeSet::from_iter(ALIKE.map(|[own, usual]| loose.replace(usual, own)));
+    if let [first, second] = letters[..]
+        && ipa::is_letter(second)
+        && second.is_lowercase()
+        && !"ʰʲʷːˑ".contains(second)
+    {
+        all.extend([format!("{first}{second}"), format!("{first}\u{361}{second}")]);
+        all.extend(ipa::is_vowel(second).then(|| format!("{first}{second}\u{32f}")));
+    }
+    all.remove(phone);
+    all
+}
+
+/// Whether `text` has `spelling`, without a diacritic after it.
+fn has_whole(text: &str, spelling: &str) -> bool {
+    text.split(spelling).skip(1).any(|after| !after.starts_with(is_combining_mark))
+}
+
 fn can_name_a_sound(name: &str) -> bool {
-    name.starts_with(|c: char| {
-        !"+-−".contains(c) && !unicode_normalization::char::is_combining_mark(c)
-    }) && !name.contains(|c: char| RESERVED.contains(c) || c.is_control() || c.is_whitespace())
+    name.starts_with(|c: char| !"+-−".contains(c) && !is_combining_mark(c))
+        && !name.contains(|c: char| RESERVED.contains(c) || c.is_control() || c.is_whitespace())
         && name.chars().count() <= 4
         && !matches!(name, "0" | "sil" | "sp" | "spn" | "pau")
 }
@@ -72,16 +99,28 @@ impl Inventory {
             targets.clone().next().is_none() || is_arpabet(targets.clone().flat_map(pieces));
         let mut inventory = if is_english { Self::arpabet() } else { Self::default() };
         inventory.spellings.extend(PROSODY.map(|mark| (mark.to_string(), None)));
-        let given = tokens.0.iter().filter_map(|(_, phone)| phone.clone());
+        let given = tokens
+            .0
+            .iter()
+            .filter_map(|(_, phone)| phone.clone())
+            .filter(|phone| !phone.contains(' '));
         let others = phones(heard).into_iter().chain(given);
         // What was heard adds a sound only if it is one of the IPA, so that `err` or a slip does not.
         let others =
             others.filter(|phone| !is_english && Features::of(split_digit(phone).0).is_some());
-        for phone in phones(targets).into_iter().chain(others.collect::<Vec<_>>()) {
+        for phone in phones(targets.clone()).into_iter().chain(others.collect::<Vec<_>>()) {
             let (plain, digit) = split_digit(&phone);
             let is_listed = !is_english || from_arpabet(&phone).is_some();
             if is_listed && can_name_a_sound(plain) && !inventory.spellings.contains_key(plain) {
                 inventory.sounds.entry(plain.to_owned()).or_default().extend(digit);
+                // A spelling that the targets use means what it means there.
+                for spelling in other_spellings(plain).into_iter().filter(|_| !is_english) {
+                    if !inventory.sounds.contains_key(&spelling)
+                        && !targets.clone().any(|text| has_whole(text, &spelling))
+                    {
+                        inventory.spellings.entry(spelling).or_insert(Some(plain.to_owned()));
+                    }
+                }
             }
         }
         if !(1..=MOST_SOUNDS).contains(&inventory.sounds.len()) {
@@ -104,9 +143,10 @@ impl Inventory {
         for (name, ipa, others) in ARPABET {
             let is_vowel =
                 Features::of(name).is_some_and(|features| features.manner() == Manner::Vowel);
-            inventory
-                .sounds
-                .insert(name.into(), if is_vowel { ['0', '1', '2'].into() } else { [].into() });
+            inventory.sounds.insert(
+                name.into(),
+                if is_vowel { ["0", "1", "2"].map(String::from).into() } else { [].into() },
+            );
             let spellings = others.split_whitespace().chain([ipa]);
             inventory
                 .spellings
@@ -120,7 +160,8 @@ impl Inventory {
     fn spell(&mut self, token: &str, phone: &str) {
         let token = canonical(token).into_owned();
         let is_word = token.chars().count() <= 7
-            && token.starts_with(|c: char| !unicode_normalization::char::is_combining_mark(c))
+            && !phone.contains(' ')
+            && token.starts_with(|c: char| !is_combining_mark(c))
             && !token
                 .contains(|c: char| c.is_whitespace() || c.is_control() || "[]/,|∅?".contains(c));
         if is_word && !self.sounds.contains_key(split_digit(&token).0) {

@@ -38,10 +38,18 @@ impl Lexicon {
             // The first character is the word's, since CMUdict has entries such as `,comma`.
             let is_gap =
                 |&(at, c): &(usize, char)| at > 0 && (c.is_whitespace() || matches!(c, ',' | ';'));
-            let (word, phones) =
-                line.split_at(line.char_indices().find(is_gap).map_or(line.len(), |(at, _)| at));
-            let phones =
-                phones.trim_matches(|c: char| c.is_whitespace() || matches!(c, ',' | ';' | '"'));
+            let gap = line.char_indices().find(is_gap).map_or(line.len(), |(at, _)| at);
+            // A sentence is looked up word by word, so it never meets a phrase.
+            if line.split_once('\t').is_some_and(|(phrase, _)| phrase.trim().contains(' ')) {
+                continue;
+            }
+            let (word, phones) = line.split_at(gap);
+            // Kaldi's lexicons have probabilities before the phones.
+            let phones = phones
+                .trim_start_matches(|c: char| {
+                    c.is_whitespace() || c.is_ascii_digit() || ",;\".".contains(c)
+                })
+                .trim_end_matches(|c: char| c.is_whitespace() || matches!(c, ',' | ';' | '"'));
             if phones.is_empty() || word.contains(char::is_control) {
                 let cause = format!("{} is not a word and its phones", quoted(line));
                 return Err(Error::input(

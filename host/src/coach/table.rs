@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 /// The headings of each column, in the order of [`Columns`].
 const HEADINGS: [&str; 7] = [
-    "speaker speakerid participant learner",
+    "speaker speakerid participant learner student pupil subject",
     "attempt attemptid utterance utt uttid recording id",
     "text sentence prompt",
     "phones phonemes target canonical",
@@ -203,7 +203,7 @@ impl Table {
             ),
             (rankle::Error::BadShape, _) if row.wrong.is_some() => Error::input(
                 "`wrong` does not have one mark for each phone of the sentence",
-                "mark each target phone, and no inserted one",
+                "mark each target phone and no inserted one, of the lexicon's first pronunciation unless you give `phones`",
             ),
             (rankle::Error::BadShape, _) => Error::input("the sentence has no phones", ""),
             (other, _) => other.into(),

@@ -33,6 +33,11 @@ impl Tokens {
                     (token.is_string().then_some(number), token.as_str().unwrap_or("").into())
                 })
                 .collect(),
+            Err(error)
+                if text.trim_start().starts_with('{') || text.trim_start().starts_with("[\"") =>
+            {
+                return Err(Error::input(format!("this is not JSON: {error}"), ""));
+            }
             _ => lines(&text),
         };
         numbered.sort();
@@ -67,13 +72,13 @@ impl Tokens {
         let mut sounds = vec![0; names.len()];
         accent.tokens(&names.as_slice(), &mut sounds)?;
         let known = accent.sounds().filter(|sound| sounds.contains(sound)).count();
-        if 2 * known < accent.sounds().count().min(names.len() - 1) {
+        if 3 * known < 2 * accent.sounds().count() && 4 * known < 3 * (names.len() - 1) {
             return Err(Error::input(
                 format!(
-                    "the tokens stand for only {known} of the accent's {} sounds",
+                    "the recogniser's tokens stand for only {known} of the accent's {} sounds",
                     accent.sounds().count()
                 ),
-                "give a table with the columns `token` and `phone`",
+                "it must give phones, and not letters; name them in a table with the columns `token` and `phone`",
             ));
         }
         Ok(sounds)
@@ -93,5 +98,9 @@ fn lines(text: &str) -> Vec<(Option<u64>, String)> {
             .map(|(number, line)| (Some(number), line.trim().to_owned()))
             .collect()
     };
-    lines.clone().map(split).collect::<Option<_>>().unwrap_or_else(unnumbered)
+    // k2 ends its list with `#0`, `#1` and so on, which its models have no columns for.
+    let is_column = |line: &&str| {
+        !line.trim().is_empty() && !matches!(line.as_bytes(), [b'#', b'0'..=b'9', ..])
+    };
+    lines.clone().filter(is_column).map(split).collect::<Option<_>>().unwrap_or_else(unnumbered)
 }

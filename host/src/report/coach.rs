@@ -63,7 +63,9 @@ fn section(speaker: &Speaker, attempts: &[&Attempt], columns: &[&str]) -> Value 
             position => sound.position,
         }
     };
-    let cell = |name: &&str| speaker.sounds.iter().find(|own| own.sound == *name).map(sound);
+    let attempted = || speaker.sounds.iter().take(speaker.sounds_attempted);
+    let cell =
+        |name: &&str| attempted().find(|own| own.sound == *name).map_or(Value::from(false), sound);
     let shares: Vec<f32> = attempts
         .iter()
         .filter(|attempt| attempt.matched)
@@ -72,8 +74,8 @@ fn section(speaker: &Speaker, attempts: &[&Attempt], columns: &[&str]) -> Value 
     context! {
         name => speaker.speaker.as_str(),
         wrong => (!shares.is_empty()).then(|| percent(shares.iter().sum::<f32>() / shares.len() as f32)),
-        cells => columns.iter().filter_map(cell).collect::<Value>(),
-        weakest => speaker.sounds.iter().take(6).map(sound).collect::<Value>(),
+        cells => columns.iter().map(cell).collect::<Value>(),
+        weakest => attempted().take(6).map(sound).collect::<Value>(),
         progress => (shares.len() > 1).then(|| progress(&shares)),
         attempts => attempts.iter().copied().map(attempt).collect::<Value>(),
     }

@@ -270,7 +270,37 @@ fn bad_frames_and_marks_are_errors() {
 #[test]
 fn a_recognisers_own_tokens_are_understood() {
     let (accent, _) = opened(&ENGLISH);
-    let tokens = ["<pad>", "|", "ˈ", "\u{303}", "t͡ʃ", "ah0", "sh", "ɚ", "ʁ", "<unk>"];
+    let tokens = [
+        "<pad>", "|", "ˈ", "\u{303}", "t͡ʃ", "ah0", "sh", "ɚ", "ʁ", "<unk>", "iː", "n̩", "gcl", "el",
+    ];
     let names = tokens.map(|token| accent.name(accent.token(token.as_bytes())));
-    assert_eq!(names, ["", "", "", "", "CH", "AH", "SH", "ER", "?", "?"]);
+    assert_eq!(names, ["", "", "", "", "CH", "AH", "SH", "ER", "?", "?", "IY", "N", "", "L"]);
+}
+
+/// The verdicts on frames in which each of `said` is sure for two frames, among `tokens`.
+fn verdicts(sentence: &str, tokens: &str, said: &str) -> String {
+    let (accent, mut person) = opened(&ENGLISH);
+    let tokens: Vec<&str> = tokens.split(' ').collect();
+    let frames = said.split(' ').flat_map(|own| [own, own, "-"]);
+    let scores: Vec<f32> = frames
+        .flat_map(|own| tokens.iter().map(move |&token| if token == own { 0.0 } else { -7.0 }))
+        .collect();
+    let tokens = Vec::from_iter(tokens.iter().map(|token| accent.token(token.as_bytes())));
+    let speech = Speech::Frames { scores: &scores, width: tokens.len(), tokens: &tokens };
+    let (status, verdicts) = assess(&accent, &mut person, sentence, speech).unwrap();
+    assert_eq!(status, Match::Matched);
+    let errors = verdicts.iter().filter(|own| own.is_flagged() || own.before + own.after > 0);
+    errors.map(|own| format!("{}→{}", accent.name(own.phone), accent.name(own.instead))).collect()
+}
+
+#[test]
+fn a_token_may_be_two_sounds_and_a_sound_two_tokens_or_none() {
+    assert_eq!(verdicts("/K AA R | M AO R/", "- k ɑː ɹ m ɔː ɑːɹ ɔːɹ", "k ɑːɹ m ɔːɹ"), "");
+    assert_eq!(verdicts("we like my tea", "- w i l a ɪ k m t", "w i l a ɪ k m a ɪ t i"), "");
+    assert_eq!(verdicts("/M EH ZH ER/", "- m eh sh s er", "m eh sh er"), "");
+}
+
+#[test]
+fn an_untrained_accent_flags_the_one_consonant_that_was_clearly_another() {
+    assert_eq!(verdicts("I think so", "- aɪ θ s ɪ ŋ k oʊ", "aɪ s ɪ ŋ k s oʊ"), "TH→S");
 }

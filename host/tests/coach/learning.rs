@@ -130,24 +130,35 @@ fn an_error_that_rules_do_not_list_is_flagged_and_is_not_learnt_as_right() {
 }
 
 #[test]
-fn a_person_carries_over_to_a_retrained_accent() {
-    let (accent, mut person) = opened(&ENGLISH);
-    for word in WORDS.iter().cycle().take(40) {
-        assess(&accent, &mut person, &format!("/{word}/"), heard(&word.replace("TH", "S")))
-            .unwrap();
-    }
-    let mut saved = vec![0; 1 << 17];
-    person.save(&Pack::open(&ENGLISH).unwrap().constraints(), &mut saved).unwrap();
-    let rows = "TH IH1 N | R EH1 D\tTH IH N L EH D\n".repeat(30) + &"B AE1 TH\tB AE S\n".repeat(10);
+fn a_person_carries_over_to_a_retrained_accent_and_nothing_counts_twice() {
+    // Half of this class say S for TH, and all say W for V.
+    let rows = WORDS.map(|word| format!("{word}\t{word}\n{word}\t{}\n", word.replace("TH", "S")));
+    let rows = (rows.concat() + "V EH R IY\tW EH R IY\n").repeat(15);
     let update = trained(Some(&format!("phones\theard\n{rows}")), &Options::default()).pack.content;
-    let ((accent, mut carried), names) =
-        (opened(&update), Pack::open(&update).unwrap().constraints());
-    let (population, origins) = (th(&accent, &carried), &mut vec![0; carried.constraints()]);
-    assert_eq!(carried.resume(&saved, &names, &[], origins).unwrap().reset, 0);
-    // They keep their own error, and take on one of which nothing was known.
-    assert!(th(&accent, &carried) > population + 0.2);
-    assert_eq!(forecast(&accent, &carried, "red"), Err(rankle::Error::UnknownWord));
-    assert!(forecast(&accent, &carried, "R EH1 D").unwrap()[0].expected > 0.5);
+    for wrong_in_five in [1, 5] {
+        let (accent, mut person) = opened(&ENGLISH);
+        for (turn, word) in WORDS.iter().cycle().take(60).enumerate() {
+            let said = word.replace("TH", if turn % 5 < wrong_in_five { "S" } else { "TH" });
+            assess(&accent, &mut person, &format!("/{word}/"), heard(&said)).unwrap();
+        }
+        let unheard = forecast(&accent, &person, "V EH R IY").unwrap()[0].expected;
+        let (own, mut saved) = (th(&accent, &person), vec![0; 1 << 17]);
+        person.save(&Pack::open(&ENGLISH).unwrap().constraints(), &mut saved).unwrap();
+
+        let ((accent, mut carried), names) =
+            (opened(&update), Pack::open(&update).unwrap().constraints());
+        let (population, origins) = (th(&accent, &carried), &mut vec![0; carried.constraints()]);
+        assert_eq!(carried.resume(&saved, &names, &[], origins).unwrap().reset, 0);
+        let share = (th(&accent, &carried) - own) / (population - own);
+        assert!((-0.1..0.7).contains(&share), "from {own} to {population}: {share}");
+        // They take on an error of which nothing was known.
+        let v = forecast(&accent, &carried, "V EH R IY").unwrap()[0];
+        assert!(
+            v.expected > 2.0 * unheard && accent.name(v.instead) == "W",
+            "{unheard} and then {v:?}"
+        );
+        assert_eq!(forecast(&accent, &carried, "red"), Err(rankle::Error::UnknownWord));
+    }
 }
 
 #[test]

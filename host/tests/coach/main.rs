@@ -22,8 +22,10 @@ fn trained(table: Option<&str>, options: &Options) -> Trained {
 
 /// English from the features of its sounds, with a few words.
 static ENGLISH: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let lexicon =
-        Lexicon::parse(format!("{LEXICON}don't D OW1 N T\ncafé K AE0 F EY1\n").as_bytes()).unwrap();
+    let lexicon = Lexicon::parse(
+        format!("{LEXICON}don't D OW1 N T\ncafé K AE0 F EY1\nl' L\na.m. EY2 EH1 M\n").as_bytes(),
+    )
+    .unwrap();
     trained(None, &Options { lexicon, ..Options::default() }).pack.content
 });
 

@@ -3,6 +3,7 @@
 use crate::{ENGLISH, forecast, opened};
 use rankle::Error;
 use rankle_host::coach::{Frames, Lexicon, Table, Tokens};
+use rankle_host::commands::coach::train::Options;
 use rankle_host::features::{Feature, Features, Manner};
 
 #[test]
@@ -25,13 +26,17 @@ fn a_sentence_may_be_written_or_in_phones_or_both() {
         "THE=DH AH0; red=R EH1 D; fox=F AA1 K S; I=AY1; don’t=D OW1 N T"
     );
     assert_eq!(read("‘CAFÉ’ and/so"), "CAFÉ=K AE0 F EY1; and=AE1 N D; so=S OW1");
+    assert_eq!(read("so/a tea/I。"), "so=S OW1; a=AH0; tea=T IY1; I=AY1");
+    assert_eq!(read("l’tea a.m. I.a"), "l’=L; tea=T IY1; a.m.=EY2 EH1 M; I=AY1; a=AH0");
     assert_eq!(read("a /K W IH1 K/ cat"), "a=AH0; K W IH1 K=K W IH1 K; cat=K AE1 T");
     assert_eq!(read("DH AH0, DH IY0 | EH1 G"), "DH AH0, DH IY0=DH AH0; EH1 G=EH1 G");
     assert_eq!(read("dh ah0 | r eh d"), "dh ah0=DH AH0; r eh d=R EH D");
     assert_eq!(read("/ə ˈtʃaɪld/"), "ə=AH; ˈtʃaɪld=CH AY L D");
-    for (sentence, error, word) in
-        [("a 5 cat", Error::UnknownWord, 2..3), ("a /K Q/", Error::UnknownSegment, 3..6)]
-    {
+    for (sentence, error, word) in [
+        ("a 5 cat", Error::UnknownWord, 2..3),
+        ("S IY | red", Error::UnknownWord, 7..10),
+        ("a /K Q/", Error::UnknownSegment, 3..6),
+    ] {
         assert_eq!(
             (forecast(&accent, &person, sentence).err(), accent.unknown(sentence.as_bytes())),
             (Some(error), Some(word))
@@ -112,6 +117,23 @@ fn a_lexicon_is_the_same_in_each_of_its_dialects() {
     assert_eq!(count(";;; old\nTHE  DH AH0\nTHE(1)  DH IY0\n"), Ok(2));
     assert_eq!(count("word,phones\r\nthe,dh ah0 # weak\r\n\r\nthe\tdh iy0\r\n"), Ok(2));
     assert_eq!(count("the DH AH0\nfox\n").unwrap_err().place.line, Some(2));
+}
+
+#[test]
+fn a_lexicon_may_have_probabilities_and_words_with_spaces() {
+    let parse = |text: &str| Lexicon::parse(text.as_bytes()).unwrap();
+    assert_eq!(parse("sea\t0.99\t0.1\tS IY1\n"), parse("sea S IY1\n"));
+    assert_eq!(parse("sea 1.0 S IY1\nice tea\tAY1 S T IY1\n").len(), 1);
+}
+
+#[test]
+fn an_accent_in_the_ipa_takes_any_spelling_of_a_sound_and_any_tone() {
+    let lexicon = Lexicon::parse("mucho m u tʃ o\nzeit t͡s aɪ̯ t\nma m a214\n".as_bytes()).unwrap();
+    let pack = crate::trained(None, &Options { lexicon, ..Options::default() }).pack.content;
+    let accent = opened(&pack).0;
+    let names =
+        ["t͡ʃ", "ʧ", "ts", "aɪ", "a55"].map(|token| accent.name(accent.token(token.as_bytes())));
+    assert_eq!(names, ["tʃ", "tʃ", "t͡s", "aɪ̯", "a"]);
 }
 
 #[test]

@@ -25,6 +25,10 @@ const CHANGE: f32 = 6.0;
 const SLIP: f32 = 0.15;
 /// The most that a step may add to the score of each part that was expected too little.
 const LONGEST_STEP: f32 = 4.0;
+/// The most of their own grammar that a person keeps when the start changes, and the examples after
+/// which they keep half of that.
+const MOST_TRUST: f32 = 0.75;
+const TRUSTED: f32 = 20.0;
 
 /// The settings of `bayes`.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
@@ -275,19 +279,34 @@ impl Method for Bayes {
         Ok(outcome)
     }
 
-    /// A new start moves each mean by the share that the prior has in its precision.
+    /// Each weight that has been tested goes the same share of the way to its new start. Weights
+    /// overlap, so with shares of their own a harmony could pass both the person's and the start's.
     fn carry_over(&self, mut state: StateMut<'_>, old: &dyn Saved, origins: &[u32]) -> bool {
-        let count = state.start.len();
+        let (start, examples) = (state.start, state.data as f32);
         let (Ok(means), Ok(gained)) =
-            (state.words.carve::<f32>(count), state.words.carve::<f32>(count))
+            (state.words.carve::<f32>(start.len()), state.words.carve::<f32>(start.len()))
         else {
             return false;
         };
-        let weights = means.iter_mut().zip(&*gained).zip(state.start).zip(origins);
-        for (((mean, &gained), start), &origin) in weights.filter(|&(_, &origin)| origin != NEW) {
-            let change = start - old.start().real(origin as usize);
-            let moved = super::finite(*mean + change / (self.variance * self.precision(gained)));
-            *mean = self.sign.floor().larger(moved);
+        let (mut changed, mut moved) = (0.0, f32::MIN_POSITIVE);
+        for ((&mean, &start), &origin) in means.iter().zip(start).zip(origins) {
+            let before = if origin == NEW { 0.0 } else { old.start().real(origin as usize) };
+            changed += (start - before) * (start - before);
+            moved += if origin == NEW { 0.0 } else { (mean - before) * (mean - before) };
+        }
+        let doubt = 1.0 - MOST_TRUST * examples / (examples + TRUSTED);
+        let share = doubt * libm::sqrtf(changed / moved).min(1.0);
+        for (((mean, gained), &start), &origin) in
+            means.iter_mut().zip(gained).zip(start).zip(origins)
+        {
+            let carried = match origin {
+                // It may overlap with what has been learnt, in which it counted as 0.
+                NEW => doubt * start,
+                _ if *gained == 0.0 && share > 0.0 => start,
+                _ => *mean + share * (start - *mean),
+            };
+            *mean = self.sign.floor().larger(super::finite(carried));
+            *gained *= (1.0 - share) * (1.0 - share);
         }
         true
     }

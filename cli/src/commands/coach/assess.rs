@@ -3,7 +3,7 @@
 use super::{Inputs, or_nothing, percent};
 use crate::output::{Answer, Cell, Table, counted, flag, with_progress};
 use rankle_host::commands::coach::assess::{self, Assessed, Attempt, Options, Phone};
-use rankle_host::{Result, files};
+use rankle_host::{Error, Result, files};
 use std::path::PathBuf;
 
 /// With more attempts than this, only the speakers are listed.
@@ -34,11 +34,11 @@ Examples:
 
 pub fn run(args: &Args, answer: &mut Answer) -> Result<()> {
     let (pack, table) = (files::read_bytes(&args.pack)?, args.inputs.table(&args.table)?);
+    rankle::store::Pack::open(&pack).map_err(|error| Error::from(error).in_file(&args.pack))?;
     let (recordings, options) = (&mut args.inputs.recordings()?, Options { teach: args.teach });
     let assessed = with_progress("assessing", |watcher| {
         assess::assess(&pack, table, recordings, options, watcher)
-    })
-    .map_err(|error| error.in_file(&args.pack))?;
+    })?;
     if let Some(page) = &args.output {
         let title = args.table.file_stem().unwrap_or_default().to_string_lossy();
         files::replace(page, assessed.html(&title, flag)?)?;
@@ -78,7 +78,12 @@ fn marked(attempt: &Attempt) -> String {
 }
 
 fn draw(answer: &mut Answer, assessed: &Assessed) {
-    if assessed.attempts.len() <= MOST_LISTED {
+    let is_heard = assessed
+        .attempts
+        .iter()
+        .flat_map(|attempt| &attempt.phones)
+        .any(|phone| phone.heard.is_some());
+    if is_heard && assessed.attempts.len() <= MOST_LISTED {
         let mut table = Table::new(["speaker", "attempt", "verdicts"].map(Cell::from));
         for attempt in &assessed.attempts {
             table.row([&attempt.speaker, &attempt.attempt, &marked(attempt)].map(Cell::from));
@@ -89,7 +94,7 @@ fn draw(answer: &mut Answer, assessed: &Assessed) {
     let mut table =
         Table::new(["speaker".into(), Cell::right("attempts"), "weakest sounds".into()]);
     for speaker in &assessed.speakers {
-        let sounds = speaker.sounds.iter().take(4);
+        let sounds = speaker.sounds.iter().take(speaker.sounds_attempted.min(4));
         let sounds = sounds.map(|own| {
             format!("{}→{} {}", own.sound, or_nothing(&own.instead), percent(own.expected))
         });

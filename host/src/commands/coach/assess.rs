@@ -5,6 +5,7 @@ use crate::files::quoted;
 use crate::message::counted;
 use crate::online::{self, Online};
 use crate::{Error, Note, Result, Watcher};
+use foldhash::HashSet;
 use indexmap::IndexMap;
 use rankle::coach::{self, Accent, Match, Person, Position, Speech, Verdict};
 use rankle::store::pack::MODEL;
@@ -95,8 +96,10 @@ pub struct Speaker {
     pub speaker: String,
     /// How many attempts they made.
     pub attempts: usize,
-    /// Each sound, the weakest first.
+    /// Each sound, the weakest first, and then those that they never attempted.
     pub sounds: Vec<Sound>,
+    /// How many of those they attempted.
+    pub sounds_attempted: usize,
 }
 
 /// How a person does with one sound.
@@ -295,10 +298,19 @@ pub fn assess(
             );
             attempts.push((index, attempt.map_err(|error| table.error(row, &accent, error))?));
         }
+        let theirs =
+            attempts[attempts.len() - own.len()..].iter().filter(|(_, attempt)| attempt.matched);
+        let targets = theirs.flat_map(|(_, attempt): &(_, Attempt)| &attempt.phones);
+        let targets: HashSet<&str> = targets.map(|own| own.phone.as_str()).collect();
+        let attempted: HashSet<&str> =
+            targets.into_iter().map(|phone| accent.name(accent.token(phone.as_bytes()))).collect();
+        let mut sounds = sounds(&accent, person.person())?;
+        sounds.sort_by_key(|own| !attempted.contains(own.sound.as_str()));
         people.push(Speaker {
             speaker: speaker.to_owned(),
             attempts: own.len(),
-            sounds: sounds(&accent, person.person())?,
+            sounds,
+            sounds_attempted: attempted.len(),
         });
     }
     attempts.sort_by_key(|&(index, _)| index);
@@ -324,6 +336,7 @@ fn doubts(table: &Table, attempts: &[Attempt], options: Options) -> Vec<Note> {
             Note::remark(format!("{count} silence or another sentence, and taught nothing; the first is {}", quoted(&first.attempt)))
         }),
         (options.teach && !is_labelled).then(|| Note::doubt("<option:teach> found no `heard` or `wrong` to learn from")),
+        (!is_heard && options.teach).then(|| Note::remark("without `recognised` or <option:frames> there are only forecasts, and no verdicts")),
         (!is_heard && !options.teach).then(|| {
             Note::doubt("without `recognised`, <option:frames> or <option:teach>, nobody learns and there are no verdicts")
         }),

@@ -177,7 +177,12 @@ pub fn train(
         },
         speakers: corpus.speakers,
         attempts: corpus.attempts.len(),
-        labelled: corpus.attempts.iter().filter(|attempt| attempt.label.is_some()).count(),
+        labelled: corpus
+            .attempts
+            .iter()
+            .flat_map(|attempt| &attempt.label)
+            .filter(|label| label.status == Match::Matched)
+            .count(),
         words: options.lexicon.len(),
         recognisers,
         sounds,
