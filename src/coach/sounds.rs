@@ -43,7 +43,7 @@ pub struct Sound {
     pub high: f32,
     /// The chance that the population says it wrong.
     pub population: f32,
-    /// What they most often say instead, or 0 if that is nothing.
+    /// What they most often say instead, or 0 if most of their errors are to drop it.
     pub instead: u16,
     /// The chance of that error.
     pub instead_chance: f32,
@@ -156,7 +156,10 @@ impl Accent<'_> {
             let end = |odds: f32| expected * odds / (expected * odds + (1.0 - expected));
             (end(1.0 / odds), end(odds))
         });
-        let instead = Mass::heaviest(sums.instead);
+        // Deletions are all alike, so they would outnumber any one of many substitutions.
+        let is_usual = |own: &Mass| own.sound != 0 || 2.0 * own.mass > expected * places;
+        let instead = Mass::heaviest(sums.instead.into_iter().filter(is_usual));
+        let instead = if instead.mass > 0.0 { instead } else { Mass::heaviest(sums.instead) };
         Ok(Sound {
             sound,
             expected,

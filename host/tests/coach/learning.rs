@@ -141,7 +141,7 @@ fn a_person_carries_over_to_a_retrained_accent_and_nothing_counts_twice() {
             let said = word.replace("TH", if turn % 5 < wrong_in_five { "S" } else { "TH" });
             assess(&accent, &mut person, &format!("/{word}/"), heard(&said)).unwrap();
         }
-        let unheard = forecast(&accent, &person, "V EH R IY").unwrap()[0].expected;
+        let unheard = forecast(&accent, &person, "/V EH R IY/").unwrap()[0].expected;
         let (own, mut saved) = (th(&accent, &person), vec![0; 1 << 17]);
         person.save(&Pack::open(&ENGLISH).unwrap().constraints(), &mut saved).unwrap();
 
@@ -152,9 +152,9 @@ fn a_person_carries_over_to_a_retrained_accent_and_nothing_counts_twice() {
         let share = (th(&accent, &carried) - own) / (population - own);
         assert!((-0.1..0.7).contains(&share), "from {own} to {population}: {share}");
         // They take on an error of which nothing was known.
-        let v = forecast(&accent, &carried, "V EH R IY").unwrap()[0];
+        let v = forecast(&accent, &carried, "/V EH R IY/").unwrap()[0];
         assert!(
-            v.expected > 2.0 * unheard && accent.name(v.instead) == "W",
+            v.expected > unheard + 0.1 && accent.name(v.instead) == "W",
             "{unheard} and then {v:?}"
         );
         assert_eq!(forecast(&accent, &carried, "red"), Err(rankle::Error::UnknownWord));
