@@ -132,7 +132,7 @@ export class Coach extends abi.Resource {
   pronunciations(word, k) {
     if (abi.narrow(k) > 0xffff) throw new RankleError("badSetting", "k");
     return Arena.lend((arena) => {
-      const { owners, scratch, text } = this.#room([word], k, arena);
+      const { owners, scratch, text } = this.#room(word, k, arena);
       const [forms, chances] = [arena.take(4 * k), arena.take(4 * k)];
       const count = ask("coach_pronunciations", [...owners, arena.text(word), ...scratch, ...text, forms, chances, k], word);
       const found = abi.floatsAt(chances, count);
@@ -146,7 +146,7 @@ export class Coach extends abi.Resource {
    */
   diagnose(word) {
     return Arena.lend((arena) => {
-      const [{ owners, scratch, text }, found] = [this.#room([word], 1, arena), arena.take(STRUCTS.diagnosis.bytes)];
+      const [{ owners, scratch, text }, found] = [this.#room(word, 1, arena), arena.take(STRUCTS.diagnosis.bytes)];
       call("coach_diagnose", [...owners, arena.text(word), ...scratch, ...text, found], word);
       const { right, error: chance, constraint } = abi.structAt("diagnosis", found);
       return { right, error: { form: textAt(text[0]), chance }, constraint: this.pack.constraints.at(constraint) };
@@ -162,7 +162,7 @@ export class Coach extends abi.Resource {
     const scored = abi.entries(likelihoods).sort(([a], [b]) => (a < b ? -1 : 1));
     const [forms, scores] = [scored.map(([form]) => form), scored.map(([, score]) => score)];
     return Arena.lend((arena) => {
-      const { owners, scratch } = this.#room([word], forms.length, arena);
+      const { owners, scratch } = this.#room(word, forms.length, arena);
       const heard = [arena.texts(forms), arena.floats(scores), forms.length];
       try {
         return OUTCOMES[ask("coach_observe", [...owners, arena.text(word), ...heard, ...scratch], word)];
@@ -192,13 +192,10 @@ export class Coach extends abi.Resource {
     return abi.wordsAt(sizes, 2);
   }
 
-  /** What each call on a word's pronunciations takes. @param {readonly string[]} words @param {number} k @param {Arena} arena */
-  #room(words, k, arena) {
+  /** What each call on a word's pronunciations takes. @param {string} word @param {number} k @param {Arena} arena */
+  #room(word, k, arena) {
     const [owners, sizes] = [this.#owners(), arena.take(8)];
-    const unreadable = words.find(
-      (word) => ask("rules_readable", [handle(this), arena.text(word)]) < new TextEncoder().encode(word).length,
-    );
-    call("coach_sizes", [...owners, arena.texts(words), words.length, k, sizes, sizes + 4], unreadable);
+    call("coach_sizes", [...owners, arena.texts([word]), 1, k, sizes, sizes + 4], word);
     const [scratch, text] = abi.wordsAt(sizes, 2).map((size) => [arena.take(size), size]);
     return { owners, scratch, text };
   }

@@ -31,12 +31,12 @@ public struct Coach: Sendable {
 
     /// Up to `k` forms of a word in phones, for a recogniser to score: the correct one, then the likeliest errors.
     public func pronunciations(_ word: String, k: Int) throws -> [Pronunciation] {
-        try call([word], k) { room in
+        try call(word, k) { room in
             var forms = [UnsafePointer<CChar>?](repeating: nil, count: k)
             var (chances, count) = ([Float](repeating: 0, count: k), 0)
             try check(
                 rankle_coach_pronunciations(
-                    room.rules, room.learner, room.words[0], room.scratch, room.scratchSize,
+                    room.rules, room.learner, room.word, room.scratch, room.scratchSize,
                     room.text, room.textSize, &forms, &chances, k, &count), word)
             return zip(forms.prefix(count).compactMap { $0 }, chances).map {
                 Pronunciation(form: String(cString: $0), chance: $1)
@@ -45,11 +45,11 @@ public struct Coach: Sendable {
     }
 
     public func diagnose(_ word: String) throws -> Diagnosis {
-        try call([word], 1) { room in
+        try call(word, 1) { room in
             var found = rankle_diagnosis()
             try check(
                 rankle_coach_diagnose(
-                    room.rules, room.learner, room.words[0], room.scratch, room.scratchSize,
+                    room.rules, room.learner, room.word, room.scratch, room.scratchSize,
                     room.text, room.textSize, &found), word)
             return Diagnosis(
                 right: found.right,
@@ -64,10 +64,10 @@ public struct Coach: Sendable {
     @discardableResult
     public func observe(_ word: String, likelihoods: [String: Float]) throws -> Outcome? {
         let heard = likelihoods.sorted { $0.key < $1.key }
-        return try call([word], heard.count) { room in
+        return try call(word, heard.count) { room in
             var outcome: UInt32 = 0
             let status = try rankle_coach_observe(
-                room.rules, room.learner, room.words[0], room.arena.texts(heard.map(\.key)),
+                room.rules, room.learner, room.word, room.arena.texts(heard.map(\.key)),
                 heard.map(\.value), heard.count, room.scratch, room.scratchSize, &outcome)
             if status == RankleError.Code.noMatch.rawValue { return nil }
             try check(status, word)
@@ -79,21 +79,19 @@ public struct Coach: Sendable {
     private struct Room {
         let arena: Arena
         let rules: UnsafePointer<rankle_rules>, learner: OpaquePointer?
-        let words: UnsafePointer<UnsafePointer<CChar>?>
+        let word: UnsafePointer<CChar>?
         let scratch: UnsafeMutableRawPointer, scratchSize: Int
         let text: UnsafeMutablePointer<CChar>, textSize: Int
     }
 
-    private func call<T>(_ words: [String], _ k: Int, _ body: (Room) throws -> T) throws -> T {
+    private func call<T>(_ word: String, _ k: Int, _ body: (Room) throws -> T) throws -> T {
         guard (0...Int(UInt16.max)).contains(k) else { throw RankleError(code: .badSetting, subject: "k") }
         return try learner.call { learner, arena in
-            var (scratch, text, read) = (0, 0, 0)
-            let (rules, list) = (accent.rules, try arena.texts(words))
-            try check(
-                rankle_coach_sizes(rules, learner, list, words.count, k, &scratch, &text),
-                words.first { rankle_rules_readable(rules, $0, &read) == 0 && read < $0.utf8.count })
+            var (scratch, text) = (0, 0)
+            let (rules, list) = (accent.rules, try arena.texts([word]))
+            try check(rankle_coach_sizes(rules, learner, list, 1, k, &scratch, &text), word)
             let room = Room(
-                arena: arena, rules: rules, learner: learner, words: list,
+                arena: arena, rules: rules, learner: learner, word: list[0],
                 scratch: arena.bytes(scratch), scratchSize: scratch,
                 text: arena.bytes(text).bindMemory(to: CChar.self, capacity: text), textSize: text)
             return try withExtendedLifetime(accent) { try body(room) }
