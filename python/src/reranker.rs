@@ -48,10 +48,10 @@ impl Reranker {
         then: impl FnOnce(&mut Learner, &SparseList<'_>) -> PyResult<T>,
     ) -> PyResult<T> {
         let each = || hypotheses.iter().map(Py::get);
-        let names = each().map(|one| one.features.iter().map(|name| name.clone_ref(py)).collect());
+        let names = each().map(|one| (&one.features).into_pyobject(py));
         let values =
             each().map(|one| one.values.clone().unwrap_or_else(|| vec![1.0; one.features.len()]));
-        let sentence = Sentence::new(names.collect(), Some(values.collect()))?;
+        let sentence = Sentence::new(names.collect::<PyResult<_>>()?, Some(values.collect()))?;
         let (scores, features) = (each().map(|one| one.score).collect::<Vec<_>>(), sentence.view());
         let mut words = vec![0; Hypotheses::words(scores.len(), features.names.count())];
         let mut learner = self.learner.try_borrow_mut(py)?;

@@ -4,8 +4,7 @@ use crate::error::{Raise, ensure, failure};
 use crate::learner::{Learner, WEIGHTS};
 use crate::pack::{Pack, strings};
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedStr;
-use pyo3::types::PyString;
+use pyo3::types::{PyList, PyString};
 use rankle::store::Names;
 use rankle::structure::chain::{self, Adapted};
 use rankle::{Error, Evidence};
@@ -21,15 +20,27 @@ pub struct Sentence {
     values: Vec<f32>,
 }
 
-struct Attributes(Vec<PyBackedStr>);
+/// Names, end to end.
+struct Attributes {
+    text: Vec<u8>,
+    starts: Vec<usize>,
+}
+
+impl Attributes {
+    fn add(&mut self, name: &Bound<'_, PyAny>) -> PyResult<()> {
+        self.text.extend_from_slice(name.cast::<PyString>()?.to_str()?.as_bytes());
+        self.starts.push(self.text.len());
+        Ok(())
+    }
+}
 
 impl Names for Attributes {
     fn count(&self) -> usize {
-        self.0.len()
+        self.starts.len() - 1
     }
 
     fn name(&self, index: usize) -> &[u8] {
-        self.0.get(index).map_or(&[], |name| name.as_bytes())
+        self.starts.get(index..index + 2).map_or(&[], |ends| &self.text[ends[0]..ends[1]])
     }
 }
 
@@ -37,17 +48,22 @@ impl Names for Attributes {
 impl Sentence {
     #[new]
     #[pyo3(signature = (names, values = None))]
-    pub fn new(names: Vec<Vec<PyBackedStr>>, values: Option<Vec<Vec<f32>>>) -> PyResult<Self> {
+    pub fn new(names: Vec<Bound<'_, PyAny>>, values: Option<Vec<Vec<f32>>>) -> PyResult<Self> {
         ensure(!names.is_empty(), Error::BadShape, "names")?;
-        let fits =
-            |values: &Vec<Vec<f32>>| values.iter().map(Vec::len).eq(names.iter().map(Vec::len));
-        ensure(values.iter().all(fits), Error::BadShape, "values")?;
-        let (mut starts, mut all) = (vec![0], Vec::with_capacity(names.iter().map(Vec::len).sum()));
-        for token in names {
-            all.extend(token);
-            starts.push(all.len() as u32);
+        let mut all = Attributes { text: Vec::with_capacity(256 * names.len()), starts: vec![0] };
+        all.starts.reserve(32 * names.len());
+        let mut starts = vec![0];
+        for token in &names {
+            match token.cast::<PyList>() {
+                Ok(list) => list.iter().try_for_each(|name| all.add(&name))?,
+                Err(_) => token.extract::<Vec<_>>()?.iter().try_for_each(|name| all.add(name))?,
+            }
+            starts.push(all.count() as u32);
         }
-        Ok(Self { starts, names: Attributes(all), values: values.unwrap_or_default().concat() })
+        let counts = || starts.windows(2).map(|ends| (ends[1] - ends[0]) as usize);
+        let fits = |values: &Vec<Vec<f32>>| values.iter().map(Vec::len).eq(counts());
+        ensure(values.iter().all(fits), Error::BadShape, "values")?;
+        Ok(Self { starts, names: all, values: values.unwrap_or_default().concat() })
     }
 
     /// How many tokens it has.
