@@ -28,7 +28,7 @@ test("an assessment tells what was said, and where", () => {
   const coach = new Coach(pack, new Learner({ pack }), tokens);
   const { matched, words, phones } = coach.assess("“thin”", sin, { learn: false });
   assert.deepEqual([matched, words, phones[0].instead, phones[1].frames], [true, ["thin"], "S", [3, 5]]);
-  assert.ok(phones[0].wrong > 10 * phones[1].wrong);
+  assert.deepEqual(phones.map((own) => own.flagged), [true, false, false]);
   assert.ok(coach.assess("thin", frames([0, 0, 0])).silent);
   assert.equal(coach.learner.info.data, 0);
 });

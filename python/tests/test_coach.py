@@ -41,7 +41,7 @@ def test_an_assessment_tells_what_was_said_and_where():
     coach = new_coach()
     matched, _, words, phones = assessment = coach.assess("“thin”", frames=SIN, learn=False)
     assert (matched, words, phones[0].instead, phones[1].frames) == (True, ["thin"], "S", (3, 5))
-    assert phones[0].wrong > 10 * phones[1].wrong and "<td>TH</td>" in assessment._repr_html_()
+    assert [own.flagged for own in phones] == [True, False, False] and "<td>TH</td>" in assessment._repr_html_()
     assert coach.assess("thin", frames=frames([0, 0, 0])).silent
     assert coach.learner.info.data == 0
 
