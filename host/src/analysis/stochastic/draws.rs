@@ -19,6 +19,8 @@ type Lanes<T = f32> = [T; LANES];
 const MOST_VALUES: usize = 1 << 14;
 /// Up to so many constraints, picking the highest again and again is quicker than sorting.
 const MOST_PICKED: usize = 256;
+/// Up to so many rivals, counting the lanes of each is quicker than adding to the same few in turn.
+const MOST_COUNTED: usize = 6;
 /// Exponential weights round so much that harmonies whose ratio is this near to 1 may be in the
 /// wrong order.
 const ROUNDING: f32 = 1e-4;
@@ -120,7 +122,20 @@ impl<'a> Batch<'a> {
             }
         } else if place == order.len() && place < varying.len() {
             let highest = highest(values, varying);
-            (0..LANES).for_each(|lane| values[highest[lane] as usize][lane] = f32::NEG_INFINITY);
+            if varying.len() <= LANES {
+                for &constraint in *varying {
+                    let fall = |lane: usize| {
+                        if highest[lane] == constraint as u32 { f32::INFINITY } else { 0.0 }
+                    };
+                    for (lane, own) in values[constraint].iter_mut().enumerate() {
+                        *own -= fall(lane);
+                    }
+                }
+            } else {
+                for (lane, &constraint) in highest.iter().enumerate() {
+                    values[constraint as usize][lane] = f32::NEG_INFINITY;
+                }
+            }
             order.push(highest);
         }
         order.get(place)
@@ -286,10 +301,13 @@ fn hopeful(tableau: &Tableau<'_>, grammar: &Grammar<'_>) -> Vec<Vec<usize>> {
 #[inline(always)]
 fn highest(values: &[Lanes], constraints: &[usize]) -> Lanes<u32> {
     let (mut top, mut first) = ([f32::NEG_INFINITY; LANES], [0; LANES]);
-    constraints.iter().for_each(|&it| update(&mut top, &values[it], f32::larger));
+    for &constraint in constraints {
+        update(&mut top, &values[constraint], f32::larger);
+    }
     for &constraint in constraints.iter().rev() {
-        for (first, (own, top)) in first.iter_mut().zip(values[constraint].iter().zip(&top)) {
-            *first = if own == top { constraint as u32 } else { *first };
+        let own = values[constraint];
+        for lane in 0..LANES {
+            first[lane] = if own[lane] == top[lane] { constraint as u32 } else { first[lane] };
         }
     }
     first
@@ -307,7 +325,7 @@ fn update(own: &mut Lanes, other: &Lanes, change: impl Fn(f32, f32) -> f32) {
 #[inline(always)]
 fn rank_few(rivals: &Rivals<'_>, rows: u64, batch: &mut Batch<'_>, wins: &mut [f64]) {
     let (mut alive, mut place) = ([rows; LANES], 0);
-    while alive.iter().fold(0, |several, rows| several | rows & rows.wrapping_sub(1)) != 0
+    while has_several(&alive)
         && let Some(constraints) = batch.ranked(place)
     {
         for zeros in rivals.planes(0) {
@@ -317,7 +335,26 @@ fn rank_few(rivals: &Rivals<'_>, rows: u64, batch: &mut Batch<'_>, wins: &mut [f
         }
         place += 1;
     }
+    if wins.len() <= MOST_COUNTED && batch.used == LANES {
+        for (rival, wins) in wins.iter_mut().enumerate() {
+            let mut count = 0;
+            for rows in alive {
+                count += rows >> rival & 1;
+            }
+            *wins += f64::from(count as u32);
+        }
+        return;
+    }
     alive[..batch.used].iter().for_each(|rows| wins[rows.trailing_zeros() as usize] += 1.0);
+}
+
+#[inline(always)]
+fn has_several(alive: &Lanes<u64>) -> bool {
+    let mut several = 0;
+    for rows in alive {
+        several |= rows & rows.wrapping_sub(1);
+    }
+    several != 0
 }
 
 /// The same for `all` of any number of rivals.
