@@ -29,6 +29,8 @@ pub struct Corpus {
     pub(super) saved: [Vec<(u32, u16, f32)>; 2],
     /// Whether that tagger knows a label or an attribute that no sequence has.
     pub(crate) lacks_saved: bool,
+    /// How many times as many attributes it knows as the sequences have.
+    pub(super) saved_size: f64,
 }
 
 /// One sequence of a corpus.
@@ -95,6 +97,7 @@ impl Corpus {
         for (previous, &row) in labels.iter().enumerate() {
             tagger.after(previous).iter().for_each(|weight| keep(1, row.into(), weight));
         }
+        self.saved_size = tagger.attributes().count() as f64 / known.1.max(1) as f64;
         self.lacks_saved |= (self.labels.len(), self.names.len()) != known;
         self.check_size()
     }

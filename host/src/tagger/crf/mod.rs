@@ -59,9 +59,13 @@ pub(super) fn train(
     let weights = aligned.zeroed(model.support.weights());
     // The penalty is on the change from a centre, which keeps what the corpus has no word on.
     let (centre, start) = if model.corpus.lacks_saved { (saved, zeros) } else { (zeros, saved) };
+    let mut curvature = picked(&loss.curvature(c));
+    let gives = gives(&centre, &mut curvature, c, model.corpus.saved_size);
     let place = |changes: &[f64], weights: &mut [f64]| {
-        for ((&place, centre), change) in places.iter().zip(&centre).zip(changes) {
-            weights[place as usize] = centre + change;
+        for (((&place, centre), give), change) in
+            places.iter().zip(&centre).zip(&gives).zip(changes)
+        {
+            weights[place as usize] = centre + give * change;
         }
     };
     let mut gradient = Vec::new();
@@ -69,17 +73,35 @@ pub(super) fn train(
         loss: &mut |changes, slopes| {
             place(changes, weights);
             let value = loss.at(weights, &mut gradient);
-            slopes.iter_mut().zip(&places).for_each(|(slope, &at)| *slope = gradient[at as usize]);
+            for ((slope, give), &place) in slopes.iter_mut().zip(&gives).zip(&places) {
+                *slope = give * gradient[place as usize];
+            }
             value
         },
         c,
         l1: recipe.l1.unwrap_or(0.0),
-        curvature: &picked(&loss.curvature(c)),
+        curvature: &curvature,
         visits: loss.visits as u64,
     };
     let solution = penalised.minimise(start, recipe.stopping, watcher)?;
     place(&solution.weights, weights);
     Ok(Solution { weights: weights.to_vec(), ..solution })
+}
+
+/// How far each weight moves for one unit of penalised change. A saved weight is held by the data that
+/// it came from, which are taken to be `saved_size` times like the corpus. Otherwise a few sequences
+/// would undo what thousands have shown. It rewrites `curvature` for those units.
+fn gives(centre: &[f64], curvature: &mut [f64], c: f64, saved_size: f64) -> Vec<f64> {
+    let give = |(&saved, curvature): (&f64, &mut f64)| {
+        if saved == 0.0 {
+            return 1.0;
+        }
+        let bend = (*curvature * *curvature - c).max(0.0);
+        let square = c / (c + saved_size * bend);
+        *curvature = (c + square * bend).sqrt();
+        square.sqrt()
+    };
+    centre.iter().zip(curvature).map(give).collect()
 }
 
 impl<'a> LogLoss<'a> {
