@@ -2,6 +2,7 @@
 
 use crate::Program;
 use crate::learners::NAMES;
+use rankle_ffi::coach::rankle_coach_practice;
 use rankle_ffi::generate::{coach::*, speech::*, *};
 use rankle_ffi::pack::*;
 use rankle_ffi::status::rankle_message;

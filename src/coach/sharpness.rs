@@ -6,8 +6,8 @@ use crate::number::Real;
 
 /// The sharpness of tempered frames.
 const TEMPERED: f32 = 3.7;
-/// One attempt says little about its recogniser. Between these, it is taken for one of `USUAL` sharpness.
-const UNREMARKABLE: [f32; 2] = [4.0, 7.0];
+/// One attempt says little about its recogniser, and an unclear speaker blunts any. Between these, it is taken for one of `USUAL` sharpness.
+const UNREMARKABLE: [f32; 2] = [3.0, 7.0];
 const USUAL: f32 = 5.3;
 
 /// How sure a recogniser is: over the frames whose best token is a sound, the mean lead of that token

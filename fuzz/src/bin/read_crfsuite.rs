@@ -2,6 +2,7 @@
 
 #![no_main]
 
+use rankle::learn::Choice;
 use rankle::store::Pack;
 use rankle::structure::chain::Tagger;
 use rankle_host::batch::{Stopping, Trainer};
