@@ -74,7 +74,9 @@ def crfsuite(work: Work, folder: Path) -> dict[str, float]:
 def tagging(rankle: Path, model: Path, test: Path) -> tuple[float, float]:
     """rankle's accuracy, and its tokens a CPU second over as many passes through the file as CRFsuite makes."""
     repeated = test.with_suffix(".repeated")
-    repeated.write_bytes(test.read_bytes() * TAGGING_PASSES)
+    # A command starts with the peak memory of this process, so that must stay low.
+    with repeated.open("wb") as file:
+        file.writelines([test.read_bytes()] * TAGGING_PASSES)
     runs = [run(rankle, "--json", "tagger", "tag", "-q", "-m", model, repeated) for _ in range(5)]
     return runs[0].json["token_accuracy"], statistics.median(one.json["tokens_per_second"] / one.share for one in runs)
 

@@ -61,8 +61,10 @@ static void grammar(const char *name) {
     check(rankle_pack_open(bytes, length, &pack));
     check(rankle_pack_counts(&pack, &constraints, &tableaux));
     check(rankle_learner_from_pack(memory, sizeof memory, &pack, 1, &learner));
-    for (uint32_t index = 0; index < 1000; index++)
+    for (uint32_t index = 0; index < 1000; index++) {
         check(rankle_pack_example(&pack, index % tableaux, &examples[index], sizeof *examples));
+        examples[index].heard = 0;
+    }
     report("`%s` observes", 1000, observe);
     report("`%s` predicts", 1000, predict);
     report("`%s` gives probabilities", 20, probabilities);

@@ -18,7 +18,7 @@ def command(words: list[str]) -> None:
     function: Any = functools.reduce(getattr, words[:names], rankle)
     positional = list(itertools.takewhile(lambda word: not word.startswith("--"), words[names:]))
     options = {
-        word[2:].replace("-", "_"): value.startswith("--") or value
+        word[2:].replace("-", "_"): value.startswith("--") or (int(value) if value.isdigit() else value)
         for word, value in itertools.pairwise([*words, "--"])
         if word.startswith("--")
     }
