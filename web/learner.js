@@ -193,9 +193,19 @@ export class Learner extends abi.Resource {
   /** A `rankle_example`. @param {Tableau} tableau @param {Arena} arena */
   #example(tableau, arena, heard = NONE, likelihoods = 0, number = 0) {
     ensureSameConstraints(this, packOf(abi.expect(tableau, Tableau)));
-    const [{ marks }, reals] = [tableau, arena.floats(tableau.marks.flat())];
+    const [{ marks }, reals] = [tableau, arena.floats(flatten(tableau.marks))];
     return arena.structs("example", [{ constraints: marks[0].length, candidates: marks.length, heard, reals, likelihoods, number }]);
   }
+}
+
+/** A tableau's marks never change, and flattening them would be most of each call. @type {WeakMap<Tableau["marks"], Float32Array>} */
+const flattened = new WeakMap();
+
+/** @param {Tableau["marks"]} marks */
+function flatten(marks) {
+  const flat = flattened.get(marks) ?? Float32Array.from(marks.flat());
+  flattened.set(marks, flat);
+  return flat;
 }
 
 /** What each call on an example takes. @param {Learner} learner @param {number} example @param {Arena} arena */
