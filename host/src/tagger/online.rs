@@ -63,7 +63,7 @@ pub(super) fn train(
     let tolerance = recipe.stopping.tolerance.unwrap_or(TOLERANCE);
 
     let (mut trained, mut settled) = (Trained::default(), false);
-    let mut objectives = Vec::new();
+    let (mut objectives, mut best) = (Vec::new(), None::<(f64, Option<f64>, Vec<f32>)>);
     while trained.epochs < most && !settled {
         let (epochs, sequences) = (trained.epochs, corpus.sequences() as u64);
         let watch = |done| match has_objective {
@@ -72,7 +72,10 @@ pub(super) fn train(
         };
         trained.mistakes = Some(passes.next(&mut *learner, &watch)?);
         trained.epochs += 1;
-        let is_due = trained.epochs.is_power_of_two() || trained.epochs == most;
+        // A gap wavers as it shrinks, so it is looked at eight times in each doubling.
+        let spacing =
+            trained.epochs.next_power_of_two() / if trained.gap.is_some() { 16 } else { 1 };
+        let is_due = trained.epochs.is_multiple_of(spacing.max(1)) || trained.epochs == most;
         if let Some(problem) = problem.as_ref().filter(|_| is_due) {
             let weights: Vec<f64> = learner.values().into_iter().map(f64::from).collect();
             let objective = problem.objective(&weights)?;
@@ -81,6 +84,9 @@ pub(super) fn train(
             objectives.extend(trained.epochs.is_power_of_two().then_some(objective));
             let left = trained.gap.unwrap_or_else(|| left_after(&objectives));
             settled = left <= tolerance * (objective - left);
+            if trained.gap.is_some() && best.as_ref().is_none_or(|best| objective < best.0) {
+                best = Some((objective, trained.gap, learner.values()));
+            }
         }
     }
     if has_objective && !settled {
@@ -90,7 +96,13 @@ pub(super) fn train(
             recipe.learner
         ));
     }
-    Ok((learner.values(), trained))
+    // After many thousands of epochs, rounding can lead `eg` away from the minimum again.
+    match best.filter(|_| !settled) {
+        Some((objective, gap, weights)) => {
+            Ok((weights, Trained { objective: Some(objective), gap, ..trained }))
+        }
+        None => Ok((learner.values(), trained)),
+    }
 }
 
 /// A guess at what is left to gain, from the objectives after 1, 2, 4... epochs. What is left falls

@@ -30,11 +30,17 @@ fn example(file: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/coach").join(file)
 }
 
-/// The numbers that the coach's Makefile gives a variable.
-fn made_with(variable: &str) -> Vec<f32> {
-    let makefile = std::fs::read_to_string(example("Makefile")).unwrap();
-    let line = makefile.lines().find_map(|line| line.strip_prefix(&format!("{variable} := ")));
-    line.unwrap().split(',').map(|number| number.parse().unwrap()).collect()
+/// The numbers that the manual gives an option of `pack`.
+fn made_with(option: &str) -> Vec<f32> {
+    let manual = include_str!("../../../docs/accents.md");
+    let after = manual.split_once(&format!(" --{option} ")).unwrap().1;
+    after
+        .split([' ', '\n'])
+        .next()
+        .unwrap()
+        .split(',')
+        .map(|number| number.parse().unwrap())
+        .collect()
 }
 
 /// The word and the form that a label such as `stop-prothesis` stands for.
@@ -89,7 +95,7 @@ fn the_coachs_rules_give_the_studys_candidates_and_marks() {
 #[test]
 fn the_coach_starts_from_the_grammar_of_all_the_speakers() {
     let fitted = population(&rules::read(&example("persian.toml")).unwrap(), &observations());
-    let packed = made_with("POPULATION");
+    let packed = made_with("values");
     assert!(
         packed.len() == 10 && packed.iter().zip(&fitted).all(|(a, b)| (a - b).abs() < 0.006),
         "{fitted:?}"
@@ -145,7 +151,7 @@ fn the_coachs_learner_predicts_each_speaker_better_than_the_population_does() {
     let [loss, error] = protocol(&rules, 0.0, 1);
     println!("unchanged: log loss {loss:.4}, error {:.2}%", 100.0 * error);
     assert!((loss - 0.489).abs() < 0.001 && (error - 0.167).abs() < 0.001);
-    let [loss, error] = protocol(&rules, made_with("RATE")[0], SHUFFLES);
+    let [loss, error] = protocol(&rules, made_with("plasticity")[0], SHUFFLES);
     println!("adapting: log loss {loss:.4}, error {:.2}%", 100.0 * error);
     assert!(loss <= 0.26 && error <= 0.095);
 }
