@@ -30,11 +30,11 @@ def test_verdicts_from_frames(accents):
     assert verdicts["auc"] >= 0.895 and verdicts["average_precision"] >= 0.52 and verdicts["correlation"] >= 0.62
     assert refused(assessed) <= 0.02 and assessed["scratch_bytes"] <= 1 << 20
 
-    # In each fifth of the scale, as many phones are wrong as the verdicts say.
+    # The expected calibration error, over the fifths of the scale.
     chances = np.array([phone["wrong"] for attempt in assessed["attempts"] for phone in attempt["phones"]])
     wrong = np.array([int(mark) for row in rows("ocean-test") for mark in row["wrong"].replace("|", "").split()])
     fifths = [np.minimum(5 * chances, 4).astype(int) == fifth for fifth in range(5)]
-    assert all(abs(chances[fifth].mean() - wrong[fifth].mean()) < 0.1 for fifth in fifths)
+    assert sum(abs(chances[fifth].sum() - wrong[fifth].sum()) for fifth in fifths) / len(wrong) < 0.02
 
 
 def test_verdicts_from_an_accent_that_saw_no_label(tmp_path):

@@ -134,6 +134,8 @@ def test_a_mistake_is_the_usual_error_with_rankles_message(call, error, message)
 
 
 def test_an_interrupt_stops_the_work_and_writes_nothing(tmp_path):
+    # A shell starts a job in the background with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         rankle.learn(FINNISH, learner="gla", data=10**11, output=tmp_path / "never.snapshot")
