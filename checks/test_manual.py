@@ -29,3 +29,16 @@ def test_no_link_is_broken():
     pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
     links = [(page, *link) for page in pages for link in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text())]
     assert len(links) > 100 and [link for link in links if is_broken(*link)] == []
+
+
+def test_each_source_that_is_named_is_there():
+    pages = [ROOT / "ARCHITECTURE.md", ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    named = {path for page in pages for path in re.findall(r"`(\w+/[\w/]*(?:/|\.rs|\.py|\.c|\.h))`", page.read_text())}
+    folders = [ROOT, ROOT / "src", ROOT / "host/src"]
+    missing = {path for path in named if not any((folder / path).exists() for folder in folders)}
+    # These are the reader's to write.
+    assert len(named) > 50 and missing == {
+        "src/learn/ranking/promotion.rs",
+        "host/src/commands/NAME.rs",
+        "cli/src/commands/NAME.rs",
+    }
