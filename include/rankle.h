@@ -54,7 +54,7 @@
 #define RANKLE_NONE 4294967295
 
 // The version of this header: 10,000 times the major number, 100 times the minor, and the patch.
-#define RANKLE_VERSION 100
+#define RANKLE_VERSION 200
 
 // The bytes that `rankle_custom_structure` needs.
 #define RANKLE_CUSTOM_SIZE 144

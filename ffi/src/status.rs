@@ -13,7 +13,7 @@ pub const RANKLE_OK: Status = 0;
 pub const RANKLE_NONE: u32 = 0xFFFF_FFFF;
 
 /// The version of this header: 10,000 times the major number, 100 times the minor, and the patch.
-pub const RANKLE_VERSION: u32 = 100;
+pub const RANKLE_VERSION: u32 = 200;
 
 /// The version of the library, as `RANKLE_VERSION` gives that of the header.
 #[unsafe(no_mangle)]
