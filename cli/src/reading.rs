@@ -7,7 +7,7 @@ use rankle_host::files::{self, BlankForms, NegativeMarks, Role};
 #[derive(Clone, clap::Args)]
 pub struct Reading {
     /// Give a column, by heading or number, its role: input, output, overt, hidden, frequency,
-    /// tableau-frequency, speaker, constraint or ignore
+    /// tableau-frequency, speaker, item, constraint or ignore
     #[arg(long, value_name = "COLUMN=ROLE", value_parser = assignment, help_heading = "Input")]
     column: Vec<(String, Role)>,
     /// Read this sheet of a workbook; repeat it to join sheets

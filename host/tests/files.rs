@@ -434,7 +434,8 @@ const FEET: &str = "input,output,overt,frequency,Iamb\nLL,(L1 L),L1 L,3,1\n,(L L
 #[test]
 fn an_overt_form_counts_once() {
     let parses = [0, 2].map(|candidate| Parse { tableau: 0, candidate }).to_vec();
-    let expected = [Datum { parses, frequency: 3.0, speaker: None }, Datum::of(0, 1, 1.0)];
+    let expected =
+        [Datum { parses, frequency: 3.0, speaker: None, item: None }, Datum::of(0, 1, 1.0)];
     assert_eq!(read(FEET).data, expected);
     assert_eq!(read(&FEET.replace("3,\n", ",\n")).data, expected);
     assert!(fault(&FEET.replace("3,\n", "4,\n")).cause.contains("already has the frequency 3"));
@@ -658,4 +659,13 @@ proptest! {
             prop_assert_eq!(&again, &dataset, "{}", text);
         }
     }
+}
+
+#[test]
+fn items_share_an_input_and_survive_writing() {
+    let dataset = read("item,input,output,frequency,A\nmist,CC,CC,3,1\n,CC,C,1,\nband,CC,C,5,\n");
+    let items = Vec::from_iter(dataset.data.iter().map(|datum| datum.item.as_deref().unwrap()));
+    assert_eq!((dataset.tableaux.len(), items), (1, vec!["mist", "mist", "band"]));
+    let written = files::write(&dataset, Format::Csv).unwrap();
+    assert_eq!(files::parse(&written.bytes, None).unwrap().data, dataset.data);
 }

@@ -135,7 +135,7 @@ fn groupings(
     });
     let tokens = |dataset: &Dataset| {
         let mut tokens = BTreeMap::<_, f64>::new();
-        for Datum { parses, frequency, speaker } in &dataset.data {
+        for Datum { parses, frequency, speaker, .. } in &dataset.data {
             *tokens.entry((speaker.clone(), parses[0].tableau)).or_default() += frequency;
         }
         tokens

@@ -83,6 +83,8 @@ pub struct Datum {
     pub frequency: f64,
     /// Who said it.
     pub speaker: Option<String>,
+    /// The word or stimulus, if the file has a column for it.
+    pub item: Option<String>,
 }
 
 /// One candidate of one tableau.
@@ -179,7 +181,7 @@ impl Labelled {
 impl Datum {
     /// A datum that is just one candidate.
     pub fn of(tableau: usize, candidate: usize, frequency: f64) -> Self {
-        Self { parses: vec![Parse { tableau, candidate }], frequency, speaker: None }
+        Self { parses: vec![Parse { tableau, candidate }], frequency, speaker: None, item: None }
     }
 
     /// Its first parse in each tableau that has any.

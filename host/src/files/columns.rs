@@ -14,6 +14,7 @@ pub(super) struct Columns<'a> {
     pub(super) frequency: usize,
     pub(super) tableau_frequency: usize,
     pub(super) speaker: usize,
+    pub(super) item: usize,
     pub(super) constraints: Vec<usize>,
     /// Whether an overt form stands above or before its parses, as in HGR and Prickett's files.
     pub(super) overt_leads: bool,
@@ -48,6 +49,8 @@ impl<'a> Columns<'a> {
         let is_continued = |(above, input): (&str, &str)| {
             input.is_empty() || input == above && !FILLERS.contains(&input)
         };
+        // A column with another item on every row only numbers the rows.
+        let items: foldhash::HashSet<_> = header.cells(at(Role::Item)).map(Cell::text).collect();
         Ok(Self {
             header,
             input: at(Role::Input),
@@ -59,6 +62,7 @@ impl<'a> Columns<'a> {
             frequency: header.cells(at(Role::Frequency)).next().map_or(MISSING, Cell::index),
             tableau_frequency: at(Role::TableauFrequency),
             speaker: at(Role::Speaker),
+            item: if items.len() == header.body.len() { MISSING } else { at(Role::Item) },
             constraints,
             is_lettered: header
                 .cells(at(Role::Output))

@@ -160,8 +160,9 @@ fn square(grid: &Grid, names: &Names<'_>) -> Result<Vec<[u32; 2]>> {
         let higher = names.find(row.first())?;
         for cell in row.filled().skip(1) {
             let heading = header.cell(cell.index());
-            let is_notes = matches!(headings::role(heading.text()), Some((Role::Ignore, _)))
-                && !names.has(heading);
+            let is_notes =
+                matches!(headings::role(heading.text()), Some((Role::Ignore | Role::Item, _)))
+                    && !names.has(heading);
             if is_notes || cell.frequency() == Ok(0.0) {
                 continue;
             }

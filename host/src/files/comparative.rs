@@ -154,7 +154,7 @@ impl<'a> Header<'a> {
 fn role(header: Row<'_>, heading: Cell<'_>, reading: &Reading) -> Option<Role> {
     let (text, key) = (heading.text(), key(heading.text()));
     let is_form = [WINNER, LOSER, PAIR].iter().any(|all| is_among(all, &key)) || text.contains('~');
-    let own = headings::role(text).filter(|&(_, always)| always);
+    let own = headings::role(text).filter(|&(role, always)| always && role != Role::Item);
     let own = if is_form { Some(Role::Output) } else { own.map(|(role, _)| role) };
     reading.role(header, heading.index()).or(own).filter(|&role| role != Role::Constraint)
 }
@@ -179,7 +179,8 @@ impl Labels {
         // The nearest on the left of the constraints come first.
         let right = first..body.iter().map(|row| row.width()).max().unwrap_or(0);
         let all = (0..first).rev().chain(right.filter(|index| !header.constraints.contains(index)));
-        let all: Vec<usize> = all.filter(|&index| role(index) != Some(Role::Ignore)).collect();
+        let is_needed = |&index: &usize| !matches!(role(index), Some(Role::Ignore | Role::Item));
+        let all: Vec<usize> = all.filter(is_needed).collect();
         let headed = |headings| top.column(headings).filter(|index| all.contains(index));
         let forms = match [headed(WINNER), headed(LOSER)] {
             [Some(winner), Some(loser)] => [Some(winner), Some(loser)],

@@ -20,11 +20,11 @@ pub(super) fn settle(header: &mut Header<'_>, questions: &mut Vec<Error>, notes:
         if is_text && describes_inputs(header, index) {
             let text = format!("{} only describes the inputs, and is ignored", quoted(name));
             notes.push(Note::remark(text));
-        } else if is_text && !matches!(headings::role(name), Some((Role::Ignore, _))) {
+        } else if is_text && !matches!(headings::role(name), Some((Role::Ignore | Role::Item, _))) {
             let cell = header.cells(index).find(|cell| !cell.is_mark()).expect("it has text");
             let (text, line) = (quoted(cell.text()), cell.line());
             let doubt = format!("holds {text} on line {line}, which is not a mark");
-            let roles = [Role::Speaker, Role::Overt].into_iter().filter(is_free);
+            let roles = [Role::Speaker, Role::Item, Role::Overt].into_iter().filter(is_free);
             let roles: Vec<_> = [Role::Ignore].into_iter().chain(roles).collect();
             let failure = cell.check().err().map(|error| header.or_ignore(error, index));
             question = failure.or_else(|| Some(header.ask(index, &doubt, &roles)));
@@ -71,7 +71,7 @@ pub(super) fn of_role(header: &Header<'_>, heading: Cell<'_>) -> Option<Error> {
     let is_doubtful = match (role, key(heading.text()).as_str()) {
         (Role::Frequency, "p") => header.column(Role::Hidden).is_none(),
         (Role::Overt | Role::Hidden, _) | (_, "comment" | "subject" | "id" | "no") => true,
-        (Role::Speaker, _) => Some(index) > header.form(),
+        (Role::Speaker | Role::Item, _) => Some(index) > header.form(),
         _ => false,
     };
     (is_doubtful && looks_like_marks)

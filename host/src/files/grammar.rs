@@ -93,7 +93,7 @@ fn from_table(bytes: &[u8], dataset: &Dataset) -> Result<StoredGrammar> {
     let rows = grid.below(header).filter(|&row| !names.is_note(row));
     let is_unknown = |heading: &Cell<'_>| {
         ![Some(name_at), Some(value_at), factor_at].contains(&Some(heading.index()))
-            && !matches!(headings::role(heading.text()), Some((Role::Ignore, _)))
+            && !matches!(headings::role(heading.text()), Some((Role::Ignore | Role::Item, _)))
             && rows.clone().any(|row| row.cell(heading.index()).is_number())
     };
     if let Some(heading) = header.filled().find(is_unknown) {

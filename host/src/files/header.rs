@@ -220,7 +220,8 @@ impl<'a> Header<'a> {
             return Ok(());
         };
         let is_label = |index: usize| {
-            headings::role(self.row.cell(index).text()) == Some((Role::Ignore, false))
+            let role = headings::role(self.row.cell(index).text());
+            matches!(role, Some((Role::Ignore, false) | (Role::Item, _)))
         };
         let could_be = |&index: &usize| {
             let mut cells = self.cells(index).map(Cell::text);

@@ -4,7 +4,7 @@ use super::Role;
 
 /// For each role, the headings that always give it, and the short ones that could also name a
 /// constraint.
-const HEADINGS: [(Role, &str, &str); 8] = [
+const HEADINGS: [(Role, &str, &str); 9] = [
     (Role::Input, "input inputs underlyingform", "in ur uf underlying word tableau"),
     (
         Role::Output,
@@ -20,10 +20,11 @@ const HEADINGS: [(Role, &str, &str); 8] = [
     ),
     (Role::TableauFrequency, "tabprob", ""),
     (Role::Speaker, "speaker speakers speakerid participant", "subject"),
+    (Role::Item, "item items itemid", "lexeme stimulus"),
     (
         Role::Ignore,
         "notes comment comments gloss remarks translation",
-        "note remark source lexeme id # no nr row index item trial",
+        "note remark source id # no nr row index trial",
     ),
 ];
 

@@ -21,6 +21,8 @@ pub struct Observation {
     pub frequency: f64,
     /// Who said it.
     pub speaker: Option<String>,
+    /// The word or stimulus, if the file has a column for it.
+    pub item: Option<String>,
     /// Where it stands, unless the file is binary.
     pub line: Option<usize>,
 }
@@ -54,8 +56,13 @@ pub(super) fn observe(dataset: &mut Dataset, observations: &[Observation]) -> Re
         let parses = index.parses(observation).ok_or_else(|| unmatched(observation, dataset))?;
         total += parses.len();
         limits::check(total, limits::PARSES, "parses of observed forms")?;
-        let (frequency, speaker) = (observation.frequency, observation.speaker.clone());
-        data.push(Datum { parses: parses.to_vec(), frequency, speaker });
+        let (speaker, item) = (observation.speaker.clone(), observation.item.clone());
+        data.push(Datum {
+            parses: parses.to_vec(),
+            frequency: observation.frequency,
+            speaker,
+            item,
+        });
     }
     if data.is_empty() {
         return Err(Error::input("no form has a frequency above 0", "list what was observed"));
@@ -109,18 +116,19 @@ pub(super) fn observations(bytes: &[u8], reading: &Reading, is_main: bool) -> Re
 }
 
 fn from_table(header: &Header<'_>, blank_forms: Option<BlankForms>) -> Result<Vec<Observation>> {
-    let [input, output, overt, frequency, speaker] =
-        [Role::Input, Role::Output, Role::Overt, Role::Frequency, Role::Speaker]
+    let [input, output, overt, frequency, speaker, item] =
+        [Role::Input, Role::Output, Role::Overt, Role::Frequency, Role::Speaker, Role::Item]
             .map(|role| header.column(role));
     let text = |row: Row<'_>, column: Option<usize>| {
         Some(row.cell(column?).text()).filter(|text| !text.is_empty()).map(str::to_owned)
     };
     let (mut observations, mut last_input, mut last_speaker) = (Vec::new(), None, None);
-    let mut bytes = 0;
+    let (mut last_item, mut bytes) = (None, 0);
     for (index, &row) in header.body.iter().enumerate() {
         header.check(row)?;
         last_input = text(row, input).or(last_input);
         last_speaker = text(row, speaker).or(last_speaker);
+        last_item = text(row, item).or(last_item);
         let count = frequency
             .map(|column| row.cell(column))
             .filter(|cell| !header.is_main || !matches!(cell.text(), "" | "NA"));
@@ -150,7 +158,12 @@ fn from_table(header: &Header<'_>, blank_forms: Option<BlankForms>) -> Result<Ve
                 "write one, or 0",
             ));
         }
-        bytes += last_input.iter().chain(&last_speaker).map(String::len).sum::<usize>();
+        bytes += last_input
+            .iter()
+            .chain(&last_speaker)
+            .chain(&last_item)
+            .map(String::len)
+            .sum::<usize>();
         limits::check(bytes, limits::BYTES, "bytes of text")?;
         let (input, speaker, line) = (last_input.clone(), last_speaker.clone(), Some(row.line()));
         observations.push(Observation {
@@ -159,6 +172,7 @@ fn from_table(header: &Header<'_>, blank_forms: Option<BlankForms>) -> Result<Ve
             is_overt,
             frequency: counted.unwrap_or(1.0),
             speaker,
+            item: last_item.clone(),
             line,
         });
     }

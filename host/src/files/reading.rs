@@ -76,6 +76,8 @@ pub enum Role {
     TableauFrequency,
     /// Who said it.
     Speaker,
+    /// The word or stimulus, of which several may share an input.
+    Item,
     /// A constraint's marks.
     Constraint,
     /// Nothing that is needed.
@@ -91,6 +93,7 @@ impl Choice for Role {
         ("frequency", Self::Frequency),
         ("tableau-frequency", Self::TableauFrequency),
         ("speaker", Self::Speaker),
+        ("item", Self::Item),
         ("constraint", Self::Constraint),
         ("ignore", Self::Ignore),
     ];

@@ -29,6 +29,8 @@ struct Draft<'a> {
     input: &'a str,
     candidates: Vec<Candidate>,
     rows: Vec<Row<'a>>,
+    /// The item of its first row.
+    item: &'a str,
     /// What multiplies its frequencies, if the table says.
     frequency: Option<f64>,
 }
@@ -49,6 +51,7 @@ struct Count<'a> {
     tableau: usize,
     form: Form<'a>,
     speaker: &'a str,
+    item: &'a str,
 }
 
 enum Form<'a> {
@@ -63,7 +66,7 @@ enum Returning {
     Never,
     /// If its output is new, for then the rows were sorted by another column.
     WithNewOutput,
-    /// Always, since each speaker or each trial has rows of its own.
+    /// Always, since each speaker, item or trial has rows of its own.
     Always,
 }
 
@@ -91,7 +94,8 @@ struct Above<'a> {
     tableau: Option<usize>,
     overt: &'a str,
     speaker: &'a str,
-    /// The bytes of the overt forms and speakers so far, of which each row gets a copy.
+    item: &'a str,
+    /// The bytes of the overt forms, speakers and items so far, of which each row gets a copy.
     bytes: usize,
 }
 
@@ -99,7 +103,7 @@ impl<'a> Reader<'a> {
     fn new(columns: &'a Columns<'a>) -> Self {
         let (header, rows) = (columns.header, columns.header.body.iter().copied());
         let inputs = rows.clone().map(|row| columns.input_of(row));
-        let returning = if columns.speaker != MISSING {
+        let returning = if columns.speaker != MISSING || columns.item != MISSING {
             Returning::Always
         } else if header.layout != Layout::Named
             || inputs.clone().any(str::is_empty)
@@ -140,18 +144,23 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         self.follow_input(columns.input_of(row))?;
-        let [mut output, mut overt, speaker] =
-            [columns.output, columns.overt, columns.speaker].map(|at| row.cell(at).text());
+        let [mut output, mut overt, speaker, item] =
+            [columns.output, columns.overt, columns.speaker, columns.item]
+                .map(|at| row.cell(at).text());
         if overt == "NA" && !output.contains(['N', 'A']) {
             overt = "";
         }
         if !speaker.is_empty() {
             self.above.speaker = speaker;
         }
+        if !item.is_empty() {
+            self.above.item = item;
+        }
         if !overt.is_empty() || !columns.overt_leads {
             self.above.overt = overt;
         }
-        self.above.bytes += self.above.overt.len() + self.above.speaker.len();
+        self.above.bytes +=
+            self.above.overt.len() + self.above.speaker.len() + self.above.item.len();
         limits::check(self.above.bytes, limits::BYTES, "bytes of text")?;
 
         let mut cell = row.cell(columns.frequency);
@@ -198,7 +207,8 @@ impl<'a> Reader<'a> {
             }
         }
         if frequency > 0.0 {
-            self.counts.push(Count { cell, frequency, tableau, form, speaker: self.above.speaker });
+            let Above { speaker, item, .. } = self.above;
+            self.counts.push(Count { cell, frequency, tableau, form, speaker, item });
         }
         Ok(())
     }
@@ -246,6 +256,7 @@ impl<'a> Reader<'a> {
                 input,
                 candidates: Vec::new(),
                 rows: Vec::new(),
+                item: self.above.item,
                 frequency: None,
             });
             self.drafts.len() - 1
@@ -256,10 +267,11 @@ impl<'a> Reader<'a> {
         Ok(*self.above.tableau.insert(tableau))
     }
 
-    /// The candidate of this row, which is new unless another speaker or another trial had it.
+    /// The candidate of this row, which is new unless another speaker, item or trial had it.
     fn candidate(&mut self, tableau: usize, row: Row<'a>, output: &'a str) -> Result<usize> {
         let draft = &mut self.drafts[tableau];
-        let (new, by_speaker) = (draft.rows.len(), self.columns.speaker != MISSING);
+        let (new, first_item) = (draft.rows.len(), draft.item);
+        let is_grouped = self.columns.speaker != MISSING || first_item != self.above.item;
         if !matches!(self.columns.header.layout, Layout::Otsoft(_)) {
             let labels = (tableau, canonical(output), canonical(self.above.overt));
             let known = *self.by_labels.entry(labels).or_insert(new);
@@ -267,14 +279,15 @@ impl<'a> Reader<'a> {
                 let (mut first, mut again) = (Vec::new(), Vec::new());
                 self.columns.marks(draft.rows[known], &mut first)?;
                 self.columns.marks(row, &mut again)?;
-                if first == again || by_speaker && !self.columns.has_marks(row) {
+                if first == again || is_grouped && !self.columns.has_marks(row) {
                     return Ok(known);
                 }
-                if by_speaker {
+                if is_grouped {
                     let line = draft.rows[known].line();
                     return Err(row.cell(self.columns.output).error(
                         format!("{} has other marks on line {line}", quoted(output)),
-                        "give a candidate the same marks for every speaker, or only on its first row",
+                        "give a candidate the same marks for every speaker and item, or only on its first \
+                         row; an item with other marks needs an input of its own",
                     ));
                 }
             }
@@ -302,14 +315,14 @@ impl<'a> Reader<'a> {
         }
         let has_factors = self.drafts.iter().any(|draft| draft.frequency.is_some());
         let (mut data, mut counted, mut total) = (Vec::new(), HashMap::new(), 0);
-        for &Count { cell, frequency, tableau, ref form, speaker } in &self.counts {
+        for &Count { cell, frequency, tableau, ref form, speaker, item } in &self.counts {
             let parses = match *form {
                 Form::Candidate(candidate) => vec![Parse { tableau, candidate }],
                 Form::Overt(overt) => {
                     let parses = parses_of.get(&(tableau, canonical(overt))).ok_or_else(|| {
                         cell.error(format!("{} has no parses", quoted(overt)), "add a row for each")
                     })?;
-                    match counted.entry((parses[0], speaker)) {
+                    match counted.entry((parses[0], speaker, item)) {
                         Entry::Occupied(_) if parses.len() == 1 => {}
                         Entry::Occupied(first) if *first.get() == frequency => continue,
                         Entry::Occupied(first) => {
@@ -332,8 +345,9 @@ impl<'a> Reader<'a> {
             }
             total += parses.len();
             limits::check(total, limits::PARSES, "parses of observed forms")?;
-            let speaker = (!speaker.is_empty()).then(|| speaker.into());
-            data.push(Datum { parses, frequency, speaker });
+            let [speaker, item] =
+                [speaker, item].map(|name| (!name.is_empty()).then(|| name.into()));
+            data.push(Datum { parses, frequency, speaker, item });
         }
         Ok(data)
     }

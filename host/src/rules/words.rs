@@ -153,6 +153,7 @@ pub(super) fn observed<'a>(
                 parses,
                 frequency: row.frequency,
                 speaker: row.speaker.clone(),
+                item: row.item.clone(),
             }),
         }
     }

@@ -116,7 +116,12 @@ fn hidden_parses_and_unknown_inputs_have_the_exact_gradient_and_curvature() {
         };
         let mut parses: Vec<_> = (0..3).map(parse).collect();
         parses.sort();
-        dataset.data.push(Datum { parses, frequency: 1.0 + random.below(9) as f64, speaker: None });
+        dataset.data.push(Datum {
+            parses,
+            frequency: 1.0 + random.below(9) as f64,
+            speaker: None,
+            item: None,
+        });
     }
     let found = fit(&dataset, &flat(&dataset)).unwrap();
     let step = 1e-4;
@@ -147,7 +152,7 @@ fn hidden_structure_leaves_the_saddle_at_zero() {
     // Either parse would do, and at zero their pulls cancel.
     let mut dataset = dataset(&[&[(0.0, &[2.0, 0.0]), (0.0, &[0.0, 2.0]), (0.0, &[1.0, 1.0])]]);
     let parses = [0, 1].map(|candidate| Parse { tableau: 0, candidate }).into();
-    dataset.data.push(Datum { parses, frequency: 1.0, speaker: None });
+    dataset.data.push(Datum { parses, frequency: 1.0, speaker: None, item: None });
     assert!(fit(&dataset, &Settings::default()).unwrap().log_likelihood > -1e-3);
 }
 

@@ -165,6 +165,7 @@ fn the_fit_recovers_the_grammar_behind_exact_frequencies_of_overt_forms() {
                 parses,
                 frequency,
                 speaker: None,
+                item: None,
             }));
         }
     }

@@ -65,6 +65,7 @@ impl Losses {
 
     fn speakers(&mut self, dataset: &Dataset) {
         self.note(has_speakers(dataset), "the speakers are left out, and their frequencies summed");
+        self.note(has_items(dataset), "the items are left out, and their frequencies summed");
     }
 
     fn abbreviations(&mut self, dataset: &Dataset) {
@@ -78,6 +79,10 @@ impl Losses {
 
 fn has_speakers(dataset: &Dataset) -> bool {
     dataset.data.iter().any(|datum| datum.speaker.is_some())
+}
+
+fn has_items(dataset: &Dataset) -> bool {
+    dataset.data.iter().any(|datum| datum.item.is_some())
 }
 
 fn has_abbreviations(dataset: &Dataset) -> bool {

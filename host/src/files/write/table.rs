@@ -2,7 +2,8 @@
 
 use super::sheet::Sheet;
 use super::{
-    Losses, distinct, distinct_inputs, has_abbreviations, has_overt_forms, has_speakers, tableau_of,
+    Losses, distinct, distinct_inputs, has_abbreviations, has_items, has_overt_forms, has_speakers,
+    tableau_of,
 };
 use crate::dataset::Parse;
 use crate::files::header::is_reserved;
@@ -15,7 +16,8 @@ use std::borrow::Cow;
 pub(super) fn native(dataset: &Dataset, separator: u8, lost: &mut Losses) -> Result<String> {
     lost.grammar(dataset);
     dataset.data.iter().try_for_each(|datum| tableau_of(datum).map(drop))?;
-    let by_speaker = has_speakers(dataset);
+    let (by_speaker, by_item) = (has_speakers(dataset), has_items(dataset));
+    let is_grouped = by_speaker || by_item;
     let has_overt = keeps_overt_forms(dataset, lost)?;
     let mut sheet = Sheet::new(separator, lost);
     let headings = [
@@ -23,6 +25,7 @@ pub(super) fn native(dataset: &Dataset, separator: u8, lost: &mut Losses) -> Res
         (true, "output"),
         (has_overt, "overt"),
         (by_speaker, "speaker"),
+        (by_item, "item"),
         (true, "frequency"),
     ];
     let headings: Vec<&str> =
@@ -33,7 +36,7 @@ pub(super) fn native(dataset: &Dataset, separator: u8, lost: &mut Losses) -> Res
     }
 
     let tableaux = &dataset.tableaux;
-    let inputs = if by_speaker {
+    let inputs = if is_grouped {
         distinct_inputs(tableaux, sheet.lost)
     } else {
         separable_inputs(dataset, sheet.lost)
@@ -42,37 +45,47 @@ pub(super) fn native(dataset: &Dataset, separator: u8, lost: &mut Losses) -> Res
         .iter()
         .map(|tableau| {
             let outputs = tableau.candidates.iter().map(|labels| labels.output.as_str());
-            if by_speaker { distinct(outputs) } else { outputs.map(Cow::from).collect() }
+            if is_grouped { distinct(outputs) } else { outputs.map(Cow::from).collect() }
         })
         .collect();
     let views: Vec<_> = tableaux.iter().map(|tableau| tableau.view()).collect();
-    let mut row =
-        |Parse { tableau, candidate }, has_input: bool, speaker: Option<&str>, frequency: f64| {
-            let (labels, output) =
-                (&tableaux[tableau].candidates[candidate], &outputs[tableau][candidate]);
-            let is_numbered = *output != labels.output;
-            sheet.lost.note(is_numbered, "outputs that repeat in a tableau are numbered");
-            sheet.label(has_input.then_some(&inputs[tableau]));
-            sheet.label(Some(output));
-            if has_overt {
-                sheet.label(labels.overt.as_deref().or(is_numbered.then_some(&labels.output)));
-            }
-            if by_speaker {
-                sheet.label(speaker);
-            }
-            sheet.numbers(frequency, views[tableau].row(candidate), "");
-        };
-    // With speakers, the tableaux come first and then the data, which so keep their order.
-    let frequencies = if by_speaker { dataset.per_candidate(0.0) } else { dataset.frequencies() };
+    let mut row = |Parse { tableau, candidate },
+                   has_input: bool,
+                   [speaker, item]: [Option<&str>; 2],
+                   frequency: f64| {
+        let (labels, output) =
+            (&tableaux[tableau].candidates[candidate], &outputs[tableau][candidate]);
+        let is_numbered = *output != labels.output;
+        sheet.lost.note(is_numbered, "outputs that repeat in a tableau are numbered");
+        sheet.label(has_input.then_some(&inputs[tableau]));
+        sheet.label(Some(output));
+        if has_overt {
+            sheet.label(labels.overt.as_deref().or(is_numbered.then_some(&labels.output)));
+        }
+        if by_speaker {
+            sheet.label(speaker);
+        }
+        if by_item {
+            sheet.label(item);
+        }
+        sheet.numbers(frequency, views[tableau].row(candidate), "");
+    };
+    // With speakers or items, the tableaux come first and then the data, which so keep their order.
+    let frequencies = if is_grouped { dataset.per_candidate(0.0) } else { dataset.frequencies() };
     for (tableau, frequencies) in frequencies.iter().enumerate() {
         for (candidate, &frequency) in frequencies.iter().enumerate() {
-            row(Parse { tableau, candidate }, candidate == 0, None, frequency);
+            row(Parse { tableau, candidate }, candidate == 0, [None; 2], frequency);
         }
     }
-    for datum in dataset.data.iter().filter(|_| by_speaker) {
-        row(datum.parses[0], true, datum.speaker.as_deref(), datum.frequency);
+    for datum in dataset.data.iter().filter(|_| is_grouped) {
+        row(
+            datum.parses[0],
+            true,
+            [datum.speaker.as_deref(), datum.item.as_deref()],
+            datum.frequency,
+        );
     }
-    if !by_speaker {
+    if !is_grouped {
         sheet.lost.note(!is_in_order(dataset), ORDER);
     }
     Ok(sheet.text)

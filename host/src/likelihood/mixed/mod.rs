@@ -27,7 +27,7 @@ const MOST_WORK: f64 = 1e9;
 pub enum Grouping {
     /// Who said it.
     Speaker,
-    /// The input.
+    /// The word or stimulus, or else the input.
     Item,
 }
 
@@ -40,7 +40,9 @@ impl Grouping {
     fn member<'a>(self, dataset: &'a Dataset, datum: &'a Datum) -> &'a str {
         match self {
             Self::Speaker => datum.speaker.as_deref().unwrap_or_default(),
-            Self::Item => &dataset.tableaux[datum.parses[0].tableau].input,
+            Self::Item => {
+                datum.item.as_ref().unwrap_or(&dataset.tableaux[datum.parses[0].tableau].input)
+            }
         }
     }
 
