@@ -1,5 +1,6 @@
 //! Packs and snapshots: going on, and carrying over.
 
+mod releases;
 mod samples;
 mod updates;
 

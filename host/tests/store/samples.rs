@@ -12,7 +12,7 @@ use rankle::{Error, Grammar, Learner, Start, Theory};
 use rankle_host::online::{self, Typed};
 use std::path::Path;
 
-fn sample(name: &str) -> Vec<u8> {
+pub fn sample(name: &str) -> Vec<u8> {
     std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples").join(name)).unwrap()
 }
 
