@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import tarfile
 
 import pytest
 from project import FINNISH, ROOT, run
@@ -37,10 +36,14 @@ def test_from_git(install, tmp_path):
 def test_from_the_packaged_crates(install, tmp_path):
     packages = [f"--package={crate}" for crate in CRATES]
     run("cargo", "package", *packages, "--no-verify", "--allow-dirty", "--target-dir", tmp_path)
+    (tmp_path / "crates").mkdir()
     for crate in (tmp_path / "package").glob("*.crate"):
-        with tarfile.open(crate) as archive:
-            archive.extractall(tmp_path / "crates", filter="data")
+        run("tar", "-xf", crate, cwd=tmp_path / "crates")
     folders = {folder.name.rsplit("-", 1)[0]: folder for folder in (tmp_path / "crates").iterdir()}
+    for folder in folders.values():
+        assert (folder / "README.md").is_file()
+        for licence in ["LICENSE-MIT", "LICENSE-APACHE"]:
+            assert (folder / licence).read_bytes() == (ROOT / licence).read_bytes()
     # Patches stand in for the registry, to which the crates would be published.
     patches = [f'--config=patch.crates-io.{crate}.path="{folders[crate]}"' for crate in CRATES[:2]]
     run("cargo", "update", "--quiet", "--workspace", *patches, cwd=folders["rankle-cli"])

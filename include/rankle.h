@@ -20,6 +20,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The version of this header: 10,000 times the major number, 100 times the minor, and the patch.
+#define RANKLE_VERSION 200
+
 // Hearing is quicker in more scratch than it needs. This much is enough for most attempts.
 #define RANKLE_AMPLE_SCRATCH 262144
 
@@ -52,9 +55,6 @@
 
 // The index of nothing.
 #define RANKLE_NONE 4294967295
-
-// The version of this header: 10,000 times the major number, 100 times the minor, and the patch.
-#define RANKLE_VERSION 200
 
 // The bytes that `rankle_custom_structure` needs.
 #define RANKLE_CUSTOM_SIZE 144

@@ -6,9 +6,11 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+VERSION = tomllib.loads((ROOT / "Cargo.toml").read_text(encoding="utf-8"))["workspace"]["package"]["version"]
 FINNISH = ROOT / "examples/data/finnish.tsv"
 TOOLS = Path(os.environ.get("RANKLE_TOOLS", Path.home() / ".cache/rankle"))
 os.environ["PATH"] += f"{os.pathsep}{TOOLS / 'bin'}"

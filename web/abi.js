@@ -25,14 +25,15 @@ function viewsOf(buffer) {
 
 /**
  * Loads the library. Await it before anything else.
- * @param {BufferSource | WebAssembly.Module | string | URL} [wasm] `rankle.wasm` or its address, if it is not to be
- *   loaded from this package.
+ * @param {string | object} [wasm] `rankle.wasm`, if it is not to be loaded from this package: its bytes, a
+ *   `WebAssembly.Module`, or its address as text or a `URL`.
  */
 export async function init(wasm) {
   if (memory) return;
   const source = wasm ?? new URL("./build/rankle.wasm", import.meta.url);
   const loaded = typeof source === "string" || source instanceof URL ? await load(source) : source;
-  const module = loaded instanceof WebAssembly.Module ? loaded : await WebAssembly.compile(loaded);
+  const module =
+    loaded instanceof WebAssembly.Module ? loaded : await WebAssembly.compile(/** @type {BufferSource} */ (loaded));
   const { exports } = await WebAssembly.instantiate(module);
   // Another call may have finished meanwhile, and objects live in its instance.
   if (memory) return;

@@ -140,11 +140,14 @@ export class Learner extends abi.Resource {
     });
   }
 
-  /** Under node, replaces a file with a snapshot. A crash leaves the old file or the new one. @param {string | URL} path */
+  /**
+   * Under node, replaces a file with a snapshot. A crash leaves the old file or the new one.
+   * @param {string | { href: string }} path A path, or a `file:` URL.
+   */
   saveTo(path) {
     const snapshot = this.save();
     // One after another, so that an older snapshot cannot overtake a newer one.
-    const saved = this.#saving.then(() => replace(path, snapshot));
+    const saved = this.#saving.then(() => replace(typeof path === "string" ? path : new URL(path.href), snapshot));
     this.#saving = saved.catch(() => {});
     return saved;
   }

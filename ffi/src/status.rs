@@ -12,13 +12,21 @@ pub const RANKLE_OK: Status = 0;
 /// The index of nothing.
 pub const RANKLE_NONE: u32 = 0xFFFF_FFFF;
 
-/// The version of this header: 10,000 times the major number, 100 times the minor, and the patch.
-pub const RANKLE_VERSION: u32 = 200;
+const fn number(digits: &str) -> u32 {
+    match u32::from_str_radix(digits, 10) {
+        Ok(number) => number,
+        Err(_) => 0,
+    }
+}
 
 /// The version of the library, as `RANKLE_VERSION` gives that of the header.
 #[unsafe(no_mangle)]
 pub extern "C" fn rankle_version() -> u32 {
-    RANKLE_VERSION
+    const {
+        10_000 * number(env!("CARGO_PKG_VERSION_MAJOR"))
+            + 100 * number(env!("CARGO_PKG_VERSION_MINOR"))
+            + number(env!("CARGO_PKG_VERSION_PATCH"))
+    }
 }
 
 /// Runs the body of an exported function.

@@ -8,7 +8,9 @@ use std::path::Path;
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let ffi = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut header = Vec::new();
-    cbindgen::generate(ffi)?.write(&mut header);
+    let mut config = cbindgen::Config::from_root_or_default(ffi);
+    config.after_includes = Some(version_macro()?);
+    cbindgen::generate_with_config(ffi, config)?.write(&mut header);
     let pieces =
         str::from_utf8(&header)?.split_inclusive(|c: char| !(c.is_alphanumeric() || c == '_'));
     let header = without_rust_constants(&pieces.map(in_c_style).collect::<String>());
@@ -16,6 +18,16 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         std::fs::write(ffi.join("..").join(file), text)?;
     }
     Ok(std::fs::write(ffi.join("../include/rankle.h"), header)?)
+}
+
+/// Defines `RANKLE_VERSION` from the version in Cargo.toml.
+fn version_macro() -> Result<String, std::num::ParseIntError> {
+    let mut parts = env!("CARGO_PKG_VERSION").split('.').map(str::parse::<u32>);
+    let version = parts.try_fold(0, |version, part| part.map(|part| 100 * version + part))?;
+    Ok(format!(
+        "\n// The version of this header: 10,000 times the major number, 100 times the minor, and the patch.\n\
+         #define RANKLE_VERSION {version}"
+    ))
 }
 
 /// cbindgen can put a prefix on a name, but cannot change its case.
