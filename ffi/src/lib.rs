@@ -35,3 +35,21 @@ fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
         core::hint::black_box("rankle has panicked");
     }
 }
+
+/// On Linux and Android, Rust's precompiled `compiler_builtins` refers to the personality routine
+/// for unwinding, which only `std` defines. On armv7, any 64-bit division links that reference.
+#[cfg(all(not(any(feature = "std", test)), any(target_os = "linux", target_os = "android")))]
+mod personality {
+    /// Nothing in this library unwinds. An unwinder that asks anyway gets `_URC_FAILURE`, and stops.
+    extern "C" fn refuse_to_unwind() -> core::ffi::c_int {
+        9
+    }
+
+    // The symbol is weak, so that a program can also link a Rust library that has `std`.
+    core::arch::global_asm!(
+        ".weak rust_eh_personality",
+        ".hidden rust_eh_personality",
+        ".set rust_eh_personality, {}",
+        sym refuse_to_unwind,
+    );
+}
