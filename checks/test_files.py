@@ -11,13 +11,15 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from command import SHARED, rankle
+from command import HAS_SHARED, SHARED, rankle
 from project import ROOT
 
 FINNISH = ROOT / "examples/data/finnish.tsv"
-with open(SHARED / "corpus/expected/shapes.tsv", encoding="utf-8") as table:
-    CORPUS = [SHARED / "corpus" / row["file"] for row in csv.DictReader(table, delimiter="\t")]
-GRAMMARS = sorted((SHARED / "praat/files").glob("*.binary.OTGrammar"))
+CORPUS, GRAMMARS = [SHARED / "corpus"], []
+if HAS_SHARED:
+    with open(SHARED / "corpus/expected/shapes.tsv", encoding="utf-8") as table:
+        CORPUS = [SHARED / "corpus" / row["file"] for row in csv.DictReader(table, delimiter="\t")]
+    GRAMMARS = sorted((SHARED / "praat/files").glob("*.binary.OTGrammar"))
 
 
 TABLE = [

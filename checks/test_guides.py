@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from guide import follow, follow_app, program
-from project import ROOT, library, run
+from project import ROOT, VERSION, library, run
 
 
 def test_c(tmp_path):
@@ -19,15 +19,16 @@ def test_firmware(tmp_path):
     assert follow("firmware.md", tmp_path).endswith("heard 1\nheard 2\nheard 3\n" * 2)
 
 
-@pytest.mark.parametrize("guide", ["kotlin.md", "web.md"])
+@pytest.mark.parametrize("guide", [pytest.param("kotlin.md", marks=pytest.mark.needs("kotlinc")), "web.md"])
 def test_an_app(guide, tmp_path):
     follow_app(guide, tmp_path)
 
 
 def test_outside_projects_build_against_an_installed_library(tmp_path):
     assert follow("linking.md", tmp_path).count("gla has 2 constraints") == 5
+    soname = f"librankle_ffi.so.{VERSION.rsplit('.', 1)[0]}"
     for name, is_shared in {"shared": True, "static": False, "build/shared": True, "build/static": False}.items():
-        assert ("librankle_ffi.so" in run("readelf", "--dynamic", tmp_path / "app" / name)) == is_shared
+        assert (f"[{soname}]" in run("readelf", "--dynamic", tmp_path / "app" / name)) == is_shared
 
 
 def test_the_tutorial_ends_with_a_tableau_a_figure_and_a_pack(tmp_path):

@@ -21,11 +21,13 @@ def jvm(tmp_path_factory):
     )
 
 
+@pytest.mark.needs("kotlinc")
 @pytest.mark.parametrize("suite", ["RankleTestKt", "speech.SpeechTestKt", "coach.CoachTestKt"])
 def test_kotlin(suite, jvm, reference):
     assert re.fullmatch(r"\d+ passed, 0 failed\n", jvm(f"rankle.test.{suite}", cwd=reference))
 
 
+@pytest.mark.needs("kotlinc")
 def test_the_kotlin_coach_finds_where_a_person_differs(jvm, coach_pack):
     assert "Weakest: TH, usually S. Next: Three thin things." in jvm("CoachKt", coach_pack)
 
