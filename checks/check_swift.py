@@ -32,7 +32,7 @@ def test_the_package(swift, reference):
 def test_the_guide_and_then_the_coach(coach_pack, tmp_path):
     """The guide adds the package by its git URL, in a folder outside the checkout."""
     run("git", "clone", "--quiet", "--no-local", ROOT, tmp_path / "rankle.git")
-    run("git", "tag", "--force", "v0.1.0", cwd=tmp_path / "rankle.git")
+    run("git", "checkout", "-B", "main", cwd=tmp_path / "rankle.git")
     follow_app("swift.md", tmp_path, replacing={"https://example.org/rankle.git": (tmp_path / "rankle.git").as_uri()})
     shutil.copy(ROOT / "examples/coach/main.swift", tmp_path / "hello/Sources")
     found = {"PKG_CONFIG_PATH": f"{tmp_path}/prefix/lib/pkgconfig", "LD_LIBRARY_PATH": f"{tmp_path}/prefix/lib"}

@@ -1,7 +1,8 @@
 # Builds every package at the version in Cargo.toml, and drafts a release with them. It is started by hand and makes
-# the tag itself, since Package.swift at that tag must hold the checksum of the XCFramework.
+# the tag itself, since Package.swift at that tag must hold the checksum of the XCFramework. After a failure, run it
+# again: docs/install.md says how, and what each registry must be told first.
 #
-# This workflow has been linted, and never run.
+# This workflow has been linted, and never run. checks/test_release.py runs its script against stand-ins.
 name: release
 
 on:
@@ -14,6 +15,8 @@ on:
 
 permissions:
   contents: read
+
+concurrency: release
 
 env:
   RUSTUP_TOOLCHAIN: "1.95.0"
@@ -28,8 +31,8 @@ jobs:
     strategy:
       matrix:
         include:
-          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu, linux: true }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu, linux: true }
           - { runner: macos-latest, target: aarch64-apple-darwin }
           - { runner: macos-latest, target: x86_64-apple-darwin, foreign: true }
           - { runner: windows-latest, target: x86_64-pc-windows-msvc, suffix: .exe }
@@ -38,13 +41,19 @@ jobs:
       TARGET: ${{ matrix.target }}
       PROGRAM: rankle${{ matrix.suffix }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with: { python-version: "3.11" }
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
+      - run: python scripts/release.py stamp
       - name: Build the command
+        env:
+          # On Linux it is built against Debian 12's C library, so that it also runs on systems older than the runner.
+          IN_DEBIAN: ${{ matrix.linux }}
         run: |
-          cargo build --locked --release -p rankle-cli --target "$TARGET" --target-dir command
+          build=(cargo build --locked --release -p rankle-cli --target "$TARGET" --target-dir command)
+          [ -z "$IN_DEBIAN" ] || build=(docker run --rm -v "$PWD:/rankle" -w /rankle "rust:$RUSTUP_TOOLCHAIN-bookworm" "${build[@]}")
+          "${build[@]}"
           mkdir dist
           tar -czf "dist/rankle-$TARGET.tar.gz" LICENSE-MIT LICENSE-APACHE -C "command/$TARGET/release" "$PROGRAM"
       - uses: PyO3/maturin-action@v1
@@ -60,16 +69,19 @@ jobs:
           pip install wheels/*.whl
           python -c 'import rankle; assert rankle.learn("examples/data/finnish.tsv").mean_absolute_error < 0.06'
       - run: cp wheels/*.whl dist/
-      - uses: actions/upload-artifact@v4
-        with: { name: "${{ matrix.target }}", path: dist }
+      - uses: actions/upload-artifact@v7
+        with: { name: "${{ matrix.target }}", path: dist, overwrite: true }
 
   devices:
     name: npm, Android, C and the Python source
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: scripts/tools web kotlin
+      - run: scripts/release.py stamp
+      # A crate that does not build from its package must show before anything is uploaded.
+      - run: cargo package --locked --allow-dirty -p rankle -p rankle-host -p rankle-cli
       - name: Build
         run: |
           mkdir dist
@@ -85,57 +97,49 @@ jobs:
           done
           pipx run maturin sdist --manifest-path python/Cargo.toml --out sdist
           cp sdist/* dist/
-      - uses: actions/upload-artifact@v4
-        with: { name: devices, path: dist }
+      - uses: actions/upload-artifact@v7
+        with: { name: devices, path: dist, overwrite: true }
 
   apple:
     name: the XCFramework
     runs-on: macos-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: scripts/tools rust && scripts/apple
       - run: swift build --build-tests
       - run: mkdir dist && ditto -c -k --keepParent swift/CRankle.xcframework dist/CRankle.xcframework.zip
-      - uses: actions/upload-artifact@v4
-        with: { name: apple, path: dist }
+      - uses: actions/upload-artifact@v7
+        with: { name: apple, path: dist, overwrite: true }
 
-  release:
+  draft:
     needs: [desk, devices, apple]
     runs-on: ubuntu-latest
     permissions:
       contents: write
-      id-token: write
-    env:
-      GH_TOKEN: ${{ github.token }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v6
+      - uses: actions/download-artifact@v8
         with: { path: "${{ runner.temp }}/dist", merge-multiple: true }
-      - name: Point Package.swift at the XCFramework, and draft the release
-        run: |
-          version=$(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
-          echo "VERSION=$version" >>"$GITHUB_ENV"
-          url=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/v$version/CRankle.xcframework.zip
-          checksum=$(sha256sum "$RUNNER_TEMP/dist/CRankle.xcframework.zip" | cut -d' ' -f1)
-          sed -i "s|path: \"swift/CRankle.xcframework\"|url: \"$url\", checksum: \"$checksum\"|" Package.swift
-          git -c user.name='github-actions[bot]' -c user.email='github-actions[bot]@users.noreply.github.com' \
-            commit -m "Release $version" Package.swift
-          # A draft has no tag until it is published, so the commit waits on a branch.
-          git push --force origin "HEAD:refs/heads/release/$version"
-          gh release create "v$version" --draft --target "$(git rev-parse HEAD)" --notes-file CHANGELOG.md "$RUNNER_TEMP"/dist/*
-          mkdir "$RUNNER_TEMP/pypi"
-          cp "$RUNNER_TEMP"/dist/*.whl "$RUNNER_TEMP/dist/rankle-$version.tar.gz" "$RUNNER_TEMP/pypi/"
-      - if: inputs.publish
-        run: echo "$(npm config get registry | sed 's/^https://'):_authToken=\${NODE_AUTH_TOKEN}" >~/.npmrc
-      - name: Publish
-        if: inputs.publish
+      - run: scripts/release.py draft "$RUNNER_TEMP/dist"
         env:
+          GH_TOKEN: ${{ github.token }}
+
+  publish:
+    if: inputs.publish
+    needs: draft
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+      # npm and PyPI trust this workflow by its identity, with no stored token.
+      id-token: write
+    steps:
+      - uses: actions/checkout@v6
+      # Trusted publishing needs npm 11.5.1, which comes with node 24.
+      - uses: actions/setup-node@v6
+        with: { node-version: 24 }
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - run: scripts/release.py publish
+        env:
+          GH_TOKEN: ${{ github.token }}
           CARGO_REGISTRY_TOKEN: ${{ secrets.CARGO_REGISTRY_TOKEN }}
-          NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
-        run: |
-          rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-          cargo publish --locked -p rankle -p rankle-host -p rankle-cli
-          npm publish "$RUNNER_TEMP/dist/rankle-$VERSION.tgz"
-          pipx run twine upload "$RUNNER_TEMP"/pypi/*
-          gh release edit "v$VERSION" --draft=false
