@@ -9,21 +9,19 @@ import os
 import re
 import shutil
 import sys
-import tomllib
 import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from guide import follow, program
-from project import FINNISH, ROOT, TOOLS, kotlin_jars, run
+from project import FINNISH, ROOT, TOOLS, VERSION, kotlin_jars, run
 
-VERSION = tomllib.loads((ROOT / "Cargo.toml").read_text())["workspace"]["package"]["version"]
 FIT = f"import rankle; print(rankle.learn({str(FINNISH)!r}, theory='maxent').mean_absolute_error)"
 
 
-def test_the_release_workflow_passes_its_linter():
-    assert run("actionlint", ".github/workflows/release.yml") == ""
+def test_the_workflows_pass_their_linter():
+    assert run("actionlint", *(ROOT / ".github/workflows").iterdir()) == ""
 
 
 # Python
@@ -79,6 +77,15 @@ def test_a_page_keeps_a_person_across_a_reload_and_in_two_tabs(way, page):
     assert second["after"] == other_tab["before"] and last["after"]["words"] > other_tab["after"]["words"]
     assert "thin: S for TH" in second["verdicts"] and second["after"]["sounds"][0].startswith("TH")
     assert [visit["errors"] for visit in visits] == [[]] * 4
+
+
+def test_the_tarball_describes_itself_and_its_types_need_no_dom(page):
+    package = page / "node_modules/rankle"
+    assert json.loads((package / "package.json").read_text())["version"] == VERSION
+    assert all((package / name).is_file() for name in ["README.md", "LICENSE-MIT", "LICENSE-APACHE"])
+    (page / "server.mts").write_text('import { init } from "rankle";\nawait init(new Uint8Array(8));')
+    options = ["--strict", "--module", "nodenext", "--target", "es2022", "--lib", "es2022", "--typeRoots", "none"]
+    assert run("tsc", "--noEmit", *options, "server.mts", cwd=page) == ""
 
 
 @pytest.mark.parametrize("format", ["cjs", "esm"])
@@ -189,29 +196,60 @@ def test_no_exported_function_can_panic_on_risc_v():
     assert "none of the" in run("scripts/prove", "rv32")
 
 
+def configure(folder, compiler, lines):
+    project = f"cmake_minimum_required(VERSION 3.19)\nproject(device C)\n{lines}\nadd_subdirectory({ROOT} rankle)\n"
+    (folder / "CMakeLists.txt").write_text(project)
+    options = ["-DCMAKE_SYSTEM_NAME=Generic", "-DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY"]
+    options += [f"-DCMAKE_C_COMPILER={compiler}", "-DCMAKE_BUILD_TYPE=Release"]
+    return run("cmake", "-B", "build", *options, cwd=folder)
+
+
+ARM, RV = "arm-none-eabi-gcc", "riscv64-unknown-elf-gcc"
+
+
 @pytest.mark.parametrize(
     ("compiler", "flags", "target"),
     [
-        ("arm-none-eabi-gcc", "-mcpu=cortex-m0plus", "thumbv6m-none-eabi"),
-        ("arm-none-eabi-gcc", "-mcpu=cortex-m3", "thumbv7m-none-eabi"),
-        ("arm-none-eabi-gcc", "-mcpu=cortex-m4 -mfloat-abi=softfp", "thumbv7em-none-eabi"),
-        ("arm-none-eabi-gcc", "-mcpu=cortex-m7 -mfloat-abi=hard", "thumbv7em-none-eabihf"),
-        ("arm-none-eabi-gcc", "-mcpu=cortex-m33 -mfloat-abi=hard", "thumbv8m.main-none-eabihf"),
-        ("riscv64-unknown-elf-gcc", "-march=rv32imac -mabi=ilp32", "riscv32imac-unknown-none-elf"),
+        (ARM, "-mcpu=cortex-m0plus", "thumbv6m-none-eabi"),
+        (ARM, "-mcpu=cortex-m3", "thumbv7m-none-eabi"),
+        (ARM, "-mcpu=cortex-m4 -mfloat-abi=softfp", "thumbv7em-none-eabi"),
+        (ARM, "-mcpu=cortex-m7 -mfloat-abi=hard", "thumbv7em-none-eabihf"),
+        (ARM, "-mcpu=cortex-m33 -mfloat-abi=hard", "thumbv8m.main-none-eabihf"),
+        (ARM, "-mcpu=cortex-m4 $<$<COMPILE_LANGUAGE:C,CXX>:-mfloat-abi=hard>", "thumbv7em-none-eabihf"),
+        (ARM, '"$<$<COMPILE_LANGUAGE:C>:-Wall;-mcpu=cortex-m7;-mfloat-abi=hard>"', "thumbv7em-none-eabihf"),
+        (ARM, '-mcpu=cortex-m4 "SHELL:-mfloat-abi=hard -mfpu=fpv4-sp-d16"', "thumbv7em-none-eabihf"),
+        (ARM, '"$<$<CONFIG:Release>:SHELL:-mthumb -mcpu=cortex-m3>"', "thumbv7m-none-eabi"),
+        (ARM, "-mcpu=cortex-m4 $<$<CONFIG:Debug>:-mfloat-abi=hard>", "thumbv7em-none-eabi"),
+        (ARM, "-mcpu=$<IF:$<BOOL:ON>,cortex-m23,cortex-m4>", "thumbv8m.base-none-eabi"),
+        (ARM, '-mcpu=cortex-m0 "SHELL:-include later.h" $<TARGET_PROPERTY:app,NONE> -Werror', "thumbv6m-none-eabi"),
+        ("clang", "-target thumbv7em-none-eabihf -mcpu=cortex-m4", "thumbv7em-none-eabihf"),
+        (RV, "-march=rv32imac -mabi=ilp32", "riscv32imac-unknown-none-elf"),
         ("aarch64-linux-gnu-gcc", "", "aarch64-unknown-linux-gnu"),
-        ("arm-none-eabi-gcc", "", None),
+        (ARM, "", None),
+        (RV, "-march=rv32imafdc -mabi=ilp32d", None),
     ],
 )
 def test_cmake_finds_the_target_from_the_compiler(compiler, flags, target, tmp_path):
-    project = f"cmake_minimum_required(VERSION 3.19)\nproject(device C)\nadd_compile_options({flags})\n"
-    (tmp_path / "CMakeLists.txt").write_text(f"{project}add_subdirectory({ROOT} rankle)\n")
-    options = ["-DCMAKE_SYSTEM_NAME=Generic", "-DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY"]
-    configure = ["cmake", "-B", "build", f"-DCMAKE_C_COMPILER={compiler}", *options]
+    lines = f"add_compile_options({flags})\nadd_library(app INTERFACE)"
     if target:
-        assert f"building for {target};" in run(*configure, cwd=tmp_path)
+        assert f"building for {target};" in configure(tmp_path, compiler, lines)
     else:
         with pytest.raises(RuntimeError, match="RANKLE_TARGET"):
-            run(*configure, cwd=tmp_path)
+            configure(tmp_path, compiler, lines)
+
+
+def test_cmake_heeds_the_flags_of_the_build_type(tmp_path):
+    lines = 'set(CMAKE_C_FLAGS -mcpu=cortex-m4)\nset(CMAKE_C_FLAGS_RELEASE "-Os -mfloat-abi=hard")'
+    assert "building for thumbv7em-none-eabihf;" in configure(tmp_path, ARM, lines)
+
+
+def test_under_the_picos_sdk_rankle_calls_none_of_its_float_routines(tmp_path):
+    lines = f'set(PICO_SDK_PATH sdk)\nset(RANKLE_TARGET_DIR {ROOT}/target CACHE PATH "")'
+    configure(tmp_path, ARM, f"{lines}\nadd_compile_options(-mcpu=cortex-m0plus)")
+    run("cmake", "--build", "build", "--target", "rankle_cargo", cwd=tmp_path, **cargo_for("thumbv6m-none-eabi"))
+    symbols = run("readelf", "--syms", "--wide", tmp_path / "build/rankle/librankle_ffi.a")
+    called = re.findall(r" UND (\w+)", symbols)
+    assert "rankle___aeabi_fmul" in called and [name for name in called if re.match("__aeabi_[fd]|sqrt", name)] == []
 
 
 def test_a_project_builds_rankle_as_a_subdirectory(tmp_path):

@@ -30,6 +30,8 @@
 #elif defined __riscv && __riscv_xlen == 32 && !defined __linux__ && !defined __riscv_32e
 #if defined __riscv_float_abi_single
 #define TARGET "riscv32imafc-unknown-none-elf"
+#elif defined __riscv_float_abi_double
+/* Rust has no such target. */
 #elif defined __riscv_mul && defined __riscv_compressed && defined __riscv_atomic
 #define TARGET "riscv32imac-unknown-none-elf"
 #elif defined __riscv_mul && defined __riscv_compressed
