@@ -52,6 +52,32 @@ def test_a_cortex_m_gives_the_same_snapshots(board, reference, folder):
     assert_same_snapshots(reference, folder)
 
 
+def test_with_its_own_floats_rankle_escapes_routines_that_an_sdk_wraps(reference, folder):
+    """The Pico's SDK wraps the compiler's routines in its own. Here they are wrapped in `abort`."""
+    own = folder / "own.a"
+    tools = ["-DREADELF=arm-none-eabi-readelf", "-DOBJCOPY=arm-none-eabi-objcopy"]
+    run("cmake", *tools, f"-DFROM={library('m0')}", f"-DTO={own}", "-P", "packaging/own_floats.cmake")
+    names = ["finnish-gla", "finnish-sga"]
+    (folder / "packs.txt").write_text("\n".join(names))
+    routines = ["__aeabi_fmul", "__aeabi_fdiv", "__aeabi_fcmplt"]
+    wrapped = "BOARD_CFLAGS=-Wl" + "".join(f",--wrap={name},--defsym=__wrap_{name}=abort" for name in routines)
+    on_board(PROGRAM, "m0", folder, *LARGER_M0, wrapped, f"BOARD_LIBC={own}")
+    for name in names:
+        assert (folder / f"{name}.snapshot").read_bytes() == (reference / f"{name}.snapshot").read_bytes()
+    with pytest.raises(RuntimeError, match=r"run\] Error"):
+        on_board(PROGRAM, "m0", folder, *LARGER_M0, wrapped)
+
+
+@pytest.mark.parametrize(
+    ("unit", "page", "erased_faults"), [(16, 384, 0), (256, 4096, 0), (512, 2048, 1)], ids=["small", "pico", "lpc55"]
+)
+def test_the_store_loses_no_finished_save_in_simulated_flash(unit, page, erased_faults, tmp_path):
+    part = [f"-DBOARD_UNIT={unit}", f"-DBOARD_PAGE={page}", f"-DERASED_FAULTS={erased_faults}"]
+    folders = ["-Iinclude", "-Iexamples/firmware", "-Iexamples/firmware/board"]
+    run("cc", "-O2", *part, *folders, PROGRAM.with_name("flash.c"), library("host"), "-o", tmp_path / "flash")
+    assert int(run(tmp_path / "flash")) > 100
+
+
 @pytest.mark.parametrize("target", ["host", "m4f", "m0"])
 def test_no_exported_function_can_panic_or_allocate(target):
     assert "none of the" in run("scripts/prove", target)

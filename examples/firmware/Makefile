@@ -8,7 +8,7 @@ run: run-m4f run-m0
 run-m4f run-m0: run-%: build/main-%.elf
 	@echo "$*:" && $(RUN_$*) $<
 
-build/main-m4f.elf build/main-m0.elf: build/finnish.h
+build/main-m4f.elf build/main-m0.elf: store.c store.h build/finnish.h
 
 # Everyone starts from the grammar of the whole corpus.
 build/finnish.h: $(FINNISH) $(ROOT)/include/rankle.h

@@ -6,11 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "board.h"
 #include "finnish.h"
-#include "rankle.h"
+#include "store.h"
 
-#if FINNISH_SNAPSHOT_BYTES + RANKLE_SLOT_OVERHEAD > BOARD_PAGE
+#if FINNISH_SNAPSHOT_BYTES > STORE_ROOM
 #error "a snapshot could outgrow its slot"
 #endif
 
@@ -20,7 +19,6 @@ static rankle_pack pack;
 static rankle_learner *learner;
 static uint8_t memory[FINNISH_LEARNER_BYTES], scratch[FINNISH_SCRATCH_BYTES];
 static const rankle_names names = {.pack = &pack};
-static const rankle_slots slots = {{board_pages[0], board_pages[1]}, BOARD_PAGE};
 
 static void check(rankle_status status) {
     if (status == RANKLE_OK) return;
@@ -37,17 +35,9 @@ static bool resume(void) {
     rankle_carried carried;
     check(rankle_pack_open(finnish_pack, sizeof finnish_pack, &pack));
     check(rankle_plain_gla_from_pack(memory, sizeof memory, &pack, 1, &learner));
-    if (rankle_slots_latest(&slots, &snapshot, &length) == RANKLE_ERROR_ABSENT) return true;
+    if (store_load(&snapshot, &length) == RANKLE_ERROR_ABSENT) return true;
     return rankle_carry_over(learner, &names, snapshot, length, NULL, 0, origins, FINNISH_CONSTRAINTS,
                              &carried) == RANKLE_OK;
-}
-
-static void save(void) {
-    static uint8_t page[BOARD_PAGE];
-    rankle_slot_write write;
-    check(rankle_slots_stage(&slots, learner, &names, page, sizeof page, &write));
-    board_erase(board_pages[write.slot]);
-    board_program(board_pages[write.slot], page, (write.length + 3) / 4 * 4);
 }
 
 static rankle_example example_of(const char *input, const char *output) {
@@ -84,7 +74,7 @@ int main(void) {
         check(rankle_observe(learner, &example, scratch, sizeof scratch, &outcome));
     }
     if (!may_save) return 0;
-    save();
+    check(store_save(learner, &names));
     report("saved after");
     board_restart();
 }

@@ -35,13 +35,19 @@ static void set_flash_mode(enum flash_mode mode) { (void)mode; }
 static void erase(const uint8_t *page) { memset((void *)page, 0xFF, BOARD_PAGE); }
 #endif
 
-void board_erase(const uint8_t *page) {
+bool board_read(const uint8_t *place, void *unit) {
+    memcpy(unit, place, BOARD_UNIT);
+    return true;
+}
+
+bool board_erase(const uint8_t *page) {
     set_flash_mode(FLASH_ERASE);
     erase(page);
     set_flash_mode(FLASH_READ);
+    return true;
 }
 
-void board_program(const uint8_t *place, const void *bytes, size_t length) {
+bool board_program(const uint8_t *place, const void *bytes, size_t length) {
     set_flash_mode(FLASH_WRITE);
     for (size_t at = 0; at < length; at += 4) {
         uint32_t word;
@@ -49,6 +55,7 @@ void board_program(const uint8_t *place, const void *bytes, size_t length) {
         REGISTER(place + at) &= word;
     }
     set_flash_mode(FLASH_READ);
+    return true;
 }
 
 uint64_t board_instructions(void) {

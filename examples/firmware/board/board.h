@@ -6,6 +6,7 @@
 #ifndef BOARD_H
 #define BOARD_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -23,10 +24,16 @@ void board_restart(void) __attribute__((noreturn));
 #define BOARD_PAGE 1024
 extern const uint8_t board_pages[2][BOARD_PAGE];
 
-/* Sets every bit of a page. */
-void board_erase(const uint8_t *page);
+/* The fewest bytes that can be programmed at once. */
+#define BOARD_UNIT 4
 
-/* Programs erased flash. `place` and `length` are multiples of 4. */
-void board_program(const uint8_t *place, const void *bytes, size_t length);
+/* Copies one unit of flash. Returns false if it cannot be read, as when its ECC is wrong. */
+bool board_read(const uint8_t *place, void *unit);
+
+/* Sets every bit of a page. Returns false if the flash reports a failure. */
+bool board_erase(const uint8_t *page);
+
+/* Programs whole units of erased flash. Returns false if the flash reports a failure. */
+bool board_program(const uint8_t *place, const void *bytes, size_t length);
 
 #endif
