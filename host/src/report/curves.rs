@@ -8,7 +8,7 @@ use minijinja::{Value, context};
 /// As many as the style sheet has colours. The rest are grey, and named under the pointer.
 const MOST_LABELLED: usize = 12;
 const MOST_DRAWN: usize = 200;
-const LABEL_HEIGHT: f64 = 16.0;
+const LABEL_HEIGHT: f64 = 18.0;
 const TOP: f64 = 14.0;
 const BOTTOM: f64 = 314.0;
 
