@@ -1,27 +1,22 @@
 """What goes into a paper: other programs' T-orders and bases, and files that their own programs read.
 
-Needs ../shared. The tests of LaTeX, Word and DOT run only where `xelatex`, `soffice` or `dot` is installed,
+The tests of LaTeX, Word and DOT run only where `xelatex`, `soffice` or `dot` is installed,
 with `pdftotext` (Debian: texlive-xetex, fonts-sil-charis, libreoffice-writer, graphviz, poppler-utils).
 """
 
 import csv
-import shutil
-import subprocess
+import re
 import zipfile
 from xml.etree import ElementTree
 
 import pytest
 from command import SHARED, rankle
-from project import FINNISH, run
+from project import FINNISH, ROOT, run
 
 ENTAILMENTS = SHARED / "entailments"
 FORMS = ["input", "output", "entailed_input", "entailed_output"]
 ODD = "#$%&_{}~^[]<>|`'\\undefined"
 IPA = "bækt̚ʰɯŋσ"
-
-
-def needs(*programs):
-    return pytest.mark.skipif(not all(map(shutil.which, programs)), reason=f"needs {' and '.join(programs)}")
 
 
 def t_order(file, *options):
@@ -94,22 +89,53 @@ GRAMMARS = [["--values", "2,1"], ["--values", "2,1", "--theory", "maxent"], ["--
 
 def assert_prints_every_row(pdf):
     """The tableau is too long for a page, so the next one repeats its head."""
-    first, *_, last, _ = run("pdftotext", "-raw", pdf, "-").replace(" ", "").split("\f")
+    # -layout orders the letters by position. In the file, those of a fallback font come after the rest of their line.
+    first, *_, last, _ = run("pdftotext", "-layout", pdf, "-").replace(" ", "").split("\f")
     assert "bæk" in first
     assert "ɯŋσ" in first
     assert "#$%&_{}" in last.replace("\n", "")
     assert "[x79" in last
 
 
-@needs("xelatex", "pdftotext")
+def typeset(file):
+    run("xelatex", "-halt-on-error", "-interaction=nonstopmode", file.name, cwd=file.parent)
+    return file.with_suffix(".pdf")
+
+
+@pytest.mark.needs("xelatex", "pdftotext")
 @pytest.mark.parametrize("grammar", GRAMMARS)
 def test_latex_compiles_whatever_the_names(odd, grammar, tmp_path):
     rankle("eval", odd, *grammar, "-o", tmp_path / "out.tex")
-    subprocess.run(["xelatex", "-halt-on-error", "out.tex"], cwd=tmp_path, check=True, stdin=subprocess.DEVNULL)
-    assert_prints_every_row(tmp_path / "out.pdf")
+    assert_prints_every_row(typeset(tmp_path / "out.tex"))
 
 
-@needs("soffice", "pdftotext")
+@pytest.mark.needs("xelatex")
+def test_a_letter_that_no_font_has_is_never_left_out_in_silence(tmp_path):
+    (tmp_path / "rare.csv").write_text("input,output,frequency,A\nta,ta\U0010fffd,1,0\nta,da,0,1\n")
+    rankle("show", tmp_path / "rare.csv", "-o", tmp_path / "out.tex")
+    with pytest.raises(RuntimeError, match="! Missing character"):
+        typeset(tmp_path / "out.tex")
+
+
+@pytest.mark.needs("xelatex")
+def test_a_copied_tableau_leaves_the_authors_own_tables_alone(tmp_path):
+    rankle(
+        "eval", ROOT / "examples/data/vcvc.tsv", "--values", "1,1,1,1,1", "--theory", "ot", "-o", tmp_path / "out.tex"
+    )
+    macros, tableaux = (tmp_path / "out.tex").read_text().split("to its preamble.\n")[1].split(r"\begin{document}")
+    assert r"!{\tied}" in tableaux and "arydshln" not in macros
+    own = r"""\setbox0\hbox{\begin{tabularx}{5cm}{X|X}a&b\\c&d\end{tabularx}}
+        \typeout{own table: \the\ht0, \the\dp0, \the\wd0, \fontname\font}\end{document}"""
+
+    def measured(macros, tableaux):
+        start = r"\documentclass{article}\usepackage{fontspec,tabularx}"
+        (tmp_path / "own.tex").write_text(f"{start}\n{macros}\\begin{{document}}{tableaux}{own}")
+        return re.search("own table: .*", typeset(tmp_path / "own.tex").with_suffix(".log").read_text())[0]
+
+    assert measured(macros, tableaux.replace(r"\end{document}", "")) == measured("", "")
+
+
+@pytest.mark.needs("soffice", "pdftotext")
 @pytest.mark.parametrize("grammar", GRAMMARS)
 def test_libreoffice_opens_the_word_file(odd, grammar, tmp_path):
     rankle("eval", odd, *grammar, "-o", tmp_path / "out.docx")
@@ -130,7 +156,7 @@ def test_names_stay_text_in_word_and_svg(odd, tmp_path):
     assert [bool(texts(file.read_text())) for file in (tmp_path / "figures").glob("*.svg")] == [True] * 5
 
 
-@needs("dot")
+@pytest.mark.needs("dot")
 def test_graphviz_prints_names_as_they_stand(odd, tmp_path):
     rankle("rank", odd, "-o", tmp_path / "hasse.dot")
     assert ODD in texts(run("dot", "-Tsvg", tmp_path / "hasse.dot"))

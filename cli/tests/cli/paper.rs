@@ -30,7 +30,7 @@ fn a_selection_is_the_same_in_the_terminal_latex_and_csv() {
     let text = desk.text(&format!("eval codas.csv {RANKING} {picks} -o t.tex -o t.csv -o t.docx"));
     assert!(text.contains("☞ bant") && !text.contains("bat") && !text.contains("Voiced"), "{text}");
     let latex = file(&desk, "t.tex");
-    assert!(latex.contains(r"{|rl|r||c|c:c|}"), "{latex}");
+    assert!(latex.contains(r"{|rl|r||c|c!{\tied}c|}"), "{latex}");
     assert!(latex.contains(r"\textsc{Max} & *\textsc{Complex} & \textsc{Ident}(voice)"), "{latex}");
     assert!(latex.contains(r"\hand{} a. & bant & 28 &  & * & * \\"), "{latex}");
     assert!(latex.contains(r"b. & ban & 12 & *! & \cellcolor"), "{latex}");

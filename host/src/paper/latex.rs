@@ -1,33 +1,19 @@
 //! Tableaux for a paper, as a LaTeX document from which each can be copied.
 
 use super::table::{Align, Cell, Column, Document, Line, Style, Table};
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
-const PREAMBLE: &str = r"% Compile with xelatex or lualatex, twice if a tableau spans pages.
-% The font must have any IPA that the names use.
-\documentclass{article}
-\usepackage[margin=2cm]{geometry}
-\usepackage{fontspec,graphicx,longtable,colortbl,arydshln}
-\IfFontExistsTF{Charis SIL}{\setmainfont{Charis SIL}}{
-\IfFontExistsTF{Charis}{\setmainfont{Charis}}{
-\IfFontExistsTF{Times New Roman}{\setmainfont{Times New Roman}}{
-\IfFontExistsTF{DejaVu Serif}{\setmainfont{DejaVu Serif}}{}}}}
-\tracinglostchars=2
-% The pointing hand is from Zapf Dingbats. A TeX without that font prints an arrow.
-{\suppressfontnotfounderror=1 \global\font\dingbats=pzdr\relax}
-\newcommand{\hand}{\ifx\dingbats\nullfont$\rightarrow$\else{\dingbats\char43}\fi}
-\renewcommand{\arraystretch}{1.2}
-\setlength{\dashlinedash}{2pt}\setlength{\dashlinegap}{2pt}
-\ADLnullwidehline
-\newcommand{\fitted}[1]{\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}}
-\begin{document}
-";
+/// The preamble, in which `LETTERS` stands for a `\has` for each of the document's letters outside ASCII.
+const PREAMBLE: &str = include_str!("preamble.tex");
 
 pub(super) fn document(document: &Document) -> String {
-    let mut text = String::from(PREAMBLE);
-    document.preface.iter().for_each(|preface| paragraph(&mut text, preface));
-    document.tables.iter().for_each(|one| table(&mut text, one));
-    text + "\n\\end{document}\n"
+    let mut body = String::new();
+    document.preface.iter().for_each(|preface| paragraph(&mut body, preface));
+    document.tables.iter().for_each(|one| table(&mut body, one));
+    let letters = BTreeSet::from_iter(body.chars().filter(|c| !c.is_ascii()).map(u32::from));
+    let letters: String = letters.iter().map(|code| format!(r"\has{{{code:X}}}")).collect();
+    format!("{}{body}\n\\end{{document}}\n", PREAMBLE.replace("LETTERS", &letters))
 }
 
 fn paragraph(text: &mut String, sentence: &str) {
@@ -41,16 +27,23 @@ fn table(text: &mut String, table: &Table) {
     let [begin, head, end] = match table.is_long() {
         true => [
             &format!(
-                r"{{\fontsize{{{size}}}{{{}}}\selectfont\setlength{{\tabcolsep}}{{.45em}}\begin{{longtable}}[l]",
+                r"{{\roomy\fontsize{{{size}}}{{{}}}\selectfont\setlength{{\tabcolsep}}{{.45em}}\begin{{longtable}}[l]",
                 size * 1.25
             ),
             r" \endhead",
             r"\end{longtable}}",
         ],
-        false => [r"\bigskip\noindent\fitted{\begin{tabular}", "", r"\end{tabular}}"],
+        false => [r"\bigskip\noindent\fitted{\roomy\begin{tabular}", "", r"\end{tabular}}"],
     };
     let row = |cells: &Vec<Cell>| Vec::from_iter(cells.iter().map(cell)).join(" & ") + r" \\";
-    let heads = Vec::from_iter(table.head.iter().map(row)).join("\n");
+    let mut heads = Vec::from_iter(table.head.iter().map(row));
+    // A dashed line, unlike a solid one, must be told the height of a row of upright names.
+    let upright = table.head[0].iter().filter(|cell| cell.style == Style::Upright);
+    let names: String = upright.map(|name| format!(r"\hbox{{{}}}", contents(name))).collect();
+    if !names.is_empty() && table.columns.iter().any(|column| column.line == Line::Dashed) {
+        heads[0] = format!("\\tallas{{{names}}}\n{} \\tallas{{}}", heads[0]);
+    }
+    let heads = heads.join("\n");
     _ = writeln!(text, "\n{begin}{{{columns}|}}\n\\hline\n{heads} \\hline\\hline{head}");
     table.body.iter().for_each(|cells| _ = writeln!(text, r"{} \hline", row(cells)));
     _ = writeln!(text, "{end}");
@@ -61,7 +54,7 @@ fn column(column: &Column) -> String {
     let line = match column.line {
         Line::None => "",
         Line::Solid => "|",
-        Line::Dashed => ":",
+        Line::Dashed => r"!{\tied}",
         Line::Double => "||",
     };
     let align = match column.align {
@@ -72,12 +65,17 @@ fn column(column: &Column) -> String {
     format!("{line}{align}")
 }
 
-fn cell(cell: &Cell) -> String {
+/// A cell's text, with its small capitals.
+fn contents(cell: &Cell) -> String {
     let piece = |(text, is_small): (&str, bool)| match is_small {
         true => format!(r"\textsc{{{text}}}"),
         false => escaped(text),
     };
-    let text: String = cell.pieces().into_iter().map(piece).collect();
+    cell.pieces().into_iter().map(piece).collect()
+}
+
+fn cell(cell: &Cell) -> String {
+    let text = contents(cell);
     match cell.style {
         Style::Plain | Style::Constraint => text,
         Style::Shaded => format!(r"\cellcolor[gray]{{0.9}}{text}"),
