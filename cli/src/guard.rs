@@ -2,50 +2,47 @@
 
 use clap::ArgMatches;
 use rankle_host::Result;
-use rankle_host::files::{self, Product};
-use std::path::{Path, PathBuf};
+use rankle_host::files::{self, Guard, Product};
+use std::path::PathBuf;
 
 /// The arguments that name a file to write. Every other path is an input.
 pub const OUTPUTS: [&str; 6] =
     ["output", "grammar_out", "rules_out", "predictions_out", "weights_out", "curves_out"];
 
-/// Checks the outputs before any work is done.
-pub fn check_outputs(matches: &ArgMatches) -> Result<()> {
-    let Some((command, arguments)) = matches.subcommand() else { return Ok(()) };
-    let paths = |id: &str| -> Vec<&Path> {
-        arguments
-            .try_get_many::<PathBuf>(id)
-            .ok()
-            .flatten()
-            .into_iter()
-            .flatten()
-            .map(PathBuf::as_path)
-            .collect()
+/// Checks the outputs before any work is done, and then runs `work`, which can overwrite no input.
+pub fn run(matches: &ArgMatches, work: impl FnOnce() -> Result<()>) -> Result<()> {
+    let Some((command, arguments)) = matches.subcommand() else { return work() };
+    if arguments.subcommand().is_some() {
+        return run(arguments, work);
+    }
+    let paths = |id: &str| -> Vec<PathBuf> {
+        let given = arguments.try_get_many::<PathBuf>(id).ok().flatten();
+        given.into_iter().flatten().cloned().collect()
     };
-    let others = arguments.ids().map(|id| id.as_str()).filter(|id| !OUTPUTS.contains(id));
+    let (output, models) = (paths("output").pop(), paths("model"));
     // `learn` may go on from a snapshot and replace it, and so may `tagger train` with a pack.
-    let inputs: Vec<_> = others
-        .filter(|&id| !matches!((command, id), ("learn" | "train", "model")))
-        .flat_map(paths)
-        .collect();
+    let updated = output.clone().filter(|output| {
+        matches!(command, "learn" | "train")
+            && models.iter().any(|model| files::is_same_file(model, output))
+    });
+    let is_input = |id: &&str| !(OUTPUTS.contains(id) || *id == "model" && updated.is_some());
+    let inputs = arguments.ids().map(|id| id.as_str()).filter(is_input).flat_map(paths).collect();
     let outputs = OUTPUTS.map(paths).concat();
-    files::check_outputs(&outputs, &inputs)?;
-    let texts: Vec<_> = OUTPUTS[1..].iter().flat_map(|id| paths(id)).collect();
-    files::check_outputs(&texts, &paths("model"))?;
     let product = match command {
         "learn" => Some(Product::Snapshot),
         "pack" | "train" => Some(Product::Pack),
         "report" | "assess" | "phonotactics" => Some(Product::Page),
         _ => None,
     };
-    if let Some((output, product)) = paths("output").pop().zip(product) {
-        files::check_name(output, product)?;
-    }
     #[cfg(unix)]
     if !outputs.is_empty() && crate::embedded::interrupt().is_none() {
         stop_between_writes();
     }
-    check_outputs(arguments)
+    Guard { inputs, outputs, updated }.run(|| {
+        let mut named = output.zip(product).into_iter();
+        named.try_for_each(|(output, product)| files::check_name(&output, product))?;
+        work()
+    })
 }
 
 /// Makes Ctrl-C and `kill` wait for a file that is being written, so that no part of it is left.

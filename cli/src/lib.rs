@@ -54,7 +54,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let Rankle { command, json } =
         Rankle::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let mut answer = Answer::new(json);
-    let done = guard::check_outputs(&matches).and_then(|()| command.run(&mut answer));
+    let done = guard::run(&matches, || command.run(&mut answer));
     match done.and_then(|()| answer.print()) {
         Ok(()) => 0,
         Err(error) => {

@@ -59,9 +59,8 @@ pub fn run(arguments: Vec<OsString>, interrupt: Interrupt) -> Result<Reply> {
     let parser = Rankle::command().no_binary_name(true);
     let matches = parser.try_get_matches_from(arguments).map_err(refusal)?;
     let Rankle { command, .. } = Rankle::from_arg_matches(&matches).map_err(refusal)?;
-    guard::check_outputs(&matches)?;
     let mut answer = Answer::embedded();
-    command.run(&mut answer)?;
+    guard::run(&matches, || command.run(&mut answer))?;
     Ok(answer.into_reply())
 }
 

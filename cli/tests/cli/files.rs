@@ -205,3 +205,57 @@ fn a_grammar_edited_by_hand_is_used() {
     desk.write("grammar.txt", text_of(&desk, "grammar.txt").replace("Parse\t", "Parse\t1"));
     assert_eq!(winner(), Some(0));
 }
+
+#[test]
+fn a_file_that_is_no_argument_is_not_overwritten_either() {
+    let desk = Desk::open();
+    let chart = "\tvoice\nb\t+\np\t-\n";
+    desk.write("chart.csv", chart);
+    desk.write("own.toml", "features = 'chart.csv'\ngen.edits = 'b → p'\nconstraints = ['b']");
+    desk.write("plain.toml", "features = 'chart.csv'\nconstraints = ['b #']");
+    desk.write("heard.csv", "word,heard\nb,p");
+    desk.write("list.txt", "b p\np p");
+    for line in [
+        "generate --rules own.toml b -o chart.csv",
+        "show heard.csv --rules own.toml -o ./chart.csv",
+        "learn heard.csv --rules own.toml -o fitted --weights-out chart.csv",
+        "phonotactics list.txt --rules plain.toml --grammar-out chart.csv",
+    ] {
+        desk.refuses(line, 2, &["chart.csv", "overwrite an input"]);
+    }
+    assert!(desk.read("chart.csv") == chart.as_bytes() && !desk.path("fitted").exists());
+
+    // The names of the figures are no arguments.
+    desk.write("fit.svg", desk.read("vcvc.tsv"));
+    desk.refuses("report fit.svg --figures .", 2, &["overwrite an input"]);
+    assert_eq!(desk.read("fit.svg"), desk.read("vcvc.tsv"));
+
+    desk.text("learn vcvc.tsv -o saved");
+    desk.refuses("learn vcvc.tsv --model saved --grammar-out saved", 2, &["overwrite an input"]);
+    std::fs::create_dir(desk.path("sub")).unwrap();
+    desk.refuses("learn vcvc.tsv -o sub/../new --grammar-out new", 2, &["another output"]);
+}
+
+#[test]
+fn the_next_write_removes_what_a_killed_one_left() {
+    let desk = Desk::open();
+    let names = [".rankleAAAAAA.draft", ".rankleBBBBBB.draft", ".rankleconfig"];
+    names.iter().for_each(|name| desk.write(name, "half"));
+    let in_use = File::open(desk.path(names[1])).unwrap();
+    in_use.lock().unwrap();
+    desk.text("convert vcvc.tsv -o copy.csv");
+    assert_eq!(names.map(|name| desk.path(name).exists()), [false, true, true]);
+}
+
+#[test]
+fn a_csv_file_beyond_ascii_has_a_byte_order_mark() {
+    let desk = Desk::open();
+    desk.write("ipa.tsv", "input\toutput\tfrequency\tMax\t*ŋ\naŋ\taŋ\t0\t\t1\n\ta\t1\t1\n");
+    for command in ["convert", "convert --to maxent-ot", "show", "rank", "typology"] {
+        desk.text(&format!("{command} ipa.tsv -o out.csv"));
+        assert!(text_of(&desk, "out.csv").starts_with('\u{feff}'), "{command}");
+    }
+    assert!(desk.text("convert ipa.tsv --to csv").starts_with("input,"));
+    desk.text("convert vcvc.tsv -o ascii.csv");
+    assert!(text_of(&desk, "ascii.csv").starts_with("input,"));
+}

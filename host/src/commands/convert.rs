@@ -50,9 +50,13 @@ pub fn convert(dataset: &Dataset, options: &Options) -> Result<Converted> {
     let format = options.format()?;
     dataset.require_listed("a file of tableaux")?;
     let files::Written { bytes, lost } = files::write(dataset, format)?;
-    let text = match &options.output {
-        Some(output) => files::replace(output, bytes).map(|()| None)?,
-        None => Some(String::from_utf8(bytes).expect("text is written in UTF-8")),
+    let utf8 = |bytes| String::from_utf8(bytes).expect("text is written in UTF-8");
+    let text = match (&options.output, format) {
+        (Some(output), Format::Csv | Format::MaxentOt) => {
+            files::replace(output, files::marked_for_excel(utf8(bytes))).map(|()| None)?
+        }
+        (Some(output), _) => files::replace(output, bytes).map(|()| None)?,
+        (None, _) => Some(utf8(bytes)),
     };
     let notes = lost.iter().map(Note::remark).collect();
     Ok(Converted { text, format: format.name(), lost, notes })

@@ -1,17 +1,21 @@
 //! Reading files within the limit, and replacing them safely.
 
-use super::limits;
+use super::{guard, limits};
 use crate::{Error, Result};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{PoisonError, RwLock};
 
+/// How the name of a temporary file begins and ends. Random characters stand between.
+const DRAFT: [&str; 2] = [".rankle", ".draft"];
+
 /// Shared by all who have a temporary file on the disk.
 static WRITING: RwLock<()> = RwLock::new(());
 
 /// The bytes of a file, or of standard input for `-`, unless it is over [`limits::BYTES`].
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    guard::before_reading(path)?;
     let unreadable = |error| failure("read", &error).in_file(path);
     let within_limit =
         |size| limits::check(size, limits::BYTES, "bytes").map_err(|error| error.in_file(path));
@@ -43,6 +47,7 @@ pub(super) fn read_with<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>) 
 ///
 /// A symbolic link is followed, and a file that exists keeps its permissions.
 pub fn replace(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    guard::before_writing(path)?;
     write_whole(path, bytes.as_ref()).map_err(|error| failure("written", &error).in_file(path))
 }
 
@@ -59,6 +64,15 @@ pub(super) fn check_writable(path: &Path) -> Result<()> {
     target(path)
         .and_then(|target| target.map_or(Ok(()), probe))
         .map_err(|error| failure("written", &error).in_file(path))
+}
+
+/// Whether writing to these two paths would replace one file, which need not exist yet.
+pub(super) fn is_same_target(one: &Path, other: &Path) -> bool {
+    let resolved = |path| {
+        let (file, folder) = target(path).ok()??;
+        Some(fs::canonicalize(folder).ok()?.join(file.file_name()?))
+    };
+    one == other || resolved(one).is_some_and(|one| Some(one) == resolved(other))
 }
 
 /// The file to replace and its folder, unless it is a device or a pipe, such as /dev/stdout.
@@ -82,10 +96,9 @@ fn target(path: &Path) -> io::Result<Option<(PathBuf, PathBuf)>> {
 fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let Some((target, folder)) = target(path)? else { return fs::write(path, bytes) };
     let _writing = WRITING.read();
-    // Made like any new file, so that the umask decides who may read it.
-    let mut draft = tempfile::Builder::new()
-        .prefix(".rankle")
-        .make_in(folder, |path| File::create_new(path))?;
+    remove_abandoned_drafts(&folder);
+    let mut draft =
+        tempfile::Builder::new().prefix(DRAFT[0]).suffix(DRAFT[1]).make_in(folder, create_draft)?;
     if let Ok(old) = fs::metadata(&target) {
         draft.as_file().set_permissions(old.permissions())?;
     }
@@ -93,6 +106,31 @@ fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
     draft.as_file().sync_all()?;
     draft.persist(target)?;
     Ok(())
+}
+
+/// Makes a temporary file like any new file, so that the umask decides who may read it. It stays
+/// locked until its writer closes it or dies.
+fn create_draft(path: &Path) -> io::Result<File> {
+    let file = File::create_new(path)?;
+    // Where the file system has no locks, `try_lock` fails too, and no draft is removed.
+    _ = file.lock();
+    // Another writer may have removed it before it was locked. This error makes tempfile try again.
+    if path.exists() { Ok(file) } else { Err(ErrorKind::AlreadyExists.into()) }
+}
+
+/// Removes the temporary files of writers that were killed: those that nobody has locked.
+fn remove_abandoned_drafts(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let (name, path) = (entry.file_name(), entry.path());
+        if name.to_str().is_some_and(|name| name.starts_with(DRAFT[0]) && name.ends_with(DRAFT[1]))
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+            && guard::before_writing(&path).is_ok()
+            && let Ok(file) = File::open(&path)
+            && file.try_lock().is_ok()
+        {
+            _ = fs::remove_file(path);
+        }
+    }
 }
 
 /// Whether two paths lead to one file, even through links.

@@ -1,8 +1,11 @@
-//! Checks of a command's outputs, to be made before any work is done.
+//! Keeping a command from writing over its inputs, or under a misleading name.
 
-use super::{Format, disk, is_same_file, read_bytes};
+use super::{Format, disk, is_same_file};
 use crate::{Error, Result};
-use std::path::{Path, absolute};
+use std::cell::RefCell;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
 /// An output that is no table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,35 +18,87 @@ pub enum Product {
     Page,
 }
 
-/// Fails unless each output can be written, and is neither an input nor another output.
-pub fn check_outputs(outputs: &[&Path], inputs: &[&Path]) -> Result<()> {
-    for (index, &output) in outputs.iter().enumerate() {
-        let is_input = |&input: &&Path| {
-            is_same_file(if disk::is_stdin(input) { "/dev/stdin".as_ref() } else { input }, output)
-        };
-        let is_twice = |&other: &&Path| {
-            absolute(other).ok() == absolute(output).ok() || is_same_file(other, output)
-        };
-        let victim = (inputs.iter().any(is_input).then_some("an input"))
-            .or(outputs[..index].iter().any(is_twice).then_some("another output"));
-        if let Some(victim) = victim {
-            let cause = format!("the output would overwrite {victim}");
-            return Err(Error::usage(cause, "give it another name").in_file(output));
+/// The files of one command.
+#[derive(Clone, Debug, Default)]
+pub struct Guard {
+    /// Those that it is told to read. Any other that it reads, such as a table that a rules file
+    /// names, joins them.
+    pub inputs: Vec<PathBuf>,
+    /// Those that it is told to write.
+    pub outputs: Vec<PathBuf>,
+    /// The one output that may also be read: a model that is trained further in place.
+    pub updated: Option<PathBuf>,
+}
+
+thread_local!(static RUNNING: RefCell<Option<Guard>> = const { RefCell::new(None) });
+
+impl Guard {
+    /// Runs `command`, unless an output cannot be written, or is an input or another output.
+    /// Meanwhile this thread can neither read an output nor write a file that it has read.
+    pub fn run<T>(self, command: impl FnOnce() -> Result<T>) -> Result<T> {
+        for (index, output) in self.outputs.iter().enumerate() {
+            self.check_output(output)?;
+            let is_twice =
+                |other: &PathBuf| disk::is_same_target(other, output) || is_same_file(other, output);
+            if self.outputs[..index].iter().any(is_twice) {
+                return Err(overwrites(output, "another output"));
+            }
+            disk::check_writable(output)?;
         }
-        disk::check_writable(output)?;
+        RUNNING.set(Some(self));
+        let result = command();
+        RUNNING.set(None);
+        result
     }
-    Ok(())
+
+    fn check_output(&self, output: &Path) -> Result<()> {
+        match self.inputs.iter().any(|input| is_read_from(input, output)) {
+            true => Err(overwrites(output, "an input")),
+            false => Ok(()),
+        }
+    }
+
+    fn add_input(&mut self, input: &Path) -> Result<()> {
+        if self.updated.as_ref().is_some_and(|model| is_same_file(model, input)) {
+            return Ok(());
+        }
+        self.inputs.push(input.into());
+        let output = self.outputs.iter().find(|output| is_read_from(input, output));
+        output.map_or(Ok(()), |output| Err(overwrites(output, "an input")))
+    }
+}
+
+/// Fails if the running command is to write the file that it is about to read.
+pub(super) fn before_reading(input: &Path) -> Result<()> {
+    RUNNING.with_borrow_mut(|guard| guard.as_mut().map_or(Ok(()), |guard| guard.add_input(input)))
+}
+
+/// Fails if the file that the running command is about to write is one of its inputs.
+pub(super) fn before_writing(output: &Path) -> Result<()> {
+    RUNNING.with_borrow(|guard| guard.as_ref().map_or(Ok(()), |guard| guard.check_output(output)))
+}
+
+/// Whether `input`, which may be standard input, comes from `file`.
+fn is_read_from(input: &Path, file: &Path) -> bool {
+    is_same_file(if disk::is_stdin(input) { "/dev/stdin".as_ref() } else { input }, file)
+}
+
+fn overwrites(output: &Path, victim: &str) -> Error {
+    let cause = format!("the output would overwrite {victim}");
+    Error::usage(cause, "give it another name").in_file(output)
 }
 
 /// Fails if a `product` would go under the name of someone's tableaux.
 pub fn check_name(output: &Path, product: Product) -> Result<()> {
     // Any file may end in .txt, but text that is there already is likely to be OTSoft's.
-    let is_ours = |bytes: Vec<u8>| {
-        bytes.is_empty() || [b"RKL".as_slice(), b"<!"].iter().any(|start| bytes.starts_with(start))
+    let is_ours = || {
+        let mut start = Vec::new();
+        File::open(output).and_then(|file| file.take(3).read_to_end(&mut start)).is_ok()
+            && matches!(start[..], [] | [b'R', b'K', b'L'] | [b'<', b'!', ..])
     };
     let ends_in = |end: &str| output.extension().is_some_and(|own| own.eq_ignore_ascii_case(end));
     let is_table = match Format::of_extension(output) {
-        Some(Format::Otsoft) => output.is_file() && !read_bytes(output).is_ok_and(is_ours),
+        Some(Format::Otsoft) => output.is_file() && !is_ours(),
         format => format.is_some() || ["xlsx", "xls", "ods", "collection"].into_iter().any(ends_in),
     };
     let (what, name) = match product {

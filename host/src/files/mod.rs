@@ -37,10 +37,10 @@ pub use companions::{
 pub use disk::{between_writes, is_same_file, read_bytes, replace};
 pub use format::Format;
 pub use grid::{Cell, Grid, Row};
-pub use guard::{Product, check_name, check_outputs};
+pub use guard::{Guard, Product, check_name};
 pub use observed::{Observation, Observations, load_observations, parse_observed, read_observed};
 pub use reading::{BlankForms, Column, NegativeMarks, Reading, Role};
-pub(crate) use text::quoted;
+pub(crate) use text::{marked_for_excel, quoted};
 pub use text::{canonical, decode, decode_as};
 pub use word_list::{Listed, Numbers, WordList};
 pub(crate) use write::{Losses, sheet::Sheet};

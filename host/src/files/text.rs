@@ -50,6 +50,12 @@ pub fn decode_as<'a>(
     Ok((unified.map_or(text, Cow::from), note))
 }
 
+/// CSV as it is saved in a file. Excel reads UTF-8 only after a byte-order mark, which R and pandas
+/// pass over. ASCII needs none.
+pub(crate) fn marked_for_excel(csv: String) -> String {
+    if csv.is_ascii() { csv } else { format!("\u{feff}{csv}") }
+}
+
 /// One spelling for all that Unicode deems equivalent, such as `é` as one character or two.
 pub fn canonical(text: &str) -> Cow<'_, str> {
     if text.is_ascii() || is_nfc(text) {

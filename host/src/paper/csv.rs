@@ -1,6 +1,6 @@
 //! Results as CSV, a row for each thing, for R or a spreadsheet.
 
-use crate::files::{Losses, Sheet};
+use crate::files::{Losses, Sheet, marked_for_excel};
 use crate::tableaux::{Comparative, Forms, Standing, Tableaux};
 use std::fmt::Display;
 
@@ -25,7 +25,7 @@ pub(crate) fn optional(value: Option<impl Display>) -> Field {
     value.map_or(Field::Blank, number)
 }
 
-/// A table of these rows, under these headings.
+/// The file of these rows, under these headings.
 pub(crate) fn table<'a>(
     headings: impl IntoIterator<Item = &'a str>,
     rows: impl IntoIterator<Item = Vec<Field>>,
@@ -40,7 +40,7 @@ pub(crate) fn table<'a>(
         });
         sheet.end_row();
     }
-    sheet.text
+    marked_for_excel(sheet.text)
 }
 
 /// A row for each candidate that is shown: its marks, what was observed, and what is predicted.
