@@ -106,6 +106,17 @@ pub fn is_vowel(letter: char) -> bool {
     VOWELS.contains(letter)
 }
 
+/// Whether `c` is a vowel letter, in either case and with any accent.
+pub(crate) fn is_vowel_letter(c: char) -> bool {
+    is_vowel(base(c))
+}
+
+/// Whether `c` is a letter or a mark of the IPA that few spellings have.
+pub(crate) fn is_phonetic(c: char) -> bool {
+    matches!(c, '\u{250}'..='\u{2b8}' | 'ˈ' | 'ˌ' | 'ː' | 'ŋ' | 'θ' | 'ð' | 'æ')
+        || TIES.contains(&c)
+}
+
 /// The first letter of `word` that is of another script, so that [`is_vowel`] cannot judge it.
 pub fn foreign_letter(word: &str) -> Option<char> {
     let is_latin = |c| {
@@ -171,6 +182,13 @@ fn base(letter: char) -> char {
 
 pub(crate) fn is_letter(c: char) -> bool {
     c.is_alphabetic() && !is_diacritic(c) && !matches!(c, 'ˈ' | 'ˌ')
+}
+
+/// Whether `c` marks tone or stress, in the IPA or as an accent or a digit.
+pub(crate) fn is_prosodic(c: char) -> bool {
+    matches!(c, 'ˈ' | 'ˌ' | '\'' | '˥'..='˩' | '\u{300}'..='\u{302}' | '\u{304}' | '\u{30b}' | '\u{30c}')
+        || matches!(c, '\u{30f}' | '\u{1dc4}'..='\u{1dc9}')
+        || c.is_numeric()
 }
 
 /// Whether `c` is a combining mark, a raised letter, or a mark of length or tone.

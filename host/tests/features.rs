@@ -67,6 +67,106 @@ fn a_sound_with_no_counterpart_is_left_alone_and_named() {
     assert!(rules::parse(&text.replace(" v'", " v sh'")).unwrap().notes[0].is_doubt);
 }
 
+/// The rules with these segments, edits and one constraint.
+fn grammar(segments: &str, edits: &[&str], constraint: &str) -> Compiled {
+    let text =
+        format!("segments = '{segments}'\ngen.edits = {edits:?}\nconstraints = ['{constraint}']");
+    rules::parse(&text).unwrap()
+}
+
+fn forms(rules: &Compiled, word: &str) -> String {
+    Vec::from_iter(rows(rules, word).into_iter().map(|(form, _)| form)).join(" ")
+}
+
+#[test]
+fn a_variable_that_has_no_result_is_named_with_its_value() {
+    let rules = grammar("p b t d s", &["C → [αvoice]"], "Max");
+    assert!(rules.notes[0].text.contains("from `s` in just these features where α is +"));
+    let rules = grammar("p t k m n a", &["[+nasal] → [αplace] / _ [αplace]"], "Max");
+    let [note] = &rules.notes[..] else { panic!("{:?}", rules.notes) };
+    assert!(note.text.contains("`m` or `n` in just these features where α is as in `k`, so"));
+    assert_eq!(
+        grammar("p t k m n a", &["[+nasal] → [αplace] / _ {[αplace -dors]}"], "Max").notes,
+        []
+    );
+}
+
+#[test]
+fn vowels_with_no_other_partner_pair_up_across_heights() {
+    let kyrgyz = grammar("t i y ɯ u e ø a o", &["V → [αback]", "V → [αround]"], "Max");
+    assert_eq!((forms(&kyrgyz, "te"), kyrgyz.notes.len()), ("ta te to tø".into(), 0));
+    assert_eq!(forms(&kyrgyz, "a"), "a e o ø");
+    let finnish = grammar("i y u e ø o æ ɑ", &["V → [αback]"], "Max");
+    assert_eq!([forms(&finnish, "e"), forms(&finnish, "ɑ")], ["e", "æ ɑ"]);
+    assert!(finnish.notes[0].text.contains("from `i` or `e` in just these features where α is +"));
+}
+
+#[test]
+fn changes_of_features_combine_where_all_their_contexts_hold() {
+    let edits = ["C → [+voice] / V _", "C → [+cont] / _ V", "C → [+round] / _ C₀ u"];
+    let rules = grammar("k ɡ x ɣ kʷ ɡʷ xʷ ɣʷ a u", &edits, "Ident(voice)");
+    assert_eq!(forms(&rules, "ka"), "ka xa");
+    assert_eq!(forms(&rules, "ak"), "ak aɡ");
+    assert_eq!(forms(&rules, "aka"), "aka axa aɡa aɣa");
+    let all = rows(&rules, "aku");
+    assert!(all.len() == 8 && all.contains(&("aɣʷu".into(), vec![1.0])), "{all:?}");
+
+    // Neither change has a result alone.
+    assert_eq!(forms(&grammar("i u", &["V → [+back]", "V → [+round]"], "Max"), "i"), "i u");
+    let rules = grammar("t d s", &["t → [+voice]", "t → [+cont]"], "Max");
+    assert!(rules.notes[0].text.contains("of both `t → [+voice]` and `t → [+cont]`"));
+}
+
+#[test]
+fn two_contexts_combine_exactly_where_each_applies_alone() {
+    let contexts =
+        ["_ C₀ i", "_ u on tier V", "u _", "# C₀ _", "_ (t) #", "i [] _ t", "+ _", "_ V₀ t V₀ #"];
+    let random = &mut Random::new(5);
+    let mut letters =
+        |most| String::from_iter((0..random.below(most)).map(|_| ["t", "i", "u"][random.below(3)]));
+    for (one, other) in contexts.iter().flat_map(|one| contexts.map(|other| (one, other))) {
+        let edits = [format!("e → [+back] / {one}"), format!("e → [+round] / {other}")];
+        let rules = grammar("t i u e ø ɤ o", &[&edits[0], &edits[1]], "Max");
+        for _ in 0..20 {
+            let word = format!("{}{}e{}", letters(3), letters(2).replace('t', "t-"), letters(5));
+            let [back, round, both] = ['ɤ', 'ø', 'o'].map(|it| forms(&rules, &word).contains(it));
+            assert_eq!(both, back && round, "{edits:?} in {word}");
+        }
+    }
+}
+
+#[test]
+fn ident_of_a_position_marks_any_change_in_it() {
+    let marks = |constraint| {
+        let all = rows(&grammar("t d e o", &["t → d", "e → o"], constraint), "te-tete");
+        all.into_iter().find(|(form, _)| form == "dododo").unwrap().1[0]
+    };
+    assert_eq!(["Ident(Root)", "Ident(Affix)", "Ident(V)"].map(marks), [2.0, 4.0, 3.0]);
+}
+
+#[test]
+fn a_low_vowel_is_minus_atr_and_has_no_value_of_tense() {
+    let rules = |constraint| grammar("k e ɛ a", &["V → [αatr]"], constraint);
+    let expected = [("eka", 1.0), ("ɛka", 0.0)].map(|(it, mark)| (it.into(), vec![mark]));
+    assert_eq!(rows(&rules("Agree(atr)"), "eka"), expected);
+    assert!(rules("Agree(tense)").notes.iter().any(|note| note.text.contains("never marks `a`")));
+}
+
+#[test]
+fn other_ways_to_write_a_sound_give_its_features() {
+    let same = "k' kʼ, ts’ tsʼ, kw kʷ, tj tʲ, ny nʲ, ph pʰ, mb ᵐb, ndz ⁿdz, tl tˡ, ʔm ˀm, AH1 ʌ, AH0 ə, \
+                ER0 ɚ, m̪ ɱ, s̠ ʃ, t̠ʃ tʃ, k̟ c";
+    for pair in same.split(", ") {
+        let table = Table::built_in(&Vec::from_iter(pair.split(' '))).unwrap();
+        assert_eq!(table.rows[0], table.rows[1], "{pair}");
+    }
+    let table = Table::built_in(&["p̪", "β̞", "á", "k*"]).unwrap();
+    let value = |row: usize, name| table.rows[row][table.find(name).unwrap()[0]];
+    assert_eq!([value(0, "labiodental"), value(1, "sonorant")], [Some(true); 2]);
+    let doubts = rankle_host::features::doubts(&table);
+    assert!(matches!(&doubts[..], [doubt] if doubt.text.contains("a mark in `k*`;")), "{doubts:?}");
+}
+
 #[test]
 fn features_of_ones_own_may_be_listed_or_read_from_a_table() {
     let listed = "segments = 'P T B D'\n[features]\nvoice = 'B D'\n'+lab' = 'P B'";

@@ -1,7 +1,7 @@
 //! Grammars from word lists. The languages are simulated.
 
 use rankle::Random;
-use rankle_host::commands::phonotactics::{Options, Phonotactics, Stop, learn, score};
+use rankle_host::commands::phonotactics::{Counts, Options, Phonotactics, Stop, learn, score};
 use rankle_host::files::{Numbers, WordList, grammar};
 use rankle_host::rules;
 
@@ -126,4 +126,94 @@ fn an_unknown_segment_is_placed_and_its_look_alike_named() {
         let error = learn(&list(words), &options, &|_, _| ()).unwrap_err();
         assert!(error.place.line == Some(2) && error.mend.contains("`ɡ` (U+0261)"), "{error}");
     }
+}
+
+/// The forms of a list as the learner cuts them, each as the number of its segments.
+fn lengths(text: &str) -> Vec<usize> {
+    let rules =
+        rules::parse("segments = 'ʃ ɪ p n i t s a ts N IY1 SH IH1 P'\nconstraints = ['[]']");
+    let (rules, test) =
+        (rules.unwrap(), WordList::parse(text.as_bytes(), Numbers::Counts).unwrap());
+    let weights = grammar::parse(b"theory\tmaxent\nconstraint\tvalue\n[]\t1", &rules.dataset());
+    let scored = score(rules, &weights.unwrap(), &test).unwrap().scores.test;
+    scored.iter().map(|form| form.marks.len()).collect()
+}
+
+#[test]
+fn the_transcription_is_read_and_not_the_spelling() {
+    for text in [
+        "word,IPA\nchip,ʃ ɪ p\nknee,n i",
+        "Pronunciation;Spelling;Gloss\n/ˈʃɪp/;chip;a bit\n/ni/;knee;a joint",
+        "word,Aussprache\nchip,ʃɪp\nknee,ni",
+        "chip\tʃ ɪ p\t3\nknee\tn i\t2",
+        "chip\t[ʃɪp]\nknee\t[ni]",
+        "chip ʃ ɪ p\nknee n i",
+        ";;; a comment, with a comma\nCHIP  SH IH1 P\nKNEE(1)  N IY1 # rare",
+        "Spelling,Transcription,Frequency\nchip,ʃ.ɪ.p,3\ntsa,ts.a,1",
+        "ʃɪ.i\nˈni",
+    ] {
+        assert_eq!(lengths(text), [3, 2], "{text}");
+    }
+    assert_eq!(lengths("t.s.a\nts.a"), [3, 2]);
+    for (text, cause) in [
+        ("word,said\nphone,fone\ntax,taks", "either `word` or `said`"),
+        ("phonemic,phonetic\nt a,tʰ a", "either `phonemic` or `phonetic`"),
+        ("Orthography,count\npata,2", "holds spellings"),
+        ("ship\nthing\nknee", "look like spelling"),
+        ("cat kat\ndog dog", "`cat` is several segments"),
+    ] {
+        let list = WordList::parse(text.as_bytes(), Numbers::Counts);
+        let error =
+            list.and_then(|list| learn(&list, &Options::default(), &|_, _| ())).unwrap_err();
+        assert!(error.cause.contains(cause) && error.place.line.is_some(), "{error}");
+    }
+}
+
+#[test]
+fn a_rating_is_a_number_or_is_missing() {
+    let ratings = |text: &str| {
+        let list = WordList::parse(text.as_bytes(), Numbers::Ratings);
+        list.map(|list| Vec::from_iter(list.forms.iter().map(|own| own.number)))
+    };
+    assert_eq!(ratings("p a\t4\nt a\t\nk a\tNA"), Ok(vec![Some(4.0), None, None]));
+    assert_eq!(ratings("p a\tgood\nt k\tbad"), Ok(vec![None; 2]));
+    for text in ["form,rating\np a,4\nt a,4-5", "p a\t4\nk a\t2\nt a\tl"] {
+        let place = ratings(text).unwrap_err().place;
+        assert_eq!((place.line, place.column), (Some(3), Some(2)));
+    }
+}
+
+#[test]
+fn the_counts_of_a_text_are_asked_about() {
+    let words = Vec::from_iter(std::collections::BTreeSet::from_iter(harmonic_words()));
+    let zipf = || (1..).zip(&words).map(|(rank, word)| (word, 1000_usize.div_ceil(rank)));
+    let counted: String = zipf().map(|(word, count)| format!("{word}\t{count}\n")).collect();
+    let repeated: String = zipf().map(|(word, count)| format!("{word}\n").repeat(count)).collect();
+    let few = |counts| Options { counts, most: Some(3), ..Options::default() };
+    let plain = learnt(&words.join("\n"), &few(None)).values;
+    for text in [&counted, &repeated] {
+        let error = learn(&list(text), &few(None), &|_, _| ()).unwrap_err();
+        assert!(error.mend.contains("<option:counts=tokens>"), "{error}");
+        assert_eq!(learnt(text, &few(Some(Counts::Tokens))).values, plain);
+    }
+    let total = zipf().map(|(_, count)| count as f64).sum::<f64>();
+    assert_eq!(learnt(&counted, &few(Some(Counts::Types))).fit.unwrap().words, total);
+    assert_eq!(learnt(&format!("word\ttypes\n{counted}"), &few(None)).fit.unwrap().words, total);
+    assert_eq!(learnt("t\t900\ns t\t40\nn\t3", &few(None)).fit.unwrap().words, 943.0);
+}
+
+#[test]
+fn of_a_table_for_many_languages_only_the_rows_in_use_count() {
+    let own = "id,Phoneme,syl,nas,voi\n1,t,-,-,-\n1,n,-,+,+\n1,nd,-,\"+,-\",+\n1,a,+,-,+\n";
+    let others: String = (0..5000).map(|at| format!("2,x{at},-,-,-\n")).collect();
+    let all = format!("{own}{others}2,t,-,-,-\n2,q,-,?,-\n2,a b,+,+,+\n2,x1,+,+,+\n");
+    let with = |table: &str| Options {
+        features: Some(rankle_host::features::Table::parse(table.as_bytes()).unwrap()),
+        ..Options::default()
+    };
+    let words = "t a\t9\nn a\t8\nnd a\t9\nt a n a\t7\nn a nd a t a\t9";
+    let rules = learnt(words, &with(&all)).rules_text.unwrap();
+    assert!(rules.starts_with("segments = \"a n nd t\"") && rules.contains("\"+nas\" = \"n\"\n"));
+    let error = learn(&list("t a\nq a"), &with(&all), &|_, _| ()).unwrap_err();
+    assert!(error.cause.contains("`q` has `?`") && error.place.line == Some(5007), "{error}");
 }

@@ -2,7 +2,7 @@
 
 use crate::arguments;
 use crate::output::{Answer, Cell, Table, counted, flag, number, with_progress};
-use rankle_host::commands::phonotactics::{self, Options, Phonotactics, Scores};
+use rankle_host::commands::phonotactics::{self, Counts, Options, Phonotactics, Scores};
 use rankle_host::files::{self, Numbers, WordList};
 use rankle_host::{Result, features, rules};
 use std::path::PathBuf;
@@ -17,6 +17,9 @@ pub struct Args {
     /// A header of features, and then a segment and its +, - or 0 for each [default: the IPA's]
     #[arg(long, value_name = "FILE", conflicts_with = "rules")]
     features: Option<PathBuf>,
+    /// What the counts are: of different words, or of a word in a text, which then counts once
+    #[arg(long, value_name = "AS", value_parser = arguments::choice::<Counts>())]
+    counts: Option<Counts>,
     /// Forms to score, perhaps with ratings to compare the scores with
     #[arg(long, value_name = "FILE")]
     test: Option<PathBuf>,
@@ -39,7 +42,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     rules: Option<PathBuf>,
     /// Score the test forms under these weights of the rules, and learn nothing
-    #[arg(long, value_name = "FILE", requires_all = ["rules", "test"], conflicts_with_all = ["words", "sigma2"])]
+    #[arg(long, value_name = "FILE", requires_all = ["rules", "test"], conflicts_with_all = ["words", "sigma2", "counts"])]
     grammar: Option<PathBuf>,
     /// Write the induced constraints as a rules file
     #[arg(long, value_name = "FILE", conflicts_with = "rules")]
@@ -72,6 +75,7 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
             let options = Options {
                 features: args.features.as_deref().map(features::Table::read).transpose()?,
                 rules,
+                counts: args.counts,
                 test,
                 tiers: args.tier,
                 most: args.most.map(|most| most as usize),

@@ -1,7 +1,8 @@
 //! `features`: the built-in features of some segments.
 
 use crate::features::{self, Table, sign};
-use crate::{Note, Result};
+use crate::files::quoted;
+use crate::{Error, Note, Result};
 use serde::Serialize;
 
 /// A table of features.
@@ -24,10 +25,14 @@ pub struct Described {
 pub fn features(texts: &[String]) -> Result<Described> {
     let segments: indexmap::IndexSet<&str> =
         texts.iter().flat_map(|text| text.split_whitespace()).collect();
+    if let Some(text) = segments.iter().find(|text| features::is_several(text)) {
+        let cause = format!("{} is several segments", quoted(text));
+        return Err(Error::input(cause, "put spaces between them"));
+    }
     let table = Table::built_in(&Vec::from_iter(segments))?;
     Ok(Described {
         values: table.rows.iter().map(|row| row.iter().copied().map(sign).collect()).collect(),
-        notes: Vec::from_iter(features::doubt(&table)),
+        notes: features::doubts(&table),
         text: table.text(),
         features: table.features,
         segments: table.segments,

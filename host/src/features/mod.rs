@@ -2,10 +2,12 @@
 //!
 //! They follow from each letter's place in the IPA's charts, and from its diacritics.
 
+mod file;
 mod table;
 
 pub use table::{Table, Value, sign};
 
+use crate::files::quoted;
 use crate::{Note, ipa};
 use unicode_normalization::UnicodeNormalization;
 
@@ -46,9 +48,10 @@ pub enum Feature {
     Labiodental,
     /// A schwa.
     Reduced,
-    /// This and the next follow from the others: see [`Features::value`].
+    /// This and the rest follow from the others: see [`Features::value`].
     Approximant,
     Central,
+    AdvancedTongueRoot,
 }
 
 use Feature::*;
@@ -129,25 +132,42 @@ const DERIVED: [(char, char, &[Feature], &[Feature]); 13] = [
     ('ɝ', 'ɜ', &[Rhotic], &[]),
 ];
 
-/// What each diacritic adds and takes away. Any other changes nothing.
-const DIACRITICS: [(&str, &[Feature], &[Feature]); 17] = [
+/// What each diacritic adds and takes away.
+const DIACRITICS: [(&str, &[Feature], &[Feature]); 18] = [
     ("ʰʱ\u{324}", &[SpreadGlottis], &[]),
     ("ʼˀ\u{330}\u{348}", &[ConstrictedGlottis], &[]),
-    ("ʷ", &[Labial, Round], &[]),
-    ("ʲ", &[Dorsal, High, Front], &[Back]),
+    ("ʷᶣ", &[Labial, Round], &[]),
+    ("ˡ", &[Lateral], &[]),
+    ("\u{33c}", &[Labial], &[]),
+    ("ʲᶣ", &[Dorsal, High, Front], &[Back]),
     ("ˠ\u{334}", &[Dorsal, High, Back], &[Front]),
-    ("ˤ", &[Low, Back], &[High]),
+    ("ˤˁ", &[Low, Back], &[High]),
     ("ː:", &[Long], &[]),
     ("˞", &[Rhotic], &[]),
-    ("\u{303}ᵐⁿᵑ", &[Nasal], &[]),
+    ("\u{303}ᵐᶬⁿᶯᶮᵑᶰ", &[Nasal], &[]),
     ("\u{325}\u{30a}", &[], &[Voice]),
     ("\u{32c}", &[Voice], &[]),
     ("\u{329}\u{30d}", &[Syllabic], &[]),
     ("\u{32f}", &[], &[Syllabic]),
-    ("\u{32a}", &[Anterior, Distributed], &[]),
     ("\u{318}", &[Tense], &[]),
     ("\u{319}", &[], &[Tense]),
     ("\u{308}", &[], &[Front, Back]),
+];
+
+/// The same for those that depend on their letter: each with a feature that the letter must have,
+/// and one that it must lack. The first that fits counts.
+const PLACED_DIACRITICS: [(char, [Feature; 2], &[Feature], &[Feature]); 8] = [
+    // Dental, on a coronal and on a labial.
+    ('\u{32a}', [Coronal, Dorsal], &[Anterior, Distributed], &[]),
+    ('\u{32a}', [Labial, Syllabic], &[Labiodental], &[]),
+    // Retracted, apical, laminal and advanced.
+    ('\u{320}', [Anterior, Syllabic], &[Distributed], &[Anterior]),
+    ('\u{33a}', [Coronal, Dorsal], &[], &[Distributed]),
+    ('\u{33b}', [Coronal, Dorsal], &[Distributed], &[]),
+    ('\u{31f}', [Back, Syllabic], &[Front], &[Back]),
+    // A lowered fricative is an approximant, and a raised approximant is a fricative.
+    ('\u{31e}', [Continuant, Sonorant], &[Sonorant], &[Strident]),
+    ('\u{31d}', [Continuant, Syllabic], &[Consonantal], &[Sonorant]),
 ];
 
 /// Each phone of ARPAbet, its value in the IPA, and the other symbols that English is written with.
@@ -210,26 +230,75 @@ fn locate<'c>(
     })
 }
 
-/// The marks of a segment that no feature stands for, such as those of tone and stress.
-fn unfeatured_marks(segment: &str) -> String {
-    let is_featured = |c: char| {
-        ipa::is_letter(c)
-            || ipa::TIES.contains(&c)
-            || c == '\u{327}'
-            || DIACRITICS.iter().any(|(marks, ..)| marks.contains(c))
+/// A segment of the IPA or of ARPAbet as the IPA's letters and diacritics, each a character of its own.
+fn taken_apart(segment: &str) -> String {
+    let segment = match segment {
+        "AH1" | "AH2" => "ʌ",
+        "ER0" => "ɚ",
+        _ => from_arpabet(segment).unwrap_or(segment),
     };
-    segment.nfd().filter(|&c| !is_featured(c)).collect()
+    // `ç` is a letter of its own, though Unicode takes it apart.
+    let parts = segment.nfd().collect::<String>().replace("c\u{327}", "ç");
+    let parts = ipa::LIGATURES.iter().fold(parts, |parts, (one, two)| parts.replace(*one, two));
+    // After a consonant, an apostrophe is typed for the mark of an ejective.
+    match parts.starts_with(|c| ipa::is_letter(c) && !ipa::is_vowel(c)) {
+        true => parts.replace(['\'', '’'], "ʼ"),
+        false => parts,
+    }
 }
 
-/// A warning, if a table's built-in features come from digraphs such as `sh`, which are no IPA.
-pub fn doubt(table: &Table) -> Option<Note> {
+/// The marks of a segment that stand for none of its features, such as those of tone and stress.
+fn unfeatured_marks(segment: &str) -> String {
+    if from_arpabet(segment).is_some() {
+        return segment.matches(char::is_numeric).collect();
+    }
+    let parts = taken_apart(segment);
+    let letters = Features::of_letters(&parts).unwrap_or_default();
+    let is_featured =
+        |c: char| ipa::is_letter(c) || ipa::TIES.contains(&c) || letters.marked(c).is_some();
+    parts.chars().filter(|&c| !is_featured(c)).collect()
+}
+
+/// Whether `text` is no segment but several: a consonant and then a vowel, or a vowel and then a
+/// consonant other than a glide or a liquid. A `y` after a consonant may be a glide.
+pub(crate) fn is_several(text: &str) -> bool {
+    let parts = taken_apart(text);
+    let letters = parts.chars().filter_map(|c| Some((c, Features::of_letter(c)?.manner())));
+    Vec::from_iter(letters).windows(2).any(|pair| match [pair[0], pair[1]] {
+        [(_, Manner::Vowel | Manner::Glide), (_, Manner::Vowel)] | [_, ('y', _)] => false,
+        [(_, Manner::Vowel), (_, next)] => !matches!(next, Manner::Glide | Manner::Liquid),
+        [_, (_, next)] => next == Manner::Vowel,
+    })
+}
+
+/// What may be wrong with the built-in features of a table.
+pub fn doubts(table: &Table) -> Vec<Note> {
+    match table.is_built_in {
+        true => digraphs(table).into_iter().chain(unread_marks(table)).collect(),
+        false => Vec::new(),
+    }
+}
+
+/// A warning about marks that stand for no feature, other than those of tone and stress.
+fn unread_marks(table: &Table) -> Option<Note> {
+    let has_some = |name: &&String| !unfeatured_marks(name).chars().all(ipa::is_prosodic);
+    let names: Vec<String> = table.segments.iter().filter(has_some).map(|it| quoted(it)).collect();
+    let text = format!(
+        "the built-in features pass over a mark in {}; if it tells two sounds apart, give features of your own",
+        names.join(", ")
+    );
+    (!names.is_empty()).then(|| Note::doubt(text))
+}
+
+/// A warning about digraphs such as `sh`, which are no IPA.
+fn digraphs(table: &Table) -> Option<Note> {
     let is_digraph = |name: &&String| {
         let is_spelling = name.len() > 1 && name.bytes().all(|byte| byte.is_ascii_lowercase());
         is_spelling
             && !name.starts_with(ipa::is_vowel)
             && (name.ends_with(['h', 'y']) || ["ng", "sz", "cz", "rz"].contains(&name.as_str()))
     };
-    let digraphs = table.segments.iter().filter(|_| table.is_built_in).filter(is_digraph);
+    let digraphs = table.segments.iter().filter(is_digraph);
     let digraphs: Vec<String> = digraphs.map(|name| format!("`{name}`")).collect();
     let text = format!(
         "the built-in features take each letter of {} for a sound of the IPA; write such segments in the IPA, or give features of your own",
@@ -241,19 +310,36 @@ pub fn doubt(table: &Table) -> Option<Note> {
 impl Features {
     /// The features of a segment, if all its letters are the IPA's or it is a phone of ARPAbet.
     pub fn of(segment: &str) -> Option<Self> {
-        let segment = from_arpabet(segment).unwrap_or(segment);
-        // `ç` is a letter of its own, though Unicode takes it apart.
-        let parts = segment.nfd().collect::<String>().replace("c\u{327}", "ç");
-        let parts = ipa::LIGATURES.iter().fold(parts, |parts, (one, two)| parts.replace(*one, two));
-        let mut letters = parts.chars().filter(|&c| ipa::is_letter(c)).map(Self::of_letter);
-        let first = letters.next()??;
-        let whole = letters.try_fold(first, |before, next| Some(before.then(next?)))?;
-        let is_one_letter = first == whole;
+        let parts = taken_apart(segment);
+        let letters = Self::of_letters(&parts)?;
+        // In a diphthong, the non-syllabic mark belongs to one letter and not to the whole.
+        let is_one_letter = parts.chars().find_map(Self::of_letter) == Some(letters);
         let marks = parts.chars().filter(|&mark| is_one_letter || mark != '\u{32f}');
-        Some(marks.fold(whole, |features, mark| {
-            let change = DIACRITICS.iter().find(|(marks, ..)| marks.contains(mark));
-            change.map_or(features, |(_, more, fewer)| features.with(more).without(fewer))
+        Some(marks.fold(letters, |features, mark| {
+            let change = letters.marked(mark);
+            change.map_or(features, |[more, fewer]| features.with(more).without(fewer))
         }))
+    }
+
+    /// The features of the letters in `parts` together, without their diacritics.
+    fn of_letters(parts: &str) -> Option<Self> {
+        let mut letters = parts.chars().filter(|&c| ipa::is_letter(c));
+        let first = Self::of_letter(letters.next()?)?;
+        letters.try_fold(first, |before, next| {
+            // After a consonant, `y` is the Americanists' palatal glide.
+            let next = if next == 'y' && before.has(Consonantal) { 'j' } else { next };
+            Some(before.then(Self::of_letter(next)?))
+        })
+    }
+
+    /// What a diacritic adds to a letter with these features, and what it takes away.
+    fn marked(self, mark: char) -> Option<[&'static [Feature]; 2]> {
+        let general = DIACRITICS.iter().find(|(marks, ..)| marks.contains(mark));
+        let mut placed = PLACED_DIACRITICS
+            .iter()
+            .filter(|&&(own, [had, lacked], ..)| own == mark && self.has(had) && !self.has(lacked));
+        let general = general.map(|&(_, more, fewer)| [more, fewer]);
+        general.or_else(|| placed.next().map(|&(_, _, more, fewer)| [more, fewer]))
     }
 
     fn of_letter(letter: char) -> Option<Self> {
@@ -278,9 +364,12 @@ impl Features {
         Some(if PLACES[place].is_empty() { consonant.without(&[Consonantal]) } else { consonant })
     }
 
-    /// One segment that begins as this and ends as `next`: a diphthong, an affricate, or one with
-    /// two places.
+    /// One segment that begins as this and ends as `next`: a diphthong, an affricate, one with a
+    /// secondary articulation, or one with two places.
     fn then(self, next: Self) -> Self {
+        let [is_glottal, ends_glottal] =
+            [self, next].map(|own| !own.has(Consonantal) && !own.has(Sonorant));
+        let is_obstruent = |own: Self| own.has(Consonantal) && !own.has(Sonorant);
         match (self.manner(), next.manner()) {
             (Manner::Vowel, _) if self == next => self.with(&[Long]),
             (Manner::Vowel, _) => {
@@ -289,10 +378,24 @@ impl Features {
                 end.with_if(next.has(Rhotic), &[Rhotic]).with(&[Tense])
             }
             (Manner::Glide, Manner::Vowel) => next,
-            (Manner::Stop, Manner::Fricative) => {
-                next.with(&[DelayedRelease]).without(&[Continuant])
-            }
             _ if self == next => self.with(&[Long]),
+            // As `kh` is `kʰ`, and `ʔm` is `ˀm`.
+            _ if ends_glottal => self.with_those_of(next, &[SpreadGlottis, ConstrictedGlottis]),
+            _ if is_glottal => next.with_those_of(self, &[SpreadGlottis, ConstrictedGlottis]),
+            // As `kw` is `kʷ`, and `tj` is `tʲ`.
+            (_, Manner::Glide) if next.has(Round) && next.has(Back) => self.with(&[Labial, Round]),
+            (_, Manner::Glide) if next.has(Front) => {
+                let palatal = self.with(&[Dorsal, High, Front]).without(&[Back]);
+                palatal.with_those_of(next, &[Labial, Round])
+            }
+            // As `mb` is `ᵐb`.
+            (Manner::Nasal, _) if is_obstruent(next) => next.with(&[Nasal]),
+            (Manner::Stop, Manner::Fricative) => {
+                next.with(&[DelayedRelease]).without(&[Continuant]).with_those_of(self, &[Nasal])
+            }
+            (_, Manner::Liquid | Manner::Glide) if is_obstruent(self) => {
+                self.with_those_of(next, &[Lateral, Rhotic])
+            }
             _ => Self(self.0 | next.0),
         }
     }
@@ -303,6 +406,11 @@ impl Features {
 
     fn with_if(self, condition: bool, features: &[Feature]) -> Self {
         if condition { self.with(features) } else { self }
+    }
+
+    /// With those of `features` that `other` has.
+    fn with_those_of(self, other: Self, features: &[Feature]) -> Self {
+        Self(self.0 | other.0 & Self::default().with(features).0)
     }
 
     fn without(self, features: &[Feature]) -> Self {
@@ -318,6 +426,7 @@ impl Features {
     ///
     /// Central vowels are back, as in most textbooks. Only coronals have a value for `anterior` and
     /// `distributed`, and only vowels that are not low, or that have a mark for it, for `tense`.
+    /// Every vowel has a value for `atr`: that of `tense`, or else minus.
     fn value(self, feature: Feature, segment: &str) -> Value {
         let is_vowel = self.has(Syllabic) && !self.has(Consonantal);
         let is_vocalic = self.has(Sonorant) && self.has(Dorsal) && !self.has(Consonantal);
@@ -326,6 +435,7 @@ impl Features {
         match feature {
             Anterior | Distributed if !self.has(Coronal) => None,
             Tense if !has_root => None,
+            AdvancedTongueRoot => is_vowel.then_some(has_root && self.has(Tense)),
             Approximant => Some(self.has(Sonorant) && (self.has(Continuant) || !self.has(Nasal))),
             Central => Some(is_central),
             Back => Some(self.has(Back) || is_central),

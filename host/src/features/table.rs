@@ -2,16 +2,15 @@
 
 use super::Feature::{self, *};
 use super::{Features, unfeatured_marks};
-use crate::files::{self, Grid, Row, canonical, quoted};
-use crate::{Error, Result};
-use rankle::generate::Rules;
-use std::path::Path;
+use crate::files::{canonical, quoted};
+use crate::{Error, Result, ipa};
+use std::collections::BTreeMap;
 
 /// `+`, `-`, or `None` for `0`.
 pub type Value = Option<bool>;
 
 /// The built-in features, each by its name and then by the others that it goes by.
-const NAMES: [(Feature, &str); 31] = [
+const NAMES: [(Feature, &str); 32] = [
     (Syllabic, "syllabic syll syl vocalic"),
     (Consonantal, "consonantal cons"),
     (Sonorant, "sonorant son"),
@@ -22,7 +21,7 @@ const NAMES: [(Feature, &str); 31] = [
     (Lateral, "lateral lat"),
     (Rhotic, "rhotic"),
     (Strident, "strident strid sibilant"),
-    (Voice, "voice voiced voi vce"),
+    (Voice, "voice voiced voi vce periodic_glottal_source"),
     (SpreadGlottis, "spread_glottis sg spread aspirated"),
     (ConstrictedGlottis, "constricted_glottis cg constricted"),
     (Labial, "labial lab"),
@@ -37,7 +36,8 @@ const NAMES: [(Feature, &str); 31] = [
     (Front, "front"),
     (Back, "back bk"),
     (Central, "central"),
-    (Tense, "tense atr"),
+    (Tense, "tense"),
+    (AdvancedTongueRoot, "atr advanced_tongue_root"),
     (Reduced, "reduced"),
     (Long, "long"),
     (Fronting, "fronting"),
@@ -47,15 +47,16 @@ const NAMES: [(Feature, &str); 31] = [
 
 const PLACE: &[Feature] = &[Labial, Coronal, Anterior, Distributed, Dorsal, High, Low, Front, Back];
 const LARYNGEAL: &[Feature] = &[Voice, SpreadGlottis, ConstrictedGlottis];
-const VOCALIC: &[Feature] = &[High, Low, Front, Back, Central, Round, Tense];
+const VOCALIC: &[Feature] = &[High, Low, Front, Back, Central, Round, Tense, AdvancedTongueRoot];
 
 /// The built-in features that a change to another may take with it, since they are partly defined by it.
-const DEPENDENTS: [(Feature, &[Feature]); 15] = [
+const DEPENDENTS: [(Feature, &[Feature]); 16] = [
     (Back, &[Front, Central, Reduced]),
     (Front, &[Back, Central, Reduced]),
     (High, &[Low, Reduced]),
     (Low, &[High, Reduced]),
     (Tense, &[Reduced]),
+    (AdvancedTongueRoot, &[Tense, Reduced]),
     (Round, &[Labial, Central, Reduced]),
     (Nasal, &[Sonorant, Voice]),
     (Sonorant, &[Approximant]),
@@ -79,6 +80,8 @@ pub struct Table {
     pub rows: Vec<Vec<Value>>,
     /// Whether the values come from the segments' letters and diacritics.
     pub is_built_in: bool,
+    /// The segments whose rows could not be read, in a table for many languages.
+    pub faults: BTreeMap<String, Error>,
 }
 
 /// A name without its capitals and separators.
@@ -95,6 +98,8 @@ fn known_as(name: &str) -> Option<Feature> {
 impl Table {
     /// The most features in a table.
     pub const MOST_FEATURES: usize = 200;
+    /// A table with more segments than this is taken to be for many languages, as PanPhon's is.
+    pub const MOST_OF_A_LANGUAGE: usize = 100;
 
     /// The built-in features of `segments`. An error names the first that has none.
     pub fn built_in(segments: &[impl AsRef<str>]) -> Result<Self> {
@@ -113,70 +118,31 @@ impl Table {
             segments: segments.iter().map(|segment| canonical(segment.as_ref()).into()).collect(),
             rows: segments.iter().map(|segment| row(segment.as_ref())).collect::<Result<_>>()?,
             is_built_in: true,
+            faults: BTreeMap::new(),
         })
     }
 
-    /// Reads a table with a header of features, and then a segment and its values on each row.
-    pub fn read(path: &Path) -> Result<Self> {
-        Self::parse(&files::read_bytes(path)?).map_err(|error| error.in_file(path))
+    /// The values of a segment.
+    pub fn row(&self, segment: &str) -> Result<&[Value]> {
+        let missing = || {
+            let alike = ipa::look_alike(segment, self.segments.iter().map(String::as_str));
+            let cause = format!("{} is not in the table of features", quoted(segment));
+            Error::input(cause, alike.unwrap_or("add a row for it".into()))
+        };
+        let row = self.segments.iter().position(|own| own == segment).ok_or_else(missing)?;
+        self.faults.get(segment).map_or(Ok(&self.rows[row]), |fault| Err(fault.clone()))
     }
 
-    /// The same from the file's bytes.
-    pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let grid = Grid::parse(bytes)?;
-        let is_values = |row: &Row<'_>| {
-            let values = row.filled().filter(|cell| value(cell.text()).is_some());
-            values.count() * 2 >= row.filled().count().max(2)
-        };
-        let mend = "put the features on the first row, and below it a segment and its +, - or 0 for \
-                    each, with tabs between";
-        let first = grid.rows().find(is_values);
-        let first =
-            first.ok_or_else(|| Error::input("no row has a segment and its values", mend))?;
-        // Above the header there may be a title.
-        let header = grid.rows().take_while(|row| row.line() < first.line());
-        let header = header.reduce(|best, row| {
-            let is_full = best.filled().count() + 1 >= first.filled().count().max(3);
-            if is_full { best } else { row }
-        });
-        let header =
-            header.ok_or_else(|| first.first().error("the features have no names", mend))?;
-        let rows = grid.below(header);
-        let (count, widest) =
-            (rows.clone().count(), rows.clone().map(Row::width).max().unwrap_or(0));
-        let width = widest.min(2 * Self::MOST_FEATURES);
-        let values = |index: usize| {
-            rows.clone().filter(|row| value(row.cell(index).text()).is_some()).count()
-        };
-        let has_names = |&index: &usize| 2 * values(index) < count && !first.cell(index).is_blank();
-        let names = (0..width)
-            .find(has_names)
-            .ok_or_else(|| first.first().error("no column has the segments", mend))?;
-        // R, for one, writes no cell above the segments.
-        let shift = usize::from(header.first().index() == names && header.width() + 1 == widest);
-
-        // A column without any value has notes.
-        let columns: Vec<usize> =
-            (shift..width).filter(|&index| index != names && values(index) > 0).collect();
-        let mut table = Self::default();
-        for &index in &columns {
-            let cell = header.cell(index - shift);
-            if cell.is_blank() {
-                let stray = rows.clone().map(|row| row.cell(index)).find(|cell| !cell.is_blank());
-                return Err(stray
-                    .unwrap_or(cell)
-                    .error("this cell is under no feature", "look for a separator too many"));
-            }
-            table.add_feature(cell.text()).map_err(|error| cell.error(error.cause, error.mend))?;
-        }
-        // Some programs list the edge of the word, which needs no features here.
-        for row in rows.filter(|row| !matches!(row.cell(names).text(), "#" | "<#" | "#>")) {
-            table.add_row(row, names, &columns)?;
-        }
-        if table.features.is_empty() || table.segments.is_empty() {
-            return Err(header.first().error("the table has no features or no segments", mend));
-        }
-        Ok(table)
+    /// The table of just these segments.
+    pub fn only(&self, segments: &[String]) -> Result<Self> {
+        let rows = segments.iter().map(|segment| self.row(segment).map(<[_]>::to_vec));
+        Ok(Self {
+            features: self.features.clone(),
+            segments: segments.to_vec(),
+            rows: rows.collect::<Result<_>>()?,
+            is_built_in: self.is_built_in,
+            faults: BTreeMap::new(),
+        })
     }
 
     /// Adds a feature that is 0 in any segments so far. What the notation needs becomes `_`.
@@ -198,49 +164,6 @@ impl Table {
         Err(Error::input(cause, mend))
     }
 
-    fn add_row(&mut self, row: Row<'_>, names: usize, columns: &[usize]) -> Result<()> {
-        let cell = row.cell(names);
-        cell.check()?;
-        let segment = canonical(cell.text()).into_owned();
-        if segment.is_empty()
-            || segment.contains(|c: char| c.is_whitespace() || c.is_control() || c == ',')
-        {
-            let cause = format!("{} cannot name a segment", quoted(&segment));
-            return Err(cell.error(cause, "write one segment, without spaces or commas"));
-        } else if self.segments.contains(&segment) {
-            return Err(
-                cell.error(format!("{} is listed twice", quoted(&segment)), "keep one of them")
-            );
-        } else if self.segments.len() == Rules::MOST_LISTED {
-            let cause = format!("there are more than {} segments", Rules::MOST_LISTED);
-            return Err(cell.error(cause, "list only those that the words use"));
-        }
-        let values = self.features.iter().zip(columns).map(|(feature, &index)| {
-            let cell = row.cell(index);
-            cell.check()?;
-            value(cell.text()).ok_or_else(|| {
-                let found = if cell.is_blank() { "no value".into() } else { quoted(cell.text()) };
-                cell.error(
-                    format!("{} has {found} for `{feature}`", quoted(&segment)),
-                    "write +, - or 0",
-                )
-            })
-        });
-        self.rows.push(values.collect::<Result<_>>()?);
-        self.segments.push(segment);
-        Ok(())
-    }
-
-    /// The table as [`Table::parse`] reads it.
-    pub fn text(&self) -> String {
-        let line = |(segment, row): (&String, &Vec<Value>)| {
-            let values: Vec<&str> = row.iter().map(|&value| sign(value)).collect();
-            format!("{segment}\t{}\n", values.join("\t"))
-        };
-        let lines: String = self.segments.iter().zip(&self.rows).map(line).collect();
-        format!("\t{}\n{lines}", self.features.join("\t"))
-    }
-
     /// The columns of those of these built-in features that the table has, by any of their names.
     fn columns(&self, features: &[Feature]) -> Vec<usize> {
         let is_among = |&column: &usize| {
@@ -259,7 +182,18 @@ impl Table {
             (Some(column), _) => vec![column],
             (None, "place") => self.columns(PLACE),
             (None, "laryngeal") => self.columns(LARYNGEAL),
-            (None, _) => self.columns(known_as(name).as_slice()).into_iter().take(1).collect(),
+            (None, _) => {
+                // A table that has only one of `tense` and `atr` means it for both.
+                let feature = known_as(name);
+                let other = match feature {
+                    Some(Tense) => Some(AdvancedTongueRoot),
+                    Some(AdvancedTongueRoot) => Some(Tense),
+                    _ => None,
+                };
+                let columns =
+                    [feature, other].into_iter().flat_map(|own| self.columns(own.as_slice()));
+                columns.take(1).collect()
+            }
         };
         (!columns.is_empty()).then_some(columns)
     }
@@ -299,7 +233,31 @@ impl Table {
 
     /// The segments that are `segment` with these values of these features. They differ from it in
     /// nothing else or, failing that, in the fewest features that depend on those that changed.
+    ///
+    /// With the built-in features, two vowels that have no other partner in backness or rounding may
+    /// also differ in `low`, as Turkish `e` and `a` do.
     pub fn changed(&self, segment: usize, values: &[(usize, Value)]) -> Vec<usize> {
+        let exact = self.nearest(segment, values, None);
+        let feature = |column: usize| self.is_built_in.then(|| NAMES[column].0);
+        let is_colour = |&(column, _): &_| matches!(feature(column), Some(Front | Back | Round));
+        let is_vowel = |row: usize| self.rows[row][self.columns(&[Syllabic])[0]] == Some(true);
+        if !exact.is_empty() || !values.iter().any(is_colour) || !is_vowel(segment) {
+            return exact;
+        }
+        let undone = Vec::from_iter(values.iter().map(|own| (own.0, self.rows[segment][own.0])));
+        let mut partners = self.nearest(segment, values, Some(Low));
+        partners.retain(|&other| self.nearest(other, &undone, None).is_empty());
+        partners
+    }
+
+    /// [`Table::changed`], where any change may take the built-in feature `free` with it.
+    fn nearest(
+        &self,
+        segment: usize,
+        values: &[(usize, Value)],
+        free: Option<Feature>,
+    ) -> Vec<usize> {
+        let is = |column: usize, feature| self.is_built_in && Some(NAMES[column].0) == feature;
         let columns: Vec<Vec<Value>> =
             values.iter().map(|&(column, _)| self.column(column)).collect();
         let unmet = |other: usize| {
@@ -316,11 +274,15 @@ impl Table {
         let distance = |other: usize| {
             let pairs = self.rows[segment].iter().zip(&self.rows[other]).enumerate();
             let mut differing = pairs.filter(|(column, (old, new))| {
-                old != new && values.iter().all(|own| own.0 != *column)
+                // The built-in `atr` differs only where `tense` does.
+                old != new
+                    && values.iter().all(|own| own.0 != *column)
+                    && !is(*column, Some(AdvancedTongueRoot))
             });
             let count = differing.clone().count();
             let follow = differing.all(|(column, (&old, &new))| {
-                unmet(segment).any(|head| self.follows(column, head, [old, new]))
+                is(column, free)
+                    || unmet(segment).any(|head| self.follows(column, head, [old, new]))
             });
             (follow && marks(other) == marks(segment)).then_some((count, other))
         };
@@ -337,13 +299,4 @@ impl Table {
 /// How a value is written.
 pub fn sign(value: Value) -> &'static str {
     value.map_or("0", |is| if is { "+" } else { "-" })
-}
-
-fn value(text: &str) -> Option<Value> {
-    match text {
-        "+" => Some(Some(true)),
-        "-" | "−" | "–" => Some(Some(false)),
-        "0" => Some(None),
-        _ => None,
-    }
 }

@@ -2,6 +2,7 @@
 
 use super::Compiled;
 use super::automaton::Task;
+use super::changes::{self, Changes, Line};
 use super::index;
 use super::inventory::{BOUNDARY, Inventory, Sections};
 use super::matcher::{Item, Sequence, Set};
@@ -160,7 +161,7 @@ fn compile(
         most_edits,
         most_insertions,
         markedness,
-        notes: inventory.doubt().into_iter().chain(patterns.notes).collect(),
+        notes: [inventory.doubts(), patterns.notes].concat(),
     })
 }
 
@@ -186,9 +187,11 @@ impl Patterns {
         let edits = edits.ok_or_else(|| {
             generator.key.error("[gen] has no `edits`", "add edits = [\"∅ → a\"]")
         })?;
+        let mut lines = Vec::new();
         for text in edits.texts()? {
-            let rule = notation::edit(text, inventory)?;
-            let edits = patterns::edits(&rule, text, inventory, Some(&mut self.notes))?;
+            let (rule, mut changes) = (notation::edit(text, inventory)?, Changes::default());
+            let edits = patterns::edits(&rule, text, inventory, Some(&mut changes))?;
+            lines.push(Line { text, changes, applies: !edits.is_empty() });
             let mut broken =
                 edits.iter().filter(|edit| matches!(edit.double, Some((Double::Breaking, _))));
             if broken.any(|edit| edit.to.last() > Some(&Double::MOST_BROKEN)) {
@@ -201,6 +204,9 @@ impl Patterns {
             self.permitted.extend(edits.into_iter().map(|edit| (0, edit)));
             self.check_size(text)?;
         }
+        let combined = changes::combine(&mut lines, inventory, &mut self.notes)?;
+        self.permitted.extend(combined.into_iter().map(|edit| (0, edit)));
+        self.check_size(edits.key)?;
         let most_edits = most_edits.map(|entry| entry.count(Rules::MOST_EDITS)).transpose()?;
         let most_insertions =
             most_insertions.map_or(Ok(1), |entry| entry.count(Rules::MOST_INSERTIONS))?;
@@ -235,6 +241,7 @@ impl Patterns {
             }
             let sequences = patterns::sequences(&rule, text, inventory)?;
             self.markedness.extend(sequences.into_iter().map(|sequence| (index, sequence)));
+            self.notes.extend(patterns::unvalued(&rule, text, inventory));
             let list =
                 if rule.is_in_output { &mut self.positional } else { &mut self.faithfulness };
             list.extend(

@@ -122,6 +122,10 @@ impl Inventory {
         let file = file.transpose()?;
         let names = match (segments, &file) {
             (Some(segments), _) => segments.words()?,
+            (None, Some((name, table))) if table.segments.len() > Rules::MOST_LISTED => {
+                let cause = format!("the table has more than {} segments", Rules::MOST_LISTED);
+                return Err(name.error(cause, "list those of the language under `segments`"));
+            }
             (None, Some((name, table))) => {
                 table.segments.iter().map(|own| name.standing_for(own)).collect()
             }
@@ -138,21 +142,15 @@ impl Inventory {
         let segments = self.segments[1..].to_vec();
         match (features, &file) {
             (None, _) => self.table = Table::built_in(&segments).unwrap_or_default(),
-            (_, Some((file, table))) => {
-                let row = |(name, own): (&Text<'_>, &String)| {
-                    let row =
-                        table.segments.iter().position(|other| other == own).ok_or_else(|| {
-                            let alike =
-                                ipa::look_alike(own, table.segments.iter().map(String::as_str));
-                            name.error(
-                                format!("`{own}` is not in {}", file.text),
-                                alike.unwrap_or("add a row for it".into()),
-                            )
-                        })?;
-                    Ok(table.rows[row].clone())
-                };
-                let rows = names.iter().zip(&segments).map(row).collect::<Result<_>>()?;
-                self.table = Table { segments, rows, ..table.clone() };
+            (_, Some((_, table))) => {
+                // A fault in a row has its place in the table. A missing row has its place here.
+                for (name, own) in names.iter().zip(&segments) {
+                    table.row(own).map_err(|error| match error.place.line {
+                        Some(_) => error,
+                        None => name.error(error.cause, error.mend),
+                    })?;
+                }
+                self.table = table.only(&segments)?;
             }
             (Some(features), None) => {
                 self.table =
@@ -324,10 +322,7 @@ impl Inventory {
 
     /// Takes the variants out of a set of outputs, which are plain. Fails if that changes its sense.
     pub fn as_outputs(&self, set: &mut Set, text: Text<'_>) -> Result<()> {
-        let is_anywhere = |&segment: &u16| {
-            (0..4).all(|at| set.contains(&(self.spelt(segment) + at * self.listed)))
-        };
-        if self.has_morphemes() && !set.range(1..BOUNDARY).all(is_anywhere) {
+        if self.depends_on_morphemes(set) {
             let cause = "only segments of the input have a place in a morpheme";
             return Err(
                 text.error(cause, "name it only before an arrow or in a context of the input")
@@ -388,6 +383,20 @@ impl Inventory {
             }
             _ => None,
         }
+    }
+
+    /// Some segments as a message lists them.
+    pub fn named(&self, segments: &Set, between: &str) -> String {
+        let name = |&segment: &u16| format!("`{}`", self.segments[usize::from(segment)]);
+        Vec::from_iter(segments.iter().map(name)).join(between)
+    }
+
+    /// Whether a class has some segment in one place in a morpheme and not in another, as `Root` has.
+    pub fn depends_on_morphemes(&self, set: &Set) -> bool {
+        let is_anywhere = |&segment: &u16| {
+            (0..4).all(|at| set.contains(&(self.spelt(segment) + at * self.listed)))
+        };
+        self.has_morphemes() && !set.range(1..BOUNDARY).all(is_anywhere)
     }
 
     pub fn all(&self) -> Set {
@@ -497,9 +506,9 @@ impl Inventory {
         token.error(format!("`{name}` is no feature, class or segment"), mend)
     }
 
-    /// A warning, if built-in features were used for segments that look like ordinary spelling.
-    pub fn doubt(&self) -> Option<Note> {
-        features::doubt(&self.table).filter(|_| self.has_used_features.get())
+    /// What may be wrong with the built-in features, if a pattern has used any.
+    pub fn doubts(&self) -> Vec<Note> {
+        if self.has_used_features.get() { features::doubts(&self.table) } else { Vec::new() }
     }
 
     /// Each spelling in all its forms. Rules with features or morphemes pass over the marks of morphemes.

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 pub(crate) type Set = BTreeSet<u16>;
 
 /// One symbol of a sequence.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Item {
     /// What it may be.
     pub set: Set,

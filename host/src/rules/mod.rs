@@ -4,6 +4,7 @@
 //! `docs/formats.md` the bytes.
 
 mod automaton;
+mod changes;
 mod compile;
 mod index;
 mod inventory;

@@ -235,7 +235,7 @@ impl<'a> Parser<'a> {
         }
         self.next()?;
         let is_open = self.take(&["(", "["]);
-        let is_featural = name == "agree" || name == "ident" && is_open;
+        let is_featural = name == "agree" || name == "ident" && is_open && !self.sees_position();
         let value = is_featural.then(|| self.value()).transpose()?;
         let start = self.peek();
         let mut class = None;
@@ -282,6 +282,17 @@ impl<'a> Parser<'a> {
         let parts = [true, false]
             .map(|is_same| Part { list: with(class.clone(), is_same), repeats: false });
         Ok(Some((Subject::Sequences(vec![parts.into()]), is_tier.then_some(class))))
+    }
+
+    /// Whether the next token says which segments `Ident` guards, as `Root` and `V` do. Any other
+    /// class there serves as a feature, whose value is to be in it.
+    fn sees_position(&self) -> bool {
+        let (name, inventory) = (self.peek().text, self.inventory);
+        let is_position = |class| {
+            inventory.depends_on_morphemes(&class)
+                || matches!(name, "C" | "V") && inventory.is_class(name)
+        };
+        name == "{" || inventory.find(name).is_some_and(is_position)
     }
 
     /// A feature or a class, with any sign before it.

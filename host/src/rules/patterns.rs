@@ -1,12 +1,13 @@
 //! Spelling a rule out: a pattern of plain sets for each value of its variables, each way to read
 //! its contexts, and each segment whose features it changes.
 
+use super::changes::{Change, Changes};
 use super::inventory::{BOUNDARY, Dimension, Inventory};
 use super::matcher::{Item, Sequence, Set};
 use super::notation::{Bundle, List, Part, Rule, Sign, Subject};
 use super::source::Text;
 use super::tokens::VARIABLES;
-use crate::features::Value;
+use crate::features::{self, Value};
 use crate::{Error, Note, Result};
 use rankle::generate::Double;
 
@@ -54,6 +55,15 @@ enum Piece {
 
 /// The sets on each side of an edit.
 type Sides = (Vec<Set>, Vec<Set>);
+
+/// A bundle of features after an arrow, tried on one sound that lacks them.
+struct Attempt<'a> {
+    sound: u16,
+    /// The sets before the arrow, with only that sound in the first.
+    inputs: Vec<Set>,
+    bundle: &'a Bundle,
+    has_result: bool,
+}
 
 /// A rule with a value for each of its variables.
 struct Bound<'a> {
@@ -137,29 +147,45 @@ pub(super) fn sequences(
     if sequences.is_empty() { Err(never(text)) } else { Ok(sequences) }
 }
 
-/// Each edit that a rule stands for. In GEN, which gives `notes`, features after the arrow change
-/// only themselves. In a constraint they name a class.
+/// A remark if a sequence has a variable for a feature that some of its segments have no value of,
+/// as a low vowel has none of `tense`. They never match.
+pub(super) fn unvalued(rule: &Rule, text: Text<'_>, inventory: &Inventory) -> Option<Note> {
+    let Subject::Sequences(written) = &rule.subject else { return None };
+    let (mut sounds, bundles) = (Set::new(), written.iter().flatten().flat_map(|part| &part.list));
+    for Bundle { members, values } in bundles {
+        for (dimension, _) in values.iter().filter(|(_, sign)| matches!(sign, Sign::Variable(..))) {
+            let domain = inventory.domain(dimension).map(|(domain, _)| &domain & members);
+            let lacks = |&&segment: &&u16| inventory.value(dimension, segment) == [None];
+            let lacking = domain.as_ref().unwrap_or(members).iter().filter(lacks);
+            sounds.extend(lacking.map(|&segment| inventory.plain(segment)));
+        }
+    }
+    let (text, names) = (text.text.trim(), inventory.named(&sounds, " or "));
+    let remark = format!("`{text}` never marks {names}, for lack of a value of that feature");
+    (!sounds.is_empty()).then(|| Note::remark(remark))
+}
+
+/// Each edit that a rule stands for. In GEN, which gives `changes` to fill, features after the arrow
+/// change only themselves. In a constraint they name a class.
 pub(super) fn edits(
     rule: &Rule,
     text: Text<'_>,
     inventory: &Inventory,
-    notes: Option<&mut Vec<Note>>,
+    mut changes: Option<&mut Changes>,
 ) -> Result<Vec<Edit>> {
     let Subject::Edit { from, to, double } = &rule.subject else { return Ok(Vec::new()) };
     let deletes = to.iter().flatten().any(|bundle| bundle.members.contains(&0));
-    if rule.is_in_output && (notes.is_some() || deletes || double.is_some()) {
+    if rule.is_in_output && (changes.is_some() || deletes || double.is_some()) {
         let cause = "only a constraint on changing or inserting one segment can look at the output";
         return Err(text.error(cause, "leave out `in output`, to match the context in the input"));
     }
-    let (mut edits, mut changes) = (Vec::new(), false);
-    // The sounds whose features were to change, and those for which some segment has the result.
-    let mut tried = [Set::new(), Set::new()];
+    let (mut edits, mut differs) = (Vec::new(), false);
     for bound in bindings(rule, text, inventory)? {
-        let mut sides = Vec::new();
+        let (mut sides, mut attempts) = (Vec::new(), Vec::new());
         for [from, to] in paired(from, to, text)? {
-            sides.extend(bound.sides(&from, &to, notes.is_some().then_some(&mut tried))?);
+            sides.extend(bound.sides(&from, &to, changes.is_some().then_some(&mut attempts))?);
         }
-        changes |= sides.iter().any(|(from, to)| from != to || from[0].len() > 1);
+        differs |= sides.iter().any(|(from, to)| from != to || from[0].len() > 1);
         let [lefts, rights] = &rule.contexts;
         for (left, right) in
             lefts.iter().flat_map(|left| rights.iter().map(move |right| (left, right)))
@@ -171,28 +197,23 @@ pub(super) fn edits(
                     return Err(too_many(text));
                 }
             }
+            if let Some(changes) = &mut changes {
+                attempts
+                    .iter()
+                    .try_for_each(|own| bound.record(own, *double, &contexts, changes))?;
+                if changes.single.len() > MOST_PATTERNS {
+                    return Err(too_many(text));
+                }
+            }
         }
     }
-    let stuck: Vec<String> = tried[0]
-        .difference(&tried[1])
-        .map(|&sound| format!("`{}`", inventory.segments[usize::from(sound)]))
-        .collect();
-    let lack = format!("no segment differs from {} in just these features", stuck.join(" or "));
-    match (changes, stuck.is_empty()) {
-        (false, true) => {
-            Err(text.error("this edit changes nothing", "write what the segment becomes"))
-        }
-        (false, false) => {
-            Err(text
-                .error(lack, "add the results to `segments`, or name all the features that change"))
-        }
-        _ if edits.is_empty() => Err(never(text)),
-        (true, is_whole) => {
-            let note =
-                Note::remark(format!("{lack}, so `{}` does not apply there", text.text.trim()));
-            notes.into_iter().for_each(|notes| notes.extend((!is_whole).then(|| note.clone())));
-            Ok(edits)
-        }
+    // A change without a result may yet have one together with another.
+    if differs && !edits.is_empty() || changes.is_some_and(|changes| !changes.stuck.is_empty()) {
+        Ok(edits)
+    } else if differs {
+        Err(never(text))
+    } else {
+        Err(text.error("this edit changes nothing", "write what the segment becomes"))
     }
 }
 
@@ -251,9 +272,8 @@ impl Bound<'_> {
         self.inventory.as_outputs(&mut set, self.text).map(|()| set)
     }
 
-    /// What `sound` becomes under one bundle after an arrow.
-    fn results(&self, sound: u16, bundle: &Bundle) -> Result<Set> {
-        let members = self.outputs(std::slice::from_ref(bundle))?;
+    /// The columns of the features in a bundle, with their values.
+    fn features(&self, bundle: &Bundle) -> Vec<(usize, Value)> {
         let mut values = Vec::new();
         for (dimension, sign) in &bundle.values {
             let Dimension::Features(columns) = dimension else { continue };
@@ -265,6 +285,13 @@ impl Bound<'_> {
                 }
             }
         }
+        values
+    }
+
+    /// What `sound` becomes under one bundle after an arrow.
+    fn results(&self, sound: u16, bundle: &Bundle) -> Result<Set> {
+        let (members, values) =
+            (self.outputs(std::slice::from_ref(bundle))?, self.features(bundle));
         Ok(if values.is_empty() || sound == 0 {
             members
         } else {
@@ -272,29 +299,82 @@ impl Bound<'_> {
         })
     }
 
-    /// The sets of an edit. Given `tried`, a change of features makes one for each sound.
-    fn sides(
+    /// Adds an attempt to `changes`, if the contexts can hold of its sound.
+    fn record(
+        &self,
+        &Attempt { sound, ref inputs, bundle, has_result }: &Attempt<'_>,
+        double: Option<Double>,
+        contexts: &[Vec<Piece>; 2],
+        changes: &mut Changes,
+    ) -> Result<()> {
+        let (outputs, mut placed) = (self.outputs(std::slice::from_ref(bundle))?, Vec::new());
+        self.place(&(inputs.clone(), vec![outputs]), double, contexts, &mut placed)?;
+        if !has_result
+            && !placed.is_empty()
+            && let Some(clause) = self.clause(sound, bundle)
+        {
+            changes.stuck.entry(clause).or_default().insert(sound);
+        }
+        let change = |edit| Change { sound, values: self.features(bundle), edit };
+        changes.single.extend(placed.into_iter().filter(|_| double.is_none()).map(change));
+        Ok(())
+    }
+
+    /// The values of a bundle's variables in words, as " where α is +". It is `None` if they ask a
+    /// consonant for a place that only vowels have, or the reverse, which nobody means.
+    fn clause(&self, sound: u16, bundle: &Bundle) -> Option<String> {
+        let (inventory, mut parts) = (self.inventory, Vec::new());
+        for (dimension, sign) in &bundle.values {
+            let &Sign::Variable(index, _) = sign else { continue };
+            let value = &self.values[index];
+            let said = if let [value] = value[..] {
+                features::sign(value).to_owned()
+            } else {
+                let vowels = inventory.find("V").unwrap_or_default();
+                let is_example = |&other: &u16| {
+                    inventory.value(dimension, other) == *value
+                        && vowels.contains(&other) == vowels.contains(&sound)
+                };
+                let example = inventory.all().into_iter().find(is_example)?;
+                format!("as in {}", inventory.named(&[example].into(), ""))
+            };
+            parts.push(format!("{} is {said}", VARIABLES[index]));
+        }
+        parts.dedup();
+        Some(if parts.is_empty() {
+            String::new()
+        } else {
+            format!(" where {}", parts.join(" and "))
+        })
+    }
+
+    /// The sets of an edit. Given `attempts` to fill, a change of features makes one for each sound.
+    fn sides<'b>(
         &self,
         from: &[&[Bundle]],
-        to: &[&[Bundle]],
-        tried: Option<&mut [Set; 2]>,
+        to: &[&'b [Bundle]],
+        attempts: Option<&mut Vec<Attempt<'b>>>,
     ) -> Result<Vec<Sides>> {
         let from: Vec<Set> = from.iter().map(|list| self.set(list)).collect();
         let mut values = to.iter().copied().flatten().flat_map(|bundle| &bundle.values);
         let has_features = values.any(|(dimension, _)| matches!(dimension, Dimension::Features(_)));
         let mut sides = Vec::new();
-        if let Some([asked, met]) = tried.filter(|_| has_features) {
+        if let Some(attempts) = attempts.filter(|_| has_features) {
             let plain = |&segment: &u16| self.inventory.plain(segment);
             for sound in Set::from_iter(from[0].iter().map(plain)) {
                 let (mut inputs, mut outputs) = (from.clone(), vec![Set::new(); to.len()]);
                 inputs[0].retain(|segment| plain(segment) == sound);
                 for (list, output) in to.iter().zip(&mut outputs) {
                     for bundle in *list {
-                        output.extend(self.results(sound, bundle)?);
+                        let results = self.results(sound, bundle)?;
+                        let is_featural = sound != 0 && !self.features(bundle).is_empty();
+                        if is_featural && !results.contains(&sound) {
+                            let (inputs, has_result) = (inputs.clone(), !results.is_empty());
+                            attempts.push(Attempt { sound, inputs, bundle, has_result });
+                        }
+                        output.extend(results);
                     }
                 }
-                asked.insert(sound);
-                met.extend(outputs.iter().all(|set| !set.is_empty()).then_some(sound));
                 if inputs.len() + outputs.len() == 2 {
                     outputs[0].remove(&sound);
                 }

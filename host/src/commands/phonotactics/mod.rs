@@ -26,6 +26,19 @@ pub const LEAST_GAIN: f64 = 0.002;
 /// violates, so that a form which violates more of them is the worse.
 pub const SIGMA2: f64 = 4.0;
 
+/// What the counts of a list, and its repeated lines, stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Counts {
+    /// So many different words have this form, as in a list of onsets. The counts are kept.
+    Types,
+    /// A text has this word so often. Each form then counts once.
+    Tokens,
+}
+
+impl Choice for Counts {
+    const NAMES: &[(&str, Self)] = &[("types", Self::Types), ("tokens", Self::Tokens)];
+}
+
 /// How to learn.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -33,6 +46,8 @@ pub struct Options {
     pub features: Option<Table>,
     /// Constraints to weigh, instead of inducing them.
     pub rules: Option<Compiled>,
+    /// What the counts are. Without it they are types, unless they look like tokens.
+    pub counts: Option<Counts>,
     /// Forms to score.
     pub test: Option<WordList>,
     /// Tiers to use beside those that are found, each a class in the notation of rules.
@@ -128,13 +143,16 @@ pub fn learn(list: &WordList, options: &Options, watcher: Watcher<'_>) -> Result
     let mut notes: Vec<Note> = lists().flat_map(|list| list.notes.clone()).collect();
     let table = match (&options.rules, &options.features) {
         (Some(_), _) => Table::default(),
+        (None, Some(table)) if table.segments.len() > Table::MOST_OF_A_LANGUAGE => {
+            forms::used_rows(table, lists(), &mut notes)?
+        }
         (None, Some(table)) => table.clone(),
         (None, None) => forms::built_in(lists())?,
     };
-    notes.extend(features::doubt(&table));
+    notes.extend(features::doubts(&table));
     let mut rules = options.rules.clone().map_or_else(|| compile(&table, &["[]"]), Ok)?;
     notes.extend(rules.notes.clone());
-    let words = forms::counted(list, &rules)?;
+    let words = forms::counted(list, &rules, options.counts)?;
     // A mistake in the test forms should not wait for the learning.
     options.test.iter().try_for_each(|test| forms::segments(test, &rules).map(drop))?;
 

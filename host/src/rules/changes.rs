@@ -1,0 +1,172 @@
+//! GEN's changes of features: making several in one segment, and saying which have no result.
+
+use super::inventory::Inventory;
+use super::matcher::{Item, Sequence, Set};
+use super::patterns::{Edit, MOST_PATTERNS, too_many};
+use super::source::Text;
+use crate::features::Value;
+use crate::{Note, Result};
+use indexmap::IndexMap;
+use std::collections::BTreeMap;
+
+/// The most combinations of changes that are tried, and the most items in a context of the core's.
+const MOST_COMBINATIONS: usize = 20 * MOST_PATTERNS;
+const MOST_ITEMS: usize = 31;
+/// How many cases a note lists.
+const MOST_NAMED: usize = 4;
+
+/// New values for some features of one sound, in one context.
+#[derive(Clone, Debug)]
+pub(super) struct Change {
+    /// The plain segment that changes.
+    pub sound: u16,
+    /// Each feature's column, and its new value.
+    pub values: Vec<(usize, Value)>,
+    /// Its inputs and its context. `to` has every segment with the new values, however unlike `sound`.
+    pub edit: Edit,
+}
+
+/// What one line of `edits` does to features.
+#[derive(Default)]
+pub(super) struct Changes {
+    /// Those of one segment into one, whether or not they have a result alone.
+    pub single: Vec<Change>,
+    /// The sounds that have no result, under a clause such as " where α is +", or an empty one.
+    pub stuck: IndexMap<String, Set>,
+}
+
+/// A line of `edits`.
+pub(super) struct Line<'a> {
+    pub text: Text<'a>,
+    pub changes: Changes,
+    /// Whether it makes some candidate, alone or with another line.
+    pub applies: bool,
+}
+
+impl Change {
+    fn results(&self, inventory: &Inventory) -> Set {
+        &self.edit.to & &inventory.changed(self.sound, &self.values)
+    }
+
+    /// Both changes at once, for each way in which both contexts can hold. There are none if they
+    /// give one feature two values, or if `other` adds nothing.
+    fn and(&self, other: &Self) -> Vec<Self> {
+        let is_set = |(column, _): &(usize, Value)| self.values.iter().any(|own| own.0 == *column);
+        let from = &self.edit.from & &other.edit.from;
+        let conflicts = other.values.iter().any(|new| is_set(new) && !self.values.contains(new));
+        if from.is_empty() || conflicts || other.values.iter().all(is_set) {
+            return Vec::new();
+        }
+        let mut values = self.values.clone();
+        values.extend(other.values.iter().filter(|new| !is_set(new)));
+        let (to, rights) =
+            (&self.edit.to & &other.edit.to, both(&self.edit.right, &other.edit.right));
+        let mut all = Vec::new();
+        for left in both(&self.edit.left, &other.edit.left) {
+            for right in &rights {
+                let (from, to, left, right) =
+                    (from.clone(), to.clone(), left.clone(), right.clone());
+                let edit = Edit { from, to, left, right, double: None };
+                all.push(Self { sound: self.sound, values: values.clone(), edit });
+            }
+        }
+        all
+    }
+}
+
+/// The intersection of two contexts, read from the edit outward, as a union of sequences.
+///
+/// This is the product of their automata: the next segment is the first item of both, or it is the
+/// first item of one while the other passes over it.
+fn both(one: &[Item], other: &[Item]) -> Vec<Sequence> {
+    let ([a, after_a @ ..], [b, after_b @ ..], false) = (one, other, one == other) else {
+        return vec![if one.is_empty() { other } else { one }.to_vec()];
+    };
+    let steps = [
+        (&a.set & &b.set, after_a, after_b),
+        (&a.set & &b.skipped, after_a, other),
+        (&a.skipped & &b.set, one, after_b),
+    ];
+    let mut sequences = Vec::new();
+    for (set, one, other) in steps.into_iter().filter(|(set, ..)| !set.is_empty()) {
+        let first = Item { set, skipped: &a.skipped & &b.skipped };
+        let rests = both(one, other).into_iter();
+        sequences.extend(rests.map(|rest| [vec![first.clone()], rest].concat()));
+        if sequences.len() > MOST_PATTERNS {
+            break;
+        }
+    }
+    sequences
+}
+
+/// The edits that make the changes of several `lines` in one segment. `notes` gets the changes that
+/// have no result. It fails if a line has none at all.
+pub(super) fn combine(
+    lines: &mut [Line<'_>],
+    inventory: &Inventory,
+    notes: &mut Vec<Note>,
+) -> Result<Vec<Edit>> {
+    // For each sound, every combination of the lines so far, beside the indices of its lines.
+    let mut by_sound = BTreeMap::<u16, Vec<(Vec<usize>, Change)>>::new();
+    let mut edits = IndexMap::<(Set, Sequence, Sequence), Set>::new();
+    let (mut stuck, mut tried) = (IndexMap::<[usize; 2], Set>::new(), 0);
+    for index in 0..lines.len() {
+        let (text, mut added) = (lines[index].text, Vec::new());
+        for change in std::mem::take(&mut lines[index].changes.single) {
+            for (others, earlier) in by_sound.get(&change.sound).into_iter().flatten() {
+                for joint in earlier.and(&change) {
+                    let Edit { from, left, right, .. } = joint.edit.clone();
+                    tried += 1;
+                    if tried > MOST_COMBINATIONS || left.len().max(right.len()) > MOST_ITEMS {
+                        return Err(too_many(text));
+                    }
+                    let (results, all) =
+                        (joint.results(inventory), [&others[..], &[index]].concat());
+                    if !results.is_empty() {
+                        all.iter().for_each(|&line| lines[line].applies = true);
+                        edits.entry((from, left, right)).or_default().extend(results);
+                    } else if let [other] = others[..]
+                        && [earlier, &change].iter().all(|own| !own.results(inventory).is_empty())
+                    {
+                        stuck.entry([other, index]).or_default().insert(change.sound);
+                    }
+                    // If no segment has these values, no further change can lead to one.
+                    added.extend((!joint.edit.to.is_empty()).then_some((all, joint)));
+                }
+            }
+            added.push((vec![index], change));
+        }
+        added.into_iter().for_each(|own| by_sound.entry(own.1.sound).or_default().push(own));
+    }
+
+    for Line { text, changes, applies } in &*lines {
+        let cases = changes.stuck.iter().map(|(clause, sounds)| (clause.clone(), sounds));
+        let Some(lack) = lack(cases, inventory) else { continue };
+        if !applies {
+            let mend = "add the results to `segments`, or name all the features that change";
+            return Err(text.error(lack, mend));
+        }
+        notes.push(Note::remark(format!("{lack}, so `{}` does not apply there", text.text.trim())));
+    }
+    let pairs = stuck.iter().map(|(pair, sounds)| {
+        let [one, other] = pair.map(|line| lines[line].text.text.trim());
+        (format!(" of both `{one}` and `{other}`"), sounds)
+    });
+    let apart = |lack| Note::remark(format!("{lack}, so those edits do not combine there"));
+    notes.extend(lack(pairs, inventory).map(apart));
+    let edit = |((from, left, right), to)| Edit { from, to, left, right, double: None };
+    Ok(edits.into_iter().map(edit).collect())
+}
+
+/// Says that the sounds of each of `cases` have no result, where its clause holds.
+fn lack<'a>(
+    cases: impl ExactSizeIterator<Item = (String, &'a Set)>,
+    inventory: &Inventory,
+) -> Option<String> {
+    let more = if cases.len() > MOST_NAMED { ", and so on" } else { "" };
+    let case = |(clause, sounds): (String, &Set)| {
+        format!("from {} in just these features{clause}", inventory.named(sounds, " or "))
+    };
+    let cases: Vec<String> = cases.take(MOST_NAMED).map(case).collect();
+    (!cases.is_empty()).then(|| format!("no segment differs {}{more}", cases.join(", nor ")))
+}
