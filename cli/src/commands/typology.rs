@@ -151,12 +151,14 @@ fn draw_t_order(answer: &mut Answer, t_order: &TOrder<'_>, all: bool) {
     let mut violations = Vec::from_iter(checks.filter(|(_, check)| !check.holds));
     violations
         .sort_by(|(_, a), (_, b)| a.p_value.unwrap_or(0.0).total_cmp(&b.p_value.unwrap_or(0.0)));
-    let [share, p] = ["observed", "p"].map(Cell::right);
+    let [share, p] = ["observed", "corrected p"].map(Cell::right);
     let mut table = Table::new(["mapping".into(), share.clone(), "entails".into(), share, p]);
     for (one, check) in violations.iter().take(most) {
         let [first, second] = mappings(one);
         let [own, other] = [check.observed, check.entailed_observed].map(percent).map(Cell::right);
-        let p = check.p_value.map(|p| if p < 1e-4 { "< 0.0001".into() } else { format!("{p:.4}") });
+        let p = check
+            .corrected_p_value
+            .map(|p| if p < 1e-4 { "< 0.0001".into() } else { format!("{p:.4}") });
         table.row([first, own, second, other, Cell::right(p.unwrap_or_default())]);
     }
     let TOrder { checked, violated, .. } = *t_order;

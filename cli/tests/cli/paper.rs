@@ -139,6 +139,9 @@ fn frequencies_are_checked_against_the_t_order() {
     assert_eq!([&first["observed"], &first["entailed_observed"]], [0.9, 0.3]);
     // The tables with 9 and with 10 of the 12 deletions, among all ways to choose 12 of 20.
     assert!((first["p_value"].as_f64().unwrap() - (1200.0 + 45.0) / 125_970.0).abs() < 1e-12);
+    assert!(
+        (first["corrected_p_value"].as_f64().unwrap() - 2.0 * 1245.0 / 125_970.0).abs() < 1e-12
+    );
     assert!(file(&desk, "t.dot").contains("[style=dashed, color=firebrick]"));
     assert!(file(&desk, "t.svg").contains(">at → a (90.0%)</text>"));
     assert!(file(&desk, "t.csv").contains("\nat,a,ast,as,0.9,0.3,0,0.0098"));

@@ -59,6 +59,8 @@ pub struct Check {
     pub holds: bool,
     /// If it is greater and the frequencies are counts, the chance of such a lead between equals.
     pub p_value: Option<f64>,
+    /// That chance times the number of entailments that have data, up to 1 (Bonferroni's correction).
+    pub corrected_p_value: Option<f64>,
 }
 
 impl Check {
@@ -67,7 +69,7 @@ impl Check {
         let [observed, entailed_observed] = [first, entailed].map(|[own, all]| own / all);
         let holds = observed <= entailed_observed + ROUNDING;
         let p_value = (has_counts && !holds).then(|| fisher_tail(first, entailed));
-        Self { observed, entailed_observed, holds, p_value }
+        Self { observed, entailed_observed, holds, p_value, corrected_p_value: None }
     }
 }
 
@@ -108,9 +110,13 @@ impl<'a> TOrder<'a> {
             let share = share.map_or(String::new(), |share| format!(" ({share:.1}%)"));
             format!("{} → {}{share}", inputs[0], outputs.join(" = "))
         };
+        let checked = entailments.iter().filter(|entailment| entailment.check.is_some()).count();
+        for check in entailments.iter_mut().filter_map(|entailment| entailment.check.as_mut()) {
+            check.corrected_p_value = check.p_value.map(|p| (p * checked as f64).min(1.0));
+        }
         let checks = || entailments.iter().filter_map(|entailment| entailment.check);
         Self {
-            checked: checks().count(),
+            checked,
             violated: checks().filter(|check| !check.holds).count(),
             labels: counts.iter().enumerate().map(label).collect(),
             entailments,
@@ -129,15 +135,14 @@ impl<'a> TOrder<'a> {
 
     fn csv(&self) -> String {
         let forms = ["input", "output", "entailed_input", "entailed_output"];
-        let checks = ["observed", "entailed_observed", "holds", "p_value"];
+        let checks = ["observed", "entailed_observed", "holds", "p_value", "corrected_p_value"];
         let row = |one: &Entailment<'_>| {
             let forms = [one.input, one.output, one.entailed_input, one.entailed_output];
-            let numbers = one.check.map_or(
-                [None; 4],
-                |Check { observed, entailed_observed, holds, p_value }| {
-                    [Some(observed), Some(entailed_observed), Some(f64::from(holds)), p_value]
-                },
-            );
+            let numbers = one.check.map_or([None; 5], |check| {
+                let [own, other, holds] =
+                    [check.observed, check.entailed_observed, check.holds.into()].map(Some);
+                [own, other, holds, check.p_value, check.corrected_p_value]
+            });
             forms.map(csv::text).into_iter().chain(numbers.map(csv::optional)).collect()
         };
         csv::table(forms.into_iter().chain(checks), self.entailments.iter().map(row))
