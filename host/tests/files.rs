@@ -255,6 +255,112 @@ fn a_column_unlike_the_constraints_is_asked_about() {
     }
 }
 
+/// Two tableaux whose winners are marked, and a column of marks at `place` among the constraints.
+fn with_marks(heading: &str, cells: &str, place: usize) -> String {
+    let rows =
+        ["input,output,winner,Dep,Onset", "ip,ip,,,1", ",tip,1,1,", "ata,ata,,,1", ",tata,1,1,"];
+    let lines =
+        rows.iter().zip([heading].into_iter().chain(cells.split(','))).map(|(row, cell)| {
+            let mut row = Vec::from_iter(row.split(','));
+            row.insert(3 + place, cell);
+            row.join(",") + "\n"
+        });
+    lines.collect()
+}
+
+#[test]
+fn marks_are_not_swallowed_for_their_heading() {
+    let headings = "Gloss Notes Translation Speaker Participant Item Overt Hidden Count Tokens Freq \
+                    Observed Probability";
+    for heading in headings.split_whitespace() {
+        for (cells, place) in [("*,,,**!", 2), ("1,,1,", 0), ("0,2,3,1", 1), (",1,,", 2)] {
+            let table = with_marks(heading, cells, place);
+            let error = fault(&table);
+            assert!(error.cause.starts_with(&format!("`{heading}` may be")), "{error}\n{table}");
+            assert!(error.mend.starts_with(&format!("give <option:column={heading}=constraint>")));
+            let dataset = load(&table, &giving(heading, Role::Constraint)).dataset;
+            assert_eq!(dataset.names()[place], heading);
+            assert_eq!(dataset.frequencies(), [[0.0, 1.0]; 2]);
+        }
+    }
+    for (text, heading) in [
+        ("input,output,Dep,Tokens\nip,ip,,1\n,tip,1,", "Tokens"),
+        ("input,output,Count,Dep\nip,ip,2,\n,tip,,1", "Count"),
+        ("Input,Output,Count,Dep\nip,ip,1,\n,☞ tip,,1", "Count"),
+        ("UR,SR,N,Dep\nip,ip,1,\n,tip,,1", "N"),
+        ("UR,SR,Dep,Input\nip,ip,,*\n,tip,*,", "Input"),
+        ("input,winner,loser,A,Gloss,B\nip,tip,ip,W,L,L\nap,tap,ap,W,e,L", "Gloss"),
+    ] {
+        assert!(
+            fault(text).cause.starts_with(&format!("`{heading}` may be a constraint")),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn small_counts_and_numbered_speakers_raise_no_question() {
+    for (text, frequencies) in [
+        ("input,output,Dep,Onset,frequency\nip,ip,,1,0\n,tip,1,,1", [0.0, 1.0]),
+        ("Input,Output,Dep,Onset,Frequency\nip,ip,,1,0\n,tip,1,,1", [0.0, 1.0]),
+        ("input,output,Dep,Onset,count\nip,ip,,1,2\n,tip,1,,5", [2.0, 5.0]),
+        ("input,output,Dep,Onset,Count\nip,ip,,1,2\n,tip,1,,50", [2.0, 50.0]),
+        ("Input,Output,Count,Dep,Onset\nip,ip,0,,1\n,tip,1,1,", [0.0, 1.0]),
+        ("input,output,n,Dep,Speaker\nip,ip,1,,1\n,tip,2,1,1\nip,ip,3,,2\n,tip,0,1,2", [4.0, 2.0]),
+        ("id,input,output,n,Dep,Gloss\n1,ip,ip,1,,2\n2,ip,tip,2,1,2", [1.0, 2.0]),
+    ] {
+        assert_eq!(read(text).frequencies(), [frequencies], "{text}");
+    }
+}
+
+#[test]
+fn a_column_of_winners_is_no_constraint() {
+    let table = |heading: &str, yes: &str| {
+        format!("input,output,{heading},Dep,Onset\nip,ip,,,1\n,tip,{yes},1,\nta,ta,{yes},,\n,a,,,1")
+    };
+    let clean = read(&table("frequency", "1"));
+    for heading in ["W", "Best", "TARGET", "is_gold", "Voittaja", "победитель"] {
+        for yes in ["1", "✓", "TRUE", "yes"] {
+            let (text, option) = (table(heading, yes), format!("column={heading}=frequency"));
+            assert!(fault(&text).mend.contains(&option), "{}", fault(&text));
+            assert_eq!(load(&text, &giving(heading, Role::Frequency)).dataset, clean);
+        }
+        assert_eq!(read(&table(heading, "☞")), clean);
+    }
+    assert!(fault(&with_marks("Best", ",1,,1", 2)).cause.contains("what marks the winners"));
+    for name in ["Max", "*Coda", "NoCoda", "OCP", "A", "Trochee"] {
+        assert_eq!(read(&table(name, "1")).names()[0], name);
+    }
+}
+
+#[test]
+fn a_frown_marks_the_intended_winner_and_a_bomb_a_wrong_one() {
+    let clean = read("input,output,frequency,A,B\nx,y,0,,1\n,z,1,1,");
+    for text in [
+        "input,output,A,B\nx,💣 y,,1\n,☹ z,1,",
+        "input,output,A,B\nx,a. ☞ y,,1\n,b. ☹\u{fe0f} z,1,",
+        "input,output,A,B\nx,☠y,,1\n,👉🏽 z,1,",
+        "input,,output,A,B\nx,☞,y,,1\n,☹,z,1,",
+        "input,output,frequency,A,B\nx,💣 y,0,,1\n,☞ z,1,1,",
+        "input,output,frequency,A,B\nx,y,0,,1\n,☞ z,0,1,",
+    ] {
+        assert_eq!(read(text), clean, "{text}");
+    }
+    assert!(fault("input,output,A\nx,☜ y,1\n,☞ z,").mend.contains("write ☹"));
+}
+
+#[test]
+fn marks_in_letters_are_to_be_written_as_numbers() {
+    let error = fault("input,output,winner,NoCoda,Leftmost\nin+bili,binili,1,,b\n,bilini,,,bi!l");
+    assert!(error.mend.contains("as a number") && !error.mend.contains("ignore"), "{error}");
+}
+
+#[test]
+fn an_input_without_candidates_is_named() {
+    let loaded = load("input,output,A\nx,y,1\n/tak/\nw,w,1\nSource: my notes", &Reading::default());
+    assert!(matches!(&loaded.notes[..], [note] if note.text.ends_with("`/tak/` on line 3")));
+}
+
 #[test]
 fn a_row_of_totals_or_weights_is_asked_about_under_any_name() {
     let table = with_column("Dep", "0 0 0 0 0 0 1");

@@ -153,3 +153,16 @@ fn the_exact_fit_beats_the_gla_and_its_snapshot_predicts_alike() {
     }
     assert_eq!(desk.json("eval finnish.tsv --model exact.snapshot")["tableaux"], exact["tableaux"]);
 }
+
+#[test]
+fn a_tableau_without_a_winner_is_named() {
+    let desk = Desk::open();
+    desk.write("hands.csv", "input,output,Onset,Dep\nap,☞ tap,,*\n,ap,*,\nik,tik,,*\n,ik,*,\n");
+    for command in ["rank", "rank --weights", "rank --min-error", "learn"] {
+        let run = desk.run(&format!("{command} hands.csv"));
+        assert!(
+            run.err.contains("`ik` has no winner") && !run.out.contains("every winner"),
+            "{run:?}"
+        );
+    }
+}

@@ -11,7 +11,7 @@ pub(crate) use word::{FEW, Sounds};
 pub use word::{Hearing, MOST_LISTED, WordLattice};
 
 use crate::files::quoted;
-use crate::{Error, Result};
+use crate::{Error, Note, Result};
 use rankle::structure::{Shape, Structure};
 use rankle::tableau::Marks;
 use rankle::{Grammar, Tableau, Theory};
@@ -223,10 +223,29 @@ impl Dataset {
         Shape::list(self.constraints.len(), most.unwrap_or(0))
     }
 
+    /// A remark on the tableaux in which nothing was observed, and which so have no bearing on a grammar.
+    pub(crate) fn unobserved(&self) -> Option<Note> {
+        let mut is_observed = vec![false; self.tableaux.len()];
+        let parses = self.data.iter().flat_map(|datum| &datum.parses);
+        parses.for_each(|parse| is_observed[parse.tableau] = true);
+        let tableaux = self.tableaux.iter().zip(is_observed);
+        let mut lacking = tableaux.filter(|(tableau, is)| !is && !tableau.is_supposed);
+        let first = quoted(&lacking.next()?.0.input);
+        Some(Note::remark(match lacking.count() {
+            0 => format!(
+                "the tableau of {first} has no winner marked or observed, so it has no bearing on the grammar"
+            ),
+            more => format!(
+                "{} tableaux have no winner marked or observed, so they have no bearing on the grammar; the first is that of {first}",
+                more + 1
+            ),
+        }))
+    }
+
     /// Fails unless something was observed.
     pub fn require_data(&self) -> Result<()> {
         if self.data.is_empty() {
-            let mend = "give each observed candidate a frequency above 0, or name a file of data with <option:observed>";
+            let mend = "mark each winner with ☞ or a frequency above 0, or name a file of data with <option:observed>";
             return Err(Error::input(
                 "no candidate was observed, so there is nothing to learn from",
                 mend,

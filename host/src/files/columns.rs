@@ -1,7 +1,7 @@
 //! The columns of a table of tableaux, and the marks in them.
 
 use super::header::Header;
-use super::number::undecorated;
+use super::signs::{Sign, undecorated};
 use super::{Cell, Role, Row, quoted};
 use crate::{Error, Result};
 
@@ -22,6 +22,8 @@ pub(super) struct Columns<'a> {
     has_fillers: bool,
     /// Whether every output starts with a letter, as in `a. pat`.
     is_lettered: bool,
+    /// Whether any output has a sign such as ☞.
+    has_signs: bool,
 }
 
 /// What programs and people put in place of an input that goes on from the row above.
@@ -51,6 +53,9 @@ impl<'a> Columns<'a> {
         };
         // A column with another item on every row only numbers the rows.
         let items: foldhash::HashSet<_> = header.cells(at(Role::Item)).map(Cell::text).collect();
+        let has_signs = header.cells(at(Role::Output)).any(|it| undecorated(it.text()).1.is_some());
+        // Signs may have been added to a table whose frequencies are all 0, as `generate` writes it.
+        let is_given = |cell: &Cell<'_>| !has_signs || cell.text() != "0";
         Ok(Self {
             header,
             input: at(Role::Input),
@@ -59,7 +64,10 @@ impl<'a> Columns<'a> {
                 .or(header.column(Role::Output))
                 .ok_or_else(no_output)?,
             overt: at(Role::Overt),
-            frequency: header.cells(at(Role::Frequency)).next().map_or(MISSING, Cell::index),
+            frequency: header
+                .cells(at(Role::Frequency))
+                .find(is_given)
+                .map_or(MISSING, Cell::index),
             tableau_frequency: at(Role::TableauFrequency),
             speaker: at(Role::Speaker),
             item: if items.len() == header.body.len() { MISSING } else { at(Role::Item) },
@@ -67,6 +75,7 @@ impl<'a> Columns<'a> {
             is_lettered: header
                 .cells(at(Role::Output))
                 .all(|cell| undecorated(cell.text()).0 != cell.text()),
+            has_signs,
             overt_leads: at(Role::Hidden) != MISSING,
             has_fillers: inputs().next().is_some_and(|first| !FILLERS.contains(&first))
                 && !inputs().zip(inputs().skip(1)).any(is_continued),
@@ -80,10 +89,12 @@ impl<'a> Columns<'a> {
         if is_blank { "" } else { cell.text() }
     }
 
-    /// An output without its letter and its ☞, and whether it had that, if no column gives frequencies.
-    pub(super) fn pointed<'b>(&self, output: &'b str) -> Option<(&'b str, bool)> {
-        let parts = (self.frequency == MISSING).then(|| undecorated(output));
-        parts.filter(|&(name, has_hand)| !name.is_empty() && (has_hand || self.is_lettered))
+    /// An output without its letter and its sign, and that sign. Beside frequencies, only a sign
+    /// shows that there is anything to take off.
+    pub(super) fn pointed<'b>(&self, output: &'b str) -> Option<(&'b str, Option<Sign>)> {
+        let is_lettered = self.is_lettered && (self.frequency == MISSING || self.has_signs);
+        Some(undecorated(output))
+            .filter(|&(name, sign)| !name.is_empty() && (sign.is_some() || is_lettered))
     }
 
     pub(super) fn has_marks(&self, row: Row<'_>) -> bool {

@@ -86,6 +86,7 @@ impl<'a> Header<'a> {
 
     fn read(&self, body: &[Row<'_>], reading: &Reading) -> Result<Loaded> {
         limits::check_shape(self.constraints.len(), 2 * body.len())?;
+        self.check_labels(body, reading)?;
         let constraints = table::constraints(self.row, &self.constraints, self.abbreviations)?;
         let mut dataset = Dataset { constraints, ..Dataset::default() };
         let labels = Labels::of(self, body, reading);
@@ -123,6 +124,26 @@ impl<'a> Header<'a> {
         };
         let columns = (0..self.row.width()).map(|index| column(self.row.cell(index))).collect();
         Ok(Loaded { dataset, columns, notes: vec![note] })
+    }
+
+    /// Asks about a column of W, L and e whose heading, such as `Gloss`, gave it another role.
+    fn check_labels(&self, body: &[Row<'_>], reading: &Reading) -> Result<()> {
+        let is_misnamed = |heading: &Cell<'_>| {
+            let mut cells = body.iter().map(|row| row.cell(heading.index()));
+            reading.role(self.row, heading.index()).is_none()
+                && !matches!(
+                    role(self.row, *heading, reading),
+                    None | Some(Role::Input | Role::Output)
+                )
+                && cells.clone().any(takes_sides)
+                && cells.all(|cell| preference(cell).is_some())
+        };
+        self.row.filled().find(is_misnamed).map_or(Ok(()), |heading| {
+            let cause =
+                format!("{} may be a constraint, since it holds W or L", quoted(heading.text()));
+            let option = format!("<option:column={}", heading.index() + 1);
+            Err(heading.error(cause, format!("give {option}=constraint> or {option}=ignore>")))
+        })
     }
 
     fn preferences(&self, row: Row<'_>, labels: &Labels) -> Result<Vec<f32>> {

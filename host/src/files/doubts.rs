@@ -3,7 +3,7 @@
 
 use super::header::{Header, Layout};
 use super::headings::{self, Suspicion, is_among, key};
-use super::number::undecorated;
+use super::signs::undecorated;
 use super::{Cell, Role, Row, quoted};
 use crate::{Error, Note};
 use foldhash::HashMap;
@@ -21,13 +21,9 @@ pub(super) fn settle(header: &mut Header<'_>, questions: &mut Vec<Error>, notes:
             let text = format!("{} only describes the inputs, and is ignored", quoted(name));
             notes.push(Note::remark(text));
         } else if is_text && !matches!(headings::role(name), Some((Role::Ignore | Role::Item, _))) {
-            let cell = header.cells(index).find(|cell| !cell.is_mark()).expect("it has text");
-            let (text, line) = (quoted(cell.text()), cell.line());
-            let doubt = format!("holds {text} on line {line}, which is not a mark");
-            let roles = [Role::Speaker, Role::Item, Role::Overt].into_iter().filter(is_free);
-            let roles: Vec<_> = [Role::Ignore].into_iter().chain(roles).collect();
-            let failure = cell.check().err().map(|error| header.or_ignore(error, index));
-            question = failure.or_else(|| Some(header.ask(index, &doubt, &roles)));
+            question = Some(ask_about_text(header, index));
+        } else if has_only_ticks(header, index) {
+            question = Some(ask_if_constraint(header, index, "what marks the winners"));
         } else if let Some(role) = headings::near_miss(name).filter(is_free) {
             let doubt = format!("may be a constraint, or may mean `{}`", role.name());
             question = Some(header.ask(index, &doubt, &[role, Role::Ignore, Role::Constraint]));
@@ -40,6 +36,38 @@ pub(super) fn settle(header: &mut Header<'_>, questions: &mut Vec<Error>, notes:
     }
 }
 
+/// Asks about a column that holds text, and has no role.
+fn ask_about_text(header: &Header<'_>, index: usize) -> Error {
+    let mut cells = header.cells(index);
+    let cell = cells.clone().find(|cell| !cell.is_mark()).expect("it has text");
+    if let Err(error) = cell.check() {
+        return header.or_ignore(error, index);
+    }
+    let doubt =
+        format!("holds {} on line {}, which is not a mark", quoted(cell.text()), cell.line());
+    let marks_winners = cells.clone().all(|cell| cell.frequency().is_ok());
+    let roles = [Role::Frequency, Role::Ignore, Role::Speaker, Role::Item, Role::Overt];
+    let is_free = |&role: &Role| role == Role::Ignore || header.column(role).is_none();
+    let roles = Vec::from_iter(roles.into_iter().skip((!marks_winners).into()).filter(is_free));
+    let mut error = header.ask(index, &doubt, &roles);
+    // Prince and Smolensky show a gradient violation by what intervenes, as in `su!l`.
+    let numbers = "write each mark as a number or as asterisks";
+    if cells.any(|cell| cell.text().contains(['!', '*']) && !cell.text().contains(' ')) {
+        error.mend = format!("{numbers}, one for each segment or syllable that the cell shows");
+    } else if !marks_winners {
+        error.mend = format!("if it is a constraint, {numbers}; otherwise {}", error.mend);
+    }
+    error
+}
+
+/// Whether a column has ticks for some candidates and nothing for the others. As marks, all would be 0.
+fn has_only_ticks(header: &Header<'_>, index: usize) -> bool {
+    let cells = header.cells(index);
+    cells.clone().all(|cell| cell.mark() == Ok(0.0))
+        && (1..header.cells(header.form().unwrap_or(0)).count())
+            .contains(&cells.filter(|cell| cell.is_tick()).count())
+}
+
 /// Asks whether a column is a constraint or `something_else`.
 pub(super) fn ask_if_constraint(header: &Header<'_>, index: usize, something_else: &str) -> Error {
     let roles = [Role::Frequency, Role::Ignore, Role::Constraint];
@@ -47,35 +75,19 @@ pub(super) fn ask_if_constraint(header: &Header<'_>, index: usize, something_els
     header.ask(index, &format!("may be a constraint, or {something_else}"), roles)
 }
 
-/// Whether a column stands among the labels, and has one text for each input.
+/// Whether a column stands among the labels, and has one text for each input, from its first row on.
 fn describes_inputs(header: &Header<'_>, index: usize) -> bool {
     let (Some(inputs), mut input) = (header.column(Role::Input), "") else { return false };
     let mut texts = HashMap::default();
     Some(index) < header.form().max(header.column(Role::Frequency))
+        && !header.cells(index).all(|cell| cell.frequency().is_ok())
         && header.body.iter().all(|row| {
             input = Some(row.cell(inputs).text()).filter(|text| !text.is_empty()).unwrap_or(input);
             let text = row.cell(index).text();
-            text.is_empty() || *texts.entry(input).or_insert(text) == text && text.len() > 1
+            let is_candidate = row.filled().count() > 1;
+            let first = if is_candidate { *texts.entry(input).or_insert(text) } else { text };
+            text.is_empty() || first == text && text.len() > 1
         })
-}
-
-/// Doubts a role that a heading gave to what look like a constraint's marks, as under `Overt`.
-pub(super) fn of_role(header: &Header<'_>, heading: Cell<'_>) -> Option<Error> {
-    let (index, role) = (heading.index(), header.roles[heading.index()]?);
-    let texts = header.cells(index).map(Cell::text);
-    // A speaker is often written once, and then left blank.
-    let has_blanks =
-        role != Role::Speaker && (1..header.body.len()).contains(&texts.clone().count());
-    let looks_like_marks = texts.clone().all(|text| matches!(text, "0" | "1" | "*" | "**" | "*!"))
-        && (has_blanks || texts.clone().any(|text| text != "1"));
-    let is_doubtful = match (role, key(heading.text()).as_str()) {
-        (Role::Frequency, "p") => header.column(Role::Hidden).is_none(),
-        (Role::Overt | Role::Hidden, _) | (_, "comment" | "subject" | "id" | "no") => true,
-        (Role::Speaker | Role::Item, _) => Some(index) > header.form(),
-        _ => false,
-    };
-    (is_doubtful && looks_like_marks)
-        .then(|| header.ask(index, "may be a constraint", &[role, Role::Constraint]))
 }
 
 /// Doubts a row of numbers in OTSoft's header.

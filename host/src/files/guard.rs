@@ -38,8 +38,9 @@ impl Guard {
     pub fn run<T>(self, command: impl FnOnce() -> Result<T>) -> Result<T> {
         for (index, output) in self.outputs.iter().enumerate() {
             self.check_output(output)?;
-            let is_twice =
-                |other: &PathBuf| disk::is_same_target(other, output) || is_same_file(other, output);
+            let is_twice = |other: &PathBuf| {
+                disk::is_same_target(other, output) || is_same_file(other, output)
+            };
             if self.outputs[..index].iter().any(is_twice) {
                 return Err(overwrites(output, "another output"));
             }

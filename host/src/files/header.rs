@@ -1,7 +1,7 @@
 //! A table's header: where it is, and the role of each column.
 
 use super::headings::{self, Suspicion, key};
-use super::number::undecorated;
+use super::signs::undecorated;
 use super::{Cell, Column, Grid, Reading, Role, Row, limits, quoted};
 use crate::{Error, Result};
 use foldhash::HashSet;
@@ -169,8 +169,9 @@ impl<'a> Header<'a> {
             };
             if let Some(other) = self.column(role).filter(|_| role != Role::Ignore) {
                 let doubt = format!("and {} mean the same", quoted(self.row.cell(other).text()));
-                let mut error = self.ask(index, &doubt, &[Role::Ignore, Role::Constraint]);
-                error = self.or_ignore(error, other);
+                let roles = [Role::Ignore, Role::Constraint];
+                let mut error = self.ask(index, &doubt, &roles);
+                error.mend += &format!("; or {}", self.ask(other, "", &roles).mend);
                 return Err(error);
             }
             self.claim(index, role);
@@ -278,18 +279,22 @@ impl<'a> Header<'a> {
         }
     }
 
-    /// Columns without a heading may hold the frequencies, ☞, or the rows' letters or numbers.
+    /// Columns without a heading may hold the frequencies, or the rows' letters or numbers. One of
+    /// signs such as ☞ marks the winners, under any heading.
     fn claim_unheaded(&mut self) {
         let (Some(form), corner) = (self.form(), self.row.first().index()) else { return };
-        for index in 0..self.roles.len().min(form + 2) {
+        for index in 0..self.roles.len() {
             let is_unheaded =
                 self.row.cell(index).is_blank() || self.layout == Layout::Paper && index == corner;
-            if !is_unheaded || self.cells(index).next().is_none() {
+            let signs = || self.cells(index).map(|cell| undecorated(cell.text()));
+            let is_signs = signs().next().is_some() && signs().all(|(rest, _)| rest.is_empty());
+            if is_signs && signs().any(|(_, sign)| sign.is_some()) {
+                self.claim(index, Role::Frequency);
+            }
+            if !is_unheaded || index > form + 1 || self.cells(index).next().is_none() {
                 continue;
             }
-            let signs = || self.cells(index).map(|cell| undecorated(cell.text()));
-            let is_signs = signs().all(|(rest, _)| rest.is_empty());
-            if index > form || is_signs && signs().any(|(_, has_hand)| has_hand) {
+            if index > form {
                 self.claim(index, Role::Frequency);
             }
             if is_signs || index < corner && self.layout == Layout::Named {

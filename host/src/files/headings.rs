@@ -42,6 +42,17 @@ const BOOKKEEPING: &str = "score scores eh exp maxent logit prob probability pre
 /// Such words that are also the names of constraints.
 const ALSO_CONSTRAINTS: &str = "h harmony z p n id no nr number subject share weight";
 
+/// Words for the candidate that wins, in the languages in which most of the field writes.
+const WINNERS: &str = "w win wins winner winners winning won best target opt optimum optimal actual \
+    attested correct chosen choice selected grammatical gold intended desired real true good ok \
+    hand used said produced response outcome result label sieger gewinner gagnant ganador \
+    vincitore vencedor winnaar";
+
+/// How the names of many constraints begin.
+const CONSTRAINT_STEMS: &str = "max dep ident faith markedness parse fill onset coda nocoda nonfin \
+    align anchor agree share spread contig linear uniform integ foot ftbin troch iamb clash lapse \
+    left right final initial complex nucl peak sonor voic nasal stress syll struc realiz licens stay";
+
 /// Words that say nothing by themselves, as in `log p(x)`.
 const FILLERS: &str = "e x is of log ln raw neg negative relative value marks violations";
 
@@ -79,6 +90,26 @@ pub(super) fn suspicion(heading: &str) -> Suspicion {
     } else {
         Suspicion::None
     }
+}
+
+/// Whether a heading is a word for the winner, as `Best` and `is_target?` are.
+pub(super) fn means_winner(heading: &str) -> bool {
+    let heading = heading.to_lowercase();
+    let is_idle = |word: &&str| word.is_empty() || is_among("is the form output candidate", word);
+    let mut words = heading.split([' ', '_', '.', '?']).filter(|word| !is_idle(word));
+    words.next().is_some_and(|word| is_among(WINNERS, word)) && words.next().is_none()
+}
+
+/// Whether a heading is more than a plain word, as `*CC`, `NoCoda`, `OCP` and `C1` are, or begins as
+/// many constraints do.
+pub(super) fn is_like_constraint(heading: &str) -> bool {
+    let is_plain = |c: char| c.is_alphabetic() && !c.is_uppercase() || " _?".contains(c);
+    let is_in_capitals = heading.chars().all(char::is_uppercase) && heading.chars().count() > 4;
+    let (key, rest) = (key(heading), heading.trim_start_matches(char::is_uppercase));
+    let is_word = heading.chars().skip(1).all(is_plain) && rest.starts_with(char::is_alphabetic);
+    !(is_word || is_in_capitals)
+        || heading.len() < 2
+        || CONSTRAINT_STEMS.split_ascii_whitespace().any(|stem| key.starts_with(stem))
 }
 
 /// Whether a heading is written as constraints usually are: with a capital or an asterisk.

@@ -1,6 +1,7 @@
 //! Numbers as people write them: `0,5`, `1 234`, `−2`, `50%`, and `**!` for marks.
 
 use super::Cell;
+use super::signs::{Sign, undecorated};
 use crate::Result;
 
 /// What a file puts before decimals.
@@ -100,23 +101,7 @@ fn drawn_marks(text: &str) -> Option<usize> {
 }
 
 const BLANKS: [&str; 5] = ["", "-", "–", "—", "NA"];
-const TICKS: [&str; 2] = ["✓", "✔"];
-
-/// A candidate without the letter (or number) and the hand of `a. ☞ pat`, and whether it had a hand.
-pub(super) fn undecorated(text: &str) -> (&str, bool) {
-    // After the arrows come the hand of the Wingdings font, and what asks for an emoji.
-    const HANDS: [char; 9] = ['☞', '☛', '👉', '→', '⇒', '➔', '►', '\u{f046}', '\u{fe0f}'];
-    let is_hand_or_space = |c: char| c.is_whitespace() || HANDS.contains(&c);
-    let rest = text.trim_start_matches(is_hand_or_space);
-    let first = rest.split(is_hand_or_space).next().unwrap_or(rest);
-    let is_label = first.strip_suffix(['.', ')']).is_some_and(|label| {
-        let label = label.strip_prefix('(').unwrap_or(label);
-        let is_number_before_name = label.parse::<u8>().is_ok() && first.len() < rest.len();
-        matches!(label.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z']) || is_number_before_name
-    });
-    let name = rest[if is_label { first.len() } else { 0 }..].trim_start_matches(is_hand_or_space);
-    (name, text[..text.len() - name.len()].contains(HANDS))
-}
+const TICKS: [&str; 3] = ["✓", "✔", "√"];
 
 impl Cell<'_> {
     /// Its violation mark. A blank is 0.
@@ -138,6 +123,11 @@ impl Cell<'_> {
         self.is_number() || drawn_marks(self.text()).is_some()
     }
 
+    /// Whether it is ✓: no mark under a constraint, and 1 as a frequency.
+    pub(super) fn is_tick(self) -> bool {
+        TICKS.contains(&self.text())
+    }
+
     /// Its number as an `f32`.
     pub(super) fn single(self, what: &str, mend: &str) -> Result<f32> {
         let number = self.number_for(what, mend)? as f32;
@@ -150,14 +140,15 @@ impl Cell<'_> {
     /// Its frequency. A blank is 0.
     pub fn frequency(self) -> Result<f64> {
         let text = self.text();
-        if TICKS.contains(&text) || text.eq_ignore_ascii_case("true") {
+        let is_any = |words: [&str; 2]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
+        if self.is_tick() || is_any(["true", "yes"]) {
             return Ok(1.0);
         }
-        if BLANKS.contains(&text) || text.eq_ignore_ascii_case("false") {
+        if BLANKS.contains(&text) || is_any(["false", "no"]) {
             return Ok(0.0);
         }
-        if let ("", has_hand) = undecorated(text) {
-            return Ok(u8::from(has_hand).into());
+        if let ("", sign) = undecorated(text) {
+            return Ok(Sign::frequency(sign));
         }
         if self.may_be_thousands() {
             return Err(self.ambiguous());

@@ -3,20 +3,30 @@
 use super::columns::{Columns, MISSING, no_candidates};
 use super::doubts;
 use super::header::Layout;
+use super::signs::{Sign, undecorated};
 use super::{Cell, Row, canonical, limits, quoted};
 use crate::dataset::{Candidate, Datum, Labelled, Parse};
-use crate::{Dataset, Error, Result};
+use crate::{Dataset, Error, Note, Result};
 use foldhash::{HashMap, HashMapExt};
 use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 
+/// How many rows a note names.
+const MOST_NAMED: usize = 10;
+
 /// The tableaux and the data, without the constraints' names.
-pub(super) fn read(columns: &Columns<'_>, questions: &mut Vec<Error>) -> Result<Dataset> {
+pub(super) fn read(
+    columns: &Columns<'_>,
+    questions: &mut Vec<Error>,
+    notes: &mut Vec<Note>,
+) -> Result<Dataset> {
     let mut reader = Reader::new(columns);
     columns.header.body.iter().try_for_each(|&row| reader.add(row))?;
     if reader.drafts.is_empty() {
         return Err(no_candidates(columns.header));
     }
+    notes.extend(reader.heed_frowns()?);
+    notes.extend(reader.bare_inputs());
     let data = reader.data()?;
     let rows = reader.drafts.iter().map(|draft| draft.rows.as_slice());
     questions.extend(doubts::of_rows(columns.header, columns.output, rows));
@@ -76,6 +86,8 @@ struct Reader<'a> {
     returning: Returning,
     drafts: Vec<Draft<'a>>,
     counts: Vec<Count<'a>>,
+    /// The cells among the inputs that stood alone, and were taken for notes.
+    passed: Vec<Cell<'a>>,
     by_input: HashMap<Cow<'a, str>, usize>,
     by_labels: HashMap<(usize, Cow<'a, str>, Cow<'a, str>), usize>,
     above: Above<'a>,
@@ -126,6 +138,7 @@ impl<'a> Reader<'a> {
             returning,
             drafts: Vec::new(),
             counts: Vec::new(),
+            passed: Vec::new(),
             by_input,
             by_labels,
             above,
@@ -140,7 +153,7 @@ impl<'a> Reader<'a> {
         }
         columns.header.check(row)?;
         if row.width() - 1 == columns.input && row.first().index() == columns.input {
-            self.above.lone = Some(row.first());
+            self.passed.extend(self.above.lone.replace(row.first()));
             return Ok(());
         }
         self.follow_input(columns.input_of(row))?;
@@ -173,9 +186,11 @@ impl<'a> Reader<'a> {
         if output.is_empty() && columns.overt_leads && columns.has_marks(row) {
             output = overt;
         }
-        if let Some((name, has_hand)) = columns.pointed(output) {
-            (output, cell, frequency) =
-                (name, row.cell(columns.output), f64::from(u8::from(has_hand)));
+        if let Some((name, sign)) = columns.pointed(output) {
+            output = name;
+            if columns.frequency == MISSING {
+                (cell, frequency) = (row.cell(columns.output), Sign::frequency(sign));
+            }
         }
         let is_overt_alone = columns.overt_leads && !overt.is_empty();
         if output.is_empty() && !is_overt_alone {
@@ -217,7 +232,8 @@ impl<'a> Reader<'a> {
     fn follow_input(&mut self, input: &'a str) -> Result<()> {
         let mut new = Some(input)
             .filter(|input| !input.is_empty() && canonical(input) != canonical(self.above.written));
-        if let Some(lone) = self.above.lone.take().filter(|_| input.is_empty()) {
+        self.passed.extend(self.above.lone.take_if(|_| !input.is_empty()));
+        if let Some(lone) = self.above.lone.take() {
             self.above.inputs_stand_alone |= self.above.input.is_none();
             if !self.above.inputs_stand_alone {
                 let cause = format!(
@@ -296,6 +312,38 @@ impl<'a> Reader<'a> {
         draft.candidates.push(Candidate { output: output.into(), overt });
         draft.rows.push(row);
         Ok(new)
+    }
+
+    /// Where ☹ marks the intended winner, a ☞ beside it marks the wrong one, and does not count.
+    fn heed_frowns(&mut self) -> Result<Option<Note>> {
+        let sign = |count: &Count<'_>| undecorated(count.cell.text()).1;
+        if let Some(count) = self.counts.iter().find(|count| sign(count) == Some(Sign::Backhand)) {
+            let cause = "a hand that points left may mark the intended winner, or a wrong one";
+            return Err(count.cell.error(cause, "write ☹ for the first, or 💣 for the second"));
+        }
+        let frowns = self.counts.iter().filter(|count| sign(count) == Some(Sign::Frown));
+        let tableaux = foldhash::HashSet::from_iter(frowns.map(|count| count.tableau));
+        let is_wrong = |count: &Count<'_>| {
+            sign(count) == Some(Sign::Hand) && tableaux.contains(&count.tableau)
+        };
+        let line = self.counts.iter().find(|count| is_wrong(count)).map(|count| count.cell.line());
+        self.counts.retain(|count| !is_wrong(count));
+        Ok(line.map(|line| {
+            Note::doubt(format!(
+                "☹ is read as the intended winner, so a ☞ in its tableau, as on line {line}, is read as a wrong one"
+            ))
+        }))
+    }
+
+    /// A remark on single words among the inputs that have no candidates. Longer text is a note.
+    fn bare_inputs(&self) -> Option<Note> {
+        let passed = self.passed.iter().chain(&self.above.lone);
+        let is_input = |cell: &&Cell<'_>| self.drafts.iter().any(|own| own.input == cell.text());
+        let words = passed.filter(|cell| !cell.text().contains(' ')).take(MOST_NAMED);
+        let named = |cell: &Cell<'_>| format!("{} on line {}", quoted(cell.text()), cell.line());
+        let words = Vec::from_iter(words.filter(|cell| !is_input(cell)).map(named)).join(", ");
+        let text = format!("taken for notes, since no candidates follow: {words}");
+        (!words.is_empty()).then(|| Note::remark(text))
     }
 
     /// The data in file order. An overt form's frequency may be repeated on its parses, and counts once.

@@ -2,12 +2,12 @@
 
 use super::columns::Columns;
 use super::computed::{Numbers, Range};
-use super::doubts;
 use super::header::{Header, Layout};
 use super::headings::{Suspicion, is_styled, suspicion};
 use super::{
     Cell, Grid, Loaded, NegativeMarks, Reading, Role, Row, canonical, limits, quoted, rows,
 };
+use super::{doubts, misnamed};
 use crate::dataset::{Constraint, Labelled};
 use crate::{Dataset, Error, Note, Result};
 use foldhash::HashMap;
@@ -19,12 +19,16 @@ pub(super) fn read(grid: &Grid, reading: &Reading, by_position: bool) -> Result<
     let mut questions = Vec::new();
     let loaded = read_and_ask(Header::find(grid, reading, by_position)?, reading, &mut questions);
     // An open question may well be the cause of an error.
-    let joined = questions.into_iter().take(MOST_QUESTIONS).reduce(|mut all, next| {
+    joined(questions).map_or(loaded, Err)
+}
+
+/// Several questions as one error.
+fn joined(questions: impl IntoIterator<Item = Error>) -> Option<Error> {
+    questions.into_iter().take(MOST_QUESTIONS).reduce(|mut all, next| {
         all.cause += &format!("\n  and {}", next.cause);
         all.mend += &format!("\n  and {}", next.mend);
         all
-    });
-    joined.map_or(loaded, Err)
+    })
 }
 
 fn read_and_ask(
@@ -38,8 +42,11 @@ fn read_and_ask(
     header.body.drain(..usize::from(second.is_some()));
     limits::check_shape(header.unclaimed().len(), header.body.len())?;
     questions.extend(second.and_then(|row| doubts::of_weights(&header, row)));
-    questions
-        .extend(top.filled().filter(is_open).filter_map(|cell| doubts::of_role(&header, cell)));
+    let doubted = top.filled().filter(is_open).filter_map(|cell| misnamed::marks(&header, cell));
+    // What is to be asked about the other columns depends on the answers to these.
+    if let Some(question) = joined(doubted) {
+        return Err(question);
+    }
     doubts::settle(&mut header, questions, &mut notes);
     second.map_or(Ok(()), |row| header.check(row))?;
     let weights = second.filter(|row| row.filled().all(Cell::is_number));
@@ -52,7 +59,7 @@ fn read_and_ask(
 
     let columns = Columns::of(&header)?;
     let constraints = constraints(top, &columns.constraints, second.filter(|_| weights.is_none()))?;
-    let mut dataset = Dataset { constraints, ..rows::read(&columns, questions)? };
+    let mut dataset = Dataset { constraints, ..rows::read(&columns, questions, &mut notes)? };
     let (numbers, heading) = (Numbers::of(&dataset), |at: usize| top.cell(columns.constraints[at]));
     let styled = dataset.names().into_iter().filter(|name| is_styled(name)).count();
     let is_odd = |at: usize| {
@@ -62,6 +69,8 @@ fn read_and_ask(
     };
     let found = numbers.doubts(|at| is_open(&heading(at)) && is_odd(at));
     for (at, doubt) in found.into_iter().enumerate().filter(|&(at, _)| is_open(&heading(at))) {
+        let marks_winners = misnamed::winners(&header, heading(at), &dataset, at);
+        let doubt = if marks_winners { Some("what marks the winners") } else { doubt };
         questions.extend(
             doubt.map(|doubt| doubts::ask_if_constraint(&header, heading(at).index(), doubt)),
         );
@@ -72,11 +81,6 @@ fn read_and_ask(
     }
     if header.column(Role::Input).is_none() && header.layout != Layout::Paper {
         notes.push(Note::remark("no column holds inputs, so all candidates form one tableau"));
-    }
-    let is_n = |cell: &Cell<'_>| cell.text().eq_ignore_ascii_case("n") && is_open(cell);
-    if is_n(&top.cell(columns.frequency)) && dataset.data.iter().all(|datum| datum.frequency == 1.0)
-    {
-        notes.push(Note::doubt("`N` is read as the frequency; if it is a constraint, give <option:column=N=constraint>"));
     }
     Ok(Loaded { dataset, columns: header.columns(), notes })
 }

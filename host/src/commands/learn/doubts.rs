@@ -24,7 +24,7 @@ pub(super) fn of(dataset: &Dataset, trained: &Trained, fit: &Fit) -> Result<Vec<
                 .to_owned(),
         );
     }
-    Ok(doubts.into_iter().map(Note::doubt).collect())
+    Ok(doubts.into_iter().map(Note::doubt).chain(dataset.unobserved()).collect())
 }
 
 /// Whether an online learner may be far from the minimum of its objective.

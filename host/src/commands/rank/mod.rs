@@ -47,11 +47,12 @@ pub enum Goal {
 /// Finds the grammar that `options` ask for, or shows that there is none.
 pub fn rank(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Ranked> {
     let (a_priori, outputs) = (ranking::with_fixed(dataset, &options.a_priori), options.files()?);
-    if let Goal::FewestErrors = options.goal {
-        return fewest_errors(dataset, &a_priori, watcher);
-    }
-    let mut ranked =
-        compare(dataset, &options.goal, &a_priori, options.basis || export::needs_basis(&outputs))?;
+    let with_basis = options.basis || export::needs_basis(&outputs);
+    let mut ranked = match &options.goal {
+        Goal::FewestErrors => fewest_errors(dataset, &a_priori, watcher)?,
+        goal => compare(dataset, goal, &a_priori, with_basis)?,
+    };
+    ranked.notes.extend(dataset.unobserved().map(|note| Note::doubt(note.text)));
     if let Finding::Ranking { bounded: listed, .. } = &mut ranked.finding {
         *listed = bounded(dataset);
         if !dataset.is_listed() {
@@ -195,6 +196,9 @@ fn pairs(dataset: &Dataset, comparisons: &Comparisons<'_>, reasons: &[Reason]) -
 /// What the grammar has to pick.
 fn to_pick(comparisons: &Comparisons<'_>) -> &'static str {
     match (comparisons.outnumbered.is_empty(), comparisons.as_frequent.is_empty()) {
+        (true, _) if comparisons.winners.len() < comparisons.tableaux.len() => {
+            "the winner of each tableau that has one"
+        }
         (true, _) => "every winner",
         (false, true) => "the most frequent form of every input",
         (false, false) => "the most frequent form of every input (the first, if several are)",

@@ -1,0 +1,149 @@
+//! Columns whose cells belie their headings: marks under the heading of another role, and winners
+//! under what would be a constraint's name.
+
+use super::header::{Header, Layout};
+use super::headings::{self, is_among, is_styled, key};
+use super::signs::undecorated;
+use super::{Cell, Role};
+use crate::{Dataset, Error};
+use foldhash::HashMap;
+
+/// The cells of a column, if all of them could be marks and not all are 0.
+struct Marks {
+    has_asterisks: bool,
+    /// The greatest, if all are whole numbers of one digit.
+    most: Option<f32>,
+    /// Whether some candidate has 0 written out, or the first has a blank.
+    has_zero: bool,
+    /// Whether they differ within some tableau, while a candidate that comes back has the same again.
+    /// So do a constraint's marks, and not the numbers of speakers or the outcomes of trials.
+    tell_candidates_apart: bool,
+}
+
+impl Marks {
+    fn of(header: &Header<'_>, index: usize) -> Option<Self> {
+        // `01` is a name, or a pattern of stresses.
+        let is_code = |text: &str| matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
+        if !header.cells(index).all(|cell| cell.is_mark() && !is_code(cell.text())) {
+            return None;
+        }
+        let (inputs, outputs) = (header.column(Role::Input), header.form()?);
+        let (mut by_candidate, mut by_input) = (HashMap::default(), HashMap::default());
+        let (mut input, mut most, mut is_whole) = (header.row.first().text(), 0f32, true);
+        let (mut differ, mut recur) = (false, true);
+        for &row in &header.body {
+            let own = if header.starts_tableau(row) { Some(row.first()) } else { None };
+            let own = own.or(inputs.map(|at| row.cell(at))).filter(|cell| !cell.is_blank());
+            input = own.map_or(input, Cell::text);
+            let output = row.cell(outputs).text();
+            if header.starts_tableau(row) || output.is_empty() && outputs != index {
+                continue;
+            }
+            let mark = row.cell(index).mark().ok()?;
+            (most, is_whole) = (most.max(mark.abs()), is_whole && mark.fract() == 0.0);
+            differ |= *by_input.entry(input).or_insert(mark) != mark;
+            recur &=
+                outputs == index || *by_candidate.entry((input, output)).or_insert(mark) == mark;
+        }
+        let mut texts = header.cells(index).map(Cell::text);
+        (most > 0.0).then(|| Self {
+            has_asterisks: texts.clone().any(|text| text.contains('*')),
+            most: (is_whole && most < 10.0).then_some(most),
+            has_zero: header.body[0].cell(index).is_blank() || texts.any(|text| text == "0"),
+            tell_candidates_apart: differ && recur,
+        })
+    }
+
+    fn are_at_most(&self, limit: f32) -> bool {
+        self.tell_candidates_apart && self.most.is_some_and(|most| most <= limit)
+    }
+}
+
+/// Doubts a role that a heading gave to what look like a constraint's marks, as under `Gloss`.
+pub(super) fn marks(header: &Header<'_>, heading: Cell<'_>) -> Option<Error> {
+    let (index, role) = (heading.index(), header.roles[heading.index()]?);
+    let is_by_position = matches!(header.layout, Layout::Otsoft(first) if index < first);
+    headings::role(heading.text()).filter(|_| !is_by_position)?;
+    let (marks, is_on_the_right) = (Marks::of(header, index)?, Some(index) > header.form());
+    let is_doubtful = match role {
+        // Inputs and outputs may be numbers, unless another column has the forms.
+        Role::Input | Role::Output => {
+            (marks.has_asterisks || marks.are_at_most(9.0))
+                && header.unclaimed().iter().any(|other| header.is_text(other.index()))
+        }
+        Role::Frequency => may_be_no_frequency(header, heading, &marks),
+        _ if marks.has_asterisks => true,
+        Role::Overt | Role::Hidden => marks.most.is_some(),
+        Role::Ignore if is_on_the_right => marks.tell_candidates_apart,
+        _ if is_on_the_right => marks.are_at_most(9.0),
+        _ => marks.are_at_most(1.0) && marks.has_zero,
+    };
+    let doubt = "may be a constraint, since its cells look like marks";
+    is_doubtful.then(|| header.ask(index, doubt, &[Role::Constraint, role]))
+}
+
+/// Small counts look like marks too. So something else must speak against a heading such as `Count`:
+/// other signs of the winners, its place among the constraints, or its capital.
+fn may_be_no_frequency(header: &Header<'_>, heading: Cell<'_>, marks: &Marks) -> bool {
+    let (index, name, form) = (heading.index(), key(heading.text()), header.form().unwrap_or(0));
+    if is_among("winner optimal ☞", &name) || !marks.are_at_most(9.0) {
+        return marks.has_asterisks && !is_among("winner optimal ☞", &name);
+    }
+    let mut others = header.unclaimed();
+    others.retain(|other| !header.is_text(other.index()));
+    let has_rival = others.iter().any(|other| headings::means_winner(other.text()));
+    let gainsays_hands = header.body.iter().any(|row| {
+        let has_sign = row.filled().take(form + 1).any(|cell| undecorated(cell.text()).1.is_some());
+        has_sign && row.cell(index).mark() == Ok(0.0)
+    });
+    let is_among_constraints = others.iter().any(|other| (form..index).contains(&other.index()));
+    let styled = others.iter().filter(|other| is_styled(other.text())).count();
+    let is_like_constraints = is_styled(heading.text()) == (2 * styled > others.len());
+    let is_unlike_labels = is_styled(heading.text()) != is_styled(header.row.cell(form).text());
+    marks.has_asterisks
+        || match name.as_str() {
+            "frequency" | "frequencies" => {
+                is_among_constraints && is_like_constraints && is_unlike_labels
+            }
+            _ if has_rival || gainsays_hands => true,
+            "p" if marks.are_at_most(1.0) => header.column(Role::Hidden).is_none(),
+            "n" if marks.are_at_most(1.0) => is_like_constraints,
+            _ if is_among_constraints => is_like_constraints,
+            _ => is_like_constraints && is_unlike_labels && marks.are_at_most(3.0),
+        }
+}
+
+/// Whether the constraint `at` of `dataset`, which stands under `heading`, may mark the winners.
+///
+/// Many a constraint marks one candidate in each tableau too. So the heading must be a word for a
+/// winner. Or else it is unlike any constraint's, the table has no other data, and the column is
+/// the first or the last.
+pub(super) fn winners(
+    header: &Header<'_>,
+    heading: Cell<'_>,
+    dataset: &Dataset,
+    at: usize,
+) -> bool {
+    let is_named = headings::means_winner(heading.text());
+    let lacks_data = dataset.data.is_empty() && header.column(Role::Frequency).is_none();
+    let is_outermost = at == 0 || at + 1 == dataset.constraints.len();
+    let is_unknown = lacks_data && is_outermost && !headings::is_like_constraint(heading.text());
+    if !is_named && !is_unknown {
+        return false;
+    }
+    // How many candidates each tableau has with a 1, if the others have 0.
+    let ones = dataset.tableaux.iter().map(|tableau| {
+        let view = tableau.view();
+        let mut marks = (0..view.candidates()).map(|row| view.mark(row, at));
+        marks.try_fold(0.0, |sum, mark| [0.0, 1.0].contains(&mark).then_some(sum + mark))
+    });
+    let Some(ones) = ones.collect::<Option<Vec<f32>>>() else { return false };
+    let is_one_each = ones.iter().all(|&count| count == 1.0);
+    if header.cells(heading.index()).any(|cell| cell.text().contains('*')) {
+        is_named && lacks_data && is_one_each
+    } else if is_named {
+        ones.contains(&1.0) && (dataset.data.is_empty() || ones.iter().all(|&count| count <= 1.0))
+    } else {
+        is_one_each && ones.len() > 1
+    }
+}
