@@ -80,6 +80,7 @@ def test_each_difference_from_panphon_has_a_reason():
         # PanPhon leaves many values open. Rankle does so only where a feature has no meaning.
         meaningless = {"anterior", "distributed"} if own["coronal"] == "-" else set()
         meaningless |= {"tense"} if own["syllabic"] == "-" or own["low"] == "+" else set()
+        meaningless |= {"atr"} if own["syllabic"] == "-" else set()
         assert {feature for feature, value in own.items() if value == "0"} == meaningless
     explained = [
         {(name, s) for name in names.split() for s in segments.split()} for names, segments in REASONS.values()

@@ -240,6 +240,7 @@ def phonotactics(
     words: _Data | None = None,
     *,
     features: _Data | None = None,
+    counts: Literal["types", "tokens"] | None = None,
     test: _Data | None = None,
     tier: str | int | Iterable[str | int] | None = None,
     most: int | None = None,

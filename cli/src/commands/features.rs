@@ -24,7 +24,7 @@ Examples:
 
 pub fn run(args: &Args, answer: &mut Answer) -> Result<()> {
     let described = features(&args.segments)?;
-    args.output.iter().try_for_each(|file| files::replace(file, &described.text))?;
+    args.output.iter().try_for_each(|file| files::replace_table(file, &described.text))?;
     let draw = |answer: &mut Answer, Described { features, segments, values, .. }: &Described| {
         if args.output.is_some() {
             return answer.wrote(args.output.as_slice());

@@ -89,13 +89,16 @@ pub fn run(args: Args, answer: &mut Answer) -> Result<()> {
     };
     let title = source.file_name().unwrap_or_default().to_string_lossy();
     let page = args.output.as_ref().map(|_| result.html(&title, flag)).transpose()?;
-    let texts = [result.rules_text.clone(), Some(result.grammar_text()), page];
     let mut written = Vec::new();
-    for (file, text) in [args.rules_out, args.grammar_out, args.output].into_iter().zip(texts) {
+    for (file, text) in [(args.rules_out, result.rules_text.clone()), (args.output, page)] {
         if let Some((file, text)) = file.zip(text) {
             files::replace(&file, text)?;
             written.push(file);
         }
+    }
+    if let Some(file) = args.grammar_out {
+        files::replace_table(&file, &result.grammar_text())?;
+        written.push(file);
     }
     let draw = |answer: &mut Answer, result: &Phonotactics| {
         draw_grammar(answer, result);

@@ -255,6 +255,11 @@ fn a_csv_file_beyond_ascii_has_a_byte_order_mark() {
         desk.text(&format!("{command} ipa.tsv -o out.csv"));
         assert!(text_of(&desk, "out.csv").starts_with('\u{feff}'), "{command}");
     }
+    desk.text("features ŋ a -o chart.csv");
+    assert!(text_of(&desk, "chart.csv").starts_with("\u{feff},syllabic,"));
+    desk.text("learn ipa.tsv --grammar-out grammar.csv");
+    assert!(text_of(&desk, "grammar.csv").starts_with("\u{feff}theory,ot\n"));
+    desk.text("eval ipa.tsv --grammar grammar.csv");
     assert!(desk.text("convert ipa.tsv --to csv").starts_with("input,"));
     desk.text("convert vcvc.tsv -o ascii.csv");
     assert!(text_of(&desk, "ascii.csv").starts_with("input,"));

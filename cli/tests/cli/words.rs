@@ -71,3 +71,16 @@ fn rules_that_are_not_unicode_say_so() {
     let run = desk.run("generate --rules old.toml kæ");
     assert!(run.status == 0 && run.err.contains("not Unicode"), "{run:?}");
 }
+
+#[test]
+fn a_spelling_beside_a_transcription_is_asked_about() {
+    let desk = Desk::open();
+    desk.write(
+        "own.toml",
+        "segments = 'k c a b p'\ngen.edits = 'b → p'\nconstraints = ['b #', 'Ident']",
+    );
+    desk.write("both.csv", "word,IPA,heard\ncab,kab,kap");
+    desk.refuses("show both.csv --rules own.toml", 1, &["--column IPA=input"]);
+    let shown = desk.json("show both.csv --rules own.toml --column IPA=input");
+    assert_eq!(shown["tableaux"][0]["input"], "kab");
+}

@@ -25,7 +25,9 @@ pub struct Described {
 pub fn features(texts: &[String]) -> Result<Described> {
     let segments: indexmap::IndexSet<&str> =
         texts.iter().flat_map(|text| text.split_whitespace()).collect();
-    if let Some(text) = segments.iter().find(|text| features::is_several(text)) {
+    if let Some(text) =
+        segments.iter().find(|text| features::is_several(text) || text.contains(','))
+    {
         let cause = format!("{} is several segments", quoted(text));
         return Err(Error::input(cause, "put spaces between them"));
     }

@@ -154,9 +154,12 @@ const DIACRITICS: [(&str, &[Feature], &[Feature]); 18] = [
     ("\u{308}", &[], &[Front, Back]),
 ];
 
-/// The same for those that depend on their letter: each with a feature that the letter must have,
-/// and one that it must lack. The first that fits counts.
-const PLACED_DIACRITICS: [(char, [Feature; 2], &[Feature], &[Feature]); 8] = [
+/// A diacritic, a feature that its letter must have and one that it must lack, and what it then adds
+/// and takes away.
+type PlacedDiacritic = (char, [Feature; 2], &'static [Feature], &'static [Feature]);
+
+/// The diacritics whose sense depends on their letter. The first that fits counts.
+const PLACED_DIACRITICS: [PlacedDiacritic; 8] = [
     // Dental, on a coronal and on a labial.
     ('\u{32a}', [Coronal, Dorsal], &[Anterior, Distributed], &[]),
     ('\u{32a}', [Labial, Syllabic], &[Labiodental], &[]),

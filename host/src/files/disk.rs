@@ -1,6 +1,6 @@
 //! Reading files within the limit, and replacing them safely.
 
-use super::{guard, limits};
+use super::{Format, guard, limits, marked_for_excel};
 use crate::{Error, Result};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
@@ -49,6 +49,15 @@ pub(super) fn read_with<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>) 
 pub fn replace(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     guard::before_writing(path)?;
     write_whole(path, bytes.as_ref()).map_err(|error| failure("written", &error).in_file(path))
+}
+
+/// The same for a table with tabs between its cells, which gets commas instead if it is named `.csv`.
+/// A cell with a comma must be in quotes already.
+pub fn replace_table(path: &Path, tsv: &str) -> Result<()> {
+    match Format::of_extension(path) {
+        Some(Format::Csv) => replace(path, marked_for_excel(tsv.replace('\t', ","))),
+        _ => replace(path, tsv),
+    }
 }
 
 /// Runs `end` when no file is half written, so that a program which ends there leaves none behind.

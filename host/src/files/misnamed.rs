@@ -86,8 +86,10 @@ pub(super) fn marks(header: &Header<'_>, heading: Cell<'_>) -> Option<Error> {
 /// other signs of the winners, its place among the constraints, or its capital.
 fn may_be_no_frequency(header: &Header<'_>, heading: Cell<'_>, marks: &Marks) -> bool {
     let (index, name, form) = (heading.index(), key(heading.text()), header.form().unwrap_or(0));
-    if is_among("winner optimal ☞", &name) || !marks.are_at_most(9.0) {
-        return marks.has_asterisks && !is_among("winner optimal ☞", &name);
+    if is_among("winner optimal ☞", &name) {
+        return false;
+    } else if marks.has_asterisks || !marks.are_at_most(9.0) {
+        return marks.has_asterisks;
     }
     let mut others = header.unclaimed();
     others.retain(|other| !header.is_text(other.index()));
@@ -100,17 +102,16 @@ fn may_be_no_frequency(header: &Header<'_>, heading: Cell<'_>, marks: &Marks) ->
     let styled = others.iter().filter(|other| is_styled(other.text())).count();
     let is_like_constraints = is_styled(heading.text()) == (2 * styled > others.len());
     let is_unlike_labels = is_styled(heading.text()) != is_styled(header.row.cell(form).text());
-    marks.has_asterisks
-        || match name.as_str() {
-            "frequency" | "frequencies" => {
-                is_among_constraints && is_like_constraints && is_unlike_labels
-            }
-            _ if has_rival || gainsays_hands => true,
-            "p" if marks.are_at_most(1.0) => header.column(Role::Hidden).is_none(),
-            "n" if marks.are_at_most(1.0) => is_like_constraints,
-            _ if is_among_constraints => is_like_constraints,
-            _ => is_like_constraints && is_unlike_labels && marks.are_at_most(3.0),
+    match name.as_str() {
+        "frequency" | "frequencies" => {
+            is_among_constraints && is_like_constraints && is_unlike_labels
         }
+        _ if has_rival || gainsays_hands => true,
+        "p" if marks.are_at_most(1.0) => header.column(Role::Hidden).is_none(),
+        "n" if marks.are_at_most(1.0) => is_like_constraints,
+        _ if is_among_constraints => is_like_constraints,
+        _ => is_like_constraints && is_unlike_labels && marks.are_at_most(3.0),
+    }
 }
 
 /// Whether the constraint `at` of `dataset`, which stands under `heading`, may mark the winners.
@@ -125,9 +126,9 @@ pub(super) fn winners(
     at: usize,
 ) -> bool {
     let is_named = headings::means_winner(heading.text());
-    let lacks_data = dataset.data.is_empty() && header.column(Role::Frequency).is_none();
+    let lacks_data = || dataset.data.is_empty() && header.column(Role::Frequency).is_none();
     let is_outermost = at == 0 || at + 1 == dataset.constraints.len();
-    let is_unknown = lacks_data && is_outermost && !headings::is_like_constraint(heading.text());
+    let is_unknown = is_outermost && lacks_data() && !headings::is_like_constraint(heading.text());
     if !is_named && !is_unknown {
         return false;
     }
@@ -140,7 +141,7 @@ pub(super) fn winners(
     let Some(ones) = ones.collect::<Option<Vec<f32>>>() else { return false };
     let is_one_each = ones.iter().all(|&count| count == 1.0);
     if header.cells(heading.index()).any(|cell| cell.text().contains('*')) {
-        is_named && lacks_data && is_one_each
+        is_named && lacks_data() && is_one_each
     } else if is_named {
         ones.contains(&1.0) && (dataset.data.is_empty() || ones.iter().all(|&count| count <= 1.0))
     } else {

@@ -36,7 +36,7 @@ mod write;
 pub use companions::{
     Kind, Spread, parse_a_priori, parse_kinds, parse_priors, read_a_priori, read_kinds, read_priors,
 };
-pub use disk::{between_writes, is_same_file, read_bytes, replace};
+pub use disk::{between_writes, is_same_file, read_bytes, replace, replace_table};
 pub use format::Format;
 pub use grid::{Cell, Grid, Row};
 pub use guard::{Guard, Product, check_name};

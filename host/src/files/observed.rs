@@ -1,6 +1,7 @@
 //! Data in a file of their own, matched to the candidates of a dataset.
 
 use super::header::{self, Header};
+use super::word_list::SOUNDS;
 use super::{BlankForms, Column, Grid, Reading, Role, Row, canonical, disk, limits, praat, quoted};
 use crate::dataset::{Datum, Parse};
 use crate::{Dataset, Error, Note, Result};
@@ -90,7 +91,15 @@ pub(super) fn observations(bytes: &[u8], reading: &Reading, is_main: bool) -> Re
     let mut header = Header::find(&grid, reading, false)?;
     header.is_main = is_main;
     let unknown = header.unclaimed();
+    let is_spelt = header.column(Role::Input).is_some_and(|index| {
+        header.row.cell(index).is_heading("word") && reading.role(header.row, index).is_none()
+    });
     for heading in &unknown {
+        let has_sounds = heading.is_heading(SOUNDS) || heading.is_heading("ur uf underlying");
+        if is_main && is_spelt && has_sounds && header.is_text(heading.index()) {
+            let doubt = "may hold the sounds of the inputs, and `word` only their spelling";
+            return Err(header.ask(heading.index(), doubt, &[Role::Input, Role::Ignore]));
+        }
         if header.column(Role::Frequency).is_none() && !header.is_text(heading.index()) {
             let doubt = "is an unknown heading, and none says `frequency`";
             return Err(header.ask(

@@ -6,7 +6,7 @@ use crate::{Error, Note, Result, features, ipa};
 use std::path::{Path, PathBuf};
 
 /// Headings over sounds, over spellings, over what may be either, and over neither.
-const SOUNDS: &str = "transcription transcriptions transcribed ipa arpabet pronunciation \
+pub(super) const SOUNDS: &str = "transcription transcriptions transcribed ipa arpabet pronunciation \
     pronunciations pron segments phones phonemes phonology phon phonetic phonemic heard output";
 const SPELLINGS: &str = "spelling orthography orthographic ortho orth graphemes written";
 const FORMS: &str = "form forms word words onset onsets item stimulus";

@@ -49,35 +49,34 @@ impl Change {
     }
 
     /// Both changes at once, for each way in which both contexts can hold. There are none if they
-    /// give one feature two values, or if `other` adds nothing.
-    fn and(&self, other: &Self) -> Vec<Self> {
+    /// give one feature two values, or if `other` adds nothing. It fails at `text` if there are too many.
+    fn and(&self, other: &Self, text: Text<'_>) -> Result<Vec<Self>> {
         let is_set = |(column, _): &(usize, Value)| self.values.iter().any(|own| own.0 == *column);
-        let from = &self.edit.from & &other.edit.from;
         let conflicts = other.values.iter().any(|new| is_set(new) && !self.values.contains(new));
-        if from.is_empty() || conflicts || other.values.iter().all(is_set) {
-            return Vec::new();
+        let ([one, two], mut values) = ([&self.edit, &other.edit], self.values.clone());
+        if conflicts || other.values.iter().all(is_set) || one.from.is_disjoint(&two.from) {
+            return Ok(Vec::new());
         }
-        let mut values = self.values.clone();
         values.extend(other.values.iter().filter(|new| !is_set(new)));
-        let (to, rights) =
-            (&self.edit.to & &other.edit.to, both(&self.edit.right, &other.edit.right));
-        let mut all = Vec::new();
-        for left in both(&self.edit.left, &other.edit.left) {
-            for right in &rights {
-                let (from, to, left, right) =
-                    (from.clone(), to.clone(), left.clone(), right.clone());
-                let edit = Edit { from, to, left, right, double: None };
-                all.push(Self { sound: self.sound, values: values.clone(), edit });
-            }
+        let (lefts, rights) = (both(&one.left, &two.left), both(&one.right, &two.right));
+        if lefts.len() * rights.len() > MOST_PATTERNS
+            || lefts.iter().chain(&rights).any(|items| items.len() > MOST_ITEMS)
+        {
+            return Err(too_many(text));
         }
-        all
+        let joint = |left: &Sequence, right: &Sequence| {
+            let (from, to) = (&one.from & &two.from, &one.to & &two.to);
+            let edit = Edit { from, to, left: left.clone(), right: right.clone(), double: None };
+            Self { sound: self.sound, values: values.clone(), edit }
+        };
+        Ok(lefts.iter().flat_map(|left| rights.iter().map(|right| joint(left, right))).collect())
     }
 }
 
 /// The intersection of two contexts, read from the edit outward, as a union of sequences.
 ///
 /// This is the product of their automata: the next segment is the first item of both, or it is the
-/// first item of one while the other passes over it.
+/// first item of one while the other passes over it. It stops once it is past [`MOST_PATTERNS`].
 fn both(one: &[Item], other: &[Item]) -> Vec<Sequence> {
     let ([a, after_a @ ..], [b, after_b @ ..], false) = (one, other, one == other) else {
         return vec![if one.is_empty() { other } else { one }.to_vec()];
@@ -114,10 +113,10 @@ pub(super) fn combine(
         let (text, mut added) = (lines[index].text, Vec::new());
         for change in std::mem::take(&mut lines[index].changes.single) {
             for (others, earlier) in by_sound.get(&change.sound).into_iter().flatten() {
-                for joint in earlier.and(&change) {
+                for joint in earlier.and(&change, text)? {
                     let Edit { from, left, right, .. } = joint.edit.clone();
                     tried += 1;
-                    if tried > MOST_COMBINATIONS || left.len().max(right.len()) > MOST_ITEMS {
+                    if tried > MOST_COMBINATIONS {
                         return Err(too_many(text));
                     }
                     let (results, all) =
@@ -165,7 +164,7 @@ fn lack<'a>(
 ) -> Option<String> {
     let more = if cases.len() > MOST_NAMED { ", and so on" } else { "" };
     let case = |(clause, sounds): (String, &Set)| {
-        format!("from {} in just these features{clause}", inventory.named(sounds, " or "))
+        format!("from {} in just these features{clause}", inventory.named(sounds))
     };
     let cases: Vec<String> = cases.take(MOST_NAMED).map(case).collect();
     (!cases.is_empty()).then(|| format!("no segment differs {}{more}", cases.join(", nor ")))

@@ -385,10 +385,12 @@ impl Inventory {
         }
     }
 
-    /// Some segments as a message lists them.
-    pub fn named(&self, segments: &Set, between: &str) -> String {
+    /// Some segments as a message lists them: "`a`, `b` or `c`".
+    pub fn named(&self, segments: &Set) -> String {
         let name = |&segment: &u16| format!("`{}`", self.segments[usize::from(segment)]);
-        Vec::from_iter(segments.iter().map(name)).join(between)
+        let mut names = Vec::from_iter(segments.iter().map(name));
+        let last = names.pop().unwrap_or_default();
+        if names.is_empty() { last } else { format!("{} or {last}", names.join(", ")) }
     }
 
     /// Whether a class has some segment in one place in a morpheme and not in another, as `Root` has.

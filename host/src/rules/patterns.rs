@@ -160,7 +160,7 @@ pub(super) fn unvalued(rule: &Rule, text: Text<'_>, inventory: &Inventory) -> Op
             sounds.extend(lacking.map(|&segment| inventory.plain(segment)));
         }
     }
-    let (text, names) = (text.text.trim(), inventory.named(&sounds, " or "));
+    let (text, names) = (text.text.trim(), inventory.named(&sounds));
     let remark = format!("`{text}` never marks {names}, for lack of a value of that feature");
     (!sounds.is_empty()).then(|| Note::remark(remark))
 }
@@ -336,7 +336,7 @@ impl Bound<'_> {
                         && vowels.contains(&other) == vowels.contains(&sound)
                 };
                 let example = inventory.all().into_iter().find(is_example)?;
-                format!("as in {}", inventory.named(&[example].into(), ""))
+                format!("as in {}", inventory.named(&[example].into()))
             };
             parts.push(format!("{} is {said}", VARIABLES[index]));
         }

@@ -230,7 +230,10 @@ pub fn run(command: Command, answer: &mut Answer) -> Result<()> {
         files::replace(output, learnt.snapshot()?)?;
     }
     if let Some(output) = &command.grammar_out {
-        files::replace(output, files::grammar::write(&learnt.grammar(), &learnt.tableaux.dataset))?;
+        files::replace_table(
+            output,
+            &files::grammar::write(&learnt.grammar(), &learnt.tableaux.dataset),
+        )?;
     }
     let draw = |answer: &mut Answer, learnt: &Learnt| draw::draw(answer, learnt, command.all);
     answer.give(learnt, |learnt| &mut learnt.notes, draw);
