@@ -44,7 +44,10 @@ pub fn segments(word: &str) -> Result<Vec<&str>> {
                 quoted(word),
                 place + 1
             ),
-            "write the word in letters, without stress or syllable marks",
+            match stray {
+                '\'' | '’' => "write ʼ (U+02BC) for an ejective, and leave out marks of stress",
+                _ => "write the word in letters, without stress or syllable marks",
+            },
         ));
     }
     let mut segments: Vec<&str> = word.split_whitespace().collect();

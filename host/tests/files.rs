@@ -319,7 +319,8 @@ fn a_column_of_winners_is_no_constraint() {
         format!("input,output,{heading},Dep,Onset\nip,ip,,,1\n,tip,{yes},1,\nta,ta,{yes},,\n,a,,,1")
     };
     let clean = read(&table("frequency", "1"));
-    for heading in ["W", "Best", "TARGET", "is_gold", "Voittaja", "победитель"] {
+    for heading in ["W", "Best", "TARGET", "is_gold", "IsWinner", "Voittaja", "победитель"]
+    {
         for yes in ["1", "✓", "TRUE", "yes"] {
             let (text, option) = (table(heading, yes), format!("column={heading}=frequency"));
             assert!(fault(&text).mend.contains(&option), "{}", fault(&text));
@@ -327,6 +328,7 @@ fn a_column_of_winners_is_no_constraint() {
         }
         assert_eq!(read(&table(heading, "☞")), clean);
     }
+    assert!(fault(&table("W/L", "W")).mend.contains("write 1 for each"));
     assert!(fault(&with_marks("Best", ",1,,1", 2)).cause.contains("what marks the winners"));
     for name in ["Max", "*Coda", "NoCoda", "OCP", "A", "Trochee"] {
         assert_eq!(read(&table(name, "1")).names()[0], name);
@@ -347,6 +349,11 @@ fn a_frown_marks_the_intended_winner_and_a_bomb_a_wrong_one() {
         assert_eq!(read(text), clean, "{text}");
     }
     assert!(fault("input,output,A\nx,☜ y,1\n,☞ z,").mend.contains("write ☹"));
+    for output in ["(☞) y", "y ☞"] {
+        assert!(
+            fault(&format!("input,output,A\nx,{output},1")).mend.contains("before the candidate")
+        );
+    }
 }
 
 #[test]

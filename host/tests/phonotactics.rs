@@ -157,6 +157,7 @@ fn the_transcription_is_read_and_not_the_spelling() {
     assert_eq!(lengths("t.s.a\nts.a"), [3, 2]);
     for (text, cause) in [
         ("word,said\nphone,fone\ntax,taks", "either `word` or `said`"),
+        ("cat\tkat\ndog\tdog\nknit\tnit", "either column 1 or column 2"),
         ("phonemic,phonetic\nt a,tʰ a", "either `phonemic` or `phonetic`"),
         ("Orthography,count\npata,2", "holds spellings"),
         ("ship\nthing\nknee", "look like spelling"),

@@ -152,3 +152,11 @@ def test_the_command_has_its_exit_statuses():
     assert (
         subprocess.check_output([sys.executable, "-m", "rankle", "-V"], text=True) == f"rankle {rankle.__version__}\n"
     )
+
+
+def test_a_table_that_the_rules_name_is_not_overwritten(tmp_path):
+    (chart := tmp_path / "chart.csv").write_text(",voice\nb,+\np,-\n")
+    (rules := tmp_path / "own.toml").write_text("features = 'chart.csv'\ngen.edits = 'b > p'\nconstraints = ['b']")
+    with pytest.raises(rankle.RankleError, match="overwrite an input"):
+        rankle.generate("b", rules=rules, output=chart)
+    assert chart.read_text() == ",voice\nb,+\np,-\n"

@@ -52,8 +52,12 @@ fn ask_about_text(header: &Header<'_>, index: usize) -> Error {
     let mut error = header.ask(index, &doubt, &roles);
     // Prince and Smolensky show a gradient violation by what intervenes, as in `su!l`.
     let numbers = "write each mark as a number or as asterisks";
-    if cells.any(|cell| cell.text().contains(['!', '*']) && !cell.text().contains(' ')) {
-        error.mend = format!("{numbers}, one for each segment or syllable that the cell shows");
+    if !marks_winners && headings::means_winner(header.row.cell(index).text()) {
+        error.mend = format!("if it marks the winners, write 1 for each; otherwise {}", error.mend);
+    } else if cells.any(|cell| cell.text().contains(['!', '*']) && !cell.text().contains(' ')) {
+        error.mend = format!(
+            "{numbers}, one for each segment or syllable that the cell shows; or head the column `notes` if it is no constraint"
+        );
     } else if !marks_winners {
         error.mend = format!("if it is a constraint, {numbers}; otherwise {}", error.mend);
     }

@@ -1,6 +1,7 @@
 //! What a heading says about its column.
 
 use super::Role;
+use super::signs::{Sign, undecorated};
 
 /// For each role, the headings that always give it, and the short ones that could also name a
 /// constraint.
@@ -92,10 +93,21 @@ pub(super) fn suspicion(heading: &str) -> Suspicion {
     }
 }
 
-/// Whether a heading is a word for the winner, as `Best` and `is_target?` are.
+/// Whether a heading is a word or a sign for the winner, as `Best`, `IsTarget?` and `✓` are.
 pub(super) fn means_winner(heading: &str) -> bool {
-    let heading = heading.to_lowercase();
-    let is_idle = |word: &&str| word.is_empty() || is_among("is the form output candidate", word);
+    if matches!(heading, "✓" | "✔" | "?" | "!" | "W/L")
+        || undecorated(heading) == ("", Some(Sign::Hand))
+    {
+        return true;
+    }
+    // A capital after a small letter begins a word.
+    let begins_word = |(before, c): (char, char)| before.is_lowercase() && c.is_uppercase();
+    let pairs = std::iter::once(' ').chain(heading.chars()).zip(heading.chars());
+    let spaced =
+        pairs.flat_map(|pair| begins_word(pair).then_some(' ').into_iter().chain([pair.1]));
+    let heading = String::from_iter(spaced).to_lowercase();
+    let is_idle =
+        |word: &&str| word.is_empty() || is_among("is the form output cand candidate", word);
     let mut words = heading.split([' ', '_', '.', '?']).filter(|word| !is_idle(word));
     words.next().is_some_and(|word| is_among(WINNERS, word)) && words.next().is_none()
 }

@@ -192,6 +192,11 @@ impl<'a> Reader<'a> {
                 (cell, frequency) = (row.cell(columns.output), Sign::frequency(sign));
             }
         }
+        if columns.frequency == MISSING && output.contains(['☞', '☹', '💣']) {
+            let cause = format!("{} has a sign where it marks nothing", quoted(output));
+            let mend = "put ☞, ☹ or 💣 before the candidate, without brackets";
+            return Err(row.cell(columns.output).error(cause, mend));
+        }
         let is_overt_alone = columns.overt_leads && !overt.is_empty();
         if output.is_empty() && !is_overt_alone {
             if columns.has_marks(row) || frequency > 0.0 {

@@ -187,11 +187,13 @@ impl<'a> Columns<'a> {
 
     /// Whether two columns may be the same words, written in two ways.
     fn are_alike(&self, columns: [usize; 2]) -> bool {
-        is_mostly(self.rows.iter(), |row| {
-            let texts = columns.map(|at| row.cell(at).text().to_lowercase());
-            let [one, other] = texts.map(|text| String::from_iter(text.chars().take(30)));
-            one != other && strsim::normalized_levenshtein(&one, &other) > 0.4
-        })
+        let differ = |row: &Row<'_>| row.cell(columns[0]).text() != row.cell(columns[1]).text();
+        self.rows.iter().any(differ)
+            && is_mostly(self.rows.iter(), |row| {
+                let texts = columns.map(|at| row.cell(at).text().to_lowercase());
+                let [one, other] = texts.map(|text| String::from_iter(text.chars().take(30)));
+                strsim::normalized_levenshtein(&one, &other) > 0.4
+            })
     }
 
     /// The column of the transcriptions. Headings decide first, and then the cells.
