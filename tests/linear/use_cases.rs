@@ -99,6 +99,19 @@ fn a_failed_update_changes_nothing() {
     check(Eg::DEFAULT);
 }
 
+/// The weights after `examples` and a change of start, by the formula in `docs/formats.md`.
+fn blended(values: [f32; 3], old_start: [f32; 3], start: [f32; 3], examples: f32) -> [f32; 3] {
+    let largest = |numbers: [f32; 3]| numbers.into_iter().fold(0.0, f32::max);
+    let moves = [0, 1, 2].map(|at| (values[at] - old_start[at]).abs());
+    let changes = [0, 1, 2].map(|at| (start[at] - old_start[at]).abs());
+    let heard = moves.map(|moved| (10.0 * moved / largest(moves)).powi(2).min(1.0));
+    let r = largest([0, 1, 2].map(|at| heard[at] * changes[at])) / largest(moves);
+    [0, 1, 2].map(|at| {
+        let trust = heard[at] * examples / (examples + 10.0 * (1.0 + r * r));
+        values[at] + (1.0 - trust) * (changes[at] / moves[at]).min(1.0) * (start[at] - values[at])
+    })
+}
+
 #[test]
 fn carrying_over_keeps_each_weight_or_moves_it_toward_its_new_start() {
     fn check<M: Method>(method: M) {
@@ -136,10 +149,9 @@ fn carrying_over_keeps_each_weight_or_moves_it_toward_its_new_start() {
             assert_eq!(carried.reset == 1, method.name() == "eg");
 
             let (now, _) = carry([3.0, 7.0, 2.5, 0.0]);
-            assert_close(&now[..2], &[was[2], 7.0], 1e-4);
-            for (now, was, start) in [(now[2], was[0], 2.5), (now[3], was[1], 0.0)] {
-                assert!((now - was) * (start - now) >= 0.0, "{now} is not from {was} to {start}");
-            }
+            let [a, b, c] =
+                blended([was[2], was[0], was[1]], [3.0, 1.0, 9.0], [3.0, 2.5, 0.0], 50.0);
+            assert_close(&now, &[a, 7.0, b, c], 1e-4);
         }
     }
     each_streaming!(check);
