@@ -3,13 +3,14 @@
 mod common;
 
 use common::{Case, learner, values};
-use rankle::learn::linear::{Mira, Sga};
+use rankle::grammar::Evaluation;
+use rankle::learn::linear::{Eg, Mira, Sga};
 use rankle::learn::majority::SampledMajority;
 use rankle::learn::ranking::Gla;
 use rankle::learn::{self, Method, Observation, Range, StateMut, Value, Visitor};
 use rankle::structure::lattice::{Arc, Lattice};
-use rankle::structure::{Cost, DenseList, Example, Shape};
-use rankle::{Error, Evidence, LearnerBuf, Outcome, Random, Result, Start, Tableau};
+use rankle::structure::{Cost, DenseList, Example, Shape, Structure};
+use rankle::{Error, Evidence, LearnerBuf, Outcome, Random, Result, Start, Tableau, Theory};
 
 /// Calls a generic function with every learner.
 macro_rules! each {
@@ -80,14 +81,35 @@ fn firmware_can_size_all_its_memory_at_compile_time() {
     assert_eq!(gla.predict_candidate(&tableau, &mut [0; SCRATCH]), Ok(1));
 }
 
-/// All that a new learner says in a short run of every call, with scratch that holds `junk` before
-/// each. Calls that it does not support are left out.
-fn run<M: Method>(method: M, example: &dyn Example, words: usize, junk: u32) -> Result<Vec<f32>> {
+/// What a learner said in a run, and which calls it refused.
+#[derive(Debug, Default, PartialEq)]
+struct Run {
+    said: Vec<f32>,
+    refused: Vec<(Call, Error)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Call {
+    /// Observing a form that any output but those with the first part may be.
+    Overt,
+    /// Observing a likelihood for each part.
+    Graded,
+    /// Observing an output, under the Hamming cost.
+    Heard,
+    /// The same under the 0/1 cost.
+    HeardZeroOne,
+    Predict,
+    Probabilities,
+}
+
+/// A new learner's short run of every call, with scratch that holds `junk` before each.
+fn run<M: Method>(method: M, example: &dyn Example, words: usize, junk: u32) -> Run {
     let Shape { weights, parts, longest, workspace, .. } = example.shape();
-    let (mut learner, mut said) = (learner(method, Start::flat(weights)), Vec::new());
-    let mut note = |result: Result<Vec<f32>>| match result {
-        Err(Error::Unsupported | Error::Full | Error::TooLarge) => Ok(()),
-        _ => result.map(|numbers| said.extend(numbers)),
+    let (mut learner, mut run) = (learner(method, Start::flat(weights)), Run::default());
+    let mut note = |call, result: Result<Vec<f32>>| match result {
+        Ok(numbers) => run.said.extend(numbers),
+        Err(error) if run.refused.contains(&(call, error)) => {}
+        Err(error) => run.refused.push((call, error)),
     };
     let random = &mut Random::new(2);
     let overt: Vec<f32> = (0..parts).map(|part| if part > 0 { 0.0 } else { -9.0 }).collect();
@@ -97,23 +119,102 @@ fn run<M: Method>(method: M, example: &dyn Example, words: usize, junk: u32) -> 
         let len = example.best(scores, &mut output, &mut vec![0; workspace]).unwrap();
         output[..len].to_vec()
     });
-    let open = [Evidence::Likelihoods(&overt), Evidence::Likelihoods(&graded[0])];
+    let open = [(Call::Overt, &overt), (Call::Graded, &graded[0])];
+    let open = open.map(|(call, likelihoods)| (call, Evidence::Likelihoods(likelihoods)));
     let heard = outputs.iter().map(|output| Evidence::Output(output));
-    for (evidence, number) in open.into_iter().chain(heard).zip(0..) {
+    let heard = [Call::Heard, Call::HeardZeroOne].into_iter().cycle().zip(heard);
+    for ((call, evidence), number) in open.into_iter().chain(heard).zip(0..) {
         let (scratch, mut shares, mut output) =
             (|| vec![junk; words], vec![0.0; parts], vec![0; longest]);
         let cost = if number % 2 == 0 { Cost::Hamming } else { Cost::ZeroOne };
         let observation = Observation { number: Some(number), cost, ..evidence.into() };
         let outcome = learner.observe(example, observation, &mut scratch());
-        note(outcome.map(|outcome| vec![outcome as u32 as f32]))?;
+        note(call, outcome.map(|outcome| vec![outcome as u32 as f32]));
         let len = learner.predict(example, &mut output, &mut scratch());
-        note(len.map(|len| output[..len].iter().map(|&part| part as f32).collect()))?;
-        note(learner.probabilities(example, &mut shares, &mut scratch()).map(|()| shares))?;
+        note(Call::Predict, len.map(|len| output[..len].iter().map(|&part| part as f32).collect()));
+        let found = learner.probabilities(example, &mut shares, &mut scratch());
+        note(Call::Probabilities, found.map(|()| shares));
     }
-    if !said.is_empty() {
-        said.extend(values(&learner));
+    run.said.extend(values(&learner));
+    run
+}
+
+/// The calls of a [`run`] that the manual says this learner refuses, in the order of the run.
+fn refusals<M: Method>(method: &M, example: &dyn Example) -> Vec<(Call, Error)> {
+    use Call::*;
+    let Shape { parts, longest, .. } = example.shape();
+    let (is_tableau, is_lattice) = (example.tableau().is_some(), longest > 1);
+    let unsupported =
+        |calls: &[Call]| calls.iter().map(|&call| (call, Error::Unsupported)).collect();
+    let everything = [Overt, Predict, Probabilities, Graded, Heard, HeardZeroOne];
+    match method.name() {
+        // A ranking needs marks, which a list of features lacks.
+        _ if method.theory() == Theory::Ot && !is_tableau && !is_lattice => {
+            unsupported(&everything)
+        }
+        // The exact votes look at every candidate, and no vote takes a form with several parses.
+        "halving" | "weighted-majority" if is_lattice => unsupported(&everything),
+        "halving" | "weighted-majority" | "sampled-majority" if parts > 2 => unsupported(&[Overt]),
+        // The overt form has billions of parses, and it would need a branch for each.
+        "inconsistency" if is_lattice => vec![(Overt, Error::TooLarge)],
+        // It needs the output itself, a cost that adds up over parts, and room for each part's dual.
+        "eg" if is_lattice => unsupported(&[Overt, Graded, HeardZeroOne]),
+        "eg" if 4 * parts > Eg::DEFAULT.capacity as usize => {
+            [unsupported(&[Overt, Graded]), vec![(HeardZeroOne, Error::Full)]].concat()
+        }
+        "eg" => unsupported(&[Overt, Graded]),
+        _ => Vec::new(),
     }
-    Ok(said)
+}
+
+/// A lattice whose k best paths take all that its shape declares for them: k times its workspace.
+///
+/// A learner knows only the shape, and so must ask for that much. A real lattice takes less, since
+/// one workspace stands for all of its decoders, and a part of it does not grow with k.
+struct Exacting<'a>(Lattice<'a>);
+
+macro_rules! delegate {
+    ($($name:ident($($argument:ident: $type:ty),*) -> $result:ty;)*) => {
+        $(fn $name(&self, $($argument: $type),*) -> $result {
+            (&self.0 as &dyn Example).$name($($argument),*)
+        })*
+    };
+}
+
+impl Structure for Exacting<'_> {
+    delegate! {
+        shape() -> Shape;
+        features(part: usize, visit: &mut dyn FnMut(usize, f32)) -> ();
+        score(weights: &[f32], scores: &mut [f32]) -> ();
+        check(output: &[u32]) -> Result<()>;
+        costs(gold: &[u32], cost: Cost<'_>, costs: &mut [f32]) -> Result<()>;
+        best(scores: &[f32], output: &mut [u32], scratch: &mut [u32]) -> Result<usize>;
+        expect(scores: &[f32], amounts: &mut [f32], scratch: &mut [u32]) -> Result<f32>;
+    }
+
+    fn k_best(
+        &self,
+        scores: &[f32],
+        outputs: &mut [u32],
+        lengths: &mut [u32],
+        scratch: &mut [u32],
+    ) -> Result<usize> {
+        let declared = scratch.get_mut(..lengths.len() * self.shape().workspace);
+        self.0.k_best(scores, outputs, lengths, declared.ok_or(Error::ShortScratch)?)
+    }
+}
+
+impl Example for Exacting<'_> {
+    delegate! {
+        alternatives(first: usize) -> usize;
+        perturb(values: &[f32], noise: f32, random: &mut Random, drawn: &mut [f32]) -> ();
+        winner(by: &Evaluation<'_>, fits: Option<&[f32]>, random: Option<&mut Random>,
+            output: &mut [u32], scratch: &mut [u32]) -> Result<usize>;
+        shares(by: &Evaluation<'_>, shares: &mut [f32], scratch: &mut [u32]) -> Result<()>;
+        count(by: &Evaluation<'_>, noise: f32, samples: u32, random: &mut Random,
+            counts: &mut [u32], scratch: &mut [u32]) -> Result<()>;
+        rival(by: &Evaluation<'_>, observed: &[u32], marks: &mut [f32], scratch: &mut [u32]) -> Result<bool>;
+    }
 }
 
 /// Calls `check` with tableaux, lists of features and lattices, wide and long.
@@ -128,19 +229,20 @@ fn each_example(mut check: impl FnMut(&dyn Example)) {
         (0..60).map(|arc| Arc { from: arc / 3, to: arc / 3 + 1, label: 0 }).collect();
     for constraints in [4, 100] {
         let case = Case::random(&mut Random::new(1), constraints, arcs.len(), 1);
-        check(&Lattice::new(constraints, &arcs, case.marks.as_slice()).unwrap());
+        check(&Exacting(Lattice::new(constraints, &arcs, case.marks.as_slice()).unwrap()));
     }
 }
 
 #[test]
-fn no_call_depends_on_what_the_scratch_held() {
+fn each_call_works_or_is_refused_as_documented_whatever_the_scratch_held() {
     fn check<M: Method>(method: M) {
         each_example(|example| {
             if method.check(example.shape().weights).is_ok() {
                 let words = method.scratch_words(example.shape());
                 let runs = [0, u32::MAX, 0x4f00_0001].map(|junk| run(method, example, words, junk));
-                assert!(runs[0].is_ok(), "{} on {:?}", method.name(), example.shape());
-                assert!(runs[0] == runs[1] && runs[0] == runs[2], "{}", method.name());
+                let case = format!("{} on {:?}", method.name(), example.shape());
+                assert_eq!(runs[0].refused, refusals(&method, example), "{case}");
+                assert!(runs[0] == runs[1] && runs[0] == runs[2], "{case}");
             }
         });
     }
@@ -154,14 +256,11 @@ fn a_learner_asks_for_at_most_twice_the_scratch_that_it_needs() {
     fn check<M: Method>(method: M) {
         each_example(|example| {
             let (shape, asked) = (example.shape(), method.scratch_words(example.shape()));
-            let works = || run(method, example, asked, 0).is_ok_and(|said| !said.is_empty());
-            // A shape gives the k best paths k times a decoder's scratch, which is only a bound.
-            let finds_k_best =
-                shape.longest > 1 && matches!(method.name(), "mira" | "inconsistency");
-            if !finds_k_best && asked > FIXED && method.check(shape.weights).is_ok() && works() {
-                let short = run(method, example, (asked - FIXED) / 2, 0);
+            let learns = !refusals(&method, example).contains(&(Call::Heard, Error::Unsupported));
+            if asked > FIXED && method.check(shape.weights).is_ok() && learns {
+                let short = run(method, example, (asked - FIXED) / 2, 0).refused;
                 assert!(
-                    short == Err(Error::ShortScratch),
+                    short.iter().any(|&(_, error)| error == Error::ShortScratch),
                     "{} asks {asked} for {shape:?}",
                     method.name()
                 );

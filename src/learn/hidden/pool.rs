@@ -4,8 +4,8 @@
 use crate::grammar::{Grammar, Theory};
 use crate::learn::linear::{AutoStep, Sga, weight_of};
 use crate::learn::{
-    AUTO, Kind, Layout, Method, Observation, Outcome, Range, Saved, Sign, StateMut, const_sizes,
-    larger,
+    AUTO, Kind, Layout, Method, Observation, Outcome, Range, Saved, Sign, State, StateMut,
+    const_sizes, larger,
 };
 use crate::memory::{self, Assured, Carve};
 use crate::number::{Random, Real};
@@ -230,6 +230,16 @@ impl Method for Pool {
 
     fn adopt_values(&self, state: StateMut<'_>) {
         self.begin(state);
+    }
+
+    fn predict<E: Example + ?Sized>(
+        &self,
+        state: State<'_>,
+        example: &E,
+        output: &mut [u32],
+        scratch: &mut [u32],
+    ) -> Result<usize> {
+        self.sga().weights().predict(state, example, output, scratch)
     }
 
     fn observe<E: Example + ?Sized>(
