@@ -12,16 +12,26 @@ fn weight(number: u32) -> f32 {
     1.0 + (number % 3) as f32
 }
 
-fn objective(loss: Loss, weights: &[f32], cases: &[Case]) -> f32 {
-    let of = |(case, number): (&Case, u32)| {
+/// Each case, with the weight that [`epoch`] gives it.
+fn weighted(cases: &[Case]) -> impl Iterator<Item = (&Case, f32)> {
+    cases.iter().zip((0..).map(weight))
+}
+
+fn objective<'a>(
+    loss: Loss,
+    c: f32,
+    weights: &[f32],
+    data: impl Iterator<Item = (&'a Case, f32)>,
+) -> f32 {
+    let of = |(case, weight): (&Case, f32)| {
         let mass = |rival| (-dot(weights, &case.difference(rival))).exp();
-        weight(number)
+        weight
             * match loss {
                 Loss::Log => (0..CANDIDATES).map(mass).sum::<f32>().ln(),
                 _ => case.violation(weights, highest(|rival| case.violation(weights, rival))),
             }
     };
-    C / 2.0 * dot(weights, weights) + cases.iter().zip(0..).map(of).sum::<f32>()
+    c / 2.0 * dot(weights, weights) + data.map(of).sum::<f32>()
 }
 
 fn epoch<M: Method>(learner: &mut Owned<M>, cases: &[Case]) {
@@ -32,19 +42,22 @@ fn epoch<M: Method>(learner: &mut Owned<M>, cases: &[Case]) {
     }
 }
 
-fn dual(learner: &Owned<Eg>, cases: &[Case]) -> f32 {
+/// The dual objective, and the weights that the duals give.
+fn dual<'a>(
+    learner: &Owned<Eg>,
+    data: impl Iterator<Item = (&'a Case, f32)>,
+) -> (f32, [f32; WIDTH]) {
     let (mut terms, mut pulls, mut pull) = (0.0, [0.0; WIDTH], [0.0; CANDIDATES]);
-    for (case, number) in cases.iter().zip(0..) {
+    let eg @ Eg { c, sign, .. } = learner.method();
+    for ((case, weight), number) in data.zip(0..) {
         let Some(duals) = learner.duals(number) else { continue };
         let (list, gold) = (case.list(), [case.gold as u32]);
-        let term =
-            learner.method().dual_term(&list, duals, &gold, Cost::Hamming, &mut pull, &mut [0; 64]);
-        terms += weight(number) * term.unwrap();
-        list.add(&pull.map(|amount| weight(number) * amount), &mut pulls);
+        let term = eg.dual_term(&list, duals, &gold, Cost::Hamming, &mut pull, &mut [0; 64]);
+        terms += weight * term.unwrap();
+        list.add(&pull.map(|amount| weight * amount), &mut pulls);
     }
-    let weights = pulls.map(|pull| (pull / C).max(learner.method().sign.floor()));
-    assert_close(&weights, &values(learner), 1e-3);
-    terms - C / 2.0 * dot(&weights, &weights)
+    let weights = pulls.map(|pull| (pull / c).max(sign.floor()));
+    (terms - c / 2.0 * dot(&weights, &weights), weights)
 }
 
 #[test]
@@ -65,11 +78,13 @@ fn both_reach_the_optimum_with_and_without_clipping() {
         for _ in 0..1500 {
             epoch(&mut eg, &cases);
             epoch(&mut descent, &cases);
-            let before = std::mem::replace(&mut bound, dual(&eg, &cases));
+            let (reached, weights) = dual(&eg, weighted(&cases));
+            assert_close(&weights, &values(&eg), 1e-3);
+            let before = std::mem::replace(&mut bound, reached);
             assert!(bound > before - 1e-3, "the dual fell from {before} to {bound}");
         }
         for found in [values(&eg), values(&descent)] {
-            let excess = objective(loss, &found, &cases) / bound - 1.0;
+            let excess = objective(loss, C, &found, weighted(&cases)) / bound - 1.0;
             assert!((-1e-5..1e-2).contains(&excess), "{loss:?} {sign:?}: {excess}");
             assert_eq!(found[1] < 0.0, sign == Sign::Any);
         }
@@ -92,5 +107,41 @@ fn eg_refuses_what_its_duals_cannot_hold() {
     ] {
         assert_eq!(learner.observe(&case.list(), observation, &mut [0; 256]), Err(error));
         assert_eq!(learner, before);
+    }
+}
+
+/// The largest share by which the objective lies above the dual's bound, in the second half of a long
+/// run on words that vary and are each heard hundreds of times.
+fn late_excess(seed: u64) -> f32 {
+    const EPOCHS: usize = 6000;
+    let (random, mut data) = (&mut Random::new(seed), Vec::new());
+    for _ in 0..6 {
+        let cells: Vec<f32> = (0..WIDTH * CANDIDATES).map(|_| -(random.below(2) as f32)).collect();
+        let usual = highest(|row| dot(&cells[row * WIDTH..][..WIDTH], &[4.0, 3.0, 2.0, 0.5]));
+        let case = |gold| Case { cells: cells.clone(), gold };
+        data.push((case(usual), 300 + random.below(300)));
+        data.push((case((usual + 1) % CANDIDATES), 1 + random.below(30)));
+    }
+    let mut eg = begin(Eg::DEFAULT, Start::flat(WIDTH));
+    let (mut worst, mut bound) = (0.0f32, 0.0f32);
+    for epoch in 0..EPOCHS {
+        for ((case, count), number) in data.iter().zip(0..) {
+            let (number, weight) = (Some(number), *count as f32);
+            teach(&mut eg, &case.list(), Observation { number, weight, ..case.heard().into() });
+        }
+        if epoch >= EPOCHS / 2 {
+            let data = data.iter().map(|(case, count)| (case, *count as f32));
+            worst = worst.max(objective(Loss::Margin, 1.0, &values(&eg), data.clone()));
+            bound = bound.max(dual(&eg, data).0);
+        }
+    }
+    worst / bound - 1.0
+}
+
+#[test]
+fn eg_settles_however_frequent_the_examples() {
+    for seed in 1..=4 {
+        let excess = late_excess(seed);
+        assert!(excess < 1e-3, "seed {seed}: {excess}");
     }
 }

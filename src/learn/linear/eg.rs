@@ -52,6 +52,9 @@ struct Entry {
 /// How many steps a visit tries before it leaves the example as it was.
 const TRIALS: u8 = 32;
 
+/// About the precision of an `f32`.
+const ROUNDING: f32 = 1e-7;
+
 impl Eg {
     /// The default settings.
     pub const DEFAULT: Self =
@@ -226,6 +229,9 @@ impl Method for Eg {
             tally(gold, 1.0, before);
         }
 
+        // A move is free if it is within rounding, both in the dual and in the weights, whose squared
+        // change is `curvature × weight / c`.
+        let free = ROUNDING / (weight / self.c).larger(1.0);
         let mut rate = entry.rate;
         for trial in 0..TRIALS {
             // An example begins with all its probability on the gold, which a multiplicative step
@@ -243,13 +249,17 @@ impl Method for Eg {
             let moved = scratch.carve(shape.parts)?;
             example.expect(stepped, moved, scratch)?;
             moved.iter_mut().zip(&*before).for_each(|(amount, before)| *amount -= before);
-            let gain = dot(moved, targets) - entropy * dot(moved, stepped);
+            let slope = |amounts: &[f32]| dot(amounts, targets) - entropy * dot(amounts, stepped);
+            // In a list Σ moved is 0 but for rounding, whose error would pass for a gain.
+            let error: f32 = if shape.longest == 1 { moved.iter().sum() } else { 0.0 };
+            let gain = slope(moved) - if error == 0.0 { 0.0 } else { error * slope(before) };
             let change = Change::new(example, moved, &mut scratch)?;
             let curvature = weight * change.squared_norm(scratch.carve(shape.weights)?) / self.c;
             ensure(curvature.is_finite(), Error::NotFinite)?;
             // Under the margin loss the dual rises by `gain - curvature/2`. Under the log loss it is
-            // concave, and its slope on arrival is `gain - curvature`. A move within rounding is free.
-            if curvature > gain.max(0.0) * if self.loss == Loss::Log { 1.0 } else { 1.8 } + 1e-7 {
+            // concave, and its slope on arrival is `gain - curvature`.
+            let allowed = gain.max(0.0) * if self.loss == Loss::Log { 1.0 } else { 1.8 };
+            if curvature > allowed + free {
                 rate /= 2.0;
                 continue;
             }
