@@ -142,7 +142,12 @@ fn run<M: Method>(method: M, example: &dyn Example, words: usize, junk: u32) -> 
 /// The calls of a [`run`] that the manual says this learner refuses, in the order of the run.
 fn refusals<M: Method>(method: &M, example: &dyn Example) -> Vec<(Call, Error)> {
     use Call::*;
-    let Shape { parts, longest, .. } = example.shape();
+    let Shape { weights, parts, longest, .. } = example.shape();
+    let is_open = example.tableau().is_none_or(|tableau| {
+        let bounds =
+            |one, other| (0..weights).all(|at| tableau.mark(one, at) <= tableau.mark(other, at));
+        !(1..parts).any(|parse| (1..parts).all(|other| bounds(parse, other)))
+    });
     let (is_tableau, is_lattice) = (example.tableau().is_some(), longest > 1);
     let unsupported =
         |calls: &[Call]| calls.iter().map(|&call| (call, Error::Unsupported)).collect();
@@ -152,9 +157,9 @@ fn refusals<M: Method>(method: &M, example: &dyn Example) -> Vec<(Call, Error)> 
         _ if method.theory() == Theory::Ot && !is_tableau && !is_lattice => {
             unsupported(&everything)
         }
-        // The exact votes look at every candidate, and no vote takes a form with several parses.
+        // The exact votes look at every candidate, and no vote takes a form whose parse depends on the ranking.
         "halving" | "weighted-majority" if is_lattice => unsupported(&everything),
-        "halving" | "weighted-majority" | "sampled-majority" if parts > 2 => unsupported(&[Overt]),
+        "halving" | "weighted-majority" | "sampled-majority" if is_open => unsupported(&[Overt]),
         // The overt form has billions of parses, and it would need a branch for each.
         "inconsistency" if is_lattice => vec![(Overt, Error::TooLarge)],
         // It needs the output itself, a cost that adds up over parts, and room for each part's dual.

@@ -454,6 +454,7 @@ class tagger:
         set: str | Iterable[str] | Mapping[Any, Any] | None = None,
         seed: int | None = None,
         label_column: str | int | None = None,
+        attribute_columns: int | Iterable[int] | None = None,
         encoding: str | int | None = None,
     ) -> Result:
         """Train a tagger, and put it in a pack."""
@@ -466,6 +467,7 @@ class tagger:
         n_best: int | None = None,
         quiet: bool | None = None,
         label_column: str | int | None = None,
+        attribute_columns: int | Iterable[int] | None = None,
         encoding: str | int | None = None,
     ) -> Result:
         """Label the sequences of a file."""

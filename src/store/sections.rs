@@ -3,7 +3,7 @@
 use super::{Names, Pack};
 use crate::error::ensure;
 use crate::generate::{RULES, Rules};
-use crate::structure::chain::Tagger;
+use crate::structure::chain::{Counts, Tagger};
 use crate::{Error, Result};
 
 impl<'a> Rules<'a> {
@@ -19,6 +19,7 @@ impl<'a> Tagger<'a> {
     /// Checks the tagger in `pack`.
     pub fn open(pack: &Pack<'a>) -> Result<Self> {
         let sparse = pack.section(Self::SECTION);
-        Self::read(sparse.or_else(|_| pack.section(Self::FULL_SECTION))?, sparse.is_ok())
+        let counts = pack.section(Counts::SECTION).unwrap_or_default();
+        Self::read(sparse.or_else(|_| pack.section(Self::FULL_SECTION))?, sparse.is_ok(), counts)
     }
 }

@@ -73,12 +73,11 @@ fn training_goes_on_from_a_saved_tagger() {
 
     desk.write("more.txt", "A\tbig\nN\towl\n\nA\tbig\n");
     desk.write("both.txt", format!("{TRAIN}\nA\tbig\nN\towl\n"));
-    for learner in ["lbfgs", "perceptron", "pa1"] {
+    for learner in ["lbfgs", "perceptron", "pa1", "smo"] {
         let line =
             format!("tagger train more.txt -m model.pack --test both.txt --learner {learner}");
         assert_eq!(desk.json(&line)["token_accuracy"], 1.0, "{learner}");
     }
-    desk.refuses("tagger train more.txt -m model.pack --learner smo", 2, &["only from zero"]);
     desk.refuses("tagger train more.txt -m train.txt", 1, &["train.txt", "not a tagger's pack"]);
 }
 
@@ -205,7 +204,10 @@ fn labels_in_another_column_are_asked_for_and_then_give_the_same_tagger() {
     let spaced = chunks(|_, [label, word, tag]| format!("{word}  {tag} {label}"));
     for (text, column) in [
         (chunks(|_, [label, word, tag]| format!("{word}\t{tag}\t{label}\t")), "last"),
-        (chunks(|_, [label, word, tag]| format!("{word}\t{label}\t{tag}")), "2"),
+        (
+            chunks(|_, [label, word, tag]| format!("{word}\t{label}\t{tag}")),
+            "2 --attribute-columns 1,3",
+        ),
         (chunks(|_, [label, word, tag]| format!("{label} {word} {tag}")), "1"),
         (format!("-DOCSTART- -X- O\n\n{spaced}"), "3"),
     ] {
@@ -251,6 +253,60 @@ fn numbers_of_tokens_and_attributes_are_not_taken_for_labels() {
     );
     desk.write("last.txt", chunks(|_, [label, word, tag]| format!("t={tag}\tw={word}\t{label}")));
     desk.refuses("tagger train last.txt", 1, &["--label-column last"]);
+}
+
+/// Each word has its own label, so a tagger that relies on the other annotations cannot tag bare words.
+#[test]
+fn a_treebank_teaches_from_its_words_alone() {
+    let desk = desk();
+    let words = chunks(|_, [_, word, _]| word.to_owned());
+    desk.write("words.txt", &words);
+    desk.write("plain.txt", chunks(|_, [_, word, tag]| format!("{word}\t{tag}")));
+    desk.text("tagger train plain.txt --label-column 2 -o plain.pack");
+    let conllu = chunks(|place, [chunk, word, tag]| {
+        format!("{place}\t{word}\t{word}.1\t{tag}\tx{tag}\tPos={tag}\t0\t{chunk}\t_\t_")
+    });
+    let commented = format!("# sent_id = 1\n1-2\ttheowl{}\n{conllu}", "\t_".repeat(8));
+    for text in [&commented, &commented.replace('\n', "\r\n"), &conllu.replace('\t', " ")] {
+        desk.write("ud.conllu", text);
+        let run = desk.run("tagger train ud.conllu --label-column 4 -o ud.pack");
+        assert!(run.err.contains("only the word"), "{run:?}");
+        assert_eq!(desk.read("ud.pack"), desk.read("plain.pack"));
+        for file in ["words.txt", "ud.conllu"] {
+            let tagged = desk.text(&format!("tagger tag -m ud.pack {file} --label-column none"));
+            assert_eq!(tagged.trim_end(), chunks(|_, [.., tag]| tag.to_owned()).trim_end());
+        }
+    }
+    let weights = |columns: &str| {
+        let line = format!("tagger train ud.conllu --label-column 4 --attribute-columns {columns}");
+        desk.json(&line)["weights"].as_u64().unwrap()
+    };
+    assert_eq!(weights("2,3"), weights("2") + 11);
+    for (columns, words) in
+        [("2,4", "has the labels"), ("11", "no column 11"), ("0", "no column 0")]
+    {
+        let line = format!("tagger train ud.conllu --label-column 4 --attribute-columns {columns}");
+        desk.refuses(&line, 1, &[words]);
+    }
+    desk.write("prose.txt", "the owl woke\na wren\nowls hunt mice\n");
+    desk.refuses("tagger tag -m ud.pack prose.txt --label-column none", 1, &["a line of its own"]);
+}
+
+#[test]
+fn a_later_layer_of_annotation_is_asked_about() {
+    let desk = desk();
+    desk.write("layers.txt", chunks(|_, [chunk, word, tag]| format!("{word} {tag} {chunk}")));
+    desk.refuses(
+        "tagger train layers.txt --label-column 2",
+        1,
+        &["column 3 (`B`, `I`, `O`)", "--attribute-columns 1,", "--attribute-columns 1,3"],
+    );
+    desk.write("plain.txt", chunks(|_, [_, word, tag]| format!("{word} {tag}")));
+    desk.text("tagger train plain.txt --label-column 2 -o plain.pack");
+    desk.text("tagger train layers.txt --label-column 2 --attribute-columns 1 -o layers.pack");
+    assert_eq!(desk.read("layers.pack"), desk.read("plain.pack"));
+    let run = desk.run("tagger train layers.txt --label-column 3");
+    assert!(run.status == 0 && run.err.contains("column 2 (`DT`"), "{run:?}");
 }
 
 /// The first token's value makes its own label certain at no cost. The second then has two weights

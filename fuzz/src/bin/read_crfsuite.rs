@@ -10,7 +10,7 @@ use rankle_host::tagger::{Accuracy, Corpus, Document, LabelColumn, Reading, Reci
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let column = [None, None, Some(LabelColumn::At(1)), Some(LabelColumn::Last)][bytes.len() % 4];
-    let reading = Reading { label_column: column, encoding: None };
+    let reading = Reading { label_column: column, ..Reading::default() };
     let Ok(document) = Document::parse(bytes, &reading) else { return };
     let Ok(mut corpus) = Corpus::new(&document) else { return };
     let learner = ["perceptron", "lbfgs"][bytes.len() / 4 % 2];

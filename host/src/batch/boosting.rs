@@ -3,7 +3,7 @@
 //! A parabola for each weight tells which that is. A round visits only the examples that have the
 //! weight's feature, and an epoch has as many rounds as there are weights.
 
-use super::problem::add;
+use super::problem::{add, minus};
 use super::{Loss, Problem, Record};
 use crate::Result;
 
@@ -52,7 +52,7 @@ impl<'a> Booster<'a> {
                 });
             }
         }
-        let (weights, gradient, bends) = (zeros.clone(), zeros.clone(), zeros);
+        let (weights, gradient, bends) = (problem.centre.clone(), zeros.clone(), zeros);
         Self { problem, users, weights, terms: Vec::new(), objective: 0.0, gradient, bends }
     }
 
@@ -68,7 +68,8 @@ impl<'a> Booster<'a> {
         let problem = self.problem;
         self.terms = self.terms(&(0..problem.cases.len() as u32).collect::<Vec<_>>())?;
         self.objective = problem.penalty(&self.weights);
-        self.gradient = self.weights.iter().map(|weight| problem.c * weight).collect();
+        let changes = minus(&self.weights, &problem.centre);
+        self.gradient = changes.iter().map(|change| problem.c * change).collect();
         self.bends.fill(problem.c);
         for (case, (loss, amounts)) in problem.cases.iter().zip(&self.terms) {
             self.objective += loss;
@@ -106,7 +107,8 @@ impl<'a> Booster<'a> {
             let terms = self.terms(&self.users[chosen])?;
             let users = self.users[chosen].iter().map(|&user| user as usize);
             let rises = users.clone().zip(&terms).map(|(user, term)| term.0 - self.terms[user].0);
-            let rise = rises.sum::<f64>() + problem.c / 2.0 * (new - old) * (new + old);
+            let changes = new + old - 2.0 * problem.centre[chosen];
+            let rise = rises.sum::<f64>() + problem.c / 2.0 * (new - old) * changes;
             let measured = 2.0 * (rise / (new - old) - slope) / (new - old);
             self.bends[chosen] = measured.min(10.0 * bend).max(problem.c);
             if rise < 0.0 {

@@ -25,7 +25,7 @@ struct Mean {
 
 pub(super) fn train(problem: &Problem<'_>, record: &mut Record<'_>) -> Result<()> {
     let (zeros, is_log) = (problem.zeros(), problem.loss == Loss::Log);
-    record.reach(&zeros, problem.objective(&zeros)?);
+    record.reach(&problem.centre, problem.objective(&problem.centre)?);
     let uniform = problem.mixture(&zeros, 0.0)?;
     let mut mean =
         Mean { steps: 0.0, weights: zeros.clone(), pull: zeros, gain: 0.0, latest: uniform.pull };
@@ -44,7 +44,7 @@ pub(super) fn train(problem: &Problem<'_>, record: &mut Record<'_>) -> Result<()
             (mean.gain + share * (gain - mean.gain), blend(&mean.pull, share, &next.pull));
 
         // The step was short enough if the dual keeps up with the smoothed objective.
-        let dual = gain - problem.penalty(&problem.weights(&pull));
+        let dual = gain - problem.conjugate(&pull);
         let smoothed = problem.penalty(&weights) + next.log_mass / cold - uniform.log_mass / steps;
         if smoothed > dual + 1e-12 * dual.abs() {
             rate /= 2.0;

@@ -6,7 +6,7 @@
 //! in the weights, so one running sum of weights stands for all the distributions.
 
 use super::lbfgs::dot;
-use super::problem::{Mixture, add, blend};
+use super::problem::{Mixture, add, blend, minus};
 use super::{Problem, Record};
 use crate::Result;
 
@@ -38,11 +38,12 @@ struct Game<'a> {
 impl Game<'_> {
     /// A step of this size from `from`, along the gradients at `at`.
     fn step(&self, from: &Play, at: &Play, size: f64) -> Result<Play> {
-        let Problem { c, floor, .. } = self.problem;
-        let forces = from.weights.iter().zip(&at.mixture.pull).zip(&self.inertia);
-        let moved = |((weight, pull), inertia): ((&f64, &f64), &f64)| {
-            ((inertia * weight + size * pull) / (inertia + size * c)).max(*floor)
+        let Problem { c, floor, centre, .. } = self.problem;
+        let moved = |(index, (pull, inertia)): (usize, (&f64, &f64))| {
+            let force = pull + c * centre[index];
+            ((inertia * from.weights[index] + size * force) / (inertia + size * c)).max(*floor)
         };
+        let forces = at.mixture.pull.iter().zip(&self.inertia).enumerate();
         let (mut summed, price) = (from.summed.clone(), from.price + size);
         add(&mut summed, size, &at.weights);
         let mixture = self.problem.mixture(&summed, price)?;
@@ -73,9 +74,10 @@ pub(super) fn train(problem: &Problem<'_>, record: &mut Record<'_>) -> Result<()
         .collect();
     let (game, zeros) = (Game { problem, inertia }, problem.zeros());
     let mixture = problem.mixture(&zeros, f64::MIN_POSITIVE)?;
-    let mut here = Play { weights: zeros.clone(), summed: zeros.clone(), price: 0.0, mixture };
+    let mut here =
+        Play { weights: problem.centre.clone(), summed: zeros.clone(), price: 0.0, mixture };
     // It is the mean of the plays that is sure to converge. Later ones count for more.
-    let (mut weights, mut pull, mut cost, mut total) = (zeros.clone(), zeros, 0.0, 0.0);
+    let (mut weights, mut pull, mut cost, mut total) = (here.weights.clone(), zeros, 0.0, 0.0);
     let (mut size, mut taken) = (0.01, 0u64);
     record.reach(&weights, problem.objective(&weights)?);
     while record.goes_on() {
@@ -90,7 +92,7 @@ pub(super) fn train(problem: &Problem<'_>, record: &mut Record<'_>) -> Result<()
         weights = blend(&weights, importance / total, &ahead.weights);
         pull = blend(&pull, importance / total, &ahead.mixture.pull);
         cost += importance / total * (ahead.mixture.cost - cost);
-        record.prove(cost - problem.penalty(&problem.weights(&pull)));
+        record.prove(cost - problem.conjugate(&pull));
         (here, size, taken) = (next, (size * 1.05).min(1e6), taken + 1);
         if taken.is_multiple_of(8) {
             record.reach(&weights, problem.objective(&weights)?);
@@ -98,8 +100,4 @@ pub(super) fn train(problem: &Problem<'_>, record: &mut Record<'_>) -> Result<()
     }
     record.reach(&weights, problem.objective(&weights)?);
     Ok(())
-}
-
-fn minus(a: &[f64], b: &[f64]) -> Vec<f64> {
-    a.iter().zip(b).map(|(a, b)| a - b).collect()
 }

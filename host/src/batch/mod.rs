@@ -112,7 +112,7 @@ impl Trainer {
         ))
     }
 
-    /// Minimises the objective of `problem`, from weights of zero. `watcher` is told the epochs.
+    /// Minimises the objective of `problem`, from the centre of its penalty. `watcher` is told the epochs.
     pub fn train(
         self,
         problem: &Problem<'_>,

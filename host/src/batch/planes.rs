@@ -67,7 +67,7 @@ impl Plane {
 pub(super) struct Dual<'a> {
     problem: &'a Problem<'a>,
     planes: Vec<Vec<Plane>>,
-    /// The sum of the normals times their masses, over `C`.
+    /// The centre, plus the sum of the normals times their masses over `C`.
     pull: Vec<f64>,
     /// The pull, where it is not below the least weight that is allowed.
     pub weights: Vec<f64>,
@@ -78,7 +78,7 @@ impl<'a> Dual<'a> {
     pub fn new(problem: &'a Problem<'a>) -> Self {
         let gold = |case: &Case<'_>| vec![Plane { mass: case.frequency, ..Plane::default() }];
         let planes = problem.cases.iter().map(gold).collect();
-        Self { problem, planes, pull: problem.zeros(), weights: problem.zeros() }
+        Self { problem, planes, pull: problem.centre.clone(), weights: problem.centre.clone() }
     }
 
     /// Finds the loss of an example, and the plane of its most violating output if that is new.
@@ -130,15 +130,15 @@ impl<'a> Dual<'a> {
     /// Drops the planes that have had no mass for more than `patience` epochs, sums the weights
     /// afresh, and returns the dual objective.
     pub fn settle(&mut self, patience: u32) -> f64 {
-        let mut expected_cost = 0.0;
-        self.pull.fill(0.0);
+        let mut expected_loss = 0.0;
+        self.pull.clone_from(&self.problem.centre);
         for planes in &mut self.planes {
             planes.retain_mut(|plane| {
                 plane.idle = if plane.mass > 0.0 { 0 } else { plane.idle + 1 };
                 plane.idle <= patience
             });
             for plane in planes.iter().filter(|plane| plane.mass > 0.0) {
-                expected_cost += plane.mass * plane.cost;
+                expected_loss += plane.mass * plane.loss(&self.problem.centre);
                 let share = plane.mass / self.problem.c;
                 plane
                     .normal
@@ -147,6 +147,6 @@ impl<'a> Dual<'a> {
             }
         }
         self.weights = self.pull.iter().map(|pull| pull.max(self.problem.floor)).collect();
-        expected_cost - self.problem.penalty(&self.weights)
+        expected_loss - self.problem.penalty(&self.weights)
     }
 }

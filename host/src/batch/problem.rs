@@ -32,6 +32,8 @@ pub struct Problem<'a> {
     pub(super) c: f64,
     /// The least weight that is allowed.
     pub(super) floor: f64,
+    /// The weights from which the penalty is measured, and at which trainers begin.
+    pub(super) centre: Vec<f64>,
     pub(super) sizes: FeatureSizes,
 }
 
@@ -66,7 +68,13 @@ impl<'a> Problem<'a> {
             structure.check(gold)?;
             sizes.add(*structure, *frequency)?;
         }
-        Ok(Self { cases, numbers, loss, c, floor: sign.floor().into(), sizes })
+        let centre = vec![0.0; sizes.squares.len()];
+        Ok(Self { cases, numbers, loss, c, floor: sign.floor().into(), centre, sizes })
+    }
+
+    /// The same problem with the penalty `C/2 · |w − centre|²`. Its weights must take either sign.
+    pub(crate) fn centred_on(self, centre: Vec<f64>) -> Self {
+        Self { centre, ..self }
     }
 
     /// The likelihood of the right outputs, whose logarithm is minus the log loss.
@@ -103,12 +111,20 @@ impl<'a> Problem<'a> {
     }
 
     pub(super) fn penalty(&self, weights: &[f64]) -> f64 {
-        self.c / 2.0 * dot(weights, weights)
+        let change = minus(weights, &self.centre);
+        self.c / 2.0 * dot(&change, &change)
     }
 
     /// The weights that answer a dual point, which pulls on them by `pull`.
     pub(super) fn weights(&self, pull: &[f64]) -> Vec<f64> {
-        pull.iter().map(|pull| (pull / self.c).max(self.floor)).collect()
+        let answer = |(pull, centre): (&f64, &f64)| (centre + pull / self.c).max(self.floor);
+        pull.iter().zip(&self.centre).map(answer).collect()
+    }
+
+    /// The penalty's convex conjugate, the largest `pull · w − penalty(w)`. The dual objective is the
+    /// expected cost, or the entropy, less this.
+    pub(crate) fn conjugate(&self, pull: &[f64]) -> f64 {
+        self.penalty(&self.weights(pull)) + dot(pull, &self.centre)
     }
 
     /// The objective of the exp loss, and its gradient.
@@ -118,7 +134,7 @@ impl<'a> Problem<'a> {
             case.structure.add(&bench.amounts, gradient);
             Ok([value])
         })?;
-        add(&mut gradient, self.c, weights);
+        add(&mut gradient, self.c, &minus(weights, &self.centre));
         Ok((self.penalty(weights) + value, gradient))
     }
 
@@ -244,6 +260,10 @@ fn too_long_for_slack() -> Error {
         "an example is too long to decode exactly under the slack loss",
         "cut it up, round the costs, or use <option:loss=margin>",
     )
+}
+
+pub(super) fn minus(a: &[f64], b: &[f64]) -> Vec<f64> {
+    a.iter().zip(b).map(|(a, b)| a - b).collect()
 }
 
 /// `from`, moved by `share` of the way to `to`.

@@ -27,8 +27,9 @@ fn most_probable(
     epochs: u64,
     watcher: Watcher<'_>,
 ) -> Result<Optimum> {
+    let prior = |&mean: &f64| Prior { mean, variance: problem.c.recip() };
     let settings = likelihood::Settings {
-        priors: vec![Prior::centred(problem.c.recip()); problem.sizes.squares.len()],
+        priors: problem.centre.iter().map(prior).collect(),
         allow_negative: problem.floor < 0.0,
         tolerance: Some(tolerance),
         iterations: Some(epochs.try_into().unwrap_or(usize::MAX)),

@@ -1,7 +1,7 @@
 //! The objective that `subgradient` and `eg` have reached, and the gap that `eg` proves.
 
 use super::{Online, Typed};
-use crate::batch::{self, Case, Problem, lbfgs::dot};
+use crate::batch::{self, Case, Problem};
 use crate::{Dataset, Result};
 use rankle::learn::State;
 use rankle::learn::linear::{Eg, Subgradient};
@@ -56,7 +56,5 @@ fn dual(learner: &Typed<Eg>, problem: &Problem<'_>) -> Result<f64> {
         amounts.iter_mut().for_each(|amount| *amount *= frequency);
         structure.add(&amounts, &mut pull);
     }
-    pull.iter_mut().for_each(|pull| *pull = pull.max(eg.sign.floor().into()));
-    // Its C was rounded to an `f32`, which may have moved the bound by as much.
-    Ok(terms - dot(&pull, &pull) / (2.0 * f64::from(eg.c)) * (1.0 + f64::from(f32::EPSILON)))
+    Ok(terms - problem.conjugate(&pull))
 }

@@ -1,11 +1,11 @@
 //! A training file, with its names turned into numbers.
 
 use super::document::is_quoted;
+use super::saved::Saved;
 use super::{Document, MOST_LABELS, Sequence};
 use crate::{Error, Note, Result, files};
 use rankle::memory::prefetch;
-use rankle::store::Names;
-use rankle::structure::chain::{Tagger, Tokens};
+use rankle::structure::chain::Tokens;
 
 /// What people write above a column of labels.
 const HEADINGS: [&str; 8] = ["label", "labels", "tag", "tags", "class", "chunk", "ner", "upos"];
@@ -25,12 +25,8 @@ pub struct Corpus {
     /// The label of each token.
     pub(super) tags: Vec<u32>,
     pub(super) spans: Vec<Span>,
-    /// The row, the label and the weight of what a saved tagger has: for attributes, and for pairs.
-    pub(super) saved: [Vec<(u32, u16, f32)>; 2],
-    /// Whether that tagger knows a label or an attribute that no sequence has.
-    pub(crate) lacks_saved: bool,
-    /// How many times as many attributes it knows as the sequences have.
-    pub(super) saved_size: f64,
+    /// The tagger from which training goes on.
+    pub(super) saved: Option<Saved>,
 }
 
 /// One sequence of a corpus.
@@ -67,39 +63,11 @@ impl Corpus {
         Ok(corpus)
     }
 
-    fn check_size(&self) -> Result<()> {
+    pub(super) fn check_size(&self) -> Result<()> {
         let check = |span: &Span| {
             super::check_states(span.line as usize, span.length as usize, self.labels.len(), 1)
         };
         self.spans.iter().try_for_each(check)
-    }
-
-    /// Makes training go on from `tagger`, whose labels and attributes it takes in.
-    pub fn go_on_from(&mut self, tagger: &Tagger<'_>) -> Result<()> {
-        let known = (self.labels.len(), self.names.len());
-        let text = |name| str::from_utf8(name).map_err(|_| rankle::Error::Corrupt);
-        let (saved, mut labels) = (tagger.labels(), Vec::new());
-        for label in 0..saved.count() {
-            labels.push(number(&mut self.labels, text(saved.name(label))?) as u16);
-        }
-        if self.labels.len() > MOST_LABELS {
-            let cause =
-                format!("the file and the tagger have over {MOST_LABELS} labels between them");
-            return Err(Error::input(cause, "check that they are for the same task"));
-        }
-        let mut keep = |table: usize, row: u32, (label, weight): (usize, f32)| {
-            self.saved[table].extend((weight != 0.0).then_some((row, labels[label], weight)));
-        };
-        for (name, weights) in tagger.attributes() {
-            let row = number(&mut self.names, text(name)?);
-            weights.iter().for_each(|weight| keep(0, row, weight));
-        }
-        for (previous, &row) in labels.iter().enumerate() {
-            tagger.after(previous).iter().for_each(|weight| keep(1, row.into(), weight));
-        }
-        self.saved_size = tagger.attributes().count() as f64 / known.1.max(1) as f64;
-        self.lacks_saved |= (self.labels.len(), self.names.len()) != known;
-        self.check_size()
     }
 
     fn push(&mut self, sequence: &Sequence<'_>, labels: &mut Vec<u32>) -> Result<()> {
@@ -231,6 +199,7 @@ impl Corpus {
     }
 }
 
-fn number(vocabulary: &mut Vocabulary, name: &str) -> u32 {
+/// The number of `name`, which is added if it is new.
+pub(super) fn number(vocabulary: &mut Vocabulary, name: &str) -> u32 {
     vocabulary.get_index_of(name).unwrap_or_else(|| vocabulary.insert_full(name.into()).0) as u32
 }

@@ -1,5 +1,6 @@
 //! A file of sequences, and where on each line its label stands.
 
+use super::columns;
 use super::format::{Layout, Sequence, Sequences, has_value};
 use crate::files::{self, quoted};
 use crate::{Error, Note, Result};
@@ -28,6 +29,8 @@ pub enum LabelColumn {
 pub struct Reading {
     /// Where the labels are. Without this, the file is in CRFsuite's format.
     pub label_column: Option<LabelColumn>,
+    /// The columns that are attributes, counting from 1. Without any, the cells decide.
+    pub attribute_columns: Vec<usize>,
     /// The encoding of text that is not Unicode, if it is not to be guessed.
     pub encoding: Option<String>,
 }
@@ -38,6 +41,8 @@ pub struct Document {
     text: String,
     file: Option<PathBuf>,
     layout: Layout,
+    /// The columns that are attributes, counting from 0, unless all but the label's are.
+    attributes: Option<Vec<usize>>,
     /// Whether the user said where the labels are.
     is_settled: bool,
     /// What the user should know about the reading.
@@ -73,6 +78,11 @@ impl Document {
         let has_inside = |marks: &[char]| text.lines().any(|line| line.trim().contains(marks));
         let has_tabs = text.lines().any(|line| line.trim_end().contains('\t'));
         let layout = match label_column {
+            None if !reading.attribute_columns.is_empty() => {
+                let cause = "<option:attribute-columns> is for a file of columns";
+                return Err(Error::usage(cause, "give its <option:label-column> too"));
+            }
+            Some(label) if has_tabs && !reading.attribute_columns.is_empty() => Layout::Tabs(label),
             _ if has_tabs => Layout::with_tabs(label_column),
             Some(label) if has_inside(&[' ']) => Layout::Spaces(label),
             Some(LabelColumn::Absent) => Layout::Spaces(LabelColumn::Absent),
@@ -85,13 +95,47 @@ impl Document {
             }
             _ => Layout::with_tabs(label_column),
         };
-        let is_settled = label_column.is_some();
-        Ok(Self { text, file: None, layout, is_settled, notes: Vec::from_iter(note) })
+        let (is_settled, notes) = (label_column.is_some(), Vec::from_iter(note));
+        let mut document = Self { text, file: None, layout, attributes: None, is_settled, notes };
+        if let Layout::Tabs(label) | Layout::Spaces(label) = layout {
+            document.choose_attributes(label, &reading.attribute_columns)?;
+        }
+        Ok(document)
+    }
+
+    /// Settles which columns are attributes. Those that were `given` count from 1.
+    fn choose_attributes(&mut self, label: LabelColumn, given: &[usize]) -> Result<()> {
+        let sample = self.sample();
+        if self.layout == Layout::Spaces(LabelColumn::Absent) && sample.is_prose() {
+            let cause = "the lines seem to be sentences, and each would be tagged as one token";
+            let mend =
+                "put each token on a line of its own, with an empty line after each sentence";
+            return Err(Error::input(cause, mend));
+        }
+        if given.is_empty() {
+            let (attributes, note) = columns::attributes(&sample, label)?;
+            self.attributes = attributes;
+            self.notes.extend(note);
+            return Ok(());
+        }
+        let width = sample.rows.iter().map(Vec::len).max().unwrap_or(0);
+        for &column in given {
+            let cause = if !(1..=width).contains(&column) {
+                format!("there is no column {column}: they go from 1 to {width}")
+            } else if label.index(width) == Some(column - 1) {
+                format!("column {column} has the labels, and cannot be an attribute too")
+            } else {
+                continue;
+            };
+            return Err(Error::input(cause, "check <option:attribute-columns>"));
+        }
+        self.attributes = Some(given.iter().map(|column| column - 1).collect());
+        Ok(())
     }
 
     /// A reader of its sequences.
     pub fn sequences(&self) -> Sequences<'_> {
-        Sequences::new(&self.text, self.layout)
+        Sequences::new(&self.text, self.layout, self.attributes.as_deref())
     }
 
     /// Gives back the memory of the text, once it has been read.
@@ -120,7 +164,10 @@ impl Document {
     /// Asks where the labels are if the first column looks like words, numbers of tokens or
     /// attributes, and another like labels.
     pub(super) fn check_for_training(&self) -> Result<()> {
-        let Some(sample) = self.sample() else { return Ok(()) };
+        if self.is_settled {
+            return Ok(());
+        }
+        let sample = self.sample();
         let (first, others) = (sample.column(LabelColumn::At(0)), sample.other_columns());
         let kinds = variety(&first);
         let is_most_varied = others.iter().all(|(_, other)| variety(other) <= kinds);
@@ -133,7 +180,7 @@ impl Document {
                 && (is_most_varied && variety(fields) < kinds
                     || is_attributes && variety(fields) <= kinds
                     || kinds == 1
-                    || sample.is_numbered)
+                    || sample.is_numbered && sample.longest > 2)
         };
         // CoNLL-U's `_` is a field that was left empty.
         let is_sparse =
@@ -148,7 +195,10 @@ impl Document {
     /// Asks where the labels are if a tagger knows few of those in the first column. One name
     /// throughout is taken for a placeholder.
     pub(super) fn check_for_tagging(&self, is_label: &dyn Fn(&str) -> bool) -> Result<()> {
-        let Some(sample) = self.sample() else { return Ok(()) };
+        if self.is_settled {
+            return Ok(());
+        }
+        let sample = self.sample();
         let (first, others) = (sample.column(LabelColumn::At(0)), sample.other_columns());
         let known = |fields: &[&str]| fields.iter().filter(|field| is_label(field)).count();
         if 2 * known(&first) >= first.len() || variety(&first) == 1 && first.len() > 1 {
@@ -161,11 +211,8 @@ impl Document {
         Err(question(&first, "does not have the tagger's labels", other))
     }
 
-    /// The first tokens, unless it is settled where their labels are.
-    fn sample(&self) -> Option<Sample<'_>> {
-        if self.is_settled {
-            return None;
-        }
+    /// The first tokens.
+    fn sample(&self) -> Sample<'_> {
         let (mut rows, mut place) = (Vec::new(), 0);
         let (mut counted, mut longest) = ([0; 2], 0);
         for line in self.text.lines().filter(|line| !Layout::is_remark(line)) {
@@ -173,8 +220,11 @@ impl Document {
                 break;
             } else if line.trim_ascii().is_empty() {
                 place = 0;
-            } else if !line.starts_with("@weight") {
-                let row: Vec<&str> = line.trim_end().split('\t').map(str::trim_ascii).collect();
+            } else if !line.starts_with("@weight") && !line.starts_with("-DOCSTART-") {
+                let row: Vec<&str> = match self.layout {
+                    Layout::Spaces(_) => line.split_ascii_whitespace().collect(),
+                    _ => line.trim_end().split('\t').map(str::trim_ascii).collect(),
+                };
                 for (from, counted) in counted.iter_mut().enumerate() {
                     *counted += usize::from(row[0].parse() == Ok(place + from));
                 }
@@ -183,29 +233,49 @@ impl Document {
                 rows.push(row);
             }
         }
-        Some(Sample { is_numbered: longest > 2 && counted.contains(&rows.len()), rows })
+        Sample {
+            is_numbered: counted.iter().any(|&count| count > 0 && 10 * count >= 9 * rows.len()),
+            longest,
+            rows,
+        }
     }
 }
 
 /// The fields of some tokens.
-struct Sample<'t> {
+pub(super) struct Sample<'t> {
     rows: Vec<Vec<&'t str>>,
-    /// Whether the first field counts the tokens of each sequence, from 0 or from 1.
-    is_numbered: bool,
+    /// Whether the first field counts the tokens of nearly each sequence, from 0 or from 1.
+    pub is_numbered: bool,
+    /// The most tokens in a sequence.
+    longest: usize,
 }
 
 type Column<'t> = (LabelColumn, Vec<&'t str>);
 
 impl<'t> Sample<'t> {
     /// The fields of a column that are not blank.
-    fn column(&self, column: LabelColumn) -> Vec<&'t str> {
+    pub fn column(&self, column: LabelColumn) -> Vec<&'t str> {
         let fields = self.rows.iter().filter_map(|row| row.get(column.index(row.len())?));
         fields.copied().filter(|field| !field.is_empty()).collect()
     }
 
+    /// How many columns every row has.
+    pub fn width(&self) -> usize {
+        self.rows.iter().map(Vec::len).min().unwrap_or(0)
+    }
+
+    /// Whether the rows look like running text: bare words, of which many rows have more than the
+    /// shortest.
+    fn is_prose(&self) -> bool {
+        let width = self.width();
+        let longer = self.rows.iter().filter(|row| row.len() > width).count();
+        let named = self.rows.iter().filter(|row| row.iter().any(|field| field.contains('=')));
+        5 * longer > self.rows.len() && 2 * named.count() < self.rows.len()
+    }
+
     /// The columns after the first that every row has, and the last.
     fn other_columns(&self) -> Vec<Column<'t>> {
-        let width = self.rows.iter().map(Vec::len).min().unwrap_or(0);
+        let width = self.width();
         let columns =
             (1..width).map(LabelColumn::At).chain((width > 1).then_some(LabelColumn::Last));
         columns.map(|column| (column, self.column(column))).collect()
@@ -218,20 +288,24 @@ pub(super) fn is_quoted(field: &str) -> bool {
 }
 
 /// How many different fields there are.
-fn variety(fields: &[&str]) -> usize {
+pub(super) fn variety(fields: &[&str]) -> usize {
     fields.iter().collect::<HashSet<_>>().len()
 }
 
+/// The first few fields, for a message.
+pub(super) fn examples(fields: &[&str]) -> String {
+    fields.iter().take(3).map(|field| quoted(field)).collect::<Vec<_>>().join(", ")
+}
+
 fn question(first: &[&str], doubt: &str, other: Option<&Column<'_>>) -> Error {
-    let some = |fields: &[&str]| {
-        fields.iter().take(3).map(|field| quoted(field)).collect::<Vec<_>>().join(", ")
-    };
     let otherwise = match other {
-        Some((column, fields)) => format!("<option:label-column={column}> for {}", some(fields)),
+        Some((column, fields)) => {
+            format!("<option:label-column={column}> for {}", examples(fields))
+        }
         None => "<option:label-column=none> if the tokens have no labels".to_owned(),
     };
     Error::input(
-        format!("the first column ({}) {doubt}", some(first)),
+        format!("the first column ({}) {doubt}", examples(first)),
         format!("say which has them: {otherwise}, or <option:label-column=1> if the first does"),
     )
 }

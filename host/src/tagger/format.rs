@@ -117,13 +117,15 @@ impl Layout {
 pub struct Sequences<'t> {
     lines: std::iter::Zip<std::ops::RangeFrom<usize>, Pieces<'t>>,
     layout: Layout,
+    /// The columns that are attributes, unless all but the label's are.
+    attributes: Option<&'t [usize]>,
     /// How many columns the first token had.
     width: Option<usize>,
 }
 
 impl<'t> Sequences<'t> {
-    pub(super) fn new(text: &'t str, layout: Layout) -> Self {
-        Self { lines: (1..).zip(Pieces::new(text, b'\n')), layout, width: None }
+    pub(super) fn new(text: &'t str, layout: Layout, attributes: Option<&'t [usize]>) -> Self {
+        Self { lines: (1..).zip(Pieces::new(text, b'\n')), layout, attributes, width: None }
     }
 
     /// Reads the next sequence into `sequence`, and tells whether there was one.
@@ -201,7 +203,8 @@ impl<'t> Sequences<'t> {
             return Err(Error::input(cause, mend));
         }
         for (index, field) in columns.iter().map(|field| field.trim_ascii()).enumerate() {
-            if Some(index) == place || field.is_empty() {
+            let is_left_out = self.attributes.is_some_and(|chosen| !chosen.contains(&index));
+            if Some(index) == place || is_left_out || field.is_empty() {
                 continue;
             }
             let (name, value) =

@@ -4,12 +4,15 @@
 //! weights for it and stores them in a pack, from which the core's
 //! [`Tagger`](rankle::structure::chain::Tagger) tags.
 
+mod columns;
 mod corpus;
+mod counts;
 mod crf;
 mod document;
 mod format;
 mod model;
 mod online;
+mod saved;
 mod score;
 mod table;
 mod train;

@@ -1,6 +1,8 @@
 //! Which weights a tagger of a corpus has, and the corpus as examples for them.
 
 use super::corpus::Span;
+use super::counts::{self, ByRow};
+use super::saved::Update;
 use super::table::{Table, is_worth_filling};
 use super::{Corpus, MOST_WEIGHTS};
 use crate::pack::{of_sections, written};
@@ -9,7 +11,7 @@ use rankle::learn::Choice;
 use rankle::memory::prefetch;
 use rankle::number::Real;
 use rankle::store::Strings;
-use rankle::structure::chain::{SparseChain, Sparsity, Support, Tagger};
+use rankle::structure::chain::{Counts, SparseChain, Sparsity, Support, Tagger};
 
 /// Which pairs of attribute and label, and of two labels, have a weight.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,10 +34,10 @@ impl Pairs {
         if self == Self::All {
             return [Table::full(width), Table::full(width)];
         }
-        let [mut attributes, mut pairs] = corpus
-            .saved
-            .each_ref()
-            .map(|weights| weights.iter().map(|&(row, label, _)| (row, label)).collect::<Vec<_>>());
+        let [mut attributes, mut pairs] = [0, 1].map(|table| {
+            let saved = corpus.saved.iter().flat_map(|saved| &saved.weights[table]);
+            saved.map(|&(row, label, _)| (row, label)).collect::<Vec<_>>()
+        });
         // Label by label, an attribute has only to remember the last with which it was seen.
         let mut tokens_of = vec![Vec::new(); width];
         for (token, &label) in corpus.tags.iter().enumerate() {
@@ -66,12 +68,26 @@ impl Pairs {
 pub(super) struct Model<'a> {
     pub corpus: &'a Corpus,
     pub support: Support<'a>,
+    /// How the learner goes on from a saved tagger, if that is its prior.
+    pub update: Option<Update<'a>>,
     /// The gold output of each sequence, one after another.
     golds: Vec<u32>,
 }
 
+/// The values of the features, as a learner sees them. Each list is empty if all are 1.
+pub(super) struct Values<R> {
+    /// For each occurrence of an attribute.
+    attributes: Vec<R>,
+    /// For each entry of the pairs of labels.
+    pairs: Vec<R>,
+}
+
 impl<'a> Model<'a> {
-    pub fn new(corpus: &'a Corpus, [attributes, pairs]: &'a [Table; 2]) -> Result<Self> {
+    pub fn new(
+        corpus: &'a Corpus,
+        [attributes, pairs]: &'a [Table; 2],
+        update: Option<Update<'a>>,
+    ) -> Result<Self> {
         let (count, labels) = (corpus.names.len(), corpus.labels.len());
         let support = Support { count, attributes: attributes.view(), pairs: pairs.view() };
         if support.weights() > MOST_WEIGHTS {
@@ -86,17 +102,33 @@ impl<'a> Model<'a> {
             let chain = SparseChain::new(&support, corpus.tokens_of(span, &corpus.values))?;
             chain.output(corpus.tags(span), &mut golds[span.first_gold as usize..])?;
         }
-        Ok(Self { corpus, support, golds })
+        Ok(Self { corpus, support, update, golds })
     }
 
-    /// The chain of a sequence. `values` are the corpus's own, in the precision that is wanted.
+    /// The corpus's values, in an update each times the deviation of its row. `narrow` gives them
+    /// the precision that is wanted.
+    pub fn values<R>(&self, narrow: fn(f64) -> R) -> Values<R> {
+        let Some(deviations) = self.update.map(|update| update.deviations()) else {
+            let attributes = self.corpus.values.iter().copied().map(narrow).collect();
+            return Values { attributes, pairs: Vec::new() };
+        };
+        let valued = (0..self.corpus.tokens()).flat_map(|token| self.corpus.valued_at(token));
+        let pairs = self.by_place(&deviations).split_off(self.support.first_pair());
+        Values {
+            attributes: valued.map(|(row, value)| narrow(value * deviations[0][row])).collect(),
+            pairs: pairs.into_iter().map(narrow).collect(),
+        }
+    }
+
+    /// The chain of a sequence.
     #[inline]
     pub fn chain<'m, R: Real>(
         &'m self,
         span: &Span,
-        values: &'m [R],
+        values: &'m Values<R>,
     ) -> Result<SparseChain<'m, R>> {
-        Ok(SparseChain::new(&self.support, self.corpus.tokens_of(span, values))?)
+        let tokens = self.corpus.tokens_of(span, &values.attributes);
+        Ok(SparseChain::new(&self.support, tokens)?.with_pair_values(&values.pairs))
     }
 
     #[inline]
@@ -114,18 +146,60 @@ impl<'a> Model<'a> {
         (0..self.support.weights()).filter(move |&place| !is_hole(place))
     }
 
-    /// The weights of the tagger from which training goes on, or zeros.
-    pub fn start(&self) -> Vec<f32> {
+    /// The tables of the attributes and of the previous labels, each with its first place.
+    fn tables(&self) -> [(Sparsity<'a>, usize); 2] {
+        [(self.support.attributes, 0), (self.support.pairs, self.support.first_pair())]
+    }
+
+    /// For each place, the number of its row. Holes get 1.
+    fn by_place(&self, numbers: &ByRow) -> Vec<f64> {
+        let mut spread = vec![1.0; self.support.weights()];
+        for ((table, first), numbers) in self.tables().into_iter().zip(numbers) {
+            for (row, &number) in numbers.iter().enumerate() {
+                table.each_in(row).for_each(|(_, entry)| spread[first + entry] = number);
+            }
+        }
+        spread
+    }
+
+    /// The weights of the saved tagger in log odds, or zeros.
+    pub fn saved(&self) -> Vec<f64> {
         let mut weights = vec![0.0; self.support.weights()];
-        let tables =
-            [(self.support.attributes, 0), (self.support.pairs, self.support.first_pair())];
-        for ((table, first), saved) in tables.into_iter().zip(&self.corpus.saved) {
+        let saved = self.corpus.saved.iter().flat_map(|saved| &saved.weights);
+        for ((table, first), saved) in self.tables().into_iter().zip(saved) {
             for &(row, label, weight) in saved {
                 let entry = table.find(row as usize, label.into());
-                weights[first + entry.expect("a table has the saved entries")] = weight;
+                weights[first + entry.expect("a table has the saved entries")] = weight.into();
             }
         }
         weights
+    }
+
+    /// For each place, how far the tagger's weight moves when the learner's moves by 1.
+    pub fn deviations(&self) -> Vec<f64> {
+        let Some(update) = self.update else { return vec![1.0; self.support.weights()] };
+        self.by_place(&update.deviations()).iter().map(|own| own / update.scale).collect()
+    }
+
+    /// The learner's weights under which it agrees with the saved tagger, or zeros.
+    pub fn start(&self) -> Vec<f32> {
+        if self.update.is_none() {
+            return vec![0.0; self.support.weights()];
+        }
+        let weights = self.saved().into_iter().zip(self.deviations());
+        weights.map(|(weight, deviation)| (weight / deviation) as f32).collect()
+    }
+
+    /// The tagger's weights, from those that a learner reached from [`Model::start`].
+    pub fn finish(&self, mut learnt: Vec<f32>) -> Vec<f32> {
+        let Some(update) = self.update else { return learnt };
+        let (saved, start, deviations) = (self.saved(), self.start(), self.deviations());
+        let shares = self.by_place(&update.shares(&self.corpus.counts()));
+        for (place, weight) in learnt.iter_mut().enumerate() {
+            let change = f64::from(*weight - start[place]) * deviations[place];
+            *weight = (saved[place] + shares[place] * change) as f32;
+        }
+        learnt
     }
 
     /// Brings into the cache the sequences whose turn is near, in steps that each need the last.
@@ -145,7 +219,7 @@ impl<'a> Model<'a> {
     }
 
     /// A pack that holds the tagger with these weights. Those that are zero take no room.
-    pub fn pack(&self, weights: &[f32]) -> Result<Vec<u8>> {
+    pub fn pack(&self, weights: &[f32], are_log_odds: bool) -> Result<Vec<u8>> {
         rankle::error::ensure_finite(weights)?;
         let (Corpus { names, .. }, labels) = (self.corpus, self.corpus.labels());
         let (own, pairs) = weights.split_at(self.support.first_pair());
@@ -181,7 +255,18 @@ impl<'a> Model<'a> {
             });
             writer.bytes(&entries);
         });
-        of_sections(&[(Tagger::SECTION, section)])
+        let weights = (0..names.len()).flat_map(|at| row(at).map(move |(_, weight)| (at, weight)));
+        let unit = if are_log_odds { 1.0 } else { self.corpus.unit(weights) };
+        let counts = counts::section(self.corpus, &self.counts(), unit, count + labels.len());
+        of_sections(&[(Tagger::SECTION, section), (Counts::SECTION, counts)])
+    }
+
+    /// How often each row has occurred, in the corpus and in the data of its prior.
+    fn counts(&self) -> ByRow {
+        let mut counts = self.corpus.counts();
+        let saved = self.update.iter().flat_map(|update| update.saved.counts.iter().flatten());
+        counts.iter_mut().flatten().zip(saved).for_each(|(count, saved)| *count += saved);
+        counts
     }
 
     /// The table of the pairs of labels whose weight is not zero, and the weight of each entry.

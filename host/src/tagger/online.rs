@@ -1,12 +1,12 @@
 //! Training a tagger with an online learner, in shuffled passes.
 
-use super::model::Model;
+use super::model::{Model, Values};
 use super::train::chains;
 use super::{Recipe, STATES_A_REPORT, Trained};
 use crate::batch::{Trainer, shuffle};
 use crate::online::{self, Online};
 use crate::{Error, Result, Watcher};
-use rankle::learn::linear::{PassiveAggressive, Perceptron};
+use rankle::learn::linear::{Bayes, PassiveAggressive, Perceptron};
 use rankle::learn::{Choice, Evidence, Observation, Outcome, Value};
 use rankle::structure::chain::SparseChain;
 use rankle::structure::{Cost, Loss};
@@ -38,7 +38,7 @@ type Observe<'a> =
 /// Shuffled passes over a corpus.
 struct Passes<'a> {
     model: &'a Model<'a>,
-    values: &'a [f32],
+    values: &'a Values<f32>,
     cost: Cost<'a>,
     scratch: Vec<u32>,
     random: Random,
@@ -51,10 +51,11 @@ pub(super) fn train(
     watcher: Watcher<'_>,
 ) -> Result<(Vec<f32>, Trained)> {
     let corpus = model.corpus;
-    let values: Vec<f32> = corpus.values.iter().map(|&value| value as f32).collect();
+    let values = model.values(|value| value as f32);
     let (mut passes, mut learner) = Passes::new(model, &values, recipe)?;
     let has_objective = online::takes(recipe.learner, "loss");
-    let chains = if has_objective { chains(model)? } else { Vec::new() };
+    let exact = has_objective.then(|| model.values(|value| value));
+    let chains = exact.as_ref().map_or(Ok(Vec::new()), |values| chains(model, values))?;
     let loss = recipe.loss.unwrap_or_default();
     let problem = has_objective.then(|| recipe.problem(loss, model, &chains)).transpose()?;
     let affordable =
@@ -96,12 +97,12 @@ pub(super) fn train(
             recipe.learner
         ));
     }
-    // After many thousands of epochs, rounding can lead `eg` away from the minimum again.
+    // Each step of `eg` raises its dual, but need not lower its objective, so the best is kept.
     match best.filter(|_| !settled) {
         Some((objective, gap, weights)) => {
-            Ok((weights, Trained { objective: Some(objective), gap, ..trained }))
+            Ok((model.finish(weights), Trained { objective: Some(objective), gap, ..trained }))
         }
-        None => Ok((learner.values(), trained)),
+        None => Ok((model.finish(learner.values()), trained)),
     }
 }
 
@@ -118,7 +119,7 @@ fn left_after(objectives: &[f64]) -> f64 {
 impl<'a> Passes<'a> {
     fn new(
         model: &'a Model<'a>,
-        values: &'a [f32],
+        values: &'a Values<f32>,
         recipe: &Recipe<'a>,
     ) -> Result<(Self, Box<dyn Online>)> {
         let corpus = model.corpus;
@@ -127,7 +128,17 @@ impl<'a> Passes<'a> {
         let defaults = [
             ("allow-negative", Value::Number(1.0)),
             ("average", Value::Number(1.0)),
-            ("rivals", Value::Word("best")),
+            // A saved tagger makes few mistakes, so it must learn from its narrow wins too.
+            ("rivals", Value::Word(if model.update.is_some() { "violating" } else { "best" })),
+            // The prior of an update has the variance 1.
+            (
+                "variance",
+                Value::Number(if model.update.is_some() {
+                    1.0
+                } else {
+                    Bayes::DEFAULT.variance.into()
+                }),
+            ),
             ("examples", Value::Number(corpus.sequences() as f64)),
             ("capacity", Value::Number(parts as f64)),
         ];

@@ -1,8 +1,9 @@
 //! Training a tagger with any learner of weights.
 
-use super::model::Model;
+use super::model::{Model, Values};
+use super::saved::Update;
 use super::{Corpus, Pairs, crf, online};
-use crate::batch::{Case, Problem, Stopping, Trainer};
+use crate::batch::{Case, Problem, Solution, Stopping, Trainer};
 use crate::{Result, Watcher};
 use rankle::learn::{Sign, Value};
 use rankle::structure::chain::SparseChain;
@@ -67,6 +68,11 @@ impl<'a> Recipe<'a> {
         self.trainer == Some(Trainer::Lbfgs) && self.loss.is_none_or(|loss| loss == Loss::Log)
     }
 
+    /// The loss that the learner minimises, unless that is an online learner's usual one.
+    pub(super) fn chosen_loss(&self) -> Option<Loss> {
+        self.trainer.map_or(self.loss, |trainer| trainer.loss(self.loss).ok())
+    }
+
     /// The objective of `model`, whose sequences are `chains`.
     pub(super) fn problem(
         &self,
@@ -80,25 +86,29 @@ impl<'a> Recipe<'a> {
             cost: self.cost(),
             frequency: span.weight,
         });
-        Problem::new(cases.collect(), loss, self.c.unwrap_or(1.0), Sign::Any)
+        let problem = Problem::new(cases.collect(), loss, self.c.unwrap_or(1.0), Sign::Any)?;
+        Ok(problem.centred_on(model.start().into_iter().map(f64::from).collect()))
     }
 }
 
-pub(super) fn chains<'a>(model: &'a Model<'_>) -> Result<Vec<SparseChain<'a, f64>>> {
-    let Corpus { spans, values, .. } = model.corpus;
-    spans.iter().map(|span| model.chain(span, values)).collect()
+pub(super) fn chains<'a>(
+    model: &'a Model<'_>,
+    values: &'a Values<f64>,
+) -> Result<Vec<SparseChain<'a, f64>>> {
+    model.corpus.spans.iter().map(|span| model.chain(span, values)).collect()
 }
 
 /// Trains a tagger on `corpus`. `watcher` is told the epochs, or the share of them that is done.
 pub fn train(corpus: &Corpus, recipe: &Recipe<'_>, watcher: Watcher<'_>) -> Result<Trained> {
     let tables = recipe.pairs.tables(corpus);
-    let model = Model::new(corpus, &tables)?;
+    let model = Model::new(corpus, &tables, Update::new(corpus, recipe))?;
     let (weights, trained) = match recipe.trainer {
         Some(trainer) => in_batch(&model, trainer, recipe, watcher)?,
         None => online::train(&model, recipe, watcher)?,
     };
     Ok(Trained {
-        pack: model.pack(&weights)?,
+        pack: model
+            .pack(&weights, recipe.chosen_loss() == Some(Loss::Log) || model.update.is_some())?,
         weights: model.places().count(),
         kept: weights.iter().filter(|&&weight| weight != 0.0).count(),
         ..trained
@@ -111,12 +121,16 @@ fn in_batch(
     recipe: &Recipe<'_>,
     watcher: Watcher<'_>,
 ) -> Result<(Vec<f32>, Trained)> {
-    let fit = if recipe.is_crf() {
-        crf::train(model, recipe, watcher)?
+    let narrow = |fit: &Solution| fit.weights.iter().map(|&weight| weight as f32).collect();
+    let (weights, fit) = if recipe.is_crf() {
+        let fit = crf::train(model, recipe, watcher)?;
+        (narrow(&fit), fit)
     } else {
-        let chains = chains(model)?;
+        let values = model.values(|value| value);
+        let chains = chains(model, &values)?;
         let problem = recipe.problem(trainer.loss(recipe.loss)?, model, &chains)?;
-        trainer.train(&problem, recipe.stopping, watcher)?
+        let fit = trainer.train(&problem, recipe.stopping, watcher)?;
+        (model.finish(narrow(&fit)), fit)
     };
     let trained = Trained {
         objective: Some(fit.objective),
@@ -125,5 +139,5 @@ fn in_batch(
         stopped_short: fit.stopped_short,
         ..Trained::default()
     };
-    Ok((fit.weights.iter().map(|&weight| weight as f32).collect(), trained))
+    Ok((weights, trained))
 }

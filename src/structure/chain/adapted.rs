@@ -2,7 +2,7 @@
 
 use super::tagger::{bucket_of, hash, stir};
 use super::trellis::{Grid, decode_on_grid, rows_mut};
-use super::{Sentence, Tagger, Tokens, Trellis};
+use super::{Counts, Sentence, Source, Tagger, Tokens, Trellis};
 use crate::error::ensure;
 use crate::memory::{self, Assured, Carve, at};
 use crate::names::Names;
@@ -13,12 +13,18 @@ use crate::{Error, Result};
 /// ordinary size leave so large a weight all but fixed, and the model is linear like any other.
 const TRUST: f32 = 65_536.0;
 
+/// The squared length of a token's features up to which its context takes a part of each correction.
+const LEAST_LENGTH: f32 = 3.0;
+
 /// A sentence as an example for any learner of weights.
 ///
 /// An attribute and a label find their correction by the hash of their two names. So the RAM does
 /// not grow with the tagger, attributes that it has never seen are learnt too, and the corrections
 /// still hold for a tagger that was trained again, however that numbers its labels. The last weight
 /// is that of the tagger's own scores, so the learner must begin at [`Adapted::start`].
+///
+/// The tagger's scores are brought to log odds, so that a learner's steps suit it however it was
+/// trained. Each attribute's value is multiplied by its [deviation](Counts::deviation).
 #[derive(Clone, Copy, Debug)]
 pub struct Adapted<'a> {
     trellis: Trellis,
@@ -26,10 +32,35 @@ pub struct Adapted<'a> {
     corrections: usize,
     /// Each attribute as the hash of its name.
     tokens: Tokens<'a>,
+    /// For each token, the conjunction of all its attributes.
+    contexts: &'a [Context],
     /// The hash of each label's name.
     labels: &'a [u32],
-    /// The tagger's score for each part.
+    /// The deviation of each label as a previous label.
+    deviations: &'a [f32],
+    /// The tagger's score for each part, in log odds.
     trained: &'a [f32],
+}
+
+/// One more attribute of a token, which only a token with just the same attributes shares.
+///
+/// If all its attributes are common, a learner has no rare one to put a mistake down to, and one odd
+/// label would overturn a common word. So up to half of each correction goes to the context instead.
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Context {
+    hash: u32,
+    value: f32,
+}
+
+impl Context {
+    fn of(tokens: &Tokens<'_>, position: usize) -> Self {
+        let (mut hash, mut squares) = (0u32, 0.0);
+        tokens.each(position, |attribute, value| {
+            (hash, squares) = (hash.wrapping_add(stir(attribute as u32)), squares + value * value);
+        });
+        Self { hash, value: libm::sqrtf((LEAST_LENGTH - squares).min(squares).max(0.0)) }
+    }
 }
 
 impl<'a> Adapted<'a> {
@@ -49,7 +80,7 @@ impl<'a> Adapted<'a> {
         let Some((_, places)) = weights.split_last_mut() else { return };
         let (mut count, corrections) = (0usize, places.len());
         each_weight(tagger, &mut |_, _, weight| count += usize::from(weight != 0.0));
-        let share = (corrections as f32 / count as f32).min(1.0);
+        let share = (corrections as f32 / count as f32).min(1.0) / tagger.unit();
         each_weight(tagger, &mut |attribute, label, weight| {
             let place = place_of(attribute, hash(tagger.labels().name(label)), corrections);
             places.get_mut(place).into_iter().for_each(|sum| *sum += share * weight);
@@ -58,8 +89,18 @@ impl<'a> Adapted<'a> {
 
     /// The words that [`Adapted::new`] needs for a sentence of this length and this many names.
     pub fn words(tagger: &Tagger<'_>, length: usize, names: usize) -> usize {
-        let trellis = tagger.trellis(length);
-        memory::total([trellis.shape::<f32>(0).parts, trellis.labels, length, 1, names, names])
+        let trellis @ Trellis { labels, .. } = tagger.trellis(length);
+        let contexts = memory::words_for::<Context>(length);
+        memory::total([
+            trellis.shape::<f32>(0).parts,
+            labels,
+            labels,
+            contexts,
+            length,
+            1,
+            names,
+            names,
+        ])
     }
 
     /// Scores `sentence` for a learner of this many weights, and keeps all that it needs in `words`.
@@ -94,14 +135,24 @@ impl<'a> Adapted<'a> {
         let needed = Self::words(tagger, tagger.check(sentence)?, sentence.names.count());
         ensure(needed <= words.len(), Error::ShortScratch)?;
         let trellis = tagger.trellis(sentence.length()?);
-        let trained = tagger.score(sentence, trellis.grid(), &mut words)?;
-        let (starts, values) =
-            (words.carve(sentence.starts.len())?, words.carve(sentence.values.len())?);
+        let trained = tagger.log_odds(sentence, trellis.grid(), &mut words)?;
+        let counts = tagger.counts().unwrap_or(Counts::NONE);
+        let starts = words.carve(sentence.starts.len())?;
         memory::copy(sentence.starts, starts);
-        memory::copy(sentence.values, values);
-        let tokens = Tokens { starts, attributes: hashes(sentence.names, &mut words)?, values };
-        let labels = hashes(&tagger.labels(), &mut words)?;
-        let chain = Self { trellis, corrections: weights - 1, tokens, labels, trained: &[] };
+        let (attributes, values) =
+            sources(sentence.names, |name| Source::Attribute(name), &counts, &mut words)?;
+        values.iter_mut().zip(sentence.values).for_each(|(deviation, value)| *deviation *= value);
+        let (labels, deviations) =
+            sources(&tagger.labels(), |name| Source::PreviousLabel(name), &counts, &mut words)?;
+        let tokens = Tokens { starts, attributes, values };
+        // Without counts, no attribute is known to be common.
+        let contexts = words.carve(tagger.counts().map_or(0, |_| trellis.length))?;
+        for (position, context) in contexts.iter_mut().enumerate() {
+            *context = Context::of(&tokens, position);
+        }
+        let corrections = weights - 1;
+        let chain =
+            Self { trellis, corrections, tokens, contexts, labels, deviations, trained: &[] };
         // The learner's weights add its start back.
         for (row, scores) in
             rows_mut(trained, labels.len()).enumerate().filter(|_| !start.is_empty())
@@ -118,10 +169,16 @@ impl<'a> Adapted<'a> {
     /// Visits the hash and the value of each attribute of a row of parts.
     #[inline(always)]
     fn each_source(&self, row: usize, mut visit: impl FnMut(u32, f32)) {
-        match row.checked_sub(self.trellis.length).and_then(|row| self.labels.get(row)) {
-            // Flipped, to differ from an attribute that has the label's name.
-            Some(&previous) => visit(!previous, 1.0),
-            None => self.tokens.each(row, |attribute, value| visit(attribute as u32, value)),
+        match row.checked_sub(self.trellis.length) {
+            // Flipped, as in `Source::hash`.
+            Some(previous) => visit(!at(self.labels, previous), at(self.deviations, previous)),
+            None => {
+                self.tokens.each(row, |attribute, value| visit(attribute as u32, value));
+                if let Some(context) = self.contexts.get(row).filter(|context| context.value > 0.0)
+                {
+                    visit(context.hash, context.value);
+                }
+            }
         }
     }
 
@@ -151,10 +208,19 @@ fn each_weight(tagger: &Tagger<'_>, visit: &mut dyn FnMut(u32, usize, f32)) {
     }
 }
 
-fn hashes<'a>(names: &dyn Names, words: &mut &'a mut [u32]) -> Result<&'a [u32]> {
-    let hashes = words.carve(names.count())?;
-    hashes.iter_mut().enumerate().for_each(|(index, slot)| *slot = hash(names.name(index)));
-    Ok(hashes)
+/// The hash of each of `names`, and the deviation of its row.
+fn sources<'a>(
+    names: &dyn Names,
+    source: fn(&[u8]) -> Source<'_>,
+    counts: &Counts<'_>,
+    words: &mut &'a mut [u32],
+) -> Result<(&'a [u32], &'a mut [f32])> {
+    let (hashes, deviations) = (words.carve(names.count())?, words.carve(names.count())?);
+    for (index, (slot, deviation)) in hashes.iter_mut().zip(&mut *deviations).enumerate() {
+        let name = names.name(index);
+        (*slot, *deviation) = (hash(name), Counts::deviation(counts.of(source(name))));
+    }
+    Ok((hashes, deviations))
 }
 
 impl Structure for Adapted<'_> {

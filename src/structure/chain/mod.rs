@@ -21,6 +21,7 @@
 //! ```
 
 mod adapted;
+mod counts;
 mod hypotheses;
 mod marginals;
 mod slack;
@@ -32,6 +33,7 @@ mod trellis;
 mod viterbi;
 
 pub use adapted::Adapted;
+pub use counts::{Counts, Source};
 pub use hypotheses::Hypotheses;
 pub use sparse::{SparseChain, Support};
 pub use sparsity::{Label, Sparsity};

@@ -115,17 +115,31 @@ impl Support<'_> {
 pub struct SparseChain<'a, R = f32> {
     support: &'a Support<'a>,
     tokens: Tokens<'a, R>,
+    /// The value of each entry of the pairs of labels, or nothing if all are 1.
+    pair_values: &'a [R],
 }
 
 impl<'a, R: Real> SparseChain<'a, R> {
     /// The chain of `tokens`.
     #[inline]
     pub fn new(support: &'a Support<'a>, tokens: Tokens<'a, R>) -> Result<Self> {
-        let (chain, labels) = (Self { support, tokens }, support.pairs.width);
+        let (chain, labels) = (Self { support, tokens, pair_values: &[] }, support.pairs.width);
         ensure(labels > 0 && labels == support.attributes.width, Error::BadShape)?;
         tokens.check(support.count)?;
         ensure(chain.grid().parts().max(support.weights()) < 1 << 29, Error::TooLarge)?;
         Ok(chain)
+    }
+
+    /// The same chain, in which each entry of the pairs of labels has a value, as attributes do.
+    /// Entries past the end of `pair_values` keep the value 1.
+    #[inline]
+    pub const fn with_pair_values(self, pair_values: &'a [R]) -> Self {
+        Self { pair_values, ..self }
+    }
+
+    #[inline(always)]
+    fn pair_value(&self, entry: usize) -> R {
+        self.pair_values.get(entry).copied().unwrap_or(R::ONE)
     }
 
     /// Writes the output that gives each position its label, and returns its length.
@@ -158,7 +172,7 @@ impl<R: Real> Structure<R> for SparseChain<'_, R> {
         let Trellis { length, labels } = self.grid().trellis();
         match part.checked_sub(length * labels) {
             Some(pair) if pair < pairs.entries(labels) && !pairs.is_hole(pair) => {
-                visit(self.support.first_pair() + pair, R::ONE);
+                visit(self.support.first_pair() + pair, self.pair_value(pair));
             }
             Some(_) => {}
             None => {
@@ -188,6 +202,7 @@ impl<R: Real> Structure<R> for SparseChain<'_, R> {
         let Ok((states, pairs)) = self.grid().split_mut(scores) else { return };
         pairs.last_mut().into_iter().for_each(|unlisted| *unlisted = R::ZERO);
         memory::copy(weights.get(self.support.first_pair()..).assured(), pairs);
+        pairs.iter_mut().zip(self.pair_values).for_each(|(score, &value)| *score *= value);
         self.support.score(&self.tokens, weights, states);
     }
 
@@ -196,7 +211,11 @@ impl<R: Real> Structure<R> for SparseChain<'_, R> {
         let Support { attributes, .. } = *self.support;
         let stored = weights.get_mut(self.support.first_pair()..).assured();
         for (entry, (weight, &amount)) in stored.iter_mut().zip(pairs).enumerate() {
-            *weight += if self.support.pairs.is_hole(entry) { R::ZERO } else { amount };
+            *weight += if self.support.pairs.is_hole(entry) {
+                R::ZERO
+            } else {
+                amount * self.pair_value(entry)
+            };
         }
         if attributes.labels.is_empty() {
             return self.support.add(&self.tokens, states, weights);
@@ -206,7 +225,7 @@ impl<R: Real> Structure<R> for SparseChain<'_, R> {
                 let entries = attributes.row(attribute).entries;
                 let labels = attributes.labels.get(entries.clone()).assured();
                 for (weight, &label) in weights.get_mut(entries).assured().iter_mut().zip(labels) {
-                    // A hole's label is past every amount.
+                    // Padding entries have an out-of-range label, so `get` gives `None` and they add 0.
                     *weight +=
                         amounts.get(index_of(label)).map_or(R::ZERO, |&amount| amount * value);
                 }

@@ -2,7 +2,7 @@
 
 use super::sparsity::{Label, Row, combine_row, index_of, rise};
 use super::trellis::{Grid, rows_mut, unrolled};
-use super::{Sparsity, Trellis};
+use super::{Counts, Sparsity, Trellis};
 use crate::bytes::{Reader, Writer, word_at};
 use crate::error::{ensure, ensure_finite};
 use crate::memory::{self, Assured, Carve, row, row_mut};
@@ -74,14 +74,16 @@ pub struct Tagger<'a> {
     labels: Strings<'a>,
     /// The weights of the label pairs.
     pairs: &'a [[u8; 4]],
-    /// The starts and the labels of their [`Sparsity`].
-    pair_rows: (&'a [[u8; 4]], &'a [Label]),
+    /// The two blocks of their [`Sparsity`], or nothing if every pair has a weight.
+    pair_rows: &'a [u8],
     /// Where in `entries` each bucket ends.
     buckets: &'a [[u8; 4]],
     /// Each attribute's name with its weights beside it, so that one fetch from memory brings both.
     entries: &'a [u8],
     /// No attribute's weight is further from zero.
     largest: f32,
+    /// The section of its [`Counts`], or nothing.
+    counts: &'a [u8],
 }
 
 impl<'a> Tagger<'a> {
@@ -90,14 +92,16 @@ impl<'a> Tagger<'a> {
     /// The section that holds one in a pack of 0.1.0, where every pair of labels has a weight.
     pub(crate) const FULL_SECTION: [u8; 4] = *b"TAGR";
 
-    /// Checks the bytes of either section.
-    pub(crate) fn read(section: &'a [u8], has_sparsity: bool) -> Result<Self> {
+    /// Checks the bytes of either section, and those of its counts.
+    pub(crate) fn read(section: &'a [u8], has_sparsity: bool, counts: &'a [u8]) -> Result<Self> {
         let mut reader = Reader(section);
         let labels = Strings::read(&mut reader)?.checked()?;
-        let mut sparsity = Sparsity::full(labels.count());
+        ensure(counts.is_empty() || Counts::read(counts).is_some(), Error::Corrupt)?;
+        let (mut sparsity, mut pair_rows) = (Sparsity::full(labels.count()), [].as_slice());
         if has_sparsity {
-            let [starts, listed] = [reader.block()?, reader.block()?];
-            (sparsity.starts, sparsity.labels) = (starts.as_chunks().0, listed.as_chunks().0);
+            let rest = reader.0;
+            sparsity = read_sparsity(&mut reader, labels.count())?;
+            pair_rows = rest.get(..rest.len().wrapping_sub(reader.0.len())).assured();
             ensure(
                 sparsity.is_full() || sparsity.starts.len() - 1 == labels.count(),
                 Error::Corrupt,
@@ -125,8 +129,7 @@ impl<'a> Tagger<'a> {
             start = end;
         }
         reader.end()?;
-        let pair_rows = (sparsity.starts, sparsity.labels);
-        Ok(Self { labels, pairs, pair_rows, buckets, entries, largest })
+        Ok(Self { labels, pairs, pair_rows, buckets, entries, largest, counts })
     }
 
     /// Writes an attribute's entry, from its weights in the order of their labels. They go in a short
@@ -158,6 +161,11 @@ impl<'a> Tagger<'a> {
         self.labels
     }
 
+    /// What its pack records of its training. A pack from before 0.2.0 has no such record.
+    pub fn counts(&self) -> Option<Counts<'a>> {
+        Counts::read(self.counts)
+    }
+
     /// The name and the weights of each attribute.
     pub fn attributes(&self) -> impl Iterator<Item = (&'a [u8], Weights<'a>)> + use<'a> {
         let (mut entries, labels) = (self.entries, self.labels.count());
@@ -170,12 +178,13 @@ impl<'a> Tagger<'a> {
         Weights { labels, weights: self.pairs.get(entries).unwrap_or_default() }
     }
 
-    /// Checks, without any memory, that [`Tagger::score`] would accept `sentence`.
+    /// Checks, without any memory, that [`Tagger::log_odds`] would accept `sentence`.
     pub(super) fn check(&self, sentence: &Sentence<'_>) -> Result<usize> {
         let length = sentence.length()?;
         let values = sentence.values.iter().map(|value| value.abs()).sum::<f32>();
         let total = if sentence.values.is_empty() { sentence.names.count() as f32 } else { values };
-        ensure((2.0 * total * self.largest).is_finite(), Error::NotFinite).map(|()| length)
+        let most = 2.0 * total * self.largest;
+        ensure((most / self.unit()).is_finite(), Error::NotFinite).map(|()| length)
     }
 
     /// Which of this many buckets a name falls in.
@@ -218,13 +227,14 @@ impl<'a> Tagger<'a> {
 
     #[inline(always)]
     fn grid(&self, length: usize) -> Grid<'a> {
-        let (starts, labels) = self.pair_rows;
-        Grid { length, pairs: Sparsity { width: self.labels.count(), starts, labels } }
+        let width = self.labels.count();
+        let pairs = read_sparsity(&mut Reader(self.pair_rows), width);
+        Grid { length, pairs: pairs.unwrap_or(Sparsity::full(width)) }
     }
 
     /// Scores the parts of `sentence`, in words taken from `scratch`. They are those of the tagger's
     /// own grid, or of one with every pair.
-    pub(super) fn score<'s>(
+    fn score<'s>(
         &self,
         sentence: &Sentence<'_>,
         grid: Grid<'_>,
@@ -233,7 +243,7 @@ impl<'a> Tagger<'a> {
         let scores = scratch.carve::<f32>(grid.parts())?;
         scores.fill(0.0);
         let (states, pairs) = grid.split_mut(scores)?;
-        if grid.pairs.starts.len() == self.pair_rows.0.len() {
+        if grid.pairs.starts.len() == self.grid(1).pairs.starts.len() {
             pairs
                 .iter_mut()
                 .zip(self.pairs)
@@ -255,6 +265,22 @@ impl<'a> Tagger<'a> {
         );
         ensure_finite(states)?;
         Ok(scores)
+    }
+
+    /// [`Tagger::score`], divided by the tagger's [unit](Counts::unit).
+    pub(super) fn log_odds<'s>(
+        &self,
+        sentence: &Sentence<'_>,
+        grid: Grid<'_>,
+        scratch: &mut &'s mut [u32],
+    ) -> Result<&'s mut [f32]> {
+        let (scores, unit) = (self.score(sentence, grid, scratch)?, self.unit());
+        scores.iter_mut().for_each(|score| *score /= unit);
+        Ok(scores)
+    }
+
+    pub(super) fn unit(&self) -> f32 {
+        self.counts().unwrap_or(Counts::NONE).unit
     }
 
     /// The words of scratch that [`Tagger::tag`] needs for a sentence of at most this length.
@@ -291,7 +317,7 @@ impl<'a> Tagger<'a> {
     ) -> Result<()> {
         let grid = self.grid(sentence.length()?);
         ensure(shares.len() == grid.states(), Error::BadShape)?;
-        let scores = self.score(sentence, grid, &mut scratch)?;
+        let scores = self.log_odds(sentence, grid, &mut scratch)?;
         let amounts = scratch.carve(scores.len())?;
         grid.expect(scores, amounts, scratch)?;
         memory::copy(amounts, shares);
@@ -308,7 +334,7 @@ impl<'a> Tagger<'a> {
         mut scratch: &mut [u32],
     ) -> Result<usize> {
         let (grid, n) = (self.grid(sentence.length()?), probabilities.len());
-        let (trellis, scores) = (grid.trellis(), self.score(sentence, grid, &mut scratch)?);
+        let (trellis, scores) = (grid.trellis(), self.log_odds(sentence, grid, &mut scratch)?);
         ensure(labels.len() == n.saturating_mul(trellis.length), Error::BadShape)?;
         let amounts = scratch.carve(scores.len())?;
         let outputs = scratch.carve(n.saturating_mul(trellis.longest()))?;
@@ -322,6 +348,13 @@ impl<'a> Tagger<'a> {
         }
         Ok(found)
     }
+}
+
+/// Takes a block of starts and a block of labels off the front of `reader`.
+#[inline]
+fn read_sparsity<'a>(reader: &mut Reader<'a>, width: usize) -> Result<Sparsity<'a>> {
+    let [starts, labels] = [reader.block()?, reader.block()?];
+    Ok(Sparsity { width, starts: starts.as_chunks().0, labels: labels.as_chunks().0 })
 }
 
 #[inline(always)]

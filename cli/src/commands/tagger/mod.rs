@@ -28,6 +28,9 @@ struct Layout {
     /// The files are columns, as CoNLL's are, with the label in this one: a number from 1, last or none
     #[arg(long, value_name = "COLUMN")]
     label_column: Option<LabelColumn>,
+    /// Only these columns are attributes [default: the word in a treebank such as CoNLL-U, else all]
+    #[arg(long, value_name = "N,N,...", value_delimiter = ',', requires = "label_column")]
+    attribute_columns: Vec<usize>,
     /// The encoding of text that is not Unicode, such as windows-1250, if it is not to be guessed
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
@@ -35,8 +38,8 @@ struct Layout {
 
 impl Layout {
     fn read(&self, path: &Path) -> Result<Document> {
-        let Self { label_column, encoding } = self.clone();
-        Document::read(path, &Reading { label_column, encoding })
+        let Self { label_column, attribute_columns, encoding } = self.clone();
+        Document::read(path, &Reading { label_column, attribute_columns, encoding })
     }
 }
 

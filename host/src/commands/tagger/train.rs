@@ -120,15 +120,15 @@ pub fn train(
     let measure =
         |test| Accuracy::measure(&Tagger::open(&Pack::open(pack)?)?, test, &mut |_, _| Ok(()));
     let mut notes = document.notes;
-    notes.extend(test.iter().flat_map(|test| test.notes.clone()));
+    let of_test = test.iter().flat_map(|test| &test.notes);
+    notes.extend(of_test.filter(|note| !notes.contains(note)).cloned().collect::<Vec<_>>());
     notes.extend(corpus.doubts());
     notes.extend(trained.stopped_short.iter().map(Note::doubt));
     if saved.is_some() && recipe.is_crf() {
-        notes.push(Note::remark(if corpus.lacks_saved {
-            "the saved tagger knows attributes or labels that the file lacks, so the penalty is on \
-             the change from its weights"
+        notes.push(Note::remark(if corpus.is_update(&recipe) {
+            "the saved tagger stands for its own data, so the penalty is on the change from its weights"
         } else {
-            "the file has all that the saved tagger knows, so the fit is to the file alone"
+            "the file has all that the saved CRF was trained on, so the fit is to the file alone"
         }));
     }
     Ok(Training {
@@ -176,14 +176,6 @@ impl Options {
         }
         if l1.is_some_and(|l1| !(l1 >= 0.0 && l1.is_finite())) {
             return Err(Error::usage("<option:l1> must be 0 or more", "try 0.1"));
-        }
-        if self.model.is_some() && has_objective && !recipe.is_crf() {
-            return Err(Error::usage(
-                format!(
-                    "{learner} can minimise this loss only from zero, and not from a saved tagger"
-                ),
-                "leave out <option:model>, or go on with a CRF, or with <option:learner=perceptron>",
-            ));
         }
         Ok(recipe)
     }

@@ -54,18 +54,21 @@ pub(super) fn train(
     let (loss, c) = (LogLoss::new(model), recipe.c.unwrap_or(1.0));
     let places: Vec<u32> = model.places().map(|place| place as u32).collect();
     let picked = |all: &[f64]| places.iter().map(|&place| all[place as usize]).collect::<Vec<_>>();
-    let saved = picked(&model.start().into_iter().map(f64::from).collect::<Vec<_>>());
+    let (saved, deviations) = (picked(&model.saved()), picked(&model.deviations()));
     let (mut aligned, zeros) = (Aligned::default(), vec![0.0; places.len()]);
     let weights = aligned.zeroed(model.support.weights());
-    // The penalty is on the change from a centre, which keeps what the corpus has no word on.
-    let (centre, start) = if model.corpus.lacks_saved { (saved, zeros) } else { (zeros, saved) };
+    // The search is over changes: weight = centre + deviation × change, with the penalties on the
+    // change. Without a prior the centre is zero, and saved weights are only where it begins.
+    let (centre, start) = if model.update.is_some() { (saved, zeros) } else { (zeros, saved) };
     let mut curvature = picked(&loss.curvature(c));
-    let gives = gives(&centre, &mut curvature, c, model.corpus.saved_size);
+    for (root, deviation) in curvature.iter_mut().zip(&deviations).filter(|(_, own)| **own != 1.0) {
+        *root = (c + deviation * deviation * (*root * *root - c).max(0.0)).sqrt();
+    }
     let place = |changes: &[f64], weights: &mut [f64]| {
-        for (((&place, centre), give), change) in
-            places.iter().zip(&centre).zip(&gives).zip(changes)
+        for (((&place, centre), deviation), change) in
+            places.iter().zip(&centre).zip(&deviations).zip(changes)
         {
-            weights[place as usize] = centre + give * change;
+            weights[place as usize] = centre + deviation * change;
         }
     };
     let mut gradient = Vec::new();
@@ -73,8 +76,8 @@ pub(super) fn train(
         loss: &mut |changes, slopes| {
             place(changes, weights);
             let value = loss.at(weights, &mut gradient);
-            for ((slope, give), &place) in slopes.iter_mut().zip(&gives).zip(&places) {
-                *slope = give * gradient[place as usize];
+            for ((slope, deviation), &place) in slopes.iter_mut().zip(&deviations).zip(&places) {
+                *slope = deviation * gradient[place as usize];
             }
             value
         },
@@ -86,22 +89,6 @@ pub(super) fn train(
     let solution = penalised.minimise(start, recipe.stopping, watcher)?;
     place(&solution.weights, weights);
     Ok(Solution { weights: weights.to_vec(), ..solution })
-}
-
-/// How far each weight moves for one unit of penalised change. A saved weight is held by the data that
-/// it came from, which are taken to be `saved_size` times like the corpus. Otherwise a few sequences
-/// would undo what thousands have shown. It rewrites `curvature` for those units.
-fn gives(centre: &[f64], curvature: &mut [f64], c: f64, saved_size: f64) -> Vec<f64> {
-    let give = |(&saved, curvature): (&f64, &mut f64)| {
-        if saved == 0.0 {
-            return 1.0;
-        }
-        let bend = (*curvature * *curvature - c).max(0.0);
-        let square = c / (c + saved_size * bend);
-        *curvature = (c + square * bend).sqrt();
-        square.sqrt()
-    };
-    centre.iter().zip(curvature).map(give).collect()
 }
 
 impl<'a> LogLoss<'a> {

@@ -1,9 +1,11 @@
 //! CRFsuite's format, taggers in packs, and the batch trainers against one another.
 
+mod going_on;
+
 use rankle::learn::linear::PassiveAggressive;
 use rankle::learn::{Choice, Evidence, Sign, Value};
 use rankle::store::{Names, Pack};
-use rankle::structure::chain::{Adapted, Sentence, Tagger, Weights};
+use rankle::structure::chain::{Adapted, Counts, Sentence, Tagger, Weights};
 use rankle::structure::{Cost, Loss};
 use rankle::{Learner, Random, Start, Tableau};
 use rankle_host::batch::{Case, Problem, Stopping, Trainer};
@@ -69,7 +71,7 @@ fn many_labels(sequences: usize, labels: usize, seed: u64) -> String {
     text
 }
 
-/// A tagger's weights as full tables: by the name of the attribute, and by the previous label.
+/// A tagger's weights in log odds, as full tables: by the name of the attribute, and by the previous label.
 struct Tables {
     attributes: BTreeMap<Vec<u8>, Vec<f64>>,
     pairs: Vec<Vec<f64>>,
@@ -77,10 +79,10 @@ struct Tables {
 
 impl Tables {
     fn of(tagger: &Tagger<'_>) -> Self {
-        let labels = tagger.labels().count();
+        let (labels, unit) = (tagger.labels().count(), tagger.counts().unwrap().unit);
         let full = |weights: Weights<'_>| {
             let mut row = vec![0.0; labels];
-            weights.iter().for_each(|(label, weight)| row[label] = weight.into());
+            weights.iter().for_each(|(label, weight)| row[label] = (weight / unit).into());
             row
         };
         Self {
@@ -249,12 +251,15 @@ fn an_l1_penalty_zeroes_just_the_weights_that_do_not_pay_for_themselves() {
 
 /// A saved tagger may have a pair of labels so unlikely that its mass is lost beside an unseen pair's.
 #[test]
-fn a_crf_goes_on_from_the_large_weights_of_a_perceptron() {
+fn a_crf_goes_on_from_very_large_weights() {
     let text = many_labels(120, 70, 1);
     let steps = Recipe { settings: &[("plasticity", Value::Number(12.0))], ..recipe("perceptron") };
     let pack = train(&corpus(&text), &steps, &|_, _| {}).unwrap().pack;
+    // With a unit of 1, they pass for a CRF's.
+    let weights = Pack::open(&pack).unwrap().section(Tagger::SECTION).unwrap().to_vec();
+    let sections = [(Tagger::SECTION, weights), (Counts::SECTION, 1f32.to_le_bytes().to_vec())];
+    let (pack, mut going_on) = (of_sections(&sections).unwrap(), corpus(&text));
     assert!(Tables::of(&opened(&pack)).pairs.concat().iter().any(|&weight| weight < -10.0));
-    let mut going_on = corpus(&text);
     going_on.go_on_from(&opened(&pack)).unwrap();
     let [fresh, resumed] =
         [corpus(&text), going_on].map(|corpus| fit(&corpus, "lbfgs", None, None));
