@@ -1,4 +1,4 @@
-"""The report, in a real browser. Needs `chromium` and ../shared."""
+"""The report, in a real browser. Needs `chromium`, `pdftotext` and ../shared."""
 
 import html
 import json
@@ -19,6 +19,12 @@ LARGEST = CORPUS / "finnic/OTSoft-PDDP-SSeto_LFCD_wdel-gen-ne_wtr-grp-tf_ixn.txt
 PRELUDE = """
 const all = (selector) => [...document.querySelectorAll(selector)];
 const texts = (selector) => all(selector).map((element) => element.textContent.trim());
+const settled = () => new Promise((done) => setTimeout(done, 50));
+const change = (control, value, kind) => {
+  control.value = value;
+  control.dispatchEvent(new Event(kind, { bubbles: true }));
+  return settled();
+};
 const overlaps = (selector) => {
   const boxes = all(selector).map((element) => element.getBoundingClientRect());
   const meet = (a, b) => a.left < b.right && b.left < a.right && a.top + 1 < b.bottom && b.top + 1 < a.bottom;
@@ -27,20 +33,25 @@ const overlaps = (selector) => {
 """
 
 
+def chromium(page: Path, *options: str) -> str:
+    """Run the browser on a page, and give what it prints."""
+    line = ["chromium", "--headless", "--disable-gpu", "--disable-background-networking", *options]
+    line.append(f"--user-data-dir={page.with_name('profile')}")
+    if os.geteuid() == 0:
+        line.append("--no-sandbox")  # Chromium does not start as root without it.
+    return subprocess.run([*line, page.as_uri()], check=True, capture_output=True, timeout=120).stdout.decode()
+
+
 def browse(page: Path, script: str, width: int = 1100) -> Any:
-    """Open the page, and give what the body of a function returns in it. Any error in the page fails."""
+    """Open the page, and give what the body of an async function returns in it. Any error in the page fails."""
     listener = "const faults = []; for (const kind of ['error', 'securitypolicyviolation'])"
     listener += " addEventListener(kind, (event) => faults.push(event.message ?? kind), true);"
-    probe = f"{PRELUDE} const result = (() => {{ {script} }})(); document.title = JSON.stringify([faults, result]);"
+    probe = f"{PRELUDE} (async () => {{ {script} }})().then((it) => document.title = JSON.stringify([faults, it]));"
     text = page.read_text(encoding="utf-8").replace("<head>", f"<head><script>{listener}</script>", 1)
     probed = page.with_name("probed.html")
     probed.write_text(f"{text}<script>{probe}</script>", encoding="utf-8")
-    options = ["--headless", "--disable-gpu", "--disable-background-networking", "--dump-dom"]
-    options += [f"--window-size={width},900", f"--user-data-dir={page.with_name('profile')}"]
-    if os.geteuid() == 0:
-        options.append("--no-sandbox")  # Chromium does not start as root without it.
-    dom = subprocess.run(["chromium", *options, probed.as_uri()], check=True, capture_output=True, timeout=120).stdout
-    faults, result = json.loads(html.unescape(re.findall("<title>(.*?)</title>", dom.decode())[0]))
+    dom = chromium(probed, "--dump-dom", f"--window-size={width},900", "--virtual-time-budget=5000")
+    faults, result = json.loads(html.unescape(re.findall("<title>(.*?)</title>", dom)[0]))
     assert faults == []
     return result
 
@@ -98,6 +109,60 @@ def test_the_page_shows_what_was_learnt_and_its_controls_work(tmp_path):
     assert (seen["found"], seen["open"]) == (["korjaamo", "koordinaatisto"], 0)
     # Two of its candidates have equal marks, so no grammar fits it.
     assert (seen["followed"], seen["first"]) == (["avantgardisti"], "avantgardisti")
+
+
+def test_a_search_needs_no_dots_stress_or_diacritics(tmp_path):
+    rows = ["input,output,frequency,A", "one,ˈka.taˌlo.ɡi,1,", ",x,0,1", "two,[pʰá.ta],1,", ",x,0,1"]
+    (tmp_path / "ipa.csv").write_text("\n".join([*rows, "three,pa-ta,1,", ",∅,0,1"]), encoding="utf-8")
+    rankle("report", tmp_path / "ipa.csv", "-o", tmp_path / "page.html")
+    wanted = {"katalogi": "one", "ta.lo": "one", "pata": "two three", "páta": "two", "pʰa": "two", "∅": "three"}
+    script = f"""
+    const seen = {{}};
+    for (const query of {json.dumps(list(wanted))}) {{
+      await change(find, query, "input");
+      seen[query] = texts("#list details:not([hidden]) summary b").join(" ");
+    }}
+    return seen;"""
+    assert browse(tmp_path / "page.html", script) == wanted
+
+
+def test_the_controls_and_the_list_agree_after_back_and_reload(tmp_path):
+    rankle("report", FINNISH, "--theory", "maxent", "-o", tmp_path / "page.html")
+    script = """
+    const state = () => [find.value, order.value, fold.textContent, texts("#list details:not([hidden]) summary b")];
+    if (sessionStorage.seen) return [...JSON.parse(sessionStorage.seen), await settled().then(state)];
+    await settled();
+    await change(find, "ko", "input");
+    await change(order, "error", "change");
+    fold.click();
+    const seen = [await settled().then(state)];
+    all("#worst a").find((link) => document.querySelector(link.hash).hidden).click();
+    seen.push(await settled().then(state));
+    await new Promise((done) => { addEventListener("popstate", done); history.back(); });
+    sessionStorage.seen = JSON.stringify([...seen, state()]);
+    await new Promise(() => location.reload());"""
+    searched, followed, back, reloaded = browse(tmp_path / "page.html", script)
+    assert searched[:3] == ["ko", "error", "Unfold all"]
+    assert {"koordinaatisto", "korjaamo"} <= set(searched[3]) < set(followed[3])
+    assert (followed[0], len(followed[3])) == ("", 22)
+    assert back == reloaded == searched
+
+
+@pytest.mark.parametrize(("constraints", "inputs"), [(14, 201), (70, 2)], ids=["folded", "wide"])
+def test_every_tableau_is_printed_whole(constraints, inputs, tmp_path):
+    names = [f"Con{at}x" for at in range(constraints)]
+    rows = [["input", "output", "frequency", *names]]
+    for place in range(inputs):
+        rows += [
+            [f"in{place}", f"out{one}", "777", *(str((at + one) % 2) for at in range(constraints))] for one in (0, 1)
+        ]
+    (tmp_path / "wide.csv").write_text("\n".join(map(",".join, rows)))
+    rankle("report", tmp_path / "wide.csv", "--theory", "maxent", "-o", tmp_path / "page.html")
+    chromium(tmp_path / "page.html", f"--print-to-pdf={tmp_path / 'page.pdf'}")
+    text = subprocess.run(["pdftotext", "-raw", tmp_path / "page.pdf", "-"], check=True, capture_output=True).stdout
+    printed = text.decode().split("points at the likeliest")[1]
+    assert len(re.findall(r"777 0\.500 0\.500", printed)) == 2 * inputs
+    assert {printed.count(name) for name in names} == {inputs}
 
 
 def test_the_largest_file_shows_every_winner_and_a_diagram_that_fits(tmp_path):
