@@ -28,20 +28,30 @@ pub fn run(matches: &ArgMatches, work: impl FnOnce() -> Result<()>) -> Result<()
     let is_input = |id: &&str| !(OUTPUTS.contains(id) || *id == "model" && updated.is_some());
     let inputs = arguments.ids().map(|id| id.as_str()).filter(is_input).flat_map(paths).collect();
     let outputs = OUTPUTS.map(paths).concat();
-    let product = match command {
-        "learn" => Some(Product::Snapshot),
-        "pack" | "train" => Some(Product::Pack),
-        "report" | "assess" | "phonotactics" => Some(Product::Page),
-        _ => None,
-    };
     #[cfg(unix)]
     if !outputs.is_empty() && crate::embedded::interrupt().is_none() {
         stop_between_writes();
     }
     Guard { inputs, outputs, updated }.run(|| {
-        let mut named = output.zip(product).into_iter();
-        named.try_for_each(|(output, product)| files::check_name(&output, product))?;
+        for (id, product) in OUTPUTS.into_iter().filter_map(|id| Some((id, product(command, id)?)))
+        {
+            paths(id).iter().try_for_each(|output| files::check_name(output, product))?;
+        }
         work()
+    })
+}
+
+/// What the argument `id` of `command` writes, unless the file's name chooses that.
+fn product(command: &str, id: &str) -> Option<Product> {
+    Some(match (command, id) {
+        (_, "grammar_out") | ("features", _) => Product::Text,
+        (_, "rules_out") => Product::Rules,
+        (_, "weights_out" | "predictions_out") => Product::Estimates,
+        (_, "curves_out") => Product::Curves,
+        ("learn", _) => Product::Snapshot,
+        ("pack" | "train", _) => Product::Pack,
+        ("report" | "assess" | "phonotactics", _) => Product::Page,
+        _ => return None,
     })
 }
 

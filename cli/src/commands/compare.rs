@@ -25,8 +25,8 @@ pub struct Args {
     /// Let weights fall below zero
     #[arg(long)]
     allow_negative: bool,
-    /// Give each speaker, each item or both a deviation from the weights [default: speaker, if the
-    /// data name several]
+    /// Give each speaker, each item or both a deviation from the weights [default: those that the
+    /// data name]
     #[arg(long, value_name = "BY,...", value_delimiter = ',', value_parser = grouping(), ignore_case = true)]
     random: Vec<Option<Grouping>>,
 }
@@ -70,15 +70,17 @@ fn draw(answer: &mut Answer, Comparison { models, tests, untested, .. }: &Compar
     answer.gap();
     for Test { larger, smaller, ratio } in tests {
         let p = ratio.p_value;
+        let side = if ratio.one_sided { "one-sided " } else { "" };
         answer.say(format!(
-            "{larger} against {smaller}: χ² = {} on {} of freedom, p {}.",
+            "{larger} against {smaller}: χ² = {} on {} of freedom, {side}p {}.",
             number(ratio.statistic, 3),
             counted(ratio.degrees_of_freedom, "degree", "degrees"),
             if p < 1e-4 { "< 0.0001".into() } else { format!("= {}", number(p, 4)) }
         ));
     }
     if !tests.is_empty() && !models[0].random_effects.is_empty() {
-        answer.say("In each test, the smaller model has the deviations of the larger.");
+        answer.say("In each test, the smaller model has the deviations of the larger,");
+        answer.say("and p allows for the number of speakers or items.");
     }
     for [larger, smaller] in untested {
         answer.say(format!(

@@ -62,6 +62,15 @@ fn majority_learners_report_their_votes_their_best_ranking_and_dominance() {
 }
 
 #[test]
+fn a_sample_of_rankings_is_no_surer_of_a_small_file_than_the_exact_vote() {
+    let desk = Desk::open();
+    desk.write("few.csv", "input,output,frequency,A,B\nx,a,2,1,\n,b,1,,1\n");
+    let answer = desk.json("learn few.csv --learner sampled-majority --beta 0.5");
+    // One more error halves a ranking's weight, so B dominates A with a probability of 2/3.
+    assert!((0.45..0.85).contains(&answer["dominance"][1][0].as_f64().unwrap()), "{answer}");
+}
+
+#[test]
 fn halving_says_when_no_ranking_is_left() {
     assert!(desk().run("learn noisy.tsv --learner halving").err.contains("no ranking fits"));
 }

@@ -14,6 +14,8 @@ use std::ops::ControlFlow;
 pub struct Settings<'a> {
     /// The least and the greatest value of every coordinate.
     pub bounds: Option<[f64; 2]>,
+    /// Those of each coordinate, in place of `bounds`.
+    pub own_bounds: Option<&'a [[f64; 2]]>,
     /// The weight of a penalty on the size of each coordinate, which is added to the function.
     pub l1: f64,
     /// A positive guess at the Hessian's diagonal, up to a factor, if its entries differ widely.
@@ -32,6 +34,7 @@ impl Default for Settings<'_> {
     fn default() -> Self {
         Self {
             bounds: None,
+            own_bounds: None,
             l1: 0.0,
             curvature: None,
             memory: 10,
@@ -43,6 +46,16 @@ impl Default for Settings<'_> {
 }
 
 impl Settings<'_> {
+    /// Moves `point` to the nearest place within the bounds.
+    fn project(&self, point: &mut [f64]) {
+        let clip = |(x, &[lower, upper]): (&mut f64, &[f64; 2])| *x = x.max(lower).min(upper);
+        match (self.own_bounds, &self.bounds) {
+            (Some(each), _) => point.iter_mut().zip(each).for_each(clip),
+            (None, Some(all)) => point.iter_mut().map(|x| (x, all)).for_each(clip),
+            (None, None) => {}
+        }
+    }
+
     fn penalty(&self, point: &[f64]) -> f64 {
         if self.l1 > 0.0 { self.l1 * point.iter().map(|x| x.abs()).sum::<f64>() } else { 0.0 }
     }
@@ -157,8 +170,8 @@ impl<'a> Search<'a> {
         settings: &'a Settings<'a>,
         function: &'a mut dyn FnMut(&[f64], &mut [f64]) -> f64,
     ) -> Self {
-        let [lower, upper] = settings.bounds.unwrap_or([f64::NEG_INFINITY, f64::INFINITY]);
-        let point: Vec<f64> = start.iter().map(|x| x.max(lower).min(upper)).collect();
+        let mut point = start.to_vec();
+        settings.project(&mut point);
         let mut gradient = vec![0.0; point.len()];
         let value = function(&point, &mut gradient) + settings.penalty(&point);
         let here = Probe { point, gradient, value };
@@ -219,11 +232,13 @@ impl<'a> Search<'a> {
         let Probe { point, gradient, .. } = &self.here;
         self.direction.iter_mut().zip(gradient).for_each(|(along, slope)| *along = -slope);
         self.held.clear();
-        if let Some([lower, upper]) = self.settings.bounds {
-            self.held.extend((0..point.len()).filter(|&i| {
-                (point[i] <= lower && gradient[i] >= 0.0)
-                    || (point[i] >= upper && gradient[i] <= 0.0)
-            }));
+        let is_held = |i: usize, [lower, upper]: [f64; 2]| {
+            (point[i] <= lower && gradient[i] >= 0.0) || (point[i] >= upper && gradient[i] <= 0.0)
+        };
+        match (self.settings.own_bounds, self.settings.bounds) {
+            (Some(each), _) => self.held.extend((0..point.len()).filter(|&i| is_held(i, each[i]))),
+            (None, Some(all)) => self.held.extend((0..point.len()).filter(|&i| is_held(i, all))),
+            (None, None) => {}
         }
         if self.settings.l1 > 0.0 {
             for (i, (along, &at)) in self.direction.iter_mut().zip(point).enumerate() {
@@ -300,9 +315,7 @@ impl<'a> Search<'a> {
         for ((to, from), along) in trial.point.iter_mut().zip(&here.point).zip(&*direction) {
             *to = from + length * along;
         }
-        if let Some([lower, upper]) = self.settings.bounds {
-            trial.point.iter_mut().for_each(|x| *x = x.max(lower).min(upper));
-        }
+        self.settings.project(&mut trial.point);
         let mut slopes = [0.0; 2];
         if self.settings.l1 > 0.0 {
             for ((to, &from), &slope) in trial.point.iter_mut().zip(&here.point).zip(&here.gradient)

@@ -1,10 +1,10 @@
 //! The command `compare`: sets of constraints as MaxEnt models of the same data.
 
-use crate::dataset::Datum;
 use crate::likelihood::mixed::{self, Effect, Grouping, Mixed};
 use crate::likelihood::statistics::{self, Criteria, RatioTest};
 use crate::likelihood::{Optimum, Priors, Settings};
 use crate::{Dataset, Error, Note, Result, Watcher, notation};
+use rankle::learn::Choice;
 use serde::Serialize;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -18,7 +18,7 @@ pub struct Options {
     pub priors: Priors,
     /// Whether a weight may fall below 0.
     pub allow_negative: bool,
-    /// Who or what has deviations of its own. By default the speakers do, if the data name several.
+    /// Who or what has deviations of its own. By default, those that [`Grouping::suited`] picks.
     pub random: Option<Vec<Grouping>>,
 }
 
@@ -125,29 +125,26 @@ fn groupings(
     options: &Options,
     notes: &mut Vec<Note>,
 ) -> Result<Vec<Grouping>> {
-    let speakers = Grouping::Speaker.members(&datasets[0].1).len();
-    let random = options.random.clone().unwrap_or_else(|| {
-        notes.extend((speakers > 1).then(|| Note::remark(format!(
-            "each of the {speakers} speakers has weights of their own, around the population's; \
-             <option:random=none> pools them"
-        ))));
-        Vec::from_iter((speakers > 1).then_some(Grouping::Speaker))
-    });
-    let tokens = |dataset: &Dataset| {
-        let mut tokens = BTreeMap::<_, f64>::new();
-        for Datum { parses, frequency, speaker, .. } in &dataset.data {
-            *tokens.entry((speaker.clone(), parses[0].tableau)).or_default() += frequency;
+    let sizes = datasets.iter().map(|(_, dataset)| dataset).rev();
+    let widest = sizes.max_by_key(|dataset| dataset.constraints.len()).expect("there is a model");
+    let random = options.random.clone().map_or_else(|| Grouping::suited(widest, notes), Ok)?;
+    for &by in &random {
+        let tokens = |dataset: &Dataset| {
+            let mut tokens = BTreeMap::<_, f64>::new();
+            for datum in &dataset.data {
+                let key = (by.member(dataset, datum).to_owned(), datum.parses[0].tableau);
+                *tokens.entry(key).or_default() += datum.frequency;
+            }
+            tokens
+        };
+        let first = tokens(&datasets[0].1);
+        if let Some((name, _)) = datasets[1..].iter().find(|(_, other)| tokens(other) != first) {
+            let cause = format!("its {}s are not the first file's", by.name());
+            let mend = "give every file the same ones, or pool them with <option:random=none>";
+            return Err(Error::input(cause, mend).in_file(name.as_ref()));
         }
-        tokens
-    };
-    let mut others = datasets[1..].iter().filter(|_| random.contains(&Grouping::Speaker));
-    match others.find(|(_, other)| tokens(other) != tokens(&datasets[0].1)) {
-        Some((name, _)) => {
-            let mend = "give every file the same speakers, or pool them with <option:random=none>";
-            Err(Error::input("its speakers are not the first file's", mend).in_file(name.as_ref()))
-        }
-        None => Ok(random),
     }
+    Ok(random)
 }
 
 /// A model's name, its data and how to fit it.
@@ -163,7 +160,7 @@ impl Fitter<'_> {
     fn fit(&mut self, (name, dataset, settings): &Plan<'_>) -> Result<Model> {
         let (optimum, random_effects) = mixed::fit(dataset, &self.random, settings, self.watcher)?;
         self.check(name, &optimum);
-        let parameters = dataset.constraints.len() + random_effects.len();
+        let parameters = dataset.constraints.len() * (1 + random_effects.len());
         Ok(Model {
             name: name.clone(),
             constraints: dataset.names().into_iter().map(String::from).collect(),
@@ -181,20 +178,25 @@ impl Fitter<'_> {
     /// larger's deviations: otherwise speakers who merely differ would pass for a constraint.
     fn test(
         &mut self,
-        ((_, wide, _), larger): (&Plan<'_>, &Model),
+        ((_, wide, wide_settings), larger): (&Plan<'_>, &Model),
         ((name, narrow, settings), smaller): (&Plan<'_>, &Model),
     ) -> Result<Option<RatioTest>> {
         let Some(blend) = statistics::nesting(wide, narrow)? else { return Ok(None) };
-        let mut log_likelihood = smaller.log_likelihood;
-        if !self.random.is_empty() {
-            let settings = Settings { start: smaller.values.clone(), ..settings.clone() };
-            let mut mixed = Mixed::of(wide, &self.random)?;
-            let optimum = mixed.maximise_within(&blend, &settings, self.watcher)?;
-            self.check(name, &optimum);
-            log_likelihood = optimum.log_likelihood;
+        let degrees = statistics::added_dimensions(wide, narrow);
+        if self.random.is_empty() {
+            return Ok(RatioTest::new(larger.log_likelihood - smaller.log_likelihood, degrees));
         }
-        let degrees = larger.constraints.len() - smaller.constraints.len();
-        Ok(RatioTest::new(larger.log_likelihood - log_likelihood, degrees))
+        let (mut mixed, effects) = (Mixed::of(wide, &self.random)?, &larger.random_effects);
+        let correction = mixed.correction(wide_settings, &larger.values, effects, &blend)?;
+        let settings = Settings { start: smaller.values.clone(), ..settings.clone() };
+        let within = mixed.maximise_within(&blend, &settings, effects, self.watcher)?;
+        self.check(name, &within);
+        // A constraint that is added has a weight of 0 in the smaller model; one that is split has not.
+        let one_sided = !settings.allow_negative
+            && degrees == larger.values.len() - smaller.values.len()
+            && statistics::includes(wide, narrow)?.is_some();
+        let test = RatioTest::new(larger.log_likelihood - within.log_likelihood, degrees);
+        Ok(test.map(|test| test.corrected(correction, one_sided)))
     }
 
     fn check(&mut self, name: &str, optimum: &Optimum) {

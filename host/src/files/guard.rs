@@ -1,13 +1,14 @@
 //! Keeping a command from writing over its inputs, or under a misleading name.
 
-use super::{Format, disk, is_same_file};
+use super::headings::is_among;
+use super::{disk, is_same_file};
 use crate::{Error, Result};
 use std::cell::RefCell;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-/// An output that is no table.
+/// A kind of output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Product {
     /// A learner's state.
@@ -16,7 +17,19 @@ pub enum Product {
     Pack,
     /// A report.
     Page,
+    /// A grammar or a table of features, as text that can be read again.
+    Text,
+    /// A rules file.
+    Rules,
+    /// Weights or predictions.
+    Estimates,
+    /// Learning curves.
+    Curves,
 }
+
+/// The extensions that say what a file holds. A file may have any other, or none.
+const TELLING: &str = "csv tsv tex docx doc odt rtf md pdf html htm xml json yaml toml xlsx xls ods \
+    rds rdata parquet svg png jpg jpeg eps dot otgrammar pairdistribution collection snapshot pack h c rs";
 
 /// The files of one command.
 #[derive(Clone, Debug, Default)]
@@ -89,7 +102,7 @@ fn overwrites(output: &Path, victim: &str) -> Error {
     Error::usage(cause, "give it another name").in_file(output)
 }
 
-/// Fails if a `product` would go under the name of someone's tableaux.
+/// Fails if a `product` would go under a name that promises something else, or over someone's tableaux.
 pub fn check_name(output: &Path, product: Product) -> Result<()> {
     // Any file may end in .txt, but text that is there already is likely to be OTSoft's.
     let is_ours = || {
@@ -97,22 +110,24 @@ pub fn check_name(output: &Path, product: Product) -> Result<()> {
         File::open(output).and_then(|file| file.take(3).read_to_end(&mut start)).is_ok()
             && matches!(start[..], [] | [b'R', b'K', b'L'] | [b'<', b'!', ..])
     };
-    let ends_in = |end: &str| output.extension().is_some_and(|own| own.eq_ignore_ascii_case(end));
-    let is_table = match Format::of_extension(output) {
-        Some(Format::Otsoft) => output.is_file() && !is_ours(),
-        format => format.is_some() || ["xlsx", "xls", "ods", "collection"].into_iter().any(ends_in),
-    };
-    let (what, name) = match product {
+    let (what, own, hint) = match product {
         Product::Snapshot => {
-            ("a snapshot", "*.snapshot; <option:grammar-out> writes the grammar as text")
+            ("a snapshot", "snapshot", "; <option:grammar-out> writes the grammar as text")
         }
-        Product::Pack => ("a pack", "*.pack or *.h"),
-        Product::Page => ("a page", "*.html"),
+        Product::Pack => ("a pack", "pack h rs", ""),
+        Product::Page => ("a page", "html htm", ""),
+        Product::Text => ("a table of text", "tsv csv txt", ""),
+        Product::Rules => ("a rules file", "toml txt", ""),
+        Product::Estimates => ("a table of numbers", "csv tsv txt tex docx", ""),
+        Product::Curves => ("a table of numbers", "csv tsv txt", ""),
     };
-    let cause = format!("the output is {what}, which is not what that name suggests");
-    if is_table {
-        Err(Error::usage(cause, format!("name it {name}")).in_file(output))
-    } else {
-        Ok(())
+    let extension = output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let is_other =
+        is_among(TELLING, &extension) || extension == "txt" && output.is_file() && !is_ours();
+    if is_other && !is_among(own, &extension) {
+        let cause = format!("the output is {what}, which is not what that name suggests");
+        let mend = format!("name it *.{}{hint}", own.replace(' ', " or *."));
+        return Err(Error::usage(cause, mend).in_file(output));
     }
+    Ok(())
 }

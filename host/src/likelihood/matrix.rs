@@ -2,8 +2,10 @@
 
 use super::shards::add;
 use crate::batch::lbfgs::dot;
+use std::ops::{Index, IndexMut};
 
 /// The lower triangle of a symmetric matrix, or its Cholesky factor.
+#[derive(Clone)]
 pub(super) struct Matrix(pub(super) Vec<Vec<f64>>);
 
 impl Matrix {
@@ -11,13 +13,22 @@ impl Matrix {
         Self((1..=size).map(|len| vec![0.0; len]).collect())
     }
 
-    /// Adds a multiple of a vector's outer square. Its entries come in the order of their indices.
-    pub(super) fn add_square(&mut self, times: f64, entries: impl Iterator<Item = (usize, f64)>) {
-        let entries: Vec<_> = entries.filter(|entry| entry.1 != 0.0).collect();
+    /// Adds a multiple of a [`sparse`] vector's outer square.
+    pub(super) fn add_square(&mut self, times: f64, entries: &[(usize, f64)]) {
         for (place, &(row, a)) in entries.iter().enumerate() {
             let (row, a) = (&mut self.0[row], times * a);
             entries[..=place].iter().for_each(|&(column, b)| row[column] += a * b);
         }
+    }
+
+    /// vᵀ M v, for a [`sparse`] vector v.
+    pub(super) fn quadratic_form(&self, entries: &[(usize, f64)]) -> f64 {
+        let of_row = |(place, &(index, a)): (usize, &(usize, f64))| {
+            let row = &self.0[index];
+            let left: f64 = entries[..place].iter().map(|&(column, b)| row[column] * b).sum();
+            a * (2.0 * left + row[index] * a)
+        };
+        entries.iter().enumerate().map(of_row).sum()
     }
 
     /// The Cholesky factor. Its diagonal is 0 where less than `tolerance` of a row is independent
@@ -37,9 +48,9 @@ impl Matrix {
         self.0.iter().enumerate().map(|(index, row)| row[index])
     }
 
-    /// The inverse of this factor times `vector`.
+    /// The inverse of this factor's first rows, times `vector`.
     pub(super) fn under(&self, mut vector: Vec<f64>) -> Vec<f64> {
-        substitute(&self.0, &mut vector);
+        substitute(&self.0[..vector.len()], &mut vector);
         vector
     }
 
@@ -62,6 +73,30 @@ impl Matrix {
         }
         product
     }
+}
+
+impl Index<[usize; 2]> for Matrix {
+    type Output = f64;
+
+    fn index(&self, [one, other]: [usize; 2]) -> &f64 {
+        &self.0[one.max(other)][one.min(other)]
+    }
+}
+
+impl IndexMut<[usize; 2]> for Matrix {
+    fn index_mut(&mut self, [one, other]: [usize; 2]) -> &mut f64 {
+        &mut self.0[one.max(other)][one.min(other)]
+    }
+}
+
+/// Those of a vector's `entries` that are not 0, kept in `room`. Their indices must rise.
+pub(super) fn sparse(
+    room: &mut Vec<(usize, f64)>,
+    entries: impl Iterator<Item = (usize, f64)>,
+) -> &[(usize, f64)] {
+    room.clear();
+    entries.filter(|entry| entry.1 != 0.0).for_each(|entry| room.push(entry));
+    room
 }
 
 /// Solves a lower triangular system in place.

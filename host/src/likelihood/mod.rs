@@ -19,6 +19,7 @@
 //! ```
 
 mod cases;
+mod distributions;
 mod matrix;
 pub mod mixed;
 mod rows;
@@ -37,7 +38,7 @@ use crate::{Dataset, Result};
 use cases::Cases;
 use matrix::Matrix;
 use rankle::number::vector;
-use shards::FeatureSizes;
+use shards::{FeatureSizes, add};
 use tableaux::Tableaux;
 
 /// The probability of some data, as a function of the weights.
@@ -142,13 +143,17 @@ impl<'a> Likelihood<'a> {
     /// The Hessian of the loss in the weights that are `free`. On tableaux it is exact. Elsewhere
     /// it comes from central differences of the exact gradient.
     fn hessian(&mut self, weights: &[f64], free: &[usize]) -> Result<Matrix> {
-        let (mut hessian, scales) = (Matrix::zero(free.len()), self.scales());
-        if let Some(tableaux) = &mut self.tableaux {
-            let Matrix(whole) = tableaux.hessian(weights);
-            for (row, &index) in hessian.0.iter_mut().zip(free) {
-                row.iter_mut().zip(free).for_each(|(entry, &other)| *entry = whole[index][other]);
-            }
+        let mut hessian = match &mut self.tableaux {
+            Some(tableaux) => tableaux.hessian(weights),
+            None => Matrix::zero(weights.len()),
+        };
+        if free.len() < weights.len() {
+            let row = |(place, &index): (usize, &usize)| {
+                free[..=place].iter().map(|&other| hessian[[index, other]]).collect()
+            };
+            hessian = Matrix(free.iter().enumerate().map(row).collect());
         }
+        let scales = self.cases.as_ref().map_or(Vec::new(), |_| self.scales());
         let Some(cases) = &mut self.cases else { return Ok(hessian) };
         let users = cases.users();
         for (row, &index) in hessian.0.iter_mut().zip(free) {
@@ -165,6 +170,35 @@ impl<'a> Likelihood<'a> {
             }
         }
         Ok(hessian)
+    }
+
+    /// The gradient of ½ tr(C H) by the weights, where H is the Hessian and C is `covariance`. On
+    /// tableaux with known inputs it is exact. Elsewhere it comes from second differences of the
+    /// gradient, along each column of C's Cholesky factor. `scales` are the sizes of typical marks.
+    fn skew(&mut self, weights: &[f64], covariance: Matrix, scales: &[f64]) -> Result<Vec<f64>> {
+        /// The step of a difference, in harmony.
+        const STEP: f64 = 3e-3;
+        let listed = self.tableaux.as_mut().filter(|_| self.cases.is_none());
+        if let Some(skew) = listed.and_then(|tableaux| tableaux.skew(weights, &covariance)) {
+            return Ok(skew);
+        }
+        let Matrix(factor) = covariance.factor(1e-14);
+        let [mut skew, mut here, mut gradient] = [(); 3].map(|()| vec![0.0; weights.len()]);
+        self.loss(weights, &mut here)?;
+        for column in 0..weights.len() {
+            let along = factor.iter().map(|row| row.get(column).copied().unwrap_or(0.0));
+            let along = Vec::from_iter(along);
+            let size =
+                along.iter().zip(scales).map(|(by, scale)| by.abs() * scale).fold(0.0, f64::max);
+            for step in [STEP / size, -STEP / size].into_iter().filter(|step| step.is_finite()) {
+                let mut moved = weights.to_vec();
+                add(&mut moved, step, &along);
+                self.loss(&moved, &mut gradient)?;
+                add(&mut gradient, -1.0, &here);
+                add(&mut skew, 0.5 / (step * step), &gradient);
+            }
+        }
+        Ok(skew)
     }
 }
 

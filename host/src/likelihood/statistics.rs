@@ -1,8 +1,10 @@
 //! A MaxEnt grammar as a statistical model: how sure its weights are, and whether it beats another.
 
-use super::matrix::Matrix;
+use super::distributions::{Correction, chi_squared_tail};
+use super::matrix::{Matrix, sparse};
 use super::{Likelihood, Settings};
 use crate::batch::lbfgs::dot;
+use crate::dataset::Datum;
 use crate::{Dataset, Error, Note, Result};
 use rankle::Random;
 use serde::Serialize;
@@ -15,6 +17,8 @@ pub const MOST_CONSTRAINTS: usize = 2000;
 pub struct Uncertainty {
     /// From the objective's curvature, prior included. A weight at a bound has none.
     pub standard_error: Option<f64>,
+    /// With deviations by speaker or item, a 95% confidence interval that allows for how few they are.
+    pub interval: Option<[f64; 2]>,
     /// Whether the weight owes its size to its prior: it would move under a wider one, or the data
     /// hardly narrow it down.
     pub held_by_prior: bool,
@@ -49,22 +53,30 @@ impl Likelihood<'_> {
     }
 }
 
+impl Settings {
+    /// The Cholesky factor of the objective's Hessian, from the loss's. Its first rows are those of
+    /// the weights that are `free`.
+    pub(super) fn factor_with_priors(&self, mut hessian: Matrix, free: &[usize]) -> Matrix {
+        for (place, &constraint) in free.iter().enumerate() {
+            hessian[[place, place]] += self.prior(constraint).variance.recip();
+        }
+        hessian.factor(1e-15)
+    }
+}
+
 /// The uncertainties from the loss's `hessian` in the free weights, and then in any other parameters.
 /// An error is at least that which the `slopes` of clusters give it (Liang and Zeger 1986).
 pub(super) fn judge(
-    mut hessian: Matrix,
+    hessian: Matrix,
     settings: &Settings,
     weights: &[f64],
     scales: &[f64],
     slopes: &[Vec<f64>],
 ) -> Vec<Uncertainty> {
     let (free, size) = (settings.free(weights), hessian.0.len());
-    for (place, &constraint) in free.iter().enumerate() {
-        hessian.0[place][place] += settings.prior(constraint).variance.recip();
-    }
-    let factor = hessian.factor(1e-15);
+    let factor = settings.factor_with_priors(hessian, &free);
     let mut uncertainties = vec![Uncertainty::default(); weights.len()];
-    if factor.diagonal().any(|pivot| pivot <= 0.0) {
+    if factor.diagonal().take(free.len()).any(|pivot| pivot <= 0.0) {
         return uncertainties;
     }
     let under = |entry: &dyn Fn(usize) -> f64| {
@@ -84,6 +96,7 @@ pub(super) fn judge(
         let is_vague = variance > 0.1 * settings.prior(constraint).variance;
         uncertainties[constraint] = Uncertainty {
             standard_error: Some(variance.max(between.sum()).sqrt()),
+            interval: None,
             held_by_prior: is_vague || drift.abs() > 0.1,
         };
     }
@@ -131,9 +144,11 @@ pub fn note_on_counts(dataset: &Dataset) -> Option<Note> {
              give counts for those",
         ));
     }
-    let totals = dataset.frequencies().into_iter().map(|each| each.iter().sum::<f64>());
-    let totals: Vec<f64> = totals.filter(|&total| total > 0.0).collect();
-    (totals.len() > 1 && totals.iter().all(|&total| total == 100.0)).then(|| {
+    let mut totals = foldhash::HashMap::<_, f64>::default();
+    for Datum { parses, frequency, speaker, item } in &dataset.data {
+        *totals.entry((parses[0].tableau, speaker, item)).or_default() += frequency;
+    }
+    (totals.len() > 1 && totals.values().all(|&total| total == 100.0)).then(|| {
         Note::remark(
             "each tableau's frequencies add up to 100, and are taken as counts; if they are \
              percentages, the criteria, standard errors and tests do not hold",
@@ -146,10 +161,16 @@ pub fn note_on_counts(dataset: &Dataset) -> Option<Note> {
 pub struct RatioTest {
     /// Twice the gain in log likelihood.
     pub statistic: f64,
-    /// How many more constraints the larger model has.
+    /// How many more constraints the larger model has, without those that are sums of others.
     pub degrees_of_freedom: usize,
-    /// The chance of so large a gain if the smaller model is right, by the chi-squared law.
+    /// The chance of so large a gain if the smaller model is right: by the χ² distribution or, with
+    /// deviations by speaker or item, by the F distribution.
     pub p_value: f64,
+    /// The degrees of freedom of that F's denominator.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub denominator_degrees: Option<f64>,
+    /// Whether the p-value allows for a weight under test that cannot fall below 0.
+    pub one_sided: bool,
 }
 
 /// Tests whether `larger` fits better than `smaller` by more than chance. Each comes with its log
@@ -158,8 +179,8 @@ pub struct RatioTest {
 /// There is no test unless the larger has more constraints and can mimic the smaller, as when it
 /// adds constraints or splits one in two. It is an error if their data differ.
 pub fn ratio_test(larger: (&Dataset, f64), smaller: (&Dataset, f64)) -> Result<Option<RatioTest>> {
-    let Some(blend) = nesting(larger.0, smaller.0)? else { return Ok(None) };
-    Ok(RatioTest::new(larger.1 - smaller.1, larger.0.constraints.len() - blend.len()))
+    let test = |_| RatioTest::new(larger.1 - smaller.1, added_dimensions(larger.0, smaller.0));
+    Ok(nesting(larger.0, smaller.0)?.and_then(test))
 }
 
 impl RatioTest {
@@ -168,8 +189,49 @@ impl RatioTest {
     pub(crate) fn new(gain: f64, degrees_of_freedom: usize) -> Option<Self> {
         let statistic = 2.0 * gain.max(0.0);
         let p_value = chi_squared_tail(statistic, degrees_of_freedom);
-        (gain > -0.01).then_some(Self { statistic, degrees_of_freedom, p_value })
+        (gain > -0.01).then_some(Self {
+            statistic,
+            degrees_of_freedom,
+            p_value,
+            denominator_degrees: None,
+            one_sided: false,
+        })
     }
+
+    /// The same test between mixed models. If it is `one_sided`, the smaller model lies on a bound
+    /// of the larger, and the p-value is the mean of the tails for these degrees of freedom and one
+    /// fewer: exact for one weight, and an upper bound for more.
+    pub(crate) fn corrected(self, correction: Correction, one_sided: bool) -> Self {
+        // Two searches that end at one optimum differ by this much.
+        let statistic = if self.statistic < 1e-5 { 0.0 } else { self.statistic };
+        let tail =
+            |fewer: bool| correction.tail(statistic, self.degrees_of_freedom - usize::from(fewer));
+        let (p_value, denominator_degrees) =
+            ((tail(false) + tail(one_sided)) / 2.0, Some(correction.degrees));
+        Self { statistic, p_value, denominator_degrees, one_sided, ..self }
+    }
+}
+
+/// By how much the rank of the marks of `larger` passes that of `smaller`, which it contains. It is
+/// at least 1, since a constraint that is a sum of others may still loosen their bounds.
+pub(crate) fn added_dimensions(larger: &Dataset, smaller: &Dataset) -> usize {
+    let rank = |dataset: &Dataset| dataset.constraints.len() - null_space(dataset).len();
+    rank(larger).saturating_sub(rank(smaller)).max(1)
+}
+
+/// A basis of the changes in the weights that change no probability. Lattices are taken to have none.
+pub(crate) fn null_space(dataset: &Dataset) -> Vec<Vec<f64>> {
+    if !dataset.is_listed() {
+        return Vec::new();
+    }
+    let factor = factored_marks(&[dataset]);
+    let change = |(at, row): (usize, &Vec<f64>)| {
+        let mut change = factor.over(row[..at].to_vec());
+        change.push(-1.0);
+        change.resize(dataset.constraints.len(), 0.0);
+        change
+    };
+    factor.0.iter().enumerate().filter(|&(at, row)| row[at] == 0.0).map(change).collect()
 }
 
 /// For each constraint of a model, the weights under which a larger model's do what it does.
@@ -207,7 +269,7 @@ fn observations(dataset: &Dataset) -> impl Iterator<Item = (&str, &str, f64)> {
 
 /// The blend, if `larger` has each constraint of `smaller` by name and in effect. Two different
 /// models all but never have one likelihood under random weights.
-fn includes(larger: &Dataset, smaller: &Dataset) -> Result<Option<Blend>> {
+pub(crate) fn includes(larger: &Dataset, smaller: &Dataset) -> Result<Option<Blend>> {
     let (mut random, mut wide) = (Random::new(1), vec![0.0; larger.constraints.len()]);
     let narrow: Vec<f64> = smaller.constraints.iter().map(|_| random.uniform().into()).collect();
     let mut blend = Vec::new();
@@ -226,21 +288,26 @@ fn spans(larger: &Dataset, smaller: &Dataset) -> Option<Blend> {
     if count > MOST_CONSTRAINTS {
         return None;
     }
-    let mut products = Matrix::zero(count + smaller.constraints.len());
-    for (a, b) in larger.tableaux.iter().zip(&smaller.tableaux) {
-        let (a, b) = (a.view(), b.view());
-        let marks =
-            |candidate| a.row(candidate).iter().chain(b.row(candidate).iter()).map(f64::from);
-        for candidate in 1..a.candidates() {
-            products.add_square(
-                1.0,
-                marks(candidate).zip(marks(0)).map(|(x, first)| x - first).enumerate(),
-            );
-        }
-    }
-    let factor = products.factor(1e-10);
+    let factor = factored_marks(&[larger, smaller]);
     let blend = factor.0[count..].iter().map(|row| factor.over(row[..count].to_vec()));
     factor.diagonal().skip(count).all(|own| own == 0.0).then(|| blend.collect())
+}
+
+/// The Cholesky factor of XᵀX. X has a column for each constraint of each of `models`, which have the
+/// same candidates, and a row for each candidate: its marks less those of its tableau's first.
+fn factored_marks(models: &[&Dataset]) -> Matrix {
+    let mut products = Matrix::zero(models.iter().map(|model| model.constraints.len()).sum());
+    let mut entries = Vec::new();
+    for tableau in 0..models[0].tableaux.len() {
+        let views = Vec::from_iter(models.iter().map(|model| model.tableaux[tableau].view()));
+        let marks = |candidate| views.iter().flat_map(move |view| view.row(candidate).iter());
+        for candidate in 1..views[0].candidates() {
+            let differences =
+                marks(candidate).zip(marks(0)).map(|(x, first)| f64::from(x) - f64::from(first));
+            products.add_square(1.0, sparse(&mut entries, differences.enumerate()));
+        }
+    }
+    products.factor(1e-10)
 }
 
 /// Fisher's exact test: the chance that the `first` sample has at least so many successes if the
@@ -258,16 +325,4 @@ pub(crate) fn fisher_tail(first: [f64; 2], second: [f64; 2]) -> f64 {
         (term > 1e-17 * *sum).then_some(*sum)
     };
     terms.scan(0.0, add).last().unwrap_or(0.0).min(1.0)
-}
-
-/// The chance that a chi-squared variable passes `x`: a finite series, for whole degrees.
-fn chi_squared_tail(x: f64, degrees: usize) -> f64 {
-    if x <= 0.0 {
-        return 1.0;
-    }
-    let (half, odd) = (x / 2.0, degrees % 2 == 1);
-    let powers = (0..degrees / 2).map(|index| index as f64 + if odd { 0.5 } else { 0.0 });
-    let terms =
-        powers.map(|power| libm::exp(power * libm::log(half) - half - libm::lgamma(power + 1.0)));
-    terms.fold(if odd { libm::erfc(half.sqrt()) } else { 0.0 }, |sum, term| sum + term).min(1.0)
 }

@@ -4,9 +4,10 @@
 //! tableau. Real files repeat themselves, so each distinct row of marks is scored once, and each
 //! distinct sum is taken once.
 
-use super::matrix::Matrix;
+use super::matrix::{Matrix, sparse};
 use super::normalise;
 use super::rows::Rows;
+use super::shards::add;
 use crate::Dataset;
 use crate::dataset::{Datum, Parse};
 use foldhash::HashMap;
@@ -176,39 +177,74 @@ impl Tableaux {
     /// covariance among the tableaux that a form may have come from.
     pub(super) fn hessian(&mut self, weights: &[f64]) -> Matrix {
         self.loss(weights);
-        self.gradient(&mut vec![0.0; self.rows.constraints]);
         let mut hessian = Matrix::zero(self.rows.constraints);
-        for (row, &slope) in self.slopes.iter().enumerate() {
-            hessian.add_square(slope, self.rows.row(row));
+        // Σ share · x xᵀ − mean meanᵀ, which keeps a row's marks x sparse.
+        let (mut amounts, mut entries) = (vec![0.0; self.powers.len()], Vec::new());
+        let (mut shares, mut mean) = (Vec::new(), vec![0.0; weights.len()]);
+        for sum in self.sums.iter().filter(|sum| sum.rows.len() > 1) {
+            self.moments(sum, &mut shares, &mut mean);
+            sum.rows
+                .iter()
+                .zip(&shares)
+                .for_each(|(&row, share)| amounts[row as usize] += sum.slope * share);
+            hessian.add_square(-sum.slope, sparse(&mut entries, mean.iter().copied().enumerate()));
         }
-        let mean = |sum: &Sum| {
-            let mut mean = vec![0.0; self.rows.constraints];
-            for (&row, share) in sum.rows.iter().zip(sum.shares(&self.harmonies).1) {
-                self.rows
-                    .row(row as usize)
-                    .for_each(|(constraint, mark)| mean[constraint] += share * mark);
-            }
-            mean
-        };
-        for sum in &self.sums {
-            hessian.add_square(-sum.slope, mean(sum).into_iter().enumerate());
+        for (row, &amount) in amounts.iter().enumerate() {
+            hessian.add_square(amount, sparse(&mut entries, self.rows.row(row)));
         }
-        let mut shares = Vec::new();
+        let (mut posteriors, mut expected) = (Vec::new(), mean.clone());
         for (ratios, frequency) in self.forms.iter().filter(|(ratios, _)| ratios.len() > 1) {
-            posterior(&self.sums, ratios, &mut shares);
-            let mut centre = vec![0.0; self.rows.constraints];
-            for (ratio, share) in ratios.iter().zip(&shares) {
-                let means =
-                    mean(&self.sums[ratio.parses]).into_iter().zip(mean(&self.sums[ratio.tableau]));
-                let excess = means.map(|(heard, expected)| heard - expected).enumerate();
-                excess
-                    .clone()
-                    .for_each(|(constraint, excess)| centre[constraint] += share * excess);
+            posterior(&self.sums, ratios, &mut posteriors);
+            let mut centre = vec![0.0; weights.len()];
+            for (ratio, &share) in ratios.iter().zip(&posteriors) {
+                self.moments(&self.sums[ratio.parses], &mut shares, &mut mean);
+                self.moments(&self.sums[ratio.tableau], &mut shares, &mut expected);
+                add(&mut mean, -1.0, &expected);
+                add(&mut centre, share, &mean);
+                let excess = sparse(&mut entries, mean.iter().copied().enumerate());
                 hessian.add_square(-frequency * share, excess);
             }
-            hessian.add_square(*frequency, centre.into_iter().enumerate());
+            hessian.add_square(*frequency, sparse(&mut entries, centre.into_iter().enumerate()));
         }
         hessian
+    }
+
+    /// Writes each row's share in `sum`, and the mean of their marks, at the latest weights.
+    fn moments(&self, sum: &Sum, shares: &mut Vec<f64>, mean: &mut [f64]) {
+        if sum.total >= FAINT {
+            shares.clear();
+            shares.extend(sum.rows.iter().map(|&row| self.powers[row as usize] / sum.total));
+        } else {
+            *shares = sum.shares(&self.harmonies).1;
+        }
+        mean.fill(0.0);
+        for (&row, share) in sum.rows.iter().zip(&*shares) {
+            self.rows.row(row as usize).for_each(|(at, mark)| mean[at] += share * mark);
+        }
+    }
+
+    /// The gradient of ½ tr(C H), where H is the Hessian and C is `covariance`, unless a form may
+    /// have come from several tableaux. With d a row's marks less their mean in its sum, the
+    /// derivative of that sum's covariance is a third moment, and gives −½ E[(dᵀ C d) d].
+    pub(super) fn skew(&mut self, weights: &[f64], covariance: &Matrix) -> Option<Vec<f64>> {
+        if self.forms.iter().any(|(ratios, _)| ratios.len() > 1) {
+            return None;
+        }
+        self.loss(weights);
+        let [mut skew, mut mean, mut deviation] = [(); 3].map(|()| vec![0.0; weights.len()]);
+        let (mut shares, mut entries) = (Vec::new(), Vec::new());
+        for sum in self.sums.iter().filter(|sum| sum.rows.len() > 1) {
+            self.moments(sum, &mut shares, &mut mean);
+            for (&row, share) in sum.rows.iter().zip(&shares) {
+                deviation.fill(0.0);
+                self.rows.row(row as usize).for_each(|(at, mark)| deviation[at] = mark);
+                add(&mut deviation, -1.0, &mean);
+                let form = covariance
+                    .quadratic_form(sparse(&mut entries, deviation.iter().copied().enumerate()));
+                add(&mut skew, -sum.slope * share * form / 2.0, &deviation);
+            }
+        }
+        Some(skew)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Cross-validation: how well each width of prior predicts data that the fit has not seen.
 
+use super::mixed::Grouping;
 use super::{Likelihood, Settings};
 use crate::dataset::Datum;
 use crate::{Dataset, Error, Result, Watcher};
@@ -14,7 +15,8 @@ pub const MOST_FOLDS: usize = 1000;
 /// The outcome of cross-validation.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Validation {
-    /// `tokens`, or `tableaux` if the frequencies are proportions and so have no tokens.
+    /// `speakers` if there is one for each fold; else `tokens`, or `tableaux` if the frequencies are
+    /// proportions and so have no tokens.
     pub held_out: &'static str,
     /// How each variance fared.
     pub scores: Vec<Trial>,
@@ -45,9 +47,16 @@ pub fn cross_validate(
         let cause = format!("cross-validation needs a variance and from 2 to {MOST_FOLDS} folds");
         return Err(Error::usage(cause, "try 5 folds"));
     }
-    let by_token = dataset.has_counts();
+    let speakers = Grouping::Speaker.members(dataset);
+    let by_speaker = speakers.len() >= folds;
+    let by_token = dataset.has_counts() && !by_speaker;
     let mut random = Random::new(settings.seed);
     let homes: Vec<usize> = dataset.tableaux.iter().map(|_| random.below(folds)).collect();
+    let home = |datum: &Datum| match speakers.get_index_of(Grouping::Speaker.member(dataset, datum))
+    {
+        Some(speaker) if by_speaker => speaker % folds,
+        _ => homes[datum.parses[0].tableau],
+    };
     let size = |datum: &Datum| if by_token { datum.frequency.round() } else { datum.frequency };
     let mut undealt: Vec<f64> = dataset.data.iter().map(size).collect();
     let mut scores: Vec<Trial> =
@@ -58,7 +67,7 @@ pub fn cross_validate(
             let held = if by_token {
                 binomial(*undealt, folds - fold, &mut random)
             } else {
-                *undealt * f64::from(homes[datum.parses[0].tableau] == fold)
+                *undealt * f64::from(home(datum) == fold)
             };
             *undealt -= held;
             for (part, frequency) in [(&mut seen, size(datum) - held), (&mut unseen, held)] {
@@ -78,7 +87,12 @@ pub fn cross_validate(
     }
     let best = scores.iter().min_by(|a, b| b.log_likelihood.total_cmp(&a.log_likelihood));
     let sigma2 = best.expect("there is a variance").sigma2;
-    Ok(Validation { held_out: if by_token { "tokens" } else { "tableaux" }, scores, sigma2 })
+    let held_out = match (by_speaker, by_token) {
+        (true, _) => "speakers",
+        (_, true) => "tokens",
+        _ => "tableaux",
+    };
+    Ok(Validation { held_out, scores, sigma2 })
 }
 
 /// How many of `tokens` fall in one of `folds`. Many tokens follow the normal curve.

@@ -38,11 +38,15 @@ impl Output {
         }
     }
 
+    /// LaTeX or Word, if that is what `path` names.
+    pub fn for_paper(path: &Path) -> Option<Self> {
+        [Self::Latex, Self::Word].into_iter().find(|kind| ends_in(path, kind.extension()))
+    }
+
     /// Each of `paths` with the kind that its name gives, which must be among `kinds`.
     pub fn of<'a>(paths: &'a [PathBuf], kinds: &[Self]) -> Result<Vec<(&'a Path, Self)>> {
         let of_path = |path: &'a PathBuf| {
-            let own = path.extension().unwrap_or_default();
-            let kind = kinds.iter().find(|kind| own.eq_ignore_ascii_case(kind.extension()));
+            let kind = kinds.iter().find(|kind| ends_in(path, kind.extension()));
             kind.map(|&kind| (path.as_path(), kind)).ok_or_else(|| {
                 let endings = Vec::from_iter(kinds.iter().map(|it| format!(".{}", it.extension())));
                 let cause = "this result cannot be written under that name";
@@ -71,4 +75,21 @@ pub(crate) fn write_tableaux(tableaux: &Tableaux, outputs: &[(&Path, Output)]) -
         };
         files::replace(path, bytes)
     })
+}
+
+/// Writes CSV, with tabs for its commas if `path` ends in .tsv. No cell has a tab of its own.
+pub(crate) fn write_csv(path: &Path, csv: &str) -> Result<()> {
+    if !ends_in(path, "tsv") {
+        return files::replace(path, csv);
+    }
+    // Every second piece between quotation marks lies within a cell.
+    let pieces = csv.trim_start_matches('\u{feff}').split('"').enumerate();
+    let tabbed = |(at, piece): (usize, &str)| {
+        if at % 2 == 0 { piece.replace(',', "\t") } else { piece.into() }
+    };
+    files::replace(path, Vec::from_iter(pieces.map(tabbed)).join("\""))
+}
+
+fn ends_in(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }

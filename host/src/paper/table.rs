@@ -118,6 +118,24 @@ impl Document {
         Self { preface, tables, has_counts: layout.has_counts }
     }
 
+    /// A row for each of the constraints `names`, with its number in each of `columns`.
+    pub fn by_constraint(names: &[&str], columns: &[(String, Vec<Option<f64>>)]) -> Self {
+        let mut table = Table::default();
+        table.columns.push(Column { line: Line::Solid, align: Align::Left });
+        table.columns.resize(1 + columns.len(), Column { line: Line::Solid, align: Align::Right });
+        let headings = columns.iter().map(|(heading, _)| {
+            plain(heading.replace("_95", " 95%").replace('_', " ").replace("sd", "SD"))
+        });
+        table.head.push([plain("constraint")].into_iter().chain(headings).collect());
+        for (index, &name) in names.iter().enumerate() {
+            let text = |number: f64| signed(&format!("{number:.3}"));
+            let numbers =
+                columns.iter().map(|(_, own)| plain(own[index].map_or(String::new(), text)));
+            table.body.push([cell(name, Style::Constraint)].into_iter().chain(numbers).collect());
+        }
+        Self { preface: None, tables: vec![table], has_counts: false }
+    }
+
     pub fn comparative(comparative: &Comparative) -> Self {
         let (mut table, labels) = (Table::default(), comparative.label_headings());
         let mut names = Vec::from_iter(labels.iter().map(|&label| plain(label)));

@@ -4,6 +4,7 @@ use super::Report;
 use crate::figures::plot::Axis;
 use crate::tableaux::{strata, strongest_first};
 use minijinja::{Value, context};
+use rankle::learn::Choice;
 
 /// Whether the values say no more than their order.
 pub(super) fn has_strata(report: &Report) -> bool {
@@ -17,6 +18,7 @@ pub(super) fn section(report: &Report) -> Value {
     }
     let statistics = report.learnt.statistics.as_ref();
     let uncertainties = statistics.and_then(|statistics| statistics.uncertainties.as_ref());
+    let effects = statistics.map_or(&[][..], |statistics| &statistics.random_effects);
     let held = uncertainties.map_or(&[][..], |known| &known.held_by_prior);
     let is_held = |index: usize| held.iter().any(|name| name == report.name(index));
     let standard_error = |index: usize| uncertainties?.standard_errors.as_ref()?[index];
@@ -27,7 +29,8 @@ pub(super) fn section(report: &Report) -> Value {
     let ends = values.iter().flat_map(|&value| [value - noise, value + noise]);
     let interval = |index: usize| {
         let reach = 1.96 * standard_error(index).filter(|_| !is_held(index))?;
-        Some([values[index] - reach, values[index] + reach])
+        let own = uncertainties?.intervals.as_ref().and_then(|all| all[index]);
+        Some(own.unwrap_or([values[index] - reach, values[index] + reach]))
     };
     let ends = ends.chain((0..values.len()).filter_map(interval).flatten());
     let axis = Axis::new(ends.chain(are_weights.then_some(0.0)), 3.0, 97.0);
@@ -44,6 +47,7 @@ pub(super) fn section(report: &Report) -> Value {
             bar => bar.filter(|_| !is_held(index)).map(|ends| ends.map(|end| axis.at(end)).to_vec()),
             interval => interval(index).map(|ends| ends.map(|end| axis.at(end)).to_vec()),
             standard_error => standard_error(index),
+            spreads => effects.iter().map(|effect| effect.variances[index].sqrt()).collect::<Value>(),
             is_held => is_held(index),
             is_at_bound => uncertainties.is_some_and(|known| known.at_bound[index]),
         }
@@ -52,6 +56,7 @@ pub(super) fn section(report: &Report) -> Value {
         are_weights,
         is_vote => tableaux.is_vote(),
         has_errors => uncertainties.is_some(),
+        groupings => effects.iter().map(|effect| effect.by.name()).collect::<Value>(),
         held => held.len(),
         axis => axis.drawn(),
         rows => strongest_first(values).into_iter().map(row).collect::<Value>(),

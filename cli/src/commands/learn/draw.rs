@@ -144,22 +144,25 @@ fn uncertainties(answer: &mut Answer, learnt: &Learnt, found: &Uncertainties) {
     if errors.is_none() && found.held_by_prior.is_empty() {
         return;
     }
-    let heading = errors.map(|_| Cell::right("standard error"));
+    let intervals = found.intervals.as_ref();
+    let heading = [errors.map(|_| "standard error"), intervals.map(|_| "95% interval")];
+    let heading = heading.into_iter().flatten().map(Cell::right);
     let mut table =
         Table::new(["constraint".into(), Cell::right("weight")].into_iter().chain(heading));
     for constraint in strongest_first(&learnt.values) {
         let name = &learnt.tableaux.dataset.constraints[constraint].name;
         let error =
             errors.map(|all| all[constraint].map_or(String::new(), |error| format!("{error:.3}")));
+        let span = |[low, high]: [f64; 2]| format!("{low:.3} to {high:.3}");
+        let interval = intervals.map(|all| all[constraint].map_or(String::new(), span));
+        let numbers = error.into_iter().chain(interval).map(Cell::right);
         let remark = match found.at_bound[constraint] {
             true => "at its bound",
             false if found.held_by_prior.contains(name) => "held by the prior",
             false => "",
         };
         let weight = Cell::right(format!("{:.3}", learnt.values[constraint]));
-        table.row(
-            [name.into(), weight].into_iter().chain(error.map(Cell::right)).chain([remark.into()]),
-        );
+        table.row([name.into(), weight].into_iter().chain(numbers).chain([remark.into()]));
     }
     answer.gap();
     answer.table(&table);

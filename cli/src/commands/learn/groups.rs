@@ -7,21 +7,23 @@ use rankle_host::commands::learn::{Learnt, Runs, Spread};
 use rankle_host::likelihood::mixed::Effect;
 use rankle_host::tableaux::strongest_first;
 
-pub fn effect(answer: &mut Answer, learnt: &Learnt, Effect { by, variance, members }: &Effect) {
-    let numbers = ["population", "lowest", "highest"].map(Cell::right);
+pub fn effect(
+    answer: &mut Answer,
+    learnt: &Learnt,
+    Effect { by, variances, members, .. }: &Effect,
+) {
+    let numbers = ["population", "SD", "lowest", "highest"].map(Cell::right);
     let mut table = Table::new(["constraint".into()].into_iter().chain(numbers));
     let names = learnt.tableaux.dataset.names();
     for constraint in strongest_first(&learnt.values) {
         let own = members.iter().map(|member| member.deviations[constraint]);
         let ends = [0.0, own.clone().fold(f64::INFINITY, f64::min), own.fold(f64::MIN, f64::max)];
-        let weights = ends.map(|by| Cell::right(format!("{:.3}", learnt.values[constraint] + by)));
-        table.row([names[constraint].into()].into_iter().chain(weights));
+        let [population, lowest, highest] = ends.map(|by| learnt.values[constraint] + by);
+        let numbers = [population, variances[constraint].sqrt(), lowest, highest];
+        let numbers = numbers.map(|number| Cell::right(format!("{number:.3}")));
+        table.row([names[constraint].into()].into_iter().chain(numbers));
     }
-    let (count, name, variance) = (members.len(), by.name(), number(*variance, 3));
-    answer.section(
-        format!("The weights of {count} {name}s vary with a variance of {variance}"),
-        &table,
-    );
+    answer.section(format!("How the weights of {} {}s vary", members.len(), by.name()), &table);
 }
 
 pub fn runs(answer: &mut Answer, learnt: &Learnt, runs: &Runs) {

@@ -29,13 +29,13 @@ pub struct Command {
     /// Write the grammar as text, to edit by hand and use again with `--grammar`
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     grammar_out: Option<PathBuf>,
-    /// Write each candidate's frequency, probability, harmony and marks as CSV
+    /// Write each candidate's frequency, probability, harmony and marks: .csv, .tsv, .tex or .docx
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     predictions_out: Option<PathBuf>,
-    /// Write each constraint's value as CSV, with any standard error
+    /// Write each constraint's value, with any standard error: .csv, .tsv, .tex or .docx
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     weights_out: Option<PathBuf>,
-    /// Write an online learner's values as CSV, at a hundred points of each run
+    /// Write an online learner's values at a hundred points of each run: .csv or .tsv
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     curves_out: Option<PathBuf>,
     /// List every form beside its prediction, however many there are
@@ -50,7 +50,7 @@ a plasticity, and the file gives subgradient and eg their sizes.
 Examples:
   rankle learn finnish.tsv
   rankle learn finnish.tsv --theory maxent --sigma2 100
-  rankle learn speakers.tsv --random speaker --weights-out weights.csv
+  rankle learn speakers.tsv --theory maxent --weights-out weights.csv
   rankle learn vcvc.tsv --markedness-first --plasticity 0.1 --data 2000 --runs 100
   rankle learn npa.OTGrammar --observed npa.PairDistribution --learner gla --schedule 1000:1:2,9000:0.1:2
   rankle learn more.tsv --model fitted.snapshot -o fitted.snapshot";
@@ -104,6 +104,7 @@ pub struct Args {
     #[arg(long, value_name = "P,P,...", value_delimiter = ',', value_parser = positive, requires = "by", help_heading = "Speakers")]
     rates: Vec<f64>,
     /// Fit MaxEnt with a deviation for each speaker, each item or both, and learn their variances
+    /// [default under MaxEnt: those that the data name]
     #[arg(long, value_name = "BY,...", value_delimiter = ',', value_parser = grouping(), ignore_case = true, help_heading = "Speakers")]
     random: Vec<Option<Grouping>>,
 }
@@ -206,7 +207,8 @@ impl Args {
             batch: margin.batch,
             tolerance: margin.tolerance,
             by_speaker: self.by.as_ref().map(|_| self.rates.clone()),
-            random: self.random.iter().flatten().copied().collect(),
+            random: (!self.random.is_empty())
+                .then(|| self.random.iter().flatten().copied().collect()),
             a_priori: acquisition.a_priori.read(dataset)?,
             runs: acquisition.runs,
         })
@@ -220,20 +222,15 @@ pub fn run(command: Command, answer: &mut Answer) -> Result<()> {
     let mut learnt =
         source.work("learning", |watcher| learn::learn(&dataset, &options, watcher))?;
     learnt.notes.splice(..0, notes);
-    command.curves_out.iter().try_for_each(|out| files::replace(out, learnt.curves_csv()?))?;
-    command.weights_out.iter().try_for_each(|out| files::replace(out, learnt.weights_csv()))?;
-    command
-        .predictions_out
-        .iter()
-        .try_for_each(|out| files::replace(out, learnt.predictions_csv()))?;
+    command.curves_out.iter().try_for_each(|out| learnt.write_curves(out))?;
+    command.weights_out.iter().try_for_each(|out| learnt.write_weights(out))?;
+    command.predictions_out.iter().try_for_each(|out| learnt.write_predictions(out))?;
     if let Some(output) = &command.output {
         files::replace(output, learnt.snapshot()?)?;
     }
     if let Some(output) = &command.grammar_out {
-        files::replace_table(
-            output,
-            &files::grammar::write(&learnt.grammar(), &learnt.tableaux.dataset),
-        )?;
+        let text = files::grammar::write(&learnt.grammar(), &learnt.tableaux.dataset);
+        files::replace_table(output, &text)?;
     }
     let draw = |answer: &mut Answer, learnt: &Learnt| draw::draw(answer, learnt, command.all);
     answer.give(learnt, |learnt| &mut learnt.notes, draw);

@@ -1,14 +1,42 @@
 //! How sure a majority learner is of each ranking.
 
-use crate::online::Online;
+use super::{Options, online};
+use crate::online::{Online, Setting};
 use crate::{Dataset, Result};
+use rankle::learn::Value;
 use rankle::learn::majority::{Majority, SampledMajority, Vote};
 
 /// The share of the vote that ranks each row above each column, if `model` takes a vote.
-pub(super) fn of(model: &dyn Online, dataset: &Dataset) -> Result<Option<Vec<Vec<f32>>>> {
+pub(super) fn of(
+    model: &dyn Online,
+    dataset: &Dataset,
+    options: &Options,
+) -> Result<Option<Vec<Vec<f32>>>> {
+    let tempered = tempered(model, dataset, options)?;
+    let model = tempered.as_deref().unwrap_or(model);
     table::<Majority>(model, dataset)
         .or_else(|| table::<SampledMajority>(model, dataset))
         .transpose()
+}
+
+/// By default a sample of rankings goes through a small file k times, which would make it too sure.
+/// This is the same run with the k-th root of β, in which each example counts once in all.
+fn tempered(
+    model: &dyn Online,
+    dataset: &Dataset,
+    options: &Options,
+) -> Result<Option<Box<dyn Online>>> {
+    let about = model.about();
+    let passes = about.progress.data as f64 / online::total_frequency(dataset);
+    let is_default =
+        options.model().is_none() && !options.presents_examples() && dataset.has_counts();
+    let is_repeated = about.name == "sampled-majority" && is_default && passes > 1.0;
+    let Some(Value::Number(beta)) = model.setting("beta").filter(|_| is_repeated) else {
+        return Ok(None);
+    };
+    let mut options = options.clone();
+    options.settings.set("beta", Setting::Number(libm::pow(beta, passes.recip())));
+    Ok(Some(online::train(about.name, dataset, &options, &|_, _| ())?.model))
 }
 
 fn table<M: Vote>(model: &dyn Online, dataset: &Dataset) -> Option<Result<Vec<Vec<f32>>>> {

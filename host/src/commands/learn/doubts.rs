@@ -59,7 +59,9 @@ fn poor(dataset: &Dataset, trained: &Trained, fit: &Fit) -> Option<String> {
         _ if is_categorical && dataset.varies() => {
             "outputs vary, and this grammar cannot; try <option:learner=stochastic-ml> or lbfgs"
         }
-        Theory::Ot if is_categorical => "it may be that no ranking fits",
+        Theory::Ot if is_categorical => {
+            "it may be that no ranking fits, while weights do (<option:theory=hg>)"
+        }
         _ if trained.learner == "gla" => {
             "try <option:learner=stochastic-ml>, which finds the best fit, or another <option:theory>"
         }

@@ -1,10 +1,12 @@
 //! Going on from a snapshot, so that the same data never fit worse and new data are learnt.
 
-use super::{Options, Trained, online, stochastic};
+use super::{Options, Start, Trained, maxent, online, stochastic};
 use crate::commands::pack::for_device;
 use crate::fit::Fit;
-use crate::online::{Online, Settings, steady_plasticity};
+use crate::likelihood::mixed::Grouping;
+use crate::online::{Online, Setting, Settings, steady_plasticity};
 use crate::{Dataset, Note, Result, Watcher};
+use rankle::learn::Value;
 use rankle::learn::ranking::Gla;
 
 /// A form counts as at least this probable, so that grammars which rule it out can be compared.
@@ -12,6 +14,8 @@ const LEAST_PROBABILITY: f64 = 1e-12;
 
 /// A new beginning must halve the misfit, and lower it by this much for each observation.
 const CLEAR_GAIN: f64 = 0.05;
+
+const REFITTED: &str = "the likelihood is maximised again, starting from the snapshot's values";
 
 pub(super) fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Trained> {
     let resume = || online::make(None, dataset, options);
@@ -22,11 +26,20 @@ pub(super) fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) 
     if options.data == Some(0) || is_continued && !has_slowed(&*saved) {
         return Ok(online::run(saved, dataset, options, watcher)?.after(changes));
     }
+    if is_population(&*saved, dataset, options)? {
+        let mut anew = options.clone();
+        anew.start = Start::Values(saved.values().into_iter().map(f64::from).collect());
+        if saved.setting("allow-negative") == Some(Value::Number(1.0)) {
+            anew.settings.set("allow-negative", Setting::Number(1.0));
+        }
+        return Ok(maxent::train(dataset, &anew, watcher)?
+            .after([Note::remark(REFITTED)])
+            .after(changes));
+    }
     let misfit = |trained: &Trained| misfit(&Fit::new(dataset, &trained.prediction.probabilities));
 
     let mut best = if is_refitted(&*saved, dataset, options) {
-        let note = "the likelihood is maximised again, starting from the snapshot's values";
-        stochastic::refit(&*saved, dataset, options, watcher)?.after([Note::remark(note)])
+        stochastic::refit(&*saved, dataset, options, watcher)?.after([Note::remark(REFITTED)])
     } else {
         online::run(resume()?.0, dataset, options, watcher)?
     };
@@ -56,9 +69,6 @@ pub(super) fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) 
 /// Whether the likelihood is to be maximised again, as it was for a snapshot that holds only values.
 fn is_refitted(saved: &dyn Online, dataset: &Dataset, options: &Options) -> bool {
     let about = saved.about();
-    let asks_for_online = options.presents_examples()
-        || options.learner.is_some()
-        || options.settings.names().any(|name| !matches!(name, "theory" | "allow-negative"));
     let can_be_fitted = match saved.typed::<Gla>().map(|gla| gla.given()) {
         Some(Ok((factors, fixed))) if !factors.contains(&0.0) => match about.noise {
             0.0 => about.theory.is_maxent() && fixed.is_empty(),
@@ -66,7 +76,24 @@ fn is_refitted(saved: &dyn Online, dataset: &Dataset, options: &Options) -> bool
         },
         _ => about.name == "sga",
     };
-    about.progress.data == 0 && !asks_for_online && can_be_fitted
+    about.progress.data == 0 && !asks_for_online(options) && can_be_fitted
+}
+
+/// Whether the snapshot holds only MaxEnt weights, and the data call for a fit by speaker.
+fn is_population(saved: &dyn Online, dataset: &Dataset, options: &Options) -> Result<bool> {
+    let about = saved.about();
+    let is_fit = matches!(about.name, "sga" | "bayes") && about.progress.data == 0;
+    // One speaker's data adapt the population's weights, and do not replace them.
+    let is_fit = is_fit && Grouping::Speaker.members(dataset).len() > 1;
+    Ok(is_fit
+        && !asks_for_online(options)
+        && !options.groupings(dataset, &mut Vec::new())?.is_empty())
+}
+
+fn asks_for_online(options: &Options) -> bool {
+    options.presents_examples()
+        || options.learner.is_some()
+        || options.settings.names().any(|name| !matches!(name, "theory" | "allow-negative"))
 }
 
 /// Whether it is a GLA whose schedule has left it too little plasticity to follow a change.

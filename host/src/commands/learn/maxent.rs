@@ -14,6 +14,9 @@ use rankle::learn::Value;
 use serde::Serialize;
 use std::time::Instant;
 
+/// A saved learner has at least this variance, so that it adapts even if these speakers were alike.
+const LEAST_VARIANCE: f64 = 0.01;
+
 /// The statistics of a fit by maximum likelihood.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Statistics {
@@ -42,6 +45,9 @@ pub struct Uncertainties {
     /// The standard error of each weight that has one, if the frequencies are counts.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub standard_errors: Option<Vec<Option<f64>>>,
+    /// With deviations by speaker or item, the 95% confidence interval of each weight that has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub intervals: Option<Vec<Option<[f64; 2]>>>,
     /// The constraints whose weights only the prior holds.
     pub held_by_prior: Vec<String>,
     /// Whether each weight is at a bound.
@@ -62,10 +68,6 @@ fn settings(dataset: &Dataset, options: &Options) -> Result<Settings> {
         let cause = "<option:c> and <option:sigma2> both set the prior";
         return Err(Error::usage(cause, "give one: C is 1 / V"));
     }
-    if !options.random.is_empty() && options.cross_validate.is_some() {
-        let cause = "<option:cross-validate> deals out tokens, which <option:random> takes to hang together";
-        return Err(Error::usage(cause, "leave out one of them"));
-    }
     let sigma2 = priors.sigma2.or(settings.number("c").map(f64::recip));
     Ok(Settings {
         allow_negative: settings.is_on("allow-negative"),
@@ -81,6 +83,7 @@ struct Fitted {
     effects: Vec<Effect>,
     settings: Settings,
     validation: Option<Validation>,
+    notes: Vec<Note>,
 }
 
 /// The most probable weights, under the settings that the options give or that cross-validation picks.
@@ -95,8 +98,10 @@ fn maximise(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Resul
     if let Some(validation) = &validation {
         settings = settings.with_variance(dataset, validation.sigma2);
     }
-    let (optimum, effects) = mixed::fit(dataset, &options.random, &settings, watcher)?;
-    Ok(Fitted { optimum, effects, settings, validation })
+    let mut notes = Vec::from_iter(statistics::note_on_counts(dataset));
+    let groupings = options.groupings(dataset, &mut notes)?;
+    let (optimum, effects) = mixed::fit(dataset, &groupings, &settings, watcher)?;
+    Ok(Fitted { optimum, effects, settings, validation, notes })
 }
 
 /// The learner that goes on from a fit, with none of its statistics.
@@ -106,20 +111,20 @@ pub(super) fn model(dataset: &Dataset, options: &Options) -> Result<Box<dyn Onli
 }
 
 /// The online learner that starts at a fit. If that tells how much speakers differ, it expects a new
-/// speaker to differ as much.
+/// speaker to differ as much, on average over the constraints.
 fn successor(weights: &[f64], settings: &Settings, effects: &[Effect]) -> Result<Box<dyn Online>> {
     match effects.iter().find(|effect| effect.by == Grouping::Speaker) {
         Some(speakers) => model_at("bayes", settings.allow_negative, weights)?
-            .successor(&[("variance", Value::Number(speakers.variance))]),
+            .successor(&[("variance", Value::Number(speakers.variance.max(LEAST_VARIANCE)))]),
         None => model_at("sga", settings.allow_negative, weights),
     }
 }
 
 pub(super) fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Trained> {
     let began = Instant::now();
-    let Fitted { optimum, effects, settings, validation } = maximise(dataset, options, watcher)?;
+    let Fitted { optimum, effects, settings, validation, mut notes } =
+        maximise(dataset, options, watcher)?;
     let (seconds, weights) = (began.elapsed().as_secs_f64(), optimum.weights);
-    let mut notes = Vec::from_iter(statistics::note_on_counts(dataset));
     if !optimum.stop.converged() {
         let mend = "a narrower prior (<option:sigma2>) makes the search easier";
         notes.push(Note::doubt(format!("{}; {mend}", optimum.stop)));
@@ -133,7 +138,11 @@ pub(super) fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) 
     let model = successor(&weights, &settings, &effects)?;
     let statistics = Statistics {
         converged: optimum.stop.converged(),
-        criteria: Criteria::new(dataset, optimum.log_likelihood, weights.len() + effects.len()),
+        criteria: Criteria::new(
+            dataset,
+            optimum.log_likelihood,
+            weights.len() * (1 + effects.len()),
+        ),
         uncertainties: uncertainties.transpose()?,
         cross_validation: validation,
         marginal_log_likelihood: effects.first().map(|_| optimum.log_likelihood),
@@ -174,6 +183,7 @@ fn uncertainties(
     let errors = each.iter().map(|one| one.standard_error);
     Ok(Uncertainties {
         standard_errors: dataset.has_counts().then(|| errors.collect()),
+        intervals: effects.first().map(|_| each.iter().map(|one| one.interval).collect()),
         held_by_prior: held.map(|(name, _)| name.to_owned()).collect(),
         at_bound: weights.iter().map(|weight| settings.bounds().contains(weight)).collect(),
     })

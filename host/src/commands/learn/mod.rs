@@ -4,7 +4,6 @@
 //! turns the options into a run, and gives back a `Trained`. [`learn`] then judges the result.
 
 mod acquisition;
-mod csv;
 mod dominance;
 mod doubts;
 mod going_on;
@@ -16,6 +15,7 @@ mod outputs;
 mod runs;
 mod speakers;
 mod stochastic;
+mod tables;
 
 pub use maxent::{Statistics, Uncertainties};
 pub use options::{Algorithm, Options, Start};
@@ -141,7 +141,7 @@ impl Learnt {
             .map(|file| maxent::test(file, &dataset, &*model, options, &mut notes, watcher));
         let test = test.transpose()?;
         let strata = (about.theory == Theory::Ot).then(|| strata(&dataset, &values));
-        let dominance = dominance::of(&*model, &dataset)?;
+        let dominance = dominance::of(&*model, &dataset, options)?;
         let (samples, grammar) =
             (prediction.samples, Grammar::new(about.theory, &rounded)?.with_noise(about.noise)?);
         let tableaux = Tableaux::evaluated(dataset, grammar, about.is_grammar, prediction)?;

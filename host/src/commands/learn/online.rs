@@ -212,6 +212,6 @@ pub(super) fn order(learner: &str, dataset: &Dataset, options: &Options, draws: 
     }
 }
 
-fn total_frequency(dataset: &Dataset) -> f64 {
+pub(super) fn total_frequency(dataset: &Dataset) -> f64 {
     dataset.data.iter().map(|datum| datum.frequency).sum()
 }

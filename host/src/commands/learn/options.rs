@@ -1,7 +1,8 @@
 //! What to learn with, and which learner suits the data if the user names none.
 
-use crate::analysis::ranking::{Faithful, with_fixed};
+use crate::analysis::ranking::{Faithful, bounded, with_fixed};
 use crate::batch::{CostTable, Trainer};
+use crate::dataset::Parse;
 use crate::likelihood::Priors;
 use crate::likelihood::mixed::Grouping;
 use crate::online::{self, Declared, Model, Settings};
@@ -129,8 +130,9 @@ pub struct Options {
     pub tolerance: Option<f64>,
     /// Measure what adapting to each speaker gains, at these rates or, if empty, the usual ones.
     pub by_speaker: Option<Vec<f64>>,
-    /// Who or what has deviations of its own from the MaxEnt weights.
-    pub random: Vec<Grouping>,
+    /// Who or what has deviations of its own from the MaxEnt weights. By default, those that
+    /// [`Grouping::suited`] picks.
+    pub random: Option<Vec<Grouping>>,
     /// Pairs of a higher and a lower constraint to keep in order, beside those of the file.
     pub a_priori: Vec<[u32; 2]>,
     /// Learn so many times, each with the next seed, and sum the runs up.
@@ -157,6 +159,25 @@ impl Options {
     /// Whether they say how many examples an online learner is to see.
     pub(super) fn presents_examples(&self) -> bool {
         self.data.or(self.epochs).is_some() || self.in_order || self.settings.has("schedule")
+    }
+
+    /// Whether they name a grouping whose members are to have weights of their own.
+    pub(super) fn asks_for_deviations(&self) -> bool {
+        self.random.as_ref().is_some_and(|groupings| !groupings.is_empty())
+    }
+
+    /// The groupings of a MaxEnt fit. Adapting starts from the pooled weights, which best predict a
+    /// speaker of whom nothing is known.
+    pub(super) fn groupings(
+        &self,
+        dataset: &Dataset,
+        notes: &mut Vec<Note>,
+    ) -> Result<Vec<Grouping>> {
+        match &self.random {
+            Some(groupings) => Ok(groupings.clone()),
+            None if self.by_speaker.is_some() => Ok(Vec::new()),
+            None => Grouping::suited(dataset, notes),
+        }
     }
 
     /// The values to start from, if the user gave any.
@@ -214,7 +235,7 @@ impl Options {
             ("upper-bound", self.priors.upper_bound.is_some()),
             ("cross-validate", self.cross_validate.is_some()),
             ("folds", self.folds.is_some()),
-            ("random", !self.random.is_empty()),
+            ("random", self.asks_for_deviations()),
             ("cost", self.cost.is_some()),
             ("batch", self.batch),
             ("tolerance", self.tolerance.is_some()),
@@ -237,6 +258,11 @@ impl Options {
                 (learner, Some(Note::remark(note)))
             }
         }
+    }
+
+    /// Whether nothing was given that only Stochastic OT takes, or takes in another sense.
+    fn leaves_theory_open(&self) -> bool {
+        matches!(self.start, Start::Usual) && self.samples.is_none() && !self.settings.has("noise")
     }
 
     fn suited(&self, dataset: &Dataset) -> (Algorithm, &'static str) {
@@ -279,6 +305,16 @@ impl Options {
                 if online { Online("pool") } else { Algorithm::LBFGS },
                 "some forms have several parses, and some inputs several outputs",
             ),
+            None if maximises
+                && self.leaves_theory_open()
+                && !fixed
+                && has_bounded_form(dataset) =>
+            {
+                (
+                    Algorithm::LBFGS,
+                    "no ranking gives some observed form, and MaxEnt gives each a share",
+                )
+            }
             _ if maximises => (StochasticMl, "some inputs have several outputs"),
             Some(theory) if theory != Theory::Ot => (Algorithm::GLA, "it learns under that theory"),
             _ if varies => (Algorithm::GLA, "some inputs have several outputs"),
@@ -286,4 +322,12 @@ impl Options {
             _ => (Online("mrcd"), "each input has one output"),
         }
     }
+}
+
+/// Whether every parse of some observed form is harmonically bounded.
+fn has_bounded_form(dataset: &Dataset) -> bool {
+    let mut is_bounded = dataset.per_candidate(false);
+    bounded(dataset).iter().for_each(|it| is_bounded[it.loser.tableau][it.loser.candidate] = true);
+    let loses = |parse: &Parse| is_bounded[parse.tableau][parse.candidate];
+    dataset.data.iter().any(|datum| datum.parses.iter().all(loses))
 }

@@ -58,7 +58,7 @@ pub struct Speaker {
 pub(super) fn prefer_maxent(options: &Options) -> Options {
     let suits_maxent = |name| matches!(name, "allow-negative" | "c");
     let mut options = options.clone();
-    if (options.by_speaker.is_some() || !options.random.is_empty())
+    if (options.by_speaker.is_some() || options.asks_for_deviations())
         && options.learner.is_none()
         && options.settings.names().all(suits_maxent)
     {

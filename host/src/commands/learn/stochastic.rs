@@ -3,6 +3,7 @@
 use super::{Algorithm, Options, Statistics, Trained, online};
 use crate::analysis::stochastic::{self, Optimum, Settings};
 use crate::fit::Fit;
+use crate::likelihood::mixed::Grouping;
 use crate::likelihood::statistics::{Criteria, note_on_counts};
 use crate::message::counted;
 use crate::online::{Examples, Online, Order, Run, ignored, steady_plasticity};
@@ -10,6 +11,7 @@ use crate::{Dataset, Note, Result, Watcher, predict};
 use rankle::Theory;
 use rankle::learn::Value;
 use rankle::learn::ranking::Gla;
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 /// How many examples the GLA sees, to suggest a start: the first six stages of its schedule.
@@ -85,6 +87,13 @@ fn maximise(
     };
     let mut notes = notes(&optimum, about.theory, dataset);
     notes.extend(note_on_counts(dataset));
+    let speakers = Grouping::Speaker.members(dataset).len();
+    notes.extend((speakers > 1 && dataset.has_counts()).then(|| {
+        Note::remark(format!(
+            "the {speakers} speakers are pooled, and AIC and BIC take their tokens as independent; \
+             <option:random=speaker> fits MaxEnt by speaker"
+        ))
+    }));
     Ok(Trained {
         learner,
         statistics: Some(statistics),
@@ -124,10 +133,13 @@ fn notes(optimum: &Optimum, theory: Theory, dataset: &Dataset) -> Vec<Note> {
     }
     if let Some(&first) = optimum.impossible.first() {
         let parse = dataset.data[first].parses[0];
+        // Several speakers may each have said one form.
+        let forms = optimum.impossible.iter().map(|&datum| &dataset.data[datum].parses);
         notes.push(Note::doubt(format!(
-            "{} {}, which the fit leaves out; the first is {} for {}",
+            "{} {}, which the fit leaves out; the first is {} for {}; <option:theory=maxent> gives \
+             every form a share",
             if theory == Theory::Ot { "no ranking gives" } else { "no weights were found for" },
-            counted(optimum.impossible.len(), "observed form", "observed forms"),
+            counted(BTreeSet::from_iter(forms).len(), "observed form", "observed forms"),
             dataset.candidate(parse).heard(),
             dataset.tableaux[parse.tableau].input
         )));

@@ -5,30 +5,52 @@
 
 use crate::batch::lbfgs::dot;
 use crate::likelihood::shards::add;
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
 
 /// The lower triangle of such a matrix, or its factors L and D, where it is L D Lᵀ.
 #[derive(Clone)]
 pub(super) struct Arrow {
-    /// The size of a block.
-    block: usize,
+    /// For each column, the row at which its block ends.
+    ends: Vec<usize>,
     /// The first of the full rows.
     split: usize,
     /// From the diagonal down, without the zeros between the block and the full rows.
     columns: Vec<Vec<f64>>,
 }
 
+/// A symmetric matrix with both its triangles.
+pub(super) struct Square(Vec<Vec<f64>>);
+
+impl Square {
+    /// This matrix times `vector`, whose zeros cost nothing.
+    pub fn times(&self, vector: &[f64]) -> Vec<f64> {
+        let mut product = vec![0.0; vector.len()];
+        let terms = self.0.iter().zip(vector).filter(|(_, entry)| **entry != 0.0);
+        terms.for_each(|(row, &entry)| add(&mut product, entry, row));
+        product
+    }
+}
+
+/// About how many multiplications it takes to factor an arrow with blocks of these sizes.
+pub(super) fn work(blocks: &[usize], size: usize) -> f64 {
+    let full = (size - blocks.iter().sum::<usize>()) as f64;
+    let of_block = |&block: &usize| ((block as f64 + full).powi(3) - full.powi(3)) / 3.0;
+    blocks.iter().map(of_block).sum::<f64>() + full.powi(3) / 3.0
+}
+
 impl Arrow {
-    pub fn zero(block: usize, split: usize, size: usize) -> Self {
-        let mut arrow = Self { block, split, columns: vec![Vec::new(); size] };
-        (0..size).for_each(|at| arrow.columns[at] = vec![0.0; arrow.rows(at).count()]);
-        arrow
+    /// A matrix of `size` rows that begins with blocks of these sizes.
+    pub fn zero(blocks: &[usize], size: usize) -> Self {
+        let mut ends = Vec::new();
+        blocks.iter().for_each(|block| ends.resize(ends.len() + block, ends.len() + block));
+        let split = ends.len();
+        let len = |at: usize| ends.get(at).map_or(size - at, |end| end - at + size - split);
+        Self { columns: (0..size).map(|at| vec![0.0; len(at)]).collect(), ends, split }
     }
 
     /// The rows that a column holds.
     fn rows(&self, column: usize) -> impl Iterator<Item = usize> + use<> {
-        let end =
-            if column < self.split { (column + 1).next_multiple_of(self.block) } else { column };
+        let end = self.ends.get(column).copied().unwrap_or(column);
         (column..end).chain(self.split.max(column)..self.columns.len())
     }
 
@@ -36,9 +58,41 @@ impl Arrow {
     fn place(&self, [one, other]: [usize; 2]) -> (usize, usize) {
         let (row, column) = (one.max(other), one.min(other));
         let skips = column < self.split && row >= self.split;
-        let skipped =
-            if skips { self.split - (column + 1).next_multiple_of(self.block) } else { 0 };
-        (column, row - column - skipped)
+        (column, row - column - if skips { self.split - self.ends[column] } else { 0 })
+    }
+
+    /// Adds a multiple of a matrix that is all blocks, each within a block or the full rows of this.
+    pub fn add(&mut self, times: f64, blocks: &Self) {
+        self.columns
+            .iter_mut()
+            .zip(&blocks.columns)
+            .for_each(|(own, other)| add(own, times, other));
+    }
+
+    /// Adds a multiple of the outer square of `vector`, whose entries lie in one block from `start`.
+    pub fn add_square(&mut self, start: usize, times: f64, vector: &[f64]) {
+        for (at, &entry) in vector.iter().enumerate().filter(|(_, entry)| **entry != 0.0) {
+            add(&mut self.columns[start + at], times * entry, &vector[at..]);
+        }
+    }
+
+    /// The square at `places`, which lies in one block or in the full rows.
+    pub fn square(&self, places: Range<usize>) -> Square {
+        let row = |row: usize| {
+            let left = (places.start..row).map(|column| self.columns[column][row - column]);
+            left.chain(self.columns[row][..places.end - row].iter().copied()).collect()
+        };
+        Square(places.clone().map(row).collect())
+    }
+
+    /// This matrix, which is all blocks, times `vector`.
+    pub fn times(&self, vector: &[f64]) -> Vec<f64> {
+        let mut product = vec![0.0; vector.len()];
+        for (at, (column, &end)) in self.columns.iter().zip(&self.ends).enumerate() {
+            product[at] += dot(column, &vector[at..end]);
+            add(&mut product[at + 1..end], vector[at], &column[1..]);
+        }
+        product
     }
 
     /// The factors, if it is positive definite.
@@ -82,7 +136,9 @@ impl Arrow {
         for at in (0..self.columns.len()).rev() {
             let factor = std::mem::take(&mut self.columns[at]);
             let mut column = vec![0.0; factor.len()];
-            for (place, row) in self.rows(at).enumerate().skip(1) {
+            // A column of the factor that is 0 below the diagonal gives one of the inverse that is.
+            let is_coupled = factor[1..].iter().any(|&entry| entry != 0.0);
+            for (place, row) in self.rows(at).enumerate().skip(1).take_while(|_| is_coupled) {
                 let known = &self.columns[row];
                 column[place] -= dot(known, &factor[place..]);
                 add(&mut column[place + 1..], -factor[place], &known[1..]);
