@@ -4,6 +4,7 @@
 A tagger learns the first 600 sentences of a treebank's development file, and goes on with 20 or 500 later ones.
 Each cell has the points of accuracy that 20 win, those that 500 win, and the latter as a share of what the
 second learner wins by training on all 1,100 afresh. Needs ../shared. It fails if a target is missed.
+All pairs take many hours. A learner may have options, as in --second "pa,smo --epochs 32".
 """
 
 import argparse
