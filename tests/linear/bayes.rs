@@ -59,12 +59,30 @@ fn after_an_update_the_harmony_lies_between_the_persons_and_the_new_starts() {
     hear(&mut old, 1, 60, 0.1);
     old.save(&Unnamed, &mut saved).unwrap();
     let harmony = |person: &Person| person.state().values().iter().sum::<f32>();
-    // The last has learnt what the person has, and puts it in a new constraint.
-    for start in [[0.0; 3], [-3.0, 1.0, 0.0], [4.0, 4.0, 0.0], [0.0, 0.0, harmony(&old)]] {
+    for start in [[0.0; 2], [-3.0, 1.0], [4.0, 4.0]] {
         let mut new = person(&start);
-        new.carry_over(&Snapshot::open(&saved).unwrap(), &Unnamed, &[0, 1, NEW]).unwrap();
-        let share = if start == [0.0; 3] { 0.0 } else { 1.0 - 0.75 * 60.0 / 80.0 };
-        let between = harmony(&old) + share * (start.iter().sum::<f32>() - harmony(&old));
-        assert!((harmony(&new) - between).abs() < 1e-4, "{start:?}: {}", harmony(&new));
+        new.carry_over(&Snapshot::open(&saved).unwrap(), &Unnamed, &[0, 1]).unwrap();
+        let (change, moved) = (start.iter().sum::<f32>(), harmony(&new) - harmony(&old));
+        let is_between = (0.0..0.1).contains(&(moved / change));
+        assert!(if change == 0.0 { moved == 0.0 } else { is_between }, "{start:?}: {moved}");
+    }
+    // A new constraint may overlap with what has been learnt, so it gets only a share of its weight.
+    let mut new = person(&[0.0, 0.0, 2.0]);
+    new.carry_over(&Snapshot::open(&saved).unwrap(), &Unnamed, &[0, 1, NEW]).unwrap();
+    assert!((harmony(&new) - harmony(&old) - 2.0 * (1.0 - 0.75 * 60.0 / 80.0)).abs() < 1e-4);
+}
+
+#[test]
+fn what_was_learnt_does_not_fade_over_many_updates() {
+    let (mut now, mut saved) = (person(&[0.0, 0.0]), [0; 256]);
+    hear(&mut now, 1, 60, 0.1);
+    let learnt = now.state().values().to_vec();
+    for start in [[1.0, -1.0], [0.0, 0.0]].iter().cycle().take(20) {
+        now.save(&Unnamed, &mut saved).unwrap();
+        now = person(start);
+        now.carry_over(&Snapshot::open(&saved).unwrap(), &Unnamed, &[0, 1]).unwrap();
+    }
+    for (now, learnt) in now.state().values().iter().zip(learnt) {
+        assert!((now - learnt).abs() < 1e-4, "{now} was {learnt}");
     }
 }

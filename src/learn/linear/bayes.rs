@@ -25,10 +25,12 @@ const CHANGE: f32 = 6.0;
 const SLIP: f32 = 0.15;
 /// The most that a step may add to the score of each part that was expected too little.
 const LONGEST_STEP: f32 = 4.0;
-/// The most of their own grammar that a person keeps when the start changes, and the examples after
-/// which they keep half of that.
-const MOST_TRUST: f32 = 0.75;
+/// A new constraint starts at this share of its start once a person has been heard very often, and halfway
+/// to that after so many examples.
+const LEAST_NEW_SHARE: f32 = 0.25;
 const TRUSTED: f32 = 20.0;
+/// About how many weights share the evidence of one example.
+const OVERLAP: f32 = 10.0;
 
 /// The settings of `bayes`.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
@@ -279,8 +281,11 @@ impl Method for Bayes {
         Ok(outcome)
     }
 
-    /// Each weight that has been tested goes the same share of the way to its new start. Weights
-    /// overlap, so with shares of their own a harmony could pass both the person's and the start's.
+    /// Each mean moves by the change in its start, times the share of its precision that is the prior's. That
+    /// is the posterior under the new prior, so however often the start changes, what was learnt does not fade.
+    ///
+    /// The weights that one example tests overlap, so together they are known far better than each alone. So a
+    /// weight's evidence counts `OVERLAP` times.
     fn carry_over(&self, mut state: StateMut<'_>, old: &dyn Saved, origins: &[u32]) -> bool {
         let (start, examples) = (state.start, state.data as f32);
         let (Ok(means), Ok(gained)) =
@@ -288,25 +293,20 @@ impl Method for Bayes {
         else {
             return false;
         };
-        let (mut changed, mut moved) = (0.0, f32::MIN_POSITIVE);
-        for ((&mean, &start), &origin) in means.iter().zip(start).zip(origins) {
-            let before = if origin == NEW { 0.0 } else { old.start().real(origin as usize) };
-            changed += (start - before) * (start - before);
-            moved += if origin == NEW { 0.0 } else { (mean - before) * (mean - before) };
-        }
-        let doubt = 1.0 - MOST_TRUST * examples / (examples + TRUSTED);
-        let share = doubt * libm::sqrtf(changed / moved).min(1.0);
-        for (((mean, gained), &start), &origin) in
-            means.iter_mut().zip(gained).zip(start).zip(origins)
+        let new_share = 1.0 - (1.0 - LEAST_NEW_SHARE) * examples / (examples + TRUSTED);
+        for (((mean, &gained), &start), &origin) in
+            means.iter_mut().zip(&*gained).zip(start).zip(origins)
         {
             let carried = match origin {
                 // It may overlap with what has been learnt, in which it counted as 0.
-                NEW => doubt * start,
-                _ if *gained == 0.0 && share > 0.0 => start,
-                _ => *mean + share * (start - *mean),
+                NEW => new_share * start,
+                _ if gained == 0.0 && *mean == old.start().real(origin as usize) => start,
+                _ => {
+                    let prior_share = self.precision(0.0) / self.precision(OVERLAP * gained);
+                    *mean + prior_share * (start - old.start().real(origin as usize))
+                }
             };
             *mean = self.sign.floor().larger(super::finite(carried));
-            *gained *= (1.0 - share) * (1.0 - share);
         }
         true
     }
