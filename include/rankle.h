@@ -27,7 +27,7 @@
 #define RANKLE_AMPLE_SCRATCH 262144
 
 // The most frames in an attempt, or phones that were heard.
-#define RANKLE_MOST_FRAMES 4000
+#define RANKLE_MOST_FRAMES 16000
 
 // In `rankle_example.cost`: one for each wrong label, or for any wrong candidate.
 #define RANKLE_COST_HAMMING 0
@@ -394,14 +394,20 @@ enum rankle_error
   RANKLE_ERROR_CALLBACK = 22,
   // A rename gives a constraint the name that another has in the snapshot.
   RANKLE_ERROR_REUSED_NAME = 23,
-  // The forms that were scored leave out a pronunciation that the rules allow.
-  RANKLE_ERROR_UNSCORED = 24,
-  // A sentence has a word that the lexicon does not list.
+  // A recogniser's tokens are words or parts of words, and not phones or letters.
+  RANKLE_ERROR_WORD_PIECES = 24,
+  // A sentence has written words, and the pack no lexicon.
   RANKLE_ERROR_UNKNOWN_WORD = 25,
   // A recogniser's frames hold probabilities, and not their logarithms.
   RANKLE_ERROR_NOT_LOGARITHMS = 26,
   // None of a recogniser's tokens is its blank.
   RANKLE_ERROR_NO_BLANK = 27,
+  // A recogniser writes letters, and a word of the sentence is given only in phones.
+  RANKLE_ERROR_NO_SPELLING = 28,
+  // A sentence has more than [`MOST_PHONES`](crate::coach::MOST_PHONES).
+  RANKLE_ERROR_LONG_SENTENCE = 29,
+  // An attempt has more than [`MOST_FRAMES`](crate::coach::MOST_FRAMES).
+  RANKLE_ERROR_LONG_RECORDING = 30,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -424,8 +430,41 @@ typedef uint32_t rankle_status;
 // may be copied, and may be shared among threads.
 typedef struct rankle_rules {
   // Private.
-  size_t opaque[40];
+  size_t opaque[64];
 } rankle_rules;
+
+// One word of a sentence.
+typedef struct rankle_word_score {
+  // Where it starts in the sentence, in bytes.
+  uint32_t start;
+  // Where it ends.
+  uint32_t end;
+  // 1 if it was judged, and 0 if it is a numeral, a symbol or a word that the lexicon lacks.
+  uint32_t judged;
+  // From 0 to 100. It is 0 if it was surely left out, or is not judged.
+  float score;
+} rankle_word_score;
+
+// How an attempt went as a whole. Each score is from 0 to 100, and near 0 if it was not the sentence. Stress
+// is not judged. The arrays lie in the scratch of `rankle_coach_assess`, until that is used again.
+typedef struct rankle_summary {
+  // How good it was in all.
+  float score;
+  // How well the words that were said were pronounced.
+  float accuracy;
+  // How near a native's pace it was, or -1 without frames.
+  float fluency;
+  // The share of the judged words that were said.
+  float completeness;
+  // Each word of the sentence, judged or not.
+  const struct rankle_word_score *words;
+  // For each stretch of speech that is not the sentence, its first frame and then the one after its last.
+  const uint32_t *extra;
+  // How many `words` there are.
+  uint32_t word_count;
+  // How many stretches `extra` has.
+  uint32_t extra_count;
+} rankle_summary;
 
 // An attempt at a sentence. Leave unused fields zero.
 //
@@ -435,8 +474,9 @@ typedef struct rankle_attempt {
   uint32_t size;
   // Unless it is 0, the person does not learn from this attempt.
   uint32_t judge_only;
-  // Written words if the pack has a lexicon, and phones between slashes. Among phones, `|` parts
-  // words and `,` parts the right pronunciations of one. Without a lexicon no slashes are needed.
+  // Written words if the pack has a lexicon, phones between slashes, and `[word](/phones/)` for both.
+  // Among phones, `|` parts words and `,` parts the right pronunciations of one. Without a lexicon no
+  // slashes are needed.
   const char *sentence;
   // A CTC recogniser's output, frame after frame: the natural logarithm of each token's
   // posterior, or its logit.
@@ -458,6 +498,8 @@ typedef struct rankle_attempt {
   uint32_t token_count;
   // How many marks `wrong` has.
   uint32_t wrong_count;
+  // Where to write the scores, the words and any extra speech, or NULL.
+  struct rankle_summary *summary;
 } rankle_attempt;
 
 // How one target phone went. The names lie in the pack.
@@ -472,7 +514,7 @@ typedef struct rankle_verdict {
   const char *after;
   // The chance of an error that was forecast for this person, before the attempt was heard.
   float expected;
-  // The chance that it was wrong, having heard it.
+  // The chance that a listener would find it wrong.
   float wrong;
   // 1 if the person should be told that it was wrong, else 0.
   uint32_t flagged;
@@ -488,8 +530,12 @@ typedef struct rankle_verdict {
   uint32_t word_start;
   // Where it ends.
   uint32_t word_end;
-  // It is zero.
-  uint32_t reserved;
+  // Where its letters start in the sentence, in bytes.
+  uint32_t letters_start;
+  // Where they end. If its word is given in phones, both are 0.
+  uint32_t letters_end;
+  // 1 if it is flagged on strong evidence, else 0. Any other flag is a doubt.
+  uint32_t clear;
 } rankle_verdict;
 
 // How a person does with one sound, over typical words. The names lie in the pack.
@@ -510,6 +556,10 @@ typedef struct rankle_sound {
   float instead_chance;
   // Where in a word their errors mostly are.
   rankle_position position;
+  // 1 if they have attempted it, else 0.
+  uint32_t attempted;
+  // 1 if their own attempts show that they often get it wrong, else 0.
+  uint32_t weak;
 } rankle_sound;
 
 // An open pack. It borrows the pack's bytes, may be copied, and may be shared among threads.
@@ -517,16 +567,6 @@ typedef struct rankle_pack {
   // Private.
   size_t opaque[24];
 } rankle_pack;
-
-// How a word is likely to go.
-typedef struct rankle_diagnosis {
-  // The chance that it is said right.
-  float right;
-  // The chance of its likeliest error.
-  float error;
-  // The constraint that most prefers that error to the correct form, or `RANKLE_NONE`.
-  uint32_t constraint;
-} rankle_diagnosis;
 
 // One step of a path.
 typedef struct rankle_arc {
@@ -1243,8 +1283,8 @@ extern "C" {
 #endif // __cplusplus
 
 // Writes to `sounds` the sound of each of a recogniser's `count` tokens, for `rankle_attempt`. Do it
-// once. A token may be any spelling of a segment. `-`, `<blank>`, `<pad>`, `|`, `sil` and the like
-// are silent, and any other counts as a sound without a name.
+// once. Tokens may be phones in any spelling, or letters; word pieces are `RANKLE_ERROR_WORD_PIECES`. `-`,
+// `<blank>`, `<pad>`, `|`, `sil` and the like are silent, and any other counts as a sound without a name.
 rankle_status rankle_coach_tokens(const struct rankle_rules *rules,
                                  const char *const *tokens,
                                  size_t count,
@@ -1259,8 +1299,8 @@ rankle_status rankle_coach_needs(const struct rankle_rules *rules,
                                 size_t *scratch_size,
                                 size_t *verdicts);
 
-// Gives where the word starts and ends, in bytes, for which other calls refuse `sentence` as having
-// an unknown word or segment. If there is none, both are 0.
+// Gives where the word starts and ends, in bytes, for which other calls refuse `sentence`; or else the first
+// word that is not judged. If there is neither, both are 0.
 rankle_status rankle_coach_unknown(const struct rankle_rules *rules,
                                   const char *sentence,
                                   size_t *start,
@@ -1293,8 +1333,9 @@ rankle_status rankle_coach_forecast(const struct rankle_rules *rules,
                                    size_t *count);
 
 // Writes the indices of `count` sentences or words to `order`. Those with the most errors expected
-// of this person for each of their sounds come first. It takes the most scratch that
-// `rankle_coach_needs` gives for any of them, and 4 bytes for each.
+// of this person for each of their sounds come first. Among five or more, the very first is drawn by lot
+// in favour of those, and afresh after each attempt. It takes the most scratch that `rankle_coach_needs`
+// gives for any of them, and 4 bytes for each.
 rankle_status rankle_coach_practice(const struct rankle_rules *rules,
                                    const struct rankle_learner *learner,
                                    const char *const *sentences,
@@ -1308,8 +1349,8 @@ rankle_status rankle_coach_sounds_needs(const struct rankle_rules *rules,
                                        size_t *scratch_size,
                                        size_t *count);
 
-// Writes how this person does with the `capacity` sounds that they find hardest, the hardest first,
-// and gives their `count`.
+// Writes how this person does with at most `capacity` sounds, and gives their `count`. The weak ones come
+// first, then the others that they have attempted, then the rest, each with the hardest first.
 rankle_status rankle_coach_sounds(const struct rankle_rules *rules,
                                  const struct rankle_learner *learner,
                                  void *scratch,
@@ -1329,67 +1370,6 @@ rankle_status rankle_rules_harmony(const struct rankle_rules *rules,
                                   size_t count,
                                   const char *word,
                                   float *harmony);
-
-// Gives how many bytes of `word` the rules can read. Unless that is all of them, it is the place
-// of the unknown segment for which other calls refuse the word.
-rankle_status rankle_rules_readable(const struct rankle_rules *rules,
-                                   const char *word,
-                                   size_t *bytes);
-
-// Gives the bytes of scratch and of text that `rankle_coach_pronunciations`, `_diagnose`,
-// `_observe` and `_practice` need for these `count` words, with at most `k` pronunciations of a word
-// at a time.
-rankle_status rankle_coach_sizes(const struct rankle_rules *rules,
-                                const struct rankle_learner *learner,
-                                const char *const *words,
-                                size_t count,
-                                size_t k,
-                                size_t *scratch_size,
-                                size_t *text_size);
-
-// Finds up to `k` pronunciations of `word` for a recogniser to score: the correct one, and then
-// this person's likeliest errors. They are written to `text`, one C string after another, and
-// `forms` is pointed at each. `chances` gets their probabilities, and `count` their number.
-rankle_status rankle_coach_pronunciations(const struct rankle_rules *rules,
-                                         const struct rankle_learner *learner,
-                                         const char *word,
-                                         void *scratch,
-                                         size_t scratch_size,
-                                         char *text,
-                                         size_t text_size,
-                                         const char **forms,
-                                         float *chances,
-                                         size_t k,
-                                         size_t *count);
-
-// Gives the chance that this person says `word` right, their likeliest error, as a C string in
-// `text`, and the constraint behind it. If the rules allow no error, `text` is the correct form.
-rankle_status rankle_coach_diagnose(const struct rankle_rules *rules,
-                                   const struct rankle_learner *learner,
-                                   const char *word,
-                                   void *scratch,
-                                   size_t scratch_size,
-                                   char *text,
-                                   size_t text_size,
-                                   struct rankle_diagnosis *diagnosis);
-
-// Learns from one attempt at `word`: `count` forms, each with the natural logarithm of
-// P(audio | form), at any offset. For a form that is certain, give just that one, with 0. Several
-// forms must include every pronunciation that the rules allow, or the status is
-// `RANKLE_ERROR_UNSCORED`: an error that was not scored would pass for a form that was.
-//
-// If the likeliest form is none that the rules can make of the word, the status is
-// `RANKLE_ERROR_NO_MATCH` and nothing is learnt. So add `"?"` with the score of noise or of any
-// other word.
-rankle_status rankle_coach_observe(const struct rankle_rules *rules,
-                                  struct rankle_learner *learner,
-                                  const char *word,
-                                  const char *const *forms,
-                                  const float *likelihoods,
-                                  size_t count,
-                                  void *scratch,
-                                  size_t scratch_size,
-                                  rankle_outcome *outcome);
 
 // The bytes that `rankle_lattice_init` needs.
 size_t rankle_lattice_size(void);

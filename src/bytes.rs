@@ -36,6 +36,11 @@ impl<'a> Reader<'a> {
         self.bytes(len)
     }
 
+    /// A block that a later version added at the end, or nothing if the bytes end before it.
+    pub fn optional_block(&mut self) -> Result<&'a [u8]> {
+        if self.0.is_empty() { Ok(&[]) } else { self.block() }
+    }
+
     /// Checks that nothing is left.
     pub fn end(self) -> Result<()> {
         crate::error::ensure(self.0.is_empty(), Error::Corrupt)

@@ -54,14 +54,20 @@ pub enum Error {
     Callback = 22,
     /// A rename gives a constraint the name that another has in the snapshot.
     ReusedName = 23,
-    /// The forms that were scored leave out a pronunciation that the rules allow.
-    Unscored = 24,
-    /// A sentence has a word that the lexicon does not list.
+    /// A recogniser's tokens are words or parts of words, and not phones or letters.
+    WordPieces = 24,
+    /// A sentence has written words, and the pack no lexicon.
     UnknownWord = 25,
     /// A recogniser's frames hold probabilities, and not their logarithms.
     NotLogarithms = 26,
     /// None of a recogniser's tokens is its blank.
     NoBlank = 27,
+    /// A recogniser writes letters, and a word of the sentence is given only in phones.
+    NoSpelling = 28,
+    /// A sentence has more than [`MOST_PHONES`](crate::coach::MOST_PHONES).
+    LongSentence = 29,
+    /// An attempt has more than [`MOST_FRAMES`](crate::coach::MOST_FRAMES).
+    LongRecording = 30,
 }
 
 impl Error {
@@ -91,10 +97,13 @@ impl Error {
             Self::UnknownSegment => c"a word has a segment that the rules do not list",
             Self::Callback => c"a callback reported a failure",
             Self::ReusedName => c"a rename gives a constraint the name that another has in the snapshot; pick a name that was never used",
-            Self::Unscored => c"the word has a pronunciation that was not scored, and would pass for another; score them all, or give the one that was said",
-            Self::UnknownWord => c"a word is not in the lexicon; add it, or give its phones between slashes",
+            Self::WordPieces => c"the tokens are word pieces, from which no sound can be judged; use a recogniser of phones or of letters",
+            Self::UnknownWord => c"the pack has no lexicon to read a written word; train with one, or give the phones",
             Self::NotLogarithms => c"the frames hold probabilities; give their natural logarithms, or the logits",
             Self::NoBlank => c"none of the tokens is the recogniser's blank; name that one `-`",
+            Self::NoSpelling => c"a recogniser of letters needs the spelling of each word; write [word](/phones/)",
+            Self::LongSentence => c"the text has over 4,000 phones, counting every pronunciation, or over 65,535 bytes; divide it",
+            Self::LongRecording => c"the attempt has over 16,000 frames or phones; divide it",
         }
     }
 }

@@ -1,6 +1,6 @@
 import * as abi from "./abi.js";
 import { Arena, RankleError, ask, call, handle, textAt } from "./abi.js";
-import { AMPLE_SCRATCH, MOST_FRAMES, OUTCOMES, STRUCTS } from "./generated.js";
+import { AMPLE_SCRATCH, MOST_FRAMES, STRUCTS } from "./generated.js";
 import { Learner, ensureSameConstraints } from "./learner.js";
 import { Pack } from "./pack.js";
 
@@ -19,13 +19,32 @@ const POSITIONS = /** @type {const} */ (["anywhere", "initial", "medial", "final
  * @property {string} phone The target.
  * @property {number} word Which word it is in.
  * @property {number} expected The chance of an error that was forecast for this person.
- * @property {number} wrong The chance that it was wrong, having heard it.
+ * @property {number} wrong The chance that a listener would find it wrong.
  * @property {boolean} flagged Whether to tell the person so.
+ * @property {boolean} clear Whether it is flagged on strong evidence. Any other flag is a doubt.
+ * @property {[number, number] | undefined} letters Where its letters start and end in the sentence, for `slice`.
  * @property {string} instead The likeliest other sound.
  * @property {[number, number]} frames Its first frame, and the one after its last.
  * @property {string} before A sound that was inserted before it.
  * @property {string} after A sound that was inserted after it.
  * @property {boolean} leftOut Whether its whole word was left out.
+ */
+
+/**
+ * How an attempt went. Each score is from 0 to 100, and near 0 unless it `matched`. Stress is not judged.
+ * @typedef {object} Assessment
+ * @property {boolean} matched Whether it was this sentence. If not, it taught nothing.
+ * @property {boolean} silent Whether nothing was said at all.
+ * @property {string[]} words The words of the sentence, judged or not.
+ * @property {[number, number][]} spans Where each of those starts and ends in the sentence, for `slice`.
+ * @property {Verdict[]} phones
+ * @property {number} score How good it was in all.
+ * @property {number} accuracy How well the words that were said were pronounced.
+ * @property {number | undefined} fluency How near a native's pace it was. It needs frames.
+ * @property {number} completeness The share of the judged words that were said.
+ * @property {(number | undefined)[]} wordScores The score of each word, unless it is not judged.
+ * @property {number[]} unjudged The indices of numerals, symbols, and words that the lexicon lacks.
+ * @property {[number, number][]} extra The frames of each stretch of speech that is not the sentence.
  */
 
 /** A pronunciation coach: the accent in a pack, and one person's learner. */
@@ -63,9 +82,13 @@ export class Coach extends abi.Resource {
    * sentence, and taught nothing.
    * @param {string} sentence Written words if the pack has a lexicon, and phones between slashes.
    * @param {Speech} speech
+   * @param {{ learn?: boolean }} [options]
+   * @returns {Assessment}
    */
-  assess(sentence, speech, { learn = true } = {}) {
-    const { frames, width, recognised, heard, wrong } = /** @type {any} */ (speech ?? {});
+  assess(sentence, speech, { learn = true, ...otherOptions } = {}) {
+    const { frames, width, recognised, heard, wrong, ...others } = /** @type {any} */ (speech ?? {});
+    const [unknown] = Object.keys(typeof speech === "object" ? { ...others, ...otherOptions } : {});
+    if (unknown) throw new TypeError(`unknown key "${unknown}"; call assess(sentence, speech, { learn })`);
     if ([frames, recognised, heard ?? wrong].filter((given) => given !== undefined).length !== 1) {
       throw new TypeError("give { frames, width }, or { recognised }, or a teacher's { heard }, { wrong } or both");
     }
@@ -74,7 +97,9 @@ export class Coach extends abi.Resource {
     }
     return Arena.lend((arena) => {
       const text = (/** @type {string | undefined} */ phones) => (phones === undefined ? 0 : arena.text(phones));
+      const summary = arena.take(STRUCTS.summary.bytes);
       const attempt = {
+        summary,
         judgeOnly: Number(!learn), sentence: arena.text(sentence), recognised: text(recognised), heard: text(heard),
         ...(frames && { ...this.#tokens, scores: arena.floats(frames), frames: frames.length / width, width }),
         ...(wrong && { wrong: arena.copy(Uint8Array.from(wrong, mark)), wrongCount: wrong.length }),
@@ -85,7 +110,8 @@ export class Coach extends abi.Resource {
       const [room, verdicts, found] = [Math.max(size, AMPLE_SCRATCH), arena.take(most * STRUCTS.verdict.bytes), arena.take(4)];
       const given = [arena.structs("attempt", [attempt]), arena.take(room), room, verdicts, most, found];
       const match = ask("coach_assess", [...this.#owners(), ...given]);
-      return { matched: match === 0, silent: match === 1, ...verdictsAt(verdicts, abi.wordsAt(found, 1)[0], sentence) };
+      const phones = verdictsAt(verdicts, abi.wordsAt(found, 1)[0], sentence);
+      return { matched: match === 0, silent: match === 1, phones, ...summaryAt(summary, sentence) };
     });
   }
 
@@ -95,13 +121,13 @@ export class Coach extends abi.Resource {
       const [size, most] = this.#needs(sentence, 0, arena);
       const verdicts = arena.take(most * STRUCTS.verdict.bytes);
       const count = ask("coach_forecast", [...this.#owners(), arena.text(sentence), arena.take(size), size, verdicts, most]);
-      return verdictsAt(verdicts, count, sentence).phones;
+      return verdictsAt(verdicts, count, sentence);
     });
   }
 
   /**
-   * How this person does with each sound, the hardest first: the chance of an error with its 90% interval, the
-   * population's, what they say instead, and where in a word.
+   * How this person does with each sound: the chance of an error with its 90% interval, the population's, what they
+   * say instead, and where in a word. The `weak` ones come first, then the others that they have `attempted`.
    */
   sounds() {
     return Arena.lend((arena) => {
@@ -110,66 +136,25 @@ export class Coach extends abi.Resource {
       const [[size], sounds] = [abi.wordsAt(place, 1), arena.take(count * STRUCTS.sound.bytes)];
       return abi.listOf(ask("coach_sounds", [...owners, arena.take(size), size, sounds, count]), (index) => {
         const sound = abi.structAt("sound", sounds + index * STRUCTS.sound.bytes);
-        return { ...sound, sound: textAt(sound.sound), instead: textAt(sound.instead), position: POSITIONS[sound.position] };
+        return {
+          ...sound, sound: textAt(sound.sound), instead: textAt(sound.instead), position: POSITIONS[sound.position],
+          attempted: sound.attempted !== 0, weak: sound.weak !== 0,
+        };
       });
     });
   }
 
-  /** The sentences or words, those first that have the most of this person's weak sounds. @param {readonly string[]} sentences */
+  /**
+   * The sentences or words, those first that have the most of this person's weak sounds. Among five or more, the very
+   * first is drawn by lot in favour of those, and afresh after each attempt.
+   * @param {readonly string[]} sentences
+   */
   practice(sentences) {
     return Arena.lend((arena) => {
       const most = ["", ...abi.expect(sentences, Array)].reduce((most, sentence) => Math.max(most, this.#needs(sentence, 0, arena)[0]), 0);
       const [size, order] = [most + 4 * sentences.length, arena.take(4 * sentences.length)];
       call("coach_practice", [...this.#owners(), arena.texts(sentences), sentences.length, arena.take(size), size, order]);
       return abi.wordsAt(order, sentences.length).map((index) => sentences[index]);
-    });
-  }
-
-  /**
-   * Up to `k` forms of a word in phones, for a recogniser to score: the correct one, then the likeliest errors.
-   * @param {string} word @param {number} k
-   */
-  pronunciations(word, k) {
-    if (abi.narrow(k) > 0xffff) throw new RankleError("badSetting", "k");
-    return Arena.lend((arena) => {
-      const { owners, scratch, text } = this.#room(word, k, arena);
-      const [forms, chances] = [arena.take(4 * k), arena.take(4 * k)];
-      const count = ask("coach_pronunciations", [...owners, arena.text(word), ...scratch, ...text, forms, chances, k], word);
-      const found = abi.floatsAt(chances, count);
-      return abi.wordsAt(forms, count).map((form, index) => ({ form: textAt(form), chance: found[index] }));
-    });
-  }
-
-  /**
-   * The chance that a word is said right, its likeliest error, and the constraint that most prefers that error.
-   * @param {string} word
-   */
-  diagnose(word) {
-    return Arena.lend((arena) => {
-      const [{ owners, scratch, text }, found] = [this.#room(word, 1, arena), arena.take(STRUCTS.diagnosis.bytes)];
-      call("coach_diagnose", [...owners, arena.text(word), ...scratch, ...text, found], word);
-      const { right, error: chance, constraint } = abi.structAt("diagnosis", found);
-      return { right, error: { form: textAt(text[0]), chance }, constraint: this.pack.constraints.at(constraint) };
-    });
-  }
-
-  /**
-   * Learns from one attempt: log P(audio | form), at any offset, for each form. Add `"?"` with the score of noise.
-   * If the likeliest form is no pronunciation of the word, it learns nothing and returns undefined.
-   * @param {string} word @param {import("./abi.js").Table<number>} likelihoods
-   */
-  observe(word, likelihoods) {
-    const scored = abi.entries(likelihoods).sort(([a], [b]) => (a < b ? -1 : 1));
-    const [forms, scores] = [scored.map(([form]) => form), scored.map(([, score]) => score)];
-    return Arena.lend((arena) => {
-      const { owners, scratch } = this.#room(word, forms.length, arena);
-      const heard = [arena.texts(forms), arena.floats(scores), forms.length];
-      try {
-        return OUTCOMES[ask("coach_observe", [...owners, arena.text(word), ...heard, ...scratch], word)];
-      } catch (error) {
-        if (error instanceof RankleError && error.code === "noMatch") return undefined;
-        throw error;
-      }
     });
   }
 
@@ -185,19 +170,11 @@ export class Coach extends abi.Resource {
     try {
       call("coach_needs", [...this.#owners(), text, frames, sizes, sizes + 4]);
     } catch (error) {
-      if (!(error instanceof RankleError)) throw error;
+      if (!(error instanceof RankleError && error.code.startsWith("unknown"))) throw error;
       call("coach_unknown", [handle(this), text, sizes, sizes + 4]);
-      throw new RankleError(error.code, part(sentence, abi.wordsAt(sizes, 2)) || undefined);
+      throw new RankleError(error.code, sentence.slice(...abi.wordsAt(sizes, 2).map(indexIn(sentence))) || undefined);
     }
     return abi.wordsAt(sizes, 2);
-  }
-
-  /** What each call on a word's pronunciations takes. @param {string} word @param {number} k @param {Arena} arena */
-  #room(word, k, arena) {
-    const [owners, sizes] = [this.#owners(), arena.take(8)];
-    call("coach_sizes", [...owners, arena.texts([word]), 1, k, sizes, sizes + 4], word);
-    const [scratch, text] = abi.wordsAt(sizes, 2).map((size) => [arena.take(size), size]);
-    return { owners, scratch, text };
   }
 }
 
@@ -208,22 +185,41 @@ function mark(wrong) {
   return Number(wrong);
 }
 
-const decoder = new TextDecoder();
-
-/** The part of `text` between two places in its UTF-8. @param {string} text @param {number[]} span */
-const part = (text, [start, end]) => decoder.decode(abi.encoded([text]).subarray(start, end));
+/** Turns an offset in the UTF-8 of `text` into an index of the string. @param {string} text */
+function indexIn(text) {
+  const bytes = abi.encoded([text]);
+  if (bytes.length <= text.length + 1) return (/** @type {number} */ offset) => offset;
+  // A byte that continues a character adds nothing, and a character of four bytes takes two indices.
+  const indices = [0];
+  for (const byte of bytes) indices.push(indices[indices.length - 1] + (byte >> 6 === 2 ? 0 : byte >= 0xf0 ? 2 : 1));
+  return (/** @type {number} */ offset) => indices[offset];
+}
 
 /** @param {number} at @param {number} count @param {string} sentence */
 function verdictsAt(at, count, sentence) {
-  const words = /** @type {string[]} */ ([]);
-  const phones = abi.listOf(count, /** @returns {Verdict} */ (index) => {
-    const own = abi.structAt("verdict", at + index * STRUCTS.verdict.bytes);
-    words[own.word] ??= part(sentence, [own.wordStart, own.wordEnd]);
+  const index = indexIn(sentence);
+  return abi.listOf(count, /** @returns {Verdict} */ (place) => {
+    const own = abi.structAt("verdict", at + place * STRUCTS.verdict.bytes);
     return {
       phone: textAt(own.phone), word: own.word, expected: own.expected, wrong: own.wrong, flagged: own.flagged !== 0,
-      instead: textAt(own.instead), frames: [own.firstFrame, own.endFrame], before: textAt(own.before),
-      after: textAt(own.after), leftOut: own.leftOut !== 0,
+      clear: own.clear !== 0, instead: textAt(own.instead), frames: [own.firstFrame, own.endFrame],
+      letters: own.lettersEnd ? [index(own.lettersStart), index(own.lettersEnd)] : undefined,
+      before: textAt(own.before), after: textAt(own.after), leftOut: own.leftOut !== 0,
     };
   });
-  return { words, phones };
+}
+
+/** @param {number} at @param {string} sentence */
+function summaryAt(at, sentence) {
+  const { score, accuracy, fluency, completeness, ...lists } = abi.structAt("summary", at);
+  const words = abi.listOf(lists.wordCount, (place) => abi.structAt("wordScore", lists.words + place * STRUCTS.wordScore.bytes));
+  const index = indexIn(sentence);
+  const spans = words.map((word) => /** @type {[number, number]} */ ([index(word.start), index(word.end)]));
+  return {
+    words: spans.map((span) => sentence.slice(...span)), spans, score, accuracy, completeness,
+    fluency: fluency < 0 ? undefined : fluency,
+    wordScores: words.map((word) => (word.judged ? word.score : undefined)),
+    unjudged: words.flatMap((word, place) => (word.judged ? [] : [place])),
+    extra: abi.listOf(lists.extraCount, (place) => /** @type {[number, number]} */ (abi.wordsAt(lists.extra + 8 * place, 2))),
+  };
 }

@@ -29,19 +29,23 @@ test("an assessment tells what was said, and where", () => {
   const { matched, words, phones } = coach.assess("“thin”", sin, { learn: false });
   assert.deepEqual([matched, words, phones[0].instead, phones[1].frames], [true, ["thin"], "S", [3, 5]]);
   assert.deepEqual(phones.map((own) => own.flagged), [true, false, false]);
+  const mixed = coach.assess("🙂 é thin", sin, { learn: false });
+  assert.deepEqual([mixed.words, mixed.unjudged, mixed.phones[0].letters], [["🙂", "é", "thin"], [0, 1], [5, 7]]);
+  const { wordScores, completeness, fluency, extra } = coach.assess("thin", { recognised: "OW K EY S IH N" }, { learn: false });
+  assert.deepEqual([wordScores[0] < 80, completeness, fluency, extra.length], [true, 100, undefined, 1]);
   assert.ok(coach.assess("thin", frames([0, 0, 0])).silent);
   assert.equal(coach.learner.info.data, 0);
 });
 
 test("bad attempts are errors", () => {
   const coach = new Coach(pack, new Learner({ pack }), tokens);
-  assert.throws(() => coach.assess("the quick fox", sin), { code: "unknownWord", subject: "quick" });
+  assert.throws(() => new Coach(pack, coach.learner, ["<blk>", "▁the", "▁of", "ing"]), { code: "wordPieces" });
   assert.throws(() => coach.assess("thin", { ...sin, width: 7 }), { code: "badShape" });
   assert.throws(() => coach.assess("thin", { ...sin, frames: sin.frames.map(Math.exp) }), { code: "notLogarithms" });
   assert.throws(() => new Coach(pack, coach.learner).assess("thin", sin), { code: "badShape" });
   assert.throws(() => new Coach(pack, coach.learner, ["s", "n"]), { code: "noBlank" });
   assert.throws(() => coach.assess("thin", { wrong: [0.4, 0, 0] }), { code: "badSetting", subject: "wrong" });
-  const mistyped = [undefined, "S IH N", { recognized: "S" }, { ...sin, heard: "S" }, { frames: [[0]], width: 5 }, { wrong: [null, 0, 0] }];
+  const mistyped = [undefined, "S IH N", { recognized: "S" }, { recognised: "S", learn: false }, { ...sin, heard: "S" }, { frames: [[0]], width: 5 }, { wrong: [null, 0, 0] }];
   for (const speech of mistyped) assert.throws(() => coach.assess("thin", speech), TypeError);
   assert.throws(() => coach.practice("thin"), TypeError);
   assert.equal(coach.learner.info.data, 0);

@@ -6,8 +6,8 @@ export const CODES = /** @type {const} */ ([
   "badShape", "notFinite", "badSetting", "unknownSetting", "unknownName",
   "unsupported", "noMatch", "inconsistent", "tooLarge", "badMagic",
   "newerVersion", "corrupt", "otherLearner", "otherConstraints", "absent",
-  "unknownSegment", "callback", "reusedName", "unscored", "unknownWord",
-  "notLogarithms", "noBlank",
+  "unknownSegment", "callback", "reusedName", "wordPieces", "unknownWord",
+  "notLogarithms", "noBlank", "noSpelling", "longSentence", "longRecording",
 ]);
 
 /** How a learner fared on an example. A contradiction is a mistake that no ranking can mend. */
@@ -17,21 +17,18 @@ export const OUTCOMES = /** @type {const} */ ([
 
 export const AMPLE_SCRATCH = 262144;
 export const MESSAGE_BYTES = 512;
-export const MOST_FRAMES = 4000;
+export const MOST_FRAMES = 16000;
 
 /** The size of each struct in WebAssembly, and the offset and type of each field. */
 export const STRUCTS = /** @type {const} */ ({
-  attempt: { bytes: 48, fields: {
+  attempt: { bytes: 52, fields: {
     size: [0, "Uint32"], judgeOnly: [4, "Uint32"], sentence: [8, "Uint32"], scores: [12, "Uint32"], tokens: [16, "Uint32"],
     recognised: [20, "Uint32"], heard: [24, "Uint32"], wrong: [28, "Uint32"], frames: [32, "Uint32"], width: [36, "Uint32"],
-    tokenCount: [40, "Uint32"], wrongCount: [44, "Uint32"],
+    tokenCount: [40, "Uint32"], wrongCount: [44, "Uint32"], summary: [48, "Uint32"],
   } },
   carried: { bytes: 28, fields: {
     kept: [0, "Uint32"], renamed: [4, "Uint32"], moved: [8, "Uint32"], restarted: [12, "Uint32"], added: [16, "Uint32"],
     removed: [20, "Uint32"], reset: [24, "Uint16"], converted: [26, "Uint16"],
-  } },
-  diagnosis: { bytes: 12, fields: {
-    right: [0, "Float32"], error: [4, "Float32"], constraint: [8, "Uint32"],
   } },
   example: { bytes: 64, fields: {
     size: [0, "Uint32"], constraints: [4, "Uint32"], candidates: [8, "Uint32"], heard: [12, "Uint32"], counts: [16, "Uint32"],
@@ -55,7 +52,7 @@ export const STRUCTS = /** @type {const} */ ({
     size: [0, "Uint32"], constraints: [4, "Uint32"], seed: [8, "BigUint64"], name: [16, "Uint32"], start: [20, "Uint32"],
     settings: [24, "Uint32"], settingCount: [28, "Uint32"],
   } },
-  rules: { bytes: 160, fields: {
+  rules: { bytes: 256, fields: {
     opaque: [0, "Uint32"],
   } },
   sentence: { bytes: 20, fields: {
@@ -64,16 +61,24 @@ export const STRUCTS = /** @type {const} */ ({
   setting: { bytes: 16, fields: {
     name: [0, "Uint32"], word: [4, "Uint32"], number: [8, "Float64"],
   } },
-  sound: { bytes: 32, fields: {
+  sound: { bytes: 40, fields: {
     sound: [0, "Uint32"], instead: [4, "Uint32"], expected: [8, "Float32"], low: [12, "Float32"], high: [16, "Float32"],
-    population: [20, "Float32"], insteadChance: [24, "Float32"], position: [28, "Uint32"],
+    population: [20, "Float32"], insteadChance: [24, "Float32"], position: [28, "Uint32"], attempted: [32, "Uint32"], weak: [36, "Uint32"],
+  } },
+  summary: { bytes: 32, fields: {
+    score: [0, "Float32"], accuracy: [4, "Float32"], fluency: [8, "Float32"], completeness: [12, "Float32"], words: [16, "Uint32"],
+    extra: [20, "Uint32"], wordCount: [24, "Uint32"], extraCount: [28, "Uint32"],
   } },
   tagger: { bytes: 64, fields: {
     opaque: [0, "Uint32"],
   } },
-  verdict: { bytes: 56, fields: {
+  verdict: { bytes: 64, fields: {
     phone: [0, "Uint32"], instead: [4, "Uint32"], before: [8, "Uint32"], after: [12, "Uint32"], expected: [16, "Float32"],
     wrong: [20, "Float32"], flagged: [24, "Uint32"], leftOut: [28, "Uint32"], firstFrame: [32, "Uint32"], endFrame: [36, "Uint32"],
-    word: [40, "Uint32"], wordStart: [44, "Uint32"], wordEnd: [48, "Uint32"], reserved: [52, "Uint32"],
+    word: [40, "Uint32"], wordStart: [44, "Uint32"], wordEnd: [48, "Uint32"], lettersStart: [52, "Uint32"], lettersEnd: [56, "Uint32"],
+    clear: [60, "Uint32"],
+  } },
+  wordScore: { bytes: 16, fields: {
+    start: [0, "Uint32"], end: [4, "Uint32"], judged: [8, "Uint32"], score: [12, "Float32"],
   } },
 });

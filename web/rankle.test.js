@@ -131,12 +131,10 @@ test("the coach follows a person", () => {
   const pack = new Pack(readFileSync("persian.pack"));
   const coach = new Coach(pack, new Learner({ pack }));
   for (let turn = 0; turn < 100; turn++) {
-    coach.observe("stɑp", { stɑp: 0 });
-    coach.observe("bɹiz", { bəɹiz: 0 });
+    coach.assess("stɑp", { heard: "stɑp" });
+    coach.assess("bɹiz", { heard: "bəɹiz" });
   }
-  assert.equal(coach.observe("stɑp", { "?": 0 }), undefined);
   assert.deepEqual(coach.practice(["stɑp", "bɹiz"]), ["bɹiz", "stɑp"]);
-  assert.deepEqual(coach.pronunciations("bɹiz", 2).map(({ form }) => form), ["bɹiz", "bəɹiz"]);
-  assert.equal(coach.diagnose("bɹiz").error.form, "bəɹiz");
+  assert.equal(coach.forecast("bɹiz")[0].after, "ə");
   assert.throws(() => coach.practice(["stɑp", "st0p"]), { code: "unknownSegment", subject: "st0p" });
 });

@@ -32,6 +32,7 @@ def main(accent: str, recording: str, sentence: str) -> None:
     for own in assessment.phones:
         verdict = f"said {own.instead or 'nothing'}" if own.flagged else ""
         print(f"{assessment.words[own.word]:12} {own.phone:4} {own.wrong:4.0%}  {verdict}".rstrip())
+    print(f"Score {assessment.score:.0f}: accuracy {assessment.accuracy:.0f}, fluency {assessment.fluency:.0f}")
 
 
 if __name__ == "__main__":

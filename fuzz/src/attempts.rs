@@ -12,7 +12,8 @@ const SENTENCES: &[&str] = &[
     "TH IH1 N | AH0, EY1",
     "stɑp bɹiz",
     "sətɑp | ə",
-    "unlisted",
+    "unlisted 3 thin",
+    "[thin](/TH IH1 N/) Dr. 狗",
     "",
 ];
 const HEARD: &[&str] =
@@ -37,6 +38,8 @@ impl Program<'_> {
         rankle_coach_needs(rules, learner, sentence, frames.max(9), &mut size, &mut phones);
         let ((scratch, size), most) = (any.memory(size), any.about(phones));
         let (verdicts, count) = (any.results(most), any.results(1));
+        let list = any.list(2, |any| any.text(SENTENCES));
+        rankle_coach_practice(rules, learner, list, 2, scratch, size, any.results(2));
         rankle_coach_forecast(rules, learner, sentence, scratch, size, verdicts, most, count);
 
         let (tokens, marks, source) = (any.zeros(width), any.about(phones), any.below(6));
@@ -62,6 +65,7 @@ impl Program<'_> {
             width: width as u32,
             token_count: if has_frames { width as u32 } else { 0 },
             wrong_count: if is_marked { marks as u32 } else { 0 },
+            summary: any.results(1),
         };
         let status = any.results(1);
         rankle_coach_assess(rules, learner, &attempt, scratch, size, verdicts, most, count, status)

@@ -65,8 +65,7 @@ impl<'a> Program<'a> {
             1..=5 => self.observe() == 0,
             6 => self.adjust() == 0,
             7 | 8 => self.reload() == 0,
-            9 => self.coach(),
-            16 | 17 => self.attempt(),
+            9 | 16 | 17 => self.attempt(),
             query => {
                 match query {
                     10 => self.keep_snapshot(),

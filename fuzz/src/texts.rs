@@ -2,15 +2,12 @@
 
 use crate::Program;
 use crate::learners::NAMES;
-use rankle_ffi::coach::rankle_coach_practice;
-use rankle_ffi::generate::{coach::*, speech::*, *};
+use rankle_ffi::generate::speech::*;
 use rankle_ffi::pack::*;
 use rankle_ffi::status::rankle_message;
 use rankle_ffi::tagger::*;
 use std::ffi::{CStr, c_char};
 use std::ptr::null;
-
-const WORDS: &[&str] = &["stɑp", "əstɑp", "sətɑp", "bɹiz", "bəɹiz", "ˈstɹit", "ə", "?", ""];
 
 /// Reads the name that a call gives, to its end.
 unsafe fn read(give: impl FnOnce(&mut *const c_char) -> u32) -> *const c_char {
@@ -82,53 +79,5 @@ impl Program<'_> {
         let output = any.zeros((2 * length).saturating_sub(1));
         rankle_chain_output(any.index(5), tags, sentence.length, output);
         rankle_chain_labels(any.index(5), output, sentence.length, tags);
-    }
-
-    /// Tells whether the learner learnt.
-    pub(crate) unsafe fn coach(&mut self) -> bool {
-        let (any, learner) = (&mut self.any, self.learner);
-        let (rules, k, count) = (any.zeros(1), any.below(5), 1 + any.below(3));
-        let (words, mut size, mut text_size) = (any.list(count, |any| any.text(WORDS)), 0, 0);
-        rankle_rules_open(self.pack, rules);
-        rankle_rules_readable(rules, *words, any.results(1));
-        rankle_coach_sizes(rules, learner, words, count, k, &mut size, &mut text_size);
-        let ((scratch, size), (text, text_size)) = (any.memory(size), any.memory(text_size));
-        let (text, forms, chances) = (text.cast(), any.results(k), any.results(k));
-        rankle_coach_pronunciations(
-            rules,
-            learner,
-            *words,
-            scratch,
-            size,
-            text,
-            text_size,
-            forms,
-            chances,
-            k,
-            any.results(1),
-        );
-        rankle_coach_diagnose(
-            rules,
-            learner,
-            *words,
-            scratch,
-            size,
-            text,
-            text_size,
-            any.results(1),
-        );
-        rankle_coach_practice(rules, learner, words, count, scratch, size, any.results(count));
-        let heard = any.list(k, |any| any.text(WORDS));
-        rankle_coach_observe(
-            rules,
-            learner,
-            *words,
-            heard,
-            any.reals(k),
-            k,
-            scratch,
-            size,
-            any.results(1),
-        ) == 0
     }
 }

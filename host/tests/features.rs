@@ -1,6 +1,6 @@
 //! Features in rules, and the contexts and edits that textbooks need.
 
-use rankle::generate::{Coach, Edits, Generator, Rules};
+use rankle::generate::{Edits, Generator, Rules};
 use rankle::{Grammar, Random, Theory};
 use rankle_host::features::Table;
 use rankle_host::rules::{self, Compiled};
@@ -424,17 +424,22 @@ fn a_device_names_a_double_edit_and_survives_damage() {
     let text = "segments = 's k a e i'\nconstraints = ['Linearity', 's k', 'Ident(low) / _ + in output', 'e']\n\
                 gen.edits = ['s k → k s / V C* _', 'e → a i']";
     let (rules, values) = (rules::parse(text).unwrap(), [1.0, 5.0, 1.0, 4.0]);
-    let diagnose = |rules, text: &mut [u8]| {
-        let coach = Coach::new(rules, Grammar::new(Theory::Maxent, &values)?)?;
-        coach.diagnose(b"ask+e", text, &mut [0; 1 << 13])
+    let grammar = Grammar::new(Theory::Maxent, &values).unwrap();
+    let winner = |rules: Rules<'_>| {
+        let (word, mut memory, path) = (rules.read(b"ask+e")?, vec![0; 1 << 13], &mut [0; 99]);
+        let memory = &mut memory.as_mut_slice();
+        let lattice = Edits::new(&rules, &word).lattice(memory)?;
+        let len = grammar.best(&lattice, path, memory)?;
+        let outputs = lattice.labels(&path[..len]).map(|label| Edits::segments(label)[1]);
+        Ok::<_, rankle::Error>(
+            outputs.filter_map(|own| rules.names().get(own.into())).collect::<String>(),
+        )
     };
-    let text = &mut [0; 99];
-    assert!(diagnose(rules.rules(), text).unwrap().error > 0.9 && text.starts_with(b"aksai\0"));
+    assert_eq!(winner(rules.rules()).unwrap(), "aksai");
     for (at, flip) in (0..rules.bytes().len()).flat_map(|at| [(at, 1), (at, 0x84)]) {
         let mut bytes = rules.bytes().to_vec();
         bytes[at] ^= flip;
-        let diagnosis = Rules::open(bytes.leak()).and_then(|rules| diagnose(rules, text));
-        assert!(diagnosis.is_err() || diagnosis.is_ok_and(|own| own.right + own.error < 1.001));
+        assert!(Rules::open(&bytes).and_then(winner).map_or(true, |form| form.len() < 99));
     }
 }
 

@@ -1,12 +1,11 @@
 //! Rules files, the candidates that they make, and the coach that reads them.
 
-use rankle::generate::{Coach, Edits, Generator, Rules};
+use rankle::coach::Accent;
+use rankle::generate::Rules;
 use rankle::learn::linear::Sga;
-use rankle::structure::Structure;
-use rankle::{Error, Grammar, Learner, Random, Start, Theory};
+use rankle::{Error, Learner, Random, Start};
 use rankle_host::dataset::Labelled;
 use rankle_host::rules::{self, Compiled, syllables};
-use std::collections::BTreeMap;
 
 const RULES: &str = r##"segments = "p t b d s a i"
 
@@ -224,173 +223,29 @@ fn damaged_rules_are_refused_or_do_no_harm() {
         bytes[at + 1] ^= flip;
         assert!(Rules::open(&rules.bytes()[..at]).is_err());
         let Ok(rules) = Rules::open(&bytes[1..]) else { continue };
-        let coach = Coach::new(rules, Grammar::new(Theory::Maxent, &[1.0; 6]).unwrap()).unwrap();
-        if let Ok(diagnosis) = coach.diagnose(b"abs", &mut [0; 99], &mut [0; 1 << 14]) {
-            assert!(diagnosis.right + diagnosis.error < 1.001);
+        let (accent, scratch) = (Accent::new(rules, &[], &[]).unwrap(), &mut [0; 1 << 14]);
+        if let Ok(verdicts) = accent.forecast(&person(&[1.0; 6]), b"abs", scratch) {
+            assert!(verdicts.iter().all(|own| (0.0..1.001).contains(&own.expected)));
             opened += 1;
         }
     }
     assert!(opened > 100);
 }
 
-/// Each pronunciation's probability under MaxEnt, by listing the candidates.
-fn chances(word: &str, weights: &[f32]) -> BTreeMap<String, f32> {
-    let mut chances = BTreeMap::new();
-    for (form, marks) in by_hand(word, usize::MAX) {
-        let harmony: f32 = marks.iter().zip(weights).map(|(mark, weight)| -mark * weight).sum();
-        *chances.entry(form.replace('∅', "")).or_default() += harmony.exp();
-    }
-    let total: f32 = chances.values().sum();
-    chances.into_iter().map(|(form, mass)| (form, mass / total)).collect()
+fn person(weights: &[f32]) -> Learner<Sga, Vec<u32>> {
+    Learner::new(Sga::DEFAULT, Start::at(weights), vec![0; 99]).unwrap()
 }
 
 #[test]
-fn the_coach_gives_the_correct_form_and_then_the_likeliest_distinct_errors() {
-    let (compiled, random) = (compiled(), &mut Random::new(3));
-    for word in words() {
-        let weights: Vec<f32> = (0..6).map(|_| 1.0 + 3.0 * random.uniform()).collect();
-        let (rules, k) = (compiled.rules(), 1 + random.below(6));
-        let coach = Coach::new(rules, Grammar::new(Theory::Maxent, &weights).unwrap()).unwrap();
-        let scratch = &mut vec![0; Coach::size(&rules, word.as_bytes(), k).unwrap().words];
-        let (mut text, mut found) =
-            (vec![0; Coach::text_bytes(&rules, word.as_bytes(), k).unwrap()], vec![0.0; k]);
-        let count = coach.pronunciations(word.as_bytes(), &mut text, &mut found, scratch).unwrap();
-
-        let mut expected = chances(&word, &weights);
-        assert_eq!(count, k.min(expected.len()));
-        let forms = str::from_utf8(&text).unwrap().split('\0');
-        assert_eq!(forms.clone().next(), Some(word.as_str()));
-        for (place, (form, found)) in forms.zip(&found).take(count).enumerate() {
-            let chance = expected.remove(form).unwrap();
-            assert!((chance - found).abs() < 1e-5, "{word} as {form}");
-            assert!(
-                place == 0 || expected.values().all(|&other| other <= chance + 1e-6),
-                "{word} as {form}"
-            );
-        }
-    }
-}
-
-#[test]
-fn the_coach_names_the_likeliest_error_and_its_cause_and_orders_the_words() {
-    let (compiled, text, scratch) = (compiled(), &mut [0; 40], &mut vec![0; 1 << 14]);
-    for theory in [Theory::Ot, Theory::Maxent] {
-        let grammar = Grammar::new(theory, &[6.0, 5.0, 0.0, 9.0, 4.0, 1.0]).unwrap();
-        let coach = Coach::new(compiled.rules(), grammar).unwrap();
-        for (word, error, cause) in
-            [("sab", "sap\0", Some(1)), ("sta", "sita\0", Some(0)), ("ia", "tia\0", Some(2))]
-        {
-            let diagnosis = coach.diagnose(word.as_bytes(), text, scratch).unwrap();
-            assert!(text.starts_with(error.as_bytes()), "{word}: {text:?}");
-            // Onset weighs nothing, so under weights nothing prefers the error.
-            assert_eq!(
-                diagnosis.constraint,
-                cause.filter(|&cause| cause != 2 || theory == Theory::Ot)
-            );
-            assert_eq!(diagnosis.right, coach.chance(word.as_bytes(), scratch).unwrap());
-        }
-        let (words, mut order) = (["sa", "sta", "sab"].as_slice(), [9; 3]);
-        assert_eq!(coach.practice(&words, &mut order, scratch), Ok(3));
-        assert_eq!(order, if theory == Theory::Ot { [1, 2, 0] } else { [2, 1, 0] });
-    }
-}
-
-#[test]
-fn a_speech_models_doubt_teaches_as_it_does_in_a_tableau_at_any_offset() {
-    let (compiled, random) = (compiled(), &mut Random::new(8));
-    let grammar = Grammar::new(Theory::Maxent, &[1.0; 6]).unwrap();
-    let (rules, coach) = (compiled.rules(), Coach::new(compiled.rules(), grammar).unwrap());
-    let learnt = |example: &dyn rankle::structure::Example, evidence: rankle::Evidence<'_>| {
-        // A constant step shows the gradient. One that sizes itself also depends on the structure.
-        let sga = Sga { rate: 1.0, ..Sga::DEFAULT };
-        let mut learner = Learner::new(sga, Start::at(&[1.0; 6]), vec![0; 99]).unwrap();
-        learner.observe(example, evidence, &mut [0; 9999]).unwrap();
-        learner.state().values().to_vec()
-    };
-    for (word, offset) in [("abs", 0.0), ("ass", -1e6), ("stt", 3.0)] {
-        let tableau = compiled.tableau(word, 999).unwrap().tableau;
-        let heard: Vec<String> =
-            rows(&tableau).into_iter().map(|(form, _)| form.replace('∅', "")).collect();
-        let all: Vec<String> = chances(word, &[0.0; 6]).into_keys().collect();
-        for forms in all.chunks(1).chain([all.as_slice()]) {
-            let scores: Vec<f32> = forms.iter().map(|_| -(random.below(4) as f32)).collect();
-            let score = |form| {
-                forms.iter().position(|f| f == form).map_or(f32::NEG_INFINITY, |at| scores[at])
-            };
-            let listed: Vec<f32> = heard.iter().map(score).collect();
-            let expected = learnt(&tableau.view(), rankle::Evidence::Likelihoods(&listed));
-
-            let scores: Vec<f32> = scores.iter().map(|score| score + offset).collect();
-            let memory =
-                &mut vec![0; Coach::size(&rules, word.as_bytes(), forms.len()).unwrap().words];
-            let (segments, ample) = (compiled.word(word).unwrap(), &mut vec![0; 1 << 16]);
-            for hearing in [
-                coach.hear(word.as_bytes(), &forms, &scores, &mut memory.as_mut_slice()),
-                Edits::new(&rules, &segments).hear(&forms, &scores, &mut ample.as_mut_slice()),
-            ] {
-                let found = learnt(&hearing.unwrap().lattice, hearing.unwrap().evidence);
-                let is_close = found.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-5);
-                assert!(is_close, "{word} as {forms:?}: {found:?} {expected:?}");
-            }
-        }
-    }
-}
-
-#[test]
-fn scores_that_cannot_teach_truly_are_refused() {
-    let compiled = compiled();
-    let grammar = Grammar::new(Theory::Maxent, &[1.0; 6]).unwrap();
-    let (rules, coach) = (compiled.rules(), Coach::new(compiled.rules(), grammar).unwrap());
-    let all: Vec<String> = chances("ab", &[0.0; 6]).into_keys().collect();
-    let with = |extra: &str| [all.clone(), vec![extra.to_owned()]].concat();
-    for (forms, last, others, status) in [
-        (with("?"), 1.0, 0.0, Error::NoMatch),
-        (with("ssss"), 1.0, 0.0, Error::NoMatch),
-        (with("?"), f32::NEG_INFINITY, f32::NEG_INFINITY, Error::NoMatch),
-        (with("?"), f32::NAN, 0.0, Error::NotFinite),
-        (all[1..].to_vec(), 0.0, 0.0, Error::Unscored),
-        (vec!["ab".into(), "?".into()], -9.0, 0.0, Error::Unscored),
-    ] {
-        let scores = [vec![others; forms.len() - 1], vec![last]].concat();
-        let (forms, memory) = (forms.as_slice(), &mut vec![0; 1 << 16]);
-        let by_coach = coach.hear(b"ab", &forms, &scores, &mut memory.as_mut_slice()).err();
-        let word = compiled.word("ab").unwrap();
-        let by_edits = Edits::new(&rules, &word).hear(&forms, &scores, &mut memory.as_mut_slice());
-        assert_eq!([by_coach, by_edits.err()], [Some(status); 2], "{forms:?}");
-    }
-}
-
-#[test]
-fn the_coach_asks_for_at_most_twice_the_scratch_that_it_uses() {
-    let compiled = compiled();
-    // With more than nine repeats, the longest pronunciation has more segments than a word may.
-    for (theory, repeats) in [(Theory::Maxent, 1), (Theory::Maxent, 9), (Theory::Ot, 3)] {
-        let grammar = Grammar::new(theory, &[6.0, 5.0, 0.0, 9.0, 4.0, 1.0]).unwrap();
-        let (coach, word) =
-            (Coach::new(compiled.rules(), grammar).unwrap(), "stabs".repeat(repeats));
-        let words = Coach::size(&compiled.rules(), word.as_bytes(), 3).unwrap().words;
-        // The longest pronunciation takes the most.
-        let (rules, segments) = (compiled.rules(), compiled.word(&word).unwrap());
-        let lattice = Edits::new(&rules, &segments).lattice(&mut vec![0; 1 << 16].leak()).unwrap();
-        let output = |label| Edits::segments(label)[1];
-        let lengths: Vec<f32> =
-            lattice.arcs().iter().map(|arc| output(arc.label).min(1).into()).collect();
-        let path = &mut [0; 999];
-        let len = lattice.best(&lengths, path, &mut [0; 9999]).unwrap();
-        let heard = lattice.labels(&path[..len]).map(output).filter(|&segment| segment != 0);
-        let text = &mut [0; 999];
-        let mut writer = rankle::bytes::Writer::new(text);
-        rules.write(&heard.collect::<Vec<_>>(), &mut writer);
-        let longest = str::from_utf8(writer.written().unwrap()).unwrap();
-        let run = |words: usize| {
-            let scratch = &mut vec![0; words];
-            coach.pronunciations(word.as_bytes(), &mut [0; 999], &mut [0.0; 3], scratch)?;
-            coach.diagnose(word.as_bytes(), &mut [0; 999], scratch)?;
-            let forms = [longest];
-            coach.hear(word.as_bytes(), &forms.as_slice(), &[0.0], &mut &mut scratch[..]).map(drop)
-        };
-        assert_eq!((run(words), run(words / 2)), (Ok(()), Err(Error::ShortScratch)), "{word}");
-    }
+fn the_coach_forecasts_the_likeliest_error_under_written_rules_and_orders_the_words() {
+    let (compiled, scratch) = (compiled(), &mut vec![0; 1 << 14]);
+    let (accent, person) =
+        (Accent::new(compiled.rules(), &[], &[]).unwrap(), person(&[6.0, 5.0, 0.0, 9.0, 4.0, 1.0]));
+    let devoiced = accent.forecast(&person, b"sab", scratch).unwrap()[2];
+    assert!(devoiced.expected > 0.9 && accent.name(devoiced.instead) == "p", "{devoiced:?}");
+    assert_eq!(accent.name(accent.forecast(&person, b"sta", scratch).unwrap()[0].after), "i");
+    let (words, mut order) = (["sa", "sta", "sab"].as_slice(), [9; 3]);
+    assert_eq!((accent.practice(&person, &words, &mut order, scratch), order), (Ok(3), [2, 1, 0]));
 }
 
 #[test]

@@ -21,8 +21,6 @@ from ._native import Sentence as Sentence
 from ._native import Tableau as Tableau
 from ._native import Tagger as Tagger
 from ._records import Assessment as Assessment
-from ._records import Diagnosis as Diagnosis
-from ._records import Pronunciation as Pronunciation
 from ._records import Sound as Sound
 from ._records import Verdict as Verdict
 from ._result import RankleWarning as RankleWarning

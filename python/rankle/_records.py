@@ -13,7 +13,7 @@ class Verdict(NamedTuple):
     expected: float
     """The chance of an error that was forecast for this person."""
     wrong: float
-    """The chance that it was wrong, having heard it."""
+    """The chance that a listener would find it wrong."""
     flagged: bool
     """Whether to tell the person so."""
     instead: str
@@ -26,10 +26,14 @@ class Verdict(NamedTuple):
     """A sound that was inserted after it."""
     left_out: bool
     """Whether its whole word was left out."""
+    letters: tuple[int, int] | None
+    """Where its letters start and end in the sentence, unless its word is given in phones."""
+    clear: bool
+    """Whether it is flagged on strong evidence. Any other flag is a doubt."""
 
 
 class Assessment(NamedTuple):
-    """How an attempt went."""
+    """How an attempt went. Each score is from 0 to 100, and near 0 unless it `matched`. Stress is not judged."""
 
     matched: bool
     """Whether it was this sentence. If not, it taught nothing."""
@@ -38,6 +42,20 @@ class Assessment(NamedTuple):
     words: list[str]
     """The words, as the sentence has them."""
     phones: list[Verdict]
+    score: float
+    """How good it was in all."""
+    accuracy: float
+    """How well the words that were said were pronounced."""
+    fluency: float | None
+    """How near a native's pace it was. It needs frames."""
+    completeness: float
+    """The share of the judged words that were said."""
+    word_scores: list[float | None]
+    """The score of each word, unless it is not judged."""
+    unjudged: list[int]
+    """The indices of the words that are not judged: numerals, symbols, and words that the lexicon lacks."""
+    extra: list[tuple[int, int]]
+    """The frames of each stretch of speech that is not the sentence."""
 
     def _repr_html_(self) -> str:
         if not self.matched:
@@ -65,21 +83,6 @@ class Sound(NamedTuple):
     instead_chance: float
     position: Literal["anywhere", "initial", "medial", "final"]
     """Where in a word their errors mostly are."""
-
-
-class Pronunciation(NamedTuple):
-    """A way to say a word, and the chance that this person says it so."""
-
-    form: str
-    chance: float
-
-
-class Diagnosis(NamedTuple):
-    """How a word is likely to go."""
-
-    right: float
-    """The chance that it is said right."""
-    error: Pronunciation
-    """Its likeliest error. If the rules allow none, the correct form with no chance."""
-    constraint: str | None
-    """The constraint that most prefers that error to the correct form."""
+    attempted: bool
+    weak: bool
+    """Whether their own attempts show that they often get it wrong."""

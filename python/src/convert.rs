@@ -36,7 +36,8 @@ impl Matrix {
         if let Ok(buffer) = PyBuffer::<f32>::get(given)
             && buffer.format() == c"f"
         {
-            let &[_, width] = buffer.shape() else {
+            // A model gives a batch of one.
+            let (&[_, width] | &[1, _, width]) = buffer.shape() else {
                 let cause = format!("`{subject}` needs 2 dimensions, and has {:?}", buffer.shape());
                 return Err(failure_saying(Error::BadShape, Some(subject), cause));
             };

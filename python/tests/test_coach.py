@@ -1,5 +1,6 @@
 """The coach. checks/test_python.py runs these in the folder that scripts/reference.py filled."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy
@@ -39,8 +40,16 @@ def test_the_coach_ends_in_the_snapshot_that_c_gives():
 
 def test_an_assessment_tells_what_was_said_and_where():
     coach = new_coach()
-    matched, _, words, phones = assessment = coach.assess("“thin”", frames=SIN, learn=False)
-    assert (matched, words, phones[0].instead, phones[1].frames) == (True, ["thin"], "S", (3, 5))
+    matched, _, words, phones, *_ = assessment = coach.assess("“thin” 🙂", frames=SIN, learn=False)
+    assert (matched, words, phones[0].instead, phones[1].frames) == (True, ["thin", "🙂"], "S", (3, 5))
+    assert (phones[0].letters, phones[0].clear, assessment.unjudged, assessment.word_scores[1]) == (
+        (1, 3),
+        True,
+        [1],
+        None,
+    )
+    assert assessment.accuracy < 70 and assessment.completeness == 100
+    assert coach.assess("thin", recognised="OW K EY TH IH N", learn=False).extra == [(0, 3)]
     assert [own.flagged for own in phones] == [True, False, False] and "<td>TH</td>" in assessment._repr_html_()
     assert coach.assess("thin", frames=frames([0, 0, 0])).silent
     assert coach.learner.info.data == 0
@@ -54,40 +63,44 @@ class Tensor:
 def test_frames_and_tokens_may_come_in_any_usual_form(tmp_path):
     expected = new_coach().assess("thin", frames=SIN)
     forms = [SIN.astype(kind) for kind in ["f2", "f8", ">f4"]]
-    forms += [numpy.asfortranarray(SIN), SIN.tolist(), pandas.DataFrame(SIN), Tensor()]
+    forms += [numpy.asfortranarray(SIN), SIN[numpy.newaxis], SIN.tolist(), pandas.DataFrame(SIN), Tensor()]
     assert [new_coach().assess("thin", frames=form) == expected for form in forms] == [True] * len(forms)
     (tmp_path / "tokens.txt").write_text("\n".join(TOKENS), encoding="utf-8")
     assert new_coach(tokens=tmp_path / "tokens.txt").assess("thin", frames=SIN) == expected
+    vocabulary = {token: number for number, token in reversed(list(enumerate([*TOKENS, "</s>"])))}
+    assert new_coach(tokens=vocabulary).assess("thin", frames=SIN) == expected
 
 
-def test_the_coach_follows_a_person_through_whole_pronunciations():
+def test_the_coach_follows_a_person_under_written_rules():
     coach = new_coach("persian.pack", None)
     for _ in range(100):
-        coach.observe("stɑp", {"stɑp": 0})
-        coach.observe("bɹiz", {"bəɹiz": 0})
-    assert coach.observe("stɑp", {"?": 0}) is None
-    assert coach.practice(["stɑp", "bɹiz"]) == ["bɹiz", "stɑp"]
-    right, error = coach.pronunciations("bɹiz", 2)
-    assert (right.form, error.form) == ("bɹiz", "bəɹiz")
-    assert coach.diagnose("bɹiz")[:2] == (right.chance, error)
+        coach.assess("stɑp", heard="stɑp")
+        coach.assess("bɹiz", heard="bəɹiz")
+    assert coach.practice(["stɑp", "bɹiz"]) == ["bɹiz", "stɑp"] and coach.forecast("bɹiz")[0].after == "ə"
+
+
+def test_threads_share_a_coach():
+    coach = new_coach()
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: [coach.assess("thin", heard="S IH N") for _ in range(1000)], range(4)))
+    assert coach.learner.info.data == 4000
 
 
 @pytest.mark.parametrize(
     ("code", "subject", "call"),
     [
-        ("unknown_word", "quick", lambda coach: coach.assess("the quick fox", frames=SIN)),
-        ("unknown_word", "quick", lambda coach: coach.practice(["thin", "quick"])),
-        ("unknown_segment", "st0p", lambda _: new_coach("persian.pack", None).diagnose("st0p")),
+        ("unknown_segment", "st0p", lambda _: new_coach("persian.pack", None).forecast("st0p")),
         ("bad_shape", "frames", lambda coach: coach.assess("thin", frames=SIN.T)),
-        ("bad_shape", "frames", lambda coach: coach.assess("thin", frames=SIN[numpy.newaxis])),
+        ("bad_shape", "frames", lambda coach: coach.assess("thin", frames=numpy.stack([SIN, SIN]))),
         ("bad_shape", "frames", lambda coach: coach.assess("thin", frames=SIN[0, 0])),
         ("bad_shape", "frames", lambda _: new_coach(tokens=None).assess("thin", frames=SIN)),
         ("bad_shape", None, lambda coach: coach.assess("thin", wrong=[1])),
         ("bad_setting", "wrong", lambda coach: coach.assess("thin", wrong=[2, 1.8, 0.4])),
         ("not_logarithms", None, lambda coach: coach.assess("thin", frames=numpy.exp(SIN))),
         ("not_finite", None, lambda coach: coach.assess("thin", frames=SIN * numpy.nan)),
-        ("too_large", None, lambda coach: coach.assess("thin", frames=frames([0] * 4001))),
+        ("long_recording", None, lambda coach: coach.assess("thin", frames=frames([0] * 16_001))),
         ("no_blank", None, lambda _: new_coach(tokens=["s", "n"])),
+        ("word_pieces", None, lambda _: new_coach(tokens=["<blk>", "▁the", "▁of", "ing"])),
         ("absent", "the pack's rules", lambda _: new_coach("finnish-gla.pack")),
         ("other_constraints", None, lambda coach: Coach(Pack("persian.pack"), coach.learner)),
     ],
@@ -107,7 +120,7 @@ def test_a_bad_attempt_is_an_error_and_teaches_nothing(code, subject, call):
         lambda coach: coach.assess("thin", frames=SIN, recognised="S IH N"),
         lambda coach: coach.assess("thin", frames="S IH N"),
         lambda coach: coach.practice("thin"),
-        lambda _: new_coach(tokens={"<blank>": 0}),
+        lambda _: new_coach(tokens=3),
     ],
 )
 def test_a_wrong_type_is_a_type_error(call):

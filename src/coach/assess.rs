@@ -1,18 +1,19 @@
 //! One attempt, from its sentence to its verdicts, and what it teaches.
 
+use super::alignment::Alignment;
+use super::flag;
+use super::forecast::Grammars;
 use super::hearing::settle;
-use super::verdict::{self, Forecasts};
-use super::word::{Overheard, sites};
-use super::{Accent, Cues, Ear, Hearing, Match, Person, Slot, Speech, Verdict};
-use crate::bytes::word_at;
+use super::sentence::Entry;
+use super::{
+    Accent, Calibration, Hearing, Match, Person, Scores, Slot, Speech, Verdict, VerdictFeatures,
+    WordScore, WordSlot, scores, verdict,
+};
 use crate::error::ensure;
-use crate::generate::{Coach, Edits, Generator, SAMPLES, neediest};
+use crate::generate::{Edits, Generator};
 use crate::learn::{Evidence, Observation};
 use crate::memory::{self, Assured, Carve, at, words_for};
-use crate::names::Names;
-use crate::structure::Structure;
-use crate::structure::lattice::Lattice;
-use crate::{Error, Grammar, Random, Result, Theory};
+use crate::{Error, Grammar, Result};
 
 /// How much an attempt that only a recogniser heard counts, beside one that a teacher heard.
 const TRUST: f32 = 0.6;
@@ -20,8 +21,9 @@ const TRUST: f32 = 0.6;
 /// An attempt at a sentence.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Attempt<'a> {
-    /// Written words if the pack has a lexicon, and phones between slashes. Among phones, `|` parts
-    /// words and `,` parts the right pronunciations of one. Without a lexicon no slashes are needed.
+    /// Written words if the pack has a lexicon, phones between slashes, and `[word](/phones/)` for both.
+    /// Among phones, `|` parts words and `,` parts the right pronunciations of one. Without a lexicon no
+    /// slashes are needed.
     pub sentence: &'a [u8],
     /// How it was said.
     pub speech: Speech<'a>,
@@ -34,10 +36,16 @@ pub struct Attempt<'a> {
 pub struct Assessment<'s> {
     /// Whether it was this sentence. If not, it taught nothing, and the verdicts mean little.
     pub status: Match,
-    /// A verdict on each phone of the likeliest pronunciation of each word.
+    /// A verdict on each phone of the likeliest pronunciation of each word that is judged.
     pub verdicts: &'s [Verdict],
+    /// Each word of the sentence, judged or not.
+    pub words: &'s [WordScore],
+    /// The frames of each stretch of speech that is not the sentence: the first, and the one after the last.
+    pub extra: &'s [[u32; 2]],
+    /// The scores of the whole.
+    pub scores: Scores,
     /// What each verdict went by.
-    pub cues: &'s [Cues],
+    pub features: &'s [VerdictFeatures],
 }
 
 /// What a sentence takes.
@@ -52,77 +60,75 @@ pub struct Needs {
 /// What a sentence takes, so far as it has been read.
 #[derive(Default)]
 struct Tally {
+    words: usize,
     slots: usize,
+    /// The phones that may be written in two tokens.
+    halves: usize,
+    /// The bytes of the written words, which have no more letters than that.
+    letters: usize,
     /// The phones in the longest pronunciation of each earlier word, and of this one.
     phones: usize,
     longest: usize,
-    /// The most scratch that one word takes.
-    word: usize,
+    /// The most scratch that the lattice of one word takes.
+    lattice: usize,
 }
 
 impl Tally {
-    fn add(
-        &mut self,
-        accent: &Accent<'_>,
-        person: &dyn Person,
-        slot: Slot,
-        segments: &[u16],
-    ) -> Result<()> {
-        if slot.pronunciation == 0 {
+    fn add(&mut self, accent: &Accent<'_>, person: &dyn Person, entry: Entry<'_>) -> Result<()> {
+        let Entry { word, pronunciation, segments, .. } = entry;
+        if pronunciation == 0 {
             self.phones += core::mem::take(&mut self.longest);
+            self.letters += if word.is_written != 0 { word.range().len() } else { 0 };
+            self.words += 1;
         }
         (self.slots, self.longest) =
             (self.slots + segments.len(), self.longest.max(segments.len()));
+        self.halves += segments.iter().filter(|&&segment| accent.has_halves(segment)).count();
         let size = Edits::new(&accent.rules, segments).relative().size();
         let (shape, parts) = (size.shape, size.shape.parts);
         let forecasting = parts.saturating_mul(4).saturating_add(Grammar::scratch_words(shape));
         let using =
             forecasting.max(person.scratch_words(shape)).saturating_add(parts.saturating_mul(2));
-        self.word = self.word.max(size.words).max(size.kept_words.saturating_add(using));
+        self.lattice = self.lattice.max(size.words).max(size.kept_words.saturating_add(using));
         Ok(())
     }
 
-    /// The words of scratch beside the slots.
+    /// The words of scratch that the sentence itself takes.
+    const fn sentence_words(&self) -> usize {
+        words_for::<Slot>(self.slots + 1).saturating_add(words_for::<WordSlot>(self.words + 1))
+    }
+
+    /// The words of scratch beside those.
     fn working_words(&self, accent: &Accent<'_>, frames: usize) -> usize {
         let phones = self.phones + self.longest;
-        let results = [words_for::<Verdict>(phones), words_for::<Cues>(phones)];
-        let judging =
-            memory::total([results[0], results[1], accent.rules.constraints(), self.word]);
-        judging.max(accent.hearing_words(self.slots + 2, frames))
+        let judging = memory::total([
+            words_for::<Verdict>(phones),
+            words_for::<VerdictFeatures>(phones),
+            words_for::<WordScore>(self.words),
+            words_for::<[u32; 2]>(self.words + 1),
+            words_for::<[flag::Evidence; 2]>(phones + 1)
+                .max(accent.rules.constraints().saturating_add(self.lattice)),
+        ]);
+        // Besides these, there is a state for each gap between words, for the start and for the end.
+        let aligning = |states: usize| {
+            Alignment::words(states + self.words + 3, frames)
+                .saturating_add(words_for::<u16>(frames))
+        };
+        let sounds = aligning(self.slots + self.halves);
+        let letters = aligning(self.letters).saturating_add(words_for::<Slot>(self.letters + 1));
+        judging.max(sounds).max(letters)
     }
-}
-
-/// The grammars of one attempt. The person's is as it was before the attempt.
-pub(super) struct Grammars<'a> {
-    pub person: Grammar<'a>,
-    ear: Option<Ear<'a>>,
-}
-
-/// Writes the probability of each arc, and under MaxEnt its score.
-pub(super) fn forecast(
-    grammar: &Grammar<'_>,
-    lattice: &Lattice<'_>,
-    [scores, shares]: [&mut [f32]; 2],
-    scratch: &mut [u32],
-) -> Result<()> {
-    if grammar.theory() != Theory::Maxent {
-        return grammar.probabilities(lattice, SAMPLES, &mut Random::new(1), shares, scratch);
-    }
-    lattice.score(grammar.values(), scores);
-    lattice.expect(scores, shares, scratch).map(drop)
 }
 
 impl Accent<'_> {
     /// What any call takes for `sentence`, with speech of at most this many frames, or of this many
     /// phones in a transcription.
     pub fn needs(&self, person: &dyn Person, sentence: &[u8], frames: usize) -> Result<Needs> {
-        ensure(frames <= super::MOST_FRAMES, Error::TooLarge)?;
+        ensure(frames <= super::MOST_FRAMES, Error::LongRecording)?;
         let mut tally = Tally::default();
-        self.each_pronunciation(sentence, &mut |slot, segments| {
-            tally.add(self, person, slot, segments)
-        })?;
+        self.each_entry(sentence, &mut |entry| tally.add(self, person, entry))?;
         let scratch_words =
-            tally.working_words(self, frames).saturating_add(words_for::<Slot>(tally.slots + 2));
+            tally.working_words(self, frames).saturating_add(tally.sentence_words());
         Ok(Needs { scratch_words, phones: tally.phones + tally.longest })
     }
 
@@ -147,38 +153,84 @@ impl Accent<'_> {
         mut scratch: &'s mut [u32],
     ) -> Result<Assessment<'s>> {
         let (frames, mut tally) = (self.frames(speech)?, Tally::default());
-        let see = &mut |slot, segments: &[u16]| tally.add(self, person, slot, segments);
-        let slots = self.slots(sentence, see, &mut scratch)?;
+        let sentence =
+            self.sentence(sentence, &mut |entry| tally.add(self, person, entry), &mut scratch)?;
         // Nothing may fail once the first word has taught.
         ensure(tally.phones + tally.longest <= most, Error::ShortBuffer)?;
         ensure(tally.working_words(self, frames) <= scratch.len(), Error::ShortScratch)?;
-        let hearing = self.listen(slots, speech, frames, scratch)?;
-        self.assess_heard(person, &hearing, self.ear(speech)?, teaches, scratch)
+        let hearing = self.listen(sentence, speech, frames, scratch)?;
+        let calibration = hearing.source.map(|source| self.calibration(source));
+        self.assess_heard(person, &hearing, calibration, teaches, scratch)
     }
 
-    /// What [`Accent::assess`] does after [`Accent::hear`]. Without an `ear`, a teacher heard it.
+    /// What [`Accent::assess`] does after [`Accent::hear`]. Without a `calibration`, a teacher heard it.
     #[doc(hidden)]
     pub fn assess_heard<'s>(
         &self,
         person: &mut dyn Person,
         hearing: &Hearing<'_>,
-        ear: Option<Ear<'_>>,
+        calibration: Option<Calibration<'_>>,
         teaches: bool,
         mut scratch: &'s mut [u32],
     ) -> Result<Assessment<'s>> {
-        let (verdicts, cues) = blank_verdicts(hearing, &mut scratch)?;
+        let (verdicts, features) = blank_verdicts(hearing, &mut scratch)?;
+        let gaps = hearing.word_slots.len();
+        let (words, extra) = (scratch.carve(gaps.saturating_sub(1))?, scratch.carve(gaps)?);
+        let teaches = teaches && hearing.status == Match::Matched;
+        self.go_through_words(
+            person,
+            hearing,
+            calibration,
+            teaches,
+            (verdicts, features),
+            scratch,
+        )?;
+
+        let evidence = scratch.carve(hearing.slots.len())?;
+        let Calibration { flagging, least_fit, .. } =
+            calibration.unwrap_or(*Calibration::untrained(super::Source::Phones));
+        evidence
+            .iter_mut()
+            .zip(self.evidence(hearing, &flagging))
+            .for_each(|(place, own)| *place = own);
+        let pace = scores::Pace::of(hearing, self.frame_seconds());
+        VerdictFeatures::complete(
+            features,
+            evidence,
+            hearing,
+            pace.map_or(0.0, |pace| pace.slowness),
+        );
+        verdict::judge(verdicts, features, evidence, hearing, calibration.as_ref());
+        Ok(Assessment {
+            status: hearing.status,
+            scores: scores::score(verdicts, hearing, least_fit, pace, words),
+            extra: super::extra::spans(hearing, verdicts, extra),
+            verdicts,
+            words,
+            features,
+        })
+    }
+
+    /// Writes what is expected of each word as the person was before the attempt, and if it `teaches`
+    /// lets them learn from what was heard of it.
+    fn go_through_words(
+        &self,
+        person: &mut dyn Person,
+        hearing: &Hearing<'_>,
+        calibration: Option<Calibration<'_>>,
+        teaches: bool,
+        (mut verdicts, mut features): (&mut [Verdict], &mut [VerdictFeatures]),
+        mut scratch: &mut [u32],
+    ) -> Result<()> {
         let values = scratch.carve(self.rules.constraints())?;
-        let grammars = Grammars { person: person.grammar(values)?, ear };
-        let (mut next_verdicts, mut next_cues) = (&mut *verdicts, &mut *cues);
+        let grammars = Grammars { person: person.grammar(values)?, calibration };
         for slots in hearing.words() {
             let (mut scratch, len) = (&mut *scratch, slots.len() - 1);
-            let results = (
-                next_verdicts.split_off_mut(..len).assured(),
-                next_cues.split_off_mut(..len).assured(),
-            );
+            let results =
+                (verdicts.split_off_mut(..len).assured(), features.split_off_mut(..len).assured());
             let word =
                 self.forecast_word(&grammars, person.start(), slots, results, &mut scratch)?;
-            if teaches && hearing.status == Match::Matched && !Slot::is_skipped(slots) {
+            if teaches && !Slot::is_skipped(slots) {
                 let evidence = Evidence::Likelihoods(word.likelihoods);
                 match word.overheard {
                     Some(overheard) => {
@@ -193,9 +245,7 @@ impl Accent<'_> {
                 };
             }
         }
-        Cues::complete(cues, hearing);
-        verdict::judge(verdicts, cues, hearing, grammars.ear.as_ref());
-        Ok(Assessment { status: hearing.status, verdicts, cues })
+        Ok(())
     }
 
     /// What is `expected` of each phone of the first pronunciation of each word of `sentence`, and
@@ -206,138 +256,39 @@ impl Accent<'_> {
         sentence: &[u8],
         mut scratch: &'s mut [u32],
     ) -> Result<&'s [Verdict]> {
-        let slots = settle(self.slots(sentence, &mut |_, _| Ok(()), &mut scratch)?, false);
-        let unheard = Hearing { status: Match::Silence, fit: 0.0, frames: 0, slots };
-        let (verdicts, cues) = blank_verdicts(&unheard, &mut scratch)?;
-        let grammars = Grammars {
-            person: person.grammar(scratch.carve(self.rules.constraints())?)?,
-            ear: None,
+        let mut sentence = self.sentence(sentence, &mut |_| Ok(()), &mut scratch)?;
+        sentence.slots = settle(sentence.slots, false);
+        self.place_letters(&mut sentence);
+        let (slots, word_slots) = (&*sentence.slots, &*sentence.words);
+        let unheard = Hearing {
+            status: Match::Silence,
+            fit: 0.0,
+            frames: 0,
+            source: None,
+            slots,
+            word_slots,
         };
+        let (verdicts, features) = blank_verdicts(&unheard, &mut scratch)?;
+        let values = scratch.carve(self.rules.constraints())?;
+        let grammars = Grammars { person: person.grammar(values)?, calibration: None };
         let mut next = &mut *verdicts;
         for slots in unheard.words() {
-            let results = (next.split_off_mut(..slots.len() - 1).assured(), &mut *cues);
+            let results = (next.split_off_mut(..slots.len() - 1).assured(), &mut *features);
             self.forecast_word(&grammars, person.start(), slots, results, &mut &mut *scratch)?;
         }
         Ok(verdicts)
     }
-
-    /// Fills `order` with the indices of the sentences that this person most needs to practise, and
-    /// returns how many. Those with the most errors expected for each of their sounds come first.
-    /// It needs a further word of scratch for each sentence.
-    pub fn practice(
-        &self,
-        person: &dyn Person,
-        sentences: &dyn Names,
-        order: &mut [u32],
-        mut scratch: &mut [u32],
-    ) -> Result<usize> {
-        let coach =
-            Coach::new(self.rules, person.grammar(scratch.carve(self.rules.constraints())?)?)?;
-        neediest(sentences, order, scratch, &|sentence, scratch| {
-            let (mut edits, mut phones) = (0.0, 0);
-            self.each_pronunciation(sentence, &mut |slot, segments| {
-                if slot.pronunciation == 0 {
-                    (edits, phones) =
-                        (edits + coach.expected_edits(segments, scratch)?, phones + segments.len());
-                }
-                Ok(())
-            })?;
-            Ok((edits, phones))
-        })
-    }
-
-    /// Writes what is expected of each phone of a word and its own cues, and makes an example of it
-    /// at the front of `scratch`.
-    fn forecast_word<'s>(
-        &self,
-        Grammars { person, ear }: &Grammars<'_>,
-        start: &[f32],
-        slots: &[Slot],
-        (verdicts, cues): (&mut [Verdict], &mut [Cues]),
-        scratch: &mut &'s mut [u32],
-    ) -> Result<Lesson<'s>> {
-        ensure(start.len() == self.rules.constraints(), Error::BadShape)?;
-        let segments = Slot::segments(slots.get(1..).assured());
-        let lattice = Edits::new(&self.rules, &segments).relative().lattice(scratch)?;
-        let (parts, is_maxent) = (lattice.arcs().len(), person.theory() == Theory::Maxent);
-        let (offsets, likelihoods) = (scratch.carve::<f32>(parts)?, scratch.carve::<f32>(parts)?);
-        let mut scratch = &mut **scratch;
-        let (own_scores, own) = (scratch.carve::<f32>(parts)?, scratch.carve(parts)?);
-        let (usual, overheard) = (scratch.carve(parts)?, scratch.carve(parts)?);
-
-        let population = Grammar::trusted(person.theory(), start, person.noise());
-        forecast(person, &lattice, [own_scores, own], scratch)?;
-        // Until the word has been weighed, `likelihoods` holds the population's scores.
-        forecast(&population, &lattice, [likelihoods, usual], scratch)?;
-        let ear = ear.as_ref().filter(|_| is_maxent);
-        let mut baseline = &*usual;
-        if let Some(Ear { bias, .. }) = ear {
-            memory::copy(likelihoods, offsets);
-            if !bias.is_empty() {
-                for (arc, score) in offsets.iter_mut().enumerate() {
-                    lattice.each_mark(arc, |constraint, mark| {
-                        *score -= mark * f32::from_bits(word_at(bias, constraint))
-                    });
-                }
-                lattice.expect(offsets, overheard, scratch)?;
-                baseline = overheard;
-            }
-        }
-
-        let (forecasts, unnamed) =
-            (Forecasts { person: own, population: usual, baseline }, self.unnamed());
-        for site in sites(&lattice) {
-            let (said, phone) = (at(slots, site.position).said, site.position.saturating_sub(1));
-            let Some((verdict, cues)) = verdicts.get_mut(phone).zip(cues.get_mut(phone)) else {
-                continue;
-            };
-            if site.input == 0 {
-                let sound = || site.likeliest_error(own).sound as u16;
-                verdict.expect_insertion(site.position.min(1), site.error(own), sound);
-            } else {
-                (verdict.expected, verdict.instead) =
-                    (site.forecast(own, unnamed), site.instead(&said, own, unnamed));
-                *cues = Cues::of_phone(
-                    &site,
-                    &said,
-                    forecasts,
-                    unnamed,
-                    self.rules.is_vowel(site.input),
-                );
-            }
-        }
-
-        // A recogniser hears the person as far from its baseline as they are from the population.
-        let Some(&Ear { gain, .. }) = ear else {
-            self.weigh(&lattice, slots, is_maxent.then_some(own), likelihoods);
-            return Ok(Lesson { lattice, overheard: None, likelihoods });
-        };
-        for ((offset, score), usual) in offsets.iter_mut().zip(&mut *own_scores).zip(&*likelihoods)
-        {
-            *offset -= gain * usual;
-            *score = gain * *score + *offset;
-        }
-        lattice.expect(own_scores, own, scratch)?;
-        self.weigh(&lattice, slots, Some(own), likelihoods);
-        Ok(Lesson { lattice, overheard: Some(Overheard { lattice, gain, offsets }), likelihoods })
-    }
-}
-
-/// One word as an example for a learner.
-struct Lesson<'s> {
-    lattice: Lattice<'s>,
-    /// The lattice to learn from instead, if it was a recogniser that heard the word.
-    overheard: Option<Overheard<'s>>,
-    likelihoods: &'s [f32],
 }
 
 fn blank_verdicts<'s>(
     hearing: &Hearing<'_>,
     scratch: &mut &'s mut [u32],
-) -> Result<(&'s mut [Verdict], &'s mut [Cues])> {
+) -> Result<(&'s mut [Verdict], &'s mut [VerdictFeatures])> {
     let phones = hearing.slots.get(1..).assured();
-    let (verdicts, cues) = (scratch.carve(phones.len())?, scratch.carve(phones.len())?);
-    verdicts.iter_mut().zip(phones).for_each(|(verdict, slot)| *verdict = Verdict::on(slot));
-    cues.fill(Cues::NONE);
-    Ok((verdicts, cues))
+    let (verdicts, features) = (scratch.carve(phones.len())?, scratch.carve(phones.len())?);
+    for (verdict, slot) in verdicts.iter_mut().zip(phones) {
+        *verdict = Verdict::on(slot, at(hearing.word_slots, slot.word.into()).span);
+    }
+    features.fill(VerdictFeatures::NONE);
+    Ok((verdicts, features))
 }

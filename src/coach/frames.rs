@@ -1,16 +1,20 @@
 //! A recogniser's output, a frame at a time, cut down to the few sounds that matter in each.
 
 use super::Mass;
+use super::inventory::pair;
 use super::lanes::{LANES, Lanes};
-use super::tokens::pair;
 use crate::error::ensure;
 use crate::memory::{at, row, set};
 use crate::number::Real;
 use crate::{Error, Result, bits};
+use core::ops::Range;
 use wide::f32x4;
 
 /// The sound of the frame that follows the last.
 pub(super) const END: u16 = u16::MAX;
+
+/// The margin of a sound that was heard for certain, in nats.
+pub(super) const CERTAIN: f32 = 12.0;
 
 /// A sound is left out of a frame if its tempered score is further than this below the best.
 const REACH: f32 = -3.5;
@@ -18,6 +22,10 @@ const REACH: f32 = -3.5;
 const FAVOURED_REACH: f32 = -6.3;
 /// Such a sound also counts this many times as much for one of the lanes.
 const FAVOUR: f32 = 10.0;
+/// A frame is faint if no sound's tempered score comes this near the blank's. So many faint frames are pooled
+/// into one, since a path takes at most one sound from them.
+const FAINT: f32 = -1.5;
+const POOLED: u32 = 4;
 /// A frame has speech if some sound is at least this likely beside the blank.
 const SPEECH: f32 = 0.3;
 /// The least chance of a blank.
@@ -38,9 +46,35 @@ pub(super) struct Frame {
     pub pair: u32,
 }
 
+/// The sentence's sounds, as a set of their numbers modulo this.
+const WANTED: usize = 512;
+
+/// The sounds that a sentence has. It may hold a few more.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Wanted([u32; WANTED / 32]);
+
+impl Wanted {
+    pub fn insert(&mut self, sound: u16) {
+        bits::insert(&mut self.0, usize::from(sound) % WANTED);
+    }
+
+    #[inline(always)]
+    fn contains(&self, sound: u16) -> bool {
+        bits::contains(&self.0, usize::from(sound) % WANTED)
+    }
+}
+
 impl Frame {
+    /// Its number in the attempt, from 0.
+    #[inline(always)]
+    pub fn number(&self) -> u32 {
+        self.next.saturating_sub(1)
+    }
+
+    /// Whether a blank after it would change nothing, but for the faintest paths.
     fn is_blank(&self) -> bool {
-        self.chances.0.iter().skip(1).all(|&chance| chance == 0.0)
+        let faint = Real::exp(FAINT) * self.chances.0[0];
+        self.chances.0.iter().skip(1).all(|&chance| chance <= faint)
     }
 
     pub fn is_speech(&self) -> bool {
@@ -79,9 +113,15 @@ impl Frame {
 /// Where frames come from.
 #[derive(Clone, Copy)]
 pub(super) enum Frames<'a> {
-    /// A row of scores for each frame, the sound of each column, the set of the sentence's sounds, and
+    /// A row of scores for each frame, the sound of each column, the blank's column, the set of the sentence's sounds, and
     /// what multiplies the scores.
-    Scored { scores: &'a [f32], tokens: &'a [u16], wanted: &'a [u32], tempering: f32 },
+    Scored {
+        scores: &'a [f32],
+        tokens: &'a [u16],
+        blank: usize,
+        wanted: &'a Wanted,
+        tempering: f32,
+    },
     /// One frame for each of these sounds.
     Certain(&'a [u16]),
 }
@@ -94,21 +134,56 @@ impl Frames<'_> {
         ensure(tokens.contains(&0), Error::NoBlank)?;
         let (mut are_numbers, mut are_chances) = (true, count > 0);
         for frame in (0..count).map(|index| row(scores, width, index)) {
-            let (mut any_finite, mut all_below) = (false, true);
-            for &score in frame {
-                any_finite |= score > f32::NEG_INFINITY;
-                all_below &= score < f32::INFINITY;
-            }
-            are_numbers &= any_finite & all_below;
+            let all_below = frame.iter().fold(true, |all, &score| all & (score < f32::INFINITY));
+            are_numbers &= all_below && frame.iter().any(|&score| score > f32::NEG_INFINITY);
             are_chances = are_chances && frame.iter().all(|score| (0.0..=1.001).contains(score));
         }
         ensure(are_numbers, Error::NotFinite)?;
         ensure(!are_chances, Error::NotLogarithms).map(|()| count)
     }
 
-    /// What each column of the scores stands for, if there are scores.
+    /// The sounds that may be heard.
     pub fn tokens(&self) -> &[u16] {
-        if let Self::Scored { tokens, .. } = self { tokens } else { &[] }
+        let (Self::Scored { tokens, .. } | Self::Certain(tokens)) = self;
+        tokens
+    }
+
+    /// Writes the best sound of each spike, as CTC's greedy decoding gives them, and returns those.
+    pub fn best_sounds<'s>(&self, room: &'s mut [u16]) -> &'s [u16] {
+        let Self::Scored { scores, tokens, blank, .. } = *self else { return &[] };
+        let mut before = 0;
+        let best = (0..self.count()).map(|frame| {
+            let scores = row(scores, tokens.len(), frame);
+            let best = highest(scores);
+            let column = if at(scores, blank) == best {
+                Some(blank)
+            } else {
+                scores.iter().position(|&own| own == best)
+            };
+            column.map_or(0, |column| at(tokens, column))
+        });
+        let spikes = best.filter(|&token| core::mem::replace(&mut before, token) != token);
+        let sounds =
+            spikes.flat_map(|token| pair(token).unwrap_or([token, 0])).filter(|&sound| sound != 0);
+        let count = room.iter_mut().zip(sounds).map(|(place, sound)| *place = sound).count();
+        room.get(..count).unwrap_or_default()
+    }
+
+    /// The least lead, over these `frames`, of the best token over the best one that `is_right`. It is
+    /// in tempered nats, and at most [`CERTAIN`].
+    pub fn margin(&self, frames: Range<u32>, is_right: &dyn Fn(u16) -> bool) -> f32 {
+        let Self::Scored { scores, tokens, tempering, .. } = *self else { return CERTAIN };
+        let frames = frames.start as usize..self.count().min(frames.end as usize);
+        let mut least = CERTAIN;
+        let is_own = |token: u16| {
+            pair(token).map_or_else(|| is_right(token), |own| own.into_iter().any(is_right))
+        };
+        for (column, _) in tokens.iter().enumerate().filter(|&(_, &token)| is_own(token)) {
+            for scores in frames.clone().map(|frame| row(scores, tokens.len(), frame)) {
+                least = least.smaller(tempering * (highest(scores) - at(scores, column)));
+            }
+        }
+        least
     }
 
     pub fn count(&self) -> usize {
@@ -124,34 +199,61 @@ impl Frames<'_> {
     #[inline(always)]
     pub fn after(&self, before: &Frame) -> Option<Frame> {
         let (count, mut before) = (self.count(), *before);
-        while (before.next as usize) < count {
-            let (scores, tokens, wanted, tempering) = match *self {
-                Self::Certain(sounds) => {
-                    return Some(before.then_surely(at(sounds, before.next as usize)));
-                }
-                Self::Scored { scores, tokens, wanted, tempering } => {
-                    (scores, tokens, wanted, tempering)
-                }
-            };
-            let scores = row(scores, tokens.len(), before.next as usize);
-            match sift(scores, tokens, wanted, tempering, before.pair) {
-                None if before.is_blank() => before.next += 1,
-                None => return Some(before.then(1.0, Default::default())),
-                Some(Sifted { blank, heard, pair }) => {
-                    // A frame that begins a pair is heard again for its second sound.
-                    let frame = before.then(blank, heard);
-                    let next = frame.next - u32::from(pair != 0 && pair != before.pair);
-                    return Some(Frame { next, pair, ..frame });
-                }
+        let Self::Scored { scores, tokens, blank, wanted, tempering } = *self else {
+            let sound = self.tokens().get(before.next as usize).copied();
+            return (before.next as usize <= count)
+                .then(|| before.then_surely(sound.unwrap_or(END)));
+        };
+        let (mut pool, mut pooled, mut needs_blank) = (Sifted::default(), 0, false);
+        for index in before.next..count as u32 {
+            let scores = row(scores, tokens.len(), index as usize);
+            let (mut best, mut loudest) = (at(scores, blank), f32::NEG_INFINITY);
+            each_reaching(scores, best + REACH / tempering, |column, score| {
+                best = best.larger(score);
+                loudest = if at(tokens, column) == 0 { loudest } else { loudest.larger(score) };
+            });
+            let is_loud = loudest >= best + FAINT / tempering;
+            if is_loud && (pooled > 0 || needs_blank) || pooled == POOLED {
+                break;
+            }
+            if loudest < best + REACH / tempering {
+                needs_blank = needs_blank || pooled == 0 && !before.is_blank();
+                continue;
+            }
+            (before.next, pooled) = (index, pooled + 1);
+            pool.add(scores, best, tokens, wanted, tempering, before.pair);
+            if is_loud {
+                // A frame that begins a pair is heard again for its second sound.
+                let (frame, pair) = (before.then(pool.blank, pool.heard(wanted)), pool.pair);
+                return Some(Frame {
+                    next: frame.next - u32::from(pair != 0 && pair != before.pair),
+                    pair,
+                    ..frame
+                });
             }
         }
+        if pooled > 0 || needs_blank {
+            return Some(before.then(1.0, pool.heard(wanted)));
+        }
+        before.next = before.next.max(count as u32);
         (before.next as usize == count).then(|| before.then_surely(END))
     }
 }
 
+/// The column of the blank: of the silent tokens, the one that scores highest in the first and last frames.
+pub(super) fn blank_column(scores: &[f32], tokens: &[u16]) -> usize {
+    let last = scores.len().saturating_sub(tokens.len());
+    let score = |column: usize| {
+        [column, last.wrapping_add(column)].into_iter().filter_map(|at| scores.get(at)).sum::<f32>()
+    };
+    let silent =
+        tokens.iter().enumerate().filter(|&(_, &token)| token == 0).map(|(column, _)| column);
+    silent.reduce(|best, own| if score(own) > score(best) { own } else { best }).unwrap_or(0)
+}
+
 /// The highest of some scores.
 #[inline(always)]
-fn highest(scores: &[f32]) -> f32 {
+pub(super) fn highest(scores: &[f32]) -> f32 {
     let (blocks, rest) = scores.as_chunks::<4>();
     let lowest = f32x4::splat(f32::NEG_INFINITY);
     let highest = blocks.iter().fold(lowest, |highest, &block| highest.fast_max(block.into()));
@@ -162,10 +264,10 @@ fn highest(scores: &[f32]) -> f32 {
         .fold(f32::NEG_INFINITY, |highest, &score| highest.larger(score))
 }
 
-/// Calls `visit` with the sound and the score of each token whose score is `least` or more.
+/// Calls `visit` with the column and the score of each token whose score is `least` or more.
 #[inline(always)]
-fn each_reaching(scores: &[f32], tokens: &[u16], least: f32, mut visit: impl FnMut(u16, f32)) {
-    for (scores, tokens) in scores.chunks(64).zip(tokens.chunks(64)) {
+fn each_reaching(scores: &[f32], least: f32, mut visit: impl FnMut(usize, f32)) {
+    for (chunk, scores) in scores.chunks(64).enumerate() {
         let (blocks, rest) = scores.as_chunks::<4>();
         let last = rest.iter().rfold(0, |bits, &score| bits << 1 | u64::from(score >= least));
         let reach = |block: [f32; 4]| f32x4::from(block).simd_ge(f32x4::splat(least)).to_bitmask();
@@ -173,56 +275,67 @@ fn each_reaching(scores: &[f32], tokens: &[u16], least: f32, mut visit: impl FnM
             blocks.iter().rfold(last, |bits, &block| bits << 4 | u64::from(reach(block)));
         while reaching != 0 {
             let index = reaching.trailing_zeros() as usize;
-            visit(at(tokens, index), at(scores, index));
+            visit(64 * chunk + index, at(scores, index));
             reaching &= reaching - 1;
         }
     }
 }
 
-/// What matters of one frame.
+/// What matters of one frame, or of several faint ones.
+#[derive(Default)]
 struct Sifted {
     blank: f32,
-    heard: [Mass; LANES - 1],
-    /// Its best token if that has two sounds, and else 0.
+    /// The likeliest sounds, each with its chance times its [`favour`].
+    favoured: [Mass; LANES - 1],
+    /// The best token if that has two sounds, and else 0.
     pair: u32,
 }
 
-/// Sifts a frame, unless it has no sound. The first sound of the token `begun` has been heard.
 #[inline(always)]
-fn sift(
-    scores: &[f32],
-    tokens: &[u16],
-    wanted: &[u32],
-    tempering: f32,
-    begun: u32,
-) -> Option<Sifted> {
-    let best = highest(scores);
-    let [least, least_favoured] = [REACH, FAVOURED_REACH].map(|reach| best + reach / tempering);
-    let mut has_sound = false;
-    each_reaching(scores, tokens, least, |sound, _| has_sound |= sound != 0);
-    if !has_sound {
-        return None;
+fn favour(sound: u16, wanted: &Wanted) -> f32 {
+    if wanted.contains(sound) { FAVOUR } else { 1.0 }
+}
+
+impl Sifted {
+    /// Adds a frame whose highest score is `best`. The first sound of the token `begun` has been heard.
+    #[inline(always)]
+    fn add(
+        &mut self,
+        scores: &[f32],
+        best: f32,
+        tokens: &[u16],
+        wanted: &Wanted,
+        tempering: f32,
+        begun: u32,
+    ) {
+        let least = best + REACH / tempering;
+        each_reaching(
+            scores,
+            best + FAVOURED_REACH / tempering,
+            #[inline(always)]
+            |column, score| {
+                let token = at(tokens, column);
+                let sound = pair(token).map_or(token, |[first, second]| {
+                    self.pair = if score == best { token.into() } else { self.pair };
+                    if begun == u32::from(token) { second } else { first }
+                });
+                let (chance, favour) =
+                    (|| Real::exp(tempering * (score - best)), favour(sound, wanted));
+                if sound == 0 {
+                    self.blank += chance();
+                } else if favour > 1.0 || score >= least {
+                    Mass::add(&mut self.favoured, sound, chance() * favour);
+                }
+            },
+        );
+        self.blank = self.blank.larger(LEAST_BLANK);
     }
-    let (mut blank, mut heard, mut best_pair) = (0.0, [Mass::default(); LANES - 1], 0);
-    let favour = |sound: u16| if bits::contains(wanted, sound.into()) { FAVOUR } else { 1.0 };
-    each_reaching(
-        scores,
-        tokens,
-        least_favoured,
-        #[inline(always)]
-        |token, score| {
-            let sound = pair(token).map_or(token, |[first, second]| {
-                best_pair = if score == best { token.into() } else { best_pair };
-                if begun == u32::from(token) { second } else { first }
-            });
-            let chance = || Real::exp(tempering * (score - best));
-            if sound == 0 {
-                blank += chance();
-            } else if favour(sound) > 1.0 || score >= least {
-                Mass::add(&mut heard, sound, chance() * favour(sound));
-            }
-        },
-    );
-    let unfavoured = |heard: Mass| Mass { mass: heard.mass / favour(heard.sound as u16), ..heard };
-    Some(Sifted { blank: LEAST_BLANK.larger(blank), heard: heard.map(unfavoured), pair: best_pair })
+
+    /// The likeliest sounds, each with its chance.
+    #[inline(always)]
+    fn heard(&self, wanted: &Wanted) -> [Mass; LANES - 1] {
+        let mut heard = self.favoured;
+        heard.iter_mut().for_each(|own| own.mass /= favour(own.sound as u16, wanted));
+        heard
+    }
 }

@@ -1,20 +1,26 @@
 //! Hearing an attempt: what was said for each target phone, whoever the speaker is.
 
-use super::alignment::Alignment;
-use super::frames::Frames;
-use super::sentence::take;
-use super::sharpness::guess_tempering;
-use super::{Accent, Ear, MOST_FRAMES, Said, Slot};
+use super::alignment::{Alignment, Fit};
+use super::frames::{Frames, Wanted, blank_column};
+use super::sentence::Sentence;
+use super::sharpness::tempering_of;
+use super::slots::{Right, Slot, WordSlot, take};
+use super::{Accent, Calibration, MOST_FRAMES, Place, Position, Said, Source, Units, extra};
 use crate::error::ensure;
-use crate::memory::{self, Assured, Carve, words_for};
-use crate::{Error, Result, bits};
+use crate::memory::{self, Assured, Carve, at};
+use crate::number::Real;
+use crate::{Error, Result};
 
-/// An attempt in which a smaller share of the phones got any sound is not the sentence.
+/// An attempt in which a smaller share of the phones got any sound is not the sentence, unless it fits
+/// this well, in nats, as the first words of a long one do.
 const LEAST_SAID: f32 = 0.3;
+const SURE_FIT: f32 = 12.0;
+/// The least fit of an attempt at one word, in nats. A pack's own bar is fitted to sentences.
+const LEAST_WORD_FIT: f32 = -1.5;
 
 /// A CTC recogniser gives a blank for a sound that it cannot place, and so hears far too many
 /// deletions. This multiplies their odds among the errors of a phone.
-const DELETION: f32 = 0.1;
+pub(super) const DELETION: f32 = 0.1;
 
 /// What is known of how a sentence was said.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,6 +48,28 @@ pub enum Speech<'a> {
     },
 }
 
+impl Speech<'_> {
+    /// The kind of recogniser that it comes from, unless it comes from a teacher.
+    pub fn source(&self) -> Option<Source> {
+        match self {
+            Self::Frames { tokens, .. } if Units::of_sounds(tokens) == Units::Letters => {
+                Some(Source::Letters)
+            }
+            Self::Frames { .. } => Some(Source::Frames),
+            Self::Recognised(_) => Some(Source::Phones),
+            Self::Heard(_) | Self::Marked { .. } => None,
+        }
+    }
+
+    fn transcription(&self) -> Option<&[u8]> {
+        match *self {
+            Self::Recognised(text) | Self::Heard(text) => Some(text),
+            Self::Marked { heard, .. } => heard,
+            Self::Frames { .. } => None,
+        }
+    }
+}
+
 /// Whether an attempt was one at its sentence. If not, it teaches nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u32)]
@@ -63,13 +91,17 @@ pub struct Hearing<'s> {
     pub fit: f32,
     /// How many frames it had, or phones that were heard.
     pub frames: usize,
+    /// Who heard it, unless that was a teacher.
+    pub source: Option<Source>,
     /// An empty slot for what was inserted at the start, and then one for each phone of the
     /// likeliest pronunciation of each word.
     pub slots: &'s [Slot],
+    /// Each word of the sentence, judged or not, and an empty one after the last.
+    pub word_slots: &'s [WordSlot],
 }
 
 impl<'s> Hearing<'s> {
-    /// The slots of each word, after the one that comes before it.
+    /// The slots of each judged word, after the one that comes before it.
     pub fn words(&self) -> impl Iterator<Item = &'s [Slot]> + use<'s> {
         let mut rest = self.slots;
         core::iter::from_fn(move || {
@@ -80,41 +112,82 @@ impl<'s> Hearing<'s> {
             Some(word)
         })
     }
+
+    /// Each slot in its place.
+    pub fn placed(&self) -> impl Iterator<Item = Place<'s>> + use<'s> {
+        let (slots, mut word_length) = (self.slots, 0);
+        slots.iter().enumerate().map(move |(index, slot)| {
+            let shares = |other: usize| slots.get(other).is_some_and(|own| own.shares_word(slot));
+            let [position, gap] = match (shares(index.wrapping_sub(1)), shares(index + 1)) {
+                (_, false) => [Position::Final; 2],
+                (false, true) => [Position::Initial, Position::Medial],
+                (true, true) => [Position::Medial; 2],
+            };
+            let is_before_vowel =
+                slots.get(index + 1).is_some_and(|next| next.right.is(Right::VOWEL));
+            if !shares(index.wrapping_sub(1)) {
+                word_length = (index..slots.len()).take_while(|&other| shares(other)).count();
+            }
+            let start = |other: usize| {
+                slots
+                    .get(other)
+                    .filter(|own| own.segment != 0 && own.said.is_said())
+                    .map(|own| own.said.frame)
+            };
+            let span = start(index + 1)
+                .zip(start(index.wrapping_sub(1)))
+                .map(|(next, before)| next.saturating_sub(before));
+            Place {
+                slot,
+                position,
+                gap,
+                is_before_vowel,
+                span,
+                word_length,
+                is_isolated: word_length + 1 == slots.len(),
+            }
+        })
+    }
+
+    /// Whether it was this sentence, if that takes a fit of `least_fit`.
+    pub fn status_under(&self, least_fit: f32) -> Match {
+        let phones = self.slots.get(1..).assured();
+        let count = phones.len() as f32;
+        let said: f32 = phones.iter().map(|slot| 1.0 - slot.said.omitted).sum();
+        let is_little = said < LEAST_SAID * count;
+        let is_other = match self.source {
+            _ if self.status == Match::Silence || phones.is_empty() => return self.status,
+            // A teacher is believed, unless most of what they wrote is something else.
+            None => {
+                is_little
+                    && self.word_slots.iter().map(|own| own.extra.sounds).sum::<f32>() > count / 2.0
+            }
+            Some(_) if self.word_slots.len() == 2 => is_little || self.fit < LEAST_WORD_FIT,
+            Some(_) => self.fit < if is_little { SURE_FIT } else { least_fit },
+        };
+        if is_other { Match::OtherSpeech } else { Match::Matched }
+    }
 }
 
 impl<'a> Accent<'a> {
     /// How many frames `speech` has, if it is sound.
     pub fn frames(&self, speech: &Speech<'_>) -> Result<usize> {
         let mut count = 0;
-        match *speech {
-            Speech::Frames { scores, width, tokens } => {
-                ensure(scores.len() <= MOST_FRAMES.saturating_mul(width), Error::TooLarge)?;
-                count = Frames::check(scores, width, tokens)?;
-                ensure(tokens.iter().all(|&token| self.is_token(token)), Error::BadIndex)?;
-            }
-            Speech::Recognised(text)
-            | Speech::Heard(text)
-            | Speech::Marked { heard: Some(text), .. } => {
-                self.each_sound(text, &mut |_| count += 1);
-            }
-            Speech::Marked { heard: None, .. } => {}
+        if let Speech::Frames { scores, width, tokens } = *speech {
+            ensure(scores.len() <= MOST_FRAMES.saturating_mul(width), Error::LongRecording)?;
+            count = Frames::check(scores, width, tokens)?;
+            ensure(tokens.iter().all(|&token| self.is_token(token)), Error::BadIndex)?;
         }
-        ensure(count <= MOST_FRAMES, Error::TooLarge).map(|()| count)
+        speech
+            .transcription()
+            .into_iter()
+            .for_each(|text| self.each_sound(text, &mut |_| count += 1));
+        ensure(count <= MOST_FRAMES, Error::LongRecording).map(|()| count)
     }
 
-    /// How to take `speech`, if it comes from a recogniser.
-    pub(super) fn ear(&self, speech: &Speech<'_>) -> Result<Option<Ear<'a>>> {
-        match speech {
-            Speech::Frames { .. } => self.listener().for_frames().map(Some),
-            Speech::Recognised(_) => self.listener().for_phones().map(Some),
-            Speech::Heard(_) | Speech::Marked { .. } => Ok(None),
-        }
-    }
-
-    /// The words of scratch that hearing needs beside its slots.
-    pub(super) fn hearing_words(&self, slots: usize, frames: usize) -> usize {
-        let sounds = words_for::<u16>(frames).max(bits::words(self.rules.segments()));
-        Alignment::words(slots, frames).saturating_add(sounds)
+    /// How far to trust one kind of a recogniser's output.
+    pub fn calibration(&self, source: Source) -> Calibration<'a> {
+        self.listener().calibration(source)
     }
 
     /// Hears an attempt at `sentence`, as [`Accent::assess`] does first.
@@ -124,76 +197,191 @@ impl<'a> Accent<'a> {
         speech: &Speech<'_>,
         mut scratch: &'s mut [u32],
     ) -> Result<Hearing<'s>> {
-        let slots = self.slots(sentence, &mut |_, _| Ok(()), &mut scratch)?;
-        self.listen(slots, speech, self.frames(speech)?, scratch)
+        let sentence = self.sentence(sentence, &mut |_| Ok(()), &mut scratch)?;
+        self.listen(sentence, speech, self.frames(speech)?, scratch)
     }
 
-    /// [`Accent::hear`], given the slots and the number of frames.
+    /// [`Accent::hear`], given the sentence as it was read and the number of frames.
     pub(super) fn listen<'s>(
         &self,
-        mut slots: &'s mut [Slot],
+        mut sentence: Sentence<'_, 's>,
         speech: &Speech<'_>,
         count: usize,
         mut scratch: &mut [u32],
     ) -> Result<Hearing<'s>> {
-        let mut wrong: &[u8] = &[];
-        if let Speech::Marked { wrong: marks, .. } = *speech {
-            (slots, wrong) = (memory::retain(slots, |slot| slot.pronunciation == 0), marks);
-            ensure(wrong.len() + 2 == slots.len(), Error::BadShape)?;
-            ensure(wrong.iter().all(|&mark| mark <= 1), Error::BadSetting)?;
+        let (source, mut wrong): (_, &[u8]) = (speech.source(), &[]);
+        if matches!(speech, Speech::Marked { .. }) || source == Some(Source::Letters) {
+            sentence.slots = memory::retain(sentence.slots, |slot| slot.pronunciation == 0);
         }
-        let ear = self.ear(speech)?.unwrap_or(Ear::PHONES);
-        let frames = match *speech {
-            Speech::Frames { scores, tokens, .. } => {
-                let wanted = scratch.carve(bits::words(self.rules.segments()))?;
-                wanted.fill(0);
-                slots.iter().for_each(|slot| {
-                    bits::insert(wanted, self.audible(slot.segment, tokens).into())
-                });
-                let tempering = ear.tempering.unwrap_or_else(|| guess_tempering(scores, tokens));
-                Some(Frames::Scored { scores, tokens, wanted, tempering })
+        if let Speech::Marked { wrong: marks, .. } = *speech {
+            ensure(marks.len() + 1 == sentence.slots.len(), Error::BadShape)?;
+            ensure(marks.iter().all(|&mark| mark <= 1), Error::BadSetting)?;
+            wrong = marks;
+        }
+        self.accept_natives(&mut sentence);
+        if matches!(source, Some(Source::Frames | Source::Phones)) {
+            self.accept_spellings(&mut sentence);
+        }
+        extra::open(sentence.words, source.is_none());
+
+        let calibration = self.calibration(source.unwrap_or(Source::Phones));
+        let fit = match (*speech, speech.transcription()) {
+            (Speech::Frames { scores, tokens, .. }, _) => {
+                let tempering = tempering_of(scores, tokens, calibration.tempering);
+                Some(self.listen_to_frames(&mut sentence, scores, tokens, tempering, scratch)?)
             }
-            Speech::Recognised(text)
-            | Speech::Heard(text)
-            | Speech::Marked { heard: Some(text), .. } => {
+            (_, Some(text)) => {
                 let sounds = scratch.carve::<u16>(count)?;
                 let mut places = sounds.iter_mut();
                 self.each_sound(text, &mut |sound| {
                     places.next().map(|place| *place = sound).assured()
                 });
-                Some(Frames::Certain(sounds))
+                let frames = Frames::Certain(sounds);
+                Some(self.align(&mut sentence.slots, sentence.words, wrong, frames, scratch)?)
             }
-            Speech::Marked { heard: None, .. } => None,
+            (_, None) => None,
         };
-        let fit = match frames {
-            Some(frames) => Some(Alignment::new(self, slots, wrong, frames, scratch)?.run(slots)),
-            None => None,
-        };
-        let slots = settle(slots, fit.is_some());
+        if fit.is_none() {
+            sentence.slots = settle(sentence.slots, false);
+        }
+        if source != Some(Source::Letters) {
+            self.place_letters(&mut sentence);
+        }
+        let Sentence { slots, words, .. } = sentence;
         for (slot, &mark) in slots.iter_mut().skip(1).zip(wrong) {
             slot.said = slot.said.with_error(mark.into());
         }
-
-        let said: f32 = slots.iter().skip(1).map(|slot| 1.0 - slot.said.dropped).sum();
-        // A teacher who marks each phone has heard the sentence.
-        let status = match fit.filter(|_| wrong.is_empty()) {
-            Some(fit) if !fit.has_speech => Match::Silence,
-            Some(fit) if fit.log_odds < ear.least_fit => Match::OtherSpeech,
-            Some(_) if said < LEAST_SAID * slots.len().wrapping_sub(1) as f32 => Match::OtherSpeech,
-            _ => Match::Matched,
-        };
-        if let Speech::Frames { tokens, .. } = speech {
-            for Slot { segment, said, .. } in &mut *slots {
-                said.weigh_deletion(DELETION);
-                // What follows may be the rest of a sound that has no token.
-                if self.audible(*segment, tokens) != self.rules.plain(*segment) {
-                    said.inserted = -1.0;
-                }
-            }
+        if let Speech::Frames { .. } = speech {
+            slots.iter_mut().for_each(|slot| slot.said.weigh_deletion(DELETION));
         }
-        Ok(Hearing { status, fit: fit.map_or(0.0, |fit| fit.log_odds), frames: count, slots })
+        // A teacher who marks each phone has heard the sentence.
+        let heard = fit.filter(|_| wrong.is_empty());
+        let is_silent = heard.is_some_and(|fit| !fit.has_speech);
+        let hearing = Hearing {
+            status: if is_silent { Match::Silence } else { Match::Matched },
+            fit: fit.map_or(0.0, |fit| fit.log_odds),
+            frames: count,
+            source,
+            slots,
+            word_slots: words,
+        };
+        let status = heard.map_or(Match::Matched, |_| hearing.status_under(calibration.least_fit));
+        Ok(Hearing { status, ..hearing })
+    }
+
+    /// Aligns a recogniser's frames with the phones of a sentence, or with its letters.
+    fn listen_to_frames(
+        &self,
+        sentence: &mut Sentence<'_, '_>,
+        scores: &[f32],
+        tokens: &[u16],
+        tempering: f32,
+        mut scratch: &mut [u32],
+    ) -> Result<Fit> {
+        let align = |slots: &mut &mut [Slot], words: &mut [WordSlot], scratch: &mut [u32]| {
+            let wanted = &mut Wanted::default();
+            slots.iter().flat_map(|slot| slot.right.sounds).for_each(|sound| wanted.insert(sound));
+            self.align(
+                slots,
+                words,
+                &[],
+                Frames::Scored {
+                    scores,
+                    tokens,
+                    blank: blank_column(scores, tokens),
+                    wanted,
+                    tempering,
+                },
+                scratch,
+            )
+        };
+        if Units::of_sounds(tokens) == Units::Phones {
+            self.accept_nearest(sentence.slots, tokens);
+            return align(&mut sentence.slots, sentence.words, scratch);
+        }
+        let mut letters = self.letter_slots(sentence, tokens, &mut scratch)?;
+        let fit = align(&mut letters, sentence.words, scratch)?;
+        for Slot { said, .. } in letters.iter_mut().filter(|own| own.right.is(Right::INAUDIBLE)) {
+            *said = said.with_error(0.0);
+        }
+        self.place_letters(sentence);
+        self.hear_through_letters(sentence.slots, letters);
+        Ok(fit)
+    }
+
+    /// Gives `slots` their posteriors, and cuts them down to the likeliest pronunciation of each word.
+    fn align(
+        &self,
+        slots: &mut &mut [Slot],
+        words: &mut [WordSlot],
+        wrong: &[u8],
+        frames: Frames<'_>,
+        mut scratch: &mut [u32],
+    ) -> Result<Fit> {
+        let is_scored = matches!(frames, Frames::Scored { .. });
+        let best = frames.best_sounds(scratch.carve(if is_scored { frames.count() } else { 0 })?);
+        let mut pass = |slots: &mut [Slot], words: &mut [WordSlot], frames: Frames<'_>| {
+            let mut scratch = &mut *scratch;
+            let states = self.states(slots, words, wrong, frames.tokens(), &mut scratch)?;
+            Ok(Alignment::new(self.listener(), states, frames, scratch)?.run(slots, words))
+        };
+        // Tempered frames let a stray sound pass for a blank, so the best sounds show extra speech better.
+        let sounds = if is_scored { best } else { frames.tokens() };
+        if sounds.len() > slots.iter().filter(|slot| slot.pronunciation == 0).count() {
+            pass(slots, words, Frames::Certain(sounds))?;
+            extra::find(slots, words, None);
+        }
+        extra::narrow(words);
+        let mut fit = pass(slots, words, frames)?;
+        fit.log_odds -= extra::cost(words);
+        extra::find(slots, words, is_scored.then(|| self.frame_seconds()));
+        *slots = settle(core::mem::take(slots), true);
+        extra::settle(slots, words);
+        measure_margins(slots, &frames);
+        Ok(fit)
     }
 }
+
+/// Finds how plainly each likely error was heard, in the frames between the phones beside it. A posterior
+/// cannot tell, since alignment leaves a frame's unlikely sounds out.
+fn measure_margins(slots: &mut [Slot], frames: &Frames<'_>) {
+    let (mut after_previous, mut next) = (0, 0);
+    for index in 0..slots.len() {
+        let is_anchor = |slot: &Slot| slot.said.is_said() && slot.segment != 0;
+        while next <= index || slots.get(next).is_some_and(|slot| !is_anchor(slot)) {
+            next += 1;
+        }
+        let end = slots.get(next).map_or(u32::MAX, |slot| slot.said.frame);
+        let mut slot = at(slots, index);
+        let Slot { said, right, .. } = &mut slot;
+        if index > 0 && said.kept < 0.5 {
+            // The frames of a word that was left out may be many, and say nothing of it.
+            let start = after_previous.min(end);
+            let window = match said.is_said() {
+                true => {
+                    start.max(said.frame.saturating_sub(REACH))
+                        ..end.min(said.frame.saturating_add(REACH))
+                }
+                false => start..end.min(start.saturating_add(4 * REACH)),
+            };
+            said.margin = frames.margin(window, &|sound| right.has(sound));
+        }
+        if right.is(Right::INAUDIBLE) {
+            said.inserted = -1.0;
+        }
+        if said.inserted > 0.5 {
+            let frame = said.inserted_frame;
+            said.inserted_margin =
+                frames.margin(frame..frame.saturating_add(1), &|sound| sound == 0);
+        }
+        after_previous =
+            if is_anchor(&slot) { slot.said.frame.saturating_add(1) } else { after_previous };
+        memory::set(slots, index, slot);
+    }
+}
+
+/// A right sound is looked for within this many frames of the one that was heard instead.
+const REACH: u32 = 10;
 
 /// Keeps the first slot and the likeliest pronunciation of each word, whose posteriors become those
 /// given that it was meant. If nothing `is_heard`, that is the first pronunciation.
@@ -207,7 +395,7 @@ pub(super) fn settle(slots: &mut [Slot], is_heard: bool) -> &mut [Slot] {
             all += mass;
         }
         // What no pronunciation accounts for is the chance that the word was skipped.
-        let scale = 1.0 / (best.1 + (1.0 - all).max(0.0));
+        let scale = 1.0 / (best.1 + (1.0 - all).larger(0.0));
         for slot in word {
             slot.pronunciation = slot.pronunciation.wrapping_sub(best.0);
             match slot.segment {
@@ -217,6 +405,5 @@ pub(super) fn settle(slots: &mut [Slot], is_heard: bool) -> &mut [Slot] {
             }
         }
     }
-    let kept = memory::retain(slots, |slot| slot.pronunciation == 0);
-    kept.split_last_mut().map(|(_, kept)| kept).assured()
+    memory::retain(slots, |slot| slot.pronunciation == 0)
 }

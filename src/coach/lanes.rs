@@ -28,8 +28,6 @@ macro_rules! lane_by_lane {
 lane_by_lane!(Add add, Sub sub, Mul mul);
 
 impl Lanes {
-    pub const BLANK: Self = Self::split(1.0, 0.0);
-
     #[inline(always)]
     pub fn all(number: f32) -> Self {
         bytemuck::cast([f32x4::splat(number); 2])
@@ -39,6 +37,21 @@ impl Lanes {
         let mut lanes = [sounds; LANES];
         lanes[0] = blank;
         Self(lanes)
+    }
+
+    /// A number for each of these sounds. A small build would not inline `array::map`.
+    #[inline(always)]
+    pub fn of(sounds: [u16; LANES], number: impl Fn(u16) -> f32) -> Self {
+        let mut lanes = Self::default();
+        lanes.0.iter_mut().zip(sounds).for_each(|(lane, sound)| *lane = number(sound));
+        lanes
+    }
+
+    /// The same, with the blank's number from `other`.
+    #[inline(always)]
+    pub fn with_blank(mut self, other: Self) -> Self {
+        self.0[0] = other.0[0];
+        self
     }
 
     #[inline(always)]

@@ -4,9 +4,12 @@ use crate::bytes::Reader;
 use crate::generate::Word;
 use crate::names::{Names, Strings};
 use crate::{Error, Result};
+use core::ops::Range;
 
 /// The section of a pack that holds the lexicon.
 pub const LEXICON: [u8; 4] = *b"LEXI";
+/// The section that holds, in the same form, how the recogniser writes each word when it is said right.
+pub const SPELLINGS: [u8; 4] = *b"SPEL";
 
 /// The byte between a word and its pronunciation.
 const BETWEEN: u8 = 1;
@@ -35,11 +38,28 @@ impl<'a> Lexicon<'a> {
         (parts.next().unwrap_or_default(), parts.next().unwrap_or_default())
     }
 
-    /// The indices of the entries of `word`, in any letter case and with either apostrophe.
-    pub fn find(&self, word: &[u8]) -> core::ops::Range<usize> {
-        let compare = |index: usize| self.entry(index).0.iter().copied().cmp(folded(word));
+    fn find_as(&self, word: &[u8], folding: Folding) -> Range<usize> {
+        let compare = |index| self.entry(index).0.iter().copied().cmp(folding.apply(word));
         let first = self.0.partition_point(|index| compare(index).is_lt());
         first..first + (first..self.0.count()).take_while(|&index| compare(index).is_eq()).count()
+    }
+
+    /// The indices of the entries of `word`, in any letter case and with any apostrophe.
+    pub fn find(&self, word: &[u8]) -> Range<usize> {
+        let found = self.find_as(word, Folding::Small);
+        if found.is_empty() && !word.is_ascii() {
+            self.find_as(word, Folding::SharpS)
+        } else {
+            found
+        }
+    }
+
+    /// The entries that `word` has only with a capital, as German *Weg* has beside *weg*.
+    pub fn find_capitalised(&self, word: &[u8]) -> Range<usize> {
+        match word {
+            [b'A'..=b'Z', ..] => self.find_as(word, Folding::Capitalised),
+            _ => 0..0,
+        }
     }
 
     /// The pronunciation in an entry, whose segments must be among the first `segments`.
@@ -53,15 +73,32 @@ impl<'a> Lexicon<'a> {
     }
 }
 
-/// The bytes of `word` as the lexicon has them: ASCII in lower case, and `’` as `'`.
-fn folded(mut word: &[u8]) -> impl Iterator<Item = u8> {
-    core::iter::from_fn(move || {
-        let (byte, rest) = match word {
-            [0xe2, 0x80, 0x99, rest @ ..] => (b'\'', rest),
-            [byte, rest @ ..] => (byte.to_ascii_lowercase(), rest),
-            [] => return None,
-        };
-        word = rest;
-        Some(byte)
-    })
+/// How a word becomes the key of an entry. Each puts ASCII in lower case, and makes every apostrophe `'`.
+#[derive(Clone, Copy, PartialEq)]
+enum Folding {
+    Small,
+    /// The first letter keeps its case.
+    Capitalised,
+    /// `ß` becomes `ss`, as it does in a lexicon in capitals.
+    SharpS,
+}
+
+impl Folding {
+    fn apply(self, mut word: &[u8]) -> impl Iterator<Item = u8> {
+        let (mut is_first, mut second) = (true, None);
+        core::iter::from_fn(move || {
+            let keeps_case = core::mem::take(&mut is_first) && self == Self::Capitalised;
+            if second.is_some() {
+                return second.take();
+            }
+            let (byte, len) = match (word, super::text::apostrophe(word)) {
+                ([], _) => return None,
+                (_, len @ 1..) => (b'\'', len),
+                ([0xc3, 0x9f, ..], _) if self == Self::SharpS => (*second.insert(b's'), 2),
+                ([byte, ..], _) => (if keeps_case { *byte } else { byte.to_ascii_lowercase() }, 1),
+            };
+            word = word.get(len..)?;
+            Some(byte)
+        })
+    }
 }

@@ -15,6 +15,9 @@ pub trait Person {
     /// The variance of its belief about one value, if it keeps one.
     fn variance(&self, constraint: usize) -> Option<f32>;
 
+    /// How many examples it has learnt from.
+    fn examples(&self) -> u64;
+
     /// See [`Learner::scratch_words`].
     fn scratch_words(&self, shape: Shape) -> usize;
 
@@ -39,6 +42,10 @@ impl<M: Method, W: AsRef<[u32]> + AsMut<[u32]>> Person for Learner<M, W> {
 
     fn variance(&self, constraint: usize) -> Option<f32> {
         self.method().variance(self.state(), constraint)
+    }
+
+    fn examples(&self) -> u64 {
+        self.progress().data
     }
 
     fn scratch_words(&self, shape: Shape) -> usize {

@@ -1,5 +1,8 @@
 //! What was said in the place of one target phone.
 
+use super::frames::Frame;
+use crate::number::Real;
+
 /// A sound, and the chance that it was said.
 #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -58,9 +61,39 @@ pub struct Said {
     pub frame: u32,
     /// The chance that it began there.
     pub peak: f32,
+    /// The chance that no sound stands for it. That is `dropped`, unless natives drop it too.
+    pub omitted: f32,
+    /// The frame in which an insertion most likely began.
+    pub inserted_frame: u32,
+    /// The chance that one began there.
+    pub inserted_peak: f32,
+    /// If it was likely wrong, how far the best token led every right one in its frames, in nats.
+    pub margin: f32,
+    /// If an insertion is likely, how far that led the blank.
+    pub inserted_margin: f32,
 }
 
 impl Said {
+    /// Whether some sound stands for it.
+    pub fn is_said(&self) -> bool {
+        self.omitted <= 0.5
+    }
+
+    /// If it was likelier wrong than right, the likeliest other sound, or 0 for none.
+    pub fn likeliest_error(&self) -> Option<u16> {
+        let dropped = Mass { sound: 0, mass: self.dropped };
+        (self.kept < 0.5)
+            .then(|| Mass::heaviest(self.instead.into_iter().chain([dropped])).sound as u16)
+    }
+
+    /// Takes in the `chance` that it began in `frame`.
+    #[inline(always)]
+    pub(super) fn begin(&mut self, frame: &Frame, chance: f32) {
+        if chance > self.peak {
+            (self.peak, self.frame) = (chance, frame.number());
+        }
+    }
+
     /// The chance of any error.
     pub fn wrong(&self) -> f32 {
         (1.0 - self.kept).clamp(0.0, 1.0)
@@ -72,7 +105,7 @@ impl Said {
         let heard = self.dropped + self.replaced;
         let scale = chance / (heard + 1e-3 * self.kept + self.untold);
         self.scale_errors(if heard > 0.0 { scale } else { 0.0 });
-        let untold = (chance - self.dropped - self.replaced).max(0.0);
+        let untold = (chance - self.dropped - self.replaced).larger(0.0);
         Self { kept: 1.0 - chance, untold, ..self }
     }
 
@@ -93,6 +126,7 @@ impl Said {
         self.scale_errors(scale);
         (self.kept, self.inserted) = (scale * self.kept, scale * self.inserted);
         self.insertions.iter_mut().for_each(|insertion| insertion.mass *= scale);
-        self.dropped = self.dropped.max(1.0 - self.kept - self.replaced);
+        let skipped = (1.0 - self.kept - self.replaced - self.dropped).larger(0.0);
+        (self.dropped, self.omitted) = (self.dropped + skipped, scale * self.omitted + skipped);
     }
 }

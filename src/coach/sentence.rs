@@ -1,67 +1,28 @@
-//! From the text of a sentence to a slot for each phone of each pronunciation of each word.
+//! From the text of a sentence to its words, and a slot for each phone of each of their pronunciations.
 
 use super::lexicon::Lexicon;
-use super::{Accent, MOST_PHONES, Said};
+use super::slots::{Slot, WordSlot};
+use super::{Accent, MOST_PHONES, text};
 use crate::error::ensure;
 use crate::generate::Word;
-use crate::memory::{Assured, words_for};
+use crate::memory::{Assured, Carve};
 use crate::{Error, Result};
+use core::ops::Range;
 
-/// One phone of a sentence.
-#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub struct Slot {
-    /// The segment, or 0 in the slots that stand before and after the sentence.
-    pub segment: u16,
-    /// Which word it is in, from 0.
-    pub word: u16,
-    /// Where that word starts and ends in the text, in bytes.
-    pub span: [u16; 2],
-    /// Which pronunciation of that word it is in, from 0.
-    pub pronunciation: u32,
-    /// What was heard of it.
-    pub said: Said,
+/// One pronunciation of one word of a sentence.
+#[derive(Clone, Copy)]
+pub(super) struct Entry<'e> {
+    /// The word's number from 0, and where it stands.
+    pub index: u16,
+    pub word: WordSlot,
+    /// The pronunciation's number from 0.
+    pub pronunciation: u16,
+    /// Its segments. A word that is not judged has one entry without any.
+    pub segments: &'e [u16],
 }
 
-impl Slot {
-    pub(super) fn shares_word(&self, other: &Self) -> bool {
-        self.word == other.word && self.segment != 0 && other.segment != 0
-    }
-
-    pub(super) fn shares_pronunciation(&self, other: &Self) -> bool {
-        self.shares_word(other) && self.pronunciation == other.pronunciation
-    }
-
-    /// Whether nothing was said for any phone of a word, whose slots follow the first of `slots`.
-    pub(super) fn is_left_out(slots: &[Self]) -> bool {
-        slots.iter().skip(1).all(|slot| slot.said.dropped > 0.5)
-    }
-
-    /// Whether such a word was left out and has several phones. That tells nothing about them,
-    /// whereas to drop a word of one phone is an error like any other.
-    pub fn is_skipped(slots: &[Self]) -> bool {
-        slots.len() > 2 && Self::is_left_out(slots)
-    }
-
-    /// The segments of the slots of one pronunciation.
-    pub fn segments(slots: &[Self]) -> Word {
-        let mut word = Word::new();
-        slots.iter().for_each(|slot| word.push(slot.segment).assured());
-        word
-    }
-}
-
-/// Takes the slots that `belong` with the first off the front of `slots`.
-pub(super) fn take<'s>(
-    slots: &mut &'s mut [Slot],
-    belong: fn(&Slot, &Slot) -> bool,
-) -> Option<&'s mut [Slot]> {
-    let (first, rest) = slots.split_first()?;
-    slots.split_off_mut(..1 + rest.iter().take_while(|slot| belong(first, slot)).count())
-}
-
-/// Is given each pronunciation in turn: a slot with its place in the sentence, and its segments.
-pub(super) type Visit<'v> = &'v mut dyn FnMut(Slot, &[u16]) -> Result<()>;
+/// Is given each entry in turn.
+pub(super) type Visit<'v> = &'v mut dyn FnMut(Entry<'_>) -> Result<()>;
 
 /// A reading of one sentence.
 struct Reading<'a, 'v> {
@@ -70,72 +31,65 @@ struct Reading<'a, 'v> {
     visit: Visit<'v>,
     words: u16,
     phones: usize,
-    /// The word that is being read.
+    /// Where the word that is being read stands.
     span: [usize; 2],
 }
 
-/// How many bytes at the front of `text` part two written words.
-fn punctuation(text: &[u8]) -> usize {
-    match text {
-        [b' ' | b'\t' | b'\n' | b'\r' | b'.' | b',' | b';' | b':' | b'!' | b'?', ..] => 1,
-        [b'"' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'/' | b'_' | b'*', ..] => 1,
-        // A no-break space, ¡, «, » and ¿.
-        [0xc2, 0xa0 | 0xa1 | 0xab | 0xbb | 0xbf, ..] => 2,
-        // Spaces, dashes, quotation marks and the ellipsis, but not the apostrophe.
-        [0xe2, 0x80, ..=0x98 | 0x9a..=0xaf, ..] => 3,
-        // The punctuation of Chinese and Japanese.
-        [0xe3, 0x80, ..=0x82 | 0x88..=0x91, ..]
-        | [0xef, 0xbc, 0x81 | 0x88 | 0x89 | 0x8c | 0x8e | 0x9a | 0x9b | 0x9f, ..] => 3,
-        _ => 0,
-    }
+/// Finds the first `[word](/phones/)` in `text`, and gives what is before it, its two parts, and the rest.
+fn annotated(text: &[u8]) -> Option<[&[u8]; 4]> {
+    let find = |text: &[u8], wanted: &[u8]| {
+        (0..text.len()).find(|&at| text.get(at..).is_some_and(|rest| rest.starts_with(wanted)))
+    };
+    let (front, back) = text.split_at_checked(find(text, b"](/")?)?;
+    let (before, word) = front.split_at_checked(front.iter().rposition(|&byte| byte == b'[')?)?;
+    let (phones, after) = back.split_at_checked(find(back, b"/)")?)?;
+    Some([before, word.get(1..)?, phones.get(3..)?, after.get(2..)?])
 }
 
-/// How many bytes at the front of `text` are one word: up to any punctuation, unless the lexicon has
-/// it with stops within, as `a.m.`, or has only the part up to its apostrophe, as `l'`.
-fn word_length(text: &[u8], is_listed: &dyn Fn(&[u8]) -> bool) -> usize {
-    let end = |is_end: &dyn Fn(&[u8]) -> bool| {
-        (0..text.len()).find(|&at| is_end(text.get(at..).assured())).unwrap_or(text.len())
-    };
-    let is_word = |&len: &usize| is_listed(text.get(..len).assured());
-    let plain = end(&|rest| punctuation(rest) > 0);
-    let dotted = end(&|rest| punctuation(rest) > 0 && !rest.starts_with(b"."));
-    let is_elided = |&len: &usize| {
-        matches!(text.get(..len), Some([.., b'\''] | [.., 0xe2, 0x80, 0x99])) && is_word(&len)
-    };
-    let listed =
-        Some(dotted).filter(|&len| len > plain + 1).into_iter().chain([plain]).find(is_word);
-    listed.or_else(|| (1..plain.min(16)).find(is_elided)).unwrap_or(plain)
-}
-
-impl<'a> Reading<'a, '_> {
+impl Reading<'_, '_> {
     fn begin(&mut self, word: &[u8]) {
         let word = word.trim_ascii();
         let start = word.as_ptr().addr().wrapping_sub(self.text.as_ptr().addr());
         self.span = [start, start.wrapping_add(word.len())];
     }
 
-    fn add_word(&mut self, pronunciations: &mut dyn Iterator<Item = Result<Word>>) -> Result<()> {
-        let mut slot =
-            Slot { word: self.words, span: self.span.map(|at| at as u16), ..Slot::default() };
+    /// Adds the word that has begun. If it `is_written` and has no pronunciation, it is not judged.
+    fn add_word(
+        &mut self,
+        is_written: bool,
+        pronunciations: &mut dyn Iterator<Item = Result<Word>>,
+    ) -> Result<()> {
+        let word = WordSlot::new(self.span.map(|at| at as u16), is_written);
+        let mut entry = Entry { index: self.words, word, pronunciation: 0, segments: &[] };
         for segments in pronunciations {
             let segments = segments?;
             if !segments.is_empty() {
                 self.phones += segments.len();
-                ensure(self.phones <= MOST_PHONES, Error::TooLarge)?;
-                (self.visit)(slot, &segments)?;
-                slot.pronunciation += 1;
+                ensure(self.phones <= MOST_PHONES, Error::LongSentence)?;
+                (self.visit)(Entry { segments: &segments, ..entry })?;
+                entry.pronunciation += 1;
             }
         }
-        self.words += u16::from(slot.pronunciation > 0);
+        if is_written && entry.pronunciation == 0 {
+            (self.visit)(entry)?;
+        }
+        self.words += u16::from(is_written || entry.pronunciation > 0);
         Ok(())
     }
 
-    /// Reads phones, with `|` between words and `,` between the pronunciations of one. Without
-    /// those, spaces part words if the segments of a word touch and each has a vowel.
+    /// Adds the word that has begun, with the pronunciations that `phones` has between its commas.
+    fn add_phones(&mut self, is_written: bool, phones: &[u8]) -> Result<()> {
+        let (accent, each) = (self.accent, phones.split(|&byte| byte == b','));
+        self.add_word(is_written, &mut each.map(|one| accent.pronunciation(one.trim_ascii())))
+    }
+
+    /// Reads phones, with `|` between words. Without any bar or comma, spaces part words if the
+    /// segments of a word touch and each has a vowel.
     fn phones(&mut self, text: &[u8]) -> Result<()> {
         let (accent, rules) = (self.accent, &self.accent.rules);
-        let pieces =
-            || text.split(|&byte| byte == b' ').filter_map(|piece| accent.phones(piece).ok());
+        let pieces = || {
+            text.split(|&byte| byte == b' ').filter_map(|piece| accent.pronunciation(piece).ok())
+        };
         let has_vowel =
             |word: Word| word.is_empty() || word.iter().any(|&segment| rules.is_vowel(segment));
         let is_phrase = !text.iter().any(|byte| matches!(byte, b'|' | b','))
@@ -143,138 +97,172 @@ impl<'a> Reading<'a, '_> {
             && pieces().any(|word| word.len() > 1);
         for word in text.split(|&byte| byte == if is_phrase { b' ' } else { b'|' }) {
             self.begin(word);
-            self.add_word(
-                &mut word.split(|&byte| byte == b',').map(|one| accent.phones(one.trim_ascii())),
-            )?;
+            self.add_phones(false, word)?;
         }
         Ok(())
     }
 
-    /// Reads written words. One that is not listed may be several with hyphens, or in quotes.
-    fn written(&mut self, mut text: &[u8], lexicon: Lexicon<'_>) -> Result<()> {
-        let is_listed = |word: &[u8]| !lexicon.find(word).is_empty();
-        while !text.is_empty() {
-            let whole = text.split_off(..word_length(text, &is_listed)).assured();
-            text.split_off(..punctuation(text)).assured();
-            let parts = if is_listed(whole) { 1 } else { usize::MAX };
-            for word in whole.splitn(parts, |&byte| byte == b'-') {
-                let word = if parts == 1 || is_listed(word) { word } else { unquoted(word) };
-                self.begin(word);
-                let (entries, segments) = (lexicon.find(word), self.accent.rules.segments());
-                ensure(word.is_empty() || !entries.is_empty(), Error::UnknownWord)?;
-                self.add_word(&mut entries.map(|entry| lexicon.pronunciation(entry, segments)))?;
+    /// Reads written words.
+    fn written(&mut self, text: &[u8], lexicon: Lexicon<'_>) -> Result<()> {
+        let segments = self.accent.rules.segments();
+        let entries = |word: &[u8]| [lexicon.find_capitalised(word), lexicon.find(word)];
+        let is_listed = |word: &[u8]| {
+            !lexicon.find(word).is_empty() || !lexicon.find_capitalised(word).is_empty()
+        };
+        for word in text::words(text, &is_listed) {
+            self.begin(word);
+            let [capitalised, mut small] = entries(word);
+            // A capital tells two words apart, unless the sentence or the whole word demands it.
+            let before = self.text.get(..self.span[0]).assured().trim_ascii_end();
+            let is_demanded =
+                matches!(before.last(), None | Some(b'.' | b'!' | b'?' | b'"' | b':'))
+                    || !word.iter().any(u8::is_ascii_lowercase);
+            let pronunciation = |entry| lexicon.pronunciation(entry, segments);
+            if !capitalised.is_empty() && !is_demanded
+                || text::is_abbreviation(word) && are_different_words(small.clone(), &pronunciation)
+            {
+                small = 0..0;
             }
+            self.add_word(true, &mut capitalised.chain(small).map(pronunciation))?;
         }
         Ok(())
     }
 
     /// Reads written words with phones between slashes, or else nothing but phones.
-    fn all(&mut self) -> Result<()> {
-        ensure(self.text.len() <= u16::MAX.into(), Error::TooLarge)?;
+    fn unannotated(&mut self, text: &[u8], is_whole: bool) -> Result<()> {
         // The slash in `and/or` opens nothing.
-        let pieces = self.text.split(|&byte| byte == b'/');
+        let pieces = text.split(|&byte| byte == b'/');
         let mut before_slashes = pieces.clone().rev().skip(2).step_by(2);
         let are_paired = !pieces.count().is_multiple_of(2)
             && before_slashes.all(|before| !before.last().is_some_and(u8::is_ascii_alphanumeric));
-        let parts = self.text.split(|&byte| are_paired && byte == b'/');
+        let parts = text.split(|&byte| are_paired && byte == b'/');
         let has_bar = parts.clone().step_by(2).flatten().any(|&byte| byte == b'|');
-        let Some(lexicon) = Lexicon::read(self.accent.lexicon).filter(|_| !has_bar) else {
-            if let [b'/', phones @ .., b'/'] = self.text.trim_ascii() {
-                return self.phones(phones);
-            }
-            // An accent that was trained in ARPAbet reads the IPA too, but `red` is a word.
-            let is_english =
-                !self.accent.listener.is_empty() && self.accent.rules.segment(b"AA").is_some();
-            for word in self.text.split(|byte| matches!(byte, b'|' | b',')) {
-                let is_written =
-                    is_english && self.text.is_ascii() && word.iter().any(u8::is_ascii_lowercase);
-                self.begin(word);
-                ensure(!is_written || self.accent.spaced(word).is_some(), Error::UnknownWord)?;
-            }
-            return self.phones(self.text);
-        };
+        let lexicon = Lexicon::read(self.accent.lexicon);
+        if is_whole && (has_bar || lexicon.is_none()) {
+            return self.only_phones(text);
+        }
         for (index, part) in parts.enumerate() {
-            if index.is_multiple_of(2) { self.written(part, lexicon)? } else { self.phones(part)? }
+            match index.is_multiple_of(2) {
+                true => self.written(part, lexicon.unwrap_or_default())?,
+                false => self.phones(part)?,
+            }
         }
         Ok(())
     }
+
+    fn only_phones(&mut self, text: &[u8]) -> Result<()> {
+        if let [b'/', phones @ .., b'/'] = text.trim_ascii() {
+            return self.phones(phones);
+        }
+        // An accent that was trained in ARPAbet reads the IPA too, but `red` is a word.
+        let accent = self.accent;
+        let is_arpabet = !accent.listener.is_empty() && accent.rules.segment(b"AA").is_some();
+        for word in text.split(|byte| matches!(byte, b'|' | b',')) {
+            let is_written =
+                is_arpabet && text.is_ascii() && word.iter().any(u8::is_ascii_lowercase);
+            let mut pieces = word.split(u8::is_ascii_whitespace).filter(|piece| !piece.is_empty());
+            self.begin(word);
+            let is_phones = !is_written || pieces.all(|piece| accent.segment(piece).is_some());
+            ensure(is_phones, Error::UnknownWord)?;
+        }
+        self.phones(text)
+    }
+
+    fn all(&mut self) -> Result<()> {
+        ensure(self.text.len() <= u16::MAX.into(), Error::LongSentence)?;
+        let mut rest = self.text;
+        while let Some([before, word, phones, after]) = annotated(rest) {
+            self.unannotated(before, false)?;
+            self.begin(word);
+            self.add_phones(true, phones)?;
+            rest = after;
+        }
+        self.unannotated(rest, rest.len() == self.text.len())
+    }
 }
 
-/// `word` without apostrophes at its ends.
-fn unquoted(mut word: &[u8]) -> &[u8] {
-    while let [b'\'', rest @ ..]
-    | [0xe2, 0x80, 0x99, rest @ ..]
-    | [rest @ .., b'\'']
-    | [rest @ .., 0xe2, 0x80, 0x99] = word
-    {
-        word = rest;
-    }
-    word
+/// Whether the entries of an abbreviation are different words, as *doctor* and *drive* are for `Dr`.
+/// They are if they differ in their first two phones.
+fn are_different_words(
+    entries: Range<usize>,
+    pronunciation: &dyn Fn(usize) -> Result<Word>,
+) -> bool {
+    let onset =
+        |entry| pronunciation(entry).map(|word| [word.first().copied(), word.get(1).copied()]);
+    entries.clone().any(|entry| onset(entry) != onset(entries.start))
+}
+
+/// A sentence that has been read.
+pub(super) struct Sentence<'t, 's> {
+    pub text: &'t [u8],
+    /// An empty slot, and then those of each pronunciation of each word.
+    pub slots: &'s mut [Slot],
+    /// Each word, and an empty one for what comes after the last.
+    pub words: &'s mut [WordSlot],
 }
 
 impl Accent<'_> {
-    /// The segments of `text`, if each piece between its spaces is one in some letter case.
-    fn spaced(&self, text: &[u8]) -> Option<Word> {
-        let mut word = Word::new();
-        for piece in text.split(u8::is_ascii_whitespace).filter(|piece| !piece.is_empty()) {
-            word.push(self.segment(piece).filter(|&segment| segment != 0)?).ok()?;
-        }
-        Some(word)
-    }
-
-    /// The segments of one pronunciation.
-    fn phones(&self, text: &[u8]) -> Result<Word> {
-        self.spaced(text).map_or_else(|| self.rules.read(text), Ok)
-    }
-
     fn reading<'a, 'v>(&'a self, text: &'a [u8], visit: Visit<'v>) -> Reading<'a, 'v> {
         Reading { accent: self, text, visit, words: 0, phones: 0, span: [0; 2] }
     }
 
     /// Calls `visit` with each pronunciation of each word of `sentence`.
-    pub(super) fn each_pronunciation(&self, sentence: &[u8], visit: Visit<'_>) -> Result<()> {
+    pub(super) fn each_entry(&self, sentence: &[u8], visit: Visit<'_>) -> Result<()> {
         self.reading(sentence, visit).all()
     }
 
-    /// `word`, for the calls that take only phones, unless it is a written word of the lexicon.
-    pub fn only_phones<'w>(&self, word: &'w [u8]) -> Result<&'w [u8]> {
-        let is_listed =
-            Lexicon::read(self.lexicon).is_some_and(|lexicon| !lexicon.find(word).is_empty());
-        ensure(!is_listed || !word.iter().any(u8::is_ascii_lowercase), Error::UnknownSegment)
-            .map(|()| word)
-    }
-
-    /// Where in `sentence`, in bytes, the first word lies that cannot be read.
-    pub fn unknown(&self, sentence: &[u8]) -> Option<core::ops::Range<usize>> {
-        let ignore = &mut |_, _: &[u16]| Ok(());
-        let mut reading = self.reading(sentence, ignore);
-        let is_unknown = matches!(reading.all(), Err(Error::UnknownWord | Error::UnknownSegment));
-        is_unknown.then_some(reading.span[0]..reading.span[1])
-    }
-
-    /// Takes the slots of `sentence` off the front of `scratch`, with an empty one at each end.
-    /// `see` is shown each pronunciation.
-    pub(super) fn slots<'s>(
+    /// Calls `visit` with where each word of `sentence` stands, in bytes, and whether it is judged.
+    pub fn each_word(
         &self,
         sentence: &[u8],
-        see: Visit<'_>,
-        scratch: &mut &'s mut [u32],
-    ) -> Result<&'s mut [Slot]> {
-        let room = scratch.len() / words_for::<Slot>(1);
-        let room = crate::memory::Carve::carve::<Slot>(&mut &mut **scratch, room)?;
-        let mut len = 0;
-        let mut add = |slot: Slot| {
-            *room.get_mut(len).ok_or(Error::ShortScratch)? = slot;
-            len += 1;
+        visit: &mut dyn FnMut(Range<usize>, bool),
+    ) -> Result<()> {
+        self.each_entry(sentence, &mut |entry| {
+            if entry.pronunciation == 0 {
+                visit(entry.word.range(), !entry.segments.is_empty());
+            }
+            Ok(())
+        })
+    }
+
+    /// Where in `sentence`, in bytes, the word lies for which it is refused; or else the first word that
+    /// is not judged.
+    pub fn unknown(&self, sentence: &[u8]) -> Option<Range<usize>> {
+        let mut unjudged = None;
+        let note = &mut |entry: Entry<'_>| {
+            unjudged = unjudged.take().or(entry.segments.is_empty().then(|| entry.word.range()));
             Ok(())
         };
-        add(Slot::default())?;
-        self.each_pronunciation(sentence, &mut |slot, segments| {
-            see(slot, segments)?;
-            segments.iter().try_for_each(|&segment| add(Slot { segment, ..slot }))
+        let mut reading = self.reading(sentence, note);
+        let is_refused = matches!(reading.all(), Err(Error::UnknownWord | Error::UnknownSegment));
+        is_refused.then_some(reading.span[0]..reading.span[1]).or(unjudged)
+    }
+
+    /// Reads `text` into the front of `scratch`. `see` is shown each pronunciation.
+    pub(super) fn sentence<'t, 's>(
+        &self,
+        text: &'t [u8],
+        see: Visit<'_>,
+        scratch: &mut &'s mut [u32],
+    ) -> Result<Sentence<'t, 's>> {
+        let (mut slots, mut words) = (1usize, 1);
+        self.each_entry(text, &mut |entry| {
+            (slots, words) = (slots + entry.segments.len(), usize::from(entry.index) + 2);
+            see(entry)
         })?;
-        add(Slot::default())?;
-        ensure(len > 2, Error::BadShape)?;
-        crate::memory::Carve::carve(scratch, len)
+        ensure(words > 1, Error::BadShape)?;
+        let (slots, words) = (scratch.carve::<Slot>(slots)?, scratch.carve::<WordSlot>(words)?);
+        slots.fill(Slot::default());
+        words.fill(WordSlot::default());
+        let mut free = slots.iter_mut().skip(1);
+        self.each_entry(text, &mut |Entry { index, mut word, pronunciation, segments }| {
+            word.is_judged = (!segments.is_empty()).into();
+            crate::memory::set(words, index.into(), word);
+            for (&segment, slot) in segments.iter().zip(&mut free) {
+                *slot = Slot { segment, word: index, pronunciation, ..Slot::default() };
+            }
+            Ok(())
+        })?;
+        Ok(Sentence { text, slots, words })
     }
 }

@@ -1,6 +1,6 @@
 //! How a person does with each sound, over typical words that have it.
 
-use super::assess::forecast;
+use super::forecast::{forecast, within_evidence};
 use super::word::sites;
 use super::{Accent, Mass, Person};
 use crate::error::ensure;
@@ -12,6 +12,8 @@ use crate::{Error, Grammar, Result};
 
 /// 90% of a normal distribution lies within so many standard deviations of its mean.
 const DEVIATIONS: f32 = 1.645;
+/// A sound is not weak unless it is wrong this often.
+const WEAK: f32 = 0.15;
 /// An error is said to occur in one position if it is this many times as likely there as elsewhere.
 const CONCENTRATION: f32 = 1.5;
 
@@ -49,6 +51,18 @@ pub struct Sound {
     pub instead_chance: f32,
     /// Where their errors occur.
     pub position: Position,
+    /// Whether they have attempted it.
+    pub is_attempted: bool,
+    /// Whether their own attempts show that they often get it wrong.
+    pub is_weak: bool,
+}
+
+impl Sound {
+    /// Higher for a sound that is listed earlier: the weak ones, then the others that were attempted, then
+    /// the rest, each with the likeliest error first.
+    pub fn urgency(&self) -> f32 {
+        f32::from(u8::from(self.is_weak) + u8::from(self.is_attempted)) + self.expected
+    }
 }
 
 /// Sums over the places where a sound occurs.
@@ -58,6 +72,10 @@ struct Sums {
     places: [f32; 3],
     errors: [f32; 3],
     population: f32,
+    /// The person's errors before they are kept [`within_evidence`].
+    unbounded: f32,
+    /// The most and the least that the sound's own constraints have fallen at one place.
+    fallen: [f32; 2],
     instead: [Mass; 16],
 }
 
@@ -86,7 +104,7 @@ impl Accent<'_> {
     fn each_sample(&self, sound: u16, visit: &mut dyn FnMut(&[u16]) -> Result<()>) -> Result<()> {
         match self.listener().sample(sound) {
             [] => visit(&[sound]),
-            sample => self.each_pronunciation(sample, &mut |_, word| visit(word)),
+            sample => self.each_entry(sample, &mut |entry| visit(entry.segments)),
         }
     }
 
@@ -128,8 +146,19 @@ impl Accent<'_> {
                     if site.position == word.len() { 2 } else { usize::from(site.position > 1) };
                 let error = site.error(own);
                 sums.places[place.min(2)] += 1.0;
-                sums.errors[place.min(2)] += site.forecast(own, unnamed);
-                sums.population += site.forecast(usual, unnamed);
+                let chances = [&*own, &*usual].map(|shares| site.forecast(shares, unnamed));
+                let fallen = self.own_errors(
+                    word,
+                    site.position.saturating_sub(1),
+                    grammar.values(),
+                    person.start(),
+                );
+                sums.errors[place.min(2)] += within_evidence(chances, || fallen);
+                (sums.unbounded, sums.population) =
+                    (sums.unbounded + chances[0], sums.population + chances[1]);
+                // Without a constraint of its own, a sound has only the change in its chance to go by.
+                let fallen = fallen.unwrap_or(chances[0] - chances[1]);
+                sums.fallen = [sums.fallen[0].larger(fallen), sums.fallen[1].smaller(fallen)];
                 for (arc, (output, share)) in site.parts.clone().zip(site.with(own)) {
                     if output != sound {
                         Mass::add(&mut sums.instead, output, share);
@@ -152,22 +181,27 @@ impl Accent<'_> {
         let (low, high) = terms.sum::<Option<f32>>().map_or((0.0, 1.0), |variance| {
             let deviation =
                 libm::sqrtf(variance) / places / (expected * (1.0 - expected)).larger(1e-6);
-            let odds = Real::exp((DEVIATIONS * deviation).min(20.0));
+            let odds = Real::exp((DEVIATIONS * deviation).smaller(20.0));
             let end = |odds: f32| expected * odds / (expected * odds + (1.0 - expected));
             (end(1.0 / odds), end(odds))
         });
         // Deletions are all alike, so they would outnumber any one of many substitutions.
-        let is_usual = |own: &Mass| own.sound != 0 || 2.0 * own.mass > expected * places;
+        let is_usual = |own: &Mass| own.sound != 0 || 2.0 * own.mass > sums.unbounded;
         let instead = Mass::heaviest(sums.instead.into_iter().filter(is_usual));
         let instead = if instead.mass > 0.0 { instead } else { Mass::heaviest(sums.instead) };
+        let is_attempted = sums.fallen != [0.0; 2];
+        let is_weak =
+            expected >= WEAK && (sums.fallen[0] > 0.0 || is_attempted && low >= 2.0 * WEAK);
         Ok(Sound {
+            is_attempted,
+            is_weak,
             sound,
             expected,
             low,
             high,
             population: sums.population / places,
             instead: instead.sound as u16,
-            instead_chance: instead.mass / places,
+            instead_chance: expected * instead.mass / sums.unbounded.larger(1e-9),
             position: sums.position(),
         })
     }

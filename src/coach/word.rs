@@ -75,7 +75,7 @@ impl Site<'_> {
     /// Divides what was said here among the sounds that the arcs yield. `unnamed` takes all others.
     pub fn divide(&self, said: &Said, unnamed: u16) -> Division {
         let mut division = Division::default();
-        let scale = if self.input == 0 { 1.0 / said.inserted.max(1.0) } else { 1.0 };
+        let scale = if self.input == 0 { 1.0 / said.inserted.larger(1.0) } else { 1.0 };
         let (own, others, untold): (_, &[Mass], _) = match self.input {
             0 if self.is_further || said.inserted < 0.0 => {
                 return Division { open: 1.0, ..division };
@@ -91,8 +91,8 @@ impl Site<'_> {
             }
         }
         match self.allows(unnamed) {
-            true => division.heard[8] = Mass { sound: unnamed.into(), mass: rest.max(0.0) },
-            false => division.open = rest.max(0.0),
+            true => division.heard[8] = Mass { sound: unnamed.into(), mass: rest.larger(0.0) },
+            false => division.open = rest.larger(0.0),
         }
         match self.arcs.iter().any(|arc| Edits::is_edit(arc.label)) {
             true => division.untold = untold,

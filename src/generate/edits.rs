@@ -3,12 +3,10 @@
 use super::doubles::Doubles;
 use super::patterns::Context;
 use super::rules::{Extras, Tables};
-use super::unfold::unfold;
-use super::{Condition, Double, Generator, Half, Heard, Hearing, Marked, Room, Rules};
+use super::{Condition, Double, Generator, Half, Marked, Room, Rules};
 use crate::bytes::word_at;
 use crate::error::ensure;
 use crate::memory::{Assured, at};
-use crate::names::Names;
 use crate::{Error, Result};
 use core::num::NonZeroUsize;
 
@@ -154,32 +152,6 @@ impl<'a> Edits<'a> {
         let mut harmony = 0.0;
         self.each_faithful_mark(|constraint| harmony -= at(weights, constraint));
         ensure(harmony.is_finite(), Error::NotFinite).map(|()| harmony)
-    }
-
-    /// [`Generator::listen`] for forms as text, each with the logarithm of P(audio | form).
-    ///
-    /// A form that the rules cannot read or make stands for speech that is no candidate. One form
-    /// alone is certain. Several must include every pronunciation that the rules allow, or an
-    /// error that was not scored would pass for the nearest form that was: [`Error::Unscored`].
-    pub fn hear<'m>(
-        &self,
-        forms: &dyn Names,
-        likelihoods: &[f32],
-        memory: &mut &'m mut [u32],
-    ) -> Result<Hearing<'m>> {
-        ensure(forms.count() == likelihoods.len(), Error::BadShape)?;
-        let longest = self.longest();
-        let mut heard = Heard::carve(longest.saturating_mul(forms.count()), memory)?;
-        for (index, &likelihood) in likelihoods.iter().enumerate() {
-            match self.rules.read_sounds(forms.name(index)) {
-                Ok(form) if form.len() <= longest => heard.add(&form, likelihood)?,
-                _ => heard.add_other(likelihood)?,
-            }
-        }
-        let unfolded = unfold(self, &heard, memory)?;
-        let is_scored = |&place: &u32| heard.likelihood(place).is_some();
-        ensure(forms.count() == 1 || unfolded.endings.iter().all(is_scored), Error::Unscored)?;
-        heard.weigh(&unfolded, memory)
     }
 
     fn has_doubles(&self) -> bool {

@@ -2,13 +2,10 @@
 //!
 //! [`Syllables`] and [`Edits`] are [`Generator`]s: machines that read an input step by step. Their
 //! runs unfold into a [`Lattice`], which grammars and learners take as they take a tableau.
-//! [`Rules`] say which edits there are, [`Heard`] holds what a listener made of an utterance, and
-//! a [`Coach`] answers an app's questions about a word.
+//! [`Rules`] say which edits there are, and [`Heard`] holds what a listener made of an utterance.
 
-mod coach;
 mod doubles;
 mod edits;
-mod forms;
 mod heard;
 mod patterns;
 mod recover;
@@ -18,8 +15,6 @@ mod spelling;
 mod syllables;
 mod unfold;
 
-pub use coach::{Coach, Diagnosis};
-pub(crate) use coach::{SAMPLES, neediest};
 pub use doubles::{Double, Half};
 pub use edits::Edits;
 pub use heard::{Heard, Hearing};

@@ -4,7 +4,7 @@
 //! a deletion, and what lies just beyond the edge of a word.
 
 use super::doubles::Doubles;
-use super::patterns::{Pattern, Patterns};
+use super::patterns::{Context, Pattern, Patterns};
 use crate::bytes::{Reader, word_at};
 use crate::error::ensure;
 use crate::memory::row;
@@ -155,7 +155,7 @@ impl<'a> Rules<'a> {
         markedness.most_marks =
             markedness.marks.chunks(constraints.max(1)).map(sum).fold(0, usize::max);
         let (permitted, faithfulness) = (reader.block()?, reader.block()?);
-        let mut optional = || if reader.0.is_empty() { Ok(&[][..]) } else { reader.block() };
+        let mut optional = || reader.optional_block();
         let (plain, index, extras) = (optional()?.as_chunks().0, optional()?, optional()?);
         reader.end()?;
         let more = if extras.is_empty() { Extras::default() } else { Extras::read(extras)? };
@@ -250,6 +250,23 @@ impl<'a> Rules<'a> {
         self.plain
             .get(usize::from(segment))
             .map_or(segment, |&word| u32::from_le_bytes(word) as u16)
+    }
+
+    /// Calls `visit` with each constraint that marks every edit of the segment at `position` in `word`, and
+    /// no edit of another sound.
+    pub fn each_own_constraint(&self, word: &[u16], position: usize, visit: &mut dyn FnMut(usize)) {
+        let (context, Tables { faithfulness, universal, .. }) =
+            (Context::of_segment(word, position), self.tables());
+        let sound = self.plain(context.input);
+        faithfulness.each(self, context, |pattern| {
+            let marks_all = match universal {
+                [] => self.has(pattern.to, 0) && self.has(pattern.to, sound),
+                _ => pattern.to == word_at(universal, 1),
+            };
+            if marks_all && self.members(pattern.from).all(|own| self.plain(own) == sound) {
+                visit(pattern.constraint);
+            }
+        });
     }
 
     #[inline(always)]

@@ -112,7 +112,8 @@ impl Rules<'_> {
         self.spellings_at(from(at)).max_by_key(|&(len, _)| (goes_on(at + len), len))
     }
 
-    pub(crate) fn is_vowel(&self, segment: u16) -> bool {
+    /// Whether the name of `segment` begins with a vowel.
+    pub fn is_vowel(&self, segment: u16) -> bool {
         let name = self.segments.name(segment.into());
         // In UTF-8, each vowel beyond ASCII is two bytes.
         let mut pairs = VOWELS.bytes().zip(VOWELS.bytes().skip(1));
@@ -171,13 +172,6 @@ impl Rules<'_> {
         let unknown = self.scan(text, &mut |segment| fits &= word.push(segment).is_ok());
         crate::error::ensure(unknown.is_none(), Error::UnknownSegment)?;
         if fits { Ok(word) } else { Err(Error::TooLarge) }
-    }
-
-    /// [`Rules::read`] for what was heard, in which a variant is its plain segment.
-    pub fn read_sounds(&self, text: &[u8]) -> Result<Word> {
-        let mut word = self.read(text)?;
-        word.iter_mut().for_each(|segment| *segment = self.plain(*segment));
-        Ok(word)
     }
 
     /// The segment that is spelt just so, or 0 for a mark that is passed over.

@@ -42,6 +42,12 @@ pub trait Real:
     fn larger(self, other: Self) -> Self {
         if other > self { other } else { self }
     }
+
+    /// The smaller of two numbers, likewise. `f32::min` is a library call on a Cortex-M.
+    #[inline(always)]
+    fn smaller(self, other: Self) -> Self {
+        if other < self { other } else { self }
+    }
 }
 
 impl Real for f32 {

@@ -59,8 +59,8 @@ fn a_fault_in_the_input_has_its_place_and_cause() {
     );
     desk.write("marks.tsv", "phones\twrong\nS IY\t0 0\nS IY | AY\t0 1\n");
     desk.refuses("coach train marks.tsv -o x.pack", 1, &["line 3", "one mark for each phone"]);
-    desk.write("typo.tsv", "phones\nS IY\nS IY | AX1 Q\n");
-    desk.refuses("coach assess bare.pack typo.tsv", 1, &["line 3", "`AX1 Q`"]);
+    desk.write("typo.tsv", "phones\nS IY\nS IY | AX1 XX\n");
+    desk.refuses("coach assess bare.pack typo.tsv", 1, &["line 3", "`AX1 XX`"]);
     desk.refuses(
         "coach train attempts.csv --lexicon words.dict -o attempts.csv",
         2,

@@ -4,8 +4,8 @@
 use heck::{ToLowerCamelCase, ToShoutySnakeCase};
 
 /// The structs that the JavaScript wrapper reads, writes or makes room for.
-const STRUCTS: &str = "attempt carried diagnosis example grammar info names pack recipe rules sentence \
-                       setting sound tagger verdict";
+const STRUCTS: &str = "attempt carried example grammar info names pack recipe rules sentence \
+                       setting sound summary tagger verdict word_score";
 
 /// The lines of a declaration between its braces, without comments.
 fn members<'a>(header: &'a str, kind: &str, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -55,6 +55,7 @@ fn layout(header: &str, name: &str) -> String {
         (end, alignment) = (offset + count * size, alignment.max(size));
     }
     let (bytes, fields) = (end.next_multiple_of(alignment), lines(&fields, "    ", ","));
+    let name = name.to_lower_camel_case();
     format!("  {name}: {{ bytes: {bytes}, fields: {{\n{fields}  }} }},\n")
 }
 

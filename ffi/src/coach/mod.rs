@@ -4,15 +4,15 @@ mod person;
 pub mod sounds;
 
 use crate::generate::Rules;
-use crate::generate::coach::with_list;
 use crate::growable::{self, growable};
 use crate::learner::Learner;
 use crate::memory;
+use crate::snapshot::{Names, with_names};
 use crate::status::{Status, status};
 use core::ffi::{c_char, c_void};
 use core::mem::MaybeUninit;
 use person::Person;
-use rankle::coach::{self, Accent, Match, Speech};
+use rankle::coach::{self, Accent, Assessment, Match, Speech, WordScore};
 use rankle::error::ensure;
 use rankle::{Error, Result};
 
@@ -21,7 +21,7 @@ pub const RANKLE_AMPLE_SCRATCH: usize = 262_144;
 const _: () = assert!(RANKLE_AMPLE_SCRATCH == 4 * coach::AMPLE_SCRATCH_WORDS);
 
 /// The most frames in an attempt, or phones that were heard.
-pub const RANKLE_MOST_FRAMES: usize = 4000;
+pub const RANKLE_MOST_FRAMES: usize = 16_000;
 const _: () = assert!(RANKLE_MOST_FRAMES == coach::MOST_FRAMES);
 
 /// An attempt at a sentence. Leave unused fields zero.
@@ -33,8 +33,9 @@ pub struct Attempt {
     pub size: u32,
     /// Unless it is 0, the person does not learn from this attempt.
     pub judge_only: u32,
-    /// Written words if the pack has a lexicon, and phones between slashes. Among phones, `|` parts
-    /// words and `,` parts the right pronunciations of one. Without a lexicon no slashes are needed.
+    /// Written words if the pack has a lexicon, phones between slashes, and `[word](/phones/)` for both.
+    /// Among phones, `|` parts words and `,` parts the right pronunciations of one. Without a lexicon no
+    /// slashes are needed.
     pub sentence: *const c_char,
     /// A CTC recogniser's output, frame after frame: the natural logarithm of each token's
     /// posterior, or its logit.
@@ -56,10 +57,49 @@ pub struct Attempt {
     pub token_count: u32,
     /// How many marks `wrong` has.
     pub wrong_count: u32,
+    /// Where to write the scores, the words and any extra speech, or NULL.
+    pub summary: *mut Summary,
 }
 
 growable!(Attempt: judge_only, sentence, scores, tokens, recognised, heard, wrong, frames, width,
-    token_count, wrong_count);
+    token_count, wrong_count, summary);
+
+/// How an attempt went as a whole. Each score is from 0 to 100, and near 0 if it was not the sentence. Stress
+/// is not judged. The arrays lie in the scratch of `rankle_coach_assess`, until that is used again.
+#[repr(C)]
+pub struct Summary {
+    /// How good it was in all.
+    pub score: f32,
+    /// How well the words that were said were pronounced.
+    pub accuracy: f32,
+    /// How near a native's pace it was, or -1 without frames.
+    pub fluency: f32,
+    /// The share of the judged words that were said.
+    pub completeness: f32,
+    /// Each word of the sentence, judged or not.
+    pub words: *const WordScore,
+    /// For each stretch of speech that is not the sentence, its first frame and then the one after its last.
+    pub extra: *const u32,
+    /// How many `words` there are.
+    pub word_count: u32,
+    /// How many stretches `extra` has.
+    pub extra_count: u32,
+}
+
+impl Summary {
+    fn of(&Assessment { scores, words, extra, .. }: &Assessment<'_>) -> Self {
+        Self {
+            score: scores.total,
+            accuracy: scores.accuracy,
+            fluency: scores.fluency.unwrap_or(-1.0),
+            completeness: scores.completeness,
+            words: words.as_ptr(),
+            extra: extra.as_ptr().cast(),
+            word_count: words.len() as u32,
+            extra_count: extra.len() as u32,
+        }
+    }
+}
 
 impl Attempt {
     unsafe fn speech<'a>(&self) -> Result<Speech<'a>> {
@@ -95,7 +135,7 @@ pub struct Verdict {
     pub after: *const c_char,
     /// The chance of an error that was forecast for this person, before the attempt was heard.
     pub expected: f32,
-    /// The chance that it was wrong, having heard it.
+    /// The chance that a listener would find it wrong.
     pub wrong: f32,
     /// 1 if the person should be told that it was wrong, else 0.
     pub flagged: u32,
@@ -111,8 +151,20 @@ pub struct Verdict {
     pub word_start: u32,
     /// Where it ends.
     pub word_end: u32,
-    /// It is zero.
-    pub reserved: u32,
+    /// Where its letters start in the sentence, in bytes.
+    pub letters_start: u32,
+    /// Where they end. If its word is given in phones, both are 0.
+    pub letters_end: u32,
+    /// 1 if it is flagged on strong evidence, else 0. Any other flag is a doubt.
+    pub clear: u32,
+}
+
+unsafe fn with_list<T>(
+    list: *const *const c_char,
+    count: usize,
+    then: impl FnOnce(&dyn rankle::store::Names) -> Result<T>,
+) -> Result<T> {
+    with_names(&Names { pack: core::ptr::null(), list, count }, then)
 }
 
 fn name(accent: &Accent<'_>, sound: u16) -> *const c_char {
@@ -141,15 +193,17 @@ fn hand_over(
             word: found.word.into(),
             word_start: found.span[0].into(),
             word_end: found.span[1].into(),
-            reserved: 0,
+            letters_start: found.letters[0].into(),
+            letters_end: found.letters[1].into(),
+            clear: found.is_clear().into(),
         });
     }
     Ok(found.len())
 }
 
 /// Writes to `sounds` the sound of each of a recogniser's `count` tokens, for `rankle_attempt`. Do it
-/// once. A token may be any spelling of a segment. `-`, `<blank>`, `<pad>`, `|`, `sil` and the like
-/// are silent, and any other counts as a sound without a name.
+/// once. Tokens may be phones in any spelling, or letters; word pieces are `RANKLE_ERROR_WORD_PIECES`. `-`,
+/// `<blank>`, `<pad>`, `|`, `sil` and the like are silent, and any other counts as a sound without a name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_coach_tokens(
     rules: *const Rules,
@@ -187,8 +241,8 @@ pub unsafe extern "C" fn rankle_coach_needs(
     })
 }
 
-/// Gives where the word starts and ends, in bytes, for which other calls refuse `sentence` as having
-/// an unknown word or segment. If there is none, both are 0.
+/// Gives where the word starts and ends, in bytes, for which other calls refuse `sentence`; or else the first
+/// word that is not judged. If there is neither, both are 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_coach_unknown(
     rules: *const Rules,
@@ -232,11 +286,16 @@ pub unsafe extern "C" fn rankle_coach_assess(
             speech: given.speech()?,
             teaches: given.judge_only == 0,
         };
+        let summary =
+            (!given.summary.is_null()).then(|| memory::result(given.summary)).transpose()?;
         let (person, scratch) =
             (&mut Person::open_mut(learner)?, memory::words(scratch, scratch_size)?);
         let assessment = accent.assess_within(person, &attempt, capacity, scratch)?;
         count.write(hand_over(accent, assessment.verdicts, verdicts)?);
         r#match.write(assessment.status);
+        if let Some(summary) = summary {
+            summary.write(Summary::of(&assessment));
+        }
         Ok(())
     })
 }
@@ -265,8 +324,9 @@ pub unsafe extern "C" fn rankle_coach_forecast(
 }
 
 /// Writes the indices of `count` sentences or words to `order`. Those with the most errors expected
-/// of this person for each of their sounds come first. It takes the most scratch that
-/// `rankle_coach_needs` gives for any of them, and 4 bytes for each.
+/// of this person for each of their sounds come first. Among five or more, the very first is drawn by lot
+/// in favour of those, and afresh after each attempt. It takes the most scratch that `rankle_coach_needs`
+/// gives for any of them, and 4 bytes for each.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_coach_practice(
     rules: *const Rules,

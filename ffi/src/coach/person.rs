@@ -47,6 +47,10 @@ impl coach::Person for Person {
         rankle::learn::Method::variance(bayes.method(), bayes.state(), constraint)
     }
 
+    fn examples(&self) -> u64 {
+        self.learner().image().header.progress.data
+    }
+
     fn scratch_words(&self, shape: Shape) -> usize {
         self.learner().scratch_words(shape)
     }

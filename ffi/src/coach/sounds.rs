@@ -31,6 +31,22 @@ pub struct Sound {
     pub instead_chance: f32,
     /// Where in a word their errors mostly are.
     pub position: Position,
+    /// 1 if they have attempted it, else 0.
+    pub attempted: u32,
+    /// 1 if their own attempts show that they often get it wrong, else 0.
+    pub weak: u32,
+}
+
+impl Sound {
+    fn urgency(&self) -> f32 {
+        rankle::coach::Sound {
+            expected: self.expected,
+            is_attempted: self.attempted != 0,
+            is_weak: self.weak != 0,
+            ..Default::default()
+        }
+        .urgency()
+    }
 }
 
 /// Gives the bytes of scratch that `rankle_coach_sounds` needs, and how many sounds there are.
@@ -49,8 +65,8 @@ pub unsafe extern "C" fn rankle_coach_sounds_needs(
     })
 }
 
-/// Writes how this person does with the `capacity` sounds that they find hardest, the hardest first,
-/// and gives their `count`.
+/// Writes how this person does with at most `capacity` sounds, and gives their `count`. The weak ones come
+/// first, then the others that they have attempted, then the rest, each with the hardest first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_coach_sounds(
     rules: *const Rules,
@@ -81,11 +97,13 @@ pub unsafe extern "C" fn rankle_coach_sounds(
                 population: own.population,
                 instead_chance: own.instead_chance,
                 position: own.position,
+                attempted: own.is_attempted.into(),
+                weak: own.is_weak.into(),
             };
             // It takes the place of the first that is easier, and those after that move down.
             let placed = sounds.iter_mut().take(found).map(|placed| placed.assume_init_mut());
             placed
-                .skip_while(|placed| placed.expected >= own.expected)
+                .skip_while(|placed| placed.urgency() >= own.urgency())
                 .for_each(|placed| core::mem::swap(placed, &mut moving));
             if let Some(last) = sounds.get_mut(found) {
                 last.write(moving);

@@ -1,6 +1,5 @@
-//! Words and rules: generating candidates, and coaching.
+//! Words and rules: opening them, and generating candidates.
 
-pub mod coach;
 pub mod lattice;
 pub mod speech;
 
@@ -17,7 +16,7 @@ use rankle::{Error, Result, generate};
 #[repr(C)]
 pub struct Rules {
     /// Private.
-    pub opaque: [usize; 40],
+    pub opaque: [usize; 64],
 }
 
 #[repr(C)]
@@ -68,21 +67,6 @@ pub unsafe extern "C" fn rankle_rules_harmony(
         let (rules, harmony) = (Rules::open(rules)?, memory::result(harmony)?);
         let word = rules.read(memory::text(word)?)?;
         harmony.write(generate::Edits::new(rules, &word).harmony(memory::slice(weights, count)?)?);
-        Ok(())
-    })
-}
-
-/// Gives how many bytes of `word` the rules can read. Unless that is all of them, it is the place
-/// of the unknown segment for which other calls refuse the word.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rankle_rules_readable(
-    rules: *const Rules,
-    word: *const c_char,
-    bytes: *mut usize,
-) -> Status {
-    status(|| {
-        let word = memory::text(word)?;
-        memory::result(bytes)?.write(Rules::open(rules)?.unknown(word).unwrap_or(word.len()));
         Ok(())
     })
 }

@@ -3,28 +3,22 @@
 #include "common.h"
 
 static void the_coach_follows_a_person_who_devoices(const char *name) {
-    const char *const words[] = {"na", "ˈdag"}, *const devoiced = "dak", *forms[2];
+    const char *const words[] = {"na", "ˈdag"};
     rankle_pack pack = opened(read_sample("devoicing.pack"));
     rankle_learner *learner = named(name);
     rankle_rules rules;
-    rankle_outcome outcome;
-    rankle_diagnosis diagnosis;
+    rankle_attempt attempt = {.size = sizeof attempt, .sentence = words[1], .heard = "dak"};
+    rankle_verdict verdicts[3];
+    rankle_match match;
     uint32_t order[2];
-    float chances[2];
-    size_t size, text_size, count;
+    size_t size, most, count;
     OK(rankle_rules_open(&pack, &rules));
-    assert(!rankle_rules_readable(&rules, "da0g", &count) && count == 2);
-    OK(rankle_coach_sizes(&rules, learner, words, 2, 2, &size, &text_size));
+    OK(rankle_coach_needs(&rules, learner, words[1], 3, &size, &most));
     for (int turn = 0; turn < 100; turn++)
-        OK(rankle_coach_observe(&rules, learner, words[1], &devoiced, &(float){0}, 1, SIZED(size), &outcome));
-
-    char *text = malloc(text_size);
-    OK(rankle_coach_diagnose(&rules, learner, words[1], SIZED(size), text, text_size, &diagnosis));
-    assert(!strcmp(text, devoiced) && diagnosis.error > 0.5f && diagnosis.constraint == 1);
-    OK(rankle_coach_pronunciations(&rules, learner, words[1], SIZED(size), malloc(text_size), text_size, forms,
-                                   chances, 2, &count));
-    assert(count == 2 && !strcmp(forms[1], devoiced) && chances[1] > chances[0]);
-    OK(rankle_coach_practice(&rules, learner, words, 2, SIZED(size), order));
+        OK(rankle_coach_assess(&rules, learner, &attempt, SIZED(size), verdicts, most, &count, &match));
+    OK(rankle_coach_forecast(&rules, learner, words[1], SIZED(size), verdicts, most, &count));
+    assert(count == 3 && !strcmp(verdicts[2].instead, "k") && verdicts[2].expected > 0.5f);
+    OK(rankle_coach_practice(&rules, learner, words, 2, SIZED(size + 8), order));
     assert(order[0] == 1 && order[1] == 0);
 }
 
@@ -37,6 +31,7 @@ static void the_coach_hears_a_sentence(void) {
     rankle_rules rules;
     rankle_learner *learner;
     rankle_match match;
+    rankle_summary summary;
     rankle_sound sounds[2];
     uint16_t tokens[TOKENS];
     uint32_t order[2];
@@ -47,7 +42,7 @@ static void the_coach_hears_a_sentence(void) {
     OK(rankle_coach_tokens(&rules, names, TOKENS, tokens));
     for (int at = 0; at < FRAMES * TOKENS; at++) scores[at] = at % TOKENS == said[at / TOKENS] ? 0 : -12;
     rankle_attempt attempt = {.size = sizeof attempt, .sentence = "Thin.", .scores = scores, .frames = FRAMES,
-                              .width = TOKENS,        .tokens = tokens,    .token_count = TOKENS};
+                              .width = TOKENS,        .tokens = tokens,    .token_count = TOKENS, .summary = &summary};
     OK(rankle_coach_needs(&rules, learner, attempt.sentence, FRAMES, &size, &most));
     rankle_verdict *verdicts = malloc(most * sizeof *verdicts);
     FAILS(SHORT_SCRATCH, rankle_coach_assess(&rules, learner, &attempt, SIZED(size - 4), verdicts, most, &count, &match));
@@ -56,13 +51,17 @@ static void the_coach_hears_a_sentence(void) {
         OK(rankle_coach_assess(&rules, learner, &attempt, SIZED(size), verdicts, most, &count, &match));
     assert(match == RANKLE_MATCH_MATCHED && count == 3 && verdicts[0].flagged && !verdicts[1].flagged);
     assert(!strcmp(verdicts[0].instead, "S") && verdicts[1].first_frame == 2 && verdicts[2].word_end == 4);
+    assert(verdicts[0].clear && verdicts[0].letters_start == 0 && verdicts[0].letters_end == 2);
+    assert(summary.word_count == 1 && summary.words[0].end == 4 && summary.words[0].score < 70 && !summary.extra_count);
+    assert(summary.completeness == 100 && summary.accuracy < 70 && summary.fluency > 0);
     OK(rankle_coach_forecast(&rules, learner, "thin", SIZED(size), verdicts, most, &count));
     assert(verdicts[0].expected > 0.4f && verdicts[1].expected < 0.1f);
 
     attempt.width = 6, attempt.frames = 5;
     FAILS(BAD_SHAPE, rankle_coach_assess(&rules, learner, &attempt, SCRATCH, verdicts, most, &count, &match));
-    FAILS(UNKNOWN_SEGMENT, rankle_coach_sizes(&rules, learner, sentences + 1, 1, 1, &size, &most));
-    FAILS(UNKNOWN_WORD, rankle_coach_needs(&rules, learner, "the quick fox", 0, &size, &most));
+    FAILS(WORD_PIECES, rankle_coach_tokens(&rules, (const char *[]){"<blk>", "▁the", "▁of", "ing", "s"}, TOKENS, tokens));
+    FAILS(LONG_RECORDING, rankle_coach_needs(&rules, learner, "thin", RANKLE_MOST_FRAMES + 1, &size, &most));
+    assert(!rankle_coach_needs(&rules, learner, "the quick fox", 0, &size, &most) && most == 6);
     assert(!rankle_coach_unknown(&rules, "the quick fox", &start, &end) && start == 4 && end == 9);
 
     OK(rankle_coach_needs(&rules, learner, sentences[0], 0, &size, &most));
@@ -70,7 +69,7 @@ static void the_coach_hears_a_sentence(void) {
     OK(rankle_coach_sounds_needs(&rules, &size, &most));
     OK(rankle_coach_sounds(&rules, learner, SIZED(size), sounds, 2, &count));
     assert(order[0] == 1 && most == 39 && count == 2 && !strcmp(sounds[0].sound, "TH") && !strcmp(sounds[0].instead, "S"));
-    assert(sounds[0].low < sounds[0].expected && sounds[0].expected < sounds[0].high && sounds[0].expected > sounds[1].expected);
+    assert(sounds[0].low < sounds[0].expected && sounds[0].expected < sounds[0].high && sounds[0].weak && !sounds[1].weak);
 }
 
 static void a_word_is_scored_under_the_packs_weights(void) {

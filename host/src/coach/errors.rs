@@ -1,6 +1,7 @@
 //! Counting the errors that were heard, by their place in a word.
 
 use rankle::coach::{Mass, Slot};
+use rankle::generate::Rules;
 use std::collections::BTreeMap;
 
 /// The most phones in a word that is a context of its own.
@@ -51,8 +52,10 @@ impl Errors {
     fn count(&mut self, context: Context, weight: f32, named: &[Mass], total: f32, dropped: f32) {
         let tally = self.0.entry(context).or_default();
         tally.times += weight;
-        let others = total - named.iter().map(|heard| heard.mass).sum::<f32>();
-        let named = named.iter().map(|heard| (Some(heard.sound as u16), heard.mass));
+        // Rules cannot name a sound that the accent lacks.
+        let named = named.iter().filter(|heard| heard.sound as usize <= Rules::MOST_LISTED);
+        let others = total - named.clone().map(|heard| heard.mass).sum::<f32>();
+        let named = named.map(|heard| (Some(heard.sound as u16), heard.mass));
         for (result, mass) in
             named.chain([(None, others), (Some(0), dropped)]).filter(|&(_, mass)| mass > 1e-4)
         {

@@ -1,17 +1,15 @@
 //! A recogniser's frames, in NumPy's `.npz` files: an array of frames × tokens for each attempt.
 
-use super::{Row, Tokens};
+use super::tokens::MOST_TOKENS;
+use super::{Row, Table, Tokens};
 use crate::files::quoted;
 use crate::{Error, Result};
 use foldhash::HashMap;
-use rankle::coach::{MOST_FRAMES, Speech};
+use rankle::coach::{Accent, MOST_FRAMES, Speech};
 use std::fs::File;
 use std::io::{BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 use zip::ZipArchive;
-
-/// The most tokens that a recogniser may have.
-const MOST_TOKENS: usize = 8192;
 
 /// Bytes that can be read in any order.
 trait Source: Read + Seek + Send {}
@@ -52,7 +50,7 @@ impl Recordings {
 
     /// Adds the `.npz` file in `bytes`, which errors call `path`.
     pub fn add(&mut self, path: &Path, bytes: impl Read + Seek + Send + 'static) -> Result<()> {
-        let archive = ZipArchive::new(Box::new(bytes) as Box<dyn Source>).map_err(|error| {
+        let mut archive = ZipArchive::new(Box::new(bytes) as Box<dyn Source>).map_err(|error| {
             let mend = "save the frames with numpy.savez, under the names of the attempts";
             Error::input(format!("this is no .npz file: {error}"), mend).in_file(path)
         })?;
@@ -66,7 +64,44 @@ impl Recordings {
                 );
             }
         }
+        let mut front = Vec::new();
+        if let Ok(first) = archive.by_index(0)
+            && self.archives.is_empty()
+            && first.take(1 << 12).read_to_end(&mut front).is_ok()
+            && let Some(&width) =
+                Header::split(&front).as_ref().and_then(|(header, _)| header.shape.last())
+        {
+            self.tokens = self.tokens.fitted_to(width)?;
+        }
         self.archives.push((path.to_owned(), archive));
+        Ok(())
+    }
+
+    /// The sound of each token in `accent`, if there are frames.
+    pub(crate) fn sounds(&self, accent: &Accent<'_>) -> Result<Vec<u16>> {
+        if self.is_empty() { Ok(Vec::new()) } else { self.tokens.sounds(accent) }
+    }
+
+    /// Fails if two speakers would be judged on one array.
+    pub(crate) fn check_names(&self, tables: &[Table]) -> Result<()> {
+        let mut speakers = HashMap::<&str, &str>::default();
+        for (table, row) in
+            tables.iter().flat_map(|table| table.rows.iter().map(move |row| (table, row)))
+        {
+            let first = speakers
+                .insert(&row.attempt, &row.speaker)
+                .filter(|_| self.places.contains_key(&row.attempt));
+            if let Some(first) = first.filter(|&first| first != row.speaker) {
+                let cause = format!(
+                    "{} and {} both have an attempt of this name, and there is one array for it",
+                    quoted(first),
+                    quoted(&row.speaker)
+                );
+                return Err(
+                    table.placed(row, Error::input(cause, "give each attempt a name of its own"))
+                );
+            }
+        }
         Ok(())
     }
 
@@ -78,7 +113,7 @@ impl Recordings {
     /// The frames of an attempt, if there are any.
     pub fn of(&mut self, row: &Row) -> Result<Option<Frames>> {
         let Some(&[archive, index]) = self.places.get(&row.attempt) else { return Ok(None) };
-        let ((path, archive), tokens) = (&mut self.archives[archive], self.tokens.0.len());
+        let ((path, archive), tokens) = (&mut self.archives[archive], self.tokens.list.len());
         let mut read = || {
             let (mut bytes, most) =
                 (Vec::new(), 8 * MOST_FRAMES * tokens.min(MOST_TOKENS) + (1 << 16));
@@ -154,7 +189,7 @@ impl Frames {
         if count > MOST_FRAMES {
             return Err(Error::input(
                 format!("there are over {MOST_FRAMES} frames"),
-                "divide it into sentences",
+                "divide it into paragraphs",
             ));
         }
         let mut scores: Vec<f32> = match descr.as_str() {

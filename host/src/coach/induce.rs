@@ -4,7 +4,7 @@ use super::errors::Errors;
 use super::templates::{ALWAYS, BASIC, FURTHER, Grain, Item, Pattern, Sounds, Template};
 use crate::rules::string;
 use foldhash::HashMap;
-use rankle::coach::Accent;
+use rankle::coach::{Accent, Phoneme};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
@@ -19,6 +19,8 @@ const MOST_RESULTS: usize = 8;
 const MOST_INSERTED: usize = 3;
 /// Each sound may become so many others even if that was hardly heard.
 const LEAST_RESULTS: usize = 3;
+/// What is added to the count of a classic error, so that it comes first.
+const CLASSIC: f32 = 1e6;
 /// The template of a pair of sounds without a context.
 const PAIR: usize = ALWAYS - 1;
 
@@ -48,6 +50,13 @@ fn commonest_results(accent: &Accent<'_>, data: [&Errors; 2]) -> Results {
     let commonest = |(target, mut counts): (u16, BTreeMap<u16, f32>)| {
         counts.retain(|result, _| ![0, target, unnamed].contains(result));
         let mut counts = Vec::from_iter(counts);
+        // A classic error always has a name, so that what a person learnt of it outlasts retraining.
+        let classic = accent.phoneme(target).map_or(&[][..], Phoneme::classic_errors);
+        for (result, count) in &mut counts {
+            if accent.phoneme(*result).is_some_and(|own| classic.contains(&own)) {
+                *count += CLASSIC;
+            }
+        }
         counts.sort_by(|a, b| b.1.total_cmp(&a.1));
         let common = counts.partition_point(|&(_, count)| count >= LEAST_ERRORS);
         counts.truncate(

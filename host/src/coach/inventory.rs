@@ -1,11 +1,12 @@
 //! The sounds of an accent, from the phones that its data are written in.
 
 use super::Tokens;
-use super::table::{is_arpabet, pieces};
+use super::phones::{self, is_arpabet, pieces};
 use crate::features::{ARPABET, Features, Manner, from_arpabet};
 use crate::files::canonical;
 use crate::rules::string;
 use crate::{Error, Result, ipa};
+use rankle::coach::{self, Symbol};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use unicode_normalization::char::is_combining_mark;
@@ -34,57 +35,20 @@ fn split_digit(phone: &str) -> (&str, Option<String>) {
     }
 }
 
-/// Other ways to write a phone that people take for the same: with a tie or without, and so on.
-fn other_spellings(phone: &str) -> BTreeSet<String> {
-    const ALIKE: [[&str; 2]; 6] =
-        [["ʧ", "tʃ"], ["ʤ", "dʒ"], ["ʦ", "ts"], ["ʣ", "dz"], ["g", "ɡ"], [":", "ː"]];
-    let loose =
-        ALIKE.iter().fold(phone.replace(['\u{361}', '\u{35c}'], ""), |text, [own, usual]| {
-            text.replace(own, usual)
-        });
-    let letters: Vec<char> = loose.trim_end_matches('\u{32f}').chars().collect();
-    let mut all = BTreeSet::from_iter(ALIKE.map(|[own, usual]| loose.replace(usual, own)));
-    if let [first, second] = letters[..]
-        && ipa::is_letter(second)
-        && second.is_lowercase()
-        && !"ʰʲʷːˑ".contains(second)
-    {
-        all.extend([format!("{first}{second}"), format!("{first}\u{361}{second}")]);
-        all.extend(ipa::is_vowel(second).then(|| format!("{first}{second}\u{32f}")));
-    }
-    all.remove(phone);
-    all
-}
-
-/// Whether `text` has `spelling`, without a diacritic after it.
-fn has_whole(text: &str, spelling: &str) -> bool {
-    text.split(spelling).skip(1).any(|after| !after.starts_with(is_combining_mark))
+/// What two spellings of one phone have in common: with a tie or without, `g` or `ɡ`, `ʧ` or `tʃ`.
+fn loosely(phone: &str) -> String {
+    let untied =
+        phone.replace(ipa::TIES, "").replace('\u{32f}', "").replace('g', "ɡ").replace(':', "ː");
+    ipa::LIGATURES.iter().fold(untied, |text, (ligature, letters)| text.replace(*ligature, letters))
 }
 
 fn can_name_a_sound(name: &str) -> bool {
     name.starts_with(|c: char| !"+-−".contains(c) && !is_combining_mark(c))
         && !name.contains(|c: char| RESERVED.contains(c) || c.is_control() || c.is_whitespace())
-        && name.chars().count() <= 4
-        && !matches!(name, "0" | "sil" | "sp" | "spn" | "pau")
-}
-
-/// The distinct phones of some transcriptions. Unless most of what stands between their spaces is
-/// one segment, those are words in the IPA.
-fn phones<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> BTreeSet<String> {
-    let bare = |piece: &str| canonical(piece).replace(PROSODY, "");
-    let is_one =
-        |piece: &&str| ipa::segments(&bare(piece)).map_or(true, |segments| segments.len() < 2);
-    let sample: Vec<&str> = texts.clone().flat_map(pieces).take(10_000).collect();
-    let is_spaced = 2 * sample.iter().copied().filter(is_one).count() >= sample.len()
-        || texts.clone().any(|text| {
-            text.contains('|') && text.split('|').any(|word| word.trim().contains(' '))
-        });
-    let distinct: BTreeSet<&str> = texts.flat_map(pieces).collect();
-    let cut = |piece: String| match ipa::segments(&piece) {
-        Ok(segments) if !is_spaced => segments.into_iter().map(str::to_owned).collect(),
-        _ => vec![piece],
-    };
-    distinct.into_iter().map(bare).flat_map(cut).collect()
+        && name.chars().count() <= 7
+        && name != "0"
+        && !coach::is_silent(name.as_bytes())
+        && !coach::is_unnamed(name.as_bytes())
 }
 
 impl Inventory {
@@ -99,28 +63,32 @@ impl Inventory {
             targets.clone().next().is_none() || is_arpabet(targets.clone().flat_map(pieces));
         let mut inventory = if is_english { Self::arpabet() } else { Self::default() };
         inventory.spellings.extend(PROSODY.map(|mark| (mark.to_string(), None)));
+        let own = phones::distinct(targets);
         let given = tokens
-            .0
+            .list
             .iter()
             .filter_map(|(_, phone)| phone.clone())
             .filter(|phone| !phone.contains(' '));
-        let others = phones(heard).into_iter().chain(given);
-        // What was heard adds a sound only if it is one of the IPA, so that `err` or a slip does not.
-        let others =
-            others.filter(|phone| !is_english && Features::of(split_digit(phone).0).is_some());
-        for phone in phones(targets.clone()).into_iter().chain(others.collect::<Vec<_>>()) {
+        // What was heard adds a sound only if it is one of the IPA, so that `err` or a slip does not, and
+        // only if it is no way to write one of the targets' sounds.
+        let reads_all = is_english || coach::is_english(own.iter().map(|name| name.as_bytes()));
+        let symbols: Vec<Symbol> = own.iter().map(|name| Symbol::whole(name.as_bytes())).collect();
+        let is_new = |phone: &String| {
+            let symbol = Symbol::whole(phone.as_bytes());
+            Features::of(split_digit(phone).0).is_some()
+                && !symbols.iter().any(|&own| symbol.may_write(own))
+        };
+        let others = phones::distinct(heard)
+            .into_iter()
+            .chain(given)
+            .filter(|phone| !reads_all && is_new(phone));
+        let mut names = BTreeMap::new();
+        for phone in own.iter().cloned().chain(others) {
             let (plain, digit) = split_digit(&phone);
             let is_listed = !is_english || from_arpabet(&phone).is_some();
             if is_listed && can_name_a_sound(plain) && !inventory.spellings.contains_key(plain) {
-                inventory.sounds.entry(plain.to_owned()).or_default().extend(digit);
-                // A spelling that the targets use means what it means there.
-                for spelling in other_spellings(plain).into_iter().filter(|_| !is_english) {
-                    if !inventory.sounds.contains_key(&spelling)
-                        && !targets.clone().any(|text| has_whole(text, &spelling))
-                    {
-                        inventory.spellings.entry(spelling).or_insert(Some(plain.to_owned()));
-                    }
-                }
+                let name = names.entry(loosely(plain)).or_insert_with(|| plain.to_owned());
+                inventory.sounds.entry(name.clone()).or_default().extend(digit);
             }
         }
         if !(1..=MOST_SOUNDS).contains(&inventory.sounds.len()) {
@@ -132,7 +100,7 @@ impl Inventory {
                 "write phones in the IPA or in ARPAbet, with spaces between them and `|` between words",
             ));
         }
-        for (token, phone) in &tokens.0 {
+        for (token, phone) in &tokens.list {
             phone.iter().for_each(|phone| inventory.spell(token, phone));
         }
         Ok(inventory)

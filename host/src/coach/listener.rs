@@ -4,7 +4,7 @@ use super::corpus::Heard;
 use super::start;
 use crate::features::Features;
 use crate::pack;
-use rankle::coach::{Accent, Ear};
+use rankle::coach::{Accent, Calibration};
 use rankle::store::Strings;
 
 /// How many words stand for the places where a sound occurs.
@@ -42,20 +42,30 @@ pub(crate) fn samples(accent: &Accent<'_>, heard: &[&Heard], start: &[Heard]) ->
     words.iter_mut().map(sample).collect()
 }
 
-/// The section, with an ear for frames and one for best phones. `None` leaves one to its defaults.
-pub(crate) fn section(
-    accent: &Accent<'_>,
-    samples: &[String],
-    ears: [Option<Ear<'_>>; 2],
-) -> Vec<u8> {
+/// What the section holds beside the features of the sounds.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Listener<'a> {
+    pub samples: &'a [String],
+    /// The calibration for each source. `None` leaves one untrained.
+    pub calibrations: [Option<Calibration<'a>>; 3],
+    pub graphemes: &'a [u32],
+    pub frame_seconds: Option<f32>,
+}
+
+/// The bytes of the section.
+pub(crate) fn section(accent: &Accent<'_>, listener: &Listener<'_>) -> Vec<u8> {
     let features = start::features(accent);
     pack::written(|writer| {
         writer.block(|writer| {
             features.iter().for_each(|own| writer.word(own.map_or(0, Features::likeness)))
         });
-        Strings::write(&samples, writer);
-        for ear in &ears {
-            writer.block(|writer| ear.iter().for_each(|ear| ear.write(writer)));
+        Strings::write(&listener.samples, writer);
+        for calibration in &listener.calibrations {
+            writer.block(|writer| calibration.iter().for_each(|own| own.write(writer)));
         }
+        writer.block(|writer| listener.graphemes.iter().for_each(|&entry| writer.word(entry)));
+        writer.block(|writer| {
+            listener.frame_seconds.iter().for_each(|own| writer.word(own.to_bits()))
+        });
     })
 }

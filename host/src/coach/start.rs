@@ -4,7 +4,6 @@
 use super::corpus::Heard;
 use crate::features::{Features, Manner};
 use rankle::coach::{Accent, Mass, Match, Said, Slot};
-use std::sync::LazyLock;
 
 /// The chance of an error, and the share of errors that are deletions.
 const VOWEL: [f32; 2] = [0.1, 0.05];
@@ -16,28 +15,12 @@ const FAR: f32 = 0.1;
 const INSERTION: f32 = 0.004;
 const EPENTHESIS: f32 = 0.02;
 
-/// Pairs that learners of many languages confuse, though they differ in several features.
-const CONFUSED: [[&str; 2]; 10] = [
-    ["θ", "s"],
-    ["θ", "t"],
-    ["θ", "f"],
-    ["ð", "z"],
-    ["ð", "d"],
-    ["ð", "v"],
-    ["v", "w"],
-    ["ɹ", "l"],
-    ["ɹ", "w"],
-    ["l", "w"],
-];
-
-/// How unlikely one sound is to be said for another, in bits.
-fn distance(one: Features, other: Features) -> u32 {
-    static PAIRS: LazyLock<[[Option<Features>; 2]; 10]> =
-        LazyLock::new(|| CONFUSED.map(|pair| pair.map(Features::of)));
-    let is_pair =
-        |&pair: &[_; 2]| pair == [Some(one), Some(other)] || pair == [Some(other), Some(one)];
-    let differences = (one.likeness() ^ other.likeness()).count_ones();
-    if PAIRS.iter().any(is_pair) { 1 } else { differences }
+/// How unlikely one sound is to be said for another, in bits. A classic error counts as near, though the
+/// two may differ in several features.
+fn distance(accent: &Accent<'_>, [target, sound]: [u16; 2], [one, other]: [Features; 2]) -> u32 {
+    let phonemes = accent.phoneme(target).zip(accent.phoneme(sound));
+    let is_classic = phonemes.is_some_and(|(own, other)| own.classic_errors().contains(&other));
+    (one.likeness() ^ other.likeness()).count_ones().min(if is_classic { 1 } else { u32::MAX })
 }
 
 /// The features of each segment of an accent, where they are known.
@@ -55,7 +38,7 @@ pub(crate) fn attempts(accent: &Accent<'_>) -> Vec<Heard> {
     let is_vowel =
         |sound: u16| of(sound).is_some_and(|features| features.manner() == Manner::Vowel);
     let nearest = |target: Option<Features>, not: u16| -> Vec<(u32, u16)> {
-        let distance = |sound| Some((distance(target?, of(sound)?), sound));
+        let distance = |sound| Some((distance(accent, [not, sound], [target?, of(sound)?]), sound));
         let mut sounds: Vec<_> =
             accent.sounds().filter(|&sound| sound != not).filter_map(distance).collect();
         sounds.sort_unstable();
@@ -118,7 +101,14 @@ pub(crate) fn attempts(accent: &Accent<'_>) -> Vec<Heard> {
             let before =
                 Slot { said: Said { inserted: INSERTION, ..Said::default() }, ..Slot::default() };
             let slots = [before].into_iter().chain(word.iter().enumerate().map(slot)).collect();
-            attempts.push(Heard { status: Match::Matched, fit: 0.0, slots });
+            attempts.push(Heard {
+                status: Match::Matched,
+                fit: 0.0,
+                source: None,
+                sentence: String::new(),
+                slots,
+                word_slots: Vec::new(),
+            });
         }
     }
     attempts

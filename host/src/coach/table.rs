@@ -1,9 +1,10 @@
 //! A table with a row for each attempt at a sentence.
 
-use crate::features::from_arpabet;
+use super::phones::{is_arpabet, pieces};
 use crate::files::{self, Cell, Grid, Reading, quoted};
 use crate::{Error, Note, Result};
-use rankle::coach::{Accent, MOST_FRAMES, MOST_PHONES, Speech};
+use rankle::coach::{Accent, Speech};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 /// The headings of each column, in the order of [`Columns`].
@@ -68,6 +69,11 @@ fn marks(cell: Cell<'_>) -> Result<Vec<u8>> {
         )),
     };
     marks.map(mark).collect()
+}
+
+/// The phones of each word.
+fn word_phones(phones: &str) -> impl Iterator<Item = &str> {
+    phones.split('|').filter(|word| !word.trim().is_empty())
 }
 
 impl Table {
@@ -171,7 +177,10 @@ impl Table {
 
     /// Fails if an attempt has only written words and `accent` no lexicon, lest they pass for phones.
     pub(crate) fn check_text(&self, accent: &Accent<'_>) -> Result<()> {
-        let written = self.rows.iter().find(|row| !row.sentence().starts_with('/'));
+        let written = self
+            .rows
+            .iter()
+            .find(|row| row.phones.is_none() && !row.sentence().starts_with(['/', '[']));
         written.filter(|_| !accent.has_lexicon()).map_or(Ok(()), |row| {
             let cause =
                 format!("there is no lexicon to give the phones of {}", quoted(&row.sentence()));
@@ -187,19 +196,18 @@ impl Table {
         let sentence = row.sentence();
         let unknown = accent.unknown(sentence.as_bytes()).and_then(|span| sentence.get(span));
         let error = match (error, unknown) {
-            (rankle::Error::UnknownWord, Some(word)) => Error::input(
-                format!("{} is not in the lexicon", quoted(word)),
-                "add it there, or write its phones between slashes",
-            ),
-            (_, Some(word)) => Error::input(
-                format!("{} has a phone that the accent lacks", quoted(word)),
-                "write phones as in training, with spaces between them and `|` between words",
-            ),
-            (rankle::Error::TooLarge, _) => Error::input(
-                format!(
-                    "an attempt may have {MOST_PHONES} phones, 128 in a word, and {MOST_FRAMES} frames"
-                ),
-                "divide it into sentences",
+            (rankle::Error::UnknownSegment | rankle::Error::UnknownWord, Some(word)) => {
+                Error::input(
+                    format!("{} has a phone that the accent lacks", quoted(word)),
+                    "write phones as in training, with spaces between them and `|` between words",
+                )
+            }
+            (rankle::Error::TooLarge, _) => {
+                Error::input("a word has over 128 phones", "put `|` between the words")
+            }
+            (rankle::Error::NoSpelling, _) => Error::input(
+                "the recogniser writes letters, and the words are not spelt",
+                "give a column `text` with as many words as `phones` has",
             ),
             (rankle::Error::BadShape, _) if row.wrong.is_some() => Error::input(
                 "`wrong` does not have one mark for each phone of the sentence",
@@ -219,32 +227,38 @@ impl Table {
     }
 }
 
-/// What stands between the spaces, bars and commas of some phones.
-pub(crate) fn pieces(phones: &str) -> impl Iterator<Item = &str> + Clone {
-    phones
-        .split(|c: char| c.is_whitespace() || matches!(c, '|' | ',' | '/'))
-        .filter(|piece| !piece.is_empty())
-}
-
-/// Whether nearly all of `phones` are ARPAbet's in some letter case, and not just letters that the
-/// IPA has too.
-pub(crate) fn is_arpabet<'a>(phones: impl Iterator<Item = &'a str>) -> bool {
-    let (mut all, mut known, mut has_vowel) = (0, 0, false);
-    for phone in phones.take(10_000) {
-        let is_known = from_arpabet(&phone.to_ascii_uppercase()).is_some();
-        (all, known) = (all + 1, known + usize::from(is_known));
-        has_vowel |= is_known && phone.starts_with(|c| "AEIOUaeiou".contains(c));
-    }
-    has_vowel && 10 * known >= 9 * all
-}
-
 impl Row {
-    /// The sentence, as the core reads it.
+    /// The sentence, as the core reads it. With both `text` and `phones`, each word is `[word](/phones/)`.
     pub fn sentence(&self) -> String {
-        match &self.phones {
-            Some(phones) => format!("/{}/", phones.replace('/', " ")),
-            None => self.text.clone().unwrap_or_default(),
+        let annotated = |(span, phones): (Range<usize>, &str)| {
+            format!(
+                "[{}](/{}/)",
+                &self.text.as_deref().unwrap_or_default()[span],
+                phones.trim().replace('/', " ")
+            )
+        };
+        match (&self.phones, self.written_words()) {
+            (Some(phones), Some(words)) => {
+                words.into_iter().zip(word_phones(phones)).map(annotated).collect()
+            }
+            (Some(phones), None) => format!("/{}/", phones.replace('/', " ")),
+            (None, _) => self.text.clone().unwrap_or_default(),
         }
+    }
+
+    /// Where each word stands in `text`, if it has as many as `phones` does: between its spaces, or else
+    /// between those and its hyphens.
+    pub(crate) fn written_words(&self) -> Option<Vec<Range<usize>>> {
+        let (text, count) = (self.text.as_deref()?, word_phones(self.phones.as_deref()?).count());
+        let spans = |separators: &str| {
+            let words = text.split(|c: char| c.is_whitespace() || separators.contains(c));
+            let words = words
+                .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()))
+                .filter(|word| !word.is_empty());
+            let start = |word: &str| word.as_ptr().addr() - text.as_ptr().addr();
+            words.map(|word| start(word)..start(word) + word.len()).collect::<Vec<_>>()
+        };
+        ["[]", "[]-–—/"].into_iter().map(spans).find(|words| words.len() == count)
     }
 
     /// What a listener made of it, if one did.

@@ -1,13 +1,13 @@
 //! Hearing, against enumeration and as an app meets it.
 
 use crate::{ENGLISH, assess, heard, opened, recognised};
-use rankle::coach::{Accent, MOST_FRAMES, MOST_PHONES, Match, Speech};
+use rankle::coach::{Accent, Match, Speech};
 use rankle::{Error, Random};
 use rankle_host::rules;
 use std::collections::HashMap;
 
 /// The sounds are 1, 2 and 3. They have no features, so any is as like another.
-const RULES: &str = "segments = 'A B C'\n[gen]\nedits = 'A → B'\n[constraints]\nIdent = 'A → B'";
+const RULES: &str = "segments = 'A C X'\n[gen]\nedits = 'A → C'\n[constraints]\nIdent = 'A → C'";
 const TOKENS: [u16; 4] = [0, 1, 2, 3];
 
 /// A word, a pronunciation, a phone, and what happens there.
@@ -16,50 +16,74 @@ enum Event {
     Says([usize; 3], u16),
     Inserts(Option<[usize; 3]>),
     Skips(usize),
+    /// Extra speech before this word.
+    Strays(usize),
 }
 
 type Words = [Vec<Vec<u16>>];
 
-/// Calls `visit` with each way in which `sounds` are said from the place after `last` on.
-fn ways(
-    words: &Words,
-    last: Option<[usize; 3]>,
-    sounds: &[u16],
-    weight: f64,
-    events: &mut Vec<Event>,
-    visit: &mut dyn FnMut(f64, &[Event]),
-) {
-    let depth = events.len();
-    if let [_, rest @ ..] = sounds {
-        events.push(Event::Inserts(last));
-        ways(words, last, rest, weight * 0.002, events, visit);
-        events.truncate(depth);
+/// Lists each way in which some sounds are said for some words, with its weight.
+struct Ways<'a> {
+    words: &'a Words,
+    events: Vec<Event>,
+    visit: &'a mut dyn FnMut(f64, &[Event]),
+}
+
+impl Ways<'_> {
+    fn with(&mut self, event: Event, then: impl FnOnce(&mut Self)) {
+        self.events.push(event);
+        then(self);
+        self.events.pop();
     }
-    let mut phone = |at: [usize; 3], weight: f64, events: &mut Vec<Event>| {
-        events.push(Event::Says(at, 0));
-        ways(words, Some(at), sounds, weight * 0.08, events, visit);
-        events.pop();
-        if let [sound, rest @ ..] = sounds {
-            events.push(Event::Says(at, *sound));
-            let prior = if *sound == words[at[0]][at[1]][at[2]] { 1.0 } else { 0.006 };
-            ways(words, Some(at), rest, weight * prior, events, visit);
-            events.pop();
+
+    /// Goes on from the place after the phone `last`.
+    fn after(&mut self, last: Option<[usize; 3]>, sounds: &[u16], weight: f64) {
+        if let [_, rest @ ..] = sounds {
+            self.with(Event::Inserts(last), |ways| ways.after(last, rest, weight * 0.002));
         }
-    };
-    if let Some([word, way, at]) = last.filter(|&[word, way, at]| at + 1 < words[word][way].len()) {
-        return phone([word, way, at + 1], weight, events);
+        match last {
+            Some([word, way, at]) if at + 1 < self.words[word][way].len() => {
+                self.phone([word, way, at + 1], sounds, weight)
+            }
+            _ => self.gap(last.map_or(0, |last| last[0] + 1), false, sounds, weight),
+        }
     }
-    let mut weight = weight;
-    for (word, pronunciations) in words.iter().enumerate().skip(last.map_or(0, |last| last[0] + 1))
-    {
-        (0..pronunciations.len()).for_each(|way| phone([word, way, 0], weight, events));
-        events.push(Event::Skips(word));
-        weight *= 0.004;
+
+    fn phone(&mut self, at: [usize; 3], sounds: &[u16], weight: f64) {
+        self.with(Event::Says(at, 0), |ways| ways.after(Some(at), sounds, weight * 0.08));
+        if let [sound, rest @ ..] = sounds {
+            let prior = if *sound == self.words[at[0]][at[1]][at[2]] { 1.0 } else { 0.006 };
+            self.with(Event::Says(at, *sound), |ways| ways.after(Some(at), rest, weight * prior));
+        }
     }
-    if sounds.is_empty() {
-        visit(weight, events);
+
+    /// Goes on from the gap before `word`, with any amount of extra speech in it.
+    fn gap(&mut self, word: usize, has_skipped: bool, sounds: &[u16], weight: f64) {
+        self.word(word, has_skipped, sounds, weight);
+        let prior = if word == 0 || word == self.words.len() { 0.02 } else { 0.002 };
+        for count in 1..=sounds.len() {
+            let weight = weight * prior * 0.06f64.powi(count as i32);
+            self.with(Event::Strays(word), |ways| ways.word(word, false, &sounds[count..], weight));
+        }
     }
-    events.truncate(depth);
+
+    fn word(&mut self, word: usize, has_skipped: bool, sounds: &[u16], weight: f64) {
+        let Some(pronunciations) = self.words.get(word) else {
+            return if sounds.is_empty() {
+                (self.visit)(weight, &self.events)
+            };
+        };
+        (0..pronunciations.len()).for_each(|way| self.phone([word, way, 0], sounds, weight));
+        // A further word in one run costs less, and nothing once the speech has ended.
+        let skip = if !has_skipped {
+            0.004
+        } else if sounds.is_empty() {
+            1.0
+        } else {
+            0.1
+        };
+        self.with(Event::Skips(word), |ways| ways.gap(word + 1, true, sounds, weight * skip));
+    }
 }
 
 /// The expected count of each event, and the log odds against any sounds at all.
@@ -81,10 +105,11 @@ fn enumerate(words: &Words, scores: &[f32]) -> (HashMap<Event, f64>, f64) {
     let (mut counts, mut total, mut any) = (HashMap::<Event, f64>::new(), 0.0, 0.0);
     for (sounds, weight) in sequences {
         any += weight * 0.06f64.powi(sounds.len() as i32);
-        ways(words, None, &sounds, weight, &mut Vec::new(), &mut |weight, events| {
+        let visit = &mut |weight, events: &[Event]| {
             total += weight;
             events.iter().for_each(|&event| *counts.entry(event).or_default() += weight);
-        });
+        };
+        Ways { words, events: Vec::new(), visit }.after(None, &sounds, weight);
     }
     counts.values_mut().for_each(|count| *count /= total);
     (counts, (total / any).ln())
@@ -94,15 +119,23 @@ fn enumerate(words: &Words, scores: &[f32]) -> (HashMap<Event, f64>, f64) {
 fn posteriors_equal_enumeration() {
     let (rules, random) = (rules::parse(RULES).unwrap(), &mut Random::new(3));
     let accent = Accent::new(rules.rules(), &[], &[]).unwrap();
-    for _ in 0..40 {
+    let mut compared = 0;
+    for turn in 0..60 {
         let pronunciation = |random: &mut Random| {
             (0..1 + random.below(2)).map(|_| 1 + random.below(3) as u16).collect()
         };
         let word =
             |random: &mut Random| (0..1 + random.below(2)).map(|_| pronunciation(random)).collect();
         let words: Vec<Vec<Vec<u16>>> = (0..1 + random.below(2)).map(|_| word(random)).collect();
-        let scores: Vec<f32> =
-            (0..4 * (1 + random.below(4))).map(|_| -4.5 * random.uniform()).collect();
+        // A frame whose sounds are all faint may be pooled with others, so the blank is never far ahead.
+        let mut score = |at: usize| {
+            if at.is_multiple_of(4) {
+                -2.4 - 2.1 * random.uniform()
+            } else {
+                -4.5 * random.uniform()
+            }
+        };
+        let scores: Vec<f32> = (0..4 * (1 + words.len() + turn % 2)).map(&mut score).collect();
         let spelt = |word: &Vec<Vec<u16>>| {
             word.iter().map(|one| rules.spell(one)).collect::<Vec<_>>().join(",")
         };
@@ -119,7 +152,13 @@ fn posteriors_equal_enumeration() {
             assert!((f64::from(found) - right).abs() < 1e-3, "{sentence}: {found} for {right}")
         };
         close(hearing.fit, fit);
-        close(hearing.slots[0].said.inserted, count(Event::Inserts(None)));
+        // Where extra speech is found, a further pass gives other posteriors.
+        if hearing.slots.iter().any(|slot| slot.said.inserted < 0.0) {
+            continue;
+        }
+        compared += 1;
+        let without_extra = |gap: usize| 1.0 - count(Event::Strays(gap));
+        close(hearing.slots[0].said.inserted, count(Event::Inserts(None)) / without_extra(0));
         for (word, slots) in hearing.words().enumerate() {
             let mass = |way: usize| {
                 (0..4).map(|sound| count(Event::Says([word, way, 0], sound))).sum::<f64>()
@@ -138,7 +177,11 @@ fn posteriors_equal_enumeration() {
                 let (wrong, dropped) = (1.0 - says(slot.segment), says(0) + skipped / given);
                 let scale = wrong / (wrong - 0.9 * dropped);
                 close(slot.said.dropped, 0.1 * scale * dropped);
-                close(slot.said.inserted, count(Event::Inserts(Some([word, way, at]))) / given);
+                let no_extra = if at + 2 == slots.len() { without_extra(word + 1) } else { 1.0 };
+                close(
+                    slot.said.inserted,
+                    count(Event::Inserts(Some([word, way, at]))) / given / no_extra,
+                );
                 for sound in (1..4).filter(|&sound| sound != slot.segment) {
                     let own =
                         slot.said.instead.iter().filter(|other| other.sound == u32::from(sound));
@@ -147,6 +190,7 @@ fn posteriors_equal_enumeration() {
             }
         }
     }
+    assert!(compared > 30, "{compared}");
 }
 
 /// Three noisy frames for each sound, over the blank and every segment up to 40.
@@ -158,17 +202,15 @@ fn frames(sounds: &[u16], random: &mut Random) -> Vec<f32> {
 }
 
 #[test]
-fn the_longest_attempt_takes_under_a_megabyte_and_gives_the_bits_that_ample_scratch_does() {
+fn a_long_attempt_takes_under_a_megabyte_and_gives_the_bits_that_ample_scratch_does() {
     let ((accent, person), random) = (opened(&ENGLISH), &mut Random::new(1));
-    let sentence = "red fox ".repeat(MOST_PHONES / 7);
+    let sentence = "red fox ".repeat(42);
     let sounds: Vec<u16> = "R EH T F AA K S "
-        .repeat(MOST_PHONES / 7)
+        .repeat(42)
         .split_whitespace()
         .map(|phone| accent.token(phone.as_bytes()))
         .collect();
-    assert!(
-        accent.needs(&person, sentence.as_bytes(), MOST_FRAMES).unwrap().scratch_words < 250_000
-    );
+    assert!(accent.needs(&person, sentence.as_bytes(), 4000).unwrap().scratch_words < 250_000);
     let (scores, tokens) = (frames(&sounds, random), Vec::from_iter(0..41));
     let speech = Speech::Frames { scores: &scores, width: 41, tokens: &tokens };
     let (least, ample) = (
@@ -186,14 +228,12 @@ fn the_longest_attempt_takes_under_a_megabyte_and_gives_the_bits_that_ample_scra
             "{index}: {slot:?}"
         );
     }
-    let longer = sentence + "fox fox";
-    assert_eq!(accent.needs(&person, longer.as_bytes(), 0), Err(Error::TooLarge));
 }
 
 #[test]
 fn the_least_scratch_will_do_at_each_length_where_columns_run_out() {
     let (accent, person) = opened(&ENGLISH);
-    for count in [0, 1, 15, 16, 17, 18, 152, 153, 154, 967, 968, 969, 970] {
+    for count in [0, 1, 5, 6, 11, 12, 13, 77, 78, 79, 363, 364, 365, 682, 683, 1364, 1365] {
         let phones = Vec::from_iter(["R", "EH", "T"].into_iter().cycle().take(count)).join(" ");
         let (sentence, speech) = ("red ".repeat(60), crate::recognised(&phones));
         let hear = |words| {
@@ -259,48 +299,10 @@ fn bad_frames_and_marks_are_errors() {
         (frames(&[-1.0; 6], 3, &[0, 1]), Error::BadShape),
         (frames(&[-1.0; 5], 2, &[0, 1]), Error::BadShape),
         (frames(&[-1.0; 4], 2, &[1, 2]), Error::NoBlank),
-        (frames(&[-1.0; 4], 2, &[0, 9999]), Error::BadIndex),
+        (frames(&[-1.0; 4], 2, &[0, 4300]), Error::BadIndex),
         (Speech::Marked { wrong: &[0, 1], heard: None }, Error::BadShape),
     ] {
         assert_eq!(assess(&accent, &mut person, "thin", speech).err(), Some(error));
     }
     assert_eq!(person.progress().data, 0);
-}
-
-#[test]
-fn a_recognisers_own_tokens_are_understood() {
-    let (accent, _) = opened(&ENGLISH);
-    let tokens = [
-        "<pad>", "|", "ˈ", "\u{303}", "t͡ʃ", "ah0", "sh", "ɚ", "ʁ", "<unk>", "iː", "n̩", "gcl", "el",
-    ];
-    let names = tokens.map(|token| accent.name(accent.token(token.as_bytes())));
-    assert_eq!(names, ["", "", "", "", "CH", "AH", "SH", "ER", "?", "?", "IY", "N", "", "L"]);
-}
-
-/// The verdicts on frames in which each of `said` is sure for two frames, among `tokens`.
-fn verdicts(sentence: &str, tokens: &str, said: &str) -> String {
-    let (accent, mut person) = opened(&ENGLISH);
-    let tokens: Vec<&str> = tokens.split(' ').collect();
-    let frames = said.split(' ').flat_map(|own| [own, own, "-"]);
-    let scores: Vec<f32> = frames
-        .flat_map(|own| tokens.iter().map(move |&token| if token == own { 0.0 } else { -7.0 }))
-        .collect();
-    let tokens = Vec::from_iter(tokens.iter().map(|token| accent.token(token.as_bytes())));
-    let speech = Speech::Frames { scores: &scores, width: tokens.len(), tokens: &tokens };
-    let (status, verdicts) = assess(&accent, &mut person, sentence, speech).unwrap();
-    assert_eq!(status, Match::Matched);
-    let errors = verdicts.iter().filter(|own| own.is_flagged() || own.before + own.after > 0);
-    errors.map(|own| format!("{}→{}", accent.name(own.phone), accent.name(own.instead))).collect()
-}
-
-#[test]
-fn a_token_may_be_two_sounds_and_a_sound_two_tokens_or_none() {
-    assert_eq!(verdicts("/K AA R | M AO R/", "- k ɑː ɹ m ɔː ɑːɹ ɔːɹ", "k ɑːɹ m ɔːɹ"), "");
-    assert_eq!(verdicts("we like my tea", "- w i l a ɪ k m t", "w i l a ɪ k m a ɪ t i"), "");
-    assert_eq!(verdicts("/M EH ZH ER/", "- m eh sh s er", "m eh sh er"), "");
-}
-
-#[test]
-fn an_untrained_accent_flags_the_one_consonant_that_was_clearly_another() {
-    assert_eq!(verdicts("I think so", "- aɪ θ s ɪ ŋ k oʊ", "aɪ s ɪ ŋ k s oʊ"), "TH→S");
 }

@@ -7,6 +7,7 @@ use rankle::learn::linear::Sga;
 use rankle::store::Pack;
 use rankle::structure::Example;
 use rankle::{Grammar, Random, Start, Theory};
+use rankle_host::commands::coach::assess::sounds;
 use rankle_host::commands::coach::train::Options;
 use rankle_host::online::Typed;
 use rankle_host::rules;
@@ -201,4 +202,106 @@ fn an_index_and_relative_marks_change_no_probability() {
                 && all[0].1 != all[2].1
         );
     }
+}
+
+#[test]
+fn only_a_sound_with_errors_of_its_own_is_weak_or_rises() {
+    let (accent, mut person) = opened(&ENGLISH);
+    assert!(sounds(&accent, &person).unwrap().iter().all(|own| !own.weak && !own.attempted));
+    for _ in 0..20 {
+        assess(&accent, &mut person, "thin fill", recognised("S IH N F IH L")).unwrap();
+    }
+    let sounds = sounds(&accent, &person).unwrap();
+    assert!(
+        sounds[0].sound == "TH" && sounds[0].weak && sounds[4].attempted && !sounds[5].attempted
+    );
+    assert!(
+        sounds[1..].iter().all(|own| !own.weak && own.expected <= own.population),
+        "{sounds:?}"
+    );
+    let [before, after] = [&opened(&ENGLISH).1, &person]
+        .map(|own| forecast(&accent, own, "phone /V AE SH/").unwrap());
+    assert!(before.iter().zip(after).all(|(before, after)| after.expected <= before.expected));
+}
+
+#[test]
+fn practice_favours_weak_sounds_and_moves_on() {
+    let (accent, mut person) = opened(&ENGLISH);
+    let sentences = [
+        "thin men",
+        "think so",
+        "red fox",
+        "warm milk",
+        "big dog",
+        "phone",
+        "spoon",
+        "night",
+        "we like tea",
+        "fill",
+    ];
+    let mut turns = [0; 10];
+    for _ in 0..60 {
+        let first = &mut [0];
+        accent.practice(&person, &sentences.as_slice(), first, &mut [0; 1 << 14]).unwrap();
+        let sentence = sentences[first[0] as usize];
+        let said = Vec::from_iter(
+            forecast(&accent, &person, sentence).unwrap().iter().map(|own| accent.name(own.phone)),
+        );
+        assess(&accent, &mut person, sentence, recognised(&said.join(" ").replace("TH", "S")))
+            .unwrap();
+        turns[first[0] as usize] += 1;
+    }
+    assert!(
+        (25..55).contains(&(turns[0] + turns[1]))
+            && turns.iter().filter(|&&own| own > 0).count() >= 6,
+        "{turns:?}"
+    );
+}
+
+#[test]
+fn a_habit_outlasts_many_retrained_packs() {
+    let words = [
+        "V EH R IY",
+        "V AE N",
+        "L AH V",
+        "S EH V AH N",
+        "V OY S",
+        "G IH V",
+        "TH IH N",
+        "R EH D",
+        "B AE G",
+    ];
+    let retrained = |seed| {
+        let random = &mut Random::new(seed);
+        let mut row = |_| {
+            let word = words[random.below(words.len())];
+            let said = word.split(' ').map(|phone| {
+                if random.below(9) == 0 { ["", "F", "T", "AH"][random.below(4)] } else { phone }
+            });
+            format!("{word}\t{}\n", Vec::from_iter(said).join(" "))
+        };
+        trained(
+            Some(&format!("phones\theard\n{}", String::from_iter((0..300).map(&mut row)))),
+            &Options::default(),
+        )
+        .pack
+        .content
+    };
+    let (mut pack, mut saved) = (retrained(0), vec![0; 1 << 18]);
+    let (accent, mut person) = opened(&pack);
+    for word in words.iter().cycle().take(270) {
+        assess(&accent, &mut person, word, heard(&word.replace('V', "W"))).unwrap();
+    }
+    for seed in 1..=6 {
+        person.save(&Pack::open(&pack).unwrap().constraints(), &mut saved).unwrap();
+        pack = retrained(seed);
+        person = opened(&pack).1;
+        let origins = &mut vec![0; person.constraints()];
+        person.resume(&saved, &Pack::open(&pack).unwrap().constraints(), &[], origins).unwrap();
+    }
+    let weakest = &sounds(&opened(&pack).0, &person).unwrap()[0];
+    assert!(
+        (&*weakest.sound, &*weakest.instead) == ("V", "W") && weakest.expected > 0.85,
+        "{weakest:?}"
+    );
 }

@@ -1,13 +1,13 @@
 //! The coach's rules and learner on 19 speakers of Persian (Khaloo and Mayer 2025).
 
 use crate::{rows, shared};
-use rankle::generate::{Coach, Edits};
+use rankle::coach::{Accent, Attempt, Speech};
 use rankle::learn::linear::Sga;
 use rankle::{Grammar, Learner, Random, Start, Theory};
 use rankle_host::files::{self, Observation};
 use rankle_host::likelihood;
 use rankle_host::rules::{self, Compiled};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// The study's words, in model-labelled transcriptions.
@@ -104,10 +104,12 @@ fn the_coach_starts_from_the_grammar_of_all_the_speakers() {
 
 /// The log loss and the error of the calls that a device makes, at a rate.
 fn protocol(compiled: &Compiled, rate: f32, shuffles: usize) -> [f64; 2] {
-    let (rules, all, random) = (compiled.rules(), observations(), &mut Random::new(1));
-    let (scratch, mut totals, mut count) = (&mut vec![0; 4096], [0.0; 2], 0);
+    let (accent, all, random) =
+        (Accent::new(compiled.rules(), &[], &[]).unwrap(), observations(), &mut Random::new(1));
+    let (scratch, mut totals, mut count) = (&mut vec![0; 1 << 14], [0.0; 2], 0);
     let speakers: BTreeSet<_> = all.iter().map(|row| &row.speaker).collect();
     assert_eq!(speakers.len(), 19);
+    let mut tableaux = BTreeMap::new();
     for speaker in speakers {
         let (own, others): (Vec<_>, Vec<_>) =
             all.iter().cloned().partition(|row| &row.speaker == speaker);
@@ -119,25 +121,29 @@ fn protocol(compiled: &Compiled, rate: f32, shuffles: usize) -> [f64; 2] {
             let mut learner =
                 Learner::new(Sga { rate, ..Sga::DEFAULT }, Start::at(&start), vec![0; 99]).unwrap();
             for Observation { input, form, .. } in &attempts {
-                let (word, text, mut chances) =
-                    (input.as_deref().unwrap().as_bytes(), &mut [0; 99], [0.0; 3]);
-                let grammar = Grammar::new(Theory::Maxent, learner.state().values()).unwrap();
-                Coach::new(rules, grammar)
-                    .unwrap()
-                    .pronunciations(word, text, &mut chances, scratch)
+                let word = input.as_deref().unwrap();
+                let tableau = tableaux
+                    .entry(word.to_owned())
+                    .or_insert_with(|| compiled.tableau(word, 9).unwrap().tableau);
+                let (grammar, mut chances) = (
+                    Grammar::new(Theory::Maxent, learner.state().values()).unwrap(),
+                    vec![0.0; tableau.candidates.len()],
+                );
+                grammar
+                    .probabilities(&tableau.view(), 0, &mut Random::new(1), &mut chances, scratch)
                     .unwrap();
-                let said =
-                    text.split(|&byte| byte == 0).position(|offered| offered == form.as_bytes());
-                let chance = chances[said.unwrap()];
+                let chance =
+                    chances[tableau.candidates.iter().position(|own| own.output == *form).unwrap()];
                 totals[0] -= f64::from(chance).ln();
                 totals[1] += f64::from(u8::from(chances.iter().any(|&other| other > chance)));
                 count += 1;
 
-                let (word, mut memory) = (rules.read(word).unwrap(), scratch.as_mut_slice());
-                let hearing = Edits::new(&rules, &word)
-                    .hear(&[form].as_slice(), &[0.0], &mut memory)
-                    .unwrap();
-                learner.observe(&hearing.lattice, hearing.evidence, memory).unwrap();
+                let attempt = Attempt {
+                    sentence: word.as_bytes(),
+                    speech: Speech::Heard(form.as_bytes()),
+                    teaches: true,
+                };
+                accent.assess(&mut learner, &attempt, scratch).unwrap();
             }
         }
     }

@@ -1,10 +1,11 @@
 //! What the releases stored is frozen: each file keeps its hash, and answers as it did then.
 
 use crate::samples::sample;
-use rankle::generate::{Coach, Rules};
+use rankle::generate::{Edits, Generator, Rules};
 use rankle::learn::Sign;
 use rankle::learn::linear::{Bayes, PassiveAggressive, Sga};
 use rankle::store::{Pack, Snapshot, Unnamed};
+use rankle::structure::Structure;
 use rankle::structure::chain::{Adapted, Hypotheses, Sentence, Tagger};
 use rankle::{Grammar, Learner, Start, Theory};
 use rankle_host::online::Typed;
@@ -118,9 +119,15 @@ fn rules_with_features_give_the_chances_of_error_that_they_gave() {
     let bytes = sample("1/features.pack");
     let rules = Rules::of(&Pack::open(&bytes).unwrap()).unwrap();
     let grammar = Grammar::new(Theory::Maxent, &[1.0, 3.0, 2.0, 4.0, 0.5]).unwrap();
-    let (coach, scratch) = (Coach::new(rules, grammar).unwrap(), &mut vec![0; 1 << 18]);
-    let chances = ["atda", "tam+ti", "pai", "mep+an"]
-        .map(|word| coach.chance(word.as_bytes(), scratch).unwrap());
+    let chances = ["atda", "tam+ti", "pai", "mep+an"].map(|word| {
+        let (word, mut memory) = (rules.read(word.as_bytes()).unwrap(), vec![0; 1 << 18]);
+        let (edits, memory) = (Edits::new(&rules, &word), &mut memory.as_mut_slice());
+        let lattice = edits.lattice(memory).unwrap();
+        let [mut scores, mut shares] = [(); 2].map(|()| vec![0.0; lattice.arcs().len()]);
+        lattice.score(grammar.values(), &mut scores);
+        let log_total: f32 = lattice.expect(&scores, &mut shares, memory).unwrap();
+        (edits.harmony(grammar.values()).unwrap() - log_total).exp()
+    });
     assert_close(&chances, &[0.5, 0.2001, 0.5, 0.4088]);
 }
 

@@ -2,7 +2,7 @@
 
 use crate::{NAMES, saved, teach};
 use rankle::coach::{Accent, Attempt, Speech};
-use rankle::generate::{Coach, Rules};
+use rankle::generate::{Edits, Generator, Rules};
 use rankle::learn::linear::{Bayes, PassiveAggressive};
 use rankle::learn::ranking::Mrcd;
 use rankle::store::slots::Slots;
@@ -90,16 +90,20 @@ fn the_rules_of_version_1_open_whole() {
     let rules = Rules::of(&Pack::open(&bytes).unwrap()).unwrap();
     for (values, word, error) in [
         ([5.0, 4.0, 1.0, 3.0, 2.0], "ˈblad", None),
-        ([5.0, 4.0, 1.0, 3.0, 2.0], "ˈdag", Some("dak\0")),
-        ([5.0, 4.0, 1.0, 3.0, 2.0], "sna", Some("səna\0")),
-        ([5.0, 4.0, 3.0, 1.0, 2.0], "tʃast", Some("tʃas\0")),
+        ([5.0, 4.0, 1.0, 3.0, 2.0], "ˈdag", Some("dak")),
+        ([5.0, 4.0, 1.0, 3.0, 2.0], "sna", Some("səna")),
+        ([5.0, 4.0, 3.0, 1.0, 2.0], "tʃast", Some("tʃas")),
     ] {
-        let coach = Coach::new(rules, Grammar::new(Theory::Ot, &values).unwrap()).unwrap();
-        let (mut text, mut scratch) = ([0; 99], vec![0; 1 << 14]);
-        let chance =
-            coach.diagnose(word.as_bytes(), &mut text, &mut scratch).map(|found| found.error);
-        assert_eq!(chance, error.map(|_| 1.0).ok_or(Error::UnknownSegment), "{word}");
-        assert!(text.starts_with(error.unwrap_or_default().as_bytes()), "{word}");
+        let winner = rules.read(word.as_bytes()).map(|word| {
+            let (mut memory, path) = (vec![0; 1 << 14], &mut [0; 99]);
+            let memory = &mut memory.as_mut_slice();
+            let lattice = Edits::new(&rules, &word).lattice(memory).unwrap();
+            let len =
+                Grammar::new(Theory::Ot, &values).unwrap().best(&lattice, path, memory).unwrap();
+            let outputs = lattice.labels(&path[..len]).map(|label| Edits::segments(label)[1]);
+            outputs.filter_map(|own| rules.names().get(own.into())).collect::<String>()
+        });
+        assert_eq!(winner, error.map(String::from).ok_or(Error::UnknownSegment), "{word}");
     }
 }
 

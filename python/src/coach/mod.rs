@@ -1,7 +1,6 @@
 //! The pronunciation coach.
 
 mod records;
-mod word;
 
 use crate::convert::{self, Matrix};
 use crate::error::{Raise, ensure, failure, failure_saying};
@@ -10,11 +9,14 @@ use crate::pack::Pack;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
+use pyo3::types::PyDict;
 use rankle::Error;
-use rankle::coach::{AMPLE_SCRATCH_WORDS, Accent, Attempt, MOST_FRAMES, Needs, Person, Speech};
+use rankle::coach::{
+    AMPLE_SCRATCH_WORDS, Accent, Assessment, Attempt, MOST_FRAMES, Person, Speech,
+};
 use rankle_host::coach::Tokens;
-use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 self_cell::self_cell!(
     struct Opened {
@@ -26,25 +28,32 @@ self_cell::self_cell!(
 
 /// A pronunciation coach: the accent in a pack, and one person's learner.
 ///
-/// `tokens` are those of a CTC recogniser, in order, or the path of a file that lists them.
+/// `tokens` are those of a CTC recogniser, in order; or a dict of each one's number; or the path of a file
+/// that lists them. Threads may share it.
 #[pyclass(module = "rankle", frozen)]
 pub struct Coach {
     opened: Opened,
     /// It holds all that is known of the person, and is what to save.
     #[pyo3(get)]
     learner: Py<Learner>,
-    /// The sound of each token.
-    tokens: Vec<u16>,
+    tokens: Tokens,
+    /// The sound of each column, once frames have told how many there are.
+    sounds: OnceLock<Vec<u16>>,
 }
 
-fn sounds_of(tokens: &Bound<'_, PyAny>, accent: &Accent<'_>) -> PyResult<Vec<u16>> {
+fn tokens_of(tokens: &Bound<'_, PyAny>) -> PyResult<Tokens> {
     if let Ok(path) = tokens.extract::<PathBuf>() {
-        return Tokens::read(&path).and_then(|tokens| tokens.sounds(accent)).raise();
+        return Tokens::read(&path).raise();
     }
-    let names: Vec<String> =
-        tokens.extract().map_err(|_| convert::expected("a list of tokens or a path", tokens))?;
-    let mut sounds = vec![0; names.len()];
-    accent.tokens(&names.as_slice(), &mut sounds).raise().map(|()| sounds)
+    if tokens.is_instance_of::<PyDict>() {
+        let json: String =
+            tokens.py().import("json")?.call_method1("dumps", (tokens,))?.extract()?;
+        return Tokens::parse(json.as_bytes()).raise();
+    }
+    let names: Vec<String> = tokens
+        .extract()
+        .map_err(|_| convert::expected("a list or dict of tokens, or a path", tokens))?;
+    Ok(Tokens::from_iter(names))
 }
 
 /// A teacher's marks, which may be truth values or numbers.
@@ -58,20 +67,55 @@ impl Coach {
         self.opened.borrow_dependent()
     }
 
-    /// What `sentence` takes. An error names the word that cannot be read.
-    fn needs(&self, person: &dyn Person, sentence: &str, frames: usize) -> PyResult<Needs> {
-        let (accent, text) = (self.accent(), sentence.as_bytes());
-        let word = || accent.unknown(text).and_then(|word| sentence.get(word));
-        accent.needs(person, text, frames).map_err(|error| failure(error, word()))
+    /// Runs `work` on the person, with the scratch that the longest of `sentences` takes and `more` words. No
+    /// Python code runs meanwhile, so no other thread can find the learner borrowed.
+    fn with_person<T>(
+        &self,
+        py: Python<'_>,
+        sentences: &[&str],
+        [frames, more]: [usize; 2],
+        work: impl FnOnce(&mut dyn Person, &mut [u32]) -> rankle::Result<T>,
+    ) -> PyResult<T> {
+        let (accent, mut learner) = (self.accent(), self.learner.try_borrow_mut(py)?);
+        let needs = sentences.iter().try_fold(
+            AMPLE_SCRATCH_WORDS.max(accent.rules().constraints()),
+            |most, &text| {
+                let unknown = || accent.unknown(text.as_bytes()).and_then(|word| text.get(word));
+                let needs = accent.needs(learner.online.person(), text.as_bytes(), frames);
+                needs.map(|own| own.scratch_words.max(most)).map_err(|error| {
+                    (
+                        error,
+                        matches!(error, Error::UnknownWord | Error::UnknownSegment)
+                            .then(unknown)
+                            .flatten(),
+                    )
+                })
+            },
+        );
+        let result = needs.and_then(|words| {
+            let (online, scratch) = learner.with_scratch(words + more);
+            work(online.person(), scratch).map_err(|error| (error, None))
+        });
+        drop(learner);
+        result.map_err(|(error, word)| failure(error, word))
     }
 
     fn scored<'a>(&'a self, frames: &'a Matrix) -> PyResult<Speech<'a>> {
-        let (width, tokens) = (frames.width, self.tokens.len());
-        if width != tokens {
-            let cause = format!("a frame has {width} scores, and the coach has {tokens} `tokens`");
-            return Err(failure_saying(Error::BadShape, Some("frames"), cause));
+        let width = frames.width;
+        if self.sounds.get().is_none()
+            && let fitted = self.tokens.fitted_to(width).raise()?
+            && fitted.list.len() == width
+        {
+            let _ = self.sounds.set(fitted.sounds(self.accent()).raise()?);
         }
-        Ok(Speech::Frames { scores: &frames.cells, width, tokens: &self.tokens })
+        let Some(tokens) = self.sounds.get().filter(|sounds| sounds.len() == width) else {
+            let cause = format!(
+                "a frame has {width} scores, and the coach has {} `tokens`",
+                self.tokens.list.len()
+            );
+            return Err(failure_saying(Error::BadShape, Some("frames"), cause));
+        };
+        Ok(Speech::Frames { scores: &frames.cells, width, tokens })
     }
 }
 
@@ -89,8 +133,21 @@ impl Coach {
         let (accent, mut person) = (opened.borrow_dependent(), learner.try_borrow_mut()?);
         person.ensure_same_constraints(pack.get())?;
         ensure(person.start().len() == accent.rules().constraints(), Error::BadShape, "learner")?;
-        let tokens = tokens.map_or(Ok(Vec::new()), |tokens| sounds_of(tokens, accent))?;
-        Ok(Self { opened, learner: learner.clone().unbind(), tokens })
+        drop(person);
+        let given = tokens.map(tokens_of).transpose()?;
+        if let Some(Tokens { list, .. }) = &given {
+            let names: Vec<&str> = list
+                .iter()
+                .map(|(token, phone)| phone.as_ref().unwrap_or(token).as_str())
+                .collect();
+            accent.tokens(&names.as_slice(), &mut vec![0; names.len()]).raise()?;
+        }
+        Ok(Self {
+            opened,
+            learner: learner.unbind(),
+            tokens: given.unwrap_or_default(),
+            sounds: OnceLock::new(),
+        })
     }
 
     /// The pack that the accent lies in.
@@ -134,79 +191,48 @@ impl Coach {
         let most_phones = recognised.or(heard).map_or(0, str::len).min(MOST_FRAMES);
         let count = frames.as_ref().map_or(most_phones, Matrix::rows);
 
-        let mut learner = self.learner.try_borrow_mut(py)?;
-        let words = self.needs(learner.online.person(), sentence, count)?.scratch_words;
-        let (online, scratch) = learner.with_scratch(words.max(AMPLE_SCRATCH_WORDS));
         let attempt = Attempt { sentence: sentence.as_bytes(), speech, teaches: learn };
-        let assessment = self.accent().assess(online.person(), &attempt, scratch).raise()?;
+        let (status, scores, verdicts, words, extra) =
+            self.with_person(py, &[sentence], [count, 0], |person, scratch| {
+                let Assessment { status, scores, verdicts, words, extra, .. } =
+                    self.accent().assess(person, &attempt, scratch)?;
+                Ok((status, scores, verdicts.to_vec(), words.to_vec(), extra.to_vec()))
+            })?;
+        let assessment = Assessment {
+            status,
+            scores,
+            verdicts: &verdicts,
+            words: &words,
+            extra: &extra,
+            features: &[],
+        };
         records::assessment(py, self.accent(), sentence, &assessment)
     }
 
     /// What is `expected` of each phone of a sentence, with the likeliest error as `instead`.
     fn forecast<'py>(&self, py: Python<'py>, sentence: &str) -> PyResult<Vec<Bound<'py, PyAny>>> {
-        let mut learner = self.learner.try_borrow_mut(py)?;
-        let words = self.needs(learner.online.person(), sentence, 0)?.scratch_words;
-        let (online, scratch) = learner.with_scratch(words);
-        let verdicts = self.accent().forecast(online.person(), sentence.as_bytes(), scratch);
-        records::verdicts(py, self.accent(), verdicts.raise()?)
+        let verdicts = self.with_person(py, &[sentence], [0, 0], |person, scratch| {
+            self.accent().forecast(person, sentence.as_bytes(), scratch).map(<[_]>::to_vec)
+        })?;
+        records::verdicts(py, self.accent(), sentence, &verdicts)
     }
 
-    /// How this person does with each sound, the hardest first.
+    /// How this person does with each sound: the weak ones, then the others that they have attempted, then the rest.
     fn sounds<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
-        let mut learner = self.learner.try_borrow_mut(py)?;
-        let sounds =
-            rankle_host::commands::coach::assess::sounds(self.accent(), learner.online.person());
+        let sounds = self.with_person(py, &[], [0, 0], |person, _| {
+            Ok(rankle_host::commands::coach::assess::sounds(self.accent(), person))
+        })?;
         sounds.raise()?.into_iter().map(|sound| records::sound(py, sound)).collect()
     }
 
-    /// The sentences or words, those first that have the most of this person's weak sounds.
+    /// The sentences or words, those first that have the most of this person's weak sounds. Among five or more,
+    /// the very first is drawn by lot in favour of those, and afresh after each attempt.
     fn practice(&self, py: Python<'_>, sentences: Vec<PyBackedStr>) -> PyResult<Vec<PyBackedStr>> {
-        let mut learner = self.learner.try_borrow_mut(py)?;
         let texts: Vec<&str> = sentences.iter().map(|sentence| &**sentence).collect();
-        let mut words = self.accent().rules().constraints();
-        for text in &texts {
-            words = words.max(self.needs(learner.online.person(), text, 0)?.scratch_words);
-        }
-        let (online, scratch) = learner.with_scratch(words + texts.len());
         let mut order = vec![0; texts.len()];
-        self.accent().practice(online.person(), &texts.as_slice(), &mut order, scratch).raise()?;
+        self.with_person(py, &texts, [0, texts.len()], |person, scratch| {
+            self.accent().practice(person, &texts.as_slice(), &mut order, scratch)
+        })?;
         Ok(order.into_iter().map(|index| sentences[index as usize].clone_ref(py)).collect())
-    }
-
-    /// Up to `k` forms of a word in phones, for a recogniser to score: the correct one, then the
-    /// likeliest errors.
-    fn pronunciations<'py>(
-        &self,
-        py: Python<'py>,
-        word: &str,
-        k: i64,
-    ) -> PyResult<Vec<Bound<'py, PyAny>>> {
-        ensure((1..=0xffff).contains(&k), Error::BadSetting, "k")?;
-        let found = self.on_word(py, word, |word| word.pronunciations(k as usize))?;
-        found.into_iter().map(|found| records::pronunciation(py, found)).collect()
-    }
-
-    /// The chance that a word is said right, its likeliest error, and the constraint that most prefers
-    /// that error.
-    fn diagnose<'py>(&self, py: Python<'py>, word: &str) -> PyResult<Bound<'py, PyAny>> {
-        let (found, error) = self.on_word(py, word, |word| word.diagnose())?;
-        let constraint = found.constraint.map(|index| &*self.pack().get().constraints[index]);
-        records::diagnosis(py, found.right, (error, found.error), constraint)
-    }
-
-    /// Learns from one attempt: log P(audio | form), at any offset, for each form. Add `"?"` with the
-    /// score of noise. If the likeliest form is no pronunciation of the word, it learns nothing and
-    /// returns None.
-    fn observe(
-        &self,
-        py: Python<'_>,
-        word: &str,
-        likelihoods: BTreeMap<String, f32>,
-    ) -> PyResult<Option<&'static str>> {
-        let (forms, scores): (Vec<_>, Vec<_>) = likelihoods.into_iter().unzip();
-        self.on_word(py, word, |word| match word.observe(&forms, &scores) {
-            Err(Error::NoMatch) => Ok(None),
-            outcome => outcome.map(crate::learner::name_of).map(Some),
-        })
     }
 }

@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyTuple, PyType};
-use rankle::coach::{Accent, Assessment, Match, Verdict};
+use rankle::coach::{Accent, Assessment, Match, Scores, Verdict};
 use rankle_host::commands::coach::assess::Sound;
 
 type Record<'py> = PyResult<Bound<'py, PyAny>>;
@@ -21,6 +21,7 @@ macro_rules! record {
 pub fn verdicts<'py>(
     py: Python<'py>,
     accent: &Accent<'_>,
+    sentence: &str,
     verdicts: &[Verdict],
 ) -> PyResult<Vec<Bound<'py, PyAny>>> {
     let verdict = |own: &Verdict| {
@@ -28,8 +29,22 @@ pub fn verdicts<'py>(
             [own.phone, own.instead, own.before, own.after].map(|sound| accent.name(sound));
         let Verdict { word, expected, wrong, frames: [first, end], .. } = *own;
         let (flagged, frames, left_out) = (own.is_flagged(), (first, end), own.is_left_out());
-        let fields =
-            (phone, word, expected, wrong, flagged, instead, frames, before, after, left_out);
+        let [start, end] = own.letters.map(|at| sentence[..at.into()].chars().count());
+        let letters = (end > 0).then_some((start, end));
+        let fields = (
+            phone,
+            word,
+            expected,
+            wrong,
+            flagged,
+            instead,
+            frames,
+            before,
+            after,
+            left_out,
+            letters,
+            own.is_clear(),
+        );
         record!(py, "Verdict", fields)
     };
     verdicts.iter().map(verdict).collect()
@@ -39,30 +54,60 @@ pub fn assessment<'py>(
     py: Python<'py>,
     accent: &Accent<'_>,
     sentence: &str,
-    &Assessment { status, verdicts: phones, .. }: &Assessment<'_>,
+    &Assessment { status, verdicts: phones, words, extra, scores, .. }: &Assessment<'_>,
 ) -> Record<'py> {
-    let spans = phones.chunk_by(|a, b| a.word == b.word).map(|word| word[0].span.map(usize::from));
-    let words: Vec<_> = spans.map(|[start, end]| &sentence[start..end]).collect();
+    let texts: Vec<_> =
+        words.iter().map(|word| &sentence[word.start as usize..word.end as usize]).collect();
+    let word_scores: Vec<_> =
+        words.iter().map(|word| (word.judged != 0).then_some(word.score)).collect();
+    let unjudged: Vec<_> = (0..words.len()).filter(|&index| words[index].judged == 0).collect();
+    let extra: Vec<_> = extra.iter().map(|&[first, end]| (first, end)).collect();
     let (matched, silent) = (status == Match::Matched, status == Match::Silence);
-    record!(py, "Assessment", (matched, silent, words, verdicts(py, accent, phones)?))
+    let (phones, Scores { total, accuracy, fluency, completeness }) =
+        (verdicts(py, accent, sentence, phones)?, scores);
+    record!(
+        py,
+        "Assessment",
+        (
+            matched,
+            silent,
+            texts,
+            phones,
+            total,
+            accuracy,
+            fluency,
+            completeness,
+            word_scores,
+            unjudged,
+            extra
+        )
+    )
 }
 
 pub fn sound(py: Python<'_>, own: Sound) -> Record<'_> {
-    let Sound { sound, expected, interval, population, instead, instead_chance, position } = own;
+    let Sound {
+        sound,
+        expected,
+        interval,
+        population,
+        instead,
+        instead_chance,
+        position,
+        attempted,
+        weak,
+    } = own;
     let [low, high] = interval;
-    let fields = (sound, expected, low, high, population, instead, instead_chance, position);
+    let fields = (
+        sound,
+        expected,
+        low,
+        high,
+        population,
+        instead,
+        instead_chance,
+        position,
+        attempted,
+        weak,
+    );
     record!(py, "Sound", fields)
-}
-
-pub fn pronunciation(py: Python<'_>, form_and_chance: (String, f32)) -> Record<'_> {
-    record!(py, "Pronunciation", form_and_chance)
-}
-
-pub fn diagnosis<'py>(
-    py: Python<'py>,
-    right: f32,
-    error: (String, f32),
-    constraint: Option<&str>,
-) -> Record<'py> {
-    record!(py, "Diagnosis", (right, pronunciation(py, error)?, constraint))
 }

@@ -2,25 +2,10 @@ import CRankle
 
 /// A pronunciation coach: the accent in a pack, and one person's learner.
 public struct Coach: Sendable {
-    public struct Pronunciation: Sendable, Equatable {
-        public let form: String
-        public let chance: Float
-    }
-
-    /// How a word is likely to go.
-    public struct Diagnosis: Sendable, Equatable {
-        /// The chance that it is said right.
-        public let right: Float
-        /// Its likeliest error. If the rules allow none, the correct form with no chance.
-        public let error: Pronunciation
-        /// The constraint that most prefers that error to the correct form.
-        public let constraint: String?
-    }
-
     public let pack: Pack
     public let learner: Learner
 
-    let accent: Accent
+    private let accent: Accent
 
     /// `tokens` are those of a CTC recogniser, in order.
     public init(pack: Pack, learner: Learner, tokens: [String]? = nil) throws {
@@ -29,72 +14,110 @@ public struct Coach: Sendable {
         try learner.ensureSameConstraints(as: pack)
     }
 
-    /// Up to `k` forms of a word in phones, for a recogniser to score: the correct one, then the likeliest errors.
-    public func pronunciations(_ word: String, k: Int) throws -> [Pronunciation] {
-        try call(word, k) { room in
-            var forms = [UnsafePointer<CChar>?](repeating: nil, count: k)
-            var (chances, count) = ([Float](repeating: 0, count: k), 0)
-            try check(
-                rankle_coach_pronunciations(
-                    room.rules, room.learner, room.word, room.scratch, room.scratchSize,
-                    room.text, room.textSize, &forms, &chances, k, &count), word)
-            return zip(forms.prefix(count).compactMap { $0 }, chances).map {
-                Pronunciation(form: String(cString: $0), chance: $1)
+    /// Judges each sound of an attempt, and then learns from it. The sentence is written words if the
+    /// pack has a lexicon, and phones between slashes.
+    @discardableResult
+    public func assess(_ sentence: String, _ speech: Speech, learn: Bool = true) throws -> Assessment {
+        try withOwners { rules, learner, arena in
+            var attempt = rankle_attempt()
+            (attempt.size, attempt.judge_only) = (UInt32(size(of: attempt)), learn ? 0 : 1)
+            attempt.sentence = try arena.text(sentence)
+            // A transcription has no more phones than bytes.
+            var frames = 0
+            let phones = { (text: String) in
+                frames = min(text.utf8.count, Int(RANKLE_MOST_FRAMES))
+                return try arena.text(text)
+            }
+            switch speech {
+            case .frames(let scores, let width):
+                guard width > 0, width == accent.tokens.count, scores.count % width == 0 else {
+                    throw RankleError(code: .badShape, subject: "width")
+                }
+                frames = scores.count / width
+                (attempt.scores, attempt.frames, attempt.width) = (arena.copy(scores), narrow(frames), narrow(width))
+                (attempt.tokens, attempt.token_count) = (arena.copy(accent.tokens), narrow(accent.tokens.count))
+            case .recognised(let text): attempt.recognised = try phones(text)
+            case .heard(let text): attempt.heard = try phones(text)
+            case .wrong(let marks, let text):
+                (attempt.wrong, attempt.wrong_count) = (arena.copy(marks.map { UInt8($0 ? 1 : 0) }), narrow(marks.count))
+                attempt.heard = try text.map(phones)
+            }
+            let (needed, most) = try needs(sentence, frames, learner, arena)
+            let room = max(needed, Int(RANKLE_AMPLE_SCRATCH))
+            var (verdicts, count, match) = ([rankle_verdict](repeating: .init(), count: most), 0, UInt32(0))
+            let summary = UnsafeMutablePointer(mutating: arena.copy([rankle_summary()]))
+            attempt.summary = summary
+            try check(rankle_coach_assess(rules, learner, &attempt, arena.bytes(room), room, &verdicts, most, &count, &match))
+            return Assessment(sentence, match: match, summary.pointee, verdicts.prefix(count))
+        }
+    }
+
+    /// What is `expected` of each phone of a sentence, with the likeliest error as `instead`.
+    public func forecast(_ sentence: String) throws -> [Verdict] {
+        try withOwners { rules, learner, arena in
+            let (room, most) = try needs(sentence, 0, learner, arena)
+            var (verdicts, count) = ([rankle_verdict](repeating: .init(), count: most), 0)
+            try check(rankle_coach_forecast(rules, learner, sentence, arena.bytes(room), room, &verdicts, most, &count))
+            return verdicts.prefix(count).map { Verdict($0, in: sentence) }
+        }
+    }
+
+    /// How this person does with each sound: the weak ones, then the others that they have attempted, then the rest.
+    public func sounds() throws -> [Sound] {
+        try withOwners { rules, learner, arena in
+            var (room, count) = (0, 0)
+            try check(rankle_coach_sounds_needs(rules, &room, &count))
+            var sounds = [rankle_sound](repeating: .init(), count: count)
+            try check(rankle_coach_sounds(rules, learner, arena.bytes(room), room, &sounds, count, &count))
+            return sounds.map {
+                Sound(
+                    sound: String(cString: $0.sound), expected: $0.expected, low: $0.low, high: $0.high,
+                    population: $0.population, instead: String(cString: $0.instead), insteadChance: $0.instead_chance,
+                    position: Sound.Position(rawValue: $0.position) ?? .anywhere, attempted: $0.attempted != 0, weak: $0.weak != 0)
             }
         }
     }
 
-    public func diagnose(_ word: String) throws -> Diagnosis {
-        try call(word, 1) { room in
-            var found = rankle_diagnosis()
-            try check(
-                rankle_coach_diagnose(
-                    room.rules, room.learner, room.word, room.scratch, room.scratchSize,
-                    room.text, room.textSize, &found), word)
-            return Diagnosis(
-                right: found.right,
-                error: Pronunciation(form: String(cString: room.text), chance: found.error),
-                constraint: found.constraint == .max ? nil : pack.constraints[Int(found.constraint)])
+    /// The sentences or words, those first that have the most of this person's weak sounds. Among five or more, the
+    /// very first is drawn by lot in favour of those, and afresh after each attempt.
+    public func practice(_ sentences: [String]) throws -> [String] {
+        try withOwners { rules, learner, arena in
+            let most = try ([""] + sentences).reduce(0) { max($0, try needs($1, 0, learner, arena).scratch) }
+            let room = most + 4 * sentences.count
+            var order = [UInt32](repeating: 0, count: sentences.count)
+            try check(rankle_coach_practice(rules, learner, arena.texts(sentences), sentences.count, arena.bytes(room), room, &order))
+            return order.map { sentences[Int($0)] }
         }
     }
 
-    /// Learns from one attempt: log P(audio | form), at any offset, for each form. Add `"?"` with the
-    /// score of noise. If the likeliest form is no pronunciation of the word, it learns nothing and
-    /// returns nil.
-    @discardableResult
-    public func observe(_ word: String, likelihoods: [String: Float]) throws -> Outcome? {
-        let heard = likelihoods.sorted { $0.key < $1.key }
-        return try call(word, heard.count) { room in
-            var outcome: UInt32 = 0
-            let status = try rankle_coach_observe(
-                room.rules, room.learner, room.word, room.arena.texts(heard.map(\.key)),
-                heard.map(\.value), heard.count, room.scratch, room.scratchSize, &outcome)
-            if status == RankleError.Code.noMatch.rawValue { return nil }
-            try check(status, word)
-            return Outcome(rawValue: outcome)
-        }
+    private func withOwners<T>(_ body: (UnsafePointer<rankle_rules>, OpaquePointer?, Arena) throws -> T) rethrows -> T {
+        try withExtendedLifetime(accent) { try learner.call { try body(accent.rules, $0, $1) } }
     }
 
-    /// What each call on a word's pronunciations takes.
-    private struct Room {
-        let arena: Arena
-        let rules: UnsafePointer<rankle_rules>, learner: OpaquePointer?
-        let word: UnsafePointer<CChar>?
-        let scratch: UnsafeMutableRawPointer, scratchSize: Int
-        let text: UnsafeMutablePointer<CChar>, textSize: Int
+    private func needs(_ sentence: String, _ frames: Int, _ learner: OpaquePointer?, _ arena: Arena) throws -> (scratch: Int, verdicts: Int) {
+        let text = try arena.text(sentence)
+        var (scratch, verdicts, start, end) = (0, 0, 0, 0)
+        let status = rankle_coach_needs(accent.rules, learner, text, frames, &scratch, &verdicts)
+        let isUnknown = [.unknownWord, .unknownSegment].contains(RankleError.Code(rawValue: status))
+        try check(
+            status,
+            isUnknown && rankle_coach_unknown(accent.rules, text, &start, &end) == 0 && start < end ? String(sentence[sentence.range(start, end)]) : nil)
+        return (scratch, verdicts)
     }
+}
 
-    private func call<T>(_ word: String, _ k: Int, _ body: (Room) throws -> T) throws -> T {
-        guard (0...Int(UInt16.max)).contains(k) else { throw RankleError(code: .badSetting, subject: "k") }
-        return try learner.call { learner, arena in
-            var (scratch, text) = (0, 0)
-            let (rules, list) = (accent.rules, try arena.texts([word]))
-            try check(rankle_coach_sizes(rules, learner, list, 1, k, &scratch, &text), word)
-            let room = Room(
-                arena: arena, rules: rules, learner: learner, word: list[0],
-                scratch: arena.bytes(scratch), scratchSize: scratch,
-                text: arena.bytes(text).bindMemory(to: CChar.self, capacity: text), textSize: text)
-            return try withExtendedLifetime(accent) { try body(room) }
+/// The opened rules of a pack, and the sound of each of a recogniser's tokens.
+private final class Accent: @unchecked Sendable {
+    let rules: UnsafePointer<rankle_rules>
+    let tokens: [UInt16]
+    private let pack: Pack, memory = Arena()
+
+    init(pack: Pack, tokens: [String]?) throws {
+        var (opened, sounds) = (rankle_rules(), [UInt16](repeating: 0, count: tokens?.count ?? 0))
+        try pack.call { pack, arena in
+            try check(rankle_rules_open(pack, &opened), "the pack's rules")
+            if let tokens { try check(rankle_coach_tokens(&opened, arena.texts(tokens), tokens.count, &sounds)) }
         }
+        (self.pack, self.tokens, rules) = (pack, sounds, memory.copy([opened]))
     }
 }

@@ -7,8 +7,8 @@ extension RankleError {
         case badShape, notFinite, badSetting, unknownSetting, unknownName
         case unsupported, noMatch, inconsistent, tooLarge, badMagic
         case newerVersion, corrupt, otherLearner, otherConstraints, absent
-        case unknownSegment, callback, reusedName, unscored, unknownWord
-        case notLogarithms, noBlank
+        case unknownSegment, callback, reusedName, wordPieces, unknownWord
+        case notLogarithms, noBlank, noSpelling, longSentence, longRecording
     }
 }
 

@@ -27,12 +27,16 @@ final class CoachTests: XCTestCase {
     func testAnAssessmentTellsWhatWasSaidAndWhere() throws {
         let found = try newCoach().assess("“thin”", .frames(sin, width: 5), learn: false)
         XCTAssert(found.matched && found.words == ["thin"] && found.phones[0].instead == "S" && found.phones[1].frames == 3..<5)
+        let text = "🙂 é thin", mixed = try newCoach().assess(text, .frames(sin, width: 5))
+        XCTAssert(mixed.unjudged == [0, 1] && mixed.phones[0].letters.map { text[$0] } == "th" && mixed.accuracy < 70)
+        let after = try newCoach().assess("thin", .recognised("TH IH N OW K EY"))
+        XCTAssert(after.score == 100 && after.fluency == nil && after.extra == [3..<6])
         XCTAssert(try newCoach().assess("thin", .frames(scores([0, 0, 0]), width: 5)).silent)
     }
 
     func testBadAttemptsAreErrors() throws {
         let coach = try newCoach()
-        XCTAssertThrowsError(try coach.forecast("the quick fox")) { XCTAssertEqual(($0 as? RankleError)?.subject, "quick") }
+        assertFails(.wordPieces, try Coach(pack: pack, learner: coach.learner, tokens: ["<blk>", "▁the", "▁of", "ing"]))
         assertFails(.badShape, try coach.assess("thin", .frames(sin, width: 7)))
         assertFails(.notLogarithms, try coach.assess("thin", .frames(sin.map { exp($0) }, width: 5)))
     }

@@ -117,13 +117,11 @@ final class RankleTests: XCTestCase {
         let pack = try Pack(contentsOf: file("persian.pack"))
         let coach = try Coach(pack: pack, learner: Learner(pack: pack))
         for _ in 0..<100 {
-            try coach.observe("stɑp", likelihoods: ["stɑp": 0])
-            try coach.observe("bɹiz", likelihoods: ["bəɹiz": 0])
+            try coach.assess("stɑp", .heard("stɑp"))
+            try coach.assess("bɹiz", .heard("bəɹiz"))
         }
-        XCTAssertNil(try coach.observe("stɑp", likelihoods: ["?": 0]))
         XCTAssertEqual(try coach.practice(["stɑp", "bɹiz"]), ["bɹiz", "stɑp"])
-        XCTAssertEqual(try coach.pronunciations("bɹiz", k: 2).map(\.form), ["bɹiz", "bəɹiz"])
-        XCTAssertEqual(try coach.diagnose("bɹiz").error.form, "bəɹiz")
+        XCTAssertEqual(try coach.forecast("bɹiz")[0].after, "ə")
         XCTAssertThrowsError(try coach.practice(["stɑp", "st0p"])) {
             XCTAssertEqual(($0 as? RankleError)?.subject, "st0p")
         }

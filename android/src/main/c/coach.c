@@ -42,7 +42,7 @@ static void put_verdicts(call *c, const rankle_verdict *verdicts, size_t count) 
         put(c, (uint32_t[]){own->first_frame, own->end_frame}, 2 * sizeof(uint32_t));
         put_text(c, own->before);
         put_text(c, own->after);
-        put(c, (uint32_t[]){own->left_out, own->word_start, own->word_end}, 3 * sizeof(uint32_t));
+        put(c, (uint32_t[]){own->left_out, own->letters_start, own->letters_end, own->clear}, 4 * sizeof(uint32_t));
     }
 }
 
@@ -52,10 +52,11 @@ NATIVE(assess, jobject learner, jobject accent, jobject pack, jbyteArray sentenc
        jint width, jint token_count, jbyteArray recognised, jbyteArray heard, jbyteArray wrong) {
     BEGIN;
     rankle_rules rules = RULES;
+    rankle_summary summary;
     rankle_attempt attempt = {
         .size = sizeof attempt, .judge_only = !learn, .sentence = bytes_of(c, sentence), .scores = floats_of(c, scores),
         .recognised = optional_bytes(c, recognised), .heard = optional_bytes(c, heard), .wrong = optional_bytes(c, wrong),
-        .wrong_count = wrong ? (uint32_t)length_of(c, wrong) : 0,
+        .wrong_count = wrong ? (uint32_t)length_of(c, wrong) : 0, .summary = &summary,
     };
     /* A transcription has no more phones than bytes. */
     size_t frames = recognised || heard ? length_of(c, recognised ? recognised : heard) : 0, size, most, count;
@@ -72,7 +73,12 @@ NATIVE(assess, jobject learner, jobject accent, jobject pack, jbyteArray sentenc
     rankle_match match;
     TRY(rankle_coach_assess(&rules, LEARNER, &attempt, take(c, size, 1), size, verdicts, most, &count, &match));
     put_int(c, match);
+    put_int(c, summary.word_count);
+    put(c, summary.words, summary.word_count * sizeof *summary.words);
     put_verdicts(c, verdicts, count);
+    put(c, (float[]){summary.score, summary.accuracy, summary.fluency, summary.completeness}, 4 * sizeof(float));
+    put_int(c, summary.extra_count);
+    put(c, summary.extra, 2 * summary.extra_count * sizeof *summary.extra);
     DONE;
 }
 
@@ -101,7 +107,7 @@ NATIVE(sounds, jobject learner, jobject accent, jobject pack) {
         put(c, (float[]){own->expected, own->low, own->high, own->population}, 4 * sizeof(float));
         put_text(c, own->instead);
         put(c, &own->instead_chance, sizeof(float));
-        put_int(c, own->position);
+        put(c, (uint32_t[]){own->position, own->attempted, own->weak}, 3 * sizeof(uint32_t));
     }
     DONE;
 }
@@ -119,54 +125,5 @@ NATIVE(practice, jobject learner, jobject accent, jobject pack, jbyteArray sente
     size = most + all.count * sizeof *order;
     TRY(rankle_coach_practice(&rules, LEARNER, all.list, all.count, take(c, size, 1), size, order));
     put(c, order, all.count * sizeof *order);
-    DONE;
-}
-
-/* The whole pronunciations of one word */
-
-#define RULES_AND_ROOM(k) \
-    rankle_rules rules = RULES; \
-    rankle_names said = texts_of(c, words); \
-    size_t size, text_size; \
-    TRY(rankle_coach_sizes(&rules, LEARNER, said.list, said.count, k, &size, &text_size)); \
-    void *scratch = take(c, size, 1)
-
-NATIVE(pronunciations, jobject learner, jobject accent, jobject pack, jbyteArray words, jint k) {
-    BEGIN;
-    RULES_AND_ROOM((size_t)k);
-    size_t count;
-    const char **forms = take(c, (size_t)k, sizeof *forms);
-    float *chances = take(c, (size_t)k, sizeof *chances);
-    TRY(rankle_coach_pronunciations(&rules, LEARNER, said.list[0], scratch, size, take(c, text_size, 1),
-                                    text_size, forms, chances, (size_t)k, &count));
-    put_int(c, (uint32_t)count);
-    for (size_t index = 0; index < count; index++) {
-        put_text(c, forms[index]);
-        put(c, &chances[index], sizeof(float));
-    }
-    DONE;
-}
-
-NATIVE(diagnose, jobject learner, jobject accent, jobject pack, jbyteArray words) {
-    BEGIN;
-    RULES_AND_ROOM(1);
-    rankle_diagnosis diagnosis;
-    char *text = take(c, text_size, 1);
-    TRY(rankle_coach_diagnose(&rules, LEARNER, said.list[0], scratch, size, text, text_size, &diagnosis));
-    put(c, &diagnosis.right, sizeof(float));
-    put_text(c, text);
-    put(c, &diagnosis.error, sizeof(float));
-    put_int(c, diagnosis.constraint);
-    DONE;
-}
-
-NATIVE(observeWord, jobject learner, jobject accent, jobject pack, jbyteArray words, jbyteArray forms, jfloatArray likelihoods) {
-    BEGIN;
-    rankle_names heard = texts_of(c, forms);
-    RULES_AND_ROOM(heard.count);
-    rankle_outcome outcome;
-    TRY(rankle_coach_observe(&rules, LEARNER, said.list[0], heard.list, floats_of(c, likelihoods), heard.count,
-                             scratch, size, &outcome));
-    put_int(c, outcome);
     DONE;
 }

@@ -29,12 +29,16 @@ fun theCoachEndsInTheSnapshotThatCGives() {
 fun anAssessmentTellsWhatWasSaidAndWhere() {
     val (matched, _, words, phones) = newCoach().assess("“thin”", sin, learn = false)
     assertEquals(listOf(true, listOf("thin"), "S", 3..4), listOf(matched, words, phones[0].instead, phones[1].frames))
+    val mixed = newCoach().assess("🙂 é thin", sin)
+    assertEquals(listOf(listOf("🙂", "é", "thin"), listOf(0, 1), 5..6), listOf(mixed.words, mixed.unjudged, mixed.phones[0].letters))
+    val after = newCoach().assess("thin", Speech.Recognised("TH IH N OW K EY"))
+    assertEquals(listOf(100f, null, listOf(3..5)), listOf(after.score, after.fluency, after.extra))
     assertTrue(newCoach().assess("thin", frames(0, 0, 0)).silent)
 }
 
 fun badAttemptsAreErrors() {
     val coach = newCoach()
-    assertEquals("quick", fails(Code.UNKNOWN_WORD) { coach.assess("the quick fox", sin) }.subject)
+    fails(Code.WORD_PIECES) { Coach(coach.pack, coach.learner, listOf("<blk>", "▁the", "▁of", "ing")) }
     fails(Code.BAD_SHAPE) { coach.assess("thin", Speech.Frames(sin.scores, 7)) }
     fails(Code.NOT_LOGARITHMS) { coach.assess("thin", Speech.Frames(sin.scores.map(::exp).toFloatArray(), 5)) }
 }

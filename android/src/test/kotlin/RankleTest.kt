@@ -108,13 +108,11 @@ fun threadsShareALearner() {
 fun theCoachFollowsAPerson() {
     val coach = Pack(File("persian.pack")).let { Coach(it, Learner(it)) }
     repeat(100) {
-        coach.observe("stɑp", mapOf("stɑp" to 0f))
-        coach.observe("bɹiz", mapOf("bəɹiz" to 0f))
+        coach.assess("stɑp", Speech.Heard("stɑp"))
+        coach.assess("bɹiz", Speech.Heard("bəɹiz"))
     }
-    assertNull(coach.observe("stɑp", mapOf("?" to 0f)))
     assertEquals(listOf("bɹiz", "stɑp"), coach.practice(listOf("stɑp", "bɹiz")))
-    assertEquals(listOf("bɹiz", "bəɹiz"), coach.pronunciations("bɹiz", 2).map { it.form })
-    assertEquals("bəɹiz", coach.diagnose("bɹiz").error.form)
+    assertEquals("ə", coach.forecast("bɹiz")[0].after)
     assertEquals("st0p", fails(Code.UNKNOWN_SEGMENT) { coach.practice(listOf("stɑp", "st0p")) }.subject)
 }
 

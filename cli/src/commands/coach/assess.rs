@@ -66,14 +66,18 @@ fn marked(attempt: &Attempt) -> String {
         }
         None => phone.phone.clone(),
     };
-    let words = attempt.phones.chunk_by(|a, b| a.word == b.word);
+    let word = |(index, text): (usize, &String)| {
+        let phones: Vec<String> =
+            attempt.phones.iter().filter(|own| own.word == index).map(phone).collect();
+        if phones.is_empty() { format!("({text}: not judged)") } else { phones.join(" ") }
+    };
+    let has_extra = attempt.scores.as_ref().is_some_and(|own| !own.extra.is_empty());
+    let words = attempt.words.iter().enumerate().map(word).collect::<Vec<_>>().join(" | ");
     match (attempt.matched, attempt.silent) {
         (_, true) => "(silence)".into(),
         (false, _) => "(not this sentence)".into(),
-        _ => words
-            .map(|word| word.iter().map(phone).collect::<Vec<_>>().join(" "))
-            .collect::<Vec<_>>()
-            .join(" | "),
+        _ if has_extra => words + "  (and other speech)",
+        _ => words,
     }
 }
 
@@ -84,17 +88,29 @@ fn draw(answer: &mut Answer, assessed: &Assessed) {
         .flat_map(|attempt| &attempt.phones)
         .any(|phone| phone.heard.is_some());
     if is_heard && assessed.attempts.len() <= MOST_LISTED {
-        let mut table = Table::new(["speaker", "attempt", "verdicts"].map(Cell::from));
+        let mut table = Table::new([
+            "speaker".into(),
+            "attempt".into(),
+            Cell::right("score"),
+            "verdicts".into(),
+        ]);
         for attempt in &assessed.attempts {
-            table.row([&attempt.speaker, &attempt.attempt, &marked(attempt)].map(Cell::from));
+            let scores = attempt.scores.as_ref().filter(|_| attempt.matched);
+            let score =
+                Cell::right(scores.map_or(String::new(), |own| format!("{:.0}", own.score)));
+            table.row([
+                (&attempt.speaker).into(),
+                (&attempt.attempt).into(),
+                score,
+                marked(attempt).into(),
+            ]);
         }
         answer.table(&table);
         answer.gap();
     }
-    let mut table =
-        Table::new(["speaker".into(), Cell::right("attempts"), "weakest sounds".into()]);
+    let mut table = Table::new(["speaker".into(), Cell::right("attempts"), "weak sounds".into()]);
     for speaker in &assessed.speakers {
-        let sounds = speaker.sounds.iter().take(speaker.sounds_attempted.min(4));
+        let sounds = speaker.sounds.iter().filter(|own| own.weak).take(4);
         let sounds = sounds.map(|own| {
             format!("{}→{} {}", own.sound, or_nothing(&own.instead), percent(own.expected))
         });

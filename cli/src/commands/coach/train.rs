@@ -3,7 +3,7 @@
 use super::Inputs;
 use crate::output::{Answer, counted, number, with_progress};
 use rankle_host::coach::Lexicon;
-use rankle_host::commands::coach::train::{self, Options, Recogniser, Source, Trained};
+use rankle_host::commands::coach::train::{self, Options, Recogniser, Trained};
 use rankle_host::{Result, files, rules};
 use std::path::{Path, PathBuf};
 
@@ -23,6 +23,12 @@ pub struct Args {
     /// Words and their phones, in CMUdict's format, so that an app can pass written sentences
     #[arg(long, value_name = "FILE")]
     lexicon: Option<PathBuf>,
+    /// How the recogniser writes each word when it is said right, as a second lexicon
+    #[arg(long, value_name = "FILE")]
+    spellings: Option<PathBuf>,
+    /// How long the recogniser's frames are, in milliseconds [default: 20]
+    #[arg(long, value_name = "NUMBER")]
+    frame_ms: Option<f32>,
     /// Sounds beside those of the data, with spaces between them. With neither, they are ARPAbet's
     #[arg(long, value_name = "PHONES", conflicts_with = "rules")]
     segments: Option<String>,
@@ -49,6 +55,8 @@ pub fn run(args: &Args, answer: &mut Answer) -> Result<()> {
         rules: args.rules.as_deref().map(rules::read).transpose()?,
         lexicon: args.lexicon.as_deref().map(Lexicon::read).transpose()?.unwrap_or_default(),
         segments: args.segments.clone(),
+        spellings: args.spellings.as_deref().map(Lexicon::read).transpose()?.unwrap_or_default(),
+        frame_ms: args.frame_ms,
     };
     let recordings = &mut args.inputs.recordings()?;
     let trained =
@@ -90,8 +98,10 @@ fn draw(answer: &mut Answer, trained: &Trained, file: &Path) {
             if labelled == attempts { "all".to_owned() } else { labelled.to_string() }
         ),
     });
-    for &Recogniser { source, unmatched, threshold, f1, .. } in &trained.recognisers {
-        let source = if source == Source::Frames { "frames" } else { "best phones" };
+    for &Recogniser { source, unmatched, right_phones, planted, threshold, f1, .. } in
+        &trained.recognisers
+    {
+        let source = if source == "phones" { "best phones" } else { source };
         let verdict = f1.map_or("the verdict keeps its defaults".into(), |f1| {
             format!("the verdict has an F1 of {}", number(f1, 2))
         });
@@ -99,6 +109,13 @@ fn draw(answer: &mut Answer, trained: &Trained, file: &Path) {
             "From {source}, {verdict}, and flags from {}.",
             number(threshold.into(), 2)
         ));
+        if right_phones > 0 {
+            let (phones, errors) =
+                (counted(right_phones, "phone", "phones"), counted(planted, "error", "errors"));
+            answer.say(format!(
+                "The flag is fitted to {phones} of right speech, with {errors} planted in it."
+            ));
+        }
         if unmatched > 0 {
             answer.say(format!(
                 "It left out {} that did not match.",

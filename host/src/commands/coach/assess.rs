@@ -5,12 +5,13 @@ use crate::files::quoted;
 use crate::message::counted;
 use crate::online::{self, Online};
 use crate::{Error, Note, Result, Watcher};
-use foldhash::HashSet;
 use indexmap::IndexMap;
-use rankle::coach::{self, Accent, Match, Person, Position, Speech, Verdict};
+use rankle::coach::{self, Accent, Assessment, Match, Person, Position, Speech, Verdict};
 use rankle::store::pack::MODEL;
 use rankle::store::{Names, Pack};
 use serde::Serialize;
+use std::collections::BTreeSet;
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 /// How to replay.
@@ -49,8 +50,32 @@ pub struct Attempt {
     pub matched: bool,
     /// Whether nothing was said at all.
     pub silent: bool,
+    /// The words of the sentence, judged or not.
+    pub words: Vec<String>,
+    /// The indices of those that are not judged: numerals, symbols, and words that the lexicon lacks.
+    pub unjudged: Vec<usize>,
+    /// Its scores, if a recogniser heard it.
+    #[serde(flatten)]
+    pub scores: Option<Scores>,
     /// Each target phone.
     pub phones: Vec<Phone>,
+}
+
+/// The scores of an attempt, each from 0 to 100. They are near 0 unless it was the sentence.
+#[derive(Clone, Debug, Serialize)]
+pub struct Scores {
+    /// How good it was in all.
+    pub score: f32,
+    /// How well the words that were said were pronounced.
+    pub accuracy: f32,
+    /// How near a native's pace it was. It needs frames.
+    pub fluency: Option<f32>,
+    /// The share of the judged words that were said.
+    pub completeness: f32,
+    /// The score of each word, unless it is not judged.
+    pub word_scores: Vec<Option<f32>>,
+    /// The frames of each stretch of speech that is not the sentence: the first, and the one after the last.
+    pub extra: Vec<[u32; 2]>,
 }
 
 /// How one target phone went.
@@ -60,6 +85,9 @@ pub struct Phone {
     pub phone: String,
     /// Which word it is in, from 0.
     pub word: usize,
+    /// Where its letters start and end in `text`, in characters, if its word is spelt there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub letters: Option<[usize; 2]>,
     /// The chance of an error before the attempt was heard.
     pub expected: f32,
     /// What the recogniser made of it, if there was one.
@@ -96,7 +124,7 @@ pub struct Speaker {
     pub speaker: String,
     /// How many attempts they made.
     pub attempts: usize,
-    /// Each sound, the weakest first, and then those that they never attempted.
+    /// Each sound: the weak ones, then the others that they attempted, then the rest.
     pub sounds: Vec<Sound>,
     /// How many of those they attempted.
     pub sounds_attempted: usize,
@@ -119,15 +147,30 @@ pub struct Sound {
     pub instead_chance: f32,
     /// Where in a word their errors mostly are: `initial`, `medial`, `final` or `anywhere`.
     pub position: &'static str,
+    /// Whether they have attempted it.
+    pub attempted: bool,
+    /// Whether their own attempts show that they often get it wrong.
+    pub weak: bool,
 }
 
 /// How `person` does with each sound, the weakest first.
 pub fn sounds(accent: &Accent<'_>, person: &dyn Person) -> Result<Vec<Sound>> {
-    let (mut scratch, mut sounds) = (vec![0; accent.sound_scratch_words()?], Vec::new());
-    for sound in accent.sounds() {
+    let (scratch, mut sounds) = (&mut vec![0; accent.sound_scratch_words()?], Vec::new());
+    let found = accent.sounds().map(|sound| accent.sound(person, sound, scratch));
+    let mut found = found.collect::<rankle::Result<Vec<_>>>()?;
+    found.sort_by(|a, b| b.urgency().total_cmp(&a.urgency()));
+    for own in found {
         let coach::Sound {
-            expected, low, high, population, instead, instead_chance, position, ..
-        } = accent.sound(person, sound, &mut scratch)?;
+            sound,
+            expected,
+            low,
+            high,
+            population,
+            instead,
+            instead_chance,
+            position,
+            ..
+        } = own;
         let position = match position {
             Position::Anywhere => "anywhere",
             Position::Initial => "initial",
@@ -143,17 +186,95 @@ pub fn sounds(accent: &Accent<'_>, person: &dyn Person) -> Result<Vec<Sound>> {
             instead,
             instead_chance,
             position,
+            attempted: own.is_attempted,
+            weak: own.is_weak,
         });
     }
-    sounds.sort_by(|a, b| b.expected.total_cmp(&a.expected));
     Ok(sounds)
 }
 
-impl Phone {
-    /// A verdict with its sounds named. Unless it `is_heard`, it is only a forecast.
-    pub fn new(accent: &Accent<'_>, verdict: &Verdict, is_heard: bool) -> Self {
+/// Finds in a row's `text` the places that the core gives in its sentence.
+struct Places<'a> {
+    row: &'a Row,
+    /// Where each word stands in `text`, if the sentence was put together from `text` and `phones`.
+    words: Option<Vec<Range<usize>>>,
+}
+
+impl Places<'_> {
+    /// Where the letters of a phone start and end, in characters.
+    fn letters(&self, verdict: &Verdict) -> Option<[usize; 2]> {
+        let text = self.row.text.as_deref().filter(|_| verdict.letters != [0; 2])?;
+        let (start, moved) = (
+            usize::from(verdict.span[0]),
+            self.words.as_ref().map(|words| words[usize::from(verdict.word)].start),
+        );
+        Some(
+            verdict
+                .letters
+                .map(|at| text[..usize::from(at) - start + moved.unwrap_or(start)].chars().count()),
+        )
+    }
+}
+
+impl Attempt {
+    /// An attempt of which there are only these forecasts.
+    fn unheard(accent: &Accent<'_>, row: &Row, sentence: &str, verdicts: &[Verdict]) -> Self {
+        let places = Places { row, words: row.written_words() };
+        let (mut words, mut unjudged) = (Vec::new(), Vec::new());
+        // The sentence has been read once already.
+        let _ = accent.each_word(sentence.as_bytes(), &mut |span, is_judged| {
+            unjudged.extend((!is_judged).then_some(words.len()));
+            words.push(sentence[span].to_owned());
+        });
+        let phone = |own: &Verdict| Phone {
+            phone: accent.name(own.phone).to_owned(),
+            word: own.word.into(),
+            letters: places.letters(own),
+            expected: own.expected,
+            heard: None,
+        };
+        Self {
+            attempt: row.attempt.clone(),
+            speaker: row.speaker.clone(),
+            text: row.text.clone(),
+            matched: true,
+            silent: false,
+            words,
+            unjudged,
+            scores: None,
+            phones: verdicts.iter().map(phone).collect(),
+        }
+    }
+
+    /// An attempt that a recogniser heard.
+    fn heard(accent: &Accent<'_>, row: &Row, sentence: &str, assessment: &Assessment<'_>) -> Self {
+        let mut attempt = Self::unheard(accent, row, sentence, assessment.verdicts);
+        for (phone, verdict) in attempt.phones.iter_mut().zip(assessment.verdicts) {
+            phone.heard = Some(Judgement::new(accent, verdict));
+        }
+        let coach::Scores { total: score, accuracy, fluency, completeness } = assessment.scores;
+        let word_scores =
+            assessment.words.iter().map(|word| (word.judged != 0).then_some(word.score)).collect();
+        attempt.scores = Some(Scores {
+            score,
+            accuracy,
+            fluency,
+            completeness,
+            word_scores,
+            extra: assessment.extra.to_vec(),
+        });
+        attempt.with_status(assessment.status)
+    }
+
+    fn with_status(self, status: Match) -> Self {
+        Self { matched: status == Match::Matched, silent: status == Match::Silence, ..self }
+    }
+}
+
+impl Judgement {
+    fn new(accent: &Accent<'_>, verdict: &Verdict) -> Self {
         let name = |sound| accent.name(sound).to_owned();
-        let heard = is_heard.then(|| Judgement {
+        Self {
             wrong: verdict.wrong,
             flagged: verdict.is_flagged(),
             instead: name(verdict.instead),
@@ -161,12 +282,6 @@ impl Phone {
             before: name(verdict.before),
             after: name(verdict.after),
             left_out: verdict.is_left_out(),
-        });
-        Self {
-            phone: name(verdict.phone),
-            word: verdict.word.into(),
-            expected: verdict.expected,
-            heard,
         }
     }
 }
@@ -189,8 +304,8 @@ impl Device<'_> {
         recognised: Option<Speech<'_>>,
         label: Option<Speech<'_>>,
     ) -> rankle::Result<Attempt> {
-        let (accent, sentence) = (&self.accent, row.sentence());
-        let sentence = sentence.as_bytes();
+        let (accent, text) = (&self.accent, row.sentence());
+        let sentence = text.as_bytes();
         let frames = |speech| match speech {
             Speech::Frames { scores, width, .. } => Ok(scores.len() / width),
             other => accent.frames(&other),
@@ -205,35 +320,28 @@ impl Device<'_> {
         let scratch = &mut self.scratch;
 
         let began = Instant::now();
-        let (mut status, verdicts) = match recognised {
-            Some(speech) => {
-                let assessment = accent.assess(
-                    person,
-                    &coach::Attempt { sentence, speech, teaches: label.is_none() },
-                    scratch,
-                )?;
-                (assessment.status, assessment.verdicts.to_vec())
-            }
-            None => (Match::Matched, accent.forecast(person, sentence, scratch)?.to_vec()),
+        let mut attempt = if let Some(speech) = recognised {
+            let assessment = accent.assess(
+                person,
+                &coach::Attempt { sentence, speech, teaches: label.is_none() },
+                scratch,
+            )?;
+            self.time += began.elapsed();
+            Attempt::heard(accent, row, &text, &assessment)
+        } else {
+            let verdicts = accent.forecast(person, sentence, scratch)?;
+            self.time += began.elapsed();
+            Attempt::unheard(accent, row, &text, verdicts)
         };
         if let Some(speech) = label {
-            let taught = accent
+            let began = Instant::now();
+            let status = accent
                 .assess(person, &coach::Attempt { sentence, speech, teaches: true }, scratch)?
                 .status;
-            status = recognised.map_or(taught, |_| status);
+            self.time += began.elapsed();
+            attempt = if recognised.is_some() { attempt } else { attempt.with_status(status) };
         }
-        self.time += began.elapsed();
-        Ok(Attempt {
-            attempt: row.attempt.clone(),
-            speaker: row.speaker.clone(),
-            text: row.text.clone(),
-            matched: status == Match::Matched,
-            silent: status == Match::Silence,
-            phones: verdicts
-                .iter()
-                .map(|verdict| Phone::new(accent, verdict, recognised.is_some()))
-                .collect(),
-        })
+        Ok(attempt)
     }
 }
 
@@ -263,8 +371,8 @@ pub fn assess(
     let accent = Accent::of(&pack)?;
     let table = if accent.rules().segment(b"AA").is_some() { table.in_capitals() } else { table };
     table.check_text(&accent)?;
-    let tokens =
-        if recordings.is_empty() { Vec::new() } else { recordings.tokens.sounds(&accent)? };
+    recordings.check_names(std::slice::from_ref(&table))?;
+    let tokens = recordings.sounds(&accent)?;
     let (new, mut device) = (
         new_person(&pack)?,
         Device { accent, scratch: Vec::new(), most_words: 0, time: Duration::ZERO },
@@ -298,19 +406,12 @@ pub fn assess(
             );
             attempts.push((index, attempt.map_err(|error| table.error(row, &accent, error))?));
         }
-        let theirs =
-            attempts[attempts.len() - own.len()..].iter().filter(|(_, attempt)| attempt.matched);
-        let targets = theirs.flat_map(|(_, attempt): &(_, Attempt)| &attempt.phones);
-        let targets: HashSet<&str> = targets.map(|own| own.phone.as_str()).collect();
-        let attempted: HashSet<&str> =
-            targets.into_iter().map(|phone| accent.name(accent.token(phone.as_bytes()))).collect();
-        let mut sounds = sounds(&accent, person.person())?;
-        sounds.sort_by_key(|own| !attempted.contains(own.sound.as_str()));
+        let sounds = sounds(&accent, person.person())?;
         people.push(Speaker {
             speaker: speaker.to_owned(),
             attempts: own.len(),
+            sounds_attempted: sounds.iter().filter(|own| own.attempted).count(),
             sounds,
-            sounds_attempted: attempted.len(),
         });
     }
     attempts.sort_by_key(|&(index, _)| index);
@@ -331,7 +432,15 @@ fn doubts(table: &Table, attempts: &[Attempt], options: Options) -> Vec<Note> {
         attempts.iter().flat_map(|attempt| &attempt.phones).any(|phone| phone.heard.is_some());
     let mut unmatched = attempts.iter().filter(|attempt| !attempt.matched);
     let count = counted(unmatched.clone().count(), "attempt was", "attempts were");
+    let unjudged: BTreeSet<&str> = attempts
+        .iter()
+        .flat_map(|own| own.unjudged.iter().map(|&at| own.words[at].as_str()))
+        .collect();
     let notes = [
+        (!unjudged.is_empty()).then(|| {
+            let first: Vec<String> = unjudged.iter().take(8).map(|word| quoted(word)).collect();
+            Note::remark(format!("{} not in the lexicon, and not judged: {}", counted(unjudged.len(), "word is", "words are"), first.join(", ")))
+        }),
         unmatched.next().map(|first| {
             Note::remark(format!("{count} silence or another sentence, and taught nothing; the first is {}", quoted(&first.attempt)))
         }),

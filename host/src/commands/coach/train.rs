@@ -1,32 +1,29 @@
 //! The command `coach train`: an accent, as a pack, from whatever data there are.
 
-use crate::coach::corpus::{Attempt, Corpus, Heard};
-use crate::coach::ear::{self, Judged};
+use crate::coach::calibration;
+use crate::coach::corpus::{Attempt, Corpus, Heard, Hearer, SOURCES};
 use crate::coach::errors::Errors;
+use crate::coach::folds::{Folds, difference, judge, new_person};
 use crate::coach::inventory::Inventory;
-use crate::coach::weights::{self, Counts, Words};
-use crate::coach::{Lexicon, Recordings, Table, induce, listener, start};
+use crate::coach::listener::{self, Listener};
+use crate::coach::weights::{self, Words};
+use crate::coach::{
+    Lexicon, Recordings, Row, Table, flagging, graphemes, induce, planting, spellings, start,
+};
 use crate::commands::pack::{Packed, PackedLearner};
 use crate::message::counted;
-use crate::online::Typed;
 use crate::rules::string;
 use crate::rules::{self, Compiled};
 use crate::{Error, Note, Result, Watcher, pack};
-use rankle::Start;
-use rankle::coach::{Accent, Ear, LEXICON, LISTENER, Match, Slot};
+use rankle::coach::{Accent, Calibration, LEXICON, LISTENER, Match, SPELLINGS, Slot, Source};
 use rankle::generate::RULES;
-use rankle::learn::Sign;
-use rankle::learn::linear::Bayes;
 use serde::Serialize;
+use std::collections::BTreeSet;
 use std::time::Instant;
-
-pub use crate::coach::corpus::Source;
 
 /// The most constraints, unless another number is given, and the most that may be.
 const USUAL_MOST: usize = 5000;
 const MOST: usize = 9000;
-/// The verdict is fitted on each of so many groups of speakers, under the weights of the others.
-const FOLDS: usize = 3;
 /// How many times each made-up word counts when there are no data.
 const SUPPOSED: f32 = 50.0;
 /// Without labels, the population is supposed to get at most this share of its phones wrong.
@@ -43,6 +40,10 @@ pub struct Options {
     pub lexicon: Lexicon,
     /// Sounds that the accent has beside those of the data. With neither, it has ARPAbet's.
     pub segments: Option<String>,
+    /// How the recogniser writes each word when it is said right.
+    pub spellings: Lexicon,
+    /// How long the recogniser's frames are, in milliseconds. Without it they are 20.
+    pub frame_ms: Option<f32>,
 }
 
 /// An accent.
@@ -73,12 +74,16 @@ pub struct Trained {
 /// What was learnt about one kind of a recogniser's output.
 #[derive(Clone, Debug, Serialize)]
 pub struct Recogniser {
-    /// Which kind.
-    pub source: Source,
+    /// Which kind: `frames`, `phones` or `letters`.
+    pub source: &'static str,
     /// How many attempts had it.
     pub attempts: usize,
     /// How many of those were silence or not their sentence, and were left out.
     pub unmatched: usize,
+    /// How many phones of right speech the flag was fitted to.
+    pub right_phones: usize,
+    /// How many errors were planted among them.
+    pub planted: usize,
     /// The chance of an error from which a phone is flagged.
     pub threshold: f32,
     /// The F1 of the verdicts on the training speakers, each under the weights of other speakers.
@@ -97,6 +102,9 @@ pub fn train(
     if !(2..=MOST).contains(&most) {
         return Err(Error::usage(format!("<option:most> must be from 2 to {MOST}"), ""));
     }
+    if options.frame_ms.is_some_and(|own| !(1.0..=1000.0).contains(&own)) {
+        return Err(Error::usage("<option:frame-ms> must be from 1 to 1000", ""));
+    }
     let has_capitals =
         options.rules.as_ref().is_none_or(|rules| rules.rules().segment(b"AA").is_some());
     let tables: Vec<Table> = tables
@@ -112,17 +120,53 @@ pub fn train(
     let bare = top.as_ref().map(|top| rules::parse(&format!("{top}{BARE}"))).transpose()?;
     let bare =
         bare.as_ref().or(options.rules.as_ref()).expect("there are rules, or else an inventory");
-    let lexicon = options.lexicon.section(bare)?;
     let deaf = Accent::new(bare.rules(), &[], &[])?;
-    let tempering = ear::tempering(&deaf, &tables, recordings)?;
-    let features = listener::section(&deaf, &[], [Some(Ear { tempering, ..Ear::FRAMES }), None]);
-    let hearer = Accent::new(bare.rules(), &features, &lexicon)?;
-    let mut corpus = Corpus::hear(&hearer, &tables, recordings, watcher)?;
-    let least_fits = Source::ALL.map(|source| ear::settle_fit(&mut corpus, source));
+    let (lexicon, mut spellings) =
+        (options.lexicon.compile(&deaf)?, options.spellings.compile(&deaf)?);
+    notes.extend(lexicon.notes.iter().chain(&spellings.notes).cloned());
+    let graphemes = &graphemes::learn(&deaf, &spelt_words(&deaf, &tables, &lexicon.entries))?;
+    let (pronunciations, lexicon, given) =
+        (lexicon.entries.len(), lexicon.section(), spellings.section());
+    let tempering = calibration::tempering(&deaf, &tables, recordings)?;
+    let listener = Listener {
+        graphemes,
+        frame_seconds: options.frame_ms.map(|own| own / 1000.0),
+        ..Listener::default()
+    };
+    let calibrations =
+        SOURCES.map(|source| Some(Calibration { tempering, ..*Calibration::untrained(source) }));
+    let features = listener::section(&deaf, &Listener { calibrations, ..listener });
+    let hearer = Accent::new(bare.rules(), &features, &lexicon)?.with_spellings(&given)?;
+    let mut corpus = Corpus::hear(&mut Hearer::new(&hearer, &tables, recordings)?, watcher)?;
+    let learnt = spellings::learn(
+        &hearer,
+        &corpus,
+        &flagging::right_speech(&hearer, &corpus, Source::Frames),
+    );
+    spellings
+        .entries
+        .extend(learnt.iter().map(|(word, segments)| (word.as_str(), segments.clone())));
+    let spellings = spellings.section();
+    let hearer = hearer.with_spellings(&spellings)?;
+    let hearing = &mut Hearer::new(&hearer, &tables, recordings)?;
+    if !learnt.is_empty() {
+        corpus = Corpus::hear(hearing, watcher)?;
+    }
+    let least_fits = SOURCES.map(|source| calibration::settle_fit(&mut corpus, source));
+    let mut flags = Vec::new();
+    for source in SOURCES {
+        let right = flagging::right_speech(&hearer, &corpus, source);
+        let planted = if source == Source::Frames {
+            planting::plant(hearing, &corpus, &right)?
+        } else {
+            Vec::new()
+        };
+        flags.push(flagging::fit(&hearer, &corpus, source, &right, &planted)?);
+    }
     notes.extend(doubts(&corpus));
 
     let (real, start) = (real_errors(&corpus), start::attempts(&hearer));
-    let supposed = SUPPOSED * ignorance(&corpus);
+    let supposed = SUPPOSED * corpus.ignorance();
     let text = top.map(|top| top + &induced(&hearer, &corpus, &start, supposed, most));
     let rules = text.as_deref().map(rules::parse).transpose()?.unwrap_or_else(|| bare.clone());
     let accent = Accent::new(rules.rules(), &features, &[])?;
@@ -134,8 +178,9 @@ pub fn train(
         real[index].as_ref().map(|(heard, weight)| (heard, *weight))
     })?;
     let weights = population.fit(&words, None)?;
-    let (mut biases, mut ears, mut recognisers) = ([Vec::new(), Vec::new()], [None; 2], Vec::new());
-    for (source, bias) in Source::ALL.into_iter().zip(&mut biases) {
+    let (mut biases, mut calibrations, mut recognisers) =
+        (SOURCES.map(|_| Vec::new()), [None; 3], Vec::new());
+    for ((source, bias), flag) in SOURCES.into_iter().zip(&mut biases).zip(&flags) {
         let attempts = corpus.heard(source).count();
         if attempts == 0 {
             continue;
@@ -145,24 +190,42 @@ pub fn train(
             Some((corpus.attempts[index].recognised[source as usize].as_ref()?, 1.0))
         };
         let baseline = Folds::count(&corpus, &words, &start_counts, heard)?;
-        let usual =
-            Ear { tempering, least_fit: least_fits[source as usize], ..source.default_ear() };
-        let (ear, f1) =
+        let least_fit = least_fits[source as usize];
+        let usual = Calibration {
+            tempering,
+            least_fit,
+            flagging: flag.view(),
+            ..*Calibration::untrained(source)
+        };
+        let (fitted, f1) =
             judge(&accent, &corpus, source, &words, [&population, &baseline], usual)?.fit(usual)?;
         *bias = difference(&baseline.fit(&words, None)?, &weights);
-        ears[source as usize] = Some(Ear { bias, ..ear });
+        calibrations[source as usize] = Some(Calibration { bias, ..fitted });
         let unmatched =
             corpus.heard(source).filter(|(_, heard)| heard.status != Match::Matched).count();
-        recognisers.push(Recogniser { source, attempts, unmatched, threshold: ear.threshold, f1 });
+        recognisers.push(Recogniser {
+            source: ["frames", "phones", "letters"][source as usize],
+            attempts,
+            unmatched,
+            right_phones: flag.phones,
+            planted: flag.planted,
+            threshold: fitted.threshold,
+            f1,
+        });
     }
 
     let typical: Vec<&Heard> = real.iter().flatten().map(|(heard, _)| heard).collect();
-    let listener = listener::section(&accent, &listener::samples(&accent, &typical, &start), ears);
+    let samples = &listener::samples(&accent, &typical, &start);
+    let listener = listener::section(&accent, &Listener { samples, calibrations, ..listener });
     let (person, dataset) = (new_person(&weights, &corpus)?, rules.dataset());
     let sounds = super::assess::sounds(&Accent::new(rules.rules(), &listener, &[])?, &person)?;
     let mut sections = pack::sections(&dataset, Some(&person))?;
     sections.extend([(RULES, rules.bytes().to_vec()), (LISTENER, listener)]);
-    sections.extend((!lexicon.is_empty()).then_some((LEXICON, lexicon)));
+    sections.extend(
+        [(LEXICON, lexicon.clone()), (SPELLINGS, spellings.clone())]
+            .into_iter()
+            .filter(|(_, own)| !own.is_empty()),
+    );
     let content = pack::of_sections(&sections)?;
     let learner = Some(PackedLearner::new(&person, &dataset));
     Ok(Trained {
@@ -183,7 +246,7 @@ pub fn train(
             .flat_map(|attempt| &attempt.label)
             .filter(|label| label.status == Match::Matched)
             .count(),
-        words: options.lexicon.len(),
+        words: pronunciations,
         recognisers,
         sounds,
         rules: text.map(|text| with_weights(&text, &rules, &weights)),
@@ -191,9 +254,27 @@ pub fn train(
     })
 }
 
-/// 1 without attempts, and less with each.
-fn ignorance(corpus: &Corpus) -> f32 {
-    1.0 / (1.0 + corpus.attempts.len() as f32 / 20.0)
+/// The words whose spelling and phones are both known: those of the lexicon, and of tables that have both.
+fn spelt_words<'a>(
+    accent: &Accent<'_>,
+    tables: &'a [Table],
+    lexicon: &[(&'a str, Vec<u16>)],
+) -> Vec<(&'a str, Vec<u16>)> {
+    let of_row = |row: &'a Row| {
+        let (text, phones) = (row.text.as_deref()?, row.phones.as_deref()?);
+        Some(row.written_words()?.into_iter().map(|span| &text[span]).zip(phones.split('|')))
+    };
+    let distinct: BTreeSet<_> = tables
+        .iter()
+        .flat_map(|table| &table.rows)
+        .filter_map(of_row)
+        .flatten()
+        .map(|(word, phones)| (word, phones.trim()))
+        .collect();
+    let read = |(word, phones): (&'a str, &str)| {
+        Some((word, accent.pronunciation(phones.as_bytes()).ok()?.to_vec()))
+    };
+    lexicon.iter().cloned().chain(distinct.into_iter().filter_map(read)).collect()
 }
 
 /// What makes a rules file of an inventory.
@@ -275,88 +356,6 @@ fn induced(
     }
     start.iter().flat_map(weights::telling).for_each(|slots| made_up.add(slots, supposed));
     induce::rules(accent, &heard, &made_up, most)
-}
-
-/// The group of an attempt. One speaker's attempts are in one group, if there are speakers enough.
-fn fold(corpus: &Corpus, index: usize) -> usize {
-    if corpus.speakers < FOLDS {
-        index * FOLDS / corpus.attempts.len()
-    } else {
-        corpus.attempts[index].speaker % FOLDS
-    }
-}
-
-/// The counts of each group of speakers, and then those of the made-up words.
-struct Folds(Vec<Counts>);
-
-impl Folds {
-    /// Counts what `heard` gives for the index of each attempt.
-    fn count<'h>(
-        corpus: &Corpus,
-        words: &Words<'_>,
-        start: &Counts,
-        heard: &dyn Fn(usize) -> Option<(&'h Heard, f32)>,
-    ) -> Result<Self> {
-        let count = |group| {
-            words.count(
-                &mut (0..corpus.attempts.len())
-                    .filter(|&index| fold(corpus, index) == group)
-                    .filter_map(heard),
-            )
-        };
-        (0..FOLDS).map(count).chain([Ok(start.clone())]).collect::<Result<_>>().map(Self)
-    }
-
-    fn fit(&self, words: &Words<'_>, held_out: Option<usize>) -> Result<Vec<f32>> {
-        let kept = self.0.iter().enumerate().filter(|&(group, _)| Some(group) != held_out);
-        words.fit(&Counts::sum(kept.map(|(_, counts)| counts)))
-    }
-}
-
-/// The phones of each group of speakers that has labels, and of the first, replayed under the weights
-/// of the other groups.
-fn judge(
-    accent: &Accent<'_>,
-    corpus: &Corpus,
-    source: Source,
-    words: &Words<'_>,
-    [population, baseline]: [&Folds; 2],
-    ear: Ear<'_>,
-) -> Result<Judged> {
-    let mut judged = Judged::default();
-    for group in 0..FOLDS {
-        let members =
-            corpus.attempts.iter().enumerate().filter(|&(index, _)| fold(corpus, index) == group);
-        let mut heard = members.filter_map(|(_, attempt)| {
-            Some((attempt, attempt.recognised[source as usize].as_ref()?))
-        });
-        if group == 0 || heard.clone().any(|(attempt, _)| attempt.label.is_some()) {
-            let weights = population.fit(words, Some(group))?;
-            let bias = &difference(&baseline.fit(words, Some(group))?, &weights);
-            judged.replay(
-                accent,
-                &new_person(&weights, corpus)?,
-                Ear { bias, ..ear },
-                &mut heard,
-            )?;
-        }
-    }
-    Ok(judged)
-}
-
-fn difference(weights: &[f32], less: &[f32]) -> Vec<[u8; 4]> {
-    weights.iter().zip(less).map(|(weight, less)| (weight - less).to_le_bytes()).collect()
-}
-
-/// The learner that each person starts with. The fewer the constraints, the further each must move,
-/// and the less that is known of the population, the further the person may be from it.
-fn new_person(weights: &[f32], corpus: &Corpus) -> Result<Typed<Bayes>> {
-    let method = Bayes {
-        variance: (10.0 / weights.len() as f32).clamp(0.1, 2.0) + 0.1 * ignorance(corpus),
-        sign: Sign::Any,
-        ..Bayes::DEFAULT
-    };
-    Ok(Typed::new(method, Start::at(weights), vec![0; method.layout(weights.len()).words()])?)
 }
 
 /// Induced rules, whose constraints are their last lines, with each one's weight after it.

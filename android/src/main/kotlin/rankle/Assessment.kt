@@ -17,25 +17,40 @@ public sealed interface Speech {
 
 /**
  * How an attempt went. Unless it [matched], it was [silent] or another sentence, and taught nothing. [words] are as the
- * sentence has them.
+ * sentence has them. Each score is from 0 to 100, and near 0 unless it matched. Stress is not judged.
+ *
+ * @property score How good it was in all.
+ * @property accuracy How well the words that were said were pronounced.
+ * @property fluency How near a native's pace it was. It needs frames.
+ * @property completeness The share of the judged words that were said.
+ * @property wordScores The score of each word, unless it is not judged.
+ * @property extra The frames of each stretch of speech that is not the sentence.
  */
-public data class Assessment(val matched: Boolean, val silent: Boolean, val words: List<String>, val phones: List<Verdict>)
+public data class Assessment(
+    val matched: Boolean, val silent: Boolean, val words: List<String>, val phones: List<Verdict>, val score: Float,
+    val accuracy: Float, val fluency: Float?, val completeness: Float, val wordScores: List<Float?>, val extra: List<IntRange>,
+) {
+    /** The indices of the words that are not judged: numerals, symbols, and words that the lexicon lacks. */
+    val unjudged: List<Int> get() = wordScores.indices.filter { wordScores[it] == null }
+}
 
 /**
  * How one target phone went. A sound is "" for none at all, and "?" for one that has no name.
  *
  * @property word Which word it is in.
  * @property expected The chance of an error that was forecast for this person.
- * @property wrong The chance that it was wrong, having heard it.
+ * @property wrong The chance that a listener would find it wrong.
  * @property flagged Whether to tell the person so.
  * @property instead The likeliest other sound.
  * @property before A sound that was inserted before it.
  * @property after A sound that was inserted after it.
  * @property leftOut Whether its whole word was left out.
+ * @property letters Where its letters are in the sentence, unless its word is given in phones.
+ * @property clear Whether it is flagged on strong evidence. Any other flag is a doubt.
  */
 public data class Verdict(
     val phone: String, val word: Int, val expected: Float, val wrong: Float, val flagged: Boolean, val instead: String,
-    val frames: IntRange, val before: String, val after: String, val leftOut: Boolean,
+    val frames: IntRange, val before: String, val after: String, val leftOut: Boolean, val letters: IntRange?, val clear: Boolean,
 )
 
 /**
@@ -45,10 +60,11 @@ public data class Verdict(
  * @property population The chance that the population says it wrong.
  * @property instead What they most often say instead, with the chance [insteadChance].
  * @property position Where in a word their errors mostly are.
+ * @property weak Whether their own attempts show that they often get it wrong.
  */
 public data class Sound(
     val sound: String, val expected: Float, val low: Float, val high: Float, val population: Float, val instead: String,
-    val insteadChance: Float, val position: Position,
+    val insteadChance: Float, val position: Position, val attempted: Boolean, val weak: Boolean,
 ) {
     public enum class Position { ANYWHERE, INITIAL, MEDIAL, FINAL }
 }

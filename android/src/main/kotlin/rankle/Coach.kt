@@ -5,14 +5,6 @@ import rankle.RankleException.Code
 
 /** A pronunciation coach: the accent in a pack, and one person's learner. `tokens` are a CTC recogniser's, in order. */
 public class Coach @JvmOverloads constructor(public val pack: Pack, public val learner: Learner, tokens: List<String>? = null) {
-    public data class Pronunciation(val form: String, val chance: Float)
-
-    /**
-     * The chance that a word is said [right], its likeliest [error], and the [constraint] that most prefers
-     * that error. If the rules allow no error, [error] is the correct form with no chance.
-     */
-    public data class Diagnosis(val right: Float, val error: Pronunciation, val constraint: String?)
-
     private val tokenCount = tokens?.size ?: 0
 
     /** The opened rules, and the sound of each token, as coach.c lays them out. */
@@ -39,20 +31,29 @@ public class Coach @JvmOverloads constructor(public val pack: Pack, public val l
                 marks?.marks?.map { wrong -> if (wrong) 1.toByte() else 0.toByte() }?.toByteArray(),
             )
         }
-        val (match, words) = reply.int to mutableListOf<String>()
-        return Assessment(match == 0, match == 1, words, reply.verdicts(sentence, words))
+        return reply.run {
+            val (match, written) = int to sentence.encoded()
+            val (words, scores) = List(int) { written.decodeToString(int, int) to (int to float) }.unzip()
+            Assessment(
+                match == 0, match == 1, words, verdicts(sentence), float, float, float.takeIf { it >= 0 }, float,
+                scores.map { (judged, score) -> score.takeIf { judged != 0 } }, List(int) { int..<int },
+            )
+        }
     }
 
     /** What is expected of each phone of a sentence, with the likeliest error as `instead`. */
     public fun forecast(sentence: String): List<Verdict> =
-        reading(listOf(sentence)) { Native.forecast(it, accent, pack.memory, sentence.encoded()) }.verdicts(sentence, mutableListOf())
+        reading(listOf(sentence)) { Native.forecast(it, accent, pack.memory, sentence.encoded()) }.verdicts(sentence)
 
-    /** How this person does with each sound, the hardest first. */
+    /** How this person does with each sound: the weak ones, then the others that they have attempted, then the rest. */
     public fun sounds(): List<Sound> = learner.call { Native.sounds(it, accent, pack.memory) }.run {
-        List(int) { Sound(text(), float, float, float, float, text(), float, Sound.Position.entries[int]) }
+        List(int) { Sound(text(), float, float, float, float, text(), float, Sound.Position.entries[int], int != 0, int != 0) }
     }
 
-    /** The sentences or words, those first that have the most of this person's weak sounds. */
+    /**
+     * The sentences or words, those first that have the most of this person's weak sounds. Among five or more, the very
+     * first is drawn by lot in favour of those, and afresh after each attempt.
+     */
     public fun practice(sentences: List<String>): List<String> {
         val order = reading(sentences) { Native.practice(it, accent, pack.memory, sentences.encoded()) }
         return List(sentences.size) { sentences[order.int] }
@@ -62,47 +63,21 @@ public class Coach @JvmOverloads constructor(public val pack: Pack, public val l
     private fun reading(sentences: List<String>, body: (ByteBuffer) -> ByteArray): ByteBuffer = try {
         learner.call(null, body)
     } catch (error: RankleException) {
+        if (error.code != Code.UNKNOWN_WORD && error.code != Code.UNKNOWN_SEGMENT) throw error
         val unknown = sentences.asSequence().map { it.encoded() }.map { text ->
             Native.unknownWord(accent, pack.memory, text).read().run { text.decodeToString(int, int) }
         }
         throw RankleException(error.code, unknown.find { it.isNotEmpty() })
     }
 
-    /** Reads verdicts, and adds the text of each of their words to [words]. */
-    private fun ByteBuffer.verdicts(sentence: String, words: MutableList<String>): List<Verdict> {
+    private fun ByteBuffer.verdicts(sentence: String): List<Verdict> {
         val written = sentence.encoded()
+        val index = { offset: Int -> if (written.size == sentence.length + 1) offset else written.decodeToString(0, offset).length }
         return List(int) {
-            val verdict = Verdict(text(), int, float, float, int != 0, text(), int..<int, text(), text(), int != 0)
-            val (start, end) = int to int
-            if (verdict.word == words.size) words += written.decodeToString(start, end)
-            verdict
-        }
-    }
-
-    /** Up to [k] forms of a word in phones, for a recogniser to score: the correct one, then the likeliest errors. */
-    public fun pronunciations(word: String, k: Int): List<Pronunciation> {
-        ensure(k in 0..0xFFFF, Code.BAD_SETTING, "k")
-        val reply = learner.call(word) { Native.pronunciations(it, accent, pack.memory, word.encoded(), k) }
-        return List(reply.int) { Pronunciation(reply.text(), reply.float) }
-    }
-
-    public fun diagnose(word: String): Diagnosis =
-        learner.call(word) { Native.diagnose(it, accent, pack.memory, word.encoded()) }
-            .run { Diagnosis(float, Pronunciation(text(), float), pack.constraints.getOrNull(int)) }
-
-    /**
-     * Learns from one attempt: log P(audio | form), at any offset, for each form. Add `"?"` with the score of
-     * noise. If the likeliest form is no pronunciation of the word, it learns nothing and returns null.
-     */
-    public fun observe(word: String, likelihoods: Map<String, Float>): Outcome? {
-        val heard = likelihoods.toSortedMap()
-        return try {
-            val reply = learner.call(word) {
-                Native.observeWord(it, accent, pack.memory, word.encoded(), heard.keys.encoded(), heard.values.toFloatArray())
-            }
-            Outcome.entries[reply.int]
-        } catch (error: RankleException) {
-            if (error.code == Code.NO_MATCH) null else throw error
+            Verdict(
+                text(), int, float, float, int != 0, text(), int..<int, text(), text(), int != 0,
+                (index(int)..<index(int)).takeUnless { it.isEmpty() }, int != 0,
+            )
         }
     }
 }

@@ -66,11 +66,6 @@ internal object Native {
     external fun forecast(learner: ByteBuffer, accent: ByteBuffer, pack: ByteBuffer, sentence: ByteArray): ByteArray
     external fun sounds(learner: ByteBuffer, accent: ByteBuffer, pack: ByteBuffer): ByteArray
     external fun practice(learner: ByteBuffer, accent: ByteBuffer, pack: ByteBuffer, sentences: ByteArray): ByteArray
-    external fun pronunciations(learner: ByteBuffer, accent: ByteBuffer, pack: ByteBuffer, word: ByteArray, k: Int): ByteArray
-    external fun diagnose(learner: ByteBuffer, accent: ByteBuffer, pack: ByteBuffer, word: ByteArray): ByteArray
-    external fun observeWord(
-        learner: ByteBuffer, accent: ByteBuffer, pack: ByteBuffer, word: ByteArray, forms: ByteArray, likelihoods: FloatArray,
-    ): ByteArray
 }
 
 /** The results in a reply, if its status is good. */

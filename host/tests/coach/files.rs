@@ -1,49 +1,9 @@
-//! Sentences, and the files that go with attempts.
+//! The files that go with attempts.
 
-use crate::{ENGLISH, forecast, opened};
-use rankle::Error;
+use crate::{ENGLISH, opened};
 use rankle_host::coach::{Frames, Lexicon, Table, Tokens};
 use rankle_host::commands::coach::train::Options;
 use rankle_host::features::{Feature, Features, Manner};
-
-#[test]
-fn a_sentence_may_be_written_or_in_phones_or_both() {
-    let (accent, person) = opened(&ENGLISH);
-    let read = |sentence: &str| {
-        let verdicts = forecast(&accent, &person, sentence).unwrap();
-        let words = verdicts.chunk_by(|a, b| a.word == b.word).map(|word| {
-            let phones: Vec<&str> = word.iter().map(|own| accent.name(own.phone)).collect();
-            format!(
-                "{}={}",
-                &sentence[word[0].span[0].into()..word[0].span[1].into()],
-                phones.join(" ")
-            )
-        });
-        words.collect::<Vec<_>>().join("; ")
-    };
-    assert_eq!(
-        read("“THE red-fox,” I—don’t…"),
-        "THE=DH AH0; red=R EH1 D; fox=F AA1 K S; I=AY1; don’t=D OW1 N T"
-    );
-    assert_eq!(read("‘CAFÉ’ and/so"), "CAFÉ=K AE0 F EY1; and=AE1 N D; so=S OW1");
-    assert_eq!(read("so/a tea/I。"), "so=S OW1; a=AH0; tea=T IY1; I=AY1");
-    assert_eq!(read("l’tea a.m. I.a"), "l’=L; tea=T IY1; a.m.=EY2 EH1 M; I=AY1; a=AH0");
-    assert_eq!(read("a /K W IH1 K/ cat"), "a=AH0; K W IH1 K=K W IH1 K; cat=K AE1 T");
-    assert_eq!(read("DH AH0, DH IY0 | EH1 G"), "DH AH0, DH IY0=DH AH0; EH1 G=EH1 G");
-    assert_eq!(read("dh ah0 | r eh d"), "dh ah0=DH AH0; r eh d=R EH D");
-    assert_eq!(read("/ə ˈtʃaɪld/"), "ə=AH; ˈtʃaɪld=CH AY L D");
-    for (sentence, error, word) in [
-        ("a 5 cat", Error::UnknownWord, 2..3),
-        ("S IY | red", Error::UnknownWord, 7..10),
-        ("a /K Q/", Error::UnknownSegment, 3..6),
-    ] {
-        assert_eq!(
-            (forecast(&accent, &person, sentence).err(), accent.unknown(sentence.as_bytes())),
-            (Some(error), Some(word))
-        );
-    }
-    assert_eq!(forecast(&accent, &person, " … ").err(), Some(Error::BadShape));
-}
 
 #[test]
 fn a_table_is_the_same_however_it_was_saved() {
@@ -97,7 +57,7 @@ fn best_phones_may_be_in_small_letters() {
 fn tokens_may_be_a_list_a_table_or_json() {
     let names = |text: &str| {
         Tokens::parse(text.as_bytes())
-            .map(|tokens| tokens.0.into_iter().map(|(name, _)| name).collect::<Vec<_>>())
+            .map(|tokens| tokens.list.into_iter().map(|(name, _)| name).collect::<Vec<_>>())
     };
     for text in [
         "<b>\na\nʃ\n",
@@ -105,9 +65,32 @@ fn tokens_may_be_a_list_a_table_or_json() {
         "Token,Phone\n<b>,-\na,AA\nʃ,SH",
         r#"{"ʃ": 2, "a": 1, "<b>": 0}"#,
         r#"["<b>", "a", "ʃ"]"#,
+        "token,id\nʃ,2\n<b>,0\na,1",
+        "'a' => 1\n'ʃ' => 2\n'<b>' => 0\n================\n'starting_index' => 0\n",
+        r#"{"fra": {"ʃ": 2, "a": 1, "<b>": 0}}"#,
+        r#"{"added_tokens": [{"id": 0, "content": "<b>"}], "model": {"vocab": {"ʃ": 2, "a": 1}}}"#,
     ] {
         assert_eq!(names(text).unwrap(), ["<b>", "a", "ʃ"], "{text}");
     }
+    assert_eq!(names(r#"{"<b>": 0, "a": 2}"#).unwrap(), ["<b>", "<unk>", "a"]);
+    assert_eq!(
+        names("| 90\nE 52\nT 38\nA 38\nO 7").unwrap()[..6],
+        ["<s>", "<pad>", "</s>", "<unk>", "|", "E"]
+    );
+    let fitted = |text: &str, width| {
+        Tokens::parse(text.as_bytes()).unwrap().fitted_to(width).map(|own| own.list.len())
+    };
+    let [plain, added] =
+        [r#"{"<pad>": 0, "a": 1}"#, r#"{"<pad>": 0, "a": 1, "<s>": 2, "</s>": 3}"#];
+    assert_eq!(
+        [fitted(plain, 4), fitted(added, 2), fitted(added, 1), fitted("-\na", 4)],
+        [Ok(4), Ok(2), Ok(4), Ok(2)]
+    );
+    let languages = r#"{"deu": {"<pad>": 0, "a": 1}, "fra": {"<pad>": 0, "e": 1}, "tur": {"<pad>": 0, "a": 1, "ı": 2}}"#;
+    assert!(
+        fitted(languages, 3) == Ok(3)
+            && fitted(languages, 2).unwrap_err().cause.contains("3 languages")
+    );
     assert!(names("a 1\nb 2").unwrap_err().cause.contains("number 0"));
 }
 
@@ -116,13 +99,24 @@ fn a_lexicon_is_the_same_in_each_of_its_dialects() {
     let count = |text: &str| Lexicon::parse(text.as_bytes()).map(|lexicon| lexicon.len());
     assert_eq!(count(";;; old\nTHE  DH AH0\nTHE(1)  DH IY0\n"), Ok(2));
     assert_eq!(count("word,phones\r\nthe,dh ah0 # weak\r\n\r\nthe\tdh iy0\r\n"), Ok(2));
-    assert_eq!(count("the DH AH0\nfox\n").unwrap_err().place.line, Some(2));
+    assert_eq!(
+        count("!SIL SIL\n<unk> spn\n[noise] NSN\nthe 1e-05 DH AH0\nthe 0.5\tDH IY0\n"),
+        Ok(2)
+    );
+}
+
+#[test]
+fn an_odd_line_of_a_lexicon_is_skipped_with_a_note() {
+    let lexicon = Lexicon::parse(b"Words for lesson three\nthe DH AH0\nfox\nred R EH1 D\nbig B IH1 G\nsea S IY1\nso S OW1\nat AE1 T").unwrap();
+    let trained = crate::trained(None, &Options { lexicon, ..Options::default() });
+    let note = &trained.pack.notes[0].text;
+    assert!(trained.words == 6 && note.contains("2 lines") && note.contains("line 1"), "{note}");
 }
 
 #[test]
 fn a_lexicon_may_have_probabilities_and_words_with_spaces() {
     let parse = |text: &str| Lexicon::parse(text.as_bytes()).unwrap();
-    assert_eq!(parse("sea\t0.99\t0.1\tS IY1\n"), parse("sea S IY1\n"));
+    assert_eq!(parse("sea\t0.99\t0.1\tS IY1\n"), parse("sea S_B IY1_E\n"));
     assert_eq!(parse("sea 1.0 S IY1\nice tea\tAY1 S T IY1\n").len(), 1);
 }
 

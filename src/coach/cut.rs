@@ -1,0 +1,58 @@
+//! The cheapest way to divide a word's letters, or a recogniser's sounds, among its phones.
+
+use core::ops::Range;
+
+/// The most units that one phone may take, as `AO` takes `ough`.
+const MOST_EACH: usize = 4;
+/// A word has fewer phones and units than this, so that a bit can stand for each.
+const LIMIT: usize = 64;
+
+/// A division of the units among the phones so far.
+#[derive(Clone, Copy)]
+struct Cuts {
+    cost: f32,
+    /// A bit for each unit before which a phone ends, and one for each phone that takes no unit.
+    ends: u64,
+    empty: u64,
+}
+
+const IMPOSSIBLE: Cuts = Cuts { cost: f32::INFINITY, ends: 0, empty: 0 };
+
+/// The units of each phone in turn, in the division with the least total `cost(phone, units)`, by the
+/// Viterbi algorithm. A cost of `None` rules that share out.
+pub(super) fn cheapest(
+    phones: usize,
+    units: usize,
+    cost: &dyn Fn(usize, Range<usize>) -> Option<f32>,
+) -> Option<impl Iterator<Item = Range<usize>> + use<>> {
+    // The best division of each number of units. It is updated from the end, so one row will do.
+    let mut row = [IMPOSSIBLE; LIMIT];
+    let row = row.get_mut(..=units).filter(|_| phones < LIMIT)?;
+    row.first_mut()?.cost = 0.0;
+    for phone in 0..phones {
+        let least_end = units.saturating_sub(MOST_EACH.saturating_mul(phones - 1 - phone));
+        for end in (least_end..=units).rev() {
+            let mut best = IMPOSSIBLE;
+            for start in (end.saturating_sub(MOST_EACH)..=end).rev() {
+                let before = *row.get(start)?;
+                let own = (before.cost < best.cost).then(|| cost(phone, start..end)).flatten();
+                if let Some(cost) = own.map(|own| before.cost + own).filter(|&all| all < best.cost)
+                {
+                    let (ends, is_empty) = (before.ends | 1 << end, u64::from(start == end));
+                    best = Cuts { cost, ends, empty: before.empty | is_empty << phone };
+                }
+            }
+            *row.get_mut(end)? = best;
+        }
+        row.get_mut(..least_end)?.fill(IMPOSSIBLE);
+    }
+    let Cuts { ends, empty, .. } = *row.last().filter(|all| all.cost.is_finite())?;
+    let (mut ends, mut end) = (ends & !1, 0);
+    Some((0..phones).map(move |phone| {
+        let start = end;
+        if empty >> phone & 1 == 0 {
+            (end, ends) = (ends.trailing_zeros() as usize, ends & ends.wrapping_sub(1));
+        }
+        start..end
+    }))
+}

@@ -1,0 +1,150 @@
+//! Scores from 0 to 100, for each word and for the sentence: linear in the chances of errors and in the pace.
+
+use super::{Hearing, Match, Source, Verdict, fitted};
+use crate::number::Real;
+
+/// The scores of an attempt, each from 0 to 100. They are near 0 if it was not the sentence. Stress and
+/// intonation are not judged.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Scores {
+    /// How good it was in all.
+    pub total: f32,
+    /// How well the words that were said were pronounced.
+    pub accuracy: f32,
+    /// How near a native's pace it was, without pauses or restarts. It needs frames.
+    pub fluency: Option<f32>,
+    /// The share of the judged words that were said.
+    pub completeness: f32,
+}
+
+/// One word of a sentence.
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct WordScore {
+    /// Where it starts in the sentence, in bytes.
+    pub start: u32,
+    /// Where it ends.
+    pub end: u32,
+    /// 1 if it was judged, and 0 if it is a numeral, a symbol or a word that the lexicon lacks.
+    pub judged: u32,
+    /// From 0 to 100. It is 0 if it was surely left out, or is not judged.
+    pub score: f32,
+}
+
+/// The timing of an attempt.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Pace {
+    /// ln(seconds for each phone / a native's), or 0 if it was as quick.
+    pub slowness: f32,
+    /// ln(1 + the seconds of pauses between words), for a sentence of ordinary length.
+    pub pausing: f32,
+}
+
+impl Pace {
+    pub fn of(hearing: &Hearing<'_>, frame_seconds: f32) -> Option<Self> {
+        matches!(hearing.source?, Source::Frames | Source::Letters).then_some(())?;
+        let said = hearing.slots.iter().skip(1).filter(|slot| slot.said.is_said());
+        // A few phones at a native's pace are counted in, so that one slow word is no slow sentence.
+        let (mut phones, mut seconds, mut pauses) =
+            (fitted::PRIOR_PHONES, fitted::PRIOR_PHONES * fitted::NATIVE_SECONDS, 0.0);
+        for (slot, next) in said.clone().zip(said.skip(1)) {
+            let between =
+                hearing.word_slots.get(usize::from(slot.word) + 1..usize::from(next.word));
+            if between.is_none_or(|words| words.iter().all(|word| word.is_judged != 0)) {
+                let step = frame_seconds * next.said.frame.saturating_sub(slot.said.frame) as f32;
+                (phones, seconds) = (phones + 1.0, seconds + step);
+                pauses += (step - fitted::PAUSE_SECONDS).larger(0.0);
+            }
+        }
+        Some(Self {
+            slowness: Real::ln(seconds / phones / fitted::NATIVE_SECONDS).larger(0.0),
+            pausing: Real::ln(1.0 + pauses * (fitted::SENTENCE_PHONES / phones).smaller(1.0)),
+        })
+    }
+}
+
+/// What a score loses for each unit of what it goes by.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Penalties {
+    /// The score of perfect speech, which is cut down to 100.
+    pub best: f32,
+    /// For the highest chance of an error in a word, averaged over the words; the mean chance of all phones; and the square root of that.
+    pub worst: f32,
+    pub mean: f32,
+    pub root: f32,
+    /// For the fields of [`Pace`].
+    pub slowness: f32,
+    pub pausing: f32,
+}
+
+impl Penalties {
+    /// The score of some words. An insertion counts as one more phone.
+    fn score<'v>(&self, words: impl Iterator<Item = &'v [Verdict]>, pace: Option<Pace>) -> f32 {
+        // Without frames, a phone that passes has only the forecast against it, and loses nothing for that.
+        let chance =
+            |own: &Verdict| if pace.is_some() || own.is_flagged() { own.wrong } else { 0.0 };
+        let [mut count, mut sum, mut word_count, mut worsts] = [0.0f32; 4];
+        for word in words {
+            let insertions =
+                word.iter().flat_map(|own| [own.before, own.after]).filter(|&sound| sound != 0);
+            let chances =
+                word.iter().map(chance).chain(insertions.map(|_| fitted::INSERTION_CHANCE));
+            (count, sum) =
+                chances.clone().fold((count, sum), |(count, sum), own| (count + 1.0, sum + own));
+            (word_count, worsts) = (word_count + 1.0, worsts + chances.fold(0.0, f32::larger));
+        }
+        let worst = worsts / word_count.larger(1.0);
+        let mean = sum / count.larger(1.0);
+        let errors = self.worst * worst + self.mean * mean + self.root * libm::sqrtf(mean);
+        let timing =
+            pace.map_or(0.0, |pace| self.slowness * pace.slowness + self.pausing * pace.pausing);
+        if count > 0.0 { (self.best - errors - timing).larger(0.0).smaller(100.0) } else { 0.0 }
+    }
+}
+
+/// Fills in `words`, and gives the scores of the whole.
+pub(super) fn score(
+    verdicts: &[Verdict],
+    hearing: &Hearing<'_>,
+    least_fit: f32,
+    pace: Option<Pace>,
+    words: &mut [WordScore],
+) -> Scores {
+    for (word, slot) in words.iter_mut().zip(hearing.word_slots) {
+        let [start, end] = slot.span.map(u32::from);
+        *word = WordScore { start, end, judged: slot.is_judged.into(), score: 0.0 };
+    }
+    let resemblance = match hearing.status {
+        Match::Matched => 1.0,
+        Match::OtherSpeech if words.len() > 1 && hearing.fit < least_fit => {
+            (1.0 - (least_fit - hearing.fit) / fitted::HOPELESS_FIT).larger(0.0)
+        }
+        _ => 0.0,
+    };
+    let (mut judged, mut said) = (0.0, 0.0);
+    for (phones, slots) in verdicts.chunk_by(|a, b| a.word == b.word).zip(hearing.words()) {
+        let Some(first) = phones.first() else { continue };
+        let margin =
+            slots.iter().skip(1).map(|slot| slot.said.margin).sum::<f32>() / phones.len() as f32;
+        let is_easily_missed = pace.is_some() && phones.len() <= 2;
+        let share = match first.is_left_out() {
+            true if is_easily_missed => (1.0 - margin / fitted::SURELY_LEFT_OUT).larger(0.0),
+            is_left_out => f32::from(!is_left_out),
+        };
+        (judged, said) = (judged + 1.0, said + f32::from(!first.is_left_out()));
+        if let Some(word) = words.get_mut(usize::from(first.word)) {
+            word.score = resemblance * share * fitted::WORD.score([phones].into_iter(), pace);
+        }
+    }
+    let completeness = said / f32::larger(judged, 1.0);
+    let said_words = verdicts
+        .chunk_by(|a, b| a.word == b.word)
+        .filter(|word| !word.iter().any(Verdict::is_left_out));
+    let of = |penalties: Penalties| resemblance * penalties.score(said_words.clone(), pace);
+    Scores {
+        total: completeness * of(fitted::TOTAL),
+        accuracy: of(fitted::ACCURACY),
+        fluency: pace.map(|_| of(fitted::FLUENCY)),
+        completeness: 100.0 * resemblance * completeness,
+    }
+}

@@ -1,0 +1,151 @@
+//! The places in a sentence about which hearing gathers evidence: its phones, and the gaps between its words.
+
+use super::Said;
+use crate::generate::Word;
+use crate::memory::Assured;
+use core::ops::Range;
+
+/// One phone of a sentence.
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Slot {
+    /// The segment, or 0 in the slot that stands before the sentence.
+    pub segment: u16,
+    /// Which word it is in, from 0.
+    pub word: u16,
+    /// Which pronunciation of that word it is in, from 0.
+    pub pronunciation: u16,
+    /// Where its letters start and end in the sentence, in bytes. Without a spelling both are 0.
+    pub letters: [u16; 2],
+    /// What else counts as saying it right.
+    pub right: Right,
+    /// What was heard of it.
+    pub said: Said,
+}
+
+/// What counts as saying a phone right.
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Right {
+    /// Its own sound, and then any others, filled up with 0.
+    pub(super) sounds: [u16; 5],
+    /// A sound that may follow it without being an insertion, or 0.
+    pub(super) follower: u16,
+    /// Which of [`Right::OPTIONAL`] and its neighbours hold.
+    pub(super) traits: u16,
+}
+
+impl Right {
+    /// It may be dropped.
+    pub(super) const OPTIONAL: u16 = 1;
+    pub(super) const VOWEL: u16 = 2;
+    /// It is a vowel without stress.
+    pub(super) const UNSTRESSED: u16 = 4;
+    /// The recogniser has no token for it, so what follows the nearest token may be its second half.
+    pub(super) const INAUDIBLE: u16 = 8;
+
+    /// The phone's own sound.
+    pub const fn sound(&self) -> u16 {
+        self.sounds[0]
+    }
+
+    pub(super) const fn is(&self, traits: u16) -> bool {
+        self.traits & traits != 0
+    }
+
+    #[inline(always)]
+    pub(super) fn has(&self, sound: u16) -> bool {
+        // Most phones have only their own sound.
+        let [own, second, third, fourth, fifth] = self.sounds;
+        let is_other =
+            || (second == sound) | (third == sound) | (fourth == sound) | (fifth == sound);
+        sound != 0 && (own == sound || second != 0 && is_other())
+    }
+
+    /// Lets `sound` count as right, if there is room.
+    pub(super) fn accept(&mut self, sound: u16) {
+        let place = self.sounds.iter_mut().find(|own| **own == sound || **own == 0);
+        place.into_iter().for_each(|place| *place = sound);
+    }
+}
+
+impl Slot {
+    pub(super) fn shares_word(&self, other: &Self) -> bool {
+        self.word == other.word && self.segment != 0 && other.segment != 0
+    }
+
+    pub(super) fn shares_pronunciation(&self, other: &Self) -> bool {
+        self.shares_word(other) && self.pronunciation == other.pronunciation
+    }
+
+    /// Whether nothing was said for any phone of a word, whose slots follow the first of `slots`.
+    pub(super) fn is_left_out(slots: &[Self]) -> bool {
+        slots.iter().skip(1).all(|slot| !slot.said.is_said())
+    }
+
+    /// Whether such a word was left out and has several phones. That tells nothing about them,
+    /// whereas to drop a word of one phone is an error like any other.
+    pub fn is_skipped(slots: &[Self]) -> bool {
+        slots.len() > 2 && Self::is_left_out(slots)
+    }
+
+    /// The segments of the slots of one pronunciation.
+    pub fn segments(slots: &[Self]) -> Word {
+        let mut word = Word::new();
+        slots.iter().for_each(|slot| word.push(slot.segment).assured());
+        word
+    }
+}
+
+/// Takes the slots that `belong` with the first off the front of `slots`.
+pub(super) fn take<'s>(
+    slots: &mut &'s mut [Slot],
+    belong: fn(&Slot, &Slot) -> bool,
+) -> Option<&'s mut [Slot]> {
+    let (first, rest) = slots.split_first()?;
+    slots.split_off_mut(..1 + rest.iter().take_while(|slot| belong(first, slot)).count())
+}
+
+/// One word of a sentence, with the gap before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct WordSlot {
+    /// Where it starts and ends in the sentence, in bytes.
+    pub span: [u16; 2],
+    /// 1 if it is spelt there, and 0 if it is given in phones.
+    pub(super) is_written: u16,
+    /// 1 if its phones are known.
+    pub(super) is_judged: u16,
+    /// Speech before it that is not the sentence.
+    pub(super) extra: Extra,
+}
+
+/// Speech in one gap between words that is not the sentence.
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(super) struct Extra {
+    /// The prior weight of any. It is 1 if the gap is known to hold some.
+    pub prior: f32,
+    /// 1 if a pass has found some.
+    pub is_found: u32,
+    /// The posterior of any, and how many sounds it is expected to have.
+    pub chance: f32,
+    pub sounds: f32,
+    /// Its first frame, and the one after the start of its last sound.
+    pub frames: [u32; 2],
+}
+
+impl WordSlot {
+    pub(super) fn new(span: [u16; 2], is_written: bool) -> Self {
+        Self { span, is_written: is_written.into(), ..Self::default() }
+    }
+
+    pub(super) fn range(&self) -> Range<usize> {
+        self.span[0].into()..self.span[1].into()
+    }
+
+    /// Its spelling in the sentence `text`, if it has one.
+    pub fn spelling<'t>(&self, text: &'t [u8]) -> Option<&'t [u8]> {
+        text.get(self.range()).filter(|_| self.is_written != 0)
+    }
+}
