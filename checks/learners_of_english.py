@@ -110,7 +110,7 @@ def with_other_sentences(table: list[Row]) -> list[Row]:
         return next(row for row in table[at:] + table if row["text"] != table[at]["text"])
 
     unlabelled = [{key: row[key] for key in ["speaker", "attempt", "recognised"] if key in row} for row in table]
-    return [row | {"phones": other(at)["phones"]} for at, row in enumerate(unlabelled)]
+    return [row | {key: other(at)[key] for key in ["text", "phones"]} for at, row in enumerate(unlabelled)]
 
 
 def with_planted_errors(table: list[Row]) -> list[Row]:

@@ -36,7 +36,7 @@ def test_the_stubs_are_fresh(installed, tmp_path):
 def test_the_guides(installed, tmp_path):
     assert follow("speech.md", tmp_path, **installed) == "they said five\n" + "['C', 'V']\n" * 2
     assert "they will say ˈnaa.puˌrei.den" in follow("python.md", tmp_path, **installed)
-    lesson = ["In 'think', TH sounded like S.", "Weakest: TH", "Next: Thank you."]
+    lesson = ["In 'think', TH sounded like S.", "Weak: TH", "Next: Thank you."]
     assert follow("coach.md", tmp_path, **installed).splitlines()[-3:] == lesson
 
 

@@ -407,6 +407,8 @@ class coach:
         output: _Path,
         most: int | None = None,
         lexicon: _Data | None = None,
+        spellings: _Data | None = None,
+        frame_ms: float | None = None,
         segments: str | int | None = None,
         rules: _Data | None = None,
         rules_out: _Path | None = None,
