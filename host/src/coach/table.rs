@@ -3,7 +3,7 @@
 use super::phones::{is_arpabet, pieces};
 use crate::files::{self, Cell, Grid, Reading, quoted};
 use crate::{Error, Note, Result};
-use rankle::coach::{Accent, Speech};
+use rankle::coach::{Accent, Phoneme, Speech};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -169,6 +169,11 @@ impl Table {
         for column in columns {
             let mut cells: Vec<&mut String> = self.rows.iter_mut().flat_map(column).collect();
             if is_arpabet(cells.iter().flat_map(|cell| pieces(cell))) {
+                // Some rows may be in the IPA.
+                let is_vowel = |piece: &str| {
+                    Phoneme::of_arpabet(piece.as_bytes()).is_some_and(Phoneme::is_vowel)
+                };
+                cells.retain(|cell| cell.is_ascii() && pieces(cell).any(is_vowel));
                 cells.iter_mut().for_each(|cell| cell.make_ascii_uppercase());
             }
         }
@@ -205,6 +210,10 @@ impl Table {
             (rankle::Error::TooLarge, _) => {
                 Error::input("a word has over 128 phones", "put `|` between the words")
             }
+            (rankle::Error::NotFinite, _) => Error::input(
+                "a frame has NaN or infinity, or no score above minus infinity",
+                "give the recogniser's log posteriors or logits",
+            ),
             (rankle::Error::NoSpelling, _) => Error::input(
                 "the recogniser writes letters, and the words are not spelt",
                 "give a column `text` with as many words as `phones` has",

@@ -139,6 +139,10 @@ impl Tokens {
             };
             list = own.clone();
         }
+        // A line of spaces that the frames have no column for is only an empty line.
+        if list.iter().filter(|(token, _)| !token.is_empty()).count() == width {
+            list.retain(|(token, _)| !token.is_empty());
+        }
         let is_special = |(token, _): &Token| {
             coach::is_silent(token.as_bytes()) || coach::is_unnamed(token.as_bytes())
         };
@@ -197,7 +201,9 @@ fn of_table(grid: &Grid) -> Option<Result<Vec<Token>>> {
     let entry = |(place, row): (u64, files::Row<'_>)| {
         let phone = phone.map(|phone| row.cell(phone)).filter(|cell| !cell.is_blank());
         phone.into_iter().chain([row.cell(token)]).try_for_each(|cell| cell.check())?;
-        let number = id.map_or(Some(place), |id| row.cell(id).text().parse().ok());
+        // pandas writes `2.0` in a column that has a gap.
+        let whole = |text: &str| text.strip_suffix(".0").unwrap_or(text).parse().ok();
+        let number = id.map_or(Some(place), |id| whole(row.cell(id).text()));
         Ok((number, (row.cell(token).text().to_owned(), phone.map(|cell| cell.text().to_owned()))))
     };
     Some((0..).zip(grid.below(header)).map(entry).collect::<Result<Vec<_>>>().and_then(in_order))

@@ -45,6 +45,13 @@ fn a_table_of_one_column_keeps_its_commas_and_bars() {
 }
 
 #[test]
+fn rows_in_the_ipa_may_stand_among_rows_in_arpabet() {
+    let rows = "phones,heard\nS OW1,s oʊ\n".to_owned() + &"DH AH0 | S IY1,dh ah s iy\n".repeat(9);
+    let accent = |table: &str| crate::trained(Some(table), &Default::default()).pack.content;
+    assert!(accent(&rows) == accent(&rows.replace("s oʊ", "s ow")));
+}
+
+#[test]
 fn best_phones_may_be_in_small_letters() {
     let judge = |phones| {
         let (accent, mut person) = opened(&ENGLISH);
@@ -66,6 +73,7 @@ fn tokens_may_be_a_list_a_table_or_json() {
         r#"{"ʃ": 2, "a": 1, "<b>": 0}"#,
         r#"["<b>", "a", "ʃ"]"#,
         "token,id\nʃ,2\n<b>,0\na,1",
+        "token,id\nʃ,2.0\n<b>,0.0\na,1.0",
         "'a' => 1\n'ʃ' => 2\n'<b>' => 0\n================\n'starting_index' => 0\n",
         r#"{"fra": {"ʃ": 2, "a": 1, "<b>": 0}}"#,
         r#"{"added_tokens": [{"id": 0, "content": "<b>"}], "model": {"vocab": {"ʃ": 2, "a": 1}}}"#,
@@ -86,6 +94,7 @@ fn tokens_may_be_a_list_a_table_or_json() {
         [fitted(plain, 4), fitted(added, 2), fitted(added, 1), fitted("-\na", 4)],
         [Ok(4), Ok(2), Ok(4), Ok(2)]
     );
+    assert_eq!([fitted("-\n \na", 3), fitted("-\n \na", 2)], [Ok(3), Ok(2)]);
     let languages = r#"{"deu": {"<pad>": 0, "a": 1}, "fra": {"<pad>": 0, "e": 1}, "tur": {"<pad>": 0, "a": 1, "ı": 2}}"#;
     assert!(
         fitted(languages, 3) == Ok(3)
