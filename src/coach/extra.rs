@@ -6,6 +6,7 @@
 
 use super::slots::{Slot, WordSlot};
 use super::{Hearing, Said, Verdict};
+use crate::memory;
 use crate::number::Real;
 
 /// The prior weight of extra speech before or after the sentence, and between two of its words.
@@ -160,11 +161,18 @@ pub(super) fn spans<'s>(
     let usual = frames.checked_div(verdicts.len() as u32).unwrap_or(1).max(1);
     let found =
         hearing.word_slots.iter().map(|word| word.extra.frames).filter(|own| own[0] < own[1]);
-    let mut count = 0;
-    for (span, [first, end]) in spans.iter_mut().zip(found) {
+    let mut count = 0usize;
+    for [first, end] in found {
         let next = verdicts.iter().map(|own| own.frames[0]).find(|&start| start >= end);
-        *span = [first, end.saturating_add(usual - 1).min(next.unwrap_or(hearing.frames as u32))];
-        count += 1;
+        let end = end.saturating_add(usual - 1).min(next.unwrap_or(hearing.frames as u32));
+        // The gaps around a word that was left out may hold the same speech.
+        match spans.get_mut(count.wrapping_sub(1)).filter(|last| first <= last[1]) {
+            Some(last) => *last = [last[0].min(first), last[1].max(end)],
+            None => {
+                memory::set(spans, count, [first, end]);
+                count += 1;
+            }
+        }
     }
     spans.get(..count).unwrap_or_default()
 }

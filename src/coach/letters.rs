@@ -126,7 +126,7 @@ impl Accent<'_> {
     }
 
     /// A slot for each letter of each judged word, after an empty one. A letter that the recogniser has
-    /// no token for may be anything or nothing.
+    /// no token for may be anything or nothing, and so may those of `Mr`, which it may write out.
     pub(super) fn letter_slots<'s>(
         &self,
         Sentence { text, words, .. }: &Sentence<'_, '_>,
@@ -140,11 +140,12 @@ impl Accent<'_> {
         )?;
         let letters = judged.flat_map(|(index, word)| {
             let start = word.span[0];
+            let is_abbreviated = text::is_abbreviation(word.spelling(text).assured());
             letters_of(word.spelling(text).assured()).map(move |(at, letter)| {
                 let (segment, at) = (inventory::letter(letter), start.wrapping_add(at as u16));
                 let mut right = Right::default();
                 right.accept(segment);
-                if !tokens.contains(&segment) {
+                if is_abbreviated || !tokens.contains(&segment) {
                     right.traits = Right::OPTIONAL | Right::INAUDIBLE;
                 }
                 Slot { segment, word: index, letters: [at; 2], right, ..Slot::default() }

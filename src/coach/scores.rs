@@ -77,6 +77,14 @@ pub(super) struct Penalties {
     pub pausing: f32,
 }
 
+/// The verdicts of each word. `chunk_by` would bring in a panic.
+fn by_word(mut rest: &[Verdict]) -> impl Iterator<Item = &[Verdict]> + Clone {
+    core::iter::from_fn(move || {
+        let word = rest.first()?.word;
+        rest.split_off(..rest.iter().take_while(|own| own.word == word).count())
+    })
+}
+
 impl Penalties {
     /// The score of some words. An insertion counts as one more phone.
     fn score<'v>(&self, words: impl Iterator<Item = &'v [Verdict]>, pace: Option<Pace>) -> f32 {
@@ -122,7 +130,7 @@ pub(super) fn score(
         _ => 0.0,
     };
     let (mut judged, mut said) = (0.0, 0.0);
-    for (phones, slots) in verdicts.chunk_by(|a, b| a.word == b.word).zip(hearing.words()) {
+    for (phones, slots) in by_word(verdicts).zip(hearing.words()) {
         let Some(first) = phones.first() else { continue };
         let margin =
             slots.iter().skip(1).map(|slot| slot.said.margin).sum::<f32>() / phones.len() as f32;
@@ -137,9 +145,7 @@ pub(super) fn score(
         }
     }
     let completeness = said / f32::larger(judged, 1.0);
-    let said_words = verdicts
-        .chunk_by(|a, b| a.word == b.word)
-        .filter(|word| !word.iter().any(Verdict::is_left_out));
+    let said_words = by_word(verdicts).filter(|word| !word.iter().any(Verdict::is_left_out));
     let of = |penalties: Penalties| resemblance * penalties.score(said_words.clone(), pace);
     Scores {
         total: completeness * of(fitted::TOTAL),

@@ -142,7 +142,7 @@ impl Reading<'_, '_> {
             return self.only_phones(text);
         }
         for (index, part) in parts.enumerate() {
-            match index.is_multiple_of(2) {
+            match index.is_multiple_of(2) || is_between_punctuation(part, lexicon) {
                 true => self.written(part, lexicon.unwrap_or_default())?,
                 false => self.phones(part)?,
             }
@@ -179,6 +179,15 @@ impl Reading<'_, '_> {
         }
         self.unannotated(rest, rest.len() == self.text.len())
     }
+}
+
+/// Whether the slashes around `part` are punctuation, as in `red / green / blue`: they stand apart, and it has
+/// a listed word that is neither one letter nor in the capitals of ARPAbet.
+fn is_between_punctuation(part: &[u8], lexicon: Option<Lexicon<'_>>) -> bool {
+    let is_listed = |word: &[u8]| lexicon.is_some_and(|lexicon| !lexicon.find(word).is_empty());
+    let is_written =
+        |word: &[u8]| word.len() > 1 && word.iter().any(u8::is_ascii_lowercase) && is_listed(word);
+    matches!(part, [b' ', .., b' ']) && text::words(part, &is_listed).any(is_written)
 }
 
 /// Whether the entries of an abbreviation are different words, as *doctor* and *drive* are for `Dr`.

@@ -24,7 +24,7 @@ pub(super) mod mark {
 pub(super) const DIACRITICS: [char; 8] = ['ː', '\u{303}', 'ʰ', 'ʲ', 'ʷ', 'ˠ', 'ʼ', '˞'];
 
 /// Letters that transcribers use for one another, unless a language contrasts them.
-const ALLOPHONES: [&str; 19] = [
+const ALLOPHONES: [&str; 20] = [
     "əʌɐɘɜ",
     "aɑɐä",
     "ɒɑ",
@@ -34,7 +34,8 @@ const ALLOPHONES: [&str; 19] = [
     "øœ",
     "uʉ",
     "ɪᵻɨ",
-    "ɹrɻɾʁʀ",
+    "rɾʁʀ",
+    "ɹɻ",
     "xχ",
     "ʁχ",
     "kc",
@@ -204,6 +205,12 @@ impl Symbol {
     /// Whether it begins with a vowel.
     pub fn is_vowel(self) -> bool {
         is_vowel_letter(self.letters[0])
+    }
+
+    /// The same sound, if this is a syllabic one, without that mark.
+    pub(super) fn desyllabified(self) -> Option<Self> {
+        (self.marks & mark::SYLLABIC != 0)
+            .then_some(Self { marks: self.marks ^ mark::SYLLABIC, ..self })
     }
 
     /// The two tokens in which a recogniser may write it: its first letter and the rest, or its letter

@@ -3,7 +3,7 @@
 use super::Accent;
 use super::english::Phoneme;
 use super::inventory::{self, FIRST_FOREIGN, FIRST_LETTER, FIRST_PAIR, FLAP, GLOTTAL_STOP};
-use super::symbols::{Symbol, characters};
+use super::symbols::{Symbol, characters, is_vowel_letter};
 use crate::error::ensure;
 use crate::generate::Word;
 use crate::names::Names;
@@ -35,6 +35,13 @@ pub fn is_unnamed(token: &[u8]) -> bool {
     let token = without_position(token);
     matches!(token, [b'<', .., b'>'] | [b'[', b'A'..=b'Z', .., b']'] | b"[unk]" | b"?" | b"err")
         || token.eq_ignore_ascii_case(b"spn")
+}
+
+/// Whether `word` has a digit that can be no stress or tone, since it stands before the first vowel.
+fn has_stray_digit(word: &[u8]) -> bool {
+    let letters = characters(word).map(|(_, letter)| inventory::small(letter));
+    let mut onset = letters.take_while(|&letter| !is_vowel_letter(letter));
+    onset.any(|own| own.is_ascii_digit()) && onset.any(|own| own.is_ascii_alphabetic())
 }
 
 /// What a recogniser writes.
@@ -190,6 +197,12 @@ impl Accent<'_> {
                 while let Some(next) =
                     Symbol::take(&mut after).filter(|_| longer.letters[2] == '\0')
                 {
+                    // In `əweɪ`, the glide begins a syllable, and ends no diphthong.
+                    if [longer, next] == ['ə', 'w'].map(Symbol::letter)
+                        && Symbol::take(&mut { after }).is_some_and(Symbol::is_vowel)
+                    {
+                        break;
+                    }
                     let is_double = next.letters == longer.letters;
                     longer = longer.joined(next);
                     let is_long = |own: &u16| self.symbol(*own) == longer;
@@ -222,8 +235,11 @@ impl Accent<'_> {
     pub fn pronunciation(&self, text: &[u8]) -> Result<Word> {
         // The rules' own reading knows morpheme boundaries, and segments that are not in the IPA.
         let is_spaced = text.trim_ascii().contains(&b' ') || self.segment(text).is_some();
-        if !is_spaced && let found @ (Ok(_) | Err(Error::TooLarge)) = self.rules.read(text) {
-            return found;
+        if !is_spaced {
+            let found = self.rules.read(text);
+            if matches!(found, Ok(_) | Err(Error::TooLarge)) || has_stray_digit(text) {
+                return found;
+            }
         }
         let (mut word, mut result) = (Word::new(), Ok(()));
         self.each_segment(text, &mut |sound| {

@@ -6,6 +6,7 @@ use super::inventory::{self, FLAP, GLOTTAL_STOP};
 use super::lexicon::Lexicon;
 use super::sentence::Sentence;
 use super::slots::{Right, Slot, take};
+use super::symbols::Symbol;
 use super::{Accent, cut};
 use crate::memory::{Assured, at};
 use Phoneme::*;
@@ -86,6 +87,8 @@ impl Accent<'_> {
             self.accept_anywhere(right, context);
             if self.english.is_some() {
                 self.accept_english(*segment, right, context);
+            } else {
+                self.accept_full_syllable(*segment, later.map(|(next, _)| next), right);
             }
         }
         own
@@ -112,6 +115,15 @@ impl Accent<'_> {
         let is_double = is_final && own == after && own.is_some_and(|own| !own.is_vowel());
         if is_syllabic || is_double {
             right.traits |= Right::OPTIONAL;
+        }
+    }
+
+    /// A syllabic consonant may be said as schwa and a plain one.
+    fn accept_full_syllable(&self, segment: u16, next: Option<u16>, right: &mut Right) {
+        let plain = |segment| self.symbol(segment).desyllabified();
+        plain(segment).into_iter().for_each(|plain| right.accept(self.sound_of_letter(plain)));
+        if next.and_then(plain).is_some() {
+            right.follower = self.sound_of_letter(Symbol::letter('ə'));
         }
     }
 

@@ -129,7 +129,8 @@ pub(super) fn judge(
     for slots in hearing.words() {
         let is_left_out =
             Slot::is_left_out(slots) && slots.iter().skip(1).any(|own| own.said.kept < 0.5);
-        for (slot, ((verdict, features), &[evidence, _])) in slots.iter().skip(1).zip(&mut phones) {
+        let pairs = slots.iter().zip(slots.iter().skip(1));
+        for ((before, slot), ((verdict, features), &[evidence, _])) in pairs.zip(&mut phones) {
             let heard_wrong = slot.said.wrong();
             let is_flagged;
             (verdict.wrong, is_flagged) = match calibration.zip(hearing.source) {
@@ -138,11 +139,14 @@ pub(super) fn judge(
                 }
                 None => (heard_wrong, heard_wrong >= 0.5),
             };
+            // An inserted sound could also be this phone, said wrongly. That is no doubt of its own.
+            let is_beside_insertion = before.said.inserted.larger(slot.said.inserted) > 0.9;
+            let is_flagged = is_flagged && !(is_beside_insertion && heard_wrong < 0.1);
             let is_clear = calibration
                 .map_or(is_flagged, |_| evidence.is_plain() || evidence.log_odds >= fitted::CLEAR);
             (verdict.before, verdict.after) = (0, 0);
             verdict.flags = (FLAGGED * u16::from(is_flagged))
-                | (CLEAR * u16::from(is_clear))
+                | (CLEAR * u16::from(is_flagged && is_clear))
                 | (LEFT_OUT * u16::from(is_left_out));
         }
     }

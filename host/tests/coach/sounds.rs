@@ -94,6 +94,9 @@ fn a_lexicon_may_spell_its_sounds_in_any_way() {
         ("谢谢\t/ɕjɛ˥˩ ɕjɛ/\n衣服\t/i˥ fu/", "衣服", "i f u", ""),
         ("de dˈə-\n쌀 /s͈a̠ɭ/", "de 쌀", "d ə s͈ a l", ""),
         ("pero p e ɾ o\npeto p e t o", "peto", "p e ɾ o", "t>ɾ"),
+        ("away ə w eɪ\nrow ɹ oʊ", "away", "əweɪ", ""),
+        ("rue ʁ y\nlu l y", "rue", "ɹ y", "ʁ>ɹ"),
+        ("Apfel a p f l̩\nalle a l ə", "Apfel", "a p f ə l", ""),
     ] {
         let pack = pack_of(lexicon);
         let (accent, mut person) = opened(&pack);
@@ -112,13 +115,14 @@ fn a_recogniser_may_write_letters_but_not_word_pieces() {
         "<pad> | ' A B C D E F G H I J K L M N O P Q R S T U V W X Y Z",
         "<pad> | ' a b c d e f g h i j k l m n o p q r s t u v w x y z",
     ] {
-        let errors = |said: &str| {
+        let errors = |sentence: &str, said: &str| {
             let said = if letters.contains('A') { said.to_uppercase() } else { said.to_owned() };
-            judge_frames(&accent, &mut person.clone(), "I don't think so, 2 men", letters, &said)
-                .errors
+            judge_frames(&accent, &mut person.clone(), sentence, letters, &said).errors
         };
-        assert_eq!(errors("i | d o n ' t | t h i n k | s o | t w o | m e n"), "");
-        assert_eq!(errors("i | d o n t | s i n k | s o | t w o | m e n"), "TH>S");
+        let sentence = "I don't think so, 2 men";
+        assert_eq!(errors(sentence, "i | d o n ' t | t h i n k | s o | t w o | m e n"), "");
+        assert_eq!(errors(sentence, "i | d o n t | s i n k | s o | t w o | m e n"), "TH>S");
+        assert_eq!(errors("Mr. Fox, I think", "m i s t e r | f o x | i | t h i n k"), "");
     }
     let pieces = ["<blk>", "▁the", "▁a", "ing", "s", "▁of", "e", "tion"];
     assert_eq!(accent.tokens(&pieces.as_slice(), &mut [0; 8]), Err(Error::WordPieces));

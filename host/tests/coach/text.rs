@@ -26,6 +26,8 @@ fn a_sentence_may_be_written_or_in_phones_or_both() {
     assert_eq!(read("‘CAFÉ’ and/so"), "CAFÉ=K AE0 F EY1; and=AE1 N D; so=S OW1");
     assert_eq!(read("so/a tea/I。"), "so=S OW1; a=AH0; tea=T IY1; I=AY1");
     assert_eq!(read("l’tea a.m. I.a"), "l’=L; tea=T IY1; a.m.=EY2 EH1 M; I=AY1; a=AH0");
+    assert_eq!(read("so / tea / I"), "so=S OW1; tea=T IY1; I=AY1");
+    assert_eq!(read("so / T IY1 / I"), "so=S OW1; T IY1=T IY1; I=AY1");
     assert_eq!(read("a /K W IH1 K/ cat"), "a=AH0; K W IH1 K=K W IH1 K; cat=K AE1 T");
     assert_eq!(read("DH AH0, DH IY0 | EH1 G"), "DH AH0, DH IY0=DH AH0; EH1 G=EH1 G");
     assert_eq!(read("dh ah0 | r eh d"), "dh ah0=DH AH0; r eh d=R EH D");

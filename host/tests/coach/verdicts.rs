@@ -95,6 +95,19 @@ fn speech_around_the_sentence_is_extra_and_blames_no_sound() {
 }
 
 #[test]
+fn an_insertion_blames_no_sound_beside_it() {
+    assert_eq!(errors_in(&ENGLISH, "tea", IPA, "p i z"), "T>P +Z");
+}
+
+#[test]
+fn stretches_of_extra_speech_do_not_overlap() {
+    let (accent, mut person) = opened(&ENGLISH);
+    let said = recognised("AY L AY K B L AE K K AA F IY");
+    let extra = judge(&accent, &mut person, "I like warm tea", said).unwrap().extra;
+    assert!(!extra.is_empty() && extra.windows(2).all(|own| own[0][1] < own[1][0]), "{extra:?}");
+}
+
+#[test]
 fn another_word_is_refused_and_words_after_an_early_stop_are_left_out() {
     for (word, said) in
         [("a", "t ə m eɪ t oʊ"), ("I", "oʊ k eɪ"), ("men", "s p u n"), ("tea", "w ɔ t ɚ")]
