@@ -37,7 +37,8 @@ def test_the_guides(installed, tmp_path):
     assert follow("speech.md", tmp_path, **installed) == "they said five\n" + "['C', 'V']\n" * 2
     assert "they will say ˈnaa.puˌrei.den" in follow("python.md", tmp_path, **installed)
     lesson = ["In 'think', TH sounded like S.", "Weak: TH", "Next: Thank you."]
-    assert follow("coach.md", tmp_path, **installed).splitlines()[-3:] == lesson
+    printed = follow("coach.md", tmp_path, **installed).splitlines()[-4:]
+    assert 50 < int(printed.pop(1).removeprefix("Score: ")) < 90 and printed == lesson
 
 
 def test_from_recordings_to_verdicts(installed, tmp_path):
@@ -50,11 +51,14 @@ def test_from_recordings_to_verdicts(installed, tmp_path):
             sys.executable, "examples/coach/listen.py", tmp_path / "english.pack", recording, sentence, **installed
         )
 
-    printed = {sentences[file.stem]: listen(file, sentences[file.stem]) for file in DATA.glob("audio/*.wav")}
-    assert len(printed) == 6 and all(set(sentence.split()) <= set(lines.split()) for sentence, lines in printed.items())
-    # The raters found this TH wrong too.
-    assert re.search(r"three +TH .* said", printed["three zero three"])
-    assert sum(lines.count("said") for lines in printed.values()) < 15
+    # Of "three zero three", the recogniser hears "ʃʊ is ɝ seɪ", and the coach asks for it again.
+    heard = [file for file in DATA.glob("audio/*.wav") if sentences[file.stem] != "three zero three"]
+    printed = {sentences[file.stem]: listen(file, sentences[file.stem]) for file in heard}
+    assert len(printed) == 5 and all(set(sentence.split()) <= set(lines.split()) for sentence, lines in printed.items())
+    # The raters found this N wrong too.
+    assert re.search(r"own +N .* said", "".join(printed.values()))
+    assert sum(lines.count("said") for lines in printed.values()) < 5
+    assert all(int(re.search(r"Score (\d+)", lines)[1]) > 75 for lines in printed.values())
     with pytest.raises(RuntimeError, match="not this sentence"):
         listen(DATA / "audio/000030024.wav", "three zero three")
 
