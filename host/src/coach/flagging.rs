@@ -14,7 +14,7 @@ use rankle::structure::DenseList;
 use std::collections::BTreeMap;
 
 /// The share of right phones that are flagged, and of the gaps after them.
-const FALSE_ALARMS: [f32; 2] = [0.0055, 0.0010];
+const FALSE_ALARMS: [f32; 2] = [0.0050, 0.0010];
 /// The threshold moves at most so far from that of the untrained weights, in log odds.
 const MOST_SHIFT: f32 = 2.0;
 /// It is drawn this share of the way back to that, since a quantile so far out rests on few phones.
