@@ -46,7 +46,7 @@ function(rankle_find_target result)
   rankle_processor_options(options)
   add_library(rankle_processor INTERFACE IMPORTED)
   set_property(TARGET rankle_processor PROPERTY INTERFACE_COMPILE_OPTIONS "${options}")
-  try_compile(compiled "${PROJECT_BINARY_DIR}/probe" "${PROJECT_SOURCE_DIR}/packaging/rust_target.c"
+  try_compile(compiled "${PROJECT_BINARY_DIR}/probe" "${PROJECT_SOURCE_DIR}/ffi/packaging/rust_target.c"
               LINK_LIBRARIES rankle_processor OUTPUT_VARIABLE printed)
   unset(compiled CACHE)
   if(NOT printed MATCHES "rust-target=([a-z0-9_.-]+)")
@@ -80,7 +80,7 @@ if(RANKLE_OWN_FLOATS)
   set(built "${library}")
   set(library "${PROJECT_BINARY_DIR}/librankle_ffi.a")
   set(finish COMMAND "${CMAKE_COMMAND}" "-DREADELF=${CMAKE_READELF}" "-DOBJCOPY=${CMAKE_OBJCOPY}"
-             "-DFROM=${built}" "-DTO=${library}" -P "${PROJECT_SOURCE_DIR}/packaging/own_floats.cmake")
+             "-DFROM=${built}" "-DTO=${library}" -P "${PROJECT_SOURCE_DIR}/ffi/packaging/own_floats.cmake")
 endif()
 
 # Cargo knows whether the library is fresh, so it is always asked.

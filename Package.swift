@@ -3,10 +3,10 @@ import PackageDescription
 
 #if os(macOS)
 // scripts/apple builds it. In a release's tag, this line names the released archive and its checksum.
-let library = Target.binaryTarget(name: "CRankle", path: "swift/CRankle.xcframework")
+let library = Target.binaryTarget(name: "CRankle", path: "bindings/swift/CRankle.xcframework")
 #else
 // scripts/install puts the library where pkg-config finds it.
-let library = Target.systemLibrary(name: "CRankle", path: "swift/Sources/CRankle", pkgConfig: "rankle")
+let library = Target.systemLibrary(name: "CRankle", path: "bindings/swift/Sources/CRankle", pkgConfig: "rankle")
 #endif
 
 let package = Package(
@@ -15,7 +15,7 @@ let package = Package(
     products: [.library(name: "Rankle", targets: ["Rankle"])],
     targets: [
         library,
-        .target(name: "Rankle", dependencies: ["CRankle"], path: "swift/Sources/Rankle"),
-        .testTarget(name: "RankleTests", dependencies: ["Rankle"], path: "swift/Tests/RankleTests"),
+        .target(name: "Rankle", dependencies: ["CRankle"], path: "bindings/swift/Sources/Rankle"),
+        .testTarget(name: "RankleTests", dependencies: ["Rankle"], path: "bindings/swift/Tests/RankleTests"),
     ]
 )

@@ -43,7 +43,7 @@ def corpus() -> list[tuple[int, int]]:
 def run_program(folder: Path, family: str, calls: list[str]) -> tuple[int, str]:
     """The flash that a family's program takes if it also links `calls`, and what it prints."""
     flags = [f"-DFROM_PACK=rankle_{family}_from_pack", *(f"-u rankle_{call}" for call in calls)]
-    printed = on_board(ROOT / "checks/devices/budget.c", "m4f", folder, f"BOARD_CFLAGS={' '.join(flags)}")
+    printed = on_board(ROOT / "tests/system/devices/budget.c", "m4f", folder, f"BOARD_CFLAGS={' '.join(flags)}")
     program = (folder / "build/budget-m4f.elf").replace(folder / f"{'-'.join([family, *calls])}.elf")
     sections = run("arm-none-eabi-size", "-A", program).split()
     return int(sections[sections.index(".rankle") + 1]), printed

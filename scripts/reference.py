@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Fills a folder with packs for every learner, and the snapshot that each must end in after one seeded run.
 
-The snapshots are those of checks/devices/reference.c on this machine. Every other target and language
+The snapshots are those of tests/system/devices/reference.c on this machine. Every other target and language
 is tested against them. There are also packs of rules, of an accent and of a tagger, and what
-checks/devices/speech.c makes of those.
+tests/system/devices/speech.c makes of those.
 """
 
 import random
@@ -12,7 +12,7 @@ from pathlib import Path
 
 from project import FINNISH, ROOT, learners, library, rankle, run, write_packs
 
-PROGRAM = ROOT / "checks/devices/reference.c"
+PROGRAM = ROOT / "tests/system/devices/reference.c"
 TURNS = 200
 THEORIES = ["hg", "maxent", "linear-ot", "positive-hg", "exponential-hg", "exponential-maxent"]
 

@@ -41,10 +41,10 @@ def replace(name: str, old: str, new: str) -> None:
 def stamp() -> None:
     for manifest in ["Cargo.toml", "host/Cargo.toml", "cli/Cargo.toml"]:
         replace(manifest, "[package]\n", f'[package]\nrepository = "{address()}"\n')
-    replace("python/pyproject.toml", "[project]\n", f'[project]\nurls.Repository = "{address()}"\n')
+    replace("pyproject.toml", "[project]\n", f'[project]\nurls.Repository = "{address()}"\n')
     # npm refuses a trusted publisher whose repository is not the package's.
     repository = json.dumps({"type": "git", "url": f"git+{address()}.git"})
-    replace("web/package.json", '"name": "rankle",\n', f'"name": "rankle",\n  "repository": {repository},\n')
+    replace("bindings/web/package.json", '"name": "rankle",\n', f'"name": "rankle",\n  "repository": {repository},\n')
 
 
 def draft_titles() -> list[str]:
@@ -72,7 +72,7 @@ def draft(folder: Path) -> None:
     archive = "CRankle.xcframework.zip"
     checksum = hashlib.sha256((folder / archive).read_bytes()).hexdigest()
     released = f'url: "{address()}/releases/download/{TAG}/{archive}", checksum: "{checksum}"'
-    replace("Package.swift", 'path: "swift/CRankle.xcframework"', released)
+    replace("Package.swift", 'path: "bindings/swift/CRankle.xcframework"', released)
     author = ["-c", "user.name=github-actions[bot]", "-c", "user.email=github-actions[bot]@users.noreply.github.com"]
     run("git", *author, "commit", "--all", "--allow-empty", "--message", f"Release {VERSION}")
     # A draft has no tag until it is published, so the commit waits on a branch.

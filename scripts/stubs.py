@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Writes python/rankle/_commands.pyi: the types of the functions that the Python package makes from the commands.
+"""Writes bindings/python/rankle/_commands.pyi: the types of the functions that the Python package makes from the commands.
 
-Run it when a command or an option has changed. checks/test_python.py fails while the file is stale.
+Run it when a command or an option has changed. tests/system/test_python.py fails while the file is stale.
 """
 
 import importlib
@@ -14,7 +14,7 @@ from typing import Any
 
 from project import ROOT, install_wheel
 
-STUBS = ROOT / "python/rankle/_commands.pyi"
+STUBS = ROOT / "bindings/python/rankle/_commands.pyi"
 HEAD = """\
 # Written from the command line's options by: scripts/stubs.py
 from collections.abc import Iterable, Mapping

@@ -2,7 +2,7 @@
 # the tag itself, since Package.swift at that tag must hold the checksum of the XCFramework. After a failure, run it
 # again: docs/install.md says how, and what each registry must be told first.
 #
-# This workflow has been linted, and never run. checks/test_release.py runs its script against stand-ins.
+# This workflow has been linted, and never run. tests/system/test_release.py runs its script against stand-ins.
 name: release
 
 on:
@@ -61,7 +61,7 @@ jobs:
           target: ${{ matrix.target }}
           rust-toolchain: ${{ env.RUSTUP_TOOLCHAIN }}
           manylinux: auto
-          args: --release --manifest-path python/Cargo.toml --out wheels
+          args: --release --out wheels
       - name: Fit a grammar with each
         if: ${{ !matrix.foreign }}
         run: |
@@ -95,7 +95,7 @@ jobs:
             library=$(scripts/build "$target")
             tar -czf "dist/librankle-$target.tar.gz" LICENSE-MIT LICENSE-APACHE include/rankle.h -C "${library%/*}" librankle_ffi.a
           done
-          pipx run maturin sdist --manifest-path python/Cargo.toml --out sdist
+          pipx run maturin sdist --out sdist
           cp sdist/* dist/
       - uses: actions/upload-artifact@v7
         with: { name: devices, path: dist, overwrite: true }
@@ -108,7 +108,7 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: scripts/tools rust && scripts/apple
       - run: swift build --build-tests
-      - run: mkdir dist && ditto -c -k --keepParent swift/CRankle.xcframework dist/CRankle.xcframework.zip
+      - run: mkdir dist && ditto -c -k --keepParent bindings/swift/CRankle.xcframework dist/CRankle.xcframework.zip
       - uses: actions/upload-artifact@v7
         with: { name: apple, path: dist, overwrite: true }
 

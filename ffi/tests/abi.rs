@@ -1,5 +1,5 @@
 //! Compiles each program in `c/` against the header and the library, and runs it.
-//! `checks/test_memory.py` runs them under Valgrind.
+//! `tests/system/test_memory.py` runs them under Valgrind.
 #![cfg(unix)]
 
 use std::collections::HashSet;

@@ -105,8 +105,8 @@ pub fn files(header: &str) -> [(&'static str, String); 3] {
         STRUCTS.split(' ').map(|name| layout(header, name)).collect::<String>(),
     );
     [
-        ("swift/Sources/Rankle/Generated.swift", swift),
-        ("android/src/main/kotlin/rankle/Generated.kt", kotlin),
-        ("web/generated.js", javascript),
+        ("bindings/swift/Sources/Rankle/Generated.swift", swift),
+        ("bindings/android/src/main/kotlin/rankle/Generated.kt", kotlin),
+        ("bindings/web/generated.js", javascript),
     ]
 }

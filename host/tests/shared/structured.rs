@@ -1,6 +1,6 @@
 //! Every trainer against the proven minima of `structured/optima.json`.
 //!
-//! These are the entries that take seconds. `bench/optima.py` runs them all, through the command.
+//! These are the entries that take seconds. `tests/bench/optima.py` runs them all, through the command.
 
 use crate::shared;
 use rankle::learn::Choice;

@@ -1,0 +1,144 @@
+/* The calls of tests/bench/everything.py, from C, with all memory set aside beforehand. */
+
+#include "files.h"
+
+#include <time.h>
+
+enum { MOST_TOKENS = 256, MOST_LABELS = 1000, WEIGHTS = 16384 };
+
+static uint8_t memory[1 << 20], scratch[1 << 25], structure[1 << 23];
+static float shares[MOST_TOKENS * MOST_LABELS], start[WEIGHTS];
+static uint32_t labels[5 * MOST_TOKENS], tableaux, label_count;
+static const uint8_t *bytes;
+static size_t length, sentence_count;
+static rankle_pack pack;
+static rankle_learner *learner;
+static rankle_outcome outcome;
+static rankle_tagger tagger;
+static rankle_sentence sentences[256];
+static rankle_example examples[1000];
+
+static double seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+/* Prints the mean seconds of a task, in the fastest of the rounds that fit in a third of a second. */
+static void report(const char *call, size_t count, void (*task)(size_t)) {
+    double least = 1e30;
+    for (double first = seconds(), began = first; began < first + 0.3; began = seconds()) {
+        for (size_t index = 0; index < count; index++) task(index);
+        double each = (seconds() - began) / (double)count;
+        if (each < least) least = each;
+    }
+    printf(call, pack_name);
+    printf("\t%g\n", least);
+}
+
+static void observe(size_t index) {
+    check(rankle_observe(learner, &examples[index], scratch, sizeof scratch, &outcome));
+}
+
+static void predict(size_t index) {
+    check(rankle_predict(learner, &examples[index], scratch, sizeof scratch, labels));
+}
+
+static void probabilities(size_t index) {
+    check(rankle_probabilities(learner, &examples[index], scratch, sizeof scratch, shares, examples[index].candidates));
+}
+
+static void save_and_restore(size_t unused) {
+    size_t written = unused;
+    rankle_names names = {.pack = &pack};
+    check(rankle_save(learner, &names, scratch, sizeof scratch, &written));
+    check(rankle_restore(learner, &names, scratch, written));
+}
+
+static void grammar(const char *name) {
+    uint32_t constraints;
+    bytes = read_file(strcpy(pack_name, name), ".pack", &length);
+    check(rankle_pack_open(bytes, length, &pack));
+    check(rankle_pack_counts(&pack, &constraints, &tableaux));
+    check(rankle_learner_from_pack(memory, sizeof memory, &pack, 1, &learner));
+    for (uint32_t index = 0; index < 1000; index++) {
+        check(rankle_pack_example(&pack, index % tableaux, &examples[index], sizeof *examples));
+        examples[index].heard = 0;
+    }
+    report("`%s` observes", 1000, observe);
+    report("`%s` predicts", 1000, predict);
+    report("`%s` gives probabilities", 20, probabilities);
+    report("`%s` is saved and restored", 100, save_and_restore);
+}
+
+static void read_sentences(void) {
+    size_t size;
+    char *text = (char *)read_file("sentences", ".txt", &size);
+    for (text = strndup(text, size); text;) {
+        uint32_t *starts = present(calloc(MOST_TOKENS, sizeof *starts)), tokens = 0, count = 0;
+        const char **names = present(malloc(16 * MOST_TOKENS * sizeof *names));
+        for (char *line; (line = strsep(&text, "\n")) && *line; starts[++tokens] = count)
+            while (line) names[count++] = strsep(&line, "\t");
+        sentences[sentence_count++] = (rankle_sentence){sizeof *sentences, tokens, starts, names, NULL};
+    }
+}
+
+static void open_tagger(size_t unused) {
+    (void)unused;
+    check(rankle_pack_open(bytes, length, &pack));
+    check(rankle_tagger_open(&pack, &tagger));
+}
+
+static void tag(size_t index) {
+    check(rankle_tagger_tag(&tagger, &sentences[index], scratch, sizeof scratch, labels));
+}
+
+static void marginals(size_t index) {
+    size_t count = label_count * sentences[index].length;
+    check(rankle_tagger_marginals(&tagger, &sentences[index], scratch, sizeof scratch, shares, count));
+}
+
+static void n_best(size_t index) {
+    uint32_t found;
+    check(rankle_tagger_n_best(&tagger, &sentences[index], 5, scratch, sizeof scratch, labels, shares, &found));
+}
+
+static void begin(const char *name) {
+    rankle_recipe recipe = {sizeof recipe, WEIGHTS, 1, name, start, &(rankle_setting){"allow-negative", NULL, 1}, 1};
+    check(rankle_learner_init(memory, sizeof memory, &recipe, &learner));
+}
+
+static void adapt(size_t index) {
+    static const uint32_t right[MOST_TOKENS];
+    const rankle_sentence *sentence = &sentences[index];
+    rankle_example example = {.size = sizeof example, .output = labels, .output_length = 2 * sentence->length - 1};
+    check(rankle_chain_output(label_count, right, sentence->length, labels));
+    check(rankle_tagger_structure_for(structure, sizeof structure, &tagger, learner, sentence, &example.structure));
+    check(rankle_observe(learner, &example, scratch, sizeof scratch, &outcome));
+}
+
+static void rerank(size_t index) {
+    rankle_example example = {.size = sizeof example};
+    for (uint32_t rank = 0; rank < sentences[index].length; rank++) shares[rank] = -(float)rank;
+    check(rankle_hypotheses(structure, sizeof structure, WEIGHTS, &sentences[index], shares, &example.structure));
+    check(rankle_observe(learner, &example, scratch, sizeof scratch, &outcome));
+}
+
+int main(void) {
+    grammar("gla");
+    grammar("sga");
+    read_sentences();
+    bytes = read_file("tagger", ".pack", &length);
+    report("a tagger opens", 1, open_tagger);
+    check(rankle_tagger_labels(&tagger, &label_count));
+    report("it tags a sentence", sentence_count, tag);
+    report("it gives marginals", sentence_count, marginals);
+    report("it gives the 5 best", sentence_count, n_best);
+    check(rankle_tagger_start_from(&tagger, start, WEIGHTS));
+    begin("pa");
+    report("it adapts", sentence_count, adapt);
+    check(rankle_reranker_start(start, WEIGHTS));
+    begin("sga");
+    report("a reranker observes", sentence_count, rerank);
+    return 0;
+}
