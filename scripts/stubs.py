@@ -16,7 +16,7 @@ from project import ROOT, install_wheel
 
 STUBS = ROOT / "bindings/python/rankle/_commands.pyi"
 HEAD = """\
-# Written from the command line's options by: scripts/stubs.py
+# Written from the commands' options by: scripts/stubs.py
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any, Literal, Protocol, SupportsBytes, TypeAlias
@@ -27,7 +27,7 @@ class _Frame(Protocol):
     def __getitem__(self, column: Any, /) -> Any: ...
 
 _Path: TypeAlias = str | PathLike[str]
-_Data: TypeAlias = _Path | SupportsBytes | _Frame
+_Data: TypeAlias = _Path | SupportsBytes | _Frame | Iterable[Any] | Result
 """
 TYPES = {
     "flag": "bool",
@@ -36,6 +36,9 @@ TYPES = {
     "output": "_Path",
     "integer": "int",
     "real": "float",
+    "values": "Iterable[float] | Mapping[str, float] | _Frame | Result",
+    "names": "str | Iterable[str]",
+    "ranking": "str | Iterable[str | Iterable[str]]",
     "setting": "float | str",
     "pair": "str",
     "rows": "str | Iterable[Iterable[float]]",
@@ -56,21 +59,22 @@ def annotation(parameter: Any) -> str:
 
 
 def stub(command: Any) -> str:
-    if command.commands:
-        members = "".join(f"@staticmethod\n{stub(inner)}" for inner in command.commands)
-        return f"class {command.identifier}:\n{textwrap.indent(members, '    ')}"
     lines = [f"{parameter.identifier}: {annotation(parameter)}," for parameter in command.parameters]
     positional = sum(parameter.is_positional for parameter in command.parameters)
     lines[positional:positional] = ["*,"] * (positional < len(lines))
     parameters = textwrap.indent("\n".join(lines), "    ")
-    return f'def {command.identifier}(\n{parameters}\n) -> Result:\n    """{command.help}."""\n'
+    return f'def {command.name.split()[-1]}(\n{parameters}\n) -> Result:\n    """{command.summary}."""\n'
 
 
 def stubs() -> str:
     """The file for the `rankle` that Python imports."""
     commands = importlib.import_module("rankle._calls").COMMANDS
-    names = json.dumps([command.identifier for command in commands])
-    return "\n".join([HEAD, *map(stub, commands), f"__all__ = {names}\n"])
+    members: dict[str, str] = {}
+    for command in commands:
+        first, *inner = command.name.split()
+        method = textwrap.indent(f"@staticmethod\n{stub(command)}", "    ")
+        members[first] = members.get(first, f"class {first}:\n") + method if inner else stub(command)
+    return "\n".join([HEAD, *members.values(), f"__all__ = {json.dumps(list(members))}\n"])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
-//! No module of the core imports one above it.
+//! In the core and in each crate of the host, no module imports one above it. A crate's `lib.rs`
+//! declares its modules from the bottom up.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -29,7 +30,12 @@ fn imports(code: &str) -> impl Iterator<Item = &str> {
 
 #[test]
 fn no_module_imports_one_above_it() {
-    let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    for src in ["src", "host/data/src", "host/learn/src", "host/src"] {
+        check(&Path::new(env!("CARGO_MANIFEST_DIR")).join(src));
+    }
+}
+
+fn check(src: &Path) {
     let root = code(&src.join("lib.rs"));
     let layers: Vec<&str> = root.split("mod ").skip(1).map(first_name).collect();
     // A name that the root exports belongs to the module that it comes from.
@@ -40,14 +46,19 @@ fn no_module_imports_one_above_it() {
         let module = from.next().map_or(name, first_name);
         layers.iter().position(|&layer| layer == module)
     };
-    assert!(layer_of("Learner") > layer_of("Tableau") && layer_of("Tableau") > layer_of("memory"));
+    assert!(layers.len() > 5, "the modules of {} were not found", src.display());
+    if layers.contains(&"memory") {
+        assert!(
+            layer_of("Learner") > layer_of("Tableau") && layer_of("Tableau") > layer_of("memory")
+        );
+    }
     for (height, layer) in layers.iter().enumerate() {
         for file in sources(&src.join(layer)) {
             let code = code(&file);
             let above: Vec<_> =
                 imports(&code).filter(|name| layer_of(name) > Some(height)).collect();
             assert!(above.is_empty(), "{} imports {above:?}", file.display());
-            let depth = file.strip_prefix(&src).unwrap().iter().count()
+            let depth = file.strip_prefix(src).unwrap().iter().count()
                 - usize::from(file.ends_with("mod.rs"));
             assert!(!code.contains(&"super::".repeat(depth)), "{} hides an import", file.display());
         }

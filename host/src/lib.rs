@@ -1,38 +1,33 @@
-//! The parts of rankle that need a heap: file formats, batch trainers, analyses and reports.
+//! rankle on the desk: each of its commands as a function, in [`commands`].
 //!
-//! [`files`] reads a linguist's file into a [`Dataset`]. Everything else takes it from there.
+//! This crate is the top of three layers. It exports the modules of the other two, `rankle-data` and
+//! `rankle-learn`, so a program needs no other.
 
 #![forbid(unsafe_code)]
 
-pub mod adaptation;
-pub mod analysis;
-pub mod batch;
-pub mod coach;
-pub mod commands;
-pub mod dataset;
-mod error;
-pub mod features;
-mod figures;
-pub mod files;
-pub mod fit;
-pub mod ipa;
-pub mod likelihood;
-pub mod message;
-pub mod notation;
-pub mod online;
+// The layers, from the bottom up: a module imports only those before it.
+
 pub mod pack;
-mod paper;
-mod phonotactics;
-pub mod predict;
-pub mod report;
-pub mod rules;
-pub mod source;
+
 pub mod tableaux;
-pub mod tagger;
 
-pub use dataset::Dataset;
-pub use error::{Error, Place, Result};
-pub use message::Note;
+mod figures;
 
-/// Is told how long work is going: how much is done, and of how much if that is known.
-pub type Watcher<'a> = &'a (dyn Fn(u64, Option<u64>) + Sync);
+mod paper;
+
+pub mod writers;
+
+pub mod screen;
+
+pub mod door;
+
+pub mod commands;
+
+pub use rankle_data::{
+    Cells, Dataset, Error, Input, Note, OutputFile, OutputPath, Place, Quiet, Result, Watch,
+    Watcher, dataset, disk, features, files, ipa, limits, message, notation, rules, source, text,
+};
+pub use rankle_learn::{
+    adaptation, analysis, batch, coach, fit, likelihood, maths, online, phonotactics, predict,
+    tagger,
+};

@@ -1,86 +1,34 @@
-//! Writing packs, as bytes and as source code.
+//! A pack as a file: its bytes, or source code that holds them.
 
-use crate::online::Online;
-use crate::{Dataset, Error, Result, files};
-use rankle::bytes::Writer;
-use rankle::store::pack::{CONSTRAINTS, Entry, MODEL, TABLEAUX, Tag};
-use rankle::store::{Pack, Strings};
+use rankle::store::pack::{MODEL, Tag};
+use rankle_data::OutputFile;
+use rankle_data::{Dataset, Result};
+use rankle_learn::online::Online;
 use std::fmt::Write;
 use std::path::Path;
 
-/// The bytes that `write` writes.
-pub fn written(write: impl Fn(&mut Writer<'_>)) -> Vec<u8> {
-    let mut dry_run = Writer::default();
-    write(&mut dry_run);
-    let mut bytes = vec![0; dry_run.position()];
-    write(&mut Writer::new(&mut bytes));
-    bytes
-}
-
-/// A pack of these sections.
-pub fn of_sections(sections: &[(Tag, Vec<u8>)]) -> Result<Vec<u8>> {
-    let sections: Vec<_> = sections.iter().map(|(tag, bytes)| (*tag, bytes.as_slice())).collect();
-    let mut bytes = vec![0; Pack::size(&sections)];
-    Pack::write(&sections, &mut bytes)?;
-    Ok(bytes)
-}
+pub use rankle_data::pack::{of_sections, written};
 
 /// The sections for the constraints and tableaux of `dataset`, and for the learner that a new
 /// person starts with.
 pub fn sections(dataset: &Dataset, model: Option<&dyn Online>) -> Result<Vec<(Tag, Vec<u8>)>> {
-    let names = dataset.names();
-    let inputs: Vec<&str> = dataset.tableaux.iter().map(|tableau| tableau.input.as_str()).collect();
-    let candidates = dataset.tableaux.iter().flat_map(|tableau| &tableau.candidates);
-    let labels = candidates.flat_map(|candidate| [candidate.output.as_str(), candidate.heard()]);
-    if let Some(name) =
-        labels.chain(names.iter().chain(&inputs).copied()).find(|name| name.contains('\0'))
-    {
-        return Err(Error::input(
-            format!("the name {name:?} holds a zero byte, which would end it in C"),
-            "take the byte out",
-        ));
-    }
-    let entries: Vec<Vec<u8>> = (dataset.tableaux.iter())
-        .map(|tableau| {
-            let outputs: Vec<&str> =
-                tableau.candidates.iter().map(|candidate| candidate.output.as_str()).collect();
-            let overt: Vec<&str> =
-                tableau.candidates.iter().map(|candidate| candidate.heard()).collect();
-            let overt = if overt == outputs { &[] } else { overt.as_slice() };
-            written(|writer| Entry::write(&tableau.view(), &outputs.as_slice(), &overt, writer))
-        })
-        .collect();
-    let mut by_input: Vec<usize> = (0..inputs.len()).collect();
-    by_input.sort_by_key(|&index| inputs[index]);
-    let tableaux = written(|writer| {
-        Strings::write(&inputs.as_slice(), writer);
-        by_input.iter().for_each(|&index| writer.count(index));
-        entries.iter().fold(0, |end, entry| {
-            writer.count(end + entry.len());
-            end + entry.len()
-        });
-        entries.iter().for_each(|entry| writer.bytes(entry));
-    });
-    let mut sections = vec![
-        (CONSTRAINTS, written(|writer| Strings::write(&names.as_slice(), writer))),
-        (TABLEAUX, tableaux),
-    ];
+    let mut sections = rankle_data::pack::sections(dataset)?;
     if let Some(model) = model {
-        sections.push((MODEL, model.save(&names.as_slice())?));
+        sections.push((MODEL, model.save(&dataset.names().as_slice())?));
     }
     Ok(sections)
 }
 
-/// Writes a pack to `file`: as a C header if its name ends in `.h`, as a Rust module if it ends in
-/// `.rs`, and otherwise as it is. Source code has each of `sizes` as a constant.
-pub fn write(file: &Path, bytes: &[u8], sizes: &[(&str, usize)]) -> Result<()> {
+/// A pack as the file `file`: a C header if its name ends in `.h`, a Rust module if it ends in
+/// `.rs`, and otherwise its bytes. Source code has each of `sizes` as a constant.
+pub fn file(file: &Path, bytes: &[u8], sizes: &[(&str, usize)]) -> OutputFile {
     match Language::of(file) {
         Some(Language::C) => {
             let name = file.file_stem().unwrap_or_default().to_string_lossy();
-            files::replace(file, as_c_header(&name, bytes, sizes))
+            OutputFile::new(file, as_c_header(&name, bytes, sizes))
         }
-        Some(Language::Rust) => files::replace(file, as_rust_module(bytes, sizes, None)),
-        None => files::replace(file, bytes),
+        Some(Language::Rust) => OutputFile::new(file, as_rust_module(bytes, sizes, None)),
+        None => OutputFile::new(file, bytes),
     }
 }
 

@@ -176,7 +176,7 @@ fn features_of_ones_own_may_be_listed_or_read_from_a_table() {
     std::fs::write(folder.path().join("own.csv"), table).unwrap();
     let text = "features = 'own.csv'\nconstraints = ['[+delayed_release] #', '[+voice] []']";
     std::fs::write(folder.path().join("rules.toml"), text).unwrap();
-    let rules = rules::read(&folder.path().join("rules.toml")).unwrap();
+    let rules = rules::read(&folder.path().join("rules.toml").into()).unwrap();
     assert_eq!(rows(&rules, "B B k_>")[0].1, [1.0, 2.0]);
 
     let built_in = Table::built_in(&["t͡ʃʰ", "ãː", "AA1"]).unwrap();

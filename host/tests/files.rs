@@ -5,9 +5,9 @@ use proptest::test_runner::RngSeed;
 use rankle::Theory;
 use rankle_host::dataset::{Candidate, Constraint, Datum, Labelled, Parse, StoredGrammar};
 use rankle_host::files::{
-    self, Format, Kind, Loaded, NegativeMarks, Reading, Role, Spread, grammar, limits,
+    self, Format, Kind, Loaded, NegativeMarks, Reading, Role, Spread, grammar,
 };
-use rankle_host::{Dataset, Error};
+use rankle_host::{Dataset, Error, disk, limits, writers};
 
 const CLEAN: &str = "input\toutput\tfrequency\tNoCoda\tMax\n\
                      pät\tpät\t0.25\t1\t\n\
@@ -172,7 +172,7 @@ fn a_short_heading_may_be_a_constraint() {
     assert_eq!((numbered.names(), numbered.data[0].speaker.as_deref()), (vec!["A"], Some("7")));
     let mut awkward = read(CLEAN);
     awkward.constraints[1].name = "Speaker".into();
-    let written = files::write(&awkward, Format::Native).unwrap();
+    let written = writers::write(&awkward, Format::Native).unwrap();
     assert_eq!(files::parse(&written.bytes, None).unwrap().names()[1], "Speaker (constraint)");
     assert!(written.lost[0].contains("renamed"));
 }
@@ -584,7 +584,7 @@ fn praats_numbers_are_never_cut_off_or_skipped() {
         fixed: vec![[1, 0]],
     };
     assert_eq!((dataset.tableaux[0].view().mark(0, 1), &dataset.stored), (0.9, &Some(stored)));
-    assert!(files::write(&dataset, Format::Praat).unwrap_err().cause.contains("cut off"));
+    assert!(writers::write(&dataset, Format::Praat).unwrap_err().cause.contains("cut off"));
     for (from, to, line, cause) in [
         ("100 7", "100,5 7", 6, "`100,5`"),
         ("100 7", "--undefined-- 7", 6, "undefined"),
@@ -713,9 +713,9 @@ fn replacing_keeps_permissions_and_links() {
     symlink(&file, &soft).unwrap();
     fs::hard_link(&file, &hard).unwrap();
     for output in [&file, &soft, &hard] {
-        assert!(files::is_same_file(output, &file));
+        assert!(disk::is_same_file(output, &file));
     }
-    files::replace(&soft, "new").unwrap();
+    disk::replace(&soft, "new").unwrap();
     assert_eq!(fs::read(&file).unwrap(), b"new");
     assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
@@ -762,10 +762,10 @@ proptest! {
     #[test]
     fn what_is_written_reads_back(dataset in awkward_dataset()) {
         for format in [Format::Native, Format::Csv, Format::Otsoft, Format::MaxentOt, Format::Praat] {
-            let text = String::from_utf8(files::write(&dataset, format).unwrap().bytes).unwrap();
+            let text = String::from_utf8(writers::write(&dataset, format).unwrap().bytes).unwrap();
             let mut again = load(&text, &signs(NegativeMarks::Rewards)).dataset;
             if format == Format::Praat && !dataset.data.is_empty() {
-                let pairs = files::write(&dataset, Format::PraatPairs).unwrap();
+                let pairs = writers::write(&dataset, Format::PraatPairs).unwrap();
                 files::parse_observed(&pairs.bytes, &mut again).unwrap();
             }
             again.stored = None;
@@ -779,6 +779,6 @@ fn items_share_an_input_and_survive_writing() {
     let dataset = read("item,input,output,frequency,A\nmist,CC,CC,3,1\n,CC,C,1,\nband,CC,C,5,\n");
     let items = Vec::from_iter(dataset.data.iter().map(|datum| datum.item.as_deref().unwrap()));
     assert_eq!((dataset.tableaux.len(), items), (1, vec!["mist", "mist", "band"]));
-    let written = files::write(&dataset, Format::Csv).unwrap();
+    let written = writers::write(&dataset, Format::Csv).unwrap();
     assert_eq!(files::parse(&written.bytes, None).unwrap().data, dataset.data);
 }

@@ -1,6 +1,6 @@
 //! The minimiser, on functions whose minima are known.
 
-use rankle_host::batch::lbfgs::{Settings, Stop, minimise};
+use rankle_host::maths::lbfgs::{Settings, Stop, minimise};
 use std::ops::ControlFlow;
 
 fn rosenbrock(x: &[f64], gradient: &mut [f64]) -> f64 {

@@ -30,6 +30,8 @@ fn offences(path: &Path) -> Vec<String> {
 #[test]
 fn it_neither_prints_nor_names_a_flag() {
     assert!(is_offending("raise --limit") && !is_offending("raise <option:limit>"));
-    let offences = offences(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"));
+    let sources =
+        ["src", "data/src", "learn/src"].map(|it| Path::new(env!("CARGO_MANIFEST_DIR")).join(it));
+    let offences = Vec::from_iter(sources.iter().flat_map(|folder| offences(folder)));
     assert!(offences.is_empty(), "say <option:name>, or return a Note:\n{}", offences.join("\n"));
 }

@@ -2,7 +2,7 @@
 
 use rankle::{Error, Random};
 use rankle_host::rules::{self, Compiled, syllables};
-use rankle_host::{files, ipa};
+use rankle_host::{ipa, text};
 use unicode_normalization::UnicodeNormalization;
 
 fn with_segments(segments: &str) -> Compiled {
@@ -17,7 +17,7 @@ fn read(rules: &Compiled, word: &str) -> Result<String, String> {
         Err(error) => {
             assert_eq!(error, Error::UnknownSegment);
             let offset = rules.rules().unknown(word.as_bytes()).unwrap();
-            Err(files::canonical(&word[offset..]).into_owned())
+            Err(text::canonical(&word[offset..]).into_owned())
         }
     }
 }

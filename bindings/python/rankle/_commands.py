@@ -1,6 +1,6 @@
-"""A function for each command that the command line has. scripts/stubs.py writes their types."""
+"""A function for each command. scripts/stubs.py writes their types."""
 
-from ._calls import COMMANDS, member
+from ._calls import members
 
-globals().update({command.identifier: member(command) for command in COMMANDS})
-__all__ = [command.identifier for command in COMMANDS]
+globals().update(_members := members())
+__all__ = list(_members)

@@ -1,15 +1,22 @@
-"""Data in memory, as the files that the commands read. So a data frame is read just as its file would be."""
+"""Python's data as the files that the commands read."""
 
-import csv
+import io
 import json
 import os
-import tempfile
+from array import array
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack
-from pathlib import Path
 from typing import Any
 
-from ._native import Learner, Pack, RankleError
+from ._native import File, Learner, Pack, RankleError
+from ._result import Result
+
+# For the options that take a dict or a series of single cells, the headings of its labels and of its cells.
+HEADINGS = {
+    "words": ("transcription", "count"),
+    "test": ("transcription", "rating"),
+    "kinds": ("constraint", "kind"),
+    "grammar": ("constraint", "value"),
+}
 
 
 def table(
@@ -76,54 +83,77 @@ def cell(value: Any) -> str:
     return str(int(value) if is_whole else value)
 
 
-class Files(ExitStack):
-    """The files for one call, which are removed after it."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.descriptions: dict[str, str] = {}
-
-    @staticmethod
-    def is_table(data: Any) -> bool:
-        return columns_of(data) is not None
-
-    def path(self, data: Any, parameter: str) -> str:
-        """The path that `data` is, or that of a file which holds it."""
-        if isinstance(data, str | os.PathLike):
-            return os.fsdecode(data)
-        file = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="rankle"))) / parameter
-        if isinstance(data, bytes | bytearray | memoryview | Learner | Pack):
-            file.write_bytes(bytes(data))
-        elif (columns := columns_of(data)) is None:
-            advice = "; rankle.table makes one from an array of marks" if hasattr(data, "shape") else ""
-            raise TypeError(f"`{parameter}` takes a path, bytes or a table, and got {type(data).__name__}{advice}")
-        elif columns and all(getattr(cells, "ndim", 0) == 2 for _, cells in columns):
-            write_arrays(file := file.with_suffix(".npz"), columns)
-        else:
-            write_table(file := file.with_suffix(".csv"), columns)
-        self.descriptions[str(file)] = f"the data given as `{parameter}`"
-        return str(file)
-
-    def described(self, message: str) -> str:
-        """Text or JSON without the paths of these files."""
-        for path, description in self.descriptions.items():
-            message = message.replace(path, description).replace(json.dumps(path)[1:-1], description)
-        return message
+def labelled(labels: Iterable[Any], values: Iterable[Any]) -> dict[Any, Any]:
+    """The values by their labels, none of which may repeat."""
+    found: dict[Any, Any] = {}
+    for label, value in zip(labels, values, strict=True):
+        if label in found:
+            raise RankleError(f"`{label}` is given twice")
+        found[label] = value
+    return found
 
 
-def write_table(file: Path, columns: list[tuple[Any, Any]]) -> None:
-    for name, cells in columns:
-        if is_cell(cells):
-            raise TypeError(f"the column `{name}` should be a list of cells, and is {cells!r:.60}")
-        if len(cells) != len(columns[0][1]):
-            raise RankleError(f"`{name}` has {len(cells)} rows, and `{columns[0][0]}` has {len(columns[0][1])}")
-    with file.open("w", encoding="utf-8", newline="") as stream:
-        writer = csv.writer(stream, quoting=csv.QUOTE_ALL)
-        writer.writerow(name for name, _ in columns)
-        writer.writerows(zip(*(map(cell, cells) for _, cells in columns), strict=True))
+def as_file(data: Any, option: str) -> Any:
+    """The path that `data` is, or a file in memory that holds it."""
+    name = f"the data given as `{option}`"
+    if isinstance(data, str | os.PathLike):
+        return data
+    if isinstance(data, Result):
+        return File(name, data._as_input(option))
+    if isinstance(data, bytes | bytearray | memoryview | Learner | Pack):
+        return File(name, bytes(data))
+    if (text := text_of(data, option)) is not None:
+        return File(name, text.encode())
+    if (columns := entries_of(data, option) or columns_of(data)) is None:
+        advice = "; rankle.table makes one from an array of marks" if hasattr(data, "shape") else ""
+        raise TypeError(f"`{option}` takes a path, bytes or a table, and got {type(data).__name__}{advice}")
+    if columns and all(getattr(cells, "ndim", 0) == 2 for _, cells in columns):
+        import numpy
+
+        numpy.savez(archive := io.BytesIO(), **{str(attempt): frames for attempt, frames in columns})
+        return File(name, archive.getvalue())
+    return File.of_columns(name, [column(heading, cells) for heading, cells in columns])
 
 
-def write_arrays(file: Path, arrays: list[tuple[Any, Any]]) -> None:
-    import numpy
+def text_of(data: Any, option: str) -> str | None:
+    """The file for an option that takes lines and no table, if `data` is a list or a dict of them."""
+    if option in ("lexicon", "spellings") and isinstance(data, Mapping):
+        return "".join(f"{word}\t{spaced(phones)}\n" for word, phones in data.items())
+    if not isinstance(data, list | tuple) or columns_of(data):
+        return None
+    if option == "a_priori":
+        return "".join((chain if isinstance(chain, str) else " >> ".join(chain)) + "\n" for chain in data)
+    return json.dumps(data) if option == "tokens" else None
 
-    numpy.savez(file, **{str(name): array for name, array in arrays})
+
+def entries_of(data: Any, option: str) -> list[tuple[Any, Any]] | None:
+    """The columns for a list of words, or for a dict or a series with one cell for each label."""
+    if option not in HEADINGS or not hasattr(data, "__iter__"):
+        return None
+    is_series = hasattr(data, "to_dict") and data.ndim == 1
+    if is_row(data) or (is_series and (data.dtype.kind in "iuf" or option == "kinds")):
+        labels, cells = HEADINGS[option]
+        return [(labels, [spaced(label) for label, _ in data.items()]), (cells, [own for _, own in data.items()])]
+    if option in ("words", "test") and columns_of(data) is None:
+        return [(HEADINGS[option][0], [spaced(word) for word in data])]
+    return None
+
+
+def spaced(word: Any) -> Any:
+    """A word that is a list of segments, with spaces between them."""
+    return word if is_cell(word) else " ".join(word)
+
+
+def column(heading: Any, cells: Any) -> tuple[str, list[str] | None, Any]:
+    """A column as `File.of_columns` takes it. Those of NumPy and pandas are converted whole, and not cell by cell."""
+    if is_cell(cells):
+        raise TypeError(f"the column `{heading}` should be a list of cells, and is {cells!r:.60}")
+    if type(getattr(cells, "dtype", None)).__module__.startswith("numpy") and cells.dtype.kind in "biuf":
+        numbers = cells.__array__().astype("float64")
+        # A float holds a whole number exactly up to 2**53, and an identifier may be longer.
+        if not (abs(numbers) >= 2**53).any():
+            return str(heading), None, numbers
+    if hasattr(cells, "factorize"):
+        codes, levels = cells.factorize()
+        return str(heading), [own if type(own) is str else cell(own) for own in levels.tolist()], codes.astype("int64")
+    return str(heading), [cell(own) for own in cells], array("q", range(len(cells)))

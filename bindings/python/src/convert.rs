@@ -20,7 +20,7 @@ pub fn bytes(given: &Bound<'_, PyAny>) -> PyResult<Vec<u8>> {
         return buffer.to_vec(given.py());
     }
     let path: PathBuf = given.extract().map_err(|_| expected("bytes or a path", given))?;
-    rankle_host::files::read_bytes(&path).raise()
+    rankle_host::disk::read_bytes(&path).raise()
 }
 
 /// Rows of numbers, from an array, a data frame or lists.

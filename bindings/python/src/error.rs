@@ -2,7 +2,7 @@
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use rankle_cli::embedded::keyword;
+use rankle_host::door::keyword;
 use rankle_host::message::spell;
 
 pyo3::create_exception!(

@@ -250,7 +250,7 @@ impl Learner {
 
     /// Replaces a file with a snapshot. A crash leaves the old file or the new one.
     fn save_to(&self, path: PathBuf) -> PyResult<()> {
-        rankle_host::files::replace(&path, self.save()?).raise()
+        rankle_host::disk::replace(&path, self.save()?).raise()
     }
 
     /// Becomes the learner in a snapshot, which must have the same learner and constraints.

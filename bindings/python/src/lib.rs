@@ -29,7 +29,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         coach::Coach,
-        commands::{describe, main, run},
+        commands::{File, Reply, describe, main, run},
         error::RankleError,
         learner::{Carried, Info, Learner},
         pack::{Pack, Tableau},

@@ -1,7 +1,9 @@
 """The commands as functions. tests/system/test_python.py runs these on the installed wheel."""
 
 import json
+import multiprocessing
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -88,6 +90,72 @@ def test_a_result_is_a_data_frame_that_can_be_read_again():
     candidates = fitted.to_frame("tableaux")
     assert list(candidates.probability) == pytest.approx([0.25, 0.75], abs=1e-3)
     assert candidates[list(CODAS)].to_dict("list") == CODAS
+
+
+def test_values_are_matched_by_name():
+    in_order = rankle.eval(CODAS, theory="maxent", values=[3, 1]).tableaux
+    frame = pandas.DataFrame({"constraint": ["Max", "NoCoda"], "value": [1, 3]})
+    labelled = [{"Max": 1, "NoCoda": 3}, pandas.Series({"max": 1, "NoCoda": 3}), frame, frame.set_index("constraint")]
+    for values in [*labelled, pandas.Series([3, 1])]:
+        assert rankle.eval(CODAS, theory="maxent", values=values).tableaux == in_order
+    assert rankle.eval(CODAS, theory="maxent", grammar=labelled[0]).tableaux == in_order
+    assert rankle.learn(CODAS, learner="gla", data=0, values=labelled[1]).values == [3, 1]
+    for values, message in [({"Max": 1}, "no value for NoCoda"), ({"Max": 1, "NoCoda": 1, "Dep": 1}, "`Dep`")]:
+        with pytest.raises(rankle.RankleError, match=message):
+            rankle.eval(CODAS, values=values)
+    with pytest.raises(rankle.RankleError, match="`Max` is given twice"):
+        rankle.eval(CODAS, values=pandas.Series([1, 2, 3], ["Max", "NoCoda", "Max"]))
+
+
+def test_a_frame_has_a_row_for_each_language_or_model():
+    typology = rankle.typology(VCVC)
+    languages = typology.to_frame()
+    assert len(languages) == len(typology.languages) and languages.share.sum() == pytest.approx(1)
+    assert len(rankle.typology(VCVC, weights=True).to_frame()) >= len(languages)
+    models = rankle.compare(FINNISH, without=["*Lapse", ["*HH", "*LL"]]).to_frame()
+    assert list(models["*Lapse"].isna()) == [False, True, False] and models.name[2] == "without *HH,*LL"
+
+
+def test_one_result_goes_into_the_next_command(tmp_path):
+    fitted = rankle.learn(CODAS, theory="maxent")
+    for given in [{"model": fitted}, {"grammar": fitted}, {"model": pickle.loads(pickle.dumps(fitted))}]:
+        assert rankle.eval(CODAS, **given).values == pytest.approx(fitted.values)
+    assert rankle.eval(CODAS, values=fitted).values == pytest.approx(fitted.values)
+    assert rankle.eval(CODAS, ranking=rankle.rank(CODAS | {"frequency": [0, 1]}).strata).values == [100, 90]
+    assert len(rankle.typology(rankle.generate("CVC")).languages) > 1
+    sequences = b"X\ta\nY\tb\n"
+    assert list(rankle.tagger.tag(sequences, model=rankle.tagger.train(sequences)).to_frame().label) == ["X", "Y"]
+    with pytest.raises(TypeError, match="nothing that `model` takes"):
+        rankle.eval(CODAS, model=rankle.show(CODAS))
+
+
+def test_words_may_be_a_list_a_series_or_a_dict_of_counts():
+    words = (DATA / "simulated-words.txt").read_text(encoding="utf-8").splitlines()
+    expected = rankle.phonotactics(DATA / "simulated-words.txt", most=5)
+    counts = pandas.Series(words).value_counts()
+    for given in [words, pandas.Series(words), [word.split() for word in words], counts, counts.to_dict()]:
+        assert rankle.phonotactics(given, most=5).values == expected.values
+    scored = rankle.phonotactics(rules=expected, grammar=expected, test=words[:3]).to_frame("test")
+    assert list(scored.form) == words[:3]
+
+
+def test_rankings_and_kinds_may_be_lists_and_dicts():
+    both = CODAS | {"frequency": [1, 0], "NoCoda": [0, 0]}
+    for a_priori in [["NoCoda >> Max"], [("NoCoda", "Max")]]:
+        assert rankle.rank(both, a_priori=a_priori).strata == [["NoCoda"], ["Max"]]
+    for said in [{"faithfulness": ["Max"]}, {"kinds": {"Max": "F", "NoCoda": "M"}}]:
+        assert rankle.learn(CODAS, data=0, **said).values == [100, 50]
+
+
+def many_runs():
+    return rankle.learn(CODAS, learner="gla", data=200, runs=4)
+
+
+@pytest.mark.filterwarnings("ignore::rankle.RankleWarning", "ignore::DeprecationWarning")
+def test_a_forked_child_uses_all_cores_too():
+    expected = many_runs().runs
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(many_runs).get(timeout=60).runs == expected
 
 
 def test_a_notebook_shows_tables_and_takes_names_as_text():

@@ -1,24 +1,36 @@
 //! The command `compare`: sets of constraints as MaxEnt models of the same data.
 
-use crate::likelihood::mixed::{self, Effect, Grouping, Mixed};
-use crate::likelihood::statistics::{self, Criteria, RatioTest};
-use crate::likelihood::{Optimum, Priors, Settings};
-use crate::{Dataset, Error, Note, Result, Watcher, notation};
+use super::options;
+use crate::door::{self, Client, Outcome, Reply};
+use crate::screen::Screen;
 use rankle::learn::Choice;
+use rankle_data::Input;
+use rankle_data::source::Source;
+use rankle_data::{Dataset, Error, Note, Result, Watcher, notation};
+use rankle_learn::likelihood::mixed::{self, Effect, Grouping, Mixed};
+use rankle_learn::likelihood::statistics::{self, Criteria, RatioTest};
+use rankle_learn::likelihood::{Optimum, Priors, Settings};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde::Serialize;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 /// Which further models to fit, and how.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "kebab-case")]
 pub struct Options {
-    /// Lists of constraints, with commas. The first model is also fitted without each list.
+    /// Also fit the first file without these constraints. Each use adds a model.
+    #[schemars(extend("heading" = "Models", "format" = "names", "hyphens" = true))]
     pub without: Vec<String>,
     /// The priors of all models.
+    #[serde(flatten)]
     pub priors: Priors,
-    /// Whether a weight may fall below 0.
+    /// Let weights fall below zero.
     pub allow_negative: bool,
-    /// Who or what has deviations of its own. By default, those that [`Grouping::suited`] picks.
+    /// Give each speaker, each item or both a deviation from the weights [default: those that the data name]
+    #[serde(deserialize_with = "options::groupings")]
+    #[schemars(schema_with = "options::groupings_schema", extend("value" = "BY,..."))]
     pub random: Option<Vec<Grouping>>,
 }
 
@@ -117,6 +129,47 @@ pub fn compare(
         }
     }
     Ok(Comparison { models, tests, untested, notes: fitter.notes })
+}
+
+/// All that `compare` takes.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "kebab-case")]
+pub(crate) struct Request {
+    #[serde(flatten)]
+    source: Source,
+    /// Files with the same candidates and frequencies under other constraints or, with <option:rules>,
+    /// other rules for the same words.
+    #[schemars(extend("positional" = true, "value" = "OTHER", "needed" = "without"))]
+    others: Vec<Input>,
+    #[serde(flatten)]
+    options: Options,
+}
+
+impl door::Request for Request {
+    fn run(self, client: &Client<'_>) -> Result<Reply> {
+        let Self { source, others, options } = self;
+        source.refuse_grammar("compare")?;
+        client.watcher.begin("reading");
+        let (mut datasets, mut notes) = (Vec::new(), Vec::new());
+        for file in [source.constraints_file()].into_iter().chain(&others) {
+            let loaded = source.with_constraints(file).read()?;
+            datasets.push((file.name().display().to_string(), loaded.dataset));
+            notes.extend(loaded.notes);
+        }
+        notes.dedup();
+        client.watcher.begin("fitting");
+        Ok(client.reply(compare(&datasets, &options, client.watcher)?, notes, Vec::new()))
+    }
+}
+
+impl Outcome for Comparison {
+    fn change_notes(&mut self, change: &mut dyn FnMut(&mut Vec<Note>)) {
+        change(&mut self.notes);
+    }
+
+    fn draw(&self, screen: &mut Screen<'_>) {
+        super::draw::compare::draw(screen, self);
+    }
 }
 
 /// Who or what has deviations of its own.

@@ -1,65 +1,68 @@
 //! `eval`: the winners and probabilities under a given grammar.
 
-use crate::dataset::StoredGrammar;
-use crate::fit::Fit;
-use crate::online::{self, Model, Online};
+use super::Values;
+use crate::door::{self, Client, Outcome, Reply};
 use crate::paper::{self, Output};
+use crate::screen::Screen;
 use crate::tableaux::{Selection, Tableaux, by_typed_grammar};
-use crate::{Dataset, Error, Note, Result, Watcher, notation, predict};
 use rankle::grammar::ranking;
 use rankle::learn::Choice;
 use rankle::{Grammar, Theory};
+use rankle_data::choice::{NameOf, by_name};
+use rankle_data::dataset::StoredGrammar;
+use rankle_data::files::Loaded;
+use rankle_data::message::counted;
+use rankle_data::source::Source;
+use rankle_data::{Dataset, Error, Note, Result, Watcher, notation};
+use rankle_data::{Input, OutputFile, OutputPath};
+use rankle_learn::fit::Fit;
+use rankle_learn::online::{self, Model, Online};
+use rankle_learn::predict;
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde::Serialize;
-use std::path::PathBuf;
-use std::time::Instant;
 
 /// How far apart the values of two strata are.
 const STRATUM_GAP: f32 = 10.0;
 
 /// Which grammar to evaluate, and how.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "kebab-case")]
 pub struct Options {
-    /// The grammar.
-    pub given: Given,
-    /// How its values choose, if not as it says itself.
+    /// Strata from the top, as in "A >> B, C >> D". Constraints that it leaves out come last.
+    #[schemars(extend("heading" = "Options", "format" = "ranking", "conflicts" = "values model grammar"))]
+    pub ranking: Option<String>,
+    /// A ranking value or weight for each constraint, in file order.
+    #[schemars(extend("conflicts" = "model grammar"))]
+    pub values: Option<Values>,
+    /// A snapshot that `learn` or a device saved.
+    #[schemars(extend("value" = "SNAPSHOT", "conflicts" = "grammar"))]
+    pub model: Option<Input>,
+    /// A constraint that has another name in the snapshot.
+    #[schemars(extend("value" = "OLD=NEW", "requires" = "model"))]
+    pub rename: Vec<(String, String)>,
+    /// How the values choose [default: ot for a ranking, else that of the model or file, else ot]
+    #[serde(deserialize_with = "by_name")]
+    #[schemars(with = "NameOf<Theory>", extend("value" = "THEORY"))]
     pub theory: Option<Theory>,
-    /// The evaluation noise, if not its own.
-    pub noise: Option<f32>,
+    /// The standard deviation of the evaluation noise [default: that of the model, else none]
+    #[schemars(range(min = 0), extend("value" = "SD"))]
+    pub noise: Option<f64>,
     /// Estimate the probabilities from this many draws for each tableau.
+    #[schemars(range(min = 1))]
     pub samples: Option<u32>,
-    /// The seed of the draws.
-    pub seed: u64,
+    /// Draw only N candidates of each tableau: the winners, and then the most harmonic.
+    #[schemars(range(min = 1))]
+    pub best: Option<usize>,
+    /// The seed of the draws [default: 1]
+    pub seed: Option<u64>,
+    /// Write the tableaux to a file that ends in .tex (LaTeX), .docx (Word) or .csv; repeat it for more.
+    #[serde(rename = "output")]
+    #[schemars(extend("heading" = "Output", "value" = "OUT"))]
+    pub outputs: Vec<OutputPath>,
     /// What to show.
+    #[serde(flatten)]
     pub selection: Selection,
-    /// Files to write it to, as LaTeX, Word or CSV by their names.
-    pub outputs: Vec<PathBuf>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            given: Given::Stored,
-            theory: None,
-            noise: None,
-            samples: None,
-            seed: 1,
-            selection: Selection::default(),
-            outputs: Vec::new(),
-        }
-    }
-}
-
-/// Where a grammar comes from.
-#[derive(Clone, Debug)]
-pub enum Given {
-    /// The dataset holds it.
-    Stored,
-    /// Strata from the top, as in `A >> B, C >> D`. Constraints that it leaves out come last.
-    Ranking(String),
-    /// A value for each constraint, in file order.
-    Values(Vec<f64>),
-    /// A snapshot of a learner.
-    Model(Model),
 }
 
 /// What a grammar makes of a dataset.
@@ -83,11 +86,15 @@ pub struct Evaluated {
     pub fit: Option<Fit>,
     /// Remarks and doubts.
     pub notes: Vec<Note>,
+    /// The files that the options asked for.
+    #[serde(skip)]
+    pub files: Vec<OutputFile>,
 }
 
 /// Evaluates every tableau.
 pub fn eval(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Evaluated> {
-    let Options { theory, noise, samples, seed, .. } = *options;
+    let Options { theory, samples, best, .. } = *options;
+    let (noise, seed) = (options.noise.map(|noise| noise as f32), options.seed.unwrap_or(1));
     let outputs = Output::of(&options.outputs, Output::OF_TABLEAUX)?;
     let mut notes = Vec::new();
     let (given, learner) = resolve(dataset, options, &mut notes)?;
@@ -96,7 +103,7 @@ pub fn eval(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Resul
     let (theory, noise) = (theory.unwrap_or(given.theory), noise.or(given.noise).unwrap_or(0.0));
     let grammar = Grammar::new(theory, &given.values)?.with_noise(noise)?;
 
-    let (mut dataset, began) = (dataset.clone(), Instant::now());
+    let (mut dataset, stopwatch) = (dataset.clone(), watcher.stopwatch());
     let prediction = match &learner {
         Some(learner) => {
             dataset.list_likeliest(&grammar)?;
@@ -104,15 +111,15 @@ pub fn eval(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Resul
         }
         None => by_typed_grammar(&mut dataset, &grammar, samples, seed, watcher)?,
     };
-    let (seconds, samples) = (began.elapsed().as_secs_f64(), prediction.samples);
+    let (seconds, samples) = (stopwatch.seconds(), prediction.samples);
     let fit = (!dataset.data.is_empty()).then(|| Fit::new(&dataset, &prediction.probabilities));
     let is_grammar = learner.is_none_or(|learner| learner.about().is_grammar);
     let tableaux = Tableaux::evaluated(dataset, grammar, is_grammar, prediction)?;
-    let tableaux = tableaux.showing(&options.selection)?;
-    paper::write_tableaux(&tableaux, &outputs)?;
+    let tableaux = tableaux.showing(&Selection { best, ..options.selection.clone() })?;
+    let files = paper::tableaux_files(&tableaux, &outputs)?;
     notes.extend(tableaux.doubts());
     let (theory, values) = (theory.name(), given.values);
-    Ok(Evaluated { seconds, theory, noise, values, samples, tableaux, fit, notes })
+    Ok(Evaluated { seconds, theory, noise, values, samples, tableaux, fit, notes, files })
 }
 
 /// The grammar that was given and, if it came from a snapshot, its learner.
@@ -121,25 +128,26 @@ fn resolve(
     options: &Options,
     notes: &mut Vec<Note>,
 ) -> Result<(StoredGrammar, Option<Box<dyn Online>>)> {
-    let grammar = match &options.given {
-        Given::Stored => dataset.stored.clone().ok_or_else(|| {
+    let grammar = match (&options.ranking, &options.values, &options.model) {
+        (None, None, None) => dataset.stored.clone().ok_or_else(|| {
             Error::usage(
                 "the file holds no grammar to evaluate",
                 "give <option:ranking>, <option:values>, <option:grammar> or <option:model>",
             )
         })?,
-        Given::Values(values) => StoredGrammar {
-            values: online::values(values, dataset)?,
+        (None, Some(values), _) => StoredGrammar {
+            values: online::values(&values.in_order(dataset)?, dataset)?,
             ..dataset.stored.clone().unwrap_or_default()
         },
-        Given::Ranking(ranking) => {
+        (Some(ranking), ..) => {
             let theory = options.theory.unwrap_or(Theory::Ot);
             let values = ranking_values(ranking, dataset, notes)?;
             let values =
                 if theory == Theory::Ot { values } else { weights(&values, theory, dataset)? };
             StoredGrammar { theory, values, ..StoredGrammar::default() }
         }
-        Given::Model(model) => {
+        (None, None, Some(file)) => {
+            let model = Model::read(file, options.rename.clone())?;
             let (learner, changes) = model.whole(&dataset.names())?;
             notes.extend(changes);
             let (about, values) = (learner.about(), learner.values());
@@ -182,4 +190,41 @@ fn weights(values: &[f32], theory: Theory, dataset: &Dataset) -> Result<Vec<f32>
         format!("no exact weights stand for this ranking under <option:theory={}>", theory.name()),
         "leave out <option:theory>, or give <option:values>; `rank` with <option:weights> finds small weights that fit the data",
     ))
+}
+
+/// All that `eval` takes.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "kebab-case")]
+pub(crate) struct Request {
+    #[serde(flatten)]
+    source: Source,
+    #[serde(flatten)]
+    options: Options,
+}
+
+impl door::Request for Request {
+    fn run(self, client: &Client<'_>) -> Result<Reply> {
+        self.source.work("evaluating", client.watcher, |Loaded { dataset, notes, .. }| {
+            let mut evaluated = eval(&dataset, &self.options, client.watcher)?;
+            let files = std::mem::take(&mut evaluated.files);
+            Ok(client.reply(evaluated, notes, files))
+        })
+    }
+}
+
+impl Outcome for Evaluated {
+    fn change_notes(&mut self, change: &mut dyn FnMut(&mut Vec<Note>)) {
+        change(&mut self.notes);
+    }
+
+    fn draw(&self, screen: &mut Screen<'_>) {
+        crate::screen::tableaux::draw(screen, &self.tableaux);
+        screen.gap();
+        if let Some(samples) = self.samples {
+            let draws = counted(samples, "draw", "draws");
+            screen.say(format!("Probabilities are estimated from {draws} for each tableau."));
+        }
+        self.fit.iter().for_each(|fit| super::draw::learn::draw_fit(screen, fit));
+        screen.list_files();
+    }
 }

@@ -1,8 +1,13 @@
 //! `features`: the built-in features of some segments.
 
-use crate::features::{self, Table, sign};
-use crate::files::quoted;
-use crate::{Error, Note, Result};
+use crate::door::{self, Client, Outcome, Reply};
+use crate::screen::{self, Cell, Screen};
+use rankle_data::features::{self, Table, sign};
+use rankle_data::text::quoted;
+use rankle_data::{Error, Note, Result};
+use rankle_data::{OutputFile, OutputPath};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde::Serialize;
 
 /// A table of features.
@@ -39,4 +44,49 @@ pub fn features(texts: &[String]) -> Result<Described> {
         features: table.features,
         segments: table.segments,
     })
+}
+
+/// All that `features` takes.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "kebab-case")]
+pub(crate) struct Request {
+    /// Segments in the IPA or in ARPAbet.
+    #[schemars(extend("positional" = true, "needed" = true, "value" = "SEGMENT"))]
+    segments: Vec<String>,
+    /// The table to write, for `features` in a rules file or for <option:features> of `phonotactics`.
+    #[schemars(extend("value" = "OUT", "product" = "text"))]
+    output: Option<OutputPath>,
+}
+
+impl door::Request for Request {
+    fn run(self, client: &Client<'_>) -> Result<Reply> {
+        let described = features(&self.segments)?;
+        let files =
+            self.output.iter().map(|path| OutputFile::table(path, &described.text)).collect();
+        Ok(client.reply(described, Vec::new(), files))
+    }
+}
+
+impl Outcome for Described {
+    fn change_notes(&mut self, change: &mut dyn FnMut(&mut Vec<Note>)) {
+        change(&mut self.notes);
+    }
+
+    fn draw(&self, screen: &mut Screen<'_>) {
+        if !screen.files.is_empty() {
+            return screen.list_files();
+        }
+        let mut table = screen::Table::new(
+            [Cell::default()].into_iter().chain(self.segments.iter().map(Cell::centred)),
+        );
+        for (column, feature) in self.features.iter().enumerate() {
+            let cells = self.values.iter().map(|row| Cell::centred(row[column]));
+            table.row([feature.into()].into_iter().chain(cells));
+        }
+        screen.table(&table);
+    }
+
+    fn as_input(&self, option: &str) -> Option<Result<Vec<u8>>> {
+        (option == "features").then(|| Ok(self.text.clone().into()))
+    }
 }

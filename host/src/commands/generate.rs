@@ -1,41 +1,41 @@
 //! `generate`: the tableaux of words, by the syllable theory or by a user's rules.
 
-use crate::message::counted;
-use crate::rules::{Compiled, LeftOut, syllables};
+use super::convert::{self, convert};
+use crate::door::Reader;
+use crate::door::{self, Client, Outcome, Reply};
+use crate::screen::Screen;
 use crate::tableaux::Tableaux;
-use crate::{Note, Result};
+use crate::writers;
+use rankle_data::choice::NameOf;
+use rankle_data::files::Format;
+use rankle_data::message::counted;
+use rankle_data::message::spell;
+use rankle_data::rules;
+use rankle_data::rules::{Compiled, LeftOut, syllables};
+use rankle_data::{Input, OutputPath};
+use rankle_data::{Note, Result};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde::Serialize;
 
 /// The most candidates in a tableau, unless the user says.
 pub const MOST: usize = 1000;
 
-/// What makes the candidates.
-#[derive(Clone, Debug)]
-pub enum Generator {
-    /// The basic syllable theory.
-    Syllables {
-        /// The letters that are vowels, or none for the IPA's.
-        vowels: Vec<String>,
-        /// Whether to give what is heard of each parse.
-        overt: bool,
-    },
-    /// The edits and constraints of a rules file.
-    Rules(Compiled),
-}
-
-/// How to generate.
-#[derive(Clone, Debug)]
+/// What makes the candidates: by default, the basic syllable theory.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "kebab-case")]
 pub struct Options {
-    /// What makes the candidates.
-    pub generator: Generator,
-    /// The most candidates in a tableau.
-    pub most: usize,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { generator: Generator::Syllables { vowels: Vec::new(), overt: false }, most: MOST }
-    }
+    /// Take the segments, edits and constraints from this TOML file.
+    pub rules: Option<Input>,
+    /// The letters that are vowels [default: those of the IPA]
+    #[schemars(extend("value" = "A,E,...", "conflicts" = "rules"))]
+    pub vowels: Vec<String>,
+    /// Add what is heard of each parse: its syllables, but not what was inserted or left out.
+    #[schemars(extend("conflicts" = "rules"))]
+    pub overt: bool,
+    /// The most candidates in a tableau [default: 1000]
+    #[schemars(range(min = 1, max = 100_000))]
+    pub most: Option<usize>,
 }
 
 /// The tableaux of some words.
@@ -48,30 +48,31 @@ pub struct Generation {
     pub left_out: Vec<String>,
     /// The same, as notes.
     pub notes: Vec<Note>,
+    /// The tableaux as a file, if that is to be printed.
+    #[serde(skip)]
+    text: Option<String>,
 }
 
 /// Makes a tableau of each word.
 pub fn generate(words: &[String], options: &Options) -> Result<Generation> {
-    let (mut dataset, mut notes) = match &options.generator {
-        Generator::Syllables { .. } => (syllables::dataset(), Vec::new()),
-        Generator::Rules(rules) => (rules.dataset(), Vec::from_iter(beyond_the_limits(rules))),
-    };
+    let (rules, most) =
+        (options.rules.as_ref().map(rules::read).transpose()?, options.most.unwrap_or(MOST));
+    let mut dataset = rules.as_ref().map_or_else(syllables::dataset, Compiled::dataset);
+    let mut notes = Vec::from_iter(rules.as_ref().and_then(beyond_the_limits));
     for word in words {
-        let mut generated = match &options.generator {
-            Generator::Syllables { vowels, .. } => syllables::tableau(word, vowels, options.most)?,
-            Generator::Rules(rules) => rules.tableau(word, options.most)?,
+        let mut generated = match &rules {
+            Some(rules) => rules.tableau(word, most)?,
+            None => syllables::tableau(word, &options.vowels, most)?,
         };
-        if let Generator::Syllables { overt: false, .. } = options.generator {
+        if rules.is_none() && !options.overt {
             generated.tableau.candidates.iter_mut().for_each(|candidate| candidate.overt = None);
         }
-        notes.extend(generated.left_out.map(|left_out| too_many(word, options.most, &left_out)));
+        notes.extend(generated.left_out.map(|left_out| too_many(word, most, &left_out)));
         dataset.tableaux.push(generated.tableau);
     }
     let left_out = notes.iter().map(|note| note.text.clone()).collect();
-    if let Generator::Rules(rules) = &options.generator {
-        notes.extend(rules.notes.clone());
-    }
-    Ok(Generation { tableaux: Tableaux::new(dataset), left_out, notes })
+    notes.extend(rules.into_iter().flat_map(|rules| rules.notes));
+    Ok(Generation { tableaux: Tableaux::new(dataset), left_out, notes, text: None })
 }
 
 /// What the rules' own limits leave out of the unbounded set of candidates.
@@ -101,4 +102,62 @@ fn too_many(word: &str, most: usize, LeftOut { candidates, is_bounded }: &LeftOu
         false => "some of the rest may win under some ranking",
     };
     Note::doubt(format!("`{word}` has {all}, of which <option:most> keeps {most}; {rest}"))
+}
+
+/// All that `generate` takes.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "kebab-case")]
+pub(crate) struct Request {
+    /// Strings of C and V, or real words.
+    #[schemars(extend("positional" = true, "needed" = true, "value" = "INPUT"))]
+    inputs: Vec<String>,
+    #[serde(flatten)]
+    options: Options,
+    /// The file to write [default: standard output, drawn on a terminal and otherwise as TSV]
+    #[schemars(extend("value" = "OUT"))]
+    output: Option<OutputPath>,
+    /// The format to write, if it is not to follow from the extension.
+    #[schemars(extend("value" = "FORMAT"))]
+    to: Option<NameOf<Format>>,
+}
+
+impl door::Request for Request {
+    fn run(self, client: &Client<'_>) -> Result<Reply> {
+        client.watcher.begin("generating");
+        let (mut result, mut files) = (generate(&self.inputs, &self.options)?, Vec::new());
+        result.left_out.iter_mut().for_each(|text| *text = spell(text, client.spelling));
+        let target = convert::Options { output: self.output, to: self.to.map(|name| name.0) };
+        if client.reader == Reader::Pipe || target.output.is_some() || target.to.is_some() {
+            let converted = convert(&result.tableaux.dataset, &target)?;
+            result.notes.extend(converted.notes);
+            result.text = converted.text;
+            files.extend(converted.file);
+        }
+        Ok(client.reply(result, Vec::new(), files))
+    }
+}
+
+impl Outcome for Generation {
+    fn change_notes(&mut self, change: &mut dyn FnMut(&mut Vec<Note>)) {
+        change(&mut self.notes);
+    }
+
+    fn draw(&self, screen: &mut Screen<'_>) {
+        match (&self.text, screen.files.first()) {
+            (Some(text), _) => screen.verbatim(text),
+            (None, None) => crate::screen::tableaux::draw(screen, &self.tableaux),
+            (None, Some(file)) => {
+                let all = &self.tableaux.dataset.tableaux;
+                let candidates: usize = all.iter().map(|tableau| tableau.candidates.len()).sum();
+                let candidates = counted(candidates, "candidate", "candidates");
+                let all = counted(all.len(), "tableau", "tableaux");
+                screen.say(format!("{}: {all} with {candidates}.", file.path.display()));
+            }
+        }
+    }
+
+    fn as_input(&self, option: &str) -> Option<Result<Vec<u8>>> {
+        (option == "file")
+            .then(|| Ok(writers::write(&self.tableaux.dataset, Format::Native)?.bytes))
+    }
 }

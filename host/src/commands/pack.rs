@@ -1,15 +1,25 @@
 //! The command `pack`: tableaux or rules, and the learner that each new person starts with, as
 //! bytes for a device.
 
-use crate::dataset::StoredGrammar;
-use crate::online::{self, Model, Online, Setting, Settings};
+use super::{Values, learn};
+use crate::door::{self, Client, Outcome, Reply};
 use crate::pack::{self, Language};
-use crate::rules::Compiled;
-use crate::{Dataset, Error, Note, Result, files};
+use crate::screen::Screen;
 use rankle::grammar::ranking;
 use rankle::learn::Choice;
 use rankle::learn::ranking::Gla;
 use rankle::{Start, Theory};
+use rankle_data::choice::NameOf;
+use rankle_data::dataset::StoredGrammar;
+use rankle_data::files::{self, Format, Reading};
+use rankle_data::message::counted;
+use rankle_data::rules;
+use rankle_data::rules::Compiled;
+use rankle_data::{Dataset, Error, Note, Result};
+use rankle_data::{Input, OutputFile, OutputPath};
+use rankle_learn::online::{self, Model, Online, Setting, Settings};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde::Serialize;
 use std::path::Path;
 
@@ -96,8 +106,8 @@ impl PackedLearner {
 }
 
 impl Packed {
-    /// Writes the pack to `file`, as [`pack::write`] does. Source code gets the sizes.
-    pub fn write(&self, file: &Path) -> Result<()> {
+    /// The pack as the file `file`, as [`pack::file`] makes it. Source code gets the sizes.
+    pub fn file(&self, file: &Path) -> OutputFile {
         let is_rust = Language::of(file) == Some(Language::Rust);
         let mut sizes = Vec::new();
         if let Some(learner) = &self.learner {
@@ -120,10 +130,10 @@ impl Packed {
             ("MOST_CANDIDATES", self.most_candidates),
         ]);
         if !is_rust {
-            return pack::write(file, &self.content, &sizes);
+            return pack::file(file, &self.content, &sizes);
         }
         let method = self.learner.as_ref().map(|learner| learner.method.as_str());
-        files::replace(file, pack::as_rust_module(&self.content, &sizes, method))
+        OutputFile::new(file, pack::as_rust_module(&self.content, &sizes, method))
     }
 }
 
@@ -150,6 +160,96 @@ pub fn pack(dataset: &Dataset, options: &Options) -> Result<Packed> {
         notes,
         content,
     })
+}
+
+/// All that `pack` takes.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "kebab-case")]
+pub(crate) struct Request {
+    /// The tableaux.
+    #[schemars(extend("positional" = true, "needed" = "rules"))]
+    file: Option<Input>,
+    /// The file's format, if it is not to be recognised by its content.
+    #[schemars(extend("value" = "FORMAT", "requires" = "file"))]
+    format: Option<NameOf<Format>>,
+    /// Without a model: a grammar that `learn` wrote with <option:grammar-out>, or a Praat OTGrammar.
+    #[schemars(extend("conflicts" = "model values"))]
+    grammar: Option<Input>,
+    /// Rules from which the device generates the candidates of any word. FILE is then optional.
+    rules: Option<Input>,
+    /// The pack. A name that ends in .h gets a C header, and one in .rs a Rust module.
+    #[schemars(extend("value" = "OUT", "needed" = true, "product" = "pack"))]
+    output: OutputPath,
+    /// A snapshot whose grammar, learner and settings each new person starts with.
+    #[schemars(extend("value" = "SNAPSHOT"))]
+    model: Option<Input>,
+    /// A constraint that has another name in the snapshot.
+    #[schemars(extend("value" = "OLD=NEW", "requires" = "model"))]
+    rename: Vec<(String, String)>,
+    /// Adapt on the device with this online learner [default: the model's own, or gla if that cannot
+    /// recover from a wrong example]
+    #[schemars(extend("enum" = online::names()))]
+    learner: Option<String>,
+    /// Without a model: the value that each constraint starts from, in file order.
+    #[schemars(extend("requires" = "learner", "conflicts" = "model"))]
+    values: Option<Values>,
+    #[serde(flatten)]
+    settings: learn::Settings,
+    #[serde(flatten)]
+    reading: Reading,
+}
+
+impl door::Request for Request {
+    fn run(self, client: &Client<'_>) -> Result<Reply> {
+        client.watcher.begin("reading");
+        let rules = self.rules.as_ref().map(rules::read).transpose()?;
+        let (mut dataset, notes) = match &self.file {
+            Some(file) => {
+                let loaded = files::load(file, self.format.map(|name| name.0), &self.reading)?;
+                (loaded.dataset, loaded.notes)
+            }
+            None => (rules.as_ref().expect("without a file there are rules").dataset(), Vec::new()),
+        };
+        if let Some(grammar) = &self.grammar {
+            dataset.stored = Some(files::grammar::read(grammar, &dataset)?);
+        }
+        let options = Options {
+            rules,
+            model: self.model.map(|file| Model::read(&file, self.rename)).transpose()?,
+            values: self.values.map(|values| values.in_order(&dataset)).transpose()?,
+            learner: self.learner,
+            settings: self.settings.0,
+        };
+        let packed = pack(&dataset, &options)?;
+        let files = vec![packed.file(&self.output)];
+        Ok(client.reply(packed, notes, files))
+    }
+}
+
+impl Outcome for Packed {
+    fn change_notes(&mut self, change: &mut dyn FnMut(&mut Vec<Note>)) {
+        change(&mut self.notes);
+    }
+
+    fn draw(&self, screen: &mut Screen<'_>) {
+        let content = match self.tableaux {
+            0 => "rules".to_owned(),
+            tableaux => counted(tableaux, "tableau", "tableaux"),
+        };
+        let (bytes, file) = (counted(self.bytes, "byte", "bytes"), screen.files[0].path.display());
+        let constraints = counted(self.constraints, "constraint", "constraints");
+        screen.say(format!("{file}: {bytes} with {constraints} and {content}."));
+        if let Some(own) = &self.learner {
+            screen.say(format!(
+                "Each person's {} takes at most {} bytes, and its snapshot {}.",
+                own.learner, own.learner_bytes, own.snapshot_bytes
+            ));
+        }
+    }
+
+    fn as_input(&self, option: &str) -> Option<Result<Vec<u8>>> {
+        matches!(option, "pack" | "model").then(|| Ok(self.content.clone()))
+    }
 }
 
 /// The learner that each new person gets, if the options or the file give one.

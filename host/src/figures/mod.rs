@@ -7,9 +7,9 @@ mod dot;
 pub(crate) mod hasse;
 pub(crate) mod plot;
 
-use crate::{Error, Result};
 use hasse::Dominance;
 use minijinja::{AutoEscape, Environment, Value, context};
+use rankle_data::{Error, Result};
 
 const TEMPLATES: [(&str, &str); 6] = [
     ("parts.svg", include_str!("svg/parts.svg")),

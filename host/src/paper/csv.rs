@@ -1,7 +1,8 @@
 //! Results as CSV, a row for each thing, for R or a spreadsheet.
 
-use crate::files::{Losses, Sheet, marked_for_excel};
 use crate::tableaux::{Comparative, Forms, Standing, Tableaux};
+use rankle_data::sheet::{Losses, Sheet};
+use rankle_data::text::marked_for_excel;
 use std::fmt::Display;
 
 /// One cell.

@@ -11,8 +11,9 @@ mod word;
 pub(crate) use table::Document;
 
 use crate::tableaux::Tableaux;
-use crate::{Error, Result, files};
-use std::path::{Path, PathBuf};
+use rankle_data::{Error, Result};
+use rankle_data::{OutputFile, OutputPath};
+use std::path::Path;
 
 /// A kind of file that a result can be written as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,10 +45,10 @@ impl Output {
     }
 
     /// Each of `paths` with the kind that its name gives, which must be among `kinds`.
-    pub fn of<'a>(paths: &'a [PathBuf], kinds: &[Self]) -> Result<Vec<(&'a Path, Self)>> {
-        let of_path = |path: &'a PathBuf| {
+    pub fn of<'a>(paths: &'a [OutputPath], kinds: &[Self]) -> Result<Vec<(&'a Path, Self)>> {
+        let of_path = |path: &'a OutputPath| {
             let kind = kinds.iter().find(|kind| ends_in(path, kind.extension()));
-            kind.map(|&kind| (path.as_path(), kind)).ok_or_else(|| {
+            kind.map(|&kind| (&**path, kind)).ok_or_else(|| {
                 let endings = Vec::from_iter(kinds.iter().map(|it| format!(".{}", it.extension())));
                 let cause = "this result cannot be written under that name";
                 Error::usage(cause, format!("end it in {}", endings.join(" or "))).in_file(path)
@@ -64,30 +65,34 @@ impl Document {
     }
 }
 
-/// Writes the tableaux that are shown to each of `outputs`.
-pub(crate) fn write_tableaux(tableaux: &Tableaux, outputs: &[(&Path, Output)]) -> Result<()> {
-    outputs.iter().try_for_each(|&(path, kind)| {
+/// The tableaux that are shown, as each of `outputs`.
+pub(crate) fn tableaux_files(
+    tableaux: &Tableaux,
+    outputs: &[(&Path, Output)],
+) -> Result<Vec<OutputFile>> {
+    let file = |&(path, kind)| {
         let bytes = match (kind, tableaux.comparative()) {
             (Output::Csv, Some(comparative)) => csv::comparative(comparative).into(),
             (Output::Csv, None) => csv::predictions(tableaux).into(),
             (_, Some(comparative)) => Document::comparative(comparative).bytes(kind)?,
             (_, None) => Document::of(tableaux).bytes(kind)?,
         };
-        files::replace(path, bytes)
-    })
+        Ok(OutputFile::new(path, bytes))
+    };
+    outputs.iter().map(file).collect()
 }
 
-/// Writes CSV, with tabs for its commas if `path` ends in .tsv. No cell has a tab of its own.
-pub(crate) fn write_csv(path: &Path, csv: &str) -> Result<()> {
+/// A CSV file, with tabs for its commas if `path` ends in .tsv. No cell has a tab of its own.
+pub(crate) fn csv_file(path: &Path, csv: &str) -> OutputFile {
     if !ends_in(path, "tsv") {
-        return files::replace(path, csv);
+        return OutputFile::new(path, csv);
     }
     // Every second piece between quotation marks lies within a cell.
     let pieces = csv.trim_start_matches('\u{feff}').split('"').enumerate();
     let tabbed = |(at, piece): (usize, &str)| {
         if at % 2 == 0 { piece.replace(',', "\t") } else { piece.into() }
     };
-    files::replace(path, Vec::from_iter(pieces.map(tabbed)).join("\""))
+    OutputFile::new(path, Vec::from_iter(pieces.map(tabbed)).join("\""))
 }
 
 fn ends_in(path: &Path, extension: &str) -> bool {

@@ -1,7 +1,7 @@
 //! Tableaux as they are printed: every cell, line and shade, and a size that fits the page.
 
-use crate::message::{counted, number};
 use crate::tableaux::{Comparative, Description, Role, Row, Standing, Tableaux};
+use rankle_data::message::{counted, number};
 
 /// The width of the text on A4 between margins of 2 cm, in points. Letter paper is a little wider.
 const PAGE_WIDTH: f64 = 480.0;

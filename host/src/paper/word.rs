@@ -2,8 +2,8 @@
 
 use super::table::{Align, Cell, Column, Document, Line, PADDING, Style, Table};
 use crate::figures::printable;
-use crate::{Error, Result};
 use quick_xml::escape::escape;
+use rankle_data::{Error, Result};
 use std::fmt::Write as _;
 use std::io::{Cursor, Write};
 use zip::write::SimpleFileOptions;

@@ -1,7 +1,7 @@
 //! Comparative tableaux (Prince 2002): each winner beside a loser, and what each constraint prefers.
 
 use super::Tableaux;
-use crate::{Error, Result};
+use rankle_data::{Error, Result};
 use serde::Serialize;
 use std::cmp::Ordering;
 

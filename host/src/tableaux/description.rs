@@ -1,8 +1,8 @@
 //! One tableau, cell by cell, for whatever draws it.
 
 use super::Tableaux;
-use crate::message::{counted, number};
 use rankle::{Tableau, Theory};
+use rankle_data::message::{counted, number};
 
 /// More marks than this are written as a number.
 const MOST_STARS: f32 = 5.0;
@@ -154,7 +154,7 @@ impl Tableaux {
             })
         };
         let hidden: Vec<usize> = self.picked.hidden.iter().copied().filter(bears).collect();
-        let names = super::names(&self.dataset, &hidden).join(", ");
+        let names = self.dataset.names_of(&hidden).join(", ");
         (!hidden.is_empty()).then(|| format!("Not shown, but counted: {names}."))
     }
 

@@ -1,7 +1,7 @@
 //! Tableaux as JSON, written one at a time.
 
 use super::Tableaux;
-use crate::predict::widen;
+use rankle_learn::maths::widen;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 /// A number that JSON shows without a fraction if it has none.

@@ -15,12 +15,11 @@ pub use description::{Cell, Description, Heading, Role, Row, Rows, Standing};
 pub use json::Plain;
 pub use selection::Selection;
 pub(crate) use typed::by_typed_grammar;
-pub(crate) use verdict::noiseless_winners;
 
-use crate::message::counted;
-use crate::predict::Prediction;
-use crate::{Dataset, Note, Result};
 use rankle::{Grammar, Tableau, Theory};
+use rankle_data::message::counted;
+use rankle_data::{Dataset, Note, Result};
+use rankle_learn::predict::Prediction;
 use selection::Picked;
 use std::cmp::Ordering;
 use verdict::Verdict;
@@ -164,10 +163,8 @@ pub fn strongest_first<T: PartialOrd>(values: &[T]) -> Vec<usize> {
 /// The names in each stratum of a ranking, from the top.
 pub fn strata<T: PartialOrd>(dataset: &Dataset, values: &[T]) -> Vec<Vec<String>> {
     let order = strongest_first(values);
-    order.chunk_by(|&a, &b| values[a] == values[b]).map(|stratum| names(dataset, stratum)).collect()
-}
-
-/// The names of some constraints.
-pub(crate) fn names(dataset: &Dataset, constraints: &[usize]) -> Vec<String> {
-    constraints.iter().map(|&constraint| dataset.constraints[constraint].name.clone()).collect()
+    order
+        .chunk_by(|&a, &b| values[a] == values[b])
+        .map(|stratum| dataset.names_of(stratum))
+        .collect()
 }

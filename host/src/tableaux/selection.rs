@@ -1,25 +1,34 @@
 //! Which inputs, candidates and constraints are shown.
 
 use super::{Description, Rows, Tableaux};
-use crate::files::{canonical, quoted};
-use crate::{Error, Result, notation};
 use foldhash::HashSet;
+use rankle_data::text::{canonical, quoted};
+use rankle_data::{Error, Result, notation};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 /// How many names an error offers.
 const MOST_OFFERED: usize = 12;
 
 /// What to show. By default, everything.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "kebab-case")]
 pub struct Selection {
-    /// The inputs, in this order.
+    /// Show only this input; repeat it for more.
+    #[serde(rename = "input")]
+    #[schemars(extend("value" = "INPUT", "hyphens" = true))]
     pub inputs: Vec<String>,
-    /// The candidates, beside the winners. A tableau that has none of them is shown whole.
+    /// Show only this candidate, beside the winners; repeat it for more.
+    #[serde(rename = "candidate")]
+    #[schemars(extend("value" = "OUTPUT", "hyphens" = true))]
     pub candidates: Vec<String>,
-    /// The constraints, between commas. They stand in this order unless there is a grammar.
+    /// Show only these constraints.
+    #[schemars(extend("format" = "names", "hyphens" = true))]
     pub constraints: Option<String>,
     /// So many candidates of each tableau: the winners, and then the most harmonic.
+    #[serde(skip)]
     pub best: Option<usize>,
-    /// Whether to show W, L and e in place of the marks.
+    /// Show each winner beside each loser, with W, L and e.
     pub comparative: bool,
 }
 

@@ -1,8 +1,9 @@
 //! Probabilities under a grammar that a person typed.
 
-use crate::predict::{self, Prediction, widen};
-use crate::{Dataset, Result, Watcher};
 use rankle::{Grammar, Tableau};
+use rankle_data::{Dataset, Result, Watcher};
+use rankle_learn::maths::widen;
+use rankle_learn::predict::{self, Prediction};
 
 /// Harmonies differ only by rounding if they are nearer than this share of their terms' sizes.
 const ROUNDING: f64 = 1e-13;

@@ -1,13 +1,11 @@
 //! Who wins a tableau, where the others lose, and what a stratum leaves undecided.
 
 use super::strongest_first;
-use crate::analysis::survivors::contenders_under;
-use crate::dataset::Labelled;
-use crate::{Dataset, Result};
-use rankle::{Grammar, Random, Tableau, Theory};
+use rankle::{Grammar, Tableau, Theory};
+use rankle_data::dataset::Labelled;
+use rankle_data::{Dataset, Result};
+use rankle_learn::analysis::survivors::{contenders_under, likeliest, noiseless_winners};
 
-/// Exact probabilities whose ratio is this near to 1 differ only by rounding.
-const ROUNDING: f64 = 1e-9;
 /// The most names that a sentence lists.
 const MOST_NAMED: usize = 6;
 
@@ -123,22 +121,6 @@ fn list<'a>(names: impl ExactSizeIterator<Item = &'a str>, conjunction: &str) ->
         true => format!("{} {conjunction} {} others", names.join(", "), count - names.len()),
         false => format!("{} {conjunction} {last}", names.join(", ")),
     }
-}
-
-fn likeliest<T: Copy + Into<f64>>(probabilities: &[T]) -> Vec<usize> {
-    let highest = probabilities.iter().map(|&share| share.into()).fold(0.0, f64::max);
-    let is_highest = |&index: &usize| probabilities[index].into() >= highest * (1.0 - ROUNDING);
-    (0..probabilities.len()).filter(is_highest).collect()
-}
-
-/// The candidates that win once any noise is taken away.
-pub(crate) fn noiseless_winners(tableau: &Tableau<'_>, grammar: Grammar<'_>) -> Result<Vec<usize>> {
-    let shape = rankle::structure::Shape::list(tableau.constraints(), tableau.candidates());
-    let (mut shares, mut scratch) =
-        (vec![0.0; shape.parts], vec![0; Grammar::scratch_words(shape)]);
-    let noiseless = grammar.with_noise(0.0)?;
-    noiseless.probabilities(tableau, 0, &mut Random::new(0), &mut shares, &mut scratch)?;
-    Ok(likeliest(&shares))
 }
 
 /// `candidates`, and all others that have the same marks as one of them.

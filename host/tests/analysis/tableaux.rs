@@ -2,7 +2,8 @@
 
 use crate::{random_dataset, ranked_winners, rankings};
 use rankle::Random;
-use rankle_host::commands::eval::{Given, Options, eval};
+use rankle_host::commands::Values;
+use rankle_host::commands::eval::{Options, eval};
 use rankle_host::tableaux::{Role, Rows, Standing};
 use std::collections::BTreeSet;
 
@@ -18,7 +19,7 @@ fn a_tableau_is_undecided_exactly_if_the_order_within_a_stratum_changes_its_winn
         let outcomes: BTreeSet<Vec<usize>> =
             refinements.map(|order| ranked_winners(&dataset.tableaux[0], &order)).collect();
 
-        let options = Options { given: Given::Values(values), ..Options::default() };
+        let options = Options { values: Some(Values::InOrder(values)), ..Options::default() };
         let evaluated = eval(&dataset, &options, &|_, _| ()).unwrap();
         let tableau = evaluated.tableaux.describe(0, Rows::All);
         assert_eq!(tableau.is_undecided, outcomes.len() > 1);

@@ -119,7 +119,10 @@ fn an_odd_line_of_a_lexicon_is_skipped_with_a_note() {
     let lexicon = Lexicon::parse(b"Words for lesson three\nthe DH AH0\nfox\nred R EH1 D\nbig B IH1 G\nsea S IY1\nso S OW1\nat AE1 T").unwrap();
     let trained = crate::trained(None, &Options { lexicon, ..Options::default() });
     let note = &trained.pack.notes[0].text;
-    assert!(trained.words == 6 && note.contains("2 lines") && note.contains("line 1"), "{note}");
+    assert!(
+        trained.summary.words == 6 && note.contains("2 lines") && note.contains("line 1"),
+        "{note}"
+    );
 }
 
 #[test]

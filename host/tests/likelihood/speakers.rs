@@ -1,13 +1,12 @@
 //! MaxEnt with deviations for speakers and items, on simulated data.
 
 use rankle::Random;
-use rankle_host::Dataset;
 use rankle_host::commands::compare::{Options, compare};
 use rankle_host::dataset::{Datum, Parse};
-use rankle_host::files;
 use rankle_host::likelihood::Settings;
 use rankle_host::likelihood::mixed::{Grouping, Mixed};
 use rankle_host::predict::by_weights;
+use rankle_host::{Dataset, files};
 
 const BOTH: [Grouping; 2] = [Grouping::Speaker, Grouping::Item];
 const TABLEAUX: &str = "input,output,A,B,C

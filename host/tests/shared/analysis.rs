@@ -17,7 +17,7 @@ fn read(file: &str, kind: &str) -> Dataset {
         ..Default::default()
     };
     let mut dataset =
-        files::load(&shared(&format!("corpus/{file}")), None, &reading).unwrap().dataset;
+        files::load(&shared(&format!("corpus/{file}")).into(), None, &reading).unwrap().dataset;
     for tableau in &mut dataset.tableaux {
         let mut marks: Vec<f32> = tableau.view().cells().iter().collect();
         if kind.ends_with("marks-negated") {

@@ -1,9 +1,9 @@
 //! Linguists' real files, and those that Praat wrote.
 
 use crate::{rows, shared};
-use rankle_host::Dataset;
 use rankle_host::files::{self, Kind, Spread};
 use rankle_host::likelihood::Prior;
+use rankle_host::{Dataset, writers};
 
 fn read(path: &str) -> Dataset {
     files::read(&shared(path), None).unwrap_or_else(|error| panic!("{error}"))
@@ -51,7 +51,9 @@ fn every_praat_file_has_its_shape_and_its_twins_content() {
         } else {
             let forms = |file: &str| -> Vec<_> {
                 let observations =
-                    files::load_observations(&shared(file), &Default::default()).unwrap().rows;
+                    files::load_observations(&shared(file).into(), &Default::default())
+                        .unwrap()
+                        .rows;
                 observations
                     .into_iter()
                     .map(|seen| (seen.input, seen.form, seen.frequency))
@@ -106,7 +108,7 @@ fn data_in_a_second_file_find_their_candidates() {
         ),
     ] {
         let mut dataset = read(tableaux);
-        files::read_observed(&shared(observed), &mut dataset).unwrap();
+        files::read_observed(&shared(observed).into(), &mut dataset).unwrap();
         let sum: f64 = dataset.data.iter().map(|datum| datum.frequency).sum();
         assert_eq!(
             (dataset.data.len(), sum, dataset.has_hidden_structure()),
@@ -121,9 +123,9 @@ fn data_in_a_second_file_find_their_candidates() {
 fn the_persian_speakers_sum_to_the_published_table() {
     let all = read("corpus/files/persian/fleischhacker_global_split.csv");
     let mut speakers = all.clone();
-    files::read_observed(&shared("corpus/persian-speakers.tsv"), &mut speakers).unwrap();
+    files::read_observed(&shared("corpus/persian-speakers.tsv").into(), &mut speakers).unwrap();
     assert_eq!(speakers.frequencies(), all.frequencies());
-    let written = files::write(&speakers, files::Format::Native).unwrap();
+    let written = writers::write(&speakers, files::Format::Native).unwrap();
     assert_eq!(files::parse(&written.bytes, None).unwrap(), speakers);
 }
 
@@ -168,10 +170,11 @@ fn companion_files_name_their_constraints() {
             5e6,
         ),
     ] {
-        let read = files::read_priors(&path(priors), &tableaux(file), spread).unwrap();
+        let read = files::read_priors(&path(priors).into(), &tableaux(file), spread).unwrap();
         assert!(read.iter().all(|&prior| prior == Some(Prior { mean, variance })), "{priors}");
     }
-    let a_priori = |file, fixed| files::read_a_priori(&path(fixed), &tableaux(file)).unwrap();
+    let a_priori =
+        |file, fixed| files::read_a_priori(&path(fixed).into(), &tableaux(file)).unwrap();
     assert_eq!(
         a_priori("otsoft/TinyIllustrativeFile.txt", "otsoft/TinyIllustrativeFile_apriori.txt"),
         [[0, 2]]
@@ -182,7 +185,7 @@ fn companion_files_name_their_constraints() {
     );
     assert_eq!(estonian, [[0, 1]]);
     let kinds = files::read_kinds(
-        &path("mit-24981/HayesPseudoKorean.constraints"),
+        &path("mit-24981/HayesPseudoKorean.constraints").into(),
         &tableaux("mit-24981/HayesPseudoKorean.txt"),
     );
     assert_eq!(
@@ -195,7 +198,7 @@ fn companion_files_name_their_constraints() {
 fn every_corpus_file_survives_the_native_table() {
     for row in rows("corpus/expected/shapes.tsv") {
         let dataset = Dataset { stored: None, ..read(&format!("corpus/{}", row["file"])) };
-        let written = files::write(&dataset, files::Format::Native).unwrap();
+        let written = writers::write(&dataset, files::Format::Native).unwrap();
         let again = files::parse(&written.bytes, None).unwrap();
         assert!(
             again.constraints == dataset.constraints && again.tableaux == dataset.tableaux,

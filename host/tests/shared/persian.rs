@@ -79,7 +79,7 @@ fn population(rules: &Compiled, observations: &[Observation]) -> Vec<f32> {
 
 #[test]
 fn the_coachs_rules_give_the_studys_candidates_and_marks() {
-    let rules = rules::read(&example("persian.toml")).unwrap();
+    let rules = rules::read(&example("persian.toml").into()).unwrap();
     let study =
         files::read(&shared("corpus/files/persian/fleischhacker_global_split.csv"), None).unwrap();
     assert_eq!((rules.dataset().names(), study.tableaux.len()), (study.names(), 71));
@@ -94,7 +94,8 @@ fn the_coachs_rules_give_the_studys_candidates_and_marks() {
 
 #[test]
 fn the_coach_starts_from_the_grammar_of_all_the_speakers() {
-    let fitted = population(&rules::read(&example("persian.toml")).unwrap(), &observations());
+    let fitted =
+        population(&rules::read(&example("persian.toml").into()).unwrap(), &observations());
     let packed = made_with("values");
     assert!(
         packed.len() == 10 && packed.iter().zip(&fitted).all(|(a, b)| (a - b).abs() < 0.006),
@@ -153,7 +154,7 @@ fn protocol(compiled: &Compiled, rate: f32, shuffles: usize) -> [f64; 2] {
 
 #[test]
 fn the_coachs_learner_predicts_each_speaker_better_than_the_population_does() {
-    let rules = rules::read(&example("persian.toml")).unwrap();
+    let rules = rules::read(&example("persian.toml").into()).unwrap();
     let [loss, error] = protocol(&rules, 0.0, 1);
     println!("unchanged: log loss {loss:.4}, error {:.2}%", 100.0 * error);
     assert!((loss - 0.489).abs() < 0.001 && (error - 0.167).abs() < 0.001);

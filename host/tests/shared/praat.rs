@@ -178,7 +178,7 @@ fn the_gla_fits_finnish_as_well_as_praat() {
         files::read(&shared("corpus/files/otsoft/AnttilaFinnishGenitivePlurals.txt"), None)
             .unwrap();
     let mut memory = Vec::new();
-    let prepared = predict::prepare(&dataset, Theory::Ot, &mut memory).unwrap();
+    let prepared = dataset.prepare(Theory::Ot, &mut memory).unwrap();
     let examples = Examples::new(&dataset, &prepared, &[]).unwrap();
     let errors = (1..=10).map(|seed| {
         let mut gla = online::begin(

@@ -10,7 +10,7 @@ use rankle::learn::hidden::{Inconsistency, Pool};
 use rankle::learn::ranking::{Gla, Parse, Schedule};
 use rankle::{Evidence, Learner, Random, Start};
 use rankle_host::dataset::Labelled;
-use rankle_host::{files, predict};
+use rankle_host::files;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 
@@ -29,7 +29,7 @@ fn forms(tableau: &Labelled) -> BTreeMap<&str, Vec<f32>> {
 fn learnt<M: Method>(label: &str, method: M, misheard: f32) -> f64 {
     let dataset = files::read(&shared("corpus/stress124/tableaux.tsv"), None).unwrap();
     let (constraints, mut memory) = (dataset.constraints.len(), Vec::new());
-    let words = predict::prepare(&dataset, method.theory(), &mut memory).unwrap();
+    let words = dataset.prepare(method.theory(), &mut memory).unwrap();
     let forms: Vec<_> = dataset.tableaux.iter().map(forms).collect();
     let rows = rows("corpus/stress124/languages.tsv");
     let languages: Vec<_> = rows.chunk_by(|a, b| a["language"] == b["language"]).collect();

@@ -19,10 +19,11 @@ fn reaches(learner: &str, trainer: Option<Trainer>, losses: &[Loss], files: &[&s
             continue;
         }
         let document =
-            Document::read(&shared("structured").join(file), &Default::default()).unwrap();
+            Document::read(&shared("structured").join(file).into(), &Default::default()).unwrap();
         let corpus = Corpus::new(&document).unwrap();
         let table = entry["cost"].as_str().filter(|&cost| cost != "hamming");
-        let table = table.map(|path| CostTable::read(&shared("structured").join(path)).unwrap());
+        let table =
+            table.map(|path| CostTable::read(&shared("structured").join(path).into()).unwrap());
         let costs = table.map(|table| table.matrix(&corpus.labels()).unwrap());
         let (c, costs, stopping) = (entry["C"].as_f64(), costs.as_deref(), Stopping::default());
         let usual = Recipe { pairs: Pairs::All, seed: 1, ..Recipe::default() };

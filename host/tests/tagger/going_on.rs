@@ -30,7 +30,10 @@ fn labelled(count: usize, seed: u64, tenths: usize) -> String {
 }
 
 fn percent_right(pack: &[u8], test: &Document) -> f64 {
-    100.0 * Accuracy::measure(&opened(pack), test, &mut |_, _| Ok(())).unwrap().of_tokens()
+    100.0
+        * Accuracy::measure(&opened(pack), test, &|_, _| (), &mut |_, _| Ok(()))
+            .unwrap()
+            .of_tokens()
 }
 
 fn gone_on(saved: &[u8], text: &str, learner: &str) -> Trained {
@@ -158,7 +161,7 @@ fn the_probabilities_of_any_learner_are_within_ten_points_of_its_accuracy() {
     let test = document(sentences(300, 4));
     for (learner, pack) in saved_taggers() {
         let (tagger, mut confidence) = (opened(&pack), 0.0);
-        let accuracy = Accuracy::measure(&tagger, &test, &mut |sequence, best| {
+        let accuracy = Accuracy::measure(&tagger, &test, &|_, _| (), &mut |sequence, best| {
             let mut shares = [[0.0; 4]; 5];
             tagger.marginals(&sequence.sentence(), shares.as_flattened_mut(), &mut [0; 999])?;
             confidence += shares.iter().zip(best).map(|(row, &at)| row[at as usize]).sum::<f32>();

@@ -339,7 +339,9 @@ fn a_tagger_tags_from_any_alignment_and_survives_damage() {
         let tagger = Tagger::open(&Pack::open(&moved[offset..]).unwrap()).unwrap();
         let unknown = text.replace("bias", "bias\tunseen:9");
         assert_eq!(
-            Accuracy::measure(&tagger, &document(unknown), &mut |_, _| Ok(())).unwrap().of_tokens(),
+            Accuracy::measure(&tagger, &document(unknown), &|_, _| (), &mut |_, _| Ok(()))
+                .unwrap()
+                .of_tokens(),
             1.0
         );
     }
@@ -351,7 +353,7 @@ fn a_tagger_tags_from_any_alignment_and_survives_damage() {
         damaged[at] ^= 0xff;
         let pack = of_sections(&[(Tagger::SECTION, damaged)]).unwrap();
         match Tagger::open(&Pack::open(&pack).unwrap()) {
-            Ok(tagger) => drop(Accuracy::measure(&tagger, &short, &mut |_, _| Ok(()))),
+            Ok(tagger) => drop(Accuracy::measure(&tagger, &short, &|_, _| (), &mut |_, _| Ok(()))),
             Err(error) => refused += usize::from(error == rankle::Error::Corrupt),
         }
     }

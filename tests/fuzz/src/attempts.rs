@@ -1,6 +1,6 @@
 //! The coach's calls on attempts at sentences.
 
-use crate::Program;
+use crate::{Program};
 use rankle_ffi::coach::{sounds::*, *};
 use rankle_ffi::generate::rankle_rules_open;
 use std::ptr::null;

@@ -1,7 +1,7 @@
 //! Examples of every structure, with every kind of evidence.
 
-use crate::Program;
-use crate::choices::Choices;
+use crate::{Program};
+use crate::choices::{Choices};
 use rankle::structure::lattice::Arc;
 use rankle::structure::list::Feature;
 use rankle_ffi::example::Example;

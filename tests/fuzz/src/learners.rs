@@ -1,6 +1,6 @@
 //! Calls that make, change, save and ask a learner.
 
-use crate::Program;
+use crate::{Program};
 use rankle::learn::ranking::Gla;
 use rankle::learn::{self, Method, Visitor};
 use rankle::store::Snapshot;

@@ -43,7 +43,7 @@ pub struct Coach {
 
 fn tokens_of(tokens: &Bound<'_, PyAny>) -> PyResult<Tokens> {
     if let Ok(path) = tokens.extract::<PathBuf>() {
-        return Tokens::read(&path).raise();
+        return Tokens::read(&path.into()).raise();
     }
     if tokens.is_instance_of::<PyDict>() {
         let json: String =

@@ -1,50 +1,25 @@
-//! The command `coach train`: an accent, as a pack, from whatever data there are.
+//! `coach train`: an accent, as a pack, from whatever data there are.
 
-use crate::coach::calibration;
-use crate::coach::corpus::{Attempt, Corpus, Heard, Hearer, SOURCES};
-use crate::coach::errors::Errors;
-use crate::coach::folds::{Folds, difference, judge, new_person};
-use crate::coach::inventory::Inventory;
-use crate::coach::listener::{self, Listener};
-use crate::coach::weights::{self, Words};
-use crate::coach::{
-    Lexicon, Recordings, Row, Table, flagging, graphemes, induce, planting, spellings, start,
-};
+use super::Inputs;
+use super::assess::{Sound, sounds};
+use crate::commands::draw;
 use crate::commands::pack::{Packed, PackedLearner};
-use crate::message::counted;
-use crate::rules::string;
-use crate::rules::{self, Compiled};
-use crate::{Error, Note, Result, Watcher, pack};
-use rankle::coach::{Accent, Calibration, LEXICON, LISTENER, Match, SPELLINGS, Slot, Source};
-use rankle::generate::RULES;
+use crate::door::{self, Client, Outcome, Reply};
+use crate::pack;
+use crate::screen::Screen;
+use rankle::coach::Accent;
+use rankle::store::Pack;
+use rankle_data::{Input, OutputFile, OutputPath};
+use rankle_data::{Note, rules};
+use rankle_data::{Result, Watcher};
+use rankle_learn::coach::Lexicon;
+use rankle_learn::coach::train::{self, Summary, TrainedAccent};
+use rankle_learn::coach::{Recordings, Table};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde::Serialize;
-use std::collections::BTreeSet;
-use std::time::Instant;
 
-/// The most constraints, unless another number is given, and the most that may be.
-const USUAL_MOST: usize = 5000;
-const MOST: usize = 9000;
-/// How many times each made-up word counts when there are no data.
-const SUPPOSED: f32 = 50.0;
-/// Without labels, the population is supposed to get at most this share of its phones wrong.
-const MOST_WRONG: f32 = 0.12;
-
-/// What to train beside the tables.
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// The most constraints to induce.
-    pub most: Option<usize>,
-    /// Rules to weigh, instead of inducing them.
-    pub rules: Option<Compiled>,
-    /// Written words, for the pack and for attempts without phones.
-    pub lexicon: Lexicon,
-    /// Sounds that the accent has beside those of the data. With neither, it has ARPAbet's.
-    pub segments: Option<String>,
-    /// How the recogniser writes each word when it is said right.
-    pub spellings: Lexicon,
-    /// How long the recogniser's frames are, in milliseconds. Without it they are 20.
-    pub frame_ms: Option<f32>,
-}
+pub use train::{Recogniser, Settings as Options};
 
 /// An accent.
 #[derive(Clone, Debug, Serialize)]
@@ -54,41 +29,14 @@ pub struct Trained {
     pub pack: Packed,
     /// How long training took.
     pub seconds: f64,
-    /// How many speakers there were.
-    pub speakers: usize,
-    /// How many attempts.
-    pub attempts: usize,
-    /// How many of those a listener had heard.
-    pub labelled: usize,
-    /// How many pronunciations the lexicon has.
-    pub words: usize,
-    /// What was learnt about the recogniser.
-    pub recognisers: Vec<Recogniser>,
+    /// What it was trained on.
+    #[serde(flatten)]
+    pub summary: Summary,
     /// How a new person is expected to do with each sound, the hardest first.
-    pub sounds: Vec<super::assess::Sound>,
+    pub sounds: Vec<Sound>,
     /// The rules as a file, with each weight in a comment, unless they were given.
     #[serde(skip)]
     pub rules: Option<String>,
-}
-
-/// What was learnt about one kind of a recogniser's output.
-#[derive(Clone, Debug, Serialize)]
-pub struct Recogniser {
-    /// Which kind: `frames`, `phones` or `letters`.
-    pub source: &'static str,
-    /// How many attempts had it.
-    pub attempts: usize,
-    /// How many of those were silence or not their sentence, and were left out.
-    pub unmatched: usize,
-    /// How many phones of right speech the flag was fitted to.
-    pub right_phones: usize,
-    /// How many errors were planted among them.
-    pub planted: usize,
-    /// The chance of an error from which a phone is flagged.
-    pub threshold: f32,
-    /// The F1 of the verdicts on the training speakers, each under the weights of other speakers.
-    /// Without labels there is none, and the verdict keeps its defaults.
-    pub f1: Option<f64>,
 }
 
 /// Learns an accent from `tables`, of which there may be none.
@@ -98,274 +46,99 @@ pub fn train(
     options: &Options,
     watcher: Watcher<'_>,
 ) -> Result<Trained> {
-    let (began, most) = (Instant::now(), options.most.unwrap_or(USUAL_MOST));
-    if !(2..=MOST).contains(&most) {
-        return Err(Error::usage(format!("<option:most> must be from 2 to {MOST}"), ""));
-    }
-    if options.frame_ms.is_some_and(|own| !(1.0..=1000.0).contains(&own)) {
-        return Err(Error::usage("<option:frame-ms> must be from 1 to 1000", ""));
-    }
-    let has_capitals =
-        options.rules.as_ref().is_none_or(|rules| rules.rules().segment(b"AA").is_some());
-    let tables: Vec<Table> = tables
-        .into_iter()
-        .map(|table| if has_capitals { table.in_capitals() } else { table })
-        .collect();
-    let mut notes: Vec<Note> = tables.iter().flat_map(|table| table.notes.clone()).collect();
-    notes.dedup();
-
-    // Hearing needs only the sounds, so any rules with them will do.
-    let top =
-        options.rules.is_none().then(|| inventory(&tables, recordings, options)).transpose()?;
-    let bare = top.as_ref().map(|top| rules::parse(&format!("{top}{BARE}"))).transpose()?;
-    let bare =
-        bare.as_ref().or(options.rules.as_ref()).expect("there are rules, or else an inventory");
-    let deaf = Accent::new(bare.rules(), &[], &[])?;
-    let (lexicon, mut spellings) =
-        (options.lexicon.compile(&deaf)?, options.spellings.compile(&deaf)?);
-    notes.extend(lexicon.notes.iter().chain(&spellings.notes).cloned());
-    let graphemes = &graphemes::learn(&deaf, &spelt_words(&deaf, &tables, &lexicon.entries))?;
-    let (pronunciations, lexicon, given) =
-        (lexicon.entries.len(), lexicon.section(), spellings.section());
-    let tempering = calibration::tempering(&deaf, &tables, recordings)?;
-    let listener = Listener {
-        graphemes,
-        frame_seconds: options.frame_ms.map(|own| own / 1000.0),
-        ..Listener::default()
+    let stopwatch = watcher.stopwatch();
+    let TrainedAccent { rules, rules_text, mut person, sections, summary, notes } =
+        train::train(tables, recordings, options, watcher)?;
+    let dataset = rules.dataset();
+    let content =
+        pack::of_sections(&[pack::sections(&dataset, Some(&*person))?, sections].concat())?;
+    let sounds = sounds(&Accent::of(&Pack::open(&content)?)?, person.person())?;
+    let learner = Some(PackedLearner::new(&*person, &dataset));
+    let constraints = rules.constraints.len();
+    let pack = Packed {
+        bytes: content.len(),
+        learner,
+        constraints,
+        tableaux: 0,
+        most_candidates: 0,
+        notes,
+        content,
     };
-    let calibrations =
-        SOURCES.map(|source| Some(Calibration { tempering, ..*Calibration::untrained(source) }));
-    let features = listener::section(&deaf, &Listener { calibrations, ..listener });
-    let hearer = Accent::new(bare.rules(), &features, &lexicon)?.with_spellings(&given)?;
-    let mut corpus = Corpus::hear(&mut Hearer::new(&hearer, &tables, recordings)?, watcher)?;
-    let learnt = spellings::learn(
-        &hearer,
-        &corpus,
-        &flagging::right_speech(&hearer, &corpus, Source::Frames),
-    );
-    spellings
-        .entries
-        .extend(learnt.iter().map(|(word, segments)| (word.as_str(), segments.clone())));
-    let spellings = spellings.section();
-    let hearer = hearer.with_spellings(&spellings)?;
-    let hearing = &mut Hearer::new(&hearer, &tables, recordings)?;
-    if !learnt.is_empty() {
-        corpus = Corpus::hear(hearing, watcher)?;
-    }
-    let least_fits = SOURCES.map(|source| calibration::settle_fit(&mut corpus, source));
-    let mut flags = Vec::new();
-    for source in SOURCES {
-        let right = flagging::right_speech(&hearer, &corpus, source);
-        let planted = if source == Source::Frames {
-            planting::plant(hearing, &corpus, &right)?
-        } else {
-            Vec::new()
+    Ok(Trained { pack, seconds: stopwatch.seconds(), summary, sounds, rules: rules_text })
+}
+
+/// All that `coach train` takes.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "kebab-case")]
+pub(crate) struct Request {
+    /// The attempts. Without any, the accent starts from the features of the sounds.
+    #[schemars(extend("positional" = true, "value" = "TABLE"))]
+    tables: Vec<Input>,
+    /// The pack. A name that ends in .h gets a C header, and one in .rs a Rust module.
+    #[schemars(extend("value" = "OUT", "needed" = true, "product" = "pack"))]
+    output: OutputPath,
+    /// Induce at most so many constraints. Each takes 16 bytes of a person's memory [default: 5000]
+    #[schemars(extend("conflicts" = "rules"))]
+    most: Option<usize>,
+    /// Words and their phones, in CMUdict's format, so that an app can pass written sentences.
+    lexicon: Option<Input>,
+    /// How the recogniser writes each word when it is said right, as a second lexicon.
+    spellings: Option<Input>,
+    /// How long the recogniser's frames are, in milliseconds [default: 20]
+    #[schemars(extend("value" = "NUMBER"))]
+    frame_ms: Option<f32>,
+    /// Sounds beside those of the data, with spaces between them. With neither, they are ARPAbet's.
+    #[schemars(extend("value" = "PHONES", "conflicts" = "rules"))]
+    segments: Option<String>,
+    /// Weigh these rules, instead of inducing them.
+    rules: Option<Input>,
+    /// Write the induced rules and their weights, to read or to edit.
+    #[schemars(extend("product" = "rules", "conflicts" = "rules"))]
+    rules_out: Option<OutputPath>,
+    #[serde(flatten)]
+    inputs: Inputs,
+}
+
+impl door::Request for Request {
+    fn run(self, client: &Client<'_>) -> Result<Reply> {
+        client.watcher.begin("reading");
+        let tables =
+            self.tables.iter().map(|table| self.inputs.table(table)).collect::<Result<_>>()?;
+        let lexicon =
+            |file: Option<Input>| file.map_or(Ok(Lexicon::default()), |file| Lexicon::read(&file));
+        let options = Options {
+            most: self.most,
+            rules: self.rules.as_ref().map(rules::read).transpose()?,
+            lexicon: lexicon(self.lexicon)?,
+            segments: self.segments,
+            spellings: lexicon(self.spellings)?,
+            frame_ms: self.frame_ms,
         };
-        flags.push(flagging::fit(&hearer, &corpus, source, &right, &planted)?);
+        client.watcher.begin("training");
+        let trained = train(tables, &mut self.inputs.recordings()?, &options, client.watcher)?;
+        let mut files = vec![trained.pack.file(&self.output)];
+        files.extend(
+            self.rules_out
+                .zip(trained.rules.clone())
+                .map(|(path, text)| OutputFile::new(&path, text)),
+        );
+        Ok(client.reply(trained, Vec::new(), files))
     }
-    notes.extend(doubts(&corpus));
+}
 
-    let (real, start) = (real_errors(&corpus), start::attempts(&hearer));
-    let supposed = SUPPOSED * corpus.ignorance();
-    let text = top.map(|top| top + &induced(&hearer, &corpus, &start, supposed, most));
-    let rules = text.as_deref().map(rules::parse).transpose()?.unwrap_or_else(|| bare.clone());
-    let accent = Accent::new(rules.rules(), &features, &[])?;
-
-    let memory = &mut Vec::new();
-    let words = Words::new(&accent, &corpus, &start, memory)?;
-    let start_counts = words.count(&mut start.iter().map(|heard| (heard, supposed)))?;
-    let population = Folds::count(&corpus, &words, &start_counts, &|index| {
-        real[index].as_ref().map(|(heard, weight)| (heard, *weight))
-    })?;
-    let weights = population.fit(&words, None)?;
-    let (mut biases, mut calibrations, mut recognisers) =
-        (SOURCES.map(|_| Vec::new()), [None; 3], Vec::new());
-    for ((source, bias), flag) in SOURCES.into_iter().zip(&mut biases).zip(&flags) {
-        let attempts = corpus.heard(source).count();
-        if attempts == 0 {
-            continue;
-        }
-        watcher(attempts as u64, None);
-        let heard = &|index: usize| {
-            Some((corpus.attempts[index].recognised[source as usize].as_ref()?, 1.0))
-        };
-        let baseline = Folds::count(&corpus, &words, &start_counts, heard)?;
-        let least_fit = least_fits[source as usize];
-        let usual = Calibration {
-            tempering,
-            least_fit,
-            flagging: flag.view(),
-            ..*Calibration::untrained(source)
-        };
-        let (fitted, f1) =
-            judge(&accent, &corpus, source, &words, [&population, &baseline], usual)?.fit(usual)?;
-        *bias = difference(&baseline.fit(&words, None)?, &weights);
-        calibrations[source as usize] = Some(Calibration { bias, ..fitted });
-        let unmatched =
-            corpus.heard(source).filter(|(_, heard)| heard.status != Match::Matched).count();
-        recognisers.push(Recogniser {
-            source: ["frames", "phones", "letters"][source as usize],
-            attempts,
-            unmatched,
-            right_phones: flag.phones,
-            planted: flag.planted,
-            threshold: fitted.threshold,
-            f1,
-        });
+impl Outcome for Trained {
+    fn change_notes(&mut self, change: &mut dyn FnMut(&mut Vec<Note>)) {
+        change(&mut self.pack.notes);
     }
 
-    let typical: Vec<&Heard> = real.iter().flatten().map(|(heard, _)| heard).collect();
-    let samples = &listener::samples(&accent, &typical, &start);
-    let listener = listener::section(&accent, &Listener { samples, calibrations, ..listener });
-    let (person, dataset) = (new_person(&weights, &corpus)?, rules.dataset());
-    let sounds = super::assess::sounds(&Accent::new(rules.rules(), &listener, &[])?, &person)?;
-    let mut sections = pack::sections(&dataset, Some(&person))?;
-    sections.extend([(RULES, rules.bytes().to_vec()), (LISTENER, listener)]);
-    sections.extend(
-        [(LEXICON, lexicon.clone()), (SPELLINGS, spellings.clone())]
-            .into_iter()
-            .filter(|(_, own)| !own.is_empty()),
-    );
-    let content = pack::of_sections(&sections)?;
-    let learner = Some(PackedLearner::new(&person, &dataset));
-    Ok(Trained {
-        pack: Packed {
-            bytes: content.len(),
-            learner,
-            constraints: weights.len(),
-            tableaux: 0,
-            most_candidates: 0,
-            notes,
-            content,
-        },
-        speakers: corpus.speakers,
-        attempts: corpus.attempts.len(),
-        labelled: corpus
-            .attempts
-            .iter()
-            .flat_map(|attempt| &attempt.label)
-            .filter(|label| label.status == Match::Matched)
-            .count(),
-        words: pronunciations,
-        recognisers,
-        sounds,
-        rules: text.map(|text| with_weights(&text, &rules, &weights)),
-        seconds: began.elapsed().as_secs_f64(),
-    })
-}
+    fn draw(&self, screen: &mut Screen<'_>) {
+        draw::coach::trained(screen, self);
+    }
 
-/// The words whose spelling and phones are both known: those of the lexicon, and of tables that have both.
-fn spelt_words<'a>(
-    accent: &Accent<'_>,
-    tables: &'a [Table],
-    lexicon: &[(&'a str, Vec<u16>)],
-) -> Vec<(&'a str, Vec<u16>)> {
-    let of_row = |row: &'a Row| {
-        let (text, phones) = (row.text.as_deref()?, row.phones.as_deref()?);
-        Some(row.written_words()?.into_iter().map(|span| &text[span]).zip(phones.split('|')))
-    };
-    let distinct: BTreeSet<_> = tables
-        .iter()
-        .flat_map(|table| &table.rows)
-        .filter_map(of_row)
-        .flatten()
-        .map(|(word, phones)| (word, phones.trim()))
-        .collect();
-    let read = |(word, phones): (&'a str, &str)| {
-        Some((word, accent.pronunciation(phones.as_bytes()).ok()?.to_vec()))
-    };
-    lexicon.iter().cloned().chain(distinct.into_iter().filter_map(read)).collect()
-}
-
-/// What makes a rules file of an inventory.
-const BARE: &str = "[gen]\nedits = \"? → ∅\"\n[constraints]\nMax = \"? → ∅\"\n";
-
-fn inventory(tables: &[Table], recordings: &Recordings, options: &Options) -> Result<String> {
-    let rows = tables.iter().flat_map(|table| &table.rows);
-    let targets = rows.clone().flat_map(|row| row.phones.as_deref());
-    let targets =
-        targets.chain(options.lexicon.pronunciations()).chain(options.segments.as_deref());
-    let heard = rows.flat_map(|row| [&row.heard, &row.recognised]).flat_map(Option::as_deref);
-    Ok(Inventory::new(targets, heard, &recordings.tokens)?.text())
-}
-
-fn doubts(corpus: &Corpus) -> Vec<Note> {
-    let count = |is: &dyn Fn(&Attempt) -> bool| {
-        corpus.attempts.iter().filter(|attempt| is(attempt)).count()
-    };
-    let unheard =
-        count(&|attempt| attempt.label.is_none() && attempt.recognised.iter().all(Option::is_none));
-    let unmatched = count(&|attempt| {
-        attempt.label.as_ref().is_some_and(|label| label.status != Match::Matched)
-    });
-    let reasons = [
-        (unheard, "neither labels nor a recogniser's output"),
-        (unmatched, "a transcription that is not of its sentence"),
-    ];
-    let doubt = |(count, reason)| {
-        Note::doubt(format!("left out: {} with {reason}", counted(count, "attempt", "attempts")))
-    };
-    reasons.into_iter().filter(|&(count, _)| count > 0).map(doubt).collect()
-}
-
-/// For each attempt, what is taken to have been said, and how much that counts.
-///
-/// Without a label it is what the recogniser heard, with fewer errors if it hears too many. All such
-/// attempts together count for little once there are labels.
-fn real_errors(corpus: &Corpus) -> Vec<Option<(Heard, f32)>> {
-    let unlabelled = |attempt: &Attempt| {
-        attempt.recognised.iter().flatten().next().filter(|_| attempt.label.is_none()).cloned()
-    };
-    let mut guesses: Vec<Option<Heard>> = corpus.attempts.iter().map(unlabelled).collect();
-    let phones =
-        || guesses.iter().flatten().flat_map(weights::telling).flat_map(|slots| &slots[1..]);
-    let thinning = (MOST_WRONG * phones().count() as f32
-        / phones().map(|slot| slot.said.wrong()).sum::<f32>())
-    .min(1.0);
-    for heard in guesses.iter_mut().flatten() {
-        let told: Vec<u16> = weights::telling(heard).map(|slots| slots[1].word).collect();
-        for Slot { said, .. } in
-            heard.slots[1..].iter_mut().filter(|slot| told.contains(&slot.word))
-        {
-            *said = said.with_error(thinning * said.wrong());
+    fn as_input(&self, option: &str) -> Option<Result<Vec<u8>>> {
+        match option {
+            "rules" => self.rules.clone().map(|text| Ok(text.into())),
+            _ => self.pack.as_input(option),
         }
     }
-    let labelled = corpus.attempts.iter().filter(|attempt| attempt.label.is_some()).count();
-    let real = |(attempt, guess): (&Attempt, Option<Heard>)| {
-        attempt
-            .label
-            .clone()
-            .map(|label| (label, 1.0))
-            .or(guess.map(|guess| (guess, 1.0 / (1 + labelled) as f32)))
-    };
-    corpus.attempts.iter().zip(guesses).map(real).collect()
-}
-
-fn induced(
-    accent: &Accent<'_>,
-    corpus: &Corpus,
-    start: &[Heard],
-    supposed: f32,
-    most: usize,
-) -> String {
-    let (mut heard, mut made_up) = (Errors::default(), Errors::default());
-    for attempt in &corpus.attempts {
-        let hearings = || attempt.recognised.iter().chain([&attempt.label]).flatten();
-        let weight = 1.0 / hearings().count() as f32;
-        hearings().flat_map(weights::telling).for_each(|slots| heard.add(slots, weight));
-    }
-    start.iter().flat_map(weights::telling).for_each(|slots| made_up.add(slots, supposed));
-    induce::rules(accent, &heard, &made_up, most)
-}
-
-/// Induced rules, whose constraints are their last lines, with each one's weight after it.
-fn with_weights(text: &str, rules: &Compiled, weights: &[f32]) -> String {
-    let lines: Vec<&str> = text.lines().collect();
-    let head = lines[..lines.len() - weights.len()].join("\n");
-    let line = |(name, weight): (&String, &f32)| format!("{0} = {0} # {weight:.2}\n", string(name));
-    let comment = "# Written by rankle coach train. The number after a constraint is its weight.\n";
-    format!(
-        "{comment}{head}\n{}",
-        rules.constraints.iter().zip(weights).map(line).collect::<String>()
-    )
 }

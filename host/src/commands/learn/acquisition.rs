@@ -1,27 +1,23 @@
 //! What studies of acquisition ask of a learner: a biased start, fixed rankings and many runs.
 
-use super::{Algorithm, Learnt, Options, Start, online};
-use crate::analysis::ranking::Faithfulness;
-use crate::analysis::stochastic::dominance;
-use crate::online::{ignored, outputs};
-use crate::{Dataset, Note, Result};
+use super::{Algorithm, Learnt, Plan, Start, online};
+use rankle_data::{Dataset, Note, Result};
+use rankle_learn::analysis::ranking::Faithfulness;
+use rankle_learn::analysis::stochastic::dominance;
+use rankle_learn::online::{ignored, outputs};
 
 /// The same options with a learner that heeds them, and a start that is a value for each constraint.
-pub(super) fn settle(
-    mut options: Options,
-    dataset: &Dataset,
-    notes: &mut Vec<Note>,
-) -> Result<Options> {
-    let is_biased = matches!(options.start, Start::MarkednessFirst(..));
-    let online_only = options.runs.map(|_| "runs").or(is_biased.then_some("markedness-first"));
-    let is_fixed = !options.a_priori.is_empty();
+pub(super) fn settle(mut plan: Plan, dataset: &Dataset, notes: &mut Vec<Note>) -> Result<Plan> {
+    let is_biased = matches!(plan.start, Start::MarkednessFirst(..));
+    let online_only = plan.runs.map(|_| "runs").or(is_biased.then_some("markedness-first"));
+    let is_fixed = !plan.a_priori.is_empty();
     let needs_gla = online_only.is_some() || is_fixed && dataset.lacks_inputs();
-    if needs_gla && options.learner.is_none() && options.model().is_none() {
+    if needs_gla && plan.learner.is_none() && plan.model().is_none() {
         notes.push(Note::remark("learning with gla, since the options are its own"));
-        options.learner = Some(Algorithm::GLA);
+        plan.learner = Some(Algorithm::GLA);
     }
-    match (options.learner, online_only) {
-        _ if is_fixed && options.model().is_some() => {
+    match (plan.learner, online_only) {
+        _ if is_fixed && plan.model().is_some() => {
             return Err(ignored("a snapshot", "a-priori"));
         }
         (Some(learner @ (Algorithm::Batch(_) | Algorithm::StochasticMl)), Some(option)) => {
@@ -31,16 +27,16 @@ pub(super) fn settle(
         (Some(learner), _) if is_fixed => return Err(ignored(learner.name(), "a-priori")),
         _ => {}
     }
-    if let Start::MarkednessFirst(faithful, levels) = &options.start {
+    if let Start::MarkednessFirst(faithful, levels) = &plan.start {
         let Faithfulness(faithful) = faithful.resolve(dataset, notes)?;
         let theory =
-            online::make(options.learner.map(Algorithm::name), dataset, &options)?.0.about().theory;
-        options.start = Start::Values(match *levels {
+            online::make(plan.learner.map(Algorithm::name), dataset, &plan)?.0.about().theory;
+        plan.start = Start::Values(match *levels {
             Some(levels) => faithful.iter().map(|&is_low| levels[usize::from(is_low)]).collect(),
             None => outputs::start(&faithful, theory).into_iter().map(f64::from).collect(),
         });
     }
-    Ok(options)
+    Ok(plan)
 }
 
 /// A doubt if some of `a_priori` fails in many evaluations. Learning keeps only the values in order.

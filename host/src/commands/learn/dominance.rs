@@ -1,18 +1,18 @@
 //! How sure a majority learner is of each ranking.
 
-use super::{Options, online};
-use crate::online::{Online, Setting};
-use crate::{Dataset, Result};
+use super::{Plan, online};
 use rankle::learn::Value;
 use rankle::learn::majority::{Majority, SampledMajority, Vote};
+use rankle_data::{Dataset, Result};
+use rankle_learn::online::{Online, Setting};
 
 /// The share of the vote that ranks each row above each column, if `model` takes a vote.
 pub(super) fn of(
     model: &dyn Online,
     dataset: &Dataset,
-    options: &Options,
+    plan: &Plan,
 ) -> Result<Option<Vec<Vec<f32>>>> {
-    let tempered = tempered(model, dataset, options)?;
+    let tempered = tempered(model, dataset, plan)?;
     let model = tempered.as_deref().unwrap_or(model);
     table::<Majority>(model, dataset)
         .or_else(|| table::<SampledMajority>(model, dataset))
@@ -21,22 +21,17 @@ pub(super) fn of(
 
 /// By default a sample of rankings goes through a small file k times, which would make it too sure.
 /// This is the same run with the k-th root of β, in which each example counts once in all.
-fn tempered(
-    model: &dyn Online,
-    dataset: &Dataset,
-    options: &Options,
-) -> Result<Option<Box<dyn Online>>> {
+fn tempered(model: &dyn Online, dataset: &Dataset, plan: &Plan) -> Result<Option<Box<dyn Online>>> {
     let about = model.about();
     let passes = about.progress.data as f64 / online::total_frequency(dataset);
-    let is_default =
-        options.model().is_none() && !options.presents_examples() && dataset.has_counts();
+    let is_default = plan.model().is_none() && !plan.presents_examples() && dataset.has_counts();
     let is_repeated = about.name == "sampled-majority" && is_default && passes > 1.0;
     let Some(Value::Number(beta)) = model.setting("beta").filter(|_| is_repeated) else {
         return Ok(None);
     };
-    let mut options = options.clone();
-    options.settings.set("beta", Setting::Number(libm::pow(beta, passes.recip())));
-    Ok(Some(online::train(about.name, dataset, &options, &|_, _| ())?.model))
+    let mut plan = plan.clone();
+    plan.settings.set("beta", Setting::Number(libm::pow(beta, passes.recip())));
+    Ok(Some(online::train(about.name, dataset, &plan, &|_, _| ())?.model))
 }
 
 fn table<M: Vote>(model: &dyn Online, dataset: &Dataset) -> Option<Result<Vec<Vec<f32>>>> {

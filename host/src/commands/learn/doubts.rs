@@ -1,10 +1,10 @@
 //! Why a result may not be the grammar that the user is after, and what to try.
 
 use super::Trained;
-use crate::analysis::min_error;
-use crate::fit::{Fit, Form};
-use crate::{Dataset, Note, Result};
 use rankle::Theory;
+use rankle_data::{Dataset, Note, Result};
+use rankle_learn::analysis::min_error;
+use rankle_learn::fit::{Fit, Form};
 use std::f64::consts::FRAC_2_PI;
 
 /// A mean absolute error, beyond that of chance, at which a learner has probably failed.

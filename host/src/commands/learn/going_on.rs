@@ -1,13 +1,13 @@
 //! Going on from a snapshot, so that the same data never fit worse and new data are learnt.
 
-use super::{Options, Start, Trained, maxent, online, stochastic};
+use super::{Plan, Start, Trained, maxent, online, stochastic};
 use crate::commands::pack::for_device;
-use crate::fit::Fit;
-use crate::likelihood::mixed::Grouping;
-use crate::online::{Online, Setting, Settings, steady_plasticity};
-use crate::{Dataset, Note, Result, Watcher};
 use rankle::learn::Value;
 use rankle::learn::ranking::Gla;
+use rankle_data::{Dataset, Note, Result, Watcher};
+use rankle_learn::fit::Fit;
+use rankle_learn::likelihood::mixed::Grouping;
+use rankle_learn::online::{Online, Setting, Settings, steady_plasticity};
 
 /// A form counts as at least this probable, so that grammars which rule it out can be compared.
 const LEAST_PROBABILITY: f64 = 1e-12;
@@ -17,17 +17,16 @@ const CLEAR_GAIN: f64 = 0.05;
 
 const REFITTED: &str = "the likelihood is maximised again, starting from the snapshot's values";
 
-pub(super) fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Trained> {
-    let resume = || online::make(None, dataset, options);
+pub(super) fn train(dataset: &Dataset, plan: &Plan, watcher: Watcher<'_>) -> Result<Trained> {
+    let resume = || online::make(None, dataset, plan);
     let (saved, changes) = resume()?;
     // A run that is cut into parts of so many examples gives the same bits as the whole run.
-    let is_continued =
-        options.data.is_some_and(|data| data == 0 || saved.about().progress.data > 0);
-    if options.data == Some(0) || is_continued && !has_slowed(&*saved) {
-        return Ok(online::run(saved, dataset, options, watcher)?.after(changes));
+    let is_continued = plan.data.is_some_and(|data| data == 0 || saved.about().progress.data > 0);
+    if plan.data == Some(0) || is_continued && !has_slowed(&*saved) {
+        return Ok(online::run(saved, dataset, plan, watcher)?.after(changes));
     }
-    if is_population(&*saved, dataset, options)? {
-        let mut anew = options.clone();
+    if is_population(&*saved, dataset, plan)? {
+        let mut anew = plan.clone();
         anew.start = Start::Values(saved.values().into_iter().map(f64::from).collect());
         if saved.setting("allow-negative") == Some(Value::Number(1.0)) {
             anew.settings.set("allow-negative", Setting::Number(1.0));
@@ -38,16 +37,16 @@ pub(super) fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) 
     }
     let misfit = |trained: &Trained| misfit(&Fit::new(dataset, &trained.prediction.probabilities));
 
-    let mut best = if is_refitted(&*saved, dataset, options) {
-        stochastic::refit(&*saved, dataset, options, watcher)?.after([Note::remark(REFITTED)])
+    let mut best = if is_refitted(&*saved, dataset, plan) {
+        stochastic::refit(&*saved, dataset, plan, watcher)?.after([Note::remark(REFITTED)])
     } else {
-        online::run(resume()?.0, dataset, options, watcher)?
+        online::run(resume()?.0, dataset, plan, watcher)?
     };
     if saved.about().progress.data > 0 && misfit(&best) > CLEAR_GAIN {
         let name = saved.about().name;
         let (mut fresh, _) = for_device(&*saved, Some(name), &Settings::default())?;
-        fresh.reseed(options.seed());
-        let fresh = online::run(fresh, dataset, options, watcher)?;
+        fresh.reseed(plan.seed());
+        let fresh = online::run(fresh, dataset, plan, watcher)?;
         if misfit(&fresh) < (misfit(&best) / 2.0).min(misfit(&best) - CLEAR_GAIN) {
             best = fresh.after([Note::remark(format!(
                 "these data go against what {name} had settled on, so it began again from its \
@@ -56,7 +55,7 @@ pub(super) fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) 
         }
     }
     if !is_continued {
-        let idle = Options { data: Some(0), epochs: None, in_order: false, ..options.clone() };
+        let idle = Plan { data: Some(0), epochs: None, in_order: false, ..plan.clone() };
         let unchanged = online::run(saved, dataset, &idle, watcher)?;
         if misfit(&unchanged) < misfit(&best) {
             let note = "going on did not improve the fit, so the grammar stays as it was";
@@ -67,7 +66,7 @@ pub(super) fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) 
 }
 
 /// Whether the likelihood is to be maximised again, as it was for a snapshot that holds only values.
-fn is_refitted(saved: &dyn Online, dataset: &Dataset, options: &Options) -> bool {
+fn is_refitted(saved: &dyn Online, dataset: &Dataset, plan: &Plan) -> bool {
     let about = saved.about();
     let can_be_fitted = match saved.typed::<Gla>().map(|gla| gla.given()) {
         Some(Ok((factors, fixed))) if !factors.contains(&0.0) => match about.noise {
@@ -76,24 +75,22 @@ fn is_refitted(saved: &dyn Online, dataset: &Dataset, options: &Options) -> bool
         },
         _ => about.name == "sga",
     };
-    about.progress.data == 0 && !asks_for_online(options) && can_be_fitted
+    about.progress.data == 0 && !asks_for_online(plan) && can_be_fitted
 }
 
 /// Whether the snapshot holds only MaxEnt weights, and the data call for a fit by speaker.
-fn is_population(saved: &dyn Online, dataset: &Dataset, options: &Options) -> Result<bool> {
+fn is_population(saved: &dyn Online, dataset: &Dataset, plan: &Plan) -> Result<bool> {
     let about = saved.about();
     let is_fit = matches!(about.name, "sga" | "bayes") && about.progress.data == 0;
     // One speaker's data adapt the population's weights, and do not replace them.
     let is_fit = is_fit && Grouping::Speaker.members(dataset).len() > 1;
-    Ok(is_fit
-        && !asks_for_online(options)
-        && !options.groupings(dataset, &mut Vec::new())?.is_empty())
+    Ok(is_fit && !asks_for_online(plan) && !plan.groupings(dataset, &mut Vec::new())?.is_empty())
 }
 
-fn asks_for_online(options: &Options) -> bool {
-    options.presents_examples()
-        || options.learner.is_some()
-        || options.settings.names().any(|name| !matches!(name, "theory" | "allow-negative"))
+fn asks_for_online(plan: &Plan) -> bool {
+    plan.presents_examples()
+        || plan.learner.is_some()
+        || plan.settings.names().any(|name| !matches!(name, "theory" | "allow-negative"))
 }
 
 /// Whether it is a GLA whose schedule has left it too little plasticity to follow a change.

@@ -1,43 +1,43 @@
 //! Learning with a batch trainer of a margin, or of the exponential loss.
 
-use super::{Algorithm, Options, Trained, doubts, model_at};
-use crate::batch::{self, Stopping, Trainer};
-use crate::online::Setting;
-use crate::{Dataset, Note, Result, Watcher, online, predict};
+use super::{Algorithm, Plan, Trained, doubts, model_at};
 use rankle::Theory;
 use rankle::learn::{Choice, Sign};
-use std::time::Instant;
+use rankle_data::{Dataset, Note, Result, Watcher};
+use rankle_learn::batch::{self, Stopping, Trainer};
+use rankle_learn::online::{self, Setting};
+use rankle_learn::predict;
 
 pub(super) fn train(
     trainer: Trainer,
     dataset: &Dataset,
-    options: &Options,
+    plan: &Plan,
     watcher: Watcher<'_>,
 ) -> Result<Trained> {
-    let (learner, settings) = (trainer.name(), &options.settings);
+    let (learner, settings) = (trainer.name(), &plan.settings);
     let loss = trainer.loss(settings.choice("loss"))?;
     let (model, theory) =
         if loss.has_cost() { ("pa1", Theory::Hg) } else { ("sga", Theory::Maxent) };
-    options.require_theory(learner, theory)?;
-    if options.cost.is_some() {
+    plan.require_theory(learner, theory)?;
+    if plan.cost.is_some() {
         online::heeds_costs(learner, Some(loss))?;
     }
     let mut heeded = vec!["cost", "tolerance", "epochs"];
     heeded.extend((trainer == Trainer::Eg).then_some("batch"));
-    options.check(Algorithm::Batch(trainer), &heeded)?;
+    plan.check(Algorithm::Batch(trainer), &heeded)?;
 
-    let (began, allow_negative) = (Instant::now(), settings.is_on("allow-negative"));
+    let (stopwatch, allow_negative) = (watcher.stopwatch(), settings.is_on("allow-negative"));
     let sign = if allow_negative { Sign::Any } else { Sign::NonNegative };
     let objective = (loss, settings.number("c").unwrap_or(1.0), sign);
-    let stopping = Stopping { tolerance: options.tolerance, epochs: options.epochs };
-    let costs = options.cost.as_ref().map_or(Ok(Vec::new()), |table| table.of_data(dataset))?;
+    let stopping = Stopping { tolerance: plan.tolerance, epochs: plan.epochs };
+    let costs = plan.cost.as_ref().map_or(Ok(Vec::new()), |table| table.of_data(dataset))?;
     let fit = batch::on_tableaux(dataset, &costs, objective, |problem| {
         trainer.train(problem, stopping, watcher)
     })?;
-    let seconds = began.elapsed().as_secs_f64();
+    let seconds = stopwatch.seconds();
 
     let model = model_at(model, allow_negative, &fit.weights)?;
-    let prediction = predict::by_learner(dataset, &*model, None, options.seed(), watcher)?;
+    let prediction = predict::by_learner(dataset, &*model, None, plan.seed(), watcher)?;
     Ok(Trained {
         learner,
         values: fit.weights,
@@ -53,14 +53,13 @@ pub(super) fn train(
 pub(super) fn finish(
     trained: Trained,
     dataset: &Dataset,
-    options: &Options,
+    plan: &Plan,
     watcher: Watcher<'_>,
 ) -> Result<Trained> {
-    if options.presents_examples() || !doubts::is_unfinished(&trained) {
+    if plan.presents_examples() || !doubts::is_unfinished(&trained) {
         return Ok(trained);
     }
-    let mut batch =
-        Options { cost: options.cost.clone(), seed: options.seed, ..Options::default() };
+    let mut batch = Plan { cost: plan.cost.clone(), seed: plan.seed, ..Plan::default() };
     for name in ["loss", "c", "allow-negative"] {
         let own = trained.model.setting(name).expect("a learner with a gap has these");
         batch.settings.set(name, Setting::parse(&own.to_string()));

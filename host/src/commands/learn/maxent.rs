@@ -1,18 +1,18 @@
 //! Fitting MaxEnt, the statistics of a fit, and its score on a second file.
 
-use super::{Algorithm, Options, Trained, model_at};
-use crate::fit::Fit;
-use crate::likelihood::mixed::{self, Effect, Grouping, Mixed, speakers_slopes};
-use crate::likelihood::statistics::{self, Criteria, MOST_CONSTRAINTS};
-use crate::likelihood::validation::{self, Validation};
-use crate::likelihood::{Likelihood, Optimum, Priors, Settings};
-use crate::online::Online;
-use crate::source::Source;
-use crate::{Dataset, Error, Note, Result, Watcher, predict};
+use super::{Algorithm, Plan, Trained, model_at};
 use rankle::Theory;
 use rankle::learn::Value;
+use rankle_data::source::Source;
+use rankle_data::{Dataset, Error, Note, Result, Watcher};
+use rankle_learn::fit::Fit;
+use rankle_learn::likelihood::mixed::{self, Effect, Grouping, Mixed, speakers_slopes};
+use rankle_learn::likelihood::statistics::{self, Criteria, MOST_CONSTRAINTS};
+use rankle_learn::likelihood::validation::{self, Validation};
+use rankle_learn::likelihood::{Likelihood, Optimum, Priors, Settings};
+use rankle_learn::online::Online;
+use rankle_learn::{maths, predict};
 use serde::Serialize;
-use std::time::Instant;
 
 /// A saved learner has at least this variance, so that it adapts even if these speakers were alike.
 const LEAST_VARIANCE: f64 = 0.01;
@@ -56,14 +56,14 @@ pub struct Uncertainties {
 }
 
 /// The settings of a batch MaxEnt fit. It fails on an option that the fit does not heed.
-fn settings(dataset: &Dataset, options: &Options) -> Result<Settings> {
-    let Options { priors, settings, .. } = options;
-    options.require_theory("lbfgs", Theory::Maxent)?;
+fn settings(dataset: &Dataset, plan: &Plan) -> Result<Settings> {
+    let Plan { priors, settings, .. } = plan;
+    plan.require_theory("lbfgs", Theory::Maxent)?;
     let mut heeded =
         vec!["values", "grammar", "sigma2", "priors", "upper-bound", "cross-validate", "folds"];
     heeded.push("random");
     heeded.extend((settings.number("noise") == Some(0.0)).then_some("noise"));
-    options.check(Algorithm::LBFGS, &heeded)?;
+    plan.check(Algorithm::LBFGS, &heeded)?;
     if settings.has("c") && priors.sigma2.is_some() {
         let cause = "<option:c> and <option:sigma2> both set the prior";
         return Err(Error::usage(cause, "give one: C is 1 / V"));
@@ -71,8 +71,8 @@ fn settings(dataset: &Dataset, options: &Options) -> Result<Settings> {
     let sigma2 = priors.sigma2.or(settings.number("c").map(f64::recip));
     Ok(Settings {
         allow_negative: settings.is_on("allow-negative"),
-        start: options.values(dataset)?.into_iter().flatten().map(predict::widen).collect(),
-        seed: options.seed(),
+        start: plan.values(dataset)?.into_iter().flatten().map(maths::widen).collect(),
+        seed: plan.seed(),
         ..Priors { sigma2, ..priors.clone() }.settings(dataset)?
     })
 }
@@ -87,11 +87,11 @@ struct Fitted {
 }
 
 /// The most probable weights, under the settings that the options give or that cross-validation picks.
-fn maximise(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Fitted> {
-    let mut settings = settings(dataset, options)?;
-    let validation = options.cross_validate.as_ref().map(|variances| {
+fn maximise(dataset: &Dataset, plan: &Plan, watcher: Watcher<'_>) -> Result<Fitted> {
+    let mut settings = settings(dataset, plan)?;
+    let validation = plan.cross_validate.as_ref().map(|variances| {
         let variances = if variances.is_empty() { &validation::VARIANCES } else { &variances[..] };
-        let folds = options.folds.unwrap_or(5);
+        let folds = plan.folds.unwrap_or(5);
         validation::cross_validate(dataset, &settings, variances, folds, watcher)
     });
     let validation = validation.transpose()?;
@@ -99,14 +99,14 @@ fn maximise(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Resul
         settings = settings.with_variance(dataset, validation.sigma2);
     }
     let mut notes = Vec::from_iter(statistics::note_on_counts(dataset));
-    let groupings = options.groupings(dataset, &mut notes)?;
+    let groupings = plan.groupings(dataset, &mut notes)?;
     let (optimum, effects) = mixed::fit(dataset, &groupings, &settings, watcher)?;
     Ok(Fitted { optimum, effects, settings, validation, notes })
 }
 
 /// The learner that goes on from a fit, with none of its statistics.
-pub(super) fn model(dataset: &Dataset, options: &Options) -> Result<Box<dyn Online>> {
-    let Fitted { optimum, settings, effects, .. } = maximise(dataset, options, &|_, _| ())?;
+pub(super) fn model(dataset: &Dataset, plan: &Plan) -> Result<Box<dyn Online>> {
+    let Fitted { optimum, settings, effects, .. } = maximise(dataset, plan, &|_, _| ())?;
     successor(&optimum.weights, &settings, &effects)
 }
 
@@ -120,11 +120,11 @@ fn successor(weights: &[f64], settings: &Settings, effects: &[Effect]) -> Result
     }
 }
 
-pub(super) fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Trained> {
-    let began = Instant::now();
+pub(super) fn train(dataset: &Dataset, plan: &Plan, watcher: Watcher<'_>) -> Result<Trained> {
+    let stopwatch = watcher.stopwatch();
     let Fitted { optimum, effects, settings, validation, mut notes } =
-        maximise(dataset, options, watcher)?;
-    let (seconds, weights) = (began.elapsed().as_secs_f64(), optimum.weights);
+        maximise(dataset, plan, watcher)?;
+    let (seconds, weights) = (stopwatch.seconds(), optimum.weights);
     if !optimum.stop.converged() {
         let mend = "a narrower prior (<option:sigma2>) makes the search easier";
         notes.push(Note::doubt(format!("{}; {mend}", optimum.stop)));
@@ -195,11 +195,11 @@ pub(super) fn test(
     source: &Source,
     dataset: &Dataset,
     model: &dyn Online,
-    options: &Options,
+    plan: &Plan,
     notes: &mut Vec<Note>,
     watcher: Watcher<'_>,
 ) -> Result<Fit> {
-    let (loaded, file) = (source.read()?, &source.file);
+    let (loaded, file) = (source.read()?, source.file.name());
     let about_file =
         |note: Note| Note { text: format!("{}: {}", file.display(), note.text), ..note };
     notes.extend(loaded.notes.into_iter().map(about_file));
@@ -217,6 +217,6 @@ pub(super) fn test(
     }
     test.require_data().map_err(|error| error.in_file(file))?;
     let test = test.restricted(&columns)?;
-    let prediction = predict::by_learner(&test, model, options.samples, options.seed(), watcher)?;
+    let prediction = predict::by_learner(&test, model, plan.samples, plan.seed(), watcher)?;
     Ok(Fit::new(&test, &prediction.probabilities))
 }

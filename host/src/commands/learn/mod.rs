@@ -4,6 +4,7 @@
 //! turns the options into a run, and gives back a `Trained`. [`learn`] then judges the result.
 
 mod acquisition;
+mod algorithm;
 mod dominance;
 mod doubts;
 mod going_on;
@@ -12,27 +13,35 @@ mod maxent;
 mod online;
 mod options;
 mod outputs;
+mod plan;
+mod request;
 mod runs;
+mod settings;
 mod speakers;
 mod stochastic;
 mod tables;
 
+pub use algorithm::Algorithm;
 pub use maxent::{Statistics, Uncertainties};
-pub use options::{Algorithm, Options, Start};
+pub use options::Options;
+use plan::{Plan, Start};
+pub(crate) use request::Request;
 pub use runs::{Acquired, Predicted, Run, Runs, Spread};
+pub use settings::Settings;
 pub use speakers::{Adaptation, Rate, Speaker};
 
-use crate::batch::Trainer;
-use crate::dataset::StoredGrammar;
-use crate::fit::Fit;
-use crate::online::{Checkpoint, Online};
-use crate::predict::{self, Prediction};
 use crate::tableaux::{Tableaux, strata};
-use crate::{Dataset, Note, Result, Watcher};
 use rankle::learn::ranking::Gla;
 use rankle::learn::{Choice, Value};
 use rankle::structure::Loss;
 use rankle::{Grammar, Theory};
+use rankle_data::dataset::StoredGrammar;
+use rankle_data::{Dataset, Note, Result, Watcher};
+use rankle_learn::batch::Trainer;
+use rankle_learn::fit::Fit;
+use rankle_learn::maths;
+use rankle_learn::online::{Checkpoint, Online};
+use rankle_learn::predict::{self, Prediction};
 use serde::Serialize;
 
 /// What was learnt, and how well it fits.
@@ -99,49 +108,46 @@ pub struct Learnt {
 /// Learns a grammar from the data of `dataset`.
 pub fn learn(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Learnt> {
     let mut notes = Vec::new();
-    let options = &acquisition::settle(speakers::prefer_maxent(options), dataset, &mut notes)?;
-    let mut learnt = once(dataset, options, watcher)?;
+    let plan = &acquisition::settle(
+        speakers::prefer_maxent(&options.plan(dataset)?),
+        dataset,
+        &mut notes,
+    )?;
+    let mut learnt = once(dataset, plan, watcher)?;
     learnt.notes.splice(..0, notes);
-    learnt.notes.extend(acquisition::reversal(&learnt, &options.a_priori));
-    learnt.runs = options
-        .runs
-        .map(|count| Runs::of(&learnt, count, dataset, options, watcher))
-        .transpose()?;
-    speakers::adapt(&mut learnt, options, watcher)?;
+    learnt.notes.extend(acquisition::reversal(&learnt, &plan.a_priori));
+    learnt.runs =
+        plan.runs.map(|count| Runs::of(&learnt, count, dataset, plan, watcher)).transpose()?;
+    speakers::adapt(&mut learnt, plan, watcher)?;
     Ok(learnt)
 }
 
 /// One run.
-fn once(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Learnt> {
+fn once(dataset: &Dataset, plan: &Plan, watcher: Watcher<'_>) -> Result<Learnt> {
     let mut dataset = dataset.clone();
     let mut trained = match dataset.lacks_inputs() {
-        true => outputs::train(&mut dataset, options, watcher),
-        false => train(&dataset, options, watcher),
+        true => outputs::train(&mut dataset, plan, watcher),
+        false => train(&dataset, plan, watcher),
     }?;
     trained.list_likeliest(&mut dataset, watcher)?;
-    Learnt::new(dataset, trained, options, watcher)
+    Learnt::new(dataset, trained, plan, watcher)
 }
 
 impl Learnt {
-    fn new(
-        dataset: Dataset,
-        trained: Trained,
-        options: &Options,
-        watcher: Watcher<'_>,
-    ) -> Result<Self> {
+    fn new(dataset: Dataset, trained: Trained, plan: &Plan, watcher: Watcher<'_>) -> Result<Self> {
         let fit = Fit::new(&dataset, &trained.prediction.probabilities);
         let doubts = doubts::of(&dataset, &trained, &fit)?;
         let Trained { learner, model, values, prediction, curve, statistics, mut notes, .. } =
             trained;
         let (about, rounded) = (model.about(), model.values());
         let progress = curve.last().map(|_| about.progress);
-        let test = options
+        let test = plan
             .test
             .as_ref()
-            .map(|file| maxent::test(file, &dataset, &*model, options, &mut notes, watcher));
+            .map(|file| maxent::test(file, &dataset, &*model, plan, &mut notes, watcher));
         let test = test.transpose()?;
         let strata = (about.theory == Theory::Ot).then(|| strata(&dataset, &values));
-        let dominance = dominance::of(&*model, &dataset, options)?;
+        let dominance = dominance::of(&*model, &dataset, plan)?;
         let (samples, grammar) =
             (prediction.samples, Grammar::new(about.theory, &rounded)?.with_noise(about.noise)?);
         let tableaux = Tableaux::evaluated(dataset, grammar, about.is_grammar, prediction)?;
@@ -215,7 +221,7 @@ impl Trained {
     fn new(model: Box<dyn Online>, prediction: Prediction, seconds: f64) -> Self {
         Self {
             learner: model.about().name,
-            values: model.values().into_iter().map(predict::widen).collect(),
+            values: model.values().into_iter().map(maths::widen).collect(),
             model,
             prediction,
             seconds,
@@ -248,24 +254,24 @@ impl Trained {
 }
 
 /// Trains on the tableaux of `dataset`.
-fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Trained> {
+fn train(dataset: &Dataset, plan: &Plan, watcher: Watcher<'_>) -> Result<Trained> {
     dataset.require_data()?;
-    if options.model().is_some() && matches!(options.learner, None | Some(Algorithm::Online(_))) {
-        return going_on::train(dataset, options, watcher);
+    if plan.model().is_some() && matches!(plan.learner, None | Some(Algorithm::Online(_))) {
+        return going_on::train(dataset, plan, watcher);
     }
-    let (learner, reason) = options.choose(dataset);
-    let loss = options.settings.choice("loss");
+    let (learner, reason) = plan.choose(dataset);
+    let loss = plan.settings.choice("loss");
     let trained = match learner {
-        Algorithm::Online(name) => online::train(name, dataset, options, watcher)
-            .and_then(|trained| margin::finish(trained, dataset, options, watcher)),
-        Algorithm::StochasticMl => stochastic::train(dataset, options, watcher),
+        Algorithm::Online(name) => online::train(name, dataset, plan, watcher)
+            .and_then(|trained| margin::finish(trained, dataset, plan, watcher)),
+        Algorithm::StochasticMl => stochastic::train(dataset, plan, watcher),
         Algorithm::Batch(Trainer::Lbfgs) if matches!(loss, None | Some(Loss::Log)) => {
-            maxent::train(dataset, options, watcher)
+            maxent::train(dataset, plan, watcher)
         }
-        Algorithm::Batch(trainer) => margin::train(trainer, dataset, options, watcher),
+        Algorithm::Batch(trainer) => margin::train(trainer, dataset, plan, watcher),
     }?;
     let keeps = matches!(learner, Algorithm::GLA | Algorithm::StochasticMl);
-    let unkept = (!keeps && !options.fixed(dataset).is_empty()).then(|| {
+    let unkept = (!keeps && !plan.fixed(dataset).is_empty()).then(|| {
         Note::doubt(format!("{} does not keep the fixed rankings; gla does", learner.name()))
     });
     Ok(trained.after(reason.into_iter().chain(unkept)))
@@ -275,5 +281,5 @@ fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<T
 fn model_at(name: &str, allow_negative: bool, weights: &[f64]) -> Result<Box<dyn Online>> {
     let weights: Vec<f32> = weights.iter().map(|&weight| weight as f32).collect();
     let sign = [("allow-negative", Value::Number(allow_negative.into()))];
-    crate::online::begin(name, &sign, rankle::Start::at(&weights))
+    rankle_learn::online::begin(name, &sign, rankle::Start::at(&weights))
 }

@@ -1,13 +1,13 @@
 //! Learning with an online learner: its settings, its start, and how long it runs.
 
-use super::{Options, Trained};
-use crate::message::counted;
-use crate::online::{self, Examples, Model, Online, Order, Run, Setting, Training};
-use crate::{Dataset, Error, Note, Result, Watcher, predict};
+use super::{Plan, Trained};
 use rankle::learn::ranking::{MOST_STAGES, Stage};
 use rankle::structure::Loss;
 use rankle::{Start, Theory};
-use std::time::Instant;
+use rankle_data::message::counted;
+use rankle_data::{Dataset, Error, Note, Result, Watcher};
+use rankle_learn::online::{self, Examples, Model, Online, Order, Run, Setting, Training};
+use rankle_learn::predict;
 
 /// How many examples are drawn unless the user says: as many as Boersma and Hayes drew for Finnish.
 pub(super) const DRAWS: u64 = 388_000;
@@ -22,37 +22,36 @@ const PATIENCE: u64 = 2_000_000;
 pub(super) fn train(
     name: &str,
     dataset: &Dataset,
-    options: &Options,
+    plan: &Plan,
     watcher: Watcher<'_>,
 ) -> Result<Trained> {
-    run(begin(name, dataset, options)?, dataset, options, watcher)
+    run(begin(name, dataset, plan)?, dataset, plan, watcher)
 }
 
 /// Presents the data to `learner`.
 pub(super) fn run(
     mut learner: Box<dyn Online>,
     dataset: &Dataset,
-    options: &Options,
+    plan: &Plan,
     watcher: Watcher<'_>,
 ) -> Result<Trained> {
     let about = learner.about();
-    if options.cost.is_some() {
+    if plan.cost.is_some() {
         online::heeds_costs(about.name, (about.theory == Theory::Maxent).then_some(Loss::Log))?;
     }
-    allow(about.name, options, if about.is_grammar { &["cost", "samples"] } else { &["cost"] })?;
-    let costs = options.cost.as_ref().map_or(Ok(Vec::new()), |table| table.of_data(dataset))?;
+    allow(about.name, plan, if about.is_grammar { &["cost", "samples"] } else { &["cost"] })?;
+    let costs = plan.cost.as_ref().map_or(Ok(Vec::new()), |table| table.of_data(dataset))?;
 
-    let (began, mut memory) = (Instant::now(), Vec::new());
+    let (stopwatch, mut memory) = (watcher.stopwatch(), Vec::new());
     let prepared = predict::prepare_for(dataset, &*learner, &mut memory)?;
     let examples = Examples::new(dataset, &prepared, &costs)?;
     let examples = if about.name == "eg" { examples.weighted() } else { examples };
     let draws = if dataset.needs_lattices(about.theory) { FEW_DRAWS } else { DRAWS };
-    let order = order(about.name, dataset, options, draws);
+    let order = order(about.name, dataset, plan, draws);
     let training = examples.train(&mut *learner, Run { order, watcher })?;
-    let seconds = began.elapsed().as_secs_f64();
+    let seconds = stopwatch.seconds();
 
-    let prediction =
-        predict::by_learner(dataset, &*learner, options.samples, options.seed(), watcher)?;
+    let prediction = predict::by_learner(dataset, &*learner, plan.samples, plan.seed(), watcher)?;
     let mut trained = Trained::new(learner, prediction, seconds).by(training, dataset);
     (trained.objective, trained.gap) =
         online::objective::reached(&*trained.model, &trained.values, dataset, &costs)?;
@@ -87,27 +86,27 @@ impl Trained {
 
 /// Fails on an option that is not for every online learner, nor among `more`. The learner itself
 /// checks its settings.
-pub(super) fn allow(learner: &str, options: &Options, more: &[&str]) -> Result<()> {
+pub(super) fn allow(learner: &str, plan: &Plan, more: &[&str]) -> Result<()> {
     let usual = ["values", "grammar", "model", "data", "in-order", "epochs"];
-    let heeded = usual.iter().chain(more).copied().chain(options.settings.names());
-    options.allow_only(learner, &heeded.collect::<Vec<_>>())
+    let heeded = usual.iter().chain(more).copied().chain(plan.settings.names());
+    plan.allow_only(learner, &heeded.collect::<Vec<_>>())
 }
 
 /// Makes the learner `name`, or without one the learner in the snapshot, and tells what changed.
 pub(super) fn make(
     name: Option<&str>,
     dataset: &Dataset,
-    options: &Options,
+    plan: &Plan,
 ) -> Result<(Box<dyn Online>, Vec<Note>)> {
     match name {
-        Some(name) => Ok((begin(name, dataset, options)?, Vec::new())),
-        None => resume(options.model().expect("there is a name or a model"), dataset, options),
+        Some(name) => Ok((begin(name, dataset, plan)?, Vec::new())),
+        None => resume(plan.model().expect("there is a name or a model"), dataset, plan),
     }
 }
 
-fn begin(name: &str, dataset: &Dataset, options: &Options) -> Result<Box<dyn Online>> {
-    let (mut settings, stored) = (options.settings.clone(), dataset.stored.as_ref());
-    let (mut own_values, fixed) = (None, options.fixed(dataset));
+fn begin(name: &str, dataset: &Dataset, plan: &Plan) -> Result<Box<dyn Online>> {
+    let (mut settings, stored) = (plan.settings.clone(), dataset.stored.as_ref());
+    let (mut own_values, fixed) = (None, plan.fixed(dataset));
     match name {
         "subgradient" => settings.fill("examples", Setting::Number(total_frequency(dataset))),
         "eg" => {
@@ -117,7 +116,7 @@ fn begin(name: &str, dataset: &Dataset, options: &Options) -> Result<Box<dyn Onl
             settings.fill("capacity", Setting::Number(parts as f64));
         }
         "gla" => {
-            let theory = options.theory(dataset).unwrap_or_default();
+            let theory = plan.theory(dataset).unwrap_or_default();
             settings.fill("theory", Setting::of(theory));
             if let Some(stored) = stored {
                 // A file's values and noise are on the scale of the theory that they were meant for.
@@ -139,30 +138,26 @@ fn begin(name: &str, dataset: &Dataset, options: &Options) -> Result<Box<dyn Onl
         }
         _ => {}
     }
-    let values = options.values(dataset)?.or(own_values);
+    let values = plan.values(dataset)?.or(own_values);
     let start = values.as_deref().map_or(Start::flat(dataset.constraints.len()), Start::at);
-    let mut learner = online::begin(name, &settings.list(), start.seeded(options.seed()))?;
+    let mut learner = online::begin(name, &settings.list(), start.seeded(plan.seed()))?;
     if stored.is_some() || !fixed.is_empty() {
         online::give(&mut *learner, stored.map_or(&[], |stored| &stored.factors), &fixed)?;
     }
     Ok(learner)
 }
 
-fn resume(
-    model: &Model,
-    dataset: &Dataset,
-    options: &Options,
-) -> Result<(Box<dyn Online>, Vec<Note>)> {
-    let mut resumed = model.resume(&dataset.names(), &options.settings.list())?;
+fn resume(model: &Model, dataset: &Dataset, plan: &Plan) -> Result<(Box<dyn Online>, Vec<Note>)> {
+    let mut resumed = model.resume(&dataset.names(), &plan.settings.list())?;
     let saved = resumed.learner.about().name;
-    if let Some(other) = options.learner.filter(|learner| learner.name() != saved) {
+    if let Some(other) = plan.learner.filter(|learner| learner.name() != saved) {
         let cause = format!("the snapshot holds {saved}, not {}", other.name());
         return Err(Error::usage(
             cause,
             "leave out <option:learner>, or start from its <option:values>",
         ));
     }
-    if let Some(seed) = options.seed {
+    if let Some(seed) = plan.seed {
         resumed.learner.reseed(seed);
     }
     let notes = resumed.notes();
@@ -183,15 +178,15 @@ pub(super) fn annealing(theory: Theory) -> Vec<Stage> {
 }
 
 /// The order that the options ask for, or else one that suits `learner`. Most learners see `draws`.
-pub(super) fn order(learner: &str, dataset: &Dataset, options: &Options, draws: u64) -> Order {
-    let scheduled = options.settings.schedule().filter(|_| !options.in_order);
+pub(super) fn order(learner: &str, dataset: &Dataset, plan: &Plan, draws: u64) -> Order {
+    let scheduled = plan.settings.schedule().filter(|_| !plan.in_order);
     let scheduled = scheduled.map(|stages| stages.iter().map(|stage| u64::from(stage.data)).sum());
     let (forms, total) = (dataset.data.len() as u64, total_frequency(dataset));
     let countable = total <= 1e5 && dataset.data.iter().all(|datum| datum.frequency.fract() == 0.0);
-    match (options.data.or(scheduled), options.epochs) {
+    match (plan.data.or(scheduled), plan.epochs) {
         (_, Some(epochs)) => Order::Epochs(epochs),
         (Some(count), None) => Order::Drawn(count),
-        (None, None) if options.in_order => Order::Epochs(1),
+        (None, None) if plan.in_order => Order::Epochs(1),
         (None, None) => match learner {
             "cd" | "edcd" | "mrcd" | "minimal-gla" | "halving" | "inconsistency" => {
                 // On consistent data every pass but the last brings one of at most N²/2 mistakes.

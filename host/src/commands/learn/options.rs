@@ -1,333 +1,184 @@
-//! What to learn with, and which learner suits the data if the user names none.
+//! The options of `learn`, as a user gives them.
 
-use crate::analysis::ranking::{Faithful, bounded, with_fixed};
-use crate::batch::{CostTable, Trainer};
-use crate::dataset::Parse;
-use crate::likelihood::Priors;
-use crate::likelihood::mixed::Grouping;
-use crate::online::{self, Declared, Model, Settings};
-use crate::source::Source;
-use crate::{Dataset, Error, Note, Result};
-use rankle::Theory;
-use rankle::learn::{Choice, Range};
-use rankle::structure::Loss;
-
-/// A way of learning.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Algorithm {
-    /// One of [`online::names`], which sees one example at a time.
-    Online(&'static str),
-    /// A trainer of weights that sees all the data at once.
-    Batch(Trainer),
-    /// Maximum likelihood under any theory whose outputs vary.
-    StochasticMl,
-}
-
-impl Algorithm {
-    pub(super) const GLA: Self = Self::Online("gla");
-    pub(super) const LBFGS: Self = Self::Batch(Trainer::Lbfgs);
-
-    /// All that have a name of their own. The batch form of `eg` is [`Options::batch`].
-    pub fn all() -> impl Iterator<Item = Self> {
-        let trainers = Trainer::NAMES.iter().filter(|(_, trainer)| *trainer != Trainer::Eg);
-        let online = online::names().into_iter().map(Self::Online);
-        online.chain([Self::StochasticMl]).chain(trainers.map(|&(_, trainer)| Self::Batch(trainer)))
-    }
-
-    /// The one with this name.
-    pub fn named(name: &str) -> Option<Self> {
-        Self::all().find(|algorithm| algorithm.name() == name)
-    }
-
-    /// Its name.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Online(name) => name,
-            Self::Batch(trainer) => trainer.name(),
-            Self::StochasticMl => "stochastic-ml",
-        }
-    }
-
-    /// Its settings.
-    pub fn declared(self) -> Vec<Declared> {
-        let row = |name, help, range, default: &str| Declared {
-            name,
-            help,
-            range,
-            default: default.to_owned(),
-        };
-        match self {
-            Self::Online(name) => online::declared(name),
-            Self::StochasticMl => {
-                let noise = "The standard deviation of the evaluation noise";
-                vec![
-                    row("theory", "How the values choose", Range::any::<Theory>(), "ot"),
-                    row("noise", noise, Range::NON_NEGATIVE, "2"),
-                    row("allow-negative", "Let weights fall below zero", Range::Switch, "0"),
-                ]
-            }
-            Self::Batch(trainer) => {
-                let loss = trainer.losses()[0].name();
-                let c = if self == Self::LBFGS { "1 / sigma2" } else { "1" };
-                vec![
-                    row("loss", "The loss to minimise", Range::any::<Loss>(), loss),
-                    row("c", "The weight of the regulariser", Range::POSITIVE, c),
-                    row("allow-negative", "Let weights fall below zero", Range::Switch, "0"),
-                ]
-            }
-        }
-    }
-}
-
-/// Where learning starts.
-#[derive(Clone, Debug, Default)]
-pub enum Start {
-    /// Where the learner usually does.
-    #[default]
-    Usual,
-    /// At the values of the dataset's stored grammar, whatever its theory.
-    Stored,
-    /// At a value for each constraint, in file order.
-    Values(Vec<f64>),
-    /// With markedness above faithfulness: at these two values, or else at two that suit the theory.
-    MarkednessFirst(Faithful, Option<[f64; 2]>),
-    /// Where the learner in a snapshot has arrived.
-    Model(Model),
-}
+use super::{Algorithm, Plan, Settings, Start};
+use crate::commands::{Values, options};
+use rankle_data::source::Source;
+use rankle_data::{Dataset, Error, Input, Result};
+use rankle_learn::batch::CostTable;
+use rankle_learn::likelihood::Priors;
+use rankle_learn::likelihood::mixed::Grouping;
+use rankle_learn::online::Model;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 /// How to learn. An option that the learner would ignore is an error.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "kebab-case")]
 pub struct Options {
-    /// The learner, unless one is to be picked that suits the data and the other options.
+    /// The learner [default: mrcd if each input has one output, stochastic-ml if outputs vary, lbfgs
+    /// under MaxEnt]
+    #[schemars(extend("heading" = "Learning"))]
     pub learner: Option<Algorithm>,
-    /// Its settings, the theory among them.
-    pub settings: Settings,
-    /// Where it starts.
-    pub start: Start,
+    /// The starting value of each constraint, in file order.
+    pub values: Option<Values>,
+    /// Go on with the learner in this snapshot.
+    #[schemars(extend("value" = "SNAPSHOT", "conflicts" = "values grammar"))]
+    pub model: Option<Input>,
+    /// A constraint that has another name in the snapshot.
+    #[schemars(extend("value" = "OLD=NEW", "requires" = "model"))]
+    pub rename: Vec<(String, String)>,
     /// How many examples to draw from the frequencies.
+    #[schemars(extend("conflicts" = "in-order epochs"))]
     pub data: Option<u64>,
-    /// Whether to present the examples in file order, each as often as its frequency says.
+    /// Present the examples in file order, each as often as its frequency says.
     pub in_order: bool,
     /// How many times to go through the file in order.
     pub epochs: Option<u64>,
     /// Estimate the fitted probabilities from this many draws for each tableau.
+    #[schemars(range(min = 1))]
     pub samples: Option<u32>,
-    /// The seed of all draws. Without one it is 1, or a snapshot goes on with its own generator.
+    /// The seed of all draws [default: 1; a snapshot goes on with its own generator]
     pub seed: Option<u64>,
-    /// What MaxEnt weights are believed to be before the data are seen.
-    pub priors: Priors,
-    /// Choose the prior's variance by cross-validation, among these or, if empty, the usual ones.
-    pub cross_validate: Option<Vec<f64>>,
-    /// The folds of cross-validation.
-    pub folds: Option<usize>,
-    /// Also score the grammar on these data.
-    pub test: Option<Source>,
-    /// The cost of each error, for a learner with a margin.
-    pub cost: Option<CostTable>,
-    /// Whether `eg` steps on all examples at once.
-    pub batch: bool,
-    /// Stop when the objective is within this share of its minimum.
-    pub tolerance: Option<f64>,
-    /// Measure what adapting to each speaker gains, at these rates or, if empty, the usual ones.
-    pub by_speaker: Option<Vec<f64>>,
-    /// Who or what has deviations of its own from the MaxEnt weights. By default, those that
-    /// [`Grouping::suited`] picks.
-    pub random: Option<Vec<Grouping>>,
-    /// Pairs of a higher and a lower constraint to keep in order, beside those of the file.
-    pub a_priori: Vec<[u32; 2]>,
-    /// Learn so many times, each with the next seed, and sum the runs up.
+    /// Start markedness at M and faithfulness at F; <option:faithfulness> and <option:kinds> imply it
+    /// [default: 100,50 for a ranking and 10,1 for weights]
+    #[schemars(extend("heading" = "Acquisition", "value" = "M,F", "bare" = true))]
+    #[schemars(extend("conflicts" = "values model grammar"))]
+    pub markedness_first: Option<Vec<f64>>,
+    /// The faithfulness constraints [default: those whose names start with Ident, Max, Dep and the like]
+    #[schemars(extend("format" = "names", "conflicts" = "kinds values model grammar"))]
+    pub faithfulness: Option<String>,
+    /// A table that gives constraints the kind M or F.
+    #[schemars(extend("conflicts" = "values model grammar"))]
+    pub kinds: Option<Input>,
+    /// Rankings that are fixed in advance: lines such as `A >> B`, or OTSoft's table.
+    pub a_priori: Option<Input>,
+    /// Learn N times, each with the next seed, and sum the runs up.
     pub runs: Option<u32>,
+    /// The learner's settings, the theory among them.
+    #[serde(flatten)]
+    pub settings: Settings,
+    /// What MaxEnt weights are believed to be before the data are seen.
+    #[serde(flatten)]
+    pub priors: Priors,
+    /// lbfgs: choose the prior's variance by cross-validation, among these [default: the powers of ten
+    /// from 0.01 to 100000]
+    #[schemars(extend("value" = "V,V,...", "bare" = true, "exclusiveMinimum" = 0, "conflicts" = "sigma2 c"))]
+    pub cross_validate: Option<Vec<f64>>,
+    /// The folds of cross-validation [default: 5]
+    #[schemars(extend("value" = "K", "requires" = "cross-validate"))]
+    pub folds: Option<usize>,
+    /// Also score the grammar on the data of this file: tableaux or, with <option:rules>, words.
+    #[serde(deserialize_with = "test_file")]
+    #[schemars(with = "Input")]
+    pub test: Option<Source>,
+    /// A table of costs: a header of predicted outputs, then a row for each right one [default: 1 for
+    /// each error]
+    #[schemars(extend("heading" = "Large margins"))]
+    pub cost: Option<Input>,
+    /// eg: step on all examples at once.
+    pub batch: bool,
+    /// Stop when the objective is within this share of its minimum [default: 0.00009 for lbfgs,
+    /// cutting-plane and smo, else 0.009]
+    #[schemars(extend("value" = "SHARE", "exclusiveMinimum" = 0))]
+    pub tolerance: Option<f64>,
+    /// Adapt to each speaker in turn from the others' grammar, measure the gain, and pick the rate.
+    #[schemars(extend("heading" = "Speakers", "value" = "COLUMN", "enum" = ["speaker"], "conflicts" = "model"))]
+    pub by: Option<String>,
+    /// The rates to try [default: eight from 0.01 to 2]
+    #[schemars(extend("value" = "P,P,...", "exclusiveMinimum" = 0, "requires" = "by"))]
+    pub rates: Vec<f64>,
+    /// Fit MaxEnt with a deviation for each speaker, each item or both, and learn their variances
+    /// [default under MaxEnt: those that the data name]
+    #[serde(deserialize_with = "options::groupings")]
+    #[schemars(schema_with = "options::groupings_schema", extend("value" = "BY,..."))]
+    pub random: Option<Vec<Grouping>>,
+    /// Whether to start from the dataset's stored grammar, even if that is under another theory.
+    #[serde(skip)]
+    pub starts_from_stored: bool,
+}
+
+fn test_file<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> std::result::Result<Option<Source>, D::Error> {
+    Ok(Some(Source::new(Input::deserialize(deserializer)?)))
 }
 
 impl Options {
+    /// The same options for the data of `source`: the test file is read as that is, and a grammar that
+    /// it names is the start.
+    pub(crate) fn beside(self, source: &Source) -> Self {
+        let test = self.test.as_ref().map(|test| source.with_data(&test.file));
+        Self { test, starts_from_stored: source.grammar.is_some(), ..self }
+    }
+
     /// Lets the learner in a snapshot see no examples, unless the options ask for some.
     pub fn leave_model_as_saved(&mut self) {
-        if self.model().is_some() && !self.presents_examples() {
+        let asks =
+            self.data.or(self.epochs).is_some() || self.in_order || self.settings.0.has("schedule");
+        if self.model.is_some() && !asks {
             self.data = Some(0);
         }
     }
 
-    pub(super) fn seed(&self) -> u64 {
-        self.seed.unwrap_or(1)
+    pub(super) fn plan(&self, dataset: &Dataset) -> Result<Plan> {
+        let Self {
+            learner,
+            data,
+            in_order,
+            epochs,
+            samples,
+            seed,
+            folds,
+            batch,
+            tolerance,
+            runs,
+            ..
+        } = *self;
+        Ok(Plan {
+            learner,
+            data,
+            in_order,
+            epochs,
+            samples,
+            seed,
+            folds,
+            batch,
+            tolerance,
+            runs,
+            settings: self.settings.0.clone(),
+            start: self.start(dataset)?,
+            priors: self.priors.clone(),
+            cross_validate: self.cross_validate.clone(),
+            test: self.test.clone(),
+            cost: self.cost.as_ref().map(CostTable::read).transpose()?,
+            by_speaker: self.by.as_ref().map(|_| self.rates.clone()),
+            random: self.random.clone(),
+            a_priori: options::a_priori(self.a_priori.as_ref(), dataset)?,
+        })
     }
 
-    pub(super) fn model(&self) -> Option<&Model> {
-        let Start::Model(model) = &self.start else { return None };
-        Some(model)
-    }
-
-    /// Whether they say how many examples an online learner is to see.
-    pub(super) fn presents_examples(&self) -> bool {
-        self.data.or(self.epochs).is_some() || self.in_order || self.settings.has("schedule")
-    }
-
-    /// Whether they name a grouping whose members are to have weights of their own.
-    pub(super) fn asks_for_deviations(&self) -> bool {
-        self.random.as_ref().is_some_and(|groupings| !groupings.is_empty())
-    }
-
-    /// The groupings of a MaxEnt fit. Adapting starts from the pooled weights, which best predict a
-    /// speaker of whom nothing is known.
-    pub(super) fn groupings(
-        &self,
-        dataset: &Dataset,
-        notes: &mut Vec<Note>,
-    ) -> Result<Vec<Grouping>> {
-        match &self.random {
-            Some(groupings) => Ok(groupings.clone()),
-            None if self.by_speaker.is_some() => Ok(Vec::new()),
-            None => Grouping::suited(dataset, notes),
-        }
-    }
-
-    /// The values to start from, if the user gave any.
-    pub(super) fn values(&self, dataset: &Dataset) -> Result<Option<Vec<f32>>> {
-        match &self.start {
-            Start::Usual | Start::MarkednessFirst(..) | Start::Model(_) => Ok(None),
-            Start::Stored => Ok(dataset.stored.as_ref().map(|stored| stored.values.clone())),
-            Start::Values(values) => online::values(values, dataset).map(Some),
-        }
-    }
-
-    /// The rankings that are fixed, by the file or in advance.
-    pub(super) fn fixed(&self, dataset: &Dataset) -> Vec<[u32; 2]> {
-        with_fixed(dataset, &self.a_priori)
-    }
-
-    /// The theory that was asked for, or else that of the file's grammar.
-    pub(super) fn theory(&self, dataset: &Dataset) -> Option<Theory> {
-        self.settings.choice("theory").or(dataset.stored.as_ref().map(|stored| stored.theory))
-    }
-
-    /// Fails if another theory was asked for than the only one that `learner` has.
-    pub(super) fn require_theory(&self, learner: &str, theory: Theory) -> Result<()> {
-        match self.settings.choice::<Theory>("theory").filter(|&given| given != theory) {
-            Some(other) => Err(Error::usage(
-                format!("{learner} cannot learn under <option:theory={}>", other.name()),
-                "leave out <option:theory> or <option:learner>",
-            )),
-            None => Ok(()),
-        }
-    }
-
-    /// Fails on a setting that a batch `learner` lacks or cannot take, and on any option but `heeded`.
-    pub(super) fn check(&self, learner: Algorithm, heeded: &[&str]) -> Result<()> {
-        let mut heeded = [heeded, &["theory"]].concat();
-        for declared in learner.declared() {
-            self.settings.check(learner.name(), &declared)?;
-            heeded.push(declared.name);
-        }
-        self.allow_only(learner.name(), &heeded)
-    }
-
-    /// Fails if an option or a setting was given that is not among `heeded`.
-    pub(super) fn allow_only(&self, learner: &str, heeded: &[&str]) -> Result<()> {
-        let options = [
-            ("values", matches!(self.start, Start::Values(_))),
-            ("grammar", matches!(self.start, Start::Stored)),
-            ("model", self.model().is_some()),
-            ("data", self.data.is_some()),
-            ("in-order", self.in_order),
-            ("epochs", self.epochs.is_some()),
-            ("samples", self.samples.is_some()),
-            ("sigma2", self.priors.sigma2.is_some()),
-            ("priors", self.priors.file.is_some()),
-            ("upper-bound", self.priors.upper_bound.is_some()),
-            ("cross-validate", self.cross_validate.is_some()),
-            ("folds", self.folds.is_some()),
-            ("random", self.asks_for_deviations()),
-            ("cost", self.cost.is_some()),
-            ("batch", self.batch),
-            ("tolerance", self.tolerance.is_some()),
-        ];
-        let given = options.into_iter().filter_map(|(name, is_given)| is_given.then_some(name));
-        let mut given: Vec<&str> = given.collect();
-        given.extend(self.settings.names());
-        let ignored = given.into_iter().find(|name| !heeded.contains(name));
-        ignored.map_or(Ok(()), |option| Err(online::ignored(learner, option)))
-    }
-
-    /// The learner that was named, or else one that suits the data and the options, and why.
-    pub(super) fn choose(&self, dataset: &Dataset) -> (Algorithm, Option<Note>) {
-        match self.learner {
-            Some(Algorithm::Online("eg")) if self.batch => (Algorithm::Batch(Trainer::Eg), None),
-            Some(learner) => (learner, None),
-            None => {
-                let (learner, reason) = self.suited(dataset);
-                let note = format!("learning with {}, since {reason}", learner.name());
-                (learner, Some(Note::remark(note)))
+    fn start(&self, dataset: &Dataset) -> Result<Start> {
+        let levels = match self.markedness_first.as_deref() {
+            None | Some([]) => None,
+            Some(&[markedness, faithfulness]) => Some([markedness, faithfulness]),
+            Some(_) => {
+                let cause = "<option:markedness-first> takes two values";
+                return Err(Error::usage(
+                    cause,
+                    "give that of markedness and that of faithfulness, such as 100,0",
+                ));
             }
-        }
-    }
-
-    /// Whether nothing was given that only Stochastic OT takes, or takes in another sense.
-    fn leaves_theory_open(&self) -> bool {
-        matches!(self.start, Start::Usual) && self.samples.is_none() && !self.settings.has("noise")
-    }
-
-    fn suited(&self, dataset: &Dataset) -> (Algorithm, &'static str) {
-        use Algorithm::{Batch, Online, StochasticMl};
-        let (theory, loss) = (self.theory(dataset), self.settings.choice::<Loss>("loss"));
-        let (hidden, varies) = (dataset.has_hidden_structure(), dataset.varies());
-        let (online, fixed) = (self.presents_examples(), !self.fixed(dataset).is_empty());
-        let is_maxent = theory.is_some_and(Theory::is_maxent);
-        let stored = dataset.stored.as_ref();
-        let own_noise = stored.filter(|stored| Some(stored.theory) == theory).and_then(|s| s.noise);
-        let noise = self.settings.number("noise");
-        let is_noisy = noise.or(own_noise.map(f64::from)).map_or(!is_maxent, |noise| noise > 0.0);
-        let can_maximise = match is_noisy {
-            true => !dataset.needs_lattices(theory.unwrap_or_default()),
-            false => is_maxent && !fixed,
         };
-        let maximises = varies && can_maximise && !online && !dataset.lacks_inputs();
-        let of_the_gla = ["plasticity", "schedule", "rule", "parse", "spreading", "leak"];
-        match theory {
-            _ if of_the_gla.iter().any(|name| self.settings.has(name)) => {
-                (Algorithm::GLA, "the options are its own")
+        let faithful =
+            options::faithful(self.faithfulness.as_deref(), self.kinds.as_ref(), dataset)?;
+        Ok(match (&self.model, &self.values) {
+            (Some(file), _) => Start::Model(Model::read(file, self.rename.clone())?),
+            (_, Some(values)) => Start::Values(values.in_order(dataset)?),
+            _ if self.starts_from_stored => Start::Stored,
+            _ if self.markedness_first.is_some() || faithful.is_some() => {
+                Start::MarkednessFirst(faithful.unwrap_or_default(), levels)
             }
-            _ if stored.is_some_and(|stored| stored.factors.contains(&0.0)) => {
-                (Algorithm::GLA, "it keeps the values that the file gives no plasticity")
-            }
-            _ if fixed && !maximises => (Algorithm::GLA, "it keeps the fixed rankings"),
-            _ if loss.is_some_and(Loss::has_cost) => {
-                (Batch(Trainer::CuttingPlane), "it minimises that loss")
-            }
-            _ if loss.is_some() => (Algorithm::LBFGS, "it minimises that loss"),
-            Some(Theory::Maxent) if !fixed && noise.is_none_or(|noise| noise == 0.0) && !online => {
-                (Algorithm::LBFGS, "the theory is MaxEnt")
-            }
-            _ if noise.is_some() && !maximises => (Algorithm::GLA, "the options are its own"),
-            Some(Theory::Maxent) if online && hidden => {
-                (Online("pool"), "it learns MaxEnt online from overt forms")
-            }
-            Some(Theory::Maxent) if online => (Online("sga"), "it learns MaxEnt online"),
-            None if hidden && varies && noise.is_none() => (
-                if online { Online("pool") } else { Algorithm::LBFGS },
-                "some forms have several parses, and some inputs several outputs",
-            ),
-            None if maximises
-                && self.leaves_theory_open()
-                && !fixed
-                && has_bounded_form(dataset) =>
-            {
-                (
-                    Algorithm::LBFGS,
-                    "no ranking gives some observed form, and MaxEnt gives each a share",
-                )
-            }
-            _ if maximises => (StochasticMl, "some inputs have several outputs"),
-            Some(theory) if theory != Theory::Ot => (Algorithm::GLA, "it learns under that theory"),
-            _ if varies => (Algorithm::GLA, "some inputs have several outputs"),
-            _ if hidden => (Online("inconsistency"), "some forms have several parses"),
-            _ => (Online("mrcd"), "each input has one output"),
-        }
+            _ => Start::Usual,
+        })
     }
-}
-
-/// Whether every parse of some observed form is harmonically bounded.
-fn has_bounded_form(dataset: &Dataset) -> bool {
-    let mut is_bounded = dataset.per_candidate(false);
-    bounded(dataset).iter().for_each(|it| is_bounded[it.loser.tableau][it.loser.candidate] = true);
-    let loses = |parse: &Parse| is_bounded[parse.tableau][parse.candidate];
-    dataset.data.iter().any(|datum| datum.parses.iter().all(loses))
 }

@@ -1,38 +1,33 @@
 //! Learning from outputs alone, where the input of each form has to be recovered.
 
-use super::{Algorithm, Options, Start, Trained, online};
-use crate::analysis::ranking::Faithfulness;
-use crate::online::Run;
-use crate::online::outputs;
-use crate::{Dataset, Note, Result, Watcher, predict};
-use std::time::Instant;
+use super::{Algorithm, Plan, Start, Trained, online};
+use rankle_data::{Dataset, Note, Result, Watcher};
+use rankle_learn::analysis::ranking::Faithfulness;
+use rankle_learn::online::{Run, outputs};
+use rankle_learn::predict;
 
 /// Trains on data that lack their inputs. A batch trainer weighs all the inputs of a form. An online
 /// learner picks one, and the data of `dataset` are left with its last picks.
-pub(super) fn train(
-    dataset: &mut Dataset,
-    options: &Options,
-    watcher: Watcher<'_>,
-) -> Result<Trained> {
-    let (mut options, mut notes) = (options.clone(), Vec::new());
-    let is_new = options.model().is_none();
-    if options.learner.is_none() && is_new && options.settings.names().count() == 0 {
+pub(super) fn train(dataset: &mut Dataset, plan: &Plan, watcher: Watcher<'_>) -> Result<Trained> {
+    let (mut plan, mut notes) = (plan.clone(), Vec::new());
+    let is_new = plan.model().is_none();
+    if plan.learner.is_none() && is_new && plan.settings.names().count() == 0 {
         notes.push(Note::remark("learning with mrcd, since only outputs are given"));
-        options.learner = Some(Algorithm::Online("mrcd"));
+        plan.learner = Some(Algorithm::Online("mrcd"));
     }
-    let name = match (is_new || options.learner.is_some()).then(|| options.choose(dataset)) {
+    let name = match (is_new || plan.learner.is_some()).then(|| plan.choose(dataset)) {
         Some((Algorithm::Online(name), reason)) => {
             notes.extend(reason);
             is_new.then_some(name)
         }
-        Some(_) => return super::train(dataset, &options, watcher),
+        Some(_) => return super::train(dataset, &plan, watcher),
         None => None,
     };
-    if let Start::Usual = options.start {
+    if let Start::Usual = plan.start {
         let Faithfulness(faithful) = Faithfulness::by_name(dataset);
-        let theory = online::make(name, dataset, &options)?.0.about().theory;
+        let theory = online::make(name, dataset, &plan)?.0.about().theory;
         let start = outputs::start(&faithful, theory);
-        options.start = Start::Values(start.into_iter().map(f64::from).collect());
+        plan.start = Start::Values(start.into_iter().map(f64::from).collect());
         let names = dataset.names().into_iter().zip(faithful);
         let low: Vec<&str> = names.filter_map(|(name, low)| low.then_some(name)).collect();
         notes.push(match low.is_empty() {
@@ -45,14 +40,14 @@ pub(super) fn train(
             )),
         });
     }
-    let (mut learner, changes) = online::make(name, dataset, &options)?;
+    let (mut learner, changes) = online::make(name, dataset, &plan)?;
     let name = learner.about().name;
-    online::allow(name, &options, &[])?;
-    let (order, began) =
-        (online::order(name, dataset, &options, online::FEW_DRAWS), Instant::now());
+    online::allow(name, &plan, &[])?;
+    let (order, stopwatch) =
+        (online::order(name, dataset, &plan, online::FEW_DRAWS), watcher.stopwatch());
     let training = outputs::train(&mut *learner, dataset, Run { order, watcher })?;
-    let seconds = began.elapsed().as_secs_f64();
-    let prediction = predict::by_learner(dataset, &*learner, None, options.seed(), watcher)?;
+    let seconds = stopwatch.seconds();
+    let prediction = predict::by_learner(dataset, &*learner, None, plan.seed(), watcher)?;
     let trained = Trained::new(learner, prediction, seconds).by(training, dataset);
     Ok(trained.after(notes.into_iter().chain(changes)))
 }

@@ -1,11 +1,11 @@
 //! Many seeded runs of one learner, summed up.
 
-use super::{Learnt, Options, once};
-use crate::online::Checkpoint;
-use crate::tableaux::noiseless_winners;
-use crate::{Dataset, Error, Result, Watcher};
+use super::{Learnt, Plan, once};
 use indexmap::IndexMap;
 use rankle::Grammar;
+use rankle_data::{Dataset, Error, Result, Watcher};
+use rankle_learn::analysis::survivors::noiseless_winners;
+use rankle_learn::online::Checkpoint;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -112,7 +112,7 @@ impl Runs {
         first: &Learnt,
         count: u32,
         dataset: &Dataset,
-        options: &Options,
+        plan: &Plan,
         watcher: Watcher<'_>,
     ) -> Result<Self> {
         if !(2..=MOST_RUNS).contains(&count) {
@@ -120,16 +120,16 @@ impl Runs {
             return Err(Error::usage(cause, "try 100"));
         }
         let mut tally = Tally::default();
-        tally.add(options.seed(), first, ages(first)?);
-        let seeds = Vec::from_iter((1..count.into()).map(|run| options.seed().wrapping_add(run)));
+        tally.add(plan.seed(), first, ages(first)?);
+        let seeds = Vec::from_iter((1..count.into()).map(|run| plan.seed().wrapping_add(run)));
         let run = |&seed: &u64| {
-            let options = Options { seed: Some(seed), test: None, ..options.clone() };
-            let learnt = once(dataset, &options, &|_, _| ())?;
+            let plan = Plan { seed: Some(seed), test: None, ..plan.clone() };
+            let learnt = once(dataset, &plan, &|_, _| ())?;
             Ok((seed, ages(&learnt)?, learnt))
         };
         // A few at a time, since each holds a copy of the data.
         for seeds in seeds.chunks(4 * rayon::current_num_threads()) {
-            watcher(tally.each.len() as u64, Some(count.into()));
+            watcher.report(tally.each.len() as u64, Some(count.into()));
             let done: Vec<_> = seeds.par_iter().map(run).collect::<Result<_>>()?;
             done.into_iter().for_each(|(seed, ages, learnt)| tally.add(seed, &learnt, ages));
         }

@@ -1,10 +1,10 @@
 //! What adapting to each speaker gains, and the rate that a snapshot is saved with.
 
-use super::{Algorithm, Learnt, Options, maxent};
-use crate::adaptation::{self, Gains, Score};
-use crate::online::Setting;
-use crate::{Dataset, Result, Watcher};
+use super::{Algorithm, Learnt, Plan, maxent};
 use rankle::Theory;
+use rankle_data::{Dataset, Result, Watcher};
+use rankle_learn::adaptation::{self, Gains, Score};
+use rankle_learn::online::Setting;
 use serde::Serialize;
 
 /// The rates that are tried unless the user names some.
@@ -55,36 +55,36 @@ pub struct Speaker {
 
 /// Speakers vary, and MaxEnt gives each attempt an exact probability to be scored by. So it is the
 /// theory, unless the options call for another learner.
-pub(super) fn prefer_maxent(options: &Options) -> Options {
+pub(super) fn prefer_maxent(plan: &Plan) -> Plan {
     let suits_maxent = |name| matches!(name, "allow-negative" | "c");
-    let mut options = options.clone();
-    if (options.by_speaker.is_some() || options.asks_for_deviations())
-        && options.learner.is_none()
-        && options.settings.names().all(suits_maxent)
+    let mut plan = plan.clone();
+    if (plan.by_speaker.is_some() || plan.asks_for_deviations())
+        && plan.learner.is_none()
+        && plan.settings.names().all(suits_maxent)
     {
-        options.settings.set("theory", Setting::of(Theory::Maxent));
+        plan.settings.set("theory", Setting::of(Theory::Maxent));
     }
-    options
+    plan
 }
 
 /// Measures the gains, if the options ask for them.
-pub(super) fn adapt(learnt: &mut Learnt, options: &Options, watcher: Watcher<'_>) -> Result<()> {
-    let Some(rates) = &options.by_speaker else { return Ok(()) };
+pub(super) fn adapt(learnt: &mut Learnt, plan: &Plan, watcher: Watcher<'_>) -> Result<()> {
+    let Some(rates) = &plan.by_speaker else { return Ok(()) };
     let rates = if rates.is_empty() { &RATES } else { rates.as_slice() };
-    let options = &Options { learner: Algorithm::named(learnt.learner), ..options.clone() };
+    let plan = &Plan { learner: Algorithm::named(learnt.learner), ..plan.clone() };
     let (dataset, model) = (&learnt.tableaux.dataset, &*learnt.model);
     let is_maxent_fit = learnt.statistics.is_some() && model.about().theory == Theory::Maxent;
     let mut others = Dataset::clone(dataset);
     let population = |is_other: &dyn Fn(Option<&str>) -> bool| {
         let data = dataset.data.iter().filter(|datum| is_other(datum.speaker.as_deref()));
         others.data = data.cloned().collect();
-        match is_maxent_fit && options.learner == Some(Algorithm::LBFGS) {
-            true => maxent::model(&others, options),
-            false => Ok(super::train(&others, options, &|_, _| ())?.model),
+        match is_maxent_fit && plan.learner == Some(Algorithm::LBFGS) {
+            true => maxent::model(&others, plan),
+            false => Ok(super::train(&others, plan, &|_, _| ())?.model),
         }
     };
     let attempts = adaptation::attempts(dataset, model.about().theory)?;
-    let gains = adaptation::measure(&attempts, model, population, rates, options.seed(), watcher)?;
+    let gains = adaptation::measure(&attempts, model, population, rates, plan.seed(), watcher)?;
     drop(attempts);
     learnt.adapt(gains)
 }

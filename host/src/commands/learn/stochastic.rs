@@ -1,33 +1,33 @@
 //! Learning by maximum likelihood under any theory whose outputs vary.
 
-use super::{Algorithm, Options, Statistics, Trained, online};
-use crate::analysis::stochastic::{self, Optimum, Settings};
-use crate::fit::Fit;
-use crate::likelihood::mixed::Grouping;
-use crate::likelihood::statistics::{Criteria, note_on_counts};
-use crate::message::counted;
-use crate::online::{Examples, Online, Order, Run, ignored, steady_plasticity};
-use crate::{Dataset, Note, Result, Watcher, predict};
+use super::{Algorithm, Plan, Statistics, Trained, online};
 use rankle::Theory;
 use rankle::learn::Value;
 use rankle::learn::ranking::Gla;
+use rankle_data::message::counted;
+use rankle_data::{Dataset, Note, Result, Watcher};
+use rankle_learn::analysis::stochastic::{self, Optimum, Settings};
+use rankle_learn::fit::Fit;
+use rankle_learn::likelihood::mixed::Grouping;
+use rankle_learn::likelihood::statistics::{Criteria, note_on_counts};
+use rankle_learn::online::{Examples, Online, Order, Run, ignored, steady_plasticity};
+use rankle_learn::predict;
 use std::collections::BTreeSet;
-use std::time::Instant;
 
 /// How many examples the GLA sees, to suggest a start: the first six stages of its schedule.
 const SCOUTING_DRAWS: u64 = 63_000;
 
-pub(super) fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Trained> {
-    options.check(Algorithm::StochasticMl, &["values", "grammar", "samples"])?;
-    let theory = options.theory(dataset).unwrap_or_default();
-    if options.settings.has("allow-negative") && !matches!(theory, Theory::Hg | Theory::Maxent) {
+pub(super) fn train(dataset: &Dataset, plan: &Plan, watcher: Watcher<'_>) -> Result<Trained> {
+    plan.check(Algorithm::StochasticMl, &["values", "grammar", "samples"])?;
+    let theory = plan.theory(dataset).unwrap_or_default();
+    if plan.settings.has("allow-negative") && !matches!(theory, Theory::Hg | Theory::Maxent) {
         return Err(ignored(Algorithm::StochasticMl.name(), "allow-negative"));
     }
     let steady = [("plasticity", Value::Number(steady_plasticity(theory)))];
-    let model = online::make(Some("gla"), dataset, options)?.0.successor(&steady)?;
-    match options.values(dataset)? {
-        Some(start) => maximise(&*model, start, false, dataset, options, watcher),
-        None => maximise(&*model, Vec::new(), true, dataset, options, watcher),
+    let model = online::make(Some("gla"), dataset, plan)?.0.successor(&steady)?;
+    match plan.values(dataset)? {
+        Some(start) => maximise(&*model, start, false, dataset, plan, watcher),
+        None => maximise(&*model, Vec::new(), true, dataset, plan, watcher),
     }
 }
 
@@ -35,11 +35,11 @@ pub(super) fn train(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) 
 pub(super) fn refit(
     model: &dyn Online,
     dataset: &Dataset,
-    options: &Options,
+    plan: &Plan,
     watcher: Watcher<'_>,
 ) -> Result<Trained> {
-    online::allow(model.about().name, options, &["samples"])?;
-    maximise(model, model.values(), true, dataset, options, watcher)
+    online::allow(model.about().name, plan, &["samples"])?;
+    maximise(model, model.values(), true, dataset, plan, watcher)
 }
 
 /// Finds the best values for the theory, the noise and the bounds of `model`, and gives them to its
@@ -49,10 +49,10 @@ fn maximise(
     start: Vec<f32>,
     scouts: bool,
     dataset: &Dataset,
-    options: &Options,
+    plan: &Plan,
     watcher: Watcher<'_>,
 ) -> Result<Trained> {
-    let (about, began) = (model.about(), Instant::now());
+    let (about, stopwatch) = (model.about(), watcher.stopwatch());
     let is_maxent = about.theory == Theory::Maxent && about.noise == 0.0;
     let learner = if is_maxent { Algorithm::LBFGS } else { Algorithm::StochasticMl }.name();
     if about.noise > 0.0 && dataset.needs_lattices(about.theory) {
@@ -66,17 +66,16 @@ fn maximise(
         fixed: given.map_or(Vec::new(), |(_, fixed)| fixed.to_vec()),
         start,
         hints: Vec::new(),
-        seed: options.seed(),
+        seed: plan.seed(),
     };
     if scouts && about.noise > 0.0 && !dataset.lacks_inputs() {
-        settings.hints.push(scout(model, dataset, options.seed())?);
+        settings.hints.push(scout(model, dataset, plan.seed())?);
     }
     let optimum = stochastic::fit(dataset, &settings, watcher)?;
-    let seconds = began.elapsed().as_secs_f64();
+    let seconds = stopwatch.seconds();
 
     let model = model.successor_at(&[], &optimum.values)?;
-    let prediction =
-        predict::by_learner(dataset, &*model, options.samples, options.seed(), watcher)?;
+    let prediction = predict::by_learner(dataset, &*model, plan.samples, plan.seed(), watcher)?;
     let log_likelihood = Fit::new(dataset, &prediction.probabilities).log_likelihood;
     // Under a ranking, only the differences between values matter.
     let parameters = dataset.constraints.len() - usize::from(about.theory == Theory::Ot);
@@ -110,7 +109,7 @@ fn scout(model: &dyn Online, dataset: &Dataset, seed: u64) -> Result<Vec<f32>> {
     let mut gla = model.successor(&[("schedule", Value::Stages(&schedule)), ("noise", noise)])?;
     gla.reseed(seed);
     let mut memory = Vec::new();
-    let prepared = predict::prepare(dataset, about.theory, &mut memory)?;
+    let prepared = dataset.prepare(about.theory, &mut memory)?;
     let run = Run { order: Order::Drawn(SCOUTING_DRAWS), watcher: &|_, _| () };
     Examples::new(dataset, &prepared, &[])?.train(&mut *gla, run)?;
     Ok(gla.values())

@@ -1,40 +1,34 @@
 //! What was learnt, as tables for R, a spreadsheet or a paper.
 
 use super::Learnt;
-use crate::online::{Checkpoint, ignored};
 use crate::paper::csv::{self, number, optional, text};
 use crate::paper::{self, Document, Output};
-use crate::{Result, files};
 use rankle::learn::Choice;
+use rankle_data::OutputFile;
+use rankle_data::Result;
+use rankle_learn::online::{Checkpoint, ignored};
 use std::path::Path;
 
 /// A heading, and a number or a blank for each constraint.
 type Column = (String, Vec<Option<f64>>);
 
 impl Learnt {
-    /// Writes [the predictions](Self::predictions_csv), or the tableaux if `path` names LaTeX or Word.
-    pub fn write_predictions(&self, path: &Path) -> Result<()> {
+    /// The file of [the predictions](Self::predictions_csv), or the tableaux if `path` names LaTeX or Word.
+    pub fn predictions_file(&self, path: &Path) -> Result<OutputFile> {
         match Output::for_paper(path) {
-            Some(kind) => paper::write_tableaux(&self.tableaux, &[(path, kind)]),
-            None => paper::write_csv(path, &self.predictions_csv()),
+            Some(kind) => Ok(paper::tableaux_files(&self.tableaux, &[(path, kind)])?.remove(0)),
+            None => Ok(paper::csv_file(path, &self.predictions_csv())),
         }
     }
 
-    /// Writes [the weights](Self::weights_csv). LaTeX and Word get them rounded, and no deviations.
-    pub fn write_weights(&self, path: &Path) -> Result<()> {
+    /// The file of [the weights](Self::weights_csv). LaTeX and Word get them rounded, and no deviations.
+    pub fn weights_file(&self, path: &Path) -> Result<OutputFile> {
         let Some(kind) = Output::for_paper(path) else {
-            return paper::write_csv(path, &self.weights_csv());
+            return Ok(paper::csv_file(path, &self.weights_csv()));
         };
         let columns = [self.estimates(), self.spreads()].concat();
-        files::replace(
-            path,
-            Document::by_constraint(&self.tableaux.dataset.names(), &columns).bytes(kind)?,
-        )
-    }
-
-    /// Writes [the learning curves](Self::curves_csv).
-    pub fn write_curves(&self, path: &Path) -> Result<()> {
-        paper::write_csv(path, &self.curves_csv()?)
+        let document = Document::by_constraint(&self.tableaux.dataset.names(), &columns);
+        Ok(OutputFile::new(path, document.bytes(kind)?))
     }
 
     /// A row for each candidate: what was observed, its probability, any harmony, and its marks.

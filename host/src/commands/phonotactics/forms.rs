@@ -1,13 +1,14 @@
 //! From the forms of a list to segments.
 
 use super::Counts;
-use crate::features::{self, Table};
-use crate::files::{Listed, WordList, canonical, quoted};
-use crate::message::{counted as how_many, number};
-use crate::phonotactics::Counted;
-use crate::rules::Compiled;
-use crate::{Error, Note, Result, ipa};
 use rankle::generate::MOST_SEGMENTS;
+use rankle_data::features::{self, Table};
+use rankle_data::files::{Listed, WordList};
+use rankle_data::message::{counted as how_many, number};
+use rankle_data::rules::Compiled;
+use rankle_data::text::{canonical, quoted};
+use rankle_data::{Error, Note, Result, ipa};
+use rankle_learn::phonotactics::Counted;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The marks of stress and of syllables, which belong to no segment.

@@ -1,22 +1,25 @@
 //! `phonotactics`: a grammar from a list of words, and what it makes of other forms.
 
 mod forms;
+mod request;
 mod scores;
 
-pub use crate::phonotactics::{MOST_SEGMENTS, Stop};
+pub(crate) use request::Request;
+
+pub use rankle_learn::phonotactics::{MOST_SEGMENTS, Stop};
 pub use scores::{Scored, Scores};
 
-use crate::dataset::StoredGrammar;
-use crate::features::Table;
-use crate::files::{self, WordList, quoted};
-use crate::phonotactics::{Counted, Induction, Strings, Totals, induce, rules_text};
-use crate::rules::matcher::Set;
-use crate::rules::{self, Compiled};
-use crate::{Error, Note, Result, Watcher, features};
 use rankle::Theory;
 use rankle::learn::Choice;
+use rankle_data::dataset::StoredGrammar;
+use rankle_data::features::{self, Table};
+use rankle_data::files::{self, WordList};
+use rankle_data::rules::matcher::Set;
+use rankle_data::rules::{self, Compiled};
+use rankle_data::text::quoted;
+use rankle_data::{Error, Note, Result, Watcher};
+use rankle_learn::phonotactics::{Counted, Induction, Strings, Totals, induce, rules_text};
 use serde::Serialize;
-use std::time::Instant;
 
 /// The most constraints, unless the user says.
 pub const MOST: usize = 500;
@@ -138,7 +141,7 @@ pub fn score(rules: Compiled, grammar: &StoredGrammar, test: &WordList) -> Resul
 /// Induces constraints from `list` unless they are given, weighs them, and scores the test forms.
 /// `watcher` is told how many constraints there are so far.
 pub fn learn(list: &WordList, options: &Options, watcher: Watcher<'_>) -> Result<Phonotactics> {
-    let (start, variance) = (Instant::now(), options.sigma2.unwrap_or(SIGMA2));
+    let (start, variance) = (watcher.stopwatch(), options.sigma2.unwrap_or(SIGMA2));
     let lists = || [list].into_iter().chain(&options.test);
     let mut notes: Vec<Note> = lists().flat_map(|list| list.notes.clone()).collect();
     let table = match (&options.rules, &options.features) {
@@ -181,7 +184,7 @@ pub fn learn(list: &WordList, options: &Options, watcher: Watcher<'_>) -> Result
         }
     }
     notes.extend(stop.and_then(cut_short));
-    let fit = Fit { stop, seconds: start.elapsed().as_secs_f64(), ..fit };
+    let fit = Fit { stop, seconds: start.seconds(), ..fit };
 
     let values: Vec<f32> = weights.iter().map(|&weight| weight as f32).collect();
     let scores = options.test.as_ref().map(|test| scores::score(test, &rules, &values));
@@ -250,7 +253,7 @@ fn weigh(
         Error::input("the constraints have too much to remember for an exact normaliser", mend)
     })?;
     let (totals, mut weights) = (Totals::of(&strings, words), vec![1.0; count]);
-    let stop = totals.weigh(&mut weights, variance, true, &|| watcher(count as u64, None));
+    let stop = totals.weigh(&mut weights, variance, true, &|| watcher.report(count as u64, None));
     notes.extend(
         (!stop.converged()).then(|| Note::doubt(format!("the weights are not the best: {stop}"))),
     );

@@ -1,10 +1,10 @@
 //! The harmony of test forms, and how well it agrees with their ratings.
 
 use super::forms;
-use crate::Result;
-use crate::files::WordList;
-use crate::rules::Compiled;
 use rankle::generate::Edits;
+use rankle_data::Result;
+use rankle_data::files::WordList;
+use rankle_data::rules::Compiled;
 use serde::Serialize;
 
 /// What a grammar makes of the test forms.

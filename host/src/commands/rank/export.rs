@@ -1,31 +1,18 @@
 //! What `rank` finds, as files for a paper.
 
-use super::{Argument, Finding, Goal, Options, Ranked, Requirement};
+use super::{Argument, Finding, Ranked, Requirement};
 use crate::figures::Graph;
 use crate::figures::hasse::Dominance;
 use crate::paper::{Document, Output, csv};
 use crate::tableaux::{Comparative, Comparison};
-use crate::{Error, Note, Result, files};
 use foldhash::HashSet;
+use rankle_data::OutputFile;
+use rankle_data::{Error, Note, Result};
 use std::path::Path;
 
-impl Options {
-    /// The files to write. It fails if the goal gives nothing for one, or no basis.
-    pub(super) fn files(&self) -> Result<Vec<(&Path, Output)>> {
-        use Output::{Csv, Dot, Latex, Svg, Word};
-        let refuse = |goal, option| {
-            let cause = format!("<option:{goal}> gives nothing for <option:{option}>");
-            Err(Error::usage(cause, "leave out one of them"))
-        };
-        match self.goal {
-            Goal::Weights if self.basis => refuse("weights", "basis"),
-            Goal::FewestErrors if self.basis => refuse("min-error", "basis"),
-            Goal::FewestErrors if !self.outputs.is_empty() => refuse("min-error", "output"),
-            Goal::Weights => Output::of(&self.outputs, &[Csv]),
-            _ => Output::of(&self.outputs, &[Svg, Dot, Latex, Word, Csv]),
-        }
-    }
-}
+/// The kinds of file that a ranking can be written as.
+pub(super) const OF_RANKINGS: &[Output] =
+    &[Output::Svg, Output::Dot, Output::Latex, Output::Word, Output::Csv];
 
 pub(super) fn needs_basis(outputs: &[(&Path, Output)]) -> bool {
     outputs.iter().any(|(_, kind)| Output::OF_TABLEAUX.contains(kind))
@@ -69,8 +56,8 @@ impl Ranked {
         Some(Graph { names: self.constraints.clone(), lines, has_arrows: false })
     }
 
-    pub(super) fn write(&mut self, path: &Path, kind: Output) -> Result<()> {
-        let bytes = match (kind, &self.finding) {
+    pub(super) fn file(&mut self, path: &Path, kind: Output) -> Result<OutputFile> {
+        let bytes: Option<Vec<u8>> = match (kind, &self.finding) {
             (_, Finding::Weights { values, .. }) => values.as_ref().map(|values| {
                 let row = |(name, weight)| vec![csv::text(name), csv::number(weight)];
                 csv::table(["constraint", "value"], self.constraints.iter().zip(values).map(row))
@@ -88,7 +75,7 @@ impl Ranked {
             };
             Error::input(cause, "leave out <option:output> to see what was found")
         };
-        files::replace(path, bytes.ok_or_else(lacking)?)
+        Ok(OutputFile::new(path, bytes.ok_or_else(lacking)?))
     }
 
     /// The diagram, without the choices if they cannot be laid out.

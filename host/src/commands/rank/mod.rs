@@ -3,38 +3,64 @@
 mod export;
 mod result;
 
-pub use crate::analysis::ranking::{Bias, Faithful};
+pub use rankle_learn::analysis::ranking::{Bias, Faithful};
 pub use result::{
     Argument, Bounded, FewestErrors, Finding, Form, Origin, Pair, Ranked, Requirement, Wrong,
 };
 
-use crate::analysis::min_error::{EFFORT, min_error};
-use crate::analysis::ranking::{self, Comparisons, Reason, Weighting};
-use crate::dataset::Parse;
-use crate::message::counted;
-use crate::tableaux::{Plain, names};
-use crate::{Dataset, Error, Note, Result, Watcher};
-use std::path::PathBuf;
+use super::options;
+use crate::door::{self, Client, Outcome, Reply};
+use crate::paper::Output;
+use crate::screen::Screen;
+use crate::tableaux::Plain;
+use rankle_data::choice::{NameOf, by_name};
+use rankle_data::dataset::Parse;
+use rankle_data::files::Loaded;
+use rankle_data::message::counted;
+use rankle_data::source::Source;
+use rankle_data::{Dataset, Error, Note, Result, Watcher};
+use rankle_data::{Input, OutputPath};
+use rankle_learn::analysis::min_error::{EFFORT, min_error};
+use rankle_learn::analysis::ranking::{self, Comparisons, Reason, Weighting};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 /// What to look for.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "kebab-case")]
 pub struct Options {
-    /// The kind of grammar.
-    pub goal: Goal,
-    /// Pairs of a higher and a lower constraint that it must keep, beside those of the file.
-    pub a_priori: Vec<[u32; 2]>,
-    /// Whether to give the skeletal basis.
+    /// Rankings that are fixed in advance: lines such as `A >> B`, or OTSoft's table.
+    #[schemars(extend("heading" = "Options"))]
+    pub a_priori: Option<Input>,
+    /// Keep faithfulness low.
+    #[serde(deserialize_with = "by_name")]
+    #[schemars(with = "NameOf<Bias>", extend("value" = "BIAS"))]
+    pub bias: Option<Bias>,
+    /// The faithfulness constraints [default: those whose names start with Ident, Max, Dep and the like]
+    #[schemars(extend("format" = "names", "requires" = "bias", "conflicts" = "kinds"))]
+    pub faithfulness: Option<String>,
+    /// A table that gives constraints the kind M or F.
+    #[schemars(extend("requires" = "bias"))]
+    pub kinds: Option<Input>,
+    /// Find Harmonic Grammar weights instead, or show that there are none.
+    #[schemars(extend("conflicts" = "bias"))]
+    pub weights: bool,
+    /// Find the ranking that gets the fewest observations wrong.
+    #[schemars(extend("conflicts" = "bias weights"))]
+    pub min_error: bool,
+    /// Show the skeletal basis: the fewest rows of W and L that say all that the data require.
+    #[schemars(extend("conflicts" = "weights min-error"))]
     pub basis: bool,
-    /// Files to write, by their names: the Hasse diagram as SVG or DOT, and the basis as LaTeX, Word
-    /// or CSV. Weights are written as CSV.
-    pub outputs: Vec<PathBuf>,
+    /// Write the Hasse diagram (.svg, .dot), the basis (.tex, .docx, .csv) or the weights (.csv);
+    /// repeat it for more.
+    #[serde(rename = "output")]
+    #[schemars(extend("value" = "OUT", "conflicts" = "min-error"))]
+    pub outputs: Vec<OutputPath>,
 }
 
 /// A kind of grammar.
-#[derive(Clone, Debug, Default)]
-pub enum Goal {
+enum Goal {
     /// A ranking that picks every winner, with each constraint as high as it can go.
-    #[default]
     Ranking,
     /// A ranking that picks every winner, with faithfulness kept low.
     Biased(Bias, Faithful),
@@ -46,9 +72,22 @@ pub enum Goal {
 
 /// Finds the grammar that `options` ask for, or shows that there is none.
 pub fn rank(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Ranked> {
-    let (a_priori, outputs) = (ranking::with_fixed(dataset, &options.a_priori), options.files()?);
+    let faithful =
+        options::faithful(options.faithfulness.as_deref(), options.kinds.as_ref(), dataset)?;
+    let goal = match options.bias {
+        Some(bias) => Goal::Biased(bias, faithful.unwrap_or_default()),
+        None if options.weights => Goal::Weights,
+        None if options.min_error => Goal::FewestErrors,
+        None => Goal::Ranking,
+    };
+    let a_priori =
+        ranking::with_fixed(dataset, &options::a_priori(options.a_priori.as_ref(), dataset)?);
+    let outputs = Output::of(
+        &options.outputs,
+        if options.weights { &[Output::Csv] } else { export::OF_RANKINGS },
+    )?;
     let with_basis = options.basis || export::needs_basis(&outputs);
-    let mut ranked = match &options.goal {
+    let mut ranked = match &goal {
         Goal::FewestErrors => fewest_errors(dataset, &a_priori, watcher)?,
         goal => compare(dataset, goal, &a_priori, with_basis)?,
     };
@@ -60,8 +99,42 @@ pub fn rank(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Resul
             ranked.notes.push(Note::remark(text));
         }
     }
-    outputs.into_iter().try_for_each(|(path, kind)| ranked.write(path, kind))?;
+    ranked.files =
+        outputs.into_iter().map(|(path, kind)| ranked.file(path, kind)).collect::<Result<_>>()?;
     Ok(ranked)
+}
+
+/// All that `rank` takes.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "kebab-case")]
+pub(crate) struct Request {
+    #[serde(flatten)]
+    source: Source,
+    #[serde(flatten)]
+    options: Options,
+    /// List every requirement, bounded candidate and wrong form, however many there are.
+    all: bool,
+}
+
+impl door::Request for Request {
+    fn run(self, client: &Client<'_>) -> Result<Reply> {
+        self.source.work("searching", client.watcher, |Loaded { dataset, notes, .. }| {
+            let mut ranked = rank(&dataset, &self.options, client.watcher)?;
+            let files = std::mem::take(&mut ranked.files);
+            Ok(client.reply(ranked, notes, files).showing_all(self.all))
+        })
+    }
+}
+
+impl Outcome for Ranked {
+    fn change_notes(&mut self, change: &mut dyn FnMut(&mut Vec<Note>)) {
+        change(&mut self.notes);
+    }
+
+    fn draw(&self, screen: &mut Screen<'_>) {
+        super::draw::rank::draw(screen, self);
+        screen.list_files();
+    }
 }
 
 /// [`rank`] with its default options, but without the bounded candidates.
@@ -122,14 +195,15 @@ fn compare(
     Ok(Ranked {
         constraints: dataset.names().into_iter().map(String::from).collect(),
         consistent: Some(conflict.is_empty()),
-        strata: ranking.strata.iter().map(|stratum| names(dataset, stratum)).collect(),
-        unplaced: names(dataset, &ranking.unplaced),
+        strata: ranking.strata.iter().map(|stratum| dataset.names_of(stratum)).collect(),
+        unplaced: dataset.names_of(&ranking.unplaced),
         conflict: pairs(dataset, comparisons, &conflict),
         finding,
         ties: forms(&comparisons.ties),
         outnumbered: forms(&comparisons.outnumbered),
         to_pick: to_pick(comparisons),
         notes,
+        files: Vec::new(),
     })
 }
 
@@ -154,7 +228,7 @@ fn fewest_errors(dataset: &Dataset, a_priori: &[[u32; 2]], watcher: Watcher<'_>)
     Ok(Ranked {
         constraints: dataset.names().into_iter().map(String::from).collect(),
         consistent: (best.errors == 0.0 || best.lower_bound > 0.0).then_some(best.errors == 0.0),
-        strata: best.strata.iter().map(|stratum| names(dataset, stratum)).collect(),
+        strata: best.strata.iter().map(|stratum| dataset.names_of(stratum)).collect(),
         conflict: comparisons.as_ref().map_or(vec![], |all| pairs(dataset, all, &all.conflict())),
         finding: Finding::FewestErrors(FewestErrors {
             errors: Plain(best.errors),
@@ -168,12 +242,13 @@ fn fewest_errors(dataset: &Dataset, a_priori: &[[u32; 2]], watcher: Watcher<'_>)
         outnumbered: Vec::new(),
         to_pick: "every observed form",
         notes,
+        files: Vec::new(),
     })
 }
 
 fn requirements(dataset: &Dataset, comparisons: &Comparisons<'_>) -> Option<Vec<Requirement>> {
     let named = |ranking::Requirement { above, below, proof }| Requirement {
-        above: names(dataset, &above),
+        above: dataset.names_of(&above),
         below: dataset.constraints[below].name.clone(),
         proof: pairs(dataset, comparisons, &proof),
         indices: (above, below),

@@ -1,10 +1,11 @@
 //! What `rank` finds.
 
-use crate::analysis::ranking::{self, Reason};
-use crate::dataset::Parse;
-use crate::tableaux::{Plain, names};
-use crate::{Dataset, Note};
+use crate::tableaux::Plain;
 use rankle::Tableau;
+use rankle_data::OutputFile;
+use rankle_data::dataset::Parse;
+use rankle_data::{Dataset, Note};
+use rankle_learn::analysis::ranking::{self, Reason};
 use serde::Serialize;
 use std::borrow::Borrow;
 use std::fmt;
@@ -34,6 +35,9 @@ pub struct Ranked {
     pub outnumbered: Vec<Form>,
     /// Remarks and doubts.
     pub notes: Vec<Note>,
+    /// The files that the options asked for.
+    #[serde(skip)]
+    pub files: Vec<OutputFile>,
 }
 
 /// What one goal adds to the result.
@@ -177,7 +181,7 @@ impl Form {
 
 impl Argument {
     pub(super) fn new(dataset: &Dataset, argument: &ranking::Argument) -> Self {
-        Self { above: names(dataset, &argument.above), below: names(dataset, &argument.below) }
+        Self { above: dataset.names_of(&argument.above), below: dataset.names_of(&argument.below) }
     }
 }
 

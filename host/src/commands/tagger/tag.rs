@@ -1,19 +1,29 @@
 //! `tagger tag`: the labels that a tagger gives to sequences.
 
-use crate::tagger::{Accuracy, Document, STATES_A_REPORT, Sequence};
-use crate::{Error, Note, Result, Watcher};
+use crate::commands::draw;
+use crate::door::{self, Client, Outcome, Reply};
+use crate::screen::Screen;
 use rankle::store::{Names, Pack};
 use rankle::structure::chain::Tagger;
+use rankle_data::Input;
+use rankle_data::{Error, Note, Result, Watcher};
+use rankle_learn::tagger::Reading;
+use rankle_learn::tagger::{Accuracy, Document, STATES_A_REPORT, Sequence};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde::Serialize;
 
 /// What to give besides the best labels.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "kebab-case")]
 pub struct Options {
-    /// The probability of each label at each token.
+    /// Give the probability of each label at each token.
     pub marginals: bool,
-    /// This many of the best labellings of each sequence.
+    /// Give the N best labellings of each sequence, with their probabilities.
+    #[schemars(range(min = 1, max = 65_535))]
     pub n_best: Option<usize>,
-    /// Only the accuracy, and no labels.
+    /// Give only the accuracy, label by label.
+    #[schemars(extend("conflicts" = "marginals n-best"))]
     pub quiet: bool,
 }
 
@@ -76,10 +86,10 @@ pub fn tag<'a>(
     let labels: Vec<&str> = (0..tagger.labels().count()).map(name).collect();
     let mut sequences = (!options.quiet).then(Vec::new);
     let (mut done, mut reported) = (0, 0);
-    let accuracy = Accuracy::measure(tagger, document, &mut |sequence, best| {
+    let accuracy = Accuracy::measure(tagger, document, watcher, &mut |sequence, best| {
         done += best.len();
         if (done - reported) * labels.len() * options.n_best.unwrap_or(1) > STATES_A_REPORT {
-            watcher(done as u64, None);
+            watcher.report(done as u64, None);
             reported = done;
         }
         if let Some(sequences) = &mut sequences {
@@ -115,4 +125,60 @@ fn tagged<'a>(
             labels.chunks(length).zip(probabilities).take(found).map(labelling).collect();
     }
     Ok(tagged)
+}
+
+/// All that `tagger tag` takes.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "kebab-case")]
+pub(crate) struct Request {
+    /// The sequences. A token without a label starts with a tab.
+    #[schemars(extend("positional" = true, "needed" = true))]
+    file: Input,
+    /// The pack that `tagger train` wrote.
+    #[schemars(extend("value" = "MODEL", "needed" = true))]
+    model: Input,
+    #[serde(flatten)]
+    options: Options,
+    #[serde(flatten)]
+    reading: Reading,
+}
+
+impl door::Request for Request {
+    fn run(self, client: &Client<'_>) -> Result<Reply> {
+        let tagging = WithPack::try_new(self.model.bytes()?.into_owned(), |pack| {
+            let tagger = open(pack).map_err(|error| error.in_file(self.model.name()))?;
+            let document = Document::read(&self.file, &self.reading)?;
+            client.watcher.begin("tokens");
+            tag(&tagger, &document, &self.options, client.watcher)
+        })?;
+        Ok(client.reply(tagging, Vec::new(), Vec::new()))
+    }
+}
+
+self_cell::self_cell!(
+    /// A tagging, with the pack whose labels it borrows.
+    struct WithPack {
+        owner: Vec<u8>,
+        #[covariant]
+        dependent: Tagging,
+    }
+);
+
+impl Serialize for WithPack {
+    fn serialize<S: serde::Serializer>(
+        &self,
+        serializer: S,
+    ) -> std::result::Result<S::Ok, S::Error> {
+        self.borrow_dependent().serialize(serializer)
+    }
+}
+
+impl Outcome for WithPack {
+    fn change_notes(&mut self, change: &mut dyn FnMut(&mut Vec<Note>)) {
+        self.with_dependent_mut(|_, tagging| change(&mut tagging.notes));
+    }
+
+    fn draw(&self, screen: &mut Screen<'_>) {
+        draw::tagger::tagging(screen, self.borrow_dependent());
+    }
 }

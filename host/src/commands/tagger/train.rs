@@ -1,15 +1,25 @@
 //! `tagger train`: from labelled sequences to a tagger in a pack.
 
-use crate::batch::{CostTable, Stopping, Trainer};
-use crate::tagger::{self, Accuracy, Corpus, Document, Pairs, Recipe, Trained};
-use crate::{Error, Note, Result, Watcher, files, online};
+use crate::commands::draw;
+use crate::commands::learn::{Algorithm, Settings};
+use crate::door::{self, Client, Outcome, Reply};
+use crate::pack;
+use crate::screen::Screen;
 use rankle::learn::{Choice, Value};
 use rankle::store::Pack;
 use rankle::structure::Loss;
 use rankle::structure::chain::Tagger;
+use rankle_data::choice::{NameOf, by_name};
+use rankle_data::message::spell;
+use rankle_data::{Error, Note, Result, Watcher};
+use rankle_data::{Input, OutputPath};
+use rankle_learn::batch::{CostTable, Stopping, Trainer};
+use rankle_learn::online;
+use rankle_learn::tagger::Reading;
+use rankle_learn::tagger::{self, Accuracy, Corpus, Document, Pairs, Recipe, Trained};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde::Serialize;
-use std::path::PathBuf;
-use std::time::Instant;
 
 /// The learners that can train a tagger.
 pub const LEARNERS: [&str; 14] = [
@@ -30,30 +40,39 @@ pub const LEARNERS: [&str; 14] = [
 ];
 
 /// How to train. An option that the learner would ignore is an error.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "kebab-case")]
 pub struct Options {
-    /// One of [`LEARNERS`]. By default it is `lbfgs`, or `cutting-plane` for a loss with costs.
-    pub learner: Option<String>,
-    /// Whether `eg` steps on all sequences at once.
-    pub batch: bool,
-    /// The loss, if it is not the learner's usual one.
-    pub loss: Option<Loss>,
-    /// The weight of the regulariser, if it is not 1.
-    pub c: Option<f64>,
-    /// The weight of a CRF's L1 penalty, if it has one.
+    /// Go on from this tagger.
+    #[schemars(extend("value" = "MODEL"))]
+    pub model: Option<Input>,
+    /// Which pairs of attribute and label, and of two labels, get a weight: those that occur in the
+    /// file, or all [default: seen]
+    #[serde(deserialize_with = "by_name")]
+    #[schemars(with = "NameOf<Pairs>", extend("value" = "PAIRS"))]
+    pub pairs: Option<Pairs>,
+    /// The learner [default: lbfgs, which trains a CRF; cutting-plane for a loss with costs]
+    pub learner: Option<Algorithm>,
+    /// The weight of an L1 penalty, which leaves a CRF fewer weights: CRFsuite's c1 [default: 0]
+    #[schemars(range(min = 0), extend("value" = "L1"))]
     pub l1: Option<f64>,
-    /// Which pairs have a weight.
-    pub pairs: Pairs,
-    /// The pack of a tagger from which to go on.
-    pub model: Option<PathBuf>,
-    /// A table of costs, if not every wrong label costs 1.
-    pub cost: Option<PathBuf>,
-    /// When to stop.
-    pub stopping: Stopping,
-    /// The settings of an online learner.
-    pub settings: online::Settings,
-    /// The seed of the order in which an online learner meets the sequences, if it is not 1.
+    /// A table of costs: a header of predicted labels, then a row for each right one [default: 1 for
+    /// each error]
+    pub cost: Option<Input>,
+    /// eg: step on all sequences at once.
+    pub batch: bool,
+    /// Stop when the objective is within this share of its minimum [default: 0.00009 for lbfgs,
+    /// cutting-plane and smo, else 0.009]
+    #[schemars(extend("value" = "SHARE", "exclusiveMinimum" = 0))]
+    pub tolerance: Option<f64>,
+    /// The most passes over the data [default: 10 for a learner without an objective]
+    #[schemars(range(min = 1))]
+    pub epochs: Option<u64>,
+    /// The seed of the order in which an online learner meets the sequences [default: 1]
     pub seed: Option<u64>,
+    /// The learner's settings, as in `learn`. `c` is 1 by default, and is twice CRFsuite's c2.
+    #[serde(flatten)]
+    pub settings: Settings,
 }
 
 /// A tagger, and how its training went.
@@ -93,11 +112,12 @@ pub fn train(
     options: &Options,
     watcher: Watcher<'_>,
 ) -> Result<Training> {
-    let settings = options.settings.list();
+    let mut settings = options.settings.0.list();
+    // A recipe has these two apart from the rest, since batch trainers take them too.
+    settings.retain(|&(name, _)| !matches!(name, "loss" | "c"));
     let recipe = options.recipe(&settings)?;
-    let table = options.cost.as_deref().map(CostTable::read).transpose()?;
-    let saved =
-        options.model.as_deref().map(|path| Ok::<_, Error>((path, files::read_bytes(path)?)));
+    let table = options.cost.as_ref().map(CostTable::read).transpose()?;
+    let saved = options.model.as_ref().map(|file| Ok::<_, Error>((file.name(), file.bytes()?)));
     let saved = saved.transpose()?;
     let mut corpus = Corpus::new(&document)?;
     document.free_text();
@@ -111,14 +131,15 @@ pub fn train(
     test.map(|test| test.check(&labels)).transpose()?;
     let costs = table.map(|table| table.matrix(&labels)).transpose()?;
 
-    let began = Instant::now();
+    let stopwatch = watcher.stopwatch();
     let trained = tagger::train(&corpus, &Recipe { costs: costs.as_deref(), ..recipe }, watcher);
     let trained = trained.map_err(|error| document.blame(error))?;
-    let seconds = began.elapsed().as_secs_f64();
+    let seconds = stopwatch.seconds();
 
     let pack = &trained.pack;
-    let measure =
-        |test| Accuracy::measure(&Tagger::open(&Pack::open(pack)?)?, test, &mut |_, _| Ok(()));
+    let measure = |test| {
+        Accuracy::measure(&Tagger::open(&Pack::open(pack)?)?, test, watcher, &mut |_, _| Ok(()))
+    };
     let mut notes = document.notes;
     let of_test = test.iter().flat_map(|test| &test.notes);
     notes.extend(of_test.filter(|note| !notes.contains(note)).cloned().collect::<Vec<_>>());
@@ -148,17 +169,24 @@ pub fn train(
 impl Options {
     /// The learner, its loss and its settings, as yet without costs.
     fn recipe<'a>(&'a self, settings: &'a [(&'a str, Value<'a>)]) -> Result<Recipe<'a>> {
-        let has_costs = self.loss.map_or(self.cost.is_some(), Loss::has_cost);
+        let (given, c) = (&self.settings.0, self.settings.0.number("c"));
+        Algorithm::LBFGS
+            .declared()
+            .iter()
+            .try_for_each(|declared| given.check("a tagger", declared))?;
+        let loss = given.choice("loss");
+        let has_costs = loss.map_or(self.cost.is_some(), Loss::has_cost);
         let learner =
-            self.learner.as_deref().unwrap_or(if has_costs { "cutting-plane" } else { "lbfgs" });
+            self.learner.map_or(if has_costs { "cutting-plane" } else { "lbfgs" }, Algorithm::name);
         if !LEARNERS.contains(&learner) {
             let mend = format!("pick one of {}", LEARNERS.join(", "));
             return Err(Error::usage(format!("{learner} cannot train a tagger"), mend));
         }
         let trainer = Trainer::named(learner).filter(|&named| named != Trainer::Eg || self.batch);
-        let loss = trainer.map_or(Ok(self.loss), |trainer| trainer.loss(self.loss).map(Some))?;
+        let loss = trainer.map_or(Ok(loss), |trainer| trainer.loss(loss).map(Some))?;
         let has_objective = trainer.is_some() || online::takes(learner, "loss");
-        let Self { c, l1, pairs, stopping, .. } = *self;
+        let Self { l1, tolerance, epochs, .. } = *self;
+        let (pairs, stopping) = (self.pairs.unwrap_or_default(), Stopping { tolerance, epochs });
         let seed = self.seed.unwrap_or(1);
         let recipe =
             Recipe { learner, trainer, loss, c, l1, pairs, costs: None, stopping, settings, seed };
@@ -166,7 +194,7 @@ impl Options {
             l1.filter(|_| !recipe.is_crf()).map(|_| "l1"),
             (self.batch && trainer != Some(Trainer::Eg)).then_some("batch"),
             settings.first().filter(|_| trainer.is_some()).map(|&(name, _)| name),
-            self.stopping.tolerance.filter(|_| !has_objective).map(|_| "tolerance"),
+            tolerance.filter(|_| !has_objective).map(|_| "tolerance"),
         ];
         if let Some(option) = ignored.into_iter().flatten().next() {
             return Err(online::ignored(learner, option));
@@ -174,9 +202,60 @@ impl Options {
         if self.cost.is_some() {
             online::heeds_costs(learner, loss)?;
         }
-        if l1.is_some_and(|l1| !(l1 >= 0.0 && l1.is_finite())) {
-            return Err(Error::usage("<option:l1> must be 0 or more", "try 0.1"));
-        }
         Ok(recipe)
+    }
+}
+
+/// All that `tagger train` takes.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "kebab-case")]
+pub(crate) struct Request {
+    /// The labelled sequences.
+    #[schemars(extend("positional" = true, "needed" = true))]
+    file: Input,
+    /// The pack. A name that ends in .h gets a C array, and one in .rs a Rust one.
+    #[schemars(extend("value" = "MODEL", "product" = "pack", "replaces" = "model"))]
+    output: Option<OutputPath>,
+    /// Measure the accuracy on these held-out sequences.
+    test: Option<Input>,
+    #[serde(flatten)]
+    options: Options,
+    #[serde(flatten)]
+    reading: Reading,
+}
+
+impl door::Request for Request {
+    fn run(self, client: &Client<'_>) -> Result<Reply> {
+        client.watcher.begin("reading");
+        let document = Document::read(&self.file, &self.reading)?;
+        let test = self.test.map(|file| Document::read(&file, &self.reading)).transpose()?;
+        client.watcher.begin("epochs");
+        let mut result = train(document, test.as_ref(), &self.options, client.watcher)?;
+        result
+            .trained
+            .stopped_short
+            .iter_mut()
+            .for_each(|text| *text = spell(text, client.spelling));
+        let file = self.output.map(|path| {
+            pack::file(&path, &result.trained.pack, &[("LABELS", result.labels.len())])
+        });
+        if file.is_none() && test.is_none() {
+            result.notes.push(Note::remark("the tagger is not kept; <option:output> saves it"));
+        }
+        Ok(client.reply(result, Vec::new(), Vec::from_iter(file)))
+    }
+}
+
+impl Outcome for Training {
+    fn change_notes(&mut self, change: &mut dyn FnMut(&mut Vec<Note>)) {
+        change(&mut self.notes);
+    }
+
+    fn draw(&self, screen: &mut Screen<'_>) {
+        draw::tagger::training(screen, self);
+    }
+
+    fn as_input(&self, option: &str) -> Option<Result<Vec<u8>>> {
+        matches!(option, "model" | "pack").then(|| Ok(self.trained.pack.clone()))
     }
 }

@@ -6,36 +6,42 @@ mod t_order;
 pub use t_order::{Check, Entailment, TOrder};
 
 use super::rank::Argument;
-use crate::analysis::typology::{LIMIT, Settings};
-use crate::analysis::{self, ranking};
-use crate::message::counted;
+use super::{draw, options};
+use crate::door::Reader;
+use crate::door::{self, Client, Outcome, Reply};
 use crate::paper::{Output, csv};
-use crate::{Dataset, Note, Result, Watcher, files};
+use crate::screen::Screen;
+use rankle_data::files::Loaded;
+use rankle_data::message::counted;
+use rankle_data::source::Source;
+use rankle_data::{Dataset, Note, Result, Watcher};
+use rankle_data::{Input, OutputFile, OutputPath};
+use rankle_learn::analysis::typology::{LIMIT, Settings};
+use rankle_learn::analysis::{self, ranking};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde::Serialize;
-use std::path::PathBuf;
 
 /// Which grammars count, and what to find.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "kebab-case")]
 pub struct Options {
-    /// Whether grammars are positive weights, and not rankings.
+    /// Rankings that are fixed in advance: lines such as `A >> B`, or OTSoft's table.
+    #[schemars(extend("heading" = "Options"))]
+    pub a_priori: Option<Input>,
+    /// List those that some Harmonic Grammar weights give.
     pub weights: bool,
-    /// Pairs of a higher and a lower constraint that they keep, beside those of the file.
-    pub a_priori: Vec<[u32; 2]>,
-    /// The most languages. Raising it raises the budget of work in proportion.
-    pub limit: usize,
-    /// Whether to find the T-order, in place of the languages.
+    /// List the T-order instead: the mappings that entail others, and the frequencies that go against them.
     pub entailments: bool,
+    /// Write the languages or entailments (.csv), or the T-order's diagram (.svg, .dot); repeat it for more.
+    #[serde(rename = "output")]
+    #[schemars(extend("value" = "OUT"))]
+    pub outputs: Vec<OutputPath>,
+    /// Give up past this many languages. Raising it raises the budget of work too [default: 20000]
+    pub limit: Option<usize>,
     /// How many languages will be looked at, if not all. Only those are sure to get a grammar.
+    #[serde(skip)]
     pub shown: Option<usize>,
-    /// Files to write, by their names: CSV, and for a T-order also SVG or DOT.
-    pub outputs: Vec<PathBuf>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        let (a_priori, outputs) = Default::default();
-        Self { weights: false, a_priori, limit: LIMIT, entailments: false, shown: None, outputs }
-    }
 }
 
 /// What a file's constraints allow.
@@ -53,6 +59,9 @@ pub struct Typology<'a> {
     pub t_order: Option<TOrder<'a>>,
     /// Remarks and doubts.
     pub notes: Vec<Note>,
+    /// The files that the options asked for.
+    #[serde(skip)]
+    pub files: Vec<OutputFile>,
 }
 
 /// One choice of winners, and a grammar that makes it.
@@ -85,8 +94,11 @@ pub fn typology<'a>(
         Output::of(&options.outputs, if options.entailments { &kinds } else { &kinds[..1] })?;
     let settings = Settings {
         weights: options.weights,
-        a_priori: ranking::with_fixed(dataset, &options.a_priori),
-        limit: options.limit,
+        a_priori: ranking::with_fixed(
+            dataset,
+            &options::a_priori(options.a_priori.as_ref(), dataset)?,
+        ),
+        limit: options.limit.unwrap_or(LIMIT),
         detailed: options.shown.filter(|_| outputs.is_empty()).unwrap_or(usize::MAX),
     };
     let mut found = Typology {
@@ -95,11 +107,15 @@ pub fn typology<'a>(
         languages: None,
         t_order: None,
         notes: Vec::new(),
+        files: Vec::new(),
     };
     if options.entailments {
         let t_order =
             TOrder::new(dataset, analysis::typology::t_order(dataset, &settings, watcher)?);
-        outputs.into_iter().try_for_each(|(path, kind)| t_order.write(path, kind))?;
+        found.files = outputs
+            .into_iter()
+            .map(|(path, kind)| t_order.file(path, kind))
+            .collect::<Result<_>>()?;
         return Ok(Typology { t_order: Some(t_order), ..found });
     }
     let languages = languages(dataset, &settings, watcher)?;
@@ -112,7 +128,8 @@ pub fn typology<'a>(
             counted(uncounted, "language has", "languages have")
         )));
     }
-    outputs.iter().try_for_each(|(path, _)| files::replace(path, found.csv(&languages)))?;
+    found.files =
+        outputs.iter().map(|(path, _)| OutputFile::new(path, found.csv(&languages))).collect();
     Ok(Typology { languages: Some(languages), ..found })
 }
 
@@ -161,5 +178,79 @@ impl Typology<'_> {
             fields
         });
         csv::table(headings.chain(weighted).copied(), rows)
+    }
+}
+
+/// All that `typology` takes.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "kebab-case")]
+pub(crate) struct Request {
+    #[serde(flatten)]
+    source: Source,
+    #[serde(flatten)]
+    options: Options,
+    /// Show every language, input and entailment, however many there are.
+    all: bool,
+}
+
+impl door::Request for Request {
+    fn run(self, client: &Client<'_>) -> Result<Reply> {
+        self.source.refuse_grammar("typology")?;
+        let shown =
+            (client.reader != Reader::Program && !self.all).then_some(draw::rank::MOST_ROWS);
+        let options = Options { shown, ..self.options };
+        self.source.work(
+            "finding languages",
+            client.watcher,
+            |Loaded { dataset, notes, .. }| {
+                let mut cell = WithDataset::try_new(dataset, |dataset| {
+                    typology(dataset, &options, client.watcher)
+                })?;
+                let files = cell.with_dependent_mut(|_, found| std::mem::take(&mut found.files));
+                Ok(client
+                    .reply(Owned { cell, weights: options.weights }, notes, files)
+                    .showing_all(self.all))
+            },
+        )
+    }
+}
+
+self_cell::self_cell!(
+    struct WithDataset {
+        owner: Dataset,
+        #[covariant]
+        dependent: Typology,
+    }
+);
+
+/// A typology, with the dataset whose names it borrows.
+struct Owned {
+    cell: WithDataset,
+    /// Whether its grammars are weights.
+    weights: bool,
+}
+
+impl Serialize for Owned {
+    fn serialize<S: serde::Serializer>(
+        &self,
+        serializer: S,
+    ) -> std::result::Result<S::Ok, S::Error> {
+        self.cell.borrow_dependent().serialize(serializer)
+    }
+}
+
+impl Outcome for Owned {
+    fn change_notes(&mut self, change: &mut dyn FnMut(&mut Vec<Note>)) {
+        self.cell.with_dependent_mut(|_, found| change(&mut found.notes));
+    }
+
+    fn draw(&self, screen: &mut Screen<'_>) {
+        let found = self.cell.borrow_dependent();
+        found
+            .languages
+            .iter()
+            .for_each(|languages| draw::typology::draw(screen, found, languages, self.weights));
+        found.t_order.iter().for_each(|t_order| draw::typology::draw_t_order(screen, t_order));
+        screen.list_files();
     }
 }

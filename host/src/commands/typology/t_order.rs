@@ -1,12 +1,13 @@
 //! A T-order in the file's own words, checked against its frequencies, and as a diagram.
 
-use crate::analysis::typology::{self, Mapping};
 use crate::figures::Graph;
 use crate::figures::hasse::Dominance;
-use crate::likelihood::statistics::fisher_tail;
 use crate::paper::{Output, csv};
-use crate::{Dataset, Result, files};
 use foldhash::HashSet;
+use rankle_data::OutputFile;
+use rankle_data::{Dataset, Result};
+use rankle_learn::analysis::typology::{self, Mapping};
+use rankle_learn::likelihood::statistics::fisher_tail;
 use serde::Serialize;
 use std::path::Path;
 
@@ -124,13 +125,13 @@ impl<'a> TOrder<'a> {
         }
     }
 
-    pub(super) fn write(&self, path: &Path, kind: Output) -> Result<()> {
+    pub(super) fn file(&self, path: &Path, kind: Output) -> Result<OutputFile> {
         let text = match kind {
             Output::Svg => self.graph().svg()?.ok_or_else(Graph::too_large)?,
             Output::Dot => self.graph().dot(),
             _ => self.csv(),
         };
-        files::replace(path, text)
+        Ok(OutputFile::new(path, text))
     }
 
     fn csv(&self) -> String {

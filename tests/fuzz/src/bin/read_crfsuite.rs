@@ -20,7 +20,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(trained) = train(&corpus, &recipe, &|_, _| {}) else { return };
     let tagger = Tagger::open(&Pack::open(&trained.pack).unwrap()).unwrap();
     corpus.go_on_from(&tagger).unwrap();
-    if let Ok(accuracy) = Accuracy::measure(&tagger, &document, &mut |_, _| Ok(())) {
+    if let Ok(accuracy) = Accuracy::measure(&tagger, &document, &|_, _| (), &mut |_, _| Ok(())) {
         assert_eq!(accuracy.tokens, corpus.tokens());
     }
 });

@@ -4,6 +4,7 @@
 
 use rankle::learn::Choice;
 use rankle_host::files::{self, Format};
+use rankle_host::{writers};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let _ = files::parse(bytes, Some(Format::Otsoft));
@@ -13,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for header in headers {
         let Ok(dataset) = files::parse(&[header, bytes].concat(), None) else { continue };
         for &(_, format) in Format::NAMES {
-            let _ = files::write(&dataset, format);
+            let _ = writers::write(&dataset, format);
         }
     }
 });

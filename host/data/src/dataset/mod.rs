@@ -1,0 +1,438 @@
+//! A linguist's file in memory: constraints, tableaux, and what was observed.
+
+mod lattice;
+pub mod paths;
+mod prior;
+mod utterance;
+mod word;
+
+pub use lattice::LatticeBuf;
+pub use utterance::Utterance;
+pub(crate) use word::{FEW, Sounds};
+pub use word::{Hearing, MOST_LISTED, WordLattice};
+
+pub use prior::Prior;
+
+use crate::text::quoted;
+use crate::{Error, Note, Result};
+use rankle::structure::{Shape, Structure};
+use rankle::tableau::Marks;
+use rankle::{Grammar, Tableau, Theory};
+use std::borrow::Cow;
+use std::sync::Arc;
+
+/// How many of a grammar's likeliest candidates [`Dataset::list_likeliest`] lists.
+const LIKELIEST: usize = 5;
+
+/// Constraints, tableaux and data, whatever format they came in.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Dataset {
+    /// The constraints, in file order.
+    pub constraints: Vec<Constraint>,
+    /// The tableaux, in file order. Two may have the same input.
+    pub tableaux: Vec<Labelled>,
+    /// What was observed, in file order. Every frequency is above zero.
+    pub data: Vec<Datum>,
+    /// The grammar that the file holds, if it holds one.
+    pub stored: Option<StoredGrammar>,
+}
+
+/// A constraint's names and kind.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Constraint {
+    /// Its name.
+    pub name: String,
+    /// A shorter name, if the file gives one that differs.
+    pub abbreviation: Option<String>,
+    /// Whether it is one of faithfulness, if rules define it.
+    pub is_faithful: Option<bool>,
+}
+
+/// A tableau with its labels.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Labelled {
+    /// The input.
+    pub input: String,
+    /// The candidates that are listed. There is at least one.
+    pub candidates: Vec<Candidate>,
+    /// Whether the data give no inputs, so that this is just one that a form may have come from.
+    pub is_supposed: bool,
+    marks: Cells,
+    lattice: Option<Arc<WordLattice>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Cells {
+    Counts(Vec<u8>),
+    Reals(Vec<f32>),
+}
+
+/// A candidate's labels.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Candidate {
+    /// The output, with any hidden structure.
+    pub output: String,
+    /// What a listener hears of it, if the file has hidden structure.
+    pub overt: Option<String>,
+}
+
+/// A form that was observed, and how often.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Datum {
+    /// The candidates that it may have been, in file order: one, unless structure is hidden or the
+    /// input is unknown.
+    pub parses: Vec<Parse>,
+    /// A count or a proportion.
+    pub frequency: f64,
+    /// Who said it.
+    pub speaker: Option<String>,
+    /// The word or stimulus, if the file has a column for it.
+    pub item: Option<String>,
+}
+
+/// One candidate of one tableau.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Parse {
+    /// The index of the tableau.
+    pub tableau: usize,
+    /// The index of the candidate in it.
+    pub candidate: usize,
+}
+
+/// A grammar as a file holds it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct StoredGrammar {
+    /// How the values choose.
+    pub theory: Theory,
+    /// A value for each constraint.
+    pub values: Vec<f32>,
+    /// The evaluation noise, if the file gives one.
+    pub noise: Option<f32>,
+    /// A plasticity factor for each constraint, or none if all are 1.
+    pub factors: Vec<f32>,
+    /// How strongly learning draws values toward zero.
+    pub leak: f32,
+    /// The fixed rankings: the indices of a higher and of a lower constraint.
+    pub fixed: Vec<[u32; 2]>,
+}
+
+impl Candidate {
+    /// What a listener hears.
+    pub fn heard(&self) -> &str {
+        self.overt.as_deref().unwrap_or(&self.output)
+    }
+}
+
+impl Labelled {
+    /// A tableau from a row of marks for each candidate. They take a byte each if they all fit.
+    pub fn new(input: String, candidates: Vec<Candidate>, marks: &[f32]) -> Result<Self> {
+        let constraints = marks.len().checked_div(candidates.len()).unwrap_or(0);
+        rankle::error::ensure(
+            Tableau::new(constraints, marks)?.candidates() == candidates.len(),
+            rankle::Error::BadShape,
+        )?;
+        let counts: Option<Vec<u8>> = marks
+            .iter()
+            .map(|&mark| (f32::from(mark as u8) == mark).then_some(mark as u8))
+            .collect();
+        let marks = counts.map_or_else(|| Cells::Reals(marks.to_vec()), Cells::Counts);
+        Ok(Self { input, candidates, is_supposed: false, marks, lattice: None })
+    }
+
+    /// The tableau of the candidates that `word` lists. If those may not be all, it `keeps` the rest.
+    pub(crate) fn generated(input: String, word: WordLattice, keeps: bool) -> Result<Self> {
+        let (candidates, marks) = word.rows();
+        Ok(Self { lattice: keeps.then(|| word.into()), ..Self::new(input, candidates, &marks)? })
+    }
+
+    /// All the candidates, if they are too many to list.
+    pub fn lattice(&self) -> Option<&WordLattice> {
+        self.lattice.as_deref()
+    }
+
+    /// The lattice, if a candidate that is not listed may win under `theory`.
+    pub fn lattice_under(&self, theory: Theory) -> Option<&WordLattice> {
+        self.lattice().filter(|word| theory != Theory::Ot || !word.has_contenders())
+    }
+
+    /// How many candidates are not listed.
+    pub fn unlisted(&self) -> f64 {
+        self.lattice().map_or(0.0, |word| word.count() - self.candidates.len() as f64)
+    }
+
+    fn restricted(&self, kept: &[usize]) -> Result<Self> {
+        let view = self.view();
+        let row = |candidate| kept.iter().map(move |&constraint| view.mark(candidate, constraint));
+        let marks: Vec<f32> = (0..view.candidates()).flat_map(row).collect();
+        Ok(Self {
+            is_supposed: self.is_supposed,
+            lattice: self.lattice().map(|word| word.restricted(kept).into()),
+            ..Self::new(self.input.clone(), self.candidates.clone(), &marks)?
+        })
+    }
+
+    /// The view that the core evaluates. With real marks this checks them all, so keep the result.
+    pub fn view(&self) -> Tableau<'_> {
+        let marks: Marks<'_> = match &self.marks {
+            Cells::Counts(counts) => counts.as_slice().into(),
+            Cells::Reals(reals) => reals.as_slice().into(),
+        };
+        Tableau::new(marks.len() / self.candidates.len(), marks).expect("`new` checked the marks")
+    }
+}
+
+impl Datum {
+    /// A datum that is just one candidate.
+    pub fn of(tableau: usize, candidate: usize, frequency: f64) -> Self {
+        Self { parses: vec![Parse { tableau, candidate }], frequency, speaker: None, item: None }
+    }
+
+    /// Its first parse in each tableau that has any.
+    pub fn first_parses(&self) -> impl Iterator<Item = Parse> {
+        self.parses.chunk_by(|a, b| a.tableau == b.tableau).map(|parses| parses[0])
+    }
+
+    /// Its tableau, unless its parses lie in several.
+    pub fn tableau(&self) -> Option<usize> {
+        let first = self.parses.first()?.tableau;
+        self.parses.iter().all(|parse| parse.tableau == first).then_some(first)
+    }
+}
+
+impl Dataset {
+    /// The names of the constraints with these indices.
+    pub fn names_of(&self, constraints: &[usize]) -> Vec<String> {
+        constraints.iter().map(|&index| self.constraints[index].name.clone()).collect()
+    }
+
+    /// Puts all tableaux on the fast path for `theory`, with their caches in `memory`.
+    pub fn prepare<'a>(
+        &'a self,
+        theory: rankle::Theory,
+        memory: &'a mut Vec<u32>,
+    ) -> Result<Vec<rankle::Prepared<'a>>> {
+        let words =
+            |candidates: usize| rankle::Prepared::words(self.constraints.len(), candidates, theory);
+        *memory =
+            vec![0; self.tableaux.iter().map(|tableau| words(tableau.candidates.len())).sum()];
+        let mut memory = memory.as_mut_slice();
+        let prepared = self.tableaux.iter().map(|tableau| {
+            let own = memory.split_off_mut(..words(tableau.candidates.len())).unwrap_or_default();
+            Ok(rankle::Prepared::new(tableau.view(), theory, own)?)
+        });
+        prepared.collect()
+    }
+
+    /// The names of the constraints.
+    pub fn names(&self) -> Vec<&str> {
+        self.constraints.iter().map(|constraint| constraint.name.as_str()).collect()
+    }
+
+    /// The index of the constraint that has this name or abbreviation.
+    pub fn find_constraint(&self, name: &str) -> Option<usize> {
+        let abbreviated = || {
+            self.constraints
+                .iter()
+                .position(|constraint| constraint.abbreviation.as_deref() == Some(name))
+        };
+        self.constraints.iter().position(|constraint| constraint.name == name).or_else(abbreviated)
+    }
+
+    /// The labels of one candidate.
+    pub fn candidate(&self, parse: Parse) -> &Candidate {
+        &self.tableaux[parse.tableau].candidates[parse.candidate]
+    }
+
+    /// The shape of the largest tableau.
+    pub fn shape(&self) -> Shape {
+        let most = self.tableaux.iter().map(|tableau| tableau.candidates.len()).max();
+        Shape::list(self.constraints.len(), most.unwrap_or(0))
+    }
+
+    /// A remark on the tableaux in which nothing was observed, and which so have no bearing on a grammar.
+    pub fn unobserved(&self) -> Option<Note> {
+        let mut is_observed = vec![false; self.tableaux.len()];
+        let parses = self.data.iter().flat_map(|datum| &datum.parses);
+        parses.for_each(|parse| is_observed[parse.tableau] = true);
+        let tableaux = self.tableaux.iter().zip(is_observed);
+        let mut lacking = tableaux.filter(|(tableau, is)| !is && !tableau.is_supposed);
+        let first = quoted(&lacking.next()?.0.input);
+        Some(Note::remark(match lacking.count() {
+            0 => format!(
+                "the tableau of {first} has no winner marked or observed, so it has no bearing on the grammar"
+            ),
+            more => format!(
+                "{} tableaux have no winner marked or observed, so they have no bearing on the grammar; the first is that of {first}",
+                more + 1
+            ),
+        }))
+    }
+
+    /// Fails unless something was observed.
+    pub fn require_data(&self) -> Result<()> {
+        if self.data.is_empty() {
+            let mend = "mark each winner with ☞ or a frequency above 0, or name a file of data with <option:observed>";
+            return Err(Error::input(
+                "no candidate was observed, so there is nothing to learn from",
+                mend,
+            ));
+        }
+        Ok(())
+    }
+
+    /// Whether every tableau lists all its candidates.
+    pub fn is_listed(&self) -> bool {
+        self.tableaux.iter().all(|tableau| tableau.lattice.is_none())
+    }
+
+    /// Whether some candidate that is not listed may win under `theory`.
+    pub fn needs_lattices(&self, theory: Theory) -> bool {
+        self.tableaux.iter().any(|tableau| tableau.lattice_under(theory).is_some())
+    }
+
+    /// Fails unless every tableau lists all its candidates, as `who` needs.
+    pub fn require_listed(&self, who: &str) -> Result<()> {
+        let words = self.tableaux.iter().filter_map(|each| Some((each, each.lattice()?.count())));
+        let Some((largest, _)) = words.max_by(|a, b| a.1.total_cmp(&b.1)) else { return Ok(()) };
+        let word = quoted(&largest.input);
+        Err(Error::input(
+            format!("{who} needs every candidate listed, and {word} has more than {MOST_LISTED}"),
+            "set `most-edits` in the rules, or leave out the longest words",
+        ))
+    }
+
+    /// Fails unless every tableau lists each candidate that no other harmonically bounds. What is
+    /// proved of the listed candidates, about rankings or positive weights, then holds of all.
+    pub fn require_contenders(&self) -> Result<()> {
+        let lacks = |tableau: &&Labelled| tableau.lattice_under(Theory::Ot).is_some();
+        let Some(tableau) = self.tableaux.iter().find(lacks) else { return Ok(()) };
+        let word = quoted(&tableau.input);
+        Err(Error::input(
+            format!("{word} has too many candidates that may win: the limit is {MOST_LISTED}"),
+            "set `most-edits` in the rules, or leave out the longest words",
+        ))
+    }
+
+    /// Has each tableau that lists only some candidates also list the best ones under `grammar`.
+    pub fn list_likeliest(&mut self, grammar: &Grammar<'_>) -> Result<()> {
+        for tableau in &mut self.tableaux {
+            let Some(mut word) = tableau.lattice().cloned() else { continue };
+            let lattice = word.lattice().view();
+            let shape = paths::shape(&lattice);
+            let (mut best, mut scores) = (vec![0; shape.longest], vec![0.0; shape.parts]);
+            let len = grammar.best(
+                &lattice,
+                &mut best,
+                &mut paths::memory(Grammar::scratch_words(shape))?,
+            )?;
+            let mut likeliest = vec![best[..len].to_vec()];
+            if grammar.theory().floor().is_some() {
+                lattice.score(grammar.values(), &mut scores);
+                likeliest.extend(paths::best(&lattice, &scores, LIKELIEST)?);
+            }
+            word.list_unheard(likeliest);
+            let longer = Labelled::generated(tableau.input.clone(), word, true)?;
+            *tableau = Labelled { is_supposed: tableau.is_supposed, ..longer };
+        }
+        Ok(())
+    }
+
+    /// The same tableaux and data under only the constraints `kept`, in that order.
+    pub fn restricted(&self, kept: &[usize]) -> Result<Self> {
+        if kept.is_empty() || kept.iter().any(|&constraint| constraint >= self.constraints.len()) {
+            return Err(Error::usage("that leaves no constraint of the file", "keep at least one"));
+        }
+        Ok(Self {
+            constraints: kept.iter().map(|&index| self.constraints[index].clone()).collect(),
+            tableaux: self
+                .tableaux
+                .iter()
+                .map(|each| each.restricted(kept))
+                .collect::<Result<_>>()?,
+            data: self.data.clone(),
+            stored: None,
+        })
+    }
+
+    /// The same data without each parse that another parse of its form harmonically bounds or ties.
+    /// A form wins under the same rankings as before, but MaxEnt would give it less.
+    pub fn with_best_parses(&self) -> Cow<'_, Self> {
+        if !self.has_hidden_structure() {
+            return Cow::Borrowed(self);
+        }
+        let views: Vec<Tableau<'_>> = self.tableaux.iter().map(Labelled::view).collect();
+        let is_no_worse = |a: &Parse, b: &Parse| {
+            let row = |parse: &Parse| views[parse.tableau].row(parse.candidate).iter();
+            a.tableau == b.tableau && row(a).zip(row(b)).all(|(a, b)| a <= b)
+        };
+        let mut best = self.clone();
+        for datum in &mut best.data {
+            for parse in std::mem::take(&mut datum.parses) {
+                if !datum.parses.iter().any(|kept| is_no_worse(kept, &parse)) {
+                    datum.parses.retain(|kept| !is_no_worse(&parse, kept));
+                    datum.parses.push(parse);
+                }
+            }
+        }
+        Cow::Owned(best)
+    }
+
+    /// Whether the frequencies are counts, and not proportions. A count that was worked out from a
+    /// rounded proportion may be a little off.
+    pub fn has_counts(&self) -> bool {
+        let is_count =
+            |frequency: f64| frequency > 0.5 && (frequency - frequency.round()).abs() < 0.01;
+        self.data.iter().all(|datum| is_count(datum.frequency))
+    }
+
+    /// Whether some observed form may have come from several inputs.
+    pub fn has_shared_forms(&self) -> bool {
+        self.data.iter().any(|datum| datum.tableau().is_none())
+    }
+
+    /// Whether the data leave open which inputs were meant.
+    pub fn lacks_inputs(&self) -> bool {
+        self.has_shared_forms() || self.tableaux.iter().any(|tableau| tableau.is_supposed)
+    }
+
+    /// The probability of an observation's input: 1 if it is given, else the same for each tableau.
+    pub fn input_probability(&self) -> f64 {
+        if self.lacks_inputs() { 1.0 / self.tableaux.len() as f64 } else { 1.0 }
+    }
+
+    /// For each tableau, a number for each candidate.
+    pub fn per_candidate<T: Clone>(&self, fill: T) -> Vec<Vec<T>> {
+        self.tableaux.iter().map(|tableau| vec![fill.clone(); tableau.candidates.len()]).collect()
+    }
+
+    /// The frequency of each candidate, over all speakers. An overt form counts once, on the first
+    /// of its parses.
+    pub fn frequencies(&self) -> Vec<Vec<f64>> {
+        let mut frequencies = self.per_candidate(0.0);
+        for datum in &self.data {
+            frequencies[datum.parses[0].tableau][datum.parses[0].candidate] += datum.frequency;
+        }
+        frequencies
+    }
+
+    /// Whether any datum may have been more than one candidate.
+    pub fn has_hidden_structure(&self) -> bool {
+        self.data.iter().any(|datum| datum.parses.len() > 1)
+    }
+
+    /// Whether any tableau has more than one observed form. One that a file gives several times,
+    /// as for each trial, counts as one.
+    pub fn varies(&self) -> bool {
+        let mut winners = foldhash::HashMap::default();
+        self.tableaux.iter().zip(self.frequencies()).any(|(tableau, frequencies)| {
+            let (view, candidates) = (tableau.view(), 0..frequencies.len());
+            let row =
+                |index: usize| (&tableau.candidates[index].output, view.row(index).as_bytes());
+            let mut rows: Vec<_> = candidates.clone().map(row).collect();
+            rows.sort_unstable();
+            let winner = winners.entry((&tableau.input, rows)).or_insert(None);
+            let mut heard = candidates.filter(|&index| frequencies[index] > 0.0).map(row);
+            heard.any(|heard| *winner.get_or_insert(heard) != heard)
+        })
+    }
+}

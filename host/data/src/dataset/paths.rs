@@ -1,0 +1,170 @@
+//! Which paths of a lattice go in a tableau: all, or if they are too many, those that matter most.
+
+use crate::{Error, Result};
+use indexmap::IndexSet;
+use rankle::structure::lattice::Lattice;
+use rankle::structure::{Example, Shape, Structure};
+
+/// The most words of scratch that one word may take: 1 GB.
+const MOST_WORDS: usize = 1 << 28;
+
+/// The arcs of one candidate.
+pub(crate) type Path = Vec<u32>;
+
+/// What a tableau leaves out of its word's candidates.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LeftOut {
+    /// How many candidates there are in all.
+    pub candidates: f64,
+    /// Whether each one that is left out has, on every constraint, at least the marks of one that
+    /// was kept. No ranking then makes it a sole winner.
+    pub is_bounded: bool,
+}
+
+pub fn shape(lattice: &Lattice<'_>) -> Shape {
+    Structure::<f32>::shape(lattice)
+}
+
+/// Scratch space, unless it is past the limit.
+pub fn memory(words: usize) -> Result<Vec<u32>> {
+    if words > MOST_WORDS {
+        let mend = "allow fewer edits, set `most-edits`, or ask for fewer candidates";
+        return Err(Error::input("its candidates would take more than 1 GB of memory", mend));
+    }
+    Ok(vec![0; words])
+}
+
+/// Runs `build` in memory that grows until it is enough. A size query can be far above that.
+pub(crate) fn in_enough<T>(
+    mut build: impl FnMut(&mut [u32]) -> rankle::Result<T>,
+) -> Result<rankle::Result<T>> {
+    let mut words = 1 << 12;
+    loop {
+        match build(&mut memory(words)?) {
+            Err(rankle::Error::ShortScratch) => words *= 4,
+            result => return Ok(result),
+        }
+    }
+}
+
+/// How many paths there are.
+pub fn count(lattice: &Lattice<'_>) -> f64 {
+    let mut ways = vec![0.0; lattice.states()];
+    ways[0] = 1.0;
+    lattice.arcs().iter().for_each(|arc| ways[arc.to as usize] += ways[arc.from as usize]);
+    ways[lattice.states() - 1]
+}
+
+pub(crate) fn marks(lattice: &Lattice<'_>, path: &[u32]) -> Vec<f32> {
+    let mut marks = vec![0.0; shape(lattice).weights];
+    lattice.marks(path, &mut marks);
+    marks
+}
+
+/// The `k` paths with the highest scores.
+pub(crate) fn best(lattice: &Lattice<'_>, scores: &[f32], k: usize) -> Result<Vec<Path>> {
+    let Shape { longest, workspace, .. } = shape(lattice);
+    let scratch = &mut memory(k.saturating_mul(workspace))?;
+    let (mut paths, mut lengths) = (vec![0; k * longest], vec![0; k]);
+    let found = lattice.k_best(scores, &mut paths, &mut lengths, scratch)?;
+    let paths = paths.chunks(longest).zip(lengths).take(found);
+    Ok(paths.map(|(path, len)| path[..len as usize].to_vec()).collect())
+}
+
+/// The `k` paths with the fewest marks.
+pub(crate) fn least_marked(lattice: &Lattice<'_>, k: usize) -> Result<Vec<Path>> {
+    let mut scores = vec![0.0; lattice.arcs().len()];
+    lattice.score(&vec![1.0; shape(lattice).weights], &mut scores);
+    best(lattice, &scores, k)
+}
+
+/// Every path, in the order of their arcs.
+pub(crate) fn all(lattice: &Lattice<'_>) -> Vec<Path> {
+    let mut onward = vec![Vec::new(); lattice.states()];
+    onward[lattice.states() - 1].push(Path::new());
+    for (index, arc) in lattice.arcs().iter().enumerate().rev() {
+        let by_arc =
+            onward[arc.to as usize].iter().map(|rest| [&[index as u32][..], rest].concat());
+        let by_arc: Vec<Path> = by_arc.collect();
+        onward[arc.from as usize].splice(..0, by_arc);
+    }
+    onward.swap_remove(0)
+}
+
+/// At most `most` paths, in the order of their arcs.
+pub(crate) fn choose(lattice: &Lattice<'_>, most: usize) -> Result<(Vec<Path>, Option<LeftOut>)> {
+    let candidates = count(lattice);
+    if candidates <= most as f64 {
+        return Ok((all(lattice), None));
+    }
+    let (front, is_bounded) = unbounded(lattice, most, false);
+    let paths: IndexSet<Path> = front.into_iter().chain(least_marked(lattice, most)?).collect();
+    let mut paths: Vec<Path> = paths.into_iter().take(most).collect();
+    paths.sort();
+    Ok((paths, Some(LeftOut { candidates, is_bounded })))
+}
+
+/// Every path that no other harmonically bounds, unless more than `most` go on from some state.
+pub(crate) fn contenders(lattice: &Lattice<'_>, most: usize) -> Option<Vec<Path>> {
+    let (paths, is_whole) = unbounded(lattice, most, true);
+    is_whole.then_some(paths)
+}
+
+/// A path for each set of marks that no other harmonically bounds, and whether `most` held them all.
+/// With `needs_all`, it gives every path with such marks, or else none.
+fn unbounded(lattice: &Lattice<'_>, most: usize, needs_all: bool) -> (Vec<Path>, bool) {
+    /// A way onward: its marks, its first arc, and its place among the ways from that arc's end.
+    struct Way(Vec<f32>, u32, usize);
+
+    // Of thousands of constraints, one word may meet a few.
+    let mut met = IndexSet::new();
+    for arc in 0..lattice.arcs().len() {
+        lattice.features(arc, &mut |constraint, _: f32| _ = met.insert(constraint));
+    }
+    let mut onward: Vec<Vec<Way>> = (0..lattice.states()).map(|_| Vec::new()).collect();
+    onward[lattice.states() - 1].push(Way(vec![0.0; met.len()], u32::MAX, 0));
+    let (mut end, mut is_whole) = (lattice.arcs().len(), true);
+    for leaving in lattice.arcs().chunk_by(|a, b| a.from == b.from).rev() {
+        end -= leaving.len();
+        let mut ways = Vec::new();
+        for (index, arc) in (end as u32..).zip(leaving) {
+            let mut own = vec![0.0; met.len()];
+            lattice.features(index as usize, &mut |constraint, feature: f32| {
+                own[met.get_index_of(&constraint).expect("it was met")] -= feature;
+            });
+            ways.extend(onward[arc.to as usize].iter().enumerate().map(
+                |(place, Way(rest, ..))| {
+                    Way(own.iter().zip(rest).map(|(own, rest)| own + rest).collect(), index, place)
+                },
+            ));
+        }
+        // Only a way with no more marks in all can bound another.
+        ways.sort_by_cached_key(|Way(marks, ..)| marks.iter().sum::<f32>() as u64);
+        let kept = &mut onward[leaving[0].from as usize];
+        for way in ways {
+            let bounds = |Way(marks, ..): &Way| {
+                marks.iter().zip(&way.0).all(|(a, b)| a <= b) && !(needs_all && *marks == way.0)
+            };
+            if !kept.iter().any(bounds) {
+                if kept.len() == most {
+                    if needs_all {
+                        return (Vec::new(), false);
+                    }
+                    is_whole = false;
+                    break;
+                }
+                kept.push(way);
+            }
+        }
+    }
+    let path = |first| {
+        let next = |&&Way(_, arc, place): &&Way| {
+            Some(&onward[lattice.arcs().get(arc as usize)?.to as usize][place])
+        };
+        std::iter::successors(Some(first), next)
+            .map(|way| way.1)
+            .filter(|&arc| arc != u32::MAX)
+            .collect()
+    };
+    (onward[0].iter().map(path).collect(), is_whole)
+}

@@ -1,0 +1,221 @@
+//! The sheets of a workbook: xlsx, xls or ods.
+
+use super::grid::UNCOMPUTED;
+use super::number::unambiguous;
+use super::{Grid, limits};
+use crate::{Error, Result};
+use calamine::{Data, Dimensions, Reader, SheetType, SheetVisible, Sheets};
+use foldhash::HashMap;
+use quick_xml::events::Event;
+use std::io::{self, BufReader, Cursor, Read};
+use zip::ZipArchive;
+
+/// A sheet's cells, and what its user may not see.
+pub(super) struct Sheet {
+    pub(super) name: String,
+    pub(super) grid: Grid,
+    pub(super) is_hidden: bool,
+    pub(super) has_hidden_cells: bool,
+}
+
+/// What `calamine` does not tell of a workbook. Sheets go by their names.
+#[derive(Default)]
+struct Details {
+    merged: HashMap<String, Vec<Dimensions>>,
+    with_hidden_cells: Vec<String>,
+    /// Whether its writer computed no formula, and may have put 0 for each.
+    is_uncomputed: bool,
+}
+
+/// Whether this is a zip archive, as xlsx and ods are, or an old xls file.
+pub(super) fn recognises(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0")
+}
+
+pub(super) fn read(bytes: &[u8]) -> Result<Vec<Sheet>> {
+    limits::check(unpacked_bytes(bytes), limits::UNPACKED, "bytes in the unzipped workbook")?;
+    // `calamine` panics on some damaged files.
+    std::panic::catch_unwind(|| sheets(bytes)).map_err(|_| unreadable("a record is broken"))?
+}
+
+fn sheets(bytes: &[u8]) -> Result<Vec<Sheet>> {
+    let mut workbook =
+        calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
+    let (mut details, mut sheets) = (Details::of(bytes), Vec::new());
+    for calamine::Sheet { name, typ, visible } in workbook.sheets_metadata().to_vec() {
+        if typ == SheetType::WorkSheet {
+            let grid = cells(&mut workbook, &name, details.is_uncomputed)?;
+            let merged = match &mut workbook {
+                Sheets::Xlsx(book) => book.merge_cells_by_sheet_name(&name).map_err(unreadable)?,
+                Sheets::Xls(book) => book.merge_cells_by_sheet_name(&name).map_err(unreadable)?,
+                _ => details.merged.remove(&name).unwrap_or_default(),
+            };
+            let (is_hidden, has_hidden_cells) =
+                (visible != SheetVisible::Visible, details.with_hidden_cells.contains(&name));
+            sheets.push(Sheet { name, grid: grid.merged(&merged)?, is_hidden, has_hidden_cells });
+        }
+    }
+    Ok(sheets)
+}
+
+/// Counts, up to just past the limit, without keeping anything: opening a workbook keeps all its
+/// strings. Damage is left for the opening to report.
+fn unpacked_bytes(bytes: &[u8]) -> usize {
+    let Ok(mut archive) = ZipArchive::new(Cursor::new(bytes)) else { return 0 };
+    let mut room = limits::UNPACKED as u64 + 1;
+    for index in 0..archive.len() {
+        if let Ok(part) = archive.by_index(index) {
+            let mut part = part.take(room);
+            let _ = io::copy(&mut part, &mut io::sink());
+            room = part.limit();
+        }
+    }
+    limits::UNPACKED + 1 - room as usize
+}
+
+fn cells(workbook: &mut Sheets<Cursor<&[u8]>>, name: &str, is_uncomputed: bool) -> Result<Grid> {
+    let mut grid = Grid::default();
+    let mut push = |(row, index): (u32, u32), value: &Data, is_formula: bool| {
+        let text = match value {
+            Data::Empty if is_formula => UNCOMPUTED.into(),
+            Data::Float(0.0) if is_formula && is_uncomputed => UNCOMPUTED.into(),
+            Data::Float(number) => unambiguous(*number),
+            Data::Bool(truth) => u8::from(*truth).to_string(),
+            // Never its serial number, which would pass for a mark.
+            Data::DateTime(date) => {
+                let (year, month, day, ..) = date.to_ymd_hms_milli();
+                format!("{year}-{month:02}-{day:02}")
+            }
+            other => other.to_string(),
+        };
+        grid.push(row as usize + 1, index as usize, &text)
+    };
+    if let Sheets::Xlsx(book) = workbook {
+        // Cell by cell, since one stray cell far away would make the whole range enormous.
+        let mut cells = book.worksheet_cells_reader(name).map_err(unreadable)?;
+        while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(unreadable)? {
+            push(cell.pos, &cell.value.into(), cell.formula.is_some())?;
+        }
+        return Ok(grid);
+    }
+    let values = workbook.worksheet_range(name).map_err(unreadable)?;
+    let formulas = workbook.worksheet_formula(name).unwrap_or_default();
+    let (top, left) = values.start().unwrap_or((0, 0));
+    let (bottom, right) = values
+        .end()
+        .into_iter()
+        .chain(formulas.end())
+        .fold((0, 0), |a, b| (a.0.max(b.0), a.1.max(b.1)));
+    for place in (top..=bottom).flat_map(|row| (left..=right).map(move |index| (row, index))) {
+        let is_formula = formulas.get_value(place).is_some_and(|formula| !formula.is_empty());
+        push(place, values.get_value(place).unwrap_or(&Data::Empty), is_formula)?;
+    }
+    Ok(grid)
+}
+
+impl Details {
+    fn of(bytes: &[u8]) -> Self {
+        let mut details = Self::default();
+        let Ok(mut archive) = ZipArchive::new(Cursor::new(bytes)) else { return details };
+        let (mut sheet, mut next_row, mut at) = (String::new(), 0_u32, (0, 0_u32));
+        elements(&mut archive, "content.xml", |element, get| {
+            let count =
+                |name| get(name).and_then(|count| count.parse::<u32>().ok()).unwrap_or(1).max(1);
+            match element {
+                "table" => (sheet, next_row) = (get("name").unwrap_or_default(), 0),
+                "table-row" => {
+                    (at, next_row) =
+                        ((next_row, 0), next_row.saturating_add(count("number-rows-repeated")))
+                }
+                "table-cell" | "covered-table-cell" => {
+                    let end = (
+                        at.0.saturating_add(count("number-rows-spanned") - 1),
+                        at.1.saturating_add(count("number-columns-spanned") - 1),
+                    );
+                    if end != at {
+                        details
+                            .merged
+                            .entry(sheet.clone())
+                            .or_default()
+                            .push(Dimensions::new(at, end));
+                    }
+                    at.1 = at.1.saturating_add(count("number-columns-repeated"));
+                }
+                _ => {}
+            }
+            if get("visibility").is_some_and(|state| state != "visible")
+                && details.with_hidden_cells.last() != Some(&sheet)
+            {
+                details.with_hidden_cells.push(sheet.clone());
+            }
+        });
+
+        let is_on = |value: Option<String>| matches!(value.as_deref(), Some("1" | "true"));
+        let (mut names, mut parts) = (HashMap::default(), Vec::new());
+        elements(&mut archive, "xl/workbook.xml", |_, get| {
+            details.is_uncomputed |= is_on(get("fullCalcOnLoad"));
+            names.extend(get("id").zip(get("name")));
+        });
+        elements(&mut archive, "xl/_rels/workbook.xml.rels", |_, get| {
+            parts.extend(get("Id").and_then(|id| names.remove(&id)).zip(get("Target")));
+        });
+        for (name, part) in parts {
+            let (part, mut has_hidden) = (format!("xl/{}", part.trim_start_matches("/xl/")), false);
+            elements(&mut archive, &part, |element, get| {
+                has_hidden |= matches!(element, "row" | "col") && is_on(get("hidden"));
+            });
+            details.with_hidden_cells.extend(has_hidden.then_some(name));
+        }
+        details
+    }
+}
+
+/// Visits the elements of an XML part, if there is one, with their names and attributes.
+fn elements(
+    archive: &mut ZipArchive<Cursor<&[u8]>>,
+    part: &str,
+    mut visit: impl FnMut(&str, &dyn Fn(&str) -> Option<String>),
+) {
+    let Ok(part) = archive.by_name(part) else { return };
+    let (mut xml, mut buffer) = (quick_xml::Reader::from_reader(BufReader::new(part)), Vec::new());
+    loop {
+        buffer.clear();
+        match xml.read_event_into(&mut buffer) {
+            Ok(Event::Start(element) | Event::Empty(element)) => {
+                visit(element.local_name().as_ref(), &|name| {
+                    let found = element
+                        .attributes()
+                        .flatten()
+                        .find(|one| one.key.local_name().as_ref() == name)?;
+                    Some(quick_xml::escape::unescape(&found.value).ok()?.into_owned())
+                })
+            }
+            Ok(Event::Eof) | Err(_) => return,
+            Ok(_) => {}
+        }
+    }
+}
+
+fn unreadable(error: impl ToString) -> Error {
+    Error::input(
+        format!(
+            "this is no xlsx, xls or ods workbook, or it is damaged or locked ({})",
+            error.to_string()
+        ),
+        "save the sheet as xlsx or as CSV",
+    )
+}
+
+/// The workbook library panics on some damaged files, which reading turns into an ordinary error.
+/// A program calls this so that the panic prints no message as well.
+pub fn hush_workbook_panics() {
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    ONCE.call_once(|| {
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            if !panic.location().is_some_and(|place| place.file().contains("calamine")) {
+                report(panic);
+            }
+        }));
+    });
+}

@@ -1,0 +1,204 @@
+//! Cutting text in the International Phonetic Alphabet into segments, with no inventory to go by.
+
+use crate::text::quoted;
+use crate::{Error, Result};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+/// The IPA's vowels; those of other traditions; and Greek and Cyrillic letters typed for them.
+const VOWELS: &str = "aeiouyæøœɐɑɒɔɘəɚɛɜɝɞɤɨɪɯɵɶʉʊʌʏ\
+                      ᵻᵿɩɷɿʅʮʯʚᴀᴇᴜⱺıǝ\
+                      αειυә";
+/// The Greek letters that stand for consonants.
+const GREEK_CONSONANTS: &str = "βγδθλφχ";
+const NASALS: &str = "mɱnɳɲŋɴ";
+const PRENASALS: &str = "ᵐᶬⁿᶯᶮᵑᶰ";
+/// The marks of preaspiration and prestopping.
+const ONSETS: &str = "ʰʱᵖᵇᵗᵈᵏᵍᶢ";
+
+/// Groups of characters that are typed for each other.
+const LOOK_ALIKES: &str =
+    "ɡgց aɑαа eе oοо pр cс xхχ yу iі jј sѕ əǝә ɛεє ɪıι ʊυ ɣγ ɸφф βß θөɵ ʃ∫ ʒӡ ʔ? ǃ! ǀ| ː: ʼ'’ ɹr";
+/// Single characters for two letters.
+pub const LIGATURES: [(char, &str); 6] =
+    [('ʧ', "tʃ"), ('ʤ', "dʒ"), ('ʦ', "ts"), ('ʣ', "dz"), ('ʨ', "tɕ"), ('ʥ', "dʑ")];
+
+pub const TIES: [char; 2] = ['\u{361}', '\u{35c}'];
+const SYLLABIC: [char; 2] = ['\u{329}', '\u{30d}'];
+const NON_SYLLABIC: char = '\u{32f}';
+/// Above `y`, where there is no room below, this is [`NON_SYLLABIC`]. Elsewhere it is a tone.
+const INVERTED_BREVE: char = '\u{311}';
+
+/// The segments of a word: what stands between its spaces if it has any, and otherwise each letter
+/// with its diacritics.
+///
+/// A tie bar joins two letters. A raised letter goes with the letter before it, as in `kʰ` and
+/// `ɯᵝ`, unless it begins the word or a consonant, as in `ᵐb` and `aʰt`. Anything but letters and
+/// diacritics is an error, stress and syllable marks included.
+pub fn segments(word: &str) -> Result<Vec<&str>> {
+    let is_allowed = |c: char| is_letter(c) || is_diacritic(c) || c.is_whitespace();
+    if let Some((place, stray)) = word.chars().enumerate().find(|&(_, c)| !is_allowed(c)) {
+        return Err(Error::input(
+            format!(
+                "{} has an unknown segment at character {}: {stray:?}",
+                quoted(word),
+                place + 1
+            ),
+            match stray {
+                '\'' | '’' => "write ʼ (U+02BC) for an ejective, and leave out marks of stress",
+                _ => "write the word in letters, without stress or syllable marks",
+            },
+        ));
+    }
+    let mut segments: Vec<&str> = word.split_whitespace().collect();
+    if let [mut rest] = segments[..] {
+        segments.clear();
+        while !rest.is_empty() {
+            let (segment, after) = rest.split_at(first_segment(rest));
+            segments.push(segment);
+            rest = after;
+        }
+    }
+    Ok(segments)
+}
+
+/// The length in bytes of the first segment of a word without spaces.
+fn first_segment(word: &str) -> usize {
+    let mut letter = None;
+    for (at, c) in word.char_indices() {
+        let is_tied = word[..at].ends_with(TIES);
+        match letter {
+            Some(letter) if !is_tied && begins_segment(letter, c, &word[at..]) => return at,
+            // At the start of a segment, the mark of an ejective is a glottal stop.
+            _ if is_letter(c) || at == 0 && c == 'ʼ' => letter = Some(base(c)),
+            _ => {}
+        }
+    }
+    word.len()
+}
+
+/// Whether `c`, with which `rest` starts, begins a new segment after one with the letter `before`.
+fn begins_segment(before: char, c: char, rest: &str) -> bool {
+    let next_consonant = || {
+        let next = rest.chars().skip(1).find(|&c| !PRENASALS.contains(c));
+        next.filter(|&c| is_letter(c)).map(base).filter(|&letter| !is_vowel(letter))
+    };
+    match c {
+        'ʼ' => is_vowel(before),
+        _ if PRENASALS.contains(c) => next_consonant().is_some_and(|next| !NASALS.contains(next)),
+        _ if ONSETS.contains(c) => is_vowel(before) && next_consonant().is_some(),
+        _ => is_letter(c),
+    }
+}
+
+/// Whether a segment is the nucleus of a syllable: it has the syllabic mark, as `n̩` does, or its
+/// first letter without the non-syllabic mark is one that `is_vowel`, in lower case and bare.
+pub fn is_syllabic(segment: &str, is_vowel: impl Fn(char) -> bool) -> bool {
+    let parts: Vec<char> = segment.to_lowercase().nfd().collect();
+    let is_glide = |letter: &[char]| {
+        letter.contains(&NON_SYLLABIC) || letter[0] == 'y' && letter.contains(&INVERTED_BREVE)
+    };
+    let mut letters = parts.chunk_by(|_, &next| !is_letter(next));
+    let first = letters.find(|letter| is_letter(letter[0]) && !is_glide(letter));
+    parts.iter().any(|part| SYLLABIC.contains(part))
+        || first.is_some_and(|letter| is_vowel(letter[0]))
+}
+
+/// Whether a bare letter in lower case is a vowel.
+pub fn is_vowel(letter: char) -> bool {
+    VOWELS.contains(letter)
+}
+
+/// Whether `c` is a vowel letter, in either case and with any accent.
+pub fn is_vowel_letter(c: char) -> bool {
+    is_vowel(base(c))
+}
+
+/// Whether `c` is a letter or a mark of the IPA that few spellings have.
+pub fn is_phonetic(c: char) -> bool {
+    matches!(c, '\u{250}'..='\u{2b8}' | 'ˈ' | 'ˌ' | 'ː' | 'ŋ' | 'θ' | 'ð' | 'æ')
+        || TIES.contains(&c)
+}
+
+/// The first letter of `word` that is of another script, so that [`is_vowel`] cannot judge it.
+pub fn foreign_letter(word: &str) -> Option<char> {
+    let is_latin = |c| {
+        matches!(c, 'a'..='\u{2ff}' | '\u{1d00}'..='\u{1eff}' | '\u{2c60}'..='\u{2c7f}')
+            || matches!(c, '\u{a720}'..='\u{a7ff}' | '\u{ab30}'..='\u{ab6f}')
+            || matches!(c, '\u{1df00}'..='\u{1dfff}')
+    };
+    let is_known =
+        |letter| is_latin(letter) || is_vowel(letter) || GREEK_CONSONANTS.contains(letter);
+    word.chars().find(|&c| is_letter(c) && !is_known(base(c)))
+}
+
+/// The first character of `text`, with its combining marks.
+pub fn first_letter(text: &str) -> &str {
+    let end = text.char_indices().skip(1).find(|&(_, c)| !is_combining_mark(c));
+    &text[..end.map_or(text.len(), |(at, _)| at)]
+}
+
+/// Text as it looks, whichever of several like characters it was typed with.
+fn appearance(text: &str) -> String {
+    let parts = text.nfd().filter(|c| !TIES.contains(c)).collect::<String>();
+    let whole =
+        LIGATURES.iter().fold(parts, |text, (ligature, letters)| text.replace(*ligature, letters));
+    let usual = |c| {
+        LOOK_ALIKES
+            .split(' ')
+            .find(|alike| alike.contains(c))
+            .and_then(|alike| alike.chars().next())
+    };
+    whole.chars().map(|c| usual(c).unwrap_or(c)).collect()
+}
+
+/// Advice to write the one of `names` that looks like `unknown`, or differs only in its capitals.
+pub fn look_alike<'a>(unknown: &str, names: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let (looks, names) = (appearance(unknown), Vec::from_iter(names));
+    let same = names.iter().find(|name| appearance(name) == looks);
+    let name = same.or_else(|| {
+        names.iter().find(|name| appearance(name).to_lowercase() == looks.to_lowercase())
+    })?;
+    let points: Vec<String> = name.chars().map(|c| format!("U+{:04X}", u32::from(c))).collect();
+    (*name != unknown)
+        .then(|| format!("write `{name}` ({}), which looks like it", points.join(" ")))
+}
+
+/// [`look_alike`] for the longest beginning of `text` that has one, or else for a part of a name.
+pub(crate) fn look_alike_in<'a>(
+    text: &str,
+    names: impl Iterator<Item = &'a str> + Clone,
+) -> Option<String> {
+    let ends: Vec<usize> = text.char_indices().take(8).map(|(at, c)| at + c.len_utf8()).collect();
+    let whole = ends.iter().rev().find_map(|&end| look_alike(&text[..end], names.clone()));
+    let parts = names.flat_map(|name| name.split_inclusive(|_| true));
+    whole.or_else(|| look_alike(&text[..*ends.first()?], parts))
+}
+
+/// A letter in lower case, without its diacritics.
+fn base(letter: char) -> char {
+    letter.to_lowercase().nfd().next().expect("a letter has a first part")
+}
+
+pub(crate) fn is_letter(c: char) -> bool {
+    c.is_alphabetic() && !is_diacritic(c) && !matches!(c, 'ˈ' | 'ˌ')
+}
+
+/// Whether `c` marks tone or stress, in the IPA or as an accent or a digit.
+pub(crate) fn is_prosodic(c: char) -> bool {
+    matches!(c, 'ˈ' | 'ˌ' | '\'' | '˥'..='˩' | '\u{300}'..='\u{302}' | '\u{304}' | '\u{30b}' | '\u{30c}')
+        || matches!(c, '\u{30f}' | '\u{1dc4}'..='\u{1dc9}')
+        || c.is_numeric()
+}
+
+/// Whether `c` is a combining mark, a raised letter, or a mark of length or tone.
+fn is_diacritic(c: char) -> bool {
+    match c {
+        // The ʻokina, hamza and ayn are consonants, and stress belongs to no segment.
+        'ʻ' | 'ʽ' | 'ʾ' | 'ʿ' | 'ˈ' | 'ˌ' => false,
+        ':' | 'ⁱ' | 'ⁿ' | 'ᵸ' | 'ꟸ' | 'ꟹ' => true,
+        '\u{2b0}'..='\u{2ff}' | '\u{1d2c}'..='\u{1d6a}' | '\u{1d9b}'..='\u{1dbf}' => true,
+        '\u{ab5c}'..='\u{ab5f}' | '\u{10780}'..='\u{107ba}' => true,
+        _ => is_combining_mark(c),
+    }
+}

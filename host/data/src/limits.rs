@@ -1,0 +1,35 @@
+//! How large a file may be. The largest real one that we know has 79 constraints and 25,370
+//! candidates in 4 MB.
+
+use crate::{Error, Result};
+
+/// The bytes of one file, and of the text in a workbook.
+pub const BYTES: usize = 256 << 20;
+/// The bytes of a workbook once it is unzipped. A cell takes about 30.
+pub const UNPACKED: usize = 1 << 30;
+/// The constraints of one file.
+pub const CONSTRAINTS: usize = 20_000;
+/// The candidates of all tableaux together, and the rows of a table.
+pub const CANDIDATES: usize = 5_000_000;
+/// Constraints times candidates, and the cells of a table.
+pub const MARKS: usize = 250_000_000;
+/// The candidates that the observed forms may have been, summed over those forms.
+pub const PARSES: usize = 50_000_000;
+
+/// Fails if `count` is past `limit`. `what` names the things counted.
+pub fn check(count: usize, limit: usize, what: &str) -> Result<()> {
+    if count <= limit {
+        return Ok(());
+    }
+    Err(Error::input(
+        format!("there are more than {limit} {what}, which is the limit"),
+        "split the file, or leave out what is not needed",
+    ))
+}
+
+/// Fails if a dataset of this size is past a limit.
+pub fn check_shape(constraints: usize, candidates: usize) -> Result<()> {
+    check(constraints, CONSTRAINTS, "constraints")?;
+    check(candidates, CANDIDATES, "candidates")?;
+    check(constraints.saturating_mul(candidates), MARKS, "marks (constraints times candidates)")
+}

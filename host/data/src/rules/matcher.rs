@@ -1,0 +1,79 @@
+//! Finding many sequences at once in a stream of symbols, by shifting bits (Baeza-Yates and Gonnet 1992).
+
+use std::collections::BTreeSet;
+
+/// Segments by number. 0 stands for nothing, or for the edge of the word.
+pub type Set = BTreeSet<u16>;
+
+/// One symbol of a sequence.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Item {
+    /// What it may be.
+    pub set: Set,
+    /// What may lie between it and the item before, any number of times.
+    pub skipped: Set,
+}
+
+pub type Sequence = Vec<Item>;
+
+/// A bit for each item of each sequence, which is set if the stream so far may end with that item.
+pub type Begun = Vec<u64>;
+
+pub struct Matcher {
+    /// The sequence of each bit.
+    owners: Vec<usize>,
+    firsts: Begun,
+    lasts: Begun,
+    /// For each symbol, the items that hold it, and those after which it may be passed over.
+    holding: Vec<Begun>,
+    waiting: Vec<Begun>,
+}
+
+impl Matcher {
+    /// A matcher that knows each of `symbols` by its index. The first is the edge of the word.
+    pub fn new<'a>(sequences: impl IntoIterator<Item = &'a Sequence>, symbols: &[u16]) -> Self {
+        let sequences = Vec::from_iter(sequences);
+        let items = |owner: usize| (0..sequences[owner].len()).map(move |at| (owner, at));
+        let places: Vec<_> = (0..sequences.len()).flat_map(items).collect();
+        let bits = |holds: &dyn Fn(&Sequence, usize) -> bool| {
+            let mut bits = vec![0; places.len().div_ceil(64)];
+            for (bit, &(owner, at)) in places.iter().enumerate() {
+                bits[bit / 64] |= u64::from(holds(sequences[owner], at)) << (bit % 64);
+            }
+            bits
+        };
+        let holding = |symbol| bits(&|items, at| items[at].set.contains(symbol));
+        let waiting = |symbol| {
+            bits(&|items, at| items.get(at + 1).is_some_and(|next| next.skipped.contains(symbol)))
+        };
+        Self {
+            firsts: bits(&|_, at| at == 0),
+            lasts: bits(&|items, at| at + 1 == items.len()),
+            holding: symbols.iter().map(holding).collect(),
+            waiting: symbols.iter().map(waiting).collect(),
+            owners: places.into_iter().map(|(owner, _)| owner).collect(),
+        }
+    }
+
+    /// What has begun at the left edge of a word.
+    pub fn start(&self) -> Begun {
+        let mut begun = vec![0; self.firsts.len()];
+        self.read(&mut begun, 0, |_| ());
+        begun
+    }
+
+    /// Reads one symbol, and calls `visit` with each sequence that it ends, in order.
+    pub fn read(&self, begun: &mut [u64], symbol: usize, mut visit: impl FnMut(usize)) {
+        let (holding, waiting, mut carry) = (&self.holding[symbol], &self.waiting[symbol], 0);
+        for (at, word) in begun.iter_mut().enumerate() {
+            let advanced = (*word << 1 | carry | self.firsts[at]) & holding[at];
+            carry = *word >> 63;
+            *word = advanced & !self.lasts[at] | *word & waiting[at];
+            let mut ended = advanced & self.lasts[at];
+            while ended != 0 {
+                visit(self.owners[64 * at + ended.trailing_zeros() as usize]);
+                ended &= ended - 1;
+            }
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Rules files, and the tableaux that rules or the syllable theory make of words.
+//!
+//! [`read`] compiles a file to the bytes that a device reads. `docs/rules.md` describes the file, and
+//! `docs/formats.md` the bytes.
+
+mod automaton;
+mod changes;
+mod compile;
+mod index;
+mod inventory;
+pub mod matcher;
+mod notation;
+mod patterns;
+mod source;
+mod spellings;
+mod stored;
+pub mod syllables;
+mod tableaux;
+mod tokens;
+mod words;
+
+pub use crate::dataset::paths::LeftOut;
+pub use compile::parse;
+pub use tableaux::Generated;
+
+use crate::dataset::{Constraint, paths};
+use crate::{Dataset, Error, Input, Note, Result, ipa, text};
+use rankle::generate::{MOST_SEGMENTS, Rules, Word};
+use std::path::Path;
+
+/// A rules file, compiled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Compiled {
+    /// The names of the constraints, in file order.
+    pub constraints: Vec<String>,
+    /// Which of them are faithfulness constraints.
+    pub faithful: Vec<bool>,
+    /// The most edits in a word, if there is a limit.
+    pub most_edits: Option<u32>,
+    /// The most insertions in one place, which is 0 if no edit inserts.
+    pub most_insertions: u32,
+    /// What the user should know about the reading.
+    pub notes: Vec<Note>,
+    /// Each sequence beside its constraint, if the rules are about outputs alone.
+    pub markedness: Option<Vec<(usize, matcher::Sequence)>>,
+    pub bytes: Vec<u8>,
+}
+
+/// Reads and compiles a rules file.
+pub fn read(file: &Input) -> Result<Compiled> {
+    let bytes = file.bytes()?;
+    let (text, guess) =
+        text::decode_as(&bytes, None).map_err(|error| error.in_file(file.name()))?;
+    let doubt = "the rules are not Unicode, so their letters were guessed; save them as UTF-8";
+    let notes = Vec::from_iter(guess.map(|_| Note::doubt(doubt)));
+    let compiled = compile::parse_in(&text, file.path().and_then(Path::parent))
+        .map_err(|error| error.in_file(file.name()))?;
+    Ok(Compiled { notes: [notes, compiled.notes].concat(), ..compiled })
+}
+
+/// `text` as a string of a rules file.
+pub fn string(text: &str) -> String {
+    toml::Value::from(text).to_string()
+}
+
+fn without_tableaux(names: impl IntoIterator<Item: Into<String>>, faithful: &[bool]) -> Dataset {
+    let constraint = |(name, &is): (String, &bool)| Constraint {
+        name,
+        abbreviation: None,
+        is_faithful: Some(is),
+    };
+    let constraints = names.into_iter().map(Into::into).zip(faithful).map(constraint).collect();
+    Dataset { constraints, ..Dataset::default() }
+}
+
+impl Compiled {
+    /// The constraints, with no tableaux yet.
+    pub fn dataset(&self) -> Dataset {
+        without_tableaux(&self.constraints, &self.faithful)
+    }
+
+    /// The pack's section [`rankle::generate::RULES`].
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The view from which the core generates.
+    pub fn rules(&self) -> Rules<'_> {
+        Rules::open(&self.bytes).expect("the compiler writes sound rules")
+    }
+
+    /// The segments of a word. An error names the character at which it cannot be read.
+    pub fn word(&self, text: &str) -> Result<Word> {
+        let rules = self.rules();
+        rules.read(text.as_bytes()).map_err(|_| {
+            let shown: String = text.chars().take(40).collect();
+            let Some(offset) = rules.unknown(text.as_bytes()) else {
+                let cause = format!("`{shown}…` has more than {MOST_SEGMENTS} segments");
+                return Error::input(cause, "give one word or short phrase at a time");
+            };
+            let (place, rest) = (text[..offset].chars().count() + 1, &text[offset..]);
+            // A piece that can be read alone is unknown because the word has spaces in it.
+            let piece = rest.split_whitespace().next().unwrap_or(rest);
+            let (unknown, mend) = match rules.read(piece.as_bytes()) {
+                Ok(segments) if segments.len() > 1 && !rest.starts_with(char::is_whitespace) => (
+                    text::quoted(piece),
+                    "put spaces between all the segments or only where two would run together, \
+                     or add it to `segments` in the rules",
+                ),
+                _ => {
+                    let letter = text::canonical(ipa::first_letter(rest));
+                    let points = letter.chars().map(|c| format!("U+{:04X}", u32::from(c)));
+                    let points = points.collect::<Vec<_>>().join(" ");
+                    let mend = "add it to `segments`, [spellings] or `ignore` in the rules";
+                    (format!("{} ({points})", text::quoted(&letter)), mend)
+                }
+            };
+            let cause = format!("`{shown}` has an unknown segment at character {place}: {unknown}");
+            let names = rules.names();
+            let names = (1..rules.segments()).filter_map(|segment| names.get(segment));
+            let alike = ipa::look_alike_in(piece, names);
+            Error::input(cause, alike.as_deref().unwrap_or(mend))
+        })
+    }
+}

@@ -1,0 +1,162 @@
+//! The syllable theory's tableaux, for strings of C and V and for real words.
+
+use super::tableaux::{Generated, generate};
+use super::words::{self, Maker};
+use crate::dataset::{Candidate, Sounds, WordLattice};
+use crate::files::Observation;
+use crate::text::{canonical, quoted};
+use crate::{Dataset, Error, Result, ipa};
+use rankle::generate::{MOST_SEGMENTS, Syllables};
+use rankle::structure::lattice::Lattice;
+
+/// The five constraints, with no tableaux yet.
+pub fn dataset() -> Dataset {
+    super::without_tableaux(Syllables::CONSTRAINTS, &Syllables::FAITHFUL)
+}
+
+/// The parses of a word, at most `most`, each with the overt form that a listener hears.
+///
+/// The segments are those of [`ipa::segments`]. The nuclei are `vowels` or, if none are given, the
+/// IPA's, as [`ipa::is_syllabic`] tells.
+pub fn tableau(word: &str, vowels: &[String], most: usize) -> Result<Generated> {
+    let word = word.trim().trim_matches('/').trim();
+    let segments = ipa::segments(word)?;
+    let skeleton = skeleton(word, &segments, vowels)?;
+    generate(word, &Syllables::new(&skeleton)?, most, |lattice, paths| {
+        label(&segments, lattice, paths)
+    })
+}
+
+/// The tableaux for a table of heard syllables, with its data. Without words, the segments of each
+/// form are a possible input.
+pub fn with_data(rows: &[Observation]) -> Result<Dataset> {
+    let (dataset, unmade) = words::observed(&Parser, rows)?;
+    let Some(row) = unmade.first() else { return Ok(dataset) };
+    let cause = format!("no ranking parses `{}` as `{}`", Parser.input(row), row.form);
+    let mend = "write syllables of the shape (C)V(C) with dots between them, as in CV.CVC";
+    Err(words::on_row(row, Error::input(cause, mend)))
+}
+
+/// Makes a word's parses. Its sounds are the characters of an overt form, up to the last dot.
+struct Parser;
+
+fn bare(form: &str) -> String {
+    canonical(form.trim_matches(['.', '[', ']'])).into_owned()
+}
+
+impl Maker for Parser {
+    fn dataset(&self) -> Dataset {
+        dataset()
+    }
+
+    fn input(&self, row: &Observation) -> String {
+        let input = row.input.as_deref().map_or_else(|| bare(&row.form).replace('.', ""), bare);
+        input.trim().trim_matches('/').trim().to_owned()
+    }
+
+    fn sounds(&self, text: &str) -> Result<Sounds> {
+        let form = bare(text);
+        Ok(if form == "∅" {
+            Sounds::new()
+        } else {
+            format!(".{form}").chars().map(u32::from).collect()
+        })
+    }
+
+    fn candidates(&self, input: &str) -> Result<WordLattice> {
+        let segments = ipa::segments(input)?;
+        let lattice = words::lattice(&Syllables::new(&skeleton(input, &segments, &[])?)?)?;
+        // Each arc but the last of a path reads one segment.
+        let mut positions = vec![0; lattice.view().states()];
+        let sounds = lattice.arcs().iter().map(|arc| {
+            let position = positions[arc.from as usize];
+            positions[arc.to as usize] = position + 1;
+            let letters = Syllables::role(arc.label).map_or("", |role| role.letters).chars();
+            let heard = letters.map(|c| spell(c, segments[position], is_abstract(&segments))[1]);
+            heard.flat_map(str::chars).map(u32::from).collect()
+        });
+        let sounds = sounds.collect();
+        let segments: Vec<String> = segments.into_iter().map(String::from).collect();
+        Ok(WordLattice::new(lattice, sounds, move |lattice, paths| {
+            label(&segments.iter().map(String::as_str).collect::<Vec<_>>(), lattice, paths)
+        }))
+    }
+}
+
+fn is_abstract(segments: &[&str]) -> bool {
+    segments.iter().all(|&segment| segment == "C" || segment == "V")
+}
+
+fn label(segments: &[&str], lattice: &Lattice<'_>, paths: &[Vec<u32>]) -> Vec<Candidate> {
+    let candidate = |path: &Vec<u32>| {
+        let roles = lattice.labels(path).filter_map(Syllables::role).map(|role| role.letters);
+        write(roles.zip(segments.iter().copied()), is_abstract(segments))
+    };
+    paths.iter().map(candidate).collect()
+}
+
+/// A `C` or a `V` for each segment of `word`.
+fn skeleton(word: &str, segments: &[&str], vowels: &[String]) -> Result<Vec<u8>> {
+    if !(1..=MOST_SEGMENTS).contains(&segments.len()) {
+        let cause = format!("a word has {} segments", segments.len());
+        return Err(Error::input(cause, format!("give from 1 to {MOST_SEGMENTS}")));
+    }
+    if let Some(letter) = ipa::foreign_letter(word).filter(|_| vowels.is_empty()) {
+        let cause = format!("{} has `{letter}`, which is no letter of the IPA", quoted(word));
+        return Err(Error::input(
+            cause,
+            "write it in the IPA, or generate with its <option:vowels>",
+        ));
+    }
+    let is_listed = |text: &str| vowels.iter().any(|vowel| canonical(vowel) == canonical(text));
+    let is_vowel = |letter: char| match vowels {
+        [] => ipa::is_vowel(letter),
+        _ => is_listed(letter.encode_utf8(&mut [0; 4])),
+    };
+    let is_nucleus =
+        |segment: &str| segment == "V" || is_listed(segment) || ipa::is_syllabic(segment, is_vowel);
+    // Between spaces, `qu` can be one consonant, but a whole syllable or word cannot.
+    let has_nucleus = segments.iter().any(|segment| is_nucleus(segment));
+    for piece in segments.iter().filter(|piece| !is_nucleus(piece)) {
+        let parts = ipa::segments(piece)?;
+        if parts.iter().any(|part| is_nucleus(part)) && (parts.len() > 2 || !has_nucleus) {
+            let cause = format!("{} has spaces, but {} is no segment", quoted(word), quoted(piece));
+            return Err(Error::input(cause, "put spaces between all the segments, or none"));
+        }
+    }
+    Ok(segments.iter().map(|segment| if is_nucleus(segment) { b'V' } else { b'C' }).collect())
+}
+
+/// Writes a parse as in `<V>.CV.Cv.` or `<i>.nu.m□.`, and what is heard of it.
+fn write<'a>(roles: impl Iterator<Item = (&'a str, &'a str)>, is_abstract: bool) -> Candidate {
+    // Unparsed segments wait, since they go after the dot if their syllable has ended.
+    let (mut output, mut overt, mut unparsed) = (String::new(), String::new(), String::new());
+    for (letters, segment) in roles {
+        if letters.is_empty() {
+            unparsed += &format!("<{segment}>");
+            continue;
+        }
+        if letters.starts_with('.') && !overt.is_empty() && !unparsed.is_empty() {
+            output.push('.');
+        }
+        output += &std::mem::take(&mut unparsed);
+        for letter in letters.chars() {
+            let [written, heard] = spell(letter, segment, is_abstract);
+            output += written;
+            overt += heard;
+        }
+    }
+    let [end, heard_end] = if overt.is_empty() { ["", "∅"] } else { ["."; 2] };
+    Candidate { output: output + end + &unparsed, overt: Some(overt + heard_end) }
+}
+
+/// How one letter of the role of `segment` is written, and how it is heard.
+fn spell(letter: char, segment: &str, is_abstract: bool) -> [&str; 2] {
+    match letter {
+        '.' => ["."; 2],
+        'c' if is_abstract => ["c", "C"],
+        'v' if is_abstract => ["v", "V"],
+        'c' | 'v' => ["□"; 2],
+        _ => [segment; 2],
+    }
+}

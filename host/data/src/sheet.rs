@@ -1,0 +1,78 @@
+//! Cells written so that rankle and a spreadsheet read them back as they were.
+
+use crate::text::is_formula;
+use std::borrow::Cow;
+use std::fmt::{Display, Write};
+
+/// What a format could not hold as it was, each as a clause without a full stop.
+#[derive(Default)]
+pub struct Losses(pub Vec<String>);
+
+impl Losses {
+    /// Records `loss` once, if it `happens`.
+    pub fn note(&mut self, happens: bool, loss: &str) {
+        if happens && !self.0.iter().any(|known| known == loss) {
+            self.0.push(loss.into());
+        }
+    }
+}
+
+/// A table being written. Each cell ends with the separator, until its row ends.
+pub struct Sheet<'a> {
+    pub text: String,
+    separator: char,
+    pub is_quoting: bool,
+    pub lost: &'a mut Losses,
+}
+
+impl<'a> Sheet<'a> {
+    pub fn new(separator: u8, lost: &'a mut Losses) -> Self {
+        Self { text: String::new(), separator: separator.into(), is_quoting: true, lost }
+    }
+
+    /// A user's text, which must stay one cell of text. `None` is a blank.
+    pub fn label(&mut self, label: Option<impl AsRef<str>>) {
+        let Some(label) = label else { return self.cell("") };
+        let mut label = Cow::from(label.as_ref().trim());
+        self.lost.note(label.is_empty(), "empty names are written as ∅");
+        if label.is_empty() {
+            label = "∅".into();
+        }
+        let is_break = |c: char| c == '\t' || (c.is_control() && !(self.is_quoting && c == '\n'));
+        if label.contains(is_break) {
+            label = label.replace(is_break, " ").into();
+            self.lost.note(true, "tabs and line breaks in names become spaces");
+        }
+        if is_formula(&label) {
+            label = format!("'{label}").into();
+            let loss = "names that start with =, +, - or @ get an apostrophe, so that spreadsheets \
+                        keep them as text; rankle drops it again, but other programs show it";
+            self.lost.note(true, loss);
+        }
+        // OTSoft has no quoting, so it gets quotes only where a reader would take some away.
+        let needs_quotes = match self.is_quoting {
+            true => label.contains([',', ';', '"', '\n']),
+            false => label.ends_with('"') || label.strip_prefix('"').is_some_and(is_formula),
+        };
+        if needs_quotes {
+            label = format!("\"{}\"", label.replace('"', "\"\"")).into();
+        }
+        self.cell(&label);
+    }
+
+    pub fn number(&mut self, number: impl Display) {
+        _ = write!(self.text, "{number}{}", self.separator);
+    }
+
+    pub fn cell(&mut self, text: &str) {
+        self.text.push_str(text);
+        self.text.push(self.separator);
+    }
+
+    pub fn end_row(&mut self) {
+        if self.text.ends_with(self.separator) {
+            self.text.pop();
+        }
+        self.text.push('\n');
+    }
+}

@@ -1,0 +1,62 @@
+//! Which constraints are those of faithfulness.
+
+use rankle_data::files::Kind;
+use rankle_data::{Dataset, Error, Note, Result};
+
+/// For each constraint, whether it is one of faithfulness.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Faithfulness(pub Vec<bool>);
+
+impl Faithfulness {
+    /// Tells them by the rules that define them, or else by how their names begin: as OTSoft does,
+    /// and Parse and Fill too.
+    pub fn by_name(dataset: &Dataset) -> Self {
+        const STARTS: [&str; 10] =
+            ["ide", "id(", "fai", "max", "dep", "map", "*ma", "f:", "parse", "fill"];
+        let is_named =
+            |name: &str| STARTS.iter().any(|start| name.to_lowercase().starts_with(start));
+        let each = dataset.constraints.iter();
+        Self(each.map(|one| one.is_faithful.unwrap_or_else(|| is_named(&one.name))).collect())
+    }
+}
+
+/// What a user says of it. By default, the names tell.
+#[derive(Clone, Debug)]
+pub enum Faithful {
+    /// These, and no others.
+    Listed(Vec<usize>),
+    /// Those of this kind. A constraint that has no kind here is told by how its name begins.
+    Kinds(Vec<Option<Kind>>),
+}
+
+impl Default for Faithful {
+    fn default() -> Self {
+        Self::Kinds(Vec::new())
+    }
+}
+
+impl Faithful {
+    /// The kind of each constraint. It fails if none is of faithfulness.
+    pub fn resolve(&self, dataset: &Dataset, notes: &mut Vec<Note>) -> Result<Faithfulness> {
+        let Faithfulness(by_name) = Faithfulness::by_name(dataset);
+        let is_faithful = |constraint: usize| match self {
+            Self::Listed(listed) => listed.contains(&constraint),
+            Self::Kinds(kinds) => match kinds.get(constraint) {
+                Some(Some(kind)) => *kind == Kind::Faithfulness,
+                _ => by_name[constraint],
+            },
+        };
+        let members: Vec<usize> = (0..by_name.len()).filter(|&index| is_faithful(index)).collect();
+        if members.is_empty() {
+            return Err(Error::usage(
+                "no constraint is known to be one of faithfulness, so there is nothing to keep low",
+                "name them with <option:faithfulness> or <option:kinds>",
+            ));
+        }
+        if let Self::Kinds(_) = self {
+            let members = dataset.names_of(&members).join(", ");
+            notes.push(Note::remark(format!("taken for faithfulness: {members}")));
+        }
+        Ok(Faithfulness((0..by_name.len()).map(is_faithful).collect()))
+    }
+}

@@ -1,0 +1,185 @@
+//! The choices that tableaux pose, and whether one grammar can make several of them.
+
+use super::{LIMIT, Settings};
+use crate::analysis::ranking::columns::Columns;
+use crate::analysis::ranking::conditions::Conditions;
+use crate::analysis::ranking::rivals::Rivals;
+use crate::analysis::ranking::{Reason, given, views, weights};
+use crate::analysis::survivors::{contenders, differences, distinct, firsts};
+use indexmap::IndexSet;
+use rankle::Tableau;
+use rankle_data::{Dataset, Error, Result};
+use std::cell::OnceCell;
+
+/// The steps of work that each language of the limit allows.
+const STEPS: u64 = 100_000;
+
+/// A contest, and the index of its winner among its contenders.
+pub(super) type Choice = (usize, usize);
+
+/// A skeletal basis, by rows and by columns.
+#[derive(Clone)]
+pub(super) struct Basis {
+    pub rows: Conditions,
+    pub columns: Columns,
+}
+
+/// The choice that a tableau poses. Tableaux whose candidates differ in the same ways share one.
+pub(super) struct Contest<'a> {
+    /// The first tableau that poses it.
+    pub tableau: usize,
+    /// The candidates that can win, grouped where their marks are equal.
+    pub contenders: Vec<Vec<usize>>,
+    /// The candidates that a winner must beat, grouped like the contenders, and one of each group.
+    rivals: Vec<Vec<usize>>,
+    firsts: Rivals<'a>,
+    /// For each contender, its [`Contests::conditions`] once they have been asked for.
+    conditions: Vec<OnceCell<Option<Basis>>>,
+}
+
+/// The contests of a file's first few tableaux, and the work spent on them.
+pub(super) struct Contests<'a> {
+    pub settings: &'a Settings,
+    pub tableaux: Vec<Tableau<'a>>,
+    /// The a-priori rankings, as reasons and as conditions.
+    given: Vec<Reason>,
+    pub a_priori: Conditions,
+    pub list: Vec<Contest<'a>>,
+    /// The contest of each tableau that has been admitted.
+    pub of_tableau: Vec<usize>,
+    shapes: IndexSet<Vec<u64>>,
+    work: u64,
+}
+
+impl<'a> Contests<'a> {
+    pub fn new(dataset: &'a Dataset, settings: &'a Settings) -> Result<Self> {
+        if dataset.tableaux.is_empty() {
+            return Err(Error::input("there is no tableau", "add one"));
+        }
+        dataset.require_contenders()?;
+        let (tableaux, given) = (views(dataset), given(dataset, &settings.a_priori)?);
+        let a_priori = Conditions::of(&tableaux, given.iter().copied());
+        if !a_priori.rank(|_, _| ()).is_consistent() {
+            return Err(Error::input("the a-priori rankings form a cycle", "take one out"));
+        }
+        let (list, of_tableau, shapes) = Default::default();
+        Ok(Self { settings, tableaux, given, a_priori, list, of_tableau, shapes, work: 0 })
+    }
+
+    /// Takes in the next tableau, and says whether its contest is new.
+    pub fn admit(&mut self) -> Result<bool> {
+        let tableau = self.of_tableau.len();
+        let view = self.tableaux[tableau];
+        let (contest, is_new) = self.shapes.insert_full(differences(&view, 0..view.candidates()));
+        self.of_tableau.push(contest);
+        if !is_new {
+            return Ok(false);
+        }
+        let rivals = if self.settings.weights { distinct(&view) } else { contenders(&view) };
+        let firsts = Rivals::new(view, firsts(&rivals));
+        let (a_priori, mut contenders) = (Columns::from(&self.a_priori), Vec::new());
+        for group in &rivals {
+            let is_ranked = !self.settings.weights && self.given.is_empty()
+                || firsts.against(group[0]).and(&a_priori).is_consistent(&mut self.work);
+            self.spend(0)?;
+            let reasons = || pairs(tableau, group[0], &rivals).collect::<Vec<_>>();
+            if is_ranked || self.settings.weights && self.solve(&reasons())?.is_some() {
+                contenders.push(group.clone());
+            }
+        }
+        let conditions = vec![OnceCell::new(); contenders.len()];
+        self.list.push(Contest { tableau, contenders, rivals, firsts, conditions });
+        Ok(true)
+    }
+
+    /// The basis of what a ranking must meet to make a choice, if any does.
+    pub fn conditions(&mut self, (contest, choice): Choice) -> Result<Option<&Basis>> {
+        let Contest { contenders, firsts, conditions, .. } = &self.list[contest];
+        if conditions[choice].get().is_none() {
+            let all = firsts.against(contenders[choice][0]).and(&Columns::from(&self.a_priori));
+            self.list[contest].conditions[choice] = self.basis(&all)?.into();
+        }
+        Ok(self.list[contest].conditions[choice].get().and_then(Option::as_ref))
+    }
+
+    /// The skeletal basis of `conditions`, if some ranking meets them.
+    pub fn basis(&mut self, conditions: &Columns) -> Result<Option<Basis>> {
+        let budget = self.budget();
+        let is_consistent = conditions.is_consistent(&mut self.work);
+        let basis = is_consistent.then(|| conditions.skeleton(&mut self.work, budget));
+        self.spend(0)?;
+        Ok(basis.flatten().map(|rows| Basis { columns: Columns::from(&rows), rows }))
+    }
+
+    /// `conditions`, and those of `next`, unless no ranking meets one of the two.
+    pub fn join(&mut self, conditions: Option<&Basis>, next: Choice) -> Result<Option<Columns>> {
+        Ok(conditions.zip(self.conditions(next)?).map(|(own, next)| own.columns.and(&next.columns)))
+    }
+
+    /// Whether some grammar makes the choices `made`, which have these `conditions`, and `next`.
+    pub fn allows(
+        &mut self,
+        made: &[Choice],
+        conditions: Option<&Basis>,
+        next: Choice,
+    ) -> Result<bool> {
+        // Weights can do whatever a ranking can.
+        let joined = self.join(conditions, next)?;
+        let is_ranked = joined.is_some_and(|joined| joined.is_consistent(&mut self.work));
+        self.spend(0)?;
+        if is_ranked || !self.settings.weights {
+            return Ok(is_ranked);
+        }
+        let reasons = made.iter().chain([&next]).flat_map(|&(contest, choice)| {
+            let Contest { tableau, contenders, .. } = &self.list[contest];
+            pairs(*tableau, contenders[choice][0], contenders)
+        });
+        Ok(self.solve(&reasons.collect::<Vec<_>>())?.is_some())
+    }
+
+    /// The smallest weights that put a winner of each contest ahead of all its rivals.
+    pub fn weights(&mut self, choices: &[usize]) -> Result<Option<Vec<f64>>> {
+        let reasons = self.list.iter().zip(choices).flat_map(|(contest, &choice)| {
+            pairs(contest.tableau, contest.contenders[choice][0], &contest.rivals)
+        });
+        self.solve(&reasons.collect::<Vec<_>>())
+    }
+
+    fn solve(&mut self, reasons: &[Reason]) -> Result<Option<Vec<f64>>> {
+        self.spend(0)?;
+        weights::solve(&self.tableaux, reasons, &mut self.given.clone(), &mut self.work)
+    }
+
+    /// The contenders of each tableau.
+    pub fn contenders(&self) -> Vec<Vec<Vec<usize>>> {
+        self.of_tableau.iter().map(|&contest| self.list[contest].contenders.clone()).collect()
+    }
+
+    pub fn budget(&self) -> u64 {
+        STEPS.saturating_mul(self.settings.limit.max(LIMIT) as u64)
+    }
+
+    /// Counts some more steps, and fails if the budget is spent.
+    pub fn spend(&mut self, steps: u64) -> Result<()> {
+        self.work += steps;
+        if self.work > self.budget() {
+            let how = format!("passes its budget of {} million steps", self.budget() / 1_000_000);
+            return Err(self.too_large(&how));
+        }
+        Ok(())
+    }
+
+    pub fn too_large(&self, how: &str) -> Error {
+        let (reached, all) = (self.of_tableau.len(), self.tableaux.len());
+        Error::input(
+            format!("the typology {how} by tableau {reached} of {all}"),
+            "use fewer tableaux or constraints, fix some rankings, or raise <option:limit>",
+        )
+    }
+}
+
+/// The pairs of `winner` with each of `rivals`.
+fn pairs(tableau: usize, winner: usize, rivals: &[Vec<usize>]) -> impl Iterator<Item = Reason> {
+    let losers = rivals.iter().map(|group| group[0]).filter(move |&loser| loser != winner);
+    losers.map(move |loser| Reason::Pair { tableau, winner, loser })
+}

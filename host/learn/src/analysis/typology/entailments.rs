@@ -1,0 +1,82 @@
+//! T-orders (Anttila and Andrus 2006): the mappings that every language with some mapping also has.
+//!
+//! One mapping entails another exactly if no rival of the second can win beside the first. That
+//! takes two tableaux at a time, and no list of the languages.
+
+use super::Settings;
+use super::contests::{Choice, Contests};
+use rankle_data::{Dataset, Result, Watcher};
+
+/// The steps charged for keeping one entailment, which bounds the memory.
+const ENTAILMENT_STEPS: u64 = 1000;
+
+/// A tableau, and candidates of it that have equal marks and so win together.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mapping {
+    /// The index of the tableau.
+    pub tableau: usize,
+    /// The indices of the candidates.
+    pub candidates: Vec<usize>,
+}
+
+/// What entails what.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TOrder {
+    /// The mappings that some language has, in file order.
+    pub mappings: Vec<Mapping>,
+    /// For each, the indices of those in other tableaux that it entails, in rising order.
+    pub entailed: Vec<Vec<usize>>,
+}
+
+/// Finds every entailment. `watcher` hears how many tableaux are done.
+pub fn t_order(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) -> Result<TOrder> {
+    let (mut contests, tableaux) = (Contests::new(dataset, settings)?, dataset.tableaux.len());
+    (0..tableaux).try_for_each(|_| contests.admit().map(drop))?;
+    let (mut mappings, mut firsts) = (Vec::new(), Vec::new());
+    for (tableau, groups) in contests.contenders().into_iter().enumerate() {
+        firsts.push(mappings.len());
+        mappings.extend(groups.into_iter().map(|candidates| Mapping { tableau, candidates }));
+    }
+    let mut alike = vec![Vec::new(); contests.list.len()];
+    contests
+        .of_tableau
+        .iter()
+        .zip(0..)
+        .for_each(|(&contest, tableau)| alike[contest].push(tableau));
+
+    let mut entailed = vec![Vec::new(); mappings.len()];
+    for (contest, own) in alike.iter().enumerate() {
+        watcher.report(own[0] as u64, Some(tableaux as u64));
+        for choice in 0..contests.list[contest].contenders.len() {
+            let mut all = Vec::new();
+            for (other, tableaux) in alike.iter().enumerate() {
+                if let Some(forced) = forced(&mut contests, (contest, choice), other)? {
+                    all.extend(tableaux.iter().map(|&tableau| firsts[tableau] + forced));
+                }
+            }
+            all.sort_unstable();
+            contests.spend(ENTAILMENT_STEPS * (own.len() * all.len()) as u64)?;
+            for mapping in own.iter().map(|&tableau| firsts[tableau] + choice) {
+                entailed[mapping].extend(all.iter().filter(|&&other| other != mapping));
+            }
+        }
+    }
+    Ok(TOrder { mappings, entailed })
+}
+
+/// The winner of the contest `other`, if `made` leaves it only one.
+fn forced(contests: &mut Contests<'_>, made: Choice, other: usize) -> Result<Option<usize>> {
+    if made.0 == other {
+        return Ok(Some(made.1));
+    }
+    let conditions = contests.conditions(made)?.cloned();
+    let mut only = None;
+    for choice in 0..contests.list[other].contenders.len() {
+        if contests.allows(&[made], conditions.as_ref(), (other, choice))?
+            && only.replace(choice).is_some()
+        {
+            return Ok(None);
+        }
+    }
+    Ok(only)
+}

@@ -1,0 +1,163 @@
+//! Factorial typology: every choice of winners that some grammar makes.
+//!
+//! Languages grow a tableau at a time, and a choice that no grammar makes is dropped at once. The
+//! work therefore follows the number of languages, not that of rankings.
+
+mod contests;
+mod entailments;
+
+pub use entailments::{Mapping, TOrder, t_order};
+
+use super::ranking::Argument;
+use super::ranking::columns::Columns;
+use contests::{Basis, Choice, Contests};
+use rankle_data::{Dataset, Result, Watcher};
+
+/// The most languages, unless [`Settings::limit`] says otherwise.
+pub const LIMIT: usize = 20_000;
+/// The steps charged for keeping one winner of one language, which bounds the memory.
+const WINNER_STEPS: u64 = 500;
+/// The budget allows for this many of the largest counts of rankings.
+const LARGEST_COUNTS: u64 = 32;
+
+/// Which grammars count.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Settings {
+    /// Whether grammars are positive weights, and not rankings.
+    pub weights: bool,
+    /// Pairs of a higher and a lower constraint that every grammar keeps in order.
+    pub a_priori: Vec<[u32; 2]>,
+    /// The most languages. Raising it above [`LIMIT`] raises the budget of work in proportion.
+    pub limit: usize,
+    /// How many languages get their basis and their share, from the first on. Under rankings, the
+    /// others may lack their strata too.
+    pub detailed: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { weights: false, a_priori: Vec::new(), limit: LIMIT, detailed: usize::MAX }
+    }
+}
+
+/// The languages of a file's tableaux.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Typology {
+    /// For each tableau, the candidates that can win, grouped where their marks are equal.
+    pub contenders: Vec<Vec<Vec<usize>>>,
+    /// The languages, in the order of their winners.
+    pub languages: Vec<Language>,
+}
+
+/// One choice of winners, and a grammar that makes it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Language {
+    /// For each tableau, the index of the winning group of its contenders.
+    pub choices: Vec<usize>,
+    /// Strata of which every refinement gives this language, unless it takes weights.
+    pub strata: Option<Vec<Vec<usize>>>,
+    /// The skeletal basis of the rankings that give it, if any do and it was asked for.
+    pub basis: Option<Vec<Argument>>,
+    /// Their share of all rankings that keep to the a-priori ones, unless it was not counted or
+    /// counting passed its budget.
+    pub share: Option<f64>,
+    /// In a typology under weights, the smallest that give this language.
+    pub weights: Option<Vec<f64>>,
+}
+
+impl Typology {
+    /// The winners of each tableau in `language`.
+    pub fn winners<'a>(&'a self, language: &'a Language) -> impl Iterator<Item = &'a [usize]> {
+        self.contenders.iter().zip(&language.choices).map(|(groups, &choice)| &groups[choice][..])
+    }
+}
+
+/// Finds every language. `watcher` hears how many tableaux are done.
+pub fn typology(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) -> Result<Typology> {
+    let (mut contests, tableaux) = (Contests::new(dataset, settings)?, dataset.tableaux.len());
+    let a_priori = Columns::from(&contests.a_priori);
+    let basis = contests.basis(&a_priori)?;
+    let mut partials = vec![Partial { choices: Vec::new(), decisive: Vec::new(), basis }];
+    for tableau in 0..tableaux {
+        if contests.admit()? {
+            for partial in std::mem::take(&mut partials) {
+                watcher.report(tableau as u64, Some(tableaux as u64));
+                partial.extend(&mut contests, &mut partials)?;
+            }
+        }
+    }
+    let (counting, budget) = (&mut 0, contests.budget());
+    let allowed = a_priori.share(counting, budget).filter(|&share| share > 0.0);
+    // Each language that is too hard to count leaves the next a quarter as much.
+    let mut allowance = budget / LARGEST_COUNTS;
+    let finish = |(done, Partial { choices, basis, .. }): (usize, &Partial)| {
+        watcher.report(done as u64, Some(partials.len() as u64));
+        let is_detailed = done < settings.detailed;
+        let share = allowed.filter(|_| is_detailed).and_then(|allowed| match basis {
+            Some(basis) => {
+                let share = basis.columns.share(counting, budget.min(*counting + allowance));
+                allowance /= if share.is_some() { 1 } else { 4 };
+                Some(share? / allowed)
+            }
+            None => Some(0.0),
+        });
+        Ok(Language {
+            choices: contests.of_tableau.iter().map(|&contest| choices[contest]).collect(),
+            weights: if settings.weights { contests.weights(choices)? } else { None },
+            strata: basis.as_ref().map(|basis| basis.rows.rank(|_, _| ()).strata),
+            basis: basis.as_ref().filter(|_| is_detailed).map(|basis| basis.rows.arguments()),
+            share,
+        })
+    };
+    let languages = partials.iter().enumerate().map(finish).collect::<Result<_>>()?;
+    Ok(Typology { contenders: contests.contenders(), languages })
+}
+
+/// A language over the first few contests.
+#[derive(Clone)]
+struct Partial {
+    choices: Vec<usize>,
+    /// The choices that did not follow from the earlier ones.
+    decisive: Vec<Choice>,
+    /// What a ranking must meet to give it, if any does and anything more will be asked of it.
+    basis: Option<Basis>,
+}
+
+impl Partial {
+    /// Adds to `longer` each way in which it can go on through the next contest.
+    fn extend(self, contests: &mut Contests<'_>, longer: &mut Vec<Self>) -> Result<()> {
+        let contest = self.choices.len();
+        let (count, mut possible) = (contests.list[contest].contenders.len(), Vec::new());
+        for choice in 0..count {
+            // Some candidate must win, so the last needs no test if the others all failed.
+            let is_sure = self.decisive.is_empty() || choice + 1 == count && possible.is_empty();
+            if is_sure || contests.allows(&self.decisive, self.basis.as_ref(), (contest, choice))? {
+                possible.push(choice);
+            }
+        }
+        let (forks, &Settings { limit, detailed, weights, .. }) =
+            (possible.len(), contests.settings);
+        let is_last = contests.of_tableau.len() == contests.tableaux.len();
+        if longer.len() + forks > limit {
+            return Err(contests.too_large(&format!("has more than {limit} languages")));
+        }
+        contests
+            .spend(WINNER_STEPS * (forks.saturating_sub(1) * contests.tableaux.len()) as u64)?;
+        for (mut partial, choice) in std::iter::repeat_n(self, forks).zip(possible) {
+            partial.choices.push(choice);
+            if forks > 1 {
+                partial.basis = if is_last && longer.len() >= detailed && !weights {
+                    None
+                } else if partial.decisive.is_empty() {
+                    contests.conditions((contest, choice))?.cloned()
+                } else {
+                    let joined = contests.join(partial.basis.as_ref(), (contest, choice))?;
+                    joined.map_or(Ok(None), |joined| contests.basis(&joined))?
+                };
+                partial.decisive.push((contest, choice));
+            }
+            longer.push(partial);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,149 @@
+//! Batch trainers: they see all the data at once, and minimise one objective,
+//! `J(w) = C/2 · |w|² + Σ frequency × loss`, over examples of any [`Structure`].
+//!
+//! Each proves a lower bound on the minimum as it goes, and stops when `J` is close enough to it.
+//! They use all cores, and give the same bits on any number of them.
+//!
+//! [`Structure`]: rankle::structure::Structure
+
+mod boosting;
+mod costs;
+mod eg;
+mod extragradient;
+mod penalised;
+mod planes;
+mod problem;
+mod record;
+mod smooth;
+mod tableaux;
+mod working_set;
+
+pub use costs::CostTable;
+pub(crate) use penalised::Penalised;
+pub use problem::{Case, Problem};
+pub use record::Solution;
+pub use tableaux::on_tableaux;
+
+use rankle::learn::Choice;
+use rankle::structure::Loss;
+use rankle_data::{Error, Result, Watcher};
+use record::Record;
+
+/// A way to minimise the objective.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trainer {
+    /// Quasi-Newton steps on a smooth loss.
+    Lbfgs,
+    /// One weight at a time.
+    Boosting,
+    /// Adds each example's most violated constraint, and solves for those so far.
+    CuttingPlane,
+    /// Moves dual mass between two outputs of one example at a time.
+    Smo,
+    /// Looks ahead in both the weights and the dual, then steps in both.
+    Extragradient,
+    /// Exponentiated gradient on the dual of all examples at once.
+    Eg,
+}
+
+impl Choice for Trainer {
+    const NAMES: &[(&str, Self)] = &[
+        ("lbfgs", Self::Lbfgs),
+        ("boosting", Self::Boosting),
+        ("cutting-plane", Self::CuttingPlane),
+        ("smo", Self::Smo),
+        ("extragradient", Self::Extragradient),
+        ("eg", Self::Eg),
+    ];
+}
+
+/// When a trainer stops.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Stopping {
+    /// The gap, as a share of the objective, that is small enough. See [`Trainer::tolerance`].
+    pub tolerance: Option<f64>,
+    /// The most passes over the data. By default, the smaller the data the more are allowed.
+    pub epochs: Option<u64>,
+}
+
+impl Stopping {
+    fn tolerance_for(self, trainer: Trainer) -> Result<f64> {
+        let tolerance = self.tolerance.unwrap_or(trainer.tolerance());
+        if !(tolerance > 0.0 && tolerance < 1.0) {
+            return Err(Error::usage("the tolerance must lie between 0 and 1", "try 0.0001"));
+        }
+        Ok(tolerance)
+    }
+}
+
+impl Trainer {
+    /// The losses that it can minimise, its usual one first.
+    pub const fn losses(self) -> &'static [Loss] {
+        match self {
+            Self::Lbfgs => &[Loss::Log, Loss::Exp],
+            Self::Boosting => &[Loss::Exp],
+            Self::CuttingPlane | Self::Smo => &[Loss::Margin, Loss::Slack],
+            Self::Extragradient => &[Loss::Margin],
+            Self::Eg => &[Loss::Margin, Loss::Log],
+        }
+    }
+
+    /// Its default tolerance. The trainers that close in slowly have a looser one.
+    pub const fn tolerance(self) -> f64 {
+        match self {
+            Self::Lbfgs | Self::CuttingPlane | Self::Smo => 9e-5,
+            Self::Boosting | Self::Extragradient | Self::Eg => 9e-3,
+        }
+    }
+
+    /// The loss that was asked for, if this trainer can minimise it, or else its usual one.
+    pub fn loss(self, asked: Option<Loss>) -> Result<Loss> {
+        let loss = asked.unwrap_or(self.losses()[0]);
+        if self.losses().contains(&loss) {
+            return Ok(loss);
+        }
+        let able = Self::NAMES.iter().filter(|(_, trainer)| trainer.losses().contains(&loss));
+        let able: Vec<&str> = able.map(|&(name, _)| name).collect();
+        Err(Error::usage(
+            format!("{} cannot minimise the {} loss", self.name(), loss.name()),
+            format!("leave out <option:loss>, or make <option:learner> {}", able.join(" or ")),
+        ))
+    }
+
+    /// Minimises the objective of `problem`, from the centre of its penalty. `watcher` is told the epochs.
+    pub fn train(
+        self,
+        problem: &Problem<'_>,
+        stop: Stopping,
+        watcher: Watcher<'_>,
+    ) -> Result<Solution> {
+        self.loss(Some(problem.loss))?;
+        let (tolerance, sizes) = (stop.tolerance_for(self)?, &problem.sizes);
+        let record =
+            &mut Record::new(sizes.squares.len(), sizes.total, tolerance, stop.epochs, watcher);
+        match self {
+            Self::Lbfgs => smooth::train(problem, record),
+            Self::Boosting => boosting::train(problem, record),
+            Self::CuttingPlane => working_set::cutting_plane(problem, record),
+            Self::Smo => working_set::smo(problem, record),
+            Self::Extragradient => extragradient::train(problem, record),
+            Self::Eg => eg::train(problem, record),
+        }?;
+        record.solution()
+    }
+}
+
+fn check_c(c: f64) -> Result<()> {
+    if !(c > 0.0 && c.is_finite()) {
+        let mend = "use a small <option:c> for little shrinking";
+        return Err(Error::usage("C must be above 0", mend));
+    }
+    Ok(())
+}
+
+/// Puts `items` in a random order.
+pub(crate) fn shuffle<T>(items: &mut [T], random: &mut rankle::Random) {
+    for last in (1..items.len()).rev() {
+        items.swap(last, random.below(last + 1));
+    }
+}

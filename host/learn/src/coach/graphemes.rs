@@ -1,0 +1,43 @@
+//! Learning how each sound is spelt, P(letters | sound), by Viterbi training on spelt words.
+
+use super::listener::{self, Listener};
+use foldhash::HashMap;
+use rankle::coach::{self, Accent};
+use rankle_data::Result;
+
+/// How many times the words are cut and counted again.
+const ROUNDS: usize = 3;
+/// So many words, evenly spread, are enough.
+const MOST_WORDS: usize = 8000;
+/// A grapheme is listed if it was seen this often, and has this share of its sound's.
+const LEAST_COUNT: f32 = 2.0;
+const LEAST_SHARE: f32 = 0.002;
+
+/// The sorted table of graphemes for these words and their segments.
+pub(crate) fn learn(accent: &Accent<'_>, words: &[(&str, Vec<u16>)]) -> Result<Vec<u32>> {
+    let mut graphemes = Vec::new();
+    for _ in 0..if words.is_empty() { 0 } else { ROUNDS } {
+        let section =
+            listener::section(accent, &Listener { graphemes: &graphemes, ..Listener::default() });
+        let speller = Accent::new(*accent.rules(), &section, &[])?;
+        let (mut counts, mut totals) =
+            (HashMap::<u32, (u16, f32)>::default(), vec![0.0; accent.rules().segments()]);
+        for (word, segments) in words.iter().step_by(words.len().div_ceil(MOST_WORDS)) {
+            let mut sounds = segments.iter().map(|&segment| accent.rules().plain(segment));
+            speller.spell(word.as_bytes(), segments, &mut |range| {
+                let letters = coach::letters_of(&word.as_bytes()[range]).map(|(_, letter)| letter);
+                let sound = sounds.next().expect("each segment is visited once");
+                counts.entry(coach::grapheme_key(sound, letters)).or_insert((sound, 0.0)).1 += 1.0;
+                totals[usize::from(sound)] += 1.0;
+            });
+        }
+        let entry = |(key, (sound, count)): (u32, (u16, f32))| {
+            let share = count / (totals[usize::from(sound)] + 1.0);
+            (count >= LEAST_COUNT && share >= LEAST_SHARE)
+                .then(|| key | coach::grapheme_cost(-libm::logf(share)))
+        };
+        graphemes = counts.into_iter().filter_map(entry).collect();
+        graphemes.sort_unstable();
+    }
+    Ok(graphemes)
+}

@@ -1,0 +1,177 @@
+//! Inducing rules: the edits that were heard most, and the constraints that marked most errors.
+
+use super::errors::Errors;
+use super::templates::{ALWAYS, BASIC, FURTHER, Grain, Item, Pattern, Sounds, Template};
+use foldhash::HashMap;
+use rankle::coach::{Accent, Phoneme};
+use rankle_data::rules::string;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::BuildHasher;
+
+/// A constraint must have marked this many errors.
+const LEAST_ERRORS: f32 = 2.0;
+/// A constraint against any error tells where errors are rare too, so each time that its context
+/// occurs counts as this much of one.
+const CHANCE: f32 = 0.05;
+/// The most sounds that may replace one, and that may be inserted. `?` stands for the others.
+const MOST_RESULTS: usize = 8;
+const MOST_INSERTED: usize = 3;
+/// Each sound may become so many others even if that was hardly heard.
+const LEAST_RESULTS: usize = 3;
+/// What is added to the count of a classic error, so that it comes first.
+const CLASSIC: f32 = 1e6;
+/// The template of a pair of sounds without a context.
+const PAIR: usize = ALWAYS - 1;
+
+/// The results that GEN permits for each plain sound, and for 0.
+type Results = BTreeMap<u16, Vec<u16>>;
+
+/// What is known of a constraint that might be kept.
+#[derive(Clone, Copy)]
+struct Candidate {
+    template: usize,
+    errors: f32,
+    /// A hash of all that it marks in the data.
+    signature: u64,
+}
+
+fn commonest_results(accent: &Accent<'_>, data: [&Errors; 2]) -> Results {
+    let mut counts = BTreeMap::<u16, BTreeMap<u16, f32>>::new();
+    for (context, tally) in data.into_iter().flat_map(|errors| &errors.0) {
+        let counts = counts.entry(accent.rules().plain(context.target)).or_default();
+        for (result, count) in
+            tally.results.iter().filter_map(|&(result, count)| Some((result?, count)))
+        {
+            *counts.entry(result).or_default() += count;
+        }
+    }
+    let unnamed = accent.unnamed();
+    let commonest = |(target, mut counts): (u16, BTreeMap<u16, f32>)| {
+        counts.retain(|result, _| ![0, target, unnamed].contains(result));
+        let mut counts = Vec::from_iter(counts);
+        // A classic error always has a name, so that what a person learnt of it outlasts retraining.
+        let classic = accent.phoneme(target).map_or(&[][..], Phoneme::classic_errors);
+        for (result, count) in &mut counts {
+            if accent.phoneme(*result).is_some_and(|own| classic.contains(&own)) {
+                *count += CLASSIC;
+            }
+        }
+        counts.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let common = counts.partition_point(|&(_, count)| count >= LEAST_ERRORS);
+        counts.truncate(
+            common.clamp(LEAST_RESULTS, if target == 0 { MOST_INSERTED } else { MOST_RESULTS }),
+        );
+        let named = counts.into_iter().map(|(result, _)| result);
+        (target, named.chain([unnamed]).chain((target != 0).then_some(0)).collect())
+    };
+    counts.into_iter().map(commonest).collect()
+}
+
+/// Adds to `found` each pattern that `templates` make of a permitted edit in a context of `errors`.
+fn gather(
+    accent: &Accent<'_>,
+    errors: &Errors,
+    templates: &[Template],
+    results: &Results,
+    found: &mut HashMap<Pattern, Candidate>,
+) {
+    let (sounds, unnamed, hasher) =
+        (Sounds::new(accent), accent.unnamed(), foldhash::fast::FixedState::default());
+    for (&context, tally) in &errors.0 {
+        let permitted = &results[&accent.rules().plain(context.target)];
+        let listed = |result: Option<u16>| {
+            result.filter(|result| permitted.contains(result)).unwrap_or(unnamed)
+        };
+        for &result in permitted {
+            let counts = tally.results.iter().filter(|&&(own, _)| listed(own) == result);
+            let errors: f32 = counts.map(|(_, count)| count).sum();
+            let signature = hasher.hash_one((context, result));
+            for (template, &grains) in templates.iter().enumerate() {
+                // That `?` is said in some context tells little.
+                let is_vague = result == unnamed && grains[1] == Grain::Sound && template != PAIR;
+                let Some(pattern) = sounds.pattern(grains, context, result).filter(|_| !is_vague)
+                else {
+                    continue;
+                };
+                let candidate = found.entry(pattern).or_insert(Candidate {
+                    template,
+                    errors: 0.0,
+                    signature: 0,
+                });
+                if candidate.template == template {
+                    let is_any_error = grains[1] == Grain::Any && result == 0;
+                    candidate.errors +=
+                        errors + if is_any_error { CHANCE * tally.times } else { 0.0 };
+                    candidate.signature = candidate.signature.wrapping_add(signature);
+                }
+            }
+        }
+    }
+}
+
+/// The rest of a rules file after its segments, with at most `most` constraints, from the errors that
+/// were `heard` and those that are only `supposed`.
+pub(crate) fn rules(accent: &Accent<'_>, heard: &Errors, supposed: &Errors, most: usize) -> String {
+    let (mut results, mut found) =
+        (commonest_results(accent, [heard, supposed]), HashMap::default());
+    gather(accent, supposed, &BASIC, &results, &mut found);
+    gather(accent, heard, &[BASIC.as_slice(), &FURTHER].concat(), &results, &mut found);
+
+    // Of constraints that mark the same edits, the most general stays.
+    found.retain(|_, candidate| candidate.template < ALWAYS || candidate.errors >= LEAST_ERRORS);
+    let in_order = |kept: Vec<(Pattern, Candidate)>| -> BTreeMap<_, _> {
+        kept.into_iter()
+            .map(|(pattern, candidate)| ((candidate.template, pattern), candidate))
+            .collect()
+    };
+    let mut seen = BTreeSet::new();
+    let distinct = in_order(found.into_iter().collect())
+        .into_iter()
+        .map(|((_, pattern), candidate)| (pattern, candidate));
+    let mut kept: Vec<_> =
+        distinct.filter(|(_, own)| seen.insert(own.signature) || own.template < ALWAYS).collect();
+    // First come those without a context or a result, then those that give each sound's commonest
+    // errors a name, and then those that marked most.
+    let is_commonest = |&[from, to, ..]: &Pattern| match (from, to) {
+        (Item::Segment(target), Item::Segment(result)) => {
+            results[&target].iter().take(LEAST_RESULTS).any(|&own| own == result)
+        }
+        _ => false,
+    };
+    kept.sort_by_cached_key(|(pattern, own)| {
+        let is_naming = own.template == PAIR && is_commonest(pattern);
+        (own.template >= PAIR, !is_naming, Reverse(own.errors.to_bits()))
+    });
+
+    // A result that has lost its own constraint is left to `?`.
+    for (pattern, candidate) in kept.split_off(most.min(kept.len())) {
+        if let ([Item::Segment(target), Item::Segment(result), ..], PAIR) =
+            (pattern, candidate.template)
+            && ![0, accent.unnamed()].contains(&result)
+        {
+            results.entry(target).or_default().retain(|&other| other != result);
+        }
+    }
+
+    let sounds = Sounds::new(accent);
+    let name = |&segment: &u16| sounds.name(Item::Segment(segment), "∅");
+    let edit = |(target, results): (&u16, &Vec<u16>)| {
+        let results: Vec<String> = results.iter().map(name).collect();
+        format!("    {},\n", string(&format!("{} → {{{}}}", name(target), results.join(" "))))
+    };
+    let edits: String = results.iter().map(edit).collect();
+    // Those of one sound lie together, for the reader and for the processor's cache.
+    let mut patterns: Vec<Pattern> =
+        in_order(kept).into_keys().map(|(_, pattern)| pattern).collect();
+    patterns.sort_by_key(|pattern| match pattern[0] {
+        Item::Segment(segment) => Item::Segment(accent.rules().plain(segment)),
+        class => class,
+    });
+    let constraint = |pattern| format!("{0} = {0}\n", string(&sounds.text(pattern)));
+    let constraints: String = patterns.into_iter().map(constraint).collect();
+    format!(
+        "\n[classes]\n{}\n[gen]\nedits = [\n{edits}]\n\n[constraints]\n{constraints}",
+        sounds.classes()
+    )
+}

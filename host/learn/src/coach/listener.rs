@@ -1,0 +1,71 @@
+//! Writing the section of a pack that tells a device how to listen.
+
+use super::corpus::Heard;
+use super::start;
+use rankle::coach::{Accent, Calibration};
+use rankle::store::Strings;
+use rankle_data::features::Features;
+use rankle_data::pack;
+
+/// How many words stand for the places where a sound occurs.
+const SAMPLES: usize = 12;
+
+/// For each segment, some of the words of `heard` that have its sound, evenly spread. A sound that
+/// is in too few gets words of `start` too.
+pub(crate) fn samples(accent: &Accent<'_>, heard: &[&Heard], start: &[Heard]) -> Vec<String> {
+    let mut words = vec![Vec::new(); accent.rules().segments()];
+    for (heard, is_real) in
+        heard.iter().map(|&heard| (heard, true)).chain(start.iter().map(|heard| (heard, false)))
+    {
+        for word in heard.view().words().map(|slots| &slots[1..]) {
+            for slot in word {
+                let own = &mut words[usize::from(accent.rules().plain(slot.segment))];
+                if word.len() <= 12 && (is_real || own.len() < SAMPLES) {
+                    own.push(word);
+                }
+            }
+        }
+    }
+    let sample = |words: &mut Vec<&[rankle::coach::Slot]>| {
+        words.sort_by(|a, b| {
+            a.iter().map(|slot| slot.segment).cmp(b.iter().map(|slot| slot.segment))
+        });
+        let count = words.len().min(SAMPLES);
+        let spelt = (0..count).map(|index| words[(2 * index + 1) * words.len() / (2 * count)]).map(
+            |word| {
+                word.iter().map(|slot| accent.name(slot.segment)).collect::<Vec<_>>().join(" ")
+                    + "|"
+            },
+        );
+        spelt.collect::<String>()
+    };
+    words.iter_mut().map(sample).collect()
+}
+
+/// What the section holds beside the features of the sounds.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Listener<'a> {
+    pub samples: &'a [String],
+    /// The calibration for each source. `None` leaves one untrained.
+    pub calibrations: [Option<Calibration<'a>>; 3],
+    pub graphemes: &'a [u32],
+    pub frame_seconds: Option<f32>,
+}
+
+/// The bytes of the section.
+pub(crate) fn section(accent: &Accent<'_>, listener: &Listener<'_>) -> Vec<u8> {
+    let features = start::features(accent);
+    pack::written(|writer| {
+        writer.block(|writer| {
+            features.iter().for_each(|own| writer.word(own.map_or(0, Features::likeness)))
+        });
+        Strings::write(&listener.samples, writer);
+        for calibration in &listener.calibrations {
+            writer.block(|writer| calibration.iter().for_each(|own| own.write(writer)));
+        }
+        writer.block(|writer| listener.graphemes.iter().for_each(|&entry| writer.word(entry)));
+        writer.block(|writer| {
+            listener.frame_seconds.iter().for_each(|own| writer.word(own.to_bits()))
+        });
+    })
+}

@@ -1,0 +1,115 @@
+//! What is supposed of learners before there are any data: sounds are taken for those that are like
+//! them, and consonants suffer most at the ends of words.
+
+use super::corpus::Heard;
+use rankle::coach::{Accent, Mass, Match, Said, Slot};
+use rankle_data::features::{Features, Manner};
+
+/// The chance of an error, and the share of errors that are deletions.
+const VOWEL: [f32; 2] = [0.1, 0.05];
+const CONSONANT: [f32; 2] = [0.08, 0.15];
+const FINAL_CONSONANT: [f32; 2] = [0.16, 0.4];
+/// The share of substitutions that are of none of the nearest sounds.
+const FAR: f32 = 0.1;
+/// The chance of an insertion, and that after a consonant that no vowel follows.
+const INSERTION: f32 = 0.004;
+const EPENTHESIS: f32 = 0.02;
+
+/// How unlikely one sound is to be said for another, in bits. A classic error counts as near, though the
+/// two may differ in several features.
+fn distance(accent: &Accent<'_>, [target, sound]: [u16; 2], [one, other]: [Features; 2]) -> u32 {
+    let phonemes = accent.phoneme(target).zip(accent.phoneme(sound));
+    let is_classic = phonemes.is_some_and(|(own, other)| own.classic_errors().contains(&other));
+    (one.likeness() ^ other.likeness()).count_ones().min(if is_classic { 1 } else { u32::MAX })
+}
+
+/// The features of each segment of an accent, where they are known.
+pub(crate) fn features(accent: &Accent<'_>) -> Vec<Option<Features>> {
+    let rules = accent.rules();
+    (0..rules.segments() as u16)
+        .map(|segment| Features::of(accent.name(rules.plain(segment))))
+        .collect()
+}
+
+/// Made-up words that have each sound in each position, with what is supposed to be said of them.
+pub(crate) fn attempts(accent: &Accent<'_>) -> Vec<Heard> {
+    let features = features(accent);
+    let of = |sound: u16| features[usize::from(sound)];
+    let is_vowel =
+        |sound: u16| of(sound).is_some_and(|features| features.manner() == Manner::Vowel);
+    let nearest = |target: Option<Features>, not: u16| -> Vec<(u32, u16)> {
+        let distance = |sound| Some((distance(accent, [not, sound], [target?, of(sound)?]), sound));
+        let mut sounds: Vec<_> =
+            accent.sounds().filter(|&sound| sound != not).filter_map(distance).collect();
+        sounds.sort_unstable();
+        sounds
+    };
+    let schwa = nearest(Features::of("ə"), 0).first().map_or(0, |&(_, sound)| sound);
+    let neighbours: Vec<_> =
+        (0..features.len() as u16).map(|sound| nearest(of(sound), sound)).collect();
+
+    let said = |sound: u16, next: Option<u16>| {
+        let [wrong, share] = match (is_vowel(sound), next) {
+            (true, _) => VOWEL,
+            (false, Some(_)) => CONSONANT,
+            (false, None) => FINAL_CONSONANT,
+        };
+        let (dropped, replaced) = (wrong * share, wrong * (1.0 - share));
+        let mut said = Said { kept: 1.0 - wrong, dropped, replaced, ..Said::default() };
+        for (other, &(distance, sound)) in
+            said.instead.iter_mut().zip(&neighbours[usize::from(sound)])
+        {
+            *other = Mass { sound: sound.into(), mass: 0.5f32.powi(distance as i32) };
+        }
+        let total: f32 = said.instead.iter().map(|other| other.mass).sum();
+        said.instead
+            .iter_mut()
+            .for_each(|other| other.mass *= replaced * (1.0 - FAR) / total.max(1e-9));
+        said.inserted =
+            if is_vowel(sound) || next.is_some_and(is_vowel) { INSERTION } else { EPENTHESIS };
+        said.insertions[0] = Mass {
+            sound: schwa.into(),
+            mass: if schwa == 0 { 0.0 } else { said.inserted - INSERTION / 2.0 },
+        };
+        said
+    };
+
+    let (vowels, consonants): (Vec<u16>, Vec<u16>) =
+        accent.sounds().partition(|&sound| is_vowel(sound));
+    let mut attempts = Vec::new();
+    for (index, sound) in accent.sounds().enumerate() {
+        let any = |sounds: &[u16], turn: usize| {
+            sounds.get((3 * index + turn) % sounds.len().max(1)).copied().unwrap_or(sound)
+        };
+        let beside = |turn| any(if is_vowel(sound) { &consonants } else { &vowels }, turn);
+        let cluster = if is_vowel(sound) {
+            vec![beside(4), sound, beside(5), beside(6)]
+        } else {
+            vec![beside(4), sound, any(&consonants, 1), beside(5)]
+        };
+        for word in [
+            vec![sound, beside(0)],
+            vec![beside(1), sound, beside(2)],
+            vec![beside(3), sound],
+            cluster,
+        ] {
+            let slot = |(at, &segment): (usize, &u16)| Slot {
+                segment,
+                said: said(segment, word.get(at + 1).copied()),
+                ..Slot::default()
+            };
+            let before =
+                Slot { said: Said { inserted: INSERTION, ..Said::default() }, ..Slot::default() };
+            let slots = [before].into_iter().chain(word.iter().enumerate().map(slot)).collect();
+            attempts.push(Heard {
+                status: Match::Matched,
+                fit: 0.0,
+                source: None,
+                sentence: String::new(),
+                slots,
+                word_slots: Vec::new(),
+            });
+        }
+    }
+    attempts
+}

@@ -1,0 +1,223 @@
+//! The forms that an induced constraint may have, and their names in the notation of rules.
+//!
+//! A template says how closely to name the target of an error, its result and its neighbours.
+
+use super::errors::{Context, SHORT_WORD};
+use super::start;
+use rankle::coach::Accent;
+use rankle_data::features::{Feature, Features, Manner};
+use rankle_data::rules::string;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// How closely a template names a segment.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Grain {
+    /// Not at all.
+    Any,
+    /// As a vowel or a consonant.
+    Major,
+    Manner,
+    /// As a voiced obstruent, or of a result as a voiceless one.
+    Voicing,
+    /// By its digit for stress or tone.
+    Digit,
+    Sound,
+    /// As a sound with its digit.
+    Variant,
+    /// Of a result: as nothing, so that the constraint is one against deleting.
+    Nothing,
+    /// Of a context: as the whole word.
+    Word,
+}
+
+use Grain::{Any, Digit, Major, Nothing, Sound, Variant, Voicing, Word};
+
+/// The grains of the target, the result, and the neighbours to the left and right.
+pub(super) type Template = [Grain; 4];
+
+/// These come first, general before special, and are filled from made-up words too.
+pub(super) const BASIC: [Template; 18] = [
+    [Any, Any, Any, Any],
+    [Any, Nothing, Any, Any],
+    [Major, Any, Any, Any],
+    [Major, Nothing, Any, Any],
+    [Grain::Manner, Any, Any, Any],
+    [Grain::Manner, Nothing, Any, Any],
+    [Voicing, Voicing, Any, Any],
+    [Sound, Any, Any, Any],
+    [Sound, Sound, Any, Any],
+    [Major, Any, Major, Any],
+    [Major, Any, Any, Major],
+    [Major, Nothing, Major, Any],
+    [Major, Nothing, Any, Major],
+    [Voicing, Voicing, Any, Major],
+    [Sound, Any, Major, Any],
+    [Sound, Any, Any, Major],
+    [Sound, Sound, Major, Any],
+    [Sound, Sound, Any, Major],
+];
+
+/// The first so many of those are kept however few errors they marked.
+pub(super) const ALWAYS: usize = 9;
+
+pub(super) const FURTHER: [Template; 24] = [
+    [Grain::Manner, Grain::Manner, Any, Any],
+    [Any, Sound, Any, Any],
+    [Digit, Any, Any, Any],
+    [Variant, Any, Any, Any],
+    [Variant, Sound, Any, Any],
+    [Grain::Manner, Any, Major, Any],
+    [Grain::Manner, Any, Any, Major],
+    [Grain::Manner, Nothing, Major, Any],
+    [Grain::Manner, Nothing, Any, Major],
+    [Voicing, Voicing, Major, Any],
+    [Sound, Any, Grain::Manner, Any],
+    [Sound, Any, Any, Grain::Manner],
+    [Sound, Sound, Grain::Manner, Any],
+    [Sound, Sound, Any, Grain::Manner],
+    [Sound, Any, Major, Major],
+    [Sound, Sound, Major, Major],
+    [Sound, Any, Sound, Any],
+    [Sound, Any, Any, Sound],
+    [Sound, Sound, Sound, Any],
+    [Sound, Sound, Any, Sound],
+    [Sound, Any, Sound, Sound],
+    [Sound, Sound, Sound, Sound],
+    [Sound, Any, Word, Word],
+    [Sound, Sound, Word, Word],
+];
+
+/// One part of a pattern.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) enum Item {
+    /// Any sound or none, or in a context no condition.
+    Whatever,
+    /// Any sound.
+    Some,
+    Consonant,
+    Manner(Manner),
+    Voiced,
+    Voiceless,
+    Digit(char),
+    /// A segment. 0 is nothing, or the edge of the word.
+    Segment(u16),
+    /// All that stands on one side in a word, filled up with 0.
+    Rest([u16; SHORT_WORD - 1]),
+}
+
+/// A template that has been filled.
+pub(super) type Pattern = [Item; 4];
+
+/// The sounds of an accent, with which templates are filled.
+pub(super) struct Sounds<'a> {
+    accent: &'a Accent<'a>,
+    features: Vec<Option<Features>>,
+}
+
+impl<'a> Sounds<'a> {
+    pub fn new(accent: &'a Accent<'a>) -> Self {
+        Self { accent, features: start::features(accent) }
+    }
+
+    /// What a segment is at some grain, if that grain applies to it.
+    fn item(&self, segment: u16, grain: Grain) -> Option<Item> {
+        let (features, plain) =
+            (self.features[usize::from(segment)], self.accent.rules().plain(segment));
+        Some(match grain {
+            Any => Item::Whatever,
+            _ if segment == 0 => {
+                return matches!(grain, Major | Sound | Nothing).then_some(Item::Segment(0));
+            }
+            Nothing | Word => return None,
+            Major if features?.manner() == Manner::Vowel => Item::Manner(Manner::Vowel),
+            Major => Item::Consonant,
+            Grain::Manner => Item::Manner(features?.manner()),
+            Voicing if features?.has(Feature::Sonorant) => return None,
+            Voicing if features?.has(Feature::Voice) => Item::Voiced,
+            Voicing => Item::Voiceless,
+            Digit | Variant if plain == segment => return None,
+            Digit => Item::Digit(self.accent.name(segment).chars().next_back()?),
+            Variant => Item::Segment(segment),
+            Sound => Item::Segment(plain),
+        })
+    }
+
+    /// The pattern that `template` makes of one error.
+    pub fn pattern(
+        &self,
+        [from, to, left, right]: Template,
+        context: Context,
+        result: u16,
+    ) -> Option<Pattern> {
+        let from = match from {
+            _ if context.target == 0 => (from == Sound).then_some(Item::Segment(0))?,
+            Any => Item::Some,
+            _ => self.item(context.target, from)?,
+        };
+        let to = if context.target == 0 && to == Any { Item::Some } else { self.item(result, to)? };
+        if matches!(from, Item::Voiced | Item::Voiceless)
+            && (from, to) != (Item::Voiced, Item::Voiceless)
+        {
+            return None;
+        }
+        if left != Word {
+            return Some([
+                from,
+                to,
+                self.item(context.before, left)?,
+                self.item(context.after, right)?,
+            ]);
+        }
+        let (word, at) = context.word?;
+        let rest = |side: &[u16]| {
+            Item::Rest(std::array::from_fn(|at| {
+                side.get(at).map_or(0, |&segment| self.accent.rules().plain(segment))
+            }))
+        };
+        Some([from, to, rest(&word[..at.into()]), rest(&word[usize::from(at) + 1..])])
+    }
+
+    /// The name of an item, given that of segment 0.
+    pub fn name(&self, item: Item, zero: &str) -> String {
+        match item {
+            Item::Whatever => "{Sound ∅}".into(),
+            Item::Some => "Sound".into(),
+            Item::Manner(manner) => format!("{manner:?}"),
+            Item::Digit(digit) => format!("Stress{digit}"),
+            Item::Segment(0) => zero.into(),
+            Item::Segment(segment) => self.accent.name(segment).into(),
+            Item::Rest(segments) => segments.map(|segment| self.accent.name(segment)).join(" "),
+            Item::Consonant | Item::Voiced | Item::Voiceless => format!("{item:?}"),
+        }
+    }
+
+    /// A pattern in the notation of rules.
+    pub fn text(&self, [from, to, left, right]: Pattern) -> String {
+        let side = |item| if item == Item::Whatever { String::new() } else { self.name(item, "#") };
+        let context = match left {
+            Item::Whatever if right == Item::Whatever => String::new(),
+            Item::Rest(_) => format!("/ # {} _ {} #", side(left), side(right)),
+            _ => format!("/ {} _ {}", side(left), side(right)),
+        };
+        let text = format!("{} → {} {context}", self.name(from, "∅"), self.name(to, "∅"));
+        text.split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    /// The lines of a rules file that give each class its members.
+    pub fn classes(&self) -> String {
+        let mut classes = BTreeMap::<Item, BTreeSet<&str>>::new();
+        for segment in 1..self.accent.rules().segments() as u16 {
+            let is_plain = self.accent.rules().plain(segment) == segment;
+            let grains: &[Grain] =
+                if is_plain { &[Major, Grain::Manner, Voicing] } else { &[Digit] };
+            let items = grains.iter().filter_map(|&grain| self.item(segment, grain));
+            for item in items.chain(is_plain.then_some(Item::Some)) {
+                classes.entry(item).or_default().insert(self.accent.name(segment));
+            }
+        }
+        let line = |(item, members)| {
+            format!("{} = {}\n", self.name(item, ""), string(&Vec::from_iter(members).join(" ")))
+        };
+        classes.into_iter().map(line).collect()
+    }
+}

@@ -1,0 +1,167 @@
+//! Symmetric matrices shaped like an arrow: square blocks down the diagonal, and then full rows.
+//!
+//! Their factors keep that shape. Below any entry of a column lie the same rows as in the column of
+//! that entry's row, so all the work is on slices that line up.
+
+use crate::maths::lbfgs::dot;
+use crate::maths::shards::add;
+use std::ops::{Index, IndexMut, Range};
+
+/// The lower triangle of such a matrix, or its factors L and D, where it is L D Lᵀ.
+#[derive(Clone)]
+pub(super) struct Arrow {
+    /// For each column, the row at which its block ends.
+    ends: Vec<usize>,
+    /// The first of the full rows.
+    split: usize,
+    /// From the diagonal down, without the zeros between the block and the full rows.
+    columns: Vec<Vec<f64>>,
+}
+
+/// A symmetric matrix with both its triangles.
+pub(super) struct Square(Vec<Vec<f64>>);
+
+impl Square {
+    /// This matrix times `vector`, whose zeros cost nothing.
+    pub fn times(&self, vector: &[f64]) -> Vec<f64> {
+        let mut product = vec![0.0; vector.len()];
+        let terms = self.0.iter().zip(vector).filter(|(_, entry)| **entry != 0.0);
+        terms.for_each(|(row, &entry)| add(&mut product, entry, row));
+        product
+    }
+}
+
+/// About how many multiplications it takes to factor an arrow with blocks of these sizes.
+pub(super) fn work(blocks: &[usize], size: usize) -> f64 {
+    let full = (size - blocks.iter().sum::<usize>()) as f64;
+    let of_block = |&block: &usize| ((block as f64 + full).powi(3) - full.powi(3)) / 3.0;
+    blocks.iter().map(of_block).sum::<f64>() + full.powi(3) / 3.0
+}
+
+impl Arrow {
+    /// A matrix of `size` rows that begins with blocks of these sizes.
+    pub fn zero(blocks: &[usize], size: usize) -> Self {
+        let mut ends = Vec::new();
+        blocks.iter().for_each(|block| ends.resize(ends.len() + block, ends.len() + block));
+        let split = ends.len();
+        let len = |at: usize| ends.get(at).map_or(size - at, |end| end - at + size - split);
+        Self { columns: (0..size).map(|at| vec![0.0; len(at)]).collect(), ends, split }
+    }
+
+    /// The rows that a column holds.
+    fn rows(&self, column: usize) -> impl Iterator<Item = usize> + use<> {
+        let end = self.ends.get(column).copied().unwrap_or(column);
+        (column..end).chain(self.split.max(column)..self.columns.len())
+    }
+
+    /// The column that holds an entry, and its place there.
+    fn place(&self, [one, other]: [usize; 2]) -> (usize, usize) {
+        let (row, column) = (one.max(other), one.min(other));
+        let skips = column < self.split && row >= self.split;
+        (column, row - column - if skips { self.split - self.ends[column] } else { 0 })
+    }
+
+    /// Adds a multiple of a matrix that is all blocks, each within a block or the full rows of this.
+    pub fn add(&mut self, times: f64, blocks: &Self) {
+        self.columns
+            .iter_mut()
+            .zip(&blocks.columns)
+            .for_each(|(own, other)| add(own, times, other));
+    }
+
+    /// Adds a multiple of the outer square of `vector`, whose entries lie in one block from `start`.
+    pub fn add_square(&mut self, start: usize, times: f64, vector: &[f64]) {
+        for (at, &entry) in vector.iter().enumerate().filter(|(_, entry)| **entry != 0.0) {
+            add(&mut self.columns[start + at], times * entry, &vector[at..]);
+        }
+    }
+
+    /// The square at `places`, which lies in one block or in the full rows.
+    pub fn square(&self, places: Range<usize>) -> Square {
+        let row = |row: usize| {
+            let left = (places.start..row).map(|column| self.columns[column][row - column]);
+            left.chain(self.columns[row][..places.end - row].iter().copied()).collect()
+        };
+        Square(places.clone().map(row).collect())
+    }
+
+    /// This matrix, which is all blocks, times `vector`.
+    pub fn times(&self, vector: &[f64]) -> Vec<f64> {
+        let mut product = vec![0.0; vector.len()];
+        for (at, (column, &end)) in self.columns.iter().zip(&self.ends).enumerate() {
+            product[at] += dot(column, &vector[at..end]);
+            add(&mut product[at + 1..end], vector[at], &column[1..]);
+        }
+        product
+    }
+
+    /// The factors, if it is positive definite.
+    pub fn factor(mut self) -> Option<Self> {
+        for at in 0..self.columns.len() {
+            let mut column = std::mem::take(&mut self.columns[at]);
+            let pivot = Some(column[0]).filter(|&pivot| pivot > 0.0)?;
+            for (place, row) in self.rows(at).enumerate().skip(1) {
+                if column[place] != 0.0 {
+                    add(&mut self.columns[row], -column[place] / pivot, &column[place..]);
+                }
+            }
+            column[1..].iter_mut().for_each(|entry| *entry /= pivot);
+            self.columns[at] = column;
+        }
+        Some(self)
+    }
+
+    /// The log of the determinant, from the factors.
+    pub fn log_determinant(&self) -> f64 {
+        self.columns.iter().map(|column| libm::log(column[0])).sum()
+    }
+
+    /// The inverse times `vector`, from the factors.
+    pub fn solve(&self, mut vector: Vec<f64>) -> Vec<f64> {
+        for (at, column) in self.columns.iter().enumerate() {
+            let own = vector[at];
+            self.rows(at).zip(column).skip(1).for_each(|(row, entry)| vector[row] -= entry * own);
+            vector[at] /= column[0];
+        }
+        for (at, column) in self.columns.iter().enumerate().rev() {
+            let below = self.rows(at).zip(column).skip(1).map(|(row, entry)| entry * vector[row]);
+            vector[at] -= below.sum::<f64>();
+        }
+        vector
+    }
+
+    /// Those entries of the inverse that lie within the arrow, from the factors (Takahashi, Fagan
+    /// and Chen 1973).
+    pub fn inverse(mut self) -> Self {
+        for at in (0..self.columns.len()).rev() {
+            let factor = std::mem::take(&mut self.columns[at]);
+            let mut column = vec![0.0; factor.len()];
+            // A column of the factor that is 0 below the diagonal gives one of the inverse that is.
+            let is_coupled = factor[1..].iter().any(|&entry| entry != 0.0);
+            for (place, row) in self.rows(at).enumerate().skip(1).take_while(|_| is_coupled) {
+                let known = &self.columns[row];
+                column[place] -= dot(known, &factor[place..]);
+                add(&mut column[place + 1..], -factor[place], &known[1..]);
+            }
+            column[0] = factor[0].recip() - dot(&factor[1..], &column[1..]);
+            self.columns[at] = column;
+        }
+        self
+    }
+}
+
+impl Index<[usize; 2]> for Arrow {
+    type Output = f64;
+
+    fn index(&self, entry: [usize; 2]) -> &f64 {
+        let (column, place) = self.place(entry);
+        &self.columns[column][place]
+    }
+}
+
+impl IndexMut<[usize; 2]> for Arrow {
+    fn index_mut(&mut self, entry: [usize; 2]) -> &mut f64 {
+        let (column, place) = self.place(entry);
+        &mut self.columns[column][place]
+    }
+}

@@ -1,0 +1,15 @@
+//! Numerical tools that know nothing of grammars.
+
+pub mod lbfgs;
+pub(crate) mod matrix;
+pub(crate) mod shards;
+
+/// The `f64` that reads as `number` does: 0.1, and not 0.10000000149.
+pub fn widen(number: f32) -> f64 {
+    // The first test is the quick one, for marks.
+    if f32::from(number as u8) == number || number.fract() == 0.0 {
+        number.into()
+    } else {
+        number.to_string().parse().unwrap_or(number.into())
+    }
+}

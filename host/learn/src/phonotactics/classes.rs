@@ -1,0 +1,67 @@
+//! The natural classes of a table of features.
+
+use rankle_data::features::{Table, sign};
+use std::collections::BTreeSet;
+
+/// The most natural classes. Those with the fewest features are kept.
+const MOST_CLASSES: usize = 1500;
+/// The complement of a class counts as one too if the class has no more features than this.
+const COMPLEMENTED: usize = 2;
+
+/// Any segment or the edge, which leaves a place of a constraint unused.
+pub(super) const UNUSED: usize = 0;
+/// The edge of the word.
+pub(super) const EDGE: usize = 1;
+/// Any segment.
+pub(super) const ANY: usize = 2;
+
+/// The segments that share some values of features.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Class {
+    pub members: Vec<u16>,
+    /// The fewest features that pick them out, each with whether it is `+`.
+    pub features: Vec<(usize, bool)>,
+    /// Whether its members are all the other segments instead.
+    pub is_complement: bool,
+}
+
+impl Class {
+    /// Its name in the notation of rules.
+    pub fn name(&self, table: &Table) -> String {
+        let value =
+            |&(feature, is): &(usize, bool)| sign(Some(is)).to_owned() + &table.features[feature];
+        let values: Vec<String> = self.features.iter().map(value).collect();
+        match self.members[..] {
+            [0] => "#".into(),
+            _ => format!("[{}{}]", if self.is_complement { "^" } else { "" }, values.join(" ")),
+        }
+    }
+}
+
+/// The three classes above, then the natural ones, then their complements. Segments count from 1.
+pub(super) fn natural(table: &Table) -> Vec<Class> {
+    let last = table.rows.len() as u16;
+    let plain = |members| Class { members: Vec::from_iter(members), ..Class::default() };
+    let mut classes = vec![plain(0..=last), plain(0..=0), plain(1..=last)];
+    let mut seen = BTreeSet::from([Vec::new(), classes[ANY].members.clone()]);
+    let mut parent = ANY;
+    while let Some(wider) = classes.get(parent).filter(|_| classes.len() < MOST_CLASSES).cloned() {
+        for (feature, value) in (0..table.features.len()).flat_map(|at| [(at, true), (at, false)]) {
+            let mut members = wider.members.clone();
+            members.retain(|&segment| table.rows[usize::from(segment) - 1][feature] == Some(value));
+            if classes.len() < MOST_CLASSES && seen.insert(members.clone()) {
+                let features = [wider.features.as_slice(), &[(feature, value)]].concat();
+                classes.push(Class { members, features, is_complement: false });
+            }
+        }
+        parent += 1;
+    }
+    for class in ANY + 1..classes.len() {
+        let class = classes[class].clone();
+        let members: Vec<u16> = (1..=last).filter(|own| !class.members.contains(own)).collect();
+        if class.features.len() <= COMPLEMENTED && seen.insert(members.clone()) {
+            classes.push(Class { members, is_complement: true, ..class });
+        }
+    }
+    classes
+}

@@ -1,0 +1,219 @@
+//! Training a CRF: the log loss of a whole corpus, and its minimum.
+//!
+//! This is the fast path of the log loss on chains. It takes the exponentials of the pairs once for
+//! all sequences, and sweeps through several sequences of like length at once, in vectors.
+
+mod links;
+mod sweep;
+
+use super::Recipe;
+use super::model::Model;
+use crate::batch::{Penalised, Solution};
+use crate::maths::lbfgs::dot;
+use crate::maths::shards::{self, add};
+use links::Links;
+use rankle::number::vector;
+use rankle_data::{Result, Watcher};
+use std::cmp::Reverse;
+use std::ops::Range;
+use sweep::{Aligned, HALF, Sweep, Workspace};
+
+/// How many sequences are swept at once.
+const LANES: usize = 8;
+/// The most labelled positions of a sequence that is swept with others.
+const MOST_STATES: usize = 500_000;
+/// Sequences are sorted by length in windows of so many, which the cache can hold.
+const WINDOW: usize = 1024;
+/// The most cores that share a pass.
+const MOST_TASKS: usize = 8;
+
+/// The log loss of a corpus.
+struct LogLoss<'a> {
+    model: &'a Model<'a>,
+    tasks: Vec<Task>,
+    /// How often each entry of the pairs of labels occurs.
+    pair_counts: Vec<f64>,
+    /// About how many numbers a pass takes in.
+    visits: usize,
+}
+
+/// One core's share of a pass.
+struct Task {
+    /// Where its sequences start in the corpus.
+    first: usize,
+    /// The numbers of its sequences, in the order of their sweeps.
+    numbers: Vec<u32>,
+    /// How many of them each sweep takes.
+    batches: Vec<usize>,
+}
+
+pub(super) fn train(
+    model: &Model<'_>,
+    recipe: &Recipe<'_>,
+    watcher: Watcher<'_>,
+) -> Result<Solution> {
+    let (loss, c) = (LogLoss::new(model), recipe.c.unwrap_or(1.0));
+    let places: Vec<u32> = model.places().map(|place| place as u32).collect();
+    let picked = |all: &[f64]| places.iter().map(|&place| all[place as usize]).collect::<Vec<_>>();
+    let (saved, deviations) = (picked(&model.saved()), picked(&model.deviations()));
+    let (mut aligned, zeros) = (Aligned::default(), vec![0.0; places.len()]);
+    let weights = aligned.zeroed(model.support.weights());
+    // The search is over changes: weight = centre + deviation × change, with the penalties on the
+    // change. Without a prior the centre is zero, and saved weights are only where it begins.
+    let (centre, start) = if model.update.is_some() { (saved, zeros) } else { (zeros, saved) };
+    let mut curvature = picked(&loss.curvature(c));
+    for (root, deviation) in curvature.iter_mut().zip(&deviations).filter(|(_, own)| **own != 1.0) {
+        *root = (c + deviation * deviation * (*root * *root - c).max(0.0)).sqrt();
+    }
+    let place = |changes: &[f64], weights: &mut [f64]| {
+        for (((&place, centre), deviation), change) in
+            places.iter().zip(&centre).zip(&deviations).zip(changes)
+        {
+            weights[place as usize] = centre + deviation * change;
+        }
+    };
+    let mut gradient = Vec::new();
+    let penalised = Penalised {
+        loss: &mut |changes, slopes| {
+            place(changes, weights);
+            let value = loss.at(weights, &mut gradient);
+            for ((slope, deviation), &place) in slopes.iter_mut().zip(&deviations).zip(&places) {
+                *slope = deviation * gradient[place as usize];
+            }
+            value
+        },
+        c,
+        l1: recipe.l1.unwrap_or(0.0),
+        curvature: &curvature,
+        visits: loss.visits as u64,
+    };
+    let solution = penalised.minimise(start, recipe.stopping, watcher)?;
+    place(&solution.weights, weights);
+    Ok(Solution { weights: weights.to_vec(), ..solution })
+}
+
+impl<'a> LogLoss<'a> {
+    fn new(model: &'a Model<'a>) -> Self {
+        let (corpus, pairs) = (model.corpus, model.support.pairs);
+        let mut pair_counts = vec![0.0; pairs.entries(pairs.width)];
+        for span in &corpus.spans {
+            let first = span.length as usize * pairs.width;
+            for &part in &model.gold(span)[span.length as usize..] {
+                pair_counts[part as usize - first] += span.weight;
+            }
+        }
+        let visits =
+            corpus.tokens() * (pairs.width + pair_counts.len() / 2) + 4 * corpus.occurrences();
+        // A task must outweigh both waking a core and adding up a vector of weights.
+        let count = (visits / (40 * model.support.weights() + 200_000)).clamp(1, MOST_TASKS);
+        Self { model, tasks: tasks(model, 1 << count.ilog2()), pair_counts, visits }
+    }
+
+    /// The loss at `weights`, and its gradient. It is infinite if they are too far apart for floats.
+    fn at(&self, weights: &[f64], gradient: &mut Vec<f64>) -> f64 {
+        let first_pair = self.model.support.first_pair();
+        gradient.clear();
+        gradient.resize(weights.len(), 0.0);
+        let Some(links) = Links::new(self.model.support.pairs, &weights[first_pair..]) else {
+            return f64::INFINITY;
+        };
+        // Until the end, the amounts of the links stand where the slopes of the pairs will.
+        gradient.resize(first_pair + HALF * links.len(), 0.0);
+        let sweep = Sweep { model: self.model, weights, links: &links };
+        let visit =
+            |task: &Task, (workspace, aligned): &mut (Workspace, Aligned), sum: &mut [f64]| {
+                let (gradient, mut loss) = (aligned.zeroed(sum.len()), 0.0);
+                let (mut rest, spans) = (task.numbers.as_slice(), &self.model.corpus.spans);
+                let mut coming = spans.iter().skip(task.first + WINDOW);
+                for &count in &task.batches {
+                    coming.by_ref().take(count).for_each(|span| self.model.corpus.prefetch(span));
+                    let batch;
+                    (batch, rest) = rest.split_at(count);
+                    loss += match count {
+                        1 => sweep.add_gradient::<1>(batch, workspace, gradient),
+                        _ => vector::widest(
+                            #[inline(always)]
+                            || sweep.add_gradient::<LANES>(batch, workspace, gradient),
+                        ),
+                    };
+                }
+                sum.copy_from_slice(gradient);
+                Ok([loss])
+            };
+        let [loss] = shards::sum(&self.tasks, 1, gradient, visit).expect("a sweep cannot fail");
+        let amounts = gradient.split_off(first_pair);
+        gradient.resize(weights.len(), 0.0);
+        links.add_expected(
+            amounts.chunks(HALF).map(|lanes| lanes.iter().sum()),
+            &mut gradient[first_pair..],
+        );
+        add(&mut gradient[first_pair..], -1.0, &self.pair_counts);
+        let levelled: Vec<f64> =
+            weights[first_pair..].iter().map(|pair| links.top - pair).collect();
+        loss + dot(&levelled, &self.pair_counts)
+    }
+
+    /// A guess at the diagonal of the objective's Hessian, up to a factor. Features that overlap bend
+    /// the loss far less than their squares say, so those are damped.
+    fn curvature(&self, c: f64) -> Vec<f64> {
+        let Model { corpus, support, .. } = self.model;
+        // For each attribute, its uses and the sum of its squares; for each weight, that of the gold's.
+        let (mut sums, mut golds) =
+            (vec![[0.0; 2]; support.count], vec![0.0; support.first_pair()]);
+        for span in &corpus.spans {
+            for (token, &label) in (span.first_token as usize..).zip(corpus.tags(span)) {
+                for (attribute, value) in corpus.valued_at(token).filter(|&(_, value)| value != 0.0)
+                {
+                    let square = span.weight * value * value;
+                    add(&mut sums[attribute], 1.0, &[span.weight, square]);
+                    let entry = support.attributes.find(attribute, label as usize);
+                    golds[entry.expect("a table has what was seen")] += square;
+                }
+            }
+        }
+        let mut curvature = golds;
+        for (attribute, [uses, squares]) in sums.into_iter().enumerate() {
+            // Past a hundred, the scale of its values counts in full.
+            let scale =
+                if squares > 0.0 { ((squares / uses).sqrt() / 100.0).max(1.0) } else { 1.0 };
+            for (_, entry) in support.attributes.each_in(attribute) {
+                curvature[entry] = (c + 0.003 * squares + 0.03 * curvature[entry]).sqrt() * scale;
+            }
+        }
+        curvature.extend(self.pair_counts.iter().map(|count| (c + 0.1 * count).sqrt()));
+        curvature
+    }
+}
+
+/// Divides the corpus into `count` tasks of about as many tokens.
+fn tasks(model: &Model<'_>, count: usize) -> Vec<Task> {
+    let (spans, tokens) = (&model.corpus.spans, model.corpus.tokens());
+    let first =
+        |task| spans.partition_point(|span| (span.first_token as usize) < task * tokens / count);
+    (0..count).map(|task| Task::new(model, first(task)..first(task + 1))).collect()
+}
+
+impl Task {
+    /// Puts those of `sequences` that count in batches of like length. One that is far longer than the
+    /// next goes alone.
+    fn new(model: &Model<'_>, sequences: Range<usize>) -> Self {
+        let (spans, first) = (&model.corpus.spans, sequences.start);
+        let length = |&number: &u32| spans[number as usize].length as usize;
+        let counting = sequences.filter(|&number| spans[number].weight > 0.0);
+        let (mut numbers, mut batches): (Vec<u32>, _) =
+            (counting.map(|number| number as u32).collect(), Vec::new());
+        for window in numbers.chunks_mut(WINDOW) {
+            window.sort_by_key(|number| Reverse(length(number)));
+            let mut rest = &*window;
+            while let Some(longest) = rest.first().map(length) {
+                let batch = &rest[..rest.len().min(LANES)];
+                let is_even = 4 * batch.iter().map(length).sum::<usize>() > LANES * longest;
+                let is_small = longest * model.support.pairs.width <= MOST_STATES;
+                let count = if is_even && is_small { batch.len() } else { 1 };
+                batches.push(count);
+                rest = &rest[count..];
+            }
+        }
+        Self { first, numbers, batches }
+    }
+}

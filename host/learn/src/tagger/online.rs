@@ -1,0 +1,226 @@
+//! Training a tagger with an online learner, in shuffled passes.
+
+use super::model::{Model, Values};
+use super::train::chains;
+use super::{Recipe, STATES_A_REPORT, Trained};
+use crate::batch::{Trainer, shuffle};
+use crate::online::{self, Online};
+use rankle::learn::linear::{Bayes, PassiveAggressive, Perceptron};
+use rankle::learn::{Choice, Evidence, Observation, Outcome, Value};
+use rankle::structure::chain::SparseChain;
+use rankle::structure::{Cost, Loss};
+use rankle::{Random, Start};
+use rankle_data::{Error, Result, Watcher};
+
+/// The passes of a learner that has no objective, unless the user says.
+const EPOCHS: u64 = 10;
+
+/// The share of the objective that may be left to gain, unless the user says.
+const TOLERANCE: f64 = Trainer::Eg.tolerance();
+
+/// Unless the user gives the epochs, a learner with an objective stops after this many visits to
+/// attributes.
+const VISITS: u64 = 4_000_000_000;
+
+/// A gigabyte, in `u32`s. The slack loss needs scratch by the square of the length.
+const MOST_SCRATCH: usize = 1 << 28;
+
+/// A shuffle keeps runs of so many sequences near each other, and mixes the runs of each window of
+/// so many sequences. That learns like a full shuffle (Xu and others 2022), whose every turn
+/// would wait for other pages of memory.
+const RUN: usize = 16;
+const WINDOW: usize = 32 * RUN;
+
+/// Shows a learner one sequence, with scratch.
+type Observe<'a> =
+    dyn FnMut(&SparseChain<'_>, &Observation<'_>, &mut [u32]) -> rankle::Result<Outcome> + 'a;
+
+/// Shuffled passes over a corpus.
+struct Passes<'a> {
+    model: &'a Model<'a>,
+    values: &'a Values<f32>,
+    cost: Cost<'a>,
+    scratch: Vec<u32>,
+    random: Random,
+}
+
+/// The weights, and how the training ended.
+pub(super) fn train(
+    model: &Model<'_>,
+    recipe: &Recipe<'_>,
+    watcher: Watcher<'_>,
+) -> Result<(Vec<f32>, Trained)> {
+    let corpus = model.corpus;
+    let values = model.values(|value| value as f32);
+    let (mut passes, mut learner) = Passes::new(model, &values, recipe)?;
+    let has_objective = online::takes(recipe.learner, "loss");
+    let exact = has_objective.then(|| model.values(|value| value));
+    let chains = exact.as_ref().map_or(Ok(Vec::new()), |values| chains(model, values))?;
+    let loss = recipe.loss.unwrap_or_default();
+    let problem = has_objective.then(|| recipe.problem(loss, model, &chains)).transpose()?;
+    let affordable =
+        (VISITS / (corpus.occurrences() + 20 * corpus.tokens() + 1000) as u64).max(100);
+    let most = recipe.stopping.epochs.unwrap_or(if has_objective { affordable } else { EPOCHS });
+    let tolerance = recipe.stopping.tolerance.unwrap_or(TOLERANCE);
+
+    let (mut trained, mut settled) = (Trained::default(), false);
+    let (mut objectives, mut best) = (Vec::new(), None::<(f64, Option<f64>, Vec<f32>)>);
+    while trained.epochs < most && !settled {
+        let (epochs, sequences) = (trained.epochs, corpus.sequences() as u64);
+        let watch = |done| match has_objective {
+            true => watcher.report(epochs, None),
+            false => {
+                watcher.report(epochs * sequences + done, Some(most.saturating_mul(sequences)))
+            }
+        };
+        trained.mistakes = Some(passes.next(&mut *learner, &watch)?);
+        trained.epochs += 1;
+        // A gap wavers as it shrinks, so it is looked at eight times in each doubling.
+        let spacing =
+            trained.epochs.next_power_of_two() / if trained.gap.is_some() { 16 } else { 1 };
+        let is_due = trained.epochs.is_multiple_of(spacing.max(1)) || trained.epochs == most;
+        if let Some(problem) = problem.as_ref().filter(|_| is_due) {
+            let weights: Vec<f64> = learner.values().into_iter().map(f64::from).collect();
+            let objective = problem.objective(&weights)?;
+            trained.objective = Some(objective);
+            trained.gap = online::objective::gap(&*learner, problem, objective)?;
+            objectives.extend(trained.epochs.is_power_of_two().then_some(objective));
+            let left = trained.gap.unwrap_or_else(|| left_after(&objectives));
+            settled = left <= tolerance * (objective - left);
+            if trained.gap.is_some() && best.as_ref().is_none_or(|best| objective < best.0) {
+                best = Some((objective, trained.gap, learner.values()));
+            }
+        }
+    }
+    if has_objective && !settled {
+        trained.stopped_short = Some(format!(
+            "{} stopped short of showing that it had reached the optimum, since its epochs ran \
+             out; give it more <option:epochs>, or use a batch trainer",
+            recipe.learner
+        ));
+    }
+    // Each step of `eg` raises its dual, but need not lower its objective, so the best is kept.
+    match best.filter(|_| !settled) {
+        Some((objective, gap, weights)) => {
+            Ok((model.finish(weights), Trained { objective: Some(objective), gap, ..trained }))
+        }
+        None => Ok((model.finish(learner.values()), trained)),
+    }
+}
+
+/// A guess at what is left to gain, from the objectives after 1, 2, 4... epochs. What is left falls
+/// about as one over the epochs, and so equals the latest fall. Twice that leaves room for error,
+/// and the fall before it guards against a chance lull.
+fn left_after(objectives: &[f64]) -> f64 {
+    match *objectives {
+        [.., a, b, c] => (a - b).abs().max(2.0 * (b - c).abs()),
+        _ => f64::INFINITY,
+    }
+}
+
+impl<'a> Passes<'a> {
+    fn new(
+        model: &'a Model<'a>,
+        values: &'a Values<f32>,
+        recipe: &Recipe<'a>,
+    ) -> Result<(Self, Box<dyn Online>)> {
+        let corpus = model.corpus;
+        let shape = |length: u32| model.support.shape::<f32>(length as usize);
+        let parts: usize = corpus.spans.iter().map(|span| shape(span.length).parts).sum();
+        let defaults = [
+            ("allow-negative", Value::Number(1.0)),
+            ("average", Value::Number(1.0)),
+            // A saved tagger makes few mistakes, so it must learn from its narrow wins too.
+            ("rivals", Value::Word(if model.update.is_some() { "violating" } else { "best" })),
+            // The prior of an update has the variance 1.
+            (
+                "variance",
+                Value::Number(if model.update.is_some() {
+                    1.0
+                } else {
+                    Bayes::DEFAULT.variance.into()
+                }),
+            ),
+            ("examples", Value::Number(corpus.sequences() as f64)),
+            ("capacity", Value::Number(parts as f64)),
+        ];
+        let defaults = defaults.into_iter().filter(|(name, _)| online::takes(recipe.learner, name));
+        // A step that adapts itself would take six times the memory.
+        let step = (recipe.learner == "sga").then_some(("plasticity", Value::Number(0.1)));
+        let loss = recipe.loss.map(|loss| ("loss", Value::Word(loss.name())));
+        let given = loss.into_iter().chain(recipe.c.map(|c| ("c", Value::Number(c))));
+        let settings: Vec<_> =
+            defaults.chain(step).chain(given).chain(recipe.settings.iter().copied()).collect();
+        let learner = online::begin(
+            recipe.learner,
+            &settings,
+            Start::at(&model.start()).seeded(recipe.seed),
+        )?;
+
+        let longest = corpus.spans.iter().max_by_key(|span| span.length);
+        let words = learner.scratch_words(shape(longest.map_or(1, |span| span.length)));
+        if let Some(span) = longest.filter(|_| words > MOST_SCRATCH) {
+            let cause = format!(
+                "a sequence of {} tokens would take over a gigabyte to decode",
+                span.length
+            );
+            let mend = if recipe.loss == Some(Loss::Slack) {
+                "cut it up, or use <option:loss=margin>"
+            } else {
+                "cut it up, or lower <option:k>"
+            };
+            return Err(Error::input(cause, mend).on_line(span.line as usize));
+        }
+        let (scratch, random) = (vec![0; words], Random::new(recipe.seed));
+        Ok((Self { model, values, cost: recipe.cost(), scratch, random }, learner))
+    }
+
+    /// Presents every sequence once, and returns the mistakes. `watch` is told how many are done.
+    fn next(&mut self, learner: &mut (dyn Online + 'static), watch: &dyn Fn(u64)) -> Result<u64> {
+        let before = learner.about().progress.mistakes;
+        // Only the two that are used most are compiled for chains, and so make no call for each
+        // feature. The others share the code that they have for any example.
+        if let Some(learner) = learner.typed_mut::<Perceptron>() {
+            self.present(watch, &mut |chain, observation, scratch| {
+                learner.study(chain, observation, scratch)
+            })?;
+        } else if let Some(learner) = learner.typed_mut::<PassiveAggressive>() {
+            self.present(watch, &mut |chain, observation, scratch| {
+                learner.study(chain, observation, scratch)
+            })?;
+        } else {
+            self.present(watch, &mut |chain, observation, scratch| {
+                learner.observe(chain, *observation, scratch)
+            })?;
+        }
+        Ok(learner.about().progress.mistakes - before)
+    }
+
+    fn present(&mut self, watch: &dyn Fn(u64), observe: &mut Observe<'_>) -> Result<()> {
+        let (model @ Model { corpus, .. }, mut unreported) = (self.model, 0);
+        let numbers: Vec<u32> = (0..corpus.sequences() as u32).collect();
+        let mut runs: Vec<&[u32]> = numbers.chunks(RUN).collect();
+        shuffle(&mut runs, &mut self.random);
+        let mut order = runs.concat();
+        order.chunks_mut(WINDOW).for_each(|window| shuffle(window, &mut self.random));
+        for (turn, &number) in order.iter().enumerate() {
+            model.prefetch(&order[turn..]);
+            let span = &corpus.spans[number as usize];
+            let observation = Observation {
+                evidence: Evidence::Output(model.gold(span)),
+                cost: self.cost,
+                number: Some(number),
+                weight: span.weight as f32,
+            };
+            observe(&model.chain(span, self.values)?, &observation, &mut self.scratch)
+                .map_err(|error| Error::from(error).on_line(span.line as usize))?;
+            unreported += span.length as usize;
+            if unreported * corpus.labels.len() > STATES_A_REPORT {
+                watch(turn as u64);
+                unreported = 0;
+            }
+        }
+        watch(order.len() as u64);
+        Ok(())
+    }
+}

@@ -1,0 +1,281 @@
+//! What `coach assess` finds, in the words of the table and the pack.
+
+use rankle::coach::{self, Accent, Assessment, Match, Person, Position, Verdict};
+use rankle_data::{Note, Result};
+use rankle_learn::coach::Row;
+use serde::Serialize;
+use std::ops::Range;
+
+/// How the attempts went.
+#[derive(Clone, Debug, Serialize)]
+pub struct Assessed {
+    /// Each attempt, in file order.
+    pub attempts: Vec<Attempt>,
+    /// Each speaker, after their last attempt.
+    pub speakers: Vec<Speaker>,
+    /// The time in the core's calls for the attempts.
+    pub seconds: f64,
+    /// The most scratch that one attempt asked for.
+    pub scratch_bytes: usize,
+    /// What the user should know.
+    pub notes: Vec<Note>,
+}
+
+/// How one attempt went.
+#[derive(Clone, Debug, Serialize)]
+pub struct Attempt {
+    /// Its name.
+    pub attempt: String,
+    /// Who spoke.
+    pub speaker: String,
+    /// The sentence as it is written, if that was given.
+    pub text: Option<String>,
+    /// Whether it was this sentence. If not, it taught nothing.
+    pub matched: bool,
+    /// Whether nothing was said at all.
+    pub silent: bool,
+    /// The words of the sentence, judged or not.
+    pub words: Vec<String>,
+    /// The indices of those that are not judged: numerals, symbols, and words that the lexicon lacks.
+    pub unjudged: Vec<usize>,
+    /// Its scores, if a recogniser heard it.
+    #[serde(flatten)]
+    pub scores: Option<Scores>,
+    /// Each target phone.
+    pub phones: Vec<Phone>,
+}
+
+/// The scores of an attempt, each from 0 to 100. They are near 0 unless it was the sentence.
+#[derive(Clone, Debug, Serialize)]
+pub struct Scores {
+    /// How good it was in all.
+    pub score: f32,
+    /// How well the words that were said were pronounced.
+    pub accuracy: f32,
+    /// How near a native's pace it was. It needs frames.
+    pub fluency: Option<f32>,
+    /// The share of the judged words that were said.
+    pub completeness: f32,
+    /// The score of each word, unless it is not judged.
+    pub word_scores: Vec<Option<f32>>,
+    /// The frames of each stretch of speech that is not the sentence: the first, and the one after the last.
+    pub extra: Vec<[u32; 2]>,
+}
+
+/// How one target phone went.
+#[derive(Clone, Debug, Serialize)]
+pub struct Phone {
+    /// The target.
+    pub phone: String,
+    /// Which word it is in, from 0.
+    pub word: usize,
+    /// Where its letters start and end in `text`, in characters, if its word is spelt there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub letters: Option<[usize; 2]>,
+    /// The chance of an error before the attempt was heard.
+    pub expected: f32,
+    /// What the recogniser made of it, if there was one.
+    #[serde(flatten)]
+    pub heard: Option<Judgement>,
+}
+
+/// The verdict on one phone.
+#[derive(Clone, Debug, Serialize)]
+pub struct Judgement {
+    /// The chance that it was wrong.
+    pub wrong: f32,
+    /// Whether to tell the person so.
+    pub flagged: bool,
+    /// The likeliest other sound, or an empty name for none.
+    pub instead: String,
+    /// Its first frame, and the one after its last.
+    pub frames: [u32; 2],
+    /// A sound that was inserted before it.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub before: String,
+    /// A sound that was inserted after it.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub after: String,
+    /// Whether its whole word was left out.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub left_out: bool,
+}
+
+/// How one person does.
+#[derive(Clone, Debug, Serialize)]
+pub struct Speaker {
+    /// Their name.
+    pub speaker: String,
+    /// How many attempts they made.
+    pub attempts: usize,
+    /// Each sound: the weak ones, then the others that they attempted, then the rest.
+    pub sounds: Vec<Sound>,
+    /// How many of those they attempted.
+    pub sounds_attempted: usize,
+}
+
+/// How a person does with one sound.
+#[derive(Clone, Debug, Serialize)]
+pub struct Sound {
+    /// The sound.
+    pub sound: String,
+    /// The chance that they say it wrong.
+    pub expected: f32,
+    /// The ends of a 90% interval for that.
+    pub interval: [f32; 2],
+    /// The chance that the population says it wrong.
+    pub population: f32,
+    /// What they most often say instead, or an empty name for nothing.
+    pub instead: String,
+    /// The chance of that.
+    pub instead_chance: f32,
+    /// Where in a word their errors mostly are: `initial`, `medial`, `final` or `anywhere`.
+    pub position: &'static str,
+    /// Whether they have attempted it.
+    pub attempted: bool,
+    /// Whether their own attempts show that they often get it wrong.
+    pub weak: bool,
+}
+
+/// How `person` does with each sound, the weakest first.
+pub fn sounds(accent: &Accent<'_>, person: &dyn Person) -> Result<Vec<Sound>> {
+    let (scratch, mut sounds) = (&mut vec![0; accent.sound_scratch_words()?], Vec::new());
+    let found = accent.sounds().map(|sound| accent.sound(person, sound, scratch));
+    let mut found = found.collect::<rankle::Result<Vec<_>>>()?;
+    found.sort_by(|a, b| b.urgency().total_cmp(&a.urgency()));
+    for own in found {
+        let coach::Sound {
+            sound,
+            expected,
+            low,
+            high,
+            population,
+            instead,
+            instead_chance,
+            position,
+            ..
+        } = own;
+        let position = match position {
+            Position::Anywhere => "anywhere",
+            Position::Initial => "initial",
+            Position::Medial => "medial",
+            Position::Final => "final",
+        };
+        let [sound, instead] = [sound, instead].map(|sound| accent.name(sound).to_owned());
+        sounds.push(Sound {
+            sound,
+            expected,
+            interval: [low, high],
+            population,
+            instead,
+            instead_chance,
+            position,
+            attempted: own.is_attempted,
+            weak: own.is_weak,
+        });
+    }
+    Ok(sounds)
+}
+
+/// Finds in a row's `text` the places that the core gives in its sentence.
+struct Places<'a> {
+    row: &'a Row,
+    /// Where each word stands in `text`, if the sentence was put together from `text` and `phones`.
+    words: Option<Vec<Range<usize>>>,
+}
+
+impl Places<'_> {
+    /// Where the letters of a phone start and end, in characters.
+    fn letters(&self, verdict: &Verdict) -> Option<[usize; 2]> {
+        let text = self.row.text.as_deref().filter(|_| verdict.letters != [0; 2])?;
+        let (start, moved) = (
+            usize::from(verdict.span[0]),
+            self.words.as_ref().map(|words| words[usize::from(verdict.word)].start),
+        );
+        Some(
+            verdict
+                .letters
+                .map(|at| text[..usize::from(at) - start + moved.unwrap_or(start)].chars().count()),
+        )
+    }
+}
+
+impl Attempt {
+    /// An attempt of which there are only these forecasts.
+    pub(super) fn unheard(
+        accent: &Accent<'_>,
+        row: &Row,
+        sentence: &str,
+        verdicts: &[Verdict],
+    ) -> Self {
+        let places = Places { row, words: row.written_words() };
+        let (mut words, mut unjudged) = (Vec::new(), Vec::new());
+        // The sentence has been read once already.
+        let _ = accent.each_word(sentence.as_bytes(), &mut |span, is_judged| {
+            unjudged.extend((!is_judged).then_some(words.len()));
+            words.push(sentence[span].to_owned());
+        });
+        let phone = |own: &Verdict| Phone {
+            phone: accent.name(own.phone).to_owned(),
+            word: own.word.into(),
+            letters: places.letters(own),
+            expected: own.expected,
+            heard: None,
+        };
+        Self {
+            attempt: row.attempt.clone(),
+            speaker: row.speaker.clone(),
+            text: row.text.clone(),
+            matched: true,
+            silent: false,
+            words,
+            unjudged,
+            scores: None,
+            phones: verdicts.iter().map(phone).collect(),
+        }
+    }
+
+    /// An attempt that a recogniser heard.
+    pub(super) fn heard(
+        accent: &Accent<'_>,
+        row: &Row,
+        sentence: &str,
+        assessment: &Assessment<'_>,
+    ) -> Self {
+        let mut attempt = Self::unheard(accent, row, sentence, assessment.verdicts);
+        for (phone, verdict) in attempt.phones.iter_mut().zip(assessment.verdicts) {
+            phone.heard = Some(Judgement::new(accent, verdict));
+        }
+        let coach::Scores { total: score, accuracy, fluency, completeness } = assessment.scores;
+        let word_scores =
+            assessment.words.iter().map(|word| (word.judged != 0).then_some(word.score)).collect();
+        attempt.scores = Some(Scores {
+            score,
+            accuracy,
+            fluency,
+            completeness,
+            word_scores,
+            extra: assessment.extra.to_vec(),
+        });
+        attempt.with_status(assessment.status)
+    }
+
+    pub(super) fn with_status(self, status: Match) -> Self {
+        Self { matched: status == Match::Matched, silent: status == Match::Silence, ..self }
+    }
+}
+
+impl Judgement {
+    fn new(accent: &Accent<'_>, verdict: &Verdict) -> Self {
+        let name = |sound| accent.name(sound).to_owned();
+        Self {
+            wrong: verdict.wrong,
+            flagged: verdict.is_flagged(),
+            instead: name(verdict.instead),
+            frames: verdict.frames,
+            before: name(verdict.before),
+            after: name(verdict.after),
+            left_out: verdict.is_left_out(),
+        }
+    }
+}

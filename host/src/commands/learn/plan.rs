@@ -1,0 +1,260 @@
+//! What to learn with, and which learner suits the data if the user names none.
+
+use super::Algorithm;
+use rankle::Theory;
+use rankle::learn::Choice;
+use rankle::structure::Loss;
+use rankle_data::dataset::Parse;
+use rankle_data::source::Source;
+use rankle_data::{Dataset, Error, Note, Result};
+use rankle_learn::analysis::ranking::{Faithful, bounded, with_fixed};
+use rankle_learn::batch::{CostTable, Trainer};
+use rankle_learn::likelihood::Priors;
+use rankle_learn::likelihood::mixed::Grouping;
+use rankle_learn::online::{self, Model, Settings};
+
+/// Where learning starts.
+#[derive(Clone, Debug, Default)]
+pub(super) enum Start {
+    /// Where the learner usually does.
+    #[default]
+    Usual,
+    /// At the values of the dataset's stored grammar, whatever its theory.
+    Stored,
+    /// At a value for each constraint, in file order.
+    Values(Vec<f64>),
+    /// With markedness above faithfulness: at these two values, or else at two that suit the theory.
+    MarkednessFirst(Faithful, Option<[f64; 2]>),
+    /// Where the learner in a snapshot has arrived.
+    Model(Model),
+}
+
+/// The [`Options`](super::Options) with their files read and their names looked up.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Plan {
+    /// The learner, unless one is to be picked that suits the data and the other options.
+    pub learner: Option<Algorithm>,
+    /// Its settings, the theory among them.
+    pub settings: Settings,
+    /// Where it starts.
+    pub start: Start,
+    /// How many examples to draw from the frequencies.
+    pub data: Option<u64>,
+    /// Whether to present the examples in file order, each as often as its frequency says.
+    pub in_order: bool,
+    /// How many times to go through the file in order.
+    pub epochs: Option<u64>,
+    /// Estimate the fitted probabilities from this many draws for each tableau.
+    pub samples: Option<u32>,
+    /// The seed of all draws. Without one it is 1, or a snapshot goes on with its own generator.
+    pub seed: Option<u64>,
+    /// What MaxEnt weights are believed to be before the data are seen.
+    pub priors: Priors,
+    /// Choose the prior's variance by cross-validation, among these or, if empty, the usual ones.
+    pub cross_validate: Option<Vec<f64>>,
+    /// The folds of cross-validation.
+    pub folds: Option<usize>,
+    /// Also score the grammar on these data.
+    pub test: Option<Source>,
+    /// The cost of each error, for a learner with a margin.
+    pub cost: Option<CostTable>,
+    /// Whether `eg` steps on all examples at once.
+    pub batch: bool,
+    /// Stop when the objective is within this share of its minimum.
+    pub tolerance: Option<f64>,
+    /// Measure what adapting to each speaker gains, at these rates or, if empty, the usual ones.
+    pub by_speaker: Option<Vec<f64>>,
+    /// Who or what has deviations of its own from the MaxEnt weights. By default, those that
+    /// [`Grouping::suited`] picks.
+    pub random: Option<Vec<Grouping>>,
+    /// Pairs of a higher and a lower constraint to keep in order, beside those of the file.
+    pub a_priori: Vec<[u32; 2]>,
+    /// Learn so many times, each with the next seed, and sum the runs up.
+    pub runs: Option<u32>,
+}
+
+impl Plan {
+    pub(super) fn seed(&self) -> u64 {
+        self.seed.unwrap_or(1)
+    }
+
+    pub(super) fn model(&self) -> Option<&Model> {
+        let Start::Model(model) = &self.start else { return None };
+        Some(model)
+    }
+
+    /// Whether they say how many examples an online learner is to see.
+    pub(super) fn presents_examples(&self) -> bool {
+        self.data.or(self.epochs).is_some() || self.in_order || self.settings.has("schedule")
+    }
+
+    /// Whether they name a grouping whose members are to have weights of their own.
+    pub(super) fn asks_for_deviations(&self) -> bool {
+        self.random.as_ref().is_some_and(|groupings| !groupings.is_empty())
+    }
+
+    /// The groupings of a MaxEnt fit. Adapting starts from the pooled weights, which best predict a
+    /// speaker of whom nothing is known.
+    pub(super) fn groupings(
+        &self,
+        dataset: &Dataset,
+        notes: &mut Vec<Note>,
+    ) -> Result<Vec<Grouping>> {
+        match &self.random {
+            Some(groupings) => Ok(groupings.clone()),
+            None if self.by_speaker.is_some() => Ok(Vec::new()),
+            None => Grouping::suited(dataset, notes),
+        }
+    }
+
+    /// The values to start from, if the user gave any.
+    pub(super) fn values(&self, dataset: &Dataset) -> Result<Option<Vec<f32>>> {
+        match &self.start {
+            Start::Usual | Start::MarkednessFirst(..) | Start::Model(_) => Ok(None),
+            Start::Stored => Ok(dataset.stored.as_ref().map(|stored| stored.values.clone())),
+            Start::Values(values) => online::values(values, dataset).map(Some),
+        }
+    }
+
+    /// The rankings that are fixed, by the file or in advance.
+    pub(super) fn fixed(&self, dataset: &Dataset) -> Vec<[u32; 2]> {
+        with_fixed(dataset, &self.a_priori)
+    }
+
+    /// The theory that was asked for, or else that of the file's grammar.
+    pub(super) fn theory(&self, dataset: &Dataset) -> Option<Theory> {
+        self.settings.choice("theory").or(dataset.stored.as_ref().map(|stored| stored.theory))
+    }
+
+    /// Fails if another theory was asked for than the only one that `learner` has.
+    pub(super) fn require_theory(&self, learner: &str, theory: Theory) -> Result<()> {
+        match self.settings.choice::<Theory>("theory").filter(|&given| given != theory) {
+            Some(other) => Err(Error::usage(
+                format!("{learner} cannot learn under <option:theory={}>", other.name()),
+                "leave out <option:theory> or <option:learner>",
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// Fails on a setting that a batch `learner` lacks or cannot take, and on any option but `heeded`.
+    pub(super) fn check(&self, learner: Algorithm, heeded: &[&str]) -> Result<()> {
+        let mut heeded = [heeded, &["theory"]].concat();
+        for declared in learner.declared() {
+            self.settings.check(learner.name(), &declared)?;
+            heeded.push(declared.name);
+        }
+        self.allow_only(learner.name(), &heeded)
+    }
+
+    /// Fails if an option or a setting was given that is not among `heeded`.
+    pub(super) fn allow_only(&self, learner: &str, heeded: &[&str]) -> Result<()> {
+        let plan = [
+            ("values", matches!(self.start, Start::Values(_))),
+            ("grammar", matches!(self.start, Start::Stored)),
+            ("model", self.model().is_some()),
+            ("data", self.data.is_some()),
+            ("in-order", self.in_order),
+            ("epochs", self.epochs.is_some()),
+            ("samples", self.samples.is_some()),
+            ("sigma2", self.priors.sigma2.is_some()),
+            ("priors", self.priors.file.is_some()),
+            ("upper-bound", self.priors.upper_bound.is_some()),
+            ("cross-validate", self.cross_validate.is_some()),
+            ("folds", self.folds.is_some()),
+            ("random", self.asks_for_deviations()),
+            ("cost", self.cost.is_some()),
+            ("batch", self.batch),
+            ("tolerance", self.tolerance.is_some()),
+        ];
+        let given = plan.into_iter().filter_map(|(name, is_given)| is_given.then_some(name));
+        let mut given: Vec<&str> = given.collect();
+        given.extend(self.settings.names());
+        let ignored = given.into_iter().find(|name| !heeded.contains(name));
+        ignored.map_or(Ok(()), |option| Err(online::ignored(learner, option)))
+    }
+
+    /// The learner that was named, or else one that suits the data and the options, and why.
+    pub(super) fn choose(&self, dataset: &Dataset) -> (Algorithm, Option<Note>) {
+        match self.learner {
+            Some(Algorithm::Online("eg")) if self.batch => (Algorithm::Batch(Trainer::Eg), None),
+            Some(learner) => (learner, None),
+            None => {
+                let (learner, reason) = self.suited(dataset);
+                let note = format!("learning with {}, since {reason}", learner.name());
+                (learner, Some(Note::remark(note)))
+            }
+        }
+    }
+
+    /// Whether nothing was given that only Stochastic OT takes, or takes in another sense.
+    fn leaves_theory_open(&self) -> bool {
+        matches!(self.start, Start::Usual) && self.samples.is_none() && !self.settings.has("noise")
+    }
+
+    fn suited(&self, dataset: &Dataset) -> (Algorithm, &'static str) {
+        use Algorithm::{Batch, Online, StochasticMl};
+        let (theory, loss) = (self.theory(dataset), self.settings.choice::<Loss>("loss"));
+        let (hidden, varies) = (dataset.has_hidden_structure(), dataset.varies());
+        let (online, fixed) = (self.presents_examples(), !self.fixed(dataset).is_empty());
+        let is_maxent = theory.is_some_and(Theory::is_maxent);
+        let stored = dataset.stored.as_ref();
+        let own_noise = stored.filter(|stored| Some(stored.theory) == theory).and_then(|s| s.noise);
+        let noise = self.settings.number("noise");
+        let is_noisy = noise.or(own_noise.map(f64::from)).map_or(!is_maxent, |noise| noise > 0.0);
+        let can_maximise = match is_noisy {
+            true => !dataset.needs_lattices(theory.unwrap_or_default()),
+            false => is_maxent && !fixed,
+        };
+        let maximises = varies && can_maximise && !online && !dataset.lacks_inputs();
+        let of_the_gla = ["plasticity", "schedule", "rule", "parse", "spreading", "leak"];
+        match theory {
+            _ if of_the_gla.iter().any(|name| self.settings.has(name)) => {
+                (Algorithm::GLA, "the options are its own")
+            }
+            _ if stored.is_some_and(|stored| stored.factors.contains(&0.0)) => {
+                (Algorithm::GLA, "it keeps the values that the file gives no plasticity")
+            }
+            _ if fixed && !maximises => (Algorithm::GLA, "it keeps the fixed rankings"),
+            _ if loss.is_some_and(Loss::has_cost) => {
+                (Batch(Trainer::CuttingPlane), "it minimises that loss")
+            }
+            _ if loss.is_some() => (Algorithm::LBFGS, "it minimises that loss"),
+            Some(Theory::Maxent) if !fixed && noise.is_none_or(|noise| noise == 0.0) && !online => {
+                (Algorithm::LBFGS, "the theory is MaxEnt")
+            }
+            _ if noise.is_some() && !maximises => (Algorithm::GLA, "the options are its own"),
+            Some(Theory::Maxent) if online && hidden => {
+                (Online("pool"), "it learns MaxEnt online from overt forms")
+            }
+            Some(Theory::Maxent) if online => (Online("sga"), "it learns MaxEnt online"),
+            None if hidden && varies && noise.is_none() => (
+                if online { Online("pool") } else { Algorithm::LBFGS },
+                "some forms have several parses, and some inputs several outputs",
+            ),
+            None if maximises
+                && self.leaves_theory_open()
+                && !fixed
+                && has_bounded_form(dataset) =>
+            {
+                (
+                    Algorithm::LBFGS,
+                    "no ranking gives some observed form, and MaxEnt gives each a share",
+                )
+            }
+            _ if maximises => (StochasticMl, "some inputs have several outputs"),
+            Some(theory) if theory != Theory::Ot => (Algorithm::GLA, "it learns under that theory"),
+            _ if varies => (Algorithm::GLA, "some inputs have several outputs"),
+            _ if hidden => (Online("inconsistency"), "some forms have several parses"),
+            _ => (Online("mrcd"), "each input has one output"),
+        }
+    }
+}
+
+/// Whether every parse of some observed form is harmonically bounded.
+fn has_bounded_form(dataset: &Dataset) -> bool {
+    let mut is_bounded = dataset.per_candidate(false);
+    bounded(dataset).iter().for_each(|it| is_bounded[it.loser.tableau][it.loser.candidate] = true);
+    let loses = |parse: &Parse| is_bounded[parse.tableau][parse.candidate];
+    dataset.data.iter().any(|datum| datum.parses.iter().all(loses))
+}

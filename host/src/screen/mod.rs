@@ -1,0 +1,113 @@
+//! A result as people read it: sentences and tables, for a terminal or for a notebook.
+
+mod notebook;
+mod table;
+pub(crate) mod tableaux;
+
+pub(crate) use table::{Cell, Table};
+
+use anstyle::Style;
+use rankle_data::OutputFile;
+use rankle_data::message::Spelling;
+
+/// How a [`Screen`] is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Markup {
+    /// Text with ANSI colours.
+    Ansi,
+    /// HTML, which is cut short if it is long.
+    Html,
+}
+
+/// What has been drawn of a result.
+pub struct Screen<'a> {
+    /// The text or the HTML.
+    pub text: String,
+    /// Remarks that a terminal shows on standard error, since `text` is a file's content.
+    pub asides: Vec<String>,
+    /// Whether long lists are shown whole.
+    pub(crate) shows_all: bool,
+    /// The files that the command made.
+    pub(crate) files: &'a [OutputFile],
+    markup: Markup,
+    spelling: Spelling,
+}
+
+impl<'a> Screen<'a> {
+    pub(crate) fn new(
+        markup: Markup,
+        spelling: Spelling,
+        shows_all: bool,
+        files: &'a [OutputFile],
+    ) -> Self {
+        Self { text: String::new(), asides: Vec::new(), shows_all, files, markup, spelling }
+    }
+
+    /// The option `name`, as the front end's user would give it.
+    pub(crate) fn option(&self, name: &str) -> String {
+        (self.spelling)(name, None)
+    }
+
+    /// How many rows of a list to show, if `usual` is the most without the option `all`.
+    pub(crate) fn most(&self, usual: usize) -> usize {
+        if self.shows_all { usize::MAX } else { usual }
+    }
+
+    /// Adds a line.
+    pub(crate) fn say(&mut self, line: impl AsRef<str>) {
+        let line = printable(line.as_ref());
+        self.add(&|| format!("{line}\n"), &|| notebook::element("p", "", &line));
+    }
+
+    /// Adds a heading, after a blank line.
+    pub(crate) fn heading(&mut self, heading: impl AsRef<str>) {
+        self.gap();
+        let (bold, heading) = (Style::new().bold(), printable(heading.as_ref()));
+        self.add(&|| format!("{bold}{heading}{bold:#}\n"), &|| {
+            notebook::element("h4", "", &heading)
+        });
+    }
+
+    /// Adds a table under a heading.
+    pub(crate) fn section(&mut self, heading: impl AsRef<str>, table: &Table) {
+        self.heading(heading);
+        self.gap();
+        self.table(table);
+    }
+
+    /// Says which files were written.
+    pub(crate) fn list_files(&mut self) {
+        if !self.files.is_empty() {
+            self.gap();
+        }
+        self.files.iter().for_each(|file| self.say(format!("Wrote {}.", file.path.display())));
+    }
+
+    /// Adds a blank line, unless nothing has been drawn yet.
+    pub(crate) fn gap(&mut self) {
+        if !self.text.is_empty() {
+            self.add(&|| "\n".into(), &String::new);
+        }
+    }
+
+    pub(crate) fn table(&mut self, table: &Table) {
+        self.add(&|| table.to_string(), &|| table.html());
+    }
+
+    /// Adds text as it is, such as a file that goes to standard output.
+    pub(crate) fn verbatim(&mut self, text: &str) {
+        self.add(&|| text.into(), &|| notebook::element("pre", "margin:0", text));
+    }
+
+    fn add(&mut self, text: &dyn Fn() -> String, html: &dyn Fn() -> String) {
+        match self.markup {
+            Markup::Ansi => self.text += &text(),
+            Markup::Html => notebook::add(&mut self.text, html),
+        }
+    }
+}
+
+/// `text` with a space for each control character, so that a name cannot steer the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
