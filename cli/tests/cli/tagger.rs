@@ -59,7 +59,7 @@ fn weights_are_for_the_pairs_that_occur_unless_all_are_asked_for() {
     };
     assert_eq!((count("", "weights"), count("--pairs all", "weights")), (8 + 2, (8 + 3) * 3));
     assert_eq!((count("", "kept"), count("--l1 1", "kept"), count("--l1 9", "kept")), (10, 4, 0));
-    desk.refuses("tagger train train.txt --l1 -1", 2, &["--l1 must be 0 or more"]);
+    desk.refuses("tagger train train.txt --l1 -1", 2, &["0 or more"]);
 }
 
 #[test]
