@@ -62,173 +62,6 @@
 // The bytes that a dense or a sparse list needs, however long it is.
 #define RANKLE_LIST_SIZE 72
 
-// Whether an attempt was one at its sentence. If not, it teaches nothing.
-enum rankle_match
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : uint32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // It was.
-  RANKLE_MATCH_MATCHED = 0,
-  // Nothing was said.
-  RANKLE_MATCH_SILENCE = 1,
-  // Something else was said.
-  RANKLE_MATCH_OTHER_SPEECH = 2,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum rankle_match rankle_match;
-#else
-typedef uint32_t rankle_match;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-// Where in a word an error occurs.
-enum rankle_position
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : uint32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // In no position much more than in the others.
-  RANKLE_POSITION_ANYWHERE = 0,
-  // Mostly at the start.
-  RANKLE_POSITION_INITIAL = 1,
-  // Mostly in the middle.
-  RANKLE_POSITION_MEDIAL = 2,
-  // Mostly at the end.
-  RANKLE_POSITION_FINAL = 3,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum rankle_position rankle_position;
-#else
-typedef uint32_t rankle_position;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-// How the learner fared on an example, before it learnt from it.
-enum rankle_outcome
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : uint32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // It would have said what was heard.
-  RANKLE_OUTCOME_RIGHT = 0,
-  // It would have said something else.
-  RANKLE_OUTCOME_MISTAKE = 1,
-  // A mistake that it cannot mend: no ranking fits this example, or fits it together with the
-  // examples that the learner holds to. It counts, and teaches nothing.
-  RANKLE_OUTCOME_CONTRADICTION = 2,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum rankle_outcome rankle_outcome;
-#else
-typedef uint32_t rankle_outcome;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-// Whether learning may take a weight below zero.
-enum rankle_sign
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : uint32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // It may not: a violation is never a reward. This suits constraints.
-  RANKLE_SIGN_NON_NEGATIVE = 0,
-  // It may. This suits features such as a recogniser's scores.
-  RANKLE_SIGN_ANY = 1,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum rankle_sign rankle_sign;
-#else
-typedef uint32_t rankle_sign;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-// Which weights a learner predicts with.
-enum rankle_averaging
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : uint32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // The latest.
-  RANKLE_AVERAGING_LATEST = 0,
-  // The mean of all that it has had, which is steadier and takes one more word for each weight.
-  RANKLE_AVERAGING_MEAN = 1,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum rankle_averaging rankle_averaging;
-#else
-typedef uint32_t rankle_averaging;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-// What an update pays for the loss that it leaves, beside `c/2` times its own squared length.
-enum rankle_slack
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : uint32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // It may leave none: `pa`.
-  RANKLE_SLACK_FORBIDDEN = 0,
-  // That loss, so no step is above `1/c`: `pa1`.
-  RANKLE_SLACK_LINEAR = 1,
-  // Its square: `pa2`.
-  RANKLE_SLACK_SQUARED = 2,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum rankle_slack rankle_slack;
-#else
-typedef uint32_t rankle_slack;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-// Which outputs the gold must beat.
-enum rankle_rivals
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : uint32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // Those with the highest score plus cost, so that it also learns from a narrow win.
-  RANKLE_RIVALS_VIOLATING = 0,
-  // Those with the highest score. An example on which it is right then takes one decoding.
-  RANKLE_RIVALS_BEST = 1,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum rankle_rivals rankle_rivals;
-#else
-typedef uint32_t rankle_rivals;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-// What a model pays for one example. Below, `lead` is an output's score less the gold's.
-enum rankle_loss
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : uint32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // The largest `cost + lead`: the structural SVM with margin rescaling.
-  RANKLE_LOSS_MARGIN = 0,
-  // The largest `cost × (1 + lead)`: the structural SVM with slack rescaling.
-  RANKLE_LOSS_SLACK = 1,
-  // Minus the logarithm of the gold's probability: MaxEnt, or a CRF.
-  RANKLE_LOSS_LOG = 2,
-  // The sum of `exp(lead)` over the wrong outputs: boosting's bound on the ranking loss.
-  RANKLE_LOSS_EXP = 3,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum rankle_loss rankle_loss;
-#else
-typedef uint32_t rankle_loss;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
 // Which offenders a mistake demotes, and how far. An offender prefers the learner's own output.
 enum rankle_demote
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -342,6 +175,173 @@ typedef uint32_t rankle_parse;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// Whether learning may take a weight below zero.
+enum rankle_sign
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It may not: a violation is never a reward. This suits constraints.
+  RANKLE_SIGN_NON_NEGATIVE = 0,
+  // It may. This suits features such as a recogniser's scores.
+  RANKLE_SIGN_ANY = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum rankle_sign rankle_sign;
+#else
+typedef uint32_t rankle_sign;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Which weights a learner predicts with.
+enum rankle_averaging
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The latest.
+  RANKLE_AVERAGING_LATEST = 0,
+  // The mean of all that it has had, which is steadier and takes one more word for each weight.
+  RANKLE_AVERAGING_MEAN = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum rankle_averaging rankle_averaging;
+#else
+typedef uint32_t rankle_averaging;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What an update pays for the loss that it leaves, beside `c/2` times its own squared length.
+enum rankle_slack
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It may leave none: `pa`.
+  RANKLE_SLACK_FORBIDDEN = 0,
+  // That loss, so no step is above `1/c`: `pa1`.
+  RANKLE_SLACK_LINEAR = 1,
+  // Its square: `pa2`.
+  RANKLE_SLACK_SQUARED = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum rankle_slack rankle_slack;
+#else
+typedef uint32_t rankle_slack;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Which outputs the gold must beat.
+enum rankle_rivals
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Those with the highest score plus cost, so that it also learns from a narrow win.
+  RANKLE_RIVALS_VIOLATING = 0,
+  // Those with the highest score. An example on which it is right then takes one decoding.
+  RANKLE_RIVALS_BEST = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum rankle_rivals rankle_rivals;
+#else
+typedef uint32_t rankle_rivals;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What a model pays for one example. Below, `lead` is an output's score less the gold's.
+enum rankle_loss
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The largest `cost + lead`: the structural SVM with margin rescaling.
+  RANKLE_LOSS_MARGIN = 0,
+  // The largest `cost × (1 + lead)`: the structural SVM with slack rescaling.
+  RANKLE_LOSS_SLACK = 1,
+  // Minus the logarithm of the gold's probability: MaxEnt, or a CRF.
+  RANKLE_LOSS_LOG = 2,
+  // The sum of `exp(lead)` over the wrong outputs: boosting's bound on the ranking loss.
+  RANKLE_LOSS_EXP = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum rankle_loss rankle_loss;
+#else
+typedef uint32_t rankle_loss;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Whether an attempt was one at its sentence. If not, it teaches nothing.
+enum rankle_match
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It was.
+  RANKLE_MATCH_MATCHED = 0,
+  // Nothing was said.
+  RANKLE_MATCH_SILENCE = 1,
+  // Something else was said.
+  RANKLE_MATCH_OTHER_SPEECH = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum rankle_match rankle_match;
+#else
+typedef uint32_t rankle_match;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Where in a word an error occurs.
+enum rankle_position
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // In no position much more than in the others.
+  RANKLE_POSITION_ANYWHERE = 0,
+  // Mostly at the start.
+  RANKLE_POSITION_INITIAL = 1,
+  // Mostly in the middle.
+  RANKLE_POSITION_MEDIAL = 2,
+  // Mostly at the end.
+  RANKLE_POSITION_FINAL = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum rankle_position rankle_position;
+#else
+typedef uint32_t rankle_position;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How the learner fared on an example, before it learnt from it.
+enum rankle_outcome
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It would have said what was heard.
+  RANKLE_OUTCOME_RIGHT = 0,
+  // It would have said something else.
+  RANKLE_OUTCOME_MISTAKE = 1,
+  // A mistake that it cannot mend: no ranking fits this example, or fits it together with the
+  // examples that the learner holds to. It counts, and teaches nothing.
+  RANKLE_OUTCOME_CONTRADICTION = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum rankle_outcome rankle_outcome;
+#else
+typedef uint32_t rankle_outcome;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // Why a call failed. In C these are the nonzero values of `rankle_status`.
 enum rankle_error
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -425,6 +425,458 @@ typedef struct rankle_structure rankle_structure;
 
 // `RANKLE_OK`, or a `rankle_error`.
 typedef uint32_t rankle_status;
+
+// The settings of `cd`, `edcd` and `minimal-gla`.
+typedef struct rankle_demotion {
+  // Which of the three it is.
+  rankle_demote demote;
+} rankle_demotion;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_demotion {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_demotion settings;
+} rankle_config_demotion;
+
+// How to make `cd`, `edcd` or `minimal-gla`. The defaults choose `edcd`.
+typedef struct rankle_config_demotion rankle_demotion_config;
+
+// An open pack. It borrows the pack's bytes, may be copied, and may be shared among threads.
+typedef struct rankle_pack {
+  // Private.
+  size_t opaque[24];
+} rankle_pack;
+
+// The settings of `mrcd`.
+//
+// A start that is not flat is a bias: each ranking stays as near its order as the pairs allow.
+typedef struct rankle_mrcd {
+  // How many pairs it can hold. 0 asks for N(N+1)/2 and at most 65,536; from a flat start it
+  // never needs more than N(N-1)/2.
+  uint32_t capacity;
+} rankle_mrcd;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_mrcd {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_mrcd settings;
+} rankle_config_mrcd;
+
+// How to make `mrcd`.
+typedef struct rankle_config_mrcd rankle_mrcd_config;
+
+// A run of examples with one plasticity and one noise.
+typedef struct rankle_stage {
+  // How many examples it lasts. The last stage goes on for ever.
+  uint32_t data;
+  // The size of a step.
+  float plasticity;
+  // The standard deviation of the evaluation noise.
+  float noise;
+} rankle_stage;
+
+// Stages, one after another.
+typedef struct rankle_schedule {
+  // How many of the stages are used: at least one.
+  uint32_t count;
+  // The stages.
+  struct rankle_stage stages[RANKLE_MOST_STAGES];
+} rankle_schedule;
+
+// The settings of `gla`.
+typedef struct rankle_gla {
+  // How the values choose. MaxEnt varies by itself, so with it set the noise to 0.
+  rankle_theory theory;
+  // Which constraints a mistake moves.
+  rankle_rule rule;
+  // How it interprets an overt form.
+  rankle_parse parse;
+  // Whether weights may fall below zero under Harmonic Grammar and MaxEnt.
+  rankle_sign sign;
+  // The standard deviation of each step, as a fraction of the plasticity.
+  float spreading;
+  // How strongly a constraint that moves is drawn toward zero.
+  float leak;
+  // From how many utterances it estimates probabilities: from 1 to 1,048,576.
+  uint32_t samples;
+  // How many fixed rankings it has room for.
+  uint32_t fixed_rankings;
+  // Its plasticity and noise.
+  struct rankle_schedule schedule;
+} rankle_gla;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_gla {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_gla settings;
+} rankle_config_gla;
+
+// How to make `gla`.
+typedef struct rankle_config_gla rankle_gla_config;
+
+// The settings of `halving` and `weighted-majority`, which work on tableaux.
+//
+// A ranking weighs β to the power of its errors. It errs once at each constraint that prefers a
+// rival which ties with what was heard on all the constraints above.
+typedef struct rankle_majority {
+  // What an error multiplies a ranking's weight by, below 1. At 0 the learner is Halving, which
+  // learns only from its mistakes.
+  float beta;
+} rankle_majority;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_majority {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_majority settings;
+} rankle_config_majority;
+
+// How to make `weighted-majority`, which the defaults choose, or `halving`, which is a `beta` of 0.
+// Past 24 constraints neither can be made: use `sampled-majority`.
+typedef struct rankle_config_majority rankle_majority_config;
+
+// The settings of `sampled-majority`.
+//
+// It keeps a few rankings, drawn with chances in proportion to β to the power of their errors on
+// a bounded store of winner-loser pairs, and predicts by their vote.
+typedef struct rankle_sampled_majority {
+  // What an error multiplies a ranking's chance by, above 0 and below 1.
+  float beta;
+  // The fraction of its weight that each stored pair loses at each example, from 0 to below 1.
+  // The learner then follows about the last `1 / decay` examples.
+  float decay;
+  // How many rankings vote: a multiple of 16, up to 1,024.
+  uint32_t rankings;
+  // How many constraints each ranking moves after an example, from 1 to 1,024.
+  uint32_t moves;
+  // How many pairs it can hold. 0 asks for 18 N, but at least 900.
+  uint32_t capacity;
+} rankle_sampled_majority;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_sampled_majority {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_sampled_majority settings;
+} rankle_config_sampled_majority;
+
+// How to make `sampled-majority`.
+typedef struct rankle_config_sampled_majority rankle_sampled_majority_config;
+
+// The settings of `inconsistency`.
+//
+// Each of its branches is an `mrcd` learner. A branch that errs on a form gives way to one for each
+// parse that it can be made to pick. The oldest predicts, though one that has been right only by a
+// tie comes after all others. The learner finds a ranking whenever one exists, and tolerates no noise.
+typedef struct rankle_inconsistency {
+  // How many branches it can hold, from 2. A form that needs more is put off until forms with
+  // fewer parses have made room.
+  uint32_t capacity;
+  // How many pairs a branch can hold. 0 asks for N(N+1)/2, but at most 16 N.
+  uint32_t pairs;
+} rankle_inconsistency;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_inconsistency {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_inconsistency settings;
+} rankle_config_inconsistency;
+
+// How to make `inconsistency`.
+typedef struct rankle_config_inconsistency rankle_inconsistency_config;
+
+// The settings of `pool`.
+//
+// Its members are `sga` learners with different starts. The best is the one that has lately made
+// the fewest mistakes, and now and then the worst starts again.
+typedef struct rankle_pool {
+  // The size of a member's step. If it is a number, the best member predicts. With `AUTO` the
+  // members only explore, and one more learner predicts: it settles at the top of its peak, and
+  // moves to the best member's when that proves higher.
+  float rate;
+  // Whether weights may fall below zero.
+  rankle_sign sign;
+  // How many members there are, from 1 to 1,024.
+  uint32_t members;
+  // After how many examples the worst member starts again. At 0 none ever does.
+  uint32_t patience;
+  // The chance, from 0 to below 1, that what was heard has nothing to do with what was said. A
+  // form that is far less likely than that teaches little. `AUTO` is 0.05 for the members, and
+  // 0 for the learner that settles.
+  float mishearing;
+  // A member starts up to this far above the start, at random. The first begins at the start.
+  float spread;
+} rankle_pool;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_pool {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_pool settings;
+} rankle_config_pool;
+
+// How to make `pool`.
+typedef struct rankle_config_pool rankle_pool_config;
+
+// The settings of `perceptron`.
+typedef struct rankle_perceptron {
+  // The size of a step. It matters only beside a start that is not zero.
+  float rate;
+  // Whether weights may fall below zero.
+  rankle_sign sign;
+  // Which weights it predicts with. It learns from the mistakes of the latest.
+  rankle_averaging averaging;
+} rankle_perceptron;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_perceptron {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_perceptron settings;
+} rankle_config_perceptron;
+
+// How to make `perceptron`.
+typedef struct rankle_config_perceptron rankle_perceptron_config;
+
+// The settings of `sga`.
+typedef struct rankle_sga {
+  // The size of a step along the gradient. With `AUTO` each weight sizes its own steps, so that
+  // the learner settles at the best fit, and still follows a change.
+  float rate;
+  // Whether weights may fall below zero.
+  rankle_sign sign;
+} rankle_sga;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_sga {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_sga settings;
+} rankle_config_sga;
+
+// How to make `sga`. It takes seven words for each weight, or two with a fixed `settings.rate`.
+typedef struct rankle_config_sga rankle_sga_config;
+
+// The settings of `pa`, `pa1` and `pa2`.
+typedef struct rankle_passive_aggressive {
+  // Which of the three it is.
+  rankle_slack slack;
+  // How much it resists change. The paper's aggressiveness is `1/c`.
+  float c;
+  // Which output the gold must beat.
+  rankle_rivals rivals;
+  // Whether weights may fall below zero.
+  rankle_sign sign;
+  // Which weights it predicts with.
+  rankle_averaging averaging;
+} rankle_passive_aggressive;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_passive_aggressive {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_passive_aggressive settings;
+} rankle_config_passive_aggressive;
+
+// How to make `pa`, `pa1` or `pa2`: `settings.slack` says which. The defaults choose `pa`.
+typedef struct rankle_config_passive_aggressive rankle_pa_config;
+
+// The settings of `mira`.
+typedef struct rankle_mira {
+  // How many outputs an update looks at, from 1 to 1,000.
+  uint32_t k;
+  // How much it resists change: an update minimises `c/2` times its squared length, plus the
+  // largest loss that it leaves.
+  float c;
+  // Which outputs the gold must beat.
+  rankle_rivals rivals;
+  // Whether weights may fall below zero.
+  rankle_sign sign;
+  // Which weights it predicts with.
+  rankle_averaging averaging;
+} rankle_mira;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_mira {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_mira settings;
+} rankle_config_mira;
+
+// How to make `mira`.
+typedef struct rankle_config_mira rankle_mira_config;
+
+// The settings of `subgradient`.
+typedef struct rankle_subgradient {
+  // The loss: margin, slack or log.
+  rankle_loss loss;
+  // The weight of the regulariser.
+  float c;
+  // How many examples the objective sums over: the size of the training set.
+  float examples;
+  // The size of the first step.
+  float rate;
+  // Whether weights may fall below zero.
+  rankle_sign sign;
+  // Which weights it predicts with.
+  rankle_averaging averaging;
+} rankle_subgradient;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_subgradient {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_subgradient settings;
+} rankle_config_subgradient;
+
+// How to make `subgradient`.
+typedef struct rankle_config_subgradient rankle_subgradient_config;
+
+// The settings of `eg`.
+typedef struct rankle_eg {
+  // The loss: margin or log.
+  rankle_loss loss;
+  // The weight of the regulariser.
+  float c;
+  // The size of the training set. Each example carries a number below it.
+  uint32_t examples;
+  // How many parts the examples have in all: for lists, how many candidates.
+  uint32_t capacity;
+  // Whether weights may fall below zero.
+  rankle_sign sign;
+} rankle_eg;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_eg {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_eg settings;
+} rankle_config_eg;
+
+// How to make `eg`.
+typedef struct rankle_config_eg rankle_eg_config;
+
+// The settings of `bayes`.
+typedef struct rankle_bayes {
+  // The variance of each weight about its start, before any example.
+  float variance;
+  // The share of its evidence that a weight forgets at each example that tests it.
+  float forgetting;
+  // Whether weights may fall below zero.
+  rankle_sign sign;
+} rankle_bayes;
+
+// How to make a learner. Fill it with the `_defaults` call, then change what you like.
+typedef struct rankle_config_bayes {
+  // The size of this struct.
+  uint32_t size;
+  // How many constraints, or weights, there are.
+  uint32_t constraints;
+  // The seed of the learner's generator.
+  uint64_t seed;
+  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  const float *start;
+  // The method's settings.
+  struct rankle_bayes settings;
+} rankle_config_bayes;
+
+// How to make `bayes`.
+typedef struct rankle_config_bayes rankle_bayes_config;
 
 // The rules of a pack, with its lexicon and what it knows of a recogniser. They borrow its bytes,
 // may be copied, and may be shared among threads.
@@ -562,12 +1014,6 @@ typedef struct rankle_sound {
   uint32_t weak;
 } rankle_sound;
 
-// An open pack. It borrows the pack's bytes, may be copied, and may be shared among threads.
-typedef struct rankle_pack {
-  // Private.
-  size_t opaque[24];
-} rankle_pack;
-
 // One step of a path.
 typedef struct rankle_arc {
   // The state that it leaves.
@@ -646,345 +1092,6 @@ typedef struct rankle_info {
   char name[24];
 } rankle_info;
 
-// The settings of `inconsistency`.
-//
-// Each of its branches is an `mrcd` learner. A branch that errs on a form gives way to one for each
-// parse that it can be made to pick. The oldest predicts, though one that has been right only by a
-// tie comes after all others. The learner finds a ranking whenever one exists, and tolerates no noise.
-typedef struct rankle_inconsistency {
-  // How many branches it can hold, from 2. A form that needs more is put off until forms with
-  // fewer parses have made room.
-  uint32_t capacity;
-  // How many pairs a branch can hold. 0 asks for N(N+1)/2, but at most 16 N.
-  uint32_t pairs;
-} rankle_inconsistency;
-
-// How to make a learner. Fill it with the `_defaults` call, then change what you like.
-typedef struct rankle_config_inconsistency {
-  // The size of this struct.
-  uint32_t size;
-  // How many constraints, or weights, there are.
-  uint32_t constraints;
-  // The seed of the learner's generator.
-  uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
-  const float *start;
-  // The method's settings.
-  struct rankle_inconsistency settings;
-} rankle_config_inconsistency;
-
-// How to make `inconsistency`.
-typedef struct rankle_config_inconsistency rankle_inconsistency_config;
-
-// The settings of `pool`.
-//
-// Its members are `sga` learners with different starts. The best is the one that has lately made
-// the fewest mistakes, and now and then the worst starts again.
-typedef struct rankle_pool {
-  // The size of a member's step. If it is a number, the best member predicts. With `AUTO` the
-  // members only explore, and one more learner predicts: it settles at the top of its peak, and
-  // moves to the best member's when that proves higher.
-  float rate;
-  // Whether weights may fall below zero.
-  rankle_sign sign;
-  // How many members there are, from 1 to 1,024.
-  uint32_t members;
-  // After how many examples the worst member starts again. At 0 none ever does.
-  uint32_t patience;
-  // The chance, from 0 to below 1, that what was heard has nothing to do with what was said. A
-  // form that is far less likely than that teaches little. `AUTO` is 0.05 for the members, and
-  // 0 for the learner that settles.
-  float mishearing;
-  // A member starts up to this far above the start, at random. The first begins at the start.
-  float spread;
-} rankle_pool;
-
-// How to make a learner. Fill it with the `_defaults` call, then change what you like.
-typedef struct rankle_config_pool {
-  // The size of this struct.
-  uint32_t size;
-  // How many constraints, or weights, there are.
-  uint32_t constraints;
-  // The seed of the learner's generator.
-  uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
-  const float *start;
-  // The method's settings.
-  struct rankle_pool settings;
-} rankle_config_pool;
-
-// How to make `pool`.
-typedef struct rankle_config_pool rankle_pool_config;
-
-// The settings of `perceptron`.
-typedef struct rankle_perceptron {
-  // The size of a step. It matters only beside a start that is not zero.
-  float rate;
-  // Whether weights may fall below zero.
-  rankle_sign sign;
-  // Which weights it predicts with. It learns from the mistakes of the latest.
-  rankle_averaging averaging;
-} rankle_perceptron;
-
-// How to make a learner. Fill it with the `_defaults` call, then change what you like.
-typedef struct rankle_config_perceptron {
-  // The size of this struct.
-  uint32_t size;
-  // How many constraints, or weights, there are.
-  uint32_t constraints;
-  // The seed of the learner's generator.
-  uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
-  const float *start;
-  // The method's settings.
-  struct rankle_perceptron settings;
-} rankle_config_perceptron;
-
-// How to make `perceptron`.
-typedef struct rankle_config_perceptron rankle_perceptron_config;
-
-// The settings of `sga`.
-typedef struct rankle_sga {
-  // The size of a step along the gradient. With `AUTO` each weight sizes its own steps, so that
-  // the learner settles at the best fit, and still follows a change.
-  float rate;
-  // Whether weights may fall below zero.
-  rankle_sign sign;
-} rankle_sga;
-
-// How to make a learner. Fill it with the `_defaults` call, then change what you like.
-typedef struct rankle_config_sga {
-  // The size of this struct.
-  uint32_t size;
-  // How many constraints, or weights, there are.
-  uint32_t constraints;
-  // The seed of the learner's generator.
-  uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
-  const float *start;
-  // The method's settings.
-  struct rankle_sga settings;
-} rankle_config_sga;
-
-// How to make `sga`.
-typedef struct rankle_config_sga rankle_sga_config;
-
-// The settings of `pa`, `pa1` and `pa2`.
-typedef struct rankle_passive_aggressive {
-  // Which of the three it is.
-  rankle_slack slack;
-  // How much it resists change. The paper's aggressiveness is `1/c`.
-  float c;
-  // Which output the gold must beat.
-  rankle_rivals rivals;
-  // Whether weights may fall below zero.
-  rankle_sign sign;
-  // Which weights it predicts with.
-  rankle_averaging averaging;
-} rankle_passive_aggressive;
-
-// How to make a learner. Fill it with the `_defaults` call, then change what you like.
-typedef struct rankle_config_passive_aggressive {
-  // The size of this struct.
-  uint32_t size;
-  // How many constraints, or weights, there are.
-  uint32_t constraints;
-  // The seed of the learner's generator.
-  uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
-  const float *start;
-  // The method's settings.
-  struct rankle_passive_aggressive settings;
-} rankle_config_passive_aggressive;
-
-// How to make `pa`, `pa1` or `pa2`: `settings.slack` says which.
-typedef struct rankle_config_passive_aggressive rankle_pa_config;
-
-// The settings of `mira`.
-typedef struct rankle_mira {
-  // How many outputs an update looks at, from 1 to 1,000.
-  uint32_t k;
-  // How much it resists change: an update minimises `c/2` times its squared length, plus the
-  // largest loss that it leaves.
-  float c;
-  // Which outputs the gold must beat.
-  rankle_rivals rivals;
-  // Whether weights may fall below zero.
-  rankle_sign sign;
-  // Which weights it predicts with.
-  rankle_averaging averaging;
-} rankle_mira;
-
-// How to make a learner. Fill it with the `_defaults` call, then change what you like.
-typedef struct rankle_config_mira {
-  // The size of this struct.
-  uint32_t size;
-  // How many constraints, or weights, there are.
-  uint32_t constraints;
-  // The seed of the learner's generator.
-  uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
-  const float *start;
-  // The method's settings.
-  struct rankle_mira settings;
-} rankle_config_mira;
-
-// How to make `mira`.
-typedef struct rankle_config_mira rankle_mira_config;
-
-// The settings of `subgradient`.
-typedef struct rankle_subgradient {
-  // The loss: margin, slack or log.
-  rankle_loss loss;
-  // The weight of the regulariser.
-  float c;
-  // How many examples the objective sums over: the size of the training set.
-  float examples;
-  // The size of the first step.
-  float rate;
-  // Whether weights may fall below zero.
-  rankle_sign sign;
-  // Which weights it predicts with.
-  rankle_averaging averaging;
-} rankle_subgradient;
-
-// How to make a learner. Fill it with the `_defaults` call, then change what you like.
-typedef struct rankle_config_subgradient {
-  // The size of this struct.
-  uint32_t size;
-  // How many constraints, or weights, there are.
-  uint32_t constraints;
-  // The seed of the learner's generator.
-  uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
-  const float *start;
-  // The method's settings.
-  struct rankle_subgradient settings;
-} rankle_config_subgradient;
-
-// How to make `subgradient`.
-typedef struct rankle_config_subgradient rankle_subgradient_config;
-
-// The settings of `eg`.
-typedef struct rankle_eg {
-  // The loss: margin or log.
-  rankle_loss loss;
-  // The weight of the regulariser.
-  float c;
-  // The size of the training set. Each example carries a number below it.
-  uint32_t examples;
-  // How many parts the examples have in all: for lists, how many candidates.
-  uint32_t capacity;
-  // Whether weights may fall below zero.
-  rankle_sign sign;
-} rankle_eg;
-
-// How to make a learner. Fill it with the `_defaults` call, then change what you like.
-typedef struct rankle_config_eg {
-  // The size of this struct.
-  uint32_t size;
-  // How many constraints, or weights, there are.
-  uint32_t constraints;
-  // The seed of the learner's generator.
-  uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
-  const float *start;
-  // The method's settings.
-  struct rankle_eg settings;
-} rankle_config_eg;
-
-// How to make `eg`.
-typedef struct rankle_config_eg rankle_eg_config;
-
-// The settings of `bayes`.
-typedef struct rankle_bayes {
-  // The variance of each weight about its start, before any example.
-  float variance;
-  // The share of its evidence that a weight forgets at each example that tests it.
-  float forgetting;
-  // Whether weights may fall below zero.
-  rankle_sign sign;
-} rankle_bayes;
-
-// How to make a learner. Fill it with the `_defaults` call, then change what you like.
-typedef struct rankle_config_bayes {
-  // The size of this struct.
-  uint32_t size;
-  // How many constraints, or weights, there are.
-  uint32_t constraints;
-  // The seed of the learner's generator.
-  uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
-  const float *start;
-  // The method's settings.
-  struct rankle_bayes settings;
-} rankle_config_bayes;
-
-// How to make `bayes`.
-typedef struct rankle_config_bayes rankle_bayes_config;
-
-// The settings of `halving` and `weighted-majority`, which work on tableaux.
-//
-// A ranking weighs β to the power of its errors. It errs once at each constraint that prefers a
-// rival which ties with what was heard on all the constraints above.
-typedef struct rankle_majority {
-  // What an error multiplies a ranking's weight by, below 1. At 0 the learner is Halving, which
-  // learns only from its mistakes.
-  float beta;
-} rankle_majority;
-
-// How to make a learner. Fill it with the `_defaults` call, then change what you like.
-typedef struct rankle_config_majority {
-  // The size of this struct.
-  uint32_t size;
-  // How many constraints, or weights, there are.
-  uint32_t constraints;
-  // The seed of the learner's generator.
-  uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
-  const float *start;
-  // The method's settings.
-  struct rankle_majority settings;
-} rankle_config_majority;
-
-// How to make `weighted-majority` or `halving`.
-typedef struct rankle_config_majority rankle_majority_config;
-
-// The settings of `sampled-majority`.
-//
-// It keeps a few rankings, drawn with chances in proportion to β to the power of their errors on
-// a bounded store of winner-loser pairs, and predicts by their vote.
-typedef struct rankle_sampled_majority {
-  // What an error multiplies a ranking's chance by, above 0 and below 1.
-  float beta;
-  // The fraction of its weight that each stored pair loses at each example, from 0 to below 1.
-  // The learner then follows about the last `1 / decay` examples.
-  float decay;
-  // How many rankings vote: a multiple of 16, up to 1,024.
-  uint32_t rankings;
-  // How many constraints each ranking moves after an example, from 1 to 1,024.
-  uint32_t moves;
-  // How many pairs it can hold. 0 asks for 18 N, but at least 900.
-  uint32_t capacity;
-} rankle_sampled_majority;
-
-// How to make a learner. Fill it with the `_defaults` call, then change what you like.
-typedef struct rankle_config_sampled_majority {
-  // The size of this struct.
-  uint32_t size;
-  // How many constraints, or weights, there are.
-  uint32_t constraints;
-  // The seed of the learner's generator.
-  uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
-  const float *start;
-  // The method's settings.
-  struct rankle_sampled_majority settings;
-} rankle_config_sampled_majority;
-
-// How to make `sampled-majority`.
-typedef struct rankle_config_sampled_majority rankle_sampled_majority_config;
-
 // One setting, under the name of its command-line option.
 typedef struct rankle_setting {
   // Such as `"plasticity"` or `"theory"`.
@@ -1012,112 +1119,6 @@ typedef struct rankle_recipe {
   // How many settings there are.
   size_t setting_count;
 } rankle_recipe;
-
-// The settings of `cd`, `edcd` and `minimal-gla`.
-typedef struct rankle_demotion {
-  // Which of the three it is.
-  rankle_demote demote;
-} rankle_demotion;
-
-// How to make a learner. Fill it with the `_defaults` call, then change what you like.
-typedef struct rankle_config_demotion {
-  // The size of this struct.
-  uint32_t size;
-  // How many constraints, or weights, there are.
-  uint32_t constraints;
-  // The seed of the learner's generator.
-  uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
-  const float *start;
-  // The method's settings.
-  struct rankle_demotion settings;
-} rankle_config_demotion;
-
-// How to make `cd`, `edcd` or `minimal-gla`.
-typedef struct rankle_config_demotion rankle_demotion_config;
-
-// The settings of `mrcd`.
-//
-// A start that is not flat is a bias: each ranking stays as near its order as the pairs allow.
-typedef struct rankle_mrcd {
-  // How many pairs it can hold. 0 asks for N(N+1)/2 and at most 65,536; from a flat start it
-  // never needs more than N(N-1)/2.
-  uint32_t capacity;
-} rankle_mrcd;
-
-// How to make a learner. Fill it with the `_defaults` call, then change what you like.
-typedef struct rankle_config_mrcd {
-  // The size of this struct.
-  uint32_t size;
-  // How many constraints, or weights, there are.
-  uint32_t constraints;
-  // The seed of the learner's generator.
-  uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
-  const float *start;
-  // The method's settings.
-  struct rankle_mrcd settings;
-} rankle_config_mrcd;
-
-// How to make `mrcd`.
-typedef struct rankle_config_mrcd rankle_mrcd_config;
-
-// A run of examples with one plasticity and one noise.
-typedef struct rankle_stage {
-  // How many examples it lasts. The last stage goes on for ever.
-  uint32_t data;
-  // The size of a step.
-  float plasticity;
-  // The standard deviation of the evaluation noise.
-  float noise;
-} rankle_stage;
-
-// Stages, one after another.
-typedef struct rankle_schedule {
-  // How many of the stages are used: at least one.
-  uint32_t count;
-  // The stages.
-  struct rankle_stage stages[RANKLE_MOST_STAGES];
-} rankle_schedule;
-
-// The settings of `gla`.
-typedef struct rankle_gla {
-  // How the values choose. MaxEnt varies by itself, so with it set the noise to 0.
-  rankle_theory theory;
-  // Which constraints a mistake moves.
-  rankle_rule rule;
-  // How it interprets an overt form.
-  rankle_parse parse;
-  // Whether weights may fall below zero under Harmonic Grammar and MaxEnt.
-  rankle_sign sign;
-  // The standard deviation of each step, as a fraction of the plasticity.
-  float spreading;
-  // How strongly a constraint that moves is drawn toward zero.
-  float leak;
-  // From how many utterances it estimates probabilities: from 1 to 1,048,576.
-  uint32_t samples;
-  // How many fixed rankings it has room for.
-  uint32_t fixed_rankings;
-  // Its plasticity and noise.
-  struct rankle_schedule schedule;
-} rankle_gla;
-
-// How to make a learner. Fill it with the `_defaults` call, then change what you like.
-typedef struct rankle_config_gla {
-  // The size of this struct.
-  uint32_t size;
-  // How many constraints, or weights, there are.
-  uint32_t constraints;
-  // The seed of the learner's generator.
-  uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
-  const float *start;
-  // The method's settings.
-  struct rankle_gla settings;
-} rankle_config_gla;
-
-// How to make `gla`.
-typedef struct rankle_config_gla rankle_gla_config;
 
 // A sequence of at least one token, with its attributes by name.
 typedef struct rankle_sentence {
@@ -1281,6 +1282,284 @@ typedef struct rankle_sequence {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// Fills `config`, whose size is `size`, with the defaults for `rankle_demotion_init`.
+rankle_status rankle_demotion_defaults(rankle_demotion_config *config,
+                                      size_t size,
+                                      uint32_t constraints);
+
+// The bytes that `rankle_demotion_init` needs, or 0 if it would refuse `config`.
+size_t rankle_demotion_size(const rankle_demotion_config *config);
+
+// Makes the learner that `config` describes, in `memory`.
+rankle_status rankle_demotion_init(void *memory,
+                                  size_t size,
+                                  const rankle_demotion_config *config,
+                                  struct rankle_learner **learner);
+
+// `rankle_learner_from_pack` for what `rankle_demotion_init` can make. It links no other learner.
+rankle_status rankle_demotion_from_pack(void *memory,
+                                       size_t size,
+                                       const struct rankle_pack *pack,
+                                       uint64_t seed,
+                                       struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults for `rankle_mrcd_init`.
+rankle_status rankle_mrcd_defaults(rankle_mrcd_config *config, size_t size, uint32_t constraints);
+
+// The bytes that `rankle_mrcd_init` needs, or 0 if it would refuse `config`.
+size_t rankle_mrcd_size(const rankle_mrcd_config *config);
+
+// Makes the learner that `config` describes, in `memory`.
+rankle_status rankle_mrcd_init(void *memory,
+                              size_t size,
+                              const rankle_mrcd_config *config,
+                              struct rankle_learner **learner);
+
+// `rankle_learner_from_pack` for what `rankle_mrcd_init` can make. It links no other learner.
+rankle_status rankle_mrcd_from_pack(void *memory,
+                                   size_t size,
+                                   const struct rankle_pack *pack,
+                                   uint64_t seed,
+                                   struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults for `rankle_gla_init`.
+rankle_status rankle_gla_defaults(rankle_gla_config *config, size_t size, uint32_t constraints);
+
+// The bytes that `rankle_gla_init` needs, or 0 if it would refuse `config`.
+size_t rankle_gla_size(const rankle_gla_config *config);
+
+// Makes the learner that `config` describes, in `memory`.
+rankle_status rankle_gla_init(void *memory,
+                             size_t size,
+                             const rankle_gla_config *config,
+                             struct rankle_learner **learner);
+
+// `rankle_learner_from_pack` for what `rankle_gla_init` can make. It links no other learner.
+rankle_status rankle_gla_from_pack(void *memory,
+                                  size_t size,
+                                  const struct rankle_pack *pack,
+                                  uint64_t seed,
+                                  struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults for `rankle_majority_init`.
+rankle_status rankle_majority_defaults(rankle_majority_config *config,
+                                      size_t size,
+                                      uint32_t constraints);
+
+// The bytes that `rankle_majority_init` needs, or 0 if it would refuse `config`.
+size_t rankle_majority_size(const rankle_majority_config *config);
+
+// Makes the learner that `config` describes, in `memory`.
+rankle_status rankle_majority_init(void *memory,
+                                  size_t size,
+                                  const rankle_majority_config *config,
+                                  struct rankle_learner **learner);
+
+// `rankle_learner_from_pack` for what `rankle_majority_init` can make. It links no other learner.
+rankle_status rankle_majority_from_pack(void *memory,
+                                       size_t size,
+                                       const struct rankle_pack *pack,
+                                       uint64_t seed,
+                                       struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults for `rankle_sampled_majority_init`.
+rankle_status rankle_sampled_majority_defaults(rankle_sampled_majority_config *config,
+                                              size_t size,
+                                              uint32_t constraints);
+
+// The bytes that `rankle_sampled_majority_init` needs, or 0 if it would refuse `config`.
+size_t rankle_sampled_majority_size(const rankle_sampled_majority_config *config);
+
+// Makes the learner that `config` describes, in `memory`.
+rankle_status rankle_sampled_majority_init(void *memory,
+                                          size_t size,
+                                          const rankle_sampled_majority_config *config,
+                                          struct rankle_learner **learner);
+
+// `rankle_learner_from_pack` for what `rankle_sampled_majority_init` can make. It links no other learner.
+rankle_status rankle_sampled_majority_from_pack(void *memory,
+                                               size_t size,
+                                               const struct rankle_pack *pack,
+                                               uint64_t seed,
+                                               struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults for `rankle_inconsistency_init`.
+rankle_status rankle_inconsistency_defaults(rankle_inconsistency_config *config,
+                                           size_t size,
+                                           uint32_t constraints);
+
+// The bytes that `rankle_inconsistency_init` needs, or 0 if it would refuse `config`.
+size_t rankle_inconsistency_size(const rankle_inconsistency_config *config);
+
+// Makes the learner that `config` describes, in `memory`.
+rankle_status rankle_inconsistency_init(void *memory,
+                                       size_t size,
+                                       const rankle_inconsistency_config *config,
+                                       struct rankle_learner **learner);
+
+// `rankle_learner_from_pack` for what `rankle_inconsistency_init` can make. It links no other learner.
+rankle_status rankle_inconsistency_from_pack(void *memory,
+                                            size_t size,
+                                            const struct rankle_pack *pack,
+                                            uint64_t seed,
+                                            struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults for `rankle_pool_init`.
+rankle_status rankle_pool_defaults(rankle_pool_config *config, size_t size, uint32_t constraints);
+
+// The bytes that `rankle_pool_init` needs, or 0 if it would refuse `config`.
+size_t rankle_pool_size(const rankle_pool_config *config);
+
+// Makes the learner that `config` describes, in `memory`.
+rankle_status rankle_pool_init(void *memory,
+                              size_t size,
+                              const rankle_pool_config *config,
+                              struct rankle_learner **learner);
+
+// `rankle_learner_from_pack` for what `rankle_pool_init` can make. It links no other learner.
+rankle_status rankle_pool_from_pack(void *memory,
+                                   size_t size,
+                                   const struct rankle_pack *pack,
+                                   uint64_t seed,
+                                   struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults for `rankle_perceptron_init`.
+rankle_status rankle_perceptron_defaults(rankle_perceptron_config *config,
+                                        size_t size,
+                                        uint32_t constraints);
+
+// The bytes that `rankle_perceptron_init` needs, or 0 if it would refuse `config`.
+size_t rankle_perceptron_size(const rankle_perceptron_config *config);
+
+// Makes the learner that `config` describes, in `memory`.
+rankle_status rankle_perceptron_init(void *memory,
+                                    size_t size,
+                                    const rankle_perceptron_config *config,
+                                    struct rankle_learner **learner);
+
+// `rankle_learner_from_pack` for what `rankle_perceptron_init` can make. It links no other learner.
+rankle_status rankle_perceptron_from_pack(void *memory,
+                                         size_t size,
+                                         const struct rankle_pack *pack,
+                                         uint64_t seed,
+                                         struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults for `rankle_sga_init`.
+rankle_status rankle_sga_defaults(rankle_sga_config *config, size_t size, uint32_t constraints);
+
+// The bytes that `rankle_sga_init` needs, or 0 if it would refuse `config`.
+size_t rankle_sga_size(const rankle_sga_config *config);
+
+// Makes the learner that `config` describes, in `memory`.
+rankle_status rankle_sga_init(void *memory,
+                             size_t size,
+                             const rankle_sga_config *config,
+                             struct rankle_learner **learner);
+
+// `rankle_learner_from_pack` for what `rankle_sga_init` can make. It links no other learner.
+rankle_status rankle_sga_from_pack(void *memory,
+                                  size_t size,
+                                  const struct rankle_pack *pack,
+                                  uint64_t seed,
+                                  struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults for `rankle_pa_init`.
+rankle_status rankle_pa_defaults(rankle_pa_config *config, size_t size, uint32_t constraints);
+
+// The bytes that `rankle_pa_init` needs, or 0 if it would refuse `config`.
+size_t rankle_pa_size(const rankle_pa_config *config);
+
+// Makes the learner that `config` describes, in `memory`.
+rankle_status rankle_pa_init(void *memory,
+                            size_t size,
+                            const rankle_pa_config *config,
+                            struct rankle_learner **learner);
+
+// `rankle_learner_from_pack` for what `rankle_pa_init` can make. It links no other learner.
+rankle_status rankle_pa_from_pack(void *memory,
+                                 size_t size,
+                                 const struct rankle_pack *pack,
+                                 uint64_t seed,
+                                 struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults for `rankle_mira_init`.
+rankle_status rankle_mira_defaults(rankle_mira_config *config, size_t size, uint32_t constraints);
+
+// The bytes that `rankle_mira_init` needs, or 0 if it would refuse `config`.
+size_t rankle_mira_size(const rankle_mira_config *config);
+
+// Makes the learner that `config` describes, in `memory`.
+rankle_status rankle_mira_init(void *memory,
+                              size_t size,
+                              const rankle_mira_config *config,
+                              struct rankle_learner **learner);
+
+// `rankle_learner_from_pack` for what `rankle_mira_init` can make. It links no other learner.
+rankle_status rankle_mira_from_pack(void *memory,
+                                   size_t size,
+                                   const struct rankle_pack *pack,
+                                   uint64_t seed,
+                                   struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults for `rankle_subgradient_init`.
+rankle_status rankle_subgradient_defaults(rankle_subgradient_config *config,
+                                         size_t size,
+                                         uint32_t constraints);
+
+// The bytes that `rankle_subgradient_init` needs, or 0 if it would refuse `config`.
+size_t rankle_subgradient_size(const rankle_subgradient_config *config);
+
+// Makes the learner that `config` describes, in `memory`.
+rankle_status rankle_subgradient_init(void *memory,
+                                     size_t size,
+                                     const rankle_subgradient_config *config,
+                                     struct rankle_learner **learner);
+
+// `rankle_learner_from_pack` for what `rankle_subgradient_init` can make. It links no other learner.
+rankle_status rankle_subgradient_from_pack(void *memory,
+                                          size_t size,
+                                          const struct rankle_pack *pack,
+                                          uint64_t seed,
+                                          struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults for `rankle_eg_init`.
+rankle_status rankle_eg_defaults(rankle_eg_config *config, size_t size, uint32_t constraints);
+
+// The bytes that `rankle_eg_init` needs, or 0 if it would refuse `config`.
+size_t rankle_eg_size(const rankle_eg_config *config);
+
+// Makes the learner that `config` describes, in `memory`.
+rankle_status rankle_eg_init(void *memory,
+                            size_t size,
+                            const rankle_eg_config *config,
+                            struct rankle_learner **learner);
+
+// `rankle_learner_from_pack` for what `rankle_eg_init` can make. It links no other learner.
+rankle_status rankle_eg_from_pack(void *memory,
+                                 size_t size,
+                                 const struct rankle_pack *pack,
+                                 uint64_t seed,
+                                 struct rankle_learner **learner);
+
+// Fills `config`, whose size is `size`, with the defaults for `rankle_bayes_init`.
+rankle_status rankle_bayes_defaults(rankle_bayes_config *config, size_t size, uint32_t constraints);
+
+// The bytes that `rankle_bayes_init` needs, or 0 if it would refuse `config`.
+size_t rankle_bayes_size(const rankle_bayes_config *config);
+
+// Makes the learner that `config` describes, in `memory`.
+rankle_status rankle_bayes_init(void *memory,
+                               size_t size,
+                               const rankle_bayes_config *config,
+                               struct rankle_learner **learner);
+
+// `rankle_learner_from_pack` for what `rankle_bayes_init` can make. It links no other learner.
+rankle_status rankle_bayes_from_pack(void *memory,
+                                    size_t size,
+                                    const struct rankle_pack *pack,
+                                    uint64_t seed,
+                                    struct rankle_learner **learner);
 
 // Writes to `sounds` the sound of each of a recogniser's `count` tokens, for `rankle_attempt`. Do it
 // once. Tokens may be phones in any spelling, or letters; word pieces are `RANKLE_ERROR_WORD_PIECES`. `-`,
@@ -1507,241 +1786,6 @@ rankle_status rankle_learner_grammar(const struct rankle_learner *learner,
                                     struct rankle_grammar *grammar,
                                     size_t size);
 
-// Fills `config`, whose size is `size`, with the defaults of `inconsistency`.
-rankle_status rankle_inconsistency_defaults(rankle_inconsistency_config *config,
-                                           size_t size,
-                                           uint32_t constraints);
-
-// The bytes that `rankle_inconsistency_init` needs, or 0 if it would refuse `config`.
-size_t rankle_inconsistency_size(const rankle_inconsistency_config *config);
-
-// Makes `inconsistency` in `memory`.
-rankle_status rankle_inconsistency_init(void *memory,
-                                       size_t size,
-                                       const rankle_inconsistency_config *config,
-                                       struct rankle_learner **learner);
-
-// Does what `rankle_learner_from_pack` does for `inconsistency`, and links no other learner.
-rankle_status rankle_inconsistency_from_pack(void *memory,
-                                            size_t size,
-                                            const struct rankle_pack *pack,
-                                            uint64_t seed,
-                                            struct rankle_learner **learner);
-
-// Fills `config`, whose size is `size`, with the defaults of `pool` at a fixed rate of 0.5 and a
-// mishearing of 0.05. With `RANKLE_AUTO` for both it settles at the best fit, in more memory.
-rankle_status rankle_pool_defaults(rankle_pool_config *config, size_t size, uint32_t constraints);
-
-// The bytes that `rankle_pool_init` needs, or 0 if it would refuse `config`.
-size_t rankle_pool_size(const rankle_pool_config *config);
-
-// Makes `pool` in `memory`.
-rankle_status rankle_pool_init(void *memory,
-                              size_t size,
-                              const rankle_pool_config *config,
-                              struct rankle_learner **learner);
-
-// Does what `rankle_learner_from_pack` does for `pool`, and links no other learner.
-rankle_status rankle_pool_from_pack(void *memory,
-                                   size_t size,
-                                   const struct rankle_pack *pack,
-                                   uint64_t seed,
-                                   struct rankle_learner **learner);
-
-// Fills `config`, whose size is `size`, with the defaults of `perceptron`.
-rankle_status rankle_perceptron_defaults(rankle_perceptron_config *config,
-                                        size_t size,
-                                        uint32_t constraints);
-
-// The bytes that `rankle_perceptron_init` needs, or 0 if it would refuse `config`.
-size_t rankle_perceptron_size(const rankle_perceptron_config *config);
-
-// Makes `perceptron` in `memory`.
-rankle_status rankle_perceptron_init(void *memory,
-                                    size_t size,
-                                    const rankle_perceptron_config *config,
-                                    struct rankle_learner **learner);
-
-// Does what `rankle_learner_from_pack` does for `perceptron`, and links no other learner.
-rankle_status rankle_perceptron_from_pack(void *memory,
-                                         size_t size,
-                                         const struct rankle_pack *pack,
-                                         uint64_t seed,
-                                         struct rankle_learner **learner);
-
-// Fills `config`, whose size is `size`, with the defaults of `sga` at a fixed rate of 0.1. A rate of
-// `RANKLE_AUTO` settles at the best fit, but takes seven words for each weight in place of two.
-rankle_status rankle_sga_defaults(rankle_sga_config *config,
-                                 size_t size,
-                                 uint32_t constraints);
-
-// The bytes that `rankle_sga_init` needs, or 0 if it would refuse `config`.
-size_t rankle_sga_size(const rankle_sga_config *config);
-
-// Makes `sga` in `memory`.
-rankle_status rankle_sga_init(void *memory,
-                             size_t size,
-                             const rankle_sga_config *config,
-                             struct rankle_learner **learner);
-
-// Does what `rankle_learner_from_pack` does for `sga`, and links no other learner.
-rankle_status rankle_sga_from_pack(void *memory,
-                                  size_t size,
-                                  const struct rankle_pack *pack,
-                                  uint64_t seed,
-                                  struct rankle_learner **learner);
-
-// Fills `config`, whose size is `size`, with the defaults of `pa`.
-rankle_status rankle_pa_defaults(rankle_pa_config *config, size_t size, uint32_t constraints);
-
-// The bytes that `rankle_pa_init` needs, or 0 if it would refuse `config`.
-size_t rankle_pa_size(const rankle_pa_config *config);
-
-// Makes `pa`, `pa1` or `pa2` in `memory`.
-rankle_status rankle_pa_init(void *memory,
-                            size_t size,
-                            const rankle_pa_config *config,
-                            struct rankle_learner **learner);
-
-// Does what `rankle_learner_from_pack` does for these three, and links no other learner.
-rankle_status rankle_pa_from_pack(void *memory,
-                                 size_t size,
-                                 const struct rankle_pack *pack,
-                                 uint64_t seed,
-                                 struct rankle_learner **learner);
-
-// Fills `config`, whose size is `size`, with the defaults of `mira`.
-rankle_status rankle_mira_defaults(rankle_mira_config *config, size_t size, uint32_t constraints);
-
-// The bytes that `rankle_mira_init` needs, or 0 if it would refuse `config`.
-size_t rankle_mira_size(const rankle_mira_config *config);
-
-// Makes `mira` in `memory`.
-rankle_status rankle_mira_init(void *memory,
-                              size_t size,
-                              const rankle_mira_config *config,
-                              struct rankle_learner **learner);
-
-// Does what `rankle_learner_from_pack` does for `mira`, and links no other learner.
-rankle_status rankle_mira_from_pack(void *memory,
-                                   size_t size,
-                                   const struct rankle_pack *pack,
-                                   uint64_t seed,
-                                   struct rankle_learner **learner);
-
-// Fills `config`, whose size is `size`, with the defaults of `subgradient`.
-rankle_status rankle_subgradient_defaults(rankle_subgradient_config *config,
-                                         size_t size,
-                                         uint32_t constraints);
-
-// The bytes that `rankle_subgradient_init` needs, or 0 if it would refuse `config`.
-size_t rankle_subgradient_size(const rankle_subgradient_config *config);
-
-// Makes `subgradient` in `memory`.
-rankle_status rankle_subgradient_init(void *memory,
-                                     size_t size,
-                                     const rankle_subgradient_config *config,
-                                     struct rankle_learner **learner);
-
-// Does what `rankle_learner_from_pack` does for `subgradient`, and links no other learner.
-rankle_status rankle_subgradient_from_pack(void *memory,
-                                          size_t size,
-                                          const struct rankle_pack *pack,
-                                          uint64_t seed,
-                                          struct rankle_learner **learner);
-
-// Fills `config`, whose size is `size`, with the defaults of `eg`.
-rankle_status rankle_eg_defaults(rankle_eg_config *config, size_t size, uint32_t constraints);
-
-// The bytes that `rankle_eg_init` needs, or 0 if it would refuse `config`.
-size_t rankle_eg_size(const rankle_eg_config *config);
-
-// Makes `eg` in `memory`.
-rankle_status rankle_eg_init(void *memory,
-                            size_t size,
-                            const rankle_eg_config *config,
-                            struct rankle_learner **learner);
-
-// Does what `rankle_learner_from_pack` does for `eg`, and links no other learner.
-rankle_status rankle_eg_from_pack(void *memory,
-                                 size_t size,
-                                 const struct rankle_pack *pack,
-                                 uint64_t seed,
-                                 struct rankle_learner **learner);
-
-// Fills `config`, whose size is `size`, with the defaults of `bayes`.
-rankle_status rankle_bayes_defaults(rankle_bayes_config *config, size_t size, uint32_t constraints);
-
-// The bytes that `rankle_bayes_init` needs, or 0 if it would refuse `config`.
-size_t rankle_bayes_size(const rankle_bayes_config *config);
-
-// Makes `bayes` in `memory`.
-rankle_status rankle_bayes_init(void *memory,
-                               size_t size,
-                               const rankle_bayes_config *config,
-                               struct rankle_learner **learner);
-
-// Does what `rankle_learner_from_pack` does for `bayes`, and links no other learner.
-rankle_status rankle_bayes_from_pack(void *memory,
-                                    size_t size,
-                                    const struct rankle_pack *pack,
-                                    uint64_t seed,
-                                    struct rankle_learner **learner);
-
-// Fills `config`, whose size is `size`, with the defaults of `weighted-majority` or `halving`.
-// They choose `weighted-majority`, and a `beta` of 0 chooses `halving`. Past 24 constraints
-// neither can be made: use `sampled-majority`.
-rankle_status rankle_majority_defaults(rankle_majority_config *config,
-                                      size_t size,
-                                      uint32_t constraints);
-
-// The bytes that `rankle_majority_init` needs, or 0 if it would refuse `config`.
-size_t rankle_majority_size(const rankle_majority_config *config);
-
-// Makes `weighted-majority` or `halving` in `memory`.
-rankle_status rankle_majority_init(void *memory,
-                                  size_t size,
-                                  const rankle_majority_config *config,
-                                  struct rankle_learner **learner);
-
-// Does what `rankle_learner_from_pack` does for `weighted-majority` or `halving`, and links no other learner.
-rankle_status rankle_majority_from_pack(void *memory,
-                                       size_t size,
-                                       const struct rankle_pack *pack,
-                                       uint64_t seed,
-                                       struct rankle_learner **learner);
-
-// Fills `config`, whose size is `size`, with the defaults of `sampled-majority`.
-rankle_status rankle_sampled_majority_defaults(rankle_sampled_majority_config *config,
-                                              size_t size,
-                                              uint32_t constraints);
-
-// The bytes that `rankle_sampled_majority_init` needs, or 0 if it would refuse `config`.
-size_t rankle_sampled_majority_size(const rankle_sampled_majority_config *config);
-
-// Makes `sampled-majority` in `memory`.
-rankle_status rankle_sampled_majority_init(void *memory,
-                                          size_t size,
-                                          const rankle_sampled_majority_config *config,
-                                          struct rankle_learner **learner);
-
-// Does what `rankle_learner_from_pack` does for `sampled-majority`, and links no other learner.
-rankle_status rankle_sampled_majority_from_pack(void *memory,
-                                               size_t size,
-                                               const struct rankle_pack *pack,
-                                               uint64_t seed,
-                                               struct rankle_learner **learner);
-
-// Writes how sure `halving`, `weighted-majority` or `sampled-majority` is of each ranking of two
-// constraints. With N constraints `count` is N × N, and `shares[a * N + b]` is the share of the
-// vote that ranks `a` above `b`. The scratch for any example is enough. `rankle_values` gives the
-// best single ranking.
-rankle_status rankle_dominance(const struct rankle_learner *learner,
-                              float *shares,
-                              size_t count,
-                              void *scratch,
-                              size_t scratch_size);
-
 // Writes why `rankle_learner_init` would refuse the learner and settings of `recipe`, such as
 // "`plasticity` of gla must be at least 0", or an empty string if it would not. `size` must be at
 // least `RANKLE_MESSAGE_BYTES`. `setting` gets the index of the setting at fault, or `RANKLE_NONE`.
@@ -1784,74 +1828,6 @@ rankle_status rankle_learner_from_snapshot(void *memory,
                                           size_t length,
                                           struct rankle_learner **learner);
 
-// Fills `config`, whose size is `size`, with the defaults of `cd`, `edcd` or `minimal-gla`. They choose `edcd`.
-rankle_status rankle_demotion_defaults(rankle_demotion_config *config,
-                                      size_t size,
-                                      uint32_t constraints);
-
-// The bytes that `rankle_demotion_init` needs, or 0 if it would refuse `config`.
-size_t rankle_demotion_size(const rankle_demotion_config *config);
-
-// Makes `cd`, `edcd` or `minimal-gla` in `memory`.
-rankle_status rankle_demotion_init(void *memory,
-                                  size_t size,
-                                  const rankle_demotion_config *config,
-                                  struct rankle_learner **learner);
-
-// Does what `rankle_learner_from_pack` does for `cd`, `edcd` or `minimal-gla`, and links no other learner.
-rankle_status rankle_demotion_from_pack(void *memory,
-                                       size_t size,
-                                       const struct rankle_pack *pack,
-                                       uint64_t seed,
-                                       struct rankle_learner **learner);
-
-// Fills `config`, whose size is `size`, with the defaults of `mrcd`.
-rankle_status rankle_mrcd_defaults(rankle_mrcd_config *config, size_t size, uint32_t constraints);
-
-// The bytes that `rankle_mrcd_init` needs, or 0 if it would refuse `config`.
-size_t rankle_mrcd_size(const rankle_mrcd_config *config);
-
-// Makes `mrcd` in `memory`.
-rankle_status rankle_mrcd_init(void *memory,
-                              size_t size,
-                              const rankle_mrcd_config *config,
-                              struct rankle_learner **learner);
-
-// Does what `rankle_learner_from_pack` does for `mrcd`, and links no other learner.
-rankle_status rankle_mrcd_from_pack(void *memory,
-                                   size_t size,
-                                   const struct rankle_pack *pack,
-                                   uint64_t seed,
-                                   struct rankle_learner **learner);
-
-// Fills `config`, whose size is `size`, with the defaults of `gla`.
-rankle_status rankle_gla_defaults(rankle_gla_config *config, size_t size, uint32_t constraints);
-
-// The bytes that `rankle_gla_init` needs, or 0 if it would refuse `config`.
-size_t rankle_gla_size(const rankle_gla_config *config);
-
-// Makes `gla` in `memory`.
-rankle_status rankle_gla_init(void *memory,
-                             size_t size,
-                             const rankle_gla_config *config,
-                             struct rankle_learner **learner);
-
-// Does what `rankle_learner_from_pack` does for `gla`, and links no other learner.
-rankle_status rankle_gla_from_pack(void *memory,
-                                  size_t size,
-                                  const struct rankle_pack *pack,
-                                  uint64_t seed,
-                                  struct rankle_learner **learner);
-
-// Does what `rankle_gla_from_pack` does in about half the flash, for Boersma's own GLA alone:
-// Stochastic OT with noise, the rule `symmetric-all`, and no `likelihoods`. Anything else is
-// `RANKLE_ERROR_UNSUPPORTED`. The snapshots and the bits are the same.
-rankle_status rankle_plain_gla_from_pack(void *memory,
-                                        size_t size,
-                                        const struct rankle_pack *pack,
-                                        uint64_t seed,
-                                        struct rankle_learner **learner);
-
 // Sets the rankings that a `gla` must keep. `pairs` holds `count` times the index of a higher
 // constraint and then that of a lower one, and `fixed_rankings` in its settings must leave room
 // for them. A cycle is `RANKLE_ERROR_INCONSISTENT`. They are saved, and carried over.
@@ -1866,6 +1842,25 @@ rankle_status rankle_gla_fix_rankings(struct rankle_learner *learner,
 rankle_status rankle_gla_set_plasticity_factors(struct rankle_learner *learner,
                                                const float *factors,
                                                size_t count);
+
+// Writes how sure `halving`, `weighted-majority` or `sampled-majority` is of each ranking of two
+// constraints. With N constraints `count` is N × N, and `shares[a * N + b]` is the share of the
+// vote that ranks `a` above `b`. The scratch for any example is enough. `rankle_values` gives the
+// best single ranking.
+rankle_status rankle_dominance(const struct rankle_learner *learner,
+                              float *shares,
+                              size_t count,
+                              void *scratch,
+                              size_t scratch_size);
+
+// Does what `rankle_gla_from_pack` does in about half the flash, for Boersma's own GLA alone:
+// Stochastic OT with noise, the rule `symmetric-all`, and no `likelihoods`. Anything else is
+// `RANKLE_ERROR_UNSUPPORTED`. The snapshots and the bits are the same.
+rankle_status rankle_plain_gla_from_pack(void *memory,
+                                        size_t size,
+                                        const struct rankle_pack *pack,
+                                        uint64_t seed,
+                                        struct rankle_learner **learner);
 
 // Checks the pack in `bytes`, which may lie in flash at any alignment and must stay there.
 rankle_status rankle_pack_open(const void *bytes, size_t length, struct rankle_pack *pack);
@@ -2009,7 +2004,7 @@ rankle_status rankle_snapshot_constraint(const void *bytes,
 // The version of the library, as `RANKLE_VERSION` gives that of the header.
 uint32_t rankle_version(void);
 
-// The cause of a status and its mend, in English. The text is static.
+// The cause of a status and its remedy, in English. The text is static.
 const char *rankle_message(rankle_status status);
 
 // The bytes that `rankle_prepare` needs for a tableau of this size, or 0 for an unknown theory.
@@ -2116,31 +2111,20 @@ rankle_status rankle_tagger_n_best(const struct rankle_tagger *tagger,
 //
 // You choose `count`, and keep it through updates. An attribute and a label find their weight by
 // the hash of their names, so what was learnt holds for a tagger that was trained again.
-rankle_status rankle_tagger_start(float *start, size_t count);
-
-// Does what `rankle_tagger_start` does, and records the tagger's own weights in the start. When an
-// update trains the tagger again, `rankle_carry_over` then does not add a person's corrections to
-// what the tagger has learnt too. The learner needs its sentences from `rankle_tagger_structure_for`.
+// The start records the tagger's own weights, so that `rankle_carry_over` does not add a person's
+// correction to the same correction in the new tagger.
 rankle_status rankle_tagger_start_from(const struct rankle_tagger *tagger,
                                       float *start,
                                       size_t count);
 
-// Gives the bytes that `rankle_tagger_structure` needs for at most this many tokens and names.
+// Gives the bytes that `rankle_tagger_structure_for` needs for at most this many tokens and names.
 rankle_status rankle_tagger_structure_size(const struct rankle_tagger *tagger,
                                           uint32_t length,
                                           uint32_t names,
                                           size_t *size);
 
-// Makes a sentence a chain on which a learner of this many weights adapts the tagger, if it began
-// at `rankle_tagger_start`. It borrows nothing.
-rankle_status rankle_tagger_structure(void *memory,
-                                     size_t size,
-                                     const struct rankle_tagger *tagger,
-                                     uint32_t weights,
-                                     const struct rankle_sentence *sentence,
-                                     const struct rankle_structure **structure);
-
-// Does what `rankle_tagger_structure` does for this learner, whichever call wrote its start.
+// Makes the chain of `sentence` on which `learner` adapts the tagger. The learner must have begun
+// at `rankle_tagger_start_from`. The chain borrows nothing.
 rankle_status rankle_tagger_structure_for(void *memory,
                                          size_t size,
                                          const struct rankle_tagger *tagger,

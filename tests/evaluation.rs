@@ -14,12 +14,7 @@ use rankle::{Error, Grammar, Prepared, Random, Tableau, Theory};
 const LECTURE: [[u8; 5]; 4] = [[1, 1, 0, 0, 0], [0, 0, 0, 2, 0], [0, 0, 1, 1, 0], [0, 0, 0, 1, 1]];
 
 fn scratch(tableau: &Tableau<'_>) -> Vec<u32> {
-    let (constraints, candidates) = (tableau.constraints(), tableau.candidates());
-    vec![
-        0;
-        Grammar::scratch_words(Shape::list(constraints, candidates))
-            + Prepared::counting_words(constraints, candidates)
-    ]
+    vec![0; Grammar::scratch_words(Shape::list(tableau.constraints(), tableau.candidates()))]
 }
 
 fn shares(grammar: Grammar<'_>, tableau: &Tableau<'_>) -> Vec<f32> {

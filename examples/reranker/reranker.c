@@ -4,7 +4,7 @@
 
 const float reranker_start[WEIGHTS] = {1};
 
-/* `sga` takes two words for each weight, and its scratch space goes by the length of the list. */
+/* `sga` with a fixed rate takes two words for each weight, and its scratch space goes by the length of the list. */
 static uint8_t memory[8 * WEIGHTS + 104];
 static uint8_t scratch[16 * MOST_HYPOTHESES + 16];
 

@@ -3,7 +3,7 @@
 use crate::example::{self, Example};
 use crate::growable::{self, growable};
 use crate::memory;
-use crate::status::{RANKLE_NONE, Status, status};
+use crate::status::{RANKLE_NONE, Status, give, status};
 use core::ffi::c_void;
 use rankle::grammar::ranking;
 use rankle::structure::Structure;
@@ -38,10 +38,9 @@ pub unsafe extern "C" fn rankle_grammar_scratch_size(
     example: *const Example,
     size: *mut usize,
 ) -> Status {
-    status(|| {
-        let words = rankle::Grammar::scratch_words(example::candidates(example)?.shape());
-        memory::result(size)?.write(memory::bytes_for(words));
-        Ok(())
+    give(size, || {
+        let shape = example::candidates(example)?.shape();
+        Ok(memory::bytes_for(rankle::Grammar::scratch_words(shape)))
     })
 }
 
@@ -58,16 +57,10 @@ pub unsafe extern "C" fn rankle_grammar_produce(
     capacity: usize,
     length: *mut usize,
 ) -> Status {
-    status(|| {
-        let (length, output) = (memory::result(length)?, memory::slice_mut(output, capacity)?);
+    give(length, || {
+        let (output, random) = (memory::slice_mut(output, capacity)?, &mut Random::new(seed));
         let scratch = memory::words(scratch, scratch_size)?;
-        length.write(open(grammar)?.produce(
-            &example::candidates(example)?,
-            &mut Random::new(seed),
-            output,
-            scratch,
-        )?);
-        Ok(())
+        open(grammar)?.produce(&example::candidates(example)?, random, output, scratch)
     })
 }
 
@@ -85,15 +78,9 @@ pub unsafe extern "C" fn rankle_grammar_probabilities(
     count: usize,
 ) -> Status {
     status(|| {
-        let (shares, scratch) =
-            (memory::slice_mut(shares, count)?, memory::words(scratch, scratch_size)?);
-        open(grammar)?.probabilities(
-            &example::candidates(example)?,
-            samples,
-            &mut Random::new(seed),
-            shares,
-            scratch,
-        )
+        let (shares, random) = (memory::slice_mut(shares, count)?, &mut Random::new(seed));
+        let (scratch, grammar) = (memory::words(scratch, scratch_size)?, open(grammar)?);
+        grammar.probabilities(&example::candidates(example)?, samples, random, shares, scratch)
     })
 }
 
@@ -109,15 +96,10 @@ pub unsafe extern "C" fn rankle_grammar_n_best(
     capacity: usize,
     found: *mut usize,
 ) -> Status {
-    status(|| {
-        let (found, best) = (memory::result(found)?, memory::slice_mut(best, capacity)?);
+    give(found, || {
+        let best = memory::slice_mut(best, capacity)?;
         let tableau = growable::read(example)?.tableau()?;
-        found.write(open(grammar)?.n_best(
-            &tableau,
-            best,
-            memory::words(scratch, scratch_size)?,
-        )?);
-        Ok(())
+        open(grammar)?.n_best(&tableau, best, memory::words(scratch, scratch_size)?)
     })
 }
 
@@ -131,14 +113,10 @@ pub unsafe extern "C" fn rankle_grammar_fatal(
     loser: u32,
     constraint: *mut u32,
 ) -> Status {
-    status(|| {
-        let fatal = open(grammar)?.fatal(
-            &growable::read(example)?.tableau()?,
-            winner as usize,
-            loser as usize,
-        )?;
-        memory::result(constraint)?.write(fatal.map_or(RANKLE_NONE, |fatal| fatal as u32));
-        Ok(())
+    give(constraint, || {
+        let (grammar, tableau) = (open(grammar)?, growable::read(example)?.tableau()?);
+        let fatal = grammar.fatal(&tableau, winner as usize, loser as usize)?;
+        Ok(fatal.map_or(RANKLE_NONE, |fatal| fatal as u32))
     })
 }
 

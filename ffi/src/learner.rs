@@ -4,7 +4,7 @@ use crate::example::{self, Candidates, Example};
 use crate::grammar::Grammar;
 use crate::growable::{self, growable};
 use crate::memory::{self, Handle, Held};
-use crate::status::{Status, status};
+use crate::status::{Status, give, status};
 use core::any::Any;
 use core::cell::Cell;
 use core::ffi::{c_char, c_void};
@@ -110,7 +110,8 @@ impl<M: Method> OwnQueries for Typed<M> {
 
 impl dyn Online {
     pub(crate) fn about(&self) -> About {
-        let (Image { name, header, .. }, (theory, noise, _)) = (self.image(), self.manner());
+        let (Image { name, header, .. }, (theory, noise, _)) =
+            (self.image(), self.evaluation_settings());
         About { name, constraints: header.constraints, theory, noise, progress: header.progress }
     }
 
@@ -119,7 +120,8 @@ impl dyn Online {
     }
 
     fn plain_grammar(&self) -> Result<rankle::Grammar<'_>> {
-        let (Image { header, mut words, .. }, (theory, noise, _)) = (self.image(), self.manner());
+        let (Image { header, mut words, .. }, (theory, noise, _)) =
+            (self.image(), self.evaluation_settings());
         let _start = words.peel::<f32>(header.constraints)?;
         rankle::Grammar::new(theory, words.peel(header.constraints)?)?.with_noise(noise)
     }
@@ -143,7 +145,7 @@ impl dyn Online {
         scratch: &mut [u32],
     ) -> Result<()> {
         let (random, (.., samples)) =
-            (&mut Random::from_state(self.image().header.random), self.manner());
+            (&mut Random::from_state(self.image().header.random), self.evaluation_settings());
         match self.own_queries() {
             Some(learner) => learner.probabilities(candidates, shares, scratch),
             None => {
@@ -327,15 +329,10 @@ pub unsafe extern "C" fn rankle_predict_output(
     capacity: usize,
     length: *mut usize,
 ) -> Status {
-    status(|| {
-        let (length, output) = (memory::result(length)?, memory::slice_mut(output, capacity)?);
+    give(length, || {
+        let output = memory::slice_mut(output, capacity)?;
         let scratch = memory::words(scratch, scratch_size)?;
-        length.write(Learner::open(learner)?.predict(
-            &example::candidates(example)?,
-            output,
-            scratch,
-        )?);
-        Ok(())
+        Learner::open(learner)?.predict(&example::candidates(example)?, output, scratch)
     })
 }
 

@@ -87,6 +87,24 @@ pub fn choice<T: bytemuck::CheckedBitPattern>(value: u32) -> Result<T> {
     bytemuck::checked::try_cast(value).map_err(|_| Error::BadSetting)
 }
 
+/// The contents of a copyable opaque C struct, such as `rankle_pack`. `seal` is a magic number that
+/// tells an opened struct from uninitialised memory.
+#[repr(C)]
+pub struct Sealed<T> {
+    pub seal: usize,
+    pub value: T,
+}
+
+/// The value in the opaque C struct at `opaque`, if that has this `seal`.
+pub unsafe fn unseal<'a, C, T>(opaque: *const C, seal: usize) -> Result<&'a T> {
+    const {
+        assert!(size_of::<Sealed<T>>() <= size_of::<C>());
+        assert!(align_of::<Sealed<T>>() <= align_of::<C>());
+    }
+    ensure(*reference(opaque.cast::<usize>())? == seal, Error::BadPointer)?;
+    Ok(&(*opaque.cast::<Sealed<T>>()).value)
+}
+
 /// The head of an object in the caller's memory. It knows its own address, and so can tell memory
 /// that was never initialised, or was moved, from a live object.
 #[repr(C)]

@@ -2,8 +2,8 @@
 
 use crate::example::Example;
 use crate::growable;
-use crate::memory;
-use crate::status::{Status, status};
+use crate::memory::{self, Sealed};
+use crate::status::{Status, give, status};
 use core::ffi::{c_char, c_void};
 use rankle::error::ensure;
 use rankle::store::{self, Names, Strings};
@@ -16,21 +16,11 @@ pub struct Pack {
     pub opaque: [usize; 24],
 }
 
-#[repr(C)]
-struct Opened<'a> {
-    seal: usize,
-    pack: store::Pack<'a>,
-}
-
 const SEAL: usize = 0x5041_434b;
-const _: () = assert!(
-    size_of::<Opened<'_>>() <= size_of::<Pack>() && align_of::<Opened<'_>>() <= align_of::<Pack>()
-);
 
 impl Pack {
     pub(crate) unsafe fn open<'a>(pack: *const Self) -> Result<&'a store::Pack<'a>> {
-        ensure(*memory::reference(pack.cast::<usize>())? == SEAL, Error::BadPointer)?;
-        Ok(&(*pack.cast::<Opened<'a>>()).pack)
+        memory::unseal(pack, SEAL)
     }
 }
 
@@ -44,7 +34,7 @@ pub unsafe extern "C" fn rankle_pack_open(
     status(|| {
         let (place, opened) =
             (memory::result(pack.cast())?, store::Pack::open(memory::bytes(bytes, length)?));
-        place.write(Opened { seal: SEAL, pack: *opened.as_ref().map_err(|&error| error)? });
+        place.write(Sealed { seal: SEAL, value: *opened.as_ref().map_err(|&error| error)? });
         Ok(())
     })
 }
@@ -113,19 +103,15 @@ pub unsafe extern "C" fn rankle_pack_hear(
     })
 }
 
-pub(crate) unsafe fn give_name(
-    names: Strings<'_>,
-    index: u32,
-    name: *mut *const c_char,
-) -> Result<()> {
+/// The name at `index`, as a C string in the stored bytes.
+pub(crate) fn name_at(names: Strings<'_>, index: u32) -> Result<*const c_char> {
     ensure((index as usize) < names.count(), Error::BadIndex)?;
-    memory::result(name)?.write(names.terminated(index as usize).as_ptr().cast());
-    Ok(())
+    Ok(names.terminated(index as usize).as_ptr().cast())
 }
 
-unsafe fn give_index(found: Option<usize>, index: *mut u32) -> Result<()> {
-    memory::result(index)?.write(found.ok_or(Error::UnknownName)? as u32);
-    Ok(())
+/// The index that a search by name found, or [`Error::UnknownName`].
+pub(crate) fn found_index(found: Option<usize>) -> Result<u32> {
+    Ok(found.ok_or(Error::UnknownName)? as u32)
 }
 
 /// Gives the name of a constraint. Like all names from a pack, it is UTF-8 and lies in the pack.
@@ -135,7 +121,7 @@ pub unsafe extern "C" fn rankle_pack_constraint(
     constraint: u32,
     name: *mut *const c_char,
 ) -> Status {
-    status(|| give_name(Pack::open(pack)?.constraints(), constraint, name))
+    give(name, || name_at(Pack::open(pack)?.constraints(), constraint))
 }
 
 /// Gives the input of a tableau.
@@ -145,7 +131,7 @@ pub unsafe extern "C" fn rankle_pack_input(
     tableau: u32,
     name: *mut *const c_char,
 ) -> Status {
-    status(|| give_name(Pack::open(pack)?.inputs(), tableau, name))
+    give(name, || name_at(Pack::open(pack)?.inputs(), tableau))
 }
 
 /// Gives the output of a candidate.
@@ -156,7 +142,7 @@ pub unsafe extern "C" fn rankle_pack_output(
     candidate: u32,
     name: *mut *const c_char,
 ) -> Status {
-    status(|| give_name(Pack::open(pack)?.entry(tableau as usize)?.outputs, candidate, name))
+    give(name, || name_at(Pack::open(pack)?.entry(tableau as usize)?.outputs, candidate))
 }
 
 /// Gives the index of the constraint that has this name.
@@ -166,7 +152,7 @@ pub unsafe extern "C" fn rankle_pack_find_constraint(
     name: *const c_char,
     constraint: *mut u32,
 ) -> Status {
-    status(|| give_index(Pack::open(pack)?.constraints().find(memory::text(name)?), constraint))
+    give(constraint, || found_index(Pack::open(pack)?.constraints().find(memory::text(name)?)))
 }
 
 /// Gives the index of the first tableau that has this input.
@@ -176,7 +162,7 @@ pub unsafe extern "C" fn rankle_pack_find_input(
     name: *const c_char,
     tableau: *mut u32,
 ) -> Status {
-    status(|| give_index(Pack::open(pack)?.find_input(memory::text(name)?), tableau))
+    give(tableau, || found_index(Pack::open(pack)?.find_input(memory::text(name)?)))
 }
 
 /// Gives the index of the first candidate of a tableau that has this output.
@@ -187,10 +173,7 @@ pub unsafe extern "C" fn rankle_pack_find_output(
     name: *const c_char,
     candidate: *mut u32,
 ) -> Status {
-    status(|| {
-        give_index(
-            Pack::open(pack)?.entry(tableau as usize)?.outputs.find(memory::text(name)?),
-            candidate,
-        )
+    give(candidate, || {
+        found_index(Pack::open(pack)?.entry(tableau as usize)?.outputs.find(memory::text(name)?))
     })
 }

@@ -1,7 +1,7 @@
 //! Reranking hypotheses whose features go by name.
 
 use crate::memory;
-use crate::status::{Status, status};
+use crate::status::{Status, give, status};
 use crate::structures::Structure;
 use crate::tagger::{Sentence, with_sentence};
 use core::ffi::c_void;
@@ -34,14 +34,11 @@ pub unsafe extern "C" fn rankle_hypotheses(
     scores: *const f32,
     structure: *mut *const Structure,
 ) -> Status {
-    status(|| {
-        let structure = memory::result(structure)?;
+    give(structure, || {
         with_sentence(features, |&features, count| {
             let hypotheses = Hypotheses { scores: memory::slice(scores, count)?, features };
             let words = Hypotheses::words(count, features.names.count());
-            let build = |words| hypotheses.list(weights as usize, words);
-            structure.write(Structure::place(memory, size, words, build)?);
-            Ok(())
+            Structure::place(memory, size, words, |words| hypotheses.list(weights as usize, words))
         })
     })
 }

@@ -2,8 +2,8 @@
 
 use crate::learner::Learner;
 use crate::memory;
-use crate::pack::{Pack, give_name};
-use crate::status::{Status, status};
+use crate::pack::{Pack, name_at};
+use crate::status::{Status, give, status};
 use core::ffi::{c_char, c_void};
 use rankle::error::ensure;
 use rankle::memory::Assured;
@@ -62,6 +62,16 @@ pub(crate) unsafe fn with_names<T>(
     })
 }
 
+/// Lends `then` the `count` C strings at `list`.
+#[inline(always)]
+pub(crate) unsafe fn with_list<T>(
+    list: *const *const c_char,
+    count: usize,
+    then: impl FnOnce(&dyn store::Names) -> Result<T>,
+) -> Result<T> {
+    with_names(&Names { pack: core::ptr::null(), list, count }, then)
+}
+
 /// Gives the most bytes that a snapshot of this learner can take, however much it goes on to learn.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_snapshot_size(
@@ -69,11 +79,8 @@ pub unsafe extern "C" fn rankle_snapshot_size(
     names: *const Names,
     size: *mut usize,
 ) -> Status {
-    status(|| {
-        memory::result(size)?.write(with_names(names, |names| {
-            Ok((Learner::open(learner)? as &dyn Stored).snapshot_size(names))
-        })?);
-        Ok(())
+    give(size, || {
+        with_names(names, |names| Ok((Learner::open(learner)? as &dyn Stored).snapshot_size(names)))
     })
 }
 
@@ -154,5 +161,5 @@ pub unsafe extern "C" fn rankle_snapshot_constraint(
     constraint: u32,
     name: *mut *const c_char,
 ) -> Status {
-    status(|| give_name(Snapshot::open(memory::bytes(bytes, length)?)?.names(), constraint, name))
+    give(name, || name_at(Snapshot::open(memory::bytes(bytes, length)?)?.names(), constraint))
 }

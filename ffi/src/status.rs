@@ -35,7 +35,17 @@ pub(crate) fn status(body: impl FnOnce() -> Result<()>) -> Status {
     body().map_or_else(|error| error as Status, |()| RANKLE_OK)
 }
 
-/// The cause of a status and its mend, in English. The text is static.
+/// Runs the body of an exported function that has one result, and writes that to `result`. The
+/// pointer is checked first, so that a call with a null one changes nothing.
+#[inline(always)]
+pub(crate) unsafe fn give<T>(result: *mut T, body: impl FnOnce() -> Result<T>) -> Status {
+    status(|| {
+        crate::memory::result(result)?.write(body()?);
+        Ok(())
+    })
+}
+
+/// The cause of a status and its remedy, in English. The text is static.
 #[unsafe(no_mangle)]
 pub extern "C" fn rankle_message(status: Status) -> *const c_char {
     match bytemuck::checked::try_cast::<Status, Error>(status) {

@@ -2,10 +2,10 @@
 
 use crate::growable::{self, growable};
 use crate::learner::Learner;
-use crate::memory;
-use crate::pack::{Pack, give_name};
-use crate::snapshot::{Names, with_names};
-use crate::status::{Status, status};
+use crate::memory::{self, Sealed};
+use crate::pack::{Pack, found_index, name_at};
+use crate::snapshot::with_list;
+use crate::status::{Status, give, status};
 use crate::structures::Structure;
 use core::ffi::{c_char, c_void};
 use rankle::error::ensure;
@@ -21,22 +21,11 @@ pub struct Tagger {
     pub opaque: [usize; 16],
 }
 
-#[repr(C)]
-struct OpenTagger<'a> {
-    seal: usize,
-    tagger: chain::Tagger<'a>,
-}
-
-const TAGGER_SEAL: usize = 0x5441_4752;
-const _: () = assert!(
-    size_of::<OpenTagger<'_>>() <= size_of::<Tagger>()
-        && align_of::<OpenTagger<'_>>() <= align_of::<Tagger>()
-);
+const SEAL: usize = 0x5441_4752;
 
 impl Tagger {
     unsafe fn open<'a>(tagger: *const Self) -> Result<&'a chain::Tagger<'a>> {
-        ensure(*memory::reference(tagger.cast::<usize>())? == TAGGER_SEAL, Error::BadPointer)?;
-        Ok(&(*tagger.cast::<OpenTagger<'a>>()).tagger)
+        memory::unseal(tagger, SEAL)
     }
 }
 
@@ -75,7 +64,7 @@ pub(crate) unsafe fn with_sentence<T>(
 ) -> Result<T> {
     let Sentence { length, starts, names, values, .. } = growable::read(sentence)?;
     let (starts, count, values) = spans(length, starts, values)?;
-    with_names(&Names { list: names, count, pack: core::ptr::null() }, |names| {
+    with_list(names, count, |names| {
         then(&chain::Sentence { starts, names, values }, length as usize)
     })
 }
@@ -83,21 +72,15 @@ pub(crate) unsafe fn with_sentence<T>(
 /// Checks the tagger that `rankle tagger train` put in a pack. Nothing of it is copied.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_tagger_open(pack: *const Pack, tagger: *mut Tagger) -> Status {
-    status(|| {
-        let opened =
-            OpenTagger { seal: TAGGER_SEAL, tagger: chain::Tagger::open(Pack::open(pack)?)? };
-        memory::result(tagger.cast())?.write(opened);
-        Ok(())
+    give(tagger.cast(), || {
+        Ok(Sealed { seal: SEAL, value: chain::Tagger::open(Pack::open(pack)?)? })
     })
 }
 
 /// Gives how many labels the tagger has.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_tagger_labels(tagger: *const Tagger, count: *mut u32) -> Status {
-    status(|| {
-        memory::result(count)?.write(Tagger::open(tagger)?.labels().count() as u32);
-        Ok(())
-    })
+    give(count, || Ok(Tagger::open(tagger)?.labels().count() as u32))
 }
 
 /// Gives the name of a label.
@@ -107,7 +90,7 @@ pub unsafe extern "C" fn rankle_tagger_label(
     label: u32,
     name: *mut *const c_char,
 ) -> Status {
-    status(|| give_name(Tagger::open(tagger)?.labels(), label, name))
+    give(name, || name_at(Tagger::open(tagger)?.labels(), label))
 }
 
 /// Gives the index of the label that has this name.
@@ -117,11 +100,7 @@ pub unsafe extern "C" fn rankle_tagger_find_label(
     name: *const c_char,
     label: *mut u32,
 ) -> Status {
-    status(|| {
-        let found = Tagger::open(tagger)?.labels().find(memory::text(name)?);
-        memory::result(label)?.write(found.ok_or(Error::UnknownName)? as u32);
-        Ok(())
-    })
+    give(label, || found_index(Tagger::open(tagger)?.labels().find(memory::text(name)?)))
 }
 
 /// Gives the bytes of scratch for sentences of at most `length` tokens. With an `n` of 0 they
@@ -133,15 +112,12 @@ pub unsafe extern "C" fn rankle_tagger_scratch_size(
     n: u32,
     size: *mut usize,
 ) -> Status {
-    status(|| {
+    give(size, || {
         let (tagger, length) = (Tagger::open(tagger)?, length as usize);
-        let words = if n == 0 {
-            tagger.tag_words(length)
-        } else {
-            tagger.scratch_words(length, n as usize)
-        };
-        memory::result(size)?.write(memory::bytes_for(words));
-        Ok(())
+        Ok(memory::bytes_for(match n {
+            0 => tagger.tag_words(length),
+            n => tagger.scratch_words(length, n as usize),
+        }))
     })
 }
 
@@ -192,14 +168,12 @@ pub unsafe extern "C" fn rankle_tagger_n_best(
     probabilities: *mut f32,
     found: *mut u32,
 ) -> Status {
-    status(|| {
+    give(found, || {
         let (tagger, scratch) = (Tagger::open(tagger)?, memory::words(scratch, scratch_size)?);
-        let (found, probabilities) =
-            (memory::result(found)?, memory::slice_mut(probabilities, n as usize)?);
+        let probabilities = memory::slice_mut(probabilities, n as usize)?;
         with_sentence(sentence, |sentence, length| {
             let labels = memory::slice_mut(labels, length.saturating_mul(n as usize))?;
-            found.write(tagger.n_best(sentence, labels, probabilities, scratch)? as u32);
-            Ok(())
+            Ok(tagger.n_best(sentence, labels, probabilities, scratch)? as u32)
         })
     })
 }
@@ -209,14 +183,8 @@ pub unsafe extern "C" fn rankle_tagger_n_best(
 ///
 /// You choose `count`, and keep it through updates. An attribute and a label find their weight by
 /// the hash of their names, so what was learnt holds for a tagger that was trained again.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rankle_tagger_start(start: *mut f32, count: usize) -> Status {
-    status(|| memory::slice_mut(start, count).map(Adapted::start))
-}
-
-/// Does what `rankle_tagger_start` does, and records the tagger's own weights in the start. When an
-/// update trains the tagger again, `rankle_carry_over` then does not add a person's corrections to
-/// what the tagger has learnt too. The learner needs its sentences from `rankle_tagger_structure_for`.
+/// The start records the tagger's own weights, so that `rankle_carry_over` does not add a person's
+/// correction to the same correction in the new tagger.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_tagger_start_from(
     tagger: *const Tagger,
@@ -229,7 +197,7 @@ pub unsafe extern "C" fn rankle_tagger_start_from(
     })
 }
 
-/// Gives the bytes that `rankle_tagger_structure` needs for at most this many tokens and names.
+/// Gives the bytes that `rankle_tagger_structure_for` needs for at most this many tokens and names.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_tagger_structure_size(
     tagger: *const Tagger,
@@ -237,30 +205,14 @@ pub unsafe extern "C" fn rankle_tagger_structure_size(
     names: u32,
     size: *mut usize,
 ) -> Status {
-    status(|| {
+    give(size, || {
         let words = Adapted::words(Tagger::open(tagger)?, length as usize, names as usize);
-        memory::result(size)?.write(Structure::size::<Adapted<'_>>(words));
-        Ok(())
+        Ok(Structure::size::<Adapted<'_>>(words))
     })
 }
 
-/// Makes a sentence a chain on which a learner of this many weights adapts the tagger, if it began
-/// at `rankle_tagger_start`. It borrows nothing.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rankle_tagger_structure(
-    memory: *mut c_void,
-    size: usize,
-    tagger: *const Tagger,
-    weights: u32,
-    sentence: *const Sentence,
-    structure: *mut *const Structure,
-) -> Status {
-    adapted(memory, size, tagger, sentence, structure, &|tagger, sentence, words| {
-        Adapted::new(tagger, weights as usize, sentence, words)
-    })
-}
-
-/// Does what `rankle_tagger_structure` does for this learner, whichever call wrote its start.
+/// Makes the chain of `sentence` on which `learner` adapts the tagger. The learner must have begun
+/// at `rankle_tagger_start_from`. The chain borrows nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_tagger_structure_for(
     memory: *mut c_void,
@@ -270,30 +222,14 @@ pub unsafe extern "C" fn rankle_tagger_structure_for(
     sentence: *const Sentence,
     structure: *mut *const Structure,
 ) -> Status {
-    adapted(memory, size, tagger, sentence, structure, &|tagger, sentence, words| {
-        let Image { header, words: mut learnt, .. } = Learner::open(learner)?.image();
-        Adapted::with_start(tagger, learnt.peel(header.constraints)?, sentence, words)
-    })
-}
-
-type Build<'a> = dyn Fn(&chain::Tagger<'_>, &chain::Sentence<'_>, &'static mut [u32]) -> Result<Adapted<'static>>
-    + 'a;
-
-unsafe fn adapted(
-    memory: *mut c_void,
-    size: usize,
-    tagger: *const Tagger,
-    sentence: *const Sentence,
-    structure: *mut *const Structure,
-    build: &Build<'_>,
-) -> Status {
-    status(|| {
-        let (tagger, structure) = (Tagger::open(tagger)?, memory::result(structure)?);
+    give(structure, || {
+        let tagger = Tagger::open(tagger)?;
         with_sentence(sentence, |sentence, length| {
+            let Image { header, words: mut state, .. } = Learner::open(learner)?.image();
+            let start = state.peel(header.constraints)?;
             let words = Adapted::words(tagger, length, sentence.names.count());
-            let build = |words| build(tagger, sentence, words);
-            structure.write(Structure::place(memory, size, words, build)?);
-            Ok(())
+            let build = |words| Adapted::with_start(tagger, start, sentence, words);
+            Structure::place(memory, size, words, build)
         })
     })
 }
@@ -336,13 +272,12 @@ pub unsafe extern "C" fn rankle_chain(
     sequence: *const Sequence,
     structure: *mut *const Structure,
 ) -> Status {
-    status(|| {
-        let (structure, sequence) = (memory::result(structure)?, growable::read(sequence)?);
+    give(structure, || {
+        let sequence = growable::read(sequence)?;
         let (starts, count, values) = spans(sequence.length, sequence.starts, sequence.values)?;
         let tokens = Tokens { starts, attributes: memory::slice(sequence.indices, count)?, values };
         let chain = Chain::new(sequence.labels as usize, sequence.attributes as usize, tokens)?;
-        structure.write(Structure::place(memory, size, 0, |_| Ok(chain))?);
-        Ok(())
+        Structure::place(memory, size, 0, |_| Ok(chain))
     })
 }
 

@@ -9,7 +9,7 @@ pub use crate::harmony::{Evaluation, Theory, Ties};
 pub use owned::GrammarBuf;
 
 use crate::error::{ensure, ensure_finite};
-use crate::memory::Carve;
+use crate::memory::{self, Carve};
 use crate::number::Random;
 use crate::structure::{Example, Shape};
 use crate::{Error, Result};
@@ -63,7 +63,7 @@ impl<'a> Grammar<'a> {
 
     /// The words of scratch that any method of a grammar needs for an example of this shape.
     pub const fn scratch_words(shape: Shape) -> usize {
-        shape.evaluation_words()
+        memory::total([shape.weights, shape.parts, shape.longest, shape.workspace])
     }
 
     /// The values as they stand, without noise.

@@ -151,7 +151,7 @@ impl dyn Stored + '_ {
         names: &dyn Names,
         origins: &[u32],
     ) -> Result<Carried> {
-        let (image, theory) = (self.image(), self.manner().0);
+        let (image, theory) = (self.image(), self.evaluation_settings().0);
         let same_learner = snapshot.holds(image.name);
         let start = bytemuck::try_cast_slice(image.words).assured();
         let carried = compare(snapshot, names, origins, start)?;
@@ -216,7 +216,7 @@ impl dyn Stored + '_ {
         origins: &[u32],
     ) -> Result<()> {
         self.contents().0.progress = snapshot.progress();
-        let (layout, (theory, noise, _)) = (self.layout(), self.manner());
+        let (layout, (theory, noise, _)) = (self.layout(), self.evaluation_settings());
         let (header, mut words) = self.contents();
         let (start, values) = (words.carve(header.constraints)?, words.carve(header.constraints)?);
         let old = |index: usize| {

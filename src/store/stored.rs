@@ -51,7 +51,7 @@ pub trait Stored {
     /// Takes the settings of a snapshot that has been checked.
     fn adopt_settings(&mut self, snapshot: &Snapshot<'_>) -> Result<()>;
     /// Its theory, its noise now, and from how many utterances it estimates probabilities.
-    fn manner(&self) -> (Theory, f32, u32);
+    fn evaluation_settings(&self) -> (Theory, f32, u32);
     /// Lets the method complete its fields and rebuild its caches. Tells whether it kept all that
     /// it had learnt.
     fn complete(&mut self, source: Source<'_>) -> bool;
@@ -87,7 +87,7 @@ impl<M: Method, W: AsRef<[u32]> + AsMut<[u32]>> Stored for Learner<M, W> {
         })
     }
 
-    fn manner(&self) -> (Theory, f32, u32) {
+    fn evaluation_settings(&self) -> (Theory, f32, u32) {
         (self.method.theory(), self.noise(), self.method.samples())
     }
 

@@ -55,11 +55,6 @@ impl Shape {
     pub const fn features(weights: usize, candidates: usize) -> Self {
         Self { workspace: 0, ..Self::list(weights, candidates) }
     }
-
-    /// The words of scratch in which a grammar evaluates a structure of this shape.
-    pub(crate) const fn evaluation_words(self) -> usize {
-        crate::memory::total([self.weights, self.parts, self.longest, self.workspace])
-    }
 }
 
 /// How bad each wrong output is.

@@ -10,7 +10,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut header = Vec::new();
     let mut config = cbindgen::Config::from_root_or_default(ffi);
     config.after_includes = Some(version_macro()?);
-    cbindgen::generate_with_config(ffi, config)?.write(&mut header);
+    let expanded = std::env::temp_dir().join(format!("rankle-typed-{}.rs", std::process::id()));
+    std::fs::write(&expanded, expand_typed_calls(include_str!("../../src/learners/typed.rs")))?;
+    let builder = cbindgen::Builder::new().with_config(config).with_crate(ffi).with_src(&expanded);
+    let bindings = builder.generate();
+    std::fs::remove_file(expanded)?;
+    bindings?.write(&mut header);
     let pieces =
         str::from_utf8(&header)?.split_inclusive(|c: char| !(c.is_alphanumeric() || c == '_'));
     let header = without_rust_constants(&pieces.map(in_c_style).collect::<String>());
@@ -18,6 +23,21 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         std::fs::write(ffi.join("..").join(file), text)?;
     }
     Ok(std::fs::write(ffi.join("../include/rankle.h"), header)?)
+}
+
+/// The functions that the uses of `typed_calls!` in `source` define. cbindgen expands no macros.
+fn expand_typed_calls(source: &str) -> String {
+    const PARAMETERS: [&str; 6] =
+        ["$config", "$settings", "$defaults", "$size", "$init", "$from_pack"];
+    let after_each = |text: &'static str| source.split(text).skip(1);
+    let body =
+        after_each("ident) => {").find_map(|rest| rest.split_once("\n    };")).expect("a macro").0;
+    let expand = |rest: &str| {
+        let arguments = rest.split_whitespace().map(|argument| argument.trim_end_matches(';'));
+        let pairs = PARAMETERS.iter().zip(arguments);
+        pairs.fold(body.to_owned(), |text, (parameter, argument)| text.replace(parameter, argument))
+    };
+    after_each("\ntyped_calls! {").map(expand).collect()
 }
 
 /// Defines `RANKLE_VERSION` from the version in Cargo.toml.

@@ -7,8 +7,8 @@ use crate::generate::Rules;
 use crate::growable::{self, growable};
 use crate::learner::Learner;
 use crate::memory;
-use crate::snapshot::{Names, with_names};
-use crate::status::{Status, status};
+use crate::snapshot::with_list;
+use crate::status::{Status, give, status};
 use core::ffi::{c_char, c_void};
 use core::mem::MaybeUninit;
 use person::Person;
@@ -159,20 +159,12 @@ pub struct Verdict {
     pub clear: u32,
 }
 
-unsafe fn with_list<T>(
-    list: *const *const c_char,
-    count: usize,
-    then: impl FnOnce(&dyn rankle::store::Names) -> Result<T>,
-) -> Result<T> {
-    with_names(&Names { pack: core::ptr::null(), list, count }, then)
-}
-
 fn name(accent: &Accent<'_>, sound: u16) -> *const c_char {
     accent.terminated_name(sound).as_ptr().cast()
 }
 
 /// Copies `found` to the caller's array, and gives their number.
-fn hand_over(
+fn copy_verdicts(
     accent: &Accent<'_>,
     found: &[coach::Verdict],
     verdicts: &mut [MaybeUninit<Verdict>],
@@ -291,7 +283,7 @@ pub unsafe extern "C" fn rankle_coach_assess(
         let (person, scratch) =
             (&mut Person::open_mut(learner)?, memory::words(scratch, scratch_size)?);
         let assessment = accent.assess_within(person, &attempt, capacity, scratch)?;
-        count.write(hand_over(accent, assessment.verdicts, verdicts)?);
+        count.write(copy_verdicts(accent, assessment.verdicts, verdicts)?);
         r#match.write(assessment.status);
         if let Some(summary) = summary {
             summary.write(Summary::of(&assessment));
@@ -313,13 +305,11 @@ pub unsafe extern "C" fn rankle_coach_forecast(
     capacity: usize,
     count: *mut usize,
 ) -> Status {
-    status(|| {
-        let (count, verdicts) =
-            (memory::result(count)?, memory::slice_mut(verdicts.cast(), capacity)?);
+    give(count, || {
+        let verdicts = memory::slice_mut(verdicts.cast(), capacity)?;
         let (accent, scratch) = (Rules::accent(rules)?, memory::words(scratch, scratch_size)?);
         let found = accent.forecast(&Person::open(learner)?, memory::text(sentence)?, scratch)?;
-        count.write(hand_over(accent, found, verdicts)?);
-        Ok(())
+        copy_verdicts(accent, found, verdicts)
     })
 }
 

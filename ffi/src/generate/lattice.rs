@@ -1,7 +1,7 @@
 //! Lattices that the caller builds.
 
 use crate::memory;
-use crate::status::{Status, status};
+use crate::status::{Status, give};
 use crate::structures::Structure;
 use core::ffi::c_void;
 use rankle::Error;
@@ -29,9 +29,8 @@ pub unsafe extern "C" fn rankle_lattice_init(
     reals: *const f32,
     structure: *mut *const Structure,
 ) -> Status {
-    status(|| {
-        let (structure, cells) =
-            (memory::result(structure)?, count.saturating_mul(constraints as usize));
+    give(structure, || {
+        let cells = count.saturating_mul(constraints as usize);
         let marks: Marks<'_> =
             match (memory::optional(counts, cells)?, memory::optional(reals, cells)?) {
                 (Some(counts), None) => counts.into(),
@@ -39,7 +38,6 @@ pub unsafe extern "C" fn rankle_lattice_init(
                 _ => return Err(Error::BadShape),
             };
         let lattice = Lattice::new(constraints as usize, memory::slice(arcs, count)?, marks)?;
-        structure.write(Structure::place(memory, size, 0, |_| Ok(lattice))?);
-        Ok(())
+        Structure::place(memory, size, 0, |_| Ok(lattice))
     })
 }

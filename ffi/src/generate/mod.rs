@@ -3,13 +3,12 @@
 pub mod lattice;
 pub mod speech;
 
-use crate::memory;
+use crate::memory::{self, Sealed};
 use crate::pack::Pack;
-use crate::status::{Status, status};
+use crate::status::{Status, give};
 use core::ffi::c_char;
 use rankle::coach::Accent;
-use rankle::error::ensure;
-use rankle::{Error, Result, generate};
+use rankle::{Result, generate};
 
 /// The rules of a pack, with its lexicon and what it knows of a recogniser. They borrow its bytes,
 /// may be copied, and may be shared among threads.
@@ -19,37 +18,18 @@ pub struct Rules {
     pub opaque: [usize; 64],
 }
 
-#[repr(C)]
-struct OpenRules<'a> {
-    seal: usize,
-    accent: Accent<'a>,
-}
-
 const SEAL: usize = 0x5255_4c45;
-const _: () = assert!(
-    size_of::<OpenRules<'_>>() <= size_of::<Rules>()
-        && align_of::<OpenRules<'_>>() <= align_of::<Rules>()
-);
 
 impl Rules {
-    unsafe fn open<'a>(rules: *const Self) -> Result<&'a generate::Rules<'a>> {
-        Self::accent(rules).map(Accent::rules)
-    }
-
     pub(crate) unsafe fn accent<'a>(rules: *const Self) -> Result<&'a Accent<'a>> {
-        ensure(*memory::reference(rules.cast::<usize>())? == SEAL, Error::BadPointer)?;
-        Ok(&(*rules.cast::<OpenRules<'a>>()).accent)
+        memory::unseal(rules, SEAL)
     }
 }
 
 /// Checks the rules that `rankle coach train` or `rankle pack --rules` put in a pack.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_rules_open(pack: *const Pack, rules: *mut Rules) -> Status {
-    status(|| {
-        let opened = OpenRules { seal: SEAL, accent: Accent::of(Pack::open(pack)?)? };
-        memory::result(rules.cast())?.write(opened);
-        Ok(())
-    })
+    give(rules.cast(), || Ok(Sealed { seal: SEAL, value: Accent::of(Pack::open(pack)?)? }))
 }
 
 /// Gives the harmony of `word` as it stands: minus the sum of the weights of its marks, so that
@@ -63,10 +43,9 @@ pub unsafe extern "C" fn rankle_rules_harmony(
     word: *const c_char,
     harmony: *mut f32,
 ) -> Status {
-    status(|| {
-        let (rules, harmony) = (Rules::open(rules)?, memory::result(harmony)?);
+    give(harmony, || {
+        let rules = Rules::accent(rules)?.rules();
         let word = rules.read(memory::text(word)?)?;
-        harmony.write(generate::Edits::new(rules, &word).harmony(memory::slice(weights, count)?)?);
-        Ok(())
+        generate::Edits::new(rules, &word).harmony(memory::slice(weights, count)?)
     })
 }

@@ -1,12 +1,10 @@
-//! Making learners. Each method has four typed calls, so that a program links only the methods that
-//! it names; [`named`] finds any of them at run time.
+//! Making learners: by a [`typed`] call, which links one method, or by a method's [`named`] lookup at
+//! run time, which links them all.
 
-pub mod hidden;
-pub mod linear;
-pub mod majority;
 pub mod message;
 pub mod named;
-pub mod ranking;
+pub mod specific;
+pub mod typed;
 
 use crate::growable::{self, Growable};
 use crate::learner::{Learner, Online, Typed};
@@ -55,19 +53,6 @@ impl<M: Method> Config<M> {
         Self { size, constraints, seed: 1, start: core::ptr::null(), settings }
     }
 
-    /// The body of a `_defaults` call.
-    pub(crate) unsafe fn defaults(
-        config: *mut Self,
-        size: usize,
-        constraints: u32,
-        defaults: M,
-    ) -> Status {
-        status(|| {
-            growable::place(config, size)?.write(Self::new(constraints, defaults));
-            Ok(())
-        })
-    }
-
     /// A copy of the caller's config, with `defaults` for what it lacks and its enums checked.
     #[inline(never)]
     unsafe fn read(config: *const Self, defaults: M) -> Result<Self> {
@@ -77,29 +62,6 @@ impl<M: Method> Config<M> {
         bytemuck::checked::try_from_bytes::<M>(memory::bytes(settings.cast(), size_of::<M>())?)
             .map_err(|_| rankle::Error::BadSetting)?;
         Ok(copy.assume_init())
-    }
-
-    /// The body of a `_size` call.
-    pub(crate) unsafe fn size(config: *const Self, defaults: M) -> usize {
-        Self::read(config, defaults)
-            .and_then(|config| Learner::size(&config.settings, config.constraints as usize))
-            .unwrap_or(0)
-    }
-
-    /// The body of an `_init` call.
-    pub(crate) unsafe fn init(
-        memory: *mut c_void,
-        size: usize,
-        config: *const Self,
-        defaults: M,
-        learner: *mut *mut Learner,
-    ) -> Status {
-        status(|| {
-            let (learner, config) = (memory::result(learner)?, Self::read(config, defaults)?);
-            let start = start(config.constraints, config.start, config.seed)?;
-            learner.write(begin(memory, size, &config.settings, start)?);
-            Ok(())
-        })
     }
 
     /// The body of a `_from_pack` call.

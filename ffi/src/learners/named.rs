@@ -4,7 +4,7 @@ use crate::growable::{self, growable};
 use crate::learner::Learner;
 use crate::memory;
 use crate::pack::Pack;
-use crate::status::{Status, status};
+use crate::status::{Status, give};
 use core::ffi::{c_char, c_void};
 use rankle::learn::{self, Maker, Method, Value};
 use rankle::store::Snapshot;
@@ -129,26 +129,19 @@ impl Source<'_> {
         }
     }
 
-    unsafe fn measure(self, size: *mut usize) -> Result<()> {
-        memory::result(size)?.write(self.make(Measure(self))?);
-        Ok(())
+    unsafe fn measure(self) -> Result<usize> {
+        self.make(Measure(self))
     }
 
-    unsafe fn build(
-        self,
-        memory: *mut c_void,
-        size: usize,
-        learner: *mut *mut Learner,
-    ) -> Result<()> {
-        memory::result(learner)?.write(self.make(Build(self, memory, size))?);
-        Ok(())
+    unsafe fn build(self, memory: *mut c_void, size: usize) -> Result<*mut Learner> {
+        self.make(Build(self, memory, size))
     }
 }
 
 /// Gives the bytes that `rankle_learner_init` needs.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_learner_size(recipe: *const Recipe, size: *mut usize) -> Status {
-    status(|| Source::Recipe(&growable::read(recipe)?).measure(size))
+    give(size, || Source::Recipe(&growable::read(recipe)?).measure())
 }
 
 /// Makes the learner that `recipe` names, in `memory`. This links every learner.
@@ -159,7 +152,7 @@ pub unsafe extern "C" fn rankle_learner_init(
     recipe: *const Recipe,
     learner: *mut *mut Learner,
 ) -> Status {
-    status(|| Source::Recipe(&growable::read(recipe)?).build(memory, size, learner))
+    give(learner, || Source::Recipe(&growable::read(recipe)?).build(memory, size))
 }
 
 /// Gives the bytes that `rankle_learner_from_pack` needs.
@@ -168,7 +161,7 @@ pub unsafe extern "C" fn rankle_learner_size_from_pack(
     pack: *const Pack,
     size: *mut usize,
 ) -> Status {
-    status(|| Source::Snapshot(&Pack::open(pack)?.model()?, None).measure(size))
+    give(size, || Source::Snapshot(&Pack::open(pack)?.model()?, None).measure())
 }
 
 /// Starts a new person's learner from the model in a pack. This links every learner.
@@ -180,9 +173,7 @@ pub unsafe extern "C" fn rankle_learner_from_pack(
     seed: u64,
     learner: *mut *mut Learner,
 ) -> Status {
-    status(|| {
-        Source::Snapshot(&Pack::open(pack)?.model()?, Some(seed)).build(memory, size, learner)
-    })
+    give(learner, || Source::Snapshot(&Pack::open(pack)?.model()?, Some(seed)).build(memory, size))
 }
 
 /// Gives the bytes that `rankle_learner_from_snapshot` needs.
@@ -192,7 +183,7 @@ pub unsafe extern "C" fn rankle_learner_size_from_snapshot(
     length: usize,
     size: *mut usize,
 ) -> Status {
-    status(|| Source::Snapshot(&Snapshot::open(memory::bytes(bytes, length)?)?, None).measure(size))
+    give(size, || Source::Snapshot(&Snapshot::open(memory::bytes(bytes, length)?)?, None).measure())
 }
 
 /// Makes the learner that a snapshot holds, in `memory`. This links every learner. Its constraints
@@ -205,8 +196,7 @@ pub unsafe extern "C" fn rankle_learner_from_snapshot(
     length: usize,
     learner: *mut *mut Learner,
 ) -> Status {
-    status(|| {
-        Source::Snapshot(&Snapshot::open(memory::bytes(bytes, length)?)?, None)
-            .build(memory, size, learner)
+    give(learner, || {
+        Source::Snapshot(&Snapshot::open(memory::bytes(bytes, length)?)?, None).build(memory, size)
     })
 }

@@ -4,8 +4,7 @@
 
 use super::{Structure, list};
 use crate::growable::{self, growable};
-use crate::memory;
-use crate::status::{Status, status};
+use crate::status::{Status, give};
 use core::ffi::{c_int, c_void};
 use rankle::error::{ensure, ensure_finite};
 use rankle::structure::{self, Cost, Feature, Shape, SparseRows};
@@ -235,13 +234,12 @@ pub unsafe extern "C" fn rankle_custom_structure(
     callbacks: *const Callbacks,
     structure: *mut *const Structure,
 ) -> Status {
-    status(|| {
-        let (structure, callbacks) = (memory::result(structure)?, growable::read(callbacks)?);
+    give(structure, || {
+        let callbacks = growable::read(callbacks)?;
         ensure(callbacks.best.is_some(), Error::BadPointer)?;
         ensure(callbacks.longest > 0, Error::BadShape)?;
         let (features, ends) = list::rows(callbacks.features, callbacks.ends, callbacks.parts)?;
         let rows = SparseRows::new(callbacks.weights as usize, features, ends)?;
-        structure.write(Structure::place(memory, size, 0, |_| Ok(Custom { callbacks, rows }))?);
-        Ok(())
+        Structure::place(memory, size, 0, |_| Ok(Custom { callbacks, rows }))
     })
 }

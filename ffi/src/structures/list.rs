@@ -2,7 +2,7 @@
 
 use super::Structure;
 use crate::memory;
-use crate::status::{Status, status};
+use crate::status::{Status, give};
 use core::ffi::c_void;
 use rankle::Result;
 use rankle::structure::{DenseList, Feature, SparseList};
@@ -26,11 +26,10 @@ pub unsafe extern "C" fn rankle_dense_list(
     values: *const f32,
     structure: *mut *const Structure,
 ) -> Status {
-    status(|| {
-        let (structure, weights) = (memory::result(structure)?, weights as usize);
+    give(structure, || {
+        let weights = weights as usize;
         let values = memory::slice(values, weights.saturating_mul(candidates as usize))?;
-        structure.write(Structure::place(memory, size, 0, |_| DenseList::new(weights, values))?);
-        Ok(())
+        Structure::place(memory, size, 0, |_| DenseList::new(weights, values))
     })
 }
 
@@ -48,12 +47,10 @@ pub unsafe extern "C" fn rankle_sparse_list(
     ends: *const u32,
     structure: *mut *const Structure,
 ) -> Status {
-    status(|| {
-        let structure = memory::result(structure)?;
+    give(structure, || {
         let (features, ends) = rows(features, ends, candidates)?;
         let list = SparseList::new(weights as usize, features, ends)?;
-        structure.write(Structure::place(memory, size, 0, |_| Ok(list))?);
-        Ok(())
+        Structure::place(memory, size, 0, |_| Ok(list))
     })
 }
 

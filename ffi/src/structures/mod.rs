@@ -6,7 +6,7 @@ pub mod list;
 use crate::example::{self, Example};
 use crate::growable;
 use crate::memory::{self, Handle, Held};
-use crate::status::{Status, status};
+use crate::status::{Status, give, status};
 use core::ffi::c_void;
 use rankle::structure::{self, Structure as _};
 use rankle::{Prepared, Result};
@@ -61,14 +61,10 @@ pub unsafe extern "C" fn rankle_prepare(
     theory: u32,
     structure: *mut *const Structure,
 ) -> Status {
-    status(|| {
-        let (structure, theory) = (memory::result(structure)?, memory::choice(theory)?);
-        let tableau = growable::read(example)?.tableau()?;
+    give(structure, || {
+        let (theory, tableau) = (memory::choice(theory)?, growable::read(example)?.tableau()?);
         let words = Prepared::words(tableau.constraints(), tableau.candidates(), theory);
-        structure.write(Structure::place(memory, size, words, |words| {
-            Prepared::new(tableau, theory, words)
-        })?);
-        Ok(())
+        Structure::place(memory, size, words, |words| Prepared::new(tableau, theory, words))
     })
 }
 

@@ -68,14 +68,15 @@ static void a_failed_call_leaves_the_structure_that_was_there(void) {
     rankle_sentence bad = just_a;
     float start[WEIGHTS];
     size_t size;
-    OK(rankle_tagger_start(start, WEIGHTS));
+    OK(rankle_tagger_start_from(&tagger, start, WEIGHTS));
+    rankle_learner *learner = adapter(start), *too_small = made((rankle_recipe){.constraints = 1, .name = "sga"});
     OK(rankle_tagger_structure_size(&tagger, 1, 1, &size));
     void *memory = malloc(size);
-    OK(rankle_tagger_structure(memory, size, &tagger, WEIGHTS, &just_a, &example.structure));
+    OK(rankle_tagger_structure_for(memory, size, &tagger, learner, &just_a, &example.structure));
     bad.values = (float[]){3e38f};
-    FAILS(NOT_FINITE, rankle_tagger_structure(memory, size, &tagger, WEIGHTS, &bad, &example.structure));
-    FAILS(BAD_SETTING, rankle_tagger_structure(memory, size, &tagger, 1, &just_a, &example.structure));
-    assert(fabsf(chance_of_label_0(adapter(start), &example) - 1 / (1 + expf(-8))) < 1e-5f);
+    FAILS(NOT_FINITE, rankle_tagger_structure_for(memory, size, &tagger, learner, &bad, &example.structure));
+    FAILS(BAD_SETTING, rankle_tagger_structure_for(memory, size, &tagger, too_small, &just_a, &example.structure));
+    assert(fabsf(chance_of_label_0(learner, &example) - 1 / (1 + expf(-8))) < 1e-5f);
 }
 
 static void a_correction_is_not_added_to_what_the_tagger_learns_too(void) {

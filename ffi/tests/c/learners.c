@@ -110,8 +110,7 @@ static void a_message_names_the_bad_setting(void) {
     check_message("gal", (rankle_setting){"noise", NULL, 2}, RANKLE_NONE, "no learner `gal`; the learners are cd");
     check_message("sga", (rankle_setting){"plasticity", "auto", 0}, RANKLE_NONE, "");
     OK(rankle_pool_defaults(&config, sizeof config, 5));
-    config.settings.rate = RANKLE_AUTO;
-    assert(rankle_pool_size(&config) > 0);
+    assert(config.settings.rate == RANKLE_AUTO && rankle_pool_size(&config) > 0);
     config.settings.members = 0;
     OK(rankle_config_message("pool", &config, text, sizeof text));
     assert(!strcmp(text, "`members` of pool must be a whole number from 1 to 1024"));

@@ -365,7 +365,7 @@ fn an_adapter_starts_as_the_tagger_and_learns_what_differs() {
     let pack = packed(simulated(60, 0));
     let tagger = Tagger::open(&Pack::open(&pack).unwrap()).unwrap();
     let mut start = vec![1.0; 200];
-    Adapted::start(&mut start);
+    Adapted::start_from(&tagger, &mut start);
     let method = PassiveAggressive { sign: Sign::Any, ..PassiveAggressive::PA1 };
     let fresh = Learner::new(method, Start::at(&start), vec![0; 1000]).unwrap();
     let (mut learner, mut wrong) = (fresh.clone(), 0);
@@ -374,7 +374,8 @@ fn an_adapter_starts_as_the_tagger_and_learns_what_differs() {
     let (mut sequences, mut sequence) = (text.sequences(), Sequence::default());
     let (mut words, mut scratch) = ([0; 200], [0; 2000]);
     while sequences.read(&mut sequence, &|_| true).unwrap() {
-        let example = Adapted::new(&tagger, 200, &sequence.sentence(), &mut words).unwrap();
+        let example =
+            Adapted::with_start(&tagger, &start, &sequence.sentence(), &mut words).unwrap();
         let trellis = example.trellis();
         let (mut labels, mut output) = (vec![0; trellis.length], vec![0; trellis.longest()]);
         tagger.tag(&sequence.sentence(), &mut labels, &mut scratch).unwrap();
@@ -395,14 +396,15 @@ fn what_an_adapter_learnt_holds_for_a_tagger_with_other_labels() {
     let names = ["x"].as_slice();
     let sentence = Sentence { starts: &[0, 1], names: &names, values: &[] };
     let (mut start, mut words, mut scratch) = ([0.0; 100], [0; 99], [0; 999]);
-    Adapted::start(&mut start);
-    let method = PassiveAggressive { sign: Sign::Any, ..PassiveAggressive::PA };
-    let mut learner = Learner::new(method, Start::at(&start), [0; 200]).unwrap();
     let retrained =
         ["X\tx\n\nY\ty\n\nZ\tz\n", "Z\tz\n\nX\tx\n\nY\ty\n", "Y\ty\n\nW\tw\n\nZ\tz\n\nX\tx\n"];
-    for (update, pack) in retrained.map(packed).iter().enumerate() {
+    let packs = retrained.map(packed);
+    Adapted::start_from(&Tagger::open(&Pack::open(&packs[0]).unwrap()).unwrap(), &mut start);
+    let method = PassiveAggressive { sign: Sign::Any, ..PassiveAggressive::PA };
+    let mut learner = Learner::new(method, Start::at(&start), [0; 200]).unwrap();
+    for (update, pack) in packs.iter().enumerate() {
         let tagger = Tagger::open(&Pack::open(pack).unwrap()).unwrap();
-        let example = Adapted::new(&tagger, start.len(), &sentence, &mut words).unwrap();
+        let example = Adapted::with_start(&tagger, &start, &sentence, &mut words).unwrap();
         let (taught, mut output) = ([tagger.labels().find(b"Y").unwrap() as u32], [0]);
         if update == 0 {
             learner.observe(&example, Evidence::Output(&taught), &mut scratch).unwrap();

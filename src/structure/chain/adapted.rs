@@ -21,7 +21,7 @@ const LEAST_LENGTH: f32 = 3.0;
 /// An attribute and a label find their correction by the hash of their two names. So the RAM does
 /// not grow with the tagger, attributes that it has never seen are learnt too, and the corrections
 /// still hold for a tagger that was trained again, however that numbers its labels. The last weight
-/// is that of the tagger's own scores, so the learner must begin at [`Adapted::start`].
+/// is that of the tagger's own scores, so the learner must begin at [`Adapted::start_from`].
 ///
 /// The tagger's scores are brought to log odds, so that a learner's steps suit it however it was
 /// trained. Each attribute's value is multiplied by its [deviation](Counts::deviation).
@@ -64,20 +64,14 @@ impl Context {
 }
 
 impl<'a> Adapted<'a> {
-    /// Writes the weights under which a learner agrees with the tagger.
-    pub fn start(weights: &mut [f32]) {
-        weights.fill(0.0);
-        weights.last_mut().into_iter().for_each(|weight| *weight = TRUST);
-    }
-
-    /// Writes a start that also records the tagger: each weight is the mean of those of the tagger
-    /// that share its place. When an update trains the tagger again, carrying over then sees what
-    /// it has learnt meanwhile, and does not add a person's correction to that.
+    /// Writes the starting weights, under which a learner agrees with `tagger`.
     ///
-    /// A learner with this start needs its sentences from [`Adapted::with_start`].
+    /// Each is the mean of the tagger's weights that hash to it. When an update retrains the tagger,
+    /// carrying over thus sees the change, and does not add a person's correction on top of it.
     pub fn start_from(tagger: &Tagger<'_>, weights: &mut [f32]) {
-        Self::start(weights);
-        let Some((_, places)) = weights.split_last_mut() else { return };
+        weights.fill(0.0);
+        let Some((tagger_weight, places)) = weights.split_last_mut() else { return };
+        *tagger_weight = TRUST;
         let (mut count, corrections) = (0usize, places.len());
         each_weight(tagger, &mut |_, _, weight| count += usize::from(weight != 0.0));
         let share = (corrections as f32 / count as f32).min(1.0) / tagger.unit();
@@ -87,7 +81,7 @@ impl<'a> Adapted<'a> {
         });
     }
 
-    /// The words that [`Adapted::new`] needs for a sentence of this length and this many names.
+    /// The words that [`Adapted::with_start`] needs for a sentence of this length and this many names.
     pub fn words(tagger: &Tagger<'_>, length: usize, names: usize) -> usize {
         let trellis @ Trellis { labels, .. } = tagger.trellis(length);
         let contexts = memory::words_for::<Context>(length);
@@ -103,35 +97,16 @@ impl<'a> Adapted<'a> {
         ])
     }
 
-    /// Scores `sentence` for a learner of this many weights, and keeps all that it needs in `words`.
-    pub fn new(
-        tagger: &Tagger<'_>,
-        weights: usize,
-        sentence: &Sentence<'_>,
-        words: &'a mut [u32],
-    ) -> Result<Self> {
-        Self::build(tagger, weights, &[], sentence, words)
-    }
-
-    /// [`Adapted::new`] for a learner that began at `start`, whichever call wrote it.
+    /// Scores `sentence` for a learner whose starting weights were `start`, and keeps all that it
+    /// needs in `words`. The start may be that of an earlier tagger, as in a restored snapshot.
     pub fn with_start(
         tagger: &Tagger<'_>,
-        start: &[f32],
-        sentence: &Sentence<'_>,
-        words: &'a mut [u32],
-    ) -> Result<Self> {
-        Self::build(tagger, start.len(), start, sentence, words)
-    }
-
-    fn build(
-        tagger: &Tagger<'_>,
-        weights: usize,
         start: &[f32],
         sentence: &Sentence<'_>,
         mut words: &'a mut [u32],
     ) -> Result<Self> {
         // The words may hold an earlier sentence, which a failure must leave whole.
-        ensure(weights > 1, Error::BadSetting)?;
+        ensure(start.len() > 1, Error::BadSetting)?;
         let needed = Self::words(tagger, tagger.check(sentence)?, sentence.names.count());
         ensure(needed <= words.len(), Error::ShortScratch)?;
         let trellis = tagger.trellis(sentence.length()?);
@@ -150,13 +125,11 @@ impl<'a> Adapted<'a> {
         for (position, context) in contexts.iter_mut().enumerate() {
             *context = Context::of(&tokens, position);
         }
-        let corrections = weights - 1;
+        let corrections = start.len() - 1;
         let chain =
             Self { trellis, corrections, tokens, contexts, labels, deviations, trained: &[] };
-        // The learner's weights add its start back.
-        for (row, scores) in
-            rows_mut(trained, labels.len()).enumerate().filter(|_| !start.is_empty())
-        {
+        // The learner's weights include its start, so take the start's score out of the tagger's.
+        for (row, scores) in rows_mut(trained, labels.len()).enumerate() {
             chain.each_source(row, |source, value| {
                 for (score, &label) in scores.iter_mut().zip(labels) {
                     *score -= value * at(start, place_of(source, label, chain.corrections));

@@ -3,7 +3,6 @@
 //! A [`Tableau`] is a view, scanned as it is given. A [`TableauBuf`] owns the marks of one, and
 //! [`Prepared`] makes one fast that is used often.
 
-mod batch;
 mod bit_sets;
 mod columns;
 mod owned;

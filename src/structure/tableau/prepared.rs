@@ -1,17 +1,15 @@
 //! The fast path: a tableau rearranged for one theory.
 
-use super::batch::Batch;
 use super::bit_sets::BitSets;
 use super::columns::Columns;
 use super::{Marks, Tableau, scan};
 use crate::error::ensure;
 use crate::harmony::{Evaluation, Theory, Ties};
 use crate::memory::{self, Assured, Carve, at};
-use crate::number::vector::{self, LANES};
-use crate::number::{Random, Real};
+use crate::number::{Random, Real, vector};
 use crate::structure::list::pick::{self, Urn};
 use crate::structure::list::put;
-use crate::structure::{CandidateList, Example, Shape, count_singly};
+use crate::structure::{CandidateList, Example, count_singly};
 use crate::{Error, Result};
 
 /// A tableau with a cache that makes evaluation fast. It gives the same bits as the plain scan,
@@ -37,12 +35,6 @@ impl<'a> Prepared<'a> {
             Theory::Ot => BitSets::words(constraints, candidates),
             _ => Columns::words(constraints, candidates),
         })
-    }
-
-    /// The words of scratch, beyond those of a grammar, with which [`Example::count`] speaks
-    /// many utterances at once. Without them it is slower, and gives the same counts.
-    pub const fn counting_words(constraints: usize, candidates: usize) -> usize {
-        Batch::words(constraints, candidates)
     }
 
     /// Prepares `tableau` for `theory`, in memory that the caller lends.
@@ -174,41 +166,19 @@ impl Example for Prepared<'_> {
         samples: u32,
         random: &mut Random,
         counts: &mut [u32],
-        scratch: &mut [u32],
+        mut scratch: &mut [u32],
     ) -> Result<()> {
-        let add = |winner: usize, counts: &mut [u32]| {
-            counts.get_mut(winner).map(|count| *count += 1).assured()
-        };
-        let own = Shape::list(self.tableau.constraints, self.tableau.candidates).evaluation_words();
-        let (mut scratch, mut spare) = scratch.split_at_mut(own.min(scratch.len()));
-        if grammar.theory.is_maxent() && noise == 0.0 {
-            let scores = scratch.carve(self.tableau.candidates)?;
-            self.tableau.harmonies(grammar, None, scores)?;
-            let urn = Urn::new(scores)?;
-            (0..samples).for_each(|_| add(urn.draw(random), counts));
-            return Ok(());
-        }
-        let Some(mut batch) = Batch::new(&self.tableau, self.varying, grammar, noise, &mut spare)
-        else {
+        if !grammar.theory.is_maxent() || noise != 0.0 {
             return count_singly(self, grammar, noise, samples, random, counts, scratch);
-        };
-        let mut singly = |samples, random: &mut Random, counts: &mut [u32]| {
-            count_singly(self, grammar, noise, samples, random, counts, scratch)
-        };
-        vector::widest(
-            #[inline(always)]
-            || {
-                for _ in 0..samples / LANES as u32 {
-                    match batch.speak(random) {
-                        Some(winners) => {
-                            winners.into_iter().for_each(|winner| add(winner as usize, counts))
-                        }
-                        None => singly(LANES as u32, random, counts)?,
-                    }
-                }
-                singly(samples % LANES as u32, random, counts)
-            },
-        )
+        }
+        // Every sample comes from the same distribution, so it is computed once.
+        let scores = scratch.carve(self.tableau.candidates)?;
+        self.tableau.harmonies(grammar, None, scores)?;
+        let urn = Urn::new(scores)?;
+        for _ in 0..samples {
+            counts.get_mut(urn.draw(random)).map(|count| *count += 1).assured();
+        }
+        Ok(())
     }
 
     fn shares(

@@ -75,7 +75,7 @@ impl Program<'_> {
             chances,
             any.results(1),
         );
-        rankle_tagger_start(any.results(cells), cells);
+        rankle_tagger_start_from(tagger, any.results(cells), cells);
         let output = any.zeros((2 * length).saturating_sub(1));
         rankle_chain_output(any.index(5), tags, sentence.length, output);
         rankle_chain_labels(any.index(5), output, sentence.length, tags);
