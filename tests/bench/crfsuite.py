@@ -74,7 +74,7 @@ def crfsuite(work: Work, folder: Path) -> dict[str, float]:
 def tagging(rankle: Path, model: Path, test: Path) -> tuple[float, float]:
     """rankle's accuracy, and its tokens a CPU second over as many passes through the file as CRFsuite makes."""
     repeated = test.with_suffix(".repeated")
-    # A command starts with the peak memory of this process, so that must stay low.
+    # A child process inherits this one's peak memory (`ru_maxrss`), so the copies are not joined in memory.
     with repeated.open("wb") as file:
         file.writelines([test.read_bytes()] * TAGGING_PASSES)
     runs = [run(rankle, "--json", "tagger", "tag", "-q", "-m", model, repeated) for _ in range(5)]
@@ -92,7 +92,7 @@ def compare(name: str, rankle: Path, folder: Path) -> None:
     ours, seconds = runs[0].json, statistics.median(each.own_seconds for each in runs)
     accuracy, speed = tagging(rankle, model, test)
 
-    # With so few epochs, CRFsuite's setting up would be half of its time. rankle's is counted.
+    # On the stress task, set-up would be half of CRFsuite's time for 10 epochs, so only rankle is charged for set-up.
     is_epochs = work.task == "stress" and work.epochs
     their_seconds = theirs["s_per_epoch"] * theirs["epochs"] if is_epochs else theirs["train_cpu_s"]
     cells = [

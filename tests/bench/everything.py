@@ -1,31 +1,36 @@
 #!/usr/bin/env python3
 """Time each feature through each interface that offers it, on a small input and on a large one.
 
-    tests/bench/everything.py [commands] [calls] [--only WORD] [--without python wasm]
-
 `commands` are whole runs, reading and printing included: as tables, as JSON, and as functions of the Python package.
-`calls` are an app's, from C, Python and JavaScript; they include making the input and reading the result.
-All times are CPU times on one thread. Needs ../shared and `scripts/tools`. tests/bench/wrappers.py has the coach's calls.
+`calls` are an app's, and include making the input and reading the result. Each program in tests/bench/calls/ makes
+the same calls, and prints a line with the name and the seconds of each. All times are CPU times on one thread.
+Needs ../shared, `scripts/tools` and its Python, and for Swift `scripts/tools swift`.
 """
 
 import argparse
 import os
+import shutil
 import sys
 from pathlib import Path
 
+import numpy as np
 from crfsuite import files
 from timing import ROOT, SHARED, run
 
-sys.path.append(str(ROOT / "scripts"))
+sys.path += [str(ROOT / "scripts"), str(ROOT / "tests/system")]
 
 import project
+from learners_of_english import rows
 
 SOURCES = ROOT / "tests/bench/calls"
+# Inside the checkout, which is all that Swift in a chroot can see.
 WORK = ROOT / "target/everything"
 FOLDERS = {
     "corpus": SHARED / "corpus/files",
     "coach": SHARED / "coach",
     "examples": ROOT / "examples",
+    "ocean": SHARED / "coach/ocean",
+    "persian": SHARED / "corpus/files/persian/fleischhacker",
     "phonotactics": SHARED / "phonotactics",
     "slow": SHARED / "faults/slow",
     "stress": SHARED / "structured/data",
@@ -43,6 +48,14 @@ INPUTS = {
     "words": (
         "{examples}/coach/simulated.tsv --rules {examples}/coach/persian.toml",
         "{slow}/english-words.tsv --rules {slow}/hundred-edits.toml --blank-forms silent",
+    ),
+    "models": (
+        "{examples}/data/finnish.tsv --without *Lapse",
+        "{persian}_global.csv {persian}_global_split.csv --observed {corpus}/../persian-speakers.tsv",
+    ),
+    "word_list": (
+        "{phonotactics}/english-onsets.txt --features {phonotactics}/english-features.txt",
+        "{phonotactics}/shona-verbs.txt --features {phonotactics}/shona-features.txt",
     ),
     "inputs": ("VCVC", "CVCCVVCCCVCVVCCV"),
     "attempts": ("{examples}/coach/class.tsv --lexicon {examples}/coach/lexicon.dict", "{coach}/arctic-train.tsv"),
@@ -70,6 +83,8 @@ COMMANDS = [
     "learn {ranked} --learner cutting-plane",
     "learn {hidden}",
     "learn {words} --theory maxent",
+    "compare {models}",
+    "phonotactics {word_list}",
     "eval {varied} --model {out}/gla.snapshot",
     "eval {varied} --model {out}/maxent.snapshot",
     "report {varied} --theory maxent --output {out}/report.html",
@@ -87,12 +102,13 @@ COMMANDS = [
     "tagger tag {test} --model {out}/tagger.pack --marginals",
 ]
 SIZES = (0, 1)
-SENTENCES = 40
-PYTHON = ("env", f"PYTHONPATH={WORK / 'python'}", sys.executable, SOURCES / "calls.py")
+SENTENCES, ATTEMPTS = 40, 20
+
+Program = list[str | Path]
 
 
 def words(line: str, size: int) -> list[str]:
-    """The arguments of a line for one size. No path is split, whatever it holds."""
+    """The arguments of a command line. FOLDERS are filled in after splitting, since they may hold spaces."""
     return [word.format(**FOLDERS) for word in line.format(**{kind: two[size] for kind, two in INPUTS.items()}).split()]
 
 
@@ -103,77 +119,118 @@ def best_of(*command: str | Path) -> tuple[float, float]:
     return min([first.cpu_seconds, *others]), len(first.output) / 1e6
 
 
-def milliseconds(seconds: float) -> str:
-    return f"{1e3 * seconds:,.0f}" if seconds > 0.01 else f"{1e3 * seconds:.1f}"
+def cell(times: list[float], unit: float) -> str:
+    """Seconds in multiples of `unit`, with at least two significant digits."""
+    return ", ".join(f"{time / unit:,.0f}" if time / unit >= 10 else f"{time / unit:.2g}" for time in times) + " |"
 
 
-def commands(only: str, with_python: bool) -> None:
+def commands(only: str, python: Program | None) -> None:
     print("\nMilliseconds, for the small input and the large one.\n")
     print("| | tables | JSON | Python | MB printed |\n|---|---:|---:|---:|---:|")
     for line in (line for line in COMMANDS if only in line):
         tables, as_json = (
             [best_of(project.command(), *words(line, size), *flag) for size in SIZES] for flag in ([], ["--json"])
         )
-        python = [float(run(*PYTHON, *words(line, size)).output) for size in SIZES if with_python]
-        cells = ([seconds for seconds, _ in tables], [seconds for seconds, _ in as_json], python)
+        in_python = [float(run(*python, *words(line, size)).output) for size in SIZES] if python else []
+        columns = ([seconds for seconds, _ in tables], [seconds for seconds, _ in as_json], in_python)
         name = line.replace("--output ", "-o ").replace("{out}/", "").replace("{", "").replace("}", "")
-        times = (", ".join(map(milliseconds, cell)) for cell in cells)
-        print(f"| `{name}` |", *(f"{cell} |" for cell in times), f"{tables[1][1]:.1f} |", flush=True)
+        print(f"| `{name}` |", *(cell(times, 1e-3) for times in columns), f"{tables[1][1]:.1f} |", flush=True)
 
 
-def write_packs(size: int) -> None:
-    """Write what the programs in tests/bench/calls/ read."""
+def write_inputs(size: int, folder: Path) -> None:
+    """Write what the programs in tests/bench/calls/ read. The attempts are the shortest, or the longest."""
     for line in [
         "pack {ranked} --learner gla -o {out}/gla.pack",
         "pack {ranked} --learner sga -o {out}/sga.pack",
         "tagger train {train} --epochs 20 -o {out}/tagger.pack",
+        "coach train {ocean}-train.tsv --frames {ocean}-train.npz --tokens {coach}/tokens.tsv -o {out}/accent.pack",
     ]:
         run(project.command(), *words(line, size))
-    test, folder = map(Path, words("{test} {out}", size))
-    sentences = test.read_text().replace("\\:", ":").split("\n\n")[:SENTENCES]
+    sentences = Path(*words("{test}", size)).read_text().replace("\\:", ":").split("\n\n")[:SENTENCES]
     lines = ("\n".join(line.split("\t", 1)[1] for line in sentence.splitlines()) for sentence in sentences)
     (folder / "sentences.txt").write_text("\n\n".join(lines))
 
+    coach = FOLDERS["coach"]
+    attempts = sorted(rows(coach / "ocean-test.tsv"), key=lambda row: len(row["phones"]), reverse=bool(size))[:ATTEMPTS]
+    with np.load(coach / "ocean-test.npz") as recordings:
+        frames = [recordings[row["attempt"]] for row in attempts]
+    (folder / "tokens.txt").write_text("\n".join(token["phone"] for token in rows(coach / "tokens.tsv")))
+    (folder / "attempts.txt").write_text(
+        "\n".join(f"{row['phones']}\t{len(own)}" for row, own in zip(attempts, frames))
+    )
+    np.concatenate(frames).astype("<f4").tofile(folder / "frames.f32")
 
-def calls(without: list[str]) -> None:
+
+def build_c() -> Program:
     include = ["-Iinclude", "-Itests/system/devices"]
     project.run("cc", "-O2", *include, SOURCES / "calls.c", project.library("host"), "-o", WORK / "c")
-    programs: dict[str, tuple[str | Path, ...]] = {"C": (WORK / "c",)}
-    if "python" not in without:
-        programs["Python"] = PYTHON
-    if "wasm" not in without:
-        project.run("scripts/web")
-        programs["wasm"] = ("node", "--single-threaded", SOURCES / "calls.mjs")
-    times: dict[str, dict[str, list[str]]] = {}
+    return [WORK / "c"]
+
+
+def build_python() -> Program:
+    project.install_wheel(WORK / "python", optimised=True)
+    return ["env", f"PYTHONPATH={WORK / 'python'}", sys.executable, SOURCES / "calls.py"]
+
+
+def build_wasm() -> Program:
+    project.run("scripts/web")
+    return ["node", "--single-threaded", SOURCES / "calls.mjs"]
+
+
+def build_kotlin() -> Program:
+    native, jar = project.run("scripts/android", "host").splitlines()
+    project.run("kotlinc", "-cp", jar, SOURCES / "Calls.kt", "-d", WORK / "kotlin")
+    path = os.pathsep.join([jar, str(project.kotlin_jars()[0]), str(WORK / "kotlin")])
+    return ["java", f"-Djava.library.path={Path(native).parent}", "-cp", path, "CallsKt"]
+
+
+def build_swift() -> Program:
+    project.run("scripts/install", WORK / "prefix")
+    (WORK / "timing/Sources").mkdir(parents=True, exist_ok=True)
+    shutil.copy2(SOURCES / "main.swift", WORK / "timing/Sources")
+    (WORK / "timing/Package.swift").write_text(f"""// swift-tools-version: 6.0
+        import PackageDescription
+        let package = Package(
+            name: "timing", dependencies: [.package(name: "Rankle", path: "{ROOT}")],
+            targets: [.executableTarget(name: "timing", dependencies: ["Rankle"])])""")
+    libraries = WORK / "prefix/lib"
+    swift = ["env", f"PKG_CONFIG_PATH={libraries}/pkgconfig", f"LD_LIBRARY_PATH={libraries}", f"{ROOT}/scripts/swift"]
+    project.run(*swift, "build", "--package-path", WORK / "timing", "-c", "release")
+    return [*swift, "run", "--skip-build", "--package-path", WORK / "timing", "-c", "release", "timing"]
+
+
+BUILDS = {"c": build_c, "python": build_python, "wasm": build_wasm, "kotlin": build_kotlin, "swift": build_swift}
+
+
+def calls(programs: dict[str, Program]) -> None:
+    times: dict[str, dict[str, list[float]]] = {}
     for size in SIZES:
-        write_packs(size)
-        os.chdir(words("{out}", size)[0])
+        os.chdir(folder := Path(*words("{out}", size)))
+        write_inputs(size, folder)
         for language, program in programs.items():
             for call, seconds in (line.split("\t") for line in run(*program).output.decode().splitlines()):
-                micro = 1e6 * float(seconds)
-                shown = f"{micro:,.0f}" if micro > 100 else f"{micro:.2g}" if micro < 10 else f"{micro:.0f}"
-                times.setdefault(call, {}).setdefault(language, []).append(shown)
+                times.setdefault(call, {}).setdefault(language, []).append(float(seconds))
     print("\nMicroseconds a call, for the small input and the large one.\n")
-    print("| |", *(f"{language} |" for language in programs), "\n|---|" + "---:|" * len(programs))
+    print("| |", " | ".join(programs), "|\n|---|" + "---:|" * len(programs))
     for call, row in times.items():
-        print(f"| {call} |", *(f"{', '.join(row[language])} |" for language in programs))
+        print(f"| {call} |", *(cell(row[language], 1e-6) for language in programs))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("parts", nargs="*", default=["commands", "calls"])
+    parser.add_argument("parts", nargs="*", default=["commands", "calls"], help="commands, calls, or by default both")
     parser.add_argument("--only", default="", help="only the commands that hold this word")
-    parser.add_argument("--without", nargs="+", default=[], choices=["python", "wasm"], help="save their builds")
+    parser.add_argument("--without", nargs="+", default=[], choices=BUILDS, help="neither build nor time these")
     args = parser.parse_args()
     for size in SIZES:
-        Path(words("{out}", size)[0]).mkdir(parents=True, exist_ok=True)
+        Path(*words("{out}", size)).mkdir(parents=True, exist_ok=True)
     files("fi_ftb", WORK)
-    if "python" not in args.without:
-        project.install_wheel(WORK / "python", optimised=True)
+    languages = BUILDS if "calls" in args.parts else ["python"]
+    programs = {language: BUILDS[language]() for language in languages if language not in args.without}
     if "commands" in args.parts:
-        commands(args.only, "python" not in args.without)
+        commands(args.only, programs.get("python"))
     if "calls" in args.parts:
-        calls(args.without)
+        calls(programs)
 
 
 if __name__ == "__main__":

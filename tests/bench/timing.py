@@ -30,7 +30,7 @@ class Run:
 
     @property
     def share(self) -> float:
-        """How much of a core it had. rankle reports wall times, which this turns into CPU times on a busy machine."""
+        """CPU time / wall time. It turns the wall times that rankle reports into CPU times on a busy machine."""
         return min(1.0, self.cpu_seconds / self.wall_seconds)
 
     @property
@@ -39,9 +39,9 @@ class Run:
         return float(self.json["seconds"]) * self.share
 
 
-def run(*command: str | Path, threads: int = 1) -> Run:
-    """Run a command, or stop the benchmark if it fails."""
-    environment = os.environ | {"RAYON_NUM_THREADS": str(threads)}
+def run(*command: str | Path) -> Run:
+    """Run a command on one thread, or stop the benchmark if it fails."""
+    environment = os.environ | {"RAYON_NUM_THREADS": "1"}
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         began = time.perf_counter()
         process = subprocess.Popen(command, stdout=output, stderr=errors, env=environment)

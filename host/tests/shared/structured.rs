@@ -1,6 +1,6 @@
 //! Every trainer against the proven minima of `structured/optima.json`.
 //!
-//! These are the entries that take seconds. `tests/bench/optima.py` runs them all, through the command.
+//! Entries that take longer than seconds are left out.
 
 use crate::shared;
 use rankle::learn::Choice;

@@ -5,7 +5,7 @@ use rankle::structure::chain::Source;
 use rankle_host::commands::tagger::train::LEARNERS;
 
 /// The points of accuracy by which chance moves a tagger here, where a tenth of the labels are random
-/// and one common word is several percent of the text. `tests/bench/going_on.py` holds treebanks to 0.3.
+/// and one common word is several percent of the text.
 const CHANCE: f64 = 0.5;
 
 /// Simulated sentences, in which a tenth of the labels are random.

@@ -1,22 +1,25 @@
-/* The calls of tests/bench/everything.py, from C, with all memory set aside beforehand. */
+/* The calls of tests/bench/everything.py, from C, with all memory allocated beforehand. */
 
 #include "files.h"
 
 #include <time.h>
 
-enum { MOST_TOKENS = 256, MOST_LABELS = 1000, WEIGHTS = 16384 };
+enum { MOST_TOKENS = 256, MOST_LABELS = 1000, MOST_VERDICTS = 1024, WEIGHTS = 16384 };
 
 static uint8_t memory[1 << 20], scratch[1 << 25], structure[1 << 23];
 static float shares[MOST_TOKENS * MOST_LABELS], start[WEIGHTS];
 static uint32_t labels[5 * MOST_TOKENS], tableaux, label_count;
 static const uint8_t *bytes;
-static size_t length, sentence_count;
+static size_t length, sentence_count, attempt_count, verdict_count;
 static rankle_pack pack;
 static rankle_learner *learner;
 static rankle_outcome outcome;
 static rankle_tagger tagger;
 static rankle_sentence sentences[256];
 static rankle_example examples[1000];
+static rankle_rules rules;
+static rankle_attempt attempts[256];
+static rankle_verdict verdicts[MOST_VERDICTS];
 
 static double seconds(void) {
     struct timespec now;
@@ -24,7 +27,7 @@ static double seconds(void) {
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-/* Prints the mean seconds of a task, in the fastest of the rounds that fit in a third of a second. */
+/* Prints the seconds for one of `count` items, in the fastest round of 0.3 s. A %s in `call` is the pack's name. */
 static void report(const char *call, size_t count, void (*task)(size_t)) {
     double least = 1e30;
     for (double first = seconds(), began = first; began < first + 0.3; began = seconds()) {
@@ -34,6 +37,17 @@ static void report(const char *call, size_t count, void (*task)(size_t)) {
     }
     printf(call, pack_name);
     printf("\t%g\n", least);
+}
+
+static void open_pack(const char *name) {
+    bytes = read_file(strcpy(pack_name, name), ".pack", &length);
+    check(rankle_pack_open(bytes, length, &pack));
+}
+
+static char *read_text(const char *stem) {
+    size_t size;
+    const char *text = (const char *)read_file(stem, ".txt", &size);
+    return present(strndup(text, size));
 }
 
 static void observe(size_t index) {
@@ -57,8 +71,7 @@ static void save_and_restore(size_t unused) {
 
 static void grammar(const char *name) {
     uint32_t constraints;
-    bytes = read_file(strcpy(pack_name, name), ".pack", &length);
-    check(rankle_pack_open(bytes, length, &pack));
+    open_pack(name);
     check(rankle_pack_counts(&pack, &constraints, &tableaux));
     check(rankle_learner_from_pack(memory, sizeof memory, &pack, 1, &learner));
     for (uint32_t index = 0; index < 1000; index++) {
@@ -72,9 +85,7 @@ static void grammar(const char *name) {
 }
 
 static void read_sentences(void) {
-    size_t size;
-    char *text = (char *)read_file("sentences", ".txt", &size);
-    for (text = strndup(text, size); text;) {
+    for (char *text = read_text("sentences"); text;) {
         uint32_t *starts = present(calloc(MOST_TOKENS, sizeof *starts)), tokens = 0, count = 0;
         const char **names = present(malloc(16 * MOST_TOKENS * sizeof *names));
         for (char *line; (line = strsep(&text, "\n")) && *line; starts[++tokens] = count)
@@ -124,14 +135,13 @@ static void rerank(size_t index) {
     check(rankle_observe(learner, &example, scratch, sizeof scratch, &outcome));
 }
 
-int main(void) {
-    grammar("gla");
-    grammar("sga");
+static void sequences(void) {
     read_sentences();
-    bytes = read_file("tagger", ".pack", &length);
+    open_pack("tagger");
     report("a tagger opens", 1, open_tagger);
     check(rankle_tagger_labels(&tagger, &label_count));
     report("it tags a sentence", sentence_count, tag);
+    report("it tags a ready `Sentence`", sentence_count, tag);
     report("it gives marginals", sentence_count, marginals);
     report("it gives the 5 best", sentence_count, n_best);
     check(rankle_tagger_start_from(&tagger, start, WEIGHTS));
@@ -140,5 +150,50 @@ int main(void) {
     check(rankle_reranker_start(start, WEIGHTS));
     begin("sga");
     report("a reranker observes", sentence_count, rerank);
+}
+
+static void read_attempts(void) {
+    static const char *names[256];
+    static uint16_t tokens[256];
+    uint32_t width = 0;
+    for (char *text = read_text("tokens"); text;) names[width++] = strsep(&text, "\n");
+    check(rankle_coach_tokens(&rules, names, width, tokens));
+    size_t size;
+    const float *scores = (const float *)read_file("frames", ".f32", &size);
+    for (char *text = read_text("attempts"); text;) {
+        const char *sentence = strsep(&text, "\t");
+        uint32_t frames = (uint32_t)atoi(strsep(&text, "\n"));
+        attempts[attempt_count++] = (rankle_attempt){
+            .size = sizeof *attempts, .sentence = sentence, .scores = scores, .frames = frames, .width = width,
+            .tokens = tokens, .token_count = width};
+        scores += frames * width;
+    }
+}
+
+static void assess(size_t index) {
+    rankle_match match;
+    check(rankle_coach_assess(&rules, learner, &attempts[index], scratch, sizeof scratch, verdicts, MOST_VERDICTS,
+                              &verdict_count, &match));
+}
+
+static void forecast(size_t index) {
+    check(rankle_coach_forecast(&rules, learner, attempts[index].sentence, scratch, sizeof scratch, verdicts,
+                                MOST_VERDICTS, &verdict_count));
+}
+
+static void coaching(void) {
+    open_pack("accent");
+    check(rankle_rules_open(&pack, &rules));
+    check(rankle_learner_from_pack(memory, sizeof memory, &pack, 1, &learner));
+    read_attempts();
+    report("a coach assesses", attempt_count, assess);
+    report("it forecasts", attempt_count, forecast);
+}
+
+int main(void) {
+    grammar("gla");
+    grammar("sga");
+    sequences();
+    coaching();
     return 0;
 }

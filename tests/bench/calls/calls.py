@@ -1,16 +1,18 @@
-"""The Python side of tests/bench/everything.py: the seconds of the command that its arguments give, or of each call."""
+"""The calls of tests/bench/everything.py, from Python. Given a command line, it times that one function."""
 
 import functools
 import itertools
 import sys
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import rankle
-from rankle import AdaptedTagger, Hypothesis, Learner, Pack, Reranker, Tagger
+from rankle import AdaptedTagger, Coach, Hypothesis, Learner, Pack, Reranker, Sentence, Tagger
 
 
 def command(words: list[str]) -> None:
@@ -28,40 +30,58 @@ def command(words: list[str]) -> None:
     print(time.process_time() - began)
 
 
-def report(call: str, count: int, task: Callable[[int], object]) -> None:
-    """Print the mean seconds of a task, in the fastest of the rounds that fit in a third of a second."""
+def report(call: str, items: Sequence[Any], task: Callable[[Any], object]) -> None:
+    """Print the seconds for one item, in the fastest round of 0.3 s."""
     least, first = float("inf"), time.process_time()
     while (began := time.process_time()) < first + 0.3:
-        for index in range(count):
-            task(index)
-        least = min(least, (time.process_time() - began) / count)
+        for item in items:
+            task(item)
+        least = min(least, (time.process_time() - began) / len(items))
     print(call, least, sep="\t")
+
+
+def rows(text: str) -> list[list[str]]:
+    return [line.split("\t") for line in text.split("\n")]
 
 
 def grammar(name: str) -> None:
     pack = Pack(f"{name}.pack")
-    learner, tableaux = Learner(pack=pack), [pack.tableau(index) for index in range(len(pack.inputs))]
-    report(f"`{name}` observes", 1000, lambda index: learner.observe(tableaux[index % len(tableaux)], 0))
-    report(f"`{name}` predicts", 1000, lambda index: learner.predict(tableaux[index % len(tableaux)]))
-    report(f"`{name}` gives probabilities", 20, lambda index: learner.probabilities(tableaux[index % len(tableaux)]))
-    report(f"`{name}` is saved and restored", 100, lambda _: learner.restore(learner.save()))
+    learner, inputs = Learner(pack=pack), len(pack.inputs)
+    tableaux = [pack.tableau(index % inputs) for index in range(1000)]
+    report(f"`{name}` observes", tableaux, lambda tableau: learner.observe(tableau, 0))
+    report(f"`{name}` predicts", tableaux, learner.predict)
+    report(f"`{name}` gives probabilities", tableaux[:20], learner.probabilities)
+    report(f"`{name}` is saved and restored", range(100), lambda _: learner.restore(learner.save()))
 
 
 def sequences() -> None:
-    stored, text = Path("tagger.pack").read_bytes(), Path("sentences.txt").read_text()
-    names = [[line.split("\t") for line in sentence.split("\n")] for sentence in text.split("\n\n")]
+    stored = Path("tagger.pack").read_bytes()
+    sentences = [rows(text) for text in Path("sentences.txt").read_text().split("\n\n")]
     tagger, reranker = Tagger(Pack(stored)), Reranker()
     adapted, labels = AdaptedTagger(tagger), tagger.labels
-    report("a tagger opens", 1, lambda _: Tagger(Pack(stored)))
-    report("it tags a sentence", len(names), lambda index: tagger.tag(names[index]))
-    report("it gives marginals", len(names), lambda index: tagger.marginals(names[index]))
-    report("it gives the 5 best", len(names), lambda index: tagger.n_best(names[index], 5))
-    report("it adapts", len(names), lambda index: adapted.observe(names[index], labels[:1] * len(names[index])))
+    report("a tagger opens", [stored], lambda data: Tagger(Pack(data)))
+    report("it tags a sentence", sentences, tagger.tag)
+    report("it tags a ready `Sentence`", [Sentence(names) for names in sentences], tagger.tag)
+    report("it gives marginals", sentences, tagger.marginals)
+    report("it gives the 5 best", sentences, lambda names: tagger.n_best(names, 5))
+    report("it adapts", sentences, lambda names: adapted.observe(names, labels[:1] * len(names)))
 
-    def rerank(index: int) -> None:
-        reranker.observe([Hypothesis(-rank, features) for rank, features in enumerate(names[index])], 0)
+    def rerank(names: list[list[str]]) -> None:
+        reranker.observe([Hypothesis(-rank, features) for rank, features in enumerate(names)], 0)
 
-    report("a reranker observes", len(names), rerank)
+    report("a reranker observes", sentences, rerank)
+
+
+def coaching() -> None:
+    accent, tokens = Pack("accent.pack"), Path("tokens.txt").read_text().split("\n")
+    coach = Coach(accent, Learner(pack=accent), tokens)
+    with open("frames.f32", "rb") as scores:
+        attempts = [
+            (sentence, np.fromfile(scores, "<f4", int(frames) * len(tokens)).reshape(-1, len(tokens)))
+            for sentence, frames in rows(Path("attempts.txt").read_text())
+        ]
+    report("a coach assesses", attempts, lambda attempt: coach.assess(attempt[0], frames=attempt[1]))
+    report("it forecasts", attempts, lambda attempt: coach.forecast(attempt[0]))
 
 
 if sys.argv[1:]:
@@ -70,3 +90,4 @@ else:
     grammar("gla")
     grammar("sga")
     sequences()
+    coaching()
