@@ -44,7 +44,7 @@ def write_reference(folder: Path) -> dict[str, tuple[int, int]]:
     rankle("coach", "train", "--lexicon", lexicon, "--most", "500", "-o", folder / "english.pack")
     (folder / "tagger.txt").write_text("X\tA\tB\nY\tB\tC\n\nY\tC\nZ\tA:0.5\nX\tA\n")
     rankle("tagger", "train", folder / "tagger.txt", "-o", folder / "tagger.pack")
-    # With so many labels its rows are short. The fuzzer of packs starts from it.
+    # 66 labels make the pack store its weights sparsely. It is a seed for the fuzzer of packs.
     (folder / "sparse.txt").write_text(
         "".join(f"L{label}\t{'ABC'[label % 3]}{label % 23 or ''}\n" for label in range(66))
     )

@@ -12,9 +12,9 @@ let functions;
 let memory;
 /** Views of the whole memory. Growing it detaches them, so they are made again. */
 let [octets, words, floats, data] = viewsOf(new ArrayBuffer(0));
-/** Where memory that has never been used begins. */
+/** The bump pointer: the first address that has never been allocated. */
 let top = 0;
-/** The blocks that have been given back. Those of 2ⁿ bytes are at index n. @type {number[][]} */
+/** Free lists: index n has the freed blocks of 2ⁿ bytes. @type {number[][]} */
 const spare = listOf(33, () => []);
 const [encoder, decoder] = [new TextEncoder(), new TextDecoder("utf-8", { ignoreBOM: true })];
 
@@ -48,7 +48,7 @@ export async function init(wasm) {
 async function load(address) {
   if (String(address).startsWith("file:")) return (await files()).readFile(new URL(address));
   const response = await fetch(address);
-  // A server of one-page apps answers with that page for any file that it lacks.
+  // The server of a single-page app answers a request for a missing file with its HTML page.
   if (!response.ok || response.headers.get("content-type")?.startsWith("text/html")) {
     throw new Error(`${address} is not there; give init() the address or the bytes of "rankle/rankle.wasm"`);
   }
@@ -58,7 +58,7 @@ async function load(address) {
 /** The bytes of the module's memory. It grows to what is in use at one time, and never shrinks. */
 export const memoryBytes = () => octets.length;
 
-/** Node's files, under a name that bundlers do not follow. @returns {Promise<any>} */
+/** Imports node's `fs/promises` through a variable, so that bundlers leave it alone. @returns {Promise<any>} */
 export function files(module = "node:fs/promises") {
   return import(/* webpackIgnore: true */ /* @vite-ignore */ module);
 }
@@ -68,7 +68,7 @@ export class RankleError extends Error {
   /**
    * @param {(typeof CODES)[number]} code
    * @param {string} [subject] The name or word that was at fault.
-   * @param {string} [message] What to say in place of the subject and the code's own message.
+   * @param {string} [message] Replaces the default message, which is made from the subject and the code.
    */
   constructor(code, subject, message) {
     const cause = textAt(exported("message")(CODES.indexOf(code) + 1));
@@ -91,10 +91,10 @@ export function call(name, values, subject) {
   if (status !== 0) throw new RankleError(CODES[status - 1], subject);
 }
 
-/** An index for C. One that it cannot hold becomes one that it refuses. @param {number} index */
+/** Converts to `uint32_t`. An index out of range becomes `UINT32_MAX`, which the C API rejects. @param {number} index */
 export const narrow = (index) => (index === index >>> 0 ? index : NONE);
 
-/** A view of the memory, which holds until more of it is taken. */
+/** A view of the module's memory, valid until the next allocation. */
 export const view = () => data;
 /** @type {(at: number, count: number) => Uint8Array} */
 export const bytesAt = (at, count) => octets.slice(at, at + count);
@@ -166,7 +166,7 @@ export function expect(value, kind) {
   throw new TypeError(`expected ${kind.name}, and got ${value?.constructor?.name ?? value}`);
 }
 
-/** Blocks of the module's memory that are given back together. */
+/** Blocks of the module's memory that are freed together. */
 export class Arena {
   /** The address of each block, and then its index in `spare`. @type {number[]} */
   #blocks = [];
@@ -280,7 +280,7 @@ export class Arena {
 let draft = new Uint8Array(1024);
 
 /**
- * UTF-8, with a zero after each text. It holds until the next call.
+ * Encodes texts as NUL-terminated UTF-8. The result is valid until the next call of `encoded`.
  * @param {readonly string[]} texts @param {number[]} [starts] Gets where each text starts.
  */
 export function encoded(texts, starts) {
@@ -298,7 +298,7 @@ export function encoded(texts, starts) {
     let index = 0;
     for (let code; index < text.length && (code = text.charCodeAt(index)) > 0 && code < 128; index++) bytes[end++] = code;
     if (index < text.length) {
-      // C would read only as far as the zero.
+      // C would truncate the string at an embedded NUL.
       if (text.includes("\0")) throw new RankleError("unknownName", JSON.stringify(text));
       end += encoder.encodeInto(text.slice(index), bytes.subarray(end)).written;
     }
@@ -315,7 +315,7 @@ export function expectNumbers(numbers) {
 }
 
 /**
- * Calls `rankle_NAME` with a place for one word after `values`, and returns that word.
+ * Calls `rankle_NAME`, whose last argument is a pointer to a 32-bit result, and returns that result.
  * @param {string} name @param {(number | bigint)[]} values @param {string} [subject]
  */
 export function ask(name, values, subject) {
@@ -323,7 +323,7 @@ export function ask(name, values, subject) {
   return words[answer / 4];
 }
 
-/** The place for that word. */
+/** The address at which `ask` receives its result. */
 let answer = 0;
 
 /** @param {ArrayBuffer | ArrayBufferView} bytes */

@@ -14,14 +14,14 @@ const POSITIONS = /** @type {const} */ (["anywhere", "initial", "medial", "final
  */
 
 /**
- * How one target phone went. A sound is "" for none at all, and "?" for one that has no name.
+ * The verdict on one target phone. Where a field names a sound, "" means no sound, and "?" an unnamed one.
  * @typedef {object} Verdict
  * @property {string} phone The target.
- * @property {number} word Which word it is in.
- * @property {number} expected The chance of an error that was forecast for this person.
- * @property {number} wrong The chance that a listener would find it wrong.
- * @property {boolean} flagged Whether to tell the person so.
- * @property {boolean} clear Whether it is flagged on strong evidence. Any other flag is a doubt.
+ * @property {number} word The index of its word.
+ * @property {number} expected The probability of an error by this person, as forecast before the attempt.
+ * @property {number} wrong The probability, given the speech, that a listener would mark the phone wrong.
+ * @property {boolean} flagged Whether to report the phone to the person as an error.
+ * @property {boolean} clear Whether it is flagged on strong evidence. Show other flags as uncertain.
  * @property {[number, number] | undefined} letters Where its letters start and end in the sentence, for `slice`.
  * @property {string} instead The likeliest other sound.
  * @property {[number, number]} frames Its first frame, and the one after its last.
@@ -33,18 +33,18 @@ const POSITIONS = /** @type {const} */ (["anywhere", "initial", "medial", "final
 /**
  * How an attempt went. Each score is from 0 to 100, and near 0 unless it `matched`. Stress is not judged.
  * @typedef {object} Assessment
- * @property {boolean} matched Whether it was this sentence. If not, it taught nothing.
+ * @property {boolean} matched Whether the speech was this sentence. If not, the learner was not updated.
  * @property {boolean} silent Whether nothing was said at all.
  * @property {string[]} words The words of the sentence, judged or not.
  * @property {[number, number][]} spans Where each of those starts and ends in the sentence, for `slice`.
  * @property {Verdict[]} phones
- * @property {number} score How good it was in all.
+ * @property {number} score The overall score.
  * @property {number} accuracy How well the words that were said were pronounced.
- * @property {number | undefined} fluency How near a native's pace it was. It needs frames.
+ * @property {number | undefined} fluency How near the pace was to a native speaker's. Only frames give it.
  * @property {number} completeness The share of the judged words that were said.
  * @property {(number | undefined)[]} wordScores The score of each word, unless it is not judged.
  * @property {number[]} unjudged The indices of numerals, symbols, and words that the lexicon lacks.
- * @property {[number, number][]} extra The frames of each stretch of speech that is not the sentence.
+ * @property {[number, number][]} extra The frame range of each stretch of speech that is no part of the sentence.
  */
 
 /** A pronunciation coach: the accent in a pack, and one person's learner. */
@@ -104,7 +104,7 @@ export class Coach extends abi.Resource {
         ...(frames && { ...this.#tokens, scores: arena.floats(frames), frames: frames.length / width, width }),
         ...(wrong && { wrong: arena.copy(Uint8Array.from(wrong, mark)), wrongCount: wrong.length }),
       };
-      // A transcription has no more phones than characters.
+      // Each transcribed phone counts as a frame, and the text's length bounds their number.
       const count = frames ? frames.length / width : Math.min((recognised ?? heard ?? "").length, MOST_FRAMES);
       const [size, most] = this.#needs(sentence, count, arena);
       const [room, verdicts, found] = [Math.max(size, AMPLE_SCRATCH), arena.take(most * STRUCTS.verdict.bytes), arena.take(4)];
@@ -115,7 +115,7 @@ export class Coach extends abi.Resource {
     });
   }
 
-  /** What is `expected` of each phone of a sentence, with the likeliest error as `instead`. @param {string} sentence */
+  /** Forecasts each phone's error probability (`expected`) and likeliest error (`instead`). @param {string} sentence */
   forecast(sentence) {
     return Arena.lend((arena) => {
       const [size, most] = this.#needs(sentence, 0, arena);
@@ -145,8 +145,8 @@ export class Coach extends abi.Resource {
   }
 
   /**
-   * The sentences or words, those first that have the most of this person's weak sounds. Among five or more, the very
-   * first is drawn by lot in favour of those, and afresh after each attempt.
+   * Sorts sentences or words by this person's expected errors per phone, highest first. Among five or more, the
+   * first is sampled at random, favouring high error rates, and is resampled after each attempt.
    * @param {readonly string[]} sentences
    */
   practice(sentences) {
@@ -164,7 +164,10 @@ export class Coach extends abi.Resource {
     return [handle(this), handle(this.learner)];
   }
 
-  /** The scratch and the verdicts that a sentence takes. @param {string} sentence @param {number} frames @param {Arena} arena */
+  /**
+   * The scratch bytes and the verdict count for a sentence.
+   * @param {string} sentence @param {number} frames @param {Arena} arena
+   */
   #needs(sentence, frames, arena) {
     const [text, sizes] = [arena.text(sentence), arena.take(8)];
     try {
@@ -189,7 +192,7 @@ function mark(wrong) {
 function indexIn(text) {
   const bytes = abi.encoded([text]);
   if (bytes.length <= text.length + 1) return (/** @type {number} */ offset) => offset;
-  // A byte that continues a character adds nothing, and a character of four bytes takes two indices.
+  // A continuation byte adds no UTF-16 unit, and a four-byte character adds two: a surrogate pair.
   const indices = [0];
   for (const byte of bytes) indices.push(indices[indices.length - 1] + (byte >> 6 === 2 ? 0 : byte >= 0xf0 ? 2 : 1));
   return (/** @type {number} */ offset) => indices[offset];

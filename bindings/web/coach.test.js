@@ -1,4 +1,5 @@
-// The coach's run of tests/system/devices/speech.c. Run by tests/system/test_wrappers.py, in the folder that scripts/reference.py filled.
+// The coach's run of tests/system/devices/speech.c.
+// Run by tests/system/test_wrappers.py, in the folder that scripts/reference.py filled.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";

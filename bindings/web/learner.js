@@ -21,7 +21,7 @@ import { Pack, Tableau, packOf } from "./pack.js";
  * @typedef {{kept: number, renamed: number, moved: number, restarted: number, added: string[], removed: string[], reset: boolean, converted: boolean}} Carried
  */
 
-/** The ways to make a learner, and what else each heeds. */
+/** Each source of a learner, and the other keys that may go with it. */
 const SOURCES = { pack: ["seed"], snapshot: [], name: ["constraints", "settings", "start", "seed"] };
 
 /** One person's grammar, which learns from each thing they say. */
@@ -71,7 +71,7 @@ export class Learner extends abi.Resource {
     this.constraints = Object.freeze([...constraints]);
   }
 
-  /** Its name, how many examples it has observed, and on how many it would have said something else. @returns {Info} */
+  /** Its name, how many examples it has observed, and how many of them it mispredicted. @returns {Info} */
   get info() {
     const { name, data, mistakes } = this.#about();
     return { name, data, mistakes };
@@ -102,7 +102,7 @@ export class Learner extends abi.Resource {
     });
   }
 
-  /** The candidate that it most expects. @param {Tableau} tableau */
+  /** The index of the candidate that the learner predicts. @param {Tableau} tableau */
   predict(tableau) {
     return Arena.lend((arena) => ask("predict", withScratch(this, this.#example(tableau, arena), arena)));
   }
@@ -162,7 +162,7 @@ export class Learner extends abi.Resource {
    * constraints were kept, how many of those have another name, place or start, which are new or gone, and whether
    * the snapshot held another learner or theory.
    * @param {Bytes} snapshot
-   * @param {Table<string>} [renames] From old names to new ones: all that the app has ever made, if you like.
+   * @param {Table<string>} [renames] Maps old constraint names to new ones. It may include the app's whole history.
    * @returns {Carried}
    */
   carryOver(snapshot, renames) {
@@ -201,7 +201,7 @@ export class Learner extends abi.Resource {
   }
 }
 
-/** A tableau's marks never change, and flattening them would be most of each call. @type {WeakMap<Tableau["marks"], Float32Array>} */
+/** A cache, since flattening the marks would dominate each call. @type {WeakMap<Tableau["marks"], Float32Array>} */
 const flattened = new WeakMap();
 
 /** @param {Tableau["marks"]} marks */
@@ -211,7 +211,10 @@ function flatten(marks) {
   return flat;
 }
 
-/** What each call on an example takes. @param {Learner} learner @param {number} example @param {Arena} arena */
+/**
+ * The first arguments of a C call on an example: learner, example, scratch and its size.
+ * @param {Learner} learner @param {number} example @param {Arena} arena
+ */
 export function withScratch(learner, example, arena) {
   const size = ask("scratch_size", [handle(learner), example]);
   return [handle(learner), example, arena.take(size), size];
@@ -219,13 +222,13 @@ export function withScratch(learner, example, arena) {
 
 /**
  * @typedef {object} Adapting How a reranker or an adapted tagger learns.
- * @property {number} [weights] How many weights the features share. Keep it the same through updates.
+ * @property {number} [weights] How many weights the features are hashed into. Keep it the same through app updates.
  * @property {string} [learner] A learner of weights, by its name on the command line.
  * @property {Table<string | number | boolean>} [settings]
  */
 
 /**
- * A learner of weights that may be negative, from the start that `write` puts at an address.
+ * The learner of a reranker or an adapted tagger. Weights may be negative, and `write` stores their initial values.
  * @param {Required<Adapting>} adapting @param {(start: number) => void} write
  */
 export function adapter({ weights, learner, settings }, write) {
@@ -238,7 +241,10 @@ export function adapter({ weights, learner, settings }, write) {
   return new Learner({ name: learner, settings: new Map([["allow-negative", true], ...entries(settings)]), start });
 }
 
-/** Marks in another order would teach the wrong constraints. @param {Learner} learner @param {Pack} [pack] */
+/**
+ * A pack whose constraints differ in name or order would update the wrong weights.
+ * @param {Learner} learner @param {Pack} [pack]
+ */
 export function ensureSameConstraints({ constraints }, pack) {
   if (pack && constraints.some((name, index) => name !== pack.constraints[index])) throw new RankleError("otherConstraints");
 }
@@ -257,7 +263,7 @@ function recipe({ name, constraints = [], settings, start, seed = 1 }, arena) {
   }]);
 }
 
-/** The address and the length of a copy. @param {Bytes} bytes @param {Arena} arena */
+/** Copies bytes into the module, and returns their address and length. @param {Bytes} bytes @param {Arena} arena */
 function place(bytes, arena) {
   return [arena.copy(abi.viewOf(bytes)), bytes.byteLength];
 }

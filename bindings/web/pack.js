@@ -66,7 +66,7 @@ export class Tableau {
   }
 
   /**
-   * The likelihoods that stand for hearing an overt form, which may have several parses.
+   * The log likelihoods of an overt form, for `observe`: 0 for each of its parses, and −∞ for other candidates.
    * @param {string} form @returns {number[]}
    */
   hear(form) {

@@ -5,15 +5,15 @@ import { adapter, withScratch } from "./learner.js";
 import { Sentence, attributeCount, place } from "./sentence.js";
 
 /**
- * @typedef {object} Hypothesis One of a recogniser's guesses.
+ * @typedef {object} Hypothesis An entry of a recogniser's n-best list.
  * @property {number} score The recogniser's, in any unit in which higher is better.
- * @property {readonly string[]} features Names for whatever may tell it from the others, such as its words.
+ * @property {readonly string[]} features The names of its features, such as its words.
  * @property {readonly number[]} [values] The value of each feature, if they are not all 1.
  */
 
 /**
- * Chooses among a recogniser's n best. It begins by agreeing with the recogniser, and learns from corrections.
- * Its `learner` holds them, and is what to save and to free.
+ * Reranks a recogniser's n-best list. It begins by agreeing with the recogniser, and learns from corrections.
+ * Save its `learner` to keep them, and free that when done.
  */
 export class Reranker {
   #weights;
@@ -25,7 +25,7 @@ export class Reranker {
     this.learner = adapter({ weights, learner, settings }, (start) => call("reranker_start", [start, weights]));
   }
 
-  /** The index of the hypothesis that it most expects. @param {readonly Hypothesis[]} hypotheses */
+  /** The index of the best hypothesis after reranking. @param {readonly Hypothesis[]} hypotheses */
   predict(hypotheses) {
     return Arena.lend((arena) => ask("predict", this.#list(hypotheses, arena)));
   }

@@ -5,7 +5,7 @@ export let place;
 /** How many attributes a sentence has. @type {(sentence: Sentence) => number} */
 export let attributeCount;
 
-/** Tokens with their attributes, ready for any number of calls. */
+/** Tokens with their attributes, encoded once so that many calls can use them. */
 export class Sentence {
   #text;
   /** Where each name starts in the text. @type {number[]} */

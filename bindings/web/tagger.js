@@ -65,7 +65,7 @@ export class Tagger extends abi.Resource {
   }
 }
 
-/** A tagger with one person's corrections. Its `learner` holds them, and is what to save and to free. */
+/** A tagger with one person's corrections. Save its `learner` to keep them, and free that when done. */
 export class AdaptedTagger {
   /** @param {Tagger} tagger @param {import("./learner.js").Adapting} [adapting] */
   constructor(tagger, { weights = 16384, learner = "pa", settings = {} } = {}) {

@@ -73,7 +73,7 @@ fn write(tree: Option<&Tree>, output: &mut [u32]) -> Result<usize> {
     Ok(parts.len())
 }
 
-/// The logarithm of the sum of the exponentials.
+/// Log-sum-exp, shifted by the maximum to avoid overflow.
 fn log_sum(logs: impl Iterator<Item = f64> + Clone) -> f64 {
     let top = logs.clone().fold(f64::MIN, f64::max);
     top + logs.map(|log| (log - top).exp()).sum::<f64>().ln()
@@ -82,7 +82,7 @@ fn log_sum(logs: impl Iterator<Item = f64> + Clone) -> f64 {
 impl Structure for Sentence {
     fn shape(&self) -> Shape {
         let (parts, longest) = (self.spans().count() * LABELS, self.0.len() - 1);
-        // This parser runs on a desk, so its charts are on the heap and it asks for no scratch.
+        // This parser has std, so its charts are on the heap and it asks for no scratch.
         Shape { weights: WEIGHTS, parts, longest, workspace: 0, slack_workspace: 0 }
     }
 
@@ -94,7 +94,7 @@ impl Structure for Sentence {
         }
     }
 
-    /// Some parts make a tree if they are the best tree when all others are ruled out.
+    /// `output` is a tree if CKY returns it when every other part has the score −∞.
     fn check(&self, output: &[u32]) -> Result<()> {
         let mut scores = vec![f32::NEG_INFINITY; self.shape().parts];
         for &part in output {
@@ -104,7 +104,8 @@ impl Structure for Sentence {
         trees.iter().find(|tree| same_parts(&tree.parts, output)).map(drop).ok_or(Error::BadIndex)
     }
 
-    /// PARSEVAL: a wrong span costs 1, and each of the gold's that is found saves 1 for a miss.
+    /// PARSEVAL counts wrong spans plus missed spans. Up to a constant, that is +1 for each span
+    /// outside `gold` and −1 for each span in it.
     fn costs(&self, gold: &[u32], cost: Cost<'_>, costs: &mut [f32]) -> Result<()> {
         if cost != Cost::Hamming {
             return Err(Error::Unsupported);
@@ -160,7 +161,8 @@ impl Structure for Sentence {
         Ok(inside[0][n] as f32)
     }
 
-    /// Among trees of one cost the best has the largest loss, so keep the best of each cost.
+    /// Maximises cost × (1 + score − gold score). At a given cost the top-scoring tree has the
+    /// largest loss, so each cell of the chart keeps the best tree of each cost.
     fn slack_best(
         &self,
         scores: &[f32],

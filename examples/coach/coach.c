@@ -66,7 +66,7 @@ int main(void) {
     printf("The speaker and the recogniser are simulated. The last of %d attempts:\n\n", ATTEMPTS);
     for (int turn = 0; turn < ATTEMPTS; turn++) {
         check(rankle_coach_practice(&rules, learner, SENTENCES, COUNT, scratch, sizeof scratch, order));
-        /* Every other sentence is simply the next, or a trouble that nobody expects would stay hidden. */
+        /* On odd turns take the sentences in order, to find errors that the coach does not yet predict. */
         attempt(SENTENCES[turn % 2 ? (uint32_t)turn / 2 % COUNT : order[below(3)]], turn >= ATTEMPTS - 6);
     }
 

@@ -27,7 +27,7 @@ static void check(rankle_status status) {
 }
 
 /* Carrying over, unlike restoring, still works after an update has changed the pack. Returns false
- * if the flash holds what this firmware cannot use, as after a rollback, and so must not save over. */
+ * if the snapshot is unusable, as after a rollback to older firmware. The caller must then not overwrite it. */
 static bool resume(void) {
     const void *snapshot;
     size_t length;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* A seal is a unit full of this byte, which is neither of the values that erased flash has. */
+/* A seal is a commit marker, programmed last: a unit full of this byte. Erased flash reads as 0x00 or 0xFF. */
 enum { SEAL = 0xA5, SEAL_AT = BOARD_PAGE - BOARD_UNIT };
 
 /* rankle reads copies of the slots, since reading the flash itself could fault. */
@@ -27,7 +27,7 @@ static bool is_sealed(size_t slot) {
 rankle_status store_load(const void **snapshot, size_t *length) {
     read_slot(0);
     read_slot(1);
-    /* A slot without a seal may read right now and wrong later, so it counts only if the other has none either. */
+    /* An unsealed slot may be weakly programmed and fail a later read, so ignore it if the other is sealed. */
     for (size_t slot = 0; slot < 2; slot++)
         if (!is_sealed(slot) && is_sealed(!slot)) memset(copies[slot], 0, BOARD_PAGE);
     return rankle_slots_latest(&slots, snapshot, length);

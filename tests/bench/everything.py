@@ -29,7 +29,6 @@ FOLDERS = {
     "corpus": SHARED / "corpus/files",
     "coach": SHARED / "coach",
     "examples": ROOT / "examples",
-    "ocean": SHARED / "coach/ocean",
     "persian": SHARED / "corpus/files/persian/fleischhacker",
     "phonotactics": SHARED / "phonotactics",
     "slow": SHARED / "faults/slow",
@@ -143,7 +142,6 @@ def write_inputs(size: int, folder: Path) -> None:
         "pack {ranked} --learner gla -o {out}/gla.pack",
         "pack {ranked} --learner sga -o {out}/sga.pack",
         "tagger train {train} --epochs 20 -o {out}/tagger.pack",
-        "coach train {ocean}-train.tsv --frames {ocean}-train.npz --tokens {coach}/tokens.tsv -o {out}/accent.pack",
     ]:
         run(project.command(), *words(line, size))
     sentences = Path(*words("{test}", size)).read_text().replace("\\:", ":").split("\n\n")[:SENTENCES]
@@ -151,6 +149,8 @@ def write_inputs(size: int, folder: Path) -> None:
     (folder / "sentences.txt").write_text("\n\n".join(lines))
 
     coach = FOLDERS["coach"]
+    recogniser: list[str | Path] = ["--frames", coach / "ocean-train.npz", "--tokens", coach / "tokens.tsv"]
+    run(project.command(), "coach", "train", coach / "ocean-train.tsv", *recogniser, "-o", folder / "accent.pack")
     attempts = sorted(rows(coach / "ocean-test.tsv"), key=lambda row: len(row["phones"]), reverse=bool(size))[:ATTEMPTS]
     with np.load(coach / "ocean-test.npz") as recordings:
         frames = [recordings[row["attempt"]] for row in attempts]

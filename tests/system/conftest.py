@@ -40,7 +40,7 @@ def reference():
     from reference import write_reference
 
     folder = ROOT / "target/reference"
-    # A learner that made no mistake would have the same bytes everywhere for no good reason.
+    # A learner that made no mistake was never updated, so comparing its snapshots would prove nothing.
     assert all(examples >= 100 and mistakes > 0 for examples, mistakes in write_reference(folder).values())
     return folder
 

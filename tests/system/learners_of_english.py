@@ -15,7 +15,7 @@ from project import ROOT, command, library, on_board, run
 
 DATA = SHARED / "coach"
 Row = dict[str, str]
-# What a speaker says, and a target for which that is a classic error.
+# Maps a phone to a target that learners often mispronounce as that phone: S is said for TH.
 CLASSIC = {
     "S": "TH",
     "D": "DH",
@@ -96,7 +96,7 @@ def refused(assessed: Any) -> float:
 
 
 def calibration(table: Path, assessed: Any) -> list[tuple[float, float]]:
-    """For each fifth of the scale, the mean chance of an error and the share of phones that were wrong."""
+    """A reliability table with five equal bins: the mean predicted error probability, and the observed error rate."""
     chances = np.array([phone["wrong"] for attempt in assessed["attempts"] for phone in attempt["phones"]])
     wrong = np.array([int(mark) for row in rows(table) for mark in row["wrong"].replace("|", "").split()])
     fifths = [np.minimum(5 * chances, 4).astype(int) == fifth for fifth in range(5)]

@@ -10,7 +10,7 @@ def test_each_check_is_still_found_and_those_that_read_it_are_listed_as_skipped(
     checkout, skipped = tmp_path / "rankle", tmp_path / "skipped.txt"
     checkout.mkdir()
     for entry in ROOT.iterdir():
-        # These two find the checkout by their real paths.
+        # Copied and not linked, since their files find the root by resolving their own paths.
         if entry.name in ["tests", "scripts"]:
             shutil.copytree(entry, checkout / entry.name, ignore=shutil.ignore_patterns("fuzz"))
         elif not entry.name.startswith("."):
@@ -23,4 +23,7 @@ def test_each_check_is_still_found_and_those_that_read_it_are_listed_as_skipped(
 
     # A file that reads ../shared while it is imported would lose its other checks too.
     assert skipped_by("--collect-only", "tests/system") == ""
-    assert skipped_by("tests/system/test_paper.py", "-k", "cogetos") == "needs ../shared: 8 of tests/system/test_paper.py\n"
+    assert (
+        skipped_by("tests/system/test_paper.py", "-k", "cogetos")
+        == "needs ../shared: 8 of tests/system/test_paper.py\n"
+    )

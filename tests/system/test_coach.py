@@ -1,4 +1,7 @@
-"""The coach with default settings, on a third of the training speakers. tests/bench/coach.py reports on the test speakers."""
+"""The coach with default settings, on a third of the training speakers.
+
+tests/bench/coach.py reports on the test speakers.
+"""
 
 import learners_of_english as english
 import numpy as np

@@ -36,7 +36,7 @@ def test_each_source_that_is_named_is_there():
     named = {path for page in pages for path in re.findall(r"`(\w+/[\w/]*(?:/|\.rs|\.py|\.c|\.h))`", page.read_text())}
     folders = [ROOT, ROOT / "src", ROOT / "host/src"]
     missing = {path for path in named if not any((folder / path).exists() for folder in folders)}
-    # These are the reader's to write.
+    # The docs tell the reader to create these.
     assert len(named) > 50 and missing == {
         "src/learn/ranking/promotion.rs",
         "host/src/commands/NAME.rs",

@@ -1,24 +1,15 @@
 """The C reranker on a real recogniser's lists. Needs ../shared, and `scripts/tools` for the board."""
 
-import subprocess
-
 import pytest
 from command import SHARED
-from project import ROOT
+from project import ROOT, run
 
 RERANKER = ROOT / "examples/reranker"
 
 
 def make(target: str, learner: str = "") -> dict[str, list[int]]:
     """Give each line's counts: for a speaker, the lists, the recogniser's errors and the reranker's."""
-    command = [
-        "make",
-        "-s",
-        target,
-        f"LISTS={SHARED / 'speech/tidigits.tsv'}",
-        f"LEARNER={learner}",
-    ]
-    text = subprocess.run(command, cwd=RERANKER, stdout=subprocess.PIPE, text=True, check=True).stdout
+    text = run("make", "-s", target, f"LISTS={SHARED / 'speech/tidigits.tsv'}", f"LEARNER={learner}", cwd=RERANKER)
     print(learner, text, sep="\n")
     rows = [line.split() for line in text.splitlines()[1:]]
     return {name: [int(count) for count in counts[:3]] for name, *counts in rows}

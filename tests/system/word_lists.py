@@ -7,7 +7,7 @@ from typing import Any
 from command import SHARED, rankle
 
 DATA = SHARED / "phonotactics"
-# For each test: the words, the measure, and the least that it may be.
+# For each test: the word list, the measure of agreement, and its least allowed value.
 TESTS = {
     "english-scholes": ("english-onsets", "spearman", 0.83),
     "english-daland": ("english-onsets", "spearman", 0.88),

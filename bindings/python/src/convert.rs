@@ -32,11 +32,11 @@ pub struct Matrix {
 impl Matrix {
     /// `subject` names the argument in an error.
     pub fn new(given: &Bound<'_, PyAny>, subject: &str) -> PyResult<Self> {
-        // PyO3 would take numbers in the other byte order for this machine's.
+        // Check the format, since PyO3 would also accept floats in the wrong byte order.
         if let Ok(buffer) = PyBuffer::<f32>::get(given)
             && buffer.format() == c"f"
         {
-            // A model gives a batch of one.
+            // A neural model's output often has a leading batch dimension of 1.
             let (&[_, width] | &[1, _, width]) = buffer.shape() else {
                 let cause = format!("`{subject}` needs 2 dimensions, and has {:?}", buffer.shape());
                 return Err(failure_saying(Error::BadShape, Some(subject), cause));
@@ -52,7 +52,7 @@ impl Matrix {
             && "biuf".contains(kind.extract::<char>()?)
         {
             let reals = given.call_method1("astype", ("float32",))?;
-            // A lone number has no buffer of this kind.
+            // A NumPy scalar has no such buffer, and would make the recursion endless.
             ensure(PyBuffer::<f32>::get(&reals).is_ok(), Error::BadShape, subject)?;
             return Self::new(&reals, subject);
         }
@@ -68,7 +68,7 @@ impl Matrix {
     }
 }
 
-/// An index for the core. One that it cannot hold becomes one that it refuses.
+/// Converts to `u32`. An index out of range becomes `u32::MAX`, which the core rejects.
 pub fn narrow(index: i64) -> u32 {
     index.try_into().unwrap_or(u32::MAX)
 }

@@ -18,7 +18,7 @@ pub fn failure(error: rankle::Error, subject: Option<&str>) -> PyErr {
     failure_saying(error, subject, message)
 }
 
-/// The same, with a message of its own.
+/// Like [`failure`], but with the given message. The exception's `code` is `error` in snake case.
 pub fn failure_saying(error: rankle::Error, subject: Option<&str>, message: String) -> PyErr {
     let word = |letter: char| match letter.is_uppercase() {
         true => format!("_{}", letter.to_ascii_lowercase()),

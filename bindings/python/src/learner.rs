@@ -15,7 +15,7 @@ use rankle_host::online::{self, Online, Setting};
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
-/// The weights of a reranker or of an adapted tagger, unless it is told otherwise.
+/// The default number of weights in a reranker or an adapted tagger.
 pub const WEIGHTS: usize = 16384;
 
 /// One person's grammar, which learns from each thing they say.
@@ -31,7 +31,7 @@ pub struct Learner {
     scratch: Vec<u32>,
 }
 
-/// A learner's name, how many examples it has observed, and on how many it would have said something else.
+/// A learner's name, how many examples it has observed, and how many of them it mispredicted.
 #[pyclass(module = "rankle", frozen, get_all, eq)]
 #[derive(Debug, PartialEq)]
 pub struct Info {
@@ -67,7 +67,7 @@ impl Learner {
         Self { online, constraints, scratch: Vec::new() }
     }
 
-    /// A learner of weights that may be negative, from the start that `write` fills.
+    /// The learner of a reranker or an adapted tagger. Weights may be negative, and `write` sets their initial values.
     pub fn adapter(
         name: &str,
         weights: usize,
@@ -81,13 +81,13 @@ impl Learner {
         Ok(Self::of(online::begin(name, &settings.list(), Start::at(&start)).raise()?, Vec::new()))
     }
 
-    /// The values that it started from.
+    /// The learner's initial values.
     pub fn start(&mut self) -> &[f32] {
         let Image { header, mut words, .. } = self.online.stored().image();
         words.peel(header.constraints).expect("a learner's words begin with its start")
     }
 
-    /// Marks in another order would teach the wrong constraints.
+    /// A pack whose constraints differ in name or order would update the wrong weights.
     pub fn ensure_same_constraints(&self, pack: &Pack) -> PyResult<()> {
         let is_same = self.constraints.is_empty() || self.constraints == pack.constraints;
         rankle::error::ensure(is_same, Error::OtherConstraints).raise()
@@ -98,7 +98,7 @@ impl Learner {
         tableau.view()
     }
 
-    /// The learner, and so many words of scratch.
+    /// The learner, and `words` words of scratch.
     pub fn with_scratch(&mut self, words: usize) -> (&mut dyn Online, &mut [u32]) {
         self.scratch.resize(words.max(self.scratch.len()), 0);
         (&mut *self.online, &mut self.scratch[..words])
@@ -119,7 +119,7 @@ impl Learner {
         self.online.observe(example, observation, &mut self.scratch).map(name_of).raise()
     }
 
-    /// The parts of the output that it most expects.
+    /// The predicted output, as the indices of its parts.
     pub fn best(&mut self, example: &dyn Example) -> PyResult<Vec<u32>> {
         self.make_room(example);
         let mut output = vec![0; example.shape().longest];
@@ -191,7 +191,7 @@ impl Learner {
         }
     }
 
-    /// What it is, and how far it has come.
+    /// The learner's name, and its counts of examples and mistakes.
     #[getter]
     fn info(&self) -> Info {
         let online::About { name, progress, .. } = self.online.about();
@@ -226,7 +226,7 @@ impl Learner {
         self.learn(&tableau, evidence, number)
     }
 
-    /// The candidate that it most expects.
+    /// The index of the candidate that the learner predicts.
     fn predict(&mut self, tableau: &Tableau) -> PyResult<u32> {
         Ok(self.best(&self.view(tableau)?)?[0])
     }
@@ -263,7 +263,7 @@ impl Learner {
     }
 
     /// Takes over what a snapshot's learner had learnt, even if an update has changed the pack.
-    /// `renames` leads from old names to new ones, and may hold all that the app has ever made.
+    /// `renames` maps old constraint names to new ones, and may include every rename in the app's history.
     #[pyo3(signature = (snapshot, renames = None))]
     fn carry_over(
         &mut self,

@@ -124,7 +124,7 @@ impl Tableau {
         found.ok_or_else(|| failure(Error::UnknownName, Some(output)))
     }
 
-    /// The likelihoods that stand for hearing an overt form, which may have several parses.
+    /// The log likelihoods of an overt form, for `observe`: 0 for each of its parses, and −∞ for other candidates.
     fn hear(&self, form: &str) -> PyResult<Vec<f32>> {
         let likelihood = |output| if output == form { 0.0 } else { f32::NEG_INFINITY };
         let mut likelihoods: Vec<f32> = self.outputs.iter().map(likelihood).collect();

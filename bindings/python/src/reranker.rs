@@ -10,12 +10,12 @@ use rankle::Evidence;
 use rankle::structure::SparseList;
 use rankle::structure::chain::Hypotheses;
 
-/// One of a recogniser's guesses.
+/// An entry of a recogniser's n-best list.
 #[pyclass(module = "rankle", frozen, get_all)]
 pub struct Hypothesis {
     /// The recogniser's score, in any unit in which higher is better.
     score: f32,
-    /// Names for whatever may tell it from the others, such as its words.
+    /// The names of its features, such as its words.
     features: Vec<PyBackedStr>,
     /// The value of each feature, if they are not all 1.
     values: Option<Vec<f32>>,
@@ -30,13 +30,13 @@ impl Hypothesis {
     }
 }
 
-/// Chooses among a recogniser's n best. It begins by agreeing with the recogniser, and learns from
+/// Reranks a recogniser's n-best list. It begins by agreeing with the recogniser, and learns from
 /// corrections.
 ///
-/// The features share `weights` weights, which must stay as many through updates.
+/// Features are hashed into `weights` weights. Keep that number the same through app updates.
 #[pyclass(module = "rankle", frozen, get_all)]
 pub struct Reranker {
-    /// It holds the corrections, and is what to save.
+    /// The learner that holds the corrections. Save it to keep them.
     learner: Py<Learner>,
 }
 
@@ -77,7 +77,7 @@ impl Reranker {
         })
     }
 
-    /// The index of the hypothesis that it most expects.
+    /// The index of the best hypothesis after reranking.
     fn predict(&self, py: Python<'_>, hypotheses: Vec<Py<Hypothesis>>) -> PyResult<u32> {
         self.with_list(py, &hypotheses, |learner, list| Ok(learner.best(list)?[0]))
     }

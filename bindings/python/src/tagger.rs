@@ -9,7 +9,7 @@ use rankle::store::Names;
 use rankle::structure::chain::{self, Adapted};
 use rankle::{Error, Evidence};
 
-/// Tokens with their attributes, ready for any number of calls.
+/// Tokens with their attributes, encoded once so that many calls can use them.
 ///
 /// `names` has the attributes of each token, as in the training file, and `values` their values if
 /// they are not all 1.
@@ -20,7 +20,7 @@ pub struct Sentence {
     values: Vec<f32>,
 }
 
-/// Names, end to end.
+/// Attribute names, concatenated: name i is `text[starts[i]..starts[i + 1]]`.
 struct Attributes {
     text: Vec<u8>,
     starts: Vec<usize>,
@@ -78,7 +78,7 @@ impl Sentence {
         chain::Sentence { starts: &self.starts, names: &self.names, values: &self.values }
     }
 
-    /// A sentence, or a new one from the names for it.
+    /// `given` if it is a `Sentence`, or else a new one from its lists of attribute names.
     fn of<'py>(given: &Bound<'py, PyAny>) -> PyResult<Bound<'py, Self>> {
         match given.cast::<Self>() {
             Ok(sentence) => Ok(sentence.clone()),
@@ -106,7 +106,7 @@ pub struct Tagger {
     labels: Vec<Py<PyString>>,
 }
 
-/// A label for each token, and the probability of them all.
+/// A label for each token, and the probability of that whole sequence.
 #[pyclass(module = "rankle", frozen, get_all, eq)]
 #[derive(Debug, PartialEq)]
 pub struct Labelling {
@@ -143,7 +143,7 @@ impl Tagger {
         })
     }
 
-    /// The pack that it lies in.
+    /// The pack that holds the tagger.
     #[getter]
     fn pack(&self) -> &Py<Pack> {
         self.model.borrow_owner()
@@ -188,12 +188,12 @@ impl Tagger {
 
 /// A tagger with one person's corrections.
 ///
-/// The attributes share `weights` weights, which must stay as many through updates.
+/// Attributes are hashed into `weights` weights. Keep that number the same through app updates.
 #[pyclass(module = "rankle", frozen, get_all)]
 pub struct AdaptedTagger {
     /// The tagger that it corrects.
     tagger: Py<Tagger>,
-    /// It holds the corrections, and is what to save.
+    /// The learner that holds the corrections. Save it to keep them.
     learner: Py<Learner>,
 }
 

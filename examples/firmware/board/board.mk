@@ -25,7 +25,7 @@ BOARD_FLAGS := -std=c99 -Os -Wall -Wextra -Werror -ffp-contract=off -mthumb -DON
 	-I$(ROOT)/include -I$(BOARD) -Ibuild --specs=nano.specs --specs=rdimon.specs -nostartfiles \
 	-Wl,--gc-sections,-z,noexecstack,--no-enum-size-warning
 
-# Take memcpy, sqrtf and their kin from the C library, and not from Rust's spares.
+# Take memcpy, sqrtf and their kin from the C library, and not from Rust's compiler-builtins.
 BOARD_LIBC := $(addprefix -u ,memcpy memmove memset memcmp __aeabi_memcpy __aeabi_memmove __aeabi_memclr __aeabi_memset) -lm -lc_nano
 
 # Cargo knows whether the library is fresh, so it is always asked.

@@ -36,7 +36,7 @@ fn boot(flash: &mut Flash) -> Result<bool> {
     let mut learner = finnish::Learner::owning_from_pack(&pack, 1)?;
     let scratch = &mut [0; finnish::SCRATCH_WORDS];
 
-    // What this firmware cannot use, as after a rollback, is kept for the firmware that can.
+    // Never overwrite a snapshot that cannot be read: after a rollback, newer firmware may need it.
     let origins = &mut [0; finnish::CONSTRAINTS];
     let may_save = learner.resume_from_slots(flash.slots(), &names, &[], origins).is_ok();
 

@@ -1,6 +1,6 @@
 //! The coach's calls on attempts at sentences.
 
-use crate::{Program};
+use crate::Program;
 use rankle_ffi::coach::{sounds::*, *};
 use rankle_ffi::generate::rankle_rules_open;
 use std::ptr::null;
@@ -49,7 +49,7 @@ impl Program<'_> {
         if any.rarely() {
             *tokens.add(any.below(width)) = any.index(200) as u16;
         }
-        // Now and then it has a source too many.
+        // Rarely the attempt has a second kind of speech too, which is invalid.
         let [has_frames, is_recognised, is_heard, is_marked] =
             [0..2, 2..3, 3..5, 4..6].map(|sources| sources.contains(&source) || any.rarely());
         let attempt = Attempt {

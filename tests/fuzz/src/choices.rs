@@ -1,4 +1,4 @@
-//! Arguments made of the fuzzer's bytes: mostly sound, so that calls get far, and now and then not.
+//! Arguments drawn from the fuzzer's bytes: mostly valid, so that calls get past their checks.
 
 use std::any::Any;
 use std::ffi::{CString, c_char, c_void};
@@ -8,7 +8,7 @@ const MOST_BYTES: usize = 1 << 18;
 
 pub struct Choices<'a> {
     bytes: std::slice::Iter<'a, u8>,
-    /// All that has been lent to C.
+    /// Keeps alive every buffer that has been passed to C.
     kept: Vec<Box<dyn Any>>,
 }
 
@@ -88,17 +88,17 @@ impl<'a> Choices<'a> {
         self.list(count, Self::real)
     }
 
-    /// Room for structs of C.
+    /// A zeroed array of C structs.
     pub fn zeros<T: 'static>(&mut self, count: usize) -> *mut T {
         self.list(count, |_| std::mem::MaybeUninit::<T>::zeroed()).cast()
     }
 
-    /// Room for results, or else null.
+    /// An output buffer, or rarely null.
     pub fn results<T: 'static>(&mut self, count: usize) -> *mut T {
         if self.rarely() { std::ptr::null_mut() } else { self.zeros(count) }
     }
 
-    /// Dirty memory of about this size, at any alignment.
+    /// A buffer of about this size, filled with an arbitrary byte, at any alignment.
     pub fn memory(&mut self, size: usize) -> (*mut c_void, usize) {
         let (size, offset, dirt) = (self.about(size).min(MOST_BYTES), self.below(8), self.byte());
         (self.keep(vec![dirt; offset + size]).wrapping_add(offset).cast(), size)
@@ -113,7 +113,7 @@ impl<'a> Choices<'a> {
         self.keep(CString::new(bytes).unwrap().into_bytes_with_nul()).cast()
     }
 
-    /// Where each of `count` runs starts, and where the last one ends; and that end.
+    /// The `count + 1` offsets of `count` variable-length rows, and the last offset.
     pub fn starts(&mut self, count: usize) -> (*mut u32, usize) {
         let mut starts = vec![0];
         for run in 0..count {

@@ -1,7 +1,7 @@
 //! Examples of every structure, with every kind of evidence.
 
-use crate::{Program};
-use crate::choices::{Choices};
+use crate::Program;
+use crate::choices::Choices;
 use rankle::structure::lattice::Arc;
 use rankle::structure::list::Feature;
 use rankle_ffi::example::Example;
@@ -80,7 +80,7 @@ impl Program<'_> {
         Drawn { example, parts, longest }
     }
 
-    /// The learner's own output, which is sound, perhaps with one part changed.
+    /// The learner's own output, which is valid, perhaps with one part changed.
     unsafe fn output(
         &mut self,
         example: &Example,

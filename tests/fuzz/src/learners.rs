@@ -1,6 +1,6 @@
 //! Calls that make, change, save and ask a learner.
 
-use crate::{Program};
+use crate::Program;
 use rankle::learn::ranking::Gla;
 use rankle::learn::{self, Method, Visitor};
 use rankle::store::Snapshot;
@@ -29,7 +29,7 @@ impl Visitor for Learners {
 }
 
 impl Program<'_> {
-    /// The learner's whole state, which must be a sound snapshot.
+    /// The learner's whole state, which must be a valid snapshot.
     pub(crate) unsafe fn state(&self) -> Vec<u8> {
         let mut size = 0;
         if rankle_snapshot_size(self.learner, &UNNAMED, &mut size) != 0 {
@@ -85,7 +85,7 @@ impl Program<'_> {
     unsafe fn start_from_recipe(&mut self) {
         let mut learners = Learners(Vec::new());
         learn::each(&mut learners);
-        // The same learner again lets a snapshot be carried over.
+        // Often choose the current learner's name again, so that its snapshots can be carried over.
         let info = self.any.zeros::<Info>(1);
         let again =
             self.any.flag() && rankle_learner_info(self.learner, info, size_of::<Info>()) == 0;

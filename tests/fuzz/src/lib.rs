@@ -33,14 +33,14 @@ impl<'a> Program<'a> {
         Self { pack: any.zeros(1), any, learner: null_mut(), snapshots: Vec::new() }
     }
 
-    /// Opens a pack, starts its learner if it has one, and tells whether the pack was sound.
+    /// Opens a pack, starts its learner if it has one, and tells whether the pack was valid.
     pub fn open(&mut self, pack: &[u8]) -> bool {
         let bytes = self.any.keep(pack.to_vec());
         // SAFETY: here and below, every pointer leads to as much as its length says.
         unsafe {
-            let sound = rankle_pack_open(bytes.cast(), pack.len(), self.pack) == 0;
+            let is_valid = rankle_pack_open(bytes.cast(), pack.len(), self.pack) == 0;
             self.start_from_pack();
-            sound
+            is_valid
         }
     }
 
@@ -84,11 +84,11 @@ impl<'a> Program<'a> {
     }
 }
 
-/// Mends the checksum of every pack and snapshot in `bytes`, so that a mutation gets past it.
+/// Recomputes the checksum of each pack and snapshot in `bytes`, so that mutated data are parsed.
 pub fn sealed(bytes: &[u8]) -> Vec<u8> {
     const CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
     let mut bytes = bytes.to_vec();
-    // Backwards, since a pack holds a snapshot.
+    // Backwards, since a pack's checksum covers that of the snapshot inside it.
     for start in (0..bytes.len().saturating_sub(15)).rev() {
         let frame = &mut bytes[start..];
         let end = 12 + u32::from_le_bytes(frame[8..12].try_into().unwrap()) as usize;
@@ -100,7 +100,8 @@ pub fn sealed(bytes: &[u8]) -> Vec<u8> {
     bytes
 }
 
-/// Choices for a program that tries `bytes`, seeded by their last word, which [`sealed`] overwrites.
+/// Pseudo-random choices for a [`Program`]. The seed is the last four of `bytes`, which the fuzzer
+/// can vary freely, since [`sealed`] overwrites them with the checksum.
 pub fn choices_for(bytes: &[u8]) -> Vec<u8> {
     let mut state = bytes.last_chunk().map_or(0, |&word| u32::from_le_bytes(word));
     let mut next = move || {

@@ -1,7 +1,7 @@
 //! Calls that take names, sentences and words.
 
-use crate::{Program};
-use crate::learners::{NAMES};
+use crate::Program;
+use crate::learners::NAMES;
 use rankle_ffi::generate::speech::*;
 use rankle_ffi::pack::*;
 use rankle_ffi::status::rankle_message;

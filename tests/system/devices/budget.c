@@ -43,7 +43,7 @@ static void measure(const uint8_t *bytes, size_t length) {
     rankle_status status = FROM_PACK(memory, sizeof memory, &pack, 1, &learner);
     if (status == RANKLE_ERROR_OTHER_LEARNER) return;
     check(status);
-    /* Asking for the size by name would link every learner, so find it bit by bit. */
+    /* Asking for the size by name would link every learner, so find the least size by binary search. */
     state = sizeof memory;
     for (size_t step = state / 2; step > 0; step /= 2)
         if (FROM_PACK(memory, state - step, &pack, 1, &learner) == RANKLE_OK) state -= step;

@@ -58,7 +58,7 @@ static void run_learner(const uint8_t *bytes, size_t length) {
     check(rankle_learner_from_pack(memory, size, &pack, SEED, &learner));
     check(rankle_snapshot_size(learner, &names, &room));
     void *snapshot = present(malloc(room));
-    /* Where the plain GLA can stand in, it takes the first two turns of every four. */
+    /* If the pack suits the plain GLA, that takes two turns of every four, and the two swap state by snapshot. */
     void *plain_memory = present(malloc(size));
     rankle_learner *plain = NULL;
     if (!prepares) rankle_plain_gla_from_pack(plain_memory, size, &pack, SEED, &plain);

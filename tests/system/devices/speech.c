@@ -1,5 +1,5 @@
-/* Takes a tagger, an adapted tagger, a reranker and a coach through one run, and writes what each must come to. The tests
- * of every wrapper make the same run with their default settings.
+/* Takes a tagger, an adapted tagger, a reranker and a coach through one run, and writes the expected results.
+ * The tests of every wrapper make the same run with their default settings.
  *
  * tagger.expected has little-endian floats: for each sentence its labels, its marginals, and its two best labellings,
  * each followed by its probability. The others are snapshots. */
@@ -88,7 +88,7 @@ static void rerank(void) {
     save(learner, &(rankle_names){0}, "reranker");
 }
 
-/* A person says "sin" for "thin", and is then heard in each of the other ways. */
+/* A person says "sin" for "thin", and the coach is then given each other kind of speech. */
 static void coach(void) {
     static const char *const names[] = {"<blank>", "θ", "s", "ɪ", "n"};
     static const int said[] = {0, 2, 2, 3, 0, 4, 0};

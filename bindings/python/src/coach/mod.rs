@@ -33,11 +33,11 @@ self_cell::self_cell!(
 #[pyclass(module = "rankle", frozen)]
 pub struct Coach {
     opened: Opened,
-    /// It holds all that is known of the person, and is what to save.
+    /// The learner that holds this person's state. Save it to keep their progress.
     #[pyo3(get)]
     learner: Py<Learner>,
     tokens: Tokens,
-    /// The sound of each column, once frames have told how many there are.
+    /// The accent's sound for each column of a frame. The first frames that are given fix the width.
     sounds: OnceLock<Vec<u16>>,
 }
 
@@ -67,8 +67,8 @@ impl Coach {
         self.opened.borrow_dependent()
     }
 
-    /// Runs `work` on the person, with the scratch that the longest of `sentences` takes and `more` words. No
-    /// Python code runs meanwhile, so no other thread can find the learner borrowed.
+    /// Runs `work` on the learner, with enough scratch for any of `sentences` in `frames` frames, plus `more` words.
+    /// The GIL is held and no Python code runs meanwhile, so no other thread can find the learner borrowed.
     fn with_person<T>(
         &self,
         py: Python<'_>,
@@ -150,7 +150,7 @@ impl Coach {
         })
     }
 
-    /// The pack that the accent lies in.
+    /// The pack that holds the accent.
     #[getter]
     fn pack(&self) -> &Py<Pack> {
         self.opened.borrow_owner()
@@ -159,7 +159,7 @@ impl Coach {
     /// Judges each sound of an attempt, and then learns from it. The sentence is written words if the
     /// pack has a lexicon, and phones between slashes.
     ///
-    /// Give `frames`, with a row of a CTC recogniser's log posteriors or logits for each; or its best
+    /// Give `frames`, a matrix of a CTC recogniser's log posteriors or logits, frames × tokens; or its best
     /// phones as `recognised`; or what a teacher gave, which is the phones `heard`, a mark for each
     /// phone that is true if it was `wrong`, or both.
     #[pyo3(signature = (sentence, *, frames = None, recognised = None, heard = None, wrong = None, learn = true))]
@@ -187,7 +187,7 @@ impl Coach {
                 return Err(PyTypeError::new_err(advice));
             }
         };
-        // A transcription has no more phones than bytes.
+        // Each transcribed phone counts as a frame, and the text's length bounds their number.
         let most_phones = recognised.or(heard).map_or(0, str::len).min(MOST_FRAMES);
         let count = frames.as_ref().map_or(most_phones, Matrix::rows);
 
@@ -209,7 +209,7 @@ impl Coach {
         records::assessment(py, self.accent(), sentence, &assessment)
     }
 
-    /// What is `expected` of each phone of a sentence, with the likeliest error as `instead`.
+    /// Forecasts each phone's error probability (`expected`) and likeliest error (`instead`).
     fn forecast<'py>(&self, py: Python<'py>, sentence: &str) -> PyResult<Vec<Bound<'py, PyAny>>> {
         let verdicts = self.with_person(py, &[sentence], [0, 0], |person, scratch| {
             self.accent().forecast(person, sentence.as_bytes(), scratch).map(<[_]>::to_vec)
@@ -225,8 +225,8 @@ impl Coach {
         sounds.raise()?.into_iter().map(|sound| records::sound(py, sound)).collect()
     }
 
-    /// The sentences or words, those first that have the most of this person's weak sounds. Among five or more,
-    /// the very first is drawn by lot in favour of those, and afresh after each attempt.
+    /// Sorts sentences or words by this person's expected errors per phone, highest first. Among five or more,
+    /// the first is sampled at random, favouring high error rates, and is resampled after each attempt.
     fn practice(&self, py: Python<'_>, sentences: Vec<PyBackedStr>) -> PyResult<Vec<PyBackedStr>> {
         let texts: Vec<&str> = sentences.iter().map(|sentence| &**sentence).collect();
         let mut order = vec![0; texts.len()];

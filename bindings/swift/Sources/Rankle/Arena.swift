@@ -49,7 +49,7 @@ final class Arena {
                 }
             }
         }
-        // C would read a text only as far as a zero.
+        // C would truncate a string at an embedded NUL, so the block must hold just one NUL for each string.
         guard UnsafeBufferPointer(start: block, count: size).reduce(0, { $0 &+ ($1 == 0 ? 1 : 0) }) == count else {
             throw RankleError(code: .unknownName, subject: lists.joined().first { $0.utf8.contains(0) }?.debugDescription)
         }
@@ -57,14 +57,14 @@ final class Arena {
     }
 }
 
-/// The name that a call of C gives.
-func given(_ call: (inout UnsafePointer<CChar>?) -> UInt32) throws -> String {
+/// The string that a C function returns through its output pointer.
+func returnedString(_ call: (inout UnsafePointer<CChar>?) -> UInt32) throws -> String {
     var name: UnsafePointer<CChar>?
     try check(call(&name))
     return name.map { String(cString: $0) } ?? ""
 }
 
-/// An index for C. One that it cannot hold becomes one that it refuses.
+/// Converts to `uint32_t`. An index out of range becomes `UINT32_MAX`, which the C API rejects.
 func narrow(_ index: Int) -> UInt32 { UInt32(exactly: index) ?? .max }
 
 func size<T>(of _: T) -> Int { MemoryLayout<T>.size }

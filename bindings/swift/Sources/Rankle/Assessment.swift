@@ -2,36 +2,36 @@ import CRankle
 
 /// What is known of how a sentence was said.
 public enum Speech: Sendable {
-    /// A CTC recogniser's log posteriors or logits, frame after frame, with `width` in each.
+    /// A CTC recogniser's log posteriors or logits, row-major, with `width` scores for each frame.
     case frames([Float], width: Int)
     /// A recogniser's best phones.
     case recognised(String)
     /// The phones that a teacher heard.
     case heard(String)
-    /// A teacher's mark for each phone, and perhaps the phones that they heard.
+    /// For each phone, whether a teacher marked it wrong; and perhaps the phones that they heard.
     case wrong([Bool], heard: String? = nil)
 }
 
 /// How an attempt went. Each score is from 0 to 100, and near 0 unless it `matched`. Stress is not judged.
 public struct Assessment: Sendable, Equatable {
-    /// Whether it was this sentence. If not, it taught nothing.
+    /// Whether the speech was this sentence. If not, the learner was not updated.
     public let matched: Bool
     /// Whether nothing was said at all.
     public let silent: Bool
     /// The words, as the sentence has them.
     public let words: [String]
     public let phones: [Verdict]
-    /// How good it was in all.
+    /// The overall score.
     public let score: Float
     /// How well the words that were said were pronounced.
     public let accuracy: Float
-    /// How near a native's pace it was. It needs frames.
+    /// How near the pace was to a native speaker's. Only frames give it.
     public let fluency: Float?
     /// The share of the judged words that were said.
     public let completeness: Float
     /// The score of each word, unless it is not judged.
     public let wordScores: [Float?]
-    /// The frames of each stretch of speech that is not the sentence.
+    /// The frame range of each stretch of speech that is no part of the sentence.
     public let extra: [Range<Int>]
 
     /// The indices of the words that are not judged: numerals, symbols, and words that the lexicon lacks.
@@ -47,16 +47,16 @@ public struct Assessment: Sendable, Equatable {
     }
 }
 
-/// How one target phone went. A sound is "" for none at all, and "?" for one that has no name.
+/// The verdict on one target phone. Where a field names a sound, "" means no sound, and "?" an unnamed one.
 public struct Verdict: Sendable, Equatable {
     public let phone: String
-    /// Which word it is in.
+    /// The index of its word.
     public let word: Int
-    /// The chance of an error that was forecast for this person.
+    /// The probability of an error by this person, as forecast before the attempt.
     public let expected: Float
-    /// The chance that a listener would find it wrong.
+    /// The probability, given the speech, that a listener would mark the phone wrong.
     public let wrong: Float
-    /// Whether to tell the person so.
+    /// Whether to report the phone to the person as an error.
     public let flagged: Bool
     /// The likeliest other sound.
     public let instead: String
@@ -67,7 +67,7 @@ public struct Verdict: Sendable, Equatable {
     public let leftOut: Bool
     /// Where its letters are in the sentence, unless its word is given in phones.
     public let letters: Range<String.Index>?
-    /// Whether it is flagged on strong evidence. Any other flag is a doubt.
+    /// Whether it is flagged on strong evidence. Show other flags as uncertain.
     public let clear: Bool
 
     init(_ own: rankle_verdict, in sentence: String) {

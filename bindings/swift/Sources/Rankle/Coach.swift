@@ -22,7 +22,7 @@ public struct Coach: Sendable {
             var attempt = rankle_attempt()
             (attempt.size, attempt.judge_only) = (UInt32(size(of: attempt)), learn ? 0 : 1)
             attempt.sentence = try arena.text(sentence)
-            // A transcription has no more phones than bytes.
+            // Each transcribed phone counts as a frame, and the text's length bounds their number.
             var frames = 0
             let phones = { (text: String) in
                 frames = min(text.utf8.count, Int(RANKLE_MOST_FRAMES))
@@ -52,7 +52,7 @@ public struct Coach: Sendable {
         }
     }
 
-    /// What is `expected` of each phone of a sentence, with the likeliest error as `instead`.
+    /// Forecasts each phone's error probability (`expected`) and likeliest error (`instead`).
     public func forecast(_ sentence: String) throws -> [Verdict] {
         try withOwners { rules, learner, arena in
             let (room, most) = try needs(sentence, 0, learner, arena)
@@ -78,8 +78,8 @@ public struct Coach: Sendable {
         }
     }
 
-    /// The sentences or words, those first that have the most of this person's weak sounds. Among five or more, the
-    /// very first is drawn by lot in favour of those, and afresh after each attempt.
+    /// Sorts sentences or words by this person's expected errors per phone, highest first. Among five or more, the
+    /// first is sampled at random, favouring high error rates, and is resampled after each attempt.
     public func practice(_ sentences: [String]) throws -> [String] {
         try withOwners { rules, learner, arena in
             let most = try ([""] + sentences).reduce(0) { max($0, try needs($1, 0, learner, arena).scratch) }

@@ -16,12 +16,12 @@ public enum Setting: Sendable, ExpressibleByStringLiteral, ExpressibleByFloatLit
 
 /// One person's grammar, which learns from each thing they say. Threads and tasks may share it.
 public final class Learner: @unchecked Sendable {
-    /// What a learner is, and how far it has come.
+    /// A learner's name, and its counts of examples and mistakes.
     public struct Info: Sendable, Equatable {
         public let name: String
         /// How many examples it has observed.
         public let data: Int
-        /// On how many of them it would have said something else.
+        /// How many of those examples it mispredicted.
         public let mistakes: Int
     }
 
@@ -86,7 +86,7 @@ public final class Learner: @unchecked Sendable {
         try self.init(handle, in: memory, constraints: constraints)
     }
 
-    /// A learner of weights that may be negative, from the start that `write` fills.
+    /// The learner of a reranker or an adapted tagger. Weights may be negative, and `write` sets their initial values.
     convenience init(
         adapter name: String, weights: Int, settings: [String: Setting],
         write: (UnsafeMutablePointer<Float>) -> rankle_status
@@ -147,7 +147,7 @@ public final class Learner: @unchecked Sendable {
         }
     }
 
-    /// The candidate that it most expects.
+    /// The index of the candidate that the learner predicts.
     public func predict(_ tableau: Tableau) throws -> Int {
         try predict { try example(of: tableau, in: $1) }
     }
@@ -205,7 +205,7 @@ public final class Learner: @unchecked Sendable {
         return tableau.example(in: arena)
     }
 
-    /// Marks in another order would teach the wrong constraints.
+    /// A pack whose constraints differ in name or order would update the wrong weights.
     func ensureSameConstraints(as pack: Pack) throws {
         guard constraints.isEmpty || constraints == pack.constraints else {
             throw RankleError(code: .otherConstraints, subject: nil)
@@ -225,7 +225,7 @@ private func about(_ learner: OpaquePointer?) throws -> rankle_info {
     return info
 }
 
-/// An example of the structure that a call of C makes in `bytes` of memory.
+/// An example whose structure the C function `make` builds in `bytes` bytes of the arena.
 func structuredExample(
     bytes: Int, in arena: Arena, make: (UnsafeMutableRawPointer, inout OpaquePointer?) -> rankle_status
 ) throws -> rankle_example {

@@ -19,9 +19,9 @@ public final class Pack: @unchecked Sendable {
         try check(rankle_pack_counts(handle, &constraints, &tableaux))
         self.handle = handle
         self.constraints = try (0..<constraints).map { index in
-            try given { rankle_pack_constraint(handle, index, &$0) }
+            try returnedString { rankle_pack_constraint(handle, index, &$0) }
         }
-        inputs = try (0..<tableaux).map { index in try given { rankle_pack_input(handle, index, &$0) } }
+        inputs = try (0..<tableaux).map { index in try returnedString { rankle_pack_input(handle, index, &$0) } }
     }
 
     public convenience init(contentsOf file: URL) throws {
@@ -47,7 +47,7 @@ public final class Pack: @unchecked Sendable {
             }
             let marks = (0..<Int(example.candidates)).map { ($0 * width..<($0 + 1) * width).map(mark) }
             let outputs = try (0..<example.candidates).map { candidate in
-                try given { rankle_pack_output(pack, narrow(index), candidate, &$0) }
+                try returnedString { rankle_pack_output(pack, narrow(index), candidate, &$0) }
             }
             var tableau = try Tableau(marks: marks, outputs: outputs)
             tableau.source = (self, narrow(index))

@@ -6,10 +6,10 @@ public struct RankleError: Error, Equatable, LocalizedError, CustomStringConvert
     public let code: Code
     /// The name or word that was at fault, if one was.
     public let subject: String?
-    /// What to say in place of the subject and the code's own message.
+    /// Replaces the default message, which is made from the subject and the code.
     var message: String? = nil
 
-    /// The cause and the mend.
+    /// What went wrong, and how to fix it.
     public var description: String {
         message ?? (subject.map { "\($0): " } ?? "") + String(cString: rankle_message(code.rawValue))
     }

@@ -1,10 +1,10 @@
 import CRankle
 
-/// One of a recogniser's guesses.
+/// An entry of a recogniser's n-best list.
 public struct Hypothesis: Sendable, Equatable {
     /// The recogniser's score, in any unit in which higher is better.
     public var score: Float
-    /// Names for whatever may tell it from the others, such as its words.
+    /// The names of its features, such as its words.
     public var features: [String]
     /// The value of each feature, if they are not all 1.
     public var values: [Float]?
@@ -14,19 +14,19 @@ public struct Hypothesis: Sendable, Equatable {
     }
 }
 
-/// Chooses among a recogniser's n best. It begins by agreeing with the recogniser, and learns from
-/// corrections. Its `learner` holds them, and is what to save.
+/// Reranks a recogniser's n-best list. It begins by agreeing with the recogniser, and learns from
+/// corrections. Save its `learner` to keep them.
 public struct Reranker: Sendable {
     public let learner: Learner
 
-    /// The features share `weights` weights, which must stay as many through updates.
+    /// Features are hashed into `weights` weights. Keep that number the same through app updates.
     public init(weights: Int = 16384, learner: String = "sga", settings: [String: Setting] = [:]) throws {
         self.learner = try Learner(adapter: learner, weights: weights, settings: settings) {
             rankle_reranker_start($0, weights)
         }
     }
 
-    /// The index of the hypothesis that it most expects.
+    /// The index of the best hypothesis after reranking.
     public func predict(_ hypotheses: [Hypothesis]) throws -> Int {
         try learner.predict { try list(hypotheses, in: $1) }
     }

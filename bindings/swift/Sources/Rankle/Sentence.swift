@@ -1,6 +1,6 @@
 import CRankle
 
-/// Tokens with their attributes, ready for any number of calls.
+/// Tokens with their attributes, encoded once so that many calls can use them.
 public final class Sentence: @unchecked Sendable {
     /// How many tokens it has.
     public let length: Int

@@ -42,7 +42,7 @@ extension Learner {
     }
 
     /// Takes over what a snapshot's learner had learnt, even if an update has changed the pack.
-    /// `renames` leads from old names to new ones, and may hold all that the app has ever made.
+    /// `renames` maps old constraint names to new ones, and may include every rename in the app's history.
     @discardableResult
     public func carryOver(_ snapshot: Data, renames: [String: String] = [:]) throws -> Carried {
         var (origins, carried) = ([UInt32](repeating: 0, count: width), rankle_carried())
@@ -71,7 +71,7 @@ extension Learner {
 func savedNames(_ indices: some Sequence<UInt32>, in snapshot: Data) -> [String] {
     snapshot.withUnsafeBytes { bytes in
         indices.compactMap { index in
-            try? given { rankle_snapshot_constraint(bytes.baseAddress, bytes.count, index, &$0) }
+            try? returnedString { rankle_snapshot_constraint(bytes.baseAddress, bytes.count, index, &$0) }
         }
     }
 }

@@ -25,7 +25,7 @@ public struct Tableau: Sendable {
         return index
     }
 
-    /// The likelihoods that stand for hearing an overt form, which may have several parses.
+    /// The log likelihoods of an overt form, for `observe`: 0 for each of its parses, and −∞ for other candidates.
     public func hear(_ form: String) throws -> [Float] {
         guard let source else {
             let matches = outputs.map { $0.utf8.elementsEqual(form.utf8) }

@@ -20,7 +20,7 @@ public final class Tagger: @unchecked Sendable {
         let handle = memory.copy([tagger])
         try check(rankle_tagger_labels(handle, &count))
         (self.pack, self.handle) = (pack, handle)
-        labels = try (0..<count).map { label in try given { rankle_tagger_label(handle, label, &$0) } }
+        labels = try (0..<count).map { label in try returnedString { rankle_tagger_label(handle, label, &$0) } }
     }
 
     /// The best label for each token.
@@ -69,12 +69,12 @@ public final class Tagger: @unchecked Sendable {
     }
 }
 
-/// A tagger with one person's corrections. Its `learner` holds them, and is what to save.
+/// A tagger with one person's corrections. Save its `learner` to keep them.
 public struct AdaptedTagger: Sendable {
     public let tagger: Tagger
     public let learner: Learner
 
-    /// The attributes share `weights` weights, which must stay as many through updates.
+    /// Attributes are hashed into `weights` weights. Keep that number the same through app updates.
     public init(tagger: Tagger, weights: Int = 16384, learner: String = "pa", settings: [String: Setting] = [:]) throws {
         self.tagger = tagger
         self.learner = try Learner(adapter: learner, weights: weights, settings: settings) { start in

@@ -1,4 +1,4 @@
-//! Any bytes as a pack, past its checksums. One that opens is then used.
+//! Any bytes as a pack, with its checksums recomputed. One that opens is then used.
 #![no_main]
 
 use rankle_fuzz::{Program, choices_for, sealed};

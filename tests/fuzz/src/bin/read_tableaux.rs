@@ -1,14 +1,14 @@
-//! Any bytes as a table of tableaux, and what reads written in every format.
+//! Any bytes as a table of tableaux, which if accepted is written in every format.
 
 #![no_main]
 
 use rankle::learn::Choice;
 use rankle_host::files::{self, Format};
-use rankle_host::{writers};
+use rankle_host::writers;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let _ = files::parse(bytes, Some(Format::Otsoft));
-    // These lead the search past the header, with or without files to start from.
+    // Valid headers, so that the fuzzer reaches the rows even without a seed corpus.
     let headers: [&[u8]; 4] =
         [b"", b"input,output,overt,speaker,frequency,A\n", b"UR,SR,p,HR,A\n", b"\t\t\tA\tB\n"];
     for header in headers {

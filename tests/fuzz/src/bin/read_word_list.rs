@@ -4,7 +4,7 @@
 #![no_main]
 
 use rankle_host::commands::phonotactics::{Options, learn};
-use rankle_host::features::{Table};
+use rankle_host::features::Table;
 use rankle_host::files::{Numbers, WordList};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

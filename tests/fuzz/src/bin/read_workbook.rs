@@ -1,4 +1,4 @@
-//! Any bytes as the cells of a workbook. They are zipped here, since no search gets past a checksum.
+//! Any bytes as the cells of a workbook. They are zipped here, since a mutated zip fails its checksum.
 
 #![no_main]
 
@@ -22,7 +22,7 @@ const PARTS: [(&str, &str); 4] = [
 ];
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    // Angle brackets and attributes are hard to hit on, so single bytes stand for them.
+    // The fuzzer would seldom find XML tags by chance, so single bytes stand for them.
     let spelt = bytes.iter().flat_map(|byte| match byte {
         b'\n' => br#"</v></c></row><row><c t="str"><v>"#,
         b'\t' => br#"</v></c><c t="str"><v>"#.as_slice(),

@@ -1,4 +1,4 @@
-//! Any bytes as a snapshot, past its checksum. One that opens is then used and carried over.
+//! Any bytes as a snapshot, with a valid checksum. One that opens is then used and carried over.
 #![no_main]
 
 use rankle_fuzz::{Program, choices_for, sealed};

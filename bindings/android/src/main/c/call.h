@@ -30,7 +30,7 @@ typedef struct call {
         if (status != RANKLE_OK) return finish(c, status); \
     } while (0)
 
-/* Zeroed memory until the call ends. If there is none, the next TRY ends the call. */
+/* Zeroed memory that is freed when the call ends. If allocation fails, the next TRY ends the call. */
 static inline void *take(call *c, size_t count, size_t size) {
     void *block = c->block_count < sizeof c->blocks / sizeof *c->blocks ? calloc(count + 1, size) : NULL;
     if (block) c->blocks[c->block_count++] = block;
@@ -95,7 +95,7 @@ static inline jbyteArray finish(call *c, rankle_status status) {
 /* A pack or a learner lives in a direct ByteBuffer, which never moves and which the garbage collector
  * frees. The buffer begins with the object's handle, at any alignment, and its memory follows. */
 
-/* Native.HEAD is the same. */
+/* The bytes reserved for the handle. It must equal Native.HEAD. */
 enum { HEAD = 256 };
 _Static_assert(sizeof(rankle_pack) <= HEAD, "a pack's handle must fit");
 

@@ -2,8 +2,8 @@
 
 #include "call.h"
 
-/* An accent's buffer holds the opened rules, and then the sound of each token. The rules read their pack, which each
- * call is given so that it is not collected meanwhile. */
+/* An accent's buffer holds the opened rules, and then the sound of each token. The rules point into their pack,
+ * so each call also takes the pack, to keep the garbage collector from freeing it. */
 enum { RULES_BYTES = 512 };
 _Static_assert(sizeof(rankle_rules) <= RULES_BYTES, "Coach.kt has the same number");
 #define RULES ((void)pack, *(rankle_rules *)memcpy(&(rankle_rules){{0}}, head(c, accent), sizeof(rankle_rules)))
@@ -58,7 +58,7 @@ NATIVE(assess, jobject learner, jobject accent, jobject pack, jbyteArray sentenc
         .recognised = optional_bytes(c, recognised), .heard = optional_bytes(c, heard), .wrong = optional_bytes(c, wrong),
         .wrong_count = wrong ? (uint32_t)length_of(c, wrong) : 0, .summary = &summary,
     };
-    /* A transcription has no more phones than bytes. */
+    /* Each transcribed phone counts as a frame, and the text's length bounds their number. */
     size_t frames = recognised || heard ? length_of(c, recognised ? recognised : heard) : 0, size, most, count;
     if (frames > RANKLE_MOST_FRAMES) frames = RANKLE_MOST_FRAMES;
     if (scores) {

@@ -4,11 +4,11 @@
 
 _Static_assert(sizeof(rankle_tagger) <= HEAD, "a tagger's handle must fit");
 
-/* A tagger reads its pack, which each call is given so that it is not collected meanwhile. */
+/* A tagger points into its pack, so each call also takes the pack, to keep the garbage collector from freeing it. */
 #define TAGGER ((void)pack, (rankle_tagger *)memcpy(&(rankle_tagger){{0}}, head(c, tagger), sizeof(rankle_tagger)))
 
-/* Sentence.kt writes, as words: how many tokens and values there are, the starts, the values, and where each
- * name lies in the text. */
+/* Reads the `layout` of Sentence.kt: the token count, the value count, each token's first attribute, the values,
+ * and each name's offset in `text`. */
 static rankle_sentence sentence_of(call *c, jintArray layout, jbyteArray text) {
     uint32_t *words = take(c, length_of(c, layout), sizeof *words);
     const char *letters = bytes_of(c, text);
@@ -76,7 +76,7 @@ NATIVE(nBest, jobject tagger, jobject pack, jintArray layout, jbyteArray text, j
     DONE;
 }
 
-/* The start for a learner that adapts a tagger or, without one, for a reranker's. */
+/* The initial weights of an adapted tagger's learner, or of a reranker's if `tagger` is null. */
 NATIVE(start, jobject tagger, jobject pack, jint count) {
     BEGIN;
     float *start = take(c, (size_t)count, sizeof *start);
@@ -85,7 +85,7 @@ NATIVE(start, jobject tagger, jobject pack, jint count) {
     DONE;
 }
 
-/* Learns the labels in `right` and gives the outcome or, without them, gives the labels that it expects. */
+/* Learns the labels in `right` and gives the outcome or, without them, predicts the labels. */
 NATIVE(adapt, jobject learner, jobject tagger, jobject pack, jintArray layout, jbyteArray text, jint count,
        jintArray right) {
     BEGIN;

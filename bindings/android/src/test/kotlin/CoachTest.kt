@@ -1,4 +1,5 @@
-// The coach's run of tests/system/devices/speech.c. Run by tests/system/test_wrappers.py, in the folder that scripts/reference.py filled.
+// The coach's run of tests/system/devices/speech.c.
+// Run by tests/system/test_wrappers.py, in the folder that scripts/reference.py filled.
 package rankle.test.coach
 
 import java.io.File

@@ -1,4 +1,5 @@
-// The run of tests/system/devices/speech.c. Run by tests/system/test_wrappers.py, in the folder that scripts/reference.py filled.
+// The run of tests/system/devices/speech.c.
+// Run by tests/system/test_wrappers.py, in the folder that scripts/reference.py filled.
 package rankle.test.speech
 
 import java.io.File

@@ -2,7 +2,7 @@ package rankle
 
 /** What is known of how a sentence was said. */
 public sealed interface Speech {
-    /** A CTC recogniser's log posteriors or logits, frame after frame, with [width] in each. */
+    /** A CTC recogniser's log posteriors or logits, row-major, with [width] scores for each frame. */
     public class Frames(public val scores: FloatArray, public val width: Int) : Speech
 
     /** A recogniser's best phones. */
@@ -11,7 +11,7 @@ public sealed interface Speech {
     /** The phones that a teacher heard. */
     public data class Heard(val phones: String) : Speech
 
-    /** A teacher's mark for each phone, and perhaps the phones that they [heard]. */
+    /** For each phone, whether a teacher marked it wrong; and perhaps the phones that they [heard]. */
     public data class Wrong(val marks: List<Boolean>, val heard: String? = null) : Speech
 }
 
@@ -19,12 +19,12 @@ public sealed interface Speech {
  * How an attempt went. Unless it [matched], it was [silent] or another sentence, and taught nothing. [words] are as the
  * sentence has them. Each score is from 0 to 100, and near 0 unless it matched. Stress is not judged.
  *
- * @property score How good it was in all.
+ * @property score The overall score.
  * @property accuracy How well the words that were said were pronounced.
- * @property fluency How near a native's pace it was. It needs frames.
+ * @property fluency How near the pace was to a native speaker's. Only frames give it.
  * @property completeness The share of the judged words that were said.
  * @property wordScores The score of each word, unless it is not judged.
- * @property extra The frames of each stretch of speech that is not the sentence.
+ * @property extra The frame range of each stretch of speech that is no part of the sentence.
  */
 public data class Assessment(
     val matched: Boolean, val silent: Boolean, val words: List<String>, val phones: List<Verdict>, val score: Float,
@@ -35,18 +35,18 @@ public data class Assessment(
 }
 
 /**
- * How one target phone went. A sound is "" for none at all, and "?" for one that has no name.
+ * The verdict on one target phone. Where a field names a sound, "" means no sound, and "?" an unnamed one.
  *
- * @property word Which word it is in.
- * @property expected The chance of an error that was forecast for this person.
- * @property wrong The chance that a listener would find it wrong.
- * @property flagged Whether to tell the person so.
+ * @property word The index of its word.
+ * @property expected The probability of an error by this person, as forecast before the attempt.
+ * @property wrong The probability, given the speech, that a listener would mark the phone wrong.
+ * @property flagged Whether to report the phone to the person as an error.
  * @property instead The likeliest other sound.
  * @property before A sound that was inserted before it.
  * @property after A sound that was inserted after it.
  * @property leftOut Whether its whole word was left out.
  * @property letters Where its letters are in the sentence, unless its word is given in phones.
- * @property clear Whether it is flagged on strong evidence. Any other flag is a doubt.
+ * @property clear Whether it is flagged on strong evidence. Show other flags as uncertain.
  */
 public data class Verdict(
     val phone: String, val word: Int, val expected: Float, val wrong: Float, val flagged: Boolean, val instead: String,

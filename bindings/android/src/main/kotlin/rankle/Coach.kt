@@ -24,7 +24,7 @@ public class Coach @JvmOverloads constructor(public val pack: Pack, public val l
     public fun assess(sentence: String, speech: Speech, learn: Boolean = true): Assessment {
         val (frames, marks) = (speech as? Speech.Frames) to (speech as? Speech.Wrong)
         frames?.run { ensure(width > 0 && width == tokenCount && scores.size % width == 0, Code.BAD_SHAPE, "width") }
-        val reply = reading(listOf(sentence)) {
+        val reply = callWithSentences(listOf(sentence)) {
             Native.assess(
                 it, accent, pack.memory, sentence.encoded(), learn, frames?.scores, frames?.width ?: 0, tokenCount,
                 (speech as? Speech.Recognised)?.phones?.encoded(), ((speech as? Speech.Heard)?.phones ?: marks?.heard)?.encoded(),
@@ -41,9 +41,10 @@ public class Coach @JvmOverloads constructor(public val pack: Pack, public val l
         }
     }
 
-    /** What is expected of each phone of a sentence, with the likeliest error as `instead`. */
+    /** Forecasts each phone's error probability (`expected`) and likeliest error (`instead`). */
     public fun forecast(sentence: String): List<Verdict> =
-        reading(listOf(sentence)) { Native.forecast(it, accent, pack.memory, sentence.encoded()) }.verdicts(sentence)
+        callWithSentences(listOf(sentence)) { Native.forecast(it, accent, pack.memory, sentence.encoded()) }
+            .verdicts(sentence)
 
     /** How this person does with each sound: the weak ones, then the others that they have attempted, then the rest. */
     public fun sounds(): List<Sound> = learner.call { Native.sounds(it, accent, pack.memory) }.run {
@@ -51,16 +52,16 @@ public class Coach @JvmOverloads constructor(public val pack: Pack, public val l
     }
 
     /**
-     * The sentences or words, those first that have the most of this person's weak sounds. Among five or more, the very
-     * first is drawn by lot in favour of those, and afresh after each attempt.
+     * Sorts sentences or words by this person's expected errors per phone, highest first. Among five or more, the
+     * first is sampled at random, favouring high error rates, and is resampled after each attempt.
      */
     public fun practice(sentences: List<String>): List<String> {
-        val order = reading(sentences) { Native.practice(it, accent, pack.memory, sentences.encoded()) }
+        val order = callWithSentences(sentences) { Native.practice(it, accent, pack.memory, sentences.encoded()) }
         return List(sentences.size) { sentences[order.int] }
     }
 
     /** A call on the learner, whose error names the word of [sentences] that cannot be read. */
-    private fun reading(sentences: List<String>, body: (ByteBuffer) -> ByteArray): ByteBuffer = try {
+    private fun callWithSentences(sentences: List<String>, body: (ByteBuffer) -> ByteArray): ByteBuffer = try {
         learner.call(null, body)
     } catch (error: RankleException) {
         if (error.code != Code.UNKNOWN_WORD && error.code != Code.UNKNOWN_SEGMENT) throw error

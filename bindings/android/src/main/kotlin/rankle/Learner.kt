@@ -19,13 +19,13 @@ public data class Carried(
 
 /** One person's grammar, which learns from each thing they say. Threads may share it, and it needs no closing. */
 public class Learner private constructor(private val memory: ByteBuffer, names: (count: Int) -> List<String>) {
-    /** A learner's name, how many examples it has observed, and on how many it would have said something else. */
+    /** A learner's name, how many examples it has observed, and how many of them it mispredicted. */
     public data class Info(val name: String, val data: Long, val mistakes: Long)
 
     /** A new person's learner, from the model in a pack. */
     @JvmOverloads
     public constructor(pack: Pack, seed: Long = 1) :
-        this(made("the pack's learner") { Native.fromPack(it, pack.memory, seed) }, { pack.constraints })
+        this(allocateLearner("the pack's learner") { Native.fromPack(it, pack.memory, seed) }, { pack.constraints })
 
     /**
      * A learner by its name on the command line, with settings by the names of its options. A setting is
@@ -39,7 +39,7 @@ public class Learner private constructor(private val memory: ByteBuffer, names: 
 
     /** The learner that a snapshot holds. It goes on as if it had never stopped. */
     public constructor(snapshot: ByteArray) :
-        this(made(null) { Native.fromSnapshot(it, snapshot) }, { savedNames(0..<it, snapshot) })
+        this(allocateLearner(null) { Native.fromSnapshot(it, snapshot) }, { savedNames(0..<it, snapshot) })
 
     internal val width = Native.info(memory).read().int
 
@@ -67,7 +67,7 @@ public class Learner private constructor(private val memory: ByteBuffer, names: 
         return Outcome.entries[call { Native.observe(it, tableau.candidates, cellsOf(tableau), 0, heard, number) }.int]
     }
 
-    /** The candidate that it most expects. */
+    /** The index of the candidate that the learner predicts. */
     public fun predict(tableau: Tableau): Int = call { Native.predict(it, tableau.candidates, cellsOf(tableau)) }.int
 
     /** The probability of each candidate. */
@@ -105,7 +105,7 @@ public class Learner private constructor(private val memory: ByteBuffer, names: 
 
     /**
      * Takes over what a snapshot's learner had learnt, even if an update has changed the pack. [renames]
-     * leads from old names to new ones, and may hold all that the app has ever made.
+     * maps old constraint names to new ones, and may include every rename in the app's history.
      */
     @JvmOverloads
     public fun carryOver(snapshot: ByteArray, renames: Map<String, String> = emptyMap()): Carried {
@@ -124,7 +124,7 @@ public class Learner private constructor(private val memory: ByteBuffer, names: 
         return tableau.cells
     }
 
-    /** Marks in another order would teach the wrong constraints. */
+    /** A pack whose constraints differ in name or order would update the wrong weights. */
     internal fun ensureSameConstraints(pack: Pack): Unit =
         ensure(constraints.isEmpty() || constraints == pack.constraints, Code.OTHER_CONSTRAINTS)
 
@@ -132,15 +132,15 @@ public class Learner private constructor(private val memory: ByteBuffer, names: 
         synchronized(memory) { body(memory) }.read(subject)
 }
 
-/** A learner of weights that may be negative, which adapts [tagger] or else reranks. */
+/** The learner that adapts [tagger], or a reranker's if that is null. Its weights may be negative. */
 internal fun adapter(name: String, weights: Int, settings: Map<String, Any>, tagger: Tagger?): Learner {
     ensure(weights > 1, Code.BAD_SETTING, "weights")
     val start = Native.start(tagger?.memory, tagger?.pack?.memory, weights).read().floats(weights)
     return Learner(name, emptyList(), mapOf("allow-negative" to true) + settings, start)
 }
 
-/** Asks [make] for a learner's size, and then for the learner. */
-private fun made(subject: String?, make: (ByteBuffer?) -> ByteArray): ByteBuffer =
+/** Calls [make] with null to get the learner's size, and then with a buffer of that size to build it in. */
+private fun allocateLearner(subject: String?, make: (ByteBuffer?) -> ByteArray): ByteBuffer =
     memoryFor(make(null).read(subject).long).also { make(it).read(subject) }
 
 private fun fromRecipe(name: String, constraints: Int, settings: Map<String, Any>, start: List<Float>?, seed: Long): ByteBuffer {
@@ -158,7 +158,7 @@ private fun fromRecipe(name: String, constraints: Int, settings: Map<String, Any
     fun ask(memory: ByteBuffer?, explain: Boolean) =
         Native.fromRecipe(memory, name.encoded(), constraints, seed, values, keys, words, numbers.toDoubleArray(), explain)
     try {
-        return made(name) { ask(it, explain = false) }
+        return allocateLearner(name) { ask(it, explain = false) }
     } catch (error: RankleException) {
         val reply = ask(null, explain = true).read(name)
         val subject = settings.keys.elementAtOrNull(reply.int) ?: name

@@ -68,7 +68,7 @@ internal object Native {
     external fun practice(learner: ByteBuffer, accent: ByteBuffer, pack: ByteBuffer, sentences: ByteArray): ByteArray
 }
 
-/** The results in a reply, if its status is good. */
+/** Throws if the reply's status is an error, and otherwise returns the results that follow the status. */
 internal fun ByteArray.read(subject: String? = null): ByteBuffer {
     val reply = ByteBuffer.wrap(this).order(ByteOrder.nativeOrder())
     val status = reply.int
@@ -110,7 +110,7 @@ internal fun String.encodeInto(bytes: ByteArray, start: Int): Int {
     for (index in indices) {
         val code = this[index].code
         if (code !in 1..127) {
-            // C would read only as far as a zero.
+            // C would truncate the string at an embedded NUL.
             ensure('\u0000' !in this, RankleException.Code.UNKNOWN_NAME, this)
             return start + toByteArray().also { it.copyInto(bytes, start) }.size
         }

@@ -60,7 +60,7 @@ public class Tableau internal constructor(
     /** The index of the first candidate that has this output. */
     public fun candidate(output: String): Int = outputs.indexOf(output).also { ensure(it >= 0, Code.UNKNOWN_NAME, output) }
 
-    /** The likelihoods that stand for hearing an overt form, which may have several parses. */
+    /** The log likelihoods of an overt form, for `observe`: 0 for each of its parses, and −∞ for other candidates. */
     public fun hear(form: String): List<Float> {
         if (source != null) {
             return Native.hear(source.first.memory, source.second, form.encoded(), candidates).read(form).floats(candidates)

@@ -3,24 +3,24 @@ package rankle
 import java.nio.ByteBuffer
 
 /**
- * One of a recogniser's guesses. Its [score] is in any unit in which higher is better. [features] names whatever
- * may tell it from the others, such as its words, and [values] has their values if they are not all 1.
+ * An entry of a recogniser's n-best list. Its [score] is in any unit in which higher is better. [features] names
+ * its features, such as its words, and [values] has their values if they are not all 1.
  */
 public data class Hypothesis @JvmOverloads constructor(
     val score: Float, val features: List<String>, val values: List<Float>? = null,
 )
 
 /**
- * Chooses among a recogniser's n best. It begins by agreeing with the recogniser, and learns from corrections.
- * The features share `weights` weights, which must stay as many through updates.
+ * Reranks a recogniser's n-best list. It begins by agreeing with the recogniser, and learns from corrections.
+ * Features are hashed into `weights` weights. Keep that number the same through app updates.
  */
 public class Reranker @JvmOverloads constructor(
     weights: Int = 16384, learner: String = "sga", settings: Map<String, Any> = emptyMap(),
 ) {
-    /** It holds the corrections, and is what to save. */
+    /** The learner that holds the corrections. Save it to keep them. */
     public val learner: Learner = adapter(learner, weights, settings, null)
 
-    /** The index of the hypothesis that it most expects. */
+    /** The index of the best hypothesis after reranking. */
     public fun predict(hypotheses: List<Hypothesis>): Int = call(hypotheses, Native::predictHypothesis).int
 
     /** The probability of each hypothesis. */

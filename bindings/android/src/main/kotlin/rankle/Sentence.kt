@@ -3,8 +3,8 @@ package rankle
 import rankle.RankleException.Code
 
 /**
- * Tokens with their attributes, ready for any number of calls. `names` has the attributes of each token, as in
- * the training file, and `values` their values if they are not all 1.
+ * Tokens with their attributes, encoded once so that many calls can use them. `names` has the attributes of each
+ * token, as in the training file, and `values` their values if they are not all 1.
  */
 public class Sentence @JvmOverloads constructor(names: List<List<String>>, values: List<List<Number>>? = null) {
     /** How many tokens it has. */
@@ -12,7 +12,7 @@ public class Sentence @JvmOverloads constructor(names: List<List<String>>, value
 
     internal val text: ByteArray
 
-    /** The words that sentences.c describes. */
+    /** The token count, the value count, each token's first attribute, the values, and each name's offset in [text]. */
     internal val layout: IntArray
 
     init {

@@ -33,13 +33,13 @@ public class Tagger(public val pack: Pack) {
 }
 
 /**
- * A tagger with one person's corrections. The attributes share `weights` weights, which must stay as many
- * through updates.
+ * A tagger with one person's corrections. Attributes are hashed into `weights` weights. Keep that number the same
+ * through app updates.
  */
 public class AdaptedTagger @JvmOverloads constructor(
     public val tagger: Tagger, weights: Int = 16384, learner: String = "pa", settings: Map<String, Any> = emptyMap(),
 ) {
-    /** It holds the corrections, and is what to save. */
+    /** The learner that holds the corrections. Save it to keep them. */
     public val learner: Learner = adapter(learner, weights, settings, tagger)
 
     /** The best label for each token. */
