@@ -7,7 +7,7 @@ use rankle_host::dataset::{Candidate, Constraint, Datum, Labelled, Parse, Stored
 use rankle_host::files::{
     self, Format, Kind, Loaded, NegativeMarks, Reading, Role, Spread, grammar,
 };
-use rankle_host::{Dataset, Error, disk, limits, writers};
+use rankle_host::{Dataset, Error, Input, disk, limits, writers};
 
 const CLEAN: &str = "input\toutput\tfrequency\tNoCoda\tMax\n\
                      pät\tpät\t0.25\t1\t\n\
@@ -40,9 +40,13 @@ fn marks(dataset: &Dataset) -> Vec<f32> {
     dataset.tableaux.iter().flat_map(|tableau| tableau.view().cells().iter()).collect()
 }
 
-fn observe(dataset: &Dataset, text: &str) -> Result<Vec<Datum>, Error> {
-    let mut dataset = dataset.clone();
-    files::parse_observed(text.as_bytes(), &mut dataset).map(|()| dataset.data)
+fn file(content: impl Into<Vec<u8>>) -> Input {
+    Input::in_memory("file", content)
+}
+
+fn observe(dataset: &Dataset, content: impl Into<Vec<u8>>) -> Result<Vec<Datum>, Error> {
+    let mut loaded = Loaded { dataset: dataset.clone(), ..Loaded::default() };
+    loaded.observe(&file(content), &Reading::default()).map(|_| loaded.dataset.data)
 }
 
 #[test]
@@ -557,7 +561,7 @@ fn an_overt_form_counts_once() {
 #[test]
 fn observed_forms_match_whole() {
     let feet = read(FEET);
-    let count = |text| observe(&feet, text).map(|data| data[0].parses.len());
+    let count = |text: &str| observe(&feet, text).map(|data| data[0].parses.len());
     assert_eq!(count("overt\nL1 L"), Ok(3));
     assert_eq!(count("input\tovert\nLL\tL1 L"), Ok(2));
     assert_eq!(count("input\toutput\nLL\t(L1 L)"), Ok(1));
@@ -636,13 +640,10 @@ fn a_grammar_is_text_that_matches_by_name() {
     let praat = read(PRAAT);
     let stored = StoredGrammar { noise: Some(2.0), ..praat.stored.clone().unwrap() };
     let text = grammar::write(&stored, &praat);
-    assert_eq!(grammar::parse(text.as_bytes(), &read(CLEAN)), Ok(stored));
-    assert_eq!(grammar::parse(PRAAT.as_bytes(), &read(CLEAN)).ok(), praat.stored);
-    let edited = grammar::parse(
-        b"Mine\nTheory;MaxEnt\nWhy;Constraint;Weight\nodd;Max;1,5\n;NoCoda;2",
-        &praat,
-    )
-    .unwrap();
+    assert_eq!(grammar::read(&file(text.clone()), &read(CLEAN)), Ok(stored));
+    assert_eq!(grammar::read(&file(PRAAT), &read(CLEAN)).ok(), praat.stored);
+    let edited = file("Mine\nTheory;MaxEnt\nWhy;Constraint;Weight\nodd;Max;1,5\n;NoCoda;2");
+    let edited = grammar::read(&edited, &praat).unwrap();
     assert_eq!((edited.theory, edited.values), (Theory::Maxent, vec![2.0, 1.5]));
     for (from, to, cause) in [
         ("noise\t", "noize\t", "no setting"),
@@ -651,7 +652,7 @@ fn a_grammar_is_text_that_matches_by_name() {
         ("Max\t0.5", "NoCoda\t0.5", "twice"),
         ("Max\t0.5", "Dep\t0.5", "no constraint `Dep`"),
     ] {
-        let error = grammar::parse(text.replace(from, to).as_bytes(), &praat).unwrap_err();
+        let error = grammar::read(&file(text.replace(from, to)), &praat).unwrap_err();
         assert!(error.cause.contains(cause), "{error}");
     }
 }
@@ -660,8 +661,7 @@ fn a_grammar_is_text_that_matches_by_name() {
 fn a_priors_spread_is_never_guessed() {
     let dataset = read(CLEAN);
     let variance = |text: &str, spread| {
-        files::parse_priors(text.as_bytes(), &dataset, spread)
-            .map(|priors| priors[1].unwrap().variance)
+        files::read_priors(&file(text), &dataset, spread).map(|priors| priors[1].unwrap().variance)
     };
     assert!(variance("Max\t1\t10", None).unwrap_err().mend.contains("<option:prior-spread"));
     assert_eq!(variance("Max\t1\t10", Some(Spread::Sigma)), Ok(100.0));
@@ -677,13 +677,13 @@ fn a_priors_spread_is_never_guessed() {
 #[test]
 fn a_priori_rankings_and_kinds_name_constraints() {
     let dataset = read("\t\t\tNoCoda\tMax\tDep\n\t\t\tNC\tMax\tDep\nx\ty\t1\t1");
-    let fixed = |text: &str| files::parse_a_priori(text.as_bytes(), &dataset);
+    let fixed = |text: &str| files::read_a_priori(&file(text), &dataset);
     assert_eq!(fixed("\tNC\tMax\tDep\nNC\t\t0\t1\nMax\t1\nDep"), Ok(vec![[0, 2], [1, 0]]));
     assert_eq!(fixed("\tNC\tMax\tnotes\nNC\t\tx\tby hand\nMax\t-"), Ok(vec![[0, 1]]));
     assert_eq!(fixed("From the book\nMax ≫ NoCoda"), Ok(vec![[1, 0]]));
     assert_eq!(fixed("Max >> NoCoda >> Dep"), Ok(vec![[1, 0], [0, 2]]));
     assert!(fixed("Max >> NC >> Dep\nNC >> Max").unwrap_err().cause.contains("cycle"));
-    let kinds = files::parse_kinds(b"name\tkind\nNC\tM\tcodas\nDep\tf", &dataset);
+    let kinds = files::read_kinds(&file("name\tkind\nNC\tM\tcodas\nDep\tf"), &dataset);
     assert_eq!(kinds, Ok(vec![Some(Kind::Markedness), None, Some(Kind::Faithfulness)]));
 }
 
@@ -766,7 +766,7 @@ proptest! {
             let mut again = load(&text, &signs(NegativeMarks::Rewards)).dataset;
             if format == Format::Praat && !dataset.data.is_empty() {
                 let pairs = writers::write(&dataset, Format::PraatPairs).unwrap();
-                files::parse_observed(&pairs.bytes, &mut again).unwrap();
+                again.data = observe(&again, pairs.bytes).unwrap();
             }
             again.stored = None;
             prop_assert_eq!(&again, &dataset, "{}", text);

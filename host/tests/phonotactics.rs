@@ -82,7 +82,8 @@ fn it_finds_the_tier_and_the_rules_that_it_writes_score_alike() {
     assert_ne!(result.fit.as_ref().unwrap().stop, Some(Stop::Most));
 
     let rules = rules::parse(result.rules_text.as_ref().unwrap()).unwrap();
-    let stored = grammar::parse(result.grammar_text().as_bytes(), &rules.dataset()).unwrap();
+    let written = rankle_host::Input::in_memory("grammar", result.grammar_text());
+    let stored = grammar::read(&written, &rules.dataset()).unwrap();
     let again = score(rules, &stored, &test).unwrap().scores.test;
     assert!(again.iter().zip(&result.scores.test).all(|(a, b)| a.harmony == b.harmony));
 
@@ -134,7 +135,9 @@ fn lengths(text: &str) -> Vec<usize> {
         rules::parse("segments = 'ʃ ɪ p n i t s a ts N IY1 SH IH1 P'\nconstraints = ['[]']");
     let (rules, test) =
         (rules.unwrap(), WordList::parse(text.as_bytes(), Numbers::Counts).unwrap());
-    let weights = grammar::parse(b"theory\tmaxent\nconstraint\tvalue\n[]\t1", &rules.dataset());
+    let weights =
+        rankle_host::Input::in_memory("grammar", "theory\tmaxent\nconstraint\tvalue\n[]\t1");
+    let weights = grammar::read(&weights, &rules.dataset());
     let scored = score(rules, &weights.unwrap(), &test).unwrap().scores.test;
     scored.iter().map(|form| form.marks.len()).collect()
 }

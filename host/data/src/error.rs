@@ -34,6 +34,8 @@ pub struct Error {
 
 impl Error {
     /// A fault in the input.
+    #[cold]
+    #[inline(never)]
     pub fn input(cause: impl Into<String>, mend: impl Into<String>) -> Self {
         Self {
             place: Box::default(),
@@ -45,6 +47,8 @@ impl Error {
     }
 
     /// A fault in the options.
+    #[cold]
+    #[inline(never)]
     pub fn usage(cause: impl Into<String>, mend: impl Into<String>) -> Self {
         Self { is_usage: true, ..Self::input(cause, mend) }
     }
@@ -70,6 +74,8 @@ impl Error {
     }
 
     /// The same error in `file`, unless it names a file already.
+    #[cold]
+    #[inline(never)]
     pub fn in_file(mut self, file: &Path) -> Self {
         self.place.file.get_or_insert_with(|| file.to_owned());
         self

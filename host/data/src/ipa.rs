@@ -138,11 +138,19 @@ pub fn first_letter(text: &str) -> &str {
     &text[..end.map_or(text.len(), |(at, _)| at)]
 }
 
+/// `text` with each of [`LIGATURES`] written as two letters.
+pub(crate) fn split_ligatures(text: String) -> String {
+    LIGATURES.iter().fold(text, |text, (ligature, letters)| text.replace(*ligature, letters))
+}
+
+/// The code points of `text`, as in `U+0074 U+02B0`.
+pub(crate) fn code_points(text: &str) -> String {
+    Vec::from_iter(text.chars().map(|c| format!("U+{:04X}", u32::from(c)))).join(" ")
+}
+
 /// Text as it looks, whichever of several like characters it was typed with.
 fn appearance(text: &str) -> String {
-    let parts = text.nfd().filter(|c| !TIES.contains(c)).collect::<String>();
-    let whole =
-        LIGATURES.iter().fold(parts, |text, (ligature, letters)| text.replace(*ligature, letters));
+    let whole = split_ligatures(text.nfd().filter(|c| !TIES.contains(c)).collect());
     let usual = |c| {
         LOOK_ALIKES
             .split(' ')
@@ -159,19 +167,15 @@ pub fn look_alike<'a>(unknown: &str, names: impl IntoIterator<Item = &'a str>) -
     let name = same.or_else(|| {
         names.iter().find(|name| appearance(name).to_lowercase() == looks.to_lowercase())
     })?;
-    let points: Vec<String> = name.chars().map(|c| format!("U+{:04X}", u32::from(c))).collect();
     (*name != unknown)
-        .then(|| format!("write `{name}` ({}), which looks like it", points.join(" ")))
+        .then(|| format!("write `{name}` ({}), which looks like it", code_points(name)))
 }
 
 /// [`look_alike`] for the longest beginning of `text` that has one, or else for a part of a name.
-pub(crate) fn look_alike_in<'a>(
-    text: &str,
-    names: impl Iterator<Item = &'a str> + Clone,
-) -> Option<String> {
+pub(crate) fn look_alike_in(text: &str, names: Vec<&str>) -> Option<String> {
     let ends: Vec<usize> = text.char_indices().take(8).map(|(at, c)| at + c.len_utf8()).collect();
     let whole = ends.iter().rev().find_map(|&end| look_alike(&text[..end], names.clone()));
-    let parts = names.flat_map(|name| name.split_inclusive(|_| true));
+    let parts = Vec::from_iter(names.iter().flat_map(|name| name.split_inclusive(|_| true)));
     whole.or_else(|| look_alike(&text[..*ends.first()?], parts))
 }
 

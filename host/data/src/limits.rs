@@ -17,14 +17,15 @@ pub const MARKS: usize = 250_000_000;
 pub const PARSES: usize = 50_000_000;
 
 /// Fails if `count` is past `limit`. `what` names the things counted.
+#[inline]
 pub fn check(count: usize, limit: usize, what: &str) -> Result<()> {
-    if count <= limit {
-        return Ok(());
-    }
-    Err(Error::input(
-        format!("there are more than {limit} {what}, which is the limit"),
-        "split the file, or leave out what is not needed",
-    ))
+    if count <= limit { Ok(()) } else { Err(exceeded(limit, what)) }
+}
+
+#[cold]
+fn exceeded(limit: usize, what: &str) -> Error {
+    let cause = format!("there are more than {limit} {what}, which is the limit");
+    Error::input(cause, "split the file, or leave out what is not needed")
 }
 
 /// Fails if a dataset of this size is past a limit.

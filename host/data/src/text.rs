@@ -66,6 +66,7 @@ pub fn canonical(text: &str) -> Cow<'_, str> {
 }
 
 /// A user's text as a message quotes it: short, and on one line.
+#[inline(never)]
 pub fn quoted(text: &str) -> String {
     const LONGEST: usize = 60;
     let shown: String =

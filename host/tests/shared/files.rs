@@ -1,12 +1,19 @@
 //! Linguists' real files, and those that Praat wrote.
 
 use crate::{rows, shared};
-use rankle_host::files::{self, Kind, Spread};
+use rankle_host::files::{self, Kind, Loaded, Spread};
 use rankle_host::likelihood::Prior;
 use rankle_host::{Dataset, writers};
 
 fn read(path: &str) -> Dataset {
     files::read(&shared(path), None).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// The `tableaux` with the data of a second file.
+fn with_data(tableaux: &str, observed: &str) -> Dataset {
+    let mut loaded = Loaded { dataset: read(tableaux), ..Loaded::default() };
+    loaded.observe(&shared(observed).into(), &Default::default()).unwrap();
+    loaded.dataset
 }
 
 fn shape(dataset: &Dataset) -> [usize; 3] {
@@ -50,14 +57,9 @@ fn every_praat_file_has_its_shape_and_its_twins_content() {
             assert_eq!(read(&file), read(twin), "{file}");
         } else {
             let forms = |file: &str| -> Vec<_> {
-                let observations =
-                    files::load_observations(&shared(file).into(), &Default::default())
-                        .unwrap()
-                        .rows;
-                observations
-                    .into_iter()
-                    .map(|seen| (seen.input, seen.form, seen.frequency))
-                    .collect()
+                let read = files::load_observations(&shared(file).into(), &Default::default());
+                let rows = read.unwrap().rows.into_iter();
+                rows.map(|seen| (seen.input, seen.form, seen.frequency)).collect()
             };
             assert_eq!(forms(&file).len().to_string(), row["rows"], "{file}");
             assert_eq!(forms(&file), forms(&long), "{file}");
@@ -67,48 +69,18 @@ fn every_praat_file_has_its_shape_and_its_twins_content() {
 
 #[test]
 fn data_in_a_second_file_find_their_candidates() {
-    for (tableaux, observed, data, total, is_hidden) in [
-        ("praat/files/npa.OTGrammar", "praat/files/npa.PairDistribution", 3, 200.0, false),
-        ("praat/files/npa.OTGrammar", "praat/files/npa.binary.Distributions", 4, 2000.0, false),
-        ("praat/files/metrics.OTGrammar", "praat/files/metrics.PairDistribution", 62, 62.0, false),
-        (
-            "praat/files/metrics.OTGrammar",
-            "praat/files/metrics-overt.Distributions",
-            62,
-            62.0,
-            true,
-        ),
-        (
-            "corpus/files/jarosz/PAKAGrammar.txt",
-            "corpus/files/jarosz/PAKA_Dist4.txt",
-            4,
-            4.0,
-            false,
-        ),
-        (
-            "corpus/files/jarosz/Pater2008Grammar.txt",
-            "corpus/files/jarosz/Pater2008_dist.txt",
-            4,
-            4.0,
-            false,
-        ),
-        (
-            "corpus/files/jarosz/TS2000Grammar_secondary.txt",
-            "corpus/files/jarosz/TS1_Dist.txt",
-            62,
-            62.0,
-            true,
-        ),
-        (
-            "corpus/files/gouskova/pater_example.OTGrammar",
-            "corpus/files/gouskova/pater_example.PairDistribution",
-            4,
-            4.0,
-            false,
-        ),
+    let (praat, jarosz, gouskova) = ("praat/files", "corpus/files/jarosz", "corpus/files/gouskova");
+    for (folder, tableaux, observed, data, total, is_hidden) in [
+        (praat, "npa.OTGrammar", "npa.PairDistribution", 3, 200.0, false),
+        (praat, "npa.OTGrammar", "npa.binary.Distributions", 4, 2000.0, false),
+        (praat, "metrics.OTGrammar", "metrics.PairDistribution", 62, 62.0, false),
+        (praat, "metrics.OTGrammar", "metrics-overt.Distributions", 62, 62.0, true),
+        (jarosz, "PAKAGrammar.txt", "PAKA_Dist4.txt", 4, 4.0, false),
+        (jarosz, "Pater2008Grammar.txt", "Pater2008_dist.txt", 4, 4.0, false),
+        (jarosz, "TS2000Grammar_secondary.txt", "TS1_Dist.txt", 62, 62.0, true),
+        (gouskova, "pater_example.OTGrammar", "pater_example.PairDistribution", 4, 4.0, false),
     ] {
-        let mut dataset = read(tableaux);
-        files::read_observed(&shared(observed).into(), &mut dataset).unwrap();
+        let dataset = with_data(&format!("{folder}/{tableaux}"), &format!("{folder}/{observed}"));
         let sum: f64 = dataset.data.iter().map(|datum| datum.frequency).sum();
         assert_eq!(
             (dataset.data.len(), sum, dataset.has_hidden_structure()),
@@ -121,10 +93,9 @@ fn data_in_a_second_file_find_their_candidates() {
 
 #[test]
 fn the_persian_speakers_sum_to_the_published_table() {
-    let all = read("corpus/files/persian/fleischhacker_global_split.csv");
-    let mut speakers = all.clone();
-    files::read_observed(&shared("corpus/persian-speakers.tsv").into(), &mut speakers).unwrap();
-    assert_eq!(speakers.frequencies(), all.frequencies());
+    let table = "corpus/files/persian/fleischhacker_global_split.csv";
+    let speakers = with_data(table, "corpus/persian-speakers.tsv");
+    assert_eq!(speakers.frequencies(), read(table).frequencies());
     let written = writers::write(&speakers, files::Format::Native).unwrap();
     assert_eq!(files::parse(&written.bytes, None).unwrap(), speakers);
 }
@@ -133,44 +104,17 @@ fn the_persian_speakers_sum_to_the_published_table() {
 fn companion_files_name_their_constraints() {
     let path = |file: &str| shared(&format!("corpus/files/{file}"));
     let tableaux = |file: &str| read(&format!("corpus/files/{file}"));
+    let (sigma, tool) = (Some(Spread::Sigma), Some(Spread::GrammarTool));
     for (file, priors, spread, mean, variance) in [
-        (
-            "maxent-ot/sample_data_frame.csv",
-            "maxent-ot/sample_bias_data_frame.csv",
-            None,
-            0.0,
-            100.0,
-        ),
-        (
-            "maxent-ot/sample_data_frame.csv",
-            "maxent-ot/sample_bias_file_otsoft.txt",
-            Some(Spread::Sigma),
-            0.0,
-            100.0,
-        ),
-        (
-            "maxent-grammar-tool/JapaneseLoanword.txt",
-            "maxent-grammar-tool/JLConstraint.txt",
-            Some(Spread::GrammarTool),
-            0.0,
-            5e6,
-        ),
-        (
-            "maxent-grammar-tool/JapaneseLoanword.txt",
-            "maxent-grammar-tool/JLLargeConstraint.txt",
-            Some(Spread::GrammarTool),
-            -10.0,
-            0.5,
-        ),
-        (
-            "maxent-grammar-tool/SampleDataFile.txt",
-            "maxent-grammar-tool/SampleConstraintFile.txt",
-            Some(Spread::GrammarTool),
-            0.0,
-            5e6,
-        ),
+        ("sample_data_frame.csv", "sample_bias_data_frame.csv", None, 0.0, 100.0),
+        ("sample_data_frame.csv", "sample_bias_file_otsoft.txt", sigma, 0.0, 100.0),
+        ("JapaneseLoanword.txt", "JLConstraint.txt", tool, 0.0, 5e6),
+        ("JapaneseLoanword.txt", "JLLargeConstraint.txt", tool, -10.0, 0.5),
+        ("SampleDataFile.txt", "SampleConstraintFile.txt", tool, 0.0, 5e6),
     ] {
-        let read = files::read_priors(&path(priors).into(), &tableaux(file), spread).unwrap();
+        let folder = if spread == tool { "maxent-grammar-tool" } else { "maxent-ot" };
+        let [file, priors] = [file, priors].map(|name| format!("{folder}/{name}"));
+        let read = files::read_priors(&path(&priors).into(), &tableaux(&file), spread).unwrap();
         assert!(read.iter().all(|&prior| prior == Some(Prior { mean, variance })), "{priors}");
     }
     let a_priori =

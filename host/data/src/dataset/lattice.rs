@@ -1,5 +1,6 @@
 //! A lattice that owns its arcs and marks.
 
+use rankle::generate::Generator;
 use rankle::structure::lattice::{Arc, Lattice};
 use rankle::structure::{Cost, Shape, Structure};
 
@@ -15,8 +16,20 @@ pub struct LatticeBuf {
 }
 
 impl LatticeBuf {
-    /// A copy of a generator's lattice, whose marks are counts.
-    pub(crate) fn copy(lattice: &Lattice<'_>) -> Self {
+    /// The lattice of `generator`. The scratch space grows fourfold until it suffices, because the
+    /// generator's own size query can overestimate by far.
+    pub(crate) fn generate(generator: &impl Generator) -> crate::Result<Self> {
+        let mut words = 1 << 12;
+        loop {
+            match generator.lattice(&mut super::paths::memory(words)?.as_mut_slice()) {
+                Err(rankle::Error::ShortScratch) => words *= 4,
+                lattice => return Ok(Self::copy(&lattice?)),
+            }
+        }
+    }
+
+    /// A copy of a lattice whose marks are whole counts.
+    fn copy(lattice: &Lattice<'_>) -> Self {
         let constraints = Structure::<f32>::shape(lattice).weights;
         Self::new(constraints, lattice.arcs().to_vec(), |arc, marked| {
             lattice.each_mark(arc, |constraint, marks| {

@@ -34,19 +34,6 @@ pub fn memory(words: usize) -> Result<Vec<u32>> {
     Ok(vec![0; words])
 }
 
-/// Runs `build` in memory that grows until it is enough. A size query can be far above that.
-pub(crate) fn in_enough<T>(
-    mut build: impl FnMut(&mut [u32]) -> rankle::Result<T>,
-) -> Result<rankle::Result<T>> {
-    let mut words = 1 << 12;
-    loop {
-        match build(&mut memory(words)?) {
-            Err(rankle::Error::ShortScratch) => words *= 4,
-            result => return Ok(result),
-        }
-    }
-}
-
 /// How many paths there are.
 pub fn count(lattice: &Lattice<'_>) -> f64 {
     let mut ways = vec![0.0; lattice.states()];

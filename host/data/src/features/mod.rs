@@ -240,8 +240,7 @@ fn taken_apart(segment: &str) -> String {
         _ => from_arpabet(segment).unwrap_or(segment),
     };
     // `ç` is a letter of its own, though Unicode takes it apart.
-    let parts = segment.nfd().collect::<String>().replace("c\u{327}", "ç");
-    let parts = ipa::LIGATURES.iter().fold(parts, |parts, (one, two)| parts.replace(*one, two));
+    let parts = ipa::split_ligatures(segment.nfd().collect::<String>().replace("c\u{327}", "ç"));
     // After a consonant, an apostrophe is typed for the mark of an ejective.
     match parts.starts_with(|c| ipa::is_letter(c) && !ipa::is_vowel(c)) {
         true => parts.replace(['\'', '’'], "ʼ"),

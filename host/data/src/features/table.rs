@@ -4,7 +4,6 @@ use super::Feature::{self, *};
 use super::{Features, unfeatured_marks};
 use crate::text::{canonical, quoted};
 use crate::{Error, Result, ipa};
-use std::collections::BTreeMap;
 
 /// `+`, `-`, or `None` for `0`.
 pub type Value = Option<bool>;
@@ -81,7 +80,7 @@ pub struct Table {
     /// Whether the values come from the segments' letters and diacritics.
     pub is_built_in: bool,
     /// The segments whose rows could not be read, in a table for many languages.
-    pub faults: BTreeMap<String, Error>,
+    pub faults: Vec<(String, Error)>,
 }
 
 /// A name without its capitals and separators.
@@ -118,19 +117,21 @@ impl Table {
             segments: segments.iter().map(|segment| canonical(segment.as_ref()).into()).collect(),
             rows: segments.iter().map(|segment| row(segment.as_ref())).collect::<Result<_>>()?,
             is_built_in: true,
-            faults: BTreeMap::new(),
+            faults: Vec::new(),
         })
     }
 
     /// The values of a segment.
     pub fn row(&self, segment: &str) -> Result<&[Value]> {
         let missing = || {
-            let alike = ipa::look_alike(segment, self.segments.iter().map(String::as_str));
+            let alike =
+                ipa::look_alike(segment, Vec::from_iter(self.segments.iter().map(String::as_str)));
             let cause = format!("{} is not in the table of features", quoted(segment));
             Error::input(cause, alike.unwrap_or("add a row for it".into()))
         };
         let row = self.segments.iter().position(|own| own == segment).ok_or_else(missing)?;
-        self.faults.get(segment).map_or(Ok(&self.rows[row]), |fault| Err(fault.clone()))
+        let fault = self.faults.iter().find(|(own, _)| own == segment);
+        fault.map_or(Ok(&self.rows[row]), |(_, fault)| Err(fault.clone()))
     }
 
     /// The table of just these segments.
@@ -141,7 +142,7 @@ impl Table {
             segments: segments.to_vec(),
             rows: rows.collect::<Result<_>>()?,
             is_built_in: self.is_built_in,
-            faults: BTreeMap::new(),
+            faults: Vec::new(),
         })
     }
 

@@ -47,16 +47,10 @@ pub fn read_priors(
     dataset: &Dataset,
     spread: Option<Spread>,
 ) -> Result<Vec<Option<Prior>>> {
-    file.parse(|bytes| parse_priors(bytes, dataset, spread))
+    file.parse(|bytes| priors(&Grid::parse(bytes)?, &Names::of(dataset), spread))
 }
 
-/// The same from the file's bytes.
-pub fn parse_priors(
-    bytes: &[u8],
-    dataset: &Dataset,
-    spread: Option<Spread>,
-) -> Result<Vec<Option<Prior>>> {
-    let (grid, names) = (Grid::parse(bytes)?, Names::of(dataset));
+fn priors(grid: &Grid, names: &Names<'_>, spread: Option<Spread>) -> Result<Vec<Option<Prior>>> {
     let is_data = |row: &Row<'_>| {
         let numbers = row.filled().filter(|cell| cell.is_number()).count();
         numbers > 1 || (numbers > 0 && names.has(row.first()))
@@ -66,7 +60,7 @@ pub fn parse_priors(
     let (name_at, mean_at) = (headed(NAME), headed("mu μ mean"));
     let sigma_at = headed("sigma σ sd standarddeviation");
     let variance_at = headed("variance var sigma2 sigma^2 σ² σ^2");
-    let rows = body(&grid, &names, is_data, "a constraint, its mean and its spread")?;
+    let rows = body(grid, names, is_data, "a constraint, its mean and its spread")?;
     let spread =
         spread.or(sigma_at.map(|_| Spread::Sigma)).or(variance_at.map(|_| Spread::Variance));
     let spread = spread.ok_or_else(|| {
@@ -94,12 +88,10 @@ pub fn parse_priors(
 
 /// The kind of each constraint that a table of name and `M` or `F` lists.
 pub fn read_kinds(file: &Input, dataset: &Dataset) -> Result<Vec<Option<Kind>>> {
-    file.parse(|bytes| parse_kinds(bytes, dataset))
+    file.parse(|bytes| kinds(&Grid::parse(bytes)?, &Names::of(dataset)))
 }
 
-/// The same from the file's bytes.
-pub fn parse_kinds(bytes: &[u8], dataset: &Dataset) -> Result<Vec<Option<Kind>>> {
-    let (grid, names) = (Grid::parse(bytes)?, Names::of(dataset));
+fn kinds(grid: &Grid, names: &Names<'_>) -> Result<Vec<Option<Kind>>> {
     let kind = |cell: Cell<'_>| match key(cell.text()).as_str() {
         "m" | "mark" | "markedness" => Some(Kind::Markedness),
         "f" | "faith" | "faithfulness" => Some(Kind::Faithfulness),
@@ -109,7 +101,7 @@ pub fn parse_kinds(bytes: &[u8], dataset: &Dataset) -> Result<Vec<Option<Kind>>>
         |row: &Row<'_>| names.has(row.first()) || row.filled().any(|cell| kind(cell).is_some());
     let header = grid.rows().take_while(|row| !is_data(row)).last();
     let places = [NAME, "kind type"].map(|headings| header?.column(headings));
-    names.each(body(&grid, &names, is_data, "a constraint and M or F")?.map(|row| {
+    names.each(body(grid, names, is_data, "a constraint and M or F")?.map(|row| {
         let [name, cell] = cells(row, places)?;
         let unknown = || {
             cell.error(format!("{} is no kind of constraint", quoted(cell.text())), "write M or F")
@@ -121,20 +113,16 @@ pub fn parse_kinds(bytes: &[u8], dataset: &Dataset) -> Result<Vec<Option<Kind>>>
 /// Rankings that are fixed in advance, as pairs of a higher and a lower constraint: OTSoft's square
 /// table, in which a 1 or an x puts its row above its column, or lines such as `A >> B >> C`.
 pub fn read_a_priori(file: &Input, dataset: &Dataset) -> Result<Vec<[u32; 2]>> {
-    file.parse(|bytes| parse_a_priori(bytes, dataset))
-}
-
-/// The same from the file's bytes.
-pub fn parse_a_priori(bytes: &[u8], dataset: &Dataset) -> Result<Vec<[u32; 2]>> {
     let names = Names::of(dataset);
-    let has_chains =
-        super::decode(bytes).ok().filter(|text| text.contains(">>") || text.contains('≫'));
-    let fixed = match has_chains {
-        Some(text) => chains(&text.replace('≫', ">>"), &names)?,
-        None => square(&Grid::parse(bytes)?, &names)?,
-    };
-    cycle::refuse(&fixed, &dataset.constraints)?;
-    Ok(fixed)
+    file.parse(|bytes| {
+        let has_chains =
+            super::decode(bytes).ok().filter(|text| text.contains(">>") || text.contains('≫'));
+        let fixed = match has_chains {
+            Some(text) => chains(&text.replace('≫', ">>"), &names)?,
+            None => square(&Grid::parse(bytes)?, &names)?,
+        };
+        cycle::refuse(&fixed, &dataset.constraints).map(|()| fixed)
+    })
 }
 
 fn chains(text: &str, names: &Names<'_>) -> Result<Vec<[u32; 2]>> {

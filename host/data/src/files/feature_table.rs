@@ -13,7 +13,7 @@ impl Table {
     /// Reads a file.
     pub fn read(file: &Input) -> Result<Self> {
         let mut table = file.parse(Self::parse)?;
-        table.faults.values_mut().for_each(|error| error.place.file = Some(file.name().into()));
+        table.faults.iter_mut().for_each(|(_, error)| error.place.file = Some(file.name().into()));
         Ok(table)
     }
 
@@ -96,7 +96,7 @@ impl Table {
                 if !is_universal {
                     return Err(fault.clone());
                 }
-                self.faults.insert(segment.clone(), fault.clone());
+                self.faults.push((segment.clone(), fault.clone()));
             }
             self.rows.push(values.unwrap_or_else(|_| vec![None; columns.len()]));
             self.segments.push(segment);

@@ -62,19 +62,15 @@ pub fn write(grammar: &StoredGrammar, dataset: &Dataset) -> String {
 /// Reads a grammar from such a table or from Praat's OTGrammar, matching its constraints to those of
 /// `dataset` by name.
 pub fn read(file: &Input, dataset: &Dataset) -> Result<StoredGrammar> {
-    file.parse(|bytes| parse(bytes, dataset))
-}
-
-/// The same from the file's bytes.
-pub fn parse(bytes: &[u8], dataset: &Dataset) -> Result<StoredGrammar> {
-    if super::praat::recognises(bytes) {
+    file.parse(|bytes| {
+        if !super::praat::recognises(bytes) {
+            return from_table(bytes, dataset);
+        }
         let praat = super::praat::grammar(bytes, &Reading::default())?;
         let text = write(&praat.stored.clone().unwrap_or_default(), &praat);
-        // The places would be those of the table, which the user never sees.
-        return from_table(text.as_bytes(), dataset)
-            .map_err(|error| Error::input(error.cause, error.mend));
-    }
-    from_table(bytes, dataset)
+        // Drop the error's line and column: they refer to `text`, which the user never sees.
+        from_table(text.as_bytes(), dataset).map_err(|error| Error::input(error.cause, error.mend))
+    })
 }
 
 fn from_table(bytes: &[u8], dataset: &Dataset) -> Result<StoredGrammar> {

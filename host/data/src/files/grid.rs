@@ -62,7 +62,7 @@ impl Grid {
 
     /// Reads the bytes of such a file.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let is_table = |grid: &Self| grid.rows().filter(|row| row.filled().count() > 1).count() > 0;
+        let is_table = |grid: &Self| grid.rows().any(|row| row.filled().count() > 1);
         Self::parse_as(bytes, &Reading::default(), is_table, &mut Vec::new())
     }
 
@@ -73,7 +73,7 @@ impl Grid {
         is_wanted: impl Fn(&Self) -> bool,
         notes: &mut Vec<Note>,
     ) -> Result<Self> {
-        let only = <[_; 1]>::try_from(sheets::choose(bytes, reading, is_wanted, notes)?);
+        let only = <[_; 1]>::try_from(sheets::choose(bytes, reading, &is_wanted, notes)?);
         only.map(|[(grid, _)]| grid)
             .map_err(|_| Error::usage("this table cannot span sheets", "give <option:sheet> once"))
     }
@@ -281,6 +281,8 @@ impl<'a> Cell<'a> {
     }
 
     /// A fault at this cell.
+    #[cold]
+    #[inline(never)]
     pub fn error(self, cause: impl Into<String>, mend: impl Into<String>) -> Error {
         Error::input(cause, mend).at(self.line, self.index + 1)
     }

@@ -29,14 +29,12 @@ mod table;
 mod word_list;
 mod workbook;
 
-pub use companions::{
-    Kind, Spread, parse_a_priori, parse_kinds, parse_priors, read_a_priori, read_kinds, read_priors,
-};
+pub use companions::{Kind, Spread, read_a_priori, read_kinds, read_priors};
 pub use format::Format;
 pub use grid::{Cell, Grid, Row};
 pub use header::is_reserved;
 pub use number::unambiguous;
-pub use observed::{Observation, Observations, load_observations, parse_observed, read_observed};
+pub use observed::{Observation, Observations, load_observations};
 pub use praat::{ARROW, STRATEGIES};
 pub use reading::{BlankForms, Column, NegativeMarks, Reading, Role};
 pub use word_list::{Listed, Numbers, WordList};
@@ -119,17 +117,14 @@ pub fn parse_as(bytes: &[u8], format: Option<Format>, reading: &Reading) -> Resu
             || comparative::recognises(grid, reading)
     };
     let mut all: Option<Loaded> = None;
-    for (grid, sheet) in sheets::choose(bytes, reading, has_header, &mut notes)? {
+    for (grid, sheet) in sheets::choose(bytes, reading, &has_header, &mut notes)? {
         let loaded = comparative::read(&grid, reading);
         let loaded = loaded.unwrap_or_else(|| table::read(&grid, reading, by_position));
-        let added = loaded.and_then(|loaded| match &mut all {
-            Some(all) => all.join(loaded),
-            None => {
-                all = Some(loaded);
-                Ok(())
-            }
-        });
-        added.map_err(|error| sheets::placed(error, sheet.as_ref()))?;
+        let placed = |error| sheets::placed(error, sheet.as_ref());
+        match &mut all {
+            Some(all) => loaded.and_then(|loaded| all.join(loaded)).map_err(placed)?,
+            None => all = Some(loaded.map_err(placed)?),
+        }
     }
     let mut all = all.expect("there is a table");
     all.notes.extend(notes);

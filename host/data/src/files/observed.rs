@@ -27,6 +27,14 @@ pub struct Observation {
     pub line: Option<usize>,
 }
 
+impl Observation {
+    /// This observation as a datum whose possible candidates are `parses`.
+    pub(crate) fn datum(&self, parses: Vec<Parse>) -> Datum {
+        let (speaker, item) = (self.speaker.clone(), self.item.clone());
+        Datum { parses, frequency: self.frequency, speaker, item }
+    }
+}
+
 /// The forms of a file of data, and how it was understood.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Observations {
@@ -38,16 +46,6 @@ pub struct Observations {
     pub notes: Vec<Note>,
 }
 
-/// Replaces the data of `dataset` with those of a Praat file or of a table. On an error they stay.
-pub fn read_observed(file: &Input, dataset: &mut Dataset) -> Result<()> {
-    file.parse(|bytes| parse_observed(bytes, dataset))
-}
-
-/// The same from the file's bytes.
-pub fn parse_observed(bytes: &[u8], dataset: &mut Dataset) -> Result<()> {
-    observe(dataset, &observations(bytes, &Reading::default(), false)?.rows)
-}
-
 /// Replaces the data of `dataset`.
 pub(super) fn observe(dataset: &mut Dataset, observations: &[Observation]) -> Result<()> {
     let index = Index::of(dataset);
@@ -56,13 +54,7 @@ pub(super) fn observe(dataset: &mut Dataset, observations: &[Observation]) -> Re
         let parses = index.parses(observation).ok_or_else(|| unmatched(observation, dataset))?;
         total += parses.len();
         limits::check(total, limits::PARSES, "parses of observed forms")?;
-        let (speaker, item) = (observation.speaker.clone(), observation.item.clone());
-        data.push(Datum {
-            parses: parses.to_vec(),
-            frequency: observation.frequency,
-            speaker,
-            item,
-        });
+        data.push(observation.datum(parses.to_vec()));
     }
     if data.is_empty() {
         return Err(Error::input("no form has a frequency above 0", "list what was observed"));
@@ -80,10 +72,8 @@ pub fn load_observations(file: &Input, reading: &Reading) -> Result<Observations
 pub(super) fn observations(bytes: &[u8], reading: &Reading, is_main: bool) -> Result<Observations> {
     let mut notes = Vec::new();
     if praat::recognises(bytes) {
-        return Ok(Observations {
-            rows: praat::observations(bytes, reading)?,
-            ..Default::default()
-        });
+        return praat::observations(bytes, reading)
+            .map(|rows| Observations { rows, ..Default::default() });
     }
     let has_header = |grid: &Grid| header::locate(grid, reading, false).is_some();
     let grid = Grid::parse_as(bytes, reading, has_header, &mut notes)?;

@@ -5,7 +5,6 @@
 
 use super::{Grid, Row, headings};
 use crate::Result;
-use std::collections::BTreeSet;
 
 /// Of two that do equally well, the earlier is taken.
 const SEPARATORS: [u8; 4] = *b"\t;,|";
@@ -36,9 +35,10 @@ pub(super) fn read(text: &str) -> Result<Grid> {
 fn merit(sample: &Grid) -> (usize, usize, usize) {
     // A phone such as `N` may be a short heading, so those that differ in meaning are counted.
     let known = |row: Row<'_>| {
-        let roles: BTreeSet<u8> =
-            row.filled().filter_map(|cell| Some(headings::role(cell.text())?.0 as u8)).collect();
-        roles.len() + row.filled().filter(|cell| cell.is_heading(headings::OF_ATTEMPTS)).count()
+        let roles = row.filled().filter_map(|cell| headings::role(cell.text()));
+        let roles = roles.fold(0_u32, |bits, (role, _)| bits | 1 << role as u32);
+        roles.count_ones() as usize
+            + row.filled().filter(|cell| cell.is_heading(headings::OF_ATTEMPTS)).count()
     };
     let headings = sample.rows().map(known).max().unwrap_or(0);
     let numbers = sample.rows().flat_map(|row| row.filled()).filter(|cell| cell.is_number());

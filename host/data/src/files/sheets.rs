@@ -10,7 +10,7 @@ pub(super) type Named = (Grid, Option<String>);
 pub(super) fn choose(
     bytes: &[u8],
     reading: &Reading,
-    is_wanted: impl Fn(&Grid) -> bool,
+    is_wanted: &dyn Fn(&Grid) -> bool,
     notes: &mut Vec<Note>,
 ) -> Result<Vec<Named>> {
     limits::check(bytes.len(), limits::BYTES, "bytes")?;
@@ -34,7 +34,7 @@ pub(super) fn choose(
             .ok_or_else(|| {
                 Error::input(
                     format!("no sheet with cells is called {}", quoted(name)),
-                    format!("choose from {}", list(names.iter())),
+                    format!("choose from {}", list(&names)),
                 )
             })
     };
@@ -42,7 +42,10 @@ pub(super) fn choose(
     if chosen.is_empty() {
         let likely = if visible.is_empty() { &hidden } else { &visible };
         if likely.len() > 1 {
-            return Err(which("sheet", likely.iter().map(|&at| &names[at])));
+            return Err(which(
+                "sheet",
+                &Vec::from_iter(likely.iter().map(|&at| names[at].clone())),
+            ));
         }
         chosen.push(likely.first().copied().unwrap_or(0));
     }
@@ -65,15 +68,15 @@ pub(super) fn choose(
 }
 
 /// Asks which `part` of a file is meant.
-pub(super) fn which<'a>(part: &str, names: impl Iterator<Item = &'a String>) -> Error {
+pub(super) fn which(part: &str, names: &[String]) -> Error {
     Error::input(
         format!("more than one {part} could be meant: {}", list(names)),
         "choose with <option:sheet=NAME>, or keep only one if this is not the command's main file",
     )
 }
 
-fn list<'a>(names: impl Iterator<Item = &'a String>) -> String {
-    names.map(|name| quoted(name)).collect::<Vec<_>>().join(", ")
+fn list(names: &[String]) -> String {
+    names.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", ")
 }
 
 /// Says in which sheet an error lies.

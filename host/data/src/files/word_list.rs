@@ -145,8 +145,9 @@ impl<'a> Columns<'a> {
         if rows.is_empty() {
             return Err(Error::input("there are no forms", "write one on each line"));
         }
-        let used = rows.iter().flat_map(|row| row.filled().map(Cell::index));
-        let used = Vec::from_iter(std::collections::BTreeSet::from_iter(used));
+        let mut used = Vec::from_iter(rows.iter().flat_map(|row| row.filled().map(Cell::index)));
+        used.sort_unstable();
+        used.dedup();
         Ok(Self { header, rows, used, is_spaced: grid.separator == Some(b' ') && header.is_none() })
     }
 

@@ -4,7 +4,7 @@ use super::grid::UNCOMPUTED;
 use super::number::unambiguous;
 use super::{Grid, limits};
 use crate::{Error, Result};
-use calamine::{Data, Dimensions, Reader, SheetType, SheetVisible, Sheets};
+use calamine::{Data, Dimensions, Range, Reader, SheetType, SheetVisible, Sheets};
 use foldhash::HashMap;
 use quick_xml::events::Event;
 use std::io::{self, BufReader, Cursor, Read};
@@ -90,22 +90,23 @@ fn cells(workbook: &mut Sheets<Cursor<&[u8]>>, name: &str, is_uncomputed: bool) 
         };
         grid.push(row as usize + 1, index as usize, &text)
     };
-    if let Sheets::Xlsx(book) = workbook {
-        // Cell by cell, since one stray cell far away would make the whole range enormous.
-        let mut cells = book.worksheet_cells_reader(name).map_err(unreadable)?;
-        while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(unreadable)? {
-            push(cell.pos, &cell.value.into(), cell.formula.is_some())?;
+    let (values, formulas) = match workbook {
+        Sheets::Xls(book) => ranges(book, name),
+        Sheets::Xlsb(book) => ranges(book, name),
+        Sheets::Ods(book) => ranges(book, name),
+        Sheets::Xlsx(book) => {
+            // Read cell by cell, since one stray cell far away would make a dense range enormous.
+            let mut cells = book.worksheet_cells_reader(name).map_err(unreadable)?;
+            while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(unreadable)? {
+                push(cell.pos, &cell.value.into(), cell.formula.is_some())?;
+            }
+            return Ok(grid);
         }
-        return Ok(grid);
     }
-    let values = workbook.worksheet_range(name).map_err(unreadable)?;
-    let formulas = workbook.worksheet_formula(name).unwrap_or_default();
+    .map_err(unreadable)?;
     let (top, left) = values.start().unwrap_or((0, 0));
-    let (bottom, right) = values
-        .end()
-        .into_iter()
-        .chain(formulas.end())
-        .fold((0, 0), |a, b| (a.0.max(b.0), a.1.max(b.1)));
+    let ends = [values.end(), formulas.end()].map(Option::unwrap_or_default);
+    let (bottom, right) = (ends[0].0.max(ends[1].0), ends[0].1.max(ends[1].1));
     for place in (top..=bottom).flat_map(|row| (left..=right).map(move |index| (row, index))) {
         let is_formula = formulas.get_value(place).is_some_and(|formula| !formula.is_empty());
         push(place, values.get_value(place).unwrap_or(&Data::Empty), is_formula)?;
@@ -113,12 +114,21 @@ fn cells(workbook: &mut Sheets<Cursor<&[u8]>>, name: &str, is_uncomputed: bool) 
     Ok(grid)
 }
 
+/// A sheet's values and formulas. Calling these methods on [`Sheets`] would also compile those of xlsx.
+fn ranges<'a, R: Reader<Cursor<&'a [u8]>, Error: Into<calamine::Error>>>(
+    book: &mut R,
+    name: &str,
+) -> std::result::Result<(Range<Data>, Range<String>), calamine::Error> {
+    let values = book.worksheet_range(name).map_err(Into::into)?;
+    Ok((values, book.worksheet_formula(name).unwrap_or_default()))
+}
+
 impl Details {
     fn of(bytes: &[u8]) -> Self {
         let mut details = Self::default();
         let Ok(mut archive) = ZipArchive::new(Cursor::new(bytes)) else { return details };
         let (mut sheet, mut next_row, mut at) = (String::new(), 0_u32, (0, 0_u32));
-        elements(&mut archive, "content.xml", |element, get| {
+        elements(&mut archive, "content.xml", &mut |element, get| {
             let count =
                 |name| get(name).and_then(|count| count.parse::<u32>().ok()).unwrap_or(1).max(1);
             match element {
@@ -152,16 +162,16 @@ impl Details {
 
         let is_on = |value: Option<String>| matches!(value.as_deref(), Some("1" | "true"));
         let (mut names, mut parts) = (HashMap::default(), Vec::new());
-        elements(&mut archive, "xl/workbook.xml", |_, get| {
+        elements(&mut archive, "xl/workbook.xml", &mut |_, get| {
             details.is_uncomputed |= is_on(get("fullCalcOnLoad"));
             names.extend(get("id").zip(get("name")));
         });
-        elements(&mut archive, "xl/_rels/workbook.xml.rels", |_, get| {
+        elements(&mut archive, "xl/_rels/workbook.xml.rels", &mut |_, get| {
             parts.extend(get("Id").and_then(|id| names.remove(&id)).zip(get("Target")));
         });
         for (name, part) in parts {
             let (part, mut has_hidden) = (format!("xl/{}", part.trim_start_matches("/xl/")), false);
-            elements(&mut archive, &part, |element, get| {
+            elements(&mut archive, &part, &mut |element, get| {
                 has_hidden |= matches!(element, "row" | "col") && is_on(get("hidden"));
             });
             details.with_hidden_cells.extend(has_hidden.then_some(name));
@@ -170,11 +180,14 @@ impl Details {
     }
 }
 
+/// Looks up an XML element's attribute by its local name.
+type Attributes<'a> = &'a dyn Fn(&str) -> Option<String>;
+
 /// Visits the elements of an XML part, if there is one, with their names and attributes.
 fn elements(
     archive: &mut ZipArchive<Cursor<&[u8]>>,
     part: &str,
-    mut visit: impl FnMut(&str, &dyn Fn(&str) -> Option<String>),
+    visit: &mut dyn FnMut(&str, Attributes<'_>),
 ) {
     let Ok(part) = archive.by_name(part) else { return };
     let (mut xml, mut buffer) = (quick_xml::Reader::from_reader(BufReader::new(part)), Vec::new());
@@ -196,14 +209,11 @@ fn elements(
     }
 }
 
-fn unreadable(error: impl ToString) -> Error {
-    Error::input(
-        format!(
-            "this is no xlsx, xls or ods workbook, or it is damaged or locked ({})",
-            error.to_string()
-        ),
-        "save the sheet as xlsx or as CSV",
-    )
+#[cold]
+fn unreadable(error: impl std::fmt::Display) -> Error {
+    let cause =
+        format!("this is no xlsx, xls or ods workbook, or it is damaged or locked ({error})");
+    Error::input(cause, "save the sheet as xlsx or as CSV")
 }
 
 /// The workbook library panics on some damaged files, which reading turns into an ordinary error.

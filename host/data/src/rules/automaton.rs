@@ -50,7 +50,7 @@ enum Symbol {
 
 /// The ways in which one edit may yet be marked by one constraint: each a pattern, and how much of
 /// its right context has been read.
-type Waiting = BTreeSet<(usize, usize)>;
+type Waiting = Vec<(usize, usize)>;
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct State {
@@ -99,10 +99,11 @@ impl Task<'_> {
         for ways in &mut state.waiting {
             let onward = |&(pattern, read): &(usize, usize)| {
                 let Item { set, skipped } = &self.positional[pattern].1.right[read];
-                let ends = [(set, read + 1), (skipped, read)].into_iter();
+                let ends = [(skipped, read), (set, read + 1)].into_iter();
                 ends.filter(|(set, _)| set.contains(&symbol)).map(move |(_, read)| (pattern, read))
             };
             *ways = ways.iter().flat_map(onward).collect();
+            ways.dedup();
         }
         let (mut ended, mut fresh) = (Vec::new(), Vec::new());
         matcher.read(&mut state.begun, index, |sequence| {
@@ -116,7 +117,7 @@ impl Task<'_> {
         ended.dedup();
         state.marked.extend(ended);
         let edits = fresh.chunk_by(|a, b| owner(a) == owner(b));
-        state.waiting.extend(edits.map(|ways| Waiting::from_iter(ways.iter().copied())));
+        state.waiting.extend(edits.map(<[_]>::to_vec));
         state.waiting.retain(|ways| {
             let whole = ways
                 .iter()
@@ -136,7 +137,7 @@ impl Task<'_> {
         let items =
             sequences().chain(self.positional.iter().map(|(_, edit)| &edit.right)).flatten();
         let sets: IndexSet<_> = items.flat_map(|item| [&item.set, &item.skipped]).collect();
-        let (mut samples, column_of) = columns(self.segments, |segment| {
+        let (mut samples, column_of) = columns(self.segments, &|segment| {
             sets.iter().map(|set| set.contains(&segment)).collect()
         });
         let mut symbols: Vec<Symbol> = (0..samples.len()).map(Symbol::Output).collect();
@@ -144,14 +145,11 @@ impl Task<'_> {
         let has_boundaries = sequences().flatten().any(|item| item.set.contains(&BOUNDARY));
         if has_boundaries || !self.positional.is_empty() {
             let edits = self.positional.iter();
-            let (inputs, changes) = columns(self.segments, |input| {
+            let (inputs, changes) = columns(self.segments, &|input| {
                 edits.clone().map(|(_, edit)| edit.from.contains(&input)).collect()
             });
-            events = [0, 1]
-                .into_iter()
-                .chain(changes.iter().map(|at| 2 + at))
-                .map(|at| samples.len() + at)
-                .collect();
+            let offsets = [0, 1].into_iter().chain(changes.iter().map(|at| 2 + at));
+            events = offsets.map(|at| samples.len() + at).collect();
             symbols.extend([Symbol::Boundary(samples.len()), Symbol::Deletion]);
             symbols.extend(inputs.into_iter().map(Symbol::Change));
             samples.push(BOUNDARY);
@@ -184,7 +182,7 @@ impl Task<'_> {
 }
 
 /// One segment of each kind, and the number of each segment's kind.
-fn columns(segments: usize, kind: impl Fn(u16) -> Vec<bool>) -> (Vec<u16>, Vec<usize>) {
+fn columns(segments: usize, kind: &dyn Fn(u16) -> Vec<bool>) -> (Vec<u16>, Vec<usize>) {
     let (mut kinds, mut samples, mut column_of) = (IndexSet::new(), Vec::new(), Vec::new());
     for segment in 0..segments as u16 {
         let (column, is_new) = kinds.insert_full(kind(segment));

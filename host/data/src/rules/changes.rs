@@ -7,7 +7,6 @@ use super::source::Text;
 use crate::features::Value;
 use crate::{Note, Result};
 use indexmap::IndexMap;
-use std::collections::BTreeMap;
 
 /// The most combinations of changes that are tried, and the most items in a context of the core's.
 const MOST_COMBINATIONS: usize = 20 * MOST_PATTERNS;
@@ -106,13 +105,13 @@ pub(super) fn combine(
     notes: &mut Vec<Note>,
 ) -> Result<Vec<Edit>> {
     // For each sound, every combination of the lines so far, beside the indices of its lines.
-    let mut by_sound = BTreeMap::<u16, Vec<(Vec<usize>, Change)>>::new();
+    let mut by_sound = vec![Vec::<(Vec<usize>, Change)>::new(); inventory.segments.len()];
     let mut edits = IndexMap::<(Set, Sequence, Sequence), Set>::new();
     let (mut stuck, mut tried) = (IndexMap::<[usize; 2], Set>::new(), 0);
     for index in 0..lines.len() {
         let (text, mut added) = (lines[index].text, Vec::new());
         for change in std::mem::take(&mut lines[index].changes.single) {
-            for (others, earlier) in by_sound.get(&change.sound).into_iter().flatten() {
+            for (others, earlier) in &by_sound[usize::from(change.sound)] {
                 for joint in earlier.and(&change, text)? {
                     let Edit { from, left, right, .. } = joint.edit.clone();
                     tried += 1;
@@ -135,7 +134,7 @@ pub(super) fn combine(
             }
             added.push((vec![index], change));
         }
-        added.into_iter().for_each(|own| by_sound.entry(own.1.sound).or_default().push(own));
+        added.into_iter().for_each(|own| by_sound[usize::from(own.1.sound)].push(own));
     }
 
     for Line { text, changes, applies } in &*lines {

@@ -20,6 +20,10 @@ use std::path::Path;
 /// The most bytes in a rules file.
 const MOST_BYTES: usize = 1 << 20;
 
+/// The top-level keys of a rules file.
+const SECTIONS: [&str; 8] =
+    ["segments", "features", "variants", "ignore", "spellings", "classes", "gen", "constraints"];
+
 /// What the file says, with the number of its constraint beside each pattern.
 #[derive(Default)]
 struct Patterns {
@@ -54,19 +58,7 @@ pub(super) fn parse_in(file: &str, folder: Option<&Path>) -> Result<Compiled> {
     }
     let document = source::parse(file)?;
     let [segments, features, variants, ignore, spellings, classes, generator, constraints] =
-        source::select(
-            source::entries(document.get_ref(), file),
-            [
-                "segments",
-                "features",
-                "variants",
-                "ignore",
-                "spellings",
-                "classes",
-                "gen",
-                "constraints",
-            ],
-        )?;
+        source::select(source::entries(document.get_ref(), file), SECTIONS)?;
     let mut inventory =
         Inventory::new(Sections { segments, features, variants, ignore, spellings }, folder)?;
     let attempt = |inventory: &mut Inventory| {
@@ -124,7 +116,7 @@ fn compile(
             .faithfulness
             .extend(sequences.map(|(index, sequence)| (index, as_pattern(sequence, inventory))));
     }
-    patterns.narrow_positional();
+    patterns.narrow_positional(inventory);
     let too_large = || {
         let mend = "use fewer or shorter sequences, fewer tiers, or fewer contexts in the output";
         table.key.error("the constraints on the output have too much to remember", mend)
@@ -256,8 +248,8 @@ impl Patterns {
 
     /// Keeps of each positional pattern only the changes that GEN makes. With a repeated item on the
     /// right, others could wait for their context in any number.
-    fn narrow_positional(&mut self) {
-        let mut results = BTreeMap::<u16, Set>::new();
+    fn narrow_positional(&mut self, inventory: &Inventory) {
+        let mut results = vec![Set::new(); inventory.segments.len()];
         for (_, edit) in self.permitted.iter().filter(|_| !self.positional.is_empty()) {
             let (inputs, outputs) = match &edit.double {
                 None => (edit.from.clone(), edit.to.clone()),
@@ -267,13 +259,14 @@ impl Patterns {
                 Some((Double::Breaking, second)) => (edit.from.clone(), &edit.to | second),
                 Some((Double::Metathesis, _)) => continue,
             };
-            inputs.into_iter().for_each(|input| results.entry(input).or_default().extend(&outputs));
+            inputs.into_iter().for_each(|input| results[usize::from(input)].extend(&outputs));
         }
         for (index, edit) in std::mem::take(&mut self.positional) {
             let mut skipped = edit.right.iter().flat_map(|item| &item.skipped);
             let repeats = skipped.any(|&symbol| symbol != BOUNDARY);
             let mut inputs = BTreeMap::<Set, Set>::new();
-            for (input, made) in results.iter().filter(|(input, _)| edit.from.contains(input)) {
+            let made = edit.from.iter().map(|input| (input, &results[usize::from(*input)]));
+            for (input, made) in made.filter(|(_, made)| !made.is_empty()) {
                 let to = if repeats { &edit.to & made } else { edit.to.clone() };
                 inputs.entry(to).or_default().insert(*input);
             }

@@ -23,7 +23,7 @@ pub use crate::dataset::paths::LeftOut;
 pub use compile::parse;
 pub use tableaux::Generated;
 
-use crate::dataset::{Constraint, paths};
+use crate::dataset::Constraint;
 use crate::{Dataset, Error, Input, Note, Result, ipa, text};
 use rankle::generate::{MOST_SEGMENTS, Rules, Word};
 use std::path::Path;
@@ -63,14 +63,13 @@ pub fn string(text: &str) -> String {
     toml::Value::from(text).to_string()
 }
 
-fn without_tableaux(names: impl IntoIterator<Item: Into<String>>, faithful: &[bool]) -> Dataset {
-    let constraint = |(name, &is): (String, &bool)| Constraint {
-        name,
+fn without_tableaux(names: &[impl AsRef<str>], faithful: &[bool]) -> Dataset {
+    let constraints = names.iter().zip(faithful).map(|(name, &is_faithful)| Constraint {
+        name: name.as_ref().into(),
         abbreviation: None,
-        is_faithful: Some(is),
-    };
-    let constraints = names.into_iter().map(Into::into).zip(faithful).map(constraint).collect();
-    Dataset { constraints, ..Dataset::default() }
+        is_faithful: Some(is_faithful),
+    });
+    Dataset { constraints: constraints.collect(), ..Dataset::default() }
 }
 
 impl Compiled {
@@ -109,8 +108,7 @@ impl Compiled {
                 ),
                 _ => {
                     let letter = text::canonical(ipa::first_letter(rest));
-                    let points = letter.chars().map(|c| format!("U+{:04X}", u32::from(c)));
-                    let points = points.collect::<Vec<_>>().join(" ");
+                    let points = ipa::code_points(&letter);
                     let mend = "add it to `segments`, [spellings] or `ignore` in the rules";
                     (format!("{} ({points})", text::quoted(&letter)), mend)
                 }
@@ -118,7 +116,7 @@ impl Compiled {
             let cause = format!("`{shown}` has an unknown segment at character {place}: {unknown}");
             let names = rules.names();
             let names = (1..rules.segments()).filter_map(|segment| names.get(segment));
-            let alike = ipa::look_alike_in(piece, names);
+            let alike = ipa::look_alike_in(piece, names.collect());
             Error::input(cause, alike.as_deref().unwrap_or(mend))
         })
     }

@@ -48,6 +48,8 @@ impl<'a> Text<'a> {
     }
 
     /// A fault here.
+    #[cold]
+    #[inline(never)]
     pub fn error(self, cause: impl Into<String>, mend: impl Into<String>) -> Error {
         let before = &self.file[..self.file.floor_char_boundary(self.at)];
         let line = before.rsplit('\n').next().unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use super::tableaux::{Generated, generate};
 use super::words::{self, Maker};
-use crate::dataset::{Candidate, Sounds, WordLattice};
+use crate::dataset::{Candidate, LatticeBuf, Sounds, WordLattice};
 use crate::files::Observation;
 use crate::text::{canonical, quoted};
 use crate::{Dataset, Error, Result, ipa};
@@ -11,7 +11,7 @@ use rankle::structure::lattice::Lattice;
 
 /// The five constraints, with no tableaux yet.
 pub fn dataset() -> Dataset {
-    super::without_tableaux(Syllables::CONSTRAINTS, &Syllables::FAITHFUL)
+    super::without_tableaux(&Syllables::CONSTRAINTS, &Syllables::FAITHFUL)
 }
 
 /// The parses of a word, at most `most`, each with the overt form that a listener hears.
@@ -22,7 +22,7 @@ pub fn tableau(word: &str, vowels: &[String], most: usize) -> Result<Generated> 
     let word = word.trim().trim_matches('/').trim();
     let segments = ipa::segments(word)?;
     let skeleton = skeleton(word, &segments, vowels)?;
-    generate(word, &Syllables::new(&skeleton)?, most, |lattice, paths| {
+    generate(word, &Syllables::new(&skeleton)?, most, &|lattice, paths| {
         label(&segments, lattice, paths)
     })
 }
@@ -65,7 +65,7 @@ impl Maker for Parser {
 
     fn candidates(&self, input: &str) -> Result<WordLattice> {
         let segments = ipa::segments(input)?;
-        let lattice = words::lattice(&Syllables::new(&skeleton(input, &segments, &[])?)?)?;
+        let lattice = LatticeBuf::generate(&Syllables::new(&skeleton(input, &segments, &[])?)?)?;
         // Each arc but the last of a path reads one segment.
         let mut positions = vec![0; lattice.view().states()];
         let sounds = lattice.arcs().iter().map(|arc| {

@@ -1,8 +1,8 @@
 //! A word's candidates under rules, with their labels.
 
 use super::Compiled;
-use super::paths::{self, LeftOut, Path};
-use crate::dataset::{Candidate, Labelled};
+use crate::dataset::paths::{self, LeftOut, Path};
+use crate::dataset::{Candidate, Labelled, LatticeBuf};
 use crate::{Error, Result};
 use foldhash::HashMap;
 use rankle::generate::{Edits, Generator, Half, Rules};
@@ -22,20 +22,16 @@ pub(super) fn generate(
     input: &str,
     generator: &impl Generator,
     most: usize,
-    label: impl Fn(&Lattice<'_>, &[Path]) -> Vec<Candidate>,
+    label: &dyn Fn(&Lattice<'_>, &[Path]) -> Vec<Candidate>,
 ) -> Result<Generated> {
-    let listed = paths::in_enough(|mut memory| {
-        let lattice = generator.lattice(&mut memory)?;
-        Ok(paths::choose(&lattice, most).and_then(|(paths, left_out)| {
-            let marks: Vec<f32> =
-                paths.iter().flat_map(|path| paths::marks(&lattice, path)).collect();
-            Ok(Generated {
-                tableau: Labelled::new(input.into(), label(&lattice, &paths), &marks)?,
-                left_out,
-            })
-        }))
+    let listed = LatticeBuf::generate(generator).and_then(|lattice| {
+        let lattice = lattice.view();
+        let (paths, left_out) = paths::choose(&lattice, most)?;
+        let marks: Vec<f32> = paths.iter().flat_map(|path| paths::marks(&lattice, path)).collect();
+        let tableau = Labelled::new(input.into(), label(&lattice, &paths), &marks)?;
+        Ok(Generated { tableau, left_out })
     });
-    listed.and_then(|listed| listed?).map_err(|error| about(input, error))
+    listed.map_err(|error| about(input, error))
 }
 
 /// The same error, about a word.
@@ -47,15 +43,14 @@ impl Compiled {
     /// The tableau of a word, with at most `most` candidates.
     pub fn tableau(&self, word: &str, most: usize) -> Result<Generated> {
         let (rules, segments) = (self.rules(), self.word(word)?);
-        generate(word, &Edits::new(&rules, &segments), most, |lattice, paths| {
+        generate(word, &Edits::new(&rules, &segments), most, &|lattice, paths| {
             self.label(lattice, paths)
         })
     }
 
     /// Segments as text. No segments at all are `∅`.
     pub fn spell(&self, segments: &[u16]) -> String {
-        let rules = self.rules();
-        spell(&rules, segments)
+        spell(&self.rules(), segments)
     }
 
     /// Names each path by its pronunciation. Those that share one show their edits instead, and

@@ -1,8 +1,8 @@
 //! A table of words and heard forms, as a dataset whose candidates a generator makes.
 
+use super::Compiled;
 use super::tableaux::about;
-use super::{Compiled, paths};
-use crate::dataset::{Datum, FEW, Labelled, LatticeBuf, MOST_LISTED, Parse, Sounds, WordLattice};
+use crate::dataset::{FEW, Labelled, LatticeBuf, MOST_LISTED, Parse, Sounds, WordLattice};
 use crate::files::Observation;
 use crate::message::counted;
 use crate::{Dataset, Error, Note, Result};
@@ -83,16 +83,12 @@ impl Maker for Arc<Compiled> {
     fn candidates(&self, input: &str) -> Result<WordLattice> {
         let (rules, word, namer) = (self.rules(), self.word(input)?, self.clone());
         let edits = Edits::new(&rules, &word);
-        let lattice = lattice(&edits)?;
+        let lattice = LatticeBuf::generate(&edits)?;
         let sounds =
             lattice.arcs().iter().map(|arc| edits.sounds(arc.label).map(u32::from).collect());
         let sounds = sounds.collect();
         Ok(WordLattice::new(lattice, sounds, move |lattice, paths| namer.label(lattice, paths)))
     }
-}
-
-pub(super) fn lattice(generator: &impl Generator) -> Result<LatticeBuf> {
-    Ok(paths::in_enough(|mut memory| Ok(LatticeBuf::copy(&generator.lattice(&mut memory)?)))??)
 }
 
 pub(super) fn on_row(row: &Observation, mut error: Error) -> Error {
@@ -112,7 +108,7 @@ type Heard = (Option<usize>, Sounds);
 
 /// The dataset of `rows`, and those rows whose forms are no candidates.
 pub(super) fn observed<'a>(
-    maker: &impl Maker,
+    maker: &dyn Maker,
     rows: &'a [Observation],
 ) -> Result<(Dataset, Vec<&'a Observation>)> {
     let lacks_inputs = rows.iter().all(|row| row.input.is_none());
@@ -149,12 +145,7 @@ pub(super) fn observed<'a>(
             heard.map_or_else(Vec::new, |(input, form): Heard| forms[&input][&form].clone());
         match parses.is_empty() {
             true => unmade.push(row),
-            false => dataset.data.push(Datum {
-                parses,
-                frequency: row.frequency,
-                speaker: row.speaker.clone(),
-                item: row.item.clone(),
-            }),
+            false => dataset.data.push(row.datum(parses)),
         }
     }
     Ok((dataset, unmade))
@@ -162,7 +153,7 @@ pub(super) fn observed<'a>(
 
 /// The index of a row's input, which is added if it is new.
 fn add_input(
-    maker: &impl Maker,
+    maker: &dyn Maker,
     row: &Observation,
     lacks_inputs: bool,
     inputs: &mut IndexMap<Sounds, Input>,

@@ -95,7 +95,7 @@ fn one<T>(mut objects: Vec<(String, T)>, reading: &Reading) -> Result<Option<T>>
         let names: Vec<String> = objects.iter().map(|(name, _)| name.clone()).collect();
         objects.retain(|(name, _)| reading.sheets.contains(name));
         if objects.len() != 1 {
-            return Err(sheets::which("object", names.iter()));
+            return Err(sheets::which("object", &names));
         }
     }
     Ok(objects.pop().map(|(_, object)| object))

@@ -62,6 +62,8 @@ impl<'a> Values<'a> {
     }
 
     /// A fault at the last value.
+    #[cold]
+    #[inline(never)]
     pub(super) fn error(&self, cause: impl Into<String>, mend: impl Into<String>) -> Error {
         match self {
             Self::Text(tokens) => tokens.error(cause, mend),

@@ -1,31 +1,25 @@
 //! The segments of a language: their spellings, variants, features and classes.
 
+mod sections;
+
+pub(super) use sections::Sections;
+
 use super::matcher::Set;
-use super::source::{Entry, Text};
-use super::tokens::{MINUS, PUNCTUATION};
-use super::{notation, spellings};
+use super::source::Text;
+use super::spellings;
 use crate::features::{self, Table, Value};
 use crate::text::canonical;
 use crate::{Error, Note, Result, ipa};
 use foldhash::HashMap;
 use rankle::generate::Rules;
 use std::cell::Cell;
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::canonical_combining_class;
+use std::collections::BTreeMap;
 
 /// In a set, the boundary between two morphemes.
 pub(super) const BOUNDARY: u16 = u16::MAX;
 
-/// What may stand in or around any word without being a segment.
-const SILENT: [&str; 7] = [" ", "\t", "\u{a0}", "/", "[", "]", "∅"];
 /// The marks of morphemes in a word.
 const MORPHEMES: [&str; 4] = ["+", "-", "=", "√"];
-
-/// The most code points in a segment, and the most of them that are diacritics.
-const LONGEST: usize = 8;
-const MOST_DIACRITICS: usize = 4;
 
 /// What has a value in each segment.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,16 +36,6 @@ impl Dimension {
     }
 }
 
-/// The parts of a file that make an inventory.
-#[derive(Clone, Copy)]
-pub(super) struct Sections<'a> {
-    pub segments: Option<Entry<'a>>,
-    pub features: Option<Entry<'a>>,
-    pub variants: Option<Entry<'a>>,
-    pub ignore: Option<Entry<'a>>,
-    pub spellings: Option<Entry<'a>>,
-}
-
 #[derive(Default)]
 pub(super) struct Inventory {
     /// The name of each segment, after an empty one for 0.
@@ -63,7 +47,7 @@ pub(super) struct Inventory {
     spelled: BTreeMap<String, u16>,
     classes: HashMap<String, Set>,
     /// The plain segment of each variant, but for those of morphemes.
-    plain: BTreeMap<u16, u16>,
+    plain: Vec<u16>,
     /// The features of the plain segments, which come first. It is empty if some have none.
     table: Table,
     /// Its columns, with privative features made binary.
@@ -74,189 +58,6 @@ pub(super) struct Inventory {
 }
 
 impl Inventory {
-    /// Reads all but the classes. A table of features is looked for in `folder`.
-    pub fn new(sections: Sections<'_>, folder: Option<&Path>) -> Result<Self> {
-        let mut inventory = Self { segments: vec![String::new()], ..Self::default() };
-        inventory.add_sounds(sections, folder)?;
-        inventory.columns =
-            (0..inventory.table.features.len()).map(|at| inventory.table.column(at)).collect();
-        for mark in SILENT {
-            inventory.spelled.entry(mark.to_owned()).or_default();
-        }
-        for entry in sections.variants.map_or(Ok(vec![]), Entry::table)? {
-            let plain = inventory.plain(inventory.keyed(entry, "variants")?);
-            for name in entry.words()? {
-                check_name(name, "segment")?;
-                let variant = inventory.add_segment(name)?;
-                inventory.plain.insert(variant, plain);
-            }
-        }
-        for mark in sections.ignore.map_or(Ok(vec![]), Entry::words)? {
-            inventory.spell(mark, 0)?;
-        }
-        for entry in sections.spellings.map_or(Ok(vec![]), Entry::table)? {
-            let segment = inventory.keyed(entry, "other spellings")?;
-            entry
-                .words()?
-                .into_iter()
-                .try_for_each(|spelling| inventory.spell(spelling, segment))?;
-        }
-        Ok(inventory)
-    }
-
-    /// Adds the plain segments and their features.
-    fn add_sounds(
-        &mut self,
-        Sections { segments, features, .. }: Sections<'_>,
-        folder: Option<&Path>,
-    ) -> Result<()> {
-        let file = features.and_then(Entry::string).map(|name| {
-            let unplaced = || {
-                name.error(
-                    "only a rules file can name another file",
-                    "list the features under [features]",
-                )
-            };
-            Ok::<_, Error>((
-                name,
-                Table::read(&folder.ok_or_else(unplaced)?.join(name.text).into())?,
-            ))
-        });
-        let file = file.transpose()?;
-        let names = match (segments, &file) {
-            (Some(segments), _) => segments.words()?,
-            (None, Some((name, table))) if table.segments.len() > Rules::MOST_LISTED => {
-                let cause = format!("the table has more than {} segments", Rules::MOST_LISTED);
-                return Err(name.error(cause, "list those of the language under `segments`"));
-            }
-            (None, Some((name, table))) => {
-                table.segments.iter().map(|own| name.standing_for(own)).collect()
-            }
-            (None, None) => {
-                let mend = "begin the file with segments = \"p t k a i\"";
-                return Err(Error::input("the rules have no `segments`", mend).on_line(1));
-            }
-        };
-        for &name in &names {
-            // A table's own names may be any, since patterns can pick those out by their features.
-            features.map_or_else(|| check_name(name, "segment"), |_| Ok(()))?;
-            self.add_segment(name)?;
-        }
-        let segments = self.segments[1..].to_vec();
-        match (features, &file) {
-            (None, _) => self.table = Table::built_in(&segments).unwrap_or_default(),
-            (_, Some((_, table))) => {
-                // A fault in a row has its place in the table. A missing row has its place here.
-                for (name, own) in names.iter().zip(&segments) {
-                    table.row(own).map_err(|error| match error.place.line {
-                        Some(_) => error,
-                        None => name.error(error.cause, error.mend),
-                    })?;
-                }
-                self.table = table.only(&segments)?;
-            }
-            (Some(features), None) => {
-                self.table =
-                    Table { rows: vec![Vec::new(); segments.len()], segments, ..Table::default() };
-                features.table()?.into_iter().try_for_each(|entry| self.add_feature(entry))?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Takes in `"+voice" = "b d"`, `"-voice" = "p t"`, or `voice = "b d"`, which makes the rest `-`.
-    fn add_feature(&mut self, entry: Entry<'_>) -> Result<()> {
-        let (key, is_minus) = (entry.key.text, entry.key.text.starts_with(MINUS));
-        let name = key.trim_start_matches('+').trim_start_matches(MINUS);
-        let known = self.table.features.iter().position(|own| own == name).filter(|_| name != key);
-        let column = known.unwrap_or(self.table.features.len());
-        if known.is_none() {
-            self.table
-                .add_feature(name)
-                .map_err(|error| entry.key.error(error.cause, error.mend))?;
-        }
-        for text in entry.words()? {
-            let segment = self.segment(text.text).ok_or_else(|| self.unknown(text, false))?;
-            if self.table.rows[usize::from(segment) - 1][column].replace(!is_minus)
-                == Some(is_minus)
-            {
-                return Err(text.error(
-                    format!("`{}` is both +{name} and -{name}", text.text),
-                    "keep one of them",
-                ));
-            }
-        }
-        if name == key {
-            self.table.rows.iter_mut().for_each(|row| _ = row[column].get_or_insert(false));
-        }
-        Ok(())
-    }
-
-    /// The segment that is the key of `entry`.
-    fn keyed(&self, entry: Entry<'_>, what: &str) -> Result<u16> {
-        self.segment(entry.key.text).ok_or_else(|| {
-            let mend = format!("write the segment first, and then its {what}");
-            entry.key.error(format!("`{}` is not a segment", entry.key.text), mend)
-        })
-    }
-
-    fn add_segment(&mut self, name: Text<'_>) -> Result<u16> {
-        if self.segments.len() > Rules::MOST_LISTED {
-            let cause = format!("there are more than {} segments", Rules::MOST_LISTED);
-            return Err(name.error(cause, "list only those that the words use"));
-        }
-        let segment = self.segments.len() as u16;
-        self.spell(name, segment)?;
-        self.segments.push(canonical(name.text).into());
-        Ok(segment)
-    }
-
-    /// Adds a way to write `segment`.
-    fn spell(&mut self, spelling: Text<'_>, segment: u16) -> Result<()> {
-        let is_diacritic = |c: &char| canonical_combining_class(*c) != 0;
-        let (text, parts) = (spelling.text, spelling.text.nfd().collect::<Vec<_>>());
-        if parts.first().is_none_or(is_diacritic) {
-            let mend = "list each letter that bears it, with the diacritic, as a segment";
-            return Err(spelling.error(format!("`{text}` does not begin with a letter"), mend));
-        }
-        if parts.len() > LONGEST
-            || parts.iter().copied().filter(is_diacritic).count() > MOST_DIACRITICS
-        {
-            let cause = format!(
-                "`{text}` has more than {LONGEST} characters or {MOST_DIACRITICS} diacritics"
-            );
-            return Err(spelling.error(cause, "put spaces between segments"));
-        }
-        match self.spelled.insert(canonical(text).into(), segment) {
-            Some(other) if other != segment => {
-                Err(spelling.error(format!("`{text}` is listed twice"), "keep one of them"))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// Replaces the classes.
-    pub fn define(&mut self, classes: Option<Entry<'_>>) -> Result<()> {
-        self.classes.clear();
-        for class in classes.map_or(Ok(vec![]), Entry::table)? {
-            let name = class.key;
-            check_name(name, "class")?;
-            if self.is_name(name.text) {
-                let cause = format!("`{}` already names a segment or a class", name.text);
-                return Err(name.error(cause, "give the class another name"));
-            }
-            let mut members = Set::new();
-            for text in class.texts()? {
-                members.extend(notation::class(text, self)?);
-            }
-            if members.is_empty() {
-                return Err(name.error(format!("`{}` is empty", name.text), "list its segments"));
-            }
-            self.classes.insert(canonical(name.text).into(), members);
-        }
-        Ok(())
-    }
-
     /// Fails unless the segments have their variants for morphemes, and remembers the wish.
     pub fn need_morphemes(&self, token: Text<'_>) -> Result<()> {
         self.wants_morphemes.set(true);
@@ -302,7 +103,7 @@ impl Inventory {
 
     /// The segments that stand just after a boundary.
     pub fn after_boundary(&self) -> Set {
-        self.all_that(|segment| self.position(segment) % 2 == 1)
+        self.all_that(&|segment| self.position(segment) % 2 == 1)
     }
 
     /// A segment as it is spelt, wherever it stands.
@@ -312,15 +113,15 @@ impl Inventory {
 
     pub fn plain(&self, segment: u16) -> u16 {
         let spelt = self.spelt(segment);
-        self.plain.get(&spelt).copied().unwrap_or(spelt)
+        self.plain.get(usize::from(spelt)).copied().unwrap_or(spelt)
     }
 
     pub fn has_variants(&self) -> bool {
-        !self.plain.is_empty()
+        self.plain.iter().zip(0..).any(|(&plain, segment)| plain != segment)
     }
 
     pub fn with_variants(&self, set: &Set) -> Set {
-        set | &self.all_that(|segment| set.contains(&self.plain(segment)))
+        set | &self.all_that(&|segment| set.contains(&self.plain(segment)))
     }
 
     /// Takes the variants out of a set of outputs, which are plain. Fails if that changes its sense.
@@ -366,23 +167,17 @@ impl Inventory {
         if let Some(class) = self.classes.get(&*canonical(name)) {
             return Some(class.clone());
         } else if let Some(segment) = self.segment(name) {
-            let variants = self.plain.iter().filter(|&(_, &plain)| plain == segment);
-            let spelt = variants.map(|(&variant, _)| variant).chain([segment]);
             return Some(
-                spelt.flat_map(|spelt| [0, 1, 2, 3].map(|at| spelt + at * self.listed)).collect(),
+                self.all_that(&|own| self.spelt(own) == segment || self.plain(own) == segment),
             );
         }
         match name {
             "V" | "C" => {
-                let syllabic = self.feature("syllabic")?;
-                Some(
-                    self.all_that(|segment| {
-                        self.has_value(&syllabic, segment, true) == (name == "V")
-                    }),
-                )
+                let (syllabic, is_vowel) = (self.feature("syllabic")?, name == "V");
+                Some(self.all_that(&|segment| self.has_value(&syllabic, segment, true) == is_vowel))
             }
             "Root" | "Affix" if self.has_morphemes() => {
-                Some(self.all_that(|segment| (self.position(segment) < 2) == (name == "Root")))
+                Some(self.all_that(&|segment| (self.position(segment) < 2) == (name == "Root")))
             }
             _ => None,
         }
@@ -405,10 +200,10 @@ impl Inventory {
     }
 
     pub fn all(&self) -> Set {
-        self.all_that(|_| true)
+        self.all_that(&|_| true)
     }
 
-    fn all_that(&self, holds: impl Fn(u16) -> bool) -> Set {
+    fn all_that(&self, holds: &dyn Fn(u16) -> bool) -> Set {
         (1..self.segments.len() as u16).filter(|&segment| holds(segment)).collect()
     }
 
@@ -442,29 +237,24 @@ impl Inventory {
         if !dimension.is_node() {
             return vec![vec![Some(true)], vec![Some(false)]];
         }
-        let values = self.all().into_iter().map(|segment| self.value(dimension, segment));
-        BTreeSet::from_iter(values).into_iter().collect()
+        let mut values = Vec::from_iter(self.all().iter().map(|&own| self.value(dimension, own)));
+        values.sort();
+        values.dedup();
+        values
     }
 
     /// The segments that `Agree` is about unless it is told, and whether they form a tier.
     pub fn domain(&self, dimension: &Dimension) -> Option<(Set, bool)> {
         let Dimension::Features(columns) = dimension else { return None };
         let (column, value, is_tier) = self.table.domain(columns)?;
-        Some((
-            self.all_that(|segment| {
-                self.has_value(&Dimension::Features(vec![column]), segment, value)
-            }),
-            is_tier,
-        ))
+        let feature = Dimension::Features(vec![column]);
+        Some((self.all_that(&|segment| self.has_value(&feature, segment, value)), is_tier))
     }
 
     /// What a plain segment is with these values of these features.
     pub fn changed(&self, sound: u16, values: &[(usize, Value)]) -> Set {
-        self.table
-            .changed(usize::from(sound) - 1, values)
-            .into_iter()
-            .map(|row| row as u16 + 1)
-            .collect()
+        let rows = self.table.changed(usize::from(sound) - 1, values);
+        rows.into_iter().map(|row| row as u16 + 1).collect()
     }
 
     /// The fault of a name that is none of the file's. Between brackets it may be meant as a feature.
@@ -490,7 +280,7 @@ impl Inventory {
             let mend = alike.as_deref().or(bare).unwrap_or(usual);
             return token.error(format!("`{name}` is neither a segment nor a class"), mend);
         }
-        let plain = self.all_that(|segment| self.plain(segment) == segment).len();
+        let plain = self.all_that(&|segment| self.plain(segment) == segment).len();
         if let Some(error) = Table::built_in(&self.segments[1..=plain])
             .err()
             .filter(|_| self.table.features.is_empty())
@@ -498,13 +288,8 @@ impl Inventory {
             return token.error(format!("`{name}` is no class, and {}", error.cause), error.mend);
         }
         let distance = |own: &&String| strsim::osa_distance(own, name);
-        let mend = match self
-            .table
-            .features
-            .iter()
-            .min_by_key(distance)
-            .filter(|own| distance(own) <= 2)
-        {
+        let nearest = self.table.features.iter().min_by_key(distance);
+        let mend = match nearest.filter(|own| distance(own) <= 2) {
             Some(near) => format!("write `{near}`, if that is meant"),
             None => format!("use a class, or one of {}", self.table.features.join(", ")),
         };
@@ -525,17 +310,5 @@ impl Inventory {
             spelled.entry(mark.to_owned()).or_default();
         }
         spellings::all_forms(&spelled)
-    }
-}
-
-fn check_name(name: Text<'_>, kind: &str) -> Result<()> {
-    let is_reserved = |c: char| PUNCTUATION.contains(c) || c.is_whitespace() || c.is_control();
-    let reserved = name.text.chars().find(|&c| is_reserved(c));
-    match reserved.or(name.text.chars().next().filter(|c| "+-−".contains(*c))) {
-        Some(mark) => Err(name.error(
-            format!("the {kind} `{}` has {mark:?}, which the notation needs", name.text),
-            "write it without that",
-        )),
-        None => Ok(()),
     }
 }

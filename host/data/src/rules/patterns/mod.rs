@@ -1,0 +1,225 @@
+//! Spelling a rule out: a pattern of plain sets for each value of its variables, each way to read
+//! its contexts, and each segment whose features it changes.
+
+mod contexts;
+mod sides;
+
+use super::changes::Changes;
+use super::inventory::Inventory;
+use super::matcher::{Item, Sequence, Set};
+use super::notation::{Bundle, Rule, Sign, Subject};
+use super::source::Text;
+use super::tokens::VARIABLES;
+use crate::features::Value;
+use crate::{Error, Note, Result};
+use contexts::{can_match, check_edges};
+use rankle::generate::Double;
+use sides::paired;
+
+/// The most patterns in a file.
+pub(super) const MOST_PATTERNS: usize = 10_000;
+
+/// `from → to / left _ right`.
+#[derive(Clone, Debug)]
+pub(super) struct Edit {
+    pub from: Set,
+    pub to: Set,
+    /// Both from the edit outward. A second input is the first item on the right.
+    pub left: Sequence,
+    pub right: Sequence,
+    /// Its kind and its second output, if it is double.
+    pub double: Option<(Double, Set)>,
+}
+
+impl Edit {
+    /// The left context and then the result, as they stand in the output.
+    pub fn up_to_result(&self) -> Sequence {
+        let mut outward = vec![Item { set: self.to.clone(), skipped: Set::new() }];
+        outward.extend(self.left.iter().cloned());
+        reversed(outward)
+    }
+}
+
+/// The same sequence, read from its other end.
+pub(super) fn reversed(mut sequence: Sequence) -> Sequence {
+    sequence.reverse();
+    sequence
+        .iter_mut()
+        .fold(Set::new(), |skipped, item| std::mem::replace(&mut item.skipped, skipped));
+    sequence
+}
+
+/// A rule with a value for each of its variables.
+struct Bound<'a> {
+    rule: &'a Rule,
+    values: Vec<Vec<Value>>,
+    text: Text<'a>,
+    inventory: &'a Inventory,
+}
+
+pub(super) fn too_many(text: Text<'_>) -> Error {
+    text.error(format!("there are more than {MOST_PATTERNS} patterns"), "use classes to join them")
+}
+
+/// The rule under each choice of values for its variables.
+fn bindings<'a>(
+    rule: &'a Rule,
+    text: Text<'a>,
+    inventory: &'a Inventory,
+) -> Result<Vec<Bound<'a>>> {
+    let (sequences, sides) = match &rule.subject {
+        Subject::Sequences(sequences) => (sequences.as_slice(), Vec::new()),
+        Subject::Edit { from, to, .. } => (&[][..], from.iter().chain(to).collect()),
+    };
+    let parts = rule.contexts.iter().flatten().chain(sequences).flatten();
+    let lists = parts.map(|part| &part.list).chain(sides);
+    let values: Vec<_> = lists.flatten().flat_map(|bundle| &bundle.values).collect();
+    let mut choices = vec![Vec::new()];
+    for (index, letter) in VARIABLES.iter().enumerate() {
+        let mut uses = values
+            .iter()
+            .filter(|(_, sign)| matches!(sign, Sign::Variable(own, _) if *own == index));
+        let range = match uses.next() {
+            None => vec![Vec::new()],
+            Some((first, _))
+                if uses
+                    .any(|(other, _)| other != first && (first.is_node() || other.is_node())) =>
+            {
+                let cause =
+                    format!("{letter} stands for a group of features, and also for something else");
+                return Err(text.error(cause, "use α, β and γ for different things"));
+            }
+            Some((first, _)) => inventory.range(first),
+        };
+        if choices.len() * range.len() > MOST_PATTERNS {
+            return Err(too_many(text));
+        }
+        let longer = |begun: &Vec<Vec<Value>>| {
+            Vec::from_iter(
+                range.iter().map(|value| [begun.as_slice(), std::slice::from_ref(value)].concat()),
+            )
+        };
+        choices = choices.iter().flat_map(longer).collect();
+    }
+    Ok(choices.into_iter().map(|values| Bound { rule, values, text, inventory }).collect())
+}
+
+/// Each sequence that a markedness constraint marks.
+pub(super) fn sequences(
+    rule: &Rule,
+    text: Text<'_>,
+    inventory: &Inventory,
+) -> Result<Vec<Sequence>> {
+    let Subject::Sequences(written) = &rule.subject else { return Ok(Vec::new()) };
+    let mut sequences = Vec::new();
+    for bound in bindings(rule, text, inventory)? {
+        for parts in written {
+            let sequence = bound.in_output(&bound.pieces(parts)?)?;
+            if matches!(sequence.as_slice(), [] | [_])
+                && sequence.iter().all(|item| item.set.contains(&0))
+            {
+                let mend = "name a segment or a class outside the parentheses";
+                return Err(text.error("this would mark every word", mend));
+            }
+            check_edges(text, sequence.get(1..sequence.len() - 1).unwrap_or_default())?;
+            sequences.extend(can_match(&sequence).then_some(sequence));
+        }
+        if sequences.len() > MOST_PATTERNS {
+            return Err(too_many(text));
+        }
+    }
+    if sequences.is_empty() { Err(never(text)) } else { Ok(sequences) }
+}
+
+/// A remark if a sequence has a variable for a feature that some of its segments have no value of,
+/// as a low vowel has none of `tense`. They never match.
+pub(super) fn unvalued(rule: &Rule, text: Text<'_>, inventory: &Inventory) -> Option<Note> {
+    let Subject::Sequences(written) = &rule.subject else { return None };
+    let (mut sounds, bundles) = (Set::new(), written.iter().flatten().flat_map(|part| &part.list));
+    for Bundle { members, values } in bundles {
+        for (dimension, _) in values.iter().filter(|(_, sign)| matches!(sign, Sign::Variable(..))) {
+            let domain = inventory.domain(dimension).map(|(domain, _)| &domain & members);
+            let lacks = |&&segment: &&u16| inventory.value(dimension, segment) == [None];
+            let lacking = domain.as_ref().unwrap_or(members).iter().filter(lacks);
+            sounds.extend(lacking.map(|&segment| inventory.plain(segment)));
+        }
+    }
+    let (text, names) = (text.text.trim(), inventory.named(&sounds));
+    let remark = format!("`{text}` never marks {names}, for lack of a value of that feature");
+    (!sounds.is_empty()).then(|| Note::remark(remark))
+}
+
+/// Each edit that a rule stands for. In GEN, which gives `changes` to fill, features after the arrow
+/// change only themselves. In a constraint they name a class.
+pub(super) fn edits(
+    rule: &Rule,
+    text: Text<'_>,
+    inventory: &Inventory,
+    mut changes: Option<&mut Changes>,
+) -> Result<Vec<Edit>> {
+    let Subject::Edit { from, to, double } = &rule.subject else { return Ok(Vec::new()) };
+    let deletes = to.iter().flatten().any(|bundle| bundle.members.contains(&0));
+    if rule.is_in_output && (changes.is_some() || deletes || double.is_some()) {
+        let cause = "only a constraint on changing or inserting one segment can look at the output";
+        return Err(text.error(cause, "leave out `in output`, to match the context in the input"));
+    }
+    let (mut edits, mut differs) = (Vec::new(), false);
+    for bound in bindings(rule, text, inventory)? {
+        let (mut sides, mut attempts) = (Vec::new(), Vec::new());
+        for [from, to] in paired(from, to, text)? {
+            sides.extend(bound.sides(&from, &to, changes.is_some().then_some(&mut attempts))?);
+        }
+        differs |= sides.iter().any(|(from, to)| from != to || from[0].len() > 1);
+        let [lefts, rights] = &rule.contexts;
+        for (left, right) in
+            lefts.iter().flat_map(|left| rights.iter().map(move |right| (left, right)))
+        {
+            let contexts = [bound.pieces(left)?, bound.pieces(right)?];
+            for sides in &sides {
+                bound.place(sides, *double, &contexts, &mut edits)?;
+                if edits.len() > MOST_PATTERNS {
+                    return Err(too_many(text));
+                }
+            }
+            if let Some(changes) = &mut changes {
+                attempts
+                    .iter()
+                    .try_for_each(|own| bound.record(own, *double, &contexts, changes))?;
+                if changes.single.len() > MOST_PATTERNS {
+                    return Err(too_many(text));
+                }
+            }
+        }
+    }
+    // A change without a result may yet have one together with another.
+    if differs && !edits.is_empty() || changes.is_some_and(|changes| !changes.stuck.is_empty()) {
+        Ok(edits)
+    } else if differs {
+        Err(never(text))
+    } else {
+        Err(text.error("this edit changes nothing", "write what the segment becomes"))
+    }
+}
+
+fn never(text: Text<'_>) -> Error {
+    text.error("no segments fit this pattern", "check its features and its tier against `segments`")
+}
+
+impl Bound<'_> {
+    fn set(&self, list: &[Bundle]) -> Set {
+        let members = |bundle: &Bundle| {
+            let mut members = bundle.members.clone();
+            for (dimension, sign) in &bundle.values {
+                if let &Sign::Variable(index, is_same) = sign {
+                    members.retain(|&segment| {
+                        let value = self.inventory.value(dimension, segment);
+                        (value == self.values[index]) == is_same
+                            && value.iter().any(Option::is_some)
+                    });
+                }
+            }
+            members
+        };
+        list.iter().map(members).reduce(|all, more| &all | &more).unwrap_or_default()
+    }
+}
