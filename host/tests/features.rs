@@ -229,12 +229,13 @@ struct Input {
     is_root: bool,
 }
 
-/// A candidate: each output or boundary with the inputs that it stands for, and the edits that no
-/// single output shows.
+/// A candidate: each output segment or boundary with the indices of its inputs, and the edits that those do
+/// not show.
 #[derive(Clone, Default)]
 struct Candidate {
     outputs: Vec<(char, Vec<usize>)>,
-    /// Each with its place: `-` deletes, `i` inserts, `x` swaps, `c` coalesces, `a` and `b` break.
+    /// (Kind, input index) of each edit: `-` deletes, `i` inserts, `x` swaps, `c` coalesces, `a` and `b`
+    /// break.
     edits: Vec<(char, usize)>,
 }
 

@@ -192,7 +192,8 @@ fn rules_give_every_command_the_answers_of_all_the_candidates() {
         [&tested, &tested["test"]].map(|fit| fit["log_likelihood"].as_f64().unwrap());
     assert!((own - other).abs() < 1e-4 && tested["converged"] == true);
 
-    // Other rules are a special case only if their constraints are the same in effect.
+    // Only `more.toml` nests the first model, since `other.toml` redefines `*CC`. So there is one
+    // likelihood-ratio test.
     desk.write("more.toml", format!("{LOOSE}\nNoCoda = 'C #'"));
     desk.write(
         "other.toml",
@@ -282,7 +283,8 @@ fn adapting_to_speakers_who_differ_gains_and_the_snapshot_keeps_the_best_rate() 
         let result =
             desk.json(&format!("learn {data} --by speaker --rates 0.01,1 -o fitted.snapshot"));
         let gains = &result["adaptation"];
-        // The others mostly do the opposite: two in three of them.
+        // Two of the other three speakers do the opposite, so the unadapted grammar gives each form
+        // probability 1/3.
         assert!(
             (gains["unchanged"]["log_loss"].as_f64().unwrap() - 3f64.ln()).abs() < 0.02,
             "{gains}"

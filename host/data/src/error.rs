@@ -1,4 +1,4 @@
-//! Errors that tell a person where, why, and what to do.
+//! The error type: a place in a file, a cause, and advice on how to fix it.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -20,20 +20,20 @@ pub struct Place {
 /// What went wrong, where, and how to mend it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
-    /// Where.
+    /// Where the error is, as far as that is known.
     pub place: Box<Place>,
-    /// Why, as a clause without a full stop.
+    /// What is wrong, as a clause without a full stop.
     pub cause: String,
-    /// What to do, likewise. It may be empty if the cause says it.
+    /// How to fix it, as a clause without a full stop. Empty if `cause` makes that obvious.
     pub mend: String,
     /// Whether the options are at fault, and not the input.
     pub is_usage: bool,
-    /// What the system said, if a file could not be read or written.
+    /// The kind of I/O error, if a file could not be read or written.
     pub io: Option<std::io::ErrorKind>,
 }
 
 impl Error {
-    /// A fault in the input.
+    /// An error in an input file.
     #[cold]
     #[inline(never)]
     pub fn input(cause: impl Into<String>, mend: impl Into<String>) -> Self {
@@ -46,7 +46,7 @@ impl Error {
         }
     }
 
-    /// A fault in the options.
+    /// An error in the options.
     #[cold]
     #[inline(never)]
     pub fn usage(cause: impl Into<String>, mend: impl Into<String>) -> Self {

@@ -1,4 +1,7 @@
-//! Cutting text in the International Phonetic Alphabet into segments, with no inventory to go by.
+//! Segmenting text in the International Phonetic Alphabet when there is no inventory of segments.
+//!
+//! The core has two other segmenters. `Rules::read` matches against an inventory, and `coach::Symbol` drops
+//! tone and fine detail and attaches every raised letter leftwards. This one keeps the text as it is.
 
 use crate::text::quoted;
 use crate::{Error, Result};
@@ -16,21 +19,23 @@ const PRENASALS: &str = "ᵐᶬⁿᶯᶮᵑᶰ";
 /// The marks of preaspiration and prestopping.
 const ONSETS: &str = "ʰʱᵖᵇᵗᵈᵏᵍᶢ";
 
-/// Groups of characters that are typed for each other.
+/// Space-separated groups of confusable characters. The first of each group is its representative.
 const LOOK_ALIKES: &str =
     "ɡgց aɑαа eе oοо pр cс xхχ yу iі jј sѕ əǝә ɛεє ɪıι ʊυ ɣγ ɸφф βß θөɵ ʃ∫ ʒӡ ʔ? ǃ! ǀ| ː: ʼ'’ ɹr";
-/// Single characters for two letters.
+/// The affricate ligatures, each with its two letters.
 pub const LIGATURES: [(char, &str); 6] =
     [('ʧ', "tʃ"), ('ʤ', "dʒ"), ('ʦ', "ts"), ('ʣ', "dz"), ('ʨ', "tɕ"), ('ʥ', "dʑ")];
 
+/// The tie bars above and below, as in `t͡s`.
 pub const TIES: [char; 2] = ['\u{361}', '\u{35c}'];
 const SYLLABIC: [char; 2] = ['\u{329}', '\u{30d}'];
 const NON_SYLLABIC: char = '\u{32f}';
-/// Above `y`, where there is no room below, this is [`NON_SYLLABIC`]. Elsewhere it is a tone.
+/// On `y`, whose descender leaves no room below, this stands for [`NON_SYLLABIC`]. On other letters it is a
+/// tone.
 const INVERTED_BREVE: char = '\u{311}';
 
-/// The segments of a word: what stands between its spaces if it has any, and otherwise each letter
-/// with its diacritics.
+/// Splits a word into segments: at its spaces if it has any, and otherwise into letters with their
+/// diacritics.
 ///
 /// A tie bar joins two letters. A raised letter goes with the letter before it, as in `kʰ` and
 /// `ɯᵝ`, unless it begins the word or a consonant, as in `ᵐb` and `aʰt`. Anything but letters and
@@ -77,7 +82,8 @@ fn first_segment(word: &str) -> usize {
     word.len()
 }
 
-/// Whether `c`, with which `rest` starts, begins a new segment after one with the letter `before`.
+/// Whether `c`, the first character of `rest`, starts a new segment after a segment whose base letter is
+/// `before`.
 fn begins_segment(before: char, c: char, rest: &str) -> bool {
     let next_consonant = || {
         let next = rest.chars().skip(1).find(|&c| !PRENASALS.contains(c));
@@ -91,8 +97,9 @@ fn begins_segment(before: char, c: char, rest: &str) -> bool {
     }
 }
 
-/// Whether a segment is the nucleus of a syllable: it has the syllabic mark, as `n̩` does, or its
-/// first letter without the non-syllabic mark is one that `is_vowel`, in lower case and bare.
+/// Whether a segment is a syllable nucleus: it has the syllabic mark (`n̩`), or its first letter that is
+/// not marked non-syllabic satisfies `is_vowel` (the `a` of `i̯a`). `is_vowel` gets lower-case letters
+/// without diacritics.
 pub fn is_syllabic(segment: &str, is_vowel: impl Fn(char) -> bool) -> bool {
     let parts: Vec<char> = segment.to_lowercase().nfd().collect();
     let is_glide = |letter: &[char]| {
@@ -104,7 +111,7 @@ pub fn is_syllabic(segment: &str, is_vowel: impl Fn(char) -> bool) -> bool {
         || first.is_some_and(|letter| is_vowel(letter[0]))
 }
 
-/// Whether a bare letter in lower case is a vowel.
+/// Whether a lower-case letter without diacritics is a vowel.
 pub fn is_vowel(letter: char) -> bool {
     VOWELS.contains(letter)
 }
@@ -114,13 +121,13 @@ pub fn is_vowel_letter(c: char) -> bool {
     is_vowel(base(c))
 }
 
-/// Whether `c` is a letter or a mark of the IPA that few spellings have.
+/// Whether `c` is typical of the IPA and rare in orthographies, as `ʃ` and `ː` are.
 pub fn is_phonetic(c: char) -> bool {
     matches!(c, '\u{250}'..='\u{2b8}' | 'ˈ' | 'ˌ' | 'ː' | 'ŋ' | 'θ' | 'ð' | 'æ')
         || TIES.contains(&c)
 }
 
-/// The first letter of `word` that is of another script, so that [`is_vowel`] cannot judge it.
+/// The first letter of `word` that is neither Latin nor IPA, so that [`is_vowel`] cannot classify it.
 pub fn foreign_letter(word: &str) -> Option<char> {
     let is_latin = |c| {
         matches!(c, 'a'..='\u{2ff}' | '\u{1d00}'..='\u{1eff}' | '\u{2c60}'..='\u{2c7f}')
@@ -148,7 +155,8 @@ pub(crate) fn code_points(text: &str) -> String {
     Vec::from_iter(text.chars().map(|c| format!("U+{:04X}", u32::from(c)))).join(" ")
 }
 
-/// Text as it looks, whichever of several like characters it was typed with.
+/// A key that is equal for texts that look alike: decomposed, without ties or ligatures, and with each of
+/// [`LOOK_ALIKES`] replaced by its representative.
 fn appearance(text: &str) -> String {
     let whole = split_ligatures(text.nfd().filter(|c| !TIES.contains(c)).collect());
     let usual = |c| {
@@ -160,7 +168,8 @@ fn appearance(text: &str) -> String {
     whole.chars().map(|c| usual(c).unwrap_or(c)).collect()
 }
 
-/// Advice to write the one of `names` that looks like `unknown`, or differs only in its capitals.
+/// Advice to write the one of `names` that looks like `unknown` (`ɡ` for `g`), or differs from it only in
+/// case.
 pub fn look_alike<'a>(unknown: &str, names: impl IntoIterator<Item = &'a str>) -> Option<String> {
     let (looks, names) = (appearance(unknown), Vec::from_iter(names));
     let same = names.iter().find(|name| appearance(name) == looks);
@@ -171,7 +180,8 @@ pub fn look_alike<'a>(unknown: &str, names: impl IntoIterator<Item = &'a str>) -
         .then(|| format!("write `{name}` ({}), which looks like it", code_points(name)))
 }
 
-/// [`look_alike`] for the longest beginning of `text` that has one, or else for a part of a name.
+/// [`look_alike`] for the longest prefix of `text` that has a match. Failing that, it compares the first
+/// character of `text` with the single characters of `names`.
 pub(crate) fn look_alike_in(text: &str, names: Vec<&str>) -> Option<String> {
     let ends: Vec<usize> = text.char_indices().take(8).map(|(at, c)| at + c.len_utf8()).collect();
     let whole = ends.iter().rev().find_map(|&end| look_alike(&text[..end], names.clone()));

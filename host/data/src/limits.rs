@@ -13,7 +13,7 @@ pub const CONSTRAINTS: usize = 20_000;
 pub const CANDIDATES: usize = 5_000_000;
 /// Constraints times candidates, and the cells of a table.
 pub const MARKS: usize = 250_000_000;
-/// The candidates that the observed forms may have been, summed over those forms.
+/// The total number of parses (matching candidates) of all observed forms.
 pub const PARSES: usize = 50_000_000;
 
 /// Fails if `count` is past `limit`. `what` names the things counted.

@@ -2,10 +2,10 @@
 
 use crate::{Dataset, Error, Result, text};
 
-/// The most commas that one name is taken to hold.
+/// The most commas that one constraint's name may contain, as `Align(Ft,L,Wd,L)` has three.
 const MOST_COMMAS: usize = 15;
 
-/// The constraints in a list of names between commas. A name may itself hold commas.
+/// The indices of the constraints in a comma-separated list of names. A name may itself contain commas.
 pub fn constraints(list: &str, dataset: &Dataset) -> Result<Vec<usize>> {
     split(list, dataset).map_err(|unknown| {
         let cause = format!("the file has no constraint `{unknown}`");
@@ -37,7 +37,7 @@ pub fn strata(ranking: &str, dataset: &Dataset) -> Result<Vec<Option<usize>>> {
     Ok(strata)
 }
 
-/// The constraints in `list`, or else the first name that is none. The longest name is tried first.
+/// The indices of the constraints in `list`, by longest match. The error is the first unknown name.
 fn split<'a>(list: &'a str, dataset: &Dataset) -> std::result::Result<Vec<usize>, &'a str> {
     let pieces: Vec<&str> = list.split(',').collect();
     let (mut rest, mut found) = (pieces.as_slice(), Vec::new());
@@ -51,7 +51,7 @@ fn split<'a>(list: &'a str, dataset: &Dataset) -> std::result::Result<Vec<usize>
     Ok(found)
 }
 
-/// The constraint with this name, or else the only one that has it in another letter case.
+/// The index of the constraint with this name or abbreviation, or else of the only case-insensitive match.
 pub fn find(name: &str, dataset: &Dataset) -> Option<usize> {
     let name = text::canonical(name.trim());
     dataset.find_constraint(&name).or_else(|| {

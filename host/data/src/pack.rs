@@ -5,7 +5,7 @@ use rankle::bytes::Writer;
 use rankle::store::pack::{CONSTRAINTS, Entry, TABLEAUX, Tag};
 use rankle::store::{Pack, Strings};
 
-/// The bytes that `write` writes.
+/// Collects the output of `write`, which is called twice: to measure the size, then to fill the buffer.
 pub fn written(write: impl Fn(&mut Writer<'_>)) -> Vec<u8> {
     let mut dry_run = Writer::default();
     write(&mut dry_run);

@@ -1,10 +1,11 @@
-//! Cells written so that rankle and a spreadsheet read them back as they were.
+//! Writing delimited tables, with cells escaped so that both rankle and spreadsheets read them back
+//! unchanged.
 
 use crate::text::is_formula;
 use std::borrow::Cow;
 use std::fmt::{Display, Write};
 
-/// What a format could not hold as it was, each as a clause without a full stop.
+/// Messages about what an output format could not represent, each a clause without a full stop.
 #[derive(Default)]
 pub struct Losses(pub Vec<String>);
 
@@ -17,20 +18,25 @@ impl Losses {
     }
 }
 
-/// A table being written. Each cell ends with the separator, until its row ends.
+/// A delimited table being written. Each cell is followed by the separator, which `end_row` turns into a
+/// newline.
 pub struct Sheet<'a> {
+    /// The table so far.
     pub text: String,
     separator: char,
+    /// Whether the format has CSV quoting. OTSoft's has none.
     pub is_quoting: bool,
+    /// Records the labels that had to be altered.
     pub lost: &'a mut Losses,
 }
 
 impl<'a> Sheet<'a> {
+    /// An empty table with CSV quoting.
     pub fn new(separator: u8, lost: &'a mut Losses) -> Self {
         Self { text: String::new(), separator: separator.into(), is_quoting: true, lost }
     }
 
-    /// A user's text, which must stay one cell of text. `None` is a blank.
+    /// Writes user-supplied text, escaped so that it reads back as one text cell. `None` writes a blank.
     pub fn label(&mut self, label: Option<impl AsRef<str>>) {
         let Some(label) = label else { return self.cell("") };
         let mut label = Cow::from(label.as_ref().trim());
@@ -49,7 +55,8 @@ impl<'a> Sheet<'a> {
                         keep them as text; rankle drops it again, but other programs show it";
             self.lost.note(true, loss);
         }
-        // OTSoft has no quoting, so it gets quotes only where a reader would take some away.
+        // Without CSV quoting, quote only labels that rankle's reader would otherwise strip of their own
+        // quotes.
         let needs_quotes = match self.is_quoting {
             true => label.contains([',', ';', '"', '\n']),
             false => label.ends_with('"') || label.strip_prefix('"').is_some_and(is_formula),
@@ -60,15 +67,18 @@ impl<'a> Sheet<'a> {
         self.cell(&label);
     }
 
+    /// Writes a number as a cell.
     pub fn number(&mut self, number: impl Display) {
         _ = write!(self.text, "{number}{}", self.separator);
     }
 
+    /// Writes a cell without escaping.
     pub fn cell(&mut self, text: &str) {
         self.text.push_str(text);
         self.text.push(self.separator);
     }
 
+    /// Ends the current row.
     pub fn end_row(&mut self) {
         if self.text.ends_with(self.separator) {
             self.text.pop();

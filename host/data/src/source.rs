@@ -54,8 +54,8 @@ impl Source {
         Ok(loaded)
     }
 
-    /// Reads the files, and then runs `work` on the dataset as the named `stage`. A fault that `work`
-    /// finds in the input is placed in the main file.
+    /// Reads the files, and then runs `work` on the dataset as the named `stage`. An input error of `work`
+    /// that names no file is attributed to the main file.
     pub fn work<T>(
         &self,
         stage: &'static str,
@@ -70,7 +70,8 @@ impl Source {
             .map_err(|error| if error.is_usage { error } else { error.in_file(self.file.name()) })
     }
 
-    /// Other data, read in the same way and with candidates from the same source.
+    /// A source for the data in `file`, with the same reading options and the same rules or syllable
+    /// theory.
     pub fn with_data(&self, file: &Input) -> Self {
         Self { file: file.clone(), format: None, observed: None, grammar: None, ..self.clone() }
     }

@@ -1,4 +1,4 @@
-//! Text: from bytes, in messages, and when two spellings are the same.
+//! Decoding, normalising and quoting text.
 
 use crate::{Error, Note, Result};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
@@ -6,12 +6,13 @@ use encoding_rs::Encoding;
 use std::borrow::Cow;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-/// Text in any common encoding, without its byte-order mark and with `\n` for every line end.
+/// Decodes text in any common encoding, strips its byte-order mark, and turns every line end into `\n`.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     decode_as(bytes, None).map(|(text, _)| text)
 }
 
-/// The same, with the `encoding` of text that is not Unicode. If that had to be guessed, a note says so.
+/// Like [`decode`], but uses `encoding` if the text is not Unicode. The note says if an encoding was
+/// guessed.
 pub fn decode_as<'a>(
     bytes: &'a [u8],
     encoding: Option<&str>,
@@ -29,7 +30,7 @@ pub fn decode_as<'a>(
     let guessed = (!is_unicode && named.is_none()).then(|| {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(bytes, true);
-        // Transcriptions are no language's spelling, so lean to western Europe, whose letters they use.
+        // Bias the guess towards western Europe (as for a `.fr` domain), whose letters transcriptions use.
         detector.guess(Some(b"fr"), Utf8Detection::Deny)
     });
     let note = guessed.map(|guess| {
@@ -50,13 +51,14 @@ pub fn decode_as<'a>(
     Ok((unified.map_or(text, Cow::from), note))
 }
 
-/// CSV as it is saved in a file. Excel reads UTF-8 only after a byte-order mark, which R and pandas
-/// pass over. ASCII needs none.
+/// Prefixes a byte-order mark to CSV that is not ASCII. Excel needs one to read UTF-8; R and pandas ignore
+/// it.
 pub fn marked_for_excel(csv: String) -> String {
     if csv.is_ascii() { csv } else { format!("\u{feff}{csv}") }
 }
 
-/// One spelling for all that Unicode deems equivalent, such as `é` as one character or two.
+/// `text` in Unicode Normalization Form C, so that `é` compares equal whether typed as one character or
+/// two.
 pub fn canonical(text: &str) -> Cow<'_, str> {
     if text.is_ascii() || is_nfc(text) {
         text.into()
@@ -65,7 +67,7 @@ pub fn canonical(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// A user's text as a message quotes it: short, and on one line.
+/// `text` in backticks for a message, cut to 60 characters and with control characters as spaces.
 #[inline(never)]
 pub fn quoted(text: &str) -> String {
     const LONGEST: usize = 60;
@@ -74,12 +76,12 @@ pub fn quoted(text: &str) -> String {
     format!("`{shown}{}`", if text.chars().nth(LONGEST).is_some() { "…" } else { "" })
 }
 
-/// Whether a spreadsheet would take this for a formula, once any apostrophes before it are gone.
+/// Whether `text`, less any leading apostrophes, starts like a spreadsheet formula.
 pub fn is_formula(text: &str) -> bool {
     text.trim_start_matches('\'').starts_with(['=', '+', '-', '@'])
 }
 
-/// Whether `word` is one of `words`, which have spaces between them.
+/// Whether `key` is in the space-separated list `words`.
 pub fn is_among(words: &str, key: &str) -> bool {
     words.split_ascii_whitespace().any(|word| word == key)
 }

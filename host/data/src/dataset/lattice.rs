@@ -9,7 +9,7 @@ use rankle::structure::{Cost, Shape, Structure};
 pub struct LatticeBuf {
     constraints: usize,
     arcs: Vec<Arc>,
-    /// Where in `marked` each arc ends, and the constraint of each mark.
+    /// Sparse marks: arc i has one violation of each constraint in `marked[ends[i - 1]..ends[i]]`.
     ends: Vec<u32>,
     marked: Vec<u16>,
     shape: Shape,
@@ -38,7 +38,8 @@ impl LatticeBuf {
         })
     }
 
-    /// `mark` appends the constraint of each mark of an arc.
+    /// Builds a lattice. `mark(arc, marked)` appends a constraint's index once for each of the arc's
+    /// violations.
     fn new(constraints: usize, arcs: Vec<Arc>, mark: impl Fn(usize, &mut Vec<u16>)) -> Self {
         let (mut ends, mut marked) = (Vec::with_capacity(arcs.len()), Vec::new());
         for arc in 0..arcs.len() {
@@ -55,7 +56,7 @@ impl LatticeBuf {
         &self.marked[start as usize..self.ends[arc] as usize]
     }
 
-    /// A lattice of `arcs`, each with the marks of the arc of this one that `origins` names.
+    /// A lattice of `arcs`, in which arc i has the marks of arc `origins[i]` of this lattice.
     pub(super) fn rearranged(&self, arcs: Vec<Arc>, origins: &[u32]) -> Self {
         Self::new(self.constraints, arcs, |arc, marked| {
             marked.extend(self.marked(origins[arc] as usize));

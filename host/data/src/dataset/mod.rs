@@ -44,7 +44,7 @@ pub struct Constraint {
     pub name: String,
     /// A shorter name, if the file gives one that differs.
     pub abbreviation: Option<String>,
-    /// Whether it is one of faithfulness, if rules define it.
+    /// Whether it is a faithfulness constraint. Known only if rules or the syllable theory define it.
     pub is_faithful: Option<bool>,
 }
 
@@ -55,14 +55,14 @@ pub struct Labelled {
     pub input: String,
     /// The candidates that are listed. There is at least one.
     pub candidates: Vec<Candidate>,
-    /// Whether the data give no inputs, so that this is just one that a form may have come from.
+    /// Whether this input is only hypothesised from an observed form, because the data give no inputs.
     pub is_supposed: bool,
-    marks: Cells,
+    marks: MarkStorage,
     lattice: Option<Arc<WordLattice>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-enum Cells {
+enum MarkStorage {
     Counts(Vec<u8>),
     Reals(Vec<f32>),
 }
@@ -124,7 +124,7 @@ impl Candidate {
 }
 
 impl Labelled {
-    /// A tableau from a row of marks for each candidate. They take a byte each if they all fit.
+    /// A tableau from row-major marks. They are stored as bytes if all are integers from 0 to 255.
     pub fn new(input: String, candidates: Vec<Candidate>, marks: &[f32]) -> Result<Self> {
         let constraints = marks.len().checked_div(candidates.len()).unwrap_or(0);
         rankle::error::ensure(
@@ -135,11 +135,12 @@ impl Labelled {
             .iter()
             .map(|&mark| (f32::from(mark as u8) == mark).then_some(mark as u8))
             .collect();
-        let marks = counts.map_or_else(|| Cells::Reals(marks.to_vec()), Cells::Counts);
+        let marks = counts.map_or_else(|| MarkStorage::Reals(marks.to_vec()), MarkStorage::Counts);
         Ok(Self { input, candidates, is_supposed: false, marks, lattice: None })
     }
 
-    /// The tableau of the candidates that `word` lists. If those may not be all, it `keeps` the rest.
+    /// The tableau of the candidates that `word` lists. With `keeps`, it also keeps the lattice of all
+    /// candidates.
     pub(crate) fn generated(input: String, word: WordLattice, keeps: bool) -> Result<Self> {
         let (candidates, marks) = word.rows();
         Ok(Self { lattice: keeps.then(|| word.into()), ..Self::new(input, candidates, &marks)? })
@@ -174,8 +175,8 @@ impl Labelled {
     /// The view that the core evaluates. With real marks this checks them all, so keep the result.
     pub fn view(&self) -> Tableau<'_> {
         let marks: Marks<'_> = match &self.marks {
-            Cells::Counts(counts) => counts.as_slice().into(),
-            Cells::Reals(reals) => reals.as_slice().into(),
+            MarkStorage::Counts(counts) => counts.as_slice().into(),
+            MarkStorage::Reals(reals) => reals.as_slice().into(),
         };
         Tableau::new(marks.len() / self.candidates.len(), marks).expect("`new` checked the marks")
     }
@@ -205,7 +206,8 @@ impl Dataset {
         constraints.iter().map(|&index| self.constraints[index].name.clone()).collect()
     }
 
-    /// Puts all tableaux on the fast path for `theory`, with their caches in `memory`.
+    /// Each tableau as a [`rankle::Prepared`] for fast evaluation under `theory`, with its cache in
+    /// `memory`.
     pub fn prepare<'a>(
         &'a self,
         theory: rankle::Theory,
@@ -290,7 +292,8 @@ impl Dataset {
         self.tableaux.iter().any(|tableau| tableau.lattice_under(theory).is_some())
     }
 
-    /// Fails unless every tableau lists all its candidates, as `who` needs.
+    /// Fails unless every tableau lists all its candidates. `who` names the learner or command that needs
+    /// them.
     pub fn require_listed(&self, who: &str) -> Result<()> {
         let words = self.tableaux.iter().filter_map(|each| Some((each, each.lattice()?.count())));
         let Some((largest, _)) = words.max_by(|a, b| a.1.total_cmp(&b.1)) else { return Ok(()) };
@@ -301,8 +304,8 @@ impl Dataset {
         ))
     }
 
-    /// Fails unless every tableau lists each candidate that no other harmonically bounds. What is
-    /// proved of the listed candidates, about rankings or positive weights, then holds of all.
+    /// Fails unless every tableau lists all its contenders, the candidates that are not harmonically
+    /// bounded. Results about rankings or positive weights then hold for the unlisted candidates too.
     pub fn require_contenders(&self) -> Result<()> {
         let lacks = |tableau: &&Labelled| tableau.lattice_under(Theory::Ot).is_some();
         let Some(tableau) = self.tableaux.iter().find(lacks) else { return Ok(()) };
@@ -313,7 +316,7 @@ impl Dataset {
         ))
     }
 
-    /// Has each tableau that lists only some candidates also list the best ones under `grammar`.
+    /// Adds the best candidates under `grammar` to each tableau that lists only some of its candidates.
     pub fn list_likeliest(&mut self, grammar: &Grammar<'_>) -> Result<()> {
         for tableau in &mut self.tableaux {
             let Some(mut word) = tableau.lattice().cloned() else { continue };
@@ -354,8 +357,8 @@ impl Dataset {
         })
     }
 
-    /// The same data without each parse that another parse of its form harmonically bounds or ties.
-    /// A form wins under the same rankings as before, but MaxEnt would give it less.
+    /// The data without each parse that another parse of the same form harmonically bounds or ties. A form
+    /// wins under the same rankings as before, but its MaxEnt probability would be lower.
     pub fn with_best_parses(&self) -> Cow<'_, Self> {
         if !self.has_hidden_structure() {
             return Cow::Borrowed(self);
@@ -400,7 +403,7 @@ impl Dataset {
         if self.lacks_inputs() { 1.0 / self.tableaux.len() as f64 } else { 1.0 }
     }
 
-    /// For each tableau, a number for each candidate.
+    /// For each tableau, a copy of `fill` for each candidate.
     pub fn per_candidate<T: Clone>(&self, fill: T) -> Vec<Vec<T>> {
         self.tableaux.iter().map(|tableau| vec![fill.clone(); tableau.candidates.len()]).collect()
     }
@@ -420,8 +423,8 @@ impl Dataset {
         self.data.iter().any(|datum| datum.parses.len() > 1)
     }
 
-    /// Whether any tableau has more than one observed form. One that a file gives several times,
-    /// as for each trial, counts as one.
+    /// Whether the data show free variation: some tableau has more than one observed form. Identical
+    /// tableaux, such as one for each trial, count as one.
     pub fn varies(&self) -> bool {
         let mut winners = foldhash::HashMap::default();
         self.tableaux.iter().zip(self.frequencies()).any(|(tableau, frequencies)| {

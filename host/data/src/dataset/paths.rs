@@ -1,11 +1,12 @@
-//! Which paths of a lattice go in a tableau: all, or if they are too many, those that matter most.
+//! Choosing the paths of a lattice to list in a tableau: all or, if they are too many, the contenders and
+//! the least marked.
 
 use crate::{Error, Result};
 use indexmap::IndexSet;
 use rankle::structure::lattice::Lattice;
 use rankle::structure::{Example, Shape, Structure};
 
-/// The most words of scratch that one word may take: 1 GB.
+/// The most 32-bit words of scratch space for one input: 1 GB.
 const MOST_WORDS: usize = 1 << 28;
 
 /// The arcs of one candidate.
@@ -16,11 +17,12 @@ pub(crate) type Path = Vec<u32>;
 pub struct LeftOut {
     /// How many candidates there are in all.
     pub candidates: f64,
-    /// Whether each one that is left out has, on every constraint, at least the marks of one that
-    /// was kept. No ranking then makes it a sole winner.
+    /// Whether every omitted candidate is harmonically bounded or tied by a listed one, and so is never a
+    /// sole winner.
     pub is_bounded: bool,
 }
 
+/// The sizes of a lattice, from which scratch space is computed.
 pub fn shape(lattice: &Lattice<'_>) -> Shape {
     Structure::<f32>::shape(lattice)
 }
@@ -36,10 +38,10 @@ pub fn memory(words: usize) -> Result<Vec<u32>> {
 
 /// How many paths there are.
 pub fn count(lattice: &Lattice<'_>) -> f64 {
-    let mut ways = vec![0.0; lattice.states()];
-    ways[0] = 1.0;
-    lattice.arcs().iter().for_each(|arc| ways[arc.to as usize] += ways[arc.from as usize]);
-    ways[lattice.states() - 1]
+    let mut suffixes = vec![0.0; lattice.states()];
+    suffixes[0] = 1.0;
+    lattice.arcs().iter().for_each(|arc| suffixes[arc.to as usize] += suffixes[arc.from as usize]);
+    suffixes[lattice.states() - 1]
 }
 
 pub(crate) fn marks(lattice: &Lattice<'_>, path: &[u32]) -> Vec<f32> {
@@ -84,53 +86,63 @@ pub(crate) fn choose(lattice: &Lattice<'_>, most: usize) -> Result<(Vec<Path>, O
     if candidates <= most as f64 {
         return Ok((all(lattice), None));
     }
-    let (front, is_bounded) = unbounded(lattice, most, false);
+    let (front, is_bounded) = pareto_front(lattice, most, false);
     let paths: IndexSet<Path> = front.into_iter().chain(least_marked(lattice, most)?).collect();
     let mut paths: Vec<Path> = paths.into_iter().take(most).collect();
     paths.sort();
     Ok((paths, Some(LeftOut { candidates, is_bounded })))
 }
 
-/// Every path that no other harmonically bounds, unless more than `most` go on from some state.
+/// Every path that is not harmonically bounded, or `None` if some state has more than `most` such paths to
+/// the end.
 pub(crate) fn contenders(lattice: &Lattice<'_>, most: usize) -> Option<Vec<Path>> {
-    let (paths, is_whole) = unbounded(lattice, most, true);
+    let (paths, is_whole) = pareto_front(lattice, most, true);
     is_whole.then_some(paths)
 }
 
-/// A path for each set of marks that no other harmonically bounds, and whether `most` held them all.
-/// With `needs_all`, it gives every path with such marks, or else none.
-fn unbounded(lattice: &Lattice<'_>, most: usize, needs_all: bool) -> (Vec<Path>, bool) {
-    /// A way onward: its marks, its first arc, and its place among the ways from that arc's end.
-    struct Way(Vec<f32>, u32, usize);
+/// One path for each violation profile that is not harmonically bounded, and whether none was dropped for
+/// the limit of `most` per state. With `needs_all`, tied paths are all kept, and passing the limit gives no
+/// paths.
+///
+/// This is dynamic programming from the last state backwards, keeping each state's Pareto-optimal suffixes.
+fn pareto_front(lattice: &Lattice<'_>, most: usize, needs_all: bool) -> (Vec<Path>, bool) {
+    /// A path to the final state: its marks, its first arc, and the index of its remainder among the
+    /// suffixes of that arc's target.
+    struct Suffix(Vec<f32>, u32, usize);
 
-    // Of thousands of constraints, one word may meet a few.
+    // Track only the constraints that occur in this lattice, which may be a few among thousands.
     let mut met = IndexSet::new();
     for arc in 0..lattice.arcs().len() {
         lattice.features(arc, &mut |constraint, _: f32| _ = met.insert(constraint));
     }
-    let mut onward: Vec<Vec<Way>> = (0..lattice.states()).map(|_| Vec::new()).collect();
-    onward[lattice.states() - 1].push(Way(vec![0.0; met.len()], u32::MAX, 0));
+    let mut onward: Vec<Vec<Suffix>> = (0..lattice.states()).map(|_| Vec::new()).collect();
+    onward[lattice.states() - 1].push(Suffix(vec![0.0; met.len()], u32::MAX, 0));
     let (mut end, mut is_whole) = (lattice.arcs().len(), true);
     for leaving in lattice.arcs().chunk_by(|a, b| a.from == b.from).rev() {
         end -= leaving.len();
-        let mut ways = Vec::new();
+        let mut suffixes = Vec::new();
         for (index, arc) in (end as u32..).zip(leaving) {
             let mut own = vec![0.0; met.len()];
             lattice.features(index as usize, &mut |constraint, feature: f32| {
                 own[met.get_index_of(&constraint).expect("it was met")] -= feature;
             });
-            ways.extend(onward[arc.to as usize].iter().enumerate().map(
-                |(place, Way(rest, ..))| {
-                    Way(own.iter().zip(rest).map(|(own, rest)| own + rest).collect(), index, place)
+            suffixes.extend(onward[arc.to as usize].iter().enumerate().map(
+                |(place, Suffix(rest, ..))| {
+                    Suffix(
+                        own.iter().zip(rest).map(|(own, rest)| own + rest).collect(),
+                        index,
+                        place,
+                    )
                 },
             ));
         }
-        // Only a way with no more marks in all can bound another.
-        ways.sort_by_cached_key(|Way(marks, ..)| marks.iter().sum::<f32>() as u64);
+        // Sort by total marks, so that a suffix can be bounded only by an earlier one.
+        suffixes.sort_by_cached_key(|Suffix(marks, ..)| marks.iter().sum::<f32>() as u64);
         let kept = &mut onward[leaving[0].from as usize];
-        for way in ways {
-            let bounds = |Way(marks, ..): &Way| {
-                marks.iter().zip(&way.0).all(|(a, b)| a <= b) && !(needs_all && *marks == way.0)
+        for suffix in suffixes {
+            let bounds = |Suffix(marks, ..): &Suffix| {
+                marks.iter().zip(&suffix.0).all(|(a, b)| a <= b)
+                    && !(needs_all && *marks == suffix.0)
             };
             if !kept.iter().any(bounds) {
                 if kept.len() == most {
@@ -140,16 +152,16 @@ fn unbounded(lattice: &Lattice<'_>, most: usize, needs_all: bool) -> (Vec<Path>,
                     is_whole = false;
                     break;
                 }
-                kept.push(way);
+                kept.push(suffix);
             }
         }
     }
     let path = |first| {
-        let next = |&&Way(_, arc, place): &&Way| {
+        let next = |&&Suffix(_, arc, place): &&Suffix| {
             Some(&onward[lattice.arcs().get(arc as usize)?.to as usize][place])
         };
         std::iter::successors(Some(first), next)
-            .map(|way| way.1)
+            .map(|suffix| suffix.1)
             .filter(|&arc| arc != u32::MAX)
             .collect()
     };

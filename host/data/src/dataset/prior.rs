@@ -10,8 +10,8 @@ pub struct Prior {
 }
 
 impl Prior {
-    /// The prior unless another is given. It hardly moves a weight that the data settle, and keeps
-    /// finite one that they would raise for ever.
+    /// The default prior. It barely moves a weight that the data determine, and keeps finite one whose
+    /// maximum-likelihood estimate is infinite.
     pub const WEAK: Self = Self::centred(1e5);
 
     /// A prior with mean 0.

@@ -9,9 +9,11 @@ use std::borrow::Cow;
 pub struct Utterance<'a> {
     /// The candidates: a tableau or a lattice.
     pub example: Box<dyn Example + 'a>,
-    /// The last parts of the outputs that sound like the form. Their shares add up to its chance.
+    /// The candidates, or final arcs of the lattice, that sound like the form. Their probabilities sum to
+    /// the form's.
     pub endings: Cow<'a, [u32]>,
-    /// The likelihoods that stand for hearing the form, or none if it is one candidate.
+    /// Log-likelihoods of the observation, 0 where it matches and −∞ elsewhere. Empty if the form is a
+    /// single listed candidate.
     likelihoods: Cow<'a, [f32]>,
 }
 

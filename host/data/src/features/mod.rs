@@ -47,7 +47,7 @@ pub enum Feature {
     Labiodental,
     /// A schwa.
     Reduced,
-    /// This and the rest follow from the others: see [`Features::value`].
+    /// This feature and the two below are not stored, but derived from the others for tables of features.
     Approximant,
     Central,
     AdvancedTongueRoot,
@@ -59,7 +59,7 @@ use Feature::*;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Features(u32);
 
-/// How a sound is made.
+/// Manner of articulation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[allow(missing_docs, reason = "these are the field's own names")]
 pub enum Manner {
@@ -114,7 +114,7 @@ const VOWELS: [(&str, &[Feature]); 7] = [
     (".. a. ɑ.", &[Low, Tense]),
 ];
 
-/// Letters that are another letter with more features, or fewer.
+/// Letters outside the charts, as (letter, base letter, features added, features removed).
 const DERIVED: [(char, char, &[Feature], &[Feature]); 13] = [
     ('g', 'ɡ', &[], &[]),
     ('w', 'ɰ', &[Labial, Round], &[]),
@@ -131,7 +131,7 @@ const DERIVED: [(char, char, &[Feature], &[Feature]); 13] = [
     ('ɝ', 'ɜ', &[Rhotic], &[]),
 ];
 
-/// What each diacritic adds and takes away.
+/// Diacritics, as (characters, features added, features removed).
 const DIACRITICS: [(&str, &[Feature], &[Feature]); 18] = [
     ("ʰʱ\u{324}", &[SpreadGlottis], &[]),
     ("ʼˀ\u{330}\u{348}", &[ConstrictedGlottis], &[]),
@@ -153,8 +153,8 @@ const DIACRITICS: [(&str, &[Feature], &[Feature]); 18] = [
     ("\u{308}", &[], &[Front, Back]),
 ];
 
-/// A diacritic, a feature that its letter must have and one that it must lack, and what it then adds
-/// and takes away.
+/// (Diacritic, [feature that the letter must have, feature that it must lack], features added, features
+/// removed).
 type PlacedDiacritic = (char, [Feature; 2], &'static [Feature], &'static [Feature]);
 
 /// The diacritics whose sense depends on their letter. The first that fits counts.
@@ -232,14 +232,14 @@ fn locate<'c>(
     })
 }
 
-/// A segment of the IPA or of ARPAbet as the IPA's letters and diacritics, each a character of its own.
-fn taken_apart(segment: &str) -> String {
+/// A segment of the IPA or of ARPAbet in decomposed IPA: one character for each letter and each diacritic.
+fn decomposed(segment: &str) -> String {
     let segment = match segment {
         "AH1" | "AH2" => "ʌ",
         "ER0" => "ɚ",
         _ => from_arpabet(segment).unwrap_or(segment),
     };
-    // `ç` is a letter of its own, though Unicode takes it apart.
+    // Recompose `ç`, which NFD decomposes but which is a letter of the IPA.
     let parts = ipa::split_ligatures(segment.nfd().collect::<String>().replace("c\u{327}", "ç"));
     // After a consonant, an apostrophe is typed for the mark of an ejective.
     match parts.starts_with(|c| ipa::is_letter(c) && !ipa::is_vowel(c)) {
@@ -253,17 +253,17 @@ fn unfeatured_marks(segment: &str) -> String {
     if from_arpabet(segment).is_some() {
         return segment.matches(char::is_numeric).collect();
     }
-    let parts = taken_apart(segment);
+    let parts = decomposed(segment);
     let letters = Features::of_letters(&parts).unwrap_or_default();
     let is_featured =
         |c: char| ipa::is_letter(c) || ipa::TIES.contains(&c) || letters.marked(c).is_some();
     parts.chars().filter(|&c| !is_featured(c)).collect()
 }
 
-/// Whether `text` is no segment but several: a consonant and then a vowel, or a vowel and then a
-/// consonant other than a glide or a liquid. A `y` after a consonant may be a glide.
+/// Whether `text` must be several segments: it has a consonant before a vowel (`pa`), or a vowel before a
+/// consonant other than a glide or liquid (`at`, but not `aj`). A `y` after a consonant may be a glide.
 pub fn is_several(text: &str) -> bool {
-    let parts = taken_apart(text);
+    let parts = decomposed(text);
     let letters = parts.chars().filter_map(|c| Some((c, Features::of_letter(c)?.manner())));
     Vec::from_iter(letters).windows(2).any(|pair| match [pair[0], pair[1]] {
         [(_, Manner::Vowel | Manner::Glide), (_, Manner::Vowel)] | [_, ('y', _)] => false,
@@ -311,7 +311,7 @@ fn digraphs(table: &Table) -> Option<Note> {
 impl Features {
     /// The features of a segment, if all its letters are the IPA's or it is a phone of ARPAbet.
     pub fn of(segment: &str) -> Option<Self> {
-        let parts = taken_apart(segment);
+        let parts = decomposed(segment);
         let letters = Self::of_letters(&parts)?;
         // In a diphthong, the non-syllabic mark belongs to one letter and not to the whole.
         let is_one_letter = parts.chars().find_map(Self::of_letter) == Some(letters);
@@ -365,8 +365,8 @@ impl Features {
         Some(if PLACES[place].is_empty() { consonant.without(&[Consonantal]) } else { consonant })
     }
 
-    /// One segment that begins as this and ends as `next`: a diphthong, an affricate, one with a
-    /// secondary articulation, or one with two places.
+    /// The features of a two-letter segment that begins as `self` and ends as `next`: a diphthong, an
+    /// affricate, a secondary articulation or a double articulation.
     fn then(self, next: Self) -> Self {
         let [is_glottal, ends_glottal] =
             [self, next].map(|own| !own.has(Consonantal) && !own.has(Sonorant));
@@ -444,7 +444,7 @@ impl Features {
         }
     }
 
-    /// How it is made.
+    /// Its manner of articulation.
     pub fn manner(self) -> Manner {
         match [Syllabic, Sonorant, Continuant, DelayedRelease].map(|feature| self.has(feature)) {
             [true, ..] => Manner::Vowel,
@@ -457,10 +457,10 @@ impl Features {
         }
     }
 
-    /// Bits of which two sounds that are easily confused differ in few.
+    /// A bit vector whose Hamming distance is small between sounds that are easily confused.
     ///
-    /// One change of a consonant's place would change five features, so the tongue's height and
-    /// backness count only in vowels and glides. Being a vowel, a nasal or a rhotic counts double.
+    /// Height and backness count only in vowels and glides, since one change of a consonant's place would
+    /// otherwise flip five bits. Syllabic, nasal and rhotic have two bits each, and so count double.
     pub fn likeness(self) -> u32 {
         let heard = match self.has(Consonantal) {
             true => self.without(&[High, Front, Back, Anterior]),

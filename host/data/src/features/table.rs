@@ -48,7 +48,8 @@ const PLACE: &[Feature] = &[Labial, Coronal, Anterior, Distributed, Dorsal, High
 const LARYNGEAL: &[Feature] = &[Voice, SpreadGlottis, ConstrictedGlottis];
 const VOCALIC: &[Feature] = &[High, Low, Front, Back, Central, Round, Tense, AdvancedTongueRoot];
 
-/// The built-in features that a change to another may take with it, since they are partly defined by it.
+/// For a built-in feature, those that may change with it: `k → [+nasal]` gives `ŋ`, which is also sonorant
+/// and voiced.
 const DEPENDENTS: [(Feature, &[Feature]); 16] = [
     (Back, &[Front, Central, Reduced]),
     (Front, &[Back, Central, Reduced]),
@@ -79,7 +80,8 @@ pub struct Table {
     pub rows: Vec<Vec<Value>>,
     /// Whether the values come from the segments' letters and diacritics.
     pub is_built_in: bool,
-    /// The segments whose rows could not be read, in a table for many languages.
+    /// The segments whose rows could not be read, with their errors. Only a table for many languages has
+    /// any.
     pub faults: Vec<(String, Error)>,
 }
 
@@ -146,7 +148,8 @@ impl Table {
         })
     }
 
-    /// Adds a feature that is 0 in any segments so far. What the notation needs becomes `_`.
+    /// Adds a feature that is 0 in all segments so far. Characters other than letters, digits and `_.-`
+    /// become `_`.
     pub(crate) fn add_feature(&mut self, name: &str) -> Result<()> {
         let is_kept = |c: char| c.is_alphanumeric() || "_.-".contains(c);
         let name =
@@ -165,7 +168,7 @@ impl Table {
         Err(Error::input(cause, mend))
     }
 
-    /// The columns of those of these built-in features that the table has, by any of their names.
+    /// The columns whose names are known names of these built-in features.
     fn columns(&self, features: &[Feature]) -> Vec<usize> {
         let is_among = |&column: &usize| {
             known_as(&self.features[column]).is_some_and(|own| features.contains(&own))
@@ -184,7 +187,7 @@ impl Table {
             (None, "place") => self.columns(PLACE),
             (None, "laryngeal") => self.columns(LARYNGEAL),
             (None, _) => {
-                // A table that has only one of `tense` and `atr` means it for both.
+                // If the table has only one of `tense` and `atr`, that column serves for both.
                 let feature = known_as(name);
                 let other = match feature {
                     Some(Tense) => Some(AdvancedTongueRoot),
@@ -205,8 +208,8 @@ impl Table {
         self.rows.iter().map(|row| row[column].or(is_privative.then_some(false))).collect()
     }
 
-    /// Where textbooks mean segments to agree in these features: among those that have a value of
-    /// another feature, and whether that is on their tier.
+    /// The default class for `Agree` on these columns, as (column, value, whether it is a tier): obstruents
+    /// for laryngeal features, the vowel tier for vowel features, and consonants for place.
     pub(crate) fn domain(&self, columns: &[usize]) -> Option<(usize, bool, bool)> {
         let are_all = |group| columns.iter().all(|column| self.columns(group).contains(column));
         let (feature, value, is_tier) = match [LARYNGEAL, VOCALIC, PLACE].map(are_all) {
@@ -225,15 +228,16 @@ impl Table {
             let is_listed = lists.any(|(_, list)| list.contains(&NAMES[dependent].0));
             return is_listed || old.is_none() || new.is_none();
         }
-        // As `anterior` has a value only in coronals.
+        // In a user's table, `dependent` must be specified under only one value of `head`, as `anterior` is
+        // only in [+coronal], and must change to or from 0.
         let mut heads =
             self.rows.iter().filter(|row| row[dependent].is_some()).map(|row| row[head]);
         heads.next().is_some_and(|first| heads.all(|other| other == first))
             && (old.is_none() || new.is_none())
     }
 
-    /// The segments that are `segment` with these values of these features. They differ from it in
-    /// nothing else or, failing that, in the fewest features that depend on those that changed.
+    /// The rows that result from giving row `segment` these (column, value) pairs. They differ from it in
+    /// no other feature or, failing that, in the fewest features that depend on the changed ones.
     ///
     /// With the built-in features, two vowels that have no other partner in backness or rounding may
     /// also differ in `low`, as Turkish `e` and `a` do.
@@ -251,7 +255,8 @@ impl Table {
         partners
     }
 
-    /// [`Table::changed`], where any change may take the built-in feature `free` with it.
+    /// The search behind [`Table::changed`]. The built-in feature `free` may differ, whichever features
+    /// change.
     fn nearest(
         &self,
         segment: usize,

@@ -8,11 +8,11 @@ use crate::text::quoted;
 use crate::{Dataset, Error, Input, Result};
 use rankle::learn::Choice;
 
-/// The headings of a column of constraints.
+/// The headings that a column of constraint names may have.
 pub(super) const NAME: &str = "constraint constraints name";
 
-/// What the third column of a file of priors holds. Three programs write the same layout and mean
-/// three things.
+/// What the third column of a file of priors holds. Programs that share this layout disagree on its
+/// meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spread {
     /// The standard deviation, as in maxent.ot.
@@ -31,17 +31,17 @@ impl Choice for Spread {
     ];
 }
 
-/// Whether a constraint judges the output alone, or its likeness to the input.
+/// Whether a constraint is one of markedness or of faithfulness.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    /// The output alone.
+    /// It evaluates the output alone.
     Markedness,
-    /// Its likeness to the input.
+    /// It compares the output with the input.
     Faithfulness,
 }
 
-/// The prior of each constraint that a table of name, mean and spread lists. Unless its header says
-/// `sigma` or `variance`, `spread` must say what the last column is.
+/// Reads a table of name, mean and spread, and returns a prior for each constraint that it lists. `spread`
+/// says what the last column is; without it, the header must say `sigma` or `variance`.
 pub fn read_priors(
     file: &Input,
     dataset: &Dataset,
@@ -86,7 +86,7 @@ fn priors(grid: &Grid, names: &Names<'_>, spread: Option<Spread>) -> Result<Vec<
     }))
 }
 
-/// The kind of each constraint that a table of name and `M` or `F` lists.
+/// Reads a table of name and `M` or `F`, and returns the kind of each constraint that it lists.
 pub fn read_kinds(file: &Input, dataset: &Dataset) -> Result<Vec<Option<Kind>>> {
     file.parse(|bytes| kinds(&Grid::parse(bytes)?, &Names::of(dataset)))
 }
@@ -125,6 +125,7 @@ pub fn read_a_priori(file: &Input, dataset: &Dataset) -> Result<Vec<[u32; 2]>> {
     })
 }
 
+/// The (higher, lower) pairs of lines such as `A >> B >> C`.
 fn chains(text: &str, names: &Names<'_>) -> Result<Vec<[u32; 2]>> {
     let (mut grid, mut fixed) = (Grid::default(), Vec::new());
     for (line, chain) in (1..).zip(text.lines()) {
@@ -137,6 +138,7 @@ fn chains(text: &str, names: &Names<'_>) -> Result<Vec<[u32; 2]>> {
     Ok(fixed)
 }
 
+/// The (higher, lower) pairs of OTSoft's square table.
 fn square(grid: &Grid, names: &Names<'_>) -> Result<Vec<[u32; 2]>> {
     let is_header = |row: &Row<'_>| row.filled().skip(1).any(|cell| names.has(cell));
     let mut rows =
@@ -163,7 +165,8 @@ fn square(grid: &Grid, names: &Names<'_>) -> Result<Vec<[u32; 2]>> {
     Ok(fixed)
 }
 
-/// The rows from the first that holds `what`, less any notes.
+/// The rows from the first for which `starts` holds, without notes. `what` describes that row for the
+/// error.
 fn body<'a>(
     grid: &'a Grid,
     names: &Names<'_>,
@@ -177,7 +180,8 @@ fn body<'a>(
     Ok(grid.rows().skip(start).filter(|&row| !names.is_note(row)))
 }
 
-/// The cells at the places that a header gives. If it lacks any, they come first, and only notes may follow.
+/// The cell in each of the columns `places`. If `places[i]` is `None`, the row's i-th filled cell is taken,
+/// which requires `N` filled cells with no number after them.
 fn cells<const N: usize>(row: Row<'_>, places: [Option<usize>; N]) -> Result<[Cell<'_>; N]> {
     let in_order: Vec<Cell<'_>> = row.filled().collect();
     let is_whole = in_order.len() >= N && !in_order[N..].iter().any(|cell| cell.is_number());

@@ -1,7 +1,7 @@
 //! Comparative tableaux: a row for each winner and loser, with W, L or e under each constraint.
 //!
-//! Each row becomes a tableau of those two, in which a W is a mark of the loser's and an L one of
-//! the winner's.
+//! Each row becomes a tableau of two candidates. A W gives the loser one violation, and an L gives the
+//! winner one.
 
 use super::header::{MOST_TITLES, is_wanted};
 use super::headings::{self, is_among, key};
@@ -15,7 +15,8 @@ const PAIR: &str = "pair pairs erc ercs comparison";
 /// What stands between a winner and a loser.
 const TILDES: [char; 3] = ['~', '∼', '≻'];
 
-/// The loser's marks less the winner's, as far as a cell tells. Marks may stand beside the letter.
+/// The sign of (loser's marks − winner's marks): 1 for W, −1 for L, and 0 for e or a blank. Marks beside
+/// the letter, as in `W**` or `2 L`, are ignored.
 fn preference(cell: Cell<'_>) -> Option<f32> {
     let is_mark = |c: char| c.is_ascii_digit() || matches!(c, '*' | '!' | ' ');
     match cell.text().trim_matches(is_mark) {
@@ -26,7 +27,8 @@ fn preference(cell: Cell<'_>) -> Option<f32> {
     }
 }
 
-fn takes_sides(cell: Cell<'_>) -> bool {
+/// Whether a cell is W or L.
+fn is_w_or_l(cell: Cell<'_>) -> bool {
     preference(cell).is_some_and(|by| by != 0.0)
 }
 
@@ -49,14 +51,15 @@ pub(super) fn read(grid: &Grid, reading: &Reading) -> Option<Result<Loaded>> {
 }
 
 impl<'a> Header<'a> {
-    /// The first row that has only names, above two columns or more that have mostly W, L and e.
+    /// Finds the first row of names above two or more columns that hold mostly W, L and e.
     fn find(grid: &'a Grid, reading: &Reading) -> Option<Self> {
         let rows = grid.rows().filter(|&row| is_wanted(row, reading)).take(MOST_TITLES);
         let rows: Vec<Row<'a>> = rows.collect();
-        let first = rows.iter().position(|row| row.filled().any(takes_sides))?;
+        let first = rows.iter().position(|row| row.filled().any(is_w_or_l))?;
         let is_name = |cell: Cell<'_>| preference(cell).is_none() && !cell.is_mark();
         let are_names = |row: &Row<'_>| row.filled().count() > 1 && row.filled().all(is_name);
-        // A column of pairs needs no heading.
+        // The header must reach the last cell of the first W/L row, not counting `winner ~ loser` cells,
+        // which need no heading.
         let width =
             rows[first].filled().filter(|it| !it.text().contains(TILDES)).last()?.index() + 1;
         let top = rows[..first].iter().position(|row| are_names(row) && row.width() >= width)?;
@@ -70,13 +73,14 @@ impl<'a> Header<'a> {
             role(row, *heading, reading).is_some() || 2 * others > filled
         };
         let kept = row.filled().filter(|&cell| role(row, cell, reading) != Some(Role::Ignore));
-        // Among the constraints, only its heading tells a label from a column of mistakes.
+        // Only leading columns are recognised as labels by their cells. A later column of other text stays
+        // a constraint, so that its cells are reported as errors.
         let constraints = kept.skip_while(is_label).filter(|&it| role(row, it, reading).is_none());
         let constraints: Vec<usize> = constraints.map(Cell::index).collect();
         let all = || constraints.iter().flat_map(|&index| cells(index));
         let others = all().filter(|&cell| preference(cell).is_none()).count();
         let has_frequency = row.filled().any(|it| role(row, it, reading) == Some(Role::Frequency));
-        let sides = all().filter(|&cell| takes_sides(cell)).count();
+        let sides = all().filter(|&cell| is_w_or_l(cell)).count();
         (constraints.len() > 1 && sides > others && !has_frequency).then_some(Self {
             row,
             abbreviations,
@@ -126,7 +130,7 @@ impl<'a> Header<'a> {
         Ok(Loaded { dataset, columns, notes: vec![note] })
     }
 
-    /// Asks about a column of W, L and e whose heading, such as `Gloss`, gave it another role.
+    /// Fails if a column holds only W, L and e but its heading, such as `Gloss`, gave it another role.
     fn check_labels(&self, body: &[Row<'_>], reading: &Reading) -> Result<()> {
         let is_misnamed = |heading: &Cell<'_>| {
             let mut cells = body.iter().map(|row| row.cell(heading.index()));
@@ -135,7 +139,7 @@ impl<'a> Header<'a> {
                     role(self.row, *heading, reading),
                     None | Some(Role::Input | Role::Output)
                 )
-                && cells.clone().any(takes_sides)
+                && cells.clone().any(is_w_or_l)
                 && cells.all(|cell| preference(cell).is_some())
         };
         self.row.filled().find(is_misnamed).map_or(Ok(()), |heading| {
@@ -159,7 +163,8 @@ impl<'a> Header<'a> {
         }
         let of_column = |&index: &usize| {
             let cell = row.cell(index);
-            // Where marks stand beside the letters, marks alone are as many as the winner's.
+            // In a tableau with cells such as `W**`, bare asterisks mean as many marks as the winner has:
+            // e.
             let stars = cell.text().chars().all(|c| c == '*').then_some(0.0);
             preference(cell).or(stars).ok_or_else(|| {
                 let cause = format!("{} is not W, L or e", quoted(cell.text()));
@@ -171,7 +176,7 @@ impl<'a> Header<'a> {
     }
 }
 
-/// The role that the user gives a column, or that its heading surely does, unless it is a constraint.
+/// The role given by the user or by an unambiguous heading. `None` if the column may be a constraint.
 fn role(header: Row<'_>, heading: Cell<'_>, reading: &Reading) -> Option<Role> {
     let (text, key) = (heading.text(), key(heading.text()));
     let is_form = [WINNER, LOSER, PAIR].iter().any(|all| is_among(all, &key)) || text.contains('~');
@@ -180,10 +185,10 @@ fn role(header: Row<'_>, heading: Cell<'_>, reading: &Reading) -> Option<Role> {
     reading.role(header, heading.index()).or(own).filter(|&role| role != Role::Constraint)
 }
 
-/// The columns that are no constraints.
+/// The indices of the label columns.
 struct Labels {
     input: Option<usize>,
-    /// Those of the winner and the loser, or twice that of `winner ~ loser`.
+    /// The columns of the winner and the loser. Both are the same if one column holds `winner ~ loser`.
     forms: [Option<usize>; 2],
 }
 
@@ -197,7 +202,7 @@ impl Labels {
         let has = |index: usize, test: fn(&str) -> bool| {
             body.iter().any(|row| test(row.cell(index).text()))
         };
-        // The nearest on the left of the constraints come first.
+        // Search leftwards from the first constraint, and then the other columns to its right.
         let right = first..body.iter().map(|row| row.width()).max().unwrap_or(0);
         let all = (0..first).rev().chain(right.filter(|index| !header.constraints.contains(index)));
         let is_needed = |&index: &usize| !matches!(role(index), Some(Role::Ignore | Role::Item));

@@ -1,38 +1,40 @@
-//! Columns whose numbers show that they were counted or computed, whatever their headings.
+//! Detecting columns that pass for constraints but hold row numbers, frequencies, probabilities or
+//! harmonies.
 
 use crate::Dataset;
 use foldhash::HashSet;
 use rankle::Tableau;
 
-/// How many columns, and different rows, are searched for a weighted sum.
-const SAMPLE: (usize, usize) = (100, 300);
+/// The most columns, and the most distinct rows, that the test for weighted sums looks at.
+const MOST_COLUMNS: usize = 100;
+const MOST_ROWS: usize = 300;
 
-/// The least and the greatest mark of a constraint, with 0 among them, and whether all are whole.
+/// The least and greatest of a column's marks and 0, and whether all the marks are integers.
 #[derive(Clone, Copy)]
-pub(super) struct Range {
+pub(super) struct MarkRange {
     pub(super) least: f32,
     pub(super) most: f32,
     pub(super) is_whole: bool,
 }
 
-impl Range {
+impl MarkRange {
     fn size(self) -> f32 {
         self.most.max(-self.least)
     }
 }
 
-/// The marks of a dataset, to be looked at column by column.
-pub(super) struct Numbers<'a> {
+/// A dataset's marks, with summaries of each column.
+pub(super) struct ColumnStatistics<'a> {
     views: Vec<Tableau<'a>>,
     /// The sum of the frequencies in each tableau.
     totals: Vec<f64>,
-    pub(super) ranges: Vec<Range>,
+    pub(super) ranges: Vec<MarkRange>,
 }
 
-impl<'a> Numbers<'a> {
+impl<'a> ColumnStatistics<'a> {
     pub(super) fn of(dataset: &'a Dataset) -> Self {
         let views: Vec<_> = dataset.tableaux.iter().map(|tableau| tableau.view()).collect();
-        let none = Range { least: 0.0, most: 0.0, is_whole: true };
+        let none = MarkRange { least: 0.0, most: 0.0, is_whole: true };
         let mut ranges = vec![none; dataset.constraints.len()];
         for row in views.iter().flat_map(|view| (0..view.candidates()).map(|row| view.row(row))) {
             for (range, mark) in ranges.iter_mut().zip(row.iter()).filter(|&(_, mark)| mark != 0.0)
@@ -45,7 +47,8 @@ impl<'a> Numbers<'a> {
         Self { views, totals, ranges }
     }
 
-    /// What each column may be, if not a constraint. Weaker signs count where it `has_odd_heading`.
+    /// For each column, what it seems to hold if it seems to be no constraint. Weaker evidence suffices for
+    /// a column that `has_odd_heading`, such as `H`.
     pub(super) fn doubts(
         &self,
         has_odd_heading: impl Fn(usize) -> bool,
@@ -53,12 +56,12 @@ impl<'a> Numbers<'a> {
         let columns = 0..self.ranges.len();
         let mut doubts: Vec<_> =
             columns.clone().map(|at| self.doubt(at, has_odd_heading(at))).collect();
-        let rest: Vec<_> = columns.filter(|&at| doubts[at].is_none()).take(SAMPLE.0).collect();
+        let rest: Vec<_> = columns.filter(|&at| doubts[at].is_none()).take(MOST_COLUMNS).collect();
         let mut seen = HashSet::default();
         let rows =
             self.views.iter().flat_map(|view| (0..view.candidates()).map(|row| view.row(row)));
         let rows =
-            rows.take(20 * SAMPLE.1).filter(|row| seen.insert(row.as_bytes())).take(SAMPLE.1);
+            rows.take(20 * MOST_ROWS).filter(|row| seen.insert(row.as_bytes())).take(MOST_ROWS);
         let rows: Vec<_> = rows.collect();
         let sample =
             |&at: &usize| rows.iter().map(|row| f64::from(row.get(at))).collect::<Vec<_>>();
@@ -74,6 +77,8 @@ impl<'a> Numbers<'a> {
         doubts
     }
 
+    /// The tests that look at column `at` alone, such as counting 1, 2, 3, … or summing to 1 in each
+    /// tableau.
     fn doubt(&self, at: usize, has_odd_heading: bool) -> Option<&'static str> {
         let Self { views, totals, ranges } = self;
         let column = |view: &'_ Tableau<'a>| {
@@ -93,7 +98,8 @@ impl<'a> Numbers<'a> {
             return Some("the number of the row or tableau");
         }
         if range.is_whole && range.size() < 10.0 {
-            // A constraint is 0 for some candidate that violates another, and a harmony never is.
+            // A true constraint is 0 for some candidate that violates another constraint. A harmony never
+            // is.
             let spares = |view: &Tableau<'_>| {
                 let mut rows = (0..view.candidates()).map(|row| view.row(row));
                 rows.any(|row| row.get(at) == 0.0 && row.iter().any(|mark| mark != 0.0))
@@ -129,25 +135,26 @@ impl<'a> Numbers<'a> {
     }
 }
 
-/// Whether `own` is a weighted sum of the `others`, or the exponential of one.
+/// Whether `own` is a harmony Σ wᵢ·othersᵢ, or exp of one. With `must_exceed`, each |own| must also be at
+/// least Σ |othersᵢ|.
 fn is_harmony(own: &[f64], must_exceed: bool, others: &[&[f64]]) -> bool {
-    // A constraint may be the sum of some others, as `Max` is of `Max-C` and `Max-V`. Only a harmony
-    // is at least the sum of all of them.
+    // `must_exceed` spares a true constraint that sums only some others, as `Max` = `Max-C` + `Max-V`.
     let exceeds = |row: usize| own[row].abs() >= others.iter().map(|other| other[row].abs()).sum();
     let values: HashSet<u64> = own.iter().map(|value| value.to_bits()).collect();
     if others.len() < 2 || values.len() < 3 || must_exceed && !(0..own.len()).all(exceeds) {
         return false;
     }
     let tolerance = 0.011 * own.iter().fold(0.0, |most, value| value.abs().max(most)).min(1.0);
-    // Rounding blurs the logarithms of small numbers, so they count for less.
+    // A rounding error e in x is an error e/x in ln x, so each row's logarithm is weighted by x.
     let logarithms: Vec<f64> = own.iter().map(|value| value.max(1e-300).ln()).collect();
     is_weighted_sum(own, &vec![1.0; own.len()], others, tolerance)
         || own.iter().all(|value| (0.0..=1.0).contains(value))
             && is_weighted_sum(&logarithms, own, others, tolerance)
 }
 
-/// Whether least squares, with a precision for each row, fit `sums` within `tolerance`, and on two
-/// more rows than it takes to find the weights.
+/// Whether weighted least squares (by Gram–Schmidt, with row i scaled by `precisions[i]`) fits `sums` from
+/// `terms` within `tolerance`. To rule out a chance fit, the non-zero rows must exceed the rank of `terms`
+/// by two.
 fn is_weighted_sum(sums: &[f64], precisions: &[f64], terms: &[&[f64]], tolerance: f64) -> bool {
     let dot = |one: &[f64], other: &[f64]| one.iter().zip(other).map(|(a, b)| a * b).sum::<f64>();
     let residual = |column: &[f64], basis: &[Vec<f64>]| {

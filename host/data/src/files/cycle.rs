@@ -1,10 +1,11 @@
-//! Fixed rankings that contradict one another.
+//! Detecting cycles among fixed rankings.
 
 use super::quoted;
 use crate::dataset::Constraint;
 use crate::{Error, Result};
 
-/// Fails, naming a cycle, if no ranking honours all these pairs of a higher and a lower constraint.
+/// Fails, naming a cycle, if the (higher, lower) pairs in `fixed` have no topological order (Kahn's
+/// algorithm).
 pub(super) fn refuse(fixed: &[[u32; 2]], constraints: &[Constraint]) -> Result<()> {
     let count = constraints.len();
     let (mut below, mut dominators) = (vec![Vec::new(); count], vec![0_usize; count]);
@@ -20,7 +21,7 @@ pub(super) fn refuse(fixed: &[[u32; 2]], constraints: &[Constraint]) -> Result<(
             free.extend((dominators[lower] == 0).then_some(lower));
         }
     }
-    // Each constraint that is left has another above it, so going up leads into a cycle.
+    // Each remaining constraint has a remaining dominator, so `count` steps upwards end on a cycle.
     let Some(left) = dominators.iter().position(|&dominators| dominators > 0) else {
         return Ok(());
     };

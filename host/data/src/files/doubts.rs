@@ -1,5 +1,7 @@
-//! What people keep beside their tableaux, and would pass for a constraint or a candidate. Each doubt
-//! is a question, which names the options that settle it.
+//! Detecting columns and rows of notes, totals or weights that could be misread as constraints or
+//! candidates.
+//!
+//! Each suspicion becomes a *question*: an error that names the options that resolve it.
 
 use super::header::{Header, Layout};
 use super::headings::{self, Suspicion, is_among, key};
@@ -9,8 +11,13 @@ use crate::{Error, Note};
 use foldhash::HashMap;
 use rankle::learn::Choice;
 
-/// Makes a constraint of each column that is left, unless its heading or its text says otherwise.
-pub(super) fn settle(header: &mut Header<'_>, questions: &mut Vec<Error>, notes: &mut Vec<Note>) {
+/// Makes each column without a role a constraint, unless its heading or cells suggest something else. Such
+/// a column is ignored, usually with a question.
+pub(super) fn assign_remaining_roles(
+    header: &mut Header<'_>,
+    questions: &mut Vec<Error>,
+    notes: &mut Vec<Note>,
+) {
     for heading in header.unclaimed() {
         let (index, name) = (heading.index(), heading.text());
         let is_free = |role: &Role| header.column(*role).is_none();
@@ -24,7 +31,7 @@ pub(super) fn settle(header: &mut Header<'_>, questions: &mut Vec<Error>, notes:
             question = Some(ask_about_text(header, index));
         } else if has_only_ticks(header, index) {
             question = Some(ask_if_constraint(header, index, "what marks the winners"));
-        } else if let Some(role) = headings::near_miss(name).filter(is_free) {
+        } else if let Some(role) = headings::misspelt_role(name).filter(is_free) {
             let doubt = format!("may be a constraint, or may mean `{}`", role.name());
             question = Some(header.ask(index, &doubt, &[role, Role::Ignore, Role::Constraint]));
         } else if !is_text && headings::suspicion(name) == Suspicion::Strong && !has_asterisks() {
@@ -36,7 +43,7 @@ pub(super) fn settle(header: &mut Header<'_>, questions: &mut Vec<Error>, notes:
     }
 }
 
-/// Asks about a column that holds text, and has no role.
+/// The question for a column that holds text and has no role.
 fn ask_about_text(header: &Header<'_>, index: usize) -> Error {
     let mut cells = header.cells(index);
     let cell = cells.clone().find(|cell| !cell.is_mark()).expect("it has text");
@@ -64,7 +71,8 @@ fn ask_about_text(header: &Header<'_>, index: usize) -> Error {
     error
 }
 
-/// Whether a column has ticks for some candidates and nothing for the others. As marks, all would be 0.
+/// Whether a column has ✓ for some candidates and no marks for the rest. Read as a constraint it would be
+/// all 0.
 fn has_only_ticks(header: &Header<'_>, index: usize) -> bool {
     let cells = header.cells(index);
     cells.clone().all(|cell| cell.mark() == Ok(0.0))
@@ -79,7 +87,8 @@ pub(super) fn ask_if_constraint(header: &Header<'_>, index: usize, something_els
     header.ask(index, &format!("may be a constraint, or {something_else}"), roles)
 }
 
-/// Whether a column stands among the labels, and has one text for each input, from its first row on.
+/// Whether a text column is a property of the input, such as `class` with `noun` or `verb`: it lies left of
+/// the outputs or frequencies, and each input's later rows repeat the first row's text or are blank.
 fn describes_inputs(header: &Header<'_>, index: usize) -> bool {
     let (Some(inputs), mut input) = (header.column(Role::Input), "") else { return false };
     let mut texts = HashMap::default();
@@ -94,7 +103,8 @@ fn describes_inputs(header: &Header<'_>, index: usize) -> bool {
         })
 }
 
-/// Doubts a row of numbers in OTSoft's header.
+/// A question if either row of a two-row header without named columns is all numbers, and so may be
+/// weights.
 pub(super) fn of_weights(header: &Header<'_>, second: Row<'_>) -> Option<Error> {
     let is_numbers = |row: &Row<'_>| row.filled().all(Cell::is_number);
     let row = [header.row, second].into_iter().find(is_numbers)?;
@@ -103,7 +113,7 @@ pub(super) fn of_weights(header: &Header<'_>, second: Row<'_>) -> Option<Error> 
     (header.layout != Layout::Named).then(|| header.ask_row(row.first(), cause, otherwise))
 }
 
-/// Doubts a row of totals or of weights, and a note among the outputs.
+/// A question about the first row that may be totals, weights or a note instead of a candidate.
 pub(super) fn of_rows<'a>(
     header: &Header<'_>,
     outputs: usize,
@@ -119,6 +129,8 @@ pub(super) fn of_rows<'a>(
         let cause = format!("{} may be a candidate or a row of {what}", quoted(output.text()));
         Some(header.ask_row(output, &cause, "move it among the others if it is a candidate"))
     };
+    // Totals: a tableau's last row is named `Total` or sums the file's frequencies, and has the most marks
+    // or none.
     let (mut in_file, mut observed) = (0.0, 0);
     for (last, others) in tableaux.clone().filter_map(<[_]>::split_last) {
         let (own, in_tableau) = (frequency(last), others.iter().map(frequency).sum::<f64>());
@@ -146,6 +158,7 @@ pub(super) fn of_rows<'a>(
         observed += usize::from(own > 0.0);
     }
 
+    // Weights or means: the table's first or last row is the only one with fractional marks.
     let rows = tableaux.clone().flatten();
     let fractions = |row: &Row<'_>| constraints().filter(|&at| mark(row, at).fract() > 0.0).count();
     for end in [rows.clone().next()?, rows.clone().last()?] {
@@ -156,7 +169,8 @@ pub(super) fn of_rows<'a>(
         }
     }
 
-    // In syntax the candidates are sentences, and one of them may well have no marks.
+    // A note: a lone cell of several words, such as `see Kager 1999`. It is not suspect if outputs with
+    // marks also have several words, as in syntax.
     let words = |row: &Row<'_>| undecorated(row.cell(outputs).text()).0.split(' ').count();
     let is_bare = |row: &Row<'_>| row.filled().count() == 1;
     let has_inputs = header.column(Role::Input).is_some();

@@ -10,14 +10,14 @@ const MEND: &str = "put the features on the first row, and below it a segment an
                     each, with tabs between";
 
 impl Table {
-    /// Reads a file.
+    /// Reads a table of features.
     pub fn read(file: &Input) -> Result<Self> {
         let mut table = file.parse(Self::parse)?;
         table.faults.iter_mut().for_each(|(_, error)| error.place.file = Some(file.name().into()));
         Ok(table)
     }
 
-    /// The same from the file's bytes.
+    /// Like [`Table::read`], from bytes. Errors name no file.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let grid = Grid::parse(bytes)?;
         let is_values = |row: &Row<'_>| {
@@ -27,7 +27,8 @@ impl Table {
         let first = grid.rows().find(is_values);
         let first =
             first.ok_or_else(|| Error::input("no row has a segment and its values", MEND))?;
-        // Above the header there may be a title.
+        // Skip titles: the header is the first row above the values that has nearly as many cells as they
+        // have.
         let header = grid.rows().take_while(|row| row.line() < first.line());
         let header = header.reduce(|best, row| {
             let is_full = best.filled().count() + 1 >= first.filled().count().max(3);
@@ -48,10 +49,10 @@ impl Table {
         let names = names
             .or_else(|| (0..width).find(has_names))
             .ok_or_else(|| first.first().error("no column has the segments", MEND))?;
-        // R, for one, writes no cell above the segments.
+        // R writes no heading over its row names, so its header is shifted left by one cell.
         let shift = usize::from(header.first().index() == names && header.width() + 1 == widest);
 
-        // A column with next to no values has notes.
+        // A column in which under a tenth of the filled cells are values is taken for notes.
         let has_values = |&index: &usize| 10 * values(index) >= cells(index).count().max(1);
         let columns = Vec::from_iter((shift..width).filter(|&at| at != names).filter(has_values));
         let mut table = Self::default();
@@ -65,7 +66,7 @@ impl Table {
             }
             table.add_feature(cell.text()).map_err(|error| cell.error(error.cause, error.mend))?;
         }
-        // Some programs list the edge of the word, which needs no features here.
+        // Skip the rows that some programs have for the word boundary.
         let rows = rows.iter().filter(|row| !matches!(row.cell(names).text(), "#" | "<#" | "#>"));
         table.add_rows(rows.copied(), names, &columns)?;
         if table.features.is_empty() || table.segments.is_empty() {
@@ -74,7 +75,8 @@ impl Table {
         Ok(table)
     }
 
-    /// Adds each row's segment. In a table for many languages, a row's fault waits until it is used.
+    /// Adds each row's segment, whose name is in column `names`. In a table for many languages, a bad row
+    /// goes into `faults` and is an error only if its segment is used.
     fn add_rows<'a>(
         &mut self,
         rows: impl Iterator<Item = Row<'a>>,
@@ -135,7 +137,8 @@ impl Table {
     }
 }
 
-/// The value in a cell. A contour, such as PHOIBLE's `+,-` for the nasality of `mb`, has neither.
+/// Parses `+`, `-` or `0`. A contour whose phases differ, such as PHOIBLE's `+,-` for the nasality of `mb`,
+/// is 0.
 fn value(text: &str) -> Option<Value> {
     let phase = |text: &str| match text {
         "+" => Some(Some(true)),

@@ -19,9 +19,9 @@ pub enum Format {
     Praat,
     /// Praat's PairDistribution: the data that go with an OTGrammar.
     PraatPairs,
-    /// Tableaux for a paper. It is only written.
+    /// LaTeX tableaux for a paper. Output only.
     Latex,
-    /// The same for Word.
+    /// Tableaux in a Word document. Output only.
     Word,
 }
 

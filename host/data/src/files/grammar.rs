@@ -121,6 +121,8 @@ fn from_table(bytes: &[u8], dataset: &Dataset) -> Result<StoredGrammar> {
     Ok(grammar)
 }
 
+/// Reads the rows above the header. Unknown rows before `theory` are titles, unless they look like a
+/// setting.
 fn settings<'a>(rows: impl Iterator<Item = Row<'a>>, names: &Names<'_>) -> Result<StoredGrammar> {
     const SETTINGS: [&str; 4] = ["theory", "noise", "leak", "fixed"];
     let (mut grammar, mut theory) = (StoredGrammar::default(), None);

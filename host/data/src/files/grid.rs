@@ -17,16 +17,16 @@ const FAILURES: &str = "#N/A #NAME? #REF! #VALUE! #DIV/0! #NUM! #NULL! #SPILL! #
 /// The cells of a table, without the spaces around them and without empty rows.
 #[derive(Clone, Debug, Default)]
 pub struct Grid {
-    /// What stood between the cells, unless they come from a workbook.
+    /// The separator of a text file, or `None` for a workbook.
     pub(super) separator: Option<u8>,
     text: String,
-    /// Where in `text` each cell ends. The next begins there.
+    /// The offset in `text` at which each cell ends and the next begins.
     ends: Vec<u32>,
     rows: Vec<Span>,
-    /// The line and index of each cell that repeats the one that it is merged with.
+    /// The (line, column index) of each cell that is a copy of the first cell of its merged range.
     merged: HashSet<(usize, usize)>,
     decimal: OnceLock<Decimal>,
-    /// Whether the column of frequencies holds a whole number above 1.
+    /// Whether the frequency column has an integer above 1, cached for [`Cell::may_be_thousands`].
     has_counts: OnceLock<bool>,
 }
 
@@ -66,7 +66,8 @@ impl Grid {
         Self::parse_as(bytes, &Reading::default(), is_table, &mut Vec::new())
     }
 
-    /// The same as `reading` says. Of a workbook it takes the one sheet that `is_wanted`.
+    /// Like [`Grid::parse`], with the options in `reading`. Unless those name a sheet, a workbook must have
+    /// at most one visible sheet that `is_wanted`.
     pub fn parse_as(
         bytes: &[u8],
         reading: &Reading,
@@ -84,7 +85,8 @@ impl Grid {
         self.rows().filter(move |&row| row.line() > header.line() && !cells(row).eq(cells(header)))
     }
 
-    /// Repeats each merged cell down its rows and, if it is a mark, across its columns.
+    /// Copies the first cell of each merged range down the range's rows and, if it is a mark, across its
+    /// columns.
     pub(super) fn merged(self, ranges: &[Dimensions]) -> Result<Self> {
         if ranges.is_empty() {
             return Ok(self);
@@ -179,8 +181,8 @@ impl<'a> Row<'a> {
         (0..self.width()).map(move |index| self.cell(index)).filter(|cell| !cell.is_blank())
     }
 
-    /// The index of the first cell that is one of `headings`, which are in small letters with spaces
-    /// between them. The cell's capitals, spaces and stops do not count.
+    /// The index of the first cell that matches one of `headings`, a space-separated list in lower case.
+    /// Case, spaces and `._-:` in the cell are ignored, so `Obs. Prob` matches `obsprob`.
     pub fn column(self, headings: &str) -> Option<usize> {
         self.filled().find(|cell| cell.is_heading(headings)).map(Cell::index)
     }
@@ -249,7 +251,7 @@ impl<'a> Cell<'a> {
         self.number_for("a number", "write a number such as 2 or 0.5")
     }
 
-    /// The same, with an error that says what the number is for.
+    /// Like [`Cell::number`], but the error calls the number `what` and gives the advice `mend`.
     pub(super) fn number_for(self, what: &str, mend: &str) -> Result<f64> {
         self.check()?;
         let text = self.text();
@@ -264,7 +266,8 @@ impl<'a> Cell<'a> {
         })
     }
 
-    /// Whether this frequency is like `1.200` among counts, in a file with no other decimals.
+    /// Whether this frequency, such as `1.200`, may use `.` for thousands: its column has counts above 1,
+    /// and no number in the file shows which decimal separator is used.
     pub(super) fn may_be_thousands(self) -> bool {
         let is_count =
             |row: Row<'_>| row.cell(self.index).raw.parse::<u64>().is_ok_and(|count| count > 1);
@@ -280,7 +283,7 @@ impl<'a> Cell<'a> {
         )
     }
 
-    /// A fault at this cell.
+    /// An error located at this cell.
     #[cold]
     #[inline(never)]
     pub fn error(self, cause: impl Into<String>, mend: impl Into<String>) -> Error {

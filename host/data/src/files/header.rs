@@ -15,7 +15,7 @@ pub(super) const MOST_TITLES: usize = 100;
 pub(super) enum Layout {
     /// By their headings.
     Named,
-    /// By their order, left of the column at this index.
+    /// By position, as in OTSoft: they precede the first constraint, whose column index this is.
     Otsoft(usize),
     /// As in a paper: each tableau has a header, with its input in the corner.
     Paper,
@@ -26,7 +26,7 @@ pub(super) struct Header<'a> {
     pub(super) row: Row<'a>,
     pub(super) body: Vec<Row<'a>>,
     pub(super) layout: Layout,
-    /// The roles that are settled. Any other column with a heading may be a constraint.
+    /// Each column's role, if it is known yet. A column with a heading and no role may be a constraint.
     pub(super) roles: Vec<Option<Role>>,
     /// Whether this is the main file, to which lines and column numbers in options refer.
     pub(super) is_main: bool,
@@ -94,18 +94,17 @@ impl<'a> Header<'a> {
         rows.map(move |row| row.cell(index)).filter(|cell| !cell.is_blank())
     }
 
-    /// Whether most of the first cells of a column cannot be marks.
+    /// Whether most of a column's first 20 filled cells cannot be marks.
     pub(super) fn is_text(&self, index: usize) -> bool {
         self.cells(index).take(20).map(|cell| if cell.is_mark() { -1 } else { 1 }).sum::<i32>() > 0
     }
 
-    /// Whether this is the header of another tableau in a paper.
+    /// Whether `row` is the header of a further tableau in [`Layout::Paper`].
     pub(super) fn starts_tableau(&self, row: Row<'_>) -> bool {
         self.layout == Layout::Paper && has_same_tail(self.row, row)
     }
 
-    /// Refuses a cell under no heading, which shows a missing name or a row that has slipped, and one
-    /// that a spreadsheet could not compute.
+    /// Fails if `row` has a cell under no heading (a missing name, or a shifted row) or a failed formula.
     pub(super) fn check(&self, row: Row<'_>) -> Result<()> {
         row.filled().try_for_each(|cell| match self.roles[cell.index()] {
             Some(Role::Ignore) => Ok(()),
@@ -120,13 +119,13 @@ impl<'a> Header<'a> {
         })
     }
 
-    /// Adds to an error in a column how to leave that column out.
+    /// Appends to `error` the advice to ignore column `index`.
     pub(super) fn or_ignore(&self, mut error: Error, index: usize) -> Error {
         error.mend += &format!("; or give {}", self.option(index, Role::Ignore));
         error
     }
 
-    /// Asks which of `roles` a column has.
+    /// An error that states `doubt` about a column, and offers an option for each of `roles`.
     pub(super) fn ask(&self, index: usize, doubt: &str, roles: &[Role]) -> Error {
         let heading = self.row.cell(index);
         let name = if heading.is_blank() { "this column".into() } else { quoted(heading.text()) };
@@ -134,14 +133,15 @@ impl<'a> Header<'a> {
         heading.error(format!("{name} {doubt}"), format!("give {}", options.join(" or ")))
     }
 
-    /// Asks whether the row of `cell` is to be left out.
+    /// An error that offers to leave out the row of `cell`, or to follow the advice `otherwise`.
     pub(super) fn ask_row(&self, cell: Cell<'_>, cause: &str, otherwise: &str) -> Error {
         let option = format!("give <option:ignore-row={}>", cell.line());
         let leave_out = if self.is_main { &option } else { "delete the row" };
         cell.error(cause, format!("{otherwise}, or {leave_out}"))
     }
 
-    /// The option that gives a column a role: by its heading, if that is safe to paste into a shell.
+    /// The option that gives a column a role. It names the column by its heading if that is unique and safe
+    /// to paste into a shell, and otherwise by its number.
     fn option(&self, index: usize, role: Role) -> String {
         let name = self.row.cell(index).text().replace(' ', "_");
         let is_plain = name.starts_with(char::is_alphabetic)
@@ -155,13 +155,15 @@ impl<'a> Header<'a> {
         format!("<option:column={name}={}>", role.name())
     }
 
-    /// Gives a column a role, unless either is taken.
+    /// Gives column `index` this role, unless the column has a role or another column has this one. Any
+    /// number of columns may be ignored.
     fn claim(&mut self, index: usize, role: Role) {
         if role == Role::Ignore || self.column(role).is_none() {
             self.roles[index].get_or_insert(role);
         }
     }
 
+    /// Assigns the roles that headings name.
     fn follow_headings(&mut self) -> Result<()> {
         for cell in self.unclaimed() {
             let (index, Some((role, true))) = (cell.index(), headings::role(cell.text())) else {
@@ -176,6 +178,8 @@ impl<'a> Header<'a> {
             }
             self.claim(index, role);
         }
+        // An ambiguous heading could also name a constraint. One for frequencies (`N`) counts only left of
+        // the constraints. Any other (`Word`, `Id`) counts only left of the outputs or above text.
         let mut is_left_of_constraints = true;
         for cell in self.unclaimed() {
             let index = cell.index();
@@ -194,10 +198,12 @@ impl<'a> Header<'a> {
             is_left_of_constraints =
                 is_left_of_constraints && (self.roles[index].is_some() || self.is_text(index));
         }
+        // Beside a `hidden` column, the `output` column holds the overt forms.
         if let (Some(output), Some(_)) = (self.column(Role::Output), self.column(Role::Hidden)) {
             self.roles[output] =
                 Some(self.column(Role::Overt).map_or(Role::Overt, |_| Role::Ignore));
         }
+        // If no heading names the outputs, they are the nearest text column left of the frequencies.
         if let (None, Some(frequency)) = (self.form(), self.column(Role::Frequency))
             && let Some(index) =
                 (0..frequency).rfind(|&at| self.roles[at].is_none() && self.is_text(at))
@@ -214,8 +220,8 @@ impl<'a> Header<'a> {
             .position(|role| matches!(role, Some(Role::Output | Role::Overt | Role::Hidden)))
     }
 
-    /// Where no heading says so, the input is the one column left of the forms that does not just
-    /// number or letter the rows.
+    /// If no heading names the inputs, takes the only column left of the outputs that holds more than row
+    /// numbers or letters such as `a.`. Fails if that is ambiguous.
     fn find_input(&mut self) -> Result<()> {
         let Some(form) = self.form().filter(|_| self.column(Role::Input).is_none()) else {
             return Ok(());
@@ -248,7 +254,7 @@ impl<'a> Header<'a> {
         Ok(())
     }
 
-    /// Gives `roles` to the columns left of the first constraint that are in use, in their order.
+    /// Assigns `roles` in order to the non-empty columns left of column `first`, the first constraint.
     fn follow_order(&mut self, first: usize, roles: &[Role]) {
         let is_paper = self.layout == Layout::Paper;
         let is_used = |&index: &usize| {
@@ -256,7 +262,7 @@ impl<'a> Header<'a> {
                 && self.cells(index).any(|cell| !is_paper || !undecorated(cell.text()).0.is_empty())
         };
         let used: Vec<usize> = (0..first).filter(is_used).collect();
-        // A list of forms and their frequencies has no inputs.
+        // Two columns, of distinct forms and of numbers, are outputs and frequencies without inputs.
         let lacks_inputs = matches!(used[..], [forms, counts] if !is_paper
             && !self.is_text(counts)
             && self.cells(forms).map(Cell::text).collect::<HashSet<_>>().len()
@@ -279,8 +285,8 @@ impl<'a> Header<'a> {
         }
     }
 
-    /// Columns without a heading may hold the frequencies, or the rows' letters or numbers. One of
-    /// signs such as ☞ marks the winners, under any heading.
+    /// Assigns roles by content. A column of signs such as ☞ holds the frequencies, and so does an unheaded
+    /// column just right of the outputs. An unheaded column of row labels on the left is ignored.
     fn claim_unheaded(&mut self) {
         let (Some(form), corner) = (self.form(), self.row.first().index()) else { return };
         for index in 0..self.roles.len() {
@@ -304,7 +310,7 @@ impl<'a> Header<'a> {
     }
 }
 
-/// The header row, and the layout that it shows.
+/// Finds the header row and its layout, skipping up to [`MOST_TITLES`] rows of titles.
 pub(super) fn locate<'a>(
     grid: &'a Grid,
     reading: &Reading,
@@ -318,6 +324,7 @@ pub(super) fn locate<'a>(
         let row = titles.find(|row| row.width() > margin + 3)?;
         return (!row.cell(row.width() - 1).is_mark()).then_some((row, Layout::Otsoft(margin + 3)));
     }
+    // OTSoft's header is blank above the inputs and outputs.
     let has_gap = |row: Row<'_>| row.first().index() >= margin + 2;
     let roles =
         |row: Row<'a>| row.filled().map(|cell| headings::role(cell.text()).map(|(role, _)| role));
@@ -328,7 +335,7 @@ pub(super) fn locate<'a>(
         (has(Role::Output) || has(Role::Overt) || is_third_frequency)
             && (!has_gap(row) || has(Role::Input))
     };
-    // A row that is surely a header wins over titles above it, such as those of groups of columns.
+    // Prefer a row with two or more known headings to any row above it, such as one that groups columns.
     let is_sure = |&row: &Row<'a>| {
         is_named(row)
             && roles(row).flatten().count() > 1
@@ -341,7 +348,7 @@ pub(super) fn locate<'a>(
         let (corner, below) = (row.first(), &rows[index + 1..]);
         let is_title = row.filled().count() == 1
             && below.first().is_some_and(|next| next.width() > row.width());
-        // A row of data may well have a form called `out`.
+        // Skip titles, and rows with marks: those are data even if one of their forms is called `out`.
         if is_title || !has_gap(row) && row.filled().skip(1).any(Cell::is_mark) {
             return None;
         }
@@ -375,7 +382,7 @@ fn has_same_tail<'a>(one: Row<'a>, other: Row<'a>) -> bool {
     one.width() == other.width() && tail(one).eq(tail(other))
 }
 
-/// Leaves out OT-Help's comments, Markdown's rules and fences, and what the user said to.
+/// Whether a row counts: it is no OT-Help comment, no Markdown rule or fence, and not in `ignored_rows`.
 pub(super) fn is_wanted(row: Row<'_>, reading: &Reading) -> bool {
     let is_rule = |text: &str| text.len() > 2 && text.chars().all(|c| matches!(c, '-' | ':'));
     !(["/**", "```"].iter().any(|start| row.first().text().starts_with(start))
@@ -383,14 +390,15 @@ pub(super) fn is_wanted(row: Row<'_>, reading: &Reading) -> bool {
         || reading.ignored_rows.contains(&row.line()))
 }
 
-/// Whether a constraint of this name would not be read as one, even after `input`, `output` and
-/// `frequency`.
+/// Whether a constraint with this name, such as `Speaker`, would be taken for another kind of column when
+/// read back.
 pub fn is_reserved(name: &str) -> bool {
     headings::role(name).is_some_and(|(_, always)| always)
         || headings::suspicion(name) == Suspicion::Strong
-        || headings::near_miss(name) == Some(Role::Speaker)
+        || headings::misspelt_role(name) == Some(Role::Speaker)
 }
 
+/// The error for a table without a recognisable header.
 fn missing(grid: &Grid) -> Error {
     let line = grid.rows().find(|row| row.width() > 2).or(grid.rows().next()).map_or(1, Row::line);
     let error = if grid.rows().all(|row| row.width() == 1) {

@@ -5,7 +5,7 @@ pub(super) use crate::text::is_among;
 use super::Role;
 use super::signs::{Sign, undecorated};
 
-/// For each role, the headings that always give it, and the short ones that could also name a
+/// For each role: the headings that always mean it, and the ambiguous ones that could also name a
 /// constraint.
 const HEADINGS: [(Role, &str, &str); 9] = [
     (Role::Input, "input inputs underlyingform", "in ur uf underlying word tableau"),
@@ -42,7 +42,7 @@ const BOOKKEEPING: &str = "score scores eh exp maxent logit prob probability pre
     wins actual attested grammatical correct chosen selected corpus occurrences responses \
     rt ms year page informant stimulus example";
 
-/// Such words that are also the names of constraints.
+/// Bookkeeping words that are also used as names of constraints.
 const ALSO_CONSTRAINTS: &str = "h harmony z p n id no nr number subject share weight";
 
 /// Words for the candidate that wins, in the languages in which most of the field writes.
@@ -59,18 +59,19 @@ const CONSTRAINT_STEMS: &str = "max dep ident faith markedness parse fill onset 
 /// Words that say nothing by themselves, as in `log p(x)`.
 const FILLERS: &str = "e x is of log ln raw neg negative relative value marks violations";
 
-/// How a heading that gave its column no role bears on whether that is a constraint.
+/// How strongly a heading without a role suggests that its column is no constraint.
 #[derive(PartialEq)]
 pub(super) enum Suspicion {
     None,
-    /// It names both constraints and other things, so the cells must tell.
+    /// The heading is in [`ALSO_CONSTRAINTS`], so the cells must decide.
     Slight,
+    /// The heading has a word of [`BOOKKEEPING`].
     Strong,
 }
 
-/// The role that a heading stands for, and whether it always does.
+/// The role that a heading names, and whether the heading is unambiguous: `input` is, and `word` is not.
 pub(super) fn role(heading: &str) -> Option<(Role, bool)> {
-    // Rows of marks are tried as headers too, so those are ruled out at once.
+    // Data rows are tried as headers too, so reject numbers and long text before allocating a key.
     let is_word = heading.bytes().any(|byte| !byte.is_ascii_digit());
     let may_be = is_word && heading.len() <= 24 && !heading.starts_with(['.', '_', '-']);
     let key = may_be.then(|| key(heading))?;
@@ -102,7 +103,7 @@ pub(super) fn means_winner(heading: &str) -> bool {
     {
         return true;
     }
-    // A capital after a small letter begins a word.
+    // Split camel case: `IsTarget` becomes `is target`.
     let begins_word = |(before, c): (char, char)| before.is_lowercase() && c.is_uppercase();
     let pairs = std::iter::once(' ').chain(heading.chars()).zip(heading.chars());
     let spaced =
@@ -114,8 +115,8 @@ pub(super) fn means_winner(heading: &str) -> bool {
     words.next().is_some_and(|word| is_among(WINNERS, word)) && words.next().is_none()
 }
 
-/// Whether a heading is more than a plain word, as `*CC`, `NoCoda`, `OCP` and `C1` are, or begins as
-/// many constraints do.
+/// Whether a heading looks like a constraint's name: it is not a plain word (`*CC`, `NoCoda`, `OCP`, `C1`),
+/// or it starts with one of [`CONSTRAINT_STEMS`] (`Trochee`).
 pub(super) fn is_like_constraint(heading: &str) -> bool {
     let is_plain = |c: char| c.is_alphabetic() && !c.is_uppercase() || " _?".contains(c);
     let is_in_capitals = heading.chars().all(char::is_uppercase) && heading.chars().count() > 4;
@@ -131,8 +132,9 @@ pub(super) fn is_styled(heading: &str) -> bool {
     heading.contains(|c: char| c.is_uppercase() || c == '*')
 }
 
-/// The role that a heading may have been meant to give, as `frequncy` or `Number`.
-pub(super) fn near_miss(heading: &str) -> Option<Role> {
+/// The role of which a heading may be a misspelling or a variant, as `frequncy` and `Number` are of
+/// `frequency`.
+pub(super) fn misspelt_role(heading: &str) -> Option<Role> {
     let key = key(heading);
     let is_shuffled = |word: &str| key.len() == word.len() && word.chars().all(|c| key.contains(c));
     let is_near =
@@ -151,7 +153,7 @@ pub(super) fn near_miss(heading: &str) -> Option<Role> {
     }
 }
 
-/// A heading without its capitals, spaces and stops.
+/// A heading in lower case, without white space or `._-:`.
 pub(super) fn key(text: &str) -> String {
     let is_kept = |c: &char| !c.is_whitespace() && !matches!(c, '.' | '_' | '-' | ':');
     text.chars().filter(is_kept).flat_map(char::to_lowercase).collect()

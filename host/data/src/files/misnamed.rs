@@ -1,5 +1,5 @@
-//! Columns whose cells belie their headings: marks under the heading of another role, and winners
-//! under what would be a constraint's name.
+//! Detecting columns whose cells contradict their headings: violation marks under a heading such as
+//! `Gloss`, and flags for the winners under a heading that passes for a constraint.
 
 use super::header::{Header, Layout};
 use super::headings::{self, is_among, is_styled, key};
@@ -8,21 +8,21 @@ use super::{Cell, Role};
 use crate::{Dataset, Error};
 use foldhash::HashMap;
 
-/// The cells of a column, if all of them could be marks and not all are 0.
-struct Marks {
+/// A summary of a column whose cells could all be marks, and are not all 0.
+struct MarkSummary {
     has_asterisks: bool,
-    /// The greatest, if all are whole numbers of one digit.
+    /// The greatest absolute value, if all are integers of one digit.
     most: Option<f32>,
     /// Whether some candidate has 0 written out, or the first has a blank.
     has_zero: bool,
-    /// Whether they differ within some tableau, while a candidate that comes back has the same again.
-    /// So do a constraint's marks, and not the numbers of speakers or the outcomes of trials.
+    /// Whether the values differ within some tableau, and are equal on repeated rows of one candidate. That
+    /// holds of a constraint's marks, but not of speaker numbers or the outcomes of trials.
     tell_candidates_apart: bool,
 }
 
-impl Marks {
+impl MarkSummary {
     fn of(header: &Header<'_>, index: usize) -> Option<Self> {
-        // `01` is a name, or a pattern of stresses.
+        // A leading zero, as in `01`, shows an identifier or a stress pattern and not a count.
         let is_code = |text: &str| matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
         if !header.cells(index).all(|cell| cell.is_mark() && !is_code(cell.text())) {
             return None;
@@ -59,12 +59,12 @@ impl Marks {
     }
 }
 
-/// Doubts a role that a heading gave to what look like a constraint's marks, as under `Gloss`.
+/// A question if a column got a role from its heading, such as `Gloss`, but its cells look like marks.
 pub(super) fn marks(header: &Header<'_>, heading: Cell<'_>) -> Option<Error> {
     let (index, role) = (heading.index(), header.roles[heading.index()]?);
     let is_by_position = matches!(header.layout, Layout::Otsoft(first) if index < first);
     headings::role(heading.text()).filter(|_| !is_by_position)?;
-    let (marks, is_on_the_right) = (Marks::of(header, index)?, Some(index) > header.form());
+    let (marks, is_on_the_right) = (MarkSummary::of(header, index)?, Some(index) > header.form());
     let is_doubtful = match role {
         // Inputs and outputs may be numbers, unless another column has the forms.
         Role::Input | Role::Output => {
@@ -82,9 +82,10 @@ pub(super) fn marks(header: &Header<'_>, heading: Cell<'_>) -> Option<Error> {
     is_doubtful.then(|| header.ask(index, doubt, &[Role::Constraint, role]))
 }
 
-/// Small counts look like marks too. So something else must speak against a heading such as `Count`:
-/// other signs of the winners, its place among the constraints, or its capital.
-fn may_be_no_frequency(header: &Header<'_>, heading: Cell<'_>, marks: &Marks) -> bool {
+/// Whether a column under a heading such as `Count` may be a constraint. Small counts look like marks, so
+/// this takes further evidence: asterisks, another indication of the winners, a position among the
+/// constraints, or capitalisation like theirs.
+fn may_be_no_frequency(header: &Header<'_>, heading: Cell<'_>, marks: &MarkSummary) -> bool {
     let (index, name, form) = (heading.index(), key(heading.text()), header.form().unwrap_or(0));
     if is_among("winner optimal ☞", &name) {
         return false;
@@ -94,7 +95,7 @@ fn may_be_no_frequency(header: &Header<'_>, heading: Cell<'_>, marks: &Marks) ->
     let mut others = header.unclaimed();
     others.retain(|other| !header.is_text(other.index()));
     let has_rival = others.iter().any(|other| headings::means_winner(other.text()));
-    let gainsays_hands = header.body.iter().any(|row| {
+    let contradicts_signs = header.body.iter().any(|row| {
         let has_sign = row.filled().take(form + 1).any(|cell| undecorated(cell.text()).1.is_some());
         has_sign && row.cell(index).mark() == Ok(0.0)
     });
@@ -106,7 +107,7 @@ fn may_be_no_frequency(header: &Header<'_>, heading: Cell<'_>, marks: &Marks) ->
         "frequency" | "frequencies" => {
             is_among_constraints && is_like_constraints && is_unlike_labels
         }
-        _ if has_rival || gainsays_hands => true,
+        _ if has_rival || contradicts_signs => true,
         "p" if marks.are_at_most(1.0) => header.column(Role::Hidden).is_none(),
         "n" if marks.are_at_most(1.0) => is_like_constraints,
         _ if is_among_constraints => is_like_constraints,
@@ -114,11 +115,11 @@ fn may_be_no_frequency(header: &Header<'_>, heading: Cell<'_>, marks: &Marks) ->
     }
 }
 
-/// Whether the constraint `at` of `dataset`, which stands under `heading`, may mark the winners.
+/// Whether the column read as constraint `at` may instead flag the winners with 1.
 ///
-/// Many a constraint marks one candidate in each tableau too. So the heading must be a word for a
-/// winner. Or else it is unlike any constraint's, the table has no other data, and the column is
-/// the first or the last.
+/// Many true constraints also mark one candidate per tableau. So either the heading must be a word for a
+/// winner (`Best`), or the column must be the first or last, under a plain word, in a table without
+/// frequencies.
 pub(super) fn winners(
     header: &Header<'_>,
     heading: Cell<'_>,
@@ -132,7 +133,7 @@ pub(super) fn winners(
     if !is_named && !is_unknown {
         return false;
     }
-    // How many candidates each tableau has with a 1, if the others have 0.
+    // The number of 1s in each tableau, or `None` if there is a mark other than 0 and 1.
     let ones = dataset.tableaux.iter().map(|tableau| {
         let view = tableau.view();
         let mut marks = (0..view.candidates()).map(|row| view.mark(row, at));

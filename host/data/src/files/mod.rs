@@ -56,8 +56,8 @@ pub struct Loaded {
 }
 
 impl Loaded {
-    /// Replaces the data with those of a Praat file or of a table. What `reading` says of sheets,
-    /// lines and column numbers holds only for the main file. Gives the roles of the columns.
+    /// Replaces the data with those of a Praat file or a table, and returns that table's columns. The
+    /// sheets, lines and column numbers in `reading` refer to the main file, and are not applied here.
     pub fn observe(&mut self, file: &Input, reading: &Reading) -> Result<Vec<Column>> {
         let by_heading = reading.columns.iter().filter(|(name, _)| name.parse::<usize>().is_err());
         let reading = Reading {
@@ -97,7 +97,7 @@ pub fn load(file: &Input, format: Option<Format>, reading: &Reading) -> Result<L
     file.parse(|bytes| parse_as(bytes, format, reading))
 }
 
-/// The same from the file's bytes.
+/// Like [`load`], from bytes.
 pub fn parse_as(bytes: &[u8], format: Option<Format>, reading: &Reading) -> Result<Loaded> {
     if format.is_some_and(Format::is_for_paper) {
         return Err(Error::usage(
@@ -131,12 +131,12 @@ pub fn parse_as(bytes: &[u8], format: Option<Format>, reading: &Reading) -> Resu
     Ok(all)
 }
 
-/// The dataset of a file that raises no question.
+/// Reads a file of tableaux with the default [`Reading`].
 pub fn read(path: &Path, format: Option<Format>) -> Result<Dataset> {
     Input::from(path).parse(|bytes| parse(bytes, format))
 }
 
-/// The same from the file's bytes.
+/// Like [`read`], from bytes.
 pub fn parse(bytes: &[u8], format: Option<Format>) -> Result<Dataset> {
     parse_as(bytes, format, &Reading::default()).map(|loaded| loaded.dataset)
 }

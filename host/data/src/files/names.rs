@@ -5,11 +5,11 @@ use crate::text::quoted;
 use crate::{Dataset, Result};
 use foldhash::HashMap;
 
-/// A dataset's constraints, by name or abbreviation, in any case if that leaves no doubt.
+/// An index of a dataset's constraints by name and abbreviation. Case is ignored where that is unambiguous.
 pub(super) struct Names<'a> {
     dataset: &'a Dataset,
     exact: HashMap<String, usize>,
-    /// Names and abbreviations in small letters. One that several constraints share leads to none.
+    /// Lower-case names and abbreviations. One that several constraints share maps to `None`.
     loose: HashMap<String, Option<usize>>,
 }
 
@@ -29,7 +29,8 @@ impl<'a> Names<'a> {
         self.loose.contains_key(&key(cell.text()).to_lowercase())
     }
 
-    /// Whether a row is a title or a note: one cell of several words, which starts with no name.
+    /// Whether a row is a title or a note: a single cell of several words that does not start with a
+    /// constraint's name.
     pub(super) fn is_note(&self, row: Row<'_>) -> bool {
         let text = key(row.first().text()).to_lowercase();
         let mut ends = text
@@ -58,7 +59,7 @@ impl<'a> Names<'a> {
         }
     }
 
-    /// What a list of named items says of each constraint. It may name none twice.
+    /// Arranges (name, value) pairs by constraint index. Fails if a name is unknown or repeated.
     pub(super) fn each<'b, T>(
         &self,
         items: impl Iterator<Item = Result<(Cell<'b>, T)>>,
@@ -75,7 +76,7 @@ impl<'a> Names<'a> {
     }
 }
 
-/// A name as a table keeps it.
+/// A name as it reads back from a table: trimmed, in NFC, and with control characters as spaces.
 fn key(name: &str) -> String {
     canonical(name.trim()).replace(char::is_control, " ")
 }

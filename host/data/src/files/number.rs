@@ -4,19 +4,20 @@ use super::Cell;
 use super::signs::{Sign, undecorated};
 use crate::Result;
 
-/// What a file puts before decimals.
+/// A file's decimal separator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Decimal {
     Point,
     Comma,
-    /// No number shows it, but a point is taken for one: `1.234` is clear and `1,234` is not.
+    /// No number shows the separator, and cells are not separated by `;`. `1.234` is read as a decimal, and
+    /// `1,234` is ambiguous.
     PointPresumed,
-    /// No number shows it, or they disagree.
+    /// The numbers disagree, or none shows the separator in a file separated by `;`.
     Unknown,
 }
 
 impl Decimal {
-    /// Judges by the numbers that can be read in one way only.
+    /// Infers the separator from the numbers that parse with only one of the two, such as `0,5`.
     pub(super) fn of<'a>(cells: impl Iterator<Item = &'a str>, separator: Option<u8>) -> Self {
         let (mut points, mut commas) = (false, false);
         for cell in cells.filter(|cell| cell.contains(['.', ','])) {
@@ -33,7 +34,7 @@ impl Decimal {
     }
 }
 
-/// A number as text that reads in one way only, even beside decimal commas.
+/// Formats a number so that its point cannot be taken for a thousands separator: 1.234 becomes `1.2340`.
 pub fn unambiguous(number: f64) -> String {
     let text = number.to_string();
     if reads_two_ways(&text) { text + "0" } else { text }
@@ -47,7 +48,8 @@ pub(super) fn is_number(text: &str) -> bool {
     read(text, '.').or_else(|| read(text, ',')).is_some()
 }
 
-/// The number, unless it is none or stays ambiguous.
+/// Parses a number. `decimal` is called only for text such as `1,234`, and `None` is returned if it does
+/// not decide.
 pub(super) fn parse(text: &str, decimal: impl FnOnce() -> Decimal) -> Option<f64> {
     if let Ok(whole) = text.parse::<i32>() {
         return Some(whole.into());
@@ -63,7 +65,7 @@ pub(super) fn parse(text: &str, decimal: impl FnOnce() -> Decimal) -> Option<f64
     }
 }
 
-/// The number, given the sign before its decimals.
+/// Parses a number with this decimal separator, and any thousands separators or `%`.
 fn read(text: &str, decimal: char) -> Option<f64> {
     let (text, scale) = text.strip_suffix('%').map_or((text, 1.0), |rest| (rest.trim_end(), 100.0));
     let (text, sign) = match text.strip_prefix(['-', '−', '–']) {
@@ -91,7 +93,7 @@ fn read(text: &str, decimal: char) -> Option<f64> {
     size.is_finite().then_some(sign * size / scale + 0.0)
 }
 
-/// The marks that a tableau in a paper shows by signs: asterisks, and a dash or a tick for none.
+/// The number of marks in a cell as papers write it: `**!` and `2!` are 2, and a dash or ✓ is 0.
 fn drawn_marks(text: &str) -> Option<usize> {
     let is_star = |c: &char| matches!(c, '*' | '∗' | '＊');
     let stars = text.chars().filter(is_star).count();
@@ -159,7 +161,7 @@ impl Cell<'_> {
     }
 }
 
-/// A frequency that can be summed with millions of others, in `f32` too.
+/// Fails unless 0 ≤ `frequency` ≤ 1e18, so that a sum of millions stays finite in `f32`.
 pub(super) fn checked_frequency(frequency: f64) -> Result<f64> {
     if (0.0..=1e18).contains(&frequency) {
         return Ok(frequency);

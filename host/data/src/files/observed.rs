@@ -23,7 +23,7 @@ pub struct Observation {
     pub speaker: Option<String>,
     /// The word or stimulus, if the file has a column for it.
     pub item: Option<String>,
-    /// Where it stands, unless the file is binary.
+    /// Its line, unless the file is binary.
     pub line: Option<usize>,
 }
 
@@ -63,12 +63,12 @@ pub(super) fn observe(dataset: &mut Dataset, observations: &[Observation]) -> Re
     Ok(())
 }
 
-/// The forms of such a file, for callers that make their own candidates.
+/// Reads the forms of a Praat file or a table, for callers that generate their own candidates.
 pub fn load_observations(file: &Input, reading: &Reading) -> Result<Observations> {
     file.parse(|bytes| observations(bytes, reading, true))
 }
 
-/// The main file must give each form its count, while data for tableaux may leave a blank for 0.
+/// Parses a file of data. A blank count is an error if the file `is_main`, and otherwise means 0.
 pub(super) fn observations(bytes: &[u8], reading: &Reading, is_main: bool) -> Result<Observations> {
     let mut notes = Vec::new();
     if praat::recognises(bytes) {
@@ -196,7 +196,8 @@ impl<'a> Index<'a> {
                 for (form, is_overt) in [(labels.output.as_str(), false), (labels.heard(), true)] {
                     let form = canonical(form.trim());
                     index.entry((None, form.clone(), is_overt)).or_default().push(parse);
-                    // Of two tableaux with one input, the first that has the form gets it.
+                    // If two tableaux have the same input, the form belongs to the first that has it as a
+                    // candidate.
                     let parses = index.entry((Some(input.clone()), form, is_overt)).or_default();
                     if parses.first().is_none_or(|first| first.tableau == tableau) {
                         parses.push(parse);

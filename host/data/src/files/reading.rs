@@ -49,7 +49,7 @@ impl Reading {
         given.next_back().map(|&(_, role)| role)
     }
 
-    /// A doubt for each role that was given to none of `columns`.
+    /// A warning for each `column` option that matches none of `columns`.
     pub(crate) fn unused(&self, columns: &[Column]) -> Vec<Note> {
         let is_unused = |name: &&String| {
             !columns.iter().any(|column| names(name, column.number, &column.heading))
@@ -64,6 +64,8 @@ impl Reading {
     }
 }
 
+/// Whether the `name` in an option, a heading or a number, refers to the column with this `number` and
+/// `heading`.
 fn names(name: &str, number: usize, heading: &str) -> bool {
     name.parse().map_or_else(
         |_| !heading.is_empty() && key(name) == key(heading),

@@ -25,7 +25,7 @@ pub(super) fn read(
     if reader.drafts.is_empty() {
         return Err(no_candidates(columns.header));
     }
-    notes.extend(reader.heed_frowns()?);
+    notes.extend(reader.drop_wrong_winners()?);
     notes.extend(reader.bare_inputs());
     let data = reader.data()?;
     let rows = reader.drafts.iter().map(|draft| draft.rows.as_slice());
@@ -54,7 +54,7 @@ impl Draft<'_> {
     }
 }
 
-/// A frequency, and what it is the frequency of.
+/// An observed frequency, with its cell and the form that it counts.
 struct Count<'a> {
     cell: Cell<'a>,
     frequency: f64,
@@ -69,12 +69,12 @@ enum Form<'a> {
     Overt(&'a str),
 }
 
-/// When an input that was seen before goes on with its tableau.
+/// Whether an input that reappears after other inputs continues its earlier tableau.
 #[derive(Clone, Copy, PartialEq)]
-enum Returning {
-    /// Never: it starts another.
+enum RepeatedInput {
+    /// Never: it starts a new tableau.
     Never,
-    /// If its output is new, for then the rows were sorted by another column.
+    /// Only if the output is new to that tableau, as when the rows are sorted by another column.
     WithNewOutput,
     /// Always, since each speaker, item or trial has rows of its own.
     Always,
@@ -83,20 +83,21 @@ enum Returning {
 /// Gathers rows into tableaux.
 struct Reader<'a> {
     columns: &'a Columns<'a>,
-    returning: Returning,
+    repeated_input: RepeatedInput,
     drafts: Vec<Draft<'a>>,
     counts: Vec<Count<'a>>,
-    /// The cells among the inputs that stood alone, and were taken for notes.
-    passed: Vec<Cell<'a>>,
+    /// Cells of the input column that were alone on their rows, and were skipped as notes.
+    skipped_notes: Vec<Cell<'a>>,
     by_input: HashMap<Cow<'a, str>, usize>,
     by_labels: HashMap<(usize, Cow<'a, str>, Cow<'a, str>), usize>,
-    above: Above<'a>,
+    above: Inherited<'a>,
 }
 
-/// What the rows above hand down.
+/// The state carried from earlier rows, from which blank cells inherit their values.
 #[derive(Default)]
-struct Above<'a> {
-    /// An input on a row of its own, or a note: the next row will tell.
+struct Inherited<'a> {
+    /// A cell of the input column that was alone on its row. The next row decides whether it is an input or
+    /// a note.
     lone: Option<Cell<'a>>,
     /// Whether inputs stand on rows of their own, as the first did.
     inputs_stand_alone: bool,
@@ -107,7 +108,7 @@ struct Above<'a> {
     overt: &'a str,
     speaker: &'a str,
     item: &'a str,
-    /// The bytes of the overt forms, speakers and items so far, of which each row gets a copy.
+    /// The total length of the overt forms, speakers and items so far, counted per row, for the size limit.
     bytes: usize,
 }
 
@@ -115,30 +116,30 @@ impl<'a> Reader<'a> {
     fn new(columns: &'a Columns<'a>) -> Self {
         let (header, rows) = (columns.header, columns.header.body.iter().copied());
         let inputs = rows.clone().map(|row| columns.input_of(row));
-        let returning = if columns.speaker != MISSING || columns.item != MISSING {
-            Returning::Always
+        let repeated_input = if columns.speaker != MISSING || columns.item != MISSING {
+            RepeatedInput::Always
         } else if header.layout != Layout::Named
             || inputs.clone().any(str::is_empty)
-            || !any_returns(inputs)
+            || !any_input_reappears(inputs)
         {
-            Returning::Never
+            RepeatedInput::Never
         } else if columns.overt == MISSING && repeats_agree(columns, rows) {
-            Returning::Always
+            RepeatedInput::Always
         } else {
-            Returning::WithNewOutput
+            RepeatedInput::WithNewOutput
         };
         let input = match header.layout {
             Layout::Paper => Some(header.row.first().text()),
             _ => (columns.input == MISSING).then_some("all"),
         };
         let (by_input, by_labels) = (HashMap::new(), HashMap::new());
-        let above = Above { input, ..Above::default() };
+        let above = Inherited { input, ..Inherited::default() };
         Self {
             columns,
-            returning,
+            repeated_input,
             drafts: Vec::new(),
             counts: Vec::new(),
-            passed: Vec::new(),
+            skipped_notes: Vec::new(),
             by_input,
             by_labels,
             above,
@@ -153,7 +154,7 @@ impl<'a> Reader<'a> {
         }
         columns.header.check(row)?;
         if row.width() - 1 == columns.input && row.first().index() == columns.input {
-            self.passed.extend(self.above.lone.replace(row.first()));
+            self.skipped_notes.extend(self.above.lone.replace(row.first()));
             return Ok(());
         }
         self.follow_input(columns.input_of(row))?;
@@ -227,17 +228,17 @@ impl<'a> Reader<'a> {
             }
         }
         if frequency > 0.0 {
-            let Above { speaker, item, .. } = self.above;
+            let Inherited { speaker, item, .. } = self.above;
             self.counts.push(Count { cell, frequency, tableau, form, speaker, item });
         }
         Ok(())
     }
 
-    /// Leaves the current tableau if this row, or one of its own above it, has another input.
+    /// Ends the current tableau if this row, or a lone cell just above it, gives a new input.
     fn follow_input(&mut self, input: &'a str) -> Result<()> {
         let mut new = Some(input)
             .filter(|input| !input.is_empty() && canonical(input) != canonical(self.above.written));
-        self.passed.extend(self.above.lone.take_if(|_| !input.is_empty()));
+        self.skipped_notes.extend(self.above.lone.take_if(|_| !input.is_empty()));
         if let Some(lone) = self.above.lone.take() {
             self.above.inputs_stand_alone |= self.above.input.is_none();
             if !self.above.inputs_stand_alone {
@@ -270,7 +271,7 @@ impl<'a> Reader<'a> {
         })?;
         let earlier = self.by_input.get(&canonical(input)).copied().filter(|&earlier| {
             let labels = (earlier, canonical(output), canonical(self.above.overt));
-            self.returning == Returning::Always || !self.by_labels.contains_key(&labels)
+            self.repeated_input == RepeatedInput::Always || !self.by_labels.contains_key(&labels)
         });
         let tableau = earlier.unwrap_or_else(|| {
             self.drafts.push(Draft {
@@ -282,13 +283,14 @@ impl<'a> Reader<'a> {
             });
             self.drafts.len() - 1
         });
-        if self.returning != Returning::Never {
+        if self.repeated_input != RepeatedInput::Never {
             self.by_input.insert(canonical(input), tableau);
         }
         Ok(*self.above.tableau.insert(tableau))
     }
 
-    /// The candidate of this row, which is new unless another speaker, item or trial had it.
+    /// The index of this row's candidate. A repeated output reuses the earlier candidate if its marks are
+    /// the same, or are omitted for another speaker or item.
     fn candidate(&mut self, tableau: usize, row: Row<'a>, output: &'a str) -> Result<usize> {
         let draft = &mut self.drafts[tableau];
         let (new, first_item) = (draft.rows.len(), draft.item);
@@ -319,8 +321,9 @@ impl<'a> Reader<'a> {
         Ok(new)
     }
 
-    /// Where ☹ marks the intended winner, a ☞ beside it marks the wrong one, and does not count.
-    fn heed_frowns(&mut self) -> Result<Option<Note>> {
+    /// Drops the count of a ☞ in any tableau that has a ☹: there ☹ is the intended winner and ☞ the wrong
+    /// one.
+    fn drop_wrong_winners(&mut self) -> Result<Option<Note>> {
         let sign = |count: &Count<'_>| undecorated(count.cell.text()).1;
         if let Some(count) = self.counts.iter().find(|count| sign(count) == Some(Sign::Backhand)) {
             let cause = "a hand that points left may mark the intended winner, or a wrong one";
@@ -340,11 +343,11 @@ impl<'a> Reader<'a> {
         }))
     }
 
-    /// A remark on single words among the inputs that have no candidates. Longer text is a note.
+    /// A remark on the lone one-word cells that were skipped, since they may be inputs without candidates.
     fn bare_inputs(&self) -> Option<Note> {
-        let passed = self.passed.iter().chain(&self.above.lone);
+        let skipped_notes = self.skipped_notes.iter().chain(&self.above.lone);
         let is_input = |cell: &&Cell<'_>| self.drafts.iter().any(|own| own.input == cell.text());
-        let words = passed.filter(|cell| !cell.text().contains(' ')).take(MOST_NAMED);
+        let words = skipped_notes.filter(|cell| !cell.text().contains(' ')).take(MOST_NAMED);
         let named = |cell: &Cell<'_>| format!("{} on line {}", quoted(cell.text()), cell.line());
         let words = Vec::from_iter(words.filter(|cell| !is_input(cell)).map(named)).join(", ");
         let text = format!("taken for notes, since no candidates follow: {words}");
@@ -406,15 +409,15 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Whether any input comes back after another.
-fn any_returns<'a>(inputs: impl Iterator<Item = &'a str>) -> bool {
+/// Whether any input reappears after a different one.
+fn any_input_reappears<'a>(inputs: impl Iterator<Item = &'a str>) -> bool {
     let (mut seen, mut above) = (foldhash::HashSet::default(), "");
     inputs
         .filter(|&input| std::mem::replace(&mut above, input) != input)
         .any(|input| !seen.insert(canonical(input)))
 }
 
-/// Whether a candidate that comes back has the same marks every time.
+/// Whether all rows with the same input and output have the same marks.
 fn repeats_agree<'a>(columns: &Columns<'a>, mut rows: impl Iterator<Item = Row<'a>>) -> bool {
     let marks = |row: Row<'a>| columns.constraints.iter().map(move |&at| row.cell(at).mark().ok());
     let mut first = HashMap::new();

@@ -6,7 +6,7 @@
 use super::{Grid, Row, headings};
 use crate::Result;
 
-/// Of two that do equally well, the earlier is taken.
+/// The separators to try. A tie goes to the earlier one.
 const SEPARATORS: [u8; 4] = *b"\t;,|";
 /// How many lines decide the separator.
 const SAMPLE: usize = 200;
@@ -31,9 +31,10 @@ pub(super) fn read(text: &str) -> Result<Grid> {
     Ok(grid)
 }
 
-/// The right separator sets headings and numbers apart, and splits many lines.
+/// Scores a trial split, for lexicographic comparison: known headings in one row, numeric cells, rows with
+/// several cells.
 fn merit(sample: &Grid) -> (usize, usize, usize) {
-    // A phone such as `N` may be a short heading, so those that differ in meaning are counted.
+    // Count distinct roles, since phones such as `N` and `P` are also headings for frequencies.
     let known = |row: Row<'_>| {
         let roles = row.filled().filter_map(|cell| headings::role(cell.text()));
         let roles = roles.fold(0_u32, |bits, (role, _)| bits | 1 << role as u32);
@@ -88,7 +89,7 @@ fn enclosed(text: &str, separator: u8) -> Option<(&str, usize)> {
         .then(|| (&inside[..end], text.len() - after.len()))
 }
 
-/// Spaces separate cells only if no cell is blank, for a blank cannot be told from them.
+/// Whether all lines have the same number of words, at least two. Spaces cannot delimit a blank cell.
 fn is_aligned_by_spaces(text: &str) -> bool {
     let mut widths = text.lines().map(|line| line.split_whitespace().count()).filter(|&n| n > 0);
     widths.next().is_some_and(|first| first > 1 && widths.all(|width| width == first))

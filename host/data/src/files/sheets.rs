@@ -6,7 +6,8 @@ use crate::{Error, Note, Result};
 /// A table, and its sheet's name if the file has others.
 pub(super) type Named = (Grid, Option<String>);
 
-/// The tables that `reading` names, or else the one that `is_wanted`. There is at least one.
+/// The sheets that `reading` names, or else the only one that `is_wanted`, preferring visible sheets. A
+/// text file is one table. The result is never empty.
 pub(super) fn choose(
     bytes: &[u8],
     reading: &Reading,
@@ -67,7 +68,7 @@ pub(super) fn choose(
     if tables.is_empty() { Err(empty()) } else { Ok(tables) }
 }
 
-/// Asks which `part` of a file is meant.
+/// The error for a file with several sheets or Praat objects, any of which could be meant.
 pub(super) fn which(part: &str, names: &[String]) -> Error {
     Error::input(
         format!("more than one {part} could be meant: {}", list(names)),
@@ -79,7 +80,7 @@ fn list(names: &[String]) -> String {
     names.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", ")
 }
 
-/// Says in which sheet an error lies.
+/// Prefixes the name of the sheet to an error.
 pub(super) fn placed(mut error: Error, sheet: Option<&String>) -> Error {
     error.cause =
         sheet.map_or(String::new(), |name| format!("in the sheet {name}, ")) + &error.cause;

@@ -1,6 +1,6 @@
 //! What stands before a candidate in a paper: its letter, and ☞, ☹ or 💣.
 
-/// What a sign says of its candidate. Of two on one candidate, the greater counts.
+/// What a sign says about its candidate. If a candidate has two, the later variant counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Sign {
     /// ☞: it wins.
@@ -9,7 +9,7 @@ pub(super) enum Sign {
     Bomb,
     /// ☹: it should win, though the ranking picks another.
     Frown,
-    /// ☜: one of the last two, depending on the author.
+    /// ☜: used for either 💣 or ☹, depending on the author.
     Backhand,
 }
 
@@ -33,7 +33,7 @@ impl Sign {
     }
 }
 
-/// A candidate without the letter (or number) and the sign of `a. ☞ pat`, and that sign.
+/// Strips the label and the sign from a candidate: `a. ☞ pat` gives `pat` and [`Sign::Hand`].
 pub(super) fn undecorated(text: &str) -> (&str, Option<Sign>) {
     // An emoji may be followed by a variation selector or a skin tone.
     let is_sign_or_space = |c: char| {

@@ -1,7 +1,7 @@
 //! A table of tableaux, from its cells to a dataset.
 
 use super::columns::Columns;
-use super::computed::{Numbers, Range};
+use super::computed::{ColumnStatistics, MarkRange};
 use super::header::{Header, Layout};
 use super::headings::{Suspicion, is_styled, suspicion};
 use super::{
@@ -18,7 +18,7 @@ const MOST_QUESTIONS: usize = 8;
 pub(super) fn read(grid: &Grid, reading: &Reading, by_position: bool) -> Result<Loaded> {
     let mut questions = Vec::new();
     let loaded = read_and_ask(Header::find(grid, reading, by_position)?, reading, &mut questions);
-    // An open question may well be the cause of an error.
+    // Report the questions rather than any other error, which may only be their consequence.
     joined(questions).map_or(loaded, Err)
 }
 
@@ -37,17 +37,18 @@ fn read_and_ask(
     questions: &mut Vec<Error>,
 ) -> Result<Loaded> {
     let (top, mut notes) = (header.row, Vec::new());
+    // A column is open to questions unless the user has given its role.
     let is_open = |heading: &Cell<'_>| reading.role(top, heading.index()).is_none();
     let second = header.body.first().copied().filter(|&row| is_second_header(&header, row));
     header.body.drain(..usize::from(second.is_some()));
     limits::check_shape(header.unclaimed().len(), header.body.len())?;
     questions.extend(second.and_then(|row| doubts::of_weights(&header, row)));
     let doubted = top.filled().filter(is_open).filter_map(|cell| misnamed::marks(&header, cell));
-    // What is to be asked about the other columns depends on the answers to these.
+    // Ask these first, since the questions about the other columns depend on the answers.
     if let Some(question) = joined(doubted) {
         return Err(question);
     }
-    doubts::settle(&mut header, questions, &mut notes);
+    doubts::assign_remaining_roles(&mut header, questions, &mut notes);
     second.map_or(Ok(()), |row| header.check(row))?;
     let weights = second.filter(|row| row.filled().all(Cell::is_number));
     notes.extend(weights.map(|row| {
@@ -60,7 +61,8 @@ fn read_and_ask(
     let columns = Columns::of(&header)?;
     let constraints = constraints(top, &columns.constraints, second.filter(|_| weights.is_none()))?;
     let mut dataset = Dataset { constraints, ..rows::read(&columns, questions, &mut notes)? };
-    let (numbers, heading) = (Numbers::of(&dataset), |at: usize| top.cell(columns.constraints[at]));
+    let (numbers, heading) =
+        (ColumnStatistics::of(&dataset), |at: usize| top.cell(columns.constraints[at]));
     let styled = dataset.names().into_iter().filter(|name| is_styled(name)).count();
     let is_odd = |at: usize| {
         let (name, range) = (heading(at).text(), numbers.ranges[at]);
@@ -77,7 +79,7 @@ fn read_and_ask(
     }
     let ranges = numbers.ranges;
     if questions.is_empty() {
-        notes.extend(settle_signs(&mut dataset, &ranges, &columns, reading.negative_marks)?);
+        notes.extend(negate_violations(&mut dataset, &ranges, &columns, reading.negative_marks)?);
     }
     if header.column(Role::Input).is_none() && header.layout != Layout::Paper {
         notes.push(Note::remark("no column holds inputs, so all candidates form one tableau"));
@@ -126,15 +128,15 @@ pub(super) fn constraints(
     columns.iter().map(constraint).collect()
 }
 
-/// Takes the minus signs off violations that are written as in Harmonic Grammar.
-fn settle_signs(
+/// Negates the columns that write violations as negative numbers, as is usual in Harmonic Grammar.
+fn negate_violations(
     dataset: &mut Dataset,
-    ranges: &[Range],
+    ranges: &[MarkRange],
     columns: &Columns<'_>,
     said: Option<NegativeMarks>,
 ) -> Result<Option<Note>> {
     let has_positive = ranges.iter().any(|range| range.most > 0.0);
-    let is_negated = |range: &Range| {
+    let is_negated = |range: &MarkRange| {
         range.least < 0.0
             && range.most == 0.0
             && (range.is_whole || !has_positive || said.is_some())

@@ -5,7 +5,7 @@ use super::{Cell, Grid, Reading, Row, decode, quoted};
 use crate::{Error, Input, Note, Result, features, ipa};
 use std::path::PathBuf;
 
-/// Headings over sounds, over spellings, over what may be either, and over neither.
+/// The headings of transcriptions. Those of spellings, of either, of notes and of numbers follow.
 pub(super) const SOUNDS: &str = "transcription transcriptions transcribed ipa arpabet pronunciation \
     pronunciations pron segments phones phonemes phonology phon phonetic phonemic heard output";
 const SPELLINGS: &str = "spelling orthography orthographic ortho orth graphemes written";
@@ -16,16 +16,17 @@ const TYPES: &str = "types typefrequency";
 const RATING: &str = "rating ratings score judgement judgment acceptability likert grammatical";
 /// The most that a count may be.
 const MOST_COUNT: f64 = 1e12;
-/// How many rows a header is looked for in, and how many cells show what a column holds.
+/// How many rows are searched for a header.
 const TOP: usize = 10;
+/// How many cells of a column are examined to tell what it holds.
 const SAMPLE: usize = 1000;
 
 /// What the number beside a form is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Numbers {
-    /// How many words it stands for.
+    /// A frequency: how many words the form stands for.
     Counts,
-    /// What people think of it. Labels may stand beside the forms instead.
+    /// An acceptability rating. A column of text labels in its place is ignored.
     Ratings,
 }
 
@@ -34,7 +35,7 @@ pub enum Numbers {
 pub struct WordList {
     /// In file order. There is at least one.
     pub forms: Vec<Listed>,
-    /// Whether its heading says that each count is of different words.
+    /// Whether the heading says that the counts are type frequencies.
     pub counts_types: bool,
     /// What the user should know about the reading.
     pub notes: Vec<Note>,
@@ -60,11 +61,11 @@ impl WordList {
         Ok(Self { file: Some(file.name().into()), ..list })
     }
 
-    /// The same from the file's bytes.
+    /// Like [`WordList::read`], from bytes. Errors name no file.
     pub fn parse(bytes: &[u8], numbers: Numbers) -> Result<Self> {
         let mut notes = Vec::new();
         let grid = Grid::parse_as(bytes, &Reading::default(), |_| true, &mut notes)?;
-        let table = Columns::of(&grid)?;
+        let table = ListTable::of(&grid)?;
         let entries = grid.separator.filter(|_| table.header.is_none());
         let entries = entries.and_then(|_| dictionary(&decode(bytes).ok()?));
         let mut list = entries.unwrap_or_else(|| table.list(numbers))?;
@@ -76,7 +77,7 @@ impl WordList {
         Ok(list)
     }
 
-    /// An error about one of its forms.
+    /// Locates `error` at the file and line of `listed`.
     pub fn placed(&self, listed: &Listed, error: Error) -> Error {
         let mut error = error.on_line(listed.line);
         error.place.file.clone_from(&self.file);
@@ -98,7 +99,8 @@ fn dictionary(text: &str) -> Option<Result<WordList>> {
         let is_word = features::from_arpabet(spelling).is_none()
             && features::is_several(&spelling.to_lowercase())
             && !spelling.contains(['\t', ',', ';']);
-        // The first piece is a syllable, and no spelling, if others like it follow.
+        // If later pieces have several segments too, as in `pa ta ka`, the first is a syllable and not a
+        // spelling.
         let are_segments = !sounds.split(' ').any(features::is_several);
         is_word
             && !sounds.contains(['\t', ',', ';'])
@@ -121,16 +123,17 @@ fn dictionary(text: &str) -> Option<Result<WordList>> {
 }
 
 /// A list as a table.
-struct Columns<'a> {
+struct ListTable<'a> {
     header: Option<Row<'a>>,
     rows: Vec<Row<'a>>,
     /// The columns that are in use. There is at least one.
     used: Vec<usize>,
-    /// Whether spaces alone part the cells, and so part the segments too.
+    /// Whether the grid was split at spaces and has no header, so that a row's cells are the segments of
+    /// one form.
     is_spaced: bool,
 }
 
-impl<'a> Columns<'a> {
+impl<'a> ListTable<'a> {
     fn of(grid: &'a Grid) -> Result<Self> {
         let is_header = |&(at, row): &(usize, Row<'_>)| {
             let is_known =
@@ -174,8 +177,8 @@ impl<'a> Columns<'a> {
         self.header.unwrap_or(self.rows[0]).cell(index).error(cause, mend)
     }
 
-    /// Whether a column has the marks of a transcription: letters that few spellings have, or spaces
-    /// or stops between its segments.
+    /// Whether a column looks transcribed: over a tenth of its cells have IPA, or most have spaces or dots
+    /// between segments.
     fn is_transcribed(&self, index: usize) -> bool {
         let is_parted = |cell: Cell<'_>| {
             let mut pieces = cell.text().split([' ', '.']).filter(|piece| !piece.is_empty());
@@ -186,7 +189,7 @@ impl<'a> Columns<'a> {
         10 * with_ipa > cells.clone().count() || is_mostly(cells, is_parted)
     }
 
-    /// Whether two columns may be the same words, written in two ways.
+    /// Whether two columns may be the same words written in two ways, judged by Levenshtein similarity.
     fn are_alike(&self, columns: [usize; 2]) -> bool {
         let differ = |row: &Row<'_>| row.cell(columns[0]).text() != row.cell(columns[1]).text();
         self.rows.iter().any(differ)
@@ -302,14 +305,15 @@ impl<'a> Columns<'a> {
     }
 }
 
-/// Whether a cell is one of `headings`. `f o r m` is a word, and so is a lone `n` in the first column.
+/// Whether a cell is one of `headings`. Spaced segments such as `f o r m`, and a lone `n` in the first
+/// column, are forms instead.
 fn is_heading(cell: Cell<'_>, headings: &str) -> bool {
     let text = cell.text();
     let is_spelt = text.split([' ', '.']).any(|piece| piece.len() > 2);
     (is_spelt || text.len() < 2 && cell.index() > 0) && cell.is_heading(headings)
 }
 
-/// Whether `holds` of most of the first `items`.
+/// Whether `holds` is true of most of the first [`SAMPLE`] items.
 fn is_mostly<T>(items: impl Iterator<Item = T>, holds: impl Fn(T) -> bool) -> bool {
     items.take(SAMPLE).map(|item| if holds(item) { 1 } else { -1 }).sum::<i32>() > 0
 }
@@ -325,7 +329,7 @@ fn bare(form: &str) -> &str {
     within(['/', '/']).or_else(|| within(['[', ']'])).map_or(form, str::trim)
 }
 
-/// Whether a cell is no sign for a missing value.
+/// Whether a cell is not a marker of a missing value, such as `NA`.
 fn is_given(cell: &Cell<'_>) -> bool {
     !["na", "n/a", "nan", "-", "–", "—"].contains(&cell.text().to_lowercase().as_str())
 }

@@ -10,7 +10,7 @@ use quick_xml::events::Event;
 use std::io::{self, BufReader, Cursor, Read};
 use zip::ZipArchive;
 
-/// A sheet's cells, and what its user may not see.
+/// A sheet's cells, and whether the sheet or some of its rows or columns are hidden.
 pub(super) struct Sheet {
     pub(super) name: String,
     pub(super) grid: Grid,
@@ -18,12 +18,13 @@ pub(super) struct Sheet {
     pub(super) has_hidden_cells: bool,
 }
 
-/// What `calamine` does not tell of a workbook. Sheets go by their names.
+/// What `calamine` does not report, read from the workbook's XML. Sheets are identified by name.
 #[derive(Default)]
 struct Details {
     merged: HashMap<String, Vec<Dimensions>>,
     with_hidden_cells: Vec<String>,
-    /// Whether its writer computed no formula, and may have put 0 for each.
+    /// Whether the workbook has `fullCalcOnLoad`: its writer computed no formulas, and may have stored 0
+    /// for each.
     is_uncomputed: bool,
 }
 
@@ -58,8 +59,8 @@ fn sheets(bytes: &[u8]) -> Result<Vec<Sheet>> {
     Ok(sheets)
 }
 
-/// Counts, up to just past the limit, without keeping anything: opening a workbook keeps all its
-/// strings. Damage is left for the opening to report.
+/// The unzipped size, counted up to just past the limit. This guards against zip bombs, since `calamine`
+/// loads all strings on opening. Damage is left for `calamine` to report.
 fn unpacked_bytes(bytes: &[u8]) -> usize {
     let Ok(mut archive) = ZipArchive::new(Cursor::new(bytes)) else { return 0 };
     let mut room = limits::UNPACKED as u64 + 1;
@@ -81,7 +82,7 @@ fn cells(workbook: &mut Sheets<Cursor<&[u8]>>, name: &str, is_uncomputed: bool) 
             Data::Float(0.0) if is_formula && is_uncomputed => UNCOMPUTED.into(),
             Data::Float(number) => unambiguous(*number),
             Data::Bool(truth) => u8::from(*truth).to_string(),
-            // Never its serial number, which would pass for a mark.
+            // Write a date as text, since its serial number would pass for a mark.
             Data::DateTime(date) => {
                 let (year, month, day, ..) = date.to_ymd_hms_milli();
                 format!("{year}-{month:02}-{day:02}")

@@ -1,5 +1,5 @@
-//! All that looks at the output as one automaton, by the subset construction: markedness, and
-//! faithfulness in a position of the output.
+//! Compiling the constraints on the output into one deterministic automaton, by the subset construction.
+//! These are markedness, and positional faithfulness (an edit with a context `in output`).
 
 use super::inventory::BOUNDARY;
 use super::matcher::{Begun, Item, Matcher, Sequence};
@@ -14,57 +14,62 @@ const MOST_CELLS: usize = 1 << 22;
 const MOST_WAITING: usize = 16;
 
 pub(super) struct Automaton {
-    /// The column of each segment. Segments that no sequence tells apart share one.
+    /// Each segment's column in the transition table. Segments that no pattern distinguishes share a
+    /// column.
     pub column_of: Vec<usize>,
-    /// The columns of a boundary, a deletion and a change to each segment, if it reads those.
+    /// The columns for a morpheme boundary, a deletion, and a change from each input segment. Empty if no
+    /// pattern needs them.
     pub events: Vec<usize>,
     pub columns: usize,
-    /// A row for each state.
+    /// The transition table: `next[state * columns + column]`.
     pub next: Vec<usize>,
-    /// For each state, the marks for entering it.
+    /// For each state, the violations of each constraint incurred by entering it.
     pub marks: Vec<Vec<u8>>,
 }
 
-/// What the automaton is to find. Each pattern has the number of its constraint beside it.
+/// The patterns to compile, each paired with the index of its constraint.
 #[derive(Clone, Copy)]
-pub(super) struct Task<'a> {
+pub(super) struct OutputPatterns<'a> {
     pub markedness: &'a [(usize, Sequence)],
     /// Edits whose contexts are in the output.
     pub positional: &'a [(usize, Edit)],
-    /// How many input segments one output segment may stand for.
+    /// How many input segments one output segment may correspond to: 2 with coalescence, otherwise 1.
     pub most_sources: u8,
     pub segments: usize,
     pub constraints: usize,
 }
 
-/// What is read. Each arc of a lattice gives any boundary, then any changes, then one of the others.
+/// The automaton's alphabet. A lattice arc feeds it an optional `Boundary`, any `Change`s, and then an
+/// `Output` or a `Deletion`.
 #[derive(Clone, Copy)]
 enum Symbol {
     /// A segment or the edge, by its index in the matcher.
     Output(usize),
     Boundary(usize),
     Deletion,
-    /// The next output stands for this other segment, or for none.
+    /// The next output segment is an unfaithful realisation of this input segment, or an insertion if this
+    /// is 0.
     Change(u16),
 }
 
-/// The ways in which one edit may yet be marked by one constraint: each a pattern, and how much of
-/// its right context has been read.
-type Waiting = Vec<(usize, usize)>;
+/// An edit that one constraint will mark if a right context follows. Each sorted entry is (index of a
+/// positional pattern, items of its right context matched so far).
+type PendingEdit = Vec<(usize, usize)>;
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct State {
     begun: Begun,
-    waiting: Vec<Waiting>,
-    /// The positional patterns that the changes of this arc fit.
+    waiting: Vec<PendingEdit>,
+    /// The positional patterns whose `from` has the input of a `Change` on the current arc.
     changed: BTreeSet<usize>,
-    /// 0 between arcs, 1 after a boundary, and 1 more than the changes after those.
+    /// Progress within an arc: 0 between arcs, 1 after the boundary, and 1 + n after n changes.
     stage: u8,
-    /// The constraint of each mark that this arc has earned.
+    /// The violations of the current arc, as constraint indices.
     marked: Vec<usize>,
 }
 
-impl Task<'_> {
+impl OutputPatterns<'_> {
+    /// The transition function. `segment` is a representative of the column, if `symbol` is an `Output`.
     fn after(&self, matcher: &Matcher, state: &State, symbol: Symbol, segment: u16) -> State {
         let mut next = state.clone();
         if state.stage == 0 {
@@ -82,7 +87,7 @@ impl Task<'_> {
                 );
                 next.stage = state.stage.max(1) + 1;
             }
-            // No arc gives these here.
+            // Arcs never produce these symbols at this stage.
             Symbol::Boundary(_) | Symbol::Change(_) => {}
             Symbol::Output(_) | Symbol::Deletion => {
                 if let Symbol::Output(index) = symbol {
@@ -94,6 +99,8 @@ impl Task<'_> {
         next
     }
 
+    /// Advances the pending edits and the matcher by `symbol`, which the matcher knows as `index`, and
+    /// records each pattern that is completed.
     fn read(&self, matcher: &Matcher, state: &mut State, index: usize, symbol: u16) {
         let owner = |&(pattern, _): &(usize, usize)| self.positional[pattern].0;
         for ways in &mut state.waiting {
@@ -181,7 +188,8 @@ impl Task<'_> {
     }
 }
 
-/// One segment of each kind, and the number of each segment's kind.
+/// Partitions the segments into classes with equal `kind`. Returns a representative of each class, and each
+/// segment's class.
 fn columns(segments: usize, kind: &dyn Fn(u16) -> Vec<bool>) -> (Vec<u16>, Vec<usize>) {
     let (mut kinds, mut samples, mut column_of) = (IndexSet::new(), Vec::new(), Vec::new());
     for segment in 0..segments as u16 {

@@ -1,4 +1,6 @@
-//! GEN's changes of features: making several in one segment, and saying which have no result.
+//! Combining GEN's feature changes within one segment, and reporting those that yield no segment.
+//!
+//! With `V → [+high]` and `V → [+round]`, for example, `e` may also become `y`.
 
 use super::inventory::Inventory;
 use super::matcher::{Item, Sequence, Set};
@@ -8,8 +10,9 @@ use crate::features::Value;
 use crate::{Note, Result};
 use indexmap::IndexMap;
 
-/// The most combinations of changes that are tried, and the most items in a context of the core's.
+/// The most combinations of changes that are tried.
 const MOST_COMBINATIONS: usize = 20 * MOST_PATTERNS;
+/// The most items in a context that the core accepts.
 const MOST_ITEMS: usize = 31;
 /// How many cases a note lists.
 const MOST_NAMED: usize = 4;
@@ -21,17 +24,18 @@ pub(super) struct Change {
     pub sound: u16,
     /// Each feature's column, and its new value.
     pub values: Vec<(usize, Value)>,
-    /// Its inputs and its context. `to` has every segment with the new values, however unlike `sound`.
+    /// The inputs and the context. `to` has every segment with the new values, whatever its other features.
     pub edit: Edit,
 }
 
 /// What one line of `edits` does to features.
 #[derive(Default)]
 pub(super) struct Changes {
-    /// Those of one segment into one, whether or not they have a result alone.
+    /// The changes of one segment into one, including those that yield no segment by themselves.
     pub single: Vec<Change>,
-    /// The sounds that have no result, under a clause such as " where α is +", or an empty one.
-    pub stuck: IndexMap<String, Set>,
+    /// The sounds for which the change yields no segment, keyed by a clause such as " where α is +" or by
+    /// "".
+    pub without_result: IndexMap<String, Set>,
 }
 
 /// A line of `edits`.
@@ -47,8 +51,8 @@ impl Change {
         &self.edit.to & &inventory.changed(self.sound, &self.values)
     }
 
-    /// Both changes at once, for each way in which both contexts can hold. There are none if they
-    /// give one feature two values, or if `other` adds nothing. It fails at `text` if there are too many.
+    /// The conjunction of two changes, once for each way in which both contexts can hold. It is empty if
+    /// they conflict on a feature or `other` adds nothing. Too many results are an error at `text`.
     fn and(&self, other: &Self, text: Text<'_>) -> Result<Vec<Self>> {
         let is_set = |(column, _): &(usize, Value)| self.values.iter().any(|own| own.0 == *column);
         let conflicts = other.values.iter().any(|new| is_set(new) && !self.values.contains(new));
@@ -57,7 +61,7 @@ impl Change {
             return Ok(Vec::new());
         }
         values.extend(other.values.iter().filter(|new| !is_set(new)));
-        let (lefts, rights) = (both(&one.left, &two.left), both(&one.right, &two.right));
+        let (lefts, rights) = (intersect(&one.left, &two.left), intersect(&one.right, &two.right));
         if lefts.len() * rights.len() > MOST_PATTERNS
             || lefts.iter().chain(&rights).any(|items| items.len() > MOST_ITEMS)
         {
@@ -74,9 +78,9 @@ impl Change {
 
 /// The intersection of two contexts, read from the edit outward, as a union of sequences.
 ///
-/// This is the product of their automata: the next segment is the first item of both, or it is the
-/// first item of one while the other passes over it. It stops once it is past [`MOST_PATTERNS`].
-fn both(one: &[Item], other: &[Item]) -> Vec<Sequence> {
+/// This is the product construction: the next segment matches the first item of both, or matches the first
+/// item of one while the other skips it. It stops early once past [`MOST_PATTERNS`].
+fn intersect(one: &[Item], other: &[Item]) -> Vec<Sequence> {
     let ([a, after_a @ ..], [b, after_b @ ..], false) = (one, other, one == other) else {
         return vec![if one.is_empty() { other } else { one }.to_vec()];
     };
@@ -88,7 +92,7 @@ fn both(one: &[Item], other: &[Item]) -> Vec<Sequence> {
     let mut sequences = Vec::new();
     for (set, one, other) in steps.into_iter().filter(|(set, ..)| !set.is_empty()) {
         let first = Item { set, skipped: &a.skipped & &b.skipped };
-        let rests = both(one, other).into_iter();
+        let rests = intersect(one, other).into_iter();
         sequences.extend(rests.map(|rest| [vec![first.clone()], rest].concat()));
         if sequences.len() > MOST_PATTERNS {
             break;
@@ -97,8 +101,8 @@ fn both(one: &[Item], other: &[Item]) -> Vec<Sequence> {
     sequences
 }
 
-/// The edits that make the changes of several `lines` in one segment. `notes` gets the changes that
-/// have no result. It fails if a line has none at all.
+/// The edits that apply the changes of several `lines` to one segment at once. Changes that yield no
+/// segment are reported in `notes`. Fails if a line yields none for any sound, alone or combined.
 pub(super) fn combine(
     lines: &mut [Line<'_>],
     inventory: &Inventory,
@@ -107,7 +111,7 @@ pub(super) fn combine(
     // For each sound, every combination of the lines so far, beside the indices of its lines.
     let mut by_sound = vec![Vec::<(Vec<usize>, Change)>::new(); inventory.segments.len()];
     let mut edits = IndexMap::<(Set, Sequence, Sequence), Set>::new();
-    let (mut stuck, mut tried) = (IndexMap::<[usize; 2], Set>::new(), 0);
+    let (mut without_result, mut tried) = (IndexMap::<[usize; 2], Set>::new(), 0);
     for index in 0..lines.len() {
         let (text, mut added) = (lines[index].text, Vec::new());
         for change in std::mem::take(&mut lines[index].changes.single) {
@@ -126,7 +130,7 @@ pub(super) fn combine(
                     } else if let [other] = others[..]
                         && [earlier, &change].iter().all(|own| !own.results(inventory).is_empty())
                     {
-                        stuck.entry([other, index]).or_default().insert(change.sound);
+                        without_result.entry([other, index]).or_default().insert(change.sound);
                     }
                     // If no segment has these values, no further change can lead to one.
                     added.extend((!joint.edit.to.is_empty()).then_some((all, joint)));
@@ -138,7 +142,7 @@ pub(super) fn combine(
     }
 
     for Line { text, changes, applies } in &*lines {
-        let cases = changes.stuck.iter().map(|(clause, sounds)| (clause.clone(), sounds));
+        let cases = changes.without_result.iter().map(|(clause, sounds)| (clause.clone(), sounds));
         let Some(lack) = lack(cases, inventory) else { continue };
         if !applies {
             let mend = "add the results to `segments`, or name all the features that change";
@@ -146,7 +150,7 @@ pub(super) fn combine(
         }
         notes.push(Note::remark(format!("{lack}, so `{}` does not apply there", text.text.trim())));
     }
-    let pairs = stuck.iter().map(|(pair, sounds)| {
+    let pairs = without_result.iter().map(|(pair, sounds)| {
         let [one, other] = pair.map(|line| lines[line].text.text.trim());
         (format!(" of both `{one}` and `{other}`"), sounds)
     });
@@ -156,7 +160,7 @@ pub(super) fn combine(
     Ok(edits.into_iter().map(edit).collect())
 }
 
-/// Says that the sounds of each of `cases` have no result, where its clause holds.
+/// The message that no segment results from changing these sounds, for each (clause, sounds) of `cases`.
 fn lack<'a>(
     cases: impl ExactSizeIterator<Item = (String, &'a Set)>,
     inventory: &Inventory,

@@ -1,7 +1,7 @@
 //! From a rules file to the bytes that the core reads.
 
 use super::Compiled;
-use super::automaton::Task;
+use super::automaton::OutputPatterns;
 use super::changes::{self, Changes, Line};
 use super::index;
 use super::inventory::{BOUNDARY, Inventory, Sections};
@@ -24,12 +24,13 @@ const MOST_BYTES: usize = 1 << 20;
 const SECTIONS: [&str; 8] =
     ["segments", "features", "variants", "ignore", "spellings", "classes", "gen", "constraints"];
 
-/// What the file says, with the number of its constraint beside each pattern.
+/// The file's patterns, each paired with the index of its constraint. That is 0 in `permitted`, GEN's
+/// edits.
 #[derive(Default)]
 struct Patterns {
     permitted: Vec<(usize, Edit)>,
     faithfulness: Vec<(usize, Edit)>,
-    /// Faithfulness in a position of the output.
+    /// Faithfulness with a context `in output`.
     positional: Vec<(usize, Edit)>,
     markedness: Vec<(usize, Sequence)>,
     notes: Vec<Note>,
@@ -48,7 +49,7 @@ pub fn parse(file: &str) -> Result<Compiled> {
     parse_in(file, None)
 }
 
-/// The same, for a file that may name a table of features in `folder`.
+/// Like [`parse`], for a file that may name a table of features in `folder`.
 pub(super) fn parse_in(file: &str, folder: Option<&Path>) -> Result<Compiled> {
     if file.len() > MOST_BYTES {
         return Err(Error::input(
@@ -65,7 +66,8 @@ pub(super) fn parse_in(file: &str, folder: Option<&Path>) -> Result<Compiled> {
         inventory.define(classes)?;
         compile(inventory, generator, constraints)
     };
-    // Variants for morphemes make every set larger, so they are added only once a pattern asks.
+    // Morpheme variants quadruple the inventory, so compile without them first, and retry if a pattern
+    // needs them.
     attempt(&mut inventory).or_else(|error| {
         if inventory.add_morphemes() { attempt(&mut inventory) } else { Err(error) }
     })
@@ -125,7 +127,7 @@ fn compile(
         .permitted
         .iter()
         .any(|(_, edit)| matches!(edit.double, Some((Double::Coalescence, _))));
-    let task = Task {
+    let task = OutputPatterns {
         markedness: &patterns.markedness,
         positional: &patterns.positional,
         most_sources: 1 + u8::from(coalesces),
@@ -157,7 +159,8 @@ fn compile(
     })
 }
 
-/// A sequence of the output as a pattern of the input, which is the same word if nothing is edited.
+/// A markedness sequence as a pattern on its last segment, with the rest as left context. Without GEN the
+/// output is the input, so this needs no automaton.
 fn as_pattern(sequence: Sequence, inventory: &Inventory) -> Edit {
     let mut left = patterns::reversed(sequence);
     let to = left.remove(0).set;
@@ -168,7 +171,7 @@ fn as_pattern(sequence: Sequence, inventory: &Inventory) -> Edit {
 }
 
 impl Patterns {
-    /// Adds the edits of `[gen]`, and gives the most edits and the most insertions.
+    /// Adds the edits of `[gen]`, and returns its limits on edits per word and on insertions per position.
     fn permit(
         &mut self,
         generator: Entry<'_>,
@@ -246,8 +249,8 @@ impl Patterns {
         first.ok_or_else(|| name.error("this marks nothing", "give it a pattern"))
     }
 
-    /// Keeps of each positional pattern only the changes that GEN makes. With a repeated item on the
-    /// right, others could wait for their context in any number.
+    /// Restricts each positional pattern to the edits that GEN can make. With a repeated item in the right
+    /// context, other edits could be pending in any number, and the automaton would not be finite.
     fn narrow_positional(&mut self, inventory: &Inventory) {
         let mut results = vec![Set::new(); inventory.segments.len()];
         for (_, edit) in self.permitted.iter().filter(|_| !self.positional.is_empty()) {

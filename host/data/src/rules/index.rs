@@ -1,4 +1,5 @@
-//! The index of rules with many patterns, which spares a device from trying them all at each step.
+//! The index for rules with many patterns, which lets a device try only those that fit a segment and its
+//! neighbours.
 
 use super::inventory::Inventory;
 use super::matcher::{Item, Set};
@@ -10,15 +11,17 @@ use rankle::bytes::Writer;
 /// Rules with no more patterns than this have no index.
 pub(super) const FEW_PATTERNS: usize = 64;
 
-/// The set of every result of an insertion, and that of every result of another edit.
+/// The two sets that mean "any result": all plain segments for an insertion, and those plus 0 (deletion)
+/// for any other edit.
 fn universal(inventory: &Inventory) -> [Set; 2] {
     let segments = |from: u16| from..inventory.segments.len() as u16;
     [1, 0]
         .map(|from| segments(from).filter(|&segment| inventory.plain(segment) == segment).collect())
 }
 
-/// Readies patterns for relative marks, by putting first those that mark every edit of their input.
-/// That cannot be done if a constraint has several, or if one both inserts and changes.
+/// Prepares for [`Edits::relative`](rankle::generate::Edits::relative) by moving to the front the patterns
+/// that mark every edit of their input. Returns `false`, and changes nothing, if a constraint has several
+/// patterns or a pattern covers both insertions and other edits.
 pub(super) fn make_relative(faithfulness: &mut [(usize, Edit)], inventory: &Inventory) -> bool {
     let is_single = |pair: &[(usize, Edit)]| pair[0].0 != pair[1].0;
     let is_pure = |(_, edit): &(usize, Edit)| !edit.from.contains(&0) || edit.from.len() == 1;
@@ -34,8 +37,8 @@ pub(super) fn make_relative(faithfulness: &mut [(usize, Edit)], inventory: &Inve
     can
 }
 
-/// Writes the room that each segment's step needs, the universal sets, and the index of each list of
-/// patterns. `sets` are all that are stored, or `None` if marks cannot be made relative.
+/// Writes the index of `docs/formats.md`: size bounds per segment, the [`universal`] sets, and bit sets of
+/// patterns for each list. `sets` are all stored sets, or `None` if [`make_relative`] did not succeed.
 pub(super) fn write(
     lists: [&[(usize, Edit)]; 2],
     inventory: &Inventory,
@@ -45,8 +48,9 @@ pub(super) fn write(
     let segments = 0..inventory.segments.len() as u16;
     let universal = universal(inventory);
     writer.block(|writer| {
-        let room = |segment| room(segment, lists, inventory, &universal[usize::from(segment != 0)]);
-        segments.clone().flat_map(room).for_each(|most| writer.count(most));
+        let step_bounds =
+            |segment| step_bounds(segment, lists, inventory, &universal[usize::from(segment != 0)]);
+        segments.clone().flat_map(step_bounds).for_each(|most| writer.count(most));
     });
     writer.block(|writer| {
         let numbers =
@@ -85,8 +89,9 @@ fn neighbour(context: &[Item]) -> Option<&Set> {
     context.first().map(|item| &item.set)
 }
 
-/// Bounds on the choices, the conditions, the marks and the relative marks of a step that edits `input`.
-fn room(
+/// Upper bounds for a step that edits `input`: on its possible outputs, the faithfulness patterns that
+/// apply, their marks, and their relative marks.
+fn step_bounds(
     input: u16,
     [permitted, faithfulness]: [&[(usize, Edit)]; 2],
     inventory: &Inventory,
@@ -96,7 +101,8 @@ fn room(
     let mut errors: Set =
         permitted.iter().filter(edits).flat_map(|(_, edit)| &edit.to).copied().collect();
     errors.remove(&inventory.plain(input));
-    // A pattern counts under each segment that may be its left neighbour, or else its right.
+    // Tally each pattern under every segment that its context allows on the left, or else on the right. The
+    // bound is the sum of the largest left tally, the largest right tally and the context-free tally.
     let mut anywhere = [[0; 3]];
     let [mut by_left, mut by_right] = [(); 2].map(|()| vec![[0; 3]; inventory.segments.len()]);
     for (_, edit) in faithfulness.iter().filter(edits) {

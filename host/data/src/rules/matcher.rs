@@ -1,4 +1,5 @@
-//! Finding many sequences at once in a stream of symbols, by shifting bits (Baeza-Yates and Gonnet 1992).
+//! Matching many sequences at once in a stream of symbols, by the Shift-And algorithm (Baeza-Yates and
+//! Gonnet 1992).
 
 use std::collections::BTreeSet;
 
@@ -8,23 +9,27 @@ pub type Set = BTreeSet<u16>;
 /// One symbol of a sequence.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Item {
-    /// What it may be.
+    /// The segments that match.
     pub set: Set,
-    /// What may lie between it and the item before, any number of times.
+    /// The segments that may occur any number of times between the previous item and this one.
     pub skipped: Set,
 }
 
+/// A pattern: items that must match in order.
 pub type Sequence = Vec<Item>;
 
-/// A bit for each item of each sequence, which is set if the stream so far may end with that item.
+/// The matcher's state: a bit for each item of each sequence, set if that sequence is matched up to that
+/// item.
 pub type Begun = Vec<u64>;
 
+/// The Shift-And masks for a list of sequences.
 pub struct Matcher {
     /// The sequence of each bit.
     owners: Vec<usize>,
+    /// The bits of the first and of the last item of each sequence.
     firsts: Begun,
     lasts: Begun,
-    /// For each symbol, the items that hold it, and those after which it may be passed over.
+    /// For each symbol: the items that match it, and the items after which it may be skipped.
     holding: Vec<Begun>,
     waiting: Vec<Begun>,
 }
@@ -55,14 +60,15 @@ impl Matcher {
         }
     }
 
-    /// What has begun at the left edge of a word.
+    /// The state after reading the left edge of a word.
     pub fn start(&self) -> Begun {
         let mut begun = vec![0; self.firsts.len()];
         self.read(&mut begun, 0, |_| ());
         begun
     }
 
-    /// Reads one symbol, and calls `visit` with each sequence that it ends, in order.
+    /// Advances the state `begun` by one symbol, and calls `visit` with the index of each sequence that
+    /// ends there, in order.
     pub fn read(&self, begun: &mut [u64], symbol: usize, mut visit: impl FnMut(usize)) {
         let (holding, waiting, mut carry) = (&self.holding[symbol], &self.waiting[symbol], 0);
         for (at, word) in begun.iter_mut().enumerate() {

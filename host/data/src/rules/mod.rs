@@ -41,8 +41,10 @@ pub struct Compiled {
     pub most_insertions: u32,
     /// What the user should know about the reading.
     pub notes: Vec<Note>,
-    /// Each sequence beside its constraint, if the rules are about outputs alone.
+    /// Each markedness sequence with the index of its constraint, if the rules are purely phonotactic:
+    /// without `[gen]` or morphemes.
     pub markedness: Option<Vec<(usize, matcher::Sequence)>>,
+    /// The compiled rules, as the core reads them.
     pub bytes: Vec<u8>,
 }
 
@@ -58,7 +60,7 @@ pub fn read(file: &Input) -> Result<Compiled> {
     Ok(Compiled { notes: [notes, compiled.notes].concat(), ..compiled })
 }
 
-/// `text` as a string of a rules file.
+/// `text` as a quoted TOML string.
 pub fn string(text: &str) -> String {
     toml::Value::from(text).to_string()
 }
@@ -98,7 +100,8 @@ impl Compiled {
                 return Error::input(cause, "give one word or short phrase at a time");
             };
             let (place, rest) = (text[..offset].chars().count() + 1, &text[offset..]);
-            // A piece that can be read alone is unknown because the word has spaces in it.
+            // In a word with spaces, each piece must be one segment. A piece that reads as several is the
+            // error.
             let piece = rest.split_whitespace().next().unwrap_or(rest);
             let (unknown, mend) = match rules.read(piece.as_bytes()) {
                 Ok(segments) if segments.len() > 1 && !rest.starts_with(char::is_whitespace) => (

@@ -11,32 +11,33 @@ use rankle::generate::Double;
 const MOST_ITEMS: usize = 16;
 const MOST_OPTIONAL: usize = 6;
 
-/// The ways to write the edge of the word, and nothing. Both are segment 0, each in its place.
+/// The spellings of the word edge and of the empty segment. Both are segment 0: an edge in a sequence, and
+/// nothing beside an arrow.
 const EDGE: &[&str] = &["#"];
 const NOTHING: &[&str] = &["∅", "0", "Ø"];
 const ARROWS: &[&str] = &["→", "->", ">"];
 
-/// What a bracket asks of a feature.
+/// The coefficient before a feature: `+`, `-`, `α` or `-α`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Sign {
+pub(super) enum Coefficient {
     Is(bool),
-    /// The value of one of [`VARIABLES`], or with `false` any other.
+    /// An index into [`VARIABLES`], and `true` for α or `false` for −α.
     Variable(usize, bool),
 }
 
-/// A name, or what stands between brackets.
+/// A feature bundle such as `[-son αvoice]`, or a segment or class.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Bundle {
-    /// The segments that it stands for, but for what its variables ask.
+    /// The segments that match, before variables are bound.
     pub members: Set,
     /// Its features, and its classes that have variables.
-    pub values: Vec<(Dimension, Sign)>,
+    pub values: Vec<(Dimension, Coefficient)>,
 }
 
-/// Any one of some bundles.
+/// A disjunction of bundles, as in `{p t [+nasal]}`.
 pub(super) type List = Vec<Bundle>;
 
-/// One place in a sequence.
+/// One position in a sequence.
 #[derive(Clone, Debug)]
 pub(super) struct Part {
     pub list: List,
@@ -57,7 +58,7 @@ pub(super) enum Subject {
 #[derive(Clone, Debug)]
 pub(super) struct Rule {
     pub subject: Subject,
-    /// The ways to read each context of an edit.
+    /// The left and right contexts of an edit, each expanded with and without its parts in parentheses.
     pub contexts: [Vec<Vec<Part>>; 2],
     pub tier: Option<Set>,
     pub is_in_output: bool,
@@ -99,7 +100,7 @@ pub(super) fn constraint(text: Text<'_>, inventory: &Inventory) -> Result<Rule> 
 }
 
 struct Parser<'a> {
-    /// The tokens that are left, from the last to the next. The very last is empty.
+    /// The remaining tokens, in reverse order. The one at index 0 is an empty end marker.
     tokens: Vec<Token<'a>>,
     inventory: &'a Inventory,
     items: usize,
@@ -131,7 +132,7 @@ impl<'a> Parser<'a> {
         self.tokens.pop_if(|(token, _)| any.contains(&token.text)).is_some()
     }
 
-    /// Whether two words come next, unless both are names.
+    /// Whether the two keywords `words` come next. They are no keywords if both name segments or classes.
     fn sees(&self, words: [&str; 2]) -> bool {
         let next = self.tokens.iter().rev().take(2).map(|(token, _)| token.text);
         next.eq(words) && !words.iter().all(|word| self.inventory.is_name(word))
@@ -150,7 +151,7 @@ impl<'a> Parser<'a> {
         if self.take(any) { Ok(()) } else { Err(self.peek().error(missing, mend)) }
     }
 
-    /// The context of an edit, the tier and the end.
+    /// Parses what follows the subject: an edit's context, `on tier` and `in output`, up to the end.
     fn rest(mut self, subject: Subject, mut tier: Option<Set>) -> Result<Rule> {
         let (mut contexts, mut is_in_output) = ([vec![vec![]], vec![vec![]]], false);
         let has_context = matches!(subject, Subject::Edit { .. }) && self.take(&["/"]);
@@ -224,7 +225,8 @@ impl<'a> Parser<'a> {
         Ok(side)
     }
 
-    /// A constraint of a family that needs no lists, such as `Ident(voice)`, with its usual tier.
+    /// Parses a constraint named by its family, such as `Max(C)`, `Ident(voice)` or `Agree(back)`, with its
+    /// default tier. Returns `None` if the next token names no family.
     fn family(&mut self) -> Result<Option<(Subject, Option<Set>)>> {
         let (token, inventory) = (self.peek(), self.inventory);
         let name = token.text.to_lowercase();
@@ -269,12 +271,15 @@ impl<'a> Parser<'a> {
         });
         let class = class.or(domain.map(|(domain, _)| domain)).unwrap_or_else(|| inventory.all());
         let with = |mut members: Set, is_same: bool| {
-            if let Some(Sign::Is(value)) = sign {
+            if let Some(Coefficient::Is(value)) = sign {
                 members.retain(|&segment| {
                     inventory.value(&dimension, segment) == [Some(value == is_same)]
                 });
             }
-            vec![Bundle { members, values: vec![(dimension.clone(), Sign::Variable(0, is_same))] }]
+            vec![Bundle {
+                members,
+                values: vec![(dimension.clone(), Coefficient::Variable(0, is_same))],
+            }]
         };
         if name == "ident" {
             return edit(vec![with(class, true)], vec![with(inventory.all(), false)], None);
@@ -284,8 +289,8 @@ impl<'a> Parser<'a> {
         Ok(Some((Subject::Sequences(vec![parts.into()]), is_tier.then_some(class))))
     }
 
-    /// Whether the next token says which segments `Ident` guards, as `Root` and `V` do. Any other
-    /// class there serves as a feature, whose value is to be in it.
+    /// Whether the next token restricts `Ident` to some segments, as in `Ident(Root)` and `Ident(V)`. Any
+    /// other class acts as a feature: `Ident(Voiced)` marks edits into or out of the class.
     fn sees_position(&self) -> bool {
         let (name, inventory) = (self.peek().text, self.inventory);
         let is_position = |class| {
@@ -295,15 +300,15 @@ impl<'a> Parser<'a> {
         name == "{" || inventory.find(name).is_some_and(is_position)
     }
 
-    /// A feature or a class, with any sign before it.
-    fn value(&mut self) -> Result<(Dimension, Option<Sign>)> {
+    /// Parses a feature or a class with its coefficient, if any, as in `-αvoice`.
+    fn value(&mut self) -> Result<(Dimension, Option<Coefficient>)> {
         let (mut name, mut is_plus, mut variable) = (self.next()?, None, None);
         loop {
             let Some(first) = name.text.chars().next() else { return Err(misplaced(name)) };
             let is_alone = name.text.len() == first.len_utf8();
             let index =
                 VARIABLES.iter().position(|&own| own == first).filter(|_| variable.is_none());
-            // `β` is a sound too.
+            // `β` is also a segment, so alone it is a variable only if a feature or class follows.
             let is_variable =
                 index.is_some() && is_alone && self.inventory.dimension(self.peek().text).is_some();
             if let Some(dimension) = self
@@ -311,9 +316,10 @@ impl<'a> Parser<'a> {
                 .dimension(name.text)
                 .filter(|_| !is_variable && !"+-".contains(first))
             {
-                let sign = variable.map(|index| Sign::Variable(index, is_plus != Some(false)));
-                let sign = sign.or(is_plus.map(Sign::Is));
-                if dimension.is_node() && matches!(sign, Some(Sign::Is(_))) {
+                let sign =
+                    variable.map(|index| Coefficient::Variable(index, is_plus != Some(false)));
+                let sign = sign.or(is_plus.map(Coefficient::Is));
+                if dimension.is_node() && matches!(sign, Some(Coefficient::Is(_))) {
                     return Err(name.error(
                         format!("`{}` is several features, with no + or -", name.text),
                         format!("write α{}", name.text),
@@ -339,7 +345,8 @@ impl<'a> Parser<'a> {
         without_variables(vec![self.bundle(&[])?], token)
     }
 
-    /// A segment, a class, `[+A -B]`, or one of the ways in which segment 0 may be written here.
+    /// Parses a segment, a class, `[+A -B]`, its complement `[^+A -B]`, or one of the spellings `zero` of
+    /// segment 0.
     fn bundle(&mut self, zero: &[&str]) -> Result<Bundle> {
         let token = self.next()?;
         if token.text == "+" && zero == EDGE && !self.inventory.is_name("+") {
@@ -365,8 +372,8 @@ impl<'a> Parser<'a> {
         while !matches!(self.peek().text, "" | "]") {
             let name = self.peek();
             let (dimension, sign) = self.value()?;
-            let sign = sign.unwrap_or(Sign::Is(true));
-            if let Sign::Is(value) = sign {
+            let sign = sign.unwrap_or(Coefficient::Is(true));
+            if let Coefficient::Is(value) = sign {
                 if dimension.is_node() {
                     return Err(name.error(
                         format!("`{}` is several features", name.text),
@@ -377,7 +384,10 @@ impl<'a> Parser<'a> {
                     .members
                     .retain(|&segment| self.inventory.has_value(&dimension, segment, value));
             }
-            if matches!((&dimension, sign), (Dimension::Features(_), _) | (_, Sign::Variable(..))) {
+            if matches!(
+                (&dimension, sign),
+                (Dimension::Features(_), _) | (_, Coefficient::Variable(..))
+            ) {
                 bundle.values.push((dimension, sign));
             }
         }
@@ -449,7 +459,7 @@ impl<'a> Parser<'a> {
 
 fn without_variables(list: List, token: Text<'_>) -> Result<Set> {
     let mut values = list.iter().flat_map(|bundle| &bundle.values);
-    if values.any(|(_, sign)| matches!(sign, Sign::Variable(..))) {
+    if values.any(|(_, sign)| matches!(sign, Coefficient::Variable(..))) {
         return Err(token.error("a variable cannot stand here", "write + or -"));
     }
     Ok(list.into_iter().flat_map(|bundle| bundle.members).collect())

@@ -21,7 +21,7 @@ impl<'a> Text<'a> {
 
     /// The part from byte `start` up to byte `end`.
     pub fn part(self, start: usize, end: usize) -> Self {
-        // With escapes in the string, its own start is the nearest place that is sure.
+        // If the string has escapes, its offsets differ from the file's, so point at the string's start.
         let is_verbatim = self.file.get(self.at..).is_some_and(|raw| raw.starts_with(self.text));
         Self {
             text: &self.text[start..end],
@@ -30,7 +30,7 @@ impl<'a> Text<'a> {
         }
     }
 
-    /// Other text, whose faults are to be shown here.
+    /// Other text, whose errors are reported at this text's position.
     pub fn standing_for<'b>(self, text: &'b str) -> Text<'b>
     where
         'a: 'b,
@@ -47,7 +47,7 @@ impl<'a> Text<'a> {
         })
     }
 
-    /// A fault here.
+    /// An error located at this text.
     #[cold]
     #[inline(never)]
     pub fn error(self, cause: impl Into<String>, mend: impl Into<String>) -> Error {
@@ -85,7 +85,7 @@ pub(super) fn entries<'a>(table: &'a DeTable<'a>, file: &'a str) -> Vec<Entry<'a
     entries
 }
 
-/// The entry for each of the `known` keys, in any letter case. Any other key is a fault.
+/// The entry for each of the `known` keys, ignoring case and taking `_` for `-`. Any other key is an error.
 pub(super) fn select<'a, const N: usize>(
     entries: Vec<Entry<'a>>,
     known: [&str; N],
@@ -136,8 +136,8 @@ impl<'a> Entry<'a> {
         Some(Text::new(self.value.get_ref().as_str()?, self.key.file, self.value.span()))
     }
 
-    /// Each key of its table with that key's strings. In a list, or where a key has only the empty
-    /// string, one text is both.
+    /// Each key of a table with its strings. In an array such as `["Max"]`, or for `Max = ""`, the name is
+    /// also the pattern.
     pub fn named_texts(self) -> Result<Vec<(Text<'a>, Vec<Text<'a>>)>> {
         if self.value.get_ref().is_array() {
             return Ok(self.texts()?.into_iter().map(|text| (text, vec![text])).collect());

@@ -1,4 +1,4 @@
-//! Each way to write a segment that Unicode deems equivalent, so that a device needs no tables.
+//! Enumerating the canonically equivalent forms of each spelling, so that a device needs no Unicode tables.
 
 use foldhash::HashMap;
 use std::collections::BTreeMap;
@@ -30,8 +30,8 @@ pub(super) fn all_forms(spelled: &BTreeMap<String, u16>) -> BTreeMap<String, u16
     forms
 }
 
-/// Every string that decomposes as `text` does. A beginning is kept if the parts that it has not
-/// used can complete it.
+/// Every string with the same NFD as `text`, by depth-first search. A prefix is extended only if the prefix
+/// followed by the unused parts still has that NFD.
 fn equivalents(text: &str, usable: &HashMap<char, Vec<char>>) -> Vec<String> {
     let (mut found, mut open) = (Vec::new(), vec![(String::new(), text.nfd().collect::<Vec<_>>())]);
     while let Some((begun, rest)) = open.pop() {

@@ -11,11 +11,11 @@ use rankle::store::Strings;
 
 /// Everything that is stored.
 pub(super) struct Stored<'a> {
-    /// The constraints, the most edits and the most insertions.
+    /// The number of constraints, the most edits (0 for no limit), and the most insertions.
     pub limits: [u32; 3],
     pub inventory: &'a Inventory,
     pub automaton: &'a Automaton,
-    /// The edits that GEN may make, and those that are marked, each with its constraint.
+    /// GEN's edits and the faithfulness patterns, each paired with the index of its constraint.
     pub lists: [&'a [(usize, Edit)]; 2],
     /// Whether the second list has markedness in place of faithfulness.
     pub is_phonotactic: bool,
@@ -24,7 +24,7 @@ pub(super) struct Stored<'a> {
 }
 
 impl Stored<'_> {
-    /// The bytes, unless there are more sets than an item can name.
+    /// The bytes, or `None` if there are too many distinct sets for a 16-bit index.
     pub fn bytes(&self) -> Option<Vec<u8>> {
         let Self { limits, inventory, automaton, lists, is_phonotactic, .. } = *self;
         let edits = || lists.into_iter().flatten().map(|(_, edit)| edit);

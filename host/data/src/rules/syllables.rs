@@ -1,7 +1,7 @@
 //! The syllable theory's tableaux, for strings of C and V and for real words.
 
 use super::tableaux::{Generated, generate};
-use super::words::{self, Maker};
+use super::words::{self, CandidateSource};
 use crate::dataset::{Candidate, LatticeBuf, Sounds, WordLattice};
 use crate::files::Observation;
 use crate::text::{canonical, quoted};
@@ -30,21 +30,22 @@ pub fn tableau(word: &str, vowels: &[String], most: usize) -> Result<Generated> 
 /// The tableaux for a table of heard syllables, with its data. Without words, the segments of each
 /// form are a possible input.
 pub fn with_data(rows: &[Observation]) -> Result<Dataset> {
-    let (dataset, unmade) = words::observed(&Parser, rows)?;
+    let (dataset, unmade) = words::observed(&SyllableTheory, rows)?;
     let Some(row) = unmade.first() else { return Ok(dataset) };
-    let cause = format!("no ranking parses `{}` as `{}`", Parser.input(row), row.form);
+    let cause = format!("no ranking parses `{}` as `{}`", SyllableTheory.input(row), row.form);
     let mend = "write syllables of the shape (C)V(C) with dots between them, as in CV.CVC";
     Err(words::on_row(row, Error::input(cause, mend)))
 }
 
-/// Makes a word's parses. Its sounds are the characters of an overt form, up to the last dot.
-struct Parser;
+/// Generates a word's syllable parses. Overt forms are compared character by character, without their final
+/// dot.
+struct SyllableTheory;
 
 fn bare(form: &str) -> String {
     canonical(form.trim_matches(['.', '[', ']'])).into_owned()
 }
 
-impl Maker for Parser {
+impl CandidateSource for SyllableTheory {
     fn dataset(&self) -> Dataset {
         dataset()
     }
@@ -83,6 +84,7 @@ impl Maker for Parser {
     }
 }
 
+/// Whether the word is a skeleton such as `CVC`, and not real segments.
 fn is_abstract(segments: &[&str]) -> bool {
     segments.iter().all(|&segment| segment == "C" || segment == "V")
 }
@@ -115,7 +117,7 @@ fn skeleton(word: &str, segments: &[&str], vowels: &[String]) -> Result<Vec<u8>>
     };
     let is_nucleus =
         |segment: &str| segment == "V" || is_listed(segment) || ipa::is_syllabic(segment, is_vowel);
-    // Between spaces, `qu` can be one consonant, but a whole syllable or word cannot.
+    // In a word with spaces, a piece such as `qu` may be one consonant, but a whole syllable is an error.
     let has_nucleus = segments.iter().any(|segment| is_nucleus(segment));
     for piece in segments.iter().filter(|piece| !is_nucleus(piece)) {
         let parts = ipa::segments(piece)?;
@@ -127,9 +129,9 @@ fn skeleton(word: &str, segments: &[&str], vowels: &[String]) -> Result<Vec<u8>>
     Ok(segments.iter().map(|segment| if is_nucleus(segment) { b'V' } else { b'C' }).collect())
 }
 
-/// Writes a parse as in `<V>.CV.Cv.` or `<i>.nu.m□.`, and what is heard of it.
+/// Writes a parse, such as `<V>.CV.Cv.` or `<i>.nu.m□.`, and its overt form.
 fn write<'a>(roles: impl Iterator<Item = (&'a str, &'a str)>, is_abstract: bool) -> Candidate {
-    // Unparsed segments wait, since they go after the dot if their syllable has ended.
+    // Buffer unparsed segments, since they go after the dot if the syllable before them has ended.
     let (mut output, mut overt, mut unparsed) = (String::new(), String::new(), String::new());
     for (letters, segment) in roles {
         if letters.is_empty() {
@@ -150,7 +152,8 @@ fn write<'a>(roles: impl Iterator<Item = (&'a str, &'a str)>, is_abstract: bool)
     Candidate { output: output + end + &unparsed, overt: Some(overt + heard_end) }
 }
 
-/// How one letter of the role of `segment` is written, and how it is heard.
+/// The text of one letter of a role, in the full parse and in the overt form. `c` and `v` are epenthetic
+/// positions.
 fn spell(letter: char, segment: &str, is_abstract: bool) -> [&str; 2] {
     match letter {
         '.' => ["."; 2],

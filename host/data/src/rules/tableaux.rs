@@ -34,7 +34,7 @@ pub(super) fn generate(
     listed.map_err(|error| about(input, error))
 }
 
-/// The same error, about a word.
+/// Prefixes `word` to the cause of `error`.
 pub(super) fn about(word: &str, error: Error) -> Error {
     Error { cause: format!("`{word}`: {}", error.cause), ..error }
 }
@@ -53,8 +53,8 @@ impl Compiled {
         spell(&self.rules(), segments)
     }
 
-    /// Names each path by its pronunciation. Those that share one show their edits instead, and
-    /// have it as their overt form.
+    /// Labels each path with its pronunciation. Paths that share a pronunciation are labelled with their
+    /// edits, and get the pronunciation as their overt form.
     pub(super) fn label(&self, lattice: &Lattice<'_>, paths: &[Path]) -> Vec<Candidate> {
         let rules = self.rules();
         let edits = |path| lattice.labels(path).map(Edits::segments);

@@ -10,7 +10,7 @@ pub(super) const MINUS: [char; 3] = ['-', '−', '–'];
 pub(super) const REPEATS: [char; 2] = ['₀', '0'];
 pub(super) const VARIABLES: [char; 3] = ['α', 'β', 'γ'];
 
-/// A token, and whether any number of what it names is meant.
+/// A token, and whether it has a suffix from [`REPEATS`], as in `C₀`.
 pub(super) type Token<'a> = (Text<'a>, bool);
 
 /// The tokens of `text`, and then an empty one.
@@ -27,7 +27,8 @@ pub(super) fn cut<'a>(text: Text<'a>, inventory: &Inventory) -> Vec<Token<'a>> {
     tokens
 }
 
-/// The length of the name or the punctuation with which `text` begins.
+/// The length in bytes of the name or punctuation at the start of `text`. A `_` ends a name, except within
+/// a feature such as `delayed_release`.
 fn first_len(text: &str, inventory: &Inventory) -> usize {
     let name_len = |kept: char| {
         let ends = |&(at, c): &(usize, char)| {
@@ -50,7 +51,8 @@ fn first_len(text: &str, inventory: &Inventory) -> usize {
     }
 }
 
-/// `CVC`, `C+C` and `VC₀` are several tokens. Any other run is one, so that a slip is noticed.
+/// Splits runs of one-letter classes, such as `CVC`, `C+C` and `VC₀`, into tokens. Any other run stays
+/// whole, so that a typo is reported as an unknown name.
 fn split<'a>(name: Text<'a>, inventory: &Inventory, tokens: &mut Vec<Token<'a>>) {
     let text = name.text;
     let is_whole = |text| inventory.is_name(text) || inventory.has_feature_spelt(text);

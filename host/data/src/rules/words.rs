@@ -11,22 +11,22 @@ use indexmap::IndexMap;
 use rankle::generate::{Edits, Generator};
 use std::sync::Arc;
 
-/// Beside a word that is too large to list, the others are listed only if they have no more
-/// candidates than this in all.
+/// If some word has too many candidates to list, the smaller words are listed in full only if their
+/// candidates total at most this.
 const MOST_BESIDE: f64 = 100_000.0;
 
-/// What makes the candidates of words.
-pub(super) trait Maker {
+/// A GEN for a table of words: compiled rules, or the syllable theory.
+pub(super) trait CandidateSource {
     /// The constraints, with no tableaux yet.
     fn dataset(&self) -> Dataset;
 
     /// The input that a row gives, or else the one that its form suggests.
     fn input(&self, row: &Observation) -> String;
 
-    /// The sounds of a form. Texts with the same sounds are one.
+    /// The sounds of a form. Texts with equal sounds count as the same form.
     fn sounds(&self, text: &str) -> Result<Sounds>;
 
-    /// What tells one input from another.
+    /// The key by which inputs are compared.
     fn identity(&self, input: &str) -> Result<Sounds> {
         self.sounds(input)
     }
@@ -61,7 +61,7 @@ impl Compiled {
     }
 }
 
-impl Maker for Arc<Compiled> {
+impl CandidateSource for Arc<Compiled> {
     fn dataset(&self) -> Dataset {
         Compiled::dataset(self)
     }
@@ -75,7 +75,7 @@ impl Maker for Arc<Compiled> {
         Ok(self.word(text)?.iter().map(|&segment| rules.plain(segment).into()).collect())
     }
 
-    /// Variants and morphemes count.
+    /// Unlike forms, inputs differ if their variants or morpheme boundaries do.
     fn identity(&self, input: &str) -> Result<Sounds> {
         Ok(self.word(input)?.iter().map(|&segment| segment.into()).collect())
     }
@@ -97,8 +97,8 @@ pub(super) fn on_row(row: &Observation, mut error: Error) -> Error {
 }
 
 /// An input of the table.
-struct Input {
-    /// Its spelling where it first comes.
+struct InputWord {
+    /// Its spelling in the first row that has it.
     text: String,
     candidates: WordLattice,
 }
@@ -108,20 +108,20 @@ type Heard = (Option<usize>, Sounds);
 
 /// The dataset of `rows`, and those rows whose forms are no candidates.
 pub(super) fn observed<'a>(
-    maker: &dyn Maker,
+    source: &dyn CandidateSource,
     rows: &'a [Observation],
 ) -> Result<(Dataset, Vec<&'a Observation>)> {
     let lacks_inputs = rows.iter().all(|row| row.input.is_none());
-    let (mut inputs, mut tokens) = (IndexMap::<Sounds, Input>::new(), Vec::new());
+    let (mut inputs, mut tokens) = (IndexMap::<Sounds, InputWord>::new(), Vec::new());
     for row in rows {
-        let input = add_input(maker, row, lacks_inputs, &mut inputs);
+        let input = add_input(source, row, lacks_inputs, &mut inputs);
         let input = Some(input.map_err(|error| on_row(row, error))?).filter(|_| !lacks_inputs);
         if row.frequency > 0.0 {
-            tokens.push((row, maker.sounds(&row.form).ok().map(|form| (input, form))));
+            tokens.push((row, source.sounds(&row.form).ok().map(|form| (input, form))));
         }
     }
     if lacks_inputs {
-        // So that nothing depends on the order of the rows.
+        // Sort, so that the result does not depend on the order of the rows.
         inputs.sort_keys();
     }
     let mut forms = HashMap::<Option<usize>, IndexMap<Sounds, Vec<Parse>>>::default();
@@ -131,7 +131,7 @@ pub(super) fn observed<'a>(
     forms.values_mut().for_each(IndexMap::sort_keys);
 
     let most = most_listed(inputs.values().map(|input| input.candidates.count()), lacks_inputs);
-    let mut dataset = maker.dataset();
+    let mut dataset = source.dataset();
     for (index, input) in inputs.into_values().enumerate() {
         let own = forms.entry(Some(index).filter(|_| !lacks_inputs)).or_default();
         let text = input.text.clone();
@@ -153,38 +153,39 @@ pub(super) fn observed<'a>(
 
 /// The index of a row's input, which is added if it is new.
 fn add_input(
-    maker: &dyn Maker,
+    source: &dyn CandidateSource,
     row: &Observation,
     lacks_inputs: bool,
-    inputs: &mut IndexMap<Sounds, Input>,
+    inputs: &mut IndexMap<Sounds, InputWord>,
 ) -> Result<usize> {
     if row.input.is_none() && !lacks_inputs {
         return Err(Error::input("this row has no word", "write it, or delete the row"));
     }
-    let text = maker.input(row);
-    let sounds = maker.identity(&text)?;
+    let text = source.input(row);
+    let sounds = source.identity(&text)?;
     if let Some(index) = inputs.get_index_of(&sounds) {
         return Ok(index);
     }
-    let candidates = maker.candidates(&text).map_err(|error| about(&text, error))?;
-    Ok(inputs.insert_full(sounds, Input { text, candidates }).0)
+    let candidates = source.candidates(&text).map_err(|error| about(&text, error))?;
+    Ok(inputs.insert_full(sounds, InputWord { text, candidates }).0)
 }
 
-/// The most candidates of a word that lists them all, given how many each word has.
+/// The number of candidates up to which a word is listed in full, given each word's number in `counts`.
 fn most_listed(counts: impl Iterator<Item = f64> + Clone, lacks_inputs: bool) -> usize {
     let is_small = |count: &f64| *count <= MOST_LISTED as f64;
     match counts.clone().all(|count| is_small(&count)) {
         true => MOST_LISTED,
-        // The likelihood takes the possible inputs of a form all as tableaux, or all as lattices.
+        // The likelihood needs a form's possible inputs to be all tableaux or all lattices, so list none in
+        // full.
         false if lacks_inputs => 0,
         false if counts.filter(is_small).sum::<f64>() <= MOST_BESIDE => MOST_LISTED,
         false => FEW,
     }
 }
 
-/// Makes the tableau at `index`, and adds its parses to the `forms` that may be its outputs.
+/// Makes the tableau at `index`, and appends to each of `forms` the candidates that sound like it.
 fn list(
-    Input { text, mut candidates }: Input,
+    InputWord { text, mut candidates }: InputWord,
     index: usize,
     most: usize,
     forms: &mut IndexMap<Sounds, Vec<Parse>>,

@@ -39,20 +39,21 @@ fn has_header(text: &str) -> bool {
 enum Object {
     Grammar(Dataset),
     Data(Vec<Observation>),
-    /// Forms, which beside a grammar may as well be inputs as outputs.
+    /// A list of forms. It is ignored beside a grammar, where it could be either inputs or outputs.
     Strings(Vec<Observation>),
 }
 
 /// The grammar of a file and, if that is a Collection, the data that come with it.
 pub(super) fn grammar(bytes: &[u8], reading: &Reading) -> Result<Dataset> {
     let objects = objects(bytes).or_else(|strict| {
-        let Some(mended) = values::text(bytes).ok().and_then(|text| typed::mended(&text)) else {
+        let Some(repaired) = values::text(bytes).ok().and_then(|text| typed::repaired(&text))
+        else {
             return Err(strict);
         };
-        objects(mended.as_bytes()).map_err(|mut lenient| {
+        objects(repaired.as_bytes()).map_err(|mut lenient| {
             lenient.place.line = lenient.place.line.map(|line| line - typed::ADDED_LINES);
             lenient.place.column = None;
-            // The reading that got further knows better what is wrong.
+            // Report the error of whichever parse, strict or lenient, got further.
             if lenient.place.line > strict.place.line { lenient } else { strict }
         })
     })?;
@@ -89,7 +90,7 @@ pub(super) fn observations(bytes: &[u8], reading: &Reading) -> Result<Vec<Observ
     })
 }
 
-/// The only one of some objects, or the one that `reading` names.
+/// The only one of `objects` or, if there are several, the one that `reading.sheets` names.
 fn one<T>(mut objects: Vec<(String, T)>, reading: &Reading) -> Result<Option<T>> {
     if objects.len() > 1 {
         let names: Vec<String> = objects.iter().map(|(name, _)| name.clone()).collect();
@@ -163,7 +164,7 @@ fn constraints(
         }
         constraints.push(Constraint { name, ..Constraint::default() });
         stored.values.push(values.single("a ranking value")?);
-        // The disharmony is only what the last evaluation's noise made of the ranking value.
+        // Skip the disharmony, which is the ranking value plus the noise of the last evaluation.
         values.real("a disharmony")?;
         if version >= 2 {
             stored.factors.push(values.single("a plasticity factor")?);
@@ -237,7 +238,7 @@ fn pair(values: &mut Values<'_>) -> Result<Observation> {
     Ok(Observation { input: Some(values.jarosz_input().unwrap_or(first)), frequency, ..output })
 }
 
-/// Each column is a distribution of its own, so several become speakers.
+/// Reads a Distributions. If it has several columns, each becomes a speaker.
 fn distributions(values: &mut Values<'_>) -> Result<Vec<Observation>> {
     let mut labels = None;
     let mut rows = 0;

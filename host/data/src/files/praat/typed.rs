@@ -1,23 +1,23 @@
 //! Grammars typed by hand in Praat's layout, which Praat itself would refuse.
 //!
-//! They may lack the file's header or the quotes, miscount their constraints, or give each too few
-//! numbers. Their labelled lines leave no doubt, so they are put right line for line and read again.
+//! Such files may lack the header or the quotes, miscount their constraints, or give each too few numbers.
+//! Their labelled lines are unambiguous, so the text is repaired line by line and parsed again.
 
 use super::values::string_length;
 use std::fmt::Write;
 
-/// How many lines [`mended`] puts before the first.
+/// How many lines [`repaired`] puts before the first.
 pub(super) const ADDED_LINES: usize = 1;
 
 /// The text as an `OTGrammar 2`, if it has lines such as `constraint [1]: Onset 100`.
-pub(super) fn mended(text: &str) -> Option<String> {
+pub(super) fn repaired(text: &str) -> Option<String> {
     let is_constraint =
         |line: &str| labelled(line).is_some_and(|(label, ..)| label == "constraint");
     let preamble = text.lines().position(is_constraint)?;
     let said = |is_it: fn(&str) -> bool| {
         text.lines().take(preamble).find(|line| is_it(line))?.split_whitespace().next()
     };
-    let mut mended = format!(
+    let mut repaired = format!(
         "ooTextFile\n\"OTGrammar 2\" {} {} {} {}",
         said(|line| line.contains('<')).unwrap_or("<OptimalityTheory>"),
         said(|line| line.contains("leak")).unwrap_or("0"),
@@ -28,9 +28,9 @@ pub(super) fn mended(text: &str) -> Option<String> {
     for line in text.lines().skip(preamble) {
         let Some((label, name, numbers)) = labelled(line) else {
             if line.contains("tableau") && std::mem::take(&mut lacks_fixed_rankings) {
-                mended.push_str("0 ");
+                repaired.push_str("0 ");
             }
-            _ = writeln!(mended, "{line}");
+            _ = writeln!(repaired, "{line}");
             continue;
         };
         let name = if name.starts_with('"') { name.into() } else { format!("\"{name}\"") };
@@ -39,12 +39,12 @@ pub(super) fn mended(text: &str) -> Option<String> {
             ("constraint", 2) => " 1",
             _ => "",
         };
-        _ = writeln!(mended, "{name} {numbers}{missing}");
+        _ = writeln!(repaired, "{name} {numbers}{missing}");
     }
-    Some(mended)
+    Some(repaired)
 }
 
-/// Whether the start of a file without a header has such a line.
+/// Whether the start of a file has a line such as `constraint [1]: Onset 100`.
 pub(super) fn recognises(start: &str) -> bool {
     start
         .split(['\n', '\r'])

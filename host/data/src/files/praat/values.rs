@@ -61,7 +61,7 @@ impl<'a> Values<'a> {
         }
     }
 
-    /// A fault at the last value.
+    /// An error located at the last value read.
     #[cold]
     #[inline(never)]
     pub(super) fn error(&self, cause: impl Into<String>, mend: impl Into<String>) -> Error {
@@ -133,7 +133,8 @@ impl<'a> Values<'a> {
         })
     }
 
-    /// Jarosz ends the line of a pair with a number for it and then its real input, unquoted.
+    /// Reads the rest of a pair's line in Jarosz's variant: a number, and then the real input without
+    /// quotes.
     pub(super) fn jarosz_input(&mut self) -> Option<String> {
         let Self::Text(tokens) = self else { return None };
         if !tokens.text[tokens.end..]
@@ -152,7 +153,7 @@ impl<'a> Values<'a> {
         Some(input)
     }
 
-    /// Praat ignores whatever follows the last value, even data that a count has left out.
+    /// Fails if more values follow the last. Praat would ignore them, which hides a count that is too low.
     pub(super) fn finish(&mut self) -> Result<()> {
         let Self::Text(tokens) = self else { return Ok(()) };
         let last_line = tokens.line;
@@ -204,7 +205,7 @@ impl Tokens<'_> {
             if starts_value(token) {
                 return Ok(Some(&self.text[self.start..self.end]));
             }
-            // Praat would skip `weight=3`, and take every later value for the one before it.
+            // Praat would skip `weight=3` as a label, which shifts every later value by one place.
             if first != b'!' && token.split_once('=').is_some_and(|(_, value)| starts_value(value))
             {
                 let cause = format!("{} joins a label to its value", quoted(token));
@@ -260,7 +261,7 @@ impl Tokens<'_> {
     }
 }
 
-/// What is not Unicode, Praat takes for Latin-1.
+/// Decodes a text file. As in Praat, text that is not Unicode is Latin-1.
 pub(super) fn text(bytes: &[u8]) -> Result<Cow<'_, str>> {
     decode_as(bytes, Some("latin1")).map(|(text, _)| text)
 }
@@ -288,7 +289,7 @@ fn binary_string(rest: &mut &[u8], what: &str) -> Result<String> {
         let bytes = rest.split_off(..usize::from(length)).ok_or_else(|| cut_short(what))?;
         return Ok(encoding_rs::mem::decode_latin1(bytes).into());
     }
-    // The count is of characters, and some take two units.
+    // A length of 0xFFFF announces UTF-16. The next length counts characters, so a surrogate pair is one.
     let mut units = Vec::new();
     for _ in 0..unit(rest)? {
         let first = unit(rest)?;

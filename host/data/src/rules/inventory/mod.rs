@@ -1,4 +1,7 @@
 //! The segments of a language: their spellings, variants, features and classes.
+//!
+//! A *variant* is an input segment that surfaces as its *plain* segment but that patterns can tell from it.
+//! Rules about morphemes add three copies of every segment: see [`Inventory::listed`].
 
 mod sections;
 
@@ -18,13 +21,13 @@ use std::collections::BTreeMap;
 /// In a set, the boundary between two morphemes.
 pub(super) const BOUNDARY: u16 = u16::MAX;
 
-/// The marks of morphemes in a word.
+/// The characters that mark morpheme structure in a word.
 const MORPHEMES: [&str; 4] = ["+", "-", "=", "√"];
 
-/// What has a value in each segment.
+/// A property that brackets and `Ident` can refer to: membership of a class, a feature, or a feature node.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Dimension {
-    /// Being in this class.
+    /// Membership of this class.
     Class(Set),
     /// A column of the table of features, or the columns of a node such as `place`.
     Features(Vec<usize>),
@@ -40,17 +43,18 @@ impl Dimension {
 pub(super) struct Inventory {
     /// The name of each segment, after an empty one for 0.
     pub segments: Vec<String>,
-    /// 0, or how many segments there were before each got three variants for morphemes: after a
-    /// boundary, in an affix, and both.
+    /// 0 without morphemes. Otherwise the number L of declared segments: segment s is s + L after a
+    /// boundary, s + 2L in an affix, and s + 3L if both.
     pub listed: u16,
-    /// The segment of each spelling in its composed form, or 0 if it is passed over.
+    /// The segment of each spelling (in NFC), or 0 for a mark that is ignored in words.
     spelled: BTreeMap<String, u16>,
     classes: HashMap<String, Set>,
-    /// The plain segment of each variant, but for those of morphemes.
+    /// The plain segment of each declared segment, which is itself unless it is a variant.
     plain: Vec<u16>,
-    /// The features of the plain segments, which come first. It is empty if some have none.
+    /// The features of the plain segments: row i is segment i + 1. Empty if a segment has no built-in
+    /// features.
     table: Table,
-    /// Its columns, with privative features made binary.
+    /// The columns of `table`, with privative features made binary.
     columns: Vec<Vec<Value>>,
     /// Whether a pattern has named a feature, and whether one has asked for morphemes.
     has_used_features: Cell<bool>,
@@ -58,7 +62,8 @@ pub(super) struct Inventory {
 }
 
 impl Inventory {
-    /// Fails unless the segments have their variants for morphemes, and remembers the wish.
+    /// Fails unless the segments have their morpheme variants, and records the need for
+    /// [`Inventory::add_morphemes`].
     pub fn need_morphemes(&self, token: Text<'_>) -> Result<()> {
         self.wants_morphemes.set(true);
         if self.has_morphemes() {
@@ -77,7 +82,8 @@ impl Inventory {
         Err(token.error(cause, mend))
     }
 
-    /// Gives each segment its variants for morphemes, if a pattern has asked and that can be done.
+    /// Adds the morpheme variants if a pattern needs them, no morpheme mark is a segment, and they fit.
+    /// Returns whether they exist.
     pub fn add_morphemes(&mut self) -> bool {
         let listed = self.segments.len() - 1;
         let is_free = MORPHEMES.into_iter().all(|mark| self.segment(mark).is_none());
@@ -92,8 +98,8 @@ impl Inventory {
         self.listed > 0
     }
 
-    /// Which of the four variants for morphemes a segment is.
-    fn position(&self, segment: u16) -> u16 {
+    /// Which morpheme variant a segment is: bit 0 means after a boundary, and bit 1 in an affix.
+    fn morpheme_variant(&self, segment: u16) -> u16 {
         segment
             .saturating_sub(1)
             .checked_div(self.listed)
@@ -103,17 +109,17 @@ impl Inventory {
 
     /// The segments that stand just after a boundary.
     pub fn after_boundary(&self) -> Set {
-        self.all_that(&|segment| self.position(segment) % 2 == 1)
+        self.all_that(&|segment| self.morpheme_variant(segment) % 2 == 1)
     }
 
-    /// A segment as it is spelt, wherever it stands.
-    fn spelt(&self, segment: u16) -> u16 {
-        segment - self.listed * self.position(segment)
+    /// The declared segment of which `segment` is a morpheme variant.
+    fn declared(&self, segment: u16) -> u16 {
+        segment - self.listed * self.morpheme_variant(segment)
     }
 
     pub fn plain(&self, segment: u16) -> u16 {
-        let spelt = self.spelt(segment);
-        self.plain.get(usize::from(spelt)).copied().unwrap_or(spelt)
+        let declared = self.declared(segment);
+        self.plain.get(usize::from(declared)).copied().unwrap_or(declared)
     }
 
     pub fn has_variants(&self) -> bool {
@@ -124,7 +130,8 @@ impl Inventory {
         set | &self.all_that(&|segment| set.contains(&self.plain(segment)))
     }
 
-    /// Takes the variants out of a set of outputs, which are plain. Fails if that changes its sense.
+    /// Removes the variants from a set of outputs, which are always plain. Fails if the set has a variant
+    /// without its plain segment, or depends on morphemes.
     pub fn as_outputs(&self, set: &mut Set, text: Text<'_>) -> Result<()> {
         if self.depends_on_morphemes(set) {
             let cause = "only segments of the input have a place in a morpheme";
@@ -157,7 +164,8 @@ impl Inventory {
             || is_built_in && self.table.find("syllabic").is_some()
     }
 
-    /// Whether a feature has this name, with any `_` in just these places.
+    /// Whether a feature has exactly this name but for ASCII case. Unlike in [`Table::find`], underscores
+    /// count.
     pub fn has_feature_spelt(&self, name: &str) -> bool {
         self.table.features.iter().any(|own| own.eq_ignore_ascii_case(&canonical(name)))
     }
@@ -168,7 +176,7 @@ impl Inventory {
             return Some(class.clone());
         } else if let Some(segment) = self.segment(name) {
             return Some(
-                self.all_that(&|own| self.spelt(own) == segment || self.plain(own) == segment),
+                self.all_that(&|own| self.declared(own) == segment || self.plain(own) == segment),
             );
         }
         match name {
@@ -176,9 +184,9 @@ impl Inventory {
                 let (syllabic, is_vowel) = (self.feature("syllabic")?, name == "V");
                 Some(self.all_that(&|segment| self.has_value(&syllabic, segment, true) == is_vowel))
             }
-            "Root" | "Affix" if self.has_morphemes() => {
-                Some(self.all_that(&|segment| (self.position(segment) < 2) == (name == "Root")))
-            }
+            "Root" | "Affix" if self.has_morphemes() => Some(
+                self.all_that(&|segment| (self.morpheme_variant(segment) < 2) == (name == "Root")),
+            ),
             _ => None,
         }
     }
@@ -191,10 +199,10 @@ impl Inventory {
         if names.is_empty() { last } else { format!("{} or {last}", names.join(", ")) }
     }
 
-    /// Whether a class has some segment in one place in a morpheme and not in another, as `Root` has.
+    /// Whether `set` has only some of the morpheme variants of a segment, as `Root` does.
     pub fn depends_on_morphemes(&self, set: &Set) -> bool {
         let is_anywhere = |&segment: &u16| {
-            (0..4).all(|at| set.contains(&(self.spelt(segment) + at * self.listed)))
+            (0..4).all(|at| set.contains(&(self.declared(segment) + at * self.listed)))
         };
         self.has_morphemes() && !set.range(1..BOUNDARY).all(is_anywhere)
     }
@@ -211,7 +219,8 @@ impl Inventory {
         self.table.find(name).inspect(|_| self.has_used_features.set(true)).map(Dimension::Features)
     }
 
-    /// What a name means between brackets. The file's own features come first, and built-in ones last.
+    /// What a name means between brackets. The file's own features take precedence, then classes and
+    /// segments, then built-in features.
     pub fn dimension(&self, name: &str) -> Option<Dimension> {
         let is_own = !self.table.is_built_in && self.table.features.iter().any(|own| own == name);
         let class = if is_own { None } else { self.find(name) };
@@ -232,7 +241,8 @@ impl Inventory {
         self.value(dimension, segment) == [Some(value)]
     }
 
-    /// The values that a variable may have.
+    /// The values over which a variable such as α ranges: + and −, or a node's combinations that occur in
+    /// the inventory.
     pub fn range(&self, dimension: &Dimension) -> Vec<Vec<Value>> {
         if !dimension.is_node() {
             return vec![vec![Some(true)], vec![Some(false)]];
@@ -243,7 +253,8 @@ impl Inventory {
         values
     }
 
-    /// The segments that `Agree` is about unless it is told, and whether they form a tier.
+    /// The default class for `Agree` on this feature, such as obstruents for `voice`, and whether it forms
+    /// a tier.
     pub fn domain(&self, dimension: &Dimension) -> Option<(Set, bool)> {
         let Dimension::Features(columns) = dimension else { return None };
         let (column, value, is_tier) = self.table.domain(columns)?;
@@ -251,13 +262,14 @@ impl Inventory {
         Some((self.all_that(&|segment| self.has_value(&feature, segment, value)), is_tier))
     }
 
-    /// What a plain segment is with these values of these features.
+    /// The segments that the plain segment `sound` becomes when given these (column, value) pairs.
     pub fn changed(&self, sound: u16, values: &[(usize, Value)]) -> Set {
         let rows = self.table.changed(usize::from(sound) - 1, values);
         rows.into_iter().map(|row| row as u16 + 1).collect()
     }
 
-    /// The fault of a name that is none of the file's. Between brackets it may be meant as a feature.
+    /// The error for an unknown name, with a suggestion. If it `is_bracketed`, it may be a misspelt
+    /// feature.
     pub fn unknown(&self, token: Text<'_>, is_bracketed: bool) -> Error {
         let name = token.text;
         if matches!(name, "Root" | "Affix")
@@ -301,7 +313,8 @@ impl Inventory {
         if self.has_used_features.get() { features::doubts(&self.table) } else { Vec::new() }
     }
 
-    /// Each spelling in all its forms. Rules with features or morphemes pass over the marks of morphemes.
+    /// Every canonically equivalent form of each spelling. If the rules use features or morphemes, the
+    /// morpheme marks are added as marks that are no segments.
     pub fn spellings(&self) -> BTreeMap<String, u16> {
         let mut spelled = self.spelled.clone();
         for mark in

@@ -13,10 +13,10 @@ use std::path::Path;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::canonical_combining_class;
 
-/// What may stand in or around any word without being a segment.
+/// Characters that are ignored in every word, unless they are declared as segments.
 const SILENT: [&str; 7] = [" ", "\t", "\u{a0}", "/", "[", "]", "∅"];
 
-/// The most code points in a segment, and the most of them that are diacritics.
+/// The most code points in a decomposed spelling, and the most diacritics among them.
 const LONGEST: usize = 8;
 const MOST_DIACRITICS: usize = 4;
 
@@ -31,7 +31,7 @@ pub(in crate::rules) struct Sections<'a> {
 }
 
 impl Inventory {
-    /// Reads all but the classes. A table of features is looked for in `folder`.
+    /// Reads every section but the classes. A table of features is looked for in `folder`.
     pub fn new(sections: Sections<'_>, folder: Option<&Path>) -> Result<Self> {
         let mut inventory =
             Self { segments: vec![String::new()], plain: vec![0], ..Self::default() };
@@ -93,7 +93,8 @@ impl Inventory {
             }
         };
         for &name in &names {
-            // A table's own names may be any, since patterns can pick those out by their features.
+            // With the file's own features, names may use reserved characters, since patterns can select by
+            // feature.
             features.map_or_else(|| check_name(name, "segment"), |_| Ok(()))?;
             self.add_segment(name)?;
         }
@@ -101,7 +102,8 @@ impl Inventory {
         match (features, &file) {
             (None, _) => self.table = Table::built_in(&segments).unwrap_or_default(),
             (_, Some((_, table))) => {
-                // A fault in a row has its place in the table. A missing row has its place here.
+                // A malformed row is reported in the table's file, and a missing row at the segment's name
+                // here.
                 for (name, own) in names.iter().zip(&segments) {
                     table.row(own).map_err(|error| match error.place.line {
                         Some(_) => error,
@@ -119,7 +121,8 @@ impl Inventory {
         Ok(())
     }
 
-    /// Takes in `"+voice" = "b d"`, `"-voice" = "p t"`, or `voice = "b d"`, which makes the rest `-`.
+    /// Adds `"+voice" = "b d"`, `"-voice" = "p t"`, or `voice = "b d"`, which also makes all other segments
+    /// `-`.
     fn add_feature(&mut self, entry: Entry<'_>) -> Result<()> {
         let (key, is_minus) = (entry.key.text, entry.key.text.starts_with(MINUS));
         let name = key.trim_start_matches('+').trim_start_matches(MINUS);
@@ -191,7 +194,7 @@ impl Inventory {
         }
     }
 
-    /// Replaces the classes.
+    /// Replaces the classes with those of the section `[classes]`.
     pub fn define(&mut self, classes: Option<Entry<'_>>) -> Result<()> {
         self.classes.clear();
         for class in classes.map_or(Ok(vec![]), Entry::table)? {

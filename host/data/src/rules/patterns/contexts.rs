@@ -1,7 +1,7 @@
 //! The contexts of a rule as sequences of sets, with tiers and morpheme boundaries expanded.
 
 use super::sides::Sides;
-use super::{Bound, Edit};
+use super::{BoundRule, Edit};
 use crate::Result;
 use crate::rules::inventory::BOUNDARY;
 use crate::rules::matcher::{Item, Sequence, Set};
@@ -9,17 +9,17 @@ use crate::rules::notation::Part;
 use crate::rules::source::Text;
 use rankle::generate::Double;
 
-/// One place in a sequence, once its variables have values.
+/// One position in a sequence, with its variables bound: one segment of a set, or any number of them.
 #[derive(Clone)]
 pub(super) enum Piece {
     One(Set),
     Many(Set),
-    /// Where the edit begins.
+    /// The `_` that marks the site of the edit.
     Gap,
 }
 
-impl Bound<'_> {
-    /// A sequence with its tier written out, as segments that may lie around each of its own.
+impl BoundRule<'_> {
+    /// Binds the variables of `parts`, and expands the tier: `V V on tier V` becomes `C* V C* V C*`.
     pub(super) fn pieces(&self, parts: &[Part]) -> Result<Vec<Piece>> {
         if parts.windows(2).any(|pair| pair[0].repeats && pair[1].repeats) {
             return Err(self
@@ -43,7 +43,8 @@ impl Bound<'_> {
         Ok(pieces)
     }
 
-    /// Items as the automaton reads them: without variants, and passing over boundaries.
+    /// The items for matching in the output, which has no variants, and in which morpheme boundaries may be
+    /// skipped.
     pub(super) fn in_output<'p>(
         &self,
         pieces: impl IntoIterator<Item = &'p Piece>,
@@ -102,15 +103,16 @@ impl Bound<'_> {
     }
 }
 
-/// The ways to match `pieces` in an input, where a boundary shows only in that the next segment is
-/// one of the variants `initial`.
-fn without_boundaries(pieces: &[Piece], is_after_one: bool, initial: &Set) -> Vec<Vec<Piece>> {
-    let first = |set: &Set| Piece::One(if is_after_one { set & initial } else { set.clone() });
+/// Rewrites `pieces` without boundary symbols, as a list of alternatives. In an input, a boundary shows
+/// only in that the next segment is one of the variants `initial`. `follows_boundary` says that a boundary
+/// precedes.
+fn without_boundaries(pieces: &[Piece], follows_boundary: bool, initial: &Set) -> Vec<Vec<Piece>> {
+    let first = |set: &Set| Piece::One(if follows_boundary { set & initial } else { set.clone() });
     let Some((piece, rest)) = pieces.split_first() else {
-        return vec![Vec::from_iter(is_after_one.then(|| first(initial)))];
+        return vec![Vec::from_iter(follows_boundary.then(|| first(initial)))];
     };
-    let then = |begun: &[Piece], is_after_one: bool| -> Vec<Vec<Piece>> {
-        let endings = without_boundaries(rest, is_after_one, initial);
+    let then = |begun: &[Piece], follows_boundary: bool| -> Vec<Vec<Piece>> {
+        let endings = without_boundaries(rest, follows_boundary, initial);
         endings.iter().map(|ending| [begun, ending].concat()).collect()
     };
     match piece {
@@ -119,14 +121,14 @@ fn without_boundaries(pieces: &[Piece], is_after_one: bool, initial: &Set) -> Ve
             [then(&[], true), then(&[first(&(set - &[BOUNDARY].into()))], false)].concat()
         }
         Piece::One(set) => then(&[first(set)], false),
-        Piece::Many(set) if is_after_one => {
+        Piece::Many(set) if follows_boundary => {
             [then(&[], true), then(&[first(set), piece.clone()], false)].concat()
         }
-        Piece::Many(_) | Piece::Gap => then(std::slice::from_ref(piece), is_after_one),
+        Piece::Many(_) | Piece::Gap => then(std::slice::from_ref(piece), follows_boundary),
     }
 }
 
-/// Each single piece, with what may lie before it.
+/// Turns each `One` into an item, whose `skipped` set comes from any `Many` before it.
 fn items<'p>(pieces: impl IntoIterator<Item = &'p Piece>) -> Sequence {
     let (mut items, mut skipped) = (Vec::new(), Set::new());
     for piece in pieces {
@@ -141,6 +143,7 @@ fn items<'p>(pieces: impl IntoIterator<Item = &'p Piece>) -> Sequence {
     items
 }
 
+/// Fails if one of the `inner` items of a pattern is the word edge.
 pub(super) fn check_edges(text: Text<'_>, inner: &[Item]) -> Result<()> {
     if inner.iter().any(|item| item.set.iter().eq(&[0])) {
         return Err(

@@ -1,5 +1,5 @@
-//! Spelling a rule out: a pattern of plain sets for each value of its variables, each way to read
-//! its contexts, and each segment whose features it changes.
+//! Expanding a parsed rule into patterns over plain sets of segments: one for each binding of its
+//! variables, each expansion of its contexts, and each segment whose features it changes.
 
 mod contexts;
 mod sides;
@@ -7,7 +7,7 @@ mod sides;
 use super::changes::Changes;
 use super::inventory::Inventory;
 use super::matcher::{Item, Sequence, Set};
-use super::notation::{Bundle, Rule, Sign, Subject};
+use super::notation::{Bundle, Coefficient, Rule, Subject};
 use super::source::Text;
 use super::tokens::VARIABLES;
 use crate::features::Value;
@@ -24,10 +24,10 @@ pub(super) const MOST_PATTERNS: usize = 10_000;
 pub(super) struct Edit {
     pub from: Set,
     pub to: Set,
-    /// Both from the edit outward. A second input is the first item on the right.
+    /// The contexts, each ordered from the edit outward. A second input is the first item of `right`.
     pub left: Sequence,
     pub right: Sequence,
-    /// Its kind and its second output, if it is double.
+    /// For metathesis, coalescence or breaking: which of those, and the last set of outputs.
     pub double: Option<(Double, Set)>,
 }
 
@@ -40,7 +40,7 @@ impl Edit {
     }
 }
 
-/// The same sequence, read from its other end.
+/// The sequence in reverse order. Each `skipped` set moves, so as to stay between the same two items.
 pub(super) fn reversed(mut sequence: Sequence) -> Sequence {
     sequence.reverse();
     sequence
@@ -50,7 +50,7 @@ pub(super) fn reversed(mut sequence: Sequence) -> Sequence {
 }
 
 /// A rule with a value for each of its variables.
-struct Bound<'a> {
+struct BoundRule<'a> {
     rule: &'a Rule,
     values: Vec<Vec<Value>>,
     text: Text<'a>,
@@ -66,7 +66,7 @@ fn bindings<'a>(
     rule: &'a Rule,
     text: Text<'a>,
     inventory: &'a Inventory,
-) -> Result<Vec<Bound<'a>>> {
+) -> Result<Vec<BoundRule<'a>>> {
     let (sequences, sides) = match &rule.subject {
         Subject::Sequences(sequences) => (sequences.as_slice(), Vec::new()),
         Subject::Edit { from, to, .. } => (&[][..], from.iter().chain(to).collect()),
@@ -78,7 +78,7 @@ fn bindings<'a>(
     for (index, letter) in VARIABLES.iter().enumerate() {
         let mut uses = values
             .iter()
-            .filter(|(_, sign)| matches!(sign, Sign::Variable(own, _) if *own == index));
+            .filter(|(_, sign)| matches!(sign, Coefficient::Variable(own, _) if *own == index));
         let range = match uses.next() {
             None => vec![Vec::new()],
             Some((first, _))
@@ -101,7 +101,7 @@ fn bindings<'a>(
         };
         choices = choices.iter().flat_map(longer).collect();
     }
-    Ok(choices.into_iter().map(|values| Bound { rule, values, text, inventory }).collect())
+    Ok(choices.into_iter().map(|values| BoundRule { rule, values, text, inventory }).collect())
 }
 
 /// Each sequence that a markedness constraint marks.
@@ -131,13 +131,15 @@ pub(super) fn sequences(
     if sequences.is_empty() { Err(never(text)) } else { Ok(sequences) }
 }
 
-/// A remark if a sequence has a variable for a feature that some of its segments have no value of,
-/// as a low vowel has none of `tense`. They never match.
+/// A remark on the segments that never match a variable because they are unspecified for its feature, as
+/// low vowels are for `[αtense]`.
 pub(super) fn unvalued(rule: &Rule, text: Text<'_>, inventory: &Inventory) -> Option<Note> {
     let Subject::Sequences(written) = &rule.subject else { return None };
     let (mut sounds, bundles) = (Set::new(), written.iter().flatten().flat_map(|part| &part.list));
     for Bundle { members, values } in bundles {
-        for (dimension, _) in values.iter().filter(|(_, sign)| matches!(sign, Sign::Variable(..))) {
+        for (dimension, _) in
+            values.iter().filter(|(_, sign)| matches!(sign, Coefficient::Variable(..)))
+        {
             let domain = inventory.domain(dimension).map(|(domain, _)| &domain & members);
             let lacks = |&&segment: &&u16| inventory.value(dimension, segment) == [None];
             let lacking = domain.as_ref().unwrap_or(members).iter().filter(lacks);
@@ -149,8 +151,8 @@ pub(super) fn unvalued(rule: &Rule, text: Text<'_>, inventory: &Inventory) -> Op
     (!sounds.is_empty()).then(|| Note::remark(remark))
 }
 
-/// Each edit that a rule stands for. In GEN, which gives `changes` to fill, features after the arrow
-/// change only themselves. In a constraint they name a class.
+/// Expands a rule into edits. For GEN, which passes `changes` to fill, `→ [-voice]` changes only that
+/// feature. In a constraint it means any voiceless segment.
 pub(super) fn edits(
     rule: &Rule,
     text: Text<'_>,
@@ -191,8 +193,10 @@ pub(super) fn edits(
             }
         }
     }
-    // A change without a result may yet have one together with another.
-    if differs && !edits.is_empty() || changes.is_some_and(|changes| !changes.stuck.is_empty()) {
+    // A change that yields no segment alone may still yield one combined with another line's.
+    if differs && !edits.is_empty()
+        || changes.is_some_and(|changes| !changes.without_result.is_empty())
+    {
         Ok(edits)
     } else if differs {
         Err(never(text))
@@ -205,12 +209,13 @@ fn never(text: Text<'_>) -> Error {
     text.error("no segments fit this pattern", "check its features and its tier against `segments`")
 }
 
-impl Bound<'_> {
+impl BoundRule<'_> {
+    /// The segments that `list` matches under this binding.
     fn set(&self, list: &[Bundle]) -> Set {
         let members = |bundle: &Bundle| {
             let mut members = bundle.members.clone();
             for (dimension, sign) in &bundle.values {
-                if let &Sign::Variable(index, is_same) = sign {
+                if let &Coefficient::Variable(index, is_same) = sign {
                     members.retain(|&segment| {
                         let value = self.inventory.value(dimension, segment);
                         (value == self.values[index]) == is_same

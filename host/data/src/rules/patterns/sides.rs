@@ -1,13 +1,13 @@
 //! The two sides of an edit's arrow as sets of segments, with changes of features applied.
 
-use super::Bound;
+use super::BoundRule;
 use super::contexts::Piece;
 use crate::Result;
 use crate::features::{self, Value};
 use crate::rules::changes::{Change, Changes};
 use crate::rules::inventory::Dimension;
 use crate::rules::matcher::Set;
-use crate::rules::notation::{Bundle, List, Sign};
+use crate::rules::notation::{Bundle, Coefficient, List};
 use crate::rules::source::Text;
 use crate::rules::tokens::VARIABLES;
 use rankle::generate::Double;
@@ -15,8 +15,8 @@ use rankle::generate::Double;
 /// The sets on each side of an edit.
 pub(super) type Sides = (Vec<Set>, Vec<Set>);
 
-/// A bundle of features after an arrow, tried on one sound that lacks them.
-pub(super) struct Attempt<'a> {
+/// One feature change, such as `→ [-voice]`, applied to one sound that does not have those values yet.
+pub(super) struct FeatureChange<'a> {
     sound: u16,
     /// The sets before the arrow, with only that sound in the first.
     inputs: Vec<Set>,
@@ -24,7 +24,8 @@ pub(super) struct Attempt<'a> {
     has_result: bool,
 }
 
-/// If both sides have lists, their members pair up in order. Otherwise any goes with any.
+/// Pairs the members of lists on both sides in order, so `{b d} → {p t}` is `b → p` and `d → t`. With a
+/// list on one side only, any input goes with any output.
 pub(super) fn paired<'a>(
     from: &'a [List],
     to: &'a [List],
@@ -48,7 +49,7 @@ pub(super) fn paired<'a>(
     Ok((0..count).map(|at| [pick(from, at), pick(to, at)]).collect())
 }
 
-impl Bound<'_> {
+impl BoundRule<'_> {
     fn outputs(&self, list: &[Bundle]) -> Result<Set> {
         let mut set = self.set(list);
         self.inventory.as_outputs(&mut set, self.text).map(|()| set)
@@ -60,8 +61,8 @@ impl Bound<'_> {
         for (dimension, sign) in &bundle.values {
             let Dimension::Features(columns) = dimension else { continue };
             match *sign {
-                Sign::Is(value) => values.push((columns[0], Some(value))),
-                Sign::Variable(index, is_same) => {
+                Coefficient::Is(value) => values.push((columns[0], Some(value))),
+                Coefficient::Variable(index, is_same) => {
                     let own = self.values[index].iter().map(|value| value.map(|is| is == is_same));
                     values.extend(columns.iter().copied().zip(own));
                 }
@@ -81,10 +82,10 @@ impl Bound<'_> {
         })
     }
 
-    /// Adds an attempt to `changes`, if the contexts can hold of its sound.
+    /// Records a feature change in `changes` for later combination, unless its contexts can never match.
     pub(super) fn record(
         &self,
-        &Attempt { sound, ref inputs, bundle, has_result }: &Attempt<'_>,
+        &FeatureChange { sound, ref inputs, bundle, has_result }: &FeatureChange<'_>,
         double: Option<Double>,
         contexts: &[Vec<Piece>; 2],
         changes: &mut Changes,
@@ -95,19 +96,19 @@ impl Bound<'_> {
             && !placed.is_empty()
             && let Some(clause) = self.clause(sound, bundle)
         {
-            changes.stuck.entry(clause).or_default().insert(sound);
+            changes.without_result.entry(clause).or_default().insert(sound);
         }
         let change = |edit| Change { sound, values: self.features(bundle), edit };
         changes.single.extend(placed.into_iter().filter(|_| double.is_none()).map(change));
         Ok(())
     }
 
-    /// The values of a bundle's variables in words, as " where α is +". It is `None` if they ask a
-    /// consonant for a place that only vowels have, or the reverse, which nobody means.
+    /// Describes the binding of a bundle's variables for a message, as in " where α is +". `None` if it
+    /// gives a consonant a place that only vowels have, or the reverse, which is not worth reporting.
     fn clause(&self, sound: u16, bundle: &Bundle) -> Option<String> {
         let (inventory, mut parts) = (self.inventory, Vec::new());
         for (dimension, sign) in &bundle.values {
-            let &Sign::Variable(index, _) = sign else { continue };
+            let &Coefficient::Variable(index, _) = sign else { continue };
             let value = &self.values[index];
             let said = if let [value] = value[..] {
                 features::sign(value).to_owned()
@@ -130,12 +131,13 @@ impl Bound<'_> {
         })
     }
 
-    /// The sets of an edit. Given `attempts` to fill, a change of features makes one for each sound.
+    /// The input and output sets of an edit. For GEN, which passes `attempts` to fill, a feature change
+    /// gives a separate pair for each input sound.
     pub(super) fn sides<'b>(
         &self,
         from: &[&[Bundle]],
         to: &[&'b [Bundle]],
-        attempts: Option<&mut Vec<Attempt<'b>>>,
+        attempts: Option<&mut Vec<FeatureChange<'b>>>,
     ) -> Result<Vec<Sides>> {
         let from: Vec<Set> = from.iter().map(|list| self.set(list)).collect();
         let mut values = to.iter().copied().flatten().flat_map(|bundle| &bundle.values);
@@ -152,7 +154,7 @@ impl Bound<'_> {
                         let is_featural = sound != 0 && !self.features(bundle).is_empty();
                         if is_featural && !results.contains(&sound) {
                             let (inputs, has_result) = (inputs.clone(), !results.is_empty());
-                            attempts.push(Attempt { sound, inputs, bundle, has_result });
+                            attempts.push(FeatureChange { sound, inputs, bundle, has_result });
                         }
                         output.extend(results);
                     }
