@@ -28,6 +28,6 @@ pub use rankle_data::{
     Watcher, dataset, disk, features, files, ipa, limits, message, notation, rules, source, text,
 };
 pub use rankle_learn::{
-    adaptation, analysis, batch, coach, fit, likelihood, maths, online, phonotactics, predict,
-    tagger,
+    adaptation, algorithm, analysis, batch, coach, fit, likelihood, maths, online, phonotactics,
+    predict, tagger,
 };

@@ -1,6 +1,6 @@
 //! The one trait that an online learner implements.
 
-use super::{Kind, Layout, Observation, Outcome, Saved, Setting, Value, settings};
+use super::{Facts, Kind, Layout, Observation, Outcome, Saved, Setting, Value, settings};
 use crate::Result;
 use crate::grammar::{Grammar, Theory};
 use crate::memory::{self, Assured, Peel};
@@ -78,6 +78,11 @@ pub trait Method:
 
     /// The learner's name, on the command line and in snapshots.
     fn name(&self) -> &'static str;
+
+    /// What a program needs to know in order to train this learner well.
+    fn facts(&self) -> Facts {
+        Facts::DEFAULT
+    }
 
     /// The settings that this learner heeds.
     fn settings(&self) -> impl Iterator<Item = &'static Setting<Self>> {

@@ -8,6 +8,7 @@ pub mod linear;
 pub mod majority;
 pub mod ranking;
 
+mod facts;
 mod layout;
 mod learner;
 mod method;
@@ -17,6 +18,7 @@ mod settings;
 
 pub use crate::names::Choice;
 pub use crate::structure::Evidence;
+pub use facts::{Convergence, Facts, LinearUpdate, TrainingSet};
 pub use layout::{Field, Kind, Layout};
 pub use learner::{Header, Learner, LearnerBuf, Progress, Start};
 pub(crate) use method::const_sizes;

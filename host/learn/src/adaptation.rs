@@ -1,7 +1,7 @@
-//! What adapting to each speaker gains over the grammar of the others.
+//! How much adapting to each speaker improves prediction, by prequential evaluation.
 //!
-//! A speaker starts from a grammar that was learnt without them. Their attempts are shuffled, and
-//! each is predicted before it is learnt from, so every figure is of attempts not yet seen.
+//! Each speaker starts from a grammar that was learnt from the other speakers. Their attempts are
+//! shuffled, and each is predicted before it is learnt from, so every score is on unseen data.
 
 use crate::online::{self, Online};
 use indexmap::IndexMap;
@@ -10,170 +10,190 @@ use rankle::structure::sum_over;
 use rankle::{Random, Theory};
 use rankle_data::dataset::Utterance;
 use rankle_data::{Dataset, Error, Result, Watcher};
+use serde::Serialize;
 
 /// Past this many speakers, several are held out at a time.
 const MOST_FOLDS: usize = 40;
-/// The most attempts, and the most times that they are shuffled.
+/// The most attempts in a file.
 const MOST_ATTEMPTS: f64 = 1e7;
+/// The most orders of a speaker's attempts that are averaged over.
 const MOST_SHUFFLES: f64 = 20.0;
-/// A form is given at least this chance, so that a grammar which rules it out has a log loss.
+/// A floor on the probability of a form, which keeps the log loss finite.
 const LEAST_CHANCE: f32 = 1e-6;
 
-/// The times that one speaker said one form.
-pub struct Attempts<'a> {
-    /// What was said.
-    pub utterance: Utterance<'a>,
-    /// How many times.
-    pub count: f64,
-    /// Who.
-    pub speaker: Option<&'a str>,
+/// One form, and how many times one speaker said it.
+struct Attempts<'a> {
+    utterance: Utterance<'a>,
+    count: f64,
 }
 
 /// How well attempts were predicted.
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Score {
-    /// The mean of minus the natural logarithm of the chance given to what was said.
+    /// The mean of −ln P(what was said).
     pub log_loss: f64,
     /// The share of attempts at which the likeliest candidate was not what was said.
     pub error: f64,
 }
 
-/// One speaker, or all together.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Scores {
+/// What adapting to each speaker gains over the grammar of the others.
+#[derive(Clone, Debug, Serialize)]
+pub struct Adaptation {
+    /// The learner that adapts.
+    pub learner: &'static str,
+    /// The best plasticity, which is 0 if adapting gains nothing. A learner may have no plasticity.
+    pub rate: Option<f64>,
+    /// The score of the others' grammar, unchanged.
+    pub unchanged: Score,
+    /// The score at the best of the rates that were tried.
+    pub adapted: Score,
+    /// The score at each rate.
+    pub rates: Vec<Rate>,
+    /// Each speaker, in file order.
+    pub speakers: Vec<Speaker>,
+    /// How many orders of each speaker's attempts were tried.
+    #[serde(skip)]
+    pub shuffles: usize,
+}
+
+/// The result of adapting at one rate.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Rate {
+    /// The plasticity, if the learner has that setting.
+    pub rate: Option<f64>,
+    /// The score over all attempts.
+    #[serde(flatten)]
+    pub score: Score,
+}
+
+/// How well one speaker's attempts were predicted.
+#[derive(Clone, Debug, Serialize)]
+pub struct Speaker {
+    /// The speaker's name.
+    pub speaker: String,
     /// How many attempts there were.
     pub attempts: f64,
     /// With the others' grammar, unchanged.
     pub unchanged: Score,
-    /// When adapting, at each rate.
-    pub adapted: Vec<Score>,
+    /// When adapting at the best rate.
+    pub adapted: Score,
 }
 
-/// What adapting gains.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Gains {
-    /// The rates that were tried. A learner that has no rate is tried once, with none.
-    pub rates: Vec<Option<f64>>,
-    /// Over all attempts.
-    pub overall: Scores,
-    /// For each speaker, in file order.
-    pub speakers: Vec<(String, Scores)>,
-    /// How many orders of each speaker's attempts were tried.
-    pub shuffles: usize,
+/// One speaker's scores: without adapting, and when adapting at each rate.
+#[derive(Clone, Default)]
+struct Scores {
+    attempts: f64,
+    unchanged: Score,
+    adapted: Vec<Score>,
 }
 
-impl Gains {
-    /// The index of the rate with the lowest log loss.
-    pub fn best(&self) -> usize {
-        let loss = |&rate: &usize| self.overall.adapted[rate].log_loss;
-        (0..self.rates.len()).min_by(|a, b| loss(a).total_cmp(&loss(b))).unwrap_or(0)
-    }
-}
-
-/// The data of a dataset, as attempts for a learner under `theory`.
-pub fn attempts(dataset: &Dataset, theory: Theory) -> Result<Vec<Attempts<'_>>> {
-    if dataset.has_shared_forms() {
-        return Err(Error::input("adapting needs the input of each form", "add an `input` column"));
-    }
-    let attempts = dataset.data.iter().map(|datum| Attempts {
-        utterance: dataset.utterance(&datum.parses, theory),
-        count: datum.frequency,
-        speaker: datum.speaker.as_deref(),
-    });
-    Ok(attempts.collect())
-}
-
-/// A learner for a new person that starts at `model` and adapts at `rate`.
+/// A learner for a new person that starts at the values of `model`, with the plasticity `rate`.
 pub fn newcomer(model: &dyn Online, rate: Option<f64>) -> Result<Box<dyn Online>> {
     model.successor(rate.map(|rate| ("plasticity", Value::Number(rate))).as_slice())
 }
 
-/// Measures each of `rates` for `learner`. `population` trains it on the speakers that pass a test.
+/// Scores `learner` at each of `rates`, by cross-validation over the speakers of `dataset`.
+/// `population` is given the data without the held-out speakers, and trains their starting model.
 pub fn measure(
-    attempts: &[Attempts<'_>],
+    dataset: &Dataset,
     learner: &dyn Online,
-    mut population: impl FnMut(&dyn Fn(Option<&str>) -> bool) -> Result<Box<dyn Online>>,
+    population: &dyn Fn(&Dataset) -> Result<Box<dyn Online>>,
     rates: &[f64],
     seed: u64,
     watcher: Watcher<'_>,
-) -> Result<Gains> {
-    let (speakers, about) = (by_speaker(attempts)?, learner.about());
+) -> Result<Adaptation> {
+    let about = learner.about();
+    let total: f64 = dataset.data.iter().map(|datum| datum.frequency).sum();
+    let speakers = by_speaker(dataset, total, about.theory)?;
     let has_rate = online::takes(about.name, "plasticity");
     let rates = if has_rate { rates.iter().copied().map(Some).collect() } else { vec![None] };
-    let total: f64 = attempts.iter().map(|attempts| attempts.count).sum();
     // Under noise each prediction takes many draws.
     let affordable = if about.noise > 0.0 { 2e3 } else { 5e4 };
     let shuffles = (affordable / total).clamp(1.0, MOST_SHUFFLES) as usize;
 
     let (random, folds) = (&mut Random::new(seed), speakers.len().min(MOST_FOLDS));
-    let mut scores = vec![Scores::default(); speakers.len()];
+    let (mut scores, mut others) = (vec![Scores::default(); speakers.len()], dataset.clone());
     for fold in 0..folds {
-        let is_other = |name: Option<&str>| {
-            name.and_then(|name| speakers.get_index_of(name)).is_some_and(|at| at % folds != fold)
-        };
-        let model = population(&is_other)?;
+        let is_other =
+            |name: &str| speakers.get_index_of(name).is_some_and(|at| at % folds != fold);
+        let data =
+            dataset.data.iter().filter(|datum| datum.speaker.as_deref().is_some_and(is_other));
+        others.data = data.cloned().collect();
+        let model = population(&others)?;
         for (own, scores) in speakers.values().zip(&mut scores).skip(fold).step_by(folds) {
-            *scores = one_speaker(own, &*model, &rates, shuffles, random)?;
+            *scores = one_speaker(own, &*model, &rates, shuffles, random, watcher)?;
         }
-        watcher.report(fold as u64 + 1, Some(folds as u64));
+        watcher.progress(fold as u64 + 1, Some(folds as u64))?;
     }
-    let mut overall = Scores {
-        attempts: total,
-        adapted: vec![Score::default(); rates.len()],
-        ..Scores::default()
-    };
+
+    let mut unchanged = Score::default();
+    let mut rates = Vec::from_iter(rates.iter().map(|&rate| Rate { rate, score: unchanged }));
     for own in &scores {
-        overall.unchanged.add(own.unchanged, own.attempts / total);
-        overall
-            .adapted
-            .iter_mut()
-            .zip(&own.adapted)
-            .for_each(|(all, &score)| all.add(score, own.attempts / total));
+        unchanged.add(own.unchanged, own.attempts / total);
+        for (rate, &score) in rates.iter_mut().zip(&own.adapted) {
+            rate.score.add(score, own.attempts / total);
+        }
     }
-    let speakers = speakers.keys().map(|&name| name.to_owned()).zip(scores).collect();
-    Ok(Gains { rates, overall, speakers, shuffles })
+    let loss = |&index: &usize| rates[index].score.log_loss;
+    let best = (0..rates.len()).min_by(|a, b| loss(a).total_cmp(&loss(b))).unwrap_or(0);
+    let Rate { rate, score: adapted } = rates[best];
+    let rate = rate.map(|rate| if adapted.log_loss < unchanged.log_loss { rate } else { 0.0 });
+    let speakers = speakers.keys().zip(scores).map(|(&name, own)| Speaker {
+        speaker: name.to_owned(),
+        attempts: own.attempts,
+        unchanged: own.unchanged,
+        adapted: own.adapted[best],
+    });
+    let (learner, speakers) = (about.name, speakers.collect());
+    Ok(Adaptation { learner, rate, unchanged, adapted, rates, speakers, shuffles })
 }
 
-fn by_speaker<'a, 'b>(
-    attempts: &'a [Attempts<'b>],
-) -> Result<IndexMap<&'b str, Vec<&'a Attempts<'b>>>> {
-    let total: f64 = attempts.iter().map(|attempts| attempts.count).sum();
-    if total > MOST_ATTEMPTS || attempts.iter().any(|attempts| attempts.count.fract() != 0.0) {
+/// The attempts of each speaker, in file order. `total` is the sum of the frequencies.
+fn by_speaker(
+    dataset: &Dataset,
+    total: f64,
+    theory: Theory,
+) -> Result<IndexMap<&str, Vec<Attempts<'_>>>> {
+    if dataset.has_shared_forms() {
+        return Err(Error::input("adapting needs the input of each form", "add an `input` column"));
+    }
+    if total > MOST_ATTEMPTS || dataset.data.iter().any(|datum| datum.frequency.fract() != 0.0) {
         let mend = format!("give whole counts as frequencies, at most {MOST_ATTEMPTS} in all");
         return Err(Error::input("adapting takes a speaker's attempts one by one", mend));
     }
     let mut speakers = IndexMap::<_, Vec<_>>::new();
-    for attempts in attempts {
-        let nameless = || {
+    for datum in &dataset.data {
+        let speaker = datum.speaker.as_deref().ok_or_else(|| {
             Error::input("not every form has a speaker", "add a `speaker` column, and fill it in")
-        };
-        speakers.entry(attempts.speaker.ok_or_else(nameless)?).or_default().push(attempts);
+        })?;
+        let utterance = dataset.utterance(&datum.parses, theory);
+        speakers.entry(speaker).or_default().push(Attempts { utterance, count: datum.frequency });
     }
     if speakers.len() < 2 {
-        return Err(Error::input(
-            "there is one speaker, and so no others to start from",
-            "add another speaker",
-        ));
+        let cause = "there is one speaker, and so no others to start from";
+        return Err(Error::input(cause, "add another speaker"));
     }
     Ok(speakers)
 }
 
 fn one_speaker(
-    own: &[&Attempts<'_>],
+    own: &[Attempts<'_>],
     model: &dyn Online,
     rates: &[Option<f64>],
     shuffles: usize,
     random: &mut Random,
+    watcher: Watcher<'_>,
 ) -> Result<Scores> {
     let words =
         own.iter().map(|attempts| model.scratch_words(attempts.utterance.example.shape())).max();
     let scratch = &mut vec![0; words.unwrap_or(0)];
     let mut order: Vec<_> =
-        own.iter().flat_map(|&one| std::iter::repeat_n(one, one.count as usize)).collect();
+        own.iter().flat_map(|one| std::iter::repeat_n(one, one.count as usize)).collect();
     let attempts = order.len() as f64;
     let mut scores =
         Scores { attempts, adapted: vec![Score::default(); rates.len()], ..Scores::default() };
     for one in own {
+        watcher.check()?;
         scores.unchanged.add(one.score(model, scratch)?, one.count / attempts);
     }
     for _ in 0..shuffles {
@@ -181,6 +201,7 @@ fn one_speaker(
         for (&rate, score) in rates.iter().zip(&mut scores.adapted) {
             let mut learner = newcomer(model, rate)?;
             for one in &order {
+                watcher.check()?;
                 score.add(one.score(&*learner, scratch)?, 1.0 / attempts / shuffles as f64);
                 learner.observe(
                     &*one.utterance.example,

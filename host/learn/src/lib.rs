@@ -17,6 +17,8 @@ pub mod batch;
 
 pub mod online;
 
+pub mod algorithm;
+
 pub mod adaptation;
 
 pub mod analysis;

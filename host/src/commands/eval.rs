@@ -98,7 +98,7 @@ pub fn eval(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Resul
     let outputs = Output::of(&options.outputs, Output::OF_TABLEAUX)?;
     let mut notes = Vec::new();
     let (given, learner) = resolve(dataset, options, &mut notes)?;
-    // Under another theory or noise, only a learner's values count.
+    // If the options override the theory or the noise, use only the snapshot's values, not its learner.
     let learner = learner.filter(|_| theory.is_none() && noise.is_none());
     let (theory, noise) = (theory.unwrap_or(given.theory), noise.or(given.noise).unwrap_or(0.0));
     let grammar = Grammar::new(theory, &given.values)?.with_noise(noise)?;
@@ -148,7 +148,7 @@ fn resolve(
         }
         (None, None, Some(file)) => {
             let model = Model::read(file, options.rename.clone())?;
-            let (learner, changes) = model.whole(&dataset.names())?;
+            let (learner, changes) = model.resume_complete(&dataset.names())?;
             notes.extend(changes);
             let (about, values) = (learner.about(), learner.values());
             let (theory, noise) = (about.theory, Some(about.noise));
@@ -175,7 +175,7 @@ fn ranking_values(ranking: &str, dataset: &Dataset, notes: &mut Vec<Note>) -> Re
     Ok(strata.iter().map(value).collect())
 }
 
-/// Weights that choose as the ranking `values` does.
+/// Weights under which every tableau has the same winners as under the ranking `values`.
 fn weights(values: &[f32], theory: Theory, dataset: &Dataset) -> Result<Vec<f32>> {
     let marks = || dataset.tableaux.iter().flat_map(|tableau| tableau.view().cells().iter());
     let are_counts = marks().all(|mark| mark >= 0.0 && mark.fract() == 0.0);

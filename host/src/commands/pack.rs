@@ -6,8 +6,9 @@ use crate::door::{self, Client, Outcome, Reply};
 use crate::pack::{self, Language};
 use crate::screen::Screen;
 use rankle::grammar::ranking;
-use rankle::learn::Choice;
 use rankle::learn::ranking::Gla;
+use rankle::learn::{Choice, TrainingSet};
+use rankle::store::Stored;
 use rankle::{Start, Theory};
 use rankle_data::choice::NameOf;
 use rankle_data::dataset::StoredGrammar;
@@ -57,7 +58,7 @@ pub struct Packed {
     pub tableaux: usize,
     /// How many candidates the largest has.
     pub most_candidates: usize,
-    /// What was decided.
+    /// Notes on the choices that were made by default.
     pub notes: Vec<Note>,
     /// The pack itself.
     #[serde(skip)]
@@ -69,11 +70,11 @@ pub struct Packed {
 pub struct PackedLearner {
     /// Its name.
     pub learner: &'static str,
-    /// The learner, in C.
+    /// The size of the learner in C.
     pub learner_bytes: usize,
-    /// Its snapshot.
+    /// The largest size of its snapshot.
     pub snapshot_bytes: usize,
-    /// The scratch for any of the pack's tableaux, in C, where it may start at any address.
+    /// The scratch that any of the pack's tableaux needs in C, with 3 bytes to spare for alignment.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scratch_bytes: Option<usize>,
     #[serde(skip)]
@@ -90,13 +91,13 @@ impl PackedLearner {
         let about = learner.about();
         let scratch_words =
             (!dataset.tableaux.is_empty()).then(|| learner.scratch_words(dataset.shape()));
-        // A method lies in a private module of its family, which exports it.
+        // Drop the private module: `rankle::learn::linear::sga::Sga` is public as `…::linear::Sga`.
         let mut path: Vec<&str> = about.type_name.split("::").collect();
         path.drain(3..path.len() - 1);
         Self {
             learner: about.name,
             learner_bytes: about.bytes,
-            snapshot_bytes: learner.snapshot_size(&dataset.names().as_slice()),
+            snapshot_bytes: (learner as &dyn Stored).snapshot_size(&dataset.names().as_slice()),
             scratch_bytes: scratch_words.map(|words| 4 * words + 3),
             learner_words: about.words,
             scratch_words,
@@ -106,7 +107,7 @@ impl PackedLearner {
 }
 
 impl Packed {
-    /// The pack as the file `file`, as [`pack::file`] makes it. Source code gets the sizes.
+    /// The output file, in the format that [`pack::file`] picks. C and Rust files also define the sizes.
     pub fn file(&self, file: &Path) -> OutputFile {
         let is_rust = Language::of(file) == Some(Language::Rust);
         let mut sizes = Vec::new();
@@ -263,12 +264,12 @@ fn starting_learner(
         options.values.as_ref().map(|values| online::values(values, dataset)).transpose()?;
     let model = match (&options.model, dataset.stored.clone(), values) {
         (Some(model), ..) => {
-            let (model, changes) = model.whole(&dataset.names())?;
+            let (model, changes) = model.resume_complete(&dataset.names())?;
             notes.extend(changes);
             model
         }
         (None, Some(stored), None) => online::gla_of(&stored)?,
-        (None, Some(stored), Some(values)) if learner.as_deref() == Some("gla") => {
+        (None, Some(stored), Some(values)) if learner.as_deref().is_some_and(has_any_theory) => {
             online::gla_of(&StoredGrammar { values, ..stored })?
         }
         (None, _, values) => {
@@ -288,23 +289,23 @@ fn starting_learner(
     Ok(Some(learner))
 }
 
-/// A learner that begins by speaking as `model` does and, unless `name` or `settings` say otherwise,
-/// recovers from slips and never stops adapting.
+/// The learner for a device, starting at the values of `model`. Unless `name` or `settings` say
+/// otherwise, it is one that recovers from wrong examples and whose plasticity does not decay.
 pub(crate) fn for_device(
     model: &dyn Online,
     name: Option<&str>,
     settings: &Settings,
 ) -> Result<(Box<dyn Online>, Option<Note>)> {
     let old = model.about();
-    let (usual, reason) = match old.name {
-        "mrcd" | "inconsistency" | "halving" => ("gla", "never recovers from a wrong example"),
-        "eg" | "subgradient" => {
-            let usual = if old.theory.is_maxent() { "sga" } else { "pa1" };
-            (usual, "is for a training set that is known in advance")
-        }
-        own => (own, ""),
+    let (usual, reason) = if !old.facts.recovers {
+        ("gla", "never recovers from a wrong example")
+    } else if old.facts.training_set != TrainingSet::Unneeded {
+        let usual = if old.theory.is_maxent() { "sga" } else { "pa1" };
+        (usual, "is for a training set that is known in advance")
+    } else {
+        (old.name, "")
     };
-    // Settings that only the model's own learner has are a way of asking for it.
+    // Keep the model's own learner if the user gave a setting that it has and `usual` lacks.
     let only_for_own = |setting| online::takes(old.name, setting) && !online::takes(usual, setting);
     let usual = if settings.names().any(only_for_own) { old.name } else { usual };
     let (learner, note) = match name.unwrap_or(usual) {
@@ -329,6 +330,12 @@ pub(crate) fn for_device(
     Ok((learner, note.map(Note::remark)))
 }
 
+/// Whether the learner `name` learns under any theory, as the GLA does.
+fn has_any_theory(name: &str) -> bool {
+    online::takes(name, "theory")
+}
+
+/// A new learner of the method of `model`, starting at its values.
 fn same_method(
     model: &dyn Online,
     mut settings: Settings,
@@ -336,8 +343,8 @@ fn same_method(
     let mut note = None;
     if let Some(gla) = model.typed::<Gla>().filter(|_| !settings.has("schedule")) {
         let about = model.about();
-        // A schedule is for finding a grammar. Begun again it would wreck this one, and at its end
-        // it hardly moves.
+        // Replace a decaying schedule: its first steps would wreck the fitted grammar, and its last
+        // are too small to adapt.
         if gla.method().schedule.count > 1 && !settings.has("plasticity") {
             let plasticity = online::steady_plasticity(about.theory);
             settings.set("plasticity", Setting::Number(plasticity));
@@ -353,9 +360,11 @@ fn same_method(
     Ok((model.successor(&settings.list())?, note))
 }
 
+/// The learner `name`, starting at the values of `model`. If it adds noise to a strict ranking, the
+/// strata are spread out so that the ranking holds.
 fn other_method(model: &dyn Online, name: &str, mut settings: Settings) -> Result<Box<dyn Online>> {
     let (about, mut values) = (model.about(), model.values());
-    if name == "gla" {
+    if has_any_theory(name) {
         settings.fill("theory", Setting::of(about.theory));
     }
     if matches!(about.theory, Theory::Hg | Theory::Maxent)

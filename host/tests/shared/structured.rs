@@ -5,7 +5,9 @@
 use crate::shared;
 use rankle::learn::Choice;
 use rankle::structure::Loss;
-use rankle_host::batch::{CostTable, Stopping, Trainer};
+use rankle_host::algorithm::Algorithm;
+use rankle_host::batch::{CostTable, Trainer};
+use rankle_host::online::Setting;
 use rankle_host::tagger::{Corpus, Document, Pairs, Recipe, train};
 
 /// Trains on each entry for one of `losses` whose file is one of `files`.
@@ -20,14 +22,21 @@ fn reaches(learner: &str, trainer: Option<Trainer>, losses: &[Loss], files: &[&s
         }
         let document =
             Document::read(&shared("structured").join(file).into(), &Default::default()).unwrap();
-        let corpus = Corpus::new(&document).unwrap();
+        let corpus = Corpus::new(&document, &|_, _| {}).unwrap();
         let table = entry["cost"].as_str().filter(|&cost| cost != "hamming");
         let table =
             table.map(|path| CostTable::read(&shared("structured").join(path).into()).unwrap());
         let costs = table.map(|table| table.matrix(&corpus.labels()).unwrap());
-        let (c, costs, stopping) = (entry["C"].as_f64(), costs.as_deref(), Stopping::default());
-        let usual = Recipe { pairs: Pairs::All, seed: 1, ..Recipe::default() };
-        let recipe = Recipe { learner, trainer, loss, c, costs, stopping, ..usual };
+        let algorithm =
+            trainer.map_or_else(|| Algorithm::named(learner).unwrap(), Algorithm::Batch);
+        let mut recipe = Recipe {
+            pairs: Pairs::All,
+            costs: costs.as_deref(),
+            seed: 1,
+            ..Recipe::new(algorithm)
+        };
+        recipe.settings.set("loss", Setting::of(loss.unwrap()));
+        recipe.settings.set("c", Setting::Number(entry["C"].as_f64().unwrap()));
         let trained = train(&corpus, &recipe, &|_, _| {}).unwrap();
 
         // The minimum lies between these two, which are rounded to eight decimals.

@@ -128,7 +128,10 @@ fn settings_that_a_snapshot_lacks_take_their_defaults() {
             bytes[8..12].copy_from_slice(&(word(8) - (length - kept)).to_le_bytes());
             bytes.extend(CRC.checksum(&bytes).to_le_bytes());
             let mut carried = online::begin(name, &[], Start::flat(4)).unwrap();
-            carried.carry_over(&Snapshot::open(&bytes).unwrap(), NAMES, &[0, 1, 2, 3]).unwrap();
+            carried
+                .stored()
+                .carry_over(&Snapshot::open(&bytes).unwrap(), &NAMES, &[0, 1, 2, 3])
+                .unwrap();
             let resumed = online::resume(&bytes, NAMES, &[], &[]).unwrap().learner;
             assert!(saved(&*carried) == whole && saved(&*resumed) == whole, "{name}, {kept} bytes");
         }

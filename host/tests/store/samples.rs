@@ -124,7 +124,8 @@ fn the_tagger_of_version_1_and_its_adapter_open_whole() {
 
     let snapshot = Snapshot::open(&snapshot).unwrap();
     let adapter = Typed::<PassiveAggressive>::from_snapshot(&snapshot, vec![0; 999]).unwrap();
-    let example = Adapted::with_start(&tagger, adapter.start(), &sentence, &mut words).unwrap();
+    let example =
+        Adapted::with_start(&tagger, adapter.state().start, &sentence, &mut words).unwrap();
     adapter.predict(&example, &mut output, &mut scratch).unwrap();
     assert_eq!(spelt(&example.trellis().labels_of(&output).collect::<Vec<_>>()), "YZZ");
 }

@@ -53,7 +53,8 @@ fn share(learner: &dyn Online, word: usize) -> f32 {
 
 fn update(old: &dyn Online, mut new: Box<dyn Online>) -> (Box<dyn Online>, Carried) {
     let bytes = saved(old);
-    let carried = new.carry_over(&Snapshot::open(&bytes).unwrap(), NAMES, &[0, 1, 2, 3]).unwrap();
+    let carried =
+        new.stored().carry_over(&Snapshot::open(&bytes).unwrap(), &NAMES, &[0, 1, 2, 3]).unwrap();
     (new, carried)
 }
 

@@ -2,7 +2,6 @@
 
 use super::*;
 use rankle::structure::chain::Source;
-use rankle_host::commands::tagger::train::LEARNERS;
 
 /// The points of accuracy by which chance moves a tagger here, where a tenth of the labels are random
 /// and one common word is several percent of the text.
@@ -30,25 +29,18 @@ fn labelled(count: usize, seed: u64, tenths: usize) -> String {
 }
 
 fn percent_right(pack: &[u8], test: &Document) -> f64 {
-    100.0
-        * Accuracy::measure(&opened(pack), test, &|_, _| (), &mut |_, _| Ok(()))
-            .unwrap()
-            .of_tokens()
+    100.0 * token_accuracy(&opened(pack), test).unwrap()
 }
 
 fn gone_on(saved: &[u8], text: &str, learner: &str) -> Trained {
     let mut corpus = corpus(text);
     corpus.go_on_from(&opened(saved)).unwrap();
-    fit(
-        &corpus,
-        learner,
-        None,
-        Some(match learner {
-            "boosting" => 1,
-            "eg" | "extragradient" => 100,
-            _ => 10,
-        }),
-    )
+    let epochs = match learner {
+        "boosting" => 1,
+        "eg" | "extragradient" => 100,
+        _ => 10,
+    };
+    fit(&corpus, learner, None, Some(epochs))
 }
 
 /// The pack as the second release wrote it.
@@ -76,7 +68,8 @@ fn gains(saved: &[u8], learner: &str) -> (f64, f64) {
 #[test]
 fn with_any_learner_a_few_sentences_lose_nothing_and_many_win() {
     let taggers = saved_taggers();
-    for (turn, second) in LEARNERS.into_iter().enumerate() {
+    let learners = Algorithm::all().filter(|learner| learner.is_linear()).map(Algorithm::name);
+    for (turn, second) in learners.enumerate() {
         let (first, saved) = &taggers[turn % taggers.len()];
         let (few, many) = gains(saved, second);
         assert!(few > -CHANCE && many > CHANCE, "{first}, then {second}: {few} and {many}");
@@ -121,7 +114,8 @@ fn the_batch_trainers_agree_on_the_minimum_around_a_saved_tagger() {
         let mut fits: Vec<_> =
             able.map(|(learner, _)| fit(&corpus, learner, Some(loss), None)).collect();
         if Trainer::Eg.losses().contains(&loss) {
-            let online = Recipe { trainer: None, loss: Some(loss), ..recipe("eg") };
+            let online =
+                Recipe { learner: Algorithm::Online("eg"), ..recipe("eg", &[("loss", name)]) };
             fits.push(train(&corpus, &online, &|_, _| {}).unwrap());
         }
         let least = fits.iter().filter_map(|fit| fit.objective).fold(f64::INFINITY, f64::min);

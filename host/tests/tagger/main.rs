@@ -3,12 +3,14 @@
 mod going_on;
 
 use rankle::learn::linear::PassiveAggressive;
-use rankle::learn::{Choice, Evidence, Sign, Value};
+use rankle::learn::{Choice, Evidence, Sign};
 use rankle::store::{Names, Pack};
 use rankle::structure::chain::{Adapted, Counts, Sentence, Tagger, Weights};
 use rankle::structure::{Cost, Loss};
 use rankle::{Learner, Random, Start, Tableau};
+use rankle_host::algorithm::Algorithm;
 use rankle_host::batch::{Case, Problem, Stopping, Trainer};
+use rankle_host::online::Setting;
 use rankle_host::pack::of_sections;
 use rankle_host::tagger::{Accuracy, Corpus, Document, Pairs, Recipe, Sequence, Trained, train};
 use std::borrow::Cow;
@@ -29,13 +31,21 @@ fn simulated(sequences: usize, shift: usize) -> String {
     text
 }
 
-fn recipe(learner: &str) -> Recipe<'_> {
-    Recipe { learner, trainer: Trainer::named(learner), ..Recipe::default() }
+/// `eg` is the batch trainer.
+fn recipe(learner: &str, settings: &[(&str, &str)]) -> Recipe<'static> {
+    let mut recipe = Recipe::new(Algorithm::named(learner).unwrap().in_batch(true));
+    settings.iter().for_each(|(name, value)| recipe.settings.set(name, Setting::parse(value)));
+    recipe
 }
 
 fn fit(corpus: &Corpus, learner: &str, loss: Option<Loss>, epochs: Option<u64>) -> Trained {
-    let stopping = Stopping { epochs, tolerance: None };
-    train(corpus, &Recipe { loss, stopping, ..recipe(learner) }, &|_, _| {}).unwrap()
+    let mut recipe = recipe(learner, loss.map(|loss| ("loss", loss.name())).as_slice());
+    recipe.stopping.epochs = epochs;
+    train(corpus, &recipe, &|_, _| {}).unwrap()
+}
+
+fn token_accuracy(tagger: &Tagger<'_>, test: &Document) -> rankle_host::Result<f64> {
+    Ok(Accuracy::measure(tagger, test, &|_, _| (), &mut |_, _| Ok(()))?.of_tokens())
 }
 
 fn document(text: impl AsRef<[u8]>) -> Document {
@@ -43,7 +53,7 @@ fn document(text: impl AsRef<[u8]>) -> Document {
 }
 
 fn corpus(text: impl AsRef<[u8]>) -> Corpus {
-    Corpus::new(&document(text)).unwrap()
+    Corpus::new(&document(text), &|_, _| {}).unwrap()
 }
 
 fn packed(text: impl AsRef<[u8]>) -> Vec<u8> {
@@ -206,7 +216,7 @@ fn a_crf_reaches_the_minimum_that_another_trainer_proves() {
     {
         let (document, corpus) = (document(&text), corpus(&text));
         let [crf, eg] = ["lbfgs", "eg"].map(|learner| {
-            let recipe = Recipe { pairs, loss: Some(Loss::Log), c: Some(10.0), ..recipe(learner) };
+            let recipe = Recipe { pairs, ..recipe(learner, &[("loss", "log"), ("c", "10")]) };
             train(&corpus, &recipe, &|_, _| {}).unwrap()
         });
         let (tagger, objective) = (opened(&crf.pack), crf.objective.unwrap());
@@ -225,7 +235,7 @@ fn an_l1_penalty_zeroes_just_the_weights_that_do_not_pay_for_themselves() {
     let (document, corpus, l1) = (document(&text), corpus(&text), 0.7);
     let stopping = Stopping { tolerance: Some(1e-8), epochs: None };
     let recipe =
-        Recipe { pairs: Pairs::All, l1: Some(l1), c: Some(0.1), stopping, ..recipe("lbfgs") };
+        Recipe { pairs: Pairs::All, l1: Some(l1), stopping, ..recipe("lbfgs", &[("c", "0.1")]) };
     let trained = train(&corpus, &recipe, &|_, _| {}).unwrap();
     assert!(
         trained.stopped_short.is_none() && 3 * trained.kept < 2 * trained.weights,
@@ -253,7 +263,7 @@ fn an_l1_penalty_zeroes_just_the_weights_that_do_not_pay_for_themselves() {
 #[test]
 fn a_crf_goes_on_from_very_large_weights() {
     let text = many_labels(120, 70, 1);
-    let steps = Recipe { settings: &[("plasticity", Value::Number(12.0))], ..recipe("perceptron") };
+    let steps = recipe("perceptron", &[("plasticity", "12")]);
     let pack = train(&corpus(&text), &steps, &|_, _| {}).unwrap().pack;
     // With a unit of 1, they pass for a CRF's.
     let weights = Pack::open(&pack).unwrap().section(Tagger::SECTION).unwrap().to_vec();
@@ -269,7 +279,7 @@ fn a_crf_goes_on_from_very_large_weights() {
 #[test]
 fn names_escapes_and_values_are_read_as_crfsuite_defines_them() {
     let pack = packed("A\tw=\\:\tback\\\\\tstray\\x\t\t# a b:\nB:9\tw=\\::2e-1\n");
-    let tagger = Tagger::open(&Pack::open(&pack).unwrap()).unwrap();
+    let tagger = opened(&pack);
     let is_known = |name: &str| {
         let (mut shares, names) = ([0.0; 2], [name]);
         let sentence = Sentence { starts: &[0, 1], names: &names.as_slice(), values: &[] };
@@ -321,9 +331,9 @@ fn faults_are_refused_with_their_place() {
         (&weights, "past the limit of 30000000 weights"),
     ] {
         let error = Document::parse(text.as_bytes(), &Default::default())
-            .and_then(|read| Corpus::new(&read))
+            .and_then(|read| Corpus::new(&read, &|_, _| {}))
             .and_then(|corpus| {
-                train(&corpus, &Recipe { pairs: Pairs::All, ..recipe("lbfgs") }, &|_, _| {})
+                train(&corpus, &Recipe { pairs: Pairs::All, ..recipe("lbfgs", &[]) }, &|_, _| {})
             });
         let error = error.unwrap_err().to_string();
         assert!(error.contains(words), "{error}");
@@ -336,14 +346,9 @@ fn a_tagger_tags_from_any_alignment_and_survives_damage() {
     let pack = packed(&text);
     for offset in 0..4 {
         let moved = [&vec![0; offset], pack.as_slice()].concat();
-        let tagger = Tagger::open(&Pack::open(&moved[offset..]).unwrap()).unwrap();
+        let tagger = opened(&moved[offset..]);
         let unknown = text.replace("bias", "bias\tunseen:9");
-        assert_eq!(
-            Accuracy::measure(&tagger, &document(unknown), &|_, _| (), &mut |_, _| Ok(()))
-                .unwrap()
-                .of_tokens(),
-            1.0
-        );
+        assert_eq!(token_accuracy(&tagger, &document(unknown)), Ok(1.0));
     }
     let pack = packed(many_labels(60, 80, 1));
     let section = Pack::open(&pack).unwrap().section(Tagger::SECTION).unwrap();
@@ -353,7 +358,7 @@ fn a_tagger_tags_from_any_alignment_and_survives_damage() {
         damaged[at] ^= 0xff;
         let pack = of_sections(&[(Tagger::SECTION, damaged)]).unwrap();
         match Tagger::open(&Pack::open(&pack).unwrap()) {
-            Ok(tagger) => drop(Accuracy::measure(&tagger, &short, &|_, _| (), &mut |_, _| Ok(()))),
+            Ok(tagger) => drop(token_accuracy(&tagger, &short)),
             Err(error) => refused += usize::from(error == rankle::Error::Corrupt),
         }
     }
@@ -363,7 +368,7 @@ fn a_tagger_tags_from_any_alignment_and_survives_damage() {
 #[test]
 fn an_adapter_starts_as_the_tagger_and_learns_what_differs() {
     let pack = packed(simulated(60, 0));
-    let tagger = Tagger::open(&Pack::open(&pack).unwrap()).unwrap();
+    let tagger = opened(&pack);
     let mut start = vec![1.0; 200];
     Adapted::start_from(&tagger, &mut start);
     let method = PassiveAggressive { sign: Sign::Any, ..PassiveAggressive::PA1 };
@@ -399,11 +404,11 @@ fn what_an_adapter_learnt_holds_for_a_tagger_with_other_labels() {
     let retrained =
         ["X\tx\n\nY\ty\n\nZ\tz\n", "Z\tz\n\nX\tx\n\nY\ty\n", "Y\ty\n\nW\tw\n\nZ\tz\n\nX\tx\n"];
     let packs = retrained.map(packed);
-    Adapted::start_from(&Tagger::open(&Pack::open(&packs[0]).unwrap()).unwrap(), &mut start);
+    Adapted::start_from(&opened(&packs[0]), &mut start);
     let method = PassiveAggressive { sign: Sign::Any, ..PassiveAggressive::PA };
     let mut learner = Learner::new(method, Start::at(&start), [0; 200]).unwrap();
     for (update, pack) in packs.iter().enumerate() {
-        let tagger = Tagger::open(&Pack::open(pack).unwrap()).unwrap();
+        let tagger = opened(pack);
         let example = Adapted::with_start(&tagger, &start, &sentence, &mut words).unwrap();
         let (taught, mut output) = ([tagger.labels().find(b"Y").unwrap() as u32], [0]);
         if update == 0 {

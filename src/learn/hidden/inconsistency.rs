@@ -5,8 +5,8 @@ use crate::grammar::pairs::Pairs;
 use crate::grammar::{Evaluation, Theory, Ties};
 use crate::learn::ranking::{ADOPTED, Contrast, Support};
 use crate::learn::{
-    Evidence, Kind, Layout, Method, NEW, Observation, Outcome, Range, Saved, StateMut, const_sizes,
-    is_list,
+    Evidence, Facts, Kind, Layout, Method, NEW, Observation, Outcome, Range, Saved, StateMut,
+    const_sizes, is_list,
 };
 use crate::memory::{self, Assured, Carve};
 use crate::number::vector;
@@ -309,6 +309,10 @@ impl Method for Inconsistency {
 
     fn name(&self) -> &'static str {
         "inconsistency"
+    }
+
+    fn facts(&self) -> Facts {
+        Facts::VERSION_SPACE
     }
 
     const_sizes!();

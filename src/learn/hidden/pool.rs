@@ -4,8 +4,8 @@
 use crate::grammar::{Grammar, Theory};
 use crate::learn::linear::{AutoStep, Sga, weight_of};
 use crate::learn::{
-    AUTO, Kind, Layout, Method, Observation, Outcome, Range, Saved, Sign, State, StateMut,
-    const_sizes, larger,
+    AUTO, Convergence, Facts, Kind, Layout, Method, Observation, Outcome, Range, Saved, Sign,
+    State, StateMut, const_sizes, larger,
 };
 use crate::memory::{self, Assured, Carve};
 use crate::number::{Random, Real};
@@ -210,6 +210,10 @@ impl Method for Pool {
 
     fn name(&self) -> &'static str {
         "pool"
+    }
+
+    fn facts(&self) -> Facts {
+        Facts { convergence: Convergence::Restarts, ..Facts::DEFAULT }
     }
 
     fn theory(&self) -> Theory {

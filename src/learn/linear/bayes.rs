@@ -10,7 +10,8 @@ use super::weights::{Averaging, Weights, read_through_weights};
 use crate::error::ensure_finite;
 use crate::grammar::Theory;
 use crate::learn::{
-    Kind, Layout, Method, NEW, Observation, Outcome, Range, Saved, Sign, State, StateMut, larger,
+    Facts, Kind, Layout, LinearUpdate, Method, NEW, Observation, Outcome, Range, Saved, Sign,
+    State, StateMut, larger,
 };
 use crate::memory::{self, Assured, Carve, Peel, at, set};
 use crate::number::Real;
@@ -200,6 +201,10 @@ impl Method for Bayes {
 
     fn name(&self) -> &'static str {
         "bayes"
+    }
+
+    fn facts(&self) -> Facts {
+        Facts::linear(LinearUpdate::Bayesian)
     }
 
     fn theory(&self) -> Theory {

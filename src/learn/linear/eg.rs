@@ -11,7 +11,8 @@ use super::weights::{Averaging, Weights, read_through_weights};
 use crate::error::ensure;
 use crate::grammar::Theory;
 use crate::learn::{
-    Kind, Layout, Learner, Method, Observation, Outcome, Range, Saved, Sign, StateMut, larger,
+    Facts, Kind, Layout, Learner, LinearUpdate, Method, Observation, Outcome, Range, Saved, Sign,
+    StateMut, TrainingSet, larger,
 };
 use crate::memory::{self, Assured, Carve, Peel};
 use crate::number::Real;
@@ -157,6 +158,10 @@ impl Method for Eg {
 
     fn name(&self) -> &'static str {
         "eg"
+    }
+
+    fn facts(&self) -> Facts {
+        Facts { training_set: TrainingSet::Numbered, ..Facts::linear(LinearUpdate::Margin) }
     }
 
     fn theory(&self) -> Theory {

@@ -8,7 +8,9 @@ use super::weights::{Averaging, Weights, keep_in_weights, read_through_weights};
 use crate::Result;
 use crate::error::ensure_finite;
 use crate::grammar::Theory;
-use crate::learn::{Layout, Method, Observation, Outcome, Range, Sign, StateMut, larger};
+use crate::learn::{
+    Facts, Layout, LinearUpdate, Method, Observation, Outcome, Range, Sign, StateMut, larger,
+};
 use crate::memory::{self, Carve, row};
 use crate::structure::{Example, Shape, add_up, nth_output, sum_over, tally};
 
@@ -84,6 +86,10 @@ impl Method for Mira {
 
     fn name(&self) -> &'static str {
         "mira"
+    }
+
+    fn facts(&self) -> Facts {
+        Facts::linear(LinearUpdate::Margin)
     }
 
     fn theory(&self) -> Theory {

@@ -6,7 +6,10 @@ use super::decoded::{Costs, Decoded, Twins, loss_words, scratch_with, weight_of}
 use super::weights::{Averaging, Weights, keep_in_weights, read_through_weights};
 use crate::error::ensure;
 use crate::grammar::Theory;
-use crate::learn::{Choice, Layout, Method, Observation, Outcome, Range, Sign, StateMut, larger};
+use crate::learn::{
+    Choice, Facts, Layout, LinearUpdate, Method, Observation, Outcome, Range, Sign, StateMut,
+    larger,
+};
 use crate::memory::{self, Assured, Carve};
 use crate::structure::{Example, Loss, Shape};
 use crate::{Error, Result};
@@ -134,6 +137,10 @@ impl Method for PassiveAggressive {
             Slack::Linear => "pa1",
             Slack::Squared => "pa2",
         }
+    }
+
+    fn facts(&self) -> Facts {
+        Facts::linear(LinearUpdate::Margin)
     }
 
     fn theory(&self) -> Theory {

@@ -6,7 +6,9 @@ use super::decoded::{Decoded, Twins, scratch_with, weight_of};
 use super::weights::{Averaging, Weights, keep_in_weights, read_through_weights};
 use crate::Result;
 use crate::grammar::Theory;
-use crate::learn::{Layout, Method, Observation, Outcome, Range, Sign, StateMut};
+use crate::learn::{
+    Facts, Layout, LinearUpdate, Method, Observation, Outcome, Range, Sign, StateMut,
+};
 use crate::structure::{Example, Shape};
 
 /// The settings of `perceptron`.
@@ -57,6 +59,10 @@ impl Method for Perceptron {
 
     fn name(&self) -> &'static str {
         "perceptron"
+    }
+
+    fn facts(&self) -> Facts {
+        Facts::linear(LinearUpdate::Perceptron)
     }
 
     fn theory(&self) -> Theory {

@@ -7,7 +7,8 @@ use super::weights::{Averaging, Weights, keep_in_weights, read_through_weights};
 use crate::Result;
 use crate::grammar::Theory;
 use crate::learn::{
-    AUTO, Evidence, Kind, Layout, Method, Observation, Outcome, Range, Sign, StateMut, larger,
+    AUTO, Evidence, Facts, Kind, Layout, LinearUpdate, Method, Observation, Outcome, Range, Sign,
+    StateMut, larger,
 };
 use crate::memory::{self, Assured, Carve};
 use crate::structure::{Example, Shape, same_parts, sum_over, tally};
@@ -64,6 +65,10 @@ impl Method for Sga {
 
     fn name(&self) -> &'static str {
         "sga"
+    }
+
+    fn facts(&self) -> Facts {
+        Facts::linear(LinearUpdate::Gradient)
     }
 
     fn theory(&self) -> Theory {

@@ -13,7 +13,10 @@ use super::weights::{Averaging, Shrinking, Weights, keep_in_weights, read_throug
 use crate::Result;
 use crate::error::ensure_finite;
 use crate::grammar::Theory;
-use crate::learn::{Layout, Method, Observation, Outcome, Range, Sign, StateMut, larger};
+use crate::learn::{
+    Convergence, Facts, Layout, LinearUpdate, Method, Observation, Outcome, Range, Sign, StateMut,
+    TrainingSet, larger,
+};
 use crate::memory::{Assured, Carve};
 use crate::structure::{Example, Loss, Shape};
 
@@ -85,6 +88,11 @@ impl Method for Subgradient {
 
     fn name(&self) -> &'static str {
         "subgradient"
+    }
+
+    fn facts(&self) -> Facts {
+        let margin = Facts::linear(LinearUpdate::Margin);
+        Facts { convergence: Convergence::Sublinear, training_set: TrainingSet::Size, ..margin }
     }
 
     fn check(&self, _: usize) -> Result<()> {

@@ -6,8 +6,8 @@ use super::{BETA_HELP, Vote, ensure_one_parse, one_parse_words, prior};
 use crate::error::ensure;
 use crate::grammar::Theory;
 use crate::learn::{
-    Evidence, Kind, Layout, Method, NEW, Observation, Outcome, Range, Saved, State, StateMut,
-    const_sizes, larger,
+    Convergence, Evidence, Facts, Kind, Layout, Method, NEW, Observation, Outcome, Range, Saved,
+    State, StateMut, const_sizes, larger,
 };
 use crate::memory::{self, Assured, Carve, Peel};
 use crate::number::{Random, Real, vector};
@@ -188,6 +188,13 @@ impl Method for Majority {
 
     fn name(&self) -> &'static str {
         if self.halves() { "halving" } else { "weighted-majority" }
+    }
+
+    fn facts(&self) -> Facts {
+        let weighted =
+            Facts { convergence: Convergence::Posterior { burn_in: 0 }, ..Facts::DEFAULT };
+        let facts = if self.halves() { Facts::VERSION_SPACE } else { weighted };
+        Facts { approximation: Some("sampled-majority"), ..facts }
     }
 
     fn check(&self, constraints: usize) -> Result<()> {

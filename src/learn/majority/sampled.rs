@@ -10,7 +10,8 @@ use crate::grammar::ranking::TOP;
 use crate::grammar::{Grammar, Theory};
 use crate::learn::ranking::Contrast;
 use crate::learn::{
-    Kind, Layout, Method, NEW, Observation, Outcome, Range, Saved, State, StateMut, const_sizes,
+    Convergence, Facts, Kind, Layout, Method, NEW, Observation, Outcome, Range, Saved, State,
+    StateMut, const_sizes,
 };
 use crate::memory::{self, Assured, Carve, Peel};
 use crate::number::{Random, Real};
@@ -183,6 +184,10 @@ impl Method for SampledMajority {
 
     fn name(&self) -> &'static str {
         "sampled-majority"
+    }
+
+    fn facts(&self) -> Facts {
+        Facts { convergence: Convergence::Posterior { burn_in: 1000 }, ..Facts::DEFAULT }
     }
 
     fn check(&self, constraints: usize) -> Result<()> {

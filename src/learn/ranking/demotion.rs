@@ -4,7 +4,9 @@
 use super::Contrast;
 use crate::Result;
 use crate::grammar::{Evaluation, Theory, Ties};
-use crate::learn::{Layout, Method, Observation, Outcome, StateMut, const_sizes};
+use crate::learn::{
+    Convergence, Facts, Layout, Method, Observation, Outcome, StateMut, const_sizes,
+};
 use crate::memory::Carve;
 use crate::structure::{Example, Shape};
 
@@ -63,6 +65,10 @@ impl Method for Demotion {
             Demote::All => "edcd",
             Demote::OneStep => "minimal-gla",
         }
+    }
+
+    fn facts(&self) -> Facts {
+        Facts { convergence: Convergence::MistakeBound, ..Facts::DEFAULT }
     }
 
     const_sizes!();

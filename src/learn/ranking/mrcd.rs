@@ -6,7 +6,7 @@ use crate::error::ensure;
 use crate::grammar::pairs::Pairs;
 use crate::grammar::{Evaluation, Theory, Ties};
 use crate::learn::{
-    Kind, Layout, Method, Observation, Outcome, Range, Saved, StateMut, const_sizes,
+    Facts, Kind, Layout, Method, Observation, Outcome, Range, Saved, StateMut, const_sizes,
 };
 use crate::memory::{self, Assured, Carve};
 use crate::structure::{Example, Shape};
@@ -110,6 +110,10 @@ impl Method for Mrcd {
 
     fn name(&self) -> &'static str {
         "mrcd"
+    }
+
+    fn facts(&self) -> Facts {
+        Facts::VERSION_SPACE
     }
 
     const_sizes!();

@@ -2,7 +2,7 @@
 
 use super::{About, Online, Run, Training};
 use rankle::learn::ranking::Gla;
-use rankle::learn::{Evidence, Observation};
+use rankle::learn::{Evidence, Observation, TrainingSet};
 use rankle::structure::Cost;
 use rankle::{Outcome, Prepared, Random};
 use rankle_data::{Dataset, Error, Result};
@@ -53,8 +53,8 @@ impl<'a> Examples<'a> {
         Ok(Self { dataset, examples: examples.collect::<Result<_>>()?, frequencies })
     }
 
-    /// The same examples, each as common as any other and with its frequency as its weight. This
-    /// suits a learner that keeps something for each example.
+    /// Turns each example's frequency into its weight, so that all are presented equally often, as
+    /// [`TrainingSet::Numbered`] requires.
     pub fn weighted(mut self) -> Self {
         for (example, frequency) in self.examples.iter_mut().zip(&mut self.frequencies) {
             example.weight = std::mem::replace(frequency, 1.0) as f32;
@@ -77,11 +77,12 @@ impl<'a> Examples<'a> {
                     .map_err(|error| explain(self.dataset, index, name, error))
             });
         }
-        // The GLA takes nanoseconds an example and runs for millions, so it has a loop of its own.
-        run.in_strides(learner, &self.frequencies, |learner, turns, count| {
+        // The GLA takes nanoseconds an example and runs for millions, so its loop is compiled for
+        // `Prepared` tableaux, with no dynamic dispatch.
+        run.in_batches(learner, &self.frequencies, &mut |learner, presenter, count| {
             let (gla, mut contradictions) = (learner.typed_mut::<Gla>().expect("it is a GLA"), 0);
             for _ in 0..count {
-                let index = turns.next(|| gla.with_random(Random::bits));
+                let index = presenter.next(|| gla.with_random(Random::bits));
                 let (tableau, observation) = self.get(index);
                 let outcome = gla
                     .observe(tableau, observation, scratch)
@@ -108,7 +109,7 @@ impl<'a> Examples<'a> {
         )
     }
 
-    /// [`Examples::train`] where some words have their lattices in place of their tableaux.
+    /// [`Examples::train`] for a dataset in which some inputs have a lattice of candidates, not a list.
     fn train_on_lattices(&self, learner: &mut dyn Online, run: Run<'_>) -> Result<Training> {
         let (dataset, About { name, theory, .. }) = (self.dataset, learner.about());
         if self.examples.iter().any(|example| example.costs.is_some() || example.weight != 1.0) {
@@ -138,12 +139,13 @@ pub(super) fn explain(
     if let (rankle::Error::Unsupported, Err(unlisted)) = (error, dataset.require_listed(learner)) {
         return unlisted;
     }
-    let Error { cause, mend, .. } = match (learner, error) {
-        ("eg", rankle::Error::BadIndex | rankle::Error::Full) => Error::input(
+    let is_numbered = super::facts(learner).training_set == TrainingSet::Numbered;
+    let Error { cause, mend, .. } = match error {
+        rankle::Error::BadIndex | rankle::Error::Full if is_numbered => Error::input(
             "these are not the data that it began with",
             "go on with the same file, or use subgradient",
         ),
-        (_, rankle::Error::Unsupported) if dataset.data[index].parses.len() > 1 => Error::input(
+        rankle::Error::Unsupported if dataset.data[index].parses.len() > 1 => Error::input(
             "it does not learn from an overt form with several parses",
             "use <option:learner=inconsistency> or pool",
         ),

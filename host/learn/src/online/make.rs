@@ -30,10 +30,7 @@ pub(super) fn configured(
         }
         return Err(match method.declared().iter().find(|declared| declared.name == setting) {
             Some(declared) => declared.refuse(name, value),
-            None if setting == "theory" => Error::usage(
-                format!("{name} cannot learn under <option:theory={value}>"),
-                "leave out <option:theory> or <option:learner>",
-            ),
+            None if setting == "theory" => wrong_theory(name, &value.to_string()),
             None => ignored(name, setting),
         });
     }
@@ -46,6 +43,12 @@ pub fn ignored(learner: &str, option: &str) -> Error {
     Error::usage(format!("{learner} would ignore <option:{option}>"), mend)
 }
 
+/// The error for a `theory` that `learner` cannot learn under.
+pub fn wrong_theory(learner: &str, theory: &str) -> Error {
+    let mend = "leave out <option:theory> or <option:learner>";
+    Error::usage(format!("{learner} cannot learn under <option:theory={theory}>"), mend)
+}
+
 pub(super) fn on_heap(method: &dyn AnyMethod, start: Start<'_>) -> Result<Box<dyn Online>> {
     let (name, constraints) = (method.name(), start.constraints());
     method.begin(start).map_err(|error| match error {
@@ -54,9 +57,9 @@ pub(super) fn on_heap(method: &dyn AnyMethod, start: Start<'_>) -> Result<Box<dy
                 usize::MAX => "more memory than there is".to_owned(),
                 words => format!("{:.1} GB of memory", words as f64 * 4.0 / 1e9),
             };
-            let mend = match name {
-                "halving" | "weighted-majority" => "use <option:learner=sampled-majority>",
-                _ => "lower its capacities, or pick another <option:learner>",
+            let mend = match method.facts().approximation {
+                Some(other) => format!("use <option:learner={other}>"),
+                None => "lower its capacities, or pick another <option:learner>".to_owned(),
             };
             Error::input(format!("{name} would need {amount} for {constraints} constraints"), mend)
         }
@@ -68,8 +71,9 @@ pub(super) fn on_heap(method: &dyn AnyMethod, start: Start<'_>) -> Result<Box<dy
     })
 }
 
-/// Gives a GLA its plasticity factors, if there are any, and its fixed rankings.
-pub fn give(learner: &mut dyn Online, factors: &[f32], fixed: &[[u32; 2]]) -> Result<()> {
+/// Sets the plasticity `factors`, unless empty, and the `fixed` rankings of a GLA. Any other
+/// learner is left as it is.
+pub fn configure_gla(learner: &mut dyn Online, factors: &[f32], fixed: &[[u32; 2]]) -> Result<()> {
     let Some(gla) = learner.typed_mut::<Gla>() else { return Ok(()) };
     if !factors.is_empty() {
         gla.set_plasticity_factors(factors)?;
@@ -83,7 +87,7 @@ pub fn give(learner: &mut dyn Online, factors: &[f32], fixed: &[[u32; 2]]) -> Re
     Ok(gla.ship_given()?)
 }
 
-/// A GLA that speaks and learns as a file's grammar does in Praat.
+/// A GLA that evaluates and learns as Praat would with the grammar `stored`.
 pub fn gla_of(stored: &StoredGrammar) -> Result<Box<dyn Online>> {
     let mut gla = Gla {
         leak: stored.leak,
@@ -94,12 +98,12 @@ pub fn gla_of(stored: &StoredGrammar) -> Result<Box<dyn Online>> {
     gla.set("theory", Value::Word(stored.theory.name()))?;
     stored.noise.map(|noise| gla.set("noise", Value::Number(noise.into()))).transpose()?;
     let mut learner = on_heap(&gla, Start::at(&stored.values))?;
-    give(&mut *learner, &stored.factors, &stored.fixed)?;
+    configure_gla(&mut *learner, &stored.factors, &stored.fixed)?;
     Ok(learner)
 }
 
-/// Fails unless `learner` would heed a table of costs. `loss` is the one that it minimises, if known.
-pub fn heeds_costs(learner: &str, loss: Option<Loss>) -> Result<()> {
+/// Fails if `learner` would ignore a table of costs. `loss` is the one that it minimises, if known.
+pub fn check_takes_costs(learner: &str, loss: Option<Loss>) -> Result<()> {
     if loss.map_or_else(|| takes(learner, "loss") || takes(learner, "rivals"), Loss::has_cost) {
         return Ok(());
     }
@@ -122,7 +126,8 @@ pub fn values(given: &[f64], dataset: &Dataset) -> Result<Vec<f32>> {
     Ok(given.iter().map(|&value| value as f32).collect())
 }
 
-/// A constant plasticity at which the GLA keeps a grammar, and yet follows a change.
+/// A constant plasticity for the GLA: small enough not to disturb a fitted grammar, and large enough
+/// to track data that change.
 pub fn steady_plasticity(theory: Theory) -> f64 {
     if theory.is_exponential() { 0.01 } else { 0.1 }
 }

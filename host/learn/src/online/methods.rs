@@ -1,7 +1,7 @@
 //! Every online method behind one trait object, and the settings that it declares.
 
 use super::{Online, Typed};
-use rankle::learn::{self, Method, Range, Value, Visitor};
+use rankle::learn::{self, Facts, Method, Range, Value, Visitor};
 use rankle::{Start, Theory};
 use rankle_data::{Error, Result};
 use std::sync::LazyLock;
@@ -15,7 +15,7 @@ pub struct Declared {
     pub help: &'static str,
     /// The values that it may take.
     pub range: Range,
-    /// Its value, unless it is given another.
+    /// Its default value.
     pub default: String,
 }
 
@@ -28,11 +28,12 @@ impl Declared {
     }
 }
 
-/// A [`Method`] of any type. These calls are all that is compiled for each type here.
+/// The object-safe part of [`Method`], so that code which uses it is compiled once for all methods.
 pub(super) trait AnyMethod: Send + Sync {
     fn name(&self) -> &'static str;
     fn theory(&self) -> Theory;
-    fn declared(&self) -> Vec<Declared>;
+    fn facts(&self) -> Facts;
+    fn each_setting(&self, visit: &mut dyn FnMut(&'static str, &'static str, Range, Value<'_>));
     fn copy(&self) -> Box<dyn AnyMethod>;
     fn configure(&mut self, setting: &str, value: Value<'_>) -> rankle::Result<()>;
     fn words(&self, constraints: usize) -> usize;
@@ -48,13 +49,12 @@ impl<M: Method> AnyMethod for M {
         Method::theory(self)
     }
 
-    fn declared(&self) -> Vec<Declared> {
-        let mut declared = Vec::new();
-        for setting @ &learn::Setting { name, help, range, .. } in self.settings() {
-            let default = (setting.value)(self).to_string();
-            declared.push(Declared { name, help, range, default });
-        }
-        declared
+    fn facts(&self) -> Facts {
+        Method::facts(self)
+    }
+
+    fn each_setting(&self, visit: &mut dyn FnMut(&'static str, &'static str, Range, Value<'_>)) {
+        self.settings().for_each(|it| visit(it.name, it.help, it.range, (it.value)(self)));
     }
 
     fn copy(&self) -> Box<dyn AnyMethod> {
@@ -72,6 +72,17 @@ impl<M: Method> AnyMethod for M {
     fn begin(&self, start: Start<'_>) -> rankle::Result<Box<dyn Online>> {
         let words = Typed::words_needed(self, start.constraints())?;
         Ok(Box::new(Typed::new(*self, start, vec![0; words])?))
+    }
+}
+
+impl dyn AnyMethod + '_ {
+    /// Its settings, each with its present value as `default`.
+    pub(super) fn declared(&self) -> Vec<Declared> {
+        let mut declared = Vec::new();
+        self.each_setting(&mut |name, help, range, value| {
+            declared.push(Declared { name, help, range, default: value.to_string() });
+        });
+        declared
     }
 }
 
@@ -97,10 +108,15 @@ pub fn names() -> Vec<&'static str> {
 
 /// The settings of the learner `name`.
 pub fn declared(name: &str) -> Vec<Declared> {
-    named(name).map_or(Vec::new(), AnyMethod::declared)
+    named(name).map_or(Vec::new(), |method| method.declared())
 }
 
-/// Whether the learner `name` would heed `setting`.
+/// The facts about the learner `name`, or the defaults if no online learner has that name.
+pub fn facts(name: &str) -> Facts {
+    named(name).map_or(Facts::DEFAULT, AnyMethod::facts)
+}
+
+/// Whether the learner `name` has `setting`.
 pub fn takes(name: &str, setting: &str) -> bool {
     declared(name).iter().any(|declared| declared.name == setting)
 }

@@ -4,26 +4,28 @@ mod examples;
 mod make;
 mod methods;
 pub mod objective;
+mod order;
 pub mod outputs;
 mod resume;
 mod run;
 mod settings;
-mod turns;
 
 pub use examples::Examples;
-pub use make::ignored;
-pub use make::{begin, give, gla_of, heeds_costs, steady_plasticity, values};
-pub use methods::{Declared, declared, names, takes};
+pub use make::{
+    begin, check_takes_costs, configure_gla, gla_of, ignored, steady_plasticity, values,
+    wrong_theory,
+};
+pub use methods::{Declared, declared, facts, names, takes};
+pub use order::Order;
 pub use resume::{Model, Resumed, open, resume};
 pub use run::{Checkpoint, Run, Training};
 pub use settings::{Setting, Settings};
-pub use turns::Order;
 
 use rankle::coach::Person;
 use rankle::learn::ranking::Gla;
-use rankle::learn::{Method, Observation, Outcome, Progress, Value};
-use rankle::store::{Carried, Names, Snapshot};
-use rankle::structure::{Example, Shape};
+use rankle::learn::{Facts, Method, Observation, Outcome, Progress, Value};
+use rankle::store::{Names, Stored};
+use rankle::structure::Example;
 use rankle::{Learner, Start, Theory};
 use rankle_data::Result;
 use std::any::Any;
@@ -31,45 +33,38 @@ use std::any::Any;
 /// A learner of one method, on the heap.
 pub type Typed<M> = Learner<M, Vec<u32>>;
 
-/// What a learner is, and how far it has come.
+/// A description of a learner.
 #[derive(Clone, Copy, Debug)]
 pub struct About {
     /// Its name.
     pub name: &'static str,
-    /// How its values choose.
+    /// The theory under which its values pick a winner.
     pub theory: Theory,
-    /// The evaluation noise that it uses now.
+    /// The standard deviation of its evaluation noise at this point of its schedule.
     pub noise: f32,
-    /// Whether its values, theory and noise tell all about what it predicts.
+    /// Whether its values, theory and noise fully determine its predictions.
     pub is_grammar: bool,
-    /// Its examples and mistakes.
+    /// How it should be trained.
+    pub facts: Facts,
+    /// How many examples it has seen, and how many mistakes it has made.
     pub progress: Progress,
     /// The most bytes that it takes in C.
     pub bytes: usize,
-    /// The words that hold what it has learnt.
+    /// The size of its state, in 32-bit words.
     pub words: usize,
-    /// The path of its method's type, private modules and all.
+    /// The full path of its method's type, including private modules.
     pub type_name: &'static str,
 }
 
-/// Any online learner. The calls are those of [`Learner`].
-pub trait Online: Any + Send + Sync {
-    /// What it is.
+/// A [`Learner`] of any method. The calls are those of [`Learner`].
+pub trait Online: Any + Send + Sync + Stored + Person {
+    /// Describes the learner.
     fn about(&self) -> About;
-    /// The value of one of its settings, if it has that one.
+    /// The value of the setting `name`, if the learner has it.
     fn setting(&self, name: &str) -> Option<Value<'_>>;
     /// The value of each constraint.
     fn values(&self) -> Vec<f32>;
-    /// The words of scratch that any call needs for examples of at most this shape.
-    fn scratch_words(&self, shape: Shape) -> usize;
-    /// Predicts, then learns.
-    fn observe(
-        &mut self,
-        example: &dyn Example,
-        observation: Observation<'_>,
-        scratch: &mut [u32],
-    ) -> rankle::Result<Outcome>;
-    /// Finds the output that it most expects.
+    /// Writes the predicted output, and returns its length.
     fn predict(
         &self,
         example: &dyn Example,
@@ -83,34 +78,47 @@ pub trait Online: Any + Send + Sync {
         shares: &mut [f32],
         scratch: &mut [u32],
     ) -> rankle::Result<()>;
-    /// Its snapshot.
-    fn save(&self, names: &dyn Names) -> Result<Vec<u8>>;
-    /// The learner as a device restores it and carries it over.
-    fn stored(&mut self) -> &mut dyn rankle::store::Stored;
-    /// The most bytes that its snapshot can come to take.
-    fn snapshot_size(&self, names: &dyn Names) -> usize;
     /// A new learner of the same method, with these changes to the settings.
     fn anew(&self, settings: &[(&str, Value<'_>)], start: Start<'_>) -> Result<Box<dyn Online>>;
-    /// Becomes the learner in `snapshot`, which has the same settings and constraints.
-    fn load(&mut self, snapshot: &Snapshot<'_>) -> rankle::Result<()>;
-    /// Takes over what the learner in `snapshot` has learnt, under other settings or constraints.
-    fn carry_over(
-        &mut self,
-        snapshot: &Snapshot<'_>,
-        names: &[&str],
-        origins: &[u32],
-    ) -> rankle::Result<Carried>;
-    /// One draw from its generator.
+    /// Draws 32 bits from its random number generator.
     fn random_bits(&mut self) -> u32;
-    /// Gives it a new generator.
+    /// Reseeds its random number generator.
     fn reseed(&mut self, seed: u64);
-    /// The learner as a coach sees it.
-    fn person(&mut self) -> &mut dyn Person;
 }
 
 impl dyn Online {
-    /// A learner for a new person, with these changes to the settings, that starts where this one
-    /// has arrived.
+    /// Predicts, then learns.
+    #[inline]
+    pub fn observe(
+        &mut self,
+        example: &dyn Example,
+        observation: Observation<'_>,
+        scratch: &mut [u32],
+    ) -> rankle::Result<Outcome> {
+        self.learn(example, &observation, scratch)
+    }
+
+    /// The bytes of its snapshot.
+    pub fn save(&self, names: &dyn Names) -> Result<Vec<u8>> {
+        let stored: &dyn Stored = self;
+        let mut bytes = vec![0; stored.snapshot_size(names)];
+        let len = stored.save(names, &mut bytes)?;
+        bytes.truncate(len);
+        Ok(bytes)
+    }
+
+    /// Upcasts it, for loading and carrying over snapshots.
+    pub fn stored(&mut self) -> &mut dyn Stored {
+        self
+    }
+
+    /// Upcasts it, for the coach.
+    pub fn person(&mut self) -> &mut dyn Person {
+        self
+    }
+
+    /// A new learner of the same method, with these changes to the settings, whose start is this
+    /// learner's present values. A GLA keeps its plasticity factors and fixed rankings.
     pub fn successor(&self, settings: &[(&str, Value<'_>)]) -> Result<Box<dyn Online>> {
         self.successor_at(settings, &self.values())
     }
@@ -124,27 +132,23 @@ impl dyn Online {
         let mut successor = self.anew(settings, Start::at(values))?;
         if let Some(gla) = self.typed::<Gla>() {
             let (factors, fixed) = gla.given()?;
-            give(&mut *successor, factors, fixed)?;
+            configure_gla(&mut *successor, factors, fixed)?;
         }
         Ok(successor)
     }
 
-    /// The learner as its own type, for the calls that only one method has.
+    /// Downcasts the learner, if its method is an `M`.
     pub fn typed<M: Method>(&self) -> Option<&Typed<M>> {
         (self as &dyn Any).downcast_ref()
     }
 
-    /// [`Self::typed`], to change it.
+    /// The mutable form of [`Self::typed`].
     pub fn typed_mut<M: Method>(&mut self) -> Option<&mut Typed<M>> {
         (self as &mut dyn Any).downcast_mut()
     }
 }
 
 impl<M: Method> Online for Typed<M> {
-    fn person(&mut self) -> &mut dyn Person {
-        self
-    }
-
     fn about(&self) -> About {
         let method = self.method();
         let words = method.layout(self.constraints()).words();
@@ -153,6 +157,7 @@ impl<M: Method> Online for Typed<M> {
             theory: method.theory(),
             noise: self.noise(),
             is_grammar: M::IS_GRAMMAR,
+            facts: method.facts(),
             progress: self.progress(),
             bytes: rankle::learn::HEADER_BYTES + size_of::<M>() + 4 * words,
             words,
@@ -168,19 +173,6 @@ impl<M: Method> Online for Typed<M> {
         let mut values = vec![0.0; self.constraints()];
         self.method().values(self.state(), &mut values);
         values
-    }
-
-    fn scratch_words(&self, shape: Shape) -> usize {
-        self.scratch_words(shape)
-    }
-
-    fn observe(
-        &mut self,
-        example: &dyn Example,
-        observation: Observation<'_>,
-        scratch: &mut [u32],
-    ) -> rankle::Result<Outcome> {
-        self.observe(example, observation, scratch)
     }
 
     fn predict(
@@ -201,36 +193,8 @@ impl<M: Method> Online for Typed<M> {
         self.probabilities(example, shares, scratch)
     }
 
-    fn save(&self, names: &dyn Names) -> Result<Vec<u8>> {
-        let mut bytes = vec![0; self.snapshot_size(names)];
-        let len = self.save(names, &mut bytes)?;
-        bytes.truncate(len);
-        Ok(bytes)
-    }
-
-    fn stored(&mut self) -> &mut dyn rankle::store::Stored {
-        self
-    }
-
-    fn snapshot_size(&self, names: &dyn Names) -> usize {
-        self.snapshot_size(names)
-    }
-
     fn anew(&self, settings: &[(&str, Value<'_>)], start: Start<'_>) -> Result<Box<dyn Online>> {
         make::on_heap(&*make::configured(self.method(), settings)?, start)
-    }
-
-    fn load(&mut self, snapshot: &Snapshot<'_>) -> rankle::Result<()> {
-        self.load(snapshot)
-    }
-
-    fn carry_over(
-        &mut self,
-        snapshot: &Snapshot<'_>,
-        names: &[&str],
-        origins: &[u32],
-    ) -> rankle::Result<Carried> {
-        self.carry_over(snapshot, &names, origins)
     }
 
     fn random_bits(&mut self) -> u32 {

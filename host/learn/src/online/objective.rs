@@ -1,4 +1,4 @@
-//! The objective that `subgradient` and `eg` have reached, and the gap that `eg` proves.
+//! The objective value that `subgradient` or `eg` has reached, and the duality gap of `eg`.
 
 use super::{Online, Typed};
 use crate::batch::{self, Case, Problem};
@@ -7,10 +7,10 @@ use rankle::learn::linear::{Eg, Subgradient};
 use rankle::structure::Loss;
 use rankle_data::{Dataset, Result};
 
-/// The objective at `values` and its gap, as far as the learner has them. `costs` is as for
+/// The objective at `values` and the duality gap, each if the learner defines one. `costs` is as for
 /// [`batch::on_tableaux`].
 pub fn reached(
-    learner: &(dyn Online + 'static),
+    learner: &dyn Online,
     values: &[f64],
     dataset: &Dataset,
     costs: &[Vec<f32>],
@@ -21,7 +21,7 @@ pub fn reached(
             (_, Some(own)) => (own.method().loss, own.method().c, own.method().sign, own.state()),
             _ => return Ok((None, None)),
         };
-    // From any other start they pull toward that start, which is another objective.
+    // The batch objective regularises toward 0, whereas these learners regularise toward their start.
     let is_plain = dataset.is_listed() && !dataset.has_hidden_structure();
     if c == 0.0 || start.iter().any(|&start| start != 0.0) || !is_plain {
         return Ok((None, None));
@@ -32,9 +32,9 @@ pub fn reached(
     })
 }
 
-/// How far `objective` may lie above its minimum, if `learner` has a dual on the cases of `problem`.
+/// The duality gap, `objective` − dual, if `learner` is an `eg` that was trained on `problem`.
 pub(crate) fn gap(
-    learner: &(dyn Online + 'static),
+    learner: &dyn Online,
     problem: &Problem<'_>,
     objective: f64,
 ) -> Result<Option<f64>> {

@@ -7,8 +7,8 @@ use rankle::grammar::{Evaluation, Ties};
 use rankle_data::dataset::{Parse, Utterance};
 use rankle_data::{Dataset, Result};
 
-/// Markedness above faithfulness. From any other start, a learner that hears only outputs ends up
-/// allowing more than it has heard.
+/// Starting values with markedness above faithfulness. Without this bias, a learner that hears only
+/// outputs learns a superset of the language (the subset problem).
 pub fn start(faithful: &[bool], theory: Theory) -> Vec<f32> {
     let [markedness, faithfulness] = match theory {
         Theory::Ot => [100.0, 50.0],
@@ -42,7 +42,8 @@ fn recover_all(
     let shapes = readings.iter().flatten().map(|(_, reading)| reading.example.shape());
     let words = shapes.map(|shape| learner.scratch_words(shape).max(recover_scratch_words(shape)));
     let scratch = &mut vec![0; words.max().expect("there are data")];
-    // A form keeps its input for as long as the grammar stays as it is.
+    // For each form, the values under which its input was last recovered, and that input's index in
+    // `readings`. It is recovered again only when the values have changed.
     let mut picks = vec![(Vec::new(), 0); readings.len()];
     let mut pick = |learner: &dyn Online, index: usize, scratch: &mut [u32]| -> Result<_> {
         let values = learner.values();
@@ -61,6 +62,9 @@ fn recover_all(
         outcome
             .map_err(|error| super::examples::explain(dataset, index, learner.about().name, error))
     })?;
-    let recovered = (0..readings.len()).map(|index| Ok(pick(learner, index, scratch)?.0.to_vec()));
+    let recovered = (0..readings.len()).map(|index| {
+        run.watcher.check()?;
+        Ok(pick(learner, index, scratch)?.0.to_vec())
+    });
     Ok((training, recovered.collect::<Result<_>>()?))
 }

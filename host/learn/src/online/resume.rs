@@ -1,6 +1,6 @@
 //! Making a learner from a snapshot.
 
-use super::make::{configured, give, on_heap};
+use super::make::{configure_gla, configured, on_heap};
 use super::methods::AnyMethod;
 use super::{Online, Typed};
 use rankle::Start;
@@ -23,21 +23,21 @@ pub struct Model {
 }
 
 impl Model {
-    /// The snapshot in `file`. Of a pack, it is the one that each new person starts with.
+    /// The snapshot in `file`. If `file` is a pack, this is the pack's starting model.
     pub fn read(file: &Input, renames: Vec<(String, String)>) -> Result<Self> {
         let bytes = file.bytes()?.into_owned();
         let packed = Pack::open(&bytes).and_then(|pack| pack.section(MODEL)).map(<[u8]>::to_vec);
         Ok(Self { bytes: packed.unwrap_or(bytes), file: Some(file.name().into()), renames })
     }
 
-    /// Its learner on the constraints `names`, with changes to its settings.
+    /// The saved learner, carried over to the constraints `names`, with changes to its settings.
     pub fn resume(&self, names: &[&str], settings: &[(&str, Value<'_>)]) -> Result<Resumed> {
         resume(&self.bytes, names, &self.renames, settings).map_err(|error| self.placed(error))
     }
 
-    /// Its learner and what had to change, for a command that will not learn, and so needs a value
-    /// for every constraint.
-    pub fn whole(&self, names: &[&str]) -> Result<(Box<dyn Online>, Vec<Note>)> {
+    /// [`Model::resume`] for a command that will not learn: it fails unless the snapshot has a value
+    /// for each of `names`. The notes say what was dropped.
+    pub fn resume_complete(&self, names: &[&str]) -> Result<(Box<dyn Online>, Vec<Note>)> {
         let resumed = self.resume(names, &[])?;
         if !resumed.added.is_empty() {
             return Err(self.placed(Error::input(
@@ -54,7 +54,7 @@ impl Model {
     }
 }
 
-/// A learner that goes on from a snapshot.
+/// A learner restored from a snapshot.
 pub struct Resumed {
     /// The learner.
     pub learner: Box<dyn Online>,
@@ -67,7 +67,7 @@ pub struct Resumed {
 }
 
 impl Resumed {
-    /// What had to change.
+    /// Notes on the constraints that were added or removed, and on any state that was lost.
     pub fn notes(&self) -> Vec<Note> {
         let listed = |what: &str, names: &[String]| {
             (!names.is_empty()).then(|| format!("{what}: {}", names.join(", ")))
@@ -150,12 +150,14 @@ pub fn resume(
     }
     let mut learner = on_heap(&*method, Start::at(&start))?;
     let in_place = origins.iter().copied().eq(0..constraints as u32);
-    if in_place && method.declared() == saved.declared() && learner.load(&snapshot).is_ok() {
+    if in_place && method.declared() == saved.declared() && learner.stored().load(&snapshot).is_ok()
+    {
         return Ok(Resumed { learner, carried: None, added, removed });
     }
-    let carried = Some(learner.carry_over(&snapshot, names, &origins)?);
+    let carried = Some(learner.stored().carry_over(&snapshot, &names, &origins)?);
     if let Ok(gla) = snapshot.method::<Gla>() {
-        // A device takes these from its new pack. Here there is only the snapshot to give them.
+        // A device gets the plasticity factors and fixed rankings from its new pack. There is no pack
+        // here, so copy them from the snapshot.
         let old = Typed::<Gla>::from_snapshot(&snapshot, vec![0; gla.layout(constraints).words()])?;
         let (factors, fixed) = old.given()?;
         let factors: Vec<f32> =
@@ -166,7 +168,7 @@ pub fn resume(
             .iter()
             .filter_map(|&[higher, lower]| Some([place(higher)?, place(lower)?]))
             .collect();
-        give(&mut *learner, &factors, &fixed)?;
+        configure_gla(&mut *learner, &factors, &fixed)?;
     }
     Ok(Resumed { learner, carried, added, removed })
 }
@@ -175,10 +177,10 @@ pub fn resume(
 pub fn open(snapshot: &Snapshot<'_>) -> rankle::Result<Box<dyn Online>> {
     let method = snapshot.make(SavedMethod(*snapshot))?;
     let mut learner = method.begin(Start::flat(snapshot.constraints()))?;
-    learner.load(snapshot).map(|()| learner)
+    learner.stored().load(snapshot).map(|()| learner)
 }
 
-/// Gives the method and settings of a snapshot.
+/// A [`Maker`] that boxes the snapshot's method, with its saved settings.
 struct SavedMethod<'a>(Snapshot<'a>);
 
 impl Maker for SavedMethod<'_> {

@@ -1,6 +1,6 @@
 //! Running a learner through its data, and keeping its learning curve.
 
-use super::turns::Turns;
+use super::order::Presenter;
 use super::{Online, Order};
 use rankle::Outcome;
 use rankle_data::{Result, Watcher};
@@ -8,8 +8,9 @@ use rankle_data::{Result, Watcher};
 /// About how many points a learning curve has.
 const CHECKPOINTS: u64 = 100;
 
-/// The most turns between two words to the watcher, which may want to stop the run.
-const MOST_UNWATCHED: u64 = 1 << 18;
+/// The watcher is consulted after each batch of examples. Batches start with one example, and
+/// double or halve so as to take about this many seconds.
+const BATCH_SECONDS: f64 = 0.02;
 
 /// A learner at one moment of its training.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,9 +28,9 @@ pub struct Checkpoint {
 pub struct Training {
     /// The learning curve, from the start to the end.
     pub curve: Vec<Checkpoint>,
-    /// How many mistakes the learner could not mend.
+    /// How many examples ended in [`Outcome::Contradiction`].
     pub contradictions: u64,
-    /// Whether it was to go on until it was right, and never was.
+    /// Whether an [`Order::UntilRight`] run ended without a pass free of mistakes.
     pub gave_up: bool,
 }
 
@@ -39,37 +40,38 @@ pub struct Training {
 pub struct Run<'a> {
     /// In what order, and for how long.
     pub order: Order,
-    /// Is told how far it has come.
+    /// Is told the number of examples so far, and can cancel the run.
     pub watcher: Watcher<'a>,
 }
 
 impl Run<'_> {
-    /// Calls `observe` with the index of each datum in its turn.
+    /// Trains by calling `observe` with the index of each datum that is presented.
     pub(crate) fn each(
         self,
         learner: &mut dyn Online,
         frequencies: &[f64],
         mut observe: impl FnMut(&mut dyn Online, usize) -> Result<Outcome>,
     ) -> Result<Training> {
-        self.in_strides(learner, frequencies, |learner, turns, count| {
+        self.in_batches(learner, frequencies, &mut |learner, presenter, count| {
             (0..count).try_fold(0, |contradictions, _| {
-                let index = turns.next(|| learner.random_bits());
+                let index = presenter.next(|| learner.random_bits());
                 Ok(contradictions + u64::from(observe(learner, index)? == Outcome::Contradiction))
             })
         })
     }
 
-    /// Calls `observe` with a number of turns to take. It returns how many were contradictions.
-    pub(super) fn in_strides(
+    /// Trains by calling `observe` with the size of each batch. `observe` presents that many examples,
+    /// and representer how many were contradictions.
+    pub(super) fn in_batches(
         self,
         learner: &mut dyn Online,
         frequencies: &[f64],
-        mut observe: impl FnMut(&mut dyn Online, &mut Turns<'_>, u64) -> Result<u64>,
+        observe: &mut dyn FnMut(&mut dyn Online, &mut Presenter<'_>, u64) -> Result<u64>,
     ) -> Result<Training> {
-        let (mut turns, until_right) =
-            (Turns::new(self.order, frequencies), matches!(self.order, Order::UntilRight(_)));
-        let (pass, passes) = turns.passes()?;
-        let (total, mut done) = (pass.saturating_mul(passes), 0);
+        let (mut presenter, until_right) =
+            (Presenter::new(self.order, frequencies), matches!(self.order, Order::UntilRight(_)));
+        let (pass, passes) = presenter.passes()?;
+        let (total, mut done, mut batch) = (pass.saturating_mul(passes), 0, 1u64);
         let stride = if until_right { pass } else { total.div_ceil(CHECKPOINTS) };
         let mut training =
             Training { curve: vec![checkpoint(learner)], contradictions: 0, gave_up: until_right };
@@ -77,16 +79,18 @@ impl Run<'_> {
             let (count, before) = (stride.min(total - done), learner.about().progress.mistakes);
             let (end, mut contradictions) = (done + count, 0);
             while done < end {
-                let piece = MOST_UNWATCHED.min(end - done);
-                contradictions += observe(learner, &mut turns, piece)?;
-                done += piece;
-                self.watcher.report(done, (!until_right).then_some(total));
+                let (size, stopwatch) = (batch.min(end - done), self.watcher.stopwatch());
+                contradictions += observe(learner, &mut presenter, size)?;
+                done += size;
+                let is_quick = stopwatch.seconds() < BATCH_SECONDS;
+                batch = if is_quick { batch.max(2 * size) } else { size.div_ceil(2) };
+                self.watcher.progress(done, (!until_right).then_some(total))?;
             }
             training.contradictions += contradictions;
             // A pass that brings only contradictions changes nothing, so the next would be the same.
             let settled =
                 until_right && learner.about().progress.mistakes - before == contradictions;
-            // Past its usual length, the curve thins out.
+            // Beyond `CHECKPOINTS` points, the k-th extra point is kept only after k² strides.
             let surplus = (training.curve.len() as u64).saturating_sub(CHECKPOINTS);
             if settled || done == total || done / stride >= surplus * surplus {
                 training.curve.push(checkpoint(learner));

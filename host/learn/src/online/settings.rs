@@ -42,43 +42,43 @@ impl Setting {
 pub struct Settings(IndexMap<String, Setting>);
 
 impl Settings {
-    /// Sets one.
+    /// Sets `name`, replacing any earlier value.
     pub fn set(&mut self, name: &str, setting: Setting) {
         self.0.insert(name.to_owned(), setting);
     }
 
-    /// Sets one, unless it has been given.
+    /// Sets `name`, unless it has a value already.
     pub fn fill(&mut self, name: &str, setting: Setting) {
         self.0.entry(name.to_owned()).or_insert(setting);
     }
 
-    /// The names of those that have been given.
+    /// The names of the settings that have a value.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.0.keys().map(String::as_str)
     }
 
-    /// Whether this one has been given.
+    /// Whether `name` has a value.
     pub fn has(&self, name: &str) -> bool {
         self.0.contains_key(name)
     }
 
-    /// This one, if it is a number.
+    /// The value of `name`, if it is a number.
     pub fn number(&self, name: &str) -> Option<f64> {
         let Setting::Number(number) = self.0.get(name)? else { return None };
         Some(*number)
     }
 
-    /// Whether this switch is on.
+    /// Whether the switch `name` is on.
     pub fn is_on(&self, name: &str) -> bool {
         self.number(name) == Some(1.0)
     }
 
-    /// This one, if it is the name of a `C`.
+    /// The value of `name`, if it names a `C`.
     pub fn choice<C: Choice>(&self, name: &str) -> Option<C> {
         self.0.get(name)?.value().choice().ok()
     }
 
-    /// Fails if the setting that `learner` has `declared` was given out of its range.
+    /// Fails if the setting `declared` has a value outside its range. The error names `learner`.
     pub fn check(&self, learner: &str, declared: &Declared) -> Result<()> {
         let Some(value) = self.0.get(declared.name).map(Setting::value) else { return Ok(()) };
         let is_in_range = match (declared.range, value) {
@@ -95,11 +95,11 @@ impl Settings {
         Some(stages)
     }
 
-    /// All of them, in the order in which they apply. A theory and a schedule come first, since they
-    /// bring defaults that the others then change.
+    /// All the settings, in the order in which they apply. `loss`, `theory` and `schedule` come first,
+    /// since each changes the defaults or the validity of later ones.
     pub fn list(&self) -> Vec<(&str, Value<'_>)> {
         let mut list: Vec<_> = self.names().zip(self.0.values().map(Setting::value)).collect();
-        list.sort_by_key(|&(name, _)| (name != "theory", name != "schedule"));
+        list.sort_by_key(|&(name, _)| (name != "loss", name != "theory", name != "schedule"));
         list
     }
 }

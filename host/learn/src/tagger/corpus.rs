@@ -5,7 +5,7 @@ use super::saved::Saved;
 use super::{Document, MOST_LABELS, Sequence};
 use rankle::memory::prefetch;
 use rankle::structure::chain::Tokens;
-use rankle_data::{Error, Note, Result, text};
+use rankle_data::{Error, Note, Result, Watcher, text};
 
 /// What people write above a column of labels.
 const HEADINGS: [&str; 8] = ["label", "labels", "tag", "tags", "class", "chunk", "ner", "upos"];
@@ -42,16 +42,17 @@ pub(super) struct Span {
 
 impl Corpus {
     /// Reads a training file.
-    pub fn new(document: &Document) -> Result<Self> {
-        Self::read(document).map_err(|error| document.blame(error))
+    pub fn new(document: &Document, watcher: Watcher<'_>) -> Result<Self> {
+        Self::read(document, watcher).map_err(|error| document.blame(error))
     }
 
-    fn read(document: &Document) -> Result<Self> {
+    fn read(document: &Document, watcher: Watcher<'_>) -> Result<Self> {
         document.check_for_training()?;
         let (mut sequences, mut sequence) = (document.sequences(), Sequence::default());
         let mut corpus = Self { starts: vec![0], ..Self::default() };
         let mut labels = Vec::new();
         while sequences.read(&mut sequence, &|field| corpus.labels.contains(field))? {
+            watcher.check()?;
             corpus.push(&sequence, &mut labels).map_err(|error| error.on_line(sequence.line))?;
         }
         if !corpus.spans.iter().any(|span| span.weight > 0.0) {

@@ -4,7 +4,7 @@ use super::columns;
 use super::format::{Layout, Sequence, Sequences, has_value};
 use foldhash::HashSet;
 use rankle_data::text::{self, quoted};
-use rankle_data::{Error, Input, Note, Result};
+use rankle_data::{Error, Input, Note, Result, Watcher};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 use std::borrow::Cow;
@@ -168,12 +168,14 @@ impl Document {
     }
 
     /// Finds now the faults that tagging it would find, for a tagger with these labels.
-    pub fn check(&self, labels: &[&str]) -> Result<()> {
+    pub fn check(&self, labels: &[&str], watcher: Watcher<'_>) -> Result<()> {
         let labels: HashSet<&str> = labels.iter().copied().collect();
         let is_label = |field: &str| labels.contains(field);
         let (mut sequences, mut sequence) = (self.sequences(), Sequence::default());
         self.check_for_tagging(&is_label).map_err(|error| self.blame(error))?;
-        while sequences.read(&mut sequence, &is_label).map_err(|error| self.blame(error))? {}
+        while sequences.read(&mut sequence, &is_label).map_err(|error| self.blame(error))? {
+            watcher.check()?;
+        }
         Ok(())
     }
 

@@ -4,9 +4,9 @@ use super::model::{Model, Values};
 use super::train::chains;
 use super::{Recipe, STATES_A_REPORT, Trained};
 use crate::batch::{Trainer, shuffle};
-use crate::online::{self, Online};
-use rankle::learn::linear::{Bayes, PassiveAggressive, Perceptron};
-use rankle::learn::{Choice, Evidence, Observation, Outcome, Value};
+use crate::online::{self, Online, Setting};
+use rankle::learn::linear::{PassiveAggressive, Perceptron};
+use rankle::learn::{Evidence, Observation, Outcome, Range};
 use rankle::structure::chain::SparseChain;
 use rankle::structure::{Cost, Loss};
 use rankle::{Random, Start};
@@ -53,11 +53,10 @@ pub(super) fn train(
     let corpus = model.corpus;
     let values = model.values(|value| value as f32);
     let (mut passes, mut learner) = Passes::new(model, &values, recipe)?;
-    let has_objective = online::takes(recipe.learner, "loss");
+    let has_objective = online::takes(recipe.learner.name(), "loss");
     let exact = has_objective.then(|| model.values(|value| value));
     let chains = exact.as_ref().map_or(Ok(Vec::new()), |values| chains(model, values))?;
-    let loss = recipe.loss.unwrap_or_default();
-    let problem = has_objective.then(|| recipe.problem(loss, model, &chains)).transpose()?;
+    let problem = has_objective.then(|| recipe.problem(model, &chains)).transpose()?;
     let affordable =
         (VISITS / (corpus.occurrences() + 20 * corpus.tokens() + 1000) as u64).max(100);
     let most = recipe.stopping.epochs.unwrap_or(if has_objective { affordable } else { EPOCHS });
@@ -68,9 +67,9 @@ pub(super) fn train(
     while trained.epochs < most && !settled {
         let (epochs, sequences) = (trained.epochs, corpus.sequences() as u64);
         let watch = |done| match has_objective {
-            true => watcher.report(epochs, None),
+            true => watcher.progress(epochs, None),
             false => {
-                watcher.report(epochs * sequences + done, Some(most.saturating_mul(sequences)))
+                watcher.progress(epochs * sequences + done, Some(most.saturating_mul(sequences)))
             }
         };
         trained.mistakes = Some(passes.next(&mut *learner, &watch)?);
@@ -96,7 +95,7 @@ pub(super) fn train(
         trained.stopped_short = Some(format!(
             "{} stopped short of showing that it had reached the optimum, since its epochs ran \
              out; give it more <option:epochs>, or use a batch trainer",
-            recipe.learner
+            recipe.learner.name()
         ));
     }
     // Each step of `eg` raises its dual, but need not lower its objective, so the best is kept.
@@ -127,35 +126,25 @@ impl<'a> Passes<'a> {
         let corpus = model.corpus;
         let shape = |length: u32| model.support.shape::<f32>(length as usize);
         let parts: usize = corpus.spans.iter().map(|span| shape(span.length).parts).sum();
-        let defaults = [
-            ("allow-negative", Value::Number(1.0)),
-            ("average", Value::Number(1.0)),
-            // A saved tagger makes few mistakes, so it must learn from its narrow wins too.
-            ("rivals", Value::Word(if model.update.is_some() { "violating" } else { "best" })),
-            // The prior of an update has the variance 1.
-            (
-                "variance",
-                Value::Number(if model.update.is_some() {
-                    1.0
-                } else {
-                    Bayes::DEFAULT.variance.into()
-                }),
-            ),
-            ("examples", Value::Number(corpus.sequences() as f64)),
-            ("capacity", Value::Number(parts as f64)),
-        ];
-        let defaults = defaults.into_iter().filter(|(name, _)| online::takes(recipe.learner, name));
-        // A step that adapts itself would take six times the memory.
-        let step = (recipe.learner == "sga").then_some(("plasticity", Value::Number(0.1)));
-        let loss = recipe.loss.map(|loss| ("loss", Value::Word(loss.name())));
-        let given = loss.into_iter().chain(recipe.c.map(|c| ("c", Value::Number(c))));
-        let settings: Vec<_> =
-            defaults.chain(step).chain(given).chain(recipe.settings.iter().copied()).collect();
-        let learner = online::begin(
-            recipe.learner,
-            &settings,
-            Start::at(&model.start()).seeded(recipe.seed),
-        )?;
+        let (name, mut settings) = (recipe.learner.name(), recipe.settings.clone());
+        let is_update = model.update.is_some();
+        for declared in online::declared(name) {
+            let default = match (declared.name, declared.range) {
+                ("allow-negative" | "average", _) => Setting::Number(1.0),
+                // A saved tagger makes few mistakes, so it must learn from its narrow wins too.
+                ("rivals", _) => Setting::parse(if is_update { "violating" } else { "best" }),
+                // An update scales the features so that the prior has variance 1.
+                ("variance", _) if is_update => Setting::Number(1.0),
+                ("examples", _) => Setting::Number(corpus.sequences() as f64),
+                ("capacity", _) => Setting::Number(parts as f64),
+                // The step `auto` would keep six numbers for each weight.
+                ("plasticity", Range::Reals { auto: true, .. }) => Setting::Number(0.1),
+                _ => continue,
+            };
+            settings.fill(declared.name, default);
+        }
+        let start = model.start();
+        let learner = online::begin(name, &settings.list(), Start::at(&start).seeded(recipe.seed))?;
 
         let longest = corpus.spans.iter().max_by_key(|span| span.length);
         let words = learner.scratch_words(shape(longest.map_or(1, |span| span.length)));
@@ -164,7 +153,7 @@ impl<'a> Passes<'a> {
                 "a sequence of {} tokens would take over a gigabyte to decode",
                 span.length
             );
-            let mend = if recipe.loss == Some(Loss::Slack) {
+            let mend = if recipe.loss() == Some(Loss::Slack) {
                 "cut it up, or use <option:loss=margin>"
             } else {
                 "cut it up, or lower <option:k>"
@@ -176,7 +165,7 @@ impl<'a> Passes<'a> {
     }
 
     /// Presents every sequence once, and returns the mistakes. `watch` is told how many are done.
-    fn next(&mut self, learner: &mut (dyn Online + 'static), watch: &dyn Fn(u64)) -> Result<u64> {
+    fn next(&mut self, learner: &mut dyn Online, watch: &dyn Fn(u64) -> Result<()>) -> Result<u64> {
         let before = learner.about().progress.mistakes;
         // Only the two that are used most are compiled for chains, and so make no call for each
         // feature. The others share the code that they have for any example.
@@ -196,7 +185,11 @@ impl<'a> Passes<'a> {
         Ok(learner.about().progress.mistakes - before)
     }
 
-    fn present(&mut self, watch: &dyn Fn(u64), observe: &mut Observe<'_>) -> Result<()> {
+    fn present(
+        &mut self,
+        watch: &dyn Fn(u64) -> Result<()>,
+        observe: &mut Observe<'_>,
+    ) -> Result<()> {
         let (model @ Model { corpus, .. }, mut unreported) = (self.model, 0);
         let numbers: Vec<u32> = (0..corpus.sequences() as u32).collect();
         let mut runs: Vec<&[u32]> = numbers.chunks(RUN).collect();
@@ -216,11 +209,10 @@ impl<'a> Passes<'a> {
                 .map_err(|error| Error::from(error).on_line(span.line as usize))?;
             unreported += span.length as usize;
             if unreported * corpus.labels.len() > STATES_A_REPORT {
-                watch(turn as u64);
+                watch(turn as u64)?;
                 unreported = 0;
             }
         }
-        watch(order.len() as u64);
-        Ok(())
+        watch(order.len() as u64)
     }
 }

@@ -8,6 +8,8 @@
 use super::corpus::number;
 use super::counts::ByRow;
 use super::{Corpus, MOST_LABELS, Recipe};
+use crate::online;
+use rankle::learn::LinearUpdate;
 use rankle::store::Names;
 use rankle::structure::Loss;
 use rankle::structure::chain::{Counts, Tagger};
@@ -49,11 +51,11 @@ impl<'a> Update<'a> {
     /// which averages the new tagger with the saved one (as in Wortsman and others 2022).
     pub fn new(corpus: &'a Corpus, recipe: &Recipe<'_>) -> Option<Self> {
         let saved = corpus.saved.as_ref().filter(|saved| !(saved.is_covered && recipe.is_crf()))?;
-        let (scale, share) = match (recipe.learner, recipe.chosen_loss()) {
-            ("sga", _) | (_, Some(Loss::Log)) => (1.0, 1.0),
-            ("bayes", _) | (_, Some(Loss::Exp)) => (1.0, 0.6),
+        let (scale, share) = match (online::facts(recipe.learner.name()).linear, recipe.loss()) {
+            (Some(LinearUpdate::Gradient), _) | (_, Some(Loss::Log)) => (1.0, 1.0),
+            (Some(LinearUpdate::Bayesian), _) | (_, Some(Loss::Exp)) => (1.0, 0.6),
             // A step of 1 is then 1.6 in log odds.
-            ("perceptron", _) => (0.6, 0.5),
+            (Some(LinearUpdate::Perceptron), _) => (0.6, 0.5),
             // A margin of 1 is then odds of about 30 to 1.
             _ => (0.3, 0.6),
         };

@@ -3,24 +3,22 @@
 use super::model::{Model, Values};
 use super::saved::Update;
 use super::{Corpus, Pairs, crf, online};
+use crate::algorithm::Algorithm;
 use crate::batch::{Case, Problem, Solution, Stopping, Trainer};
-use rankle::learn::{Sign, Value};
+use crate::online::{Settings, check_takes_costs, ignored, takes};
+use rankle::learn::Sign;
 use rankle::structure::chain::SparseChain;
 use rankle::structure::{Cost, Loss};
-use rankle_data::{Result, Watcher};
+use rankle_data::{Error, Result, Watcher};
 use serde::Serialize;
 
-/// How to train. The learner must heed all that is given.
-#[derive(Clone, Copy, Debug, Default)]
+/// How to train a tagger.
+#[derive(Clone, Debug)]
 pub struct Recipe<'a> {
-    /// The name of an online learner, or of a batch trainer.
-    pub learner: &'a str,
-    /// The batch trainer, if it is one.
-    pub trainer: Option<Trainer>,
-    /// The loss, for a learner that has a choice.
-    pub loss: Option<Loss>,
-    /// The weight of the regulariser, if it is not 1.
-    pub c: Option<f64>,
+    /// The learner, which must be [linear](Algorithm::is_linear).
+    pub learner: Algorithm,
+    /// Its settings. A batch trainer takes only `loss` and `c`.
+    pub settings: Settings,
     /// The weight of a CRF's L1 penalty, if it has one.
     pub l1: Option<f64>,
     /// Which pairs have a weight.
@@ -29,8 +27,6 @@ pub struct Recipe<'a> {
     pub costs: Option<&'a [f32]>,
     /// When to stop.
     pub stopping: Stopping,
-    /// Other settings of an online learner.
-    pub settings: &'a [(&'a str, Value<'a>)],
     /// The seed of the order in which an online learner meets the sequences.
     pub seed: u64,
 }
@@ -47,7 +43,7 @@ pub struct Trained {
     pub kept: usize,
     /// The objective, if the learner has one.
     pub objective: Option<f64>,
-    /// How far above its minimum the objective may be, if the learner can prove that.
+    /// The duality gap, which bounds the objective's distance from its minimum, if the learner has one.
     pub gap: Option<f64>,
     /// The passes over the data.
     pub epochs: u64,
@@ -59,24 +55,66 @@ pub struct Trained {
 }
 
 impl<'a> Recipe<'a> {
-    pub(super) fn cost(&self) -> Cost<'a> {
-        self.costs.map_or(Cost::Hamming, Cost::Matrix)
+    /// The defaults for `learner`.
+    pub fn new(learner: Algorithm) -> Self {
+        let (settings, pairs, stopping) = Default::default();
+        Self { learner, settings, l1: None, pairs, costs: None, stopping, seed: 0 }
+    }
+
+    /// Fails if the learner cannot train a tagger, or would ignore part of the recipe or, if there are
+    /// to be `costs`, those. An online learner checks its own settings when training starts.
+    pub fn check(&self, costs: bool) -> Result<()> {
+        let (Self { learner, settings, .. }, name) = (self, self.learner.name());
+        Algorithm::LBFGS.declared().iter().try_for_each(|one| settings.check("a tagger", one))?;
+        if !learner.is_linear() {
+            let able =
+                Vec::from_iter(Algorithm::all().filter(|it| it.is_linear()).map(Algorithm::name));
+            let mend = format!("pick one of {}", able.join(", "));
+            return Err(Error::usage(format!("{name} cannot train a tagger"), mend));
+        }
+        let is_batch = matches!(learner, Algorithm::Batch(_));
+        if let Algorithm::Batch(trainer) = learner {
+            trainer.loss(settings.choice("loss"))?;
+        }
+        let unused = [
+            self.l1.filter(|_| !self.is_crf()).map(|_| "l1"),
+            settings.names().find(|name| is_batch && !matches!(*name, "loss" | "c")),
+            self.stopping
+                .tolerance
+                .filter(|_| !is_batch && !takes(name, "loss"))
+                .map(|_| "tolerance"),
+        ];
+        match unused.into_iter().flatten().next() {
+            Some(option) => Err(ignored(name, option)),
+            None if costs => check_takes_costs(name, self.loss()),
+            None => Ok(()),
+        }
     }
 
     /// Whether it trains a CRF by L-BFGS.
     pub fn is_crf(&self) -> bool {
-        self.trainer == Some(Trainer::Lbfgs) && self.loss.is_none_or(|loss| loss == Loss::Log)
+        self.learner == Algorithm::LBFGS && self.loss() == Some(Loss::Log)
     }
 
-    /// The loss that the learner minimises, unless that is an online learner's usual one.
-    pub(super) fn chosen_loss(&self) -> Option<Loss> {
-        self.trainer.map_or(self.loss, |trainer| trainer.loss(self.loss).ok())
+    /// The setting `loss`, or else a batch trainer's default loss.
+    pub fn loss(&self) -> Option<Loss> {
+        let given = self.settings.choice("loss");
+        let Algorithm::Batch(trainer) = self.learner else { return given };
+        given.or(Some(trainer.losses()[0]))
+    }
+
+    /// The weight of the L2 regulariser.
+    pub(super) fn c(&self) -> f64 {
+        self.settings.number("c").unwrap_or(1.0)
+    }
+
+    pub(super) fn cost(&self) -> Cost<'a> {
+        self.costs.map_or(Cost::Hamming, Cost::Matrix)
     }
 
     /// The objective of `model`, whose sequences are `chains`.
     pub(super) fn problem(
         &self,
-        loss: Loss,
         model: &'a Model<'a>,
         chains: &'a [SparseChain<'a, f64>],
     ) -> Result<Problem<'a>> {
@@ -86,7 +124,8 @@ impl<'a> Recipe<'a> {
             cost: self.cost(),
             frequency: span.weight,
         });
-        let problem = Problem::new(cases.collect(), loss, self.c.unwrap_or(1.0), Sign::Any)?;
+        let problem =
+            Problem::new(cases.collect(), self.loss().unwrap_or_default(), self.c(), Sign::Any)?;
         Ok(problem.centred_on(model.start().into_iter().map(f64::from).collect()))
     }
 }
@@ -98,17 +137,19 @@ pub(super) fn chains<'a>(
     model.corpus.spans.iter().map(|span| model.chain(span, values)).collect()
 }
 
-/// Trains a tagger on `corpus`. `watcher` is told the epochs, or the share of them that is done.
+/// Trains a tagger on `corpus`. `watcher` is told the epochs so far or, if their number is known in
+/// advance, the sequences.
 pub fn train(corpus: &Corpus, recipe: &Recipe<'_>, watcher: Watcher<'_>) -> Result<Trained> {
+    recipe.check(recipe.costs.is_some())?;
     let tables = recipe.pairs.tables(corpus);
+    watcher.check()?;
     let model = Model::new(corpus, &tables, Update::new(corpus, recipe))?;
-    let (weights, trained) = match recipe.trainer {
-        Some(trainer) => in_batch(&model, trainer, recipe, watcher)?,
-        None => online::train(&model, recipe, watcher)?,
+    let (weights, trained) = match recipe.learner {
+        Algorithm::Batch(trainer) => in_batch(&model, trainer, recipe, watcher)?,
+        _ => online::train(&model, recipe, watcher)?,
     };
     Ok(Trained {
-        pack: model
-            .pack(&weights, recipe.chosen_loss() == Some(Loss::Log) || model.update.is_some())?,
+        pack: model.pack(&weights, recipe.loss() == Some(Loss::Log) || model.update.is_some())?,
         weights: model.places().count(),
         kept: weights.iter().filter(|&&weight| weight != 0.0).count(),
         ..trained
@@ -128,7 +169,7 @@ fn in_batch(
     } else {
         let values = model.values(|value| value);
         let chains = chains(model, &values)?;
-        let problem = recipe.problem(trainer.loss(recipe.loss)?, model, &chains)?;
+        let problem = recipe.problem(model, &chains)?;
         let fit = trainer.train(&problem, recipe.stopping, watcher)?;
         (model.finish(narrow(&fit)), fit)
     };

@@ -6,11 +6,12 @@ use rankle_learn::analysis::ranking::Faithfulness;
 use rankle_learn::analysis::stochastic::dominance;
 use rankle_learn::online::{ignored, outputs};
 
-/// The same options with a learner that heeds them, and a start that is a value for each constraint.
+/// Picks the GLA if these options need it, fails if the named learner would ignore them, and turns
+/// [`Start::MarkednessFirst`] into values.
 pub(super) fn settle(mut plan: Plan, dataset: &Dataset, notes: &mut Vec<Note>) -> Result<Plan> {
     let is_biased = matches!(plan.start, Start::MarkednessFirst(..));
     let online_only = plan.runs.map(|_| "runs").or(is_biased.then_some("markedness-first"));
-    let is_fixed = !plan.a_priori.is_empty();
+    let is_fixed = !plan.a_priori_pairs.is_empty();
     let needs_gla = online_only.is_some() || is_fixed && dataset.lacks_inputs();
     if needs_gla && plan.learner.is_none() && plan.model().is_none() {
         notes.push(Note::remark("learning with gla, since the options are its own"));
@@ -39,7 +40,8 @@ pub(super) fn settle(mut plan: Plan, dataset: &Dataset, notes: &mut Vec<Note>) -
     Ok(plan)
 }
 
-/// A doubt if some of `a_priori` fails in many evaluations. Learning keeps only the values in order.
+/// A warning if noise reverses one of the `a_priori` rankings in over 5% of evaluations. Learning
+/// keeps the ranking values in order, but not far apart.
 pub(super) fn reversal(learnt: &Learnt, a_priori: &[[u32; 2]]) -> Option<Note> {
     let names = learnt.tableaux.dataset.names();
     let failures = a_priori.iter().map(|pair| {

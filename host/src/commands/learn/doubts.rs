@@ -1,28 +1,30 @@
 //! Why a result may not be the grammar that the user is after, and what to try.
 
-use super::Trained;
+use super::{Algorithm, Trained};
 use rankle::Theory;
+use rankle::learn::Convergence;
 use rankle_data::{Dataset, Note, Result};
 use rankle_learn::analysis::min_error;
 use rankle_learn::fit::{Fit, Form};
 use std::f64::consts::FRAC_2_PI;
 
-/// A mean absolute error, beyond that of chance, at which a learner has probably failed.
+/// The mean absolute error, net of sampling error, above which a learner has probably failed.
 const POOR_FIT: f64 = 0.15;
 
-/// The share of its objective that an online learner may leave unproven.
+/// The duality gap, as a share of the objective, above which an online learner is unfinished.
 const WIDE_GAP: f64 = 0.05;
 
 pub(super) fn of(dataset: &Dataset, trained: &Trained, fit: &Fit) -> Result<Vec<Note>> {
     let mut doubts = Vec::from_iter(unfinished(trained).or_else(|| poor(dataset, trained, fit)));
-    if trained.learner == "halving"
-        && !min_error::losers(dataset, &trained.model.values())?.is_empty()
-    {
-        doubts.push(
-            "halving keeps only its mistakes, and its best ranking gets some other form wrong; \
-             `rank` with <option:min-error> heeds them all"
-                .to_owned(),
-        );
+    let about = trained.model.about();
+    // Such a learner stops once its vote is right, though its best single ranking may not be.
+    let stops_on_vote = !about.is_grammar && about.facts.convergence == Convergence::MistakeBound;
+    if stops_on_vote && !min_error::losers(dataset, &trained.model.values())?.is_empty() {
+        doubts.push(format!(
+            "{} keeps only its mistakes, and its best ranking gets some other form wrong; \
+             `rank` with <option:min-error> heeds them all",
+            about.name
+        ));
     }
     Ok(doubts.into_iter().map(Note::doubt).chain(dataset.unobserved()).collect())
 }
@@ -50,7 +52,8 @@ fn poor(dataset: &Dataset, trained: &Trained, fit: &Fit) -> Option<String> {
     }
     let about = trained.model.about();
     let is_categorical = about.noise == 0.0 && !about.theory.is_maxent();
-    // A learner that has got nowhere also errs no more than it expects to.
+    // Discount sampling error only if something was learnt: uniform probabilities have the largest
+    // variance, and would excuse almost any error.
     let has_learnt = trained.statistics.is_some() || beats_equal_odds(fit);
     let is_sample = !is_categorical && has_learnt && dataset.has_counts();
     let error = if is_sample { error_beyond_chance(fit) } else { fit.mean_absolute_error };
@@ -62,7 +65,7 @@ fn poor(dataset: &Dataset, trained: &Trained, fit: &Fit) -> Option<String> {
         Theory::Ot if is_categorical => {
             "it may be that no ranking fits, while weights do (<option:theory=hg>)"
         }
-        _ if trained.learner == "gla" => {
+        _ if trained.learner == Algorithm::GLA.name() => {
             "try <option:learner=stochastic-ml>, which finds the best fit, or another <option:theory>"
         }
         _ if is_categorical && trained.objective.is_some() => {
@@ -74,15 +77,15 @@ fn poor(dataset: &Dataset, trained: &Trained, fit: &Fit) -> Option<String> {
     Some(format!("the fit is poor: {advice}; `rank` shows forms that cannot win"))
 }
 
-/// The mean absolute error of a token's input, less what it would be if the data had been drawn from
-/// the grammar itself. So rare words, whose shares say little, count for little.
+/// The mean of |observed − predicted| less its expected value if the data were drawn from the grammar.
+/// Each input is weighted by its tokens, so rare words count for little.
 fn error_beyond_chance(fit: &Fit) -> f64 {
     let tokens = |forms: &[Form]| forms.iter().map(|form| form.frequency).sum::<f64>();
     let of_input = |forms: &[Form]| {
         let tokens = tokens(forms);
         let of_form = |form: &Form| {
             let variance = (form.predicted * (1.0 - form.predicted)).max(0.0);
-            // The first is exact for one token, and the second for many.
+            // E|share − p| is 2p(1 − p) for one token, and tends to √(2p(1 − p) / πn) for n tokens.
             let by_chance = (2.0 * variance).min((variance / tokens * FRAC_2_PI).sqrt());
             (form.observed - form.predicted).abs() - by_chance
         };
@@ -91,7 +94,7 @@ fn error_beyond_chance(fit: &Fit) -> f64 {
     by_input(fit).map(of_input).sum::<f64>() / tokens(&fit.forms)
 }
 
-/// Whether the data are clearly more probable than if all forms of an input were equally so.
+/// Whether the log likelihood is over 5% nearer 0 than that of a uniform choice among each input's forms.
 fn beats_equal_odds(fit: &Fit) -> bool {
     let of_input = |forms: &[Form]| {
         forms.iter().map(|form| form.frequency).sum::<f64>() * -libm::log(forms.len() as f64)

@@ -1,18 +1,20 @@
-//! Going on from a snapshot, so that the same data never fit worse and new data are learnt.
+//! Resuming from a snapshot. Of continuing, refitting, restarting and leaving the grammar as it is,
+//! the one that fits the data best is kept.
 
 use super::{Plan, Start, Trained, maxent, online, stochastic};
 use crate::commands::pack::for_device;
 use rankle::learn::Value;
+use rankle::learn::linear::{Bayes, Sga};
 use rankle::learn::ranking::Gla;
 use rankle_data::{Dataset, Note, Result, Watcher};
 use rankle_learn::fit::Fit;
 use rankle_learn::likelihood::mixed::Grouping;
 use rankle_learn::online::{Online, Setting, Settings, steady_plasticity};
 
-/// A form counts as at least this probable, so that grammars which rule it out can be compared.
+/// A floor on predicted probabilities, which keeps [`misfit`] finite.
 const LEAST_PROBABILITY: f64 = 1e-12;
 
-/// A new beginning must halve the misfit, and lower it by this much for each observation.
+/// A restart is kept only if it halves [`misfit`] and lowers it by at least this much.
 const CLEAR_GAIN: f64 = 0.05;
 
 const REFITTED: &str = "the likelihood is maximised again, starting from the snapshot's values";
@@ -20,7 +22,8 @@ const REFITTED: &str = "the likelihood is maximised again, starting from the sna
 pub(super) fn train(dataset: &Dataset, plan: &Plan, watcher: Watcher<'_>) -> Result<Trained> {
     let resume = || online::make(None, dataset, plan);
     let (saved, changes) = resume()?;
-    // A run that is cut into parts of so many examples gives the same bits as the whole run.
+    // With `data`, simply continue, so that a run which is saved and resumed gives the same bits as
+    // an unbroken one.
     let is_continued = plan.data.is_some_and(|data| data == 0 || saved.about().progress.data > 0);
     if plan.data == Some(0) || is_continued && !has_slowed(&*saved) {
         return Ok(online::run(saved, dataset, plan, watcher)?.after(changes));
@@ -55,7 +58,8 @@ pub(super) fn train(dataset: &Dataset, plan: &Plan, watcher: Watcher<'_>) -> Res
         }
     }
     if !is_continued {
-        let idle = Plan { data: Some(0), epochs: None, in_order: false, ..plan.clone() };
+        let mut idle = plan.clone();
+        (idle.data, idle.epochs, idle.in_order) = (Some(0), None, false);
         let unchanged = online::run(saved, dataset, &idle, watcher)?;
         if misfit(&unchanged) < misfit(&best) {
             let note = "going on did not improve the fit, so the grammar stays as it was";
@@ -65,7 +69,8 @@ pub(super) fn train(dataset: &Dataset, plan: &Plan, watcher: Watcher<'_>) -> Res
     Ok(best.after(changes))
 }
 
-/// Whether the likelihood is to be maximised again, as it was for a snapshot that holds only values.
+/// Whether to refit by maximum likelihood: the snapshot came from a batch fit, and so has seen no
+/// examples, and no option asks for online learning.
 fn is_refitted(saved: &dyn Online, dataset: &Dataset, plan: &Plan) -> bool {
     let about = saved.about();
     let can_be_fitted = match saved.typed::<Gla>().map(|gla| gla.given()) {
@@ -73,15 +78,15 @@ fn is_refitted(saved: &dyn Online, dataset: &Dataset, plan: &Plan) -> bool {
             0.0 => about.theory.is_maxent() && fixed.is_empty(),
             _ => dataset.varies() && !dataset.needs_lattices(about.theory),
         },
-        _ => about.name == "sga",
+        _ => saved.typed::<Sga>().is_some(),
     };
     about.progress.data == 0 && !asks_for_online(plan) && can_be_fitted
 }
 
-/// Whether the snapshot holds only MaxEnt weights, and the data call for a fit by speaker.
+/// Whether the snapshot came from a batch MaxEnt fit, and the data call for random effects.
 fn is_population(saved: &dyn Online, dataset: &Dataset, plan: &Plan) -> Result<bool> {
-    let about = saved.about();
-    let is_fit = matches!(about.name, "sga" | "bayes") && about.progress.data == 0;
+    let is_maxent = saved.typed::<Sga>().is_some() || saved.typed::<Bayes>().is_some();
+    let is_fit = is_maxent && saved.about().progress.data == 0;
     // One speaker's data adapt the population's weights, and do not replace them.
     let is_fit = is_fit && Grouping::Speaker.members(dataset).len() > 1;
     Ok(is_fit && !asks_for_online(plan) && !plan.groupings(dataset, &mut Vec::new())?.is_empty())
@@ -93,7 +98,7 @@ fn asks_for_online(plan: &Plan) -> bool {
         || plan.settings.names().any(|name| !matches!(name, "theory" | "allow-negative"))
 }
 
-/// Whether it is a GLA whose schedule has left it too little plasticity to follow a change.
+/// Whether `saved` is a GLA whose schedule has taken its plasticity below [`steady_plasticity`].
 fn has_slowed(saved: &dyn Online) -> bool {
     saved.typed::<Gla>().is_some_and(|gla| {
         let Gla { schedule, theory, .. } = *gla.method();
@@ -102,7 +107,7 @@ fn has_slowed(saved: &dyn Online) -> bool {
     })
 }
 
-/// How far the log likelihood lies below that of a perfect fit, for each observation.
+/// The Kullback–Leibler divergence of the predicted from the observed shares, per observation.
 fn misfit(fit: &Fit) -> f64 {
     let (mut lost, mut total) = (0.0, 0.0);
     for form in fit.forms.iter().filter(|form| form.frequency > 0.0) {

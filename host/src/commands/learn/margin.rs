@@ -19,8 +19,8 @@ pub(super) fn train(
     let (model, theory) =
         if loss.has_cost() { ("pa1", Theory::Hg) } else { ("sga", Theory::Maxent) };
     plan.require_theory(learner, theory)?;
-    if plan.cost.is_some() {
-        online::heeds_costs(learner, Some(loss))?;
+    if plan.cost_table.is_some() {
+        online::check_takes_costs(learner, Some(loss))?;
     }
     let mut heeded = vec!["cost", "tolerance", "epochs"];
     heeded.extend((trainer == Trainer::Eg).then_some("batch"));
@@ -30,7 +30,7 @@ pub(super) fn train(
     let sign = if allow_negative { Sign::Any } else { Sign::NonNegative };
     let objective = (loss, settings.number("c").unwrap_or(1.0), sign);
     let stopping = Stopping { tolerance: plan.tolerance, epochs: plan.epochs };
-    let costs = plan.cost.as_ref().map_or(Ok(Vec::new()), |table| table.of_data(dataset))?;
+    let costs = plan.costs(dataset)?;
     let fit = batch::on_tableaux(dataset, &costs, objective, |problem| {
         trainer.train(problem, stopping, watcher)
     })?;
@@ -48,8 +48,8 @@ pub(super) fn train(
     })
 }
 
-/// Hands the objective to a batch trainer, if an online learner was left to run as long as it liked
-/// and is still far from the minimum. Very large frequencies do that to `eg`.
+/// Retrains with a batch trainer if an online learner, after its default number of examples, still has
+/// a wide duality gap. That happens to `eg` on very large frequencies.
 pub(super) fn finish(
     trained: Trained,
     dataset: &Dataset,
@@ -59,7 +59,9 @@ pub(super) fn finish(
     if plan.presents_examples() || !doubts::is_unfinished(&trained) {
         return Ok(trained);
     }
-    let mut batch = Plan { cost: plan.cost.clone(), seed: plan.seed, ..Plan::default() };
+    let mut batch = Plan::default();
+    batch.cost_table = plan.cost_table.clone();
+    batch.seed = plan.seed;
     for name in ["loss", "c", "allow-negative"] {
         let own = trained.model.setting(name).expect("a learner with a gap has these");
         batch.settings.set(name, Setting::parse(&own.to_string()));

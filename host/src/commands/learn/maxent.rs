@@ -25,7 +25,7 @@ pub struct Statistics {
     /// The information criteria, if the frequencies are counts.
     #[serde(flatten)]
     pub criteria: Option<Criteria>,
-    /// How sure the weights are.
+    /// The uncertainty of the weights.
     #[serde(flatten)]
     pub uncertainties: Option<Uncertainties>,
     /// How the prior was chosen.
@@ -34,12 +34,12 @@ pub struct Statistics {
     /// How speakers or items deviate from the weights.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub random_effects: Vec<Effect>,
-    /// With those, the log likelihood of the data over all deviations, on which the criteria rest.
+    /// With random effects, the log likelihood with them integrated out. The criteria use this one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub marginal_log_likelihood: Option<f64>,
 }
 
-/// How sure the weights are.
+/// The uncertainty of the weights.
 #[derive(Clone, Debug, Serialize)]
 pub struct Uncertainties {
     /// The standard error of each weight that has one, if the frequencies are counts.
@@ -48,7 +48,7 @@ pub struct Uncertainties {
     /// With deviations by speaker or item, the 95% confidence interval of each weight that has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub intervals: Option<Vec<Option<[f64; 2]>>>,
-    /// The constraints whose weights only the prior holds.
+    /// The constraints whose weights the data do not determine, so that the prior does.
     pub held_by_prior: Vec<String>,
     /// Whether each weight is at a bound.
     #[serde(skip)]
@@ -57,7 +57,7 @@ pub struct Uncertainties {
 
 /// The settings of a batch MaxEnt fit. It fails on an option that the fit does not heed.
 fn settings(dataset: &Dataset, plan: &Plan) -> Result<Settings> {
-    let Plan { priors, settings, .. } = plan;
+    let (priors, settings) = (&plan.priors, &plan.settings);
     plan.require_theory("lbfgs", Theory::Maxent)?;
     let mut heeded =
         vec!["values", "grammar", "sigma2", "priors", "upper-bound", "cross-validate", "folds"];
@@ -86,7 +86,7 @@ struct Fitted {
     notes: Vec<Note>,
 }
 
-/// The most probable weights, under the settings that the options give or that cross-validation picks.
+/// Finds the maximum a posteriori weights, under the options' prior or the one that cross-validation picks.
 fn maximise(dataset: &Dataset, plan: &Plan, watcher: Watcher<'_>) -> Result<Fitted> {
     let mut settings = settings(dataset, plan)?;
     let validation = plan.cross_validate.as_ref().map(|variances| {
@@ -104,14 +104,18 @@ fn maximise(dataset: &Dataset, plan: &Plan, watcher: Watcher<'_>) -> Result<Fitt
     Ok(Fitted { optimum, effects, settings, validation, notes })
 }
 
-/// The learner that goes on from a fit, with none of its statistics.
-pub(super) fn model(dataset: &Dataset, plan: &Plan) -> Result<Box<dyn Online>> {
-    let Fitted { optimum, settings, effects, .. } = maximise(dataset, plan, &|_, _| ())?;
+/// Fits, and returns only the online learner that starts at the result.
+pub(super) fn model(
+    dataset: &Dataset,
+    plan: &Plan,
+    watcher: Watcher<'_>,
+) -> Result<Box<dyn Online>> {
+    let Fitted { optimum, settings, effects, .. } = maximise(dataset, plan, watcher)?;
     successor(&optimum.weights, &settings, &effects)
 }
 
-/// The online learner that starts at a fit. If that tells how much speakers differ, it expects a new
-/// speaker to differ as much, on average over the constraints.
+/// The online learner that starts at `weights`. With a random effect by speaker it is `bayes`, whose
+/// prior variance is that effect's variance, averaged over the constraints. Otherwise it is `sga`.
 fn successor(weights: &[f64], settings: &Settings, effects: &[Effect]) -> Result<Box<dyn Online>> {
     match effects.iter().find(|effect| effect.by == Grouping::Speaker) {
         Some(speakers) => model_at("bayes", settings.allow_negative, weights)?
@@ -190,7 +194,7 @@ fn uncertainties(
 }
 
 /// Scores `model` on the data of `source`, whose constraints are matched by name to those of
-/// `dataset`. What reading them has to say goes to `notes`.
+/// `dataset`. Notes from reading the file are added to `notes`.
 pub(super) fn test(
     source: &Source,
     dataset: &Dataset,

@@ -4,7 +4,6 @@
 //! turns the options into a run, and gives back a `Trained`. [`learn`] then judges the result.
 
 mod acquisition;
-mod algorithm;
 mod dominance;
 mod doubts;
 mod going_on;
@@ -21,14 +20,14 @@ mod speakers;
 mod stochastic;
 mod tables;
 
-pub use algorithm::Algorithm;
 pub use maxent::{Statistics, Uncertainties};
 pub use options::Options;
 use plan::{Plan, Start};
+pub use rankle_learn::adaptation::{Adaptation, Rate, Speaker};
+pub use rankle_learn::algorithm::Algorithm;
 pub(crate) use request::Request;
 pub use runs::{Acquired, Predicted, Run, Runs, Spread};
 pub use settings::Settings;
-pub use speakers::{Adaptation, Rate, Speaker};
 
 use crate::tableaux::{Tableaux, strata};
 use rankle::learn::ranking::Gla;
@@ -108,17 +107,14 @@ pub struct Learnt {
 /// Learns a grammar from the data of `dataset`.
 pub fn learn(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Learnt> {
     let mut notes = Vec::new();
-    let plan = &acquisition::settle(
-        speakers::prefer_maxent(&options.plan(dataset)?),
-        dataset,
-        &mut notes,
-    )?;
+    let plan = speakers::prefer_maxent(Plan::new(options, dataset)?);
+    let plan = &acquisition::settle(plan, dataset, &mut notes)?;
     let mut learnt = once(dataset, plan, watcher)?;
     learnt.notes.splice(..0, notes);
-    learnt.notes.extend(acquisition::reversal(&learnt, &plan.a_priori));
+    learnt.notes.extend(acquisition::reversal(&learnt, &plan.a_priori_pairs));
     learnt.runs =
         plan.runs.map(|count| Runs::of(&learnt, count, dataset, plan, watcher)).transpose()?;
-    speakers::adapt(&mut learnt, plan, watcher)?;
+    speakers::adapt(&mut learnt, plan.clone(), watcher)?;
     Ok(learnt)
 }
 
@@ -147,7 +143,7 @@ impl Learnt {
             .map(|file| maxent::test(file, &dataset, &*model, plan, &mut notes, watcher));
         let test = test.transpose()?;
         let strata = (about.theory == Theory::Ot).then(|| strata(&dataset, &values));
-        let dominance = dominance::of(&*model, &dataset, plan)?;
+        let dominance = dominance::of(&*model, &dataset, plan, watcher)?;
         let (samples, grammar) =
             (prediction.samples, Grammar::new(about.theory, &rounded)?.with_noise(about.noise)?);
         let tableaux = Tableaux::evaluated(dataset, grammar, about.is_grammar, prediction)?;

@@ -2,6 +2,7 @@
 
 use super::{Plan, Trained};
 use rankle::learn::ranking::{MOST_STAGES, Stage};
+use rankle::learn::{Convergence, TrainingSet};
 use rankle::structure::Loss;
 use rankle::{Start, Theory};
 use rankle_data::message::counted;
@@ -12,10 +13,10 @@ use rankle_learn::predict;
 /// How many examples are drawn unless the user says: as many as Boersma and Hayes drew for Finnish.
 pub(super) const DRAWS: u64 = 388_000;
 
-/// The same where each costs far more, on a lattice or for want of its input.
+/// The default where an example is far slower: it has a lattice, or its input must be recovered.
 pub(super) const FEW_DRAWS: u64 = 20_000;
 
-/// How many examples a learner that stops when it is right may see before it gives up.
+/// About the most examples in an [`Order::UntilRight`] run.
 const PATIENCE: u64 = 2_000_000;
 
 /// Trains a new learner.
@@ -36,31 +37,35 @@ pub(super) fn run(
     watcher: Watcher<'_>,
 ) -> Result<Trained> {
     let about = learner.about();
-    if plan.cost.is_some() {
-        online::heeds_costs(about.name, (about.theory == Theory::Maxent).then_some(Loss::Log))?;
+    if plan.cost_table.is_some() {
+        online::check_takes_costs(
+            about.name,
+            (about.theory == Theory::Maxent).then_some(Loss::Log),
+        )?;
     }
     allow(about.name, plan, if about.is_grammar { &["cost", "samples"] } else { &["cost"] })?;
-    let costs = plan.cost.as_ref().map_or(Ok(Vec::new()), |table| table.of_data(dataset))?;
+    let costs = plan.costs(dataset)?;
 
     let (stopwatch, mut memory) = (watcher.stopwatch(), Vec::new());
     let prepared = predict::prepare_for(dataset, &*learner, &mut memory)?;
     let examples = Examples::new(dataset, &prepared, &costs)?;
-    let examples = if about.name == "eg" { examples.weighted() } else { examples };
+    let is_numbered = about.facts.training_set == TrainingSet::Numbered;
+    let examples = if is_numbered { examples.weighted() } else { examples };
     let draws = if dataset.needs_lattices(about.theory) { FEW_DRAWS } else { DRAWS };
-    let order = order(about.name, dataset, plan, draws);
+    let order = order(about.facts.convergence, dataset, plan, draws);
     let training = examples.train(&mut *learner, Run { order, watcher })?;
     let seconds = stopwatch.seconds();
 
     let prediction = predict::by_learner(dataset, &*learner, plan.samples, plan.seed(), watcher)?;
-    let mut trained = Trained::new(learner, prediction, seconds).by(training, dataset);
+    let mut trained = Trained::new(learner, prediction, seconds).with_training(training, dataset);
     (trained.objective, trained.gap) =
         online::objective::reached(&*trained.model, &trained.values, dataset, &costs)?;
     Ok(trained)
 }
 
 impl Trained {
-    /// The same result, with the curve of `training` and a doubt if it did not end well.
-    pub(super) fn by(mut self, training: Training, dataset: &Dataset) -> Self {
+    /// Adds the learning curve of `training`, and a warning if it met contradictions or gave up.
+    pub(super) fn with_training(mut self, training: Training, dataset: &Dataset) -> Self {
         let (name, Training { curve, contradictions, gave_up }) = (self.learner, training);
         let doubt = match contradictions {
             1.. if dataset.has_hidden_structure() => Some(format!(
@@ -84,15 +89,15 @@ impl Trained {
     }
 }
 
-/// Fails on an option that is not for every online learner, nor among `more`. The learner itself
-/// checks its settings.
+/// Fails on any option but those of all online learners and those in `more`. Settings pass, since the
+/// learner itself checks them.
 pub(super) fn allow(learner: &str, plan: &Plan, more: &[&str]) -> Result<()> {
     let usual = ["values", "grammar", "model", "data", "in-order", "epochs"];
     let heeded = usual.iter().chain(more).copied().chain(plan.settings.names());
     plan.allow_only(learner, &heeded.collect::<Vec<_>>())
 }
 
-/// Makes the learner `name`, or without one the learner in the snapshot, and tells what changed.
+/// Makes the learner `name` or, if that is `None`, restores the plan's snapshot with notes on what changed.
 pub(super) fn make(
     name: Option<&str>,
     dataset: &Dataset,
@@ -107,42 +112,43 @@ pub(super) fn make(
 fn begin(name: &str, dataset: &Dataset, plan: &Plan) -> Result<Box<dyn Online>> {
     let (mut settings, stored) = (plan.settings.clone(), dataset.stored.as_ref());
     let (mut own_values, fixed) = (None, plan.fixed(dataset));
-    match name {
-        "subgradient" => settings.fill("examples", Setting::Number(total_frequency(dataset))),
-        "eg" => {
+    match online::facts(name).training_set {
+        TrainingSet::Unneeded => {}
+        TrainingSet::Size => settings.fill("examples", Setting::Number(total_frequency(dataset))),
+        TrainingSet::Numbered => {
             let tableaux = dataset.data.iter().map(|datum| datum.parses[0].tableau);
             let parts: usize = tableaux.map(|index| dataset.tableaux[index].candidates.len()).sum();
             settings.fill("examples", Setting::Number(dataset.data.len() as f64));
             settings.fill("capacity", Setting::Number(parts as f64));
         }
-        "gla" => {
-            let theory = plan.theory(dataset).unwrap_or_default();
-            settings.fill("theory", Setting::of(theory));
-            if let Some(stored) = stored {
-                // A file's values and noise are on the scale of the theory that they were meant for.
-                own_values = (stored.theory == theory).then(|| stored.values.clone());
-                let noise = stored.noise.filter(|_| own_values.is_some());
-                if let (Some(noise), None) = (noise, settings.schedule()) {
-                    settings.fill("noise", Setting::Number(noise.into()));
-                }
-                // Praat's weights have no floor.
-                if matches!(theory, Theory::Hg | Theory::Maxent) {
-                    settings.fill("allow-negative", Setting::Number(1.0));
-                }
-                settings.fill("leak", Setting::Number(stored.leak.into()));
+    }
+    // A learner with a choice of theory has all the settings of a Praat grammar.
+    if online::takes(name, "theory") {
+        let theory = plan.theory(dataset).unwrap_or_default();
+        settings.fill("theory", Setting::of(theory));
+        if let Some(stored) = stored {
+            // A file's values and noise are on the scale of the theory that they were meant for.
+            own_values = (stored.theory == theory).then(|| stored.values.clone());
+            let noise = stored.noise.filter(|_| own_values.is_some());
+            if let (Some(noise), None) = (noise, settings.schedule()) {
+                settings.fill("noise", Setting::Number(noise.into()));
             }
-            settings.fill("fixed-rankings", Setting::Number(fixed.len() as f64));
-            if !settings.has("plasticity") {
-                settings.fill("schedule", Setting::Stages(annealing(theory)));
+            // Praat's weights have no floor.
+            if matches!(theory, Theory::Hg | Theory::Maxent) {
+                settings.fill("allow-negative", Setting::Number(1.0));
             }
+            settings.fill("leak", Setting::Number(stored.leak.into()));
         }
-        _ => {}
+        settings.fill("fixed-rankings", Setting::Number(fixed.len() as f64));
+        if !settings.has("plasticity") {
+            settings.fill("schedule", Setting::Stages(annealing(theory)));
+        }
     }
     let values = plan.values(dataset)?.or(own_values);
     let start = values.as_deref().map_or(Start::flat(dataset.constraints.len()), Start::at);
     let mut learner = online::begin(name, &settings.list(), start.seeded(plan.seed()))?;
     if stored.is_some() || !fixed.is_empty() {
-        online::give(&mut *learner, stored.map_or(&[], |stored| &stored.factors), &fixed)?;
+        online::configure_gla(&mut *learner, stored.map_or(&[], |stored| &stored.factors), &fixed)?;
     }
     Ok(learner)
 }
@@ -177,8 +183,9 @@ pub(super) fn annealing(theory: Theory) -> Vec<Stage> {
     (0..MOST_STAGES).map(stage).collect()
 }
 
-/// The order that the options ask for, or else one that suits `learner`. Most learners see `draws`.
-pub(super) fn order(learner: &str, dataset: &Dataset, plan: &Plan, draws: u64) -> Order {
+/// The order that the options ask for, or else one that suits how the learner converges. A gradual
+/// learner sees `draws` examples.
+pub(super) fn order(convergence: Convergence, dataset: &Dataset, plan: &Plan, draws: u64) -> Order {
     let scheduled = plan.settings.schedule().filter(|_| !plan.in_order);
     let scheduled = scheduled.map(|stages| stages.iter().map(|stage| u64::from(stage.data)).sum());
     let (forms, total) = (dataset.data.len() as u64, total_frequency(dataset));
@@ -187,19 +194,22 @@ pub(super) fn order(learner: &str, dataset: &Dataset, plan: &Plan, draws: u64) -
         (_, Some(epochs)) => Order::Epochs(epochs),
         (Some(count), None) => Order::Drawn(count),
         (None, None) if plan.in_order => Order::Epochs(1),
-        (None, None) => match learner {
-            "cd" | "edcd" | "mrcd" | "minimal-gla" | "halving" | "inconsistency" => {
+        (None, None) => match convergence {
+            Convergence::MistakeBound => {
                 // On consistent data every pass but the last brings one of at most N²/2 mistakes.
                 let enough = (dataset.constraints.len() as u64).pow(2) + 1;
                 Order::UntilRight(enough.min((PATIENCE / forms).max(10)))
             }
-            // A vote should weigh the data once. A sample of rankings needs some moves, though.
-            "weighted-majority" if countable => Order::Epochs(1),
-            "sampled-majority" if countable => Order::Epochs((1000.0 / total).ceil() as u64),
-            "weighted-majority" | "sampled-majority" => Order::Drawn(10_000),
-            "pool" if !dataset.varies() => Order::Drawn(draws.min(40_000).max(10 * forms)),
-            // Its error goes by how many times it has been through the data.
-            "subgradient" => {
+            // One pass, or as many as the burn-in takes.
+            Convergence::Posterior { burn_in } if countable => {
+                Order::Epochs(((f64::from(burn_in) / total).ceil() as u64).max(1))
+            }
+            Convergence::Posterior { .. } => Order::Drawn(10_000),
+            Convergence::Restarts if !dataset.varies() => {
+                Order::Drawn(draws.min(40_000).max(10 * forms))
+            }
+            // About 500 passes.
+            Convergence::Sublinear => {
                 Order::Drawn(((500.0 * total) as u64).clamp(draws, 50 * draws).max(10 * forms))
             }
             _ => Order::Drawn(draws.max(10 * forms)),

@@ -1,13 +1,11 @@
 //! The options of `learn`, as a user gives them.
 
-use super::{Algorithm, Plan, Settings, Start};
+use super::{Algorithm, Settings};
 use crate::commands::{Values, options};
+use rankle_data::Input;
 use rankle_data::source::Source;
-use rankle_data::{Dataset, Error, Input, Result};
-use rankle_learn::batch::CostTable;
 use rankle_learn::likelihood::Priors;
 use rankle_learn::likelihood::mixed::Grouping;
-use rankle_learn::online::Model;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -104,81 +102,22 @@ fn test_file<'de, D: serde::Deserializer<'de>>(
 }
 
 impl Options {
-    /// The same options for the data of `source`: the test file is read as that is, and a grammar that
-    /// it names is the start.
+    /// Adapts the options to `source`: the test file is read with its settings, and if it names a
+    /// grammar file, learning starts from that grammar.
     pub(crate) fn beside(self, source: &Source) -> Self {
         let test = self.test.as_ref().map(|test| source.with_data(&test.file));
         Self { test, starts_from_stored: source.grammar.is_some(), ..self }
     }
 
-    /// Lets the learner in a snapshot see no examples, unless the options ask for some.
+    /// Sets `data` to 0 if there is a `model`, unless the options ask for examples to be presented.
     pub fn leave_model_as_saved(&mut self) {
-        let asks =
-            self.data.or(self.epochs).is_some() || self.in_order || self.settings.0.has("schedule");
-        if self.model.is_some() && !asks {
+        if self.model.is_some() && !self.presents_examples() {
             self.data = Some(0);
         }
     }
 
-    pub(super) fn plan(&self, dataset: &Dataset) -> Result<Plan> {
-        let Self {
-            learner,
-            data,
-            in_order,
-            epochs,
-            samples,
-            seed,
-            folds,
-            batch,
-            tolerance,
-            runs,
-            ..
-        } = *self;
-        Ok(Plan {
-            learner,
-            data,
-            in_order,
-            epochs,
-            samples,
-            seed,
-            folds,
-            batch,
-            tolerance,
-            runs,
-            settings: self.settings.0.clone(),
-            start: self.start(dataset)?,
-            priors: self.priors.clone(),
-            cross_validate: self.cross_validate.clone(),
-            test: self.test.clone(),
-            cost: self.cost.as_ref().map(CostTable::read).transpose()?,
-            by_speaker: self.by.as_ref().map(|_| self.rates.clone()),
-            random: self.random.clone(),
-            a_priori: options::a_priori(self.a_priori.as_ref(), dataset)?,
-        })
-    }
-
-    fn start(&self, dataset: &Dataset) -> Result<Start> {
-        let levels = match self.markedness_first.as_deref() {
-            None | Some([]) => None,
-            Some(&[markedness, faithfulness]) => Some([markedness, faithfulness]),
-            Some(_) => {
-                let cause = "<option:markedness-first> takes two values";
-                return Err(Error::usage(
-                    cause,
-                    "give that of markedness and that of faithfulness, such as 100,0",
-                ));
-            }
-        };
-        let faithful =
-            options::faithful(self.faithfulness.as_deref(), self.kinds.as_ref(), dataset)?;
-        Ok(match (&self.model, &self.values) {
-            (Some(file), _) => Start::Model(Model::read(file, self.rename.clone())?),
-            (_, Some(values)) => Start::Values(values.in_order(dataset)?),
-            _ if self.starts_from_stored => Start::Stored,
-            _ if self.markedness_first.is_some() || faithful.is_some() => {
-                Start::MarkednessFirst(faithful.unwrap_or_default(), levels)
-            }
-            _ => Start::Usual,
-        })
+    /// Whether the options say how many examples an online learner is to see.
+    pub(super) fn presents_examples(&self) -> bool {
+        self.data.or(self.epochs).is_some() || self.in_order || self.settings.0.has("schedule")
     }
 }

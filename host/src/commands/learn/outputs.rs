@@ -6,8 +6,8 @@ use rankle_learn::analysis::ranking::Faithfulness;
 use rankle_learn::online::{Run, outputs};
 use rankle_learn::predict;
 
-/// Trains on data that lack their inputs. A batch trainer weighs all the inputs of a form. An online
-/// learner picks one, and the data of `dataset` are left with its last picks.
+/// Trains on data that lack their inputs. A batch trainer sums over all the possible inputs of a form.
+/// An online learner recovers one, and each datum of `dataset` keeps the input last recovered for it.
 pub(super) fn train(dataset: &mut Dataset, plan: &Plan, watcher: Watcher<'_>) -> Result<Trained> {
     let (mut plan, mut notes) = (plan.clone(), Vec::new());
     let is_new = plan.model().is_none();
@@ -41,13 +41,15 @@ pub(super) fn train(dataset: &mut Dataset, plan: &Plan, watcher: Watcher<'_>) ->
         });
     }
     let (mut learner, changes) = online::make(name, dataset, &plan)?;
-    let name = learner.about().name;
-    online::allow(name, &plan, &[])?;
-    let (order, stopwatch) =
-        (online::order(name, dataset, &plan, online::FEW_DRAWS), watcher.stopwatch());
+    let about = learner.about();
+    online::allow(about.name, &plan, &[])?;
+    let (order, stopwatch) = (
+        online::order(about.facts.convergence, dataset, &plan, online::FEW_DRAWS),
+        watcher.stopwatch(),
+    );
     let training = outputs::train(&mut *learner, dataset, Run { order, watcher })?;
     let seconds = stopwatch.seconds();
     let prediction = predict::by_learner(dataset, &*learner, None, plan.seed(), watcher)?;
-    let trained = Trained::new(learner, prediction, seconds).by(training, dataset);
+    let trained = Trained::new(learner, prediction, seconds).with_training(training, dataset);
     Ok(trained.after(notes.into_iter().chain(changes)))
 }

@@ -1,22 +1,22 @@
 //! What to learn with, and which learner suits the data if the user names none.
 
-use super::Algorithm;
+use super::{Algorithm, Options};
+use crate::commands::options;
 use rankle::Theory;
 use rankle::learn::Choice;
 use rankle::structure::Loss;
 use rankle_data::dataset::Parse;
-use rankle_data::source::Source;
 use rankle_data::{Dataset, Error, Note, Result};
 use rankle_learn::analysis::ranking::{Faithful, bounded, with_fixed};
 use rankle_learn::batch::{CostTable, Trainer};
-use rankle_learn::likelihood::Priors;
 use rankle_learn::likelihood::mixed::Grouping;
-use rankle_learn::online::{self, Model, Settings};
+use rankle_learn::online::{self, Model};
+use std::ops::{Deref, DerefMut};
 
 /// Where learning starts.
 #[derive(Clone, Debug, Default)]
 pub(super) enum Start {
-    /// Where the learner usually does.
+    /// At the learner's default start.
     #[default]
     Usual,
     /// At the values of the dataset's stored grammar, whatever its theory.
@@ -25,55 +25,78 @@ pub(super) enum Start {
     Values(Vec<f64>),
     /// With markedness above faithfulness: at these two values, or else at two that suit the theory.
     MarkednessFirst(Faithful, Option<[f64; 2]>),
-    /// Where the learner in a snapshot has arrived.
+    /// With the learner in a snapshot.
     Model(Model),
 }
 
-/// The [`Options`](super::Options) with their files read and their names looked up.
+impl Start {
+    fn new(given: &Options, dataset: &Dataset) -> Result<Self> {
+        let levels = match given.markedness_first.as_deref() {
+            None | Some([]) => None,
+            Some(&[markedness, faithfulness]) => Some([markedness, faithfulness]),
+            Some(_) => {
+                let cause = "<option:markedness-first> takes two values";
+                return Err(Error::usage(
+                    cause,
+                    "give that of markedness and that of faithfulness, such as 100,0",
+                ));
+            }
+        };
+        let faithful =
+            options::faithful(given.faithfulness.as_deref(), given.kinds.as_ref(), dataset)?;
+        Ok(match (&given.model, &given.values) {
+            (Some(file), _) => Self::Model(Model::read(file, given.rename.clone())?),
+            (_, Some(values)) => Self::Values(values.in_order(dataset)?),
+            _ if given.starts_from_stored => Self::Stored,
+            _ if given.markedness_first.is_some() || faithful.is_some() => {
+                Self::MarkednessFirst(faithful.unwrap_or_default(), levels)
+            }
+            _ => Self::Usual,
+        })
+    }
+}
+
+/// The [`Options`], to which it dereferences, with their files read and their names looked up.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Plan {
-    /// The learner, unless one is to be picked that suits the data and the other options.
-    pub learner: Option<Algorithm>,
-    /// Its settings, the theory among them.
-    pub settings: Settings,
-    /// Where it starts.
+    options: Options,
+    /// Where learning starts.
     pub start: Start,
-    /// How many examples to draw from the frequencies.
-    pub data: Option<u64>,
-    /// Whether to present the examples in file order, each as often as its frequency says.
-    pub in_order: bool,
-    /// How many times to go through the file in order.
-    pub epochs: Option<u64>,
-    /// Estimate the fitted probabilities from this many draws for each tableau.
-    pub samples: Option<u32>,
-    /// The seed of all draws. Without one it is 1, or a snapshot goes on with its own generator.
-    pub seed: Option<u64>,
-    /// What MaxEnt weights are believed to be before the data are seen.
-    pub priors: Priors,
-    /// Choose the prior's variance by cross-validation, among these or, if empty, the usual ones.
-    pub cross_validate: Option<Vec<f64>>,
-    /// The folds of cross-validation.
-    pub folds: Option<usize>,
-    /// Also score the grammar on these data.
-    pub test: Option<Source>,
-    /// The cost of each error, for a learner with a margin.
-    pub cost: Option<CostTable>,
-    /// Whether `eg` steps on all examples at once.
-    pub batch: bool,
-    /// Stop when the objective is within this share of its minimum.
-    pub tolerance: Option<f64>,
-    /// Measure what adapting to each speaker gains, at these rates or, if empty, the usual ones.
-    pub by_speaker: Option<Vec<f64>>,
-    /// Who or what has deviations of its own from the MaxEnt weights. By default, those that
-    /// [`Grouping::suited`] picks.
-    pub random: Option<Vec<Grouping>>,
-    /// Pairs of a higher and a lower constraint to keep in order, beside those of the file.
-    pub a_priori: Vec<[u32; 2]>,
-    /// Learn so many times, each with the next seed, and sum the runs up.
-    pub runs: Option<u32>,
+    /// The table in the file `cost`.
+    pub cost_table: Option<CostTable>,
+    /// The rankings in the file `a_priori`, each a higher and a lower constraint.
+    pub a_priori_pairs: Vec<[u32; 2]>,
+}
+
+impl Deref for Plan {
+    type Target = Options;
+
+    fn deref(&self) -> &Options {
+        &self.options
+    }
+}
+
+impl DerefMut for Plan {
+    fn deref_mut(&mut self) -> &mut Options {
+        &mut self.options
+    }
 }
 
 impl Plan {
+    pub(super) fn new(given: &Options, dataset: &Dataset) -> Result<Self> {
+        Ok(Self {
+            options: given.clone(),
+            start: Start::new(given, dataset)?,
+            cost_table: given.cost.as_ref().map(CostTable::read).transpose()?,
+            a_priori_pairs: options::a_priori(given.a_priori.as_ref(), dataset)?,
+        })
+    }
+
+    /// For each datum, the cost of each candidate. It is empty without a table of costs.
+    pub(super) fn costs(&self, dataset: &Dataset) -> Result<Vec<Vec<f32>>> {
+        self.cost_table.as_ref().map_or(Ok(Vec::new()), |table| table.of_data(dataset))
+    }
+
     pub(super) fn seed(&self) -> u64 {
         self.seed.unwrap_or(1)
     }
@@ -83,18 +106,13 @@ impl Plan {
         Some(model)
     }
 
-    /// Whether they say how many examples an online learner is to see.
-    pub(super) fn presents_examples(&self) -> bool {
-        self.data.or(self.epochs).is_some() || self.in_order || self.settings.has("schedule")
-    }
-
-    /// Whether they name a grouping whose members are to have weights of their own.
+    /// Whether the option `random` asks for random effects.
     pub(super) fn asks_for_deviations(&self) -> bool {
         self.random.as_ref().is_some_and(|groupings| !groupings.is_empty())
     }
 
-    /// The groupings of a MaxEnt fit. Adapting starts from the pooled weights, which best predict a
-    /// speaker of whom nothing is known.
+    /// The groupings that get random effects in a MaxEnt fit. With `by` the default is none, since
+    /// the pooled weights best predict a new speaker.
     pub(super) fn groupings(
         &self,
         dataset: &Dataset,
@@ -102,7 +120,7 @@ impl Plan {
     ) -> Result<Vec<Grouping>> {
         match &self.random {
             Some(groupings) => Ok(groupings.clone()),
-            None if self.by_speaker.is_some() => Ok(Vec::new()),
+            None if self.by.is_some() => Ok(Vec::new()),
             None => Grouping::suited(dataset, notes),
         }
     }
@@ -116,9 +134,9 @@ impl Plan {
         }
     }
 
-    /// The rankings that are fixed, by the file or in advance.
+    /// The fixed rankings: those of the file's grammar and those of `a_priori`.
     pub(super) fn fixed(&self, dataset: &Dataset) -> Vec<[u32; 2]> {
-        with_fixed(dataset, &self.a_priori)
+        with_fixed(dataset, &self.a_priori_pairs)
     }
 
     /// The theory that was asked for, or else that of the file's grammar.
@@ -126,18 +144,16 @@ impl Plan {
         self.settings.choice("theory").or(dataset.stored.as_ref().map(|stored| stored.theory))
     }
 
-    /// Fails if another theory was asked for than the only one that `learner` has.
+    /// Fails if the options name any theory but `theory`, the only one that `learner` supports.
     pub(super) fn require_theory(&self, learner: &str, theory: Theory) -> Result<()> {
         match self.settings.choice::<Theory>("theory").filter(|&given| given != theory) {
-            Some(other) => Err(Error::usage(
-                format!("{learner} cannot learn under <option:theory={}>", other.name()),
-                "leave out <option:theory> or <option:learner>",
-            )),
+            Some(other) => Err(online::wrong_theory(learner, other.name())),
             None => Ok(()),
         }
     }
 
-    /// Fails on a setting that a batch `learner` lacks or cannot take, and on any option but `heeded`.
+    /// Fails on a setting that the batch `learner` lacks or that is out of range, and on any option
+    /// that is not in `heeded`.
     pub(super) fn check(&self, learner: Algorithm, heeded: &[&str]) -> Result<()> {
         let mut heeded = [heeded, &["theory"]].concat();
         for declared in learner.declared() {
@@ -163,7 +179,7 @@ impl Plan {
             ("cross-validate", self.cross_validate.is_some()),
             ("folds", self.folds.is_some()),
             ("random", self.asks_for_deviations()),
-            ("cost", self.cost.is_some()),
+            ("cost", self.cost_table.is_some()),
             ("batch", self.batch),
             ("tolerance", self.tolerance.is_some()),
         ];
@@ -174,11 +190,10 @@ impl Plan {
         ignored.map_or(Ok(()), |option| Err(online::ignored(learner, option)))
     }
 
-    /// The learner that was named, or else one that suits the data and the options, and why.
+    /// The learner that was named. Or else one that suits the data and the options, with a note on why.
     pub(super) fn choose(&self, dataset: &Dataset) -> (Algorithm, Option<Note>) {
         match self.learner {
-            Some(Algorithm::Online("eg")) if self.batch => (Algorithm::Batch(Trainer::Eg), None),
-            Some(learner) => (learner, None),
+            Some(learner) => (learner.in_batch(self.batch), None),
             None => {
                 let (learner, reason) = self.suited(dataset);
                 let note = format!("learning with {}, since {reason}", learner.name());
@@ -187,7 +202,7 @@ impl Plan {
         }
     }
 
-    /// Whether nothing was given that only Stochastic OT takes, or takes in another sense.
+    /// Whether MaxEnt could replace Stochastic OT: no starting values, `samples` or `noise` were given.
     fn leaves_theory_open(&self) -> bool {
         matches!(self.start, Start::Usual) && self.samples.is_none() && !self.settings.has("noise")
     }

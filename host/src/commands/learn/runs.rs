@@ -3,7 +3,7 @@
 use super::{Learnt, Plan, once};
 use indexmap::IndexMap;
 use rankle::Grammar;
-use rankle_data::{Dataset, Error, Result, Watcher};
+use rankle_data::{Dataset, Error, Quiet, Result, Watcher};
 use rankle_learn::analysis::survivors::noiseless_winners;
 use rankle_learn::online::Checkpoint;
 use rayon::prelude::*;
@@ -21,8 +21,8 @@ pub struct Runs {
     pub mean_absolute_error: Spread,
     /// The forms of the tableaux that have data.
     pub forms: Vec<Predicted>,
-    /// When each input was acquired, in file order. One is left out if it has no data, or if the
-    /// learner's values do not tell its winner.
+    /// When each input was acquired, in file order. An input is left out if it has no data or has a
+    /// lattice. All are left out for a learner that predicts by a vote.
     pub inputs: Vec<Acquired>,
     /// Each run.
     pub each: Vec<Run>,
@@ -58,7 +58,7 @@ pub struct Acquired {
     pub input: String,
     /// How many runs acquired it.
     pub runs: usize,
-    /// The median number of examples that those took, to a hundredth of the run.
+    /// The median number of examples that those runs took, rounded up to a point of the learning curve.
     pub after: Option<u64>,
 }
 
@@ -80,7 +80,7 @@ pub struct Run {
     pub curve: Vec<Checkpoint>,
 }
 
-/// The sums of some numbers and of their squares.
+/// Σx and Σx², for a mean and a standard deviation.
 #[derive(Clone, Copy, Default)]
 struct Sums(f64, f64);
 
@@ -99,15 +99,15 @@ impl Sums {
 #[derive(Default)]
 struct Tally {
     each: Vec<Run>,
-    /// By tableau and name, and by how many forms of that name come before: the input, the observed
-    /// share and the probabilities.
+    /// Maps a form (its tableau, its name, and its index among that tableau's forms of that name) to its
+    /// input, its observed share and the sums of its probabilities.
     forms: IndexMap<(usize, String, usize), (String, f64, Sums)>,
-    /// By tableau, when each run that acquired it did.
+    /// For each tableau, the number of examples after which each successful run acquired it.
     ages: IndexMap<usize, Vec<u64>>,
 }
 
 impl Runs {
-    /// The run that gave `first`, and those with the next seeds.
+    /// Sums up `count` runs: `first`, and new ones with the following seeds.
     pub(super) fn of(
         first: &Learnt,
         count: u32,
@@ -120,16 +120,17 @@ impl Runs {
             return Err(Error::usage(cause, "try 100"));
         }
         let mut tally = Tally::default();
-        tally.add(plan.seed(), first, ages(first)?);
+        tally.add(plan.seed(), first, acquisition_times(first, watcher)?);
         let seeds = Vec::from_iter((1..count.into()).map(|run| plan.seed().wrapping_add(run)));
         let run = |&seed: &u64| {
-            let plan = Plan { seed: Some(seed), test: None, ..plan.clone() };
-            let learnt = once(dataset, &plan, &|_, _| ())?;
-            Ok((seed, ages(&learnt)?, learnt))
+            let mut plan = plan.clone();
+            (plan.seed, plan.test) = (Some(seed), None);
+            let learnt = once(dataset, &plan, &Quiet(watcher))?;
+            Ok((seed, acquisition_times(&learnt, watcher)?, learnt))
         };
-        // A few at a time, since each holds a copy of the data.
+        // Run only a few at a time, since each result holds a copy of the dataset.
         for seeds in seeds.chunks(4 * rayon::current_num_threads()) {
-            watcher.report(tally.each.len() as u64, Some(count.into()));
+            watcher.progress(tally.each.len() as u64, Some(count.into()))?;
             let done: Vec<_> = seeds.par_iter().map(run).collect::<Result<_>>()?;
             done.into_iter().for_each(|(seed, ages, learnt)| tally.add(seed, &learnt, ages));
         }
@@ -184,7 +185,7 @@ impl Tally {
 }
 
 /// For each tableau of [`Runs::inputs`], after how many examples it was acquired, if it was.
-fn ages(learnt: &Learnt) -> Result<Vec<(usize, Option<u64>)>> {
+fn acquisition_times(learnt: &Learnt, watcher: Watcher<'_>) -> Result<Vec<(usize, Option<u64>)>> {
     let (dataset, about) = (&learnt.tableaux.dataset, learnt.model.about());
     let mut ages = Vec::new();
     for (index, (tableau, counts)) in dataset.tableaux.iter().zip(dataset.frequencies()).enumerate()
@@ -193,6 +194,7 @@ fn ages(learnt: &Learnt) -> Result<Vec<(usize, Option<u64>)>> {
         if most == 0.0 || !about.is_grammar || tableau.lattice_under(about.theory).is_some() {
             continue;
         }
+        watcher.check()?;
         let heard = |candidate: usize| tableau.candidates[candidate].heard();
         let targets = Vec::from_iter((0..counts.len()).filter(|&at| counts[at] == most).map(heard));
         let (view, mut age) = (tableau.view(), None);

@@ -7,14 +7,29 @@ use rankle_learn::online::{self, Declared, Setting};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::{Map, json};
+use std::ops::{Deref, DerefMut};
 use std::sync::LazyLock;
 
 /// The settings that were given. The learner checks their ranges.
 #[derive(Clone, Debug, Default)]
 pub struct Settings(pub online::Settings);
 
-/// For each setting, the learners that declare it, and how. The option `samples` means something else,
-/// so the GLA's setting of that name is left to `set`.
+impl Deref for Settings {
+    type Target = online::Settings;
+
+    fn deref(&self) -> &online::Settings {
+        &self.0
+    }
+}
+
+impl DerefMut for Settings {
+    fn deref_mut(&mut self) -> &mut online::Settings {
+        &mut self.0
+    }
+}
+
+/// For each setting, every learner that declares it, with the declaration. The GLA's `samples` is left
+/// out because `learn` has another option of that name; `set` still reaches it.
 static DECLARATIONS: LazyLock<Vec<Vec<(&str, Declared)>>> = LazyLock::new(|| {
     let mut settings: Vec<Vec<(_, Declared)>> = Vec::new();
     for learner in Algorithm::all() {

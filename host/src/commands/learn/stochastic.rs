@@ -5,17 +5,16 @@ use rankle::Theory;
 use rankle::learn::Value;
 use rankle::learn::ranking::Gla;
 use rankle_data::message::counted;
-use rankle_data::{Dataset, Note, Result, Watcher};
+use rankle_data::{Dataset, Note, Quiet, Result, Watcher};
 use rankle_learn::analysis::stochastic::{self, Optimum, Settings};
 use rankle_learn::fit::Fit;
 use rankle_learn::likelihood::mixed::Grouping;
 use rankle_learn::likelihood::statistics::{Criteria, note_on_counts};
 use rankle_learn::online::{Examples, Online, Order, Run, ignored, steady_plasticity};
 use rankle_learn::predict;
-use std::collections::BTreeSet;
 
-/// How many examples the GLA sees, to suggest a start: the first six stages of its schedule.
-const SCOUTING_DRAWS: u64 = 63_000;
+/// The examples that [`gla_start`] presents: the first six stages of the default schedule.
+const WARM_UP_DRAWS: u64 = 63_000;
 
 pub(super) fn train(dataset: &Dataset, plan: &Plan, watcher: Watcher<'_>) -> Result<Trained> {
     plan.check(Algorithm::StochasticMl, &["values", "grammar", "samples"])?;
@@ -24,14 +23,14 @@ pub(super) fn train(dataset: &Dataset, plan: &Plan, watcher: Watcher<'_>) -> Res
         return Err(ignored(Algorithm::StochasticMl.name(), "allow-negative"));
     }
     let steady = [("plasticity", Value::Number(steady_plasticity(theory)))];
-    let model = online::make(Some("gla"), dataset, plan)?.0.successor(&steady)?;
+    let model = online::make(Some(Algorithm::GLA.name()), dataset, plan)?.0.successor(&steady)?;
     match plan.values(dataset)? {
         Some(start) => maximise(&*model, start, false, dataset, plan, watcher),
         None => maximise(&*model, Vec::new(), true, dataset, plan, watcher),
     }
 }
 
-/// Fits the grammar of `model` anew, starting where it is.
+/// Maximises the likelihood again, starting from the values of `model`.
 pub(super) fn refit(
     model: &dyn Online,
     dataset: &Dataset,
@@ -42,12 +41,12 @@ pub(super) fn refit(
     maximise(model, model.values(), true, dataset, plan, watcher)
 }
 
-/// Finds the best values for the theory, the noise and the bounds of `model`, and gives them to its
-/// successor. With `scouts`, the GLA suggests a second start.
+/// Maximises the likelihood under the theory, noise, sign and fixed rankings of `model`. The search
+/// begins at `start` unless that is empty and, if `warms_up`, also at [`gla_start`].
 fn maximise(
     model: &dyn Online,
     start: Vec<f32>,
-    scouts: bool,
+    warms_up: bool,
     dataset: &Dataset,
     plan: &Plan,
     watcher: Watcher<'_>,
@@ -68,8 +67,8 @@ fn maximise(
         hints: Vec::new(),
         seed: plan.seed(),
     };
-    if scouts && about.noise > 0.0 && !dataset.lacks_inputs() {
-        settings.hints.push(scout(model, dataset, plan.seed())?);
+    if warms_up && about.noise > 0.0 && !dataset.lacks_inputs() {
+        settings.hints.push(gla_start(model, dataset, plan.seed(), watcher)?);
     }
     let optimum = stochastic::fit(dataset, &settings, watcher)?;
     let seconds = stopwatch.seconds();
@@ -101,8 +100,13 @@ fn maximise(
     })
 }
 
-/// Where the GLA `model` gets to in a short run with a falling plasticity.
-fn scout(model: &dyn Online, dataset: &Dataset, seed: u64) -> Result<Vec<f32>> {
+/// A start for the search: the values of the GLA `model` after a short run with a falling plasticity.
+fn gla_start(
+    model: &dyn Online,
+    dataset: &Dataset,
+    seed: u64,
+    watcher: Watcher<'_>,
+) -> Result<Vec<f32>> {
     let about = model.about();
     let schedule = online::annealing(about.theory);
     let noise = Value::Number(about.noise.into());
@@ -110,7 +114,7 @@ fn scout(model: &dyn Online, dataset: &Dataset, seed: u64) -> Result<Vec<f32>> {
     gla.reseed(seed);
     let mut memory = Vec::new();
     let prepared = dataset.prepare(about.theory, &mut memory)?;
-    let run = Run { order: Order::Drawn(SCOUTING_DRAWS), watcher: &|_, _| () };
+    let run = Run { order: Order::Drawn(WARM_UP_DRAWS), watcher: &Quiet(watcher) };
     Examples::new(dataset, &prepared, &[])?.train(&mut *gla, run)?;
     Ok(gla.values())
 }
@@ -138,7 +142,7 @@ fn notes(optimum: &Optimum, theory: Theory, dataset: &Dataset) -> Vec<Note> {
             "{} {}, which the fit leaves out; the first is {} for {}; <option:theory=maxent> gives \
              every form a share",
             if theory == Theory::Ot { "no ranking gives" } else { "no weights were found for" },
-            counted(BTreeSet::from_iter(forms).len(), "observed form", "observed forms"),
+            counted(foldhash::HashSet::from_iter(forms).len(), "observed form", "observed forms"),
             dataset.candidate(parse).heard(),
             dataset.tableaux[parse.tableau].input
         )));

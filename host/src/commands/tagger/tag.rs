@@ -89,7 +89,7 @@ pub fn tag<'a>(
     let accuracy = Accuracy::measure(tagger, document, watcher, &mut |sequence, best| {
         done += best.len();
         if (done - reported) * labels.len() * options.n_best.unwrap_or(1) > STATES_A_REPORT {
-            watcher.report(done as u64, None);
+            watcher.progress(done as u64, None)?;
             reported = done;
         }
         if let Some(sequences) = &mut sequences {

@@ -5,7 +5,6 @@ use crate::commands::learn::{Algorithm, Settings};
 use crate::door::{self, Client, Outcome, Reply};
 use crate::pack;
 use crate::screen::Screen;
-use rankle::learn::{Choice, Value};
 use rankle::store::Pack;
 use rankle::structure::Loss;
 use rankle::structure::chain::Tagger;
@@ -20,24 +19,6 @@ use rankle_learn::tagger::{self, Accuracy, Corpus, Document, Pairs, Recipe, Trai
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::Serialize;
-
-/// The learners that can train a tagger.
-pub const LEARNERS: [&str; 14] = [
-    "lbfgs",
-    "cutting-plane",
-    "smo",
-    "extragradient",
-    "boosting",
-    "perceptron",
-    "pa",
-    "pa1",
-    "pa2",
-    "mira",
-    "sga",
-    "subgradient",
-    "eg",
-    "bayes",
-];
 
 /// How to train. An option that the learner would ignore is an error.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -80,7 +61,7 @@ pub struct Options {
 pub struct Training {
     /// The learner.
     pub learner: String,
-    /// The loss that it minimised, unless that is an online learner's usual one.
+    /// The loss that was minimised, if the options named one or the learner is a batch trainer.
     #[serde(skip)]
     pub loss: Option<Loss>,
     /// The labels.
@@ -112,14 +93,11 @@ pub fn train(
     options: &Options,
     watcher: Watcher<'_>,
 ) -> Result<Training> {
-    let mut settings = options.settings.0.list();
-    // A recipe has these two apart from the rest, since batch trainers take them too.
-    settings.retain(|&(name, _)| !matches!(name, "loss" | "c"));
-    let recipe = options.recipe(&settings)?;
+    let recipe = options.recipe()?;
     let table = options.cost.as_ref().map(CostTable::read).transpose()?;
     let saved = options.model.as_ref().map(|file| Ok::<_, Error>((file.name(), file.bytes()?)));
     let saved = saved.transpose()?;
-    let mut corpus = Corpus::new(&document)?;
+    let mut corpus = Corpus::new(&document, watcher)?;
     document.free_text();
     if let Some((path, pack)) = &saved {
         let tagger = super::tag::open(pack);
@@ -128,11 +106,12 @@ pub fn train(
             .map_err(|error| error.in_file(path))?;
     }
     let labels = corpus.labels();
-    test.map(|test| test.check(&labels)).transpose()?;
+    test.map(|test| test.check(&labels, watcher)).transpose()?;
     let costs = table.map(|table| table.matrix(&labels)).transpose()?;
+    let recipe = Recipe { costs: costs.as_deref(), ..recipe };
 
     let stopwatch = watcher.stopwatch();
-    let trained = tagger::train(&corpus, &Recipe { costs: costs.as_deref(), ..recipe }, watcher);
+    let trained = tagger::train(&corpus, &recipe, watcher);
     let trained = trained.map_err(|error| document.blame(error))?;
     let seconds = stopwatch.seconds();
 
@@ -153,8 +132,8 @@ pub fn train(
         }));
     }
     Ok(Training {
-        learner: recipe.learner.to_owned(),
-        loss: recipe.loss,
+        learner: recipe.learner.name().to_owned(),
+        loss: recipe.loss(),
         labels: labels.into_iter().map(str::to_owned).collect(),
         sequences: corpus.sequences(),
         tokens: corpus.tokens(),
@@ -167,40 +146,23 @@ pub fn train(
 }
 
 impl Options {
-    /// The learner, its loss and its settings, as yet without costs.
-    fn recipe<'a>(&'a self, settings: &'a [(&'a str, Value<'a>)]) -> Result<Recipe<'a>> {
-        let (given, c) = (&self.settings.0, self.settings.0.number("c"));
-        Algorithm::LBFGS
-            .declared()
-            .iter()
-            .try_for_each(|declared| given.check("a tagger", declared))?;
-        let loss = given.choice("loss");
-        let has_costs = loss.map_or(self.cost.is_some(), Loss::has_cost);
-        let learner =
-            self.learner.map_or(if has_costs { "cutting-plane" } else { "lbfgs" }, Algorithm::name);
-        if !LEARNERS.contains(&learner) {
-            let mend = format!("pick one of {}", LEARNERS.join(", "));
-            return Err(Error::usage(format!("{learner} cannot train a tagger"), mend));
-        }
-        let trainer = Trainer::named(learner).filter(|&named| named != Trainer::Eg || self.batch);
-        let loss = trainer.map_or(Ok(loss), |trainer| trainer.loss(loss).map(Some))?;
-        let has_objective = trainer.is_some() || online::takes(learner, "loss");
-        let Self { l1, tolerance, epochs, .. } = *self;
-        let (pairs, stopping) = (self.pairs.unwrap_or_default(), Stopping { tolerance, epochs });
-        let seed = self.seed.unwrap_or(1);
-        let recipe =
-            Recipe { learner, trainer, loss, c, l1, pairs, costs: None, stopping, settings, seed };
-        let ignored = [
-            l1.filter(|_| !recipe.is_crf()).map(|_| "l1"),
-            (self.batch && trainer != Some(Trainer::Eg)).then_some("batch"),
-            settings.first().filter(|_| trainer.is_some()).map(|&(name, _)| name),
-            tolerance.filter(|_| !has_objective).map(|_| "tolerance"),
-        ];
-        if let Some(option) = ignored.into_iter().flatten().next() {
-            return Err(online::ignored(learner, option));
-        }
-        if self.cost.is_some() {
-            online::heeds_costs(learner, loss)?;
+    /// The checked recipe, without its costs, which need the labels of the corpus.
+    fn recipe(&self) -> Result<Recipe<'static>> {
+        let has_costs = self.settings.choice("loss").map_or(self.cost.is_some(), Loss::has_cost);
+        let usual =
+            Algorithm::Batch(if has_costs { Trainer::CuttingPlane } else { Trainer::Lbfgs });
+        let recipe = Recipe {
+            learner: self.learner.unwrap_or(usual).in_batch(self.batch),
+            settings: self.settings.0.clone(),
+            l1: self.l1,
+            pairs: self.pairs.unwrap_or_default(),
+            costs: None,
+            stopping: Stopping { tolerance: self.tolerance, epochs: self.epochs },
+            seed: self.seed.unwrap_or(1),
+        };
+        recipe.check(self.cost.is_some())?;
+        if self.batch && recipe.learner != Algorithm::Batch(Trainer::Eg) {
+            return Err(online::ignored(recipe.learner.name(), "batch"));
         }
         Ok(recipe)
     }

@@ -52,7 +52,7 @@ pub(super) fn train(
     recipe: &Recipe<'_>,
     watcher: Watcher<'_>,
 ) -> Result<Solution> {
-    let (loss, c) = (LogLoss::new(model), recipe.c.unwrap_or(1.0));
+    let (loss, c) = (LogLoss::new(model), recipe.c());
     let places: Vec<u32> = model.places().map(|place| place as u32).collect();
     let picked = |all: &[f64]| places.iter().map(|&place| all[place as usize]).collect::<Vec<_>>();
     let (saved, deviations) = (picked(&model.saved()), picked(&model.deviations()));

@@ -1,4 +1,4 @@
-//! Whose turn it is: the order in which data come.
+//! The order in which an online learner sees the data.
 
 use rankle_data::{Error, Result};
 
@@ -13,11 +13,12 @@ pub enum Order {
     UntilRight(u64),
 }
 
-/// The indices of the data, one after another.
-pub(super) struct Turns<'a> {
+/// Yields the index of each next datum, in some [`Order`].
+pub(super) struct Presenter<'a> {
     order: Order,
     frequencies: &'a [f64],
     aliases: Vec<Alias>,
+    /// In file order, the current datum and how many times it has been presented.
     index: usize,
     repeats: f64,
 }
@@ -25,16 +26,17 @@ pub(super) struct Turns<'a> {
 /// One of the equally likely columns of Walker's alias method, which draws in constant time.
 #[derive(Clone, Copy)]
 struct Alias {
+    /// The probability of drawing the column's own index, times 2³². Otherwise `other` is drawn.
     own_share: u32,
     other: u32,
 }
 
-impl<'a> Turns<'a> {
+impl<'a> Presenter<'a> {
     pub(super) fn new(order: Order, frequencies: &'a [f64]) -> Self {
         Self { order, frequencies, aliases: aliases(frequencies), index: 0, repeats: 0.0 }
     }
 
-    /// How many turns make a pass, and the most passes.
+    /// The number of examples in one pass, and the most passes.
     pub(super) fn passes(&self) -> Result<(u64, u64)> {
         let fraction = self.frequencies.iter().find(|frequency| frequency.fract() != 0.0);
         match (self.order, fraction) {
@@ -53,7 +55,8 @@ impl<'a> Turns<'a> {
     #[inline(always)]
     pub(super) fn next(&mut self, bits: impl FnOnce() -> u32) -> usize {
         if let Order::Drawn(_) = self.order {
-            // The high half picks a column, and the low half is left uniform to pick within it.
+            // The high 32 bits of `product` pick a column. The low 32 are still uniform, and choose
+            // between the column and its alias.
             let product = u64::from(bits()) * self.aliases.len() as u64;
             let column = (product >> 32) as usize;
             let Alias { own_share, other } = self.aliases[column];

@@ -1,15 +1,15 @@
 //! The learners by name, online and batch alike.
 
+use crate::batch::Trainer;
+use crate::online::{self, Declared};
 use rankle::Theory;
 use rankle::learn::{Choice, Range};
 use rankle::structure::Loss;
 use rankle_data::choice::one_of;
-use rankle_learn::batch::Trainer;
-use rankle_learn::online::{self, Declared};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::{Deserialize, Deserializer, Error};
 
-/// A way of learning.
+/// A learner that the option `learner` can name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Algorithm {
     /// One of [`online::names`], which sees one example at a time.
@@ -21,19 +21,31 @@ pub enum Algorithm {
 }
 
 impl Algorithm {
-    pub(crate) const GLA: Self = Self::Online("gla");
-    pub(crate) const LBFGS: Self = Self::Batch(Trainer::Lbfgs);
+    /// The Gradual Learning Algorithm.
+    pub const GLA: Self = Self::Online("gla");
+    /// L-BFGS, which fits MaxEnt and CRFs.
+    pub const LBFGS: Self = Self::Batch(Trainer::Lbfgs);
 
-    /// All that have a name of their own. The batch form of `eg` is the option `batch`.
+    /// Every learner but batch `eg`, which shares its name with online `eg`: see [`Self::in_batch`].
     pub fn all() -> impl Iterator<Item = Self> {
         let trainers = Trainer::NAMES.iter().filter(|(_, trainer)| *trainer != Trainer::Eg);
         let online = online::names().into_iter().map(Self::Online);
         online.chain([Self::StochasticMl]).chain(trainers.map(|&(_, trainer)| Self::Batch(trainer)))
     }
 
-    /// The one with this name.
+    /// The learner with this name.
     pub fn named(name: &str) -> Option<Self> {
         Self::all().find(|algorithm| algorithm.name() == name)
+    }
+
+    /// The batch trainer of the same name if `batch` is set and there is one, else this learner.
+    pub fn in_batch(self, batch: bool) -> Self {
+        Trainer::named(self.name()).filter(|_| batch).map_or(self, Self::Batch)
+    }
+
+    /// Whether it learns a linear model of any structure, and so can train a tagger.
+    pub fn is_linear(self) -> bool {
+        matches!(self, Self::Batch(_)) || online::facts(self.name()).linear.is_some()
     }
 
     /// Its name.
