@@ -23,7 +23,7 @@
 // The version of this header: 10,000 times the major number, 100 times the minor, and the patch.
 #define RANKLE_VERSION 200
 
-// Hearing is quicker in more scratch than it needs. This much is enough for most attempts.
+// Alignment is faster if it has room to store every column. This is enough for most attempts.
 #define RANKLE_AMPLE_SCRATCH 262144
 
 // The most frames in an attempt, or phones that were heard.

@@ -1,491 +1,415 @@
-//! The forward-backward algorithm over the [states](super::states) of a sentence and the frames of an attempt.
-//!
-//! A path's sounds are spread over the frames by CTC's rule. A *column* holds, after one frame, the
-//! forward weight α of the paths for each state that they have reached and each lane that they end in.
-//! Only a band of states is kept in each column, so the time for a paragraph grows with its length.
-//!
-//! If there is no room for all columns, only some are kept from the forward pass as checkpoints, and the
-//! others are worked out again on the way back. So the memory that is needed hardly grows with the frames.
+//! Aligning an attempt with its sentence, which gives the posterior of each phone. The speaker plays no
+//! part.
 
-use super::frames::{END, Frame, Frames};
-use super::lanes::{LANES, Lanes};
-use super::listener::Listener;
-use super::slots::{Extra, Right, Slot, WordSlot};
-use super::states::{self, ANY_SOUND, ENDS, ENDS_WORD, EXTRA, FIRST_HALF, SKIP_ON, STARTS, State};
-use super::{Mass, Said, inventory};
-use crate::Result;
-use crate::memory::{self, Assured, Carve, at, row, row_mut, set, words_for};
-use crate::number::{Real, vector};
-use core::ops::Range;
+use super::fitted::{DELETION_ODDS, LEAST_SAID, LEAST_WORD_FIT, MARGIN_FRAMES, SURE_FIT};
+use super::frames::{Frames, SentenceSounds, blank_column};
+use super::sentence::Sentence;
+use super::slots::{Accepted, Slot, WordSlot, take};
+use super::temperature::tempering_of;
+use super::trellis::{SentenceFit, Trellis};
+use super::{
+    Accent, Calibration, MOST_FRAMES, PhoneContext, PhonePosterior, Position, Source, Units, extra,
+};
+use crate::error::ensure;
+use crate::memory::{self, Assured, Carve, at};
+use crate::number::Real;
+use crate::{Error, Result};
 
-/// Each column is scaled to this sum, and each weight raised by `FLOOR`, so that no product of two
-/// overflows or is subnormal.
-const SCALE: f32 = 1e13;
-const FLOOR: f32 = 1e-12;
-/// The band starts at the first state with this share of a column's weight, and has so many states.
-const BEAM: f32 = 1e-12;
-const BAND: usize = 256;
-/// The band's end moves in steps of this many states, since each move costs a [`Alignment::tune`].
-const BAND_STEP: usize = 64;
-/// A smaller posterior in one frame is not recorded.
-const NEGLIGIBLE: f32 = 1e-5;
-/// The backward pass leaves out the words at either end that have no more than this.
-const LOST: f32 = 1e-5;
-/// A smaller one counts as an error, but not toward which error it was.
-const UNNAMED: f32 = 1e-4;
-
-/// The forward weights at one state, as a frame begins.
-#[derive(Clone, Copy)]
-struct Paths {
-    /// The paths in this state whose sound goes on in each lane.
-    lasting: Lanes,
-    /// Those in this state that may begin each lane's sound.
-    free: Lanes,
-    /// Those in earlier states that may begin it by entering this one.
-    arriving: Lanes,
-    /// The weight of beginning each lane's sound here in any other way: as an insertion, as more extra
-    /// speech, or as the second half of its phone.
-    others: Lanes,
+/// What is known of how a sentence was said.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Speech<'a> {
+    /// The output of a CTC recogniser.
+    Frames {
+        /// Frame after frame, the natural logarithm of each token's posterior, or its logit.
+        scores: &'a [f32],
+        /// How many scores a frame has.
+        width: usize,
+        /// The sound of each token, from [`Accent::tokens`].
+        tokens: &'a [u16],
+    },
+    /// A recogniser's best phones.
+    Recognised(&'a [u8]),
+    /// A teacher's transcription.
+    Heard(&'a [u8]),
+    /// A teacher's marks.
+    Marked {
+        /// For each phone, 0 if it was right and 1 if it was wrong. Of a word with several
+        /// pronunciations, the first is meant.
+        wrong: &'a [u8],
+        /// The transcription too, if there is one.
+        heard: Option<&'a [u8]>,
+    },
 }
 
-/// The weight of skipping one more word. To stop early costs the same wherever it happens.
-#[inline(always)]
-fn skipping_on(frame: &Frame) -> f32 {
-    if frame.sounds[1] == END { 1.0 } else { SKIP_ON }
-}
+impl Speech<'_> {
+    /// The kind of recogniser that it comes from, unless it comes from a teacher.
+    pub fn source(&self) -> Option<Source> {
+        match self {
+            Self::Frames { tokens, .. } if Units::of_sounds(tokens) == Units::Letters => {
+                Some(Source::Letters)
+            }
+            Self::Frames { .. } => Some(Source::Frames),
+            Self::Recognised(_) => Some(Source::Phones),
+            Self::Heard(_) | Self::Marked { .. } => None,
+        }
+    }
 
-/// Calls `visit` with the paths at each state in turn, and the item of `beside` for that state.
-#[inline(always)]
-fn sweep<T>(
-    states: &[State],
-    column: &[Lanes],
-    frame: &Frame,
-    beside: &mut [T],
-    mut visit: impl FnMut(&State, Paths, &mut T),
-) {
-    // The paths before this word that have not just skipped one, and those that have; the paths after
-    // this word; and those after the previous state.
-    let [mut entering, mut skipping, mut exiting, mut leaving] = [Lanes::default(); 4];
-    let (inserts, mut completing) = (states::inserting(frame.sounds), None);
-    for ((state, &cell), item) in states.iter().zip(column).zip(beside) {
-        if state.is(STARTS | EXTRA) {
-            leaving = entering + skipping;
-        }
-        let (arriving, lasting) = (leaving, cell * frame.repeats);
-        let free = Lanes::all(cell.sum() + FLOOR) - lasting;
-        if state.is(EXTRA) {
-            entering = entering + free;
-            visit(
-                state,
-                Paths { lasting, free, arriving, others: Lanes::all(ANY_SOUND) * free },
-                item,
-            );
-            continue;
-        }
-        if state.is(FIRST_HALF) {
-            completing = Some(free * state.completing(frame.sounds));
-            visit(state, Paths { lasting, free, arriving, others: Lanes::default() }, item);
-            continue;
-        }
-        leaving = free + Lanes::all(state.drop) * arriving;
-        let others = completing.take().map_or(inserts * leaving, |own| own + inserts * leaving);
-        visit(state, Paths { lasting, free, arriving, others }, item);
-        if state.is(ENDS) {
-            exiting = exiting + leaving;
-        }
-        if state.is(ENDS_WORD) {
-            let further = state.edit * skipping_on(frame);
-            skipping = Lanes::all(state.skip()) * entering + Lanes::all(further) * skipping;
-            entering = core::mem::take(&mut exiting);
+    fn transcription(&self) -> Option<&[u8]> {
+        match *self {
+            Self::Recognised(text) | Self::Heard(text) => Some(text),
+            Self::Marked { heard, .. } => heard,
+            Self::Frames { .. } => None,
         }
     }
 }
 
-/// What is known of a column besides its weights.
-#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct Head {
-    frame: Frame,
-    /// The sum of its weights.
-    total: f32,
-    /// The states that it has weights for, from the first to the one after the last.
-    band: [u16; 2],
-    /// If the column is kept, the depth of the [`Alignment::advance`] that leads to the next one kept.
-    depth: u32,
+/// Whether an attempt was one at its sentence. If not, it teaches nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Match {
+    /// It was.
+    Matched = 0,
+    /// Nothing was said.
+    Silence = 1,
+    /// Something else was said.
+    OtherSpeech = 2,
 }
 
-/// How well the frames fit the sentence.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Fit {
-    /// The logarithm of their weight under the sentence, over that under any sounds at all.
-    pub log_odds: f32,
-    /// Whether any frame had speech.
-    pub has_speech: bool,
-    /// The weight of the paths through any sounds, by the lane that they end in. It adds up to 1.
-    any: Lanes,
+/// An attempt, aligned with its sentence.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Alignment<'s> {
+    /// Whether it was this sentence.
+    pub status: Match,
+    /// The log odds that it was this sentence, and not any sounds at all.
+    pub fit: f32,
+    /// How many frames it had, or phones that were heard.
+    pub frames: usize,
+    /// The kind of recogniser output, or `None` for a teacher's transcription or marks.
+    pub source: Option<Source>,
+    /// An empty slot for what was inserted at the start, and then one for each phone of the
+    /// likeliest pronunciation of each word.
+    pub slots: &'s [Slot],
+    /// Each word of the sentence, judged or not, and an empty one after the last.
+    pub word_slots: &'s [WordSlot],
 }
 
-impl Fit {
-    /// Takes in a frame that multiplied the weight under the sentence by `growth`.
-    #[inline(always)]
-    fn add(&mut self, frame: &Frame, growth: f32) {
-        let lasting = self.any * frame.repeats;
-        let beginning = (Lanes::all(1.0) - lasting) * Lanes::split(1.0, ANY_SOUND);
-        let any = frame.chances * (lasting + beginning);
-        let total = if frame.sounds[1] == END { 1.0 } else { any.sum() };
-        self.any = any * Lanes::all(1.0 / total);
-        self.log_odds += Real::ln(growth / total);
-        self.has_speech |= frame.is_speech();
-    }
-}
-
-/// An alignment under way.
-pub(super) struct Alignment<'a, 's> {
-    listener: Listener<'a>,
-    frames: Frames<'s>,
-    states: &'s mut [State],
-    /// The sounds for which the `tuned` states have their weights.
-    sounds: [u16; LANES],
-    tuned: Range<usize>,
-    heads: &'s mut [Head],
-    columns: &'s mut [Lanes],
-    /// The backward weights β: of the ways to the end from the column that the backward pass has reached.
-    onward: &'s mut [Lanes],
-    /// Σβ, and Σαβ with that column.
-    onward_total: f32,
-    whole: f32,
-    /// The states that `onward` is kept for. Later ones are left behind, and earlier ones have 0.
-    likely: Range<usize>,
-    /// `arriving` and `free` at each state.
-    passing: &'s mut [[Lanes; 2]],
-}
-
-/// No frame is worked out again more often than this.
-const DEPTH: u32 = 3;
-/// Fewer columns than this would save little memory, and take more time.
-const LEAST_COLUMNS: usize = 13;
-
-/// With so many columns, an [`Alignment::advance`] of [`DEPTH`] covers the frames and their end. A
-/// frame whose token has two sounds takes two columns.
-const fn columns_for(frames: usize) -> usize {
-    let (frames, mut columns) = (frames.saturating_mul(2), LEAST_COLUMNS);
-    while (columns - 1) * columns * (columns + 1) * (columns + 2) / 24 <= frames && columns < 1 << 7
-    {
-        columns += 1;
-    }
-    if frames < columns - 2 { frames + 2 } else { columns }
-}
-
-impl<'a, 's> Alignment<'a, 's> {
-    /// The words of scratch that it takes, with its states.
-    pub const fn words(states: usize, frames: usize) -> usize {
-        let columns = columns_for(frames);
-        let cells = states.saturating_mul(columns + 3);
-        memory::total([State::words(states), words_for::<Head>(columns), words_for::<Lanes>(cells)])
-    }
-
-    /// Prepares to align `frames` with `states`.
-    pub fn new(
-        listener: Listener<'a>,
-        states: &'s mut [State],
-        frames: Frames<'s>,
-        mut scratch: &'s mut [u32],
-    ) -> Result<Self> {
-        let count = states.len();
-        let (onward, passing) = (scratch.carve(count)?, scratch.carve(count)?);
-        let each = words_for::<Head>(1).saturating_add(words_for::<Lanes>(count));
-        let room = scratch.len().checked_div(each).assured();
-        let columns = room.min(2 * frames.count() + 2).max(columns_for(frames.count()));
-        Ok(Self {
-            listener,
-            frames,
-            states,
-            sounds: [0; LANES],
-            tuned: 0..0,
-            heads: scratch.carve(columns)?,
-            columns: scratch.carve(columns.saturating_mul(count))?,
-            onward,
-            onward_total: 0.0,
-            whole: 0.0,
-            likely: count.wrapping_sub(1)..count,
-            passing,
+impl<'s> Alignment<'s> {
+    /// For each judged word, a slice of the slot before it and then its own slots. The slot before holds
+    /// any insertion at the start of the word.
+    pub fn words(&self) -> impl Iterator<Item = &'s [Slot]> + use<'s> {
+        let mut rest = self.slots;
+        core::iter::from_fn(move || {
+            let (first, later) = rest.get(1..)?.split_first()?;
+            let len = 1 + later.iter().take_while(|slot| first.shares_word(slot)).count();
+            let word = rest.get(..=len)?;
+            rest = rest.get(len..)?;
+            Some(word)
         })
     }
 
-    /// Gives the states in `band` their weights for the sounds of `frame`.
-    #[cfg_attr(target_arch = "x86_64", inline(always))]
-    fn tune(&mut self, frame: &Frame, band: Range<usize>) {
-        if band.start < self.tuned.start || band.end > self.tuned.end {
-            self.sounds = [0; LANES];
-        }
-        self.tuned = band.clone();
-        let lanes = self.sounds.iter_mut().zip(frame.sounds).zip(frame.chances.0).enumerate();
-        for (lane, ((tuned, sound), chance)) in lanes {
-            if (chance == 0.0) | (*tuned == sound) {
-                continue;
-            }
-            *tuned = sound;
-            let features = self.listener.features(sound);
-            for state in self.states.get_mut(band.clone()).assured() {
-                let weight = state.weight_of(sound, features);
-                set(&mut state.say.0, lane, weight);
-            }
-        }
-    }
-
-    /// Fills the columns after `first`, as far as they and the frames go. Returns the last one that
-    /// it filled, and whether that is the end.
-    fn forward(&mut self, first: usize, fit: Option<&mut Fit>) -> (usize, bool) {
-        vector::widest(
-            #[inline(always)]
-            || self.fill(first, fit),
-        )
-    }
-
-    #[inline(always)]
-    fn fill(&mut self, first: usize, mut fit: Option<&mut Fit>) -> (usize, bool) {
-        let count = self.states.len();
-        for index in first + 1..self.heads.len() {
-            let before = at(self.heads, index - 1);
-            let Some(frame) = self.frames.after(&before.frame) else { return (index - 1, true) };
-            let (is_end, [start, old_end]) = (frame.sounds[1] == END, before.band.map(usize::from));
-            let end = if is_end { count } else { count.min((start + BAND) | (BAND_STEP - 1)) };
-            self.tune(&frame, start..end);
-            let (earlier, later) =
-                self.columns.split_at_mut_checked(index.saturating_mul(count)).assured();
-            let (column, cells) =
-                (row_mut(earlier, count, index - 1), later.get_mut(start..end).assured());
-            column.get_mut(old_end..end).assured().fill(Lanes::default());
-            let chances = frame.chances * Lanes::all(SCALE / before.total);
-            let mut total = 0.0;
-            let (states, column) = (self.states.get(start..end), column.get(start..));
-            sweep(
-                states.assured(),
-                column.assured(),
-                &frame,
-                cells,
-                #[inline(always)]
-                |state, Paths { lasting, free, arriving, others }, cell| {
-                    *cell = chances * (lasting + state.say * arriving + others).with_blank(free);
-                    total += cell.sum();
-                },
-            );
-            let total = if is_end { cells.last().copied().assured().sum() } else { total };
-            let total = total.larger(FLOOR * FLOOR);
-            let left_behind = cells.iter().position(|cell| cell.sum() >= BEAM * total).unwrap_or(0);
-            let band = [start + left_behind, end].map(|state| state as u16);
-            set(self.heads, index, Head { frame, total, band, depth: 0 });
-            if let Some(fit) = &mut fit {
-                fit.add(&frame, total / SCALE);
-            }
-            if is_end {
-                return (index, true);
-            }
-        }
-        (self.heads.len().wrapping_sub(1), false)
-    }
-
-    /// Takes `onward` back over the frame of column `index`, and adds to `slots` and `words` the
-    /// posterior of what happens in that frame. It leaves out the words whose posterior is negligible.
-    #[inline(always)]
-    fn backward(&mut self, index: usize, slots: &mut [Slot], words: &mut [WordSlot]) {
-        let (Head { frame, band, .. }, before) =
-            (at(self.heads, index), at(self.heads, index.wrapping_sub(1)));
-        let end = self.likely.end.min(band[1].into());
-        let start = usize::from(before.band[0]).min(end);
-        self.tune(&frame, start & !(BAND_STEP - 1)..end);
-        let states = self.states.get(start..end).assured();
-        let column =
-            row(self.columns, self.states.len(), index.wrapping_sub(1)).get(start..end).assured();
-        sweep(
-            states,
-            column,
-            &frame,
-            self.passing,
-            #[inline(always)]
-            |_, paths, passing| {
-                *passing = [paths.arriving, paths.free];
-            },
-        );
-        let rescale = SCALE / self.onward_total;
-        let (chances, inserts) =
-            (frame.chances * Lanes::all(rescale), states::inserting(frame.sounds));
-        // The weight of all paths through this frame, on the scale of the products below.
-        let all = self.whole * rescale * (before.total / SCALE);
-        let (share, negligible) = (Lanes::all(1.0 / all), NEGLIGIBLE * all);
-
-        // The backward weight of each variable of `sweep`.
-        let [mut entering, mut skipping, mut exiting, mut leaving, mut completing] =
-            [Lanes::default(); 5];
-        let ([mut total, mut whole, mut before_word], mut next_slot) = ([Lanes::default(); 3], 0);
-        let onward = self.onward.get_mut(start..end).assured();
-        let cells = states.iter().zip(column).zip(&*self.passing).zip(onward).enumerate();
-        for (offset, (((state, &cell), &[arriving, free]), onward)) in cells.rev() {
-            let (sounding, at) = (*onward * chances, start.wrapping_add(offset));
-            let saying = state.say * sounding;
-            if state.is(ENDS_WORD) {
-                if whole.sum() < LOST * all {
-                    self.likely.end = at + 1;
-                } else if at < self.likely.start
-                    && (before_word * (entering + skipping)).sum() < LOST * all
-                {
-                    break;
-                }
-                exiting = entering;
-                entering = Lanes::all(state.skip()) * skipping;
-                skipping = Lanes::all(state.edit * skipping_on(&frame)) * skipping;
-            }
-            let (own_free, own_arriving) = if state.is(EXTRA) {
-                let going_on = Lanes::split(0.0, ANY_SOUND) * sounding;
-                if let Some(word) = words.get_mut(usize::from(state.index)) {
-                    let [first, further] = [arriving * saying, free * going_on];
-                    record_extra(
-                        &mut word.extra,
-                        &frame,
-                        [first, further].map(|own| (own * share).sum()),
-                    );
-                }
-                (entering + going_on, saying)
-            } else if state.is(FIRST_HALF) {
-                let completed = state.completing(frame.sounds) * completing;
-                if let Some(Slot { said, .. }) = slots.get_mut(next_slot) {
-                    said.kept += (free * completed * share).sum();
-                    said.begin(&frame, (arriving * saying * share).sum());
-                }
-                (completed, saying + leaving)
-            } else {
-                let inserting = inserts * sounding;
-                let left = if state.is(ENDS) { exiting } else { leaving } + inserting;
-                let dropping = Lanes::all(state.drop) * (left + Lanes::all(FLOOR));
-                let left_here = free + Lanes::all(state.drop) * arriving;
-                (completing, next_slot) = (sounding, state.index.into());
-                if (arriving * (saying + dropping) + left_here * inserting).sum() > negligible
-                    && let Some(slot) = slots.get_mut(next_slot)
-                {
-                    let flows = [arriving * saying, arriving * dropping, left_here * inserting];
-                    record(slot, &frame, flows.map(|flow| flow * share));
-                }
-                (left, saying + dropping)
+    /// Each slot with its context.
+    pub fn in_context(&self) -> impl Iterator<Item = PhoneContext<'s>> + use<'s> {
+        let (slots, mut word_length) = (self.slots, 0);
+        slots.iter().enumerate().map(move |(index, slot)| {
+            let shares = |other: usize| slots.get(other).is_some_and(|own| own.shares_word(slot));
+            let [position, gap] = match (shares(index.wrapping_sub(1)), shares(index + 1)) {
+                (_, false) => [Position::Final; 2],
+                (false, true) => [Position::Initial, Position::Medial],
+                (true, true) => [Position::Medial; 2],
             };
-            leaving = own_arriving;
-            if state.is(STARTS | EXTRA) {
-                (entering, skipping, before_word) =
-                    (entering + own_arriving, skipping + own_arriving, arriving);
+            let is_before_vowel =
+                slots.get(index + 1).is_some_and(|next| next.right.is(Accepted::VOWEL));
+            if !shares(index.wrapping_sub(1)) {
+                word_length = (index..slots.len()).take_while(|&other| shares(other)).count();
             }
-            let own_free = own_free + Lanes::all(FLOOR);
-            *onward =
-                Lanes::all(own_free.sum() + sounding.0[0]) + frame.repeats * (sounding - own_free);
-            (total, whole) = (total + *onward, whole + *onward * cell);
-            self.likely.start = self.likely.start.min(at);
-        }
-        self.onward_total = total.sum().larger(FLOOR);
-        self.whole = whole.sum().larger(FLOOR * FLOOR);
+            let start = |other: usize| {
+                slots
+                    .get(other)
+                    .filter(|own| own.segment != 0 && own.said.is_said())
+                    .map(|own| own.said.frame)
+            };
+            let span = start(index + 1)
+                .zip(start(index.wrapping_sub(1)))
+                .map(|(next, before)| next.saturating_sub(before));
+            PhoneContext {
+                slot,
+                position,
+                gap,
+                is_before_vowel,
+                span,
+                word_length,
+                is_isolated: word_length + 1 == slots.len(),
+            }
+        })
     }
 
-    fn copy_column(&mut self, from: usize, to: usize) {
-        let (count, head) = (self.states.len(), at(self.heads, from));
-        let band = usize::from(head.band[0])..usize::from(head.band[1]);
-        let (earlier, later) =
-            self.columns.split_at_mut_checked(from.saturating_mul(count)).assured();
-        if from > to {
-            let copy = row_mut(earlier, count, to).get_mut(band.clone());
-            memory::copy(later.get(band).assured(), copy.assured());
-            set(self.heads, to, head);
-        }
-    }
-
-    /// Goes on from column `first` as far as it can: at depth 0 until the columns are full, and
-    /// otherwise by advances of one depth less, keeping the last column of each for the next to start
-    /// from. Returns the columns that the last run filled, and whether they reach the end.
-    fn advance(
-        &mut self,
-        mut first: usize,
-        depth: u32,
-        mut fit: Option<&mut Fit>,
-    ) -> (Range<usize>, bool) {
-        let Some(depth) = depth.checked_sub(1) else {
-            let (last, is_end) = self.forward(first, fit);
-            return (first..last, is_end);
+    /// The status that the attempt has if the threshold on `fit` is `least_fit`.
+    pub fn status_under(&self, least_fit: f32) -> Match {
+        let phones = self.slots.get(1..).assured();
+        let count = phones.len() as f32;
+        let said: f32 = phones.iter().map(|slot| 1.0 - slot.said.omitted).sum();
+        let is_little = said < LEAST_SAID * count;
+        let is_other = match self.source {
+            _ if self.status == Match::Silence || phones.is_empty() => return self.status,
+            // A teacher's transcription is rejected only if it has few of the phones and much extra
+            // speech.
+            None => {
+                is_little
+                    && self.word_slots.iter().map(|own| own.extra.sounds).sum::<f32>() > count / 2.0
+            }
+            Some(_) if self.word_slots.len() == 2 => is_little || self.fit < LEAST_WORD_FIT,
+            Some(_) => self.fit < if is_little { SURE_FIT } else { least_fit },
         };
-        loop {
-            match self.advance(first, depth, fit.as_deref_mut()) {
-                (run, false) if run.end > first => self.copy_column(run.end, first + 1),
-                done => return done,
+        if is_other { Match::OtherSpeech } else { Match::Matched }
+    }
+}
+
+impl<'a> Accent<'a> {
+    /// Validates `speech`, and counts its frames or transcribed phones.
+    pub fn frames(&self, speech: &Speech<'_>) -> Result<usize> {
+        let mut count = 0;
+        if let Speech::Frames { scores, width, tokens } = *speech {
+            ensure(scores.len() <= MOST_FRAMES.saturating_mul(width), Error::LongRecording)?;
+            count = Frames::check(scores, width, tokens)?;
+            ensure(tokens.iter().all(|&token| self.is_token(token)), Error::BadIndex)?;
+        }
+        speech
+            .transcription()
+            .into_iter()
+            .for_each(|text| self.each_sound(text, &mut |_| count += 1));
+        ensure(count <= MOST_FRAMES, Error::LongRecording).map(|()| count)
+    }
+
+    /// The pack's calibration for `source`, or the default.
+    pub fn calibration(&self, source: Source) -> Calibration<'a> {
+        self.profile().calibration(source)
+    }
+
+    /// Aligns `speech` with `sentence`. This is the first step of [`Accent::assess`].
+    pub fn align<'s>(
+        &self,
+        sentence: &[u8],
+        speech: &Speech<'_>,
+        mut scratch: &'s mut [u32],
+    ) -> Result<Alignment<'s>> {
+        let sentence = self.sentence(sentence, &mut |_| Ok(()), &mut scratch)?;
+        self.align_parsed(sentence, speech, self.frames(speech)?, scratch)
+    }
+
+    /// [`Accent::align`] for a sentence that has been parsed. `count` is the number of frames.
+    pub(super) fn align_parsed<'s>(
+        &self,
+        mut sentence: Sentence<'_, 's>,
+        speech: &Speech<'_>,
+        count: usize,
+        mut scratch: &mut [u32],
+    ) -> Result<Alignment<'s>> {
+        let (source, mut wrong): (_, &[u8]) = (speech.source(), &[]);
+        if matches!(speech, Speech::Marked { .. }) || source == Some(Source::Letters) {
+            sentence.slots = memory::retain(sentence.slots, |slot| slot.pronunciation == 0);
+        }
+        if let Speech::Marked { wrong: marks, .. } = *speech {
+            ensure(marks.len() + 1 == sentence.slots.len(), Error::BadShape)?;
+            ensure(marks.iter().all(|&mark| mark <= 1), Error::BadSetting)?;
+            wrong = marks;
+        }
+        self.accept_natives(&mut sentence);
+        if matches!(source, Some(Source::Frames | Source::Phones)) {
+            self.accept_spellings(&mut sentence);
+        }
+        extra::open(sentence.words, source.is_none());
+
+        let calibration = self.calibration(source.unwrap_or(Source::Phones));
+        let fit = match (*speech, speech.transcription()) {
+            (Speech::Frames { scores, tokens, .. }, _) => {
+                let tempering = tempering_of(scores, tokens, calibration.tempering);
+                Some(self.align_frames(&mut sentence, scores, tokens, tempering, scratch)?)
             }
-            set(self.heads, first, Head { depth, ..at(self.heads, first) });
-            first += 1;
+            (_, Some(text)) => {
+                let sounds = scratch.carve::<u16>(count)?;
+                let mut places = sounds.iter_mut();
+                self.each_sound(text, &mut |sound| {
+                    places.next().map(|place| *place = sound).assured()
+                });
+                let frames = Frames::Certain(sounds);
+                Some(self.run_trellis(
+                    &mut sentence.slots,
+                    sentence.words,
+                    wrong,
+                    frames,
+                    scratch,
+                )?)
+            }
+            (_, None) => None,
+        };
+        if fit.is_none() {
+            sentence.slots = keep_likeliest(sentence.slots, false);
         }
+        if source != Some(Source::Letters) {
+            self.place_letters(&mut sentence);
+        }
+        let Sentence { slots, words, .. } = sentence;
+        for (slot, &mark) in slots.iter_mut().skip(1).zip(wrong) {
+            slot.said = slot.said.with_error(mark.into());
+        }
+        if let Speech::Frames { .. } = speech {
+            slots.iter_mut().for_each(|slot| slot.said.weigh_deletion(DELETION_ODDS));
+        }
+        // An attempt with a mark on each phone is always taken to be the sentence.
+        let heard = fit.filter(|_| wrong.is_empty());
+        let is_silent = heard.is_some_and(|fit| !fit.has_speech);
+        let alignment = Alignment {
+            status: if is_silent { Match::Silence } else { Match::Matched },
+            fit: fit.map_or(0.0, |fit| fit.log_odds),
+            frames: count,
+            source,
+            slots,
+            word_slots: words,
+        };
+        let status =
+            heard.map_or(Match::Matched, |_| alignment.status_under(calibration.least_fit));
+        Ok(Alignment { status, ..alignment })
     }
 
-    /// Gives each slot the posterior of what was said for it and inserted after it, and each word that of
-    /// extra speech before it.
-    pub fn run(mut self, slots: &mut [Slot], words: &mut [WordSlot]) -> Fit {
-        slots.iter_mut().for_each(|slot| slot.said = Said::default());
-        words.iter_mut().for_each(|word| {
-            word.extra = Extra { chance: 0.0, sounds: 0.0, frames: [0; 2], ..word.extra }
-        });
-        set(self.columns, 0, Lanes::split(SCALE, 0.0));
-        set(self.heads, 0, Head { total: SCALE, band: [0, 1], ..Head::default() });
-
-        let mut fit = Fit::default();
-        let (mut run, _) = self.advance(0, DEPTH, Some(&mut fit));
-        self.onward.fill(Lanes::default());
-        set(self.onward, self.states.len().wrapping_sub(1), Lanes::all(1.0));
-        (self.onward_total, self.whole) = (1.0, at(self.heads, run.end).total);
-        loop {
-            vector::widest(
-                #[inline(always)]
-                || {
-                    for before in run.clone().rev() {
-                        self.backward(before + 1, slots, words);
-                    }
+    /// Aligns a recogniser's frames with the phones of a sentence, or with its letters.
+    fn align_frames(
+        &self,
+        sentence: &mut Sentence<'_, '_>,
+        scores: &[f32],
+        tokens: &[u16],
+        tempering: f32,
+        mut scratch: &mut [u32],
+    ) -> Result<SentenceFit> {
+        let align = |slots: &mut &mut [Slot], words: &mut [WordSlot], scratch: &mut [u32]| {
+            let wanted = &mut SentenceSounds::default();
+            slots.iter().flat_map(|slot| slot.right.sounds).for_each(|sound| wanted.insert(sound));
+            self.run_trellis(
+                slots,
+                words,
+                &[],
+                Frames::Scored {
+                    scores,
+                    tokens,
+                    blank: blank_column(scores, tokens),
+                    wanted,
+                    tempering,
                 },
-            );
-            let Some(earlier) = run.start.checked_sub(1) else { return fit };
-            (run, _) = self.advance(earlier, at(self.heads, earlier).depth, None);
+                scratch,
+            )
+        };
+        if Units::of_sounds(tokens) == Units::Phones {
+            self.accept_nearest(sentence.slots, tokens);
+            return align(&mut sentence.slots, sentence.words, scratch);
         }
+        let mut letters = self.letter_slots(sentence, tokens, &mut scratch)?;
+        let fit = align(&mut letters, sentence.words, scratch)?;
+        for Slot { said, .. } in letters.iter_mut().filter(|own| own.right.is(Accepted::INAUDIBLE))
+        {
+            *said = said.with_error(0.0);
+        }
+        self.place_letters(sentence);
+        self.phones_from_letters(sentence.slots, letters);
+        Ok(fit)
+    }
+
+    /// Runs forward-backward, writes the posteriors to `slots`, and keeps only the likeliest
+    /// pronunciation of each word.
+    fn run_trellis(
+        &self,
+        slots: &mut &mut [Slot],
+        words: &mut [WordSlot],
+        wrong: &[u8],
+        frames: Frames<'_>,
+        mut scratch: &mut [u32],
+    ) -> Result<SentenceFit> {
+        let is_scored = matches!(frames, Frames::Scored { .. });
+        let best = frames.best_sounds(scratch.carve(if is_scored { frames.count() } else { 0 })?);
+        let mut pass = |slots: &mut [Slot], words: &mut [WordSlot], frames: Frames<'_>| {
+            let mut scratch = &mut *scratch;
+            let states = self.states(slots, words, wrong, frames.tokens(), &mut scratch)?;
+            Ok(Trellis::new(self.profile(), states, frames, scratch)?.run(slots, words))
+        };
+        // The first pass, which looks for extra speech, uses the greedy CTC output. In tempered frames
+        // an extra sound is too easily explained as a blank.
+        let sounds = if is_scored { best } else { frames.tokens() };
+        if sounds.len() > slots.iter().filter(|slot| slot.pronunciation == 0).count() {
+            pass(slots, words, Frames::Certain(sounds))?;
+            extra::find(slots, words, None);
+        }
+        extra::narrow(words);
+        let mut fit = pass(slots, words, frames)?;
+        fit.log_odds -= extra::cost(words);
+        extra::find(slots, words, is_scored.then(|| self.frame_seconds()));
+        *slots = keep_likeliest(core::mem::take(slots), true);
+        extra::discount_insertions(slots, words);
+        measure_margins(slots, &frames);
+        Ok(fit)
     }
 }
 
-/// Adds to a slot the chances that, in this frame, each lane's sound began as its phone, began
-/// after its phone was dropped, and was inserted after it.
-#[inline(always)]
-fn record(Slot { right, said, .. }: &mut Slot, frame: &Frame, flows: [Lanes; 3]) {
-    let [saying, dropping, inserting] = flows;
-    said.omitted += dropping.sum();
-    *if right.is(Right::OPTIONAL) { &mut said.kept } else { &mut said.dropped } += dropping.sum();
-    said.begin(frame, saying.sum());
-    let is_right = Lanes::of(frame.sounds, |sound| f32::from(right.has(sound)));
-    let is_error = |sound| f32::from((sound != right.follower) & !inventory::is_free(sound));
-    let (replacing, inserting) =
-        (saying - saying * is_right, inserting * Lanes::of(frame.sounds, is_error));
-    said.kept += (saying * is_right).sum();
-    if inserting.sum() > said.inserted_peak {
-        (said.inserted_peak, said.inserted_frame) = (inserting.sum(), frame.number());
-    }
-    let errors = [
-        (replacing, &mut said.replaced, said.instead.as_mut_slice()),
-        (inserting, &mut said.inserted, said.insertions.as_mut_slice()),
-    ];
-    for (chances, total, likeliest) in errors {
-        *total += chances.sum();
-        if chances.sum() > UNNAMED {
-            let named =
-                frame.sounds.into_iter().zip(chances.0).filter(|&(_, chance)| chance > UNNAMED);
-            named.for_each(|(sound, chance)| Mass::add(likeliest, sound, chance));
+/// Sets the margin of each probable error from the unpruned scores, in the frames between the
+/// neighbouring phones. The posterior overstates an error whenever pruning has removed the target.
+fn measure_margins(slots: &mut [Slot], frames: &Frames<'_>) {
+    let (mut after_previous, mut next) = (0, 0);
+    for index in 0..slots.len() {
+        let is_anchor = |slot: &Slot| slot.said.is_said() && slot.segment != 0;
+        while next <= index || slots.get(next).is_some_and(|slot| !is_anchor(slot)) {
+            next += 1;
         }
+        let end = slots.get(next).map_or(u32::MAX, |slot| slot.said.frame);
+        let mut slot = at(slots, index);
+        let Slot { said, right, .. } = &mut slot;
+        if index > 0 && said.kept < 0.5 {
+            // Limit the search to nearby frames: the stretch around a skipped word may be long, and
+            // unrelated to it.
+            let start = after_previous.min(end);
+            let window = match said.is_said() {
+                true => {
+                    start.max(said.frame.saturating_sub(MARGIN_FRAMES))
+                        ..end.min(said.frame.saturating_add(MARGIN_FRAMES))
+                }
+                false => start..end.min(start.saturating_add(4 * MARGIN_FRAMES)),
+            };
+            said.margin = frames.margin(window, &|sound| right.has(sound));
+        }
+        if right.is(Accepted::INAUDIBLE) {
+            said.inserted = -1.0;
+        }
+        if said.inserted > 0.5 {
+            let frame = said.inserted_frame;
+            said.inserted_margin =
+                frames.margin(frame..frame.saturating_add(1), &|sound| sound == 0);
+        }
+        after_previous =
+            if is_anchor(&slot) { slot.said.frame.saturating_add(1) } else { after_previous };
+        memory::set(slots, index, slot);
     }
 }
 
-/// Adds the chances that the first sound of some extra speech began in this frame, and that a further one did.
-#[inline(always)]
-fn record_extra(extra: &mut Extra, frame: &Frame, [first, further]: [f32; 2]) {
-    // The frames come last to first. The span ends where the expected sounds reach 0.3.
-    let passed = extra.sounds;
-    (extra.chance, extra.sounds) = (extra.chance + first, passed + first + further);
-    if passed < 0.3 && extra.sounds >= 0.3 {
-        extra.frames = [frame.number(), frame.number().wrapping_add(1)];
-    } else if first + further > 0.25 {
-        extra.frames[0] = frame.number();
+/// Keeps the initial slot and the likeliest pronunciation of each word, and conditions the posteriors on
+/// that pronunciation. If `is_heard` is false, it keeps the first pronunciation, with every phone right.
+pub(super) fn keep_likeliest(slots: &mut [Slot], is_heard: bool) -> &mut [Slot] {
+    let mut rest = &mut *slots;
+    while let Some(word) = take(&mut rest, Slot::shares_word) {
+        let (mut others, mut best, mut all) = (&mut *word, (0, 0.0), 0.0);
+        while let Some([first, ..]) = take(&mut others, Slot::shares_pronunciation) {
+            let mass = first.said.kept + first.said.dropped + first.said.replaced;
+            best = if mass > best.1 { (first.pronunciation, mass) } else { best };
+            all += mass;
+        }
+        // 1 − `all` is the probability that the word was skipped.
+        let scale = 1.0 / (best.1 + (1.0 - all).larger(0.0));
+        for slot in word {
+            slot.pronunciation = slot.pronunciation.wrapping_sub(best.0);
+            match slot.segment {
+                _ if !is_heard => {
+                    slot.said =
+                        PhonePosterior { kept: 1.0, inserted: -1.0, ..PhonePosterior::default() }
+                }
+                0 => {}
+                _ => slot.said.scale(scale),
+            }
+        }
     }
+    memory::retain(slots, |slot| slot.pronunciation == 0)
 }

@@ -1,12 +1,13 @@
-//! One attempt, from its sentence to its verdicts, and what it teaches.
+//! The whole of assessing an attempt: alignment, forecasts, learning, verdicts and scores.
 
-use super::alignment::Alignment;
+use super::alignment::keep_likeliest;
+use super::fitted::RECOGNISER_WEIGHT;
 use super::flag;
 use super::forecast::Grammars;
-use super::hearing::settle;
 use super::sentence::Entry;
+use super::trellis::Trellis;
 use super::{
-    Accent, Calibration, Hearing, Match, Person, Scores, Slot, Speech, Verdict, VerdictFeatures,
+    Accent, Alignment, Calibration, Match, Person, Scores, Slot, Speech, Verdict, VerdictFeatures,
     WordScore, WordSlot, scores, verdict,
 };
 use crate::error::ensure;
@@ -15,15 +16,12 @@ use crate::learn::{Evidence, Observation};
 use crate::memory::{self, Assured, Carve, at, words_for};
 use crate::{Error, Grammar, Result};
 
-/// How much an attempt that only a recogniser heard counts, beside one that a teacher heard.
-const TRUST: f32 = 0.6;
-
 /// An attempt at a sentence.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Attempt<'a> {
-    /// Written words if the pack has a lexicon, phones between slashes, and `[word](/phones/)` for both.
-    /// Among phones, `|` parts words and `,` parts the right pronunciations of one. Without a lexicon no
-    /// slashes are needed.
+    /// The prompt, as written words (if the pack has a lexicon), as `/phones/`, or as
+    /// `[word](/phones/)`. Among phones, `|` separates words, and `,` separates alternative
+    /// pronunciations of a word. Without a lexicon, the slashes may be left out.
     pub sentence: &'a [u8],
     /// How it was said.
     pub speech: Speech<'a>,
@@ -34,7 +32,8 @@ pub struct Attempt<'a> {
 /// How an attempt went.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Assessment<'s> {
-    /// Whether it was this sentence. If not, it taught nothing, and the verdicts mean little.
+    /// Whether the speech was this sentence. If not, nothing was learnt, and the verdicts are
+    /// unreliable.
     pub status: Match,
     /// A verdict on each phone of the likeliest pronunciation of each word that is judged.
     pub verdicts: &'s [Verdict],
@@ -44,11 +43,11 @@ pub struct Assessment<'s> {
     pub extra: &'s [[u32; 2]],
     /// The scores of the whole.
     pub scores: Scores,
-    /// What each verdict went by.
+    /// The features from which each verdict was computed.
     pub features: &'s [VerdictFeatures],
 }
 
-/// What a sentence takes.
+/// The memory that a sentence needs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Needs {
     /// The words of scratch.
@@ -57,23 +56,24 @@ pub struct Needs {
     pub phones: usize,
 }
 
-/// What a sentence takes, so far as it has been read.
+/// Running counts over the pronunciations of a sentence, from which its [`Needs`] follow.
 #[derive(Default)]
-struct Tally {
+struct SentenceSize {
     words: usize,
     slots: usize,
     /// The phones that may be written in two tokens.
     halves: usize,
     /// The bytes of the written words, which have no more letters than that.
     letters: usize,
-    /// The phones in the longest pronunciation of each earlier word, and of this one.
+    /// `phones` sums the longest pronunciation of each earlier word. `longest` is that of the current
+    /// word.
     phones: usize,
     longest: usize,
     /// The most scratch that the lattice of one word takes.
     lattice: usize,
 }
 
-impl Tally {
+impl SentenceSize {
     fn add(&mut self, accent: &Accent<'_>, person: &dyn Person, entry: Entry<'_>) -> Result<()> {
         let Entry { word, pronunciation, segments, .. } = entry;
         if pronunciation == 0 {
@@ -93,12 +93,12 @@ impl Tally {
         Ok(())
     }
 
-    /// The words of scratch that the sentence itself takes.
+    /// The words of scratch for the sentence's slots.
     const fn sentence_words(&self) -> usize {
         words_for::<Slot>(self.slots + 1).saturating_add(words_for::<WordSlot>(self.words + 1))
     }
 
-    /// The words of scratch beside those.
+    /// The further words of scratch: the most that either alignment or judging needs.
     fn working_words(&self, accent: &Accent<'_>, frames: usize) -> usize {
         let phones = self.phones + self.longest;
         let judging = memory::total([
@@ -106,13 +106,12 @@ impl Tally {
             words_for::<VerdictFeatures>(phones),
             words_for::<WordScore>(self.words),
             words_for::<[u32; 2]>(self.words + 1),
-            words_for::<[flag::Evidence; 2]>(phones + 1)
+            words_for::<[flag::ErrorEvidence; 2]>(phones + 1)
                 .max(accent.rules.constraints().saturating_add(self.lattice)),
         ]);
-        // Besides these, there is a state for each gap between words, for the start and for the end.
+        // Add a state for each gap between words, one for the start and one for the end.
         let aligning = |states: usize| {
-            Alignment::words(states + self.words + 3, frames)
-                .saturating_add(words_for::<u16>(frames))
+            Trellis::words(states + self.words + 3, frames).saturating_add(words_for::<u16>(frames))
         };
         let sounds = aligning(self.slots + self.halves);
         let letters = aligning(self.letters).saturating_add(words_for::<Slot>(self.letters + 1));
@@ -121,15 +120,15 @@ impl Tally {
 }
 
 impl Accent<'_> {
-    /// What any call takes for `sentence`, with speech of at most this many frames, or of this many
-    /// phones in a transcription.
+    /// The memory that any call needs for `sentence`, if the speech has at most `frames` frames or
+    /// transcribed phones.
     pub fn needs(&self, person: &dyn Person, sentence: &[u8], frames: usize) -> Result<Needs> {
         ensure(frames <= super::MOST_FRAMES, Error::LongRecording)?;
-        let mut tally = Tally::default();
-        self.each_entry(sentence, &mut |entry| tally.add(self, person, entry))?;
+        let mut sizes = SentenceSize::default();
+        self.each_entry(sentence, &mut |entry| sizes.add(self, person, entry))?;
         let scratch_words =
-            tally.working_words(self, frames).saturating_add(tally.sentence_words());
-        Ok(Needs { scratch_words, phones: tally.phones + tally.longest })
+            sizes.working_words(self, frames).saturating_add(sizes.sentence_words());
+        Ok(Needs { scratch_words, phones: sizes.phones + sizes.longest })
     }
 
     /// Hears an attempt and judges each of its phones. If it `teaches` and is the sentence, the
@@ -143,7 +142,8 @@ impl Accent<'_> {
         self.assess_within(person, attempt, usize::MAX, scratch)
     }
 
-    /// [`Accent::assess`], unless the sentence may have more than `most` verdicts.
+    /// [`Accent::assess`], but fails with [`Error::ShortBuffer`] if there may be more than `most`
+    /// verdicts.
     #[doc(hidden)]
     pub fn assess_within<'s>(
         &self,
@@ -152,71 +152,72 @@ impl Accent<'_> {
         most: usize,
         mut scratch: &'s mut [u32],
     ) -> Result<Assessment<'s>> {
-        let (frames, mut tally) = (self.frames(speech)?, Tally::default());
+        let (frames, mut sizes) = (self.frames(speech)?, SentenceSize::default());
         let sentence =
-            self.sentence(sentence, &mut |entry| tally.add(self, person, entry), &mut scratch)?;
-        // Nothing may fail once the first word has taught.
-        ensure(tally.phones + tally.longest <= most, Error::ShortBuffer)?;
-        ensure(tally.working_words(self, frames) <= scratch.len(), Error::ShortScratch)?;
-        let hearing = self.listen(sentence, speech, frames, scratch)?;
-        let calibration = hearing.source.map(|source| self.calibration(source));
-        self.assess_heard(person, &hearing, calibration, teaches, scratch)
+            self.sentence(sentence, &mut |entry| sizes.add(self, person, entry), &mut scratch)?;
+        // Check all sizes first, so that an error cannot leave the person's grammar half updated.
+        ensure(sizes.phones + sizes.longest <= most, Error::ShortBuffer)?;
+        ensure(sizes.working_words(self, frames) <= scratch.len(), Error::ShortScratch)?;
+        let alignment = self.align_parsed(sentence, speech, frames, scratch)?;
+        let calibration = alignment.source.map(|source| self.calibration(source));
+        self.assess_aligned(person, &alignment, calibration, teaches, scratch)
     }
 
-    /// What [`Accent::assess`] does after [`Accent::hear`]. Without a `calibration`, a teacher heard it.
+    /// The steps of [`Accent::assess`] after [`Accent::align`]. `calibration` is `None` for a teacher's
+    /// input.
     #[doc(hidden)]
-    pub fn assess_heard<'s>(
+    pub fn assess_aligned<'s>(
         &self,
         person: &mut dyn Person,
-        hearing: &Hearing<'_>,
+        alignment: &Alignment<'_>,
         calibration: Option<Calibration<'_>>,
         teaches: bool,
         mut scratch: &'s mut [u32],
     ) -> Result<Assessment<'s>> {
-        let (verdicts, features) = blank_verdicts(hearing, &mut scratch)?;
-        let gaps = hearing.word_slots.len();
+        let (verdicts, features) = blank_verdicts(alignment, &mut scratch)?;
+        let gaps = alignment.word_slots.len();
         let (words, extra) = (scratch.carve(gaps.saturating_sub(1))?, scratch.carve(gaps)?);
-        let teaches = teaches && hearing.status == Match::Matched;
-        self.go_through_words(
+        let teaches = teaches && alignment.status == Match::Matched;
+        self.forecast_and_learn(
             person,
-            hearing,
+            alignment,
             calibration,
             teaches,
             (verdicts, features),
             scratch,
         )?;
 
-        let evidence = scratch.carve(hearing.slots.len())?;
+        let evidence = scratch.carve(alignment.slots.len())?;
         let Calibration { flagging, least_fit, .. } =
             calibration.unwrap_or(*Calibration::untrained(super::Source::Phones));
         evidence
             .iter_mut()
-            .zip(self.evidence(hearing, &flagging))
+            .zip(self.evidence(alignment, &flagging))
             .for_each(|(place, own)| *place = own);
-        let pace = scores::Pace::of(hearing, self.frame_seconds());
+        let pace = scores::Pace::of(alignment, self.frame_seconds());
         VerdictFeatures::complete(
             features,
             evidence,
-            hearing,
+            alignment,
             pace.map_or(0.0, |pace| pace.slowness),
         );
-        verdict::judge(verdicts, features, evidence, hearing, calibration.as_ref());
+        verdict::judge(verdicts, features, evidence, alignment, calibration.as_ref());
         Ok(Assessment {
-            status: hearing.status,
-            scores: scores::score(verdicts, hearing, least_fit, pace, words),
-            extra: super::extra::spans(hearing, verdicts, extra),
+            status: alignment.status,
+            scores: scores::score(verdicts, alignment, least_fit, pace, words),
+            extra: super::extra::spans(alignment, verdicts, extra),
             verdicts,
             words,
             features,
         })
     }
 
-    /// Writes what is expected of each word as the person was before the attempt, and if it `teaches`
-    /// lets them learn from what was heard of it.
-    fn go_through_words(
+    /// For each word, writes the forecast under the person's grammar as it was before the attempt. If
+    /// `teaches`, the person then learns from that word's posteriors.
+    fn forecast_and_learn(
         &self,
         person: &mut dyn Person,
-        hearing: &Hearing<'_>,
+        alignment: &Alignment<'_>,
         calibration: Option<Calibration<'_>>,
         teaches: bool,
         (mut verdicts, mut features): (&mut [Verdict], &mut [VerdictFeatures]),
@@ -224,7 +225,7 @@ impl Accent<'_> {
     ) -> Result<()> {
         let values = scratch.carve(self.rules.constraints())?;
         let grammars = Grammars { person: person.grammar(values)?, calibration };
-        for slots in hearing.words() {
+        for slots in alignment.words() {
             let (mut scratch, len) = (&mut *scratch, slots.len() - 1);
             let results =
                 (verdicts.split_off_mut(..len).assured(), features.split_off_mut(..len).assured());
@@ -232,11 +233,11 @@ impl Accent<'_> {
                 self.forecast_word(&grammars, person.start(), slots, results, &mut scratch)?;
             if teaches && !Slot::is_skipped(slots) {
                 let evidence = Evidence::Likelihoods(word.likelihoods);
-                match word.overheard {
-                    Some(overheard) => {
-                        let weight = TRUST / (overheard.gain * overheard.gain);
+                match word.recognised {
+                    Some(recognised) => {
+                        let weight = RECOGNISER_WEIGHT / (recognised.gain * recognised.gain);
                         person.learn(
-                            &overheard,
+                            &recognised,
                             &Observation { weight, ..evidence.into() },
                             scratch,
                         )?
@@ -248,8 +249,9 @@ impl Accent<'_> {
         Ok(())
     }
 
-    /// What is `expected` of each phone of the first pronunciation of each word of `sentence`, and
-    /// the likeliest error as `instead`, and any likely insertion. The result lies in `scratch`.
+    /// Forecasts the errors in `sentence` without any speech, for the first pronunciation of each word.
+    /// Each verdict has the probability of an error in `expected`, the likeliest error in `instead`, and
+    /// any likely insertion. The result lies in `scratch`.
     pub fn forecast<'s>(
         &self,
         person: &dyn Person,
@@ -257,10 +259,10 @@ impl Accent<'_> {
         mut scratch: &'s mut [u32],
     ) -> Result<&'s [Verdict]> {
         let mut sentence = self.sentence(sentence, &mut |_| Ok(()), &mut scratch)?;
-        sentence.slots = settle(sentence.slots, false);
+        sentence.slots = keep_likeliest(sentence.slots, false);
         self.place_letters(&mut sentence);
         let (slots, word_slots) = (&*sentence.slots, &*sentence.words);
-        let unheard = Hearing {
+        let unheard = Alignment {
             status: Match::Silence,
             fit: 0.0,
             frames: 0,
@@ -281,13 +283,13 @@ impl Accent<'_> {
 }
 
 fn blank_verdicts<'s>(
-    hearing: &Hearing<'_>,
+    alignment: &Alignment<'_>,
     scratch: &mut &'s mut [u32],
 ) -> Result<(&'s mut [Verdict], &'s mut [VerdictFeatures])> {
-    let phones = hearing.slots.get(1..).assured();
+    let phones = alignment.slots.get(1..).assured();
     let (verdicts, features) = (scratch.carve(phones.len())?, scratch.carve(phones.len())?);
     for (verdict, slot) in verdicts.iter_mut().zip(phones) {
-        *verdict = Verdict::on(slot, at(hearing.word_slots, slot.word.into()).span);
+        *verdict = Verdict::on(slot, at(alignment.word_slots, slot.word.into()).span);
     }
     features.fill(VerdictFeatures::NONE);
     Ok((verdicts, features))

@@ -1,6 +1,6 @@
-//! How far to trust one kind of a recogniser's output, as a pack stores it.
+//! The calibration of one kind of recogniser output, and how a pack stores it.
 
-use super::{Flagging, RivalFeatures, VerdictFeatures, fitted};
+use super::{FlagModel, RivalFeatures, VerdictFeatures, fitted};
 use crate::bytes::{Reader, Writer, word_at};
 use crate::error::ensure;
 use crate::{Error, Result};
@@ -16,27 +16,29 @@ pub enum Source {
     Letters,
 }
 
-/// How to take one [`Source`].
+/// The parameters that turn one [`Source`] into verdicts.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Calibration<'a> {
-    /// What multiplies the scores of frames. Without it, that is guessed from each attempt.
+    /// The inverse temperature, which multiplies the frames' log posteriors. If `None`, it is estimated
+    /// from each attempt.
     pub tempering: Option<f32>,
     /// The score of what the recogniser reports = baseline + `gain` × (person − population).
     pub gain: f32,
-    /// The least [`Hearing::fit`](super::Hearing::fit) of an attempt at the right sentence.
+    /// An attempt whose [`Alignment::fit`](super::Alignment::fit) is lower is taken for another
+    /// sentence.
     pub least_fit: f32,
-    /// The chance of an error from which a phone is flagged.
+    /// A doubtful phone is flagged if the probability of an error is at least this.
     pub threshold: f32,
     /// The weight of each feature in the verdict.
     pub weights: VerdictFeatures,
-    /// For each constraint, a real: its weight in what the recogniser makes of the population, less
-    /// its weight in the population. Without any, the two are the same.
+    /// For each constraint, an `f32`: its weight when fitted to the recogniser's output, minus its
+    /// weight when fitted to the true errors. Empty means all 0.
     pub bias: &'a [[u8; 4]],
-    /// How the evidence of one phone becomes a flag.
-    pub flagging: Flagging<'a>,
+    /// The model of the acoustic evidence for an error.
+    pub flagging: FlagModel<'a>,
 }
 
-/// Reads a block of at most `N` reals. Those that it lacks are 0.
+/// Reads a block of at most `N` `f32`s, and pads it with 0.
 fn reals<const N: usize>(block: &[u8]) -> Result<[f32; N]> {
     let stored = block.as_chunks().0;
     ensure(stored.len() <= N, Error::NewerVersion)?;
@@ -44,7 +46,7 @@ fn reals<const N: usize>(block: &[u8]) -> Result<[f32; N]> {
 }
 
 impl<'a> Calibration<'a> {
-    /// What serves until a pack knows better.
+    /// The default calibration, for a pack that was not trained on this `source`.
     pub const fn untrained(source: Source) -> &'static Calibration<'static> {
         match source {
             Source::Frames => &fitted::FRAMES,
@@ -64,7 +66,7 @@ impl<'a> Calibration<'a> {
         let bias = reader.block()?.as_chunks().0;
         let flagging = match reader.optional_block()? {
             [] => untrained.flagging,
-            phone => Flagging {
+            phone => FlagModel {
                 phone: RivalFeatures::from_array(reals(phone)?),
                 gap: RivalFeatures::from_array(reals(reader.block()?)?),
                 usual: reader.block()?.as_chunks().0,
@@ -75,7 +77,7 @@ impl<'a> Calibration<'a> {
     }
 
     pub(super) fn check(&self, constraints: usize) -> Result<()> {
-        let Flagging { phone, gap, usual } = self.flagging;
+        let FlagModel { phone, gap, usual } = self.flagging;
         let stored = self.bias.iter().chain(usual.iter().skip(1).step_by(2));
         let mut numbers = stored
             .map(|&real| f32::from_le_bytes(real))
@@ -89,7 +91,7 @@ impl<'a> Calibration<'a> {
         ensure(is_sound, Error::Corrupt)
     }
 
-    /// Writes the body of its block.
+    /// Writes the calibration in the form that `read` reads.
     pub fn write(&self, writer: &mut Writer<'_>) {
         let write = |reals: &[f32], writer: &mut Writer<'_>| {
             reals.iter().for_each(|real| writer.word(real.to_bits()))

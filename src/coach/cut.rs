@@ -1,31 +1,33 @@
-//! The cheapest way to divide a word's letters, or a recogniser's sounds, among its phones.
+//! Monotonic alignment: dividing a sequence of units (a word's letters, or a recogniser's sounds) into
+//! consecutive runs, one for each phone.
 
 use core::ops::Range;
 
 /// The most units that one phone may take, as `AO` takes `ough`.
 const MOST_EACH: usize = 4;
-/// A word has fewer phones and units than this, so that a bit can stand for each.
+/// The numbers of phones and of units must be below this, so that a `u64` has a bit for each.
 const LIMIT: usize = 64;
 
-/// A division of the units among the phones so far.
+/// A partial division: the first phones, with the units that they take.
 #[derive(Clone, Copy)]
 struct Cuts {
     cost: f32,
-    /// A bit for each unit before which a phone ends, and one for each phone that takes no unit.
+    /// Bit i of `ends` is set if some phone ends before unit i. Bit j of `empty` is set if phone j takes
+    /// no unit.
     ends: u64,
     empty: u64,
 }
 
 const IMPOSSIBLE: Cuts = Cuts { cost: f32::INFINITY, ends: 0, empty: 0 };
 
-/// The units of each phone in turn, in the division with the least total `cost(phone, units)`, by the
-/// Viterbi algorithm. A cost of `None` rules that share out.
+/// The range of units of each phone, in the division that minimises Σ `cost(phone, units)`, found by the
+/// Viterbi algorithm. A cost of `None` forbids that range for that phone.
 pub(super) fn cheapest(
     phones: usize,
     units: usize,
     cost: &dyn Fn(usize, Range<usize>) -> Option<f32>,
 ) -> Option<impl Iterator<Item = Range<usize>> + use<>> {
-    // The best division of each number of units. It is updated from the end, so one row will do.
+    // `row[n]` is the best division of the first n units. It is updated from right to left, in place.
     let mut row = [IMPOSSIBLE; LIMIT];
     let row = row.get_mut(..=units).filter(|_| phones < LIMIT)?;
     row.first_mut()?.cost = 0.0;

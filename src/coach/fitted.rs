@@ -1,48 +1,150 @@
-//! The coach's fitted constants, each with its source. `docs/measurements.md` describes the data.
+//! The coach's tuned constants, each with its source. `docs/measurements.md` describes the data, and
+//! says which choices saw the test sets.
 //!
 //! *Ocean* is the training speakers of speechocean762 (Zhang et al. 2021), and *natives* are readers of
-//! LibriSpeech, AN4, Speech Commands and VCTK. Each was heard by two recognisers. All values are rounded.
+//! LibriSpeech, AN4, Speech Commands and VCTK. Each was heard by two recognisers. *Chosen* means set by
+//! trial on those data, and not estimated by a fit. All values are rounded.
 
 use super::scores::Penalties;
-use super::{Calibration, Flagging, RivalFeatures, VerdictFeatures};
+use super::{Calibration, FlagModel, RivalFeatures, VerdictFeatures};
 
-/// A phone is plainly right if the posterior of an error is below this. That is so if the target leads a near
-/// sound by two nats.
+// Temperature scaling. All are chosen.
+
+/// Frames are scaled to this [sharpness](super::sharpness()).
+pub const TEMPERED_SHARPNESS: f32 = 3.7;
+/// One attempt gives a noisy estimate of a recogniser's sharpness. So any estimate within
+/// `SHARPNESS_RANGE` is replaced by `USUAL_SHARPNESS`.
+pub const SHARPNESS_RANGE: [f32; 2] = [3.0, 7.0];
+pub const USUAL_SHARPNESS: f32 = 5.3;
+/// A frame is one-hot if (best − second best score) / (best − median score) is at least this.
+pub const ONE_HOT: f32 = 0.8;
+
+// Pruning of frames. All are chosen. Scores are in tempered nats.
+
+/// A sound is pruned from a frame if its score minus the best score is below this.
+pub const SOUND_BEAM: f32 = -3.5;
+/// The wider beam for a sound of the sentence, in a frame that keeps any sound.
+pub const SENTENCE_BEAM: f32 = -6.3;
+/// When sounds compete for lanes, the probability of a sound of the sentence is multiplied by this.
+pub const SENTENCE_BOOST: f32 = 10.0;
+/// A frame is faint if its best sound's score minus the blank's is below this. Up to `POOLED_FRAMES`
+/// faint frames in a row are merged into one.
+pub const FAINT_FRAME: f32 = -1.5;
+pub const POOLED_FRAMES: u32 = 4;
+/// A frame has speech if the odds of some sound against the blank exceed this.
+pub const SPEECH_ODDS: f32 = 0.3;
+/// A floor on the probability of the blank, relative to the best token.
+pub const LEAST_BLANK: f32 = 3e-4;
+
+// The priors of the alignment, as weights relative to 1 for saying the target. All are chosen.
+
+/// Deleting a phone, and inserting a sound.
+pub const DROP: f32 = 0.08;
+pub const INSERT: f32 = 0.002;
+/// Deleting an optional phone, or inserting a glottal stop or a closure.
+pub const HARMLESS: f32 = 0.4;
+/// Skipping a word, and each further word in the same run.
+pub const SKIP: f32 = 0.004;
+pub const SKIP_ON: f32 = 0.1;
+/// Substituting a sound, indexed by the number of features in which it differs from the target.
+pub const REPLACE: [f32; 10] =
+    [0.024, 0.024, 0.017, 0.012, 0.0085, 0.006, 0.0042, 0.003, 0.0021, 0.0015];
+/// The factor on a transition that contradicts a teacher's mark.
+pub const DISPUTED: f32 = 1e-3;
+/// Each sound of extra speech, and of the background model that accepts any sounds.
+pub const ANY_SOUND: f32 = 0.06;
+/// Starting extra speech before or after the sentence, and between two of its words.
+pub const EXTRA_AT_AN_END: f32 = 0.02;
+pub const EXTRA_WITHIN: f32 = 0.002;
+/// The factor on those two for a teacher's transcription, which seldom includes extra speech.
+pub const EXTRA_FROM_TEACHER: f32 = 1e-4;
+
+// Reading the alignment. All are chosen.
+
+/// A gap with this many expected sounds holds extra speech, and not a mere insertion.
+pub const EXTRA_SOUNDS: f32 = 1.6;
+/// Uncertain insertions within this many phones of extra speech are taken to be part of it.
+pub const EXTRA_SPILL: usize = 4;
+/// An insertion between two pauses is a filler, such as "um", if its posterior exceeds this.
+pub const FILLER_POSTERIOR: f32 = 0.05;
+/// If less than `LEAST_SAID` of its phones were said, an attempt is accepted as the sentence only with a
+/// fit of `SURE_FIT` nats, as when the speaker reads the first words of a long text and stops.
+pub const LEAST_SAID: f32 = 0.3;
+pub const SURE_FIT: f32 = 12.0;
+/// The least fit for a prompt of one word, in nats. A pack's `least_fit` applies to longer prompts.
+pub const LEAST_WORD_FIT: f32 = -1.5;
+/// A CTC recogniser outputs a blank for a sound that it cannot classify, and so reports too many
+/// deletions. This multiplies the odds of a deletion against a substitution.
+pub const DELETION_ODDS: f32 = 0.1;
+/// The margin of an error is measured within this many frames of the substitute.
+pub const MARGIN_FRAMES: u32 = 10;
+
+// Forecasts and learning. All are chosen.
+
+/// The weight of an example from a recogniser, where one from a teacher has 1.
+pub const RECOGNISER_WEIGHT: f32 = 0.6;
+/// A person's log odds of an error in a sound exceed the population's by at most this many times the
+/// fall in the weights of that sound's own constraints.
+pub const SHARED_RISE: f32 = 30.0;
+/// The probability of an error that the rules do not list, if they have no catch-all sound.
+pub const UNLISTED_ERROR: f32 = 0.03;
+/// A sound is reported as weak only if its probability of an error is at least this.
+pub const WEAK_SOUND: f32 = 0.15;
+/// An error is reported for one position in the word if it is this many times as likely there as elsewhere.
+pub const CONCENTRATION: f32 = 1.5;
+
+// The features of flags and verdicts. All are chosen.
+
+/// The seconds that two phones take in running speech.
+pub const ORDINARY_SPAN: f32 = 0.16;
+/// The assumed rate at which correct speech is recognised as a rival that the pack does not list.
+pub const UNUSUAL: f32 = 0.002;
+/// A substitute with this posterior counts as clearly heard, since the priors favour the target strongly.
+pub const CLEAR_SUBSTITUTE: f32 = 0.2;
+
+// The rules of the verdict. All are chosen.
+
+/// A phone passes if its posterior of an error is below this, as when the target leads a similar sound
+/// by two nats.
 pub const LEAST_DOUBT: f32 = 0.004;
-/// The chance of an error in such a phone is at most the first plus the second times that posterior, and at most
-/// the third if only best phones were given. They are chosen, not fitted.
+/// Such a phone's probability of an error is capped at `RIGHT_CHANCE` + `RIGHT_SLOPE` × posterior, or at
+/// `RIGHT_PHONE_CHANCE` if the input is best phones.
 pub const RIGHT_CHANCE: f32 = 0.02;
 pub const RIGHT_SLOPE: f32 = 3000.0;
 pub const RIGHT_PHONE_CHANCE: f32 = 0.2;
-/// The least chance of an error that was plainly heard. It is chosen, not fitted.
+/// The floor on the probability of an error of which the recogniser is certain.
 pub const PLAIN_CHANCE: f32 = 0.75;
-/// The least chance of a flagged phone approaches this as its evidence grows. More cost correlation on Ocean.
+/// A flagged phone's probability of an error is at least this × logistic(evidence). Higher values
+/// lowered the correlation with the experts on Ocean.
 pub const FLAGGED_CHANCE: f32 = 0.25;
-/// The same for best phones, of whose errors about half are real.
+/// The same factor for best phones, about half of whose reported errors are real.
 pub const FLAGGED_PHONE_CHANCE: f32 = 0.5;
-/// The evidence from which a flag is clear, in log odds. The natives have under half as many of those.
+/// A flag is clear from this evidence, in log odds. Under half of the natives' false alarms reach it.
 pub const CLEAR: f32 = 1.0;
-/// An unclear phone may be flagged if the person's log odds of that error are this far above the
-/// population's, or the sentence's evidence is above the second. That halves the natives' false alarms.
+/// A doubtful phone may be flagged only if `shift` exceeds `HABIT`, or `sentence_evidence` exceeds
+/// `DOUBTFUL_SENTENCE`. This condition halves the natives' false alarms.
 pub const HABIT: f32 = 0.2;
 pub const DOUBTFUL_SENTENCE: f32 = 0.06;
-/// What multiplies the person's shift in log odds where it moves the evidence, and the rise from which it adds to
-/// that. Lesser rises cost F1 on Ocean.
+/// The evidence gains `HABIT_WEIGHT` × (`shift` − `STRONG_HABIT`) if that is positive, and loses
+/// `HABIT_WEIGHT` × |`shift`| if `shift` is negative. A lower `STRONG_HABIT` lowered F1 on Ocean.
 pub const HABIT_WEIGHT: f32 = 1.5;
 pub const STRONG_HABIT: f32 = 1.5;
-/// A word that was left out scores 0 once its phones' mean margin is this many nats. Recognisers miss short
-/// words that experts hear.
-pub const SURELY_LEFT_OUT: f32 = 5.0;
-/// The scores of a sentence that is refused fall to 0 as its fit falls this many nats below the bar. Those just
-/// below it are mostly poor attempts at the right sentence.
-pub const HOPELESS_FIT: f32 = 20.0;
-/// What an insertion counts as in a score, as a chance of an error. It is chosen, not fitted.
-pub const INSERTION_CHANCE: f32 = 0.35;
 
-/// The natives' seconds for each phone, and the time between two phones from which it is a pause.
+// Scores. These are chosen, unless they say otherwise.
+
+/// The score of a short word that seems left out falls linearly to 0 as its phones' mean margin rises to
+/// this many nats. Recognisers miss short words that experts hear.
+pub const SURELY_LEFT_OUT: f32 = 5.0;
+/// The scores of a refused attempt fall linearly to 0 as its fit falls this many nats below `least_fit`.
+/// Attempts just below that threshold are mostly poor readings of the right sentence.
+pub const HOPELESS_FIT: f32 = 20.0;
+/// In a score, an insertion counts as one more phone with this probability of an error.
+pub const INSERTION_CHANCE: f32 = 0.35;
+/// The seconds per phone, as measured on the natives.
 pub const NATIVE_SECONDS: f32 = 0.085;
+/// A longer time between the starts of two sounds is a pause.
 pub const PAUSE_SECONDS: f32 = 0.3;
-/// So many phones at a native's pace are counted into each attempt's.
+/// The pseudo-count of phones at a native's pace that is added to each attempt.
 pub const PRIOR_PHONES: f32 = 3.0;
 /// The phones in a long sentence of Ocean. The pauses of a longer text are scaled down to this length.
 pub const SENTENCE_PHONES: f32 = 30.0;
@@ -58,9 +160,10 @@ pub const FLUENCY: Penalties =
 pub const TOTAL: Penalties =
     Penalties { best: 103.0, worst: 46.0, mean: 13.5, root: 43.0, slowness: 3.9, pausing: 6.4 };
 
-/// For frames of phones. The verdict's weights are a logistic regression on the experts' marks of Ocean. The
-/// flag's are one on natives, on errors planted among them and on errors spoken by two synthetic voices,
-/// with `typical` lowered by a third so that rarer errors are caught too.
+/// The default for frames of phones. `weights` is a logistic regression on the experts' marks of Ocean.
+/// `flagging` is a logistic regression on natives, on errors planted in their prompts, and on errors
+/// spoken by two synthetic voices. Its weight `typical` was then lowered by a third, so that rarer
+/// errors are caught too.
 pub const FRAMES: Calibration<'static> = Calibration {
     tempering: None,
     gain: 1.0,
@@ -80,7 +183,7 @@ pub const FRAMES: Calibration<'static> = Calibration {
         ..VerdictFeatures::NONE
     },
     bias: &[],
-    flagging: Flagging {
+    flagging: FlagModel {
         phone: RivalFeatures {
             constant: 3.5,
             ratio: 1.1,
@@ -107,9 +210,9 @@ pub const FRAMES: Calibration<'static> = Calibration {
     },
 };
 
-/// For best phones, which have no doubt to weigh. Any error is flagged, unless the recogniser hears it in a
-/// tenth of right speech. The verdict supposes a recogniser that hears about half of all errors, and
-/// reports about as many as there are.
+/// The default for best phones, which have no scores; its values are chosen. Any error is flagged,
+/// unless the recogniser reports it for a tenth of correct speech. `weights` assumes a recogniser that
+/// detects about half of all errors, and reports about as many errors as there are.
 pub const PHONES: Calibration<'static> = Calibration {
     gain: 1.5,
     weights: VerdictFeatures {
@@ -119,7 +222,7 @@ pub const PHONES: Calibration<'static> = Calibration {
         shift: 0.8,
         ..VerdictFeatures::NONE
     },
-    flagging: Flagging {
+    flagging: FlagModel {
         phone: RivalFeatures { constant: -4.0, surplus: 1.0, usual: -1.0, ..RivalFeatures::NONE },
         gap: RivalFeatures { constant: -2.2, surplus: 1.0, usual: -1.5, ..RivalFeatures::NONE },
         usual: &[],
@@ -127,9 +230,10 @@ pub const PHONES: Calibration<'static> = Calibration {
     ..FRAMES
 };
 
-/// For frames of letters, which seldom tell what was said instead. So every error counts as equally typical.
+/// The default for frames of letters. Letters seldom show which sound was said instead, so `typical` has
+/// no weight.
 pub const LETTERS: Calibration<'static> = Calibration {
-    flagging: Flagging {
+    flagging: FlagModel {
         phone: RivalFeatures {
             constant: -3.6,
             typical: 0.0,

@@ -1,42 +1,42 @@
-//! The evidence that a phone was wrong, or a sound inserted, from what was heard of it alone.
+//! The acoustic evidence that a phone was wrong, or that a sound was inserted. It does not depend on the
+//! person.
 //!
-//! Each *rival* of a phone is one other sound, or none. A rival's log odds against the target are linear in
-//! its [`RivalFeatures`], and the evidence is the log-sum-exp of those. Nothing here knows the person.
+//! A *rival* of a phone is one substitute for it, or its deletion. The log odds of a rival against the
+//! target are w · f, where f is its [`RivalFeatures`]. The evidence for an error is ln Σ exp(w · f) over
+//! the rivals.
 
+use super::fitted::{DELETION_ODDS, DROP, INSERT, ORDINARY_SPAN};
 use super::frames::CERTAIN;
-use super::hearing::DELETION;
-use super::slots::{Right, Slot};
-use super::states::{DROP, INSERT, replacing};
-use super::{Accent, Hearing, Mass, Position, Source};
+use super::slots::{Accepted, Slot};
+use super::states::replacing;
+use super::{Accent, Alignment, Position, SoundMass, Source};
 use crate::bytes::word_at;
 use crate::number::Real;
 
-/// The range of a log likelihood ratio, in nats.
+/// The lower limit on a log likelihood ratio, in nats.
 const LEAST_RATIO: f32 = -8.0;
-/// An error with this margin is flagged, whatever the weights are. No real recogniser is so sure wrongly.
+/// An error with this margin is flagged whatever the weights are: only one-hot frames are this certain.
 const PLAIN: f32 = CERTAIN - 0.5;
-/// The seconds that two phones take in running speech.
-const ORDINARY_SPAN: f32 = 0.16;
-/// How often right speech is supposed to be heard as a rival that the pack does not list.
-pub const UNUSUAL: f32 = 0.002;
 
-/// What the log odds of one rival go by, or the weight of each.
+/// The features of one rival. The same type holds their weights.
 #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct RivalFeatures {
     /// 1.
     pub constant: f32,
-    /// ln P(frames | rival) − ln P(frames | target), up to [`Said::margin`](super::Said::margin) where that is known.
+    /// ln P(frames | rival) − ln P(frames | target), capped by
+    /// [`PhonePosterior::margin`](super::PhonePosterior::margin).
     pub ratio: f32,
-    /// The part of `ratio` above 4 nats, where more of it tells less.
+    /// max(0, `ratio` − 4). A negative weight on it gives large ratios diminishing returns.
     pub surplus: f32,
-    /// The logarithm of how often learners make this error: by its distance in features, and more if it is classic.
+    /// ln of the prior probability that a learner makes this error: see [`Accent::typical`].
     pub typical: f32,
-    /// The logarithm of how often the recogniser hears it in right speech, over [`UNUSUAL`].
+    /// ln(1 + r / [`UNUSUAL`](super::UNUSUAL)), where r is how often the recogniser reports this rival for correct
+    /// speech.
     pub usual: f32,
     /// 1 if the rival is no sound.
     pub deletion: f32,
-    /// 1 if the target is a vowel, or for an insertion if that is.
+    /// 1 if the target is a vowel. For an insertion, 1 if the inserted sound is.
     pub vowel: f32,
     /// 1 if the target is a vowel without stress.
     pub unstressed: f32,
@@ -48,27 +48,7 @@ pub struct RivalFeatures {
     pub isolated: f32,
 }
 
-impl RivalFeatures {
-    /// How many there are.
-    pub const COUNT: usize = size_of::<Self>() / 4;
-
-    /// All zero.
-    pub const NONE: Self = bytemuck::must_cast([0.0f32; Self::COUNT]);
-
-    /// The features in the order of their fields.
-    pub fn to_array(self) -> [f32; Self::COUNT] {
-        bytemuck::cast(self)
-    }
-
-    /// The reverse of [`RivalFeatures::to_array`].
-    pub fn from_array(array: [f32; Self::COUNT]) -> Self {
-        bytemuck::cast(array)
-    }
-
-    fn log_odds(self, weights: Self) -> f32 {
-        self.to_array().into_iter().zip(weights.to_array()).map(|(own, weight)| own * weight).sum()
-    }
-}
+super::linear::feature_vector!(RivalFeatures);
 
 /// One thing that may have been said instead of a phone, or inserted after it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -77,15 +57,15 @@ pub struct Rival {
     pub sound: u16,
     /// Its posterior.
     pub chance: f32,
-    /// Its key in [`Flagging::usual`].
+    /// Its key in [`FlagModel::usual`].
     pub key: u32,
-    /// What its log odds go by.
+    /// The features that give its log odds.
     pub features: RivalFeatures,
 }
 
-/// A phone in its place.
+/// A phone with its context in the sentence.
 #[derive(Clone, Copy, Debug)]
-pub struct Place<'s> {
+pub struct PhoneContext<'s> {
     /// The phone.
     pub slot: &'s Slot,
     /// Where it is in its word.
@@ -102,18 +82,18 @@ pub struct Place<'s> {
     pub is_isolated: bool,
 }
 
-/// How evidence becomes a flag, for one recogniser.
+/// The log-linear model of the evidence for an error, fitted to one recogniser.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Flagging<'a> {
-    /// The weights for the rivals of a phone. Their constant is such that evidence of 0 is flagged.
+pub struct FlagModel<'a> {
+    /// The weights for substitutions and deletions. The constant is set so that the flag threshold is 0.
     pub phone: RivalFeatures,
-    /// The same for insertions.
+    /// The weights for insertions.
     pub gap: RivalFeatures,
-    /// Pairs of words in the order of the first: a rival's key, and its `usual` as a real.
+    /// A table of (key, [`RivalFeatures::usual`]) pairs, as `u32` and `f32`, sorted by key.
     pub usual: &'a [[u8; 4]],
 }
 
-impl Flagging<'_> {
+impl FlagModel<'_> {
     fn usual(&self, key: u32) -> f32 {
         let pairs = self.usual.as_chunks::<2>().0;
         let index = pairs.partition_point(|pair| u32::from_le_bytes(pair[0]) < key).wrapping_mul(2);
@@ -122,18 +102,18 @@ impl Flagging<'_> {
     }
 }
 
-/// How much speaks for an error at one place.
+/// The acoustic evidence for an error at one phone or in one gap.
 #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub struct Evidence {
+pub struct ErrorEvidence {
     /// The log odds of an error. It is flagged from 0.
     pub log_odds: f32,
-    /// 1 if the recogniser left no doubt of it.
+    /// 1 if the margin is at least [`PLAIN`].
     plain: u32,
 }
 
-impl Evidence {
-    /// That of a phone without rivals.
+impl ErrorEvidence {
+    /// The evidence where there are no rivals.
     pub(super) const NONE: Self = Self { log_odds: 2.0 * LEAST_RATIO, plain: 0 };
 
     /// Whether the recogniser left no doubt of the error.
@@ -141,7 +121,8 @@ impl Evidence {
         self.plain != 0
     }
 
-    /// The evidence of some rivals under `weights`, where the target trailed by `margin`.
+    /// ln Σ exp(`weights` · features) over `rivals`. `margin` is the lead of the best token over the
+    /// target.
     pub fn of(rivals: impl Iterator<Item = Rival>, weights: RivalFeatures, margin: f32) -> Self {
         let odds = rivals.map(|rival| Real::exp(rival.features.log_odds(weights).smaller(30.0)));
         let total = odds.fold(Real::exp(Self::NONE.log_odds), |total, odds| total + odds);
@@ -150,7 +131,8 @@ impl Evidence {
 }
 
 impl Rival {
-    /// The upper 17 bits of a key: 15 for the target, which is 0 in a gap, and 2 for its position.
+    /// The upper 17 bits of a rival's key, called its place: 15 for the target (0 in a gap), and 2 for
+    /// the position.
     pub fn place(target: u16, position: Position) -> u32 {
         u32::from(target) << 17 | (position as u32) << 15
     }
@@ -166,9 +148,9 @@ fn key(target: u16, position: Position, sound: u16) -> u32 {
     Rival::place(target, position) | u32::from(sound & 0x7fff)
 }
 
-/// The features of a log likelihood ratio. Alignment makes a target that it left out of a frame seem
-/// impossible, so the ratio against all rivals together is cut down to the `margin`, and this rival keeps
-/// its `share` of that.
+/// The features `ratio` and `surplus`. Pruning can remove the target from a frame, which makes the raw
+/// `ratio` far too large. So it is capped at `margin` + ln `share`, where `share` is this rival's
+/// likelihood relative to the best rival's.
 fn ratio_features(ratio: f32, margin: f32, share: f32) -> RivalFeatures {
     let most = if margin > 0.0 { margin + Real::ln(share.larger(1e-6)) } else { CERTAIN };
     let ratio = ratio.smaller(most).larger(LEAST_RATIO);
@@ -181,38 +163,39 @@ fn ratio_features(ratio: f32, margin: f32, share: f32) -> RivalFeatures {
 }
 
 impl Accent<'_> {
-    /// How often learners say `sound` for `target`, roughly.
+    /// A rough prior probability that a learner says `sound` for `target`. It falls exponentially with
+    /// their distance in features, and is higher for a classic error such as S for TH.
     pub fn typical(&self, target: u16, sound: u16) -> f32 {
         let phonemes = self.phoneme(target).zip(self.phoneme(sound));
         let is_classic = phonemes.is_some_and(|(own, other)| own.classic_errors().contains(&other));
-        let distance = self.listener().distance(target, sound) as f32;
+        let distance = self.profile().distance(target, sound) as f32;
         0.03 * (f32::from(is_classic) + Real::exp(-0.7 * distance))
     }
 
     /// The rivals of a phone.
     pub fn rivals(
         &self,
-        Place { slot, position, span, word_length, is_isolated, .. }: Place<'_>,
+        PhoneContext { slot, position, span, word_length, is_isolated, .. }: PhoneContext<'_>,
         source: Source,
-        flagging: &Flagging<'_>,
+        flagging: &FlagModel<'_>,
     ) -> impl Iterator<Item = Rival> {
-        let (Slot { mut said, right, .. }, listener) = (*slot, self.listener());
+        let (Slot { mut said, right, .. }, profile) = (*slot, self.profile());
         if source != Source::Phones {
-            said.weigh_deletion(1.0 / DELETION);
+            said.weigh_deletion(1.0 / DELETION_ODDS);
         }
         let target = right.sounds[0];
         let span = span
             .filter(|_| source != Source::Phones)
-            .map(|frames| listener.frame_seconds() * frames as f32);
+            .map(|frames| profile.frame_seconds() * frames as f32);
         let duration =
             Real::ln(span.map_or(1.25, |span| (span / ORDINARY_SPAN).larger(0.4).smaller(1.75)));
         let length = Real::ln(word_length.clamp(2, 12) as f32 / 4.0);
-        let likelihood = move |Mass { sound, mass }| match sound as u16 {
+        let likelihood = move |SoundMass { sound, mass }| match sound as u16 {
             0 => mass / DROP,
-            _ if source == Source::Letters => mass / replacing(listener.distance(0, 0)),
-            sound => mass / replacing(listener.distance(target, sound)),
+            _ if source == Source::Letters => mass / replacing(profile.distance(0, 0)),
+            sound => mass / replacing(profile.distance(target, sound)),
         };
-        let all = said.instead.into_iter().chain([Mass { sound: 0, mass: said.dropped }]);
+        let all = said.instead.into_iter().chain([SoundMass { sound: 0, mass: said.dropped }]);
         let all = all.filter(|rival| rival.mass > 1e-4);
         let best = all.clone().map(likelihood).fold(0.0, f32::larger);
         all.map(move |rival| {
@@ -223,8 +206,8 @@ impl Accent<'_> {
                 typical: Real::ln(if sound == 0 { 0.02 } else { self.typical(target, sound) }),
                 usual: flagging.usual(key),
                 deletion: f32::from(sound == 0),
-                vowel: f32::from(right.is(Right::VOWEL)),
-                unstressed: f32::from(right.is(Right::UNSTRESSED)),
+                vowel: f32::from(right.is(Accepted::VOWEL)),
+                unstressed: f32::from(right.is(Accepted::UNSTRESSED)),
                 duration,
                 length,
                 isolated: f32::from(is_isolated),
@@ -237,21 +220,21 @@ impl Accent<'_> {
     /// The sounds that may have been inserted after a phone.
     pub fn insertions(
         &self,
-        place: Place<'_>,
-        flagging: &Flagging<'_>,
+        place: PhoneContext<'_>,
+        flagging: &FlagModel<'_>,
     ) -> impl Iterator<Item = Rival> {
         let (Slot { said, right, .. }, position, is_isolated) =
             (*place.slot, place.gap, place.is_isolated);
-        let is_between_consonants = !right.is(Right::VOWEL) && !place.is_before_vowel;
-        let best = Mass::heaviest(said.insertions).mass;
+        let is_between_consonants = !right.is(Accepted::VOWEL) && !place.is_before_vowel;
+        let best = SoundMass::heaviest(said.insertions).mass;
         let all =
             said.insertions.into_iter().filter(move |own| own.mass > 2e-4 && said.inserted > 0.0);
-        all.map(move |Mass { sound, mass }| {
+        all.map(move |SoundMass { sound, mass }| {
             let (sound, none) = (sound as u16, (1.0 - said.inserted).larger(1e-3));
             let (key, is_vowel) = (key(0, position, sound), self.rules.is_vowel(sound));
             let features = RivalFeatures {
-                // A vowel that breaks up consonants is the classic insertion. The same sound again is mostly
-                // one spike that a blank has split.
+                // A vowel between consonants (epenthesis) is the typical insertion. A copy of the phone
+                // itself is mostly an artefact: one CTC spike split by a blank.
                 typical: f32::from(is_vowel && is_between_consonants) - f32::from(right.has(sound)),
                 usual: flagging.usual(key),
                 vowel: f32::from(is_vowel),
@@ -262,24 +245,25 @@ impl Accent<'_> {
         })
     }
 
-    /// For each slot of `hearing`, the evidence against its phone, and that of an insertion after it.
+    /// For each slot of `alignment`, the evidence against its phone, and that of an insertion after it.
     pub fn evidence(
         &self,
-        hearing: &Hearing<'_>,
-        flagging: &Flagging<'_>,
-    ) -> impl Iterator<Item = [Evidence; 2]> {
-        let source = hearing.source;
-        // Best phones are all as sure as each other, so only the weights can tell them apart.
+        alignment: &Alignment<'_>,
+        flagging: &FlagModel<'_>,
+    ) -> impl Iterator<Item = [ErrorEvidence; 2]> {
+        let source = alignment.source;
+        // Best phones have no scores, so every margin would be certain. Set it to 0, and let the weights
+        // decide.
         let timed = f32::from(source != Some(Source::Phones));
-        hearing.placed().map(move |place @ Place { slot, .. }| match source {
-            None => [Evidence::NONE; 2],
+        alignment.in_context().map(move |place @ PhoneContext { slot, .. }| match source {
+            None => [ErrorEvidence::NONE; 2],
             Some(source) => [
-                Evidence::of(
+                ErrorEvidence::of(
                     self.rivals(place, source, flagging),
                     flagging.phone,
                     timed * slot.said.margin,
                 ),
-                Evidence::of(
+                ErrorEvidence::of(
                     self.insertions(place, flagging),
                     flagging.gap,
                     timed * slot.said.inserted_margin,

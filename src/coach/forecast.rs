@@ -1,7 +1,8 @@
-//! What is expected of each phone of a word, from its lattice under the person's grammar.
+//! The forecast: the probability of an error at each phone of a word, from the word's lattice.
 
+use super::fitted::SHARED_RISE;
 use super::verdict_features::Forecasts;
-use super::word::{Overheard, sites};
+use super::word::{RecogniserLattice, sites};
 use super::{Accent, Calibration, Slot, Verdict, VerdictFeatures};
 use crate::bytes::word_at;
 use crate::error::ensure;
@@ -12,18 +13,17 @@ use crate::structure::Structure;
 use crate::structure::lattice::Lattice;
 use crate::{Error, Grammar, Random, Result, Theory};
 
-/// How many utterances estimate the chances under a grammar with noise.
+/// The number of samples that estimate the probabilities under a grammar with noise.
 const SAMPLES: u32 = 1000;
-/// A sound's log odds of an error rise at most this many times as far as its own constraints have fallen.
-const SHARED_RISE: f32 = 30.0;
 
-/// The grammars of one attempt. The person's is as it was before the attempt.
+/// What forecasts are made with: the person's grammar from before the attempt, and the recogniser's
+/// calibration.
 pub(super) struct Grammars<'a> {
     pub person: Grammar<'a>,
     pub calibration: Option<Calibration<'a>>,
 }
 
-/// Writes the probability of each arc, and under MaxEnt its score.
+/// Writes the marginal probability of each arc to `shares`. Under MaxEnt, it also writes their `scores`.
 pub(super) fn forecast(
     grammar: &Grammar<'_>,
     lattice: &Lattice<'_>,
@@ -37,8 +37,9 @@ pub(super) fn forecast(
     lattice.expect(scores, shares, scratch).map(drop)
 }
 
-/// The `person`'s chance of an error in a sound, but above the `population`'s only as far as their
-/// [errors in that very sound](Accent::own_errors) bear out. Constraints on classes would let errors in TH raise F.
+/// Caps the `person`'s probability of an error in a sound: its log odds may exceed the `population`'s by
+/// at most `SHARED_RISE` × [`own_errors`](Accent::own_errors). Without the cap, errors in TH would raise
+/// the forecast for F, through constraints on all fricatives.
 pub(super) fn within_evidence(
     [person, population]: [f32; 2],
     own_errors: impl FnOnce() -> Option<f32>,
@@ -49,9 +50,9 @@ pub(super) fn within_evidence(
 }
 
 impl Accent<'_> {
-    /// How far the constraints on just the sound at `position` in `word` have fallen from their start, if it
-    /// has any. It is above 0 if the person has got that sound wrong in such places more often than was
-    /// expected of them.
+    /// Σ (starting weight − current weight) over the constraints that name just the sound at `position`
+    /// in `word`, or `None` if there are none. It is positive if the person has erred in that sound more
+    /// often than forecast.
     pub(super) fn own_errors(
         &self,
         word: &[u16],
@@ -66,8 +67,8 @@ impl Accent<'_> {
         fallen
     }
 
-    /// Writes what is expected of each phone of a word and its own features, and makes an example of it
-    /// at the front of `scratch`.
+    /// Writes the forecast and the per-phone features of one word, and builds its training example at
+    /// the front of `scratch`.
     pub(super) fn forecast_word<'s>(
         &self,
         Grammars { person, calibration }: &Grammars<'_>,
@@ -75,7 +76,7 @@ impl Accent<'_> {
         slots: &[Slot],
         (verdicts, features): (&mut [Verdict], &mut [VerdictFeatures]),
         scratch: &mut &'s mut [u32],
-    ) -> Result<Lesson<'s>> {
+    ) -> Result<WordExample<'s>> {
         ensure(start.len() == self.rules.constraints(), Error::BadShape)?;
         let segments = Slot::segments(slots.get(1..).assured());
         let lattice = Edits::new(&self.rules, &segments).relative().lattice(scratch)?;
@@ -83,11 +84,11 @@ impl Accent<'_> {
         let (offsets, likelihoods) = (scratch.carve::<f32>(parts)?, scratch.carve::<f32>(parts)?);
         let mut scratch = &mut **scratch;
         let (own_scores, own) = (scratch.carve::<f32>(parts)?, scratch.carve(parts)?);
-        let (usual, overheard) = (scratch.carve(parts)?, scratch.carve(parts)?);
+        let (usual, recognised) = (scratch.carve(parts)?, scratch.carve(parts)?);
 
         let population = Grammar::trusted(person.theory(), start, person.noise());
         forecast(person, &lattice, [own_scores, own], scratch)?;
-        // Until the word has been weighed, `likelihoods` holds the population's scores.
+        // `likelihoods` serves for now as a buffer for the population's arc scores.
         forecast(&population, &lattice, [likelihoods, usual], scratch)?;
         let calibration = calibration.as_ref().filter(|_| is_maxent);
         let mut baseline = &*usual;
@@ -99,8 +100,8 @@ impl Accent<'_> {
                         *score -= mark * f32::from_bits(word_at(bias, constraint))
                     });
                 }
-                lattice.expect(offsets, overheard, scratch)?;
-                baseline = overheard;
+                lattice.expect(offsets, recognised, scratch)?;
+                baseline = recognised;
             }
         }
 
@@ -133,8 +134,8 @@ impl Accent<'_> {
 
         // The score of what the recogniser reports = baseline + gain × (person − population).
         let Some(&Calibration { gain, .. }) = calibration else {
-            self.weigh(&lattice, slots, is_maxent.then_some(own), likelihoods);
-            return Ok(Lesson { lattice, overheard: None, likelihoods });
+            self.arc_likelihoods(&lattice, slots, is_maxent.then_some(own), likelihoods);
+            return Ok(WordExample { lattice, recognised: None, likelihoods });
         };
         for ((offset, score), usual) in offsets.iter_mut().zip(&mut *own_scores).zip(&*likelihoods)
         {
@@ -142,15 +143,19 @@ impl Accent<'_> {
             *score = gain * *score + *offset;
         }
         lattice.expect(own_scores, own, scratch)?;
-        self.weigh(&lattice, slots, Some(own), likelihoods);
-        Ok(Lesson { lattice, overheard: Some(Overheard { lattice, gain, offsets }), likelihoods })
+        self.arc_likelihoods(&lattice, slots, Some(own), likelihoods);
+        Ok(WordExample {
+            lattice,
+            recognised: Some(RecogniserLattice { lattice, gain, offsets }),
+            likelihoods,
+        })
     }
 }
 
 /// One word as an example for a learner.
-pub(super) struct Lesson<'s> {
+pub(super) struct WordExample<'s> {
     pub lattice: Lattice<'s>,
-    /// The lattice to learn from instead, if it was a recogniser that heard the word.
-    pub overheard: Option<Overheard<'s>>,
+    /// The lattice to learn from instead of `lattice`, if the posteriors came from a recogniser.
+    pub recognised: Option<RecogniserLattice<'s>>,
     pub likelihoods: &'s [f32],
 }

@@ -1,6 +1,10 @@
-//! A recogniser's output, a frame at a time, cut down to the few sounds that matter in each.
+//! A recogniser's output, pruned for alignment: each frame keeps only its few likeliest sounds, and runs
+//! of nearly blank frames are merged.
 
-use super::Mass;
+use super::SoundMass;
+use super::fitted::{
+    FAINT_FRAME, LEAST_BLANK, POOLED_FRAMES, SENTENCE_BEAM, SENTENCE_BOOST, SOUND_BEAM, SPEECH_ODDS,
+};
 use super::inventory::pair;
 use super::lanes::{LANES, Lanes};
 use crate::error::ensure;
@@ -10,57 +14,45 @@ use crate::{Error, Result, bits};
 use core::ops::Range;
 use wide::f32x4;
 
-/// The sound of the frame that follows the last.
+/// A pseudo-sound that marks the end of the attempt, in one frame after the last.
 pub(super) const END: u16 = u16::MAX;
 
 /// The margin of a sound that was heard for certain, in nats.
 pub(super) const CERTAIN: f32 = 12.0;
 
-/// A sound is left out of a frame if its tempered score is further than this below the best.
-const REACH: f32 = -3.5;
-/// The same for one that the sentence has, in a frame that keeps some sound anyway.
-const FAVOURED_REACH: f32 = -6.3;
-/// Such a sound also counts this many times as much for one of the lanes.
-const FAVOUR: f32 = 10.0;
-/// A frame is faint if no sound's tempered score comes this near the blank's. So many faint frames are pooled
-/// into one, since a path takes at most one sound from them.
-const FAINT: f32 = -1.5;
-const POOLED: u32 = 4;
-/// A frame has speech if some sound is at least this likely beside the blank.
-const SPEECH: f32 = 0.3;
-/// The least chance of a blank.
-const LEAST_BLANK: f32 = 3e-4;
-
-/// One frame. Lane 0 is the blank, and a sound keeps its lane while it lasts.
+/// One pruned frame. Each of its sounds has a SIMD lane, and keeps that lane from frame to frame. Lane 0
+/// is the blank.
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct Frame {
     pub sounds: [u16; LANES],
-    /// Their chances, on any scale. An idle lane has 0.
+    /// The unnormalised probability of each sound. An unused lane has 0.
     pub chances: Lanes,
     /// 1 where a sound goes on from the frame before, so that CTC merges the two, and else 0.
     pub repeats: Lanes,
     /// The number of the frame after this one.
     pub next: u32,
-    /// Its best token, if that has two sounds. Where that token goes on, it stands for the second.
+    /// The best token if that stands for two sounds, as `ɑɹ` does, and else 0. This frame then holds the
+    /// first sound, and the next frame the second.
     pub pair: u32,
 }
 
-/// The sentence's sounds, as a set of their numbers modulo this.
-const WANTED: usize = 512;
+/// The number of bits in a [`SentenceSounds`].
+const SET_BITS: usize = 512;
 
-/// The sounds that a sentence has. It may hold a few more.
+/// The set of sounds that a sentence accepts, by their numbers modulo `SET_BITS`. So it may give false
+/// positives.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Wanted([u32; WANTED / 32]);
+pub(super) struct SentenceSounds([u32; SET_BITS / 32]);
 
-impl Wanted {
+impl SentenceSounds {
     pub fn insert(&mut self, sound: u16) {
-        bits::insert(&mut self.0, usize::from(sound) % WANTED);
+        bits::insert(&mut self.0, usize::from(sound) % SET_BITS);
     }
 
     #[inline(always)]
     fn contains(&self, sound: u16) -> bool {
-        bits::contains(&self.0, usize::from(sound) % WANTED)
+        bits::contains(&self.0, usize::from(sound) % SET_BITS)
     }
 }
 
@@ -71,36 +63,39 @@ impl Frame {
         self.next.saturating_sub(1)
     }
 
-    /// Whether a blank after it would change nothing, but for the faintest paths.
+    /// Whether the blank dominates this frame: every sound is at most exp(`FAINT_FRAME`) times as
+    /// probable.
     fn is_blank(&self) -> bool {
-        let faint = Real::exp(FAINT) * self.chances.0[0];
+        let faint = Real::exp(FAINT_FRAME) * self.chances.0[0];
         self.chances.0.iter().skip(1).all(|&chance| chance <= faint)
     }
 
     pub fn is_speech(&self) -> bool {
         let mut sounds = self.chances.0.iter().zip(self.sounds).skip(1);
-        sounds.any(|(&chance, sound)| chance > SPEECH * self.chances.0[0] && sound != END)
+        sounds.any(|(&chance, sound)| chance > SPEECH_ODDS * self.chances.0[0] && sound != END)
     }
 
-    /// The frame after this one, with one sound that is certain and no repeat.
+    /// The next frame, in which `sound` has probability 1 and is not merged with an equal sound before
+    /// it.
     fn then_surely(&self, sound: u16) -> Self {
         let mut frame = Self { sounds: self.sounds, next: self.next + 1, ..Self::default() };
         (frame.sounds[1], frame.chances.0[1]) = (sound, 1.0);
         frame
     }
 
-    /// The frame after this one, with these sounds beside the blank.
+    /// The next frame, with the sounds in `heard`. A sound that this frame has keeps its lane, and the
+    /// others take free lanes.
     #[inline(always)]
-    fn then(&self, blank: f32, mut heard: [Mass; LANES - 1]) -> Self {
+    fn then(&self, blank: f32, mut heard: [SoundMass; LANES - 1]) -> Self {
         let mut frame = Self { sounds: self.sounds, next: self.next + 1, ..Self::default() };
         frame.chances.0[0] = blank;
-        for Mass { sound, mass } in heard.iter_mut().filter(|heard| heard.mass > 0.0) {
+        for SoundMass { sound, mass } in heard.iter_mut().filter(|heard| heard.mass > 0.0) {
             if let Some(lane) = self.sounds.iter().position(|&old| u32::from(old) == *sound) {
                 set(&mut frame.chances.0, lane, core::mem::take(mass));
                 set(&mut frame.repeats.0, lane, 1.0);
             }
         }
-        for Mass { sound, mass } in heard.into_iter().filter(|heard| heard.mass > 0.0) {
+        for SoundMass { sound, mass } in heard.into_iter().filter(|heard| heard.mass > 0.0) {
             if let Some(lane) = frame.chances.0.iter().position(|&chance| chance == 0.0) {
                 set(&mut frame.sounds, lane, sound as u16);
                 set(&mut frame.chances.0, lane, mass);
@@ -110,19 +105,19 @@ impl Frame {
     }
 }
 
-/// Where frames come from.
+/// The input to an alignment.
 #[derive(Clone, Copy)]
 pub(super) enum Frames<'a> {
-    /// A row of scores for each frame, the sound of each column, the blank's column, the set of the sentence's sounds, and
-    /// what multiplies the scores.
+    /// CTC output: a row of `scores` for each frame, the sound of each column in `tokens`, the `blank`'s
+    /// column, the sounds that the sentence accepts, and the inverse temperature.
     Scored {
         scores: &'a [f32],
         tokens: &'a [u16],
         blank: usize,
-        wanted: &'a Wanted,
+        wanted: &'a SentenceSounds,
         tempering: f32,
     },
-    /// One frame for each of these sounds.
+    /// A transcription, as one certain frame for each sound.
     Certain(&'a [u16]),
 }
 
@@ -148,7 +143,8 @@ impl Frames<'_> {
         tokens
     }
 
-    /// Writes the best sound of each spike, as CTC's greedy decoding gives them, and returns those.
+    /// CTC's greedy decoding: the best token of each frame, without repeats and blanks. The result lies
+    /// in `room`.
     pub fn best_sounds<'s>(&self, room: &'s mut [u16]) -> &'s [u16] {
         let Self::Scored { scores, tokens, blank, .. } = *self else { return &[] };
         let mut before = 0;
@@ -169,8 +165,8 @@ impl Frames<'_> {
         room.get(..count).unwrap_or_default()
     }
 
-    /// The least lead, over these `frames`, of the best token over the best one that `is_right`. It is
-    /// in tempered nats, and at most [`CERTAIN`].
+    /// The minimum over `frames` of (best score − best score of a token that `is_right`), in tempered
+    /// nats. It is at most [`CERTAIN`].
     pub fn margin(&self, frames: Range<u32>, is_right: &dyn Fn(u16) -> bool) -> f32 {
         let Self::Scored { scores, tokens, tempering, .. } = *self else { return CERTAIN };
         let frames = frames.start as usize..self.count().min(frames.end as usize);
@@ -195,7 +191,8 @@ impl Frames<'_> {
         }
     }
 
-    /// The next frame that can change an alignment. After the last comes one of [`END`].
+    /// The pruned frame that follows `before`. Blank frames are skipped, and up to `POOLED_FRAMES` faint
+    /// ones are merged. After the last frame comes one with [`END`], and then `None`.
     #[inline(always)]
     pub fn after(&self, before: &Frame) -> Option<Frame> {
         let (count, mut before) = (self.count(), *before);
@@ -204,26 +201,27 @@ impl Frames<'_> {
             return (before.next as usize <= count)
                 .then(|| before.then_surely(sound.unwrap_or(END)));
         };
-        let (mut pool, mut pooled, mut needs_blank) = (Sifted::default(), 0, false);
+        let (mut pool, mut pooled, mut needs_blank) = (PrunedFrame::default(), 0, false);
         for index in before.next..count as u32 {
             let scores = row(scores, tokens.len(), index as usize);
             let (mut best, mut loudest) = (at(scores, blank), f32::NEG_INFINITY);
-            each_reaching(scores, best + REACH / tempering, |column, score| {
+            each_reaching(scores, best + SOUND_BEAM / tempering, |column, score| {
                 best = best.larger(score);
                 loudest = if at(tokens, column) == 0 { loudest } else { loudest.larger(score) };
             });
-            let is_loud = loudest >= best + FAINT / tempering;
-            if is_loud && (pooled > 0 || needs_blank) || pooled == POOLED {
+            let is_loud = loudest >= best + FAINT_FRAME / tempering;
+            if is_loud && (pooled > 0 || needs_blank) || pooled == POOLED_FRAMES {
                 break;
             }
-            if loudest < best + REACH / tempering {
+            if loudest < best + SOUND_BEAM / tempering {
                 needs_blank = needs_blank || pooled == 0 && !before.is_blank();
                 continue;
             }
             (before.next, pooled) = (index, pooled + 1);
             pool.add(scores, best, tokens, wanted, tempering, before.pair);
             if is_loud {
-                // A frame that begins a pair is heard again for its second sound.
+                // A token of two sounds needs two frames, so this row of scores is read again for the
+                // second.
                 let (frame, pair) = (before.then(pool.blank, pool.heard(wanted)), pool.pair);
                 return Some(Frame {
                     next: frame.next - u32::from(pair != 0 && pair != before.pair),
@@ -240,7 +238,8 @@ impl Frames<'_> {
     }
 }
 
-/// The column of the blank: of the silent tokens, the one that scores highest in the first and last frames.
+/// The column of the CTC blank. Of several silent tokens, it is the one that scores highest in the first
+/// and last frames.
 pub(super) fn blank_column(scores: &[f32], tokens: &[u16]) -> usize {
     let last = scores.len().saturating_sub(tokens.len());
     let score = |column: usize| {
@@ -281,37 +280,38 @@ fn each_reaching(scores: &[f32], least: f32, mut visit: impl FnMut(usize, f32)) 
     }
 }
 
-/// What matters of one frame, or of several faint ones.
+/// The blank and the likeliest sounds of one frame, or the sum of those over several faint frames.
 #[derive(Default)]
-struct Sifted {
+struct PrunedFrame {
     blank: f32,
     /// The likeliest sounds, each with its chance times its [`favour`].
-    favoured: [Mass; LANES - 1],
+    favoured: [SoundMass; LANES - 1],
     /// The best token if that has two sounds, and else 0.
     pair: u32,
 }
 
 #[inline(always)]
-fn favour(sound: u16, wanted: &Wanted) -> f32 {
-    if wanted.contains(sound) { FAVOUR } else { 1.0 }
+fn favour(sound: u16, wanted: &SentenceSounds) -> f32 {
+    if wanted.contains(sound) { SENTENCE_BOOST } else { 1.0 }
 }
 
-impl Sifted {
-    /// Adds a frame whose highest score is `best`. The first sound of the token `begun` has been heard.
+impl PrunedFrame {
+    /// Adds one row of `scores`, whose maximum is `best`. If `begun` is a token of two sounds, its first
+    /// sound was in the previous frame, so here it stands for the second.
     #[inline(always)]
     fn add(
         &mut self,
         scores: &[f32],
         best: f32,
         tokens: &[u16],
-        wanted: &Wanted,
+        wanted: &SentenceSounds,
         tempering: f32,
         begun: u32,
     ) {
-        let least = best + REACH / tempering;
+        let least = best + SOUND_BEAM / tempering;
         each_reaching(
             scores,
-            best + FAVOURED_REACH / tempering,
+            best + SENTENCE_BEAM / tempering,
             #[inline(always)]
             |column, score| {
                 let token = at(tokens, column);
@@ -324,7 +324,7 @@ impl Sifted {
                 if sound == 0 {
                     self.blank += chance();
                 } else if favour > 1.0 || score >= least {
-                    Mass::add(&mut self.favoured, sound, chance() * favour);
+                    SoundMass::add(&mut self.favoured, sound, chance() * favour);
                 }
             },
         );
@@ -333,7 +333,7 @@ impl Sifted {
 
     /// The likeliest sounds, each with its chance.
     #[inline(always)]
-    fn heard(&self, wanted: &Wanted) -> [Mass; LANES - 1] {
+    fn heard(&self, wanted: &SentenceSounds) -> [SoundMass; LANES - 1] {
         let mut heard = self.favoured;
         heard.iter_mut().for_each(|own| own.mass /= favour(own.sound as u16, wanted));
         heard

@@ -15,7 +15,7 @@ pub(super) const FIRST_FOREIGN: u16 = Rules::MOST_LISTED as u16 + 2;
 pub(super) const FIRST_LETTER: u16 = FIRST_FOREIGN + 256;
 pub(super) const FIRST_PAIR: u16 = FIRST_LETTER + LETTERS;
 const LETTERS: u16 = 0x3000;
-/// A pair is its two segments, as two digits in this base.
+/// A pair of sounds is numbered `FIRST_PAIR` + first × `BASE` + second.
 const BASE: u16 = 220;
 
 /// The names of the sounds from [`FIRST_FOREIGN`] on, each with a zero byte after it. First come those
@@ -164,16 +164,17 @@ impl Accent<'_> {
         .unwrap_or_else(|| self.unnamed())
     }
 
-    /// What a listener must hear for `segment`: its plain sound, which in English is one for all the
-    /// allophones of a phoneme.
+    /// The target sound of `segment`: the segment without stress or tone. In English, all allophones of
+    /// a phoneme share one.
     pub(super) fn sound_for(&self, segment: u16) -> u16 {
         let phoneme = self.english.as_ref().and_then(|_| self.phoneme(segment));
         phoneme.map_or(self.rules.plain(segment), |phoneme| self.sound_of(phoneme))
     }
 
-    /// The accent's sound that `symbol` is the nearest way to write.
+    /// Of the accent's sounds that `symbol` could be a way to write, the nearest.
     fn nearest(&self, symbol: Symbol) -> Option<u16> {
-        // English has its own list of allophones, beyond which another letter is another sound.
+        // `Phoneme::of_symbol` has already handled the allophones of English, so there the letters must
+        // match exactly.
         let may_differ = |own: &Symbol| self.english.is_none() || own.letters == symbol.letters;
         let distance = |sound| {
             Some((symbol.distance_as(Some(self.symbol(sound)).filter(may_differ)?)?, sound))
@@ -200,8 +201,8 @@ impl Accent<'_> {
         (!is_split).then(|| self.sound_of(phoneme))
     }
 
-    /// The sound of a symbol of one letter, or of a diacritic alone. A diacritic that none of the
-    /// accent's sounds needs is silent.
+    /// The sound of a symbol that is one letter, or a lone diacritic. A diacritic that none of the
+    /// accent's sounds has gives 0.
     pub(super) fn sound_of_letter(&self, symbol: Symbol) -> u16 {
         if !symbol.is_sound() {
             let index = symbol.marks.trailing_zeros() as usize;

@@ -1,4 +1,4 @@
-//! A number for each sound that a frame keeps, with arithmetic on all of them at once.
+//! A SIMD vector with one number for each sound that a frame keeps.
 
 use core::ops::{Add, Mul, Sub};
 use wide::f32x4;
@@ -39,7 +39,8 @@ impl Lanes {
         Self(lanes)
     }
 
-    /// A number for each of these sounds. A small build would not inline `array::map`.
+    /// Maps each of `sounds` to a number. `array::map` is avoided, since a build for size does not
+    /// inline it.
     #[inline(always)]
     pub fn of(sounds: [u16; LANES], number: impl Fn(u16) -> f32) -> Self {
         let mut lanes = Self::default();
@@ -47,7 +48,7 @@ impl Lanes {
         lanes
     }
 
-    /// The same, with the blank's number from `other`.
+    /// A copy whose lane 0 is taken from `other`.
     #[inline(always)]
     pub fn with_blank(mut self, other: Self) -> Self {
         self.0[0] = other.0[0];

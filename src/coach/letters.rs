@@ -1,19 +1,20 @@
-//! Which letters of a word spell each of its phones, and hearing through a recogniser that writes letters.
+//! Grapheme-to-phone alignment: which letters spell each phone, and the posteriors of phones from a
+//! recogniser of letters.
 
 use super::inventory::{self, FIRST_LETTER, small};
 use super::sentence::Sentence;
-use super::slots::{Right, Slot, take};
+use super::slots::{Accepted, Slot, take};
 use super::symbols::{characters, is_vowel_letter};
-use super::{Accent, Mass, Said, cut, text};
+use super::{Accent, PhonePosterior, SoundMass, cut, text};
 use crate::bytes::word_at;
 use crate::memory::{Assured, Carve, at};
 use crate::number::Real;
 use crate::{Error, Result};
 use core::ops::Range;
 
-/// The cost of a grapheme that the pack does not list, beside its guessed cost, in nats.
+/// The penalty added to the guessed cost of a grapheme that the pack does not list, in nats.
 const UNLISTED: f32 = 4.0;
-/// A stored cost counts in these steps.
+/// The resolution of a stored cost, in nats.
 const COST_STEP: f32 = 1.0 / 16.0;
 
 /// The letters of a written word in lower case, each with its offset. Apostrophes, hyphens, stops and
@@ -34,7 +35,7 @@ pub fn grapheme_key(sound: u16, letters: impl Iterator<Item = char>) -> u32 {
     (hash ^ hash >> 24) << 8
 }
 
-/// The lowest 8 bits of that entry, for a `cost` of −ln P(letters | sound).
+/// The lower 8 bits of an entry in the table of graphemes: the `cost` −ln P(letters | sound), quantised.
 pub fn grapheme_cost(cost: f32) -> u32 {
     ((cost / COST_STEP) as u8).into()
 }
@@ -46,8 +47,8 @@ fn listed_cost(table: &[[u8; 4]], sound: u16, letters: &[char]) -> Option<f32> {
     (entry >> 8 == key >> 8).then(|| f32::from(entry as u8) * COST_STEP)
 }
 
-/// A guess at the same for the Latin alphabet: vowels are spelt with vowels, and a sound with the
-/// first letter of its name. In other scripts it divides the letters evenly.
+/// A heuristic −ln P(letters | sound) for the Latin alphabet. It favours vowel letters for vowels, and
+/// the `initial` of the sound's name. For other scripts it favours equal shares of letters.
 fn guessed_cost(initial: char, is_vowel: bool, letters: &[char]) -> f32 {
     let Some((&first, rest)) = letters.split_first() else { return 7.0 };
     let is_other_class = |letter: char| {
@@ -76,7 +77,7 @@ impl Accent<'_> {
         let places = letters.iter_mut().zip(&mut starts).zip(letters_of(word));
         let count = places.map(|((own, start), (at, letter))| (*own, *start) = (letter, at as u16));
         let count = count.count();
-        let (table, mut classes) = (self.listener().graphemes, [('\0', false); 64]);
+        let (table, mut classes) = (self.profile().graphemes, [('\0', false); 64]);
         for (class, &segment) in classes.iter_mut().zip(segments) {
             let initial = self.name(segment).chars().next().unwrap_or_default();
             *class = (small(initial), self.rules.is_vowel(segment));
@@ -86,7 +87,8 @@ impl Accent<'_> {
             let listed =
                 |letters| listed_cost(table, self.rules.plain(*segments.get(phone)?), letters);
             let guessed = |letters| guessed_cost(initial, is_vowel, letters);
-            // Letters that are not listed may be a listed one and some that are silent.
+            // An unlisted grapheme may be a listed letter plus silent ones, so credit it with what its
+            // first letter saves.
             let first = letters.get(..1).filter(|_| letters.len() > 1);
             let saving = || Some((guessed(first?) - listed(first?)?).larger(0.0));
             Some(
@@ -125,8 +127,9 @@ impl Accent<'_> {
         }
     }
 
-    /// A slot for each letter of each judged word, after an empty one. A letter that the recogniser has
-    /// no token for may be anything or nothing, and so may those of `Mr`, which it may write out.
+    /// Builds an empty slot, and then one for each letter of each judged word. A letter is not checked
+    /// if the recogniser has no token for it, or if it is in an abbreviation such as `Mr`, which may be
+    /// written out.
     pub(super) fn letter_slots<'s>(
         &self,
         Sentence { text, words, .. }: &Sentence<'_, '_>,
@@ -143,10 +146,10 @@ impl Accent<'_> {
             let is_abbreviated = text::is_abbreviation(word.spelling(text).assured());
             letters_of(word.spelling(text).assured()).map(move |(at, letter)| {
                 let (segment, at) = (inventory::letter(letter), start.wrapping_add(at as u16));
-                let mut right = Right::default();
+                let mut right = Accepted::default();
                 right.accept(segment);
                 if is_abbreviated || !tokens.contains(&segment) {
-                    right.traits = Right::OPTIONAL | Right::INAUDIBLE;
+                    right.traits = Accepted::OPTIONAL | Accepted::INAUDIBLE;
                 }
                 Slot { segment, word: index, letters: [at; 2], right, ..Slot::default() }
             })
@@ -160,7 +163,7 @@ impl Accent<'_> {
     /// The sound that a letter most likely spells, or else `?`.
     fn sound_spelt(&self, letter: u32, other_than: u16) -> u32 {
         let letter = char::from_u32(letter.wrapping_sub(FIRST_LETTER.into())).unwrap_or_default();
-        let table = self.listener().graphemes;
+        let table = self.profile().graphemes;
         let cost = |sound: u16| {
             let name = self.name(sound).chars().map(small);
             let is_named = name.eq([letter]) || self.symbol(sound).letters == [letter, '\0', '\0'];
@@ -171,9 +174,9 @@ impl Accent<'_> {
         best.map_or(self.unnamed(), |(_, sound)| sound).into()
     }
 
-    /// Gives each phone what was heard of its `letters`. It is right if all of them are, and dropped if
-    /// all of them are. Its other sounds are those of its worst letter.
-    pub(super) fn hear_through_letters(&self, slots: &mut [Slot], letters: &[Slot]) {
+    /// Derives each phone's posterior from those of its `letters`. It is right if all of them are, and
+    /// deleted if all of them are. Its substitutes are pooled from theirs.
+    pub(super) fn phones_from_letters(&self, slots: &mut [Slot], letters: &[Slot]) {
         for slot in slots {
             let [first, end] = match slot.segment {
                 0 => [0, 1],
@@ -184,24 +187,36 @@ impl Accent<'_> {
             let own = letters.get(first..end).unwrap_or_default().iter().map(|own| own.said);
             let worst =
                 own.clone().reduce(|worst, own| if own.kept < worst.kept { own } else { worst });
-            let mut said = worst.unwrap_or(Said { kept: 1.0, ..Said::default() });
+            let mut said =
+                worst.unwrap_or(PhonePosterior { kept: 1.0, ..PhonePosterior::default() });
             if slot.segment != 0 && worst.is_some() {
                 let kept: f32 = own.clone().map(|own| own.kept).product();
                 let dropped: f32 = own.clone().map(|own| own.dropped).product();
-                let first_said = own.clone().find(Said::is_said).unwrap_or(said);
+                let first_said = own.clone().find(PhonePosterior::is_said).unwrap_or(said);
                 let replaced = (1.0 - kept - dropped).larger(0.0);
                 let (inserted, frame) =
                     (own.clone().map(|own| own.inserted).sum(), first_said.frame);
                 let omitted = own.clone().map(|own| own.omitted).product();
-                let mut instead = [Mass::default(); 6];
+                let mut instead = [SoundMass::default(); 6];
                 let others = own.flat_map(|own| own.instead).filter(|other| other.mass > 0.0);
-                others.for_each(|other| Mass::add(&mut instead, other.sound as u16, other.mass));
+                others
+                    .for_each(|other| SoundMass::add(&mut instead, other.sound as u16, other.mass));
                 let named: f32 = instead.iter().map(|other| other.mass).sum();
-                // A letter that is missing from `th` or `ee` makes another sound, which has no name.
-                Mass::add(&mut instead, self.unnamed(), (replaced - named).larger(0.0));
+                // If one letter of `th` or `ee` is missing, some other sound was said. Give that mass to
+                // the catch-all sound.
+                SoundMass::add(&mut instead, self.unnamed(), (replaced - named).larger(0.0));
                 let scale = (replaced / named).smaller(1.0);
                 instead.iter_mut().for_each(|other| other.mass *= scale);
-                said = Said { kept, dropped, replaced, omitted, instead, inserted, frame, ..said };
+                said = PhonePosterior {
+                    kept,
+                    dropped,
+                    replaced,
+                    omitted,
+                    instead,
+                    inserted,
+                    frame,
+                    ..said
+                };
             }
             for other in said.instead.iter_mut().chain(&mut said.insertions) {
                 if other.sound >= FIRST_LETTER.into() {

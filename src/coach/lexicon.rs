@@ -14,7 +14,8 @@ pub const SPELLINGS: [u8; 4] = *b"SPEL";
 /// The byte between a word and its pronunciation.
 const BETWEEN: u8 = 1;
 
-/// Entries in the order of their words. Each segment is the character with its number.
+/// Entries sorted by word. Each is the word, `BETWEEN`, and its segment numbers encoded as UTF-8 code
+/// points.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Lexicon<'a>(Strings<'a>);
 

@@ -1,15 +1,16 @@
-//! A pronunciation coach: it hears an attempt at a sentence, judges each sound, and learns the
-//! person's accent. `docs/coach.md` is the guide, and `docs/accents.md` has the method.
+//! A pronunciation coach: it aligns an attempt with its sentence, judges each phone, and learns the
+//! speaker's accent. `docs/coach.md` is the guide, and `docs/accents.md` has the method.
 //!
-//! An [`Accent`] is what a pack knows about a group of learners, and a [`Person`] is one of them:
-//! any [`Learner`](crate::Learner) of the pack's constraints. An attempt goes through four steps.
+//! An [`Accent`] is what a pack knows about a population of learners. A [`Person`] is one of them: any
+//! [`Learner`](crate::Learner) of the pack's constraints. An attempt goes through four steps.
 //!
-//! 1. **Reading** turns the sentence into slots for its phones, and the recogniser's tokens into sounds.
-//! 2. **Hearing** aligns the [`Speech`] with the slots under a fixed prior, and gives a posterior for
-//!    each. It knows nothing of the person, so their grammar cannot teach itself.
-//! 3. The **forecast** comes from the lattice of each word, under the person's grammar and under the
-//!    population's. The person then learns from what was heard of that word.
-//! 4. The **verdict** flags what was plainly heard, and weighs the forecast only where that is unclear.
+//! 1. **Reading** turns the sentence into one [`Slot`] per phone, and the recogniser's tokens into
+//!    sounds.
+//! 2. **Alignment** gives each slot a posterior over what was said there. Its prior is the same for
+//!    everyone, so that a person's grammar cannot reinforce itself.
+//! 3. The **forecast** is the probability of each error under the person's grammar and under the
+//!    population's, from each word's lattice. The person's grammar then learns from the posteriors.
+//! 4. The **verdict** flags a phone on acoustic evidence, and uses the forecast only in doubtful cases.
 
 // Reading
 mod cut;
@@ -24,15 +25,15 @@ mod text;
 mod tokens;
 mod variants;
 
-// Hearing
+// Alignment
 mod alignment;
 mod extra;
 mod frames;
-mod hearing;
 mod lanes;
-mod said;
-mod sharpness;
+mod posterior;
 mod states;
+mod temperature;
+mod trellis;
 
 // Forecasts, and the person
 mod forecast;
@@ -44,31 +45,33 @@ mod word;
 // Verdicts
 mod assess;
 mod flag;
+mod linear;
 mod scores;
 mod verdict;
 mod verdict_features;
 
-// What a pack knows, and what serves until it does
+// What a pack stores about its recogniser, and the defaults for that
 mod calibration;
 mod fitted;
-mod listener;
+mod profile;
 
+pub use alignment::{Alignment, Match, Speech};
 pub use assess::{Assessment, Attempt, Needs};
 pub use calibration::{Calibration, Source};
 pub use english::Phoneme;
-pub use flag::{Evidence, Flagging, Place, Rival, RivalFeatures, UNUSUAL};
-pub use hearing::{Hearing, Match, Speech};
+pub use fitted::UNUSUAL;
+pub use flag::{ErrorEvidence, FlagModel, PhoneContext, Rival, RivalFeatures};
 pub use inventory::is_english;
 pub use letters::{grapheme_cost, grapheme_key, letters_of};
 pub use lexicon::{LEXICON, SPELLINGS};
-pub use listener::{FRAME_SECONDS, LISTENER};
 pub use person::Person;
-pub use said::{Mass, Said};
+pub use posterior::{PhonePosterior, SoundMass};
+pub use profile::{FRAME_SECONDS, PROFILE};
 pub use scores::{Scores, WordScore};
-pub use sharpness::{sharpness, tempering};
-pub use slots::{Right, Slot, WordSlot};
+pub use slots::{Accepted, Slot, WordSlot};
 pub use sounds::{Position, Sound};
 pub use symbols::Symbol;
+pub use temperature::{sharpness, tempering};
 pub use tokens::{Units, is_silent, is_unnamed, without_position};
 pub use verdict::Verdict;
 pub use verdict_features::VerdictFeatures;
@@ -78,17 +81,17 @@ use crate::store::Pack;
 use crate::{Error, Result};
 use inventory::English;
 use lexicon::Lexicon;
-use listener::Listener;
+use profile::Profile;
 
 /// The most phones in a sentence, counting each pronunciation of each word.
 pub const MOST_PHONES: usize = 4000;
 /// The most frames in an attempt, or phones that a recogniser or a teacher heard.
 pub const MOST_FRAMES: usize = 16_000;
 
-/// Hearing is quicker in more scratch than it needs. This is enough for most attempts.
+/// Alignment is faster if it has room to store every column. This is enough for most attempts.
 pub const AMPLE_SCRATCH_WORDS: usize = 1 << 16;
 
-/// The name of a sound that is none of the others.
+/// The name of the catch-all sound, which stands for any sound outside the inventory.
 const UNNAMED: &core::ffi::CStr = c"?";
 
 /// What a pack knows about a group of learners: their errors, their recogniser and their words.
@@ -96,10 +99,10 @@ const UNNAMED: &core::ffi::CStr = c"?";
 pub struct Accent<'a> {
     rules: Rules<'a>,
     /// The sections that a pack may lack, already checked.
-    listener: &'a [u8],
+    profile: &'a [u8],
     lexicon: &'a [u8],
     spellings: &'a [u8],
-    /// Its segment for each phoneme, if its sounds are English's.
+    /// The segment of each English phoneme, if the inventory is English.
     english: Option<English>,
     unnamed: u16,
 }
@@ -111,32 +114,32 @@ impl<'a> Accent<'a> {
             Err(Error::Absent) => Ok(&[][..]),
             found => found,
         };
-        let accent = Self::new(Rules::of(pack)?, optional(LISTENER)?, optional(LEXICON)?)?;
+        let accent = Self::new(Rules::of(pack)?, optional(PROFILE)?, optional(LEXICON)?)?;
         accent.with_spellings(optional(SPELLINGS)?)
     }
 
-    /// Rules with the sections [`LISTENER`] and [`LEXICON`], either of which may be empty.
-    pub fn new(rules: Rules<'a>, listener: &'a [u8], lexicon: &'a [u8]) -> Result<Self> {
-        Listener::check(listener, &rules)?;
+    /// Rules with the sections [`PROFILE`] and [`LEXICON`], either of which may be empty.
+    pub fn new(rules: Rules<'a>, profile: &'a [u8], lexicon: &'a [u8]) -> Result<Self> {
+        Profile::check(profile, &rules)?;
         Lexicon::check(lexicon)?;
         let listed = rules.segment(UNNAMED.to_bytes()).filter(|&segment| segment != 0);
         let unnamed = listed.unwrap_or(rules.segments() as u16);
-        Ok(Self { rules, listener, lexicon, spellings: &[], english: English::of(&rules), unnamed })
+        Ok(Self { rules, profile, lexicon, spellings: &[], english: English::of(&rules), unnamed })
     }
 
-    /// The same with the section [`SPELLINGS`].
+    /// Adds the section [`SPELLINGS`].
     pub fn with_spellings(self, spellings: &'a [u8]) -> Result<Self> {
         Lexicon::check(spellings).map(|()| Self { spellings, ..self })
     }
 
-    /// Whether its sounds are those of English, so that it knows what natives do with them.
+    /// Whether the inventory is English, so that native variants such as weak forms are accepted.
     pub const fn is_english(&self) -> bool {
         self.english.is_some()
     }
 
-    /// How long a frame of its recogniser is.
+    /// The duration of one frame of the recogniser.
     pub fn frame_seconds(&self) -> f32 {
-        self.listener().frame_seconds()
+        self.profile().frame_seconds()
     }
 
     /// The sounds, the errors that may be made in them, and the constraints on those.
@@ -149,7 +152,7 @@ impl<'a> Accent<'a> {
         !self.lexicon.is_empty()
     }
 
-    /// The name of a sound. That of 0, which is no sound, is empty.
+    /// The name of a sound. Sound 0 means no sound, and its name is empty.
     pub fn name(&self, sound: u16) -> &'a str {
         let name = self.terminated_name(sound).split_last();
         name.and_then(|(_, name)| str::from_utf8(name).ok()).unwrap_or("?")
@@ -163,13 +166,13 @@ impl<'a> Accent<'a> {
         }
     }
 
-    /// The sound `?`, which stands for any that the rules do not list. If they do not list that
-    /// either, it is the number after their last.
+    /// The number of the catch-all sound `?`. If the rules do not list `?`, it is their last number plus
+    /// 1.
     pub const fn unnamed(&self) -> u16 {
         self.unnamed
     }
 
-    /// The segment that is spelt so, or else so in capitals, as ARPAbet is.
+    /// The segment named `spelling`, or else `spelling` in capitals, since ARPAbet names are capitals.
     fn segment(&self, spelling: &[u8]) -> Option<u16> {
         self.rules.segment(spelling).or_else(|| {
             let mut capitals = [0; 4];
@@ -181,7 +184,7 @@ impl<'a> Accent<'a> {
         })
     }
 
-    fn listener(&self) -> Listener<'a> {
-        Listener::read(self.listener).unwrap_or_default()
+    fn profile(&self) -> Profile<'a> {
+        Profile::read(self.profile).unwrap_or_default()
     }
 }

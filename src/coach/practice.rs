@@ -9,9 +9,10 @@ use crate::names::Names;
 use crate::structure::list::pick;
 use crate::{Error, Grammar, Random, Result};
 
-/// Among so many sentences or more, the first place is drawn by lot, so that practice moves on.
+/// With at least this many sentences, the first is drawn at random, so that one sentence is not repeated
+/// for ever.
 const LEAST_DRAWN: usize = 5;
-/// The share of draws in which every sentence is as likely.
+/// The probability that this draw is uniform: the ε of ε-greedy exploration.
 const EXPLORING: f32 = 0.25;
 
 impl Accent<'_> {
@@ -38,10 +39,12 @@ impl Accent<'_> {
     }
 
     /// Fills `order` with the indices of the sentences that this person most needs to practise, and
-    /// returns how many. Those with the most errors expected for each of their sounds come first.
+    /// returns how many. A sentence's *need* is its expected errors per phone, and the highest need
+    /// comes first.
     ///
-    /// Among five or more, the very first is drawn afresh after each attempt: mostly in proportion to need⁴,
-    /// and else at random, so that a trouble which nobody expects is found. It needs a further word of scratch for each sentence.
+    /// With five sentences or more, the first is drawn anew after each attempt: three times in four in
+    /// proportion to need⁴, and otherwise uniformly, to find errors that were not forecast. It takes one
+    /// more word of scratch for each sentence.
     pub fn practice(
         &self,
         person: &dyn Person,

@@ -1,6 +1,6 @@
 //! Scores from 0 to 100, for each word and for the sentence: linear in the chances of errors and in the pace.
 
-use super::{Hearing, Match, Source, Verdict, fitted};
+use super::{Alignment, Match, Source, Verdict, fitted};
 use crate::number::Real;
 
 /// The scores of an attempt, each from 0 to 100. They are near 0 if it was not the sentence. Stress and
@@ -36,20 +36,21 @@ pub struct WordScore {
 pub(super) struct Pace {
     /// ln(seconds for each phone / a native's), or 0 if it was as quick.
     pub slowness: f32,
-    /// ln(1 + the seconds of pauses between words), for a sentence of ordinary length.
+    /// ln(1 + the seconds of pause), with a long text scaled down to `SENTENCE_PHONES` phones.
     pub pausing: f32,
 }
 
 impl Pace {
-    pub fn of(hearing: &Hearing<'_>, frame_seconds: f32) -> Option<Self> {
-        matches!(hearing.source?, Source::Frames | Source::Letters).then_some(())?;
-        let said = hearing.slots.iter().skip(1).filter(|slot| slot.said.is_said());
-        // A few phones at a native's pace are counted in, so that one slow word is no slow sentence.
+    pub fn of(alignment: &Alignment<'_>, frame_seconds: f32) -> Option<Self> {
+        matches!(alignment.source?, Source::Frames | Source::Letters).then_some(())?;
+        let said = alignment.slots.iter().skip(1).filter(|slot| slot.said.is_said());
+        // Start from a pseudo-count of phones at a native's pace, so that one slow word does not decide
+        // the score.
         let (mut phones, mut seconds, mut pauses) =
             (fitted::PRIOR_PHONES, fitted::PRIOR_PHONES * fitted::NATIVE_SECONDS, 0.0);
         for (slot, next) in said.clone().zip(said.skip(1)) {
             let between =
-                hearing.word_slots.get(usize::from(slot.word) + 1..usize::from(next.word));
+                alignment.word_slots.get(usize::from(slot.word) + 1..usize::from(next.word));
             if between.is_none_or(|words| words.iter().all(|word| word.is_judged != 0)) {
                 let step = frame_seconds * next.said.frame.saturating_sub(slot.said.frame) as f32;
                 (phones, seconds) = (phones + 1.0, seconds + step);
@@ -63,12 +64,13 @@ impl Pace {
     }
 }
 
-/// What a score loses for each unit of what it goes by.
+/// The coefficients of one score: `best` − Σ coefficient × feature, clamped to 0..=100.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Penalties {
-    /// The score of perfect speech, which is cut down to 100.
+    /// The intercept.
     pub best: f32,
-    /// For the highest chance of an error in a word, averaged over the words; the mean chance of all phones; and the square root of that.
+    /// With p the probability of an error in a phone, the features are: the mean over words of max p;
+    /// the mean p over phones; and the square root of that mean.
     pub worst: f32,
     pub mean: f32,
     pub root: f32,
@@ -77,7 +79,7 @@ pub(super) struct Penalties {
     pub pausing: f32,
 }
 
-/// The verdicts of each word. `chunk_by` would bring in a panic.
+/// Groups the verdicts by word. `chunk_by` is avoided, since it links in a panic.
 fn by_word(mut rest: &[Verdict]) -> impl Iterator<Item = &[Verdict]> + Clone {
     core::iter::from_fn(move || {
         let word = rest.first()?.word;
@@ -88,7 +90,8 @@ fn by_word(mut rest: &[Verdict]) -> impl Iterator<Item = &[Verdict]> + Clone {
 impl Penalties {
     /// The score of some words. An insertion counts as one more phone.
     fn score<'v>(&self, words: impl Iterator<Item = &'v [Verdict]>, pace: Option<Pace>) -> f32 {
-        // Without frames, a phone that passes has only the forecast against it, and loses nothing for that.
+        // Without frames, `wrong` of an unflagged phone reflects only the person's history, so it costs
+        // nothing.
         let chance =
             |own: &Verdict| if pace.is_some() || own.is_flagged() { own.wrong } else { 0.0 };
         let [mut count, mut sum, mut word_count, mut worsts] = [0.0f32; 4];
@@ -113,24 +116,24 @@ impl Penalties {
 /// Fills in `words`, and gives the scores of the whole.
 pub(super) fn score(
     verdicts: &[Verdict],
-    hearing: &Hearing<'_>,
+    alignment: &Alignment<'_>,
     least_fit: f32,
     pace: Option<Pace>,
     words: &mut [WordScore],
 ) -> Scores {
-    for (word, slot) in words.iter_mut().zip(hearing.word_slots) {
+    for (word, slot) in words.iter_mut().zip(alignment.word_slots) {
         let [start, end] = slot.span.map(u32::from);
         *word = WordScore { start, end, judged: slot.is_judged.into(), score: 0.0 };
     }
-    let resemblance = match hearing.status {
+    let resemblance = match alignment.status {
         Match::Matched => 1.0,
-        Match::OtherSpeech if words.len() > 1 && hearing.fit < least_fit => {
-            (1.0 - (least_fit - hearing.fit) / fitted::HOPELESS_FIT).larger(0.0)
+        Match::OtherSpeech if words.len() > 1 && alignment.fit < least_fit => {
+            (1.0 - (least_fit - alignment.fit) / fitted::HOPELESS_FIT).larger(0.0)
         }
         _ => 0.0,
     };
     let (mut judged, mut said) = (0.0, 0.0);
-    for (phones, slots) in by_word(verdicts).zip(hearing.words()) {
+    for (phones, slots) in by_word(verdicts).zip(alignment.words()) {
         let Some(first) = phones.first() else { continue };
         let margin =
             slots.iter().skip(1).map(|slot| slot.said.margin).sum::<f32>() / phones.len() as f32;

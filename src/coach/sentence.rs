@@ -21,11 +21,11 @@ pub(super) struct Entry<'e> {
     pub segments: &'e [u16],
 }
 
-/// Is given each entry in turn.
+/// A callback for each [`Entry`].
 pub(super) type Visit<'v> = &'v mut dyn FnMut(Entry<'_>) -> Result<()>;
 
-/// A reading of one sentence.
-struct Reading<'a, 'v> {
+/// The state of parsing one sentence.
+struct Parser<'a, 'v> {
     accent: &'a Accent<'a>,
     text: &'a [u8],
     visit: Visit<'v>,
@@ -46,14 +46,15 @@ fn annotated(text: &[u8]) -> Option<[&[u8]; 4]> {
     Some([before, word.get(1..)?, phones.get(3..)?, after.get(2..)?])
 }
 
-impl Reading<'_, '_> {
+impl Parser<'_, '_> {
     fn begin(&mut self, word: &[u8]) {
         let word = word.trim_ascii();
         let start = word.as_ptr().addr().wrapping_sub(self.text.as_ptr().addr());
         self.span = [start, start.wrapping_add(word.len())];
     }
 
-    /// Adds the word that has begun. If it `is_written` and has no pronunciation, it is not judged.
+    /// Adds the word at `self.span`. If it `is_written` and has no pronunciation, it is added as not
+    /// judged.
     fn add_word(
         &mut self,
         is_written: bool,
@@ -77,14 +78,14 @@ impl Reading<'_, '_> {
         Ok(())
     }
 
-    /// Adds the word that has begun, with the pronunciations that `phones` has between its commas.
+    /// Adds the word at `self.span`, with the comma-separated pronunciations in `phones`.
     fn add_phones(&mut self, is_written: bool, phones: &[u8]) -> Result<()> {
         let (accent, each) = (self.accent, phones.split(|&byte| byte == b','));
         self.add_word(is_written, &mut each.map(|one| accent.pronunciation(one.trim_ascii())))
     }
 
-    /// Reads phones, with `|` between words. Without any bar or comma, spaces part words if the
-    /// segments of a word touch and each has a vowel.
+    /// Reads phones, with `|` between words. Text without bars or commas is split at spaces if it looks
+    /// like `ðə kæt`: every piece has a vowel, and some piece has several segments.
     fn phones(&mut self, text: &[u8]) -> Result<()> {
         let (accent, rules) = (self.accent, &self.accent.rules);
         let pieces = || {
@@ -112,7 +113,8 @@ impl Reading<'_, '_> {
         for word in text::words(text, &is_listed) {
             self.begin(word);
             let [capitalised, mut small] = entries(word);
-            // A capital tells two words apart, unless the sentence or the whole word demands it.
+            // A capital selects the capitalised entry (*Weg*, not *weg*), except at the start of a
+            // sentence or in a word that is all capitals.
             let before = self.text.get(..self.span[0]).assured().trim_ascii_end();
             let is_demanded =
                 matches!(before.last(), None | Some(b'.' | b'!' | b'?' | b'"' | b':'))
@@ -130,7 +132,8 @@ impl Reading<'_, '_> {
 
     /// Reads written words with phones between slashes, or else nothing but phones.
     fn unannotated(&mut self, text: &[u8], is_whole: bool) -> Result<()> {
-        // The slash in `and/or` opens nothing.
+        // Slashes enclose phones only if they pair up, and no opening one follows a letter, as in
+        // `and/or`.
         let pieces = text.split(|&byte| byte == b'/');
         let mut before_slashes = pieces.clone().rev().skip(2).step_by(2);
         let are_paired = !pieces.count().is_multiple_of(2)
@@ -154,9 +157,10 @@ impl Reading<'_, '_> {
         if let [b'/', phones @ .., b'/'] = text.trim_ascii() {
             return self.phones(phones);
         }
-        // An accent that was trained in ARPAbet reads the IPA too, but `red` is a word.
+        // In an ARPAbet accent without a lexicon, `red` is a written word, not the IPA for three phones.
+        // Refuse it.
         let accent = self.accent;
-        let is_arpabet = !accent.listener.is_empty() && accent.rules.segment(b"AA").is_some();
+        let is_arpabet = !accent.profile.is_empty() && accent.rules.segment(b"AA").is_some();
         for word in text.split(|byte| matches!(byte, b'|' | b',')) {
             let is_written =
                 is_arpabet && text.is_ascii() && word.iter().any(u8::is_ascii_lowercase);
@@ -181,8 +185,9 @@ impl Reading<'_, '_> {
     }
 }
 
-/// Whether the slashes around `part` are punctuation, as in `red / green / blue`: they stand apart, and it has
-/// a listed word that is neither one letter nor in the capitals of ARPAbet.
+/// Whether the slashes around `part` are punctuation, as in `red / green / blue`. They are if `part`
+/// starts and ends with a space, and has a word of the lexicon with two or more letters, not all
+/// capitals.
 fn is_between_punctuation(part: &[u8], lexicon: Option<Lexicon<'_>>) -> bool {
     let is_listed = |word: &[u8]| lexicon.is_some_and(|lexicon| !lexicon.find(word).is_empty());
     let is_written =
@@ -211,13 +216,13 @@ pub(super) struct Sentence<'t, 's> {
 }
 
 impl Accent<'_> {
-    fn reading<'a, 'v>(&'a self, text: &'a [u8], visit: Visit<'v>) -> Reading<'a, 'v> {
-        Reading { accent: self, text, visit, words: 0, phones: 0, span: [0; 2] }
+    fn parser<'a, 'v>(&'a self, text: &'a [u8], visit: Visit<'v>) -> Parser<'a, 'v> {
+        Parser { accent: self, text, visit, words: 0, phones: 0, span: [0; 2] }
     }
 
     /// Calls `visit` with each pronunciation of each word of `sentence`.
     pub(super) fn each_entry(&self, sentence: &[u8], visit: Visit<'_>) -> Result<()> {
-        self.reading(sentence, visit).all()
+        self.parser(sentence, visit).all()
     }
 
     /// Calls `visit` with where each word of `sentence` stands, in bytes, and whether it is judged.
@@ -234,20 +239,20 @@ impl Accent<'_> {
         })
     }
 
-    /// Where in `sentence`, in bytes, the word lies for which it is refused; or else the first word that
-    /// is not judged.
+    /// The byte range of the word that makes `sentence` unreadable, or else of the first word that is
+    /// not judged.
     pub fn unknown(&self, sentence: &[u8]) -> Option<Range<usize>> {
         let mut unjudged = None;
         let note = &mut |entry: Entry<'_>| {
             unjudged = unjudged.take().or(entry.segments.is_empty().then(|| entry.word.range()));
             Ok(())
         };
-        let mut reading = self.reading(sentence, note);
-        let is_refused = matches!(reading.all(), Err(Error::UnknownWord | Error::UnknownSegment));
-        is_refused.then_some(reading.span[0]..reading.span[1]).or(unjudged)
+        let mut parser = self.parser(sentence, note);
+        let is_refused = matches!(parser.all(), Err(Error::UnknownWord | Error::UnknownSegment));
+        is_refused.then_some(parser.span[0]..parser.span[1]).or(unjudged)
     }
 
-    /// Reads `text` into the front of `scratch`. `see` is shown each pronunciation.
+    /// Parses `text` into slots at the front of `scratch`, and calls `see` with each pronunciation.
     pub(super) fn sentence<'t, 's>(
         &self,
         text: &'t [u8],

@@ -1,6 +1,6 @@
-//! The places in a sentence about which hearing gathers evidence: its phones, and the gaps between its words.
+//! The records that alignment fills in: one for each phone of a sentence, and one for each word.
 
-use super::Said;
+use super::PhonePosterior;
 use crate::generate::Word;
 use crate::memory::Assured;
 use core::ops::Range;
@@ -17,31 +17,32 @@ pub struct Slot {
     pub pronunciation: u16,
     /// Where its letters start and end in the sentence, in bytes. Without a spelling both are 0.
     pub letters: [u16; 2],
-    /// What else counts as saying it right.
-    pub right: Right,
-    /// What was heard of it.
-    pub said: Said,
+    /// The sounds that count as right for it.
+    pub right: Accepted,
+    /// The posterior of what was said for it.
+    pub said: PhonePosterior,
 }
 
 /// What counts as saying a phone right.
 #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub struct Right {
-    /// Its own sound, and then any others, filled up with 0.
+pub struct Accepted {
+    /// The target sound, and then its accepted variants, padded with 0.
     pub(super) sounds: [u16; 5],
     /// A sound that may follow it without being an insertion, or 0.
     pub(super) follower: u16,
-    /// Which of [`Right::OPTIONAL`] and its neighbours hold.
+    /// A set of bits such as [`Accepted::OPTIONAL`].
     pub(super) traits: u16,
 }
 
-impl Right {
+impl Accepted {
     /// It may be dropped.
     pub(super) const OPTIONAL: u16 = 1;
     pub(super) const VOWEL: u16 = 2;
     /// It is a vowel without stress.
     pub(super) const UNSTRESSED: u16 = 4;
-    /// The recogniser has no token for it, so what follows the nearest token may be its second half.
+    /// The recogniser has no token for the phone. The nearest token is accepted, and insertions after it
+    /// are ignored.
     pub(super) const INAUDIBLE: u16 = 8;
 
     /// The phone's own sound.
@@ -78,13 +79,14 @@ impl Slot {
         self.shares_word(other) && self.pronunciation == other.pronunciation
     }
 
-    /// Whether nothing was said for any phone of a word, whose slots follow the first of `slots`.
+    /// Whether nothing was said for any phone of a word. `slots` is the slot before the word, and then
+    /// the word's own.
     pub(super) fn is_left_out(slots: &[Self]) -> bool {
         slots.iter().skip(1).all(|slot| !slot.said.is_said())
     }
 
-    /// Whether such a word was left out and has several phones. That tells nothing about them,
-    /// whereas to drop a word of one phone is an error like any other.
+    /// Whether a word of several phones was left out. Nothing is learnt from such a word, whereas a
+    /// missing word of one phone counts as a deletion. `slots` starts with the slot before the word.
     pub fn is_skipped(slots: &[Self]) -> bool {
         slots.len() > 2 && Self::is_left_out(slots)
     }
@@ -97,7 +99,8 @@ impl Slot {
     }
 }
 
-/// Takes the slots that `belong` with the first off the front of `slots`.
+/// Splits off the leading run of `slots` that `belong` with the first one, such as one word or one
+/// pronunciation.
 pub(super) fn take<'s>(
     slots: &mut &'s mut [Slot],
     belong: fn(&Slot, &Slot) -> bool,
@@ -124,11 +127,11 @@ pub struct WordSlot {
 #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct Extra {
-    /// The prior weight of any. It is 1 if the gap is known to hold some.
+    /// The prior weight of extra speech here. It is 1 if the gap is known to hold some.
     pub prior: f32,
-    /// 1 if a pass has found some.
+    /// 1 if a pass of alignment has found extra speech here.
     pub is_found: u32,
-    /// The posterior of any, and how many sounds it is expected to have.
+    /// The posterior of extra speech here, and its expected number of sounds.
     pub chance: f32,
     pub sounds: f32,
     /// Its first frame, and the one after the start of its last sound.

@@ -1,8 +1,9 @@
 //! How a person does with each sound, over typical words that have it.
 
+use super::fitted::{CONCENTRATION, WEAK_SOUND};
 use super::forecast::{forecast, within_evidence};
 use super::word::sites;
-use super::{Accent, Mass, Person};
+use super::{Accent, Person, SoundMass};
 use crate::error::ensure;
 use crate::generate::{Edits, Generator};
 use crate::memory::{self, Carve, at, set};
@@ -10,12 +11,8 @@ use crate::names::Names;
 use crate::number::Real;
 use crate::{Error, Grammar, Result};
 
-/// 90% of a normal distribution lies within so many standard deviations of its mean.
+/// The z-score of a two-sided 90% interval.
 const DEVIATIONS: f32 = 1.645;
-/// A sound is not weak unless it is wrong this often.
-const WEAK: f32 = 0.15;
-/// An error is said to occur in one position if it is this many times as likely there as elsewhere.
-const CONCENTRATION: f32 = 1.5;
 
 /// Where in a word an error occurs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -58,8 +55,8 @@ pub struct Sound {
 }
 
 impl Sound {
-    /// Higher for a sound that is listed earlier: the weak ones, then the others that were attempted, then
-    /// the rest, each with the likeliest error first.
+    /// A sort key, highest first: weak sounds, then other attempted sounds, then the rest. Within each
+    /// group, the sound with the highest probability of an error leads.
     pub fn urgency(&self) -> f32 {
         f32::from(u8::from(self.is_weak) + u8::from(self.is_attempted)) + self.expected
     }
@@ -74,9 +71,9 @@ struct Sums {
     population: f32,
     /// The person's errors before they are kept [`within_evidence`].
     unbounded: f32,
-    /// The most and the least that the sound's own constraints have fallen at one place.
+    /// The maximum and the minimum of [`Accent::own_errors`] over the places.
     fallen: [f32; 2],
-    instead: [Mass; 16],
+    instead: [SoundMass; 16],
 }
 
 impl Sums {
@@ -102,7 +99,7 @@ impl Accent<'_> {
 
     /// Calls `visit` with the typical words of `sound`, or else with that sound alone.
     fn each_sample(&self, sound: u16, visit: &mut dyn FnMut(&[u16]) -> Result<()>) -> Result<()> {
-        match self.listener().sample(sound) {
+        match self.profile().sample(sound) {
             [] => visit(&[sound]),
             sample => self.each_entry(sample, &mut |entry| visit(entry.segments)),
         }
@@ -130,7 +127,8 @@ impl Accent<'_> {
         let (constraints, unnamed) = (self.rules.constraints(), self.unnamed());
         let grammar = person.grammar(scratch.carve(constraints)?)?;
         let population = Grammar::trusted(grammar.theory(), person.start(), grammar.noise());
-        // The slope of the sum of the errors in each weight.
+        // `slopes` is the gradient of the expected errors in the weights. The delta method turns it into
+        // an interval.
         let (slopes, mut sums) = (scratch.carve::<f32>(constraints)?, Sums::default());
         slopes.fill(0.0);
         self.each_sample(sound, &mut |word| {
@@ -156,12 +154,13 @@ impl Accent<'_> {
                 sums.errors[place.min(2)] += within_evidence(chances, || fallen);
                 (sums.unbounded, sums.population) =
                     (sums.unbounded + chances[0], sums.population + chances[1]);
-                // Without a constraint of its own, a sound has only the change in its chance to go by.
+                // If no constraint names just this sound, use the person's error probability minus the
+                // population's.
                 let fallen = fallen.unwrap_or(chances[0] - chances[1]);
                 sums.fallen = [sums.fallen[0].larger(fallen), sums.fallen[1].smaller(fallen)];
                 for (arc, (output, share)) in site.parts.clone().zip(site.with(own)) {
                     if output != sound {
-                        Mass::add(&mut sums.instead, output, share);
+                        SoundMass::add(&mut sums.instead, output, share);
                     }
                     let pull = share * (f32::from(output != sound) - error);
                     lattice.each_mark(arc, |index, mark| {
@@ -185,13 +184,14 @@ impl Accent<'_> {
             let end = |odds: f32| expected * odds / (expected * odds + (1.0 - expected));
             (end(1.0 / odds), end(odds))
         });
-        // Deletions are all alike, so they would outnumber any one of many substitutions.
-        let is_usual = |own: &Mass| own.sound != 0 || 2.0 * own.mass > sums.unbounded;
-        let instead = Mass::heaviest(sums.instead.into_iter().filter(is_usual));
-        let instead = if instead.mass > 0.0 { instead } else { Mass::heaviest(sums.instead) };
+        // Substitutions are spread over many sounds, so deletion would usually be the likeliest single
+        // error. Report it only if it is more than half of all errors.
+        let is_usual = |own: &SoundMass| own.sound != 0 || 2.0 * own.mass > sums.unbounded;
+        let instead = SoundMass::heaviest(sums.instead.into_iter().filter(is_usual));
+        let instead = if instead.mass > 0.0 { instead } else { SoundMass::heaviest(sums.instead) };
         let is_attempted = sums.fallen != [0.0; 2];
-        let is_weak =
-            expected >= WEAK && (sums.fallen[0] > 0.0 || is_attempted && low >= 2.0 * WEAK);
+        let is_weak = expected >= WEAK_SOUND
+            && (sums.fallen[0] > 0.0 || is_attempted && low >= 2.0 * WEAK_SOUND);
         Ok(Sound {
             is_attempted,
             is_weak,

@@ -1,31 +1,16 @@
-//! The sentence as a weighted automaton: what a path may do at each of its states, and at what prior weight.
+//! The sentence as a weighted finite-state automaton, whose weights are the priors of the alignment.
 //!
-//! A path says or drops each phone of one pronunciation of each word, or skips the word. It may insert
-//! sounds after any phone, and go through any amount of other speech between two words.
+//! A path says or deletes each phone of one pronunciation of each word, or skips the word. It may insert
+//! sounds after any phone, and pass through any amount of extra speech between two words.
 
+use super::fitted::{ANY_SOUND, DISPUTED, DROP, HARMLESS, INSERT, REPLACE, SKIP};
 use super::frames::END;
 use super::lanes::Lanes;
-use super::listener::Listener;
-use super::slots::{Right, Slot, WordSlot};
+use super::profile::Profile;
+use super::slots::{Accepted, Slot, WordSlot};
 use super::{Accent, inventory};
 use crate::memory::{Carve, words_for};
 use crate::{Error, Result};
-
-// The prior weight of each thing that a path can do, beside 1 for saying the target.
-pub(super) const DROP: f32 = 0.08;
-pub(super) const INSERT: f32 = 0.002;
-/// That of dropping an optional phone, or of inserting a sound that is free.
-const HARMLESS: f32 = 0.4;
-/// That of skipping a word, and of each further word in one run.
-const SKIP: f32 = 0.004;
-pub(super) const SKIP_ON: f32 = 0.1;
-/// That of another sound, by the number of features in which it differs from the target.
-const REPLACE: [f32; 10] =
-    [0.024, 0.024, 0.017, 0.012, 0.0085, 0.006, 0.0042, 0.003, 0.0021, 0.0015];
-/// What multiplies a weight that goes against a teacher's mark.
-const DISPUTED: f32 = 1e-3;
-/// The weight of each sound in speech that is not the sentence.
-pub(super) const ANY_SOUND: f32 = 0.06;
 
 /// The prior weight of saying a sound at this `distance` from the target.
 #[inline(always)]
@@ -41,34 +26,36 @@ pub(super) fn inserting(sounds: [u16; super::lanes::LANES]) -> Lanes {
         .with_blank(Lanes::default())
 }
 
-/// One state. A path is in it after the sound that it stands for has begun.
+/// One state. A path enters it when the sound for its phone begins.
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct State {
-    /// The weight of entering it with each lane's sound.
+    /// The emission weights: the prior weight of entering this state with each lane's sound.
     pub say: Lanes,
-    /// The weight of passing it without a sound.
+    /// The prior weight of deleting its phone.
     pub drop: f32,
-    /// What multiplies the weight of a right sound, and that of any error.
+    /// The factors on the weight of an accepted sound, and on that of any error. A teacher's mark lowers
+    /// one.
     pub keep: f32,
     pub edit: f32,
     pub features: u32,
-    pub right: Right,
+    pub right: Accepted,
     /// In a [`FIRST_HALF`], the sounds that complete the phone.
     pub second_halves: [u16; 3],
     /// The slot that it stands for, or in an [`EXTRA`] the word that comes after it.
     pub index: u16,
-    /// Which of the constants below hold.
+    /// A set of the bits below.
     pub role: u16,
 }
 
-/// It starts a pronunciation, ends one, or ends the last one of its word.
+/// The state is the first of a pronunciation; the last of one; the last of all pronunciations of its
+/// word.
 pub(super) const STARTS: u16 = 1;
 pub(super) const ENDS: u16 = 2;
 pub(super) const ENDS_WORD: u16 = 4;
-/// It holds the first of two tokens that write the phone of the next state.
+/// The state reads the first of two tokens that together write the phone of the next state, as `a` `ɪ`.
 pub(super) const FIRST_HALF: u16 = 8;
-/// It holds speech between two words.
+/// The state reads extra speech between two words.
 pub(super) const EXTRA: u16 = 16;
 
 impl State {
@@ -90,7 +77,7 @@ impl State {
             () if self.right.has(sound) => self.keep,
             () if sound == END => 0.0,
             () if self.is(EXTRA) => self.edit * ANY_SOUND,
-            () => self.edit * replacing(Listener::distance_between(features, self.features)),
+            () => self.edit * replacing(Profile::distance_between(features, self.features)),
         }
     }
 
@@ -108,8 +95,8 @@ impl State {
 }
 
 impl Accent<'_> {
-    /// Takes the states of a sentence off the front of `scratch`. `wrong` is empty, or a teacher's mark
-    /// for each phone. `tokens` are the sounds that can be heard.
+    /// Builds the states of a sentence at the front of `scratch`. `wrong` is empty, or has a teacher's
+    /// mark for each phone. `tokens` are the sounds that the input can contain.
     pub(super) fn states<'s>(
         &self,
         slots: &[Slot],
@@ -126,8 +113,8 @@ impl Accent<'_> {
             Ok(())
         };
         let alone = State { keep: 1.0, role: STARTS | ENDS | ENDS_WORD, ..State::default() };
-        let (listener, mut extras) = (
-            self.listener(),
+        let (profile, mut extras) = (
+            self.profile(),
             (0u16..).zip(words).filter(|(_, word)| word.extra.prior > 0.0).peekable(),
         );
         let extra = |(index, word): (u16, &WordSlot)| State {
@@ -157,15 +144,15 @@ impl Accent<'_> {
                 self.halves(slot).filter(|halves| halves.iter().all(is_audible))
             {
                 let (mut right, role) =
-                    (Right::default(), FIRST_HALF | core::mem::take(&mut starts));
+                    (Accepted::default(), FIRST_HALF | core::mem::take(&mut starts));
                 first.into_iter().for_each(|sound| right.accept(sound));
                 add(State { keep, right, second_halves, role, ..State::default() })?;
             }
             add(State {
-                drop: if slot.right.is(Right::OPTIONAL) { HARMLESS * keep } else { DROP * edit },
+                drop: if slot.right.is(Accepted::OPTIONAL) { HARMLESS * keep } else { DROP * edit },
                 keep,
                 edit,
-                features: listener.features(slot.right.sounds[0]),
+                features: profile.features(slot.right.sounds[0]),
                 right: slot.right,
                 index: index as u16,
                 role: starts
@@ -175,7 +162,7 @@ impl Accent<'_> {
             })?;
         }
         extras.try_for_each(|gap| add(extra(gap)))?;
-        let mut right = Right::default();
+        let mut right = Accepted::default();
         right.accept(END);
         add(State { right, index: u16::MAX, ..alone })?;
         scratch.carve(count)

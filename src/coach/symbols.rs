@@ -53,7 +53,7 @@ const ACCENTED: [&str; 5] = ["aáàâǎāă", "eéèêěēĕ", "iíìîǐīĭ", 
 /// One sound as it is written: one letter, or up to three for a diphthong or an affricate.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Symbol {
-    /// Filled up with `\0`. A diacritic that stands alone has no letter.
+    /// Padded with `\0`. A diacritic that stands alone has no letter.
     pub(super) letters: [char; 3],
     pub(super) marks: u16,
 }
@@ -207,7 +207,7 @@ impl Symbol {
         is_vowel_letter(self.letters[0])
     }
 
-    /// The same sound, if this is a syllabic one, without that mark.
+    /// This symbol without its syllabic mark, or `None` if it has no such mark.
     pub(super) fn desyllabified(self) -> Option<Self> {
         (self.marks & mark::SYLLABIC != 0)
             .then_some(Self { marks: self.marks ^ mark::SYLLABIC, ..self })

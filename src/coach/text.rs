@@ -21,7 +21,7 @@ pub(super) fn apostrophe(text: &[u8]) -> usize {
     }
 }
 
-/// How many bytes at the front of `text` part two written words.
+/// The length in bytes of the space or punctuation mark at the front of `text`, or 0.
 fn punctuation(text: &[u8]) -> usize {
     match text {
         [..=b' ' | b'.' | b',' | b';' | b':' | b'!' | b'?', ..] => 1,
@@ -41,7 +41,7 @@ fn punctuation(text: &[u8]) -> usize {
     }
 }
 
-/// What a character is part of. A word that the lexicon lacks ends where this changes.
+/// The kind of script of a character. A word that the lexicon lacks ends where the script changes.
 #[derive(Clone, Copy, PartialEq)]
 enum Script {
     /// An alphabet, or a numeral with its signs.
@@ -62,9 +62,11 @@ fn script(character: char) -> Script {
     }
 }
 
-/// How many bytes at the front of `text` are one word. That is up to any punctuation, unless the
-/// lexicon has it with stops within, as `a.m.`; or has only the part up to its apostrophe, as `l'`; or
-/// its script has no spaces, where it is the longest word that the lexicon has.
+/// The length in bytes of the first word of `text`. A word runs to the next punctuation, except that:
+///
+/// - a listed word may contain full stops, as `a.m.` does;
+/// - a listed prefix that ends in an apostrophe, such as French `l'`, is a word of its own;
+/// - in a script without spaces, the word is the longest prefix that is listed.
 fn word_length(text: &[u8], is_listed: IsListed<'_>) -> usize {
     let end = |is_end: &dyn Fn(usize, &[u8]) -> bool| {
         (0..text.len()).find(|&at| is_end(at, text.get(at..).assured())).unwrap_or(text.len())
@@ -110,7 +112,8 @@ fn unquoted(mut word: &[u8]) -> &[u8] {
     word
 }
 
-/// The words of `text`. One that is not listed may be several with hyphens, or be in quotes.
+/// The words of `text`. A word that the lexicon lacks is split at its hyphens, and loses any quotes
+/// around it.
 pub(super) fn words<'t>(
     mut text: &'t [u8],
     is_listed: IsListed<'t>,

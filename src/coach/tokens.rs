@@ -95,7 +95,7 @@ impl Units {
         }
     }
 
-    /// What a recogniser writes, from what [`Accent::tokens`] made of its tokens.
+    /// The units of a recogniser, from the `sounds` that [`Accent::tokens`] gave for its tokens.
     pub fn of_sounds(sounds: &[u16]) -> Self {
         let is_letter = |sound| (FIRST_LETTER..FIRST_PAIR).contains(sound);
         if sounds.iter().any(is_letter) { Self::Letters } else { Self::Phones }
@@ -149,8 +149,8 @@ impl Accent<'_> {
         }
     }
 
-    /// The segment that the accent spells so, in capitals if need be, and perhaps without its digits
-    /// for stress or tone.
+    /// The segment named `piece`, also tried in capitals and without its final digits for stress or
+    /// tone.
     fn spelt(&self, piece: &[u8]) -> Option<u16> {
         let digits = piece.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
         let plain = piece.get(..piece.len() - digits).filter(|_| digits > 0);
@@ -160,7 +160,8 @@ impl Accent<'_> {
     /// The one segment or sound that all of `piece` names, or 0 for silence.
     fn named(&self, piece: &[u8]) -> Option<u16> {
         if self.english.is_some() {
-            // Rules spell these as `T`, but a flap may be `D` too.
+            // Keep flaps and closures apart from the stops. The rules would read a flap as `T`, but it
+            // may stand for `D`.
             match piece {
                 b"DX" | b"dx" | [0xc9, 0xbe] => return Some(FLAP),
                 [_, b'c' | b'C', b'l' | b'L'] => {
@@ -233,7 +234,8 @@ impl Accent<'_> {
 
     /// The segments of one pronunciation, however its sounds are spelt.
     pub fn pronunciation(&self, text: &[u8]) -> Result<Word> {
-        // The rules' own reading knows morpheme boundaries, and segments that are not in the IPA.
+        // Try the rules' own parser first: it knows morpheme boundaries, and segments that are not in
+        // the IPA.
         let is_spaced = text.trim_ascii().contains(&b' ') || self.segment(text).is_some();
         if !is_spaced {
             let found = self.rules.read(text);

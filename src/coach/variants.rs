@@ -5,7 +5,7 @@ use super::english::{self, Phoneme};
 use super::inventory::{self, FLAP, GLOTTAL_STOP};
 use super::lexicon::Lexicon;
 use super::sentence::Sentence;
-use super::slots::{Right, Slot, take};
+use super::slots::{Accepted, Slot, take};
 use super::symbols::Symbol;
 use super::{Accent, cut};
 use crate::memory::{Assured, at};
@@ -52,7 +52,8 @@ impl Accent<'_> {
         }
     }
 
-    /// The same for one pronunciation, between the words in `around`. Returns its last phoneme.
+    /// Fills in the accepted sounds of one pronunciation. `around` has the neighbouring phonemes.
+    /// Returns the last phoneme.
     fn accept_in_word(&self, slots: &mut [Slot], around: Context) -> Option<Phoneme> {
         let mut vowels = 0;
         for slot in &mut *slots {
@@ -60,8 +61,8 @@ impl Accent<'_> {
             let is_vowel = self.rules.is_vowel(slot.segment);
             let is_unstressed =
                 is_vowel && (name.ends_with('0') || matches!(name, "ə" | "ɚ" | "ᵻ"));
-            slot.right.traits = if is_vowel { Right::VOWEL } else { 0 }
-                | if is_unstressed { Right::UNSTRESSED } else { 0 };
+            slot.right.traits = if is_vowel { Accepted::VOWEL } else { 0 }
+                | if is_unstressed { Accepted::UNSTRESSED } else { 0 };
             vowels += u32::from(is_vowel);
         }
         let mut own = around.before;
@@ -75,13 +76,13 @@ impl Accent<'_> {
                 after,
                 is_initial: index == 0,
                 is_final: later.is_none(),
-                is_before_unstressed: later.is_some_and(|(_, own)| own.is(Right::UNSTRESSED)),
+                is_before_unstressed: later.is_some_and(|(_, own)| own.is(Accepted::UNSTRESSED)),
                 ..around
             };
             let Some(Slot { segment, right, .. }) = slots.get_mut(index) else { break };
-            // Some lexicons give every word of one syllable the digit 0.
+            // Some lexicons mark every monosyllable as unstressed. Believe that only of a schwa.
             if vowels < 2 && context.own != Some(AH) {
-                right.traits &= !Right::UNSTRESSED;
+                right.traits &= !Accepted::UNSTRESSED;
             }
             right.accept(self.sound_for(*segment));
             self.accept_anywhere(right, context);
@@ -94,10 +95,12 @@ impl Accent<'_> {
         own
     }
 
-    /// What holds in any language.
-    fn accept_anywhere(&self, right: &mut Right, context: Context) {
+    /// Accepts the variants that are allowed in any language: flaps, glottal stops, syllabic consonants
+    /// and degemination.
+    fn accept_anywhere(&self, right: &mut Accepted, context: Context) {
         let Context { before, own, after, is_initial, is_final, .. } = context;
-        // A flap or a glottal stop has these numbers only if it is no phoneme of the accent.
+        // A language in which these sounds are phonemes gives them segment numbers, so there `FLAP` and
+        // `GLOTTAL_STOP` never match.
         let is_flapped = matches!(own, Some(T | D))
             && (is_vowel(before) || matches!(before, Some(R | L | N)))
             && (is_vowel(after) || matches!(after, Some(L | M | N | HH)));
@@ -109,17 +112,17 @@ impl Accent<'_> {
         }
         // Schwa and a sonorant become a syllabic consonant, and a double consonant is said once.
         let is_syllabic = own == Some(AH)
-            && right.is(Right::UNSTRESSED)
+            && right.is(Accepted::UNSTRESSED)
             && !(is_initial || is_final || is_vowel(before))
             && matches!(after, Some(L | M | N | NG));
         let is_double = is_final && own == after && own.is_some_and(|own| !own.is_vowel());
         if is_syllabic || is_double {
-            right.traits |= Right::OPTIONAL;
+            right.traits |= Accepted::OPTIONAL;
         }
     }
 
     /// A syllabic consonant may be said as schwa and a plain one.
-    fn accept_full_syllable(&self, segment: u16, next: Option<u16>, right: &mut Right) {
+    fn accept_full_syllable(&self, segment: u16, next: Option<u16>, right: &mut Accepted) {
         let plain = |segment| self.symbol(segment).desyllabified();
         plain(segment).into_iter().for_each(|plain| right.accept(self.sound_of_letter(plain)));
         if next.and_then(plain).is_some() {
@@ -127,11 +130,12 @@ impl Accent<'_> {
         }
     }
 
-    /// What holds in English.
-    fn accept_english(&self, segment: u16, right: &mut Right, context: Context) {
+    /// Accepts the variants of English: weak forms, reduced vowels, flapping, and linking or intrusive
+    /// sounds.
+    fn accept_english(&self, segment: u16, right: &mut Accepted, context: Context) {
         let Context { before, own, after, is_initial, is_final, is_weak, .. } = context;
         let Some(own) = own else { return };
-        let is_reduced = right.is(Right::UNSTRESSED);
+        let is_reduced = right.is(Accepted::UNSTRESSED);
         let is_flapped = (is_vowel(before) || before == Some(R))
             && !is_initial
             && (context.is_before_unstressed || is_final && is_vowel(after));
@@ -162,7 +166,7 @@ impl Accent<'_> {
                 _ => false,
             };
         if is_elided {
-            right.traits |= Right::OPTIONAL;
+            right.traits |= Accepted::OPTIONAL;
         }
         right.follower = match (own, after) {
             (IY | EY | AY | OY, Some(next)) if next.is_vowel() => self.sound_of(Y),
@@ -178,7 +182,7 @@ impl Accent<'_> {
     /// Lets what the recogniser writes for each word, when it is said right, count as right.
     pub(super) fn accept_spellings(&self, Sentence { text, slots, words }: &mut Sentence<'_, '_>) {
         let Some(spellings) = Lexicon::read(self.spellings) else { return };
-        let (mut rest, listener) = (slots.get_mut(1..).assured(), self.listener());
+        let (mut rest, profile) = (slots.get_mut(1..).assured(), self.profile());
         while let Some(slots) = take(&mut rest, Slot::shares_pronunciation) {
             let word = slots.first().and_then(|slot| words.get(usize::from(slot.word)));
             let entries =
@@ -197,7 +201,7 @@ impl Accent<'_> {
                     let right = slots.get(phone)?.right;
                     let distance = |&sound: &u16| match right.has(sound) {
                         true => 0.0,
-                        false => 2.0 + 0.3 * listener.distance(right.sounds[0], sound) as f32,
+                        false => 2.0 + 0.3 * profile.distance(right.sounds[0], sound) as f32,
                     };
                     let nearest =
                         written.get(sounds.clone())?.iter().map(distance).reduce(f32::min);
@@ -206,7 +210,7 @@ impl Accent<'_> {
                 let Some(cuts) = cut::cheapest(slots.len(), written.len(), &cost) else { continue };
                 for (slot, sounds) in slots.iter_mut().zip(cuts) {
                     let (sounds, right) = (written.get(sounds).assured(), &mut slot.right);
-                    right.traits |= if sounds.is_empty() { Right::OPTIONAL } else { 0 };
+                    right.traits |= if sounds.is_empty() { Accepted::OPTIONAL } else { 0 };
                     let added = sounds.iter().copied().rfind(|&sound| !right.has(sound));
                     right.follower = added.filter(|_| sounds.len() > 1).unwrap_or(right.follower);
                     sounds.first().into_iter().for_each(|&sound| right.accept(sound));
@@ -223,8 +227,8 @@ impl Accent<'_> {
         }
     }
 
-    /// The first and the second token in which a recogniser may write the phone of `slot`, as `a` `ɪ`
-    /// or `ɔ` with a tilde. Each may be one of several.
+    /// If a recogniser may write the phone of `slot` as two tokens, as `a` `ɪ` for `aɪ`: three
+    /// alternatives for the first token, and three for the second.
     pub(super) fn halves(&self, slot: &Slot) -> Option<[[u16; 3]; 2]> {
         let whole = slot.right.sounds[0];
         if self.english.is_none() {
@@ -252,10 +256,10 @@ impl Accent<'_> {
         Some([[first, first, if is_whole { whole } else { first }], seconds])
     }
 
-    /// Where a recogniser with these `tokens` can write a phone neither whole nor in halves, lets the
-    /// nearest sound that it has count as right. Many fold `ZH` into `SH`.
+    /// For each phone that these `tokens` cannot write, whole or in two halves, accepts the nearest
+    /// token. For example, many recognisers write `SH` for `ZH`.
     pub(super) fn accept_nearest(&self, slots: &mut [Slot], tokens: &[u16]) {
-        let listener = self.listener();
+        let profile = self.profile();
         for slot in slots.iter_mut().skip(1) {
             let (sound, has_any) =
                 (slot.right.sounds[0], |own: &[u16; 3]| own.iter().any(|own| tokens.contains(own)));
@@ -267,14 +271,14 @@ impl Accent<'_> {
             let symbol = self.symbol(slot.segment);
             let distance = |other: u16| {
                 let allophone = symbol.distance_as(self.symbol(other)).unwrap_or(u32::MAX);
-                (allophone, listener.distance(sound, other))
+                (allophone, profile.distance(sound, other))
             };
-            let others = tokens.iter().copied().filter(|&other| listener.features(other) != 0);
+            let others = tokens.iter().copied().filter(|&other| profile.features(other) != 0);
             if let Some(nearest) = others.min_by_key(|&other| distance(other))
-                && listener.features(sound) != 0
+                && profile.features(sound) != 0
             {
                 slot.right.accept(nearest);
-                slot.right.traits |= Right::INAUDIBLE;
+                slot.right.traits |= Accepted::INAUDIBLE;
             }
         }
     }

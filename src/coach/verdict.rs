@@ -1,10 +1,10 @@
-//! The verdict on each phone: its [evidence](super::flag) decides what is plain, and a logistic model of
-//! what a listener minds decides what is unclear.
+//! The verdict on each phone. The acoustic [evidence](super::flag) decides clear cases. A logistic model
+//! of whether a listener would mark the phone wrong decides doubtful ones.
 
-use super::flag::Evidence;
+use super::flag::ErrorEvidence;
 use super::slots::Slot;
 use super::verdict_features::logistic;
-use super::{Calibration, Hearing, Mass, Source, VerdictFeatures, fitted};
+use super::{Alignment, Calibration, SoundMass, Source, VerdictFeatures, fitted};
 use crate::memory::{Assured, at};
 use crate::number::Real;
 
@@ -57,7 +57,7 @@ impl Verdict {
         self.flags & LEFT_OUT != 0
     }
 
-    /// The verdict on a slot of which nothing has been heard or forecast, in a word at `span`.
+    /// An empty verdict for `slot`, whose word lies at the bytes `span` of the sentence.
     pub(super) fn on(slot: &Slot, span: [u16; 2]) -> Self {
         Self {
             phone: slot.segment,
@@ -68,8 +68,8 @@ impl Verdict {
         }
     }
 
-    /// Takes the forecast for a gap before it (0) or after it (1): the chance of an insertion, and its
-    /// likeliest sound.
+    /// Adds the forecast `chance` of an insertion before the phone (`side` 0) or after it (1). If the
+    /// insertion is more probable than not, records its `sound`.
     pub(super) fn expect_insertion(
         &mut self,
         side: usize,
@@ -83,14 +83,19 @@ impl Verdict {
     }
 }
 
-/// The chance that a listener minds a phone, and whether to flag it.
+/// The probability that a listener marks a phone wrong, and whether to flag it. The first rule that
+/// applies decides:
 ///
-/// The phone's own `evidence` flags it from log odds of 0, or of [`fitted::CLEAR`] for a person who is good at it,
-/// and it passes if the posterior `heard_wrong` leaves no doubt of the target. Between those, a strong habit adds
-/// to the evidence, and the chance decides if they or the sentence give grounds for doubt.
+/// 1. Flag if the recogniser is certain of an error.
+/// 2. Flag if the `evidence` reaches log odds of 0. For a person who is good at this sound, the bar
+///    rises as far as [`fitted::CLEAR`].
+/// 3. Pass if the posterior of an error, `heard_wrong`, is negligible.
+/// 4. Flag if the evidence reaches 0 with a bonus for a strong habit of this error.
+/// 5. Flag if the probability reaches the threshold, and the person's history or the rest of the
+///    sentence also suggests an error.
 fn decide(
     features: &VerdictFeatures,
-    evidence: Evidence,
+    evidence: ErrorEvidence,
     heard_wrong: f32,
     source: Source,
     calibration: &Calibration<'_>,
@@ -117,29 +122,31 @@ fn decide(
     }
 }
 
-/// Completes the verdicts from what was heard. A teacher, who has no `calibration`, is believed.
+/// Fills in each verdict's probability, flags, insertions and frames. Without a `calibration`, the input
+/// is a teacher's, and its posteriors are used as they are.
 pub(super) fn judge(
     verdicts: &mut [Verdict],
     features: &[VerdictFeatures],
-    evidence: &[[Evidence; 2]],
-    hearing: &Hearing<'_>,
+    evidence: &[[ErrorEvidence; 2]],
+    alignment: &Alignment<'_>,
     calibration: Option<&Calibration<'_>>,
 ) {
     let mut phones = verdicts.iter_mut().zip(features).zip(evidence.iter().skip(1));
-    for slots in hearing.words() {
+    for slots in alignment.words() {
         let is_left_out =
             Slot::is_left_out(slots) && slots.iter().skip(1).any(|own| own.said.kept < 0.5);
         let pairs = slots.iter().zip(slots.iter().skip(1));
         for ((before, slot), ((verdict, features), &[evidence, _])) in pairs.zip(&mut phones) {
             let heard_wrong = slot.said.wrong();
             let is_flagged;
-            (verdict.wrong, is_flagged) = match calibration.zip(hearing.source) {
+            (verdict.wrong, is_flagged) = match calibration.zip(alignment.source) {
                 Some((calibration, source)) => {
                     decide(features, evidence, heard_wrong, source, calibration)
                 }
                 None => (heard_wrong, heard_wrong >= 0.5),
             };
-            // An inserted sound could also be this phone, said wrongly. That is no doubt of its own.
+            // Next to a certain insertion, a small posterior of an error only reflects the alignment in
+            // which the inserted sound is a substitute for this phone. Do not flag that.
             let is_beside_insertion = before.said.inserted.larger(slot.said.inserted) > 0.9;
             let is_flagged = is_flagged && !(is_beside_insertion && heard_wrong < 0.1);
             let is_clear = calibration
@@ -150,25 +157,29 @@ pub(super) fn judge(
                 | (LEFT_OUT * u16::from(is_left_out));
         }
     }
-    place_insertions(verdicts, evidence, hearing);
-    place_frames(verdicts, hearing);
+    place_insertions(verdicts, evidence, alignment);
+    place_frames(verdicts, alignment);
 }
 
-/// A sound between two words goes with the one that it is nearer to in time, or else with the one in which
-/// it was more expected.
-fn place_insertions(verdicts: &mut [Verdict], evidence: &[[Evidence; 2]], hearing: &Hearing<'_>) {
-    for (index, Slot { said, .. }) in hearing.slots.iter().enumerate() {
+/// Writes each flagged insertion to a verdict. One between two words is given to the word that is
+/// clearly nearer in time, or else to the word for which an insertion was more strongly forecast.
+fn place_insertions(
+    verdicts: &mut [Verdict],
+    evidence: &[[ErrorEvidence; 2]],
+    alignment: &Alignment<'_>,
+) {
+    for (index, Slot { said, .. }) in alignment.slots.iter().enumerate() {
         let [_, evidence] = at(evidence, index);
-        let is_flagged = hearing
+        let is_flagged = alignment
             .source
             .map_or(said.inserted > 0.5, |_| evidence.is_plain() || evidence.log_odds >= 0.0);
         if !is_flagged {
             continue;
         }
-        let sound = Mass::heaviest(said.insertions).sound as u16;
-        let next_frame = hearing.slots.get(index + 1).map_or(0, |next| next.said.frame);
+        let sound = SoundMass::heaviest(said.insertions).sound as u16;
+        let next_frame = alignment.slots.get(index + 1).map_or(0, |next| next.said.frame);
         let [since, until] = [said.frame, next_frame].map(|own| own.abs_diff(said.inserted_frame));
-        let is_timed = matches!(hearing.source, Some(Source::Frames | Source::Letters));
+        let is_timed = matches!(alignment.source, Some(Source::Frames | Source::Letters));
         let (earlier, later) = verdicts.split_at_mut_checked(index).assured();
         match (earlier.last_mut(), later.first_mut()) {
             (Some(own), Some(next)) if own.word != next.word => {
@@ -186,9 +197,10 @@ fn place_insertions(verdicts: &mut [Verdict], evidence: &[[Evidence; 2]], hearin
     }
 }
 
-/// CTC tells when a sound begins. It lasts until the next, unless a pause may come between them.
-fn place_frames(verdicts: &mut [Verdict], hearing: &Hearing<'_>) {
-    let phones = || hearing.slots.iter().skip(1);
+/// Sets each verdict's frames. CTC gives only a phone's start, so the phone lasts until the next one
+/// starts. The last phone of a word lasts at most the mean duration, since a pause may follow.
+fn place_frames(verdicts: &mut [Verdict], alignment: &Alignment<'_>) {
+    let phones = || alignment.slots.iter().skip(1);
     let is_said = |slot: &&Slot| slot.said.is_said();
     let pairs = phones().filter(is_said).zip(phones().filter(is_said).skip(1));
     let within = pairs.filter(|(slot, next)| slot.shares_word(next));
@@ -196,7 +208,7 @@ fn place_frames(verdicts: &mut [Verdict], hearing: &Hearing<'_>) {
         (sum.saturating_add(next.said.frame.saturating_sub(slot.said.frame)), count + 1)
     });
     let usual = sum.checked_div(count).unwrap_or(1).max(1);
-    let (mut next_start, mut next_word) = (hearing.frames as u32, None);
+    let (mut next_start, mut next_word) = (alignment.frames as u32, None);
     for (verdict, slot) in verdicts.iter_mut().zip(phones()).rev() {
         verdict.frames = [next_start; 2];
         if is_said(&slot) {

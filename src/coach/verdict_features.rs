@@ -1,34 +1,36 @@
-//! The features from which a logistic model tells whether a listener would mind a phone: what was heard of
-//! it, of its word and of its sentence, and what was expected of the person.
+//! The features of the logistic model that predicts whether a listener would mark a phone wrong. They
+//! describe the phone, its word, its sentence and the forecast for the person.
 
-use super::flag::Evidence;
+use super::fitted::{CLEAR_SUBSTITUTE, UNLISTED_ERROR};
+use super::flag::ErrorEvidence;
 use super::word::Site;
-use super::{Hearing, Mass, Said, Slot};
+use super::{Alignment, PhonePosterior, Slot, SoundMass};
 use crate::memory::{Assured, at};
 use crate::number::Real;
 
-/// What a verdict goes by, or the weight of each. An *excess* is the posterior of an error less the
-/// chance that the recogniser hears one there in the population.
+/// The features of one phone. The same type holds their weights. A phone's *excess* is its posterior of
+/// an error, minus the rate at which the recogniser reports an error there in the population.
 #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct VerdictFeatures {
     /// 1.
     pub constant: f32,
-    /// The log odds of an error in the posterior, within 1 to 10,000.
+    /// The posterior log odds of an error, clamped to ±ln 10,000.
     pub odds: f32,
-    /// The same, within 1 to 100.
+    /// The same, clamped to ±ln 100.
     pub near_odds: f32,
     /// The posterior of a deletion.
     pub dropped: f32,
     /// The log odds of an error in the population.
     pub population: f32,
-    /// That, times the posterior of an error.
+    /// `population` × the posterior of an error.
     pub heard_population: f32,
     /// The log odds that the recogniser hears an error in the population.
     pub baseline: f32,
-    /// How much likelier the error that was heard is among real errors than among the recogniser's.
+    /// ln of P(this error | a real error) / P(this error | the recogniser reports one), averaged over
+    /// the posterior.
     pub severity: f32,
-    /// The logarithm of that error's share of the recogniser's.
+    /// ln P(this error | the recogniser reports one), averaged over the posterior.
     pub familiarity: f32,
     /// The person's log odds of an error, less the population's.
     pub shift: f32,
@@ -50,11 +52,11 @@ pub struct VerdictFeatures {
     pub clear: f32,
     /// The log odds of the phone's own [evidence](super::flag), from −8 up.
     pub evidence: f32,
-    /// The mean over the sentence of the chance that each phone's evidence gives.
+    /// The mean of logistic(`evidence` + 2) over the sentence.
     pub sentence_evidence: f32,
     /// The same over the rest of the word.
     pub word_evidence: f32,
-    /// The logarithm of the seconds for each phone of the sentence, over a native's.
+    /// ln(the sentence's seconds per phone / a native's), or 0 if it is faster.
     pub slowness: f32,
 }
 
@@ -72,58 +74,35 @@ pub(super) fn logistic(log_odds: f32) -> f32 {
 pub(super) struct Forecasts<'a> {
     pub person: &'a [f32],
     pub population: &'a [f32],
-    /// In what the recogniser makes of the population.
+    /// Under the grammar that was fitted to the recogniser's output for the population.
     pub baseline: &'a [f32],
 }
 
-/// The chance of an error that rules do not list, if they have no sound that stands for all others.
-const UNLISTED: f32 = 0.03;
-
-/// Hearing's prior is so strong that another sound was plainly heard once it has this posterior.
-const CLEAR: f32 = 0.2;
-
 impl Site<'_> {
-    /// The chance of any error, listed or not.
+    /// The probability of any error here, given the arc probabilities `shares`. If the rules have no
+    /// catch-all sound, `UNLISTED_ERROR` is allowed for errors that they do not list.
     pub fn forecast(&self, shares: &[f32], unnamed: u16) -> f32 {
         let listed = self.error(shares).smaller(1.0);
-        if self.allows(unnamed) { listed } else { listed + UNLISTED * (1.0 - listed) }
+        if self.allows(unnamed) { listed } else { listed + UNLISTED_ERROR * (1.0 - listed) }
     }
 
-    /// The likeliest other sound: the one that was heard, or else the one that was expected. An
-    /// error that was marked and not transcribed is `unnamed`.
-    pub fn instead(&self, said: &Said, person: &[f32], unnamed: u16) -> u16 {
+    /// The substitute to report: the likeliest in the posterior, or if that has none, the likeliest in
+    /// the `person`'s forecast. An error that a teacher marked but did not transcribe is `unnamed`.
+    pub fn instead(&self, said: &PhonePosterior, person: &[f32], unnamed: u16) -> u16 {
         if said.untold > 0.5 {
             return unnamed;
         }
-        let heard =
-            Mass::heaviest(said.instead.into_iter().chain([Mass { sound: 0, mass: said.dropped }]));
+        let heard = SoundMass::heaviest(
+            said.instead.into_iter().chain([SoundMass { sound: 0, mass: said.dropped }]),
+        );
         if heard.mass > 1e-3 { heard } else { self.likeliest_error(person) }.sound as u16
     }
 }
 
+super::linear::feature_vector!(VerdictFeatures);
+
 impl VerdictFeatures {
-    /// How many there are.
-    pub const COUNT: usize = size_of::<Self>() / 4;
-
-    /// All zero.
-    pub const NONE: Self = bytemuck::must_cast([0.0f32; Self::COUNT]);
-
-    /// The features in the order of their fields.
-    pub fn to_array(self) -> [f32; Self::COUNT] {
-        bytemuck::cast(self)
-    }
-
-    /// The reverse of [`VerdictFeatures::to_array`].
-    pub fn from_array(array: [f32; Self::COUNT]) -> Self {
-        bytemuck::cast(array)
-    }
-
-    /// The log odds that a listener minds, under these weights.
-    pub fn log_odds(self, weights: Self) -> f32 {
-        self.to_array().into_iter().zip(weights.to_array()).map(|(own, weight)| own * weight).sum()
-    }
-
-    /// The same as a chance.
+    /// The logistic function of [`VerdictFeatures::log_odds`].
     pub fn chance(self, weights: Self) -> f32 {
         logistic(self.log_odds(weights))
     }
@@ -131,20 +110,21 @@ impl VerdictFeatures {
     /// The features that one phone has by itself.
     pub(super) fn of_phone(
         site: &Site<'_>,
-        said: &Said,
+        said: &PhonePosterior,
         forecasts: Forecasts<'_>,
         unnamed: u16,
         is_vowel: bool,
     ) -> Self {
         let Forecasts { person, population, baseline } = forecasts;
-        let [own, usual, overheard] = [person, population, baseline]
+        let [own, usual, recognised] = [person, population, baseline]
             .map(|shares| log_odds(site.forecast(shares, unnamed), 1e-4));
         let share =
             |sound, shares, errors: f32| (site.chance(sound, shares) + 1e-9) / (errors + 1e-6);
         let errors = [population, baseline].map(|shares| site.error(shares));
-        // A little of each sum is neutral, so that an error that was hardly heard tells nothing.
+        // Start each sum with a small pseudo-count, so that a negligible posterior gives neutral
+        // features.
         let (mut total, mut severity, mut familiarity) = (1e-4, 1e-4, 2e-5);
-        for Mass { sound, mass } in site.divide(said, unnamed).heard {
+        for SoundMass { sound, mass } in site.project(said, unnamed).heard {
             if mass > 0.0 && sound != site.input.into() {
                 let real = share(sound as u16, population, errors[0]);
                 let heard = share(sound as u16, baseline, errors[1]);
@@ -152,8 +132,8 @@ impl VerdictFeatures {
                     (total + mass, severity + mass * real / heard, familiarity + mass * heard);
             }
         }
-        let other = Mass::heaviest(said.instead).mass;
-        let clear = (other / CLEAR).smaller(1.0) * other / said.wrong().larger(1e-4);
+        let other = SoundMass::heaviest(said.instead).mass;
+        let clear = (other / CLEAR_SUBSTITUTE).smaller(1.0) * other / said.wrong().larger(1e-4);
         Self {
             clear: if is_vowel { 0.0 } else { clear * clear },
             constant: 1.0,
@@ -162,7 +142,7 @@ impl VerdictFeatures {
             dropped: said.dropped,
             population: usual,
             heard_population: said.wrong() * usual,
-            baseline: overheard,
+            baseline: recognised,
             severity: Real::ln(severity / total).larger(-5.0).smaller(5.0),
             familiarity: Real::ln(familiarity / total).larger(-8.0),
             shift: own - usual,
@@ -173,8 +153,8 @@ impl VerdictFeatures {
     /// Adds the features that come from the other phones of the word and of the sentence.
     pub(super) fn complete(
         all: &mut [Self],
-        evidence: &[[Evidence; 2]],
-        hearing: &Hearing<'_>,
+        evidence: &[[ErrorEvidence; 2]],
+        alignment: &Alignment<'_>,
         slowness: f32,
     ) {
         for (features, [own, _]) in all.iter_mut().zip(evidence.iter().skip(1)) {
@@ -183,21 +163,24 @@ impl VerdictFeatures {
         let doubt = |features: &Self| logistic(features.evidence + 2.0);
         let excess = |features: &Self, slot: &Slot| slot.said.wrong() - logistic(features.baseline);
         let inserted = |slot: &Slot| slot.said.inserted.larger(0.0).smaller(1.0);
-        let (phones, count) = (hearing.slots.iter().skip(1), all.len() as f32);
+        let (phones, count) = (alignment.slots.iter().skip(1), all.len() as f32);
         let sentence =
             all.iter().zip(phones).map(|(features, slot)| excess(features, slot)).sum::<f32>()
                 / (count + 2.0);
         let sentence_shift = all.iter().map(|features| features.shift).sum::<f32>() / count;
         let sentence_evidence = all.iter().map(doubt).sum::<f32>() / (count + 2.0);
-        // What comes before and after the sentence is seldom part of it.
-        let inner = hearing.slots.get(1..all.len()).unwrap_or_default();
-        let gaps =
-            hearing.word_slots.get(1..hearing.word_slots.len().wrapping_sub(1)).unwrap_or_default();
+        // Count only inner insertions: sounds before the first phone and after the last are mostly
+        // noise.
+        let inner = alignment.slots.get(1..all.len()).unwrap_or_default();
+        let gaps = alignment
+            .word_slots
+            .get(1..alignment.word_slots.len().wrapping_sub(1))
+            .unwrap_or_default();
         let extra: f32 = gaps.iter().map(|gap| gap.extra.sounds.smaller(2.0)).sum();
         let sentence_inserted = (inner.iter().map(inserted).sum::<f32>() + extra) / (count + 2.0);
 
         let mut rest = all;
-        for slots in hearing.words() {
+        for slots in alignment.words() {
             let (word, phones) =
                 (rest.split_off_mut(..slots.len() - 1).assured(), slots.get(1..).assured());
             let (len, total) = (

@@ -1,6 +1,7 @@
-//! One word of an attempt: its lattice, with what was heard laid beside its arcs.
+//! The link between an aligned word and its lattice of edits: each phone's posterior becomes a
+//! likelihood on each arc.
 
-use super::{Accent, Mass, Said, Slot};
+use super::{Accent, PhonePosterior, Slot, SoundMass};
 use crate::Result;
 use crate::generate::Edits;
 use crate::memory::{Assured, at};
@@ -9,10 +10,10 @@ use crate::structure::lattice::{Arc, Lattice};
 use crate::structure::{Cost, Example, Shape, Structure};
 use core::ops::Range;
 
-/// However sure a listener is, any arc has this likelihood beside theirs.
+/// A floor on the likelihood of any arc, so that no path is impossible.
 const DOUBT: f32 = 1e-6;
 
-/// The arcs among which a path chooses at one phone, or for one insertion.
+/// The alternative arcs at one point of a lattice: the ways to say one phone, or one possible insertion.
 #[derive(Clone)]
 pub(super) struct Site<'a> {
     arcs: &'a [Arc],
@@ -22,7 +23,7 @@ pub(super) struct Site<'a> {
     pub input: u16,
     /// How many phones lie before the end of the site.
     pub position: usize,
-    /// Whether it is for a further insertion in one gap, or for the edge of the word.
+    /// Whether this is a second or later insertion site in the same gap.
     pub is_further: bool,
 }
 
@@ -43,7 +44,7 @@ pub(super) fn sites<'a>(lattice: &Lattice<'a>) -> impl Iterator<Item = Site<'a>>
 }
 
 impl Site<'_> {
-    /// The sound of each arc, with its number in `numbers`, which has one for each arc of the word.
+    /// Pairs the output sound of each arc here with its entry in `numbers`, which is indexed by arc.
     #[inline]
     pub fn with(&self, numbers: &[f32]) -> impl Iterator<Item = (u16, f32)> + Clone {
         let sounds = self.arcs.iter().map(|arc| Edits::segments(arc.label)[1]);
@@ -63,61 +64,66 @@ impl Site<'_> {
     }
 
     /// The sound of the likeliest arc that is an error.
-    pub fn likeliest_error(&self, shares: &[f32]) -> Mass {
+    pub fn likeliest_error(&self, shares: &[f32]) -> SoundMass {
         let errors = self.with(shares).filter(|&(sound, _)| sound != self.input);
-        Mass::heaviest(errors.map(|(sound, mass)| Mass { sound: sound.into(), mass }))
+        SoundMass::heaviest(errors.map(|(sound, mass)| SoundMass { sound: sound.into(), mass }))
     }
 
     pub fn allows(&self, sound: u16) -> bool {
         self.arcs.iter().any(|arc| Edits::segments(arc.label)[1] == sound)
     }
 
-    /// Divides what was said here among the sounds that the arcs yield. `unnamed` takes all others.
-    pub fn divide(&self, said: &Said, unnamed: u16) -> Division {
-        let mut division = Division::default();
+    /// Projects the posterior `said` onto the sounds that the arcs here yield. Any other sound's mass
+    /// goes to the catch-all `unnamed`, if an arc yields that.
+    pub fn project(&self, said: &PhonePosterior, unnamed: u16) -> SitePosterior {
+        let mut posterior = SitePosterior::default();
         let scale = if self.input == 0 { 1.0 / said.inserted.larger(1.0) } else { 1.0 };
-        let (own, others, untold): (_, &[Mass], _) = match self.input {
+        let (own, others, untold): (_, &[SoundMass], _) = match self.input {
             0 if self.is_further || said.inserted < 0.0 => {
-                return Division { open: 1.0, ..division };
+                return SitePosterior { open: 1.0, ..posterior };
             }
             0 => ([(0, 1.0 - scale * said.inserted), (0, 0.0)], &said.insertions, 0.0),
             input => ([(input, said.kept), (0, said.dropped)], &said.instead, said.untold),
         };
         let others = others.iter().map(|other| (other.sound as u16, scale * other.mass));
         let mut rest = 1.0 - untold;
-        for (place, (sound, mass)) in division.heard.iter_mut().zip(own.into_iter().chain(others)) {
+        for (place, (sound, mass)) in posterior.heard.iter_mut().zip(own.into_iter().chain(others))
+        {
             if mass > 0.0 && sound != unnamed && self.allows(sound) {
-                (*place, rest) = (Mass { sound: sound.into(), mass }, rest - mass);
+                (*place, rest) = (SoundMass { sound: sound.into(), mass }, rest - mass);
             }
         }
         match self.allows(unnamed) {
-            true => division.heard[8] = Mass { sound: unnamed.into(), mass: rest.larger(0.0) },
-            false => division.open = rest.larger(0.0),
+            true => {
+                posterior.heard[8] = SoundMass { sound: unnamed.into(), mass: rest.larger(0.0) }
+            }
+            false => posterior.open = rest.larger(0.0),
         }
         match self.arcs.iter().any(|arc| Edits::is_edit(arc.label)) {
-            true => division.untold = untold,
-            false => division.open += untold,
+            true => posterior.untold = untold,
+            false => posterior.open += untold,
         }
-        division
+        posterior
     }
 }
 
-/// What was said at a site, in the terms of its arcs.
+/// A posterior over the arcs of one site.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Division {
+pub(super) struct SitePosterior {
     /// The chances of sounds that some arc yields.
-    pub heard: [Mass; 9],
-    /// The chance of an error that may be any.
+    pub heard: [SoundMass; 9],
+    /// The probability of an error of unknown kind, which any error arc may explain.
     pub untold: f32,
-    /// The chance of something that no arc stands for, or that nobody told. It teaches nothing.
+    /// The probability of an outcome that is unknown or has no arc. It is spread over all arcs, so it
+    /// moves no weight.
     pub open: f32,
 }
 
 impl Accent<'_> {
-    /// Writes for each arc of a word's lattice the log likelihood that turns the probabilities
-    /// `shares` into the posteriors of `slots`, as [`Hearing::words`](super::Hearing::words) gives
-    /// them. Without `shares`, it is the logarithm of the posterior.
-    pub fn weigh(
+    /// Writes ln(posterior / `shares`) for each arc of a word's lattice: the log likelihood that turns
+    /// the prior arc probabilities `shares` into the posteriors of `slots`. Without `shares`, it writes
+    /// ln posterior. `slots` is one item of [`Alignment::words`](super::Alignment::words).
+    pub fn arc_likelihoods(
         &self,
         lattice: &Lattice<'_>,
         slots: &[Slot],
@@ -126,11 +132,11 @@ impl Accent<'_> {
     ) {
         let unnamed = self.unnamed();
         for site in sites(lattice) {
-            let Division { mut heard, untold, open } =
-                site.divide(&at(slots, site.position).said, unnamed);
+            let SitePosterior { mut heard, untold, open } =
+                site.project(&at(slots, site.position).said, unnamed);
             let over = |mass: f32, share: f32| mass / share.larger(1e-20);
             let untold = shares.map_or(untold, |shares| over(untold, site.error(shares)));
-            for Mass { sound, mass } in heard.iter_mut().filter(|heard| heard.mass > 0.0) {
+            for SoundMass { sound, mass } in heard.iter_mut().filter(|heard| heard.mass > 0.0) {
                 *mass =
                     shares.map_or(*mass, |shares| over(*mass, site.chance(*sound as u16, shares)));
             }
@@ -153,14 +159,15 @@ impl Accent<'_> {
     }
 }
 
-/// A word's lattice as a recogniser hears it: each arc has its score times a gain, plus an offset.
-pub(super) struct Overheard<'a> {
+/// A word's lattice as a model of the recogniser's output: each arc scores `gain` × its score + its
+/// offset.
+pub(super) struct RecogniserLattice<'a> {
     pub lattice: Lattice<'a>,
     pub gain: f32,
     pub offsets: &'a [f32],
 }
 
-impl Structure for Overheard<'_> {
+impl Structure for RecogniserLattice<'_> {
     fn shape(&self) -> Shape {
         Structure::<f32>::shape(&self.lattice)
     }
@@ -194,7 +201,7 @@ impl Structure for Overheard<'_> {
     }
 }
 
-impl Example for Overheard<'_> {
+impl Example for RecogniserLattice<'_> {
     fn listed_features(&self, part: usize) -> Option<(&[u16], f32)> {
         self.lattice.listed_features(part).map(|(indices, value)| (indices, self.gain * value))
     }

@@ -23,7 +23,16 @@ def installed(tmp_path_factory):
 
 
 def test_the_package(installed, reference):
-    run(sys.executable, "-m", "pytest", "-q", "-pno:cacheprovider", ROOT / "bindings/python/tests", cwd=reference, **installed)
+    run(
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "-pno:cacheprovider",
+        ROOT / "bindings/python/tests",
+        cwd=reference,
+        **installed,
+    )
 
 
 def test_the_stubs_are_fresh(installed, tmp_path):

@@ -100,7 +100,9 @@ class Command:
         signature, parameters = self.signature, {parameter.identifier: parameter for parameter in self.parameters}
 
         def call(*arguments: Any, **keywords: Any) -> Result:
-            given = [(parameters[name], value) for name, value in signature.bind(*arguments, **keywords).arguments.items()]
+            given = [
+                (parameters[name], value) for name, value in signature.bind(*arguments, **keywords).arguments.items()
+            ]
             options = [(own.name, own.convert(value)) for own, value in given if value is not None or own.is_required]
             result = Result(_native.run(self.name, options))
             for note in result.notes:

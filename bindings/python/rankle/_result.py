@@ -139,7 +139,9 @@ class Result:
                     # A constraint or an input may have the name of another column.
                     row[f"{name}.{heading}" if heading in row else heading] = value
         if row.get("basis"):
-            row["basis"] = "; ".join(f"{' or '.join(own['above'])} >> {', '.join(own['below'])}" for own in row["basis"])
+            row["basis"] = "; ".join(
+                f"{' or '.join(own['above'])} >> {', '.join(own['below'])}" for own in row["basis"]
+            )
         return row
 
     def _tokens(self, number: int, sequence: Row) -> list[Row]:

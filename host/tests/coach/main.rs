@@ -1,7 +1,7 @@
 //! The coach, from the core's calls to training.
 
+mod alignment;
 mod files;
-mod hearing;
 mod learning;
 mod sounds;
 mod text;

@@ -1,13 +1,14 @@
 //! Counting the errors that were heard, by their place in a word.
 
-use rankle::coach::{Mass, Slot};
+use rankle::coach::{Slot, SoundMass};
 use rankle::generate::Rules;
 use std::collections::BTreeMap;
 
-/// The most phones in a word that is a context of its own.
+/// A word of at most this many phones may serve as the context of a constraint.
 pub(super) const SHORT_WORD: usize = 5;
 
-/// A target and what stands around it. Segment 0 is a gap as a target, and else the edge.
+/// A target phone and its neighbours. A target of 0 is a gap, and a neighbour of 0 is the edge of the
+/// word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Context {
     pub target: u16,
@@ -28,10 +29,11 @@ pub(super) struct Tally {
 
 /// What was heard in each context.
 #[derive(Debug, Default)]
-pub(crate) struct Errors(pub(super) BTreeMap<Context, Tally>);
+pub(crate) struct ErrorCounts(pub(super) BTreeMap<Context, Tally>);
 
-impl Errors {
-    /// Counts `weight` times the errors in a word, whose slots follow the one before it.
+impl ErrorCounts {
+    /// Adds the expected errors of one word, multiplied by `weight`. `slots` starts with the slot before
+    /// the word.
     pub fn add(&mut self, slots: &[Slot], weight: f32) {
         let segment = |at: usize| slots.get(at).filter(|_| at > 0).map_or(0, |slot| slot.segment);
         let whole =
@@ -48,8 +50,16 @@ impl Errors {
         }
     }
 
-    /// Counts the chance `total` of some sound, of which `named` are the likeliest, and that of none.
-    fn count(&mut self, context: Context, weight: f32, named: &[Mass], total: f32, dropped: f32) {
+    /// Counts one occurrence of `context`. `total` is the probability of a substitute or an insertion,
+    /// `named` has the likeliest such sounds, and `dropped` is the probability of a deletion.
+    fn count(
+        &mut self,
+        context: Context,
+        weight: f32,
+        named: &[SoundMass],
+        total: f32,
+        dropped: f32,
+    ) {
         let tally = self.0.entry(context).or_default();
         tally.times += weight;
         // Rules cannot name a sound that the accent lacks.

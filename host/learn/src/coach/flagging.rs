@@ -1,51 +1,25 @@
-//! Fitting the flag to one recogniser, from right speech alone.
+//! Fitting the flag model to one recogniser, from correct speech alone.
 //!
-//! Right speech shows what the recogniser usually mishears, and where the threshold must lie. Heard again
-//! under a prompt that has been changed, it is speech with a known error, which gives the weights.
+//! Correct speech shows what the recogniser usually mishears, and sets the threshold. Aligned with an
+//! altered prompt, the same speech has known errors, which are the positive examples for the weights.
 
-use super::corpus::{Attempt, Corpus, Heard};
-use super::planting::Planted;
-use crate::likelihood::{Case, Evidence, Likelihood, Prior, Settings};
-use rankle::coach::{
-    Accent, Calibration, Flagging, Match, Place, Rival, RivalFeatures, Source, UNUSUAL,
+use super::corpus::{Aligned, Attempt, Corpus};
+use super::hyperparameters::{
+    CLEAN, FALSE_ALARMS, FLAG_VARIANCE, FOLDS, LEAST_FLAG_PHONES, MOST_SHIFT, SHRINKAGE, SMOOTHING,
 };
-use rankle::structure::DenseList;
-use rankle_data::Result;
+use super::planting::Planted;
+use super::regression;
+use crate::likelihood::{Evidence, Prior};
+use rankle::coach::{
+    Accent, Calibration, ErrorEvidence, FlagModel, Match, PhoneContext, Rival, RivalFeatures,
+    Source, UNUSUAL,
+};
+use rankle_data::{Result, Watcher};
 use std::collections::BTreeMap;
 
-/// The share of right phones that are flagged, and of the gaps after them.
-const FALSE_ALARMS: [f32; 2] = [0.0050, 0.0010];
-/// The threshold moves at most so far from that of the untrained weights, in log odds.
-const MOST_SHIFT: f32 = 2.0;
-/// It is drawn this share of the way back to that, since a quantile so far out rests on few phones.
-const SHRINKAGE: f32 = 0.3;
-/// With fewer right phones than this, the weights and the threshold stay.
-const LEAST_PHONES: usize = 2000;
-/// A speaker without labels is taken to speak rightly if at most this share of their phones is flagged.
-const CLEAN: f32 = 0.025;
-/// A rival's usual chance is smoothed as if its place had been heard rightly this many more times.
-const SMOOTHING: f32 = 20.0;
-/// The prior variance of each weight about the untrained one. How a recogniser does on short and slow words is
-/// its own, whereas planted errors say little about which ones learners make.
-const VARIANCE: RivalFeatures = RivalFeatures {
-    constant: 100.0,
-    ratio: 0.002,
-    surplus: 0.002,
-    typical: 0.0002,
-    usual: 0.0005,
-    deletion: 0.002,
-    vowel: 0.002,
-    unstressed: 0.02,
-    duration: 0.05,
-    length: 0.05,
-    isolated: 1.0,
-};
-/// The speakers are in so many groups, each judged by what is usual in the others.
-const FOLDS: usize = 3;
-
-/// A [`Flagging`] that owns its table.
+/// A [`FlagModel`] that owns its table.
 #[derive(Clone, Debug)]
-pub(crate) struct Fitted {
+pub(crate) struct FittedFlag {
     weights: [RivalFeatures; 2],
     usual: Vec<[u8; 4]>,
     /// How many right phones it was fitted to, and how many errors were planted among them.
@@ -53,16 +27,17 @@ pub(crate) struct Fitted {
     pub planted: usize,
 }
 
-impl Fitted {
-    pub fn view(&self) -> Flagging<'_> {
-        Flagging { phone: self.weights[0], gap: self.weights[1], usual: &self.usual }
+impl FittedFlag {
+    pub fn view(&self) -> FlagModel<'_> {
+        FlagModel { phone: self.weights[0], gap: self.weights[1], usual: &self.usual }
     }
 }
 
 /// The indices of the attempts by speakers who make no errors, as natives do.
 pub(crate) fn right_speech(accent: &Accent<'_>, corpus: &Corpus, source: Source) -> Vec<usize> {
     let flagging = &Calibration::untrained(source).flagging;
-    // For each speaker: the errors and phones that a listener heard, and that the untrained flag did.
+    // For each speaker, (errors, phones) by the listener's labels, and (errors, phones) by the default
+    // flag model.
     let mut tallies = vec![[[0.0; 2]; 2]; corpus.speakers];
     for attempt in &corpus.attempts {
         let [labelled, flagged] = &mut tallies[attempt.speaker];
@@ -89,22 +64,24 @@ pub(crate) fn right_speech(accent: &Accent<'_>, corpus: &Corpus, source: Source)
 /// The rivals of a slot's phone, and of the gap after it.
 pub(crate) fn rivals(
     accent: &Accent<'_>,
-    place: Place<'_>,
+    place: PhoneContext<'_>,
     source: Source,
-    flagging: &Flagging<'_>,
+    flagging: &FlagModel<'_>,
 ) -> [Vec<Rival>; 2] {
     [accent.rivals(place, source, flagging).collect(), accent.insertions(place, flagging).collect()]
 }
 
-/// The table of what is usual: for each rival, its mean posterior at the right phones of `attempts`.
+/// The table for [`RivalFeatures::usual`]: from each rival's mean posterior at the correct phones of
+/// `attempts`.
 fn usual(
     accent: &Accent<'_>,
-    attempts: &mut dyn Iterator<Item = (&Attempt, &Heard)>,
+    attempts: &mut dyn Iterator<Item = (&Attempt, &Aligned)>,
     source: Source,
 ) -> Vec<[u8; 4]> {
     let (mut sums, mut places) = (BTreeMap::<u32, f32>::new(), BTreeMap::<u32, f32>::new());
     for (attempt, heard) in attempts {
-        for (index, placed @ Place { slot, position, gap, .. }) in heard.view().placed().enumerate()
+        for (index, context @ PhoneContext { slot, position, gap, .. }) in
+            heard.view().in_context().enumerate()
         {
             if attempt.label.as_ref().is_some_and(|label| label.slots[index].said.wrong() > 0.5) {
                 continue;
@@ -113,7 +90,7 @@ fn usual(
             for place in phone.into_iter().chain([Rival::place(0, gap)]) {
                 *places.entry(place).or_default() += 1.0;
             }
-            for rival in rivals(accent, placed, source, &Calibration::untrained(source).flagging)
+            for rival in rivals(accent, context, source, &Calibration::untrained(source).flagging)
                 .into_iter()
                 .flatten()
             {
@@ -128,42 +105,26 @@ fn usual(
     sums.into_iter().filter_map(entry).flatten().collect()
 }
 
-/// Multinomial logistic regression over the target and its rivals. Each case has some rivals, and whether
-/// it was an error.
-fn regress(cases: &[(Vec<Rival>, bool)], untrained: RivalFeatures) -> Result<RivalFeatures> {
-    let rows = |rivals: &[Rival]| {
-        let others = rivals.iter().flat_map(|rival| rival.features.to_array());
-        [0.0; RivalFeatures::COUNT].into_iter().chain(others).collect::<Vec<f32>>()
-    };
-    let rows: Vec<_> = cases.iter().map(|(rivals, _)| rows(rivals)).collect();
-    let lists = rows.iter().map(|rows| DenseList::new(RivalFeatures::COUNT, rows));
-    let lists = lists.collect::<rankle::Result<Vec<_>>>()?;
+/// Multinomial logistic regression over the target and its rivals. A case says only whether there was an
+/// error, so the likelihood of an error sums over all rivals.
+fn regress(
+    cases: &[(Vec<Rival>, bool)],
+    untrained: RivalFeatures,
+    watcher: Watcher<'_>,
+) -> Result<RivalFeatures> {
     let any_rival: Vec<f32> = [f32::NEG_INFINITY].into_iter().chain([0.0; 16]).collect();
-    let case = |(structure, (rivals, is_error)): (_, &(Vec<Rival>, bool))| Case {
-        structure,
-        evidence: if *is_error {
-            Evidence::Likelihoods(&any_rival[..=rivals.len()])
-        } else {
-            Evidence::Output(&[0])
-        },
-        frequency: 1.0,
+    let case = |(rivals, is_error): &(Vec<Rival>, bool)| {
+        let rows = [RivalFeatures::NONE].into_iter().chain(rivals.iter().map(|own| own.features));
+        let evidence = match is_error {
+            true => Evidence::Likelihoods(&any_rival[..=rivals.len()]),
+            false => Evidence::Output(&[0]),
+        };
+        (rows.flat_map(RivalFeatures::to_array).collect(), evidence)
     };
-    let prior =
-        |(mean, variance): (f32, f32)| Prior { mean: mean.into(), variance: variance.into() };
-    let priors: Vec<Prior> =
-        untrained.to_array().into_iter().zip(VARIANCE.to_array()).map(prior).collect();
-    let start = priors.iter().map(|prior| prior.mean).collect();
-    let settings = Settings {
-        priors,
-        start,
-        allow_negative: true,
-        iterations: Some(40),
-        ..Settings::default()
-    };
-    let cases = lists.iter().map(|list| list as _).zip(cases).map(case).collect();
-    let weights =
-        Likelihood::new(RivalFeatures::COUNT, cases)?.maximise(&settings, &|_, _| ())?.weights;
-    Ok(RivalFeatures::from_array(std::array::from_fn(|index| weights[index] as f32)))
+    let [means, variances] = [untrained, FLAG_VARIANCE].map(|own| own.to_array().map(f64::from));
+    let priors = std::array::from_fn(|at| Prior { mean: means[at], variance: variances[at] });
+    let cases: Vec<_> = cases.iter().map(case).collect();
+    regression::fit(&cases, priors, 40, watcher).map(RivalFeatures::from_array)
 }
 
 /// Fits the flag to the attempts of `corpus` that are `right`, and to the errors `planted` in them.
@@ -173,39 +134,42 @@ pub(crate) fn fit(
     source: Source,
     right: &[usize],
     planted: &[Planted],
-) -> Result<Fitted> {
-    let Flagging { phone, gap, .. } = Calibration::untrained(source).flagging;
+    watcher: Watcher<'_>,
+) -> Result<FittedFlag> {
+    let FlagModel { phone, gap, .. } = Calibration::untrained(source).flagging;
     let right = right
         .iter()
         .map(|&index| &corpus.attempts[index])
         .filter_map(|own| Some((own, own.matched(source)?)));
     let phones = right.clone().map(|(_, heard)| heard.slots.len() - 1).sum();
-    let mut fitted = Fitted {
+    let mut fitted = FittedFlag {
         weights: [phone, gap],
         usual: usual(accent, &mut right.clone(), source),
         phones,
         planted: 0,
     };
     if source == Source::Phones {
-        // Best phones have no doubt to weigh. Every phone that a listener passed shows what they mishear.
+        // Best phones have no scores, so only the table `usual` is fitted, on every phone that a
+        // listener passed.
         let mut labelled = corpus
             .heard(source)
             .filter(|(own, heard)| own.label.is_some() && heard.status == Match::Matched);
         let usual = usual(accent, &mut labelled, source);
-        return Ok(if usual.is_empty() { fitted } else { Fitted { usual, ..fitted } });
+        return Ok(if usual.is_empty() { fitted } else { FittedFlag { usual, ..fitted } });
     }
-    if phones < LEAST_PHONES {
+    if phones < LEAST_FLAG_PHONES {
         return Ok(fitted);
     }
 
     let tables: [_; FOLDS] = std::array::from_fn(|fold| {
         usual(accent, &mut right.clone().filter(|(own, _)| own.speaker % FOLDS != fold), source)
     });
-    let held_out = |speaker: usize| Flagging { phone, gap, usual: &tables[speaker % FOLDS] };
+    let held_out = |speaker: usize| FlagModel { phone, gap, usual: &tables[speaker % FOLDS] };
     let mut cases = [Vec::new(), Vec::new()];
     for (attempt, heard) in right {
-        for placed in heard.view().placed() {
-            let own = rivals(accent, placed, source, &held_out(attempt.speaker));
+        watcher.check()?;
+        for context in heard.view().in_context() {
+            let own = rivals(accent, context, source, &held_out(attempt.speaker));
             cases
                 .iter_mut()
                 .zip(own)
@@ -215,7 +179,7 @@ pub(crate) fn fit(
     }
     let right_cases = [cases[0].len(), cases[1].len()];
     for Planted { speaker, heard, errors } in planted {
-        let places: Vec<Place<'_>> = heard.view().placed().collect();
+        let places: Vec<PhoneContext<'_>> = heard.view().in_context().collect();
         for &(at, is_insertion) in errors {
             let kind = usize::from(is_insertion);
             let own =
@@ -226,12 +190,12 @@ pub(crate) fn fit(
     for (kind, weights) in fitted.weights.iter_mut().enumerate() {
         let untrained = *weights;
         if cases[kind].len() > right_cases[kind] {
-            *weights = regress(&cases[kind], untrained)?;
+            *weights = regress(&cases[kind], untrained, watcher)?;
         }
-        // How far the constant must fall so that just the share of false alarms is left.
+        // The amount to subtract from the constant so that the rate of false alarms is `FALSE_ALARMS`.
         let excess = |weights: RivalFeatures| {
             let log_odds = |(own, _): &(Vec<Rival>, bool)| {
-                rankle::coach::Evidence::of(own.iter().copied(), weights, 0.0).log_odds
+                ErrorEvidence::of(own.iter().copied(), weights, 0.0).log_odds
             };
             let mut all: Vec<f32> = cases[kind][..right_cases[kind]].iter().map(log_odds).collect();
             all.sort_by(|a, b| b.total_cmp(a));
@@ -249,5 +213,5 @@ pub(crate) fn fit(
             weights.constant -= excess(*weights) - SHRINKAGE * shift;
         }
     }
-    Ok(Fitted { planted: planted.iter().map(|own| own.errors.len()).sum(), ..fitted })
+    Ok(FittedFlag { planted: planted.iter().map(|own| own.errors.len()).sum(), ..fitted })
 }

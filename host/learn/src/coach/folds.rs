@@ -1,7 +1,9 @@
-//! Cross-validation by speaker: the verdict is fitted on each group under the weights of the others.
+//! Cross-validation by speaker: each fold's verdict features are computed under grammars fitted to the
+//! other folds.
 
-use super::calibration::Judged;
-use super::corpus::{Corpus, Heard};
+use super::calibration::VerdictExamples;
+use super::corpus::{Aligned, Corpus};
+use super::hyperparameters::FOLDS;
 use super::weights::{Counts, Words};
 use crate::online::Typed;
 use rankle::Start;
@@ -10,10 +12,8 @@ use rankle::learn::Sign;
 use rankle::learn::linear::Bayes;
 use rankle_data::Result;
 
-/// How many groups there are.
-const FOLDS: usize = 3;
-
-/// The group of an attempt. One speaker's attempts are in one group, if there are speakers enough.
+/// The fold of an attempt. A speaker's attempts share a fold, unless there are fewer speakers than
+/// folds.
 fn fold(corpus: &Corpus, index: usize) -> usize {
     if corpus.speakers < FOLDS {
         index * FOLDS / corpus.attempts.len()
@@ -22,16 +22,16 @@ fn fold(corpus: &Corpus, index: usize) -> usize {
     }
 }
 
-/// The counts of each group of speakers, and then those of the made-up words.
+/// The counts of each fold, and last those of the pseudo-words of the prior.
 pub(crate) struct Folds(Vec<Counts>);
 
 impl Folds {
-    /// Counts what `heard` gives for the index of each attempt.
+    /// Counts each fold. `heard` maps an attempt's index to its alignment and weight.
     pub(crate) fn count<'h>(
         corpus: &Corpus,
         words: &Words<'_>,
         start: &Counts,
-        heard: &dyn Fn(usize) -> Option<(&'h Heard, f32)>,
+        heard: &dyn Fn(usize) -> Option<(&'h Aligned, f32)>,
     ) -> Result<Self> {
         let count = |group| {
             words.count(
@@ -49,17 +49,17 @@ impl Folds {
     }
 }
 
-/// The phones of each group of speakers that has labels, and of the first, replayed under the weights
-/// of the other groups.
-pub(crate) fn judge(
+/// Collects the verdict's training examples by cross-validation. It replays the first fold, and every
+/// fold that has labels.
+pub(crate) fn cross_validate(
     accent: &Accent<'_>,
     corpus: &Corpus,
     source: Source,
     words: &Words<'_>,
     [population, baseline]: [&Folds; 2],
     calibration: Calibration<'_>,
-) -> Result<Judged> {
-    let mut judged = Judged::default();
+) -> Result<VerdictExamples> {
+    let mut examples = VerdictExamples::default();
     for group in 0..FOLDS {
         let members =
             corpus.attempts.iter().enumerate().filter(|&(index, _)| fold(corpus, index) == group);
@@ -69,26 +69,23 @@ pub(crate) fn judge(
         if group == 0 || heard.clone().any(|(attempt, _)| attempt.label.is_some()) {
             let weights = population.fit(words, Some(group))?;
             let bias = &difference(&baseline.fit(words, Some(group))?, &weights);
-            judged.replay(
-                accent,
-                &new_person(&weights, corpus)?,
-                Calibration { bias, ..calibration },
-                &mut heard,
-            )?;
+            let (person, calibration) =
+                (new_person(&weights, corpus)?, Calibration { bias, ..calibration });
+            examples.replay(accent, &person, calibration, &mut heard, words.watcher)?;
         }
     }
-    Ok(judged)
+    Ok(examples)
 }
 
 pub(crate) fn difference(weights: &[f32], less: &[f32]) -> Vec<[u8; 4]> {
     weights.iter().zip(less).map(|(weight, less)| (weight - less).to_le_bytes()).collect()
 }
 
-/// The learner that each person starts with. The fewer the constraints, the further each must move,
-/// and the less that is known of the population, the further the person may be from it.
+/// The learner that each person starts with. Its prior variance is larger if there are few constraints,
+/// since each must then move further, and larger if there were few attempts to train on.
 pub(crate) fn new_person(weights: &[f32], corpus: &Corpus) -> Result<Typed<Bayes>> {
     let method = Bayes {
-        variance: (10.0 / weights.len() as f32).clamp(0.1, 2.0) + 0.1 * corpus.ignorance(),
+        variance: (10.0 / weights.len() as f32).clamp(0.1, 2.0) + 0.1 * corpus.prior_weight(),
         sign: Sign::Any,
         ..Bayes::DEFAULT
     };

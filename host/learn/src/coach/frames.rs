@@ -88,7 +88,7 @@ impl Recordings {
                     quoted(&row.speaker)
                 );
                 return Err(
-                    table.placed(row, Error::input(cause, "give each attempt a name of its own"))
+                    table.at_row(row, Error::input(cause, "give each attempt a name of its own"))
                 );
             }
         }
@@ -146,7 +146,8 @@ impl Header {
     }
 }
 
-/// A number of half precision, whose exponent is 112 less than it would be in an `f32`.
+/// Decodes an IEEE 754 half-precision number. Its exponent bias is 15, which is 112 less than an
+/// `f32`'s.
 fn widen(half: u16) -> f32 {
     let (sign, rest) = (u32::from(half & 0x8000) << 16, u32::from(half & 0x7fff) << 13);
     let size = if half & 0x7c00 == 0x7c00 {

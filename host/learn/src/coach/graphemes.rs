@@ -1,11 +1,11 @@
 //! Learning how each sound is spelt, P(letters | sound), by Viterbi training on spelt words.
 
-use super::listener::{self, Listener};
+use super::profile::{self, Profile};
 use foldhash::HashMap;
 use rankle::coach::{self, Accent};
 use rankle_data::Result;
 
-/// How many times the words are cut and counted again.
+/// The rounds of Viterbi training: align letters with phones, and count again.
 const ROUNDS: usize = 3;
 /// So many words, evenly spread, are enough.
 const MOST_WORDS: usize = 8000;
@@ -18,7 +18,7 @@ pub(crate) fn learn(accent: &Accent<'_>, words: &[(&str, Vec<u16>)]) -> Result<V
     let mut graphemes = Vec::new();
     for _ in 0..if words.is_empty() { 0 } else { ROUNDS } {
         let section =
-            listener::section(accent, &Listener { graphemes: &graphemes, ..Listener::default() });
+            profile::section(accent, &Profile { graphemes: &graphemes, ..Profile::default() });
         let speller = Accent::new(*accent.rules(), &section, &[])?;
         let (mut counts, mut totals) =
             (HashMap::<u32, (u16, f32)>::default(), vec![0.0; accent.rules().segments()]);

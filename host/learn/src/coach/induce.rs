@@ -1,23 +1,24 @@
 //! Inducing rules: the edits that were heard most, and the constraints that marked most errors.
 
-use super::errors::Errors;
-use super::templates::{ALWAYS, BASIC, FURTHER, Grain, Item, Pattern, Sounds, Template};
+use super::errors::ErrorCounts;
+use super::templates::{ALWAYS, BASIC, FURTHER, Granularity, Item, Pattern, Sounds, Template};
 use foldhash::HashMap;
 use rankle::coach::{Accent, Phoneme};
 use rankle_data::rules::string;
+use rankle_data::{Result, Watcher};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
 
 /// A constraint must have marked this many errors.
 const LEAST_ERRORS: f32 = 2.0;
-/// A constraint against any error tells where errors are rare too, so each time that its context
-/// occurs counts as this much of one.
+/// A constraint against any error in a context is also useful where errors are rare. So each occurrence
+/// of its context counts as this fraction of an error.
 const CHANCE: f32 = 0.05;
 /// The most sounds that may replace one, and that may be inserted. `?` stands for the others.
 const MOST_RESULTS: usize = 8;
 const MOST_INSERTED: usize = 3;
-/// Each sound may become so many others even if that was hardly heard.
+/// Each sound keeps at least this many substitutes, however rare they were.
 const LEAST_RESULTS: usize = 3;
 /// What is added to the count of a classic error, so that it comes first.
 const CLASSIC: f32 = 1e6;
@@ -36,7 +37,7 @@ struct Candidate {
     signature: u64,
 }
 
-fn commonest_results(accent: &Accent<'_>, data: [&Errors; 2]) -> Results {
+fn commonest_results(accent: &Accent<'_>, data: [&ErrorCounts; 2]) -> Results {
     let mut counts = BTreeMap::<u16, BTreeMap<u16, f32>>::new();
     for (context, tally) in data.into_iter().flat_map(|errors| &errors.0) {
         let counts = counts.entry(accent.rules().plain(context.target)).or_default();
@@ -50,7 +51,8 @@ fn commonest_results(accent: &Accent<'_>, data: [&Errors; 2]) -> Results {
     let commonest = |(target, mut counts): (u16, BTreeMap<u16, f32>)| {
         counts.retain(|result, _| ![0, target, unnamed].contains(result));
         let mut counts = Vec::from_iter(counts);
-        // A classic error always has a name, so that what a person learnt of it outlasts retraining.
+        // Always permit a classic error, so that its constraint survives retraining, and with it what
+        // each person has learnt.
         let classic = accent.phoneme(target).map_or(&[][..], Phoneme::classic_errors);
         for (result, count) in &mut counts {
             if accent.phoneme(*result).is_some_and(|own| classic.contains(&own)) {
@@ -71,14 +73,16 @@ fn commonest_results(accent: &Accent<'_>, data: [&Errors; 2]) -> Results {
 /// Adds to `found` each pattern that `templates` make of a permitted edit in a context of `errors`.
 fn gather(
     accent: &Accent<'_>,
-    errors: &Errors,
+    errors: &ErrorCounts,
     templates: &[Template],
     results: &Results,
     found: &mut HashMap<Pattern, Candidate>,
-) {
+    watcher: Watcher<'_>,
+) -> Result<()> {
     let (sounds, unnamed, hasher) =
         (Sounds::new(accent), accent.unnamed(), foldhash::fast::FixedState::default());
     for (&context, tally) in &errors.0 {
+        watcher.check()?;
         let permitted = &results[&accent.rules().plain(context.target)];
         let listed = |result: Option<u16>| {
             result.filter(|result| permitted.contains(result)).unwrap_or(unnamed)
@@ -88,8 +92,9 @@ fn gather(
             let errors: f32 = counts.map(|(_, count)| count).sum();
             let signature = hasher.hash_one((context, result));
             for (template, &grains) in templates.iter().enumerate() {
-                // That `?` is said in some context tells little.
-                let is_vague = result == unnamed && grains[1] == Grain::Sound && template != PAIR;
+                // Skip constraints on the catch-all result `?` in a context: they say too little.
+                let is_vague =
+                    result == unnamed && grains[1] == Granularity::Sound && template != PAIR;
                 let Some(pattern) = sounds.pattern(grains, context, result).filter(|_| !is_vague)
                 else {
                     continue;
@@ -100,7 +105,7 @@ fn gather(
                     signature: 0,
                 });
                 if candidate.template == template {
-                    let is_any_error = grains[1] == Grain::Any && result == 0;
+                    let is_any_error = grains[1] == Granularity::Any && result == 0;
                     candidate.errors +=
                         errors + if is_any_error { CHANCE * tally.times } else { 0.0 };
                     candidate.signature = candidate.signature.wrapping_add(signature);
@@ -108,15 +113,22 @@ fn gather(
             }
         }
     }
+    Ok(())
 }
 
 /// The rest of a rules file after its segments, with at most `most` constraints, from the errors that
 /// were `heard` and those that are only `supposed`.
-pub(crate) fn rules(accent: &Accent<'_>, heard: &Errors, supposed: &Errors, most: usize) -> String {
+pub(crate) fn rules(
+    accent: &Accent<'_>,
+    heard: &ErrorCounts,
+    supposed: &ErrorCounts,
+    most: usize,
+    watcher: Watcher<'_>,
+) -> Result<String> {
     let (mut results, mut found) =
         (commonest_results(accent, [heard, supposed]), HashMap::default());
-    gather(accent, supposed, &BASIC, &results, &mut found);
-    gather(accent, heard, &[BASIC.as_slice(), &FURTHER].concat(), &results, &mut found);
+    gather(accent, supposed, &BASIC, &results, &mut found, watcher)?;
+    gather(accent, heard, &[BASIC.as_slice(), &FURTHER].concat(), &results, &mut found, watcher)?;
 
     // Of constraints that mark the same edits, the most general stays.
     found.retain(|_, candidate| candidate.template < ALWAYS || candidate.errors >= LEAST_ERRORS);
@@ -131,8 +143,8 @@ pub(crate) fn rules(accent: &Accent<'_>, heard: &Errors, supposed: &Errors, most
         .map(|((_, pattern), candidate)| (pattern, candidate));
     let mut kept: Vec<_> =
         distinct.filter(|(_, own)| seen.insert(own.signature) || own.template < ALWAYS).collect();
-    // First come those without a context or a result, then those that give each sound's commonest
-    // errors a name, and then those that marked most.
+    // Order of priority: constraints without a context or a result; those for the commonest substitutes
+    // of each sound; then the rest, by the errors that they marked.
     let is_commonest = |&[from, to, ..]: &Pattern| match (from, to) {
         (Item::Segment(target), Item::Segment(result)) => {
             results[&target].iter().take(LEAST_RESULTS).any(|&own| own == result)
@@ -144,7 +156,8 @@ pub(crate) fn rules(accent: &Accent<'_>, heard: &Errors, supposed: &Errors, most
         (own.template >= PAIR, !is_naming, Reverse(own.errors.to_bits()))
     });
 
-    // A result that has lost its own constraint is left to `?`.
+    // If the constraint of a substitution was cut, remove that substitution from GEN too. The catch-all
+    // `?` covers it.
     for (pattern, candidate) in kept.split_off(most.min(kept.len())) {
         if let ([Item::Segment(target), Item::Segment(result), ..], PAIR) =
             (pattern, candidate.template)
@@ -170,8 +183,8 @@ pub(crate) fn rules(accent: &Accent<'_>, heard: &Errors, supposed: &Errors, most
     });
     let constraint = |pattern| format!("{0} = {0}\n", string(&sounds.text(pattern)));
     let constraints: String = patterns.into_iter().map(constraint).collect();
-    format!(
+    Ok(format!(
         "\n[classes]\n{}\n[gen]\nedits = [\n{edits}]\n\n[constraints]\n{constraints}",
         sounds.classes()
-    )
+    ))
 }

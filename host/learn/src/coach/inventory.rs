@@ -35,7 +35,8 @@ fn split_digit(phone: &str) -> (&str, Option<String>) {
     }
 }
 
-/// What two spellings of one phone have in common: with a tie or without, `g` or `ɡ`, `ʧ` or `tʃ`.
+/// A key that is equal for two spellings of one phone: with a tie bar or without, `g` or `ɡ`, `ʧ` or
+/// `tʃ`.
 fn loosely(phone: &str) -> String {
     let untied =
         phone.replace(ipa::TIES, "").replace('\u{32f}', "").replace('g', "ɡ").replace(':', "ː");
@@ -69,8 +70,8 @@ impl Inventory {
             .iter()
             .filter_map(|(_, phone)| phone.clone())
             .filter(|phone| !phone.contains(' '));
-        // What was heard adds a sound only if it is one of the IPA, so that `err` or a slip does not, and
-        // only if it is no way to write one of the targets' sounds.
+        // A transcription adds a sound to the inventory only if it is valid IPA, unlike `err` or a typo,
+        // and is not another spelling of a target's sound.
         let reads_all = is_english || coach::is_english(own.iter().map(|name| name.as_bytes()));
         let symbols: Vec<Symbol> = own.iter().map(|name| Symbol::whole(name.as_bytes())).collect();
         let is_new = |phone: &String| {
@@ -124,7 +125,7 @@ impl Inventory {
         inventory
     }
 
-    /// Lets a device be given a recogniser's own name for `phone`.
+    /// Registers a recogniser's token as another spelling of `phone`.
     fn spell(&mut self, token: &str, phone: &str) {
         let token = canonical(token).into_owned();
         let is_word = token.chars().count() <= 7

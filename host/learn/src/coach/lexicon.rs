@@ -17,7 +17,7 @@ pub struct Lexicon {
     entries: Vec<Entry>,
     /// The lines that are no word and its phones, each with its number.
     odd: Vec<(usize, String)>,
-    /// How many lines are for phrases, which a sentence is never looked up by.
+    /// The number of lines for phrases. They are skipped, since sentences are looked up word by word.
     phrases: usize,
     file: Option<PathBuf>,
 }
@@ -47,7 +47,7 @@ fn is_probability(piece: &str) -> bool {
 
 /// The word of a line, and what follows it without any probabilities.
 fn split(line: &str) -> (&str, &str) {
-    // The first character is the word's, since CMUdict has entries such as `,comma`.
+    // Never split at the first character: CMUdict has entries such as `,comma`.
     let is_gap = |&(at, c): &(usize, char)| at > 0 && (c.is_whitespace() || matches!(c, ',' | ';'));
     let (word, mut rest) =
         line.split_at(line.char_indices().find(is_gap).map_or(line.len(), |(at, _)| at));
@@ -220,7 +220,8 @@ impl Compiled<'_> {
     }
 }
 
-/// The ways in which a device may meet `word`, since it takes only ASCII to lower case.
+/// The letter cases of `word` that need an entry of their own, since a device folds the case of ASCII
+/// only.
 fn keys(word: &str) -> Vec<String> {
     if word.is_ascii() {
         return vec![word.to_ascii_lowercase()];

@@ -1,9 +1,9 @@
-//! Making an accent for the core's coach from what a team has. `docs/accents.md` has the method.
+//! Training an accent for the core's coach. `docs/accents.md` has the method, and [`train`] the steps.
 //!
-//! A [`Table`] of attempts, with a [`Recordings`] and a [`Lexicon`] if there are any, gives an
-//! inventory of sounds. Each attempt is heard once, as a device would hear it. From what was heard
-//! come the rules, then their weights, and then how far the recogniser can be trusted: the flag from
-//! right speech with errors planted in it, and the verdict from listeners' marks.
+//! A [`Table`] of attempts, with any [`Recordings`] and [`Lexicon`], gives an inventory of sounds. Each
+//! attempt is aligned as a device would align it. The alignments give the rules, their weights, and the
+//! recogniser's calibration: the flag model from correct speech with planted errors, and the verdict
+//! model from listeners' marks.
 
 mod calibration;
 mod corpus;
@@ -12,14 +12,16 @@ mod flagging;
 mod folds;
 mod frames;
 mod graphemes;
+mod hyperparameters;
 mod induce;
 mod inventory;
 mod lexicon;
-mod listener;
 mod phones;
 mod planting;
+mod prior;
+mod profile;
+mod regression;
 mod spellings;
-mod start;
 mod table;
 mod templates;
 mod tokens;

@@ -5,7 +5,7 @@ use rankle_data::text::canonical;
 use std::collections::BTreeSet;
 use unicode_normalization::UnicodeNormalization;
 
-/// What stands between the spaces, bars and commas of some phones.
+/// Splits `phones` at spaces, bars and commas.
 pub(crate) fn pieces(phones: &str) -> impl Iterator<Item = &str> + Clone {
     let pieces = phones.split(|c: char| c.is_whitespace() || matches!(c, '|' | ',' | '/'));
     pieces
@@ -65,8 +65,9 @@ fn symbols(word: &str) -> Vec<(Symbol, &str)> {
     std::iter::from_fn(next).collect()
 }
 
-/// The distinct phones of some transcriptions. If what stands between their spaces often has a consonant
-/// and then a vowel, those are words or syllables in the IPA. In English, their diphthongs and affricates are one phone each.
+/// The distinct phones of some transcriptions. If the space-separated pieces often have a consonant and
+/// then a vowel, they are taken for IPA words and split into symbols. English diphthongs and affricates
+/// stay whole.
 pub(crate) fn distinct<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> BTreeSet<String> {
     let sample: Vec<&str> = texts.clone().flat_map(pieces).take(10_000).collect();
     let is_syllable = |piece: &&&str| {

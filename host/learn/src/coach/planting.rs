@@ -1,26 +1,22 @@
 //! Planting errors in right speech: change the prompt, and the speaker has made a known error.
 
-use super::corpus::{Corpus, Heard, Hearer};
+use super::corpus::{Aligned, Aligner, Corpus};
+use super::hyperparameters::{PLANT_EVERY, PLANTED, PLANTING_ROUNDS};
 use rankle::Random;
 use rankle::coach::{Accent, Match, Source};
 use rankle_data::Result;
 
-/// About so many errors are planted, one in so many phones and at most one in a word.
-const WANTED: usize = 3000;
-const EVERY: usize = 12;
-/// No attempt is heard again more often than this.
-const MOST_ROUNDS: usize = 4;
-
-/// An attempt that was heard under a changed prompt.
+/// An attempt that was aligned with an altered prompt.
 pub(crate) struct Planted {
     pub speaker: usize,
-    pub heard: Heard,
+    pub heard: Aligned,
     /// The slot of each error, and whether the error is a sound after that slot's phone.
     pub errors: Vec<(usize, bool)>,
 }
 
-/// Changes a word so that what was said is an error. Returns how many of its phones come before the place
-/// of the error, that phone included, and whether the error is an insertion.
+/// Alters one phone of a prompt's `word`, so that the original speech has an insertion, a deletion or a
+/// substitution. Returns the error's slot, counting the word's phones from 1, and whether the error is
+/// an insertion after that slot.
 fn change(accent: &Accent<'_>, word: &mut Vec<u16>, random: &mut Random) -> Option<(usize, bool)> {
     let at = random.below(word.len());
     let said = accent.rules().plain(word[at]);
@@ -54,31 +50,33 @@ fn change(accent: &Accent<'_>, word: &mut Vec<u16>, random: &mut Random) -> Opti
     }
 }
 
-/// Hears the frames of the attempts that are `right` again, under prompts with errors planted in them.
+/// Realigns the frames of the attempts in `right` with prompts that have planted errors.
 pub(crate) fn plant(
-    hearer: &mut Hearer<'_>,
+    aligner: &mut Aligner<'_>,
     corpus: &Corpus,
     right: &[usize],
 ) -> Result<Vec<Planted>> {
     let (accent, random, mut planted, mut count) =
-        (hearer.accent, &mut Random::new(1), Vec::new(), 0);
-    for &index in right.iter().cycle().take(MOST_ROUNDS * right.len()) {
+        (aligner.accent, &mut Random::new(1), Vec::new(), 0);
+    for &index in right.iter().cycle().take(PLANTING_ROUNDS * right.len()) {
+        aligner.watcher.check()?;
         let attempt = &corpus.attempts[index];
-        let Some(heard) = attempt.matched(Source::Frames).filter(|_| count < WANTED) else {
+        let Some(heard) = attempt.matched(Source::Frames).filter(|_| count < PLANTED) else {
             continue;
         };
         let (mut words, mut places, mut before) = (heard.words(), Vec::new(), 0);
         for (spelling, word) in &mut words {
-            if random.below(EVERY) < word.len()
+            if random.below(PLANT_EVERY) < word.len()
                 && let Some((at, is_insertion)) = change(accent, word, random)
             {
-                // Its spelling would let the recogniser's own way of writing it count as right.
+                // Drop the spelling. Otherwise the recogniser's usual output for that word would be
+                // accepted, and hide the error.
                 *spelling = None;
                 places.push((before + at, is_insertion));
             }
             before += word.len();
         }
-        let again = hearer.hear_frames(index, &Heard::sentence_of(accent, &words))?;
+        let again = aligner.align_frames(index, &Aligned::sentence_of(accent, &words))?;
         count += places.len();
         let again = again.filter(|again| again.status == Match::Matched);
         planted.extend(again.map(|heard| Planted {

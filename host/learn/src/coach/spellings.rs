@@ -1,12 +1,9 @@
 //! Learning from right speech how a recogniser writes each word. Some write *of* with an F, as it is spelt.
 
 use super::corpus::Corpus;
+use super::hyperparameters::{SPELLING_COUNT, SPELLING_SHARE};
 use rankle::coach::{Accent, Source};
 use std::collections::BTreeMap;
-
-/// A way to write a word is the recogniser's own if it wrote it so this often, and this share of the time.
-const LEAST_TIMES: usize = 3;
-const LEAST_SHARE: f32 = 0.3;
 
 /// The words of the `right` attempts that the recogniser often writes otherwise than the lexicon, each with
 /// the segments that it writes.
@@ -42,7 +39,7 @@ pub(crate) fn learn(
     }
     let usual = |(word, (times, ways)): (String, (usize, BTreeMap<Vec<u16>, usize>))| {
         let ways = ways.into_iter().filter(move |&(_, count)| {
-            count >= LEAST_TIMES && count as f32 >= LEAST_SHARE * times as f32
+            count >= SPELLING_COUNT && count as f32 >= SPELLING_SHARE * times as f32
         });
         ways.map(move |(way, _)| (word.clone(), way))
     };

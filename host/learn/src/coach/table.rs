@@ -89,7 +89,7 @@ impl Table {
         let mut notes = Vec::new();
         let is_table = |grid: &Grid| grid.rows().any(|row| columns(row).is_some());
         let grid = Grid::parse_as(bytes, reading, is_table, &mut notes)?;
-        // A title may be one of the headings, so the row with the most of them is taken.
+        // A title above the header may contain a heading, so take the row with the most headings.
         let headers = grid.rows().take(20).filter_map(|row| Some((row, columns(row)?)));
         let (header, columns) =
             headers.min_by_key(|(_, columns)| columns.iter().filter(|column| column.is_none()).count()).ok_or_else(|| {
@@ -189,14 +189,14 @@ impl Table {
         written.filter(|_| !accent.has_lexicon()).map_or(Ok(()), |row| {
             let cause =
                 format!("there is no lexicon to give the phones of {}", quoted(&row.sentence()));
-            Err(self.placed(
+            Err(self.at_row(
                 row,
                 Error::input(cause, "add a column `phones`, or train with <option:lexicon>"),
             ))
         })
     }
 
-    /// What went wrong when the core was given `row`.
+    /// Turns the core's `error` about `row` into a message for the user.
     pub fn error(&self, row: &Row, accent: &Accent<'_>, error: rankle::Error) -> Error {
         let sentence = row.sentence();
         let unknown = accent.unknown(sentence.as_bytes()).and_then(|span| sentence.get(span));
@@ -225,11 +225,11 @@ impl Table {
             (rankle::Error::BadShape, _) => Error::input("the sentence has no phones", ""),
             (other, _) => other.into(),
         };
-        self.placed(row, error)
+        self.at_row(row, error)
     }
 
-    /// The same error, about `row`.
-    pub fn placed(&self, row: &Row, mut error: Error) -> Error {
+    /// Adds the file and line of `row` to `error`.
+    pub fn at_row(&self, row: &Row, mut error: Error) -> Error {
         error.cause = format!("attempt {}: {}", quoted(&row.attempt), error.cause);
         (error.place.line, error.place.file) = (row.line, self.file.clone());
         error
@@ -270,7 +270,7 @@ impl Row {
         ["[]", "[]-–—/"].into_iter().map(spans).find(|words| words.len() == count)
     }
 
-    /// What a listener made of it, if one did.
+    /// The listener's transcription or marks, if the row has any.
     pub fn label(&self) -> Option<Speech<'_>> {
         let heard = self.heard.as_deref().map(str::as_bytes);
         self.wrong

@@ -3,15 +3,15 @@
 //! A template says how closely to name the target of an error, its result and its neighbours.
 
 use super::errors::{Context, SHORT_WORD};
-use super::start;
+use super::prior;
 use rankle::coach::Accent;
 use rankle_data::features::{Feature, Features, Manner};
 use rankle_data::rules::string;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// How closely a template names a segment.
+/// How specifically a template describes a segment.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Grain {
+pub(super) enum Granularity {
     /// Not at all.
     Any,
     /// As a vowel or a consonant.
@@ -30,19 +30,20 @@ pub(super) enum Grain {
     Word,
 }
 
-use Grain::{Any, Digit, Major, Nothing, Sound, Variant, Voicing, Word};
+use Granularity::{Any, Digit, Major, Nothing, Sound, Variant, Voicing, Word};
 
 /// The grains of the target, the result, and the neighbours to the left and right.
-pub(super) type Template = [Grain; 4];
+pub(super) type Template = [Granularity; 4];
 
-/// These come first, general before special, and are filled from made-up words too.
+/// The templates that are tried first, from general to specific. They are also filled from the
+/// pseudo-words.
 pub(super) const BASIC: [Template; 18] = [
     [Any, Any, Any, Any],
     [Any, Nothing, Any, Any],
     [Major, Any, Any, Any],
     [Major, Nothing, Any, Any],
-    [Grain::Manner, Any, Any, Any],
-    [Grain::Manner, Nothing, Any, Any],
+    [Granularity::Manner, Any, Any, Any],
+    [Granularity::Manner, Nothing, Any, Any],
     [Voicing, Voicing, Any, Any],
     [Sound, Any, Any, Any],
     [Sound, Sound, Any, Any],
@@ -57,24 +58,24 @@ pub(super) const BASIC: [Template; 18] = [
     [Sound, Sound, Any, Major],
 ];
 
-/// The first so many of those are kept however few errors they marked.
+/// The constraints of the first `ALWAYS` templates of [`BASIC`] are kept however few errors they marked.
 pub(super) const ALWAYS: usize = 9;
 
 pub(super) const FURTHER: [Template; 24] = [
-    [Grain::Manner, Grain::Manner, Any, Any],
+    [Granularity::Manner, Granularity::Manner, Any, Any],
     [Any, Sound, Any, Any],
     [Digit, Any, Any, Any],
     [Variant, Any, Any, Any],
     [Variant, Sound, Any, Any],
-    [Grain::Manner, Any, Major, Any],
-    [Grain::Manner, Any, Any, Major],
-    [Grain::Manner, Nothing, Major, Any],
-    [Grain::Manner, Nothing, Any, Major],
+    [Granularity::Manner, Any, Major, Any],
+    [Granularity::Manner, Any, Any, Major],
+    [Granularity::Manner, Nothing, Major, Any],
+    [Granularity::Manner, Nothing, Any, Major],
     [Voicing, Voicing, Major, Any],
-    [Sound, Any, Grain::Manner, Any],
-    [Sound, Any, Any, Grain::Manner],
-    [Sound, Sound, Grain::Manner, Any],
-    [Sound, Sound, Any, Grain::Manner],
+    [Sound, Any, Granularity::Manner, Any],
+    [Sound, Any, Any, Granularity::Manner],
+    [Sound, Sound, Granularity::Manner, Any],
+    [Sound, Sound, Any, Granularity::Manner],
     [Sound, Any, Major, Major],
     [Sound, Sound, Major, Major],
     [Sound, Any, Sound, Any],
@@ -116,11 +117,11 @@ pub(super) struct Sounds<'a> {
 
 impl<'a> Sounds<'a> {
     pub fn new(accent: &'a Accent<'a>) -> Self {
-        Self { accent, features: start::features(accent) }
+        Self { accent, features: prior::features(accent) }
     }
 
-    /// What a segment is at some grain, if that grain applies to it.
-    fn item(&self, segment: u16, grain: Grain) -> Option<Item> {
+    /// Describes `segment` at the granularity `grain`, if that applies to it.
+    fn item(&self, segment: u16, grain: Granularity) -> Option<Item> {
         let (features, plain) =
             (self.features[usize::from(segment)], self.accent.rules().plain(segment));
         Some(match grain {
@@ -131,7 +132,7 @@ impl<'a> Sounds<'a> {
             Nothing | Word => return None,
             Major if features?.manner() == Manner::Vowel => Item::Manner(Manner::Vowel),
             Major => Item::Consonant,
-            Grain::Manner => Item::Manner(features?.manner()),
+            Granularity::Manner => Item::Manner(features?.manner()),
             Voicing if features?.has(Feature::Sonorant) => return None,
             Voicing if features?.has(Feature::Voice) => Item::Voiced,
             Voicing => Item::Voiceless,
@@ -177,7 +178,7 @@ impl<'a> Sounds<'a> {
         Some([from, to, rest(&word[..at.into()]), rest(&word[usize::from(at) + 1..])])
     }
 
-    /// The name of an item, given that of segment 0.
+    /// The name of `item` in a rules file. `zero` is the name to use for segment 0.
     pub fn name(&self, item: Item, zero: &str) -> String {
         match item {
             Item::Whatever => "{Sound ∅}".into(),
@@ -208,8 +209,8 @@ impl<'a> Sounds<'a> {
         let mut classes = BTreeMap::<Item, BTreeSet<&str>>::new();
         for segment in 1..self.accent.rules().segments() as u16 {
             let is_plain = self.accent.rules().plain(segment) == segment;
-            let grains: &[Grain] =
-                if is_plain { &[Major, Grain::Manner, Voicing] } else { &[Digit] };
+            let grains: &[Granularity] =
+                if is_plain { &[Major, Granularity::Manner, Voicing] } else { &[Digit] };
             let items = grains.iter().filter_map(|&grain| self.item(segment, grain));
             for item in items.chain(is_plain.then_some(Item::Some)) {
                 classes.entry(item).or_default().insert(self.accent.name(segment));

@@ -8,9 +8,9 @@ use serde_json::{Map, Value};
 
 /// The most tokens that a recogniser may have.
 pub(super) const MOST_TOKENS: usize = 8192;
-/// What stands for a number that no token has.
+/// The placeholder for an id that no token has.
 const UNUSED: &str = "<unk>";
-/// Hugging Face may add so many tokens that a vocabulary lacks.
+/// A Hugging Face model may have up to this many special tokens that its vocabulary file lacks.
 const MOST_ADDED: usize = 4;
 
 /// A token, with the phone that it stands for if that is given.
@@ -34,7 +34,7 @@ fn in_order(numbered: impl IntoIterator<Item = (Option<u64>, Token)>) -> Result<
     numbered.dedup();
     let mut list = Vec::new();
     for (number, token) in numbered {
-        // A gap is a token that is never used, unless the numbers count from 1.
+        // A missing id gets a placeholder, except for id 0 in a list that counts from 1.
         let is_free = |&number: &usize| {
             (list.len()..MOST_TOKENS).contains(&number) && (number == 0 || !list.is_empty())
         };
@@ -139,7 +139,8 @@ impl Tokens {
             };
             list = own.clone();
         }
-        // A line of spaces that the frames have no column for is only an empty line.
+        // If the list fits the frames without its blank lines, they were only blank lines, and not a
+        // token for a space.
         if list.iter().filter(|(token, _)| !token.is_empty()).count() == width {
             list.retain(|(token, _)| !token.is_empty());
         }
@@ -157,7 +158,7 @@ impl Tokens {
 
     /// The sound of each token in `accent`.
     pub fn sounds(&self, accent: &Accent<'_>) -> Result<Vec<u16>> {
-        // A table can give a flap only one phone, but it may stand for T or D.
+        // Ignore a table's phone for a flap: it can name only one, but a flap may stand for T or D.
         let name = |(token, phone): &'_ Token| match phone {
             Some(phone)
                 if !(token == "ɾ"

@@ -1,17 +1,18 @@
 //! Training an accent from whatever data there are.
 
-use super::corpus::{Attempt, Corpus, Heard, Hearer, SOURCES};
-use super::errors::Errors;
-use super::folds::{Folds, difference, judge, new_person};
+use super::corpus::{Aligned, Aligner, Attempt, Corpus, SOURCES};
+use super::errors::ErrorCounts;
+use super::folds::{Folds, cross_validate, difference, new_person};
+use super::hyperparameters::{MOST_WRONG, PRIOR_COUNT};
 use super::inventory::Inventory;
-use super::listener::{self, Listener};
+use super::profile::{self, Profile};
 use super::weights::{self, Words};
 use super::{
-    Lexicon, Recordings, Row, Table, calibration, flagging, graphemes, induce, planting, spellings,
-    start,
+    Lexicon, Recordings, Row, Table, calibration, flagging, graphemes, induce, planting, prior,
+    spellings,
 };
 use crate::online::Online;
-use rankle::coach::{Accent, Calibration, LEXICON, LISTENER, Match, SPELLINGS, Slot, Source};
+use rankle::coach::{Accent, Calibration, LEXICON, Match, PROFILE, SPELLINGS, Slot, Source};
 use rankle::generate::RULES;
 use rankle::store::pack::Tag;
 use rankle_data::message::counted;
@@ -23,10 +24,6 @@ use std::collections::BTreeSet;
 /// The most constraints, unless another number is given, and the most that may be.
 const USUAL_MOST: usize = 5000;
 const MOST: usize = 9000;
-/// How many times each made-up word counts when there are no data.
-const SUPPOSED: f32 = 50.0;
-/// Without labels, the population is supposed to get at most this share of its phones wrong.
-const MOST_WRONG: f32 = 0.12;
 
 /// What to train beside the tables.
 #[derive(Clone, Debug, Default)]
@@ -43,6 +40,20 @@ pub struct Settings {
     pub spellings: Lexicon,
     /// How long the recogniser's frames are, in milliseconds. Without it they are 20.
     pub frame_ms: Option<f32>,
+}
+
+impl Settings {
+    /// Checks the numbers, and gives the most constraints to induce.
+    fn checked_most(&self) -> Result<usize> {
+        let most = self.most.unwrap_or(USUAL_MOST);
+        if !(2..=MOST).contains(&most) {
+            return Err(Error::usage(format!("<option:most> must be from 2 to {MOST}"), ""));
+        }
+        if self.frame_ms.is_some_and(|own| !(1.0..=1000.0).contains(&own)) {
+            return Err(Error::usage("<option:frame-ms> must be from 1 to 1000", ""));
+        }
+        Ok(most)
+    }
 }
 
 /// A trained accent, and what it was trained on.
@@ -103,13 +114,7 @@ pub fn train(
     settings: &Settings,
     watcher: Watcher<'_>,
 ) -> Result<TrainedAccent> {
-    let most = settings.most.unwrap_or(USUAL_MOST);
-    if !(2..=MOST).contains(&most) {
-        return Err(Error::usage(format!("<option:most> must be from 2 to {MOST}"), ""));
-    }
-    if settings.frame_ms.is_some_and(|own| !(1.0..=1000.0).contains(&own)) {
-        return Err(Error::usage("<option:frame-ms> must be from 1 to 1000", ""));
-    }
+    let most = settings.checked_most()?;
     let has_capitals =
         settings.rules.as_ref().is_none_or(|rules| rules.rules().segment(b"AA").is_some());
     let tables: Vec<Table> = tables
@@ -119,70 +124,69 @@ pub fn train(
     let mut notes: Vec<Note> = tables.iter().flat_map(|table| table.notes.clone()).collect();
     notes.dedup();
 
-    // Hearing needs only the sounds, so any rules with them will do.
-    let top =
+    // 1. The inventory and the lexicons. Alignment needs only the sounds, so placeholder rules will do.
+    let inventory_text =
         settings.rules.is_none().then(|| inventory(&tables, recordings, settings)).transpose()?;
-    let bare = top.as_ref().map(|top| rules::parse(&format!("{top}{BARE}"))).transpose()?;
+    let bare = inventory_text
+        .as_ref()
+        .map(|text| rules::parse(&format!("{text}{PLACEHOLDER_RULES}")))
+        .transpose()?;
     let bare =
         bare.as_ref().or(settings.rules.as_ref()).expect("there are rules, or else an inventory");
-    let deaf = Accent::new(bare.rules(), &[], &[])?;
+    let sounds_only = Accent::new(bare.rules(), &[], &[])?;
     let (lexicon, mut spellings) =
-        (settings.lexicon.compile(&deaf)?, settings.spellings.compile(&deaf)?);
+        (settings.lexicon.compile(&sounds_only)?, settings.spellings.compile(&sounds_only)?);
     notes.extend(lexicon.notes.iter().chain(&spellings.notes).cloned());
-    let graphemes = &graphemes::learn(&deaf, &spelt_words(&deaf, &tables, &lexicon.entries))?;
+    let graphemes =
+        &graphemes::learn(&sounds_only, &spelt_words(&sounds_only, &tables, &lexicon.entries))?;
     let (pronunciations, lexicon, given) =
         (lexicon.entries.len(), lexicon.section(), spellings.section());
-    let tempering = calibration::tempering(&deaf, &tables, recordings)?;
-    let listener = Listener {
+
+    // 2. Align the attempts. If that shows habits of the recogniser, accept those and align again.
+    let tempering = calibration::tempering(&sounds_only, &tables, recordings)?;
+    let profile = Profile {
         graphemes,
         frame_seconds: settings.frame_ms.map(|own| own / 1000.0),
-        ..Listener::default()
+        ..Profile::default()
     };
     let calibrations =
         SOURCES.map(|source| Some(Calibration { tempering, ..*Calibration::untrained(source) }));
-    let features = listener::section(&deaf, &Listener { calibrations, ..listener });
-    let hearer = Accent::new(bare.rules(), &features, &lexicon)?.with_spellings(&given)?;
-    let mut corpus = Corpus::hear(&mut Hearer::new(&hearer, &tables, recordings)?, watcher)?;
-    let learnt = spellings::learn(
-        &hearer,
-        &corpus,
-        &flagging::right_speech(&hearer, &corpus, Source::Frames),
-    );
+    let features = profile::section(&sounds_only, &Profile { calibrations, ..profile });
+    let aligning = Accent::new(bare.rules(), &features, &lexicon)?.with_spellings(&given)?;
+    let mut corpus = Corpus::align(&mut Aligner::new(&aligning, &tables, recordings, watcher)?)?;
+    let right = flagging::right_speech(&aligning, &corpus, Source::Frames);
+    let learnt = spellings::learn(&aligning, &corpus, &right);
     spellings
         .entries
         .extend(learnt.iter().map(|(word, segments)| (word.as_str(), segments.clone())));
     let spellings = spellings.section();
-    let hearer = hearer.with_spellings(&spellings)?;
-    let hearing = &mut Hearer::new(&hearer, &tables, recordings)?;
+    let aligning = aligning.with_spellings(&spellings)?;
+    let aligner = &mut Aligner::new(&aligning, &tables, recordings, watcher)?;
     if !learnt.is_empty() {
-        corpus = Corpus::hear(hearing, watcher)?;
+        corpus = Corpus::align(aligner)?;
     }
-    let least_fits = SOURCES.map(|source| calibration::settle_fit(&mut corpus, source));
-    let mut flags = Vec::new();
-    for source in SOURCES {
-        let right = flagging::right_speech(&hearer, &corpus, source);
-        let planted = if source == Source::Frames {
-            planting::plant(hearing, &corpus, &right)?
-        } else {
-            Vec::new()
-        };
-        flags.push(flagging::fit(&hearer, &corpus, source, &right, &planted)?);
-    }
+
+    // 3. For each kind of output, the threshold for refusing an attempt, and the flag model.
+    let least_fits = SOURCES.map(|source| calibration::fit_threshold(&mut corpus, source));
+    let flags = fit_flags(aligner, &corpus)?;
     notes.extend(doubts(&corpus));
 
-    let (real, start) = (real_errors(&corpus), start::attempts(&hearer));
-    let supposed = SUPPOSED * corpus.ignorance();
-    let text = top.map(|top| top + &induced(&hearer, &corpus, &start, supposed, most));
+    // 4. The constraints, and their weights in the population.
+    let (real, pseudo_words) = (real_errors(&corpus), prior::attempts(&aligning));
+    let prior_count = PRIOR_COUNT * corpus.prior_weight();
+    let induce = |accent| induced(accent, &corpus, &pseudo_words, prior_count, most, watcher);
+    let text = inventory_text.map(|text| induce(&aligning).map(|rest| text + &rest)).transpose()?;
     let rules = text.as_deref().map(rules::parse).transpose()?.unwrap_or_else(|| bare.clone());
     let accent = Accent::new(rules.rules(), &features, &[])?;
-
     let memory = &mut Vec::new();
-    let words = Words::new(&accent, &corpus, &start, memory)?;
-    let start_counts = words.count(&mut start.iter().map(|heard| (heard, supposed)))?;
-    let population = Folds::count(&corpus, &words, &start_counts, &|index| {
+    let words = Words::new(&accent, &corpus, &pseudo_words, memory, watcher)?;
+    let prior_counts = words.count(&mut pseudo_words.iter().map(|heard| (heard, prior_count)))?;
+    let population = Folds::count(&corpus, &words, &prior_counts, &|index| {
         real[index].as_ref().map(|(heard, weight)| (heard, *weight))
     })?;
     let weights = population.fit(&words, None)?;
+
+    // 5. For each kind of output, the bias of the recogniser and the verdict model.
     let (mut biases, mut calibrations, mut recognisers) =
         (SOURCES.map(|_| Vec::new()), [None; 3], Vec::new());
     for ((source, bias), flag) in SOURCES.into_iter().zip(&mut biases).zip(&flags) {
@@ -190,11 +194,11 @@ pub fn train(
         if attempts == 0 {
             continue;
         }
-        watcher.report(attempts as u64, None);
+        watcher.progress(attempts as u64, None)?;
         let heard = &|index: usize| {
             Some((corpus.attempts[index].recognised[source as usize].as_ref()?, 1.0))
         };
-        let baseline = Folds::count(&corpus, &words, &start_counts, heard)?;
+        let baseline = Folds::count(&corpus, &words, &prior_counts, heard)?;
         let least_fit = least_fits[source as usize];
         let usual = Calibration {
             tempering,
@@ -203,7 +207,8 @@ pub fn train(
             ..*Calibration::untrained(source)
         };
         let (fitted, f1) =
-            judge(&accent, &corpus, source, &words, [&population, &baseline], usual)?.fit(usual)?;
+            cross_validate(&accent, &corpus, source, &words, [&population, &baseline], usual)?
+                .fit(usual, watcher)?;
         *bias = difference(&baseline.fit(&words, None)?, &weights);
         calibrations[source as usize] = Some(Calibration { bias, ..fitted });
         let unmatched =
@@ -219,10 +224,11 @@ pub fn train(
         });
     }
 
-    let typical: Vec<&Heard> = real.iter().flatten().map(|(heard, _)| heard).collect();
-    let samples = &listener::samples(&accent, &typical, &start);
-    let listener = listener::section(&accent, &Listener { samples, calibrations, ..listener });
-    let mut sections = vec![(RULES, rules.bytes().to_vec()), (LISTENER, listener)];
+    // 6. The pack's sections.
+    let typical: Vec<&Aligned> = real.iter().flatten().map(|(heard, _)| heard).collect();
+    let samples = &profile::samples(&accent, &typical, &pseudo_words);
+    let profile = profile::section(&accent, &Profile { samples, calibrations, ..profile });
+    let mut sections = vec![(RULES, rules.bytes().to_vec()), (PROFILE, profile)];
     let lexicons = [(LEXICON, lexicon.clone()), (SPELLINGS, spellings.clone())];
     sections.extend(lexicons.into_iter().filter(|(_, bytes)| !bytes.is_empty()));
     let labels = corpus.attempts.iter().flat_map(|attempt| &attempt.label);
@@ -236,6 +242,17 @@ pub fn train(
     let person = Box::new(new_person(&weights, &corpus)?);
     let rules_text = text.map(|text| with_weights(&text, &rules, &weights));
     Ok(TrainedAccent { rules: rules.clone(), rules_text, person, sections, summary, notes })
+}
+
+/// The flag model for each of [`SOURCES`]. Errors are planted only in frames of phones.
+fn fit_flags(aligner: &mut Aligner<'_>, corpus: &Corpus) -> Result<Vec<flagging::FittedFlag>> {
+    let fit = |source| {
+        let right = flagging::right_speech(aligner.accent, corpus, source);
+        let plantable = if source == Source::Frames { &right[..] } else { &[] };
+        let planted = planting::plant(aligner, corpus, plantable)?;
+        flagging::fit(aligner.accent, corpus, source, &right, &planted, aligner.watcher)
+    };
+    SOURCES.into_iter().map(fit).collect()
 }
 
 /// The words whose spelling and phones are both known: those of the lexicon, and of tables that have both.
@@ -261,8 +278,8 @@ fn spelt_words<'a>(
     lexicon.iter().cloned().chain(distinct.into_iter().filter_map(read)).collect()
 }
 
-/// What makes a rules file of an inventory.
-const BARE: &str = "[gen]\nedits = \"? → ∅\"\n[constraints]\nMax = \"? → ∅\"\n";
+/// The least that completes an inventory to a valid rules file.
+const PLACEHOLDER_RULES: &str = "[gen]\nedits = \"? → ∅\"\n[constraints]\nMax = \"? → ∅\"\n";
 
 fn inventory(tables: &[Table], recordings: &Recordings, settings: &Settings) -> Result<String> {
     let rows = tables.iter().flat_map(|table| &table.rows);
@@ -292,22 +309,23 @@ fn doubts(corpus: &Corpus) -> Vec<Note> {
     reasons.into_iter().filter(|&(count, _)| count > 0).map(doubt).collect()
 }
 
-/// For each attempt, what is taken to have been said, and how much that counts.
+/// For each attempt, the best estimate of what was really said, with its weight.
 ///
-/// Without a label it is what the recogniser heard, with fewer errors if it hears too many. All such
-/// attempts together count for little once there are labels.
-fn real_errors(corpus: &Corpus) -> Vec<Option<(Heard, f32)>> {
+/// That is the listener's label, with weight 1. Without one it is the recogniser's posterior, scaled
+/// down to at most `MOST_WRONG` errors per phone, with weight 1 / (1 + the number of labelled attempts).
+fn real_errors(corpus: &Corpus) -> Vec<Option<(Aligned, f32)>> {
     let unlabelled = |attempt: &Attempt| {
         attempt.recognised.iter().flatten().next().filter(|_| attempt.label.is_none()).cloned()
     };
-    let mut guesses: Vec<Option<Heard>> = corpus.attempts.iter().map(unlabelled).collect();
-    let phones =
-        || guesses.iter().flatten().flat_map(weights::telling).flat_map(|slots| &slots[1..]);
+    let mut guesses: Vec<Option<Aligned>> = corpus.attempts.iter().map(unlabelled).collect();
+    let phones = || {
+        guesses.iter().flatten().flat_map(weights::informative_words).flat_map(|slots| &slots[1..])
+    };
     let thinning = (MOST_WRONG * phones().count() as f32
         / phones().map(|slot| slot.said.wrong()).sum::<f32>())
     .min(1.0);
     for heard in guesses.iter_mut().flatten() {
-        let told: Vec<u16> = weights::telling(heard).map(|slots| slots[1].word).collect();
+        let told: Vec<u16> = weights::informative_words(heard).map(|slots| slots[1].word).collect();
         for Slot { said, .. } in
             heard.slots[1..].iter_mut().filter(|slot| told.contains(&slot.word))
         {
@@ -315,7 +333,7 @@ fn real_errors(corpus: &Corpus) -> Vec<Option<(Heard, f32)>> {
         }
     }
     let labelled = corpus.attempts.iter().filter(|attempt| attempt.label.is_some()).count();
-    let real = |(attempt, guess): (&Attempt, Option<Heard>)| {
+    let real = |(attempt, guess): (&Attempt, Option<Aligned>)| {
         attempt
             .label
             .clone()
@@ -328,21 +346,28 @@ fn real_errors(corpus: &Corpus) -> Vec<Option<(Heard, f32)>> {
 fn induced(
     accent: &Accent<'_>,
     corpus: &Corpus,
-    start: &[Heard],
-    supposed: f32,
+    pseudo_words: &[Aligned],
+    prior_count: f32,
     most: usize,
-) -> String {
-    let (mut heard, mut made_up) = (Errors::default(), Errors::default());
+    watcher: Watcher<'_>,
+) -> Result<String> {
+    let (mut heard, mut made_up) = (ErrorCounts::default(), ErrorCounts::default());
     for attempt in &corpus.attempts {
-        let hearings = || attempt.recognised.iter().chain([&attempt.label]).flatten();
-        let weight = 1.0 / hearings().count() as f32;
-        hearings().flat_map(weights::telling).for_each(|slots| heard.add(slots, weight));
+        let alignments = || attempt.recognised.iter().chain([&attempt.label]).flatten();
+        let weight = 1.0 / alignments().count() as f32;
+        alignments()
+            .flat_map(weights::informative_words)
+            .for_each(|slots| heard.add(slots, weight));
     }
-    start.iter().flat_map(weights::telling).for_each(|slots| made_up.add(slots, supposed));
-    induce::rules(accent, &heard, &made_up, most)
+    pseudo_words
+        .iter()
+        .flat_map(weights::informative_words)
+        .for_each(|slots| made_up.add(slots, prior_count));
+    induce::rules(accent, &heard, &made_up, most, watcher)
 }
 
-/// Induced rules, whose constraints are their last lines, with each one's weight after it.
+/// The rules file `text`, with each constraint's weight in a comment. The constraints must be its last
+/// lines.
 fn with_weights(text: &str, rules: &Compiled, weights: &[f32]) -> String {
     let lines: Vec<&str> = text.lines().collect();
     let head = lines[..lines.len() - weights.len()].join("\n");

@@ -1,22 +1,21 @@
-//! Fitting the weights of rules to what was heard, by the one likelihood.
+//! Fitting the constraints' weights to the expected arc counts of the aligned words, by maximum a
+//! posteriori.
 
-use super::corpus::{Corpus, Heard, SCRATCH_WORDS};
+use super::corpus::{Aligned, Corpus, SCRATCH_WORDS};
+use super::hyperparameters::ITERATIONS;
 use crate::likelihood::{Case, Evidence, Likelihood, Prior, Settings};
 use indexmap::{IndexMap, IndexSet};
 use rankle::coach::{Accent, Match, Slot};
 use rankle::generate::{Edits, Generator, Word};
 use rankle::structure::Structure;
 use rankle::structure::lattice::Lattice;
-use rankle_data::Result;
-
-/// The search stops after so many iterations, when held-out speakers gain nothing more.
-const ITERATIONS: usize = 25;
+use rankle_data::{Quiet, Result, Watcher};
 
 /// The most words of memory for the lattices: 4 GB.
 const MOST_WORDS: usize = 1 << 30;
 
-/// The prior variance of each weight. Among thousands, each error has a dozen constraints to share
-/// its weight; among a few, it has one or two.
+/// The prior variance of each weight. With few constraints, one or two must carry the whole cost of an
+/// error, so the prior is wider.
 fn variance(constraints: usize) -> f64 {
     (100.0 / constraints as f64).max(0.2)
 }
@@ -25,8 +24,10 @@ fn variance(constraints: usize) -> f64 {
 pub(crate) struct Words<'a> {
     accent: &'a Accent<'a>,
     lattices: IndexMap<Word, Lattice<'a>>,
-    /// The weights that fill in what a listener left open.
+    /// The weights fitted to the prior alone. They spread the mass of an error of unknown kind over the
+    /// arcs.
     supposed: Vec<f32>,
+    pub watcher: Watcher<'a>,
 }
 
 /// For each of some [`Words`], how often it was said, and how often with each arc.
@@ -54,8 +55,9 @@ impl Counts {
     }
 }
 
-/// The words of an attempt that tell how their phones are said.
-pub(crate) fn telling(heard: &Heard) -> impl Iterator<Item = &[Slot]> {
+/// The words to learn from: none if the attempt did not match its sentence, and else all that were not
+/// skipped.
+pub(crate) fn informative_words(heard: &Aligned) -> impl Iterator<Item = &[Slot]> {
     let words = heard.view().words().filter(|slots| !Slot::is_skipped(slots));
     words.take_while(|_| heard.status == Match::Matched)
 }
@@ -65,8 +67,9 @@ impl<'a> Words<'a> {
     pub fn new(
         accent: &'a Accent<'a>,
         corpus: &Corpus,
-        start: &[Heard],
+        start: &[Aligned],
         memory: &'a mut Vec<u32>,
+        watcher: Watcher<'a>,
     ) -> Result<Self> {
         let heard = corpus
             .attempts
@@ -75,7 +78,7 @@ impl<'a> Words<'a> {
         let distinct: IndexSet<Word> = heard
             .flatten()
             .chain(start)
-            .flat_map(telling)
+            .flat_map(informative_words)
             .map(|slots| Slot::segments(&slots[1..]))
             .collect();
         let edits = |word| Edits::new(accent.rules(), word).relative();
@@ -88,11 +91,12 @@ impl<'a> Words<'a> {
         let memory = &mut memory.as_mut_slice();
         let lattices = distinct
             .iter()
-            .map(|word| Ok((word.clone(), edits(word).lattice(memory)?)))
+            .map(|word| watcher.check().and(Ok((word.clone(), edits(word).lattice(memory)?))))
             .collect::<Result<_>>()?;
         let mut words =
-            Self { accent, lattices, supposed: vec![0.0; accent.rules().constraints()] };
-        // Where rules lack an error that is supposed, the first round spreads it over all they have.
+            Self { accent, lattices, supposed: vec![0.0; accent.rules().constraints()], watcher };
+        // Two rounds of EM on the pseudo-words. The first starts from zero weights, so it spreads errors
+        // that the rules lack evenly over those that they have.
         for _ in 0..2 {
             let counts = words.count(&mut start.iter().map(|heard| (heard, 100.0)))?;
             words.supposed = words.fit(&counts)?;
@@ -100,11 +104,12 @@ impl<'a> Words<'a> {
         Ok(words)
     }
 
-    /// Counts the arcs of each word of some attempts, each with its weight.
-    pub fn count(&self, attempts: &mut dyn Iterator<Item = (&Heard, f32)>) -> Result<Counts> {
+    /// The E-step: the expected count of each arc of each word, over `attempts` with their weights.
+    pub fn count(&self, attempts: &mut dyn Iterator<Item = (&Aligned, f32)>) -> Result<Counts> {
         let (mut counts, mut scratch) = (Counts::default(), vec![0; SCRATCH_WORDS]);
         for (heard, weight) in attempts {
-            for slots in telling(heard) {
+            self.watcher.check()?;
+            for slots in informative_words(heard) {
                 let (word, _, &lattice) = self
                     .lattices
                     .get_full(&Slot::segments(&slots[1..]))
@@ -115,7 +120,7 @@ impl<'a> Words<'a> {
                     [(); 3].map(|()| vec![0.0; shape.parts]);
                 lattice.score(&self.supposed, &mut scores);
                 lattice.expect(&scores, &mut shares, &mut scratch)?;
-                self.accent.weigh(&lattice, slots, Some(&shares), &mut likelihoods);
+                self.accent.arc_likelihoods(&lattice, slots, Some(&shares), &mut likelihoods);
                 scores
                     .iter_mut()
                     .zip(likelihoods)
@@ -131,7 +136,7 @@ impl<'a> Words<'a> {
         Ok(counts)
     }
 
-    /// The most probable weights, given `counts`.
+    /// The M-step: the most probable weights, given `counts`.
     pub fn fit(&self, counts: &Counts) -> Result<Vec<f32>> {
         let counted = self.lattices.values().zip(&counts.0).filter(|(_, (times, _))| *times > 0.0);
         let cases = counted.map(|(lattice, (times, amounts))| Case {
@@ -147,8 +152,8 @@ impl<'a> Words<'a> {
             iterations: Some(ITERATIONS),
             ..Settings::default()
         };
-        let optimum =
-            Likelihood::new(constraints, cases.collect())?.maximise(&settings, &|_, _| ())?;
+        let optimum = Likelihood::new(constraints, cases.collect())?
+            .maximise(&settings, &Quiet(self.watcher))?;
         Ok(optimum.weights.iter().map(|&weight| weight as f32).collect())
     }
 }

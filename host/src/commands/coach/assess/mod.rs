@@ -141,7 +141,7 @@ pub fn assess(
             let recognised = frames.as_ref().map(|frames| frames.speech(&tokens)).or(best_phones);
             if recognised.is_none() && !recordings.is_empty() {
                 let mend = "name each array as its attempt is named in the column `attempt`";
-                return Err(table.placed(row, Error::input("it has no frames", mend)));
+                return Err(table.at_row(row, Error::input("it has no frames", mend)));
             }
             let attempt = device.attempt(
                 person.person(),

@@ -1,19 +1,10 @@
-//! What is supposed of learners before there are any data: sounds are taken for those that are like
-//! them, and consonants suffer most at the ends of words.
+//! The prior over learners' errors, as pseudo-words with assumed posteriors: a sound is replaced by
+//! similar ones, and a consonant is most often wrong at the end of a word.
 
-use super::corpus::Heard;
-use rankle::coach::{Accent, Mass, Match, Said, Slot};
+use super::corpus::Aligned;
+use super::hyperparameters::{CONSONANT, EPENTHESIS, FAR, FINAL_CONSONANT, INSERTION, VOWEL};
+use rankle::coach::{Accent, Match, PhonePosterior, Slot, SoundMass};
 use rankle_data::features::{Features, Manner};
-
-/// The chance of an error, and the share of errors that are deletions.
-const VOWEL: [f32; 2] = [0.1, 0.05];
-const CONSONANT: [f32; 2] = [0.08, 0.15];
-const FINAL_CONSONANT: [f32; 2] = [0.16, 0.4];
-/// The share of substitutions that are of none of the nearest sounds.
-const FAR: f32 = 0.1;
-/// The chance of an insertion, and that after a consonant that no vowel follows.
-const INSERTION: f32 = 0.004;
-const EPENTHESIS: f32 = 0.02;
 
 /// How unlikely one sound is to be said for another, in bits. A classic error counts as near, though the
 /// two may differ in several features.
@@ -31,8 +22,8 @@ pub(crate) fn features(accent: &Accent<'_>) -> Vec<Option<Features>> {
         .collect()
 }
 
-/// Made-up words that have each sound in each position, with what is supposed to be said of them.
-pub(crate) fn attempts(accent: &Accent<'_>) -> Vec<Heard> {
+/// Pseudo-words that have each sound in each position, with the assumed posterior of each phone.
+pub(crate) fn attempts(accent: &Accent<'_>) -> Vec<Aligned> {
     let features = features(accent);
     let of = |sound: u16| features[usize::from(sound)];
     let is_vowel =
@@ -55,11 +46,12 @@ pub(crate) fn attempts(accent: &Accent<'_>) -> Vec<Heard> {
             (false, None) => FINAL_CONSONANT,
         };
         let (dropped, replaced) = (wrong * share, wrong * (1.0 - share));
-        let mut said = Said { kept: 1.0 - wrong, dropped, replaced, ..Said::default() };
+        let mut said =
+            PhonePosterior { kept: 1.0 - wrong, dropped, replaced, ..PhonePosterior::default() };
         for (other, &(distance, sound)) in
             said.instead.iter_mut().zip(&neighbours[usize::from(sound)])
         {
-            *other = Mass { sound: sound.into(), mass: 0.5f32.powi(distance as i32) };
+            *other = SoundMass { sound: sound.into(), mass: 0.5f32.powi(distance as i32) };
         }
         let total: f32 = said.instead.iter().map(|other| other.mass).sum();
         said.instead
@@ -67,7 +59,7 @@ pub(crate) fn attempts(accent: &Accent<'_>) -> Vec<Heard> {
             .for_each(|other| other.mass *= replaced * (1.0 - FAR) / total.max(1e-9));
         said.inserted =
             if is_vowel(sound) || next.is_some_and(is_vowel) { INSERTION } else { EPENTHESIS };
-        said.insertions[0] = Mass {
+        said.insertions[0] = SoundMass {
             sound: schwa.into(),
             mass: if schwa == 0 { 0.0 } else { said.inserted - INSERTION / 2.0 },
         };
@@ -98,10 +90,12 @@ pub(crate) fn attempts(accent: &Accent<'_>) -> Vec<Heard> {
                 said: said(segment, word.get(at + 1).copied()),
                 ..Slot::default()
             };
-            let before =
-                Slot { said: Said { inserted: INSERTION, ..Said::default() }, ..Slot::default() };
+            let before = Slot {
+                said: PhonePosterior { inserted: INSERTION, ..PhonePosterior::default() },
+                ..Slot::default()
+            };
             let slots = [before].into_iter().chain(word.iter().enumerate().map(slot)).collect();
-            attempts.push(Heard {
+            attempts.push(Aligned {
                 status: Match::Matched,
                 fit: 0.0,
                 source: None,

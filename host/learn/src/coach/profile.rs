@@ -1,18 +1,18 @@
-//! Writing the section of a pack that tells a device how to listen.
+//! Writing the section of a pack that describes its sounds and its recogniser.
 
-use super::corpus::Heard;
-use super::start;
+use super::corpus::Aligned;
+use super::prior;
 use rankle::coach::{Accent, Calibration};
 use rankle::store::Strings;
 use rankle_data::features::Features;
 use rankle_data::pack;
 
-/// How many words stand for the places where a sound occurs.
+/// The number of sample words for each sound.
 const SAMPLES: usize = 12;
 
 /// For each segment, some of the words of `heard` that have its sound, evenly spread. A sound that
 /// is in too few gets words of `start` too.
-pub(crate) fn samples(accent: &Accent<'_>, heard: &[&Heard], start: &[Heard]) -> Vec<String> {
+pub(crate) fn samples(accent: &Accent<'_>, heard: &[&Aligned], start: &[Aligned]) -> Vec<String> {
     let mut words = vec![Vec::new(); accent.rules().segments()];
     for (heard, is_real) in
         heard.iter().map(|&heard| (heard, true)).chain(start.iter().map(|heard| (heard, false)))
@@ -44,7 +44,7 @@ pub(crate) fn samples(accent: &Accent<'_>, heard: &[&Heard], start: &[Heard]) ->
 
 /// What the section holds beside the features of the sounds.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Listener<'a> {
+pub(crate) struct Profile<'a> {
     pub samples: &'a [String],
     /// The calibration for each source. `None` leaves one untrained.
     pub calibrations: [Option<Calibration<'a>>; 3],
@@ -53,19 +53,19 @@ pub(crate) struct Listener<'a> {
 }
 
 /// The bytes of the section.
-pub(crate) fn section(accent: &Accent<'_>, listener: &Listener<'_>) -> Vec<u8> {
-    let features = start::features(accent);
+pub(crate) fn section(accent: &Accent<'_>, profile: &Profile<'_>) -> Vec<u8> {
+    let features = prior::features(accent);
     pack::written(|writer| {
         writer.block(|writer| {
             features.iter().for_each(|own| writer.word(own.map_or(0, Features::likeness)))
         });
-        Strings::write(&listener.samples, writer);
-        for calibration in &listener.calibrations {
+        Strings::write(&profile.samples, writer);
+        for calibration in &profile.calibrations {
             writer.block(|writer| calibration.iter().for_each(|own| own.write(writer)));
         }
-        writer.block(|writer| listener.graphemes.iter().for_each(|&entry| writer.word(entry)));
+        writer.block(|writer| profile.graphemes.iter().for_each(|&entry| writer.word(entry)));
         writer.block(|writer| {
-            listener.frame_seconds.iter().for_each(|own| writer.word(own.to_bits()))
+            profile.frame_seconds.iter().for_each(|own| writer.word(own.to_bits()))
         });
     })
 }

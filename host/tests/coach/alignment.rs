@@ -143,23 +143,23 @@ fn posteriors_equal_enumeration() {
 
         let (speech, scratch) =
             (Speech::Frames { scores: &scores, width: 4, tokens: &TOKENS }, &mut [0; 4096]);
-        let (hearing, (counts, fit)) = (
-            accent.hear(sentence.as_bytes(), &speech, scratch).unwrap(),
+        let (alignment, (counts, fit)) = (
+            accent.align(sentence.as_bytes(), &speech, scratch).unwrap(),
             enumerate(&words, &scores),
         );
         let count = |event| counts.get(&event).copied().unwrap_or(0.0);
         let close = |found: f32, right: f64| {
             assert!((f64::from(found) - right).abs() < 1e-3, "{sentence}: {found} for {right}")
         };
-        close(hearing.fit, fit);
+        close(alignment.fit, fit);
         // Where extra speech is found, a further pass gives other posteriors.
-        if hearing.slots.iter().any(|slot| slot.said.inserted < 0.0) {
+        if alignment.slots.iter().any(|slot| slot.said.inserted < 0.0) {
             continue;
         }
         compared += 1;
         let without_extra = |gap: usize| 1.0 - count(Event::Strays(gap));
-        close(hearing.slots[0].said.inserted, count(Event::Inserts(None)) / without_extra(0));
-        for (word, slots) in hearing.words().enumerate() {
+        close(alignment.slots[0].said.inserted, count(Event::Inserts(None)) / without_extra(0));
+        for (word, slots) in alignment.words().enumerate() {
             let mass = |way: usize| {
                 (0..4).map(|sound| count(Event::Says([word, way, 0], sound))).sum::<f64>()
             };
@@ -218,7 +218,7 @@ fn a_long_attempt_takes_under_a_megabyte_and_gives_the_bits_that_ample_scratch_d
         1 << 22,
     );
     let hear = |words| {
-        accent.hear(sentence.as_bytes(), &speech, &mut vec![0; words]).unwrap().slots.to_vec()
+        accent.align(sentence.as_bytes(), &speech, &mut vec![0; words]).unwrap().slots.to_vec()
     };
     let slots = hear(least);
     assert_eq!(slots, hear(ample));
@@ -237,7 +237,7 @@ fn the_least_scratch_will_do_at_each_length_where_columns_run_out() {
         let phones = Vec::from_iter(["R", "EH", "T"].into_iter().cycle().take(count)).join(" ");
         let (sentence, speech) = ("red ".repeat(60), crate::recognised(&phones));
         let hear = |words| {
-            accent.hear(sentence.as_bytes(), &speech, &mut vec![0; words]).unwrap().slots.to_vec()
+            accent.align(sentence.as_bytes(), &speech, &mut vec![0; words]).unwrap().slots.to_vec()
         };
         let least = accent.needs(&person, sentence.as_bytes(), count).unwrap().scratch_words;
         assert_eq!(hear(least), hear(1 << 21), "{count}");

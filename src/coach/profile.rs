@@ -1,5 +1,5 @@
-//! What a pack knows about hearing: which sounds are alike, how they are spelt, and how far to trust its
-//! recogniser. `docs/formats.md` gives the bytes.
+//! The section of a pack that describes its sounds and its recogniser: phonetic features, sample words,
+//! graphemes and calibrations. `docs/formats.md` gives the bytes.
 
 use super::{Calibration, Source};
 use crate::bytes::{Reader, word_at};
@@ -8,8 +8,8 @@ use crate::generate::Rules;
 use crate::names::{Names, Strings};
 use crate::{Error, Result};
 
-/// The section of a pack that holds the listener.
-pub const LISTENER: [u8; 4] = *b"LSNR";
+/// The tag of that section.
+pub const PROFILE: [u8; 4] = *b"LSNR";
 
 /// A sound whose features are not known counts as this far from any other.
 const UNKNOWN_DISTANCE: u32 = 5;
@@ -17,22 +17,22 @@ const UNKNOWN_DISTANCE: u32 = 5;
 /// How long a frame is, unless the pack says otherwise.
 pub const FRAME_SECONDS: f32 = 0.02;
 
-/// The section, divided.
+/// The parts of the section, read in place.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Listener<'a> {
+pub(super) struct Profile<'a> {
     /// For each segment, a bit for each phonetic feature that it has, or 0 if they are not known.
     features: &'a [[u8; 4]],
-    /// For each segment, a sentence of typical words that have it.
+    /// For each segment, typical words that contain it, written as a sentence of phones.
     samples: Strings<'a>,
     /// The calibration for each [`Source`].
     calibrations: [&'a [u8]; 3],
-    /// How each sound is spelt, sorted: see [`grapheme_key`](super::grapheme_key).
+    /// The costs −ln P(letters | sound), sorted by [`grapheme_key`](super::grapheme_key).
     pub graphemes: &'a [[u8; 4]],
-    /// Nothing, or the seconds in a frame.
+    /// The duration of a frame in seconds, as one `f32`, or empty for the default.
     frame: &'a [[u8; 4]],
 }
 
-impl<'a> Listener<'a> {
+impl<'a> Profile<'a> {
     pub fn read(bytes: &'a [u8]) -> Result<Self> {
         let reader = &mut Reader(bytes);
         let (features, samples) = (reader.block()?.as_chunks().0, Strings::read(reader)?);
@@ -52,11 +52,11 @@ impl<'a> Listener<'a> {
         if bytes.is_empty() {
             return Ok(());
         }
-        let listener = Self::read(bytes)?;
-        listener.samples.checked()?;
-        ensure((1e-3..=1.0).contains(&listener.frame_seconds()), Error::Corrupt)?;
+        let profile = Self::read(bytes)?;
+        profile.samples.checked()?;
+        ensure((1e-3..=1.0).contains(&profile.frame_seconds()), Error::Corrupt)?;
         let check = |bytes| Calibration::read(bytes, Source::Frames)?.check(rules.constraints());
-        listener.calibrations.into_iter().try_for_each(check)
+        profile.calibrations.into_iter().try_for_each(check)
     }
 
     pub fn calibration(&self, source: Source) -> Calibration<'a> {

@@ -1,25 +1,26 @@
-//! What was said in the place of one target phone.
+//! The posterior distribution over what was said for one target phone.
 
 use super::frames::Frame;
 use crate::number::Real;
 
-/// A sound, and the chance that it was said.
+/// A sound with its probability mass.
 #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub struct Mass {
+pub struct SoundMass {
     /// The sound, or 0 for none.
     pub sound: u32,
-    /// The chance.
+    /// Its probability.
     pub mass: f32,
 }
 
-impl Mass {
-    /// Adds `mass` to that of `sound` in a list of the heaviest.
+impl SoundMass {
+    /// Adds `mass` to the entry for `sound` in a top-k list. If the list is full, a new sound replaces
+    /// the least probable entry, provided that it is more probable.
     #[inline]
     pub(super) fn add(list: &mut [Self], sound: u16, mass: f32) {
         let (sound, mut lightest) = (sound.into(), None::<&mut Self>);
         for entry in list {
-            // The list fills from the front.
+            // Entries fill from the front, so a mass of 0 marks the first free one.
             if (entry.sound == sound) | (entry.mass == 0.0) {
                 entry.sound = sound;
                 entry.mass += mass;
@@ -32,61 +33,63 @@ impl Mass {
         lightest.into_iter().for_each(|entry| *entry = Self { sound, mass });
     }
 
-    /// The first of the heaviest in a list.
+    /// The most probable entry. Of equal ones, the first.
     pub(super) fn heaviest(list: impl IntoIterator<Item = Self>) -> Self {
         list.into_iter()
             .fold(Self::default(), |most, next| if next.mass > most.mass { next } else { most })
     }
 }
 
-/// The posterior of one target phone, and of the gap after it. The first four chances add up to 1.
+/// The posterior of one target phone, and of insertions after it. `kept` + `dropped` + `replaced` +
+/// `untold` = 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub struct Said {
-    /// The chance that it was said right.
+pub struct PhonePosterior {
+    /// P(the phone was said right).
     pub kept: f32,
-    /// The chance that nothing was said for it.
+    /// P(deletion).
     pub dropped: f32,
-    /// The chance that another sound was.
+    /// P(substitution).
     pub replaced: f32,
-    /// The chance that it was wrong, in a way that nobody told.
+    /// P(an error of unknown kind), as when a teacher marks a phone wrong without transcribing it.
     pub untold: f32,
-    /// The likeliest of the other sounds.
-    pub instead: [Mass; 6],
-    /// How many sounds are expected to have been inserted after it, or less than 0 if nobody told.
+    /// The most probable substitutes.
+    pub instead: [SoundMass; 6],
+    /// The expected number of sounds inserted after the phone. It is negative if that is unknown.
     pub inserted: f32,
-    /// The likeliest of those.
-    pub insertions: [Mass; 3],
-    /// The frame in which it most likely began.
+    /// The most probable inserted sounds.
+    pub insertions: [SoundMass; 3],
+    /// The most probable first frame of the phone.
     pub frame: u32,
-    /// The chance that it began there.
+    /// P(the phone began in `frame`).
     pub peak: f32,
-    /// The chance that no sound stands for it. That is `dropped`, unless natives drop it too.
+    /// P(no sound was said for it). Unlike `dropped`, this includes deletions that natives make too.
     pub omitted: f32,
-    /// The frame in which an insertion most likely began.
+    /// The most probable first frame of an insertion.
     pub inserted_frame: u32,
-    /// The chance that one began there.
+    /// P(an insertion began in `inserted_frame`).
     pub inserted_peak: f32,
-    /// If it was likely wrong, how far the best token led every right one in its frames, in nats.
+    /// If `kept` < 0.5: the least lead, in nats, of the best token over an accepted one in nearby
+    /// frames.
     pub margin: f32,
-    /// If an insertion is likely, how far that led the blank.
+    /// If `inserted` > 0.5: the lead of the best token over the blank in `inserted_frame`, in nats.
     pub inserted_margin: f32,
 }
 
-impl Said {
-    /// Whether some sound stands for it.
+impl PhonePosterior {
+    /// Whether some sound, right or wrong, was probably said for the phone.
     pub fn is_said(&self) -> bool {
         self.omitted <= 0.5
     }
 
-    /// If it was likelier wrong than right, the likeliest other sound, or 0 for none.
+    /// If an error is more probable than not: the most probable substitute, or 0 for a deletion.
     pub fn likeliest_error(&self) -> Option<u16> {
-        let dropped = Mass { sound: 0, mass: self.dropped };
+        let dropped = SoundMass { sound: 0, mass: self.dropped };
         (self.kept < 0.5)
-            .then(|| Mass::heaviest(self.instead.into_iter().chain([dropped])).sound as u16)
+            .then(|| SoundMass::heaviest(self.instead.into_iter().chain([dropped])).sound as u16)
     }
 
-    /// Takes in the `chance` that it began in `frame`.
+    /// Records that the phone began in `frame` with probability `chance`, if that is the highest so far.
     #[inline(always)]
     pub(super) fn begin(&mut self, frame: &Frame, chance: f32) {
         if chance > self.peak {
@@ -99,8 +102,8 @@ impl Said {
         (1.0 - self.kept).clamp(0.0, 1.0)
     }
 
-    /// The same errors, in the same proportions, with `chance` in all. What was hardly heard says
-    /// little about which error it was.
+    /// Rescales the errors so that P(error) = `chance`, keeping their proportions. If hardly any error
+    /// was heard, most of `chance` goes to `untold`, since the proportions are then noise.
     pub fn with_error(mut self, chance: f32) -> Self {
         let heard = self.dropped + self.replaced;
         let scale = chance / (heard + 1e-3 * self.kept + self.untold);
@@ -109,7 +112,7 @@ impl Said {
         Self { kept: 1.0 - chance, untold, ..self }
     }
 
-    /// The same chance of an error, with the odds that it was a deletion multiplied by `factor`.
+    /// Multiplies the odds of a deletion against a substitution by `factor`, and keeps their sum.
     pub(super) fn weigh_deletion(&mut self, factor: f32) {
         let scale = (self.dropped + self.replaced) / (factor * self.dropped + self.replaced);
         self.dropped *= factor;
@@ -121,7 +124,7 @@ impl Said {
         self.instead.iter_mut().for_each(|other| other.mass *= scale);
     }
 
-    /// Multiplies all that was heard by `scale`. The chance that is then left is that of silence.
+    /// Multiplies every probability by `scale`, and assigns the remainder up to 1 to a deletion.
     pub(super) fn scale(&mut self, scale: f32) {
         self.scale_errors(scale);
         (self.kept, self.inserted) = (scale * self.kept, scale * self.inserted);
