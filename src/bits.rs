@@ -1,6 +1,6 @@
 //! Sets of small numbers, as bits in slices of words.
 
-/// The words in a set of numbers below `len`.
+/// The `u32`s that a set of numbers below `len` takes.
 pub const fn words(len: usize) -> usize {
     len.div_ceil(32)
 }
@@ -45,7 +45,7 @@ pub fn intersect(a: &[u32], b: &[u32]) -> bool {
     a.iter().zip(b).any(|(a, b)| a & b != 0)
 }
 
-/// Calls `visit` with each of the [`members`]. It is the quicker for a large set.
+/// Calls `visit` with each member of `set`. Faster than [`members`] for a large set.
 #[inline(always)]
 pub fn each(set: &[u32], mut visit: impl FnMut(usize)) {
     let (pairs, last) = set.as_chunks();

@@ -1,4 +1,4 @@
-//! Little-endian words in bytes at any alignment. Both formats are made of nothing else.
+//! Reading and writing little-endian 32-bit words at any alignment, for packs and snapshots.
 
 use crate::{Error, Result};
 
@@ -53,8 +53,8 @@ pub fn word_at(words: &[[u8; 4]], index: usize) -> u32 {
     words.get(index).map_or(0, |&word| u32::from_le_bytes(word))
 }
 
-/// Puts values in a buffer. It goes on counting when the buffer is full, so a dry run into an
-/// empty one measures.
+/// Writes values to a buffer. It keeps counting bytes once the buffer is full, so writing to an
+/// empty buffer measures the size.
 #[derive(Debug, Default)]
 pub struct Writer<'a> {
     buffer: &'a mut [u8],
@@ -84,8 +84,8 @@ impl<'a> Writer<'a> {
         self.position = self.position.saturating_add(bytes.len());
     }
 
-    /// Writes a byte. A constant `&[0]` would count as a C string, and bring all the others, which
-    /// are the error messages, into a microcontroller's flash.
+    /// Writes a byte. `self.bytes(&[0])` would put its constant in the linker section of C strings,
+    /// and so link all the error messages into a microcontroller's flash.
     pub fn byte(&mut self, byte: u8) {
         self.buffer.get_mut(self.position).map(|slot| *slot = byte).unwrap_or_default();
         self.position = self.position.saturating_add(1);

@@ -71,7 +71,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// The cause and the mend, as a C string so that the C ABI can lend it as it is.
+    /// The cause and its remedy. It is a C string, so that `rankle_message` can return it uncopied.
     pub const fn message(self) -> &'static core::ffi::CStr {
         match self {
             Self::BadPointer => c"a pointer is null or its object was never initialised",

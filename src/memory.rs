@@ -30,7 +30,8 @@ impl<'a> Carve<'a> for &'a mut [u32] {
     #[inline(always)]
     fn carve<T: Pod>(&mut self, len: usize) -> Result<&'a mut [T]> {
         if const { align_of::<T>() == 4 } {
-            // The common case, without the arithmetic on bytes that the compiler cannot undo.
+            // The common case, counted in words: the compiler cannot optimise away the byte
+            // arithmetic below.
             let words =
                 len.checked_mul(size_of::<T>() / 4).and_then(|words| self.split_off_mut(..words));
             return words
@@ -65,8 +66,8 @@ impl<'a> Peel<'a> for &'a [u32] {
     }
 }
 
-/// Stands in for `unwrap` where the value is always there. What ships cannot panic, so it goes on
-/// with the default; a debug build stops, so that tests see the logic error.
+/// A non-panicking `unwrap`, for a value that an invariant guarantees. A release build falls back
+/// on the default value. A debug build asserts, so that tests catch a broken invariant.
 pub trait Assured<T> {
     /// The value, which the caller knows to be there.
     fn assured(self) -> T;
@@ -113,14 +114,14 @@ pub fn row_mut<T>(table: &mut [T], width: usize, index: usize) -> &mut [T] {
     rest.and_then(|rest| rest.get_mut(..width)).assured()
 }
 
-/// The item at `index`, which is there.
+/// `items[index]` without a panic. The index must be in range: see [`Assured`].
 #[inline(always)]
 #[cfg_attr(debug_assertions, track_caller)]
 pub fn at<T: Copy + Default>(items: &[T], index: usize) -> T {
     items.get(index).copied().assured()
 }
 
-/// Replaces the item at `index`, which is there.
+/// `items[index] = item` without a panic. The index must be in range: see [`Assured`].
 #[inline(always)]
 #[cfg_attr(debug_assertions, track_caller)]
 pub fn set<T>(items: &mut [T], index: usize, item: T) {
@@ -152,7 +153,7 @@ pub fn indices<'a>(words: &mut &'a mut [u32], len: usize) -> Result<&'a mut [u32
     Ok(indices)
 }
 
-/// Starts to bring the item at `index` into the cache, if there is one, so that waits overlap.
+/// Prefetches `items[index]`, if it exists, so that cache misses overlap.
 #[inline(always)]
 pub fn prefetch<T: Copy>(items: &[T], index: usize) {
     #[cfg(target_arch = "x86_64")]
@@ -160,7 +161,7 @@ pub fn prefetch<T: Copy>(items: &[T], index: usize) {
         let address = items.as_ptr().wrapping_add(index).cast();
         sse._mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(address);
     }
-    // Elsewhere a read does nearly as well. A microcontroller has no cache to fill.
+    // Without a prefetch instruction, a plain read does nearly as well. A microcontroller has no cache.
     #[cfg(not(target_arch = "x86_64"))]
     if cfg!(not(target_os = "none")) {
         core::hint::black_box(items.get(index).copied());

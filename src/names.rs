@@ -94,11 +94,11 @@ impl<'a> Strings<'a> {
     /// Checks that each name ends in a zero byte, where it should.
     #[inline(always)]
     pub fn checked(self) -> Result<Self> {
-        ensure(self.is_sound(), Error::Corrupt).map(|()| self)
+        ensure(self.is_valid(), Error::Corrupt).map(|()| self)
     }
 
     #[inline(never)]
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         (0..self.ends.len()).all(|index| self.terminated(index).last() == Some(&0))
     }
 
@@ -109,7 +109,7 @@ impl<'a> Strings<'a> {
         self.text.get(start..end).unwrap_or_default()
     }
 
-    /// The first index for which `is_before` fails, if it holds just for those before it.
+    /// Binary search over the indices of the names, like `slice::partition_point`.
     #[inline]
     pub(crate) fn partition_point(&self, is_before: impl Fn(usize) -> bool) -> usize {
         let (mut low, mut high) = (0, self.ends.len());

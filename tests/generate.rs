@@ -1,6 +1,6 @@
 //! The syllable theory, learning from outputs alone, and a speech model's numbers.
 
-use rankle::generate::{self, Generator, Heard, Hearing, Syllables, speech};
+use rankle::generate::{self, Generator, Heard, ConditionedLattice, Syllables, speech};
 use rankle::grammar::{Evaluation, Ties};
 use rankle::learn::Method;
 use rankle::learn::ranking::{Demotion, Mrcd};
@@ -25,7 +25,7 @@ fn lattice(input: &str) -> Lattice<'static> {
     syllables.lattice(&mut vec![0; syllables.size().words].leak()).unwrap()
 }
 
-fn hearing(input: &str, form: &str) -> Result<Hearing<'static>, Error> {
+fn hearing(input: &str, form: &str) -> Result<ConditionedLattice<'static>, Error> {
     let syllables = Syllables::new(input.as_bytes()).unwrap();
     let mut heard = Heard::carve(form.len(), &mut vec![0; Heard::words(form.len())].leak())?;
     heard.add(&form.bytes().map(u16::from).collect::<Vec<_>>(), 0.0)?;
@@ -151,7 +151,7 @@ fn hearing_keeps_every_path_and_singles_out_those_that_sound_so() {
         let all: BTreeSet<_> =
             paths(&plain, |_| true).iter().map(|path| letters(&plain, path)).collect();
         for form in ["", ".CV", ".V.CVC", ".CV.CV.CV"] {
-            let Ok(Hearing { lattice, evidence }) = hearing(&input, form) else {
+            let Ok(ConditionedLattice { lattice, evidence }) = hearing(&input, form) else {
                 assert!(all.iter().all(|parse| overt(parse) != form));
                 continue;
             };
@@ -179,7 +179,7 @@ fn outputs(lattices: &[Lattice<'_>], values: &[f32]) -> BTreeSet<String> {
         .collect()
 }
 
-fn learn_from_outputs(method: impl Method, forms: &[&Vec<Hearing<'_>>]) -> Vec<f32> {
+fn learn_from_outputs(method: impl Method, forms: &[&Vec<ConditionedLattice<'_>>]) -> Vec<f32> {
     let start = Syllables::FAITHFUL.map(|faithful| if faithful { 50.0 } else { 100.0 });
     let mut learner = Learner::new(method, Start::at(&start), vec![0; 200]).unwrap();
     let (mut values, scratch) = (vec![0.0; 5], &mut vec![0; 9000]);
@@ -190,7 +190,7 @@ fn learn_from_outputs(method: impl Method, forms: &[&Vec<Hearing<'_>>]) -> Vec<f
             let each = readings.iter().map(|reading| (&reading.lattice, reading.evidence));
             let picked =
                 generate::recover(&Evaluation::ranking(&values, Ties::Pool), each, scratch);
-            let Hearing { lattice, evidence } = readings[picked.unwrap()];
+            let ConditionedLattice { lattice, evidence } = readings[picked.unwrap()];
             is_right &= learner.observe(&lattice, evidence, scratch) == Ok(Outcome::Right);
         }
         if is_right {

@@ -90,7 +90,7 @@ struct Run {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Call {
-    /// Observing a form that any output but those with the first part may be.
+    /// Observing an overt form that matches every output except those that use part 0.
     Overt,
     /// Observing a likelihood for each part.
     Graded,
@@ -172,10 +172,10 @@ fn refusals<M: Method>(method: &M, example: &dyn Example) -> Vec<(Call, Error)> 
     }
 }
 
-/// A lattice whose k best paths take all that its shape declares for them: k times its workspace.
+/// A lattice whose k-best search demands all the scratch that its shape declares: k × `workspace`.
 ///
-/// A learner knows only the shape, and so must ask for that much. A real lattice takes less, since
-/// one workspace stands for all of its decoders, and a part of it does not grow with k.
+/// A learner sees only the shape, and so must ask for that much. A real lattice uses less:
+/// `workspace` covers all of its decoders, and part of it does not grow with k.
 struct Exacting<'a>(Lattice<'a>);
 
 macro_rules! delegate {

@@ -103,7 +103,7 @@ fn votes_equal_a_count_over_all_rankings() {
 fn votes_are_still_exact_after_100_000_noisy_examples() {
     let (constraints, random) = (7, &mut Random::new(1));
     let truth = any_order(constraints, random);
-    // Few tableaux leave many rankings level, so that the votes are not all 0 or 1.
+    // With few tableaux many rankings tie, so the votes are not all 0 or 1.
     let tableaux: Vec<Case> =
         (2..5).map(|candidates| Case::dense(constraints, candidates, random)).collect();
     let (mut pupil, mut counts) = (Pupil::flat(Majority::WEIGHTED, constraints), HashMap::new());
@@ -217,7 +217,7 @@ fn follows_its_start_until_taught_otherwise<M: Vote>(method: M) {
     assert_eq!(order_of(&pupil.values()), [1, 3, 2, 0]);
 }
 
-/// A recogniser only leans toward what was heard.
+/// The likelihoods favour the heard candidate without ruling out the others, as a recogniser's do.
 fn learns_from_likelihoods<M: Vote>(method: M) {
     let marks = vec![1, 0, 0, 0, 1, 0, 0, 0, 1];
     let case = Case { constraints: 3, marks, heard: 0 };

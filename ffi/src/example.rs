@@ -40,8 +40,8 @@ pub struct Example {
     pub reals: *const c_void,
     /// A prepared tableau, a list, a chain, a lattice, or a structure of your own.
     pub structure: *const Structure,
-    /// For each candidate (or other part), the natural logarithm of the chance of hearing what was
-    /// heard if it was said, at any offset. `-INFINITY` rules it out.
+    /// For each candidate (or other part), ln P(what was heard | candidate), plus any constant.
+    /// `-INFINITY` rules it out.
     pub likelihoods: *const f32,
     /// The parts of the output that was heard.
     pub output: *const u32,
@@ -151,7 +151,7 @@ pub(crate) enum Candidates<'a> {
 }
 
 impl Candidates<'_> {
-    /// A call of its own, so that the shape is off the stack again when the learner runs.
+    /// Not inlined, so that the `Shape` is off the stack again when the learner runs.
     #[inline(never)]
     fn parts(&self) -> usize {
         structure::Structure::shape(self).parts

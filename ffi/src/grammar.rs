@@ -44,8 +44,8 @@ pub unsafe extern "C" fn rankle_grammar_scratch_size(
     })
 }
 
-/// Speaks once, with the noise that `seed` gives, and writes the parts of the winner: in a tableau,
-/// one candidate. Tied candidates have equal chances.
+/// Samples one output, with the noise that `seed` gives, and writes its parts: in a tableau, one
+/// candidate. Tied candidates have equal chances.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_grammar_produce(
     grammar: *const Grammar,

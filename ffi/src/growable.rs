@@ -65,10 +65,10 @@ pub unsafe fn read<T: Growable>(pointer: *const T) -> Result<T> {
     overlay(pointer, &mut copy).map(|()| copy.assume_init())
 }
 
-/// A place for a struct whose size the caller gives apart.
+/// An output struct, with the size that the caller passed for it.
 pub struct Place<T>(*mut T, usize);
 
-/// Take it before doing the work, so that a null pointer changes nothing.
+/// Checks an output struct. Call it before doing the work, so that a bad pointer or size changes nothing.
 pub unsafe fn place<T: Growable>(pointer: *mut T, size: usize) -> Result<Place<T>> {
     check_size::<T>(size, Error::ShortBuffer)?;
     Ok(Place(memory::checked(pointer, 1)?.as_ptr(), size))

@@ -23,12 +23,13 @@ pub struct Learner {
 /// A learner of one method, in the caller's memory.
 pub(crate) type Typed<M> = rankle::Learner<M, &'static mut [u32]>;
 
-/// What a `rankle_learner` points to. Saving only reads the learner, so its note is in a cell.
+/// What a `rankle_learner` points to. Its `LastSave` is in a `Cell`, because `rankle_slots_stage`
+/// takes a const learner.
 type Head = Handle<dyn Online, Cell<LastSave>>;
 type Whole<M> = Held<dyn Online, Typed<M>, Cell<LastSave>>;
 
-/// The table of functions that an `init` stores. All of it is linked with the learner, so it holds
-/// only what differs from one method to the next.
+/// A learner of any method, as a trait object. Its whole vtable is linked with each method, so it
+/// has only what differs between methods.
 pub(crate) trait Online: Stored + Any {
     fn scratch_words(&self, shape: Shape) -> usize;
     fn values(&self, values: &mut [f32]) -> Result<()>;
@@ -38,7 +39,7 @@ pub(crate) trait Online: Stored + Any {
         observation: &Observation<'_>,
         scratch: &mut [u32],
     ) -> Result<Outcome>;
-    /// Its own answers to queries, unless its plain grammar gives them.
+    /// Its own `predict` and `probabilities`, or `None` if those of its plain `Grammar` serve.
     fn own_queries(&self) -> Option<&dyn OwnQueries>;
 }
 
@@ -172,7 +173,7 @@ impl Learner {
         memory::size_for::<Whole<M>>(words)
     }
 
-    /// Puts a learner that is still to be filled in `memory`.
+    /// Puts a learner in `memory`. The caller must then initialise its words.
     #[inline(never)]
     pub(crate) unsafe fn place<'a, M: Method>(
         memory: *mut c_void,
@@ -289,7 +290,8 @@ pub unsafe extern "C" fn rankle_observe(
     })
 }
 
-/// A call of its own, so that only a program with a shorter example has a copy on its stack.
+/// `rankle_observe` for an older, shorter `rankle_example`. Not inlined, so that only such programs
+/// have the copy on their stack.
 #[cold]
 #[inline(never)]
 unsafe fn observe_shorter(

@@ -105,8 +105,8 @@ pub unsafe fn unseal<'a, C, T>(opaque: *const C, seal: usize) -> Result<&'a T> {
     Ok(&(*opaque.cast::<Sealed<T>>()).value)
 }
 
-/// The head of an object in the caller's memory. It knows its own address, and so can tell memory
-/// that was never initialised, or was moved, from a live object.
+/// The header of an object in the caller's memory. `seal` is its own address XOR a tag for its
+/// kind, which tells a live object from memory that was never initialised, or was moved.
 #[repr(C)]
 pub struct Handle<T: ?Sized, N = ()> {
     seal: usize,
@@ -123,7 +123,8 @@ pub struct Held<T: ?Sized, O, N = ()> {
 }
 
 impl<T: ?Sized, N: Default> Handle<T, N> {
-    /// Puts `object` in `room`. `erase` is `|object| object`, which only the caller can coerce.
+    /// Puts `object` in `room`. Pass `|object| object` as `erase`: only the caller, which knows
+    /// both types, can coerce the pointer to a trait object.
     #[inline(always)]
     pub unsafe fn hold<O>(
         room: &mut MaybeUninit<Held<T, O, N>>,

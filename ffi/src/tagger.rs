@@ -182,9 +182,9 @@ pub unsafe extern "C" fn rankle_tagger_n_best(
 /// agrees with the tagger. Give them as `start` in its config, and let its weights be negative.
 ///
 /// You choose `count`, and keep it through updates. An attribute and a label find their weight by
-/// the hash of their names, so what was learnt holds for a tagger that was trained again.
-/// The start records the tagger's own weights, so that `rankle_carry_over` does not add a person's
-/// correction to the same correction in the new tagger.
+/// the hash of their names, so what was learnt holds for a retrained tagger. The start records the
+/// tagger's own weights, so that `rankle_carry_over` does not count a correction twice if that
+/// tagger has learnt it too.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_tagger_start_from(
     tagger: *const Tagger,

@@ -1,4 +1,5 @@
-//! Edits with two segments on one side. Each takes two arcs, so that an arc still has one sound.
+//! Double edits: metathesis, coalescence and breaking, which have two segments in the input or the
+//! output. Each takes two arcs, so that an arc still has at most one input and one output segment.
 
 use super::Rules;
 use super::patterns::{Context, Pattern};
@@ -18,7 +19,7 @@ pub enum Double {
 }
 
 impl Double {
-    /// The highest number of a segment that breaking may yield first.
+    /// The highest segment number that can be the first output of a breaking: states keep it in a byte.
     pub const MOST_BROKEN: u16 = 255;
 
     pub(super) const fn numbered(number: u32) -> Option<Self> {
@@ -36,7 +37,7 @@ impl Double {
 pub struct Half {
     /// The kind of edit.
     pub double: Double,
-    /// Whether this arc ends it.
+    /// Whether this is the second arc of the two.
     pub is_second: bool,
 }
 
@@ -54,23 +55,24 @@ impl Half {
     }
 }
 
-/// A list of patterns of double edits. A second input is the first item of the right context.
+/// Stored patterns of double edits. The second input segment of a metathesis or a coalescence is
+/// stored as the first item of the right context.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Doubles<'a>(pub &'a [u8]);
 
 impl<'a> Doubles<'a> {
-    /// The kind of a pattern, the set of its second output, and the rest of it.
+    /// Reads one pattern: its kind, the segment set of its second output, and its other fields.
     fn read(reader: &mut Reader<'a>) -> Result<(Double, u32, Pattern<'a>)> {
         let double = Double::numbered(reader.word()?).ok_or(Error::Corrupt)?;
         Ok((double, reader.word()?, Pattern::read(reader)?))
     }
 
-    pub fn check(&self, is_sound: &dyn Fn(&Pattern<'_>) -> bool) -> Result<()> {
+    pub fn check(&self, is_valid: &dyn Fn(&Pattern<'_>) -> bool) -> Result<()> {
         let mut reader = Reader(self.0);
         while !reader.0.is_empty() {
             let (_, second, pattern) = Self::read(&mut reader)?;
-            let are_sound = is_sound(&pattern) && is_sound(&Pattern { to: second, ..pattern });
-            ensure(are_sound, Error::Corrupt)?;
+            let are_valid = is_valid(&pattern) && is_valid(&Pattern { to: second, ..pattern });
+            ensure(are_valid, Error::Corrupt)?;
         }
         Ok(())
     }

@@ -15,33 +15,33 @@ const BOUNDARY: usize = 0;
 const DELETION: usize = 1;
 const CHANGES: usize = 2;
 
-/// The edits of one word. Its sounds are the segments of the rules.
+/// The [`Generator`] of the candidates that rules make of one word.
 ///
-/// Each segment, and then the right edge, takes a step for each insertion that may come before
-/// it, and one for itself. With double edits, a step before those ends a breaking.
+/// Each input segment, and then the right edge, has one step for each insertion that may precede it
+/// and one for itself. If the rules have double edits, a further step before those emits the second
+/// output of a breaking of the previous segment.
 #[derive(Clone, Copy, Debug)]
 pub struct Edits<'a> {
     rules: &'a Rules<'a>,
     tables: Tables<'a>,
     extras: Extras<'a>,
     word: &'a [u16],
-    /// What [`Edits::relative`] takes from [`Tables::universal`].
+    /// [`Tables::universal`] if marks are [relative](Edits::relative), else empty.
     universal: &'a [[u8; 4]],
 }
 
-/// What a run must remember.
+/// The generator's state: that of the markedness automaton, the edits so far, and any unfinished edit.
 #[derive(Clone, Copy)]
 struct State {
     markedness: u32,
     edits: u32,
-    /// What is under way: [`State::INSERTING`], or a double edit's number and then a byte that has
-    /// the first output of a breaking.
+    /// 0, or [`State::INSERTING`], or `double << 8 | first output` between the halves of a double edit.
     open: u32,
 }
 
 impl State {
-    /// The step before inserted. Insertions take the first steps of their place, so that there is
-    /// one way to make them.
+    /// The previous step inserted a segment. Insertions must fill the first insertion steps of a
+    /// position, so that each candidate has only one path.
     const INSERTING: u32 = 1;
 
     const fn unpack(state: u32) -> Self {
@@ -66,7 +66,8 @@ const fn label(input: u16, output: u16) -> u32 {
     (input as u32) << 16 | output as u32
 }
 
-/// Whether the output of a label stands for its input, and is another sound or none.
+/// Whether a label replaces or deletes its input, or inserts. Metathesis and the second half of a
+/// double edit do not count.
 const fn changes_input(label: u32) -> bool {
     let [input, output] = Edits::segments(label);
     let is_moved = matches!(
@@ -76,12 +77,12 @@ const fn changes_input(label: u32) -> bool {
     input != output && !is_moved
 }
 
-/// What a step is about.
+/// The place in the input word that a step handles.
 #[derive(Clone, Copy)]
 struct Site {
-    /// How many input segments lie before it.
+    /// How many input segments precede it.
     position: usize,
-    /// Which of the place's insertions it is, unless it is the step of a segment or of the edge.
+    /// For an insertion step, its index among those at this position.
     insertion: Option<usize>,
     /// The input segment, or 0.
     input: u16,
@@ -95,8 +96,9 @@ impl<'a> Edits<'a> {
         Self { rules, tables: rules.tables(), extras: rules.extras(), word, universal: &[] }
     }
 
-    /// The same candidates with far fewer marks, if the rules have an index. A constraint that marks
-    /// every edit of a segment gives -1 for leaving it alone instead, which changes no comparison.
+    /// The same candidates with far fewer marks, if the rules have an index. A constraint that
+    /// marks every edit of a segment instead gives -1 to the unedited segment. That shifts the
+    /// marks of all candidates equally, so no comparison changes.
     pub const fn relative(self) -> Self {
         Self { universal: self.tables.universal, ..self }
     }
@@ -158,7 +160,7 @@ impl<'a> Edits<'a> {
         !self.extras.permitted.0.is_empty()
     }
 
-    /// The steps for each segment.
+    /// How many steps each input segment has.
     fn period(&self) -> NonZeroUsize {
         NonZeroUsize::MIN
             .saturating_add(self.rules.most_insertions + usize::from(self.has_doubles()))
@@ -172,7 +174,8 @@ impl<'a> Edits<'a> {
         Site { position, insertion, input: input.copied().unwrap_or(0), is_tail: phase.is_none() }
     }
 
-    /// Whether the automaton moves: on a segment, the right edge, or a deletion that it follows.
+    /// Whether the markedness automaton makes a transition: on an output segment, at the right
+    /// edge, or on a deletion if the rules track deletions.
     fn is_read(&self, step: usize, choice: u32) -> bool {
         let [input, output] = Self::segments(choice);
         output != 0 || step + 1 == self.steps() || input != 0 && !self.extras.events.is_empty()
@@ -189,7 +192,8 @@ impl<'a> Edits<'a> {
         column.map_or(state, |column| self.rules.markedness.by(state, column))
     }
 
-    /// The automaton's state once it has read all that comes before the output of `choice`.
+    /// The automaton's state after the events that precede the output of `choice`: a morpheme
+    /// boundary, and a deletion or the changes to input segments.
     #[inline(never)]
     fn after_events(&self, site: Site, state: u32, choice: u32) -> u32 {
         let mut state = self.after_boundary(state, site.input);
@@ -203,7 +207,8 @@ impl<'a> Edits<'a> {
         state
     }
 
-    /// The neighbour in the input that the output of `choice` also stands for, if they differ.
+    /// For a coalescence or a breaking, the other input segment that the output of `choice`
+    /// corresponds to, unless that segment and the output are the same sound.
     fn partner(&self, site: Site, choice: u32) -> Option<Context<'a>> {
         let position = match Half::of(choice)? {
             Half { double: Double::Coalescence, is_second: false } => site.position + 1,
@@ -214,7 +219,8 @@ impl<'a> Edits<'a> {
         (self.rules.plain(context.input) != Self::segments(choice)[1]).then_some(context)
     }
 
-    /// The halves of double edits: the second of each that may have begun, then the first.
+    /// Visits the labels of double edits at `site`: second halves of those that may have begun at
+    /// the previous segment, and then first halves.
     #[inline(never)]
     fn double_choices(&self, site: Site, visit: &mut dyn FnMut(u32)) {
         let (rules, input) = (self.rules, self.rules.plain(site.input));
@@ -241,8 +247,8 @@ impl<'a> Edits<'a> {
         }
     }
 
-    /// Calls `visit` once with each constraint of `doubles` that fits the edit which `choice` makes
-    /// known. That is the second half of a breaking, and the first of any other.
+    /// Calls `visit` once with each constraint of `doubles` that matches a double edit. It does so at the
+    /// half that fully determines the edit: the second of a breaking, and the first of any other.
     #[inline(never)]
     fn each_double(
         &self,
@@ -252,8 +258,8 @@ impl<'a> Edits<'a> {
         choice: u32,
         visit: &mut dyn FnMut(usize),
     ) {
-        let is_telling = |half: &Half| half.is_second == (half.double == Double::Breaking);
-        let Some(half) = Half::of(choice).filter(is_telling) else { return };
+        let is_decisive = |half: &Half| half.is_second == (half.double == Double::Breaking);
+        let Some(half) = Half::of(choice).filter(is_decisive) else { return };
         let (rules, output, mut latest) = (self.rules, Self::segments(choice)[1], None);
         let context =
             Context::of_segment(self.word, site.position.wrapping_sub(half.is_second.into()));
@@ -274,7 +280,7 @@ impl<'a> Edits<'a> {
         });
     }
 
-    /// What is under way after `choice`, if it may follow what is under way in `state`.
+    /// The value of [`State::open`] after `choice`, or `None` if `choice` may not follow `state`.
     fn open_after(&self, site: Site, state: State, choice: u32) -> Option<u32> {
         let (is_edit, output) = (Self::is_edit(choice), Self::segments(choice)[1]);
         match (state.double(), Half::of(choice)) {
@@ -295,13 +301,14 @@ impl<'a> Edits<'a> {
                 });
                 is_permitted.then_some(0)
             }
-            // Nothing comes between the two halves.
+            // Insertion steps between the two halves must stay empty.
             (Some(open), None) if open != Double::Breaking && choice == 0 => Some(state.open),
             _ => None,
         }
     }
 
-    /// Adds the marks of a half beside those for a change to its own input.
+    /// Adds the marks that only half of a double edit earns: from the constraints on double edits,
+    /// and from faithfulness to its [partner](Edits::partner).
     #[inline(never)]
     fn double_marks(&self, site: Site, from: State, choice: u32, marked: &mut Marked<'_>) {
         let mut mark = |constraint: usize| marked.add_if(constraint as u16, true);
@@ -433,10 +440,10 @@ impl Generator for Edits<'_> {
         if Half::of(choice).is_some() {
             self.double_marks(self.site(step), State::unpack(from), choice, marked);
         }
-        // A copy stays in registers.
+        // Work on a local copy of `marked`, which the compiler keeps in registers.
         let (mut own, holds) = (core::mem::take(marked), self.rules.sets_with(output));
         if let Some(&universal) = self.universal.get(usize::from(input != 0)) {
-            // Patterns that mark every edit come first, and no constraint has two.
+            // Conditions that mark every edit are sorted first, and no constraint has two.
             let is_universal = |condition: &Condition| {
                 u32::from(condition.choices) == u32::from_le_bytes(universal)
             };
@@ -449,7 +456,8 @@ impl Generator for Edits<'_> {
                 every.iter().for_each(|every| own.add_if(every.constraint, true));
             }
         } else if changes_input(choice) || self.extras.is_phonotactic {
-            // A constraint marks an edit once, however many of its patterns fit. They come together.
+            // A constraint marks an edit once, however many of its patterns match. Its conditions
+            // are adjacent, so comparing with the previous one removes repeats.
             let mut latest = None;
             for condition in conditions.iter().filter(|condition| holds(condition.choices)) {
                 own.add_if(

@@ -1,4 +1,4 @@
-//! What a listener made of an utterance: one form, or several with a likelihood each.
+//! The forms that an utterance may have been, each with its log likelihood, stored as a trie.
 
 use super::unfold::Unfolded;
 use crate::error::ensure;
@@ -8,58 +8,58 @@ use crate::structure::Evidence;
 use crate::structure::lattice::Lattice;
 use crate::{Error, Result};
 
-/// The place of everything that is not the beginning of a heard form.
-const ELSEWHERE: u32 = u32::MAX;
+/// The trie's sink state, for every string that is no prefix of a heard form.
+const SINK: u32 = u32::MAX;
 
-/// A place in the trie: the beginning of some form.
+/// A node of the trie: a prefix of some form. Children are a linked list, by `child` and `sibling`.
 #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-struct Place {
+struct Node {
     sound: u32,
     child: u32,
     sibling: u32,
-    /// That of the form which ends here, or NaN if none does.
+    /// The log likelihood of the form that ends here, or NaN if none does.
     likelihood: f32,
 }
 
-impl Place {
+impl Node {
     const fn new(sound: u16) -> Self {
-        Self { sound: sound as u32, child: ELSEWHERE, sibling: ELSEWHERE, likelihood: f32::NAN }
+        Self { sound: sound as u32, child: SINK, sibling: SINK, likelihood: f32::NAN }
     }
 }
 
 /// The forms that an utterance may have been, as a trie in lent memory.
 #[derive(Debug)]
 pub struct Heard<'a> {
-    places: &'a mut [Place],
+    nodes: &'a mut [Node],
     len: usize,
     highest: f32,
 }
 
-/// A lattice, with the evidence about its paths.
+/// A lattice whose states are split so that each final arc tells which heard form its paths spell.
 #[derive(Clone, Copy, Debug)]
-pub struct Hearing<'a> {
+pub struct ConditionedLattice<'a> {
     /// All the candidates.
     pub lattice: Lattice<'a>,
-    /// A likelihood for each arc, for a learner to observe.
+    /// A log likelihood for each arc, for a learner to observe.
     pub evidence: Evidence<'a>,
 }
 
 impl<'a> Heard<'a> {
     /// The words of memory for forms of this many sounds in all.
     pub const fn words(sounds: usize) -> usize {
-        words_for::<Place>(sounds.saturating_add(1))
+        words_for::<Node>(sounds.saturating_add(1))
     }
 
     /// Takes room for forms of this many sounds in all from the front of `memory`.
     pub fn carve(sounds: usize, memory: &mut &'a mut [u32]) -> Result<Self> {
-        let places = memory.carve(sounds.saturating_add(1))?;
-        places.fill(Place::new(0));
-        Ok(Self { places, len: 1, highest: f32::NEG_INFINITY })
+        let nodes = memory.carve(sounds.saturating_add(1))?;
+        nodes.fill(Node::new(0));
+        Ok(Self { nodes, len: 1, highest: f32::NEG_INFINITY })
     }
 
     pub(super) fn nothing() -> Self {
-        Self { places: &mut [], len: 0, highest: f32::NEG_INFINITY }
+        Self { nodes: &mut [], len: 0, highest: f32::NEG_INFINITY }
     }
 
     /// Adds a form with the logarithm of P(audio | form), at any offset. A form that is added twice
@@ -67,7 +67,7 @@ impl<'a> Heard<'a> {
     pub fn add(&mut self, form: &[u16], likelihood: f32) -> Result<()> {
         ensure(likelihood < f32::INFINITY, Error::NotFinite)?;
         let end = self.insert(form)?;
-        let end = self.places.get_mut(end as usize).ok_or(Error::Full)?;
+        let end = self.nodes.get_mut(end as usize).ok_or(Error::Full)?;
         end.likelihood = likelihood.larger(end.likelihood);
         self.add_other(likelihood)
     }
@@ -79,37 +79,37 @@ impl<'a> Heard<'a> {
         Ok(())
     }
 
-    /// Makes `form` a place, and returns it.
+    /// Adds the nodes of `form`, and returns its last.
     fn insert(&mut self, form: &[u16]) -> Result<u32> {
         form.iter().try_fold(0, |parent, &sound| {
             let known = self.after(parent, [sound].into_iter());
-            if known != ELSEWHERE {
+            if known != SINK {
                 return Ok(known);
             }
-            let (earlier, later) = self.places.split_at_mut_checked(self.len).ok_or(Error::Full)?;
+            let (earlier, later) = self.nodes.split_at_mut_checked(self.len).ok_or(Error::Full)?;
             let new = later.first_mut().ok_or(Error::Full)?;
             let parent = earlier.get_mut(parent as usize).ok_or(Error::Full)?;
             let sibling = core::mem::replace(&mut parent.child, self.len as u32);
-            *new = Place { sibling, ..Place::new(sound) };
+            *new = Node { sibling, ..Node::new(sound) };
             self.len += 1;
             Ok(parent.child)
         })
     }
 
-    /// How many places the trie has.
-    pub(super) const fn places(&self) -> usize {
+    /// How many nodes the trie has.
+    pub(super) const fn nodes(&self) -> usize {
         self.len
     }
 
     pub(super) const fn root(&self) -> u32 {
-        if self.len == 0 { ELSEWHERE } else { 0 }
+        if self.len == 0 { SINK } else { 0 }
     }
 
-    /// Where `sounds` lead from `place`.
-    pub(super) fn after(&self, place: u32, sounds: impl Iterator<Item = u16>) -> u32 {
-        let at = |place: u32| self.places.get(place as usize);
-        sounds.fold(place, |parent, sound| {
-            let mut child = at(parent).map_or(ELSEWHERE, |parent| parent.child);
+    /// Where `sounds` lead from `node`.
+    pub(super) fn after(&self, node: u32, sounds: impl Iterator<Item = u16>) -> u32 {
+        let at = |node: u32| self.nodes.get(node as usize);
+        sounds.fold(node, |parent, sound| {
+            let mut child = at(parent).map_or(SINK, |parent| parent.child);
             while let Some(other) = at(child).filter(|child| child.sound != sound.into()) {
                 child = other.sibling;
             }
@@ -117,24 +117,25 @@ impl<'a> Heard<'a> {
         })
     }
 
-    /// The likelihood of the form that ends at `place`, if one does.
-    pub(super) fn likelihood(&self, place: u32) -> Option<f32> {
-        Some(self.places.get(place as usize)?.likelihood).filter(|likelihood| !likelihood.is_nan())
+    /// The likelihood of the form that ends at `node`, if one does.
+    pub(super) fn likelihood(&self, node: u32) -> Option<f32> {
+        Some(self.nodes.get(node as usize)?.likelihood).filter(|likelihood| !likelihood.is_nan())
     }
 
-    /// Puts the likelihoods on the final arcs, less the highest so that they cost no precision.
-    pub(super) fn weigh<'m>(
+    /// Gives each final arc the log likelihood of its form. The highest is subtracted from all, to
+    /// keep their precision.
+    pub(super) fn attach_likelihoods<'m>(
         &self,
         Unfolded { lattice, endings }: &Unfolded<'m>,
         memory: &mut &'m mut [u32],
-    ) -> Result<Hearing<'m>> {
-        let matches = endings.iter().any(|&place| self.likelihood(place) == Some(self.highest));
+    ) -> Result<ConditionedLattice<'m>> {
+        let matches = endings.iter().any(|&node| self.likelihood(node) == Some(self.highest));
         ensure(matches && self.highest.is_finite(), Error::NoMatch)?;
         let likelihoods = memory.carve(lattice.arcs().len())?;
         likelihoods.fill(0.0);
-        for (slot, &place) in likelihoods.iter_mut().rev().zip(endings.iter().rev()) {
-            *slot = self.likelihood(place).unwrap_or(f32::NEG_INFINITY) - self.highest;
+        for (slot, &node) in likelihoods.iter_mut().rev().zip(endings.iter().rev()) {
+            *slot = self.likelihood(node).unwrap_or(f32::NEG_INFINITY) - self.highest;
         }
-        Ok(Hearing { lattice: *lattice, evidence: Evidence::Likelihoods(likelihoods) })
+        Ok(ConditionedLattice { lattice: *lattice, evidence: Evidence::Likelihoods(likelihoods) })
     }
 }

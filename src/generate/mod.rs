@@ -1,8 +1,8 @@
 //! GEN: the candidates of an input, as a lattice.
 //!
-//! [`Syllables`] and [`Edits`] are [`Generator`]s: machines that read an input step by step. Their
-//! runs unfold into a [`Lattice`], which grammars and learners take as they take a tableau.
-//! [`Rules`] say which edits there are, and [`Heard`] holds what a listener made of an utterance.
+//! [`Syllables`] and [`Edits`] are [`Generator`]s: finite-state machines that read an input step by
+//! step. Their runs are the paths of a [`Lattice`], which grammars and learners take as they take a
+//! tableau. [`Rules`] say which edits there are, and [`Heard`] holds the forms that were heard.
 
 mod doubles;
 mod edits;
@@ -17,7 +17,7 @@ mod unfold;
 
 pub use doubles::{Double, Half};
 pub use edits::Edits;
-pub use heard::{Heard, Hearing};
+pub use heard::{Heard, ConditionedLattice};
 pub use recover::{recover, recover_scratch_words};
 pub use rules::{RULES, Rules};
 pub use spelling::{MOST_SEGMENTS, Word};
@@ -33,11 +33,12 @@ use crate::structure::lattice::Lattice;
 pub struct Condition {
     /// The constraint.
     pub constraint: u16,
-    /// Which choices it marks. Only the generator reads this.
+    /// Which choices it marks, in the generator's own encoding. For [`Edits`], a set of output segments.
     pub choices: u16,
 }
 
-/// The constraint of each mark, arc after arc. It goes on counting when its room is full.
+/// The marks of a lattice under construction, as the constraint of each, arc after arc. It keeps
+/// counting once its buffer is full, so that a dry run measures the size.
 #[derive(Debug, Default)]
 pub struct Marked<'a> {
     room: &'a mut [u16],
@@ -57,7 +58,7 @@ impl Marked<'_> {
     }
 }
 
-/// Bounds on a lattice that has one state after each step.
+/// Upper bounds on the size of a lattice that has one state after each step.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Room {
     /// The most arcs in all.
@@ -97,7 +98,7 @@ pub trait Generator {
     /// The most states that it can be in after any one step.
     fn states(&self) -> usize;
 
-    /// Close bounds on its lattice, if it knows them. They save a walk that would count the arcs.
+    /// Tight upper bounds on the size of its lattice, if known. They save the pass that counts the arcs.
     fn room(&self) -> Option<Room> {
         None
     }
@@ -109,7 +110,8 @@ pub trait Generator {
     /// The state after a choice, if `state` allows it.
     fn after(&self, step: usize, state: u32, choice: u32) -> Option<u32>;
 
-    /// Calls `visit` with what is worth finding once for all the arcs of a step.
+    /// Calls `visit` with each constraint whose context matches at `step`. They are found once, and
+    /// passed to [`Generator::marks`] for every arc of the step.
     fn conditions(&self, _step: usize, _visit: &mut dyn FnMut(Condition)) {}
 
     /// Adds the marks that a choice earns on its way from the first of `states` to the second.
@@ -122,10 +124,10 @@ pub trait Generator {
         marked: &mut Marked<'_>,
     );
 
-    /// The most marks that a choice earns beside those of the conditions.
+    /// The most marks that a choice earns from constraints that are not among the conditions.
     fn most_other_marks(&self) -> usize;
 
-    /// What a listener hears of a choice.
+    /// The output sounds of a choice.
     fn sounds(&self, choice: u32) -> impl Iterator<Item = u16>;
 
     /// The size of what [`Generator::lattice`] builds.
@@ -148,7 +150,7 @@ pub trait Generator {
     ///
     /// If no candidate sounds like the likeliest of the forms, the speech was none of them, and
     /// the result is [`Error::NoMatch`](crate::Error::NoMatch).
-    fn listen<'m>(&self, heard: &Heard<'_>, memory: &mut &'m mut [u32]) -> Result<Hearing<'m>> {
-        heard.weigh(&unfold::unfold(self, heard, memory)?, memory)
+    fn listen<'m>(&self, heard: &Heard<'_>, memory: &mut &'m mut [u32]) -> Result<ConditionedLattice<'m>> {
+        heard.attach_likelihoods(&unfold::unfold(self, heard, memory)?, memory)
     }
 }

@@ -8,14 +8,15 @@ use crate::{Error, Result};
 
 const BLOCK: usize = 32;
 
-/// A kind of edit in a context of the input: `from → to / left _ right`. Each part names sets.
+/// An edit in a context of the input: `from → to / left _ right`. Each part is the index of a
+/// segment set.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Pattern<'a> {
     pub constraint: usize,
     pub from: u32,
     pub to: u32,
-    /// From the edit outward. An item's low half is its set. Its high half is 0, or 1 more than the
-    /// set of the segments that may lie before it.
+    /// The context items, from the edit outward. The low 16 bits of an item are its segment set. The high
+    /// 16 bits are 0, or 1 plus the set of the segments that may be skipped before it, as on a tier.
     pub left: &'a [[u8; 4]],
     pub right: &'a [[u8; 4]],
 }
@@ -40,7 +41,7 @@ impl<'a> Context<'a> {
 
 /// Whether `segments`, with the edge after them, begin with the `items` of a context.
 fn begins(rules: &Rules<'_>, items: &[[u8; 4]], segments: &mut dyn Iterator<Item = &u16>) -> bool {
-    // Bit i is set if the segments so far can be the first i items.
+    // Simulate an NFA: bit i of `ways` is set if the segments so far can match the first i items.
     let (mut ways, whole) = (1u32, 1u32.wrapping_shl(items.len() as u32));
     let mut segments = segments.copied().chain([0]);
     while (1..whole).contains(&ways) {
@@ -80,11 +81,11 @@ pub(super) struct Patterns<'a> {
     index: Option<Index<'a>>,
 }
 
-/// For each segment, the set of the patterns that allow it as their input, as the neighbour to their
-/// left, and as that to their right.
+/// For each segment, three bit sets of patterns: those that allow it as their input, as the left
+/// neighbour, and as the right neighbour. Their intersection holds all that can match at a place.
 #[derive(Clone, Copy, Debug)]
 struct Index<'a> {
-    /// Where each pattern starts.
+    /// The byte offset of each pattern.
     starts: &'a [[u8; 4]],
     /// Three rows of `sets` for each segment.
     rows: &'a [[u8; 4]],
@@ -92,7 +93,7 @@ struct Index<'a> {
 }
 
 impl<'a> Patterns<'a> {
-    /// The patterns in `bytes`. If `index` has anything left, theirs is at its front.
+    /// The patterns in `bytes`, with the next index that `index` holds, if it holds any.
     pub fn new(bytes: &'a [u8], index: &mut Reader<'a>) -> Self {
         let mut words = || Some(index.block().ok()?.as_chunks().0);
         let mut read = || Some(Index { starts: words()?, rows: words()?, sets: words()? });
@@ -100,13 +101,13 @@ impl<'a> Patterns<'a> {
     }
 
     /// Checks that the index names only rows and patterns that are there.
-    pub fn check(&self, segments: usize, is_sound: &dyn Fn(&Pattern<'_>) -> bool) -> Result<()> {
+    pub fn check(&self, segments: usize, is_valid: &dyn Fn(&Pattern<'_>) -> bool) -> Result<()> {
         let (mut reader, mut count) = (Reader(self.bytes), 0usize);
         while !reader.0.is_empty() {
             let start = self.bytes.len() - reader.0.len();
             let is_listed = |index: Index<'_>| word_at(index.starts, count) as usize == start;
             ensure(self.index.is_none_or(is_listed), Error::Corrupt)?;
-            ensure(is_sound(&Pattern::read(&mut reader)?), Error::Corrupt)?;
+            ensure(is_valid(&Pattern::read(&mut reader)?), Error::Corrupt)?;
             count = count.wrapping_add(1);
         }
         let Some(Index { starts, rows, sets }) = self.index else { return Ok(()) };
@@ -135,7 +136,7 @@ impl<'a> Patterns<'a> {
         let inputs = allowing(Some(&context.input), 0);
         let (lefts, rights) =
             (allowing(context.before.last(), 1), allowing(context.after.first(), 2));
-        // A few words are intersected at a time, so that the processor can do them together.
+        // Intersect `BLOCK` words at a time, so that the loop vectorises.
         for (block, ((inputs, lefts), rights)) in
             inputs.chunks(BLOCK).zip(lefts.chunks(BLOCK)).zip(rights.chunks(BLOCK)).enumerate()
         {

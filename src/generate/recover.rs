@@ -11,7 +11,7 @@ pub const fn recover_scratch_words(shape: Shape) -> usize {
     memory::total([shape.weights.saturating_mul(3), shape.longest, shape.workspace])
 }
 
-/// Picks among the readings of one heard form, and returns the index of its pick. A reading is the
+/// Picks the input behind one heard form, and returns its index in `readings`. A reading is the
 /// candidates of one input, with the evidence that says which of them sound like the form.
 ///
 /// Among the inputs that the grammar maps to the form, it takes the one whose mapping is the most

@@ -33,23 +33,23 @@ pub struct Rules<'a> {
     faithfulness: &'a [u8],
     /// The plain segment that each is a variant of, or nothing if each is its own.
     plain: &'a [[u8; 4]],
-    /// What rules with many patterns have worked out beforehand: see [`Tables`].
+    /// Precomputed tables, which only rules with many patterns have: see [`Tables`].
     index: &'a [u8],
-    /// What only some rules have: see [`Extras`].
+    /// The bytes of [`Extras`], or empty.
     extras: &'a [u8],
 }
 
 /// What rules need for morphemes, for positions in the output, and for double edits.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Extras<'a> {
-    /// 0, or how many segments are listed. Each then has three further variants, each so many
-    /// numbers higher: after a boundary, in an affix, and both.
+    /// 0, or the number n of listed segments. Segment s then has the variants s + n (after a
+    /// morpheme boundary), s + 2n (in an affix) and s + 3n (both).
     pub listed: u16,
-    /// Whether nothing may be edited, and markedness is stored as patterns in place of faithfulness.
-    /// Those take far less room than an automaton.
+    /// Whether this is a phonotactic grammar. It permits no edits, and stores its markedness
+    /// constraints as the faithfulness patterns, which take far less room than an automaton.
     pub is_phonotactic: bool,
-    /// The automaton's columns for what it reads beside the output, if it reads any: a boundary, a
-    /// deletion, and a change to each segment.
+    /// The automaton's columns for events other than output segments: a morpheme boundary, a
+    /// deletion, and then a change to each input segment. Empty if no constraint refers to them.
     pub events: &'a [[u8; 4]],
     /// The double edits that GEN may make, and those that faithfulness constraints mark.
     pub permitted: Doubles<'a>,
@@ -70,14 +70,14 @@ impl<'a> Extras<'a> {
     }
 }
 
-/// The patterns of some rules.
+/// The edit patterns of the rules, with their precomputed tables.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tables<'a> {
     /// For each segment, the most choices, conditions, marks and relative marks at a step that
     /// edits it. It is empty if the rules have no index.
     pub room: &'a [[u8; 4]],
-    /// The sets that hold every result of an insertion, and of any other edit. A number that is no
-    /// set's stands for none. It is empty if marks cannot be made relative.
+    /// Two set indices: the set of all results of an insertion, and that of all results of any
+    /// other edit. An out-of-range index means no such set. Empty if marks cannot be made relative.
     pub universal: &'a [[u8; 4]],
     /// The edits that GEN may make.
     pub permitted: Patterns<'a>,
@@ -85,8 +85,8 @@ pub(super) struct Tables<'a> {
     pub faithfulness: Patterns<'a>,
 }
 
-/// An automaton that reads an output. Entering a state earns its marks. It starts in state 0,
-/// having read the left edge.
+/// The markedness constraints as one deterministic automaton over output segments. Entering a state
+/// earns its marks. State 0 is the start, after the left edge.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Markedness<'a> {
     pub states: usize,
@@ -94,7 +94,7 @@ pub(super) struct Markedness<'a> {
     columns: usize,
     column_of: &'a [[u8; 4]],
     next: &'a [[u8; 4]],
-    /// A row of `constraints` for each state, and the largest sum of a row.
+    /// For each state, the marks of each constraint. `most_marks` is the largest sum of such a row.
     marks: &'a [u8],
     constraints: usize,
     pub most_marks: usize,
@@ -163,7 +163,7 @@ impl<'a> Rules<'a> {
         let below = |words: &[[u8; 4]], limit: usize| {
             words.iter().all(|&word| (u32::from_le_bytes(word) as usize) < limit)
         };
-        let sound = (1..=1 << u16::BITS).contains(&constraints)
+        let is_in_range = (1..=1 << u16::BITS).contains(&constraints)
             && most_edits <= Self::MOST_EDITS
             && most_insertions <= Self::MOST_INSERTIONS as usize
             && (1..=Self::MOST_LISTED + 1).contains(&segments.count())
@@ -177,7 +177,7 @@ impl<'a> Rules<'a> {
             && (extras.is_empty() || index.is_empty())
             && (more.listed == 0 || 4 * usize::from(more.listed) + 1 == segments.count())
             && below(more.events, columns);
-        ensure(sound, Error::Corrupt)?;
+        ensure(is_in_range, Error::Corrupt)?;
         let set_count = sets.len().checked_div(segments.count().div_ceil(8)).unwrap_or(0);
         ensure(set_count <= 1 << u16::BITS, Error::Corrupt)?;
         let rules = Self {
@@ -195,24 +195,24 @@ impl<'a> Rules<'a> {
             index,
             extras,
         };
-        let are_known = |items: &[[u8; 4]]| {
+        let are_in_range = |items: &[[u8; 4]]| {
             let is_known = |item: u32| {
                 (item as usize & 0xffff) < set_count && item as usize >> 16 <= set_count
             };
             items.len() < 32 && items.iter().all(|&item| is_known(u32::from_le_bytes(item)))
         };
-        let is_sound = |&Pattern { constraint, from, to, left, right }: &Pattern<'_>| {
+        let is_valid = |&Pattern { constraint, from, to, left, right }: &Pattern<'_>| {
             (from.max(to) as usize) < set_count
-                && are_known(left)
-                && are_known(right)
+                && are_in_range(left)
+                && are_in_range(right)
                 && constraint < constraints
         };
         let Tables { room, permitted, faithfulness, .. } = rules.tables();
         ensure(room.is_empty() || room.len() / 4 == segments.count(), Error::Corrupt)?;
-        more.permitted.check(&is_sound)?;
-        more.faithfulness.check(&is_sound)?;
-        permitted.check(segments.count(), &is_sound)?;
-        faithfulness.check(segments.count(), &is_sound).map(|()| rules)
+        more.permitted.check(&is_valid)?;
+        more.faithfulness.check(&is_valid)?;
+        permitted.check(segments.count(), &is_valid)?;
+        faithfulness.check(segments.count(), &is_valid).map(|()| rules)
     }
 
     /// How many constraints there are.
@@ -244,7 +244,7 @@ impl<'a> Rules<'a> {
         self.segments
     }
 
-    /// The sound of a segment: `AH` for the variants `AH0` and `AH1`, and for `AH`.
+    /// The plain segment that `segment` is a variant of: `AH` for `AH0`, `AH1` and `AH` itself.
     #[inline]
     pub fn plain(&self, segment: u16) -> u16 {
         self.plain

@@ -16,10 +16,11 @@ const VOWELS: &str = "aeiouAEIOUæøœɐɑɒɔəɚɛɜɝɤɨɪɯʉʊʌʏ";
 /// cbindgen:ignore
 pub type Word = heapless::Vec<u16, MOST_SEGMENTS>;
 
-/// How many neighbouring segments of a word have a space between them, and how many touch.
+/// Evidence on whether a text puts spaces between its segments, as `K AE T` does: how many pairs of
+/// neighbouring segments have a space between them, and how many touch.
 ///
-/// An ignored mark alone between two counts as neither, and so does a space without which they
-/// would be read as one. [`Rules::write`] puts in only such spaces.
+/// A pair with only an ignored mark between counts as neither. Nor does a space that keeps two
+/// segments from being read as one, which is the only kind that [`Rules::write`] inserts.
 #[derive(Default)]
 struct Spacing {
     spaced: usize,
@@ -44,9 +45,9 @@ impl Spacing {
     }
 }
 
-/// Where a reader is among the morphemes of a word.
+/// The morphological context of the next segment, while a word is read.
 struct Morphemes {
-    /// How far apart a segment's variants are. It is 0 if the rules do not look at morphemes.
+    /// The offset between a segment's variants: see `Extras::listed`. 0 if the rules ignore morphemes.
     listed: u16,
     is_after_boundary: bool,
     is_in_affix: bool,
@@ -63,7 +64,7 @@ impl Morphemes {
         }
     }
 
-    /// Takes in the mark with which `text` begins.
+    /// Updates the context if `text` begins with a boundary (`+`, `-`, `=`) or the root mark `√`.
     fn pass(&mut self, text: &[u8], has_begun: bool) {
         self.is_in_affix = match text {
             [b'+' | b'-' | b'=', ..] => true,
@@ -75,7 +76,8 @@ impl Morphemes {
 
     fn variant(&mut self, segment: u16) -> u16 {
         let is_first = core::mem::take(&mut self.is_after_boundary);
-        // Only damaged rules spell a variant.
+        // Only corrupt rules have a spelling for a variant. Leave that unchanged, so that it stays
+        // in range.
         let listed = if segment <= self.listed { self.listed } else { 0 };
         segment + listed * (u16::from(is_first) + 2 * u16::from(self.is_in_affix))
     }
@@ -104,8 +106,9 @@ impl Rules<'_> {
         self.spellings_at(text).any(|(longer, _)| longer > len)
     }
 
-    /// The longest spelling at `at` after which the text ends or another begins, or else just the
-    /// longest. None begins with a combining mark, so this leaves each mark with its letter.
+    /// The length and segment of the longest spelling at `at` that the end of the text or another
+    /// spelling follows, or failing that the longest. No spelling begins with a combining mark, so
+    /// a mark stays with its letter.
     pub(crate) fn next(&self, text: &[u8], at: usize) -> Option<(usize, u16)> {
         let from = |at| text.iter().copied().skip(at);
         let goes_on = |end| end == text.len() || self.runs_on(from(end), 0);
@@ -124,7 +127,8 @@ impl Rules<'_> {
         })
     }
 
-    /// Calls `visit` with each segment of `text`. Returns the offset of anything that is none.
+    /// Calls `visit` with each segment of `text`. Returns the byte offset of the first unknown
+    /// piece, if any.
     fn scan(&self, text: &[u8], visit: &mut dyn FnMut(u16)) -> Option<usize> {
         let (mut at, mut spacing) = (0, Spacing::default());
         // The start and the length of the segment before, and whether a space has come since.
@@ -132,7 +136,7 @@ impl Rules<'_> {
         let mut morphemes = Morphemes::of(text, self.extras().listed);
         while let Some(rest @ [_, ..]) = text.get(at..) {
             let Some((len, segment)) = self.next(text, at) else {
-                // The diacritics U+0300 to U+036F are unknown together with their letter.
+                // Report an unknown diacritic (U+0300 to U+036F) at the letter that carries it.
                 let is_diacritic = matches!(rest, [0xcc, ..] | [0xcd, ..0xb0, ..]);
                 let letter = before.filter(|&(start, len)| is_diacritic && start + len == at);
                 return Some(letter.map_or(at, |(start, _)| start));
@@ -165,8 +169,8 @@ impl Rules<'_> {
         spacing.unknown()
     }
 
-    /// Reads UTF-8 as segments, taking the longest spelling at each point. Spaces part words
-    /// if each piece has a vowel. Otherwise, where they part most segments, each piece must be one.
+    /// Reads UTF-8 as segments, by longest match. If each piece between spaces has a vowel, the pieces
+    /// are words of a phrase. Otherwise, if most segments are spaced, each piece must be one segment.
     pub fn read(&self, text: &[u8]) -> Result<Word> {
         let (mut word, mut fits) = (Word::new(), true);
         let unknown = self.scan(text, &mut |segment| fits &= word.push(segment).is_ok());

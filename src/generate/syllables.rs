@@ -20,7 +20,7 @@ pub struct Role {
     pub letters: &'static str,
     /// `C` or `V`, or 0 for either.
     segment: u8,
-    /// The states that it may follow, a bit for each.
+    /// The states that it may follow: bit s is set for state s.
     after: u8,
     to: Option<u32>,
     marks: [u8; 5],

@@ -1,8 +1,8 @@
 //! From a generator to its lattice, a layer of states for each step.
 //!
-//! A state of the lattice is a state of the generator together with a place in the trie of the
-//! heard forms. The trie is deterministic and has a sink for all else, so the paths stay the same,
-//! but each final arc now tells which form, if any, its paths sound like.
+//! The lattice is the product of the generator and the trie of the heard forms: a state is a pair
+//! (trie node, generator state). The trie is deterministic and has a sink, so the product has the
+//! same paths as the generator, and each final arc tells which heard form, if any, its paths spell.
 
 use super::{Condition, Generator, Heard, Marked, Room, Size};
 use crate::error::ensure;
@@ -10,14 +10,14 @@ use crate::memory::{self, Assured, Carve, words_for};
 use crate::structure::lattice::{Arc, CREDIT, Lattice};
 use crate::{Error, Result};
 
-/// The words on the stack in which a size query walks the lattice. For one that is too wide for
-/// them it gives a bound instead.
+/// The stack words with which a size query counts the arcs exactly. If the lattice is too wide for
+/// them, the query gives an upper bound instead.
 const WALKING_WORDS: usize = if cfg!(target_os = "none") { 512 } else { 8192 };
 
-/// A lattice whose final arcs know what their paths sound like.
+/// A lattice, with the trie node that each of its final arcs reaches.
 pub(super) struct Unfolded<'m> {
     pub lattice: Lattice<'m>,
-    /// The place in the trie of each final arc. These are the last arcs.
+    /// One for each final arc. Final arcs come last among the arcs.
     pub endings: &'m [u32],
 }
 
@@ -39,7 +39,7 @@ impl Counts {
     /// The generator's own bounds, which hold only while nothing is heard.
     fn promised<G: Generator + ?Sized>(generator: &G, heard: &Heard<'_>) -> Option<Self> {
         let Room { arcs, marks, choices, conditions } =
-            generator.room().filter(|_| heard.places() == 0)?;
+            generator.room().filter(|_| heard.nodes() == 0)?;
         let (longest, finals) = (generator.steps(), choices);
         let states = longest.saturating_add(1);
         Some(Self { states, arcs, finals, marks, longest, widest: 1, choices, conditions })
@@ -107,7 +107,7 @@ impl<'s, T: Copy> List<'s, T> {
     }
 }
 
-/// The states after one step, in order. Each is a place in the trie, then a generator's state.
+/// A sorted set of the states after one step, each as `trie node << 32 | generator state`.
 impl List<'_, u64> {
     fn rank(&self, key: u64) -> usize {
         self.items().partition_point(|&other| other < key)
@@ -121,7 +121,7 @@ impl List<'_, u64> {
     }
 }
 
-/// A walk over the arcs in order.
+/// The working lists of a breadth-first pass over the lattice, one step at a time.
 struct Walk<'s> {
     layer: List<'s, u64>,
     next: List<'s, u64>,
@@ -152,7 +152,7 @@ impl<'s> Walk<'s> {
         arrays: &mut Arrays<'_>,
     ) -> Result<Counts> {
         let Self { layer, next, choices, conditions } = &mut self;
-        let key = |place: u32, state: u32| u64::from(place) << 32 | u64::from(state);
+        let key = |node: u32, state: u32| u64::from(node) << 32 | u64::from(state);
         let mut counts = Counts { states: 1, widest: 1, ..Counts::default() };
         layer.add(key(heard.root(), 0));
         for step in 0..generator.steps() {
@@ -167,29 +167,30 @@ impl<'s> Walk<'s> {
             }
             generator.conditions(step, &mut |condition| conditions.push(condition));
             let is_last = step + 1 == generator.steps();
-            // Is given the index of a state, a label, the generator's states around it, and its place.
+            // Visits each arc of this step: the index of its source in `layer`, its label, the
+            // generator's states before and after, and the trie node after.
             let each_move = |visit: &mut dyn FnMut(u32, u32, [u32; 2], u32)| {
                 for (index, &state) in (0..).zip(layer.items()) {
                     for &label in choices.items() {
                         if let Some(to) = generator.after(step, state as u32, label) {
-                            let place = heard.after((state >> 32) as u32, generator.sounds(label));
-                            visit(index, label, [state as u32, to], place);
+                            let node = heard.after((state >> 32) as u32, generator.sounds(label));
+                            visit(index, label, [state as u32, to], node);
                         }
                     }
                 }
             };
-            let target = |to, place| if is_last { 0 } else { key(place, to) };
-            each_move(&mut |_, _, [_, to], place| next.add(target(to, place)));
+            let target = |to, node| if is_last { 0 } else { key(node, to) };
+            each_move(&mut |_, _, [_, to], node| next.add(target(to, node)));
             let overflowed = [layer.overflowed, next.overflowed, choices.overflowed];
             ensure(!overflowed.contains(&true) && !conditions.overflowed, Error::ShortScratch)?;
             ensure(next.len > 0, Error::NoMatch)?;
             ensure(counts.states.max(counts.arcs).max(counts.marks) < 1 << 28, Error::TooLarge)?;
 
             let (first, following) = ((counts.states - layer.len) as u32, counts.states as u32);
-            each_move(&mut |index, label, states @ [_, to], place| {
+            each_move(&mut |index, label, states @ [_, to], node| {
                 generator.marks(step, label, states, conditions.items(), &mut arrays.marked);
-                let to = following.wrapping_add(next.rank(target(to, place)) as u32);
-                arrays.add(Arc { from: first + index, to, label }, is_last.then_some(place));
+                let to = following.wrapping_add(next.rank(target(to, node)) as u32);
+                arrays.add(Arc { from: first + index, to, label }, is_last.then_some(node));
                 counts.arcs = counts.arcs.saturating_add(1);
                 counts.finals += usize::from(is_last);
             });
@@ -207,7 +208,7 @@ impl<'s> Walk<'s> {
 
 /// Bounds a lattice without walking it.
 fn bound<G: Generator + ?Sized>(generator: &G, heard: &Heard<'_>) -> Counts {
-    let widest = generator.states().saturating_mul(heard.places() + 1);
+    let widest = generator.states().saturating_mul(heard.nodes() + 1);
     let (mut counts, mut width) = (Counts { states: 1, widest, ..Counts::default() }, 1usize);
     for step in 0..generator.steps() {
         let (mut choices, mut conditions) = (0usize, 0usize);
@@ -232,7 +233,7 @@ fn bound<G: Generator + ?Sized>(generator: &G, heard: &Heard<'_>) -> Counts {
 pub(super) fn size<G: Generator + ?Sized>(generator: &G, heard: &Heard<'_>) -> Size {
     let counts =
         Counts::promised(generator, heard).unwrap_or_else(|| count_on_stack(generator, heard));
-    counts.size(generator.constraints(), heard.places() > 0)
+    counts.size(generator.constraints(), heard.nodes() > 0)
 }
 
 #[inline(never)]
@@ -267,13 +268,13 @@ impl<'m> Arrays<'m> {
         })
     }
 
-    /// Adds an arc after its marks. A final one has a place in the trie.
+    /// Adds an arc whose marks are already in `marked`. `ending` is the trie node of a final arc.
     #[inline(always)]
     fn add(&mut self, arc: Arc, ending: Option<u32>) {
         self.arcs.push(arc);
         let credit = if core::mem::take(&mut self.marked.are_credits) { CREDIT } else { 0 };
         self.ends.push(self.marked.len as u32 | credit);
-        ending.into_iter().for_each(|place| self.endings.push(place));
+        ending.into_iter().for_each(|node| self.endings.push(node));
     }
 }
 

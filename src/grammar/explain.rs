@@ -59,7 +59,7 @@ impl Grammar<'_> {
         let mut costliest = None;
         for (constraint, &value) in self.values.iter().enumerate() {
             let excess = loser.get(constraint) - winner.get(constraint);
-            // As logarithms, so that exponential weights cannot overflow.
+            // Compare ln(weight × excess marks), so that exponential weights cannot overflow.
             let cost = match self.theory.floor() {
                 Some(floor) => Real::ln(value.larger(floor) * excess),
                 None => value + Real::ln(excess),

@@ -72,7 +72,7 @@ impl<'a> Grammar<'a> {
         Evaluation { theory: self.theory, values: self.values, ties: Ties::Pool }
     }
 
-    /// The values for one utterance of `example`. With noise they are written to `drawn`.
+    /// Draws the evaluation noise for one evaluation of `example`. Noisy values are written to `drawn`.
     #[inline(always)]
     pub fn draw<'d, E: Example + ?Sized>(
         &self,
@@ -120,7 +120,7 @@ impl<'a> Grammar<'a> {
         example.winner(&self.noiseless(), None, None, output, scratch)
     }
 
-    /// Speaks once: draws the noise, finds the winner, and returns its length.
+    /// Samples one output: draws the noise, writes the winner, and returns its length.
     #[inline]
     pub fn produce<E: Example + ?Sized>(
         &self,
@@ -134,7 +134,7 @@ impl<'a> Grammar<'a> {
         example.winner(&evaluation, None, Some(random), output, scratch)
     }
 
-    /// Speaks `samples` times, and writes how often each candidate (or other part) was used.
+    /// Samples `samples` outputs, and writes how often each candidate (or other part) was used.
     #[inline]
     pub fn count<E: Example + ?Sized>(
         &self,

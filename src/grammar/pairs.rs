@@ -24,7 +24,7 @@ pub struct Pair<'a> {
     pub for_loser: &'a [u32],
 }
 
-/// Where Recursive Constraint Demotion stands when it is about to fill a stratum.
+/// The state of Recursive Constraint Demotion before it fills a stratum.
 #[derive(Clone, Copy, Debug)]
 pub struct Round<'a> {
     /// The constraints that are in no stratum yet.
@@ -44,7 +44,7 @@ impl<'a> Pairs<'a> {
         Self { constraints, words }
     }
 
-    /// Writes one pair from the loser's marks less the winner's, constraint by constraint.
+    /// Writes one pair. `excess` is, for each constraint, the loser's marks minus the winner's.
     pub fn write(excess: impl Iterator<Item = f32>, pair: &mut [u32]) {
         pair.fill(0);
         let loser_offset = pair.len() / 2 * 32;

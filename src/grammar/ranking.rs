@@ -44,7 +44,8 @@ pub fn to_weights(values: &[f32], most_marks: u32, weights: &mut [f32]) -> Resul
                 .saturating_mul(members.saturating_mul(most_marks.max(1).into()).saturating_add(1))
         })
     };
-    // More than 24 strata never fit, and saying so first keeps the work linear.
+    // Each stratum at least doubles the weight, so more than 24 never fit. Testing that first keeps
+    // the work linear.
     let fits =
         levels(values).nth(24).is_none() && weight_at(f32::INFINITY) <= 1 << f32::MANTISSA_DIGITS;
     ensure(fits, Error::TooLarge)?;

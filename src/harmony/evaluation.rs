@@ -1,4 +1,4 @@
-//! A grammar at the moment of speaking, and how it compares two candidates.
+//! A grammar's values in one evaluation, and how they compare two candidates.
 
 use super::{Marks, Theory};
 use crate::memory::at;
@@ -57,8 +57,8 @@ impl<'a> Evaluation<'a> {
     pub fn decider(&self, a: Marks<'a>, b: Marks<'a>) -> Option<(usize, bool)> {
         let mut ceiling = f32::INFINITY;
         loop {
-            // The highest stratum below the ceiling in which they differ, and in it the first
-            // constraint that prefers each.
+            // Find the highest stratum below `ceiling` in which `a` and `b` differ (`top`), its sum
+            // of excess marks (`pooled`), and its first constraint that prefers each candidate.
             let (mut top, mut pooled, mut for_a, mut for_b) =
                 (f32::NEG_INFINITY, 0.0, usize::MAX, usize::MAX);
             for (constraint, &value) in self.values.iter().enumerate() {
@@ -116,9 +116,9 @@ impl<'a> Evaluation<'a> {
 
     /// Under an exponential theory, how much less harmonic `a` is than `b`.
     ///
-    /// Only constraints that tell the two apart take part, scaled by the strongest of them, so a
-    /// value of 100 neither overflows nor swallows a value of 60. The result keeps its sign when
-    /// its size is past what an `f32` holds.
+    /// The gap is Σ exp(value) × (marks of `a` − marks of `b`). As in log-sum-exp, terms are scaled
+    /// by the largest value at which the marks differ, so that a value of 100 neither overflows nor
+    /// hides one of 60. The result keeps its sign when its size is beyond the range of an `f32`.
     pub(crate) fn exponential_gap(&self, a: Marks<'a>, b: Marks<'a>) -> f32 {
         let mut ceiling = f32::INFINITY;
         loop {

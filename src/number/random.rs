@@ -10,12 +10,12 @@ pub struct Random(u64);
 const STREAM: u64 = 0x0a02_bdbf_7bb3_c0a7;
 
 impl Random {
-    /// The generator that `seed` names.
+    /// The generator with this seed.
     pub fn new(seed: u64) -> Self {
         Self(Pcg32::new(seed, STREAM).state())
     }
 
-    /// All that [`Random::from_state`] needs to go on from here.
+    /// Its whole state, for [`Random::from_state`].
     #[inline]
     pub fn state(&self) -> u64 {
         self.0
@@ -42,7 +42,7 @@ impl Random {
         (self.bits() >> 8) as f32 / (1 << 24) as f32
     }
 
-    /// A whole number below `count`. No chance is off by more than 2⁻³².
+    /// A uniform integer in `0..count`. Each probability is within 2⁻³² of 1 / `count`.
     #[inline(always)]
     pub fn below(&mut self, count: usize) -> usize {
         ((u64::from(self.bits()) * u64::from(count as u32)) >> 32) as usize

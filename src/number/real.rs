@@ -21,7 +21,7 @@ pub trait Real:
     + SubAssign
     + MulAssign
 {
-    /// Nought.
+    /// Zero.
     const ZERO: Self;
     /// One.
     const ONE: Self;
@@ -74,12 +74,13 @@ impl Real for f32 {
     }
 }
 
-/// [`Real::exp`] for `f32`, as constants can call it.
+/// [`Real::exp`] for `f32`, as a `const fn`: exp(power) = 2^k × exp(x), where k = round(power / ln
+/// 2) and x = power − k ln 2. exp(x) is its Taylor polynomial of degree 7.
 #[inline(always)]
 pub(super) const fn exp(power: f32) -> f32 {
     // Adding 1.5 * 2^23 rounds to a whole number, which lands in the low bits.
     const ROUND: f32 = 12_582_912.0;
-    // ln 2 in two parts, the first so short that its multiples are exact.
+    // ln 2 as a sum of two parts (Cody and Waite). The first has so few bits that k times it is exact.
     const LN2: [f32; 2] = [355.0 / 512.0, -2.121_944_4e-4];
     let shifted = power * core::f32::consts::LOG2_E + ROUND;
     let doublings = shifted - ROUND;
@@ -107,7 +108,7 @@ impl Real for f64 {
         let doublings = shifted - ROUND;
         let x = self - doublings * LN2[0] - doublings * LN2[1];
         let square = x * x;
-        // The terms of degree n and n + 1, over x to the n.
+        // `two(n!, n + 1)` is 1/n! + x/(n + 1)!: the Taylor terms of degree n and n + 1, divided by xⁿ.
         let two = |factorial: f64, next: f64| 1.0 / factorial + x * (1.0 / (factorial * next));
         let low = two(2.0, 3.0) + square * two(24.0, 5.0);
         let middle = two(720.0, 7.0) + square * two(40_320.0, 9.0);

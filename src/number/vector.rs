@@ -2,13 +2,14 @@
 
 use super::Real;
 
-/// How many running results a long sum keeps. It is part of the order of the sum, so it is the
-/// same whatever the width of the machine's vectors.
+/// How many partial sums a long sum keeps. It fixes the order of the additions, so it must not
+/// depend on the vector width of the machine.
 pub const LANES: usize = 16;
 
 /// Runs `work` compiled for the widest vectors that this processor has.
 ///
-/// Mark the closure and all that it calls `#[inline(always)]`, or they are compiled apart from it.
+/// Mark the closure and all that it calls `#[inline(always)]`, or they are compiled without those
+/// vectors.
 #[inline(always)]
 pub fn widest<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
@@ -17,7 +18,7 @@ pub fn widest<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
-/// Without `std`, pulp asks only what the processor has, and not what the system has enabled.
+/// Without `std`, pulp checks only CPUID. cpufeatures also checks that the OS has enabled the registers.
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
 fn usable_vectors() -> pulp::Arch {
@@ -30,14 +31,15 @@ fn usable_vectors() -> pulp::Arch {
     }
 }
 
-/// [`widest`], unless the loops of `work` are so short that choosing costs more than it gains.
+/// [`widest`], unless the loops of `work` have only `len` < [`LANES`] items, too few to repay the
+/// dispatch.
 #[inline(always)]
 pub fn widest_for<T>(len: usize, work: impl FnOnce() -> T) -> T {
     if len < LANES { work() } else { widest(work) }
 }
 
-/// Marks a loop whose every turn works on whole vectors. Without it, the compiler may vectorise across
-/// the turns instead, with a shuffle for each number.
+/// An optimisation barrier for a loop whose body already works on whole vectors. Without it, the
+/// compiler may vectorise across iterations instead, with a shuffle for each number.
 #[inline(always)]
 pub fn keep_lanes() {
     core::hint::black_box(());
@@ -59,7 +61,7 @@ pub fn fold_lanes<R: Real>(
     lanes
 }
 
-// On a microcontroller, a short list should not pay for the lanes with its stack.
+// Not inlined on a microcontroller, so that a short list does not reserve stack for the lanes.
 #[cfg_attr(target_os = "none", inline(never))]
 #[cfg_attr(not(target_os = "none"), inline(always))]
 fn fold_blocks<R: Real>(blocks: &[[R; LANES]], start: R, step: impl Fn(R, R) -> R + Copy) -> R {

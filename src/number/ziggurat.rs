@@ -16,14 +16,14 @@ pub(super) fn normal(random: &mut Random) -> f32 {
     if x.abs() < EDGES[layer + 1] {
         return x;
     }
-    // A copy goes into the call, so that the common path can keep the state in a register.
+    // Pass a copy of the generator, so that the fast path can keep the state in a register.
     let mut copy = random.clone();
-    let x = beyond_the_core(bits, &mut copy);
+    let x = sample_wedge_or_tail(bits, &mut copy);
     *random = copy;
     x
 }
 
-/// A layer, and a place across it.
+/// A uniform x within a layer, from the high 24 bits, and that layer, from the low 7.
 #[inline(always)]
 fn point(bits: u32) -> (f32, usize) {
     let layer = bits as usize % 128;
@@ -32,7 +32,7 @@ fn point(bits: u32) -> (f32, usize) {
 
 #[cold]
 #[inline(never)]
-fn beyond_the_core(mut bits: u32, random: &mut Random) -> f32 {
+fn sample_wedge_or_tail(mut bits: u32, random: &mut Random) -> f32 {
     loop {
         let (mut x, layer) = point(bits);
         let inner = EDGES[layer + 1];
@@ -40,7 +40,7 @@ fn beyond_the_core(mut bits: u32, random: &mut Random) -> f32 {
             return x;
         }
         if layer == 0 {
-            // The base stands for the tail too, where points are drawn until one is under the curve.
+            // Layer 0 includes the tail, which is sampled by rejection from `inner..END`.
             x = (inner + (END - inner) * uniform(random)).copysign(x);
         }
         let low = if layer == 0 { 0.0 } else { height(layer) };
@@ -53,7 +53,7 @@ fn beyond_the_core(mut bits: u32, random: &mut Random) -> f32 {
     }
 }
 
-/// The curve at the edge of a layer. Where flash is plentiful, it is looked up.
+/// exp(−x²/2) at the edge of `layer`. It comes from a table, except on a microcontroller.
 #[inline(always)]
 fn height(layer: usize) -> f32 {
     static HEIGHTS: [f32; 129] = {
@@ -67,7 +67,7 @@ fn height(layer: usize) -> f32 {
     if cfg!(target_os = "none") { bell(EDGES[layer]) } else { HEIGHTS[layer] }
 }
 
-// These three are calls, which keeps the rare path small in flash and on the stack.
+// These three are not inlined, which keeps the rare path small in flash and on the stack.
 
 #[inline(never)]
 fn uniform(random: &mut Random) -> f32 {

@@ -1,14 +1,14 @@
-//! The values that a person goes on with when an update brings a new start, learner or theory.
+//! The values that a person keeps when an update changes the start, the learner or the theory.
 //!
-//! Adding what they learnt to the new start would count twice whatever the population has learnt
-//! too. So the result lies between the two: near the person's values where they have been heard,
-//! and at the new start where they have not. `docs/formats.md` gives the rules.
+//! Adding the person's changes to the new start would count twice whatever the new start has learnt
+//! too. So each value becomes a weighted average of the person's value and the new start. The more
+//! evidence there is for the person's value, the more it counts. `docs/formats.md` gives the rules.
 
 use crate::Theory;
 use crate::learn::Progress;
 use crate::number::Real;
 
-/// How values are to be read.
+/// The theory and the noise that give a set of values their meaning.
 #[derive(Clone, Copy)]
 pub(super) struct Scale {
     pub theory: Theory,
@@ -23,25 +23,26 @@ pub(super) struct Old {
     pub start: f32,
 }
 
-/// All that decides the new values.
+/// The inputs from which the new values are computed.
 pub(super) struct Blend<'a> {
     pub from: Scale,
     pub to: Scale,
-    /// What the old learner had for each of the new one's constraints, unless that is new.
+    /// The old learner's record of a constraint, by its new index. `None` for a new constraint.
     pub old: &'a dyn Fn(usize) -> Option<Old>,
-    /// How far the old learner had come.
+    /// The old learner's counts of examples and mistakes.
     pub progress: Progress,
     /// The new start.
     pub start: &'a [f32],
 }
 
-/// After this many examples, a person's value counts as much as a start that changed a little.
+/// The 10 in trust = n / (n + 10 (1 + r²)): the examples n at which a person's value has half the
+/// say against a start that barely changed.
 const EXAMPLES_TO_TRUST: f32 = 10.0;
 
-/// A constraint has been heard in full if it moved this share of the furthest move.
+/// A constraint counts as fully observed if it moved by this share of the person's largest move.
 const FULL_MOVE: f32 = 0.1;
 
-/// A strict ranking becomes a gap of this many times the noise, or of this much in log odds.
+/// The gap that stands for strict domination: this many standard deviations of noise, or else log odds.
 const CLEAR_GAP: f32 = 5.0;
 
 impl Scale {
@@ -60,13 +61,13 @@ impl Scale {
         matches!(self.theory, Theory::Ot | Theory::ExponentialHg)
     }
 
-    /// The difference in values that multiplies the odds by about e. The normal curve is close to
-    /// a logistic one that is 1.7 times as steep, and a difference has √2 times the noise.
+    /// The difference in values that multiplies the odds by about e. A difference of two values has
+    /// noise √2 σ, and Φ(z) ≈ logistic(1.7 z), so the unit is √2 σ / 1.7 ≈ σ / 1.2.
     fn unit(self) -> f32 {
         if self.noise > 0.0 && !self.theory.is_maxent() { self.noise / 1.2 } else { 1.0 }
     }
 
-    /// The value that sways the odds under `to` as `value` does under this scale.
+    /// The value that has the same effect on the log odds under `to` as `value` has under this scale.
     #[inline(never)]
     fn convert(self, value: f32, to: Self) -> f32 {
         match self.theory {
@@ -85,7 +86,7 @@ impl Blend<'_> {
         match self.progress.data {
             0 => {}
             _ if self.from.is_strict() || self.to.is_strict() => self.keep_rankings(values),
-            _ => self.weigh(values),
+            _ => self.average(values),
         }
         for (value, &start) in values.iter_mut().zip(self.start) {
             *value = match *value {
@@ -96,17 +97,18 @@ impl Blend<'_> {
         }
     }
 
-    /// Whether the work is done on weights, whose logarithms the new learner then takes.
+    /// Whether values are blended as weights and then converted to logarithms, for exponential MaxEnt.
     fn wants_logarithms(&self) -> bool {
         self.to.theory == Theory::ExponentialMaxent && self.from.theory != self.to.theory
     }
 
+    /// A new starting value, on the scale in which values are blended.
     #[inline(never)]
     fn working(&self, start: f32) -> f32 {
         if self.wants_logarithms() { Real::exp(start) } else { start }
     }
 
-    /// The new start of a constraint that was kept, and what it was.
+    /// The index, the new start and the old record of a constraint, unless it is new.
     #[inline(never)]
     fn at(&self, index: usize) -> Option<(usize, f32, Old)> {
         Some((index, self.working(*self.start.get(index)?), (self.old)(index)?))
@@ -119,8 +121,8 @@ impl Blend<'_> {
     /// Moves constraints from the new start just enough to keep each ranking that the person had
     /// learnt, and each on which they and the new start agree.
     ///
-    /// Rankings are kept by demoting. Weights may have a floor, so they are promoted, which is the
-    /// same work with every sign changed.
+    /// Ranking values are demoted. Weights may have a floor, so they are promoted instead: the same
+    /// algorithm on negated values.
     fn keep_rankings(&self, values: &mut [f32]) {
         let demotes = self.to.is_relative();
         let sign = if demotes { 1.0 } else { -1.0 };
@@ -132,7 +134,7 @@ impl Blend<'_> {
         let kept = self.kept().map(|(index, start, Old { value, start: old_start })| {
             (index, sign * start, Old { value: sign * value, start: sign * old_start })
         });
-        // The person's order comes first, and the new start breaks its ties.
+        // Place constraints from the top down, in the order of (person's value, new start).
         let places = kept.clone().map(|(_, start, old)| (old.value, start));
         let below = |ceiling: (f32, f32)| {
             let lower = places.clone().filter(|&place| place < ceiling);
@@ -146,7 +148,8 @@ impl Blend<'_> {
                 let ceilings = above.filter_map(|(other, other_start, other_old)| {
                     let placed = sign * values.get(other)?;
                     if other_old.value > old.value && other_old.start <= old.start {
-                        // Lower weights can add up, so a promoted one needs more room above it.
+                        // Lower weights can gang up, so leave more room beside a constraint that
+                        // has already moved.
                         let more =
                             if demotes { 0.0 } else { (other_start - placed).min(3.0 * gap) };
                         return Some(placed - gap - more);
@@ -159,11 +162,12 @@ impl Blend<'_> {
         }
     }
 
-    /// Moves each of the person's values toward the new start: the further that has changed, and the
-    /// less they have been heard.
-    fn weigh(&self, values: &mut [f32]) {
+    /// Moves each of the person's values v toward the new start s: v + (1 − trust) × novelty × (s − v).
+    /// `novelty` is min(1, change of the start / the person's move), and `trust` grows with the evidence.
+    fn average(&self, values: &mut [f32]) {
         let convert = |value| self.from.convert(value, self.to);
-        // Weights that never vary stop at a margin of about 1, which would not stand clear of noise.
+        // Noiseless weights stop learning at a margin of about 1, which noise would swamp: stretch
+        // their moves.
         let stretch = if self.to.varies() && !self.from.varies() { CLEAR_GAP } else { 1.0 };
         let kept = self.kept().map(|(index, start, old)| {
             let value = old.value + (stretch - 1.0) * (old.value - old.start);
@@ -174,52 +178,59 @@ impl Blend<'_> {
         if furthest == 0.0 {
             return;
         }
-        // A weight that did not move may have been held at its floor, which a ranking lacks.
-        let all_heard = self.to.is_relative() && !self.from.is_relative();
-        let heard = |old: Old| {
+        // `evidence` is min(1, (move / full move)²). But an unmoved weight may have been held at
+        // its floor, and ranking values have no floor, so from weights to a ranking every
+        // constraint counts in full.
+        let all_observed = self.to.is_relative() && !self.from.is_relative();
+        let evidence = |old: Old| {
             let share = (old.value - old.start) / (FULL_MOVE * furthest);
-            if all_heard { 1.0 } else { (share * share).min(1.0) }
+            if all_observed { 1.0 } else { (share * share).min(1.0) }
         };
-        let weighed = kept.clone().map(|(_, start, old)| (start, old, heard(old)));
+        let with_evidence = kept.clone().map(|(_, start, old)| (start, old, evidence(old)));
         let is_relative = self.from.is_relative() || self.to.is_relative();
-        let rise = if is_relative { 0.0 } else { rise_from_floor(weighed.clone()) };
-        // A person who hardly varies holds the rivals of a weight at zero, and any other just above.
+        let rise = if is_relative { 0.0 } else { rise_from_floor(with_evidence.clone()) };
+        // `rivals_rise` is the rise of the weights that compete with those the person raised. With
+        // at most 10% mistakes such weights stay at exactly 0. With more they hover above it, so
+        // exact zeros are left out.
         let data = self.progress.data as f32;
         let is_consistent = 10.0 * self.progress.mistakes as f32 <= data;
-        let rivals = weighed.clone().filter(|(_, old, _)| is_consistent || old.value != 0.0);
+        let rivals = with_evidence.clone().filter(|(_, old, _)| is_consistent || old.value != 0.0);
         let rivals_rise = rise.min(rise_from_floor(rivals));
-        let shift = self.shift(weighed.clone(), rise);
-        // A change that is far beyond all that the person has moved takes longer to test.
-        let changes = weighed.map(|(start, old, heard)| heard * (start - old.start - shift).abs());
+        let shift = self.shift(with_evidence.clone(), rise);
+        // `reach` is r = largest change of a start / the person's largest move. A larger r lowers
+        // the trust.
+        let changes = with_evidence.map(|(start, old, evidence)| evidence * (start - old.start - shift).abs());
         let reach = changes.fold(0.0, f32::larger) / furthest;
-        for (index, start, old) in kept.filter(|&(.., old)| heard(old) > 0.0) {
+        for (index, start, old) in kept.filter(|&(.., old)| evidence(old) > 0.0) {
             let shift =
                 if is_relative { shift } else { shift.min((start - old.value).larger(0.0)) };
             let (mut value, change) = (old.value + shift, (start - old.start - shift).abs());
-            let trust = heard(old) * data / (data + EXAMPLES_TO_TRUST * (1.0 + reach * reach));
+            let trust = evidence(old) * data / (data + EXAMPLES_TO_TRUST * (1.0 + reach * reach));
             let novelty =
                 (change / (old.value - old.start).abs().larger(f32::MIN_POSITIVE)).min(1.0);
             value += (1.0 - trust) * novelty * (start - value);
-            // If the new start raises the rivals and not this weight, it rises to keep its lead.
+            // If the new start raises the competing weights and not this one, raise it too, to keep
+            // its lead.
             if old.value > old.start && start - old.start < rivals_rise / 4.0 {
-                value += trust * heard(old) * rivals_rise;
+                value += trust * evidence(old) * rivals_rise;
             }
             values.get_mut(index).into_iter().for_each(|slot| *slot = value);
         }
     }
 
-    /// What to add to the old values to line them up with the new start. It is given each
-    /// constraint's new start, what it was, and how fully it has been heard.
+    /// The offset that aligns the old values with the new start: an evidence-weighted mean
+    /// difference, or 0 if the theory and the start of some observed constraint are unchanged.
+    /// `kept` yields each constraint's new start, old record and evidence.
     fn shift(&self, kept: impl Iterator<Item = (f32, Old, f32)>, rise: f32) -> f32 {
         let (mut total, mut starts, mut values, mut lowest) = (0.0, 0.0, 0.0, f32::INFINITY);
-        for (start, old, heard) in kept {
-            if heard > 0.0 && start == old.start && self.from.theory == self.to.theory {
+        for (start, old, evidence) in kept {
+            if evidence > 0.0 && start == old.start && self.from.theory == self.to.theory {
                 return 0.0;
             }
-            total += heard;
-            starts += heard * (start - old.start);
-            values += heard * (start - old.value);
-            lowest = if heard == 1.0 { lowest.min(old.value) } else { lowest };
+            total += evidence;
+            starts += evidence * (start - old.start);
+            values += evidence * (start - old.value);
+            lowest = if evidence == 1.0 { lowest.min(old.value) } else { lowest };
         }
         match (self.from.is_relative(), self.to.is_relative()) {
             (true, false) => (starts / total).larger(-lowest),
@@ -229,15 +240,15 @@ impl Blend<'_> {
     }
 }
 
-/// The furthest that the new start raises a weight that stayed at zero. Such a weight looks unheard
-/// and takes its new start, though it may only have been held at its floor.
+/// The largest (1 − evidence) × new start among the weights that started at 0, or 0 if any weight
+/// is negative. Such a weight takes its new start, though it may only have been held at its floor.
 fn rise_from_floor(kept: impl Iterator<Item = (f32, Old, f32)>) -> f32 {
     let mut rise = 0.0;
-    for (start, old, heard) in kept {
+    for (start, old, evidence) in kept {
         if old.value < 0.0 {
             return 0.0;
         }
-        rise = rise.larger(if old.start == 0.0 { (1.0 - heard) * start } else { 0.0 });
+        rise = rise.larger(if old.start == 0.0 { (1.0 - evidence) * start } else { 0.0 });
     }
     rise
 }

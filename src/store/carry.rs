@@ -1,7 +1,7 @@
 //! Carrying what a learner had learnt over to other constraints, another start or another learner.
 
 use super::blend::{Blend, Old, Scale};
-use super::stored::{Image, Source};
+use super::stored::{Image, Filled};
 use super::{NEW, Names, Rename, SavedField, Snapshot, Stored};
 use crate::error::ensure;
 use crate::learn::ranking::Gla;
@@ -43,8 +43,8 @@ struct Previous {
     value: fn(&Snapshot<'_>, usize) -> f32,
 }
 
-/// Describes a snapshot's learner, given the new one's settings. Of each learner it links only how
-/// to read its values.
+/// Makes the [`Previous`] of a snapshot, given the bytes of the new learner's settings. It links
+/// only each method's `values`, and none of its learning code.
 struct Describe<'a>(&'a Snapshot<'a>, &'a [u8]);
 
 impl Maker for Describe<'_> {
@@ -72,8 +72,8 @@ fn first_field(snapshot: &Snapshot<'_>, index: usize) -> f32 {
     snapshot.field(0).real(index)
 }
 
-/// Weights are averaged and shrunk one by one, so a method can read one constraint's words as the
-/// state of a learner with that constraint alone.
+/// The weight that the snapshot's learner predicted with for one constraint. Averaging and shrinking act
+/// on each weight alone, so its words can be read as the state of a learner with one constraint.
 fn weight<M: Method>(snapshot: &Snapshot<'_>, index: usize) -> f32 {
     let (start, words, data) = column(snapshot, index);
     let mut value = [0.0];
@@ -118,10 +118,12 @@ impl dyn Stored + '_ {
         self.take_over(snapshot, &previous, names, origins)
     }
 
-    /// Checks the learner in `snapshot`, and that this one has so many constraints.
+    /// Checks the learner in `snapshot` and describes it. `constraints` must be the number that
+    /// `self` has.
     fn previous(&self, snapshot: &Snapshot<'_>, constraints: usize) -> Result<Previous> {
         ensure(constraints == self.image().header.constraints, Error::BadShape)?;
-        // Settings that this learner could not work under do no harm, since it keeps its own.
+        // The snapshot may hold another learner, or settings that this one does not support: it
+        // keeps its own.
         match self.check(snapshot) {
             Ok(_) | Err(Error::OtherLearner | Error::Unsupported) => {}
             Err(error) => return Err(error),
@@ -129,9 +131,9 @@ impl dyn Stored + '_ {
         snapshot.make(Describe(snapshot, self.image().settings))
     }
 
-    /// [`Stored::complete`] with the counters of `snapshot`. The plain GLA leaves carrying over to
-    /// the full one, so that firmware which never carries over does not link it.
-    fn complete_carried(&mut self, snapshot: &Snapshot<'_>, source: Source<'_>) -> bool {
+    /// [`Stored::complete`] with the counters of `snapshot`. A `PlainGla` has no code for carrying over,
+    /// to save flash, so for any GLA this runs the code of the full [`Gla`] on the same words.
+    fn complete_carried(&mut self, snapshot: &Snapshot<'_>, source: Filled<'_>) -> bool {
         let Image { name, settings, .. } = self.image();
         let gla = bytemuck::checked::try_from_bytes::<Gla>(settings).ok().copied();
         let Some(gla) = gla.filter(|gla| gla.name() == name) else {
@@ -141,7 +143,7 @@ impl dyn Stored + '_ {
         let mut full = Learner::unready(gla, header.constraints, words);
         full.header.progress = snapshot.progress();
         let kept = full.complete(source);
-        self.finish(snapshot, Source::Restored) && kept
+        self.finish(snapshot, Filled::Restored) && kept
     }
 
     fn take_over(
@@ -161,9 +163,9 @@ impl dyn Stored + '_ {
         let mut kept = !converted;
         if same_learner {
             self.move_fields(snapshot, (!unchanged).then_some(origins))?;
-            kept &= self.complete_carried(snapshot, Source::Given(snapshot, origins));
+            kept &= self.complete_carried(snapshot, Filled::Given(snapshot, origins));
             let source =
-                if unchanged { Source::Restored } else { Source::Carried(snapshot, origins) };
+                if unchanged { Filled::Restored } else { Filled::Carried(snapshot, origins) };
             kept &= self.complete_carried(snapshot, source);
         }
         // A learner that remembers winner-loser pairs or errors has replayed them on the new start.
@@ -171,13 +173,13 @@ impl dyn Stored + '_ {
             && self.layout().fields().any(|field| field.kind == Kind::Integers);
         if converted || carried.restarted > 0 && !replays && !previous.follows_start {
             self.blend(snapshot, previous, origins)?;
-            self.complete_carried(snapshot, Source::Values);
+            self.complete_carried(snapshot, Filled::Values);
         }
         Ok(Carried { reset: (!kept).into(), converted: converted.into(), ..carried })
     }
 
-    /// Fills the fields that go by constraint, and empties the others. Without `origins`, nothing
-    /// has changed and all are filled.
+    /// Copies the per-constraint fields from `snapshot` in the order of `origins`, and zeroes the
+    /// other learnt fields. Without `origins`, nothing has changed and every field is copied.
     fn move_fields(&mut self, snapshot: &Snapshot<'_>, origins: Option<&[u32]>) -> Result<()> {
         let layout = self.layout();
         let (header, mut words) = self.contents();
@@ -208,7 +210,7 @@ impl dyn Stored + '_ {
         Ok(())
     }
 
-    /// Writes the values to go on with, and empties all that was learnt beside them.
+    /// Writes the blended values to the first field, and zeroes the other learnt fields.
     fn blend(
         &mut self,
         snapshot: &Snapshot<'_>,
@@ -238,6 +240,7 @@ impl dyn Stored + '_ {
     }
 }
 
+/// Counts the constraints that were kept, renamed, moved, restarted, added and removed.
 fn compare(
     snapshot: &Snapshot<'_>,
     names: &dyn Names,

@@ -51,9 +51,10 @@ impl<'a> Pack<'a> {
     /// Checks the pack at the start of `bytes`, which may lie at any alignment.
     #[inline(always)]
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
-        // Here and in the C ABI, a result is borrowed where `?` would copy it on a small stack.
+        // Here and in the C ABI, `as_ref` takes the place of `?`, which would copy the pack on a
+        // small stack.
         let mut pack = Self::read(PACK.open(bytes)?.0);
-        if pack.as_ref().is_ok_and(|pack| !(0..pack.tableaux()).all(|index| pack.is_sound(index))) {
+        if pack.as_ref().is_ok_and(|pack| !(0..pack.tableaux()).all(|index| pack.is_valid(index))) {
             pack = Err(Error::Corrupt);
         }
         pack
@@ -61,7 +62,7 @@ impl<'a> Pack<'a> {
 
     #[inline(never)]
     fn read(sections: Reader<'a>) -> Result<Self> {
-        // Four zero bytes are an empty list of names, and so a section with nothing in it.
+        // An absent section reads as four zero bytes, which are an empty list of names.
         let optional = |tag| match find(sections, tag) {
             Err(Error::Absent) => Ok(Reader(&[0; 4])),
             found => found.map(Reader),
@@ -74,10 +75,10 @@ impl<'a> Pack<'a> {
     }
 
     #[inline(never)]
-    fn is_sound(&self, index: usize) -> bool {
+    fn is_valid(&self, index: usize) -> bool {
         let Ok(Entry { tableau, outputs, overt }) = &self.entry(index) else { return false };
         let labels =
-            |names: &Strings<'_>| names.count() == tableau.candidates() && names.is_sound();
+            |names: &Strings<'_>| names.count() == tableau.candidates() && names.is_valid();
         labels(outputs)
             && (overt.count() == 0 || labels(overt))
             && (word_at(self.by_input, index) as usize) < self.tableaux()

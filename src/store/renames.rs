@@ -34,8 +34,8 @@ impl<'a, 'r: 'a, R: Iterator<Item = Rename<'r>> + Clone> Update<'a, R> {
             .take(self.renames.clone().count().saturating_add(1))
     }
 
-    /// Where it is now: under the latest of its names, since an earlier one may have passed to a new
-    /// constraint.
+    /// The new index of the saved constraint `old`, found by the latest of its names that still
+    /// exists. An earlier name may have passed to a new constraint.
     fn place(&self, old: usize) -> Option<usize> {
         let place = |name| {
             let stayed = old < self.names.count() && self.names.name(old) == name;
@@ -44,9 +44,10 @@ impl<'a, 'r: 'a, R: Iterator<Item = Rename<'r>> + Clone> Update<'a, R> {
         self.history(old).filter_map(place).last()
     }
 
-    /// Whether it may also have taken the name of another saved constraint, as when A and B swap
-    /// names, or B is removed and A becomes B. Nothing tells if the snapshot is from before or after.
-    fn is_unclear(&self, old: usize) -> bool {
+    /// Whether the renames may give `old` the name of another saved constraint, as when A and B
+    /// swap names, or B is removed and A becomes B. The snapshot could then date from before or
+    /// after the rename.
+    fn is_ambiguous(&self, old: usize) -> bool {
         self.history(old).flat_map(|name| self.new_names(name)).any(|to| {
             let is_anothers = find(self.saved, to).is_some_and(|other| other != old);
             let is_vacated = self.place(old).is_none() || self.new_names(to).next().is_some();
@@ -76,7 +77,7 @@ impl Snapshot<'_> {
             return Ok(());
         }
         let update = Update { saved, names, renames };
-        ensure(!(0..saved.count()).any(|old| update.is_unclear(old)), Error::ReusedName)?;
+        ensure(!(0..saved.count()).any(|old| update.is_ambiguous(old)), Error::ReusedName)?;
         origins.fill(NEW);
         for old in 0..saved.count() {
             if let Some(origin @ &mut NEW) = update.place(old).and_then(|new| origins.get_mut(new))

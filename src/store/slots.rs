@@ -5,8 +5,9 @@
 //! snapshot, and the other one counts only once every bit of it is right. So it does not matter
 //! in which order the flash erases and programs, or what it leaves behind when it is cut short.
 //!
-//! Slots may be read through copies, which do not show a save until they are read again. So each
-//! save is noted in a [`LastSave`], and slots that look as they did before it are taken to hold it.
+//! The caller may pass copies of the slots, which do not show later saves. So [`LastSave`] records
+//! each save with a checksum of the slots before it. While the slots still have that checksum, they
+//! are taken for stale copies, and the recorded save for the latest.
 
 use super::frame::checksum;
 use crate::bytes::{Reader, Writer};
@@ -43,7 +44,7 @@ struct Save {
 }
 
 impl LastSave {
-    /// Notes that it was not written after all, so that the next save takes the same slot.
+    /// Records that the last staged save was not written, so that the next save takes the same slot.
     pub const fn cancel(&mut self) {
         if let Some(save) = &mut self.0 {
             save.cancelled = true;
@@ -66,7 +67,8 @@ impl<'a> Record<'a> {
         (stored == checksum(checked)).then_some(record)
     }
 
-    /// Sequence numbers may wrap around.
+    /// Whether this record is the newer one, by serial number arithmetic: sequence numbers may wrap
+    /// around.
     fn follows(&self, other: &Self) -> bool {
         self.sequence.wrapping_sub(other.sequence).cast_signed() > 0
     }
@@ -86,7 +88,7 @@ impl<'a> Slots<'a> {
         self.newest().map(|(_, record)| record.snapshot).ok_or(Error::Absent)
     }
 
-    /// The save that follows the latest.
+    /// The slot and the sequence number of the next save.
     fn next_save(&self, last: LastSave) -> Save {
         let before = (checksum(self.0[0]) ^ checksum(self.0[1]).rotate_left(1)) as u16;
         let (sequence, in_second) = match (last.0, self.newest()) {

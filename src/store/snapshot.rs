@@ -18,7 +18,7 @@ pub struct Snapshot<'a> {
     bytes: &'a [u8],
     learner: &'a [u8],
     pub(super) settings: &'a [u8],
-    /// The data, the mistakes and the generator, as two words each.
+    /// The counts of examples and of mistakes, and the random generator's state: a `u64` each.
     counters: &'a [[u8; 4]],
     names: Strings<'a>,
     start: SavedField<'a>,
@@ -42,7 +42,7 @@ impl<'a> SavedField<'a> {
         if kind == Kind::Cache { Self::default() } else { Self::next(reader) }
     }
 
-    fn is_sound(&self) -> bool {
+    fn is_valid(&self) -> bool {
         let finite = |&word: &[u8; 4]| f32::from_le_bytes(word).is_finite();
         self.stored() <= self.len
             && (self.kind > Kind::Reals as u32 || self.words.iter().all(finite))
@@ -75,7 +75,7 @@ impl<'a> Snapshot<'a> {
         ensure(named && start.len > 0 && start.kind == Kind::Values as u32, Error::Corrupt)?;
         let (fields, mut field) = (body, start);
         loop {
-            ensure(field.is_sound(), Error::Corrupt)?;
+            ensure(field.is_valid(), Error::Corrupt)?;
             let left = body.0.len();
             field = SavedField::next(&mut body);
             if body.0.len() == left {
@@ -139,7 +139,7 @@ impl<'a> Snapshot<'a> {
         (0..=index).fold(SavedField::default(), |_, _| SavedField::next(&mut reader))
     }
 
-    /// Hands `maker` the learner that it holds. A program that calls this links them all.
+    /// Calls `maker` with the default method of the snapshot's learner. This links every learner.
     pub fn make<T: Maker>(&self, maker: T) -> Result<T::Made> {
         let later = |error| if error == Error::UnknownName { Error::NewerVersion } else { error };
         learn::named(self.learner, maker).map_err(later)
@@ -173,8 +173,8 @@ impl<'a> Snapshot<'a> {
         self.learner == learner.as_bytes()
     }
 
-    /// Lends `then` the settings, with defaults for any that were added after it was saved. They are
-    /// copied only once, since they can take a third of a microcontroller's stack.
+    /// Calls `then` with the saved settings, completed with defaults for any that were added since.
+    /// They are passed by reference, because a copy can take a third of a microcontroller's stack.
     #[inline(always)]
     pub fn with_settings<M: Method, T>(&self, then: impl FnOnce(&M) -> Result<T>) -> Result<T> {
         const { assert!(size_of::<M>() <= size_of::<[u32; MOST_SETTINGS]>()) };
@@ -184,7 +184,8 @@ impl<'a> Snapshot<'a> {
         let bytes = bytemuck::try_cast_slice_mut(&mut aligned).assured();
         let bytes = bytes.get_mut(..size_of::<M>()).assured();
         self.write_settings(bytemuck::try_cast_slice(defaults).assured(), bytes)?;
-        // The checksum was right, so a value that no enum has here is one that was added later.
+        // The checksum was right, so an unknown enum value comes from a newer version and not from
+        // damage.
         then(bytemuck::checked::try_from_bytes(bytes).map_err(|_| Error::NewerVersion)?)
     }
 

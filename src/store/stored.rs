@@ -12,7 +12,7 @@ use crate::learn::{Header, Kind, Layout, Learner, Method, Start};
 use crate::memory::{Assured, Carve, Peel};
 use crate::{Error, Result, Theory};
 
-/// A learner without its type.
+/// A type-erased, read-only view of a learner.
 #[derive(Clone, Copy, Debug)]
 pub struct Image<'a> {
     /// The name of its method.
@@ -25,14 +25,15 @@ pub struct Image<'a> {
     pub words: &'a [u32],
 }
 
-/// What a learner's fields were filled with.
+/// What a learner's fields hold when [`Stored::complete`] is called.
 #[derive(Clone, Copy, Debug)]
-pub enum Source<'a> {
-    /// Those of a snapshot, as they were.
+pub enum Filled<'a> {
+    /// A snapshot's fields, unchanged.
     Restored,
-    /// Nothing yet of what the program gave this snapshot's learner, such as fixed rankings.
+    /// The fields of kind `Given`, such as fixed rankings, are still to be taken from this
+    /// snapshot, with these origins of the constraints.
     Given(&'a Snapshot<'a>, &'a [u32]),
-    /// Those of this snapshot that go by constraint, from these origins.
+    /// The per-constraint fields of this snapshot, reordered by these origins.
     Carried(&'a Snapshot<'a>, &'a [u32]),
     /// Only the values that it is to predict with.
     Values,
@@ -50,11 +51,11 @@ pub trait Stored {
     fn check(&self, snapshot: &Snapshot<'_>) -> Result<usize>;
     /// Takes the settings of a snapshot that has been checked.
     fn adopt_settings(&mut self, snapshot: &Snapshot<'_>) -> Result<()>;
-    /// Its theory, its noise now, and from how many utterances it estimates probabilities.
+    /// Its theory, its current noise, and the number of samples from which it estimates probabilities.
     fn evaluation_settings(&self) -> (Theory, f32, u32);
     /// Lets the method complete its fields and rebuild its caches. Tells whether it kept all that
     /// it had learnt.
-    fn complete(&mut self, source: Source<'_>) -> bool;
+    fn complete(&mut self, source: Filled<'_>) -> bool;
 }
 
 impl<M: Method, W: AsRef<[u32]> + AsMut<[u32]>> Stored for Learner<M, W> {
@@ -91,16 +92,16 @@ impl<M: Method, W: AsRef<[u32]> + AsMut<[u32]>> Stored for Learner<M, W> {
         (self.method.theory(), self.noise(), self.method.samples())
     }
 
-    fn complete(&mut self, source: Source<'_>) -> bool {
+    fn complete(&mut self, source: Filled<'_>) -> bool {
         let kept = self.change(|method, mut state| {
             let mut kept = true;
             match source {
-                Source::Restored => {}
-                Source::Given(old, origins) => return Ok(method.carry_given(state, old, origins)),
-                Source::Carried(old, origins) => {
+                Filled::Restored => {}
+                Filled::Given(old, origins) => return Ok(method.carry_given(state, old, origins)),
+                Filled::Carried(old, origins) => {
                     kept = method.carry_over(state.reborrow(), old, origins);
                 }
-                Source::Values => method.adopt_values(state.reborrow()),
+                Filled::Values => method.adopt_values(state.reborrow()),
             }
             method.refresh(state);
             Ok(kept)
@@ -172,7 +173,7 @@ impl dyn Stored + '_ {
             Error::OtherLearner,
         )?;
         self.fill(snapshot)?;
-        self.finish(snapshot, Source::Restored);
+        self.finish(snapshot, Filled::Restored);
         Ok(())
     }
 
@@ -181,7 +182,7 @@ impl dyn Stored + '_ {
     pub fn adopt(&mut self, snapshot: &Snapshot<'_>) -> Result<()> {
         self.adopt_settings(snapshot)?;
         self.fill(snapshot)?;
-        self.finish(snapshot, Source::Restored);
+        self.finish(snapshot, Filled::Restored);
         Ok(())
     }
 
@@ -199,7 +200,7 @@ impl dyn Stored + '_ {
     }
 
     /// Takes the counters and the generator of `snapshot`, once the fields are filled.
-    pub(super) fn finish(&mut self, snapshot: &Snapshot<'_>, source: Source<'_>) -> bool {
+    pub(super) fn finish(&mut self, snapshot: &Snapshot<'_>, source: Filled<'_>) -> bool {
         self.contents().0.progress = snapshot.progress();
         let kept = self.complete(source);
         self.contents().0.random = snapshot.random();

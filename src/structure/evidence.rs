@@ -12,9 +12,8 @@ pub enum Evidence<'a> {
     Candidate(u32),
     /// The output that uses these parts.
     Output(&'a [u32]),
-    /// For each candidate (or other part), the logarithm of the chance of hearing what was heard
-    /// if it was said, at any offset. An overt form gives 0 to its parses and minus infinity to
-    /// the rest; a speech model gives its scores.
+    /// For each candidate (or other part), ln P(what was heard | candidate), plus any constant. An overt
+    /// form gives 0 to its parses and minus infinity to the rest; a speech model gives its scores.
     Likelihoods(&'a [f32]),
 }
 

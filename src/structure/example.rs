@@ -17,14 +17,15 @@ pub trait Example: Structure {
         None
     }
 
-    /// The end of the run of parts from `first` of which an output uses at most one.
+    /// The end of the range of mutually exclusive parts that starts at `first`: an output uses at
+    /// most one.
     fn alternatives(&self, first: usize) -> usize {
         let shape = self.shape();
         if shape.longest == 1 { shape.parts } else { first.saturating_add(1) }
     }
 
-    /// The features of `part`, if they are a list of indices that all have one value. A learner that
-    /// visits them many times then makes no call for each.
+    /// The features of `part` as (indices, shared value), if they are stored so. It saves a learner
+    /// the indirect call for each feature that [`Structure::features`] makes.
     fn listed_features(&self, _part: usize) -> Option<(&[u16], f32)> {
         None
     }
@@ -74,8 +75,8 @@ pub trait Example: Structure {
         Ok(())
     }
 
-    /// Has `grammar` speak `samples` times with this much noise, and adds to the count of each
-    /// part that it uses.
+    /// Samples `samples` outputs under `grammar` with this much noise, and counts each part that
+    /// they use.
     fn count(
         &self,
         grammar: &Evaluation<'_>,
@@ -113,7 +114,7 @@ pub trait Example: Structure {
     }
 }
 
-/// [`Example::count`], one utterance after another.
+/// The general [`Example::count`]: a full evaluation for each sample.
 #[inline(never)]
 pub(crate) fn count_singly<E: Example + ?Sized>(
     example: &E,

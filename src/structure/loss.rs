@@ -7,7 +7,7 @@ use crate::names::Choice;
 use crate::number::Real;
 use crate::{Error, Result};
 
-/// What a model pays for one example. Below, `lead` is an output's score less the gold's.
+/// The loss on one example. Below, `lead` is score(output) − score(gold).
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::NoUninit, bytemuck::CheckedBitPattern,
 )]
@@ -43,7 +43,8 @@ pub struct Violation<R> {
     pub cost: R,
     /// The loss of the example, which is never below zero.
     pub loss: R,
-    /// How fast the loss grows with its lead: 1 under margin rescaling, its cost under slack.
+    /// The derivative of the loss by the lead: 1 under margin rescaling, and the cost under slack
+    /// rescaling.
     pub slope: R,
 }
 
@@ -105,8 +106,8 @@ impl Loss {
         Ok(Violation { len: gold.len(), cost: R::ZERO, loss: R::ZERO, slope: R::ZERO })
     }
 
-    /// Returns the loss, and writes its slope along the score of each part. [`Structure::add`]
-    /// turns those into a gradient in the weights.
+    /// Returns the loss, and writes its derivative by the score of each part. [`Structure::add`]
+    /// turns those into the gradient by the weights.
     #[inline]
     pub fn gradient<R: Real, S: Structure<R> + ?Sized>(
         self,

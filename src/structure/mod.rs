@@ -1,8 +1,9 @@
 //! Outputs made of parts.
 //!
 //! An output is the list of the parts that it uses, and its score and its cost are sums over them.
-//! A [`Structure`] maps weights to part scores, and part scores to outputs, so no learner needs to
-//! know whether it trains a list of candidates, a chain or a lattice.
+//! A part's *amount* is how often an output uses it, or the expectation of that. A [`Structure`]
+//! maps weights to part scores, and part scores to outputs, so no learner needs to know whether it
+//! trains a list of candidates, a chain or a lattice.
 
 pub mod chain;
 mod evidence;

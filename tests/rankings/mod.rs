@@ -61,7 +61,8 @@ impl Case {
         Self { constraints, marks, heard: 0 }
     }
 
-    /// The same tableau as `order` says it, but with the chance `noise` as another candidate.
+    /// The same tableau, in which the winner under `order` is heard, or with probability `noise`
+    /// another candidate.
     pub fn said(mut self, order: &[usize], noise: f32, random: &mut Random) -> Self {
         self.heard = self.winners(order)[0];
         if random.uniform() < noise {

@@ -16,7 +16,7 @@ use rankle::coach::{self, Accent, Assessment, Match, Speech, WordScore};
 use rankle::error::ensure;
 use rankle::{Error, Result};
 
-/// Hearing is quicker in more scratch than it needs. This much is enough for most attempts.
+/// `rankle_coach_assess` is faster with more than the least scratch. This many bytes suit most attempts.
 pub const RANKLE_AMPLE_SCRATCH: usize = 262_144;
 const _: () = assert!(RANKLE_AMPLE_SCRATCH == 4 * coach::AMPLE_SCRATCH_WORDS);
 
@@ -53,7 +53,7 @@ pub struct Attempt {
     pub frames: u32,
     /// How many scores a frame has.
     pub width: u32,
-    /// How many `tokens` there are, which must be as many.
+    /// How many `tokens` there are. It must equal `width`.
     pub token_count: u32,
     /// How many marks `wrong` has.
     pub wrong_count: u32,
@@ -68,11 +68,11 @@ growable!(Attempt: judge_only, sentence, scores, tokens, recognised, heard, wron
 /// is not judged. The arrays lie in the scratch of `rankle_coach_assess`, until that is used again.
 #[repr(C)]
 pub struct Summary {
-    /// How good it was in all.
+    /// The overall score.
     pub score: f32,
     /// How well the words that were said were pronounced.
     pub accuracy: f32,
-    /// How near a native's pace it was, or -1 without frames.
+    /// How close the speaking rate was to a native's, or -1 without frames.
     pub fluency: f32,
     /// The share of the judged words that were said.
     pub completeness: f32,
@@ -149,7 +149,7 @@ pub struct Verdict {
     pub word: u32,
     /// Where that word starts in the sentence, in bytes.
     pub word_start: u32,
-    /// Where it ends.
+    /// Where that word ends.
     pub word_end: u32,
     /// Where its letters start in the sentence, in bytes.
     pub letters_start: u32,
@@ -209,8 +209,8 @@ pub unsafe extern "C" fn rankle_coach_tokens(
     })
 }
 
-/// Gives the bytes of scratch and the verdicts that `sentence` takes, with at most so many `frames`,
-/// or phones that were heard.
+/// Gives the bytes of scratch and the number of verdicts that `sentence` needs, for an attempt of
+/// at most `frames` frames or heard phones.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_coach_needs(
     rules: *const Rules,
@@ -233,8 +233,8 @@ pub unsafe extern "C" fn rankle_coach_needs(
     })
 }
 
-/// Gives where the word starts and ends, in bytes, for which other calls refuse `sentence`; or else the first
-/// word that is not judged. If there is neither, both are 0.
+/// Gives the byte range in `sentence` of the word that makes other calls refuse it, or else of the
+/// first word that is not judged. If there is neither, both are 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_coach_unknown(
     rules: *const Rules,
@@ -251,8 +251,8 @@ pub unsafe extern "C" fn rankle_coach_unknown(
     })
 }
 
-/// Hears an attempt, writes a verdict on each phone of the likeliest pronunciation of each word, and
-/// gives their `count`. Then the learner learns from it.
+/// Aligns an attempt with its sentence, writes a verdict on each phone of the likeliest
+/// pronunciation of each word, and gives their `count`. Then `learner` learns from the attempt.
 ///
 /// `match` tells whether it was this sentence. If it was not, nothing is learnt, and the person
 /// should be asked to try again.
@@ -313,10 +313,10 @@ pub unsafe extern "C" fn rankle_coach_forecast(
     })
 }
 
-/// Writes the indices of `count` sentences or words to `order`. Those with the most errors expected
-/// of this person for each of their sounds come first. Among five or more, the very first is drawn by lot
-/// in favour of those, and afresh after each attempt. It takes the most scratch that `rankle_coach_needs`
-/// gives for any of them, and 4 bytes for each.
+/// Writes the indices of `count` sentences or words to `order`, sorted by the errors per sound that
+/// are expected of this person, most first. Among five or more, the first place is a random draw
+/// that favours the hardest, and changes after each attempt. The scratch must hold the most that
+/// `rankle_coach_needs` gives for any of them, plus 4 bytes for each.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_coach_practice(
     rules: *const Rules,

@@ -21,9 +21,9 @@ pub struct Sound {
     pub instead: *const c_char,
     /// The chance that they say it wrong.
     pub expected: f32,
-    /// The low end of a 90% interval for that. It is 0 unless their learner is `bayes`.
+    /// The low end of a 90% interval for `expected`. It is 0 unless their learner is `bayes`.
     pub low: f32,
-    /// The high end, or 1.
+    /// The high end of that interval. It is 1 unless their learner is `bayes`.
     pub high: f32,
     /// The chance that the population says it wrong.
     pub population: f32,
@@ -100,7 +100,7 @@ pub unsafe extern "C" fn rankle_coach_sounds(
                 attempted: own.is_attempted.into(),
                 weak: own.is_weak.into(),
             };
-            // It takes the place of the first that is easier, and those after that move down.
+            // Insertion sort by urgency, which drops the least urgent sound once `sounds` is full.
             let placed = sounds.iter_mut().take(found).map(|placed| placed.assume_init_mut());
             placed
                 .skip_while(|placed| placed.urgency() >= own.urgency())

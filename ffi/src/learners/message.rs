@@ -12,7 +12,7 @@ use rankle::{Error, Result};
 /// The bytes that a message about settings needs.
 pub const RANKLE_MESSAGE_BYTES: usize = 512;
 
-/// The rest of a C string, which begins as zeros. What does not fit is cut off.
+/// The unwritten tail of a zero-filled C string. Text that does not fit is cut off.
 struct Text<'a>(&'a mut [u8]);
 
 impl Text<'_> {

@@ -1,5 +1,5 @@
-//! Making learners: by a [`typed`] call, which links one method, or by a method's [`named`] lookup at
-//! run time, which links them all.
+//! Making learners: by a [`typed`] call, which links one method, or by [name](named) at run time,
+//! which links them all.
 
 pub mod message;
 pub mod named;
@@ -116,7 +116,7 @@ unsafe fn resume<M: Method>(
     Ok(handle)
 }
 
-/// A call of its own, so that its frame and that of the check are never on the stack together.
+/// Not inlined, so that its stack frame and that of `Snapshot::check` are never live together.
 #[inline(never)]
 unsafe fn install<'a, M: Method>(
     memory: *mut c_void,

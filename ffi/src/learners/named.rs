@@ -59,7 +59,7 @@ impl Recipe {
         &self,
         take: &mut dyn FnMut(usize, &'a str, Value<'a>) -> Result<()>,
     ) -> Result<()> {
-        // A theory brings its own defaults, which the other settings then change.
+        // Apply `theory` first: it resets other settings to its own defaults.
         for theory_first in [true, false] {
             let settings = memory::slice(self.settings, self.setting_count)?;
             for (index, setting) in settings.iter().enumerate() {

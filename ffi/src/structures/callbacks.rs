@@ -94,7 +94,7 @@ struct Custom {
 }
 
 impl Custom {
-    /// A pointer to a number for each part.
+    /// The pointer to `numbers`, after checking that there is one for each part.
     fn each_part(&self, numbers: &[f32]) -> Result<*const f32> {
         ensure(numbers.len() == self.callbacks.parts as usize, Error::BadShape)?;
         Ok(numbers.as_ptr())
@@ -180,11 +180,11 @@ impl structure::Structure for Custom {
             k_best(context, scores, k, outputs.as_mut_ptr(), lengths.as_mut_ptr(), &raw mut found)
         };
         ensure(failure == 0 && found <= k, Error::Callback)?;
-        let sound = lengths.iter().take(found as usize).enumerate().all(|(rank, &length)| {
+        let are_valid = lengths.iter().take(found as usize).enumerate().all(|(rank, &length)| {
             let output = rankle::memory::row(outputs, longest, rank).get(..length as usize);
             output.is_some_and(|output| self.in_range(output))
         });
-        ensure(sound, Error::Callback)?;
+        ensure(are_valid, Error::Callback)?;
         Ok(found as usize)
     }
 

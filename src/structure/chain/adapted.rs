@@ -1,6 +1,6 @@
 //! Adapting a tagger that stays in flash: a learner in RAM holds only corrections to its scores.
 
-use super::tagger::{bucket_of, hash, stir};
+use super::tagger::{bucket_of, hash, mix};
 use super::trellis::{Grid, decode_on_grid, rows_mut};
 use super::{Counts, Sentence, Source, Tagger, Tokens, Trellis};
 use crate::error::ensure;
@@ -9,19 +9,20 @@ use crate::names::Names;
 use crate::structure::{Cost, Example, Shape, Structure};
 use crate::{Error, Result};
 
-/// The starting weight of the tagger's own scores, whose features are smaller by as much. Steps of
-/// ordinary size leave so large a weight all but fixed, and the model is linear like any other.
-const TRUST: f32 = 65_536.0;
+/// The starting weight of the feature that carries the tagger's own score, whose value is score /
+/// `TAGGER_WEIGHT`. Ordinary steps barely change so large a weight, so it is all but fixed without
+/// any special case in the learners.
+const TAGGER_WEIGHT: f32 = 65_536.0;
 
-/// The squared length of a token's features up to which its context takes a part of each correction.
-const LEAST_LENGTH: f32 = 3.0;
+/// A token whose features have a smaller squared norm than this gets a [`Context`] feature.
+const LEAST_SQUARED_NORM: f32 = 3.0;
 
 /// A sentence as an example for any learner of weights.
 ///
-/// An attribute and a label find their correction by the hash of their two names. So the RAM does
-/// not grow with the tagger, attributes that it has never seen are learnt too, and the corrections
-/// still hold for a tagger that was trained again, however that numbers its labels. The last weight
-/// is that of the tagger's own scores, so the learner must begin at [`Adapted::start_from`].
+/// The correction for an (attribute, label) pair is found by hashing the two names (the hashing
+/// trick). So RAM does not grow with the tagger, unseen attributes are learnt too, and corrections
+/// survive a retraining that renumbers the labels. The last weight multiplies the tagger's own
+/// scores, so the learner must begin at [`Adapted::start_from`].
 ///
 /// The tagger's scores are brought to log odds, so that a learner's steps suit it however it was
 /// trained. Each attribute's value is multiplied by its [deviation](Counts::deviation).
@@ -42,10 +43,11 @@ pub struct Adapted<'a> {
     trained: &'a [f32],
 }
 
-/// One more attribute of a token, which only a token with just the same attributes shares.
+/// An extra attribute of a token: the conjunction of all its attributes.
 ///
-/// If all its attributes are common, a learner has no rare one to put a mistake down to, and one odd
-/// label would overturn a common word. So up to half of each correction goes to the context instead.
+/// If they are all common, a learner has no rare attribute to blame for a mistake, and one odd
+/// label would overturn a common word. With squared norm q, the context has the value √min(q, 3 −
+/// q), or 0 if q ≥ 3, and so takes up to half of each correction.
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Context {
@@ -57,9 +59,9 @@ impl Context {
     fn of(tokens: &Tokens<'_>, position: usize) -> Self {
         let (mut hash, mut squares) = (0u32, 0.0);
         tokens.each(position, |attribute, value| {
-            (hash, squares) = (hash.wrapping_add(stir(attribute as u32)), squares + value * value);
+            (hash, squares) = (hash.wrapping_add(mix(attribute as u32)), squares + value * value);
         });
-        Self { hash, value: libm::sqrtf((LEAST_LENGTH - squares).min(squares).max(0.0)) }
+        Self { hash, value: libm::sqrtf((LEAST_SQUARED_NORM - squares).min(squares).max(0.0)) }
     }
 }
 
@@ -71,7 +73,7 @@ impl<'a> Adapted<'a> {
     pub fn start_from(tagger: &Tagger<'_>, weights: &mut [f32]) {
         weights.fill(0.0);
         let Some((tagger_weight, places)) = weights.split_last_mut() else { return };
-        *tagger_weight = TRUST;
+        *tagger_weight = TAGGER_WEIGHT;
         let (mut count, corrections) = (0usize, places.len());
         each_weight(tagger, &mut |_, _, weight| count += usize::from(weight != 0.0));
         let share = (corrections as f32 / count as f32).min(1.0) / tagger.unit();
@@ -143,7 +145,7 @@ impl<'a> Adapted<'a> {
     #[inline(always)]
     fn each_source(&self, row: usize, mut visit: impl FnMut(u32, f32)) {
         match row.checked_sub(self.trellis.length) {
-            // Flipped, as in `Source::hash`.
+            // A previous label's hash is complemented, as in `Source::hash`.
             Some(previous) => visit(!at(self.labels, previous), at(self.deviations, previous)),
             None => {
                 self.tokens.each(row, |attribute, value| visit(attribute as u32, value));
@@ -168,11 +170,10 @@ impl<'a> Adapted<'a> {
 /// Which of the corrections belongs to the attribute and the label that have these hashes.
 #[inline(always)]
 fn place_of(attribute: u32, label: u32, corrections: usize) -> usize {
-    bucket_of(stir(stir(attribute) ^ label), corrections)
+    bucket_of(mix(mix(attribute) ^ label), corrections)
 }
 
-/// Visits each weight, with the hash of its attribute's name and the index of its label. For a pair
-/// of labels, the hash is that of the first one's name, flipped.
+/// Visits each of the tagger's weights, with the hash of its row as in [`Source::hash`] and its label.
 fn each_weight(tagger: &Tagger<'_>, visit: &mut dyn FnMut(u32, usize, f32)) {
     let labels = tagger.labels();
     let pairs = (0..labels.count()).map(|first| (!hash(labels.name(first)), tagger.after(first)));
@@ -210,10 +211,11 @@ impl Structure for Adapted<'_> {
         self.each_source(row, |source, value| {
             visit(place_of(source, label, self.corrections), value);
         });
-        visit(self.corrections, score / TRUST);
+        visit(self.corrections, score / TAGGER_WEIGHT);
     }
 
-    /// The sums of [`Structure::features`] in their order, with each attribute stirred only once.
+    /// The same sums as through [`Structure::features`], in the same order, but a row at a time, so
+    /// that each attribute is hashed once.
     fn score(&self, weights: &[f32], scores: &mut [f32]) {
         scores.fill(0.0);
         for (row, scores) in rows_mut(scores, self.labels.len()).enumerate() {
@@ -223,11 +225,11 @@ impl Structure for Adapted<'_> {
                 }
             });
         }
-        let trust = at(weights, self.corrections);
+        let tagger_weight = at(weights, self.corrections);
         scores
             .iter_mut()
             .zip(self.trained)
-            .for_each(|(sum, score)| *sum += trust * (score / TRUST));
+            .for_each(|(sum, score)| *sum += tagger_weight * (score / TAGGER_WEIGHT));
     }
 }
 

@@ -15,14 +15,15 @@ const DROPPED_BITS: u32 = 21;
 /// A row of a tagger's weights.
 #[derive(Clone, Copy, Debug)]
 pub enum Source<'a> {
-    /// That of the attribute with this name.
+    /// The row of the attribute with this name.
     Attribute(&'a [u8]),
-    /// That of the labels which follow the label with this name.
+    /// The row of the transitions from the label with this name.
     PreviousLabel(&'a [u8]),
 }
 
 impl Source<'_> {
-    /// A label's is flipped, to differ from that of an attribute with the same name.
+    /// The hash of the row's name. A label's is complemented, to differ from an attribute's of the
+    /// same name.
     #[inline]
     pub(super) fn hash(self) -> u32 {
         match self {
@@ -38,7 +39,7 @@ impl Source<'_> {
 pub struct Counts<'a> {
     /// The difference in scores that multiplies the odds of a labelling by about e.
     pub unit: f32,
-    /// In rising order.
+    /// One word for each row, as [`Counts::entry`] makes it, in rising order.
     entries: &'a [[u8; 4]],
 }
 
@@ -50,7 +51,7 @@ impl<'a> Counts<'a> {
     /// No counts, and scores that are log odds.
     pub const NONE: Self = Self { unit: 1.0, entries: &[] };
 
-    /// The counts in the bytes of a section, if those are sound.
+    /// The counts in the bytes of a section, if those are valid.
     pub(super) fn read(section: &'a [u8]) -> Option<Self> {
         let ([unit, entries @ ..], []) = section.as_chunks() else { return None };
         let unit = f32::from_le_bytes(*unit);

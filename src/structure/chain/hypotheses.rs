@@ -8,7 +8,7 @@ use crate::number::Real;
 use crate::structure::{Feature, SparseList};
 use crate::{Error, Result};
 
-/// How far the recogniser's worst hypothesis lies below its best, on the scale of the weights.
+/// Each list's scores are rescaled so that the best is 0 and the worst is −`SPREAD`.
 const SPREAD: f32 = 3.0;
 
 /// Hypotheses to rerank.

@@ -7,29 +7,29 @@ use crate::memory::{self, Assured, Carve, at, row_mut};
 use crate::number::{Real, vector};
 use crate::{Error, Result};
 
-/// A way to hold the mass of a set of paths.
-trait Mass<R: Real> {
-    const NONE: R;
-    const UNIT: R;
+/// A representation of the mass of a set of paths, Σ exp(score), with its sum and product.
+trait Semiring<R: Real> {
+    const ZERO: R;
+    const ONE: R;
     fn from_log(log: R) -> R;
     fn log(mass: R) -> R;
-    fn plain(mass: R) -> R;
+    fn to_linear(mass: R) -> R;
     fn plus(a: R, b: R) -> R;
     fn times(a: R, b: R) -> R;
     fn inverse(mass: R) -> R;
-    /// Whether a sum is near enough to the unit to go on without scaling.
-    fn is_tame(total: R) -> bool;
-    /// Whether the labels that a short row leaves out can be had as all labels less those that it
-    /// lists. Rounding would swamp a listed pair that is far lighter than they are.
+    /// Whether `total` is near enough to 1 that the forward pass need not rescale.
+    fn is_well_scaled(total: R) -> bool;
+    /// Whether the sum over the labels that a short row omits may be computed as (all labels) − (listed
+    /// labels). The subtraction would cancel away a listed mass that is far below `unlisted`.
     fn may_subtract(listed: &[R], unlisted: R) -> bool;
 }
 
-/// As it is: one exponential for each part, and none in the inner loops.
-struct Plain;
+/// Masses as plain numbers: one exponential for each part, and none in the inner loops.
+struct Linear;
 
-impl<R: Real> Mass<R> for Plain {
-    const NONE: R = R::ZERO;
-    const UNIT: R = R::ONE;
+impl<R: Real> Semiring<R> for Linear {
+    const ZERO: R = R::ZERO;
+    const ONE: R = R::ONE;
 
     #[inline(always)]
     fn from_log(log: R) -> R {
@@ -42,7 +42,7 @@ impl<R: Real> Mass<R> for Plain {
     }
 
     #[inline(always)]
-    fn plain(mass: R) -> R {
+    fn to_linear(mass: R) -> R {
         mass
     }
 
@@ -62,7 +62,7 @@ impl<R: Real> Mass<R> for Plain {
     }
 
     #[inline(always)]
-    fn is_tame(total: R) -> bool {
+    fn is_well_scaled(total: R) -> bool {
         let range = R::from(if size_of::<R>() == 4 { 1e3 } else { 1e30 });
         total > R::ONE / range && total < range
     }
@@ -74,12 +74,12 @@ impl<R: Real> Mass<R> for Plain {
     }
 }
 
-/// As its logarithm: slower, but no path is ever too light to hold.
-struct Logarithm;
+/// Masses as logarithms: slower, but they never underflow.
+struct LogSpace;
 
-impl<R: Real> Mass<R> for Logarithm {
-    const NONE: R = R::NEG_INFINITY;
-    const UNIT: R = R::ZERO;
+impl<R: Real> Semiring<R> for LogSpace {
+    const ZERO: R = R::NEG_INFINITY;
+    const ONE: R = R::ZERO;
 
     fn from_log(log: R) -> R {
         log
@@ -89,7 +89,7 @@ impl<R: Real> Mass<R> for Logarithm {
         mass
     }
 
-    fn plain(mass: R) -> R {
+    fn to_linear(mass: R) -> R {
         mass.exp()
     }
 
@@ -106,7 +106,7 @@ impl<R: Real> Mass<R> for Logarithm {
         -mass
     }
 
-    fn is_tame(_: R) -> bool {
+    fn is_well_scaled(_: R) -> bool {
         false
     }
 
@@ -116,7 +116,7 @@ impl<R: Real> Mass<R> for Logarithm {
 }
 
 impl Grid<'_> {
-    /// Writes the expected amount of each part, and returns the logarithm of the total mass.
+    /// Writes the marginal (expected count) of each part, and returns the log partition function.
     pub(super) fn expect<R: Real>(
         &self,
         scores: &[R],
@@ -124,22 +124,24 @@ impl Grid<'_> {
         scratch: &mut [u32],
     ) -> Result<R> {
         let (_, pairs) = self.split_scores(scores)?;
-        // A path that underflows can catch up by no more than the spread of the pairs' scores, at
-        // the step before and the step after. While that is small, what is lost never matters.
+        // Linear masses are safe while the transition scores span less than `spread`: a path that
+        // underflows at one position can regain at most that much at each adjacent transition, and
+        // so stays negligible.
         let top = vector::max(pairs);
         let spread = R::from(if size_of::<R>() == 4 { 25.0 } else { 250.0 });
         if !pairs.iter().fold(true, |all, &pair| all & (top - pair < spread)) {
-            return self.sweep::<R, Logarithm>(scores, R::ZERO, amounts, scratch);
+            return self.forward_backward::<R, LogSpace>(scores, R::ZERO, amounts, scratch);
         }
         self.unrolled(
             #[inline(always)]
-            |grid| grid.sweep::<R, Plain>(scores, top, amounts, scratch),
+            |grid| grid.forward_backward::<R, Linear>(scores, top, amounts, scratch),
         )
     }
 
-    /// Forward and backward, with the mass scaled to a sum of one where it strays and at the end.
+    /// Forward-backward. The forward masses are rescaled to sum to 1 whenever they drift far from
+    /// it, and at the last position.
     #[inline(always)]
-    fn sweep<R: Real, M: Mass<R>>(
+    fn forward_backward<R: Real, M: Semiring<R>>(
         &self,
         scores: &[R],
         top_pair: R,
@@ -147,11 +149,11 @@ impl Grid<'_> {
         mut scratch: &mut [u32],
     ) -> Result<R> {
         let labels = self.labels();
-        // Whole blocks spare the exponentials a slow loop over the last few.
+        // Pad to whole blocks of 8, so that the vectorised loop of exponentials has no scalar tail.
         let blocks = scratch.carve::<[R; 8]>(scores.len().div_ceil(8))?;
         blocks.last_mut().into_iter().for_each(|padded| *padded = [R::ZERO; 8]);
         let masses = blocks.as_flattened_mut().get_mut(..scores.len()).ok_or(Error::BadShape)?;
-        let mut log_total = self.level(scores, top_pair, masses)?;
+        let mut log_total = self.subtract_maxima(scores, top_pair, masses)?;
         for mass in blocks.as_flattened_mut() {
             *mass = M::from_log(*mass);
         }
@@ -163,13 +165,13 @@ impl Grid<'_> {
         let steps = rows_mut(forward, labels).zip(rows_mut(own, labels));
         for ((now, own), after) in steps.zip((0..self.length).rev()) {
             match before.get(..labels) {
-                Some(before) => self.advance::<R, M>(before, pairs, now),
-                None => now.fill(M::UNIT),
+                Some(before) => self.forward_step::<R, M>(before, pairs, now),
+                None => now.fill(M::ONE),
             }
             now.iter_mut().zip(&*own).for_each(|(now, &own)| *now = M::times(*now, own));
-            let total = now.iter().fold(M::NONE, |sum, &mass| M::plus(sum, mass));
-            if after == 0 || !M::is_tame(total) {
-                ensure(total > M::NONE, Error::NoMatch)?;
+            let total = now.iter().fold(M::ZERO, |sum, &mass| M::plus(sum, mass));
+            if after == 0 || !M::is_well_scaled(total) {
+                ensure(total > M::ZERO, Error::NoMatch)?;
                 let scale = M::inverse(total);
                 now.iter_mut().for_each(|mass| *mass = M::times(*mass, scale));
                 own.iter_mut().for_each(|mass| *mass = M::times(*mass, scale));
@@ -179,7 +181,8 @@ impl Grid<'_> {
         }
         ensure(log_total.is_finite(), Error::NotFinite)?;
 
-        // Going back, each row of `own` becomes the mass of all that lies from its position on.
+        // Backward pass: row t of `own` becomes exp(state score) × β(t), and `forward` becomes the
+        // marginals.
         pair_amounts.fill(R::ZERO);
         for position in (1..self.length).rev() {
             let (own, later) =
@@ -191,23 +194,23 @@ impl Grid<'_> {
             ) else {
                 return Err(Error::BadShape);
             };
-            let total = if self.pairs.is_full() { M::NONE } else { vector::sum(later) };
+            let total = if self.pairs.is_full() { M::ZERO } else { vector::sum(later) };
             for (previous, (own, forward)) in own.iter_mut().zip(forward).enumerate() {
                 let backward =
-                    self.retreat::<R, M>((previous, *forward), pairs, (later, total), pair_amounts);
+                    self.backward_step::<R, M>((previous, *forward), pairs, (later, total), pair_amounts);
                 *own = M::times(*own, backward);
                 *forward = M::times(*forward, backward);
             }
         }
-        forward.iter_mut().for_each(|mass| *mass = M::plain(*mass));
+        forward.iter_mut().for_each(|mass| *mass = M::to_linear(*mass));
         Ok(log_total)
     }
 
-    /// Writes the mass that comes to each label from `before`.
+    /// One forward step: `now[label] = Σ before[previous] × pairs[previous, label]`.
     #[inline(always)]
-    fn advance<R: Real, M: Mass<R>>(&self, before: &[R], pairs: &[R], now: &mut [R]) {
-        let (unlisted, mut to_all) = (pairs.last().copied().assured(), M::NONE);
-        now.fill(M::NONE);
+    fn forward_step<R: Real, M: Semiring<R>>(&self, before: &[R], pairs: &[R], now: &mut [R]) {
+        let (unlisted, mut to_all) = (pairs.last().copied().assured(), M::ZERO);
+        now.fill(M::ZERO);
         for (previous, &from) in before.iter().enumerate() {
             let Row { entries, labels } = self.pairs.row(previous);
             let listed = pairs.get(entries.clone()).assured();
@@ -230,10 +233,10 @@ impl Grid<'_> {
         }
     }
 
-    /// Returns the mass of all that lies after a previous label, and adds the amounts of its pairs.
-    /// `forward` is the mass that reached it, and `later` the mass from each next label on.
+    /// One backward step: returns `β = Σ pairs[previous, label] × later[label]`, and adds the marginal of
+    /// each of those transitions to `amounts`. `forward` is the forward mass α of `previous`.
     #[inline(always)]
-    fn retreat<R: Real, M: Mass<R>>(
+    fn backward_step<R: Real, M: Semiring<R>>(
         &self,
         (previous, forward): (usize, R),
         pairs: &[R],
@@ -242,10 +245,10 @@ impl Grid<'_> {
     ) -> R {
         let Row { entries, labels } = self.pairs.row(previous);
         let (listed, unlisted) = (pairs.get(entries.clone()).assured(), pairs.len() - 1);
-        let mut backward = M::NONE;
+        let mut backward = M::ZERO;
         let mut take = |pair: R, later: R, amount: Option<&mut R>| {
             let onward = M::times(pair, later);
-            amount.into_iter().for_each(|amount| *amount += M::plain(M::times(forward, onward)));
+            amount.into_iter().for_each(|amount| *amount += M::to_linear(M::times(forward, onward)));
             backward = M::plus(backward, onward);
         };
         match labels {
@@ -270,7 +273,8 @@ impl Grid<'_> {
         backward
     }
 
-    /// The part of each label's pair, in a short row that starts at the entry `first`.
+    /// For each label in turn, the index of its transition from a short row that starts at entry
+    /// `first`. Labels that the row omits get the index of the shared last part.
     #[inline(always)]
     fn every_pair(&self, first: usize, labels: &[Label]) -> impl Iterator<Item = usize> {
         let mut passed = 0;
@@ -281,10 +285,10 @@ impl Grid<'_> {
         })
     }
 
-    /// Writes each part's score less the highest of its kind and position, and returns the
-    /// score that this takes from every path.
+    /// Writes each part's score minus the maximum of its position, or of all transitions, so that
+    /// no exponential overflows. Returns the total that this subtracts from every path's score.
     #[inline(always)]
-    fn level<R: Real>(&self, scores: &[R], top_pair: R, masses: &mut [R]) -> Result<R> {
+    fn subtract_maxima<R: Real>(&self, scores: &[R], top_pair: R, masses: &mut [R]) -> Result<R> {
         memory::copy(scores, masses);
         let (states, pairs) = self.split_mut(masses)?;
         pairs.iter_mut().for_each(|pair| *pair -= top_pair);

@@ -1,7 +1,7 @@
 //! Decoding under slack rescaling: Viterbi's algorithm with a list of paths at each label.
 //!
-//! A list has the paths that no other beats in both score and cost. With the Hamming cost that is
-//! at most one for each number of wrong labels.
+//! Each list is a Pareto front: the paths that no other path exceeds in both score and cost. With
+//! the Hamming cost it has at most one path for each number of wrong labels.
 
 use super::Trellis;
 use super::trellis::{Grid, path_words};
@@ -74,8 +74,9 @@ impl<'a, R: Real> Lists<'a, R> {
         Ok(())
     }
 
-    /// Fills `list` from those of one position, which begin with list `first`. `step` gives what
-    /// coming from each label adds, and `heads` holds the next path to take from each.
+    /// Fills `list` with the Pareto front of the previous position's lists, which begin with list
+    /// `first`. `step` gives the score and cost of coming from each label, and `heads` is a cursor
+    /// into each list.
     fn merge(
         &mut self,
         list: usize,
@@ -85,12 +86,12 @@ impl<'a, R: Real> Lists<'a, R> {
     ) -> Result<()> {
         self.open(list);
         memory::copy(self.starts.get(first..).assured(), heads);
-        let mut dearest = R::NEG_INFINITY;
+        let mut highest_cost = R::NEG_INFINITY;
         loop {
             let (mut best, mut taken) = ([R::NEG_INFINITY, R::INFINITY], None);
             for (previous, head) in heads.iter_mut().enumerate() {
                 let (step, end) = (step(previous), self.start(first + previous + 1));
-                while *head < end && plus(self.sums(*head), step)[1] <= dearest {
+                while *head < end && plus(self.sums(*head), step)[1] <= highest_cost {
                     *head += 1;
                 }
                 if *head < end && plus(self.sums(*head), step) > best {
@@ -100,11 +101,11 @@ impl<'a, R: Real> Lists<'a, R> {
             let Some(head) = taken else { return Ok(()) };
             self.push(list, best, *head)?;
             *head += 1;
-            dearest = best[1];
+            highest_cost = best[1];
         }
     }
 
-    /// The whole paths.
+    /// The indices of the complete paths.
     fn whole(&self) -> core::ops::Range<u32> {
         self.start(self.grid.states())..self.start(self.grid.states() + 1)
     }

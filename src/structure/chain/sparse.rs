@@ -61,7 +61,8 @@ impl Support<'_> {
         );
     }
 
-    /// Adds to the weights a row of amounts for each position of `tokens`. Holes get theirs too.
+    /// The gradient of [`Support::score`]: adds `amounts[position][label] × value` to each
+    /// attribute's weights. Holes are updated too.
     #[inline(always)]
     pub fn add<R: Real>(&self, tokens: &Tokens<'_, R>, amounts: &[R], weights: &mut [R]) {
         let width = self.attributes.width;
@@ -84,7 +85,8 @@ impl Support<'_> {
         );
     }
 
-    /// Shows `visit` the row and the value of each attribute, with the item of its position.
+    /// Calls `visit` for each attribute of each token, with that position's item from `items`, the
+    /// attribute's row of weights, and its value.
     #[inline(always)]
     fn each_row<R: Real, T>(
         &self,

@@ -32,7 +32,7 @@ pub(super) struct Row<'a> {
 }
 
 impl<'a> Sparsity<'a> {
-    /// The label of an entry that a full row has only to fill its place.
+    /// The label of a padding entry in a full row, whose weight must stay zero.
     pub const HOLE: Label = [0xff; 2];
 
     /// Every entry of a table with this many labels.
@@ -78,7 +78,7 @@ impl<'a> Sparsity<'a> {
         self.labels.get(entry) == Some(&Self::HOLE)
     }
 
-    /// Each entry of `row` that is no hole, after its label.
+    /// The (label, entry index) of each entry of `row` that is not a hole.
     #[inline(always)]
     pub fn each_in(self, row: usize) -> impl Iterator<Item = (usize, usize)> {
         let Row { entries, labels } = self.row(row);
@@ -92,9 +92,9 @@ impl<'a> Sparsity<'a> {
         let mut end = 0;
         for row in 0..self.starts.len().saturating_sub(1) {
             let Row { entries, labels } = self.row(row);
-            let is_sound =
-                labels.map_or(entries.len() == self.width, |labels| rise(labels, self.width));
-            ensure(entries.start == end && is_sound, Error::Corrupt)?;
+            let is_valid =
+                labels.map_or(entries.len() == self.width, |labels| are_ascending(labels, self.width));
+            ensure(entries.start == end && is_valid, Error::Corrupt)?;
             end = entries.end;
         }
         ensure(end == self.labels.len(), Error::Corrupt)
@@ -106,12 +106,13 @@ pub(super) fn index_of(label: Label) -> usize {
     u16::from_le_bytes(label).into()
 }
 
-/// Whether `labels` can be those of a short row.
-pub(super) fn rise(labels: &[Label], width: usize) -> bool {
+/// Whether `labels` are strictly ascending and below `width`, as those of a short row must be.
+pub(super) fn are_ascending(labels: &[Label], width: usize) -> bool {
     labels.iter().copied().map(index_of).chain([width]).is_sorted_by(|low, high| low < high)
 }
 
-/// Replaces each item of `by_label` for which `row` has a number by what `combine` makes of the two.
+/// Sets `by_label[label] = combine(by_label[label], number)` for each number of `row`. `labels` are
+/// those of a short row, or `None` for a full one.
 #[inline(always)]
 pub(super) fn combine_row<N: Copy, T: Copy>(
     labels: Option<&[Label]>,
@@ -127,7 +128,8 @@ pub(super) fn combine_row<N: Copy, T: Copy>(
         }
         return;
     }
-    // Rows are short enough that the compiler's own long strides would leave most to its slow tail.
+    // Vectorise by hand in blocks of 8: the compiler's wider unrolling would leave most of a short
+    // row to its scalar tail loop.
     let row = row.get(..by_label.len()).assured();
     let ((blocks, tail), (numbers, last)) = (by_label.as_chunks_mut::<8>(), row.as_chunks::<8>());
     for (items, &numbers) in blocks.iter_mut().zip(numbers) {

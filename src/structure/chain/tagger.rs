@@ -1,6 +1,6 @@
 //! A trained tagger, read in place from a pack. `docs/tagger.md` gives its bytes.
 
-use super::sparsity::{Label, Row, combine_row, index_of, rise};
+use super::sparsity::{Label, Row, combine_row, index_of, are_ascending};
 use super::trellis::{Grid, rows_mut, unrolled};
 use super::{Counts, Sparsity, Trellis};
 use crate::bytes::{Reader, Writer, word_at};
@@ -24,7 +24,7 @@ pub struct Sentence<'a> {
 }
 
 impl Sentence<'_> {
-    /// How many positions it has, if it is sound.
+    /// Checks the sentence, and returns how many positions it has.
     pub(super) fn length(&self) -> Result<usize> {
         let [_, .., last] = *self.starts else { return Err(Error::BadShape) };
         let valued = self.values.is_empty() || self.values.len() == self.names.count();
@@ -44,7 +44,7 @@ pub struct Weights<'a> {
 }
 
 impl Weights<'_> {
-    /// Each weight, after the index of its label.
+    /// The (label, weight) of each entry.
     pub fn iter(self) -> impl Iterator<Item = (usize, f32)> {
         self.weights.iter().enumerate().map(move |(place, &weight)| {
             let label = self.labels.and_then(|labels| labels.get(place));
@@ -60,13 +60,13 @@ impl Weights<'_> {
     }
 }
 
-/// The word that begins an entry is the length of its name, unless it has this bit. Then its row is
-/// short, the length takes [`NAME_BITS`], and the bits between count the weights.
+/// The flag of a short row in an entry's first word, which is then `SHORT | weight count <<
+/// NAME_BITS | name length`. For a full row that word is just the length of the name.
 const SHORT: u32 = 1 << 31;
 const NAME_BITS: u32 = 21;
 
 /// How many names are looked up at once.
-const IN_STEP: usize = 16;
+const LOOKUP_BATCH: usize = 16;
 
 /// A checked tagger. Its names and weights stay where the pack is, at any alignment.
 #[derive(Clone, Copy, Debug)]
@@ -74,13 +74,14 @@ pub struct Tagger<'a> {
     labels: Strings<'a>,
     /// The weights of the label pairs.
     pairs: &'a [[u8; 4]],
-    /// The two blocks of their [`Sparsity`], or nothing if every pair has a weight.
+    /// The stored `starts` and `labels` of the [`Sparsity`] of `pairs`, or empty if every pair has
+    /// a weight.
     pair_rows: &'a [u8],
     /// Where in `entries` each bucket ends.
     buckets: &'a [[u8; 4]],
     /// Each attribute's name with its weights beside it, so that one fetch from memory brings both.
     entries: &'a [u8],
-    /// No attribute's weight is further from zero.
+    /// The largest absolute weight of any attribute.
     largest: f32,
     /// The section of its [`Counts`], or nothing.
     counts: &'a [u8],
@@ -121,7 +122,7 @@ impl<'a> Tagger<'a> {
             let mut bucket = reader.bytes(end.wrapping_sub(start) as usize)?;
             while !bucket.is_empty() {
                 let (_, row) = next_entry(&mut bucket, labels.count()).ok_or(Error::Corrupt)?;
-                let is_ordered = row.labels.is_none_or(|listed| rise(listed, labels.count()));
+                let is_ordered = row.labels.is_none_or(|listed| are_ascending(listed, labels.count()));
                 ensure(is_ordered && finite(row.weights), Error::Corrupt)?;
                 let sizes = row.weights.iter().map(|&weight| f32::from_le_bytes(weight).abs());
                 largest = sizes.fold(largest, f32::larger);
@@ -132,8 +133,8 @@ impl<'a> Tagger<'a> {
         Ok(Self { labels, pairs, pair_rows, buckets, entries, largest, counts })
     }
 
-    /// Writes an attribute's entry, from its weights in the order of their labels. They go in a short
-    /// row if that is asked for, and if the format has room to count them.
+    /// Writes an attribute's entry from its (label, weight) pairs, sorted by label. The row is short if
+    /// `is_short` and the lengths fit the first word. Otherwise it is full, with `labels` weights.
     pub fn write_entry(
         name: &[u8],
         weights: &[(u16, f32)],
@@ -178,7 +179,8 @@ impl<'a> Tagger<'a> {
         Weights { labels, weights: self.pairs.get(entries).unwrap_or_default() }
     }
 
-    /// Checks, without any memory, that [`Tagger::log_odds`] would accept `sentence`.
+    /// Checks, without scratch, that [`Tagger::log_odds`] would accept `sentence`, and returns its
+    /// length.
     pub(super) fn check(&self, sentence: &Sentence<'_>) -> Result<usize> {
         let length = sentence.length()?;
         let values = sentence.values.iter().map(|value| value.abs()).sum::<f32>();
@@ -196,8 +198,9 @@ impl<'a> Tagger<'a> {
     /// Adds to the scores of one position the weights of the attributes in `range`.
     #[inline(always)]
     fn score_token(&self, sentence: &Sentence<'_>, mut range: Range<usize>, scores: &mut [f32]) {
-        // Waiting for memory is most of the work, so a few look-ups go in step and wait together.
-        let (mut names, mut spans) = ([[].as_slice(); IN_STEP], [[0; 2]; IN_STEP]);
+        // Cache misses dominate, so look up a batch of names in three passes (hash, bucket, entry),
+        // each prefetching for the next.
+        let (mut names, mut spans) = ([[].as_slice(); LOOKUP_BATCH], [[0; 2]; LOOKUP_BATCH]);
         while !range.is_empty() {
             let (first, count) = (range.start, range.len());
             for ((name, [bucket, _]), index) in names.iter_mut().zip(&mut spans).zip(&mut range) {
@@ -232,8 +235,8 @@ impl<'a> Tagger<'a> {
         Grid { length, pairs: pairs.unwrap_or(Sparsity::full(width)) }
     }
 
-    /// Scores the parts of `sentence`, in words taken from `scratch`. They are those of the tagger's
-    /// own grid, or of one with every pair.
+    /// Scores the parts of `sentence`, in words taken from `scratch`. `grid` is either the tagger's
+    /// own, or a dense one with a part for every pair of labels.
     fn score<'s>(
         &self,
         sentence: &Sentence<'_>,
@@ -359,13 +362,13 @@ fn read_sparsity<'a>(reader: &mut Reader<'a>, width: usize) -> Result<Sparsity<'
 
 #[inline(always)]
 pub(super) fn hash(name: &[u8]) -> u32 {
-    let take_in = |hash, piece| stir(hash ^ piece);
+    let take_in = |hash, piece| mix(hash ^ piece);
     let hash = first_pieces(name).into_iter().fold(name.len() as u32, take_in);
     (4..name.len().div_ceil(4)).map(|index| piece(name, index)).fold(hash, take_in)
 }
 
 #[inline(always)]
-pub(super) fn stir(word: u32) -> u32 {
+pub(super) fn mix(word: u32) -> u32 {
     let product = u64::from(word) * 0x9e37_79b1;
     product as u32 ^ (product >> 32) as u32
 }
@@ -407,8 +410,8 @@ fn find<'a>(name: &[u8], mut entries: &'a [u8], labels: usize) -> Option<Weights
     }
 }
 
-/// The first four of the words that cover a name, so that names of the usual lengths all take the
-/// same branches. A name of under four bytes is padded with zeros.
+/// The first four [`piece`]s of a name. Always taking four lets names of up to 16 bytes be hashed
+/// and compared without branching on their length. A name of under four bytes is padded with zeros.
 #[inline(always)]
 fn first_pieces(name: &[u8]) -> [u32; 4] {
     if name.len() < 4 {
@@ -417,7 +420,7 @@ fn first_pieces(name: &[u8]) -> [u32; 4] {
     [piece(name, 0), piece(name, 1), piece(name, 2), piece(name, 3)]
 }
 
-/// Word `index` of a name of four bytes or more. The words past its end are its last four bytes.
+/// Bytes `4 × index..4 × index + 4` of a name of at least four bytes, or its last four if those overrun.
 #[inline(always)]
 fn piece(name: &[u8], index: usize) -> u32 {
     let rest = name.get(name.len().wrapping_sub(4).min(4 * index)..);

@@ -70,7 +70,8 @@ impl<R: Real> Tokens<'_, R> {
         );
     }
 
-    /// Adds to the weights a row of amounts for each position.
+    /// The gradient of [`Tokens::score`]: adds `amounts[position][label] × value` to each
+    /// attribute's weights.
     #[inline(always)]
     pub(super) fn add(&self, labels: usize, amounts: &[R], weights: &mut [R]) {
         unrolled(

@@ -112,7 +112,7 @@ impl Grid<'_> {
     /// Runs `work` on this grid, in code that suits its size. See [`unrolled`].
     #[inline(always)]
     pub fn unrolled<T>(&self, work: impl FnOnce(Self) -> T) -> T {
-        // Only full rows unroll.
+        // Sparse pairs pass 0 labels, which selects the general code.
         unrolled(
             if self.pairs.is_full() { self.labels() } else { 0 },
             #[inline(always)]
@@ -126,7 +126,7 @@ impl Grid<'_> {
         )
     }
 
-    /// Divides a number for each part into those of the labelled positions and of the pairs.
+    /// Splits an array with an item for each part into the labelled positions and the label pairs.
     #[inline(always)]
     pub fn split<'p, T>(&self, parts: &'p [T]) -> Result<(&'p [T], &'p [T])> {
         self.check_parts(parts.len())?;
@@ -201,12 +201,12 @@ impl Grid<'_> {
         ensure(output.len() == self.longest(), Error::BadShape)?;
         let mut labels = self.trellis().labels_of(output);
         let mut previous = labels.next().ok_or(Error::BadShape)?;
-        let mut sound = (previous as usize) < self.labels();
+        let mut is_valid = (previous as usize) < self.labels();
         for (label, &pair) in labels.zip(output.get(self.length..).assured()) {
-            sound &= ((label as usize) < self.labels()) & (pair == self.part_of(previous, label));
+            is_valid &= ((label as usize) < self.labels()) & (pair == self.part_of(previous, label));
             previous = label;
         }
-        ensure(sound, Error::BadIndex)
+        ensure(is_valid, Error::BadIndex)
     }
 
     /// Label pairs cost nothing, unless the caller gives each part's cost. The 0/1 cost is no sum
@@ -296,7 +296,7 @@ macro_rules! decode_on_grid {
 
 pub(super) use decode_on_grid;
 
-/// The words that a partial path takes in a list: its score, its cost and where it came from.
+/// The words of one partial path in slack decoding: its score, its cost and its back-pointer.
 pub(super) const fn path_words<R>() -> usize {
     size_of::<R>() / 2 + 1
 }
@@ -307,8 +307,8 @@ fn neighbours<T>(items: &[T]) -> impl Iterator<Item = (&T, &T)> {
     items.iter().zip(items.get(1..).unwrap_or_default())
 }
 
-/// Runs `work` on the number of labels. Small numbers get code of their own, whose loops over
-/// labels unroll, except where flash is scarce. Large ones get the widest vectors.
+/// Calls `work(labels)`. For 2 to 4 labels the argument is a constant, so that loops over labels unroll.
+/// Other numbers run under [`vector::widest`]. A microcontroller gets a single copy, to save flash.
 #[inline(always)]
 pub(super) fn unrolled<T>(labels: usize, work: impl FnOnce(usize) -> T) -> T {
     match labels {

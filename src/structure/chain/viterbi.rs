@@ -1,8 +1,8 @@
 //! Viterbi's algorithm, and the k best outputs from what it finds.
 //!
-//! It keeps no pointers back, so the way forward is all vector maxima; the way back finds each
-//! previous label again, for the few paths that matter. Among many labels, both ways pass over each
-//! previous label that would lose even with the highest of its pairs. That changes no bit.
+//! No back-pointers are kept, so the forward pass is only vector maxima, and the traceback
+//! recomputes each predecessor. With many labels, both passes skip a previous label that would lose
+//! even with its best transition. This pruning is exact.
 
 use super::sparsity::{Row, combine_lanes, combine_row, index_of};
 use super::trellis::{Grid, rows, rows_mut};
@@ -15,7 +15,7 @@ use crate::{Error, Result};
 const FEW_LABELS: usize = 12;
 
 /// The score of the best path to each labelled position.
-struct Reached<'a, R> {
+struct ViterbiTable<'a, R> {
     grid: Grid<'a>,
     /// The scores of the labelled positions.
     own: &'a [R],
@@ -23,33 +23,34 @@ struct Reached<'a, R> {
     pairs: &'a [R],
     /// For each previous label, the highest score of its pairs, unless all pairs are tried.
     highs: Option<&'a [R]>,
-    /// A row for each position but the first, whose paths have just their own scores.
+    /// The best path scores, a row for each position from 1 on. At position 0 they are the first
+    /// row of `own`.
     later: &'a [R],
 }
 
-impl<'a, R: Real> Reached<'a, R> {
-    /// It takes a number for each labelled position from `scratch`.
+impl<'a, R: Real> ViterbiTable<'a, R> {
+    /// Runs the forward pass, with one number from `scratch` for each labelled position.
     #[inline(always)]
     fn new<'s: 'a>(grid: Grid<'a>, scores: &'a [R], scratch: &mut &'s mut [u32]) -> Result<Self> {
         let ((own, pairs), labels) = (grid.split_scores(scores)?, grid.labels());
-        // Said again, their number lets the loops over a few labels drop their checks.
+        // Re-slice `pairs` to its known length, so that the compiler removes the bounds checks below.
         let pairs = pairs.get(..grid.pair_parts()).ok_or(Error::BadShape)?;
-        let table = scratch.carve::<R>(own.len())?;
-        let (highs, later) = table.split_at_mut_checked(labels).ok_or(Error::BadShape)?;
-        let mut reached = Self { grid, own, pairs, highs: None, later: &[] };
+        let cells = scratch.carve::<R>(own.len())?;
+        let (highs, later) = cells.split_at_mut_checked(labels).ok_or(Error::BadShape)?;
+        let mut table = Self { grid, own, pairs, highs: None, later: &[] };
         if grid.length > 1 && (labels > FEW_LABELS || !grid.pairs.is_full()) {
             for (previous, high) in highs.iter_mut().enumerate() {
                 let Row { entries, labels } = grid.pairs.row(previous);
                 *high = highest(pairs.get(entries).assured());
-                *high = if labels.is_some() { high.larger(reached.unlisted()) } else { *high };
+                *high = if labels.is_some() { high.larger(table.unlisted()) } else { *high };
             }
-            reached.highs = Some(highs);
+            table.highs = Some(highs);
         }
         let mut owns = rows(own, labels);
         let mut before = owns.next().ok_or(Error::BadShape)?;
         for (now, own) in rows_mut(later, labels).zip(owns) {
-            match reached.highs {
-                Some(highs) => reached.step_from_the_best(before, highs, now),
+            match table.highs {
+                Some(highs) => table.step_from_the_best(before, highs, now),
                 None => step_from_all(before, pairs, now),
             }
             now.iter_mut().zip(own).for_each(|(now, &own)| *now += own);
@@ -58,7 +59,7 @@ impl<'a, R: Real> Reached<'a, R> {
         let score = highest(before);
         ensure(score > R::NEG_INFINITY, Error::NoMatch)?;
         ensure(score.is_finite(), Error::NotFinite)?;
-        Ok(Self { later, ..reached })
+        Ok(Self { later, ..table })
     }
 
     /// The score of the pairs that a short row leaves out.
@@ -80,7 +81,8 @@ impl<'a, R: Real> Reached<'a, R> {
         }
     }
 
-    /// Writes the best way to each label, from the leading previous label and those near it.
+    /// Writes `now[label] = max(before[previous] + pair score)`. It starts from the best previous label,
+    /// and skips each other one whose bound `before + highs` cannot exceed the lowest of `now`.
     #[inline(always)]
     fn step_from_the_best(&self, before: &[R], highs: &[R], now: &mut [R]) {
         let leader = leader(before);
@@ -97,8 +99,8 @@ impl<'a, R: Real> Reached<'a, R> {
         }
     }
 
-    /// Raises `now`, none of which is below `floor`, to what comes from `previous` with the score
-    /// `from`. Tells whether that took the pairs that its row leaves out.
+    /// Relaxes `now` with the transitions from `previous`, whose path scores `from`. `floor` is a lower
+    /// bound on `now`. Returns whether the transitions that a short row omits were relaxed too.
     #[inline(always)]
     fn raise(&self, previous: usize, from: R, floor: R, now: &mut [R]) -> bool {
         let Row { entries, labels } = self.grid.pairs.row(previous);
@@ -118,7 +120,8 @@ impl<'a, R: Real> Reached<'a, R> {
         true
     }
 
-    /// The first of the best labels to come before `label` at `position`, given the paths `before` it.
+    /// The best predecessor of `label` at `position`, the lowest on a tie. `before` has the best
+    /// path scores at the previous position.
     #[inline(always)]
     fn previous(&self, before: &[R], position: usize, label: usize) -> usize {
         let Some(highs) = self.highs else {
@@ -126,7 +129,8 @@ impl<'a, R: Real> Reached<'a, R> {
             let pair = |previous| at(self.pairs, previous * before.len() + label);
             return first_best(before.iter().enumerate().map(|(at, &from)| from + pair(at)));
         };
-        // The score of the way in is known, but for the rounding of the sum that it went into.
+        // The best incoming score is `sum − own`, up to rounding. Only labels that can reach it are
+        // tried.
         let (sum, own) =
             (at(self.row(position), label), at(self.own, position * before.len() + label));
         let floor = (sum - own) - (sum.larger(-sum) + own.larger(-own)) * R::from(1e-6);
@@ -142,7 +146,8 @@ impl<'a, R: Real> Reached<'a, R> {
 }
 
 impl Grid<'_> {
-    /// Writes the best label for each position. It takes a number of scratch for each labelled one.
+    /// Writes the best label for each position. It needs one number of scratch for each labelled
+    /// position.
     pub(super) fn best_labels<R: Real>(
         &self,
         scores: &[R],
@@ -152,13 +157,13 @@ impl Grid<'_> {
         self.unrolled(
             #[inline(always)]
             |grid| {
-                let reached = Reached::new(grid, scores, &mut scratch)?;
-                let mut label = first_best(reached.row(grid.length - 1).iter().copied());
+                let table = ViterbiTable::new(grid, scores, &mut scratch)?;
+                let mut label = first_best(table.row(grid.length - 1).iter().copied());
                 for (position, slot) in labels.iter_mut().enumerate().rev() {
                     *slot = label as u32;
                     let Some(earlier) = position.checked_sub(1) else { break };
-                    let before = reached.row(earlier).get(..grid.labels());
-                    label = reached.previous(before.ok_or(Error::BadShape)?, position, label);
+                    let before = table.row(earlier).get(..grid.labels());
+                    label = table.previous(before.ok_or(Error::BadShape)?, position, label);
                 }
                 Ok(())
             },
@@ -185,7 +190,7 @@ impl Grid<'_> {
 
     /// Writes the `k` best outputs as rows, best first, and returns how many there were.
     ///
-    /// It grows the ends of paths backwards. The best way to begin each is known, so keeping the `k`
+    /// It grows the suffixes of paths backwards. The best way to begin each is known, so keeping the `k`
     /// best at each position loses none of the `k` best outputs (Soong and Huang 1991).
     pub(super) fn k_best<R: Real>(
         &self,
@@ -198,25 +203,25 @@ impl Grid<'_> {
         if k == 0 {
             return Ok(0);
         }
-        let reached = Reached::new(*self, scores, &mut scratch)?;
+        let table = ViterbiTable::new(*self, scores, &mut scratch)?;
         let links = scratch.carve::<[u32; 2]>(k.saturating_mul(self.length))?;
         let (mut sums, mut later_sums) = (scratch.carve::<[R; 2]>(k)?, scratch.carve::<[R; 2]>(k)?);
         let (mut found, mut later_links): (_, &[[u32; 2]]) = (1, &[]);
         for (position, links) in (0..self.length).rev().zip(rows_mut(links, k)) {
-            let mut ends = Ends::new(sums, links);
-            let own = row(reached.own, self.labels(), position);
+            let mut suffixes = SuffixHeap::new(sums, links);
+            let own = row(table.own, self.labels(), position);
             for rank in 0..found {
                 let next = later_links.get(rank).map(|&[_, label]| label as usize);
                 let rest = if next.is_some() { at(later_sums, rank)[1] } else { R::ZERO };
-                for (label, (&from, &own)) in reached.row(position).iter().zip(own).enumerate() {
-                    let high = reached.highs.zip(next).map(|(highs, _)| at(highs, label));
-                    if high.is_none_or(|high| from + high + rest > ends.least()) {
-                        let pair = next.map_or(R::ZERO, |next| reached.pair(label, next));
-                        ends.offer([from + pair + rest, own + pair + rest], [rank, label]);
+                for (label, (&from, &own)) in table.row(position).iter().zip(own).enumerate() {
+                    let high = table.highs.zip(next).map(|(highs, _)| at(highs, label));
+                    if high.is_none_or(|high| from + high + rest > suffixes.least()) {
+                        let pair = next.map_or(R::ZERO, |next| table.pair(label, next));
+                        suffixes.offer([from + pair + rest, own + pair + rest], [rank, label]);
                     }
                 }
             }
-            found = ends.sort();
+            found = suffixes.sort();
             (sums, later_sums, later_links) = (later_sums, sums, links);
         }
         for best in 0..found {
@@ -230,15 +235,15 @@ impl Grid<'_> {
     }
 }
 
-/// The best ends of paths from one position on, in a heap with the worst on top.
-struct Ends<'a, R> {
-    /// The score of the best whole path that has each end, and the score of the end alone.
+/// The k best path suffixes from one position on, in a binary heap with the worst on top.
+struct SuffixHeap<'a, R> {
+    /// For each suffix, the score of the best complete path that ends in it, and its own score.
     sums: &'a mut [[R; 2]],
-    /// The rank of the end that follows at the next position, and the label at this one.
+    /// For each suffix, the rank of its continuation at the next position, and its label at this one.
     links: &'a mut [[u32; 2]],
 }
 
-impl<'a, R: Real> Ends<'a, R> {
+impl<'a, R: Real> SuffixHeap<'a, R> {
     fn new(sums: &'a mut [[R; 2]], links: &'a mut [[u32; 2]]) -> Self {
         sums.fill([R::NEG_INFINITY; 2]);
         links.fill([0; 2]);
@@ -257,7 +262,7 @@ impl<'a, R: Real> Ends<'a, R> {
         }
     }
 
-    /// Puts the best first, and returns how many are paths.
+    /// Heapsorts the suffixes, best first, and returns how many have a finite score.
     fn sort(&mut self) -> usize {
         for last in (1..self.sums.len()).rev() {
             let (worst, moved) = (self.get(0), self.get(last));
@@ -268,8 +273,8 @@ impl<'a, R: Real> Ends<'a, R> {
     }
 
     /// Sifts `end` down from the top of a heap of `len`. Of two that tie, the later link is worse.
-    fn replace_worst(&mut self, end: End<R>, len: usize) {
-        let is_worse = |(a, a_link): End<R>, (b, b_link): End<R>| (a[0], b_link) < (b[0], a_link);
+    fn replace_worst(&mut self, end: Suffix<R>, len: usize) {
+        let is_worse = |(a, a_link): Suffix<R>, (b, b_link): Suffix<R>| (a[0], b_link) < (b[0], a_link);
         let mut place = 0;
         while 2 * place + 1 < len {
             let left = 2 * place + 1;
@@ -284,22 +289,22 @@ impl<'a, R: Real> Ends<'a, R> {
         self.set(place, end);
     }
 
-    fn get(&self, place: usize) -> End<R> {
+    fn get(&self, place: usize) -> Suffix<R> {
         (at(self.sums, place), at(self.links, place))
     }
 
-    fn set(&mut self, place: usize, (sums, link): End<R>) {
+    fn set(&mut self, place: usize, (sums, link): Suffix<R>) {
         memory::set(self.sums, place, sums);
         memory::set(self.links, place, link);
     }
 }
 
-type End<R> = ([R; 2], [u32; 2]);
+type Suffix<R> = ([R; 2], [u32; 2]);
 
 /// How many previous labels are tested at once.
 const BLOCK: usize = 32;
 
-/// The places in a block at which a score and a high pass `test`, in rising order.
+/// The indices i, ascending, at which `test(scores[i], highs[i])` holds. There are at most [`BLOCK`].
 #[inline(always)]
 fn passing<R: Real, F: Fn(R, R) -> bool>(
     scores: &[R],
@@ -317,7 +322,7 @@ fn passing<R: Real, F: Fn(R, R) -> bool>(
     })
 }
 
-/// Writes the best way to each label, from every previous one.
+/// Writes `now[label] = max(before[previous] + pairs[previous, label])` over every previous label.
 #[inline(always)]
 fn step_from_all<R: Real>(before: &[R], pairs: &[R], now: &mut [R]) {
     #[inline(always)]
@@ -342,7 +347,7 @@ fn step_from_all<R: Real>(before: &[R], pairs: &[R], now: &mut [R]) {
     }
 }
 
-/// The best of some numbers by `better`, in lanes that end in a tree and not in a slow chain.
+/// The maximum or minimum of `numbers`, as `better` picks. It keeps 8 lanes, and reduces them as a tree.
 #[inline(always)]
 fn extreme<R: Real>(numbers: &[R], start: R, better: impl Fn(R, R) -> R) -> R {
     let Some(&(mut lanes)) = numbers.last_chunk::<8>() else {

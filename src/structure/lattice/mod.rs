@@ -22,11 +22,11 @@ pub struct Arc {
     pub from: u32,
     /// The state that it enters, which has a higher number.
     pub to: u32,
-    /// What it stands for. Only the lattice's maker reads this.
+    /// What it stands for, in the encoding of whoever built the lattice. No search reads it.
     pub label: u32,
 }
 
-/// Added to the end of an arc in [`Lattice::sparse`], this makes each of its marks count as -1.
+/// A flag on an arc's entry in the `ends` of [`Lattice::sparse`]: each mark of the arc counts as -1.
 pub const CREDIT: u32 = 1 << 31;
 
 /// The marks of all arcs.
@@ -78,7 +78,8 @@ impl<'a> Lattice<'a> {
         for arc in arcs.iter().rev() {
             ensure(arc.from < arc.to && arc.from <= later, Error::BadIndex)?;
             (end, later) = (end.max(arc.to), arc.from);
-            // The arcs of a path span ranges that do not overlap, and this packs the most such.
+            // Bound a path's length by greedy interval scheduling: its arcs are disjoint intervals
+            // `from..to`.
             if arc.to <= reached {
                 (longest, reached) = (longest + 1, arc.from);
             }
@@ -122,7 +123,7 @@ impl<'a> Lattice<'a> {
         let ArcMarks::Sparse { ends, marked } = self.marks else { return None };
         let [start, end] =
             [arc.wrapping_sub(1), arc].map(|arc| ends.get(arc).copied().unwrap_or(0));
-        // The flag is where an `f32` has its sign.
+        // `CREDIT` is the sign bit of an `f32`, so this is 1 or -1.
         let mark = f32::from_bits(1f32.to_bits() | end & CREDIT);
         Some((marked.get((start & !CREDIT) as usize..(end & !CREDIT) as usize)?, mark))
     }
@@ -210,11 +211,11 @@ impl<R: Real> Structure<R> for Lattice<'_> {
         lengths: &mut [u32],
         scratch: &mut [u32],
     ) -> Result<usize> {
-        self.best_paths(scores, outputs, lengths, scratch)
+        self.k_best_paths(scores, outputs, lengths, scratch)
     }
 
     fn expect(&self, scores: &[R], amounts: &mut [R], scratch: &mut [u32]) -> Result<R> {
-        self.flow(scores, amounts, scratch)
+        self.marginals(scores, amounts, scratch)
     }
 
     /// The costs must be 0 or 1, as Hamming costs are.
@@ -226,6 +227,6 @@ impl<R: Real> Structure<R> for Lattice<'_> {
         output: &mut [u32],
         scratch: &mut [u32],
     ) -> Result<usize> {
-        self.costliest_path(scores, costs, gold, output, scratch)
+        self.slack_best_path(scores, costs, gold, output, scratch)
     }
 }

@@ -17,10 +17,10 @@ use crate::{Error, Result};
 /// Harmonies that differ by less than this share of their size are equal.
 const ROUNDING: f64 = 1e-12;
 
-/// Exponential weights whose values lie this far apart are too unequal to be added up.
+/// Exponential weights whose values differ by this much are too unequal to add in one round.
 const SPAN: f32 = 20.0;
 
-/// Under MaxEnt, a path that loses this much harmony has no chance that an `f32` could hold.
+/// Under MaxEnt, the probability of a path that loses this much harmony underflows an `f32`.
 const HOPELESS: f64 = 200.0;
 
 /// A constraint's place in a ranking: its value, and then what orders it among equal values.
@@ -31,7 +31,7 @@ struct Filter<'l, 's> {
     lattice: &'l Lattice<'l>,
     /// For each arc, the harmony that is lost by taking it, or minus infinity once it is out.
     scores: &'s mut [f32],
-    /// For each state, the harmony of its best way onward in the latest round.
+    /// For each state, the harmony of its best path to the end, in the latest round.
     onward: &'s mut [f64],
     reached: &'s mut [u8],
     /// Whether more than one path is left.
@@ -43,8 +43,9 @@ impl Filter<'_, '_> {
         score_at(self.scores, arc) > f32::NEG_INFINITY
     }
 
-    /// Rules out each arc that loses more than `slack` beside the best way onward from its state,
-    /// and then those that cannot be reached. With `scale`, an arc keeps its loss times that.
+    /// One filtering round. An arc's loss is the best harmony from its source state minus the best
+    /// harmony through the arc. Arcs that lose more than `slack`, or become unreachable, are ruled
+    /// out. The others get the score −loss × `scale`.
     fn round(&mut self, harmony: &dyn Fn(usize) -> f64, slack: f64, scale: f64) -> Result<()> {
         self.onward.fill(f64::NEG_INFINITY);
         set(self.onward, self.lattice.states - 1, 0.0);
@@ -91,7 +92,8 @@ impl Filter<'_, '_> {
         self.round(&harmony, slack, scale)
     }
 
-    /// The highest rank below `ceiling` of any constraint that marks an arc, while it matters.
+    /// The highest rank below `ceiling` of a constraint that marks a remaining arc. `None` if there
+    /// is none, or if only one path is left.
     fn top(&self, rank: &dyn Fn(usize) -> Rank, ceiling: Rank) -> Option<Rank> {
         let mut top = None;
         for arc in (0..self.scores.len()).filter(|&arc| self.is_open && self.is_in(arc)) {
@@ -136,9 +138,9 @@ impl Filter<'_, '_> {
 }
 
 impl Lattice<'_> {
-    /// Gives each arc of a best path the score 0, and the others minus infinity. If `graded`, those
-    /// that fit the likelihoods best get the harmony that they lose instead. `first`, if given, is
-    /// above the other constraints of its stratum.
+    /// Gives each arc of an optimal path the score 0, and every other arc minus infinity. If
+    /// `graded`, for MaxEnt, each arc that fits the likelihoods best gets minus the harmony that it
+    /// loses instead. The constraint `first`, if given, dominates the others of its stratum.
     fn optima<'s>(
         &self,
         evaluation: &Evaluation<'_>,
@@ -273,7 +275,7 @@ impl Example for Lattice<'_> {
     ) -> Result<()> {
         let graded = evaluation.theory.is_maxent();
         let scores = self.optima(evaluation, None, None, graded, &mut scratch)?;
-        self.flow(scores, shares, scratch).map(drop)
+        self.marginals(scores, shares, scratch).map(drop)
     }
 
     fn rival(

@@ -1,5 +1,5 @@
-//! Paths under scores. Each search goes over the arcs from last to first, so that all that lies
-//! beyond a state is known before any arc into it is met.
+//! Path searches under arc scores. Each visits the arcs from last to first, which is a reverse
+//! topological order. `onward[state]` is the score from that state to the end.
 
 use super::{Arc, Lattice};
 use crate::error::ensure;
@@ -8,14 +8,14 @@ use crate::number::{Random, Real};
 use crate::structure::sum_over;
 use crate::{Error, Result};
 
-/// The score at `index`. What is not there is impossible.
+/// The score at `index`, or minus infinity if that is out of range.
 #[inline(always)]
 pub(super) fn score_at<R: Real>(scores: &[R], index: usize) -> R {
     scores.get(index).copied().unwrap_or(-R::INFINITY)
 }
 
-/// The score of the whole lattice, if it has a path.
-fn whole<R: Real>(onward: &[R]) -> Result<R> {
+/// The score from state 0 to the end. It fails if there is no path, or if the score overflows.
+fn start_score<R: Real>(onward: &[R]) -> Result<R> {
     let score = score_at(onward, 0);
     ensure(score != -R::INFINITY, Error::NoMatch)?;
     ensure(score.is_finite(), Error::NotFinite)?;
@@ -29,7 +29,8 @@ impl Lattice<'_> {
         self.arcs.iter().enumerate().rev()
     }
 
-    /// Takes `width` scores for each state from `scratch`. All are impossible but the end's first.
+    /// Takes a row of `width` scores for each state from `scratch`: minus infinity, except for a 0
+    /// at the start of the final state's row.
     pub(super) fn onward<'s, R: Real>(
         &self,
         width: usize,
@@ -78,13 +79,13 @@ impl Lattice<'_> {
                 set(chosen, arc.from as usize, index as u32);
             }
         }
-        whole(onward)?;
+        start_score(onward)?;
         self.follow(output, |state| chosen.get(state).copied())
     }
 
-    /// Keeps the k best ways onward from each state, each as its first arc and its place in the
-    /// list of the state that this arc enters.
-    pub(super) fn best_paths<R: Real>(
+    /// The k best paths. Each state keeps its k best paths to the end, each stored as its first arc
+    /// and the rank of its continuation in the state that this arc enters.
+    pub(super) fn k_best_paths<R: Real>(
         &self,
         scores: &[R],
         outputs: &mut [u32],
@@ -123,7 +124,7 @@ impl Lattice<'_> {
             end = start;
         }
         if k > 0 {
-            whole(onward)?;
+            start_score(onward)?;
         }
         let found = row(onward, k, 0).iter().take_while(|score| score.is_finite()).count();
         for (rank, length) in lengths.iter_mut().enumerate().take(found) {
@@ -137,9 +138,9 @@ impl Lattice<'_> {
         Ok(found)
     }
 
-    /// Writes each arc's share of the ways onward from its state, when a way's chance is
-    /// proportional to the exponential of its score. Returns the logarithm of their sum from state 0.
-    fn branching<R: Real>(
+    /// The backward pass: writes P(arc | its source state), where P(path) ∝ exp(score), and returns
+    /// the log partition function.
+    fn transition_probabilities<R: Real>(
         &self,
         scores: &[R],
         shares: &mut [R],
@@ -167,21 +168,21 @@ impl Lattice<'_> {
             }
             end = start;
         }
-        whole(onward)
+        start_score(onward)
     }
 
-    /// The forward-backward algorithm: a unit of probability flows from state 0, and divides at
-    /// each state by the masses that lie beyond.
-    pub(super) fn flow<R: Real>(
+    /// The forward-backward algorithm: writes P(arc) = P(its source state) × P(arc | source state),
+    /// and returns the log partition function.
+    pub(super) fn marginals<R: Real>(
         &self,
         scores: &[R],
         amounts: &mut [R],
         mut scratch: &mut [u32],
     ) -> Result<R> {
         if self.is_sausage() {
-            return self.independent_flow(scores, amounts, scratch);
+            return self.sausage_marginals(scores, amounts, scratch);
         }
-        let log_mass = self.branching(scores, amounts, scratch)?;
+        let log_mass = self.transition_probabilities(scores, amounts, scratch)?;
         let arriving = scratch.carve::<R>(self.states)?;
         arriving.fill(R::ZERO);
         set(arriving, 0, R::ONE);
@@ -192,15 +193,16 @@ impl Lattice<'_> {
         Ok(log_mass)
     }
 
-    /// Whether every path goes through every state, so that its choices are independent.
+    /// Whether this is a confusion network ("sausage"): every path visits every state, so the
+    /// choices at different states are independent.
     fn is_sausage(&self) -> bool {
         let are_steps =
             self.arcs.iter().fold(true, |all, arc| all & (arc.to.wrapping_sub(arc.from) == 1));
         are_steps && self.states == self.longest.wrapping_add(1)
     }
 
-    /// [`Lattice::flow`] in a sausage, where all the exponentials can be taken at once.
-    fn independent_flow<R: Real>(
+    /// [`Lattice::marginals`] in a sausage: a softmax for each state, with all exponentials in one loop.
+    fn sausage_marginals<R: Real>(
         &self,
         scores: &[R],
         amounts: &mut [R],
@@ -220,7 +222,7 @@ impl Lattice<'_> {
             own.for_each(|(amount, &score)| *amount = score - top);
             (*count, first, log_mass) = (len as u32, first + len, log_mass + top);
         }
-        whole(&[log_mass])?;
+        start_score(&[log_mass])?;
         amounts.iter_mut().for_each(|amount| *amount = amount.exp());
         let mut rest = amounts;
         for &count in &*counts {
@@ -244,7 +246,8 @@ impl Lattice<'_> {
         let chosen = scratch.carve(self.states)?;
         self.check_scores(scores)?;
         let onward = self.onward::<f32>(1, &mut scratch)?;
-        // An arc takes the place of those from its state before it, by its share of them all.
+        // Weighted reservoir sampling: an arc replaces its state's chosen arc with probability (its
+        // mass) / (the mass of that state's arcs so far).
         for (index, arc) in self.backward() {
             let new = score_at(scores, index) + score_at(onward, arc.to as usize);
             if new > f32::NEG_INFINITY {
@@ -258,12 +261,12 @@ impl Lattice<'_> {
                 }
             }
         }
-        whole(onward)?;
+        start_score(onward)?;
         self.follow(output, |state| chosen.get(state).copied())
     }
 
     /// The path with the largest slack-rescaled loss: Viterbi's algorithm for each total cost.
-    pub(super) fn costliest_path<R: Real>(
+    pub(super) fn slack_best_path<R: Real>(
         &self,
         scores: &[R],
         costs: &[R],

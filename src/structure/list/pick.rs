@@ -44,8 +44,8 @@ pub fn best<R: Real>(scores: &[R], random: Option<&mut Random>) -> Result<usize>
     winner.map(|(index, _)| index).ok_or(Error::NoMatch)
 }
 
-/// Fills `best` with the candidates that most `beat` the others, earlier ones first among equals,
-/// and returns how many it found.
+/// Fills `best` with the top candidates under `beats`, best first, by insertion sort. Ties keep
+/// their order. Returns how many it found.
 pub fn top(
     candidates: impl Iterator<Item = u32>,
     best: &mut [u32],
@@ -71,7 +71,7 @@ pub fn softmax<R: Real>(scores: &[R], shares: &mut [R]) -> Result<R> {
         scores.len(),
         #[inline(always)]
         || {
-            // Less the highest score, no exponential overflows and at least one is 1.
+            // Subtract the highest score, so that no exponential overflows and at least one is 1.
             let highest = highest(scores)?;
             for (share, &score) in shares.iter_mut().zip(scores) {
                 *share = (score - highest).exp();
@@ -84,7 +84,7 @@ pub fn softmax<R: Real>(scores: &[R], shares: &mut [R]) -> Result<R> {
     )
 }
 
-/// Candidates to draw from, each with a chance proportional to the exponential of its score.
+/// A categorical distribution over candidates, with P(candidate) ∝ exp(score).
 #[derive(Debug)]
 pub struct Urn<'a> {
     blocks: &'a [[f32; LANES]],
@@ -95,7 +95,7 @@ pub struct Urn<'a> {
 }
 
 impl<'a> Urn<'a> {
-    /// An urn of `scores`, which it turns into masses.
+    /// Overwrites `scores` with their masses, exp(score − highest score).
     #[inline(always)]
     pub fn new(scores: &'a mut [f32]) -> Result<Self> {
         let highest = highest(scores)?;
@@ -113,7 +113,8 @@ impl<'a> Urn<'a> {
         Ok(Self { blocks, tail, lanes, total })
     }
 
-    /// Draws a candidate: first a lane and then one within it, which is a far shorter walk.
+    /// Draws a candidate by inverse transform sampling in two stages, a lane and then a block,
+    /// which scans far fewer masses than one stage would.
     #[inline(always)]
     pub fn draw(&self, random: &mut Random) -> usize {
         let target = &mut (random.uniform() * self.total);
@@ -130,7 +131,8 @@ impl<'a> Urn<'a> {
     }
 }
 
-/// The last mass above zero that starts at or before `target`, which becomes an offset into it.
+/// The index of the last positive mass whose cumulative start is at most `target`. That start is
+/// subtracted from `target`.
 #[inline(always)]
 fn locate(masses: impl Iterator<Item = f32>, target: &mut f32) -> usize {
     let (mut start, mut found) = (0.0, (0, 0.0));

@@ -13,8 +13,9 @@ const MOST_TO_PRUNE: usize = 2048;
 
 /// The contenders (the candidates that some ranking lets win) and their levels of violation.
 ///
-/// A level is kept in binary: each varying constraint has, for each bit from the highest down, the
-/// set of contenders in whose level that bit is clear.
+/// A level is a candidate's marks minus the fewest in that column. Levels are bit-sliced: for each
+/// varying constraint and each bit, highest first, a *plane* is the set of contenders with that bit
+/// clear.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct BitSets<'a> {
     contenders: &'a [u32],
@@ -86,7 +87,9 @@ impl<'a> BitSets<'a> {
         (0..depth).map(move |plane| memory::row(sets, width, column * depth + plane))
     }
 
-    /// Ranks, while it can, a constraint that keeps `candidate` alive; it wins if that ends the rest.
+    /// Whether some ranking lets `candidate` win, by Recursive Constraint Demotion: apply any
+    /// constraint on which no surviving rival is better, until no rival is better on any (true) or
+    /// none can be applied.
     fn can_win(&self, candidate: usize, columns: usize, alive: &mut [u32]) -> bool {
         alive.fill(u32::MAX);
         loop {
@@ -135,7 +138,7 @@ impl<'a> BitSets<'a> {
         for (value, &constraint) in values.iter_mut().zip(varying) {
             *value = evaluation.value(constraint as usize);
         }
-        // With its length known, a short set stays in registers.
+        // A set of one or two words has a constant length here, and so stays in registers.
         match bits::words(self.contenders.len()) {
             1 => self.narrow(values, &mut [0; 1], random),
             2 => self.narrow(values, &mut [0; 2], random),
@@ -143,7 +146,8 @@ impl<'a> BitSets<'a> {
         }
     }
 
-    /// Lets each constraint, from the highest of `values` down, keep its best until one is left.
+    /// EVAL: each constraint, from the highest of `values` down, keeps its best contenders, until
+    /// one is left.
     #[inline(always)]
     fn narrow(
         &self,
@@ -163,7 +167,8 @@ impl<'a> BitSets<'a> {
             let top = highest(values);
             *values.get_mut(top).ok_or(Error::BadIndex)? = f32::NEG_INFINITY;
             self.keep_best(top, alive);
-            // Counting bits is slow on many processors, and 2 will do for any more than one.
+            // Only "exactly one" matters here, so count at most 2 for each word: popcount is slow
+            // on many processors.
             count = alive
                 .iter()
                 .map(|&word| usize::from(word != 0) + usize::from(word & word.wrapping_sub(1) != 0))

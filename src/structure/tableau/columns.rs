@@ -9,8 +9,7 @@ use crate::number::vector::LANES;
 /// A short tableau is padded to a multiple of this, the narrowest vector.
 const NARROW: usize = 4;
 
-/// For each block of candidates, and in it for each constraint that varies, the marks beyond the
-/// fewest in their column.
+/// Marks minus the fewest in their column, indexed by (block of candidates, varying constraint, lane).
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Columns<'a> {
     cells: &'a [f32],

@@ -54,8 +54,8 @@ impl<'a> Prepared<'a> {
         Ok(Self { tableau, varying, cache })
     }
 
-    /// A tableau that knows only which constraints vary, in a word for each. A ranking whose strata
-    /// pool their marks has no use for more.
+    /// A tableau whose only cache is the list of the constraints that vary, in a word for each
+    /// constraint. A ranking that pools the marks of a stratum can use no other.
     pub fn uncached(tableau: Tableau<'a>, mut memory: &'a mut [u32]) -> Result<Self> {
         let all = memory::indices(&mut memory, tableau.constraints)?;
         let varying = &*memory::retain(all, |constraint| tableau.varies(constraint as usize));
@@ -88,7 +88,8 @@ impl CandidateList for Prepared<'_> {
     #[inline]
     fn score_each<R: Real>(&self, weights: &[R], scores: &mut [R]) {
         match (&self.cache, self.tableau.marks) {
-            // Columns hold differences of reals in `f32`, which only `f32` scores may use.
+            // `Columns` rounds differences of real marks to `f32`, which would change the bits of
+            // `f64` scores.
             (Cache::Weights(columns), marks)
                 if matches!(marks, Marks::Counts(_)) || size_of::<R>() == 4 =>
             {

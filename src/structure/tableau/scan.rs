@@ -10,14 +10,14 @@ use crate::structure::list::pick::{self, Urn};
 use crate::structure::list::put;
 use crate::{Error, Result};
 
-/// Tells whether a candidate is among those that fit what was heard best.
+/// A test for whether a candidate has the highest of `likelihoods`. Without likelihoods, all pass.
 #[inline(always)]
 fn fitting(likelihoods: Option<&[f32]>) -> impl Fn(usize) -> bool + '_ {
     let best = likelihoods.map(|all| all.iter().copied().fold(f32::NEG_INFINITY, f32::larger));
     move |candidate| likelihoods.and_then(|all| all.get(candidate).copied()) == best
 }
 
-/// Gives minus infinity to the candidates that do not fit what was heard best.
+/// Gives the score minus infinity to each candidate that lacks the highest of `likelihoods`.
 #[inline(always)]
 pub(super) fn rule_out(likelihoods: Option<&[f32]>, scores: &mut [f32]) {
     let fits = fitting(likelihoods);
