@@ -23,7 +23,7 @@
 // The version of this header: 10,000 times the major number, 100 times the minor, and the patch.
 #define RANKLE_VERSION 200
 
-// Alignment is faster if it has room to store every column. This is enough for most attempts.
+// `rankle_coach_assess` is faster with more than the least scratch. This many bytes suit most attempts.
 #define RANKLE_AMPLE_SCRATCH 262144
 
 // The most frames in an attempt, or phones that were heard.
@@ -253,7 +253,7 @@ typedef uint32_t rankle_rivals;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// What a model pays for one example. Below, `lead` is an output's score less the gold's.
+// The loss on one example. Below, `lead` is score(output) − score(gold).
 enum rankle_loss
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
@@ -417,11 +417,20 @@ typedef uint32_t rankle_error;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// How a learner converges on a fixed training set.
+typedef struct rankle_convergence rankle_convergence;
+
+// The properties of one learner. Learning itself never reads them.
+typedef struct rankle_facts rankle_facts;
+
 // An online learner. It lives in memory that the caller gave, and must not be moved or copied.
 typedef struct rankle_learner rankle_learner;
 
 // A set of outputs. It lives in memory that the caller gave, and borrows what it was made from.
 typedef struct rankle_structure rankle_structure;
+
+// What a learner must be told about its training set.
+typedef struct rankle_training_set rankle_training_set;
 
 // `RANKLE_OK`, or a `rankle_error`.
 typedef uint32_t rankle_status;
@@ -900,11 +909,11 @@ typedef struct rankle_word_score {
 // How an attempt went as a whole. Each score is from 0 to 100, and near 0 if it was not the sentence. Stress
 // is not judged. The arrays lie in the scratch of `rankle_coach_assess`, until that is used again.
 typedef struct rankle_summary {
-  // How good it was in all.
+  // The overall score.
   float score;
   // How well the words that were said were pronounced.
   float accuracy;
-  // How near a native's pace it was, or -1 without frames.
+  // How close the speaking rate was to a native's, or -1 without frames.
   float fluency;
   // The share of the judged words that were said.
   float completeness;
@@ -946,7 +955,7 @@ typedef struct rankle_attempt {
   uint32_t frames;
   // How many scores a frame has.
   uint32_t width;
-  // How many `tokens` there are, which must be as many.
+  // How many `tokens` there are. It must equal `width`.
   uint32_t token_count;
   // How many marks `wrong` has.
   uint32_t wrong_count;
@@ -980,7 +989,7 @@ typedef struct rankle_verdict {
   uint32_t word;
   // Where that word starts in the sentence, in bytes.
   uint32_t word_start;
-  // Where it ends.
+  // Where that word ends.
   uint32_t word_end;
   // Where its letters start in the sentence, in bytes.
   uint32_t letters_start;
@@ -998,9 +1007,9 @@ typedef struct rankle_sound {
   const char *instead;
   // The chance that they say it wrong.
   float expected;
-  // The low end of a 90% interval for that. It is 0 unless their learner is `bayes`.
+  // The low end of a 90% interval for `expected`. It is 0 unless their learner is `bayes`.
   float low;
-  // The high end, or 1.
+  // The high end of that interval. It is 1 unless their learner is `bayes`.
   float high;
   // The chance that the population says it wrong.
   float population;
@@ -1020,7 +1029,7 @@ typedef struct rankle_arc {
   uint32_t from;
   // The state that it enters, which has a higher number.
   uint32_t to;
-  // What it stands for. Only the lattice's maker reads this.
+  // What it stands for, in the encoding of whoever built the lattice. No search reads it.
   uint32_t label;
 } rankle_arc;
 
@@ -1043,8 +1052,8 @@ typedef struct rankle_example {
   const void *reals;
   // A prepared tableau, a list, a chain, a lattice, or a structure of your own.
   const struct rankle_structure *structure;
-  // For each candidate (or other part), the natural logarithm of the chance of hearing what was
-  // heard if it was said, at any offset. `-INFINITY` rules it out.
+  // For each candidate (or other part), ln P(what was heard | candidate), plus any constant.
+  // `-INFINITY` rules it out.
   const float *likelihoods;
   // The parts of the output that was heard.
   const uint32_t *output;
@@ -1569,8 +1578,8 @@ rankle_status rankle_coach_tokens(const struct rankle_rules *rules,
                                  size_t count,
                                  uint16_t *sounds);
 
-// Gives the bytes of scratch and the verdicts that `sentence` takes, with at most so many `frames`,
-// or phones that were heard.
+// Gives the bytes of scratch and the number of verdicts that `sentence` needs, for an attempt of
+// at most `frames` frames or heard phones.
 rankle_status rankle_coach_needs(const struct rankle_rules *rules,
                                 const struct rankle_learner *learner,
                                 const char *sentence,
@@ -1578,15 +1587,15 @@ rankle_status rankle_coach_needs(const struct rankle_rules *rules,
                                 size_t *scratch_size,
                                 size_t *verdicts);
 
-// Gives where the word starts and ends, in bytes, for which other calls refuse `sentence`; or else the first
-// word that is not judged. If there is neither, both are 0.
+// Gives the byte range in `sentence` of the word that makes other calls refuse it, or else of the
+// first word that is not judged. If there is neither, both are 0.
 rankle_status rankle_coach_unknown(const struct rankle_rules *rules,
                                   const char *sentence,
                                   size_t *start,
                                   size_t *end);
 
-// Hears an attempt, writes a verdict on each phone of the likeliest pronunciation of each word, and
-// gives their `count`. Then the learner learns from it.
+// Aligns an attempt with its sentence, writes a verdict on each phone of the likeliest
+// pronunciation of each word, and gives their `count`. Then `learner` learns from the attempt.
 //
 // `match` tells whether it was this sentence. If it was not, nothing is learnt, and the person
 // should be asked to try again.
@@ -1611,10 +1620,10 @@ rankle_status rankle_coach_forecast(const struct rankle_rules *rules,
                                    size_t capacity,
                                    size_t *count);
 
-// Writes the indices of `count` sentences or words to `order`. Those with the most errors expected
-// of this person for each of their sounds come first. Among five or more, the very first is drawn by lot
-// in favour of those, and afresh after each attempt. It takes the most scratch that `rankle_coach_needs`
-// gives for any of them, and 4 bytes for each.
+// Writes the indices of `count` sentences or words to `order`, sorted by the errors per sound that
+// are expected of this person, most first. Among five or more, the first place is a random draw
+// that favours the hardest, and changes after each attempt. The scratch must hold the most that
+// `rankle_coach_needs` gives for any of them, plus 4 bytes for each.
 rankle_status rankle_coach_practice(const struct rankle_rules *rules,
                                    const struct rankle_learner *learner,
                                    const char *const *sentences,
@@ -1680,8 +1689,8 @@ rankle_status rankle_ensure_match(const float *likelihoods, size_t count, float 
 // Gives the bytes of scratch that the `rankle_grammar_` calls need for this example.
 rankle_status rankle_grammar_scratch_size(const struct rankle_example *example, size_t *size);
 
-// Speaks once, with the noise that `seed` gives, and writes the parts of the winner: in a tableau,
-// one candidate. Tied candidates have equal chances.
+// Samples one output, with the noise that `seed` gives, and writes its parts: in a tableau, one
+// candidate. Tied candidates have equal chances.
 rankle_status rankle_grammar_produce(const struct rankle_grammar *grammar,
                                     const struct rankle_example *example,
                                     uint64_t seed,
@@ -2110,9 +2119,9 @@ rankle_status rankle_tagger_n_best(const struct rankle_tagger *tagger,
 // agrees with the tagger. Give them as `start` in its config, and let its weights be negative.
 //
 // You choose `count`, and keep it through updates. An attribute and a label find their weight by
-// the hash of their names, so what was learnt holds for a tagger that was trained again.
-// The start records the tagger's own weights, so that `rankle_carry_over` does not add a person's
-// correction to the same correction in the new tagger.
+// the hash of their names, so what was learnt holds for a retrained tagger. The start records the
+// tagger's own weights, so that `rankle_carry_over` does not count a correction twice if that
+// tagger has learnt it too.
 rankle_status rankle_tagger_start_from(const struct rankle_tagger *tagger,
                                       float *start,
                                       size_t count);

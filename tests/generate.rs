@@ -1,6 +1,6 @@
 //! The syllable theory, learning from outputs alone, and a speech model's numbers.
 
-use rankle::generate::{self, Generator, Heard, ConditionedLattice, Syllables, speech};
+use rankle::generate::{self, ConditionedLattice, Generator, Heard, Syllables, speech};
 use rankle::grammar::{Evaluation, Ties};
 use rankle::learn::Method;
 use rankle::learn::ranking::{Demotion, Mrcd};

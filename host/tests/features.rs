@@ -399,7 +399,6 @@ fn every_kind_of_edit_and_context_equals_enumeration() {
             edits.each_faithful_mark(|constraint| faithful[constraint] += 1.0);
             assert_eq!(faithful, marks(&word, &all[0]).1, "{text}");
             assert!(edits.lattice(&mut vec![0; edits.size().words].as_mut_slice()).is_ok());
-            assert!(expected.iter().all(|(form, _)| form.len() <= edits.longest()));
         }
         assert!(!totals.contains(&0.0), "{totals:?}");
     }

@@ -113,22 +113,6 @@ impl<'a> Edits<'a> {
         label >> 16 != label & 0xffff
     }
 
-    /// The most segments in a candidate.
-    pub fn longest(&self) -> usize {
-        let inserts = |&step: &usize| {
-            let (site, mut inserts) = (self.site(step), false);
-            if site.insertion.is_some() {
-                self.tables.permitted.each(self.rules, self.context(site), |_| inserts = true);
-            } else if site.is_tail {
-                self.double_choices(site, &mut |_| inserts = true);
-            }
-            inserts
-        };
-        let most =
-            if self.rules.most_edits > 0 { self.rules.most_edits as usize } else { usize::MAX };
-        self.word.len() + (0..self.steps()).filter(inserts).take(most).count()
-    }
-
     /// Calls `visit` with the constraint of each mark that the word earns if nothing is edited.
     pub fn each_faithful_mark(&self, mut visit: impl FnMut(usize)) {
         let (rules, mut state) = (self.rules, 0);

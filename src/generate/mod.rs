@@ -17,7 +17,7 @@ mod unfold;
 
 pub use doubles::{Double, Half};
 pub use edits::Edits;
-pub use heard::{Heard, ConditionedLattice};
+pub use heard::{ConditionedLattice, Heard};
 pub use recover::{recover, recover_scratch_words};
 pub use rules::{RULES, Rules};
 pub use spelling::{MOST_SEGMENTS, Word};
@@ -150,7 +150,11 @@ pub trait Generator {
     ///
     /// If no candidate sounds like the likeliest of the forms, the speech was none of them, and
     /// the result is [`Error::NoMatch`](crate::Error::NoMatch).
-    fn listen<'m>(&self, heard: &Heard<'_>, memory: &mut &'m mut [u32]) -> Result<ConditionedLattice<'m>> {
+    fn listen<'m>(
+        &self,
+        heard: &Heard<'_>,
+        memory: &mut &'m mut [u32],
+    ) -> Result<ConditionedLattice<'m>> {
         heard.attach_likelihoods(&unfold::unfold(self, heard, memory)?, memory)
     }
 }

@@ -199,7 +199,8 @@ impl Blend<'_> {
         let shift = self.shift(with_evidence.clone(), rise);
         // `reach` is r = largest change of a start / the person's largest move. A larger r lowers
         // the trust.
-        let changes = with_evidence.map(|(start, old, evidence)| evidence * (start - old.start - shift).abs());
+        let changes = with_evidence
+            .map(|(start, old, evidence)| evidence * (start - old.start - shift).abs());
         let reach = changes.fold(0.0, f32::larger) / furthest;
         for (index, start, old) in kept.filter(|&(.., old)| evidence(old) > 0.0) {
             let shift =

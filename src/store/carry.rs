@@ -1,7 +1,7 @@
 //! Carrying what a learner had learnt over to other constraints, another start or another learner.
 
 use super::blend::{Blend, Old, Scale};
-use super::stored::{Image, Filled};
+use super::stored::{Filled, Image};
 use super::{NEW, Names, Rename, SavedField, Snapshot, Stored};
 use crate::error::ensure;
 use crate::learn::ranking::Gla;

@@ -19,4 +19,4 @@ pub use pack::Pack;
 pub use renames::Rename;
 pub use snapshot::Snapshot;
 #[doc(hidden)]
-pub use stored::{Image, Filled, Stored};
+pub use stored::{Filled, Image, Stored};

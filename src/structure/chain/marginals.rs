@@ -196,8 +196,12 @@ impl Grid<'_> {
             };
             let total = if self.pairs.is_full() { M::ZERO } else { vector::sum(later) };
             for (previous, (own, forward)) in own.iter_mut().zip(forward).enumerate() {
-                let backward =
-                    self.backward_step::<R, M>((previous, *forward), pairs, (later, total), pair_amounts);
+                let backward = self.backward_step::<R, M>(
+                    (previous, *forward),
+                    pairs,
+                    (later, total),
+                    pair_amounts,
+                );
                 *own = M::times(*own, backward);
                 *forward = M::times(*forward, backward);
             }
@@ -248,7 +252,9 @@ impl Grid<'_> {
         let mut backward = M::ZERO;
         let mut take = |pair: R, later: R, amount: Option<&mut R>| {
             let onward = M::times(pair, later);
-            amount.into_iter().for_each(|amount| *amount += M::to_linear(M::times(forward, onward)));
+            amount
+                .into_iter()
+                .for_each(|amount| *amount += M::to_linear(M::times(forward, onward)));
             backward = M::plus(backward, onward);
         };
         match labels {

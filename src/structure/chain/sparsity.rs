@@ -92,8 +92,8 @@ impl<'a> Sparsity<'a> {
         let mut end = 0;
         for row in 0..self.starts.len().saturating_sub(1) {
             let Row { entries, labels } = self.row(row);
-            let is_valid =
-                labels.map_or(entries.len() == self.width, |labels| are_ascending(labels, self.width));
+            let is_valid = labels
+                .map_or(entries.len() == self.width, |labels| are_ascending(labels, self.width));
             ensure(entries.start == end && is_valid, Error::Corrupt)?;
             end = entries.end;
         }

@@ -1,6 +1,6 @@
 //! A trained tagger, read in place from a pack. `docs/tagger.md` gives its bytes.
 
-use super::sparsity::{Label, Row, combine_row, index_of, are_ascending};
+use super::sparsity::{Label, Row, are_ascending, combine_row, index_of};
 use super::trellis::{Grid, rows_mut, unrolled};
 use super::{Counts, Sparsity, Trellis};
 use crate::bytes::{Reader, Writer, word_at};
@@ -122,7 +122,8 @@ impl<'a> Tagger<'a> {
             let mut bucket = reader.bytes(end.wrapping_sub(start) as usize)?;
             while !bucket.is_empty() {
                 let (_, row) = next_entry(&mut bucket, labels.count()).ok_or(Error::Corrupt)?;
-                let is_ordered = row.labels.is_none_or(|listed| are_ascending(listed, labels.count()));
+                let is_ordered =
+                    row.labels.is_none_or(|listed| are_ascending(listed, labels.count()));
                 ensure(is_ordered && finite(row.weights), Error::Corrupt)?;
                 let sizes = row.weights.iter().map(|&weight| f32::from_le_bytes(weight).abs());
                 largest = sizes.fold(largest, f32::larger);

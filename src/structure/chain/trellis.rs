@@ -203,7 +203,8 @@ impl Grid<'_> {
         let mut previous = labels.next().ok_or(Error::BadShape)?;
         let mut is_valid = (previous as usize) < self.labels();
         for (label, &pair) in labels.zip(output.get(self.length..).assured()) {
-            is_valid &= ((label as usize) < self.labels()) & (pair == self.part_of(previous, label));
+            is_valid &=
+                ((label as usize) < self.labels()) & (pair == self.part_of(previous, label));
             previous = label;
         }
         ensure(is_valid, Error::BadIndex)

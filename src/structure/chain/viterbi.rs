@@ -190,8 +190,9 @@ impl Grid<'_> {
 
     /// Writes the `k` best outputs as rows, best first, and returns how many there were.
     ///
-    /// It grows the suffixes of paths backwards. The best way to begin each is known, so keeping the `k`
-    /// best at each position loses none of the `k` best outputs (Soong and Huang 1991).
+    /// It grows path suffixes from the last position backwards. The Viterbi table gives the best
+    /// prefix of each, so keeping the `k` best at each position loses none of the `k` best outputs
+    /// (Soong and Huang 1991).
     pub(super) fn k_best<R: Real>(
         &self,
         scores: &[R],
@@ -274,7 +275,8 @@ impl<'a, R: Real> SuffixHeap<'a, R> {
 
     /// Sifts `end` down from the top of a heap of `len`. Of two that tie, the later link is worse.
     fn replace_worst(&mut self, end: Suffix<R>, len: usize) {
-        let is_worse = |(a, a_link): Suffix<R>, (b, b_link): Suffix<R>| (a[0], b_link) < (b[0], a_link);
+        let is_worse =
+            |(a, a_link): Suffix<R>, (b, b_link): Suffix<R>| (a[0], b_link) < (b[0], a_link);
         let mut place = 0;
         while 2 * place + 1 < len {
             let left = 2 * place + 1;

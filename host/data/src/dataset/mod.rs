@@ -8,8 +8,8 @@ mod word;
 
 pub use lattice::LatticeBuf;
 pub use utterance::Utterance;
+pub use word::{ConditionedLatticeBuf, MOST_LISTED, WordLattice};
 pub(crate) use word::{FEW, Sounds};
-pub use word::{Hearing, MOST_LISTED, WordLattice};
 
 pub use prior::Prior;
 

@@ -14,12 +14,12 @@ pub const MOST_LISTED: usize = 2000;
 /// How many candidates with the fewest marks a larger word lists, and how many parses of a form.
 pub(crate) const FEW: usize = 20;
 
-/// What a listener hears, as a number for each sound.
+/// An overt form, as a number for each sound.
 pub type Sounds = Vec<u32>;
 
 type Name = dyn Fn(&Lattice<'_>, &[Path]) -> Vec<Candidate> + Send + Sync;
 
-/// Gives paths their labels.
+/// A function that gives each path its printed candidate.
 #[derive(Clone)]
 struct Namer(std::sync::Arc<Name>);
 
@@ -29,7 +29,7 @@ impl fmt::Debug for Namer {
     }
 }
 
-/// A tableau compares the labels themselves.
+/// Functions cannot be compared. The tableau that holds this one compares the candidates that it made.
 impl PartialEq for Namer {
     fn eq(&self, _: &Self) -> bool {
         true
@@ -40,44 +40,44 @@ impl PartialEq for Namer {
 #[derive(Clone, Debug, PartialEq)]
 pub struct WordLattice {
     lattice: LatticeBuf,
-    /// What is heard of each arc.
+    /// The output sounds of each arc.
     sounds: Vec<Sounds>,
-    /// A bit for each of those sounds, by which most forms of other words are ruled out at once.
-    inventory: u128,
+    /// A one-hash Bloom filter of all those sounds, which rejects most forms of other words at once.
+    sound_mask: u128,
     namer: Namer,
     /// How many paths there are.
     count: f64,
     /// The path of each listed candidate.
     listed: IndexSet<Path>,
-    /// The listed candidates, by what is heard of them.
+    /// The indices of the listed candidates, by overt form.
     forms: IndexMap<Sounds, Vec<usize>>,
     /// The forms that were heard.
-    heard: IndexMap<Sounds, Heard>,
-    /// Whether each candidate is listed that no other harmonically bounds.
+    heard: IndexMap<Sounds, HeardForm>,
+    /// Whether every contender (a candidate that no other harmonically bounds) is listed.
     has_contenders: bool,
 }
 
 /// A form that was heard.
 #[derive(Clone, Debug, PartialEq)]
-struct Heard {
+struct HeardForm {
     /// All its parses, if it has several.
     parses: Option<LatticeBuf>,
-    /// Made when an online learner first asks.
-    hearing: OnceLock<Hearing>,
+    /// The lattice conditioned on this form. It is built when an online learner first needs it.
+    hearing: OnceLock<ConditionedLatticeBuf>,
 }
 
-/// A word's lattice, with its paths split so that their last arcs tell which sound like one form.
+/// A word's lattice, with its states split so that each final arc tells whether its paths spell one form.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Hearing {
+pub struct ConditionedLatticeBuf {
     /// The paths.
     pub lattice: LatticeBuf,
-    /// The likelihoods that stand for hearing the form.
+    /// A log likelihood for each arc: minus infinity on the final arcs of other forms, and 0 elsewhere.
     pub likelihoods: Vec<f32>,
     /// The last arcs of the paths that sound like the form.
     pub endings: Vec<u32>,
 }
 
-/// An arc of a lattice that follows a form.
+/// An arc of the product of a word's lattice and the automaton of one form.
 struct Step {
     arc: Arc,
     /// The arc of the word's lattice that it copies.
@@ -87,7 +87,7 @@ struct Step {
 }
 
 impl WordLattice {
-    /// A word that lists nothing yet. `sounds` has what is heard of each arc.
+    /// A word with no listed candidates yet. `sounds` has the output sounds of each arc.
     pub fn new(
         lattice: LatticeBuf,
         sounds: Vec<Sounds>,
@@ -95,7 +95,7 @@ impl WordLattice {
     ) -> Self {
         Self {
             count: paths::count(&lattice.view()),
-            inventory: inventory(sounds.iter().flatten()),
+            sound_mask: sound_mask(sounds.iter().flatten()),
             lattice,
             sounds,
             namer: Namer(std::sync::Arc::new(name)),
@@ -116,7 +116,7 @@ impl WordLattice {
         self.count
     }
 
-    /// Whether each candidate is listed that no other harmonically bounds.
+    /// Whether every contender (a candidate that no other harmonically bounds) is listed.
     pub fn has_contenders(&self) -> bool {
         self.has_contenders
     }
@@ -126,12 +126,12 @@ impl WordLattice {
         &self.listed[candidate]
     }
 
-    /// What is heard of a path.
+    /// The overt form of a path.
     pub fn sound(&self, path: &[u32]) -> Sounds {
         path.iter().flat_map(|&arc| &self.sounds[arc as usize]).copied().collect()
     }
 
-    /// The listed candidates, by what is heard of them.
+    /// The indices of the listed candidates, by overt form.
     pub fn forms(&self) -> &IndexMap<Sounds, Vec<usize>> {
         &self.forms
     }
@@ -141,8 +141,8 @@ impl WordLattice {
         self.heard[&self.sound(self.path(candidate))].parses.as_ref()
     }
 
-    /// [`WordLattice::hearing`] for a form that was heard, which is kept.
-    pub(super) fn heard_like(&self, candidate: usize) -> &Hearing {
+    /// [`WordLattice::hearing`], cached. The form of `candidate` must be one that was heard.
+    pub(super) fn heard_like(&self, candidate: usize) -> &ConditionedLatticeBuf {
         self.heard[&self.sound(self.path(candidate))]
             .hearing
             .get_or_init(|| self.hearing(candidate))
@@ -155,13 +155,13 @@ impl WordLattice {
         (self.namer.0(&lattice, &listed), marks)
     }
 
-    /// The same listing under only the constraints `kept`. Each candidate that is not listed is
-    /// still no better than one that is, but may now tie with it.
+    /// The same word under only the constraints `kept`. An unlisted candidate is still no better
+    /// than some listed one, but may tie with it.
     pub(super) fn restricted(&self, kept: &[usize]) -> Self {
         let mut narrow = Self { lattice: self.lattice.restricted(kept), ..self.clone() };
         for heard in narrow.heard.values_mut() {
             let parses = heard.parses.as_ref().map(|parses| parses.restricted(kept));
-            *heard = Heard { parses, hearing: OnceLock::new() };
+            *heard = HeardForm { parses, hearing: OnceLock::new() };
         }
         let is_reordered = kept.len() == paths::shape(&self.lattice.view()).weights;
         Self { has_contenders: self.has_contenders && is_reordered, ..narrow }
@@ -199,25 +199,26 @@ impl WordLattice {
         let Some((parses, origins)) = self.parses(form) else { return Ok(()) };
         let (chosen, _) = paths::choose(&parses.view(), FEW)?;
         let parses = (chosen.len() > 1).then_some(parses);
-        self.heard.insert(form.to_vec(), Heard { parses, hearing: OnceLock::new() });
+        self.heard.insert(form.to_vec(), HeardForm { parses, hearing: OnceLock::new() });
         self.list(
             chosen.iter().map(|path| path.iter().map(|&arc| origins[arc as usize]).collect()),
         );
         Ok(())
     }
 
-    /// Lists more candidates, but for parses of a heard form: the data name all that are listed.
+    /// Lists `paths`, except for parses of a heard form: the data already refer to all its listed parses.
     pub(super) fn list_unheard(&mut self, mut paths: Vec<Path>) {
         paths.retain(|path| !self.heard.contains_key(&self.sound(path)));
         self.list(paths);
     }
 
-    /// The paths that sound like `form`, if any do, and for each of their arcs the one that it copies.
+    /// The sublattice of the paths that spell `form`, if any do, and the index of each of its arcs
+    /// in the word's lattice.
     pub fn parses(&self, form: &[u32]) -> Option<(LatticeBuf, Vec<u32>)> {
-        if inventory(form) & !self.inventory != 0 {
+        if sound_mask(form) & !self.sound_mask != 0 {
             return None;
         }
-        let mut steps = self.follow(form, false);
+        let mut steps = self.intersect(form, false);
         let mut leads_on = BTreeSet::from([steps.iter().find(|step| step.is_ending)?.arc.to]);
         for Step { arc, .. } in steps.iter().rev() {
             if leads_on.contains(&arc.to) {
@@ -228,16 +229,16 @@ impl WordLattice {
         Some(self.assemble(&steps))
     }
 
-    /// All the paths, with the evidence for hearing what a listed candidate sounds like.
-    pub fn hearing(&self, candidate: usize) -> Hearing {
-        let steps = self.follow(&self.sound(self.path(candidate)), true);
+    /// All the paths, with the evidence for hearing the overt form of a listed candidate.
+    pub fn hearing(&self, candidate: usize) -> ConditionedLatticeBuf {
+        let steps = self.intersect(&self.sound(self.path(candidate)), true);
         let lattice = self.assemble(&steps).0;
         let view = lattice.view();
         let likelihood = |step: &Step| match view.is_final(&step.arc) && !step.is_ending {
             true => f32::NEG_INFINITY,
             false => 0.0,
         };
-        Hearing {
+        ConditionedLatticeBuf {
             likelihoods: steps.iter().map(likelihood).collect(),
             endings: (0..).zip(&steps).filter(|(_, step)| step.is_ending).map(|(i, _)| i).collect(),
             lattice,
@@ -250,13 +251,14 @@ impl WordLattice {
         (self.lattice.rearranged(arcs, &origins), origins)
     }
 
-    /// The arcs of a lattice whose states also know how many sounds of `form` have been heard. A
-    /// path that strays from the form is dropped, unless `keeps_strays`.
-    fn follow(&self, form: &[u32], keeps_strays: bool) -> Vec<Step> {
+    /// The arcs of the product of the lattice and `form`, whose states are (lattice state, sounds
+    /// of `form` matched so far). A path that departs from `form` is dropped, or goes to a sink if
+    /// `keeps_strays`.
+    fn intersect(&self, form: &[u32], keeps_strays: bool) -> Vec<Step> {
         const STRAYED: usize = usize::MAX;
         let arcs = self.lattice.arcs();
         let end = arcs.iter().map(|arc| arc.to).max().expect("a lattice has an arc");
-        // States are numbered in the order in which they leave this queue, which is their own.
+        // States leave this queue in sorted order, which is topological, and are numbered in that order.
         let (mut waiting, mut states, mut steps) =
             (BTreeSet::from([(0, 0)]), Vec::new(), Vec::new());
         while let Some((state, heard)) = waiting.pop_first() {
@@ -283,6 +285,6 @@ impl WordLattice {
     }
 }
 
-fn inventory<'a>(sounds: impl IntoIterator<Item = &'a u32>) -> u128 {
+fn sound_mask<'a>(sounds: impl IntoIterator<Item = &'a u32>) -> u128 {
     sounds.into_iter().fold(0, |bits, sound| bits | 1 << (sound % u128::BITS))
 }
