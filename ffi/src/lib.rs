@@ -2,7 +2,7 @@
 //! `include/rankle.h` from it.
 //!
 //! Arguments come in one order: the object, the inputs, the scratch space, the outputs. Every
-//! pointer is read through [`memory`], and every `unsafe` function has the same contract, which the
+//! pointer is read through `memory`, and every `unsafe` function has the same contract, which the
 //! header states once: a pointer that is not null leads to as much as its type or its length says.
 
 #![no_std]
