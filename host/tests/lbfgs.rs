@@ -1,7 +1,6 @@
 //! The minimiser, on functions whose minima are known.
 
 use rankle_host::maths::lbfgs::{Settings, Stop, minimise};
-use std::ops::ControlFlow;
 
 fn rosenbrock(x: &[f64], gradient: &mut [f64]) -> f64 {
     let valley = x[1] - x[0] * x[0];
@@ -11,7 +10,7 @@ fn rosenbrock(x: &[f64], gradient: &mut [f64]) -> f64 {
 }
 
 fn run(point: &mut [f64], settings: Settings, f: impl Fn(&[f64], &mut [f64]) -> f64) -> Stop {
-    minimise(point, &settings, f, |_, _| ControlFlow::Continue(())).1
+    minimise(point, &settings, &|_, _| (), &mut |x, g| Ok(f(x, g)), &mut |_| false).unwrap().1
 }
 
 #[test]
@@ -52,6 +51,7 @@ fn says_why_it_stopped_early() {
     let limited = Settings { iterations: 3, ..Settings::default() };
     assert_eq!(run(&mut [-1.2, 1.0], limited, rosenbrock), Stop::Limit);
     assert_eq!(run(&mut [0.0], limited, |_, _| f64::NAN), Stop::NotFinite);
-    let asked = minimise(&mut [-1.2, 1.0], &limited, rosenbrock, |_, _| ControlFlow::Break(()));
+    let function = &mut |x: &[f64], gradient: &mut [f64]| Ok(rosenbrock(x, gradient));
+    let asked = minimise(&mut [-1.2, 1.0], &limited, &|_, _| (), function, &mut |_| true).unwrap();
     assert_eq!((asked.0.iterations, asked.1), (1, Stop::Asked));
 }

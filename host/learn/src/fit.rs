@@ -23,7 +23,7 @@ pub struct Form {
     pub predicted: f64,
 }
 
-/// Observed beside predicted.
+/// The observed and predicted probabilities of each form, and measures of their agreement.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 pub struct Fit {
     /// The forms of the tableaux that have data, in file order. If some form may have come from
@@ -33,7 +33,7 @@ pub struct Fit {
     /// The natural logarithm of the data's probability. It is minus infinity if an observed form
     /// has none, and never includes a prior.
     pub log_likelihood: f64,
-    /// The mean over `forms` of the distance between observed and predicted, from 0 to 1.
+    /// The mean of |observed − predicted| over `forms`, from 0 to 1.
     pub mean_absolute_error: f64,
 }
 
@@ -41,7 +41,7 @@ impl Fit {
     /// The fit of `probabilities`, which has one for each candidate of each tableau.
     pub fn new(dataset: &Dataset, probabilities: &[Vec<f64>]) -> Self {
         let (frequencies, is_hidden) = (dataset.frequencies(), dataset.has_hidden_structure());
-        let shares = Shares { dataset, frequencies: &frequencies, probabilities };
+        let shares = Probabilities { dataset, frequencies: &frequencies, probabilities };
         let all: Vec<usize> = (0..dataset.tableaux.len()).collect();
         let pooled = dataset.lacks_inputs().then(|| shares.forms(&all, "(any)", true));
         let by_name = pooled.iter().flatten().map(|form| (form.name.as_str(), form.predicted));
@@ -71,15 +71,15 @@ impl Fit {
 }
 
 /// The frequency and the probability of each candidate of a dataset.
-struct Shares<'a> {
+struct Probabilities<'a> {
     dataset: &'a Dataset,
     frequencies: &'a [Vec<f64>],
     probabilities: &'a [Vec<f64>],
 }
 
-impl Shares<'_> {
-    /// The forms of some equally likely tableaux. With `is_hidden`, candidates that sound alike
-    /// are one form.
+impl Probabilities<'_> {
+    /// The forms of `tableaux`, pooled as equally likely inputs. With `is_hidden`, candidates with
+    /// the same overt form are merged.
     fn forms(&self, tableaux: &[usize], input: &str, is_hidden: bool) -> Vec<Form> {
         let mut forms = IndexMap::<(&str, usize), [f64; 2]>::new();
         let (mut total, mut unlisted) = (0.0, None);
@@ -111,7 +111,7 @@ impl Shares<'_> {
     }
 }
 
-/// The log likelihood of a grammar that matches every observed share, which none can pass.
+/// The log likelihood of the saturated model, which predicts each observed proportion exactly.
 pub fn ceiling(dataset: &Dataset) -> f64 {
     ceiling_of(dataset, &dataset.data)
 }

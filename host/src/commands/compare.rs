@@ -4,15 +4,13 @@ use super::options;
 use crate::door::{self, Client, Outcome, Reply};
 use crate::screen::Screen;
 use rankle::learn::Choice;
-use rankle_data::Input;
 use rankle_data::source::Source;
-use rankle_data::{Dataset, Error, Note, Result, Watcher, notation};
+use rankle_data::{Dataset, Error, Input, Note, Result, Watcher, notation};
 use rankle_learn::likelihood::mixed::{self, Effect, Grouping, Mixed};
 use rankle_learn::likelihood::statistics::{self, Criteria, RatioTest};
 use rankle_learn::likelihood::{Optimum, Priors, Settings};
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
@@ -172,7 +170,8 @@ impl Outcome for Comparison {
     }
 }
 
-/// Who or what has deviations of its own.
+/// The groupings for random effects: those of `options`, or else the default for the largest model.
+/// It fails if the files differ in their speakers or items.
 fn groupings(
     datasets: &[(String, Dataset)],
     options: &Options,
@@ -225,26 +224,29 @@ impl Fitter<'_> {
         })
     }
 
-    /// The test of two models, if the larger contains the smaller.
+    /// The likelihood-ratio test of two models, if they are nested.
     ///
-    /// It asks whether the population needs the larger. So the smaller is fitted again, with the
-    /// larger's deviations: otherwise speakers who merely differ would pass for a constraint.
+    /// With random effects, the smaller model is refitted with deviations on all the larger's
+    /// constraints, so that only the population's weights are tested. Otherwise mere variation
+    /// among speakers would make a constraint look significant.
     fn test(
         &mut self,
         ((_, wide, wide_settings), larger): (&Plan<'_>, &Model),
         ((name, narrow, settings), smaller): (&Plan<'_>, &Model),
     ) -> Result<Option<RatioTest>> {
-        let Some(blend) = statistics::nesting(wide, narrow)? else { return Ok(None) };
+        let Some(embedding) = statistics::nesting(wide, narrow)? else { return Ok(None) };
         let degrees = statistics::added_dimensions(wide, narrow);
         if self.random.is_empty() {
             return Ok(RatioTest::new(larger.log_likelihood - smaller.log_likelihood, degrees));
         }
-        let (mut mixed, effects) = (Mixed::of(wide, &self.random)?, &larger.random_effects);
-        let correction = mixed.correction(wide_settings, &larger.values, effects, &blend)?;
+        let (mut mixed, effects) =
+            (Mixed::of(wide, &self.random, self.watcher)?, &larger.random_effects);
+        let correction = mixed.correction(wide_settings, &larger.values, effects, &embedding)?;
         let settings = Settings { start: smaller.values.clone(), ..settings.clone() };
-        let within = mixed.maximise_within(&blend, &settings, effects, self.watcher)?;
+        let within = mixed.maximise_within(&embedding, &settings, effects)?;
         self.check(name, &within);
-        // A constraint that is added has a weight of 0 in the smaller model; one that is split has not.
+        // The test is one-sided if the smaller model lies on the bound of 0. That is so when
+        // constraints are added, but not when one is split in two.
         let one_sided = !settings.allow_negative
             && degrees == larger.values.len() - smaller.values.len()
             && statistics::includes(wide, narrow)?.is_some();

@@ -42,7 +42,8 @@ pub fn report(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Res
     learning.leave_model_as_saved();
     let mut learnt = learn::learn(dataset, &learning, watcher)?;
     // Where `rank` refuses the data, there is nothing to prove.
-    let ranked = (!dataset.varies()).then(|| rank::prove(dataset).ok()).flatten();
+    let ranked = (!dataset.varies()).then(|| rank::prove(dataset, watcher).ok()).flatten();
+    watcher.check()?;
     learnt.notes.extend(ranked.iter().flat_map(|ranked| ranked.notes.clone()));
     Ok(Report { learnt, title: options.title.clone(), ranked })
 }

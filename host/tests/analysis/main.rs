@@ -1,15 +1,16 @@
 //! The analyses, against brute force on small random files.
 
+mod cancelling;
 mod maxent;
 mod ranking;
 mod stochastic;
 mod tableaux;
 mod typology;
 
-use rankle::Random;
+use rankle::{Grammar, Random, Theory};
 use rankle_host::Dataset;
 use rankle_host::analysis::ranking::Argument;
-use rankle_host::dataset::{Candidate, Constraint, Datum, Labelled};
+use rankle_host::dataset::{Candidate, Constraint, Datum, Labelled, Parse};
 
 /// A file of these tableaux, each a list of candidates with their frequency and marks.
 fn dataset(tableaux: &[&[(f64, &[f32])]]) -> Dataset {
@@ -38,6 +39,14 @@ fn random_dataset(random: &mut Random, shape: [usize; 3]) -> Dataset {
     };
     dataset.tableaux = (0..tableaux).map(tableau).collect();
     dataset
+}
+
+fn datum(parses: Vec<Parse>, frequency: f64) -> Datum {
+    Datum { parses, ..Datum::of(0, 0, frequency) }
+}
+
+fn noisy(theory: Theory, values: &[f32], noise: f32) -> Grammar<'_> {
+    Grammar::new(theory, values).unwrap().with_noise(noise).unwrap()
 }
 
 fn assert_near(found: f64, expected: f64, tolerance: f64) {

@@ -1,6 +1,7 @@
 use crate::*;
-use rankle_host::dataset::Parse;
-use rankle_host::likelihood::statistics::{Criteria, Uncertainty, ratio_test};
+use rankle_host::likelihood::statistics::{
+    Criteria, RatioTest, Uncertainty, added_dimensions, nesting,
+};
 use rankle_host::likelihood::validation::{VARIANCES, cross_validate};
 use rankle_host::likelihood::{Likelihood, Optimum, Prior, Settings, fit};
 
@@ -49,7 +50,11 @@ fn a_two_by_two_table_has_the_textbook_weights_and_errors() {
 fn the_ratio_test_is_the_g_test_and_only_for_nested_models() {
     let (larger, smaller) = (table(), table().restricted(&[0]).unwrap());
     let best = |dataset: &Dataset| fit(dataset, &flat(dataset)).unwrap().log_likelihood;
-    let test = ratio_test((&larger, best(&larger)), (&smaller, best(&smaller))).unwrap().unwrap();
+    let ratio_test = |larger, smaller: &Dataset, gain| {
+        assert!(nesting(larger, smaller).unwrap().is_some());
+        RatioTest::new(gain, added_dimensions(larger, smaller)).unwrap()
+    };
+    let test = ratio_test(&larger, &smaller, best(&larger) - best(&smaller));
     assert_near(test.statistic, 3.6059, 1e-4);
     assert_near(test.p_value, 0.05757, 1e-5);
 
@@ -57,12 +62,12 @@ fn the_ratio_test_is_the_g_test_and_only_for_nested_models() {
     wide.data.push(Datum::of(0, 0, 1.0));
     // The 5% points of the chi-squared law.
     for (kept, point) in [(&[0, 1, 2, 3][..], 9.487729), (&[7, 2, 4], 11.070498)] {
-        let test = ratio_test((&wide, point / 2.0), (&wide.restricted(kept).unwrap(), 0.0));
-        assert_near(test.unwrap().unwrap().p_value, 0.05, 1e-7);
+        let test = ratio_test(&wide, &wide.restricted(kept).unwrap(), point / 2.0);
+        assert_near(test.p_value, 0.05, 1e-7);
     }
     let [first, other] = [&[0, 1, 2][..], &[0, 5]].map(|kept| wide.restricted(kept).unwrap());
-    assert_eq!(ratio_test((&first, 0.0), (&other, -9.0)), Ok(None));
-    assert!(ratio_test((&wide, 0.0), (&smaller, 0.0)).is_err());
+    assert_eq!(nesting(&first, &other), Ok(None));
+    assert!(nesting(&wide, &smaller).is_err());
 }
 
 #[test]
@@ -116,12 +121,7 @@ fn hidden_parses_and_unknown_inputs_have_the_exact_gradient_and_curvature() {
         };
         let mut parses: Vec<_> = (0..3).map(parse).collect();
         parses.sort();
-        dataset.data.push(Datum {
-            parses,
-            frequency: 1.0 + random.below(9) as f64,
-            speaker: None,
-            item: None,
-        });
+        dataset.data.push(datum(parses, 1.0 + random.below(9) as f64));
     }
     let found = fit(&dataset, &flat(&dataset)).unwrap();
     let step = 1e-4;
@@ -136,9 +136,12 @@ fn hidden_parses_and_unknown_inputs_have_the_exact_gradient_and_curvature() {
     assert_near(at(0.0, 0.0), -found.log_likelihood, 1e-9);
     assert_near(at(1.0, 0.0), at(-1.0, 0.0), 1e-9);
     assert_near(at(0.0, 1.0), at(0.0, -1.0), 1e-9);
-    let bend = |a: f64, b: f64| (at(a, b) + at(-a, -b) - 2.0 * at(0.0, 0.0)) / (step * step);
-    let (first, second, mixed) =
-        (bend(1.0, 0.0), bend(0.0, 1.0), (bend(1.0, 1.0) - bend(1.0, -1.0)) / 4.0);
+    let curvature = |a: f64, b: f64| (at(a, b) + at(-a, -b) - 2.0 * at(0.0, 0.0)) / (step * step);
+    let (first, second, mixed) = (
+        curvature(1.0, 0.0),
+        curvature(0.0, 1.0),
+        (curvature(1.0, 1.0) - curvature(1.0, -1.0)) / 4.0,
+    );
     let errors = uncertainties(&dataset, &flat(&dataset), &found);
     assert_near(
         errors[0].standard_error.unwrap(),
@@ -149,10 +152,10 @@ fn hidden_parses_and_unknown_inputs_have_the_exact_gradient_and_curvature() {
 
 #[test]
 fn hidden_structure_leaves_the_saddle_at_zero() {
-    // Either parse would do, and at zero their pulls cancel.
+    // Either parse would do, and at zero their gradients cancel.
     let mut dataset = dataset(&[&[(0.0, &[2.0, 0.0]), (0.0, &[0.0, 2.0]), (0.0, &[1.0, 1.0])]]);
     let parses = [0, 1].map(|candidate| Parse { tableau: 0, candidate }).into();
-    dataset.data.push(Datum { parses, frequency: 1.0, speaker: None, item: None });
+    dataset.data.push(datum(parses, 1.0));
     assert!(fit(&dataset, &Settings::default()).unwrap().log_likelihood > -1e-3);
 }
 

@@ -1,6 +1,5 @@
 use crate::*;
 use rankle_host::analysis::ranking::{Bias, Comparisons, Faithfulness, Reason, Weighting, bounded};
-use rankle_host::dataset::Parse;
 
 /// Random files with a winner in each tableau. Most winners come from one ranking.
 fn cases() -> impl Iterator<Item = (Dataset, Vec<[u32; 2]>)> {
@@ -44,7 +43,7 @@ fn consistency_strata_and_conflicts_equal_brute_force() {
     let (all, kinds) = (rankings(5), Faithfulness(vec![true, false, true, false, true]));
     let mut inconsistent = 0;
     for (dataset, given) in cases() {
-        let comparisons = Comparisons::new(&dataset, &given).unwrap();
+        let comparisons = Comparisons::new(&dataset, &given, &|_, _| ()).unwrap();
         let consistent = all.iter().any(|ranking| is_right(&dataset, &given, ranking));
         for bias in [None, Some(Bias::Bcd), Some(Bias::BcdSpecific), Some(Bias::Lfcd)] {
             let found = comparisons.rank(bias.map(|bias| (bias, &kinds)));
@@ -71,7 +70,7 @@ fn a_basis_admits_exactly_the_right_rankings_and_has_nothing_to_spare() {
     let all = rankings(5);
     for (dataset, given) in cases() {
         let right = Vec::from_iter(all.iter().filter(|it| is_right(&dataset, &given, it)));
-        match Comparisons::new(&dataset, &given).unwrap().basis() {
+        match Comparisons::new(&dataset, &given, &|_, _| ()).unwrap().basis() {
             Some(basis) => assert_skeletal(&basis, &all, &right),
             None => assert!(right.is_empty()),
         }
@@ -82,7 +81,7 @@ fn a_basis_admits_exactly_the_right_rankings_and_has_nothing_to_spare() {
 fn requirements_admit_exactly_the_right_rankings_and_are_proved() {
     let all = rankings(5);
     for (dataset, given) in cases() {
-        let comparisons = Comparisons::new(&dataset, &given).unwrap();
+        let comparisons = Comparisons::new(&dataset, &given, &|_, _| ()).unwrap();
         let right: Vec<_> =
             all.iter().filter(|ranking| is_right(&dataset, &given, ranking)).collect();
         let Some(required) = comparisons.requirements() else {
@@ -132,7 +131,7 @@ fn bounded_candidates_are_those_that_no_ranking_picks() {
 fn weights_pick_the_winners_or_come_with_a_proof_that_none_do() {
     let mut only_weights = 0;
     for (dataset, given) in cases() {
-        let comparisons = Comparisons::new(&dataset, &given).unwrap();
+        let comparisons = Comparisons::new(&dataset, &given, &|_, _| ()).unwrap();
         match comparisons.weights().unwrap() {
             Weighting::Found(weights) => {
                 only_weights += usize::from(!comparisons.rank(None).is_consistent());
@@ -167,7 +166,7 @@ fn bcd_lets_in_the_one_faithfulness_constraint_that_frees_the_most() {
         &[(1.0, &[0.0, 1.0, 0.0, 0.0]), (0.0, &[0.0, 0.0, 0.0, 1.0])],
     ]);
     let kinds = Faithfulness(vec![false, false, true, true]);
-    let comparisons = Comparisons::new(&dataset, &[]).unwrap();
+    let comparisons = Comparisons::new(&dataset, &[], &|_, _| ()).unwrap();
     assert_eq!(comparisons.rank(Some((Bias::Bcd, &kinds))).strata, [vec![3], vec![0, 1], vec![2]]);
     assert_eq!(comparisons.rank(Some((Bias::Lfcd, &kinds))).strata[0], [2]);
 }

@@ -1,8 +1,7 @@
-use crate::{assert_near, dataset, random_dataset};
+use crate::*;
+use rankle::Tableau;
 use rankle::learn::Choice;
-use rankle::{Grammar, Random, Tableau, Theory};
-use rankle_host::analysis::stochastic::{Settings, fit, log_likelihood, probabilities};
-use rankle_host::dataset::{Candidate, Datum, Labelled, Parse};
+use rankle_host::analysis::stochastic::{Settings, fit, probabilities};
 use rankle_host::predict::by_grammar;
 
 #[test]
@@ -38,7 +37,7 @@ fn probabilities_lie_within_sampling_error_of_a_million_draws() {
         let dataset = random_dataset(&mut random, shape);
         let tableau = dataset.tableaux[0].view();
         let values: Vec<f32> = (0..shape[0]).map(|_| 100.0 + 2.0 * random.normal()).collect();
-        let grammar = Grammar::new(Theory::Ot, &values).unwrap().with_noise(2.0).unwrap();
+        let grammar = noisy(Theory::Ot, &values, 2.0);
         let mut counts = vec![0; shape[2]];
         grammar.count(&tableau, DRAWS, &mut random, &mut counts, &mut [0; 512]).unwrap();
         for (chance, count) in probabilities(&tableau, &values, 2.0).unwrap().iter().zip(counts) {
@@ -64,7 +63,7 @@ fn shared_draws_agree_with_each_theorys_own() {
     // Exponential weights this far apart swallow each other, and the lowest are clipped to ties.
     let values = [30.0, 3.0, 2.0, 1.0, 0.5, 0.0, -1.0, -2.0, -30.0];
     for &(name, theory) in Theory::NAMES {
-        let grammar = Grammar::new(theory, &values).unwrap().with_noise(1.0).unwrap();
+        let grammar = noisy(theory, &values, 1.0);
         let found = by_grammar(&dataset, &grammar, Some(DRAWS), 1, &|_, _| ()).unwrap();
         for (tableau, shares) in dataset.tableaux.iter().zip(found.probabilities) {
             let mut counts = vec![0; shares.len()];
@@ -84,7 +83,7 @@ fn shared_draws_rank_hundreds_of_constraints() {
     marks[0][..200].fill(1.0);
     marks[1][200..].fill(1.0);
     let dataset = dataset(&[&[(0.0, &marks[0]), (0.0, &marks[1])]]);
-    let grammar = Grammar::new(Theory::Ot, &[100.0; 300]).unwrap().with_noise(2.0).unwrap();
+    let grammar = noisy(Theory::Ot, &[100.0; 300], 2.0);
     for (samples, tolerance) in [(None, 1e-5), (Some(500), 0.08)] {
         let found = by_grammar(&dataset, &grammar, samples, 1, &|_, _| ()).unwrap();
         assert_near(found.probabilities[0][0], 1.0 / 3.0, tolerance);
@@ -100,7 +99,7 @@ fn values_far_apart_rank_as_strata_of_an_intricate_tableau() {
     let mut expected = vec![0.0; 30];
     for top in [[0, 1], [1, 0]] {
         let ranking = Vec::from_iter(top.into_iter().chain(2..14));
-        expected[crate::ranked_winners(&dataset.tableaux[0], &ranking)[0]] += 0.5;
+        expected[ranked_winners(&dataset.tableaux[0], &ranking)[0]] += 0.5;
     }
     let found = probabilities(&tableau, &values, 2.0).unwrap();
     found
@@ -122,7 +121,7 @@ fn a_simulated_fit_is_as_good_as_the_grammar_that_made_the_data() {
         let mut dataset = random_dataset(random, shape);
         let truth: Vec<f32> = (0..shape[0]).map(|_| 10.0 + 3.0 * random.normal()).collect();
         let mut counts = |values: &[f32], tableau: &Labelled, draws| {
-            let grammar = Grammar::new(theory, values).unwrap().with_noise(2.0).unwrap();
+            let grammar = noisy(theory, values, 2.0);
             let mut counts = vec![0; shape[2]];
             grammar.count(&tableau.view(), draws, random, &mut counts, &mut [0; 4096]).unwrap();
             counts
@@ -161,18 +160,18 @@ fn the_fit_recovers_the_grammar_behind_exact_frequencies_of_overt_forms() {
         for form in [&[0, 1][..], &[2], &[3]] {
             let parses = form.iter().map(|&candidate| Parse { tableau, candidate }).collect();
             let frequency = 1000.0 * form.iter().map(|&parse| chances[parse]).sum::<f64>();
-            dataset.data.extend((frequency > 0.0).then_some(Datum {
-                parses,
-                frequency,
-                speaker: None,
-                item: None,
-            }));
+            dataset.data.extend((frequency > 0.0).then_some(datum(parses, frequency)));
         }
     }
     let found = fit(&dataset, &Settings::default(), &|_, _| ()).unwrap();
     assert!(found.converged && found.is_exact);
     found.values.iter().zip(truth).for_each(|(&a, b)| assert_near(a.into(), b.into(), 1e-3));
-    let at = |values: &[f32]| log_likelihood(&dataset, values, 2.0).unwrap();
+    let at = |values: &[f32]| {
+        let grammar = noisy(Theory::Ot, values, 2.0);
+        let exact = by_grammar(&dataset, &grammar, None, 1, &|_, _| ()).unwrap();
+        assert_eq!(exact.samples, None);
+        rankle_host::fit::Fit::new(&dataset, &exact.probabilities).log_likelihood
+    };
     assert_near(at(&found.values), at(&truth), 1e-4);
 }
 

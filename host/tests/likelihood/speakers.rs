@@ -58,15 +58,15 @@ fn the_likelihood_is_near_the_integral_over_the_deviations() {
         };
         (-1000..1000).map(|step| 0.01 * density(0.01 * f64::from(step))).sum::<f64>().ln()
     };
-    let found = Mixed::of(&dataset, &BOTH[..1]).unwrap().at(&[0.7], &[1.5]).unwrap();
+    let found = Mixed::of(&dataset, &BOTH[..1], &|_, _| ()).unwrap().at(&[0.7], &[1.5]).unwrap();
     assert!((found - counts.iter().map(integral).sum::<f64>()).abs() < 0.03, "{found}");
 }
 
-/// Asserts that a step in any weight or variance loses, and that the slope between them is 0.
+/// Asserts that a step in any weight or variance loses, and that the derivative there is 0.
 fn assert_is_maximum(dataset: &Dataset, groupings: &[Grouping]) {
-    let mut mixed = Mixed::of(dataset, groupings).unwrap();
+    let mut mixed = Mixed::of(dataset, groupings, &|_, _| ()).unwrap();
     let settings = Settings { allow_negative: true, ..Settings::default() };
-    let (optimum, effects) = mixed.maximise(&settings, &|_, _| ()).unwrap();
+    let (optimum, effects) = mixed.maximise(&settings).unwrap();
     assert!(optimum.stop.converged() && effects.iter().all(|effect| effect.variance > 0.05));
     let variances = effects.iter().flat_map(|effect| &effect.variances);
     let best = Vec::from_iter(optimum.weights.iter().copied().chain(variances.map(|v| v + 1e-7)));
@@ -110,8 +110,8 @@ fn intervals_cover_the_populations_weights() {
         ([2.0, 1.0, 1.5], Settings::default(), 0, 0.0);
     for seed in 0..20 {
         let dataset = simulated(truth, [1.0, 0.0], [12, 10], seed);
-        let mut mixed = Mixed::of(&dataset, &BOTH[..1]).unwrap();
-        let (optimum, effects) = mixed.maximise(&settings, &|_, _| ()).unwrap();
+        let mut mixed = Mixed::of(&dataset, &BOTH[..1], &|_, _| ()).unwrap();
+        let (optimum, effects) = mixed.maximise(&settings).unwrap();
         let errors = mixed.uncertainties(&settings, &optimum.weights, &effects).unwrap();
         let holds = |at: usize| {
             errors[at].interval.is_some_and(|[low, high]| (low..high).contains(&truth[at]))
@@ -167,8 +167,8 @@ fn speakers_who_differ_only_in_rate_have_one_variance() {
         let own = |logit| (0..contexts).map(|at| count(logit + f64::from(at.min(1)))).collect();
         let dataset = deletions(&logits.map(own));
         let settings = Settings { allow_negative: true, ..Settings::default() };
-        let mut mixed = Mixed::of(&dataset, &BOTH[..1]).unwrap();
-        let (optimum, effects) = mixed.maximise(&settings, &|_, _| ()).unwrap();
+        let mut mixed = Mixed::of(&dataset, &BOTH[..1], &|_, _| ()).unwrap();
+        let (optimum, effects) = mixed.maximise(&settings).unwrap();
         let (rate, others) = effects[0].variances.split_first().unwrap();
         assert!(
             (rate - 2.0 / 3.0).abs() < 0.01 && others.iter().all(|&it| it < 0.01),

@@ -83,7 +83,7 @@ fn rankings_equal_every_expected_row() {
             _ => None,
         };
         let (comparisons, kinds) =
-            (Comparisons::new(&dataset, &[]).unwrap(), Faithfulness::by_name(&dataset));
+            (Comparisons::new(&dataset, &[], &|_, _| ()).unwrap(), Faithfulness::by_name(&dataset));
         let ranking = comparisons.rank(bias.map(|bias| (bias, &kinds)));
         let strata: Vec<String> = ranking.strata.iter().map(numbered).collect();
         assert_eq!(strata.join(" >> "), row["strata"], "{file}, {algorithm}");

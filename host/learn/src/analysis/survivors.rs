@@ -1,13 +1,15 @@
-//! The candidates that are left as constraints are applied one after another.
+//! Contenders and winners of a tableau: the candidates that survive the constraints in ranked
+//! order.
 
-use super::ranking::rivals::{Part, Rivals, is_single, places};
+use super::ranking::bit_slices::{BitSlices, BlockMask, is_single, places};
 use indexmap::IndexMap;
 use rankle::Tableau;
 use rankle::{Grammar, Random};
 use rankle_data::Result;
 use std::ops::Range;
 
-/// The candidates of a long tableau, and the most with few marks that are tried as bounds on them.
+/// A tableau with at least `LONG` candidates is first pruned, by testing each candidate for
+/// harmonic bounding against at most `LIKELY_BOUNDS` of those with the fewest marks.
 const LONG: usize = 128;
 const LIKELY_BOUNDS: usize = 2048;
 
@@ -21,18 +23,18 @@ pub(super) fn contenders(tableau: &Tableau<'_>) -> Vec<Vec<usize>> {
         let mut best = hopeful.clone();
         best.sort_unstable_by(|&a, &b| totals[a].total_cmp(&totals[b]));
         best.truncate(LIKELY_BOUNDS.min(hopeful.len() / 4));
-        let best = Rivals::new(*tableau, best);
+        let best = BitSlices::new(*tableau, best);
         hopeful.retain(|&candidate| best.first_bound(candidate).is_none());
     }
-    let rivals = Rivals::new(*tableau, hopeful);
+    let rivals = BitSlices::new(*tableau, hopeful);
     named(&rivals, contenders_among(&rivals, rivals.all(), &constraints))
 }
 
-/// The marks of `candidates` beyond those of the tableau's first, as something to hash.
+/// A hashable key: the marks of `candidates` minus those of the tableau's first candidate.
 pub(super) fn differences(tableau: &Tableau<'_>, candidates: Range<usize>) -> Vec<u64> {
     let marks =
         candidates.flat_map(|candidate| tableau.row(candidate).iter().zip(tableau.row(0).iter()));
-    // Adding 0 makes one number of the two zeros.
+    // Adding 0.0 turns −0.0 into 0.0.
     marks.map(|(mark, first)| (f64::from(mark) - f64::from(first) + 0.0).to_bits()).collect()
 }
 
@@ -50,13 +52,13 @@ pub(super) fn firsts(groups: &[Vec<usize>]) -> Vec<usize> {
     groups.iter().map(|group| group[0]).collect()
 }
 
-/// The [`contenders`] under the rankings that keep to `strata`, and the constraints whose order
-/// chooses among them.
+/// The [`contenders`] under the total rankings that refine `strata`, and the constraints whose
+/// order within a stratum decides among them.
 pub fn contenders_under<'a>(
     tableau: &Tableau<'_>,
     strata: impl Iterator<Item = &'a [usize]>,
 ) -> (Vec<Vec<usize>>, Vec<usize>) {
-    let rivals = Rivals::new(*tableau, (0..tableau.candidates()).collect());
+    let rivals = BitSlices::new(*tableau, (0..tableau.candidates()).collect());
     let (mut groups, mut deciding) = (vec![rivals.all()], Vec::new());
     for stratum in strata {
         for alive in std::mem::take(&mut groups) {
@@ -73,19 +75,20 @@ pub fn contenders_under<'a>(
     (named(&rivals, groups), deciding)
 }
 
-/// The candidates of each set, in file order.
-fn named(rivals: &Rivals<'_>, sets: Vec<Vec<Part>>) -> Vec<Vec<usize>> {
-    let candidates = |set: Vec<Part>| places(&set).map(|place| rivals.candidates[place]).collect();
+/// Converts each set of rows to the tableau's candidate indices, and sorts them into file order.
+fn named(rivals: &BitSlices<'_>, sets: Vec<Vec<BlockMask>>) -> Vec<Vec<usize>> {
+    let candidates =
+        |set: Vec<BlockMask>| places(&set).map(|place| rivals.candidates[place]).collect();
     let mut groups: Vec<Vec<usize>> = sets.into_iter().map(candidates).collect();
     groups.sort_unstable();
     groups
 }
 
-/// A set of survivors on the way down from all the candidates.
+/// A stack frame of the depth-first search in [`contenders_among`]: one set of survivors.
 struct Visit {
-    /// Where its parts begin.
+    /// Where the set's masks begin in `parts`.
     start: usize,
-    /// The place of the constraint to try next, and how many are left to try.
+    /// The index in `constraints` of the one to try next. `untried` is how many are left.
     next: usize,
     untried: usize,
     /// Whether no constraint has told its members apart.
@@ -97,21 +100,22 @@ struct Visit {
 /// It never hurts a candidate to rank next a constraint that it survives. So each candidate follows
 /// the first such constraint, and is harmonically bounded if there is none.
 fn contenders_among(
-    rivals: &Rivals<'_>,
-    mut parts: Vec<Part>,
+    rivals: &BitSlices<'_>,
+    mut parts: Vec<BlockMask>,
     constraints: &[usize],
-) -> Vec<Vec<Part>> {
+) -> Vec<Vec<BlockMask>> {
     let (mut groups, mut best) = (Vec::new(), Vec::new());
-    // In each block, the rows whose fate is known.
+    // For each block, the rows already known to be contenders or to be bounded.
     let mut settled = vec![0u64; parts.last().map_or(0, |part| part.block + 1)];
-    let visit = |start, next, set: &[Part]| {
+    let visit = |start, next, set: &[BlockMask]| {
         let untried = if is_single(set) { 0 } else { constraints.len() };
         Visit { start, next, untried, is_tied: true }
     };
     let mut path = vec![visit(0, 0, &parts)];
     while let Some(here) = path.last_mut() {
         let alive = &parts[here.start..];
-        let is_open = |set: &[Part]| set.iter().any(|part| part.rows & !settled[part.block] != 0);
+        let is_open =
+            |set: &[BlockMask]| set.iter().any(|part| part.rows & !settled[part.block] != 0);
         if here.untried == 0 || !is_open(alive) {
             groups.extend(here.is_tied.then(|| alive.to_vec()));
             parts.drain(here.start..).for_each(|part| settled[part.block] |= part.rows);
@@ -145,7 +149,7 @@ pub fn noiseless_winners(tableau: &Tableau<'_>, grammar: Grammar<'_>) -> Result<
 
 /// The candidates with the highest probability.
 pub fn likeliest<T: Copy + Into<f64>>(probabilities: &[T]) -> Vec<usize> {
-    /// Exact probabilities whose ratio is this near to 1 differ only by rounding.
+    /// Probabilities within this relative distance of the highest count as tied.
     const ROUNDING: f64 = 1e-9;
     let highest = probabilities.iter().map(|&share| share.into()).fold(0.0, f64::max);
     let is_highest = |&index: &usize| probabilities[index].into() >= highest * (1.0 - ROUNDING);

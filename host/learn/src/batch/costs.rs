@@ -36,7 +36,8 @@ impl CostTable {
             )
         })?;
         let gold = rows.clone().map(|row| row.first().index()).min().unwrap_or(0);
-        // R writes no cell above the names of the rows.
+        // R's `write.table` omits the header cell above the row names, which shifts the header left
+        // by one.
         let shift = usize::from(rows.clone().all(|row| row.width() == header.width() + 1));
         let mut table = Self::default();
         for cell in header.filled().filter(|cell| cell.index() + shift > gold) {
@@ -44,7 +45,7 @@ impl CostTable {
                 return Err(twice(cell));
             }
         }
-        // Words in a column that has no heading, or one that names no row, are notes.
+        // Text in a column whose heading is not a row's label is a note, and is skipped.
         let labels: HashSet<String> = rows.clone().map(|row| name(row.cell(gold))).collect();
         let labelled = table.columns.iter().filter(|(label, _)| labels.contains(*label));
         let labelled: HashSet<usize> = labelled.map(|(_, &column)| column).collect();
@@ -90,7 +91,8 @@ impl CostTable {
         labels.iter().copied().flat_map(row).collect()
     }
 
-    /// For each datum, the cost of each candidate of its tableau, by what is heard of them.
+    /// For each datum, the cost of each candidate of its tableau. Candidates are looked up by their
+    /// overt forms.
     pub fn of_data(&self, dataset: &Dataset) -> Result<Vec<Vec<f32>>> {
         let costs = dataset.data.iter().map(|datum| {
             let candidates = &dataset.tableaux[datum.parses[0].tableau].candidates;

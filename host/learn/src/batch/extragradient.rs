@@ -1,103 +1,110 @@
 //! The dual extragradient method of Taskar, Lacoste-Julien and Jordan (2006).
 //!
-//! The margin loss is a game between the weights and each example's distribution over outputs.
-//! Both players look one step ahead, then step along the gradient that they saw there: the weights
-//! in Euclidean steps, the distributions in entropic ones. Those add part scores, which are linear
-//! in the weights, so one running sum of weights stands for all the distributions.
+//! The margin loss is a saddle-point problem: minimise over the weights, and maximise over each
+//! example's distribution on its outputs. Each iteration takes a trial step, and then the real step
+//! with the gradients at the trial point. The weights take Euclidean steps, and the distributions
+//! take entropic (mirror ascent) steps. Those add scores that are linear in the weights, so one
+//! running sum of weights represents all the distributions.
 
-use super::problem::{Mixture, add, blend, minus};
-use super::{Problem, Record};
+use super::problem::{DualPoint, add, lerp, minus};
+use super::{Monitor, Problem};
 use crate::maths::lbfgs::dot;
 use rankle_data::Result;
 
-/// Where both players stand.
-struct Play {
+/// A primal-dual point.
+struct Iterate {
     weights: Vec<f64>,
-    /// The weights and the price of cost that give the distributions.
+    /// The step-weighted sum of past weights. With `cost_scale`, it defines the distributions of
+    /// `dual`.
     summed: Vec<f64>,
-    price: f64,
-    mixture: Mixture,
+    cost_scale: f64,
+    dual: DualPoint,
 }
 
-impl Play {
-    /// The Kullback-Leibler divergence of its distributions from those of `other`.
+impl Iterate {
+    /// The Kullback-Leibler divergence KL(self ‖ other) between the two points' distributions.
     fn divergence(&self, other: &Self) -> f64 {
-        let Mixture { log_mass, cost, pull } = &self.mixture;
-        let lead =
-            (self.price - other.price) * cost - dot(&minus(&self.summed, &other.summed), pull);
-        lead - log_mass + other.mixture.log_mass
+        let DualPoint { log_mass, cost, residual } = &self.dual;
+        let lead = (self.cost_scale - other.cost_scale) * cost
+            - dot(&minus(&self.summed, &other.summed), residual);
+        lead - log_mass + other.dual.log_mass
     }
 }
 
-struct Game<'a> {
+struct SaddleProblem<'a> {
     problem: &'a Problem<'a>,
-    /// How much each weight resists a step: those of large or common features move less.
-    inertia: Vec<f64>,
+    /// A diagonal metric for the weights' steps: a weight with large or frequent features moves
+    /// less.
+    metric: Vec<f64>,
 }
 
-impl Game<'_> {
-    /// A step of this size from `from`, along the gradients at `at`.
-    fn step(&self, from: &Play, at: &Play, size: f64) -> Result<Play> {
+impl SaddleProblem<'_> {
+    /// A proximal step of `size` from `from`, with the gradients taken at `at`.
+    fn step(&self, from: &Iterate, at: &Iterate, size: f64) -> Result<Iterate> {
         let Problem { c, floor, centre, .. } = self.problem;
-        let moved = |(index, (pull, inertia)): (usize, (&f64, &f64))| {
-            let force = pull + c * centre[index];
-            ((inertia * from.weights[index] + size * force) / (inertia + size * c)).max(*floor)
+        let moved = |(index, (residual, metric)): (usize, (&f64, &f64))| {
+            let force = residual + c * centre[index];
+            ((metric * from.weights[index] + size * force) / (metric + size * c)).max(*floor)
         };
-        let forces = at.mixture.pull.iter().zip(&self.inertia).enumerate();
-        let (mut summed, price) = (from.summed.clone(), from.price + size);
+        let forces = at.dual.residual.iter().zip(&self.metric).enumerate();
+        let (mut summed, cost_scale) = (from.summed.clone(), from.cost_scale + size);
         add(&mut summed, size, &at.weights);
-        let mixture = self.problem.mixture(&summed, price)?;
-        Ok(Play { weights: forces.map(moved).collect(), summed, price, mixture })
+        let dual = self.problem.dual_point(&summed, cost_scale)?;
+        Ok(Iterate { weights: forces.map(moved).collect(), summed, cost_scale, dual })
     }
 
-    fn distance(&self, a: &Play, b: &Play) -> f64 {
-        let differences = minus(&a.weights, &b.weights).into_iter().zip(&self.inertia);
-        differences.map(|(by, inertia)| inertia * by * by / 2.0).sum::<f64>() + a.divergence(b)
+    /// The Bregman divergence: half the squared distance of the weights in the metric, plus the KL
+    /// divergence.
+    fn distance(&self, a: &Iterate, b: &Iterate) -> f64 {
+        let differences = minus(&a.weights, &b.weights).into_iter().zip(&self.metric);
+        differences.map(|(by, metric)| metric * by * by / 2.0).sum::<f64>() + a.divergence(b)
     }
 
-    /// Whether the gradients changed little enough along a step for it to be safe.
-    fn allows(&self, [here, ahead, next]: [&Play; 3], size: f64) -> bool {
-        let pull = |a: &Play, b: &Play| minus(&a.mixture.pull, &b.mixture.pull);
-        let surprise = dot(&pull(here, ahead), &minus(&ahead.weights, &next.weights))
-            + dot(&pull(ahead, next), &minus(&ahead.weights, &here.weights));
-        let rounding = 1e-12 * (next.mixture.log_mass.abs() + next.price * next.mixture.cost);
-        size * surprise <= self.distance(ahead, here) + self.distance(next, ahead) + rounding
+    /// The step-size condition of mirror prox: `size` times the change in the gradients along the
+    /// step must not exceed the Bregman divergences.
+    fn allows(&self, [here, ahead, next]: [&Iterate; 3], size: f64) -> bool {
+        let residual = |a: &Iterate, b: &Iterate| minus(&a.dual.residual, &b.dual.residual);
+        let coupling = dot(&residual(here, ahead), &minus(&ahead.weights, &next.weights))
+            + dot(&residual(ahead, next), &minus(&ahead.weights, &here.weights));
+        let rounding = 1e-12 * (next.dual.log_mass.abs() + next.cost_scale * next.dual.cost);
+        size * coupling <= self.distance(ahead, here) + self.distance(next, ahead) + rounding
     }
 }
 
-pub(super) fn train(problem: &Problem<'_>, record: &mut Record<'_>) -> Result<()> {
-    let inertia = problem
+pub(super) fn train(problem: &Problem<'_>, monitor: &mut Monitor<'_>) -> Result<()> {
+    let metric = problem
         .sizes
         .squares
         .iter()
         .map(|square| (problem.c * (problem.c + square)).sqrt())
         .collect();
-    let (game, zeros) = (Game { problem, inertia }, problem.zeros());
-    let mixture = problem.mixture(&zeros, f64::MIN_POSITIVE)?;
+    let (saddle, zeros) = (SaddleProblem { problem, metric }, problem.zeros());
+    let dual = problem.dual_point(&zeros, f64::MIN_POSITIVE)?;
     let mut here =
-        Play { weights: problem.centre.clone(), summed: zeros.clone(), price: 0.0, mixture };
-    // It is the mean of the plays that is sure to converge. Later ones count for more.
-    let (mut weights, mut pull, mut cost, mut total) = (here.weights.clone(), zeros, 0.0, 0.0);
+        Iterate { weights: problem.centre.clone(), summed: zeros.clone(), cost_scale: 0.0, dual };
+    // Only the average of the iterates is guaranteed to converge. Later iterates get more weight in
+    // it.
+    let (mut weights, mut residual, mut cost, mut total) = (here.weights.clone(), zeros, 0.0, 0.0);
     let (mut size, mut taken) = (0.01, 0u64);
-    record.reach(&weights, problem.objective(&weights)?);
-    while record.goes_on() {
-        let ahead = game.step(&here, &here, size)?;
-        let next = game.step(&here, &ahead, size)?;
-        if !game.allows([&here, &ahead, &next], size) {
+    monitor.record(&weights, problem.objective(&weights)?);
+    while monitor.next_epoch()? {
+        let ahead = saddle.step(&here, &here, size)?;
+        let next = saddle.step(&here, &ahead, size)?;
+        if !saddle.allows([&here, &ahead, &next], size) {
             size /= 2.0;
             continue;
         }
-        let importance = size * next.price * next.price;
+        let importance = size * next.cost_scale * next.cost_scale;
         total += importance;
-        weights = blend(&weights, importance / total, &ahead.weights);
-        pull = blend(&pull, importance / total, &ahead.mixture.pull);
-        cost += importance / total * (ahead.mixture.cost - cost);
-        record.prove(cost - problem.conjugate(&pull));
+        weights = lerp(&weights, importance / total, &ahead.weights);
+        residual = lerp(&residual, importance / total, &ahead.dual.residual);
+        cost += importance / total * (ahead.dual.cost - cost);
+        monitor.raise_bound(cost - problem.conjugate(&residual));
         (here, size, taken) = (next, (size * 1.05).min(1e6), taken + 1);
         if taken.is_multiple_of(8) {
-            record.reach(&weights, problem.objective(&weights)?);
+            monitor.record(&weights, problem.objective(&weights)?);
         }
     }
-    record.reach(&weights, problem.objective(&weights)?);
+    monitor.record(&weights, problem.objective(&weights)?);
     Ok(())
 }

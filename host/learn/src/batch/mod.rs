@@ -1,8 +1,8 @@
 //! Batch trainers: they see all the data at once, and minimise one objective,
 //! `J(w) = C/2 · |w|² + Σ frequency × loss`, over examples of any [`Structure`].
 //!
-//! Each proves a lower bound on the minimum as it goes, and stops when `J` is close enough to it.
-//! They use all cores, and give the same bits on any number of them.
+//! Each trainer also computes a lower bound on the minimum, and stops when the duality gap is
+//! small. They use all cores, and give bit-identical results on any number of them.
 //!
 //! [`Structure`]: rankle::structure::Structure
 
@@ -10,37 +10,38 @@ mod boosting;
 mod costs;
 mod eg;
 mod extragradient;
-mod penalised;
+mod monitor;
 mod planes;
 mod problem;
-mod record;
 mod smooth;
 mod tableaux;
 mod working_set;
 
 pub use costs::CostTable;
-pub(crate) use penalised::Penalised;
+pub use monitor::Solution;
 pub use problem::{Case, Problem};
-pub use record::Solution;
 pub use tableaux::on_tableaux;
 
+pub(crate) use monitor::Monitor;
 use rankle::learn::Choice;
 use rankle::structure::Loss;
 use rankle_data::{Error, Result, Watcher};
-use record::Record;
 
 /// A way to minimise the objective.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trainer {
     /// Quasi-Newton steps on a smooth loss.
     Lbfgs,
-    /// One weight at a time.
+    /// Greedy coordinate descent on the exp loss: one weight at a time.
     Boosting,
-    /// Adds each example's most violated constraint, and solves for those so far.
+    /// Adds each example's most violated constraint to a working set, and solves the dual over that
+    /// set.
     CuttingPlane,
-    /// Moves dual mass between two outputs of one example at a time.
+    /// Sequential minimal optimisation: moves dual mass between two outputs of one example at a
+    /// time.
     Smo,
-    /// Looks ahead in both the weights and the dual, then steps in both.
+    /// A saddle-point method: takes a trial step in the weights and the dual, then steps with the
+    /// gradients found there.
     Extragradient,
     /// Exponentiated gradient on the dual of all examples at once.
     Eg,
@@ -60,20 +61,11 @@ impl Choice for Trainer {
 /// When a trainer stops.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Stopping {
-    /// The gap, as a share of the objective, that is small enough. See [`Trainer::tolerance`].
+    /// The duality gap at which to stop, as a fraction of the objective. The default is
+    /// [`Trainer::tolerance`].
     pub tolerance: Option<f64>,
     /// The most passes over the data. By default, the smaller the data the more are allowed.
     pub epochs: Option<u64>,
-}
-
-impl Stopping {
-    fn tolerance_for(self, trainer: Trainer) -> Result<f64> {
-        let tolerance = self.tolerance.unwrap_or(trainer.tolerance());
-        if !(tolerance > 0.0 && tolerance < 1.0) {
-            return Err(Error::usage("the tolerance must lie between 0 and 1", "try 0.0001"));
-        }
-        Ok(tolerance)
-    }
 }
 
 impl Trainer {
@@ -88,7 +80,7 @@ impl Trainer {
         }
     }
 
-    /// Its default tolerance. The trainers that close in slowly have a looser one.
+    /// Its default tolerance. The trainers that converge slowly have a looser one.
     pub const fn tolerance(self) -> f64 {
         match self {
             Self::Lbfgs | Self::CuttingPlane | Self::Smo => 9e-5,
@@ -118,22 +110,21 @@ impl Trainer {
         watcher: Watcher<'_>,
     ) -> Result<Solution> {
         self.loss(Some(problem.loss))?;
-        let (tolerance, sizes) = (stop.tolerance_for(self)?, &problem.sizes);
-        let record =
-            &mut Record::new(sizes.squares.len(), sizes.total, tolerance, stop.epochs, watcher);
+        let sizes = &problem.sizes;
+        let monitor = &mut Monitor::new(self, stop, sizes.squares.len(), sizes.total, watcher)?;
         match self {
-            Self::Lbfgs => smooth::train(problem, record),
-            Self::Boosting => boosting::train(problem, record),
-            Self::CuttingPlane => working_set::cutting_plane(problem, record),
-            Self::Smo => working_set::smo(problem, record),
-            Self::Extragradient => extragradient::train(problem, record),
-            Self::Eg => eg::train(problem, record),
+            Self::Lbfgs => smooth::train(problem, monitor),
+            Self::Boosting => boosting::train(problem, monitor),
+            Self::CuttingPlane => working_set::cutting_plane(problem, monitor),
+            Self::Smo => working_set::smo(problem, monitor),
+            Self::Extragradient => extragradient::train(problem, monitor),
+            Self::Eg => eg::train(problem, monitor),
         }?;
-        record.solution()
+        monitor.solution()
     }
 }
 
-fn check_c(c: f64) -> Result<()> {
+pub(crate) fn check_c(c: f64) -> Result<()> {
     if !(c > 0.0 && c.is_finite()) {
         let mend = "use a small <option:c> for little shrinking";
         return Err(Error::usage("C must be above 0", mend));

@@ -1,6 +1,7 @@
-//! The dual of the margin and slack losses, over the few outputs of each example that matter.
+//! The dual of the margin and slack losses, restricted to a working set of outputs for each
+//! example.
 
-use super::problem::Bench;
+use super::problem::Workspace;
 use super::{Case, Problem};
 use rankle::structure::{Violation, tally};
 use std::cmp::Ordering;
@@ -8,24 +9,25 @@ use std::cmp::Ordering;
 /// One output's constraint: the loss is at least `cost − w · normal`.
 #[derive(Clone, Default)]
 pub(super) struct Plane {
-    /// The gold's features less the output's, by index. The slack loss scales them by the cost.
+    /// The gold output's features minus this output's, as sparse `(index, value)` pairs. The slack
+    /// loss scales them by the cost.
     normal: Vec<(u32, f64)>,
     cost: f64,
-    /// The output's share of the example's frequency.
+    /// The dual variable: this output's share of the example's frequency.
     mass: f64,
     /// For how many epochs it has had no mass.
     idle: u32,
 }
 
 impl Plane {
-    /// The plane of the output on `bench`.
-    fn new(case: &Case<'_>, worst: Violation<f64>, bench: &mut Bench) -> Self {
-        bench.amounts.fill(0.0);
-        tally(case.gold, 1.0, &mut bench.amounts);
-        tally(&bench.output[..worst.len], -1.0, &mut bench.amounts);
+    /// The plane of the output that [`Workspace::worst`] left in `buffers`.
+    fn new(case: &Case<'_>, worst: Violation<f64>, buffers: &mut Workspace) -> Self {
+        buffers.amounts.fill(0.0);
+        tally(case.gold, 1.0, &mut buffers.amounts);
+        tally(&buffers.output[..worst.len], -1.0, &mut buffers.amounts);
         let mut normal = Vec::new();
         for (part, &amount) in
-            bench.amounts.iter().enumerate().filter(|(_, amount)| **amount != 0.0)
+            buffers.amounts.iter().enumerate().filter(|(_, amount)| **amount != 0.0)
         {
             case.structure.features(part, &mut |index, value| {
                 normal.push((index as u32, worst.slope * amount * value));
@@ -67,9 +69,9 @@ impl Plane {
 pub(super) struct Dual<'a> {
     problem: &'a Problem<'a>,
     planes: Vec<Vec<Plane>>,
-    /// The centre, plus the sum of the normals times their masses over `C`.
-    pull: Vec<f64>,
-    /// The pull, where it is not below the least weight that is allowed.
+    /// `centre + Σ mass · normal / C`.
+    unclipped: Vec<f64>,
+    /// The primal weights: `unclipped`, raised to the problem's floor.
     pub weights: Vec<f64>,
 }
 
@@ -78,19 +80,21 @@ impl<'a> Dual<'a> {
     pub fn new(problem: &'a Problem<'a>) -> Self {
         let gold = |case: &Case<'_>| vec![Plane { mass: case.frequency, ..Plane::default() }];
         let planes = problem.cases.iter().map(gold).collect();
-        Self { problem, planes, pull: problem.centre.clone(), weights: problem.centre.clone() }
+        Self { problem, planes, unclipped: problem.centre.clone(), weights: problem.centre.clone() }
     }
 
     /// Finds the loss of an example, and the plane of its most violating output if that is new.
     pub fn separate(
         &self,
         index: usize,
-        bench: &mut Bench,
+        buffers: &mut Workspace,
     ) -> rankle_data::Result<(f64, Option<Plane>)> {
         let case = &self.problem.cases[index];
-        let worst @ Violation { loss, .. } = bench.worst(case, self.problem.loss, &self.weights)?;
+        let worst @ Violation { loss, .. } =
+            buffers.worst(case, self.problem.loss, &self.weights)?;
         let known = |plane: &Plane| plane.loss(&self.weights) >= loss - 1e-10 * (1.0 + loss);
-        let plane = (!self.planes[index].iter().any(known)).then(|| Plane::new(case, worst, bench));
+        let plane =
+            (!self.planes[index].iter().any(known)).then(|| Plane::new(case, worst, buffers));
         Ok((case.frequency * loss, plane))
     }
 
@@ -103,10 +107,10 @@ impl<'a> Dual<'a> {
         self.planes[index].len() > 1
     }
 
-    /// Moves mass to an example's most violated plane from the least violated that has any.
-    /// Returns the example's part of the duality gap before the move, as far as its planes show.
+    /// One SMO step: moves mass to an example's most violated plane, from the least violated one
+    /// that has any. Returns the example's duality gap within its working set, before the move.
     pub fn step(&mut self, index: usize) -> f64 {
-        let Self { problem, pull, weights, .. } = self;
+        let Self { problem, unclipped, weights, .. } = self;
         let planes = &mut self.planes[index];
         let (mut most, mut least, mut held) = ((0, f64::NEG_INFINITY), (0, f64::INFINITY), 0.0);
         for (at, plane) in planes.iter().enumerate() {
@@ -124,8 +128,8 @@ impl<'a> Dual<'a> {
             plane.mass += change;
             let change = change / problem.c;
             for &(index, value) in &plane.normal {
-                pull[index as usize] += change * value;
-                weights[index as usize] = pull[index as usize].max(problem.floor);
+                unclipped[index as usize] += change * value;
+                weights[index as usize] = unclipped[index as usize].max(problem.floor);
             }
         }
         problem.cases[index].frequency * most.1 - held
@@ -135,7 +139,7 @@ impl<'a> Dual<'a> {
     /// afresh, and returns the dual objective.
     pub fn settle(&mut self, patience: u32) -> f64 {
         let mut expected_loss = 0.0;
-        self.pull.clone_from(&self.problem.centre);
+        self.unclipped.clone_from(&self.problem.centre);
         for planes in &mut self.planes {
             planes.retain_mut(|plane| {
                 plane.idle = if plane.mass > 0.0 { 0 } else { plane.idle + 1 };
@@ -147,10 +151,10 @@ impl<'a> Dual<'a> {
                 plane
                     .normal
                     .iter()
-                    .for_each(|&(at, value)| self.pull[at as usize] += share * value);
+                    .for_each(|&(at, value)| self.unclipped[at as usize] += share * value);
             }
         }
-        self.weights = self.pull.iter().map(|pull| pull.max(self.problem.floor)).collect();
+        self.weights = self.unclipped.iter().map(|weight| weight.max(self.problem.floor)).collect();
         expected_loss - self.problem.penalty(&self.weights)
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::likelihood::{self, Evidence, Likelihood};
 use crate::maths::lbfgs::dot;
+use crate::maths::penalised;
 use crate::maths::shards::{self, FeatureSizes};
 use rankle::learn::Sign;
 use rankle::structure::{Cost, Loss, Structure, Violation};
@@ -26,7 +27,8 @@ pub struct Case<'a> {
 /// Examples, and the objective to minimise on them.
 pub struct Problem<'a> {
     pub(super) cases: Vec<Case<'a>>,
-    /// The place of each among those that were given, some of which may count for nothing.
+    /// For each of `cases`, its index in the list given to [`Problem::new`], which drops cases of
+    /// frequency 0.
     numbers: Vec<u32>,
     pub(super) loss: Loss,
     pub(super) c: f64,
@@ -37,16 +39,17 @@ pub struct Problem<'a> {
     pub(super) sizes: FeatureSizes,
 }
 
-/// Each example's distribution `μ` over its outputs, in proportion to `exp(price × cost + d)`,
-/// summed up over the examples by their frequencies.
+/// A point of the dual, summarised. Each example has the distribution `μ(y) ∝ exp(cost_scale ×
+/// cost(y) + score(y) − score(gold))`, and each field is a sum over the examples, weighted by
+/// frequency.
 #[derive(Clone)]
-pub(super) struct Mixture {
-    /// The logarithms of the sums of those exponentials.
+pub(super) struct DualPoint {
+    /// The log partition functions of the distributions μ.
     pub log_mass: f64,
-    /// The expected costs.
+    /// The expected costs under μ.
     pub cost: f64,
-    /// The gold's features less the expected ones.
-    pub pull: Vec<f64>,
+    /// The feature residual: the gold output's features minus their expectation under μ.
+    pub residual: Vec<f64>,
 }
 
 impl<'a> Problem<'a> {
@@ -72,7 +75,8 @@ impl<'a> Problem<'a> {
         Ok(Self { cases, numbers, loss, c, floor: sign.floor().into(), centre, sizes })
     }
 
-    /// The same problem with the penalty `C/2 · |w − centre|²`. Its weights must take either sign.
+    /// The same problem with the penalty `C/2 · |w − centre|²`. The weights must not be bounded
+    /// below.
     pub(crate) fn centred_on(self, centre: Vec<f64>) -> Self {
         Self { centre, ..self }
     }
@@ -90,18 +94,18 @@ impl<'a> Problem<'a> {
     /// The objective at `weights`.
     pub fn objective(&self, weights: &[f64]) -> Result<f64> {
         rankle::error::ensure(weights.len() == self.sizes.squares.len(), rankle::Error::BadShape)?;
-        let ([loss], _) = self.sum(0, |case, bench, _| {
+        let ([loss], _) = self.sum(0, |case, buffers, _| {
             Ok([match self.loss {
                 Loss::Margin | Loss::Slack => {
-                    case.frequency * bench.worst(case, self.loss, weights)?.loss
+                    case.frequency * buffers.worst(case, self.loss, weights)?.loss
                 }
-                Loss::Log | Loss::Exp => bench.smooth(case, self.loss, weights)?,
+                Loss::Log | Loss::Exp => buffers.smooth(case, self.loss, weights)?,
             }])
         })?;
         Ok(self.penalty(weights) + loss)
     }
 
-    /// The examples, each with its place among those that were given.
+    /// The examples, each with its index in the list given to [`Problem::new`].
     pub(crate) fn numbered(&self) -> impl Iterator<Item = (u32, &Case<'a>)> {
         self.numbers.iter().copied().zip(&self.cases)
     }
@@ -115,83 +119,90 @@ impl<'a> Problem<'a> {
         self.c / 2.0 * dot(&change, &change)
     }
 
-    /// The weights that answer a dual point, which pulls on them by `pull`.
-    pub(super) fn weights(&self, pull: &[f64]) -> Vec<f64> {
-        let answer = |(pull, centre): (&f64, &f64)| (centre + pull / self.c).max(self.floor);
-        pull.iter().zip(&self.centre).map(answer).collect()
+    /// The primal weights of a dual point with this feature residual: `max(centre + residual / C,
+    /// floor)`.
+    pub(super) fn weights(&self, residual: &[f64]) -> Vec<f64> {
+        let answer =
+            |(residual, centre): (&f64, &f64)| (centre + residual / self.c).max(self.floor);
+        residual.iter().zip(&self.centre).map(answer).collect()
     }
 
-    /// The penalty's convex conjugate, the largest `pull · w − penalty(w)`. The dual objective is the
-    /// expected cost, or the entropy, less this.
-    pub(crate) fn conjugate(&self, pull: &[f64]) -> f64 {
-        self.penalty(&self.weights(pull)) + dot(pull, &self.centre)
+    /// The penalty's convex conjugate: the maximum over w of `residual · w − penalty(w)`. The dual
+    /// objective is the expected cost (margin loss) or the entropy (log loss), minus this.
+    pub(crate) fn conjugate(&self, residual: &[f64]) -> f64 {
+        self.penalty(&self.weights(residual)) + dot(residual, &self.centre)
     }
 
     /// The objective of the exp loss, and its gradient.
-    pub(super) fn slope(&self, weights: &[f64]) -> Result<(f64, Vec<f64>)> {
-        let ([value], mut gradient) = self.sum(weights.len(), |case, bench, gradient| {
-            let value = bench.smooth(case, Loss::Exp, weights)?;
-            case.structure.add(&bench.amounts, gradient);
+    pub(super) fn exp_objective(&self, weights: &[f64]) -> Result<(f64, Vec<f64>)> {
+        let ([value], mut gradient) = self.sum(weights.len(), |case, buffers, gradient| {
+            let value = buffers.smooth(case, Loss::Exp, weights)?;
+            case.structure.add(&buffers.amounts, gradient);
             Ok([value])
         })?;
         add(&mut gradient, self.c, &minus(weights, &self.centre));
         Ok((self.penalty(weights) + value, gradient))
     }
 
-    /// How far the objective can fall from a point with this gradient, given that the penalty
-    /// alone bends it by `C` in every direction.
-    pub(super) fn room(&self, weights: &[f64], gradient: &[f64]) -> f64 {
-        weights.iter().zip(gradient).map(|(&w, &slope)| self.fall(w, slope, self.c)).sum()
+    /// An upper bound on `J(weights) − min J`, from the `gradient` there and because J is
+    /// C-strongly convex.
+    pub(super) fn duality_gap(&self, weights: &[f64], gradient: &[f64]) -> f64 {
+        weights.iter().zip(gradient).map(|(&w, &partial)| self.decrease(w, partial, self.c)).sum()
     }
 
-    /// How far one weight can lower a parabola with this slope and bend.
+    /// The largest decrease of a parabola in one `weight` with this derivative and curvature,
+    /// without going below the floor.
     #[inline]
-    pub(super) fn fall(&self, weight: f64, slope: f64, bend: f64) -> f64 {
-        likelihood::fall(slope, bend, [self.floor - weight, f64::INFINITY])
+    pub(super) fn decrease(&self, weight: f64, partial: f64, curvature: f64) -> f64 {
+        penalised::decrease(partial, curvature, [self.floor - weight, f64::INFINITY])
     }
 
-    pub(super) fn mixture(&self, weights: &[f64], price: f64) -> Result<Mixture> {
-        let ([log_mass, cost], pull) = self.sum(weights.len(), |case, bench, pull| {
-            bench.score(case, weights);
-            if price > 0.0 {
-                bench.costs.resize(bench.scores.len(), 0.0);
-                case.structure.costs(case.gold, case.cost, &mut bench.costs)?;
-                add(&mut bench.scores, price, &bench.costs);
+    /// The dual point whose distributions are given by `weights` and `cost_scale`.
+    pub(super) fn dual_point(&self, weights: &[f64], cost_scale: f64) -> Result<DualPoint> {
+        let ([log_mass, cost], sum) = self.sum(weights.len(), |case, buffers, residual| {
+            buffers.score(case, weights);
+            if cost_scale > 0.0 {
+                buffers.costs.resize(buffers.scores.len(), 0.0);
+                case.structure.costs(case.gold, case.cost, &mut buffers.costs)?;
+                add(&mut buffers.scores, cost_scale, &buffers.costs);
             }
-            let log_mass = bench.expect(case)?;
-            bench.amounts.iter_mut().for_each(|amount| *amount *= -case.frequency);
-            case.structure.add(&bench.amounts, pull);
-            let cost = if price > 0.0 { -dot(&bench.amounts, &bench.costs) } else { 0.0 };
+            let log_mass = buffers.expect(case)?;
+            buffers.amounts.iter_mut().for_each(|amount| *amount *= -case.frequency);
+            case.structure.add(&buffers.amounts, residual);
+            let cost = if cost_scale > 0.0 { -dot(&buffers.amounts, &buffers.costs) } else { 0.0 };
             Ok([case.frequency * log_mass, cost])
         })?;
-        Ok(Mixture { log_mass, cost, pull })
+        Ok(DualPoint { log_mass, cost, residual: sum })
     }
 
-    /// Sums the numbers that `visit` returns for each example, and the vector that it adds to.
+    /// [`shards::sum`] over the examples: the sums of `visit`'s results, and of the vectors of
+    /// length `len` that it adds to.
     fn sum<const N: usize>(
         &self,
         len: usize,
-        visit: impl Fn(&Case<'_>, &mut Bench, &mut [f64]) -> Result<[f64; N]> + Sync,
+        visit: impl Fn(&Case<'_>, &mut Workspace, &mut [f64]) -> Result<[f64; N]> + Sync,
     ) -> Result<([f64; N], Vec<f64>)> {
         let (mut vector, shard) = (vec![0.0; len], self.sizes.shard(self.cases.len()));
         Ok((shards::sum(&self.cases, shard, &mut vector, visit)?, vector))
     }
 
-    /// What `visit` returns for each of the chosen examples, in their order.
+    /// Calls `visit` in parallel on each index in `chosen`, and returns the results in order.
     pub(super) fn map<T: Send>(
         &self,
         chosen: &[u32],
-        visit: impl Fn(usize, &mut Bench) -> Result<T> + Sync,
+        visit: impl Fn(usize, &mut Workspace) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let worth_a_core = 1 + 20_000 * self.cases.len() / (1 + self.sizes.total as usize);
         let chosen = chosen.par_iter().with_min_len(worth_a_core);
-        chosen.map_init(Bench::default, |bench, &index| visit(index as usize, bench)).collect()
+        chosen
+            .map_init(Workspace::default, |buffers, &index| visit(index as usize, buffers))
+            .collect()
     }
 }
 
-/// One core's working space for one example at a time.
+/// One thread's buffers, reused for each example.
 #[derive(Default)]
-pub(super) struct Bench {
+pub(super) struct Workspace {
     scores: Vec<f64>,
     costs: Vec<f64>,
     pub amounts: Vec<f64>,
@@ -199,7 +210,7 @@ pub(super) struct Bench {
     scratch: Vec<u32>,
 }
 
-impl Bench {
+impl Workspace {
     fn score(&mut self, case: &Case<'_>, weights: &[f64]) {
         let shape = case.structure.shape();
         self.scores.resize(shape.parts, 0.0);
@@ -212,14 +223,15 @@ impl Bench {
         case.structure.score(weights, &mut self.scores);
     }
 
-    /// The log loss under the scores. The amounts become its gradient in them.
+    /// Returns the log loss at `scores`, and writes its gradient by the scores to `amounts`.
     fn expect(&mut self, case: &Case<'_>) -> Result<f64> {
         let Self { scores, amounts, scratch, .. } = self;
         Ok(Loss::Log.gradient(case.structure, scores, case.gold, case.cost, amounts, scratch)?)
     }
 
-    /// The log or exp loss times the frequency. The amounts become its gradient in the scores.
-    /// An exp loss that overflows is infinite and no error, since a line search can back away.
+    /// Returns the log or exp loss times the frequency, and writes its gradient by the scores to
+    /// `amounts`. An exp loss that overflows is returned as infinity, so that a line search can
+    /// backtrack.
     pub fn smooth(&mut self, case: &Case<'_>, loss: Loss, weights: &[f64]) -> Result<f64> {
         self.score(case, weights);
         let log = self.expect(case)?;
@@ -229,7 +241,8 @@ impl Bench {
         Ok(case.frequency * if loss == Loss::Exp { wrong } else { log })
     }
 
-    /// Makes the output the one that gives the margin or slack loss its value.
+    /// Loss-augmented decoding: writes the most violating output under the margin or slack loss to
+    /// `output`.
     pub fn worst(
         &mut self,
         case: &Case<'_>,
@@ -239,7 +252,8 @@ impl Bench {
         self.score(case, weights);
         let (Self { scores, output, scratch, .. }, &Case { structure, gold, cost, .. }) =
             (self, case);
-        // The declared slack workspace is for the worst case, which on a long chain is huge and rare.
+        // The slack loss's worst-case scratch is huge on a long chain and rarely needed, so start
+        // small and double on demand.
         loop {
             match loss.most_violating(structure, scores, gold, cost, output, scratch) {
                 Err(rankle::Error::ShortScratch) if scratch.len() < MOST_SCRATCH => {
@@ -266,7 +280,7 @@ pub(super) fn minus(a: &[f64], b: &[f64]) -> Vec<f64> {
     a.iter().zip(b).map(|(a, b)| a - b).collect()
 }
 
-/// `from`, moved by `share` of the way to `to`.
-pub(super) fn blend(from: &[f64], share: f64, to: &[f64]) -> Vec<f64> {
+/// Linear interpolation: `from + share · (to − from)`.
+pub(super) fn lerp(from: &[f64], share: f64, to: &[f64]) -> Vec<f64> {
     from.iter().zip(to).map(|(from, to)| from + share * (to - from)).collect()
 }

@@ -5,8 +5,8 @@ use rankle::learn::Sign;
 use rankle::structure::{Cost, Loss};
 use rankle_data::{Dataset, Error, Result};
 
-/// Lends `then` the objective on the data of `dataset`, each datum weighed by its frequency.
-/// `costs` has, for each datum, the cost of each candidate, or is empty if all are 1.
+/// Builds the [`Problem`] of `dataset` and calls `then` on it. `costs` has, for each datum, the
+/// cost of each candidate. If it is empty, every wrong candidate costs 1.
 pub fn on_tableaux<T>(
     dataset: &Dataset,
     costs: &[Vec<f32>],

@@ -1,7 +1,7 @@
-//! The two trainers that keep a few outputs of each example: cutting planes and structured SMO.
+//! The trainers with a working set of outputs for each example: cutting planes and structured SMO.
 
 use super::planes::Dual;
-use super::{Problem, Record, shuffle};
+use super::{Monitor, Problem, shuffle};
 use rankle::Random;
 use rankle_data::Result;
 
@@ -9,53 +9,61 @@ use rankle_data::Result;
 const BLOCK: usize = 256;
 
 /// The cutting planes of Tsochantaridis and others (2005), with a slack for each example.
-pub(super) fn cutting_plane(problem: &Problem<'_>, record: &mut Record<'_>) -> Result<()> {
+pub(super) fn cutting_plane(problem: &Problem<'_>, monitor: &mut Monitor<'_>) -> Result<()> {
     let (mut dual, mut random) = (Dual::new(problem), Random::new(1));
     let all: Vec<u32> = (0..problem.cases.len() as u32).collect();
     loop {
-        record.prove(dual.settle(5));
-        let cuts = problem.map(&all, |index, bench| dual.separate(index, bench))?;
+        monitor.raise_bound(dual.settle(5));
+        let cuts = problem.map(&all, |index, buffers| dual.separate(index, buffers))?;
         let loss: f64 = cuts.iter().map(|(loss, _)| loss).sum();
-        record.reach(&dual.weights, problem.penalty(&dual.weights) + loss);
-        if !record.goes_on() {
+        monitor.record(&dual.weights, problem.penalty(&dual.weights) + loss);
+        if !monitor.next_epoch()? {
             return Ok(());
         }
         cuts.into_iter().enumerate().for_each(|(index, (_, plane))| dual.add(index, plane));
-        // New planes will come, so solving for these much more finely than the gap is wasted.
-        solve(&mut dual, &all, 0.2 * record.gap(), 50, &mut random);
+        // The next epoch adds planes, so solve the restricted dual only to a fifth of the gap.
+        solve(&mut dual, &all, 50, &mut random, monitor)?;
     }
 }
 
-/// The structured SMO of Taskar, Guestrin and Koller (2003). It keeps only outputs that hold mass.
-pub(super) fn smo(problem: &Problem<'_>, record: &mut Record<'_>) -> Result<()> {
+/// The structured SMO of Taskar, Guestrin and Koller (2003). It keeps only outputs with dual mass.
+pub(super) fn smo(problem: &Problem<'_>, monitor: &mut Monitor<'_>) -> Result<()> {
     let (mut dual, mut random) = (Dual::new(problem), Random::new(1));
     let mut order: Vec<u32> = (0..problem.cases.len() as u32).collect();
     loop {
-        record.prove(dual.settle(0));
-        record.reach(&dual.weights, problem.objective(&dual.weights)?);
-        if !record.goes_on() {
+        monitor.raise_bound(dual.settle(0));
+        monitor.record(&dual.weights, problem.objective(&dual.weights)?);
+        if !monitor.next_epoch()? {
             return Ok(());
         }
         shuffle(&mut order, &mut random);
         for block in order.chunks(BLOCK) {
-            let cuts = problem.map(block, |index, bench| dual.separate(index, bench))?;
+            monitor.watcher.check()?;
+            let cuts = problem.map(block, |index, buffers| dual.separate(index, buffers))?;
             for (&index, (_, plane)) in block.iter().zip(cuts) {
                 dual.add(index as usize, plane);
                 dual.step(index as usize);
             }
         }
-        // Steps among the outputs at hand need no decoding.
-        solve(&mut dual, &order, 0.2 * record.gap(), 10, &mut random);
+        // Further steps within the working set are cheap, since they need no decoding.
+        solve(&mut dual, &order, 10, &mut random, monitor)?;
     }
 }
 
-/// Steps through the examples until the gap of the planes at hand is small enough. Examples that
-/// have nothing to move sit out the later sweeps, which leaves the work to those that do.
-fn solve(dual: &mut Dual<'_>, examples: &[u32], enough: f64, effort: usize, random: &mut Random) {
+/// Runs SMO steps until the duality gap within the working set is a fifth of the overall gap, for
+/// at most about `effort` steps per example. An example with no gap skips later sweeps (shrinking).
+fn solve(
+    dual: &mut Dual<'_>,
+    examples: &[u32],
+    effort: usize,
+    random: &mut Random,
+    monitor: &Monitor<'_>,
+) -> Result<()> {
     let mut open = examples.to_vec();
     open.retain(|&index| dual.is_open(index as usize));
     let mut steps_left = effort * open.len();
     while steps_left > 0 {
+        monitor.watcher.check()?;
         steps_left = steps_left.saturating_sub(open.len());
         shuffle(&mut open, random);
         let mut gap = 0.0;
@@ -64,8 +72,9 @@ fn solve(dual: &mut Dual<'_>, examples: &[u32], enough: f64, effort: usize, rand
             gap += own;
             own > 0.0
         });
-        if gap <= enough {
+        if gap <= 0.2 * monitor.gap() {
             break;
         }
     }
+    Ok(())
 }

@@ -1,7 +1,6 @@
-//! The log likelihood and its gradient on any structure, in time that follows its features.
+//! The log likelihood and its gradient on any structure, in time linear in the number of features.
 //!
-//! The gradient of the loss is the features that the weights expect, less those that they expect
-//! given the evidence.
+//! The gradient of the loss is `E[features] − E[features | evidence]`.
 
 use super::normalise;
 use crate::maths::shards::{self, FeatureSizes, add};
@@ -12,7 +11,7 @@ use rankle_data::{Dataset, Error, Result};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// A log probability is a difference of two scores, and past this size rounding hides it.
+/// The limit on |log Z|. Past it, rounding spoils the log probability, `score − log Z`.
 const LARGEST_SCORE: f64 = 1e8;
 
 /// One observation.
@@ -29,26 +28,27 @@ pub struct Case<'a> {
 /// What is known of the output that was said.
 #[derive(Clone, Copy)]
 pub enum Evidence<'a> {
-    /// It uses these parts. In a list, that is one candidate.
+    /// The output is fully observed, and has these parts. In a list, that is one candidate.
     Output(&'a [u32]),
-    /// For each part, the logarithm of the chance of what was heard if that part was said. An output
-    /// has the sum over its parts, and minus infinity rules it out.
+    /// Soft evidence: for each part, log P(what was heard | the part was said). An output's log
+    /// likelihood is the sum over its parts, and minus infinity rules it out.
     Likelihoods(&'a [f32]),
-    /// The case stands for several outputs, which use this much of each part between them. Its
-    /// frequency is how many they are.
+    /// Several observed outputs at once, as the total count of each part over them all. The case's
+    /// frequency is the number of outputs.
     Amounts(&'a [f64]),
-    /// It is an output of this smaller structure, which gives each the score that it has in the whole.
+    /// Any output of this smaller structure, which must score each as the full structure does.
     AnyOf(&'a (dyn Structure<f64> + Sync)),
 }
 
-/// A form whose input is unknown: the case for each input that can yield it, and its frequency.
+/// An observed form whose input is unknown: the index of the case of each input that can yield it,
+/// and the form's frequency.
 type Mixture = (Vec<usize>, f64);
 
 pub(super) struct Cases<'a> {
     cases: Vec<Case<'a>>,
-    /// The runs of cases that have one structure.
+    /// The ranges of consecutive `cases` that share a structure, and so its partition function.
     runs: Vec<Range<usize>>,
-    /// If there are any, they cover all the cases, and set their frequencies.
+    /// If not empty, every case belongs to some mixture, and `expectation_step` sets its frequency.
     mixtures: Vec<Mixture>,
     pub sizes: FeatureSizes,
 }
@@ -110,30 +110,24 @@ impl<'a> Cases<'a> {
 
     /// Returns minus the log likelihood, and adds its gradient to `gradient`.
     pub fn add_gradient(&mut self, weights: &[f64], gradient: &mut [f64]) -> Result<f64> {
-        let mixed = (!self.mixtures.is_empty()).then(|| self.share_out(weights)).transpose()?;
+        let mixed =
+            (!self.mixtures.is_empty()).then(|| self.expectation_step(weights)).transpose()?;
         let loss = self.add_gradient_of(&self.runs, weights, gradient)?;
         Ok(mixed.unwrap_or(loss))
     }
 
-    /// For each weight, the runs that have its feature, unless mixtures tie the runs together.
+    /// For each weight, the runs that have its feature. `None` if there are mixtures, through which
+    /// a weight affects other runs too.
     pub fn users(&self) -> Option<Vec<Vec<Range<usize>>>> {
         self.mixtures.is_empty().then(|| {
-            let mut users = vec![Vec::new(); self.sizes.squares.len()];
-            for run in &self.runs {
-                let structure = self.cases[run.start].structure;
-                for part in 0..structure.shape().parts {
-                    structure.features(part, &mut |index, _| {
-                        if users[index].last() != Some(run) {
-                            users[index].push(run.clone());
-                        }
-                    });
-                }
-            }
-            users
+            let structures = self.runs.iter().map(|run| self.cases[run.start].structure);
+            let runs =
+                |users: &Vec<u32>| users.iter().map(|&at| self.runs[at as usize].clone()).collect();
+            shards::users(self.sizes.squares.len(), structures).iter().map(runs).collect()
         })
     }
 
-    /// [`Cases::add_gradient`] for some runs, at the frequencies that they have.
+    /// [`Cases::add_gradient`] for `runs` only, with the cases' current frequencies.
     pub fn add_gradient_of(
         &self,
         runs: &[Range<usize>],
@@ -151,9 +145,9 @@ impl<'a> Cases<'a> {
         Ok(loss)
     }
 
-    /// Shares each mixture's frequency among its cases by their probabilities, after which they
-    /// have its gradient. Returns the loss of the mixtures.
-    fn share_out(&mut self, weights: &[f64]) -> Result<f64> {
+    /// The E-step of EM: divides each mixture's frequency among its cases by their posterior
+    /// probabilities, so that the cases' gradient equals the mixtures'. Returns the mixtures' loss.
+    fn expectation_step(&mut self, weights: &[f64]) -> Result<f64> {
         let (mut workspace, unused) = (Workspace::default(), &mut vec![0.0; weights.len()]);
         let (mut logs, mut loss) = (Vec::new(), 0.0);
         self.cases.iter_mut().for_each(|case| case.frequency = 0.0);
@@ -190,17 +184,17 @@ impl Case<'_> {
     }
 }
 
-/// One core's memory for one run of cases at a time.
+/// One thread's buffers, reused for each run of cases.
 #[derive(Default)]
 struct Workspace {
-    /// Over all outputs.
+    /// The distribution over all outputs.
     all: Distribution,
-    /// Over the outputs given some evidence.
+    /// The distribution conditioned on one case's evidence.
     given: Distribution,
     scratch: Vec<u32>,
 }
 
-/// The score of each part of a structure, and how much of it is expected.
+/// The score of each part of a structure, and its marginal (its expected count).
 #[derive(Default)]
 struct Distribution {
     scores: Vec<f64>,
@@ -213,7 +207,7 @@ impl Distribution {
         structure.score(weights, &mut self.scores);
     }
 
-    /// Works out the amounts, and returns the log of the sum of the outputs' exponentials.
+    /// Writes the marginals to `amounts`, and returns the log partition function.
     fn expect(&mut self, structure: &dyn Structure<f64>, scratch: &mut Vec<u32>) -> Result<f64> {
         self.amounts.resize(self.scores.len(), 0.0);
         scratch.resize(scratch.len().max(structure.shape().workspace), 0);
@@ -226,8 +220,8 @@ impl Distribution {
 }
 
 impl Workspace {
-    /// Tells `report` the log probability of each of `cases`, which have one structure, and adds
-    /// the gradient of their loss.
+    /// Calls `report` with the log probability of each of `cases`, which share one structure, and
+    /// adds the gradient of their loss to `gradient`.
     fn visit(
         &mut self,
         cases: &[Case<'_>],

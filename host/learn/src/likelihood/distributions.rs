@@ -1,6 +1,6 @@
 //! The tails of the χ² and F distributions, and a test's correction for a small sample.
 
-/// The chance that a χ² variable passes `x`: a finite series, for whole degrees.
+/// The upper tail P(χ² > x), by the finite series for a whole number of degrees of freedom.
 pub(super) fn chi_squared_tail(x: f64, degrees: usize) -> f64 {
     if x <= 0.0 {
         return 1.0;
@@ -14,7 +14,8 @@ pub(super) fn chi_squared_tail(x: f64, degrees: usize) -> f64 {
 
 /// The regularised incomplete beta function Iₓ(a, b).
 fn incomplete_beta(x: f64, a: f64, b: f64) -> f64 {
-    // The series is slow near 1. Its mirror image is quick there, and exact unless the result is tiny.
+    // The series converges slowly near x = 1. There use Iₓ(a, b) = 1 − I₁₋ₓ(b, a), which loses
+    // precision only if the result is tiny.
     let is_near_one = x > (a + 1.0) / (a + b + 2.0) || x > 0.5 && a * (1.0 - x) < b + 8.0;
     if is_near_one { 1.0 - beta_series(1.0 - x, b, a) } else { beta_series(x, a, b) }
 }
@@ -31,7 +32,7 @@ fn beta_series(x: f64, a: f64, b: f64) -> f64 {
     libm::exp(a * libm::log(x) + b * libm::log1p(-x) - log_beta) * sum / a
 }
 
-/// What tests and intervals owe to variances that were estimated from few speakers or items.
+/// A small-sample correction for variances that were estimated from few speakers or items.
 ///
 /// In a normal regression with n points and p coefficients, `size` is n and `degrees` is n − p, and
 /// the results are exactly those of the F test and of Student's interval.
@@ -43,14 +44,15 @@ pub struct Correction {
 }
 
 impl Correction {
-    /// For a sampling variance that rests on `size` members, and is too small by the share `shortfall`.
+    /// The correction for a sampling variance that is estimated from `size` effective observations,
+    /// and is biased low by the fraction `shortfall`.
     pub(super) fn new(size: f64, shortfall: f64) -> Self {
         let size = size.clamp(2.0, 1e5);
         Self { size, degrees: (size * (1.0 - shortfall.min(0.8))).clamp(1.0, size) }
     }
 
-    /// The chance of so large a likelihood-ratio `statistic` on `tested` degrees of freedom. It is
-    /// that of F = (exp(statistic / size) − 1) · degrees / tested.
+    /// The p-value of a likelihood-ratio `statistic` on `tested` degrees of freedom: the upper tail
+    /// of F = (exp(statistic / size) − 1) · degrees / tested.
     pub(super) fn tail(self, statistic: f64, tested: usize) -> f64 {
         match tested {
             0 => f64::from(statistic <= 0.0),
@@ -62,8 +64,8 @@ impl Correction {
         }
     }
 
-    /// How many standard errors a 95% interval reaches to each side: t · √(size / degrees).
-    pub(super) fn reach(self) -> f64 {
+    /// The half-width of a 95% interval in standard errors, t · √(size / degrees), by bisection.
+    pub(super) fn half_width(self) -> f64 {
         let (mut low, mut high) = (0.0, 4.0);
         while self.tail(high, 1) > 0.05 {
             high *= 2.0;
@@ -79,8 +81,8 @@ impl Correction {
 #[test]
 fn a_correction_gives_the_tables_of_t_and_f() {
     // The mean of 10 points has t = 2.2622, and 3 of 4 coefficients on 24 points have F = 3.0984.
-    assert!((Correction::new(10.0, 0.1).reach() * 0.9_f64.sqrt() - 2.2622).abs() < 1e-4);
+    assert!((Correction::new(10.0, 0.1).half_width() * 0.9_f64.sqrt() - 2.2622).abs() < 1e-4);
     let statistic = 24.0 * libm::log1p(3.0 * 3.0984 / 20.0);
     assert!((Correction::new(24.0, 4.0 / 24.0).tail(statistic, 3) - 0.05).abs() < 1e-5);
-    assert!((Correction::new(f64::INFINITY, 0.0).reach() - 1.96).abs() < 1e-3);
+    assert!((Correction::new(f64::INFINITY, 0.0).half_width() - 1.96).abs() < 1e-3);
 }

@@ -27,17 +27,17 @@ pub mod statistics;
 mod tableaux;
 pub mod validation;
 
+pub use crate::maths::penalised::Optimum;
 pub use cases::{Case, Evidence};
 pub use rankle_data::dataset::Prior;
-pub(crate) use search::fall;
-pub use search::{Optimum, Priors, Settings};
+pub use search::{Priors, Settings};
 
 use crate::maths::matrix::Matrix;
 use crate::maths::shards::{FeatureSizes, add};
 use cases::Cases;
 use rankle::number::vector;
 use rankle_data::dataset::Datum;
-use rankle_data::{Dataset, Result};
+use rankle_data::{Dataset, Result, Watcher};
 use tableaux::Tableaux;
 
 /// The probability of some data, as a function of the weights.
@@ -47,9 +47,9 @@ pub struct Likelihood<'a> {
     tableaux: Option<Tableaux>,
     /// All other data.
     cases: Option<Cases<'a>>,
-    /// The part of the log likelihood that no weight changes: the chance of unknown inputs.
+    /// The log likelihood's constant term: the log prior probability of unknown inputs.
     constant: f64,
-    /// No weights give a higher log likelihood than this.
+    /// The log likelihood of the saturated model, which no weights can exceed.
     ceiling: f64,
     /// Whether an observation may have been several outputs, so that there may be several maxima.
     is_hidden: bool,
@@ -61,13 +61,13 @@ pub fn fit(dataset: &Dataset, settings: &Settings) -> Result<Optimum> {
 }
 
 impl<'a> Likelihood<'a> {
-    /// The likelihood of `cases`, whose structures all have this many weights. Neighbours that lend
-    /// the same structure share the work on it.
+    /// The likelihood of `cases`, whose structures must all have `weights` weights. Consecutive
+    /// cases that point to the same structure share one computation of its partition function.
     pub fn new(weights: usize, cases: Vec<Case<'a>>) -> Result<Self> {
         Ok(Self::of_cases(weights, Cases::new(weights, cases, Vec::new())?))
     }
 
-    /// [`Likelihood::new`] for cases that have been checked and measured.
+    /// [`Likelihood::new`] for cases that are already validated, and whose `sizes` are known.
     pub(crate) fn measured(cases: Vec<Case<'a>>, sizes: FeatureSizes) -> Self {
         Self::of_cases(sizes.squares.len(), Cases::measured(cases, sizes))
     }
@@ -93,7 +93,8 @@ impl<'a> Likelihood<'a> {
         })
     }
 
-    /// The likelihood of some of the data, up to a constant, and not to be maximised on its own.
+    /// The likelihood of a subset of the data, up to a constant. It does not record hidden
+    /// structure, so do not maximise it.
     fn of_part(dataset: &'a Dataset, data: &[&Datum]) -> Result<Self> {
         let (listed, unlisted): (Vec<&Datum>, Vec<&Datum>) = data
             .iter()
@@ -141,9 +142,9 @@ impl<'a> Likelihood<'a> {
 
     /// The Hessian of the loss in the weights that are `free`. On tableaux it is exact. Elsewhere
     /// it comes from central differences of the exact gradient.
-    fn hessian(&mut self, weights: &[f64], free: &[usize]) -> Result<Matrix> {
+    fn hessian(&mut self, weights: &[f64], free: &[usize], watcher: Watcher<'_>) -> Result<Matrix> {
         let mut hessian = match &mut self.tableaux {
-            Some(tableaux) => tableaux.hessian(weights),
+            Some(tableaux) => tableaux.hessian(weights, watcher)?,
             None => Matrix::zero(weights.len()),
         };
         if free.len() < weights.len() {
@@ -156,6 +157,7 @@ impl<'a> Likelihood<'a> {
         let Some(cases) = &mut self.cases else { return Ok(hessian) };
         let users = cases.users();
         for (row, &index) in hessian.0.iter_mut().zip(free) {
+            watcher.check()?;
             for step in [1e-5 / scales[index], -1e-5 / scales[index]] {
                 let (mut moved, mut gradient) = (weights.to_vec(), vec![0.0; weights.len()]);
                 moved[index] += step;
@@ -174,15 +176,22 @@ impl<'a> Likelihood<'a> {
     /// The gradient of ½ tr(C H) by the weights, where H is the Hessian and C is `covariance`. On
     /// tableaux with known inputs it is exact. Elsewhere it comes from second differences of the
     /// gradient, along each column of C's Cholesky factor. `scales` are the sizes of typical marks.
-    fn skew(&mut self, weights: &[f64], covariance: Matrix, scales: &[f64]) -> Result<Vec<f64>> {
-        /// The step of a difference, in harmony.
+    fn log_det_gradient(
+        &mut self,
+        weights: &[f64],
+        covariance: Matrix,
+        scales: &[f64],
+    ) -> Result<Vec<f64>> {
+        /// The finite-difference step, in units of harmony.
         const STEP: f64 = 3e-3;
         let listed = self.tableaux.as_mut().filter(|_| self.cases.is_none());
-        if let Some(skew) = listed.and_then(|tableaux| tableaux.skew(weights, &covariance)) {
-            return Ok(skew);
+        if let Some(exact) =
+            listed.and_then(|tableaux| tableaux.log_det_gradient(weights, &covariance))
+        {
+            return Ok(exact);
         }
         let Matrix(factor) = covariance.factor(1e-14);
-        let [mut skew, mut here, mut gradient] = [(); 3].map(|()| vec![0.0; weights.len()]);
+        let [mut sum, mut here, mut gradient] = [(); 3].map(|()| vec![0.0; weights.len()]);
         self.loss(weights, &mut here)?;
         for column in 0..weights.len() {
             let along = factor.iter().map(|row| row.get(column).copied().unwrap_or(0.0));
@@ -194,14 +203,14 @@ impl<'a> Likelihood<'a> {
                 add(&mut moved, step, &along);
                 self.loss(&moved, &mut gradient)?;
                 add(&mut gradient, -1.0, &here);
-                add(&mut skew, 0.5 / (step * step), &gradient);
+                add(&mut sum, 0.5 / (step * step), &gradient);
             }
         }
-        Ok(skew)
+        Ok(sum)
     }
 }
 
-/// Turns harmonies into probabilities, and returns the log of the sum of their exponentials.
+/// Softmax in place: turns harmonies into probabilities, and returns their log-sum-exp.
 pub(crate) fn normalise(harmonies: &mut [f64]) -> f64 {
     if let [only] = harmonies {
         return std::mem::replace(only, 1.0);

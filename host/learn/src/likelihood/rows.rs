@@ -1,4 +1,4 @@
-//! Rows of marks in tiles, so that one vector holds a constraint's marks for many rows.
+//! Rows of marks in transposed tiles, so that a SIMD vector holds one constraint's marks.
 
 use rankle::number::vector::{LANES, sum};
 use rankle::tableau::Marks;
@@ -8,7 +8,8 @@ pub(super) struct Rows {
     tiles: Vec<Tile>,
 }
 
-/// [`LANES`] rows, by the constraints that mark any of them. Bytes keep a large file in the cache.
+/// [`LANES`] rows, as one column for each constraint that marks any of them. Counts are stored as
+/// bytes so that a large file fits in the CPU cache.
 enum Tile {
     Counts(Vec<(u32, [u8; LANES])>),
     Reals(Vec<(u32, [f32; LANES])>),
@@ -84,7 +85,7 @@ impl Rows {
         lane(counts, row % LANES).chain(lane(reals, row % LANES)).filter(|mark| mark.1 != 0.0)
     }
 
-    /// Writes each row's harmony. There must be room for whole tiles.
+    /// Writes each row's harmony, −Σ weight × mark. `harmonies` must be padded to whole tiles.
     #[inline(always)]
     pub(super) fn score(&self, weights: &[f64], harmonies: &mut [f64]) {
         for (tile, harmonies) in self.tiles.iter().zip(harmonies.as_chunks_mut().0) {
@@ -97,21 +98,21 @@ impl Rows {
         }
     }
 
-    /// Turns slopes by the rows' harmonies, in whole tiles, into slopes by the weights.
+    /// The chain rule: turns `derivatives` by the rows' harmonies (padded to whole tiles) into the
+    /// `gradient` by the weights.
     #[inline(always)]
-    pub(super) fn pull_back(&self, slopes: &[f64], gradient: &mut [f64]) {
+    pub(super) fn pull_back(&self, derivatives: &[f64], gradient: &mut [f64]) {
         let mut totals = vec![[0.0; LANES]; self.constraints];
-        for (tile, &slopes) in self.tiles.iter().zip(slopes.as_chunks().0) {
+        for (tile, &derivatives) in self.tiles.iter().zip(derivatives.as_chunks().0) {
             tile.each(
                 #[inline(always)]
-                |constraint, marks| subtract(&mut totals[constraint], &slopes, marks),
+                |constraint, marks| subtract(&mut totals[constraint], &derivatives, marks),
             );
         }
-        gradient.iter_mut().zip(&totals).for_each(|(slope, lanes)| *slope = sum(lanes));
+        gradient.iter_mut().zip(&totals).for_each(|(partial, lanes)| *partial = sum(lanes));
     }
 
-    /// The size of a typical mark of each constraint: 1 for counts, else the mean size of those
-    /// that are not 0.
+    /// Each constraint's typical mark: 1 for counts, else the mean size of its non-zero marks.
     pub(super) fn scales(&self) -> Vec<f64> {
         let mut totals = vec![(0, 0.0); self.constraints];
         for tile in self.tiles.iter().filter(|tile| matches!(tile, Tile::Reals(_))) {

@@ -1,7 +1,8 @@
-//! The prior, and the search for the weights that are most probable under it.
+//! The settings of a fit, and the search for the maximum a posteriori weights.
 
 use super::Likelihood;
 use crate::maths::lbfgs::{self, Stop};
+use crate::maths::penalised::{Optimum, Penalised, Penalty};
 use rankle::Random;
 use rankle_data::choice::{NameOf, by_name};
 use rankle_data::dataset::Prior;
@@ -9,13 +10,11 @@ use rankle_data::files::{self, Spread};
 use rankle_data::{Dataset, Error, Input, Result, Watcher};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use std::cell::Cell;
-use std::ops::ControlFlow;
 
 /// The most searches under hidden structure, where the objective has local minima.
 const MOST_SEARCHES: usize = 12;
-/// So many searches are enough if they end at one objective and have visited [`MANY_FEATURES`]
-/// outside the fast path.
+/// Restarts end early after this many searches, if all reached the same objective and together they
+/// visited over [`MANY_FEATURES`] features of structures other than listed tableaux.
 const AGREEING_SEARCHES: usize = 3;
 const MANY_FEATURES: u64 = 10_000_000;
 
@@ -64,28 +63,11 @@ pub struct Settings {
     pub start: Vec<f64>,
     /// The seed of the random starts that hidden structure calls for.
     pub seed: u64,
-    /// Stop once the gradient leaves room for the objective to fall by no more than this share of
-    /// it. Without one, a search goes on until the gradient vanishes.
+    /// Stop once the duality gap is below this fraction of the objective. Without it, a search goes
+    /// on until the gradient vanishes.
     pub tolerance: Option<f64>,
     /// The most iterations of a search, if not 10,000.
     pub iterations: Option<usize>,
-}
-
-/// The most probable weights that were found.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Optimum {
-    /// The weights.
-    pub weights: Vec<f64>,
-    /// The log likelihood of the data, without the prior.
-    pub log_likelihood: f64,
-    /// What was minimised: the prior's penalty less the log likelihood.
-    pub objective: f64,
-    /// The objective is proved to be no lower than this anywhere. Hidden structure allows no proof.
-    pub lower_bound: Option<f64>,
-    /// The iterations of the search that found the weights.
-    pub iterations: usize,
-    /// Why that search ended.
-    pub stop: Stop,
 }
 
 impl Settings {
@@ -119,22 +101,9 @@ impl Settings {
             return lbfgs::Settings { bounds, iterations, gradient_tolerance: 0.0, ..usual };
         }
         let widest = self.priors.iter().map(|prior| prior.variance).reduce(f64::max);
-        // A slope times the variance bounds how far a weight is from its optimum.
+        // By strong convexity, variance × |gradient| bounds the weights' distance from the optimum.
         let gradient_tolerance = (1e-4 / widest.unwrap_or(Prior::WEAK.variance)).clamp(1e-8, 1e-6);
         lbfgs::Settings { bounds, iterations, gradient_tolerance, memory: 30, ..usual }
-    }
-
-    /// Adds the slopes of the priors to `gradient`. Returns their penalty, and how far the objective
-    /// could fall from here if nothing but they bent it.
-    pub(crate) fn penalise(&self, weights: &[f64], gradient: &mut [f64]) -> (f64, f64) {
-        let ([lower, upper], mut penalty, mut room) = (self.bounds(), 0.0, 0.0);
-        for (index, (weight, slope)) in weights.iter().zip(gradient).enumerate() {
-            let Prior { mean, variance } = self.prior(index);
-            penalty += (weight - mean).powi(2) / (2.0 * variance);
-            *slope += (weight - mean) / variance;
-            room += fall(*slope, variance.recip(), [lower - weight, upper - weight]);
-        }
-        (penalty, room)
     }
 
     fn check(&self, constraints: usize) -> Result<()> {
@@ -159,19 +128,17 @@ impl Settings {
 }
 
 impl Likelihood<'_> {
-    /// Finds the weights that make the data most probable, given the priors. `watcher` is told the
-    /// iterations.
+    /// Finds the maximum a posteriori weights. `watcher` is told the iterations.
     ///
     /// Under hidden structure the objective may have several minima, so unless a start is given
     /// the best of several searches is kept.
     pub fn maximise(&mut self, settings: &Settings, watcher: Watcher<'_>) -> Result<Optimum> {
         settings.check(self.weights)?;
         if !settings.start.is_empty() {
-            return self
-                .search(settings, settings.start.clone(), &|done| watcher.report(done, None));
+            return self.search(settings, settings.start.clone(), 0, watcher);
         }
         let means = (0..self.weights).map(|index| settings.prior(index).mean).collect();
-        let mut best = self.search(settings, means, &|done| watcher.report(done, None))?;
+        let mut best = self.search(settings, means, 0, watcher)?;
         let (mut random, mut iterations) = (Random::new(settings.seed), best.iterations as u64);
         let (features, mut all_agree) =
             (self.cases.as_ref().map_or(0, |all| all.sizes.total), true);
@@ -181,8 +148,7 @@ impl Likelihood<'_> {
                 break;
             }
             let start = (0..self.weights).map(|_| 5.0 * f64::from(random.uniform())).collect();
-            let other =
-                self.search(settings, start, &|done| watcher.report(iterations + done, None))?;
+            let other = self.search(settings, start, iterations, watcher)?;
             iterations += other.iterations as u64;
             let margin = 0.01 + settings.tolerance.unwrap_or(0.0) * best.objective.abs();
             all_agree &= (other.objective - best.objective).abs() < margin;
@@ -193,12 +159,13 @@ impl Likelihood<'_> {
         Ok(best)
     }
 
-    /// One search, from `weights`.
+    /// One L-BFGS search from `weights`. `watcher` is told the iterations, counted from `earlier`.
     fn search(
         &mut self,
         settings: &Settings,
-        mut weights: Vec<f64>,
-        watcher: &dyn Fn(u64),
+        weights: Vec<f64>,
+        earlier: u64,
+        watcher: Watcher<'_>,
     ) -> Result<Optimum> {
         let curvature = match (&self.tableaux, &self.cases) {
             (None, Some(all)) => {
@@ -206,52 +173,18 @@ impl Likelihood<'_> {
             }
             _ => self.scales().iter().map(|scale| scale * scale).collect(),
         };
-        let search = lbfgs::Settings { curvature: Some(&curvature), ..settings.search() };
-        // The highest objective that the minimum is known to reach, if the loss is convex.
-        let (lowest, is_hidden, mut failure) = (Cell::new(f64::NEG_INFINITY), self.is_hidden, None);
-        let objective = |weights: &[f64], gradient: &mut [f64]| match self.loss(weights, gradient) {
-            Ok(loss) => {
-                let (penalty, room) = settings.penalise(weights, gradient);
-                let bound = loss + penalty - room;
-                lowest.set(if is_hidden { bound } else { bound.max(lowest.get()) });
-                loss + penalty
-            }
-            // The line search backs away from a failure, unless it comes at the start.
-            Err(error) => {
-                failure = Some(error);
-                f64::INFINITY
-            }
+        let penalised = Penalised {
+            penalty: Penalty::Gaussian(&settings.priors),
+            search: lbfgs::Settings { curvature: Some(&curvature), ..settings.search() },
+            tolerance: settings.tolerance,
+            is_convex: !self.is_hidden,
         };
-        let watch = |_: &[f64], progress: &lbfgs::Progress| {
-            watcher(progress.iterations as u64);
-            let gap = progress.value - lowest.get();
-            let is_near = |share: f64| gap.is_finite() && gap < share * lowest.get().abs();
-            match settings.tolerance.is_some_and(is_near) {
-                true => ControlFlow::Break(()),
-                false => ControlFlow::Continue(()),
-            }
-        };
-        let (end, stop) = lbfgs::minimise(&mut weights, &search, objective, watch);
-        if stop == Stop::NotFinite {
+        let loss = &mut |weights: &[f64], gradient: &mut [f64]| self.loss(weights, gradient);
+        let optimum = penalised.minimise(weights, loss, earlier, watcher)?;
+        if optimum.stop == Stop::NotFinite {
             let mend = "use smaller values, marks or frequencies";
-            return Err(failure.unwrap_or_else(|| Error::input(stop.to_string(), mend)));
+            return Err(Error::input(optimum.stop.to_string(), mend));
         }
-        let (penalty, _) = settings.penalise(&weights, &mut vec![0.0; weights.len()]);
-        Ok(Optimum {
-            weights,
-            log_likelihood: penalty - end.value,
-            objective: end.value,
-            lower_bound: Some(lowest.get()).filter(|bound| bound.is_finite() && !is_hidden),
-            iterations: end.iterations,
-            stop: if stop == Stop::Asked { Stop::Settled } else { stop },
-        })
+        Ok(optimum)
     }
-}
-
-/// How far a step of one weight, between the `steps` that its bounds allow, can lower a parabola
-/// with this slope and bend.
-#[inline]
-pub(crate) fn fall(slope: f64, bend: f64, [least, most]: [f64; 2]) -> f64 {
-    let step = (-slope / bend).max(least).min(most);
-    -step * (slope + bend / 2.0 * step)
 }

@@ -1,4 +1,4 @@
-//! A MaxEnt grammar as a statistical model: how sure its weights are, and whether it beats another.
+//! A MaxEnt grammar as a statistical model: standard errors, information criteria and tests.
 
 use super::distributions::{Correction, chi_squared_tail};
 use super::{Likelihood, Settings};
@@ -6,21 +6,21 @@ use crate::maths::lbfgs::dot;
 use crate::maths::matrix::{Matrix, sparse};
 use rankle::Random;
 use rankle_data::dataset::Datum;
-use rankle_data::{Dataset, Error, Note, Result};
+use rankle_data::{Dataset, Error, Note, Result, Watcher};
 use serde::Serialize;
 
-/// The most constraints for which a square matrix is worked out.
+/// The most constraints for which a Hessian, or any other square matrix, is computed.
 pub const MOST_CONSTRAINTS: usize = 2000;
 
 /// How well the data fix one weight.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Uncertainty {
-    /// From the objective's curvature, prior included. A weight at a bound has none.
+    /// From the inverse Hessian of the objective, prior included. A weight at a bound has none.
     pub standard_error: Option<f64>,
     /// With deviations by speaker or item, a 95% confidence interval that allows for how few they are.
     pub interval: Option<[f64; 2]>,
-    /// Whether the weight owes its size to its prior: it would move under a wider one, or the data
-    /// hardly narrow it down.
+    /// Whether the prior determines the weight: a wider prior would move it, or its posterior
+    /// variance is over a tenth of the prior's.
     pub held_by_prior: bool,
 }
 
@@ -32,15 +32,17 @@ impl Likelihood<'_> {
         settings: &Settings,
         weights: &[f64],
     ) -> Result<Vec<Uncertainty>> {
-        self.uncertainties_among(settings, weights, &[])
+        self.uncertainties_among(settings, weights, &[], &|_, _| ())
     }
 
-    /// The same where the data come in clusters, such as speakers, whose losses have these `slopes`.
+    /// [`Likelihood::uncertainties`] with cluster-robust standard errors. `gradients` has the
+    /// gradient of the loss of each cluster, such as a speaker.
     pub fn uncertainties_among(
         &mut self,
         settings: &Settings,
         weights: &[f64],
-        slopes: &[Vec<f64>],
+        gradients: &[Vec<f64>],
+        watcher: Watcher<'_>,
     ) -> Result<Vec<Uncertainty>> {
         if weights.len() > MOST_CONSTRAINTS {
             return Err(Error::input(
@@ -48,14 +50,14 @@ impl Likelihood<'_> {
                 "",
             ));
         }
-        let hessian = self.hessian(weights, &settings.free(weights))?;
-        Ok(judge(hessian, settings, weights, &self.scales(), slopes))
+        let hessian = self.hessian(weights, &settings.free(weights), watcher)?;
+        from_hessian(hessian, settings, weights, &self.scales(), gradients, watcher)
     }
 }
 
 impl Settings {
-    /// The Cholesky factor of the objective's Hessian, from the loss's. Its first rows are those of
-    /// the weights that are `free`.
+    /// Adds the priors' precisions to the loss's `hessian`, whose first rows are those of the
+    /// `free` weights, and returns its Cholesky factor.
     pub(super) fn factor_with_priors(&self, mut hessian: Matrix, free: &[usize]) -> Matrix {
         for (place, &constraint) in free.iter().enumerate() {
             hessian[[place, place]] += self.prior(constraint).variance.recip();
@@ -64,35 +66,41 @@ impl Settings {
     }
 }
 
-/// The uncertainties from the loss's `hessian` in the free weights, and then in any other parameters.
-/// An error is at least that which the `slopes` of clusters give it (Liang and Zeger 1986).
-pub(super) fn judge(
+/// The uncertainties from the loss's `hessian`, whose rows are the free weights and then any other
+/// parameters. Each variance is the larger of the model-based one and the sandwich estimate from
+/// the clusters' `gradients` (Liang and Zeger 1986).
+pub(super) fn from_hessian(
     hessian: Matrix,
     settings: &Settings,
     weights: &[f64],
     scales: &[f64],
-    slopes: &[Vec<f64>],
-) -> Vec<Uncertainty> {
+    gradients: &[Vec<f64>],
+    watcher: Watcher<'_>,
+) -> Result<Vec<Uncertainty>> {
     let (free, size) = (settings.free(weights), hessian.0.len());
     let factor = settings.factor_with_priors(hessian, &free);
     let mut uncertainties = vec![Uncertainty::default(); weights.len()];
     if factor.diagonal().take(free.len()).any(|pivot| pivot <= 0.0) {
-        return uncertainties;
+        return Ok(uncertainties);
     }
-    let under = |entry: &dyn Fn(usize) -> f64| {
+    // L⁻¹ v, where H = L Lᵀ, so that uᵀ H⁻¹ v is the inner product of two whitened vectors.
+    let whitened = |entry: &dyn Fn(usize) -> f64| {
         let entries = free.iter().map(|&constraint| entry(constraint));
-        factor.under(entries.chain(std::iter::repeat(0.0)).take(size).collect())
+        factor.solve_lower(entries.chain(std::iter::repeat(0.0)).take(size).collect())
     };
-    let pull = |c: usize| (weights[c] - settings.prior(c).mean) / settings.prior(c).variance;
-    let (pulls, count) = (under(&pull), slopes.len() as f64);
-    // At the optimum the clusters' slopes add up to minus the prior's.
-    let slopes = Vec::from_iter(slopes.iter().map(|own| under(&|c| own[c] + pull(c) / count)));
+    let prior_gradient =
+        |c: usize| (weights[c] - settings.prior(c).mean) / settings.prior(c).variance;
+    let (prior_direction, count) = (whitened(&prior_gradient), gradients.len() as f64);
+    // At the optimum the clusters' gradients sum to minus the prior's. Centre them on zero.
+    let centred = |own: &Vec<f64>| whitened(&|c| own[c] + prior_gradient(c) / count);
+    let gradients = Vec::from_iter(gradients.iter().map(centred));
     for &constraint in &free {
-        let unit = under(&|c| f64::from(c == constraint));
-        // How far the harmony of a typical mark moves when every variance grows e-fold.
-        let drift = dot(&unit, &pulls) * scales[constraint];
+        watcher.check()?;
+        let unit = whitened(&|c| f64::from(c == constraint));
+        // The change in a typical mark's harmony per unit increase in log prior variance.
+        let drift = dot(&unit, &prior_direction) * scales[constraint];
         let variance = dot(&unit, &unit);
-        let between = slopes.iter().map(|own| dot(&unit, own).powi(2) * count / (count - 1.0));
+        let between = gradients.iter().map(|own| dot(&unit, own).powi(2) * count / (count - 1.0));
         let is_vague = variance > 0.1 * settings.prior(constraint).variance;
         uncertainties[constraint] = Uncertainty {
             standard_error: Some(variance.max(between.sum()).sqrt()),
@@ -100,28 +108,29 @@ pub(super) fn judge(
             held_by_prior: is_vague || drift.abs() > 0.1,
         };
     }
-    uncertainties
+    Ok(uncertainties)
 }
 
 /// The information criteria. Of two models of the same data, the lower is the better.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Criteria {
-    /// Akaike's.
+    /// Akaike's information criterion, 2k − 2 log L.
     pub aic: f64,
-    /// Akaike's corrected for a small sample, unless the sample is too small even for that.
+    /// AIC with the small-sample correction. It needs more than k + 1 observations.
     pub aicc: Option<f64>,
-    /// The Bayesian one.
+    /// The Bayesian information criterion, k log n − 2 log L.
     pub bic: f64,
-    /// How many numbers were fitted.
+    /// The number k of fitted parameters.
     #[serde(skip)]
     pub parameters: usize,
-    /// The sum of the frequencies.
+    /// The number n of observations: the sum of the frequencies.
     #[serde(skip)]
     pub observations: f64,
 }
 
 impl Criteria {
-    /// Those of a model of `dataset`, if its frequencies are counts and the model can give them.
+    /// The criteria of a model of `dataset`. `None` unless its frequencies are counts and
+    /// `log_likelihood` is finite.
     pub fn new(dataset: &Dataset, log_likelihood: f64, parameters: usize) -> Option<Self> {
         let observations: f64 = dataset.data.iter().map(|datum| datum.frequency).sum();
         let k = parameters as f64;
@@ -136,7 +145,7 @@ impl Criteria {
     }
 }
 
-/// Why there are no statistics that need counts, or why they may not be of counts.
+/// A note if the frequencies are not whole numbers, or if they look like percentages.
 pub fn note_on_counts(dataset: &Dataset) -> Option<Note> {
     if !dataset.has_counts() {
         return Some(Note::remark(
@@ -161,31 +170,20 @@ pub fn note_on_counts(dataset: &Dataset) -> Option<Note> {
 pub struct RatioTest {
     /// Twice the gain in log likelihood.
     pub statistic: f64,
-    /// How many more constraints the larger model has, without those that are sums of others.
+    /// How many more linearly independent constraints the larger model has.
     pub degrees_of_freedom: usize,
-    /// The chance of so large a gain if the smaller model is right: by the χ² distribution or, with
-    /// deviations by speaker or item, by the F distribution.
+    /// The p-value: from the χ² distribution or, with random effects, from the F distribution.
     pub p_value: f64,
     /// The degrees of freedom of that F's denominator.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub denominator_degrees: Option<f64>,
-    /// Whether the p-value allows for a weight under test that cannot fall below 0.
+    /// Whether the test is one-sided, because the weights under test cannot fall below 0.
     pub one_sided: bool,
 }
 
-/// Tests whether `larger` fits better than `smaller` by more than chance. Each comes with its log
-/// likelihood.
-///
-/// There is no test unless the larger has more constraints and can mimic the smaller, as when it
-/// adds constraints or splits one in two. It is an error if their data differ.
-pub fn ratio_test(larger: (&Dataset, f64), smaller: (&Dataset, f64)) -> Result<Option<RatioTest>> {
-    let test = |_| RatioTest::new(larger.1 - smaller.1, added_dimensions(larger.0, smaller.0));
-    Ok(nesting(larger.0, smaller.0)?.and_then(test))
-}
-
 impl RatioTest {
-    /// The test of a `gain` in log likelihood. A real loss shows that a bound or a prior keeps the
-    /// larger model from mimicking the smaller, and has no test.
+    /// The test of a `gain` in log likelihood. `None` if the larger model fits clearly worse, which
+    /// means that a bound or a prior keeps it from containing the smaller.
     pub fn new(gain: f64, degrees_of_freedom: usize) -> Option<Self> {
         let statistic = 2.0 * gain.max(0.0);
         let p_value = chi_squared_tail(statistic, degrees_of_freedom);
@@ -202,7 +200,7 @@ impl RatioTest {
     /// of the larger, and the p-value is the mean of the tails for these degrees of freedom and one
     /// fewer: exact for one weight, and an upper bound for more.
     pub fn corrected(self, correction: Correction, one_sided: bool) -> Self {
-        // Two searches that end at one optimum differ by this much.
+        // Treat a statistic within the searches' convergence error as 0.
         let statistic = if self.statistic < 1e-5 { 0.0 } else { self.statistic };
         let tail =
             |fewer: bool| correction.tail(statistic, self.degrees_of_freedom - usize::from(fewer));
@@ -212,8 +210,8 @@ impl RatioTest {
     }
 }
 
-/// By how much the rank of the marks of `larger` passes that of `smaller`, which it contains. It is
-/// at least 1, since a constraint that is a sum of others may still loosen their bounds.
+/// The rank of the violation matrix of `larger` minus that of the nested model `smaller`. It is at
+/// least 1, since a linearly dependent constraint may still relax the bounds on the weights.
 pub fn added_dimensions(larger: &Dataset, smaller: &Dataset) -> usize {
     let rank = |dataset: &Dataset| dataset.constraints.len() - null_space(dataset).len();
     rank(larger).saturating_sub(rank(smaller)).max(1)
@@ -225,21 +223,22 @@ pub(crate) fn null_space(dataset: &Dataset) -> Vec<Vec<f64>> {
         return Vec::new();
     }
     let factor = factored_marks(&[dataset]);
-    let change = |(at, row): (usize, &Vec<f64>)| {
-        let mut change = factor.over(row[..at].to_vec());
+    let change = |at: usize| {
+        let mut change = factor.regression(at, at);
         change.push(-1.0);
         change.resize(dataset.constraints.len(), 0.0);
         change
     };
-    factor.0.iter().enumerate().filter(|&(at, row)| row[at] == 0.0).map(change).collect()
+    (0..factor.0.len()).filter(|&at| factor[[at, at]] == 0.0).map(change).collect()
 }
 
-/// For each constraint of a model, the weights under which a larger model's do what it does.
-pub(crate) type Blend = Vec<Vec<f64>>;
+/// A linear map from a smaller model's weights to a larger model's. Row i holds the larger model's
+/// weights that have the effect of a weight of 1 on the smaller model's constraint i.
+pub(crate) type Embedding = Vec<Vec<f64>>;
 
-/// How `larger` mimics `smaller`, if it can and has more constraints. It is an error if their data
-/// differ.
-pub fn nesting(larger: &Dataset, smaller: &Dataset) -> Result<Option<Blend>> {
+/// The embedding of `smaller` in `larger`, if the models are nested and `larger` has more
+/// constraints. It is an error if their data differ.
+pub fn nesting(larger: &Dataset, smaller: &Dataset) -> Result<Option<Embedding>> {
     require_same_data(larger, smaller)?;
     match larger.is_listed() && smaller.is_listed() {
         _ if larger.constraints.len() <= smaller.constraints.len() => Ok(None),
@@ -267,30 +266,31 @@ fn observations(dataset: &Dataset) -> impl Iterator<Item = (&str, &str, f64)> {
     })
 }
 
-/// The blend, if `larger` has each constraint of `smaller` by name and in effect. Two different
-/// models all but never have one likelihood under random weights.
-pub fn includes(larger: &Dataset, smaller: &Dataset) -> Result<Option<Blend>> {
+/// The embedding, if `larger` has every constraint of `smaller` under the same name and with the
+/// same marks. The marks are compared through the two likelihoods at random weights.
+pub fn includes(larger: &Dataset, smaller: &Dataset) -> Result<Option<Embedding>> {
     let (mut random, mut wide) = (Random::new(1), vec![0.0; larger.constraints.len()]);
     let narrow: Vec<f64> = smaller.constraints.iter().map(|_| random.uniform().into()).collect();
-    let mut blend = Vec::new();
+    let mut embedding = Vec::new();
     for (name, &weight) in smaller.names().into_iter().zip(&narrow) {
         let Some(same) = larger.find_constraint(name) else { return Ok(None) };
         wide[same] = weight;
-        blend.push((0..wide.len()).map(|constraint| f64::from(constraint == same)).collect());
+        embedding.push((0..wide.len()).map(|constraint| f64::from(constraint == same)).collect());
     }
     let (one, other) = (Likelihood::of(larger)?.at(&wide)?, Likelihood::of(smaller)?.at(&narrow)?);
-    Ok(((one - other).abs() <= 1e-10 * one.abs()).then_some(blend))
+    Ok(((one - other).abs() <= 1e-10 * one.abs()).then_some(embedding))
 }
 
-/// The blend, if each constraint of `smaller` tells candidates apart as some of `larger`'s do.
-fn spans(larger: &Dataset, smaller: &Dataset) -> Option<Blend> {
+/// The embedding, if each constraint of `smaller` is a linear combination of those of `larger`, up
+/// to a constant in each tableau.
+fn spans(larger: &Dataset, smaller: &Dataset) -> Option<Embedding> {
     let count = larger.constraints.len();
     if count > MOST_CONSTRAINTS {
         return None;
     }
     let factor = factored_marks(&[larger, smaller]);
-    let blend = factor.0[count..].iter().map(|row| factor.over(row[..count].to_vec()));
-    factor.diagonal().skip(count).all(|own| own == 0.0).then(|| blend.collect())
+    let embedding = (count..factor.0.len()).map(|at| factor.regression(at, count));
+    factor.diagonal().skip(count).all(|own| own == 0.0).then(|| embedding.collect())
 }
 
 /// The Cholesky factor of XᵀX. X has a column for each constraint of each of `models`, which have the
@@ -304,14 +304,14 @@ fn factored_marks(models: &[&Dataset]) -> Matrix {
         for candidate in 1..views[0].candidates() {
             let differences =
                 marks(candidate).zip(marks(0)).map(|(x, first)| f64::from(x) - f64::from(first));
-            products.add_square(1.0, sparse(&mut entries, differences.enumerate()));
+            products.add_outer(1.0, sparse(&mut entries, differences.enumerate()));
         }
     }
     products.factor(1e-10)
 }
 
-/// Fisher's exact test: the chance that the `first` sample has at least so many successes if the
-/// `second` has the same rate. Each is its successes and its size, and the first has the higher rate.
+/// The one-sided p-value of Fisher's exact test that `first` has a higher rate than `second`. Each
+/// is `[successes, trials]`, and `first` must have the higher observed rate.
 pub fn fisher_tail(first: [f64; 2], second: [f64; 2]) -> f64 {
     let [[hits, size], [other_hits, other_size]] = [first, second].map(|it| it.map(f64::round));
     let ways =

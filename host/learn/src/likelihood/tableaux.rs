@@ -15,23 +15,23 @@ use rankle::Tableau;
 use rankle::number::Real;
 use rankle::number::vector::{self, LANES};
 use rankle::tableau::Marks;
-use rankle_data::Dataset;
 use rankle_data::dataset::{Datum, Parse};
+use rankle_data::{Dataset, Result, Watcher};
 
-/// A sum this small beside the best row of the file is taken again, on a scale of its own.
-const FAINT: f64 = 1e-200;
+/// A sum of `powers` below this may have underflowed, so it is recomputed by [`Sum::shares`].
+const TINY_SUM: f64 = 1e-200;
 
-/// The data, and the tableaux that have any.
+/// The data on listed tableaux, reduced to their distinct rows, sums and forms.
 pub(super) struct Tableaux {
     pub(super) rows: Rows,
     sums: Vec<Sum>,
-    /// Each form, as a ratio for every tableau that can yield it, and its frequency.
+    /// Each distinct observed form: a ratio for every tableau that can yield it, and its frequency.
     forms: Vec<(Vec<Ratio>, f64)>,
-    /// For each row: its harmony, the exponential of that, and the loss's slope by it. Only
-    /// `powers` stops at the last row; the others fill its tile.
+    /// For each row: its harmony h, exp(h − the highest h), and the loss's derivative by h.
+    /// `harmonies` and `derivatives` are padded to a multiple of [`LANES`].
     harmonies: Vec<f64>,
     powers: Vec<f64>,
-    slopes: Vec<f64>,
+    derivatives: Vec<f64>,
 }
 
 /// The sum of the exponentials of some rows' harmonies.
@@ -41,18 +41,18 @@ struct Sum {
     /// The sum of the rows' `powers`.
     total: f64,
     log: f64,
-    /// The loss's slope by `log`.
-    slope: f64,
+    /// The derivative of the loss by `log`.
+    derivative: f64,
 }
 
-/// The indices of two sums.
+/// A form's probability in one tableau, as the indices of its numerator and denominator in `sums`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Ratio {
     parses: usize,
     tableau: usize,
 }
 
-/// The distinct rows and sums that have been met, each under its index.
+/// Interns rows of marks and sums of rows, so that equal ones get one index.
 #[derive(Default)]
 struct Catalogue<'a> {
     marks: Vec<Marks<'a>>,
@@ -63,7 +63,7 @@ struct Catalogue<'a> {
 }
 
 impl<'a> Catalogue<'a> {
-    /// The sum over all the candidates of `tableau`.
+    /// The index of the sum over all the candidates of `tableau`.
     fn whole(&mut self, tableau: Tableau<'a>) -> usize {
         *self.tableaux.entry((tableau.candidates(), tableau.cells().as_bytes())).or_insert_with(
             || {
@@ -79,7 +79,7 @@ impl<'a> Catalogue<'a> {
         )
     }
 
-    /// The sum over some parses, all in the tableau whose sum is `whole`.
+    /// The index of the sum over `parses`, which are all in the tableau whose full sum is `whole`.
     fn part(&mut self, whole: usize, parses: &[Parse]) -> usize {
         let rows = parses.iter().map(|parse| self.sums[whole][parse.candidate]).collect();
         self.sums.insert_full(rows).0
@@ -89,7 +89,7 @@ impl<'a> Catalogue<'a> {
 impl Tableaux {
     pub(super) fn new(dataset: &Dataset, data: &[&Datum]) -> Self {
         let mut catalogue = Catalogue::default();
-        // Room for a large file's rows at once, since growing would hash them all again.
+        // Reserve early, since growing the map would rehash every row of a large file.
         let candidates = dataset.tableaux.iter().map(|tableau| tableau.candidates.len());
         catalogue.rows.reserve(candidates.sum::<usize>() / 8);
         let mut wholes = vec![None; dataset.tableaux.len()];
@@ -104,7 +104,7 @@ impl Tableaux {
             *forms.entry(ratios.collect()).or_default() += datum.frequency;
         }
         let Catalogue { marks, sums, .. } = catalogue;
-        let [harmonies, slopes] =
+        let [harmonies, derivatives] =
             std::array::from_fn(|_| vec![0.0; marks.len().next_multiple_of(LANES)]);
         Self {
             rows: Rows::new(dataset.constraints.len(), &marks),
@@ -112,7 +112,7 @@ impl Tableaux {
             forms: forms.into_iter().collect(),
             harmonies,
             powers: vec![0.0; marks.len()],
-            slopes,
+            derivatives,
         }
     }
 
@@ -137,17 +137,17 @@ impl Tableaux {
             sum.total = gather(&sum.rows, powers);
             sum.log = match sum.rows[..] {
                 [only] => harmonies[only as usize],
-                _ if sum.total >= FAINT => top + libm::log(sum.total),
+                _ if sum.total >= TINY_SUM => top + libm::log(sum.total),
                 _ => sum.shares(harmonies).0,
             };
-            sum.slope = 0.0;
+            sum.derivative = 0.0;
         }
         let (mut loss, mut shares) = (0.0, Vec::new());
         for (ratios, frequency) in &self.forms {
             loss -= frequency * posterior(sums, ratios, &mut shares);
             for (ratio, share) in ratios.iter().zip(&shares) {
-                sums[ratio.parses].slope -= frequency * share;
-                sums[ratio.tableau].slope += frequency * share;
+                sums[ratio.parses].derivative -= frequency * share;
+                sums[ratio.tableau].derivative += frequency * share;
             }
         }
         loss
@@ -155,42 +155,44 @@ impl Tableaux {
 
     /// The gradient of the latest [`Tableaux::loss`].
     pub(super) fn gradient(&mut self, gradient: &mut [f64]) {
-        let Self { rows, sums, harmonies, powers, slopes, .. } = self;
-        slopes.fill(0.0);
-        for sum in sums.iter().filter(|sum| sum.total >= FAINT) {
-            let scale = sum.slope / sum.total;
-            sum.rows.iter().for_each(|&row| slopes[row as usize] += scale);
+        let Self { rows, sums, harmonies, powers, derivatives, .. } = self;
+        derivatives.fill(0.0);
+        for sum in sums.iter().filter(|sum| sum.total >= TINY_SUM) {
+            let scale = sum.derivative / sum.total;
+            sum.rows.iter().for_each(|&row| derivatives[row as usize] += scale);
         }
-        slopes.iter_mut().zip(&*powers).for_each(|(slope, power)| *slope *= power);
-        for sum in sums.iter().filter(|sum| sum.total < FAINT) {
+        derivatives.iter_mut().zip(&*powers).for_each(|(derivative, power)| *derivative *= power);
+        for sum in sums.iter().filter(|sum| sum.total < TINY_SUM) {
             for (&row, share) in sum.rows.iter().zip(sum.shares(harmonies).1) {
-                slopes[row as usize] += sum.slope * share;
+                derivatives[row as usize] += sum.derivative * share;
             }
         }
         vector::widest(
             #[inline(always)]
-            || rows.pull_back(slopes, gradient),
+            || rows.pull_back(derivatives, gradient),
         );
     }
 
-    /// The Hessian of the loss: the covariance of the marks in each sum, times its slope, less their
-    /// covariance among the tableaux that a form may have come from.
-    pub(super) fn hessian(&mut self, weights: &[f64]) -> Matrix {
+    /// The Hessian of the loss: Σ derivative × Cov(marks) over the sums. A form with several inputs
+    /// also subtracts the posterior covariance, over them, of its log probability's gradient.
+    pub(super) fn hessian(&mut self, weights: &[f64], watcher: Watcher<'_>) -> Result<Matrix> {
         self.loss(weights);
         let mut hessian = Matrix::zero(self.rows.constraints);
-        // Σ share · x xᵀ − mean meanᵀ, which keeps a row's marks x sparse.
+        // Cov(x) = Σ p x xᵀ − mean meanᵀ. The uncentred form keeps each row's marks x sparse.
         let (mut amounts, mut entries) = (vec![0.0; self.powers.len()], Vec::new());
         let (mut shares, mut mean) = (Vec::new(), vec![0.0; weights.len()]);
         for sum in self.sums.iter().filter(|sum| sum.rows.len() > 1) {
+            watcher.check()?;
             self.moments(sum, &mut shares, &mut mean);
             sum.rows
                 .iter()
                 .zip(&shares)
-                .for_each(|(&row, share)| amounts[row as usize] += sum.slope * share);
-            hessian.add_square(-sum.slope, sparse(&mut entries, mean.iter().copied().enumerate()));
+                .for_each(|(&row, share)| amounts[row as usize] += sum.derivative * share);
+            hessian
+                .add_outer(-sum.derivative, sparse(&mut entries, mean.iter().copied().enumerate()));
         }
         for (row, &amount) in amounts.iter().enumerate() {
-            hessian.add_square(amount, sparse(&mut entries, self.rows.row(row)));
+            hessian.add_outer(amount, sparse(&mut entries, self.rows.row(row)));
         }
         let (mut posteriors, mut expected) = (Vec::new(), mean.clone());
         for (ratios, frequency) in self.forms.iter().filter(|(ratios, _)| ratios.len() > 1) {
@@ -202,16 +204,16 @@ impl Tableaux {
                 add(&mut mean, -1.0, &expected);
                 add(&mut centre, share, &mean);
                 let excess = sparse(&mut entries, mean.iter().copied().enumerate());
-                hessian.add_square(-frequency * share, excess);
+                hessian.add_outer(-frequency * share, excess);
             }
-            hessian.add_square(*frequency, sparse(&mut entries, centre.into_iter().enumerate()));
+            hessian.add_outer(*frequency, sparse(&mut entries, centre.into_iter().enumerate()));
         }
-        hessian
+        Ok(hessian)
     }
 
-    /// Writes each row's share in `sum`, and the mean of their marks, at the latest weights.
+    /// Writes each row's probability within `sum`, and the expected marks, at the latest weights.
     fn moments(&self, sum: &Sum, shares: &mut Vec<f64>, mean: &mut [f64]) {
-        if sum.total >= FAINT {
+        if sum.total >= TINY_SUM {
             shares.clear();
             shares.extend(sum.rows.iter().map(|&row| self.powers[row as usize] / sum.total));
         } else {
@@ -226,12 +228,16 @@ impl Tableaux {
     /// The gradient of ½ tr(C H), where H is the Hessian and C is `covariance`, unless a form may
     /// have come from several tableaux. With d a row's marks less their mean in its sum, the
     /// derivative of that sum's covariance is a third moment, and gives −½ E[(dᵀ C d) d].
-    pub(super) fn skew(&mut self, weights: &[f64], covariance: &Matrix) -> Option<Vec<f64>> {
+    pub(super) fn log_det_gradient(
+        &mut self,
+        weights: &[f64],
+        covariance: &Matrix,
+    ) -> Option<Vec<f64>> {
         if self.forms.iter().any(|(ratios, _)| ratios.len() > 1) {
             return None;
         }
         self.loss(weights);
-        let [mut skew, mut mean, mut deviation] = [(); 3].map(|()| vec![0.0; weights.len()]);
+        let [mut gradient, mut mean, mut deviation] = [(); 3].map(|()| vec![0.0; weights.len()]);
         let (mut shares, mut entries) = (Vec::new(), Vec::new());
         for sum in self.sums.iter().filter(|sum| sum.rows.len() > 1) {
             self.moments(sum, &mut shares, &mut mean);
@@ -241,22 +247,22 @@ impl Tableaux {
                 add(&mut deviation, -1.0, &mean);
                 let form = covariance
                     .quadratic_form(sparse(&mut entries, deviation.iter().copied().enumerate()));
-                add(&mut skew, -sum.slope * share * form / 2.0, &deviation);
+                add(&mut gradient, -sum.derivative * share * form / 2.0, &deviation);
             }
         }
-        Some(skew)
+        Some(gradient)
     }
 }
 
 impl Sum {
-    /// The log of the sum and each row's share in it, whatever the size of the harmonies.
+    /// The log of the sum, and each row's probability within it, by a stable softmax.
     fn shares(&self, harmonies: &[f64]) -> (f64, Vec<f64>) {
         let mut shares: Vec<f64> = self.rows.iter().map(|&row| harmonies[row as usize]).collect();
         (normalise(&mut shares), shares)
     }
 }
 
-/// The sum of some rows' powers, in four running totals so that no addition waits for the last.
+/// The sum of `powers` at the indices `rows`. Four accumulators shorten the dependency chain.
 fn gather(rows: &[u32], powers: &[f64]) -> f64 {
     let (fours, rest) = rows.as_chunks::<4>();
     let add = |totals: [f64; 4], rows: &[u32; 4]| {
@@ -266,7 +272,8 @@ fn gather(rows: &[u32], powers: &[f64]) -> f64 {
     rest.iter().fold(totals.iter().sum(), |total, &row| total + powers[row as usize])
 }
 
-/// Writes each tableau's share in a form, and returns the log of the form's probability.
+/// Writes the posterior probability of each tableau given a form, and returns the log of the sum of
+/// the form's `ratios`.
 fn posterior(sums: &[Sum], ratios: &[Ratio], shares: &mut Vec<f64>) -> f64 {
     shares.clear();
     shares.extend(ratios.iter().map(|ratio| sums[ratio.parses].log - sums[ratio.tableau].log));

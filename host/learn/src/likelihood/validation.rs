@@ -1,10 +1,10 @@
-//! Cross-validation: how well each width of prior predicts data that the fit has not seen.
+//! Cross-validation, to choose the variance of the prior.
 
 use super::mixed::Grouping;
 use super::{Likelihood, Settings};
 use rankle::Random;
 use rankle_data::dataset::Datum;
-use rankle_data::{Dataset, Error, Result, Watcher};
+use rankle_data::{Dataset, Error, Quiet, Result, Watcher};
 use serde::Serialize;
 
 /// The variances that are worth trying when none are named.
@@ -15,8 +15,8 @@ pub const MOST_FOLDS: usize = 1000;
 /// The outcome of cross-validation.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Validation {
-    /// `speakers` if there is one for each fold; else `tokens`, or `tableaux` if the frequencies are
-    /// proportions and so have no tokens.
+    /// The unit that was held out: `speakers` if there are at least as many as folds; else
+    /// `tokens`, or `tableaux` if the frequencies are not counts.
     pub held_out: &'static str,
     /// How each variance fared.
     pub scores: Vec<Trial>,
@@ -29,12 +29,12 @@ pub struct Validation {
 pub struct Trial {
     /// The variance.
     pub sigma2: f64,
-    /// The log likelihood of all the data, each part while it was held out.
+    /// The held-out log likelihood, summed over the folds.
     pub log_likelihood: f64,
 }
 
-/// Deals the data at random into `folds`, and predicts each fold from the rest under each of
-/// `variances`. The priors keep their means. `watcher` hears how many fits are done.
+/// Splits the data into `folds`, and predicts each fold from the rest under each of `variances`.
+/// The priors keep their means. `watcher` is told how many fits are done.
 pub fn cross_validate(
     dataset: &Dataset,
     settings: &Settings,
@@ -77,11 +77,9 @@ pub fn cross_validate(
         let mut seen = Likelihood::of_data(dataset, &seen)?;
         let mut unseen = Likelihood::of_data(dataset, &unseen)?;
         for (index, Trial { sigma2, log_likelihood }) in scores.iter_mut().enumerate() {
-            watcher.report(
-                (fold * variances.len() + index) as u64,
-                Some((folds * variances.len()) as u64),
-            );
-            let fit = seen.maximise(&settings.with_variance(dataset, *sigma2), &|_, _| ())?;
+            let done = fold * variances.len() + index;
+            watcher.progress(done as u64, Some((folds * variances.len()) as u64))?;
+            let fit = seen.maximise(&settings.with_variance(dataset, *sigma2), &Quiet(watcher))?;
             *log_likelihood += unseen.at(&fit.weights)?;
         }
     }
@@ -95,7 +93,7 @@ pub fn cross_validate(
     Ok(Validation { held_out, scores, sigma2 })
 }
 
-/// How many of `tokens` fall in one of `folds`. Many tokens follow the normal curve.
+/// A draw from Binomial(`tokens`, 1 / `folds`). From a mean of 100, by the normal approximation.
 fn binomial(tokens: f64, folds: usize, random: &mut Random) -> f64 {
     let mean = tokens / folds as f64;
     if mean < 100.0 {

@@ -1,32 +1,31 @@
 //! Limited-memory BFGS (Nocedal 1980), with optional bounds.
 //!
-//! A coordinate that the gradient presses against its bound is held there for the iteration. The
-//! others take the quasi-Newton step, and the line search follows that step's projection.
-//! Under an L1 penalty, zero is such a bound for each coordinate, on the side where it now is or
-//! to which it would move (Andrew and Gao 2007).
+//! Bounds use an active set: a coordinate whose gradient points out of its bound is fixed for the
+//! iteration, the others take the quasi-Newton step, and the line search projects each trial point.
+//! An L1 penalty uses OWL-QN (Andrew and Gao 2007): no step may carry a coordinate across zero.
 
+use rankle_data::{Result, Watcher};
 use std::collections::VecDeque;
 use std::fmt;
-use std::ops::ControlFlow;
 
 /// How to search, and when to stop.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings<'a> {
     /// The least and the greatest value of every coordinate.
     pub bounds: Option<[f64; 2]>,
-    /// Those of each coordinate, in place of `bounds`.
+    /// The bounds of each coordinate separately. They override `bounds`.
     pub own_bounds: Option<&'a [[f64; 2]]>,
-    /// The weight of a penalty on the size of each coordinate, which is added to the function.
+    /// The coefficient of the penalty `l1 · Σ |x|`, which is added to the function.
     pub l1: f64,
-    /// A positive guess at the Hessian's diagonal, up to a factor, if its entries differ widely.
+    /// A diagonal preconditioner: a positive estimate of the Hessian's diagonal, up to a factor.
     pub curvature: Option<&'a [f64]>,
-    /// How many past steps shape the next.
+    /// How many past steps the approximation of the Hessian keeps.
     pub memory: usize,
     /// The most iterations.
     pub iterations: usize,
-    /// Stop once no coordinate that is free to move has a steeper slope than this.
+    /// Stop once [`Progress::gradient_norm`] is at most this.
     pub gradient_tolerance: f64,
-    /// Stop once ten iterations together lower the value by less than this share of it.
+    /// Stop once ten iterations together lower the value by less than this fraction of it.
     pub value_tolerance: f64,
 }
 
@@ -56,14 +55,15 @@ impl Settings<'_> {
         }
     }
 
-    fn penalty(&self, point: &[f64]) -> f64 {
+    pub(super) fn l1_penalty(&self, point: &[f64]) -> f64 {
         if self.l1 > 0.0 { self.l1 * point.iter().map(|x| x.abs()).sum::<f64>() } else { 0.0 }
     }
 
-    /// The slope of the L1 penalty on the side of zero where a coordinate is, or would move to.
+    /// The derivative `±l1` of the L1 penalty for a coordinate whose value is `at`. At zero, the
+    /// sign is that of the descent direction, `−partial`.
     #[inline(always)]
-    fn penalty_slope(&self, at: f64, slope: f64) -> f64 {
-        self.l1.copysign(if at == 0.0 { -slope } else { at })
+    fn l1_derivative(&self, at: f64, partial: f64) -> f64 {
+        self.l1.copysign(if at == 0.0 { -partial } else { at })
     }
 }
 
@@ -72,12 +72,10 @@ impl Settings<'_> {
 pub struct Progress {
     /// The function's value.
     pub value: f64,
-    /// The steepest slope of a coordinate that is free to move.
-    pub steepest: f64,
+    /// The largest absolute partial derivative among the coordinates that are not fixed at a bound.
+    pub gradient_norm: f64,
     /// The steps taken.
     pub iterations: usize,
-    /// The calls of the function.
-    pub evaluations: usize,
 }
 
 /// Why the search ended.
@@ -87,11 +85,11 @@ pub enum Stop {
     Flat,
     /// The value has settled within its tolerance.
     Settled,
-    /// No step lowers the value by more than rounding hides.
+    /// No step lowers the value by more than floating-point rounding.
     Precision,
     /// The iterations ran out.
     Limit,
-    /// The watcher said so.
+    /// The caller's `is_done` returned true.
     Asked,
     /// The function is not finite at the start.
     NotFinite,
@@ -117,226 +115,238 @@ impl fmt::Display for Stop {
     }
 }
 
-/// Moves `point` to a minimum of `function`, which returns its value and overwrites its second
-/// argument with its gradient. `watch` sees the point after each iteration, and may end the search.
+/// A function to minimise. It returns its value at the first argument, and overwrites the second
+/// with its gradient.
+pub type Function<'a> = &'a mut dyn FnMut(&[f64], &mut [f64]) -> Result<f64>;
+
+/// Moves `point` to a local minimum of `function`. `is_done` is called after each iteration.
+///
+/// An error at the starting point is returned. A later one counts as an infinite value, so the line
+/// search backtracks. `watcher` is asked after each evaluation whether to cancel.
 pub fn minimise(
     point: &mut [f64],
     settings: &Settings<'_>,
-    mut function: impl FnMut(&[f64], &mut [f64]) -> f64,
-    mut watch: impl FnMut(&[f64], &Progress) -> ControlFlow<()>,
-) -> (Progress, Stop) {
-    let mut search = Search::new(point, settings, &mut function);
-    let stop = search.run(&mut watch);
+    watcher: Watcher<'_>,
+    function: Function<'_>,
+    is_done: &mut dyn FnMut(&Progress) -> bool,
+) -> Result<(Progress, Stop)> {
+    settings.project(point);
+    let mut gradient = vec![0.0; point.len()];
+    let value = function(point, &mut gradient)? + settings.l1_penalty(point);
+    watcher.check()?;
+    let here = Iterate { point: point.to_vec(), gradient, value };
+    let mut search = Search {
+        settings,
+        watcher,
+        function,
+        trial: here.clone(),
+        here,
+        direction: vec![0.0; point.len()],
+        active: Vec::new(),
+        history: VecDeque::new(),
+        progress: Progress { value, ..Progress::default() },
+    };
+    let stop = search.run(is_done)?;
     point.copy_from_slice(&search.here.point);
-    (search.progress, stop)
+    Ok((search.progress, stop))
 }
 
 /// The iterations over which [`Settings::value_tolerance`] is judged.
 const WINDOW: usize = 10;
 
 #[derive(Clone)]
-struct Probe {
+struct Iterate {
     point: Vec<f64>,
     gradient: Vec<f64>,
     value: f64,
 }
 
-/// A past step, and what it did to the gradient.
+/// A correction pair: a past step s, and the change y in the gradient over that step.
 #[derive(Default)]
 struct Secant {
     step: Vec<f64>,
     change: Vec<f64>,
-    /// The inner product of the two.
-    bend: f64,
-    /// The squared length of the change, in the metric of [`Settings::curvature`].
-    spread: f64,
+    /// sᵀ y, which is positive where the function is convex.
+    s_y: f64,
+    /// yᵀ D⁻¹ y, where D is the diagonal matrix of [`Settings::curvature`].
+    y_y: f64,
 }
 
 struct Search<'a> {
     settings: &'a Settings<'a>,
-    function: &'a mut dyn FnMut(&[f64], &mut [f64]) -> f64,
-    here: Probe,
-    trial: Probe,
+    watcher: Watcher<'a>,
+    function: Function<'a>,
+    here: Iterate,
+    trial: Iterate,
     direction: Vec<f64>,
-    /// The coordinates that are held at a bound.
-    held: Vec<usize>,
+    /// The active set: the coordinates that are fixed at a bound, or at zero by the L1 penalty.
+    active: Vec<usize>,
     history: VecDeque<Secant>,
     progress: Progress,
 }
 
-impl<'a> Search<'a> {
-    fn new(
-        start: &[f64],
-        settings: &'a Settings<'a>,
-        function: &'a mut dyn FnMut(&[f64], &mut [f64]) -> f64,
-    ) -> Self {
-        let mut point = start.to_vec();
-        settings.project(&mut point);
-        let mut gradient = vec![0.0; point.len()];
-        let value = function(&point, &mut gradient) + settings.penalty(&point);
-        let here = Probe { point, gradient, value };
-        Self {
-            settings,
-            function,
-            trial: here.clone(),
-            here,
-            direction: vec![0.0; start.len()],
-            held: Vec::new(),
-            history: VecDeque::new(),
-            progress: Progress { value, evaluations: 1, ..Progress::default() },
-        }
-    }
-
-    fn run(&mut self, watch: &mut dyn FnMut(&[f64], &Progress) -> ControlFlow<()>) -> Stop {
+impl Search<'_> {
+    fn run(&mut self, is_done: &mut dyn FnMut(&Progress) -> bool) -> Result<Stop> {
         if !self.here.value.is_finite() || !self.here.gradient.iter().all(|x| x.is_finite()) {
-            return Stop::NotFinite;
+            return Ok(Stop::NotFinite);
         }
         let mut recent = VecDeque::new();
         loop {
-            self.face_downhill();
-            let Progress { value, steepest, iterations, .. } = self.progress;
-            if iterations > 0 && watch(&self.here.point, &self.progress).is_break() {
-                return Stop::Asked;
+            self.steepest_descent();
+            let Progress { value, gradient_norm, iterations, .. } = self.progress;
+            if iterations > 0 && is_done(&self.progress) {
+                return Ok(Stop::Asked);
             }
-            recent.push_back((value, steepest));
-            if steepest <= self.settings.gradient_tolerance {
-                return Stop::Flat;
+            recent.push_back((value, gradient_norm));
+            if gradient_norm <= self.settings.gradient_tolerance {
+                return Ok(Stop::Flat);
             }
-            if let Some((earlier, steeper)) = recent.pop_front_if(|_| iterations >= WINDOW) {
+            if let Some((earlier, earlier_norm)) = recent.pop_front_if(|_| iterations >= WINDOW) {
                 if earlier - value < self.settings.value_tolerance * value.abs()
                     && self.settings.value_tolerance > 0.0
                 {
-                    return Stop::Settled;
+                    return Ok(Stop::Settled);
                 }
-                // Where rounding hides the value's fall, the gradient still shows progress.
-                if earlier <= value && recent.iter().all(|&(_, slope)| slope >= steeper) {
-                    return Stop::Precision;
+                // Rounding may stall the value, so stop only if the gradient norm stalls too.
+                if earlier <= value && recent.iter().all(|&(_, norm)| norm >= earlier_norm) {
+                    return Ok(Stop::Precision);
                 }
             }
             if iterations >= self.settings.iterations {
-                return Stop::Limit;
+                return Ok(Stop::Limit);
             }
-            while !self.step() {
+            while !self.line_search()? {
                 if self.history.is_empty() {
-                    return Stop::Precision;
+                    return Ok(Stop::Precision);
                 }
                 self.history.clear();
-                self.face_downhill();
+                self.steepest_descent();
             }
-            self.remember();
+            self.accept_step();
         }
     }
 
     /// Sets the direction to that of steepest descent within the bounds.
-    fn face_downhill(&mut self) {
-        let Probe { point, gradient, .. } = &self.here;
-        self.direction.iter_mut().zip(gradient).for_each(|(along, slope)| *along = -slope);
-        self.held.clear();
-        let is_held = |i: usize, [lower, upper]: [f64; 2]| {
+    fn steepest_descent(&mut self) {
+        let Iterate { point, gradient, .. } = &self.here;
+        self.direction.iter_mut().zip(gradient).for_each(|(along, partial)| *along = -partial);
+        self.active.clear();
+        let is_active = |i: usize, [lower, upper]: [f64; 2]| {
             (point[i] <= lower && gradient[i] >= 0.0) || (point[i] >= upper && gradient[i] <= 0.0)
         };
         match (self.settings.own_bounds, self.settings.bounds) {
-            (Some(each), _) => self.held.extend((0..point.len()).filter(|&i| is_held(i, each[i]))),
-            (None, Some(all)) => self.held.extend((0..point.len()).filter(|&i| is_held(i, all))),
+            (Some(each), _) => {
+                self.active.extend((0..point.len()).filter(|&i| is_active(i, each[i])))
+            }
+            (None, Some(all)) => {
+                self.active.extend((0..point.len()).filter(|&i| is_active(i, all)))
+            }
             (None, None) => {}
         }
         if self.settings.l1 > 0.0 {
             for (i, (along, &at)) in self.direction.iter_mut().zip(point).enumerate() {
-                *along -= self.settings.penalty_slope(at, gradient[i]);
-                self.held.extend((at == 0.0 && gradient[i].abs() <= self.settings.l1).then_some(i));
+                *along -= self.settings.l1_derivative(at, gradient[i]);
+                self.active
+                    .extend((at == 0.0 && gradient[i].abs() <= self.settings.l1).then_some(i));
             }
         }
-        self.held.iter().for_each(|&i| self.direction[i] = 0.0);
-        self.progress.steepest = self.direction.iter().fold(0.0, |most, x| x.abs().max(most));
+        self.active.iter().for_each(|&i| self.direction[i] = 0.0);
+        self.progress.gradient_norm = self.direction.iter().fold(0.0, |most, x| x.abs().max(most));
     }
 
-    /// Turns the direction by the two-loop recursion, over the coordinates that are not held.
-    fn turn(&mut self) {
-        let Self { direction, held, history, settings, .. } = self;
+    /// Multiplies `direction` by the approximate inverse Hessian, leaving active coordinates at 0.
+    fn two_loop_recursion(&mut self) {
+        let Self { direction, active, history, settings, .. } = self;
         let add = |direction: &mut [f64], amount: f64, vector: &[f64]| {
             direction.iter_mut().zip(vector).for_each(|(along, x)| *along += amount * x);
-            held.iter().for_each(|&i| direction[i] = 0.0);
+            active.iter().for_each(|&i| direction[i] = 0.0);
         };
         let mut used = Vec::with_capacity(history.len());
         let mut scale = None;
         for secant in history.iter().rev() {
             let Secant { step, change, .. } = secant;
-            let bend = secant.bend - held.iter().map(|&i| step[i] * change[i]).sum::<f64>();
-            if bend > 1e-8 * secant.bend {
+            let s_y = secant.s_y - active.iter().map(|&i| step[i] * change[i]).sum::<f64>();
+            if s_y > 1e-8 * secant.s_y {
                 scale.get_or_insert_with(|| {
                     let square =
                         |&i: &usize| change[i].powi(2) / settings.curvature.map_or(1.0, |c| c[i]);
-                    let spread = secant.spread - held.iter().map(square).sum::<f64>();
-                    bend / spread.max(1e-12 * secant.spread)
+                    let y_y = secant.y_y - active.iter().map(square).sum::<f64>();
+                    s_y / y_y.max(1e-12 * secant.y_y)
                 });
-                let amount = dot(step, direction) / bend;
+                let amount = dot(step, direction) / s_y;
                 add(direction, -amount, change);
-                used.push((secant, bend, amount));
+                used.push((secant, s_y, amount));
             }
         }
         if let Some(curvature) = settings.curvature {
-            direction.iter_mut().zip(curvature).for_each(|(along, bend)| *along /= bend);
+            direction.iter_mut().zip(curvature).for_each(|(along, entry)| *along /= entry);
         }
         let scale = scale.unwrap_or_else(|| dot(direction, direction).sqrt().recip());
         direction.iter_mut().for_each(|along| *along *= scale);
-        for (secant, bend, amount) in used.into_iter().rev() {
-            let amount = amount - dot(&secant.change, direction) / bend;
+        for (secant, s_y, amount) in used.into_iter().rev() {
+            let amount = amount - dot(&secant.change, direction) / s_y;
             add(direction, amount, &secant.step);
         }
     }
 
-    /// Looks along the turned direction for a trial point that meets Wolfe's conditions.
-    fn step(&mut self) -> bool {
-        self.turn();
+    /// Searches along the quasi-Newton direction for a `trial` point that meets the Wolfe
+    /// conditions (only sufficient decrease, once it has backtracked). Returns whether it found
+    /// one.
+    fn line_search(&mut self) -> Result<bool> {
+        self.two_loop_recursion();
         let (mut length, mut too_long) = (1.0, false);
         for attempt in 0..40 {
-            let [before, after] = self.probe(length);
+            let [before, after] = self.probe(length)?;
             let rise = self.trial.value - self.here.value;
-            // Hager and Zhang's test: within rounding, the mean of the two slopes tells the fall.
-            let blurred = rise.abs() <= 1e-13 * self.here.value.abs();
-            let fall = if blurred { (before + after) / 2.0 } else { rise };
-            if before < 0.0 && after.is_finite() && fall.is_finite() && fall <= 1e-4 * before {
+            // Hager and Zhang's approximate Wolfe test: if the change in value is within rounding,
+            // estimate it as the mean of the directional derivatives at both ends.
+            let is_rounding = rise.abs() <= 1e-13 * self.here.value.abs();
+            let change = if is_rounding { (before + after) / 2.0 } else { rise };
+            if before < 0.0 && after.is_finite() && change.is_finite() && change <= 1e-4 * before {
                 if too_long || after >= 0.9 * before || attempt >= 10 {
-                    return true;
+                    return Ok(true);
                 }
                 length *= 3.0;
             } else {
-                let parabola = before / (2.0 * (before - fall));
+                let parabola = before / (2.0 * (before - change));
                 length *= if parabola > 0.1 { parabola.min(0.5) } else { 0.1 };
                 too_long = true;
             }
         }
-        false
+        Ok(false)
     }
 
-    /// Evaluates a trial point, and returns the slopes along the way to it at its two ends.
-    fn probe(&mut self, length: f64) -> [f64; 2] {
+    /// Evaluates `trial = here + length · direction`, projected. Returns the directional
+    /// derivatives along `trial − here` at `here` and at `trial`.
+    fn probe(&mut self, length: f64) -> Result<[f64; 2]> {
         let Self { here, trial, direction, .. } = self;
         for ((to, from), along) in trial.point.iter_mut().zip(&here.point).zip(&*direction) {
             *to = from + length * along;
         }
         self.settings.project(&mut trial.point);
-        let mut slopes = [0.0; 2];
+        let mut directional = [0.0; 2];
         if self.settings.l1 > 0.0 {
-            for ((to, &from), &slope) in trial.point.iter_mut().zip(&here.point).zip(&here.gradient)
+            for ((to, &from), &partial) in
+                trial.point.iter_mut().zip(&here.point).zip(&here.gradient)
             {
-                let penalty = self.settings.penalty_slope(from, slope);
+                let penalty = self.settings.l1_derivative(from, partial);
                 *to = if *to * penalty > 0.0 { *to } else { 0.0 };
-                slopes = slopes.map(|sum| sum + (*to - from) * penalty);
+                directional = directional.map(|sum| sum + (*to - from) * penalty);
             }
         }
-        trial.value = (self.function)(&trial.point, &mut trial.gradient)
-            + self.settings.penalty(&trial.point);
-        self.progress.evaluations += 1;
+        trial.value = (self.function)(&trial.point, &mut trial.gradient).unwrap_or(f64::INFINITY)
+            + self.settings.l1_penalty(&trial.point);
+        self.watcher.check()?;
         let gradients = here.gradient.iter().zip(&trial.gradient);
         for ((to, from), (before, after)) in trial.point.iter().zip(&here.point).zip(gradients) {
-            slopes = [slopes[0] + (to - from) * before, slopes[1] + (to - from) * after];
+            directional =
+                [directional[0] + (to - from) * before, directional[1] + (to - from) * after];
         }
-        slopes
+        Ok(directional)
     }
 
-    /// Moves to the trial point, and keeps what the step showed of the curvature.
-    fn remember(&mut self) {
+    /// Moves to the trial point, and stores the step's correction pair if its sᵀ y is positive.
+    fn accept_step(&mut self) {
         let full = self.history.len() >= self.settings.memory.max(1);
         let mut secant = self.history.pop_front_if(|_| full).unwrap_or_default();
         let subtract = |difference: &mut Vec<f64>, new: &[f64], old: &[f64]| {
@@ -345,12 +355,12 @@ impl<'a> Search<'a> {
         };
         subtract(&mut secant.step, &self.trial.point, &self.here.point);
         subtract(&mut secant.change, &self.trial.gradient, &self.here.gradient);
-        secant.bend = dot(&secant.step, &secant.change);
-        secant.spread = match self.settings.curvature {
+        secant.s_y = dot(&secant.step, &secant.change);
+        secant.y_y = match self.settings.curvature {
             Some(curvature) => secant.change.iter().zip(curvature).map(|(y, c)| y * y / c).sum(),
             None => dot(&secant.change, &secant.change),
         };
-        if secant.bend > 0.0 && secant.spread > 0.0 {
+        if secant.s_y > 0.0 && secant.y_y > 0.0 {
             self.history.push_back(secant);
         }
         std::mem::swap(&mut self.here, &mut self.trial);
@@ -359,7 +369,7 @@ impl<'a> Search<'a> {
     }
 }
 
-/// The inner product, summed in eight lanes so that it vectorises and still has one order.
+/// The inner product. Eight partial sums let it vectorise, with the same rounding on every machine.
 pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
     let mut lanes = [0.0; 8];

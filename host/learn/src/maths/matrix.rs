@@ -1,4 +1,4 @@
-//! Symmetric matrices, as far as standard errors and nested models need them.
+//! Dense symmetric matrices and their Cholesky factors, for standard errors and nested models.
 
 use super::shards::add;
 use crate::maths::lbfgs::dot;
@@ -13,8 +13,8 @@ impl Matrix {
         Self((1..=size).map(|len| vec![0.0; len]).collect())
     }
 
-    /// Adds a multiple of a [`sparse`] vector's outer square.
-    pub(crate) fn add_square(&mut self, times: f64, entries: &[(usize, f64)]) {
+    /// Rank-one update: `M += times · v vᵀ`, where `entries` is the [`sparse`] vector v.
+    pub(crate) fn add_outer(&mut self, times: f64, entries: &[(usize, f64)]) {
         for (place, &(row, a)) in entries.iter().enumerate() {
             let (row, a) = (&mut self.0[row], times * a);
             entries[..=place].iter().for_each(|&(column, b)| row[column] += a * b);
@@ -31,13 +31,13 @@ impl Matrix {
         entries.iter().enumerate().map(of_row).sum()
     }
 
-    /// The Cholesky factor. Its diagonal is 0 where less than `tolerance` of a row is independent
-    /// of the rows before it.
+    /// The Cholesky factor L, with `M = L Lᵀ`. A pivot that is not above `tolerance` times its
+    /// diagonal entry becomes 0, which marks that row as linearly dependent on the earlier ones.
     pub(crate) fn factor(mut self, tolerance: f64) -> Self {
         for index in 0..self.0.len() {
             let (earlier, rest) = self.0.split_at_mut(index);
             let (row, diagonal) = rest[0].split_at_mut(index);
-            substitute(earlier, row);
+            forward_substitute(earlier, row);
             let own = diagonal[0] - dot(row, row);
             diagonal[0] = if own > tolerance * diagonal[0].abs() { own.sqrt() } else { 0.0 };
         }
@@ -48,15 +48,18 @@ impl Matrix {
         self.0.iter().enumerate().map(|(index, row)| row[index])
     }
 
-    /// The inverse of this factor's first rows, times `vector`.
-    pub(crate) fn under(&self, mut vector: Vec<f64>) -> Vec<f64> {
-        substitute(&self.0[..vector.len()], &mut vector);
+    /// Solves `L x = vector`, where L is the first `vector.len()` rows of this Cholesky factor.
+    pub(crate) fn solve_lower(&self, mut vector: Vec<f64>) -> Vec<f64> {
+        forward_substitute(&self.0[..vector.len()], &mut vector);
         vector
     }
 
-    /// The inverse of the transpose of this factor's first rows, times `vector`.
-    pub(crate) fn over(&self, mut vector: Vec<f64>) -> Vec<f64> {
-        for (index, row) in self.0[..vector.len()].iter().enumerate().rev() {
+    /// For the Cholesky factor of Xᵀ X: the least-squares coefficients of column `index` of X on
+    /// its first `count` columns.
+    pub(crate) fn regression(&self, index: usize, count: usize) -> Vec<f64> {
+        let mut vector = self.0[index][..count].to_vec();
+        // Back substitution: solve Lᵀ x = vector.
+        for (index, row) in self.0[..count].iter().enumerate().rev() {
             let own = if row[index] > 0.0 { vector[index] / row[index] } else { 0.0 };
             add(&mut vector[..index], -own, &row[..index]);
             vector[index] = own;
@@ -89,18 +92,18 @@ impl IndexMut<[usize; 2]> for Matrix {
     }
 }
 
-/// Those of a vector's `entries` that are not 0, kept in `room`. Their indices must rise.
+/// Collects the non-zero `(index, value)` pairs of `entries` in `buffer`. Indices must ascend.
 pub(crate) fn sparse(
-    room: &mut Vec<(usize, f64)>,
+    buffer: &mut Vec<(usize, f64)>,
     entries: impl Iterator<Item = (usize, f64)>,
 ) -> &[(usize, f64)] {
-    room.clear();
-    entries.filter(|entry| entry.1 != 0.0).for_each(|entry| room.push(entry));
-    room
+    buffer.clear();
+    entries.filter(|entry| entry.1 != 0.0).for_each(|entry| buffer.push(entry));
+    buffer
 }
 
-/// Solves a lower triangular system in place.
-fn substitute(rows: &[Vec<f64>], vector: &mut [f64]) {
+/// Solves the lower triangular system `rows · x = vector` in place. A zero pivot gives x = 0 there.
+fn forward_substitute(rows: &[Vec<f64>], vector: &mut [f64]) {
     for (index, row) in rows.iter().enumerate() {
         let rest = vector[index] - dot(&row[..index], &vector[..index]);
         vector[index] = if row[index] > 0.0 { rest / row[index] } else { 0.0 };

@@ -2,11 +2,12 @@
 
 pub mod lbfgs;
 pub(crate) mod matrix;
+pub(crate) mod penalised;
 pub(crate) mod shards;
 
-/// The `f64` that reads as `number` does: 0.1, and not 0.10000000149.
+/// The `f64` with the same shortest decimal form as `number`: 0.1, and not 0.10000000149.
 pub fn widen(number: f32) -> f64 {
-    // The first test is the quick one, for marks.
+    // Whole numbers convert exactly. The cast to `u8` is a fast path for violation counts.
     if f32::from(number as u8) == number || number.fract() == 0.0 {
         number.into()
     } else {

@@ -1,13 +1,13 @@
-//! Sums over examples on all cores, with the same bits on any number of them.
+//! Parallel sums over examples, whose results are bit-identical for any number of threads.
 
 use rankle::structure::Structure;
 use rankle_data::Result;
 use rayon::prelude::*;
 
-/// How many features some structures have, and how large they are.
+/// Statistics of the feature values of some structures, for preconditioning and for dividing work.
 #[derive(Clone, Debug)]
 pub(crate) struct FeatureSizes {
-    /// How many features all the parts have together.
+    /// The number of feature occurrences over all parts, which measures the cost of one pass.
     pub total: u64,
     /// For each weight, the sum over all parts of its squared feature, times the frequency.
     pub squares: Vec<f64>,
@@ -20,7 +20,7 @@ impl FeatureSizes {
         Self { total: 0, squares: vec![0.0; weights], uses: vec![0.0; weights] }
     }
 
-    /// Counts the features of a structure that is met this often.
+    /// Adds the features of `structure`, weighted by `frequency`.
     pub fn add(&mut self, structure: &dyn Structure<f64>, frequency: f64) -> Result<()> {
         let (shape, mut is_finite) = (structure.shape(), true);
         rankle::error::ensure(shape.weights == self.squares.len(), rankle::Error::BadShape)?;
@@ -44,27 +44,46 @@ impl FeatureSizes {
         self.squares.iter().zip(&self.uses).map(scale)
     }
 
-    /// A guess at the diagonal of a smooth loss's Hessian, given that of its penalty.
+    /// A preconditioner for L-BFGS. `penalty` gives the penalty's second derivative by each weight.
     pub fn curvature(&self, penalty: impl Fn(usize) -> f64) -> Vec<f64> {
-        // Features that overlap bend the loss far less than their squares say, so their number is
-        // damped. Past a hundred, their scale counts in full.
+        // A heuristic: with correlated features the sum of squares overstates the curvature, so
+        // take a hundredth of it, and a square root. A feature whose scale is above 100 is then
+        // multiplied by scale / 100.
         let guess = |(index, (square, scale)): (usize, (&f64, f64))| {
             (penalty(index) + 0.01 * square).max(1e-12).sqrt() * (scale / 100.0).max(1.0)
         };
         self.squares.iter().zip(self.scales()).enumerate().map(guess).collect()
     }
 
-    /// How many of these `examples` make one core's task. It depends on the data alone, and so
-    /// does the order of every sum.
+    /// How many of `examples` go in one parallel task. It does not depend on the number of threads,
+    /// so neither does the order of the additions.
     pub fn shard(&self, examples: usize) -> usize {
-        // A task must outweigh both waking a core and adding up a vector of weights.
+        // A task must cost more than its overhead: waking a thread, and adding up one gradient.
         let shards = (self.total / (8 * self.squares.len() as u64 + 50_000)).clamp(1, 32);
         examples.div_ceil(shards.next_power_of_two() as usize).max(1)
     }
 }
 
-/// Sums the numbers that `visit` returns for each example, and adds to `vector` what it adds to its
-/// last argument. Each task of `shard` examples has a workspace of its own.
+/// For each of the `weights`, the indices of the `structures` that have its feature.
+pub(crate) fn users<'a>(
+    weights: usize,
+    structures: impl Iterator<Item = &'a (dyn Structure<f64> + Sync)>,
+) -> Vec<Vec<u32>> {
+    let mut users = vec![Vec::new(); weights];
+    for (structure, number) in structures.zip(0..) {
+        for part in 0..structure.shape().parts {
+            structure.features(part, &mut |index, _| {
+                if users[index].last() != Some(&number) {
+                    users[index].push(number);
+                }
+            });
+        }
+    }
+    users
+}
+
+/// Calls `visit` on each example, in parallel tasks of `shard` examples. Returns the sums of its
+/// results. Whatever it adds to its last argument is accumulated in `vector`.
 pub(crate) fn sum<E: Sync, W: Default, const N: usize>(
     examples: &[E],
     shard: usize,
@@ -80,7 +99,7 @@ pub(crate) fn sum<E: Sync, W: Default, const N: usize>(
         Ok((sums, vector))
     };
     let mut sums = [0.0; N];
-    // In waves, so that no more vectors are alive than there are cores.
+    // Run one task for each thread at a time, so that only that many partial vectors are in memory.
     for wave in examples.chunks(shard * rayon::current_num_threads()) {
         for result in wave.par_chunks(shard).map(task).collect::<Vec<_>>() {
             let (more_sums, more) = result?;

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 
 /// The most natural classes. Those with the fewest features are kept.
 const MOST_CLASSES: usize = 1500;
-/// The complement of a class counts as one too if the class has no more features than this.
+/// A class's complement is added as a class too, if the class has at most this many features.
 const COMPLEMENTED: usize = 2;
 
-/// Any segment or the edge, which leaves a place of a constraint unused.
+/// The index of the class of all segments and the edge, which pads a short constraint.
 pub(super) const UNUSED: usize = 0;
 /// The edge of the word.
 pub(super) const EDGE: usize = 1;
@@ -19,9 +19,9 @@ pub(super) const ANY: usize = 2;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Class {
     pub members: Vec<u16>,
-    /// The fewest features that pick them out, each with whether it is `+`.
+    /// The shortest list of features that defines the class, each with whether its value is `+`.
     pub features: Vec<(usize, bool)>,
-    /// Whether its members are all the other segments instead.
+    /// Whether `members` are the segments that do not match `features`.
     pub is_complement: bool,
 }
 
@@ -38,7 +38,8 @@ impl Class {
     }
 }
 
-/// The three classes above, then the natural ones, then their complements. Segments count from 1.
+/// [`UNUSED`], [`EDGE`] and [`ANY`], then the natural classes by breadth-first search over
+/// features, then their complements. Segments are numbered from 1.
 pub(super) fn natural(table: &Table) -> Vec<Class> {
     let last = table.rows.len() as u16;
     let plain = |members| Class { members: Vec::from_iter(members), ..Class::default() };

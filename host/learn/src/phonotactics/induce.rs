@@ -1,47 +1,50 @@
-//! Growing a grammar, a few constraints at a time, for as long as held-out words grow likelier.
+//! Greedy induction: adds a few constraints at a time, while the held-out likelihood improves.
 
 use super::classes::{self, ANY, Class};
-use super::propose::{Constraint, Evidence, Offer, Trigrams, new_tiers};
-use super::{Counted, Strings, Totals};
+use super::propose::{Constraint, Proposal, Samples, Trigrams, new_tiers};
+use super::{Automaton, Counted, SufficientStatistics};
 use rankle::Random;
-use rankle_data::Watcher;
 use rankle_data::features::Table;
 use rankle_data::rules::matcher::{Item, Set};
+use rankle_data::{Result, Watcher};
 use std::collections::BTreeSet;
 
 /// One word in so many is held out.
 const FOLDS: f64 = 5.0;
-/// How many strings stand for the grammar's expectations when constraints are proposed. Forms that
-/// come many times, as onsets do, are worth up to ten times as many, and cost little more.
+/// The size of the sample that estimates expected counts. It is multiplied by the mean count of a
+/// form, up to 10, since lists such as onsets have few distinct forms and are cheap to sample.
 const DRAWS: f64 = 30_000.0;
 /// The most constraints that are added between two fits.
 const BATCH: usize = 4;
-/// Growth ends after so many rounds that help the held-out words by less than [`LEAST_HELP`].
+/// Stop after this many rounds in a row that lower the held-out loss by under [`LEAST_HELP`].
 const PATIENCE: usize = 3;
-/// In nats for each segment.
+/// The least improvement in held-out log likelihood that counts, in nats per segment.
 const LEAST_HELP: f64 = 0.0002;
 /// A segment is rare if it has less than this share of the mean count.
 const RARE: f64 = 0.1;
-/// How many times as much a constraint must be worth once the segments have lost their weights.
+/// `least_gain` is multiplied by this in the last pass, which has no unigram weights.
 const LATE_COST: f64 = 10.0;
 /// How many new tiers are tried in a round.
 const TRIED_TIERS: usize = 4;
-/// A new tier multiplies the automaton's states. Its worth is divided by 1, and by this much more for
-/// each of its segments and each tier that there is already.
+/// A new tier multiplies the automaton's states, so its merit is divided by 1 + `TIER_COST` × its
+/// segments × the tiers so far.
 const TIER_COST: f32 = 0.1;
 
 /// What to induce from, and how.
 pub struct Induction<'a> {
+    /// The words to learn from.
     pub words: &'a [Counted],
+    /// The features of the segments.
     pub table: &'a Table,
     /// Tiers that are given, each as its segments and its name.
     pub tiers: &'a [(Set, String)],
     /// The most constraints.
     pub most: usize,
-    /// The least worth of a constraint, as a share of what the grammar has yet to explain.
+    /// The least merit of a new constraint, as a fraction of loss − the data's entropy.
     pub least_gain: f64,
-    /// That of the prior on each weight.
+    /// The variance of the Gaussian prior on each weight.
     pub variance: f64,
+    /// The seed of the held-out split and of sampling.
     pub seed: u64,
 }
 
@@ -49,9 +52,9 @@ pub struct Induction<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Stop {
-    /// They no longer helped on held-out words.
+    /// More constraints no longer improved the likelihood of held-out words.
     HeldOut,
-    /// None would have explained enough.
+    /// No further constraint reached [`Induction::least_gain`].
     LeastGain,
     /// There were as many as were asked for.
     Most,
@@ -67,20 +70,20 @@ struct Grammar<'a> {
     /// that its frequency is not mistaken for a restriction (Wilson and Obdeyn 2009).
     common: &'a [u16],
     constraints: Vec<Constraint>,
-    /// Those of the segments, and then those of the constraints.
+    /// The weights of the `common` segments, and then those of the constraints.
     weights: Vec<f64>,
 }
 
 impl Grammar<'_> {
-    fn strings(&self) -> Option<Strings> {
+    fn automaton(&self) -> Option<Automaton> {
         let alone = |&segment: &u16| vec![Item { set: [segment].into(), skipped: Set::new() }];
         let sequences = self.constraints.iter().map(|own| own.sequence(self.classes));
         let sequences: Vec<_> =
             self.common.iter().map(alone).chain(sequences).enumerate().collect();
-        Strings::new(&sequences, sequences.len(), self.classes[ANY].members.len())
+        Automaton::new(&sequences, sequences.len(), self.classes[ANY].members.len())
     }
 
-    /// Drops the constraints that weigh nothing, and tells whether there were any.
+    /// Drops the constraints whose weight is 0, and returns whether there were any.
     fn prune(&mut self) -> bool {
         let weights = self.weights.split_off(self.common.len());
         let mut are_kept = weights.iter().map(|&weight| weight > 0.0);
@@ -89,48 +92,54 @@ impl Grammar<'_> {
         self.constraints.len() < weights.len()
     }
 
-    /// The next constraints, each worth more than `least`. They are of one tier, since the tables of
-    /// two would not see how they overlap. If it `is_cramped`, they add little to the automaton.
-    fn offers(
+    /// The next batch of constraints, each with a merit above `least`. All are on one tier, since
+    /// separate tiers' counts would miss their overlap. If `is_large`, new tiers and trigrams
+    /// are left out, to keep the automaton small.
+    fn proposals(
         &self,
         given: &[usize],
-        evidence: Evidence<'_>,
+        samples: Samples<'_>,
         least: f32,
-        is_cramped: bool,
-    ) -> Vec<Offer> {
+        is_large: bool,
+        watcher: Watcher<'_>,
+    ) -> Vec<Proposal> {
         let used = self.constraints.iter().map(|own| own.tier);
         let known: BTreeSet<usize> = used.chain(given.iter().copied()).chain([ANY]).collect();
-        let offers = |tier: usize, allows_three: bool| -> Vec<Offer> {
-            let mut table = Trigrams::new(self.classes, tier, evidence, &self.constraints);
+        let proposals = |tier: usize, allows_three: bool| -> Vec<Proposal> {
+            let mut table = Trigrams::new(self.classes, tier, samples, &self.constraints);
             (0..BATCH)
-                .map_while(|_| table.offer(allows_three).filter(|offer| offer.worth > least))
+                .take_while(|_| !watcher.is_cancelled())
+                .map_while(|_| table.propose(allows_three).filter(|it| it.merit > least))
                 .collect()
         };
-        let worth = |offers: Vec<Offer>, cost: f32| {
-            (offers.iter().map(|offer| offer.worth).sum::<f32>() / cost, offers)
+        let merit = |proposals: Vec<Proposal>, cost: f32| {
+            (proposals.iter().map(|it| it.merit).sum::<f32>() / cost, proposals)
         };
 
-        // The right tier is the one that explains most, even if its constraints are not the simplest.
-        let tried = if is_cramped { Vec::new() } else { new_tiers(self.classes, &known, evidence) };
+        // Choose the new tier mainly by gain and not by merit: the right tier explains most, even
+        // if its constraints are not the simplest.
+        let tried =
+            if is_large { Vec::new() } else { new_tiers(self.classes, &known, samples, watcher) };
         let new = best(tried.into_iter().take(TRIED_TIERS).map(|tier| {
-            let (offers, features) = (offers(tier, false), self.classes[tier].features.len());
-            (offers.iter().map(|offer| offer.gain).sum::<f32>() / (10 + features) as f32, offers)
+            let (batch, features) = (proposals(tier, false), self.classes[tier].features.len());
+            (batch.iter().map(|it| it.gain).sum::<f32>() / (10 + features) as f32, batch)
         }));
-        let size = new.first().map_or(0, |offer| self.classes[offer.constraint.tier].members.len());
-        let new = Some(worth(new, 1.0 + TIER_COST * (size * known.len()) as f32))
+        let size =
+            new.first().map_or(0, |proposal| self.classes[proposal.constraint.tier].members.len());
+        let new = Some(merit(new, 1.0 + TIER_COST * (size * known.len()) as f32))
             .filter(|new| new.0 > least);
-        // Three in a row wait for any new tier, or they would take over a part of its work.
-        let allows_three = !is_cramped && new.is_none();
-        best(known.iter().map(|&tier| worth(offers(tier, allows_three), 1.0)).chain(new))
+        // Put off trigrams while a new tier qualifies, or they would absorb part of its gain.
+        let allows_three = !is_large && new.is_none();
+        best(known.iter().map(|&tier| merit(proposals(tier, allows_three), 1.0)).chain(new))
     }
 }
 
-/// The first of the batches with the highest number.
-fn best(batches: impl Iterator<Item = (f32, Vec<Offer>)>) -> Vec<Offer> {
+/// The batch with the highest score, or the first of several such.
+fn best(batches: impl Iterator<Item = (f32, Vec<Proposal>)>) -> Vec<Proposal> {
     batches.reduce(|best, other| if other.0 > best.0 { other } else { best }).unwrap_or_default().1
 }
 
-/// The words to learn from, and those that are held out. A count stands for so many words.
+/// Splits `words` into training and held-out parts. A form with count n is split as n words.
 fn split(words: &[Counted], random: &mut Random) -> [Vec<Counted>; 2] {
     let mut parts = [Vec::new(), Vec::new()];
     for (word, count) in words {
@@ -153,7 +162,7 @@ fn common_segments(words: &[Counted], segments: usize) -> Vec<u16> {
 
 /// Induces constraints, and gives their patterns in the notation of rules. `watcher` is told how many
 /// there are so far.
-pub fn induce(induction: &Induction<'_>, watcher: Watcher<'_>) -> (Vec<String>, Stop) {
+pub fn induce(induction: &Induction<'_>, watcher: Watcher<'_>) -> Result<(Vec<String>, Stop)> {
     let Induction { words, table, tiers, .. } = *induction;
     let mut classes = classes::natural(table);
     let mut names: Vec<String> = classes.iter().map(|class| class.name(table)).collect();
@@ -176,13 +185,13 @@ pub fn induce(induction: &Induction<'_>, watcher: Watcher<'_>) -> (Vec<String>, 
     let random = &mut Random::new(induction.seed);
     let [training, held_out] = split(words, random);
     let trial = Induction { words: &training, ..*induction };
-    let (tried, stop) = grow(start.clone(), &given, &trial, &held_out, random, watcher);
-    // The held-out words have told how many constraints help. All the words now choose them.
+    let (tried, stop) = grow(start.clone(), &given, &trial, &held_out, random, watcher)?;
+    // The held-out run fixed the number of constraints. Induce that many again, from all the words.
     let most = if stop == Stop::HeldOut { tried.len() } else { induction.most };
     let (constraints, last) =
-        grow(start, &given, &Induction { most, ..*induction }, words, random, watcher);
+        grow(start, &given, &Induction { most, ..*induction }, words, random, watcher)?;
     let stop = if (stop, last) == (Stop::HeldOut, Stop::Most) { stop } else { last };
-    // Without weights of their own, the segments' frequencies may leave much to explain.
+    // Drop the segments' unigram weights, and let constraints explain what they had absorbed.
     let bare = Grammar {
         classes: &classes,
         common: &[],
@@ -190,7 +199,7 @@ pub fn induce(induction: &Induction<'_>, watcher: Watcher<'_>) -> (Vec<String>, 
         constraints,
     };
     let ending = Induction { least_gain: induction.least_gain * LATE_COST, ..*induction };
-    let (constraints, _) = grow(bare, &given, &ending, words, random, watcher);
+    let (constraints, _) = grow(bare, &given, &ending, words, random, watcher)?;
     let pattern = |constraint: &Constraint| {
         let places: Vec<&str> = constraint.used().map(|class| names[class].as_str()).collect();
         match constraint.tier {
@@ -198,10 +207,11 @@ pub fn induce(induction: &Induction<'_>, watcher: Watcher<'_>) -> (Vec<String>, 
             tier => format!("*{} on tier {}", places.join(" "), names[tier]),
         }
     };
-    (constraints.iter().map(pattern).collect(), stop)
+    Ok((constraints.iter().map(pattern).collect(), stop))
 }
 
-/// The constraints of the round that did best on the held-out words.
+/// Alternates between fitting weights and adding constraints. Returns the constraints of the round
+/// with the lowest loss on `held_out`, and why it stopped.
 fn grow(
     mut grammar: Grammar<'_>,
     tiers: &[usize],
@@ -209,54 +219,57 @@ fn grow(
     held_out: &[Counted],
     random: &mut Random,
     watcher: Watcher<'_>,
-) -> (Vec<Constraint>, Stop) {
+) -> Result<(Vec<Constraint>, Stop)> {
     let Induction { words: training, most, least_gain, variance, .. } = *induction;
     let held_segments: f64 = held_out.iter().map(|(word, count)| word.len() as f64 * count).sum();
-    let mut strings = grammar.strings().expect("it starts with constraints that fit");
-    let lengths = Totals::of(&strings, training).lengths;
-    // No grammar can have a lower loss than that of the list itself.
+    let mut automaton = grammar.automaton().expect("it starts with constraints that fit");
+    let lengths = SufficientStatistics::of(&automaton, training).lengths;
+    // The empirical entropy of the words given their lengths, which is a lower bound on the loss.
     let entropy = |(word, count): &Counted| count * libm::log(lengths[word.len()] / count);
     let entropy: f64 = training.iter().map(entropy).sum();
 
     let draws = DRAWS * (lengths.iter().sum::<f64>() / training.len() as f64).clamp(1.0, 10.0);
 
-    let (mut best, mut lowest, mut idle, mut is_cramped) = (Vec::new(), f64::INFINITY, 0, false);
+    let (mut best, mut lowest, mut idle, mut is_large) = (Vec::new(), f64::INFINITY, 0, false);
     loop {
-        let (totals, count) = (Totals::of(&strings, training), grammar.constraints.len());
-        totals.weigh(&mut grammar.weights, variance, false, &|| watcher.report(count as u64, None));
-        let unexplained = totals.loss(&grammar.weights) - entropy;
-        let loss = Totals::of(&strings, held_out).loss(&grammar.weights);
+        let (statistics, count) =
+            (SufficientStatistics::of(&automaton, training), grammar.constraints.len());
+        watcher.progress(count as u64, None)?;
+        grammar.weights =
+            statistics.fit_weights(grammar.weights, variance, false, watcher)?.weights;
+        let unexplained = statistics.loss(&grammar.weights) - entropy;
+        let loss = SufficientStatistics::of(&automaton, held_out).loss(&grammar.weights);
         if grammar.prune() {
-            strings = grammar.strings().expect("fewer constraints take no more states");
+            automaton = grammar.automaton().expect("fewer constraints take no more states");
         }
         idle = if loss < lowest - LEAST_HELP * held_segments { 0 } else { idle + 1 };
         if loss < lowest {
             (best, lowest) = (grammar.constraints.clone(), loss);
         }
-        let room = most - grammar.constraints.len();
-        if idle == PATIENCE || room == 0 {
-            return (best, if room == 0 { Stop::Most } else { Stop::HeldOut });
+        let remaining = most - grammar.constraints.len();
+        if idle == PATIENCE || remaining == 0 {
+            return Ok((best, if remaining == 0 { Stop::Most } else { Stop::HeldOut }));
         }
 
-        let sample = strings.sample(&grammar.weights, &lengths, draws, random);
-        is_cramped |= 4 * strings.size() > Strings::MOST_ARCS;
-        (grammar, strings) = loop {
+        let sample = automaton.sample(&grammar.weights, &lengths, draws, random);
+        is_large |= 4 * automaton.size() > Automaton::MOST_ARCS;
+        (grammar, automaton) = loop {
             let least = (least_gain * unexplained) as f32;
             let mut grown = grammar.clone();
-            for offer in
-                grammar.offers(tiers, [training, &sample], least, is_cramped).iter().take(room)
-            {
-                grown.constraints.push(offer.constraint);
-                // The estimates overshoot, since each ignores the others.
-                grown.weights.push(offer.weight / 2.0);
+            let proposals = grammar.proposals(tiers, [training, &sample], least, is_large, watcher);
+            watcher.check()?;
+            for proposal in proposals.iter().take(remaining) {
+                grown.constraints.push(proposal.constraint);
+                // Start at half the estimated weight, since each estimate ignores the others.
+                grown.weights.push(proposal.weight / 2.0);
             }
-            match grown.strings() {
+            match grown.automaton() {
                 _ if grown.constraints == grammar.constraints => {
-                    return (best, if is_cramped { Stop::Size } else { Stop::LeastGain });
+                    return Ok((best, if is_large { Stop::Size } else { Stop::LeastGain }));
                 }
                 Some(larger) => break (grown, larger),
-                None if is_cramped => return (best, Stop::Size),
-                None => is_cramped = true,
+                None if is_large => return Ok((best, Stop::Size)),
+                None => is_large = true,
             }
         };
     }

@@ -3,20 +3,19 @@
 //! Among all strings of its length, a word has a probability in proportion to the exponential of its
 //! harmony. The constraints are short sequences of natural classes, on the tiers that they need.
 
+mod automaton;
 mod classes;
 mod induce;
+mod likelihood;
 mod propose;
-mod strings;
 mod text;
-mod weigh;
 
-pub use induce::Stop;
-pub use induce::{Induction, induce};
-pub use strings::Strings;
+pub use automaton::Automaton;
+pub use induce::{Induction, Stop, induce};
+pub use likelihood::SufficientStatistics;
 pub use text::rules_text;
-pub use weigh::Totals;
 
-/// The most segments in a language, since every three in a row are counted.
+/// The most segments in a language. The table of trigram counts grows with its cube.
 pub const MOST_SEGMENTS: usize = 150;
 
 /// The segments of a word, and how many words it stands for.

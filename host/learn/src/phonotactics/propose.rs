@@ -1,18 +1,20 @@
-//! Proposing constraints: the sequences of classes that the words have far less than a grammar expects.
+//! Proposing constraints: class n-grams observed far less often than the grammar expects.
 
 use super::Counted;
 use super::classes::{ANY, Class, EDGE, UNUSED};
+use rankle_data::Watcher;
 use rankle_data::rules::matcher::{Item, Sequence, Set};
 use std::collections::BTreeSet;
 
-/// How many of the best pairs of classes, and of the worst triples of segments, a search starts from.
+/// Hill climbing starts from this many class bigrams, and as many segment trigrams.
 const STARTS: usize = 12;
 /// The most features that define a tier.
 const TIER_FEATURES: usize = 2;
-/// What each feature adds to the cost of a constraint, which starts at 1. A third class doubles it.
+/// What each feature adds to a constraint's complexity cost of 1. A third class doubles the cost.
 const FEATURE_COST: f32 = 0.25;
 
-/// Up to three classes in a row on a tier. Unused places come first.
+/// An n-gram of up to three classes on a tier, as indices of classes. A shorter one is padded on
+/// the left with [`UNUSED`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Constraint {
     pub tier: usize,
@@ -33,54 +35,57 @@ impl Constraint {
     }
 }
 
-/// How often something is observed, and how often it is expected.
+/// The observed count O and the expected count E of a pattern.
 #[derive(Clone, Copy, Default)]
-struct Tally([f32; 2]);
+struct ObservedExpected([f32; 2]);
 
-impl std::ops::AddAssign for Tally {
+impl std::ops::AddAssign for ObservedExpected {
     fn add_assign(&mut self, Self([observed, expected]): Self) {
         self.0 = [self.0[0] + observed, self.0[1] + expected];
     }
 }
 
-impl Tally {
-    /// Observed over expected, with one more of each, so that small counts say little.
+impl ObservedExpected {
+    /// The smoothed O/E ratio: (O + 1) / (E + 1), capped at 1.
     fn ratio(self) -> f32 {
         ((self.0[0] + 1.0) / (self.0[1] + 1.0)).min(1.0)
     }
 
-    /// About how far a constraint against it would raise the log likelihood.
+    /// The estimated gain in log likelihood from a constraint against this pattern, by a Poisson
+    /// model: (O + 1) log ratio − O + E.
     fn gain(self) -> f32 {
         let (Self([observed, expected]), ratio) = (self, self.ratio());
         if ratio < 1.0 { (observed + 1.0) * libm::logf(ratio) - observed + expected } else { 0.0 }
     }
 
-    /// A bound on the gain that is quick to find. That of a sum is at most the sum of its parts'.
+    /// A cheap upper bound on the gain: (E − O)² / E. It is subadditive, so its sum over symbols
+    /// bounds the gain of any class.
     fn most_gain(self) -> f32 {
         let Self([observed, expected]) = self;
         if observed < expected { (expected - observed).powi(2) / expected } else { 0.0 }
     }
 }
 
-/// The words, and strings that stand for what the grammar expects in their place.
-pub(super) type Evidence<'a> = [&'a [Counted]; 2];
+/// The observed words, and a sample from the current grammar that supplies the expected counts.
+pub(super) type Samples<'a> = [&'a [Counted]; 2];
 
 fn membership(class: &Class, symbols: usize) -> Vec<bool> {
     (0..symbols as u16).map(|symbol| class.members.contains(&symbol)).collect()
 }
 
-/// The classes that are not `known`, by how far segments that are neighbours only on their tier are
-/// from what is expected. The most promising come first.
+/// Candidate tiers that are not `known`, best first. Each is scored by the gains of the segment
+/// pairs that are adjacent on the tier but not in the word. It stops early if `watcher` cancels.
 pub(super) fn new_tiers(
     classes: &[Class],
     known: &BTreeSet<usize>,
-    evidence: Evidence<'_>,
+    samples: Samples<'_>,
+    watcher: Watcher<'_>,
 ) -> Vec<usize> {
     let symbols = classes[UNUSED].members.len();
     let surprise = |class: &Class| {
         let (is_on, mut pairs) =
-            (membership(class, symbols), vec![Tally::default(); symbols * symbols]);
-        for (side, words) in evidence.into_iter().enumerate() {
+            (membership(class, symbols), vec![ObservedExpected::default(); symbols * symbols]);
+        for (side, words) in samples.into_iter().enumerate() {
             for (word, count) in words.iter().filter(|(word, _)| word.len() > 2) {
                 let mut latest: Option<(usize, usize)> = None;
                 for (at, &segment) in
@@ -93,7 +98,7 @@ pub(super) fn new_tiers(
                 }
             }
         }
-        let beyond_chance = |pair: &Tally| pair.gain() - pair.0[1].min(1.0);
+        let beyond_chance = |pair: &ObservedExpected| pair.gain() - pair.0[1].min(1.0);
         pairs.iter().map(beyond_chance).sum::<f32>() / (class.members.len() as f32).sqrt()
     };
     let tiers = classes.iter().enumerate().filter(|(at, class)| {
@@ -101,6 +106,7 @@ pub(super) fn new_tiers(
             && !class.is_complement
             && !known.contains(at)
     });
+    let tiers = tiers.take_while(|_| !watcher.is_cancelled());
     let mut tiers: Vec<(f32, usize)> = tiers.map(|(at, class)| (surprise(class), at)).collect();
     tiers.sort_by(|a, b| b.0.total_cmp(&a.0));
     tiers.into_iter().filter(|&(surprise, _)| surprise > 0.0).map(|(_, tier)| tier).collect()
@@ -108,56 +114,52 @@ pub(super) fn new_tiers(
 
 /// A constraint that might be added.
 #[derive(Clone, Copy)]
-pub(super) struct Offer {
+pub(super) struct Proposal {
     pub constraint: Constraint,
-    /// Its gain over its cost, and the less the more exceptions it has.
-    pub worth: f32,
-    /// About how far it would raise the log likelihood.
+    /// The sort key: gain × (1 − O/E)² / cost, which favours simple constraints with a low O/E.
+    pub merit: f32,
+    /// The estimated gain in log likelihood.
     pub gain: f32,
-    /// About the weight that it would have.
+    /// The estimated weight, −log(O/E).
     pub weight: f64,
 }
 
-/// A class as it is on one tier.
+/// A class restricted to the segments of one tier.
 struct Projected {
     class: usize,
     members: Vec<usize>,
-    /// Its features, and one more for a complement.
+    /// Its number of features, plus one if it is a complement.
     size: f32,
 }
 
-/// The tally of every three symbols in a row on one tier. A word has two edges before it.
+/// The observed and expected count of every trigram of symbols on one tier. Each word is padded
+/// with two edges before it and one after.
 pub(super) struct Trigrams {
     tier: usize,
     symbols: usize,
-    cells: Vec<Tally>,
-    /// The classes that differ on this tier.
+    cells: Vec<ObservedExpected>,
+    /// The classes that are distinct and not empty when restricted to this tier.
     classes: Vec<Projected>,
     known: Vec<Constraint>,
 }
 
-/// A constraint's worth, and its places as indices into [`Trigrams::classes`].
+/// A constraint's merit, and its places as indices into [`Trigrams::classes`].
 type Found = (f32, [usize; 3]);
 
 impl Trigrams {
-    /// The table of a tier, for offering constraints that are not `known`.
-    pub fn new(
-        classes: &[Class],
-        tier: usize,
-        evidence: Evidence<'_>,
-        known: &[Constraint],
-    ) -> Self {
+    /// Counts the trigrams on `tier`. Constraints in `known` will not be proposed again.
+    pub fn new(classes: &[Class], tier: usize, samples: Samples<'_>, known: &[Constraint]) -> Self {
         let symbols = classes[UNUSED].members.len();
         let mut is_on = membership(&classes[tier], symbols);
         is_on[0] = true;
-        // The table has only the symbols of the tier, which are numbered anew.
+        // Renumber the tier's symbols from 0, so that the table has no cells for the others.
         let numbers: Vec<usize> =
             (0..=symbols).map(|end| is_on[..end].iter().filter(|&&is| is).count()).collect();
         let number =
             |&symbol: &u16| is_on[usize::from(symbol)].then_some(numbers[usize::from(symbol)]);
         let symbols = numbers[symbols];
-        let mut cells = vec![Tally::default(); symbols.pow(3)];
-        for (side, words) in evidence.into_iter().enumerate() {
+        let mut cells = vec![ObservedExpected::default(); symbols.pow(3)];
+        for (side, words) in samples.into_iter().enumerate() {
             for (word, count) in words {
                 let (mut first, mut second) = (0, 0);
                 for third in word.iter().chain(&[0]).filter_map(number) {
@@ -184,13 +186,14 @@ impl Trigrams {
         Constraint { tier: self.tier, places: places.map(|place| self.classes[place].class) }
     }
 
-    /// What a gain is divided by, so that of two constraints that do as well the simpler wins.
+    /// The complexity cost that divides a gain, so that simpler constraints are preferred.
     fn cost(&self, places: [usize; 3]) -> f32 {
         let size: f32 = places.into_iter().map(|place| self.classes[place].size).sum();
         (1.0 + FEATURE_COST * size) * if places[0] == UNUSED { 1.0 } else { 2.0 }
     }
 
-    /// Whether unused places come first and edges are outermost. One class alone needs no tier.
+    /// Whether `places` is well formed: padding only on the left, and edges only at the ends. A
+    /// single class is allowed only on the default tier.
     fn is_sound(&self, places: [usize; 3]) -> bool {
         match places {
             [_, _, UNUSED] | [_, UNUSED, EDGE] => false,
@@ -200,11 +203,11 @@ impl Trigrams {
         }
     }
 
-    /// The tally of each symbol in the place `free`, with the classes of the other two.
-    fn margin(&self, places: [usize; 3], free: usize) -> Vec<Tally> {
+    /// The counts for each symbol at position `free`, summed over the classes at the other two.
+    fn margin(&self, places: [usize; 3], free: usize) -> Vec<ObservedExpected> {
         let strides = [self.symbols * self.symbols, self.symbols, 1];
         let [one, other] = [[1, 2], [0, 2], [0, 1]][free];
-        let mut margin = vec![Tally::default(); self.symbols];
+        let mut margin = vec![ObservedExpected::default(); self.symbols];
         for a in self.members(places[one]) {
             for b in self.members(places[other]) {
                 let cells = self.cells[a * strides[one] + b * strides[other]..].iter();
@@ -217,12 +220,12 @@ impl Trigrams {
         margin
     }
 
-    /// The best of `best` and of the constraints with any class in the place `free`.
+    /// Tries every class at position `free` with its `margin`, and returns `best` or a better one.
     fn vary(
         &self,
         mut places: [usize; 3],
         free: usize,
-        margin: &[Tally],
+        margin: &[ObservedExpected],
         mut best: Found,
     ) -> Found {
         let most: f32 = margin.iter().map(|tally| tally.most_gain()).sum();
@@ -230,12 +233,12 @@ impl Trigrams {
             places[free] = class;
             let least = best.0 * self.cost(places);
             if most > least {
-                let mut tally = Tally::default();
+                let mut tally = ObservedExpected::default();
                 members.iter().for_each(|&member| tally += margin[member]);
                 if tally.most_gain() > least && self.is_sound(places) {
-                    let worth = tally.gain() * (1.0 - tally.ratio()).powi(2) / self.cost(places);
-                    if worth > best.0 && !self.known.contains(&self.constraint(places)) {
-                        best = (worth, places);
+                    let merit = tally.gain() * (1.0 - tally.ratio()).powi(2) / self.cost(places);
+                    if merit > best.0 && !self.known.contains(&self.constraint(places)) {
+                        best = (merit, places);
                     }
                 }
             }
@@ -243,15 +246,15 @@ impl Trigrams {
         best
     }
 
-    /// The best pairs of classes, each with another first class. All pairs are tried.
+    /// The best [`STARTS`] bigrams of classes, at most one per first class, by exhaustive search.
     fn best_pairs(&self) -> Vec<Found> {
-        let mut pairs = vec![Tally::default(); self.symbols * self.symbols];
+        let mut pairs = vec![ObservedExpected::default(); self.symbols * self.symbols];
         for slice in self.cells.chunks(pairs.len()) {
             pairs.iter_mut().zip(slice).for_each(|(sum, &cell)| *sum += cell);
         }
         let mut best: Vec<Found> = Vec::new();
         for class in 0..self.classes.len() {
-            let mut margin = vec![Tally::default(); self.symbols];
+            let mut margin = vec![ObservedExpected::default(); self.symbols];
             for member in self.members(class) {
                 let row = &pairs[member * self.symbols..];
                 margin.iter_mut().zip(row).for_each(|(sum, &cell)| *sum += cell);
@@ -266,7 +269,7 @@ impl Trigrams {
         best
     }
 
-    /// The narrowest classes around the triples of symbols that are most amiss.
+    /// For each of the most under-attested trigrams, the smallest classes containing its symbols.
     fn worst_cells(&self) -> Vec<[usize; 3]> {
         let mut cells: Vec<(f32, usize)> =
             self.cells.iter().map(|cell| cell.most_gain()).zip(0..).collect();
@@ -283,7 +286,7 @@ impl Trigrams {
         cells.iter().take(STARTS).map(|&(_, cell)| symbols(cell).map(narrowest)).collect()
     }
 
-    /// Changes one class at a time, for as long as that makes a better constraint.
+    /// Coordinate ascent: changes one position's class at a time, until no change raises the merit.
     fn climb(&self, start: [usize; 3]) -> Found {
         let (mut best, mut unchanged) = ((0.0, start), 0);
         for free in [0, 2, 1].into_iter().cycle() {
@@ -297,9 +300,9 @@ impl Trigrams {
         best
     }
 
-    /// The worthiest constraint of up to three classes, or of only two. From then on the table
-    /// expects as little of what that marks as was observed.
-    pub fn offer(&mut self, allows_three: bool) -> Option<Offer> {
+    /// The best constraint of up to three classes, or two unless `allows_three`. Then scales E by
+    /// O/E for the trigrams that it marks, so that the next proposal explains something else.
+    pub fn propose(&mut self, allows_three: bool) -> Option<Proposal> {
         let mut found = self.best_pairs();
         if allows_three {
             let longer =
@@ -309,21 +312,21 @@ impl Trigrams {
         }
         let best =
             found.into_iter().reduce(|best, other| if other.0 > best.0 { other } else { best });
-        let (worth, places) = best.filter(|best| best.0 > 0.0)?;
+        let (merit, places) = best.filter(|best| best.0 > 0.0)?;
 
         let [firsts, seconds, thirds] = places.map(|class| self.members(class));
         let mut marked = Vec::new();
         for (a, b) in firsts.iter().flat_map(|a| seconds.iter().map(move |b| (a, b))) {
             marked.extend(thirds.iter().map(|c| (a * self.symbols + b) * self.symbols + c));
         }
-        let mut tally = Tally::default();
+        let mut tally = ObservedExpected::default();
         marked.iter().for_each(|&cell| tally += self.cells[cell]);
         marked.iter().for_each(|&cell| self.cells[cell].0[1] *= tally.ratio());
         let constraint = self.constraint(places);
         self.known.push(constraint);
-        Some(Offer {
+        Some(Proposal {
             constraint,
-            worth,
+            merit,
             gain: tally.gain(),
             weight: -libm::log(tally.ratio().into()),
         })

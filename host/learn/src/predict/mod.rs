@@ -12,8 +12,8 @@ use rankle::{Grammar, Prepared, Random, Tableau, Theory};
 use rankle_data::dataset::{Datum, Labelled, Parse};
 use rankle_data::{Dataset, Result, Watcher};
 
-/// The draws for each tableau whose probabilities cannot be computed, unless there are so many
-/// tableaux that the draws for all would pass `MOST_DRAWS`.
+/// A tableau whose probabilities must be estimated gets `SAMPLES` draws. With many tableaux it gets
+/// fewer, so that all total at most `MOST_DRAWS`, but never under `FEWEST_DRAWS`.
 const SAMPLES: usize = 100_000;
 const MOST_DRAWS: usize = 20_000_000;
 const FEWEST_DRAWS: usize = 1000;
@@ -28,14 +28,14 @@ pub struct Prediction {
     pub samples: Option<u32>,
 }
 
-/// [`Dataset::prepare`] for a learner, which gets no caches if it would not read them.
+/// [`Dataset::prepare`] for `learner`, without the caches if it is OT without noise.
 pub fn prepare_for<'a>(
     dataset: &'a Dataset,
     learner: &dyn Online,
     memory: &'a mut Vec<u32>,
 ) -> Result<Vec<Prepared<'a>>> {
     let theory = learner.about().theory;
-    // Only noise makes a ranking total.
+    // The caches serve total rankings, and only noise is sure to break a ranking's ties.
     if theory != Theory::Ot || learner.setting("noise").is_some() {
         return dataset.prepare(theory, memory);
     }
@@ -54,7 +54,7 @@ pub fn by_grammar(
     watcher: Watcher<'_>,
 ) -> Result<Prediction> {
     let lattices = dataset.tableaux.iter().map(|tableau| tableau.lattice_under(grammar.theory()));
-    // A draw from a lattice costs about as much for each arc as one from a tableau does in all.
+    // One arc of a lattice costs about as much per draw as a whole tableau does.
     let cost = lattices.clone().map(|word| word.map_or(1, |word| word.lattice().arcs().len()));
     let affordable = MOST_DRAWS / cost.sum::<usize>().max(1);
     let draws = samples.unwrap_or(affordable.clamp(FEWEST_DRAWS, SAMPLES) as u32);
@@ -62,7 +62,7 @@ pub fn by_grammar(
         (Vec::from_iter(dataset.tableaux.iter().map(|it| it.view())), &mut Random::new(seed));
     let mut probabilities = match samples {
         None if grammar.noise() == 0.0 => without_noise(dataset, grammar, watcher)?,
-        None if grammar.theory() == Theory::Ot => by_integration(dataset, grammar, watcher),
+        None if grammar.theory() == Theory::Ot => by_integration(dataset, grammar, watcher)?,
         _ => vec![Vec::new(); views.len()],
     };
     let (unknown, views): (Vec<_>, Vec<_>) =
@@ -78,9 +78,9 @@ pub fn by_grammar(
     }
     for ((done, shares), word) in (0..).zip(&mut probabilities).zip(lattices) {
         let Some(word) = word else { continue };
-        watcher.report(done, Some(dataset.tableaux.len() as u64));
+        watcher.progress(done, Some(dataset.tableaux.len() as u64))?;
         if samples.is_some() || grammar.noise() > 0.0 {
-            words::by_sampling(word, grammar, draws, random, shares)?;
+            words::by_sampling(word, grammar, draws, random, shares, watcher)?;
             is_estimate = true;
         } else if grammar.theory() == Theory::Maxent {
             let weights: Vec<f64> = grammar.values().iter().copied().map(widen).collect();
@@ -92,34 +92,40 @@ pub fn by_grammar(
     Ok(Prediction { probabilities, samples: is_estimate.then_some(draws) })
 }
 
-/// Under Stochastic OT, the probabilities of each tableau, or none for one that is too intricate.
-fn by_integration(dataset: &Dataset, grammar: &Grammar<'_>, watcher: Watcher<'_>) -> Vec<Vec<f64>> {
+/// The exact Stochastic OT probabilities of each tableau. One that is too large has none.
+fn by_integration(
+    dataset: &Dataset,
+    grammar: &Grammar<'_>,
+    watcher: Watcher<'_>,
+) -> Result<Vec<Vec<f64>>> {
     let integrator = Integrator::new(grammar.values(), grammar.noise()).expect("it has noise");
     let (count, mut heard) = (dataset.tableaux.len(), vec![Vec::new(); dataset.tableaux.len()]);
-    let mut is_heard = dataset.per_candidate(false);
+    let mut is_observed = dataset.per_candidate(false);
     for Datum { parses, .. } in &dataset.data {
         heard[parses[0].tableau].push(parses);
-        parses.iter().for_each(|parse| is_heard[parse.tableau][parse.candidate] = true);
+        parses.iter().for_each(|parse| is_observed[parse.tableau][parse.candidate] = true);
     }
-    // Very rare forms are dear. Those that were observed are worth it, while the data have a likelihood.
+    // Tiny probabilities are costly to compute. Spend the full budget only on observed forms, and
+    // only until some datum has probability 0, which makes the log likelihood −∞ anyway.
     let (mut has_likelihood, mut known) = (true, foldhash::HashMap::default());
     let of_tableau = |(index, heard): (usize, &Vec<&Vec<Parse>>)| {
-        watcher.report(index as u64, Some(count as u64));
-        let worth = |candidate: usize| match is_heard[index][candidate] && has_likelihood {
+        watcher.progress(index as u64, Some(count as u64))?;
+        let budget = |candidate: usize| match is_observed[index][candidate] && has_likelihood {
             true => MOST_WORK,
             false => MOST_WORK / 4 / count,
         };
         let tableau = dataset.tableaux[index].view();
-        let entry = known.entry((key(&tableau), &is_heard[index]));
-        let shares = entry.or_insert_with(|| integrator.probabilities(&tableau, worth)).clone()?;
+        let entry = known.entry((key(&tableau), &is_observed[index]));
+        let shares = entry.or_insert_with(|| integrator.probabilities(&tableau, budget));
+        let Some(shares) = shares.clone() else { return Ok(Vec::new()) };
         let is_lost = |parse: &Parse| parse.tableau == index && shares[parse.candidate] == 0.0;
         has_likelihood &= !heard.iter().any(|parses| parses.iter().all(is_lost));
-        Some(shares)
+        Ok(shares)
     };
-    heard.iter().enumerate().map(of_tableau).map(Option::unwrap_or_default).collect()
+    heard.iter().enumerate().map(of_tableau).collect()
 }
 
-/// What is equal in tableaux with the same marks. Many files repeat one for each word of a kind.
+/// A hash key that is equal for tableaux with the same marks, which many files repeat.
 fn key<'a>(tableau: &Tableau<'a>) -> (usize, &'a [u8]) {
     (tableau.candidates(), tableau.cells().as_bytes())
 }
@@ -132,10 +138,10 @@ fn without_noise(
     let weights: Vec<f64> = grammar.values().iter().map(|&weight| widen(weight)).collect();
     let scratch = &mut vec![0; Grammar::scratch_words(dataset.shape())];
     let of_tableau = |(done, tableau): (u64, &Labelled)| {
-        watcher.report(done, Some(dataset.tableaux.len() as u64));
+        watcher.progress(done, Some(dataset.tableaux.len() as u64))?;
         let (tableau, candidates) = (tableau.view(), tableau.candidates.len());
         if grammar.theory() == Theory::Maxent {
-            // In `f64`, so that a rare candidate keeps a likelihood.
+            // Compute in `f64`, so that a rare candidate's probability does not underflow to 0.
             let (mut scores, mut shares) = (vec![0.0; candidates], vec![0.0; candidates]);
             tableau.score(&weights, &mut scores);
             tableau.expect(&scores, &mut shares, scratch)?;
@@ -159,7 +165,7 @@ fn by_draws(
         return draws::estimate(tableaux, grammar, count as usize, random, watcher);
     }
     let of_tableau = |(done, &tableau): (u64, &Tableau<'_>)| {
-        watcher.report(done, Some(tableaux.len() as u64));
+        watcher.progress(done, Some(tableaux.len() as u64))?;
         let shape = Structure::<f32>::shape(&tableau);
         let memory = &mut vec![0; Prepared::words(shape.weights, shape.parts, grammar.theory())];
         let prepared = Prepared::new(tableau, grammar.theory(), memory)?;
@@ -205,7 +211,7 @@ pub fn by_learner(
     let probabilities = (1..).zip(&dataset.tableaux).map(|(done, tableau)| {
         let mut shares = vec![0.0; tableau.candidates.len()];
         learner.probabilities(&tableau.view(), &mut shares, scratch)?;
-        watcher.report(done, Some(dataset.tableaux.len() as u64));
+        watcher.progress(done, Some(dataset.tableaux.len() as u64))?;
         let mut shares = normalised(&shares);
         if let Some(word) = tableau.lattice_under(about.theory) {
             words::by_learner(word, learner, &mut shares)?;
@@ -215,7 +221,7 @@ pub fn by_learner(
     Ok(Prediction { probabilities: probabilities.collect::<Result<_>>()?, samples: None })
 }
 
-/// Shares that sum to 1 in `f64`, so that a third is a third.
+/// `shares` renormalised in `f64`, so that three equal shares are 1/3 to full precision.
 fn normalised(shares: &[f32]) -> Vec<f64> {
     let total: f64 = shares.iter().map(|&share| f64::from(share)).sum();
     shares.iter().map(|&share| f64::from(share) / total).collect()

@@ -1,22 +1,24 @@
 //! The probabilities of a word's listed forms, among all its candidates.
 //!
-//! Each function takes the probabilities of the listed candidates as if there were no others. Each
-//! form then gets its probability in the whole lattice, which its listed parses share as before.
+//! On entry, `listed` has the probabilities of the listed candidates as if there were no others.
+//! Each function rescales them, so that the parses of each overt form sum to that form's
+//! probability in the whole lattice.
 
 use crate::online::Online;
 use rankle::structure::{Structure, sum_over};
 use rankle::{Grammar, Random};
-use rankle_data::Result;
 use rankle_data::dataset::{WordLattice, paths};
+use rankle_data::{Result, Watcher};
 
-/// Under MaxEnt.
+/// Rescales `listed` under MaxEnt with these `weights`.
 pub(super) fn by_weights(word: &WordLattice, weights: &[f64], listed: &mut [f64]) -> Result<()> {
     let mut scores = vec![0.0; word.lattice().arcs().len()];
     word.lattice().score(weights, &mut scores);
     by_scores(word, &scores, listed)
 }
 
-/// Under a grammar without noise, which leaves a state by each arc with a chance of its own.
+/// Rescales `listed` under a grammar without noise. Its distribution over paths is a Markov chain,
+/// so each arc is scored with log P(arc | its source state).
 pub(super) fn by_grammar(
     word: &WordLattice,
     grammar: &Grammar<'_>,
@@ -35,7 +37,7 @@ pub(super) fn by_grammar(
     by_scores(word, &scores.collect::<Vec<_>>(), listed)
 }
 
-/// When a path's probability is proportional to the exponential of its arcs' scores.
+/// Rescales `listed` for a distribution in which P(path) ∝ exp(the sum of its arcs' `scores`).
 fn by_scores(word: &WordLattice, scores: &[f64], listed: &mut [f64]) -> Result<()> {
     let mut scratch = Vec::new();
     let mut log_sum = |lattice: &dyn Structure<f64>, scores: &[f64]| {
@@ -54,19 +56,21 @@ fn by_scores(word: &WordLattice, scores: &[f64], listed: &mut [f64]) -> Result<(
     Ok(())
 }
 
-/// From `draws` utterances of a grammar.
+/// Rescales `listed` by the relative frequency of each form among `draws` outputs of `grammar`.
 pub(super) fn by_sampling(
     word: &WordLattice,
     grammar: &Grammar<'_>,
     draws: u32,
     random: &mut Random,
     listed: &mut [f64],
+    watcher: Watcher<'_>,
 ) -> Result<()> {
     let lattice = word.lattice().view();
     let shape = paths::shape(&lattice);
     let scratch = &mut paths::memory(Grammar::scratch_words(shape))?;
     let (mut path, mut counts) = (vec![0; shape.longest], vec![0; word.forms().len()]);
     for _ in 0..draws {
+        watcher.check()?;
         let len = grammar.produce(&lattice, random, &mut path, scratch)?;
         word.forms().get_index_of(&word.sound(&path[..len])).inspect(|&form| counts[form] += 1);
     }
@@ -76,7 +80,7 @@ pub(super) fn by_sampling(
     Ok(())
 }
 
-/// Under a learner that is more than one grammar.
+/// Rescales `listed` under a learner that is not a single grammar, such as an ensemble.
 pub(super) fn by_learner(
     word: &WordLattice,
     learner: &dyn Online,

@@ -6,7 +6,7 @@ use rankle::learn::Value;
 use rankle_data::source::Source;
 use rankle_data::{Dataset, Error, Note, Result, Watcher};
 use rankle_learn::fit::Fit;
-use rankle_learn::likelihood::mixed::{self, Effect, Grouping, Mixed, speakers_slopes};
+use rankle_learn::likelihood::mixed::{self, Effect, Grouping, Mixed, speaker_gradients};
 use rankle_learn::likelihood::statistics::{self, Criteria, MOST_CONSTRAINTS};
 use rankle_learn::likelihood::validation::{self, Validation};
 use rankle_learn::likelihood::{Likelihood, Optimum, Priors, Settings};
@@ -137,8 +137,8 @@ pub(super) fn train(dataset: &Dataset, plan: &Plan, watcher: Watcher<'_>) -> Res
     if !is_small {
         notes.push(Note::remark(format!("standard errors stop at {MOST_CONSTRAINTS} constraints")));
     }
-    let uncertainties =
-        is_small.then(|| uncertainties(dataset, &settings, &weights, &effects, &mut notes));
+    let uncertainties = is_small
+        .then(|| uncertainties(dataset, &settings, &weights, &effects, &mut notes, watcher));
     let model = successor(&weights, &settings, &effects)?;
     let statistics = Statistics {
         converged: optimum.stop.converged(),
@@ -169,19 +169,20 @@ fn uncertainties(
     weights: &[f64],
     effects: &[Effect],
     notes: &mut Vec<Note>,
+    watcher: Watcher<'_>,
 ) -> Result<Uncertainties> {
     let groupings = Vec::from_iter(effects.iter().map(|effect| effect.by));
     let each = if groupings.is_empty() {
-        let slopes = speakers_slopes(dataset, weights)?;
-        notes.extend((!slopes.is_empty() && dataset.has_counts()).then(|| Note::remark(format!(
+        let gradients = speaker_gradients(dataset, weights)?;
+        notes.extend((!gradients.is_empty() && dataset.has_counts()).then(|| Note::remark(format!(
             "the {} speakers are pooled, so the weights are not a typical speaker's; the standard errors \
              allow for their differences, but AIC and BIC do not; <option:random=speaker> gives each \
              speaker weights of their own",
-            slopes.len()
+            gradients.len()
         ))));
-        Likelihood::of(dataset)?.uncertainties_among(settings, weights, &slopes)?
+        Likelihood::of(dataset)?.uncertainties_among(settings, weights, &gradients, watcher)?
     } else {
-        Mixed::of(dataset, &groupings)?.uncertainties(settings, weights, effects)?
+        Mixed::of(dataset, &groupings, watcher)?.uncertainties(settings, weights, effects)?
     };
     let held = dataset.names().into_iter().zip(&each).filter(|(_, one)| one.held_by_prior);
     let errors = each.iter().map(|one| one.standard_error);

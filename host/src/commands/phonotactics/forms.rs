@@ -16,8 +16,8 @@ const PROSODY: [char; 3] = ['ˈ', 'ˌ', '.'];
 /// Pairs of letters that are one sound in many spellings, and are rare as two sounds.
 const DIGRAPHS: [&str; 10] = ["sh", "ch", "th", "ph", "gh", "wh", "zh", "ck", "sz", "cz"];
 
-/// What parts the segments of a list: spaces, or else stops, as in `p.a.t`. Without either, each
-/// segment is the longest that can be read, and a stop ends a syllable.
+/// The separator of segments in `list`: whitespace, or else full stops, as in `p.a.t`. With `None`,
+/// segments are read by longest match, and a full stop is a syllable boundary.
 fn separator(list: &WordList) -> Option<fn(char) -> bool> {
     let forms = || list.forms.iter().map(|listed| listed.form.as_str());
     let has_stops = forms().any(|form| form.contains('.'))
@@ -98,7 +98,7 @@ pub(super) fn built_in<'a>(lists: impl Iterator<Item = &'a WordList>) -> Result<
     Table::built_in(&inventory(lists, check)?)
 }
 
-/// The rows of a table for many languages that have the segments in `lists`.
+/// Restricts a cross-linguistic feature `table` to the segments in `lists`, and notes that.
 pub(super) fn used_rows<'a>(
     table: &Table,
     lists: impl Iterator<Item = &'a WordList>,
@@ -156,13 +156,13 @@ pub(super) fn segments(list: &WordList, compiled: &Compiled) -> Result<Vec<Vec<u
         .collect()
 }
 
-/// Each different word with its count, in an order that does not depend on the file's.
+/// Each distinct word with its count, sorted so that the result does not depend on file order.
 pub(super) fn counted(
     list: &WordList,
     compiled: &Compiled,
     meaning: Option<Counts>,
 ) -> Result<Vec<Counted>> {
-    // Beside each count stands the word's first line.
+    // Keep each word's first entry with its count, to place error messages.
     let (rules, mut counts) = (compiled.rules(), BTreeMap::<Vec<u16>, (f64, &Listed)>::new());
     for (word, listed) in segments(list, compiled)?.into_iter().zip(&list.forms) {
         let sounds = word.into_iter().map(|segment| rules.plain(segment));
@@ -180,9 +180,9 @@ pub(super) fn counted(
     Ok(counts.into_iter().map(|(word, (own, _))| (word, count(own))).collect())
 }
 
-/// Asks about counts that look like those of a running text: the forms are whole words, and not
-/// onsets, and one counts ten times as much as another. If it only has more lines, it must also have
-/// a hundredth of all, as the commonest word of a text does.
+/// Fails if the counts look like token frequencies from a text: most forms have a vowel, so they
+/// are words and not onsets, and the highest count is at least ten times the lowest. If that count
+/// comes from repeated lines, it must also be at least 1% of the total.
 fn refuse_tokens<'a>(
     list: &WordList,
     counts: impl Iterator<Item = (f64, &'a Listed)> + Clone,

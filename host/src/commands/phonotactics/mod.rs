@@ -18,15 +18,18 @@ use rankle_data::rules::matcher::Set;
 use rankle_data::rules::{self, Compiled};
 use rankle_data::text::quoted;
 use rankle_data::{Error, Note, Result, Watcher};
-use rankle_learn::phonotactics::{Counted, Induction, Strings, Totals, induce, rules_text};
+use rankle_learn::likelihood::Optimum;
+use rankle_learn::phonotactics::{
+    Automaton, Counted, Induction, SufficientStatistics, induce, rules_text,
+};
 use serde::Serialize;
 
-/// The most constraints, unless the user says.
+/// The default limit on the number of induced constraints.
 pub const MOST: usize = 500;
-/// The least worth of a constraint, as a share of what the grammar has yet to explain.
+/// The default least gain of a new constraint, as a fraction of the loss yet to be explained.
 pub const LEAST_GAIN: f64 = 0.002;
-/// The variance of the prior on each weight. It spreads weight over all the constraints that a gap
-/// violates, so that a form which violates more of them is the worse.
+/// The default variance of the prior on each weight. It spreads weight over all the constraints
+/// that an unattested pattern violates, so that a form which violates more of them scores worse.
 pub const SIGMA2: f64 = 4.0;
 
 /// What the counts of a list, and its repeated lines, stand for.
@@ -156,7 +159,7 @@ pub fn learn(list: &WordList, options: &Options, watcher: Watcher<'_>) -> Result
     let mut rules = options.rules.clone().map_or_else(|| compile(&table, &["[]"]), Ok)?;
     notes.extend(rules.notes.clone());
     let words = forms::counted(list, &rules, options.counts)?;
-    // A mistake in the test forms should not wait for the learning.
+    // Check the test forms now, so that a mistake in them is reported before the long induction.
     options.test.iter().try_for_each(|test| forms::segments(test, &rules).map(drop))?;
 
     let mut stop = None;
@@ -171,7 +174,7 @@ pub fn learn(list: &WordList, options: &Options, watcher: Watcher<'_>) -> Result
             variance,
             seed: options.seed,
         };
-        let (patterns, why) = induce(&induction, watcher);
+        let (patterns, why) = induce(&induction, watcher)?;
         (rules, stop) = (compile(&table, &patterns)?, Some(why));
     }
     let (mut weights, mut fit) = weigh(&rules, &words, variance, watcher, &mut notes)?;
@@ -199,7 +202,8 @@ pub fn learn(list: &WordList, options: &Options, watcher: Watcher<'_>) -> Result
     })
 }
 
-/// Compiles patterns over the segments of `table`. The user has no such file, so an error has no place.
+/// Compiles `patterns` over the segments of `table`. Errors lose their line numbers, since the
+/// rules text is generated and the user never sees it.
 fn compile(table: &Table, patterns: &[impl AsRef<str>]) -> Result<Compiled> {
     if !(1..=MOST_SEGMENTS).contains(&table.segments.len()) {
         let cause = format!(
@@ -248,29 +252,22 @@ fn weigh(
     })?;
     let (view, count) = (rules.rules(), rules.constraints.len());
     let sounds = (1..view.segments() as u16).filter(|&segment| view.plain(segment) == segment);
-    let strings = Strings::new(sequences, count, sounds.count()).ok_or_else(|| {
+    let automaton = Automaton::new(sequences, count, sounds.count()).ok_or_else(|| {
         let mend = "use fewer or shorter sequences, or fewer tiers";
         Error::input("the constraints have too much to remember for an exact normaliser", mend)
     })?;
-    let (totals, mut weights) = (Totals::of(&strings, words), vec![1.0; count]);
-    let stop = totals.weigh(&mut weights, variance, true, &|| watcher.report(count as u64, None));
+    let statistics = SufficientStatistics::of(&automaton, words);
+    watcher.report(count as u64, None);
+    let Optimum { weights, stop, .. } =
+        statistics.fit_weights(vec![1.0; count], variance, true, watcher)?;
     notes.extend(
         (!stop.converged()).then(|| Note::doubt(format!("the weights are not the best: {stop}"))),
     );
     let mut expected = vec![0.0; count];
-    let log_likelihood = totals.log_likelihood(&weights, &mut expected);
-    let words = totals.lengths.iter().sum();
-    Ok((
-        weights,
-        Fit {
-            words,
-            observed: totals.observed,
-            expected,
-            log_likelihood,
-            stop: None,
-            seconds: 0.0,
-        },
-    ))
+    let log_likelihood = statistics.log_likelihood(&weights, &mut expected);
+    let words = statistics.lengths.iter().sum();
+    let (observed, stop) = (statistics.observed, None);
+    Ok((weights, Fit { words, observed, expected, log_likelihood, stop, seconds: 0.0 }))
 }
 
 fn cut_short(stop: Stop) -> Option<Note> {

@@ -6,8 +6,7 @@ use crate::door::{self, Client, Outcome, Reply};
 use crate::screen::Screen;
 use rankle_data::choice::NameOf;
 use rankle_data::files::{self, Numbers, WordList};
-use rankle_data::{Input, OutputFile, OutputPath};
-use rankle_data::{Note, Result, features, rules};
+use rankle_data::{Input, Note, OutputFile, OutputPath, Result, features, rules};
 use schemars::JsonSchema;
 use serde::Deserialize;
 

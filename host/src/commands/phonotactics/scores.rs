@@ -25,7 +25,7 @@ pub struct Scores {
 pub struct Scored {
     /// As it is written.
     pub form: String,
-    /// Minus the sum of the weights of its marks, as a device finds it. Higher is better.
+    /// Minus the sum of the weights of its marks, computed in `f32` by the core. Higher is better.
     pub harmony: f32,
     /// Its rating, if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -53,6 +53,7 @@ pub(super) fn score(list: &WordList, compiled: &Compiled, weights: &[f32]) -> Re
     let spread = (product(&harmonies, &harmonies) * product(&ratings, &ratings)).sqrt();
     let spearman = (spread > 0.0).then(|| product(&harmonies, &ratings) / spread);
 
+    // Mann-Whitney: AUC = ½ + Σ centred ranks of the good forms / (good × bad).
     let (good, bad): (Vec<_>, Vec<_>) =
         ratings.iter().zip(&harmonies).partition(|(rating, _)| **rating > 0.0);
     let is_one_rating =
@@ -66,7 +67,7 @@ pub(super) fn score(list: &WordList, compiled: &Compiled, weights: &[f32]) -> Re
     })
 }
 
-/// Each value's rank less the mean rank. Those that tie share theirs.
+/// The centred ranks: each value's rank minus the mean rank. Tied values get their average rank.
 fn ranks(values: &[f64]) -> Vec<f64> {
     let mut sorted = values.to_vec();
     sorted.sort_by(f64::total_cmp);

@@ -6,8 +6,7 @@ use crate::figures::hasse::Dominance;
 use crate::paper::{Document, Output, csv};
 use crate::tableaux::{Comparative, Comparison};
 use foldhash::HashSet;
-use rankle_data::OutputFile;
-use rankle_data::{Error, Note, Result};
+use rankle_data::{Error, Note, OutputFile, Result};
 use std::path::Path;
 
 /// The kinds of file that a ranking can be written as.
@@ -25,7 +24,8 @@ impl Requirement {
 }
 
 impl Ranked {
-    /// The basis as a comparative tableau of the constraints that take sides, by their strata.
+    /// The skeletal basis as a comparative tableau. Its columns are the constraints that have a W
+    /// or an L, in the order of their strata.
     pub fn basis(&self) -> Option<Comparative> {
         let Finding::Ranking { basis: Some(basis), .. } = &self.finding else { return None };
         let named: HashSet<&String> =
@@ -78,7 +78,7 @@ impl Ranked {
         Ok(OutputFile::new(path, bytes.ok_or_else(lacking)?))
     }
 
-    /// The diagram, without the choices if they cannot be laid out.
+    /// The Hasse diagram as SVG. If it cannot be laid out, disjunctions are dropped, with a note.
     fn svg(&mut self, mut graph: Graph) -> Result<String> {
         if let Some(svg) = graph.svg()? {
             return Ok(svg);

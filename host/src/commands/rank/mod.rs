@@ -1,4 +1,4 @@
-//! `rank`: what the winners of a file say about the grammar, in the file's own words.
+//! `rank`: a ranking or weights for a file's winners, with its constraints and candidates named.
 
 mod export;
 mod result;
@@ -18,8 +18,7 @@ use rankle_data::dataset::Parse;
 use rankle_data::files::Loaded;
 use rankle_data::message::counted;
 use rankle_data::source::Source;
-use rankle_data::{Dataset, Error, Note, Result, Watcher};
-use rankle_data::{Input, OutputPath};
+use rankle_data::{Dataset, Error, Input, Note, OutputPath, Result, Watcher};
 use rankle_learn::analysis::min_error::{EFFORT, min_error};
 use rankle_learn::analysis::ranking::{self, Comparisons, Reason, Weighting};
 use schemars::JsonSchema;
@@ -89,7 +88,7 @@ pub fn rank(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Resul
     let with_basis = options.basis || export::needs_basis(&outputs);
     let mut ranked = match &goal {
         Goal::FewestErrors => fewest_errors(dataset, &a_priori, watcher)?,
-        goal => compare(dataset, goal, &a_priori, with_basis)?,
+        goal => compare(dataset, goal, &a_priori, with_basis, watcher)?,
     };
     ranked.notes.extend(dataset.unobserved().map(|note| Note::doubt(note.text)));
     if let Finding::Ranking { bounded: listed, .. } = &mut ranked.finding {
@@ -138,19 +137,20 @@ impl Outcome for Ranked {
 }
 
 /// [`rank`] with its default options, but without the bounded candidates.
-pub(super) fn prove(dataset: &Dataset) -> Result<Ranked> {
-    compare(dataset, &Goal::Ranking, &ranking::with_fixed(dataset, &[]), false)
+pub(super) fn prove(dataset: &Dataset, watcher: Watcher<'_>) -> Result<Ranked> {
+    compare(dataset, &Goal::Ranking, &ranking::with_fixed(dataset, &[]), false, watcher)
 }
 
-/// What follows from comparing each winner with its rivals.
+/// The result for every goal but [`Goal::FewestErrors`], from the winner-loser pairs.
 fn compare(
     dataset: &Dataset,
     goal: &Goal,
     a_priori: &[[u32; 2]],
     with_basis: bool,
+    watcher: Watcher<'_>,
 ) -> Result<Ranked> {
     let dataset = &*dataset.with_best_parses();
-    let comparisons = &Comparisons::new(dataset, a_priori)?;
+    let comparisons = &Comparisons::new(dataset, a_priori, watcher)?;
     let mut notes = Vec::new();
     let bias = match goal {
         Goal::Biased(bias, faithful) => Some((*bias, faithful.resolve(dataset, &mut notes)?)),
@@ -181,6 +181,7 @@ fn compare(
                 ));
             }
             let basis = with_basis.then(|| comparisons.basis()).flatten();
+            watcher.check()?;
             if with_basis && ranking.is_consistent() && basis.is_none() {
                 let cause = "finding the basis passes its budget";
                 return Err(Error::input(cause, "use fewer tableaux or constraints"));
@@ -191,7 +192,6 @@ fn compare(
         }
     };
     notes.extend(doubts(dataset, comparisons));
-    let forms = |parses: &[Parse]| parses.iter().map(|&parse| Form::new(dataset, parse)).collect();
     Ok(Ranked {
         constraints: dataset.names().into_iter().map(String::from).collect(),
         consistent: Some(conflict.is_empty()),
@@ -199,8 +199,8 @@ fn compare(
         unplaced: dataset.names_of(&ranking.unplaced),
         conflict: pairs(dataset, comparisons, &conflict),
         finding,
-        ties: forms(&comparisons.ties),
-        outnumbered: forms(&comparisons.outnumbered),
+        ties: forms(dataset, &comparisons.ties),
+        outnumbered: forms(dataset, &comparisons.outnumbered),
         to_pick: to_pick(comparisons),
         notes,
         files: Vec::new(),
@@ -221,10 +221,9 @@ fn fewest_errors(dataset: &Dataset, a_priori: &[[u32; 2]], watcher: Watcher<'_>)
     }
     let tied = best.tied.iter().map(|&datum| heard(datum));
     notes.extend(doubt(tied, "counted as right, though tied with a rival that has the same marks"));
-    // Overt forms with several parses have no pairs to show.
+    // `Comparisons::new` refuses overt forms with several parses. No conflict is shown then.
     let best_parses = dataset.with_best_parses();
-    let comparisons = Comparisons::new(&best_parses, a_priori).ok();
-    let forms = |parses: &[Parse]| parses.iter().map(|&parse| Form::new(dataset, parse)).collect();
+    let comparisons = Comparisons::new(&best_parses, a_priori, watcher).ok();
     Ok(Ranked {
         constraints: dataset.names().into_iter().map(String::from).collect(),
         consistent: (best.errors == 0.0 || best.lower_bound > 0.0).then_some(best.errors == 0.0),
@@ -237,7 +236,7 @@ fn fewest_errors(dataset: &Dataset, a_priori: &[[u32; 2]], watcher: Watcher<'_>)
             exact: best.is_exact(),
             wrong: best.wrong.iter().map(wrong).collect(),
         }),
-        ties: comparisons.map_or(vec![], |all| forms(&all.ties)),
+        ties: comparisons.map_or(vec![], |all| forms(dataset, &all.ties)),
         unplaced: Vec::new(),
         outnumbered: Vec::new(),
         to_pick: "every observed form",
@@ -264,11 +263,15 @@ fn bounded(dataset: &Dataset) -> Vec<Bounded> {
     ranking::bounded(dataset).into_iter().map(named).collect()
 }
 
+fn forms(dataset: &Dataset, parses: &[Parse]) -> Vec<Form> {
+    parses.iter().map(|&parse| Form::new(dataset, parse)).collect()
+}
+
 fn pairs(dataset: &Dataset, comparisons: &Comparisons<'_>, reasons: &[Reason]) -> Vec<Pair> {
     reasons.iter().map(|&reason| Pair::new(dataset, &comparisons.tableaux, reason)).collect()
 }
 
-/// What the grammar has to pick.
+/// The phrase for [`Ranked::to_pick`]: which forms count as winners.
 fn to_pick(comparisons: &Comparisons<'_>) -> &'static str {
     match (comparisons.outnumbered.is_empty(), comparisons.as_frequent.is_empty()) {
         (true, _) if comparisons.winners.len() < comparisons.tableaux.len() => {
@@ -280,7 +283,7 @@ fn to_pick(comparisons: &Comparisons<'_>) -> &'static str {
     }
 }
 
-/// What the comparisons pass over.
+/// Warnings about candidates that tie with a winner, and about observed ones that count as losers.
 fn doubts(dataset: &Dataset, comparisons: &Comparisons<'_>) -> impl Iterator<Item = Note> {
     let Comparisons { ties, outnumbered, as_frequent, .. } = comparisons;
     let rarer = outnumbered.iter().filter(|parse| as_frequent.binary_search(parse).is_err());
@@ -297,7 +300,7 @@ fn doubts(dataset: &Dataset, comparisons: &Comparisons<'_>) -> impl Iterator<Ite
     .flatten()
 }
 
-/// A doubt that counts `forms`, says `what` they are, and names the first.
+/// A warning of the form "N candidates `what`; the first is …", or `None` if there are no `forms`.
 fn doubt(mut forms: impl Iterator<Item = Form>, what: &str) -> Option<Note> {
     let Form { input, output } = forms.next()?;
     let count = counted(1 + forms.count(), "candidate", "candidates");

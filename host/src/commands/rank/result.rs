@@ -2,9 +2,8 @@
 
 use crate::tableaux::Plain;
 use rankle::Tableau;
-use rankle_data::OutputFile;
 use rankle_data::dataset::Parse;
-use rankle_data::{Dataset, Note};
+use rankle_data::{Dataset, Note, OutputFile};
 use rankle_learn::analysis::ranking::{self, Reason};
 use serde::Serialize;
 use std::borrow::Borrow;
@@ -18,7 +17,7 @@ pub struct Ranked {
     /// What the grammar has to pick, such as "every winner".
     #[serde(skip)]
     pub to_pick: &'static str,
-    /// Whether some grammar does. It is unknown if the search for the fewest errors gave up.
+    /// Whether some grammar picks `to_pick`. `None` if the search for the fewest errors gave up.
     pub consistent: Option<bool>,
     /// The names in each stratum, from the top.
     pub strata: Vec<Vec<String>>,
@@ -59,8 +58,8 @@ pub enum Finding {
     Weights {
         /// The weight of each constraint, if there are any.
         values: Option<Vec<f64>>,
-        /// Else a multiplier for each pair of the conflict. In the sum of these multiples no
-        /// constraint prefers the winners.
+        /// If there are no weights, a multiplier for each pair of the conflict. In the pairs'
+        /// weighted sum no constraint prefers the winners.
         #[serde(skip_serializing_if = "Option::is_none")]
         multipliers: Option<Vec<f64>>,
     },
@@ -108,7 +107,7 @@ pub struct Bounded {
     /// The candidate.
     #[serde(flatten)]
     pub form: Form,
-    /// A rival that is nowhere worse, unless it takes several rivals to beat it.
+    /// A rival that harmonically bounds it alone, or `None` if it is only collectively bounded.
     pub by: Option<String>,
 }
 
@@ -119,7 +118,7 @@ pub struct Requirement {
     pub above: Vec<String>,
     /// The constraint that must be dominated.
     pub below: String,
-    /// Pairs that together prove it, none of which can be spared.
+    /// A minimal set of pairs that entails it.
     pub proof: Vec<Pair>,
     /// The indices of `above` and of `below`.
     #[serde(skip)]
@@ -135,7 +134,7 @@ pub struct Argument<Name = String> {
     pub below: Vec<Name>,
 }
 
-/// A winner beside a loser, or an a-priori ranking. It displays as what it demands.
+/// A winner-loser pair, or an a-priori ranking. A pair displays as `input: winner beats loser`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Pair {
     /// Which of the two it is.
@@ -145,7 +144,7 @@ pub struct Pair {
     pub for_winner: Vec<String>,
     /// The constraints that prefer the loser.
     pub for_loser: Vec<String>,
-    /// The index of each of these, with the loser's marks less the winner's.
+    /// For each constraint that prefers either: its index, and loser's marks minus winner's.
     #[serde(skip)]
     pub differences: Vec<(usize, f64)>,
 }

@@ -1,5 +1,4 @@
-//! `typology`: every language that the constraints allow, or what holds in all of them, in the
-//! file's own words.
+//! `typology`: the factorial typology or the T-order of a file, with names in place of indices.
 
 mod t_order;
 
@@ -7,20 +6,17 @@ pub use t_order::{Check, Entailment, TOrder};
 
 use super::rank::Argument;
 use super::{draw, options};
-use crate::door::Reader;
-use crate::door::{self, Client, Outcome, Reply};
+use crate::door::{self, Client, Outcome, Reader, Reply};
 use crate::paper::{Output, csv};
 use crate::screen::Screen;
 use rankle_data::files::Loaded;
 use rankle_data::message::counted;
 use rankle_data::source::Source;
-use rankle_data::{Dataset, Note, Result, Watcher};
-use rankle_data::{Input, OutputFile, OutputPath};
+use rankle_data::{Dataset, Input, Note, OutputFile, OutputPath, Result, Watcher};
 use rankle_learn::analysis::typology::{LIMIT, Settings};
 use rankle_learn::analysis::{self, ranking};
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// Which grammars count, and what to find.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -54,7 +50,7 @@ pub struct Typology<'a> {
     /// The languages in the order of their winners, unless the T-order was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub languages: Option<Vec<Language<'a>>>,
-    /// The T-order, if it was.
+    /// The T-order, if it was asked for.
     #[serde(flatten)]
     pub t_order: Option<TOrder<'a>>,
     /// Remarks and doubts.
@@ -72,11 +68,11 @@ pub struct Language<'a> {
     /// For each tableau, a number that is the same in the languages that have the same winners.
     #[serde(skip)]
     pub choices: Vec<usize>,
-    /// Strata of which every refinement gives this language, unless it takes weights.
+    /// Strata of which every refinement gives this language. `None` if only weights give it.
     pub strata: Option<Vec<Vec<&'a str>>>,
-    /// The skeletal basis of the rankings that give it, unless it takes weights.
+    /// The skeletal basis of the rankings that give it. `None` if only weights give it.
     pub basis: Option<Vec<Argument<&'a str>>>,
-    /// Their share of all rankings that keep to the a-priori ones, unless it was not counted.
+    /// Of the rankings that respect the a-priori ones, the fraction that give it, if counted.
     pub share: Option<f64>,
     /// In a typology under weights, the smallest that give this language.
     #[serde(skip_serializing_if = "Option::is_none")]

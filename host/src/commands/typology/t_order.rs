@@ -1,11 +1,10 @@
-//! A T-order in the file's own words, checked against its frequencies, and as a diagram.
+//! A T-order with the file's names, its test against the observed frequencies, and its diagram.
 
 use crate::figures::Graph;
 use crate::figures::hasse::Dominance;
 use crate::paper::{Output, csv};
 use foldhash::HashSet;
-use rankle_data::OutputFile;
-use rankle_data::{Dataset, Result};
+use rankle_data::{Dataset, OutputFile, Result};
 use rankle_learn::analysis::typology::{self, Mapping};
 use rankle_learn::likelihood::statistics::fisher_tail;
 use serde::Serialize;
@@ -17,7 +16,7 @@ const ROUNDING: f64 = 1e-9;
 /// Every entailment between the mappings of different tableaux.
 #[derive(Clone, Debug, Serialize)]
 pub struct TOrder<'a> {
-    /// The whole closure, in file order.
+    /// Every entailment, including those that follow by transitivity, in file order.
     pub entailments: Vec<Entailment<'a>>,
     /// How many of them have data on both inputs.
     pub checked: usize,
@@ -25,7 +24,7 @@ pub struct TOrder<'a> {
     pub violated: usize,
     #[serde(skip)]
     order: typology::TOrder,
-    /// The words for each mapping of `order`, with its observed share.
+    /// The diagram's label for each mapping of `order`, with its observed share.
     #[serde(skip)]
     labels: Vec<String>,
 }
@@ -49,23 +48,24 @@ pub struct Entailment<'a> {
     mappings: [usize; 2],
 }
 
-/// Where grammars vary, a mapping is never more frequent than one that it entails.
+/// A test of one entailment against the data. Under any distribution over grammars, a mapping is
+/// never more probable than one that it entails.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Check {
     /// The share of the first input's tokens that have its output, or one of equal marks.
     pub observed: f64,
-    /// The same for the second.
+    /// That share for the entailed mapping.
     pub entailed_observed: f64,
     /// Whether the first share is no greater.
     pub holds: bool,
-    /// If it is greater and the frequencies are counts, the chance of such a lead between equals.
+    /// Fisher's exact one-sided p-value, if the first share is greater and the data are counts.
     pub p_value: Option<f64>,
-    /// That chance times the number of entailments that have data, up to 1 (Bonferroni's correction).
+    /// That p-value times the number of entailments with data, up to 1 (Bonferroni's correction).
     pub corrected_p_value: Option<f64>,
 }
 
 impl Check {
-    /// Each mapping comes as its frequency and that of its input.
+    /// `first` and `entailed` are each `[the mapping's frequency, its input's frequency]`.
     fn new(first: [f64; 2], entailed: [f64; 2], has_counts: bool) -> Self {
         let [observed, entailed_observed] = [first, entailed].map(|[own, all]| own / all);
         let holds = observed <= entailed_observed + ROUNDING;
@@ -77,7 +77,7 @@ impl Check {
 impl<'a> TOrder<'a> {
     pub(super) fn new(dataset: &'a Dataset, order: typology::TOrder) -> Self {
         let (frequencies, has_counts) = (dataset.frequencies(), dataset.has_counts());
-        // An overt form does not say how often each of its parses was meant.
+        // With hidden structure the frequencies of single parses are unknown, so check nothing.
         let is_known = !dataset.has_hidden_structure();
         let counts =
             Vec::from_iter(order.mappings.iter().map(|Mapping { tableau, candidates }| {

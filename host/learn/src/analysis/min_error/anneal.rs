@@ -1,15 +1,21 @@
-//! A good ranking, by moving one constraint at a time: freely at first, and at last only to its
-//! best place.
+//! Simulated annealing over rankings. A move takes one constraint out, and reinserts it at a place
+//! drawn by Gibbs sampling.
 
 use super::problem::{Problem, highest, places};
 use rankle::{Random, bits};
+use rankle_data::{Result, Watcher};
 
-/// How many times the ranking is heated and cooled, and the most sweeps that each cooling takes.
+/// The number of cooling runs, and the most sweeps over the constraints in each.
 const ROUNDS: u64 = 4;
 const SWEEPS: u64 = 60;
 
-/// Returns the best ranking that it meets on the way from `order`, in about `effort` steps.
-pub(super) fn improve(problem: &Problem, mut order: Vec<usize>, effort: u64) -> Vec<usize> {
+/// The best ranking found by annealing from `order`, in about `effort` steps.
+pub(super) fn improve(
+    problem: &Problem,
+    mut order: Vec<usize>,
+    effort: u64,
+    watcher: Watcher<'_>,
+) -> Result<Vec<usize>> {
     let mut concerned = vec![Vec::new(); problem.constraints];
     let mut sweep_cost = problem.constraints.pow(2);
     for (index, form) in problem.forms.iter().enumerate() {
@@ -38,8 +44,9 @@ pub(super) fn improve(problem: &Problem, mut order: Vec<usize>, effort: u64) -> 
         }
         let temperature = typical * (sweep as f64 / sweeps as f64).powi(2);
         for (constraint, forms) in concerned.iter().enumerate() {
+            watcher.check()?;
             let errors = errors_by_place(problem, &order, constraint, forms);
-            // Gumbel noise on each place draws one in proportion to exp(-errors / temperature).
+            // The Gumbel-max trick: draws a place with probability ∝ exp(−errors / temperature).
             let noise =
                 |random: &mut Random| libm::log(-libm::log(f64::from(random.uniform()) + 1e-9));
             let noisy = errors.iter().map(|errors| errors + temperature * noise(random));
@@ -53,10 +60,10 @@ pub(super) fn improve(problem: &Problem, mut order: Vec<usize>, effort: u64) -> 
             best = (errors, order.clone());
         }
     }
-    best.1
+    Ok(best.1)
 }
 
-/// The errors on `forms`, less a constant, with `constraint` moved to each place.
+/// The errors on `forms` with `constraint` moved to each place, up to a constant.
 fn errors_by_place(
     problem: &Problem,
     order: &[usize],
@@ -72,7 +79,7 @@ fn errors_by_place(
 
     let (mut changes, mut spans) = (vec![0.0; order.len() + 1], Vec::new());
     for form in forms.iter().map(|&form| &problem.forms[form]) {
-        // Each parse wins in one span of places.
+        // Each parse wins for one interval of places. The form is right on their union.
         spans.clear();
         for parse in &form.parses {
             let (mut first, mut end) = (0, order.len());

@@ -1,12 +1,14 @@
-//! A lower bound: sets of forms that no ranking gets all right, each with a share of their weight.
+//! A lower bound on the errors, by a fractional packing of conflicts: sets of forms that no ranking
+//! gets all right.
 
 use super::problem::{Problem, places};
 use rankle::bits;
+use rankle_data::Watcher;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// Conflicts among the forms. No form gives more to its conflicts than it weighs, so every ranking
-/// errs by at least the sum of their amounts.
+/// A packing of conflicts. The amounts of a form's conflicts sum to at most its weight, so every
+/// ranking's errors are at least the sum of all the amounts.
 pub(super) struct Conflicts {
     /// The amount of each conflict.
     pub amounts: Vec<f64>,
@@ -14,8 +16,14 @@ pub(super) struct Conflicts {
     pub of_form: Vec<Vec<usize>>,
 }
 
-/// Looks for conflicts around each form that `order` gets wrong, in about `effort` steps.
-pub(super) fn pack(problem: &Problem, order: &[usize], effort: u64) -> Conflicts {
+/// Greedily packs conflicts around each form that `order` gets wrong, for about `effort` steps or
+/// until `watcher` cancels.
+pub(super) fn pack(
+    problem: &Problem,
+    order: &[usize],
+    effort: u64,
+    watcher: Watcher<'_>,
+) -> Conflicts {
     let (places, forms) = (places(order), &problem.forms);
     // A form with several parses can be right without any given pair, so it joins no conflict.
     let mut left: Vec<f64> =
@@ -31,7 +39,7 @@ pub(super) fn pack(problem: &Problem, order: &[usize], effort: u64) -> Conflicts
     for alone in [true, false] {
         for &pair in &broken {
             let own = problem.owners[pair].0;
-            while left[own] > 0.0 && finder.steps < effort {
+            while left[own] > 0.0 && finder.steps < effort && !watcher.is_cancelled() {
                 let usable =
                     |form: usize| left[form] > 0.0 && (form == own || !(alone && is_wrong[form]));
                 let Some(members) = finder.conflict_around(pair, usable) else { break };
@@ -63,12 +71,12 @@ impl<'a> Finder<'a> {
         Self { problem, supported: problem.index(|pair| pair.for_winner), support, steps: 0 }
     }
 
-    /// A small set of usable forms that cannot all be right, among them that of `goal`.
+    /// A small set of `usable` forms that cannot all be right, including that of the pair `goal`.
     ///
-    /// If `goal` holds, what prefers its loser lies below the top constraint that prefers its
-    /// winner. So does what prefers the loser of any pair whose whole support lies below. When that
-    /// reaches all the support of `goal` itself, the top constraint lies below itself. This is
-    /// Dijkstra's search, as Knuth (1977) extends it to rules with several premises.
+    /// Suppose that `goal` holds, and let T be its highest W. Then its Ls lie below T, and so do
+    /// the Ls of any pair whose Ws all lie below T. If this reaches all the Ws of `goal`, then T
+    /// lies below itself, a contradiction. A short derivation is found by Knuth's (1977)
+    /// generalisation of Dijkstra's algorithm.
     fn conflict_around(
         &mut self,
         goal: usize,

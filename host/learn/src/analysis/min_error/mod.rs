@@ -1,8 +1,8 @@
 //! The ranking that gets the fewest observed forms wrong.
 //!
-//! Annealing finds a good ranking, and conflicts among the forms give a lower bound. If the two
-//! differ, a best-first search over the prefixes of rankings closes the gap, or as much of it as a
-//! fixed amount of work allows.
+//! Simulated annealing finds a good ranking, and conflicts among the forms give a lower bound. If
+//! the two differ, a best-first search over the prefixes of rankings closes the gap, or as much of
+//! it as a fixed amount of work allows.
 
 mod anneal;
 mod conflicts;
@@ -39,7 +39,7 @@ impl MinError {
     }
 }
 
-/// The steps of search that [`min_error`] is usually given: some seconds' worth.
+/// The default `effort` of [`min_error`], which is a few seconds of search.
 pub const EFFORT: u64 = 2_000_000_000;
 
 /// Finds the ranking with the fewest errors among those that keep `a_priori`, whose items are a
@@ -53,15 +53,16 @@ pub fn min_error(
 ) -> Result<MinError> {
     dataset.require_data()?;
     dataset.require_contenders()?;
-    let problem = Problem::new(dataset, a_priori)?;
-    let first = anneal::improve(&problem, search::greedy(&problem), effort / 8);
-    let conflicts = conflicts::pack(&problem, &first, effort / 4);
-    let (order, bound) = search::best(&problem, &conflicts, first, effort, watcher);
+    let problem = Problem::new(dataset, a_priori, watcher)?;
+    let first = anneal::improve(&problem, search::greedy(&problem, watcher)?, effort / 8, watcher)?;
+    let conflicts = conflicts::pack(&problem, &first, effort / 4, watcher);
+    let (order, bound) = search::best(&problem, &conflicts, first, effort, watcher)?;
 
     let places = problem::places(&order);
     let total: Vec<f32> = places.iter().map(|&place| TOP - place as f32).collect();
     let (wrong, pooled) = (losers(dataset, &total)?, stratify(&problem, &places)?);
-    // Strata pool their marks, which can save a form that no ranking saves.
+    // Tied constraints pool their marks, which can change the winners. Use the strata only if they
+    // get the same data wrong.
     let values = if bound.is_none() && losers(dataset, &pooled)? == wrong { pooled } else { total };
     let mut stratum_of = vec![0; values.len()];
     let mut strata = vec![Vec::new(); ranking::strata(&values, &mut stratum_of)?];
@@ -83,7 +84,7 @@ pub fn min_error(
     Ok(MinError { strata, tied: tied.collect(), wrong, errors, lower_bound })
 }
 
-/// The values of as few strata as keep right the forms that are right under `places`.
+/// The values of the fewest strata that get right every form that the ranking `places` does.
 fn stratify(problem: &Problem, places: &[usize]) -> Result<Vec<f32>> {
     let kept = problem.forms.iter().filter_map(|form| problem.winning_parse(form, places));
     let words: Vec<u32> = kept.flatten().flat_map(|pair| problem.words_of(pair)).copied().collect();
@@ -93,7 +94,7 @@ fn stratify(problem: &Problem, places: &[usize]) -> Result<Vec<f32>> {
     Ok(values)
 }
 
-/// The data none of whose parses has any chance under the ranking `values`.
+/// The indices of the data of which no parse wins or ties under the ranking `values`.
 pub fn losers(dataset: &Dataset, values: &[f32]) -> Result<Vec<usize>> {
     let winners = winners(dataset, values)?;
     let wins = |parse: &Parse| winners[parse.tableau].contains(&parse.candidate);

@@ -6,13 +6,13 @@ use indexmap::IndexMap;
 use rankle::grammar::pairs::{Pair, Pairs};
 use rankle::{Tableau, bits};
 use rankle_data::dataset::{Datum, Parse};
-use rankle_data::{Dataset, Error, Result};
+use rankle_data::{Dataset, Error, Result, Watcher};
 use std::ops::Range;
 
-/// Data that every ranking treats alike. They are right if all the pairs of one parse hold.
+/// Merged data with the same winner-loser pairs. A form is right if one parse wins all its pairs.
 pub(super) struct Form {
     pub weight: f64,
-    /// The pairs of each parse. They follow one another.
+    /// The range of pair indices of each parse. The ranges are consecutive.
     pub parses: Vec<Range<usize>>,
 }
 
@@ -26,9 +26,9 @@ pub(super) struct Problem {
     pub constraints: usize,
     /// The forms that some rankings may get right and others wrong.
     pub forms: Vec<Form>,
-    /// The weight of the forms that one rival beats under every ranking.
+    /// The total weight of the forms that a single rival harmonically bounds.
     pub bounded: f64,
-    /// The form of each pair, and which of its parses.
+    /// For each pair: the index of its form, and of its parse within that form.
     pub owners: Vec<(usize, usize)>,
     /// Two sums of weights that are nearer than this are equal.
     pub tolerance: f64,
@@ -39,14 +39,15 @@ pub(super) struct Problem {
     words: Vec<u32>,
 }
 
-/// The pairs of one parse, one after another.
+/// The pairs of one parse, concatenated in the layout of [`Pairs`].
 type ParsePairs = Vec<u32>;
 
 impl Problem {
-    pub fn new(dataset: &Dataset, a_priori: &[[u32; 2]]) -> Result<Self> {
+    pub fn new(dataset: &Dataset, a_priori: &[[u32; 2]], watcher: Watcher<'_>) -> Result<Self> {
         let (constraints, tableaux) = (dataset.constraints.len(), ranking::views(dataset));
         let mut merged = IndexMap::<Vec<ParsePairs>, f64>::new();
         for datum in &dataset.data {
+            watcher.check()?;
             *merged.entry(pairs_of_parses(&tableaux, datum)).or_default() += datum.frequency;
         }
         let total: f64 = merged.values().sum();
@@ -65,7 +66,7 @@ impl Problem {
             given: 0..given.len(),
             words: Vec::new(),
         };
-        // Each is a form that outweighs all the data.
+        // Enforce each a-priori ranking as a pseudo-observation that outweighs all the data.
         for reason in given {
             problem.push(&[written(&tableaux, reason)], 2.0 * total);
         }
@@ -97,7 +98,7 @@ impl Problem {
         rankle::memory::row(&self.words, Pairs::width(self.constraints), pair)
     }
 
-    /// For each constraint, the pairs that have it on the side that `side` picks.
+    /// For each constraint, the pairs in whose set `side(pair)` it occurs: their Ws, or their Ls.
     pub fn index(&self, side: impl Fn(Pair<'_>) -> &[u32]) -> Vec<Vec<usize>> {
         let mut index = vec![Vec::new(); self.constraints];
         for pair in 0..self.owners.len() {
@@ -107,7 +108,7 @@ impl Problem {
         index
     }
 
-    /// Whether the winner of `pair` wins when the constraints have these places.
+    /// Whether `pair`'s highest W outranks its highest L. `places` has ranks, with 0 on top.
     pub fn holds(&self, pair: usize, places: &[usize]) -> bool {
         let Pair { for_winner, for_loser } = self.pair(pair);
         highest(for_winner, places) < highest(for_loser, places)
@@ -134,23 +135,24 @@ pub(super) fn places(order: &[usize]) -> Vec<usize> {
     places
 }
 
-/// The highest place of a member of `set`.
+/// The smallest rank in `places` of a member of `set`, or `usize::MAX` if it is empty.
 pub(super) fn highest(set: &[u32], places: &[usize]) -> usize {
     bits::members(set).map(|constraint| places[constraint]).min().unwrap_or(usize::MAX)
 }
 
 fn written(tableaux: &[Tableau<'_>], reason: Reason) -> Vec<u32> {
     let mut pair = vec![0; Pairs::width(tableaux[0].constraints())];
-    Pairs::write(reason.preferences(tableaux).map(|by| by as f32), &mut pair);
+    reason.write(tableaux, &mut pair);
     pair
 }
 
-/// The pairs that each parse of `datum` must win, less those that follow from one other. A parse
-/// that some rival always beats is left out. Other parses are no rivals: if they win, all is well.
+/// The pairs that each parse of `datum` must win, without those that another single pair entails. A
+/// parse that one rival harmonically bounds is left out. The datum's other parses are not rivals,
+/// since the datum is right if any of them wins.
 fn pairs_of_parses(tableaux: &[Tableau<'_>], datum: &Datum) -> Vec<ParsePairs> {
     let half = bits::words(tableaux[0].constraints());
     let within = |a: &[u32], b: &[u32]| a.iter().zip(b).all(|(a, b)| a & !b == 0);
-    // A pair that holds with fewer for the winner and more for the loser makes the other hold.
+    // Pair a entails pair b if a's Ws are a subset of b's, and b's Ls are a subset of a's.
     let entails =
         |a: &[u32], b: &[u32]| within(&a[..half], &b[..half]) && within(&b[half..], &a[half..]);
     let pairs_of = |parse: &Parse| {

@@ -1,21 +1,22 @@
 //! Branch and bound over prefixes: the highest few constraints of a ranking.
 //!
-//! All that matters about a prefix is which pairs it leaves open, so prefixes that leave the same pairs
-//! open are one node, and only the one with the fewest errors goes on. Where each form has one
-//! rival, that is a pass over the subsets of the constraints at worst.
+//! A prefix's future depends only on which pairs it leaves undecided (open). So prefixes with the
+//! same open pairs are one node, and only the one with the fewest errors is expanded. If each form
+//! has one rival, there is at most one node for each subset of the constraints.
 
 use super::conflicts::Conflicts;
 use super::problem::Problem;
+use crate::analysis::ranking::conditions::set_of;
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 use rankle::bits;
-use rankle_data::Watcher;
+use rankle_data::{Result, Watcher};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-/// The steps that keeping a node counts for. With the usual effort the nodes fit in 400 MB.
+/// The steps charged for storing a node. With the default effort, the nodes then fit in 400 MB.
 const NODE_STEPS: u64 = 500;
 
 /// The highest constraints of a ranking, and what they decide.
@@ -24,10 +25,10 @@ struct Prefix {
     order: Vec<usize>,
     /// The undecided pairs of the parses that may still win, in forms that are undecided.
     open: Vec<u32>,
-    /// The conflicts none of whose forms is wrong yet.
+    /// The bit set of the [`Conflicts`] that have no wrong form yet.
     intact: Vec<u32>,
     errors: f64,
-    /// The amount of those conflicts: errors that are sure to come.
+    /// The sum of the amounts of the `intact` conflicts: a lower bound on the further errors.
     errors_ahead: f64,
 }
 
@@ -39,12 +40,6 @@ struct Ranker<'a> {
     /// The pairs of the forms that have several parses.
     ambiguous: Vec<u32>,
     steps: u64,
-}
-
-fn set_of(len: usize, members: impl IntoIterator<Item = usize>) -> Vec<u32> {
-    let mut set = vec![0; bits::words(len)];
-    members.into_iter().for_each(|member| bits::insert(&mut set, member));
-    set
 }
 
 impl<'a> Ranker<'a> {
@@ -73,13 +68,14 @@ impl<'a> Ranker<'a> {
         }
     }
 
-    /// Whether `constraint` prefers the winner, or the loser, of an open pair.
+    /// Whether `constraint` prefers the winner (`side` 0) or the loser (`side` 1) of an open pair.
     fn prefers(&mut self, prefix: &Prefix, constraint: usize, side: usize) -> bool {
         self.steps += prefix.open.len() as u64 / 4 + 1;
         bits::intersect(&self.sides[constraint][side], &prefix.open)
     }
 
-    /// Ranks `constraint` next. It gives up, and returns false, when the errors must reach `limit`.
+    /// Appends `constraint` to `prefix`. Returns false, leaving `prefix` unusable, as soon as its
+    /// lower bound on the errors reaches `limit`.
     fn place(&mut self, prefix: &mut Prefix, constraint: usize, limit: f64) -> bool {
         let ([for_winner, for_loser], forms) = (&self.sides[constraint], &self.problem.forms);
         let close =
@@ -106,7 +102,7 @@ impl<'a> Ranker<'a> {
                 }
             }
         }
-        // A parse that wins settles its form, whatever becomes of the others.
+        // A form is right once one parse wins all its pairs, so close its other parses too.
         for (word, (won, ambiguous)) in for_winner.iter().zip(&self.ambiguous).enumerate() {
             while let Some(bit) = (prefix.open[word] & won & ambiguous).checked_ilog2() {
                 let (form, parse) = self.problem.owners[word * 32 + bit as usize];
@@ -122,8 +118,8 @@ impl<'a> Ranker<'a> {
         true
     }
 
-    /// Ranks next every constraint that does only good, as Recursive Constraint Demotion does, and
-    /// returns those that might follow. One that does no good is never worth ranking.
+    /// Appends every constraint that prefers only winners of open pairs, as in Constraint Demotion.
+    /// Returns the constraints to branch on: those that prefer both a winner and a loser.
     fn settle(&mut self, prefix: &mut Prefix) -> Vec<usize> {
         let mut choices: Vec<usize> = (0..self.problem.constraints).collect();
         loop {
@@ -148,12 +144,14 @@ impl<'a> Ranker<'a> {
     }
 }
 
-/// A ranking that takes next the constraint whose open pairs most often prefer the winner.
-pub(super) fn greedy(problem: &Problem) -> Vec<usize> {
+/// A greedy ranking: it always places the constraint with the lowest ratio of weight lost to weight
+/// won among the open pairs.
+pub(super) fn greedy(problem: &Problem, watcher: Watcher<'_>) -> Result<Vec<usize>> {
     let none = Conflicts { amounts: Vec::new(), of_form: vec![Vec::new(); problem.forms.len()] };
     let mut ranker = Ranker::new(problem, &none);
     let mut prefix = ranker.root();
     loop {
+        watcher.check()?;
         let risks = ranker.settle(&mut prefix).into_iter().map(|constraint| {
             let [good, harm] = ranker.sides[constraint].each_ref().map(|side| {
                 let open: Vec<u32> = side.iter().zip(&prefix.open).map(|(a, b)| a & b).collect();
@@ -165,21 +163,21 @@ pub(super) fn greedy(problem: &Problem) -> Vec<usize> {
             (if given { f64::INFINITY } else { harm / good }, constraint)
         });
         let Some((_, next)) = risks.min_by(|a, b| a.0.total_cmp(&b.0)) else {
-            return ranker.complete(prefix);
+            return Ok(ranker.complete(prefix));
         };
         ranker.place(&mut prefix, next, f64::INFINITY);
     }
 }
 
-/// Looks for a ranking with fewer errors than `first`, in about `effort` steps. It returns the best
-/// one and, unless that is proven best, a lower bound on the errors.
+/// Best-first search for a ranking with fewer errors than `first`, in about `effort` steps. Returns
+/// the best ranking and, unless it is proven optimal, a lower bound on the errors.
 pub(super) fn best(
     problem: &Problem,
     conflicts: &Conflicts,
     first: Vec<usize>,
     effort: u64,
     watcher: Watcher<'_>,
-) -> (Vec<usize>, Option<f64>) {
+) -> Result<(Vec<usize>, Option<f64>)> {
     let mut ranker = Ranker::new(problem, conflicts);
     let least_gain = if problem.whole { 0.5 } else { problem.tolerance };
     let (root, limit) = (ranker.root(), problem.errors(&first) - least_gain);
@@ -188,7 +186,7 @@ pub(super) fn best(
     let mut fewest = HashMap::<[u64; 2], f64>::default();
     let fingerprint =
         |prefix: &Prefix| [1, 2].map(|seed| FixedState::with_seed(seed).hash_one(&prefix.open));
-    // The bits of a float that is not negative sort as it does. Of equals, the newest comes first.
+    // The bits of a non-negative float sort as its value does. Ties go to the newest node.
     let entry = |prefix: &Prefix, node: usize| {
         (Reverse((prefix.errors + prefix.errors_ahead).max(0.0).to_bits()), node)
     };
@@ -200,11 +198,9 @@ pub(super) fn best(
             break;
         }
         if ranker.steps >= effort {
-            return (first, Some(proven));
+            return Ok((first, Some(proven)));
         }
-        if node % 1024 == 0 {
-            watcher.report(ranker.steps, Some(effort));
-        }
+        watcher.progress(ranker.steps, Some(effort))?;
         let parents = std::iter::successors(Some(node), |&node| (node > 0).then(|| nodes[node].0));
         let mut prefix = root.clone();
         for &ancestor in parents.collect::<Vec<_>>().iter().rev() {
@@ -217,8 +213,8 @@ pub(super) fn best(
         }
         let (depth, choices) = (prefix.order.len(), ranker.settle(&mut prefix));
         if choices.is_empty() {
-            // No other node can do better than this whole ranking.
-            return (ranker.complete(prefix), None);
+            // No pair is open, and no queued node can have fewer errors, so this ranking is optimal.
+            return Ok((ranker.complete(prefix), None));
         }
         let mut child = prefix.clone();
         for constraint in choices {
@@ -235,5 +231,5 @@ pub(super) fn best(
             }
         }
     }
-    (first, None)
+    Ok((first, None))
 }

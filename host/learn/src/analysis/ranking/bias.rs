@@ -1,7 +1,7 @@
-//! Biases that keep faithfulness low, so that the grammar allows little beyond the data.
+//! Biases that rank faithfulness low, so that the grammar is as restrictive as the data allow.
 //!
-//! Each places markedness constraints whenever it can. They differ in which faithfulness
-//! constraints they let in when it cannot.
+//! Each bias places markedness constraints whenever any is available. They differ in which
+//! faithfulness constraints they place when none is.
 
 use super::conditions::{Set, count_outside, minimal, unite};
 use super::{Comparisons, Faithfulness};
@@ -13,11 +13,13 @@ use std::cell::Cell;
 /// A way to choose among faithfulness constraints.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bias {
-    /// Biased Constraint Demotion (Prince and Tesar 2004): the fewest that free some markedness.
+    /// Biased Constraint Demotion (Prince and Tesar 2004): place the fewest faithfulness
+    /// constraints that free a markedness constraint.
     Bcd,
-    /// The same, but a constraint waits for any more specific one.
+    /// BCD that places a specific faithfulness constraint before a more general one.
     BcdSpecific,
-    /// Low Faithfulness Constraint Demotion (Hayes 2004): the specific ones that need least help.
+    /// Low Faithfulness Constraint Demotion (Hayes 2004): favour specific, autonomous
+    /// faithfulness constraints.
     Lfcd,
 }
 
@@ -26,7 +28,8 @@ impl Choice for Bias {
         &[("bcd", Self::Bcd), ("bcd-specific", Self::BcdSpecific), ("lfcd", Self::Lfcd)];
 }
 
-/// The most pairs that BCD looks at for one stratum before it settles for a set with none to spare.
+/// The most pairs that BCD's exhaustive search visits for one stratum. Past that it takes a set
+/// that is minimal, but perhaps not the smallest.
 const BUDGET: usize = 50_000_000;
 
 pub(super) struct Chooser<'a> {
@@ -47,7 +50,7 @@ impl<'a> Chooser<'a> {
         }
     }
 
-    /// Takes out of `stratum` the constraints that should wait.
+    /// Removes the constraints that the bias postpones from `stratum`, which RCD has proposed.
     pub(super) fn choose(&self, round: Round<'_>, stratum: &mut [u32]) {
         if count_outside(stratum, &self.faithfulness) > 0 {
             return bits::subtract(stratum, &self.faithfulness);
@@ -63,7 +66,7 @@ impl<'a> Chooser<'a> {
             return;
         }
         let specific = || {
-            let waits = |general| active.iter().any(|&other| self.is_narrower(other, general));
+            let waits = |general| active.iter().any(|&other| self.is_more_specific(other, general));
             active.iter().copied().filter(|&constraint| !waits(constraint)).collect()
         };
         let chosen = match self.bias {
@@ -74,8 +77,8 @@ impl<'a> Chooser<'a> {
         stratum.copy_from_slice(&conditions.set(chosen));
     }
 
-    /// Whether `specific` marks no candidate more than `general` does, and some less.
-    fn is_narrower(&self, specific: usize, general: usize) -> bool {
+    /// Whether `specific` gives no candidate more marks than `general` does, and some fewer.
+    fn is_more_specific(&self, specific: usize, general: usize) -> bool {
         let Comparisons { tableaux, winners, .. } = self.comparisons;
         let tableaux = winners.iter().map(|winner| &tableaux[winner.tableau]);
         let mut marks =
@@ -83,12 +86,12 @@ impl<'a> Chooser<'a> {
         specific != general && marks.clone().all(|(a, b)| a <= b) && marks.any(|(a, b)| a < b)
     }
 
-    /// Those that explain some pair with the fewest helpers. A more general faithfulness constraint
-    /// is no helper.
+    /// Those of `choices` that prefer the winner of some `pending` pair with the fewest helpers:
+    /// other constraints that prefer it too. A more general faithfulness constraint does not count.
     fn most_autonomous(&self, choices: Vec<usize>, pending: &[Pair<'_>]) -> Vec<usize> {
         let helpers = |&constraint: &usize| {
             let general = bits::members(&self.faithfulness)
-                .filter(|&other| self.is_narrower(constraint, other));
+                .filter(|&other| self.is_more_specific(constraint, other));
             let general = self.comparisons.conditions.set(general);
             let explained =
                 pending.iter().filter(|pair| bits::contains(pair.for_winner, constraint));
@@ -104,14 +107,16 @@ impl<'a> Chooser<'a> {
             .collect()
     }
 
-    /// Of the smallest sets of `choices` that free any markedness, the first that frees the most.
+    /// Of the smallest subsets of `choices` that free markedness, the first that frees the most.
     fn fewest(&self, choices: Vec<usize>, unplaced: &[u32], pending: &[Pair<'_>]) -> Vec<usize> {
         let freed = |set: &[usize]| self.freed(set, unplaced, pending);
         if freed(&choices) == 0 {
             return choices;
         }
         let mut sets = vec![Vec::new()];
-        while sets.len() * choices.len() <= BUDGET / (pending.len() + 50) {
+        while sets.len() * choices.len() <= BUDGET / (pending.len() + 50)
+            && !self.comparisons.watcher.is_cancelled()
+        {
             let larger = sets.iter().flat_map(|set: &Vec<usize>| {
                 let later = choices.iter().filter(|&choice| Some(choice) > set.last());
                 later.map(|&choice| [set.as_slice(), &[choice]].concat())

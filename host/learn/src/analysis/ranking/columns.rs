@@ -1,7 +1,7 @@
-//! A comparative tableau held column by column, so that one step deals with 64 conditions.
+//! A comparative tableau stored as bit sets by column, so that one operation handles 64 conditions.
 //!
-//! Hold some constraints back from every stratum of Recursive Constraint Demotion: whatever then
-//! cannot be placed must be dominated by one of them. Every question here is answered in that way.
+//! The basic query is [`Columns::stuck`]: run Recursive Constraint Demotion (RCD) without ever
+//! placing some `held` constraints. One that is left unplaced must be dominated by one of them.
 
 use super::conditions::{Conditions, Set};
 use rankle::bits;
@@ -9,8 +9,11 @@ use rankle::grammar::pairs::Pair;
 
 /// The rows of a block.
 pub(super) const ROWS: usize = 64;
-/// The steps that even the smallest question costs.
+/// The fixed cost of one run of RCD, in steps.
 const SETTING_UP: usize = 50;
+
+/// Whether a search must give up, given the steps that it has taken.
+pub type IsSpent<'a> = &'a dyn Fn(u64) -> bool;
 
 /// The rows of a block in which one constraint has a W, and those in which it has an L.
 #[derive(Clone, Copy, Default)]
@@ -21,17 +24,17 @@ pub(super) struct Sides {
 
 /// Ranking conditions, in blocks of rows.
 #[derive(Clone)]
-pub(in crate::analysis) struct Columns {
+pub struct Columns {
     pub(super) constraints: usize,
-    /// Block after block, with a cell for each constraint.
+    /// The cell of block b and constraint c is at `b * constraints + c`.
     pub(super) cells: Vec<Sides>,
 }
 
-/// Where demotion ends.
+/// The state in which RCD can place no further constraint.
 pub(super) struct Stuck {
     /// The constraints that could not be placed, without those that were held back.
     pub dominated: Vec<usize>,
-    /// The rows that no placed constraint explains, beside the index of their block's first cell.
+    /// For each block with unexplained rows: its first cell's index, and the mask of those rows.
     pending: Vec<(usize, u64)>,
 }
 
@@ -49,17 +52,17 @@ impl From<&Conditions> for Columns {
 }
 
 impl Columns {
-    /// These conditions and the others.
-    pub(in crate::analysis) fn and(&self, other: &Self) -> Self {
+    /// The conjunction of these conditions and `other`.
+    pub fn and(&self, other: &Self) -> Self {
         Self { constraints: self.constraints, cells: [&self.cells[..], &other.cells].concat() }
     }
 
-    /// Whether some ranking meets them all. Here and below, the steps taken are added to `work`.
-    pub(in crate::analysis) fn is_consistent(&self, work: &mut u64) -> bool {
+    /// Whether some ranking satisfies all the conditions. The steps taken are added to `work`.
+    pub fn is_consistent(&self, work: &mut u64) -> bool {
         self.stuck(&[], work).dominated.is_empty()
     }
 
-    /// Places every constraint that can be placed while `held` are held back.
+    /// Runs RCD as far as it goes without placing any constraint of `held`.
     pub(super) fn stuck(&self, held: &[u32], work: &mut u64) -> Stuck {
         let starts = (0..self.cells.len()).step_by(self.constraints);
         let mut pending: Vec<(usize, u64)> = starts.map(|start| (start, !0)).collect();
@@ -86,32 +89,32 @@ impl Columns {
         }
     }
 
-    /// The indices of the rows that are pending, and have an L.
+    /// The indices of the rows that `stuck` leaves unexplained and that have an L.
     pub(super) fn pending(&self, stuck: &Stuck) -> Vec<usize> {
         let of_block = |&(start, rows): &(usize, u64)| {
-            let demanding = self.demanding(start);
-            ones(rows & demanding).map(move |row| start / self.constraints * ROWS + row)
+            let with_loser = self.with_loser(start);
+            ones(rows & with_loser).map(move |row| start / self.constraints * ROWS + row)
         };
         stuck.pending.iter().flat_map(of_block).collect()
     }
 
     /// The rows that have an L, in the block that begins at `start`.
-    pub(super) fn demanding(&self, start: usize) -> u64 {
+    pub(super) fn with_loser(&self, start: usize) -> u64 {
         self.cells[start..][..self.constraints].iter().fold(0, |rows, cell| rows | cell.loser)
     }
 
-    /// The skeletal basis (Brasoveanu and Prince 2011) of consistent conditions: the fewest that say
-    /// the same, with the fewest Ws and Ls. There is none if `work` passes `budget` first.
+    /// The skeletal basis (Brasoveanu and Prince 2011) of consistent conditions: an equivalent set
+    /// with the fewest rows, Ws and Ls. `None` once `is_spent(work)`.
     ///
     /// Fusional Reduction may visit exponentially many fusions. But each one that it keeps is that
-    /// of the rows that are pending while the Ws of some one row are held back, so only those are
+    /// of the rows that RCD leaves unexplained when one row's Ws are held back, so only those are
     /// tried.
-    pub(in crate::analysis) fn skeleton(&self, work: &mut u64, budget: u64) -> Option<Conditions> {
+    pub fn skeleton(&self, work: &mut u64, is_spent: IsSpent<'_>) -> Option<Conditions> {
         let mut basis = Conditions::none(self.constraints);
-        // The Ls that no fusion has accounted for yet.
+        // The Ls that no fusion so far entails.
         let mut open: Vec<u64> = self.cells.iter().map(|cell| cell.loser).collect();
         let mut open_rows: Vec<u64> =
-            (0..open.len()).step_by(self.constraints).map(|start| self.demanding(start)).collect();
+            (0..open.len()).step_by(self.constraints).map(|start| self.with_loser(start)).collect();
         for row in self.by_fewest_winners(&open_rows, work) {
             let (block, bit) = (row / ROWS, 1 << (row % ROWS));
             if open_rows[block] & bit == 0 {
@@ -133,15 +136,15 @@ impl Columns {
                 }
             }
             *work += (open_rows.len() * above.len().min(8)) as u64;
-            if *work > budget {
+            if is_spent(*work) {
                 return None;
             }
         }
         Some(basis)
     }
 
-    /// The fusion of the rows that are pending while `held` are held back: its Ws, its Ls, and those
-    /// of its Ls that take all its Ws to prove.
+    /// The fusion of the rows that RCD leaves unexplained without `held`. Returns its Ws, its Ls,
+    /// and its skeletal Ls: those that occur only in rows that have all the fusion's Ws.
     fn fusion(&self, held: &[u32], work: &mut u64) -> (Vec<usize>, Vec<usize>, Set) {
         let Stuck { dominated: mut below, pending } = self.stuck(held, work);
         let has_loser = |pending: &[(usize, u64)], constraint: usize| {
@@ -170,7 +173,7 @@ impl Columns {
         constraints.iter().try_fold(rows, narrow).unwrap_or(0)
     }
 
-    /// The `rows` of each block, first those that say the most.
+    /// The rows in the masks `rows`, those with the fewest Ws (the most informative) first.
     fn by_fewest_winners(&self, rows: &[u64], work: &mut u64) -> Vec<usize> {
         let mut by_count: Vec<Vec<usize>> = Vec::new();
         for (block, (cells, &rows)) in self.cells.chunks(self.constraints).zip(rows).enumerate() {
@@ -186,7 +189,7 @@ impl Columns {
     }
 }
 
-/// The places of the bits that are set.
+/// The positions of the set bits of `word`, from the lowest.
 pub(super) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let place = (word != 0).then(|| word.trailing_zeros() as usize);

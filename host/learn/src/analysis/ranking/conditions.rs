@@ -1,4 +1,4 @@
-//! Elementary ranking conditions (Prince 2002), row by row: their strata, and proofs from them.
+//! Elementary ranking conditions (ERCs; Prince 2002): their strata, and proofs from them.
 
 use super::columns::Columns;
 use super::{Argument, Ranking, Reason};
@@ -7,19 +7,17 @@ use rankle::grammar::ranking::TOP;
 use rankle::{Tableau, bits};
 
 /// A set of constraints, as in [`bits`].
-pub(super) type Set = Vec<u32>;
+pub type Set = Vec<u32>;
 
+/// A list of ERCs. Each is the bit set of its Ws (winner-preferring constraints), then its Ls.
 #[derive(Clone)]
-pub(in crate::analysis) struct Conditions {
+pub struct Conditions {
     pub(super) constraints: usize,
     words: Vec<u32>,
 }
 
 impl Conditions {
-    pub(in crate::analysis) fn of(
-        tableaux: &[Tableau<'_>],
-        reasons: impl Iterator<Item = Reason>,
-    ) -> Self {
+    pub fn of(tableaux: &[Tableau<'_>], reasons: impl Iterator<Item = Reason>) -> Self {
         let constraints = tableaux[0].constraints();
         let mut words = Vec::new();
         for reason in reasons {
@@ -61,8 +59,8 @@ impl Conditions {
         })
     }
 
-    /// The conditions in the order of a paper: by the strata of their Ws, from the top.
-    pub(in crate::analysis) fn arguments(&self) -> Vec<Argument> {
+    /// The conditions in display order: by the highest stratum among their Ws, then by fewest Ws.
+    pub fn arguments(&self) -> Vec<Argument> {
         let (values, _) = self.stratify(|_, _| ());
         let top = |set: &[usize]| set.iter().map(|&member| (TOP - values[member]) as usize).min();
         let argument = |Pair { for_winner, for_loser }| Argument {
@@ -76,12 +74,11 @@ impl Conditions {
     }
 
     pub(super) fn set(&self, members: impl IntoIterator<Item = usize>) -> Set {
-        let mut set = vec![0; bits::words(self.constraints)];
-        members.into_iter().for_each(|member| bits::insert(&mut set, member));
-        set
+        set_of(self.constraints, members)
     }
 
-    /// The value of each constraint, and whether the lowest were placed too.
+    /// Recursive Constraint Demotion. Returns each constraint's ranking value, and whether all
+    /// could be placed, which means that the conditions are consistent.
     fn stratify(&self, bias: impl FnMut(Round<'_>, &mut [u32])) -> (Vec<f32>, bool) {
         let mut values = vec![0.0; self.constraints];
         let mut scratch = vec![0; Pairs::scratch_words(self.constraints, self.len())];
@@ -90,7 +87,7 @@ impl Conditions {
         (values, placed)
     }
 
-    pub(in crate::analysis) fn rank(&self, bias: impl FnMut(Round<'_>, &mut [u32])) -> Ranking {
+    pub fn rank(&self, bias: impl FnMut(Round<'_>, &mut [u32])) -> Ranking {
         let (values, placed) = self.stratify(bias);
         let mut strata: Vec<Vec<usize>> = Vec::new();
         for (constraint, value) in values.iter().enumerate() {
@@ -102,7 +99,7 @@ impl Conditions {
         Ranking { strata, unplaced, is_approximate: false }
     }
 
-    /// Conditions that are inconsistent, none of which can be spared.
+    /// The indices of a minimal inconsistent subset of the rows, or none if they are consistent.
     pub(super) fn conflict(&self) -> Vec<usize> {
         if self.stratify(|_, _| ()).1 {
             return Vec::new();
@@ -110,15 +107,15 @@ impl Conditions {
         let columns = Columns::from(self);
         let stuck = columns.stuck(&[], &mut 0);
         let pending = columns.pending(&stuck);
-        // Each start leads to some conflict. A few tries usually find a short one.
+        // Every unplaced constraint leads to some conflict. Try up to 32, and keep the shortest.
         let starts = stuck.dominated.into_iter().take(32);
         let enough = starts.map(|start| self.cover(&pending, self.set([start]), self.set([])));
         let enough = enough.min_by_key(Vec::len).unwrap_or_default();
         minimal(enough, |rest| !self.select(rest).stratify(|_, _| ()).1)
     }
 
-    /// Picks a condition that requires each of `open` to be dominated, then one for each constraint
-    /// that could satisfy those, and so on: at most one for each that is not `covered` already.
+    /// Greedily picks a proof from the rows `pending`. For each constraint in `open`, it takes a
+    /// row with an L there, and adds that row's Ws to `open`. Constraints in `covered` need no row.
     pub(super) fn cover(&self, pending: &[usize], mut open: Set, mut covered: Set) -> Vec<usize> {
         let (mut picked, none) = (Vec::new(), self.set([]));
         while let Some(constraint) = { bits::members(&open).next() } {
@@ -140,7 +137,7 @@ impl Conditions {
     }
 }
 
-/// Drops each item, from the last to the first, without which the rest still `suffice`.
+/// A minimal subset of `items` that satisfies `suffice`, by trying to delete each item, last first.
 pub(super) fn minimal<T>(mut items: Vec<T>, mut suffice: impl FnMut(&[T]) -> bool) -> Vec<T> {
     for index in (0..items.len()).rev() {
         let item = items.remove(index);
@@ -149,6 +146,13 @@ pub(super) fn minimal<T>(mut items: Vec<T>, mut suffice: impl FnMut(&[T]) -> boo
         }
     }
     items
+}
+
+/// The bit set of `members`, which are below `len`.
+pub fn set_of(len: usize, members: impl IntoIterator<Item = usize>) -> Set {
+    let mut set = vec![0; bits::words(len)];
+    members.into_iter().for_each(|member| bits::insert(&mut set, member));
+    set
 }
 
 /// How many members of `set` are not in `other`.

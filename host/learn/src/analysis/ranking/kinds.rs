@@ -1,4 +1,4 @@
-//! Which constraints are those of faithfulness.
+//! Which constraints are faithfulness constraints.
 
 use rankle_data::files::Kind;
 use rankle_data::{Dataset, Error, Note, Result};
@@ -8,8 +8,8 @@ use rankle_data::{Dataset, Error, Note, Result};
 pub struct Faithfulness(pub Vec<bool>);
 
 impl Faithfulness {
-    /// Tells them by the rules that define them, or else by how their names begin: as OTSoft does,
-    /// and Parse and Fill too.
+    /// Classifies each constraint by the rule that defines it, or else by the prefix of its name:
+    /// OTSoft's prefixes, plus `Parse` and `Fill`.
     pub fn by_name(dataset: &Dataset) -> Self {
         const STARTS: [&str; 10] =
             ["ide", "id(", "fai", "max", "dep", "map", "*ma", "f:", "parse", "fill"];
@@ -20,12 +20,13 @@ impl Faithfulness {
     }
 }
 
-/// What a user says of it. By default, the names tell.
+/// The user's choice of the faithfulness constraints. By default, their names decide.
 #[derive(Clone, Debug)]
 pub enum Faithful {
-    /// These, and no others.
+    /// The indices of all the faithfulness constraints.
     Listed(Vec<usize>),
-    /// Those of this kind. A constraint that has no kind here is told by how its name begins.
+    /// The kind of each constraint. One whose kind is `None` or missing is classified by
+    /// [`Faithfulness::by_name`].
     Kinds(Vec<Option<Kind>>),
 }
 

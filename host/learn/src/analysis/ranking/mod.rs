@@ -1,11 +1,11 @@
 //! What the winners of a file say about the grammar: strata, required rankings, conflicts, weights.
 
 mod bias;
+pub(super) mod bit_slices;
 pub(super) mod columns;
 pub(super) mod conditions;
 mod kinds;
 mod required;
-pub(super) mod rivals;
 mod share;
 pub(super) mod weights;
 
@@ -15,17 +15,17 @@ pub use required::{Argument, Requirement};
 pub use weights::Weighting;
 
 use super::survivors::{contenders, firsts};
+use bit_slices::BitSlices;
 use conditions::Conditions;
 use foldhash::HashSet;
 use rankle::grammar::pairs::Pairs;
 use rankle::tableau::Marks;
 use rankle::{Tableau, bits};
 use rankle_data::dataset::Parse;
-use rankle_data::{Dataset, Error, Result};
-use rivals::Rivals;
+use rankle_data::{Dataset, Error, Result, Watcher};
 use std::cell::OnceCell;
 
-/// One thing that a grammar must get right.
+/// The source of a ranking condition: a winner-loser pair, or an a-priori ranking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reason {
     /// A winner must beat a loser.
@@ -39,9 +39,9 @@ pub enum Reason {
     },
     /// One constraint is given in advance to dominate another.
     Given {
-        /// The index of the one.
+        /// The index of the dominating constraint.
         higher: usize,
-        /// The index of the other.
+        /// The index of the dominated constraint.
         lower: usize,
     },
 }
@@ -60,9 +60,9 @@ impl Reason {
         })
     }
 
-    /// Writes its Ws and its Ls, as [`Pairs::write`] does.
-    fn write(self, tableaux: &[Tableau<'_>], pair: &mut [u32]) {
-        // Counts are compared without a branch, which random marks would mislead.
+    /// Writes the bit sets of its Ws and its Ls, in the layout of [`Pairs::write`].
+    pub(super) fn write(self, tableaux: &[Tableau<'_>], pair: &mut [u32]) {
+        // Fast path for counts: compare without branches, which would often be mispredicted.
         if let Self::Pair { tableau, winner, loser } = self
             && let [Marks::Counts(winner), Marks::Counts(loser)] =
                 [winner, loser].map(|candidate| tableaux[tableau].row(candidate))
@@ -87,7 +87,7 @@ pub struct Ranking {
     pub strata: Vec<Vec<usize>>,
     /// The constraints that could not be placed, if the data are inconsistent.
     pub unplaced: Vec<usize>,
-    /// Whether a bias ran out of budget, and so may have placed more faithfulness than it had to.
+    /// Whether the bias ran out of budget, and so may have placed more faithfulness than needed.
     pub is_approximate: bool,
 }
 
@@ -98,30 +98,33 @@ impl Ranking {
     }
 }
 
-/// Each winner of a file beside each of its rivals.
+/// The winner-loser pairs of a dataset, and the analyses that follow from them.
 pub struct Comparisons<'a> {
     /// The view of each tableau.
     pub tableaux: Vec<Tableau<'a>>,
     /// The winner of each tableau that has data: its most frequent candidate, the first if tied.
     pub winners: Vec<Parse>,
-    /// The candidates that were observed too, but no more often. They count as losers.
+    /// The other observed candidates, no more frequent than their winner. They count as losers.
     pub outnumbered: Vec<Parse>,
-    /// Those of them that were observed as often as their winner.
+    /// Those of `outnumbered` that are exactly as frequent as their winner.
     pub as_frequent: Vec<Parse>,
-    /// The candidates with exactly their winner's marks, but for other parses of its overt form.
-    /// No grammar can exclude them.
+    /// The candidates with exactly their winner's marks, except other parses of its overt form. No
+    /// grammar can exclude them.
     pub ties: Vec<Parse>,
     reasons: Vec<Reason>,
-    /// The distinct conditions in which something prefers the loser, and the first reason for each.
+    /// The distinct conditions that have an L. `sources` has the first reason for each.
     conditions: Conditions,
     sources: Vec<Reason>,
-    /// Their skeletal basis, once it has been asked for.
+    /// The skeletal basis of `conditions`, computed on first use.
     skeleton: OnceCell<Option<Conditions>>,
+    watcher: Watcher<'a>,
 }
 
 impl<'a> Comparisons<'a> {
-    /// Compares the winners of `dataset`. Each of `a_priori` is a higher and a lower constraint.
-    pub fn new(dataset: &'a Dataset, a_priori: &[[u32; 2]]) -> Result<Self> {
+    /// Pairs each winner of `dataset` with its rivals. `a_priori` has `[higher, lower]` pairs.
+    ///
+    /// If `watcher` cancels, long searches end as if their budget were spent: check it afterwards.
+    pub fn new(dataset: &'a Dataset, a_priori: &[[u32; 2]], watcher: Watcher<'a>) -> Result<Self> {
         dataset.require_data()?;
         dataset.require_contenders()?;
         if dataset.has_hidden_structure() {
@@ -171,6 +174,7 @@ impl<'a> Comparisons<'a> {
             conditions,
             sources,
             skeleton: OnceCell::new(),
+            watcher,
         })
     }
 
@@ -185,15 +189,14 @@ impl<'a> Comparisons<'a> {
         Ranking { is_approximate: chooser.passed_budget.get(), ..ranking }
     }
 
-    /// Reasons that no ranking satisfies, though one does if any of them is dropped. There are none
-    /// if the data are consistent.
+    /// A minimal set of reasons that no ranking satisfies, or none if the data are consistent.
     pub fn conflict(&self) -> Vec<Reason> {
         self.conditions.conflict().iter().map(|&index| self.sources[index]).collect()
     }
 
     /// The smallest weights under which Harmonic Grammar picks every winner, or why there are none.
     pub fn weights(&self) -> Result<Weighting> {
-        weights::weigh(&self.tableaux, &self.reasons)
+        weights::weigh(&self.tableaux, &self.reasons, self.watcher)
     }
 }
 
@@ -202,7 +205,7 @@ impl<'a> Comparisons<'a> {
 pub struct Bounded {
     /// The candidate.
     pub loser: Parse,
-    /// A rival that is nowhere worse, unless it takes several rivals to beat it.
+    /// A rival that harmonically bounds it alone, or `None` if it is only collectively bounded.
     pub by: Option<usize>,
 }
 
@@ -213,7 +216,7 @@ pub fn bounded(dataset: &Dataset) -> Vec<Bounded> {
         let (groups, mut can_win) = (contenders(view), vec![false; view.candidates()]);
         groups.iter().flatten().for_each(|&candidate| can_win[candidate] = true);
         if can_win.contains(&false) {
-            let rivals = Rivals::new(*view, firsts(&groups));
+            let rivals = BitSlices::new(*view, firsts(&groups));
             for candidate in (0..view.candidates()).filter(|&candidate| !can_win[candidate]) {
                 let by = rivals.first_bound(candidate);
                 bounded.push(Bounded { loser: Parse { tableau, candidate }, by });

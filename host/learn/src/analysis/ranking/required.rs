@@ -1,11 +1,11 @@
 //! The rankings that the data require, and the pairs that prove each.
 
-use super::columns::Columns;
+use super::columns::{Columns, IsSpent};
 use super::conditions::{Conditions, Set, minimal};
 use super::{Comparisons, Reason};
 use rankle::bits;
 
-/// The most steps that finding the basis or the requirements may take: some seconds.
+/// The most steps for finding the basis or the requirements, which is a few seconds.
 const BUDGET: u64 = 2_000_000_000;
 /// The most constraints that the requirements may name in all.
 const MOST_NAMED: usize = 1_000_000;
@@ -26,22 +26,25 @@ pub struct Requirement {
     pub above: Vec<usize>,
     /// The constraint that must be dominated.
     pub below: usize,
-    /// Reasons that together prove it, none of which can be spared.
+    /// A minimal set of reasons that entails it.
     pub proof: Vec<Reason>,
 }
 
 impl Comparisons<'_> {
-    /// The skeletal basis: the fewest conditions that say what all the pairs say, with nothing that
-    /// follows from the others. There is none if the data are inconsistent, or past a budget of two
-    /// billion steps.
+    /// The skeletal basis: a minimal set of conditions that is equivalent to all the pairs. `None`
+    /// if the data are inconsistent, past a budget of two billion steps, or after a cancellation.
     pub fn basis(&self) -> Option<Vec<Argument>> {
         self.skeleton().map(Conditions::arguments)
+    }
+
+    fn is_spent(&self, work: u64) -> bool {
+        work > BUDGET || self.watcher.is_cancelled()
     }
 
     fn skeleton(&self) -> Option<&Conditions> {
         let find = || {
             let (all, work) = (Columns::from(&self.conditions), &mut 0);
-            all.is_consistent(work).then(|| all.skeleton(work, BUDGET))?
+            all.is_consistent(work).then(|| all.skeleton(work, &|work| self.is_spent(work)))?
         };
         self.skeleton.get_or_init(find).as_ref()
     }
@@ -64,7 +67,7 @@ impl Comparisons<'_> {
             choices.extend(below.map(|below| (above.clone(), below)));
         }
         choices.sort_unstable_by(|a, b| (a.0.len(), a).cmp(&(b.0.len(), b)));
-        let claims = [edges(basis, work)?, choices].concat();
+        let claims = [edges(basis, work, &|work| self.is_spent(work))?, choices].concat();
 
         let (all, columns) = (&self.conditions, Columns::from(&self.conditions));
         let mut requirements = Vec::new();
@@ -78,22 +81,25 @@ impl Comparisons<'_> {
                     Columns::from(&all.select(rest)).stuck(&held, work).dominated.contains(&below)
                 });
                 let proof = proof.iter().map(|&index| self.sources[index]).collect();
-                requirements.push((*work <= BUDGET).then_some(Requirement {
-                    above,
-                    below,
-                    proof,
-                })?);
+                if self.is_spent(*work) {
+                    return None;
+                }
+                requirements.push(Requirement { above, below, proof });
             }
         }
         Some(requirements)
     }
 }
 
-/// Each constraint over each that it must dominate, unless another must lie between.
-fn edges(basis: &Conditions, work: &mut u64) -> Option<Vec<(Vec<usize>, usize)>> {
+/// The Hasse diagram (the transitive reduction of "must dominate"), as edges `([higher], lower)`.
+fn edges(
+    basis: &Conditions,
+    work: &mut u64,
+    is_spent: IsSpent<'_>,
+) -> Option<Vec<(Vec<usize>, usize)>> {
     let columns = Columns::from(basis);
     let below = |higher: usize| {
-        (*work <= BUDGET).then(|| basis.set(columns.stuck(&basis.set([higher]), work).dominated))
+        (!is_spent(*work)).then(|| basis.set(columns.stuck(&basis.set([higher]), work).dominated))
     };
     let dominated: Vec<Set> = (0..basis.constraints).map(below).collect::<Option<_>>()?;
     let mut edges = Vec::new();

@@ -1,9 +1,10 @@
-//! Probabilities under noise, estimated from draws.
+//! Monte Carlo estimates of the candidates' probabilities under a noisy grammar.
 //!
-//! One draw of the values serves every tableau, which makes no tableau's estimate less precise.
-//! The draws come [`LANES`] at a time, one in each lane of a vector.
+//! All tableaux share each draw of the noise, which saves time and leaves each estimate's variance
+//! unchanged. [`LANES`] draws are evaluated at a time, in SIMD lanes. (The core's `Batch` serves
+//! one tableau, and cannot share draws.)
 
-use crate::analysis::ranking::rivals::{Part, Rivals, is_single, places, prefer};
+use crate::analysis::ranking::bit_slices::{BitSlices, BlockMask, is_single, keep_if_any, places};
 use crate::analysis::survivors::{contenders, distinct, firsts};
 use rankle::grammar::{Evaluation, Ties};
 use rankle::number::Real;
@@ -17,20 +18,20 @@ type Lanes<T = f32> = [T; LANES];
 
 /// The most values that are drawn at once, so that they stay in the cache for all the tableaux.
 const MOST_VALUES: usize = 1 << 14;
-/// Up to so many constraints, picking the highest again and again is quicker than sorting.
+/// Up to this many constraints, repeatedly selecting the highest is faster than sorting them all.
 const MOST_PICKED: usize = 256;
-/// Up to so many rivals, counting the lanes of each is quicker than adding to the same few in turn.
+/// Up to this many contenders, [`rank_few`] counts wins by contender, which beats counting by lane.
 const MOST_COUNTED: usize = 6;
-/// Exponential weights round so much that harmonies whose ratio is this near to 1 may be in the
-/// wrong order.
+/// With exponential weights, harmonies within this relative distance may be misordered by `f32`
+/// rounding, so the draw is evaluated again exactly.
 const ROUNDING: f32 = 1e-4;
 
-/// Whether [`estimate`] can stand in for the grammar's own draws.
+/// Whether [`estimate`] supports `grammar`.
 pub(crate) fn can_share(grammar: &Grammar<'_>) -> bool {
     grammar.noise() > 0.0 && grammar.theory() != Theory::ExponentialMaxent
 }
 
-/// The mean share of each candidate of each tableau, over so many draws of the noise.
+/// The probability of each candidate of each tableau, estimated from `draws` draws of the noise.
 pub(crate) fn estimate(
     tableaux: &[Tableau<'_>],
     grammar: &Grammar<'_>,
@@ -53,9 +54,10 @@ pub(crate) fn estimate(
                     batch.draw(LANES.min(left - before), random);
                 }
                 for tally in &mut tallies {
+                    watcher.check()?;
                     tally.add(batches)?;
                 }
-                Ok::<_, rankle::Error>(())
+                Result::Ok(())
             },
         )?;
         watcher.report(done as u64, Some(draws as u64));
@@ -63,19 +65,20 @@ pub(crate) fn estimate(
     Ok(tallies.into_iter().map(|tally| tally.shares(draws)).collect())
 }
 
-/// Some draws of a grammar.
+/// [`LANES`] draws of a grammar's noisy values.
 #[derive(Clone)]
 struct Batch<'a> {
     grammar: &'a Grammar<'a>,
     /// The constraints that tell any candidates apart.
     varying: &'a [usize],
-    /// How many lanes count.
+    /// How many lanes hold a draw. The last batch may not be full.
     used: usize,
     /// The noisy value of each constraint.
     values: Vec<Lanes>,
-    /// Under weights, the weight of each. Under a ranking, its value until it has its place.
+    /// Under a weighted theory, each constraint's weight. Under OT, a copy of its value, which
+    /// becomes −∞ once it is in `order`.
     weights: Vec<Lanes>,
-    /// Under a ranking, the varying constraints from the highest down, as far as they were asked for.
+    /// Under OT, the varying constraints from the highest down, filled lazily by [`Batch::ranked`].
     order: Vec<Lanes<u32>>,
 }
 
@@ -109,7 +112,8 @@ impl<'a> Batch<'a> {
         self.order.clear();
     }
 
-    /// The constraint at `place` in each ranking. Of two equal values, the earlier dominates.
+    /// The constraint at rank `place` in each lane, where places must be asked for in order. Of two
+    /// equal values, the lower index dominates.
     #[inline(always)]
     fn ranked(&mut self, place: usize) -> Option<&Lanes<u32>> {
         let Self { varying, weights: values, order, .. } = self;
@@ -124,11 +128,11 @@ impl<'a> Batch<'a> {
             let highest = highest(values, varying);
             if varying.len() <= LANES {
                 for &constraint in *varying {
-                    let fall = |lane: usize| {
+                    let penalty = |lane: usize| {
                         if highest[lane] == constraint as u32 { f32::INFINITY } else { 0.0 }
                     };
                     for (lane, own) in values[constraint].iter_mut().enumerate() {
-                        *own -= fall(lane);
+                        *own -= penalty(lane);
                     }
                 }
             } else {
@@ -142,18 +146,18 @@ impl<'a> Batch<'a> {
     }
 }
 
-/// One tableau's wins so far.
+/// The wins of one tableau's candidates over the draws so far.
 struct Tally<'a> {
     tableau: Tableau<'a>,
     /// The candidates that may win, grouped where their marks are equal, and each group's wins.
     groups: Vec<Vec<usize>>,
     wins: Vec<f64>,
-    judge: Judge<'a>,
+    evaluator: Evaluator<'a>,
 }
 
-enum Judge<'a> {
-    Ranking(Rivals<'a>, Vec<Part>),
-    /// For each group, each constraint on which it has more than the fewest marks, and how many.
+enum Evaluator<'a> {
+    Ranking(BitSlices<'a>, Vec<BlockMask>),
+    /// For each group, its sparse marks as `(constraint, marks above the column's minimum)`.
     Weights(Vec<Vec<(usize, f32)>>),
 }
 
@@ -161,11 +165,11 @@ impl<'a> Tally<'a> {
     fn new(tableau: Tableau<'a>, grammar: &Grammar<'_>) -> Self {
         let theory = grammar.theory();
         let groups =
-            if theory == Theory::Ot { contenders(&tableau) } else { hopeful(&tableau, grammar) };
-        let judge = if theory == Theory::Ot {
-            let rivals = Rivals::new(tableau, firsts(&groups));
+            if theory == Theory::Ot { contenders(&tableau) } else { plausible(&tableau, grammar) };
+        let evaluator = if theory == Theory::Ot {
+            let rivals = BitSlices::new(tableau, firsts(&groups));
             let all = rivals.all();
-            Judge::Ranking(rivals, all)
+            Evaluator::Ranking(rivals, all)
         } else {
             let fewest = |constraint| tableau.column(constraint).fold(f32::INFINITY, f32::min);
             let fewest: Vec<f32> = (0..tableau.constraints()).map(fewest).collect();
@@ -177,23 +181,23 @@ impl<'a> Tally<'a> {
                     .filter(|it| it.1 > 0.0)
                     .collect()
             };
-            Judge::Weights(groups.iter().map(excess).collect())
+            Evaluator::Weights(groups.iter().map(excess).collect())
         };
-        Self { tableau, wins: vec![0.0; groups.len()], groups, judge }
+        Self { tableau, wins: vec![0.0; groups.len()], groups, evaluator }
     }
 
     #[inline(always)]
     fn add(&mut self, batches: &mut [Batch<'_>]) -> rankle::Result<()> {
-        match &self.judge {
-            Judge::Ranking(rivals, all) => {
+        match &self.evaluator {
+            Evaluator::Ranking(rivals, all) => {
                 for batch in batches {
                     match all[..] {
-                        [Part { rows, .. }] => rank_few(rivals, rows, batch, &mut self.wins),
+                        [BlockMask { rows, .. }] => rank_few(rivals, rows, batch, &mut self.wins),
                         _ => rank_many(rivals, all, batch, &mut self.wins),
                     }
                 }
             }
-            Judge::Weights(marks) => {
+            Evaluator::Weights(marks) => {
                 let mut scores = vec![[0.0; LANES]; marks.len()];
                 let mut sums = scores.clone();
                 for batch in batches {
@@ -250,7 +254,8 @@ impl<'a> Tally<'a> {
         Ok(())
     }
 
-    /// Writes the shares of one draw as the grammar itself finds them, without rounding.
+    /// Evaluates the draw in `lane` with the core's exact comparison, and overwrites that lane of
+    /// the groups' shares in `all`.
     fn settle(&self, batch: &Batch<'_>, lane: usize, all: &mut [Lanes]) -> rankle::Result<()> {
         let values: Vec<f32> = batch.values.iter().map(|values| values[lane]).collect();
         let draw =
@@ -273,9 +278,9 @@ impl<'a> Tally<'a> {
     }
 }
 
-/// The candidates, grouped where their marks are equal, but for those that trail the best by more
-/// than noise makes up once in a billion draws.
-fn hopeful(tableau: &Tableau<'_>, grammar: &Grammar<'_>) -> Vec<Vec<usize>> {
+/// The candidates in groups of equal marks, without those whose harmony trails the best by over 6.5
+/// standard deviations, which win less than once in a billion draws.
+fn plausible(tableau: &Tableau<'_>, grammar: &Grammar<'_>) -> Vec<Vec<usize>> {
     let mut groups = distinct(tableau);
     let Some(floor) = grammar.theory().floor().filter(|_| !grammar.theory().is_maxent()) else {
         return groups;
@@ -286,7 +291,7 @@ fn hopeful(tableau: &Tableau<'_>, grammar: &Grammar<'_>) -> Vec<Vec<usize>> {
         |group: &Vec<usize>| marks(group).zip(weights.clone()).map(|(a, b)| a * b).sum::<f64>();
     let best =
         groups.iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("there is one").clone();
-    // A floor raises the mean of a noisy weight, by at most 0.4 deviations.
+    // Clipping at a floor raises the mean of a noisy weight by at most 0.4 standard deviations.
     let lift = if floor.is_finite() { 0.4 } else { 0.0 };
     groups.retain(|group| {
         let sizes = marks(group).zip(marks(&best)).map(|(own, best)| (own - best).abs());
@@ -313,7 +318,7 @@ fn highest(values: &[Lanes], constraints: &[usize]) -> Lanes<u32> {
     first
 }
 
-/// Changes each lane of `own` by the same lane of `other`.
+/// Sets `own[lane] = change(own[lane], other[lane])` in every lane.
 #[inline(always)]
 fn update(own: &mut Lanes, other: &Lanes, change: impl Fn(f32, f32) -> f32) {
     for lane in 0..LANES {
@@ -321,16 +326,16 @@ fn update(own: &mut Lanes, other: &Lanes, change: impl Fn(f32, f32) -> f32) {
     }
 }
 
-/// Counts the winner of each draw, where the rivals are the `rows` of one block.
+/// Adds each draw's OT winner to `wins`, when the contenders are the mask `rows` of a single block.
 #[inline(always)]
-fn rank_few(rivals: &Rivals<'_>, rows: u64, batch: &mut Batch<'_>, wins: &mut [f64]) {
+fn rank_few(rivals: &BitSlices<'_>, rows: u64, batch: &mut Batch<'_>, wins: &mut [f64]) {
     let (mut alive, mut place) = ([rows; LANES], 0);
     while has_several(&alive)
         && let Some(constraints) = batch.ranked(place)
     {
         for zeros in rivals.planes(0) {
             for (rows, &constraint) in alive.iter_mut().zip(constraints) {
-                *rows = prefer(*rows, zeros[constraint as usize]);
+                *rows = keep_if_any(*rows, zeros[constraint as usize]);
             }
         }
         place += 1;
@@ -357,9 +362,9 @@ fn has_several(alive: &Lanes<u64>) -> bool {
     several != 0
 }
 
-/// The same for `all` of any number of rivals.
+/// [`rank_few`] for the set `all` of more than 64 contenders, one lane at a time.
 #[inline(always)]
-fn rank_many(rivals: &Rivals<'_>, all: &[Part], batch: &mut Batch<'_>, wins: &mut [f64]) {
+fn rank_many(rivals: &BitSlices<'_>, all: &[BlockMask], batch: &mut Batch<'_>, wins: &mut [f64]) {
     let (mut alive, mut best) = (Vec::new(), Vec::new());
     for lane in 0..batch.used {
         all.clone_into(&mut alive);

@@ -1,21 +1,21 @@
-//! The values under which the data are most probable, for any theory whose outputs vary.
+//! Maximum likelihood estimation of a grammar's values, for any theory whose outputs vary.
 //!
-//! The searches work on means: values in units of the noise.
+//! The searches work on `means`: the values divided by the standard deviation of the noise.
 
 use super::{exact, simulated};
-use crate::likelihood;
+use crate::likelihood::{self, Likelihood};
 use rankle::grammar::ranking::TOP;
 use rankle::{Random, Theory};
-use rankle_data::{Dataset, Error, Result, Watcher};
+use rankle_data::{Dataset, Error, Quiet, Result, Watcher};
 
 /// The variance of a prior on each mean, which keeps categorical rankings finitely apart.
 const VARIANCE: f64 = 1e5;
-/// How hard a fixed ranking pushes back, for each observation.
+/// The coefficient of the quadratic penalty on violating a fixed ranking, per observation.
 const STIFFNESS: f64 = 100.0;
 /// How far the higher constraint of a fixed ranking ends above the lower, at least.
 const LEAST_GAP: f32 = 0.001;
 /// Where a theory clips weights the likelihood is flat, and a search gets stuck. So one start lies
-/// this far above that point, and no mean may sink further than this below it.
+/// `ABOVE_CLIPPING` above the clipping point, and means are bounded `BELOW_CLIPPING` below it.
 const ABOVE_CLIPPING: f64 = 2.0;
 const BELOW_CLIPPING: f64 = 4.0;
 /// Under exponential MaxEnt, the weight that stands for 0, which has no logarithm.
@@ -24,7 +24,7 @@ const LEAST_WEIGHT: f64 = 1e-5;
 /// What to fit.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
-    /// How the values choose.
+    /// The theory by which the values select outputs.
     pub theory: Theory,
     /// The standard deviation of the noise. Only MaxEnt may have none.
     pub noise: f32,
@@ -35,7 +35,7 @@ pub struct Settings {
     /// The values to start from, or none to let the fit choose. A value on which the data have no
     /// bearing stays there.
     pub start: Vec<f32>,
-    /// Other values that are worth starting from. They win only if they lead to a better fit.
+    /// Further starting points. The result from one is kept only if it fits better.
     pub hints: Vec<Vec<f32>>,
     /// The seed of random starts and of simulation.
     pub seed: u64,
@@ -62,10 +62,10 @@ pub struct Optimum {
     pub values: Vec<f32>,
     /// Whether the likelihood was computed, and not estimated from draws.
     pub is_exact: bool,
-    /// The indices of the data that were left out. Under a ranking no grammar gives them, and
-    /// under weights none was found that does.
+    /// The indices of the data that were left out of the fit: under OT, those that no ranking
+    /// generates; under weights, those that won no draw.
     pub impossible: Vec<usize>,
-    /// Whether the search ended at a maximum, and not for want of time.
+    /// Whether the search reached a maximum before its budget ran out.
     pub converged: bool,
 }
 
@@ -78,7 +78,7 @@ pub(super) struct Found {
     pub(super) converged: bool,
 }
 
-/// What holds the means, beside the data.
+/// The means' penalty: a weak Gaussian prior, and a quadratic term for violated fixed rankings.
 pub(super) struct Prior<'a> {
     pub(super) means: Vec<f64>,
     /// The least that a mean may be.
@@ -91,9 +91,9 @@ impl Prior<'_> {
     /// Returns the penalty on `means`, and writes its gradient.
     pub(super) fn penalty(&self, means: &[f64], gradient: &mut [f64]) -> f64 {
         let mut penalty = 0.0;
-        for ((mean, own), slope) in means.iter().zip(&self.means).zip(&mut *gradient) {
-            *slope = (mean - own) / VARIANCE;
-            penalty += (mean - own) * *slope / 2.0;
+        for ((mean, own), partial) in means.iter().zip(&self.means).zip(&mut *gradient) {
+            *partial = (mean - own) / VARIANCE;
+            penalty += (mean - own) * *partial / 2.0;
         }
         for [higher, lower] in self.fixed.iter().map(|pair| pair.map(|index| index as usize)) {
             let breach = (means[lower] - means[higher]).max(0.0);
@@ -105,7 +105,7 @@ impl Prior<'_> {
     }
 }
 
-/// Fits a grammar by maximum likelihood. `watcher` hears of the work done, out of a budget.
+/// Fits a grammar by maximum likelihood. `watcher` is told the work done, out of a budget.
 pub fn fit(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) -> Result<Optimum> {
     let Settings { theory, start, hints, fixed, .. } = settings;
     let (constraints, noise) = (dataset.constraints.len(), f64::from(settings.noise));
@@ -117,7 +117,7 @@ pub fn fit(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) -> Resu
     rankle::error::ensure(is_in_range, rankle::Error::BadIndex)?;
     dataset.require_data()?;
     if theory.is_maxent() && noise == 0.0 && fixed.is_empty() {
-        return without_noise(dataset, settings);
+        return without_noise(dataset, settings, watcher);
     }
     if !(noise > 0.0 && noise.is_finite()) {
         let mend = "give a <option:noise> above 0, or use <option:learner=gla>";
@@ -146,11 +146,12 @@ pub fn fit(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) -> Resu
     let mut starts = Vec::from_iter(unclipped.map(|mean| vec![mean; constraints]));
     starts.push(prior.means.clone());
     starts.extend(hints.iter().map(|hint| means(hint)));
-    let exact = (*theory == Theory::Ot).then(|| exact::Likelihood::new(dataset)).flatten();
+    let exact = (*theory == Theory::Ot).then(|| exact::Likelihood::new(dataset, watcher)).flatten();
+    watcher.check()?;
     let found = match &exact {
         Some(likelihood) => {
             let random = start.is_empty().then(|| Random::new(settings.seed));
-            likelihood.maximise(starts, random, &prior, watcher)
+            likelihood.maximise(starts, random, &prior, watcher)?
         }
         None => Some(simulated::maximise(dataset, settings, starts, &prior, watcher)?),
     };
@@ -163,8 +164,8 @@ pub fn fit(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) -> Resu
     Ok(Optimum { values, is_exact: exact.is_some(), impossible, converged })
 }
 
-/// MaxEnt has a likelihood of its own, and the exponential kind only writes its weights otherwise.
-fn without_noise(dataset: &Dataset, settings: &Settings) -> Result<Optimum> {
+/// Fits MaxEnt without noise. Exponential MaxEnt is the same model, with value = log(weight).
+fn without_noise(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) -> Result<Optimum> {
     let is_exponential = settings.theory.is_exponential();
     let weight = |&value: &f32| match is_exponential {
         true => libm::exp(value.min(20.0).into()),
@@ -179,7 +180,7 @@ fn without_noise(dataset: &Dataset, settings: &Settings) -> Result<Optimum> {
         seed: settings.seed,
         ..likelihood::Settings::default()
     };
-    let optimum = likelihood::fit(dataset, &search)?;
+    let optimum = Likelihood::of(dataset)?.maximise(&search, &Quiet(watcher))?;
     let value = |&weight: &f64| match is_exponential {
         true => libm::log(weight.max(LEAST_WEIGHT)) as f32,
         false => weight as f32,
@@ -192,7 +193,8 @@ fn without_noise(dataset: &Dataset, settings: &Settings) -> Result<Optimum> {
     })
 }
 
-/// Takes out the slight breaches of fixed rankings that their penalty leaves.
+/// Raises values until each fixed ranking holds by [`LEAST_GAP`]. The penalty leaves small
+/// violations.
 fn restore(fixed: &[[u32; 2]], values: &mut [f32]) {
     for _ in 0..values.len().min(fixed.len()) {
         for &[higher, lower] in fixed {

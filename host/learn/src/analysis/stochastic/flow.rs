@@ -1,56 +1,61 @@
-//! Probability as it flows down the levels from larger sets of survivors to smaller ones.
+//! Integrates the probability of each set of survivors over the levels, with its gradient.
 //!
-//! A set holds at a level if it was entered above that level, and every constraint that tells its
-//! members apart lies below. Such a constraint then leads out of it at the rate of its hazard.
+//! A set *holds* at level t if it is what survives the constraints above t. With Φ the product of
+//! the cumulative distributions of the constraints that can narrow the set:
+//! holds(t) = Φ(t) · ∫ entering(s) / Φ(s) ds, over the levels s above t.
 //!
-//! A set is followed over the levels in the table of its highest constraint. Above them nothing
-//! leads out of it, and below them it no longer holds.
+//! Each such constraint moves probability on to a smaller set, with the density holds(t) · hazard(t).
+//!
+//! A set is tabulated only over the levels of its highest constraint's table. Above them no
+//! constraint narrows it, and below them it no longer holds.
 
+use super::graph::{Step, SurvivorGraph};
 use super::levels::{BLOCK, Block, Levels, NEGLIGIBLE, Noise};
-use super::paths::{Paths, Step};
 use rankle::number::vector::{sum, widest};
 use std::array::from_fn;
 
 const ZEROS: Block = [0.0; BLOCK];
 
-/// How each set of survivors is entered.
+/// The result of the forward pass: the density with which each set of survivors is entered.
 pub(super) struct Flow<'a> {
-    paths: &'a Paths,
+    graph: &'a SurvivorGraph,
     levels: &'a Levels,
-    /// The block of the grid at which each set's levels begin. A winner has none.
+    /// The block of the grid at which each set's levels begin, or `usize::MAX` for a winner.
     firsts: Vec<usize>,
-    /// The densities with which it is entered no lower than that block, in any order.
+    /// For each set, the total density with which it is entered at or above its first block. Only
+    /// the sum of the lanes matters.
     early: Vec<Block>,
-    /// For each set but the winners, a row with the density with which it is entered further down.
+    /// For each set but the winners, a row with its entering density at each lower level.
     entering: Vec<Block>,
 }
 
-/// The blocks of a set over which one step leads out of it.
+/// The blocks of a set's row over which one step moves probability out of the set.
 struct Span<'a> {
     step: Step,
     noise: &'a Noise,
-    /// The first of them, which is the first of the constraint's table.
+    /// The first such block, where the constraint's table begins.
     start: usize,
-    /// The first that lies in the row of the next set, and its place among all the rows.
+    /// From block `split` on, the probability goes to `Flow::entering`, starting at the index
+    /// `row`. Before it, the probability goes to `Flow::early`.
     split: usize,
     row: usize,
 }
 
 impl<'a> Flow<'a> {
-    /// One pass from the largest set to the winners.
-    pub(super) fn new(paths: &'a Paths, levels: &'a Levels) -> Self {
-        let first = |set| paths.from(set).iter().map(|it| levels.noises[it.constraint].first).min();
-        let firsts = (0..paths.sets()).map(|set| first(set).unwrap_or(usize::MAX)).collect();
+    /// The forward pass, from the set of all candidates to the winners.
+    pub(super) fn new(graph: &'a SurvivorGraph, levels: &'a Levels) -> Self {
+        let first = |set| graph.from(set).iter().map(|it| levels.noises[it.constraint].first).min();
+        let firsts = (0..graph.sets()).map(|set| first(set).unwrap_or(usize::MAX)).collect();
         let (mut early, entering) =
-            (vec![ZEROS; paths.sets()], vec![ZEROS; paths.inner() * levels.blocks]);
+            (vec![ZEROS; graph.sets()], vec![ZEROS; graph.inner() * levels.blocks]);
         // The first set, of all the candidates, is entered at infinity.
         early[0][0] = levels.spacing.recip();
         let (mut flow, mut set) =
-            (Self { paths, levels, firsts, early, entering }, Set::new(levels));
+            (Self { graph, levels, firsts, early, entering }, Set::new(levels));
         widest(
             #[inline(always)]
             || {
-                for index in 0..paths.inner() {
+                for index in 0..graph.inner() {
                     if set.fill(&flow, index) {
                         for span in &set.spans {
                             flow.pass_on(span, &set.holds);
@@ -78,7 +83,7 @@ impl<'a> Flow<'a> {
         let (Levels { blocks, noises, .. }, first) = (self.levels, self.firsts[from]);
         let (noise, offset) = (&noises[step.constraint], self.firsts[step.to] - first);
         let start = Some(noise.first - first).filter(|start| start < blocks)?;
-        // A row's first block stays empty, so that integrating it loses nothing at that end.
+        // Keep each row's first block empty, so that the quadrature's stencil stays within the row.
         let split = offset.saturating_add(1).clamp(start, *blocks);
         let row = if split < *blocks { step.to * blocks + split - offset } else { 0 };
         Some(Span { step, noise, start, split, row })
@@ -87,16 +92,16 @@ impl<'a> Flow<'a> {
     /// The chance of each winner.
     pub(super) fn chances(&self) -> Vec<f64> {
         let chance = |early: &Block| (self.levels.spacing * sum(early)).max(0.0);
-        self.early[self.paths.inner()..].iter().map(chance).collect()
+        self.early[self.graph.inner()..].iter().map(chance).collect()
     }
 
-    /// Adds the gradient, by the means, of the sum of each winner's chance times its `worth`. Each
-    /// slope is the sum of a block. This is the pass of [`Flow::new`] in reverse.
-    pub(super) fn add_gradient(&self, worth: &[f64], slopes: &mut [Block]) {
-        let (&Levels { blocks, spacing, .. }, inner) = (self.levels, self.paths.inner());
-        // What entering each set is worth: early, and at each level of its row.
-        let (mut early, mut prospects) = (vec![0.0; inner], vec![ZEROS; inner * blocks]);
-        early.extend(worth);
+    /// Reverse-mode differentiation of [`Flow::new`]: adds the gradient, by the means, of Σ
+    /// `by_winner` × the winner's probability. Each derivative is the sum of a block of `partials`.
+    pub(super) fn add_gradient(&self, by_winner: &[f64], partials: &mut [Block]) {
+        let (&Levels { blocks, spacing, .. }, inner) = (self.levels, self.graph.inner());
+        // The adjoints of `Flow::early` and of `Flow::entering` (the result's derivatives by them).
+        let (mut early, mut adjoints) = (vec![0.0; inner], vec![ZEROS; inner * blocks]);
+        early.extend(by_winner);
         let (mut set, mut leaving) = (Set::new(self.levels), vec![ZEROS; blocks]);
         widest(
             #[inline(always)]
@@ -108,33 +113,30 @@ impl<'a> Flow<'a> {
                     leaving.fill(ZEROS);
                     for &Span { step, noise, start, split, row } in &set.spans {
                         let above = [spacing * early[step.to]; BLOCK];
-                        let mut moved = slopes[step.constraint];
+                        let mut moved = partials[step.constraint];
                         let own = leaving[start..].iter_mut().zip(&set.holds[start..]);
-                        let tables = noise.hazard.iter().zip(&noise.slope);
-                        for (block, ((leaving, holds), (hazard, slope))) in
+                        let tables = noise.hazard.iter().zip(&noise.hazard_derivative);
+                        for (block, ((leaving, holds), (hazard, hazard_derivative))) in
                             (start..).zip(own.zip(tables))
                         {
-                            let onward = if block < split {
-                                &above
-                            } else {
-                                &prospects[row + block - split]
-                            };
+                            let onward =
+                                if block < split { &above } else { &adjoints[row + block - split] };
                             *leaving = add_product(*leaving, onward, hazard);
-                            moved = add_product(moved, &product(holds, onward), slope);
+                            moved = add_product(moved, &product(holds, onward), hazard_derivative);
                         }
-                        slopes[step.constraint] = moved;
+                        partials[step.constraint] = moved;
                     }
-                    let prospect = &mut prospects[index * blocks..][..blocks];
-                    early[index] = set.prospect(&leaving, prospect);
-                    // A higher mean also makes the set less likely to hold on.
-                    let rows = self.entering[index * blocks..].iter().zip(&*prospect);
-                    for ((loss, holds), (entering, prospect)) in
+                    let adjoint = &mut adjoints[index * blocks..][..blocks];
+                    early[index] = set.adjoint(&leaving, adjoint);
+                    // A higher mean also lowers Φ, and so the probability that the set holds.
+                    let rows = self.entering[index * blocks..].iter().zip(&*adjoint);
+                    for ((loss, holds), (entering, adjoint)) in
                         leaving.iter_mut().zip(&set.holds).zip(rows)
                     {
-                        *loss = from_fn(|at| entering[at] * prospect[at] - holds[at] * loss[at]);
+                        *loss = from_fn(|at| entering[at] * adjoint[at] - holds[at] * loss[at]);
                     }
                     for &Span { step, noise, start, .. } in &set.spans {
-                        let own = &mut slopes[step.constraint];
+                        let own = &mut partials[step.constraint];
                         *own = add_products(*own, &leaving[start..], &noise.hazard);
                     }
                 }
@@ -143,20 +145,20 @@ impl<'a> Flow<'a> {
     }
 }
 
-/// One set of survivors, at each of its levels.
+/// Buffers for one set of survivors, with a value at each of its levels.
 struct Set<'a> {
     spacing: f64,
-    /// The steps whose constraints reach up to those levels.
+    /// The steps whose constraints' tables overlap the set's levels.
     spans: Vec<Span<'a>>,
-    /// The chance that all its constraints lie below the level.
+    /// Φ: the probability that every constraint that can narrow the set lies below the level.
     waiting: Vec<Block>,
-    /// The chance that it holds.
+    /// The probability that the set holds at the level.
     holds: Vec<Block>,
     /// An integrand, with a block of zeros at each end.
     padded: Vec<Block>,
 }
 
-/// How many levels on each side shape the integral between two neighbours.
+/// The quadrature uses this many grid points on each side of an interval.
 const REACH: usize = 3;
 
 impl<'a> Set<'a> {
@@ -171,7 +173,7 @@ impl<'a> Set<'a> {
         }
     }
 
-    /// Becomes the set at `index`, unless that is too improbable to follow.
+    /// Fills the buffers for the set at `index`. Returns false if it is negligibly improbable.
     #[inline(always)]
     fn fill(&mut self, flow: &Flow<'a>, index: usize) -> bool {
         let entering = &flow.entering[index * self.holds.len()..][..self.holds.len()];
@@ -182,7 +184,7 @@ impl<'a> Set<'a> {
         }
         self.waiting.fill([1.0; BLOCK]);
         self.spans.clear();
-        for &step in flow.paths.from(index) {
+        for &step in flow.graph.from(index) {
             let Some(span) = flow.span(index, step) else { continue };
             for (all, one) in self.waiting[span.start..].iter_mut().zip(&span.noise.below) {
                 *all = product(all, one);
@@ -192,7 +194,7 @@ impl<'a> Set<'a> {
         for (slot, (entering, waiting)) in
             self.padded[1..].iter_mut().zip(entering.iter().zip(&self.waiting))
         {
-            *slot = given(entering, waiting);
+            *slot = divide(entering, waiting);
         }
         integrate(&self.padded.as_flattened()[BLOCK - REACH..], self.spacing, &mut self.holds);
         for holds in self.holds.as_flattened_mut() {
@@ -205,10 +207,10 @@ impl<'a> Set<'a> {
         true
     }
 
-    /// Writes what entering at each level is worth, given what holding there is worth through
-    /// `leaving`. Returns what entering early is worth.
+    /// Given `leaving`, the adjoint of `holds`, writes the adjoint of the entering density at each
+    /// level. Returns the adjoint of entering early.
     #[inline(always)]
-    fn prospect(&mut self, leaving: &[Block], prospect: &mut [Block]) -> f64 {
+    fn adjoint(&mut self, leaving: &[Block], adjoint: &mut [Block]) -> f64 {
         let (own, mut lower) = (&mut self.padded[1..=leaving.len()], 0.0);
         for (slot, (leaving, waiting)) in own.iter_mut().zip(leaving.iter().zip(&self.waiting)) {
             *slot = product(leaving, waiting);
@@ -217,21 +219,23 @@ impl<'a> Set<'a> {
             lower += *slot;
             *slot = lower;
         }
-        integrate(&self.padded.as_flattened()[BLOCK - REACH + 1..], self.spacing, prospect);
-        for (slot, waiting) in prospect.iter_mut().zip(&self.waiting) {
-            *slot = given(slot, waiting);
+        integrate(&self.padded.as_flattened()[BLOCK - REACH + 1..], self.spacing, adjoint);
+        for (slot, waiting) in adjoint.iter_mut().zip(&self.waiting) {
+            *slot = divide(slot, waiting);
         }
         lower
     }
 }
 
+/// `joint / condition` in each lane, or 0 where `condition` is negligible.
 #[inline(always)]
-fn given(joint: &Block, condition: &Block) -> Block {
+fn divide(joint: &Block, condition: &Block) -> Block {
     let ratio: Block = from_fn(|at| joint[at] / condition[at]);
     from_fn(|at| if condition[at] < NEGLIGIBLE { 0.0 } else { ratio[at] })
 }
 
-/// Writes the integral over the middle gap of each six points, by the quintic through them.
+/// Sixth-order quadrature: for each window of six `points`, writes the integral over its middle
+/// interval of the quintic through them.
 #[inline(always)]
 fn integrate(points: &[f64], spacing: f64, gaps: &mut [Block]) {
     let [near, middle, far] = [802.0, -93.0, 11.0].map(|weight| weight * spacing / 1440.0);

@@ -1,49 +1,51 @@
-//! The noise of each constraint, tabulated on one grid of levels. The unit is its deviation.
+//! Tables of each constraint's normal distribution, on a shared grid of ranking values (levels).
+//! The unit is the standard deviation of the noise.
 
 use rankle::number::Real;
 use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 
-/// How far a table reaches past a mean, at least.
+/// How many standard deviations a table extends on each side of its mean, at least.
 const MARGIN: f64 = 7.0;
-/// Constraints this far apart change places less often than an `f64` can say.
+/// Gaps between means are capped at this: the probability of reversing a wider one underflows.
 const WIDEST_GAP: f64 = 56.0;
-/// A chance below this counts as none, which keeps its reciprocal finite.
+/// A probability below this counts as 0, which keeps its reciprocal finite.
 pub(super) const NEGLIGIBLE: f64 = 1e-290;
 /// The most numbers in one table over the levels.
 pub(super) const MOST_CELLS: usize = 10_000_000;
 
-/// So many levels make a block, which fills a vector.
+/// The number of levels in a block, which is one SIMD vector.
 pub(super) const BLOCK: usize = 8;
 pub(super) type Block = [f64; BLOCK];
 
-/// One constraint at each level of its table, from the highest level down.
+/// One constraint's distribution at each level of its table, from the highest level down.
 #[derive(Clone, Default)]
 pub(super) struct Noise {
-    /// The block of the grid at which the table begins. The constraint never lies higher.
+    /// The block of the grid at which the table begins. Higher values count as impossible.
     pub(super) first: usize,
-    /// The chance that it lies below the level.
+    /// The cumulative distribution Φ(z), where z = level − mean.
     pub(super) below: Vec<Block>,
-    /// Its density at the level, given that it lies no higher.
+    /// The reversed hazard rate φ(z) / Φ(z): the density at the level, given a value no higher.
     pub(super) hazard: Vec<Block>,
-    /// The slope of that by its mean.
-    pub(super) slope: Vec<Block>,
+    /// The derivative of `hazard` by the mean: hazard · (z + hazard).
+    pub(super) hazard_derivative: Vec<Block>,
 }
 
-/// Tables that each span only the levels near their own mean, however far apart the means lie.
+/// The resolution of tables that each cover only the levels within `margin` of their own mean, so
+/// that their size does not depend on how far apart the means lie.
 #[derive(Clone, Copy)]
 pub(super) struct Windows {
     spacing: f64,
     margin: f64,
-    /// As in [`Levels`].
+    /// See [`Levels::least`].
     least: f64,
-    /// A chance below this is known to too few digits.
+    /// A probability below this is too inaccurate at this resolution.
     pub(super) rare: f64,
 }
 
-/// These leave out about 1e-11 of the probability.
+/// The default resolution. It truncates about 1e-11 of the probability.
 pub(super) const FINE: Windows =
     Windows { spacing: 1.0 / 8.0, margin: MARGIN, least: 1e-16, rare: 1e-6 };
-/// These give about three digits, for a third of the work.
+/// A coarser resolution, with about three correct digits for a third of the work.
 pub(super) const ROUGH: Windows =
     Windows { spacing: 1.0 / 3.0, margin: 4.0, least: 1e-8, rare: 1e-4 };
 
@@ -51,9 +53,9 @@ pub(super) struct Levels {
     /// The blocks of each table.
     pub(super) blocks: usize,
     pub(super) spacing: f64,
-    /// A set of survivors with no more chance than this is not followed.
+    /// A set of survivors whose probability is at most this is skipped.
     pub(super) least: f64,
-    /// By constraint; empty for one that plays no part.
+    /// The table of each constraint. It is empty for one that distinguishes no candidates.
     pub(super) noises: Vec<Noise>,
 }
 
@@ -63,7 +65,7 @@ impl Levels {
         constraints: impl Iterator<Item = usize>,
         Windows { spacing, margin, least, .. }: Windows,
     ) -> Self {
-        // A table has a block more for rounding, and one that is left empty.
+        // Two extra blocks: one to align the table with the grid, and one that stays empty.
         let block = spacing * BLOCK as f64;
         let blocks = (2.0 * margin / block).ceil() as usize + 2;
         let mut levels =
@@ -75,8 +77,8 @@ impl Levels {
         levels
     }
 
-    /// Tables that all span every level, so that even the rarest order has its chance. There are
-    /// none if they would have more than `most` levels, or pass [`MOST_CELLS`].
+    /// Tables that all cover the whole grid, so that even very improbable rankings are counted.
+    /// `None` if they would have more than `most` levels, or pass [`MOST_CELLS`].
     pub(super) fn whole(
         means: &[f64],
         constraints: impl Iterator<Item = usize>,
@@ -84,7 +86,7 @@ impl Levels {
     ) -> Option<Self> {
         let depths = depths(means, constraints);
         let spread = depths.last().map_or(0.0, |&(_, depth)| depth);
-        // A rare winner needs distant constraints to meet, where their tails are steep.
+        // Rare winners come from distant constraints' steep tails, which need a finer grid.
         let spacing = (1.5 / spread).clamp(1.0 / 24.0, 1.0 / 8.0);
         let blocks = ((spread + 2.0 * MARGIN) / spacing) as usize / BLOCK + 2;
         if blocks * BLOCK > most.min(MOST_CELLS / depths.len().max(1)) {
@@ -100,15 +102,16 @@ impl Levels {
 
     /// `headroom` is how far the table's first level lies above the mean.
     fn tabulate(&mut self, constraint: usize, first: usize, headroom: f64) {
-        let [mut below, mut hazard, mut slope] = [(); 3].map(|()| vec![[0.0; BLOCK]; self.blocks]);
+        let [mut below, mut hazard, mut hazard_derivative] =
+            [(); 3].map(|()| vec![[0.0; BLOCK]; self.blocks]);
         for level in 0..self.blocks * BLOCK {
             let z = headroom - self.spacing * level as f64;
             let (own_below, own_hazard) = normal(z);
             below.as_flattened_mut()[level] = own_below;
             hazard.as_flattened_mut()[level] = own_hazard;
-            slope.as_flattened_mut()[level] = own_hazard * (z + own_hazard);
+            hazard_derivative.as_flattened_mut()[level] = own_hazard * (z + own_hazard);
         }
-        self.noises[constraint] = Noise { first, below, hazard, slope };
+        self.noises[constraint] = Noise { first, below, hazard, hazard_derivative };
     }
 }
 
@@ -124,9 +127,9 @@ fn depths(means: &[f64], constraints: impl Iterator<Item = usize>) -> Vec<(usize
     order.iter().enumerate().map(place).collect()
 }
 
-/// The chance that a standard normal lies below `z`, and its density there over that chance.
+/// The standard normal's Φ(z), and φ(z) / Φ(z).
 fn normal(z: f64) -> (f64, f64) {
-    // So high up, the chance rounds to 1.
+    // Above 8.5, Φ(z) rounds to 1.
     let below = if z > 8.5 { 1.0 } else { libm::erfc(-z * FRAC_1_SQRT_2) / 2.0 };
     if below < NEGLIGIBLE {
         return (0.0, 0.0);

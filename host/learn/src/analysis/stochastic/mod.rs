@@ -1,38 +1,38 @@
 //! Grammars with noise: the values that fit data best, and exact probabilities for Stochastic OT.
 //!
-//! For those, lower a level from infinity. Each time that it passes the noisy value of a constraint
-//! that tells the surviving candidates apart, fewer survive. `paths` lists the sets of survivors,
-//! `levels` tabulates the noise, and `flow` integrates the chance of each set over the level. `exact`
-//! maximises the likelihood that follows. Where there is none, `draws` estimates the probabilities
-//! and `simulated` fits them.
+//! The exact method sweeps a threshold, the level, down from infinity. Whenever it passes a
+//! constraint's noisy value, that constraint filters the surviving candidates. `graph` lists the
+//! sets of survivors, `levels` tabulates the noise, and `flow` integrates each set's probability
+//! over the level. `exact` maximises the resulting likelihood. Where that is too costly, or the
+//! theory is not OT, `draws` estimates probabilities by Monte Carlo, and `scores` and `simulated`
+//! fit the values.
 
 pub(crate) mod draws;
 mod exact;
 mod fit;
 mod flow;
+mod graph;
 mod levels;
-mod paths;
+mod scores;
 mod simulated;
-mod slopes;
 
 pub use fit::{Optimum, Settings, fit};
 
 use flow::Flow;
+use graph::SurvivorGraph;
 use levels::{FINE, Levels, MOST_CELLS};
-use paths::Paths;
 use rankle::Tableau;
-use rankle_data::Dataset;
 
-/// The most ways, in one tableau, in which a constraint may narrow a set of survivors. A large set
-/// counts once for every 64 members.
+/// The most edges (a set of survivors, and a constraint that narrows it) in one tableau's graph. An
+/// edge from a large set counts once for every 64 members.
 pub const MOST_STEPS: usize = 100_000;
 
 /// The most work for the rare winners of one tableau, in steps times levels.
 pub(crate) const MOST_WORK: usize = 200_000_000;
-/// What tabulating one constraint's noise, or visiting one set, costs beside a step.
+/// The cost of tabulating one constraint's noise, and of visiting one set, in units of one step.
 const TABULATING: usize = 50;
 const VISITING: usize = 10;
-/// A chance below this may be mere error, unless rare winners were worked out.
+/// Without the whole grid, a probability below this may be truncation error, and is reported as 0.
 const LEAST_KNOWN: f64 = 1e-10;
 
 /// The probability of each candidate when normal noise, of standard deviation `noise`, is added to
@@ -44,7 +44,7 @@ pub fn probabilities(tableau: &Tableau<'_>, values: &[f32], noise: f32) -> Optio
     Integrator::new(values, noise)?.probabilities(tableau, |_| MOST_WORK)
 }
 
-/// A grammar of Stochastic OT, ready for any number of tableaux.
+/// Exact probabilities under one Stochastic OT grammar, with tables shared by all tableaux.
 pub(crate) struct Integrator {
     means: Vec<f64>,
     near: Levels,
@@ -59,21 +59,22 @@ impl Integrator {
         })
     }
 
-    /// [`probabilities`], where `worth` tells how much work a candidate is worth if it is rare.
+    /// [`probabilities`], where `budget(candidate)` is the most work to spend on that candidate's
+    /// probability if it is rare.
     pub(crate) fn probabilities(
         &self,
         tableau: &Tableau<'_>,
-        worth: impl Fn(usize) -> usize,
+        budget: impl Fn(usize) -> usize,
     ) -> Option<Vec<f64>> {
         let fits = self.means.len() == tableau.constraints();
-        let (paths, groups) = fits.then(|| Paths::new(tableau))??;
-        let mut chances = Flow::new(&paths, &self.near).chances();
+        let (graph, groups) = fits.then(|| SurvivorGraph::new(tableau))??;
+        let mut chances = Flow::new(&graph, &self.near).chances();
         let rare = groups.iter().zip(&chances).filter(|&(_, &chance)| chance < FINE.rare);
-        if let Some(work) = rare.flat_map(|(group, _)| group).map(|&member| worth(member)).max() {
-            let cost = paths.size() + TABULATING * paths.constraints().count();
-            let most = (work / cost).min(MOST_CELLS / paths.sets());
-            match Levels::whole(&self.means, paths.constraints(), most) {
-                Some(whole) => chances = Flow::new(&paths, &whole).chances(),
+        if let Some(work) = rare.flat_map(|(group, _)| group).map(|&member| budget(member)).max() {
+            let cost = graph.size() + TABULATING * graph.constraints().count();
+            let most = (work / cost).min(MOST_CELLS / graph.sets());
+            match Levels::whole(&self.means, graph.constraints(), most) {
+                Some(whole) => chances = Flow::new(&graph, &whole).chances(),
                 None => chances.iter_mut().filter(|it| **it < LEAST_KNOWN).for_each(|it| *it = 0.0),
             }
         }
@@ -86,26 +87,7 @@ impl Integrator {
     }
 }
 
-/// The log likelihood of the data, if every tableau that has any has exact [`probabilities`].
-pub fn log_likelihood(dataset: &Dataset, values: &[f32], noise: f32) -> Option<f64> {
-    let mut shares = vec![Vec::new(); dataset.tableaux.len()];
-    let (grammar, mut total) = (Integrator::new(values, noise)?, 0.0);
-    for datum in &dataset.data {
-        let mut chance = 0.0;
-        for parse in &datum.parses {
-            let shares = &mut shares[parse.tableau];
-            if shares.is_empty() {
-                let tableau = dataset.tableaux[parse.tableau].view();
-                *shares = grammar.probabilities(&tableau, |_| MOST_WORK)?;
-            }
-            chance += shares[parse.candidate];
-        }
-        total += datum.frequency * libm::log(chance);
-    }
-    Some(total)
-}
-
-/// The chance that a constraint dominates one whose value is lower by `lead`.
+/// The probability that a constraint outranks one that is `lead` lower: Φ(lead / (√2 · noise)).
 pub fn dominance(lead: f64, noise: f64) -> f64 {
     // The difference of two noisy values has √2 times the noise of one.
     if lead == 0.0 { 0.5 } else { libm::erfc(-lead / (2.0 * noise)) / 2.0 }

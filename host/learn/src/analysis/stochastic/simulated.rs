@@ -1,35 +1,34 @@
 //! Maximum likelihood where probabilities can only be estimated: the method of simulated scores
 //! (Hajivassiliou and McFadden 1998), with Gauss-Newton steps.
 //!
-//! Each step is damped by the sampling error of the slopes, and the result is the mean of the last
-//! steps, in which most of that error cancels.
+//! Each step is damped in proportion to the sampling error of the gradient. The result is the mean
+//! of the last iterates (Polyak averaging), which cancels most of that error.
 
 use super::fit::{Found, Prior, Settings};
-use super::slopes::{Sampler, samplers};
+use super::scores::{Sampler, samplers};
 use crate::maths::lbfgs;
 use rankle::Grammar;
 use rankle_data::{Dataset, Result, Watcher};
 use rayon::prelude::*;
-use std::ops::ControlFlow;
 
-/// The steps from each start, then from the best of those, and then those that are averaged.
+/// The steps of the three phases: a trial from each start, a climb from the best, and averaging.
 const TRIAL_STEPS: usize = 25;
 const CLIMBING_STEPS: usize = 50;
 const AVERAGED_STEPS: usize = 30;
-/// How far sampling error alone moves a mean in one step, while climbing and while averaging.
+/// The damping is set so that sampling error alone moves a mean about this far in one step.
 const CLIMBING_JITTER: f64 = 0.4;
 const AVERAGED_JITTER: f64 = 0.15;
-/// The draws for one step: so many for each observation, within these bounds.
+/// The draws for one step: `DRAWS_EACH` per observation, clamped to the range `DRAWS`.
 const DRAWS_EACH: f64 = 10.0;
 const DRAWS: [f64; 2] = [5_000.0, 50_000.0];
 /// The most work for one step, in about nanoseconds.
 const MOST_WORK: f64 = 2.5e7;
 /// The fewest draws for one tableau.
 const FEWEST_DRAWS: f64 = 20.0;
-/// The surprisal of a form that never wins.
+/// The surprisal that stands in for infinity, for a form that wins no draw.
 const HOPELESS: f64 = 50.0;
 
-/// Climbs a little from each of `starts`, and to the top from the best of them.
+/// Takes a few steps from each of `starts`, and continues from the best until convergence.
 pub(super) fn maximise(
     dataset: &Dataset,
     settings: &Settings,
@@ -77,7 +76,7 @@ pub(super) fn maximise(
 #[derive(Clone, Copy)]
 struct Loss {
     value: f64,
-    /// The standard deviation of its sampling error, at most.
+    /// An upper estimate of the standard error of `value`.
     error: f64,
 }
 
@@ -91,8 +90,8 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Takes `steps` steps, and returns the mean of the later ones. A step that makes the fit
-    /// clearly worse is taken back, and the next ones are shorter.
+    /// Takes `steps` steps, and returns the mean of the later iterates. A step that raises the loss
+    /// by over three standard errors is rejected, and the damping rises (Levenberg-Marquardt).
     fn climb(
         &mut self,
         start: Vec<f64>,
@@ -100,16 +99,16 @@ impl Search<'_> {
         jitter: f64,
         effort: f64,
     ) -> Result<Vec<f64>> {
-        let (mut loss, mut caution) = (self.estimate(&start, effort)?, 1.0);
+        let (mut loss, mut damping_factor) = (self.estimate(&start, effort)?, 1.0);
         let mut path = vec![start];
         for _ in 0..steps {
             let here = &path[path.len() - 1];
-            let next = self.step(here, jitter, caution);
+            let next = self.step(here, jitter, damping_factor)?;
             let new = self.estimate(&next, effort)?;
             if new.value > loss.value + 3.0 * loss.error {
-                (loss, caution) = (self.estimate(here, effort)?, caution * 4.0);
+                (loss, damping_factor) = (self.estimate(here, effort)?, damping_factor * 4.0);
             } else {
-                (loss, caution) = (new, (caution / 1.5).max(1.0));
+                (loss, damping_factor) = (new, (damping_factor / 1.5).max(1.0));
                 path.push(next);
             }
             self.steps += 1;
@@ -121,7 +120,8 @@ impl Search<'_> {
         Ok((0..later[0].len()).map(mean).collect())
     }
 
-    /// Has every tableau draw at `means`, the more often the more data it has.
+    /// Renews every form's estimate at `means`, and returns the loss. A tableau's draws are
+    /// proportional to `effort` × its frequency^0.75.
     fn estimate(&mut self, means: &[f64], effort: f64) -> Result<Loss> {
         let Settings { theory, noise, .. } = *self.settings;
         let values: Vec<f32> = means.iter().map(|&mean| mean as f32 * noise).collect();
@@ -143,10 +143,10 @@ impl Search<'_> {
         Ok(Loss { value, error: variance.sqrt() })
     }
 
-    /// Where the latest estimates, which were made at `here`, put the maximum.
+    /// Minimises a damped quadratic model of the loss, from the latest estimates, made at `here`.
     ///
-    /// Each form's surprisal is taken to fall off exponentially along its slope, to second order.
-    fn step(&self, here: &[f64], jitter: f64, caution: f64) -> Vec<f64> {
+    /// Surprisal s is modelled as s · exp(−gain / s) to second order, where gain = score · step.
+    fn step(&self, here: &[f64], jitter: f64, damping_factor: f64) -> Result<Vec<f64>> {
         let terms = || {
             self.samplers.iter().flat_map(|sampler| {
                 sampler.forms.iter().filter_map(|form| {
@@ -156,30 +156,30 @@ impl Search<'_> {
         };
         let (mut damping, mut curvature) = (vec![0.0; here.len()], vec![0.0; here.len()]);
         for (varying, frequency, estimate) in terms() {
-            for (&constraint, slope) in varying.iter().zip(&estimate.slope) {
+            for (&constraint, partial) in varying.iter().zip(&estimate.score) {
                 damping[constraint] += frequency.powi(2) * estimate.variance;
-                curvature[constraint] += frequency * slope.powi(2) / estimate.surprisal;
+                curvature[constraint] += frequency * partial.powi(2) / estimate.surprisal;
             }
         }
         for (damping, curvature) in damping.iter_mut().zip(&mut curvature) {
-            *damping = caution * (damping.sqrt() / jitter + 1e-4);
+            *damping = damping_factor * (damping.sqrt() / jitter + 1e-4);
             *curvature += *damping;
         }
-        let model = |means: &[f64], gradient: &mut [f64]| {
+        let model = &mut |means: &[f64], gradient: &mut [f64]| {
             let mut value = self.prior.penalty(means, gradient);
             let moved: Vec<f64> = means.iter().zip(here).map(|(new, old)| new - old).collect();
-            for ((slope, moved), damping) in gradient.iter_mut().zip(&moved).zip(&damping) {
-                *slope += damping * moved;
+            for ((partial, moved), damping) in gradient.iter_mut().zip(&moved).zip(&damping) {
+                *partial += damping * moved;
                 value += damping * moved * moved / 2.0;
             }
             for (varying, frequency, estimate) in terms() {
-                let slopes = || varying.iter().zip(&estimate.slope);
-                let gain: f64 = slopes().map(|(&at, slope)| slope * moved[at]).sum();
+                let scores = || varying.iter().zip(&estimate.score);
+                let gain: f64 = scores().map(|(&at, partial)| partial * moved[at]).sum();
                 value += frequency * gain * (gain / (2.0 * estimate.surprisal) - 1.0);
-                let pull = frequency * (gain / estimate.surprisal - 1.0);
-                slopes().for_each(|(&at, slope)| gradient[at] += pull * slope);
+                let derivative = frequency * (gain / estimate.surprisal - 1.0);
+                scores().for_each(|(&at, partial)| gradient[at] += derivative * partial);
             }
-            value
+            Ok(value)
         };
         let search = lbfgs::Settings {
             bounds: Some([self.prior.floor, f64::INFINITY]),
@@ -189,7 +189,7 @@ impl Search<'_> {
             ..lbfgs::Settings::default()
         };
         let mut next = here.to_vec();
-        lbfgs::minimise(&mut next, &search, model, |_, _| ControlFlow::Continue(()));
-        next
+        lbfgs::minimise(&mut next, &search, self.watcher, model, &mut |_| false)?;
+        Ok(next)
     }
 }

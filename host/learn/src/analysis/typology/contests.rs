@@ -1,17 +1,17 @@
-//! The choices that tableaux pose, and whether one grammar can make several of them.
+//! The distinct tableaux of a typology, and tests of which of their winners are compatible.
 
 use super::{LIMIT, Settings};
+use crate::analysis::ranking::bit_slices::BitSlices;
 use crate::analysis::ranking::columns::Columns;
 use crate::analysis::ranking::conditions::Conditions;
-use crate::analysis::ranking::rivals::Rivals;
 use crate::analysis::ranking::{Reason, given, views, weights};
 use crate::analysis::survivors::{contenders, differences, distinct, firsts};
 use indexmap::IndexSet;
 use rankle::Tableau;
-use rankle_data::{Dataset, Error, Result};
+use rankle_data::{Dataset, Error, Result, Watcher};
 use std::cell::OnceCell;
 
-/// The steps of work that each language of the limit allows.
+/// The budget of work is this many steps times the limit on languages.
 const STEPS: u64 = 100_000;
 
 /// A contest, and the index of its winner among its contenders.
@@ -24,20 +24,20 @@ pub(super) struct Basis {
     pub columns: Columns,
 }
 
-/// The choice that a tableau poses. Tableaux whose candidates differ in the same ways share one.
+/// A class of tableaux whose candidates' marks differ in the same ways, and so pick the same row.
 pub(super) struct Contest<'a> {
-    /// The first tableau that poses it.
+    /// The index of the first tableau with this contest.
     pub tableau: usize,
     /// The candidates that can win, grouped where their marks are equal.
     pub contenders: Vec<Vec<usize>>,
-    /// The candidates that a winner must beat, grouped like the contenders, and one of each group.
+    /// The candidates that a winner must beat, in groups of equal marks. `firsts` has one of each.
     rivals: Vec<Vec<usize>>,
-    firsts: Rivals<'a>,
+    firsts: BitSlices<'a>,
     /// For each contender, its [`Contests::conditions`] once they have been asked for.
     conditions: Vec<OnceCell<Option<Basis>>>,
 }
 
-/// The contests of a file's first few tableaux, and the work spent on them.
+/// The contests of the tableaux that have been admitted so far, and the budget of work.
 pub(super) struct Contests<'a> {
     pub settings: &'a Settings,
     pub tableaux: Vec<Tableau<'a>>,
@@ -49,10 +49,11 @@ pub(super) struct Contests<'a> {
     pub of_tableau: Vec<usize>,
     shapes: IndexSet<Vec<u64>>,
     work: u64,
+    watcher: Watcher<'a>,
 }
 
 impl<'a> Contests<'a> {
-    pub fn new(dataset: &'a Dataset, settings: &'a Settings) -> Result<Self> {
+    pub fn new(dataset: &'a Dataset, settings: &'a Settings, watcher: Watcher<'a>) -> Result<Self> {
         if dataset.tableaux.is_empty() {
             return Err(Error::input("there is no tableau", "add one"));
         }
@@ -63,10 +64,10 @@ impl<'a> Contests<'a> {
             return Err(Error::input("the a-priori rankings form a cycle", "take one out"));
         }
         let (list, of_tableau, shapes) = Default::default();
-        Ok(Self { settings, tableaux, given, a_priori, list, of_tableau, shapes, work: 0 })
+        Ok(Self { settings, tableaux, given, a_priori, list, of_tableau, shapes, work: 0, watcher })
     }
 
-    /// Takes in the next tableau, and says whether its contest is new.
+    /// Adds the dataset's next tableau, and returns whether its contest is new.
     pub fn admit(&mut self) -> Result<bool> {
         let tableau = self.of_tableau.len();
         let view = self.tableaux[tableau];
@@ -76,7 +77,7 @@ impl<'a> Contests<'a> {
             return Ok(false);
         }
         let rivals = if self.settings.weights { distinct(&view) } else { contenders(&view) };
-        let firsts = Rivals::new(view, firsts(&rivals));
+        let firsts = BitSlices::new(view, firsts(&rivals));
         let (a_priori, mut contenders) = (Columns::from(&self.a_priori), Vec::new());
         for group in &rivals {
             let is_ranked = !self.settings.weights && self.given.is_empty()
@@ -92,7 +93,7 @@ impl<'a> Contests<'a> {
         Ok(true)
     }
 
-    /// The basis of what a ranking must meet to make a choice, if any does.
+    /// The skeletal basis of the rankings that select this winner, or `None` if no ranking does.
     pub fn conditions(&mut self, (contest, choice): Choice) -> Result<Option<&Basis>> {
         let Contest { contenders, firsts, conditions, .. } = &self.list[contest];
         if conditions[choice].get().is_none() {
@@ -104,26 +105,28 @@ impl<'a> Contests<'a> {
 
     /// The skeletal basis of `conditions`, if some ranking meets them.
     pub fn basis(&mut self, conditions: &Columns) -> Result<Option<Basis>> {
-        let budget = self.budget();
+        let (budget, watcher) = (self.budget(), self.watcher);
+        let is_spent = &|work| work > budget || watcher.is_cancelled();
         let is_consistent = conditions.is_consistent(&mut self.work);
-        let basis = is_consistent.then(|| conditions.skeleton(&mut self.work, budget));
+        let basis = is_consistent.then(|| conditions.skeleton(&mut self.work, is_spent));
         self.spend(0)?;
         Ok(basis.flatten().map(|rows| Basis { columns: Columns::from(&rows), rows }))
     }
 
-    /// `conditions`, and those of `next`, unless no ranking meets one of the two.
+    /// The conjunction of `conditions` and those of `next`. `None` if either is unsatisfiable.
     pub fn join(&mut self, conditions: Option<&Basis>, next: Choice) -> Result<Option<Columns>> {
         Ok(conditions.zip(self.conditions(next)?).map(|(own, next)| own.columns.and(&next.columns)))
     }
 
-    /// Whether some grammar makes the choices `made`, which have these `conditions`, and `next`.
+    /// Whether one grammar selects both the winners `made`, whose basis is `conditions`, and
+    /// `next`.
     pub fn allows(
         &mut self,
         made: &[Choice],
         conditions: Option<&Basis>,
         next: Choice,
     ) -> Result<bool> {
-        // Weights can do whatever a ranking can.
+        // Try a ranking first: it is cheaper, and weights can mimic any ranking here.
         let joined = self.join(conditions, next)?;
         let is_ranked = joined.is_some_and(|joined| joined.is_consistent(&mut self.work));
         self.spend(0)?;
@@ -147,7 +150,13 @@ impl<'a> Contests<'a> {
 
     fn solve(&mut self, reasons: &[Reason]) -> Result<Option<Vec<f64>>> {
         self.spend(0)?;
-        weights::solve(&self.tableaux, reasons, &mut self.given.clone(), &mut self.work)
+        weights::solve(
+            &self.tableaux,
+            reasons,
+            &mut self.given.clone(),
+            &mut self.work,
+            self.watcher,
+        )
     }
 
     /// The contenders of each tableau.
@@ -159,14 +168,14 @@ impl<'a> Contests<'a> {
         STEPS.saturating_mul(self.settings.limit.max(LIMIT) as u64)
     }
 
-    /// Counts some more steps, and fails if the budget is spent.
+    /// Adds `steps` to the work done. It fails if the budget is spent or the watcher has cancelled.
     pub fn spend(&mut self, steps: u64) -> Result<()> {
         self.work += steps;
         if self.work > self.budget() {
             let how = format!("passes its budget of {} million steps", self.budget() / 1_000_000);
             return Err(self.too_large(&how));
         }
-        Ok(())
+        self.watcher.check()
     }
 
     pub fn too_large(&self, how: &str) -> Error {

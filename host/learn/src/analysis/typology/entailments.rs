@@ -1,13 +1,13 @@
-//! T-orders (Anttila and Andrus 2006): the mappings that every language with some mapping also has.
+//! T-orders (Anttila and Andrus 2006). Mapping A entails B if every language with A also has B.
 //!
-//! One mapping entails another exactly if no rival of the second can win beside the first. That
-//! takes two tableaux at a time, and no list of the languages.
+//! That holds exactly if no grammar selects A together with a rival of B. So it is tested on two
+//! tableaux at a time, without listing the languages.
 
 use super::Settings;
 use super::contests::{Choice, Contests};
 use rankle_data::{Dataset, Result, Watcher};
 
-/// The steps charged for keeping one entailment, which bounds the memory.
+/// The steps charged for storing one entailment, so that the budget also bounds the memory.
 const ENTAILMENT_STEPS: u64 = 1000;
 
 /// A tableau, and candidates of it that have equal marks and so win together.
@@ -19,7 +19,7 @@ pub struct Mapping {
     pub candidates: Vec<usize>,
 }
 
-/// What entails what.
+/// The entailments among the input-output mappings of a dataset.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TOrder {
     /// The mappings that some language has, in file order.
@@ -28,9 +28,10 @@ pub struct TOrder {
     pub entailed: Vec<Vec<usize>>,
 }
 
-/// Finds every entailment. `watcher` hears how many tableaux are done.
+/// Finds every entailment. `watcher` is told how many tableaux are done.
 pub fn t_order(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) -> Result<TOrder> {
-    let (mut contests, tableaux) = (Contests::new(dataset, settings)?, dataset.tableaux.len());
+    let (mut contests, tableaux) =
+        (Contests::new(dataset, settings, watcher)?, dataset.tableaux.len());
     (0..tableaux).try_for_each(|_| contests.admit().map(drop))?;
     let (mut mappings, mut firsts) = (Vec::new(), Vec::new());
     for (tableau, groups) in contests.contenders().into_iter().enumerate() {
@@ -46,7 +47,7 @@ pub fn t_order(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) -> 
 
     let mut entailed = vec![Vec::new(); mappings.len()];
     for (contest, own) in alike.iter().enumerate() {
-        watcher.report(own[0] as u64, Some(tableaux as u64));
+        watcher.progress(own[0] as u64, Some(tableaux as u64))?;
         for choice in 0..contests.list[contest].contenders.len() {
             let mut all = Vec::new();
             for (other, tableaux) in alike.iter().enumerate() {
@@ -64,7 +65,7 @@ pub fn t_order(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) -> 
     Ok(TOrder { mappings, entailed })
 }
 
-/// The winner of the contest `other`, if `made` leaves it only one.
+/// The winner of the contest `other`, if only one of its contenders is compatible with `made`.
 fn forced(contests: &mut Contests<'_>, made: Choice, other: usize) -> Result<Option<usize>> {
     if made.0 == other {
         return Ok(Some(made.1));

@@ -1,7 +1,7 @@
 //! Factorial typology: every choice of winners that some grammar makes.
 //!
-//! Languages grow a tableau at a time, and a choice that no grammar makes is dropped at once. The
-//! work therefore follows the number of languages, not that of rankings.
+//! Languages are extended one tableau at a time, and a combination of winners that no grammar
+//! selects is dropped at once. The work thus grows with the number of languages, not of rankings.
 
 mod contests;
 mod entailments;
@@ -15,9 +15,10 @@ use rankle_data::{Dataset, Result, Watcher};
 
 /// The most languages, unless [`Settings::limit`] says otherwise.
 pub const LIMIT: usize = 20_000;
-/// The steps charged for keeping one winner of one language, which bounds the memory.
+/// The steps charged for storing one winner of one language, so that the budget also bounds the
+/// memory.
 const WINNER_STEPS: u64 = 500;
-/// The budget allows for this many of the largest counts of rankings.
+/// Counting one language's rankings may take at most the budget divided by this.
 const LARGEST_COUNTS: u64 = 32;
 
 /// Which grammars count.
@@ -54,12 +55,12 @@ pub struct Typology {
 pub struct Language {
     /// For each tableau, the index of the winning group of its contenders.
     pub choices: Vec<usize>,
-    /// Strata of which every refinement gives this language, unless it takes weights.
+    /// Strata of which every refinement gives this language. `None` if only weights give it.
     pub strata: Option<Vec<Vec<usize>>>,
     /// The skeletal basis of the rankings that give it, if any do and it was asked for.
     pub basis: Option<Vec<Argument>>,
-    /// Their share of all rankings that keep to the a-priori ones, unless it was not counted or
-    /// counting passed its budget.
+    /// The fraction of rankings that give it, among those that respect the a-priori rankings.
+    /// `None` if it was not asked for, or counting passed its budget.
     pub share: Option<f64>,
     /// In a typology under weights, the smallest that give this language.
     pub weights: Option<Vec<f64>>,
@@ -72,30 +73,32 @@ impl Typology {
     }
 }
 
-/// Finds every language. `watcher` hears how many tableaux are done.
+/// Finds every language. `watcher` is told how many tableaux are done.
 pub fn typology(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) -> Result<Typology> {
-    let (mut contests, tableaux) = (Contests::new(dataset, settings)?, dataset.tableaux.len());
+    let (mut contests, tableaux) =
+        (Contests::new(dataset, settings, watcher)?, dataset.tableaux.len());
     let a_priori = Columns::from(&contests.a_priori);
     let basis = contests.basis(&a_priori)?;
     let mut partials = vec![Partial { choices: Vec::new(), decisive: Vec::new(), basis }];
     for tableau in 0..tableaux {
         if contests.admit()? {
             for partial in std::mem::take(&mut partials) {
-                watcher.report(tableau as u64, Some(tableaux as u64));
+                watcher.progress(tableau as u64, Some(tableaux as u64))?;
                 partial.extend(&mut contests, &mut partials)?;
             }
         }
     }
     let (counting, budget) = (&mut 0, contests.budget());
-    let allowed = a_priori.share(counting, budget).filter(|&share| share > 0.0);
-    // Each language that is too hard to count leaves the next a quarter as much.
+    let past = |most: u64| move |work: u64| work > most || watcher.is_cancelled();
+    let allowed = a_priori.share(counting, &past(budget)).filter(|&share| share > 0.0);
+    // Each time that a count runs out of its allowance, later counts get a quarter as much.
     let mut allowance = budget / LARGEST_COUNTS;
     let finish = |(done, Partial { choices, basis, .. }): (usize, &Partial)| {
-        watcher.report(done as u64, Some(partials.len() as u64));
+        watcher.progress(done as u64, Some(partials.len() as u64))?;
         let is_detailed = done < settings.detailed;
         let share = allowed.filter(|_| is_detailed).and_then(|allowed| match basis {
             Some(basis) => {
-                let share = basis.columns.share(counting, budget.min(*counting + allowance));
+                let share = basis.columns.share(counting, &past(budget.min(*counting + allowance)));
                 allowance /= if share.is_some() { 1 } else { 4 };
                 Some(share? / allowed)
             }
@@ -110,21 +113,24 @@ pub fn typology(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) ->
         })
     };
     let languages = partials.iter().enumerate().map(finish).collect::<Result<_>>()?;
+    watcher.check()?;
     Ok(Typology { contenders: contests.contenders(), languages })
 }
 
-/// A language over the first few contests.
+/// A language restricted to the contests that have been admitted so far.
 #[derive(Clone)]
 struct Partial {
     choices: Vec<usize>,
     /// The choices that did not follow from the earlier ones.
     decisive: Vec<Choice>,
-    /// What a ranking must meet to give it, if any does and anything more will be asked of it.
+    /// The skeletal basis of the rankings that give it. `None` if no ranking does, or if the basis
+    /// will not be needed.
     basis: Option<Basis>,
 }
 
 impl Partial {
-    /// Adds to `longer` each way in which it can go on through the next contest.
+    /// Adds to `longer` one extension of this language for each possible winner of the next
+    /// contest.
     fn extend(self, contests: &mut Contests<'_>, longer: &mut Vec<Self>) -> Result<()> {
         let contest = self.choices.len();
         let (count, mut possible) = (contests.list[contest].contenders.len(), Vec::new());

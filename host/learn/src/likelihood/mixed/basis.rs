@@ -1,4 +1,4 @@
-//! The fewest deviations that can stand for all those of one speaker or item.
+//! A reduced basis for the deviations (random effects) of one member: a speaker or an item.
 //!
 //! A member's data depend on its deviations b only through X b, where the rows of X are the
 //! differences in marks between its candidates. Take the columns of X that are linearly independent
@@ -13,18 +13,18 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 pub(super) struct Basis {
-    /// The place of its first deviation among those of all members.
+    /// The index of this member's first deviation in the vector of all members' deviations.
     pub start: usize,
     /// The constraint that each deviation is added to.
     pub pivots: Vec<usize>,
-    /// The columns of R that are not 0: each a constraint, and an entry for each pivot.
+    /// The non-zero columns of R: each is a constraint's index, and an entry for each pivot.
     pub columns: Vec<(usize, Vec<f64>)>,
 }
 
 impl Basis {
     pub fn of(dataset: &Dataset, data: &[&Datum]) -> Self {
         let (tableaux, constraints) = (tableaux(data), contrasting(dataset, data));
-        // The rank of a lattice's marks is not worked out: all its constraints are pivots.
+        // The Gram matrix Xᵀ X. A lattice adds the identity, which makes every constraint a pivot.
         let mut products = Matrix::zero(constraints.len());
         for tableau in tableaux.into_iter().map(|index| &dataset.tableaux[index]) {
             let view = tableau.view();
@@ -32,7 +32,7 @@ impl Basis {
                 let difference =
                     |&at: &usize| f64::from(view.mark(candidate, at)) - f64::from(view.mark(0, at));
                 let differences = constraints.iter().map(difference).enumerate();
-                products.add_square(1.0, sparse(&mut Vec::new(), differences));
+                products.add_outer(1.0, sparse(&mut Vec::new(), differences));
             }
             if tableau.lattice().is_some() {
                 products.0.iter_mut().enumerate().for_each(|(at, row)| row[at] += 1.0);
@@ -41,20 +41,20 @@ impl Basis {
         let factor = products.factor(1e-8);
         let pivots = Vec::from_iter((0..constraints.len()).filter(|&at| factor[[at, at]] > 0.0));
         let column = |(at, &constraint): (usize, &usize)| {
-            let mut blend = vec![0.0; constraints.len()];
+            let mut combination = vec![0.0; constraints.len()];
             match factor[[at, at]] > 0.0 {
-                true => blend[at] = 1.0,
-                false => blend[..at].copy_from_slice(&factor.over(factor.0[at][..at].to_vec())),
+                true => combination[at] = 1.0,
+                false => combination[..at].copy_from_slice(&factor.regression(at, at)),
             }
-            let entry =
-                |&pivot: &usize| if blend[pivot].abs() > 1e-12 { blend[pivot] } else { 0.0 };
-            (constraint, pivots.iter().map(entry).collect())
+            let entry = |&pivot: &usize| combination[pivot];
+            let denoised = |entry: f64| if entry.abs() > 1e-12 { entry } else { 0.0 };
+            (constraint, pivots.iter().map(entry).map(denoised).collect())
         };
         let columns = constraints.iter().enumerate().map(column).collect();
         Self { start: 0, pivots: pivots.iter().map(|&at| constraints[at]).collect(), columns }
     }
 
-    /// Where its deviations lie among those of all members.
+    /// The indices of this member's deviations in the vector of all members' deviations.
     pub fn places(&self) -> Range<usize> {
         self.start..self.start + self.pivots.len()
     }
@@ -70,9 +70,7 @@ pub(super) fn contrasting(dataset: &Dataset, data: &[&Datum]) -> Vec<usize> {
     for tableau in tableaux(data).into_iter().map(|index| &dataset.tableaux[index]) {
         let view = tableau.view();
         for (at, contrasts) in contrasts.iter_mut().enumerate() {
-            *contrasts = *contrasts
-                || tableau.lattice().is_some()
-                || (1..view.candidates()).any(|other| view.mark(other, at) != view.mark(0, at));
+            *contrasts = *contrasts || tableau.lattice().is_some() || view.varies(at);
         }
     }
     (0..contrasts.len()).filter(|&at| contrasts[at]).collect()

@@ -1,49 +1,51 @@
-//! How sure the population's weights are, from the curvature of the loss at its minimum.
+//! Standard errors and test corrections for the population's weights, from the optimum's Hessian.
 //!
 //! The variances are estimated from few members, and maximum likelihood makes them too small. So
 //! intervals and tests take a [`Correction`]: Satterthwaite's degrees of freedom, and the growth in
 //! a sampling variance that one Newton step toward restricted maximum likelihood (REML) would bring.
 
-use super::arrow::Arrow;
+use super::arrowhead::Arrowhead;
 use super::search::{Scale, floored_variances};
 use super::{Effect, Mixed};
 use crate::likelihood::Settings;
 use crate::likelihood::distributions::Correction;
-use crate::likelihood::statistics::{Blend, Uncertainty, judge, null_space};
+use crate::likelihood::statistics::{Embedding, Uncertainty, from_hessian, null_space};
 use crate::maths::lbfgs::dot;
 use crate::maths::matrix::Matrix;
 use crate::maths::shards::add;
 use rankle_data::Result;
 use std::ops::Range;
 
-/// The most parameters whose curvature comes from differences, which take a pass over the data each.
+/// The most parameters for which the Hessian is found by finite differences, at one evaluation
+/// each. With more, the Fisher [`Information`] stands in for it.
 const MOST_DIFFERENCES: usize = 40;
-/// The step of a difference, in harmony or in a variance's coordinate.
+/// The finite-difference step, in units of harmony or of a variance's coordinate.
 const STEP: f64 = 1e-4;
-/// The share by which each variance's information is raised, since the data may settle only a sum.
+/// A relative ridge on each variance's information: the data may identify only a sum of variances.
 const RIDGE: f64 = 1e-3;
 
-/// An optimum, as a point of the search.
-struct Place {
+/// An optimum in search coordinates: the weights, then x = log(1 + v / u) for each variance.
+struct Estimate {
     point: Vec<f64>,
     scales: Vec<Scale>,
     /// The weights that are not at a bound.
     free: Vec<usize>,
-    /// The variances that are above 0.
+    /// The indices of the variances that are above 0.
     varying: Vec<usize>,
 }
 
 /// The Fisher information of the linear mixed model that approximates the fit at its mode, in the
 /// free weights and then some variances' coordinates x.
 ///
-/// The data measure the deviations z with the precision W = P − P (H + P)⁻¹ P. Raising a weight is
-/// like adding u, its column r of R, to the z of every member of one grouping, so the weights' block
-/// M has the entries uᵀ W u′. Each member adds ½ (rᵀ W r′)² to the entry of two variances.
+/// With P the prior precision of the deviations z and H the data's Hessian, the marginal precision
+/// is the Schur complement W = P − P (H + P)⁻¹ P. Raising a weight by 1 equals adding a vector u to
+/// z, which holds the weight's column r of R for every member of one grouping. So the weights'
+/// block M has the entries uᵀ W u′. Each member adds ½ (rᵀ W r′)² to the entry of two variances.
 struct Information {
     free: Vec<usize>,
-    /// The matrix, without the weights' priors.
+    /// The information matrix, without the weights' priors.
     matrix: Matrix,
-    /// Its Cholesky factor L, with them. The weights' own block is M = L₁ L₁ᵀ.
+    /// The Cholesky factor L of the matrix plus the priors. Its top left block gives M = L₁ L₁ᵀ.
     factor: Matrix,
     /// For each variance v and each member, √(dv/dx) L₁⁻¹ J, where J has rᵀ W u for each weight. The
     /// derivative of M by v is −Σ J Jᵀ.
@@ -53,47 +55,49 @@ struct Information {
 }
 
 impl Mixed<'_> {
-    /// The uncertainty of each of the population's `weights`, at an optimum. It allows for that of
-    /// the variances.
+    /// The uncertainty of each of the population's `weights`, at an optimum. It allows for the
+    /// variances being estimates too.
     pub fn uncertainties(
         &mut self,
         settings: &Settings,
         weights: &[f64],
         effects: &[Effect],
     ) -> Result<Vec<Uncertainty>> {
-        let place = self.place(settings, weights, effects)?;
-        // A variance of 0 is an estimate too, and often too low for a baseline weight.
-        let information =
-            self.information(settings, &place, &Vec::from_iter(0..place.scales.len()))?;
-        let hessian = match place.free.len() + place.varying.len() <= MOST_DIFFERENCES {
-            true => self.hessian(&place)?,
-            false => Matrix(information.matrix.0[..place.free.len()].to_vec()),
+        let fit = self.locate(settings, weights, effects)?;
+        // Include the variances that are estimated at 0: they are uncertain too, and leaving them
+        // out would make intervals too narrow.
+        let information = self.information(settings, &fit, &Vec::from_iter(0..fit.scales.len()))?;
+        let hessian = match fit.free.len() + fit.varying.len() <= MOST_DIFFERENCES {
+            true => self.hessian(&fit)?,
+            false => Matrix(information.matrix.0[..fit.free.len()].to_vec()),
         };
-        let mut all = judge(hessian, settings, weights, &self.scales, &[]);
+        let mut all = from_hessian(hessian, settings, weights, &self.scales, &[], self.watcher)?;
         for (constraint, one) in all.iter_mut().enumerate() {
             one.interval = one.standard_error.map(|error| {
-                let reach =
-                    information.correction(&[unit(constraint, weights.len())]).reach() * error;
-                [weights[constraint] - reach, weights[constraint] + reach]
+                let half_width =
+                    information.correction(&[unit(constraint, weights.len())]).half_width() * error;
+                [weights[constraint] - half_width, weights[constraint] + half_width]
             });
         }
         Ok(all)
     }
 
-    /// The correction for a test of this model, at its optimum, against the one that `blend` makes.
+    /// The small-sample correction for a test of this model, at its optimum, against the nested
+    /// model that `embedding` defines.
     pub fn correction(
         &mut self,
         settings: &Settings,
         weights: &[f64],
         effects: &[Effect],
-        blend: &Blend,
+        embedding: &Embedding,
     ) -> Result<Correction> {
-        // Gram-Schmidt: the contrasts under test are what the unit vectors add to the span of the
-        // blend and of the changes that the data cannot see.
-        let untested = [blend.clone(), null_space(self.dataset)].concat();
+        // Find the contrasts under test by Gram-Schmidt: they are the orthogonal complement of the
+        // span of the embedding and of the null space.
+        let untested = [embedding.clone(), null_space(self.dataset)].concat();
         let units = (0..weights.len()).map(|at| unit(at, weights.len()));
         let (mut basis, mut shared) = (Vec::<Vec<f64>>::new(), 0);
         for (index, mut vector) in untested.iter().cloned().chain(units).enumerate() {
+            self.watcher.check()?;
             for known in &basis {
                 let along = dot(&vector, known) / dot(known, known);
                 add(&mut vector, -along, known);
@@ -103,21 +107,27 @@ impl Mixed<'_> {
                 basis.push(vector);
             }
         }
-        // The smaller model's fit lets a variance of 0 rise, so the statistic already allows for those.
-        let place = self.place(settings, weights, effects)?;
-        Ok(self.information(settings, &place, &place.varying)?.correction(&basis[shared..]))
+        // Leave out variances of 0. The null model can raise them, so the statistic allows for
+        // them.
+        let fit = self.locate(settings, weights, effects)?;
+        Ok(self.information(settings, &fit, &fit.varying)?.correction(&basis[shared..]))
     }
 
-    fn place(&mut self, settings: &Settings, weights: &[f64], effects: &[Effect]) -> Result<Place> {
+    fn locate(
+        &mut self,
+        settings: &Settings,
+        weights: &[f64],
+        effects: &[Effect],
+    ) -> Result<Estimate> {
         let (scales, mut point) = (self.variance_scales()?, weights.to_vec());
         let variances = Vec::from_iter(effects.iter().flat_map(|it| it.variances.clone()));
         point.extend(scales.iter().zip(&variances).map(|(scale, &own)| scale.coordinate(own)));
         let varying = (0..variances.len()).filter(|&at| variances[at] > 0.0).collect();
-        Ok(Place { point, scales, free: settings.free(weights), varying })
+        Ok(Estimate { point, scales, free: settings.free(weights), varying })
     }
 
     /// The Hessian in the parameters that are not at a bound, from forward differences of the gradient.
-    fn hessian(&mut self, Place { point, scales, free, varying }: &Place) -> Result<Matrix> {
+    fn hessian(&mut self, Estimate { point, scales, free, varying }: &Estimate) -> Result<Matrix> {
         let coordinates = varying.iter().map(|at| self.scales.len() + at);
         let moving = Vec::from_iter(free.iter().copied().chain(coordinates));
         let [mut here, mut there] = [(); 2].map(|()| vec![0.0; point.len()]);
@@ -127,31 +137,32 @@ impl Mixed<'_> {
             let (step, mut moved) = (STEP / self.scales.get(at).unwrap_or(&1.0), point.clone());
             moved[at] += step;
             self.at_point(&moved, scales, None, &mut there)?;
-            // Each entry is the mean of its two estimates, which keeps a flat direction flat.
+            // Average the two estimates of each entry, so that zero curvature stays zero.
             for (column, &by) in moving.iter().enumerate() {
                 let share = if column == row { 1.0 } else { 0.5 };
                 hessian[[row, column]] += share * (there[by] - here[by]) / step;
             }
         }
-        // The data may settle only a sum of variances, so each coordinate has a prior with an SD of 10.
+        // The data may identify only a sum of variances, so each coordinate has a prior of SD 10.
         (free.len()..moving.len()).for_each(|row| hessian[[row, row]] += 0.01);
         Ok(hessian)
     }
 
-    /// The information in the free weights and in `variances`, whose indices rise.
+    /// The Fisher information for the free weights and the `variances` (ascending indices).
     fn information(
         &mut self,
         settings: &Settings,
-        place: &Place,
+        fit: &Estimate,
         variances: &[usize],
     ) -> Result<Information> {
-        let (weights, coordinates) = place.point.split_at(self.scales.len());
+        let (weights, coordinates) = fit.point.split_at(self.scales.len());
         let [prior, posterior] =
-            self.precisions(weights, &floored_variances(&place.scales, coordinates))?;
-        let dv_dx = |at: usize| place.scales[at].unit * libm::exp(coordinates[at]);
-        let (free, mut shifts) = (place.free.clone(), Vec::new());
+            self.precisions(weights, &floored_variances(&fit.scales, coordinates))?;
+        let dv_dx = |at: usize| fit.scales[at].unit * libm::exp(coordinates[at]);
+        let (free, mut shifts) = (fit.free.clone(), Vec::new());
         let (mut matrix, mut w_us) = (Matrix::zero(free.len() + variances.len()), Vec::new());
         for (row, &constraint) in free.iter().enumerate() {
+            self.watcher.check()?;
             let mut u = vec![0.0; self.deviations.len()];
             self.columns(constraint).for_each(|(places, r)| u[places].copy_from_slice(r));
             let mut w_u = prior.times(&u);
@@ -174,18 +185,21 @@ impl Mixed<'_> {
         let of_variance = |&at: &usize| {
             let of_member = |(places, r): (Range<usize>, &[f64])| {
                 let size = dv_dx(at).sqrt();
-                factor.under(w_us.iter().map(|w_u| size * dot(r, &w_u[places.clone()])).collect())
+                factor.solve_lower(
+                    w_us.iter().map(|w_u| size * dot(r, &w_u[places.clone()])).collect(),
+                )
             };
             self.columns(at).map(of_member).collect()
         };
         let responses: Vec<Vec<Vec<f64>>> = variances.iter().map(of_variance).collect();
         let t = responses.iter().map(|all| all.iter().map(|it| dot(it, it)).sum::<f64>() / 2.0);
-        let toward_reml = factor.under(free.iter().map(|_| 0.0).chain(t).collect());
+        let toward_reml = factor.solve_lower(free.iter().map(|_| 0.0).chain(t).collect());
         Ok(Information { free, matrix, factor, responses, toward_reml })
     }
 
-    /// Σ ½ (rᵀ W r′)² over the members, for each two variances. `covariance` is (H + P)⁻¹.
-    fn variance_information(&self, precision: &Arrow, covariance: &Arrow) -> Matrix {
+    /// The Fisher information of the variances: Σ ½ (rᵀ W r′)² over the members, for each pair.
+    /// `precision` is P, and `covariance` is (H + P)⁻¹.
+    fn variance_information(&self, precision: &Arrowhead, covariance: &Arrowhead) -> Matrix {
         let count = self.scales.len();
         let mut sum = Matrix::zero(count * self.groups.len());
         for (first, group) in (0..).step_by(count).zip(&self.groups) {
@@ -204,8 +218,8 @@ impl Mixed<'_> {
         sum
     }
 
-    /// For the grouping and the constraint of one variance, and each member that has data on it: the
-    /// places of the member's deviations, and the constraint's column of its R.
+    /// For each member that has data on the constraint of `variance`, in its grouping: the indices
+    /// of the member's deviations, and that constraint's column of the member's R.
     fn columns(&self, variance: usize) -> impl Iterator<Item = (Range<usize>, &[f64])> {
         let (group, constraint) = (variance / self.scales.len(), variance % self.scales.len());
         self.groups[group].members.values().filter_map(move |basis| {
@@ -216,7 +230,7 @@ impl Mixed<'_> {
 }
 
 impl Information {
-    /// The correction for these contrasts among the weights, as the mean of each one's.
+    /// The correction for a joint test of `contrasts`, averaged over the single contrasts.
     ///
     /// Let s be a contrast's sampling variance cᵀ M⁻¹ c, g the gradient of log s by the variances'
     /// coordinates, and A their covariance. Then s has 2 / gᵀ A g degrees of freedom, and falls
@@ -224,14 +238,15 @@ impl Information {
     fn correction(&self, contrasts: &[Vec<f64>]) -> Correction {
         let (mut scatter, mut shortfall, mut count) = (0.0, 0.0, 0.0_f64);
         for contrast in contrasts {
-            let contrast = self.factor.under(self.free.iter().map(|&at| contrast[at]).collect());
+            let contrast =
+                self.factor.solve_lower(self.free.iter().map(|&at| contrast[at]).collect());
             let s = dot(&contrast, &contrast);
             if s > 0.0 {
-                let slope = |all: &Vec<Vec<f64>>| {
+                let partial = |all: &Vec<Vec<f64>>| {
                     all.iter().map(|response| dot(response, &contrast).powi(2)).sum::<f64>() / s
                 };
-                let g = self.free.iter().map(|_| 0.0).chain(self.responses.iter().map(slope));
-                let g = self.factor.under(g.collect());
+                let g = self.free.iter().map(|_| 0.0).chain(self.responses.iter().map(partial));
+                let g = self.factor.solve_lower(g.collect());
                 scatter += dot(&g, &g);
                 shortfall += dot(&g, &self.toward_reml);
                 count += 1.0;

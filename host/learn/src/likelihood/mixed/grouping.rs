@@ -1,4 +1,4 @@
-//! What the data are grouped by, and which groupings suit them if the user names none.
+//! The grouping factors of a mixed model, and the default choice among them.
 
 use super::Mixed;
 use crate::likelihood::distributions::chi_squared_tail;
@@ -40,7 +40,8 @@ impl Grouping {
         members
     }
 
-    /// The groupings that the data call for and that can be fitted. `notes` is told which they are.
+    /// The default groupings: those that the data have and that are cheap enough to fit. Adds notes
+    /// that say which were chosen or dropped.
     pub fn suited(dataset: &Dataset, notes: &mut Vec<Note>) -> Result<Vec<Self>> {
         let has_speakers = Self::Speaker.members(dataset).len() > 1;
         let wanted =
@@ -48,7 +49,9 @@ impl Grouping {
         let is_wanted = |(by, is_wanted)| (is_wanted && dataset.has_counts()).then_some(by);
         let mut groupings = Vec::from_iter(wanted.into_iter().filter_map(is_wanted));
         let counted = |by: &Self| format!("{} {}s", by.members(dataset).len(), by.name());
-        while !groupings.is_empty() && Mixed::if_feasible(dataset, &groupings)?.is_none() {
+        while !groupings.is_empty()
+            && Mixed::if_feasible(dataset, &groupings, &|_, _| ())?.is_none()
+        {
             notes.extend(groupings.pop().map(|by| {
                 Note::doubt(format!(
                     "the {} are pooled, since a fit by {} would take too long; if they differ, \
@@ -73,7 +76,7 @@ fn input<'a>(dataset: &'a Dataset, datum: &Datum) -> &'a str {
     &dataset.tableaux[datum.parses[0].tableau].input
 }
 
-/// Whether the items are a sample of words, and more than labels for the tableaux or the rows.
+/// Whether items need a random effect: they are a sample of words, not labels of tableaux or rows.
 fn has_items(dataset: &Dataset, has_speakers: bool) -> bool {
     if dataset.data.iter().all(|datum| datum.item.is_none()) {
         return has_speakers && !dataset.lacks_inputs() && like_inputs_differ(dataset);

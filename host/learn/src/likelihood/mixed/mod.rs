@@ -2,7 +2,7 @@
 //! for each constraint. The deviations are independent and normal, and each constraint has a variance
 //! of its own in each grouping. In lme4's notation that is `(0 + A + B || speaker)`.
 
-mod arrow;
+mod arrowhead;
 mod basis;
 mod curvature;
 mod grouping;
@@ -20,10 +20,10 @@ use rankle_data::dataset::Datum;
 use rankle_data::{Dataset, Error, Result, Watcher};
 use serde::Serialize;
 
-/// The most multiplications in one pass over the data, of which a fit takes some hundreds.
+/// The most multiplications in one evaluation of the loss. A fit takes hundreds of evaluations.
 const MOST_WORK: f64 = 1e9;
 
-/// How the members of one grouping differ.
+/// The random effect of one grouping: its variances, and each member's deviations.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Effect {
     /// The grouping.
@@ -41,7 +41,7 @@ pub struct Effect {
 pub struct Member {
     /// Its name.
     pub name: String,
-    /// What it most probably adds to the population's weight of each constraint.
+    /// For each constraint, the posterior mode of what this member adds to the population's weight.
     pub deviations: Vec<f64>,
 }
 
@@ -54,22 +54,24 @@ pub fn fit(
 ) -> Result<(Optimum, Vec<Effect>)> {
     match groupings {
         [] => Ok((Likelihood::of(dataset)?.maximise(settings, watcher)?, Vec::new())),
-        _ => Mixed::of(dataset, groupings)?.maximise(settings, watcher),
+        _ => Mixed::of(dataset, groupings, watcher)?.maximise(settings),
     }
 }
 
 /// The likelihood of grouped data, as a function of the population's weights and the variances.
 pub struct Mixed<'a> {
     dataset: &'a Dataset,
+    watcher: Watcher<'a>,
     groups: Vec<Group<'a>>,
     cells: Vec<Cell<'a>>,
-    /// The latest most probable deviations, in the members' bases. The larger grouping comes first.
+    /// The posterior mode z of the deviations at the latest evaluation, in the members' bases. The
+    /// grouping with more deviations comes first.
     deviations: Vec<f64>,
     /// For each grouping and constraint, each member's latest deviation divided by the variance.
     scores: Vec<Vec<f64>>,
     /// The size of a typical mark of each constraint.
     scales: Vec<f64>,
-    /// The part of the loss that nothing changes.
+    /// The part of the loss that does not depend on any parameter.
     constant: f64,
 }
 
@@ -78,17 +80,18 @@ struct Group<'a> {
     members: IndexMap<&'a str, Basis>,
 }
 
-/// The data that share all their members.
+/// The data of one combination of members, such as one speaker on one item.
 struct Cell<'a> {
-    /// Each deviation that bears on them: its constraint, and its place.
+    /// For each deviation of these members: its constraint, and its index in [`Mixed::deviations`].
     deviations: Vec<(usize, usize)>,
     likelihood: Likelihood<'a>,
 }
 
 impl<'a> Mixed<'a> {
-    /// The likelihood of `dataset`, with deviations by each of `groupings`.
-    pub fn of(dataset: &'a Dataset, groupings: &[Grouping]) -> Result<Self> {
-        Self::if_feasible(dataset, groupings)?.ok_or_else(|| {
+    /// The likelihood of `dataset`, with deviations by each of `groupings`. `watcher` is told the
+    /// iterations of a fit, and can cancel any method.
+    pub fn of(dataset: &'a Dataset, groupings: &[Grouping], watcher: Watcher<'a>) -> Result<Self> {
+        Self::if_feasible(dataset, groupings, watcher)?.ok_or_else(|| {
             Error::input(
                 "the speakers, items and constraints are too many for a fit with deviations",
                 "use fewer constraints or one grouping, or pool the data with <option:random=none>",
@@ -96,8 +99,12 @@ impl<'a> Mixed<'a> {
         })
     }
 
-    /// The same, unless a pass would take more than [`MOST_WORK`].
-    fn if_feasible(dataset: &'a Dataset, groupings: &[Grouping]) -> Result<Option<Self>> {
+    /// [`Mixed::of`], or `None` if one evaluation would cost more than [`MOST_WORK`].
+    fn if_feasible(
+        dataset: &'a Dataset,
+        groupings: &[Grouping],
+        watcher: Watcher<'a>,
+    ) -> Result<Option<Self>> {
         let (pooled, constraints) = (Likelihood::of(dataset)?, dataset.constraints.len());
         let groupings = checked(dataset, groupings)?;
         let mut parts = IndexMap::<Vec<&str>, Vec<&Datum>>::new();
@@ -112,6 +119,7 @@ impl<'a> Mixed<'a> {
         }
         let groups = groups(dataset, &groupings);
         let cell = |(names, data): (&Vec<&str>, &Vec<&Datum>)| {
+            watcher.check()?;
             let contrasting = basis::contrasting(dataset, data);
             let bases = groups.iter().zip(names).map(|(group, name)| &group.members[*name]);
             let deviations = bases
@@ -122,6 +130,7 @@ impl<'a> Mixed<'a> {
         };
         let mixed = Self {
             dataset,
+            watcher,
             cells: parts.iter().map(cell).collect::<Result<_>>()?,
             deviations: vec![0.0; groups.iter().map(Group::size).sum()],
             scores: Vec::new(),
@@ -132,18 +141,19 @@ impl<'a> Mixed<'a> {
         // A lattice's Hessian takes two passes over its features for each constraint.
         let lattices = mixed.cells.iter().filter_map(|cell| cell.likelihood.cases.as_ref());
         work += 20.0 * constraints as f64 * lattices.map(|it| it.sizes.total as f64).sum::<f64>();
-        work += arrow::work(&mixed.blocks(), mixed.deviations.len());
+        work += arrowhead::work(&mixed.blocks(), mixed.deviations.len());
         Ok((work <= MOST_WORK).then_some(mixed))
     }
 
-    /// The number of deviations of each member of the larger grouping.
+    /// The sizes of the Hessian's diagonal blocks: the number of deviations of each member of the
+    /// grouping that has more deviations.
     fn blocks(&self) -> Vec<usize> {
         let larger = self.groups.iter().min_by_key(|group| std::cmp::Reverse(group.size()));
         larger.iter().flat_map(|group| group.members.values()).map(|it| it.pivots.len()).collect()
     }
 
-    /// The log likelihood. `variances` has one above 0 for each constraint: first the speakers', then
-    /// the items'.
+    /// The marginal log likelihood, by the Laplace approximation. `variances` has a positive entry
+    /// for each constraint and grouping: first the speakers', then the items'.
     pub fn at(&mut self, weights: &[f64], variances: &[f64]) -> Result<f64> {
         let count = self.scales.len();
         let fits = weights.len() == count && variances.len() == count * self.groups.len();
@@ -159,7 +169,8 @@ impl Group<'_> {
     }
 }
 
-/// `groupings` in their usual order, if the data allow them.
+/// `groupings` with speakers before items. It fails unless the frequencies are counts and each
+/// grouping has two or more members.
 fn checked(dataset: &Dataset, groupings: &[Grouping]) -> Result<Vec<Grouping>> {
     if !dataset.has_counts() {
         let cause = "the frequencies are not whole numbers, and learning a variance takes counts";
@@ -176,7 +187,8 @@ fn checked(dataset: &Dataset, groupings: &[Grouping]) -> Result<Vec<Grouping>> {
     Grouping::NAMES.iter().filter(|(_, by)| groupings.contains(by)).map(check).collect()
 }
 
-/// The members of each grouping, and where their deviations lie.
+/// The members of each grouping with their bases. The grouping with more deviations is numbered
+/// first.
 fn groups<'a>(dataset: &'a Dataset, groupings: &[Grouping]) -> Vec<Group<'a>> {
     let group = |&by: &Grouping| {
         let members = by.members(dataset).into_iter();
@@ -196,11 +208,11 @@ fn groups<'a>(dataset: &'a Dataset, groupings: &[Grouping]) -> Vec<Group<'a>> {
 }
 
 /// The gradient of each speaker's loss at `weights`, if there are several speakers.
-pub fn speakers_slopes(dataset: &Dataset, weights: &[f64]) -> Result<Vec<Vec<f64>>> {
+pub fn speaker_gradients(dataset: &Dataset, weights: &[f64]) -> Result<Vec<Vec<f64>>> {
     let speakers = Grouping::Speaker.members(dataset);
-    let slopes = |data: &Vec<&Datum>| {
-        let mut slopes = vec![0.0; weights.len()];
-        Likelihood::of_part(dataset, data)?.loss(weights, &mut slopes).map(|_| slopes)
+    let of_speaker = |data: &Vec<&Datum>| {
+        let mut gradient = vec![0.0; weights.len()];
+        Likelihood::of_part(dataset, data)?.loss(weights, &mut gradient).map(|_| gradient)
     };
-    speakers.values().filter(|_| speakers.len() > 1).map(slopes).collect()
+    speakers.values().filter(|_| speakers.len() > 1).map(of_speaker).collect()
 }

@@ -1,28 +1,30 @@
 //! Training a CRF: the log loss of a whole corpus, and its minimum.
 //!
-//! This is the fast path of the log loss on chains. It takes the exponentials of the pairs once for
-//! all sequences, and sweeps through several sequences of like length at once, in vectors.
+//! The fast path of the log loss on chains. It exponentiates the transition weights once for all
+//! sequences, and runs forward-backward on several sequences of similar length at once, in SIMD
+//! lanes.
 
-mod links;
 mod sweep;
+mod transitions;
 
 use super::Recipe;
 use super::model::Model;
-use crate::batch::{Penalised, Solution};
-use crate::maths::lbfgs::dot;
+use crate::batch::{Monitor, Solution, Trainer, check_c};
+use crate::maths::lbfgs::{self, dot};
+use crate::maths::penalised::{Penalised, Penalty};
 use crate::maths::shards::{self, add};
-use links::Links;
 use rankle::number::vector;
 use rankle_data::{Result, Watcher};
 use std::cmp::Reverse;
 use std::ops::Range;
 use sweep::{Aligned, HALF, Sweep, Workspace};
+use transitions::Transitions;
 
-/// How many sequences are swept at once.
+/// How many sequences go through forward-backward at once.
 const LANES: usize = 8;
-/// The most labelled positions of a sequence that is swept with others.
+/// A sequence with more (position, label) pairs than this is processed alone, to bound the memory.
 const MOST_STATES: usize = 500_000;
-/// Sequences are sorted by length in windows of so many, which the cache can hold.
+/// Sequences are sorted by length only within windows of this many, to keep memory access local.
 const WINDOW: usize = 1024;
 /// The most cores that share a pass.
 const MOST_TASKS: usize = 8;
@@ -31,19 +33,19 @@ const MOST_TASKS: usize = 8;
 struct LogLoss<'a> {
     model: &'a Model<'a>,
     tasks: Vec<Task>,
-    /// How often each entry of the pairs of labels occurs.
+    /// For each transition weight, the count of its pair of labels in the gold sequences.
     pair_counts: Vec<f64>,
-    /// About how many numbers a pass takes in.
+    /// The approximate cost of one pass, in feature visits.
     visits: usize,
 }
 
 /// One core's share of a pass.
 struct Task {
-    /// Where its sequences start in the corpus.
+    /// The index in the corpus of its first sequence.
     first: usize,
-    /// The numbers of its sequences, in the order of their sweeps.
+    /// The indices of its sequences, in the order in which they are processed.
     numbers: Vec<u32>,
-    /// How many of them each sweep takes.
+    /// The sizes of the consecutive batches of `numbers`.
     batches: Vec<usize>,
 }
 
@@ -58,8 +60,8 @@ pub(super) fn train(
     let (saved, deviations) = (picked(&model.saved()), picked(&model.deviations()));
     let (mut aligned, zeros) = (Aligned::default(), vec![0.0; places.len()]);
     let weights = aligned.zeroed(model.support.weights());
-    // The search is over changes: weight = centre + deviation × change, with the penalties on the
-    // change. Without a prior the centre is zero, and saved weights are only where it begins.
+    // The search is over `change`, with weight = centre + deviation × change and the penalties on
+    // `change`. Without a prior the centre is zero, and saved weights are only the starting point.
     let (centre, start) = if model.update.is_some() { (saved, zeros) } else { (zeros, saved) };
     let mut curvature = picked(&loss.curvature(c));
     for (root, deviation) in curvature.iter_mut().zip(&deviations).filter(|(_, own)| **own != 1.0) {
@@ -73,21 +75,28 @@ pub(super) fn train(
         }
     };
     let mut gradient = Vec::new();
-    let penalised = Penalised {
-        loss: &mut |changes, slopes| {
-            place(changes, weights);
-            let value = loss.at(weights, &mut gradient);
-            for ((slope, deviation), &place) in slopes.iter_mut().zip(&deviations).zip(&places) {
-                *slope = deviation * gradient[place as usize];
-            }
-            value
-        },
-        c,
-        l1: recipe.l1.unwrap_or(0.0),
-        curvature: &curvature,
-        visits: loss.visits as u64,
+    let mut by_changes = |changes: &[f64], by_change: &mut [f64]| {
+        place(changes, weights);
+        let value = loss.at(weights, &mut gradient);
+        for ((partial, deviation), &place) in by_change.iter_mut().zip(&deviations).zip(&places) {
+            *partial = deviation * gradient[place as usize];
+        }
+        Ok(value)
     };
-    let solution = penalised.minimise(start, recipe.stopping, watcher)?;
+    check_c(c)?;
+    let mut monitor =
+        Monitor::new(Trainer::Lbfgs, recipe.stopping, start.len(), loss.visits as u64, watcher)?;
+    let penalty = Penalty::ElasticNet { c, l1: recipe.l1.unwrap_or(0.0) };
+    let search = lbfgs::Settings {
+        curvature: Some(&curvature),
+        iterations: monitor.most_iterations(),
+        gradient_tolerance: 0.0,
+        ..lbfgs::Settings::default()
+    };
+    let tolerance = Some(monitor.search_tolerance());
+    let penalised = Penalised { penalty, search, tolerance, is_convex: true };
+    monitor.adopt(&penalised.minimise(start, &mut by_changes, 0, watcher)?);
+    let solution = monitor.solution()?;
     place(&solution.weights, weights);
     Ok(Solution { weights: weights.to_vec(), ..solution })
 }
@@ -104,22 +113,25 @@ impl<'a> LogLoss<'a> {
         }
         let visits =
             corpus.tokens() * (pairs.width + pair_counts.len() / 2) + 4 * corpus.occurrences();
-        // A task must outweigh both waking a core and adding up a vector of weights.
+        // A task must cost more than its overhead: waking a thread, and adding up one gradient.
         let count = (visits / (40 * model.support.weights() + 200_000)).clamp(1, MOST_TASKS);
         Self { model, tasks: tasks(model, 1 << count.ilog2()), pair_counts, visits }
     }
 
-    /// The loss at `weights`, and its gradient. It is infinite if they are too far apart for floats.
+    /// Returns the loss at `weights`, and writes its gradient. The loss is infinite if the
+    /// transition weights span too wide a range for `f64`.
     fn at(&self, weights: &[f64], gradient: &mut Vec<f64>) -> f64 {
         let first_pair = self.model.support.first_pair();
         gradient.clear();
         gradient.resize(weights.len(), 0.0);
-        let Some(links) = Links::new(self.model.support.pairs, &weights[first_pair..]) else {
+        let Some(transitions) = Transitions::new(self.model.support.pairs, &weights[first_pair..])
+        else {
             return f64::INFINITY;
         };
-        // Until the end, the amounts of the links stand where the slopes of the pairs will.
-        gradient.resize(first_pair + HALF * links.len(), 0.0);
-        let sweep = Sweep { model: self.model, weights, links: &links };
+        // During the pass, the tail of `gradient` holds the transitions' accumulators. The pairs'
+        // derivatives replace them afterwards.
+        gradient.resize(first_pair + HALF * transitions.len(), 0.0);
+        let sweep = Sweep { model: self.model, weights, transitions: &transitions };
         let visit =
             |task: &Task, (workspace, aligned): &mut (Workspace, Aligned), sum: &mut [f64]| {
                 let (gradient, mut loss) = (aligned.zeroed(sum.len()), 0.0);
@@ -143,21 +155,22 @@ impl<'a> LogLoss<'a> {
         let [loss] = shards::sum(&self.tasks, 1, gradient, visit).expect("a sweep cannot fail");
         let amounts = gradient.split_off(first_pair);
         gradient.resize(weights.len(), 0.0);
-        links.add_expected(
+        transitions.add_expected(
             amounts.chunks(HALF).map(|lanes| lanes.iter().sum()),
             &mut gradient[first_pair..],
         );
         add(&mut gradient[first_pair..], -1.0, &self.pair_counts);
         let levelled: Vec<f64> =
-            weights[first_pair..].iter().map(|pair| links.top - pair).collect();
+            weights[first_pair..].iter().map(|pair| transitions.top - pair).collect();
         loss + dot(&levelled, &self.pair_counts)
     }
 
-    /// A guess at the diagonal of the objective's Hessian, up to a factor. Features that overlap bend
-    /// the loss far less than their squares say, so those are damped.
+    /// A preconditioner: a rough estimate of the Hessian's diagonal, up to a factor. With
+    /// correlated features the sums of squares overstate the curvature, so they are damped.
     fn curvature(&self, c: f64) -> Vec<f64> {
         let Model { corpus, support, .. } = self.model;
-        // For each attribute, its uses and the sum of its squares; for each weight, that of the gold's.
+        // `sums` has each attribute's count and Σ value². `golds` has Σ value² for each weight,
+        // over the tokens whose gold label is that weight's.
         let (mut sums, mut golds) =
             (vec![[0.0; 2]; support.count], vec![0.0; support.first_pair()]);
         for span in &corpus.spans {
@@ -173,7 +186,7 @@ impl<'a> LogLoss<'a> {
         }
         let mut curvature = golds;
         for (attribute, [uses, squares]) in sums.into_iter().enumerate() {
-            // Past a hundred, the scale of its values counts in full.
+            // An attribute whose root mean square is above 100 is multiplied by that over 100.
             let scale =
                 if squares > 0.0 { ((squares / uses).sqrt() / 100.0).max(1.0) } else { 1.0 };
             for (_, entry) in support.attributes.each_in(attribute) {
@@ -194,8 +207,8 @@ fn tasks(model: &Model<'_>, count: usize) -> Vec<Task> {
 }
 
 impl Task {
-    /// Puts those of `sequences` that count in batches of like length. One that is far longer than the
-    /// next goes alone.
+    /// Groups the `sequences` of non-zero weight into batches of similar length. A sequence far
+    /// longer than the following ones gets a batch of its own.
     fn new(model: &Model<'_>, sequences: Range<usize>) -> Self {
         let (spans, first) = (&model.corpus.spans, sequences.start);
         let length = |&number: &u32| spans[number as usize].length as usize;

@@ -1,35 +1,35 @@
 //! The forward-backward algorithm on `N` sequences at once, each in one lane of a vector.
 
-use super::links::{Link, Links};
+use super::transitions::{Transition, Transitions};
 use crate::tagger::corpus::Span;
 use crate::tagger::model::Model;
 use rankle::number::Real;
 use std::array::from_fn;
 
-/// In how many lanes the products of a link are summed.
+/// The number of lanes in which each transition's expected count is accumulated.
 pub(super) const HALF: usize = super::LANES / 2;
 
-/// One evaluation of the loss.
+/// The model and weights for one forward-backward pass over the corpus.
 pub(super) struct Sweep<'a> {
     pub model: &'a Model<'a>,
     pub weights: &'a [f64],
-    pub links: &'a Links,
+    pub transitions: &'a Transitions,
 }
 
-/// One core's memory.
+/// One thread's buffers.
 #[derive(Default)]
 pub(super) struct Workspace {
-    /// A number for each labelled position of one sequence.
+    /// One number for each (position, label) of a single sequence.
     single: Aligned,
     lanes: Aligned,
 }
 
-/// Numbers that start on a cache line. A vector that lies across two takes twice as long to move.
+/// A buffer that starts on a cache line: a SIMD load that straddles two lines takes twice as long.
 #[derive(Default)]
 pub(super) struct Aligned(Vec<f64>);
 
 impl Aligned {
-    /// So many numbers, which hold whatever they held.
+    /// An aligned slice of `len` numbers, which are not cleared.
     fn take(&mut self, len: usize) -> &mut [f64] {
         self.0.resize(self.0.len().max(len + 8), 0.0);
         let start = self.0.as_ptr().align_offset(64).min(8);
@@ -43,8 +43,9 @@ impl Aligned {
 }
 
 impl Sweep<'_> {
-    /// Returns the loss of these sequences, the longest first, but for their pairs' weights. Adds to `gradient` the
-    /// slopes of the attributes, and after those what [`Links::add_expected`] takes.
+    /// Returns the loss of the sequences `numbers`, which are sorted longest first, without the
+    /// gold transitions' scores. Adds the attributes' gradient to the start of `gradient`, and the
+    /// input of [`Transitions::add_expected`] to the rest.
     #[inline(always)]
     pub fn add_gradient<const N: usize>(
         &self,
@@ -61,9 +62,10 @@ impl Sweep<'_> {
         let states = lengths[0] as usize * labels;
         let (single, lanes) = (single.take(states), lanes.take(2 * N * (states + labels)));
         let (own, rest) = lanes.as_chunks_mut::<N>().0.split_at_mut(states);
-        let (reached, spare) = rest.split_at_mut(states);
+        let (alpha, spare) = rest.split_at_mut(states);
 
-        // Scores are counted from the gold's, so that the loss is no small difference of large sums.
+        // Subtract the gold label's score at each position, so that the loss is not a small
+        // difference of two large sums.
         for (lane, span) in spans().enumerate() {
             let scores = &mut single[..span.length as usize * labels];
             support.score(&corpus.tokens_of(span, &corpus.values), self.weights, scores);
@@ -76,27 +78,27 @@ impl Sweep<'_> {
         for (lane, &length) in lengths.iter().enumerate() {
             own[length as usize * labels..].iter_mut().for_each(|own| own[lane] = 0.0);
         }
-        let logs = self.forward(own, reached, lengths);
-        let (slopes, products) = gradient.split_at_mut(support.first_pair());
-        self.backward((own, reached), [lengths, frequencies], spare, products.as_chunks_mut().0);
+        let logs = self.forward(own, alpha, lengths);
+        let (by_attribute, products) = gradient.split_at_mut(support.first_pair());
+        self.backward((own, alpha), [lengths, frequencies], spare, products.as_chunks_mut().0);
         for (lane, span) in spans().enumerate() {
             let amounts = &mut single[..span.length as usize * labels];
-            amounts.iter_mut().zip(&*reached).for_each(|(amount, shares)| *amount = shares[lane]);
+            amounts.iter_mut().zip(&*alpha).for_each(|(amount, shares)| *amount = shares[lane]);
             for (position, &gold) in corpus.tags(span).iter().enumerate() {
                 amounts[position * labels + gold as usize] -= span.weight;
             }
-            support.add(&corpus.tokens_of(span, &corpus.values), amounts, slopes);
+            support.add(&corpus.tokens_of(span, &corpus.values), amounts, by_attribute);
         }
         times(logs, frequencies).iter().sum()
     }
 
-    /// Writes the mass that reaches each labelled position, scaled to a sum of one at each position.
-    /// The scores in `own` become masses at that scale. Returns the logarithms of the total masses.
+    /// The scaled forward pass: writes α for each (position, label), scaled to sum to 1 at each
+    /// position. Exponentiates the scores in `own`, at the same scale. Returns log Z for each lane.
     #[inline(always)]
     fn forward<const N: usize>(
         &self,
         own: &mut [[f64; N]],
-        reached: &mut [[f64; N]],
+        alpha: &mut [[f64; N]],
         lengths: [f64; N],
     ) -> [f64; N] {
         let (labels, mut logs, mut product) = (self.model.support.pairs.width, [0.0; N], [1.0; N]);
@@ -108,13 +110,13 @@ impl Sweep<'_> {
         own.as_flattened_mut().iter_mut().for_each(|own| *own = Real::exp(*own));
 
         let mut before: &[[f64; N]] = &[];
-        let steps = reached.chunks_exact_mut(labels).zip(own.chunks_exact_mut(labels));
+        let steps = alpha.chunks_exact_mut(labels).zip(own.chunks_exact_mut(labels));
         for (position, (now, own)) in steps.enumerate() {
             let mut to_all = [if position == 0 { 1.0 } else { 0.0 }; N];
             now.fill([0.0; N]);
-            for (&from, (share, links)) in before.iter().zip(self.links.rows()) {
+            for (&from, (share, transitions)) in before.iter().zip(self.transitions.rows()) {
                 to_all = plus(to_all, times(from, [share; N]));
-                for &Link { label, mass } in links {
+                for &Transition { label, mass } in transitions {
                     now[label] = plus(now[label], times(from, [mass; N]));
                 }
             }
@@ -132,7 +134,8 @@ impl Sweep<'_> {
                 product,
                 each(total, lengths, |sum, end| if is_past(end) { 1.0 } else { sum }),
             );
-            // A logarithm takes as long as a position, so the totals are multiplied while that is safe.
+            // A logarithm costs as much as a whole position, so multiply the normalisers, and take
+            // the log only when the product nears overflow or underflow.
             if !product.iter().fold(true, |all, &sum| all & (sum > 1e-150) & (sum < 1e150)) {
                 (logs, product) = (plus(logs, product.map(Real::ln)), [1.0; N]);
             }
@@ -141,37 +144,40 @@ impl Sweep<'_> {
         plus(logs, product.map(Real::ln))
     }
 
-    /// Turns what `reached` each labelled position into its probability times the frequency, and adds
-    /// to the product of each link.
+    /// The backward pass: turns `alpha` into marginal probabilities times the frequency, and adds
+    /// α(previous) · β(next) to the entry in `products` of each transition.
     #[inline(always)]
     fn backward<const N: usize>(
         &self,
-        (own, reached): (&[[f64; N]], &mut [[f64; N]]),
+        (own, alpha): (&[[f64; N]], &mut [[f64; N]]),
         [lengths, frequencies]: [[f64; N]; 2],
         spare: &mut [[f64; N]],
         products: &mut [[f64; HALF]],
     ) {
         let labels = self.model.support.pairs.width;
-        // The mass of all that lies from each label of the next position on, and of this one.
+        // β × the emission potential of each label: `later` at the next position, `now` at this
+        // one.
         let (mut later, mut now) = spare[..2 * labels].split_at_mut(labels);
         let (mut later_total, last) = ([0.0; N], lengths[0] as usize - 1);
-        let steps = reached.chunks_exact_mut(labels).zip(own.chunks_exact(labels));
-        for (position, (reached, own)) in steps.enumerate().rev() {
-            // A lane holds nothing until the end of its own sequence.
+        let steps = alpha.chunks_exact_mut(labels).zip(own.chunks_exact(labels));
+        for (position, (alpha, own)) in steps.enumerate().rev() {
+            // A lane stays 0 until its own sequence's end, where β starts at the frequency.
             let is_end = |length| (position + 1) as f64 == length;
             let ending =
                 each(lengths, frequencies, |end, count| if is_end(end) { count } else { 0.0 });
             let (mut products, mut total) = (products.iter_mut(), [0.0; N]);
-            let states = reached.iter_mut().zip(own).zip(&mut *now);
-            for (((reached, &own), now), (share, links)) in states.zip(self.links.rows()) {
-                let (from, mut after) = (*reached, plus(ending, times(later_total, [share; N])));
-                let links = if position == last { &[] } else { links };
-                for (&Link { label, mass }, product) in links.iter().zip(&mut products) {
+            let states = alpha.iter_mut().zip(own).zip(&mut *now);
+            for (((alpha, &own), now), (share, transitions)) in states.zip(self.transitions.rows())
+            {
+                let (from, mut after) = (*alpha, plus(ending, times(later_total, [share; N])));
+                let transitions = if position == last { &[] } else { transitions };
+                for (&Transition { label, mass }, product) in transitions.iter().zip(&mut products)
+                {
                     let later = later[label];
                     after = plus(after, times(later, [mass; N]));
                     *product = plus(*product, halved(times(from, later)));
                 }
-                (*reached, *now) = (times(from, after), times(own, after));
+                (*alpha, *now) = (times(from, after), times(own, after));
                 total = plus(total, *now);
             }
             (later, now, later_total) = (now, later, total);

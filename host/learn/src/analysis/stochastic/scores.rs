@@ -1,28 +1,29 @@
-//! Each form's probability under a noisy grammar, and its slope, estimated from draws.
+//! Monte Carlo estimates of each form's probability under a noisy grammar, and of its score: the
+//! gradient of its log probability.
 //!
-//! The slope of a form's log probability, by a constraint's mean, is the mean noise of that
-//! constraint in the draws that the form wins. This holds under every theory. A form that seldom
-//! wins gets draws of its own, from noise that is tilted in its favour and then reweighted.
+//! By the score-function identity, the derivative by a constraint's mean is that constraint's mean
+//! noise over the draws that the form wins, under any theory. A form that seldom wins is estimated
+//! by importance sampling, from noise whose mean is shifted in its favour.
 
 use crate::analysis::survivors::contenders;
 use crate::maths::lbfgs::dot;
 use indexmap::IndexMap;
 use rankle::grammar::{Evaluation, Ties};
-use rankle::structure::Example;
+use rankle::structure::{Example, Structure};
 use rankle::{Grammar, Prepared, Random, Tableau, Theory};
 use rankle_data::{Dataset, Result};
 
-/// A form that wins fewer draws than this, and less than one in 50, gets draws of its own.
+/// A form that wins fewer draws than this, and under one in 50, gets importance sampling.
 const ENOUGH_WINS: usize = 30;
-/// How many steps a search for noise under which a form wins may take, and their size.
+/// The most steps of [`Form::shift_until_it_wins`], and its tenth step's length in noise SDs.
 const SEARCH_STEPS: usize = 60;
 const SEARCH_STEP: f64 = 0.3;
 
-/// A tableau with data.
+/// The sampling state of one tableau that has data.
 pub(super) struct Sampler<'a> {
     tableau: Tableau<'a>,
     prepared: &'a Prepared<'a>,
-    /// The constraints whose marks vary. Noise, tilts and slopes have a number for each.
+    /// The constraints whose marks vary. Noises, shifts and scores have an entry for each.
     pub(super) varying: Vec<usize>,
     pub(super) forms: Vec<Form>,
     random: Random,
@@ -31,22 +32,22 @@ pub(super) struct Sampler<'a> {
 /// An observed form.
 pub(super) struct Form {
     parses: Vec<usize>,
-    /// The indices of its data.
+    /// The indices of its data in the dataset.
     pub(super) data: Vec<usize>,
     pub(super) frequency: f64,
-    /// The mean of the noise in its own draws.
-    tilt: Vec<f64>,
+    /// The mean of the proposal distribution of the noise, for importance sampling.
+    shift: Vec<f64>,
     /// The latest estimate, unless the form never won.
     pub(super) estimate: Option<Estimate>,
 }
 
-/// What draws tell of a form.
+/// The Monte Carlo estimates for one form.
 pub(super) struct Estimate {
     /// Minus the logarithm of its probability.
     pub(super) surprisal: f64,
-    /// The slope of that logarithm.
-    pub(super) slope: Vec<f64>,
-    /// The variance of the sampling error in each of these numbers.
+    /// The gradient of the log probability by the means of the varying constraints.
+    pub(super) score: Vec<f64>,
+    /// The approximate sampling variance of `surprisal`, and of each entry of `score`.
     pub(super) variance: f64,
 }
 
@@ -65,11 +66,8 @@ pub(super) fn samplers<'a>(
     let (mut samplers, mut impossible, mut seeds) = (Vec::new(), Vec::new(), Random::new(seed));
     for (index, heard) in heard {
         let tableau = dataset.tableaux[index].view();
-        let varies = |&constraint: &usize| {
-            let first = tableau.mark(0, constraint);
-            (1..tableau.candidates()).any(|other| tableau.mark(other, constraint) != first)
-        };
-        let varying: Vec<usize> = (0..tableau.constraints()).filter(varies).collect();
+        let varying: Vec<usize> =
+            (0..tableau.constraints()).filter(|&at| tableau.varies(at)).collect();
         let winners = (theory == Theory::Ot).then(|| contenders(&tableau).concat());
         let mut forms = Vec::new();
         for (mut parses, data) in heard {
@@ -79,8 +77,8 @@ pub(super) fn samplers<'a>(
                 continue;
             }
             let frequency = data.iter().map(|&datum| dataset.data[datum].frequency).sum();
-            let tilt = vec![0.0; varying.len()];
-            forms.push(Form { parses, data, frequency, tilt, estimate: None });
+            let shift = vec![0.0; varying.len()];
+            forms.push(Form { parses, data, frequency, shift, estimate: None });
         }
         let (prepared, random) = (&prepared[index], Random::new(seeds.bits().into()));
         samplers.push(Sampler { tableau, prepared, varying, forms, random });
@@ -102,41 +100,37 @@ impl Sampler<'_> {
     /// Renews the estimate of each form, from this many draws.
     pub(super) fn estimate(&mut self, grammar: &Grammar<'_>, draws: usize) -> Result<()> {
         let width = self.varying.len();
-        let mut speaker = Speaker {
+        let mut noisy = NoisyGrammar {
             grammar,
             prepared: self.prepared,
             varying: &self.varying,
             random: &mut self.random,
             noise: vec![0.0; width],
             drawn: grammar.values().to_vec(),
-            scratch: vec![
-                0;
-                Grammar::scratch_words(rankle::structure::Structure::<f32>::shape(
-                    self.prepared
-                ))
-            ],
+            scratch: vec![0; Grammar::scratch_words(Structure::<f32>::shape(self.prepared))],
         };
         let (mut wins, level) =
             (vec![Wins::default(); self.tableau.candidates()], vec![0.0; width]);
         for _ in 0..draws {
-            wins[speaker.speak(&level)?].add(1.0, &speaker.noise);
+            wins[noisy.draw_winner(&level)?].add(1.0, &noisy.noise);
         }
         let all = Wins::joint(wins.iter()).mean();
         let joint = |form: &Form| Wins::joint(form.parses.iter().map(|&parse| &wins[parse]));
         let wins: Vec<Wins> = self.forms.iter().map(joint).collect();
         let enough = (draws / 50).clamp(1, ENOUGH_WINS) as f64;
-        // The rare forms together get at most about as many draws again.
+        // Divide about `draws` further draws among the rare forms, at most a quarter for each.
         let rare = wins.iter().filter(|own| own.mass < enough).count();
         let rare_draws = (draws / rare.max(4)).max(32);
         for (form, own) in self.forms.iter_mut().zip(wins) {
             form.estimate = if own.mass >= enough {
-                // The mean of all the noise is 0 but for its error, much of which the form shares.
-                let slope = own.mean().iter().zip(&all).map(|(own, all)| own - all).collect();
+                // A control variate: subtract the mean noise of all draws, whose expectation is 0,
+                // to cancel shared sampling error.
+                let score = own.mean().iter().zip(&all).map(|(own, all)| own - all).collect();
                 let (share, least) = (own.mass / draws as f64, 0.5 / draws as f64);
                 let variance = (1.0 - share) / own.mass;
-                Some(Estimate { surprisal: (-libm::log(share)).max(least), slope, variance })
+                Some(Estimate { surprisal: (-libm::log(share)).max(least), score, variance })
             } else {
-                form.estimate_rare(&self.tableau, &mut speaker, rare_draws)?
+                form.estimate_rare(&self.tableau, &mut noisy, rare_draws)?
             };
         }
         Ok(())
@@ -144,36 +138,37 @@ impl Sampler<'_> {
 }
 
 impl Form {
-    /// Estimates by importance sampling, and leaves the tilt where the form won.
+    /// Estimates a rare form by adaptive importance sampling. `shift` moves to the mean noise of
+    /// the winning draws, and is kept for the next call.
     fn estimate_rare(
         &mut self,
         tableau: &Tableau<'_>,
-        speaker: &mut Speaker<'_>,
+        noisy: &mut NoisyGrammar<'_>,
         draws: usize,
     ) -> Result<Option<Estimate>> {
         let mut estimate = None;
         for _ in 0..3 {
-            if estimate.is_none() && !self.tilt_until_it_wins(tableau, speaker)? {
-                self.tilt.fill(0.0);
+            if estimate.is_none() && !self.shift_until_it_wins(tableau, noisy)? {
+                self.shift.fill(0.0);
                 break;
             }
-            let (mut wins, length) = (Wins::default(), dot(&self.tilt, &self.tilt));
+            let (mut wins, length) = (Wins::default(), dot(&self.shift, &self.shift));
             for _ in 0..draws {
-                if self.parses.contains(&speaker.speak(&self.tilt)?) {
-                    let weight = libm::exp(length - dot(&self.tilt, &speaker.noise));
-                    wins.add(weight, &speaker.noise);
+                if self.parses.contains(&noisy.draw_winner(&self.shift)?) {
+                    let weight = libm::exp(length - dot(&self.shift, &noisy.noise));
+                    wins.add(weight, &noisy.noise);
                 }
             }
             if wins.mass == 0.0 {
                 continue;
             }
-            let (slope, variance) = (wins.mean(), wins.squares / wins.mass.powi(2));
-            // A tilt that is mere sampling error would only make the weights uneven.
-            for (tilt, &slope) in self.tilt.iter_mut().zip(&slope) {
-                *tilt = if slope.powi(2) > (4.0 * variance).min(1.5) { slope } else { 0.0 };
+            let (score, variance) = (wins.mean(), wins.squares / wins.mass.powi(2));
+            // Drop shifts within sampling error of 0, which only add variance to the weights.
+            for (shift, &score) in self.shift.iter_mut().zip(&score) {
+                *shift = if score.powi(2) > (4.0 * variance).min(1.5) { score } else { 0.0 };
             }
             let surprisal = (length / 2.0 - libm::log(wins.mass / draws as f64)).max(0.5);
-            estimate = Some(Estimate { surprisal, slope, variance });
+            estimate = Some(Estimate { surprisal, score, variance });
             if variance < 0.15 {
                 break;
             }
@@ -181,45 +176,47 @@ impl Form {
         Ok(estimate)
     }
 
-    /// Moves the tilt as the GLA moves values, until the form wins a draw. Tells whether it did.
-    fn tilt_until_it_wins(
+    /// Updates `shift` as the GLA updates values, until the form wins a draw or the steps run out.
+    /// Returns whether it won.
+    fn shift_until_it_wins(
         &mut self,
         tableau: &Tableau<'_>,
-        speaker: &mut Speaker<'_>,
+        noisy: &mut NoisyGrammar<'_>,
     ) -> Result<bool> {
         for step in 0..SEARCH_STEPS {
-            let (winner, own) = (speaker.speak(&self.tilt)?, self.parses[step % self.parses.len()]);
+            let (winner, own) =
+                (noisy.draw_winner(&self.shift)?, self.parses[step % self.parses.len()]);
             if self.parses.contains(&winner) {
                 return Ok(true);
             }
             let excess = |&at: &usize| f64::from(tableau.mark(winner, at) - tableau.mark(own, at));
-            let excess: Vec<f64> = speaker.varying.iter().map(excess).collect();
-            // Steps grow, so that the search is gentle at first and yet reaches far.
+            let excess: Vec<f64> = noisy.varying.iter().map(excess).collect();
+            // Steps grow linearly, to reach a far shift without overshooting a near one.
             let size = SEARCH_STEP * step as f64 / 10.0 / dot(&excess, &excess).sqrt().max(1e-30);
-            self.tilt.iter_mut().zip(excess).for_each(|(tilt, excess)| *tilt += size * excess);
+            self.shift.iter_mut().zip(excess).for_each(|(shift, excess)| *shift += size * excess);
         }
         Ok(false)
     }
 }
 
-/// A grammar that speaks on one tableau, and keeps the noise of its latest draw.
-struct Speaker<'a> {
+/// Evaluates one tableau under fresh noise, and keeps the noise of the latest draw.
+struct NoisyGrammar<'a> {
     grammar: &'a Grammar<'a>,
     prepared: &'a Prepared<'a>,
     varying: &'a [usize],
     random: &'a mut Random,
-    /// In standard deviations.
+    /// The latest noise of each varying constraint, in standard deviations.
     noise: Vec<f64>,
     drawn: Vec<f32>,
     scratch: Vec<u32>,
 }
 
-impl Speaker<'_> {
-    /// Draws noise around `tilt`, and returns the winner.
-    fn speak(&mut self, tilt: &[f64]) -> Result<usize> {
+impl NoisyGrammar<'_> {
+    /// Draws standard normal noise with the mean `shift`, and returns the winning candidate.
+    fn draw_winner(&mut self, shift: &[f64]) -> Result<usize> {
         let (values, deviation) = (self.grammar.values(), self.grammar.noise());
-        for ((noise, tilt), &constraint) in self.noise.iter_mut().zip(tilt).zip(self.varying) {
-            *noise = tilt + f64::from(self.random.normal());
+        for ((noise, shift), &constraint) in self.noise.iter_mut().zip(shift).zip(self.varying) {
+            *noise = shift + f64::from(self.random.normal());
             self.drawn[constraint] = values[constraint] + deviation * *noise as f32;
         }
         let (theory, mut winner) = (self.grammar.theory(), [0]);
@@ -235,14 +232,14 @@ impl Speaker<'_> {
     }
 }
 
-/// Sums over some weighted draws.
+/// Sums over the draws that one form won, each with its importance weight w.
 #[derive(Clone, Default)]
 struct Wins {
-    /// Of the weights.
+    /// Σ w.
     mass: f64,
-    /// Of their squares.
+    /// Σ w².
     squares: f64,
-    /// Of the noise times the weight. It is empty until there is a draw.
+    /// Σ w · noise. It is empty until there is a draw.
     noise: Vec<f64>,
 }
 
@@ -254,7 +251,7 @@ impl Wins {
         self.noise.iter_mut().zip(noise).for_each(|(sum, noise)| *sum += weight * noise);
     }
 
-    /// The draws of all `parts` together, in which every weight is 1.
+    /// The sums over all `parts` together. Every draw in them must have a weight of 1.
     fn joint<'a>(parts: impl Iterator<Item = &'a Self>) -> Self {
         let mut joint = Self::default();
         parts.filter(|part| part.mass > 0.0).for_each(|part| joint.add(part.mass, &part.mean()));

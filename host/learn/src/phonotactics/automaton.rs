@@ -1,4 +1,4 @@
-//! All strings of segments as one automaton, over which sums are exact.
+//! A weighted finite automaton over all strings of segments, for an exact partition function.
 
 use super::Counted;
 use foldhash::fast::FixedState;
@@ -9,22 +9,23 @@ use rankle_data::rules::matcher::{Begun, Matcher, Sequence};
 #[derive(Clone, Copy)]
 struct Arc {
     to: u32,
-    /// Which list of marks it earns.
+    /// The index in [`Automaton::marks`] of the constraints that taking this arc violates.
     marks: u32,
 }
 
 /// An automaton that starts in state 0. Each state has an arc for the end of the word, and then one
 /// for each segment.
-pub struct Strings {
+pub struct Automaton {
     symbols: usize,
     arcs: Vec<Arc>,
     marks: Vec<Vec<usize>>,
+    /// The number of constraints.
     pub constraints: usize,
 }
 
-/// For each number of segments still to come, the summed exponentiated harmony of all ways to end
-/// from each state. Each row is scaled to sum to 1.
-struct Endings {
+/// The backward pass: `rows[n][state]` is Σ exp(harmony) over all ways to end the word from `state`
+/// in n more segments. Each row is scaled to sum to 1.
+struct Backward {
     rows: Vec<Vec<f64>>,
     /// What each row was divided by.
     scales: Vec<f64>,
@@ -32,11 +33,12 @@ struct Endings {
     factors: Vec<f64>,
 }
 
-impl Strings {
+impl Automaton {
     /// The most arcs, which bounds the time of a sum.
     pub const MOST_ARCS: usize = 1 << 20;
 
-    /// The automaton of sequences, each beside its constraint, unless it would be too large.
+    /// The automaton of `sequences`, each with the index of its constraint. `None` if it would have
+    /// over [`Self::MOST_ARCS`] arcs.
     pub fn new(
         sequences: &[(usize, Sequence)],
         constraints: usize,
@@ -81,7 +83,7 @@ impl Strings {
         self.arcs.len()
     }
 
-    fn endings(&self, weights: &[f64], longest: usize) -> Endings {
+    fn backward(&self, weights: &[f64], longest: usize) -> Backward {
         let factor =
             |marks: &Vec<usize>| libm::exp(-marks.iter().map(|&at| weights[at]).sum::<f64>());
         let factors: Vec<f64> = self.marks.iter().map(factor).collect();
@@ -100,15 +102,16 @@ impl Strings {
             rows.push(row);
             scales.push(scale);
         }
-        Endings { rows, scales, factors }
+        Backward { rows, scales, factors }
     }
 
-    /// Given how many words have each length, returns the sum of the logarithms of their
-    /// normalisers, and writes the marks that are expected of them.
+    /// Forward-backward. `lengths[n]` is the number of words of length n. Returns Σ lengths[n] ·
+    /// log Z(n), and writes each constraint's expected violations.
     pub fn expect(&self, weights: &[f64], lengths: &[f64], expected: &mut [f64]) -> f64 {
-        let Endings { rows, scales, factors } = self.endings(weights, lengths.len() - 1);
+        let Backward { rows, scales, factors } = self.backward(weights, lengths.len() - 1);
         let (mut total, mut flows) = (0.0, vec![0.0; factors.len()]);
-        // The words in each state with so many segments to come, over that state's endings.
+        // The forward pass: the expected number of words in each state with `left` segments to
+        // come, divided by that state's backward sum.
         let mut here = vec![0.0; rows[0].len()];
         for (left, &words) in lengths.iter().enumerate().rev() {
             if words > 0.0 {
@@ -139,8 +142,9 @@ impl Strings {
         total
     }
 
-    /// About `draws` strings that stand for all, with counts that add up to `lengths`. The draws that
-    /// share a beginning are dealt out evenly among its continuations, which leaves little to chance.
+    /// About `draws` weighted strings from the grammar, whose weights add up to `lengths` for each
+    /// length. Draws that share a prefix are divided among its continuations by systematic
+    /// sampling, which reduces the variance.
     pub fn sample(
         &self,
         weights: &[f64],
@@ -148,7 +152,7 @@ impl Strings {
         draws: f64,
         random: &mut Random,
     ) -> Vec<Counted> {
-        let Endings { rows, scales, factors } = self.endings(weights, lengths.len() - 1);
+        let Backward { rows, scales, factors } = self.backward(weights, lengths.len() - 1);
         let (total, mut sample) = (lengths.iter().sum::<f64>(), Vec::new());
         for (length, &words) in lengths.iter().enumerate().filter(|(_, words)| **words > 0.0) {
             let draws = (draws * words / total).ceil();
@@ -177,7 +181,7 @@ impl Strings {
     }
 }
 
-/// The place of `item` in `set`, to which it is added if it is new.
+/// The index of `item` in `set`, to which it is added if it is new.
 fn number<T: Clone + Eq + std::hash::Hash>(set: &mut IndexSet<T, FixedState>, item: &T) -> u32 {
     set.get_index_of(item).unwrap_or_else(|| set.insert_full(item.clone()).0) as u32
 }

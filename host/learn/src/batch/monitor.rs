@@ -1,14 +1,18 @@
-//! The best weights and the best lower bound so far, and whether they are close enough.
+//! Tracks a trainer's best weights and best lower bound, and decides from their duality gap when to
+//! stop.
 
+use super::{Stopping, Trainer};
+use crate::maths::penalised::Optimum;
 use rankle_data::{Error, Result, Watcher};
 
-/// The share of the objective by which rounding may have moved it or its bound.
+/// The relative rounding error that is allowed for in the objective and in its bound.
 const ROUNDING: f64 = 1e-10;
 
-/// By default a trainer may visit features this often, and always has [`FEWEST_EPOCHS`].
+/// The default number of epochs is this many feature visits divided by those of one epoch, but at
+/// least [`FEWEST_EPOCHS`].
 const VISITS: u64 = 20_000_000_000;
 const FEWEST_EPOCHS: u64 = 2_000;
-/// What an epoch costs however small the data, in visits.
+/// The fixed cost of an epoch, in feature visits.
 const OVERHEAD: u64 = 10_000;
 
 /// What a batch trainer found.
@@ -18,7 +22,7 @@ pub struct Solution {
     pub weights: Vec<f64>,
     /// The objective at those weights.
     pub objective: f64,
-    /// The objective is no further above its minimum than this.
+    /// The duality gap: an upper bound on the objective minus its minimum.
     pub gap: f64,
     /// The passes over the data.
     pub epochs: u64,
@@ -26,47 +30,67 @@ pub struct Solution {
     pub stopped_short: Option<String>,
 }
 
-pub(super) struct Record<'a> {
+pub(crate) struct Monitor<'a> {
     weights: Vec<f64>,
     objective: f64,
     bound: f64,
-    pub epochs: u64,
-    pub most_epochs: u64,
+    epochs: u64,
+    most_epochs: u64,
     tolerance: f64,
     pub watcher: Watcher<'a>,
 }
 
-impl<'a> Record<'a> {
-    /// A record for this many weights, whose epochs each visit this many features.
+impl<'a> Monitor<'a> {
+    /// A monitor for a model with `weights` weights, where one epoch visits `visits` features.
     pub fn new(
+        trainer: Trainer,
+        stop: Stopping,
         weights: usize,
         visits: u64,
-        tolerance: f64,
-        epochs: Option<u64>,
         watcher: Watcher<'a>,
-    ) -> Self {
-        let affordable = VISITS / (visits + OVERHEAD);
-        Self {
+    ) -> Result<Self> {
+        let tolerance = stop.tolerance.unwrap_or(trainer.tolerance());
+        if !(tolerance > 0.0 && tolerance < 1.0) {
+            return Err(Error::usage("the tolerance must lie between 0 and 1", "try 0.0001"));
+        }
+        Ok(Self {
             weights: vec![0.0; weights],
             objective: f64::INFINITY,
             bound: 0.0,
             epochs: 0,
-            most_epochs: epochs.unwrap_or(affordable.max(FEWEST_EPOCHS)),
+            most_epochs: stop.epochs.unwrap_or((VISITS / (visits + OVERHEAD)).max(FEWEST_EPOCHS)),
             tolerance,
             watcher,
-        }
+        })
     }
 
-    /// Notes the objective at some weights.
-    pub fn reach(&mut self, weights: &[f64], objective: f64) {
+    /// Records the result of an L-BFGS search, counting each iteration as an epoch.
+    pub fn adopt(&mut self, optimum: &Optimum) {
+        self.record(&optimum.weights, optimum.objective);
+        self.raise_bound(optimum.lower_bound.unwrap_or(0.0));
+        self.epochs = optimum.iterations as u64;
+    }
+
+    pub fn most_iterations(&self) -> usize {
+        self.most_epochs.try_into().unwrap_or(usize::MAX)
+    }
+
+    /// Keeps `weights` if their `objective` is the lowest so far.
+    pub fn record(&mut self, weights: &[f64], objective: f64) {
         if objective < self.objective {
             self.objective = objective;
             self.weights.copy_from_slice(weights);
         }
     }
 
+    /// [`Monitor::record`], given also the duality `gap` at `weights`.
+    pub fn record_with_gap(&mut self, weights: &[f64], objective: f64, gap: f64) {
+        self.record(weights, objective);
+        self.raise_bound(if gap < objective { objective - gap } else { 0.0 });
+    }
+
     /// Notes that the minimum is no lower than `bound`.
-    pub fn prove(&mut self, bound: f64) {
+    pub fn raise_bound(&mut self, bound: f64) {
         self.bound = self.bound.max(bound);
     }
 
@@ -74,22 +98,22 @@ impl<'a> Record<'a> {
         (self.objective - self.bound).max(0.0) + ROUNDING * self.objective.abs()
     }
 
-    /// The share of the objective that the tolerance leaves once rounding has had its part.
-    pub fn room(&self) -> f64 {
+    /// The relative gap for an L-BFGS search to aim at: the tolerance, less a margin for rounding.
+    pub fn search_tolerance(&self) -> f64 {
         self.tolerance - 2.0 * ROUNDING
     }
 
-    /// Whether a gap is small enough beside its objective.
-    pub fn tolerates(&self, objective: f64, gap: f64) -> bool {
+    /// Whether `gap` is within the tolerance, relative to the lower bound `objective − gap`.
+    fn tolerates(&self, objective: f64, gap: f64) -> bool {
         gap <= self.tolerance * (objective - gap) + f64::EPSILON
     }
 
-    /// Whether to start another epoch, which it then counts.
-    pub fn goes_on(&mut self) -> bool {
+    /// Whether the trainer should run another epoch, and if so counts it. It fails if cancelled.
+    pub fn next_epoch(&mut self) -> Result<bool> {
         let more = self.epochs < self.most_epochs && !self.tolerates(self.objective, self.gap());
         self.epochs += u64::from(more);
-        self.watcher.report(self.epochs, None);
-        more
+        self.watcher.progress(self.epochs, None)?;
+        Ok(more)
     }
 
     pub fn solution(&mut self) -> Result<Solution> {

@@ -1,7 +1,8 @@
-//! Every set of candidates that can survive some of the constraints, and the steps between them.
+//! The graph of OT evaluation: a node for each set of candidates that can survive some constraints,
+//! and an edge for each constraint that narrows a set.
 
 use super::MOST_STEPS;
-use crate::analysis::ranking::rivals::{Part, Rivals, places};
+use crate::analysis::ranking::bit_slices::{BitSlices, BlockMask, places};
 use crate::analysis::survivors::{contenders, firsts};
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
@@ -9,31 +10,33 @@ use rankle::Tableau;
 use rankle::tableau::Marks;
 use std::cmp::Reverse;
 
-/// A constraint that tells some survivors apart, and the set that it leaves.
+/// An edge: a constraint that eliminates some survivors, and the index of the set that remains.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Step {
     pub(super) constraint: usize,
     pub(super) to: usize,
 }
 
-/// The sets of survivors, largest first, so that every step leads to a later one. The last are the
-/// winners, one to a set, and have no steps.
+/// The sets of survivors in topological order, largest first. The last `winners` sets each hold one
+/// contender, and have no steps.
 #[derive(PartialEq, Eq, Hash)]
-pub(super) struct Paths {
+pub(super) struct SurvivorGraph {
     steps: Vec<Step>,
-    /// Where the steps of each set begin, and where the last end.
+    /// The steps out of set i are `steps[starts[i]..starts[i + 1]]`.
     starts: Vec<usize>,
     winners: usize,
 }
 
-impl Paths {
-    /// The paths of a tableau and, for each winner, the candidates that have its marks.
+impl SurvivorGraph {
+    /// The graph of `tableau`, and for each winner the candidates that have its marks. `None` if it
+    /// would pass [`MOST_STEPS`].
     pub(super) fn new(tableau: &Tableau<'_>) -> Option<(Self, Vec<Vec<usize>>)> {
         let groups = contenders(tableau);
-        let rivals = Rivals::new(*tableau, firsts(&groups));
+        let rivals = BitSlices::new(*tableau, firsts(&groups));
         let mut sets = IndexSet::with_hasher(FixedState::default());
         sets.insert(rivals.all());
-        // The steps before the first set's are one for each constraint, as if they led to it.
+        // Give the first set a dummy parent with one step for each constraint, so that all
+        // constraints are tried on it.
         let first = |constraint| Step { constraint, to: 0 };
         let mut steps: Vec<Step> = (0..tableau.constraints()).map(first).collect();
         let (mut starts, mut parents) = (vec![0, steps.len()], vec![0]);
@@ -41,7 +44,7 @@ impl Paths {
         let [mut budget, mut foreseen] = [MOST_STEPS; 2];
         while let Some(set) = sets.get_index(starts.len() - 2) {
             alive.clone_from(set);
-            // Only what told the larger set apart can tell this one apart.
+            // Only a constraint that narrowed the parent set can narrow this subset of it.
             let parent = parents[starts.len() - 2];
             for suspect in starts[parent]..starts[parent + 1] {
                 let constraint = steps[suspect].constraint;
@@ -49,7 +52,7 @@ impl Paths {
                     budget = budget.checked_sub(size(&alive).div_ceil(64))?;
                     let to = sets.get_index_of(&best).unwrap_or(sets.len());
                     if to == sets.len() {
-                        // Most tableaux that pass the budget are found out long before.
+                        // Charge a lower bound on the new set's steps now, to give up early.
                         foreseen = foreseen.checked_sub(fewest_steps(tableau, &rivals, &best))?;
                         parents.push(starts.len() - 1);
                         sets.insert(best.clone());
@@ -64,13 +67,13 @@ impl Paths {
         order.sort_by_cached_key(|&set| (Reverse(size(&sets[set])), places(&sets[set]).next()));
         let mut places = vec![0; order.len()];
         order.iter().enumerate().for_each(|(place, &set)| places[set] = place);
-        let mut paths = Self { steps: Vec::new(), starts: vec![0], winners: groups.len() };
+        let mut graph = Self { steps: Vec::new(), starts: vec![0], winners: groups.len() };
         for set in order {
             let own = &steps[starts[set + 1]..starts[set + 2]];
-            paths.steps.extend(own.iter().map(|&step| Step { to: places[step.to], ..step }));
-            paths.starts.push(paths.steps.len());
+            graph.steps.extend(own.iter().map(|&step| Step { to: places[step.to], ..step }));
+            graph.starts.push(graph.steps.len());
         }
-        Some((paths, groups))
+        Some((graph, groups))
     }
 
     /// The steps out of a set.
@@ -83,12 +86,12 @@ impl Paths {
         self.starts.len() - 1
     }
 
-    /// How many sets are no winners.
+    /// The number of sets that are not yet a single winner.
     pub(super) fn inner(&self) -> usize {
         self.sets() - self.winners
     }
 
-    /// The constraints that play a part.
+    /// The constraints that distinguish any contenders.
     pub(super) fn constraints(&self) -> impl Iterator<Item = usize> + '_ {
         self.from(0).iter().map(|step| step.constraint)
     }
@@ -99,8 +102,9 @@ impl Paths {
     }
 }
 
-/// On how many constraints the first two members of a set differ. Each leads out of it.
-fn fewest_steps(tableau: &Tableau<'_>, rivals: &Rivals<'_>, set: &[Part]) -> usize {
+/// A lower bound on the steps out of `set`: the number of constraints on which its first two
+/// members differ. It is 0 for real-valued marks.
+fn fewest_steps(tableau: &Tableau<'_>, rivals: &BitSlices<'_>, set: &[BlockMask]) -> usize {
     let mut rows = places(set).map(|place| tableau.row(rivals.candidates[place]));
     match (rows.next(), rows.next()) {
         (Some(Marks::Counts(one)), Some(Marks::Counts(other))) => {
@@ -110,6 +114,6 @@ fn fewest_steps(tableau: &Tableau<'_>, rivals: &Rivals<'_>, set: &[Part]) -> usi
     }
 }
 
-fn size(set: &[Part]) -> usize {
+fn size(set: &[BlockMask]) -> usize {
     set.iter().map(|part| part.rows.count_ones() as usize).sum()
 }

@@ -1,28 +1,29 @@
-//! Symmetric matrices shaped like an arrow: square blocks down the diagonal, and then full rows.
+//! Symmetric block-arrowhead matrices: square blocks down the diagonal, followed by dense rows.
 //!
-//! Their factors keep that shape. Below any entry of a column lie the same rows as in the column of
-//! that entry's row, so all the work is on slices that line up.
+//! An L D Lᵀ factorisation of such a matrix has no fill-in. Eliminating the blocks leaves their
+//! Schur complement in the dense rows. If column j stores row i, then from there down it stores the
+//! same rows as column i, so every update is between contiguous slices.
 
 use crate::maths::lbfgs::dot;
 use crate::maths::shards::add;
 use std::ops::{Index, IndexMut, Range};
 
-/// The lower triangle of such a matrix, or its factors L and D, where it is L D Lᵀ.
+/// The lower triangle of a block-arrowhead matrix, or its factors L and D, where it is L D Lᵀ.
 #[derive(Clone)]
-pub(super) struct Arrow {
+pub(super) struct Arrowhead {
     /// For each column, the row at which its block ends.
     ends: Vec<usize>,
-    /// The first of the full rows.
+    /// The index of the first dense row.
     split: usize,
-    /// From the diagonal down, without the zeros between the block and the full rows.
+    /// Each column from the diagonal down, without the zeros between its block and the dense rows.
     columns: Vec<Vec<f64>>,
 }
 
-/// A symmetric matrix with both its triangles.
+/// A dense symmetric matrix, with both triangles stored.
 pub(super) struct Square(Vec<Vec<f64>>);
 
 impl Square {
-    /// This matrix times `vector`, whose zeros cost nothing.
+    /// This matrix times `vector`. Zero entries of `vector` are skipped.
     pub fn times(&self, vector: &[f64]) -> Vec<f64> {
         let mut product = vec![0.0; vector.len()];
         let terms = self.0.iter().zip(vector).filter(|(_, entry)| **entry != 0.0);
@@ -31,14 +32,14 @@ impl Square {
     }
 }
 
-/// About how many multiplications it takes to factor an arrow with blocks of these sizes.
+/// About how many multiplications it takes to factor a matrix of `size` rows with these `blocks`.
 pub(super) fn work(blocks: &[usize], size: usize) -> f64 {
     let full = (size - blocks.iter().sum::<usize>()) as f64;
     let of_block = |&block: &usize| ((block as f64 + full).powi(3) - full.powi(3)) / 3.0;
     blocks.iter().map(of_block).sum::<f64>() + full.powi(3) / 3.0
 }
 
-impl Arrow {
+impl Arrowhead {
     /// A matrix of `size` rows that begins with blocks of these sizes.
     pub fn zero(blocks: &[usize], size: usize) -> Self {
         let mut ends = Vec::new();
@@ -54,14 +55,15 @@ impl Arrow {
         (column..end).chain(self.split.max(column)..self.columns.len())
     }
 
-    /// The column that holds an entry, and its place there.
+    /// Where an entry is stored: its column, and its index in that column.
     fn place(&self, [one, other]: [usize; 2]) -> (usize, usize) {
         let (row, column) = (one.max(other), one.min(other));
         let skips = column < self.split && row >= self.split;
         (column, row - column - if skips { self.split - self.ends[column] } else { 0 })
     }
 
-    /// Adds a multiple of a matrix that is all blocks, each within a block or the full rows of this.
+    /// Adds `times · blocks`. `blocks` must be block diagonal, with each block inside one of this
+    /// matrix's blocks or inside its dense corner.
     pub fn add(&mut self, times: f64, blocks: &Self) {
         self.columns
             .iter_mut()
@@ -69,14 +71,14 @@ impl Arrow {
             .for_each(|(own, other)| add(own, times, other));
     }
 
-    /// Adds a multiple of the outer square of `vector`, whose entries lie in one block from `start`.
-    pub fn add_square(&mut self, start: usize, times: f64, vector: &[f64]) {
+    /// Adds `times · v vᵀ`, where v is `vector` placed at row `start`. It must fit in one block.
+    pub fn add_outer(&mut self, start: usize, times: f64, vector: &[f64]) {
         for (at, &entry) in vector.iter().enumerate().filter(|(_, entry)| **entry != 0.0) {
             add(&mut self.columns[start + at], times * entry, &vector[at..]);
         }
     }
 
-    /// The square at `places`, which lies in one block or in the full rows.
+    /// The principal submatrix at `places`, which must lie in one block or in the dense corner.
     pub fn square(&self, places: Range<usize>) -> Square {
         let row = |row: usize| {
             let left = (places.start..row).map(|column| self.columns[column][row - column]);
@@ -85,7 +87,7 @@ impl Arrow {
         Square(places.clone().map(row).collect())
     }
 
-    /// This matrix, which is all blocks, times `vector`.
+    /// This matrix times `vector`. The matrix must be block diagonal, with no dense rows.
     pub fn times(&self, vector: &[f64]) -> Vec<f64> {
         let mut product = vec![0.0; vector.len()];
         for (at, (column, &end)) in self.columns.iter().zip(&self.ends).enumerate() {
@@ -95,7 +97,8 @@ impl Arrow {
         product
     }
 
-    /// The factors, if it is positive definite.
+    /// The L D Lᵀ factors, with D on the diagonal, or `None` unless the matrix is positive
+    /// definite.
     pub fn factor(mut self) -> Option<Self> {
         for at in 0..self.columns.len() {
             let mut column = std::mem::take(&mut self.columns[at]);
@@ -130,13 +133,13 @@ impl Arrow {
         vector
     }
 
-    /// Those entries of the inverse that lie within the arrow, from the factors (Takahashi, Fagan
-    /// and Chen 1973).
+    /// The selected inverse, from the factors: the entries of the inverse at the stored positions
+    /// (Takahashi, Fagan and Chen 1973).
     pub fn inverse(mut self) -> Self {
         for at in (0..self.columns.len()).rev() {
             let factor = std::mem::take(&mut self.columns[at]);
             let mut column = vec![0.0; factor.len()];
-            // A column of the factor that is 0 below the diagonal gives one of the inverse that is.
+            // If this column of L is 0 below the diagonal, so is that of the inverse: skip it.
             let is_coupled = factor[1..].iter().any(|&entry| entry != 0.0);
             for (place, row) in self.rows(at).enumerate().skip(1).take_while(|_| is_coupled) {
                 let known = &self.columns[row];
@@ -150,7 +153,7 @@ impl Arrow {
     }
 }
 
-impl Index<[usize; 2]> for Arrow {
+impl Index<[usize; 2]> for Arrowhead {
     type Output = f64;
 
     fn index(&self, entry: [usize; 2]) -> &f64 {
@@ -159,7 +162,7 @@ impl Index<[usize; 2]> for Arrow {
     }
 }
 
-impl IndexMut<[usize; 2]> for Arrow {
+impl IndexMut<[usize; 2]> for Arrowhead {
     fn index_mut(&mut self, entry: [usize; 2]) -> &mut f64 {
         let (column, place) = self.place(entry);
         &mut self.columns[column][place]

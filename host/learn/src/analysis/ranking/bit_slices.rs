@@ -1,30 +1,33 @@
-//! Marks in binary, a bit for each candidate, so that one step deals with 64 candidates.
+//! A tableau's marks as bit slices, so that one operation compares 64 candidates.
+//!
+//! Unlike the core's `BitSets`, which serve one evaluation at a time in borrowed memory, these take
+//! real-valued marks and sparse sets of survivors.
 
 use super::columns::{Columns, ROWS, Sides, ones};
 use rankle::Tableau;
 use rankle::tableau::Marks;
 use std::hint::select_unpredictable;
 
-/// Some candidates of a tableau, in blocks.
-pub(in crate::analysis) struct Rivals<'a> {
+/// The bit-sliced marks of some candidates of a tableau, in blocks of 64 rows.
+pub struct BitSlices<'a> {
     tableau: Tableau<'a>,
-    /// The candidates, in the order of their places.
+    /// The tableau's index of the candidate in each row.
     pub candidates: Vec<usize>,
-    /// The binary digits in which any two [`level`]s of the tableau differ, from the highest down.
+    /// The bit positions at which the tableau's [`level`]s differ, from the most significant.
     digits: Vec<u32>,
     /// For each block, digit and constraint, the rows in which that digit is 0.
     zeros: Vec<u64>,
 }
 
-/// Some rows of one block. A set of rivals is a list of these, none of them empty.
+/// A bit mask of rows in one block. A set of candidates is a list of such masks, none of them zero.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::analysis) struct Part {
+pub struct BlockMask {
     pub block: usize,
     pub rows: u64,
 }
 
-impl<'a> Rivals<'a> {
-    pub(in crate::analysis) fn new(tableau: Tableau<'a>, candidates: Vec<usize>) -> Self {
+impl<'a> BitSlices<'a> {
+    pub fn new(tableau: Tableau<'a>, candidates: Vec<usize>) -> Self {
         let (mut first, mut differing) = (None, 0);
         each_level(tableau.cells(), std::iter::repeat(()), |(), level| {
             differing |= level ^ *first.get_or_insert(level);
@@ -43,42 +46,46 @@ impl<'a> Rivals<'a> {
         Self { tableau, candidates, digits, zeros }
     }
 
-    /// The set of them all.
-    pub(in crate::analysis) fn all(&self) -> Vec<Part> {
+    /// The set of all the rows.
+    pub fn all(&self) -> Vec<BlockMask> {
         (0..self.candidates.len().div_ceil(ROWS)).map(|block| self.whole(block)).collect()
     }
 
-    fn whole(&self, block: usize) -> Part {
-        Part { block, rows: !0 >> ROWS.saturating_sub(self.candidates.len() - block * ROWS) }
+    fn whole(&self, block: usize) -> BlockMask {
+        BlockMask { block, rows: !0 >> ROWS.saturating_sub(self.candidates.len() - block * ROWS) }
     }
 
-    /// For each digit, the rows of a block in which it is 0, constraint by constraint.
+    /// The bit planes of `block`, from the most significant digit. Each has, for each constraint,
+    /// the mask of the rows whose digit is 0.
     #[inline(always)]
-    pub(in crate::analysis) fn planes(&self, block: usize) -> impl Iterator<Item = &[u64]> {
+    pub fn planes(&self, block: usize) -> impl Iterator<Item = &[u64]> {
         let (constraints, digits) = (self.tableau.constraints(), self.digits.len());
         (block * digits..(block + 1) * digits)
             .map(move |plane| &self.zeros[plane * constraints..][..constraints])
     }
 
-    /// Writes those of `alive` that `constraint` marks least, and says whether it left any out.
+    /// One step of OT evaluation: writes to `best` the members of `alive` with the fewest marks on
+    /// `constraint`. Returns whether any was eliminated.
     #[inline(always)]
-    pub(in crate::analysis) fn narrow(
+    pub fn narrow(
         &self,
-        alive: &[Part],
+        alive: &[BlockMask],
         constraint: usize,
-        best: &mut Vec<Part>,
+        best: &mut Vec<BlockMask>,
     ) -> bool {
         best.clear();
-        if let [Part { block, rows }] = *alive {
-            let left = self.planes(block).fold(rows, |rows, zeros| prefer(rows, zeros[constraint]));
-            best.push(Part { block, rows: left });
+        if let [BlockMask { block, rows }] = *alive {
+            let left =
+                self.planes(block).fold(rows, |rows, zeros| keep_if_any(rows, zeros[constraint]));
+            best.push(BlockMask { block, rows: left });
             return left != rows;
         }
         best.extend_from_slice(alive);
         let (constraints, digits, mut lost) = (self.tableau.constraints(), self.digits.len(), 0);
         for digit in 0..digits {
-            let zeros =
-                |part: &Part| self.zeros[(part.block * digits + digit) * constraints + constraint];
+            let zeros = |part: &BlockMask| {
+                self.zeros[(part.block * digits + digit) * constraints + constraint]
+            };
             if best.iter().any(|part| part.rows & zeros(part) != 0) {
                 for part in best.iter_mut() {
                     lost |= part.rows & !zeros(part);
@@ -86,7 +93,8 @@ impl<'a> Rivals<'a> {
                 }
             }
         }
-        // Each is written, and only some are kept, since a branch on random marks is slow.
+        // Remove the empty masks without a branch, which would be mispredicted: copy every mask,
+        // and advance only past non-empty ones.
         let kept = (0..best.len()).fold(0, |kept, place| {
             best[kept] = best[place];
             kept + usize::from(best[kept].rows != 0)
@@ -95,8 +103,8 @@ impl<'a> Rivals<'a> {
         lost != 0
     }
 
-    /// What a ranking must meet for `winner` to beat them all.
-    pub(in crate::analysis) fn against(&self, winner: usize) -> Columns {
+    /// The ranking conditions under which the candidate `winner` beats every row.
+    pub fn against(&self, winner: usize) -> Columns {
         let constraints = self.tableau.constraints();
         let mut cells = vec![Sides::default(); self.candidates.len().div_ceil(ROWS) * constraints];
         for (block, cells) in cells.chunks_mut(constraints).enumerate() {
@@ -105,8 +113,9 @@ impl<'a> Rivals<'a> {
         Columns { constraints, cells }
     }
 
-    /// The first rival that is nowhere worse than `candidate`, and somewhere better.
-    pub(in crate::analysis) fn first_bound(&self, candidate: usize) -> Option<usize> {
+    /// The first candidate that harmonically bounds `candidate`: it has no more marks on any
+    /// constraint, and fewer on some.
+    pub fn first_bound(&self, candidate: usize) -> Option<usize> {
         let (constraints, digits) = (self.tableau.constraints(), self.digits.len());
         let marks = self.tableau.row(candidate);
         (0..self.candidates.len().div_ceil(ROWS)).find_map(|block| {
@@ -114,7 +123,8 @@ impl<'a> Rivals<'a> {
             let no_worse = |rows: u64, constraint: usize| {
                 let level = level_at(marks, constraint);
                 let planes = self.digits.iter().enumerate().rev();
-                // From the lowest digit up, each overrules those below it where the two differ.
+                // Compute `row's level ≤ level` from the least significant digit up, so that the
+                // highest differing digit decides.
                 let no_more = planes.fold(!0, |no_more, (plane, digit)| {
                     let zeros = zeros[plane * constraints + constraint];
                     select_unpredictable(level >> digit & 1 == 1, no_more | zeros, no_more & zeros)
@@ -127,7 +137,8 @@ impl<'a> Rivals<'a> {
         })
     }
 
-    /// Writes, for each constraint, the rows of a block with more marks than `candidate` and fewer.
+    /// For each constraint, writes the rows of `block` with more marks than `candidate` as Ws, and
+    /// those with fewer as Ls.
     #[inline(always)]
     fn compare(&self, block: usize, candidate: usize, cells: &mut [Sides]) {
         cells.fill(Sides::default());
@@ -144,24 +155,24 @@ impl<'a> Rivals<'a> {
     }
 }
 
-/// The places of the members of a set.
-pub(in crate::analysis) fn places(set: &[Part]) -> impl Iterator<Item = usize> + '_ {
+/// The row indices of the members of `set`.
+pub fn places(set: &[BlockMask]) -> impl Iterator<Item = usize> + '_ {
     set.iter().flat_map(|part| ones(part.rows).map(move |row| part.block * ROWS + row))
 }
 
 /// Whether a set has just one member.
 #[inline(always)]
-pub(in crate::analysis) fn is_single(set: &[Part]) -> bool {
+pub fn is_single(set: &[BlockMask]) -> bool {
     matches!(set, [part] if part.rows & (part.rows - 1) == 0)
 }
 
-/// Those of `rows` that are among `zeros`, unless none is.
+/// `rows & zeros`, or all of `rows` if that is empty.
 #[inline(always)]
-pub(in crate::analysis) fn prefer(rows: u64, zeros: u64) -> u64 {
+pub fn keep_if_any(rows: u64, zeros: u64) -> u64 {
     select_unpredictable(rows & zeros == 0, rows, rows & zeros)
 }
 
-/// Calls `visit` with each of `items`, and the [`level`] of the mark beside it.
+/// Calls `visit` with each of `items` and the [`level`] of the corresponding mark.
 #[inline(always)]
 fn each_level<T>(marks: Marks<'_>, items: impl Iterator<Item = T>, mut visit: impl FnMut(T, u32)) {
     match marks {
@@ -178,7 +189,8 @@ fn level_at(marks: Marks<'_>, constraint: usize) -> u32 {
     }
 }
 
-/// A whole number that rises with the mark. A count is its own level.
+/// An integer with the same order as the real-valued `mark`. For marks that are stored as counts,
+/// the level is the count.
 fn level(mark: f32) -> u32 {
     let size = mark.abs().to_bits();
     if mark < 0.0 { (1 << 31) - size } else { (1 << 31) + size }
