@@ -21,8 +21,14 @@ from project import ROOT, VERSION, run
 TAG, BRANCH = f"v{VERSION}", f"release/{VERSION}"
 # The title of a draft from which uploads have begun. Its files must not change, since a registry never takes one back.
 FROZEN = f"{TAG} (being published)"
-# Each depends only on those before it.
-CRATES = ["rankle", "rankle-host", "rankle-cli"]
+# Each crate with its folder. It depends only on those before it.
+CRATES = {
+    "rankle": ".",
+    "rankle-data": "host/data",
+    "rankle-learn": "host/learn",
+    "rankle-host": "host",
+    "rankle-cli": "cli",
+}
 
 
 def address() -> str:
@@ -39,8 +45,8 @@ def replace(name: str, old: str, new: str) -> None:
 
 
 def stamp() -> None:
-    for manifest in ["Cargo.toml", "host/Cargo.toml", "cli/Cargo.toml"]:
-        replace(manifest, "[package]\n", f'[package]\nrepository = "{address()}"\n')
+    for folder in CRATES.values():
+        replace(f"{folder}/Cargo.toml", "[package]\n", f'[package]\nrepository = "{address()}"\n')
     replace("pyproject.toml", "[project]\n", f'[project]\nurls.Repository = "{address()}"\n')
     # npm refuses a trusted publisher whose repository is not the package's.
     repository = json.dumps({"type": "git", "url": f"git+{address()}.git"})

@@ -12,7 +12,7 @@ def test_each_check_is_still_found_and_those_that_read_it_are_listed_as_skipped(
     for entry in ROOT.iterdir():
         # Copied and not linked, since their files find the root by resolving their own paths.
         if entry.name in ["tests", "scripts"]:
-            shutil.copytree(entry, checkout / entry.name, ignore=shutil.ignore_patterns("fuzz"))
+            shutil.copytree(entry, checkout / entry.name, ignore=shutil.ignore_patterns("corpus"))
         elif not entry.name.startswith("."):
             (checkout / entry.name).symlink_to(entry)
 

@@ -5,8 +5,7 @@ import shutil
 
 import pytest
 from project import FINNISH, ROOT, run
-
-CRATES = ["rankle", "rankle-host", "rankle-cli"]
+from release import CRATES
 
 
 @pytest.fixture
@@ -45,7 +44,7 @@ def test_from_the_packaged_crates(install, tmp_path):
         for licence in ["LICENSE-MIT", "LICENSE-APACHE"]:
             assert (folder / licence).read_bytes() == (ROOT / licence).read_bytes()
     # Patches stand in for the registry, to which the crates would be published.
-    patches = [f'--config=patch.crates-io.{crate}.path="{folders[crate]}"' for crate in CRATES[:2]]
+    patches = [f'--config=patch.crates-io.{crate}.path="{folders[crate]}"' for crate in list(CRATES)[:-1]]
     run("cargo", "update", "--quiet", "--workspace", *patches, cwd=folders["rankle-cli"])
     install("--path", folders["rankle-cli"], *patches)
     shutil.rmtree(tmp_path / "crates")

@@ -10,7 +10,8 @@ import tomllib
 import pytest
 from project import ROOT, VERSION, run
 
-MANIFESTS = ["Cargo.toml", "host/Cargo.toml", "cli/Cargo.toml", "pyproject.toml", "bindings/web/package.json"]
+CRATES = [f"{folder}Cargo.toml" for folder in ["", "host/data/", "host/learn/", "host/", "cli/"]]
+MANIFESTS = [*CRATES, "pyproject.toml", "bindings/web/package.json"]
 ADDRESS = "https://example.org/someone/rankle"
 
 
@@ -60,7 +61,7 @@ def test_a_trial_uploads_nothing_and_leaves_one_draft_that_names_the_repository(
     def released(name):
         return run("git", "show", f"{draft['targetCommitish']}:{name}", cwd=project.origin)
 
-    assert [tomllib.loads(released(name))["package"]["repository"] for name in MANIFESTS[:3]] == [ADDRESS] * 3
+    assert [tomllib.loads(released(name))["package"]["repository"] for name in CRATES] == [ADDRESS] * len(CRATES)
     assert tomllib.loads(released("pyproject.toml"))["project"]["urls"] == {"Repository": ADDRESS}
     assert json.loads(released("bindings/web/package.json"))["repository"]["url"] == f"git+{ADDRESS}.git"
     assert f'url: "{ADDRESS}/releases/download/v{VERSION}/CRankle.xcframework.zip"' in released("Package.swift")
