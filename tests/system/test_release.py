@@ -78,7 +78,7 @@ def test_after_a_failure_another_run_publishes_one_build_everywhere(failing, sou
     assert all(release["isDraft"] for release in project.world()["releases"])
     project.run_workflow(publish=True)
     [release], uploads = project.world().values()
-    assert (release["name"], release["isDraft"], len(uploads)) == (f"v{VERSION}", False, 6)
+    assert (release["name"], release["isDraft"], len(uploads)) == (f"v{VERSION}", False, 8)
     assert {*uploads.values(), *release["files"].values()} == {f"run {source}"}
     with pytest.raises(RuntimeError, match="raise the version"):
         project.run_workflow(publish=True)
