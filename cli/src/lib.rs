@@ -91,7 +91,7 @@ fn print(mut stdout: impl Write, parts: &[&[u8]]) -> Result<()> {
 /// Prints a message on standard error.
 fn tell(label: &str, colour: AnsiColor, message: &str) {
     let style = Style::new().bold().fg_color(Some(colour.into()));
-    let lines: Vec<String> = message.lines().map(printable).collect();
+    let lines: Vec<_> = message.lines().map(printable).collect();
     let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", lines.join("\n"));
 }
 

@@ -1,16 +1,15 @@
 //! A pack as a file: its bytes, or source code that holds them.
 
 use rankle::store::pack::{MODEL, Tag};
-use rankle_data::OutputFile;
-use rankle_data::{Dataset, Result};
+use rankle_data::{Dataset, OutputFile, Result};
 use rankle_learn::online::Online;
 use std::fmt::Write;
 use std::path::Path;
 
 pub use rankle_data::pack::{of_sections, written};
 
-/// The sections for the constraints and tableaux of `dataset`, and for the learner that a new
-/// person starts with.
+/// The sections for the constraints and tableaux of `dataset`, and for `model`, the learner
+/// from which each new user of the pack starts.
 pub fn sections(dataset: &Dataset, model: Option<&dyn Online>) -> Result<Vec<(Tag, Vec<u8>)>> {
     let mut sections = rankle_data::pack::sections(dataset)?;
     if let Some(model) = model {
@@ -71,10 +70,10 @@ pub fn as_c_header(name: &str, bytes: &[u8], sizes: &[(&str, usize)]) -> String 
     header + &array_lines(bytes) + "};\n\n#endif\n"
 }
 
-/// A Rust module that holds `bytes` as the static `PACK`, and each of `sizes` as a constant. With the
-/// path of a `method`, it has the type of a learner that owns `LEARNER_WORDS` words.
+/// A Rust module that holds `bytes` as the static `PACK`, and each of `sizes` as a constant. If `method`
+/// gives the path of a learning method's type, the module also has the aliases `Method` and `Learner`.
 ///
-/// No text of the user's reaches it. It has no inner attribute, so `include!` can take it.
+/// The module contains no user text, and no inner attribute, which `include!` would refuse.
 pub(crate) fn as_rust_module(
     bytes: &[u8],
     sizes: &[(&str, usize)],

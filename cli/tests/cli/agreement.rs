@@ -105,7 +105,7 @@ fn the_page_shows_every_note_that_the_terminal_does() {
     let desk = desk("a x 1 1 0 0\na y 0 1 0 0\na z 0 0 1 0\n", "", [0.0; 3]);
     let notes = desk.run("report t.tsv -o page.html").err;
     assert!(notes.contains("a winner's own marks"), "{notes}");
-    let page = page(&desk, "t.tsv").replace("&#x27;", "'");
+    let page = page(&desk, "t.tsv").replace("&#39;", "'");
     assert!(between(&notes, "note: ", "\n").iter().all(|note| page.contains(note)), "{page}");
 }
 

@@ -31,7 +31,9 @@ fn a_start_without_data_judges_written_sentences_and_draws_a_page() {
         "{said}"
     );
     let page = String::from_utf8(desk.read("class.html")).unwrap();
-    assert!(page.contains("TH→S</mark>") && page.contains("&lt;b&gt;Ann") && !page.contains("<b>"));
+    assert!(
+        page.contains("TH→S</mark>") && page.contains("&#60;b&#62;Ann") && !page.contains("<b>")
+    );
 
     let expected = |options: &str| {
         desk.json(&format!("coach assess english.pack attempts.csv {options}"))["attempts"][2]["phones"][0]["expected"].as_f64().unwrap()

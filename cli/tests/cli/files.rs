@@ -146,8 +146,8 @@ fn names_stay_text() {
     desk.text("report odd.tsv -o odd.html --title <i>");
     let page = text_of(&desk, "odd.html");
     assert!(
-        page.contains("<h1>&lt;i&gt;</h1>")
-            && page.contains("&lt;b&gt;&amp;")
+        page.contains("<h1>&#60;i&#62;</h1>")
+            && page.contains("&#60;b&#62;&#38;")
             && !page.contains("<b>&")
     );
 }

@@ -158,7 +158,7 @@ fn names_stay_text_in_figures_and_csv() {
         "input\toutput\tfrequency\t=1+1\t<b>&amp;\\N\"x\nx\t@y\t1\t\t1\n\tz\t0\t1\n",
     );
     desk.text("rank odd.tsv -o h.svg -o h.dot -o b.csv");
-    assert!(file(&desk, "h.svg").contains(r">&lt;b&gt;&amp;amp;\N&quot;x</text>"));
+    assert!(file(&desk, "h.svg").contains(r">&#60;b&#62;&#38;amp;\N&#34;x</text>"));
     assert!(file(&desk, "h.dot").contains(r#"[label="<b>&amp;amp;\\N\"x"]"#));
     assert!(file(&desk, "h.dot").contains("n0 -> n1;"));
     assert_eq!(file(&desk, "b.csv"), "row,'=1+1,\"<b>&amp;\\N\"\"x\"\n1,W,L\n");

@@ -1,4 +1,4 @@
-//! What is said beside a result, in words that suit any front end.
+//! Notes on a result, and the formatting of numbers in messages, for any front end.
 //!
 //! A message refers to an option as `<option:sigma2>`, or with a value as `<option:learner=gla>`.
 //! Each front end spells that in its own way, as a flag or as a keyword.
@@ -44,10 +44,14 @@ pub fn spell(message: &str, spelling: Spelling) -> String {
     spelt
 }
 
-/// A number for people: at most `decimals` decimals, and no trailing zeros.
+/// `value` with at most `decimals` decimals and no trailing zeros, or with an exponent from 10¹⁵.
 pub fn number(value: f64, decimals: usize) -> String {
     if value.abs() >= 1e15 {
         return format!("{value:.3e}");
+    }
+    // Most values are counts, and an integer is much faster to format than a float.
+    if value as i64 as f64 == value {
+        return (value as i64).to_string();
     }
     let text = format!("{value:.decimals$}");
     match if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text }
@@ -57,12 +61,25 @@ pub fn number(value: f64, decimals: usize) -> String {
     }
 }
 
+/// A decimal `number` with commas between its thousands: "-1234.5" becomes "-1,234.5".
+pub fn grouped(mut number: String) -> String {
+    let first_digit = usize::from(number.starts_with('-'));
+    let point = number.find('.').unwrap_or(number.len());
+    for place in (first_digit + 1..point).rev().skip(2).step_by(3) {
+        number.insert(place, ',');
+    }
+    number
+}
+
+/// `number` with the minus sign U+2212 in place of each hyphen.
+pub fn with_minus_sign(number: &str) -> String {
+    number.replace('-', "−")
+}
+
 /// `count` things, as in "1 mistake" and "2,000 mistakes".
 pub fn counted(count: impl TryInto<u64>, one: &str, many: &str) -> String {
-    let count = count.try_into().unwrap_or(u64::MAX);
-    let mut digits = count.to_string();
-    for place in (1..digits.len()).rev().skip(2).step_by(3) {
-        digits.insert(place, ',');
+    fn inner(count: u64, one: &str, many: &str) -> String {
+        format!("{} {}", grouped(count.to_string()), if count == 1 { one } else { many })
     }
-    format!("{digits} {}", if count == 1 { one } else { many })
+    inner(count.try_into().unwrap_or(u64::MAX), one, many)
 }

@@ -1,11 +1,11 @@
 //! Diagrams in the language of Graphviz.
 
-use super::hasse::{Dominance, SURE};
-use super::{Graph, printable};
+use super::hasse::{Dominance, FAINT_BELOW};
+use super::{Graph, xml_safe};
 use std::fmt::Write;
 
 impl Graph {
-    /// The diagram, however large.
+    /// The diagram as DOT, which has no limit on its size.
     pub fn dot(&self) -> String {
         let mut text = String::from("digraph {\n  node [shape=box, style=rounded];\n");
         if !self.has_arrows {
@@ -15,11 +15,11 @@ impl Graph {
             _ = writeln!(text, "  n{node} [label=\"{}\"];", escaped(name));
         }
         for (index, line) in self.lines.iter().enumerate() {
-            let Dominance { above, below, chance, is_violated } = line;
+            let Dominance { above, below, probability, is_violated } = line;
             if let [higher] = above[..] {
                 let style = match is_violated {
                     true => " [style=dashed, color=firebrick]",
-                    false if *chance < SURE => " [color=gray]",
+                    false if *probability < FAINT_BELOW => " [color=gray]",
                     false => "",
                 };
                 _ = writeln!(text, "  n{higher} -> n{below}{style};");
@@ -35,9 +35,9 @@ impl Graph {
     }
 }
 
-/// A label that Graphviz prints as it stands.
+/// `name` as a DOT label that Graphviz prints literally.
 fn escaped(name: &str) -> String {
     let line =
-        |line| printable(line).replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;");
+        |line| xml_safe(line).replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;");
     name.lines().map(line).collect::<Vec<_>>().join(r"\n")
 }

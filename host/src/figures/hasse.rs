@@ -1,8 +1,9 @@
 //! Laying out a Hasse diagram in layers, after Sugiyama, Tagawa and Toda (1981).
 
 use super::plot::{rounded, shortened, spread};
+use super::{Graph, Number};
+use askama::Template;
 use indexmap::IndexMap;
-use minijinja::{Value, context};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
@@ -14,38 +15,38 @@ const LETTERS_IN_LINE: usize = 40;
 const SWEEPS: usize = 12;
 /// With more constraints than this, those that have the same lines share a box.
 const MOST_APART: usize = 14;
-/// A diagram with more lines than this is no help on a page.
+/// The most edges in a diagram on a page, and in a standalone file.
 const MOST_EDGES: usize = 300;
-/// The same in a file of its own.
-const MOST_EDGES_ALONE: usize = 3000;
-/// A line that is less probable than this is faint.
-pub(super) const SURE: f64 = 0.99;
+const MOST_EDGES_IN_FILE: usize = 3000;
+/// An edge with a lower probability than this is drawn faint.
+pub(super) const FAINT_BELOW: f64 = 0.99;
 
 /// At least one of `above` dominates `below`, with this probability.
 #[derive(Clone)]
 pub(crate) struct Dominance {
     pub above: Vec<usize>,
     pub below: usize,
-    pub chance: f64,
-    /// Whether the data go against it.
+    pub probability: f64,
+    /// Whether the observed frequencies contradict this entailment of a T-order.
     pub is_violated: bool,
 }
 
 impl Dominance {
     pub fn certain(above: Vec<usize>, below: usize) -> Self {
-        Self { above, below, chance: 1.0, is_violated: false }
+        Self { above, below, probability: 1.0, is_violated: false }
     }
 }
 
+#[derive(PartialEq)]
 enum Kind<'a> {
     Constraints {
         names: Vec<&'a str>,
         lines: Vec<String>,
     },
-    /// Where the lines of a choice meet.
+    /// The node at which the edges of a disjunction ("A or B ≫ C") meet.
     Or,
-    /// Where a long line passes through a layer.
-    Bend,
+    /// An invisible node at which a long edge crosses a layer.
+    Dummy,
 }
 
 struct Node<'a> {
@@ -55,45 +56,30 @@ struct Node<'a> {
 }
 
 struct Edge {
-    /// The nodes that it joins, from the top, with its bends between.
+    /// The upper node, any dummy nodes, and the lower node.
     path: Vec<usize>,
-    is_choice: bool,
+    is_disjunctive: bool,
     is_violated: bool,
-    chance: f64,
+    probability: f64,
 }
 
-#[derive(Default)]
-struct Diagram<'a> {
+/// A diagram that has been laid out.
+#[derive(Default, Template)]
+#[template(path = "figures/hasse.svg")]
+pub(crate) struct Diagram<'a> {
+    is_file: bool,
+    has_arrows: bool,
+    /// The y of the top of each layer, and of one layer past the last.
+    tops: Vec<f64>,
     nodes: Vec<Node<'a>>,
     edges: Vec<Edge>,
 }
 
-/// The diagram for a page, unless it is empty or too large, or its choices run in a circle.
-pub(crate) fn draw(names: &[&str], dominances: &[&Dominance]) -> Option<Value> {
-    let (mut diagram, mut node_of) = (Diagram::default(), vec![0; names.len()]);
-    for members in boxes(dominances) {
-        let names: Vec<&str> = members.iter().map(|&constraint| names[constraint]).collect();
-        let node = diagram.add(Kind::Constraints { lines: wrapped(&names), names }, 0);
-        members.iter().for_each(|&constraint| node_of[constraint] = node);
-    }
-    diagram.join(&node_of, dominances.iter().copied());
-    (1..=MOST_EDGES).contains(&diagram.edges.len()).then(|| diagram.laid_out())?
-}
+impl askama::filters::HtmlSafe for Diagram<'_> {}
 
-/// The same with a box for each name, and none cut short.
-pub(super) fn draw_whole(names: &[String], dominances: &[Dominance]) -> Option<Value> {
-    let mut diagram = Diagram::default();
-    for name in names {
-        let lines = name.split('\n').map(String::from).collect();
-        diagram.add(Kind::Constraints { lines, names: vec![name] }, 0);
-    }
-    diagram.join(&Vec::from_iter(0..names.len()), dominances.iter());
-    (diagram.edges.len() <= MOST_EDGES_ALONE).then(|| diagram.laid_out())?
-}
-
-/// The constraints of each box.
-fn boxes(dominances: &[&Dominance]) -> Vec<Vec<usize>> {
-    // What lies above each constraint, what below, and the choices that it is one side of.
+/// Groups the constraints into boxes: in a large diagram, those with the same neighbours share one.
+fn boxes(dominances: &[Dominance]) -> Vec<Vec<usize>> {
+    // For each constraint: the constraints above it, those below it, and the disjunctions it is in.
     let mut lines: BTreeMap<usize, [BTreeSet<usize>; 3]> = BTreeMap::new();
     for (index, Dominance { above, below, .. }) in dominances.iter().enumerate() {
         for &higher in above {
@@ -133,7 +119,7 @@ impl Node<'_> {
                 LETTER_WIDTH * letters as f64 + 22.0
             }
             Kind::Or => self.height(),
-            Kind::Bend => 0.0,
+            Kind::Dummy => 0.0,
         }
     }
 
@@ -144,30 +130,55 @@ impl Node<'_> {
 }
 
 impl<'a> Diagram<'a> {
-    /// Adds the lines, given the node of each constraint.
-    fn join<'b>(&mut self, node_of: &[usize], dominances: impl Iterator<Item = &'b Dominance>) {
+    /// The diagram for a page, unless it is empty or too large, or its disjunctions form a cycle.
+    pub fn for_page(names: &[&'a str], dominances: &[Dominance]) -> Option<Self> {
+        let (mut diagram, mut node_of) = (Self::default(), vec![0; names.len()]);
+        for members in boxes(dominances) {
+            let names: Vec<&str> = members.iter().map(|&constraint| names[constraint]).collect();
+            let node = diagram.add(Kind::Constraints { lines: wrapped(&names), names }, 0);
+            members.iter().for_each(|&constraint| node_of[constraint] = node);
+        }
+        diagram.add_edges(&node_of, dominances);
+        (1..=MOST_EDGES).contains(&diagram.edges.len()).then(|| diagram.laid_out())?
+    }
+
+    /// The diagram for a standalone file, in which each name is whole and has its own box.
+    pub(super) fn for_file(Graph { names, lines, has_arrows }: &'a Graph) -> Option<Self> {
+        let mut diagram = Self { is_file: true, has_arrows: *has_arrows, ..Self::default() };
+        for name in names {
+            let lines = name.split('\n').map(String::from).collect();
+            diagram.add(Kind::Constraints { lines, names: vec![name] }, 0);
+        }
+        diagram.add_edges(&Vec::from_iter(0..names.len()), lines);
+        (diagram.edges.len() <= MOST_EDGES_IN_FILE).then(|| diagram.laid_out())?
+    }
+
+    /// Adds the edges of `dominances`. `node_of` gives the node of each constraint.
+    fn add_edges(&mut self, node_of: &[usize], dominances: &[Dominance]) {
         let mut edges = IndexMap::new();
-        for &Dominance { ref above, below, chance, is_violated } in dominances {
-            let is_choice = above.len() > 1;
+        for &Dominance { ref above, below, probability, is_violated } in dominances {
+            let is_disjunctive = above.len() > 1;
             let mut join = |upper: usize, lower: usize| {
-                let new = Edge { path: vec![upper, lower], is_choice, is_violated, chance };
+                let new =
+                    Edge { path: vec![upper, lower], is_disjunctive, is_violated, probability };
                 let edge = edges.entry((upper, lower)).or_insert(new);
-                edge.chance = edge.chance.min(chance);
+                edge.probability = edge.probability.min(probability);
             };
-            let lower = if is_choice { self.add(Kind::Or, 0) } else { node_of[below] };
+            let lower = if is_disjunctive { self.add(Kind::Or, 0) } else { node_of[below] };
             above.iter().for_each(|&higher| join(node_of[higher], lower));
-            if is_choice {
+            if is_disjunctive {
                 join(lower, node_of[below]);
             }
         }
         self.edges = edges.into_values().collect();
     }
 
-    fn laid_out(mut self) -> Option<Value> {
-        self.layer()?;
-        self.bend();
-        self.place();
-        Some(self.drawn())
+    fn laid_out(mut self) -> Option<Self> {
+        self.assign_layers()?;
+        self.add_dummy_nodes();
+        self.place_horizontally();
+        self.place_vertically();
+        Some(self)
     }
 
     fn add(&mut self, kind: Kind<'a>, layer: usize) -> usize {
@@ -175,8 +186,8 @@ impl<'a> Diagram<'a> {
         self.nodes.len() - 1
     }
 
-    /// Puts each node just below the lowest of those above it. In a circle that never ends.
-    fn layer(&mut self) -> Option<()> {
+    /// Longest-path layering, by repeated relaxation. Returns `None` if the edges form a cycle.
+    fn assign_layers(&mut self) -> Option<()> {
         let mut is_settled = || {
             let mut is_settled = true;
             for edge in &self.edges {
@@ -190,17 +201,18 @@ impl<'a> Diagram<'a> {
         (0..=self.edges.len()).any(|_| is_settled()).then_some(())
     }
 
-    fn bend(&mut self) {
+    fn add_dummy_nodes(&mut self) {
         for index in 0..self.edges.len() {
             let [top, bottom] = [0, 1].map(|end| self.nodes[self.edges[index].path[end]].layer);
-            let bends: Vec<usize> =
-                (top + 1..bottom).map(|layer| self.add(Kind::Bend, layer)).collect();
-            self.edges[index].path.splice(1..1, bends);
+            let dummies: Vec<usize> =
+                (top + 1..bottom).map(|layer| self.add(Kind::Dummy, layer)).collect();
+            self.edges[index].path.splice(1..1, dummies);
         }
     }
 
-    /// Sweeps down and up, drawing each node toward its neighbours in the layer before.
-    fn place(&mut self) {
+    /// The barycentre heuristic: sweeps down and up in turn, and moves each node toward the mean x
+    /// of its neighbours in the layer just swept.
+    fn place_horizontally(&mut self) {
         let depth = self.nodes.iter().map(|node| node.layer + 1).max().unwrap_or(0);
         let mut layers = vec![Vec::new(); depth];
         self.nodes.iter().enumerate().for_each(|(index, node)| layers[node.layer].push(index));
@@ -235,8 +247,8 @@ impl<'a> Diagram<'a> {
         self.nodes.iter_mut().for_each(|node| node.x = rounded(node.x - left + GAP));
     }
 
-    fn drawn(&self) -> Value {
-        // Where each layer begins, and then where one more would.
+    /// Computes [`Self::tops`]: each layer is as high as its highest node.
+    fn place_vertically(&mut self) {
         let mut tops = vec![0.0; self.nodes.iter().map(|node| node.layer + 2).max().unwrap_or(0)];
         for node in &self.nodes {
             tops[node.layer + 1] = f64::max(tops[node.layer + 1], node.height() + BETWEEN_LAYERS);
@@ -245,37 +257,34 @@ impl<'a> Diagram<'a> {
             *top += above;
             *top
         });
-        let node = |node: &Node<'_>| {
-            let (names, lines) = match &node.kind {
-                Kind::Constraints { names, lines } => {
-                    (Value::from_iter(names.iter().copied()), lines.clone())
-                }
-                Kind::Or => Default::default(),
-                Kind::Bend => return None,
-            };
-            let (top, width, height) = (tops[node.layer], rounded(node.width()), node.height());
-            Some(context! { names, lines, x => node.x, top, width, height })
-        };
-        let edge = |edge: &Edge| {
-            let first = &self.nodes[edge.path[0]];
-            let mut path = format!("M{} {}", first.x, tops[first.layer]);
-            for pair in edge.path.windows(2) {
-                let (from, to) = (self.nodes[pair[0]].x, self.nodes[pair[1]].x);
-                let end = tops[self.nodes[pair[1]].layer];
-                let (start, middle) = (end - BETWEEN_LAYERS, end - BETWEEN_LAYERS / 2.0);
-                _ = write!(path, "V{start}C{from} {middle} {to} {middle} {to} {end}");
-            }
-            let Edge { is_choice, is_violated, chance, .. } = *edge;
-            context! { path, is_choice, is_violated, chance, is_faint => chance < SURE }
-        };
-        let is_shared = |node: &Node<'_>| matches!(&node.kind, Kind::Constraints { names, .. } if names.len() > 1);
-        let right = self.nodes.iter().map(|node| node.x + node.width() / 2.0).fold(0.0, f64::max);
-        context! {
-            width => rounded(right + GAP),
-            height => tops.last().map_or(0.0, |top| top - BETWEEN_LAYERS + 2.0),
-            shares_boxes => self.nodes.iter().any(is_shared),
-            nodes => self.nodes.iter().filter_map(node).collect::<Value>(),
-            edges => self.edges.iter().map(edge).collect::<Value>(),
+        self.tops = tops;
+    }
+
+    fn width(&self) -> f64 {
+        rounded(self.nodes.iter().map(|node| node.x + node.width() / 2.0).fold(0.0, f64::max) + GAP)
+    }
+
+    fn height(&self) -> f64 {
+        self.tops.last().map_or(0.0, |top| top - BETWEEN_LAYERS + 2.0)
+    }
+
+    /// The SVG path data of `edge`: vertical within a layer, and a Bézier curve between layers.
+    fn path(&self, edge: &Edge) -> String {
+        let first = &self.nodes[edge.path[0]];
+        let mut path = format!("M{} {}", first.x, self.tops[first.layer]);
+        for pair in edge.path.windows(2) {
+            let (from, to) = (self.nodes[pair[0]].x, self.nodes[pair[1]].x);
+            let end = self.tops[self.nodes[pair[1]].layer];
+            let (start, middle) = (end - BETWEEN_LAYERS, end - BETWEEN_LAYERS / 2.0);
+            _ = write!(path, "V{start}C{from} {middle} {to} {middle} {to} {end}");
         }
+        path
+    }
+
+    /// Whether some box holds several constraints.
+    pub fn shares_boxes(&self) -> bool {
+        let is_shared =
+            |kind: &Kind<'_>| matches!(kind, Kind::Constraints { names, .. } if names.len() > 1);
+        self.nodes.iter().any(|node| is_shared(&node.kind))
     }
 }

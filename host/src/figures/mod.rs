@@ -1,24 +1,18 @@
 //! Figures as SVG, for a report's page or each in a file of its own.
 //!
-//! A template in `svg/` escapes every value, so a name is never markup. It gives its colours as
-//! attributes, which every program heeds and which the page's style sheet overrides.
+//! The templates in `host/templates/figures/` escape every value, so a user's name is never markup.
+//! They set colours by presentation attributes, which every SVG viewer supports and which a page's
+//! style sheet overrides. Their variable `is_file` is true for a standalone file.
 
 mod dot;
 pub(crate) mod hasse;
 pub(crate) mod plot;
 
-use hasse::Dominance;
-use minijinja::{AutoEscape, Environment, Value, context};
+use askama::Template;
+use hasse::{Diagram, Dominance};
+use rankle_data::message::{self, grouped, with_minus_sign};
 use rankle_data::{Error, Result};
-
-const TEMPLATES: [(&str, &str); 6] = [
-    ("parts.svg", include_str!("svg/parts.svg")),
-    ("hasse.svg", include_str!("svg/hasse.svg")),
-    ("values.svg", include_str!("svg/values.svg")),
-    ("fit.svg", include_str!("svg/fit.svg")),
-    ("learning.svg", include_str!("svg/learning.svg")),
-    ("mistakes.svg", include_str!("svg/mistakes.svg")),
-];
+use std::borrow::Cow;
 
 /// A Hasse diagram or a T-order, for a file of its own.
 pub(crate) struct Graph {
@@ -30,10 +24,9 @@ pub(crate) struct Graph {
 }
 
 impl Graph {
-    /// The diagram, unless it has too many lines, or its choices run in a circle.
+    /// The diagram, unless it has too many lines, or its disjunctions form a cycle.
     pub fn svg(&self) -> Result<Option<String>> {
-        let drawn = |diagram| svg("hasse.svg", context! { diagram, has_arrows => self.has_arrows });
-        hasse::draw_whole(&self.names, &self.lines).map(drawn).transpose()
+        Diagram::for_file(self).as_ref().map(svg_file).transpose()
     }
 
     pub fn too_large() -> Error {
@@ -41,44 +34,73 @@ impl Graph {
     }
 }
 
-/// One figure as a file.
-pub(crate) fn svg(template: &str, values: Value) -> Result<String> {
-    let text = render(&[], template, context! { is_file => true, ..values })?;
-    let lines: Vec<String> = text.trim().lines().map(printable).collect();
-    Ok(lines.join("\n") + "\n")
+/// The text of a standalone SVG file.
+pub(crate) fn svg_file(figure: &impl Template) -> Result<String> {
+    Ok(Vec::from_iter(render(figure)?.trim().lines().map(xml_safe)).join("\n") + "\n")
 }
 
-/// Fills in a template, which is a figure or among `more`.
-pub(crate) fn render(more: &[(&str, &str)], template: &str, values: Value) -> Result<String> {
-    let mut environment = Environment::new();
-    environment.set_auto_escape_callback(|_| AutoEscape::Html);
-    environment.add_filter("number", number);
-    environment.add_filter("fixed", |value: f64, decimals: usize| {
-        format!("{value:.decimals$}").replace('-', "−")
-    });
-    environment.add_filter("counted", |count: f64, one: &str, many: &str| {
-        format!("{} {}", number(count, 2), if count == 1.0 { one } else { many })
-    });
-    let mut templates = TEMPLATES.iter().chain(more);
-    (templates.try_for_each(|&(name, source)| environment.add_template(name, source)))
-        .and_then(|()| environment.get_template(template)?.render(values))
-        .map_err(|error| Error::input(format!("{template} cannot be drawn: {error}"), ""))
+pub(crate) fn render(template: &impl Template) -> Result<String> {
+    template.render().map_err(|error| Error::input(format!("it cannot be drawn: {error}"), ""))
 }
 
-/// `text` with a space for each character that XML or a line of text cannot hold.
-pub(crate) fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
+/// `text` with a space for each control character, and for the noncharacters that XML forbids.
+pub(crate) fn xml_safe(text: &str) -> Cow<'_, str> {
+    let is_forbidden = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
+    if text.contains(is_forbidden) { text.replace(is_forbidden, " ").into() } else { text.into() }
 }
 
-/// A number for people: thousands grouped, at most `decimals` decimals, and a true minus sign.
-pub(crate) fn number(value: f64, decimals: usize) -> String {
-    if value.abs() >= 1e12 {
-        return format!("{value:.2e}").replace('-', "−").replace("inf", "∞");
+/// [`message::number`] as it is typeset: with grouped thousands, "−" and "∞".
+fn typeset(value: f64, decimals: usize) -> String {
+    with_minus_sign(&match value.abs() >= 1e12 {
+        true => format!("{value:.2e}").replace("inf", "∞"),
+        false => grouped(message::number(value, decimals)),
+    })
+}
+
+/// The ways in which templates write a number.
+pub(crate) trait Number: Copy {
+    fn to_f64(self) -> f64;
+
+    /// For a reader, with at most `decimals` decimals.
+    fn number(self, decimals: usize) -> String {
+        typeset(self.to_f64(), decimals)
     }
-    let digits = format!("{:.decimals$}", value.abs());
-    let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
-    let groups: Vec<_> = whole.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    let text = format!("{}.{fraction}", groups.join(","));
-    let text = text.trim_end_matches('0').trim_end_matches('.');
-    if value < 0.0 && text != "0" { format!("−{text}") } else { text.into() }
+
+    /// For a reader, with exactly `decimals` decimals.
+    fn fixed(self, decimals: usize) -> String {
+        with_minus_sign(&format!("{:.decimals$}", self.to_f64()))
+    }
+
+    fn counted(self, one: &str, many: &str) -> String {
+        message::counted(self.to_f64() as u64, one, many)
+    }
+
+    /// A probability as a whole percentage.
+    fn percent(self) -> i32 {
+        (100.0 * self.to_f64() as f32).round() as i32
+    }
+
+    /// For an attribute, with at least one decimal.
+    fn float(self) -> String {
+        let value = self.to_f64();
+        if value.fract() == 0.0 { format!("{value}.0") } else { value.to_string() }
+    }
+
+    /// For an attribute, rounded to `decimals` decimals.
+    fn rounded(self, decimals: i32) -> String {
+        let scale = 10_f64.powi(decimals);
+        ((self.to_f64() * scale).round() / scale).float()
+    }
 }
+
+macro_rules! impl_number {
+    ($($type:ty),*) => {$(
+        impl Number for $type {
+            fn to_f64(self) -> f64 {
+                self as f64
+            }
+        }
+    )*};
+}
+
+impl_number!(f32, f64, u32, u64, usize);

@@ -1,20 +1,37 @@
 //! The geometry that the figures share.
 
-use super::number;
-use minijinja::{Value, context};
+use super::Number;
+use askama::Template;
 
-/// Maps a range of numbers, widened to round ends, onto a range of coordinates.
+/// The grid, tick labels and axis labels of a plot.
+#[derive(Template)]
+#[template(path = "figures/axes.svg")]
+pub(crate) struct Axes {
+    pub x: Axis,
+    pub y: Axis,
+    pub x_label: &'static str,
+    pub y_label: &'static str,
+}
+
+impl askama::filters::HtmlSafe for Axes {}
+
+pub(crate) struct Tick {
+    pub at: f64,
+    pub label: String,
+}
+
+/// A linear map from the values `low..=high` to the coordinates `from..=to`, with a tick at each `step`.
 #[derive(Clone, Copy)]
 pub(crate) struct Axis {
     low: f64,
     high: f64,
     step: f64,
-    from: f64,
-    to: f64,
+    pub from: f64,
+    pub to: f64,
 }
 
 impl Axis {
-    /// An axis that holds all of `values`, with its lowest number at `from` and its highest at `to`.
+    /// An axis that covers `values` in about six steps of 1, 2 or 5 times a power of ten.
     pub(crate) fn new(values: impl IntoIterator<Item = f64>, from: f64, to: f64) -> Self {
         let widen = |(low, high): (f64, f64), value: f64| (low.min(value), high.max(value));
         let (low, high) = values.into_iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen);
@@ -35,27 +52,28 @@ impl Axis {
         rounded(self.from + (value - self.low) / (self.high - self.low) * (self.to - self.from))
     }
 
-    pub(crate) fn drawn(self) -> Value {
+    pub(crate) fn ticks(self) -> Vec<Tick> {
         let decimals = (-self.step.log10().floor()).max(0.0) as usize;
         let tick = |index| {
             let value = self.low + f64::from(index) * self.step;
-            context! { at => self.at(value), label => number(value, decimals) }
+            Tick { at: self.at(value), label: value.number(decimals) }
         };
         let steps = ((self.high - self.low) / self.step + 1e-6) as u8;
-        context! { from => self.from, to => self.to, ticks => (0..=steps).map(tick).collect::<Value>() }
+        (0..=steps).map(tick).collect()
     }
 }
 
-/// A coordinate, no finer than can be seen.
+/// A coordinate rounded to one decimal.
 pub(crate) fn rounded(coordinate: f64) -> f64 {
     (coordinate * 10.0).round() / 10.0
 }
 
-/// The centres, in the same order, nearest to those wanted at which items of these sizes do not
-/// overlap. Items that would are pooled into a block, which centres on what its members want.
+/// Places items on a line, in order and without overlap, as near as possible (in least squares) to
+/// their wanted centres. This is isotonic regression, by pooling adjacent violators.
 pub(crate) fn spread(wanted_and_size: &[(f64, f64)]) -> Vec<f64> {
     let (mut packed, mut end) = (Vec::new(), 0.0);
-    // For each block, the sum of the shifts from `packed` that its members want, and their number.
+    // `packed` has the centres with no gaps between the items. A block is a run of items that shift
+    // together: the sum of their wanted shifts from `packed`, and their count.
     let mut blocks: Vec<(f64, usize)> = Vec::new();
     let mean = |(sum, members): (f64, usize)| sum / members as f64;
     for &(wanted, size) in wanted_and_size {

@@ -1,4 +1,4 @@
-//! Results as CSV, a row for each thing, for R or a spreadsheet.
+//! Results as CSV in long format, for R or a spreadsheet.
 
 use crate::tableaux::{Comparative, Forms, Standing, Tableaux};
 use rankle_data::sheet::{Losses, Sheet};
@@ -7,7 +7,7 @@ use std::fmt::Display;
 
 /// One cell.
 pub(crate) enum Field {
-    /// A user's text, which is never taken for a formula.
+    /// A user's text. It is escaped so that a spreadsheet never runs it as a formula.
     Text(String),
     Number(String),
     Blank,
@@ -26,7 +26,7 @@ pub(crate) fn optional(value: Option<impl Display>) -> Field {
     value.map_or(Field::Blank, number)
 }
 
-/// The file of these rows, under these headings.
+/// The text of a CSV file with these headings and rows.
 pub(crate) fn table<'a>(
     headings: impl IntoIterator<Item = &'a str>,
     rows: impl IntoIterator<Item = Vec<Field>>,
@@ -56,7 +56,7 @@ pub(crate) fn predictions(tableaux: &Tableaux) -> String {
     headings.extend(tableaux.grammar().iter().flat_map(|_| ["predicted", "wins"]));
     headings.extend(has_harmony.then_some("harmony"));
     headings.extend(first.iter().flat_map(|(all, _)| all.iter().map(|heading| heading.name)));
-    // An overt form's frequency stands on each of its parses, but counts once.
+    // `row.frequency` repeats an overt form's frequency on each parse. These totals count it once.
     let totals = tableaux.dataset.frequencies();
     let rows = described.iter().zip(tableaux.shown()).flat_map(|(tableau, index)| {
         let total: f64 = totals[index].iter().sum();
@@ -79,7 +79,7 @@ pub(crate) fn predictions(tableaux: &Tableaux) -> String {
     table(headings, rows)
 }
 
-/// A comparative tableau, which can be read again.
+/// A comparative tableau, in a form that rankle can read back.
 pub(crate) fn comparative(comparative: &Comparative) -> String {
     let has_pairs = comparative.rows.iter().all(|row| row.pair.is_some());
     let labels = if has_pairs { &["input", "winner", "loser"][..] } else { &["row"] };

@@ -4,20 +4,23 @@ use super::table::{Align, Cell, Column, Document, Line, Style, Table};
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-/// The preamble, in which `LETTERS` stands for a `\has` for each of the document's letters outside ASCII.
+/// The preamble. `LETTERS` is replaced by a `\has{CODE}` for each non-ASCII character of the document.
 const PREAMBLE: &str = include_str!("preamble.tex");
 
 pub(super) fn document(document: &Document) -> String {
     let mut body = String::new();
     document.preface.iter().for_each(|preface| paragraph(&mut body, preface));
     document.tables.iter().for_each(|one| table(&mut body, one));
-    let letters = BTreeSet::from_iter(body.chars().filter(|c| !c.is_ascii()).map(u32::from));
+    let mut letters = BTreeSet::new();
+    letters.extend(body.chars().filter(|c| !c.is_ascii()).map(u32::from));
     let letters: String = letters.iter().map(|code| format!(r"\has{{{code:X}}}")).collect();
     format!("{}{body}\n\\end{{document}}\n", PREAMBLE.replace("LETTERS", &letters))
 }
 
 fn paragraph(text: &mut String, sentence: &str) {
-    _ = writeln!(text, "\n\\smallskip\\noindent {}", escaped(sentence));
+    text.push_str("\n\\smallskip\\noindent ");
+    escape(text, sentence);
+    text.push('\n');
 }
 
 fn table(text: &mut String, table: &Table) {
@@ -35,17 +38,23 @@ fn table(text: &mut String, table: &Table) {
         ],
         false => [r"\bigskip\noindent\fitted{\roomy\begin{tabular}", "", r"\end{tabular}}"],
     };
-    let row = |cells: &Vec<Cell>| Vec::from_iter(cells.iter().map(cell)).join(" & ") + r" \\";
-    let mut heads = Vec::from_iter(table.head.iter().map(row));
-    // A dashed line, unlike a solid one, must be told the height of a row of upright names.
-    let upright = table.head[0].iter().filter(|cell| cell.style == Style::Upright);
-    let names: String = upright.map(|name| format!(r"\hbox{{{}}}", contents(name))).collect();
-    if !names.is_empty() && table.columns.iter().any(|column| column.line == Line::Dashed) {
-        heads[0] = format!("\\tallas{{{names}}}\n{} \\tallas{{}}", heads[0]);
+    _ = writeln!(text, "\n{begin}{{{columns}|}}\n\\hline");
+    // A dashed rule, unlike a solid one, must be given the height of a row of rotated names.
+    let upright = Vec::from_iter(table.head[0].iter().filter(|cell| cell.style == Style::Upright));
+    if !upright.is_empty() && table.columns.iter().any(|column| column.line == Line::Dashed) {
+        text.push_str(r"\tallas{");
+        upright.iter().for_each(|name| contents(text, r"\hbox{", name, "}"));
+        text.push_str("}\n");
+        row(text, &table.head[0], r" \\ \tallas{}");
+    } else {
+        row(text, &table.head[0], r" \\");
     }
-    let heads = heads.join("\n");
-    _ = writeln!(text, "\n{begin}{{{columns}|}}\n\\hline\n{heads} \\hline\\hline{head}");
-    table.body.iter().for_each(|cells| _ = writeln!(text, r"{} \hline", row(cells)));
+    for cells in &table.head[1..] {
+        text.push('\n');
+        row(text, cells, r" \\");
+    }
+    _ = writeln!(text, r" \hline\hline{head}");
+    table.body.iter().for_each(|cells| row(text, cells, " \\\\ \\hline\n"));
     _ = writeln!(text, "{end}");
     table.footnotes.iter().for_each(|footnote| paragraph(text, footnote));
 }
@@ -65,29 +74,34 @@ fn column(column: &Column) -> String {
     format!("{line}{align}")
 }
 
-/// A cell's text, with its small capitals.
-fn contents(cell: &Cell) -> String {
-    let piece = |(text, is_small): (&str, bool)| match is_small {
-        true => format!(r"\textsc{{{text}}}"),
-        false => escaped(text),
-    };
-    cell.pieces().into_iter().map(piece).collect()
-}
-
-fn cell(cell: &Cell) -> String {
-    let text = contents(cell);
-    match cell.style {
-        Style::Plain | Style::Constraint => text,
-        Style::Shaded => format!(r"\cellcolor[gray]{{0.9}}{text}"),
-        Style::Italic => format!(r"\textit{{{text}}}"),
-        Style::Pointed => format!(r"\hand{{}} {text}"),
-        Style::Upright => format!(r"\rotatebox{{90}}{{{text}\enspace}}"),
+fn row(text: &mut String, cells: &[Cell], end: &str) {
+    for (column, cell) in cells.iter().enumerate() {
+        if column > 0 {
+            text.push_str(" & ");
+        }
+        let (before, after) = match cell.style {
+            Style::Plain | Style::Constraint => ("", ""),
+            Style::Shaded => (r"\cellcolor[gray]{0.9}", ""),
+            Style::Italic => (r"\textit{", "}"),
+            Style::Pointed => (r"\hand{} ", ""),
+            Style::Upright => (r"\rotatebox{90}{", r"\enspace}"),
+        };
+        contents(text, before, cell, after);
     }
+    text.push_str(end);
 }
 
-/// Text that LaTeX prints as it stands.
-fn escaped(text: &str) -> String {
-    let mut escaped = String::new();
+/// Appends the text of `cell`, with its small capitals, between `before` and `after`.
+fn contents(text: &mut String, before: &str, cell: &Cell, after: &str) {
+    text.push_str(before);
+    for (piece, is_small) in cell.pieces() {
+        if is_small { text.extend([r"\textsc{", piece, "}"]) } else { escape(text, piece) }
+    }
+    text.push_str(after);
+}
+
+/// Appends `text` to `escaped`, so that LaTeX prints it literally.
+fn escape(escaped: &mut String, text: &str) {
     for c in text.chars() {
         match c {
             '#' | '$' | '%' | '&' | '_' | '{' | '}' => escaped.extend(['\\', c]),
@@ -107,5 +121,4 @@ fn escaped(text: &str) -> String {
             _ => escaped.push(c),
         }
     }
-    escaped
 }

@@ -1,7 +1,7 @@
 //! What goes into a paper: tableaux for LaTeX and Word, and numbers as CSV.
 //!
-//! A tableau first becomes a [`Table`], with all its text, lines and shading. LaTeX and Word only
-//! spell that out, so the two agree.
+//! A tableau first becomes a [`table::Table`], with all its text, lines and shading. The LaTeX and Word
+//! writers only serialise that table, so the two agree.
 
 pub(crate) mod csv;
 mod latex;
@@ -26,7 +26,7 @@ pub(crate) enum Output {
 }
 
 impl Output {
-    /// Those that hold tableaux.
+    /// The kinds that can hold tableaux.
     pub const OF_TABLEAUX: &[Self] = &[Self::Latex, Self::Word, Self::Csv];
 
     fn extension(self) -> &'static str {
@@ -44,7 +44,7 @@ impl Output {
         [Self::Latex, Self::Word].into_iter().find(|kind| ends_in(path, kind.extension()))
     }
 
-    /// Each of `paths` with the kind that its name gives, which must be among `kinds`.
+    /// Each of `paths` with the kind that its extension names, which must be among `kinds`.
     pub fn of<'a>(paths: &'a [OutputPath], kinds: &[Self]) -> Result<Vec<(&'a Path, Self)>> {
         let of_path = |path: &'a OutputPath| {
             let kind = kinds.iter().find(|kind| ends_in(path, kind.extension()));
@@ -65,7 +65,7 @@ impl Document {
     }
 }
 
-/// The tableaux that are shown, as each of `outputs`.
+/// A file of the tableaux that are shown, for each of `outputs`.
 pub(crate) fn tableaux_files(
     tableaux: &Tableaux,
     outputs: &[(&Path, Output)],
@@ -87,7 +87,7 @@ pub(crate) fn csv_file(path: &Path, csv: &str) -> OutputFile {
     if !ends_in(path, "tsv") {
         return OutputFile::new(path, csv);
     }
-    // Every second piece between quotation marks lies within a cell.
+    // After splitting at `"`, the odd-numbered pieces are inside quoted cells, so their commas stay.
     let pieces = csv.trim_start_matches('\u{feff}').split('"').enumerate();
     let tabbed = |(at, piece): (usize, &str)| {
         if at % 2 == 0 { piece.replace(',', "\t") } else { piece.into() }

@@ -1,13 +1,15 @@
 //! Tableaux as they are printed: every cell, line and shade, and a size that fits the page.
 
 use crate::tableaux::{Comparative, Description, Role, Row, Standing, Tableaux};
-use rankle_data::message::{counted, number};
+use rankle_data::message::{counted, number, with_minus_sign};
+use std::borrow::Cow;
 
 /// The width of the text on A4 between margins of 2 cm, in points. Letter paper is a little wider.
 const PAGE_WIDTH: f64 = 480.0;
-/// The size of the type, and the least to which it shrinks, in points.
-const SIZES: [f64; 2] = [10.0, 4.0];
-/// A generous width for a letter, and the room on both sides of a cell's text, in ems.
+/// The normal and the smallest font size, in points.
+const FULL_SIZE: f64 = 10.0;
+const LEAST_SIZE: f64 = 4.0;
+/// An upper estimate of a letter's width, and a cell's total horizontal padding, in ems.
 const LETTER: f64 = 0.62;
 pub(super) const PADDING: f64 = 1.0;
 /// A table with more rows than this may break across pages.
@@ -25,7 +27,7 @@ pub(crate) struct Document {
 #[derive(Default)]
 pub(super) struct Table {
     pub columns: Vec<Column>,
-    /// The rows that head it, on every page.
+    /// The header rows, which are repeated on every page.
     pub head: Vec<Vec<Cell>>,
     pub body: Vec<Vec<Cell>>,
     pub footnotes: Vec<String>,
@@ -55,7 +57,7 @@ pub(super) enum Align {
 
 #[derive(Clone, Default)]
 pub(super) struct Cell {
-    pub text: String,
+    pub text: Cow<'static, str>,
     pub style: Style,
 }
 
@@ -73,19 +75,14 @@ pub(super) enum Style {
 }
 
 fn cell(text: impl Into<String>, style: Style) -> Cell {
-    Cell { text: text.into(), style }
+    Cell { text: Cow::Owned(text.into()), style }
 }
 
 fn plain(text: impl Into<String>) -> Cell {
     cell(text, Style::Plain)
 }
 
-/// A number with a true minus sign.
-fn signed(number: &str) -> String {
-    number.replace('-', "−")
-}
-
-/// What all the tableaux of a document show.
+/// Which optional rows and columns the tableaux of a document have.
 struct Layout {
     has_grammar: bool,
     has_values: bool,
@@ -128,7 +125,7 @@ impl Document {
         });
         table.head.push([plain("constraint")].into_iter().chain(headings).collect());
         for (index, &name) in names.iter().enumerate() {
-            let text = |number: f64| signed(&format!("{number:.3}"));
+            let text = |number: f64| with_minus_sign(&format!("{number:.3}"));
             let numbers =
                 columns.iter().map(|(_, own)| plain(own[index].map_or(String::new(), text)));
             table.body.push([cell(name, Style::Constraint)].into_iter().chain(numbers).collect());
@@ -167,7 +164,7 @@ impl Layout {
         let mut values = vec![plain(""); names.len()];
         table.add_constraints(headings.iter().map(|heading| heading.is_tied));
         names.extend(headings.iter().map(|heading| cell(heading.name, Style::Constraint)));
-        let value = |value: f32| plain(signed(&number(value.into(), 2)));
+        let value = |value: f32| plain(with_minus_sign(&number(value.into(), 2)));
         values.extend(headings.iter().filter_map(|heading| heading.value).map(value));
         for (place, (name, _)) in self.totals(&rows[0], tableau.frequency).enumerate() {
             let line = if place == 0 { Line::Double } else { Line::Solid };
@@ -194,16 +191,17 @@ impl Layout {
             }
             Standing::Loses => plain(letter),
         };
-        let form = match row.overt.filter(|&overt| !row.output.contains(overt)) {
+        let form = match row.distinct_overt() {
             Some(overt) => plain(format!("{}\u{2003}{overt}", row.output)),
             None => plain(row.output),
         };
-        let mut cells = vec![sign, form];
+        let mut cells = Vec::with_capacity(row.cells.len() + 6);
+        cells.extend([sign, form]);
         cells.extend(self.has_counts.then(|| plain(number(row.frequency, 4))));
-        cells.extend(row.cells.iter().map(|own| {
+        for own in &row.cells {
             let style = if own.role == Role::Shaded { Style::Shaded } else { Style::Plain };
-            cell(signed(&own.text), style)
-        }));
+            cells.push(Cell { text: own.typeset(), style });
+        }
         cells.extend(self.totals(row, total).map(|(_, text)| plain(text)));
         cells
     }
@@ -212,9 +210,10 @@ impl Layout {
     fn totals(&self, row: &Row<'_>, total: f64) -> impl Iterator<Item = (Cell, String)> {
         let probability = row.probability.filter(|_| self.has_probabilities);
         let observed = (self.has_shares && total > 0.0).then(|| row.frequency / total);
-        // Adding 0 makes one number of the two zeros.
-        let harmony =
-            row.harmony.map(|it| signed(&format!("{:.2}", (it * 100.0).round() / 100.0 + 0.0)));
+        // Adding 0.0 turns −0.0 into 0.0, so that no harmony prints as −0.00.
+        let harmony = row
+            .harmony
+            .map(|it| with_minus_sign(&format!("{:.2}", (it * 100.0).round() / 100.0 + 0.0)));
         [
             harmony.map(|harmony| (cell("H", Style::Italic), harmony)),
             probability.map(|probability| (cell("p", Style::Italic), format!("{probability:.3}"))),
@@ -235,7 +234,7 @@ impl Table {
 
     /// The same table, with the constraints' names upright if it is too wide for the page otherwise.
     fn fitted(mut self) -> Self {
-        if self.size() < 0.85 * SIZES[0] {
+        if self.size() < 0.85 * FULL_SIZE {
             let names = self.head[0].iter_mut().filter(|cell| cell.style == Style::Constraint);
             names.for_each(|cell| cell.style = Style::Upright);
         }
@@ -244,17 +243,20 @@ impl Table {
 
     /// About how wide each column is, in ems.
     pub fn widths(&self) -> Vec<f64> {
-        let width = |cell: &Cell| if cell.style == Style::Upright { 1.0 } else { cell.length() };
-        let widest = |column: usize| {
-            self.head.iter().chain(&self.body).map(|row| width(&row[column])).fold(LETTER, f64::max)
-        };
-        (0..self.columns.len()).map(|column| widest(column) + PADDING).collect()
+        let mut widths = vec![LETTER + PADDING; self.columns.len()];
+        for row in self.head.iter().chain(&self.body) {
+            for (width, cell) in widths.iter_mut().zip(row) {
+                let length = if cell.style == Style::Upright { 1.0 } else { cell.length() };
+                *width = width.max(length + PADDING);
+            }
+        }
+        widths
     }
 
-    /// The size of type at which it fits the page, in points and half points.
+    /// The font size at which the table fits the page, rounded down to half a point.
     pub fn size(&self) -> f64 {
         let size = PAGE_WIDTH / self.widths().iter().sum::<f64>();
-        ((2.0 * size).floor() / 2.0).clamp(SIZES[1], SIZES[0])
+        ((2.0 * size).floor() / 2.0).clamp(LEAST_SIZE, FULL_SIZE)
     }
 
     /// Whether it may break across pages.
@@ -267,7 +269,7 @@ impl Cell {
     /// About how long its text is, in ems.
     pub fn length(&self) -> f64 {
         let width = |c: char| match c {
-            _ if unicode_normalization::char::is_combining_mark(c) => 0.0,
+            _ if !c.is_ascii() && unicode_normalization::char::is_combining_mark(c) => 0.0,
             'M' | 'W' | 'm' | 'w' | '−' | '\u{2003}' | '\u{2e80}'.. => 1.0,
             '.' | ',' | ' ' | '(' | ')' | '[' | ']' | '-' | '/' | '!' => 0.4,
             _ if c.is_uppercase() => 0.75,
@@ -277,21 +279,20 @@ impl Cell {
         self.text.chars().map(width).sum::<f64>() + hand
     }
 
-    /// The text in pieces, each with whether it is set in small capitals. Only a constraint's
-    /// capitalised words are: in `*i` or `Ident(ə)`, a small capital would be another sound.
-    pub fn pieces(&self) -> Vec<(&str, bool)> {
-        if !matches!(self.style, Style::Constraint | Style::Upright) {
-            return vec![(&self.text, false)];
-        }
-        let (mut pieces, mut rest) = (Vec::new(), self.text.as_str());
-        while let Some(first) = rest.chars().next() {
+    /// The text in pieces, each with whether it is set in small capitals. Only the capitalised words
+    /// of a constraint's name are: in `*i` or `Ident(ə)`, a small capital would be another IPA symbol.
+    pub fn pieces(&self) -> impl Iterator<Item = (&str, bool)> {
+        let mut rest = &*self.text;
+        std::iter::from_fn(move || {
+            let first = rest.chars().next()?;
+            if !matches!(self.style, Style::Constraint | Style::Upright) {
+                return Some((std::mem::take(&mut rest), false));
+            }
             let end = rest.find(|c: char| c.is_alphabetic() != first.is_alphabetic());
-            let (piece, after) = rest.split_at(end.unwrap_or(rest.len()));
+            let piece;
+            (piece, rest) = rest.split_at(end.unwrap_or(rest.len()));
             let has_lower = piece.get(1..2).is_some_and(|it| it.contains(char::is_lowercase));
-            let is_word = piece.is_ascii() && piece.len() > 2 && first.is_uppercase() && has_lower;
-            pieces.push((piece, is_word));
-            rest = after;
-        }
-        pieces
+            Some((piece, piece.is_ascii() && piece.len() > 2 && first.is_uppercase() && has_lower))
+        })
     }
 }

@@ -1,7 +1,7 @@
 //! Tableaux for a paper, as a Word document (ECMA-376) from which each can be copied.
 
 use super::table::{Align, Cell, Column, Document, Line, PADDING, Style, Table};
-use crate::figures::printable;
+use crate::figures::xml_safe;
 use quick_xml::escape::escape;
 use rankle_data::{Error, Result};
 use std::fmt::Write as _;
@@ -11,7 +11,7 @@ use zip::{CompressionMethod, DateTime, ZipWriter};
 
 /// Word opens no table with more columns than this.
 const MOST_COLUMNS: usize = 63;
-/// Word measures in twentieths of a point.
+/// Twips, Word's unit of length, in a point.
 const TWIPS: f64 = 20.0;
 
 const DECLARATION: &str = r#"<?xml version="1.0" encoding="UTF-8" standalone="yes"?>"#;
@@ -25,7 +25,7 @@ const RELATIONSHIPS: &str = r#"<Relationships xmlns="http://schemas.openxmlforma
 const BEGIN: &str = r#"<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body>"#;
 /// A4, with margins of 2 cm.
 const END: &str = r#"<w:sectPr><w:pgSz w:w="11906" w:h="16838"/><w:pgMar w:top="1134" w:right="1134" w:bottom="1134" w:left="1134" w:header="567" w:footer="567" w:gutter="0"/></w:sectPr></w:body></w:document>"#;
-/// Wherever Word runs, this font is there and has the IPA.
+/// Times New Roman comes with every installation of Word, and covers the IPA.
 const FONT: &str =
     r#"<w:rFonts w:ascii="Times New Roman" w:hAnsi="Times New Roman" w:cs="Times New Roman"/>"#;
 
@@ -37,11 +37,12 @@ pub(super) fn document(document: &Document) -> Result<Vec<u8>> {
         ));
     }
     let mut text = String::from(BEGIN);
-    text.extend(document.preface.as_deref().map(paragraph));
+    document.preface.iter().for_each(|preface| paragraph(&mut text, preface));
     for one in &document.tables {
         table(&mut text, one);
-        // Without a paragraph between them, two tables would be one.
-        text.extend(one.footnotes.iter().map(String::as_str).chain([""]).map(paragraph));
+        one.footnotes.iter().for_each(|footnote| paragraph(&mut text, footnote));
+        // Word merges two tables unless there is a paragraph between them.
+        paragraph(&mut text, "");
     }
     text += END;
     let parts = [
@@ -64,16 +65,23 @@ fn zipped(parts: &[(&str, &str)]) -> zip::result::ZipResult<Vec<u8>> {
     Ok(archive.finish()?.into_inner())
 }
 
-fn paragraph(sentence: &str) -> String {
-    format!("<w:p>{}</w:p>\n", run(sentence, "", 10.0))
+/// Appends `parts` to `text`. For each cell of a large table, this is much faster than `write!`.
+fn append(text: &mut String, parts: &[&str]) {
+    for part in parts {
+        text.push_str(part);
+    }
 }
 
-/// Some text with these `properties`, at a size in points.
-fn run(text: &str, properties: &str, size: f64) -> String {
-    let (text, size) = (escape(printable(text)), 2.0 * size);
-    format!(
-        r#"<w:r><w:rPr>{FONT}{properties}<w:noProof/><w:sz w:val="{size}"/></w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>"#
-    )
+fn paragraph(text: &mut String, sentence: &str) {
+    text.push_str("<w:p>");
+    run(text, sentence, "", r#"<w:sz w:val="20"/>"#);
+    text.push_str("</w:p>\n");
+}
+
+/// Appends a run (`w:r`) of `content`. `size` is a `w:sz` element, which counts half points.
+fn run(text: &mut String, content: &str, properties: &str, size: &str) {
+    append(text, &["<w:r><w:rPr>", FONT, properties, "<w:noProof/>", size, "</w:rPr>"]);
+    append(text, &[r#"<w:t xml:space="preserve">"#, &escape(xml_safe(content)), "</w:t></w:r>"]);
 }
 
 fn table(text: &mut String, table: &Table) {
@@ -85,9 +93,12 @@ fn table(text: &mut String, table: &Table) {
         text,
         r#"<w:tbl><w:tblPr><w:tblW w:w="{whole}" w:type="dxa"/><w:tblLayout w:type="fixed"/><w:tblCellMar><w:left w:w="{margin}" w:type="dxa"/><w:right w:w="{margin}" w:type="dxa"/></w:tblCellMar></w:tblPr><w:tblGrid>"#
     );
-    text.extend(widths.iter().map(|width| format!(r#"<w:gridCol w:w="{width}"/>"#)));
+    let widths = Vec::from_iter(widths.iter().map(|&width| (width as u64).to_string()));
+    widths.iter().for_each(|width| append(text, &[r#"<w:gridCol w:w=""#, width, r#""/>"#]));
     *text += "</w:tblGrid>\n";
 
+    let indent = &(0.4 * size * TWIPS).round().to_string();
+    let font_size = &format!(r#"<w:sz w:val="{}"/>"#, 2.0 * size);
     let (heads, rows) = (table.head.len(), table.head.len() + table.body.len());
     let line_above = |row: usize| match row {
         _ if row == heads => Line::Double,
@@ -102,34 +113,38 @@ fn table(text: &mut String, table: &Table) {
             text,
             r#"<w:tr><w:trPr><w:cantSplit/><w:trHeight w:val="{height}"/>{repeats}</w:trPr>"#
         );
+        let keeps = row < heads || !table.is_long() && row + 1 < rows;
         for (place, cell) in cells.iter().enumerate() {
             let Column { line, align } = table.columns[place];
             let right = table.columns.get(place + 1).map_or(Line::Solid, |next| next.line);
             let lines = [line_above(row), line, line_above(row + 1), right];
-            let keeps = row < heads || !table.is_long() && row + 1 < rows;
-            let frame = Frame { width: widths[place], lines, align, size, keeps };
-            frame.fill(text, cell);
+            let format =
+                CellFormat { width: &widths[place], lines, align, font_size, indent, keeps };
+            format.write(text, cell);
         }
         *text += "</w:tr>\n";
     }
     *text += "</w:tbl>\n";
 }
 
-/// A cell's place in its table.
-struct Frame {
-    width: f64,
-    /// Above, left, below and right.
+/// The formatting that a cell gets from its place in the table. Lengths are in twips.
+struct CellFormat<'a> {
+    width: &'a str,
+    /// The borders above, left, below and right.
     lines: [Line; 4],
     align: Align,
-    size: f64,
-    /// Whether it stays on the page of the next row.
+    /// A `w:sz` element.
+    font_size: &'a str,
+    /// The gap between a rotated name and the value under it.
+    indent: &'a str,
+    /// Whether the row must stay on the same page as the next.
     keeps: bool,
 }
 
-impl Frame {
-    fn fill(&self, text: &mut String, cell: &Cell) {
-        let Self { width, lines, align, size, keeps } = *self;
-        _ = write!(text, r#"<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/><w:tcBorders>"#);
+impl CellFormat<'_> {
+    fn write(&self, text: &mut String, cell: &Cell) {
+        let Self { width, lines, align, font_size, indent, keeps } = *self;
+        append(text, &[r#"<w:tc><w:tcPr><w:tcW w:w=""#, width, r#"" w:type="dxa"/><w:tcBorders>"#]);
         for (side, line) in ["top", "left", "bottom", "right"].into_iter().zip(lines) {
             let line = match line {
                 Line::None => "nil",
@@ -137,7 +152,7 @@ impl Frame {
                 Line::Dashed => "dashSmallGap",
                 Line::Double => "double",
             };
-            _ = write!(text, r#"<w:{side} w:val="{line}" w:sz="4" w:color="000000"/>"#);
+            append(text, &["<w:", side, r#" w:val=""#, line, r#"" w:sz="4" w:color="000000"/>"#]);
         }
         let properties = match cell.style {
             Style::Shaded => r#"<w:shd w:val="clear" w:fill="E6E6E6"/><w:vAlign w:val="center"/>"#,
@@ -150,20 +165,18 @@ impl Frame {
             Align::Centre => "center",
             Align::Right => "right",
         };
-        // An upright name keeps clear of the value under it.
-        let indent = if cell.style == Style::Upright { (0.4 * size * TWIPS).round() } else { 0.0 };
+        let indent = if cell.style == Style::Upright { indent } else { "0" };
         let keep = if keeps { "<w:keepNext/>" } else { "" };
-        _ = write!(
-            text,
-            r#"</w:tcBorders>{properties}</w:tcPr><w:p><w:pPr>{keep}<w:spacing w:before="0" w:after="0" w:line="240" w:lineRule="auto"/><w:ind w:left="{indent}"/><w:jc w:val="{align}"/><w:rPr><w:sz w:val="{}"/></w:rPr></w:pPr>"#,
-            2.0 * size
-        );
+        let spacing = r#"<w:spacing w:before="0" w:after="0" w:line="240" w:lineRule="auto"/>"#;
+        append(text, &["</w:tcBorders>", properties, "</w:tcPr><w:p><w:pPr>", keep, spacing]);
+        append(text, &[r#"<w:ind w:left=""#, indent, r#""/><w:jc w:val=""#, align, r#""/>"#]);
+        append(text, &["<w:rPr>", font_size, "</w:rPr></w:pPr>"]);
         if cell.style == Style::Pointed {
-            *text += &run("☞ ", "", size);
+            run(text, "☞ ", "", font_size);
         }
-        for (piece, is_small) in cell.pieces().into_iter().filter(|piece| !piece.0.is_empty()) {
-            let italic = if cell.style == Style::Italic { "<w:i/>" } else { "" };
-            *text += &run(piece, if is_small { "<w:smallCaps/>" } else { italic }, size);
+        let italic = if cell.style == Style::Italic { "<w:i/>" } else { "" };
+        for (piece, is_small) in cell.pieces() {
+            run(text, piece, if is_small { "<w:smallCaps/>" } else { italic }, font_size);
         }
         *text += "</w:p></w:tc>";
     }

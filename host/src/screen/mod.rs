@@ -9,6 +9,8 @@ pub(crate) use table::{Cell, Table};
 use anstyle::Style;
 use rankle_data::OutputFile;
 use rankle_data::message::Spelling;
+use std::borrow::Cow;
+use std::fmt::Write;
 
 /// How a [`Screen`] is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,11 +21,11 @@ pub enum Markup {
     Html,
 }
 
-/// What has been drawn of a result.
+/// A buffer into which a result is drawn.
 pub struct Screen<'a> {
     /// The text or the HTML.
     pub text: String,
-    /// Remarks that a terminal shows on standard error, since `text` is a file's content.
+    /// Remarks for standard error, used when `text` is data that may be piped to a file.
     pub asides: Vec<String>,
     /// Whether long lists are shown whole.
     pub(crate) shows_all: bool,
@@ -56,14 +58,14 @@ impl<'a> Screen<'a> {
     /// Adds a line.
     pub(crate) fn say(&mut self, line: impl AsRef<str>) {
         let line = printable(line.as_ref());
-        self.add(&|| format!("{line}\n"), &|| notebook::element("p", "", &line));
+        self.add(&|text| _ = writeln!(text, "{line}"), &|| notebook::element("p", "", &line));
     }
 
     /// Adds a heading, after a blank line.
     pub(crate) fn heading(&mut self, heading: impl AsRef<str>) {
         self.gap();
         let (bold, heading) = (Style::new().bold(), printable(heading.as_ref()));
-        self.add(&|| format!("{bold}{heading}{bold:#}\n"), &|| {
+        self.add(&|text| _ = writeln!(text, "{bold}{heading}{bold:#}"), &|| {
             notebook::element("h4", "", &heading)
         });
     }
@@ -86,28 +88,32 @@ impl<'a> Screen<'a> {
     /// Adds a blank line, unless nothing has been drawn yet.
     pub(crate) fn gap(&mut self) {
         if !self.text.is_empty() {
-            self.add(&|| "\n".into(), &String::new);
+            self.add(&|text| text.push('\n'), &String::new);
         }
     }
 
     pub(crate) fn table(&mut self, table: &Table) {
-        self.add(&|| table.to_string(), &|| table.html());
+        self.add(&|text| table.write(text), &|| table.html());
     }
 
     /// Adds text as it is, such as a file that goes to standard output.
-    pub(crate) fn verbatim(&mut self, text: &str) {
-        self.add(&|| text.into(), &|| notebook::element("pre", "margin:0", text));
+    pub(crate) fn verbatim(&mut self, content: &str) {
+        self.add(&|text| text.push_str(content), &|| notebook::element("pre", "margin:0", content));
     }
 
-    fn add(&mut self, text: &dyn Fn() -> String, html: &dyn Fn() -> String) {
+    /// Appends either what `ansi` writes or what `html` returns, according to the markup.
+    fn add(&mut self, ansi: &dyn Fn(&mut String), html: &dyn Fn() -> String) {
         match self.markup {
-            Markup::Ansi => self.text += &text(),
+            Markup::Ansi => ansi(&mut self.text),
             Markup::Html => notebook::add(&mut self.text, html),
         }
     }
 }
 
-/// `text` with a space for each control character, so that a name cannot steer the terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
+/// `text` with a space for each control character, so that a name cannot inject terminal escapes.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    match text.contains(char::is_control) {
+        true => text.replace(char::is_control, " ").into(),
+        false => text.into(),
+    }
 }

@@ -1,6 +1,6 @@
 //! What a command says, as HTML for a notebook.
 
-/// A notebook keeps its output in its file, so the page ends once it is this long.
+/// A notebook saves its output in the `.ipynb` file, so the HTML is cut off at this length.
 const MOST_BYTES: usize = 100_000;
 /// The rows of a table that are shown.
 pub const MOST_ROWS: usize = 200;
@@ -15,10 +15,10 @@ pub fn add(page: &mut String, make: impl FnOnce() -> String) {
     }
 }
 
-/// An element that holds `text` as text.
+/// An HTML element that contains `text`, escaped.
 pub fn element(tag: &str, style: &str, text: &str) -> String {
     let shown = &text[..text.floor_char_boundary(MOST_BYTES)];
-    // A notebook takes what lies between dollars for mathematics.
+    // Each `$` gets its own element, so that MathJax does not typeset `$…$` as mathematics.
     let escaped = shown.replace('&', "&amp;").replace('<', "&lt;").replace('$', "<span>$</span>");
     let style = if style.is_empty() { String::new() } else { format!(" style=\"{style}\"") };
     format!("<{tag}{style}>{escaped}</{tag}>")

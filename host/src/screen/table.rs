@@ -2,7 +2,8 @@
 
 use super::notebook::{MOST_ROWS, element};
 use anstyle::{Effects, Style};
-use std::fmt;
+use std::borrow::Cow;
+use std::fmt::Write;
 use unicode_width::UnicodeWidthStr;
 
 #[derive(Clone, Copy, Default)]
@@ -16,14 +17,14 @@ enum Align {
 /// One cell. Text converts into a cell that is aligned left.
 #[derive(Clone, Default)]
 pub(crate) struct Cell {
-    text: String,
+    text: Cow<'static, str>,
     align: Align,
     style: Style,
 }
 
 impl<T: AsRef<str>> From<T> for Cell {
     fn from(text: T) -> Self {
-        Self { text: super::printable(text.as_ref()), ..Self::default() }
+        Self { text: super::printable(text.as_ref()).into_owned().into(), ..Self::default() }
     }
 }
 
@@ -36,8 +37,18 @@ impl Cell {
         Self { align: Align::Centre, ..text.into() }
     }
 
+    /// A tableau's cell. Its `text` has only stars, digits and signs, so it is used as it is.
+    pub(super) fn marks(text: Cow<'static, str>, style: Style) -> Self {
+        Self { text, align: Align::Centre, style }
+    }
+
     pub(crate) fn styled(self, style: Style) -> Self {
         Self { style, ..self }
+    }
+
+    /// The number of terminal columns that the text takes.
+    fn width(&self) -> usize {
+        if self.text.is_ascii() { self.text.len() } else { self.text.width() }
     }
 }
 
@@ -45,7 +56,7 @@ impl Cell {
 pub(crate) struct Table {
     rows: Vec<Vec<Cell>>,
     header_rows: usize,
-    /// The line before each column. A space is no line.
+    /// The box-drawing character before each column, or a space for none.
     lines: Vec<char>,
 }
 
@@ -69,7 +80,7 @@ impl Table {
         self.rows.push(cells.into_iter().collect());
     }
 
-    /// Its first rows, for a notebook.
+    /// The first [`MOST_ROWS`] rows as HTML, for a notebook.
     pub(super) fn html(&self) -> String {
         let mut html = "<table>".to_owned();
         for (index, row) in self.rows.iter().enumerate().take(MOST_ROWS) {
@@ -102,7 +113,7 @@ impl Table {
             .concat()
     }
 
-    /// What stands before `column`, in a row of cells and in the rule under the header.
+    /// The separator before `column`: in a row of cells, and in the rule under the header.
     fn separator(&self, column: usize) -> [String; 2] {
         match self.lines.get(column) {
             _ if column == 0 => [String::new(), String::new()],
@@ -110,44 +121,43 @@ impl Table {
             Some(line) => [format!(" {line} "), if *line == '║' { "─╫─" } else { "─┼─" }.into()],
         }
     }
-}
 
-impl fmt::Display for Table {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// Appends the table to `text`, with ANSI colours.
+    pub(super) fn write(&self, text: &mut String) {
         let mut widths = vec![0; self.rows.iter().map(Vec::len).max().unwrap_or(0)];
         for row in &self.rows {
-            widths
-                .iter_mut()
-                .zip(row)
-                .for_each(|(width, cell)| *width = cell.text.width().max(*width));
+            for (column, cell) in row.iter().enumerate() {
+                widths[column] = cell.width().max(widths[column]);
+            }
         }
         let separators: Vec<_> = (0..widths.len()).map(|column| self.separator(column)).collect();
+        let spaces = " ".repeat(widths.iter().copied().max().unwrap_or(0));
         for (index, row) in self.rows.iter().enumerate() {
-            let mut line = String::new();
-            for ((Cell { text, align, style }, width), [separator, _]) in
-                row.iter().zip(&widths).zip(&separators)
-            {
-                let room = width - text.width();
-                let before = match align {
+            let start = text.len();
+            for (column, cell) in row.iter().enumerate() {
+                let padding = widths[column] - cell.width();
+                let before = match cell.align {
                     Align::Left => 0,
-                    Align::Centre => room / 2,
-                    Align::Right => room,
+                    Align::Centre => padding / 2,
+                    Align::Right => padding,
                 };
-                line += &format!(
-                    "{separator}{}{style}{text}{style:#}{}",
-                    " ".repeat(before),
-                    " ".repeat(room - before)
-                );
+                text.push_str(&separators[column][0]);
+                text.push_str(&spaces[..before]);
+                match cell.style {
+                    style if style.is_plain() => text.push_str(&cell.text),
+                    style => _ = write!(text, "{style}{}{style:#}", cell.text),
+                }
+                text.push_str(&spaces[before..padding]);
             }
-            writeln!(formatter, "{}", line.trim_end())?;
+            text.truncate(start + text[start..].trim_end().len());
+            text.push('\n');
             if index + 1 == self.header_rows {
-                let rule = widths
-                    .iter()
-                    .zip(&separators)
-                    .map(|(&width, [_, crossing])| crossing.clone() + &"─".repeat(width));
-                writeln!(formatter, "{}", rule.collect::<String>())?;
+                for (&width, [_, crossing]) in widths.iter().zip(&separators) {
+                    text.push_str(crossing);
+                    text.extend(std::iter::repeat_n('─', width));
+                }
+                text.push('\n');
             }
         }
-        Ok(())
     }
 }

@@ -64,6 +64,7 @@ fn table(
     header.extend(totals(&rows[0]).map(|(name, _)| Cell::right(name)));
     lines.extend(constraint_lines(headings.iter().map(|heading| heading.is_tied)));
     lines.push('║');
+    let columns = header.len();
     let mut table = Table::new(header).ruled(lines);
     if tableaux.grammar().is_some() && !tableaux.is_strict_ranking() {
         let values = headings.iter().filter_map(|heading| heading.value);
@@ -77,16 +78,19 @@ fn table(
             Standing::CouldWin => ('?', AnsiColor::Yellow.on_default()),
             Standing::Loses => (' ', Style::new()),
         };
-        let mut cells = vec![Cell::from(format!("{sign} {}", row.output)).styled(style)];
+        let mut cells = Vec::with_capacity(columns);
+        cells.push(Cell::from(format!("{sign} {}", row.output)).styled(style));
         cells.extend(has_overt.then(|| row.overt.unwrap_or(row.output).into()));
-        cells.extend(row.cells.iter().map(|cell| {
-            Cell::centred(&cell.text).styled(match cell.role {
+        for cell in &row.cells {
+            let style = match cell.role {
                 Role::Plain => Style::new(),
                 Role::Fatal => AnsiColor::Red.on_default(),
                 Role::Shaded => Style::new().dimmed(),
-            })
-        }));
-        table.row(cells.into_iter().chain(totals(row).map(|(_, total)| Cell::right(total))));
+            };
+            cells.push(Cell::marks(cell.text.clone(), style));
+        }
+        cells.extend(totals(row).map(|(_, total)| Cell::right(total)));
+        table.row(cells);
     }
     table
 }

@@ -17,10 +17,10 @@ pub struct Comparative {
     pub rows: Vec<Comparison>,
 }
 
-/// One row of it.
+/// One row of a comparative tableau: an elementary ranking condition.
 #[derive(Clone, Debug, Serialize)]
 pub struct Comparison {
-    /// What is compared. A row of a basis sums up several pairs, and has none.
+    /// What is compared. `None` in a row of a basis, which fuses several pairs.
     #[serde(flatten)]
     pub pair: Option<Forms>,
     /// What each constraint prefers: `W` the winner, `L` the loser, or `e` neither.
@@ -47,7 +47,8 @@ impl Comparative {
         }
     }
 
-    /// The cells under those. An input stands on its first row alone, and a basis is numbered.
+    /// The cells of `row` under [`Self::label_headings`]. An input is shown only on its first row,
+    /// and the rows of a basis are numbered.
     pub fn labels(&self, row: usize) -> Vec<String> {
         let Some(Forms { input, winner, loser }) = &self.rows[row].pair else {
             return vec![(row + 1).to_string()];
@@ -64,7 +65,7 @@ impl Tableaux {
         self.comparative.as_ref()
     }
 
-    /// Each winner beside its rivals. Tableaux without one are left out.
+    /// Each winner beside its rivals. Tableaux without a winner are left out.
     pub(super) fn compare(&self) -> Result<Comparative> {
         let (mut rows, mut has_winner) = (Vec::new(), false);
         for index in self.shown() {
@@ -102,8 +103,8 @@ impl Tableaux {
         })
     }
 
-    /// The most frequent candidate of a tableau or, without data, the grammar's winner. Among equals
-    /// it is the likeliest, and then the first.
+    /// The most frequent candidate of a tableau or, without data, the grammar's winner. Ties go to
+    /// the more probable candidate, and then to the earlier.
     fn to_win(&self, index: usize) -> Option<usize> {
         let probability = |row| self.prediction().map_or(0.0, |by| by.probabilities[index][row]);
         let merit = |row: usize| (self.frequencies[index][row], probability(row));

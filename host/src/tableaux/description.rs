@@ -1,11 +1,13 @@
-//! One tableau, cell by cell, for whatever draws it.
+//! One tableau, cell by cell, independent of the output format.
 
 use super::Tableaux;
 use rankle::{Tableau, Theory};
-use rankle_data::message::{counted, number};
+use rankle_data::message::{counted, number, with_minus_sign};
+use std::borrow::Cow;
 
-/// More marks than this are written as a number.
-const MOST_STARS: f32 = 5.0;
+/// More marks than there are stars here are written as a number.
+const STARS: &str = "*****";
+const DIGITS: &str = "0123456789";
 
 /// Which candidates to describe.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -13,9 +15,10 @@ pub enum Rows {
     /// All, in file order.
     #[default]
     All,
-    /// So many: the winners, and then the most harmonic.
+    /// At most this many: the winners, and then the most harmonic.
     Best(usize),
-    /// All if they are no more than this. Else the winners, those observed, and the most harmonic.
+    /// All, if there are at most this many. Otherwise this many: the winners, then the observed
+    /// candidates, then the most harmonic.
     AtMost(usize),
 }
 
@@ -28,13 +31,13 @@ pub struct Description<'a> {
     pub headings: Vec<Heading<'a>>,
     /// The candidates.
     pub rows: Vec<Row<'a>>,
-    /// The sum of the frequencies of all candidates, those left out too.
+    /// The sum of the frequencies of all candidates, including those left out.
     pub frequency: f64,
     /// How many candidates are left out.
     pub more_rows: usize,
     /// Whether the order within a stratum would change the winner.
     pub is_undecided: bool,
-    /// Sentences to stand under it, on what it leaves open or does not show.
+    /// Sentences to print under the tableau, on an undecided winner or on what is not shown.
     pub footnotes: Vec<String>,
 }
 
@@ -56,7 +59,7 @@ pub struct Heading<'a> {
 pub struct Row<'a> {
     /// The output.
     pub output: &'a str,
-    /// What is heard of it, if there is hidden structure.
+    /// The overt form, if there is hidden structure.
     pub overt: Option<&'a str>,
     /// Whether it wins.
     pub standing: Standing,
@@ -75,7 +78,8 @@ pub struct Row<'a> {
 pub enum Standing {
     /// It is among the likeliest.
     Wins,
-    /// It loses while a stratum pools its marks, but wins under some order of that stratum.
+    /// It loses when the marks within a stratum are summed, but wins under some total order of
+    /// the stratum.
     CouldWin,
     /// It loses, or there is no grammar.
     Loses,
@@ -84,22 +88,22 @@ pub enum Standing {
 /// A candidate's marks on one constraint.
 #[derive(Clone, Debug)]
 pub struct Cell {
-    /// How many there are.
+    /// The number of violations.
     pub marks: f32,
     /// Stars or a number, with `!` after the fatal mark.
-    pub text: String,
-    /// What they mean for the candidate.
+    pub text: Cow<'static, str>,
+    /// Whether the cell is fatal or shaded.
     pub role: Role,
 }
 
 /// What a cell means for its candidate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// Nothing special.
+    /// Neither fatal nor shaded.
     Plain,
     /// The candidate loses here.
     Fatal,
-    /// It has lost on a higher stratum already.
+    /// The candidate has already lost on a higher stratum.
     Shaded,
 }
 
@@ -110,14 +114,15 @@ impl Tableaux {
         let view = tableau.view();
         let selected = self.select(index, &view, rows);
         let rows = Vec::from_iter(selected.iter().map(|&row| self.row(index, &view, row)));
-        let verdict = self.evaluation.as_ref().map(|evaluation| &evaluation.verdicts[index]);
-        let undecided = verdict.and_then(|verdict| verdict.undecided.as_ref());
+        let competition =
+            self.evaluation.as_ref().map(|evaluation| &evaluation.competitions[index]);
+        let undecided = competition.and_then(|competition| competition.undecided.as_ref());
         let mut footnotes = Vec::from_iter(undecided.map(|undecided| {
             let clause = undecided.worded(&self.dataset, tableau);
             format!("A stratum adds up its marks here. Under a total ranking {clause}.")
         }));
         let shown = rows.iter().filter(|row| row.standing == Standing::Wins).count();
-        if let more @ 1.. = verdict.map_or(0, |verdict| verdict.winners.len() - shown) {
+        if let more @ 1.. = competition.map_or(0, |competition| competition.winners.len() - shown) {
             let more = counted(more, "more candidate wins", "more candidates win");
             footnotes.push(format!("{more} too."));
         }
@@ -137,7 +142,7 @@ impl Tableaux {
         }
     }
 
-    /// A sentence on the constraints that are left out, if they bear on the `rows` that are shown.
+    /// A footnote that names the hidden constraints that affect the outcome for the shown `rows`.
     fn on_hidden_columns(
         &self,
         index: usize,
@@ -175,6 +180,7 @@ impl Tableaux {
         self.columns.iter().map(heading).collect()
     }
 
+    /// The indices of the candidates to show, in the order in which they are shown.
     pub(super) fn select(&self, index: usize, view: &Tableau<'_>, rows: Rows) -> Vec<usize> {
         let (count, mut selected) = (view.candidates(), self.picked_rows(index));
         let (most, keeps_observed) = match rows {
@@ -188,10 +194,10 @@ impl Tableaux {
             best.truncate(found.expect("the tableau was evaluated before"));
             let mut places = vec![most; count];
             best.iter().enumerate().for_each(|(place, &row)| places[row as usize] = place);
-            let verdict = &evaluation.verdicts[index];
+            let competition = &evaluation.competitions[index];
             selected.sort_by_key(|&row| {
                 let is_observed = keeps_observed && self.frequencies[index][row] > 0.0;
-                (!verdict.wins(row), !is_observed, !verdict.could_win(row), places[row])
+                (!competition.wins(row), !is_observed, !competition.could_win(row), places[row])
             });
         }
         selected.truncate(most);
@@ -201,28 +207,30 @@ impl Tableaux {
     fn row(&self, index: usize, view: &Tableau<'_>, candidate: usize) -> Row<'_> {
         let labels = &self.dataset.tableaux[index].candidates[candidate];
         let evaluation = self.evaluation.as_ref();
-        let verdict = evaluation.map(|evaluation| &evaluation.verdicts[index]);
+        let competition = evaluation.map(|evaluation| &evaluation.competitions[index]);
         let fatal = self.fatal(index, view, candidate);
         let has_stars = evaluation.is_none_or(|evaluation| evaluation.theory == Theory::Ot);
-        let cell = |&column: &usize| {
-            let cell = Cell::new(view.mark(candidate, column), has_stars);
-            match fatal.zip(evaluation) {
-                Some(((fatal, allowed), _)) if fatal == column => cell.fatal(allowed),
-                Some(((fatal, _), by)) if by.values[column] < by.values[fatal] => {
-                    Cell { role: Role::Shaded, ..cell }
+        let mut cells = Vec::with_capacity(self.columns.len());
+        for &column in &self.columns {
+            let mut cell = Cell::new(view.mark(candidate, column), has_stars);
+            if let (Some((fatal, allowed)), Some(by)) = (fatal, evaluation) {
+                if column == fatal {
+                    cell.mark_fatal(allowed);
+                } else if by.values[column] < by.values[fatal] {
+                    cell.role = Role::Shaded;
                 }
-                _ => cell,
             }
-        };
+            cells.push(cell);
+        }
         Row {
             output: &labels.output,
             overt: labels.overt.as_deref(),
-            standing: match verdict {
-                Some(verdict) if verdict.wins(candidate) => Standing::Wins,
-                Some(verdict) if verdict.could_win(candidate) => Standing::CouldWin,
+            standing: match competition {
+                Some(competition) if competition.wins(candidate) => Standing::Wins,
+                Some(competition) if competition.could_win(candidate) => Standing::CouldWin,
                 _ => Standing::Loses,
             },
-            cells: self.columns.iter().map(cell).collect(),
+            cells,
             harmony: evaluation.and_then(|evaluation| evaluation.harmony(view, candidate)),
             frequency: self.frequencies[index][candidate],
             probability: self.prediction().map(|by| by.probabilities[index][candidate]),
@@ -237,7 +245,7 @@ impl Tableaux {
         candidate: usize,
     ) -> Option<(usize, f32)> {
         let evaluation = self.evaluation.as_ref()?;
-        evaluation.verdicts[index].fatal(view, evaluation.grammar(), candidate)
+        evaluation.competitions[index].fatal(view, evaluation.grammar(), candidate)
     }
 }
 
@@ -262,21 +270,37 @@ impl Description<'_> {
     }
 }
 
+impl<'a> Row<'a> {
+    /// The overt form, unless the output already contains it.
+    pub(crate) fn distinct_overt(&self) -> Option<&'a str> {
+        self.overt.filter(|&overt| !self.output.contains(overt))
+    }
+}
+
 impl Cell {
+    /// The text of a small count is a slice of a constant, so most cells allocate nothing.
     fn new(marks: f32, has_stars: bool) -> Self {
-        let is_few = marks.fract() == 0.0 && (0.0..=MOST_STARS).contains(&marks);
-        let text = match marks == 0.0 || has_stars && is_few {
-            true => "*".repeat(marks as usize),
-            false => marks.to_string(),
+        let count = usize::from(marks as u8);
+        let text = if count as f32 != marks || count >= DIGITS.len() {
+            marks.to_string().into()
+        } else if count == 0 || has_stars && count <= STARS.len() {
+            STARS[..count].into()
+        } else {
+            DIGITS[count..count + 1].into()
         };
         Self { marks, text, role: Role::Plain }
     }
 
-    /// The same marks, of which the first beyond `allowed` is fatal.
-    fn fatal(mut self, allowed: f32) -> Self {
+    /// Puts `!` after the first star beyond the winner's `allowed` marks, or after the number.
+    fn mark_fatal(&mut self, allowed: f32) {
         let end = self.text.len();
         let place = if self.text.starts_with('*') { end.min(allowed as usize + 1) } else { end };
-        self.text.insert(place, '!');
-        Self { role: Role::Fatal, ..self }
+        self.text.to_mut().insert(place, '!');
+        self.role = Role::Fatal;
+    }
+
+    /// The text for print, in which a negative number has a true minus sign.
+    pub(crate) fn typeset(&self) -> Cow<'static, str> {
+        if self.marks < 0.0 { with_minus_sign(&self.text).into() } else { self.text.clone() }
     }
 }

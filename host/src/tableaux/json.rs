@@ -1,8 +1,8 @@
-//! Tableaux as JSON, written one at a time.
+//! Tableaux as JSON. Each tableau is built only when it is written, to save memory.
 
 use super::Tableaux;
 use rankle_learn::maths::widen;
-use serde::ser::{Serialize, SerializeStruct, Serializer};
+use serde::ser::{Serialize, SerializeSeq, SerializeStruct, Serializer};
 
 /// A number that JSON shows without a fraction if it has none.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,7 +17,23 @@ impl Serialize for Plain {
     }
 }
 
-/// An array that is written as it is made.
+/// A candidate's marks, serialised straight from its tableau.
+struct Marks<'a>(rankle::tableau::Marks<'a>);
+
+impl Serialize for Marks<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut marks = serializer.serialize_seq(None)?;
+        for mark in self.0.iter() {
+            match mark as u8 {
+                count if f32::from(count) == mark => marks.serialize_element(&count)?,
+                _ => marks.serialize_element(&Plain(widen(mark)))?,
+            }
+        }
+        marks.end()
+    }
+}
+
+/// Serialises an iterator as an array, without collecting it.
 struct Streamed<I>(I);
 
 impl<I: Iterator<Item: Serialize> + Clone> Serialize for Streamed<I> {
@@ -42,7 +58,7 @@ struct Candidate<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     overt: Option<&'a str>,
     frequency: Plain,
-    marks: Vec<Plain>,
+    marks: Marks<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     probability: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -77,19 +93,19 @@ impl Serialize for Tableaux {
 impl Tableaux {
     fn json(&self, index: usize, frequencies: &[f64]) -> Tableau<'_> {
         let (tableau, evaluation) = (&self.dataset.tableaux[index], self.evaluation.as_ref());
-        let (view, verdict) = (tableau.view(), evaluation.map(|by| &by.verdicts[index]));
+        let (view, competition) = (tableau.view(), evaluation.map(|by| &by.competitions[index]));
         let name = |constraint: usize| self.dataset.constraints[constraint].name.as_str();
         let candidates = tableau.candidates.iter().enumerate().map(|(place, labels)| Candidate {
             output: &labels.output,
             overt: labels.overt.as_deref(),
             frequency: Plain(frequencies[place]),
-            marks: view.row(place).iter().map(|mark| Plain(widen(mark))).collect(),
+            marks: Marks(view.row(place)),
             probability: evaluation.map(|by| by.prediction.probabilities[index][place]),
-            wins: verdict.map(|verdict| verdict.wins(place)),
+            wins: competition.map(|competition| competition.wins(place)),
             fatal: self.fatal(index, &view, place).map(|(constraint, _)| name(constraint)),
             harmony: evaluation.and_then(|by| by.harmony(&view, place)),
         });
-        let undecided = verdict.and_then(|verdict| verdict.undecided.as_ref());
+        let undecided = competition.and_then(|competition| competition.undecided.as_ref());
         let undecided = undecided.map(|open| Undecided {
             outputs: open.candidates.iter().map(|&row| &*tableau.candidates[row].output).collect(),
             constraints: open.constraints.iter().copied().map(name).collect(),

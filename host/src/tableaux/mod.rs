@@ -1,14 +1,14 @@
-//! Tableaux as they are shown, with what a grammar makes of them.
+//! Tableaux for display, with their winners and fatal marks under a grammar.
 //!
 //! The terminal, the JSON, the report, LaTeX and Word all draw from [`Tableaux`], so they agree on
 //! the winners, the fatal marks and the doubts.
 
 mod comparative;
+mod competition;
 mod description;
 mod json;
 mod selection;
 mod typed;
-mod verdict;
 
 pub use comparative::{Comparative, Comparison, Forms};
 pub use description::{Cell, Description, Heading, Role, Row, Rows, Standing};
@@ -16,22 +16,22 @@ pub use json::Plain;
 pub use selection::Selection;
 pub(crate) use typed::by_typed_grammar;
 
+use competition::Competition;
 use rankle::{Grammar, Tableau, Theory};
 use rankle_data::message::counted;
 use rankle_data::{Dataset, Note, Result};
 use rankle_learn::predict::Prediction;
 use selection::Picked;
 use std::cmp::Ordering;
-use verdict::Verdict;
 
 /// A dataset's tableaux, perhaps evaluated. It serialises as `constraints` and `tableaux`.
 #[derive(Clone, Debug)]
 pub struct Tableaux {
     /// The tableaux and their data.
     pub dataset: Dataset,
-    /// The frequency of each candidate. An overt form's stands on each of its parses.
+    /// The frequency of each candidate. An overt form's frequency is repeated on each of its parses.
     frequencies: Vec<Vec<f64>>,
-    /// The constraints, from left to right.
+    /// The indices of the constraints that are shown, from left to right.
     columns: Vec<usize>,
     evaluation: Option<Evaluation>,
     picked: Picked,
@@ -45,7 +45,7 @@ struct Evaluation {
     noise: f32,
     is_grammar: bool,
     prediction: Prediction,
-    verdicts: Vec<Verdict>,
+    competitions: Vec<Competition>,
 }
 
 impl Tableaux {
@@ -68,21 +68,21 @@ impl Tableaux {
         }
     }
 
-    /// The tableaux under `grammar`. `is_grammar` says that it alone gave `prediction`, and is no
-    /// mere summary of a vote among many grammars.
+    /// The tableaux under `grammar`. `is_grammar` is true if `prediction` came from `grammar`, and
+    /// false if it came from a vote among many grammars, which `grammar` only summarises.
     pub fn evaluated(
         dataset: Dataset,
         grammar: Grammar<'_>,
         is_grammar: bool,
         prediction: Prediction,
     ) -> Result<Self> {
-        let verdicts = dataset.tableaux.iter().zip(&prediction.probabilities).map(
+        let competitions = dataset.tableaux.iter().zip(&prediction.probabilities).map(
             |(tableau, probabilities)| match is_grammar {
                 true => {
                     let is_estimate = prediction.samples.is_some();
-                    Verdict::of_grammar(&tableau.view(), grammar, probabilities, is_estimate)
+                    Competition::of_grammar(&tableau.view(), grammar, probabilities, is_estimate)
                 }
-                false => Ok(Verdict::of_vote(probabilities)),
+                false => Ok(Competition::of_vote(probabilities)),
             },
         );
         let evaluation = Evaluation {
@@ -90,7 +90,7 @@ impl Tableaux {
             values: grammar.values().to_vec(),
             noise: grammar.noise(),
             is_grammar,
-            verdicts: verdicts.collect::<Result<_>>()?,
+            competitions: competitions.collect::<Result<_>>()?,
             prediction,
         };
         let columns = strongest_first(grammar.values());
@@ -107,7 +107,7 @@ impl Tableaux {
         self.evaluation.as_ref().map(|evaluation| &evaluation.prediction)
     }
 
-    /// Whether the probabilities come from a vote among many grammars, which the values sum up.
+    /// Whether the probabilities come from a vote among many grammars, which the values summarise.
     pub fn is_vote(&self) -> bool {
         self.evaluation.as_ref().is_some_and(|evaluation| !evaluation.is_grammar)
     }
@@ -118,11 +118,11 @@ impl Tableaux {
             .is_some_and(|grammar| grammar.theory() == Theory::Ot && grammar.noise() == 0.0)
     }
 
-    /// The reasons not to rely on the winners.
+    /// A warning if the order within some stratum would change a winner.
     pub fn doubts(&self) -> Vec<Note> {
-        let verdicts = self.evaluation.iter().flat_map(|evaluation| &evaluation.verdicts);
-        let mut undecided = (verdicts.zip(&self.dataset.tableaux))
-            .filter_map(|(verdict, tableau)| Some((verdict.undecided.as_ref()?, tableau)));
+        let competitions = self.evaluation.iter().flat_map(|evaluation| &evaluation.competitions);
+        let mut undecided = (competitions.zip(&self.dataset.tableaux))
+            .filter_map(|(competition, tableau)| Some((competition.undecided.as_ref()?, tableau)));
         let Some((first, tableau)) = undecided.next() else { return Vec::new() };
         vec![Note::doubt(format!(
             "the order within a stratum would change the winner in {}; the first is {}, where {}",
@@ -139,7 +139,7 @@ impl Evaluation {
         grammar.and_then(|grammar| grammar.with_noise(self.noise)).expect("it came from a grammar")
     }
 
-    /// Minus the sum of a candidate's marks times their weights, if there are weights.
+    /// H = −Σ weight × marks, or `None` under a ranking.
     fn harmony(&self, tableau: &Tableau<'_>, candidate: usize) -> Option<f64> {
         let weight = |value: f32| match self.theory.floor() {
             Some(floor) => f64::from(value.max(floor)),

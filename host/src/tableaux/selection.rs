@@ -7,7 +7,7 @@ use rankle_data::{Error, Result, notation};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-/// How many names an error offers.
+/// The most valid names that an error message suggests.
 const MOST_OFFERED: usize = 12;
 
 /// What to show. By default, everything.
@@ -32,7 +32,7 @@ pub struct Selection {
     pub comparative: bool,
 }
 
-/// A [`Selection`] whose names have been found.
+/// A [`Selection`] resolved against a dataset.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Picked {
     pub tableaux: Option<Vec<usize>>,
@@ -43,7 +43,7 @@ pub(super) struct Picked {
 }
 
 impl Tableaux {
-    /// The same tableaux, of which only `selection` is drawn. They are evaluated whole all the same.
+    /// The same tableaux, of which only `selection` is drawn. What is hidden still counts in evaluation.
     pub fn showing(mut self, selection: &Selection) -> Result<Self> {
         let tableaux = &self.dataset.tableaux;
         let mut shown = Vec::new();
@@ -92,7 +92,7 @@ impl Tableaux {
         let (candidates, picked) = (&self.dataset.tableaux[index].candidates, &self.picked);
         let is_picked = |row: usize| picked.candidates.contains(&key(&candidates[row].output));
         let wins = |row: usize| match &self.evaluation {
-            Some(by) => by.verdicts[index].wins(row) || by.verdicts[index].could_win(row),
+            Some(by) => by.competitions[index].wins(row) || by.competitions[index].could_win(row),
             None => self.frequencies[index][row] > 0.0,
         };
         let is_whole = picked.candidates.is_empty() || !(0..candidates.len()).any(is_picked);
@@ -100,7 +100,7 @@ impl Tableaux {
     }
 }
 
-/// A name as it is compared.
+/// `name` trimmed and normalised, for comparison.
 fn key(name: &str) -> String {
     canonical(name.trim()).into_owned()
 }

@@ -5,11 +5,11 @@ use rankle_data::{Dataset, Result, Watcher};
 use rankle_learn::maths::widen;
 use rankle_learn::predict::{self, Prediction};
 
-/// Harmonies differ only by rounding if they are nearer than this share of their terms' sizes.
+/// The relative rounding error allowed in each term weight × mark of a harmony.
 const ROUNDING: f64 = 1e-13;
 
-/// [`predict::by_grammar`], once `dataset` lists the likeliest candidates. Harmonies that tie as
-/// decimals tie here, though in an `f32` 1.1 + 2.2 is not 3.3.
+/// Lists the likeliest candidates in `dataset`, and calls [`predict::by_grammar`]. Harmonies that are
+/// equal in decimal arithmetic tie, although in `f32` 1.1 + 2.2 ≠ 3.3.
 pub(crate) fn by_typed_grammar(
     dataset: &mut Dataset,
     grammar: &Grammar<'_>,
@@ -31,7 +31,7 @@ pub(crate) fn by_typed_grammar(
     Ok(prediction)
 }
 
-/// An equal share for each candidate of the highest harmony.
+/// Probability 1/n for each of the n candidates that tie for the highest harmony, and 0 for the rest.
 fn most_harmonic(tableau: &Tableau<'_>, weights: &[f64]) -> Vec<f64> {
     let cost_and_slack = |candidate: usize| {
         let marks = tableau.row(candidate).iter().zip(weights);

@@ -24,7 +24,7 @@ pub struct Written {
     pub lost: Vec<String>,
 }
 
-/// Writes a dataset in a format. It fails if the result would mislead.
+/// Writes a dataset in a format. It fails if the other program would read different data.
 pub fn write(dataset: &Dataset, format: Format) -> Result<Written> {
     let mut lost = Losses::default();
     if !format.is_for_paper() {
@@ -106,7 +106,7 @@ fn distinct_inputs<'a>(tableaux: &'a [Labelled], lost: &mut Losses) -> Vec<Cow<'
     inputs
 }
 
-/// The labels, numbered where they repeat. Two that a reader would not tell apart count as one.
+/// The labels, numbered where they repeat. Labels are compared trimmed and normalised.
 fn distinct<'a>(labels: impl Iterator<Item = &'a str> + Clone) -> Vec<Cow<'a, str>> {
     let key = |label: &'a str| match label.trim() {
         "" => Cow::from("∅"),

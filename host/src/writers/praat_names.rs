@@ -1,8 +1,8 @@
 //! The names of candidates and overt forms in Praat's files.
 //!
-//! Praat knows a candidate only by its name. It takes for the parses of an overt form all the
-//! candidates, of any tableau, that have the form anywhere in their names. So `pa` would be found
-//! in `pat`, and under every input.
+//! Praat knows a candidate only by its name. It finds the parses of an overt form by substring
+//! search in the candidates' names, across all tableaux. So `pa` would be found in `pat`, and under
+//! every input.
 
 use super::{Losses, distinct, has_overt_forms};
 use foldhash::{HashMap, HashSet};
@@ -12,17 +12,17 @@ use rankle_data::{Dataset, Error, Result};
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-/// The pairs of marks that may be put around a form.
+/// The brackets that may enclose an overt form, in order of preference.
 const BRACKETS: [[char; 2]; 5] = [['[', ']'], ['{', '}'], ['«', '»'], ['‹', '›'], ['⟦', '⟧']];
 
-/// Names under which Praat finds for each overt form just the parses that it has here.
+/// Names chosen so that Praat's search finds exactly the parses that each overt form has in rankle.
 #[derive(Default)]
 pub(super) struct Naming {
     /// For each tableau, the name of each candidate.
     pub candidates: Vec<Vec<String>>,
-    /// Likewise, the overt form.
+    /// For each tableau, the overt form of each candidate.
     pub forms: Vec<Vec<String>>,
-    /// Whether each datum has just the parses of its form.
+    /// Whether Praat's search finds exactly the parses of every datum.
     pub fits_the_data: bool,
 }
 
@@ -46,9 +46,12 @@ impl Naming {
         lost.note(has_repeats, "outputs that repeat in a tableau are numbered");
 
         let is_hidden = dataset.has_hidden_structure();
-        let needs_inputs = is_hidden && !fits(dataset, false) && fits(dataset, true);
-        naming.fits_the_data = !is_hidden || needs_inputs || fits(dataset, false);
-        // Without data, outputs that repeat may be the parses of one form, as they are for Jarosz.
+        let needs_inputs = is_hidden
+            && !parses_match_overt_forms(dataset, false)
+            && parses_match_overt_forms(dataset, true);
+        naming.fits_the_data =
+            !is_hidden || needs_inputs || parses_match_overt_forms(dataset, false);
+        // Without data, outputs that repeat may be parses of one overt form, as in Jarosz's files.
         let may_hide =
             is_hidden || has_overt_forms(dataset) || has_repeats && dataset.data.is_empty();
         if needs_inputs || may_hide && naming.is_confusable() {
@@ -63,10 +66,11 @@ impl Naming {
         Ok(naming)
     }
 
-    /// Whether some name holds a form that is not its own.
+    /// Whether some candidate's name has another overt form than its own as a substring.
     fn is_confusable(&self) -> bool {
         let forms: HashSet<&[u8]> = self.forms.iter().flatten().map(String::as_bytes).collect();
-        let lengths: BTreeSet<usize> = forms.iter().map(|form| form.len()).collect();
+        let mut lengths = BTreeSet::new();
+        lengths.extend(forms.iter().map(|form| form.len()));
         let mut names = self.candidates.iter().flatten().zip(self.forms.iter().flatten());
         lengths.contains(&0)
             || names.any(|(name, own)| {
@@ -76,7 +80,7 @@ impl Naming {
             })
     }
 
-    /// Puts each form, after its input if there are `inputs`, between marks that no name has.
+    /// Puts each form, after its input if there are `inputs`, between brackets that occur in no name.
     fn enclose(&mut self, inputs: Option<&[Cow<'_, str>]>) -> Result<[char; 2]> {
         let is_free = |marks: &[char; 2]| {
             !self.candidates.iter().flatten().any(|name| name.contains(marks))
@@ -104,9 +108,9 @@ fn joined(form: &str, parse: &str) -> String {
     format!("{form} {ARROW} {parse}")
 }
 
-/// Whether each datum is all the candidates that sound alike: those of its own tableau if
-/// `by_input`, and otherwise those of any.
-fn fits(dataset: &Dataset, by_input: bool) -> bool {
+/// Whether the parses of each datum are exactly the candidates that share its overt form: within its
+/// own tableau if `by_input`, and otherwise across all tableaux.
+fn parses_match_overt_forms(dataset: &Dataset, by_input: bool) -> bool {
     let key = |parse: Parse| (by_input.then_some(parse.tableau), dataset.candidate(parse).heard());
     let mut alike: HashMap<_, Vec<Parse>> = HashMap::default();
     for (tableau, labelled) in dataset.tableaux.iter().enumerate() {

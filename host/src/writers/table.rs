@@ -1,15 +1,13 @@
 //! The native table, OTSoft's and maxent.ot's.
 
-use super::Sheet;
 use super::{
-    Losses, distinct, distinct_inputs, has_abbreviations, has_items, has_overt_forms, has_speakers,
-    tableau_of,
+    Losses, Sheet, distinct, distinct_inputs, has_abbreviations, has_items, has_overt_forms,
+    has_speakers, tableau_of,
 };
 use foldhash::HashMap;
 use rankle::tableau::Marks;
 use rankle_data::dataset::Parse;
-use rankle_data::files::is_reserved;
-use rankle_data::files::unambiguous;
+use rankle_data::files::{is_reserved, unambiguous};
 use rankle_data::{Dataset, Error, Result};
 use std::borrow::Cow;
 
@@ -70,7 +68,8 @@ pub(super) fn native(dataset: &Dataset, separator: u8, lost: &mut Losses) -> Res
         }
         write_numbers(&mut sheet, frequency, views[tableau].row(candidate), "");
     };
-    // With speakers or items, the tableaux come first and then the data, which so keep their order.
+    // With speakers or items, write all candidates with frequency 0 and then a row for each datum,
+    // which preserves the order of the data.
     let frequencies = if is_grouped { dataset.per_candidate(0.0) } else { dataset.frequencies() };
     for (tableau, frequencies) in frequencies.iter().enumerate() {
         for (candidate, &frequency) in frequencies.iter().enumerate() {
@@ -97,7 +96,8 @@ fn is_in_order(dataset: &Dataset) -> bool {
     dataset.data.is_sorted_by(|one, next| one.parses[0] < next.parses[0])
 }
 
-/// Beside an `overt` column a frequency is the overt form's, and cannot say which parse was meant.
+/// Whether to write an `overt` column. With that column a frequency belongs to the overt form, so
+/// it is left out if some datum picks one parse among several.
 fn keeps_overt_forms(dataset: &Dataset, lost: &mut Losses) -> Result<bool> {
     let is_hidden = dataset.has_hidden_structure();
     if !is_hidden && !has_overt_forms(dataset) {
@@ -162,7 +162,8 @@ pub(super) fn maxent_ot(dataset: &Dataset, lost: &mut Losses) -> Result<String> 
     Ok(sheet.text)
 }
 
-/// Blank cells keep tableaux with one input apart, unless they have only one row.
+/// The inputs, numbered only if a reader would merge tableaux. An input is written on its first row
+/// alone, which separates tableaux with the same input unless they have just one row.
 fn separable_inputs<'a>(dataset: &'a Dataset, lost: &mut Losses) -> Vec<Cow<'a, str>> {
     let tableaux = &dataset.tableaux;
     let would_merge = tableaux.iter().all(|tableau| tableau.candidates.len() == 1)

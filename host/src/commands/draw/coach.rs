@@ -156,7 +156,7 @@ fn percent(share: f32) -> String {
     format!("{:.0}%", 100.0 * share)
 }
 
-/// The name of a sound, where an empty one is none.
+/// The name of a sound, or ∅ for the empty name that stands for deletion.
 fn or_nothing(sound: &str) -> &str {
     if sound.is_empty() { "∅" } else { sound }
 }

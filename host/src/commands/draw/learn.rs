@@ -13,7 +13,7 @@ use rankle_learn::likelihood::validation::Validation;
 /// More forms than this are cut to those that fit worst.
 pub(super) const MOST_FORMS: usize = 60;
 
-/// With more constraints than this, a vote shows only how sure each is to dominate the next.
+/// With more constraints than this, the table of the vote shows only pairs adjacent in the ranking.
 const MOST_COLUMNS: usize = 24;
 
 pub(in crate::commands) fn draw(screen: &mut Screen<'_>, learnt: &Learnt) {
@@ -51,7 +51,7 @@ pub(in crate::commands) fn draw_fit(screen: &mut Screen<'_>, fit: &Fit) {
     screen.say(format!("Mean absolute error {error}. {likelihood}."));
 }
 
-/// What was found beside the grammar and its fit.
+/// Draws whichever there are of: statistics, test score, repeated runs, vote, and adaptation.
 pub(in crate::commands) fn draw_findings(screen: &mut Screen<'_>, learnt: &Learnt) {
     learnt.statistics.iter().for_each(|found| statistics(screen, learnt, found));
     if let Some(test) = &learnt.test {

@@ -78,7 +78,7 @@ fn draw_bounded(screen: &mut Screen<'_>, bounded: &[Bounded], most: usize) {
     list(screen, "Candidates that no ranking lets win", &table, bounded.len(), most);
 }
 
-/// A table that has the first `most` of `count` rows, if there are any.
+/// Draws `table`, which holds the first `most` of `count` rows, and says if rows were left out.
 pub(super) fn list(
     screen: &mut Screen<'_>,
     heading: &str,
@@ -95,11 +95,12 @@ pub(super) fn list(
     }
 }
 
-/// A comparative tableau of the constraints that take sides: with numbers if there are
-/// multipliers, else with W and L.
+/// The conflicting pairs as a comparative tableau, without the constraints that prefer neither side.
+/// With `multipliers` its cells are differences in marks, and otherwise W and L.
 fn conflict(ranked: &Ranked, multipliers: Option<&[f64]>) -> Table {
     let sides = ranked.conflict.iter().flat_map(|pair| &pair.differences);
-    let columns: std::collections::BTreeSet<usize> = sides.map(|&(column, _)| column).collect();
+    let mut columns = std::collections::BTreeSet::new();
+    columns.extend(sides.map(|&(column, _)| column));
     let names = columns.iter().map(|&column| Cell::centred(&ranked.constraints[column]));
     let times = multipliers.map(|_| Cell::right("times"));
     let mut table = Table::new(["pair".into()].into_iter().chain(names).chain(times));

@@ -2,11 +2,10 @@
 
 use crate::commands::tagger::tag::{Tagged, Tagging};
 use crate::commands::tagger::train::Training;
-use crate::screen::{Cell, Screen, Table};
+use crate::screen::{Cell, Screen, Table, printable};
 use rankle::learn::Choice;
 use rankle_data::message::{counted, number};
 use rankle_learn::tagger::Accuracy;
-use std::borrow::Cow;
 
 pub(in crate::commands) fn training(screen: &mut Screen<'_>, result: &Training) {
     let Training { learner, trained, seconds, .. } = result;
@@ -48,41 +47,48 @@ pub(in crate::commands) fn tagging(
     }
 }
 
-/// A line for each token, with a column for each of the n best, and then each marginal after its prefix.
+/// A line for each token: its label in each of the n best sequences, and then the marginal
+/// probability of each label, after that label's entry in `prefixes`.
 fn lines(prefixes: &[String], tagged: &Tagged<'_>) -> String {
-    let mut text = String::new();
+    let mut text = Vec::new();
     if !tagged.n_best.is_empty() {
-        let chances = tagged.n_best.iter().map(|best| format!("@{:.4}", best.probability));
-        text = chances.collect::<Vec<_>>().join("\t") + "\n";
+        let headings = tagged.n_best.iter().map(|best| format!("@{:.4}", best.probability));
+        text = (Vec::from_iter(headings).join("\t") + "\n").into_bytes();
     }
     for (token, &label) in tagged.labels.iter().enumerate() {
-        text += &printable(tagged.n_best.first().map_or(label, |best| best.labels[token]));
+        let best = tagged.n_best.first().map_or(label, |best| best.labels[token]);
+        text.extend_from_slice(printable(best).as_bytes());
         for other in tagged.n_best.iter().skip(1) {
-            text.extend(["\t", &printable(other.labels[token])]);
+            text.push(b'\t');
+            text.extend_from_slice(printable(other.labels[token]).as_bytes());
         }
-        for (prefix, &share) in
-            prefixes.iter().zip(tagged.marginals.get(token).into_iter().flatten())
-        {
-            text += prefix;
-            // This is `{:.4}`, which among many labels would take most of the run.
-            let parts = (f64::from(share) * 1e4).round_ties_even() as u32;
-            let digit = |unit: u32| char::from(b'0' + (parts / unit % 10) as u8);
-            text.extend([digit(10_000), '.', digit(1000), digit(100), digit(10), digit(1)]);
+        if let Some(marginals) = tagged.marginals.get(token) {
+            for (prefix, &marginal) in prefixes.iter().zip(marginals) {
+                text.extend_from_slice(prefix.as_bytes());
+                text.extend_from_slice(&four_decimals(marginal));
+            }
         }
-        text.push('\n');
+        text.push(b'\n');
     }
-    text + "\n"
+    text.push(b'\n');
+    String::from_utf8(text).expect("every piece is UTF-8")
 }
 
-fn printable(name: &str) -> Cow<'_, str> {
-    if name.contains(char::is_control) {
-        name.replace(char::is_control, " ").into()
-    } else {
-        name.into()
+/// `probability` as `{:.4}` writes it. With many labels, `format!` would take most of the run.
+fn four_decimals(probability: f32) -> [u8; 6] {
+    let (mut digits, mut place) = (*b"0.0000", 5);
+    let mut rest = (f64::from(probability) * 1e4).round_ties_even() as u32;
+    if rest >= 10_000 {
+        return *b"1.0000";
     }
+    while rest > 0 {
+        digits[place] += (rest % 10) as u8;
+        (rest, place) = (rest / 10, place - 1);
+    }
+    digits
 }
 
-/// How a tagger fared, in a sentence.
+/// The token accuracy and the sequence accuracy, in a sentence.
 fn summary(accuracy: &Accuracy) -> String {
     format!(
         "Right: {} of {}, and {} of {}.",
@@ -93,7 +99,7 @@ fn summary(accuracy: &Accuracy) -> String {
     )
 }
 
-/// Tells how a tagger fared, label by label, if any token had one.
+/// Draws the precision and recall of each label, if any token had a gold label.
 fn draw_accuracy(screen: &mut Screen<'_>, labels: &[impl AsRef<str>], accuracy: &Accuracy) {
     if accuracy.tokens == 0 {
         return;

@@ -7,7 +7,7 @@ use rankle_data::message::{counted, number};
 
 /// The most inputs that people are shown without the option `all`.
 const MOST_COLUMNS: usize = 8;
-/// The same for the rows of a basis.
+/// The most rows of a language's basis that are shown without the option `all`.
 const MOST_ARGUMENTS: usize = 6;
 
 pub(in crate::commands) fn draw(
@@ -69,7 +69,7 @@ pub(in crate::commands) fn draw(
     }
 }
 
-/// A share, to two figures however small it is.
+/// A share as a percentage, with at least two significant figures.
 fn percent(share: f64) -> String {
     match 100.0 * share {
         percent if percent == 0.0 || percent >= 1.0 => format!("{percent:.1}%"),

@@ -1,60 +1,109 @@
-//! Learning curves: the values, and the mistakes.
+//! Learning curves: the constraints' values and the cumulative mistakes, against examples seen.
 
 use super::Report;
-use crate::figures::plot::{Axis, rounded, shortened, spread};
-use minijinja::{Value, context};
+use crate::figures::Number;
+use crate::figures::plot::{Axes, Axis, rounded, shortened, spread};
+use askama::Template;
+use askama::filters::HtmlSafe;
 use rankle_learn::online::Checkpoint;
 
-/// As many as the style sheet has colours. The rest are grey, and named under the pointer.
-const MOST_LABELLED: usize = 12;
+/// The colours of the labelled lines, which are `--line-1` to `--line-12` in `style.css`.
+const COLOURS: [&str; 12] = [
+    "#1763a6", "#c2510a", "#1b7f4b", "#b0267a", "#6a46b8", "#8a6d00", "#007f8c", "#c62828",
+    "#55781a", "#37474f", "#8d5033", "#3f51d8",
+];
 const MOST_DRAWN: usize = 200;
 const LABEL_HEIGHT: f64 = 18.0;
 const TOP: f64 = 14.0;
 const BOTTOM: f64 = 314.0;
 
-pub(super) fn section(report: &Report) -> Option<Value> {
-    let [first, .., last] = &report.learnt.curve[..] else { return None };
-    let x = Axis::new([first.data as f64, last.data as f64], 88.0, 760.0).whole();
-    let line = |y: Axis, height: &dyn Fn(&Checkpoint) -> f64| {
-        let point =
-            |point: &Checkpoint| format!("{},{}", x.at(point.data as f64), y.at(height(point)));
-        report.learnt.curve.iter().map(point).collect::<Vec<_>>().join(" ")
-    };
+/// The plot of the values.
+#[derive(Template)]
+#[template(path = "figures/learning.svg")]
+pub(super) struct Curves<'a> {
+    is_file: bool,
+    axes: Axes,
+    end_x: f64,
+    /// The constraints that moved most, each with the y of its label.
+    labelled: Vec<(Line<'a>, f64)>,
+    /// The grey lines, which are named only in a tooltip.
+    pub unlabelled: Vec<Line<'a>>,
+    pub undrawn: usize,
+    pub last: &'a Checkpoint,
+    pub mistakes: Mistakes,
+}
 
-    let moved = |index: usize| (last.values[index] - first.values[index]).abs();
-    let mut drawn: Vec<usize> = (0..last.values.len()).collect();
-    drawn.sort_by(|&one, &other| moved(other).total_cmp(&moved(one)));
-    drawn.truncate(MOST_DRAWN);
-    let values = report
-        .learnt
-        .curve
-        .iter()
-        .flat_map(|point| drawn.iter().map(|&index| f64::from(point.values[index])));
-    let y = Axis::new(values.clone(), BOTTOM, TOP);
-    let y = if values.into_iter().all(|value| value.fract() == 0.0) { y.whole() } else { y };
-    let path = |index: usize| line(y, &|point| point.values[index].into());
+pub(super) struct Line<'a> {
+    name: &'a str,
+    points: String,
+    end_y: f64,
+}
 
-    let (labelled, others) = drawn.split_at_mut(MOST_LABELLED.min(last.values.len()));
-    labelled.sort_by(|&one, &other| last.values[other].total_cmp(&last.values[one]));
-    let ends: Vec<(f64, f64)> =
-        labelled.iter().map(|&index| (y.at(last.values[index].into()), LABEL_HEIGHT)).collect();
-    let labels = spread(&ends).into_iter().enumerate().map(|(rank, centre)| {
-        let [above, below] = [rank, ends.len() - 1 - rank].map(|labels| labels as f64 * LABEL_HEIGHT);
-        let name = report.name(labelled[rank]);
-        let label_y = rounded(centre.clamp(TOP + above, BOTTOM - below));
-        context! { name, label => shortened(name), points => path(labelled[rank]), end_y => ends[rank].0, label_y }
-    });
-    let other = |&index: &usize| context! { name => report.name(index), points => path(index) };
+/// The plot of the cumulative mistakes.
+#[derive(Template)]
+#[template(path = "figures/mistakes.svg")]
+pub(super) struct Mistakes {
+    is_file: bool,
+    /// On the page the plot is as wide as [`Curves`], so that their x axes line up.
+    width: usize,
+    axes: Axes,
+    points: String,
+}
 
-    let mistakes = Axis::new([0.0, last.mistakes as f64], 134.0, TOP).whole();
-    Some(context! {
-        x => x.drawn(),
-        y => y.drawn(),
-        end_x => x.at(last.data as f64),
-        labelled => labels.collect::<Value>(),
-        others => others.iter().map(other).collect::<Value>(),
-        undrawn => last.values.len().saturating_sub(MOST_DRAWN),
-        mistakes_y => mistakes.drawn(),
-        mistakes => line(mistakes, &|point| point.mistakes as f64),
-    })
+impl HtmlSafe for Curves<'_> {}
+impl HtmlSafe for Mistakes {}
+
+impl<'a> Curves<'a> {
+    /// The curves, if learning has at least two checkpoints.
+    pub fn of(report: &'a Report, is_file: bool) -> Option<Self> {
+        let curve = &report.learnt.curve;
+        let [first, .., last] = &curve[..] else { return None };
+        let x = Axis::new([first.data as f64, last.data as f64], 88.0, 760.0).whole();
+        let axes = |y, y_label| Axes { x, y, x_label: "examples", y_label };
+        let points = |y: Axis, height: &dyn Fn(&Checkpoint) -> f64| {
+            let point = |at: &Checkpoint| format!("{},{}", x.at(at.data as f64), y.at(height(at)));
+            Vec::from_iter(curve.iter().map(point)).join(" ")
+        };
+
+        let moved = |index: usize| (last.values[index] - first.values[index]).abs();
+        let mut drawn: Vec<usize> = (0..last.values.len()).collect();
+        drawn.sort_by(|&one, &other| moved(other).total_cmp(&moved(one)));
+        drawn.truncate(MOST_DRAWN);
+        let values = curve.iter().flat_map(|at| drawn.iter().map(|&it| f64::from(at.values[it])));
+        let y = Axis::new(values.clone(), BOTTOM, TOP);
+        let y = if values.into_iter().all(|value| value.fract() == 0.0) { y.whole() } else { y };
+        let line = |&index: &usize| Line {
+            name: report.name(index),
+            points: points(y, &|point| point.values[index].into()),
+            end_y: y.at(last.values[index].into()),
+        };
+
+        let (labelled, unlabelled) = drawn.split_at_mut(COLOURS.len().min(last.values.len()));
+        labelled.sort_by(|&one, &other| last.values[other].total_cmp(&last.values[one]));
+        let labelled = Vec::from_iter(labelled.iter().map(line));
+        let mut labels =
+            spread(&Vec::from_iter(labelled.iter().map(|it| (it.end_y, LABEL_HEIGHT))));
+        for (rank, centre) in labels.iter_mut().enumerate() {
+            // Leave room inside the plot for the labels above and below this one.
+            let [above, below] = [rank, labelled.len() - 1 - rank].map(|n| n as f64 * LABEL_HEIGHT);
+            *centre = rounded(centre.clamp(TOP + above, BOTTOM - below));
+        }
+
+        let mistakes = Axis::new([0.0, last.mistakes as f64], 134.0, TOP).whole();
+        Some(Self {
+            is_file,
+            axes: axes(y, report.value_label()),
+            end_x: x.at(last.data as f64),
+            labelled: labelled.into_iter().zip(labels).collect(),
+            unlabelled: unlabelled.iter().map(line).collect(),
+            undrawn: last.values.len().saturating_sub(MOST_DRAWN),
+            last,
+            mistakes: Mistakes {
+                is_file,
+                width: if is_file { 800 } else { 960 },
+                axes: axes(mistakes, "mistakes so far"),
+                points: points(mistakes, &|point| point.mistakes as f64),
+            },
+        })
+    }
 }

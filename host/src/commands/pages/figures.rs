@@ -1,21 +1,22 @@
-//! The page's figures, each as a file of its own.
+//! The report's figures as standalone files.
 
 use super::{Report, curves, fit, grammar, rankings, tableaux};
-use crate::figures::{Graph, svg};
-use minijinja::context;
+use crate::figures::{Graph, svg_file};
 use rankle_data::Result;
 
 impl Report {
     /// The file name and the text of each figure.
     pub fn figures(&self) -> Result<Vec<(String, String)>> {
-        let curves = curves::section(self);
-        let mut plots = vec!["fit.svg"];
-        plots.extend((!grammar::has_strata(self)).then_some("values.svg"));
-        plots.extend(curves.iter().flat_map(|_| ["learning.svg", "mistakes.svg"]));
-        let fit = fit::section(self, &tableaux::Selection::of(self));
-        let values = context! { grammar => grammar::section(self), fit, curves };
-        let plot = |name: &str| Ok((name.to_owned(), svg(name, values.clone())?));
-        let mut figures: Vec<_> = plots.into_iter().map(plot).collect::<Result<_>>()?;
+        let excerpt = &tableaux::Excerpt::of(self);
+        let mut figures =
+            vec![("fit.svg".into(), svg_file(&fit::Scatter::of(self, excerpt, true))?)];
+        if let Some(scale) = grammar::Scale::of(self) {
+            figures.push(("values.svg".into(), svg_file(&scale)?));
+        }
+        if let Some(curves) = curves::Curves::of(self, true) {
+            figures.push(("learning.svg".into(), svg_file(&curves)?));
+            figures.push(("mistakes.svg".into(), svg_file(&curves.mistakes)?));
+        }
 
         let names = || self.dataset().names().into_iter().map(String::from).collect();
         let reliable = self.is_stochastic().then(|| rankings::reliable_lines(self)).flatten();

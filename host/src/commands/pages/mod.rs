@@ -1,7 +1,8 @@
-//! One self-contained HTML page about a dataset and the grammar learnt from it.
+//! Self-contained HTML pages: the report on a learnt grammar, and the pages of `coach assess` and
+//! `phonotactics`.
 //!
-//! Each section's module works out what to show, and its template in `page/` says it. The templates
-//! escape every value, so a name is never markup.
+//! The modules here compute what to show, and the askama templates in `host/templates/` lay it out.
+//! The templates escape every value, so a user's name is never markup.
 
 mod coach;
 mod curves;
@@ -13,67 +14,64 @@ mod rankings;
 mod tableaux;
 
 use crate::commands::learn::Learnt;
+use crate::commands::rank::Origin;
 use crate::commands::report::Report;
-use minijinja::{Value, context};
+use crate::figures::{Number, render};
+use crate::tableaux::{Role, Standing};
+use askama::Template;
+use rankings::Required;
 use rankle::{Grammar, Theory};
 use rankle_data::message::{Spelling, spell};
 use rankle_data::{Dataset, Result};
 
-const TEMPLATES: &[(&str, &str)] = &[
-    ("coach.html", include_str!("page/coach.html")),
-    ("coach.css", include_str!("page/coach.css")),
-    ("phonotactics.html", include_str!("page/phonotactics.html")),
-    ("page.html", include_str!("page/page.html")),
-    ("grammar.html", include_str!("page/grammar.html")),
-    ("rankings.html", include_str!("page/rankings.html")),
-    ("fit.html", include_str!("page/fit.html")),
-    ("curves.html", include_str!("page/curves.html")),
-    ("tableaux.html", include_str!("page/tableaux.html")),
-    ("style.css", include_str!("page/style.css")),
-    ("tableaux.js", include_str!("page/tableaux.js")),
-];
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Page<'a> {
+    title: &'a str,
+    report: &'a Report,
+    learnt: &'a Learnt,
+    dataset: &'a Dataset,
+    candidates: usize,
+    total_frequency: f64,
+    doubts: Vec<String>,
+    remarks: Vec<String>,
+    /// How many weights are determined only by the prior.
+    held: usize,
+    scale: Option<grammar::Scale<'a>>,
+    required: Option<Required<'a>>,
+    reliable: Option<rankings::Reliable<'a>>,
+    fit: fit::Scatter<'a>,
+    curves: Option<curves::Curves<'a>>,
+    excerpt: &'a tableaux::Excerpt,
+}
 
 impl Report {
-    /// The page. `spelling` writes the options that its notes name.
+    /// The report as an HTML page. `spelling` writes the options that the notes mention.
     pub fn html(&self, spelling: Spelling) -> Result<String> {
-        let tableaux = tableaux::Selection::of(self);
+        let (learnt, dataset, excerpt) =
+            (&self.learnt, self.dataset(), &tableaux::Excerpt::of(self));
         let notes = |are_doubts: bool| {
-            let notes = self.learnt.notes.iter().filter(|note| note.is_doubt == are_doubts);
-            notes.map(|note| spell(&note.text, spelling)).collect::<Value>()
+            let notes = learnt.notes.iter().filter(|note| note.is_doubt == are_doubts);
+            notes.map(|note| spell(&note.text, spelling)).collect()
         };
-        let page = context! {
-            title => self.title.as_str(),
-            version => env!("CARGO_PKG_VERSION"),
-            summary => self.summary(),
-            doubts => notes(true),
-            remarks => notes(false),
-            grammar => grammar::section(self),
-            rankings => rankings::section(self),
-            fit => fit::section(self, &tableaux),
-            curves => curves::section(self),
-            tableaux => tableaux.section(self),
-        };
-        render("page.html", page)
-    }
-
-    fn summary(&self) -> Value {
-        let Dataset { constraints, tableaux, data, .. } = self.dataset();
-        let Learnt { learner, noise, curve, fit, samples, .. } = &self.learnt;
-        context! {
-            theory => self.theory(),
-            // A learner that saw no example had no part in the grammar.
-            learner => (self.learnt.data != Some(0)).then_some(*learner),
-            noise => *noise,
-            examples => curve.last().map(|last| last.data),
-            mistakes => curve.last().map(|last| last.mistakes),
-            constraints => constraints.len(),
-            tableaux => tableaux.len(),
-            candidates => tableaux.iter().map(|tableau| tableau.candidates.len()).sum::<usize>(),
-            tokens => data.iter().map(|datum| datum.frequency).sum::<f64>(),
-            error => fit.mean_absolute_error,
-            log_likelihood => fit.log_likelihood,
-            samples => *samples,
-        }
+        let scale = grammar::Scale::of(self);
+        render(&Page {
+            title: &self.title,
+            report: self,
+            learnt,
+            dataset,
+            candidates: dataset.tableaux.iter().map(|tableau| tableau.candidates.len()).sum(),
+            total_frequency: dataset.data.iter().map(|datum| datum.frequency).sum(),
+            doubts: notes(true),
+            remarks: notes(false),
+            held: scale.as_ref().map_or(0, |scale| scale.held),
+            scale,
+            required: self.ranked.as_ref().map(|ranked| Required::of(self, ranked)),
+            reliable: self.is_stochastic().then(|| rankings::Reliable::of(self)),
+            fit: fit::Scatter::of(self, excerpt, false),
+            curves: curves::Curves::of(self, false),
+            excerpt,
+        })
     }
 
     fn theory(&self) -> &'static str {
@@ -109,8 +107,13 @@ impl Report {
     fn name(&self, constraint: usize) -> &str {
         &self.dataset().constraints[constraint].name
     }
-}
 
-fn render(template: &str, page: Value) -> Result<String> {
-    crate::figures::render(TEMPLATES, template, page)
+    /// Whether the values are weights, and not ranking values or logarithms of weights.
+    fn has_weights(&self) -> bool {
+        self.grammar().theory().floor().is_some()
+    }
+
+    fn value_label(&self) -> &'static str {
+        if self.has_weights() { "weight" } else { "value" }
+    }
 }

@@ -1,97 +1,88 @@
-//! Which constraints dominate which: as the data require, or as a noisy ranking nearly always has it.
+//! The report's section on rankings: those that the data require, and those that a Stochastic OT
+//! grammar nearly always has.
 
 use super::Report;
-use crate::commands::rank::{Finding, Origin, Pair, Ranked, Requirement};
-use crate::figures::hasse::{self, Dominance};
+use crate::commands::rank::{Finding, Pair, Ranked, Requirement};
+use crate::figures::hasse::{Diagram, Dominance};
 use crate::tableaux::strongest_first;
-use minijinja::{Value, context};
 use rankle_learn::analysis::stochastic::dominance;
 
-/// How often a noisy ranking must put one constraint above another for a line to join them.
-const RELIABLE: f64 = 0.95;
-/// With more choices than this, the diagram shows only what leaves none.
-const MOST_CHOICES: usize = 6;
-/// More lines than this are not worth gathering into boxes.
+/// A line joins constraints A and B if P(A ≫ B) is at least this.
+pub(super) const RELIABLE: f64 = 0.95;
+/// With more disjunctions ("A or B ≫ C") than this, the diagram leaves them all out.
+const MOST_DISJUNCTIONS: usize = 6;
+/// With this many reliable lines, no diagram is attempted.
 const MOST_LINES: usize = 50_000;
-const MOST_LISTED: usize = 300;
-const MOST_REASONS: usize = 12;
+/// The most rows in the table of requirements, or of conflicting pairs.
+pub(super) const MOST_LISTED: usize = 300;
+/// The most winner-loser pairs shown in the proof of one requirement.
+pub(super) const MOST_PAIRS: usize = 12;
 
-pub(super) fn section(report: &Report) -> Value {
-    context! {
-        required => report.ranked.as_ref().map(|ranked| required(report, ranked)),
-        reliable => report.is_stochastic().then(|| reliable(report)),
-    }
+/// What the data require of a ranking.
+pub(super) enum Required<'a> {
+    /// No ranking satisfies all these pairs.
+    Conflict(&'a [Pair]),
+    /// The search for the requirements ran out of its budget.
+    TooHard,
+    Nothing,
+    Rankings {
+        all: &'a [Requirement],
+        disjunctions: usize,
+        draws_disjunctions: bool,
+        diagram: Option<Diagram<'a>>,
+    },
 }
 
-fn required(report: &Report, Ranked { conflict, finding, .. }: &Ranked) -> Value {
-    if !conflict.is_empty() {
-        return context! { conflict => pairs(conflict, MOST_LISTED), size => conflict.len() };
-    }
-    let Finding::Ranking { required: Some(requirements), .. } = finding else {
-        return context! { is_too_hard => true };
-    };
-    let all: Vec<Dominance> = requirements.iter().map(Requirement::line).collect();
-    let certain: Vec<&Dominance> =
-        all.iter().filter(|dominance| dominance.above.len() == 1).collect();
-    let (names, choices) = (report.dataset().names(), all.len() - certain.len());
-    let whole =
-        (choices <= MOST_CHOICES).then(|| hasse::draw(&names, &Vec::from_iter(&all))).flatten();
-    let listed = |requirement: &Requirement| {
-        context! {
-            above => requirement.above.clone(),
-            below => requirement.below.as_str(),
-            proof => pairs(&requirement.proof, MOST_REASONS),
-            size => requirement.proof.len(),
-        }
-    };
-    context! {
-        count => all.len(),
-        choices,
-        draws_choices => whole.is_some(),
-        diagram => whole.or_else(|| hasse::draw(&names, &certain)),
-        listed => requirements.iter().take(MOST_LISTED).map(listed).collect::<Value>(),
-    }
-}
-
-/// Winners beside losers, with the constraints that prefer each.
-fn pairs(pairs: &[Pair], most: usize) -> Value {
-    let drawn = |Pair { origin, for_winner, for_loser, .. }: &Pair| {
-        let forms = match origin {
-            Origin::Candidates { input, winner, loser, .. } => {
-                Some([input, winner, loser].map(String::clone).to_vec())
-            }
-            Origin::Given { .. } => None,
+impl<'a> Required<'a> {
+    pub fn of(report: &'a Report, Ranked { conflict, finding, .. }: &'a Ranked) -> Self {
+        let all = match finding {
+            _ if !conflict.is_empty() => return Self::Conflict(conflict),
+            Finding::Ranking { required: Some(all), .. } if all.is_empty() => return Self::Nothing,
+            Finding::Ranking { required: Some(all), .. } => all,
+            _ => return Self::TooHard,
         };
-        context! { forms, for_winner => for_winner.clone(), for_loser => for_loser.clone() }
-    };
-    pairs.iter().take(most).map(drawn).collect()
-}
-
-fn reliable(report: &Report) -> Value {
-    let (names, lines) = (report.dataset().names(), reliable_lines(report));
-    context! {
-        percent => RELIABLE * 100.0,
-        is_empty => lines.as_ref().is_some_and(Vec::is_empty),
-        diagram => lines.and_then(|lines| hasse::draw(&names, &Vec::from_iter(&lines))),
+        let mut lines: Vec<Dominance> = all.iter().map(Requirement::line).collect();
+        let disjunctions = lines.iter().filter(|line| line.above.len() != 1).count();
+        let draw = |lines: &[Dominance]| Diagram::for_page(&report.dataset().names(), lines);
+        let whole = (disjunctions <= MOST_DISJUNCTIONS).then(|| draw(&lines)).flatten();
+        lines.retain(|line| line.above.len() == 1);
+        let (draws_disjunctions, diagram) = (whole.is_some(), whole.or_else(|| draw(&lines)));
+        Self::Rankings { all, disjunctions, draws_disjunctions, diagram }
     }
 }
 
-/// What a noisy ranking nearly always does, unless that takes too many lines.
+/// The rankings that hold with a probability of at least [`RELIABLE`].
+pub(super) struct Reliable<'a> {
+    pub is_empty: bool,
+    pub diagram: Option<Diagram<'a>>,
+}
+
+impl<'a> Reliable<'a> {
+    pub fn of(report: &'a Report) -> Self {
+        let lines = reliable_lines(report);
+        Self {
+            is_empty: lines.as_ref().is_some_and(Vec::is_empty),
+            diagram: lines.and_then(|lines| Diagram::for_page(&report.dataset().names(), &lines)),
+        }
+    }
+}
+
+/// The transitive reduction of "P(A ≫ B) ≥ [`RELIABLE`]", unless it has too many lines.
 pub(super) fn reliable_lines(report: &Report) -> Option<Vec<Dominance>> {
     let (values, order) = (report.grammar().values(), strongest_first(report.grammar().values()));
     let noise = f64::from(report.grammar().noise());
-    let chance = |higher: usize, lower: usize| {
+    let probability = |higher: usize, lower: usize| {
         dominance(f64::from(values[higher]) - f64::from(values[lower]), noise)
     };
-    // A constraint dominates the rest of the order from some place on. It needs a line only to those
-    // that the first of them does not dominate.
+    // `higher` reliably dominates a suffix of `order`. Within that suffix, what the first member
+    // reliably dominates follows by transitivity, and needs no line.
     let first_below =
-        |higher: usize| order.partition_point(|&lower| chance(higher, lower) < RELIABLE);
+        |higher: usize| order.partition_point(|&lower| probability(higher, lower) < RELIABLE);
     let lines = order.iter().flat_map(|&higher| {
         let start = first_below(higher);
         let end = order.get(start).map_or(start, |&first| first_below(first));
         order[start..end].iter().map(move |&below| Dominance {
-            chance: chance(higher, below),
+            probability: probability(higher, below),
             ..Dominance::certain(vec![higher], below)
         })
     });

@@ -1,4 +1,5 @@
-//! Who wins a tableau, where the others lose, and what a stratum leaves undecided.
+//! The competition in one tableau: its winners, the losers' fatal marks, and whether the order
+//! within a stratum matters.
 
 use super::strongest_first;
 use rankle::{Grammar, Tableau, Theory};
@@ -11,7 +12,7 @@ const MOST_NAMED: usize = 6;
 
 /// The outcome of one tableau. Candidates are in file order.
 #[derive(Clone, Debug)]
-pub(super) struct Verdict {
+pub(super) struct Competition {
     /// The likeliest candidates.
     pub winners: Vec<usize>,
     /// Under a ranking, the winner against which marks are fatal. There is none if the likeliest
@@ -29,7 +30,7 @@ pub(super) struct Undecided {
     pub constraints: Vec<usize>,
 }
 
-impl Verdict {
+impl Competition {
     pub fn of_vote(probabilities: &[f64]) -> Self {
         Self { winners: likeliest(probabilities), optimum: None, undecided: None }
     }
@@ -41,20 +42,21 @@ impl Verdict {
         is_estimate: bool,
     ) -> Result<Self> {
         let (is_ranking, is_noisy) = (grammar.theory() == Theory::Ot, grammar.noise() > 0.0);
-        // The luck of the draws must not break a tie.
+        // Sampling error in estimated probabilities must not break a tie.
         let winners = match (is_estimate, is_noisy) {
             (true, false) => noiseless_winners(tableau, grammar)?,
             (true, true) => with_equal_marks(tableau, &likeliest(probabilities)),
             (false, _) => likeliest(probabilities),
         };
-        let mut verdict = Self { winners, optimum: None, undecided: None };
+        let mut competition = Self { winners, optimum: None, undecided: None };
         if is_ranking && !is_noisy {
-            verdict.optimum = verdict.winners.first().copied();
-            verdict.undecided = Undecided::find(tableau, grammar.values(), verdict.winners[0]);
-        } else if is_ranking && noiseless_winners(tableau, grammar)? == verdict.winners {
-            verdict.optimum = verdict.winners.first().copied();
+            competition.optimum = competition.winners.first().copied();
+            competition.undecided =
+                Undecided::find(tableau, grammar.values(), competition.winners[0]);
+        } else if is_ranking && noiseless_winners(tableau, grammar)? == competition.winners {
+            competition.optimum = competition.winners.first().copied();
         }
-        Ok(verdict)
+        Ok(competition)
     }
 
     pub fn wins(&self, candidate: usize) -> bool {
@@ -82,8 +84,11 @@ impl Verdict {
 }
 
 impl Undecided {
-    /// What the strata of `values` leave open, given a `winner` when each stratum pools its marks.
+    /// `None` if all total orders that refine the strata of `values` have the same winner. `winner`
+    /// is the candidate that wins when the marks within each stratum are summed.
     fn find(tableau: &Tableau<'_>, values: &[f32], winner: usize) -> Option<Self> {
+        // A rival can beat `winner` if a constraint that prefers the rival is in a stratum at least
+        // as high as that of every constraint that prefers `winner`.
         let could_beat = |rival: usize| {
             let differences = tableau.row(rival).iter().zip(tableau.row(winner).iter()).zip(values);
             let (mut for_rival, mut for_winner) = (None, None);
