@@ -73,6 +73,11 @@ impl<'a> Screen<'a> {
     /// Adds a table under a heading.
     pub(crate) fn section(&mut self, heading: impl AsRef<str>, table: &Table) {
         self.heading(heading);
+        self.spaced_table(table);
+    }
+
+    /// Adds a table after a blank line.
+    pub(crate) fn spaced_table(&mut self, table: &Table) {
         self.gap();
         self.table(table);
     }

@@ -65,6 +65,16 @@ impl Table {
         Self { rows: vec![header.into_iter().collect()], header_rows: 1, lines: Vec::new() }
     }
 
+    /// A table with the columns `labels`, aligned left, and then `numbers`, aligned right.
+    pub(crate) fn headed(labels: &[&str], numbers: &[&str]) -> Self {
+        Self::new(labels.iter().map(Cell::from).chain(numbers.iter().map(Cell::right)))
+    }
+
+    /// Adds a row of `labels`, aligned left, and then `numbers`, aligned right.
+    pub(crate) fn add(&mut self, labels: &[&str], numbers: &[String]) {
+        self.row(labels.iter().map(Cell::from).chain(numbers.iter().map(Cell::right)));
+    }
+
     /// The same table with these lines before its columns.
     pub(crate) fn ruled(self, lines: Vec<char>) -> Self {
         Self { lines, ..self }

@@ -11,8 +11,7 @@ pub(crate) fn draw(screen: &mut Screen, tableaux: &Tableaux) {
         return screen.table(&comparative_table(comparative));
     }
     for tableau in tableaux.described() {
-        screen.gap();
-        screen.table(&table(tableaux, &tableau));
+        screen.spaced_table(&table(tableaux, &tableau));
         tableau.footnotes.iter().for_each(|footnote| screen.say(footnote));
     }
 }

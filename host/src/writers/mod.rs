@@ -5,12 +5,11 @@ mod praat;
 mod praat_names;
 mod table;
 
-use rankle_data::sheet::{Losses, Sheet};
-
 use crate::paper::Output;
 use foldhash::{HashMap, HashSet};
 use rankle_data::dataset::{Datum, Labelled};
 use rankle_data::files::Format;
+use rankle_data::sheet::{Losses, Sheet};
 use rankle_data::text::canonical;
 use rankle_data::{Dataset, Error, Result};
 use std::borrow::Cow;
@@ -64,10 +63,6 @@ fn note_abbreviations(lost: &mut Losses, dataset: &Dataset) {
     lost.note(has_abbreviations(dataset), "the constraints' abbreviations are left out");
 }
 
-fn note_overt_forms(lost: &mut Losses, dataset: &Dataset) {
-    lost.note(has_overt_forms(dataset), "the overt forms are left out");
-}
-
 fn has_speakers(dataset: &Dataset) -> bool {
     dataset.data.iter().any(|datum| datum.speaker.is_some())
 }
@@ -81,11 +76,7 @@ fn has_abbreviations(dataset: &Dataset) -> bool {
 }
 
 fn has_overt_forms(dataset: &Dataset) -> bool {
-    dataset
-        .tableaux
-        .iter()
-        .flat_map(|tableau| &tableau.candidates)
-        .any(|labels| labels.overt.is_some())
+    dataset.tableaux.iter().flat_map(|it| &it.candidates).any(|labels| labels.overt.is_some())
 }
 
 /// The tableau of a datum, for formats that must name its input.

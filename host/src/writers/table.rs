@@ -225,7 +225,7 @@ fn write_candidates(
     }
     super::note_grammar(sheet.lost, dataset);
     super::note_speakers(sheet.lost, dataset);
-    super::note_overt_forms(sheet.lost, dataset);
+    sheet.lost.note(has_overt_forms(dataset), "the overt forms are left out");
     sheet.lost.note(!has_speakers(dataset) && !is_in_order(dataset), ORDER);
     for ((tableau, input), frequencies) in
         dataset.tableaux.iter().zip(inputs).zip(dataset.frequencies())

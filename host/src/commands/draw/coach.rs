@@ -12,15 +12,12 @@ const MOST_LISTED: usize = 40;
 pub(in crate::commands) fn trained(screen: &mut Screen<'_>, trained: &Trained) {
     let pack = &trained.pack;
     let Summary { attempts, speakers, labelled, words, .. } = &trained.summary;
-    let lexicon = if *words > 0 {
-        format!(" and {}", counted(*words, "pronunciation", "pronunciations"))
-    } else {
-        String::new()
+    let lexicon = match *words {
+        0 => String::new(),
+        words => format!(" and {}", counted(words, "pronunciation", "pronunciations")),
     };
-    let (bytes, constraints) = (
-        counted(pack.bytes, "byte", "bytes"),
-        counted(pack.constraints, "constraint", "constraints"),
-    );
+    let bytes = counted(pack.bytes, "byte", "bytes");
+    let constraints = counted(pack.constraints, "constraint", "constraints");
     screen.say(format!("{}: {bytes} with {constraints}{lexicon}.", screen.files[0].path.display()));
     if let Some(learner) = &pack.learner {
         screen
@@ -42,10 +39,8 @@ pub(in crate::commands) fn trained(screen: &mut Screen<'_>, trained: &Trained) {
         let verdict = f1.map_or("the verdict keeps its defaults".into(), |f1| {
             format!("the verdict has an F1 of {}", number(f1, 2))
         });
-        screen.say(format!(
-            "From {source}, {verdict}, and flags from {}.",
-            number(threshold.into(), 2)
-        ));
+        let threshold = number(threshold.into(), 2);
+        screen.say(format!("From {source}, {verdict}, and flags from {threshold}."));
         if right_phones > 0 {
             let (phones, errors) =
                 (counted(right_phones, "phone", "phones"), counted(planted, "error", "errors"));
@@ -54,10 +49,8 @@ pub(in crate::commands) fn trained(screen: &mut Screen<'_>, trained: &Trained) {
             ));
         }
         if unmatched > 0 {
-            screen.say(format!(
-                "It left out {} that did not match.",
-                counted(unmatched, "attempt", "attempts")
-            ));
+            let attempts = counted(unmatched, "attempt", "attempts");
+            screen.say(format!("It left out {attempts} that did not match."));
         }
     }
     screen.section("The hardest sounds", &weakest(&trained.sounds));
@@ -65,22 +58,15 @@ pub(in crate::commands) fn trained(screen: &mut Screen<'_>, trained: &Trained) {
 
 /// The phones of an attempt, with `TH→S` for each that is flagged and `+AH` for each insertion.
 fn marked(attempt: &Attempt) -> String {
-    let phone = |phone: &Phone| match &phone.heard {
-        Some(heard) => {
-            let inserted = |sound: &str| (!sound.is_empty()).then(|| format!("+{sound}"));
-            let instead = if heard.flagged {
-                format!("→{}", or_nothing(&heard.instead))
-            } else {
-                String::new()
-            };
-            let parts = [
-                inserted(&heard.before),
-                Some(phone.phone.clone() + &instead),
-                inserted(&heard.after),
-            ];
-            parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    let phone = |Phone { phone, heard, .. }: &Phone| {
+        let Some(heard) = heard else { return phone.clone() };
+        let mut text =
+            if heard.before.is_empty() { String::new() } else { format!("+{} ", heard.before) };
+        text += phone;
+        if heard.flagged {
+            text.extend(["→", or_nothing(&heard.instead)]);
         }
-        None => phone.phone.clone(),
+        if heard.after.is_empty() { text } else { format!("{text} +{}", heard.after) }
     };
     let word = |(index, text): (usize, &String)| {
         let phones: Vec<String> =
@@ -98,28 +84,17 @@ fn marked(attempt: &Attempt) -> String {
 }
 
 pub(in crate::commands) fn assessed(screen: &mut Screen<'_>, assessed: &Assessed) {
-    let is_heard = assessed
-        .attempts
-        .iter()
-        .flat_map(|attempt| &attempt.phones)
-        .any(|phone| phone.heard.is_some());
-    if is_heard && assessed.attempts.len() <= MOST_LISTED {
-        let mut table = Table::new([
-            "speaker".into(),
-            "attempt".into(),
-            Cell::right("score"),
-            "verdicts".into(),
-        ]);
-        for attempt in &assessed.attempts {
+    let attempts = &assessed.attempts;
+    let is_heard = attempts.iter().flat_map(|it| &it.phones).any(|phone| phone.heard.is_some());
+    if is_heard && attempts.len() <= MOST_LISTED {
+        let [speaker, attempt, verdicts] = ["speaker", "attempt", "verdicts"].map(Cell::from);
+        let mut table = Table::new([speaker, attempt, Cell::right("score"), verdicts]);
+        for attempt in attempts {
             let scores = attempt.scores.as_ref().filter(|_| attempt.matched);
             let score =
                 Cell::right(scores.map_or(String::new(), |own| format!("{:.0}", own.score)));
-            table.row([
-                (&attempt.speaker).into(),
-                (&attempt.attempt).into(),
-                score,
-                marked(attempt).into(),
-            ]);
+            let [speaker, name] = [&attempt.speaker, &attempt.attempt].map(Cell::from);
+            table.row([speaker, name, score, marked(attempt).into()]);
         }
         screen.table(&table);
         screen.gap();
@@ -130,19 +105,11 @@ pub(in crate::commands) fn assessed(screen: &mut Screen<'_>, assessed: &Assessed
         let sounds = sounds.map(|own| {
             format!("{}→{} {}", own.sound, or_nothing(&own.instead), percent(own.expected))
         });
-        let sounds = sounds.collect::<Vec<_>>().join(", ");
-        table.row([
-            speaker.speaker.as_str().into(),
-            Cell::right(speaker.attempts.to_string()),
-            sounds.into(),
-        ]);
+        let (count, sounds) = (speaker.attempts.to_string(), Vec::from_iter(sounds).join(", "));
+        table.row([(&speaker.speaker).into(), Cell::right(count), sounds.into()]);
     }
     screen.table(&table);
-    let phones = assessed
-        .attempts
-        .iter()
-        .filter(|attempt| attempt.matched)
-        .flat_map(|attempt| &attempt.phones);
+    let phones = attempts.iter().filter(|it| it.matched).flat_map(|it| &it.phones);
     let verdicts: Vec<bool> =
         phones.filter_map(|phone| Some(phone.heard.as_ref()?.flagged)).collect();
     if !verdicts.is_empty() {
@@ -166,12 +133,8 @@ fn weakest(sounds: &[Sound]) -> Table {
     let mut table =
         Table::new(["sound".into(), Cell::right("wrong"), "usually".into(), "where".into()]);
     for Sound { sound, expected, instead, position, .. } in sounds.iter().take(8) {
-        table.row([
-            sound.into(),
-            Cell::right(percent(*expected)),
-            or_nothing(instead).into(),
-            position.into(),
-        ]);
+        let wrong = Cell::right(percent(*expected));
+        table.row([sound.into(), wrong, or_nothing(instead).into(), position.into()]);
     }
     table
 }

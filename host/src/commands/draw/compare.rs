@@ -1,20 +1,20 @@
 //! The models of `compare`, and their tests.
 
 use crate::commands::compare::{Comparison, Model, Test};
-use crate::screen::{Cell, Screen, Table};
+use crate::screen::{Screen, Table};
 use rankle_data::message::{counted, number};
 
 pub(in crate::commands) fn draw(
     screen: &mut Screen<'_>,
     Comparison { models, tests, untested, .. }: &Comparison,
 ) {
-    let numbers = ["constraints", "log likelihood", "AIC", "AICc", "BIC"].map(Cell::right);
-    let mut table = Table::new(["model".into()].into_iter().chain(numbers));
+    let mut table =
+        Table::headed(&["model"], &["constraints", "log likelihood", "AIC", "AICc", "BIC"]);
     for Model { name, constraints, log_likelihood, criteria, .. } in models {
         let scores = [Some(*log_likelihood), Some(criteria.aic), criteria.aicc, Some(criteria.bic)];
-        let scores = scores.map(|score| score.map_or(String::new(), |score| format!("{score:.3}")));
-        let numbers = [constraints.len().to_string()].into_iter().chain(scores);
-        table.row([name.into()].into_iter().chain(numbers.map(Cell::right)));
+        let [likelihood, aic, aicc, bic] =
+            scores.map(|score| score.map_or(String::new(), super::three_decimals));
+        table.add(&[name], &[constraints.len().to_string(), likelihood, aic, aicc, bic]);
     }
     screen.table(&table);
     screen.say("A lower AIC or BIC is better.");

@@ -1,8 +1,9 @@
 //! How speakers, items and runs differ.
 
 use super::learn::MOST_FORMS;
+use super::three_decimals;
 use crate::commands::learn::{Learnt, Runs, Spread};
-use crate::screen::{Cell, Screen, Table};
+use crate::screen::{Screen, Table};
 use crate::tableaux::strongest_first;
 use rankle::learn::Choice;
 use rankle_data::message::{counted, number};
@@ -13,57 +14,45 @@ pub(super) fn effect(
     learnt: &Learnt,
     Effect { by, variances, members, .. }: &Effect,
 ) {
-    let numbers = ["population", "SD", "lowest", "highest"].map(Cell::right);
-    let mut table = Table::new(["constraint".into()].into_iter().chain(numbers));
+    let mut table = Table::headed(&["constraint"], &["population", "SD", "lowest", "highest"]);
     let names = learnt.tableaux.dataset.names();
     for constraint in strongest_first(&learnt.values) {
         let own = members.iter().map(|member| member.deviations[constraint]);
         let ends = [0.0, own.clone().fold(f64::INFINITY, f64::min), own.fold(f64::MIN, f64::max)];
         let [population, lowest, highest] = ends.map(|by| learnt.values[constraint] + by);
         let numbers = [population, variances[constraint].sqrt(), lowest, highest];
-        let numbers = numbers.map(|number| Cell::right(format!("{number:.3}")));
-        table.row([names[constraint].into()].into_iter().chain(numbers));
+        table.add(&[names[constraint]], &numbers.map(three_decimals));
     }
     screen.section(format!("How the weights of {} {}s vary", members.len(), by.name()), &table);
 }
 
 pub(super) fn runs(screen: &mut Screen<'_>, learnt: &Learnt, runs: &Runs) {
-    let cells = |Spread { mean, sd }| [mean, sd].map(|number| Cell::right(format!("{number:.3}")));
-    let [mean, sd] = ["mean", "SD"].map(Cell::right);
-    let mut table = Table::new(["constraint".into(), mean.clone(), sd.clone()]);
+    let mut table = Table::headed(&["constraint"], &["mean", "SD"]);
     let (names, count) = (learnt.tableaux.dataset.names(), runs.each.len());
     for constraint in strongest_first(&Vec::from_iter(runs.values.iter().map(|value| value.mean))) {
-        table.row([names[constraint].into()].into_iter().chain(cells(runs.values[constraint])));
+        let Spread { mean, sd } = runs.values[constraint];
+        table.add(&[names[constraint]], &[mean, sd].map(three_decimals));
     }
-    screen.section(
-        format!("That was the first of {}. Over all", counted(count, "run", "runs")),
-        &table,
-    );
+    let runs_made = counted(count, "run", "runs");
+    screen.section(format!("That was the first of {runs_made}. Over all"), &table);
 
-    let mut table =
-        Table::new(["input".into(), "output".into(), Cell::right("observed"), mean, sd]);
+    let mut table = Table::headed(&["input", "output"], &["observed", "mean", "SD"]);
     let forms = runs.forms.iter().filter(|form| form.observed > 0.0 || form.predicted.mean >= 5e-4);
     for form in forms.clone().take(MOST_FORMS) {
-        let labels = [(&form.input).into(), (&form.output).into()];
-        let observed = Cell::right(format!("{:.3}", form.observed));
-        table.row(labels.into_iter().chain([observed]).chain(cells(form.predicted)));
+        let numbers = [form.observed, form.predicted.mean, form.predicted.sd];
+        table.add(&[&form.input, &form.output], &numbers.map(three_decimals));
     }
-    screen.gap();
-    screen.table(&table);
+    screen.spaced_table(&table);
     let Spread { mean, sd } = runs.mean_absolute_error;
-    screen.say(format!(
-        "Mean absolute error {}, with an SD of {}.",
-        number(mean, 4),
-        number(sd, 4)
-    ));
+    let (mean, sd) = (number(mean, 4), number(sd, 4));
+    screen.say(format!("Mean absolute error {mean}, with an SD of {sd}."));
 
     let mut inputs = Vec::from_iter(&runs.inputs);
     inputs.sort_by_key(|input| input.after.unwrap_or(u64::MAX));
-    let numbers = ["runs", "median examples"].map(Cell::right);
-    let mut table = Table::new(["input".into()].into_iter().chain(numbers));
+    let mut table = Table::headed(&["input"], &["runs", "median examples"]);
     for input in inputs.iter().take(MOST_FORMS) {
         let after = input.after.map_or(String::new(), |after| after.to_string());
-        table.row([(&input.input).into(), Cell::right(input.runs.to_string()), Cell::right(after)]);
+        table.add(&[&input.input], &[input.runs.to_string(), after]);
     }
     if !inputs.is_empty() {
         screen.section("When the most frequent form came to win for good, noise aside", &table);

@@ -1,6 +1,6 @@
 //! What `learn` finds.
 
-use super::groups;
+use super::{groups, three_decimals};
 use crate::commands::learn::{Adaptation, Learnt, Statistics, Uncertainties};
 use crate::screen::tableaux::strata_table;
 use crate::screen::{Cell, Screen, Table};
@@ -33,10 +33,7 @@ pub(in crate::commands) fn draw(screen: &mut Screen<'_>, learnt: &Learnt) {
         screen.say(format!("Probabilities are estimated from {draws} for each tableau."));
     }
     draw_fit(screen, &learnt.fit);
-    if let Some(objective) = learnt.objective {
-        let gap = learnt.gap.map(|gap| format!(", at most {gap:.2e} above its minimum"));
-        screen.say(format!("Objective {}{}.", number(objective, 4), gap.unwrap_or_default()));
-    }
+    super::objective(screen, learnt.objective, learnt.gap);
     draw_findings(screen, learnt);
 }
 
@@ -73,10 +70,10 @@ fn grammar(learnt: &Learnt) -> Table {
         return strata_table(strata);
     }
     let kind = if learnt.model.about().theory.floor().is_some() { "weight" } else { "value" };
-    let mut table = Table::new(["constraint".into(), Cell::right(kind)]);
+    let mut table = Table::headed(&["constraint"], &[kind]);
     for constraint in strongest_first(&learnt.values) {
         let name = &learnt.tableaux.dataset.constraints[constraint].name;
-        table.row([name.into(), Cell::right(format!("{:.3}", learnt.values[constraint]))]);
+        table.add(&[name], &[three_decimals(learnt.values[constraint])]);
     }
     table
 }
@@ -90,19 +87,16 @@ fn forms(screen: &mut Screen<'_>, Learnt { fit, .. }: &Learnt) {
         shown.truncate(MOST_FORMS);
         shown.sort_by_key(|form| form.tableau);
     }
-    let numbers = ["frequency", "observed", "predicted"].map(Cell::right);
-    let mut table = Table::new(["input".into(), "output".into()].into_iter().chain(numbers));
+    let mut table = Table::headed(&["input", "output"], &["frequency", "observed", "predicted"]);
     for forms in shown.chunk_by(|a, b| a.tableau == b.tableau) {
         let mut input = forms[0].input.as_str();
         for form in forms {
-            let shares = [form.observed, form.predicted].map(|share| format!("{share:.3}"));
-            let numbers = [number(form.frequency, 4)].into_iter().chain(shares).map(Cell::right);
-            let labels = [std::mem::take(&mut input), &form.name].map(Cell::from);
-            table.row(labels.into_iter().chain(numbers));
+            let [observed, predicted] = [form.observed, form.predicted].map(three_decimals);
+            let numbers = [number(form.frequency, 4), observed, predicted];
+            table.add(&[std::mem::take(&mut input), &form.name], &numbers);
         }
     }
-    screen.gap();
-    screen.table(&table);
+    screen.spaced_table(&table);
     if shown.len() < fit.forms.len() {
         let forms = counted(fit.forms.len(), "form", "forms");
         screen.say(format!(
@@ -132,7 +126,7 @@ fn statistics(screen: &mut Screen<'_>, learnt: &Learnt, statistics: &Statistics)
     statistics.uncertainties.iter().for_each(|found| uncertainties(screen, learnt, found));
     statistics.random_effects.iter().for_each(|effect| groups::effect(screen, learnt, effect));
     if let Some(Validation { held_out, scores, sigma2 }) = &statistics.cross_validation {
-        let mut table = Table::new(["variance", "log likelihood"].map(Cell::right));
+        let mut table = Table::headed(&[], &["variance", "log likelihood"]);
         for trial in scores {
             table.row([
                 Cell::right(trial.sigma2.to_string()),
@@ -150,14 +144,12 @@ fn uncertainties(screen: &mut Screen<'_>, learnt: &Learnt, found: &Uncertainties
         return;
     }
     let intervals = found.intervals.as_ref();
-    let heading = [errors.map(|_| "standard error"), intervals.map(|_| "95% interval")];
-    let heading = heading.into_iter().flatten().map(Cell::right);
-    let mut table =
-        Table::new(["constraint".into(), Cell::right("weight")].into_iter().chain(heading));
+    let headings =
+        [Some("weight"), errors.map(|_| "standard error"), intervals.map(|_| "95% interval")];
+    let mut table = Table::headed(&["constraint"], &Vec::from_iter(headings.into_iter().flatten()));
     for constraint in strongest_first(&learnt.values) {
         let name = &learnt.tableaux.dataset.constraints[constraint].name;
-        let error =
-            errors.map(|all| all[constraint].map_or(String::new(), |error| format!("{error:.3}")));
+        let error = errors.map(|all| all[constraint].map_or(String::new(), three_decimals));
         let span = |[low, high]: [f64; 2]| format!("{low:.3} to {high:.3}");
         let interval = intervals.map(|all| all[constraint].map_or(String::new(), span));
         let numbers = error.into_iter().chain(interval).map(Cell::right);
@@ -169,8 +161,7 @@ fn uncertainties(screen: &mut Screen<'_>, learnt: &Learnt, found: &Uncertainties
         let weight = Cell::right(format!("{:.3}", learnt.values[constraint]));
         table.row([name.into(), weight].into_iter().chain(numbers).chain([remark.into()]));
     }
-    screen.gap();
-    screen.table(&table);
+    screen.spaced_table(&table);
     if !found.held_by_prior.is_empty() {
         screen.say(
             "The data do not settle a held weight: alone, they would move it further (for ever,",
@@ -181,13 +172,11 @@ fn uncertainties(screen: &mut Screen<'_>, learnt: &Learnt, found: &Uncertainties
 
 fn dominance(screen: &mut Screen<'_>, learnt: &Learnt, shares: &[Vec<f32>]) {
     let (names, order) = (learnt.tableaux.dataset.names(), strongest_first(&learnt.values));
-    let percent =
-        |higher: usize, lower: usize| Cell::right(format!("{:.0}", 100.0 * shares[higher][lower]));
+    let percent = |higher: usize, lower: usize| format!("{:.0}", 100.0 * shares[higher][lower]);
     if names.len() > MOST_COLUMNS {
-        let mut table =
-            Table::new(["constraint".into(), "dominates".into(), Cell::right("percent")]);
+        let mut table = Table::headed(&["constraint", "dominates"], &["percent"]);
         for &[higher, lower] in order.array_windows() {
-            table.row([names[higher].into(), names[lower].into(), percent(higher, lower)]);
+            table.add(&[names[higher], names[lower]], &[percent(higher, lower)]);
         }
         let heading = "Percent of the vote for each step of the ranking; the JSON has every pair";
         return screen.section(heading, &table);
@@ -196,16 +185,15 @@ fn dominance(screen: &mut Screen<'_>, learnt: &Learnt, shares: &[Vec<f32>]) {
     let mut table = Table::new([Cell::default(), "constraint".into()].into_iter().chain(numbers));
     for (place, &higher) in order.iter().enumerate() {
         let labels = [Cell::right((place + 1).to_string()), names[higher].into()];
-        let cells = order[place + 1..].iter().map(|&lower| percent(higher, lower));
+        let cells = order[place + 1..].iter().map(|&lower| Cell::right(percent(higher, lower)));
         table.row(labels.into_iter().chain(vec![Cell::default(); place]).chain(cells));
     }
     screen.section("Percent of the vote that ranks the row above the column", &table);
 }
 
 fn adaptation(screen: &mut Screen<'_>, gains: &Adaptation) {
-    let cells = |Score { log_loss, error }| {
-        [format!("{log_loss:.3}"), format!("{:.1}%", 100.0 * error)].map(Cell::right)
-    };
+    let cells =
+        |Score { log_loss, error }| [format!("{log_loss:.3}"), format!("{:.1}%", 100.0 * error)];
     let attempts: f64 = gains.speakers.iter().map(|speaker| speaker.attempts).sum();
     let heading = format!(
         "{} adapting to each of {}, over {} in {}",
@@ -214,22 +202,21 @@ fn adaptation(screen: &mut Screen<'_>, gains: &Adaptation) {
         counted(attempts as u64, "attempt", "attempts"),
         counted(gains.shuffles, "order", "orders"),
     );
-    let mut table = Table::new(["rate".into(), Cell::right("log loss"), Cell::right("error")]);
-    table.row(["unchanged".into()].into_iter().chain(cells(gains.unchanged)));
+    let mut table = Table::headed(&["rate"], &["log loss", "error"]);
+    table.add(&["unchanged"], &cells(gains.unchanged));
     for trial in &gains.rates {
         let rate = trial.rate.map_or("adapting".into(), |rate| number(rate, 6));
-        table.row([rate.into()].into_iter().chain(cells(trial.score)));
+        table.add(&[&rate], &cells(trial.score));
     }
     screen.section(heading, &table);
 
-    let numbers = ["attempts", "log loss", "error", "adapted: log loss", "error"].map(Cell::right);
-    let mut table = Table::new(["speaker".into()].into_iter().chain(numbers));
+    let numbers = ["attempts", "log loss", "error", "adapted: log loss", "error"];
+    let mut table = Table::headed(&["speaker"], &numbers);
     for one in &gains.speakers {
-        let labels = [(&one.speaker).into(), Cell::right(number(one.attempts, 0))];
-        table.row(labels.into_iter().chain(cells(one.unchanged)).chain(cells(one.adapted)));
+        let ([loss, error], [new_loss, new_error]) = (cells(one.unchanged), cells(one.adapted));
+        table.add(&[&one.speaker], &[number(one.attempts, 0), loss, error, new_loss, new_error]);
     }
-    screen.gap();
-    screen.table(&table);
+    screen.spaced_table(&table);
     screen.gap();
     let output = screen.option("output");
     screen.say(match gains.rate {

@@ -22,8 +22,7 @@ pub(in crate::commands) fn draw_grammar(
         let numbers = [format!("{:.2}", values[at]), number(fit.observed[at], 1)].map(Cell::right);
         table.row(numbers.into_iter().chain([Cell::from(&constraints[at])]));
     }
-    screen.gap();
-    screen.table(&table);
+    screen.spaced_table(&table);
 }
 
 pub(in crate::commands) fn draw_scores(
@@ -34,13 +33,12 @@ pub(in crate::commands) fn draw_scores(
         return;
     }
     let has_ratings = test.iter().any(|scored| scored.rating.is_some());
-    let header = ["form".into(), Cell::right("harmony")].into_iter();
-    let mut table = Table::new(header.chain(has_ratings.then(|| Cell::right("rating"))));
+    let headings = if has_ratings { &["harmony", "rating"][..] } else { &["harmony"] };
+    let mut table = Table::headed(&["form"], headings);
     for scored in test {
-        let cells = [Cell::from(&scored.form), Cell::right(format!("{:.2}", scored.harmony))];
-        table.row(
-            cells.into_iter().chain(scored.rating.map(|rating| Cell::right(number(rating, 3)))),
-        );
+        let mut numbers = vec![format!("{:.2}", scored.harmony)];
+        numbers.extend(scored.rating.map(|rating| number(rating, 3)));
+        table.add(&[&scored.form], &numbers);
     }
     screen.section("The test forms", &table);
     let agreement = auc.map(|auc| ("The area under the ROC curve", auc));

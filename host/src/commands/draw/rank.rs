@@ -35,12 +35,9 @@ pub(in crate::commands) fn draw(screen: &mut Screen<'_>, ranked: &Ranked) {
             draw_bounded(screen, bounded, most);
         }
         Finding::Weights { values: Some(weights), .. } => {
-            let mut table = Table::new(["constraint".into(), Cell::right("weight")]);
+            let mut table = Table::headed(&["constraint"], &["weight"]);
             for index in strongest_first(weights) {
-                table.row([
-                    (&ranked.constraints[index]).into(),
-                    Cell::right(number(weights[index], 6)),
-                ]);
+                table.add(&[&ranked.constraints[index]], &[number(weights[index], 6)]);
             }
             screen.section(format!("These weights pick {goal}"), &table);
         }
@@ -59,21 +56,21 @@ pub(in crate::commands) fn draw(screen: &mut Screen<'_>, ranked: &Ranked) {
 }
 
 fn draw_requirements(screen: &mut Screen<'_>, required: &[Requirement], most: usize) {
-    let mut table = Table::new(["ranking", "because"].map(Cell::from));
+    let mut table = Table::headed(&["ranking", "because"], &[]);
     for Requirement { above, below, proof, .. } in required.iter().take(most) {
         let mut claim = format!("{} >> {below}", above.join(" or "));
         for pair in proof {
-            table.row([std::mem::take(&mut claim), pair.to_string()].map(Cell::from));
+            table.add(&[&std::mem::take(&mut claim), &pair.to_string()], &[]);
         }
     }
     list(screen, "What the data require", &table, required.len(), most);
 }
 
 fn draw_bounded(screen: &mut Screen<'_>, bounded: &[Bounded], most: usize) {
-    let mut table = Table::new(["input", "candidate", "bounded by"].map(Cell::from));
+    let mut table = Table::headed(&["input", "candidate", "bounded by"], &[]);
     for Bounded { form, by } in bounded.iter().take(most) {
         let by = by.as_deref().unwrap_or("several rivals together");
-        table.row([&form.input, &form.output, by].map(Cell::from));
+        table.add(&[&form.input, &form.output, by], &[]);
     }
     list(screen, "Candidates that no ranking lets win", &table, bounded.len(), most);
 }
@@ -135,19 +132,13 @@ fn draw_errors(screen: &mut Screen<'_>, strata: &[Vec<String>], found: &FewestEr
         wrong.sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
         wrong.truncate(MOST_WRONG);
     }
-    let mut table = Table::new(["input".into(), "observed".into(), Cell::right("frequency")]);
+    let mut table = Table::headed(&["input", "observed"], &["frequency"]);
     for rank::Wrong { form, frequency } in &wrong {
-        table.row([
-            (&form.input).into(),
-            (&form.output).into(),
-            Cell::right(number(*frequency, 4)),
-        ]);
+        table.add(&[&form.input, &form.output], &[number(*frequency, 4)]);
     }
     if !wrong.is_empty() {
-        screen.section(
-            format!("It gets {} wrong", counted(found.wrong.len(), "form", "forms")),
-            &table,
-        );
+        let forms = counted(found.wrong.len(), "form", "forms");
+        screen.section(format!("It gets {forms} wrong"), &table);
     }
     if wrong.len() < found.wrong.len() {
         screen.say(format!(

@@ -2,9 +2,9 @@
 
 use crate::commands::tagger::tag::{Tagged, Tagging};
 use crate::commands::tagger::train::Training;
-use crate::screen::{Cell, Screen, Table, printable};
+use crate::screen::{Screen, Table, printable};
 use rankle::learn::Choice;
-use rankle_data::message::{counted, number};
+use rankle_data::message::counted;
 use rankle_learn::tagger::Accuracy;
 
 pub(in crate::commands) fn training(screen: &mut Screen<'_>, result: &Training) {
@@ -22,10 +22,7 @@ pub(in crate::commands) fn training(screen: &mut Screen<'_>, result: &Training) 
     if let Some(mistakes) = trained.mistakes {
         screen.say(format!("{} in the last epoch.", counted(mistakes, "mistake", "mistakes")));
     }
-    if let Some(objective) = trained.objective {
-        let gap = trained.gap.map(|gap| format!(", at most {gap:.2e} above its minimum"));
-        screen.say(format!("Objective {}{}.", number(objective, 4), gap.unwrap_or_default()));
-    }
+    super::objective(screen, trained.objective, trained.gap);
     for file in screen.files {
         let (kept, bytes) =
             (counted(trained.kept, "weight", "weights"), counted(result.bytes, "byte", "bytes"));
@@ -104,15 +101,13 @@ fn draw_accuracy(screen: &mut Screen<'_>, labels: &[impl AsRef<str>], accuracy: 
     if accuracy.tokens == 0 {
         return;
     }
-    let numbers = ["tokens", "precision", "recall"].map(Cell::right);
-    let mut table = Table::new(["label".into()].into_iter().chain(numbers));
+    let mut table = Table::headed(&["label"], &["tokens", "precision", "recall"]);
     for (name, label) in labels.iter().zip(&accuracy.labels) {
         let right_of = |count| percent(label.right as f64 / count as f64);
         let numbers = [label.gold.to_string(), right_of(label.predicted), right_of(label.gold)];
-        table.row([name.as_ref().into()].into_iter().chain(numbers.map(Cell::right)));
+        table.add(&[name.as_ref()], &numbers);
     }
-    screen.gap();
-    screen.table(&table);
+    screen.spaced_table(&table);
     screen.gap();
     screen.say(summary(accuracy));
 }

@@ -34,7 +34,7 @@ pub(in crate::commands) fn draw(
     let mut winners = Table::new([Cell::default()].into_iter().chain(header));
     let mut grammars =
         Table::new(["".into(), Cell::right("share"), "a grammar that gives it".into()]);
-    let mut bases = Table::new(["", "what a ranking needs to give it"].map(Cell::from));
+    let mut bases = Table::headed(&["", "what a ranking needs to give it"], &[]);
     for (place, language) in (1..).zip(shown) {
         let label =
             Cell::right(format!("{}{place}", if language.strata.is_none() { "+" } else { "" }));
@@ -51,11 +51,9 @@ pub(in crate::commands) fn draw(
         }
     }
     screen.section(heading, &winners);
-    screen.gap();
-    screen.table(&grammars);
+    screen.spaced_table(&grammars);
     screen.say("A share is that of all rankings, or of those that keep to any a-priori ones.");
-    screen.gap();
-    screen.table(&bases);
+    screen.spaced_table(&bases);
     if shown.len() < languages.len() || columns.len() < inputs.len() {
         let inputs = match columns.len() < inputs.len() {
             true => format!(" and {} of the {} inputs", columns.len(), inputs.len()),
@@ -86,7 +84,7 @@ pub(in crate::commands) fn draw_t_order(screen: &mut Screen<'_>, t_order: &TOrde
         let both = [(one.input, one.output), (one.entailed_input, one.entailed_output)];
         both.map(|(input, output)| Cell::from(format!("{input} → {output}")))
     };
-    let mut table = Table::new(["every language with", "also has"].map(Cell::from));
+    let mut table = Table::headed(&["every language with", "also has"], &[]);
     t_order.entailments.iter().take(most).for_each(|one| table.row(mappings(one)));
     let count = t_order.entailments.len();
     if count == 0 {
