@@ -58,7 +58,9 @@ def test_the_result_is_the_native_one(ask, command, file, options):
 
     native = rankle(command, file, *(flag(*option) for option in options.items()))
     answer = ask(command, {"file": file} | options)
-    assert leaves(answer["result"]) == pytest.approx(leaves(native), rel=1e-4, abs=1e-6)
+    # Each platform has its own exp and ln for f64.
+    expected = [pytest.approx(own, rel=1e-4, abs=1e-6) if isinstance(own, float) else own for own in leaves(native)]
+    assert leaves(answer["result"]) == expected
 
 
 @pytest.mark.parametrize(("command", "name"), [("pack", "finnish.pack"), ("convert", "finnish.docx")])
