@@ -213,17 +213,18 @@ typedef uint32_t rankle_averaging;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// What an update pays for the loss that it leaves, beside `c/2` times its own squared length.
+// The penalty on the hinge loss that remains after an update. The update minimises `c/2 ×
+// |change|²` plus this penalty.
 enum rankle_slack
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // It may leave none: `pa`.
+  // No loss may remain: `pa`.
   RANKLE_SLACK_FORBIDDEN = 0,
-  // That loss, so no step is above `1/c`: `pa1`.
+  // The remaining loss, which caps a step at `1/c`: `pa1`.
   RANKLE_SLACK_LINEAR = 1,
-  // Its square: `pa2`.
+  // The square of the remaining loss: `pa2`.
   RANKLE_SLACK_SQUARED = 2,
 };
 #ifndef __cplusplus
@@ -330,8 +331,8 @@ enum rankle_outcome
   RANKLE_OUTCOME_RIGHT = 0,
   // It would have said something else.
   RANKLE_OUTCOME_MISTAKE = 1,
-  // A mistake that it cannot mend: no ranking fits this example, or fits it together with the
-  // examples that the learner holds to. It counts, and teaches nothing.
+  // A mistake that cannot be corrected: no ranking fits this example, alone or together with the
+  // examples that the learner has stored. It is counted, and changes nothing else.
   RANKLE_OUTCOME_CONTRADICTION = 2,
 };
 #ifndef __cplusplus
@@ -612,9 +613,10 @@ typedef struct rankle_config_sampled_majority rankle_sampled_majority_config;
 
 // The settings of `inconsistency`.
 //
-// Each of its branches is an `mrcd` learner. A branch that errs on a form gives way to one for each
-// parse that it can be made to pick. The oldest predicts, though one that has been right only by a
-// tie comes after all others. The learner finds a ranking whenever one exists, and tolerates no noise.
+// It keeps a list of branches, each an `mrcd` learner. A branch that errs on a form is replaced by
+// one copy for each parse that is consistent with its pairs. The oldest branch predicts, except
+// that branches which were right only through a tie come last. The learner finds a ranking
+// whenever one exists, and tolerates no noise.
 typedef struct rankle_inconsistency {
   // How many branches it can hold, from 2. A form that needs more is put off until forms with
   // fewer parses have made room.
@@ -645,9 +647,9 @@ typedef struct rankle_config_inconsistency rankle_inconsistency_config;
 // Its members are `sga` learners with different starts. The best is the one that has lately made
 // the fewest mistakes, and now and then the worst starts again.
 typedef struct rankle_pool {
-  // The size of a member's step. If it is a number, the best member predicts. With `AUTO` the
-  // members only explore, and one more learner predicts: it settles at the top of its peak, and
-  // moves to the best member's when that proves higher.
+  // A member's learning rate. If it is a number, the best member predicts. With `AUTO` the
+  // members only explore, and a further `sga` with adaptive rates predicts. That predictor takes
+  // the best member's weights when they prove to have a higher likelihood.
   float rate;
   // Whether weights may fall below zero.
   rankle_sign sign;
@@ -655,9 +657,9 @@ typedef struct rankle_pool {
   uint32_t members;
   // After how many examples the worst member starts again. At 0 none ever does.
   uint32_t patience;
-  // The chance, from 0 to below 1, that what was heard has nothing to do with what was said. A
-  // form that is far less likely than that teaches little. `AUTO` is 0.05 for the members, and
-  // 0 for the learner that settles.
+  // The probability, from 0 to below 1, that what was heard is random noise. A form that is far
+  // likelier as noise than under the grammar teaches little. `AUTO` is 0.05 for the members, and
+  // 0 for the predictor.
   float mishearing;
   // A member starts up to this far above the start, at random. The first begins at the start.
   float spread;
@@ -682,7 +684,8 @@ typedef struct rankle_config_pool rankle_pool_config;
 
 // The settings of `perceptron`.
 typedef struct rankle_perceptron {
-  // The size of a step. It matters only beside a start that is not zero.
+  // The size of a step. From a start of zero it only scales the weights, and changes no
+  // prediction.
   float rate;
   // Whether weights may fall below zero.
   rankle_sign sign;
@@ -709,8 +712,8 @@ typedef struct rankle_config_perceptron rankle_perceptron_config;
 
 // The settings of `sga`.
 typedef struct rankle_sga {
-  // The size of a step along the gradient. With `AUTO` each weight sizes its own steps, so that
-  // the learner settles at the best fit, and still follows a change.
+  // The learning rate. With `AUTO` each weight has an adaptive rate and predictions use averaged
+  // weights, so that the learner converges and still tracks data that change.
   float rate;
   // Whether weights may fall below zero.
   rankle_sign sign;

@@ -4,8 +4,8 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Kind {
-    /// Rows of an `f32` for each constraint. Each row begins as the start, and moves with it when
-    /// it is carried over.
+    /// Rows of an `f32` for each constraint. Each row is initialised to the start, and is adjusted
+    /// if the learner is carried over to a new start.
     Values = 0,
     /// Rows of an `f32` for each constraint, which follow their constraints when carried over.
     PerConstraint = 1,
@@ -52,7 +52,8 @@ impl Layout {
         start.with(Kind::Values, constraints)
     }
 
-    /// Adds a field. An eighth makes the size one that no memory meets.
+    /// Adds a field. Past seven fields, [`Layout::words`] becomes `usize::MAX`, so that no learner
+    /// can be made.
     pub const fn with(mut self, kind: Kind, len: usize) -> Self {
         let index = self.count as usize;
         if index < MOST_FIELDS {

@@ -115,8 +115,8 @@ impl<M: Method, W> Learner<M, W> {
         self.method.scratch_words(shape)
     }
 
-    /// Lends its generator. A simulation that draws its data from here is saved whole with the
-    /// learner, and so goes on bit for bit too.
+    /// Calls `draw` with the learner's random number generator. A simulation that draws its data
+    /// from it resumes bit for bit from a snapshot.
     #[inline(always)]
     #[doc(hidden)]
     pub fn with_random<T>(&mut self, draw: impl FnOnce(&mut Random) -> T) -> T {
@@ -126,14 +126,14 @@ impl<M: Method, W> Learner<M, W> {
         drawn
     }
 
-    /// Gives it a new generator, so that people who start from one pack draw different noise.
+    /// Reseeds its random number generator, so that people who start from one pack draw different noise.
     pub fn reseed(&mut self, seed: u64) {
         self.header.random = Random::new(seed).state();
     }
 }
 
 impl<M: Method, W: AsRef<[u32]>> Learner<M, W> {
-    /// Its state, for the calls that only one method has.
+    /// Its raw state, for code that knows the method's layout.
     #[inline]
     pub fn state(&self) -> State<'_> {
         let mut words = self.words.as_ref();
@@ -148,7 +148,7 @@ impl<M: Method, W: AsRef<[u32]>> Learner<M, W> {
         Ok(())
     }
 
-    /// Finds the output that it most expects, and returns its length. In a tableau that is one
+    /// Writes the predicted output, and returns its length. In a tableau the output is one
     /// candidate.
     pub fn predict<E: Example + ?Sized>(
         &self,
@@ -160,8 +160,8 @@ impl<M: Method, W: AsRef<[u32]>> Learner<M, W> {
         self.method.predict(self.state(), example, output, scratch)
     }
 
-    /// The candidate that it most expects in a tableau or a list. Where outputs have several
-    /// parts, use [`Learner::predict`].
+    /// The predicted candidate of a tableau or a list. Where outputs have several parts, use
+    /// [`Learner::predict`].
     pub fn predict_candidate<E: Example + ?Sized>(
         &self,
         example: &E,
@@ -202,9 +202,9 @@ impl<M: Method, W: AsMut<[u32]>> Learner<M, W> {
         Ok(learner)
     }
 
-    /// A learner that is of no use until [`Learner::begin`] or [`Learner::load`] has filled it. Its
-    /// settings must have passed [`Learner::words_needed`]. A caller can so build it in place,
-    /// without a copy on the stack.
+    /// An uninitialised learner, to be filled by [`Learner::begin`] or [`Learner::load`]. This lets
+    /// a caller build one in place, without a copy on the stack. `method` must have passed
+    /// [`Learner::words_needed`].
     #[inline(always)]
     #[doc(hidden)]
     pub const fn unready(method: M, constraints: usize, words: W) -> Self {
@@ -238,7 +238,8 @@ impl<M: Method, W: AsMut<[u32]>> Learner<M, W> {
         })
     }
 
-    /// Calls `change` with the state, and keeps its random draws only if it succeeds.
+    /// Calls `change` with the state. The random number generator advances only if `change`
+    /// succeeds.
     #[inline(always)]
     pub(crate) fn change<T>(
         &mut self,

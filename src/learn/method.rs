@@ -19,7 +19,7 @@ pub struct State<'a> {
 }
 
 impl<'a> State<'a> {
-    /// The first field.
+    /// The first field, which has a value for each constraint.
     #[inline]
     pub fn values(mut self) -> &'a [f32] {
         self.words.peel(self.start.len()).assured()
@@ -47,7 +47,7 @@ impl StateMut<'_> {
     }
 }
 
-/// A way of learning, with its settings.
+/// An online learning algorithm, with its settings.
 ///
 /// The type is a `repr(C)` struct of 32-bit fields, and serves unchanged as the settings in a C
 /// program and in a snapshot. It may grow at the end: older programs and snapshots get the default of
@@ -64,16 +64,16 @@ pub trait Method:
     /// The table of its settings, which [`settings!`](crate::settings) writes.
     const SETTINGS: &'static [Setting<Self>] = &[];
 
-    /// Whether [`Method::values`], the theory and the noise tell all about what it predicts.
+    /// Whether [`Method::values`], the theory and the noise fully determine its predictions.
     const IS_GRAMMAR: bool = true;
 
-    /// Whether it leaves [`Method::predict`] and [`Method::probabilities`] as they are. The C ABI
+    /// Whether it uses the default [`Method::predict`] and [`Method::probabilities`]. The C ABI
     /// then links those only into a program that calls them.
     #[doc(hidden)]
     const PLAIN_QUERIES: bool = false;
 
-    /// Whether [`Method::carry_over`] moves its values to a new start. Otherwise they are blended
-    /// with that start, and its other fields begin anew.
+    /// Whether [`Method::carry_over`] itself moves the values when the start changes. Otherwise the
+    /// store blends them with the new start, and resets the other fields.
     const FOLLOWS_START: bool = false;
 
     /// The learner's name, on the command line and in snapshots.
@@ -84,12 +84,12 @@ pub trait Method:
         Facts::DEFAULT
     }
 
-    /// The settings that this learner heeds.
+    /// The settings that apply to this learner.
     fn settings(&self) -> impl Iterator<Item = &'static Setting<Self>> {
         Self::SETTINGS.iter().filter(|setting| (setting.applies)(self))
     }
 
-    /// The setting of this name, if this learner heeds it.
+    /// The setting of this name, if it applies to this learner.
     fn setting(&self, name: &str) -> Option<&'static Setting<Self>> {
         self.settings().find(|setting| setting.name == name)
     }
@@ -105,7 +105,7 @@ pub trait Method:
         settings::changed(*self, setting, value).map(|new| *self = new)
     }
 
-    /// [`Method::set`], except that any learner accepts the theory that it has anyway.
+    /// [`Method::set`], except that setting `theory` to the learner's own theory always succeeds.
     fn configure(&mut self, setting: &str, value: Value<'_>) -> Result<()> {
         let has_it = setting == "theory" && value.choice() == Ok(self.theory());
         if has_it { Ok(()) } else { self.set(setting, value) }
@@ -121,13 +121,14 @@ pub trait Method:
         self.check_ranges()
     }
 
-    /// How it divides its words. Each method also has this and the next as a `const fn`.
+    /// The fields of its state. The built-in methods also have this and [`Method::scratch_words`]
+    /// as `const fn`s.
     fn layout(&self, constraints: usize) -> Layout;
 
     /// The words of scratch that any call needs for an example of this shape.
     fn scratch_words(&self, shape: Shape) -> usize;
 
-    /// How its values choose.
+    /// The theory under which its values pick a winner.
     fn theory(&self) -> Theory;
 
     /// Its evaluation noise after this many examples.
@@ -135,7 +136,7 @@ pub trait Method:
         0.0
     }
 
-    /// From how many utterances it estimates probabilities, if it has noise.
+    /// How many noisy evaluations it draws to estimate probabilities.
     fn samples(&self) -> u32 {
         0
     }
@@ -150,8 +151,8 @@ pub trait Method:
         self.refresh(state);
     }
 
-    /// Rebuilds whatever follows from other fields: those of kind [`Kind::Cache`], and any that an
-    /// edited snapshot could set at odds with the rest.
+    /// Rebuilds the derived fields: those of kind [`Kind::Cache`], and any that an edited snapshot
+    /// could make inconsistent with the rest.
     fn refresh(&self, _state: StateMut<'_>) {}
 
     /// Predicts, then learns. The example's dimension and the evidence have been checked. It must
@@ -169,12 +170,12 @@ pub trait Method:
         memory::copy(state.values(), values);
     }
 
-    /// The variance of its belief about one value, if it keeps one.
+    /// The posterior variance of one constraint's value, if it keeps one.
     fn variance(&self, _state: State<'_>, _constraint: usize) -> Option<f32> {
         None
     }
 
-    /// Finds the output that it most expects, and returns its length.
+    /// Writes the predicted output, and returns its length.
     fn predict<E: Example + ?Sized>(
         &self,
         state: State<'_>,
@@ -198,8 +199,8 @@ pub trait Method:
         grammar.probabilities(example, self.samples(), random, shares, scratch)
     }
 
-    /// Makes the other fields agree with values that were learnt elsewhere, so that it predicts
-    /// with those and learns on from them.
+    /// Initialises the other fields from values that another learner found, so that it predicts
+    /// with those values and goes on learning from them.
     ///
     /// The first field holds the values. Fields of kind [`Kind::Given`] are filled, and all others
     /// are zero.
@@ -207,17 +208,18 @@ pub trait Method:
         self.refresh(state);
     }
 
-    /// Takes from `old` what the program gave it at run time, in fields of kind [`Kind::Given`],
-    /// and tells whether there was room for it. This comes before the rest of any carrying over.
+    /// Copies the fields of kind [`Kind::Given`] that the program set at run time from `old`, and
+    /// returns whether they fitted. Carrying over calls this first.
     fn carry_given(&self, _state: StateMut<'_>, _old: &dyn Saved, _origins: &[u32]) -> bool {
         true
     }
 
-    /// Finishes carrying `old` over to other constraints, another start or other capacities, and
-    /// tells whether all that it had learnt about the remaining constraints was kept.
+    /// Finishes carrying `old` over to other constraints, another start or other capacities.
+    /// Returns whether all that was learnt about the remaining constraints was kept.
     ///
-    /// The fields that go by constraint have been carried already; reals and integers are as in a
-    /// new learner. `origins` gives each constraint's index in `old`, or [`NEW`](super::NEW).
+    /// Fields of kind [`Kind::Values`] and [`Kind::PerConstraint`] have been copied already;
+    /// [`Kind::Reals`] and [`Kind::Integers`] are as in a new learner. `origins` gives each
+    /// constraint's index in `old`, or [`NEW`](super::NEW).
     fn carry_over(&self, state: StateMut<'_>, _old: &dyn Saved, _origins: &[u32]) -> bool {
         let layout = self.layout(state.start.len());
         layout.fields().all(|field| !matches!(field.kind, Kind::Reals | Kind::Integers))

@@ -30,15 +30,15 @@ pub use settings::{AUTO, Range, Settable, Setting, Sign, Value};
 
 use crate::structure::Shape;
 
-/// No learner has this many words (2 GB), so that sizes are 32-bit numbers on every target.
+/// A learner must have fewer words than this (2 GB), so that its size in bytes fits 32 bits.
 pub(crate) const MOST_WORDS: usize = 1 << 29;
 
 /// The most bytes that a learner takes in C beside its settings and its words, on any target.
 #[doc(hidden)]
 pub const HEADER_BYTES: usize = 96;
 
-/// Whether this is the shape of a tableau or a list, whose only decoders that need scratch are
-/// those of a ranking.
+/// Whether `shape` is that of a tableau or a list. Decoding those needs no workspace, except under
+/// a ranking.
 const fn is_list(shape: Shape) -> bool {
     let list = Shape::list(shape.weights, shape.parts);
     let has_no_other_needs = shape.workspace == 0 || shape.workspace == list.workspace;
@@ -50,7 +50,7 @@ const fn larger(one: usize, other: usize) -> usize {
     if one > other { one } else { other }
 }
 
-/// Something to do with a method whose type is known only at run time.
+/// A callback that is generic over the method, for [`each`].
 pub trait Visitor {
     /// Is given one learner's method, with its default settings.
     fn visit<M: Method>(&mut self, method: M);
@@ -61,7 +61,7 @@ pub trait Visitor {
     }
 }
 
-/// Something to make from the method that has a given name.
+/// A constructor that is generic over the method, for [`named`].
 pub trait Maker {
     /// What it makes.
     type Made;

@@ -9,7 +9,8 @@ pub struct Observation<'a> {
     pub evidence: Evidence<'a>,
     /// How bad each wrong output is, for learners with a margin.
     pub cost: Cost<'a>,
-    /// The example's place in a training set, for learners that keep something for each.
+    /// The example's index in the training set, for a learner that keeps dual variables for each
+    /// example.
     pub number: Option<u32>,
     /// How many times the example counts, for learners of weights.
     pub weight: f32,
@@ -30,8 +31,8 @@ pub enum Outcome {
     Right = 0,
     /// It would have said something else.
     Mistake = 1,
-    /// A mistake that it cannot mend: no ranking fits this example, or fits it together with the
-    /// examples that the learner holds to. It counts, and teaches nothing.
+    /// A mistake that cannot be corrected: no ranking fits this example, alone or together with the
+    /// examples that the learner has stored. It is counted, and changes nothing else.
     Contradiction = 2,
 }
 

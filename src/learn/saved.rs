@@ -1,10 +1,10 @@
-//! What a method sees of a saved learner whose learning it takes over.
+//! A saved learner, as [`Method::carry_over`] reads it.
 
 use super::Method;
 use crate::bytes::word_at;
 use crate::memory;
 
-/// The origin of a constraint that the saved learner does not have.
+/// In `origins`, marks a constraint that the saved learner does not have.
 pub const NEW: u32 = u32::MAX;
 
 /// The most words in a method's settings.
@@ -64,8 +64,8 @@ impl SavedField<'_> {
         f32::from_bits(self.word(index))
     }
 
-    /// For a winner-loser pair that starts at word `at` and has two sets of `half` words: 1 if
-    /// `constraint` prefers the winner, -1 if it prefers the loser, else 0.
+    /// Reads the winner-loser pair at word `at`, which is two bit sets of `half` words each.
+    /// Returns 1 if `constraint` prefers the winner, -1 if it prefers the loser, and otherwise 0.
     pub fn preference(&self, at: usize, half: usize, constraint: u32) -> f32 {
         let (word, bit) = (constraint as usize / 32, constraint % 32);
         let member = |set: usize| {

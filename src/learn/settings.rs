@@ -202,7 +202,7 @@ pub struct Setting<M> {
     pub help: &'static str,
     /// The values that it may take.
     pub range: Range,
-    /// Whether this learner heeds it.
+    /// Whether it applies to this learner. One type may implement several learners.
     pub applies: fn(&M) -> bool,
     /// Its value. In one of [`Method::DEFAULTS`], that is its default.
     pub value: fn(&M) -> Value<'_>,
@@ -212,7 +212,7 @@ pub struct Setting<M> {
     pub check: fn(&M) -> Result<()>,
 }
 
-/// `method` with one field changed, as its table directs.
+/// A copy of `method` with the setting `name` changed to `value`, if that is in range.
 pub(crate) fn changed<M: Method>(mut method: M, name: &str, value: Value<'_>) -> Result<M> {
     let setting = method.setting(name).ok_or(Error::UnknownSetting)?;
     (setting.put)(&mut method, value)?;
@@ -231,8 +231,8 @@ pub(crate) fn changed<M: Method>(mut method: M, name: &str, value: Value<'_>) ->
 /// }
 /// ```
 ///
-/// That writes [`Method::SETTINGS`] and [`Method::check_ranges`]. The latter reads no names, so
-/// firmware that sets the fields directly links none.
+/// That writes [`Method::SETTINGS`] and [`Method::check_ranges`]. The latter does not read the
+/// table, so firmware that sets the fields directly links none of its strings.
 #[macro_export]
 macro_rules! settings {
     ($method:ident: $($name:literal $(if $applies:expr)? => $field:expr, $range:expr, $help:expr;)+) => {
@@ -288,7 +288,7 @@ impl Settable for f32 {
         if auto && *self == AUTO {
             return Ok(());
         }
-        // A positive setting may be divided by, which a denormal number cannot.
+        // A positive setting may be a divisor, and 1 / x can overflow if x is subnormal.
         check_at_least(*self, if zero { 0.0 } else { f32::MIN_POSITIVE })?;
         ensure(!fraction || *self < 1.0, Error::BadSetting)
     }

@@ -27,6 +27,30 @@ fn every_learner_trains_a_tagger() {
 }
 
 #[test]
+fn the_learners_and_their_settings_are_those_of_learn() {
+    let desk = desk();
+    let pack = |options: &str| {
+        desk.text(&format!("tagger train train.txt --epochs 2 -o model.pack --learner {options}"));
+        desk.read("model.pack")
+    };
+    for (learner, setting) in [
+        ("perceptron", "--set average=0"),
+        ("perceptron", "--plasticity 3"),
+        ("mira", "--k 1"),
+        ("pa1", "--c 50"),
+        ("smo", "--set c=50"),
+        ("subgradient", "--theory maxent --loss log"),
+    ] {
+        assert_ne!(pack(&format!("{learner} {setting}")), pack(learner), "{learner} {setting}");
+    }
+    assert_eq!(pack("pa --average"), pack("pa --set average=1"));
+    for learner in ["gla", "halving", "pool", "stochastic-ml"] {
+        let words = ["cannot train a tagger", "perceptron, sga, pa", "bayes, lbfgs"];
+        desk.refuses(&format!("tagger train train.txt --learner {learner}"), 2, &words);
+    }
+}
+
+#[test]
 fn a_pack_tags_with_marginals_and_the_n_best() {
     let desk = desk();
     desk.text("tagger train train.txt -o model.pack");
@@ -109,6 +133,11 @@ fn bad_files_and_ignored_options_are_refused() {
     desk.refuses("tagger train train.txt --learner smo --loss log", 2, &["lbfgs or eg"]);
     for options in [
         "--k 2",
+        "--average",
+        "--learner sga --average",
+        "--learner pa --plasticity 1",
+        "--learner mira --loss margin",
+        "--learner bayes --set k=2",
         "--batch",
         "--learner perceptron --l1 1",
         "--learner perceptron --c 2",

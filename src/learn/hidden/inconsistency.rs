@@ -15,9 +15,10 @@ use crate::{Error, Result, bits};
 
 /// The settings of `inconsistency`.
 ///
-/// Each of its branches is an `mrcd` learner. A branch that errs on a form gives way to one for each
-/// parse that it can be made to pick. The oldest predicts, though one that has been right only by a
-/// tie comes after all others. The learner finds a ranking whenever one exists, and tolerates no noise.
+/// It keeps a list of branches, each an `mrcd` learner. A branch that errs on a form is replaced by
+/// one copy for each parse that is consistent with its pairs. The oldest branch predicts, except
+/// that branches which were right only through a tie come last. The learner finds a ranking
+/// whenever one exists, and tolerates no noise.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
@@ -29,7 +30,7 @@ pub struct Inconsistency {
     pub pairs: u32,
 }
 
-/// How many forms in a row it puts off before it reports that it is full.
+/// How many forms in a row it may skip for lack of branches before it fails with [`Error::Full`].
 const MOST_PUT_OFF: u32 = 1000;
 
 /// The most parses that a form may have where candidates are not listed.
@@ -148,7 +149,8 @@ impl Branches<'_> {
         memory::row_mut(self.pairs, self.width, branch).fill(0);
     }
 
-    /// Makes `branch` one that has no pairs, and stays near the values that predict.
+    /// Clears the pairs of `branch`, and gives it the values in `leading` as its [`ADOPTED`]
+    /// ranking.
     fn adopt(&mut self, branch: usize) {
         self.reset(branch);
         memory::copy(self.leading, memory::row_mut(self.values, self.start.len(), branch));
@@ -165,7 +167,7 @@ impl Branches<'_> {
         memory::copy(memory::row(self.values, self.start.len(), self.leader()), self.leading);
     }
 
-    /// Teaches `branch` until it picks `parse`, and tells whether it can.
+    /// Adds pairs to `branch` until `parse` wins. Returns false if they become inconsistent.
     fn commit<E: Example + ?Sized>(
         &mut self,
         branch: usize,
@@ -183,8 +185,8 @@ impl Branches<'_> {
         Ok(true)
     }
 
-    /// Walks the branches that did not err, oldest first, for as long as each is right only by a
-    /// tie. Returns the index after the last of those.
+    /// Finds the oldest branches that could predict, did not err, and picked a parse for which
+    /// [`ties_needlessly`] holds. Returns the index after the last of them, or 0.
     fn tied_leaders<E: Example + ?Sized>(
         &self,
         erred: &[u32],
@@ -321,7 +323,8 @@ impl Method for Inconsistency {
         Theory::Ot
     }
 
-    /// `observe` undoes a failure by wiping the spare rows, so they must be blank to begin with.
+    /// Zeroes the unused rows. `observe` undoes a failure by zeroing them, which restores the state
+    /// only if they were zero.
     fn refresh(&self, state: StateMut<'_>) {
         let Ok(mut branches) = self.branches(state) else { return };
         if branches.len() == 0 {

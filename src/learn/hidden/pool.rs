@@ -1,5 +1,5 @@
-//! A pool of MaxEnt learners. With hidden structure the likelihood has many peaks, and one learner
-//! stays on the first that it climbs; a pool keeps trying others.
+//! A pool of MaxEnt learners with random restarts. With hidden structure the likelihood has many
+//! local maxima, and a single learner stays at the first that it reaches.
 
 use crate::grammar::{Grammar, Theory};
 use crate::learn::linear::{AutoStep, Sga, weight_of};
@@ -20,9 +20,9 @@ use crate::{Error, Result};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Pool {
-    /// The size of a member's step. If it is a number, the best member predicts. With `AUTO` the
-    /// members only explore, and one more learner predicts: it settles at the top of its peak, and
-    /// moves to the best member's when that proves higher.
+    /// A member's learning rate. If it is a number, the best member predicts. With `AUTO` the
+    /// members only explore, and a further `sga` with adaptive rates predicts. That predictor takes
+    /// the best member's weights when they prove to have a higher likelihood.
     pub rate: f32,
     /// Whether weights may fall below zero.
     pub sign: Sign,
@@ -30,9 +30,9 @@ pub struct Pool {
     pub members: u32,
     /// After how many examples the worst member starts again. At 0 none ever does.
     pub patience: u32,
-    /// The chance, from 0 to below 1, that what was heard has nothing to do with what was said. A
-    /// form that is far less likely than that teaches little. `AUTO` is 0.05 for the members, and
-    /// 0 for the learner that settles.
+    /// The probability, from 0 to below 1, that what was heard is random noise. A form that is far
+    /// likelier as noise than under the grammar teaches little. `AUTO` is 0.05 for the members, and
+    /// 0 for the predictor.
     pub mishearing: f32,
     /// A member starts up to this far above the start, at random. The first begins at the start.
     pub spread: f32,
@@ -42,12 +42,12 @@ pub struct Pool {
 const MEMBER_RATE: f32 = 0.5;
 const MEMBER_MISHEARING: f32 = 0.05;
 
-/// Over about how many examples a member's mistakes are counted.
-const LATELY: f32 = 300.0;
+/// The time constant, in examples, of the moving average of a member's mistakes.
+const ERROR_WINDOW: f32 = 300.0;
 
-/// The best member's peak proves higher once it has gained this much log likelihood on the learner
-/// that settles, beyond a margin for each example.
-const PROOF: f32 = 15.0;
+/// A CUSUM test: the predictor takes the best member's weights once that member's lead in log
+/// likelihood, less `MARGIN` for each example, sums to more than `THRESHOLD`.
+const THRESHOLD: f32 = 15.0;
 const MARGIN: f32 = 0.005;
 
 struct Members<'a> {
@@ -62,7 +62,8 @@ struct Members<'a> {
 enum Predictor<'a> {
     /// A copy of the best member's.
     Copy(&'a mut [f32]),
-    /// Those of the learner that settles, with how much the best member has gained on it.
+    /// Those of a separate `sga` with adaptive rates, with the CUSUM statistic of the best member's
+    /// lead over it.
     Settling(AutoStep<'a>, &'a mut f32),
 }
 
@@ -77,8 +78,8 @@ impl Pool {
         spread: 5.0,
     };
 
-    /// Its words: the weights that it predicts with, those of each member, their mistakes, and
-    /// what the learner that settles needs.
+    /// Its words: the weights that it predicts with, each member's weights and error rate, and with
+    /// `AUTO` the predictor's state.
     pub const fn layout(&self, constraints: usize) -> Layout {
         let members = Layout::new(constraints)
             .with(Kind::Values, constraints.saturating_mul(self.members as usize))
@@ -116,9 +117,9 @@ impl Pool {
         Ok((Predictor::Settling(settling, gain), members))
     }
 
-    /// The log of the chance of mishearing some output, any one as likely as another, as what was
-    /// heard, over the chance of not mishearing.
-    fn log_doubt<E: Example + ?Sized>(
+    /// ln(m / (1 − m) × P(what was heard | a uniformly random output)), where m is `mishearing`. A
+    /// form whose log likelihood equals this is as likely misheard as not.
+    fn log_misheard<E: Example + ?Sized>(
         &self,
         example: &E,
         likelihoods: Option<&[f32]>,
@@ -143,8 +144,8 @@ impl Pool {
     /// Counts the members' mistakes on one more example, and restarts the worst if it is time.
     fn judge(&self, members: &mut Members<'_>, wrong: &[f32], data: u64, random: &mut Random) {
         for (errors, wrong) in members.errors.iter_mut().zip(wrong) {
-            // Below the floor lie denormal numbers, which are slow on some processors.
-            *errors = (*errors + (*wrong - *errors) / LATELY).larger(1e-30).min(1.0);
+            // The floor avoids subnormal numbers, which are slow on some processors.
+            *errors = (*errors + (*wrong - *errors) / ERROR_WINDOW).larger(1e-30).min(1.0);
         }
         let [best, worst] = members.extremes();
         if data.wrapping_add(1).checked_rem(self.patience.into()) == Some(0) && worst != best {
@@ -227,8 +228,8 @@ impl Method for Pool {
         for member in 1..members.errors.len() {
             self.restart(&mut members, member, state.random);
         }
-        // The start may be a population's grammar, so it leads until it is six mistakes behind.
-        memory::row_mut(members.errors, 1, 0).fill(1.0 - 6.0 / LATELY);
+        // The start may be a fitted grammar, so give the first member a lead of six mistakes.
+        memory::row_mut(members.errors, 1, 0).fill(1.0 - 6.0 / ERROR_WINDOW);
         self.finish(predictor, members);
     }
 
@@ -260,8 +261,8 @@ impl Method for Pool {
         let next: &mut [f32] = scratch.carve(members.weights.len())?;
         let wrong: &mut [f32] = scratch.carve(members.errors.len())?;
         memory::copy(members.weights, next);
-        let log_doubt = self.log_doubt(example, evidence.likelihoods(), scratch)?;
-        let trust = |log_likelihood: f32| weight / (1.0 + Real::exp(log_doubt - log_likelihood));
+        let log_misheard = self.log_misheard(example, evidence.likelihoods(), scratch)?;
+        let trust = |log_likelihood: f32| weight / (1.0 + Real::exp(log_misheard - log_likelihood));
         let ([best, _], mut best_fit) = (members.extremes(), 0.0);
         for (member, wrong) in wrong.iter_mut().enumerate() {
             let words = bytemuck::try_cast_slice_mut(memory::row_mut(next, start.len(), member));
@@ -281,12 +282,13 @@ impl Method for Pool {
             let weight = if self.mishearing == AUTO { weight } else { trust(fit) };
             settling.learn(example, &gradient, weight, self.sign, scratch)?;
             outcome = gradient.outcome;
-            // Where the output itself is heard there is only one peak, and nothing to compare.
+            // Without hidden structure the log likelihood is concave, so there is no better maximum
+            // to find.
             if evidence.likelihoods().is_some() {
-                let ahead = best_fit.larger(log_doubt) - fit.larger(log_doubt);
+                let ahead = best_fit.larger(log_misheard) - fit.larger(log_misheard);
                 **gain = (**gain + ahead - MARGIN).max(0.0);
             }
-            if **gain > PROOF {
+            if **gain > THRESHOLD {
                 settling.restart(members.best());
                 **gain = 0.0;
             }
@@ -300,7 +302,8 @@ impl Method for Pool {
     fn carry_over(&self, mut state: StateMut<'_>, old: &dyn Saved, _: &[u32]) -> bool {
         let Some(was) = old.method::<Self>() else { return false };
         self.sga().begin(state.reborrow());
-        // The weights that predicted may be no member's, or those of one for which there is no room.
+        // The old predicting weights may belong to no member, or to one that is dropped. If so,
+        // keep them as the first member's.
         let would_be_lost = self.rate != AUTO && (was.rate == AUTO || was.members > self.members);
         if would_be_lost {
             copy_to_first_member(&mut state);

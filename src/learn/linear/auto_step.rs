@@ -1,10 +1,10 @@
-//! Steps that size themselves: `sga` with the plasticity `auto`.
+//! Adaptive step sizes with iterate averaging: `sga` with the plasticity `auto`.
 //!
-//! Each weight takes AdaGrad steps (Duchi, Hazan and Singer 2011) in units of its own feature, so
-//! the scale of the marks does not matter. The steps never become so small that it stops learning,
-//! and so the latest weights wander around the fit. Their mean settles at it, and is what predicts
-//! (Polyak and Juditsky 1992). When a weight strays further from its mean than wandering explains,
-//! the data have changed: the mean forgets its past, and the steps grow again.
+//! Each weight takes AdaGrad steps (Duchi, Hazan and Singer 2011), normalised by the scale of its
+//! feature. The step size has a floor, so the latest weights keep fluctuating around the optimum.
+//! Predictions use their running mean, which converges (Polyak and Juditsky 1992). A weight that is
+//! too far from its mean signals that the data have changed: its mean's window is then shortened,
+//! and its step size raised.
 
 use super::finite;
 use super::sga::Gradient;
@@ -21,54 +21,57 @@ const GAIN: f32 = 3.0;
 const FIRST_STEP: f32 = 0.5;
 const LEAST_STEP: f32 = 0.02;
 
-/// A weight wanders with a variance of about half a step, so a squared distance of this many steps
-/// from its mean is 4.5 standard deviations.
-const STRAYED: f32 = 10.0;
+/// A change is detected when (weight − mean)² > this × step, in units of the feature. A weight's
+/// variance is about step / 2, so that is 4.5 standard deviations.
+const CHANGE_THRESHOLD: f32 = 10.0;
 
-/// How many examples a weight's mean counts after the weight has strayed.
+/// The window of a running mean, in examples, just after a change is detected.
 const SHORT_COUNT: f32 = 16.0;
 
-/// The most examples that a mean counts. Beyond that, rounding would freeze it.
+/// The longest window. With a longer one, the mean's updates would round to 0.
 const LONG_COUNT: f32 = 1e6;
 
-/// In a mean, the n-th example counts in proportion to about n to one less than this power.
+/// Polynomial-decay averaging: in the running mean, the n-th example has a weight of about
+/// n^(RECENCY − 1).
 const RECENCY: f32 = 6.0;
 
-/// The most that a weight at zero remembers of being pushed below it, in units of its feature.
+/// The largest of [`AutoStep::debts`], in units of the weight's feature.
 const MOST_DEBT: f32 = 0.5;
 
-/// Weights that take such steps. Beside the means, all zeros stand for a fresh start.
+/// The state of the adaptive steps, with a number for each weight in each field. All fields but
+/// `means` start at 0.
 pub(crate) struct AutoStep<'a> {
     means: &'a mut [f32],
     /// The latest weight less its mean.
     offsets: &'a mut [f32],
-    /// How far the latest weight would be below zero, were it allowed. Without this, a weight that
-    /// belongs at zero would wander only upward, and its mean would be too high.
+    /// How far below zero the latest weight would be without clipping. If this were dropped, a
+    /// weight whose optimum is 0 would fluctuate only upward, and bias its mean.
     debts: &'a mut [f32],
-    /// How much the feature differs between outputs that matter: the most, of late.
+    /// The scale of each feature: a slowly decaying maximum of its spread among the outputs.
     units: &'a mut [f32],
     /// The sum of the squared slopes, in those units.
     squares: &'a mut [f32],
-    /// How many examples the mean counts.
+    /// The window of the running mean, in examples.
     counts: &'a mut [f32],
 }
 
-/// One feature's sums over the parts of an example.
+/// One feature's sums over the parts of an example. A part's amount is its [`Gradient::surplus`].
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Sums {
     /// Its value in the part that is being read.
     in_part: f32,
-    /// Of each part's amount times the feature.
+    /// Σ amount × feature.
     signed: f32,
-    /// Of the amount's size times the feature to the powers 0, 1 and 2.
+    /// Σ |amount| × featureᵏ, for k = 0, 1 and 2.
     moments: [f32; 3],
 }
 
 /// How many constraints of a tableau are summed at once. A microcontroller has no vectors.
 const WIDTH: usize = if cfg!(target_os = "none") { 1 } else { vector::LANES };
 
-/// Those sums of the marks of neighbouring constraints, and the totals of the amounts and their sizes.
+/// The [`Sums`] of `WIDTH` adjacent constraints of a tableau, one in each vector lane. `totals` is
+/// [Σ amount, Σ |amount|].
 #[derive(Default)]
 struct Columns {
     signed: [f32; WIDTH],
@@ -102,7 +105,7 @@ impl<'a> AutoStep<'a> {
         memory::words_for::<Sums>(shape.weights)
     }
 
-    /// Takes all but the means off the front of `words`.
+    /// Carves the other fields off the front of `words`.
     pub fn carve(means: &'a mut [f32], words: &mut &'a mut [u32]) -> Result<Self> {
         let len = means.len();
         Ok(Self {
@@ -144,14 +147,14 @@ impl<'a> AutoStep<'a> {
             example.score(self.means, scores);
             example.score(self.offsets, offsets);
             for (score, offset) in scores.iter_mut().zip(offsets) {
-                // A part that is ruled out stays so.
+                // Keep a score of −∞, whose offset may be NaN.
                 *score += if score.is_finite() { *offset } else { 0.0 };
             }
         }
         Gradient::new(example, scores, evidence, scratch)
     }
 
-    /// Steps along `gradient`, which counts `weight` times, or changes nothing.
+    /// Takes a step along `weight` × `gradient`. If that fails, nothing changes.
     pub fn learn<E: Example + ?Sized>(
         &mut self,
         example: &E,
@@ -160,7 +163,7 @@ impl<'a> AutoStep<'a> {
         sign: Sign,
         mut scratch: &mut [u32],
     ) -> Result<()> {
-        // Only the places of the features that the example touches are written, and then read.
+        // `all` starts as garbage. Only the entries of this example's features are initialised and read.
         let all: &mut [Sums] = scratch.carve(self.means.len())?;
         if let Some(Marks::Counts(counts)) = example.tableau().map(|tableau| tableau.cells()) {
             let totals = Sums::of_columns(counts, gradient.surplus, all);
@@ -203,14 +206,16 @@ impl<'a> AutoStep<'a> {
         Ok(())
     }
 
-    /// Moves one weight up its `slope`. In this example, outputs differ by `spread` in its feature.
+    /// Updates the weight at `index` from its gradient `slope`. `spread` is the scale of its
+    /// feature in this example.
     fn step(&mut self, index: usize, slope: f32, spread: f32, sign: Sign) -> Option<()> {
         let (mean, offset) = (self.means.get_mut(index)?, self.offsets.get_mut(index)?);
         let (debt, unit) = (self.debts.get_mut(index)?, self.units.get_mut(index)?);
         let (squares, count) = (self.squares.get_mut(index)?, self.counts.get_mut(index)?);
 
         *count = (count.abs() + 1.0).min(LONG_COUNT);
-        // The unit begins at 1, and forgets large spreads ever more slowly.
+        // The unit starts at 1, decays by (n / (n + 1))² at the n-th example, and is never below
+        // `spread`.
         let kept = *count / (*count + 1.0);
         *unit = spread.larger(if *unit > 0.0 { *unit * kept * kept } else { 1.0 });
         let slope = (slope / *unit).clamp(-1e6, 1e6);
@@ -221,7 +226,7 @@ impl<'a> AutoStep<'a> {
         let free = finite(*mean + *offset - *debt + step * slope / *unit);
         let latest = free.larger(sign.floor());
         *debt = (latest - free).min(MOST_DEBT / *unit);
-        if square((latest - *mean) * *unit) > STRAYED * step {
+        if square((latest - *mean) * *unit) > CHANGE_THRESHOLD * step {
             (*count, *squares) = (count.min(SHORT_COUNT), *squares / 4.0);
         }
         let share = RECENCY / (*count + RECENCY - 1.0);
@@ -232,8 +237,8 @@ impl<'a> AutoStep<'a> {
 }
 
 impl Sums {
-    /// Writes the same sums for all the constraints of a tableau, but for the moment of power 0,
-    /// and returns the totals. One vector holds the marks of neighbouring constraints.
+    /// Fills `all` from the byte-sized marks of a tableau, except for `moments[0]`, and returns [Σ
+    /// amount, Σ |amount|]. A feature is minus a mark.
     fn of_columns(counts: &[u8], amounts: &[f32], all: &mut [Self]) -> [f32; 2] {
         let (constraints, mut totals) = (all.len(), [0.0; 2]);
         for (block, all) in all.chunks_mut(WIDTH).enumerate() {
@@ -269,7 +274,8 @@ impl Sums {
         totals
     }
 
-    /// Adds the part that has been read, unless it has been added, and returns its largest term.
+    /// Adds `in_part` to the sums and clears it, so that a second call adds nothing. Returns
+    /// |amount| × feature², for the check on overflow.
     fn end_part(&mut self, amount: f32) -> f32 {
         let value = core::mem::take(&mut self.in_part);
         let size = if value == 0.0 { 0.0 } else { amount.abs() };
@@ -279,17 +285,19 @@ impl Sums {
         terms[2]
     }
 
-    /// The feature's surplus and its spread, if it tells candidates apart. The totals are those of
-    /// all amounts and of their sizes.
+    /// For a list: Σ amount × feature, and twice the feature's standard deviation among the
+    /// candidates. It is `None` if the feature is constant. The argument is [Σ amount, Σ |amount|].
     fn over_candidates(self, [amounts, sizes]: [f32; 2]) -> Option<(f32, f32)> {
         let [mean, mean_square] = [self.moments[1] / sizes, self.moments[2] / sizes];
         let variance = mean_square - square(mean);
-        // Rounding leaves the amounts a sum that is not quite 0, and equal values a variance.
+        // Allow for rounding: a constant feature may show a tiny variance, and Σ amount may not be
+        // exactly 0.
         let varies = variance > (1e-6 * square(mean)).larger(1e-30);
         varies.then(|| (self.signed - mean * amounts, 2.0 * libm::sqrtf(variance)))
     }
 
-    /// The same where outputs have many parts: the spread is the feature's usual size in one.
+    /// Where outputs have several parts: Σ amount × feature, and the feature's root mean square in
+    /// the parts that have it.
     fn over_parts(self) -> Option<(f32, f32)> {
         let mean_square = self.moments[2] / self.moments[0];
         (mean_square > 1e-30).then(|| (self.signed, libm::sqrtf(mean_square.min(f32::MAX))))

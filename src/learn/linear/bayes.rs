@@ -1,8 +1,10 @@
-//! MaxEnt with a normal belief about each weight: a mean, and a precision.
+//! Bayesian online MaxEnt, with a diagonal Gaussian (Laplace) approximation of the posterior over
+//! the weights.
 //!
-//! An example adds the variance of a constraint's marks to its precision, and moves the means by
-//! the gradient over the precisions. So a weight that has often been tested moves little, until a
-//! run of surprises shows that the person has changed.
+//! An example adds the variance of each feature (its Fisher information) to that weight's
+//! precision, and moves the mean by gradient / precision. So a weight with much evidence moves
+//! little. A change detector for each weight discounts the evidence when the gradients keep the
+//! same sign.
 
 use super::decoded::{decoder_words, scratch_with, weight_of};
 use super::sga::Gradient;
@@ -18,16 +20,19 @@ use crate::number::Real;
 use crate::structure::{Example, Shape};
 use crate::{Result, bits};
 
-/// How much of a weight's run of surprises is left after each example that tests it.
+/// The decay of [`Belief::run`] at each example that has the weight's feature.
 const MEMORY: f32 = 0.9;
-/// A run whose square is this many times what chance gives is taken for a change.
+/// A change is detected when `run`² exceeds this many times its variance under chance, 1 / (1 −
+/// MEMORY²).
 const CHANGE: f32 = 6.0;
-/// One surprise counts as at most 1 / √this standard deviations.
+/// Bounds one example's standardised gradient at 1 / √SLIP, so that a single slip is not taken for
+/// a change.
 const SLIP: f32 = 0.15;
-/// The most that a step may add to the score of each part that was expected too little.
+/// Caps a step, so that its first-order gain in log likelihood is at most this times the misplaced
+/// probability, Σ |surplus| / 2.
 const LONGEST_STEP: f32 = 4.0;
-/// A new constraint starts at this share of its start once a person has been heard very often, and halfway
-/// to that after so many examples.
+/// A constraint that is added after n examples starts at the share 1 − (1 − LEAST_NEW_SHARE) × n /
+/// (n + TRUSTED) of its starting weight.
 const LEAST_NEW_SHARE: f32 = 0.25;
 const TRUSTED: f32 = 20.0;
 /// About how many weights share the evidence of one example.
@@ -50,7 +55,7 @@ impl Bayes {
     /// The default settings.
     pub const DEFAULT: Self = Self { variance: 4.0, forgetting: 0.001, sign: Sign::NonNegative };
 
-    /// Its words: the means, the precision that each has gained, and each one's run of surprises.
+    /// Its words: for each weight, the mean, the precision gained, and the change detector.
     pub const fn layout(&self, constraints: usize) -> Layout {
         Layout::new(constraints).with(Kind::PerConstraint, constraints.saturating_mul(2))
     }
@@ -72,27 +77,30 @@ impl Bayes {
         1.0 / self.variance + gained.larger(0.0)
     }
 
-    /// One weight's belief after an example that counts `weight` times, but for the step.
+    /// Updates one weight's precision and change detector after an example that counts `weight`
+    /// times. The caller adds the gradient step.
     #[inline(always)]
     fn revise(&self, old: Belief, gradient: f32, information: f32, weight: f32) -> Belief {
         let spread = information + SLIP * gradient * gradient + f32::MIN_POSITIVE;
         let run = MEMORY * old.run + gradient / libm::sqrtf(spread);
         let excess = (run * run * (1.0 - MEMORY * MEMORY) - CHANGE).larger(0.0);
         let kept = (1.0 - self.forgetting) / (1.0 + excess);
-        // With less evidence the mean lies nearer the start, unless the surprises lead away from it.
+        // Discounting evidence shrinks the mean toward the start. Skip the detector's part of that
+        // if the recent gradients point away from the start.
         let doubted = if run * old.moved < 0.0 { kept } else { 1.0 - self.forgetting };
         let nearer = doubted * self.precision(old.gained) / self.precision(doubted * old.gained);
         Belief { moved: old.moved * nearer, gained: kept * old.gained + weight * information, run }
     }
 }
 
-/// What is believed about one weight.
+/// The posterior of one weight.
 #[derive(Clone, Copy)]
 struct Belief {
     /// The mean less the start.
     moved: f32,
     /// The precision less that of the prior.
     gained: f32,
+    /// The change detector: an exponentially weighted sum of the standardised gradients.
     run: f32,
 }
 
@@ -104,8 +112,8 @@ fn each_feature<E: Example + ?Sized>(example: &E, part: usize, mut visit: impl F
     }
 }
 
-/// Calls `visit` with each run of parts that exclude each other, and by how much the square of a
-/// sum over them is divided in a variance.
+/// Calls `visit` with each range of mutually exclusive parts, and the number n of independent draws from
+/// it. A feature's variance there is Σ p·f² − (Σ p·f)² / n, where p is a part's expected amount.
 #[inline(always)]
 fn each_choice<E: Example + ?Sized>(
     example: &E,
@@ -116,73 +124,74 @@ fn each_choice<E: Example + ?Sized>(
     while first < expected.len() {
         let end = example.alternatives(first).max(first + 1).min(expected.len());
         let total: f32 = expected.get(first..end).into_iter().flatten().sum();
-        // A part that an output uses many times counts as so many independent draws.
+        // Expected amounts that sum to over 1 come from parts that an output can use repeatedly.
         visit(first..end, if total > 1.001 { longest.larger(total) } else { 1.0 });
         first = end;
     }
 }
 
-/// What one example says about a weight that it tests.
+/// The derivatives of one example's log likelihood with respect to one weight.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-struct Test {
+struct Derivatives {
     /// The gradient of the log likelihood.
     gradient: f32,
-    /// The variance of its feature, which is the curvature of the log likelihood.
+    /// The variance of the weight's feature: minus the second derivative of the log likelihood.
     information: f32,
 }
 
 #[inline(always)]
-fn each_test<E: Example + ?Sized>(
+fn each_derivative<E: Example + ?Sized>(
     example: &E,
     part: usize,
-    tests: &mut [Test],
-    mut visit: impl FnMut(&mut Test, f32),
+    derivatives: &mut [Derivatives],
+    mut visit: impl FnMut(&mut Derivatives, f32),
 ) {
     each_feature(example, part, |index, value| {
-        tests.get_mut(index).map(|test| visit(test, value)).assured()
+        derivatives.get_mut(index).map(|own| visit(own, value)).assured()
     });
 }
 
-/// The set of the weights that `example` tests, and a [`Test`] for each. The other places hold
-/// anything, so that the time follows the features and not the model.
+/// The bit set of the weights whose features occur in `example`, and their [`Derivatives`], indexed
+/// by weight. The other entries are left as garbage, so that the time does not grow with the model.
 #[inline(always)]
-fn tests<'s, E: Example + ?Sized>(
+fn derivatives<'s, E: Example + ?Sized>(
     example: &E,
     expected: &[f32],
     surplus: &[f32],
     scratch: &mut &'s mut [u32],
-) -> Result<(&'s [u32], &'s mut [Test])> {
+) -> Result<(&'s [u32], &'s mut [Derivatives])> {
     let weights = example.shape().weights;
-    let (tested, tests) = (scratch.carve(bits::words(weights))?, scratch.carve::<Test>(weights)?);
-    tested.fill(0);
+    let (active, derivatives) =
+        (scratch.carve(bits::words(weights))?, scratch.carve::<Derivatives>(weights)?);
+    active.fill(0);
     for part in 0..expected.len() {
         each_feature(example, part, |index, _| {
-            bits::insert(tested, index);
-            set(tests, index, Test::default());
+            bits::insert(active, index);
+            set(derivatives, index, Derivatives::default());
         });
     }
-    // For the moment, `gradient` holds the mean of the feature in one choice.
+    // In this pass, `gradient` is a temporary: the feature's mean over one range of parts.
     each_choice(example, expected, |parts, draws| {
         for part in parts.clone() {
             let amount = at(expected, part);
-            each_test(example, part, tests, |test, value| {
-                test.gradient += amount * value;
-                test.information += amount * value * value;
+            each_derivative(example, part, derivatives, |own, value| {
+                own.gradient += amount * value;
+                own.information += amount * value * value;
             });
         }
         let share = 1.0 / draws;
         for part in parts {
-            each_test(example, part, tests, |test, _| {
-                test.information -= share * test.gradient * test.gradient;
-                test.gradient = 0.0;
+            each_derivative(example, part, derivatives, |own, _| {
+                own.information -= share * own.gradient * own.gradient;
+                own.gradient = 0.0;
             });
         }
     });
     for (part, &amount) in surplus.iter().enumerate() {
-        each_test(example, part, tests, |test, value| test.gradient -= amount * value);
+        each_derivative(example, part, derivatives, |own, value| own.gradient -= amount * value);
     }
-    Ok((tested, tests))
+    Ok((active, derivatives))
 }
 
 impl Method for Bayes {
@@ -235,29 +244,32 @@ impl Method for Bayes {
             Gradient::showing(example, scores, &observation.evidence, &mut scratch, |amounts| {
                 memory::copy(amounts, expected)
             })?;
-        let (tested, tests) = tests(example, expected, surplus, &mut scratch)?;
+        let (active, derivatives) = derivatives(example, expected, surplus, &mut scratch)?;
         if weight == 0.0 {
             return Ok(outcome);
         }
 
-        // Each weight would move by its gradient over its precision, if it were alone. From here
-        // on, `gradient` holds that.
+        // Replace each `gradient` by the direction of the step, gradient / precision.
         let (mut slope, mut size) = (0.0, 0.0);
-        bits::each(tested, |index| {
-            let (Test { gradient, information }, gained) = (at(tests, index), at(gained, index));
+        bits::each(active, |index| {
+            let (Derivatives { gradient, information }, gained) =
+                (at(derivatives, index), at(gained, index));
             let direction = gradient / self.precision(gained);
-            set(tests, index, Test { gradient: direction, information });
+            set(derivatives, index, Derivatives { gradient: direction, information });
             slope += gradient * direction;
             size += (gained + weight * information).abs();
         });
 
-        // Features that overlap push the same way, so the step is shortened as in Newton's method.
+        // Correlated features would overshoot together, so take a Newton step along that direction.
+        // `curvature` is the variance of the change in score.
         let mut curvature = 0.0;
         each_choice(example, expected, |parts, draws| {
             let (mut mean, mut square) = (0.0, 0.0);
             for part in parts {
                 let mut change = 0.0;
-                each_test(example, part, tests, |test, value| change += test.gradient * value);
+                each_derivative(example, part, derivatives, |own, value| {
+                    change += own.gradient * value
+                });
                 mean += at(expected, part) * change;
                 square += at(expected, part) * change * change;
             }
@@ -268,9 +280,9 @@ impl Method for Bayes {
         let newton = weight * slope / (slope + weight * curvature);
         let step = if slope > 0.0 { newton.min(LONGEST_STEP * misplaced / slope) } else { 0.0 };
 
-        bits::each(tested, |index| {
-            let (Test { gradient: direction, information }, start) =
-                (at(tests, index), at(start, index));
+        bits::each(active, |index| {
+            let (Derivatives { gradient: direction, information }, start) =
+                (at(derivatives, index), at(start, index));
             let old = Belief {
                 moved: at(means, index) - start,
                 gained: at(gained, index),
@@ -286,11 +298,11 @@ impl Method for Bayes {
         Ok(outcome)
     }
 
-    /// Each mean moves by the change in its start, times the share of its precision that is the prior's. That
-    /// is the posterior under the new prior, so however often the start changes, what was learnt does not fade.
+    /// Each mean moves by (new start − old start) × prior precision / posterior precision. That is
+    /// the posterior mean under the new prior, so repeated changes of the start lose nothing.
     ///
-    /// The weights that one example tests overlap, so together they are known far better than each alone. So a
-    /// weight's evidence counts `OVERLAP` times.
+    /// The diagonal approximation understates how well correlated weights are known together, so
+    /// the gained precision is multiplied by `OVERLAP`.
     fn carry_over(&self, mut state: StateMut<'_>, old: &dyn Saved, origins: &[u32]) -> bool {
         let (start, examples) = (state.start, state.data as f32);
         let (Ok(means), Ok(gained)) =
@@ -303,7 +315,7 @@ impl Method for Bayes {
             means.iter_mut().zip(&*gained).zip(start).zip(origins)
         {
             let carried = match origin {
-                // It may overlap with what has been learnt, in which it counted as 0.
+                // The other weights were learnt with this one at 0, and may already account for its effect.
                 NEW => new_share * start,
                 _ if gained == 0.0 && *mean == old.start().real(origin as usize) => start,
                 _ => {

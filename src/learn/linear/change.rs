@@ -14,7 +14,7 @@ pub(super) struct Change<'a, S: ?Sized> {
     amounts: &'a [f32],
     /// The parts whose amount is not zero.
     parts: &'a [u32],
-    /// The sum of the sizes of its terms, once a pass has found it.
+    /// Σ |term|, cached by [`Change::squared_norm`] for [`Change::is_safe`].
     size: Cell<Option<f32>>,
 }
 
@@ -33,7 +33,7 @@ impl<'a, S: Structure + ?Sized> Change<'a, S> {
     ) -> Result<Self> {
         let (parts, mut count) = (scratch.carve::<u32>(amounts.len())?, 0);
         for (block, amounts) in amounts.chunks(BLOCK).enumerate() {
-            // Among many parts, most blocks have none.
+            // Most amounts are 0 in a large structure, so test a whole block first.
             if amounts.iter().fold(false, |any, &amount| any | (amount != 0.0)) {
                 for (part, &amount) in (block * BLOCK..).zip(amounts) {
                     parts.get_mut(count).into_iter().for_each(|slot| *slot = part as u32);
@@ -91,8 +91,8 @@ impl<'a, S: Structure + ?Sized> Change<'a, S> {
         );
     }
 
-    /// The inner product with `other`. It spoils the places of `dense` that either touches, and
-    /// reads no others, so `dense` may hold anything.
+    /// The inner product with `other`. `dense` is scratch, with an entry for each weight, and need
+    /// not be initialised.
     pub fn dot(&self, other: &Self, dense: &mut [f32]) -> f32 {
         other.each_in(dense, |place, _| *place = 0.0);
         self.each_in(dense, |place, term| *place += term);

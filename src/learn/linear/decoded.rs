@@ -26,16 +26,16 @@ pub(super) const fn scratch_with(shape: Shape, more: usize) -> usize {
 
 /// An example, as a learner with a margin sees it.
 pub(super) struct Decoded<'a> {
-    /// The output that was heard. If that is open, the best of those that fit the evidence best.
+    /// The output that was heard or, if the evidence is likelihoods, the result of [`interpret`].
     pub gold: &'a [u32],
     /// The output that beats the gold or ties with it, if the learner made a mistake.
     pub error: Option<&'a [u32]>,
-    /// The scores of the parts, without the candidates that are as good an answer as the gold.
+    /// The scores of the parts. Other candidates that are as right as the gold have −∞.
     pub scores: &'a [f32],
     likelihoods: Option<&'a [f32]>,
 }
 
-/// What becomes of a candidate that has the same features as the gold.
+/// How to treat a twin: a candidate with the same features as the gold.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Twins {
     /// It is no rival, since no weights could separate the two.
@@ -79,7 +79,7 @@ impl<'a> Decoded<'a> {
         }
     }
 
-    /// How the latest weights fared.
+    /// Whether the latest weights predicted the gold.
     #[inline(always)]
     pub fn outcome(&self) -> Outcome {
         Outcome::of(self.error.is_none())
@@ -142,7 +142,8 @@ pub(super) fn best<'a, S: Structure + ?Sized>(
     output.get(..len).ok_or(Error::BadShape)
 }
 
-/// In a list, the other candidates that have the same number as `output`, be it a score or a fit.
+/// In a list, the other candidates whose entry in `numbers` equals that of `output`. Other
+/// structures yield none.
 pub(super) fn ties<S: Structure + ?Sized>(
     structure: &S,
     output: &[u32],
@@ -156,7 +157,8 @@ pub(super) fn ties<S: Structure + ?Sized>(
     tied.map(|(other, _)| other)
 }
 
-/// Lets a tie in a list go against the gold, unless the other candidate has the same features.
+/// The candidate of a list that counts as predicted: `winner` if it outscores the gold, else the
+/// first that ties with the gold and is no twin, else the gold. Features are compared by hash.
 fn break_ties<S: Structure + ?Sized>(
     structure: &S,
     scores: &mut [f32],
@@ -188,8 +190,8 @@ fn break_ties<S: Structure + ?Sized>(
     rival.unwrap_or(heard)
 }
 
-/// Interpretive parsing: the best of the outputs that fit the likelihoods best. In a list, it
-/// rules the others that fit as well out of `scores`, since they are no errors.
+/// Interpretive parsing: the highest-scoring output among those with the highest likelihood. In a
+/// list, the others with that likelihood get the score −∞, since they are not errors.
 fn interpret<'a, S: Structure + ?Sized>(
     structure: &S,
     scores: &mut [f32],
@@ -209,7 +211,8 @@ fn interpret<'a, S: Structure + ?Sized>(
         }
         return Ok(parse);
     }
-    // Make the likelihoods count for ever more, until the best output is one that fits best.
+    // Decode scores + λ × likelihoods with a growing λ, until the best output has the highest
+    // likelihood.
     let mut scratch = &mut **scratch;
     let tilted = scratch.carve(scores.len())?;
     add_up(scores, likelihoods, tilted);

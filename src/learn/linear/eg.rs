@@ -1,9 +1,10 @@
 //! Online exponentiated gradient on the factored dual (Collins, Globerson, Koo, Carreras and
 //! Bartlett 2008) of `c/2 × |weights − start|² + Σ loss`.
 //!
-//! Each example has a distribution over its outputs, kept as a score for each part. Its pull is the
-//! gold's features less those that this distribution expects, and the weights are the start plus
-//! `1/c` times the sum of the pulls. A visit moves one distribution, by a step that raises the dual.
+//! The dual variables of an example are a distribution over its outputs, kept as a score for each
+//! part. The example's *pull* is features(gold) − E[features] under that distribution, and weights
+//! = start + Σ pulls / c. A visit to an example updates its distribution, by a step that raises the
+//! dual objective.
 
 use super::change::{Change, change_words};
 use super::decoded::{best, decoder_words, scratch_with, weight_of};
@@ -88,7 +89,8 @@ impl Eg {
         [(); 2].map(|()| words.carve(start.len()).assured())
     }
 
-    /// The weight that the dual gives. Clipping it is exact: that is the dual of the bound at zero.
+    /// The primal weight, start + pull / c. Clipping it at 0 gives the exact optimum under the
+    /// constraint w ≥ 0.
     #[inline(always)]
     fn weight(&self, start: f32, pull: f32) -> f32 {
         (start + pull / self.c).clamp(f32::MIN, f32::MAX).max(self.sign.floor())
@@ -168,7 +170,7 @@ impl Method for Eg {
         super::theory_of(self.loss)
     }
 
-    /// The weights follow from the pulls, so they follow a new start too.
+    /// Recomputes the weights from the pulls and the start, which may be new.
     fn refresh(&self, state: StateMut<'_>) {
         let (start, [weights, pulls]) = (state.start, Self::rows(state));
         for ((weight, &start), &pull) in weights.iter_mut().zip(start).zip(&*pulls) {
@@ -184,7 +186,8 @@ impl Method for Eg {
         self.refresh(state);
     }
 
-    /// The weights stay as they were, even if `c` changes. The duals belong to the old features.
+    /// Rescales the pulls so that the weights stay the same under a new `c`. The duals are dropped,
+    /// since they belong to the old features.
     fn carry_over(&self, state: StateMut<'_>, old: &dyn Saved, _: &[u32]) -> bool {
         let (ratio, [_, pulls]) =
             (old.method().map_or(1.0, |old: Self| self.c / old.c), Self::rows(state));
@@ -234,8 +237,8 @@ impl Method for Eg {
             tally(gold, 1.0, before);
         }
 
-        // A move is free if it is within rounding, both in the dual and in the weights, whose squared
-        // change is `curvature × weight / c`.
+        // Accept any step whose `curvature` is within rounding error, both in the dual and in the
+        // weights, whose squared change is `curvature × weight / c`.
         let free = ROUNDING / (weight / self.c).larger(1.0);
         let mut rate = entry.rate;
         for trial in 0..TRIALS {
@@ -255,7 +258,8 @@ impl Method for Eg {
             example.expect(stepped, moved, scratch)?;
             moved.iter_mut().zip(&*before).for_each(|(amount, before)| *amount -= before);
             let slope = |amounts: &[f32]| dot(amounts, targets) - entropy * dot(amounts, stepped);
-            // In a list Σ moved is 0 but for rounding, whose error would pass for a gain.
+            // In a list Σ moved should be 0. Subtract the effect of its rounding error, which would
+            // look like a gain.
             let error: f32 = if shape.longest == 1 { moved.iter().sum() } else { 0.0 };
             let gain = slope(moved) - if error == 0.0 { 0.0 } else { error * slope(before) };
             let change = Change::new(example, moved, &mut scratch)?;

@@ -51,7 +51,7 @@ impl Mira {
     pub const fn scratch_words(&self, shape: Shape) -> usize {
         let (k, Shape { parts, longest, weights, .. }) = (self.outputs(), shape);
         let rivals = if longest == 1 && parts < k { parts } else { k };
-        // A few numbers for each rival and one for each two, and two changes at a time.
+        // Three numbers for each rival, the Gram matrix of the rivals, and two changes at a time.
         let table = rivals.saturating_mul(rivals.saturating_add(3));
         let update = memory::total([table, change_words(shape).saturating_mul(2), weights]);
         let outputs = longest.saturating_add(1).saturating_mul(k);
@@ -118,7 +118,8 @@ impl Method for Mira {
         let lengths = scratch.carve(self.outputs())?;
         let found = example.k_best(ranked, outputs, lengths, scratch)?.min(self.outputs());
         let output = |rank: u32| nth_output(outputs, lengths, shape.longest, rank as usize);
-        // Among the k best by score, a gold that beats the k-th rival takes one of the places.
+        // With `Rivals::Best`, the gold is itself one of the k best outputs unless k rivals score
+        // at least as high. Only k − 1 rivals are then used.
         let above = |rank: &u32| sum_over(output(*rank), ranked) >= sum_over(decoded.gold, ranked);
         let ranks = memory::indices(&mut scratch, found)?;
         let ranks = memory::retain(ranks, |rank| decoded.is_wrong(output(rank)));
@@ -152,7 +153,7 @@ impl Method for Mira {
     }
 }
 
-/// Writes the square table of inner products between the gold's features less each rival's.
+/// Writes the Gram matrix of the vectors features(gold) − features(rival).
 fn inner_products<'a, E: Example + ?Sized>(
     example: &E,
     gold: &[u32],
@@ -180,8 +181,8 @@ fn inner_products<'a, E: Example + ?Sized>(
     Ok(())
 }
 
-/// Hildreth's method: finds the step toward each constraint, one exact move at a time, and leaves
-/// in `losses` what remains of each.
+/// Solves the update's quadratic program by Hildreth's method (dual coordinate ascent). `steps`
+/// gets each rival's dual variable, and `losses` is left with each rival's remaining loss.
 ///
 /// The constraints share one slack, so the steps sum to at most `budget`. Each move therefore
 /// shifts a step from the least violated constraint to the most, where `None` stands for the

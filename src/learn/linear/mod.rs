@@ -1,7 +1,8 @@
 //! Learners of weights. They work on any [`Structure`](crate::structure::Structure).
 //!
 //! Each scores the parts of an example, finds a change as amounts of those parts, and adds it to
-//! the weights. None passes over the model, so a call costs only the features that it touches.
+//! the weights. None loops over all the weights, so a call's time depends only on the example's
+//! features.
 
 mod auto_step;
 mod bayes;
@@ -39,12 +40,12 @@ pub(super) fn each(visitor: &mut impl super::Visitor) {
     visitor.visit_all::<Bayes>();
 }
 
-/// How weights that were trained on `loss` choose.
+/// The theory under which weights that were trained on `loss` predict.
 const fn theory_of(loss: Loss) -> Theory {
     if loss.has_cost() { Theory::Hg } else { Theory::Maxent }
 }
 
-/// The nearest number that a snapshot can hold. NaN becomes the lowest.
+/// Clamps to a finite number, as a snapshot requires. NaN becomes `f32::MIN`.
 #[inline]
 fn finite(number: f32) -> f32 {
     crate::number::Real::larger(f32::MIN, number).min(f32::MAX)

@@ -14,7 +14,8 @@ use crate::memory::{self, Assured, Carve};
 use crate::structure::{Example, Loss, Shape};
 use crate::{Error, Result};
 
-/// What an update pays for the loss that it leaves, beside `c/2` times its own squared length.
+/// The penalty on the hinge loss that remains after an update. The update minimises `c/2 ×
+/// |change|²` plus this penalty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
 #[cfg_attr(
     feature = "serde",
@@ -23,11 +24,11 @@ use crate::{Error, Result};
 )]
 #[repr(u32)]
 pub enum Slack {
-    /// It may leave none: `pa`.
+    /// No loss may remain: `pa`.
     Forbidden = 0,
-    /// That loss, so no step is above `1/c`: `pa1`.
+    /// The remaining loss, which caps a step at `1/c`: `pa1`.
     Linear = 1,
-    /// Its square: `pa2`.
+    /// The square of the remaining loss: `pa2`.
     Squared = 2,
 }
 
@@ -94,7 +95,7 @@ impl PassiveAggressive {
 
     /// The words of scratch that any call needs for an example of this shape.
     pub const fn scratch_words(&self, shape: Shape) -> usize {
-        // The rival or the costs, the change, and a place for each weight to find its length.
+        // The rival or the costs, the change, and a dense vector in which to find the change's norm.
         let update =
             memory::total([larger(shape.longest, shape.parts), change_words(shape), shape.weights]);
         scratch_with(shape, larger(loss_words(Loss::Margin, shape), update))

@@ -16,7 +16,8 @@ use crate::structure::{Example, Shape};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Perceptron {
-    /// The size of a step. It matters only beside a start that is not zero.
+    /// The size of a step. From a start of zero it only scales the weights, and changes no
+    /// prediction.
     pub rate: f32,
     /// Whether weights may fall below zero.
     pub sign: Sign,

@@ -18,8 +18,8 @@ use crate::structure::{Example, Shape, same_parts, sum_over, tally};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Sga {
-    /// The size of a step along the gradient. With `AUTO` each weight sizes its own steps, so that
-    /// the learner settles at the best fit, and still follows a change.
+    /// The learning rate. With `AUTO` each weight has an adaptive rate and predictions use averaged
+    /// weights, so that the learner converges and still tracks data that change.
     pub rate: f32,
     /// Whether weights may fall below zero.
     pub sign: Sign,
@@ -29,7 +29,7 @@ impl Sga {
     /// The default settings.
     pub const DEFAULT: Self = Self { rate: AUTO, sign: Sign::NonNegative };
 
-    /// Its words: the weights, and what steps that size themselves need.
+    /// Its words: the weights, and the state of the adaptive rates if there are any.
     pub const fn layout(&self, constraints: usize) -> Layout {
         let weights = Layout::new(constraints);
         if self.rate == AUTO {
@@ -96,17 +96,17 @@ impl Method for Sga {
 
 /// The gradient of one example's log likelihood.
 pub(crate) struct Gradient<'s> {
-    /// How much more of each part is expected anyway than given what was heard: the gradient is
-    /// minus their features.
+    /// For each part, E[amount] − E[amount | what was heard]. The gradient is −Σ surplus ×
+    /// features.
     pub surplus: &'s [f32],
-    /// The logarithm of the chance of what was heard.
+    /// ln P(what was heard).
     pub log_likelihood: f32,
-    /// How the scores fared.
+    /// Whether the highest-scoring output was right.
     pub outcome: Outcome,
 }
 
 impl<'s> Gradient<'s> {
-    /// The gradient at `scores`, which it spoils.
+    /// The gradient at `scores`, which it may overwrite.
     #[inline(always)]
     pub fn new<E: Example + ?Sized>(
         example: &E,
@@ -117,7 +117,7 @@ impl<'s> Gradient<'s> {
         Self::showing(example, scores, evidence, scratch, |_| {})
     }
 
-    /// [`Gradient::new`], which on the way shows `see` the amounts that the scores expect.
+    /// [`Gradient::new`], which also calls `see` with the expected amount of each part.
     #[inline(always)]
     pub fn showing<E: Example + ?Sized>(
         example: &E,

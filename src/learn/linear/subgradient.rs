@@ -1,10 +1,10 @@
 //! Stochastic subgradient descent (Ratliff, Bagnell and Zinkevich 2007) on
 //! `c/2 × |weights − start|² + Σ loss`.
 //!
-//! The step after `t` examples is `1 / (1/rate + t × c/examples)`. With that step the weights are
-//! the sum of all subgradients times the latest step, so the regulariser touches no weight. It
-//! predicts with their mean, in which later weights count for more (Lacoste-Julien, Schmidt and
-//! Bach 2012).
+//! The step after `t` examples is `1 / (1/rate + t × c/examples)`. With that step, weights − start
+//! is the sum of all negated subgradients times the latest step, so regularising needs no pass over
+//! the weights. Predictions use a weighted mean of the iterates, in which later ones count for more
+//! (Lacoste-Julien, Schmidt and Bach 2012).
 
 use super::Sga;
 use super::change::{Change, change_words};

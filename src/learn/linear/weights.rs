@@ -1,9 +1,8 @@
 //! Weights that are averaged, shrunk and clipped without a pass over the model.
 //!
-//! The first field is the start plus the sum of all updates. The mean of its values so far is that
-//! field less the second over the number of examples, where the second sums each update times the
-//! number of examples before it (Daumé 2006). A regulariser only changes the scale at which the
-//! fields are read.
+//! The first field, `sums`, is start + Σ updates. The second, `timed`, is Σ update × (examples
+//! before it). The mean of the weights after t examples is then `sums − timed / t` (Daumé 2006). A
+//! regulariser only changes the scale at which the fields are read.
 
 use super::change::Change;
 use crate::error::ensure;
@@ -81,7 +80,8 @@ impl Weights {
         Self { sign, averaging, shrinking: None }
     }
 
-    /// Reads some linear function of the weights, such as the scores. `apply` writes it for a field.
+    /// Writes a linear function of the weights, such as the scores, to `results`. `apply` computes
+    /// that function of one stored field, and the results for the fields are then combined.
     #[inline]
     fn read(
         self,
@@ -96,11 +96,11 @@ impl Weights {
         let mut examples = state.data as f32;
         if averaging == Averaging::Mean && state.data > 0 {
             apply(state.words.peel(width).assured(), spare);
-            // A part that is ruled out stays so.
+            // Keep a score of −∞, whose `timed` may be NaN.
             for (sum, timed) in results.iter_mut().zip(&*spare) {
                 *sum -= if sum.is_finite() { timed / examples } else { 0.0 };
             }
-            // Later weights count for more, in proportion to their divisors.
+            // The mean weights each iterate by its divisor, so it is read with the mean divisor.
             examples = (examples + 1.0) / 2.0;
         }
         if let Some(shrinking) = self.shrinking {
@@ -204,8 +204,8 @@ impl Weights {
         ensure(change.is_safe(step * (before + 1.0)), Error::NotFinite)?;
         change.each(|index, term| fields.set(index, |sum| sum + step * term));
         if self.sign == Sign::NonNegative {
-            // Only the whole change is clipped: that is a projection, which brings the weights no
-            // further from any that are allowed, and so keeps every bound.
+            // Clip after the whole change, not after each term. That is a Euclidean projection onto
+            // w ≥ 0, which preserves the mistake bounds.
             let scale = self.shrinking.map_or(0.0, |by| 1.0 - by.divisor(before + 1.0));
             change.each(|index, _| {
                 let floor = start.get(index).map_or(0.0, |start| 0.0 + start * scale);
@@ -241,7 +241,7 @@ impl Weights {
         }
     }
 
-    /// Rewrites a first field that holds the weights themselves as sums that give them.
+    /// Converts a first field that holds plain weights into the `sums` that give those weights.
     pub fn adopt(self, mut state: StateMut<'_>) {
         let unshrunk = Self { shrinking: Some(Shrinking { first: 1.0, growth: 0.0 }), ..self };
         self.rescale(unshrunk, state.reborrow());
@@ -288,14 +288,14 @@ impl Fields<'_> {
         let Some(sum) = self.sums.get_mut(index) else { return };
         let was = core::mem::replace(sum, change(*sum));
         if let Some(timed) = self.timed.get_mut(index) {
-            // What was added after rounding, so that the two fields never drift apart.
+            // Use the change in `sum` after rounding, so that the two fields stay consistent.
             let added = *timed + self.before * (*sum - was);
             *timed = added.clamp(f32::MIN, f32::MAX);
         }
     }
 }
 
-/// The part of [`Method`](crate::learn::Method) that follows from a learner's `weights()`.
+/// Implements the queries of [`Method`](crate::learn::Method) for a type that has a `weights()`.
 macro_rules! read_through_weights {
     () => {
         $crate::learn::const_sizes!();
@@ -331,7 +331,7 @@ macro_rules! read_through_weights {
     };
 }
 
-/// The carrying over of a learner that keeps all that it has learnt in its `weights()`.
+/// Implements carrying over for a method whose whole state is its `weights()`.
 macro_rules! keep_in_weights {
     () => {
         fn adopt_values(&self, state: StateMut<'_>) {

@@ -13,11 +13,12 @@ pub(super) const LANES: usize = 16;
 /// A constraint's place in each ranking of a block, from 0 for the highest.
 pub(super) type Places = [i16; LANES];
 
-/// How many times as much an error costs the first ranking of a block. A fair sample makes a few
-/// needless errors, and this one is there to be the best single ranking.
+/// The first ranking of a block is sampled with β raised to this power, that is at a lower
+/// temperature. A true sample makes a few needless errors, and this ranking is a candidate for the
+/// best single one.
 const STRICTER: f32 = 4.0;
 
-/// Below every place.
+/// The place of a constraint that has been taken out: below all others.
 const NOWHERE: i16 = i16::MAX;
 
 /// The highest place that a member of `set` has in each ranking.
@@ -41,8 +42,8 @@ pub(super) fn values(block: &[Places], lane: usize, values: &mut [f32]) {
     }
 }
 
-/// Puts the rankings in the order of `key`, which is asked once for each constraint and lane.
-/// `keys` has a place for each constraint.
+/// Sorts each ranking by `key(constraint, lane)`, lowest first. `keys` is scratch, with a row for
+/// each constraint.
 pub(super) fn arrange(
     block: &mut [Places],
     keys: &mut [[f32; LANES]],
@@ -60,7 +61,7 @@ pub(super) fn arrange(
     }
 }
 
-/// What a ranking's errors are counted from.
+/// Counts a ranking's errors: the weights of the stored pairs that it violates, plus those of the prior.
 pub(super) struct ErrorCounter<'a> {
     pub store: PairStore<&'a [f32], &'a [u32]>,
     /// The tier of each constraint and of each place, as in [`super::prior`].
@@ -120,8 +121,8 @@ impl ErrorCounter<'_> {
         );
     }
 
-    /// Writes how many more errors `constraint`, which has been taken out, makes in each place
-    /// than in the one above.
+    /// Fills `table[p]` with errors(p) − errors(p − 1), where errors(p) are a ranking's errors with
+    /// `constraint`, which has been taken out, put back at place p.
     #[inline(always)]
     fn differences(&self, block: &[Places], constraint: usize, table: &mut [[f32; LANES]]) {
         table.fill([0.0; LANES]);
@@ -141,7 +142,8 @@ impl ErrorCounter<'_> {
                         true => (for_winner, for_loser, weight),
                         false => (for_loser, for_winner, -weight),
                     };
-                // It decides the pair only above its top opponent, and only if no ally is there.
+                // `constraint` decides the pair only if it is above the highest opponent, and no
+                // ally already is.
                 let (ally, opponent) = (highest(block, allies), highest(block, opponents));
                 let errors = from_fn(|lane| if opponent[lane] < ally[lane] { weight } else { 0.0 });
                 if errors.iter().fold(false, |any, &errors| any | (errors != 0.0)) {
@@ -161,7 +163,8 @@ impl ErrorCounter<'_> {
     }
 }
 
-/// Picks a place in each ranking, from the differences in errors and a uniform draw in [0, 1).
+/// Draws a place in each ranking with a probability in proportion to β^errors, by inverting the
+/// cumulative distribution at `uniforms`. `table` is from [`ErrorCounter::differences`].
 #[inline(always)]
 fn draw(table: &mut [[f32; LANES]], log_beta: f32, uniforms: [f32; LANES]) -> Places {
     let (mut errors, mut fewest) = ([0.0; LANES], [0.0f32; LANES]);

@@ -80,7 +80,7 @@ impl Majority {
         Ok(AllRankings { constraints, regrets, weights, powers })
     }
 
-    /// Calls `change` with the rankings, and then writes the best of them.
+    /// Calls `change` with the table of all rankings, and then stores the best ranking as the values.
     fn change<T>(
         &self,
         state: StateMut<'_>,
@@ -98,7 +98,8 @@ impl Majority {
     }
 }
 
-/// The errors that a start charges to each step.
+/// The prior's errors for each step (the set of constraints above, the next constraint). See
+/// [`prior`].
 fn start_errors(start: &mut dyn Iterator<Item = f32>) -> impl Fn(Set, u32) -> u32 + use<> {
     let (mut values, mut of_constraint, mut of_place) = ([0.0; MOST], [0; MOST], [0; MOST]);
     let len = values.iter_mut().zip(start).map(|(slot, value)| *slot = value).count();
@@ -121,8 +122,8 @@ impl<'a> VoteCount<'a> {
         Ok(Self { tableau, rivals, spare: scratch.carve(rankings::sets(tableau.constraints()))? })
     }
 
-    /// The rivals that pass `counts` and that some constraint prefers to `candidate`, and a spare word
-    /// for each set.
+    /// The comparisons of `candidate` with each rival that `counts` accepts and that some
+    /// constraint prefers. It also returns scratch, with a word for each set of constraints.
     fn against(
         &mut self,
         candidate: usize,
@@ -212,7 +213,7 @@ impl Method for Majority {
         self.adopt_values(state);
     }
 
-    /// The values become its prior.
+    /// Restarts with the present values as the prior.
     fn adopt_values(&self, mut state: StateMut<'_>) {
         self.prepare(&mut state);
         let mut values =
@@ -230,8 +231,8 @@ impl Method for Majority {
         self.change(state, |all| all.count()).assured();
     }
 
-    /// It is right if what was heard has more votes than anything else. A rival that fits nearly
-    /// as well may go uncharged.
+    /// The outcome is right if what was heard has more votes than any other output. Given
+    /// likelihoods, a rival that fits nearly as well is charged only some of the time.
     fn observe<E: Example + ?Sized>(
         &self,
         state: StateMut<'_>,
@@ -262,7 +263,8 @@ impl Method for Majority {
         if self.halves() && right {
             return Ok(Outcome::Right);
         }
-        // Errors are whole numbers, so a fraction of one is charged with that chance.
+        // Errors are whole numbers, so round at random: a rival is charged with probability min(1,
+        // misfit / −ln β).
         let doubtful = evidence.likelihoods().is_some() && !self.halves();
         let excused = if doubtful { -state.random.uniform() * Real::ln(self.beta) } else { 0.0 };
         let (rivals, spare) = votes.against(heard, |rival| misfit(rival) > excused);
@@ -310,7 +312,8 @@ impl Method for Majority {
         let old_prior = start_errors(&mut (0..old_count).map(|index| old_start.real(index)));
         let prior = start_errors(&mut state.start.iter().copied());
         let origin = |constraint: u32| origins.get(constraint as usize).copied().unwrap_or(NEW);
-        // The old prior is taken off each step. Adding its largest value to all keeps them above zero.
+        // Replace the old prior's errors by the new one's. Adding `MOST` to every step keeps the
+        // result from going below 0.
         let errors = |set: Set, next: u32| {
             let own = prior(set, next) + MOST as u32;
             if origin(next) == NEW {

@@ -37,10 +37,11 @@ const fn one_parse_words(shape: Shape) -> usize {
     Contrast::scratch_words(shape).saturating_add(shape.weights)
 }
 
-/// Refuses evidence that leaves it to the ranking which parse was meant. A vote never takes back an
-/// error, so it would hold for ever to a parse that it had once guessed.
+/// Fails with [`Error::Unsupported`] if the best parse of what was heard depends on the ranking.
+/// Errors are never taken back, so a vote could not recover from guessing the wrong parse.
 ///
-/// That is so unless one of the outputs that fit best does as well as the others on every constraint.
+/// The parse is independent of the ranking only if one of the likeliest outputs has no more marks
+/// than the others on any constraint. This tests that by ranking each constraint on top in turn.
 fn ensure_one_parse<E: Example + ?Sized>(
     example: &E,
     evidence: &Evidence<'_>,
@@ -49,14 +50,14 @@ fn ensure_one_parse<E: Example + ?Sized>(
     let Some(likelihoods) = evidence.likelihoods() else { return Ok(()) };
     let (shape, best) = (example.shape(), vector::max(likelihoods));
     let fitting = likelihoods.iter().filter(|&&fit| fit == best).count();
-    // Where all fit alike nothing was heard, and no ranking errs.
+    // If all parts are equally likely, the evidence is empty and no ranking errs.
     if fitting == shape.parts || fitting == 1 && shape.longest == 1 {
         return Ok(());
     }
     let (values, parse) = (scratch.carve(shape.weights)?, scratch.carve(shape.longest)?);
     let Contrast { right: first, wrong: other } = Contrast::carve(shape.weights, &mut scratch)?;
     for top in 0..shape.weights {
-        // A path has marks from few of the constraints, and can be bettered only on those.
+        // Skip a constraint that the first parse does not violate: no other parse can do better on it.
         if top > 0 && shape.longest > 1 && first.get(top) == Some(&0.0) {
             continue;
         }
@@ -69,7 +70,7 @@ fn ensure_one_parse<E: Example + ?Sized>(
     Ok(())
 }
 
-/// A method that holds many rankings, and so knows how sure it is of each part of its best one.
+/// A method that keeps a distribution over rankings.
 pub trait Vote: Method {
     /// Writes the table of [`Learner::dominance`], whose size has been checked.
     fn dominance(&self, state: State<'_>, shares: &mut [f32], scratch: &mut [u32]) -> Result<()>;

@@ -5,20 +5,20 @@ use crate::grammar::pairs::{Pair, Pairs};
 use crate::memory::{self, Assured};
 use crate::number::Random;
 
-/// A full store forgets one pair in this many at a time.
-const FORGOTTEN: usize = 16;
+/// A full store evicts 1 / `EVICTED` of its pairs at a time.
+const EVICTED: usize = 16;
 
-/// Among how many pairs, drawn at random, it looks for each one to forget.
+/// Each evicted pair is the most redundant of this many random ones.
 const CONSIDERED: usize = 8;
 
 /// The weight below which a decaying pair is gone.
 const FADED: f32 = 1e-3;
 
-/// Gaps in a ranking fall in bands: 1, up to 3, up to 7 and so on.
+/// A pair's gap, the distance between its two [`leader`]s, is binned by ⌊log₂ gap⌋ into this many bands.
 const BANDS: usize = 8;
 
-/// For one constraint, as the upper and as the lower leader, the weight of the pairs whose gap is
-/// within each band.
+/// For one constraint, `[side][band]` is the total weight of the pairs with a gap in that band or a
+/// lower one, in which it is the upper (0) or the lower (1) leader.
 pub(super) type Loads = [[f32; BANDS]; 2];
 
 /// The store, to read (`&[_]`) or to change (`&mut [_]`). A place of weight zero is free.
@@ -85,9 +85,9 @@ impl PairStore<&mut [f32], &mut [u32]> {
 
     /// Forgets some of the pairs that others have made redundant under the ranking `values`.
     ///
-    /// A pair keeps the leaders of its two sides apart. It is redundant as far as, for each of the
-    /// two, other pairs with no wider a gap outweigh it. Whether the ranking satisfies a pair plays
-    /// no part, or the learner would keep only what it already believes.
+    /// A pair's redundancy is the smaller of its two leaders' [`Loads`], divided by its own weight.
+    /// It does not depend on whether the ranking satisfies the pair, or the learner would keep only
+    /// what it already believes.
     pub fn forget_redundant(&mut self, values: &[f32], loads: &mut [Loads], random: &mut Random) {
         loads.fill(Loads::default());
         for (pair, weight) in self.iter() {
@@ -98,7 +98,7 @@ impl PairStore<&mut [f32], &mut [u32]> {
                 }
             }
         }
-        for _ in 0..self.weights.len().div_ceil(FORGOTTEN) {
+        for _ in 0..self.weights.len().div_ceil(EVICTED) {
             let mut most = (0.0, 0);
             for _ in 0..CONSIDERED {
                 let place = random.below(self.weights.len());

@@ -1,7 +1,8 @@
 //! A start that is not flat, as a prior over rankings.
 //!
-//! The start puts the constraints in tiers, and so gives each place in a ranking a tier too. A
-//! ranking begins with one error for each tier that lies between a constraint and its place.
+//! The starting values group the constraints into tiers. Sorting the constraints by tier gives each
+//! place in a ranking a tier too. A ranking's prior errors are Σ |tier of a constraint − tier of
+//! its place|.
 
 use crate::number::Real;
 

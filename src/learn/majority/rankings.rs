@@ -48,8 +48,8 @@ impl Powers {
 #[inline(always)]
 pub(super) fn row(constraints: usize, set: Set) -> Range<usize> {
     let set = set & subsets::all(constraints);
-    // Each member stands for a run of smaller sets: all those that have the members above it, lack
-    // it, and have half of the constraints below it on average.
+    // Count the steps of all smaller sets. For each member m, there are 2^m sets that agree with
+    // `set` above m and lack m, and on average they have m / 2 members below m.
     let (mut first, mut higher) = (0, set.count_ones());
     for member in members(set) {
         higher -= 1;
@@ -135,7 +135,8 @@ impl<R: AsRef<[u32]>, W: AsRef<[f32]>> AllRankings<'_, R, W> {
         (at(spare, 0) / at(weights, 0)).min(1.0)
     }
 
-    /// Whether any ranking that is not ruled out lets none of `rivals` win, however light it is.
+    /// Whether some ranking that is not ruled out lets none of `rivals` win. Unlike [`Self::vote`],
+    /// this cannot underflow.
     #[inline(never)]
     pub fn allows(&self, rivals: &mut [Comparison], spare: &mut [u32]) -> bool {
         subsets::undecided(rivals, |set, Comparison { ties, beats }| {
@@ -148,8 +149,8 @@ impl<R: AsRef<[u32]>, W: AsRef<[f32]>> AllRankings<'_, R, W> {
         at(spare, 0) != 0
     }
 
-    /// Writes a ranking with the fewest errors. Of equal steps it takes the one with most weight
-    /// behind it, and then the one whose constraint starts highest.
+    /// Writes a ranking with the fewest errors. Ties go to the step whose remaining paths weigh
+    /// most, and then to the constraint with the highest start.
     pub fn best(&self, start: &[f32], values: &mut [f32]) {
         let (mut set, mut level) = (0, TOP);
         let merit = |set: Set, (next, regret): (u32, u32)| {
@@ -167,7 +168,8 @@ impl<R: AsRef<[u32]>, W: AsRef<[f32]>> AllRankings<'_, R, W> {
     /// Writes the share of the weight that ranks each constraint above each other one. `reach`
     /// has a place for each set.
     pub fn dominance(&self, shares: &mut [f32], reach: &mut [f32]) {
-        // Whole numbers, because a float would drop the last of a million small terms.
+        // Sum in fixed point, with 1 as 2³¹: an `f32` sum of a million small terms would lose the
+        // later ones.
         const WHOLE: f32 = (1u32 << 31) as f32;
         let (constraints, weights) = (self.constraints, self.weights.as_ref());
         let sums: &mut [u32] = bytemuck::try_cast_slice_mut(shares).assured();
@@ -218,7 +220,7 @@ impl AllRankings<'_, &mut [u32], &mut [f32]> {
         );
     }
 
-    /// Fills the table from the errors of each step. The weights must then be counted.
+    /// Fills the regrets from the errors of each step. Call [`Self::count`] next, for the weights.
     pub fn fill(&mut self, errors: impl Fn(Set, u32) -> u32) {
         let rises: &mut [u32] = bytemuck::try_cast_slice_mut(self.weights).assured();
         let full = subsets::all(self.constraints);

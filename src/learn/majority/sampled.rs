@@ -42,7 +42,7 @@ pub struct SampledMajority {
 /// The most constraints. The time to start grows with their square.
 const MOST_CONSTRAINTS: usize = 4096;
 
-/// For how many examples a pair counts that stands for a ranking learnt elsewhere.
+/// The weight, in examples, of each pair that encodes a ranking adopted from another learner.
 const ADOPTED_WEIGHT: f32 = 4.0;
 
 struct Fields<'a> {
@@ -208,7 +208,8 @@ impl Method for SampledMajority {
         fields.resample_all(self.beta, state.random);
     }
 
-    /// It stores a pair for each constraint and each in the next tier up, as far as there is room.
+    /// Encodes the adopted ranking as pairs: one for each two constraints in adjacent tiers, while
+    /// there is room.
     fn adopt_values(&self, state: StateMut<'_>) {
         let constraints = state.start.len();
         let Ok(mut fields) = self.fields(constraints, state.words) else { return };
@@ -273,7 +274,8 @@ impl Method for SampledMajority {
                 fields.store.add(pair, weight);
             }
         }
-        // Every other move is on the constraint that leads one side of the new pair.
+        // Even-numbered moves go to the highest constraint on each side of the first new pair in
+        // turn, and the others to random constraints.
         let pair = Pairs::new(constraints, new.pairs).get(0);
         let leaders = [pair.for_winner, pair.for_loser].map(|side| leader(side, fields.values).0);
         fields.resample(self.beta, self.moves as usize, random, &|turn, random| {

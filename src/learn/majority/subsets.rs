@@ -55,7 +55,7 @@ impl Comparison {
     }
 }
 
-/// A set on the way down from the empty one.
+/// One level of the depth-first search in [`undecided`].
 #[derive(Clone, Copy, Default)]
 struct Frame {
     set: Set,
@@ -67,8 +67,9 @@ struct Frame {
     untried: Set,
 }
 
-/// Visits each set on all of which some rival ties, after all such sets that contain it, with
-/// those rivals taken together. The empty set is always visited, last. It reorders `rivals`.
+/// Visits each set of constraints on all of which some rival ties, supersets before subsets, with
+/// the union of those rivals' comparisons. The empty set is always visited, last. It reorders
+/// `rivals`.
 #[inline(always)]
 pub(super) fn undecided(rivals: &mut [Comparison], mut visit: impl FnMut(Set, Comparison)) {
     let comparison = rivals.iter().copied().fold(Comparison::default(), Comparison::or);

@@ -87,7 +87,7 @@ pub(super) struct NewPairs<'a> {
 }
 
 impl NewPairs<'_> {
-    /// Adds the pair in `contrast`, unless every ranking treats it alike or it is there already.
+    /// Adds the pair in `contrast`, unless it is a duplicate, or all rankings or none satisfy it.
     fn add(&mut self, weight: f32) {
         let (width, excess) = (Pairs::width(self.contrast.right.len()), self.contrast.excess());
         let open = excess.clone().any(|more| more > 0.0) && excess.clone().any(|more| more < 0.0);
@@ -102,9 +102,9 @@ impl NewPairs<'_> {
 }
 
 impl SampledMajority {
-    /// Holds the vote, tells how it went, and fills `new` with the rivals that got votes, and then
-    /// with those that one ranking likes best. Without the latter, evidence for what it already
-    /// believes would go uncounted.
+    /// Takes the vote, and returns whether it was right. It fills `new` with pairs against the
+    /// rivals that got votes, and then against the strongest rivals under one random ranking.
+    /// Without the latter, evidence for what the learner already believes would go uncounted.
     pub(super) fn vote_and_compare<E: Example + ?Sized>(
         &self,
         blocks: &[Places],
@@ -130,7 +130,7 @@ impl SampledMajority {
         };
         example.marks(heard, new.contrast.right);
         let best_fit = fit(heard);
-        // A rival that fits nearly as well as what was heard is worth a part of an error.
+        // A rival counts as min(1, ln(its likelihood / the best likelihood) / ln β) of an error.
         let weight = |output: &[u32]| match (best_fit, fit(output)) {
             (Some(best), Some(fit)) => ((fit - best) / Real::ln(self.beta)).min(1.0),
             _ => 1.0,

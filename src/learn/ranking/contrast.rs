@@ -28,7 +28,7 @@ impl Choice for Parse {
     const NAMES: &[(&str, Self)] = &[("rip", Self::Rip), ("rrip", Self::Rrip), ("eip", Self::Eip)];
 }
 
-/// How many utterances expected interpretive parsing tries before it gives up, as in Praat.
+/// How many samples expected interpretive parsing draws before it gives up, as in Praat.
 const TRIES: usize = 1000;
 
 /// The marks of the two forms in a mistake.
@@ -60,8 +60,8 @@ impl<'s> Contrast<'s> {
         self.wrong.iter().zip(&*self.right).map(|(wrong, right)| wrong - right)
     }
 
-    /// The highest constraint under `values` whose excess has the sign of `side`, with its value.
-    /// Of several, it is the first.
+    /// The index and value of the highest-ranked constraint whose excess has the sign of `side`. A
+    /// tie goes to the lowest index.
     #[inline]
     pub(super) fn highest(&self, values: &[f32], side: f32) -> Option<(usize, f32)> {
         let on_side = values
@@ -96,8 +96,9 @@ impl<'s> Contrast<'s> {
         example.rival(evaluation, heard, self.wrong, scratch)
     }
 
-    /// Speaks once, and tells whether that was a mistake. `drawn` is left with the latest noisy
-    /// values. A mistake that no parse explains leaves the two forms equal, and so teaches nothing.
+    /// Draws one noisy output, and returns whether it was a mistake. `drawn` is left with the
+    /// latest noisy values. If no parse of an overt form is found, both rows of marks are equal, so
+    /// that no value moves.
     #[inline(always)]
     pub(super) fn sample<E: Example + ?Sized>(
         &mut self,
@@ -141,7 +142,7 @@ impl<'s> Contrast<'s> {
     }
 }
 
-/// A learner with noise, faced with an overt form.
+/// Interpretive parsing of an overt form under a noisy grammar.
 struct Interpreter<'a, E: ?Sized> {
     example: &'a E,
     grammar: &'a Grammar<'a>,
@@ -159,9 +160,9 @@ impl<E: Example + ?Sized> Interpreter<'_, E> {
         output: &mut [u32],
         contrast: &mut Contrast<'_>,
     ) -> Result<bool> {
-        let best_fit = self.speak(Utterance::Parse, output, contrast.right)?;
-        let own = if parse == Parse::Rip { Utterance::SameNoise } else { Utterance::Fresh };
-        let fit = self.speak(own, output, contrast.wrong)?;
+        let best_fit = self.generate(Draw::Parse, output, contrast.right)?;
+        let own = if parse == Parse::Rip { Draw::SameNoise } else { Draw::Fresh };
+        let fit = self.generate(own, output, contrast.wrong)?;
         let mistake = fit < best_fit;
         if parse != Parse::Eip || !mistake {
             return Ok(mistake);
@@ -173,25 +174,21 @@ impl<E: Example + ?Sized> Interpreter<'_, E> {
             if self.random.uniform() < Real::exp(fit - best_fit) {
                 return Ok(true);
             }
-            fit = self.speak(Utterance::Fresh, output, contrast.right)?;
+            fit = self.generate(Draw::Fresh, output, contrast.right)?;
         }
         memory::copy(contrast.wrong, contrast.right);
         Ok(true)
     }
 
-    /// Writes the marks of one utterance, and returns how well it fits what was heard.
+    /// Draws one output, writes its marks, and returns the log likelihood of what was heard given
+    /// that output.
     #[inline(never)]
-    fn speak(
-        &mut self,
-        utterance: Utterance,
-        output: &mut [u32],
-        marks: &mut [f32],
-    ) -> Result<f32> {
-        let evaluation = match utterance {
-            Utterance::SameNoise => self.grammar.as_drawn(self.drawn),
+    fn generate(&mut self, draw: Draw, output: &mut [u32], marks: &mut [f32]) -> Result<f32> {
+        let evaluation = match draw {
+            Draw::SameNoise => self.grammar.as_drawn(self.drawn),
             _ => self.grammar.draw(self.example, self.random, self.drawn),
         };
-        let among = (utterance == Utterance::Parse).then_some(self.likelihoods);
+        let among = (draw == Draw::Parse).then_some(self.likelihoods);
         let len =
             self.example.winner(&evaluation, among, Some(self.random), output, self.scratch)?;
         let output = output.get(..len).assured();
@@ -201,7 +198,7 @@ impl<E: Example + ?Sized> Interpreter<'_, E> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Utterance {
+enum Draw {
     Parse,
     SameNoise,
     Fresh,

@@ -3,10 +3,10 @@
 use crate::error::ensure;
 use crate::{Error, Result};
 
-/// Checks that the pairs name constraints and form no cycle. It spoils `depths`.
+/// Checks that the pairs name constraints and form no cycle. `depths` is scratch.
 pub(super) fn check(fixed: &[[u32; 2]], depths: &mut [u32]) -> Result<()> {
     depths.fill(0);
-    // Without a cycle, each pass settles at least one more constraint.
+    // Longest paths by Bellman–Ford: without a cycle, each pass fixes at least one more depth.
     for _ in 0..=fixed.len().min(depths.len()) {
         let mut settled = true;
         for &[higher, lower] in fixed {
@@ -31,7 +31,8 @@ pub(super) fn repair(fixed: &[[u32; 2]], values: &mut [f32], step: &mut dyn FnMu
         for &[higher, lower] in fixed {
             let ceiling = values.get(higher as usize).copied().unwrap_or(f32::INFINITY);
             if let Some(value) = values.get_mut(lower as usize).filter(|value| **value >= ceiling) {
-                // All the steps at once: one by one they might be millions, or round to nothing.
+                // Take all the steps at once: one by one there might be millions, or each might
+                // round to 0.
                 let step = step();
                 let lowered = *value - step * (((*value - ceiling) / step) as u32 as f32 + 1.0);
                 *value = if lowered < ceiling { lowered } else { ceiling.next_down() };

@@ -1,5 +1,5 @@
-//! The Gradual Learning Algorithm (Boersma 1997): speak with noise, and on a mistake move the
-//! values a little.
+//! The Gradual Learning Algorithm (Boersma 1997): evaluate with noise, and on a mistake move the
+//! values by a small step.
 
 use super::rule::Step;
 use super::{Contrast, Parse, Rule, Schedule, fixed};
@@ -39,12 +39,12 @@ pub struct Gla {
     pub schedule: Schedule,
 }
 
-/// The two top bits of the word that counts the fixed rankings. They tell that the program set the
-/// factors, or the rankings, at run time: those belong to the person, and outlive the pack's.
+/// Flags in the two top bits of `fixed_count`. Each says that the program set the plasticity factors, or
+/// the fixed rankings, at run time. Carrying over then keeps them in place of a new pack's.
 const OWN_FACTORS: u32 = 1 << 31;
 const OWN_RANKINGS: u32 = 1 << 30;
 
-/// The count in that word.
+/// The number of fixed rankings in a `fixed_count`, without the flags.
 #[inline(always)]
 const fn count_in(word: u32) -> usize {
     (word % OWN_RANKINGS) as usize
@@ -96,7 +96,8 @@ impl Gla {
         })
     }
 
-    /// Observes. With `PLAIN`, the compiler leaves out all that [`PlainGla`](super::PlainGla) refuses.
+    /// Implements [`Method::observe`]. With `PLAIN`, the code that [`PlainGla`](super::PlainGla)
+    /// does not need is compiled out.
     #[inline(always)]
     pub(super) fn learn<E: Example + ?Sized, const PLAIN: bool>(
         &self,
@@ -172,7 +173,7 @@ impl Gla {
 
     #[inline(always)]
     fn step_size(&self, plasticity: f32, random: &mut Random) -> f32 {
-        /// One copy of the draw serves both callers.
+        /// Kept out of line, so that the firmware has one copy of the sampler.
         #[inline(never)]
         fn normal(random: &mut Random) -> f32 {
             random.normal()
@@ -353,10 +354,10 @@ impl<W: AsRef<[u32]> + AsMut<[u32]>> Learner<Gla, W> {
         })
     }
 
-    /// Makes the present factors and fixed rankings part of the model, as they are in a pack.
+    /// Marks the present plasticity factors and fixed rankings as part of the model, as they are in a pack.
     ///
-    /// Otherwise they belong to the person: they are carried over into any later model, in place of
-    /// its own.
+    /// Otherwise they count as set by the program at run time, and carrying over keeps them in
+    /// place of a later model's.
     #[doc(hidden)]
     pub fn ship_given(&mut self) -> Result<()> {
         self.change(|gla, state| {

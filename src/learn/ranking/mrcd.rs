@@ -24,11 +24,11 @@ pub struct Mrcd {
     pub capacity: u32,
 }
 
-/// The top bit of the word that counts the pairs. It tells that the ranking was learnt elsewhere,
-/// so that no pairs support it. Each new ranking then stays near the last, and not near the start.
+/// A flag in the top bit of the count of pairs: the ranking came from another learner, so no stored
+/// pairs support it. Reranking is then biased toward the previous ranking, not toward the start.
 pub(crate) const ADOPTED: u32 = 1 << 31;
 
-/// The pairs that support a ranking, and that ranking.
+/// A ranking, and its support: the winner-loser pairs that it satisfies.
 pub(crate) struct Support<'a> {
     pub values: &'a mut [f32],
     pub count: &'a mut u32,
@@ -80,7 +80,8 @@ impl Support<'_> {
         let slot = memory::row_mut(self.pairs, width, count);
         write(slot);
         if bits::is_empty(slot.get(width / 2..).assured()) {
-            // Nothing prefers the loser, as when its constraint was removed, so it asks for nothing.
+            // No constraint prefers the loser (one may have been removed), so every ranking
+            // satisfies the pair.
             slot.fill(0);
             return Ok(());
         }

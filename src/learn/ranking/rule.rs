@@ -85,13 +85,14 @@ impl Step<'_> {
         if self.theory == Theory::Ot { sign } else { marks }
     }
 
-    /// `value` after a move of `steps`, which leaks toward zero whichever way it goes.
+    /// `value` after a move of `steps`, with a leak toward zero in proportion to |steps|.
     #[inline(always)]
     fn moved(&self, value: f32, factor: f32, steps: f32) -> f32 {
         value + self.plasticity * factor * (steps - steps.abs() * self.leak * value)
     }
 
-    /// Applies `rule` to `values`, and returns false if it stalls, as Praat puts it.
+    /// Applies `rule` to `values`. Returns false if the rule stalls (Praat's term): it finds no
+    /// constraint to demote, or none to demote below.
     #[inline(always)]
     pub(super) fn apply(&self, rule: Rule, values: &mut [f32]) -> bool {
         let taken = match rule {
@@ -106,7 +107,8 @@ impl Step<'_> {
                 *value = self.moved(*value, factor, self.scale(excess));
             }
             if self.theory == Theory::ExponentialHg {
-                // Only differences matter there, so Praat keeps the mean at zero.
+                // Adding a constant to all values does not change the winner, so Praat keeps their
+                // mean at zero.
                 let mean = values.iter().sum::<f32>() / values.len() as f32;
                 values.iter_mut().for_each(|value| *value -= mean);
             }

@@ -4,7 +4,7 @@
 //! others would score well on the treebank's own test file, and fail on text that has only words.
 
 use super::LabelColumn;
-use super::document::{Sample, examples, variety};
+use super::document::{Sample, distinct, examples};
 use super::format::has_value;
 use rankle_data::{Error, Note, Result};
 
@@ -14,8 +14,8 @@ const TREEBANK_WIDTH: usize = 8;
 /// The word's column in those formats, counting from 0.
 const FORM: usize = 1;
 
-/// The columns that are attributes, counting from 0, or `None` for all but the label's. A note may
-/// come with them.
+/// The columns that are attributes, counting from 0, or `None` for all but the label's. The note
+/// tells the user of a choice that was made for them.
 pub(super) fn attributes(
     sample: &Sample<'_>,
     label: LabelColumn,
@@ -35,10 +35,10 @@ pub(super) fn attributes(
     let column = |index| sample.column(LabelColumn::At(index));
     let are_words =
         |fields: &[&str]| !fields.iter().any(|field| field.contains('=') || has_value(field));
-    let most_varied = (0..width).map(|index| variety(&column(index))).max().unwrap_or(0);
+    let most_varied = (0..width).map(|index| distinct(&column(index))).max().unwrap_or(0);
     let is_annotation = |&index: &usize| {
         let fields = column(index);
-        index != label && are_words(&fields) && (2..most_varied).contains(&variety(&fields))
+        index != label && are_words(&fields) && (2..most_varied).contains(&distinct(&fields))
     };
     let Some(other) = (0..width).rfind(is_annotation) else { return Ok((None, None)) };
     let named = format!("column {} ({})", other + 1, examples(&column(other)));

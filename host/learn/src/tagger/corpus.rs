@@ -17,7 +17,7 @@ type Vocabulary = indexmap::IndexSet<Box<str>, foldhash::fast::RandomState>;
 pub struct Corpus {
     pub(super) labels: Vocabulary,
     pub(super) names: Vocabulary,
-    /// Where in `attributes` each token starts, and then where the last one ends.
+    /// The offset in `attributes` of each token, and then the total length.
     pub(super) starts: Vec<u32>,
     attributes: Vec<u32>,
     /// The value of each of `attributes`, or nothing if all are 1.
@@ -33,7 +33,7 @@ pub struct Corpus {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Span {
     pub first_token: u32,
-    /// How many parts the outputs of the sequences before it have.
+    /// The offset of its gold output among those of all sequences. An output of n tokens has 2n − 1 parts.
     pub first_gold: u32,
     pub length: u32,
     pub line: u32,
@@ -103,7 +103,8 @@ impl Corpus {
     /// Refuses a first row of headings, and a title or a note: a token without attributes whose
     /// label no other token has.
     fn refuse_titles(&self, labels: &[u32]) -> Result<()> {
-        // In a few lines, any label may be rare.
+        // In a file of no more tokens than this any label may be rare, so only the first token is
+        // checked.
         const FEW: usize = 20;
         let mut counts = vec![0; self.labels.len()];
         labels.iter().for_each(|&label| counts[label as usize] += 1);
@@ -127,8 +128,8 @@ impl Corpus {
         Err(error.on_line(span.line as usize + token - span.first_token as usize))
     }
 
-    /// Doubts about names that an editor or a spreadsheet seems to have changed. They stand as they
-    /// are, since a device matches names byte for byte.
+    /// Warnings about names that an editor or a spreadsheet seems to have changed. The names are
+    /// not corrected, since a device matches them byte for byte.
     pub fn doubts(&self) -> Vec<Note> {
         let names = || self.labels.iter().chain(&self.names);
         let padded =
@@ -163,7 +164,8 @@ impl Corpus {
         self.attributes.len()
     }
 
-    /// The attributes of a sequence. `values` are the corpus's own, in the precision that is wanted.
+    /// The attributes of a sequence. `values` parallels the corpus's `values`, in the caller's
+    /// precision.
     #[inline(always)]
     pub(super) fn tokens_of<'a, R>(&'a self, span: &Span, values: &'a [R]) -> Tokens<'a, R> {
         let starts = &self.starts[span.first_token as usize..][..=span.length as usize];
@@ -193,14 +195,14 @@ impl Corpus {
     #[inline(always)]
     pub(super) fn prefetch(&self, span: &Span) {
         let [start, end] = [0, span.length].map(|at| self.starts[(span.first_token + at) as usize]);
-        // The processor follows a longer run by itself.
+        // Prefetch at most 16 cache lines. The hardware prefetcher takes over after that.
         for line in start / 16..(end / 16 + 1).min(start / 16 + 16) {
             prefetch(&self.attributes, 16 * line as usize);
         }
     }
 }
 
-/// The number of `name`, which is added if it is new.
+/// The index of `name` in `vocabulary`, to which it is added if it is new.
 pub(super) fn number(vocabulary: &mut Vocabulary, name: &str) -> u32 {
     vocabulary.get_index_of(name).unwrap_or_else(|| vocabulary.insert_full(name.into()).0) as u32
 }

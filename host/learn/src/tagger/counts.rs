@@ -1,13 +1,14 @@
-//! Writing the counts and the unit that further learning needs of a tagger.
+//! The section of a tagger's pack that further training needs: how often each attribute occurred,
+//! and the scale of the weights.
 
 use super::Corpus;
 use rankle::structure::chain::{Counts, Source};
 use rankle_data::pack::written;
 
-/// How far the scores of a calibrated tagger spread, in log odds. See [`Corpus::unit`].
+/// The typical spread of a calibrated tagger's scores, in log odds. See [`Corpus::unit`].
 const SPREAD: f64 = 4.0;
 
-/// A number for each attribute, and one for each previous label.
+/// A number for each row of weights: first for the attributes, then for the previous labels.
 pub(super) type ByRow = [Vec<f64>; 2];
 
 impl Corpus {
@@ -34,8 +35,8 @@ impl Corpus {
         attributes.chain(self.labels.iter().map(|name| Source::PreviousLabel(name.as_bytes())))
     }
 
-    /// The score that stands for one unit of log odds, in a tagger that has these `weights`, each
-    /// after its attribute.
+    /// Estimates the score that equals one unit of log odds. `weights` yields the tagger's weights,
+    /// each with its attribute.
     ///
     /// A score sums about A terms t = weight × value, so it spreads by about √A times their size,
     /// which is taken as Σ|t|³ / Σt² so that the large terms count most. Learners' scales differ by a
@@ -63,7 +64,7 @@ impl Corpus {
     }
 }
 
-/// The bytes of the section, with the `most` largest of `counts`.
+/// The bytes of the [`Counts`] section, which keeps only the `most` largest of `counts`.
 pub(super) fn section(corpus: &Corpus, counts: &ByRow, unit: f32, most: usize) -> Vec<u8> {
     let counts = counts.iter().flatten().map(|&count| count as f32);
     let mut rows: Vec<_> =

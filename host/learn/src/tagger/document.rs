@@ -56,8 +56,8 @@ pub struct Document {
     layout: Layout,
     /// The columns that are attributes, counting from 0, unless all but the label's are.
     attributes: Option<Vec<usize>>,
-    /// Whether the user said where the labels are.
-    is_settled: bool,
+    /// Whether the option `label-column` was given.
+    has_label_column: bool,
     /// What the user should know about the reading.
     pub notes: Vec<Note>,
 }
@@ -111,15 +111,16 @@ impl Document {
             }
             _ => Layout::with_tabs(label_column),
         };
-        let (is_settled, notes) = (label_column.is_some(), Vec::from_iter(note));
-        let mut document = Self { text, file: None, layout, attributes: None, is_settled, notes };
+        let (has_label_column, notes) = (label_column.is_some(), Vec::from_iter(note));
+        let mut document =
+            Self { text, file: None, layout, attributes: None, has_label_column, notes };
         if let Layout::Tabs(label) | Layout::Spaces(label) = layout {
             document.choose_attributes(label, &reading.attribute_columns)?;
         }
         Ok(document)
     }
 
-    /// Settles which columns are attributes. Those that were `given` count from 1.
+    /// Decides which columns are attributes. `given` is the user's list, which counts from 1.
     fn choose_attributes(&mut self, label: LabelColumn, given: &[usize]) -> Result<()> {
         let sample = self.sample();
         if self.layout == Layout::Spaces(LabelColumn::Absent) && sample.is_prose() {
@@ -154,12 +155,12 @@ impl Document {
         Sequences::new(&self.text, self.layout, self.attributes.as_deref())
     }
 
-    /// Gives back the memory of the text, once it has been read.
+    /// Frees the text. The document then serves only for its notes and for [`Document::blame`].
     pub fn free_text(&mut self) {
         self.text = String::new();
     }
 
-    /// The same error in this file, unless the options are at fault.
+    /// Adds this file's name to `error`, unless the options are at fault.
     pub fn blame(&self, error: Error) -> Error {
         match &self.file {
             Some(file) if !error.is_usage => error.in_file(file),
@@ -167,7 +168,8 @@ impl Document {
         }
     }
 
-    /// Finds now the faults that tagging it would find, for a tagger with these labels.
+    /// Checks that a tagger with these `labels` can read the file, so that a bad test file fails
+    /// before training.
     pub fn check(&self, labels: &[&str], watcher: Watcher<'_>) -> Result<()> {
         let labels: HashSet<&str> = labels.iter().copied().collect();
         let is_label = |field: &str| labels.contains(field);
@@ -179,24 +181,24 @@ impl Document {
         Ok(())
     }
 
-    /// Asks where the labels are if the first column looks like words, numbers of tokens or
-    /// attributes, and another like labels.
+    /// Fails, asking for `label-column`, if the first column looks like words, token numbers or
+    /// attributes, and another looks like labels.
     pub(super) fn check_for_training(&self) -> Result<()> {
-        if self.is_settled {
+        if self.has_label_column {
             return Ok(());
         }
         let sample = self.sample();
         let (first, others) = (sample.column(LabelColumn::At(0)), sample.other_columns());
-        let kinds = variety(&first);
-        let is_most_varied = others.iter().all(|(_, other)| variety(other) <= kinds);
+        let kinds = distinct(&first);
+        let is_most_varied = others.iter().all(|(_, other)| distinct(other) <= kinds);
         let is_attributes = first.iter().all(|field| field.contains('='));
         let may_be_labels = |fields: &[&str]| {
             fields.len() == sample.rows.len()
                 && first.len() == fields.len()
-                && variety(fields) > 1
+                && distinct(fields) > 1
                 && !fields.iter().all(|field| field.contains('=') || has_value(field))
-                && (is_most_varied && variety(fields) < kinds
-                    || is_attributes && variety(fields) <= kinds
+                && (is_most_varied && distinct(fields) < kinds
+                    || is_attributes && distinct(fields) <= kinds
                     || kinds == 1
                     || sample.is_numbered && sample.longest > 2)
         };
@@ -204,22 +206,22 @@ impl Document {
         let is_sparse =
             |fields: &[&str]| 2 * fields.iter().filter(|&&f| f == "_").count() > fields.len();
         let likely = others.iter().rev().filter(|(_, fields)| may_be_labels(fields));
-        match likely.min_by_key(|(_, fields)| (is_sparse(fields), variety(fields))) {
+        match likely.min_by_key(|(_, fields)| (is_sparse(fields), distinct(fields))) {
             Some(other) => Err(question(&first, "does not look like labels", Some(other))),
             None => Ok(()),
         }
     }
 
-    /// Asks where the labels are if a tagger knows few of those in the first column. One name
-    /// throughout is taken for a placeholder.
+    /// Fails, asking for `label-column`, if the tagger knows few of the labels in the first column.
+    /// A column with one name throughout passes as a placeholder.
     pub(super) fn check_for_tagging(&self, is_label: &dyn Fn(&str) -> bool) -> Result<()> {
-        if self.is_settled {
+        if self.has_label_column {
             return Ok(());
         }
         let sample = self.sample();
         let (first, others) = (sample.column(LabelColumn::At(0)), sample.other_columns());
         let known = |fields: &[&str]| fields.iter().filter(|field| is_label(field)).count();
-        if 2 * known(&first) >= first.len() || variety(&first) == 1 && first.len() > 1 {
+        if 2 * known(&first) >= first.len() || distinct(&first) == 1 && first.len() > 1 {
             return Ok(());
         }
         let other = others.iter().rfind(|(_, fields)| 2 * known(fields) > sample.rows.len());
@@ -229,7 +231,7 @@ impl Document {
         Err(question(&first, "does not have the tagger's labels", other))
     }
 
-    /// The first tokens.
+    /// The first [`SAMPLE`] tokens, from which the layout is guessed.
     fn sample(&self) -> Sample<'_> {
         let (mut rows, mut place) = (Vec::new(), 0);
         let (mut counted, mut longest) = ([0; 2], 0);
@@ -262,7 +264,7 @@ impl Document {
 /// The fields of some tokens.
 pub(super) struct Sample<'t> {
     rows: Vec<Vec<&'t str>>,
-    /// Whether the first field counts the tokens of nearly each sequence, from 0 or from 1.
+    /// Whether at least 90% of the first fields are the token's position in its sequence, from 0 or from 1.
     pub is_numbered: bool,
     /// The most tokens in a sequence.
     longest: usize,
@@ -282,8 +284,8 @@ impl<'t> Sample<'t> {
         self.rows.iter().map(Vec::len).min().unwrap_or(0)
     }
 
-    /// Whether the rows look like running text: bare words, of which many rows have more than the
-    /// shortest.
+    /// Whether the rows look like sentences: over a fifth are longer than the shortest, and under
+    /// half have a `name=value` field.
     fn is_prose(&self) -> bool {
         let width = self.width();
         let longer = self.rows.iter().filter(|row| row.len() > width).count();
@@ -306,7 +308,7 @@ pub(super) fn is_quoted(field: &str) -> bool {
 }
 
 /// How many different fields there are.
-pub(super) fn variety(fields: &[&str]) -> usize {
+pub(super) fn distinct(fields: &[&str]) -> usize {
     fields.iter().collect::<HashSet<_>>().len()
 }
 

@@ -22,7 +22,7 @@ pub struct Sequence<'t> {
     pub(super) names: Vec<Cow<'t, str>>,
     /// The value of each name, or nothing if all are 1.
     pub(super) values: Vec<f64>,
-    /// The same values as a tagger takes them.
+    /// `values` as `f32`, for [`Sequence::sentence`].
     narrow: Vec<f32>,
 }
 
@@ -32,7 +32,7 @@ impl<'t> Sequence<'t> {
         Sentence { starts: &self.starts, names: self, values: &self.narrow }
     }
 
-    /// Refuses it if it is too long to find its `n` best labellings with this many labels.
+    /// Fails if the sequence is too long for `n`-best decoding with this many labels.
     pub fn check_size(&self, labels: usize, n: usize) -> Result<()> {
         super::check_states(self.line, self.labels.len(), labels, n)
     }
@@ -44,7 +44,7 @@ impl<'t> Sequence<'t> {
         line: &'t str,
         is_label: &dyn Fn(&str) -> bool,
     ) -> Result<Cow<'t, str>> {
-        // Spaces at the end of a line are unseen slips, unless they are the word in `word= `.
+        // Trim trailing spaces, except after `=`: in `word= ` the space is the word.
         let line = Some(line.trim_ascii_end()).filter(|cut| !cut.ends_with('=')).unwrap_or(line);
         let mut fields = (1..).zip(fields(line)).filter(|(_, field)| !field.is_empty()).peekable();
         let first = fields.next_if(|&(column, field)| column == 1 || is_label(&unescaped(field)));
@@ -92,7 +92,7 @@ impl Names for Sequence<'_> {
 pub(super) enum Layout {
     /// The label and then the attributes, with tabs between them. A colon begins a value.
     Crfsuite,
-    /// Columns between tabs. A colon begins a value only where it can mean nothing else.
+    /// Columns between tabs. A colon begins a value only if [`has_value`] holds.
     Tabs(LabelColumn),
     /// The same between spaces.
     Spaces(LabelColumn),
@@ -103,8 +103,8 @@ impl Layout {
         label.filter(|&label| label != LabelColumn::At(0)).map_or(Self::Crfsuite, Self::Tabs)
     }
 
-    /// Whether a line between tabbed columns is no token: a comment of CoNLL-U, or its line for
-    /// several tokens (`3-4`) or for none (`8.1`).
+    /// Whether a line of CoNLL-U is not a token: a comment, a multiword token (`3-4`) or an empty
+    /// node (`8.1`).
     pub fn is_remark(line: &str) -> bool {
         let Some((id, _)) = line.split_once('\t') else { return line.starts_with('#') };
         let is_number = |text: &str| text.parse::<u32>().is_ok();
@@ -186,7 +186,8 @@ impl<'t> Sequences<'t> {
     ) -> Result<Cow<'t, str>> {
         let (width, place) = (columns.len(), label.index(columns.len()));
         let usual = *self.width.get_or_insert(width);
-        // Only attributes such as `suffix=ing` may vary in number and leave the label in no doubt.
+        // A line with another number of columns may have its label in the wrong one. With the label
+        // last, that is allowed if the attributes are named, as `suffix=ing` is.
         let are_named = |columns: &[&str]| columns.iter().any(|field| field.contains('='));
         let may_have_shifted = match (self.layout, label) {
             (Layout::Spaces(_), LabelColumn::At(1..)) => width != usual,
@@ -220,7 +221,7 @@ fn fields(line: &str) -> Pieces<'_> {
     Pieces::new(line, b'\t')
 }
 
-/// The pieces of a text between each two of one ASCII byte. `str::split` takes twice as long.
+/// Splits a text at an ASCII byte. `str::split` takes twice as long.
 struct Pieces<'t> {
     text: &'t str,
     start: usize,
@@ -294,8 +295,8 @@ fn number_in(value: &str) -> Result<f64> {
     }
 }
 
-/// The weight that a line such as `@weight:2` gives its sequence. Before attributes, any other
-/// field that starts with `@` is a label, such as SAMPA's schwa.
+/// The weight that a line such as `@weight:2` gives its sequence. Any other first field that starts
+/// with `@` is a label, such as SAMPA's schwa, unless it looks like a misspelt declaration.
 #[inline]
 fn declared_weight(line: &str) -> Result<Option<f64>> {
     if !line.starts_with('@') {

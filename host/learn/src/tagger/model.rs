@@ -38,7 +38,8 @@ impl Pairs {
             let saved = corpus.saved.iter().flat_map(|saved| &saved.weights[table]);
             saved.map(|&(row, label, _)| (row, label)).collect::<Vec<_>>()
         });
-        // Label by label, an attribute has only to remember the last with which it was seen.
+        // Visit the tokens label by label. A pair of attribute and label is then new exactly when
+        // `last_seen` for that attribute is another label.
         let mut tokens_of = vec![Vec::new(); width];
         for (token, &label) in corpus.tags.iter().enumerate() {
             tokens_of[label as usize].push(token as u32);
@@ -64,11 +65,11 @@ impl Pairs {
     }
 }
 
-/// A corpus, with a place for each of its tagger's weights.
+/// A corpus, and the layout of its tagger's weight vector. A *place* is an index in that vector.
 pub(super) struct Model<'a> {
     pub corpus: &'a Corpus,
     pub support: Support<'a>,
-    /// How the learner goes on from a saved tagger, if that is its prior.
+    /// The saved tagger as a prior, if training continues from one.
     pub update: Option<Update<'a>>,
     /// The gold output of each sequence, one after another.
     golds: Vec<u32>,
@@ -105,8 +106,8 @@ impl<'a> Model<'a> {
         Ok(Self { corpus, support, update, golds })
     }
 
-    /// The corpus's values, in an update each times the deviation of its row. `narrow` gives them
-    /// the precision that is wanted.
+    /// The feature values that the learner sees. In an [`Update`], each is multiplied by the prior
+    /// standard deviation of its row. `narrow` converts them to the learner's precision.
     pub fn values<R>(&self, narrow: fn(f64) -> R) -> Values<R> {
         let Some(deviations) = self.update.map(|update| update.deviations()) else {
             let attributes = self.corpus.values.iter().copied().map(narrow).collect();
@@ -136,7 +137,7 @@ impl<'a> Model<'a> {
         &self.golds[span.first_gold as usize..][..2 * span.length as usize - 1]
     }
 
-    /// The places that hold a weight, and no hole.
+    /// The places that hold a weight, as opposed to the padding of a dense row.
     pub fn places(&self) -> impl Iterator<Item = usize> {
         let (Support { attributes, pairs, .. }, first) = (self.support, self.support.first_pair());
         let is_hole = move |place: usize| match place.checked_sub(first) {
@@ -151,7 +152,7 @@ impl<'a> Model<'a> {
         [(self.support.attributes, 0), (self.support.pairs, self.support.first_pair())]
     }
 
-    /// For each place, the number of its row. Holes get 1.
+    /// Expands `numbers`, which has an entry for each row, to an entry for each place. Padding gets 1.
     fn by_place(&self, numbers: &ByRow) -> Vec<f64> {
         let mut spread = vec![1.0; self.support.weights()];
         for ((table, first), numbers) in self.tables().into_iter().zip(numbers) {
@@ -181,7 +182,7 @@ impl<'a> Model<'a> {
         self.by_place(&update.deviations()).iter().map(|own| own / update.scale).collect()
     }
 
-    /// The learner's weights under which it agrees with the saved tagger, or zeros.
+    /// The learner's starting weights: those of the saved tagger on the learner's scale, or zeros.
     pub fn start(&self) -> Vec<f32> {
         if self.update.is_none() {
             return vec![0.0; self.support.weights()];
@@ -190,7 +191,8 @@ impl<'a> Model<'a> {
         weights.map(|(weight, deviation)| (weight / deviation) as f32).collect()
     }
 
-    /// The tagger's weights, from those that a learner reached from [`Model::start`].
+    /// Converts weights that were learnt from [`Model::start`] into the tagger's. In an [`Update`]
+    /// that is saved + share × deviation × (learnt − start).
     pub fn finish(&self, mut learnt: Vec<f32>) -> Vec<f32> {
         let Some(update) = self.update else { return learnt };
         let (saved, start, deviations) = (self.saved(), self.start(), self.deviations());
@@ -202,7 +204,9 @@ impl<'a> Model<'a> {
         learnt
     }
 
-    /// Brings into the cache the sequences whose turn is near, in steps that each need the last.
+    /// Prefetches for the `coming` sequences in a pipeline, since each address depends on the
+    /// previous load: the span 12 turns ahead, the offsets and gold output 8 ahead, and the
+    /// attributes 4 ahead.
     #[inline(always)]
     pub fn prefetch(&self, coming: &[u32]) {
         let (Some(&[near, .., middle]), Some(&far)) = (coming.get(4..=8), coming.get(12)) else {
@@ -284,7 +288,7 @@ impl<'a> Model<'a> {
     }
 }
 
-/// The weights of a row that are not zero, each after its label.
+/// The label and weight of each non-zero entry of a row.
 fn not_zero(table: Sparsity<'_>, row: usize, weights: &[f32]) -> impl Iterator<Item = (u16, f32)> {
     let weights = table.each_in(row).map(|(label, entry)| (label as u16, weights[entry]));
     weights.filter(|&(_, weight)| weight != 0.0)

@@ -12,22 +12,23 @@ use rankle::structure::{Cost, Loss};
 use rankle::{Random, Start};
 use rankle_data::{Error, Result, Watcher};
 
-/// The passes of a learner that has no objective, unless the user says.
+/// The default number of epochs for a learner without an objective.
 const EPOCHS: u64 = 10;
 
-/// The share of the objective that may be left to gain, unless the user says.
+/// The default tolerance: the distance from the minimum, as a share of the objective, at which
+/// training stops.
 const TOLERANCE: f64 = Trainer::Eg.tolerance();
 
-/// Unless the user gives the epochs, a learner with an objective stops after this many visits to
-/// attributes.
+/// Sets the default limit on epochs for a learner with an objective: about this many attribute
+/// occurrences in all.
 const VISITS: u64 = 4_000_000_000;
 
-/// A gigabyte, in `u32`s. The slack loss needs scratch by the square of the length.
+/// The limit on scratch: a gigabyte, in `u32`s. Under the slack loss, scratch grows with the square
+/// of a sequence's length.
 const MOST_SCRATCH: usize = 1 << 28;
 
-/// A shuffle keeps runs of so many sequences near each other, and mixes the runs of each window of
-/// so many sequences. That learns like a full shuffle (Xu and others 2022), whose every turn
-/// would wait for other pages of memory.
+/// A two-level shuffle: blocks of `RUN` consecutive sequences are shuffled, and then the sequences within
+/// each `WINDOW`. That learns like a full shuffle (Xu and others 2022), with far fewer cache misses.
 const RUN: usize = 16;
 const WINDOW: usize = 32 * RUN;
 
@@ -74,7 +75,8 @@ pub(super) fn train(
         };
         trained.mistakes = Some(passes.next(&mut *learner, &watch)?);
         trained.epochs += 1;
-        // A gap wavers as it shrinks, so it is looked at eight times in each doubling.
+        // Evaluating the objective costs a pass, so do it when the epochs reach a power of two. A
+        // duality gap fluctuates, so check that eight times in each doubling.
         let spacing =
             trained.epochs.next_power_of_two() / if trained.gap.is_some() { 16 } else { 1 };
         let is_due = trained.epochs.is_multiple_of(spacing.max(1)) || trained.epochs == most;
@@ -84,7 +86,7 @@ pub(super) fn train(
             trained.objective = Some(objective);
             trained.gap = online::objective::gap(&*learner, problem, objective)?;
             objectives.extend(trained.epochs.is_power_of_two().then_some(objective));
-            let left = trained.gap.unwrap_or_else(|| left_after(&objectives));
+            let left = trained.gap.unwrap_or_else(|| estimated_gap(&objectives));
             settled = left <= tolerance * (objective - left);
             if trained.gap.is_some() && best.as_ref().is_none_or(|best| objective < best.0) {
                 best = Some((objective, trained.gap, learner.values()));
@@ -107,10 +109,10 @@ pub(super) fn train(
     }
 }
 
-/// A guess at what is left to gain, from the objectives after 1, 2, 4... epochs. What is left falls
-/// about as one over the epochs, and so equals the latest fall. Twice that leaves room for error,
-/// and the fall before it guards against a chance lull.
-fn left_after(objectives: &[f64]) -> f64 {
+/// Estimates the distance to the minimum from the objectives after 1, 2, 4... epochs. If the
+/// distance falls as 1 / epochs, it equals the latest decrease. This returns twice that, or the
+/// previous decrease if larger, in case the latest was small by chance.
+fn estimated_gap(objectives: &[f64]) -> f64 {
     match *objectives {
         [.., a, b, c] => (a - b).abs().max(2.0 * (b - c).abs()),
         _ => f64::INFINITY,
@@ -167,8 +169,8 @@ impl<'a> Passes<'a> {
     /// Presents every sequence once, and returns the mistakes. `watch` is told how many are done.
     fn next(&mut self, learner: &mut dyn Online, watch: &dyn Fn(u64) -> Result<()>) -> Result<u64> {
         let before = learner.about().progress.mistakes;
-        // Only the two that are used most are compiled for chains, and so make no call for each
-        // feature. The others share the code that they have for any example.
+        // The perceptron and PA are used most, so they are compiled for `SparseChain`, with no
+        // dynamic call for each feature. The others use their code for `dyn Example`.
         if let Some(learner) = learner.typed_mut::<Perceptron>() {
             self.present(watch, &mut |chain, observation, scratch| {
                 learner.study(chain, observation, scratch)

@@ -1,9 +1,9 @@
 //! A saved tagger, as the prior for further training.
 //!
-//! The data that it came from are gone, and a normal prior stands in for them: its mean is the saved
-//! weights, and its standard deviation is smaller for the attributes that were common. A learner
-//! needs no code for that. It starts at the saved weights, brought to its own scale, and sees each
-//! attribute's value multiplied by that [deviation](Counts::deviation).
+//! The saved tagger's training data are gone, so a Gaussian prior stands in for them. Its mean is
+//! the saved weights, and its [standard deviation](Counts::deviation) is smaller for attributes
+//! that were common. Any learner can use this prior through a change of variables: it starts at the
+//! saved weights on its own scale, and sees each attribute's value multiplied by that deviation.
 
 use super::corpus::number;
 use super::counts::ByRow;
@@ -15,36 +15,37 @@ use rankle::structure::Loss;
 use rankle::structure::chain::{Counts, Tagger};
 use rankle_data::{Error, Result};
 
-/// In a pack without counts, a row whose weights' sizes add up to s in log odds is taken to have
-/// occurred at least this many times s².
+/// In a pack without counts, a row with Σ |weight| = s, in log odds, is taken to have occurred at
+/// least this × s² times.
 const COUNT_PER_SQUARE: f64 = 10.0;
 
-/// The share of rows that may seem commoner in the saved tagger than they were, by sharing a hash.
+/// Stored counts are looked up by hash, so collisions may inflate up to this share of them.
 const COLLISIONS: f64 = 0.05;
 
-/// A saved tagger, in the numbers of a corpus.
+/// A saved tagger, with its labels and attributes numbered as in the corpus.
 #[derive(Clone, Debug)]
 pub(super) struct Saved {
     /// The row, the label and the weight in log odds: for attributes, and for previous labels.
     pub weights: [Vec<(u32, u16, f32)>; 2],
     /// How often each row occurred in its training.
     pub counts: ByRow,
-    /// Whether it is in log odds, and the corpus seems to hold all that it was trained on.
+    /// Whether its weights are log odds, and the corpus seems to contain all of its training data.
     is_covered: bool,
 }
 
-/// How one learner goes on from a saved tagger.
+/// A saved tagger as the prior of one learner.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Update<'a> {
     pub saved: &'a Saved,
     /// The score, on the learner's scale, of one unit of log odds.
     pub scale: f64,
-    /// The largest share of its change that a row of the saved tagger takes.
+    /// The largest fraction of the learnt change that is applied to a row of the saved tagger.
     pub share: f64,
 }
 
 impl<'a> Update<'a> {
-    /// The update that `recipe` makes, unless it trains on `corpus` alone.
+    /// The prior for `recipe`. There is none without a saved tagger, or for a CRF whose corpus
+    /// contains the saved tagger's data.
     ///
     /// The log loss weighs the new examples against the prior. The other losses go on until nearly
     /// every example is right, which overfits a small file. So they keep only a share of the change,
@@ -68,11 +69,11 @@ impl<'a> Update<'a> {
         self.saved.counts.each_ref().map(|counts| counts.iter().map(deviation).collect())
     }
 
-    /// The share of its change that each row takes, given its `own` count in the new file.
+    /// The fraction of the learnt change that is applied to each row, given the row's `own` count
+    /// in the new file.
     ///
-    /// An attribute that is new to the tagger takes all, but a new label's row bears on every text,
-    /// and takes only the share. A row that was common takes less the less often the new file has it,
-    /// down to a third of the share for a single example.
+    /// A new attribute gets 1. A new label's row affects every text, so it gets `share`. If `share`
+    /// is below 1, a row of the saved tagger gets share × own / (own + min(saved count / 10, 2)).
     pub fn shares(&self, own: &ByRow) -> ByRow {
         [0, 1].map(|table| {
             let mut shares = vec![[1.0, self.share][table]; own[table].len()];
@@ -89,7 +90,8 @@ impl<'a> Update<'a> {
 }
 
 impl Corpus {
-    /// Makes training go on from `tagger`, whose labels and attributes it takes in.
+    /// Makes `tagger` the starting point of training, and adds its labels and attributes to the
+    /// corpus's.
     pub fn go_on_from(&mut self, tagger: &Tagger<'_>) -> Result<()> {
         let known = (self.labels.len(), self.names.len());
         let mut weights = self.take_in(tagger)?;
@@ -155,7 +157,8 @@ fn estimated_counts(weights: &[(u32, u16, f32)], own: &[f64], ratio: f64) -> Vec
     let mut sizes = vec![0.0; own.len()];
     weights.iter().for_each(|&(row, _, weight)| sizes[row as usize] += f64::from(weight.abs()));
     let count = |(&size, own): (&f64, &f64)| {
-        // A row that occurs once in a short text may be of any rarity, so its first is not counted.
+        // Subtract 1, since a single occurrence in a short text says little about a row's
+        // frequency.
         let by_text = if size > 0.0 { (own - 1.0) * (ratio * ratio).max(1.0) } else { 0.0 };
         by_text.max(COUNT_PER_SQUARE * size * size)
     };

@@ -7,7 +7,7 @@ use rankle_data::Result;
 use rankle_data::Watcher;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-/// How one label fared.
+/// The counts behind one label's precision and recall.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct LabelCounts {
     /// The tokens that have it in the file.
@@ -18,7 +18,7 @@ pub struct LabelCounts {
     pub right: usize,
 }
 
-/// How a tagger fared on the labelled tokens of a file. A label that it lacks counts as wrong.
+/// A tagger's accuracy on the labelled tokens of a file. A label that the tagger lacks counts as an error.
 ///
 /// It serialises as its speed and, if any token has a label, its two accuracies.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -29,14 +29,14 @@ pub struct Accuracy {
     pub tokens: usize,
     /// The sequences whose tokens all have one.
     pub sequences: usize,
-    /// Those of them that it got wholly right.
+    /// The sequences in which every predicted label is right.
     pub right_sequences: usize,
     tagged: usize,
     seconds: f64,
 }
 
 impl Accuracy {
-    /// Tags each sequence of `document`, and shows it to `visit` with the labels that it got.
+    /// Tags each sequence of `document`, and calls `visit` with it and its predicted labels.
     pub fn measure(
         tagger: &Tagger<'_>,
         document: &Document,

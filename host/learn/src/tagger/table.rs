@@ -2,7 +2,7 @@
 
 use rankle::structure::chain::{Label, Sparsity};
 
-/// A table of no more entries is kept whole.
+/// A table of at most this many entries stores every row densely.
 const SMALL: usize = 64 * 64;
 
 /// The owner of a [`Sparsity`].
@@ -13,7 +13,8 @@ pub(super) struct Table {
     labels: Vec<Label>,
 }
 
-/// Whether a row with `count` of `width` labels is quicker to sum as a vector, holes and all.
+/// Whether a row with weights for `count` of `width` labels is quicker to sum densely, with
+/// padding.
 pub(super) fn is_worth_filling(count: usize, width: usize) -> bool {
     4 * count.max(1) >= width
 }

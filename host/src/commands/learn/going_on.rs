@@ -26,7 +26,7 @@ pub(super) fn train(dataset: &Dataset, plan: &Plan, watcher: Watcher<'_>) -> Res
     // an unbroken one.
     let is_continued = plan.data.is_some_and(|data| data == 0 || saved.about().progress.data > 0);
     if plan.data == Some(0) || is_continued && !has_slowed(&*saved) {
-        return Ok(online::run(saved, dataset, plan, watcher)?.after(changes));
+        return Ok(online::run(saved, dataset, plan, watcher)?.with_notes(changes));
     }
     if is_population(&*saved, dataset, plan)? {
         let mut anew = plan.clone();
@@ -35,13 +35,13 @@ pub(super) fn train(dataset: &Dataset, plan: &Plan, watcher: Watcher<'_>) -> Res
             anew.settings.set("allow-negative", Setting::Number(1.0));
         }
         return Ok(maxent::train(dataset, &anew, watcher)?
-            .after([Note::remark(REFITTED)])
-            .after(changes));
+            .with_notes([Note::remark(REFITTED)])
+            .with_notes(changes));
     }
     let misfit = |trained: &Trained| misfit(&Fit::new(dataset, &trained.prediction.probabilities));
 
     let mut best = if is_refitted(&*saved, dataset, plan) {
-        stochastic::refit(&*saved, dataset, plan, watcher)?.after([Note::remark(REFITTED)])
+        stochastic::refit(&*saved, dataset, plan, watcher)?.with_notes([Note::remark(REFITTED)])
     } else {
         online::run(resume()?.0, dataset, plan, watcher)?
     };
@@ -51,7 +51,7 @@ pub(super) fn train(dataset: &Dataset, plan: &Plan, watcher: Watcher<'_>) -> Res
         fresh.reseed(plan.seed());
         let fresh = online::run(fresh, dataset, plan, watcher)?;
         if misfit(&fresh) < (misfit(&best) / 2.0).min(misfit(&best) - CLEAR_GAIN) {
-            best = fresh.after([Note::remark(format!(
+            best = fresh.with_notes([Note::remark(format!(
                 "these data go against what {name} had settled on, so it began again from its \
                  values, with no memory of earlier examples"
             ))]);
@@ -63,10 +63,10 @@ pub(super) fn train(dataset: &Dataset, plan: &Plan, watcher: Watcher<'_>) -> Res
         let unchanged = online::run(saved, dataset, &idle, watcher)?;
         if misfit(&unchanged) < misfit(&best) {
             let note = "going on did not improve the fit, so the grammar stays as it was";
-            best = unchanged.after([Note::remark(note)]);
+            best = unchanged.with_notes([Note::remark(note)]);
         }
     }
-    Ok(best.after(changes))
+    Ok(best.with_notes(changes))
 }
 
 /// Whether to refit by maximum likelihood: the snapshot came from a batch fit, and so has seen no

@@ -69,5 +69,5 @@ pub(super) fn finish(
     let finished = super::train(dataset, &batch, watcher)?;
     let note =
         format!("{} stopped far from its minimum, so a batch trainer takes over", trained.learner);
-    Ok(finished.after([Note::remark(note)]))
+    Ok(finished.with_notes([Note::remark(note)]))
 }

@@ -1,7 +1,8 @@
 //! The command `learn`: a grammar from the data, and how well it fits.
 //!
-//! [`Options`] name a learner or leave it to be picked. Each family of learners has a file that
-//! turns the options into a run, and gives back a `Trained`. [`learn`] then judges the result.
+//! [`Options`] name a learner or leave it to be picked. Each family of learners has a module that
+//! turns the options into a run and returns a `Trained`. [`learn`] then measures the fit and adds
+//! warnings.
 
 mod acquisition;
 mod dominance;
@@ -76,7 +77,7 @@ pub struct Learnt {
     /// The objective that the learner minimises, if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub objective: Option<f64>,
-    /// The objective is no further above its minimum than this.
+    /// The duality gap, which bounds the objective's distance from its minimum.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gap: Option<f64>,
     /// The statistics of a fit by maximum likelihood.
@@ -198,7 +199,7 @@ impl Learnt {
     }
 }
 
-/// What a learner arrived at. The fields are those of [`Learnt`].
+/// The result of training, before the fit is measured. The fields are those of [`Learnt`].
 struct Trained {
     learner: &'static str,
     model: Box<dyn Online>,
@@ -213,7 +214,7 @@ struct Trained {
 }
 
 impl Trained {
-    /// A result with the name and the values of `model`, and nothing more to tell.
+    /// A result with the name and the values of `model`, and no statistics or notes.
     fn new(model: Box<dyn Online>, prediction: Prediction, seconds: f64) -> Self {
         Self {
             learner: model.about().name,
@@ -229,7 +230,8 @@ impl Trained {
         }
     }
 
-    /// Has words with too many candidates list those that the grammar prefers, and predicts them.
+    /// For inputs whose candidates are a lattice, lists those that the learnt grammar prefers, and
+    /// redoes the prediction for the new lists.
     fn list_likeliest(&mut self, dataset: &mut Dataset, watcher: Watcher<'_>) -> Result<()> {
         let (about, values) = (self.model.about(), self.model.values());
         if dataset.needs_lattices(about.theory) && self.prediction.samples.is_none() {
@@ -242,8 +244,8 @@ impl Trained {
         Ok(())
     }
 
-    /// The same result, with `notes` before its own.
-    fn after(mut self, notes: impl IntoIterator<Item = Note>) -> Self {
+    /// Puts `notes` before the result's own.
+    fn with_notes(mut self, notes: impl IntoIterator<Item = Note>) -> Self {
         self.notes.splice(..0, notes);
         self
     }
@@ -270,7 +272,7 @@ fn train(dataset: &Dataset, plan: &Plan, watcher: Watcher<'_>) -> Result<Trained
     let unkept = (!keeps && !plan.fixed(dataset).is_empty()).then(|| {
         Note::doubt(format!("{} does not keep the fixed rankings; gla does", learner.name()))
     });
-    Ok(trained.after(reason.into_iter().chain(unkept)))
+    Ok(trained.with_notes(reason.into_iter().chain(unkept)))
 }
 
 /// The online learner `name`, starting from the weights that a batch trainer found.

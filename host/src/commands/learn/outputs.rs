@@ -51,5 +51,5 @@ pub(super) fn train(dataset: &mut Dataset, plan: &Plan, watcher: Watcher<'_>) ->
     let seconds = stopwatch.seconds();
     let prediction = predict::by_learner(dataset, &*learner, None, plan.seed(), watcher)?;
     let trained = Trained::new(learner, prediction, seconds).with_training(training, dataset);
-    Ok(trained.after(notes.into_iter().chain(changes)))
+    Ok(trained.with_notes(notes.into_iter().chain(changes)))
 }

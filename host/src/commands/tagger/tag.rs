@@ -27,7 +27,7 @@ pub struct Options {
     pub quiet: bool,
 }
 
-/// What a tagger made of a file.
+/// The result of tagging a file.
 #[derive(Clone, Debug, Serialize)]
 pub struct Tagging<'a> {
     /// The labels that it has.
@@ -35,14 +35,14 @@ pub struct Tagging<'a> {
     /// Each sequence, unless only the accuracy was wanted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sequences: Option<Vec<Tagged<'a>>>,
-    /// How it fared on the tokens that have a label.
+    /// The accuracy on the tokens that have a label.
     #[serde(flatten)]
     pub accuracy: Accuracy,
     /// What the user should know.
     pub notes: Vec<Note>,
 }
 
-/// What it made of one sequence.
+/// The result for one sequence.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Tagged<'a> {
     /// The best label of each token.

@@ -79,7 +79,7 @@ pub struct Training {
     pub trained: Trained,
     /// The size of its pack.
     pub bytes: usize,
-    /// How it fares on the held-out sequences.
+    /// The accuracy on the held-out sequences.
     #[serde(flatten)]
     pub test: Option<Accuracy>,
     /// What the user should know.
