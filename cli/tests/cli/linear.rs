@@ -83,6 +83,7 @@ fn a_setting_that_would_be_ignored_is_refused() {
         );
     }
     desk.refuses("learn vcvc.tsv --learner subgradient --loss exp", 2, &["subgradient"]);
+    desk.text("learn vcvc.tsv --learner subgradient --theory maxent --loss log --data 10");
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn numbers(list: &Value) -> Vec<f64> {
 #[test]
 fn every_learner_trains_a_tagger() {
     let desk = desk();
-    for learner in "lbfgs,cutting-plane,smo,extragradient,boosting,perceptron,pa,pa1,pa2,mira --k 2,sga,subgradient,eg,eg --batch".split(',') {
+    for learner in "lbfgs,cutting-plane,smo,extragradient,boosting,perceptron,pa,pa1,pa2,mira --k 2,sga,subgradient,eg,eg --batch,bayes".split(',') {
         let trained = desk.json(&format!("tagger train train.txt --test train.txt --learner {learner}"));
         assert_eq!(trained["token_accuracy"], 1.0, "{learner}");
         assert_eq!(trained["stopped_short"], Value::Null, "{learner}");

@@ -13,14 +13,12 @@ use rankle_data::dataset::StoredGrammar;
 use rankle_data::files::Loaded;
 use rankle_data::message::counted;
 use rankle_data::source::Source;
-use rankle_data::{Dataset, Error, Note, Result, Watcher, notation};
-use rankle_data::{Input, OutputFile, OutputPath};
+use rankle_data::{Dataset, Error, Input, Note, OutputFile, OutputPath, Result, Watcher, notation};
 use rankle_learn::fit::Fit;
 use rankle_learn::online::{self, Model, Online};
 use rankle_learn::predict;
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// How far apart the values of two strata are.
 const STRATUM_GAP: f32 = 10.0;

@@ -1,7 +1,7 @@
 //! The command `pack`: tableaux or rules, and the learner that each new person starts with, as
 //! bytes for a device.
 
-use super::{Values, learn};
+use super::Values;
 use crate::door::{self, Client, Outcome, Reply};
 use crate::pack::{self, Language};
 use crate::screen::Screen;
@@ -14,14 +14,11 @@ use rankle_data::choice::NameOf;
 use rankle_data::dataset::StoredGrammar;
 use rankle_data::files::{self, Format, Reading};
 use rankle_data::message::counted;
-use rankle_data::rules;
-use rankle_data::rules::Compiled;
-use rankle_data::{Dataset, Error, Note, Result};
-use rankle_data::{Input, OutputFile, OutputPath};
+use rankle_data::rules::{self, Compiled};
+use rankle_data::{Dataset, Error, Input, Note, OutputFile, OutputPath, Result};
 use rankle_learn::online::{self, Model, Online, Setting, Settings};
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::path::Path;
 
 /// How far apart strata are set when a ranking gains noise, in standard deviations. Two neighbours
@@ -111,19 +108,13 @@ impl Packed {
     pub fn file(&self, file: &Path) -> OutputFile {
         let is_rust = Language::of(file) == Some(Language::Rust);
         let mut sizes = Vec::new();
-        if let Some(learner) = &self.learner {
-            let (own, scratch) = match is_rust {
-                true => (
-                    ("LEARNER_WORDS", learner.learner_words),
-                    ("SCRATCH_WORDS", learner.scratch_words),
-                ),
-                false => (
-                    ("LEARNER_BYTES", learner.learner_bytes),
-                    ("SCRATCH_BYTES", learner.scratch_bytes),
-                ),
+        if let Some(own) = &self.learner {
+            let (learner, scratch_name, scratch) = match is_rust {
+                true => (("LEARNER_WORDS", own.learner_words), "SCRATCH_WORDS", own.scratch_words),
+                false => (("LEARNER_BYTES", own.learner_bytes), "SCRATCH_BYTES", own.scratch_bytes),
             };
-            sizes.extend([own, ("SNAPSHOT_BYTES", learner.snapshot_bytes)]);
-            sizes.extend(scratch.1.map(|size| (scratch.0, size)));
+            sizes.extend([learner, ("SNAPSHOT_BYTES", own.snapshot_bytes)]);
+            sizes.extend(scratch.map(|size| (scratch_name, size)));
         }
         sizes.extend([
             ("CONSTRAINTS", self.constraints),
@@ -195,7 +186,7 @@ pub(crate) struct Request {
     #[schemars(extend("requires" = "learner", "conflicts" = "model"))]
     values: Option<Values>,
     #[serde(flatten)]
-    settings: learn::Settings,
+    settings: Settings,
     #[serde(flatten)]
     reading: Reading,
 }
@@ -219,7 +210,7 @@ impl door::Request for Request {
             model: self.model.map(|file| Model::read(&file, self.rename)).transpose()?,
             values: self.values.map(|values| values.in_order(&dataset)).transpose()?,
             learner: self.learner,
-            settings: self.settings.0,
+            settings: self.settings,
         };
         let packed = pack(&dataset, &options)?;
         let files = vec![packed.file(&self.output)];

@@ -37,7 +37,8 @@ impl Setting {
     }
 }
 
-/// Settings of a learner, such as `theory`, `plasticity` and `allow-negative`.
+/// Settings of a learner, such as `theory`, `plasticity` and `allow-negative`. The learner checks
+/// their ranges.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settings(IndexMap<String, Setting>);
 

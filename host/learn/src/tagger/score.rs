@@ -3,8 +3,7 @@
 use super::{Document, Sequence};
 use rankle::store::Names;
 use rankle::structure::chain::Tagger;
-use rankle_data::Result;
-use rankle_data::Watcher;
+use rankle_data::{Result, Watcher};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 /// The counts behind one label's precision and recall.

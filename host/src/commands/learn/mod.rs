@@ -16,7 +16,6 @@ mod outputs;
 mod plan;
 mod request;
 mod runs;
-mod settings;
 mod speakers;
 mod stochastic;
 mod tables;
@@ -26,9 +25,9 @@ pub use options::Options;
 use plan::{Plan, Start};
 pub use rankle_learn::adaptation::{Adaptation, Rate, Speaker};
 pub use rankle_learn::algorithm::Algorithm;
+pub use rankle_learn::online::Settings;
 pub(crate) use request::Request;
 pub use runs::{Acquired, Predicted, Run, Runs, Spread};
-pub use settings::Settings;
 
 use crate::tableaux::{Tableaux, strata};
 use rankle::learn::ranking::Gla;

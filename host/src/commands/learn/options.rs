@@ -118,6 +118,6 @@ impl Options {
 
     /// Whether the options say how many examples an online learner is to see.
     pub(super) fn presents_examples(&self) -> bool {
-        self.data.or(self.epochs).is_some() || self.in_order || self.settings.0.has("schedule")
+        self.data.or(self.epochs).is_some() || self.in_order || self.settings.has("schedule")
     }
 }

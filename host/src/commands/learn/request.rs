@@ -7,8 +7,7 @@ use crate::paper;
 use crate::screen::Screen;
 use rankle_data::files::Loaded;
 use rankle_data::source::Source;
-use rankle_data::{Note, Result, files};
-use rankle_data::{OutputFile, OutputPath};
+use rankle_data::{Note, OutputFile, OutputPath, Result, files};
 use schemars::JsonSchema;
 use serde::Deserialize;
 

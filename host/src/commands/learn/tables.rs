@@ -4,8 +4,7 @@ use super::Learnt;
 use crate::paper::csv::{self, number, optional, text};
 use crate::paper::{self, Document, Output};
 use rankle::learn::Choice;
-use rankle_data::OutputFile;
-use rankle_data::Result;
+use rankle_data::{OutputFile, Result};
 use rankle_learn::online::{Checkpoint, ignored};
 use std::path::Path;
 

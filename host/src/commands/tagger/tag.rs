@@ -5,13 +5,10 @@ use crate::door::{self, Client, Outcome, Reply};
 use crate::screen::Screen;
 use rankle::store::{Names, Pack};
 use rankle::structure::chain::Tagger;
-use rankle_data::Input;
-use rankle_data::{Error, Note, Result, Watcher};
-use rankle_learn::tagger::Reading;
-use rankle_learn::tagger::{Accuracy, Document, STATES_A_REPORT, Sequence};
+use rankle_data::{Error, Input, Note, Result, Watcher};
+use rankle_learn::tagger::{Accuracy, Document, Reading, STATES_A_REPORT, Sequence};
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// What to give besides the best labels.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]

@@ -10,15 +10,12 @@ use rankle::structure::Loss;
 use rankle::structure::chain::Tagger;
 use rankle_data::choice::{NameOf, by_name};
 use rankle_data::message::spell;
-use rankle_data::{Error, Note, Result, Watcher};
-use rankle_data::{Input, OutputPath};
+use rankle_data::{Input, Note, OutputPath, Result, Watcher};
 use rankle_learn::batch::{CostTable, Stopping, Trainer};
 use rankle_learn::online;
-use rankle_learn::tagger::Reading;
-use rankle_learn::tagger::{self, Accuracy, Corpus, Document, Pairs, Recipe, Trained};
+use rankle_learn::tagger::{self, Accuracy, Corpus, Document, Pairs, Reading, Recipe, Trained};
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// How to train. An option that the learner would ignore is an error.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -95,15 +92,12 @@ pub fn train(
 ) -> Result<Training> {
     let recipe = options.recipe()?;
     let table = options.cost.as_ref().map(CostTable::read).transpose()?;
-    let saved = options.model.as_ref().map(|file| Ok::<_, Error>((file.name(), file.bytes()?)));
-    let saved = saved.transpose()?;
+    let saved = options.model.as_ref().map(Input::bytes).transpose()?;
     let mut corpus = Corpus::new(&document, watcher)?;
     document.free_text();
-    if let Some((path, pack)) = &saved {
-        let tagger = super::tag::open(pack);
-        tagger
-            .and_then(|tagger| corpus.go_on_from(&tagger))
-            .map_err(|error| error.in_file(path))?;
+    if let (Some(file), Some(pack)) = (&options.model, &saved) {
+        let resumed = super::tag::open(pack).and_then(|tagger| corpus.go_on_from(&tagger));
+        resumed.map_err(|error| error.in_file(file.name()))?;
     }
     let labels = corpus.labels();
     test.map(|test| test.check(&labels, watcher)).transpose()?;
@@ -153,7 +147,7 @@ impl Options {
             Algorithm::Batch(if has_costs { Trainer::CuttingPlane } else { Trainer::Lbfgs });
         let recipe = Recipe {
             learner: self.learner.unwrap_or(usual).in_batch(self.batch),
-            settings: self.settings.0.clone(),
+            settings: self.settings.clone(),
             l1: self.l1,
             pairs: self.pairs.unwrap_or_default(),
             costs: None,
@@ -193,11 +187,9 @@ impl door::Request for Request {
         let test = self.test.map(|file| Document::read(&file, &self.reading)).transpose()?;
         client.watcher.begin("epochs");
         let mut result = train(document, test.as_ref(), &self.options, client.watcher)?;
-        result
-            .trained
-            .stopped_short
-            .iter_mut()
-            .for_each(|text| *text = spell(text, client.spelling));
+        if let Some(text) = &mut result.trained.stopped_short {
+            *text = spell(text, client.spelling);
+        }
         let file = self.output.map(|path| {
             pack::file(&path, &result.trained.pack, &[("LABELS", result.labels.len())])
         });

@@ -1,5 +1,7 @@
 //! The learners by name, online and batch alike.
 
+mod options;
+
 use crate::batch::Trainer;
 use crate::online::{self, Declared};
 use rankle::Theory;

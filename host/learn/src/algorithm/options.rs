@@ -1,32 +1,13 @@
 //! A learner's settings as options: one for each setting that some learner declares, and `set`.
 
 use super::Algorithm;
+use crate::online::{Declared, Setting, Settings};
 use rankle::learn::Range;
 use rankle::learn::ranking::Stage;
-use rankle_learn::online::{self, Declared, Setting};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::{Map, json};
-use std::ops::{Deref, DerefMut};
 use std::sync::LazyLock;
-
-/// The settings that were given. The learner checks their ranges.
-#[derive(Clone, Debug, Default)]
-pub struct Settings(pub online::Settings);
-
-impl Deref for Settings {
-    type Target = online::Settings;
-
-    fn deref(&self) -> &online::Settings {
-        &self.0
-    }
-}
-
-impl DerefMut for Settings {
-    fn deref_mut(&mut self) -> &mut online::Settings {
-        &mut self.0
-    }
-}
 
 /// For each setting, every learner that declares it, with the declaration. The GLA's `samples` is left
 /// out because `learn` has another option of that name; `set` still reaches it.
@@ -124,12 +105,12 @@ impl<'de> Visitor<'de> for Settings {
                     Given::Word(word) => Setting::Word(word),
                     Given::Stages(rows) => Setting::Stages(rows.into_iter().map(stage).collect()),
                 };
-                self.0.set(&name, setting);
+                self.set(&name, setting);
             } else {
                 map.next_value::<IgnoredAny>()?;
             }
         }
-        by_name.iter().for_each(|(name, value)| self.0.set(name, Setting::parse(value)));
+        by_name.iter().for_each(|(name, value)| self.set(name, Setting::parse(value)));
         Ok(self)
     }
 }
