@@ -1,7 +1,6 @@
 //! A sample of everything that each format version stores. The files never change.
 
 use crate::{NAMES, saved, teach};
-use rankle::coach::Person as _;
 use rankle::coach::{Accent, Attempt, Speech};
 use rankle::generate::{Edits, Generator, Rules};
 use rankle::learn::linear::{Bayes, PassiveAggressive};
