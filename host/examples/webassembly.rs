@@ -1,4 +1,5 @@
-//! The commands as a WebAssembly module, with no files, threads or clock of its own.
+//! The commands as a WebAssembly module, with no files and no threads. Build it for `wasm32-wasip1`,
+//! or for `wasm32-unknown-unknown` with wasm-bindgen, through which some dependencies read the clock.
 //!
 //! JavaScript writes `{"command": "rank", "options": {…}}` to [`buffer`], calls [`run`], and reads the
 //! answer from the same buffer. A file is `{"name": "codas.csv", "bytes": […]}`.

@@ -10,7 +10,7 @@ from project import FINNISH, ROOT, run
 
 pytestmark = pytest.mark.needs("node")
 DATA, COACH = ROOT / "examples/data", ROOT / "examples/coach"
-TARGET = "wasm32-unknown-unknown"
+TARGET = "wasm32-wasip1"
 
 
 @pytest.fixture(scope="module")
@@ -32,10 +32,12 @@ def ask():
 
 
 def leaves(value):
-    """The numbers and strings of some JSON in order, but for timings and the names of files."""
+    """The numbers and strings of some JSON in order, without timings or folders."""
     if isinstance(value, dict):
-        value = [own for key, own in value.items() if key not in ("seconds", "tokens_per_second", "file")]
-    return [leaf for own in value for leaf in leaves(own)] if isinstance(value, list) else [value]
+        value = [own for key, own in value.items() if key not in ("seconds", "tokens_per_second")]
+    if isinstance(value, list):
+        return [leaf for own in value for leaf in leaves(own)]
+    return [value.replace(f"{DATA}/", "") if isinstance(value, str) else value]
 
 
 @pytest.mark.parametrize(
