@@ -70,7 +70,8 @@ fn value(option: &Json) -> Value {
         Json::String(text) => text.as_str().into(),
         Json::Array(items) => Value::List(items.iter().map(value).collect()),
         Json::Object(_) => {
-            let bytes: Vec<u8> = serde_json::from_value(option["bytes"].clone()).unwrap_or_default();
+            let bytes: Vec<u8> =
+                serde_json::from_value(option["bytes"].clone()).unwrap_or_default();
             Value::File(Input::in_memory(option["name"].as_str().unwrap_or_default(), bytes))
         }
         other => other.to_string().as_str().into(),

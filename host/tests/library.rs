@@ -35,3 +35,16 @@ fn it_neither_prints_nor_names_a_flag() {
     let offences = Vec::from_iter(sources.iter().flat_map(|folder| offences(folder)));
     assert!(offences.is_empty(), "say <option:name>, or return a Note:\n{}", offences.join("\n"));
 }
+
+#[test]
+fn the_shared_sort_is_the_standard_stable_sort() {
+    use rankle_data::Order;
+    let random = &mut rankle::Random::new(1);
+    for len in 0..200 {
+        let mut ours = Vec::from_iter((0..len).map(|index| (random.below(10), index)));
+        let mut standard = ours.clone();
+        ours.order_by_key(|pair| pair.0);
+        standard.sort_by_key(|pair| pair.0);
+        assert_eq!(ours, standard);
+    }
+}

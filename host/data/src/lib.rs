@@ -7,6 +7,8 @@
 
 // The layers, from the bottom up: a module imports only those before it.
 
+mod order;
+
 mod error;
 
 pub mod message;
@@ -48,4 +50,5 @@ pub use dataset::Dataset;
 pub use error::{Error, Place, Result};
 pub use input::{Input, OutputFile, OutputPath, Stream};
 pub use message::Note;
+pub use order::Order;
 pub use watch::{Quiet, Stopwatch, Watch, Watcher};

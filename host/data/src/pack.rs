@@ -1,6 +1,6 @@
 //! The sections of a pack, as bytes.
 
-use crate::{Dataset, Error, Result};
+use crate::{Dataset, Error, Order, Result};
 use rankle::bytes::Writer;
 use rankle::store::pack::{CONSTRAINTS, Entry, TABLEAUX, Tag};
 use rankle::store::{Pack, Strings};
@@ -47,7 +47,7 @@ pub fn sections(dataset: &Dataset) -> Result<Vec<(Tag, Vec<u8>)>> {
         })
         .collect();
     let mut by_input: Vec<usize> = (0..inputs.len()).collect();
-    by_input.sort_by_key(|&index| inputs[index]);
+    by_input.order_by_key(|&index| inputs[index]);
     let tableaux = written(|writer| {
         Strings::write(&inputs.as_slice(), writer);
         by_input.iter().for_each(|&index| writer.count(index));

@@ -5,7 +5,7 @@ use crate::door::{self, Client, Outcome, Reply};
 use crate::screen::Screen;
 use rankle::learn::Choice;
 use rankle_data::source::Source;
-use rankle_data::{Dataset, Error, Input, Note, Result, Watcher, notation};
+use rankle_data::{Dataset, Error, Input, Note, Order, Result, Watcher, notation};
 use rankle_learn::likelihood::mixed::{self, Effect, Grouping, Mixed};
 use rankle_learn::likelihood::statistics::{self, Criteria, RatioTest};
 use rankle_learn::likelihood::{Optimum, Priors, Settings};
@@ -118,7 +118,7 @@ pub fn compare(
     for one in 0..models.len() {
         for other in one + 1..models.len() {
             let mut pair = [one, other].map(|index| (&plans[index], &models[index]));
-            pair.sort_by_key(|(_, model)| model.constraints.len());
+            pair.order_by_key(|(_, model)| model.constraints.len());
             let [smaller, larger] = pair.map(|(_, model)| model.name.clone());
             match fitter.test(pair[1], pair[0])? {
                 Some(ratio) => tests.push(Test { larger, smaller, ratio }),

@@ -4,6 +4,7 @@ use super::plot::{rounded, shortened, spread};
 use super::{Graph, Number};
 use askama::Template;
 use indexmap::IndexMap;
+use rankle_data::Order;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
@@ -232,7 +233,7 @@ impl<'a> Diagram<'a> {
                     ),
                 };
                 let mut wanted: Vec<(usize, f64)> = layer.iter().map(wanted).collect();
-                wanted.sort_by(|one, other| one.1.total_cmp(&other.1));
+                wanted.order_by(|one, other| one.1.total_cmp(&other.1));
                 let sized: Vec<_> =
                     wanted.iter().map(|&(index, x)| (x, self.nodes[index].width() + GAP)).collect();
                 wanted

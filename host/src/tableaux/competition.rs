@@ -4,7 +4,7 @@
 use super::strongest_first;
 use rankle::{Grammar, Tableau, Theory};
 use rankle_data::dataset::Labelled;
-use rankle_data::{Dataset, Result};
+use rankle_data::{Dataset, Order, Result};
 use rankle_learn::analysis::survivors::{contenders_under, likeliest, noiseless_winners};
 
 /// The most names that a sentence lists.
@@ -105,7 +105,7 @@ impl Undecided {
         let strata = order.chunk_by(|&a, &b| values[a] == values[b]);
         let (groups, constraints) = contenders_under(tableau, strata);
         let mut candidates = groups.concat();
-        candidates.sort_unstable();
+        candidates.order();
         (groups.len() > 1).then_some(Self { candidates, constraints })
     }
 

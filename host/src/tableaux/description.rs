@@ -2,6 +2,7 @@
 
 use super::Tableaux;
 use rankle::{Tableau, Theory};
+use rankle_data::Order;
 use rankle_data::message::{counted, number, with_minus_sign};
 use std::borrow::Cow;
 
@@ -195,7 +196,7 @@ impl Tableaux {
             let mut places = vec![most; count];
             best.iter().enumerate().for_each(|(place, &row)| places[row as usize] = place);
             let competition = &evaluation.competitions[index];
-            selected.sort_by_key(|&row| {
+            selected.order_by_key(|&row| {
                 let is_observed = keeps_observed && self.frequencies[index][row] > 0.0;
                 (!competition.wins(row), !is_observed, !competition.could_win(row), places[row])
             });

@@ -19,7 +19,7 @@ pub(crate) use typed::by_typed_grammar;
 use competition::Competition;
 use rankle::{Grammar, Tableau, Theory};
 use rankle_data::message::counted;
-use rankle_data::{Dataset, Note, Result};
+use rankle_data::{Dataset, Note, Order, Result};
 use rankle_learn::predict::Prediction;
 use selection::Picked;
 use std::cmp::Ordering;
@@ -156,7 +156,7 @@ impl Evaluation {
 /// The constraints from the strongest down, equal ones in file order.
 pub fn strongest_first<T: PartialOrd>(values: &[T]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..values.len()).collect();
-    order.sort_by(|&a, &b| values[b].partial_cmp(&values[a]).unwrap_or(Ordering::Equal));
+    order.order_by(|&a, &b| values[b].partial_cmp(&values[a]).unwrap_or(Ordering::Equal));
     order
 }
 

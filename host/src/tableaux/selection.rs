@@ -3,7 +3,7 @@
 use super::{Description, Rows, Tableaux};
 use foldhash::HashSet;
 use rankle_data::text::{canonical, quoted};
-use rankle_data::{Error, Result, notation};
+use rankle_data::{Error, Order, Result, notation};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -70,7 +70,7 @@ impl Tableaux {
             let place = |column: &usize| named.iter().position(|other| other == column);
             self.picked.hidden = self.columns.extract_if(.., |it| place(it).is_none()).collect();
             if self.evaluation.is_none() {
-                self.columns.sort_by_key(place);
+                self.columns.order_by_key(place);
             }
         }
         self.comparative = selection.comparative.then(|| self.compare()).transpose()?;

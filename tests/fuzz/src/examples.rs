@@ -204,7 +204,14 @@ impl Program<'_> {
                     &mut size,
                 );
                 let (memory, size) = self.any.memory(size);
-                rankle_tagger_structure_for(memory, size, tagger, self.learner, &sentence, &mut made)
+                rankle_tagger_structure_for(
+                    memory,
+                    size,
+                    tagger,
+                    self.learner,
+                    &sentence,
+                    &mut made,
+                )
             }
         };
         made

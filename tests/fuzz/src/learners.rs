@@ -6,7 +6,7 @@ use rankle::learn::{self, Method, Visitor};
 use rankle::store::Snapshot;
 use rankle_ffi::grammar::*;
 use rankle_ffi::learner::*;
-use rankle_ffi::learners::{named::*, specific::*, typed::*};
+use rankle_ffi::learners::{named::*, specific::*};
 use rankle_ffi::slots::*;
 use rankle_ffi::snapshot::*;
 use rankle_ffi::status::Status;

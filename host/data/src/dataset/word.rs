@@ -2,6 +2,7 @@
 
 use super::paths::{self, Path};
 use super::{Candidate, LatticeBuf};
+use crate::Order;
 use crate::Result;
 use indexmap::{IndexMap, IndexSet};
 use rankle::structure::lattice::{Arc, Lattice};
@@ -189,7 +190,7 @@ impl WordLattice {
         self.has_contenders = contenders.is_some();
         let mut chosen = paths::least_marked(&lattice, FEW)?;
         chosen.extend(contenders.into_iter().flatten());
-        chosen.sort();
+        chosen.order();
         self.list(chosen);
         Ok(())
     }

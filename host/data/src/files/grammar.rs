@@ -17,7 +17,7 @@ use super::{Cell, Grid, Reading, Role, Row, cycle};
 use crate::dataset::StoredGrammar;
 use crate::sheet::Sheet;
 use crate::text::quoted;
-use crate::{Dataset, Error, Input, Result};
+use crate::{Dataset, Error, Input, Order, Result};
 use rankle::Theory;
 use rankle::learn::Choice;
 
@@ -49,7 +49,7 @@ pub fn write(grammar: &StoredGrammar, dataset: &Dataset) -> String {
     row(&["constraint", "value", "plasticity"][..=columns], &[]);
     let mut order: Vec<(usize, f32)> =
         (0..names.len()).zip(grammar.values.iter().copied()).collect();
-    order.sort_by(|one, other| other.1.total_cmp(&one.1));
+    order.order_descending(|one| one.1);
     for (index, value) in order {
         row(
             &[names[index]],

@@ -2,7 +2,7 @@
 //! Learner, or a pronouncing dictionary.
 
 use super::{Cell, Grid, Reading, Row, decode, quoted};
-use crate::{Error, Input, Note, Result, features, ipa};
+use crate::{Error, Input, Note, Order, Result, features, ipa};
 use std::path::PathBuf;
 
 /// The headings of transcriptions. Those of spellings, of either, of notes and of numbers follow.
@@ -149,7 +149,7 @@ impl<'a> ListTable<'a> {
             return Err(Error::input("there are no forms", "write one on each line"));
         }
         let mut used = Vec::from_iter(rows.iter().flat_map(|row| row.filled().map(Cell::index)));
-        used.sort_unstable();
+        used.order();
         used.dedup();
         Ok(Self { header, rows, used, is_spaced: grid.separator == Some(b' ') && header.is_none() })
     }
@@ -221,7 +221,7 @@ impl<'a> ListTable<'a> {
         // Those that are headed as forms come first.
         let mut texts = Vec::from_iter(self.used.iter().copied().filter(may_be));
         let forms = self.headed(FORMS);
-        texts.sort_by_key(|index| !forms.contains(index));
+        texts.order_by_key(|index| !forms.contains(index));
         let transcribed =
             Vec::from_iter(texts.iter().copied().filter(|&at| self.is_transcribed(at)));
         match (&transcribed[..], &texts[..], spellings.first()) {

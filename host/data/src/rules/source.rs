@@ -1,6 +1,6 @@
 //! A rules file as TOML, in which every piece of text knows its place.
 
-use crate::{Error, Result};
+use crate::{Error, Order, Result};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -81,7 +81,7 @@ pub(super) fn entries<'a>(table: &'a DeTable<'a>, file: &'a str) -> Vec<Entry<'a
         Entry { key: Text::new(name, file, key.span()), value }
     };
     let mut entries: Vec<_> = table.iter().map(entry).collect();
-    entries.sort_by_key(|entry| entry.key.at);
+    entries.order_by_key(|entry| entry.key.at);
     entries
 }
 

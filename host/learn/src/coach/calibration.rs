@@ -11,10 +11,10 @@ use crate::online::Typed;
 use indexmap::IndexMap;
 use rankle::coach::{self, Accent, Assessment, Calibration, Match, Source, VerdictFeatures};
 use rankle::learn::linear::Bayes;
-use rankle_data::{Result, Watcher};
+use rankle_data::{Order, Result, Watcher};
 
 fn quantile(mut numbers: Vec<f32>, share: f32) -> Option<f32> {
-    numbers.sort_by(f32::total_cmp);
+    numbers.order_by(f32::total_cmp);
     numbers.get((share * numbers.len() as f32) as usize).copied()
 }
 
@@ -161,7 +161,7 @@ impl VerdictExamples {
             .iter()
             .map(|&(features, is_wrong)| (features.chance(weights), is_wrong))
             .collect();
-        chances.sort_by(|a, b| b.0.total_cmp(&a.0));
+        chances.order_descending(|a| a.0);
         let (mut hits, mut f1) = (0, 0.0);
         for (flagged, &(_, is_wrong)) in (1..).zip(&chances) {
             hits += usize::from(is_wrong);

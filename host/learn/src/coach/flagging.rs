@@ -14,7 +14,7 @@ use rankle::coach::{
     Accent, Calibration, ErrorEvidence, FlagModel, Match, PhoneContext, Rival, RivalFeatures,
     Source, UNUSUAL,
 };
-use rankle_data::{Result, Watcher};
+use rankle_data::{Order, Result, Watcher};
 use std::collections::BTreeMap;
 
 /// A [`FlagModel`] that owns its table.
@@ -198,7 +198,7 @@ pub(crate) fn fit(
                 ErrorEvidence::of(own.iter().copied(), weights, 0.0).log_odds
             };
             let mut all: Vec<f32> = cases[kind][..right_cases[kind]].iter().map(log_odds).collect();
-            all.sort_by(|a, b| b.total_cmp(a));
+            all.order_descending(|&log_odds| log_odds);
             all.get((FALSE_ALARMS[kind] * phones as f32) as usize)
                 .copied()
                 .unwrap_or(f32::NEG_INFINITY)

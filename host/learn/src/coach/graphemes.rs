@@ -3,6 +3,7 @@
 use super::profile::{self, Profile};
 use foldhash::HashMap;
 use rankle::coach::{self, Accent};
+use rankle_data::Order;
 use rankle_data::Result;
 
 /// The rounds of Viterbi training: align letters with phones, and count again.
@@ -37,7 +38,7 @@ pub(crate) fn learn(accent: &Accent<'_>, words: &[(&str, Vec<u16>)]) -> Result<V
                 .then(|| key | coach::grapheme_cost(-libm::logf(share)))
         };
         graphemes = counts.into_iter().filter_map(entry).collect();
-        graphemes.sort_unstable();
+        graphemes.order();
     }
     Ok(graphemes)
 }

@@ -5,7 +5,7 @@ use super::templates::{ALWAYS, BASIC, FURTHER, Granularity, Item, Pattern, Sound
 use foldhash::HashMap;
 use rankle::coach::{Accent, Phoneme};
 use rankle_data::rules::string;
-use rankle_data::{Result, Watcher};
+use rankle_data::{Order, Result, Watcher};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
@@ -59,7 +59,7 @@ fn commonest_results(accent: &Accent<'_>, data: [&ErrorCounts; 2]) -> Results {
                 *count += CLASSIC;
             }
         }
-        counts.sort_by(|a, b| b.1.total_cmp(&a.1));
+        counts.order_descending(|a| a.1);
         let common = counts.partition_point(|&(_, count)| count >= LEAST_ERRORS);
         counts.truncate(
             common.clamp(LEAST_RESULTS, if target == 0 { MOST_INSERTED } else { MOST_RESULTS }),
@@ -151,7 +151,7 @@ pub(crate) fn rules(
         }
         _ => false,
     };
-    kept.sort_by_cached_key(|(pattern, own)| {
+    kept.order_by_key(|(pattern, own)| {
         let is_naming = own.template == PAIR && is_commonest(pattern);
         (own.template >= PAIR, !is_naming, Reverse(own.errors.to_bits()))
     });
@@ -177,7 +177,7 @@ pub(crate) fn rules(
     // Those of one sound lie together, for the reader and for the processor's cache.
     let mut patterns: Vec<Pattern> =
         in_order(kept).into_keys().map(|(_, pattern)| pattern).collect();
-    patterns.sort_by_key(|pattern| match pattern[0] {
+    patterns.order_by_key(|pattern| match pattern[0] {
         Item::Segment(segment) => Item::Segment(accent.rules().plain(segment)),
         class => class,
     });

@@ -4,6 +4,7 @@
 use super::corpus::Aligned;
 use super::hyperparameters::{CONSONANT, EPENTHESIS, FAR, FINAL_CONSONANT, INSERTION, VOWEL};
 use rankle::coach::{Accent, Match, PhonePosterior, Slot, SoundMass};
+use rankle_data::Order;
 use rankle_data::features::{Features, Manner};
 
 /// How unlikely one sound is to be said for another, in bits. A classic error counts as near, though the
@@ -32,7 +33,7 @@ pub(crate) fn attempts(accent: &Accent<'_>) -> Vec<Aligned> {
         let distance = |sound| Some((distance(accent, [not, sound], [target?, of(sound)?]), sound));
         let mut sounds: Vec<_> =
             accent.sounds().filter(|&sound| sound != not).filter_map(distance).collect();
-        sounds.sort_unstable();
+        sounds.order();
         sounds
     };
     let schwa = nearest(Features::of("ə"), 0).first().map_or(0, |&(_, sound)| sound);

@@ -4,6 +4,7 @@ use super::corpus::Aligned;
 use super::prior;
 use rankle::coach::{Accent, Calibration};
 use rankle::store::Strings;
+use rankle_data::Order;
 use rankle_data::features::Features;
 use rankle_data::pack;
 
@@ -27,7 +28,7 @@ pub(crate) fn samples(accent: &Accent<'_>, heard: &[&Aligned], start: &[Aligned]
         }
     }
     let sample = |words: &mut Vec<&[rankle::coach::Slot]>| {
-        words.sort_by(|a, b| {
+        words.order_by(|a, b| {
             a.iter().map(|slot| slot.segment).cmp(b.iter().map(|slot| slot.segment))
         });
         let count = words.len().min(SAMPLES);

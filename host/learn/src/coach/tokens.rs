@@ -3,7 +3,7 @@
 use rankle::coach::{self, Accent, Phoneme, Units};
 use rankle_data::files::{self, Grid};
 use rankle_data::text::{self, quoted};
-use rankle_data::{Error, Input, Result};
+use rankle_data::{Error, Input, Order, Result};
 use serde_json::{Map, Value};
 
 /// The most tokens that a recogniser may have.
@@ -30,7 +30,7 @@ pub struct Tokens {
 /// Puts tokens in the order of their numbers.
 fn in_order(numbered: impl IntoIterator<Item = (Option<u64>, Token)>) -> Result<Vec<Token>> {
     let mut numbered = Vec::from_iter(numbered);
-    numbered.sort_by_key(|&(number, _)| number);
+    numbered.order_by_key(|&(number, _)| number);
     numbered.dedup();
     let mut list = Vec::new();
     for (number, token) in numbered {

@@ -4,6 +4,7 @@ use super::Declared;
 use indexmap::IndexMap;
 use rankle::learn::ranking::Stage;
 use rankle::learn::{Choice, Range, Settable, Value};
+use rankle_data::Order;
 use rankle_data::Result;
 
 /// The value of one setting: a [`Value`] that owns its contents.
@@ -100,7 +101,7 @@ impl Settings {
     /// since each changes the defaults or the validity of later ones.
     pub fn list(&self) -> Vec<(&str, Value<'_>)> {
         let mut list: Vec<_> = self.names().zip(self.0.values().map(Setting::value)).collect();
-        list.sort_by_key(|&(name, _)| (name != "loss", name != "theory", name != "schedule"));
+        list.order_by_key(|&(name, _)| (name != "loss", name != "theory", name != "schedule"));
         list
     }
 }

@@ -2,6 +2,7 @@
 
 use super::Counted;
 use super::classes::{ANY, Class, EDGE, UNUSED};
+use rankle_data::Order;
 use rankle_data::Watcher;
 use rankle_data::rules::matcher::{Item, Sequence, Set};
 use std::collections::BTreeSet;
@@ -108,7 +109,7 @@ pub(super) fn new_tiers(
     });
     let tiers = tiers.take_while(|_| !watcher.is_cancelled());
     let mut tiers: Vec<(f32, usize)> = tiers.map(|(at, class)| (surprise(class), at)).collect();
-    tiers.sort_by(|a, b| b.0.total_cmp(&a.0));
+    tiers.order_descending(|a| a.0);
     tiers.into_iter().filter(|&(surprise, _)| surprise > 0.0).map(|(_, tier)| tier).collect()
 }
 

@@ -3,6 +3,7 @@
 
 use super::Corpus;
 use rankle::structure::chain::{Counts, Source};
+use rankle_data::Order;
 use rankle_data::pack::written;
 
 /// The typical spread of a calibrated tagger's scores, in log odds. See [`Corpus::unit`].
@@ -69,10 +70,10 @@ pub(super) fn section(corpus: &Corpus, counts: &ByRow, unit: f32, most: usize) -
     let counts = counts.iter().flatten().map(|&count| count as f32);
     let mut rows: Vec<_> =
         corpus.sources().zip(counts).filter(|&(_, count)| count >= Counts::LEAST).collect();
-    rows.sort_by(|one, other| other.1.total_cmp(&one.1));
+    rows.order_descending(|one| one.1);
     let mut entries: Vec<u32> =
         rows.into_iter().take(most).map(|(source, count)| Counts::entry(source, count)).collect();
-    entries.sort_unstable();
+    entries.order();
     written(|writer| {
         writer.word(unit.to_bits());
         entries.iter().for_each(|&entry| writer.word(entry));

@@ -6,6 +6,7 @@ use crate::commands::learn::{Learnt, Runs, Spread};
 use crate::screen::{Screen, Table};
 use crate::tableaux::strongest_first;
 use rankle::learn::Choice;
+use rankle_data::Order;
 use rankle_data::message::{counted, number};
 use rankle_learn::likelihood::mixed::Effect;
 
@@ -48,7 +49,7 @@ pub(super) fn runs(screen: &mut Screen<'_>, learnt: &Learnt, runs: &Runs) {
     screen.say(format!("Mean absolute error {mean}, with an SD of {sd}."));
 
     let mut inputs = Vec::from_iter(&runs.inputs);
-    inputs.sort_by_key(|input| input.after.unwrap_or(u64::MAX));
+    inputs.order_by_key(|input| input.after.unwrap_or(u64::MAX));
     let mut table = Table::headed(&["input"], &["runs", "median examples"]);
     for input in inputs.iter().take(MOST_FORMS) {
         let after = input.after.map_or(String::new(), |after| after.to_string());

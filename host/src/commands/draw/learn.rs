@@ -5,6 +5,7 @@ use crate::commands::learn::{Adaptation, Learnt, Statistics, Uncertainties};
 use crate::screen::tableaux::strata_table;
 use crate::screen::{Cell, Screen, Table};
 use crate::tableaux::strongest_first;
+use rankle_data::Order;
 use rankle_data::message::{counted, number};
 use rankle_learn::adaptation::Score;
 use rankle_learn::fit::{Fit, Form};
@@ -83,9 +84,9 @@ fn forms(screen: &mut Screen<'_>, Learnt { fit, .. }: &Learnt) {
     let mut shown: Vec<&Form> = fit.forms.iter().collect();
     if !screen.shows_all && shown.len() > MOST_FORMS {
         shown.retain(|form| form.frequency > 0.0 || form.predicted >= 0.0005);
-        shown.sort_by(|a, b| error(b).total_cmp(&error(a)));
+        shown.order_descending(|a| error(a));
         shown.truncate(MOST_FORMS);
-        shown.sort_by_key(|form| form.tableau);
+        shown.order_by_key(|form| form.tableau);
     }
     let mut table = Table::headed(&["input", "output"], &["frequency", "observed", "predicted"]);
     for forms in shown.chunk_by(|a, b| a.tableau == b.tableau) {

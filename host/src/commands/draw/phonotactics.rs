@@ -2,6 +2,7 @@
 
 use crate::commands::phonotactics::{Phonotactics, Scores};
 use crate::screen::{Cell, Screen, Table};
+use rankle_data::Order;
 use rankle_data::message::{counted, number};
 
 pub(in crate::commands) fn draw_grammar(
@@ -17,7 +18,7 @@ pub(in crate::commands) fn draw_grammar(
     ));
     let mut table = Table::new([Cell::right("weight"), Cell::right("marks"), "constraint".into()]);
     let mut order = Vec::from_iter(0..values.len());
-    order.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
+    order.order_descending(|&a| values[a]);
     for at in order {
         let numbers = [format!("{:.2}", values[at]), number(fit.observed[at], 1)].map(Cell::right);
         table.row(numbers.into_iter().chain([Cell::from(&constraints[at])]));

@@ -4,6 +4,7 @@ use crate::commands::rank::{self, Bounded, FewestErrors, Finding, Ranked, Requir
 use crate::screen::tableaux::{comparative_table, strata_table};
 use crate::screen::{Cell, Screen, Table};
 use crate::tableaux::strongest_first;
+use rankle_data::Order;
 use rankle_data::message::{counted, number};
 
 /// The most rows of a list that people are shown without the option `all`.
@@ -129,7 +130,7 @@ fn draw_errors(screen: &mut Screen<'_>, strata: &[Vec<String>], found: &FewestEr
     screen.section(verdict, &strata_table(strata));
     let mut wrong = Vec::from_iter(&found.wrong);
     if !screen.shows_all && wrong.len() > MOST_WRONG {
-        wrong.sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
+        wrong.order_descending(|a| a.frequency);
         wrong.truncate(MOST_WRONG);
     }
     let mut table = Table::headed(&["input", "observed"], &["frequency"]);

@@ -3,6 +3,7 @@
 use super::rank::{MOST_ROWS, list};
 use crate::commands::typology::{Entailment, Language, TOrder, Typology};
 use crate::screen::{Cell, Screen, Table};
+use rankle_data::Order;
 use rankle_data::message::{counted, number};
 
 /// The most inputs that people are shown without the option `all`.
@@ -95,7 +96,7 @@ pub(in crate::commands) fn draw_t_order(screen: &mut Screen<'_>, t_order: &TOrde
     let checks = t_order.entailments.iter().filter_map(|one| Some((one, one.check?)));
     let mut violations = Vec::from_iter(checks.filter(|(_, check)| !check.holds));
     violations
-        .sort_by(|(_, a), (_, b)| a.p_value.unwrap_or(0.0).total_cmp(&b.p_value.unwrap_or(0.0)));
+        .order_by(|(_, a), (_, b)| a.p_value.unwrap_or(0.0).total_cmp(&b.p_value.unwrap_or(0.0)));
     let [share, p] = ["observed", "corrected p"].map(Cell::right);
     let mut table = Table::new(["mapping".into(), share.clone(), "entails".into(), share, p]);
     for (one, check) in violations.iter().take(most) {

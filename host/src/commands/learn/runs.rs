@@ -3,7 +3,7 @@
 use super::{Learnt, Plan, once};
 use indexmap::IndexMap;
 use rankle::Grammar;
-use rankle_data::{Dataset, Error, Quiet, Result, Watcher};
+use rankle_data::{Dataset, Error, Order, Quiet, Result, Watcher};
 use rankle_learn::analysis::survivors::noiseless_winners;
 use rankle_learn::online::Checkpoint;
 use rayon::prelude::*;
@@ -145,7 +145,7 @@ impl Runs {
             predicted: sums.spread(count),
         };
         let acquired = |(tableau, mut ages): (usize, Vec<u64>)| {
-            ages.sort_unstable();
+            ages.order();
             let input = dataset.tableaux[tableau].input.clone();
             Acquired { input, runs: ages.len(), after: ages.get(ages.len() / 2).copied() }
         };

@@ -5,6 +5,7 @@ use crate::figures::Number;
 use crate::figures::plot::{Axes, Axis, rounded, shortened, spread};
 use askama::Template;
 use askama::filters::HtmlSafe;
+use rankle_data::Order;
 use rankle_learn::online::Checkpoint;
 
 /// The colours of the labelled lines, which are `--line-1` to `--line-12` in `style.css`.
@@ -67,7 +68,7 @@ impl<'a> Curves<'a> {
 
         let moved = |index: usize| (last.values[index] - first.values[index]).abs();
         let mut drawn: Vec<usize> = (0..last.values.len()).collect();
-        drawn.sort_by(|&one, &other| moved(other).total_cmp(&moved(one)));
+        drawn.order_descending(|&one| moved(one));
         drawn.truncate(MOST_DRAWN);
         let values = curve.iter().flat_map(|at| drawn.iter().map(|&it| f64::from(at.values[it])));
         let y = Axis::new(values.clone(), BOTTOM, TOP);
@@ -79,7 +80,7 @@ impl<'a> Curves<'a> {
         };
 
         let (labelled, unlabelled) = drawn.split_at_mut(COLOURS.len().min(last.values.len()));
-        labelled.sort_by(|&one, &other| last.values[other].total_cmp(&last.values[one]));
+        labelled.order_descending(|&one| last.values[one]);
         let labelled = Vec::from_iter(labelled.iter().map(line));
         let mut labels =
             spread(&Vec::from_iter(labelled.iter().map(|it| (it.end_y, LABEL_HEIGHT))));

@@ -6,6 +6,7 @@ use crate::figures::Number;
 use crate::figures::plot::{Axes, Axis};
 use askama::Template;
 use indexmap::IndexMap;
+use rankle_data::Order;
 use rankle_learn::fit::Form;
 
 const MOST_LISTED: usize = 12;
@@ -52,7 +53,7 @@ impl<'a> Scatter<'a> {
         let mut totals = vec![0.0; report.dataset().tableaux.len()];
         forms.iter().for_each(|form| totals[form.tableau] += form.frequency);
         let mut worst: Vec<&Form> = forms.iter().collect();
-        worst.sort_by(|one, other| error(other).total_cmp(&error(one)));
+        worst.order_descending(|one| error(one));
 
         let (x, y) = (Axis::new([0.0, 1.0], 60.0, 400.0), Axis::new([0.0, 1.0], 356.0, 16.0));
         let mut dots = IndexMap::new();

@@ -3,6 +3,7 @@
 use crate::commands::phonotactics::{Phonotactics, Scored};
 use crate::figures::{Number, render};
 use askama::Template;
+use rankle_data::Order;
 use rankle_data::Result;
 use rankle_data::message::{Spelling, spell};
 
@@ -29,9 +30,9 @@ impl Phonotactics {
     /// The grammar as an HTML page. `spelling` writes the options that the notes mention.
     pub fn html(&self, title: &str, spelling: Spelling) -> Result<String> {
         let mut forms = Vec::from_iter(&self.scores.test);
-        forms.sort_by(|a, b| b.harmony.total_cmp(&a.harmony));
+        forms.order_descending(|a| a.harmony);
         let mut order = Vec::from_iter(0..self.values.len());
-        order.sort_by(|&a, &b| self.values[b].total_cmp(&self.values[a]));
+        order.order_descending(|&a| self.values[a]);
         let remarks = self.notes.iter().map(|note| spell(&note.text, spelling)).collect();
         let words = self.fit.as_ref().map_or(0, |fit| fit.words.round() as u64);
         render(&Page { title, remarks, grammar: self, words, order, forms })

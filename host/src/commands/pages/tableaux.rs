@@ -2,6 +2,7 @@
 
 use super::{Report, fit};
 use crate::tableaux::{Description, Rows, Standing};
+use rankle_data::Order;
 use rankle_learn::fit::Form;
 
 /// The most cells in all tableaux together.
@@ -55,7 +56,7 @@ impl Excerpt {
             errors[form.tableau] = Some(fit::error(form).max(errors[form.tableau].unwrap_or(0.0)));
         }
         let mut tableaux: Vec<usize> = (0..errors.len()).collect();
-        tableaux.sort_by(|&one, &other| {
+        tableaux.order_by(|&one, &other| {
             errors[other].unwrap_or(-1.0).total_cmp(&errors[one].unwrap_or(-1.0))
         });
         tableaux.truncate(MOST_TABLEAUX);
@@ -71,7 +72,7 @@ impl Excerpt {
         while tableaux.len() > 1 && !fits(&tableaux, rows) {
             tableaux.pop();
         }
-        tableaux.sort_unstable();
+        tableaux.order();
         let is_cut = tableaux.iter().any(|index| size(index) > rows);
         let is_open = shown_rows(&tableaux, rows) <= MOST_OPEN_ROWS;
         Self { tableaux, rows, is_cut, is_open, is_pooled, errors }

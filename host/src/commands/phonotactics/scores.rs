@@ -2,6 +2,7 @@
 
 use super::forms;
 use rankle::generate::Edits;
+use rankle_data::Order;
 use rankle_data::Result;
 use rankle_data::files::WordList;
 use rankle_data::rules::Compiled;
@@ -70,7 +71,7 @@ pub(super) fn score(list: &WordList, compiled: &Compiled, weights: &[f32]) -> Re
 /// The centred ranks: each value's rank minus the mean rank. Tied values get their average rank.
 fn ranks(values: &[f64]) -> Vec<f64> {
     let mut sorted = values.to_vec();
-    sorted.sort_by(f64::total_cmp);
+    sorted.order_by(f64::total_cmp);
     let rank = |value: &f64| {
         sorted.partition_point(|other| other < value)
             + sorted.partition_point(|other| other <= value)

@@ -12,7 +12,7 @@ use super::source::Text;
 use super::spellings;
 use crate::features::{self, Table, Value};
 use crate::text::canonical;
-use crate::{Error, Note, Result, ipa};
+use crate::{Error, Note, Order, Result, ipa};
 use foldhash::HashMap;
 use rankle::generate::Rules;
 use std::cell::Cell;
@@ -248,7 +248,7 @@ impl Inventory {
             return vec![vec![Some(true)], vec![Some(false)]];
         }
         let mut values = Vec::from_iter(self.all().iter().map(|&own| self.value(dimension, own)));
-        values.sort();
+        values.order();
         values.dedup();
         values
     }
@@ -280,7 +280,7 @@ impl Inventory {
         let sounds = self.spelled.iter().filter(|(_, segment)| **segment != 0);
         let mut names: Vec<&str> =
             sounds.map(|(name, _)| name).chain(self.classes.keys()).map(String::as_str).collect();
-        names.sort_unstable();
+        names.order();
         let alike = ipa::look_alike(name, names);
         let usual =
             "add it to `segments`, or above this under [classes]; put spaces between segments";

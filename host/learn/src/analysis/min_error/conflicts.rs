@@ -3,6 +3,7 @@
 
 use super::problem::{Problem, places};
 use rankle::bits;
+use rankle_data::Order;
 use rankle_data::Watcher;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -111,7 +112,7 @@ impl<'a> Finder<'a> {
             let support = bits::members(problem.pair(pair).for_winner);
             open.extend(support.filter_map(|constraint| reasons[constraint].take()));
         }
-        forms.sort_unstable();
+        forms.order();
         forms.dedup();
         Some(forms)
     }

@@ -9,7 +9,7 @@ use super::conditions::minimal;
 use crate::maths::widen;
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
 use rankle::Tableau;
-use rankle_data::{Error, Result, Watcher};
+use rankle_data::{Error, Order, Result, Watcher};
 
 /// Up to this many pairs are added at once, since they cost the solver little more than one does.
 const FEW: usize = 24;
@@ -33,7 +33,7 @@ pub(super) fn weigh(
     if let Some(weights) = solve(tableaux, reasons, &mut binding, &mut 0, watcher)? {
         return Ok(Weighting::Found(weights));
     }
-    binding.sort_unstable();
+    binding.order();
     let suspects =
         farkas_multipliers(tableaux, &binding)?.into_iter().map(|(reason, _)| reason).collect();
     let conflict = minimal(suspects, |rest| {
@@ -69,7 +69,7 @@ pub fn solve(
         if violated.is_empty() {
             return Ok(Some(weights));
         }
-        violated.sort_by(|a, b| a.0.total_cmp(&b.0));
+        violated.order_by(|a, b| a.0.total_cmp(&b.0));
         // Add every `stride`-th violated pair, worst first, as neighbours are often duplicates.
         let stride = violated.len().div_ceil(constraints.max(binding.len()).max(FEW));
         for (index, entry) in violated.into_iter().enumerate() {

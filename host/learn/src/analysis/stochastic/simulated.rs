@@ -8,7 +8,7 @@ use super::fit::{Found, Prior, Settings};
 use super::scores::{Sampler, samplers};
 use crate::maths::lbfgs;
 use rankle::Grammar;
-use rankle_data::{Dataset, Result, Watcher};
+use rankle_data::{Dataset, Order, Result, Watcher};
 use rayon::prelude::*;
 
 /// The steps of the three phases: a trial from each start, a climb from the best, and averaging.
@@ -67,7 +67,7 @@ pub(super) fn maximise(
         impossible.extend(&form.data);
         loss -= HOPELESS * form.frequency;
     }
-    impossible.sort_unstable();
+    impossible.order();
     let converged = before.value - after.value < (0.01 * loss).max(2.0) + 3.0 * after.error;
     Ok(Found { means, loss, impossible, converged })
 }

@@ -5,7 +5,7 @@
 
 use super::Settings;
 use super::contests::{Choice, Contests};
-use rankle_data::{Dataset, Result, Watcher};
+use rankle_data::{Dataset, Order, Result, Watcher};
 
 /// The steps charged for storing one entailment, so that the budget also bounds the memory.
 const ENTAILMENT_STEPS: u64 = 1000;
@@ -55,7 +55,7 @@ pub fn t_order(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) -> 
                     all.extend(tableaux.iter().map(|&tableau| firsts[tableau] + forced));
                 }
             }
-            all.sort_unstable();
+            all.order();
             contests.spend(ENTAILMENT_STEPS * (own.len() * all.len()) as u64)?;
             for mapping in own.iter().map(|&tableau| firsts[tableau] + choice) {
                 entailed[mapping].extend(all.iter().filter(|&&other| other != mapping));

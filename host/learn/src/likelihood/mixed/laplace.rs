@@ -11,6 +11,7 @@ use super::{Cell, Mixed};
 use crate::maths::lbfgs::dot;
 use crate::maths::matrix::Matrix;
 use crate::maths::shards::add;
+use rankle_data::Order;
 use rankle_data::Result;
 
 /// The most steps of Newton's method.
@@ -116,7 +117,7 @@ impl Mixed<'_> {
     /// The factors of the deviations' prior covariance, which has a block R V Rᵀ for each member.
     fn prior_factors(&self, variances: &[f64]) -> Result<Arrowhead> {
         let mut bases = Vec::from_iter(self.groups.iter().flat_map(|group| group.members.values()));
-        bases.sort_by_key(|basis| basis.start);
+        bases.order_by_key(|basis| basis.start);
         let blocks = Vec::from_iter(bases.iter().map(|basis| basis.pivots.len()));
         let mut covariance = Arrowhead::zero(&blocks, self.deviations.len());
         for (group, own) in self.groups.iter().zip(variances.chunks(self.scales.len())) {

@@ -17,7 +17,7 @@ use basis::Basis;
 use indexmap::IndexMap;
 use rankle::learn::Choice;
 use rankle_data::dataset::Datum;
-use rankle_data::{Dataset, Error, Result, Watcher};
+use rankle_data::{Dataset, Error, Order, Result, Watcher};
 use serde::Serialize;
 
 /// The most multiplications in one evaluation of the loss. A fit takes hundreds of evaluations.
@@ -199,7 +199,7 @@ fn groups<'a>(dataset: &'a Dataset, groupings: &[Grouping]) -> Vec<Group<'a>> {
     };
     let mut groups = Vec::from_iter(groupings.iter().map(group));
     let (mut larger_first, mut end) = (Vec::from_iter(&mut groups), 0);
-    larger_first.sort_by_key(|group| std::cmp::Reverse(group.size()));
+    larger_first.order_by_key(|group| std::cmp::Reverse(group.size()));
     for basis in larger_first.into_iter().flat_map(|group| group.members.values_mut()) {
         basis.start = end;
         end = basis.places().end;

@@ -14,7 +14,7 @@ use rankle::store::pack::MODEL;
 use rankle::store::{Names, Pack};
 use rankle_data::message::counted;
 use rankle_data::text::quoted;
-use rankle_data::{Error, Note, Result, Watcher};
+use rankle_data::{Error, Note, Order, Result, Watcher};
 use rankle_data::{Input, OutputFile, OutputPath};
 use rankle_learn::coach::{Recordings, Row, Table};
 use rankle_learn::online::{self, Online};
@@ -159,7 +159,7 @@ pub fn assess(
             sounds,
         });
     }
-    attempts.sort_by_key(|&(index, _)| index);
+    attempts.order_by_key(|&(index, _)| index);
     let attempts: Vec<Attempt> = attempts.into_iter().map(|(_, attempt)| attempt).collect();
     let notes = table.notes.iter().cloned().chain(doubts(&table, &attempts, options)).collect();
     Ok(Assessed {

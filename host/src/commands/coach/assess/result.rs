@@ -1,7 +1,7 @@
 //! What `coach assess` finds, in the words of the table and the pack.
 
 use rankle::coach::{self, Accent, Assessment, Match, Person, Position, Verdict};
-use rankle_data::{Note, Result};
+use rankle_data::{Note, Order, Result};
 use rankle_learn::coach::Row;
 use serde::Serialize;
 use std::ops::Range;
@@ -142,7 +142,7 @@ pub fn sounds(accent: &Accent<'_>, person: &dyn Person) -> Result<Vec<Sound>> {
     let (scratch, mut sounds) = (&mut vec![0; accent.sound_scratch_words()?], Vec::new());
     let found = accent.sounds().map(|sound| accent.sound(person, sound, scratch));
     let mut found = found.collect::<rankle::Result<Vec<_>>>()?;
-    found.sort_by(|a, b| b.urgency().total_cmp(&a.urgency()));
+    found.order_descending(|a| a.urgency());
     for own in found {
         let coach::Sound {
             sound,
