@@ -26,6 +26,7 @@ CRATES = {
     "rankle": ".",
     "rankle-data": "host/data",
     "rankle-learn": "host/learn",
+    "rankle-accent": "host/accent",
     "rankle-host": "host",
     "rankle-cli": "cli",
 }

@@ -61,7 +61,7 @@ jobs:
           target: ${{ matrix.target }}
           rust-toolchain: ${{ env.RUSTUP_TOOLCHAIN }}
           manylinux: auto
-          args: --release --out wheels
+          args: --out wheels
       - name: Fit a grammar with each
         if: ${{ !matrix.foreign }}
         run: |
@@ -81,7 +81,7 @@ jobs:
       - run: scripts/tools web kotlin
       - run: scripts/release.py stamp
       # A crate that does not build from its package must show before anything is uploaded.
-      - run: cargo package --locked --allow-dirty -p rankle -p rankle-data -p rankle-learn -p rankle-host -p rankle-cli
+      - run: cargo package --locked --allow-dirty -p rankle -p rankle-data -p rankle-learn -p rankle-accent -p rankle-host -p rankle-cli
       - name: Build
         run: |
           mkdir dist

@@ -17,17 +17,18 @@ use std::io::{ErrorKind, IsTerminal, Write};
 
 /// Runs the command line, whose first word is the program's name, and gives the exit status.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    files::hush_workbook_panics();
+    // The release build aborts on a panic, so a damaged workbook must be reported from the hook.
+    files::hook_workbook_panics(|error| std::process::exit(fail(error).into()));
     let arguments = Vec::from_iter(arguments);
     let matches =
         parser(&|word| arguments.iter().any(|given| given == word)).get_matches_from(&arguments);
-    match run(&matches) {
-        Ok(()) => 0,
-        Err(error) => {
-            tell("error", AnsiColor::Red, &spell(&error.to_string(), flag));
-            if error.is_usage { 2 } else { 1 }
-        }
-    }
+    run(&matches).map_or_else(fail, |()| 0)
+}
+
+/// Prints an error, and gives its exit status.
+fn fail(error: Error) -> u8 {
+    tell("error", AnsiColor::Red, &spell(&error.to_string(), flag));
+    if error.is_usage { 2 } else { 1 }
 }
 
 fn run(mut matches: &ArgMatches) -> Result<()> {

@@ -1,7 +1,7 @@
 //! rankle on the desk: each of its commands as a function, in [`commands`].
 //!
-//! This crate is the top of three layers. It exports the modules of the other two, `rankle-data` and
-//! `rankle-learn`, so a program needs no other.
+//! This crate is the top layer. It exports the modules of those below it (`rankle-data`, `rankle-learn`
+//! and `rankle-accent`), so a program needs no other.
 
 #![forbid(unsafe_code)]
 
@@ -23,11 +23,12 @@ pub mod door;
 
 pub mod commands;
 
+pub use rankle_accent as coach;
 pub use rankle_data::{
     Cells, Dataset, Error, Input, Note, OutputFile, OutputPath, Place, Quiet, Result, Watch,
     Watcher, dataset, disk, features, files, ipa, limits, message, notation, rules, source, text,
 };
 pub use rankle_learn::{
-    adaptation, algorithm, analysis, batch, coach, fit, likelihood, maths, online, phonotactics,
-    predict, tagger,
+    adaptation, algorithm, analysis, batch, fit, likelihood, maths, online, phonotactics, predict,
+    tagger,
 };

@@ -10,7 +10,7 @@ import tomllib
 import pytest
 from project import ROOT, VERSION, run
 
-CRATES = [f"{folder}Cargo.toml" for folder in ["", "host/data/", "host/learn/", "host/", "cli/"]]
+CRATES = [f"{folder}Cargo.toml" for folder in ["", "host/data/", "host/learn/", "host/accent/", "host/", "cli/"]]
 MANIFESTS = [*CRATES, "pyproject.toml", "bindings/web/package.json"]
 ADDRESS = "https://example.org/someone/rankle"
 
@@ -78,7 +78,7 @@ def test_after_a_failure_another_run_publishes_one_build_everywhere(failing, sou
     assert all(release["isDraft"] for release in project.world()["releases"])
     project.run_workflow(publish=True)
     [release], uploads = project.world().values()
-    assert (release["name"], release["isDraft"], len(uploads)) == (f"v{VERSION}", False, 8)
+    assert (release["name"], release["isDraft"], len(uploads)) == (f"v{VERSION}", False, 9)
     assert {*uploads.values(), *release["files"].values()} == {f"run {source}"}
     with pytest.raises(RuntimeError, match="raise the version"):
         project.run_workflow(publish=True)

@@ -128,7 +128,7 @@ pub fn run(
     command: &str,
     options: Vec<(String, Bound<'_, PyAny>)>,
 ) -> PyResult<Reply> {
-    rankle_host::files::hush_workbook_panics();
+    rankle_host::files::hook_workbook_panics(drop);
     let mut call =
         commands::find(command).ok_or_else(|| PyKeyError::new_err(command.to_owned()))?.call();
     for (name, given) in options {

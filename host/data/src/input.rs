@@ -36,6 +36,8 @@ impl<P: AsRef<Path>> From<P> for Input {
     }
 }
 
+thread_local!(static LAST_READ: std::cell::RefCell<PathBuf> = Default::default());
+
 impl Input {
     /// A file in memory. Messages call it `name`.
     pub fn in_memory(name: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> Self {
@@ -59,6 +61,7 @@ impl Input {
 
     /// Its content, unless that is over [`limits::BYTES`].
     pub fn bytes(&self) -> Result<Cow<'_, [u8]>> {
+        LAST_READ.set(self.name.clone());
         let Some(Shared(bytes)) = &self.bytes else {
             return disk::read_bytes(&self.name).map(Cow::from);
         };
@@ -73,6 +76,11 @@ impl Input {
             Some(bytes) => Box::new(Cursor::new(bytes.clone())),
             None => Box::new(BufReader::new(disk::open(&self.name)?)),
         })
+    }
+
+    /// The name of the input whose bytes this thread took last.
+    pub(crate) fn last_read() -> PathBuf {
+        LAST_READ.with_borrow(PathBuf::clone)
     }
 
     /// The last part of its name, as the title of a page.

@@ -1,5 +1,5 @@
 //! The middle layer of rankle's desk library: likelihoods, batch and online trainers, analyses,
-//! taggers, accents and phonotactics.
+//! taggers and phonotactics.
 //!
 //! Programs use it through `rankle-host`, which exports each module under the same name.
 
@@ -28,5 +28,3 @@ pub mod predict;
 pub mod tagger;
 
 pub mod phonotactics;
-
-pub mod coach;

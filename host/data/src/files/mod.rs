@@ -38,7 +38,7 @@ pub use observed::{Observation, Observations, load_observations};
 pub use praat::{ARROW, STRATEGIES};
 pub use reading::{BlankForms, Column, NegativeMarks, Reading, Role};
 pub use word_list::{Listed, Numbers, WordList};
-pub use workbook::hush_workbook_panics;
+pub use workbook::hook_workbook_panics;
 
 use crate::text::{canonical, decode, decode_as, quoted};
 use crate::{Dataset, Error, Input, Note, Result, limits};

@@ -3,7 +3,7 @@
 use super::grid::UNCOMPUTED;
 use super::number::unambiguous;
 use super::{Grid, limits};
-use crate::{Error, Result};
+use crate::{Error, Input, Result};
 use calamine::{Data, Dimensions, Range, Reader, SheetType, SheetVisible, Sheets};
 use foldhash::HashMap;
 use quick_xml::events::Event;
@@ -36,7 +36,7 @@ pub(super) fn recognises(bytes: &[u8]) -> bool {
 pub(super) fn read(bytes: &[u8]) -> Result<Vec<Sheet>> {
     limits::check(unpacked_bytes(bytes), limits::UNPACKED, "bytes in the unzipped workbook")?;
     // `calamine` panics on some damaged files.
-    std::panic::catch_unwind(|| sheets(bytes)).map_err(|_| unreadable("a record is broken"))?
+    std::panic::catch_unwind(|| sheets(bytes)).map_err(|_| unreadable(BROKEN))?
 }
 
 fn sheets(bytes: &[u8]) -> Result<Vec<Sheet>> {
@@ -217,15 +217,19 @@ fn unreadable(error: impl std::fmt::Display) -> Error {
     Error::input(cause, "save the sheet as xlsx or as CSV")
 }
 
-/// The workbook library panics on some damaged files, which reading turns into an ordinary error.
-/// A program calls this so that the panic prints no message as well.
-pub fn hush_workbook_panics() {
+const BROKEN: &str = "a record is broken";
+
+/// The workbook library panics on some damaged files, which reading turns into an ordinary error. After
+/// this call such a panic prints nothing, and `on_damage` gets that error first. A program that cannot
+/// unwind must report it there, and exit.
+pub fn hook_workbook_panics(on_damage: fn(Error)) {
     static ONCE: std::sync::Once = std::sync::Once::new();
     ONCE.call_once(|| {
         let report = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
-            if !panic.location().is_some_and(|place| place.file().contains("calamine")) {
-                report(panic);
+            match panic.location().is_some_and(|place| place.file().contains("calamine")) {
+                true => on_damage(unreadable(BROKEN).in_file(&Input::last_read())),
+                false => report(panic),
             }
         }));
     });

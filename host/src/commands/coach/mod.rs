@@ -3,8 +3,8 @@
 pub mod assess;
 pub mod train;
 
+use rankle_accent::{Recordings, Table, Tokens};
 use rankle_data::{Input, Result, files};
-use rankle_learn::coach::{Recordings, Table, Tokens};
 use schemars::JsonSchema;
 use serde::Deserialize;
 

@@ -3,8 +3,8 @@
 use crate::commands::coach::assess::{Assessed, Attempt, Phone, Sound};
 use crate::commands::coach::train::{Recogniser, Trained};
 use crate::screen::{Cell, Screen, Table};
+use rankle_accent::train::Summary;
 use rankle_data::message::{counted, number};
-use rankle_learn::coach::train::Summary;
 
 /// With more attempts than this, only the speakers are listed.
 const MOST_LISTED: usize = 40;

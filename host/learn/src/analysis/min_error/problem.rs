@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rankle::grammar::pairs::{Pair, Pairs};
 use rankle::{Tableau, bits};
 use rankle_data::dataset::{Datum, Parse};
-use rankle_data::{Dataset, Error, Result, Watcher};
+use rankle_data::{Dataset, Error, Order, Result, Watcher};
 use std::ops::Range;
 
 /// Merged data with the same winner-loser pairs. A form is right if one parse wins all its pairs.
@@ -172,7 +172,7 @@ fn pairs_of_parses(tableaux: &[Tableau<'_>], datum: &Datum) -> Vec<ParsePairs> {
                 pairs.push(pair);
             }
         }
-        pairs.sort_unstable();
+        pairs.order();
         Some(pairs.concat())
     };
     datum.parses.iter().filter_map(pairs_of).collect()

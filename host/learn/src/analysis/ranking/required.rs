@@ -4,6 +4,7 @@ use super::columns::{Columns, IsSpent};
 use super::conditions::{Conditions, Set, minimal};
 use super::{Comparisons, Reason};
 use rankle::bits;
+use rankle_data::Order;
 
 /// The most steps for finding the basis or the requirements, which is a few seconds.
 const BUDGET: u64 = 2_000_000_000;
@@ -66,7 +67,7 @@ impl Comparisons<'_> {
             let below = below.into_iter().filter(|_| above.len() > 1);
             choices.extend(below.map(|below| (above.clone(), below)));
         }
-        choices.sort_unstable_by(|a, b| (a.0.len(), a).cmp(&(b.0.len(), b)));
+        choices.order_by(|a, b| (a.0.len(), a).cmp(&(b.0.len(), b)));
         let claims = [edges(basis, work, &|work| self.is_spent(work))?, choices].concat();
 
         let (all, columns) = (&self.conditions, Columns::from(&self.conditions));

@@ -1,8 +1,8 @@
 //! What `coach assess` finds, in the words of the table and the pack.
 
 use rankle::coach::{self, Accent, Assessment, Match, Person, Position, Verdict};
+use rankle_accent::Row;
 use rankle_data::{Note, Order, Result};
-use rankle_learn::coach::Row;
 use serde::Serialize;
 use std::ops::Range;
 

@@ -1,15 +1,15 @@
 //! Fitting the constraints' weights to the expected arc counts of the aligned words, by maximum a
 //! posteriori.
 
-use super::corpus::{Aligned, Corpus, SCRATCH_WORDS};
-use super::hyperparameters::ITERATIONS;
-use crate::likelihood::{Case, Evidence, Likelihood, Prior, Settings};
+use crate::corpus::{Aligned, Corpus, SCRATCH_WORDS};
+use crate::hyperparameters::ITERATIONS;
 use indexmap::{IndexMap, IndexSet};
 use rankle::coach::{Accent, Match, Slot};
 use rankle::generate::{Edits, Generator, Word};
 use rankle::structure::Structure;
 use rankle::structure::lattice::Lattice;
 use rankle_data::{Quiet, Result, Watcher};
+use rankle_learn::likelihood::{Case, Evidence, Likelihood, Prior, Settings};
 
 /// The most words of memory for the lattices: 4 GB.
 const MOST_WORDS: usize = 1 << 30;

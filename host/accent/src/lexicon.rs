@@ -1,12 +1,12 @@
 //! A lexicon as CMUdict, Kaldi, the Montreal Forced Aligner, WikiPron, ipa-dict and eSpeak write theirs: on
 //! each line a word, and then its phones.
 
-use super::phones::{self, is_arpabet, pieces};
+use crate::phones::{self, is_arpabet, pieces};
 use rankle::coach::{self, Accent};
 use rankle::store::Strings;
 use rankle_data::message::counted;
 use rankle_data::text::{self, quoted};
-use rankle_data::{Error, Input, Note, Result, pack};
+use rankle_data::{Error, Input, Note, Order, Result, pack};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use unicode_normalization::UnicodeNormalization;
@@ -148,7 +148,7 @@ impl Lexicon {
                 _ => odd.push((*line, format!("{word} {phones}"))),
             }
         }
-        odd.sort();
+        odd.order();
         let name =
             self.file.as_ref().map_or("the lexicon".into(), |file| file.display().to_string());
         let mut notes = Vec::new();
@@ -208,7 +208,7 @@ impl Compiled<'_> {
                 entries.push((key, codes.clone()));
             }
         }
-        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        entries.order_by(|a, b| a.0.cmp(&b.0));
         entries.dedup();
         let entries: Vec<String> =
             entries.iter().map(|(word, codes)| format!("{word}\u{1}{codes}")).collect();

@@ -1,7 +1,7 @@
 //! Planting errors in right speech: change the prompt, and the speaker has made a known error.
 
-use super::corpus::{Aligned, Aligner, Corpus};
-use super::hyperparameters::{PLANT_EVERY, PLANTED, PLANTING_ROUNDS};
+use crate::corpus::{Aligned, Aligner, Corpus};
+use crate::hyperparameters::{PLANT_EVERY, PLANTED, PLANTING_ROUNDS};
 use rankle::Random;
 use rankle::coach::{Accent, Match, Source};
 use rankle_data::Result;

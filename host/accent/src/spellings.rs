@@ -1,7 +1,7 @@
 //! Learning from right speech how a recogniser writes each word. Some write *of* with an F, as it is spelt.
 
-use super::corpus::Corpus;
-use super::hyperparameters::{SPELLING_COUNT, SPELLING_SHARE};
+use crate::corpus::Corpus;
+use crate::hyperparameters::{SPELLING_COUNT, SPELLING_SHARE};
 use rankle::coach::{Accent, Source};
 use std::collections::BTreeMap;
 

@@ -7,7 +7,7 @@ use rankle_data::{Error, Input, Order, Result};
 use serde_json::{Map, Value};
 
 /// The most tokens that a recogniser may have.
-pub(super) const MOST_TOKENS: usize = 8192;
+pub(crate) const MOST_TOKENS: usize = 8192;
 /// The placeholder for an id that no token has.
 const UNUSED: &str = "<unk>";
 /// A Hugging Face model may have up to this many special tokens that its vocabulary file lacks.

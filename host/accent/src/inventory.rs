@@ -1,7 +1,7 @@
 //! The sounds of an accent, from the phones that its data are written in.
 
-use super::Tokens;
-use super::phones::{self, is_arpabet, pieces};
+use crate::Tokens;
+use crate::phones::{self, is_arpabet, pieces};
 use rankle::coach::{self, Symbol};
 use rankle_data::features::{ARPABET, Features, Manner, from_arpabet};
 use rankle_data::rules::string;

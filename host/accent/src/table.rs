@@ -1,6 +1,6 @@
 //! A table with a row for each attempt at a sentence.
 
-use super::phones::{is_arpabet, pieces};
+use crate::phones::{is_arpabet, pieces};
 use rankle::coach::{Accent, Phoneme, Speech};
 use rankle_data::files::{self, Cell, Grid, Reading};
 use rankle_data::text::{self, quoted};

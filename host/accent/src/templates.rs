@@ -2,8 +2,8 @@
 //!
 //! A template says how closely to name the target of an error, its result and its neighbours.
 
-use super::errors::{Context, SHORT_WORD};
-use super::prior;
+use crate::errors::{Context, SHORT_WORD};
+use crate::prior;
 use rankle::coach::Accent;
 use rankle_data::features::{Feature, Features, Manner};
 use rankle_data::rules::string;
@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// How specifically a template describes a segment.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Granularity {
+pub(crate) enum Granularity {
     /// Not at all.
     Any,
     /// As a vowel or a consonant.
@@ -33,11 +33,11 @@ pub(super) enum Granularity {
 use Granularity::{Any, Digit, Major, Nothing, Sound, Variant, Voicing, Word};
 
 /// The grains of the target, the result, and the neighbours to the left and right.
-pub(super) type Template = [Granularity; 4];
+pub(crate) type Template = [Granularity; 4];
 
 /// The templates that are tried first, from general to specific. They are also filled from the
 /// pseudo-words.
-pub(super) const BASIC: [Template; 18] = [
+pub(crate) const BASIC: [Template; 18] = [
     [Any, Any, Any, Any],
     [Any, Nothing, Any, Any],
     [Major, Any, Any, Any],
@@ -59,9 +59,9 @@ pub(super) const BASIC: [Template; 18] = [
 ];
 
 /// The constraints of the first `ALWAYS` templates of [`BASIC`] are kept however few errors they marked.
-pub(super) const ALWAYS: usize = 9;
+pub(crate) const ALWAYS: usize = 9;
 
-pub(super) const FURTHER: [Template; 24] = [
+pub(crate) const FURTHER: [Template; 24] = [
     [Granularity::Manner, Granularity::Manner, Any, Any],
     [Any, Sound, Any, Any],
     [Digit, Any, Any, Any],
@@ -90,7 +90,7 @@ pub(super) const FURTHER: [Template; 24] = [
 
 /// One part of a pattern.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) enum Item {
+pub(crate) enum Item {
     /// Any sound or none, or in a context no condition.
     Whatever,
     /// Any sound.
@@ -107,10 +107,10 @@ pub(super) enum Item {
 }
 
 /// A template that has been filled.
-pub(super) type Pattern = [Item; 4];
+pub(crate) type Pattern = [Item; 4];
 
 /// The sounds of an accent, with which templates are filled.
-pub(super) struct Sounds<'a> {
+pub(crate) struct Sounds<'a> {
     accent: &'a Accent<'a>,
     features: Vec<Option<Features>>,
 }

@@ -4,29 +4,56 @@
 //! attempt is aligned as a device would align it. The alignments give the rules, their weights, and the
 //! recogniser's calibration: the flag model from correct speech with planted errors, and the verdict
 //! model from listeners' marks.
+//!
+//! Programs use this crate as `rankle_host::coach`.
+
+#![forbid(unsafe_code)]
+
+// The layers, from the bottom up: a module imports only those before it.
+
+mod hyperparameters;
+
+mod phones;
+
+mod table;
+
+mod tokens;
+
+mod frames;
+
+mod lexicon;
+
+mod inventory;
+
+mod corpus;
+
+mod prior;
+
+mod profile;
+
+mod graphemes;
+
+mod spellings;
+
+mod errors;
+
+mod templates;
+
+mod induce;
+
+mod weights;
+
+mod regression;
+
+mod planting;
+
+mod flagging;
 
 mod calibration;
-mod corpus;
-mod errors;
-mod flagging;
+
 mod folds;
-mod frames;
-mod graphemes;
-mod hyperparameters;
-mod induce;
-mod inventory;
-mod lexicon;
-mod phones;
-mod planting;
-mod prior;
-mod profile;
-mod regression;
-mod spellings;
-mod table;
-mod templates;
-mod tokens;
+
 pub mod train;
-mod weights;
 
 pub use frames::{Frames, Recordings};
 pub use lexicon::Lexicon;

@@ -1,23 +1,23 @@
 //! Training an accent from whatever data there are.
 
-use super::corpus::{Aligned, Aligner, Attempt, Corpus, SOURCES};
-use super::errors::ErrorCounts;
-use super::folds::{Folds, cross_validate, difference, new_person};
-use super::hyperparameters::{MOST_WRONG, PRIOR_COUNT};
-use super::inventory::Inventory;
-use super::profile::{self, Profile};
-use super::weights::{self, Words};
-use super::{
+use crate::corpus::{Aligned, Aligner, Attempt, Corpus, SOURCES};
+use crate::errors::ErrorCounts;
+use crate::folds::{Folds, cross_validate, difference, new_person};
+use crate::hyperparameters::{MOST_WRONG, PRIOR_COUNT};
+use crate::inventory::Inventory;
+use crate::profile::{self, Profile};
+use crate::weights::{self, Words};
+use crate::{
     Lexicon, Recordings, Row, Table, calibration, flagging, graphemes, induce, planting, prior,
     spellings,
 };
-use crate::online::Online;
 use rankle::coach::{Accent, Calibration, LEXICON, Match, PROFILE, SPELLINGS, Slot, Source};
 use rankle::generate::RULES;
 use rankle::store::pack::Tag;
 use rankle_data::message::counted;
 use rankle_data::rules::{self, Compiled, string};
 use rankle_data::{Error, Note, Result, Watcher};
+use rankle_learn::online::Online;
 use serde::Serialize;
 use std::collections::BTreeSet;
 

@@ -3,18 +3,18 @@
 //! Correct speech shows what the recogniser usually mishears, and sets the threshold. Aligned with an
 //! altered prompt, the same speech has known errors, which are the positive examples for the weights.
 
-use super::corpus::{Aligned, Attempt, Corpus};
-use super::hyperparameters::{
+use crate::corpus::{Aligned, Attempt, Corpus};
+use crate::hyperparameters::{
     CLEAN, FALSE_ALARMS, FLAG_VARIANCE, FOLDS, LEAST_FLAG_PHONES, MOST_SHIFT, SHRINKAGE, SMOOTHING,
 };
-use super::planting::Planted;
-use super::regression;
-use crate::likelihood::{Evidence, Prior};
+use crate::planting::Planted;
+use crate::regression;
 use rankle::coach::{
     Accent, Calibration, ErrorEvidence, FlagModel, Match, PhoneContext, Rival, RivalFeatures,
     Source, UNUSUAL,
 };
 use rankle_data::{Order, Result, Watcher};
+use rankle_learn::likelihood::{Evidence, Prior};
 use std::collections::BTreeMap;
 
 /// A [`FlagModel`] that owns its table.

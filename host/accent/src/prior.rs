@@ -1,8 +1,8 @@
 //! The prior over learners' errors, as pseudo-words with assumed posteriors: a sound is replaced by
 //! similar ones, and a consonant is most often wrong at the end of a word.
 
-use super::corpus::Aligned;
-use super::hyperparameters::{CONSONANT, EPENTHESIS, FAR, FINAL_CONSONANT, INSERTION, VOWEL};
+use crate::corpus::Aligned;
+use crate::hyperparameters::{CONSONANT, EPENTHESIS, FAR, FINAL_CONSONANT, INSERTION, VOWEL};
 use rankle::coach::{Accent, Match, PhonePosterior, Slot, SoundMass};
 use rankle_data::Order;
 use rankle_data::features::{Features, Manner};

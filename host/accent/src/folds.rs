@@ -1,16 +1,16 @@
 //! Cross-validation by speaker: each fold's verdict features are computed under grammars fitted to the
 //! other folds.
 
-use super::calibration::VerdictExamples;
-use super::corpus::{Aligned, Corpus};
-use super::hyperparameters::FOLDS;
-use super::weights::{Counts, Words};
-use crate::online::Typed;
+use crate::calibration::VerdictExamples;
+use crate::corpus::{Aligned, Corpus};
+use crate::hyperparameters::FOLDS;
+use crate::weights::{Counts, Words};
 use rankle::Start;
 use rankle::coach::{Accent, Calibration, Source};
 use rankle::learn::Sign;
 use rankle::learn::linear::Bayes;
 use rankle_data::Result;
+use rankle_learn::online::Typed;
 
 /// The fold of an attempt. A speaker's attempts share a fold, unless there are fewer speakers than
 /// folds.

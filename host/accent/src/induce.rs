@@ -1,7 +1,7 @@
 //! Inducing rules: the edits that were heard most, and the constraints that marked most errors.
 
-use super::errors::ErrorCounts;
-use super::templates::{ALWAYS, BASIC, FURTHER, Granularity, Item, Pattern, Sounds, Template};
+use crate::errors::ErrorCounts;
+use crate::templates::{ALWAYS, BASIC, FURTHER, Granularity, Item, Pattern, Sounds, Template};
 use foldhash::HashMap;
 use rankle::coach::{Accent, Phoneme};
 use rankle_data::rules::string;

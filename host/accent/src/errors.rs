@@ -5,12 +5,12 @@ use rankle::generate::Rules;
 use std::collections::BTreeMap;
 
 /// A word of at most this many phones may serve as the context of a constraint.
-pub(super) const SHORT_WORD: usize = 5;
+pub(crate) const SHORT_WORD: usize = 5;
 
 /// A target phone and its neighbours. A target of 0 is a gap, and a neighbour of 0 is the edge of the
 /// word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Context {
+pub(crate) struct Context {
     pub target: u16,
     pub before: u16,
     pub after: u16,
@@ -20,7 +20,7 @@ pub(super) struct Context {
 
 /// What was heard in one context.
 #[derive(Debug, Default)]
-pub(super) struct Tally {
+pub(crate) struct Tally {
     /// How often the context occurred.
     pub times: f32,
     /// How often each result was heard instead of the target. `None` is one that nobody named.
@@ -29,7 +29,7 @@ pub(super) struct Tally {
 
 /// What was heard in each context.
 #[derive(Debug, Default)]
-pub(crate) struct ErrorCounts(pub(super) BTreeMap<Context, Tally>);
+pub(crate) struct ErrorCounts(pub(crate) BTreeMap<Context, Tally>);
 
 impl ErrorCounts {
     /// Adds the expected errors of one word, multiplied by `weight`. `slots` starts with the slot before

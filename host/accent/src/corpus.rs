@@ -1,6 +1,6 @@
 //! Aligning each attempt of the training data, as a device would.
 
-use super::{Recordings, Row, Table};
+use crate::{Recordings, Row, Table};
 use indexmap::IndexSet;
 use rankle::coach::{Accent, Alignment, Match, Slot, Source, Speech, WordSlot};
 use rankle_data::{Error, Result, Watcher};

@@ -1,6 +1,6 @@
 //! Learning how each sound is spelt, P(letters | sound), by Viterbi training on spelt words.
 
-use super::profile::{self, Profile};
+use crate::profile::{self, Profile};
 use foldhash::HashMap;
 use rankle::coach::{self, Accent};
 use rankle_data::Order;

@@ -1,7 +1,7 @@
 //! Writing the section of a pack that describes its sounds and its recogniser.
 
-use super::corpus::Aligned;
-use super::prior;
+use crate::corpus::Aligned;
+use crate::prior;
 use rankle::coach::{Accent, Calibration};
 use rankle::store::Strings;
 use rankle_data::Order;

@@ -1,7 +1,7 @@
 //! A recogniser's frames, in NumPy's `.npz` files: an array of frames × tokens for each attempt.
 
-use super::tokens::MOST_TOKENS;
-use super::{Row, Table, Tokens};
+use crate::tokens::MOST_TOKENS;
+use crate::{Row, Table, Tokens};
 use foldhash::HashMap;
 use rankle::coach::{Accent, MOST_FRAMES, Speech};
 use rankle_data::text::quoted;

@@ -1,8 +1,8 @@
 //! Multinomial logistic regression, for the flag model and the verdict model.
 
-use crate::likelihood::{Case, Evidence, Likelihood, Prior, Settings};
 use rankle::structure::DenseList;
 use rankle_data::{Quiet, Result, Watcher};
+use rankle_learn::likelihood::{Case, Evidence, Likelihood, Prior, Settings};
 
 /// The most probable weights under Gaussian `priors`, one for each feature. Each case is a row of
 /// features for each of its outcomes, with the evidence of which outcome occurred.

@@ -1,17 +1,17 @@
 //! Calibrating a recogniser: its temperature, the threshold for refusing an attempt, and the verdict's
 //! weights.
 
-use super::corpus::{Aligned, Attempt, Corpus, SCRATCH_WORDS};
-use super::hyperparameters::{
+use crate::corpus::{Aligned, Attempt, Corpus, SCRATCH_WORDS};
+use crate::hyperparameters::{
     CAUGHT, LEAST_ATTEMPTS, LEAST_VERDICT_ERRORS, LEAST_VERDICT_PHONES, REFUSED, VERDICT_VARIANCE,
 };
-use super::{Recordings, Table, regression};
-use crate::likelihood::{Evidence, Prior};
-use crate::online::Typed;
+use crate::{Recordings, Table, regression};
 use indexmap::IndexMap;
 use rankle::coach::{self, Accent, Assessment, Calibration, Match, Source, VerdictFeatures};
 use rankle::learn::linear::Bayes;
 use rankle_data::{Order, Result, Watcher};
+use rankle_learn::likelihood::{Evidence, Prior};
+use rankle_learn::online::Typed;
 
 fn quantile(mut numbers: Vec<f32>, share: f32) -> Option<f32> {
     numbers.order_by(f32::total_cmp);
