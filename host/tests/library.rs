@@ -30,8 +30,8 @@ fn offences(path: &Path) -> Vec<String> {
 #[test]
 fn it_neither_prints_nor_names_a_flag() {
     assert!(is_offending("raise --limit") && !is_offending("raise <option:limit>"));
-    let sources =
-        ["src", "data/src", "learn/src"].map(|it| Path::new(env!("CARGO_MANIFEST_DIR")).join(it));
+    let sources = ["src", "data/src", "learn/src", "accent/src"]
+        .map(|it| Path::new(env!("CARGO_MANIFEST_DIR")).join(it));
     let offences = Vec::from_iter(sources.iter().flat_map(|folder| offences(folder)));
     assert!(offences.is_empty(), "say <option:name>, or return a Note:\n{}", offences.join("\n"));
 }
@@ -47,4 +47,13 @@ fn the_shared_sort_is_the_standard_stable_sort() {
         standard.sort_by_key(|pair| pair.0);
         assert_eq!(ours, standard);
     }
+}
+
+#[test]
+fn a_tagger_offers_only_the_learners_and_settings_that_it_can_use() {
+    let parameters = rankle_host::commands::find("tagger train").unwrap().parameters();
+    let choices = |name: &str| parameters.iter().find(|it| it.name == name).map(|it| &it.choices);
+    assert_eq!(choices("pairs").unwrap(), &["seen", "all"]);
+    assert!(!choices("learner").unwrap().contains(&"gla".to_owned()));
+    assert!(choices("average").is_some() && choices("rankings").is_none());
 }

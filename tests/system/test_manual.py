@@ -40,5 +40,4 @@ def test_each_source_that_is_named_is_there():
     assert len(named) > 50 and missing == {
         "src/learn/ranking/promotion.rs",
         "host/src/commands/NAME.rs",
-        "cli/src/commands/NAME.rs",
     }

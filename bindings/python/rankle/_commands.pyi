@@ -1,4 +1,4 @@
-# Written from the command line's options by: scripts/stubs.py
+# Written from the commands' options by: scripts/stubs.py
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any, Literal, Protocol, SupportsBytes, TypeAlias
@@ -9,7 +9,7 @@ class _Frame(Protocol):
     def __getitem__(self, column: Any, /) -> Any: ...
 
 _Path: TypeAlias = str | PathLike[str]
-_Data: TypeAlias = _Path | SupportsBytes | _Frame
+_Data: TypeAlias = _Path | SupportsBytes | _Frame | Iterable[Any] | Result
 
 def show(
     file: _Data,
@@ -28,7 +28,7 @@ def show(
     output: _Path | Iterable[_Path] | None = None,
     input: str | int | Iterable[str | int] | None = None,
     candidate: str | int | Iterable[str | int] | None = None,
-    constraints: str | int | None = None,
+    constraints: str | Iterable[str] | None = None,
     comparative: bool | None = None,
 ) -> Result:
     """Draw the tableaux of a file, as they were read, and say which role each column got."""
@@ -47,8 +47,8 @@ def eval(
     blank_forms: Literal["silent", "missing"] | None = None,
     ignore_row: int | Iterable[int] | None = None,
     encoding: str | int | None = None,
-    ranking: str | int | None = None,
-    values: float | Iterable[float] | None = None,
+    ranking: str | Iterable[str | Iterable[str]] | None = None,
+    values: Iterable[float] | Mapping[str, float] | _Frame | Result | None = None,
     model: _Data | None = None,
     rename: str | Iterable[str] | Mapping[Any, Any] | None = None,
     theory: Literal["ot", "hg", "maxent", "linear-ot", "positive-hg", "exponential-hg", "exponential-maxent"] | None = None,
@@ -59,7 +59,7 @@ def eval(
     output: _Path | Iterable[_Path] | None = None,
     input: str | int | Iterable[str | int] | None = None,
     candidate: str | int | Iterable[str | int] | None = None,
-    constraints: str | int | None = None,
+    constraints: str | Iterable[str] | None = None,
     comparative: bool | None = None,
 ) -> Result:
     """Find the winners and probabilities under a ranking, values or a learnt model."""
@@ -79,7 +79,7 @@ def learn(
     ignore_row: int | Iterable[int] | None = None,
     encoding: str | int | None = None,
     learner: Literal["cd", "edcd", "minimal-gla", "mrcd", "gla", "halving", "weighted-majority", "sampled-majority", "perceptron", "sga", "pa", "pa1", "pa2", "mira", "subgradient", "eg", "bayes", "inconsistency", "pool", "stochastic-ml", "lbfgs", "boosting", "cutting-plane", "smo", "extragradient"] | None = None,
-    values: float | Iterable[float] | None = None,
+    values: Iterable[float] | Mapping[str, float] | _Frame | Result | None = None,
     model: _Data | None = None,
     rename: str | Iterable[str] | Mapping[Any, Any] | None = None,
     data: int | None = None,
@@ -88,7 +88,7 @@ def learn(
     samples: int | None = None,
     seed: int | None = None,
     markedness_first: float | Iterable[float] | bool | None = None,
-    faithfulness: str | int | None = None,
+    faithfulness: str | Iterable[str] | None = None,
     kinds: _Data | None = None,
     a_priori: _Data | None = None,
     runs: int | None = None,
@@ -159,7 +159,7 @@ def rank(
     encoding: str | int | None = None,
     a_priori: _Data | None = None,
     bias: Literal["bcd", "bcd-specific", "lfcd"] | None = None,
-    faithfulness: str | int | None = None,
+    faithfulness: str | Iterable[str] | None = None,
     kinds: _Data | None = None,
     weights: bool | None = None,
     min_error: bool | None = None,
@@ -207,7 +207,7 @@ def compare(
     blank_forms: Literal["silent", "missing"] | None = None,
     ignore_row: int | Iterable[int] | None = None,
     encoding: str | int | None = None,
-    without: str | int | Iterable[str | int] | None = None,
+    without: str | Iterable[str] | Iterable[str | Iterable[str]] | None = None,
     sigma2: float | None = None,
     priors: _Data | None = None,
     prior_spread: Literal["sigma", "variance", "grammar-tool"] | None = None,
@@ -278,7 +278,7 @@ def report(
     file: _Data,
     *,
     output: _Path | None = None,
-    figures: _Data | None = None,
+    figures: _Path | None = None,
     title: str | int | None = None,
     format: Literal["native", "csv", "otsoft", "maxent-ot", "praat", "praat-pairs", "latex", "word"] | None = None,
     observed: _Data | None = None,
@@ -292,7 +292,7 @@ def report(
     ignore_row: int | Iterable[int] | None = None,
     encoding: str | int | None = None,
     learner: Literal["cd", "edcd", "minimal-gla", "mrcd", "gla", "halving", "weighted-majority", "sampled-majority", "perceptron", "sga", "pa", "pa1", "pa2", "mira", "subgradient", "eg", "bayes", "inconsistency", "pool", "stochastic-ml", "lbfgs", "boosting", "cutting-plane", "smo", "extragradient"] | None = None,
-    values: float | Iterable[float] | None = None,
+    values: Iterable[float] | Mapping[str, float] | _Frame | Result | None = None,
     model: _Data | None = None,
     rename: str | Iterable[str] | Mapping[Any, Any] | None = None,
     data: int | None = None,
@@ -301,7 +301,7 @@ def report(
     samples: int | None = None,
     seed: int | None = None,
     markedness_first: float | Iterable[float] | bool | None = None,
-    faithfulness: str | int | None = None,
+    faithfulness: str | Iterable[str] | None = None,
     kinds: _Data | None = None,
     a_priori: _Data | None = None,
     runs: int | None = None,
@@ -360,7 +360,7 @@ def pack(
     model: _Data | None = None,
     rename: str | Iterable[str] | Mapping[Any, Any] | None = None,
     learner: Literal["cd", "edcd", "minimal-gla", "mrcd", "gla", "halving", "weighted-majority", "sampled-majority", "perceptron", "sga", "pa", "pa1", "pa2", "mira", "subgradient", "eg", "bayes", "inconsistency", "pool"] | None = None,
-    values: float | Iterable[float] | None = None,
+    values: Iterable[float] | Mapping[str, float] | _Frame | Result | None = None,
     capacity: float | str | None = None,
     theory: Literal["ot", "hg", "maxent", "linear-ot", "positive-hg", "exponential-hg", "exponential-maxent"] | None = None,
     plasticity: float | str | None = None,
@@ -443,18 +443,25 @@ class tagger:
         test: _Data | None = None,
         model: _Data | None = None,
         pairs: Literal["seen", "all"] | None = None,
-        learner: Literal["lbfgs", "cutting-plane", "smo", "extragradient", "boosting", "perceptron", "pa", "pa1", "pa2", "mira", "sga", "subgradient", "eg", "bayes"] | None = None,
-        loss: Literal["margin", "slack", "log", "exp"] | None = None,
-        c: float | None = None,
+        learner: Literal["perceptron", "sga", "pa", "pa1", "pa2", "mira", "subgradient", "eg", "bayes", "lbfgs", "boosting", "cutting-plane", "smo", "extragradient"] | None = None,
         l1: float | None = None,
         cost: _Data | None = None,
         batch: bool | None = None,
         tolerance: float | None = None,
         epochs: int | None = None,
-        k: int | None = None,
-        plasticity: float | None = None,
-        set: str | Iterable[str] | Mapping[Any, Any] | None = None,
         seed: int | None = None,
+        capacity: float | str | None = None,
+        plasticity: float | str | None = None,
+        allow_negative: bool | None = None,
+        average: bool | None = None,
+        rivals: Literal["violating", "best"] | None = None,
+        c: float | str | None = None,
+        k: float | str | None = None,
+        loss: Literal["margin", "slack", "log", "exp"] | None = None,
+        examples: float | str | None = None,
+        variance: float | str | None = None,
+        forgetting: float | str | None = None,
+        set: str | Iterable[str] | Mapping[Any, Any] | None = None,
         label_column: str | int | None = None,
         attribute_columns: int | Iterable[int] | None = None,
         encoding: str | int | None = None,

@@ -39,13 +39,13 @@ fn the_learners_and_their_settings_are_those_of_learn() {
         ("mira", "--k 1"),
         ("pa1", "--c 50"),
         ("smo", "--set c=50"),
-        ("subgradient", "--theory maxent --loss log"),
+        ("subgradient", "--loss log"),
     ] {
         assert_ne!(pack(&format!("{learner} {setting}")), pack(learner), "{learner} {setting}");
     }
     assert_eq!(pack("pa --average"), pack("pa --set average=1"));
     for learner in ["gla", "halving", "pool", "stochastic-ml"] {
-        let words = ["cannot train a tagger", "perceptron, sga, pa", "bayes, lbfgs"];
+        let words = ["invalid value", "perceptron, sga, pa", "bayes, lbfgs"];
         desk.refuses(&format!("tagger train train.txt --learner {learner}"), 2, &words);
     }
 }

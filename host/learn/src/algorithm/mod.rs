@@ -2,6 +2,8 @@
 
 mod options;
 
+pub use options::linear_settings;
+
 use crate::batch::Trainer;
 use crate::online::{self, Declared};
 use rankle::Theory;
@@ -48,6 +50,11 @@ impl Algorithm {
     /// Whether it learns a linear model of any structure, and so can train a tagger.
     pub fn is_linear(self) -> bool {
         matches!(self, Self::Batch(_)) || online::facts(self.name()).linear.is_some()
+    }
+
+    /// The schema of a choice among the learners that can train a tagger.
+    pub fn linear_schema(_: &mut SchemaGenerator) -> Schema {
+        one_of(Self::all().filter(|it| it.is_linear()).map(Self::name).collect())
     }
 
     /// Its name.

@@ -11,13 +11,13 @@ use std::sync::LazyLock;
 
 /// For each setting, every learner that declares it, with the declaration. The GLA's `samples` is left
 /// out because `learn` has another option of that name; `set` still reaches it.
-static DECLARATIONS: LazyLock<Vec<Vec<(&str, Declared)>>> = LazyLock::new(|| {
+static DECLARATIONS: LazyLock<Vec<Vec<(Algorithm, Declared)>>> = LazyLock::new(|| {
     let mut settings: Vec<Vec<(_, Declared)>> = Vec::new();
     for learner in Algorithm::all() {
         for declared in learner.declared().into_iter().filter(|one| one.name != "samples") {
             match settings.iter_mut().find(|others| others[0].1.name == declared.name) {
-                Some(others) => others.push((learner.name(), declared)),
-                None => settings.push(vec![(learner.name(), declared)]),
+                Some(others) => others.push((learner, declared)),
+                None => settings.push(vec![(learner, declared)]),
             }
         }
     }
@@ -25,11 +25,11 @@ static DECLARATIONS: LazyLock<Vec<Vec<(&str, Declared)>>> = LazyLock::new(|| {
 });
 
 /// The schema of the option for one setting.
-fn property(declarations: &[(&str, Declared)]) -> serde_json::Value {
+fn property(declarations: &[(Algorithm, Declared)]) -> serde_json::Value {
     let Declared { help, range, .. } = declarations[0].1;
-    let line = |alike: &[(&str, Declared)]| {
+    let line = |alike: &[(Algorithm, Declared)]| {
         let Declared { help, range, default, .. } = &alike[0].1;
-        let learners: Vec<&str> = alike.iter().map(|&(learner, _)| learner).collect();
+        let learners: Vec<&str> = alike.iter().map(|(learner, _)| learner.name()).collect();
         let range = if let Range::Words(_) = range { String::new() } else { format!(" ({range})") };
         format!("{}: {help}{range} [default: {default}]", learners.join(", "))
     };
@@ -60,12 +60,25 @@ impl JsonSchema for Settings {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        let mut properties: Map<_, _> =
-            DECLARATIONS.iter().map(|all| (all[0].1.name.into(), property(all))).collect();
-        let set = json!({ "description": "Any setting, by its name", "type": "array", "items": { "type": "array" } });
-        properties.insert("set".into(), set);
-        json_schema!({ "type": "object", "properties": properties })
+        schema_of(|_| true)
     }
+}
+
+/// The schema of the settings of just the learners that can train a tagger.
+pub fn linear_settings(_: &mut SchemaGenerator) -> Schema {
+    schema_of(Algorithm::is_linear)
+}
+
+/// An option for each setting of the learners that are `wanted`, and `set`.
+fn schema_of(wanted: fn(Algorithm) -> bool) -> Schema {
+    let mut properties = Map::new();
+    for all in DECLARATIONS.iter() {
+        let own = Vec::from_iter(all.iter().filter(|(learner, _)| wanted(*learner)).cloned());
+        properties.extend(own.first().map(|(_, first)| (first.name.into(), property(&own))));
+    }
+    let set = json!({ "description": "Any setting, by its name", "type": "array", "items": { "type": "array" } });
+    properties.insert("set".into(), set);
+    json_schema!({ "type": "object", "properties": properties })
 }
 
 impl<'de> Deserialize<'de> for Settings {

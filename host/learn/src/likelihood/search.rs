@@ -30,7 +30,7 @@ pub struct Priors {
     pub file: Option<Input>,
     /// What the last column of <option:priors> holds, if its header does not say.
     #[serde(rename = "prior-spread", deserialize_with = "by_name")]
-    #[schemars(with = "NameOf<Spread>", extend("requires" = "priors"))]
+    #[schemars(with = "NameOf<Spread>", extend("requires" = "priors", "value" = "KIND"))]
     pub spread: Option<Spread>,
     /// MaxEnt: the most that a weight may be.
     #[schemars(extend("value" = "W", "exclusiveMinimum" = 0))]

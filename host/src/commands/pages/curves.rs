@@ -8,7 +8,7 @@ use askama::filters::HtmlSafe;
 use rankle_data::Order;
 use rankle_learn::online::Checkpoint;
 
-/// The colours of the labelled lines, which are `--line-1` to `--line-12` in `style.css`.
+/// The colours of the labelled lines. `style.css` has the same twelve, as variables.
 const COLOURS: [&str; 12] = [
     "#1763a6", "#c2510a", "#1b7f4b", "#b0267a", "#6a46b8", "#8a6d00", "#007f8c", "#c62828",
     "#55781a", "#37474f", "#8d5033", "#3f51d8",

@@ -30,6 +30,7 @@ pub struct Options {
     #[schemars(with = "NameOf<Pairs>", extend("value" = "PAIRS"))]
     pub pairs: Option<Pairs>,
     /// The learner [default: lbfgs, which trains a CRF; cutting-plane for a loss with costs]
+    #[schemars(schema_with = "Algorithm::linear_schema")]
     pub learner: Option<Algorithm>,
     /// The weight of an L1 penalty, which leaves a CRF fewer weights: CRFsuite's c1 [default: 0]
     #[schemars(range(min = 0), extend("value" = "L1"))]
@@ -50,6 +51,7 @@ pub struct Options {
     pub seed: Option<u64>,
     /// The learner's settings, as in `learn`. `c` is 1 by default, and is twice CRFsuite's c2.
     #[serde(flatten)]
+    #[schemars(schema_with = "rankle_learn::algorithm::linear_settings")]
     pub settings: Settings,
 }
 
