@@ -47,7 +47,8 @@ impl Verdict {
         self.flags & FLAGGED != 0
     }
 
-    /// Whether it is flagged on strong evidence. Any other flag is a doubt.
+    /// Whether the phone is flagged on strong evidence. A flag that is not clear marks an uncertain
+    /// error.
     pub const fn is_clear(&self) -> bool {
         self.flags & CLEAR != 0
     }

@@ -155,7 +155,8 @@ pub struct Verdict {
     pub letters_start: u32,
     /// Where they end. If its word is given in phones, both are 0.
     pub letters_end: u32,
-    /// 1 if it is flagged on strong evidence, else 0. Any other flag is a doubt.
+    /// 1 if it is flagged on strong evidence, else 0. If `flagged` is 1 and this is 0, the error is
+    /// uncertain.
     pub clear: u32,
 }
 

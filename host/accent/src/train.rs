@@ -100,7 +100,8 @@ pub struct Recogniser {
     pub right_phones: usize,
     /// How many errors were planted among them.
     pub planted: usize,
-    /// The chance of an error from which a phone is flagged.
+    /// The least probability of an error at which a doubtful phone is flagged, if the person's history
+    /// or the rest of the sentence also suggests an error.
     pub threshold: f32,
     /// The F1 of the verdicts on the training speakers, each under the weights of other speakers.
     /// Without labels there is none, and the verdict keeps its defaults.

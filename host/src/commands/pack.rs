@@ -164,7 +164,8 @@ pub(crate) struct Request {
     /// The file's format, if it is not to be recognised by its content.
     #[schemars(extend("value" = "FORMAT", "requires" = "file"))]
     format: Option<NameOf<Format>>,
-    /// Without a model: a grammar that `learn` wrote with <option:grammar-out>, or a Praat OTGrammar.
+    /// The grammar that each person starts with, in place of <option:model>: a file that `learn` wrote
+    /// with <option:grammar-out>, or a Praat OTGrammar.
     #[schemars(extend("conflicts" = "model values"))]
     grammar: Option<Input>,
     /// Rules from which the device generates the candidates of any word. FILE is then optional.

@@ -91,7 +91,7 @@ impl<R: Real> Tokens<'_, R> {
         );
     }
 
-    /// The scores at `position` of `N` of the `labels`, from `label` on.
+    /// The scores of the labels `label..label + N` at `position`. `labels` is the number of labels.
     #[inline(always)]
     fn sum<const N: usize>(
         &self,

@@ -63,7 +63,8 @@ pub struct WordLattice {
 struct HeardForm {
     /// All its parses, if it has several.
     parses: Option<LatticeBuf>,
-    /// The lattice conditioned on this form. It is built when an online learner first needs it.
+    /// The whole lattice, with its states split so that the final arcs tell this form from all others.
+    /// It is built when an online learner first needs it.
     hearing: OnceLock<ConditionedLatticeBuf>,
 }
 

@@ -11,7 +11,7 @@ use rankle_data::{Error, Note, Result};
 /// CoNLL-X, CoNLL-U and CoNLL-2009 number their tokens, and have at least so many columns.
 const TREEBANK_WIDTH: usize = 8;
 
-/// The word's column in those formats, counting from 0.
+/// The word's column in CoNLL-X, CoNLL-U and CoNLL-2009, counting from 0.
 const FORM: usize = 1;
 
 /// The columns that are attributes, counting from 0, or `None` for all but the label's. The note

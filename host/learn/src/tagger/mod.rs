@@ -31,7 +31,7 @@ pub const MOST_WEIGHTS: usize = 30_000_000;
 /// The largest value of an attribute, or weight of a sequence. Scores that hold larger ones lose
 /// the small ones to rounding.
 pub const MOST_VALUE: f64 = 1e10;
-/// The most tokens in one sequence, times the labels, times the labellings that are asked for.
+/// The limit, for one sequence, on the product tokens × labels × labellings asked for.
 pub const MOST_STATES: usize = 20_000_000;
 
 /// Progress is reported after about this many tokens times labels.

@@ -19,7 +19,7 @@ pub struct Runs {
     pub values: Vec<Spread>,
     /// The mean absolute error of a run.
     pub mean_absolute_error: Spread,
-    /// The forms of the tableaux that have data.
+    /// Each form's observed share, and the mean and standard deviation of its probability over the runs.
     pub forms: Vec<Predicted>,
     /// When each input was acquired, in file order. An input is left out if it has no data or has a
     /// lattice. All are left out for a learner that predicts by a vote.

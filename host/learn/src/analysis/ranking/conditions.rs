@@ -107,7 +107,8 @@ impl Conditions {
         let columns = Columns::from(self);
         let stuck = columns.stuck(&[], &mut 0);
         let pending = columns.pending(&stuck);
-        // Every unplaced constraint leads to some conflict. Try up to 32, and keep the shortest.
+        // An inconsistent set of rows can be grown from any unplaced constraint. Try the first 32 such
+        // constraints, and keep the smallest set.
         let starts = stuck.dominated.into_iter().take(32);
         let enough = starts.map(|start| self.cover(&pending, self.set([start]), self.set([])));
         let enough = enough.min_by_key(Vec::len).unwrap_or_default();
