@@ -96,7 +96,7 @@ fn tell(label: &str, colour: AnsiColor, message: &str) {
     let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", lines.join("\n"));
 }
 
-/// Makes Ctrl-C and `kill` wait for a file that is being written, so that no part of it is left.
+/// Delays SIGINT and SIGTERM until any file being written is complete, so no partial file is left.
 #[cfg(unix)]
 fn stop_between_writes() {
     use signal_hook::consts::{SIGINT, SIGTERM};

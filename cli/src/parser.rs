@@ -11,7 +11,7 @@ use std::path::PathBuf;
 const ABOUT: &str = "Optimality Theory, and learning of ranked and weighted constraints: from a \
                      linguist's file to a fitted grammar, and from there to a device";
 
-/// The commands that have commands in them, and what they do.
+/// The name and summary of each command that has subcommands.
 const GROUPS: [(&str, &str); 2] = [
     ("coach", "Learn an accent from attempts at sentences, and judge each sound of new ones"),
     ("tagger", "Label sequences, from files in CRFsuite's format or in columns"),
@@ -22,8 +22,8 @@ pub fn flag(name: &str, value: Option<&str>) -> String {
     value.map_or_else(|| format!("--{name}"), |value| format!("--{name} {value}"))
 }
 
-/// The parser. To start quickly, it has the arguments only of those commands that `is_wanted`, which is
-/// asked about the last word of each name.
+/// Builds the clap parser. To start quickly, it adds a command's arguments only if `is_wanted` accepts the
+/// last word of the command's name, such as `train`.
 pub fn parser(is_wanted: &dyn Fn(&str) -> bool) -> Command {
     let json = Arg::new("json").long("json").global(true).action(ArgAction::SetTrue);
     let mut root = group("rankle", ABOUT)

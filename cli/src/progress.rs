@@ -1,4 +1,4 @@
-//! Showing that long work goes on.
+//! The progress bar for long commands.
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rankle_host::{Watch, Watcher};
@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-/// How long work goes on before the bar appears, and then between two drawings.
+/// The delay before the bar appears, and the interval between redraws.
 const DELAY: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(100);
 

@@ -18,8 +18,8 @@ pub fn sections(dataset: &Dataset, model: Option<&dyn Online>) -> Result<Vec<(Ta
     Ok(sections)
 }
 
-/// A pack as the file `file`: a C header if its name ends in `.h`, a Rust module if it ends in
-/// `.rs`, and otherwise its bytes. Source code has each of `sizes` as a constant.
+/// The output file for the pack `bytes`: a C header if `file` ends in `.h`, a Rust module if it ends in
+/// `.rs`, and otherwise binary. C and Rust files define each of `sizes` as a constant.
 pub fn file(file: &Path, bytes: &[u8], sizes: &[(&str, usize)]) -> OutputFile {
     match Language::of(file) {
         Some(Language::C) => {

@@ -10,7 +10,7 @@ from typing import Any
 from ._native import File, Learner, Pack, RankleError
 from ._result import Result
 
-# For the options that take a dict or a series of single cells, the headings of its labels and of its cells.
+# For each option that accepts a dict or a series, the column headings for its keys and for its values.
 HEADINGS = {
     "words": ("transcription", "count"),
     "test": ("transcription", "rating"),
@@ -67,7 +67,7 @@ def is_cell(value: object) -> bool:
 
 
 def is_row(value: object) -> bool:
-    """A mapping to columns or to arrays is a whole file, and no row."""
+    """Whether `value` is a dict of scalars. A dict of columns or arrays is a whole table, not a row."""
     return isinstance(value, dict) and all(map(is_cell, value.values()))
 
 
@@ -78,7 +78,7 @@ def cell(value: Any) -> str:
         return ""
     if isinstance(value, bytes):
         return value.decode()
-    # A column of whole numbers becomes one of floats when a cell is missing.
+    # Write 3.0 as 3, since pandas turns an integer column into floats when a cell is missing.
     is_whole = isinstance(value, bool) or (isinstance(value, float) and value.is_integer() and abs(value) < 1e15)
     return str(int(value) if is_whole else value)
 
@@ -94,7 +94,7 @@ def labelled(labels: Iterable[Any], values: Iterable[Any]) -> dict[Any, Any]:
 
 
 def as_file(data: Any, option: str) -> Any:
-    """The path that `data` is, or a file in memory that holds it."""
+    """`data` itself if it is a path, and otherwise an in-memory `File` with its contents."""
     name = f"the data given as `{option}`"
     if isinstance(data, str | os.PathLike):
         return data
@@ -116,7 +116,7 @@ def as_file(data: Any, option: str) -> Any:
 
 
 def text_of(data: Any, option: str) -> str | None:
-    """The file for an option that takes lines and no table, if `data` is a list or a dict of them."""
+    """`data` as a file's text if `option` is `lexicon`, `spellings`, `a_priori` or `tokens`; otherwise None."""
     if option in ("lexicon", "spellings") and isinstance(data, Mapping):
         return "".join(f"{word}\t{spaced(phones)}\n" for word, phones in data.items())
     if not isinstance(data, list | tuple) or columns_of(data):

@@ -15,11 +15,11 @@ class Verdict(NamedTuple):
     wrong: float
     """The chance that a listener would find it wrong."""
     flagged: bool
-    """Whether to tell the person so."""
+    """Whether to report the phone to the speaker as an error."""
     instead: str
-    """The likeliest other sound."""
+    """The sound most likely said in place of the target."""
     frames: tuple[int, int]
-    """Its first frame, and the one after its last."""
+    """The phone's frame range, (start, end), with the end excluded."""
     before: str
     """A sound that was inserted before it."""
     after: str
@@ -29,25 +29,25 @@ class Verdict(NamedTuple):
     letters: tuple[int, int] | None
     """Where its letters start and end in the sentence, unless its word is given in phones."""
     clear: bool
-    """Whether it is flagged on strong evidence. Any other flag is a doubt."""
+    """Whether the phone is flagged on strong evidence. A flag without `clear` is only a possible error."""
 
 
 class Assessment(NamedTuple):
     """How an attempt went. Each score is from 0 to 100, and near 0 unless it `matched`. Stress is not judged."""
 
     matched: bool
-    """Whether it was this sentence. If not, it taught nothing."""
+    """Whether the speech matched the target sentence. If not, nothing was learnt from it."""
     silent: bool
     """Whether nothing was said at all."""
     words: list[str]
     """The words, as the sentence has them."""
     phones: list[Verdict]
     score: float
-    """How good it was in all."""
+    """The overall score."""
     accuracy: float
     """How well the words that were said were pronounced."""
     fluency: float | None
-    """How near a native's pace it was. It needs frames."""
+    """How near the speaking rate was to a native's. None unless `frames` were given."""
     completeness: float
     """The share of the judged words that were said."""
     word_scores: list[float | None]

@@ -8,12 +8,12 @@ from ._native import Reply
 
 Row = dict[str, Any]
 
-# The fields that are a result's main table, if it has several. The first that it has counts.
+# The default field of `to_rows` is the first of these that the result has.
 MAIN_TABLES = ["attempts", "sequences", "entailments", "basis", "languages", "models", "values", "strata", "tableaux"]
-# The fields that have a number for each constraint, and their columns.
+# Maps each field that has a number for each constraint to its column's name in `to_rows`.
 BY_CONSTRAINT = {"values": "value", "standard_errors": "standard_error"}
 
-# The tables that have a row for each item of a list inside their items: for each candidate of a tableau, and so on.
+# Maps a field to the nested list that `to_rows` expands: `tableaux` gets a row for each of its `candidates`.
 INNER_ROWS = {
     "tableaux": "candidates",
     "attempts": "phones",
@@ -21,7 +21,7 @@ INNER_ROWS = {
     "random_effects": "members",
     "required": "proof",
 }
-# The lists in a row that get a column for each item, and the field that has their headings.
+# Maps a list to the field that names its items: `marks` becomes a column for each of `constraints`.
 SPREAD = {"marks": "constraints", "values": "constraints", "deviations": "constraints", "winners": "inputs"}
 # The options that can take a result in place of a file.
 INPUTS = ["file", "model", "pack", "grammar", "rules", "features"]
@@ -128,12 +128,12 @@ class Result:
         return pandas.DataFrame(self.to_rows(field))
 
     def _spread(self, item: Row) -> Row:
-        """`item` with a column for each constraint or input in place of its lists of them, and a basis as text."""
+        """Flattens `item`: each list named in `SPREAD` becomes one column per element, and `basis` becomes text."""
         row = dict(item)
         for name in [name for name in SPREAD if name in item]:
             # A model of `compare` has constraints of its own.
             headings = row.pop(SPREAD[name], None) or getattr(self, SPREAD[name], [])
-            # The marks of a phonotactic test form are a list of constraints, and no count of each.
+            # Skip a phonotactic test form: its `marks` are constraint indices, not one count per constraint.
             if "form" not in item and len(item[name] or []) == len(headings):
                 for heading, value in zip(headings, row.pop(name), strict=True):
                     # A constraint or an input may have the name of another column.

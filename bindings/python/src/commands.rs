@@ -17,7 +17,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-/// The stack of a program's main thread, which the commands are written for.
+/// The stack size of the worker threads: 8 MiB, like the main thread on which the CLI runs commands.
 const STACK_BYTES: usize = 8 << 20;
 
 /// Every command and its parameters, as JSON.
@@ -89,7 +89,7 @@ impl Reply {
     }
 }
 
-/// `given` as the value of an option, unless it has some other type.
+/// Converts a Python object to an option's value, or returns `None` if its type is unsupported.
 fn value(given: &Bound<'_, PyAny>) -> Option<Value> {
     Some(if let Ok(flag) = given.cast::<PyBool>() {
         Value::Flag(flag.is_true())

@@ -14,7 +14,7 @@ pub fn expected(what: &str, given: &Bound<'_, PyAny>) -> PyErr {
     PyTypeError::new_err(format!("expected {what}, and got {name}"))
 }
 
-/// Bytes, or those of the file at a path.
+/// The bytes of `given` if it is a buffer, or else the contents of the file whose path it is.
 pub fn bytes(given: &Bound<'_, PyAny>) -> PyResult<Vec<u8>> {
     if let Ok(buffer) = PyBuffer::<u8>::get(given) {
         return buffer.to_vec(given.py());
@@ -30,7 +30,7 @@ pub struct Matrix {
 }
 
 impl Matrix {
-    /// `subject` names the argument in an error.
+    /// Converts `given` to a matrix. `subject` is the argument's name, for error messages.
     pub fn new(given: &Bound<'_, PyAny>, subject: &str) -> PyResult<Self> {
         // Check the format, since PyO3 would also accept floats in the wrong byte order.
         if let Ok(buffer) = PyBuffer::<f32>::get(given)

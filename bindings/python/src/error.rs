@@ -12,7 +12,7 @@ pyo3::create_exception!(
     "Bad input or bad options. A call that fails changes nothing."
 );
 
-/// The core's `error`, with the name or word at fault if there is one.
+/// A `RankleError` exception for `error`. `subject` is the name or word at fault, if there is one.
 pub fn failure(error: rankle::Error, subject: Option<&str>) -> PyErr {
     let message = subject.map_or(error.to_string(), |subject| format!("{subject}: {error}"));
     failure_saying(error, subject, message)

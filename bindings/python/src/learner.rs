@@ -87,7 +87,7 @@ impl Learner {
         words.peel(header.constraints).expect("a learner's words begin with its start")
     }
 
-    /// A pack whose constraints differ in name or order would update the wrong weights.
+    /// Fails if the constraints of `pack` differ from the learner's in name or order.
     pub fn ensure_same_constraints(&self, pack: &Pack) -> PyResult<()> {
         let is_same = self.constraints.is_empty() || self.constraints == pack.constraints;
         rankle::error::ensure(is_same, Error::OtherConstraints).raise()
@@ -98,7 +98,7 @@ impl Learner {
         tableau.view()
     }
 
-    /// The learner, and `words` words of scratch.
+    /// Borrows the learner together with a scratch buffer of `words` `u32`s.
     pub fn with_scratch(&mut self, words: usize) -> (&mut dyn Online, &mut [u32]) {
         self.scratch.resize(words.max(self.scratch.len()), 0);
         (&mut *self.online, &mut self.scratch[..words])

@@ -37,9 +37,9 @@ pub struct Options {
 pub struct Comparison {
     /// The models that were given, and then those of [`Options::without`].
     pub models: Vec<Model>,
-    /// Each pair of models of which one contains the other.
+    /// A likelihood-ratio test for each pair of nested models.
     pub tests: Vec<Test>,
-    /// The names of the pairs with the first model that have no test, since neither contains the other.
+    /// The names of each non-nested, and so untested, pair of models that includes the first model.
     #[serde(skip)]
     pub untested: Vec<[String; 2]>,
     /// Remarks, and every reason not to trust the result.
@@ -70,7 +70,7 @@ pub struct Model {
 pub struct Test {
     /// The name of the one with more constraints.
     pub larger: String,
-    /// The name of the other.
+    /// The name of the nested model, which has fewer constraints.
     pub smaller: String,
     /// The outcome.
     #[serde(flatten)]
@@ -245,8 +245,8 @@ impl Fitter<'_> {
         let settings = Settings { start: smaller.values.clone(), ..settings.clone() };
         let within = mixed.maximise_within(&embedding, &settings, effects)?;
         self.check(name, &within);
-        // The test is one-sided if the smaller model lies on the bound of 0. That is so when
-        // constraints are added, but not when one is split in two.
+        // The test is one-sided if the null hypothesis puts weights on their lower bound of 0. That is so
+        // when the larger model adds constraints, but not when it splits one in two.
         let one_sided = !settings.allow_negative
             && degrees == larger.values.len() - smaller.values.len()
             && statistics::includes(wide, narrow)?.is_some();

@@ -20,7 +20,7 @@ use rankle_learn::predict;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// How far apart the values of two strata are.
+/// The difference in ranking value between adjacent strata.
 const STRATUM_GAP: f32 = 10.0;
 
 /// Which grammar to evaluate, and how.
@@ -74,12 +74,12 @@ pub struct Evaluated {
     pub noise: f32,
     /// The value of each constraint.
     pub values: Vec<f32>,
-    /// The draws for each tableau, if any probability is an estimate.
+    /// The Monte Carlo sample size for each tableau, or `None` if all probabilities are exact.
     pub samples: Option<u32>,
     /// The tableaux, with their winners and probabilities.
     #[serde(flatten)]
     pub tableaux: Tableaux,
-    /// Observed beside predicted, if there are data.
+    /// How the predicted probabilities fit the observed frequencies, if there are data.
     #[serde(flatten)]
     pub fit: Option<Fit>,
     /// Remarks and doubts.
@@ -157,7 +157,7 @@ fn resolve(
     Ok((grammar, None))
 }
 
-/// The values that stand for a ranking: 100, 90, and so on.
+/// Parses `ranking` into ranking values: 100 for the top stratum, 90 for the next, and so on.
 fn ranking_values(ranking: &str, dataset: &Dataset, notes: &mut Vec<Note>) -> Result<Vec<f32>> {
     let strata = notation::strata(ranking, dataset)?;
     let named = dataset.names().into_iter().zip(&strata);

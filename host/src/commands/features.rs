@@ -21,7 +21,7 @@ pub struct Described {
     pub values: Vec<Vec<&'static str>>,
     /// What the user should know.
     pub notes: Vec<Note>,
-    /// The same as a file that rules and `phonotactics` read.
+    /// The table as the text of a features file, for a rules file or `phonotactics`.
     #[serde(skip)]
     pub text: String,
 }

@@ -18,7 +18,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::Serialize;
 
-/// The most candidates in a tableau, unless the user says.
+/// The default limit on the number of candidates in a tableau.
 pub const MOST: usize = 1000;
 
 /// What makes the candidates: by default, the basic syllable theory.
@@ -44,9 +44,9 @@ pub struct Generation {
     /// A tableau for each word.
     #[serde(flatten)]
     pub tableaux: Tableaux,
-    /// Which candidates they leave out.
+    /// Messages that say which candidates were omitted because of a limit.
     pub left_out: Vec<String>,
-    /// The same, as notes.
+    /// The messages of `left_out` as notes, and any other warnings.
     pub notes: Vec<Note>,
     /// The tableaux as a file, if that is to be printed.
     #[serde(skip)]
@@ -75,7 +75,7 @@ pub fn generate(words: &[String], options: &Options) -> Result<Generation> {
     Ok(Generation { tableaux: Tableaux::new(dataset), left_out, notes, text: None })
 }
 
-/// What the rules' own limits leave out of the unbounded set of candidates.
+/// A note on the candidates that the rules' `most-edits` and `most-insertions` exclude.
 fn beyond_the_limits(rules: &Compiled) -> Option<Note> {
     let edits =
         rules.most_edits.map(|most| format!("{} (most-edits)", counted(most, "edit", "edits")));

@@ -55,12 +55,12 @@ impl JsonSchema for Values {
     }
 }
 
-/// The pairs of a higher and a lower constraint in the file of the option `a-priori`.
+/// Reads the a-priori rankings in `file`, as constraint indices `[higher, lower]`.
 pub(super) fn a_priori(file: Option<&Input>, dataset: &Dataset) -> Result<Vec<[u32; 2]>> {
     file.map_or(Ok(Vec::new()), |file| files::read_a_priori(file, dataset))
 }
 
-/// Which constraints are those of faithfulness, if the option `faithfulness` or `kinds` says.
+/// The faithfulness constraints, from the names in `list` or else from the table `kinds`.
 pub(super) fn faithful(
     list: Option<&str>,
     kinds: Option<&Input>,

@@ -21,8 +21,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 
-/// How far apart strata are set when a ranking gains noise, in standard deviations. Two neighbours
-/// then change places twice in 10,000 utterances.
+/// The gap between strata when noise is added to a strict ranking, in standard deviations of the noise. Two
+/// adjacent constraints then swap in about 2 of 10,000 evaluations.
 const CLEARANCE: f32 = 5.0;
 
 /// What to put in a pack beside the tableaux.
@@ -37,23 +37,23 @@ pub struct Options {
     pub values: Option<Vec<f64>>,
     /// The online learner. By default it is the model's own, if that suits a device.
     pub learner: Option<String>,
-    /// Changes to its settings.
+    /// Overrides for the learner's settings.
     pub settings: Settings,
 }
 
 /// A pack, and the memory that a program needs for it.
 #[derive(Clone, Debug, Serialize)]
 pub struct Packed {
-    /// Its size.
+    /// The pack's size in bytes.
     pub bytes: usize,
     /// Its learner, if it has one.
     #[serde(flatten)]
     pub learner: Option<PackedLearner>,
     /// How many constraints it has.
     pub constraints: usize,
-    /// How many tableaux.
+    /// The number of tableaux in the pack.
     pub tableaux: usize,
-    /// How many candidates the largest has.
+    /// The number of candidates in the largest tableau.
     pub most_candidates: usize,
     /// Notes on the choices that were made by default.
     pub notes: Vec<Note>,
@@ -62,23 +62,23 @@ pub struct Packed {
     pub content: Vec<u8>,
 }
 
-/// The learner in a pack, and the most memory that it takes for each person.
+/// The learner in a pack, and upper bounds on its memory for each person.
 #[derive(Clone, Debug, Serialize)]
 pub struct PackedLearner {
     /// Its name.
     pub learner: &'static str,
     /// The size of the learner in C.
     pub learner_bytes: usize,
-    /// The largest size of its snapshot.
+    /// The maximum size of the learner's snapshot, in bytes.
     pub snapshot_bytes: usize,
-    /// The scratch that any of the pack's tableaux needs in C, with 3 bytes to spare for alignment.
+    /// Bytes of scratch memory that suffice for every tableau of the pack, including 3 for alignment.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scratch_bytes: Option<usize>,
     #[serde(skip)]
     learner_words: usize,
     #[serde(skip)]
     scratch_words: Option<usize>,
-    /// The public path of its method's type.
+    /// The Rust path of the learning method's type, such as `rankle::learn::linear::Sga`.
     #[serde(skip)]
     method: String,
 }
@@ -327,7 +327,7 @@ fn has_any_theory(name: &str) -> bool {
     online::takes(name, "theory")
 }
 
-/// A new learner of the method of `model`, starting at its values.
+/// A new learner with the same algorithm as `model`, starting at its values.
 fn same_method(
     model: &dyn Online,
     mut settings: Settings,

@@ -19,7 +19,7 @@ use serde::Serialize;
 pub struct Options {
     /// The page's heading.
     pub title: String,
-    /// How to learn. A snapshot is shown as it was saved, unless these ask for examples.
+    /// The options of `learn`. A snapshot is shown without further training, unless they ask for some.
     pub learn: learn::Options,
 }
 
@@ -41,7 +41,7 @@ pub fn report(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Res
     let mut learning = options.learn.clone();
     learning.leave_model_as_saved();
     let mut learnt = learn::learn(dataset, &learning, watcher)?;
-    // Where `rank` refuses the data, there is nothing to prove.
+    // If `rank` cannot handle the data, the report just omits the required rankings.
     let ranked = (!dataset.varies()).then(|| rank::prove(dataset, watcher).ok()).flatten();
     watcher.check()?;
     learnt.notes.extend(ranked.iter().flat_map(|ranked| ranked.notes.clone()));

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 pub struct Call<'a> {
     command: &'a Command,
     parameters: Vec<Parameter>,
-    /// Each option by its index in `parameters`, in the order of giving.
+    /// The options set so far, in order, as (index in `parameters`, value).
     given: Vec<(usize, Value)>,
 }
 

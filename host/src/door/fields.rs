@@ -50,7 +50,7 @@ impl SerializeStruct for &mut Fields<'_> {
     }
 }
 
-/// Defines the methods for all that is not an object.
+/// Defines `Serializer` methods that fail, for every type but structs and maps.
 macro_rules! refuse {
     ($($method:ident $(<$value:ident>)? ($($argument:ty),*) -> $result:ty;)*) => {$(
         fn $method $(<$value: Serialize + ?Sized>)? (self $(, _: $argument)*) -> Result<$result> {

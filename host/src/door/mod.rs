@@ -37,18 +37,18 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 use serde::de::DeserializeOwned;
 
-/// A front end, as a command sees it.
+/// What a command needs from its caller, which is the command line, Python or a web page.
 #[derive(Clone, Copy)]
 pub struct Client<'a> {
-    /// Is told of progress, and may cancel.
+    /// Receives progress reports, and may cancel the command.
     pub watcher: Watcher<'a>,
-    /// How messages and pages name an option.
+    /// Formats an option's name for messages, in the caller's syntax: see [`keyword`].
     pub spelling: Spelling,
-    /// Who takes the result.
+    /// Whether the result goes to a program, a terminal or a pipe.
     pub reader: Reader,
 }
 
-/// Who takes a command's result.
+/// Where a command's result goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reader {
     /// A program, which may want any of its fields.
@@ -60,13 +60,13 @@ pub enum Reader {
 }
 
 impl<'a> Client<'a> {
-    /// A program that names options as keyword arguments.
+    /// A client for a calling program. Messages show options as keyword arguments.
     pub fn new(watcher: Watcher<'a>) -> Self {
         Self { watcher, spelling: keyword, reader: Reader::Program }
     }
 }
 
-/// An option as a keyword argument.
+/// Formats an option as a Python keyword argument: `("n-best", Some("3"))` gives `n_best=3`.
 pub fn keyword(name: &str, value: Option<&str>) -> String {
     let name = name.replace('-', "_");
     match value {
@@ -113,7 +113,7 @@ impl Command {
         Parameter::all_of(&(self.schema)())
     }
 
-    /// A call of it, with no option set yet.
+    /// Starts a call of this command, with no option set yet.
     pub fn call(&self) -> Call<'_> {
         Call::new(self)
     }

@@ -25,7 +25,7 @@ use schemars::Schema;
 use serde::Serialize;
 use serde_json::Value as Json;
 
-/// What one value of a [`Parameter`] is.
+/// The type of a [`Parameter`]'s value, or of each item if it takes a list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
@@ -47,13 +47,13 @@ pub enum Kind {
     Setting,
     /// `NAME=VALUE`.
     Pair,
-    /// The stages of a schedule: rows of three numbers, or `N:P:SD,N:P:SD`.
+    /// A learning schedule: rows of (examples, plasticity, noise), or the text `N:P:SD,N:P:SD`.
     Rows,
     /// Constraints: a list, or `A,B`.
     Names,
     /// Strata: a list of lists, or `A >> B, C`.
     Ranking,
-    /// Any other text.
+    /// Text with no special syntax.
     Text,
 }
 
@@ -64,17 +64,17 @@ pub struct Parameter {
     pub name: String,
     /// What it does, without a full stop. Show it through [`spell`](crate::message::spell).
     pub help: String,
-    /// The same in more detail, for a learner's setting.
+    /// A longer help text. Only a learner's settings have one.
     pub long_help: Option<String>,
     /// The heading under which the help lists it.
     pub heading: Option<String>,
-    /// What stands for its value in the help.
+    /// The placeholder for its value in the help, such as `FILE`.
     pub placeholder: String,
-    /// What one value of it is.
+    /// The type of its value, or of each item if it takes a list.
     pub kind: Kind,
-    /// The words that it may be, if they are few. For a pair, those of its second half.
+    /// The allowed values, or empty if any is allowed. For `NAME=VALUE`, they restrict `VALUE`.
     pub choices: Vec<String>,
-    /// Whether it goes by its place, and not by its name.
+    /// Whether it is a positional argument.
     pub is_positional: bool,
     /// Whether it must be given.
     pub is_required: bool,
@@ -147,12 +147,12 @@ impl Parameter {
         }
     }
 
-    /// The options that its schema lists under `key`.
+    /// The option names under `key` in this parameter's schema, such as those under `conflicts`.
     pub(super) fn related(&self, key: &str) -> impl Iterator<Item = &str> {
         self.schema[key].as_str().unwrap_or_default().split_whitespace()
     }
 
-    /// What it holds, if it is an output whose name does not choose its format.
+    /// The kind of file that this output writes, if that is fixed and not chosen by the extension.
     pub(super) fn product(&self) -> Option<Product> {
         Product::named(self.schema["product"].as_str()?)
     }
@@ -162,7 +162,7 @@ impl Parameter {
         self.schema["product"] == "folder"
     }
 
-    /// `value` in the form that its field is deserialised from. It fails if that is of another type.
+    /// Coerces `value` to this parameter's type, such as `"3"` to `Count(3)`, or fails with a type error.
     pub(super) fn convert(&self, value: Value) -> Result<Value> {
         let items = match value {
             _ if !self.is_list => return self.convert_item(value),
@@ -214,7 +214,7 @@ impl Parameter {
                 .map(Map),
             (Kind::Values, _) => numbers(value.items()).map(List),
             (Kind::Pair, Text(text)) => {
-                // A column's heading may itself hold `=`, and its role does not.
+                // In `HEADING=ROLE`, split at the last `=`, since the heading may contain one.
                 let halves = if self.choices.is_empty() {
                     text.split_once('=')
                 } else {
@@ -258,7 +258,7 @@ impl Parameter {
         Value::List(halves.map(Value::Text).into())
     }
 
-    /// The error for a value of another type, which `given` describes.
+    /// The error for a value of the wrong type. `given` is the value or its type's name, for the message.
     pub fn wrong_type(&self, given: &str) -> Error {
         let expected = match self.kind {
             Kind::Flag | Kind::Switch => "True or False",
@@ -289,7 +289,7 @@ impl Parameter {
         Err(Error::usage(format!("invalid value {shown} for <option:{}>: {advice}", self.name), ""))
     }
 
-    /// What to give in place of `item`, unless that will do.
+    /// Advice for the error message if `item` is invalid, or `None` if it is valid.
     fn advice(&self, item: &Value) -> Option<String> {
         let is_choice =
             |word: &Value| self.choices.is_empty() || self.choices.contains(&word.to_string());
@@ -313,7 +313,7 @@ impl Parameter {
         let item = self.schema.get("items").unwrap_or(&self.schema);
         let bound = |key: &str| self.schema[key].as_f64().or(item[key].as_f64());
         let most = bound("maximum").or((item["format"] == "uint32").then_some(u32::MAX.into()));
-        // The core computes in `f32`.
+        // The core crate computes in `f32`, so a number that overflows `f32` counts as infinite.
         let is_finite = (number as f32).is_finite();
         Some(match (bound("exclusiveMinimum"), bound("minimum"), most) {
             (Some(floor), ..) if number <= floor || !is_finite => {

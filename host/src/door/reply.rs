@@ -12,7 +12,7 @@ pub(crate) trait Outcome: Serialize + Send + Sync + 'static {
     /// Calls `change` on its notes.
     fn change_notes(&mut self, change: &mut dyn FnMut(&mut Vec<Note>));
 
-    /// Shows it to people.
+    /// Renders the result as sentences and tables on `screen`.
     fn draw(&self, screen: &mut Screen<'_>);
 
     /// See [`Reply::as_input`].
@@ -49,7 +49,7 @@ impl<T: Outcome> AnyOutcome for T {
 
 /// The result of a [`Call`](super::Call).
 pub struct Reply {
-    /// What the user should know, with options spelt as the client spells them.
+    /// Warnings and remarks, with option names in the client's syntax.
     pub notes: Vec<Note>,
     /// The files that the options asked for.
     pub files: Vec<OutputFile>,
@@ -59,7 +59,7 @@ pub struct Reply {
 }
 
 impl Client<'_> {
-    /// The reply that holds `outcome`. The notes from reading its input come before its own.
+    /// Wraps `outcome` in a reply. `notes`, from reading the input, go before the outcome's own notes.
     pub(crate) fn reply(
         &self,
         mut outcome: impl Outcome,
@@ -82,7 +82,7 @@ impl Client<'_> {
 }
 
 impl Reply {
-    /// The same reply, whose long lists are drawn whole if `shows_all`.
+    /// Sets whether `draw` shows long lists in full or truncates them.
     pub(crate) fn showing_all(self, shows_all: bool) -> Self {
         Self { shows_all, ..self }
     }
@@ -94,29 +94,29 @@ impl Reply {
         json
     }
 
-    /// The names of that object's fields.
+    /// The names of the top-level fields of the result's JSON.
     pub fn field_names(&self) -> Vec<String> {
         let mut fields = Fields::default();
         self.outcome.visit_fields(&mut fields);
         fields.names
     }
 
-    /// The JSON of one field. The others cost nothing, however large they are.
+    /// The JSON of the result's field `name`. The other fields are not serialised.
     pub fn field(&self, name: &str) -> Option<String> {
         let mut fields = Fields { wanted: name, ..Fields::default() };
         self.outcome.visit_fields(&mut fields);
         fields.found
     }
 
-    /// The result as people read it.
+    /// Renders the result as sentences and tables, in ANSI text or HTML.
     pub fn draw(&self, markup: Markup) -> Screen<'_> {
         let mut screen = Screen::new(markup, self.spelling, self.shows_all, &self.files);
         self.outcome.draw(&mut screen);
         screen
     }
 
-    /// The file that the result can be for another command's `option`, if any. A fit is a snapshot for
-    /// `model`, for instance, and a table of values for `grammar`.
+    /// The result as the bytes of an input file for another command's `option`, if it can serve as one. For
+    /// example, `learn` gives a snapshot for `model`, and a table of values for `grammar`.
     pub fn as_input(&self, option: &str) -> Option<Result<Vec<u8>>> {
         self.outcome.as_input(option)
     }

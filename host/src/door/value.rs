@@ -37,7 +37,7 @@ impl Value {
         if let Self::List(items) = self { items } else { std::slice::from_ref(self) }
     }
 
-    /// The number that it is or spells.
+    /// The value as a number. Text is parsed, so `"2.5"` gives 2.5.
     pub(super) fn number(&self) -> Option<f64> {
         match self {
             Self::Count(count) => Some(*count as f64),
@@ -48,7 +48,7 @@ impl Value {
     }
 }
 
-/// As a user would type it.
+/// Formats the value as on a command line: `1,2` for a list, `A=1,B=2` for a map.
 impl fmt::Display for Value {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

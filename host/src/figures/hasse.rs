@@ -14,9 +14,9 @@ const LINE_HEIGHT: f64 = 18.0;
 const LETTER_WIDTH: f64 = 7.8;
 const LETTERS_IN_LINE: usize = 40;
 const SWEEPS: usize = 12;
-/// With more constraints than this, those that have the same lines share a box.
+/// With more constraints than this, constraints with the same neighbours are drawn in one box.
 const MOST_APART: usize = 14;
-/// The most edges in a diagram on a page, and in a standalone file.
+/// The maximum number of edges in a diagram: on an HTML page, and in a standalone file.
 const MOST_EDGES: usize = 300;
 const MOST_EDGES_IN_FILE: usize = 3000;
 /// An edge with a lower probability than this is drawn faint.

@@ -24,7 +24,7 @@ pub(crate) struct Graph {
 }
 
 impl Graph {
-    /// The diagram, unless it has too many lines, or its disjunctions form a cycle.
+    /// The diagram as SVG, or `None` if it has too many edges or they form a cycle.
     pub fn svg(&self) -> Result<Option<String>> {
         Diagram::for_file(self).as_ref().map(svg_file).transpose()
     }
@@ -61,12 +61,12 @@ fn typeset(value: f64, decimals: usize) -> String {
 pub(crate) trait Number: Copy {
     fn to_f64(self) -> f64;
 
-    /// For a reader, with at most `decimals` decimals.
+    /// Formats the number for display, with at most `decimals` decimals.
     fn number(self, decimals: usize) -> String {
         typeset(self.to_f64(), decimals)
     }
 
-    /// For a reader, with exactly `decimals` decimals.
+    /// Formats the number for display, with exactly `decimals` decimals.
     fn fixed(self, decimals: usize) -> String {
         with_minus_sign(&format!("{:.decimals$}", self.to_f64()))
     }
@@ -80,13 +80,13 @@ pub(crate) trait Number: Copy {
         (100.0 * self.to_f64() as f32).round() as i32
     }
 
-    /// For an attribute, with at least one decimal.
+    /// Formats the number for an SVG or HTML attribute, with at least one decimal.
     fn float(self) -> String {
         let value = self.to_f64();
         if value.fract() == 0.0 { format!("{value}.0") } else { value.to_string() }
     }
 
-    /// For an attribute, rounded to `decimals` decimals.
+    /// Formats the number for an SVG or HTML attribute, rounded to `decimals` decimals.
     fn rounded(self, decimals: i32) -> String {
         let scale = 10_f64.powi(decimals);
         ((self.to_f64() * scale).round() / scale).float()

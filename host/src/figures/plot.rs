@@ -43,7 +43,7 @@ impl Axis {
         Self { low: (low / step).floor() * step, high: (high / step).ceil() * step, step, from, to }
     }
 
-    /// The same axis without ticks between whole numbers.
+    /// Raises the step to at least 1, for an axis of whole numbers.
     pub(crate) fn whole(self) -> Self {
         Self { step: self.step.max(1.0), ..self }
     }
@@ -89,7 +89,7 @@ pub(crate) fn spread(wanted_and_size: &[(f64, f64)]) -> Vec<f64> {
     packed.into_iter().zip(shifts).map(|(centre, shift)| centre + shift).collect()
 }
 
-/// A name short enough for a figure.
+/// `name` truncated to 24 characters, with an ellipsis if it was longer.
 pub(crate) fn shortened(name: &str) -> String {
     const LONGEST: usize = 24;
     match name.chars().nth(LONGEST) {

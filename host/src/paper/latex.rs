@@ -26,7 +26,7 @@ fn paragraph(text: &mut String, sentence: &str) {
 fn table(text: &mut String, table: &Table) {
     let columns: String = table.columns.iter().map(column).collect();
     let size = table.size();
-    // A table that breaks across pages cannot be scaled, so its type is made smaller.
+    // A `longtable` cannot be scaled to the page's width, so reduce its font size instead.
     let [begin, head, end] = match table.is_long() {
         true => [
             &format!(

@@ -59,7 +59,7 @@ impl Output {
 }
 
 impl Document {
-    /// The document for Word, or else for LaTeX.
+    /// The bytes of a .docx file if `kind` is `Word`, and otherwise of a LaTeX file.
     pub fn bytes(&self, kind: Output) -> Result<Vec<u8>> {
         if kind == Output::Word { word::document(self) } else { Ok(latex::document(self).into()) }
     }
@@ -82,7 +82,7 @@ pub(crate) fn tableaux_files(
     outputs.iter().map(file).collect()
 }
 
-/// A CSV file, with tabs for its commas if `path` ends in .tsv. No cell has a tab of its own.
+/// The file for the text `csv`, converted to TSV if `path` ends in .tsv. No cell contains a tab.
 pub(crate) fn csv_file(path: &Path, csv: &str) -> OutputFile {
     if !ends_in(path, "tsv") {
         return OutputFile::new(path, csv);

@@ -17,10 +17,10 @@ const MOST_ON_A_PAGE: usize = 30;
 
 /// Tables, one below another.
 pub(crate) struct Document {
-    /// A sentence above them.
+    /// A sentence to print above the tables.
     pub(super) preface: Option<String>,
     pub(super) tables: Vec<Table>,
-    /// Whether they show how often each candidate was observed.
+    /// Whether the tables have a column of observed frequencies.
     pub has_counts: bool,
 }
 
@@ -67,10 +67,10 @@ pub(super) enum Style {
     Plain,
     Shaded,
     Italic,
-    /// The text follows ☞.
+    /// Preceded by the pointing hand ☞, which marks a winner.
     Pointed,
     Constraint,
-    /// A constraint's name that reads upward.
+    /// A constraint's name, rotated by 90°.
     Upright,
 }
 
@@ -181,7 +181,7 @@ impl Layout {
         table.fitted()
     }
 
-    /// A row of a tableau whose candidates were observed `total` times.
+    /// The cells of one candidate's row. `total` is the summed frequency of its tableau.
     fn row(&self, row: &Row<'_>, letter: String, total: f64) -> Vec<Cell> {
         let sign = match row.standing {
             Standing::Wins => cell(letter, Style::Pointed),
@@ -232,7 +232,7 @@ impl Table {
         }));
     }
 
-    /// The same table, with the constraints' names upright if it is too wide for the page otherwise.
+    /// Rotates the constraints' names by 90° if the table would otherwise need a font below 8.5 pt.
     fn fitted(mut self) -> Self {
         if self.size() < 0.85 * FULL_SIZE {
             let names = self.head[0].iter_mut().filter(|cell| cell.style == Style::Constraint);
@@ -259,7 +259,7 @@ impl Table {
         ((2.0 * size).floor() / 2.0).clamp(LEAST_SIZE, FULL_SIZE)
     }
 
-    /// Whether it may break across pages.
+    /// Whether the table has enough rows that it may break across pages.
     pub fn is_long(&self) -> bool {
         self.body.len() > MOST_ON_A_PAGE
     }
@@ -279,8 +279,8 @@ impl Cell {
         self.text.chars().map(width).sum::<f64>() + hand
     }
 
-    /// The text in pieces, each with whether it is set in small capitals. Only the capitalised words
-    /// of a constraint's name are: in `*i` or `Ident(ə)`, a small capital would be another IPA symbol.
+    /// Splits the text into (piece, is set in small capitals). Only the capitalised ASCII words of a
+    /// constraint's name get them: in `*i` or `Ident(ə)`, a small capital would be another IPA symbol.
     pub fn pieces(&self) -> impl Iterator<Item = (&str, bool)> {
         let mut rest = &*self.text;
         std::iter::from_fn(move || {

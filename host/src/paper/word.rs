@@ -11,7 +11,7 @@ use zip::{CompressionMethod, DateTime, ZipWriter};
 
 /// Word opens no table with more columns than this.
 const MOST_COLUMNS: usize = 63;
-/// Twips, Word's unit of length, in a point.
+/// Twips per point. Word measures lengths in twips.
 const TWIPS: f64 = 20.0;
 
 const DECLARATION: &str = r#"<?xml version="1.0" encoding="UTF-8" standalone="yes"?>"#;

@@ -50,7 +50,7 @@ impl<'a> Screen<'a> {
         (self.spelling)(name, None)
     }
 
-    /// How many rows of a list to show, if `usual` is the most without the option `all`.
+    /// The row limit for a list: `usual`, or no limit if the user gave the option `all`.
     pub(crate) fn most(&self, usual: usize) -> usize {
         if self.shows_all { usize::MAX } else { usual }
     }

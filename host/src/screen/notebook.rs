@@ -2,10 +2,10 @@
 
 /// A notebook saves its output in the `.ipynb` file, so the HTML is cut off at this length.
 const MOST_BYTES: usize = 100_000;
-/// The rows of a table that are shown.
+/// A notebook shows at most this many rows of a table.
 pub const MOST_ROWS: usize = 200;
 
-/// Adds the piece that `make` gives, unless the page is full.
+/// Appends the HTML that `make` returns, unless `page` has reached [`MOST_BYTES`].
 pub fn add(page: &mut String, make: impl FnOnce() -> String) {
     if page.len() < MOST_BYTES {
         *page += &make();

@@ -37,7 +37,7 @@ impl Cell {
         Self { align: Align::Centre, ..text.into() }
     }
 
-    /// A tableau's cell. Its `text` has only stars, digits and signs, so it is used as it is.
+    /// A cell of violation marks. `text` has only stars, digits and signs, so it needs no sanitising.
     pub(super) fn marks(text: Cow<'static, str>, style: Style) -> Self {
         Self { text, align: Align::Centre, style }
     }
@@ -75,7 +75,7 @@ impl Table {
         self.row(labels.iter().map(Cell::from).chain(numbers.iter().map(Cell::right)));
     }
 
-    /// The same table with these lines before its columns.
+    /// Sets the box-drawing character to the left of each column.
     pub(crate) fn ruled(self, lines: Vec<char>) -> Self {
         Self { lines, ..self }
     }

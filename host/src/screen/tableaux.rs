@@ -35,7 +35,7 @@ pub(crate) fn comparative_table(comparative: &Comparative) -> Table {
     table
 }
 
-/// The line before each constraint, given whether it is tied with the one before.
+/// The vertical rule left of each constraint: double for the first, dashed within a stratum, else solid.
 fn constraint_lines(are_tied: impl Iterator<Item = bool>) -> impl Iterator<Item = char> {
     ['║'].into_iter().chain(are_tied.skip(1).map(|is_tied| if is_tied { '┊' } else { '│' }))
 }

@@ -10,7 +10,7 @@ use std::cmp::Ordering;
 pub struct Comparative {
     /// The names of the constraints, from left to right.
     pub constraints: Vec<String>,
-    /// Whether each shares a stratum with the one before it.
+    /// For each constraint, whether it is in the same stratum as the one on its left.
     #[serde(skip)]
     pub are_tied: Vec<bool>,
     /// The rows.
@@ -20,7 +20,7 @@ pub struct Comparative {
 /// One row of a comparative tableau: an elementary ranking condition.
 #[derive(Clone, Debug, Serialize)]
 pub struct Comparison {
-    /// What is compared. `None` in a row of a basis, which fuses several pairs.
+    /// The winner-loser pair. `None` in a row of a skeletal basis, which fuses several pairs.
     #[serde(flatten)]
     pub pair: Option<Forms>,
     /// What each constraint prefers: `W` the winner, `L` the loser, or `e` neither.
@@ -65,7 +65,7 @@ impl Tableaux {
         self.comparative.as_ref()
     }
 
-    /// Each winner beside its rivals. Tableaux without a winner are left out.
+    /// Builds the comparative tableau: a row for each winner-loser pair of the shown tableaux.
     pub(super) fn compare(&self) -> Result<Comparative> {
         let (mut rows, mut has_winner) = (Vec::new(), false);
         for index in self.shown() {

@@ -7,7 +7,7 @@ use rankle_data::dataset::Labelled;
 use rankle_data::{Dataset, Order, Result};
 use rankle_learn::analysis::survivors::{contenders_under, likeliest, noiseless_winners};
 
-/// The most names that a sentence lists.
+/// A sentence lists at most this many names.
 const MOST_NAMED: usize = 6;
 
 /// The outcome of one tableau. Candidates are in file order.
@@ -15,8 +15,8 @@ const MOST_NAMED: usize = 6;
 pub(super) struct Competition {
     /// The likeliest candidates.
     pub winners: Vec<usize>,
-    /// Under a ranking, the winner against which marks are fatal. There is none if the likeliest
-    /// candidates are not those that win without noise.
+    /// Under a ranking, the winner that losers are compared with to find their fatal violations. `None` if
+    /// the most probable candidates differ from the winners without noise.
     optimum: Option<usize>,
     pub undecided: Option<Undecided>,
 }
@@ -63,7 +63,7 @@ impl Competition {
         self.winners.binary_search(&candidate).is_ok()
     }
 
-    /// Whether `candidate` is one of several among which the order within a stratum chooses.
+    /// Whether the winner depends on the order within a stratum, and some order makes `candidate` win.
     pub fn could_win(&self, candidate: usize) -> bool {
         self.undecided
             .as_ref()

@@ -6,7 +6,7 @@ use rankle_data::Order;
 use rankle_data::message::{counted, number, with_minus_sign};
 use std::borrow::Cow;
 
-/// More marks than there are stars here are written as a number.
+/// Up to five violations are drawn as stars, and more as a number.
 const STARS: &str = "*****";
 const DIGITS: &str = "0123456789";
 
@@ -16,7 +16,7 @@ pub enum Rows {
     /// All, in file order.
     #[default]
     All,
-    /// At most this many: the winners, and then the most harmonic.
+    /// At most this many candidates: the winners, and then the most harmonic.
     Best(usize),
     /// All, if there are at most this many. Otherwise this many: the winners, then the observed
     /// candidates, then the most harmonic.
@@ -49,7 +49,7 @@ pub struct Heading<'a> {
     pub name: &'a str,
     /// Its abbreviation, or else its name.
     pub short: &'a str,
-    /// Its value, under a grammar.
+    /// The constraint's ranking value or weight. `None` without a grammar.
     pub value: Option<f32>,
     /// Whether it shares a stratum with the column before it.
     pub is_tied: bool,
@@ -66,7 +66,7 @@ pub struct Row<'a> {
     pub standing: Standing,
     /// A cell under each heading.
     pub cells: Vec<Cell>,
-    /// Its harmony, under weights.
+    /// Its harmony, −Σ weight × violations. `None` unless the grammar has weights.
     pub harmony: Option<f64>,
     /// How often it, or its overt form, was observed.
     pub frequency: f64,
@@ -77,7 +77,7 @@ pub struct Row<'a> {
 /// Whether a candidate wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
-    /// It is among the likeliest.
+    /// No candidate of the tableau is more probable.
     Wins,
     /// It loses when the marks within a stratum are summed, but wins under some total order of
     /// the stratum.
@@ -279,7 +279,7 @@ impl<'a> Row<'a> {
 }
 
 impl Cell {
-    /// The text of a small count is a slice of a constant, so most cells allocate nothing.
+    /// A cell for `marks` violations. Counts below 10 borrow their text, to avoid allocating.
     fn new(marks: f32, has_stars: bool) -> Self {
         let count = usize::from(marks as u8);
         let text = if count as f32 != marks || count >= DIGITS.len() {

@@ -77,7 +77,7 @@ struct Undecided<'a> {
 
 impl Serialize for Tableaux {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        // An overt form counts on its first parse alone, so that the frequencies add up.
+        // Credit an overt form's frequency to its first parse only, so that it is counted once.
         let frequencies = self.dataset.frequencies();
         let tableaux = frequencies.iter().enumerate().map(|(index, own)| self.json(index, own));
         let mut fields = serializer.serialize_struct("Tableaux", 2)?;

@@ -97,12 +97,12 @@ impl Tableaux {
         Ok(Self { columns, evaluation: Some(evaluation), ..Self::new(dataset) })
     }
 
-    /// The grammar, if they were evaluated.
+    /// The grammar under which the tableaux were evaluated, if any.
     pub fn grammar(&self) -> Option<Grammar<'_>> {
         self.evaluation.as_ref().map(Evaluation::grammar)
     }
 
-    /// The probability of each candidate, if they were evaluated.
+    /// The probability of each candidate, if the tableaux were evaluated.
     pub fn prediction(&self) -> Option<&Prediction> {
         self.evaluation.as_ref().map(|evaluation| &evaluation.prediction)
     }
@@ -153,7 +153,7 @@ impl Evaluation {
     }
 }
 
-/// The constraints from the strongest down, equal ones in file order.
+/// The indices of `values` by descending value. Ties keep their order.
 pub fn strongest_first<T: PartialOrd>(values: &[T]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..values.len()).collect();
     order.order_by(|&a, &b| values[b].partial_cmp(&values[a]).unwrap_or(Ordering::Equal));

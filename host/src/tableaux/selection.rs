@@ -7,7 +7,7 @@ use rankle_data::{Error, Order, Result, notation};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-/// The most valid names that an error message suggests.
+/// An error message suggests at most this many valid names.
 const MOST_OFFERED: usize = 12;
 
 /// What to show. By default, everything.
@@ -43,7 +43,7 @@ pub(super) struct Picked {
 }
 
 impl Tableaux {
-    /// The same tableaux, of which only `selection` is drawn. What is hidden still counts in evaluation.
+    /// Restricts the display to `selection`. Hidden rows and columns still count in evaluation.
     pub fn showing(mut self, selection: &Selection) -> Result<Self> {
         let tableaux = &self.dataset.tableaux;
         let mut shown = Vec::new();
@@ -87,7 +87,7 @@ impl Tableaux {
         self.shown().into_iter().map(|index| self.describe(index, self.picked.rows))
     }
 
-    /// The candidates of a tableau that were picked and its winners, or all if none was picked.
+    /// The rows to show of tableau `index`: the user's picks and the winners, or all if it has no picks.
     pub(super) fn picked_rows(&self, index: usize) -> Vec<usize> {
         let (candidates, picked) = (&self.dataset.tableaux[index].candidates, &self.picked);
         let is_picked = |row: usize| picked.candidates.contains(&key(&candidates[row].output));

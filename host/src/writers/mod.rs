@@ -19,7 +19,7 @@ use std::borrow::Cow;
 pub struct Written {
     /// Its bytes. Text is in UTF-8.
     pub bytes: Vec<u8>,
-    /// What the format could not hold as it was, each as a clause without a full stop.
+    /// One message for each thing that the format dropped or changed, without a full stop.
     pub lost: Vec<String>,
 }
 
@@ -97,7 +97,7 @@ fn distinct_inputs<'a>(tableaux: &'a [Labelled], lost: &mut Losses) -> Vec<Cow<'
     inputs
 }
 
-/// The labels, numbered where they repeat. Labels are compared trimmed and normalised.
+/// Makes labels unique: `a, a` becomes `a, a (2)`. They are compared trimmed and normalised.
 fn distinct<'a>(labels: impl Iterator<Item = &'a str> + Clone) -> Vec<Cow<'a, str>> {
     let key = |label: &'a str| match label.trim() {
         "" => Cow::from("∅"),

@@ -61,7 +61,7 @@ pub(super) fn grammar(dataset: &Dataset, lost: &mut Losses) -> Result<String> {
     Ok(text)
 }
 
-/// A PairDistribution or, since Praat learns from overt forms only through one, a Distributions.
+/// The data as a Praat PairDistribution, or as a Distributions if they have hidden structure.
 pub(super) fn pairs(dataset: &Dataset, lost: &mut Losses) -> Result<String> {
     if dataset.data.is_empty() {
         return Err(Error::input(

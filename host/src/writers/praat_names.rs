@@ -80,7 +80,8 @@ impl Naming {
             })
     }
 
-    /// Puts each form, after its input if there are `inputs`, between brackets that occur in no name.
+    /// Rewrites each overt form as `[form]`, or `[input][form]` with `inputs`. Returns the brackets used,
+    /// which are the first of [`BRACKETS`] that occur in no name.
     fn enclose(&mut self, inputs: Option<&[Cow<'_, str>]>) -> Result<[char; 2]> {
         let is_free = |marks: &[char; 2]| {
             !self.candidates.iter().flatten().any(|name| name.contains(marks))

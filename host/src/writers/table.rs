@@ -1,4 +1,4 @@
-//! The native table, OTSoft's and maxent.ot's.
+//! Writers for three table formats: rankle's own, OTSoft's, and that of the R package maxent.ot.
 
 use super::{
     Losses, Sheet, distinct, distinct_inputs, has_abbreviations, has_items, has_overt_forms,

@@ -56,7 +56,7 @@ fn tokens_of(tokens: &Bound<'_, PyAny>) -> PyResult<Tokens> {
     Ok(Tokens::from_iter(names))
 }
 
-/// A teacher's marks, which may be truth values or numbers.
+/// Converts a teacher's error flags, one for each phone, to bytes. Each must be 0 or 1.
 fn marks_of(wrong: Vec<f32>) -> PyResult<Vec<u8>> {
     ensure(wrong.iter().all(|mark| [0.0, 1.0].contains(mark)), Error::BadSetting, "wrong")?;
     Ok(wrong.into_iter().map(|mark| mark as u8).collect())

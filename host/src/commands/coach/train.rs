@@ -21,7 +21,7 @@ use serde::Serialize;
 
 pub use train::{Recogniser, Settings as Options};
 
-/// An accent.
+/// The result of `coach train`: a model of an accent, and a summary of its training.
 #[derive(Clone, Debug, Serialize)]
 pub struct Trained {
     /// The pack, and the memory that each person takes.

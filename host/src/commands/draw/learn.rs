@@ -11,10 +11,10 @@ use rankle_learn::adaptation::Score;
 use rankle_learn::fit::{Fit, Form};
 use rankle_learn::likelihood::validation::Validation;
 
-/// More forms than this are cut to those that fit worst.
+/// The table of forms shows at most this many, keeping those with the largest errors.
 pub(super) const MOST_FORMS: usize = 60;
 
-/// With more constraints than this, the table of the vote shows only pairs adjacent in the ranking.
+/// With more constraints than this, the table of P(A ≫ B) shows only pairs adjacent in the ranking.
 const MOST_COLUMNS: usize = 24;
 
 pub(in crate::commands) fn draw(screen: &mut Screen<'_>, learnt: &Learnt) {
@@ -49,7 +49,7 @@ pub(in crate::commands) fn draw_fit(screen: &mut Screen<'_>, fit: &Fit) {
     screen.say(format!("Mean absolute error {error}. {likelihood}."));
 }
 
-/// Draws whichever there are of: statistics, test score, repeated runs, vote, and adaptation.
+/// Draws the optional sections: statistics, test score, repeated runs, P(A ≫ B), and adaptation.
 pub(in crate::commands) fn draw_findings(screen: &mut Screen<'_>, learnt: &Learnt) {
     learnt.statistics.iter().for_each(|found| statistics(screen, learnt, found));
     if let Some(test) = &learnt.test {

@@ -7,9 +7,9 @@ use crate::tableaux::strongest_first;
 use rankle_data::Order;
 use rankle_data::message::{counted, number};
 
-/// The most rows of a list that people are shown without the option `all`.
+/// Lists are cut to this many rows, unless the option `all` is given.
 pub(in crate::commands) const MOST_ROWS: usize = 30;
-/// More wrong forms than this are cut to the most frequent.
+/// At most this many mispredicted forms are listed, keeping the most frequent.
 const MOST_WRONG: usize = 60;
 
 pub(in crate::commands) fn draw(screen: &mut Screen<'_>, ranked: &Ranked) {

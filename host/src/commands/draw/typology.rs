@@ -6,9 +6,9 @@ use crate::screen::{Cell, Screen, Table};
 use rankle_data::Order;
 use rankle_data::message::{counted, number};
 
-/// The most inputs that people are shown without the option `all`.
+/// The table of languages shows at most this many inputs, unless the option `all` is given.
 const MOST_COLUMNS: usize = 8;
-/// The most rows of a language's basis that are shown without the option `all`.
+/// A language's skeletal basis is cut to this many rows, unless the option `all` is given.
 const MOST_ARGUMENTS: usize = 6;
 
 pub(in crate::commands) fn draw(

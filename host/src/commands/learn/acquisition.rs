@@ -6,8 +6,8 @@ use rankle_learn::analysis::ranking::Faithfulness;
 use rankle_learn::analysis::stochastic::dominance;
 use rankle_learn::online::{ignored, outputs};
 
-/// Picks the GLA if these options need it, fails if the named learner would ignore them, and turns
-/// [`Start::MarkednessFirst`] into values.
+/// Resolves the options `runs`, `markedness-first` and `a-priori`: picks the GLA if they need it, fails if
+/// the named learner would ignore them, and turns [`Start::MarkednessFirst`] into values.
 pub(super) fn settle(mut plan: Plan, dataset: &Dataset, notes: &mut Vec<Note>) -> Result<Plan> {
     let is_biased = matches!(plan.start, Start::MarkednessFirst(..));
     let online_only = plan.runs.map(|_| "runs").or(is_biased.then_some("markedness-first"));

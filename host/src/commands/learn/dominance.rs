@@ -6,7 +6,7 @@ use rankle::learn::{Convergence, Value};
 use rankle_data::{Dataset, Quiet, Result, Watcher};
 use rankle_learn::online::{Online, Setting};
 
-/// The share of the vote that ranks each row above each column, if `model` takes a vote.
+/// For a majority learner, the matrix of P(i ≫ j) over its weighted rankings. Otherwise `None`.
 pub(super) fn of(
     model: &dyn Online,
     dataset: &Dataset,

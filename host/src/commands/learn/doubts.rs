@@ -17,7 +17,7 @@ const WIDE_GAP: f64 = 0.05;
 pub(super) fn of(dataset: &Dataset, trained: &Trained, fit: &Fit) -> Result<Vec<Note>> {
     let mut doubts = Vec::from_iter(unfinished(trained).or_else(|| poor(dataset, trained, fit)));
     let about = trained.model.about();
-    // Such a learner stops once its vote is right, though its best single ranking may not be.
+    // A mistake-driven voting learner stops once its vote is right, though its best ranking may still err.
     let stops_on_vote = !about.is_grammar && about.facts.convergence == Convergence::MistakeBound;
     if stops_on_vote && !min_error::losers(dataset, &trained.model.values())?.is_empty() {
         doubts.push(format!(
@@ -46,7 +46,7 @@ fn unfinished(trained: &Trained) -> Option<String> {
 }
 
 fn poor(dataset: &Dataset, trained: &Trained, fit: &Fit) -> Option<String> {
-    // The population's weights need not match the shares of all speakers together.
+    // With random effects, the fixed effects alone need not match the pooled frequencies.
     if trained.statistics.as_ref().is_some_and(|found| !found.random_effects.is_empty()) {
         return None;
     }

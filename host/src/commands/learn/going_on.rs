@@ -22,8 +22,7 @@ const REFITTED: &str = "the likelihood is maximised again, starting from the sna
 pub(super) fn train(dataset: &Dataset, plan: &Plan, watcher: Watcher<'_>) -> Result<Trained> {
     let resume = || online::make(None, dataset, plan);
     let (saved, changes) = resume()?;
-    // With `data`, simply continue, so that a run which is saved and resumed gives the same bits as
-    // an unbroken one.
+    // With the option `data`, just continue, so that a resumed run is bit-identical to an unbroken one.
     let is_continued = plan.data.is_some_and(|data| data == 0 || saved.about().progress.data > 0);
     if plan.data == Some(0) || is_continued && !has_slowed(&*saved) {
         return Ok(online::run(saved, dataset, plan, watcher)?.with_notes(changes));
@@ -87,7 +86,7 @@ fn is_refitted(saved: &dyn Online, dataset: &Dataset, plan: &Plan) -> bool {
 fn is_population(saved: &dyn Online, dataset: &Dataset, plan: &Plan) -> Result<bool> {
     let is_maxent = saved.typed::<Sga>().is_some() || saved.typed::<Bayes>().is_some();
     let is_fit = is_maxent && saved.about().progress.data == 0;
-    // One speaker's data adapt the population's weights, and do not replace them.
+    // Refit only with several speakers. One speaker's data should adapt the weights, not replace them.
     let is_fit = is_fit && Grouping::Speaker.members(dataset).len() > 1;
     Ok(is_fit && !asks_for_online(plan) && !plan.groupings(dataset, &mut Vec::new())?.is_empty())
 }

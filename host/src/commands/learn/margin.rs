@@ -1,4 +1,4 @@
-//! Learning with a batch trainer of a margin, or of the exponential loss.
+//! Batch training for the max-margin losses and the exponential loss.
 
 use super::{Algorithm, Plan, Trained, doubts, model_at};
 use rankle::Theory;

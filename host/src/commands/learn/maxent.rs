@@ -14,7 +14,7 @@ use rankle_learn::online::Online;
 use rankle_learn::{maths, predict};
 use serde::Serialize;
 
-/// A saved learner has at least this variance, so that it adapts even if these speakers were alike.
+/// A floor on the saved learner's prior variance, so that it adapts even if the speakers did not differ.
 const LEAST_VARIANCE: f64 = 0.01;
 
 /// The statistics of a fit by maximum likelihood.
@@ -34,7 +34,7 @@ pub struct Statistics {
     /// How speakers or items deviate from the weights.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub random_effects: Vec<Effect>,
-    /// With random effects, the log likelihood with them integrated out. The criteria use this one.
+    /// The log likelihood with the random effects integrated out, if there are any. AIC and BIC use it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub marginal_log_likelihood: Option<f64>,
 }
@@ -104,7 +104,7 @@ fn maximise(dataset: &Dataset, plan: &Plan, watcher: Watcher<'_>) -> Result<Fitt
     Ok(Fitted { optimum, effects, settings, validation, notes })
 }
 
-/// Fits, and returns only the online learner that starts at the result.
+/// Fits MaxEnt, and returns an online learner that starts at the fitted weights.
 pub(super) fn model(
     dataset: &Dataset,
     plan: &Plan,

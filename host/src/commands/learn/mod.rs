@@ -56,7 +56,7 @@ pub struct Learnt {
     pub values: Vec<f64>,
     /// The time that preparing and learning took.
     pub seconds: f64,
-    /// The draws for each tableau, if any probability is an estimate.
+    /// The Monte Carlo sample size for each tableau, or `None` if all probabilities are exact.
     pub samples: Option<u32>,
     /// The dataset, and the probability of each candidate.
     #[serde(flatten)]
@@ -64,16 +64,16 @@ pub struct Learnt {
     /// How many examples an online learner has seen.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub data: Option<u64>,
-    /// How many mistakes it made on them.
+    /// How many of its training examples an online learner mispredicted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mistakes: Option<u64>,
     /// Under a ranking, the names in each stratum from the top.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub strata: Option<Vec<Vec<String>>>,
-    /// Observed beside predicted.
+    /// How the predicted probabilities fit the observed frequencies.
     #[serde(flatten)]
     pub fit: Fit,
-    /// The objective that the learner minimises, if it has one.
+    /// The final value of the learner's objective function, if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub objective: Option<f64>,
     /// The duality gap, which bounds the objective's distance from its minimum.
@@ -85,13 +85,13 @@ pub struct Learnt {
     /// The score on [`Options::test`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub test: Option<Fit>,
-    /// After a majority learner, the share of its vote that ranks each row above each column.
+    /// For a majority learner, `dominance[i][j]` is the share of its vote that ranks constraint i above j.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dominance: Option<Vec<Vec<f32>>>,
     /// What adapting to each speaker gains.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub adaptation: Option<Adaptation>,
-    /// All of [`Options::runs`]. The other fields are those of the first.
+    /// A summary of the repeated runs of [`Options::runs`]. The other fields describe the first run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub runs: Option<Runs>,
     /// Remarks, and every reason not to trust the result.
@@ -118,7 +118,7 @@ pub fn learn(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Resu
     Ok(learnt)
 }
 
-/// One run.
+/// Trains once, and measures the fit.
 fn once(dataset: &Dataset, plan: &Plan, watcher: Watcher<'_>) -> Result<Learnt> {
     let mut dataset = dataset.clone();
     let mut trained = match dataset.lacks_inputs() {

@@ -10,13 +10,13 @@ use rankle_data::{Dataset, Error, Note, Result, Watcher};
 use rankle_learn::online::{self, Examples, Model, Online, Order, Run, Setting, Training};
 use rankle_learn::predict;
 
-/// How many examples are drawn unless the user says: as many as Boersma and Hayes drew for Finnish.
+/// The default number of training examples, as in Boersma and Hayes's (2001) simulation of Finnish.
 pub(super) const DRAWS: u64 = 388_000;
 
-/// The default where an example is far slower: it has a lattice, or its input must be recovered.
+/// The default number of examples when each is slow: it has a lattice, or its input must be recovered.
 pub(super) const FEW_DRAWS: u64 = 20_000;
 
-/// About the most examples in an [`Order::UntilRight`] run.
+/// An approximate limit on the number of examples in an [`Order::UntilRight`] run.
 const PATIENCE: u64 = 2_000_000;
 
 /// Trains a new learner.
@@ -89,8 +89,8 @@ impl Trained {
     }
 }
 
-/// Fails on any option but those of all online learners and those in `more`. Settings pass, since the
-/// learner itself checks them.
+/// Fails if an option was given that is neither common to all online learners nor in `more`. The learner's
+/// settings are allowed, since the learner itself checks them.
 pub(super) fn allow(learner: &str, plan: &Plan, more: &[&str]) -> Result<()> {
     let usual = ["values", "grammar", "model", "data", "in-order", "epochs"];
     let heeded = usual.iter().chain(more).copied().chain(plan.settings.names());
@@ -196,7 +196,7 @@ pub(super) fn order(convergence: Convergence, dataset: &Dataset, plan: &Plan, dr
         (None, None) if plan.in_order => Order::Epochs(1),
         (None, None) => match convergence {
             Convergence::MistakeBound => {
-                // On consistent data every pass but the last brings one of at most N²/2 mistakes.
+                // N constraints allow at most N²/2 mistakes, and every pass but the last makes one.
                 let enough = (dataset.constraints.len() as u64).pow(2) + 1;
                 Order::UntilRight(enough.min((PATIENCE / forms).max(10)))
             }

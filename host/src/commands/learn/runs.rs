@@ -9,13 +9,13 @@ use rankle_learn::online::Checkpoint;
 use rayon::prelude::*;
 use serde::Serialize;
 
-/// The most runs.
+/// The upper limit of the option `runs`.
 const MOST_RUNS: u32 = 10_000;
 
 /// What the runs have in common, and how they differ.
 #[derive(Clone, Debug, Serialize)]
 pub struct Runs {
-    /// The value of each constraint.
+    /// The mean and standard deviation of each constraint's final value over the runs.
     pub values: Vec<Spread>,
     /// The mean absolute error of a run.
     pub mean_absolute_error: Spread,
@@ -73,7 +73,7 @@ pub struct Run {
     pub mistakes: Option<u64>,
     /// The log likelihood of the data.
     pub log_likelihood: f64,
-    /// The mean distance between observed and predicted.
+    /// The mean of |observed share − predicted probability| over the forms.
     pub mean_absolute_error: f64,
     /// Its learning curve.
     #[serde(skip)]
@@ -107,7 +107,7 @@ struct Tally {
 }
 
 impl Runs {
-    /// Sums up `count` runs: `first`, and new ones with the following seeds.
+    /// Summarises `count` runs: `first`, and `count` − 1 new ones with consecutive seeds.
     pub(super) fn of(
         first: &Learnt,
         count: u32,

@@ -6,11 +6,11 @@ use rankle_data::{Dataset, Quiet, Result, Watcher};
 use rankle_learn::adaptation;
 use rankle_learn::online::Setting;
 
-/// The rates that are tried unless the user names some.
+/// The default learning rates to try when adapting to each speaker.
 const RATES: [f64; 8] = [0.01, 0.03, 0.1, 0.2, 0.4, 0.7, 1.0, 2.0];
 
-/// Makes MaxEnt the theory for `by` and `random`, unless the options call for another learner. It
-/// gives each attempt an exact probability to be scored by.
+/// Defaults the theory to MaxEnt under the options `by` and `random`, unless a learner or another learner's
+/// setting was given. MaxEnt gives exact probabilities for scoring.
 pub(super) fn prefer_maxent(mut plan: Plan) -> Plan {
     let suits_maxent = |name| matches!(name, "allow-negative" | "c");
     if (plan.by.is_some() || plan.asks_for_deviations())

@@ -43,7 +43,7 @@ struct Dot<'a> {
     /// The form with the largest error, among the `forms` that share the dot.
     form: &'a Form,
     forms: usize,
-    /// The sum, over those forms, of the total frequency of the form's tableau.
+    /// Sets the dot's area: the sum of the tableau's total frequency for each form that shares the dot.
     weight: f64,
 }
 

@@ -7,9 +7,9 @@ use rankle_data::Order;
 use rankle_data::Result;
 use rankle_data::message::{Spelling, spell};
 
-/// The most test forms on the page.
+/// The page shows at most this many test forms.
 const MOST_FORMS: usize = 2000;
-/// The most forms listed beside one constraint.
+/// At most this many violating forms are listed beside a constraint.
 const MOST_EXAMPLES: usize = 4;
 
 #[derive(Template)]

@@ -11,11 +11,11 @@ use rankle_learn::analysis::stochastic::dominance;
 pub(super) const RELIABLE: f64 = 0.95;
 /// With more disjunctions ("A or B ≫ C") than this, the diagram leaves them all out.
 const MOST_DISJUNCTIONS: usize = 6;
-/// With this many reliable lines, no diagram is attempted.
+/// No diagram of reliable rankings is drawn if it would have this many edges or more.
 const MOST_LINES: usize = 50_000;
-/// The most rows in the table of requirements, or of conflicting pairs.
+/// The row limit for the table of required rankings, and for that of conflicting pairs.
 pub(super) const MOST_LISTED: usize = 300;
-/// The most winner-loser pairs shown in the proof of one requirement.
+/// The proof of a required ranking shows at most this many winner-loser pairs.
 pub(super) const MOST_PAIRS: usize = 12;
 
 /// What the data require of a ranking.

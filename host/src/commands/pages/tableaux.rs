@@ -5,7 +5,7 @@ use crate::tableaux::{Description, Rows, Standing};
 use rankle_data::Order;
 use rankle_learn::fit::Form;
 
-/// The most cells in all tableaux together.
+/// The limit on the total number of cells in the page's tableaux.
 const MOST_CELLS: usize = 250_000;
 const MOST_TABLEAUX: usize = 1000;
 const FEWEST_ROWS: usize = 6;
@@ -21,7 +21,7 @@ const MOST_LETTERS: usize = 80;
 pub(super) struct Excerpt {
     /// The indices of the tableaux, ascending.
     pub tableaux: Vec<usize>,
-    /// The most rows in one tableau.
+    /// Each tableau is cut to at most this many rows.
     pub rows: usize,
     /// Whether some tableau has more candidates than `rows`.
     pub is_cut: bool,

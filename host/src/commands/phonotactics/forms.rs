@@ -64,8 +64,8 @@ fn inventory<'a>(
     Ok(Vec::from_iter(segments))
 }
 
-/// Fails if words without separators look like spelling: none has a letter that is typical of the
-/// IPA, and over a twentieth have one of [`DIGRAPHS`].
+/// Fails if `list` looks like orthography and not transcription: no form has a typical IPA letter, and over
+/// 5% of the forms contain one of [`DIGRAPHS`].
 fn refuse_spelling(list: &WordList) -> Result<()> {
     let spelt = list.forms.iter().filter_map(|listed| {
         Some((listed, DIGRAPHS.into_iter().find(|digraph| listed.form.contains(digraph))?))
@@ -162,7 +162,7 @@ pub(super) fn counted(
     compiled: &Compiled,
     meaning: Option<Counts>,
 ) -> Result<Vec<Counted>> {
-    // Keep each word's first entry with its count, to place error messages.
+    // Keep each word's first entry with its count, so that an error can cite its line.
     let (rules, mut counts) = (compiled.rules(), BTreeMap::<Vec<u16>, (f64, &Listed)>::new());
     for (word, listed) in segments(list, compiled)?.into_iter().zip(&list.forms) {
         let sounds = word.into_iter().map(|segment| rules.plain(segment));

@@ -26,7 +26,7 @@ use serde::Serialize;
 
 /// The default limit on the number of induced constraints.
 pub const MOST: usize = 500;
-/// The default least gain of a new constraint, as a fraction of the loss yet to be explained.
+/// By default, induction adds a constraint only if it removes this fraction of the remaining loss.
 pub const LEAST_GAIN: f64 = 0.002;
 /// The default variance of the prior on each weight. It spreads weight over all the constraints
 /// that an unattested pattern violates, so that a form which violates more of them scores worse.
@@ -35,9 +35,9 @@ pub const SIGMA2: f64 = 4.0;
 /// What the counts of a list, and its repeated lines, stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Counts {
-    /// So many different words have this form, as in a list of onsets. The counts are kept.
+    /// Type frequencies: how many different words have the form, as in a list of onsets. They are kept.
     Types,
-    /// A text has this word so often. Each form then counts once.
+    /// Token frequencies: how often the word occurs in a text. Each form then counts once.
     Tokens,
 }
 
@@ -52,17 +52,17 @@ pub struct Options {
     pub features: Option<Table>,
     /// Constraints to weigh, instead of inducing them.
     pub rules: Option<Compiled>,
-    /// What the counts are. Without it they are types, unless they look like tokens.
+    /// Whether the counts are types or tokens. `None` means types, but fails if they look like tokens.
     pub counts: Option<Counts>,
     /// Forms to score.
     pub test: Option<WordList>,
     /// Tiers to use beside those that are found, each a class in the notation of rules.
     pub tiers: Vec<String>,
-    /// In place of [`MOST`].
+    /// The maximum number of induced constraints. The default is [`MOST`].
     pub most: Option<usize>,
-    /// In place of [`LEAST_GAIN`].
+    /// The fraction of the remaining loss that a new constraint must remove. The default is [`LEAST_GAIN`].
     pub least_gain: Option<f64>,
-    /// In place of [`SIGMA2`].
+    /// The variance of the Gaussian prior on each weight. The default is [`SIGMA2`].
     pub sigma2: Option<f64>,
     /// The seed that picks the held-out words.
     pub seed: u64,
@@ -73,12 +73,12 @@ pub struct Options {
 pub struct Phonotactics {
     /// The names of the constraints. An induced one is named by its pattern.
     pub constraints: Vec<String>,
-    /// Their weights.
+    /// The weight of each constraint.
     pub values: Vec<f32>,
     /// How the weights fit the words, unless they were given.
     #[serde(flatten)]
     pub fit: Option<Fit>,
-    /// The test forms.
+    /// The scores of the test forms.
     #[serde(flatten)]
     pub scores: Scores,
     /// What the user should know.
@@ -86,7 +86,7 @@ pub struct Phonotactics {
     /// The constraints, compiled.
     #[serde(skip)]
     pub rules: Compiled,
-    /// The rules file, if they were induced.
+    /// The text of a rules file that defines the constraints, if they were induced.
     #[serde(skip)]
     pub rules_text: Option<String>,
 }
@@ -94,13 +94,13 @@ pub struct Phonotactics {
 /// How a grammar was learnt, and how it fits.
 #[derive(Clone, Debug, Serialize)]
 pub struct Fit {
-    /// How many words there are, by their counts.
+    /// The sum of the training words' counts.
     pub words: f64,
-    /// The marks of each constraint in them.
+    /// For each constraint, its total violations in the training words.
     pub observed: Vec<f64>,
-    /// The marks that the grammar expects of so many words of those lengths.
+    /// For each constraint, its expected violations in a sample with the training words' number and lengths.
     pub expected: Vec<f64>,
-    /// The log likelihood of the words, each among all strings of its length.
+    /// Σ log P(word | its length) over the training words.
     pub log_likelihood: f64,
     /// Why no more constraints were induced.
     #[serde(skip_serializing_if = "Option::is_none")]

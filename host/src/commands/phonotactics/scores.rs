@@ -16,7 +16,7 @@ pub struct Scores {
     /// Spearman's correlation of harmony with rating, over the forms that have one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spearman: Option<f64>,
-    /// The area under the ROC curve, if there are just two ratings.
+    /// The area under the ROC curve, if the ratings take just two values.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub auc: Option<f64>,
 }
@@ -24,14 +24,14 @@ pub struct Scores {
 /// One test form.
 #[derive(Clone, Debug, Serialize)]
 pub struct Scored {
-    /// As it is written.
+    /// The form as it is written in the test file.
     pub form: String,
-    /// Minus the sum of the weights of its marks, computed in `f32` by the core. Higher is better.
+    /// −Σ weight × violations, computed in `f32` as on a device. Higher is better.
     pub harmony: f32,
     /// Its rating, if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rating: Option<f64>,
-    /// The index of the constraint of each of its marks.
+    /// The indices of the violated constraints, with one entry for each violation.
     pub marks: Vec<usize>,
 }
 

@@ -57,7 +57,7 @@ pub struct Options {
     pub outputs: Vec<OutputPath>,
 }
 
-/// A kind of grammar.
+/// What `rank` searches for.
 enum Goal {
     /// A ranking that picks every winner, with each constraint as high as it can go.
     Ranking,

@@ -14,23 +14,23 @@ use std::fmt;
 pub struct Ranked {
     /// The names of the constraints, in file order.
     pub constraints: Vec<String>,
-    /// What the grammar has to pick, such as "every winner".
+    /// A phrase for messages that says which forms must win, such as "every winner".
     #[serde(skip)]
     pub to_pick: &'static str,
-    /// Whether some grammar picks `to_pick`. `None` if the search for the fewest errors gave up.
+    /// Whether some grammar makes all the required forms win. `None` if the search gave up undecided.
     pub consistent: Option<bool>,
     /// The names in each stratum, from the top.
     pub strata: Vec<Vec<String>>,
-    /// The constraints that no stratum could take.
+    /// The constraints that were left unranked when constraint demotion met an inconsistency.
     pub unplaced: Vec<String>,
-    /// Pairs that cannot all hold, though they can if any one is dropped.
+    /// A minimal inconsistent set of winner-loser pairs. Empty if there is none.
     pub conflict: Vec<Pair>,
-    /// The rest, which depends on the goal.
+    /// The fields specific to what was sought: a ranking, weights, or the fewest errors.
     #[serde(flatten)]
     pub finding: Finding,
     /// The losers with exactly their winner's marks.
     pub ties: Vec<Form>,
-    /// The observed candidates that count as losers.
+    /// Observed candidates that are treated as losers, since a rival is at least as frequent.
     pub outnumbered: Vec<Form>,
     /// Remarks and doubts.
     pub notes: Vec<Note>,
@@ -39,13 +39,13 @@ pub struct Ranked {
     pub files: Vec<OutputFile>,
 }
 
-/// What one goal adds to the result.
+/// The part of the result that depends on what `rank` searched for.
 #[derive(Clone, Debug, Serialize)]
 #[serde(untagged)]
 pub enum Finding {
     /// For a ranking, with or without a bias.
     Ranking {
-        /// All that the data require, unless they conflict or the search passed its budget.
+        /// The rankings that the data entail. `None` if the data conflict or the search ran out of budget.
         #[serde(skip_serializing_if = "Option::is_none")]
         required: Option<Vec<Requirement>>,
         /// The skeletal basis, if it was asked for and the data do not conflict.
@@ -56,7 +56,7 @@ pub enum Finding {
     },
     /// For weights.
     Weights {
-        /// The weight of each constraint, if there are any.
+        /// The weight of each constraint, or `None` if no weights pick the winners.
         values: Option<Vec<f64>>,
         /// If there are no weights, a multiplier for each pair of the conflict. In the pairs'
         /// weighted sum no constraint prefers the winners.
@@ -70,7 +70,7 @@ pub enum Finding {
 /// The errors of the best ranking that was found.
 #[derive(Clone, Debug, Serialize)]
 pub struct FewestErrors {
-    /// The frequency of the forms that it gets wrong.
+    /// The total frequency of the observed forms that the ranking gets wrong.
     pub errors: Plain,
     /// No ranking makes fewer errors than this.
     pub lower_bound: Plain,
@@ -97,7 +97,7 @@ pub struct Wrong {
     /// What was heard.
     #[serde(flatten)]
     pub form: Form,
-    /// How often.
+    /// The form's observed frequency.
     pub frequency: f64,
 }
 
@@ -114,11 +114,11 @@ pub struct Bounded {
 /// In every ranking that picks all the winners, at least one of `above` dominates `below`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Requirement {
-    /// The constraints that may do so.
+    /// The constraints of which at least one must dominate `below`.
     pub above: Vec<String>,
     /// The constraint that must be dominated.
     pub below: String,
-    /// A minimal set of pairs that entails it.
+    /// A minimal set of winner-loser pairs that entails the requirement.
     pub proof: Vec<Pair>,
     /// The indices of `above` and of `below`.
     #[serde(skip)]
@@ -128,16 +128,16 @@ pub struct Requirement {
 /// A row of a skeletal basis. It displays as `A or B >> C, D`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Argument<Name = String> {
-    /// One of these dominates.
+    /// The constraints with a W. At least one must dominate all of `below`.
     pub above: Vec<Name>,
-    /// All of these are dominated.
+    /// The constraints with an L.
     pub below: Vec<Name>,
 }
 
 /// A winner-loser pair, or an a-priori ranking. A pair displays as `input: winner beats loser`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Pair {
-    /// Which of the two it is.
+    /// The two candidates compared, or a mark that this is an a-priori ranking.
     #[serde(flatten)]
     pub origin: Origin,
     /// The constraints that prefer the winner.

@@ -27,7 +27,7 @@ pub struct Options {
 /// The result of tagging a file.
 #[derive(Clone, Debug, Serialize)]
 pub struct Tagging<'a> {
-    /// The labels that it has.
+    /// The tagger's label set.
     pub labels: Vec<&'a str>,
     /// Each sequence, unless only the accuracy was wanted.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -72,7 +72,7 @@ pub fn open(pack: &[u8]) -> Result<Tagger<'_>> {
     })
 }
 
-/// Labels the sequences of `document`. `watcher` is told the tokens.
+/// Labels the sequences of `document`, and reports the number of tokens done to `watcher`.
 pub fn tag<'a>(
     tagger: &Tagger<'a>,
     document: &Document,

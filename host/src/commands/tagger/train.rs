@@ -68,7 +68,7 @@ pub struct Training {
     /// How many sequences it learnt from.
     #[serde(skip)]
     pub sequences: usize,
-    /// How many tokens they have.
+    /// The number of training tokens.
     #[serde(skip)]
     pub tokens: usize,
     /// How long the training took.
@@ -76,7 +76,7 @@ pub struct Training {
     /// The tagger, and how the training ended.
     #[serde(flatten)]
     pub trained: Trained,
-    /// The size of its pack.
+    /// The size of the tagger's pack, in bytes.
     pub bytes: usize,
     /// The accuracy on the held-out sequences.
     #[serde(flatten)]

@@ -65,16 +65,16 @@ pub struct Typology<'a> {
 pub struct Language<'a> {
     /// For each tableau, the outputs that win: several, if their marks are equal.
     pub winners: Vec<Vec<&'a str>>,
-    /// For each tableau, a number that is the same in the languages that have the same winners.
+    /// For each tableau, an identifier of its winners, for comparing languages.
     #[serde(skip)]
     pub choices: Vec<usize>,
-    /// Strata of which every refinement gives this language. `None` if only weights give it.
+    /// A stratified ranking: any total order that refines it gives this language. `None` if no ranking does.
     pub strata: Option<Vec<Vec<&'a str>>>,
     /// The skeletal basis of the rankings that give it. `None` if only weights give it.
     pub basis: Option<Vec<Argument<&'a str>>>,
-    /// Of the rankings that respect the a-priori ones, the fraction that give it, if counted.
+    /// The fraction of total rankings that give this language, among those that obey the a-priori rankings.
     pub share: Option<f64>,
-    /// In a typology under weights, the smallest that give this language.
+    /// The smallest weights that give this language, in a Harmonic Grammar typology.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub values: Option<Vec<f64>>,
 }
@@ -222,7 +222,7 @@ self_cell::self_cell!(
 /// A typology, with the dataset whose names it borrows.
 struct Owned {
     cell: WithDataset,
-    /// Whether its grammars are weights.
+    /// Whether the typology is of Harmonic Grammar weights, and not of rankings.
     weights: bool,
 }
 

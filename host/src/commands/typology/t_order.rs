@@ -10,7 +10,7 @@ use rankle_learn::likelihood::statistics::fisher_tail;
 use serde::Serialize;
 use std::path::Path;
 
-/// Shares this near to each other are equal.
+/// The tolerance for rounding error when two relative frequencies are compared.
 const ROUNDING: f64 = 1e-9;
 
 /// Every entailment between the mappings of different tableaux.
@@ -18,9 +18,9 @@ const ROUNDING: f64 = 1e-9;
 pub struct TOrder<'a> {
     /// Every entailment, including those that follow by transitivity, in file order.
     pub entailments: Vec<Entailment<'a>>,
-    /// How many of them have data on both inputs.
+    /// The number of entailments whose two inputs both have data.
     pub checked: usize,
-    /// How many of those the data go against.
+    /// The number of entailments that the observed frequencies contradict.
     pub violated: usize,
     #[serde(skip)]
     order: typology::TOrder,
@@ -40,10 +40,10 @@ pub struct Entailment<'a> {
     pub entailed_input: &'a str,
     /// Its output.
     pub entailed_output: &'a str,
-    /// What the data say of it, if there are any on both inputs.
+    /// The test of the entailment against the frequencies, if both inputs have data.
     #[serde(flatten)]
     pub check: Option<Check>,
-    /// The indices of the two mappings.
+    /// The indices of the entailing and the entailed mapping in the T-order.
     #[serde(skip)]
     mappings: [usize; 2],
 }
@@ -52,15 +52,15 @@ pub struct Entailment<'a> {
 /// never more probable than one that it entails.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Check {
-    /// The share of the first input's tokens that have its output, or one of equal marks.
+    /// The relative frequency of `output` among the tokens of `input`, pooling outputs with equal violations.
     pub observed: f64,
-    /// That share for the entailed mapping.
+    /// The relative frequency of `entailed_output` among the tokens of `entailed_input`.
     pub entailed_observed: f64,
-    /// Whether the first share is no greater.
+    /// Whether `observed` ≤ `entailed_observed`, as the entailment predicts.
     pub holds: bool,
-    /// Fisher's exact one-sided p-value, if the first share is greater and the data are counts.
+    /// The one-sided p-value of Fisher's exact test, if `holds` is false and the data are counts.
     pub p_value: Option<f64>,
-    /// That p-value times the number of entailments with data, up to 1 (Bonferroni's correction).
+    /// Bonferroni's correction: min(1, `p_value` × the number of entailments with data).
     pub corrected_p_value: Option<f64>,
 }
 

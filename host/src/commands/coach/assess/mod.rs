@@ -22,7 +22,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use std::collections::BTreeSet;
 
-/// How to replay.
+/// The options of [`assess`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
     /// Whether a person learns from `heard` and `wrong` after each verdict, where an attempt has
@@ -30,7 +30,7 @@ pub struct Options {
     pub teach: bool,
 }
 
-/// A device, with the time and the memory that it has used.
+/// A simulated device, which records its running time and its peak scratch memory.
 struct Device<'a> {
     accent: Accent<'a>,
     scratch: Vec<u32>,
@@ -40,8 +40,8 @@ struct Device<'a> {
 }
 
 impl Device<'_> {
-    /// Judges `row` by what the recogniser heard, or only forecasts it, and then learns from `label`
-    /// or else from the recogniser.
+    /// Judges the attempt in `row` from `recognised`, or without that only forecasts its errors. `person`
+    /// then learns from the teacher's `label` if there is one, and otherwise from `recognised`.
     fn attempt(
         &mut self,
         person: &mut dyn Person,

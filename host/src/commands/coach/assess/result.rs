@@ -1,4 +1,4 @@
-//! What `coach assess` finds, in the words of the table and the pack.
+//! The result of `coach assess`, with names in place of indices.
 
 use rankle::coach::{self, Accent, Assessment, Match, Person, Position, Verdict};
 use rankle_accent::Row;
@@ -13,9 +13,9 @@ pub struct Assessed {
     pub attempts: Vec<Attempt>,
     /// Each speaker, after their last attempt.
     pub speakers: Vec<Speaker>,
-    /// The time in the core's calls for the attempts.
+    /// The total time spent assessing and forecasting, without reading files.
     pub seconds: f64,
-    /// The most scratch that one attempt asked for.
+    /// The peak scratch memory that any attempt needed, in bytes.
     pub scratch_bytes: usize,
     /// What the user should know.
     pub notes: Vec<Note>,
@@ -30,13 +30,13 @@ pub struct Attempt {
     pub speaker: String,
     /// The sentence as it is written, if that was given.
     pub text: Option<String>,
-    /// Whether it was this sentence. If not, it taught nothing.
+    /// Whether the speech matched the target sentence. If not, nothing was learnt from it.
     pub matched: bool,
     /// Whether nothing was said at all.
     pub silent: bool,
     /// The words of the sentence, judged or not.
     pub words: Vec<String>,
-    /// The indices of those that are not judged: numerals, symbols, and words that the lexicon lacks.
+    /// The indices in `words` of numerals, symbols and words missing from the lexicon, which are not judged.
     pub unjudged: Vec<usize>,
     /// Its scores, if a recogniser heard it.
     #[serde(flatten)]
@@ -45,20 +45,20 @@ pub struct Attempt {
     pub phones: Vec<Phone>,
 }
 
-/// The scores of an attempt, each from 0 to 100. They are near 0 unless it was the sentence.
+/// The scores of an attempt, each from 0 to 100. They are near 0 if the speech is not the target sentence.
 #[derive(Clone, Debug, Serialize)]
 pub struct Scores {
-    /// How good it was in all.
+    /// The overall score.
     pub score: f32,
     /// How well the words that were said were pronounced.
     pub accuracy: f32,
-    /// How near a native's pace it was. It needs frames.
+    /// How near the speaking rate was to a native's. `None` without the recogniser's frames.
     pub fluency: Option<f32>,
     /// The share of the judged words that were said.
     pub completeness: f32,
     /// The score of each word, unless it is not judged.
     pub word_scores: Vec<Option<f32>>,
-    /// The frames of each stretch of speech that is not the sentence: the first, and the one after the last.
+    /// The frame range `[start, end)` of each stretch of speech that is not part of the sentence.
     pub extra: Vec<[u32; 2]>,
 }
 
@@ -74,7 +74,7 @@ pub struct Phone {
     pub letters: Option<[usize; 2]>,
     /// The chance of an error before the attempt was heard.
     pub expected: f32,
-    /// What the recogniser made of it, if there was one.
+    /// The verdict on the phone, if a recogniser heard the attempt.
     #[serde(flatten)]
     pub heard: Option<Judgement>,
 }
@@ -82,13 +82,13 @@ pub struct Phone {
 /// The verdict on one phone.
 #[derive(Clone, Debug, Serialize)]
 pub struct Judgement {
-    /// The chance that it was wrong.
+    /// The probability that the phone was mispronounced.
     pub wrong: f32,
-    /// Whether to tell the person so.
+    /// Whether to report the phone to the speaker as an error.
     pub flagged: bool,
-    /// The likeliest other sound, or an empty name for none.
+    /// The sound most likely said in place of the target. Empty for a deletion.
     pub instead: String,
-    /// Its first frame, and the one after its last.
+    /// The phone's frame range, `[start, end)`.
     pub frames: [u32; 2],
     /// A sound that was inserted before it.
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -110,7 +110,7 @@ pub struct Speaker {
     pub attempts: usize,
     /// Each sound: the weak ones, then the others that they attempted, then the rest.
     pub sounds: Vec<Sound>,
-    /// How many of those they attempted.
+    /// How many sounds the speaker attempted. Those come first in `sounds`.
     pub sounds_attempted: usize,
 }
 
@@ -121,13 +121,13 @@ pub struct Sound {
     pub sound: String,
     /// The chance that they say it wrong.
     pub expected: f32,
-    /// The ends of a 90% interval for that.
+    /// The lower and upper ends of a 90% interval for `expected`.
     pub interval: [f32; 2],
     /// The chance that the population says it wrong.
     pub population: f32,
-    /// What they most often say instead, or an empty name for nothing.
+    /// The speaker's most likely substitute for the sound. Empty for a deletion.
     pub instead: String,
-    /// The chance of that.
+    /// The probability of the substitute `instead`.
     pub instead_chance: f32,
     /// Where in a word their errors mostly are: `initial`, `medial`, `final` or `anywhere`.
     pub position: &'static str,
@@ -177,7 +177,7 @@ pub fn sounds(accent: &Accent<'_>, person: &dyn Person) -> Result<Vec<Sound>> {
     Ok(sounds)
 }
 
-/// Finds in a row's `text` the places that the core gives in its sentence.
+/// Converts byte offsets in the assessed sentence to character offsets in the row's `text`.
 struct Places<'a> {
     row: &'a Row,
     /// Where each word stands in `text`, if the sentence was put together from `text` and `phones`.
@@ -201,7 +201,7 @@ impl Places<'_> {
 }
 
 impl Attempt {
-    /// An attempt of which there are only these forecasts.
+    /// An attempt that no recogniser heard, so its `verdicts` are only forecasts.
     pub(super) fn unheard(
         accent: &Accent<'_>,
         row: &Row,
@@ -210,7 +210,7 @@ impl Attempt {
     ) -> Self {
         let places = Places { row, words: row.written_words() };
         let (mut words, mut unjudged) = (Vec::new(), Vec::new());
-        // The sentence has been read once already.
+        // Ignore the error: the sentence was already parsed to get `verdicts`.
         let _ = accent.each_word(sentence.as_bytes(), &mut |span, is_judged| {
             unjudged.extend((!is_judged).then_some(words.len()));
             words.push(sentence[span].to_owned());
