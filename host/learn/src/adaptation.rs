@@ -12,11 +12,11 @@ use rankle_data::dataset::Utterance;
 use rankle_data::{Dataset, Error, Result, Watcher};
 use serde::Serialize;
 
-/// Past this many speakers, several are held out at a time.
+/// The limit on cross-validation folds. With more speakers than this, a fold holds out several.
 const MOST_FOLDS: usize = 40;
-/// The most attempts in a file.
+/// The limit on a file's attempts, that is, on the sum of its frequencies.
 const MOST_ATTEMPTS: f64 = 1e7;
-/// The most orders of a speaker's attempts that are averaged over.
+/// The limit on how many shuffles of a speaker's attempts the scores are averaged over.
 const MOST_SHUFFLES: f64 = 20.0;
 /// A floor on the probability of a form, which keeps the log loss finite.
 const LEAST_CHANCE: f32 = 1e-6;
@@ -39,11 +39,11 @@ pub struct Score {
 /// What adapting to each speaker gains over the grammar of the others.
 #[derive(Clone, Debug, Serialize)]
 pub struct Adaptation {
-    /// The learner that adapts.
+    /// The name of the learner that adapts.
     pub learner: &'static str,
     /// The best plasticity, which is 0 if adapting gains nothing. A learner may have no plasticity.
     pub rate: Option<f64>,
-    /// The score of the others' grammar, unchanged.
+    /// The score without adapting, of the grammar that was learnt from the other speakers.
     pub unchanged: Score,
     /// The score at the best of the rates that were tried.
     pub adapted: Score,
@@ -73,9 +73,9 @@ pub struct Speaker {
     pub speaker: String,
     /// How many attempts there were.
     pub attempts: f64,
-    /// With the others' grammar, unchanged.
+    /// The score without adapting, of the grammar that was learnt from the other speakers.
     pub unchanged: Score,
-    /// When adapting at the best rate.
+    /// The score when adapting at the rate that is best over all speakers.
     pub adapted: Score,
 }
 
@@ -107,7 +107,7 @@ pub fn measure(
     let speakers = by_speaker(dataset, total, about.theory)?;
     let has_rate = online::takes(about.name, "plasticity");
     let rates = if has_rate { rates.iter().copied().map(Some).collect() } else { vec![None] };
-    // Under noise each prediction takes many draws.
+    // A noisy grammar needs many Monte Carlo draws per prediction, so it gets fewer shuffles.
     let affordable = if about.noise > 0.0 { 2e3 } else { 5e4 };
     let shuffles = (affordable / total).clamp(1.0, MOST_SHUFFLES) as usize;
 

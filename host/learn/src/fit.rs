@@ -6,20 +6,20 @@ use rankle_data::Dataset;
 use rankle_data::dataset::Datum;
 use std::collections::BTreeMap;
 
-/// One form that can be heard: a candidate, or all the parses of an overt form.
+/// An observable form (a candidate, or all parses of one overt form), with its fit.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Form {
     /// The index of its tableau, or 0 if the forms of all inputs are pooled.
     pub tableau: usize,
     /// Its input, or `(any)` if the forms of all inputs are pooled.
     pub input: String,
-    /// What is heard. The forms that a tableau does not list are one, `(unlisted)`.
+    /// The form's text. All forms that a tableau does not list are merged under the name `(unlisted)`.
     pub name: String,
     /// How often it was observed.
     pub frequency: f64,
-    /// Its share of what was observed of its input.
+    /// The observed relative frequency: `frequency` / the total frequency of its input.
     pub observed: f64,
-    /// Its probability.
+    /// The probability that the grammar gives this form.
     pub predicted: f64,
 }
 
@@ -30,15 +30,14 @@ pub struct Fit {
     /// several inputs, those of all tableaux are pooled, each input being as likely as any other.
     #[serde(skip)]
     pub forms: Vec<Form>,
-    /// The natural logarithm of the data's probability. It is minus infinity if an observed form
-    /// has none, and never includes a prior.
+    /// ln P(data), without any prior. It is −∞ if an observed form has probability 0.
     pub log_likelihood: f64,
     /// The mean of |observed − predicted| over `forms`, from 0 to 1.
     pub mean_absolute_error: f64,
 }
 
 impl Fit {
-    /// The fit of `probabilities`, which has one for each candidate of each tableau.
+    /// Compares the observed frequencies with `probabilities[tableau][candidate]`.
     pub fn new(dataset: &Dataset, probabilities: &[Vec<f64>]) -> Self {
         let (frequencies, is_hidden) = (dataset.frequencies(), dataset.has_hidden_structure());
         let shares = Probabilities { dataset, frequencies: &frequencies, probabilities };

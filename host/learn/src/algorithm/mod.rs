@@ -57,7 +57,7 @@ impl Algorithm {
         one_of(Self::all().filter(|it| it.is_linear()).map(Self::name).collect())
     }
 
-    /// Its name.
+    /// The learner's name, as the option `learner` spells it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Online(name) => name,
@@ -66,7 +66,7 @@ impl Algorithm {
         }
     }
 
-    /// Its settings.
+    /// The settings that this learner takes, each with its range and default.
     pub fn declared(self) -> Vec<Declared> {
         let row = |name, help, range, default: &str| Declared {
             name,

@@ -87,7 +87,7 @@ impl<'de> Deserialize<'de> for Settings {
     }
 }
 
-/// Takes the settings out of a map that holds the command's other options too.
+/// Reads the learner's settings from a map of a command's options, and ignores the other keys.
 impl<'de> Visitor<'de> for Settings {
     type Value = Self;
 

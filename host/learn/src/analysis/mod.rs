@@ -1,4 +1,4 @@
-//! What a phonologist asks of a whole file: rankings, typologies and likelihoods.
+//! Analyses of a whole dataset: constraint rankings, factorial typologies and stochastic grammars.
 
 pub mod min_error;
 pub mod ranking;

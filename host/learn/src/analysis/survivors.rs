@@ -91,14 +91,14 @@ struct Visit {
     /// The index in `constraints` of the one to try next. `untried` is how many are left.
     next: usize,
     untried: usize,
-    /// Whether no constraint has told its members apart.
+    /// Whether every constraint tried so far gives all members of the set the same marks.
     is_tied: bool,
 }
 
-/// Those of `parts` that survive some order of `constraints`, grouped where their marks are equal.
+/// The candidates in `parts` that survive some order of `constraints`, grouped by equal marks.
 ///
-/// It never hurts a candidate to rank next a constraint that it survives. So each candidate follows
-/// the first such constraint, and is harmonically bounded if there is none.
+/// A greedy search suffices: ranking next a constraint that a candidate survives never hurts it. A candidate
+/// is harmonically bounded if every constraint that narrows its set eliminates it.
 fn contenders_among(
     rivals: &BitSlices<'_>,
     mut parts: Vec<BlockMask>,

@@ -32,8 +32,7 @@ pub(super) fn train(problem: &Problem<'_>, monitor: &mut Monitor<'_>) -> Result<
         for _ in 0..booster.weights.len() {
             monitor.watcher.check()?;
             moved |= booster.round()?;
-            // Running sums lose precision as a huge loss shrinks, so recompute them each time it
-            // halves.
+            // The running sums lose precision as a huge objective shrinks, so recompute them when it halves.
             if booster.objective < 0.5 * refreshed {
                 refreshed = booster.refresh(monitor)?;
             }
@@ -58,7 +57,7 @@ impl<'a> Booster<'a> {
         })
     }
 
-    /// Computes everything afresh from the weights, and returns the objective.
+    /// Recomputes the losses, gradient and curvatures from the weights. Returns the objective.
     fn refresh(&mut self, monitor: &mut Monitor<'_>) -> Result<f64> {
         let problem = self.problem;
         self.terms = self.terms(&(0..problem.cases.len() as u32).collect::<Vec<_>>())?;

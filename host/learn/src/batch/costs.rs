@@ -85,7 +85,7 @@ impl CostTable {
         })
     }
 
-    /// A row for each of `labels` as the gold one, with a column for each as the predicted one.
+    /// The row-major cost matrix of `labels`: entry `gold * labels.len() + predicted`.
     pub fn matrix(&self, labels: &[&str]) -> Result<Vec<f32>> {
         let row = |gold| labels.iter().map(move |predicted| self.cost(gold, predicted));
         labels.iter().copied().flat_map(row).collect()

@@ -18,8 +18,8 @@ struct Mean {
     /// The feature residual of the averaged dual point: see
     /// [`super::problem::DualPoint::residual`].
     residual: Vec<f64>,
-    /// The dual objective's first term at that point: the expected cost, or a lower bound on the
-    /// entropy.
+    /// The dual objective's first term at the averaged point: the expected cost (margin loss), or a lower
+    /// bound on the entropy (log loss).
     gain: f64,
     /// The feature residual of the latest dual point.
     latest: Vec<f64>,

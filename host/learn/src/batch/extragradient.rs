@@ -14,8 +14,7 @@ use rankle_data::Result;
 /// A primal-dual point.
 struct Iterate {
     weights: Vec<f64>,
-    /// The step-weighted sum of past weights. With `cost_scale`, it defines the distributions of
-    /// `dual`.
+    /// Σ step size × weights over past steps. With `cost_scale`, it defines the distributions of `dual`.
     summed: Vec<f64>,
     cost_scale: f64,
     dual: DualPoint,
@@ -82,8 +81,7 @@ pub(super) fn train(problem: &Problem<'_>, monitor: &mut Monitor<'_>) -> Result<
     let dual = problem.dual_point(&zeros, f64::MIN_POSITIVE)?;
     let mut here =
         Iterate { weights: problem.centre.clone(), summed: zeros.clone(), cost_scale: 0.0, dual };
-    // Only the average of the iterates is guaranteed to converge. Later iterates get more weight in
-    // it.
+    // Only the average of the iterates is sure to converge. The average favours later iterates.
     let (mut weights, mut residual, mut cost, mut total) = (here.weights.clone(), zeros, 0.0, 0.0);
     let (mut size, mut taken) = (0.01, 0u64);
     monitor.record(&weights, problem.objective(&weights)?);

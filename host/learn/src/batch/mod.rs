@@ -64,12 +64,12 @@ pub struct Stopping {
     /// The duality gap at which to stop, as a fraction of the objective. The default is
     /// [`Trainer::tolerance`].
     pub tolerance: Option<f64>,
-    /// The most passes over the data. By default, the smaller the data the more are allowed.
+    /// The limit on passes over the data. The default is higher for smaller data.
     pub epochs: Option<u64>,
 }
 
 impl Trainer {
-    /// The losses that it can minimise, its usual one first.
+    /// The losses that this trainer can minimise, with its default first.
     pub const fn losses(self) -> &'static [Loss] {
         match self {
             Self::Lbfgs => &[Loss::Log, Loss::Exp],
@@ -80,7 +80,7 @@ impl Trainer {
         }
     }
 
-    /// Its default tolerance. The trainers that converge slowly have a looser one.
+    /// The default for [`Stopping::tolerance`]. It is looser for trainers that converge slowly.
     pub const fn tolerance(self) -> f64 {
         match self {
             Self::Lbfgs | Self::CuttingPlane | Self::Smo => 9e-5,
@@ -88,7 +88,7 @@ impl Trainer {
         }
     }
 
-    /// The loss that was asked for, if this trainer can minimise it, or else its usual one.
+    /// The loss `asked`, or this trainer's default if `None`. Fails if the trainer cannot minimise it.
     pub fn loss(self, asked: Option<Loss>) -> Result<Loss> {
         let loss = asked.unwrap_or(self.losses()[0]);
         if self.losses().contains(&loss) {

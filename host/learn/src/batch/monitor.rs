@@ -8,8 +8,7 @@ use rankle_data::{Error, Result, Watcher};
 /// The relative rounding error that is allowed for in the objective and in its bound.
 const ROUNDING: f64 = 1e-10;
 
-/// The default number of epochs is this many feature visits divided by those of one epoch, but at
-/// least [`FEWEST_EPOCHS`].
+/// The default limit on epochs is max(`VISITS` / feature visits per epoch, `FEWEST_EPOCHS`).
 const VISITS: u64 = 20_000_000_000;
 const FEWEST_EPOCHS: u64 = 2_000;
 /// The fixed cost of an epoch, in feature visits.
@@ -20,13 +19,13 @@ const OVERHEAD: u64 = 10_000;
 pub struct Solution {
     /// The weights.
     pub weights: Vec<f64>,
-    /// The objective at those weights.
+    /// The value of the objective at `weights`.
     pub objective: f64,
     /// The duality gap: an upper bound on the objective minus its minimum.
     pub gap: f64,
-    /// The passes over the data.
+    /// The number of passes made over the data.
     pub epochs: u64,
-    /// Why the gap is still above the tolerance, if it is.
+    /// A message saying why training stopped with `gap` above the tolerance. `None` if it converged.
     pub stopped_short: Option<String>,
 }
 

@@ -15,7 +15,7 @@ pub(super) struct Plane {
     cost: f64,
     /// The dual variable: this output's share of the example's frequency.
     mass: f64,
-    /// For how many epochs it has had no mass.
+    /// The number of consecutive epochs in which `mass` has been 0.
     idle: u32,
 }
 
@@ -76,7 +76,7 @@ pub(super) struct Dual<'a> {
 }
 
 impl<'a> Dual<'a> {
-    /// All mass on the gold outputs.
+    /// The starting dual point, in which each example's whole mass is on its gold output.
     pub fn new(problem: &'a Problem<'a>) -> Self {
         let gold = |case: &Case<'_>| vec![Plane { mass: case.frequency, ..Plane::default() }];
         let planes = problem.cases.iter().map(gold).collect();

@@ -14,13 +14,13 @@ pub(super) use shards::add;
 /// One training example.
 #[derive(Clone, Copy)]
 pub struct Case<'a> {
-    /// Its outputs.
+    /// The example's possible outputs and their features.
     pub structure: &'a (dyn Structure<f64> + Sync),
     /// The parts of the right output.
     pub gold: &'a [u32],
-    /// How bad each wrong output is. None may cost less than the right one.
+    /// The cost of predicting each wrong output. No output may cost less than `gold`.
     pub cost: Cost<'a>,
-    /// How many times it counts.
+    /// The factor by which this example's loss is multiplied.
     pub frequency: f64,
 }
 
@@ -32,7 +32,7 @@ pub struct Problem<'a> {
     numbers: Vec<u32>,
     pub(super) loss: Loss,
     pub(super) c: f64,
-    /// The least weight that is allowed.
+    /// The lower bound on every weight.
     pub(super) floor: f64,
     /// The weights from which the penalty is measured, and at which trainers begin.
     pub(super) centre: Vec<f64>,
@@ -44,9 +44,9 @@ pub struct Problem<'a> {
 /// frequency.
 #[derive(Clone)]
 pub(super) struct DualPoint {
-    /// The log partition functions of the distributions μ.
+    /// Σ frequency × log Z, where Z normalises the example's dual distribution μ.
     pub log_mass: f64,
-    /// The expected costs under μ.
+    /// Σ frequency × the expected cost under the example's dual distribution μ.
     pub cost: f64,
     /// The feature residual: the gold output's features minus their expectation under μ.
     pub residual: Vec<f64>,
@@ -81,7 +81,7 @@ impl<'a> Problem<'a> {
         Self { centre, ..self }
     }
 
-    /// The likelihood of the right outputs, whose logarithm is minus the log loss.
+    /// The likelihood of the gold outputs: log likelihood = −(total log loss).
     pub(super) fn likelihood(&self) -> Likelihood<'a> {
         let case = |&Case { structure, gold, frequency, .. }: &Case<'a>| likelihood::Case {
             structure,
@@ -266,7 +266,7 @@ impl Workspace {
     }
 }
 
-/// Half a gigabyte, in words.
+/// The limit on scratch for decoding under the slack loss: half a gigabyte, in `u32`s.
 const MOST_SCRATCH: usize = 1 << 27;
 
 fn too_long_for_slack() -> Error {

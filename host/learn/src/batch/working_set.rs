@@ -5,7 +5,7 @@ use super::{Monitor, Problem, shuffle};
 use rankle::Random;
 use rankle_data::Result;
 
-/// How many examples SMO decodes at once, on all cores, before it steps through them.
+/// SMO decodes this many examples in parallel, and then updates their duals one by one.
 const BLOCK: usize = 256;
 
 /// The cutting planes of Tsochantaridis and others (2005), with a slack for each example.

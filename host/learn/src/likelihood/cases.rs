@@ -19,9 +19,9 @@ const LARGEST_SCORE: f64 = 1e8;
 pub struct Case<'a> {
     /// The outputs that could have been said. It must have [`Structure::expect`].
     pub structure: &'a (dyn Structure<f64> + Sync),
-    /// What is known of the one that was said.
+    /// What is known about which output was observed.
     pub evidence: Evidence<'a>,
-    /// How many times it counts.
+    /// The factor by which this observation's log probability is multiplied.
     pub frequency: f64,
 }
 
@@ -36,7 +36,7 @@ pub enum Evidence<'a> {
     /// Several observed outputs at once, as the total count of each part over them all. The case's
     /// frequency is the number of outputs.
     Amounts(&'a [f64]),
-    /// Any output of this smaller structure, which must score each as the full structure does.
+    /// The observed output is one of this substructure's, which must score it as the full one does.
     AnyOf(&'a (dyn Structure<f64> + Sync)),
 }
 

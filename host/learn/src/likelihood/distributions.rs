@@ -39,7 +39,7 @@ fn beta_series(x: f64, a: f64, b: f64) -> f64 {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Correction {
     size: f64,
-    /// The degrees of freedom of F's denominator.
+    /// The denominator degrees of freedom of the F distribution.
     pub degrees: f64,
 }
 

@@ -45,7 +45,7 @@ pub struct Likelihood<'a> {
     weights: usize,
     /// The data whose candidates are all listed, which have a fast path.
     tableaux: Option<Tableaux>,
-    /// All other data.
+    /// The data whose candidates are not listed, such as those on lattices and chains.
     cases: Option<Cases<'a>>,
     /// The log likelihood's constant term: the log prior probability of unknown inputs.
     constant: f64,

@@ -98,8 +98,8 @@ impl Rows {
         }
     }
 
-    /// The chain rule: turns `derivatives` by the rows' harmonies (padded to whole tiles) into the
-    /// `gradient` by the weights.
+    /// The chain rule: given `derivatives`, ∂loss/∂harmony for each row (padded to whole tiles), writes
+    /// `gradient[c]` = −Σ derivative × the row's mark on constraint c.
     #[inline(always)]
     pub(super) fn pull_back(&self, derivatives: &[f64], gradient: &mut [f64]) {
         let mut totals = vec![[0.0; LANES]; self.constraints];

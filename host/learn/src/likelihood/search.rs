@@ -11,7 +11,7 @@ use rankle_data::{Dataset, Error, Input, Result, Watcher};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-/// The most searches under hidden structure, where the objective has local minima.
+/// The limit on searches (one, plus random restarts) when hidden structure creates local minima.
 const MOST_SEARCHES: usize = 12;
 /// Restarts end early after this many searches, if all reached the same objective and together they
 /// visited over [`MANY_FEATURES`] features of structures other than listed tableaux.
@@ -53,20 +53,20 @@ impl Priors {
 /// How to fit.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settings {
-    /// A prior for each weight, or none for [`Prior::WEAK`] on all.
+    /// A prior for each weight. If empty, every weight has [`Prior::WEAK`].
     pub priors: Vec<Prior>,
     /// Whether a weight may fall below 0.
     pub allow_negative: bool,
     /// The most that a weight may be.
     pub upper_bound: Option<f64>,
-    /// The weights from which to search once, or none to let the fit choose.
+    /// The starting weights of a single search. If empty, the fit chooses starts and may restart.
     pub start: Vec<f64>,
     /// The seed of the random starts that hidden structure calls for.
     pub seed: u64,
     /// Stop once the duality gap is below this fraction of the objective. Without it, a search goes
     /// on until the gradient vanishes.
     pub tolerance: Option<f64>,
-    /// The most iterations of a search, if not 10,000.
+    /// The limit on the iterations of one search. `None` means 10,000.
     pub iterations: Option<usize>,
 }
 
@@ -82,7 +82,7 @@ impl Settings {
         self.priors.get(constraint).copied().unwrap_or(Prior::WEAK)
     }
 
-    /// The least and the greatest weight.
+    /// The `[lower, upper]` bounds on every weight.
     pub fn bounds(&self) -> [f64; 2] {
         let lower = if self.allow_negative { f64::NEG_INFINITY } else { 0.0 };
         [lower, self.upper_bound.unwrap_or(f64::INFINITY)]

@@ -9,15 +9,15 @@ use rankle_data::dataset::Datum;
 use rankle_data::{Dataset, Error, Note, Result, Watcher};
 use serde::Serialize;
 
-/// The most constraints for which a Hessian, or any other square matrix, is computed.
+/// The limit on constraints for computing a Hessian, or any other constraints × constraints matrix.
 pub const MOST_CONSTRAINTS: usize = 2000;
 
-/// How well the data fix one weight.
+/// The uncertainty of one fitted weight.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Uncertainty {
-    /// From the inverse Hessian of the objective, prior included. A weight at a bound has none.
+    /// The standard error, from the inverse Hessian of loss + prior. `None` for a weight at a bound.
     pub standard_error: Option<f64>,
-    /// With deviations by speaker or item, a 95% confidence interval that allows for how few they are.
+    /// In a mixed model, a 95% confidence interval, corrected for a small number of speakers or items.
     pub interval: Option<[f64; 2]>,
     /// Whether the prior determines the weight: a wider prior would move it, or its posterior
     /// variance is over a tenth of the prior's.
@@ -174,7 +174,7 @@ pub struct RatioTest {
     pub degrees_of_freedom: usize,
     /// The p-value: from the χ² distribution or, with random effects, from the F distribution.
     pub p_value: f64,
-    /// The degrees of freedom of that F's denominator.
+    /// The denominator degrees of freedom, if `p_value` comes from an F distribution.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub denominator_degrees: Option<f64>,
     /// Whether the test is one-sided, because the weights under test cannot fall below 0.
@@ -196,9 +196,9 @@ impl RatioTest {
         })
     }
 
-    /// The same test between mixed models. If it is `one_sided`, the smaller model lies on a bound
-    /// of the larger, and the p-value is the mean of the tails for these degrees of freedom and one
-    /// fewer: exact for one weight, and an upper bound for more.
+    /// This test with a small-sample `correction`, for mixed models. If `one_sided`, the smaller model lies
+    /// on a bound of the larger, and p is the mean of the tails for k and k − 1 degrees of freedom: exact for
+    /// one weight, and an upper bound for more.
     pub fn corrected(self, correction: Correction, one_sided: bool) -> Self {
         // Treat a statistic within the searches' convergence error as 0.
         let statistic = if self.statistic < 1e-5 { 0.0 } else { self.statistic };
@@ -249,7 +249,7 @@ pub fn nesting(larger: &Dataset, smaller: &Dataset) -> Result<Option<Embedding>>
 
 /// Fails unless two models are of the same data.
 pub fn require_same_data(one: &Dataset, other: &Dataset) -> Result<()> {
-    // Which candidates of a lattice are listed depends on the constraints.
+    // For lattices compare only the observed forms: which others are listed depends on the constraints.
     let is_same = match one.is_listed() && other.is_listed() {
         true => one.frequencies() == other.frequencies(),
         false => observations(one).eq(observations(other)),

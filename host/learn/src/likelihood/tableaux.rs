@@ -58,7 +58,7 @@ struct Catalogue<'a> {
     marks: Vec<Marks<'a>>,
     rows: HashMap<&'a [u8], u32>,
     sums: IndexSet<Vec<u32>, FixedState>,
-    /// The sum of each distinct tableau, by its number of candidates and its marks.
+    /// Maps a tableau's (number of candidates, marks) to the index in `sums` of the sum over its rows.
     tableaux: HashMap<(usize, &'a [u8]), usize>,
 }
 

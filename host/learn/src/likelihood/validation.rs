@@ -7,9 +7,9 @@ use rankle_data::dataset::Datum;
 use rankle_data::{Dataset, Error, Quiet, Result, Watcher};
 use serde::Serialize;
 
-/// The variances that are worth trying when none are named.
+/// The prior variances that cross-validation tries by default.
 pub const VARIANCES: [f64; 8] = [0.01, 0.1, 1.0, 10.0, 100.0, 1e3, 1e4, 1e5];
-/// The most folds.
+/// The limit on the number of cross-validation folds.
 pub const MOST_FOLDS: usize = 1000;
 
 /// The outcome of cross-validation.
@@ -18,16 +18,16 @@ pub struct Validation {
     /// The unit that was held out: `speakers` if there are at least as many as folds; else
     /// `tokens`, or `tableaux` if the frequencies are not counts.
     pub held_out: &'static str,
-    /// How each variance fared.
+    /// The held-out log likelihood of each prior variance that was tried.
     pub scores: Vec<Trial>,
-    /// The variance that scores best.
+    /// The prior variance with the highest held-out log likelihood.
     pub sigma2: f64,
 }
 
-/// How one variance fared.
+/// The cross-validation score of one prior variance.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Trial {
-    /// The variance.
+    /// The variance of the Gaussian prior on each weight.
     pub sigma2: f64,
     /// The held-out log likelihood, summed over the folds.
     pub log_likelihood: f64,
@@ -93,7 +93,7 @@ pub fn cross_validate(
     Ok(Validation { held_out, scores, sigma2 })
 }
 
-/// A draw from Binomial(`tokens`, 1 / `folds`). From a mean of 100, by the normal approximation.
+/// A draw from Binomial(`tokens`, 1 / `folds`), by the normal approximation if the mean is ≥ 100.
 fn binomial(tokens: f64, folds: usize, random: &mut Random) -> f64 {
     let mean = tokens / folds as f64;
     if mean < 100.0 {

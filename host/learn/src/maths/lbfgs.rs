@@ -11,7 +11,7 @@ use std::fmt;
 /// How to search, and when to stop.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings<'a> {
-    /// The least and the greatest value of every coordinate.
+    /// The `[lower, upper]` bounds that all coordinates share.
     pub bounds: Option<[f64; 2]>,
     /// The bounds of each coordinate separately. They override `bounds`.
     pub own_bounds: Option<&'a [[f64; 2]]>,
@@ -21,7 +21,7 @@ pub struct Settings<'a> {
     pub curvature: Option<&'a [f64]>,
     /// How many past steps the approximation of the Hessian keeps.
     pub memory: usize,
-    /// The most iterations.
+    /// The limit on the number of iterations.
     pub iterations: usize,
     /// Stop once [`Progress::gradient_norm`] is at most this.
     pub gradient_tolerance: f64,
@@ -74,7 +74,7 @@ pub struct Progress {
     pub value: f64,
     /// The largest absolute partial derivative among the coordinates that are not fixed at a bound.
     pub gradient_norm: f64,
-    /// The steps taken.
+    /// The number of iterations so far.
     pub iterations: usize,
 }
 
@@ -207,7 +207,7 @@ impl Search<'_> {
                 {
                     return Ok(Stop::Settled);
                 }
-                // Rounding may stall the value, so stop only if the gradient norm stalls too.
+                // Rounding can hide progress in the value, so stop only if the gradient norm stalls too.
                 if earlier <= value && recent.iter().all(|&(_, norm)| norm >= earlier_norm) {
                     return Ok(Stop::Precision);
                 }

@@ -17,11 +17,11 @@ pub struct Optimum {
     pub log_likelihood: f64,
     /// What was minimised: the prior's penalty minus the log likelihood.
     pub objective: f64,
-    /// A proven lower bound on the objective. There is none if it is not convex (hidden structure).
+    /// A proven lower bound on the objective. `None` if the objective is not convex (hidden structure).
     pub lower_bound: Option<f64>,
     /// The iterations of the search that found the weights.
     pub iterations: usize,
-    /// Why that search ended.
+    /// Why the search that found `weights` ended.
     pub stop: Stop,
 }
 
@@ -77,7 +77,7 @@ pub(crate) struct Penalised<'a> {
     pub search: lbfgs::Settings<'a>,
     /// Also stop once the duality gap is below this fraction of the lower bound.
     pub tolerance: Option<f64>,
-    /// If not, the gap at the latest point is only a stopping heuristic, and no bound is returned.
+    /// Whether the loss is convex. If false, the gap is only a stopping heuristic and gives no bound.
     pub is_convex: bool,
 }
 

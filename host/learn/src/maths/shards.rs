@@ -99,7 +99,7 @@ pub(crate) fn sum<E: Sync, W: Default, const N: usize>(
         Ok((sums, vector))
     };
     let mut sums = [0.0; N];
-    // Run one task for each thread at a time, so that only that many partial vectors are in memory.
+    // Run the tasks in waves of one per thread, to hold only one partial vector per thread in memory.
     for wave in examples.chunks(shard * rayon::current_num_threads()) {
         for result in wave.par_chunks(shard).map(task).collect::<Vec<_>>() {
             let (more_sums, more) = result?;

@@ -128,7 +128,7 @@ impl<'a> Examples<'a> {
     }
 }
 
-/// The error of a learner that failed on the datum at `index`.
+/// Turns `error`, which `learner` raised on the datum at `index`, into a message for the user.
 #[cold]
 pub(super) fn explain(
     dataset: &Dataset,

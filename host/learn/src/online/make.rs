@@ -112,7 +112,7 @@ pub fn check_takes_costs(learner: &str, loss: Option<Loss>) -> Result<()> {
     Err(Error::usage(format!("{who} would ignore <option:cost>"), mend))
 }
 
-/// The values that a user gave, of which there must be one for each constraint.
+/// Converts the user's constraint values to `f32`. Fails unless there is one for each constraint.
 pub fn values(given: &[f64], dataset: &Dataset) -> Result<Vec<f32>> {
     let (numbers, constraints) = (given.len(), dataset.constraints.len());
     if numbers != constraints {

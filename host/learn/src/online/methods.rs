@@ -9,9 +9,9 @@ use std::sync::LazyLock;
 /// One setting of one learner.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Declared {
-    /// Its name.
+    /// The setting's name, such as `plasticity`.
     pub name: &'static str,
-    /// What it does, in a line.
+    /// A one-line description of the setting.
     pub help: &'static str,
     /// The values that it may take.
     pub range: Range,
@@ -76,7 +76,7 @@ impl<M: Method> AnyMethod for M {
 }
 
 impl dyn AnyMethod + '_ {
-    /// Its settings, each with its present value as `default`.
+    /// The method's settings, each with its current value in the field `default`.
     pub(super) fn declared(&self) -> Vec<Declared> {
         let mut declared = Vec::new();
         self.each_setting(&mut |name, help, range, value| {

@@ -36,7 +36,7 @@ pub type Typed<M> = Learner<M, Vec<u32>>;
 /// A description of a learner.
 #[derive(Clone, Copy, Debug)]
 pub struct About {
-    /// Its name.
+    /// The learner's name, such as `gla`.
     pub name: &'static str,
     /// The theory under which its values pick a winner.
     pub theory: Theory,
@@ -44,11 +44,11 @@ pub struct About {
     pub noise: f32,
     /// Whether its values, theory and noise fully determine its predictions.
     pub is_grammar: bool,
-    /// How it should be trained.
+    /// The method's fixed properties, such as what kind of training set it needs.
     pub facts: Facts,
     /// How many examples it has seen, and how many mistakes it has made.
     pub progress: Progress,
-    /// The most bytes that it takes in C.
+    /// An upper bound on the learner's memory in the C API, in bytes: header + method + state.
     pub bytes: usize,
     /// The size of its state, in 32-bit words.
     pub words: usize,
@@ -87,7 +87,7 @@ pub trait Online: Any + Send + Sync + Stored + Person {
 }
 
 impl dyn Online {
-    /// Predicts, then learns.
+    /// One online step: predicts the output of `example`, then learns from `observation`.
     #[inline]
     pub fn observe(
         &mut self,
@@ -98,7 +98,7 @@ impl dyn Online {
         self.learn(example, &observation, scratch)
     }
 
-    /// The bytes of its snapshot.
+    /// Serialises the learner as a snapshot, with `names` as its constraints' names.
     pub fn save(&self, names: &dyn Names) -> Result<Vec<u8>> {
         let stored: &dyn Stored = self;
         let mut bytes = vec![0; stored.snapshot_size(names)];
@@ -107,12 +107,12 @@ impl dyn Online {
         Ok(bytes)
     }
 
-    /// Upcasts it, for loading and carrying over snapshots.
+    /// The learner as a [`Stored`], for loading and carrying over snapshots.
     pub fn stored(&mut self) -> &mut dyn Stored {
         self
     }
 
-    /// Upcasts it, for the coach.
+    /// The learner as a [`Person`], the interface that the pronunciation coach uses.
     pub fn person(&mut self) -> &mut dyn Person {
         self
     }

@@ -41,7 +41,7 @@ pub(crate) fn gap(
     learner.typed().map(|eg| Ok((objective - dual(eg, problem)?).max(0.0))).transpose()
 }
 
-/// The dual objective, which is never above the minimum.
+/// The dual objective at the dual variables of `learner`: a lower bound on the minimum of `problem`.
 fn dual(learner: &Typed<Eg>, problem: &Problem<'_>) -> Result<f64> {
     let (eg, mut terms, mut pull) = (learner.method(), 0.0, vec![0.0; learner.constraints()]);
     for (number, &Case { structure, gold, cost, frequency }) in problem.numbered() {

@@ -18,7 +18,7 @@ pub(super) struct Presenter<'a> {
     order: Order,
     frequencies: &'a [f64],
     aliases: Vec<Alias>,
-    /// In file order, the current datum and how many times it has been presented.
+    /// When presenting in file order: the current datum's `index`, and its `repeats` so far.
     index: usize,
     repeats: f64,
 }
@@ -36,7 +36,7 @@ impl<'a> Presenter<'a> {
         Self { order, frequencies, aliases: aliases(frequencies), index: 0, repeats: 0.0 }
     }
 
-    /// The number of examples in one pass, and the most passes.
+    /// Returns (the number of examples in one pass, the limit on passes).
     pub(super) fn passes(&self) -> Result<(u64, u64)> {
         let fraction = self.frequencies.iter().find(|frequency| frequency.fract() != 0.0);
         match (self.order, fraction) {

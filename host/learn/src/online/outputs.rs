@@ -18,7 +18,8 @@ pub fn start(faithful: &[bool], theory: Theory) -> Vec<f32> {
     faithful.iter().map(|&faithful| if faithful { faithfulness } else { markedness }).collect()
 }
 
-/// Trains `learner`, and leaves each datum of `dataset` with the input that it finally recovers.
+/// Trains `learner` on outputs alone. Then keeps, for each datum of `dataset`, only the parses from the input
+/// that the trained learner recovers.
 pub fn train(learner: &mut dyn Online, dataset: &mut Dataset, run: Run<'_>) -> Result<Training> {
     dataset.require_data()?;
     let (training, recovered) = recover_all(learner, dataset, run)?;
@@ -33,7 +34,7 @@ fn recover_all(
     run: Run<'_>,
 ) -> Result<(Training, Vec<Vec<Parse>>)> {
     let theory = learner.about().theory;
-    // Each form as the output of each input that can yield it.
+    // `readings[datum]` has an entry for each input that can yield the datum: its parses and example.
     let readings: Vec<Vec<(&[Parse], Utterance<'_>)>> =
         Vec::from_iter(dataset.data.iter().map(|datum| {
             let each = datum.parses.chunk_by(|a, b| a.tableau == b.tableau);

@@ -58,11 +58,11 @@ impl Model {
 pub struct Resumed {
     /// The learner.
     pub learner: Box<dyn Online>,
-    /// What changed, if the constraints are not those of the snapshot.
+    /// A report of carrying the state over to new constraints or settings. `None` if it loaded as is.
     pub carried: Option<Carried>,
-    /// The constraints that the snapshot lacks.
+    /// The names of the resumed learner's constraints that the snapshot lacks.
     pub added: Vec<String>,
-    /// The snapshot's constraints that are gone.
+    /// The names of the snapshot's constraints that the resumed learner lacks.
     pub removed: Vec<String>,
 }
 

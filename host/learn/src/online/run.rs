@@ -15,15 +15,15 @@ const BATCH_SECONDS: f64 = 0.02;
 /// A learner at one moment of its training.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Checkpoint {
-    /// How many examples it had observed.
+    /// The number of examples that the learner had observed.
     pub data: u64,
-    /// How many mistakes it had made.
+    /// The number of mistakes that the learner had made.
     pub mistakes: u64,
-    /// Its values.
+    /// The learner's value for each constraint.
     pub values: Vec<f32>,
 }
 
-/// How a training went.
+/// The record of one training run.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Training {
     /// The learning curve, from the start to the end.
@@ -38,9 +38,9 @@ pub struct Training {
 /// saved and resumed meets the same data.
 #[derive(Clone, Copy)]
 pub struct Run<'a> {
-    /// In what order, and for how long.
+    /// The order in which the data are presented, and the number of draws or passes.
     pub order: Order,
-    /// Is told the number of examples so far, and can cancel the run.
+    /// Receives the number of examples presented so far, and can cancel the run.
     pub watcher: Watcher<'a>,
 }
 
@@ -60,8 +60,8 @@ impl Run<'_> {
         })
     }
 
-    /// Trains by calling `observe` with the size of each batch. `observe` presents that many examples,
-    /// and representer how many were contradictions.
+    /// Trains by calling `observe` with the size of each batch. `observe` presents that many examples, and
+    /// returns how many were contradictions.
     pub(super) fn in_batches(
         self,
         learner: &mut dyn Online,

@@ -19,7 +19,7 @@ pub enum Setting {
 }
 
 impl Setting {
-    /// The number that `text` spells, or else the word.
+    /// Parses `text` as a [`Setting::Number`] if possible, and else keeps it as a [`Setting::Word`].
     pub fn parse(text: &str) -> Self {
         text.trim().parse().map_or_else(|_| Self::Word(text.to_owned()), Self::Number)
     }

@@ -27,14 +27,14 @@ pub struct Automaton {
 /// in n more segments. Each row is scaled to sum to 1.
 struct Backward {
     rows: Vec<Vec<f64>>,
-    /// What each row was divided by.
+    /// For each of `rows`, its sum before it was normalised to 1.
     scales: Vec<f64>,
     /// The exponentiated harmony of each list of marks.
     factors: Vec<f64>,
 }
 
 impl Automaton {
-    /// The most arcs, which bounds the time of a sum.
+    /// The limit on arcs, which bounds the time to compute the partition function.
     pub const MOST_ARCS: usize = 1 << 20;
 
     /// The automaton of `sequences`, each with the index of its constraint. `None` if it would have
@@ -68,7 +68,7 @@ impl Automaton {
         Some(Self { symbols, arcs, marks: marks.into_iter().collect(), constraints })
     }
 
-    /// The constraint of each mark of `word`.
+    /// Yields a constraint's index once for each time that `word` violates it.
     pub fn marks<'a>(&'a self, word: &'a [u16]) -> impl Iterator<Item = usize> + 'a {
         let follow = |state: &mut u32, &symbol: &u16| {
             let arc = self.arcs[*state as usize * self.symbols + usize::from(symbol)];
@@ -78,7 +78,7 @@ impl Automaton {
         word.iter().chain(&[0]).scan(0, follow).flatten().copied()
     }
 
-    /// How many arcs it has.
+    /// The number of arcs in the automaton.
     pub fn size(&self) -> usize {
         self.arcs.len()
     }
@@ -142,9 +142,9 @@ impl Automaton {
         total
     }
 
-    /// About `draws` weighted strings from the grammar, whose weights add up to `lengths` for each
-    /// length. Draws that share a prefix are divided among its continuations by systematic
-    /// sampling, which reduces the variance.
+    /// Samples about `draws` strings from the grammar. Those of length n get counts that sum to `lengths[n]`.
+    /// Draws that share a prefix are divided among its continuations by systematic sampling, which reduces
+    /// the variance.
     pub fn sample(
         &self,
         weights: &[f64],

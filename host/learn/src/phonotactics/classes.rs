@@ -3,16 +3,16 @@
 use rankle_data::features::{Table, sign};
 use std::collections::BTreeSet;
 
-/// The most natural classes. Those with the fewest features are kept.
+/// The limit on the number of natural classes. Those with the fewest features are kept.
 const MOST_CLASSES: usize = 1500;
 /// A class's complement is added as a class too, if the class has at most this many features.
 const COMPLEMENTED: usize = 2;
 
 /// The index of the class of all segments and the edge, which pads a short constraint.
 pub(super) const UNUSED: usize = 0;
-/// The edge of the word.
+/// The index of the class that holds only the word boundary, `#`.
 pub(super) const EDGE: usize = 1;
-/// Any segment.
+/// The index of the class of all segments, without the word boundary.
 pub(super) const ANY: usize = 2;
 
 /// The segments that share some values of features.
@@ -26,7 +26,7 @@ pub(super) struct Class {
 }
 
 impl Class {
-    /// Its name in the notation of rules.
+    /// The class as a rules file writes it, such as `[+voice]`, `[^+voice]` or `#`.
     pub fn name(&self, table: &Table) -> String {
         let value =
             |&(feature, is): &(usize, bool)| sign(Some(is)).to_owned() + &table.features[feature];

@@ -9,18 +9,18 @@ use rankle_data::rules::matcher::{Item, Set};
 use rankle_data::{Result, Watcher};
 use std::collections::BTreeSet;
 
-/// One word in so many is held out.
+/// One word in `FOLDS` is held out, to decide when to stop adding constraints.
 const FOLDS: f64 = 5.0;
 /// The size of the sample that estimates expected counts. It is multiplied by the mean count of a
 /// form, up to 10, since lists such as onsets have few distinct forms and are cheap to sample.
 const DRAWS: f64 = 30_000.0;
-/// The most constraints that are added between two fits.
+/// The limit on the constraints that are added between two fits of the weights.
 const BATCH: usize = 4;
 /// Stop after this many rounds in a row that lower the held-out loss by under [`LEAST_HELP`].
 const PATIENCE: usize = 3;
 /// The least improvement in held-out log likelihood that counts, in nats per segment.
 const LEAST_HELP: f64 = 0.0002;
-/// A segment is rare if it has less than this share of the mean count.
+/// A segment is rare if its count is at most `RARE` × the mean count of all segments.
 const RARE: f64 = 0.1;
 /// `least_gain` is multiplied by this in the last pass, which has no unigram weights.
 const LATE_COST: f64 = 10.0;
@@ -38,9 +38,9 @@ pub struct Induction<'a> {
     pub table: &'a Table,
     /// Tiers that are given, each as its segments and its name.
     pub tiers: &'a [(Set, String)],
-    /// The most constraints.
+    /// The limit on the number of constraints to induce.
     pub most: usize,
-    /// The least merit of a new constraint, as a fraction of loss − the data's entropy.
+    /// A new constraint's merit must exceed `least_gain` × (the current loss − the data's entropy).
     pub least_gain: f64,
     /// The variance of the Gaussian prior on each weight.
     pub variance: f64,
@@ -56,9 +56,9 @@ pub enum Stop {
     HeldOut,
     /// No further constraint reached [`Induction::least_gain`].
     LeastGain,
-    /// There were as many as were asked for.
+    /// The number of constraints reached [`Induction::most`].
     Most,
-    /// The exact normaliser would have taken too long.
+    /// The automaton for the partition function grew too large: see [`Automaton::MOST_ARCS`].
     Size,
 }
 
@@ -191,7 +191,7 @@ pub fn induce(induction: &Induction<'_>, watcher: Watcher<'_>) -> Result<(Vec<St
     let (constraints, last) =
         grow(start, &given, &Induction { most, ..*induction }, words, random, watcher)?;
     let stop = if (stop, last) == (Stop::HeldOut, Stop::Most) { stop } else { last };
-    // Drop the segments' unigram weights, and let constraints explain what they had absorbed.
+    // Drop the segments' unigram weights, and induce constraints for what those weights explained.
     let bare = Grammar {
         classes: &classes,
         common: &[],

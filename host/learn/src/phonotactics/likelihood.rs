@@ -9,7 +9,7 @@ use rankle_data::{Quiet, Result, Watcher};
 /// The sufficient statistics of a list of words: all that its likelihood depends on.
 pub struct SufficientStatistics<'a> {
     automaton: &'a Automaton,
-    /// How many words have each length.
+    /// `lengths[n]` is the number of words that have n segments.
     pub lengths: Vec<f64>,
     /// The total number of violations of each constraint.
     pub observed: Vec<f64>,

@@ -15,8 +15,8 @@ pub use induce::{Induction, Stop, induce};
 pub use likelihood::SufficientStatistics;
 pub use text::rules_text;
 
-/// The most segments in a language. The table of trigram counts grows with its cube.
+/// The limit on a language's distinct segments. The table of trigram counts has segments³ cells.
 pub const MOST_SEGMENTS: usize = 150;
 
-/// The segments of a word, and how many words it stands for.
+/// A word as segment numbers (from 1), and its count.
 pub type Counted = (Vec<u16>, f64);

@@ -9,9 +9,9 @@ use std::collections::BTreeSet;
 
 /// Hill climbing starts from this many class bigrams, and as many segment trigrams.
 const STARTS: usize = 12;
-/// The most features that define a tier.
+/// The limit on the number of features in the natural class that defines a new tier.
 const TIER_FEATURES: usize = 2;
-/// What each feature adds to a constraint's complexity cost of 1. A third class doubles the cost.
+/// A constraint's complexity cost is 1 + `FEATURE_COST` × its features, doubled for a trigram.
 const FEATURE_COST: f32 = 0.25;
 
 /// An n-gram of up to three classes on a tier, as indices of classes. A shorter one is padded on

@@ -24,7 +24,7 @@ pub struct Prediction {
     /// The probabilities. Where a tableau lists only some candidates, they may sum to less than 1,
     /// and a candidate also stands for the unlisted ones that sound like it.
     pub probabilities: Vec<Vec<f64>>,
-    /// The draws for each tableau, if any tableau's probabilities are estimates.
+    /// The number of Monte Carlo draws per tableau, or `None` if all probabilities are exact.
     pub samples: Option<u32>,
 }
 
@@ -35,7 +35,7 @@ pub fn prepare_for<'a>(
     memory: &'a mut Vec<u32>,
 ) -> Result<Vec<Prepared<'a>>> {
     let theory = learner.about().theory;
-    // The caches serve total rankings, and only noise is sure to break a ranking's ties.
+    // The caches assume a total ranking, and OT without noise may have tied constraints.
     if theory != Theory::Ot || learner.setting("noise").is_some() {
         return dataset.prepare(theory, memory);
     }
@@ -92,7 +92,7 @@ pub fn by_grammar(
     Ok(Prediction { probabilities, samples: is_estimate.then_some(draws) })
 }
 
-/// The exact Stochastic OT probabilities of each tableau. One that is too large has none.
+/// The exact Stochastic OT probabilities of each tableau, or an empty list if it is too large.
 fn by_integration(
     dataset: &Dataset,
     grammar: &Grammar<'_>,

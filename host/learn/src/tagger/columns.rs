@@ -8,7 +8,7 @@ use super::document::{Sample, distinct, examples};
 use super::format::has_value;
 use rankle_data::{Error, Note, Result};
 
-/// CoNLL-X, CoNLL-U and CoNLL-2009 number their tokens, and have at least so many columns.
+/// A file with numbered tokens and at least this many columns is taken for a CoNLL treebank.
 const TREEBANK_WIDTH: usize = 8;
 
 /// The word's column in CoNLL-X, CoNLL-U and CoNLL-2009, counting from 0.

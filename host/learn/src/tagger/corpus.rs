@@ -7,7 +7,7 @@ use rankle::memory::prefetch;
 use rankle::structure::chain::Tokens;
 use rankle_data::{Error, Note, Result, Watcher, text};
 
-/// What people write above a column of labels.
+/// Common headings of a label column, used to detect a header row.
 const HEADINGS: [&str; 8] = ["label", "labels", "tag", "tags", "class", "chunk", "ner", "upos"];
 
 type Vocabulary = indexmap::IndexSet<Box<str>, foldhash::fast::RandomState>;
@@ -20,12 +20,12 @@ pub struct Corpus {
     /// The offset in `attributes` of each token, and then the total length.
     pub(super) starts: Vec<u32>,
     attributes: Vec<u32>,
-    /// The value of each of `attributes`, or nothing if all are 1.
+    /// The value of each entry of `attributes`. Empty if all values are 1.
     pub(super) values: Vec<f64>,
     /// The label of each token.
     pub(super) tags: Vec<u32>,
     pub(super) spans: Vec<Span>,
-    /// The tagger from which training goes on.
+    /// The saved tagger that training continues from, if any.
     pub(super) saved: Option<Saved>,
 }
 
@@ -159,7 +159,7 @@ impl Corpus {
         self.starts.len() - 1
     }
 
-    /// How many attributes all the tokens have together.
+    /// The total number of attribute occurrences over all tokens.
     pub(super) fn occurrences(&self) -> usize {
         self.attributes.len()
     }

@@ -30,7 +30,7 @@ impl Corpus {
         [attributes, labels]
     }
 
-    /// The attributes, and then the previous labels.
+    /// The [`Source`] of each row of weights: all the attributes, and then all the previous labels.
     pub(super) fn sources(&self) -> impl Iterator<Item = Source<'_>> {
         let attributes = self.names.iter().map(|name| Source::Attribute(name.as_bytes()));
         attributes.chain(self.labels.iter().map(|name| Source::PreviousLabel(name.as_bytes())))

@@ -12,7 +12,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-/// How many tokens are looked at to see whether the first column can be the labels.
+/// The number of tokens, from the start of a file, that are inspected to guess its layout.
 const SAMPLE: usize = 5_000;
 
 /// Where the label stands in a file of columns, such as CoNLL's.
@@ -54,11 +54,11 @@ pub struct Document {
     text: String,
     file: Option<PathBuf>,
     layout: Layout,
-    /// The columns that are attributes, counting from 0, unless all but the label's are.
+    /// The attribute columns, counting from 0. `None` means every column but the label's.
     attributes: Option<Vec<usize>>,
     /// Whether the option `label-column` was given.
     has_label_column: bool,
-    /// What the user should know about the reading.
+    /// Notes for the user on how the file was read, such as a guessed encoding or choice of columns.
     pub notes: Vec<Note>,
 }
 
@@ -72,7 +72,7 @@ impl Document {
         })
     }
 
-    /// The same from the file's bytes.
+    /// Decodes a file of sequences from its `bytes`, and detects its layout.
     pub fn parse(bytes: impl Into<Vec<u8>>, reading: &Reading) -> Result<Self> {
         let (bytes, label_column) = (bytes.into(), reading.label_column);
         let (text, note) = match text::decode_as(&bytes, reading.encoding.as_deref())? {
@@ -266,7 +266,7 @@ pub(super) struct Sample<'t> {
     rows: Vec<Vec<&'t str>>,
     /// Whether at least 90% of the first fields are the token's position in its sequence, from 0 or from 1.
     pub is_numbered: bool,
-    /// The most tokens in a sequence.
+    /// The number of tokens in the longest sampled sequence.
     longest: usize,
 }
 
@@ -279,7 +279,7 @@ impl<'t> Sample<'t> {
         fields.copied().filter(|field| !field.is_empty()).collect()
     }
 
-    /// How many columns every row has.
+    /// The number of columns in the shortest row.
     pub fn width(&self) -> usize {
         self.rows.iter().map(Vec::len).min().unwrap_or(0)
     }
@@ -331,7 +331,7 @@ fn question(first: &[&str], doubt: &str, other: Option<&Column<'_>>) -> Error {
 }
 
 impl LabelColumn {
-    /// Its index on a line of `width` fields.
+    /// The label's index on a line of `width` fields, or `None` if there is no label.
     pub(super) fn index(self, width: usize) -> Option<usize> {
         match self {
             Self::At(index) => Some(index),
@@ -341,7 +341,7 @@ impl LabelColumn {
     }
 }
 
-/// From `last`, `none`, or a number that counts from 1.
+/// Parses `last`, `none`, or a column number that counts from 1.
 impl FromStr for LabelColumn {
     type Err = &'static str;
 

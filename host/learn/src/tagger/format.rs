@@ -14,13 +14,13 @@ use std::borrow::Cow;
 pub struct Sequence<'t> {
     /// The line of its first token.
     pub line: usize,
-    /// How many times it counts in training.
+    /// The sequence's weight in training: 1, unless a line such as `@weight:2` sets it.
     pub weight: f64,
     /// The label of each token. It is empty if the line gives none.
     pub labels: Vec<Cow<'t, str>>,
     pub(super) starts: Vec<u32>,
     pub(super) names: Vec<Cow<'t, str>>,
-    /// The value of each name, or nothing if all are 1.
+    /// The value of each attribute in `names`. Empty if all values are 1.
     pub(super) values: Vec<f64>,
     /// `values` as `f32`, for [`Sequence::sentence`].
     narrow: Vec<f32>,
@@ -94,7 +94,7 @@ pub(super) enum Layout {
     Crfsuite,
     /// Columns between tabs. A colon begins a value only if [`has_value`] holds.
     Tabs(LabelColumn),
-    /// The same between spaces.
+    /// Columns between spaces. A colon begins a value only if [`has_value`] holds.
     Spaces(LabelColumn),
 }
 
@@ -117,7 +117,7 @@ impl Layout {
 pub struct Sequences<'t> {
     lines: std::iter::Zip<std::ops::RangeFrom<usize>, Pieces<'t>>,
     layout: Layout,
-    /// The columns that are attributes, unless all but the label's are.
+    /// The attribute columns, counting from 0. `None` means every column but the label's.
     attributes: Option<&'t [usize]>,
     /// How many columns the first token had.
     width: Option<usize>,
@@ -246,8 +246,8 @@ impl<'t> Iterator for Pieces<'t> {
     }
 }
 
-/// An attribute's name, and what follows its first bare colon. A colon at the end, as in the long
-/// vowel `a:`, is part of the name.
+/// Splits `name:value` at the first unescaped colon. The value is empty if there is none. A final colon, as
+/// in the long vowel `a:`, is part of the name.
 #[inline]
 fn split(field: &str) -> (Cow<'_, str>, &str) {
     let bytes = field.as_bytes();

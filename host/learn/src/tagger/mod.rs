@@ -24,12 +24,12 @@ pub use model::Pairs;
 pub use score::{Accuracy, LabelCounts};
 pub use train::{Recipe, Trained, train};
 
-/// The most labels.
+/// The limit on a tagger's distinct labels.
 pub const MOST_LABELS: usize = 1_000;
-/// The most weights.
+/// The limit on the number of a tagger's weights.
 pub const MOST_WEIGHTS: usize = 30_000_000;
-/// The largest value of an attribute, or weight of a sequence. Scores that hold larger ones lose
-/// the small ones to rounding.
+/// The limit on the magnitude of an attribute's value or a sequence's weight. In a score with larger terms,
+/// the small terms would be lost to rounding.
 pub const MOST_VALUE: f64 = 1e10;
 /// The limit, for one sequence, on the product tokens × labels × labellings asked for.
 pub const MOST_STATES: usize = 20_000_000;
@@ -37,7 +37,7 @@ pub const MOST_STATES: usize = 20_000_000;
 /// Progress is reported after about this many tokens times labels.
 pub const STATES_A_REPORT: usize = 500_000;
 
-/// Refuses a sequence that starts on `line` if it is past [`MOST_STATES`].
+/// Fails if `length` × `labels` × `n` (for n-best) exceeds [`MOST_STATES`]. The error cites `line`.
 fn check_states(line: usize, length: usize, labels: usize, n: usize) -> rankle_data::Result<()> {
     if length.saturating_mul(labels).saturating_mul(n) <= MOST_STATES {
         return Ok(());

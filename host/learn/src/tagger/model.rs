@@ -16,10 +16,10 @@ use rankle_data::{Error, Result};
 /// Which pairs of attribute and label, and of two labels, have a weight.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Pairs {
-    /// Those that occur in the data.
+    /// Only the pairs that occur in the training data have a weight.
     #[default]
     Seen,
-    /// All of them.
+    /// Every possible pair has a weight.
     All,
 }
 
@@ -28,7 +28,7 @@ impl Choice for Pairs {
 }
 
 impl Pairs {
-    /// The tables of the attributes and of the previous labels.
+    /// Which weights exist, as two tables: attribute × label, and previous label × label.
     pub(super) fn tables(self, corpus: &Corpus) -> [Table; 2] {
         let width = corpus.labels.len();
         if self == Self::All {
@@ -77,9 +77,9 @@ pub(super) struct Model<'a> {
 
 /// The values of the features, as a learner sees them. Each list is empty if all are 1.
 pub(super) struct Values<R> {
-    /// For each occurrence of an attribute.
+    /// The feature value of each occurrence of an attribute in the corpus.
     attributes: Vec<R>,
-    /// For each entry of the pairs of labels.
+    /// The feature value of each entry in the table of label transitions.
     pairs: Vec<R>,
 }
 
@@ -137,7 +137,7 @@ impl<'a> Model<'a> {
         &self.golds[span.first_gold as usize..][..2 * span.length as usize - 1]
     }
 
-    /// The places that hold a weight, as opposed to the padding of a dense row.
+    /// The indices in the weight vector that hold a real weight, and not the padding of a dense row.
     pub fn places(&self) -> impl Iterator<Item = usize> {
         let (Support { attributes, pairs, .. }, first) = (self.support, self.support.first_pair());
         let is_hole = move |place: usize| match place.checked_sub(first) {
@@ -147,7 +147,7 @@ impl<'a> Model<'a> {
         (0..self.support.weights()).filter(move |&place| !is_hole(place))
     }
 
-    /// The tables of the attributes and of the previous labels, each with its first place.
+    /// The attribute table and the transition table, each with its offset in the weight vector.
     fn tables(&self) -> [(Sparsity<'a>, usize); 2] {
         [(self.support.attributes, 0), (self.support.pairs, self.support.first_pair())]
     }
@@ -235,7 +235,7 @@ impl<'a> Model<'a> {
             (0..names.len()).filter(|&at| row(at).next().is_some()).collect();
         let count = kept.len();
         let bucket = |&attribute: &usize| Tagger::bucket(names[attribute].as_bytes(), count);
-        // Common attributes occur early, and so come first in their buckets.
+        // The sort is stable, so common attributes, which tend to be numbered early, lead their buckets.
         kept.sort_by_cached_key(bucket);
         let (mut entries, mut ends, mut weights) = (Vec::new(), vec![0; count], Vec::new());
         for attribute in kept {

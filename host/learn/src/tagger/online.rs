@@ -32,7 +32,7 @@ const MOST_SCRATCH: usize = 1 << 28;
 const RUN: usize = 16;
 const WINDOW: usize = 32 * RUN;
 
-/// Shows a learner one sequence, with scratch.
+/// A callback that has the learner learn from one sequence. Its last argument is scratch memory.
 type Observe<'a> =
     dyn FnMut(&SparseChain<'_>, &Observation<'_>, &mut [u32]) -> rankle::Result<Outcome> + 'a;
 
@@ -45,7 +45,7 @@ struct Passes<'a> {
     random: Random,
 }
 
-/// The weights, and how the training ended.
+/// Trains with the online learner of `recipe`. Returns the weights, and how the training ended.
 pub(super) fn train(
     model: &Model<'_>,
     recipe: &Recipe<'_>,
@@ -133,13 +133,13 @@ impl<'a> Passes<'a> {
         for declared in online::declared(name) {
             let default = match (declared.name, declared.range) {
                 ("allow-negative" | "average", _) => Setting::Number(1.0),
-                // A saved tagger makes few mistakes, so it must learn from its narrow wins too.
+                // A saved tagger seldom errs, so it also learns from rivals that violate the margin.
                 ("rivals", _) => Setting::parse(if is_update { "violating" } else { "best" }),
                 // An update scales the features so that the prior has variance 1.
                 ("variance", _) if is_update => Setting::Number(1.0),
                 ("examples", _) => Setting::Number(corpus.sequences() as f64),
                 ("capacity", _) => Setting::Number(parts as f64),
-                // The step `auto` would keep six numbers for each weight.
+                // Use a fixed plasticity, since `auto` would store six numbers for each weight.
                 ("plasticity", Range::Reals { auto: true, .. }) => Setting::Number(0.1),
                 _ => continue,
             };

@@ -15,8 +15,8 @@ use rankle::structure::Loss;
 use rankle::structure::chain::{Counts, Tagger};
 use rankle_data::{Error, Result};
 
-/// In a pack without counts, a row with Σ |weight| = s, in log odds, is taken to have occurred at
-/// least this × s² times.
+/// If a pack has no counts, a row's count is estimated as at least this × (Σ abs(weight))², with the weights
+/// in log odds.
 const COUNT_PER_SQUARE: f64 = 10.0;
 
 /// Stored counts are looked up by hash, so collisions may inflate up to this share of them.
@@ -25,9 +25,9 @@ const COLLISIONS: f64 = 0.05;
 /// A saved tagger, with its labels and attributes numbered as in the corpus.
 #[derive(Clone, Debug)]
 pub(super) struct Saved {
-    /// The row, the label and the weight in log odds: for attributes, and for previous labels.
+    /// The non-zero `(row, label, weight in log odds)`, as `[attribute rows, previous-label rows]`.
     pub weights: [Vec<(u32, u16, f32)>; 2],
-    /// How often each row occurred in its training.
+    /// How often each attribute and previous label occurred in the saved tagger's training data.
     pub counts: ByRow,
     /// Whether its weights are log odds, and the corpus seems to contain all of its training data.
     is_covered: bool,
@@ -55,9 +55,9 @@ impl<'a> Update<'a> {
         let (scale, share) = match (online::facts(recipe.learner.name()).linear, recipe.loss()) {
             (Some(LinearUpdate::Gradient), _) | (_, Some(Loss::Log)) => (1.0, 1.0),
             (Some(LinearUpdate::Bayesian), _) | (_, Some(Loss::Exp)) => (1.0, 0.6),
-            // A step of 1 is then 1.6 in log odds.
+            // With a scale of 0.6, a perceptron step of 1 is 1 / 0.6 ≈ 1.7 in log odds.
             (Some(LinearUpdate::Perceptron), _) => (0.6, 0.5),
-            // A margin of 1 is then odds of about 30 to 1.
+            // With a scale of 0.3, a margin of 1 is odds of exp(1 / 0.3), about 30 to 1.
             _ => (0.3, 0.6),
         };
         Some(Self { saved, scale, share })

@@ -9,11 +9,11 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 /// The counts behind one label's precision and recall.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct LabelCounts {
-    /// The tokens that have it in the file.
+    /// The number of tokens whose gold label is this label.
     pub gold: usize,
-    /// The labelled tokens that the tagger gave it.
+    /// The number of tokens that have a gold label and were predicted to have this label.
     pub predicted: usize,
-    /// The tokens for which both hold.
+    /// The number of true positives: tokens with this label as both gold and predicted.
     pub right: usize,
 }
 
@@ -24,11 +24,11 @@ pub struct LabelCounts {
 pub struct Accuracy {
     /// The counts of each of the tagger's labels.
     pub labels: Vec<LabelCounts>,
-    /// The tokens that have a label.
+    /// The number of tokens that have a gold label.
     pub tokens: usize,
-    /// The sequences whose tokens all have one.
+    /// The number of sequences in which every token has a gold label.
     pub sequences: usize,
-    /// The sequences in which every predicted label is right.
+    /// The number of sequences in which every predicted label is right.
     pub right_sequences: usize,
     tagged: usize,
     seconds: f64,
@@ -85,17 +85,17 @@ impl Accuracy {
         self.right_sequences += usize::from(right == labels.len());
     }
 
-    /// The share of the labelled tokens that it got right.
+    /// Token accuracy: the fraction of the labelled tokens that were tagged correctly.
     pub fn of_tokens(&self) -> f64 {
         self.labels.iter().map(|label| label.right).sum::<usize>() as f64 / self.tokens as f64
     }
 
-    /// The share of the labelled sequences that it got wholly right.
+    /// Sequence accuracy: the fraction of the fully labelled sequences that were tagged without error.
     pub fn of_sequences(&self) -> f64 {
         self.right_sequences as f64 / self.sequences as f64
     }
 
-    /// The speed of looking up names and decoding, without that of reading the file.
+    /// Tokens tagged per second, counting attribute lookup and decoding but not reading the file.
     pub fn tokens_per_second(&self) -> f64 {
         self.tagged as f64 / self.seconds
     }

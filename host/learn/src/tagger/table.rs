@@ -5,7 +5,7 @@ use rankle::structure::chain::{Label, Sparsity};
 /// A table of at most this many entries stores every row densely.
 const SMALL: usize = 64 * 64;
 
-/// The owner of a [`Sparsity`].
+/// The owned form of a [`Sparsity`]: which (row, label) entries have a weight.
 #[derive(Clone, Debug)]
 pub(super) struct Table {
     width: usize,

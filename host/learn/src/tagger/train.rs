@@ -21,9 +21,9 @@ pub struct Recipe<'a> {
     pub settings: Settings,
     /// The weight of a CRF's L1 penalty, if it has one.
     pub l1: Option<f64>,
-    /// Which pairs have a weight.
+    /// Which (attribute, label) and (label, label) pairs have a weight.
     pub pairs: Pairs,
-    /// A row of costs for each gold label, if they are not all 1.
+    /// The row-major matrix of costs, gold label × predicted label. `None` means each error costs 1.
     pub costs: Option<&'a [f32]>,
     /// When to stop.
     pub stopping: Stopping,
@@ -34,23 +34,23 @@ pub struct Recipe<'a> {
 /// A tagger, and how the training ended.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Trained {
-    /// The pack that holds it.
+    /// The bytes of the pack that holds the trained tagger.
     #[serde(skip)]
     pub pack: Vec<u8>,
     /// How many weights were trained.
     pub weights: usize,
-    /// How many of them are not zero, and so are in the pack.
+    /// The number of non-zero weights. Only these are stored in the pack.
     pub kept: usize,
     /// The objective, if the learner has one.
     pub objective: Option<f64>,
     /// The duality gap, which bounds the objective's distance from its minimum, if the learner has one.
     pub gap: Option<f64>,
-    /// The passes over the data.
+    /// The number of passes made over the data.
     pub epochs: u64,
     /// The mistakes of an online learner in its last pass.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mistakes: Option<u64>,
-    /// Why the objective may be far from its minimum, if it may.
+    /// A message saying why training stopped before the optimum, if it did.
     pub stopped_short: Option<String>,
 }
 
@@ -61,8 +61,8 @@ impl<'a> Recipe<'a> {
         Self { learner, settings, l1: None, pairs, costs: None, stopping, seed: 0 }
     }
 
-    /// Fails if the learner cannot train a tagger, or would ignore part of the recipe or, if there are
-    /// to be `costs`, those. An online learner checks its own settings when training starts.
+    /// Fails if the learner cannot train a tagger, or would ignore an option. `costs` says whether a cost
+    /// table will be given. An online learner checks its own settings when training starts.
     pub fn check(&self, costs: bool) -> Result<()> {
         let (Self { learner, settings, .. }, name) = (self, self.learner.name());
         Algorithm::LBFGS.declared().iter().try_for_each(|one| settings.check("a tagger", one))?;

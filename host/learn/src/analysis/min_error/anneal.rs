@@ -5,7 +5,7 @@ use super::problem::{Problem, highest, places};
 use rankle::{Random, bits};
 use rankle_data::{Result, Watcher};
 
-/// The number of cooling runs, and the most sweeps over the constraints in each.
+/// Annealing makes up to `ROUNDS` cooling runs, each of up to `SWEEPS` sweeps over the constraints.
 const ROUNDS: u64 = 4;
 const SWEEPS: u64 = 60;
 
@@ -63,7 +63,7 @@ pub(super) fn improve(
     Ok(best.1)
 }
 
-/// The errors on `forms` with `constraint` moved to each place, up to a constant.
+/// Entry p is the weight of the wrong `forms` if `constraint` moves to rank p, up to a constant.
 fn errors_by_place(
     problem: &Problem,
     order: &[usize],
@@ -79,7 +79,7 @@ fn errors_by_place(
 
     let (mut changes, mut spans) = (vec![0.0; order.len() + 1], Vec::new());
     for form in forms.iter().map(|&form| &problem.forms[form]) {
-        // Each parse wins for one interval of places. The form is right on their union.
+        // A parse wins if `constraint` has a rank in `first..end`. The form is right on their union.
         spans.clear();
         for parse in &form.parses {
             let (mut first, mut end) = (0, order.len());

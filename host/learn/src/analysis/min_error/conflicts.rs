@@ -8,12 +8,12 @@ use rankle_data::Watcher;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// A packing of conflicts. The amounts of a form's conflicts sum to at most its weight, so every
-/// ranking's errors are at least the sum of all the amounts.
+/// Conflicts (sets of forms that no ranking gets all right), each with an amount. The amounts of a form's
+/// conflicts sum to at most its weight, so Σ amounts is a lower bound on any ranking's errors.
 pub(super) struct Conflicts {
-    /// The amount of each conflict.
+    /// For each conflict, the weight that it takes from each of its forms and adds to the lower bound.
     pub amounts: Vec<f64>,
-    /// The conflicts of each form.
+    /// For each form, the indices in `amounts` of the conflicts that contain it.
     pub of_form: Vec<Vec<usize>>,
 }
 
@@ -36,7 +36,7 @@ pub(super) fn pack(
     broken.iter().for_each(|&pair| is_wrong[problem.owners[pair].0] = true);
     let mut finder = Finder::new(problem);
 
-    // First take the conflicts with just one wrong form, which bring the bound nearest to the errors.
+    // First pack conflicts with only one form that `order` gets wrong: they tighten the bound most.
     for alone in [true, false] {
         for &pair in &broken {
             let own = problem.owners[pair].0;

@@ -20,11 +20,11 @@ use rankle_data::{Dataset, Result, Watcher};
 /// The best ranking that was found.
 #[derive(Clone, Debug, PartialEq)]
 pub struct MinError {
-    /// Its strata, from the highest down. Any order within them makes the same errors.
+    /// The constraints of each stratum, highest first. Any order within a stratum makes the same errors.
     pub strata: Vec<Vec<usize>>,
-    /// The data that it gets wrong, as indices into [`Dataset::data`].
+    /// The data that this ranking gets wrong, as indices into [`Dataset::data`].
     pub wrong: Vec<usize>,
-    /// The data that count as right, though another form ties with them.
+    /// The indices of the data that count as right, though another form ties with them.
     pub tied: Vec<usize>,
     /// The sum of the frequencies of the wrong data.
     pub errors: f64,
@@ -84,7 +84,7 @@ pub fn min_error(
     Ok(MinError { strata, tied: tied.collect(), wrong, errors, lower_bound })
 }
 
-/// The values of the fewest strata that get right every form that the ranking `places` does.
+/// Ranking values, in as few strata as possible, that get right every form that `places` gets right.
 fn stratify(problem: &Problem, places: &[usize]) -> Result<Vec<f32>> {
     let kept = problem.forms.iter().filter_map(|form| problem.winning_parse(form, places));
     let words: Vec<u32> = kept.flatten().flat_map(|pair| problem.words_of(pair)).copied().collect();

@@ -30,11 +30,11 @@ pub(super) struct Problem {
     pub bounded: f64,
     /// For each pair: the index of its form, and of its parse within that form.
     pub owners: Vec<(usize, usize)>,
-    /// Two sums of weights that are nearer than this are equal.
+    /// Two error totals that differ by less than this count as equal.
     pub tolerance: f64,
     /// Whether all weights are whole numbers, and so are all errors.
     pub whole: bool,
-    /// The pairs that are a-priori rankings.
+    /// The indices of the pairs that encode a-priori rankings.
     pub given: Range<usize>,
     words: Vec<u32>,
 }
@@ -114,13 +114,13 @@ impl Problem {
         highest(for_winner, places) < highest(for_loser, places)
     }
 
-    /// The pairs of a parse that makes `form` right.
+    /// The pair indices of the first parse of `form` that wins all its pairs under the ranks `places`.
     pub fn winning_parse(&self, form: &Form, places: &[usize]) -> Option<Range<usize>> {
         let wins = |parse: &&Range<usize>| (*parse).clone().all(|pair| self.holds(pair, places));
         form.parses.iter().find(wins).cloned()
     }
 
-    /// The weight of the forms that `order` gets wrong.
+    /// The total weight of the forms that the ranking `order` (highest constraint first) gets wrong.
     pub fn errors(&self, order: &[usize]) -> f64 {
         let places = places(order);
         let wrong = self.forms.iter().filter(|form| self.winning_parse(form, &places).is_none());
@@ -128,7 +128,7 @@ impl Problem {
     }
 }
 
-/// The place of each constraint in `order`.
+/// Inverts the permutation `order`: entry c is the rank of constraint c, with 0 on top.
 pub(super) fn places(order: &[usize]) -> Vec<usize> {
     let mut places = vec![0; order.len()];
     order.iter().enumerate().for_each(|(place, &constraint)| places[constraint] = place);

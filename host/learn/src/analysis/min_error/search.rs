@@ -23,7 +23,7 @@ const NODE_STEPS: u64 = 500;
 #[derive(Clone)]
 struct Prefix {
     order: Vec<usize>,
-    /// The undecided pairs of the parses that may still win, in forms that are undecided.
+    /// The bit set of the undecided pairs, without those of lost parses and of forms already right.
     open: Vec<u32>,
     /// The bit set of the [`Conflicts`] that have no wrong form yet.
     intact: Vec<u32>,
@@ -35,9 +35,9 @@ struct Prefix {
 struct Ranker<'a> {
     problem: &'a Problem,
     conflicts: &'a Conflicts,
-    /// For each constraint, the set of pairs in which it prefers the winner, and the loser.
+    /// For each constraint, two bit sets of pairs: `[where it prefers the winner, where the loser]`.
     sides: Vec<[Vec<u32>; 2]>,
-    /// The pairs of the forms that have several parses.
+    /// The bit set of the pairs that belong to forms with several parses.
     ambiguous: Vec<u32>,
     steps: u64,
 }

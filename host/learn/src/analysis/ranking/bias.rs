@@ -28,8 +28,8 @@ impl Choice for Bias {
         &[("bcd", Self::Bcd), ("bcd-specific", Self::BcdSpecific), ("lfcd", Self::Lfcd)];
 }
 
-/// The most pairs that BCD's exhaustive search visits for one stratum. Past that it takes a set
-/// that is minimal, but perhaps not the smallest.
+/// The limit on the pairs that BCD's exhaustive search visits for one stratum. Past the limit, BCD places a
+/// set of faithfulness constraints that is minimal, but perhaps not the smallest.
 const BUDGET: usize = 50_000_000;
 
 pub(super) struct Chooser<'a> {
@@ -107,7 +107,8 @@ impl<'a> Chooser<'a> {
             .collect()
     }
 
-    /// Of the smallest subsets of `choices` that free markedness, the first that frees the most.
+    /// The smallest subset of `choices` whose placement lets a markedness constraint be ranked next. Ties go
+    /// to the subset that frees most of them. If none frees any, returns all of `choices`.
     fn fewest(&self, choices: Vec<usize>, unplaced: &[u32], pending: &[Pair<'_>]) -> Vec<usize> {
         let freed = |set: &[usize]| self.freed(set, unplaced, pending);
         if freed(&choices) == 0 {

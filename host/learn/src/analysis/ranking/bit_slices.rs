@@ -15,7 +15,7 @@ pub struct BitSlices<'a> {
     pub candidates: Vec<usize>,
     /// The bit positions at which the tableau's [`level`]s differ, from the most significant.
     digits: Vec<u32>,
-    /// For each block, digit and constraint, the rows in which that digit is 0.
+    /// For each block, digit and constraint, the mask of the rows whose mark has a 0 in that digit.
     zeros: Vec<u64>,
 }
 

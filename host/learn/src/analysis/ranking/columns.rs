@@ -7,15 +7,15 @@ use super::conditions::{Conditions, Set};
 use rankle::bits;
 use rankle::grammar::pairs::Pair;
 
-/// The rows of a block.
+/// The number of rows in a block: one for each bit of a `u64`.
 pub(super) const ROWS: usize = 64;
 /// The fixed cost of one run of RCD, in steps.
 const SETTING_UP: usize = 50;
 
-/// Whether a search must give up, given the steps that it has taken.
+/// A callback that takes the steps of work so far, and returns true if the search must give up.
 pub type IsSpent<'a> = &'a dyn Fn(u64) -> bool;
 
-/// The rows of a block in which one constraint has a W, and those in which it has an L.
+/// One constraint's column in a block, as bit masks of the rows with a W and of those with an L.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Sides {
     pub winner: u64,
@@ -98,7 +98,7 @@ impl Columns {
         stuck.pending.iter().flat_map(of_block).collect()
     }
 
-    /// The rows that have an L, in the block that begins at `start`.
+    /// The mask of the rows that have an L, in the block whose first cell is `cells[start]`.
     pub(super) fn with_loser(&self, start: usize) -> u64 {
         self.cells[start..][..self.constraints].iter().fold(0, |rows, cell| rows | cell.loser)
     }
@@ -111,7 +111,7 @@ impl Columns {
     /// tried.
     pub fn skeleton(&self, work: &mut u64, is_spent: IsSpent<'_>) -> Option<Conditions> {
         let mut basis = Conditions::none(self.constraints);
-        // The Ls that no fusion so far entails.
+        // For each cell, the mask of the rows whose L is not yet entailed by a fusion.
         let mut open: Vec<u64> = self.cells.iter().map(|cell| cell.loser).collect();
         let mut open_rows: Vec<u64> =
             (0..open.len()).step_by(self.constraints).map(|start| self.with_loser(start)).collect();
@@ -165,7 +165,7 @@ impl Columns {
         (above, below, skeletal)
     }
 
-    /// Those of `rows`, in the block that begins at `start`, that have a W for all of `constraints`.
+    /// Narrows the mask `rows` of the block at `cells[start]` to rows with a W for all `constraints`.
     fn with_all(&self, constraints: &[usize], start: usize, rows: u64) -> u64 {
         let narrow = |rows: u64, &constraint: &usize| {
             Some(rows & self.cells[start + constraint].winner).filter(|&rows| rows != 0)

@@ -3,7 +3,7 @@
 use rankle_data::files::Kind;
 use rankle_data::{Dataset, Error, Note, Result};
 
-/// For each constraint, whether it is one of faithfulness.
+/// For each constraint, true if it is a faithfulness constraint.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Faithfulness(pub Vec<bool>);
 
@@ -37,7 +37,7 @@ impl Default for Faithful {
 }
 
 impl Faithful {
-    /// The kind of each constraint. It fails if none is of faithfulness.
+    /// Decides which constraints are faithfulness constraints. Fails if none is.
     pub fn resolve(&self, dataset: &Dataset, notes: &mut Vec<Note>) -> Result<Faithfulness> {
         let Faithfulness(by_name) = Faithfulness::by_name(dataset);
         let is_faithful = |constraint: usize| match self {

@@ -30,11 +30,11 @@ use std::cell::OnceCell;
 pub enum Reason {
     /// A winner must beat a loser.
     Pair {
-        /// The index of their tableau.
+        /// The index of the tableau that has both candidates.
         tableau: usize,
-        /// The index of the winner in it.
+        /// The winner's index among the tableau's candidates.
         winner: usize,
-        /// The index of the loser in it.
+        /// The loser's index among the tableau's candidates.
         loser: usize,
     },
     /// One constraint is given in advance to dominate another.
@@ -47,8 +47,8 @@ pub enum Reason {
 }
 
 impl Reason {
-    /// By how many marks each constraint prefers the winner. A given ranking reads as a pair in
-    /// which the higher constraint prefers the winner, and the lower the loser, by one mark.
+    /// For each constraint, the loser's marks minus the winner's. An a-priori ranking gives +1 for `higher`,
+    /// −1 for `lower` and 0 for the rest.
     pub fn preferences<'a>(self, tableaux: &'a [Tableau<'a>]) -> impl Iterator<Item = f64> + 'a {
         (0..tableaux[0].constraints()).map(move |constraint| match self {
             Self::Pair { tableau, winner, loser } => {
@@ -80,10 +80,10 @@ impl Reason {
     }
 }
 
-/// Strata, from the highest down.
+/// A stratified ranking of the constraints.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Ranking {
-    /// The constraints of each stratum.
+    /// The indices of the constraints in each stratum, from the highest stratum down.
     pub strata: Vec<Vec<usize>>,
     /// The constraints that could not be placed, if the data are inconsistent.
     pub unplaced: Vec<usize>,
@@ -92,7 +92,7 @@ pub struct Ranking {
 }
 
 impl Ranking {
-    /// Whether every ranking that keeps to the strata picks every winner.
+    /// Whether all constraints were placed, so that any refinement of the strata picks every winner.
     pub fn is_consistent(&self) -> bool {
         self.unplaced.is_empty()
     }
@@ -104,7 +104,7 @@ pub struct Comparisons<'a> {
     pub tableaux: Vec<Tableau<'a>>,
     /// The winner of each tableau that has data: its most frequent candidate, the first if tied.
     pub winners: Vec<Parse>,
-    /// The other observed candidates, no more frequent than their winner. They count as losers.
+    /// The observed candidates that are not their tableau's winner. They count as losers.
     pub outnumbered: Vec<Parse>,
     /// Those of `outnumbered` that are exactly as frequent as their winner.
     pub as_frequent: Vec<Parse>,
@@ -203,7 +203,7 @@ impl<'a> Comparisons<'a> {
 /// A candidate that loses under every ranking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bounded {
-    /// The candidate.
+    /// The harmonically bounded candidate and its tableau.
     pub loser: Parse,
     /// A rival that harmonically bounds it alone, or `None` if it is only collectively bounded.
     pub by: Option<usize>,
@@ -226,7 +226,7 @@ pub fn bounded(dataset: &Dataset) -> Vec<Bounded> {
     bounded
 }
 
-/// The rankings that the file itself fixes, and then `a_priori`.
+/// The `[higher, lower]` pairs that the dataset's stored grammar fixes, followed by `a_priori`.
 pub fn with_fixed(dataset: &Dataset, a_priori: &[[u32; 2]]) -> Vec<[u32; 2]> {
     dataset.stored.iter().flat_map(|stored| &stored.fixed).chain(a_priori).copied().collect()
 }

@@ -6,9 +6,9 @@ use super::{Comparisons, Reason};
 use rankle::bits;
 use rankle_data::Order;
 
-/// The most steps for finding the basis or the requirements, which is a few seconds.
+/// The limit on the steps spent finding the basis or the requirements: a few seconds of work.
 const BUDGET: u64 = 2_000_000_000;
-/// The most constraints that the requirements may name in all.
+/// The limit on the total size of the requirements: Σ Ws × Ls over the rows of the basis.
 const MOST_NAMED: usize = 1_000_000;
 
 /// A row of a skeletal basis: one of `above` dominates all of `below`.
@@ -23,11 +23,11 @@ pub struct Argument {
 /// In every ranking that picks all the winners, at least one of `above` dominates `below`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Requirement {
-    /// The constraints that may do so. If there is just one, this is an edge of the Hasse diagram.
+    /// The constraints of which one must dominate `below`. A single one makes a Hasse diagram edge.
     pub above: Vec<usize>,
     /// The constraint that must be dominated.
     pub below: usize,
-    /// A minimal set of reasons that entails it.
+    /// A minimal set of winner-loser pairs and a-priori rankings that entails this requirement.
     pub proof: Vec<Reason>,
 }
 

@@ -21,7 +21,7 @@ impl<T: Clone + Eq + Hash + AsRef<[u64]> + AsMut<[u64]>> Rows for T {}
 impl Columns {
     /// The fraction of all rankings that satisfy these conditions, or `None` once `is_spent(work)`.
     pub fn share(&self, work: &mut u64, is_spent: IsSpent<'_>) -> Option<f64> {
-        // Short sets stay off the heap.
+        // Use a fixed-size array for a set of up to 8 blocks of rows, to avoid allocating.
         match self.cells.len() / self.constraints {
             ..=1 => self.share_in([0; 1], work, is_spent),
             2 => self.share_in([0; 2], work, is_spent),

@@ -11,7 +11,7 @@ use microlp::{ComparisonOp, OptimizationDirection, Problem};
 use rankle::Tableau;
 use rankle_data::{Error, Order, Result, Watcher};
 
-/// Up to this many pairs are added at once, since they cost the solver little more than one does.
+/// A round may always add this many pairs to the linear program: they cost little more than one.
 const FEW: usize = 24;
 
 /// Weights, or why there are none.

@@ -16,7 +16,7 @@ use std::array::from_fn;
 
 type Lanes<T = f32> = [T; LANES];
 
-/// The most values that are drawn at once, so that they stay in the cache for all the tableaux.
+/// The limit on noisy values drawn at once, so that they stay in the CPU cache for all tableaux.
 const MOST_VALUES: usize = 1 << 14;
 /// Up to this many constraints, repeatedly selecting the highest is faster than sorting them all.
 const MOST_PICKED: usize = 256;
@@ -69,7 +69,7 @@ pub(crate) fn estimate(
 #[derive(Clone)]
 struct Batch<'a> {
     grammar: &'a Grammar<'a>,
-    /// The constraints that tell any candidates apart.
+    /// The constraints whose marks differ between the candidates of some tableau.
     varying: &'a [usize],
     /// How many lanes hold a draw. The last batch may not be full.
     used: usize,
@@ -214,7 +214,7 @@ impl<'a> Tally<'a> {
         Ok(())
     }
 
-    /// Writes each group's share of each draw. Tied candidates share it evenly.
+    /// Writes to `scores` each group's probability of winning each draw. Tied candidates split a win.
     #[inline(always)]
     fn weigh(
         &self,

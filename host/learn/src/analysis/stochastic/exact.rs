@@ -11,16 +11,15 @@ use rankle_data::{Dataset, Result, Watcher};
 use std::cell::Cell;
 use std::collections::BTreeSet;
 
-/// The most searches from random starts. The likelihood can have several maxima.
+/// The limit on random restarts, which are needed because the likelihood can have several maxima.
 const RANDOM_STARTS: usize = 7;
-/// A later search must lower the loss by so much to be preferred.
+/// A search replaces the best result so far only if it lowers the loss by more than this.
 const CLEAR_GAIN: f64 = 0.01;
-/// A search gives up if this many times its last ten iterations' progress would not reach the best
-/// loss.
+/// A search gives up when loss − best loss > `PATIENCE` × the decrease in its last ten iterations.
 const PATIENCE: f64 = 100.0;
-/// The most steps in all the graphs together. With more, [`BUDGET`] would cut a search short.
+/// The limit on the edges of all survivor graphs. With more, [`BUDGET`] would cut a search short.
 const MOST_STEPS_IN_ALL: usize = 2 * MOST_STEPS;
-/// The most work in all evaluations together, in steps times levels: some seconds.
+/// The limit on a fit's total work, in graph edges × grid levels: a few seconds.
 const BUDGET: u64 = 20_000_000_000;
 
 /// A winner: the index of its tableau's graph, its index among that graph's winners, and how many
@@ -35,7 +34,7 @@ struct Winner {
 pub(super) struct Likelihood {
     graphs: IndexSet<SurvivorGraph, FixedState>,
     constraints: BTreeSet<usize>,
-    /// The parses of each distinct datum, and its frequency.
+    /// Maps each distinct datum, as the list of its parses that can win, to its total frequency.
     data: IndexMap<Vec<Winner>, f64, FixedState>,
     impossible: Vec<usize>,
     /// The saturated log likelihood. The objective is measured from it, so that a relative

@@ -12,7 +12,7 @@ use rankle_data::{Dataset, Error, Quiet, Result, Watcher};
 const VARIANCE: f64 = 1e5;
 /// The coefficient of the quadratic penalty on violating a fixed ranking, per observation.
 const STIFFNESS: f64 = 100.0;
-/// How far the higher constraint of a fixed ranking ends above the lower, at least.
+/// The minimum of higher value − lower value for each fixed ranking, in the fitted grammar.
 const LEAST_GAP: f32 = 0.001;
 /// Where a theory clips weights the likelihood is flat, and a search gets stuck. So one start lies
 /// `ABOVE_CLIPPING` above the clipping point, and means are bounded `BELOW_CLIPPING` below it.
@@ -21,7 +21,7 @@ const BELOW_CLIPPING: f64 = 4.0;
 /// Under exponential MaxEnt, the weight that stands for 0, which has no logarithm.
 const LEAST_WEIGHT: f64 = 1e-5;
 
-/// What to fit.
+/// The kind of grammar to fit by maximum likelihood, and where the search starts.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     /// The theory by which the values select outputs.
@@ -32,8 +32,8 @@ pub struct Settings {
     pub allow_negative: bool,
     /// The rankings to keep: the indices of a higher and of a lower constraint.
     pub fixed: Vec<[u32; 2]>,
-    /// The values to start from, or none to let the fit choose. A value on which the data have no
-    /// bearing stays there.
+    /// The starting value of each constraint, or empty to let the fit choose. A value that does not affect
+    /// the likelihood stays at its start.
     pub start: Vec<f32>,
     /// Further starting points. The result from one is kept only if it fits better.
     pub hints: Vec<Vec<f32>>,
@@ -81,7 +81,7 @@ pub(super) struct Found {
 /// The means' penalty: a weak Gaussian prior, and a quadratic term for violated fixed rankings.
 pub(super) struct Prior<'a> {
     pub(super) means: Vec<f64>,
-    /// The least that a mean may be.
+    /// The lower bound on every mean.
     pub(super) floor: f64,
     fixed: &'a [[u32; 2]],
     stiffness: f64,

@@ -48,7 +48,7 @@ impl<'a> Flow<'a> {
         let firsts = (0..graph.sets()).map(|set| first(set).unwrap_or(usize::MAX)).collect();
         let (mut early, entering) =
             (vec![ZEROS; graph.sets()], vec![ZEROS; graph.inner() * levels.blocks]);
-        // The first set, of all the candidates, is entered at infinity.
+        // Set 0 (all candidates) starts with probability 1, stored as the density 1 / spacing.
         early[0][0] = levels.spacing.recip();
         let (mut flow, mut set) =
             (Self { graph, levels, firsts, early, entering }, Set::new(levels));
@@ -89,17 +89,17 @@ impl<'a> Flow<'a> {
         Some(Span { step, noise, start, split, row })
     }
 
-    /// The chance of each winner.
+    /// The probability of each winner, in the order of the graph's final sets.
     pub(super) fn chances(&self) -> Vec<f64> {
         let chance = |early: &Block| (self.levels.spacing * sum(early)).max(0.0);
         self.early[self.graph.inner()..].iter().map(chance).collect()
     }
 
-    /// Reverse-mode differentiation of [`Flow::new`]: adds the gradient, by the means, of Σ
-    /// `by_winner` × the winner's probability. Each derivative is the sum of a block of `partials`.
+    /// Backpropagates through [`Flow::new`]. With f = Σ `by_winner[i]` × P(winner i), adds ∂f/∂mean of each
+    /// constraint to its block of `partials`, whose lanes the caller must sum.
     pub(super) fn add_gradient(&self, by_winner: &[f64], partials: &mut [Block]) {
         let (&Levels { blocks, spacing, .. }, inner) = (self.levels, self.graph.inner());
-        // The adjoints of `Flow::early` and of `Flow::entering` (the result's derivatives by them).
+        // The adjoints: ∂f/∂`Flow::early` and ∂f/∂`Flow::entering`, for the function f being differentiated.
         let (mut early, mut adjoints) = (vec![0.0; inner], vec![ZEROS; inner * blocks]);
         early.extend(by_winner);
         let (mut set, mut leaving) = (Set::new(self.levels), vec![ZEROS; blocks]);
@@ -152,7 +152,7 @@ struct Set<'a> {
     spans: Vec<Span<'a>>,
     /// Φ: the probability that every constraint that can narrow the set lies below the level.
     waiting: Vec<Block>,
-    /// The probability that the set holds at the level.
+    /// At each level, the probability that this set is what survives the constraints above the level.
     holds: Vec<Block>,
     /// An integrand, with a block of zeros at each end.
     padded: Vec<Block>,

@@ -52,7 +52,7 @@ impl SurvivorGraph {
                     budget = budget.checked_sub(size(&alive).div_ceil(64))?;
                     let to = sets.get_index_of(&best).unwrap_or(sets.len());
                     if to == sets.len() {
-                        // Charge a lower bound on the new set's steps now, to give up early.
+                        // Charge a lower bound on the new set's edges in advance, to give up early.
                         foreseen = foreseen.checked_sub(fewest_steps(tableau, &rivals, &best))?;
                         parents.push(starts.len() - 1);
                         sets.insert(best.clone());
@@ -76,7 +76,7 @@ impl SurvivorGraph {
         Some((graph, groups))
     }
 
-    /// The steps out of a set.
+    /// The edges that leave the set of survivors with index `set`.
     #[inline(always)]
     pub(super) fn from(&self, set: usize) -> &[Step] {
         &self.steps[self.starts[set]..self.starts[set + 1]]
@@ -96,7 +96,7 @@ impl SurvivorGraph {
         self.from(0).iter().map(|step| step.constraint)
     }
 
-    /// How many steps there are.
+    /// The number of edges ([`Step`]s) in the graph.
     pub(super) fn size(&self) -> usize {
         self.steps.len()
     }

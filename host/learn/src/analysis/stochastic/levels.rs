@@ -10,7 +10,7 @@ const MARGIN: f64 = 7.0;
 const WIDEST_GAP: f64 = 56.0;
 /// A probability below this counts as 0, which keeps its reciprocal finite.
 pub(super) const NEGLIGIBLE: f64 = 1e-290;
-/// The most numbers in one table over the levels.
+/// The limit on a table's cells: grid levels × sets of survivors, or grid levels × constraints.
 pub(super) const MOST_CELLS: usize = 10_000_000;
 
 /// The number of levels in a block, which is one SIMD vector.
@@ -36,7 +36,7 @@ pub(super) struct Noise {
 pub(super) struct Windows {
     spacing: f64,
     margin: f64,
-    /// See [`Levels::least`].
+    /// A set of survivors whose probability is at most this is skipped.
     least: f64,
     /// A probability below this is too inaccurate at this resolution.
     pub(super) rare: f64,
@@ -50,7 +50,7 @@ pub(super) const ROUGH: Windows =
     Windows { spacing: 1.0 / 3.0, margin: 4.0, least: 1e-8, rare: 1e-4 };
 
 pub(super) struct Levels {
-    /// The blocks of each table.
+    /// The length of each constraint's table, in blocks of [`BLOCK`] levels.
     pub(super) blocks: usize,
     pub(super) spacing: f64,
     /// A set of survivors whose probability is at most this is skipped.
@@ -100,7 +100,7 @@ impl Levels {
         Some(levels)
     }
 
-    /// `headroom` is how far the table's first level lies above the mean.
+    /// Fills the table of `constraint`. It starts at block `first`, which is `headroom` above the mean.
     fn tabulate(&mut self, constraint: usize, first: usize, headroom: f64) {
         let [mut below, mut hazard, mut hazard_derivative] =
             [(); 3].map(|()| vec![[0.0; BLOCK]; self.blocks]);

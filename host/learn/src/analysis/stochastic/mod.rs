@@ -23,11 +23,11 @@ use graph::SurvivorGraph;
 use levels::{FINE, Levels, MOST_CELLS};
 use rankle::Tableau;
 
-/// The most edges (a set of survivors, and a constraint that narrows it) in one tableau's graph. An
+/// The limit on the edges (a set of survivors, and a constraint that narrows it) in one tableau's graph. An
 /// edge from a large set counts once for every 64 members.
 pub const MOST_STEPS: usize = 100_000;
 
-/// The most work for the rare winners of one tableau, in steps times levels.
+/// The limit on work to recompute one tableau's tiny probabilities, in graph edges × grid levels.
 pub(crate) const MOST_WORK: usize = 200_000_000;
 /// The cost of tabulating one constraint's noise, and of visiting one set, in units of one step.
 const TABULATING: usize = 50;

@@ -15,7 +15,7 @@ use rankle_data::{Dataset, Result};
 
 /// A form that wins fewer draws than this, and under one in 50, gets importance sampling.
 const ENOUGH_WINS: usize = 30;
-/// The most steps of [`Form::shift_until_it_wins`], and its tenth step's length in noise SDs.
+/// [`Form::shift_until_it_wins`] takes up to `SEARCH_STEPS` steps, of `SEARCH_STEP` × k / 10 SDs.
 const SEARCH_STEPS: usize = 60;
 const SEARCH_STEP: f64 = 0.3;
 
@@ -32,7 +32,7 @@ pub(super) struct Sampler<'a> {
 /// An observed form.
 pub(super) struct Form {
     parses: Vec<usize>,
-    /// The indices of its data in the dataset.
+    /// The indices in `Dataset::data` of the observations of this form.
     pub(super) data: Vec<usize>,
     pub(super) frequency: f64,
     /// The mean of the proposal distribution of the noise, for importance sampling.
@@ -43,7 +43,7 @@ pub(super) struct Form {
 
 /// The Monte Carlo estimates for one form.
 pub(super) struct Estimate {
-    /// Minus the logarithm of its probability.
+    /// −ln P(form).
     pub(super) surprisal: f64,
     /// The gradient of the log probability by the means of the varying constraints.
     pub(super) score: Vec<f64>,
@@ -51,7 +51,7 @@ pub(super) struct Estimate {
     pub(super) variance: f64,
 }
 
-/// The samplers of all tableaux with data, and the data that no ranking gives.
+/// A sampler for each tableau with data, and the indices of the data that no OT ranking generates.
 pub(super) fn samplers<'a>(
     dataset: &'a Dataset,
     prepared: &'a [Prepared<'a>],
@@ -87,12 +87,12 @@ pub(super) fn samplers<'a>(
 }
 
 impl Sampler<'_> {
-    /// The sum of the frequencies.
+    /// The total frequency of this tableau's observed forms.
     pub(super) fn frequency(&self) -> f64 {
         self.forms.iter().map(|form| form.frequency).sum()
     }
 
-    /// The work of one draw, in about nanoseconds.
+    /// The approximate time of one draw, in nanoseconds.
     pub(super) fn cost(&self) -> f64 {
         30.0 + self.varying.len() as f64 * (10.0 + self.tableau.candidates() as f64 / 4.0)
     }
@@ -235,9 +235,9 @@ impl NoisyGrammar<'_> {
 /// Sums over the draws that one form won, each with its importance weight w.
 #[derive(Clone, Default)]
 struct Wins {
-    /// Σ w.
+    /// The sum of the importance weights, Σ w.
     mass: f64,
-    /// Σ w².
+    /// The sum of the squared importance weights, Σ w².
     squares: f64,
     /// Σ w · noise. It is empty until there is a draw.
     noise: Vec<f64>,

@@ -21,9 +21,9 @@ const AVERAGED_JITTER: f64 = 0.15;
 /// The draws for one step: `DRAWS_EACH` per observation, clamped to the range `DRAWS`.
 const DRAWS_EACH: f64 = 10.0;
 const DRAWS: [f64; 2] = [5_000.0, 50_000.0];
-/// The most work for one step, in about nanoseconds.
+/// The approximate limit on the sampling time of one step, in nanoseconds.
 const MOST_WORK: f64 = 2.5e7;
-/// The fewest draws for one tableau.
+/// The minimum number of draws that a tableau gets in one step.
 const FEWEST_DRAWS: f64 = 20.0;
 /// The surprisal that stands in for infinity, for a form that wins no draw.
 const HOPELESS: f64 = 50.0;

@@ -14,17 +14,17 @@ use std::cell::OnceCell;
 /// The budget of work is this many steps times the limit on languages.
 const STEPS: u64 = 100_000;
 
-/// A contest, and the index of its winner among its contenders.
+/// `(index of a contest, index of its winner among that contest's contenders)`.
 pub(super) type Choice = (usize, usize);
 
-/// A skeletal basis, by rows and by columns.
+/// A skeletal basis (a minimal set of ranking conditions), stored both by rows and by columns.
 #[derive(Clone)]
 pub(super) struct Basis {
     pub rows: Conditions,
     pub columns: Columns,
 }
 
-/// A class of tableaux whose candidates' marks differ in the same ways, and so pick the same row.
+/// A class of tableaux with the same differences in marks between rows, and so the same winning row.
 pub(super) struct Contest<'a> {
     /// The index of the first tableau with this contest.
     pub tableau: usize,
@@ -45,7 +45,7 @@ pub(super) struct Contests<'a> {
     given: Vec<Reason>,
     pub a_priori: Conditions,
     pub list: Vec<Contest<'a>>,
-    /// The contest of each tableau that has been admitted.
+    /// For each tableau added by `admit`, the index of its contest in `list`.
     pub of_tableau: Vec<usize>,
     shapes: IndexSet<Vec<u64>>,
     work: u64,
@@ -126,7 +126,7 @@ impl<'a> Contests<'a> {
         conditions: Option<&Basis>,
         next: Choice,
     ) -> Result<bool> {
-        // Try a ranking first: it is cheaper, and weights can mimic any ranking here.
+        // Try a ranking first: it is cheaper, and on finite tableaux some weights mimic any ranking.
         let joined = self.join(conditions, next)?;
         let is_ranked = joined.is_some_and(|joined| joined.is_consistent(&mut self.work));
         self.spend(0)?;

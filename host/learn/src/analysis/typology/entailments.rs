@@ -24,7 +24,7 @@ pub struct Mapping {
 pub struct TOrder {
     /// The mappings that some language has, in file order.
     pub mappings: Vec<Mapping>,
-    /// For each, the indices of those in other tableaux that it entails, in rising order.
+    /// For each of `mappings`, the ascending indices of the other tableaux' mappings that it entails.
     pub entailed: Vec<Vec<usize>>,
 }
 

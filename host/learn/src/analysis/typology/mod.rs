@@ -13,25 +13,25 @@ use super::ranking::columns::Columns;
 use contests::{Basis, Choice, Contests};
 use rankle_data::{Dataset, Result, Watcher};
 
-/// The most languages, unless [`Settings::limit`] says otherwise.
+/// The default for [`Settings::limit`], the maximum number of languages.
 pub const LIMIT: usize = 20_000;
 /// The steps charged for storing one winner of one language, so that the budget also bounds the
 /// memory.
 const WINNER_STEPS: u64 = 500;
-/// Counting one language's rankings may take at most the budget divided by this.
+/// Counting one language's rankings may take at most `budget / LARGEST_COUNTS` steps.
 const LARGEST_COUNTS: u64 = 32;
 
-/// Which grammars count.
+/// The grammars that a typology ranges over, and limits on its size.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Settings {
     /// Whether grammars are positive weights, and not rankings.
     pub weights: bool,
     /// Pairs of a higher and a lower constraint that every grammar keeps in order.
     pub a_priori: Vec<[u32; 2]>,
-    /// The most languages. Raising it above [`LIMIT`] raises the budget of work in proportion.
+    /// The maximum number of languages. Above [`LIMIT`], it raises the budget of work in proportion.
     pub limit: usize,
-    /// How many languages get their basis and their share, from the first on. Under rankings, the
-    /// others may lack their strata too.
+    /// Only the first `detailed` languages get a [`Language::basis`] and a [`Language::share`]. Under
+    /// rankings, the others may lack [`Language::strata`] too.
     pub detailed: usize,
 }
 
@@ -46,7 +46,7 @@ impl Default for Settings {
 pub struct Typology {
     /// For each tableau, the candidates that can win, grouped where their marks are equal.
     pub contenders: Vec<Vec<Vec<usize>>>,
-    /// The languages, in the order of their winners.
+    /// The languages, sorted lexicographically by [`Language::choices`].
     pub languages: Vec<Language>,
 }
 
@@ -55,14 +55,15 @@ pub struct Typology {
 pub struct Language {
     /// For each tableau, the index of the winning group of its contenders.
     pub choices: Vec<usize>,
-    /// Strata of which every refinement gives this language. `None` if only weights give it.
+    /// A stratified ranking whose every refinement gives this language. `None` if only weights give it, and
+    /// possibly past [`Settings::detailed`].
     pub strata: Option<Vec<Vec<usize>>>,
-    /// The skeletal basis of the rankings that give it, if any do and it was asked for.
+    /// The skeletal basis of this language's rankings. `None` if it has none, or is not detailed.
     pub basis: Option<Vec<Argument>>,
-    /// The fraction of rankings that give it, among those that respect the a-priori rankings.
-    /// `None` if it was not asked for, or counting passed its budget.
+    /// This language's fraction of the rankings that respect the a-priori ones (its r-volume). `None` past
+    /// [`Settings::detailed`] languages, or if counting ran out of budget.
     pub share: Option<f64>,
-    /// In a typology under weights, the smallest that give this language.
+    /// The smallest weights that give this language, if [`Settings::weights`] is set.
     pub weights: Option<Vec<f64>>,
 }
 
@@ -123,7 +124,7 @@ struct Partial {
     choices: Vec<usize>,
     /// The choices that did not follow from the earlier ones.
     decisive: Vec<Choice>,
-    /// The skeletal basis of the rankings that give it. `None` if no ranking does, or if the basis
+    /// The skeletal basis of the rankings that select `choices`. `None` if no ranking does, or if the basis
     /// will not be needed.
     basis: Option<Basis>,
 }

@@ -49,7 +49,7 @@ impl Arrowhead {
         Self { columns: (0..size).map(|at| vec![0.0; len(at)]).collect(), ends, split }
     }
 
-    /// The rows that a column holds.
+    /// The row indices of the entries that are stored for `column`, from the diagonal down.
     fn rows(&self, column: usize) -> impl Iterator<Item = usize> + use<> {
         let end = self.ends.get(column).copied().unwrap_or(column);
         (column..end).chain(self.split.max(column)..self.columns.len())
@@ -114,12 +114,12 @@ impl Arrowhead {
         Some(self)
     }
 
-    /// The log of the determinant, from the factors.
+    /// log det A = Σ log Dᵢᵢ, where `self` holds the L D Lᵀ factors of A.
     pub fn log_determinant(&self) -> f64 {
         self.columns.iter().map(|column| libm::log(column[0])).sum()
     }
 
-    /// The inverse times `vector`, from the factors.
+    /// Solves A x = `vector`, where `self` holds the L D Lᵀ factors of A.
     pub fn solve(&self, mut vector: Vec<f64>) -> Vec<f64> {
         for (at, column) in self.columns.iter().enumerate() {
             let own = vector[at];

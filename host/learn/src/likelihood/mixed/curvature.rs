@@ -16,8 +16,8 @@ use crate::maths::shards::add;
 use rankle_data::Result;
 use std::ops::Range;
 
-/// The most parameters for which the Hessian is found by finite differences, at one evaluation
-/// each. With more, the Fisher [`Information`] stands in for it.
+/// Up to this many parameters, the Hessian comes from finite differences, at one evaluation each. With more,
+/// the Fisher [`Information`] stands in for it.
 const MOST_DIFFERENCES: usize = 40;
 /// The finite-difference step, in units of harmony or of a variance's coordinate.
 const STEP: f64 = 1e-4;
@@ -28,7 +28,7 @@ const RIDGE: f64 = 1e-3;
 struct Estimate {
     point: Vec<f64>,
     scales: Vec<Scale>,
-    /// The weights that are not at a bound.
+    /// The indices of the weights that are not at a bound.
     free: Vec<usize>,
     /// The indices of the variances that are above 0.
     varying: Vec<usize>,
@@ -45,7 +45,7 @@ struct Information {
     free: Vec<usize>,
     /// The information matrix, without the weights' priors.
     matrix: Matrix,
-    /// The Cholesky factor L of the matrix plus the priors. Its top left block gives M = L₁ L₁ᵀ.
+    /// The Cholesky factor L of `matrix` + the priors' precisions. L₁ is its block for the weights.
     factor: Matrix,
     /// For each variance v and each member, √(dv/dx) L₁⁻¹ J, where J has rᵀ W u for each weight. The
     /// derivative of M by v is −Σ J Jᵀ.
@@ -107,8 +107,7 @@ impl Mixed<'_> {
                 basis.push(vector);
             }
         }
-        // Leave out variances of 0. The null model can raise them, so the statistic allows for
-        // them.
+        // Leave out variances of 0: the null model can raise them, so the test statistic covers them.
         let fit = self.locate(settings, weights, effects)?;
         Ok(self.information(settings, &fit, &fit.varying)?.correction(&basis[shared..]))
     }

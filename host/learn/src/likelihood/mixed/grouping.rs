@@ -12,9 +12,9 @@ use serde::Serialize;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Grouping {
-    /// Who said it.
+    /// Group by the speaker who produced the form.
     Speaker,
-    /// The word or stimulus, or else the input.
+    /// Group by the datum's item (a word or stimulus), or by its input if it names no item.
     Item,
 }
 
@@ -23,7 +23,7 @@ impl Choice for Grouping {
 }
 
 impl Grouping {
-    /// The speaker or the item of a datum.
+    /// The name of the speaker or item that `datum` belongs to under this grouping.
     pub fn member<'a>(self, dataset: &'a Dataset, datum: &'a Datum) -> &'a str {
         match self {
             Self::Speaker => datum.speaker.as_deref().unwrap_or_default(),

@@ -14,7 +14,7 @@ use crate::maths::shards::add;
 use rankle_data::Order;
 use rankle_data::Result;
 
-/// The most steps of Newton's method.
+/// The limit on Newton iterations in the search for the deviations' posterior mode.
 const MOST_STEPS: usize = 100;
 
 /// At the deviations' posterior mode: the joint loss, the factors of H + P, and each cell's
@@ -56,7 +56,7 @@ impl Cell<'_> {
         }
     }
 
-    /// The covariance of the cell's weights, given that of all the deviations.
+    /// The covariance of this cell's weights, given `all`, the covariance of all the deviations.
     fn covariance(&self, all: &Arrowhead) -> Matrix {
         let mut own = Matrix::zero(self.likelihood.weights);
         self.each_pair(|constraints, places| {
@@ -103,7 +103,7 @@ impl Mixed<'_> {
         Ok(loss + log_det / 2.0 + self.constant)
     }
 
-    /// P, and the factors of H + P at the mode.
+    /// The deviations' prior precision P, and the factors of their posterior precision H + P.
     pub(super) fn precisions(
         &mut self,
         weights: &[f64],
@@ -210,8 +210,8 @@ impl Mixed<'_> {
         Ok((loss, partials, locals))
     }
 
-    /// The factors of H + P. If hidden structure makes that indefinite, uses H + 4ᵏ P for the least
-    /// k that is positive definite.
+    /// The factors of the posterior precision H + P (data's Hessian + prior precision). If hidden structure
+    /// makes that indefinite, uses H + 4ᵏ P with the least k that makes it positive definite.
     fn joint_hessian(&self, locals: &[Local], precision: &Arrowhead) -> Result<Arrowhead> {
         let stiffened = |power: i32| {
             let mut sum = Arrowhead::zero(&self.blocks(), self.deviations.len());

@@ -20,26 +20,26 @@ use rankle_data::dataset::Datum;
 use rankle_data::{Dataset, Error, Order, Result, Watcher};
 use serde::Serialize;
 
-/// The most multiplications in one evaluation of the loss. A fit takes hundreds of evaluations.
+/// The limit on multiplications in one evaluation of the loss. A fit takes hundreds of evaluations.
 const MOST_WORK: f64 = 1e9;
 
 /// The random effect of one grouping: its variances, and each member's deviations.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Effect {
-    /// The grouping.
+    /// Whether the members are speakers or items.
     pub by: Grouping,
     /// The variance of the deviations on each constraint.
     pub variances: Vec<f64>,
-    /// The mean of those variances.
+    /// The mean of `variances` over the constraints.
     pub variance: f64,
-    /// Its members, in file order.
+    /// The speakers or items with their deviations, in file order.
     pub members: Vec<Member>,
 }
 
 /// One speaker or item.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Member {
-    /// Its name.
+    /// The name of the speaker or item.
     pub name: String,
     /// For each constraint, the posterior mode of what this member adds to the population's weight.
     pub deviations: Vec<f64>,

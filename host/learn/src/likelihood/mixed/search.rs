@@ -18,9 +18,9 @@ const FLOOR: f64 = 1e-6;
 /// The map between one variance v and its search coordinate x = log(1 + v / u).
 #[derive(Clone, Copy)]
 pub(super) struct Scale {
-    /// The unit u.
+    /// The u in x = log(1 + v / u): about the sampling variance of one member's weight.
     pub unit: f64,
-    /// How many members have data on its constraint.
+    /// The number of speakers or items that have data on this variance's constraint.
     members: f64,
 }
 
@@ -100,7 +100,7 @@ impl Mixed<'_> {
             memory: 50,
             iterations: 2000,
             gradient_tolerance: 1e-5,
-            // The loss is of the order of the token count, so this is a change of 0.0001.
+            // The tolerance is relative and loss ≈ token count, so this is a change of about 0.0001.
             value_tolerance: 1e-4 / self.dataset.data.iter().map(|it| it.frequency).sum::<f64>(),
             ..lbfgs::Settings::default()
         };

@@ -26,7 +26,7 @@ const LANES: usize = 8;
 const MOST_STATES: usize = 500_000;
 /// Sequences are sorted by length only within windows of this many, to keep memory access local.
 const WINDOW: usize = 1024;
-/// The most cores that share a pass.
+/// The limit on the parallel tasks into which one pass over the corpus is split.
 const MOST_TASKS: usize = 8;
 
 /// The log loss of a corpus.
@@ -186,7 +186,7 @@ impl<'a> LogLoss<'a> {
         }
         let mut curvature = golds;
         for (attribute, [uses, squares]) in sums.into_iter().enumerate() {
-            // An attribute whose root mean square is above 100 is multiplied by that over 100.
+            // If an attribute's root mean square (RMS) exceeds 100, multiply its curvature by RMS / 100.
             let scale =
                 if squares > 0.0 { ((squares / uses).sqrt() / 100.0).max(1.0) } else { 1.0 };
             for (_, entry) in support.attributes.each_in(attribute) {
@@ -198,7 +198,7 @@ impl<'a> LogLoss<'a> {
     }
 }
 
-/// Divides the corpus into `count` tasks of about as many tokens.
+/// Divides the corpus into `count` tasks with about equal numbers of tokens.
 fn tasks(model: &Model<'_>, count: usize) -> Vec<Task> {
     let (spans, tokens) = (&model.corpus.spans, model.corpus.tokens());
     let first =

@@ -203,7 +203,7 @@ fn times<const N: usize>(a: [f64; N], b: [f64; N]) -> [f64; N] {
     each(a, b, |a, b| a * b)
 }
 
-/// The sum of the two halves of a vector.
+/// Folds a vector to [`HALF`] lanes: entry i is `lanes[i] + lanes[i + HALF]`, with 0 past the end.
 #[inline(always)]
 fn halved<const N: usize>(lanes: [f64; N]) -> [f64; HALF] {
     let lane = |lane: usize| lanes.get(lane).copied().unwrap_or(0.0);

@@ -15,7 +15,7 @@ const LEAST_WEIGHT: f64 = -10.0;
 /// Each row is a constant `share`, the potential of a pair without a weight, plus a sparse
 /// correction for each pair that has a weight. A row with a share of 0 lists all its pairs.
 pub(super) struct Transitions {
-    /// The highest weight, or zero if that is higher.
+    /// max(0, the highest transition weight). It is subtracted before `exp`, to prevent overflow.
     pub top: f64,
     /// For each previous label, its share and its number of entries in `transitions`.
     rows: Vec<(f64, usize)>,
@@ -27,7 +27,7 @@ pub(super) struct Transitions {
 #[derive(Clone, Copy)]
 pub(super) struct Transition {
     pub label: usize,
-    /// The potential of the pair, minus its row's share.
+    /// The potential of this pair of labels, minus the row's `share` (its default potential).
     pub mass: f64,
 }
 
