@@ -7,7 +7,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{Deserialize, Deserializer, Error};
 use std::borrow::Cow;
 
-/// A `C`, which is deserialised from its name. Its schema lists the names.
+/// Wraps the enum `C` so that it deserialises from a variant's name. Its JSON schema lists the names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NameOf<C>(pub C);
 

@@ -8,9 +8,9 @@ use std::fmt::Write;
 pub enum Cells {
     /// Numbers. NaN is a blank.
     Numbers(Vec<f64>),
-    /// Text, as a factor.
+    /// Dictionary-encoded text, like an R factor: row i holds `levels[codes[i]]`.
     Text {
-        /// The different texts.
+        /// The distinct strings in the column.
         levels: Vec<String>,
         /// For each row, an index into `levels`. Any other number is a blank.
         codes: Vec<i64>,
@@ -64,7 +64,7 @@ impl Input {
 }
 
 fn push_number(csv: &mut String, number: f64) {
-    // Nearly every mark is one digit, and formatting a float takes twenty times as long.
+    // Fast path: most violation counts are one digit, and formatting a float takes twenty times as long.
     match char::from_digit(number as u32, 10).filter(|_| f64::from(number as u32) == number) {
         Some(digit) => csv.push(digit),
         None if number.is_nan() => {}

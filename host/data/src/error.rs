@@ -24,7 +24,7 @@ pub struct Error {
     pub place: Box<Place>,
     /// What is wrong, as a clause without a full stop.
     pub cause: String,
-    /// How to fix it, as a clause without a full stop. Empty if `cause` makes that obvious.
+    /// How to fix the error, as a clause without a full stop. Empty if `cause` makes the fix obvious.
     pub mend: String,
     /// Whether the options are at fault, and not the input.
     pub is_usage: bool,
@@ -61,19 +61,19 @@ impl Error {
         }
     }
 
-    /// The same error on a line.
+    /// Sets the error's line number, counted from 1.
     pub fn on_line(mut self, line: usize) -> Self {
         self.place.line = Some(line);
         self
     }
 
-    /// The same error at a line and column.
+    /// Sets the error's line and column, both counted from 1.
     pub fn at(mut self, line: usize, column: usize) -> Self {
         self.place.column = Some(column);
         self.on_line(line)
     }
 
-    /// The same error in `file`, unless it names a file already.
+    /// Sets the error's file, unless one is already set.
     #[cold]
     #[inline(never)]
     pub fn in_file(mut self, file: &Path) -> Self {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Input {
     name: PathBuf,
-    /// Its content, unless that is on the disk.
+    /// The content of an in-memory file, or `None` for a file on disk.
     bytes: Option<Shared>,
 }
 
@@ -25,7 +25,7 @@ impl AsRef<[u8]> for Shared {
     }
 }
 
-/// Bytes that can be read in any order.
+/// A seekable byte stream that can be sent between threads.
 pub trait Stream: Read + Seek + Send {}
 
 impl<T: Read + Seek + Send> Stream for T {}
@@ -44,7 +44,7 @@ impl Input {
         Self { name: name.into(), bytes: Some(Shared(Arc::new(bytes.into()))) }
     }
 
-    /// What messages call it: its path, if it is on the disk.
+    /// The file's name for messages, which is its path if it is on disk.
     pub fn name(&self) -> &Path {
         &self.name
     }
@@ -59,7 +59,7 @@ impl Input {
         self.bytes.as_ref().map(Shared::as_ref)
     }
 
-    /// Its content, unless that is over [`limits::BYTES`].
+    /// Reads the whole file. Fails if it is larger than [`limits::BYTES`].
     pub fn bytes(&self) -> Result<Cow<'_, [u8]>> {
         LAST_READ.set(self.name.clone());
         let Some(Shared(bytes)) = &self.bytes else {
@@ -70,7 +70,7 @@ impl Input {
         Ok(bytes.as_slice().into())
     }
 
-    /// Its content, of any size, to be read piece by piece.
+    /// Opens the file as a stream, with no size limit.
     pub fn open(&self) -> Result<Box<dyn Stream>> {
         Ok(match &self.bytes {
             Some(bytes) => Box::new(Cursor::new(bytes.clone())),
@@ -78,12 +78,12 @@ impl Input {
         })
     }
 
-    /// The name of the input whose bytes this thread took last.
+    /// The name of the last input on which this thread called [`Input::bytes`].
     pub(crate) fn last_read() -> PathBuf {
         LAST_READ.with_borrow(PathBuf::clone)
     }
 
-    /// The last part of its name, as the title of a page.
+    /// The file name without its folder, for use as a page title.
     pub fn title(&self) -> String {
         self.name.file_name().unwrap_or_default().to_string_lossy().into()
     }
@@ -109,7 +109,7 @@ impl std::ops::Deref for OutputPath {
 /// A file that a command made. The front end decides where it goes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct OutputFile {
-    /// The name that was asked for.
+    /// The output path that the user requested.
     pub path: PathBuf,
     /// Its content.
     pub bytes: Vec<u8>,
@@ -121,8 +121,8 @@ impl OutputFile {
         Self { path: path.into(), bytes: bytes.into() }
     }
 
-    /// A table with tabs between its cells, which gets commas instead if `path` ends in `.csv`. A cell
-    /// with a comma must be in quotes already.
+    /// A file holding `tsv`, with tabs changed to commas if `path` ends in `.csv`. Any cell that contains a
+    /// comma must already be quoted.
     pub fn table(path: &Path, tsv: &str) -> Self {
         match path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv")) {
             true => Self::new(path, crate::text::marked_for_excel(tsv.replace('\t', ","))),

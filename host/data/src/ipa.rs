@@ -8,7 +8,7 @@ use crate::{Error, Result};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-/// The IPA's vowels; those of other traditions; and Greek and Cyrillic letters typed for them.
+/// Vowel letters, by line: the IPA's, non-IPA phonetic letters, and Greek and Cyrillic look-alikes.
 const VOWELS: &str = "aeiouyæøœɐɑɒɔɘəɚɛɜɝɞɤɨɪɯɵɶʉʊʌʏ\
                       ᵻᵿɩɷɿʅʮʯʚᴀᴇᴜⱺıǝ\
                       αειυә";
@@ -30,8 +30,7 @@ pub const LIGATURES: [(char, &str); 6] =
 pub const TIES: [char; 2] = ['\u{361}', '\u{35c}'];
 const SYLLABIC: [char; 2] = ['\u{329}', '\u{30d}'];
 const NON_SYLLABIC: char = '\u{32f}';
-/// On `y`, whose descender leaves no room below, this stands for [`NON_SYLLABIC`]. On other letters it is a
-/// tone.
+/// An inverted breve above: [`NON_SYLLABIC`] on `y`, which has no room below, and a tone mark elsewhere.
 const INVERTED_BREVE: char = '\u{311}';
 
 /// Splits a word into segments: at its spaces if it has any, and otherwise into letters with their
@@ -74,7 +73,7 @@ fn first_segment(word: &str) -> usize {
         let is_tied = word[..at].ends_with(TIES);
         match letter {
             Some(letter) if !is_tied && begins_segment(letter, c, &word[at..]) => return at,
-            // At the start of a segment, the mark of an ejective is a glottal stop.
+            // A leading `ʼ` is a glottal stop rather than an ejective mark, so it counts as a letter.
             _ if is_letter(c) || at == 0 && c == 'ʼ' => letter = Some(base(c)),
             _ => {}
         }
@@ -82,8 +81,7 @@ fn first_segment(word: &str) -> usize {
     word.len()
 }
 
-/// Whether `c`, the first character of `rest`, starts a new segment after a segment whose base letter is
-/// `before`.
+/// Whether `c`, which begins `rest`, starts a new segment. `before` is the current segment's base letter.
 fn begins_segment(before: char, c: char, rest: &str) -> bool {
     let next_consonant = || {
         let next = rest.chars().skip(1).find(|&c| !PRENASALS.contains(c));
@@ -168,8 +166,7 @@ fn appearance(text: &str) -> String {
     whole.chars().map(|c| usual(c).unwrap_or(c)).collect()
 }
 
-/// Advice to write the one of `names` that looks like `unknown` (`ɡ` for `g`), or differs from it only in
-/// case.
+/// A "write X" hint, if one of `names` looks like `unknown` (`ɡ` for `g`) or differs only in case.
 pub fn look_alike<'a>(unknown: &str, names: impl IntoIterator<Item = &'a str>) -> Option<String> {
     let (looks, names) = (appearance(unknown), Vec::from_iter(names));
     let same = names.iter().find(|name| appearance(name) == looks);

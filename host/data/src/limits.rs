@@ -3,17 +3,17 @@
 
 use crate::{Error, Result};
 
-/// The bytes of one file, and of the text in a workbook.
+/// The maximum size in bytes of one file, and of the text in a workbook.
 pub const BYTES: usize = 256 << 20;
-/// The bytes of a workbook once it is unzipped. A cell takes about 30.
+/// The maximum size in bytes of an unzipped workbook. A cell takes about 30.
 pub const UNPACKED: usize = 1 << 30;
-/// The constraints of one file.
+/// The maximum number of constraints in one file.
 pub const CONSTRAINTS: usize = 20_000;
-/// The candidates of all tableaux together, and the rows of a table.
+/// The maximum number of candidates over all tableaux, and of rows in a table.
 pub const CANDIDATES: usize = 5_000_000;
-/// Constraints times candidates, and the cells of a table.
+/// The maximum of constraints × candidates, and of cells in a table.
 pub const MARKS: usize = 250_000_000;
-/// The total number of parses (matching candidates) of all observed forms.
+/// The maximum number of parses (matching candidates), summed over all observed forms.
 pub const PARSES: usize = 50_000_000;
 
 /// Fails if `count` is past `limit`. `what` names the things counted.

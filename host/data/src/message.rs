@@ -8,19 +8,19 @@ use serde::Serialize;
 /// Something that a user should know about a result.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Note {
-    /// A clause without a full stop. Show it through [`spell`].
+    /// The message, a clause without a full stop. Expand its `<option:…>` tags with [`spell`] to show it.
     pub text: String,
-    /// Whether it is a reason not to trust the result. A report shows all of these.
+    /// Whether this is a warning that the result may be wrong. Reports show every warning.
     pub is_doubt: bool,
 }
 
 impl Note {
-    /// A remark on what was done.
+    /// An informational note.
     pub fn remark(text: impl Into<String>) -> Self {
         Self { text: text.into(), is_doubt: false }
     }
 
-    /// A reason not to trust the result.
+    /// A warning that the result may be wrong.
     pub fn doubt(text: impl Into<String>) -> Self {
         Self { text: text.into(), is_doubt: true }
     }
@@ -29,7 +29,7 @@ impl Note {
 /// How a front end writes an option, given its name and perhaps a value.
 pub type Spelling = fn(&str, Option<&str>) -> String;
 
-/// `message` with each option written by `spelling`.
+/// Replaces each `<option:name>` or `<option:name=value>` in `message` with the result of `spelling`.
 pub fn spell(message: &str, spelling: Spelling) -> String {
     let mut pieces = message.split("<option:");
     let mut spelt = pieces.next().unwrap_or_default().to_owned();

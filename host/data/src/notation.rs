@@ -2,7 +2,7 @@
 
 use crate::{Dataset, Error, Result, text};
 
-/// The most commas that one constraint's name may contain, as `Align(Ft,L,Wd,L)` has three.
+/// The maximum number of commas in one constraint's name. `Align(Ft,L,Wd,L)` has three.
 const MOST_COMMAS: usize = 15;
 
 /// The indices of the constraints in a comma-separated list of names. A name may itself contain commas.
@@ -13,7 +13,7 @@ pub fn constraints(list: &str, dataset: &Dataset) -> Result<Vec<usize>> {
     })
 }
 
-/// The stratum of each constraint that a ranking such as `A >> B, C >> D` names, from 0.
+/// Parses a ranking such as `A >> B, C >> D` into each constraint's stratum: 0 is top, `None` is unnamed.
 pub fn strata(ranking: &str, dataset: &Dataset) -> Result<Vec<Option<usize>>> {
     let mut strata = vec![None; dataset.constraints.len()];
     for (stratum, list) in ranking.replace(['≫', '»'], ">>").split(">>").enumerate() {

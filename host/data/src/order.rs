@@ -1,5 +1,5 @@
-//! Sorting for code that is not hot. Each call of the standard library's sorts compiles to about 8 kB of its
-//! own. These share one copy, at the price of a call through a pointer for each comparison.
+//! Sorting for cold code. Each call site of a standard sort is monomorphised into about 8 kB of code. These
+//! methods share one instance, at the price of a dynamic call per comparison.
 
 use std::cmp::Ordering;
 
@@ -34,7 +34,7 @@ impl<T> Order<T> for [T] {
     }
 }
 
-/// For each place in turn, the place to swap it with, so that `len` items end up sorted.
+/// Returns `swaps` such that calling `swap(i, swaps[i])` for i in `0..len` sorts the items.
 #[inline(never)]
 fn sorting_swaps(len: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     let mut swaps = Vec::from_iter(0..len);

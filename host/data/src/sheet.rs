@@ -1,5 +1,4 @@
-//! Writing delimited tables, with cells escaped so that both rankle and spreadsheets read them back
-//! unchanged.
+//! Writing delimited tables, escaped so that both rankle and spreadsheets read the cells back unchanged.
 
 use crate::text::is_formula;
 use std::borrow::Cow;
@@ -10,7 +9,7 @@ use std::fmt::{Display, Write};
 pub struct Losses(pub Vec<String>);
 
 impl Losses {
-    /// Records `loss` once, if it `happens`.
+    /// Records `loss` if `happens` is true and it is not already recorded.
     pub fn note(&mut self, happens: bool, loss: &str) {
         if happens && !self.0.iter().any(|known| known == loss) {
             self.0.push(loss.into());
@@ -55,8 +54,7 @@ impl<'a> Sheet<'a> {
                         keep them as text; rankle drops it again, but other programs show it";
             self.lost.note(true, loss);
         }
-        // Without CSV quoting, quote only labels that rankle's reader would otherwise strip of their own
-        // quotes.
+        // Without CSV quoting, add quotes only if rankle's reader would misread the label's own quotes.
         let needs_quotes = match self.is_quoting {
             true => label.contains([',', ';', '"', '\n']),
             false => label.ends_with('"') || label.strip_prefix('"').is_some_and(is_formula),

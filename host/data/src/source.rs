@@ -37,7 +37,7 @@ pub struct Source {
 }
 
 impl Source {
-    /// One file, read as it stands.
+    /// A source for `file` with default options.
     pub fn new(file: impl Into<Input>) -> Self {
         Self { file: file.into(), ..Self::default() }
     }
@@ -81,7 +81,7 @@ impl Source {
         self.rules.as_ref().unwrap_or(&self.file)
     }
 
-    /// The same data, with another file in place of [`Source::constraints_file`].
+    /// A copy of this source, with `file` in place of [`Source::constraints_file`].
     pub fn with_constraints(&self, file: &Input) -> Self {
         let mut other = self.clone();
         *other.rules.as_mut().unwrap_or(&mut other.file) = file.clone();

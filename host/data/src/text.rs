@@ -11,8 +11,7 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     decode_as(bytes, None).map(|(text, _)| text)
 }
 
-/// Like [`decode`], but uses `encoding` if the text is not Unicode. The note says if an encoding was
-/// guessed.
+/// Like [`decode`], but uses `encoding` if the text is not Unicode. Returns a note if it had to guess.
 pub fn decode_as<'a>(
     bytes: &'a [u8],
     encoding: Option<&str>,
@@ -30,7 +29,7 @@ pub fn decode_as<'a>(
     let guessed = (!is_unicode && named.is_none()).then(|| {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(bytes, true);
-        // Bias the guess towards western Europe (as for a `.fr` domain), whose letters transcriptions use.
+        // Bias the guess to western European encodings (via a `.fr` domain hint), as transcriptions use them.
         detector.guess(Some(b"fr"), Utf8Detection::Deny)
     });
     let note = guessed.map(|guess| {
@@ -51,14 +50,12 @@ pub fn decode_as<'a>(
     Ok((unified.map_or(text, Cow::from), note))
 }
 
-/// Prefixes a byte-order mark to CSV that is not ASCII. Excel needs one to read UTF-8; R and pandas ignore
-/// it.
+/// Prefixes a byte-order mark to non-ASCII CSV. Excel needs one to read UTF-8; R and pandas ignore it.
 pub fn marked_for_excel(csv: String) -> String {
     if csv.is_ascii() { csv } else { format!("\u{feff}{csv}") }
 }
 
-/// `text` in Unicode Normalization Form C, so that `é` compares equal whether typed as one character or
-/// two.
+/// `text` in Unicode NFC, so that `é` compares equal whether typed as one character or two.
 pub fn canonical(text: &str) -> Cow<'_, str> {
     if text.is_ascii() || is_nfc(text) {
         text.into()

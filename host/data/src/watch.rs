@@ -5,15 +5,15 @@ use crate::{Error, Result};
 use std::sync::LazyLock;
 use std::time::Instant;
 
-/// A front end's view of work in progress. A closure `|done, total| …` is one that never cancels.
+/// Callbacks for progress, cancellation and time. A closure `|done, total| …` is a progress-only `Watch`.
 pub trait Watch: Sync {
-    /// Is told that `done` units of work are finished, of `total` if that is known.
+    /// Called when `done` units of work are finished, out of `total` if that is known.
     fn report(&self, done: u64, total: Option<u64>);
 
-    /// Is told that a new stage begins, such as `reading` or `learning`.
+    /// Called when a new stage begins, such as `reading` or `learning`.
     fn begin(&self, _stage: &'static str) {}
 
-    /// Whether to give up. Work asks several times a second, and then fails with [`Error::cancelled`].
+    /// Whether to stop. Polled several times a second; if true, the work fails with [`Error::cancelled`].
     fn is_cancelled(&self) -> bool {
         false
     }
@@ -26,7 +26,7 @@ pub trait Watch: Sync {
     }
 }
 
-/// How a [`Watch`] is passed.
+/// A borrowed [`Watch`] trait object.
 pub type Watcher<'a> = &'a (dyn Watch + 'a);
 
 impl<F: Fn(u64, Option<u64>) + Sync> Watch for F {

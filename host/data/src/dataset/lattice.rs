@@ -50,7 +50,7 @@ impl LatticeBuf {
         Self { shape: Structure::<f64>::shape(&lattice.view()), ..lattice }
     }
 
-    /// The constraint of each mark of an arc.
+    /// The violations of `arc`, as one constraint index per violation.
     fn marked(&self, arc: usize) -> &[u16] {
         let start = arc.checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.marked[start as usize..self.ends[arc] as usize]
@@ -63,7 +63,7 @@ impl LatticeBuf {
         })
     }
 
-    /// The same paths under only the constraints `kept`, in that order.
+    /// A copy that keeps only the constraints `kept`, renumbered so that `kept[i]` becomes i.
     pub(super) fn restricted(&self, kept: &[usize]) -> Self {
         let mut places = vec![None; self.constraints];
         kept.iter().enumerate().for_each(|(place, &index)| places[index] = Some(place as u16));
@@ -77,7 +77,7 @@ impl LatticeBuf {
         &self.arcs
     }
 
-    /// The view that the core evaluates. This checks every arc, so keep the result.
+    /// Borrows this as the core crate's [`Lattice`]. Each call validates every arc, so reuse the result.
     pub fn view(&self) -> Lattice<'_> {
         Lattice::sparse(self.constraints, &self.arcs, &self.ends, &self.marked)
             .expect("it was made from a lattice")

@@ -72,17 +72,17 @@ enum MarkStorage {
 pub struct Candidate {
     /// The output, with any hidden structure.
     pub output: String,
-    /// What a listener hears of it, if the file has hidden structure.
+    /// The overt form, which is `output` without its hidden structure. `None` if it has none.
     pub overt: Option<String>,
 }
 
 /// A form that was observed, and how often.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Datum {
-    /// The candidates that it may have been, in file order: one, unless structure is hidden or the
-    /// input is unknown.
+    /// The candidates consistent with this form, in file order. There are several only if the form has hidden
+    /// structure or its input is unknown.
     pub parses: Vec<Parse>,
-    /// A count or a proportion.
+    /// How often the form was observed, as a count or a proportion.
     pub frequency: f64,
     /// Who said it.
     pub speaker: Option<String>,
@@ -102,22 +102,22 @@ pub struct Parse {
 /// A grammar as a file holds it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct StoredGrammar {
-    /// How the values choose.
+    /// The theory (OT, HG, MaxEnt, …) that turns `values` into a choice of winner.
     pub theory: Theory,
-    /// A value for each constraint.
+    /// Each constraint's weight or ranking value.
     pub values: Vec<f32>,
     /// The evaluation noise, if the file gives one.
     pub noise: Option<f32>,
     /// A plasticity factor for each constraint, or none if all are 1.
     pub factors: Vec<f32>,
-    /// How strongly learning draws values toward zero.
+    /// The rate of weight decay (Praat's "leak"): how strongly learning shrinks `values` toward 0.
     pub leak: f32,
     /// The fixed rankings: the indices of a higher and of a lower constraint.
     pub fixed: Vec<[u32; 2]>,
 }
 
 impl Candidate {
-    /// What a listener hears.
+    /// The overt form (what a listener hears): `overt` if set, and otherwise `output`.
     pub fn heard(&self) -> &str {
         self.overt.as_deref().unwrap_or(&self.output)
     }
@@ -146,7 +146,7 @@ impl Labelled {
         Ok(Self { lattice: keeps.then(|| word.into()), ..Self::new(input, candidates, &marks)? })
     }
 
-    /// All the candidates, if they are too many to list.
+    /// The lattice of all candidates. `None` if `candidates` already lists them all.
     pub fn lattice(&self) -> Option<&WordLattice> {
         self.lattice.as_deref()
     }
@@ -172,7 +172,7 @@ impl Labelled {
         })
     }
 
-    /// The view that the core evaluates. With real marks this checks them all, so keep the result.
+    /// Borrows this as the core's [`Tableau`]. Each call validates any `f32` marks, so reuse the result.
     pub fn view(&self) -> Tableau<'_> {
         let marks: Marks<'_> = match &self.marks {
             MarkStorage::Counts(counts) => counts.as_slice().into(),
@@ -183,7 +183,7 @@ impl Labelled {
 }
 
 impl Datum {
-    /// A datum that is just one candidate.
+    /// An observation of exactly one candidate, with no speaker or item.
     pub fn of(tableau: usize, candidate: usize, frequency: f64) -> Self {
         Self { parses: vec![Parse { tableau, candidate }], frequency, speaker: None, item: None }
     }
@@ -193,7 +193,7 @@ impl Datum {
         self.parses.chunk_by(|a, b| a.tableau == b.tableau).map(|parses| parses[0])
     }
 
-    /// Its tableau, unless its parses lie in several.
+    /// The index of the tableau that holds all the parses, or `None` if they span several.
     pub fn tableau(&self) -> Option<usize> {
         let first = self.parses.first()?.tableau;
         self.parses.iter().all(|parse| parse.tableau == first).then_some(first)
@@ -251,7 +251,7 @@ impl Dataset {
         Shape::list(self.constraints.len(), most.unwrap_or(0))
     }
 
-    /// A remark on the tableaux in which nothing was observed, and which so have no bearing on a grammar.
+    /// A note naming the first tableau without observations, if any. Such tableaux do not affect learning.
     pub fn unobserved(&self) -> Option<Note> {
         let mut is_observed = vec![false; self.tableaux.len()];
         let parses = self.data.iter().flat_map(|datum| &datum.parses);
@@ -340,7 +340,7 @@ impl Dataset {
         Ok(())
     }
 
-    /// The same tableaux and data under only the constraints `kept`, in that order.
+    /// A copy with only the constraints whose indices are in `kept`, in that order, and no stored grammar.
     pub fn restricted(&self, kept: &[usize]) -> Result<Self> {
         if kept.is_empty() || kept.iter().any(|&constraint| constraint >= self.constraints.len()) {
             return Err(Error::usage("that leaves no constraint of the file", "keep at least one"));
@@ -357,8 +357,8 @@ impl Dataset {
         })
     }
 
-    /// The data without each parse that another parse of the same form harmonically bounds or ties. A form
-    /// wins under the same rankings as before, but its MaxEnt probability would be lower.
+    /// Drops each parse that another parse of its form harmonically bounds, and all but one of tied parses.
+    /// Under OT a form still wins under the same rankings. Do not use it for MaxEnt, which sums over parses.
     pub fn with_best_parses(&self) -> Cow<'_, Self> {
         if !self.has_hidden_structure() {
             return Cow::Borrowed(self);
@@ -380,8 +380,7 @@ impl Dataset {
         Cow::Owned(best)
     }
 
-    /// Whether the frequencies are counts, and not proportions. A count that was worked out from a
-    /// rounded proportion may be a little off.
+    /// Whether the frequencies are counts rather than proportions: each is within 0.01 of a positive integer.
     pub fn has_counts(&self) -> bool {
         let is_count =
             |frequency: f64| frequency > 0.5 && (frequency - frequency.round()).abs() < 0.01;
@@ -393,17 +392,17 @@ impl Dataset {
         self.data.iter().any(|datum| datum.tableau().is_none())
     }
 
-    /// Whether the data leave open which inputs were meant.
+    /// Whether inputs are latent: a form fits several tableaux, or an input was hypothesised from a form.
     pub fn lacks_inputs(&self) -> bool {
         self.has_shared_forms() || self.tableaux.iter().any(|tableau| tableau.is_supposed)
     }
 
-    /// The probability of an observation's input: 1 if it is given, else the same for each tableau.
+    /// The prior P(input) of an observation: 1 if inputs are given, and otherwise 1 / number of tableaux.
     pub fn input_probability(&self) -> f64 {
         if self.lacks_inputs() { 1.0 / self.tableaux.len() as f64 } else { 1.0 }
     }
 
-    /// For each tableau, a copy of `fill` for each candidate.
+    /// An array indexed `[tableau][candidate]`, with every entry set to `fill`.
     pub fn per_candidate<T: Clone>(&self, fill: T) -> Vec<Vec<T>> {
         self.tableaux.iter().map(|tableau| vec![fill.clone(); tableau.candidates.len()]).collect()
     }
@@ -418,7 +417,7 @@ impl Dataset {
         frequencies
     }
 
-    /// Whether any datum may have been more than one candidate.
+    /// Whether any observed form has more than one parse (matching candidate).
     pub fn has_hidden_structure(&self) -> bool {
         self.data.iter().any(|datum| datum.parses.len() > 1)
     }

@@ -6,10 +6,10 @@ use indexmap::IndexSet;
 use rankle::structure::lattice::Lattice;
 use rankle::structure::{Example, Shape, Structure};
 
-/// The most 32-bit words of scratch space for one input: 1 GB.
+/// The limit on scratch space for one input, in 32-bit words: 1 GB.
 const MOST_WORDS: usize = 1 << 28;
 
-/// The arcs of one candidate.
+/// One candidate, as the indices of the lattice arcs on its path.
 pub(crate) type Path = Vec<u32>;
 
 /// What a tableau leaves out of its word's candidates.
@@ -27,7 +27,7 @@ pub fn shape(lattice: &Lattice<'_>) -> Shape {
     Structure::<f32>::shape(lattice)
 }
 
-/// Scratch space, unless it is past the limit.
+/// Allocates `words` zeroed words of scratch space. Fails above 1 GB.
 pub fn memory(words: usize) -> Result<Vec<u32>> {
     if words > MOST_WORDS {
         let mend = "allow fewer edits, set `most-edits`, or ask for fewer candidates";
@@ -67,7 +67,7 @@ pub(crate) fn least_marked(lattice: &Lattice<'_>, k: usize) -> Result<Vec<Path>>
     best(lattice, &scores, k)
 }
 
-/// Every path, in the order of their arcs.
+/// Every path, sorted lexicographically by arc index.
 pub(crate) fn all(lattice: &Lattice<'_>) -> Vec<Path> {
     let mut onward = vec![Vec::new(); lattice.states()];
     onward[lattice.states() - 1].push(Path::new());
@@ -80,7 +80,8 @@ pub(crate) fn all(lattice: &Lattice<'_>) -> Vec<Path> {
     onward.swap_remove(0)
 }
 
-/// At most `most` paths, in the order of their arcs.
+/// All paths, sorted, if there are at most `most`. Otherwise `most` of them (first those not harmonically
+/// bounded, then those with the fewest violations), with a summary of what was left out.
 pub(crate) fn choose(lattice: &Lattice<'_>, most: usize) -> Result<(Vec<Path>, Option<LeftOut>)> {
     let candidates = count(lattice);
     if candidates <= most as f64 {
@@ -93,18 +94,16 @@ pub(crate) fn choose(lattice: &Lattice<'_>, most: usize) -> Result<(Vec<Path>, O
     Ok((paths, Some(LeftOut { candidates, is_bounded })))
 }
 
-/// Every path that is not harmonically bounded, or `None` if some state has more than `most` such paths to
-/// the end.
+/// Every path that is not harmonically bounded. `None` if some state has over `most` unbounded suffixes.
 pub(crate) fn contenders(lattice: &Lattice<'_>, most: usize) -> Option<Vec<Path>> {
     let (paths, is_whole) = pareto_front(lattice, most, true);
     is_whole.then_some(paths)
 }
 
-/// One path for each violation profile that is not harmonically bounded, and whether none was dropped for
-/// the limit of `most` per state. With `needs_all`, tied paths are all kept, and passing the limit gives no
-/// paths.
+/// Returns one path per Pareto-optimal (not harmonically bounded) violation vector, and whether that list is
+/// complete. Dynamic programming from the final state backwards keeps up to `most` suffixes per state.
 ///
-/// This is dynamic programming from the last state backwards, keeping each state's Pareto-optimal suffixes.
+/// With `needs_all`, tied paths are all kept, and exceeding `most` returns no paths.
 fn pareto_front(lattice: &Lattice<'_>, most: usize, needs_all: bool) -> (Vec<Path>, bool) {
     /// A path to the final state: its marks, its first arc, and the index of its remainder among the
     /// suffixes of that arc's target.

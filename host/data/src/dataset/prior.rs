@@ -3,15 +3,15 @@
 /// A normal prior on one weight. An infinite variance is no prior at all.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Prior {
-    /// The weight that it prefers.
+    /// The mean μ of the prior.
     pub mean: f64,
-    /// The square of its standard deviation.
+    /// The variance σ² of the prior.
     pub variance: f64,
 }
 
 impl Prior {
-    /// The default prior. It barely moves a weight that the data determine, and keeps finite one whose
-    /// maximum-likelihood estimate is infinite.
+    /// The default prior, N(0, 10⁵). It barely moves a well-determined weight, but keeps a weight finite when
+    /// its maximum-likelihood estimate is infinite.
     pub const WEAK: Self = Self::centred(1e5);
 
     /// A prior with mean 0.

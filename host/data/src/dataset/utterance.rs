@@ -9,16 +9,16 @@ use std::borrow::Cow;
 pub struct Utterance<'a> {
     /// The candidates: a tableau or a lattice.
     pub example: Box<dyn Example + 'a>,
-    /// The candidates, or final arcs of the lattice, that sound like the form. Their probabilities sum to
-    /// the form's.
+    /// Indices of the candidates (or final lattice arcs) that match the observed form. P(form) is the sum of
+    /// their probabilities.
     pub endings: Cow<'a, [u32]>,
-    /// Log-likelihoods of the observation, 0 where it matches and −∞ elsewhere. Empty if the form is a
-    /// single listed candidate.
+    /// For each candidate or arc, ln P(observation given it): 0 if it is consistent, and −∞ otherwise. Empty
+    /// if the form is a single listed candidate.
     likelihoods: Cow<'a, [f32]>,
 }
 
 impl Utterance<'_> {
-    /// What a learner observes.
+    /// The observation as [`Evidence`]: one candidate's index, or log-likelihoods if it is ambiguous.
     pub fn evidence(&self) -> Evidence<'_> {
         match *self.likelihoods {
             [] => Evidence::Candidate(self.endings[0]),
@@ -28,7 +28,7 @@ impl Utterance<'_> {
 }
 
 impl Dataset {
-    /// The form whose `parses` these are, all in one tableau, for a learner under `theory`.
+    /// The training example for the observed form with these `parses`, which must all be in one tableau.
     pub fn utterance(&self, parses: &[Parse], theory: Theory) -> Utterance<'_> {
         let tableau = &self.tableaux[parses[0].tableau];
         if let Some(word) = tableau.lattice_under(theory) {

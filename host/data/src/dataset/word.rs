@@ -10,9 +10,9 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::OnceLock;
 
-/// The most candidates of a word that are all listed, and the most contenders of a larger word.
+/// A word with up to this many candidates can be listed in full. Also the limit on listed contenders.
 pub const MOST_LISTED: usize = 2000;
-/// How many candidates with the fewest marks a larger word lists, and how many parses of a form.
+/// For a word too large to list in full: how many least-violating candidates, and parses per form, to list.
 pub(crate) const FEW: usize = 20;
 
 /// An overt form, as a number for each sound.
@@ -30,7 +30,7 @@ impl fmt::Debug for Namer {
     }
 }
 
-/// Functions cannot be compared. The tableau that holds this one compares the candidates that it made.
+/// Always equal, since closures cannot be compared. `Labelled` compares the resulting candidates instead.
 impl PartialEq for Namer {
     fn eq(&self, _: &Self) -> bool {
         true
@@ -43,7 +43,7 @@ pub struct WordLattice {
     lattice: LatticeBuf,
     /// The output sounds of each arc.
     sounds: Vec<Sounds>,
-    /// A one-hash Bloom filter of all those sounds, which rejects most forms of other words at once.
+    /// A one-hash Bloom filter of `sounds`, to quickly reject a form with a sound that no arc outputs.
     sound_mask: u128,
     namer: Namer,
     /// How many paths there are.
@@ -52,30 +52,29 @@ pub struct WordLattice {
     listed: IndexSet<Path>,
     /// The indices of the listed candidates, by overt form.
     forms: IndexMap<Sounds, Vec<usize>>,
-    /// The forms that were heard.
+    /// The overt forms observed in the data, each with its parses.
     heard: IndexMap<Sounds, HeardForm>,
     /// Whether every contender (a candidate that no other harmonically bounds) is listed.
     has_contenders: bool,
 }
 
-/// A form that was heard.
+/// The lattices derived for one observed overt form.
 #[derive(Clone, Debug, PartialEq)]
 struct HeardForm {
-    /// All its parses, if it has several.
+    /// The sublattice of the paths that spell this form. `None` if there is only one such path.
     parses: Option<LatticeBuf>,
-    /// The whole lattice, with its states split so that the final arcs tell this form from all others.
-    /// It is built when an online learner first needs it.
+    /// The cached result of [`WordLattice::hearing`] for this form, built when an online learner needs it.
     hearing: OnceLock<ConditionedLatticeBuf>,
 }
 
-/// A word's lattice, with its states split so that each final arc tells whether its paths spell one form.
+/// A word's lattice composed with one observed form, so that a path's last arc shows if it spells that form.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ConditionedLatticeBuf {
-    /// The paths.
+    /// All the word's candidates, with states split by how much of the form has been matched.
     pub lattice: LatticeBuf,
     /// A log likelihood for each arc: minus infinity on the final arcs of other forms, and 0 elsewhere.
     pub likelihoods: Vec<f32>,
-    /// The last arcs of the paths that sound like the form.
+    /// The indices of the final arcs whose paths spell the observed form.
     pub endings: Vec<u32>,
 }
 
@@ -84,7 +83,7 @@ struct Step {
     arc: Arc,
     /// The arc of the word's lattice that it copies.
     origin: u32,
-    /// Whether it ends a path that sounds like the form.
+    /// Whether this is the last arc of a path that spells the whole form.
     is_ending: bool,
 }
 
@@ -138,7 +137,8 @@ impl WordLattice {
         &self.forms
     }
 
-    /// All the parses of the heard form that `candidate` sounds like, if there are several.
+    /// The sublattice of all paths with the same overt form as `candidate`, or `None` if there is only one.
+    /// Panics unless that form was observed.
     pub fn parses_like(&self, candidate: usize) -> Option<&LatticeBuf> {
         self.heard[&self.sound(self.path(candidate))].parses.as_ref()
     }
@@ -157,8 +157,8 @@ impl WordLattice {
         (self.namer.0(&lattice, &listed), marks)
     }
 
-    /// The same word under only the constraints `kept`. An unlisted candidate is still no better
-    /// than some listed one, but may tie with it.
+    /// A copy with only the constraints `kept`. Dropping a constraint clears `has_contenders`, since an
+    /// unlisted candidate that was harmonically bounded may then tie with a listed one.
     pub(super) fn restricted(&self, kept: &[usize]) -> Self {
         let mut narrow = Self { lattice: self.lattice.restricted(kept), ..self.clone() };
         for heard in narrow.heard.values_mut() {
@@ -196,7 +196,7 @@ impl WordLattice {
         Ok(())
     }
 
-    /// Lists the parses of a form that was heard, if it has any: all, or a few of the best.
+    /// Records `form` as observed and lists up to [`FEW`] of its parses. Does nothing if no path spells it.
     pub(crate) fn list_heard(&mut self, form: &[u32]) -> Result<()> {
         let Some((parses, origins)) = self.parses(form) else { return Ok(()) };
         let (chosen, _) = paths::choose(&parses.view(), FEW)?;
@@ -208,7 +208,7 @@ impl WordLattice {
         Ok(())
     }
 
-    /// Lists `paths`, except for parses of a heard form: the data already refer to all its listed parses.
+    /// Lists `paths`, but skips any that spells an observed form, whose `Datum::parses` would then be stale.
     pub(super) fn list_unheard(&mut self, mut paths: Vec<Path>) {
         paths.retain(|path| !self.heard.contains_key(&self.sound(path)));
         self.list(paths);
@@ -231,7 +231,7 @@ impl WordLattice {
         Some(self.assemble(&steps))
     }
 
-    /// All the paths, with the evidence for hearing the overt form of a listed candidate.
+    /// The whole lattice, with likelihoods that condition it on observing the overt form of `candidate`.
     pub fn hearing(&self, candidate: usize) -> ConditionedLatticeBuf {
         let steps = self.intersect(&self.sound(self.path(candidate)), true);
         let lattice = self.assemble(&steps).0;

@@ -39,17 +39,16 @@ impl rankle::learn::Choice for Product {
     ];
 }
 
-/// The extensions that say what a file holds. A file may have any other, or none.
+/// File extensions that imply a format, and so are checked against the output's kind. Others always pass.
 const TELLING: &str = "csv tsv tex docx doc odt rtf md pdf html htm xml json yaml toml xlsx xls ods \
     rds rdata parquet svg png jpg jpeg eps dot otgrammar pairdistribution collection snapshot pack h c rs";
 
-/// The files of one command.
+/// A command's input and output paths, tracked so that it never overwrites an input.
 #[derive(Clone, Debug, Default)]
 pub struct Guard {
-    /// Those that it is told to read. Any other that it reads, such as a table that a rules file
-    /// names, joins them.
+    /// The files the command reads: its arguments, plus any opened later, such as a table of features.
     pub inputs: Vec<PathBuf>,
-    /// Those that it is told to write.
+    /// The files the command was asked to write.
     pub outputs: Vec<PathBuf>,
     /// The one output that may also be read: a model that is trained further in place.
     pub updated: Option<PathBuf>,
@@ -114,9 +113,9 @@ fn overwrites(output: &Path, victim: &str) -> Error {
     Error::usage(cause, "give it another name").in_file(output)
 }
 
-/// Fails if a `product` would go under a name that promises something else, or over someone's tableaux.
+/// Fails if the extension of `output` implies another format than `product`, such as a pack named `.csv`.
 pub fn check_name(output: &Path, product: Product) -> Result<()> {
-    // Any file may end in .txt, but text that is there already is likely to be OTSoft's.
+    // An existing .txt may hold OTSoft tableaux. It is ours if empty or it starts with `RKL` or `<!`.
     let is_ours = || {
         let mut start = Vec::new();
         File::open(output).and_then(|file| file.take(3).read_to_end(&mut start)).is_ok()

@@ -10,10 +10,10 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{PoisonError, RwLock};
 
-/// How the name of a temporary file begins and ends. Random characters stand between.
+/// The prefix and suffix of a temporary file's name, with random characters between them.
 const DRAFT: [&str; 2] = [".rankle", ".draft"];
 
-/// Shared by all who have a temporary file on the disk.
+/// Read-locked while a temporary file exists. [`between_writes`] write-locks it to wait for all writers.
 static WRITING: RwLock<()> = RwLock::new(());
 
 /// The bytes of a file, or of standard input for `-`, unless it is over [`limits::BYTES`].
@@ -43,7 +43,7 @@ pub(crate) fn open(path: &Path) -> Result<File> {
     File::open(path).map_err(|error| failure("read", &error).in_file(path))
 }
 
-/// Makes a folder, and any that lead to it.
+/// Creates `folder` and any missing parent folders.
 pub fn make_folder(folder: &Path) -> Result<()> {
     let failure = |error| Error::input(format!("the folder cannot be made: {error}"), "");
     fs::create_dir_all(folder).map_err(|error| failure(error).in_file(folder))
@@ -53,21 +53,21 @@ fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-/// Writes a file whole or not at all.
+/// Writes a file atomically, by renaming a temporary file over it.
 ///
-/// A symbolic link is followed, and a file that exists keeps its permissions.
+/// A symbolic link is followed, and an existing file keeps its permissions.
 pub fn replace(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     guard::before_writing(path)?;
     write_whole(path, bytes.as_ref()).map_err(|error| failure("written", &error).in_file(path))
 }
 
-/// Runs `end` when no file is half written, so that a program which ends there leaves none behind.
+/// Runs `end` while no [`replace`] is in progress, so that exiting in `end` leaves no temporary file.
 pub fn between_writes<T>(end: impl FnOnce() -> T) -> T {
     let _alone = WRITING.write().unwrap_or_else(PoisonError::into_inner);
     end()
 }
 
-/// Fails as [`replace`] would, but writes nothing.
+/// Checks that [`replace`] could write to `path`, without changing the file.
 fn check_writable(path: &Path) -> Result<()> {
     let _writing = WRITING.read();
     let probe = |(_, folder)| tempfile::tempfile_in::<PathBuf>(folder).map(drop);
@@ -85,7 +85,7 @@ fn is_same_target(one: &Path, other: &Path) -> bool {
     one == other || resolved(one).is_some_and(|one| Some(one) == resolved(other))
 }
 
-/// The file to replace and its folder, unless it is a device or a pipe, such as /dev/stdout.
+/// Resolves `path` to (file, parent folder). `None` for a device or a pipe, such as /dev/stdout.
 fn target(path: &Path) -> io::Result<Option<(PathBuf, PathBuf)>> {
     let target = match fs::metadata(path) {
         Ok(old) if old.is_dir() => return Err(ErrorKind::IsADirectory.into()),
@@ -124,7 +124,7 @@ fn create_draft(path: &Path) -> io::Result<File> {
     let file = File::create_new(path)?;
     // Where the file system has no locks, `try_lock` fails too, and no draft is removed.
     _ = file.lock();
-    // Another writer may have removed it before it was locked. This error makes tempfile try again.
+    // Another writer may have deleted the file before the lock. `AlreadyExists` makes `tempfile` retry.
     if path.exists() { Ok(file) } else { Err(ErrorKind::AlreadyExists.into()) }
 }
 

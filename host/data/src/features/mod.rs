@@ -38,16 +38,16 @@ pub enum Feature {
     Tense,
     Long,
     Rhotic,
-    /// A diphthong that ends at the front.
+    /// A diphthong with a front offglide, such as `aɪ`.
     Fronting,
-    /// A diphthong that ends at the back.
+    /// A diphthong with a back offglide, such as `aʊ`.
     Backing,
     /// A click.
     Velaric,
     Labiodental,
     /// A schwa.
     Reduced,
-    /// This feature and the two below are not stored, but derived from the others for tables of features.
+    /// Derived from other features when a table is built, as are `Central` and `AdvancedTongueRoot`.
     Approximant,
     Central,
     AdvancedTongueRoot,
@@ -55,7 +55,7 @@ pub enum Feature {
 
 use Feature::*;
 
-/// The features that a segment has. It lacks all others.
+/// A segment's features, as a bit set indexed by [`Feature`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Features(u32);
 
@@ -72,7 +72,7 @@ pub enum Manner {
     Glide,
 }
 
-/// The places of the consonant chart, from the lips to the glottis.
+/// The features of each place of articulation (column of [`CONSONANTS`]), from bilabial to glottal.
 const PLACES: [&[Feature]; 12] = [
     &[Labial],
     &[Labial, Labiodental],
@@ -88,9 +88,9 @@ const PLACES: [&[Feature]; 12] = [
     &[],
 ];
 
-/// The rows of that chart. Each place has a voiceless and a voiced letter, or `.` for none. They are
-/// bilabial, labiodental, dental, alveolar, postalveolar, retroflex, alveolo-palatal, palatal, velar,
-/// uvular, pharyngeal and glottal.
+/// The IPA consonant chart, as (letters, manner features) per row. Each pair is a voiceless and a voiced
+/// letter, with `.` for none. The columns are bilabial, labiodental, dental, alveolar, postalveolar,
+/// retroflex, alveolo-palatal, palatal, velar, uvular, pharyngeal and glottal.
 const CONSONANTS: [(&str, &[Feature]); 9] = [
     ("pb .. .. td .. ʈɖ ȶȡ cɟ kɡ qɢ ʡ. ʔ.", &[Consonantal]),
     (".ɓ .. .. .ɗ .. .. .. .ʄ .ɠ .ʛ .. ..", &[Consonantal, ConstrictedGlottis]),
@@ -103,7 +103,7 @@ const CONSONANTS: [(&str, &[Feature]); 9] = [
     (".. .ʋ .. .ɹ .. .ɻ .. .j .ɰ .. .. ..", &[Sonorant, Continuant]),
 ];
 
-/// The rows of the vowel chart. The front, the centre and the back each have a plain and a rounded letter.
+/// The IPA vowel chart, as (letters, height features): front, central and back pairs of unrounded, rounded.
 const VOWELS: [(&str, &[Feature]); 7] = [
     ("iy ɨʉ ɯu", &[High, Tense]),
     ("ɪʏ ᵻᵿ .ʊ", &[High]),
@@ -157,7 +157,7 @@ const DIACRITICS: [(&str, &[Feature], &[Feature]); 18] = [
 /// removed).
 type PlacedDiacritic = (char, [Feature; 2], &'static [Feature], &'static [Feature]);
 
-/// The diacritics whose sense depends on their letter. The first that fits counts.
+/// Diacritics whose effect depends on the features of the base letter. The first matching entry applies.
 const PLACED_DIACRITICS: [PlacedDiacritic; 8] = [
     // Dental, on a coronal and on a labial.
     ('\u{32a}', [Coronal, Dorsal], &[Anterior, Distributed], &[]),
@@ -172,7 +172,7 @@ const PLACED_DIACRITICS: [PlacedDiacritic; 8] = [
     ('\u{31d}', [Continuant, Syllabic], &[Consonantal], &[Sonorant]),
 ];
 
-/// Each phone of ARPAbet, its value in the IPA, and the other symbols that English is written with.
+/// (ARPAbet phone, its IPA symbol, other space-separated symbols used for it in English transcriptions).
 pub const ARPABET: [(&str, &str, &str); 39] = [
     ("AA", "ɑ", "a ɒ"),
     ("AE", "æ", ""),
@@ -215,13 +215,13 @@ pub const ARPABET: [(&str, &str, &str); 39] = [
     ("ZH", "ʒ", ""),
 ];
 
-/// The value in the IPA of a phone of ARPAbet, which may have a digit for its stress.
+/// The IPA symbol for an ARPAbet phone, ignoring any stress digit: `AE1` gives `æ`.
 pub fn from_arpabet(phone: &str) -> Option<&'static str> {
     let plain = phone.strip_suffix(['0', '1', '2']).unwrap_or(phone);
     ARPABET.iter().find(|(name, ..)| *name == plain).map(|&(_, ipa, _)| ipa)
 }
 
-/// The row of a chart that has `letter`, its column, and whether it is the second of its pair.
+/// Finds `letter` in `chart`: (its row's features, its column, whether it is voiced or rounded).
 fn locate<'c>(
     chart: &[(&str, &'c [Feature])],
     letter: char,
@@ -241,7 +241,7 @@ fn decomposed(segment: &str) -> String {
     };
     // Recompose `ç`, which NFD decomposes but which is a letter of the IPA.
     let parts = ipa::split_ligatures(segment.nfd().collect::<String>().replace("c\u{327}", "ç"));
-    // After a consonant, an apostrophe is typed for the mark of an ejective.
+    // In a consonant, read a typed apostrophe as the ejective mark `ʼ`.
     match parts.starts_with(|c| ipa::is_letter(c) && !ipa::is_vowel(c)) {
         true => parts.replace(['\'', '’'], "ʼ"),
         false => parts,
@@ -272,7 +272,7 @@ pub fn is_several(text: &str) -> bool {
     })
 }
 
-/// What may be wrong with the built-in features of a table.
+/// Warnings about segments whose built-in features may be wrong: digraphs, and unrecognised diacritics.
 pub fn doubts(table: &Table) -> Vec<Note> {
     match table.is_built_in {
         true => digraphs(table).into_iter().chain(unread_marks(table)).collect(),
@@ -333,7 +333,7 @@ impl Features {
         })
     }
 
-    /// What a diacritic adds to a letter with these features, and what it takes away.
+    /// [features added, features removed] by the diacritic `mark` on this letter. `None` if it has no effect.
     fn marked(self, mark: char) -> Option<[&'static [Feature]; 2]> {
         let general = DIACRITICS.iter().find(|(marks, ..)| marks.contains(mark));
         let mut placed = PLACED_DIACRITICS
@@ -380,16 +380,16 @@ impl Features {
             }
             (Manner::Glide, Manner::Vowel) => next,
             _ if self == next => self.with(&[Long]),
-            // As `kh` is `kʰ`, and `ʔm` is `ˀm`.
+            // A glottal adds only its laryngeal feature: `kh` is read as `kʰ`, and `ʔm` as `ˀm`.
             _ if ends_glottal => self.with_those_of(next, &[SpreadGlottis, ConstrictedGlottis]),
             _ if is_glottal => next.with_those_of(self, &[SpreadGlottis, ConstrictedGlottis]),
-            // As `kw` is `kʷ`, and `tj` is `tʲ`.
+            // A following glide is a secondary articulation: `kw` is read as `kʷ`, and `tj` as `tʲ`.
             (_, Manner::Glide) if next.has(Round) && next.has(Back) => self.with(&[Labial, Round]),
             (_, Manner::Glide) if next.has(Front) => {
                 let palatal = self.with(&[Dorsal, High, Front]).without(&[Back]);
                 palatal.with_those_of(next, &[Labial, Round])
             }
-            // As `mb` is `ᵐb`.
+            // A nasal before an obstruent is prenasalisation: `mb` is read as `ᵐb`.
             (Manner::Nasal, _) if is_obstruent(next) => next.with(&[Nasal]),
             (Manner::Stop, Manner::Fricative) => {
                 next.with(&[DelayedRelease]).without(&[Continuant]).with_those_of(self, &[Nasal])
@@ -409,7 +409,7 @@ impl Features {
         if condition { self.with(features) } else { self }
     }
 
-    /// With those of `features` that `other` has.
+    /// Adds each of `features` that `other` has.
     fn with_those_of(self, other: Self, features: &[Feature]) -> Self {
         Self(self.0 | other.0 & Self::default().with(features).0)
     }
@@ -423,11 +423,11 @@ impl Features {
         self.0 >> feature as u32 & 1 == 1
     }
 
-    /// The value of `feature` as rules see it in `segment`, whose features these are.
+    /// The value (+, − or unspecified) of `feature`. `segment` is the spelling that `self` came from.
     ///
-    /// Central vowels are back, as in most textbooks. Only coronals have a value for `anterior` and
-    /// `distributed`, and only vowels that are not low, or that have a mark for it, for `tense`.
-    /// Every vowel has a value for `atr`: that of `tense`, or else minus.
+    /// Central vowels are [+back], as in most textbooks. `anterior` and `distributed` are specified only for
+    /// coronals, and `tense` only for vowels that are non-low or have a tongue-root diacritic. A vowel is
+    /// [+atr] if it is [+tense], and otherwise [−atr].
     fn value(self, feature: Feature, segment: &str) -> Value {
         let is_vowel = self.has(Syllabic) && !self.has(Consonantal);
         let is_vocalic = self.has(Sonorant) && self.has(Dorsal) && !self.has(Consonantal);

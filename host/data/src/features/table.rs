@@ -8,7 +8,7 @@ use crate::{Error, Result, ipa};
 /// `+`, `-`, or `None` for `0`.
 pub type Value = Option<bool>;
 
-/// The built-in features, each by its name and then by the others that it goes by.
+/// Each built-in feature, with its name and then its aliases, separated by spaces.
 const NAMES: [(Feature, &str); 32] = [
     (Syllabic, "syllabic syll syl vocalic"),
     (Consonantal, "consonantal cons"),
@@ -48,7 +48,7 @@ const PLACE: &[Feature] = &[Labial, Coronal, Anterior, Distributed, Dorsal, High
 const LARYNGEAL: &[Feature] = &[Voice, SpreadGlottis, ConstrictedGlottis];
 const VOCALIC: &[Feature] = &[High, Low, Front, Back, Central, Round, Tense, AdvancedTongueRoot];
 
-/// For a built-in feature, those that may change with it: `k → [+nasal]` gives `ŋ`, which is also sonorant
+/// (Feature, the features that may change as a side effect): `k → [+nasal]` gives `ŋ`, which is also sonorant
 /// and voiced.
 const DEPENDENTS: [(Feature, &[Feature]); 16] = [
     (Back, &[Front, Central, Reduced]),
@@ -72,20 +72,19 @@ const DEPENDENTS: [(Feature, &[Feature]); 16] = [
 /// A value of each feature for each segment.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Table {
-    /// The features.
+    /// The names of the features, one per column.
     pub features: Vec<String>,
-    /// The segments.
+    /// The names of the segments, one per row.
     pub segments: Vec<String>,
     /// For each segment, its value of each feature.
     pub rows: Vec<Vec<Value>>,
     /// Whether the values come from the segments' letters and diacritics.
     pub is_built_in: bool,
-    /// The segments whose rows could not be read, with their errors. Only a table for many languages has
-    /// any.
+    /// Each segment whose row is malformed, with its error. Only large multilingual tables tolerate any.
     pub faults: Vec<(String, Error)>,
 }
 
-/// A name without its capitals and separators.
+/// `name` in lower case, without spaces or `_-.`, for loose comparison.
 fn key(name: &str) -> String {
     name.to_lowercase().replace(['_', '-', '.', ' '], "")
 }
@@ -97,7 +96,7 @@ fn known_as(name: &str) -> Option<Feature> {
 }
 
 impl Table {
-    /// The most features in a table.
+    /// The maximum number of features in a table.
     pub const MOST_FEATURES: usize = 200;
     /// A table with more segments than this is taken to be for many languages, as PanPhon's is.
     pub const MOST_OF_A_LANGUAGE: usize = 100;
@@ -123,7 +122,7 @@ impl Table {
         })
     }
 
-    /// The values of a segment.
+    /// The value of each feature for `segment`. Fails if its row is missing or malformed.
     pub fn row(&self, segment: &str) -> Result<&[Value]> {
         let missing = || {
             let alike =
@@ -168,7 +167,7 @@ impl Table {
         Err(Error::input(cause, mend))
     }
 
-    /// The columns whose names are known names of these built-in features.
+    /// The indices of the columns whose heading is a name or an alias of one of `features`.
     fn columns(&self, features: &[Feature]) -> Vec<usize> {
         let is_among = |&column: &usize| {
             known_as(&self.features[column]).is_some_and(|own| features.contains(&own))
@@ -202,7 +201,7 @@ impl Table {
         (!columns.is_empty()).then_some(columns)
     }
 
-    /// The values of a feature in each segment. One that is never `-` is privative: its `0` is `-`.
+    /// Each segment's value in `column`. A feature that is never `-` is privative, so its `0` becomes `-`.
     pub fn column(&self, column: usize) -> Vec<Value> {
         let is_privative = self.rows.iter().all(|row| row[column] != Some(false));
         self.rows.iter().map(|row| row[column].or(is_privative.then_some(false))).collect()
@@ -236,11 +235,11 @@ impl Table {
             && (old.is_none() || new.is_none())
     }
 
-    /// The rows that result from giving row `segment` these (column, value) pairs. They differ from it in
-    /// no other feature or, failing that, in the fewest features that depend on the changed ones.
+    /// The rows that segment `segment` can become when given the (column, value) pairs `values`. Of its other
+    /// features, only dependents of the changed ones may differ, and as few as possible.
     ///
-    /// With the built-in features, two vowels that have no other partner in backness or rounding may
-    /// also differ in `low`, as Turkish `e` and `a` do.
+    /// With the built-in features, two vowels that have no other partner in backness or rounding may also
+    /// differ in `low`, as Turkish `e` and `a` do.
     pub fn changed(&self, segment: usize, values: &[(usize, Value)]) -> Vec<usize> {
         let exact = self.nearest(segment, values, None);
         let feature = |column: usize| self.is_built_in.then(|| NAMES[column].0);
@@ -255,8 +254,7 @@ impl Table {
         partners
     }
 
-    /// The search behind [`Table::changed`]. The built-in feature `free` may differ, whichever features
-    /// change.
+    /// The rows with `values` that are nearest row `segment`. Only dependent features and `free` may differ.
     fn nearest(
         &self,
         segment: usize,
@@ -302,7 +300,7 @@ impl Table {
     }
 }
 
-/// How a value is written.
+/// The symbol for a feature value: `+`, `-`, or `0` if unspecified.
 pub fn sign(value: Value) -> &'static str {
     value.map_or("0", |is| if is { "+" } else { "-" })
 }

@@ -5,7 +5,7 @@ use super::signs::{Sign, undecorated};
 use super::{Cell, Role, Row, quoted};
 use crate::{Error, Result};
 
-/// Where each thing stands in a row. A column that is missing lies past the end of every row.
+/// The column index for each role. An absent column has the index [`MISSING`], so its cells read as blank.
 pub(super) struct Columns<'a> {
     pub(super) header: &'a Header<'a>,
     pub(super) input: usize,
@@ -18,15 +18,15 @@ pub(super) struct Columns<'a> {
     pub(super) constraints: Vec<usize>,
     /// Whether an overt form stands above or before its parses, as in HGR and Prickett's files.
     pub(super) overt_leads: bool,
-    /// Whether the inputs have one of [`FILLERS`] where others would leave a blank.
+    /// Whether the input column uses one of [`FILLERS`], rather than a blank, to mean "same input as above".
     has_fillers: bool,
-    /// Whether every output starts with a letter, as in `a. pat`.
+    /// Whether every output has a prefix to strip: a label as in `a. pat`, or a sign such as ☞.
     is_lettered: bool,
     /// Whether any output has a sign such as ☞.
     has_signs: bool,
 }
 
-/// What programs and people put in place of an input that goes on from the row above.
+/// Ditto marks and missing-value markers that can mean "same input as the row above".
 const FILLERS: [&str; 9] = ["NA", "NaN", "nan", "\"", "”", "″", "〃", "-", "–"];
 
 pub(super) const MISSING: usize = usize::MAX;
@@ -51,10 +51,10 @@ impl<'a> Columns<'a> {
         let is_continued = |(above, input): (&str, &str)| {
             input.is_empty() || input == above && !FILLERS.contains(&input)
         };
-        // A column with another item on every row only numbers the rows.
+        // An item column whose values are all distinct is just a row id, and is ignored below.
         let items: foldhash::HashSet<_> = header.cells(at(Role::Item)).map(Cell::text).collect();
         let has_signs = header.cells(at(Role::Output)).any(|it| undecorated(it.text()).1.is_some());
-        // Signs may have been added to a table whose frequencies are all 0, as `generate` writes it.
+        // With signs such as ☞, ignore a frequency column of all 0s, such as `generate` writes.
         let is_given = |cell: &Cell<'_>| !has_signs || cell.text() != "0";
         Ok(Self {
             header,
@@ -82,15 +82,15 @@ impl<'a> Columns<'a> {
         })
     }
 
-    /// The input that a row gives, which is empty if it goes on with the tableau above.
+    /// The input written in `row`, or "" if the row continues the tableau above.
     pub(super) fn input_of(&self, row: Row<'a>) -> &'a str {
         let cell = row.cell(self.input);
         let is_blank = cell.is_merged() || self.has_fillers && FILLERS.contains(&cell.text());
         if is_blank { "" } else { cell.text() }
     }
 
-    /// An output without its letter and its sign, and that sign. Beside frequencies, only a sign
-    /// shows that there is anything to take off.
+    /// Splits `a. ☞ pat` into `pat` and its sign. `None` means keep `output` whole, as when a table has
+    /// frequencies and no signs, so that `a.` may be a syllable.
     pub(super) fn pointed<'b>(&self, output: &'b str) -> Option<(&'b str, Option<Sign>)> {
         let is_lettered = self.is_lettered && (self.frequency == MISSING || self.has_signs);
         Some(undecorated(output))

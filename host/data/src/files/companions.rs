@@ -31,7 +31,7 @@ impl Choice for Spread {
     ];
 }
 
-/// Whether a constraint is one of markedness or of faithfulness.
+/// Whether a constraint is a markedness or a faithfulness constraint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// It evaluates the output alone.
@@ -165,8 +165,7 @@ fn square(grid: &Grid, names: &Names<'_>) -> Result<Vec<[u32; 2]>> {
     Ok(fixed)
 }
 
-/// The rows from the first for which `starts` holds, without notes. `what` describes that row for the
-/// error.
+/// Skips to the first row that satisfies `starts`, and drops notes. The error calls that row `what`.
 fn body<'a>(
     grid: &'a Grid,
     names: &Names<'_>,

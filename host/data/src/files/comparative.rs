@@ -12,7 +12,7 @@ use crate::{Dataset, Note, Result};
 const WINNER: &str = "winner winners optimum optimal";
 const LOSER: &str = "loser losers rival competitor";
 const PAIR: &str = "pair pairs erc ercs comparison";
-/// What stands between a winner and a loser.
+/// The separators in a cell such as `winner ~ loser`.
 const TILDES: [char; 3] = ['~', '∼', '≻'];
 
 /// The sign of (loser's marks − winner's marks): 1 for W, −1 for L, and 0 for e or a blank. Marks beside
@@ -163,8 +163,7 @@ impl<'a> Header<'a> {
         }
         let of_column = |&index: &usize| {
             let cell = row.cell(index);
-            // In a tableau with cells such as `W**`, bare asterisks mean as many marks as the winner has:
-            // e.
+            // Asterisks without W or L mean that the loser ties with the winner, so read them as e.
             let stars = cell.text().chars().all(|c| c == '*').then_some(0.0);
             preference(cell).or(stars).ok_or_else(|| {
                 let cause = format!("{} is not W, L or e", quoted(cell.text()));

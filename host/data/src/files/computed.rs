@@ -5,11 +5,11 @@ use crate::Dataset;
 use foldhash::HashSet;
 use rankle::Tableau;
 
-/// The most columns, and the most distinct rows, that the test for weighted sums looks at.
+/// Limits on the columns and the distinct rows that are sampled for [`is_harmony`].
 const MOST_COLUMNS: usize = 100;
 const MOST_ROWS: usize = 300;
 
-/// The least and greatest of a column's marks and 0, and whether all the marks are integers.
+/// A column's range, widened to include 0, and whether all its marks are integers.
 #[derive(Clone, Copy)]
 pub(super) struct MarkRange {
     pub(super) least: f32,
@@ -47,8 +47,8 @@ impl<'a> ColumnStatistics<'a> {
         Self { views, totals, ranges }
     }
 
-    /// For each column, what it seems to hold if it seems to be no constraint. Weaker evidence suffices for
-    /// a column that `has_odd_heading`, such as `H`.
+    /// For each column, a guess at what it holds, or `None` if it looks like a real constraint. Weaker
+    /// evidence suffices for a column that `has_odd_heading`, such as `H`.
     pub(super) fn doubts(
         &self,
         has_odd_heading: impl Fn(usize) -> bool,
@@ -77,8 +77,7 @@ impl<'a> ColumnStatistics<'a> {
         doubts
     }
 
-    /// The tests that look at column `at` alone, such as counting 1, 2, 3, … or summing to 1 in each
-    /// tableau.
+    /// A guess at what column `at` holds instead of violations, such as row numbers or probabilities.
     fn doubt(&self, at: usize, has_odd_heading: bool) -> Option<&'static str> {
         let Self { views, totals, ranges } = self;
         let column = |view: &'_ Tableau<'a>| {
@@ -98,8 +97,7 @@ impl<'a> ColumnStatistics<'a> {
             return Some("the number of the row or tableau");
         }
         if range.is_whole && range.size() < 10.0 {
-            // A true constraint is 0 for some candidate that violates another constraint. A harmony never
-            // is.
+            // A real constraint is usually 0 for some candidate that has other violations. A harmony is not.
             let spares = |view: &Tableau<'_>| {
                 let mut rows = (0..view.candidates()).map(|row| view.row(row));
                 rows.any(|row| row.get(at) == 0.0 && row.iter().any(|mark| mark != 0.0))
@@ -138,7 +136,7 @@ impl<'a> ColumnStatistics<'a> {
 /// Whether `own` is a harmony Σ wᵢ·othersᵢ, or exp of one. With `must_exceed`, each |own| must also be at
 /// least Σ |othersᵢ|.
 fn is_harmony(own: &[f64], must_exceed: bool, others: &[&[f64]]) -> bool {
-    // `must_exceed` spares a true constraint that sums only some others, as `Max` = `Max-C` + `Max-V`.
+    // `must_exceed` avoids flagging a real constraint that sums a few others: `Max` = `Max-C` + `Max-V`.
     let exceeds = |row: usize| own[row].abs() >= others.iter().map(|other| other[row].abs()).sum();
     let values: HashSet<u64> = own.iter().map(|value| value.to_bits()).collect();
     if others.len() < 2 || values.len() < 3 || must_exceed && !(0..own.len()).all(exceeds) {

@@ -43,7 +43,7 @@ pub(super) fn assign_remaining_roles(
     }
 }
 
-/// The question for a column that holds text and has no role.
+/// An error asking the user to give a role to column `index`, which holds text rather than marks.
 fn ask_about_text(header: &Header<'_>, index: usize) -> Error {
     let mut cells = header.cells(index);
     let cell = cells.clone().find(|cell| !cell.is_mark()).expect("it has text");
@@ -57,7 +57,7 @@ fn ask_about_text(header: &Header<'_>, index: usize) -> Error {
     let is_free = |&role: &Role| role == Role::Ignore || header.column(role).is_none();
     let roles = Vec::from_iter(roles.into_iter().skip((!marks_winners).into()).filter(is_free));
     let mut error = header.ask(index, &doubt, &roles);
-    // Prince and Smolensky show a gradient violation by what intervenes, as in `su!l`.
+    // Marks may be written as text: Prince and Smolensky list the offending segments, as in `su!l`.
     let numbers = "write each mark as a number or as asterisks";
     if !marks_winners && headings::means_winner(header.row.cell(index).text()) {
         error.mend = format!("if it marks the winners, write 1 for each; otherwise {}", error.mend);
@@ -103,8 +103,8 @@ fn describes_inputs(header: &Header<'_>, index: usize) -> bool {
         })
 }
 
-/// A question if either row of a two-row header without named columns is all numbers, and so may be
-/// weights.
+/// An error asking whether an all-numeric row of a two-row header holds weights or constraint names. `None`
+/// if there is no such row, or the layout is `Named`.
 pub(super) fn of_weights(header: &Header<'_>, second: Row<'_>) -> Option<Error> {
     let is_numbers = |row: &Row<'_>| row.filled().all(Cell::is_number);
     let row = [header.row, second].into_iter().find(is_numbers)?;
@@ -113,7 +113,7 @@ pub(super) fn of_weights(header: &Header<'_>, second: Row<'_>) -> Option<Error> 
     (header.layout != Layout::Named).then(|| header.ask_row(row.first(), cause, otherwise))
 }
 
-/// A question about the first row that may be totals, weights or a note instead of a candidate.
+/// An error asking about the first row that looks like totals, weights or a note rather than a candidate.
 pub(super) fn of_rows<'a>(
     header: &Header<'_>,
     outputs: usize,
@@ -129,8 +129,8 @@ pub(super) fn of_rows<'a>(
         let cause = format!("{} may be a candidate or a row of {what}", quoted(output.text()));
         Some(header.ask_row(output, &cause, "move it among the others if it is a candidate"))
     };
-    // Totals: a tableau's last row is named `Total` or sums the file's frequencies, and has the most marks
-    // or none.
+    // Totals: a tableau's last row is named `Total` or sums the file's frequencies, and its marks are all 0
+    // or each the largest in their column.
     let (mut in_file, mut observed) = (0.0, 0);
     for (last, others) in tableaux.clone().filter_map(<[_]>::split_last) {
         let (own, in_tableau) = (frequency(last), others.iter().map(frequency).sum::<f64>());

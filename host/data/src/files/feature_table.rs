@@ -27,8 +27,7 @@ impl Table {
         let first = grid.rows().find(is_values);
         let first =
             first.ok_or_else(|| Error::input("no row has a segment and its values", MEND))?;
-        // Skip titles: the header is the first row above the values that has nearly as many cells as they
-        // have.
+        // Skip titles: the header is the first row with at most one cell fewer than the first row of values.
         let header = grid.rows().take_while(|row| row.line() < first.line());
         let header = header.reduce(|best, row| {
             let is_full = best.filled().count() + 1 >= first.filled().count().max(3);
@@ -126,7 +125,7 @@ impl Table {
         values.collect()
     }
 
-    /// The table as [`Table::parse`] reads it.
+    /// Serialises the table as tab-separated text that [`Table::parse`] can read.
     pub fn text(&self) -> String {
         let line = |(segment, row): (&String, &Vec<Value>)| {
             let values: Vec<&str> = row.iter().map(|&value| sign(value)).collect();

@@ -9,11 +9,11 @@ use std::path::Path;
 pub enum Format {
     /// A table whose header names its columns, written with tabs.
     Native,
-    /// The same table, written with commas.
+    /// A table whose header names its columns, written with commas.
     Csv,
     /// The table of OTSoft, OT-Help and the MaxEnt Grammar Tool: input, output and frequency by position.
     Otsoft,
-    /// The CSV of the R package maxent.ot, also by position.
+    /// The CSV of the R package maxent.ot: input, output and frequency are the first three columns.
     MaxentOt,
     /// Praat's OTGrammar.
     Praat,
@@ -39,12 +39,12 @@ impl Choice for Format {
 }
 
 impl Format {
-    /// Whether it is for people to read, and not for programs.
+    /// Whether this is a write-only format for publication: LaTeX or Word.
     pub fn is_for_paper(self) -> bool {
         matches!(self, Self::Latex | Self::Word)
     }
 
-    /// The format that a file of this name is written in.
+    /// The output format that the extension of `path` implies, if any.
     pub fn of_extension(path: &Path) -> Option<Self> {
         Some(match path.extension()?.to_str()?.to_lowercase().as_str() {
             "tsv" => Self::Native,

@@ -59,8 +59,7 @@ pub fn write(grammar: &StoredGrammar, dataset: &Dataset) -> String {
     sheet.text
 }
 
-/// Reads a grammar from such a table or from Praat's OTGrammar, matching its constraints to those of
-/// `dataset` by name.
+/// Reads a grammar table or a Praat OTGrammar, matching its constraints to those of `dataset` by name.
 pub fn read(file: &Input, dataset: &Dataset) -> Result<StoredGrammar> {
     file.parse(|bytes| {
         if !super::praat::recognises(bytes) {

@@ -1,4 +1,4 @@
-//! Any table, as rows of cells that know their place.
+//! Any table, as rows of cells that carry their line and column for error messages.
 
 use super::number::{self, Decimal};
 use super::{Reading, headings, limits, sheets};
@@ -8,7 +8,7 @@ use calamine::Dimensions;
 use foldhash::HashSet;
 use std::sync::OnceLock;
 
-/// Stands for a formula whose result the workbook does not hold.
+/// Placeholder text for a formula cell that has no cached result in the workbook.
 pub(super) const UNCOMPUTED: &str = "#UNCOMPUTED!";
 
 /// What spreadsheets show for a formula that failed.
@@ -30,7 +30,7 @@ pub struct Grid {
     has_counts: OnceLock<bool>,
 }
 
-/// A row's line, and its cells in [`Grid::ends`].
+/// A row's line number, and its cells as the range `first..first + width` of [`Grid::ends`].
 #[derive(Clone, Copy, Debug)]
 struct Span {
     line: usize,
@@ -60,14 +60,14 @@ impl Grid {
         file.parse(Self::parse)
     }
 
-    /// Reads the bytes of such a file.
+    /// Like [`Grid::read`], from bytes.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let is_table = |grid: &Self| grid.rows().any(|row| row.filled().count() > 1);
         Self::parse_as(bytes, &Reading::default(), is_table, &mut Vec::new())
     }
 
-    /// Like [`Grid::parse`], with the options in `reading`. Unless those name a sheet, a workbook must have
-    /// at most one visible sheet that `is_wanted`.
+    /// Like [`Grid::parse`], with the options in `reading`. Unless `reading` names a sheet, fails if several
+    /// visible sheets satisfy `is_wanted`.
     pub fn parse_as(
         bytes: &[u8],
         reading: &Reading,
@@ -200,12 +200,12 @@ impl<'a> Cell<'a> {
         self.raw.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(self.raw)
     }
 
-    /// Whether it is one of `headings`, as [`Row::column`] takes them.
+    /// Whether the text is in the space-separated list `headings`, ignoring its case, spaces and `._-:`.
     pub fn is_heading(self, headings: &str) -> bool {
         headings::is_among(headings, &headings::key(self.raw))
     }
 
-    /// Its place in its row, from 0.
+    /// The cell's column index, from 0.
     pub fn index(self) -> usize {
         self.index
     }
@@ -215,12 +215,12 @@ impl<'a> Cell<'a> {
         self.line
     }
 
-    /// Whether it only repeats a cell that it is merged with.
+    /// Whether the cell is in a merged range, and is a copy of that range's first cell.
     pub(super) fn is_merged(self) -> bool {
         self.grid.merged.contains(&(self.line, self.index))
     }
 
-    /// Fails if it is a formula without a result.
+    /// Fails if the cell holds an uncomputed formula or a spreadsheet error such as `#REF!`.
     #[inline]
     pub fn check(self) -> Result<()> {
         if self.raw == UNCOMPUTED {

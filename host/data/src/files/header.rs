@@ -15,7 +15,7 @@ pub(super) const MOST_TITLES: usize = 100;
 pub(super) enum Layout {
     /// By their headings.
     Named,
-    /// By position, as in OTSoft: they precede the first constraint, whose column index this is.
+    /// By position, as in OTSoft. The value is the first constraint's column; the labels lie left of it.
     Otsoft(usize),
     /// As in a paper: each tableau has a header, with its input in the corner.
     Paper,
@@ -28,7 +28,7 @@ pub(super) struct Header<'a> {
     pub(super) layout: Layout,
     /// Each column's role, if it is known yet. A column with a heading and no role may be a constraint.
     pub(super) roles: Vec<Option<Role>>,
-    /// Whether this is the main file, to which lines and column numbers in options refer.
+    /// Whether this is the command's main file. Line and column numbers in options apply only to that file.
     pub(super) is_main: bool,
 }
 
@@ -155,8 +155,7 @@ impl<'a> Header<'a> {
         format!("<option:column={name}={}>", role.name())
     }
 
-    /// Gives column `index` this role, unless the column has a role or another column has this one. Any
-    /// number of columns may be ignored.
+    /// Gives `role` to column `index`, unless the column has one or `role` is taken. `Ignore` may repeat.
     fn claim(&mut self, index: usize, role: Role) {
         if role == Role::Ignore || self.column(role).is_none() {
             self.roles[index].get_or_insert(role);
@@ -277,7 +276,7 @@ impl<'a> Header<'a> {
         {
             self.claim(first, Role::Frequency);
         }
-        // A title may stand in the corner.
+        // Ignore any leftover column left of the constraints whose header cell is filled, as by a title.
         for index in (0..first).filter(|_| !is_paper) {
             if !self.row.cell(index).is_blank() {
                 self.claim(index, Role::Ignore);
@@ -382,7 +381,7 @@ fn has_same_tail<'a>(one: Row<'a>, other: Row<'a>) -> bool {
     one.width() == other.width() && tail(one).eq(tail(other))
 }
 
-/// Whether a row counts: it is no OT-Help comment, no Markdown rule or fence, and not in `ignored_rows`.
+/// Whether to read `row`: false for OT-Help comments, Markdown rules and fences, and `ignored_rows`.
 pub(super) fn is_wanted(row: Row<'_>, reading: &Reading) -> bool {
     let is_rule = |text: &str| text.len() > 2 && text.chars().all(|c| matches!(c, '-' | ':'));
     !(["/**", "```"].iter().any(|start| row.first().text().starts_with(start))
@@ -390,8 +389,7 @@ pub(super) fn is_wanted(row: Row<'_>, reading: &Reading) -> bool {
         || reading.ignored_rows.contains(&row.line()))
 }
 
-/// Whether a constraint with this name, such as `Speaker`, would be taken for another kind of column when
-/// read back.
+/// Whether a constraint column headed `name`, such as `Speaker`, would be misread as a non-constraint.
 pub fn is_reserved(name: &str) -> bool {
     headings::role(name).is_some_and(|(_, always)| always)
         || headings::suspicion(name) == Suspicion::Strong

@@ -31,10 +31,10 @@ const HEADINGS: [(Role, &str, &str); 9] = [
     ),
 ];
 
-/// The headings that only a coach's tables have.
+/// Headings specific to the pronunciation coach's tables of attempts.
 pub(super) const OF_ATTEMPTS: &str = "attempt text phones wrong recognised recognized token phone";
 
-/// Words for what people compute or keep track of beside their constraints.
+/// Words in headings that suggest a computed or bookkeeping column rather than a constraint.
 const BOOKKEEPING: &str = "score scores eh exp maxent logit prob probability pred predicted \
     prediction expected fitted obs observed percent percentage pct % proportion prop total \
     totals sum freq frequency count token tokens trial item row index block session rank rating \
@@ -45,18 +45,18 @@ const BOOKKEEPING: &str = "score scores eh exp maxent logit prob probability pre
 /// Bookkeeping words that are also used as names of constraints.
 const ALSO_CONSTRAINTS: &str = "h harmony z p n id no nr number subject share weight";
 
-/// Words for the candidate that wins, in the languages in which most of the field writes.
+/// Headings, in English and a few other languages, that suggest a column flagging the winner.
 const WINNERS: &str = "w win wins winner winners winning won best target opt optimum optimal actual \
     attested correct chosen choice selected grammatical gold intended desired real true good ok \
     hand used said produced response outcome result label sieger gewinner gagnant ganador \
     vincitore vencedor winnaar";
 
-/// How the names of many constraints begin.
+/// Common prefixes of constraint names, in lower case.
 const CONSTRAINT_STEMS: &str = "max dep ident faith markedness parse fill onset coda nocoda nonfin \
     align anchor agree share spread contig linear uniform integ foot ftbin troch iamb clash lapse \
     left right final initial complex nucl peak sonor voic nasal stress syll struc realiz licens stay";
 
-/// Words that say nothing by themselves, as in `log p(x)`.
+/// Stop words that [`suspicion`] skips in a heading, such as `log` and `x` in `log p(x)`.
 const FILLERS: &str = "e x is of log ln raw neg negative relative value marks violations";
 
 /// How strongly a heading without a role suggests that its column is no constraint.
@@ -80,7 +80,7 @@ pub(super) fn role(heading: &str) -> Option<(Role, bool)> {
     })
 }
 
-/// Judges a heading such as `Harmony`, `exp(-H)` or `trial no.` by its words.
+/// How strongly the words of `heading` (`Harmony`, `trial no.`) suggest that its column is no constraint.
 pub(super) fn suspicion(heading: &str) -> Suspicion {
     let heading = heading.to_lowercase();
     let words = heading.split(|c: char| !c.is_alphabetic() && !matches!(c, '%' | '*'));
@@ -132,8 +132,7 @@ pub(super) fn is_styled(heading: &str) -> bool {
     heading.contains(|c: char| c.is_uppercase() || c == '*')
 }
 
-/// The role of which a heading may be a misspelling or a variant, as `frequncy` and `Number` are of
-/// `frequency`.
+/// The role that `heading` nearly names: `frequncy` and `Number` both give `Frequency`.
 pub(super) fn misspelt_role(heading: &str) -> Option<Role> {
     let key = key(heading);
     let is_shuffled = |word: &str| key.len() == word.len() && word.chars().all(|c| key.contains(c));

@@ -13,10 +13,10 @@ struct MarkSummary {
     has_asterisks: bool,
     /// The greatest absolute value, if all are integers of one digit.
     most: Option<f32>,
-    /// Whether some candidate has 0 written out, or the first has a blank.
+    /// Whether some cell is a literal `0`, or the first row's cell is blank.
     has_zero: bool,
-    /// Whether the values differ within some tableau, and are equal on repeated rows of one candidate. That
-    /// holds of a constraint's marks, but not of speaker numbers or the outcomes of trials.
+    /// Whether the values vary within some tableau but agree across repeated rows of one candidate. Violation
+    /// marks behave so; speaker ids and trial outcomes do not.
     tell_candidates_apart: bool,
 }
 
@@ -59,14 +59,14 @@ impl MarkSummary {
     }
 }
 
-/// A question if a column got a role from its heading, such as `Gloss`, but its cells look like marks.
+/// An error if a column's heading, such as `Gloss`, gave it a role, but its cells look like violation marks.
 pub(super) fn marks(header: &Header<'_>, heading: Cell<'_>) -> Option<Error> {
     let (index, role) = (heading.index(), header.roles[heading.index()]?);
     let is_by_position = matches!(header.layout, Layout::Otsoft(first) if index < first);
     headings::role(heading.text()).filter(|_| !is_by_position)?;
     let (marks, is_on_the_right) = (MarkSummary::of(header, index)?, Some(index) > header.form());
     let is_doubtful = match role {
-        // Inputs and outputs may be numbers, unless another column has the forms.
+        // Numeric inputs and outputs are suspect only if an unassigned text column could hold the forms.
         Role::Input | Role::Output => {
             (marks.has_asterisks || marks.are_at_most(9.0))
                 && header.unclaimed().iter().any(|other| header.is_text(other.index()))

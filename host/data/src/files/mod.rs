@@ -51,7 +51,7 @@ pub struct Loaded {
     pub dataset: Dataset,
     /// The role of each column, if the tableaux came from a table.
     pub columns: Vec<Column>,
-    /// What the user should know about the reading.
+    /// Remarks and warnings from parsing, to show to the user.
     pub notes: Vec<Note>,
 }
 
@@ -92,7 +92,7 @@ impl Loaded {
     }
 }
 
-/// Reads a file of tableaux as `reading` says. Without a `format`, its content tells which it is.
+/// Reads a file of tableaux with the options in `reading`. A `format` of `None` is detected from content.
 pub fn load(file: &Input, format: Option<Format>, reading: &Reading) -> Result<Loaded> {
     file.parse(|bytes| parse_as(bytes, format, reading))
 }

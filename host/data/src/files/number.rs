@@ -48,8 +48,8 @@ pub(super) fn is_number(text: &str) -> bool {
     read(text, '.').or_else(|| read(text, ',')).is_some()
 }
 
-/// Parses a number. `decimal` is called only for text such as `1,234`, and `None` is returned if it does
-/// not decide.
+/// Parses a number. For ambiguous text such as `1,234`, `decimal()` supplies the file's decimal separator,
+/// and the result is `None` if that is unknown.
 pub(super) fn parse(text: &str, decimal: impl FnOnce() -> Decimal) -> Option<f64> {
     if let Ok(whole) = text.parse::<i32>() {
         return Some(whole.into());
@@ -130,7 +130,7 @@ impl Cell<'_> {
         TICKS.contains(&self.text())
     }
 
-    /// Its number as an `f32`.
+    /// Parses the cell as a finite `f32`. An error calls the number `what` and gives the advice `mend`.
     pub(super) fn single(self, what: &str, mend: &str) -> Result<f32> {
         let number = self.number_for(what, mend)? as f32;
         if !number.is_finite() {
@@ -139,7 +139,7 @@ impl Cell<'_> {
         Ok(number)
     }
 
-    /// Its frequency. A blank is 0.
+    /// Parses the cell as a frequency. A blank, `no` or `false` is 0; ✓, ☞, `yes` or `true` is 1.
     pub fn frequency(self) -> Result<f64> {
         let text = self.text();
         let is_any = |words: [&str; 2]| words.iter().any(|word| text.eq_ignore_ascii_case(word));

@@ -15,9 +15,9 @@ pub struct Observation {
     pub input: Option<String>,
     /// The output or the overt form.
     pub form: String,
-    /// Whether the file calls it overt.
+    /// Whether `form` came from a column of overt forms rather than of outputs.
     pub is_overt: bool,
-    /// A count or a proportion, which may be 0.
+    /// How often the form was observed, as a count or a proportion. It may be 0.
     pub frequency: f64,
     /// Who said it.
     pub speaker: Option<String>,
@@ -35,14 +35,14 @@ impl Observation {
     }
 }
 
-/// The forms of a file of data, and how it was understood.
+/// The rows of a file of observed data, with the column roles and notes from parsing it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Observations {
     /// The forms, in file order.
     pub rows: Vec<Observation>,
     /// The role of each column, if the file is a table.
     pub columns: Vec<Column>,
-    /// What the user should know about the reading.
+    /// Remarks and warnings from parsing, to show to the user.
     pub notes: Vec<Note>,
 }
 
@@ -181,7 +181,7 @@ fn from_table(header: &Header<'_>, blank_forms: Option<BlankForms>) -> Result<Ve
     Ok(observations)
 }
 
-/// The candidates by input (or none), form, and whether the form is overt.
+/// Maps (input if known, form, whether the form is overt) to the matching candidates.
 struct Index<'a>(HashMap<Key<'a>, Vec<Parse>>);
 
 type Key<'a> = (Option<Cow<'a, str>>, Cow<'a, str>, bool);

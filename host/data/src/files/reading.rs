@@ -64,8 +64,7 @@ impl Reading {
     }
 }
 
-/// Whether the `name` in an option, a heading or a number, refers to the column with this `number` and
-/// `heading`.
+/// Whether `name`, a heading or a column number typed by the user, matches `heading` or `number`.
 fn names(name: &str, number: usize, heading: &str) -> bool {
     name.parse().map_or_else(
         |_| !heading.is_empty() && key(name) == key(heading),
@@ -87,7 +86,7 @@ pub enum Role {
     Hidden,
     /// How often the candidate was observed.
     Frequency,
-    /// How often the input was, which multiplies the frequencies of its tableau.
+    /// How often the input occurs. It multiplies every frequency in the input's tableau.
     TableauFrequency,
     /// Who said it.
     Speaker,
@@ -95,7 +94,7 @@ pub enum Role {
     Item,
     /// A constraint's marks.
     Constraint,
-    /// Nothing that is needed.
+    /// A column that is skipped.
     Ignore,
 }
 
@@ -143,10 +142,10 @@ impl Choice for BlankForms {
 /// A column of a table, and the role that it got.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Column {
-    /// Its place, from 1.
+    /// The column's number, from 1.
     pub number: usize,
     /// Its heading, which may be empty.
     pub heading: String,
-    /// What it was read as.
+    /// The role assigned to the column.
     pub role: Role,
 }

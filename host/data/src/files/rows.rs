@@ -11,7 +11,7 @@ use foldhash::{HashMap, HashMapExt};
 use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 
-/// How many rows a note names.
+/// The maximum number of rows listed in one note.
 const MOST_NAMED: usize = 10;
 
 /// The tableaux and the data, without the constraints' names.
@@ -39,9 +39,9 @@ struct Draft<'a> {
     input: &'a str,
     candidates: Vec<Candidate>,
     rows: Vec<Row<'a>>,
-    /// The item of its first row.
+    /// The item (word or stimulus) on the tableau's first row, or "".
     item: &'a str,
-    /// What multiplies its frequencies, if the table says.
+    /// The input's frequency, from the tableau-frequency column. It multiplies each candidate's frequency.
     frequency: Option<f64>,
 }
 
@@ -72,11 +72,11 @@ enum Form<'a> {
 /// Whether an input that reappears after other inputs continues its earlier tableau.
 #[derive(Clone, Copy, PartialEq)]
 enum RepeatedInput {
-    /// Never: it starts a new tableau.
+    /// A reappearing input starts a new tableau.
     Never,
-    /// Only if the output is new to that tableau, as when the rows are sorted by another column.
+    /// It continues its tableau only with a new output, as when rows are sorted by another column.
     WithNewOutput,
-    /// Always, since each speaker, item or trial has rows of its own.
+    /// It always continues its tableau, since each speaker, item or trial has rows of its own.
     Always,
 }
 
@@ -93,13 +93,13 @@ struct Reader<'a> {
     above: Inherited<'a>,
 }
 
-/// The state carried from earlier rows, from which blank cells inherit their values.
+/// Values from earlier rows, which blank cells inherit.
 #[derive(Default)]
 struct Inherited<'a> {
     /// A cell of the input column that was alone on its row. The next row decides whether it is an input or
     /// a note.
     lone: Option<Cell<'a>>,
-    /// Whether inputs stand on rows of their own, as the first did.
+    /// Whether each input has a row to itself, above its candidates. The file's first input decides.
     inputs_stand_alone: bool,
     /// The input cell of the last row, which may be blank.
     written: &'a str,

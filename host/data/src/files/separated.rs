@@ -8,12 +8,12 @@ use crate::Result;
 
 /// The separators to try. A tie goes to the earlier one.
 const SEPARATORS: [u8; 4] = *b"\t;,|";
-/// How many lines decide the separator.
+/// How many lines are sampled to detect the separator.
 const SAMPLE: usize = 200;
 
 pub(super) fn read(text: &str) -> Result<Grid> {
     let end = memchr::memchr_iter(b'\n', text.as_bytes()).nth(SAMPLE).unwrap_or(text.len());
-    // A table of attempts may have one column, whose commas and bars are text.
+    // The coach's table of attempts may have one column. Its commas and bars are then not separators.
     let is_one_column = split(text.trim_start().lines().next().unwrap_or(""), b'\t')?
         .rows()
         .any(|row| row.width() == 1 && row.first().is_heading(headings::OF_ATTEMPTS));
@@ -31,8 +31,7 @@ pub(super) fn read(text: &str) -> Result<Grid> {
     Ok(grid)
 }
 
-/// Scores a trial split, for lexicographic comparison: known headings in one row, numeric cells, rows with
-/// several cells.
+/// Scores a trial split, higher being better: (known headings in one row, numeric cells, multi-cell rows).
 fn merit(sample: &Grid) -> (usize, usize, usize) {
     // Count distinct roles, since phones such as `N` and `P` are also headings for frequencies.
     let known = |row: Row<'_>| {

@@ -6,8 +6,8 @@ use crate::{Error, Note, Result};
 /// A table, and its sheet's name if the file has others.
 pub(super) type Named = (Grid, Option<String>);
 
-/// The sheets that `reading` names, or else the only one that `is_wanted`, preferring visible sheets. A
-/// text file is one table. The result is never empty.
+/// The sheets that `reading` names, or else the only one that satisfies `is_wanted`, preferring visible
+/// sheets. A text file is one table. The result is never empty.
 pub(super) fn choose(
     bytes: &[u8],
     reading: &Reading,

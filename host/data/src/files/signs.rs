@@ -1,6 +1,6 @@
 //! What stands before a candidate in a paper: its letter, and ☞, ☹ or 💣.
 
-/// What a sign says about its candidate. If a candidate has two, the later variant counts.
+/// The meaning of a sign before a candidate. Of two signs, the one declared later here takes precedence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Sign {
     /// ☞: it wins.
@@ -27,7 +27,7 @@ impl Sign {
         SIGNS.into_iter().find(is_among).map(|(sign, _)| sign)
     }
 
-    /// The frequency of a candidate with this sign, or with none.
+    /// The frequency that a sign implies: 0 for 💣 or no sign, and otherwise 1.
     pub(super) fn frequency(sign: Option<Self>) -> f64 {
         f64::from(sign.is_some_and(|sign| sign != Self::Bomb))
     }

@@ -12,13 +12,13 @@ use crate::dataset::{Constraint, Labelled};
 use crate::{Dataset, Error, Note, Result};
 use foldhash::HashMap;
 
-/// How many questions are asked at once.
+/// The maximum number of questions (errors about ambiguous columns or rows) in one message.
 const MOST_QUESTIONS: usize = 8;
 
 pub(super) fn read(grid: &Grid, reading: &Reading, by_position: bool) -> Result<Loaded> {
     let mut questions = Vec::new();
     let loaded = read_and_ask(Header::find(grid, reading, by_position)?, reading, &mut questions);
-    // Report the questions rather than any other error, which may only be their consequence.
+    // Errors about ambiguous columns or rows take priority, since a wrong guess may cause other errors.
     joined(questions).map_or(loaded, Err)
 }
 
@@ -37,14 +37,14 @@ fn read_and_ask(
     questions: &mut Vec<Error>,
 ) -> Result<Loaded> {
     let (top, mut notes) = (header.row, Vec::new());
-    // A column is open to questions unless the user has given its role.
+    // Only question a column whose role the user has not set.
     let is_open = |heading: &Cell<'_>| reading.role(top, heading.index()).is_none();
     let second = header.body.first().copied().filter(|&row| is_second_header(&header, row));
     header.body.drain(..usize::from(second.is_some()));
     limits::check_shape(header.unclaimed().len(), header.body.len())?;
     questions.extend(second.and_then(|row| doubts::of_weights(&header, row)));
     let doubted = top.filled().filter(is_open).filter_map(|cell| misnamed::marks(&header, cell));
-    // Ask these first, since the questions about the other columns depend on the answers.
+    // Report columns that contradict their headings first, since the other columns' roles depend on them.
     if let Some(question) = joined(doubted) {
         return Err(question);
     }

@@ -5,7 +5,7 @@ use super::{Cell, Grid, Reading, Row, decode, quoted};
 use crate::{Error, Input, Note, Order, Result, features, ipa};
 use std::path::PathBuf;
 
-/// The headings of transcriptions. Those of spellings, of either, of notes and of numbers follow.
+/// Headings that mark a column of phonetic transcriptions.
 pub(super) const SOUNDS: &str = "transcription transcriptions transcribed ipa arpabet pronunciation \
     pronunciations pron segments phones phonemes phonology phon phonetic phonemic heard output";
 const SPELLINGS: &str = "spelling orthography orthographic ortho orth graphemes written";
@@ -14,14 +14,14 @@ const NOTES: &str = "gloss meaning translation note notes comment comments remar
 const COUNT: &str = "count counts frequency freq tokens tokenfrequency types typefrequency n";
 const TYPES: &str = "types typefrequency";
 const RATING: &str = "rating ratings score judgement judgment acceptability likert grammatical";
-/// The most that a count may be.
+/// The largest count accepted.
 const MOST_COUNT: f64 = 1e12;
 /// How many rows are searched for a header.
 const TOP: usize = 10;
 /// How many cells of a column are examined to tell what it holds.
 const SAMPLE: usize = 1000;
 
-/// What the number beside a form is.
+/// How to interpret the number beside each form of a word list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Numbers {
     /// A frequency: how many words the form stands for.
@@ -33,20 +33,20 @@ pub enum Numbers {
 /// The forms of a file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct WordList {
-    /// In file order. There is at least one.
+    /// The forms, in file order. There is at least one.
     pub forms: Vec<Listed>,
     /// Whether the heading says that the counts are type frequencies.
     pub counts_types: bool,
-    /// What the user should know about the reading.
+    /// Remarks and warnings from parsing, to show to the user.
     pub notes: Vec<Note>,
-    /// Where it was read from.
+    /// The name of the source file, or `None` if the list was parsed from bytes.
     pub file: Option<PathBuf>,
 }
 
 /// One form of a list.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Listed {
-    /// As it is written, less any slashes or brackets around it.
+    /// The form as written, without any enclosing slashes or brackets.
     pub form: String,
     /// Its count or its rating.
     pub number: Option<f64>,
@@ -122,11 +122,11 @@ fn dictionary(text: &str) -> Option<Result<WordList>> {
     })
 }
 
-/// A list as a table.
+/// A word list's rows and optional header, before its columns are identified.
 struct ListTable<'a> {
     header: Option<Row<'a>>,
     rows: Vec<Row<'a>>,
-    /// The columns that are in use. There is at least one.
+    /// The sorted indices of the non-empty columns. There is at least one.
     used: Vec<usize>,
     /// Whether the grid was split at spaces and has no header, so that a row's cells are the segments of
     /// one form.
@@ -165,13 +165,13 @@ impl<'a> ListTable<'a> {
         cells.filter(|&cell| is_heading(cell, headings)).map(Cell::index).collect()
     }
 
-    /// A column as a message names it.
+    /// The name of column `index` for messages: its quoted heading, or else `column 3`.
     fn name(&self, index: usize) -> String {
         let heading = self.header.map(|row| row.cell(index)).filter(|cell| !cell.is_blank());
         heading.map_or_else(|| format!("column {}", index + 1), |cell| quoted(cell.text()))
     }
 
-    /// Asks which column has the sounds.
+    /// An error at column `index` that asks the user to label the column of transcriptions.
     fn ask(&self, index: usize, cause: String) -> Error {
         let mend = "put the heading `transcription` over the one column that holds sounds";
         self.header.unwrap_or(self.rows[0]).cell(index).error(cause, mend)
@@ -218,7 +218,7 @@ impl<'a> ListTable<'a> {
         let (spellings, notes) = (self.headed(SPELLINGS), self.headed(NOTES));
         let may_be =
             |index: &usize| !spellings.contains(index) && !notes.contains(index) && is_text(index);
-        // Those that are headed as forms come first.
+        // Sort the candidate columns so that those with a heading in `FORMS` come first.
         let mut texts = Vec::from_iter(self.used.iter().copied().filter(may_be));
         let forms = self.headed(FORMS);
         texts.order_by_key(|index| !forms.contains(index));
@@ -226,7 +226,7 @@ impl<'a> ListTable<'a> {
             Vec::from_iter(texts.iter().copied().filter(|&at| self.is_transcribed(at)));
         match (&transcribed[..], &texts[..], spellings.first()) {
             (&[index], ..) => Ok(index),
-            // In the UCLA learner's test files, anything may follow the form.
+            // The UCLA learner's test files have the form in column 0, and arbitrary text after it.
             (&[0, ..], ..) if self.header.is_none() && numbers == Numbers::Ratings => Ok(0),
             (&[one, other, ..], ..) if !forms.contains(&one) || forms.contains(&other) => {
                 which(one, other)
@@ -305,8 +305,7 @@ impl<'a> ListTable<'a> {
     }
 }
 
-/// Whether a cell is one of `headings`. Spaced segments such as `f o r m`, and a lone `n` in the first
-/// column, are forms instead.
+/// Whether `cell` is one of `headings`. False for spaced segments (`f o r m`) or a lone `n` in column 0.
 fn is_heading(cell: Cell<'_>, headings: &str) -> bool {
     let text = cell.text();
     let is_spelt = text.split([' ', '.']).any(|piece| piece.len() > 2);

@@ -115,7 +115,7 @@ fn cells(workbook: &mut Sheets<Cursor<&[u8]>>, name: &str, is_uncomputed: bool) 
     Ok(grid)
 }
 
-/// A sheet's values and formulas. Calling these methods on [`Sheets`] would also compile those of xlsx.
+/// A sheet's values and formulas. Generic over `R`, as going through [`Sheets`] would link unused xlsx code.
 fn ranges<'a, R: Reader<Cursor<&'a [u8]>, Error: Into<calamine::Error>>>(
     book: &mut R,
     name: &str,
@@ -219,9 +219,9 @@ fn unreadable(error: impl std::fmt::Display) -> Error {
 
 const BROKEN: &str = "a record is broken";
 
-/// The workbook library panics on some damaged files, which reading turns into an ordinary error. After
-/// this call such a panic prints nothing, and `on_damage` gets that error first. A program that cannot
-/// unwind must report it there, and exit.
+/// Installs a panic hook that silences the panics of `calamine` on damaged workbooks, and passes an error to
+/// `on_damage` instead. With unwinding, the read then returns an ordinary error. A program built with `panic
+/// = "abort"` must report the error in `on_damage` and exit.
 pub fn hook_workbook_panics(on_damage: fn(Error)) {
     static ONCE: std::sync::Once = std::sync::Once::new();
     ONCE.call_once(|| {

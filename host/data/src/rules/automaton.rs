@@ -8,9 +8,9 @@ use indexmap::IndexSet;
 use rankle::generate::Rules;
 use std::collections::BTreeSet;
 
-/// The most entries in the table of transitions, and in the table of marks.
+/// The maximum size of the transition table, and of the table of marks.
 const MOST_CELLS: usize = 1 << 22;
-/// The most edits that may wait at once for their right context.
+/// The maximum number of edits awaiting their right context in one state, per constraint on average.
 const MOST_WAITING: usize = 16;
 
 pub(super) struct Automaton {
@@ -52,15 +52,15 @@ enum Symbol {
     Change(u16),
 }
 
-/// An edit that one constraint will mark if a right context follows. Each sorted entry is (index of a
-/// positional pattern, items of its right context matched so far).
+/// An edit that violates one constraint if a right context completes. It lists the partial matches, sorted,
+/// as (index of a positional pattern, right-context items matched so far).
 type PendingEdit = Vec<(usize, usize)>;
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct State {
     begun: Begun,
     waiting: Vec<PendingEdit>,
-    /// The positional patterns whose `from` has the input of a `Change` on the current arc.
+    /// Indices of the positional patterns whose `from` contains a segment changed on the current arc.
     changed: BTreeSet<usize>,
     /// Progress within an arc: 0 between arcs, 1 after the boundary, and 1 + n after n changes.
     stage: u8,
@@ -188,8 +188,7 @@ impl OutputPatterns<'_> {
     }
 }
 
-/// Partitions the segments into classes with equal `kind`. Returns a representative of each class, and each
-/// segment's class.
+/// Groups segments with equal `kind`. Returns (a representative of each group, each segment's group).
 fn columns(segments: usize, kind: &dyn Fn(u16) -> Vec<bool>) -> (Vec<u16>, Vec<usize>) {
     let (mut kinds, mut samples, mut column_of) = (IndexSet::new(), Vec::new(), Vec::new());
     for segment in 0..segments as u16 {

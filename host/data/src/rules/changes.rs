@@ -10,11 +10,11 @@ use crate::features::Value;
 use crate::{Note, Result};
 use indexmap::IndexMap;
 
-/// The most combinations of changes that are tried.
+/// The maximum number of combinations of changes to try.
 const MOST_COMBINATIONS: usize = 20 * MOST_PATTERNS;
-/// The most items in a context that the core accepts.
+/// The maximum length of a context, in items, that the core accepts.
 const MOST_ITEMS: usize = 31;
-/// How many cases a note lists.
+/// The maximum number of cases listed in one note.
 const MOST_NAMED: usize = 4;
 
 /// New values for some features of one sound, in one context.
@@ -28,13 +28,12 @@ pub(super) struct Change {
     pub edit: Edit,
 }
 
-/// What one line of `edits` does to features.
+/// The feature changes made by one line of `edits` in a rules file's `[gen]`.
 #[derive(Default)]
 pub(super) struct Changes {
     /// The changes of one segment into one, including those that yield no segment by themselves.
     pub single: Vec<Change>,
-    /// The sounds for which the change yields no segment, keyed by a clause such as " where α is +" or by
-    /// "".
+    /// The sounds that the change maps to no segment, keyed by variable binding: " where α is +", or "".
     pub without_result: IndexMap<String, Set>,
 }
 
@@ -42,7 +41,7 @@ pub(super) struct Changes {
 pub(super) struct Line<'a> {
     pub text: Text<'a>,
     pub changes: Changes,
-    /// Whether it makes some candidate, alone or with another line.
+    /// Whether this line yields at least one edit, alone or combined with other lines.
     pub applies: bool,
 }
 
@@ -108,7 +107,7 @@ pub(super) fn combine(
     inventory: &Inventory,
     notes: &mut Vec<Note>,
 ) -> Result<Vec<Edit>> {
-    // For each sound, every combination of the lines so far, beside the indices of its lines.
+    // `by_sound[s]` holds each combined change of sound s so far, with the indices of the lines it uses.
     let mut by_sound = vec![Vec::<(Vec<usize>, Change)>::new(); inventory.segments.len()];
     let mut edits = IndexMap::<(Set, Sequence, Sequence), Set>::new();
     let (mut without_result, mut tried) = (IndexMap::<[usize; 2], Set>::new(), 0);

@@ -17,15 +17,14 @@ use rankle::generate::{Double, Rules};
 use std::collections::BTreeMap;
 use std::path::Path;
 
-/// The most bytes in a rules file.
+/// The maximum size of a rules file, in bytes.
 const MOST_BYTES: usize = 1 << 20;
 
 /// The top-level keys of a rules file.
 const SECTIONS: [&str; 8] =
     ["segments", "features", "variants", "ignore", "spellings", "classes", "gen", "constraints"];
 
-/// The file's patterns, each paired with the index of its constraint. That is 0 in `permitted`, GEN's
-/// edits.
+/// A rules file's patterns, as (constraint index, pattern). `permitted` holds GEN's edits, all with index 0.
 #[derive(Default)]
 struct Patterns {
     permitted: Vec<(usize, Edit)>,
@@ -36,7 +35,7 @@ struct Patterns {
     notes: Vec<Note>,
 }
 
-/// What a constraint looks at.
+/// The kind of a constraint. `Positional` is faithfulness with a context `in output`.
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Markedness,
@@ -159,8 +158,8 @@ fn compile(
     })
 }
 
-/// A markedness sequence as a pattern on its last segment, with the rest as left context. Without GEN the
-/// output is the input, so this needs no automaton.
+/// Rewrites the markedness sequence `a b c` as the pattern `c → c / a b _`. Without GEN the output equals the
+/// input, so it can be matched on the input with no automaton.
 fn as_pattern(sequence: Sequence, inventory: &Inventory) -> Edit {
     let mut left = patterns::reversed(sequence);
     let to = left.remove(0).set;

@@ -1,5 +1,4 @@
-//! The index for rules with many patterns, which lets a device try only those that fit a segment and its
-//! neighbours.
+//! An index from a segment and its neighbours to the patterns that may match, for rules with many patterns.
 
 use super::inventory::Inventory;
 use super::matcher::{Item, Set};
@@ -11,8 +10,7 @@ use rankle::bytes::Writer;
 /// Rules with no more patterns than this have no index.
 pub(super) const FEW_PATTERNS: usize = 64;
 
-/// The two sets that mean "any result": all plain segments for an insertion, and those plus 0 (deletion)
-/// for any other edit.
+/// The output sets that mean "any result": [all plain segments, for insertions; those and 0, for the rest].
 fn universal(inventory: &Inventory) -> [Set; 2] {
     let segments = |from: u16| from..inventory.segments.len() as u16;
     [1, 0]
@@ -89,8 +87,8 @@ fn neighbour(context: &[Item]) -> Option<&Set> {
     context.first().map(|item| &item.set)
 }
 
-/// Upper bounds for a step that edits `input`: on its possible outputs, the faithfulness patterns that
-/// apply, their marks, and their relative marks.
+/// Upper bounds at one position with segment `input`, over all contexts: [possible outputs, matching
+/// faithfulness patterns, their marks, their marks if a pattern to `universal` counts as one].
 fn step_bounds(
     input: u16,
     [permitted, faithfulness]: [&[(usize, Edit)]; 2],

@@ -18,24 +18,23 @@ pub struct Item {
 /// A pattern: items that must match in order.
 pub type Sequence = Vec<Item>;
 
-/// The matcher's state: a bit for each item of each sequence, set if that sequence is matched up to that
-/// item.
+/// The matcher's state: one bit per item, set if its sequence is matched up to and including that item.
 pub type Begun = Vec<u64>;
 
 /// The Shift-And masks for a list of sequences.
 pub struct Matcher {
-    /// The sequence of each bit.
+    /// For each bit of the state, the index of the sequence that it belongs to.
     owners: Vec<usize>,
-    /// The bits of the first and of the last item of each sequence.
+    /// Bit masks of each sequence's first item (`firsts`) and last item (`lasts`).
     firsts: Begun,
     lasts: Begun,
-    /// For each symbol: the items that match it, and the items after which it may be skipped.
+    /// Masks per symbol: the items it matches (`holding`), and the items it may be skipped after (`waiting`).
     holding: Vec<Begun>,
     waiting: Vec<Begun>,
 }
 
 impl Matcher {
-    /// A matcher that knows each of `symbols` by its index. The first is the edge of the word.
+    /// Builds the masks. [`Matcher::read`] takes indices into `symbols`; `symbols[0]` must be the word edge.
     pub fn new<'a>(sequences: impl IntoIterator<Item = &'a Sequence>, symbols: &[u16]) -> Self {
         let sequences = Vec::from_iter(sequences);
         let items = |owner: usize| (0..sequences[owner].len()).map(move |at| (owner, at));

@@ -33,13 +33,13 @@ use std::path::Path;
 pub struct Compiled {
     /// The names of the constraints, in file order.
     pub constraints: Vec<String>,
-    /// Which of them are faithfulness constraints.
+    /// For each constraint, whether it is a faithfulness constraint.
     pub faithful: Vec<bool>,
-    /// The most edits in a word, if there is a limit.
+    /// The maximum number of edits per word, if there is a limit.
     pub most_edits: Option<u32>,
-    /// The most insertions in one place, which is 0 if no edit inserts.
+    /// The maximum number of consecutive insertions, or 0 if no edit inserts.
     pub most_insertions: u32,
-    /// What the user should know about the reading.
+    /// Remarks and warnings from compiling, to show to the user.
     pub notes: Vec<Note>,
     /// Each markedness sequence with the index of its constraint, if the rules are purely phonotactic:
     /// without `[gen]` or morphemes.
@@ -80,12 +80,12 @@ impl Compiled {
         without_tableaux(&self.constraints, &self.faithful)
     }
 
-    /// The pack's section [`rankle::generate::RULES`].
+    /// The compiled rules, as stored in a pack's [`rankle::generate::RULES`] section.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
 
-    /// The view from which the core generates.
+    /// Borrows `bytes` as the core crate's [`Rules`], which generates candidates.
     pub fn rules(&self) -> Rules<'_> {
         Rules::open(&self.bytes).expect("the compiler writes sound rules")
     }
@@ -100,8 +100,7 @@ impl Compiled {
                 return Error::input(cause, "give one word or short phrase at a time");
             };
             let (place, rest) = (text[..offset].chars().count() + 1, &text[offset..]);
-            // In a word with spaces, each piece must be one segment. A piece that reads as several is the
-            // error.
+            // In a spaced word each piece must be one segment, so blame a piece that parses as several.
             let piece = rest.split_whitespace().next().unwrap_or(rest);
             let (unknown, mend) = match rules.read(piece.as_bytes()) {
                 Ok(segments) if segments.len() > 1 && !rest.starts_with(char::is_whitespace) => (

@@ -7,12 +7,11 @@ use super::tokens::{self, MINUS, PUNCTUATION, Token, VARIABLES};
 use crate::{Error, Result};
 use rankle::generate::Double;
 
-/// The most items in a pattern, and the most parentheses and boundaries.
+/// Limits per pattern: on its items, and on its optional parts plus morpheme boundaries.
 const MOST_ITEMS: usize = 16;
 const MOST_OPTIONAL: usize = 6;
 
-/// The spellings of the word edge and of the empty segment. Both are segment 0: an edge in a sequence, and
-/// nothing beside an arrow.
+/// How the word edge (`EDGE`) and the empty segment (`NOTHING`) are written. Both are encoded as segment 0.
 const EDGE: &[&str] = &["#"];
 const NOTHING: &[&str] = &["∅", "0", "Ø"];
 const ARROWS: &[&str] = &["→", "->", ">"];
@@ -30,7 +29,7 @@ pub(super) enum Coefficient {
 pub(super) struct Bundle {
     /// The segments that match, before variables are bound.
     pub members: Set,
-    /// Its features, and its classes that have variables.
+    /// The (feature, coefficient) pairs. A class appears here only if its coefficient is a variable.
     pub values: Vec<(Dimension, Coefficient)>,
 }
 
@@ -45,12 +44,12 @@ pub(super) struct Part {
     pub repeats: bool,
 }
 
-/// What a pattern is about.
+/// The part of a pattern before its context: a banned sequence or an edit.
 #[derive(Clone, Debug)]
 pub(super) enum Subject {
-    /// A sequence in the output, once with and once without each part in parentheses.
+    /// An output sequence, with its optional parts expanded: `a (b)` gives `a` and `a b`.
     Sequences(Vec<Vec<Part>>),
-    /// An edit. Each side has one list or two, and a metathesis has none on the right.
+    /// `from → to`, with one list per segment (one or two) on each side. `to` is empty for metathesis.
     Edit { from: Vec<List>, to: Vec<List>, double: Option<Double> },
 }
 
@@ -70,7 +69,7 @@ impl From<Set> for Bundle {
     }
 }
 
-/// The members of a class.
+/// Parses a class definition, such as `p t [+nasal]`, into its set of segments.
 pub(super) fn class(text: Text<'_>, inventory: &Inventory) -> Result<Set> {
     let (mut parser, mut members) = (Parser::new(text, inventory), Set::new());
     while !parser.peek().text.is_empty() {
@@ -79,7 +78,7 @@ pub(super) fn class(text: Text<'_>, inventory: &Inventory) -> Result<Set> {
     Ok(members)
 }
 
-/// An edit that GEN may make.
+/// Parses one of GEN's edits, such as `t → ∅ / _ #`.
 pub(super) fn edit(text: Text<'_>, inventory: &Inventory) -> Result<Rule> {
     let mut parser = Parser::new(text, inventory);
     parser.take(&["*"]);
@@ -87,7 +86,7 @@ pub(super) fn edit(text: Text<'_>, inventory: &Inventory) -> Result<Rule> {
     parser.rest(subject, None)
 }
 
-/// One pattern of a constraint.
+/// Parses one pattern of a constraint: a family such as `Max(C)`, an edit, or a banned sequence.
 pub(super) fn constraint(text: Text<'_>, inventory: &Inventory) -> Result<Rule> {
     let mut parser = Parser::new(text, inventory);
     parser.take(&["*"]);
@@ -345,8 +344,7 @@ impl<'a> Parser<'a> {
         without_variables(vec![self.bundle(&[])?], token)
     }
 
-    /// Parses a segment, a class, `[+A -B]`, its complement `[^+A -B]`, or one of the spellings `zero` of
-    /// segment 0.
+    /// Parses a segment, a class, `[+A -B]`, its complement `[^+A -B]`, or a token in `zero` (segment 0).
     fn bundle(&mut self, zero: &[&str]) -> Result<Bundle> {
         let token = self.next()?;
         if token.text == "+" && zero == EDGE && !self.inventory.is_name("+") {
@@ -402,7 +400,7 @@ impl<'a> Parser<'a> {
         Ok(bundle)
     }
 
-    /// The members of `{a b}`, or else a single one.
+    /// Parses a list in braces, such as `{a b}`, or a single bundle as a list of one.
     fn list(&mut self, zero: &[&str]) -> Result<List> {
         let is_braced = self.take(&["{"]);
         let mut members = vec![self.bundle(zero)?];
@@ -427,7 +425,7 @@ impl<'a> Parser<'a> {
         Ok(Part { list, repeats })
     }
 
-    /// A sequence, once with and once without each part in parentheses.
+    /// Parses a sequence and expands its optional parts: `a (b)` gives `a` and `a b`.
     fn sequences(&mut self) -> Result<Vec<Vec<Part>>> {
         let mut sequences = vec![vec![]];
         while !(self.sees_ending() || matches!(self.peek().text, "_" | ")")) {

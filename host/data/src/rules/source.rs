@@ -1,4 +1,4 @@
-//! A rules file as TOML, in which every piece of text knows its place.
+//! Parsing a rules file as TOML, keeping each string's position for error messages.
 
 use crate::{Error, Order, Result};
 use toml::Spanned;
@@ -9,7 +9,7 @@ use toml::de::{DeTable, DeValue};
 pub(super) struct Text<'a> {
     pub text: &'a str,
     file: &'a str,
-    /// Where it starts in the file.
+    /// The byte offset of `text` in `file`.
     at: usize,
 }
 

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::decompose_canonical;
 
-/// Each of these spellings in all its forms, with its segment.
+/// Extends the map `spelled` (spelling → segment) to all canonically equivalent forms of each spelling.
 pub(super) fn all_forms(spelled: &BTreeMap<String, u16>) -> BTreeMap<String, u16> {
-    // For each letter of the decomposed spellings: the characters whose decomposition starts with
-    // that letter, and has only such letters.
+    // `usable[c]` lists the characters whose NFD starts with c and uses only code points that occur in the
+    // spellings' NFD.
     let mut usable: HashMap<char, Vec<char>> =
         spelled.keys().flat_map(|text| text.nfd()).map(|letter| (letter, Vec::new())).collect();
     // No character from U+30000 on decomposes.

@@ -9,17 +9,17 @@ use indexmap::IndexSet;
 use rankle::bytes::Writer;
 use rankle::store::Strings;
 
-/// Everything that is stored.
+/// The parts of the compiled rules, ready to serialise.
 pub(super) struct Stored<'a> {
-    /// The number of constraints, the most edits (0 for no limit), and the most insertions.
+    /// [number of constraints, maximum edits per word (0 for no limit), maximum consecutive insertions].
     pub limits: [u32; 3],
     pub inventory: &'a Inventory,
     pub automaton: &'a Automaton,
     /// GEN's edits and the faithfulness patterns, each paired with the index of its constraint.
     pub lists: [&'a [(usize, Edit)]; 2],
-    /// Whether the second list has markedness in place of faithfulness.
+    /// Whether `lists[1]` holds markedness patterns in place of faithfulness, as in rules without `[gen]`.
     pub is_phonotactic: bool,
-    /// Whether that list is ready for [`Edits::relative`](rankle::generate::Edits::relative).
+    /// Whether `lists[1]` is ordered for [`Edits::relative`](rankle::generate::Edits::relative).
     pub is_relative: bool,
 }
 

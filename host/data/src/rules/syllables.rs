@@ -9,7 +9,7 @@ use crate::{Dataset, Error, Result, ipa};
 use rankle::generate::{MOST_SEGMENTS, Syllables};
 use rankle::structure::lattice::Lattice;
 
-/// The five constraints, with no tableaux yet.
+/// A dataset with the five constraints of the CV syllable theory, and no tableaux.
 pub fn dataset() -> Dataset {
     super::without_tableaux(&Syllables::CONSTRAINTS, &Syllables::FAITHFUL)
 }
@@ -27,8 +27,8 @@ pub fn tableau(word: &str, vowels: &[String], most: usize) -> Result<Generated> 
     })
 }
 
-/// The tableaux for a table of heard syllables, with its data. Without words, the segments of each
-/// form are a possible input.
+/// Builds a dataset from observed syllabified forms, such as `CV.CVC`. If the rows give no inputs, each form
+/// without its dots is a possible input.
 pub fn with_data(rows: &[Observation]) -> Result<Dataset> {
     let (dataset, unmade) = words::observed(&SyllableTheory, rows)?;
     let Some(row) = unmade.first() else { return Ok(dataset) };
@@ -37,8 +37,7 @@ pub fn with_data(rows: &[Observation]) -> Result<Dataset> {
     Err(words::on_row(row, Error::input(cause, mend)))
 }
 
-/// Generates a word's syllable parses. Overt forms are compared character by character, without their final
-/// dot.
+/// GEN for the CV syllable theory. Overt forms are compared by character, without their final dot.
 struct SyllableTheory;
 
 fn bare(form: &str) -> String {
@@ -152,8 +151,7 @@ fn write<'a>(roles: impl Iterator<Item = (&'a str, &'a str)>, is_abstract: bool)
     Candidate { output: output + end + &unparsed, overt: Some(overt + heard_end) }
 }
 
-/// The text of one letter of a role, in the full parse and in the overt form. `c` and `v` are epenthetic
-/// positions.
+/// Spells one `letter` of a syllable role, as [in the parse, in the overt form]. `c` and `v` are epenthetic.
 fn spell(letter: char, segment: &str, is_abstract: bool) -> [&str; 2] {
     match letter {
         '.' => ["."; 2],

@@ -11,9 +11,9 @@ use rankle::structure::lattice::Lattice;
 /// The tableau of one input.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Generated {
-    /// Its candidates.
+    /// The listed candidates, with their marks.
     pub tableau: Labelled,
-    /// What it leaves out, if there were too many.
+    /// A summary of the omitted candidates, or `None` if all are listed.
     pub left_out: Option<LeftOut>,
 }
 

@@ -3,10 +3,10 @@
 use super::inventory::Inventory;
 use super::source::Text;
 
-/// The characters that mean something by themselves.
+/// Characters that end a name in a pattern, and so cannot occur in one.
 pub(super) const PUNCTUATION: &str = "[]{}(),#_/*→>∅";
 pub(super) const MINUS: [char; 3] = ['-', '−', '–'];
-/// After a class, each of these means any number of it, as `*` does.
+/// Suffixes that mean "zero or more" after a class, as in `C₀`. They are equivalent to `*`.
 pub(super) const REPEATS: [char; 2] = ['₀', '0'];
 pub(super) const VARIABLES: [char; 3] = ['α', 'β', 'γ'];
 

@@ -11,8 +11,8 @@ use indexmap::IndexMap;
 use rankle::generate::{Edits, Generator};
 use std::sync::Arc;
 
-/// If some word has too many candidates to list, the smaller words are listed in full only if their
-/// candidates total at most this.
+/// When any word needs a lattice, the other words are listed in full only if they have at most this many
+/// candidates in total.
 const MOST_BESIDE: f64 = 100_000.0;
 
 /// A GEN for a table of words: compiled rules, or the syllable theory.
@@ -20,7 +20,7 @@ pub(super) trait CandidateSource {
     /// The constraints, with no tableaux yet.
     fn dataset(&self) -> Dataset;
 
-    /// The input that a row gives, or else the one that its form suggests.
+    /// The input of `row`, or if it has none, an input derived from its form.
     fn input(&self, row: &Observation) -> String;
 
     /// The sounds of a form. Texts with equal sounds count as the same form.
@@ -36,8 +36,8 @@ pub(super) trait CandidateSource {
 }
 
 impl Compiled {
-    /// The tableaux of the words in `rows`, with their data. A note lists the rows whose forms the
-    /// rules cannot produce. Without words, each heard form is a possible input.
+    /// Builds a dataset from `rows`, generating each word's candidates by these rules. The note lists forms
+    /// that the rules cannot produce. If the rows give no inputs, each form is a possible input.
     pub fn with_data(&self, rows: &[Observation]) -> Result<(Dataset, Option<Note>)> {
         let (dataset, unmade) = observed(&Arc::new(self.clone()), rows)?;
         let reason = |row: &&Observation| {
@@ -75,7 +75,7 @@ impl CandidateSource for Arc<Compiled> {
         Ok(self.word(text)?.iter().map(|&segment| rules.plain(segment).into()).collect())
     }
 
-    /// Unlike forms, inputs differ if their variants or morpheme boundaries do.
+    /// Keeps variants and morpheme boundaries distinct, whereas `sounds` maps them to plain segments.
     fn identity(&self, input: &str) -> Result<Sounds> {
         Ok(self.word(input)?.iter().map(|&segment| segment.into()).collect())
     }
@@ -103,10 +103,10 @@ struct InputWord {
     candidates: WordLattice,
 }
 
-/// A form, and the index of its input unless the table gives none.
+/// An observation as (index of its input, if the table gives inputs; its overt form).
 type Heard = (Option<usize>, Sounds);
 
-/// The dataset of `rows`, and those rows whose forms are no candidates.
+/// Builds the dataset for `rows`. Also returns the rows whose form matches no generated candidate.
 pub(super) fn observed<'a>(
     source: &dyn CandidateSource,
     rows: &'a [Observation],
@@ -170,7 +170,7 @@ fn add_input(
     Ok(inputs.insert_full(sounds, InputWord { text, candidates }).0)
 }
 
-/// The number of candidates up to which a word is listed in full, given each word's number in `counts`.
+/// The threshold for listing a word's candidates in full. `counts` has each word's number of candidates.
 fn most_listed(counts: impl Iterator<Item = f64> + Clone, lacks_inputs: bool) -> usize {
     let is_small = |count: &f64| *count <= MOST_LISTED as f64;
     match counts.clone().all(|count| is_small(&count)) {
@@ -183,7 +183,7 @@ fn most_listed(counts: impl Iterator<Item = f64> + Clone, lacks_inputs: bool) ->
     }
 }
 
-/// Makes the tableau at `index`, and appends to each of `forms` the candidates that sound like it.
+/// Builds tableau number `index`, and appends to `forms[f]` its candidates whose overt form is f.
 fn list(
     InputWord { text, mut candidates }: InputWord,
     index: usize,

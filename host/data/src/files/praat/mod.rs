@@ -12,10 +12,10 @@ use foldhash::HashSet;
 use rankle::Theory;
 use values::Values;
 
-/// Stands between an overt form and its parse, or between an input and its output.
+/// Praat's arrow, which separates an overt form from its parse, or an input from its output.
 pub const ARROW: &str = r"\->";
 
-/// The decision strategies, in the order of their codes.
+/// Praat's decision strategies with their theories, indexed by their code in binary files.
 pub const STRATEGIES: [(&str, Theory); 7] = [
     ("OptimalityTheory", Theory::Ot),
     ("HarmonicGrammar", Theory::Hg),

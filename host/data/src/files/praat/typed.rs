@@ -6,10 +6,10 @@
 use super::values::string_length;
 use std::fmt::Write;
 
-/// How many lines [`repaired`] puts before the first.
+/// How many lines [`repaired`] prepends, to subtract from the line numbers of errors.
 pub(super) const ADDED_LINES: usize = 1;
 
-/// The text as an `OTGrammar 2`, if it has lines such as `constraint [1]: Onset 100`.
+/// Rewrites a hand-typed grammar as an `OTGrammar 2`. `None` without a line like `constraint [1]: Onset 100`.
 pub(super) fn repaired(text: &str) -> Option<String> {
     let is_constraint =
         |line: &str| labelled(line).is_some_and(|(label, ..)| label == "constraint");

@@ -11,12 +11,12 @@ const RECOUNT: &str = "check it, and that the counts above match what follows th
 
 pub(super) enum Values<'a> {
     Text(Tokens<'a>),
-    /// What is left of a binary file.
+    /// The unread bytes of a binary file.
     Binary(&'a [u8]),
 }
 
 impl<'a> Values<'a> {
-    /// The values of a file, and its class.
+    /// Reads a Praat file's header. Returns the remaining values and the class, such as `OTGrammar 2`.
     pub(super) fn open(bytes: &'a [u8]) -> Result<(Self, String)> {
         limits::check(bytes.len(), limits::BYTES, "bytes")?;
         if let Some(rest) = bytes.strip_prefix(b"ooBinaryFile") {
@@ -133,8 +133,7 @@ impl<'a> Values<'a> {
         })
     }
 
-    /// Reads the rest of a pair's line in Jarosz's variant: a number, and then the real input without
-    /// quotes.
+    /// Reads the unquoted input that follows a number at the end of a line in Jarosz's PairDistribution.
     pub(super) fn jarosz_input(&mut self) -> Option<String> {
         let Self::Text(tokens) = self else { return None };
         if !tokens.text[tokens.end..]

@@ -18,7 +18,7 @@ use rankle::generate::Rules;
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
-/// In a set, the boundary between two morphemes.
+/// The pseudo-segment that stands for a morpheme boundary in a [`Set`].
 pub(super) const BOUNDARY: u16 = u16::MAX;
 
 /// The characters that mark morpheme structure in a word.
@@ -41,29 +41,28 @@ impl Dimension {
 
 #[derive(Default)]
 pub(super) struct Inventory {
-    /// The name of each segment, after an empty one for 0.
+    /// The name of each segment. Index 0 is "", for the empty segment or the word edge.
     pub segments: Vec<String>,
-    /// 0 without morphemes. Otherwise the number L of declared segments: segment s is s + L after a
-    /// boundary, s + 2L in an affix, and s + 3L if both.
+    /// The number L of declared segments, or 0 if the rules use no morphemes. Segment s has the copies s + L
+    /// (after a boundary), s + 2L (in an affix) and s + 3L (both).
     pub listed: u16,
     /// The segment of each spelling (in NFC), or 0 for a mark that is ignored in words.
     spelled: BTreeMap<String, u16>,
     classes: HashMap<String, Set>,
-    /// The plain segment of each declared segment, which is itself unless it is a variant.
+    /// `plain[s]` is the segment that s surfaces as: s itself, unless s is a variant.
     plain: Vec<u16>,
     /// The features of the plain segments: row i is segment i + 1. Empty if a segment has no built-in
     /// features.
     table: Table,
     /// The columns of `table`, with privative features made binary.
     columns: Vec<Vec<Value>>,
-    /// Whether a pattern has named a feature, and whether one has asked for morphemes.
+    /// Whether a pattern has referred to a feature. `wants_morphemes` records the same for morphemes.
     has_used_features: Cell<bool>,
     wants_morphemes: Cell<bool>,
 }
 
 impl Inventory {
-    /// Fails unless the segments have their morpheme variants, and records the need for
-    /// [`Inventory::add_morphemes`].
+    /// Fails unless morpheme variants exist, and asks [`Inventory::add_morphemes`] to add them for a retry.
     pub fn need_morphemes(&self, token: Text<'_>) -> Result<()> {
         self.wants_morphemes.set(true);
         if self.has_morphemes() {
@@ -112,7 +111,7 @@ impl Inventory {
         self.all_that(&|segment| self.morpheme_variant(segment) % 2 == 1)
     }
 
-    /// The declared segment of which `segment` is a morpheme variant.
+    /// Maps a morpheme variant back to its declared segment. Other segments map to themselves.
     fn declared(&self, segment: u16) -> u16 {
         segment - self.listed * self.morpheme_variant(segment)
     }
@@ -164,8 +163,7 @@ impl Inventory {
             || is_built_in && self.table.find("syllabic").is_some()
     }
 
-    /// Whether a feature has exactly this name but for ASCII case. Unlike in [`Table::find`], underscores
-    /// count.
+    /// Whether a feature is called `name`, ignoring ASCII case but not underscores (unlike [`Table::find`]).
     pub fn has_feature_spelt(&self, name: &str) -> bool {
         self.table.features.iter().any(|own| own.eq_ignore_ascii_case(&canonical(name)))
     }
@@ -191,7 +189,7 @@ impl Inventory {
         }
     }
 
-    /// Some segments as a message lists them: "`a`, `b` or `c`".
+    /// Formats `segments` for a message: "`a`, `b` or `c`".
     pub fn named(&self, segments: &Set) -> String {
         let name = |&segment: &u16| format!("`{}`", self.segments[usize::from(segment)]);
         let mut names = Vec::from_iter(segments.iter().map(name));
@@ -241,8 +239,7 @@ impl Inventory {
         self.value(dimension, segment) == [Some(value)]
     }
 
-    /// The values over which a variable such as α ranges: + and −, or a node's combinations that occur in
-    /// the inventory.
+    /// The domain of a variable such as α: + and −, or for a node such as `place`, each attested combination.
     pub fn range(&self, dimension: &Dimension) -> Vec<Vec<Value>> {
         if !dimension.is_node() {
             return vec![vec![Some(true)], vec![Some(false)]];
@@ -268,8 +265,7 @@ impl Inventory {
         rows.into_iter().map(|row| row as u16 + 1).collect()
     }
 
-    /// The error for an unknown name, with a suggestion. If it `is_bracketed`, it may be a misspelt
-    /// feature.
+    /// The error for an unknown name, with a suggestion. If `is_bracketed`, features are suggested too.
     pub fn unknown(&self, token: Text<'_>, is_bracketed: bool) -> Error {
         let name = token.text;
         if matches!(name, "Root" | "Affix")
@@ -308,13 +304,13 @@ impl Inventory {
         token.error(format!("`{name}` is no feature, class or segment"), mend)
     }
 
-    /// What may be wrong with the built-in features, if a pattern has used any.
+    /// Warnings about segments whose built-in features may be wrong. Empty unless a pattern used a feature.
     pub fn doubts(&self) -> Vec<Note> {
         if self.has_used_features.get() { features::doubts(&self.table) } else { Vec::new() }
     }
 
-    /// Every canonically equivalent form of each spelling. If the rules use features or morphemes, the
-    /// morpheme marks are added as marks that are no segments.
+    /// Maps every Unicode-equivalent form of each spelling to its segment. If the rules use features or
+    /// morphemes, the [`MORPHEMES`] marks are included, mapped to 0 (no segment).
     pub fn spellings(&self) -> BTreeMap<String, u16> {
         let mut spelled = self.spelled.clone();
         for mark in

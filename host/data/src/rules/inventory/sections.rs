@@ -16,7 +16,7 @@ use unicode_normalization::char::canonical_combining_class;
 /// Characters that are ignored in every word, unless they are declared as segments.
 const SILENT: [&str; 7] = [" ", "\t", "\u{a0}", "/", "[", "]", "∅"];
 
-/// The most code points in a decomposed spelling, and the most diacritics among them.
+/// Limits on one spelling in NFD: its code points, and how many of them may be diacritics.
 const LONGEST: usize = 8;
 const MOST_DIACRITICS: usize = 4;
 
@@ -93,7 +93,7 @@ impl Inventory {
             }
         };
         for &name in &names {
-            // With the file's own features, names may use reserved characters, since patterns can select by
+            // A file with its own features may use reserved characters in names: patterns can match by
             // feature.
             features.map_or_else(|| check_name(name, "segment"), |_| Ok(()))?;
             self.add_segment(name)?;
@@ -102,8 +102,7 @@ impl Inventory {
         match (features, &file) {
             (None, _) => self.table = Table::built_in(&segments).unwrap_or_default(),
             (_, Some((_, table))) => {
-                // A malformed row is reported in the table's file, and a missing row at the segment's name
-                // here.
+                // Report a malformed row in the feature table's file, and a missing row in the rules file.
                 for (name, own) in names.iter().zip(&segments) {
                     table.row(own).map_err(|error| match error.place.line {
                         Some(_) => error,
@@ -121,8 +120,8 @@ impl Inventory {
         Ok(())
     }
 
-    /// Adds `"+voice" = "b d"`, `"-voice" = "p t"`, or `voice = "b d"`, which also makes all other segments
-    /// `-`.
+    /// Adds a line of `[features]`. `"+voice" = "b d"` and `"-voice" = "p t"` set only the listed segments.
+    /// `voice = "b d"` makes them `+` and all others `-`.
     fn add_feature(&mut self, entry: Entry<'_>) -> Result<()> {
         let (key, is_minus) = (entry.key.text, entry.key.text.starts_with(MINUS));
         let name = key.trim_start_matches('+').trim_start_matches(MINUS);

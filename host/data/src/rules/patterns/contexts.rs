@@ -43,8 +43,7 @@ impl BoundRule<'_> {
         Ok(pieces)
     }
 
-    /// The items for matching in the output, which has no variants, and in which morpheme boundaries may be
-    /// skipped.
+    /// Converts `pieces` to a pattern on outputs: variants are dropped, and morpheme boundaries skipped.
     pub(super) fn in_output<'p>(
         &self,
         pieces: impl IntoIterator<Item = &'p Piece>,
@@ -58,7 +57,7 @@ impl BoundRule<'_> {
         Ok(items)
     }
 
-    /// Adds the edits that have these sides in these contexts.
+    /// Appends to `edits` the expansions of `from → to / left _ right`, except those that can never match.
     pub(super) fn place(
         &self,
         (from, to): &Sides,
@@ -103,9 +102,8 @@ impl BoundRule<'_> {
     }
 }
 
-/// Rewrites `pieces` without boundary symbols, as a list of alternatives. In an input, a boundary shows
-/// only in that the next segment is one of the variants `initial`. `follows_boundary` says that a boundary
-/// precedes.
+/// Rewrites `pieces` as alternatives without boundary symbols. Inputs encode a boundary on the next segment,
+/// so `+ X` becomes X ∩ `initial`. `follows_boundary` is true if a boundary comes just before `pieces`.
 fn without_boundaries(pieces: &[Piece], follows_boundary: bool, initial: &Set) -> Vec<Vec<Piece>> {
     let first = |set: &Set| Piece::One(if follows_boundary { set & initial } else { set.clone() });
     let Some((piece, rest)) = pieces.split_first() else {

@@ -16,7 +16,7 @@ use contexts::{can_match, check_edges};
 use rankle::generate::Double;
 use sides::paired;
 
-/// The most patterns in a file.
+/// The maximum number of patterns in a rules file, after expansion.
 pub(super) const MOST_PATTERNS: usize = 10_000;
 
 /// `from → to / left _ right`.
@@ -27,7 +27,7 @@ pub(super) struct Edit {
     /// The contexts, each ordered from the edit outward. A second input is the first item of `right`.
     pub left: Sequence,
     pub right: Sequence,
-    /// For metathesis, coalescence or breaking: which of those, and the last set of outputs.
+    /// For a metathesis, coalescence or breaking: its kind, and the set for its last output segment.
     pub double: Option<(Double, Set)>,
 }
 
@@ -61,7 +61,7 @@ pub(super) fn too_many(text: Text<'_>) -> Error {
     text.error(format!("there are more than {MOST_PATTERNS} patterns"), "use classes to join them")
 }
 
-/// The rule under each choice of values for its variables.
+/// One copy of `rule` for each assignment of values to its variables α, β and γ.
 fn bindings<'a>(
     rule: &'a Rule,
     text: Text<'a>,
@@ -104,7 +104,7 @@ fn bindings<'a>(
     Ok(choices.into_iter().map(|values| BoundRule { rule, values, text, inventory }).collect())
 }
 
-/// Each sequence that a markedness constraint marks.
+/// Expands a markedness rule into the sequences of segment sets that violate it. Empty for an edit rule.
 pub(super) fn sequences(
     rule: &Rule,
     text: Text<'_>,
@@ -131,8 +131,7 @@ pub(super) fn sequences(
     if sequences.is_empty() { Err(never(text)) } else { Ok(sequences) }
 }
 
-/// A remark on the segments that never match a variable because they are unspecified for its feature, as
-/// low vowels are for `[αtense]`.
+/// A note on segments that a variable never matches, being unspecified for its feature: `a` for `[αtense]`.
 pub(super) fn unvalued(rule: &Rule, text: Text<'_>, inventory: &Inventory) -> Option<Note> {
     let Subject::Sequences(written) = &rule.subject else { return None };
     let (mut sounds, bundles) = (Set::new(), written.iter().flatten().flat_map(|part| &part.list));
@@ -151,8 +150,8 @@ pub(super) fn unvalued(rule: &Rule, text: Text<'_>, inventory: &Inventory) -> Op
     (!sounds.is_empty()).then(|| Note::remark(remark))
 }
 
-/// Expands a rule into edits. For GEN, which passes `changes` to fill, `→ [-voice]` changes only that
-/// feature. In a constraint it means any voiceless segment.
+/// Expands a rule into edits. With `changes` (for GEN), `→ [-voice]` changes only that feature, and is
+/// recorded there. Without it (for a constraint), `→ [-voice]` matches any voiceless output.
 pub(super) fn edits(
     rule: &Rule,
     text: Text<'_>,

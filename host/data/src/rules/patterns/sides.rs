@@ -12,13 +12,13 @@ use crate::rules::source::Text;
 use crate::rules::tokens::VARIABLES;
 use rankle::generate::Double;
 
-/// The sets on each side of an edit.
+/// An edit's (inputs, outputs), with one set of segments per position.
 pub(super) type Sides = (Vec<Set>, Vec<Set>);
 
 /// One feature change, such as `→ [-voice]`, applied to one sound that does not have those values yet.
 pub(super) struct FeatureChange<'a> {
     sound: u16,
-    /// The sets before the arrow, with only that sound in the first.
+    /// The edit's input sets, with the first narrowed to `sound` and its variants.
     inputs: Vec<Set>,
     bundle: &'a Bundle,
     has_result: bool,
@@ -71,7 +71,7 @@ impl BoundRule<'_> {
         values
     }
 
-    /// What `sound` becomes under one bundle after an arrow.
+    /// The segments that `sound` can become under `→ bundle`.
     fn results(&self, sound: u16, bundle: &Bundle) -> Result<Set> {
         let (members, values) =
             (self.outputs(std::slice::from_ref(bundle))?, self.features(bundle));
