@@ -27,7 +27,7 @@ pub enum Speech<'a> {
         /// The sound of each token, from [`Accent::tokens`].
         tokens: &'a [u16],
     },
-    /// A recogniser's best phones.
+    /// A recogniser's 1-best transcription, as a string of phones.
     Recognised(&'a [u8]),
     /// A teacher's transcription.
     Heard(&'a [u8]),
@@ -42,7 +42,7 @@ pub enum Speech<'a> {
 }
 
 impl Speech<'_> {
-    /// The kind of recogniser that it comes from, unless it comes from a teacher.
+    /// The kind of recogniser output that this is, or `None` for a teacher's transcription or marks.
     pub fn source(&self) -> Option<Source> {
         match self {
             Self::Frames { tokens, .. } if Units::of_sounds(tokens) == Units::Letters => {
@@ -63,11 +63,11 @@ impl Speech<'_> {
     }
 }
 
-/// Whether an attempt was one at its sentence. If not, it teaches nothing.
+/// Whether the speech matches the prompted sentence. If not, nothing is learnt from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u32)]
 pub enum Match {
-    /// It was.
+    /// The speech is the prompted sentence.
     Matched = 0,
     /// Nothing was said.
     Silence = 1,
@@ -78,11 +78,11 @@ pub enum Match {
 /// An attempt, aligned with its sentence.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Alignment<'s> {
-    /// Whether it was this sentence.
+    /// Whether the speech matches the sentence.
     pub status: Match,
-    /// The log odds that it was this sentence, and not any sounds at all.
+    /// ln P(speech | this sentence) − ln P(speech | any sequence of sounds).
     pub fit: f32,
-    /// How many frames it had, or phones that were heard.
+    /// The number of frames, or for a transcription the number of its phones.
     pub frames: usize,
     /// The kind of recogniser output, or `None` for a teacher's transcription or marks.
     pub source: Option<Source>,

@@ -23,9 +23,9 @@ pub struct Attempt<'a> {
     /// `[word](/phones/)`. Among phones, `|` separates words, and `,` separates alternative
     /// pronunciations of a word. Without a lexicon, the slashes may be left out.
     pub sentence: &'a [u8],
-    /// How it was said.
+    /// The recogniser's output for the attempt, or a teacher's transcription or marks.
     pub speech: Speech<'a>,
-    /// Whether the person learns from it.
+    /// Whether to update the person's grammar from this attempt.
     pub teaches: bool,
 }
 
@@ -39,9 +39,9 @@ pub struct Assessment<'s> {
     pub verdicts: &'s [Verdict],
     /// Each word of the sentence, judged or not.
     pub words: &'s [WordScore],
-    /// The frames of each stretch of speech that is not the sentence: the first, and the one after the last.
+    /// The frame range [start, end) of each stretch of extra speech, such as a false start or "um".
     pub extra: &'s [[u32; 2]],
-    /// The scores of the whole.
+    /// The scores of the whole sentence.
     pub scores: Scores,
     /// The features from which each verdict was computed.
     pub features: &'s [VerdictFeatures],
@@ -50,9 +50,9 @@ pub struct Assessment<'s> {
 /// The memory that a sentence needs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Needs {
-    /// The words of scratch.
+    /// The size of the scratch buffer, in `u32` words.
     pub scratch_words: usize,
-    /// The most verdicts.
+    /// An upper bound on the number of verdicts: one for each phone of each word's longest pronunciation.
     pub phones: usize,
 }
 
@@ -61,15 +61,15 @@ pub struct Needs {
 struct SentenceSize {
     words: usize,
     slots: usize,
-    /// The phones that may be written in two tokens.
+    /// The number of phones that a recogniser may write as two tokens, as `a` `ɪ` for `aɪ`.
     halves: usize,
-    /// The bytes of the written words, which have no more letters than that.
+    /// The total bytes of the written words, as an upper bound on their letters.
     letters: usize,
     /// `phones` sums the longest pronunciation of each earlier word. `longest` is that of the current
     /// word.
     phones: usize,
     longest: usize,
-    /// The most scratch that the lattice of one word takes.
+    /// The scratch words needed to build and use the largest lattice of any one word.
     lattice: usize,
 }
 
@@ -98,7 +98,7 @@ impl SentenceSize {
         words_for::<Slot>(self.slots + 1).saturating_add(words_for::<WordSlot>(self.words + 1))
     }
 
-    /// The further words of scratch: the most that either alignment or judging needs.
+    /// The scratch words needed beyond `sentence_words`: the larger of the needs of aligning and of judging.
     fn working_words(&self, accent: &Accent<'_>, frames: usize) -> usize {
         let phones = self.phones + self.longest;
         let judging = memory::total([
@@ -131,8 +131,8 @@ impl Accent<'_> {
         Ok(Needs { scratch_words, phones: sizes.phones + sizes.longest })
     }
 
-    /// Hears an attempt and judges each of its phones. If it `teaches` and is the sentence, the
-    /// person then learns from it. The result lies in `scratch`.
+    /// Aligns an attempt and judges each of its phones. If `attempt.teaches` and the speech matches the
+    /// sentence, `person` then learns from it. The result lies in `scratch`.
     pub fn assess<'s>(
         &self,
         person: &mut dyn Person,

@@ -10,7 +10,7 @@ use crate::{Error, Result};
 pub enum Source {
     /// The posteriors of a CTC model of phones.
     Frames,
-    /// A recogniser's best phones.
+    /// A recogniser's 1-best transcription, as a string of phones without scores.
     Phones,
     /// The posteriors of a CTC model of letters.
     Letters,

@@ -3,12 +3,12 @@
 
 use core::ops::Range;
 
-/// The most units that one phone may take, as `AO` takes `ough`.
+/// The maximum number of units (letters or sounds) aligned with one phone, as `ough` is with `AO`.
 const MOST_EACH: usize = 4;
 /// The numbers of phones and of units must be below this, so that a `u64` has a bit for each.
 const LIMIT: usize = 64;
 
-/// A partial division: the first phones, with the units that they take.
+/// A partial alignment of the first few phones with units (letters or sounds), and its cost.
 #[derive(Clone, Copy)]
 struct Cuts {
     cost: f32,

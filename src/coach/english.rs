@@ -62,10 +62,10 @@ const WEAK: [(&str, &[Phoneme]); 24] = [
 ];
 
 impl Phoneme {
-    /// How many there are.
+    /// The number of phonemes in [`Phoneme::ALL`].
     pub const COUNT: usize = Self::ALL.len();
 
-    /// The phoneme that ARPAbet or TIMIT names so, in any letter case and with any digit for stress.
+    /// Parses an ARPAbet or TIMIT phone name, in any letter case and with or without a stress digit.
     pub fn of_arpabet(name: &[u8]) -> Option<Self> {
         let name = if let [plain @ .., b'0'..=b'2'] = name { plain } else { name };
         let mut capitals = [0; 4];
@@ -85,7 +85,7 @@ impl Phoneme {
         }
     }
 
-    /// The phoneme of which a symbol of the IPA is an allophone, in a broad or a narrow transcription.
+    /// The English phoneme that an IPA `symbol` writes, allophones included: both `ə` and `ʌ` give `AH`.
     pub fn of_symbol(symbol: Symbol) -> Option<Self> {
         let [first, second, '\0'] = symbol.letters else { return None };
         let has = |marks: u16| symbol.marks & marks != 0;
@@ -138,7 +138,7 @@ impl Phoneme {
         })
     }
 
-    /// The phoneme that an accent's segment stands for: by ARPAbet if its name is in capitals.
+    /// Parses a segment's name: as ARPAbet if it starts with a capital, and otherwise as IPA.
     pub fn of_name(name: &[u8]) -> Option<Self> {
         match name {
             [b'A'..=b'Z', ..] => Self::of_arpabet(name),
@@ -171,7 +171,7 @@ impl Phoneme {
         })
     }
 
-    /// What teachers of English expect learners to say for it, across first languages.
+    /// The substitutes that learners of English commonly say for this phoneme, such as S, T and F for TH.
     pub const fn classic_errors(self) -> &'static [Self] {
         match self {
             TH => &[S, T, F],

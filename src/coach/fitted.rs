@@ -25,7 +25,7 @@ pub const ONE_HOT: f32 = 0.8;
 pub const SOUND_BEAM: f32 = -3.5;
 /// The wider beam for a sound of the sentence, in a frame that keeps any sound.
 pub const SENTENCE_BEAM: f32 = -6.3;
-/// When sounds compete for lanes, the probability of a sound of the sentence is multiplied by this.
+/// When a frame is pruned to its likeliest sounds, those in the sentence are boosted by this factor.
 pub const SENTENCE_BOOST: f32 = 10.0;
 /// A frame is faint if its best sound's score minus the blank's is below this. Up to `POOLED_FRAMES`
 /// faint frames in a row are merged into one.
@@ -38,25 +38,25 @@ pub const LEAST_BLANK: f32 = 3e-4;
 
 // The priors of the alignment, as weights relative to 1 for saying the target. All are chosen.
 
-/// Deleting a phone, and inserting a sound.
+/// The alignment's prior weights of deleting a phone and of inserting a sound. A correct phone has 1.
 pub const DROP: f32 = 0.08;
 pub const INSERT: f32 = 0.002;
-/// Deleting an optional phone, or inserting a glottal stop or a closure.
+/// The alignment's prior weight of deleting an optional phone, or inserting a glottal stop or a closure.
 pub const HARMLESS: f32 = 0.4;
-/// Skipping a word, and each further word in the same run.
+/// The alignment's prior weight of skipping a word, and (`SKIP_ON`) of each further word in the same run.
 pub const SKIP: f32 = 0.004;
 pub const SKIP_ON: f32 = 0.1;
-/// Substituting a sound, indexed by the number of features in which it differs from the target.
+/// The alignment's prior weight of a substitute, indexed by its distance from the target in features.
 pub const REPLACE: [f32; 10] =
     [0.024, 0.024, 0.017, 0.012, 0.0085, 0.006, 0.0042, 0.003, 0.0021, 0.0015];
 /// The factor on a transition that contradicts a teacher's mark.
 pub const DISPUTED: f32 = 1e-3;
-/// Each sound of extra speech, and of the background model that accepts any sounds.
+/// The prior weight of each sound in extra speech, and in the background model that accepts any sounds.
 pub const ANY_SOUND: f32 = 0.06;
-/// Starting extra speech before or after the sentence, and between two of its words.
+/// The prior weight of extra speech before or after the sentence, and (`EXTRA_WITHIN`) between two words.
 pub const EXTRA_AT_AN_END: f32 = 0.02;
 pub const EXTRA_WITHIN: f32 = 0.002;
-/// The factor on those two for a teacher's transcription, which seldom includes extra speech.
+/// Multiplies the prior weight of extra speech in a teacher's transcription, which seldom includes any.
 pub const EXTRA_FROM_TEACHER: f32 = 1e-4;
 
 // Reading the alignment. All are chosen.
@@ -95,7 +95,7 @@ pub const CONCENTRATION: f32 = 1.5;
 
 // The features of flags and verdicts. All are chosen.
 
-/// The seconds that two phones take in running speech.
+/// The typical duration of two phones in running speech, in seconds.
 pub const ORDINARY_SPAN: f32 = 0.16;
 /// The assumed rate at which correct speech is recognised as a rival that the pack does not list.
 pub const UNUSUAL: f32 = 0.002;
@@ -107,19 +107,19 @@ pub const CLEAR_SUBSTITUTE: f32 = 0.2;
 /// A phone passes if its posterior of an error is below this, as when the target leads a similar sound
 /// by two nats.
 pub const LEAST_DOUBT: f32 = 0.004;
-/// Such a phone's probability of an error is capped at `RIGHT_CHANCE` + `RIGHT_SLOPE` × posterior, or at
-/// `RIGHT_PHONE_CHANCE` if the input is best phones.
+/// If a phone passes because its posterior p of an error is negligible, its reported P(error) is capped at
+/// `RIGHT_CHANCE` + `RIGHT_SLOPE` × p, or at `RIGHT_PHONE_CHANCE` for 1-best phones.
 pub const RIGHT_CHANCE: f32 = 0.02;
 pub const RIGHT_SLOPE: f32 = 3000.0;
 pub const RIGHT_PHONE_CHANCE: f32 = 0.2;
-/// The floor on the probability of an error of which the recogniser is certain.
+/// The minimum P(error) reported for a phone when the recogniser is certain that it was wrong.
 pub const PLAIN_CHANCE: f32 = 0.75;
 /// A flagged phone's probability of an error is at least this × logistic(evidence). Higher values
 /// lowered the correlation with the experts on Ocean.
 pub const FLAGGED_CHANCE: f32 = 0.25;
-/// The same factor for best phones, about half of whose reported errors are real.
+/// Replaces `FLAGGED_CHANCE` for 1-best phones, where about half of the reported errors are real.
 pub const FLAGGED_PHONE_CHANCE: f32 = 0.5;
-/// A flag is clear from this evidence, in log odds. Under half of the natives' false alarms reach it.
+/// A flag counts as clear if its log odds reach this. Under half of the natives' false alarms do.
 pub const CLEAR: f32 = 1.0;
 /// A doubtful phone may be flagged only if `shift` exceeds `HABIT`, or `sentence_evidence` exceeds
 /// `DOUBTFUL_SENTENCE`. This condition halves the natives' false alarms.

@@ -34,7 +34,7 @@ pub struct RivalFeatures {
     /// ln(1 + r / [`UNUSUAL`](super::UNUSUAL)), where r is how often the recogniser reports this rival for correct
     /// speech.
     pub usual: f32,
-    /// 1 if the rival is no sound.
+    /// 1 if the error is a deletion, and else 0.
     pub deletion: f32,
     /// 1 if the target is a vowel. For an insertion, 1 if the inserted sound is.
     pub vowel: f32,
@@ -42,9 +42,9 @@ pub struct RivalFeatures {
     pub unstressed: f32,
     /// ln(the time from the phone before to the one after / [`ORDINARY_SPAN`]). A hurried phone is often misheard.
     pub duration: f32,
-    /// ln(the phones in its word / 4). Natives slur long words, and recognisers with them.
+    /// ln(the number of phones in the word / 4). Natives slur long words, so correct ones are often misheard.
     pub length: f32,
-    /// 1 if its word is the whole sentence. Some recognisers lean on the words around.
+    /// 1 if the prompt is a single word. Some recognisers are less accurate without surrounding words.
     pub isolated: f32,
 }
 
@@ -55,7 +55,7 @@ super::linear::feature_vector!(RivalFeatures);
 pub struct Rival {
     /// The sound, or 0 for none.
     pub sound: u16,
-    /// Its posterior.
+    /// The posterior probability that this rival was said.
     pub chance: f32,
     /// Its key in [`FlagModel::usual`].
     pub key: u32,
@@ -68,17 +68,17 @@ pub struct Rival {
 pub struct PhoneContext<'s> {
     /// The phone.
     pub slot: &'s Slot,
-    /// Where it is in its word.
+    /// Whether the phone is initial, medial or final in its word.
     pub position: Position,
-    /// Where the gap after it is: within a word, or at the end of one.
+    /// The position of the gap after the phone: `Final` at the end of a word, and else `Medial`.
     pub gap: Position,
     /// Whether a vowel comes next.
     pub is_before_vowel: bool,
     /// The frames from the start of the phone before it to the start of the one after, if it has both.
     pub span: Option<u32>,
-    /// How many phones its word has.
+    /// The number of phones in this phone's word.
     pub word_length: usize,
-    /// Whether that is the only word.
+    /// Whether this phone's word is the only judged word of the sentence.
     pub is_isolated: bool,
 }
 
@@ -106,7 +106,7 @@ impl FlagModel<'_> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct ErrorEvidence {
-    /// The log odds of an error. It is flagged from 0.
+    /// The log odds of an error. The threshold for flagging is 0.
     pub log_odds: f32,
     /// 1 if the margin is at least [`PLAIN`].
     plain: u32,
@@ -137,7 +137,7 @@ impl Rival {
         u32::from(target) << 17 | (position as u32) << 15
     }
 
-    /// The place in a key.
+    /// The target and position bits of a rival's `key`, as [`Rival::place`] gives them.
     pub const fn place_of(key: u32) -> u32 {
         key & !0x7fff
     }
@@ -172,7 +172,7 @@ impl Accent<'_> {
         0.03 * (f32::from(is_classic) + Real::exp(-0.7 * distance))
     }
 
-    /// The rivals of a phone.
+    /// The errors that may have been made at a phone, with their features: likely substitutes, and deletion.
     pub fn rivals(
         &self,
         PhoneContext { slot, position, span, word_length, is_isolated, .. }: PhoneContext<'_>,
@@ -252,8 +252,8 @@ impl Accent<'_> {
         flagging: &FlagModel<'_>,
     ) -> impl Iterator<Item = [ErrorEvidence; 2]> {
         let source = alignment.source;
-        // Best phones have no scores, so every margin would be certain. Set it to 0, and let the weights
-        // decide.
+        // A 1-best phone string has no scores, so each error would have the maximum margin. Zero the margins,
+        // so that the weights decide.
         let timed = f32::from(source != Some(Source::Phones));
         alignment.in_context().map(move |place @ PhoneContext { slot, .. }| match source {
             None => [ErrorEvidence::NONE; 2],

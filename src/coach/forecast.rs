@@ -88,7 +88,7 @@ impl Accent<'_> {
 
         let population = Grammar::trusted(person.theory(), start, person.noise());
         forecast(person, &lattice, [own_scores, own], scratch)?;
-        // `likelihoods` serves for now as a buffer for the population's arc scores.
+        // Borrow `likelihoods` as a temporary buffer for the population's arc scores.
         forecast(&population, &lattice, [likelihoods, usual], scratch)?;
         let calibration = calibration.as_ref().filter(|_| is_maxent);
         let mut baseline = &*usual;

@@ -30,7 +30,7 @@ pub(super) struct Frame {
     pub chances: Lanes,
     /// 1 where a sound goes on from the frame before, so that CTC merges the two, and else 0.
     pub repeats: Lanes,
-    /// The number of the frame after this one.
+    /// The index of the next input frame to read.
     pub next: u32,
     /// The best token if that stands for two sounds, as `ɑɹ` does, and else 0. This frame then holds the
     /// first sound, and the next frame the second.
@@ -57,7 +57,7 @@ impl SentenceSounds {
 }
 
 impl Frame {
-    /// Its number in the attempt, from 0.
+    /// This frame's index in the recogniser's output, from 0.
     #[inline(always)]
     pub fn number(&self) -> u32 {
         self.next.saturating_sub(1)
@@ -122,7 +122,7 @@ pub(super) enum Frames<'a> {
 }
 
 impl Frames<'_> {
-    /// Checks rows of `width` scores, and gives how many there are.
+    /// Validates `scores` as frames of `width` log scores each, and returns the number of frames.
     pub fn check(scores: &[f32], width: usize, tokens: &[u16]) -> Result<usize> {
         let count = scores.len().checked_div(width).ok_or(Error::BadShape)?;
         ensure(tokens.len() == width && count * width == scores.len(), Error::BadShape)?;
@@ -137,7 +137,7 @@ impl Frames<'_> {
         ensure(!are_chances, Error::NotLogarithms).map(|()| count)
     }
 
-    /// The sounds that may be heard.
+    /// The sound of each of the recogniser's tokens, or the sounds of the transcription.
     pub fn tokens(&self) -> &[u16] {
         let (Self::Scored { tokens, .. } | Self::Certain(tokens)) = self;
         tokens
@@ -250,7 +250,7 @@ pub(super) fn blank_column(scores: &[f32], tokens: &[u16]) -> usize {
     silent.reduce(|best, own| if score(own) > score(best) { own } else { best }).unwrap_or(0)
 }
 
-/// The highest of some scores.
+/// The maximum of `scores`, computed four at a time with SIMD.
 #[inline(always)]
 pub(super) fn highest(scores: &[f32]) -> f32 {
     let (blocks, rest) = scores.as_chunks::<4>();
@@ -331,7 +331,7 @@ impl PrunedFrame {
         self.blank = self.blank.larger(LEAST_BLANK);
     }
 
-    /// The likeliest sounds, each with its chance.
+    /// The sounds in `favoured`, with the [`favour`] factor divided out of each probability.
     #[inline(always)]
     fn heard(&self, wanted: &SentenceSounds) -> [SoundMass; LANES - 1] {
         let mut heard = self.favoured;

@@ -10,7 +10,7 @@ use crate::generate::Rules;
 use crate::memory::{at, set};
 use crate::names::Names;
 
-/// The first number of each later range.
+/// The first sound numbers of three ranges: sounds that the accent lacks, letters, and pairs of sounds.
 pub(super) const FIRST_FOREIGN: u16 = Rules::MOST_LISTED as u16 + 2;
 pub(super) const FIRST_LETTER: u16 = FIRST_FOREIGN + 256;
 pub(super) const FIRST_PAIR: u16 = FIRST_LETTER + LETTERS;
@@ -39,26 +39,26 @@ pub(super) fn foreign_name(sound: u16) -> Option<&'static [u8]> {
     foreign_names().nth(sound.checked_sub(FIRST_FOREIGN)?.into())
 }
 
-/// The sound that has this name among those that an accent lacks.
+/// The sound number of `name`, if it is in [`FOREIGN`].
 pub(super) fn foreign(name: &[u8]) -> Option<u16> {
     let index = foreign_names().position(|own| own.strip_suffix(&[0]) == Some(name))?;
     Some(FIRST_FOREIGN + index as u16)
 }
 
-/// TIMIT's closure of a stop, which is all that it writes for one that is not released.
+/// The sound number of TIMIT's closure for `stop`, as `tcl` for T. Alone, it writes an unreleased stop.
 pub(super) fn closure(stop: Phoneme) -> Option<u16> {
     use Phoneme::*;
     let index = [P, B, T, D, K, G].iter().position(|&own| own == stop)?;
     Some(GLOTTAL_STOP + 1 + index as u16)
 }
 
-/// Whether it is no error to insert `sound`.
+/// Whether `sound` is a glottal stop or a stop closure, whose insertion does not count as an error.
 #[inline(always)]
 pub(super) fn is_free(sound: u16) -> bool {
     (FIRST_FOREIGN..FIRST_DIACRITIC).contains(&sound)
 }
 
-/// The number of a letter of the alphabet, in either case.
+/// The sound number that stands for a written letter. Upper and lower case get the same number.
 pub(super) fn letter(letter: char) -> u16 {
     FIRST_LETTER + (u32::from(small(letter)) % u32::from(LETTERS)) as u16
 }
@@ -171,7 +171,7 @@ impl Accent<'_> {
         phoneme.map_or(self.rules.plain(segment), |phoneme| self.sound_of(phoneme))
     }
 
-    /// Of the accent's sounds that `symbol` could be a way to write, the nearest.
+    /// The accent's sound that is nearest to `symbol` by [`Symbol::distance_as`], if any is comparable.
     fn nearest(&self, symbol: Symbol) -> Option<u16> {
         // `Phoneme::of_symbol` has already handled the allophones of English, so there the letters must
         // match exactly.

@@ -17,8 +17,8 @@ const UNLISTED: f32 = 4.0;
 /// The resolution of a stored cost, in nats.
 const COST_STEP: f32 = 1.0 / 16.0;
 
-/// The letters of a written word in lower case, each with its offset. Apostrophes, hyphens, stops and
-/// combining accents are none.
+/// The letters and digits of `word` in lower case, each with its byte offset. Apostrophes, ASCII punctuation
+/// and combining accents are skipped.
 pub fn letters_of(word: &[u8]) -> impl Iterator<Item = (usize, char)> + Clone {
     let is_letter = move |&(at, letter): &(usize, char)| match letter {
         '\u{300}'..='\u{36f}' => false,
@@ -107,7 +107,7 @@ impl Accent<'_> {
         }
     }
 
-    /// Gives each slot its letters. One without any shares those of its neighbour.
+    /// Sets each slot's `letters` to the byte range that spells its phone, or else to a neighbour's range.
     pub(super) fn place_letters(&self, Sentence { text, slots, words }: &mut Sentence<'_, '_>) {
         let mut rest = slots.get_mut(1..).assured();
         while let Some(slots) = take(&mut rest, Slot::shares_pronunciation) {
@@ -174,8 +174,8 @@ impl Accent<'_> {
         best.map_or(self.unnamed(), |(_, sound)| sound).into()
     }
 
-    /// Derives each phone's posterior from those of its `letters`. It is right if all of them are, and
-    /// deleted if all of them are. Its substitutes are pooled from theirs.
+    /// Derives each phone's posterior from those of its `letters`: P(right) and P(deleted) are the products
+    /// over its letters, and its substitutes are pooled from theirs.
     pub(super) fn phones_from_letters(&self, slots: &mut [Slot], letters: &[Slot]) {
         for slot in slots {
             let [first, end] = match slot.segment {

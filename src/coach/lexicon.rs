@@ -8,7 +8,7 @@ use core::ops::Range;
 
 /// The section of a pack that holds the lexicon.
 pub const LEXICON: [u8; 4] = *b"LEXI";
-/// The section that holds, in the same form, how the recogniser writes each word when it is said right.
+/// The section with the recogniser's habitual transcriptions of correct words, in the format of [`LEXICON`].
 pub const SPELLINGS: [u8; 4] = *b"SPEL";
 
 /// The byte between a word and its pronunciation.
@@ -29,7 +29,7 @@ impl<'a> Lexicon<'a> {
         reader.end()
     }
 
-    /// The lexicon in bytes that have been checked, if there are any.
+    /// Views `bytes`, which must have passed [`Lexicon::check`], as a lexicon. `None` if they are empty.
     pub fn read(bytes: &'a [u8]) -> Option<Self> {
         Strings::read(&mut Reader(bytes)).ok().map(Self)
     }
@@ -63,7 +63,7 @@ impl<'a> Lexicon<'a> {
         }
     }
 
-    /// The pronunciation in an entry, whose segments must be among the first `segments`.
+    /// The pronunciation of entry `index`. Fails unless each segment number is in `1..segments`.
     pub fn pronunciation(&self, index: usize, segments: usize) -> Result<Word> {
         let mut word = Word::new();
         for code in str::from_utf8(self.entry(index).1).map_err(|_| Error::Corrupt)?.chars() {

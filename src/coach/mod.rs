@@ -83,12 +83,12 @@ use inventory::English;
 use lexicon::Lexicon;
 use profile::Profile;
 
-/// The most phones in a sentence, counting each pronunciation of each word.
+/// The maximum number of phones in a sentence, counting every pronunciation of every word.
 pub const MOST_PHONES: usize = 4000;
-/// The most frames in an attempt, or phones that a recogniser or a teacher heard.
+/// The maximum number of frames in an attempt, or of phones in its transcription.
 pub const MOST_FRAMES: usize = 16_000;
 
-/// Alignment is faster if it has room to store every column. This is enough for most attempts.
+/// A scratch size, in `u32` words, at which most attempts align without recomputing trellis columns.
 pub const AMPLE_SCRATCH_WORDS: usize = 1 << 16;
 
 /// The name of the catch-all sound, which stands for any sound outside the inventory.
@@ -98,7 +98,7 @@ const UNNAMED: &core::ffi::CStr = c"?";
 #[derive(Clone, Copy, Debug)]
 pub struct Accent<'a> {
     rules: Rules<'a>,
-    /// The sections that a pack may lack, already checked.
+    /// The validated bytes of the pack's optional sections. Each is empty if the pack lacks it.
     profile: &'a [u8],
     lexicon: &'a [u8],
     spellings: &'a [u8],
@@ -147,7 +147,7 @@ impl<'a> Accent<'a> {
         &self.rules
     }
 
-    /// Whether it reads written words.
+    /// Whether the pack has a lexicon, so that a prompt may be ordinary text.
     pub const fn has_lexicon(&self) -> bool {
         !self.lexicon.is_empty()
     }

@@ -6,13 +6,13 @@ use crate::{Grammar, Learner, Result};
 
 /// One person's learner, whatever its method.
 pub trait Person {
-    /// The values that it started from, which are the population's.
+    /// The learner's initial constraint values, which are the population's.
     fn start(&self) -> &[f32];
 
-    /// Its grammar now, with the values written to `values`.
+    /// The learner's current grammar. Its constraint values are written to `values`.
     fn grammar<'v>(&self, values: &'v mut [f32]) -> Result<Grammar<'v>>;
 
-    /// The variance of its belief about one value, if it keeps one.
+    /// The posterior variance of the value of `constraint`, if the learner tracks variances.
     fn variance(&self, constraint: usize) -> Option<f32>;
 
     /// How many examples it has learnt from.

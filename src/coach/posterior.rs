@@ -97,7 +97,7 @@ impl PhonePosterior {
         }
     }
 
-    /// The chance of any error.
+    /// P(any error) = 1 − `kept`.
     pub fn wrong(&self) -> f32 {
         (1.0 - self.kept).clamp(0.0, 1.0)
     }

@@ -9,10 +9,10 @@ use crate::names::Names;
 use crate::structure::list::pick;
 use crate::{Error, Grammar, Random, Result};
 
-/// With at least this many sentences, the first is drawn at random, so that one sentence is not repeated
-/// for ever.
+/// Given at least this many sentences, the top recommendation is drawn at random, so that the same sentence
+/// is not recommended for ever.
 const LEAST_DRAWN: usize = 5;
-/// The probability that this draw is uniform: the ε of ε-greedy exploration.
+/// The probability of recommending a uniformly random sentence first: the ε of ε-greedy exploration.
 const EXPLORING: f32 = 0.25;
 
 impl Accent<'_> {

@@ -8,16 +8,16 @@ use crate::generate::Rules;
 use crate::names::{Names, Strings};
 use crate::{Error, Result};
 
-/// The tag of that section.
+/// The tag of the pack section that holds phonetic features, sample words, graphemes and calibrations.
 pub const PROFILE: [u8; 4] = *b"LSNR";
 
-/// A sound whose features are not known counts as this far from any other.
+/// The feature distance between two sounds if the features of either are unknown.
 const UNKNOWN_DISTANCE: u32 = 5;
 
-/// How long a frame is, unless the pack says otherwise.
+/// The duration of a recogniser's frame in seconds, unless the pack says otherwise.
 pub const FRAME_SECONDS: f32 = 0.02;
 
-/// The parts of the section, read in place.
+/// The contents of a pack's [`PROFILE`] section, read in place.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Profile<'a> {
     /// For each segment, a bit for each phonetic feature that it has, or 0 if they are not known.

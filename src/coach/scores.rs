@@ -7,13 +7,13 @@ use crate::number::Real;
 /// intonation are not judged.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Scores {
-    /// How good it was in all.
+    /// The overall score, which combines errors, pace and completeness.
     pub total: f32,
     /// How well the words that were said were pronounced.
     pub accuracy: f32,
-    /// How near a native's pace it was, without pauses or restarts. It needs frames.
+    /// The score for fluency, which falls with slow speech, pauses and errors. `None` without frames.
     pub fluency: Option<f32>,
-    /// The share of the judged words that were said.
+    /// The percentage of the judged words that were said.
     pub completeness: f32,
 }
 
@@ -23,7 +23,7 @@ pub struct Scores {
 pub struct WordScore {
     /// Where it starts in the sentence, in bytes.
     pub start: u32,
-    /// Where it ends.
+    /// The byte offset just past the word's end in the sentence.
     pub end: u32,
     /// 1 if it was judged, and 0 if it is a numeral, a symbol or a word that the lexicon lacks.
     pub judged: u32,
@@ -34,7 +34,7 @@ pub struct WordScore {
 /// The timing of an attempt.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Pace {
-    /// ln(seconds for each phone / a native's), or 0 if it was as quick.
+    /// max(0, ln(the speaker's seconds per phone / a native's)).
     pub slowness: f32,
     /// ln(1 + the seconds of pause), with a long text scaled down to `SENTENCE_PHONES` phones.
     pub pausing: f32,
@@ -74,7 +74,7 @@ pub(super) struct Penalties {
     pub worst: f32,
     pub mean: f32,
     pub root: f32,
-    /// For the fields of [`Pace`].
+    /// The coefficients of [`Pace::slowness`] and [`Pace::pausing`].
     pub slowness: f32,
     pub pausing: f32,
 }
@@ -113,7 +113,7 @@ impl Penalties {
     }
 }
 
-/// Fills in `words`, and gives the scores of the whole.
+/// Writes the score of each word to `words`, and returns the scores of the sentence.
 pub(super) fn score(
     verdicts: &[Verdict],
     alignment: &Alignment<'_>,

@@ -12,12 +12,12 @@ use core::ops::Range;
 /// One pronunciation of one word of a sentence.
 #[derive(Clone, Copy)]
 pub(super) struct Entry<'e> {
-    /// The word's number from 0, and where it stands.
+    /// The word's index in the sentence, from 0.
     pub index: u16,
     pub word: WordSlot,
     /// The pronunciation's number from 0.
     pub pronunciation: u16,
-    /// Its segments. A word that is not judged has one entry without any.
+    /// The pronunciation's segments. A word that is not judged has a single entry, with no segments.
     pub segments: &'e [u16],
 }
 
@@ -31,11 +31,11 @@ struct Parser<'a, 'v> {
     visit: Visit<'v>,
     words: u16,
     phones: usize,
-    /// Where the word that is being read stands.
+    /// The byte range in `text` of the word that is being parsed.
     span: [usize; 2],
 }
 
-/// Finds the first `[word](/phones/)` in `text`, and gives what is before it, its two parts, and the rest.
+/// Splits `text` at its first `[word](/phones/)` into the text before, word, phones and the text after.
 fn annotated(text: &[u8]) -> Option<[&[u8]; 4]> {
     let find = |text: &[u8], wanted: &[u8]| {
         (0..text.len()).find(|&at| text.get(at..).is_some_and(|rest| rest.starts_with(wanted)))
@@ -225,7 +225,7 @@ impl Accent<'_> {
         self.parser(sentence, visit).all()
     }
 
-    /// Calls `visit` with where each word of `sentence` stands, in bytes, and whether it is judged.
+    /// Calls `visit` with the byte range of each word of `sentence`, and whether the word is judged.
     pub fn each_word(
         &self,
         sentence: &[u8],

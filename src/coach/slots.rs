@@ -29,17 +29,17 @@ pub struct Slot {
 pub struct Accepted {
     /// The target sound, and then its accepted variants, padded with 0.
     pub(super) sounds: [u16; 5],
-    /// A sound that may follow it without being an insertion, or 0.
+    /// A sound that may follow the phone without counting as an insertion, as T after N in *prince*, or 0.
     pub(super) follower: u16,
     /// A set of bits such as [`Accepted::OPTIONAL`].
     pub(super) traits: u16,
 }
 
 impl Accepted {
-    /// It may be dropped.
+    /// The phone may be deleted without counting as an error.
     pub(super) const OPTIONAL: u16 = 1;
     pub(super) const VOWEL: u16 = 2;
-    /// It is a vowel without stress.
+    /// The phone is an unstressed vowel.
     pub(super) const UNSTRESSED: u16 = 4;
     /// The recogniser has no token for the phone. The nearest token is accepted, and insertions after it
     /// are ignored.
@@ -63,7 +63,7 @@ impl Accepted {
         sound != 0 && (own == sound || second != 0 && is_other())
     }
 
-    /// Lets `sound` count as right, if there is room.
+    /// Adds `sound` to the accepted `sounds`, unless all five places are taken.
     pub(super) fn accept(&mut self, sound: u16) {
         let place = self.sounds.iter_mut().find(|own| **own == sound || **own == 0);
         place.into_iter().for_each(|place| *place = sound);
@@ -115,11 +115,11 @@ pub(super) fn take<'s>(
 pub struct WordSlot {
     /// Where it starts and ends in the sentence, in bytes.
     pub span: [u16; 2],
-    /// 1 if it is spelt there, and 0 if it is given in phones.
+    /// 1 if the prompt gives the word's spelling, and 0 if it gives only phones.
     pub(super) is_written: u16,
     /// 1 if its phones are known.
     pub(super) is_judged: u16,
-    /// Speech before it that is not the sentence.
+    /// Extra speech, such as a false start or "um", in the gap before this word.
     pub(super) extra: Extra,
 }
 
@@ -134,7 +134,7 @@ pub(super) struct Extra {
     /// The posterior of extra speech here, and its expected number of sounds.
     pub chance: f32,
     pub sounds: f32,
-    /// Its first frame, and the one after the start of its last sound.
+    /// [first frame of the extra speech, first frame of its last sound + 1].
     pub frames: [u32; 2],
 }
 

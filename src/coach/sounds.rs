@@ -21,11 +21,11 @@ pub enum Position {
     /// In no position much more than in the others.
     #[default]
     Anywhere = 0,
-    /// Mostly at the start.
+    /// At the start of a word.
     Initial = 1,
-    /// Mostly in the middle.
+    /// Inside a word.
     Medial = 2,
-    /// Mostly at the end.
+    /// At the end of a word.
     Final = 3,
 }
 
@@ -34,23 +34,23 @@ pub enum Position {
 pub struct Sound {
     /// The sound, which [`Accent::name`] names.
     pub sound: u16,
-    /// The chance that they say it wrong.
+    /// The probability that the person mispronounces the sound.
     pub expected: f32,
-    /// The low end of a 90% interval for that. It is 0 if their learner keeps no variances.
+    /// The lower bound of a 90% interval for `expected`, or 0 if the learner keeps no variances.
     pub low: f32,
-    /// The high end, or 1.
+    /// The upper bound of a 90% interval for `expected`, or 1 if the learner keeps no variances.
     pub high: f32,
     /// The chance that the population says it wrong.
     pub population: f32,
-    /// What they most often say instead, or 0 if most of their errors are to drop it.
+    /// The person's likeliest substitute for the sound, or 0 if most of their errors are deletions.
     pub instead: u16,
-    /// The chance of that error.
+    /// The probability that the person says `instead` for the sound.
     pub instead_chance: f32,
-    /// Where their errors occur.
+    /// The position in the word where the person's errors in this sound are concentrated.
     pub position: Position,
-    /// Whether they have attempted it.
+    /// Whether the person has attempted the sound, as inferred from changes in its constraints' weights.
     pub is_attempted: bool,
-    /// Whether their own attempts show that they often get it wrong.
+    /// Whether the person's own attempts show that they often mispronounce the sound.
     pub is_weak: bool,
 }
 
@@ -65,11 +65,11 @@ impl Sound {
 /// Sums over the places where a sound occurs.
 #[derive(Default)]
 struct Sums {
-    /// The places and their errors: initial, medial and final.
+    /// The sound's occurrences, and (`errors`) its expected errors, by position: initial, medial, final.
     places: [f32; 3],
     errors: [f32; 3],
     population: f32,
-    /// The person's errors before they are kept [`within_evidence`].
+    /// The person's expected errors, without the cap that [`within_evidence`] applies.
     unbounded: f32,
     /// The maximum and the minimum of [`Accent::own_errors`] over the places.
     fallen: [f32; 2],
@@ -90,7 +90,7 @@ impl Sums {
 }
 
 impl Accent<'_> {
-    /// The sounds that a sentence can have.
+    /// The accent's sounds: its segments, without stress or tone variants and without the catch-all `?`.
     pub fn sounds(&self) -> impl Iterator<Item = u16> + '_ {
         let unnamed = self.unnamed();
         (1..self.rules.segments() as u16)

@@ -19,7 +19,7 @@ pub(super) fn replacing(distance: u32) -> f32 {
     REPLACE.get(distance as usize).copied().unwrap_or(farthest)
 }
 
-/// The prior weight of inserting each of these sounds. The first is the blank.
+/// The prior weight of inserting each of `sounds`. Lane 0, the blank, gets 0.
 #[inline(always)]
 pub(super) fn inserting(sounds: [u16; super::lanes::LANES]) -> Lanes {
     Lanes::of(sounds, |sound| if inventory::is_free(sound) { HARMLESS } else { INSERT })
@@ -34,22 +34,22 @@ pub(super) struct State {
     pub say: Lanes,
     /// The prior weight of deleting its phone.
     pub drop: f32,
-    /// The factors on the weight of an accepted sound, and on that of any error. A teacher's mark lowers
-    /// one.
+    /// The factors on the weight of an accepted sound (`keep`) and of any error (`edit`). The one that
+    /// contradicts a teacher's mark is lowered to `DISPUTED`.
     pub keep: f32,
     pub edit: f32,
     pub features: u32,
     pub right: Accepted,
     /// In a [`FIRST_HALF`], the sounds that complete the phone.
     pub second_halves: [u16; 3],
-    /// The slot that it stands for, or in an [`EXTRA`] the word that comes after it.
+    /// The index of the state's slot, or for an [`EXTRA`] state the index of the following word.
     pub index: u16,
-    /// A set of the bits below.
+    /// A bit set of [`STARTS`], [`ENDS`], [`ENDS_WORD`], [`FIRST_HALF`] and [`EXTRA`].
     pub role: u16,
 }
 
-/// The state is the first of a pronunciation; the last of one; the last of all pronunciations of its
-/// word.
+/// Bits of [`State::role`]: the first state of a pronunciation (`STARTS`), its last state (`ENDS`), and the
+/// last state of a word's last pronunciation (`ENDS_WORD`).
 pub(super) const STARTS: u16 = 1;
 pub(super) const ENDS: u16 = 2;
 pub(super) const ENDS_WORD: u16 = 4;
@@ -88,7 +88,7 @@ impl State {
         Lanes::of(sounds, |own| f32::from((own != 0) & ((own == a) | (own == b) | (own == c))))
     }
 
-    /// The words of scratch for so many states.
+    /// The words of scratch for `count` states.
     pub const fn words(count: usize) -> usize {
         words_for::<Self>(count)
     }

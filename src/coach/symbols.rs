@@ -47,13 +47,13 @@ const ALLOPHONES: [&str; 20] = [
     "lɭʎ",
 ];
 
-/// Precomposed letters: the plain letter, and then those that add only an accent of tone or stress.
+/// Each string is a plain vowel, followed by its precomposed forms with an accent of tone or stress.
 const ACCENTED: [&str; 5] = ["aáàâǎāă", "eéèêěēĕ", "iíìîǐīĭ", "oóòôǒōŏ", "uúùûǔūŭ"];
 
 /// One sound as it is written: one letter, or up to three for a diphthong or an affricate.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Symbol {
-    /// Padded with `\0`. A diacritic that stands alone has no letter.
+    /// The base letters, padded with `\0`. All are `\0` for a diacritic that stands alone.
     pub(super) letters: [char; 3],
     pub(super) marks: u16,
 }
@@ -164,7 +164,7 @@ impl Symbol {
         Some(symbol).filter(|&symbol| symbol != Self::default())
     }
 
-    /// All of `text` as one symbol, as a token or a sound's name is.
+    /// Parses all of `text`, such as a token or a sound's name, as a single symbol.
     pub fn whole(mut text: &[u8]) -> Self {
         core::iter::from_fn(|| Self::take(&mut text)).fold(Self::default(), Self::joined)
     }
@@ -213,8 +213,8 @@ impl Symbol {
             .then_some(Self { marks: self.marks ^ mark::SYLLABIC, ..self })
     }
 
-    /// The two tokens in which a recogniser may write it: its first letter and the rest, or its letter
-    /// and a diacritic.
+    /// Splits the symbol into two tokens, as a recogniser may write it: `aɪ` into `a` and `ɪ`, or `aː` into
+    /// `a` and `ː`. `None` for a single plain letter.
     pub(super) fn halves(self) -> Option<[Self; 2]> {
         let [first, second, third] = self.letters;
         let lowest_mark = self.marks & self.marks.wrapping_neg();
@@ -228,14 +228,14 @@ impl Symbol {
         }
     }
 
-    /// Whether this symbol could be another way to write `sound`, with the same diacritics.
+    /// Whether this symbol has the same letters and diacritics as `sound`, ignoring velarisation.
     pub fn may_write(self, sound: Self) -> bool {
         self.marks & !mark::VELARISED == sound.marks & !mark::VELARISED
             && self.letters == sound.letters
     }
 
-    /// How far this symbol is from `sound`, if it could be another way to write it. It cannot if it lacks
-    /// the sound's nasality or rhoticity, which every transcription shows.
+    /// The distance to `sound`: 1 for each differing diacritic, and 8 or more for each differing letter.
+    /// `None` if such letters are not [`ALLOPHONES`], or this symbol lacks the sound's nasality or rhoticity.
     pub(super) fn distance_as(self, sound: Self) -> Option<u32> {
         let is_lacking = sound.marks & !self.marks & (mark::NASAL | mark::RHOTIC) != 0;
         let mut distance = (self.marks ^ sound.marks).count_ones();

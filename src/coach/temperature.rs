@@ -30,8 +30,8 @@ fn spikes<'a>(scores: &'a [f32], tokens: &'a [u16]) -> impl Iterator<Item = (&'a
     })
 }
 
-/// How sure a recogniser is: over the frames whose best token is a sound, the mean lead of that token
-/// over the fourth best. Without such frames, or with so few tokens, there is none.
+/// A recogniser's confidence: the mean of (best − fourth best score) over the frames whose best token is a
+/// sound. `None` if there are no such frames, or fewer than five tokens.
 pub fn sharpness(scores: &[f32], tokens: &[u16]) -> Option<f32> {
     let leads =
         spikes(scores, tokens).map(|(_, best)| (best[0] - best[3]).smaller(4.0 * USUAL_SHARPNESS));

@@ -3,13 +3,13 @@
 use super::symbols::characters;
 use crate::memory::Assured;
 
-/// The most letters in a word of a script without spaces.
+/// The maximum length of a word, in characters, in a script without spaces such as Chinese.
 const LONGEST_UNSPACED: usize = 12;
 
 /// Tells whether the lexicon has a word.
 type IsListed<'a> = &'a dyn Fn(&[u8]) -> bool;
 
-/// How many bytes at the front of `text` are an apostrophe, as any keyboard types it.
+/// The length in bytes of the apostrophe or look-alike at the front of `text`, or 0 if there is none.
 pub(super) fn apostrophe(text: &[u8]) -> usize {
     match text {
         [b'\'' | b'`', ..] => 1,

@@ -9,7 +9,7 @@ use crate::generate::Word;
 use crate::names::Names;
 use crate::{Error, Result};
 
-/// What recognisers call their blank, a pause, and the edges of words and sentences, without brackets.
+/// Recognisers' names for the CTC blank, silence and boundaries, without any surrounding `<>` or `[]`.
 const SILENT: &str = "- | _ ε ▁ blank ctc_blank blk eps pad wb space /s sos eos bos sos/eos mask cls sep \
     sil sp pau epi h# nsn noise";
 
@@ -37,14 +37,14 @@ pub fn is_unnamed(token: &[u8]) -> bool {
         || token.eq_ignore_ascii_case(b"spn")
 }
 
-/// Whether `word` has a digit that can be no stress or tone, since it stands before the first vowel.
+/// Whether a digit precedes a consonant letter before the first vowel, so that it cannot mark stress or tone.
 fn has_stray_digit(word: &[u8]) -> bool {
     let letters = characters(word).map(|(_, letter)| inventory::small(letter));
     let mut onset = letters.take_while(|&letter| !is_vowel_letter(letter));
     onset.any(|own| own.is_ascii_digit()) && onset.any(|own| own.is_ascii_alphabetic())
 }
 
-/// What a recogniser writes.
+/// The kind of unit that a recogniser's tokens stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Units {
     /// Phones, in the IPA, ARPAbet or TIMIT's set.
@@ -56,7 +56,7 @@ pub enum Units {
 }
 
 impl Units {
-    /// Tells from a recogniser's tokens what it writes.
+    /// Guesses from a recogniser's vocabulary whether its tokens are phones, letters or word pieces.
     pub fn of(tokens: &dyn Names) -> Self {
         let (mut all, mut pieces, mut phonetic, mut other_script) = (0u32, 0u32, 0u32, 0u32);
         // A bit for each letter from a to z that is a token, and for each that is one in capitals.
@@ -118,8 +118,8 @@ impl Accent<'_> {
         }
     }
 
-    /// Writes what each of a recogniser's tokens means, for [`Speech::Frames`](super::Speech::Frames).
-    /// They may be phones or letters.
+    /// Writes the sound number of each of a recogniser's `tokens` to `sounds`, for
+    /// [`Speech::Frames`](super::Speech::Frames). The tokens may be phones or letters.
     pub fn tokens(&self, tokens: &dyn Names, sounds: &mut [u16]) -> Result<()> {
         ensure(tokens.count() == sounds.len(), Error::BadShape)?;
         let units = Units::of(tokens);

@@ -31,24 +31,24 @@ const BEAM: f32 = 1e-12;
 const BAND: usize = 256;
 /// The band's end moves in steps of this many states, since each move calls [`Trellis::set_emissions`].
 const BAND_STEP: usize = 64;
-/// A smaller posterior in one frame is not recorded.
+/// A state's posterior in one frame is not added to its slot if it is below this.
 const NEGLIGIBLE: f32 = 1e-5;
 /// The backward pass prunes the words at either end of the band whose posterior is below this.
 const LOST: f32 = 1e-5;
-/// A sound with a smaller posterior adds to the total of errors, but is not listed by name.
+/// A wrong sound whose posterior is below this counts toward P(error), but is not listed individually.
 const UNNAMED: f32 = 1e-4;
 
 /// The forward weights at one state, as a frame begins.
 #[derive(Clone, Copy)]
 struct Paths {
-    /// The paths in this state whose sound goes on in each lane.
+    /// For each lane, the weight of the paths in this state that continue its sound from the last frame.
     lasting: Lanes,
-    /// Those in this state that may begin each lane's sound.
+    /// For each lane, the weight of the paths in this state that can begin its sound anew.
     free: Lanes,
-    /// Those in earlier states that may begin it by entering this one.
+    /// For each lane, the weight of the paths from earlier states that can enter this one with its sound.
     arriving: Lanes,
-    /// The weight of beginning each lane's sound here in any other way: as an insertion, as more extra
-    /// speech, or as the second half of its phone.
+    /// For each lane, the weight of beginning its sound here as an insertion, as further extra speech, or as
+    /// the second token of a phone that is written as two.
     others: Lanes,
 }
 
@@ -112,9 +112,9 @@ fn sweep<T>(
 #[repr(C)]
 struct Header {
     frame: Frame,
-    /// The sum of its weights.
+    /// The sum of the column's forward weights.
     total: f32,
-    /// The states that it has weights for, from the first to the one after the last.
+    /// The range [start, end) of the states for which the column holds weights.
     band: [u16; 2],
     /// In a checkpoint, the `depth` of the [`Trellis::advance`] that leads to the next checkpoint.
     depth: u32,
@@ -151,14 +151,14 @@ pub(super) struct Trellis<'a, 's> {
     profile: Profile<'a>,
     frames: Frames<'s>,
     states: &'s mut [State],
-    /// The states in `current` have their emission weights for these sounds.
+    /// The sound of each lane for which `State::say` is up to date, in the states of the range `current`.
     sounds: [u16; LANES],
     current: Range<usize>,
     headers: &'s mut [Header],
     columns: &'s mut [Lanes],
     /// The backward weights β at the column that the backward pass has reached.
     beta: &'s mut [Lanes],
-    /// Σβ, and Σαβ with that column.
+    /// Σβ, and (`alpha_beta`) Σαβ, at the column that the backward pass has reached.
     beta_total: f32,
     alpha_beta: f32,
     /// The states whose β is kept. Later ones have been pruned, and earlier ones have β = 0.
@@ -169,7 +169,7 @@ pub(super) struct Trellis<'a, 's> {
 
 /// The levels of checkpoints. No column is recomputed more often than this.
 const DEPTH: u32 = 3;
-/// Fewer columns than this would save little memory, and take more time.
+/// The minimum number of trellis columns to store. Fewer would save little memory, and take more time.
 const LEAST_COLUMNS: usize = 13;
 
 /// The fewest columns c with which checkpointing covers `frames`. At `DEPTH` 3, c columns cover C(c + 2,
@@ -184,7 +184,7 @@ const fn columns_for(frames: usize) -> usize {
 }
 
 impl<'a, 's> Trellis<'a, 's> {
-    /// The words of scratch that it takes, with its states.
+    /// The words of scratch for a trellis of this many states and frames, including the [`State`]s.
     pub const fn words(states: usize, frames: usize) -> usize {
         let columns = columns_for(frames);
         let cells = states.saturating_mul(columns + 3);

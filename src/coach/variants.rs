@@ -14,7 +14,7 @@ use Phoneme::*;
 /// A phone in its context.
 #[derive(Clone, Copy, Default)]
 struct Context {
-    /// The phonemes around it, across the edges of words.
+    /// The previous phoneme, this one (`own`) and the next (`after`), looking across word boundaries.
     before: Option<Phoneme>,
     own: Option<Phoneme>,
     after: Option<Phoneme>,
@@ -30,7 +30,7 @@ fn is_vowel(phoneme: Option<Phoneme>) -> bool {
 }
 
 impl Accent<'_> {
-    /// Fills in what counts as right for each slot, by what natives do.
+    /// Fills in each slot's accepted sounds: the target, and the variants that native speakers use.
     pub(super) fn accept_natives(&self, Sentence { text, slots, words }: &mut Sentence<'_, '_>) {
         let (mut rest, mut before) = (slots.get_mut(1..).assured(), None);
         while let Some(mut word) = take(&mut rest, Slot::shares_word) {
@@ -179,7 +179,7 @@ impl Accent<'_> {
         };
     }
 
-    /// Lets what the recogniser writes for each word, when it is said right, count as right.
+    /// Also accepts, for each word, the recogniser's habitual transcriptions from the `SPELLINGS` section.
     pub(super) fn accept_spellings(&self, Sentence { text, slots, words }: &mut Sentence<'_, '_>) {
         let Some(spellings) = Lexicon::read(self.spellings) else { return };
         let (mut rest, profile) = (slots.get_mut(1..).assured(), self.profile());
@@ -219,7 +219,7 @@ impl Accent<'_> {
         }
     }
 
-    /// Whether [`Accent::halves`] has any for `segment`.
+    /// Whether a recogniser may write `segment` as two tokens: see [`Accent::halves`].
     pub(super) fn has_halves(&self, segment: u16) -> bool {
         match self.english {
             Some(_) => self.phoneme(segment).and_then(Phoneme::halves).is_some(),

@@ -14,19 +14,19 @@ use crate::number::Real;
 pub struct Verdict {
     /// The chance of an error that was forecast for this person, before the attempt was heard.
     pub expected: f32,
-    /// The chance that a listener would find it wrong, having heard it.
+    /// The probability that a listener would mark the phone wrong, given the attempt.
     pub wrong: f32,
-    /// The frames that it spans, from the first to the one after the last. If it was dropped, none.
+    /// The phone's frame range [start, end). It is empty if the phone was deleted.
     pub frames: [u32; 2],
     /// Where its word starts and ends in the sentence, in bytes.
     pub span: [u16; 2],
-    /// Where its letters start and end there. If its word is given in phones, both are 0.
+    /// The byte range of the phone's letters in the sentence, or [0, 0] if its word is given in phones.
     pub letters: [u16; 2],
     /// Which word it is in, from 0.
     pub word: u16,
-    /// The target. [`Accent::name`](super::Accent::name) names this and the next three.
+    /// The target phone. [`Accent::name`](super::Accent::name) names it, and `instead`, `before` and `after`.
     pub phone: u16,
-    /// The likeliest other sound, or 0 if that is none at all.
+    /// The likeliest substitute for the phone, or 0 if the likeliest error is a deletion.
     pub instead: u16,
     /// A sound that was inserted before it, or 0. Only the first phone of a word has one.
     pub before: u16,
@@ -42,7 +42,7 @@ const LEFT_OUT: u16 = 2;
 const CLEAR: u16 = 4;
 
 impl Verdict {
-    /// Whether to tell the person that it was wrong.
+    /// Whether to tell the person that this phone was wrong.
     pub const fn is_flagged(&self) -> bool {
         self.flags & FLAGGED != 0
     }

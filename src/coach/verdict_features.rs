@@ -8,8 +8,7 @@ use super::{Alignment, PhonePosterior, Slot, SoundMass};
 use crate::memory::{Assured, at};
 use crate::number::Real;
 
-/// The features of one phone. The same type holds their weights. A phone's *excess* is its posterior of
-/// an error, minus the rate at which the recogniser reports an error there in the population.
+/// One phone's features for predicting whether a listener would mark it wrong. Also used for the weights.
 #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct VerdictFeatures {
@@ -17,7 +16,7 @@ pub struct VerdictFeatures {
     pub constant: f32,
     /// The posterior log odds of an error, clamped to ±ln 10,000.
     pub odds: f32,
-    /// The same, clamped to ±ln 100.
+    /// The posterior log odds of an error, clamped to ±ln 100.
     pub near_odds: f32,
     /// The posterior of a deletion.
     pub dropped: f32,
@@ -34,27 +33,27 @@ pub struct VerdictFeatures {
     pub familiarity: f32,
     /// The person's log odds of an error, less the population's.
     pub shift: f32,
-    /// The mean shift in the sentence.
+    /// The mean of `shift` over the phones of the sentence.
     pub sentence_shift: f32,
-    /// The excess of the phones beside it in the word.
+    /// The sum of (posterior of an error − logistic(`baseline`)) over the adjacent phones in the word.
     pub neighbours: f32,
-    /// The mean excess in the rest of the word.
+    /// Σ (posterior of an error − logistic(`baseline`)) over the word's other phones / the word's length.
     pub word: f32,
-    /// The mean excess in the sentence.
+    /// Σ (posterior of an error − logistic(`baseline`)) over the sentence / (its number of phones + 2).
     pub sentence: f32,
-    /// How many sounds were inserted beside it.
+    /// The expected number of sounds inserted just before and just after the phone, at most 1 on each side.
     pub inserted: f32,
-    /// How many were inserted for each phone of the sentence.
+    /// The expected number of sounds inserted within the sentence / (its number of phones + 2).
     pub sentence_inserted: f32,
-    /// The logarithm of the word's length.
+    /// ln(the number of phones in the word).
     pub length: f32,
     /// From 0 to 1, how clearly one other sound was heard for a consonant.
     pub clear: f32,
-    /// The log odds of the phone's own [evidence](super::flag), from −8 up.
+    /// The log odds of an error from the phone's acoustic [evidence](super::flag), with a floor of −8.
     pub evidence: f32,
-    /// The mean of logistic(`evidence` + 2) over the sentence.
+    /// Σ logistic(`evidence` + 2) over the sentence / (its number of phones + 2).
     pub sentence_evidence: f32,
-    /// The same over the rest of the word.
+    /// Σ logistic(`evidence` + 2) over the word's other phones / the word's length.
     pub word_evidence: f32,
     /// ln(the sentence's seconds per phone / a native's), or 0 if it is faster.
     pub slowness: f32,
@@ -74,7 +73,7 @@ pub(super) fn logistic(log_odds: f32) -> f32 {
 pub(super) struct Forecasts<'a> {
     pub person: &'a [f32],
     pub population: &'a [f32],
-    /// Under the grammar that was fitted to the recogniser's output for the population.
+    /// The arc probabilities under the grammar fitted to the recogniser's output for the population.
     pub baseline: &'a [f32],
 }
 
@@ -107,7 +106,7 @@ impl VerdictFeatures {
         logistic(self.log_odds(weights))
     }
 
-    /// The features that one phone has by itself.
+    /// Computes the features that depend on this phone alone. [`VerdictFeatures::complete`] adds the rest.
     pub(super) fn of_phone(
         site: &Site<'_>,
         said: &PhonePosterior,

@@ -17,11 +17,11 @@ const DOUBT: f32 = 1e-6;
 #[derive(Clone)]
 pub(super) struct Site<'a> {
     arcs: &'a [Arc],
-    /// Their indices.
+    /// The indices of `arcs` in the lattice.
     pub parts: Range<usize>,
     /// The phone, or 0 in a gap.
     pub input: u16,
-    /// How many phones lie before the end of the site.
+    /// The site's slot index: the phone's position counted from 1, or in a gap that of the phone before.
     pub position: usize,
     /// Whether this is a second or later insertion site in the same gap.
     pub is_further: bool,

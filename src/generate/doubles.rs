@@ -19,7 +19,7 @@ pub enum Double {
 }
 
 impl Double {
-    /// The highest segment number that can be the first output of a breaking: states keep it in a byte.
+    /// The highest segment number for the first output of a breaking, since a state stores it in one byte.
     pub const MOST_BROKEN: u16 = 255;
 
     pub(super) const fn numbered(number: u32) -> Option<Self> {

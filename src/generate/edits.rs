@@ -10,7 +10,7 @@ use crate::memory::{Assured, at};
 use crate::{Error, Result};
 use core::num::NonZeroUsize;
 
-/// Where each kind of event is in [`Extras::events`].
+/// Indices into [`Extras::events`]. A change to input segment s has the index `CHANGES` + s.
 const BOUNDARY: usize = 0;
 const DELETION: usize = 1;
 const CHANGES: usize = 2;
@@ -86,7 +86,7 @@ struct Site {
     insertion: Option<usize>,
     /// The input segment, or 0.
     input: u16,
-    /// Whether it is the step that may end a breaking of the segment before.
+    /// Whether this step may emit the second output of a breaking (`e → a i`) of the previous segment.
     is_tail: bool,
 }
 
@@ -360,7 +360,7 @@ impl Generator for Edits<'_> {
         Some(room)
     }
 
-    /// First no edit, and then those that the rules permit here.
+    /// Visits the faithful choice first, and then each edit that the rules permit at `step`.
     fn choices(&self, step: usize, visit: &mut dyn FnMut(u32)) {
         let site = self.site(step);
         let input = self.rules.plain(site.input);

@@ -39,19 +39,19 @@ pub struct Heard<'a> {
 /// A lattice whose states are split so that each final arc tells which heard form its paths spell.
 #[derive(Clone, Copy, Debug)]
 pub struct ConditionedLattice<'a> {
-    /// All the candidates.
+    /// The lattice of all candidates, whether or not they match a heard form.
     pub lattice: Lattice<'a>,
     /// A log likelihood for each arc, for a learner to observe.
     pub evidence: Evidence<'a>,
 }
 
 impl<'a> Heard<'a> {
-    /// The words of memory for forms of this many sounds in all.
+    /// The words of memory for a trie whose forms have a total length of `sounds`.
     pub const fn words(sounds: usize) -> usize {
         words_for::<Node>(sounds.saturating_add(1))
     }
 
-    /// Takes room for forms of this many sounds in all from the front of `memory`.
+    /// Makes an empty trie at the front of `memory`, for forms with a total length of `sounds`.
     pub fn carve(sounds: usize, memory: &mut &'a mut [u32]) -> Result<Self> {
         let nodes = memory.carve(sounds.saturating_add(1))?;
         nodes.fill(Node::new(0));
@@ -62,8 +62,8 @@ impl<'a> Heard<'a> {
         Self { nodes: &mut [], len: 0, highest: f32::NEG_INFINITY }
     }
 
-    /// Adds a form with the logarithm of P(audio | form), at any offset. A form that is added twice
-    /// keeps the higher one.
+    /// Adds `form` with `likelihood` = ln P(audio | form), up to a constant shared by all forms. A form that
+    /// is added twice keeps the higher likelihood.
     pub fn add(&mut self, form: &[u16], likelihood: f32) -> Result<()> {
         ensure(likelihood < f32::INFINITY, Error::NotFinite)?;
         let end = self.insert(form)?;
@@ -79,7 +79,7 @@ impl<'a> Heard<'a> {
         Ok(())
     }
 
-    /// Adds the nodes of `form`, and returns its last.
+    /// Inserts `form` into the trie, and returns the index of the node where it ends.
     fn insert(&mut self, form: &[u16]) -> Result<u32> {
         form.iter().try_fold(0, |parent, &sound| {
             let known = self.after(parent, [sound].into_iter());
@@ -105,7 +105,7 @@ impl<'a> Heard<'a> {
         if self.len == 0 { SINK } else { 0 }
     }
 
-    /// Where `sounds` lead from `node`.
+    /// The trie node reached from `node` by following `sounds`, or `SINK` if there is none.
     pub(super) fn after(&self, node: u32, sounds: impl Iterator<Item = u16>) -> u32 {
         let at = |node: u32| self.nodes.get(node as usize);
         sounds.fold(node, |parent, sound| {

@@ -37,8 +37,8 @@ pub struct Condition {
     pub choices: u16,
 }
 
-/// The marks of a lattice under construction, as the constraint of each, arc after arc. It keeps
-/// counting once its buffer is full, so that a dry run measures the size.
+/// The violation marks of a lattice under construction: one constraint index per mark, in arc order. `len`
+/// keeps counting once the buffer is full, so that a dry run measures the size.
 #[derive(Debug, Default)]
 pub struct Marked<'a> {
     room: &'a mut [u16],
@@ -61,13 +61,13 @@ impl Marked<'_> {
 /// Upper bounds on the size of a lattice that has one state after each step.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Room {
-    /// The most arcs in all.
+    /// An upper bound on the number of arcs.
     pub arcs: usize,
-    /// The most marks in all.
+    /// An upper bound on the number of violation marks, summed over all arcs.
     pub marks: usize,
-    /// The most choices at a step.
+    /// An upper bound on the number of choices at any one step.
     pub choices: usize,
-    /// The most conditions at a step.
+    /// An upper bound on the number of [`Condition`]s at any one step.
     pub conditions: usize,
 }
 
@@ -80,7 +80,7 @@ pub struct Size {
     pub states: usize,
     /// The words of memory that building it needs.
     pub words: usize,
-    /// How many of those stay in use. The rest is free for a learner's scratch.
+    /// The words of memory that the finished lattice occupies. The rest of `words` can be reused as scratch.
     pub kept_words: usize,
 }
 
@@ -95,7 +95,7 @@ pub trait Generator {
     /// How many steps there are.
     fn steps(&self) -> usize;
 
-    /// The most states that it can be in after any one step.
+    /// An upper bound on the number of distinct states after any one step.
     fn states(&self) -> usize;
 
     /// Tight upper bounds on the size of its lattice, if known. They save the pass that counts the arcs.
@@ -124,7 +124,7 @@ pub trait Generator {
         marked: &mut Marked<'_>,
     );
 
-    /// The most marks that a choice earns from constraints that are not among the conditions.
+    /// An upper bound on one choice's marks from constraints that [`Generator::conditions`] does not list.
     fn most_other_marks(&self) -> usize;
 
     /// The output sounds of a choice.
@@ -145,11 +145,10 @@ pub trait Generator {
         Ok(unfold::unfold(self, &Heard::nothing(), memory)?.lattice)
     }
 
-    /// Builds a lattice of the same candidates, with the likelihood of each given what was heard.
-    /// A candidate that sounds like none of the forms is ruled out.
+    /// Builds the lattice of all candidates, with each one's log likelihood from `heard`. A candidate that
+    /// matches no form in `heard` is ruled out.
     ///
-    /// If no candidate sounds like the likeliest of the forms, the speech was none of them, and
-    /// the result is [`Error::NoMatch`](crate::Error::NoMatch).
+    /// Fails with [`Error::NoMatch`](crate::Error::NoMatch) if no candidate matches the likeliest form.
     fn listen<'m>(
         &self,
         heard: &Heard<'_>,

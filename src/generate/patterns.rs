@@ -31,7 +31,7 @@ pub(super) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    /// The place of the segment at `position`, or the end of the word.
+    /// The context of the segment at `position` in `word`. Past the last segment, `input` is 0.
     pub fn of_segment(word: &'a [u16], position: usize) -> Self {
         let (before, rest) = word.split_at_checked(position).unwrap_or((word, &[]));
         let (input, after) = rest.split_first().unwrap_or((&0, &[]));
@@ -39,7 +39,7 @@ impl<'a> Context<'a> {
     }
 }
 
-/// Whether `segments`, with the edge after them, begin with the `items` of a context.
+/// Whether the context `items` match a prefix of `segments` followed by the word edge (segment 0).
 fn begins(rules: &Rules<'_>, items: &[[u8; 4]], segments: &mut dyn Iterator<Item = &u16>) -> bool {
     // Simulate an NFA: bit i of `ways` is set if the segments so far can match the first i items.
     let (mut ways, whole) = (1u32, 1u32.wrapping_shl(items.len() as u32));
@@ -87,20 +87,20 @@ pub(super) struct Patterns<'a> {
 struct Index<'a> {
     /// The byte offset of each pattern.
     starts: &'a [[u8; 4]],
-    /// Three rows of `sets` for each segment.
+    /// For each segment, three row numbers in `sets`: for it as input, as left and as right neighbour.
     rows: &'a [[u8; 4]],
     sets: &'a [[u8; 4]],
 }
 
 impl<'a> Patterns<'a> {
-    /// The patterns in `bytes`, with the next index that `index` holds, if it holds any.
+    /// Views the patterns in `bytes`, and reads their [`Index`] from `index` unless that is exhausted.
     pub fn new(bytes: &'a [u8], index: &mut Reader<'a>) -> Self {
         let mut words = || Some(index.block().ok()?.as_chunks().0);
         let mut read = || Some(Index { starts: words()?, rows: words()?, sets: words()? });
         Self { bytes, index: read() }
     }
 
-    /// Checks that the index names only rows and patterns that are there.
+    /// Checks each pattern with `is_valid`, and that any index refers only to existing rows and patterns.
     pub fn check(&self, segments: usize, is_valid: &dyn Fn(&Pattern<'_>) -> bool) -> Result<()> {
         let (mut reader, mut count) = (Reader(self.bytes), 0usize);
         while !reader.0.is_empty() {

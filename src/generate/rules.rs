@@ -18,12 +18,12 @@ pub const RULES: [u8; 4] = *b"RULE";
 #[derive(Clone, Copy, Debug)]
 pub struct Rules<'a> {
     constraints: usize,
-    /// The most edits in a word, or 0 for any number.
+    /// The maximum number of edits in a word, or 0 for no limit.
     pub(super) most_edits: u32,
-    /// The most insertions in one place.
+    /// The maximum number of segments inserted at one position.
     pub(super) most_insertions: usize,
     pub(super) segments: Strings<'a>,
-    /// Every way to write a segment, and the segment of each: 0 for a mark that is passed over.
+    /// Every spelling, sorted. `spelled` has the segment of each, or 0 for a symbol that is ignored.
     pub(super) spellings: Strings<'a>,
     pub(super) spelled: &'a [[u8; 4]],
     /// Sets of segments, as rows of bits.
@@ -31,7 +31,7 @@ pub struct Rules<'a> {
     pub(super) markedness: Markedness<'a>,
     permitted: &'a [u8],
     faithfulness: &'a [u8],
-    /// The plain segment that each is a variant of, or nothing if each is its own.
+    /// For each segment, its plain form, as `AH` for `AH0`. Empty if there are no variants.
     plain: &'a [[u8; 4]],
     /// Precomputed tables, which only rules with many patterns have: see [`Tables`].
     index: &'a [u8],
@@ -73,8 +73,8 @@ impl<'a> Extras<'a> {
 /// The edit patterns of the rules, with their precomputed tables.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tables<'a> {
-    /// For each segment, the most choices, conditions, marks and relative marks at a step that
-    /// edits it. It is empty if the rules have no index.
+    /// Four upper bounds for a step that edits each segment: its choices, conditions, marks and relative
+    /// marks. Empty if the rules have no index.
     pub room: &'a [[u8; 4]],
     /// Two set indices: the set of all results of an insertion, and that of all results of any
     /// other edit. An out-of-range index means no such set. Empty if marks cannot be made relative.
@@ -123,13 +123,13 @@ impl Markedness<'_> {
 }
 
 impl<'a> Rules<'a> {
-    /// The most segments that rules may list.
+    /// The maximum number of segments that rules may list.
     pub const MOST_LISTED: usize = 4095;
     /// The highest limit on the edits in a word.
     pub const MOST_EDITS: u32 = 255;
     /// The highest limit on the insertions in one place.
     pub const MOST_INSERTIONS: u32 = 8;
-    /// The most states in the automaton of the markedness constraints.
+    /// The maximum number of states in the automaton of the markedness constraints.
     pub const MOST_STATES: usize = 1 << 14;
 
     /// Checks compiled rules, which may lie at any alignment.
@@ -280,7 +280,7 @@ impl<'a> Rules<'a> {
         byte.is_some_and(|byte| byte >> (segment % 8) & 1 == 1)
     }
 
-    /// [`Rules::has`] for one segment and many sets.
+    /// Returns a test of whether the set with a given index contains `segment`.
     #[inline(always)]
     pub(super) fn sets_with(&self, segment: u16) -> impl Fn(u16) -> bool {
         let width = self.segments.count().div_ceil(8);

@@ -31,7 +31,7 @@ struct Spacing {
     has_digraphs: bool,
     /// Whether the latest piece between spaces has a vowel so far.
     has_vowel: bool,
-    /// Whether an earlier piece had none, so that the text is no phrase.
+    /// Whether an earlier space-separated piece had no vowel, so that the pieces cannot be words.
     is_no_phrase: bool,
 }
 
@@ -106,9 +106,9 @@ impl Rules<'_> {
         self.spellings_at(text).any(|(longer, _)| longer > len)
     }
 
-    /// The length and segment of the longest spelling at `at` that the end of the text or another
-    /// spelling follows, or failing that the longest. No spelling begins with a combining mark, so
-    /// a mark stays with its letter.
+    /// The (byte length, segment) of the longest spelling at offset `at`, preferring one that is followed by
+    /// another spelling or by the end of `text`. No spelling begins with a combining mark, so a mark stays
+    /// with its letter.
     pub(crate) fn next(&self, text: &[u8], at: usize) -> Option<(usize, u16)> {
         let from = |at| text.iter().copied().skip(at);
         let goes_on = |end| end == text.len() || self.runs_on(from(end), 0);
@@ -178,7 +178,7 @@ impl Rules<'_> {
         if fits { Ok(word) } else { Err(Error::TooLarge) }
     }
 
-    /// The segment that is spelt just so, or 0 for a mark that is passed over.
+    /// The segment with exactly this `spelling`, or `Some(0)` if it is a symbol that the rules ignore.
     pub fn segment(&self, spelling: &[u8]) -> Option<u16> {
         let mut spellings = self.spellings_at(spelling.iter().copied());
         spellings.find(|&(len, _)| len == spelling.len()).map(|(_, segment)| segment)

@@ -7,7 +7,7 @@ use super::{Condition, Generator, Marked};
 use crate::error::ensure;
 use crate::{Error, Result};
 
-/// Where a parse stands: after a whole syllable, after an onset, or after a nucleus.
+/// The parser's states: after a whole syllable (`CLOSED`), an onset (`ONSET`), or a nucleus (`OPEN`).
 const CLOSED: u32 = 0;
 const ONSET: u32 = 1;
 const OPEN: u32 = 2;
@@ -18,7 +18,7 @@ pub struct Role {
     /// What it adds to the output: a dot begins a syllable, `C` or `V` is the segment itself, and
     /// `c` or `v` is inserted. An unparsed segment adds nothing.
     pub letters: &'static str,
-    /// `C` or `V`, or 0 for either.
+    /// The input segment that can take this role: `C`, `V`, or 0 for either.
     segment: u8,
     /// The states that it may follow: bit s is set for state s.
     after: u8,
@@ -32,7 +32,7 @@ const fn role(letters: &'static str, segment: u8, after: u8, to: u32, marks: [u8
 
 const BETWEEN: u8 = 1 << CLOSED | 1 << OPEN;
 
-/// Each parse of an input is one sequence of these. The marks are in the order of the constraints.
+/// Every role that an input segment can take. The marks are in the order of `Syllables::CONSTRAINTS`.
 const ROLES: [Role; 9] = [
     role(".C", b'C', BETWEEN, ONSET, [0, 0, 0, 0, 0]),
     role("C", b'C', 1 << OPEN, CLOSED, [0, 1, 0, 0, 0]),
@@ -55,7 +55,7 @@ impl<'a> Syllables<'a> {
     /// The names of the constraints, in order.
     pub const CONSTRAINTS: [&'static str; 5] = ["Onset", "NoCoda", "Fill-Nuc", "Parse", "Fill-Ons"];
 
-    /// Which of them are faithfulness constraints.
+    /// For each of [`Syllables::CONSTRAINTS`], whether it is a faithfulness constraint.
     pub const FAITHFUL: [bool; 5] = [false, false, true, true, true];
 
     /// The generator for an input made of the letters `C` and `V`.

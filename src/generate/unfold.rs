@@ -17,7 +17,7 @@ const WALKING_WORDS: usize = if cfg!(target_os = "none") { 512 } else { 8192 };
 /// A lattice, with the trie node that each of its final arcs reaches.
 pub(super) struct Unfolded<'m> {
     pub lattice: Lattice<'m>,
-    /// One for each final arc. Final arcs come last among the arcs.
+    /// The trie node that each final arc reaches, in order. Final arcs come last among the arcs.
     pub endings: &'m [u32],
 }
 
@@ -29,14 +29,14 @@ struct Counts {
     finals: usize,
     marks: usize,
     longest: usize,
-    /// The most states in a layer, choices at a step, and conditions at a step.
+    /// The maxima over all steps of the number of states (`widest`), of choices and of conditions.
     widest: usize,
     choices: usize,
     conditions: usize,
 }
 
 impl Counts {
-    /// The generator's own bounds, which hold only while nothing is heard.
+    /// The bounds from [`Generator::room`], if it has any. They hold only if `heard` is empty.
     fn promised<G: Generator + ?Sized>(generator: &G, heard: &Heard<'_>) -> Option<Self> {
         let Room { arcs, marks, choices, conditions } =
             generator.room().filter(|_| heard.nodes() == 0)?;
@@ -206,7 +206,7 @@ impl<'s> Walk<'s> {
     }
 }
 
-/// Bounds a lattice without walking it.
+/// Upper bounds on a lattice's size, computed without enumerating its states.
 fn bound<G: Generator + ?Sized>(generator: &G, heard: &Heard<'_>) -> Counts {
     let widest = generator.states().saturating_mul(heard.nodes() + 1);
     let (mut counts, mut width) = (Counts { states: 1, widest, ..Counts::default() }, 1usize);
@@ -278,7 +278,7 @@ impl<'m> Arrays<'m> {
     }
 }
 
-/// Finds how many arcs there can be, takes the memory for them, and writes them.
+/// Builds the lattice of `generator` × `heard` at the front of `memory`, after sizing its arrays.
 pub(super) fn unfold<'m, G: Generator + ?Sized>(
     generator: &G,
     heard: &Heard<'_>,

@@ -5,7 +5,7 @@ use crate::error::ensure;
 use crate::memory::Assured;
 use crate::{Error, Result};
 
-/// What was heard.
+/// What is known about the observed output: the output itself, or a likelihood for each part.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Evidence<'a> {
     /// This candidate of a tableau or list.

@@ -17,8 +17,7 @@ pub trait Example: Structure {
         None
     }
 
-    /// The end of the range of mutually exclusive parts that starts at `first`: an output uses at
-    /// most one.
+    /// Returns `end` such that the parts `first..end` are mutually exclusive: an output uses at most one.
     fn alternatives(&self, first: usize) -> usize {
         let shape = self.shape();
         if shape.longest == 1 { shape.parts } else { first.saturating_add(1) }

@@ -37,9 +37,9 @@ impl Choice for Loss {
 /// The output that most violates its margin. If none does, it is the gold, with no cost or loss.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Violation<R> {
-    /// How many parts it has.
+    /// The number of parts in the violating output.
     pub len: usize,
-    /// Its cost.
+    /// The cost of the violating output, relative to the gold output.
     pub cost: R,
     /// The loss of the example, which is never below zero.
     pub loss: R,
@@ -146,8 +146,8 @@ pub(crate) fn add_up<R: Real>(scores: &[R], extras: &[R], sums: &mut [R]) {
     }
 }
 
-/// The 0/1 cost is no sum over parts, but its most violating output is one of the two best.
-/// Returns that output's length and cost.
+/// Finds the highest-scoring output other than `gold`, which is the most violating under the 0/1 cost.
+/// Returns its length and cost: 1, or 0 if `gold` is the only output.
 fn best_wrong<R: Real, S: Structure<R> + ?Sized>(
     structure: &S,
     scores: &[R],

@@ -31,7 +31,7 @@ pub struct Shape {
     pub weights: usize,
     /// How many parts there are.
     pub parts: usize,
-    /// The most parts that one output uses.
+    /// The maximum number of parts in one output.
     pub longest: usize,
     /// The words of scratch that a decoder needs. The k best need k times as many.
     pub workspace: usize,
@@ -129,8 +129,8 @@ pub trait Structure<R: Real = f32> {
         Err(Error::Unsupported)
     }
 
-    /// Writes the expected amount of each part when an output's probability is proportional to
-    /// the exponential of its score, and returns the logarithm of the sum of those exponentials.
+    /// Writes the marginal (expected count) of each part under P(output) ∝ exp(score), and returns the log
+    /// partition function ln Σ exp(score).
     fn expect(&self, _scores: &[R], _amounts: &mut [R], _scratch: &mut [u32]) -> Result<R> {
         Err(Error::Unsupported)
     }

@@ -40,8 +40,8 @@ pub(crate) fn tempering(
     Ok(quantile(sharpnesses, 0.5).map(coach::tempering))
 }
 
-/// Chooses the threshold on the fit below which an attempt is refused, and updates the status of each
-/// attempt.
+/// Returns `least_fit`, the `Alignment::fit` below which an attempt is refused as not being its sentence.
+/// Updates the status of each attempt to match.
 pub(crate) fn fit_threshold(corpus: &mut Corpus, source: Source) -> f32 {
     let spoken = corpus
         .heard(source)
@@ -51,8 +51,8 @@ pub(crate) fn fit_threshold(corpus: &mut Corpus, source: Source) -> f32 {
     if fits.len() < LEAST_ATTEMPTS {
         return default;
     }
-    // Raise the threshold above the default only as far as rejecting the decoys requires, since a high
-    // one refuses short sentences.
+    // Raise the threshold above the default only as far as needed to refuse the decoys (attempts aligned with
+    // a wrong sentence), since a high threshold also refuses short sentences.
     let wanted =
         quantile(corpus.decoys[source as usize].clone(), CAUGHT).unwrap_or(default).max(default);
     let least = quantile(fits, REFUSED).unwrap_or(default).min(wanted);
@@ -67,15 +67,15 @@ pub(crate) fn fit_threshold(corpus: &mut Corpus, source: Source) -> f32 {
 /// Training examples for the verdict model.
 #[derive(Default)]
 pub(crate) struct VerdictExamples {
-    /// Those that have labels, each with whether it was wrong.
+    /// The features of each phone that a listener labelled, and whether the listener found it wrong.
     labelled: Vec<(VerdictFeatures, bool)>,
-    /// All of them, each with the population's chance of an error.
+    /// The features of every phone, labelled or not, and the population's probability of an error there.
     all: Vec<(VerdictFeatures, f32)>,
 }
 
 impl VerdictExamples {
-    /// Assesses `attempts` in order as a device would, with a copy of `new` for each speaker, and
-    /// collects the features of their phones.
+    /// Assesses each speaker's `attempts` in order, starting from a copy of the learner `new`, and collects
+    /// the verdict features of every phone.
     pub fn replay(
         &mut self,
         accent: &Accent<'_>,
@@ -141,9 +141,8 @@ impl VerdictExamples {
         regression::fit(&cases, priors, 150, watcher).map(VerdictFeatures::from_array)
     }
 
-    /// Fits the verdict's weights, gain and threshold, starting from the `calibration` that the examples
-    /// were collected under. Also returns the best F1 on them. With too few errors, it only adjusts the
-    /// constant, and has no F1.
+    /// Refits the verdict's weights, gain and threshold in `calibration`, and returns it with the best F1.
+    /// With too few labelled phones of either class, only the constant is adjusted, and the F1 is `None`.
     pub fn fit<'a>(
         &self,
         calibration: Calibration<'a>,

@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use rankle::coach::{Accent, Alignment, Match, Slot, Source, Speech, WordSlot};
 use rankle_data::{Error, Result, Watcher};
 
-/// The scratch that is tried first. Few attempts need more.
+/// The initial size of the scratch buffer, in `u32` words. Few attempts need more.
 pub(crate) const SCRATCH_WORDS: usize = 1 << 18;
 /// About this many attempts are also aligned with a wrong sentence (a decoy), to sample the fits of
 /// mismatches.
@@ -14,10 +14,10 @@ const DECOYS: usize = 300;
 /// Each kind of a recogniser's output.
 pub(crate) const SOURCES: [Source; 3] = [Source::Frames, Source::Phones, Source::Letters];
 
-/// A word's spelling, if it has one, and its segments, unless it is not judged.
+/// A word's spelling, if known, and its segments. The segments are empty if the word is not judged.
 pub(crate) type Word = (Option<String>, Vec<u16>);
 
-/// A [`Alignment`] that owns its slots.
+/// An [`Alignment`] that owns its slots.
 #[derive(Clone, Debug)]
 pub(crate) struct Aligned {
     pub status: Match,
@@ -34,7 +34,7 @@ impl Aligned {
         Alignment { status, fit, frames: 0, source, slots, word_slots }
     }
 
-    /// Each word, in the pronunciation that was heard.
+    /// The words of the sentence, each with the pronunciation that the alignment chose.
     pub fn words(&self) -> Vec<Word> {
         let spelling = |word: &WordSlot| {
             Some(String::from_utf8_lossy(word.spelling(self.sentence.as_bytes())?).into_owned())
@@ -144,7 +144,7 @@ impl<'a> Aligner<'a> {
 pub(crate) struct Corpus {
     pub attempts: Vec<Attempt>,
     pub speakers: usize,
-    /// For each [`Source`], the fits of some attempts to sentences that were not theirs.
+    /// For each [`Source`], the `Alignment::fit` of some attempts when aligned with a wrong sentence.
     pub decoys: [Vec<f32>; 3],
 }
 
@@ -179,8 +179,8 @@ impl Corpus {
                 corpus.decoys[source as usize]
                     .extend(other.filter(|own| own.word_slots.len() > 2).map(|own| own.fit));
             }
-            // Marks say only which phones were wrong. Take the kind of each error from the recogniser's
-            // posterior.
+            // A listener's 0/1 marks say only which phones were wrong. Take what was said instead from the
+            // recogniser's posterior.
             let detail = recognised.iter().flatten().find(|heard| heard.status == Match::Matched);
             if let (Some(label), Some(detail), None) = (&mut label, detail, &row.heard) {
                 for (slot, detail) in label.slots.iter_mut().zip(&detail.slots) {

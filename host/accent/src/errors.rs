@@ -14,20 +14,20 @@ pub(crate) struct Context {
     pub target: u16,
     pub before: u16,
     pub after: u16,
-    /// The whole word, filled up with 0, and the target's place in it, if the word is short.
+    /// The word's segments, padded with 0, and the target's index. `None` in a gap or a long word.
     pub word: Option<([u16; SHORT_WORD], u8)>,
 }
 
-/// What was heard in one context.
+/// The error counts of one [`Context`].
 #[derive(Debug, Default)]
 pub(crate) struct Tally {
     /// How often the context occurred.
     pub times: f32,
-    /// How often each result was heard instead of the target. `None` is one that nobody named.
+    /// (sound said instead of the target, expected count). `Some(0)` is a deletion, `None` an unknown sound.
     pub results: Vec<(Option<u16>, f32)>,
 }
 
-/// What was heard in each context.
+/// The error counts of every [`Context`] that occurred.
 #[derive(Debug, Default)]
 pub(crate) struct ErrorCounts(pub(crate) BTreeMap<Context, Tally>);
 

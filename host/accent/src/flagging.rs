@@ -22,7 +22,7 @@ use std::collections::BTreeMap;
 pub(crate) struct FittedFlag {
     weights: [RivalFeatures; 2],
     usual: Vec<[u8; 4]>,
-    /// How many right phones it was fitted to, and how many errors were planted among them.
+    /// The number of correct phones in the training data, and (`planted`) of synthetic errors.
     pub phones: usize,
     pub planted: usize,
 }
@@ -61,7 +61,7 @@ pub(crate) fn right_speech(accent: &Accent<'_>, corpus: &Corpus, source: Source)
         .collect()
 }
 
-/// The rivals of a slot's phone, and of the gap after it.
+/// The possible errors at `place`: [substitutions and deletion of the phone, insertions after it].
 pub(crate) fn rivals(
     accent: &Accent<'_>,
     place: PhoneContext<'_>,
@@ -71,8 +71,8 @@ pub(crate) fn rivals(
     [accent.rivals(place, source, flagging).collect(), accent.insertions(place, flagging).collect()]
 }
 
-/// The table for [`RivalFeatures::usual`]: from each rival's mean posterior at the correct phones of
-/// `attempts`.
+/// Builds the table for [`RivalFeatures::usual`]: ln(1 + r / `UNUSUAL`) for each rival (possible error),
+/// where r is the rival's mean posterior at correctly spoken phones.
 fn usual(
     accent: &Accent<'_>,
     attempts: &mut dyn Iterator<Item = (&Attempt, &Aligned)>,
@@ -127,7 +127,7 @@ fn regress(
     regression::fit(&cases, priors, 40, watcher).map(RivalFeatures::from_array)
 }
 
-/// Fits the flag to the attempts of `corpus` that are `right`, and to the errors `planted` in them.
+/// Fits the flag model. `right` indexes the error-free attempts in `corpus`, and `planted` has the errors.
 pub(crate) fn fit(
     accent: &Accent<'_>,
     corpus: &Corpus,
@@ -149,8 +149,8 @@ pub(crate) fn fit(
         planted: 0,
     };
     if source == Source::Phones {
-        // Best phones have no scores, so only the table `usual` is fitted, on every phone that a
-        // listener passed.
+        // A 1-best phone string has no scores, so only the table `usual` is fitted, on the phones that a
+        // listener judged correct.
         let mut labelled = corpus
             .heard(source)
             .filter(|(own, heard)| own.label.is_some() && heard.status == Match::Matched);

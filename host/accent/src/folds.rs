@@ -22,7 +22,7 @@ fn fold(corpus: &Corpus, index: usize) -> usize {
     }
 }
 
-/// The counts of each fold, and last those of the pseudo-words of the prior.
+/// One [`Counts`] for each cross-validation fold, followed by one for the prior's pseudo-words.
 pub(crate) struct Folds(Vec<Counts>);
 
 impl Folds {

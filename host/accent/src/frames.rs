@@ -17,14 +17,14 @@ pub struct Recordings {
     /// The tokens that the columns stand for.
     pub tokens: Tokens,
     archives: Vec<(PathBuf, ZipArchive<Box<dyn Stream>>)>,
-    /// The archive of each attempt, and its index there.
+    /// For each attempt's name, [index in `archives`, index of its array in that archive].
     places: HashMap<String, [usize; 2]>,
 }
 
 /// The frames of one attempt.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Frames {
-    /// Frame after frame, a score for each token.
+    /// A row-major matrix of scores, with a row for each frame and a column for each token.
     pub scores: Vec<f32>,
     /// How many scores a frame has.
     pub width: usize,
@@ -38,7 +38,7 @@ impl Recordings {
         Ok(recordings)
     }
 
-    /// Adds the `.npz` file in `bytes`, which errors call `path`.
+    /// Adds the `.npz` file in `bytes`. `path` is only its name in error messages.
     pub fn add(&mut self, path: &Path, bytes: impl Read + Seek + Send + 'static) -> Result<()> {
         let mut archive = ZipArchive::new(Box::new(bytes) as Box<dyn Stream>).map_err(|error| {
             let mend = "save the frames with numpy.savez, under the names of the attempts";
@@ -72,7 +72,7 @@ impl Recordings {
         if self.is_empty() { Ok(Vec::new()) } else { self.tokens.sounds(accent) }
     }
 
-    /// Fails if two speakers would be judged on one array.
+    /// Fails if rows of two different speakers share an attempt name, and so would get the same frames.
     pub fn check_names(&self, tables: &[Table]) -> Result<()> {
         let mut speakers = HashMap::<&str, &str>::default();
         for (table, row) in
@@ -121,7 +121,7 @@ impl Recordings {
     }
 }
 
-/// What a `.npy` file says of its array.
+/// The header of a `.npy` file: its array's dtype, memory order and shape.
 #[derive(serde::Deserialize)]
 struct Header {
     descr: String,
@@ -130,7 +130,7 @@ struct Header {
 }
 
 impl Header {
-    /// The header, and the bytes after it.
+    /// Splits the bytes of a `.npy` file into its parsed header and its array data.
     fn split(bytes: &[u8]) -> Option<(Self, &[u8])> {
         let (len, rest) = match *bytes.strip_prefix(b"\x93NUMPY")? {
             [1, _, a, b, ref rest @ ..] => (u32::from_le_bytes([a, b, 0, 0]), rest),
@@ -159,7 +159,7 @@ fn widen(half: u16) -> f32 {
 }
 
 impl Frames {
-    /// Reads a `.npy` file with a column for each of so many `tokens`.
+    /// Reads a `.npy` array of frames × tokens. `tokens` is the number of columns that it must have.
     pub fn parse(bytes: &[u8], tokens: usize) -> Result<Self> {
         let mend = "save an array of frames × tokens, of float16, float32 or float64";
         let (Header { descr, fortran_order, shape }, data) =
@@ -202,7 +202,7 @@ impl Frames {
         Ok(Self { scores, width })
     }
 
-    /// The frames as the core takes them, given the sound of each token.
+    /// Borrows the frames as a [`Speech`]. `tokens` has the sound of each column.
     pub fn speech<'a>(&'a self, tokens: &'a [u16]) -> Speech<'a> {
         Speech::Frames { scores: &self.scores, width: self.width, tokens }
     }

@@ -8,13 +8,13 @@ use rankle_data::Result;
 
 /// The rounds of Viterbi training: align letters with phones, and count again.
 const ROUNDS: usize = 3;
-/// So many words, evenly spread, are enough.
+/// Training uses at most this many words, taken at even intervals from the list.
 const MOST_WORDS: usize = 8000;
-/// A grapheme is listed if it was seen this often, and has this share of its sound's.
+/// A grapheme is kept if its count ≥ `LEAST_COUNT` and P(letters | sound) ≥ `LEAST_SHARE`.
 const LEAST_COUNT: f32 = 2.0;
 const LEAST_SHARE: f32 = 0.002;
 
-/// The sorted table of graphemes for these words and their segments.
+/// Learns P(letters | sound) from (spelling, segments) pairs. Returns sorted `grapheme_key | grapheme_cost`s.
 pub(crate) fn learn(accent: &Accent<'_>, words: &[(&str, Vec<u16>)]) -> Result<Vec<u32>> {
     let mut graphemes = Vec::new();
     for _ in 0..if words.is_empty() { 0 } else { ROUNDS } {

@@ -12,7 +12,7 @@ pub const FOLDS: usize = 3;
 pub const VOWEL: [f32; 2] = [0.1, 0.05];
 pub const CONSONANT: [f32; 2] = [0.08, 0.15];
 pub const FINAL_CONSONANT: [f32; 2] = [0.16, 0.4];
-/// The share of substitutions that are by none of the six nearest sounds.
+/// The prior probability that a substitute is not one of the six sounds nearest to the target.
 pub const FAR: f32 = 0.1;
 /// P(insertion) after most phones, and after a consonant that no vowel follows.
 pub const INSERTION: f32 = 0.004;
@@ -21,7 +21,7 @@ pub const EPENTHESIS: f32 = 0.02;
 pub const PRIOR_COUNT: f32 = 50.0;
 /// Without labels, the recogniser's errors are scaled down to at most this share of the phones.
 pub const MOST_WRONG: f32 = 0.12;
-/// The fit of the weights stops after this many iterations. More did not help on held-out speakers.
+/// The limit on the optimiser's iterations for constraint weights. More did not help held-out speakers.
 pub const ITERATIONS: usize = 25;
 
 // The recogniser's own spellings of words.
@@ -33,17 +33,17 @@ pub const SPELLING_SHARE: f32 = 0.3;
 
 // The threshold for refusing an attempt.
 
-/// The share of true attempts that may be refused, and the share of decoys that should be.
+/// The threshold should refuse at most `REFUSED` of real attempts, and `CAUGHT` of mismatched ones.
 pub const REFUSED: f32 = 0.012;
 pub const CAUGHT: f32 = 0.965;
-/// With fewer attempts, the default threshold stays.
+/// The minimum number of attempts for fitting the refusal threshold. With fewer, the default is kept.
 pub const LEAST_ATTEMPTS: usize = 100;
 
 // The flag model.
 
 /// A speaker without labels counts as correct if the default model flags at most this share of their phones.
 pub const CLEAN: f32 = 0.025;
-/// With fewer correct phones, the default weights and threshold stay.
+/// The minimum number of correct phones for fitting the flag model's weights and threshold.
 pub const LEAST_FLAG_PHONES: usize = 2000;
 /// About `PLANTED` errors are planted, one in `PLANT_EVERY` phones and at most one in a word. An attempt
 /// is reused at most `PLANTING_ROUNDS` times.
@@ -52,9 +52,9 @@ pub const PLANT_EVERY: usize = 12;
 pub const PLANTING_ROUNDS: usize = 4;
 /// The target rates of false alarms per correct phone: for the phone itself, and for the gap after it.
 pub const FALSE_ALARMS: [f32; 2] = [0.0050, 0.0010];
-/// The threshold moves at most this far from the default, in log odds.
+/// Training moves the flag threshold at most this far from its default, in log odds.
 pub const MOST_SHIFT: f32 = 2.0;
-/// The threshold is shrunk by this share toward the default, since an extreme quantile is noisy.
+/// The flag threshold is shrunk by this fraction toward its default, since an extreme quantile is noisy.
 pub const SHRINKAGE: f32 = 0.3;
 /// The pseudo-count of correct recognitions that smooths each rival's rate in correct speech.
 pub const SMOOTHING: f32 = 20.0;
@@ -77,8 +77,8 @@ pub const FLAG_VARIANCE: RivalFeatures = RivalFeatures {
 
 // The verdict model.
 
-/// With fewer labelled errors, or fewer labelled correct phones, only the constant is adjusted. With
-/// fewer than `LEAST_VERDICT_PHONES` phones, not even that is.
+/// The verdict model's weights are fitted only given `LEAST_VERDICT_ERRORS` labelled phones of each class.
+/// Otherwise only its constant is adjusted, and only given `LEAST_VERDICT_PHONES` phones.
 pub const LEAST_VERDICT_ERRORS: usize = 30;
 pub const LEAST_VERDICT_PHONES: usize = 1000;
 /// The prior variance of the weight of each standardised feature, around its default.

@@ -10,30 +10,30 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
 
-/// A constraint must have marked this many errors.
+/// The minimum error count for keeping a constraint or a substitute, except those that are always kept.
 const LEAST_ERRORS: f32 = 2.0;
 /// A constraint against any error in a context is also useful where errors are rare. So each occurrence
 /// of its context counts as this fraction of an error.
 const CHANCE: f32 = 0.05;
-/// The most sounds that may replace one, and that may be inserted. `?` stands for the others.
+/// GEN lists up to `MOST_RESULTS` substitutes per sound and `MOST_INSERTED` insertions; `?` is any other.
 const MOST_RESULTS: usize = 8;
 const MOST_INSERTED: usize = 3;
 /// Each sound keeps at least this many substitutes, however rare they were.
 const LEAST_RESULTS: usize = 3;
-/// What is added to the count of a classic error, so that it comes first.
+/// A bonus on the count of a classic learner's error, such as TH → S, so that it sorts first.
 const CLASSIC: f32 = 1e6;
-/// The template of a pair of sounds without a context.
+/// The index in [`BASIC`] of the template `sound → sound`, which has no context.
 const PAIR: usize = ALWAYS - 1;
 
-/// The results that GEN permits for each plain sound, and for 0.
+/// Maps each target sound to the outputs that GEN permits for it. Key 0 has the insertions.
 type Results = BTreeMap<u16, Vec<u16>>;
 
-/// What is known of a constraint that might be kept.
+/// A candidate constraint: the index of its template, and the count of errors that violate it.
 #[derive(Clone, Copy)]
 struct Candidate {
     template: usize,
     errors: f32,
-    /// A hash of all that it marks in the data.
+    /// A hash of the (context, result) pairs that violate the constraint, to detect equivalent constraints.
     signature: u64,
 }
 
@@ -70,7 +70,7 @@ fn commonest_results(accent: &Accent<'_>, data: [&ErrorCounts; 2]) -> Results {
     counts.into_iter().map(commonest).collect()
 }
 
-/// Adds to `found` each pattern that `templates` make of a permitted edit in a context of `errors`.
+/// Fills in each template for each context in `errors` and each edit in `results`, and tallies it in `found`.
 fn gather(
     accent: &Accent<'_>,
     errors: &ErrorCounts,
@@ -116,8 +116,8 @@ fn gather(
     Ok(())
 }
 
-/// The rest of a rules file after its segments, with at most `most` constraints, from the errors that
-/// were `heard` and those that are only `supposed`.
+/// Writes the `[classes]`, `[gen]` and `[constraints]` of a rules file, with at most `most` constraints.
+/// `heard` counts the errors in the data, and `supposed` those in the prior's pseudo-words.
 pub(crate) fn rules(
     accent: &Accent<'_>,
     heard: &ErrorCounts,
@@ -130,7 +130,7 @@ pub(crate) fn rules(
     gather(accent, supposed, &BASIC, &results, &mut found, watcher)?;
     gather(accent, heard, &[BASIC.as_slice(), &FURTHER].concat(), &results, &mut found, watcher)?;
 
-    // Of constraints that mark the same edits, the most general stays.
+    // Drop rare constraints. Then, among constraints that mark the same edits, keep the most general.
     found.retain(|_, candidate| candidate.template < ALWAYS || candidate.errors >= LEAST_ERRORS);
     let in_order = |kept: Vec<(Pattern, Candidate)>| -> BTreeMap<_, _> {
         kept.into_iter()
@@ -174,7 +174,7 @@ pub(crate) fn rules(
         format!("    {},\n", string(&format!("{} → {{{}}}", name(target), results.join(" "))))
     };
     let edits: String = results.iter().map(edit).collect();
-    // Those of one sound lie together, for the reader and for the processor's cache.
+    // Group the constraints by target sound, for readability and cache locality.
     let mut patterns: Vec<Pattern> =
         in_order(kept).into_keys().map(|(_, pattern)| pattern).collect();
     patterns.order_by_key(|pattern| match pattern[0] {

@@ -11,19 +11,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use unicode_normalization::char::is_combining_mark;
 
-/// The most sounds in an accent.
+/// The maximum number of sounds in an accent.
 const MOST_SOUNDS: usize = 500;
 /// The marks of stress and of syllables in the IPA.
 const PROSODY: [char; 4] = ['ˈ', 'ˌ', '.', '‿'];
-/// What cannot be in the name of a segment, or stands for no sound.
+/// Characters that a segment's name may not contain, since the notation reserves them.
 const RESERVED: &str = "[]{}(),#_/*→<>∅?|\"\\";
 
 /// Sounds, their variants, and other ways to write them.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Inventory {
-    /// Each sound, with the digits that may follow it.
+    /// Maps each sound's name to its stress or tone digits, as `AH` to {0, 1, 2}.
     sounds: BTreeMap<String, BTreeSet<String>>,
-    /// The sound of each other spelling, or `None` for one that is passed over.
+    /// Maps each alternative spelling to its sound's name, or to `None` if the spelling is ignored.
     spellings: BTreeMap<String, Option<String>>,
 }
 
@@ -53,8 +53,8 @@ fn can_name_a_sound(name: &str) -> bool {
 }
 
 impl Inventory {
-    /// The sounds of `targets`, of `heard` and of `tokens`. With no targets, or with targets in
-    /// ARPAbet, it has all of that.
+    /// Collects the sounds in `targets`, `heard` and `tokens`. If `targets` is empty or in ARPAbet, the
+    /// inventory is the whole of ARPAbet.
     pub fn new<'a>(
         targets: impl Iterator<Item = &'a str> + Clone,
         heard: impl Iterator<Item = &'a str> + Clone,

@@ -15,7 +15,7 @@ use unicode_normalization::UnicodeNormalization;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Lexicon {
     entries: Vec<Entry>,
-    /// The lines that are no word and its phones, each with its number.
+    /// The (line number, text) of each line that could not be parsed as a word and its phones.
     odd: Vec<(usize, String)>,
     /// The number of lines for phrases. They are skipped, since sentences are looked up word by word.
     phrases: usize,
@@ -76,7 +76,7 @@ impl Lexicon {
         Ok(Self { file: Some(file.name().into()), ..lexicon })
     }
 
-    /// The same from the file's bytes.
+    /// Parses the bytes of a lexicon file, in the format that [`Lexicon::read`] describes.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let (mut lexicon, text) = (Self::default(), text::decode(bytes)?);
         for (number, line) in (1..).zip(text.lines()) {
@@ -127,7 +127,7 @@ impl Lexicon {
         self.entries.len()
     }
 
-    /// Whether it has none.
+    /// Whether the lexicon has no pronunciations.
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }
@@ -136,8 +136,8 @@ impl Lexicon {
         self.entries.iter().map(|entry| entry.phones.as_str())
     }
 
-    /// Reads each pronunciation as a device would. One that cannot be read is left out with a note, unless
-    /// most cannot.
+    /// Converts each pronunciation to segments of `accent`. Unreadable ones are skipped with a note, but it
+    /// is an error if more than half are unreadable.
     pub(crate) fn compile(&self, accent: &Accent<'_>) -> Result<Compiled<'_>> {
         let (mut entries, mut odd) = (Vec::new(), self.odd.clone());
         for Entry { word, phones, line } in &self.entries {
@@ -185,7 +185,7 @@ impl Lexicon {
 }
 
 impl Compiled<'_> {
-    /// The pack's section. It is empty if the lexicon is.
+    /// Serialises the lexicon as a section of a pack. An empty lexicon gives no bytes.
     pub fn section(&self) -> Vec<u8> {
         let in_small_letters: foldhash::HashSet<&str> = self
             .entries

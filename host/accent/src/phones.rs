@@ -1,4 +1,4 @@
-//! Phones as people's files write them, before there is an accent to read them by.
+//! Splitting and cleaning the phone strings in input files, before the inventory of sounds is known.
 
 use rankle::coach::{self, Phoneme, Symbol};
 use rankle_data::text::canonical;
@@ -13,8 +13,8 @@ pub(crate) fn pieces(phones: &str) -> impl Iterator<Item = &str> + Clone {
         .filter(|piece| !piece.is_empty())
 }
 
-/// Whether nearly all of `phones` are ARPAbet's in some letter case, and not just letters that the
-/// IPA has too.
+/// Whether `phones` look like ARPAbet: at least one is an ARPAbet vowel, and 90% are ARPAbet or silence (70%
+/// if a vowel is in capitals).
 pub(crate) fn is_arpabet<'a>(phones: impl Iterator<Item = &'a str>) -> bool {
     let (mut all, mut known, mut has_vowel, mut has_capital) = (0, 0, false, false);
     for phone in phones.take(10_000) {
@@ -46,7 +46,7 @@ pub(crate) fn bare(phones: &str) -> String {
             return piece.to_owned();
         }
         let kept: String = piece.nfd().filter(|&c| !is_prosody(c)).collect();
-        // An apostrophe is stress before a sound. After the last it may be part of a name, as in `k'`.
+        // Drop apostrophes, which mark stress, except at the end of a short name such as the ejective `k'`.
         let (front, last) = kept.split_at(kept.trim_end_matches('\'').len());
         let last = if front.chars().count() <= 2 { last } else { "" };
         canonical(&(front.replace(['\'', '-'], "") + last)).into_owned()
@@ -55,7 +55,7 @@ pub(crate) fn bare(phones: &str) -> String {
     pieces.join(" ")
 }
 
-/// The symbols of a word in the IPA, each as it is written there, with any digits for its tone.
+/// Splits an IPA word into symbols, each with its slice of `word`, which includes any tone digits.
 fn symbols(word: &str) -> Vec<(Symbol, &str)> {
     let mut rest = word.as_bytes();
     let next = || {

@@ -10,7 +10,7 @@ use rankle_data::Result;
 pub(crate) struct Planted {
     pub speaker: usize,
     pub heard: Aligned,
-    /// The slot of each error, and whether the error is a sound after that slot's phone.
+    /// (slot index, is_insertion) for each planted error. An insertion follows that slot's phone.
     pub errors: Vec<(usize, bool)>,
 }
 

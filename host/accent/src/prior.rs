@@ -7,8 +7,8 @@ use rankle::coach::{Accent, Match, PhonePosterior, Slot, SoundMass};
 use rankle_data::Order;
 use rankle_data::features::{Features, Manner};
 
-/// How unlikely one sound is to be said for another, in bits. A classic error counts as near, though the
-/// two may differ in several features.
+/// The number of phonetic features in which `target` and `sound` differ. It is capped at 1 for a classic
+/// learner's error, such as TH → S.
 fn distance(accent: &Accent<'_>, [target, sound]: [u16; 2], [one, other]: [Features; 2]) -> u32 {
     let phonemes = accent.phoneme(target).zip(accent.phoneme(sound));
     let is_classic = phonemes.is_some_and(|(own, other)| own.classic_errors().contains(&other));

@@ -11,8 +11,8 @@ use rankle_data::pack;
 /// The number of sample words for each sound.
 const SAMPLES: usize = 12;
 
-/// For each segment, some of the words of `heard` that have its sound, evenly spread. A sound that
-/// is in too few gets words of `start` too.
+/// For each sound, up to `SAMPLES` words of `heard` that contain it, as phones with `|` after each word. If
+/// there are too few, pseudo-words from `start` are added.
 pub(crate) fn samples(accent: &Accent<'_>, heard: &[&Aligned], start: &[Aligned]) -> Vec<String> {
     let mut words = vec![Vec::new(); accent.rules().segments()];
     for (heard, is_real) in
@@ -43,7 +43,7 @@ pub(crate) fn samples(accent: &Accent<'_>, heard: &[&Aligned], start: &[Aligned]
     words.iter_mut().map(sample).collect()
 }
 
-/// What the section holds beside the features of the sounds.
+/// The contents of a pack's `PROFILE` section, except for the sounds' phonetic features.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Profile<'a> {
     pub samples: &'a [String],
@@ -53,7 +53,7 @@ pub(crate) struct Profile<'a> {
     pub frame_seconds: Option<f32>,
 }
 
-/// The bytes of the section.
+/// Serialises `profile` and the phonetic features of `accent` as a pack's `PROFILE` section.
 pub(crate) fn section(accent: &Accent<'_>, profile: &Profile<'_>) -> Vec<u8> {
     let features = prior::features(accent);
     pack::written(|writer| {

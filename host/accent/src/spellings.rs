@@ -5,8 +5,8 @@ use crate::hyperparameters::{SPELLING_COUNT, SPELLING_SHARE};
 use rankle::coach::{Accent, Source};
 use std::collections::BTreeMap;
 
-/// The words of the `right` attempts that the recogniser often writes otherwise than the lexicon, each with
-/// the segments that it writes.
+/// Finds the words that the recogniser habitually transcribes differently from the lexicon, in the error-free
+/// attempts that `right` indexes. Returns (word, the recogniser's segments) pairs.
 pub(crate) fn learn(
     accent: &Accent<'_>,
     corpus: &Corpus,

@@ -8,7 +8,7 @@ use rankle_data::{Error, Input, Note, Result};
 use std::ops::Range;
 use std::path::PathBuf;
 
-/// The headings of each column, in the order of [`Columns`].
+/// For each entry of [`Columns`], its accepted headings, separated by spaces.
 const HEADINGS: [&str; 7] = [
     "speaker speakerid participant learner student pupil subject",
     "attempt attemptid utterance utt uttid recording id",
@@ -19,7 +19,7 @@ const HEADINGS: [&str; 7] = [
     "recognised recognized",
 ];
 
-/// Where the speaker, the attempt, the text, the phones, and the three kinds of evidence stand.
+/// The column index, if any, of: speaker, attempt, text, phones, heard, wrong, recognised.
 type Columns = [Option<usize>; 7];
 
 /// Attempts, in the order of speaking.
@@ -27,9 +27,9 @@ type Columns = [Option<usize>; 7];
 pub struct Table {
     /// The attempts.
     pub rows: Vec<Row>,
-    /// The file that they came from, for errors.
+    /// The path of the table's file, for error messages.
     pub file: Option<PathBuf>,
-    /// What the user should know about the reading.
+    /// Remarks and warnings from parsing the file, such as which columns were ignored.
     pub notes: Vec<Note>,
 }
 
@@ -42,13 +42,13 @@ pub struct Row {
     pub attempt: String,
     /// The sentence as it is written.
     pub text: Option<String>,
-    /// Its phones, with `|` between words. Without them, a lexicon must have the words of `text`.
+    /// The target phones, with `|` between words. If `None`, a lexicon must have the words of `text`.
     pub phones: Option<String>,
-    /// What a listener heard.
+    /// A listener's transcription of the attempt, in phones.
     pub heard: Option<String>,
     /// For each target phone, 1 if a listener judged it wrong and else 0.
     pub wrong: Option<Vec<u8>>,
-    /// A recogniser's best phones.
+    /// A recogniser's 1-best transcription of the attempt, in phones.
     pub recognised: Option<String>,
     /// Its line in the file.
     pub line: Option<usize>,
@@ -78,13 +78,13 @@ fn word_phones(phones: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Table {
-    /// Reads a table in any of the formats of tableaux.
+    /// Reads a table of attempts from `file`, in any file format that is accepted for tableaux.
     pub fn read(file: &Input, reading: &Reading) -> Result<Self> {
         let table = file.parse(|bytes| Self::parse(bytes, reading))?;
         Ok(Self { file: Some(file.name().into()), ..table })
     }
 
-    /// The same from the file's bytes.
+    /// Parses a table of attempts from the bytes of a file.
     pub fn parse(bytes: &[u8], reading: &Reading) -> Result<Self> {
         let mut notes = Vec::new();
         let is_table = |grid: &Grid| grid.rows().any(|row| columns(row).is_some());
@@ -162,7 +162,7 @@ impl Table {
         Ok(Self { rows, file: None, notes })
     }
 
-    /// The same table, with ARPAbet that is in small letters put in capitals.
+    /// Converts lower-case ARPAbet to upper case in the columns `phones`, `heard` and `recognised`.
     pub fn in_capitals(mut self) -> Self {
         let columns: [fn(&mut Row) -> &mut Option<String>; 3] =
             [|row| &mut row.phones, |row| &mut row.heard, |row| &mut row.recognised];
@@ -180,7 +180,7 @@ impl Table {
         self
     }
 
-    /// Fails if an attempt has only written words and `accent` no lexicon, lest they pass for phones.
+    /// Fails if a row has only text and `accent` has no lexicon: the text would be misread as phones.
     pub fn check_text(&self, accent: &Accent<'_>) -> Result<()> {
         let written = self
             .rows
@@ -255,8 +255,8 @@ impl Row {
         }
     }
 
-    /// Where each word stands in `text`, if it has as many as `phones` does: between its spaces, or else
-    /// between those and its hyphens.
+    /// The byte range of each word of `text`, split at spaces or, failing that, also at hyphens and slashes.
+    /// `None` unless one of these splits gives as many words as `phones` has.
     pub fn written_words(&self) -> Option<Vec<Range<usize>>> {
         let (text, count) = (self.text.as_deref()?, word_phones(self.phones.as_deref()?).count());
         let spans = |separators: &str| {

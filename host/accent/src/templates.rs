@@ -12,31 +12,31 @@ use std::collections::{BTreeMap, BTreeSet};
 /// How specifically a template describes a segment.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Granularity {
-    /// Not at all.
+    /// Matches any segment.
     Any,
-    /// As a vowel or a consonant.
+    /// By major class: vowel or consonant.
     Major,
     Manner,
-    /// As a voiced obstruent, or of a result as a voiceless one.
+    /// As a voiced or voiceless obstruent. Only devoicing (voiced → voiceless) becomes a constraint.
     Voicing,
     /// By its digit for stress or tone.
     Digit,
     Sound,
-    /// As a sound with its digit.
+    /// As one sound with its stress or tone digit, such as `AH0`.
     Variant,
-    /// Of a result: as nothing, so that the constraint is one against deleting.
+    /// For a result only: matches ∅, so that the constraint penalises deletion.
     Nothing,
-    /// Of a context: as the whole word.
+    /// For a context only: matches the whole rest of the word.
     Word,
 }
 
 use Granularity::{Any, Digit, Major, Nothing, Sound, Variant, Voicing, Word};
 
-/// The grains of the target, the result, and the neighbours to the left and right.
+/// The [`Granularity`] of each part of `target → result / left _ right`, in that order.
 pub(crate) type Template = [Granularity; 4];
 
-/// The templates that are tried first, from general to specific. They are also filled from the
-/// pseudo-words.
+/// The templates that apply to both the data and the prior's pseudo-words, from general to specific.
+/// [`FURTHER`] applies only to the data.
 pub(crate) const BASIC: [Template; 18] = [
     [Any, Any, Any, Any],
     [Any, Nothing, Any, Any],
@@ -102,11 +102,11 @@ pub(crate) enum Item {
     Digit(char),
     /// A segment. 0 is nothing, or the edge of the word.
     Segment(u16),
-    /// All that stands on one side in a word, filled up with 0.
+    /// All the segments of the word on one side of the target, padded with 0.
     Rest([u16; SHORT_WORD - 1]),
 }
 
-/// A template that has been filled.
+/// The [target, result, left, right] of a constraint `target → result / left _ right`.
 pub(crate) type Pattern = [Item; 4];
 
 /// The sounds of an accent, with which templates are filled.
@@ -143,7 +143,7 @@ impl<'a> Sounds<'a> {
         })
     }
 
-    /// The pattern that `template` makes of one error.
+    /// Describes the error `context.target` → `result` at a template's granularities, if they apply to it.
     pub fn pattern(
         &self,
         [from, to, left, right]: Template,

@@ -6,7 +6,7 @@ use rankle_data::text::{self, quoted};
 use rankle_data::{Error, Input, Order, Result};
 use serde_json::{Map, Value};
 
-/// The most tokens that a recogniser may have.
+/// The maximum number of tokens in a recogniser's vocabulary.
 pub(crate) const MOST_TOKENS: usize = 8192;
 /// The placeholder for an id that no token has.
 const UNUSED: &str = "<unk>";
@@ -21,9 +21,9 @@ type Token = (String, Option<String>);
 pub struct Tokens {
     /// Each token in order, with the phone that it stands for if that is given.
     pub list: Vec<Token>,
-    /// Whether they come from a vocabulary, after which a model may have a few more columns.
+    /// Whether the list is from a JSON vocabulary, which may differ from the model by a few special tokens.
     is_open: bool,
-    /// The list of each language, if the file has several, as that of MMS has.
+    /// (language, its tokens), if the file has a vocabulary for each language, as Meta's MMS does.
     languages: Vec<(String, Vec<Token>)>,
 }
 
@@ -79,7 +79,7 @@ impl Tokens {
         file.parse(Self::parse)
     }
 
-    /// The same from the file's bytes.
+    /// Parses the bytes of a token file, in any format that [`Tokens::read`] accepts.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let text = text::decode(bytes)?;
         let list = match serde_json::from_str(&text) {
@@ -98,8 +98,8 @@ impl Tokens {
         Ok(Self { list, ..Self::default() })
     }
 
-    /// The tokens in a list; in an object of tokens and their numbers; in a `tokenizer.json`; or in an
-    /// object with such an object for each language.
+    /// Reads tokens from JSON: an array, a `{token: id}` object, a Hugging Face `tokenizer.json`, or a
+    /// `{language: {token: id}}` object.
     pub fn of_json(json: &Value) -> Result<Self> {
         let Some(vocabulary) = json["model"]["vocab"].as_object().or(json.as_object()) else {
             let tokens = (0..).zip(json.as_array().into_iter().flatten());
@@ -122,8 +122,8 @@ impl Tokens {
         Ok(Self { list, is_open: true, languages })
     }
 
-    /// The tokens of frames that are `width` scores wide. Special tokens at the end may be missing from
-    /// either, and of several languages it is English or else the one that has so many.
+    /// Adapts the list to frames of `width` columns, by adding or dropping a few special tokens at its end.
+    /// Of several languages, it picks English if that has `width` tokens, or else the only one that does.
     pub fn fitted_to(&self, width: usize) -> Result<Self> {
         let mut list = self.list.clone();
         let is_english =
@@ -139,8 +139,8 @@ impl Tokens {
             };
             list = own.clone();
         }
-        // If the list fits the frames without its blank lines, they were only blank lines, and not a
-        // token for a space.
+        // An empty token may be the token for a space, or a stray blank. Drop empty tokens if exactly `width`
+        // others remain.
         if list.iter().filter(|(token, _)| !token.is_empty()).count() == width {
             list.retain(|(token, _)| !token.is_empty());
         }
@@ -210,7 +210,7 @@ fn of_table(grid: &Grid) -> Option<Result<Vec<Token>>> {
     Some((0..).zip(grid.below(header)).map(entry).collect::<Result<Vec<_>>>().and_then(in_order))
 }
 
-/// The tokens of a list. A line of spaces is the token for a space.
+/// Parses a text file with one token on each line. A line of spaces is the token for a space.
 fn of_lines(text: &str) -> Result<Vec<Token>> {
     // SpeechBrain's settings follow a line of equals signs.
     let lines =
@@ -226,7 +226,7 @@ fn of_lines(text: &str) -> Result<Vec<Token>> {
         !line.trim().is_empty() && !matches!(line.as_bytes(), [b'#', b'0'..=b'9', ..])
     };
     let tokens = match lines.clone().filter(is_column).map(numbered).collect::<Option<Vec<_>>>() {
-        // fairseq gives each token's count, the highest first, and leaves out its own four.
+        // A fairseq dictionary has descending counts instead of ids, and omits the four special tokens.
         Some(counted)
             if counted.len() > 4
                 && counted.windows(2).all(|own| own[0].0 >= own[1].0)

@@ -21,20 +21,20 @@ use rankle_learn::online::Online;
 use serde::Serialize;
 use std::collections::BTreeSet;
 
-/// The most constraints, unless another number is given, and the most that may be.
+/// The default limit on the number of induced constraints, and (`MOST`) the highest limit allowed.
 const USUAL_MOST: usize = 5000;
 const MOST: usize = 9000;
 
-/// What to train beside the tables.
+/// The options and further inputs of [`train`].
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
-    /// The most constraints to induce.
+    /// The maximum number of constraints to induce. The default is 5000.
     pub most: Option<usize>,
-    /// Rules to weigh, instead of inducing them.
+    /// Given rules, of which only the weights are fitted. If `None`, rules are induced from the data.
     pub rules: Option<Compiled>,
     /// Written words, for the pack and for attempts without phones.
     pub lexicon: Lexicon,
-    /// Sounds that the accent has beside those of the data. With neither, it has ARPAbet's.
+    /// Phones to add to the inventory. If neither these, the tables nor the lexicon have any, it is ARPAbet.
     pub segments: Option<String>,
     /// How the recogniser writes each word when it is said right.
     pub spellings: Lexicon,
@@ -43,7 +43,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// Checks the numbers, and gives the most constraints to induce.
+    /// Checks that `most` and `frame_ms` are in range, and returns `most` or its default.
     fn checked_most(&self) -> Result<usize> {
         let most = self.most.unwrap_or(USUAL_MOST);
         if !(2..=MOST).contains(&most) {
@@ -58,17 +58,17 @@ impl Settings {
 
 /// A trained accent, and what it was trained on.
 pub struct TrainedAccent {
-    /// Its constraints.
+    /// The compiled rules: segments, permitted edits and constraints.
     pub rules: Compiled,
-    /// The same as a rules file with each weight in a comment, unless the rules were given.
+    /// The text of the rules file, with each weight in a comment. `None` if the rules were given.
     pub rules_text: Option<String>,
     /// The learner that a new person starts with.
     pub person: Box<dyn Online>,
     /// The pack's sections for the rules, the recogniser and the lexicons.
     pub sections: Vec<(Tag, Vec<u8>)>,
-    /// What it was trained on.
+    /// Statistics of the training data.
     pub summary: Summary,
-    /// What the user should know.
+    /// Remarks and warnings for the user.
     pub notes: Vec<Note>,
 }
 
@@ -77,13 +77,13 @@ pub struct TrainedAccent {
 pub struct Summary {
     /// How many speakers there were.
     pub speakers: usize,
-    /// How many attempts.
+    /// The number of attempts in the tables.
     pub attempts: usize,
-    /// How many of those a listener had heard.
+    /// The number of attempts with a usable transcription or marks from a listener.
     pub labelled: usize,
     /// How many pronunciations the lexicon has.
     pub words: usize,
-    /// What was learnt about the recogniser.
+    /// The statistics of each kind of recogniser output in the data.
     pub recognisers: Vec<Recogniser>,
 }
 
@@ -92,19 +92,19 @@ pub struct Summary {
 pub struct Recogniser {
     /// Which kind: `frames`, `phones` or `letters`.
     pub source: &'static str,
-    /// How many attempts had it.
+    /// The number of attempts that have this kind of output.
     pub attempts: usize,
-    /// How many of those were silence or not their sentence, and were left out.
+    /// The number of attempts that were left out, as silence or as not being their sentence.
     pub unmatched: usize,
-    /// How many phones of right speech the flag was fitted to.
+    /// The number of correctly spoken phones available to fit the flag model.
     pub right_phones: usize,
-    /// How many errors were planted among them.
+    /// The number of synthetic errors, made by altering prompts, available to fit the flag model.
     pub planted: usize,
     /// The least probability of an error at which a doubtful phone is flagged, if the person's history
     /// or the rest of the sentence also suggests an error.
     pub threshold: f32,
-    /// The F1 of the verdicts on the training speakers, each under the weights of other speakers.
-    /// Without labels there is none, and the verdict keeps its defaults.
+    /// The F1 of the verdicts, with the grammars cross-validated by speaker. `None` if there were too few
+    /// labels to fit the verdict's weights.
     pub f1: Option<f64>,
 }
 
@@ -143,7 +143,7 @@ pub fn train(
     let (pronunciations, lexicon, given) =
         (lexicon.entries.len(), lexicon.section(), spellings.section());
 
-    // 2. Align the attempts. If that shows habits of the recogniser, accept those and align again.
+    // 2. Align the attempts. If the recogniser habitually mistranscribes some words, accept that and realign.
     let tempering = calibration::tempering(&sounds_only, &tables, recordings)?;
     let profile = Profile {
         graphemes,
@@ -279,7 +279,7 @@ fn spelt_words<'a>(
     lexicon.iter().cloned().chain(distinct.into_iter().filter_map(read)).collect()
 }
 
-/// The least that completes an inventory to a valid rules file.
+/// A minimal `[gen]` and `[constraints]`, appended to an inventory to make it a valid rules file.
 const PLACEHOLDER_RULES: &str = "[gen]\nedits = \"? → ∅\"\n[constraints]\nMax = \"? → ∅\"\n";
 
 fn inventory(tables: &[Table], recordings: &Recordings, settings: &Settings) -> Result<String> {

@@ -11,7 +11,7 @@ use rankle::structure::lattice::Lattice;
 use rankle_data::{Quiet, Result, Watcher};
 use rankle_learn::likelihood::{Case, Evidence, Likelihood, Prior, Settings};
 
-/// The most words of memory for the lattices: 4 GB.
+/// The limit on the lattices' memory, in `u32` words: 4 GB.
 const MOST_WORDS: usize = 1 << 30;
 
 /// The prior variance of each weight. With few constraints, one or two must carry the whole cost of an
@@ -30,7 +30,7 @@ pub(crate) struct Words<'a> {
     pub watcher: Watcher<'a>,
 }
 
-/// For each of some [`Words`], how often it was said, and how often with each arc.
+/// For each word of a [`Words`], by index: (its count, the expected count of each arc of its lattice).
 #[derive(Clone, Default)]
 pub(crate) struct Counts(Vec<(f64, Vec<f64>)>);
 
@@ -95,8 +95,8 @@ impl<'a> Words<'a> {
             .collect::<Result<_>>()?;
         let mut words =
             Self { accent, lattices, supposed: vec![0.0; accent.rules().constraints()], watcher };
-        // Two rounds of EM on the pseudo-words. The first starts from zero weights, so it spreads errors
-        // that the rules lack evenly over those that they have.
+        // Two rounds of EM on the pseudo-words. The first has zero weights, so it spreads an error of unknown
+        // kind evenly over the arcs that could explain it.
         for _ in 0..2 {
             let counts = words.count(&mut start.iter().map(|heard| (heard, 100.0)))?;
             words.supposed = words.fit(&counts)?;

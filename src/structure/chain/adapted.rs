@@ -29,17 +29,17 @@ const LEAST_SQUARED_NORM: f32 = 3.0;
 #[derive(Clone, Copy, Debug)]
 pub struct Adapted<'a> {
     trellis: Trellis,
-    /// How many weights come before the last.
+    /// The number of hashed correction weights. One more weight follows, for the tagger's own score.
     corrections: usize,
-    /// Each attribute as the hash of its name.
+    /// The sentence's attributes, each identified by the hash of its name.
     tokens: Tokens<'a>,
     /// For each token, the conjunction of all its attributes.
     contexts: &'a [Context],
     /// The hash of each label's name.
     labels: &'a [u32],
-    /// The deviation of each label as a previous label.
+    /// For each label, the [`Counts::deviation`] of the transitions from it.
     deviations: &'a [f32],
-    /// The tagger's score for each part, in log odds.
+    /// The tagger's score for each part in log odds, minus the score from the learner's starting weights.
     trained: &'a [f32],
 }
 
@@ -107,7 +107,7 @@ impl<'a> Adapted<'a> {
         sentence: &Sentence<'_>,
         mut words: &'a mut [u32],
     ) -> Result<Self> {
-        // The words may hold an earlier sentence, which a failure must leave whole.
+        // Validate before writing: `words` may hold an earlier sentence, which a failure must not corrupt.
         ensure(start.len() > 1, Error::BadSetting)?;
         let needed = Self::words(tagger, tagger.check(sentence)?, sentence.names.count());
         ensure(needed <= words.len(), Error::ShortScratch)?;
@@ -167,7 +167,7 @@ impl<'a> Adapted<'a> {
     }
 }
 
-/// Which of the corrections belongs to the attribute and the label that have these hashes.
+/// The index in `0..corrections` of the weight for an (attribute, label) pair, given their hashes.
 #[inline(always)]
 fn place_of(attribute: u32, label: u32, corrections: usize) -> usize {
     bucket_of(mix(mix(attribute) ^ label), corrections)
@@ -214,8 +214,8 @@ impl Structure for Adapted<'_> {
         visit(self.corrections, score / TAGGER_WEIGHT);
     }
 
-    /// The same sums as through [`Structure::features`], in the same order, but a row at a time, so
-    /// that each attribute is hashed once.
+    /// Computes the scores a row at a time, so that each attribute is hashed once. The sums and their order
+    /// are those of [`Structure::features`].
     fn score(&self, weights: &[f32], scores: &mut [f32]) {
         scores.fill(0.0);
         for (row, scores) in rows_mut(scores, self.labels.len()).enumerate() {

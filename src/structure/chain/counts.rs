@@ -44,7 +44,7 @@ pub struct Counts<'a> {
 }
 
 impl<'a> Counts<'a> {
-    /// The section of a pack that holds them.
+    /// The tag of the pack section that holds a tagger's counts.
     pub const SECTION: [u8; 4] = *b"TAGC";
     /// The least count that is stored. A smaller one reads as 0.
     pub const LEAST: f32 = 4.0;

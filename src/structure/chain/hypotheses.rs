@@ -20,7 +20,7 @@ const SPREAD: f32 = 3.0;
 pub struct Hypotheses<'a> {
     /// The recogniser's score for each hypothesis. Higher is better.
     pub scores: &'a [f32],
-    /// The features, with a position for each hypothesis.
+    /// The named features. Position i of this [`Sentence`] holds those of hypothesis i.
     pub features: Sentence<'a>,
 }
 
@@ -36,9 +36,9 @@ impl Hypotheses<'_> {
         memory::total([hypotheses, hypotheses, hypotheses, names, names])
     }
 
-    /// The list for a learner of this many weights. It keeps all that it needs in `words`.
+    /// Builds the candidate list in `words`, hashing the features into a model of `weights` weights.
     pub fn list<'w>(&self, weights: usize, mut words: &'w mut [u32]) -> Result<SparseList<'w>> {
-        // The words may hold an earlier list, which a failure must leave whole.
+        // Validate before writing: `words` may hold an earlier list, which a failure must not corrupt.
         let Self { scores, features: Sentence { starts, names, values } } = *self;
         ensure(weights > 1, Error::BadSetting)?;
         ensure(self.features.length()? == scores.len(), Error::BadShape)?;

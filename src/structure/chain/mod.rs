@@ -73,7 +73,7 @@ impl<'a, R: Real> Chain<'a, R> {
         Trellis { length: self.tokens.starts.len() - 1, labels: self.labels as usize }
     }
 
-    /// Where the weights of the label pairs start.
+    /// The index of the first transition (label pair) weight.
     #[inline(always)]
     const fn first_pair(&self) -> usize {
         self.attributes as usize * self.labels as usize

@@ -18,7 +18,7 @@ struct Lists<'a, R> {
     starts: &'a mut [u32],
     /// The score and the cost of each path.
     sums: &'a mut [[R; 2]],
-    /// The path that each path extends.
+    /// For each path, a back-pointer: the index of the path that it extends.
     origins: &'a mut [u32],
 }
 
@@ -57,7 +57,7 @@ impl<'a, R: Real> Lists<'a, R> {
         at(self.sums, path as usize)
     }
 
-    /// Starts the next list.
+    /// Makes `list` an empty list that begins where the previous one ends.
     fn open(&mut self, list: usize) {
         if let Some([start, end, ..]) = self.starts.get_mut(list..) {
             *end = *start;
@@ -110,7 +110,7 @@ impl<'a, R: Real> Lists<'a, R> {
         self.start(self.grid.states())..self.start(self.grid.states() + 1)
     }
 
-    /// Writes the output that is the whole path `path`.
+    /// Follows the back-pointers from the complete path `path`, and writes its parts to `output`.
     fn trace(&self, mut path: u32, output: &mut [u32]) -> Result<usize> {
         let Trellis { length, labels } = self.grid.trellis();
         let slots = output.get_mut(..length).ok_or(Error::ShortBuffer)?;

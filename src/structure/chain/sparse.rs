@@ -9,7 +9,7 @@ use crate::number::{Real, vector};
 use crate::structure::{Cost, Example, Shape, Structure};
 use crate::{Error, Result};
 
-/// Up to so many labels, the sums of full rows stay in registers.
+/// With at most this many labels, dense rows are summed by code that keeps the sums in registers.
 const FEW_LABELS: usize = 12;
 
 /// Which weights a model of chains has: the entries of `attributes`, and then those of `pairs`.
@@ -17,14 +17,14 @@ const FEW_LABELS: usize = 12;
 pub struct Support<'a> {
     /// How many attributes there are.
     pub count: usize,
-    /// A row for each attribute.
+    /// Which (attribute, label) pairs have a weight, with a row for each attribute.
     pub attributes: Sparsity<'a>,
-    /// A row for each previous label.
+    /// Which transitions have a weight, with a row for each previous label.
     pub pairs: Sparsity<'a>,
 }
 
 impl Support<'_> {
-    /// Where the weights of the label pairs start.
+    /// The index of the first transition (label pair) weight.
     #[inline(always)]
     pub const fn first_pair(&self) -> usize {
         self.attributes.entries(self.count)
@@ -117,7 +117,7 @@ impl Support<'_> {
 pub struct SparseChain<'a, R = f32> {
     support: &'a Support<'a>,
     tokens: Tokens<'a, R>,
-    /// The value of each entry of the pairs of labels, or nothing if all are 1.
+    /// The feature value of each transition in `support.pairs`, or empty if all are 1.
     pair_values: &'a [R],
 }
 
@@ -132,8 +132,8 @@ impl<'a, R: Real> SparseChain<'a, R> {
         Ok(chain)
     }
 
-    /// The same chain, in which each entry of the pairs of labels has a value, as attributes do.
-    /// Entries past the end of `pair_values` keep the value 1.
+    /// Sets the feature value of each transition in `support.pairs`, which multiplies its weight. Transitions
+    /// past the end of `pair_values` keep the value 1.
     #[inline]
     pub const fn with_pair_values(self, pair_values: &'a [R]) -> Self {
         Self { pair_values, ..self }

@@ -27,7 +27,7 @@ pub struct Sparsity<'a> {
 /// The entries of one row.
 pub(super) struct Row<'a> {
     pub entries: Range<usize>,
-    /// Their labels, unless the row is full.
+    /// The label of each entry, or `None` if the row has an entry for every label.
     pub labels: Option<&'a [Label]>,
 }
 
@@ -35,7 +35,7 @@ impl<'a> Sparsity<'a> {
     /// The label of a padding entry in a full row, whose weight must stay zero.
     pub const HOLE: Label = [0xff; 2];
 
-    /// Every entry of a table with this many labels.
+    /// A dense table: every row has an entry for each of `width` labels.
     #[inline(always)]
     pub const fn full(width: usize) -> Self {
         Self { width, starts: &[], labels: &[] }
@@ -87,7 +87,7 @@ impl<'a> Sparsity<'a> {
         entries.enumerate().map(labelled).filter(move |&(_, entry)| !self.is_hole(entry))
     }
 
-    /// Checks stored rows.
+    /// Checks that the rows are contiguous and cover `labels`, and that short rows have ascending labels.
     pub(super) fn check(&self) -> Result<()> {
         let mut end = 0;
         for row in 0..self.starts.len().saturating_sub(1) {

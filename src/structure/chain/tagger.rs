@@ -38,7 +38,7 @@ impl Sentence<'_> {
 /// The weights of one attribute, or of one previous label.
 #[derive(Clone, Copy, Debug)]
 pub struct Weights<'a> {
-    /// Their labels, unless every label has one.
+    /// The label of each weight, or `None` if there is a weight for every label.
     labels: Option<&'a [Label]>,
     weights: &'a [[u8; 4]],
 }
@@ -90,10 +90,10 @@ pub struct Tagger<'a> {
 impl<'a> Tagger<'a> {
     /// The section of a pack that holds a tagger.
     pub const SECTION: [u8; 4] = *b"TAGS";
-    /// The section that holds one in a pack of 0.1.0, where every pair of labels has a weight.
+    /// The tagger's section in a pack of version 0.1.0, where every pair of labels has a weight.
     pub(crate) const FULL_SECTION: [u8; 4] = *b"TAGR";
 
-    /// Checks the bytes of either section, and those of its counts.
+    /// Validates a tagger's `section` and its `counts`. `has_sparsity` is false for a `FULL_SECTION`.
     pub(crate) fn read(section: &'a [u8], has_sparsity: bool, counts: &'a [u8]) -> Result<Self> {
         let mut reader = Reader(section);
         let labels = Strings::read(&mut reader)?.checked()?;
@@ -163,7 +163,7 @@ impl<'a> Tagger<'a> {
         self.labels
     }
 
-    /// What its pack records of its training. A pack from before 0.2.0 has no such record.
+    /// The score scale and attribute counts from training, or `None` for a pack from before 0.2.0.
     pub fn counts(&self) -> Option<Counts<'a>> {
         Counts::read(self.counts)
     }
@@ -190,7 +190,7 @@ impl<'a> Tagger<'a> {
         ensure((most / self.unit()).is_finite(), Error::NotFinite).map(|()| length)
     }
 
-    /// Which of this many buckets a name falls in.
+    /// The index in `0..buckets` of the hash bucket for the attribute `name`.
     #[inline(always)]
     pub fn bucket(name: &[u8], buckets: usize) -> usize {
         bucket_of(hash(name), buckets)
@@ -293,7 +293,7 @@ impl<'a> Tagger<'a> {
         grid.parts().saturating_add(grid.states())
     }
 
-    /// The words of scratch that any call needs for such a sentence and at most `n` best.
+    /// The words of scratch that any method needs for up to `length` positions and `n` best labellings.
     pub fn scratch_words(&self, length: usize, n: usize) -> usize {
         let (grid, n) = (self.grid(length), n.max(1));
         let decoding = grid.k_best_words::<f32>(n).max(grid.parts().saturating_add(8));

@@ -57,7 +57,7 @@ impl<R: Real> Tokens<'_, R> {
             #[inline(always)]
             |labels| {
                 for (position, scores) in rows_mut(scores, labels).enumerate() {
-                    // Sums of a fixed number of labels stay in registers.
+                    // Sum four labels at a time, so that the sums stay in registers.
                     let (blocks, tail) = scores.as_chunks_mut::<4>();
                     for (block, sums) in blocks.iter_mut().enumerate() {
                         *sums = self.sum(position, [4 * block, labels], weights);
@@ -115,7 +115,7 @@ impl<R: Real> Tokens<'_, R> {
         sums
     }
 
-    /// Adds at `position` the amounts of `N` of the `labels`, from `label` on.
+    /// Adds `amounts` × value to the weights of labels `label..label + N`, for each attribute at `position`.
     #[inline(always)]
     fn spread<const N: usize>(
         &self,

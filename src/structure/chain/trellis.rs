@@ -73,13 +73,13 @@ impl Grid<'_> {
         Trellis { length: self.length, labels: self.labels() }
     }
 
-    /// How many parts are labelled positions.
+    /// The number of state parts: one for each (position, label).
     #[inline(always)]
     pub const fn states(&self) -> usize {
         self.length.saturating_mul(self.labels())
     }
 
-    /// How many parts are pairs.
+    /// The number of transition parts. If sparse, it includes one shared by all unlisted transitions.
     #[inline(always)]
     pub const fn pair_parts(&self) -> usize {
         self.pairs.entries(self.labels()).saturating_add(!self.pairs.is_full() as usize)
@@ -177,7 +177,7 @@ impl Grid<'_> {
         Ok(self.longest())
     }
 
-    /// Which of the pairs' parts stands for `label` after `previous`.
+    /// The index, among the transition parts, of the transition `previous` → `label`.
     #[inline(always)]
     pub fn pair(&self, previous: usize, label: usize) -> usize {
         if self.pairs.is_full() {
@@ -210,8 +210,8 @@ impl Grid<'_> {
         ensure(is_valid, Error::BadIndex)
     }
 
-    /// Label pairs cost nothing, unless the caller gives each part's cost. The 0/1 cost is no sum
-    /// over parts, so only a chain of one position takes it.
+    /// Writes each part's cost against `gold`. Transitions cost 0, except under `Cost::Parts`. The 0/1 cost
+    /// does not decompose over parts, so it is supported only for a chain of one position.
     pub fn costs<R: Real>(&self, gold: &[u32], cost: Cost<'_>, costs: &mut [R]) -> Result<()> {
         let trellis @ Trellis { length, labels } = self.trellis();
         let (states, pairs) = self.split_mut(costs)?;

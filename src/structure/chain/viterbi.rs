@@ -11,17 +11,17 @@ use crate::memory::{self, Assured, Carve, at, row, row_mut, words_for};
 use crate::number::Real;
 use crate::{Error, Result};
 
-/// With so few labels, trying every pair is quicker than choosing among them.
+/// With at most this many labels, trying every transition is faster than pruning.
 const FEW_LABELS: usize = 12;
 
 /// The score of the best path to each labelled position.
 struct ViterbiTable<'a, R> {
     grid: Grid<'a>,
-    /// The scores of the labelled positions.
+    /// The state scores: a row for each position, with a score for each label.
     own: &'a [R],
-    /// The scores of the pairs.
+    /// The transition scores.
     pairs: &'a [R],
-    /// For each previous label, the highest score of its pairs, unless all pairs are tried.
+    /// For each previous label, its highest transition score, as a bound for pruning. `None` if not pruning.
     highs: Option<&'a [R]>,
     /// The best path scores, a row for each position from 1 on. At position 0 they are the first
     /// row of `own`.
@@ -62,7 +62,7 @@ impl<'a, R: Real> ViterbiTable<'a, R> {
         Ok(Self { later, ..table })
     }
 
-    /// The score of the pairs that a short row leaves out.
+    /// The score shared by all transitions that the sparse rows do not list.
     #[inline(always)]
     fn unlisted(&self) -> R {
         self.pairs.last().copied().assured()
@@ -358,7 +358,7 @@ fn extreme<R: Real>(numbers: &[R], start: R, better: impl Fn(R, R) -> R) -> R {
     for &block in numbers.as_chunks::<8>().0 {
         lanes = combine_lanes(lanes, block, &better);
     }
-    // Without this, the compiler narrows the vectors of the loop to suit the tree.
+    // Without `black_box`, the compiler narrows the loop's vectors to suit the reduction below.
     let [a, b, c, d, e, f, g, h] = core::hint::black_box(lanes);
     let [a, b, c, d] = combine_lanes([a, b, c, d], [e, f, g, h], &better);
     better(better(a, c), better(b, d))

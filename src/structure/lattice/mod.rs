@@ -34,7 +34,7 @@ pub const CREDIT: u32 = 1 << 31;
 enum ArcMarks<'a> {
     /// A row for each arc.
     Rows(Tableau<'a>),
-    /// Where in `marked` each arc ends, perhaps with [`CREDIT`], and the constraint of each mark.
+    /// `marked` has each mark's constraint. `ends` has each arc's end offset in it, and its [`CREDIT`] bit.
     Sparse { ends: &'a [u32], marked: &'a [u16] },
 }
 
@@ -117,7 +117,7 @@ impl<'a> Lattice<'a> {
         }
     }
 
-    /// The constraint of each mark of `arc` and what a mark counts, if the marks are sparse.
+    /// If marks are stored sparsely: the constraint of each mark of `arc`, and their shared value, 1 or -1.
     #[inline(always)]
     fn marked(&self, arc: usize) -> Option<(&'a [u16], f32)> {
         let ArcMarks::Sparse { ends, marked } = self.marks else { return None };
@@ -138,7 +138,7 @@ impl<'a> Lattice<'a> {
         self.states
     }
 
-    /// Whether paths end with `arc`.
+    /// Whether `arc` enters the final state.
     pub const fn is_final(&self, arc: &Arc) -> bool {
         arc.to as usize == self.states.wrapping_sub(1)
     }

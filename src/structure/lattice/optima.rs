@@ -14,7 +14,7 @@ use crate::number::{Random, Real};
 use crate::structure::Example;
 use crate::{Error, Result};
 
-/// Harmonies that differ by less than this share of their size are equal.
+/// The relative tolerance within which two harmonies count as equal.
 const ROUNDING: f64 = 1e-12;
 
 /// Exponential weights whose values differ by this much are too unequal to add in one round.
@@ -23,13 +23,13 @@ const SPAN: f32 = 20.0;
 /// Under MaxEnt, the probability of a path that loses this much harmony underflows an `f32`.
 const HOPELESS: f64 = 200.0;
 
-/// A constraint's place in a ranking: its value, and then what orders it among equal values.
+/// A constraint's place in a ranking: (ranking value, tie-breaker). Higher dominates.
 type Rank = (f32, isize);
 
 /// The state of a search.
 struct Filter<'l, 's> {
     lattice: &'l Lattice<'l>,
-    /// For each arc, the harmony that is lost by taking it, or minus infinity once it is out.
+    /// For each arc, −(the harmony lost by taking it) × the round's scale, or −∞ once it is ruled out.
     scores: &'s mut [f32],
     /// For each state, the harmony of its best path to the end, in the latest round.
     onward: &'s mut [f64],
@@ -79,7 +79,7 @@ impl Filter<'_, '_> {
         Ok(())
     }
 
-    /// A round under these weights.
+    /// Runs [`Filter::round`] with each arc's harmony = −Σ `weight(constraint)` × marks.
     fn weigh(&mut self, weight: &dyn Fn(usize) -> f32, slack: f64, scale: f64) -> Result<()> {
         let lattice = self.lattice;
         let harmony = |arc| {
@@ -106,7 +106,7 @@ impl Filter<'_, '_> {
         top
     }
 
-    /// A round for each stratum.
+    /// Strict domination: filters the arcs by each stratum of equal `rank`, from the highest down.
     fn rank(&mut self, rank: &dyn Fn(usize) -> Rank) -> Result<()> {
         let mut ceiling = (f32::INFINITY, 0);
         while let Some(top) = self.top(rank, ceiling) {
@@ -116,8 +116,8 @@ impl Filter<'_, '_> {
         Ok(())
     }
 
-    /// Rounds under exponential weights, each scaled by the strongest that still matters, so that
-    /// a value of 100 neither overflows nor swallows a value of 60.
+    /// Filters the arcs under the weights exp(value), in rounds. Each round divides by the largest remaining
+    /// weight, so that exp(100) neither overflows nor swamps exp(60).
     fn weigh_exponentially(&mut self, evaluation: &Evaluation<'_>, graded: bool) -> Result<()> {
         let rank = |constraint| (evaluation.value(constraint), 0);
         let mut ceiling = f32::INFINITY;
@@ -183,8 +183,8 @@ impl Lattice<'_> {
         });
     }
 
-    /// Finds a best path that has other marks than `observed`, if there is one, and writes by how
-    /// many marks it exceeds `observed`.
+    /// Looks for an optimal path whose marks differ from those of `observed`, and returns whether one exists.
+    /// Writes its marks minus those of `observed` to `excess`.
     fn other_optimum(
         &self,
         evaluation: &Evaluation<'_>,
@@ -244,7 +244,7 @@ impl Example for Lattice<'_> {
         self.marked(part).map(|(constraints, mark)| (constraints, -mark))
     }
 
-    /// The arcs that leave one state.
+    /// The end of the run of arcs that leave the same state as arc `first`.
     fn alternatives(&self, first: usize) -> usize {
         let arcs = self.arcs.get(first..).unwrap_or_default();
         let state = arcs.first().map(|arc| arc.from);

@@ -54,9 +54,9 @@ impl Example for DenseList<'_> {}
 #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Feature {
-    /// The weight that it multiplies.
+    /// The index of the feature's weight.
     pub index: u32,
-    /// How much of it there is.
+    /// The feature's value, which multiplies its weight.
     pub value: f32,
 }
 

@@ -13,7 +13,7 @@ use crate::{Error, Result};
 
 /// Candidates that are listed one by one. Every such list is a [`Structure`].
 pub trait CandidateList {
-    /// Whether grammars evaluate it too, which takes scratch space that weights alone do not.
+    /// Whether the list is a tableau of violation marks, whose evaluation by a grammar needs scratch.
     const HAS_MARKS: bool = true;
 
     /// How many weights, or constraints, the model has.

@@ -26,7 +26,7 @@ pub fn break_tie(count: usize, random: Option<&mut Random>) -> usize {
     }
 }
 
-/// The candidate with the highest score: any of them with `random`, else the first.
+/// The index of the highest score. Ties are broken uniformly with `random`, or else go to the first.
 #[inline(always)]
 pub fn best<R: Real>(scores: &[R], random: Option<&mut Random>) -> Result<usize> {
     let highest = highest(scores)?;
@@ -64,7 +64,7 @@ pub fn top(
     found
 }
 
-/// Writes each candidate's probability, and returns the logarithm of the sum of the exponentials.
+/// Writes softmax(`scores`) to `shares`, and returns ln Σ exp(score).
 #[inline]
 pub fn softmax<R: Real>(scores: &[R], shares: &mut [R]) -> Result<R> {
     vector::widest_for(

@@ -8,7 +8,7 @@ use crate::number::vector::{self, LANES};
 use crate::structure::list::pick::{self, break_tie};
 use crate::{Error, Result, bits};
 
-/// Finding the contenders takes time in the square of the candidates, so past this many all stay.
+/// Above this many candidates, harmonically bounded ones are not pruned, since that takes quadratic time.
 const MOST_TO_PRUNE: usize = 2048;
 
 /// The contenders (the candidates that some ranking lets win) and their levels of violation.
@@ -125,7 +125,7 @@ impl<'a> BitSets<'a> {
         }
     }
 
-    /// The candidate that the plain scan picks under a total ranking.
+    /// The optimal candidate under a total ranking. It is the same one that the uncached `Tableau` picks.
     #[inline(always)]
     pub(super) fn winner(
         &self,

@@ -44,7 +44,7 @@ impl<'a> Columns<'a> {
         Ok(Self { cells })
     }
 
-    /// Writes the same bits as [`Tableau::weigh`], given the weight of each varying constraint.
+    /// Writes harmonies bit-identical to [`Tableau::weigh`]'s. `weights` has one for each varying constraint.
     #[inline(always)]
     pub(super) fn weigh<R: Real>(
         &self,

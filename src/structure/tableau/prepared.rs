@@ -12,8 +12,8 @@ use crate::structure::list::put;
 use crate::structure::{CandidateList, Example, count_singly};
 use crate::{Error, Result};
 
-/// A tableau with a cache that makes evaluation fast. It gives the same bits as the plain scan,
-/// which it falls back on for whatever the cache does not serve.
+/// A tableau with a cache that makes evaluation fast. Its results are bit-identical to those of the plain
+/// [`Tableau`], to which it falls back where the cache does not apply.
 #[derive(Clone, Copy, Debug)]
 pub struct Prepared<'a> {
     tableau: Tableau<'a>,
@@ -54,8 +54,8 @@ impl<'a> Prepared<'a> {
         Ok(Self { tableau, varying, cache })
     }
 
-    /// A tableau whose only cache is the list of the constraints that vary, in a word for each
-    /// constraint. A ranking that pools the marks of a stratum can use no other.
+    /// Caches only the list of constraints whose marks vary, in one word of `memory` for each constraint. No
+    /// other cache helps a ranking that pools the marks of a stratum.
     pub fn uncached(tableau: Tableau<'a>, mut memory: &'a mut [u32]) -> Result<Self> {
         let all = memory::indices(&mut memory, tableau.constraints)?;
         let varying = &*memory::retain(all, |constraint| tableau.varies(constraint as usize));

@@ -57,8 +57,8 @@ impl Tableau<'_> {
         Ok(best.get(..count).assured())
     }
 
-    /// Writes scores whose highest are the winners, and which MaxEnt can exponentiate. Candidates
-    /// that do not fit the likelihoods best get minus infinity.
+    /// Writes each candidate's harmony, up to a shared constant. Candidates that lack the highest of
+    /// `likelihoods` get minus infinity.
     pub(crate) fn harmonies(
         &self,
         evaluation: &Evaluation<'_>,
@@ -82,7 +82,7 @@ impl Tableau<'_> {
         Ok(())
     }
 
-    /// The best candidates, in order.
+    /// The indices of all optimal candidates, in ascending order.
     #[inline(always)]
     fn optima<'s>(
         &self,
