@@ -30,13 +30,13 @@ impl<'a> Reader<'a> {
         Ok(self.bytes(len.saturating_mul(4))?.as_chunks().0)
     }
 
-    /// A length, and then that many bytes.
+    /// Reads a length word, and returns that many of the following bytes.
     pub fn block(&mut self) -> Result<&'a [u8]> {
         let len = self.count()?;
         self.bytes(len)
     }
 
-    /// A block that a later version added at the end, or nothing if the bytes end before it.
+    /// [`Reader::block`], or an empty slice if no bytes are left, as in a file from an older version.
     pub fn optional_block(&mut self) -> Result<&'a [u8]> {
         if self.0.is_empty() { Ok(&[]) } else { self.block() }
     }
@@ -67,7 +67,7 @@ impl<'a> Writer<'a> {
         Self { buffer, position: 0 }
     }
 
-    /// How many bytes it has been given.
+    /// How many bytes have been written, counting those that did not fit the buffer.
     pub const fn position(&self) -> usize {
         self.position
     }
@@ -103,14 +103,14 @@ impl<'a> Writer<'a> {
         self.word(count as u32);
     }
 
-    /// Writes `bytes`, after their length.
+    /// Writes the length of `bytes` as a word, and then `bytes`.
     #[inline(never)]
     pub fn sized(&mut self, bytes: &[u8]) {
         self.count(bytes.len());
         self.bytes(bytes);
     }
 
-    /// Writes what `write` writes, after its length in bytes.
+    /// Writes a length-prefixed block: a word with the length in bytes, and then the output of `write`.
     #[inline]
     pub fn block(&mut self, write: impl FnOnce(&mut Self)) {
         let at = self.position;

@@ -32,7 +32,7 @@ pub enum Error {
     Unsupported = 11,
     /// No candidate matches what was heard.
     NoMatch = 12,
-    /// No ranking satisfies all that is asked of it.
+    /// No ranking satisfies all the winner-loser pairs or fixed rankings.
     Inconsistent = 13,
     /// The problem is past a stated limit on size.
     TooLarge = 14,
@@ -56,7 +56,7 @@ pub enum Error {
     ReusedName = 23,
     /// A recogniser's tokens are words or parts of words, and not phones or letters.
     WordPieces = 24,
-    /// A sentence has written words, and the pack no lexicon.
+    /// A sentence has written words, but the pack has no lexicon to pronounce them.
     UnknownWord = 25,
     /// A recogniser's frames hold probabilities, and not their logarithms.
     NotLogarithms = 26,

@@ -67,12 +67,12 @@ pub use learn::{Evidence, Learner, LearnerBuf, Outcome, Start};
 pub use number::Random;
 pub use structure::tableau::{self, Prepared, Tableau, TableauBuf};
 
-/// The learner in the walk-through.
+/// Runs the code in `ARCHITECTURE.md` as doctests.
 #[cfg(doctest)]
 #[doc = include_str!("../ARCHITECTURE.md")]
 struct Architecture;
 
-/// The program in the guide.
+/// Runs the code in `docs/rust.md` as doctests.
 #[cfg(doctest)]
 #[doc = include_str!("../docs/rust.md")]
 struct Guide;

@@ -5,7 +5,7 @@ use bytemuck::Pod;
 
 /// The words that [`Carve::carve`] may need for `len` items, padding included.
 ///
-/// Sizes saturate, so one that overflows can never be met.
+/// The result saturates at `usize::MAX`, so on overflow no buffer is large enough.
 pub const fn words_for<T>(len: usize) -> usize {
     let padding = (align_of::<T>() - 1) / 4;
     (len.saturating_mul(size_of::<T>()).div_ceil(4)).saturating_add(padding)
@@ -22,7 +22,7 @@ pub const fn total<const N: usize>(sizes: [usize; N]) -> usize {
 
 /// Takes typed arrays off the front of a slice of words.
 pub trait Carve<'a> {
-    /// Takes `len` items, which hold whatever the words held.
+    /// Takes `len` items off the front, without initialising them.
     fn carve<T: Pod>(&mut self, len: usize) -> Result<&'a mut [T]>;
 }
 
@@ -106,7 +106,7 @@ pub fn row<T>(table: &[T], width: usize, index: usize) -> &[T] {
     rest.and_then(|rest| rest.get(..width)).assured()
 }
 
-/// [`row`], to write to.
+/// Row `index` of a table with rows of `width` items, mutably.
 #[inline(always)]
 #[cfg_attr(debug_assertions, track_caller)]
 pub fn row_mut<T>(table: &mut [T], width: usize, index: usize) -> &mut [T] {

@@ -12,7 +12,7 @@ pub trait Names {
     /// The name at `index`, or an empty one past the end.
     fn name(&self, index: usize) -> &[u8];
 
-    /// The index of the first with this name.
+    /// The index of the first name that equals `name`.
     fn find(&self, name: &[u8]) -> Option<usize>
     where
         Self: Sized,
@@ -61,7 +61,7 @@ pub trait Choice: Copy + PartialEq + 'static {
     }
 }
 
-/// Stored names, read in place. Each is followed by a zero byte, so C can use it as it lies.
+/// Stored names, read in place. Each ends in a zero byte, so it is a C string without copying.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Strings<'a> {
     ends: &'a [[u8; 4]],

@@ -45,7 +45,7 @@ pub struct Example {
     pub likelihoods: *const f32,
     /// The parts of the output that was heard.
     pub output: *const u32,
-    /// The numbers that `cost` asks for.
+    /// The costs if `cost` is `RANKLE_COST_MATRIX` or `RANKLE_COST_PARTS`; else null.
     pub costs: *const f32,
     /// How many parts `output` has.
     pub output_length: u32,

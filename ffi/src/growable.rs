@@ -43,14 +43,14 @@ fn check_size<T: Growable>(size: usize, too_small: Error) -> Result<()> {
     ensure(size == size_of::<T>() || T::may_end_at(size), too_small)
 }
 
-/// The caller's struct in place, if it has every field.
+/// Borrows the caller's struct. `None` if the pointer is bad, or `size` is not this version's.
 #[inline(always)]
 pub unsafe fn whole<'a, T: Growable>(pointer: *const T) -> Option<&'a T> {
     let size = *memory::checked(pointer, 1).ok()?.cast::<u32>().as_ref();
     (size as usize == size_of::<T>()).then(|| &*pointer)
 }
 
-/// Copies the fields that the caller's struct has over those of `defaults`, but for `size`.
+/// Overwrites `defaults` with the fields that the caller's struct has. `size` is set to the full size.
 pub unsafe fn overlay<T: Growable>(pointer: *const T, defaults: &mut MaybeUninit<T>) -> Result<()> {
     let size = *memory::checked(pointer, 1)?.cast::<u32>().as_ref() as usize;
     check_size::<T>(size, Error::BadShape)?;

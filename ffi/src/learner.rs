@@ -39,7 +39,7 @@ pub(crate) trait Online: Stored + Any {
         observation: &Observation<'_>,
         scratch: &mut [u32],
     ) -> Result<Outcome>;
-    /// Its own `predict` and `probabilities`, or `None` if those of its plain `Grammar` serve.
+    /// The method's own `predict` and `probabilities`, or `None` if it uses those of a plain `Grammar`.
     fn own_queries(&self) -> Option<&dyn OwnQueries>;
 }
 
@@ -198,7 +198,7 @@ impl Learner {
         Ok(Head::open(learner.cast(), KIND)?.as_mut())
     }
 
-    /// Where it was last saved in two slots.
+    /// The learner's record of its last `rankle_slots_stage`, which decides the next slot.
     pub(crate) unsafe fn last_save<'a>(learner: *const Self) -> Result<&'a Cell<LastSave>> {
         Self::open(learner).map(|_| &(*learner.cast::<Head>()).note)
     }
@@ -213,7 +213,7 @@ impl Learner {
     }
 }
 
-/// What a learner is, and how far it has come.
+/// A learner's name, size, and counts of examples and mistakes.
 #[repr(C)]
 pub struct Info {
     /// `sizeof(rankle_info)`.
@@ -222,7 +222,7 @@ pub struct Info {
     pub constraints: u32,
     /// How many examples it has observed.
     pub data: u64,
-    /// On how many of them it would have said something else.
+    /// How many of the observed examples it predicted wrongly.
     pub mistakes: u64,
     /// Its name, as on the command line.
     pub name: [c_char; 24],
@@ -308,7 +308,7 @@ unsafe fn observe_shorter(
     }
 }
 
-/// Gives the candidate that the learner most expects.
+/// Gives the index of the candidate that the learner predicts.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_predict(
     learner: *const Learner,
@@ -320,7 +320,7 @@ pub unsafe extern "C" fn rankle_predict(
     rankle_predict_output(learner, example, scratch, scratch_size, candidate, 1, &mut 0)
 }
 
-/// Writes the parts of the output that the learner most expects, and how many they are.
+/// Writes the parts of the predicted output to `output`, and their number to `length`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_predict_output(
     learner: *const Learner,

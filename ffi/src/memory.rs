@@ -52,7 +52,7 @@ pub unsafe fn text<'a>(pointer: *const c_char) -> Result<&'a [u8]> {
     Ok(CStr::from_ptr(checked(pointer, 1)?.as_ptr()).to_bytes())
 }
 
-/// The whole words in memory of any alignment.
+/// The aligned `u32`s within `size` bytes at `memory`, which may have any alignment.
 pub unsafe fn words<'a>(memory: *mut c_void, size: usize) -> Result<&'a mut [u32]> {
     Ok(slice_mut(memory.cast::<u8>(), size)?.align_to_mut().1)
 }
@@ -111,7 +111,7 @@ pub unsafe fn unseal<'a, C, T>(opaque: *const C, seal: usize) -> Result<&'a T> {
 pub struct Handle<T: ?Sized, N = ()> {
     seal: usize,
     object: NonNull<T>,
-    /// What the C ABI itself remembers about the object.
+    /// Extra state that only the C ABI needs, such as a learner's `LastSave`.
     pub note: N,
 }
 

@@ -87,7 +87,7 @@ pub unsafe extern "C" fn rankle_pack_example(
     })
 }
 
-/// Writes the `count` likelihoods that stand for hearing the overt form `form`.
+/// Writes the log likelihoods of a tableau's `count` candidates: 0 if heard as `form`, else `-INFINITY`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_pack_hear(
     pack: *const Pack,

@@ -8,17 +8,17 @@ use core::ffi::c_void;
 use rankle::Result;
 use rankle::store::slots::{self, SlotWrite};
 
-/// The bytes that a slot takes beside its snapshot.
+/// The size of a slot's header, in bytes. The snapshot follows it.
 pub const RANKLE_SLOT_OVERHEAD: usize = 12;
 const _: () = assert!(RANKLE_SLOT_OVERHEAD == slots::OVERHEAD);
 
-/// Two pieces of flash that can be erased apart. If the flash cannot be read in place, give copies.
-/// It is enough to read them once, before the learner resumes.
+/// Two regions of flash that can be erased independently. If the flash is not memory-mapped, give copies. It
+/// is enough to read them once, before the learner resumes.
 #[repr(C)]
 pub struct Slots {
-    /// Where each begins.
+    /// The address of each slot.
     pub slot: [*const c_void; 2],
-    /// The bytes in each.
+    /// The size of each slot, in bytes.
     pub slot_size: usize,
 }
 

@@ -39,12 +39,12 @@ impl store::Names for List<'_> {
     }
 
     fn name(&self, index: usize) -> &[u8] {
-        // SAFETY: that each pointer leads to a string is the C caller's promise.
+        // SAFETY: the C caller promises that each pointer leads to a NUL-terminated string.
         self.0.get(index).map_or(&[], |&name| unsafe { memory::text(name) }.assured())
     }
 }
 
-/// Lends `then` the names at `names`.
+/// Calls `then` with the constraint names in `names`: those of its pack if it has one, else its list.
 #[inline(always)]
 pub(crate) unsafe fn with_names<T>(
     names: *const Names,
@@ -62,7 +62,7 @@ pub(crate) unsafe fn with_names<T>(
     })
 }
 
-/// Lends `then` the `count` C strings at `list`.
+/// Calls `then` with the `count` C strings at `list`, as a list of names.
 #[inline(always)]
 pub(crate) unsafe fn with_list<T>(
     list: *const *const c_char,
@@ -100,7 +100,7 @@ pub unsafe extern "C" fn rankle_save(
     })
 }
 
-/// Makes an initialised learner the one in a snapshot, settings and start included. It goes on bit
+/// Overwrites an initialised learner with the one in a snapshot, settings and start included. It goes on bit
 /// for bit as if it had never stopped. The snapshot must hold the same learner and constraints.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_restore(

@@ -9,7 +9,7 @@ pub type Status = u32;
 /// The status of a call that succeeded.
 pub const RANKLE_OK: Status = 0;
 
-/// The index of nothing.
+/// A sentinel index that means "none".
 pub const RANKLE_NONE: u32 = 0xFFFF_FFFF;
 
 const fn number(digits: &str) -> u32 {
@@ -19,7 +19,7 @@ const fn number(digits: &str) -> u32 {
     }
 }
 
-/// The version of the library, as `RANKLE_VERSION` gives that of the header.
+/// The library's version, 10000 × major + 100 × minor + patch. Compare it with the header's `RANKLE_VERSION`.
 #[unsafe(no_mangle)]
 pub extern "C" fn rankle_version() -> u32 {
     const {

@@ -46,7 +46,7 @@ pub struct Sentence {
 
 growable!(Sentence: length, starts, names, values);
 
-/// The starts of `length` tokens, how many attributes they span, and the values of those.
+/// Returns the `length + 1` token offsets, the total number of attributes, and their values (empty if null).
 unsafe fn spans<'a>(
     length: u32,
     starts: *const u32,
@@ -57,7 +57,7 @@ unsafe fn spans<'a>(
     Ok((starts, count, memory::optional(values, count)?.unwrap_or_default()))
 }
 
-/// Lends `then` the sentence at `sentence`, and its length.
+/// Calls `then` with the C `sentence` as a Rust one, and its number of tokens.
 pub(crate) unsafe fn with_sentence<T>(
     sentence: *const Sentence,
     then: impl FnOnce(&chain::Sentence<'_>, usize) -> Result<T>,
@@ -103,8 +103,8 @@ pub unsafe extern "C" fn rankle_tagger_find_label(
     give(label, || found_index(Tagger::open(tagger)?.labels().find(memory::text(name)?)))
 }
 
-/// Gives the bytes of scratch for sentences of at most `length` tokens. With an `n` of 0 they
-/// serve `rankle_tagger_tag`; with more, also the marginals and the `n` best.
+/// Gives the bytes of scratch for sentences of at most `length` tokens. With `n` = 0 that is enough for
+/// `rankle_tagger_tag`; with `n` > 0, also for `rankle_tagger_marginals` and the `n` best labellings.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rankle_tagger_scratch_size(
     tagger: *const Tagger,
@@ -178,8 +178,8 @@ pub unsafe extern "C" fn rankle_tagger_n_best(
     })
 }
 
-/// Writes the `count` weights at which a learner that adapts a tagger must start, under which it
-/// agrees with the tagger. Give them as `start` in its config, and let its weights be negative.
+/// Writes `count` starting weights for a learner that adapts `tagger`. With them, it tags as `tagger` does.
+/// Give them as `start` in the learner's config, and allow negative weights.
 ///
 /// You choose `count`, and keep it through updates. An attribute and a label find their weight by
 /// the hash of their names, so what was learnt holds for a retrained tagger. The start records the

@@ -43,7 +43,7 @@ impl<'a> Grammar<'a> {
         Ok(Self { noise, ..self })
     }
 
-    /// How the values choose.
+    /// The decision strategy, such as OT, Harmonic Grammar or MaxEnt.
     #[inline]
     pub const fn theory(&self) -> Theory {
         self.theory
@@ -151,8 +151,8 @@ impl<'a> Grammar<'a> {
 
     /// Writes the probability of each candidate, or the expected amount of each part.
     ///
-    /// Without noise they are exact, and tied candidates share. With noise they are estimated from
-    /// `samples` utterances.
+    /// Without noise the results are exact, and tied winners get equal probability. With noise they are
+    /// estimated from `samples` evaluations.
     pub fn probabilities<E: Example + ?Sized>(
         &self,
         example: &E,

@@ -25,7 +25,7 @@ impl<const CONSTRAINTS: usize> GrammarBuf<CONSTRAINTS> {
         Ok(())
     }
 
-    /// Lends the view that evaluates.
+    /// Borrows this as a [`Grammar`], which has the methods that evaluate.
     pub fn view(&self) -> Grammar<'_> {
         Grammar::trusted(self.theory, &self.values, self.noise)
     }

@@ -29,7 +29,7 @@ pub struct Pair<'a> {
 pub struct Round<'a> {
     /// The constraints that are in no stratum yet.
     pub unplaced: &'a [u32],
-    /// The indices of the pairs that no placed constraint explains.
+    /// The indices of the pairs still unsatisfied: no constraint placed so far prefers their winner.
     pub pending: &'a [u32],
 }
 
@@ -118,8 +118,8 @@ impl<'a> Pairs<'a> {
         Ok(())
     }
 
-    /// A bias for [`Pairs::stratify`] that keeps constraints as near the order of `start` as the
-    /// pairs allow. If `start` is flat it holds nothing back.
+    /// A bias for [`Pairs::stratify`] that keeps constraints as near the order of `start` as the pairs allow.
+    /// If all of `start` is equal, `stratum` is left unchanged.
     ///
     /// With markedness above faithfulness it gives a restrictive grammar: when no markedness
     /// constraint can be placed, it lets in one constraint, the one that explains the most pairs.

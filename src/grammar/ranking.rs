@@ -1,4 +1,4 @@
-//! Values read as a ranking: its strata, and the weights that choose as it does.
+//! Converts ranking values to strata, and to Harmonic Grammar weights that pick the same winners.
 
 use crate::error::{ensure, ensure_finite};
 use crate::number::Real;

@@ -4,22 +4,22 @@ use super::{Marks, Theory};
 use crate::memory::at;
 use crate::number::Real;
 
-/// What constraints of equal value do under a strict ranking.
+/// How constraints with equal values are ordered under a strict ranking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ties {
-    /// They form a stratum, and add up their marks.
+    /// Constraints with equal values form a stratum, and their marks are summed.
     Pool,
-    /// The one with the lower index is higher, so the ranking is total.
+    /// Of two constraints with equal values, the lower index ranks higher, so the ranking is total.
     ByIndex,
-    /// Their order is open: a rival counts if it wins under any order of them. Only the search
-    /// for a rival tells this from `Pool`.
+    /// Constraints with equal values are unordered: a rival counts if it wins under some order of them. This
+    /// differs from `Pool` only in the search for a rival.
     Open,
 }
 
 /// The values that decide one utterance: any noise is already in them.
 #[derive(Clone, Copy, Debug)]
 pub struct Evaluation<'a> {
-    /// How the values choose.
+    /// The decision strategy, such as OT, Harmonic Grammar or MaxEnt.
     pub theory: Theory,
     /// A value for each constraint. Larger is stronger.
     pub values: &'a [f32],
@@ -51,8 +51,8 @@ impl<'a> Evaluation<'a> {
         self.values.iter().enumerate().map(excess).filter(|&(.., excess)| excess != 0.0)
     }
 
-    /// Under a strict ranking, the constraint that decides between `a` and `b`, and whether it
-    /// prefers `b`. In a stratum it is the first that prefers the candidate that the stratum does.
+    /// Under a strict ranking, the constraint that decides between `a` and `b`, and whether it prefers `b`.
+    /// If a pooled stratum decides, this is its first constraint that prefers the stratum's winner.
     #[inline(always)]
     pub fn decider(&self, a: Marks<'a>, b: Marks<'a>) -> Option<(usize, bool)> {
         let mut ceiling = f32::INFINITY;

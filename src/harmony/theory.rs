@@ -1,4 +1,4 @@
-//! The ways in which values choose among candidates.
+//! Decision strategies: how the constraints' values pick a winner among candidates.
 
 use crate::names::Choice;
 
@@ -66,7 +66,7 @@ impl Theory {
         }
     }
 
-    /// The least that a constraint weighs, under the theories whose weights are their values.
+    /// The floor in weight = max(value, floor). `None` under OT and the exponential theories.
     #[inline]
     pub const fn floor(self) -> Option<f32> {
         match self {

@@ -3,7 +3,7 @@
 /// The properties of one learner. Learning itself never reads them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Facts {
-    /// How it converges, which decides how many examples it should see.
+    /// How the learner converges, which decides how many examples it should see.
     pub convergence: Convergence,
     /// Whether later examples can undo the effect of a wrongly labelled one.
     pub recovers: bool,
@@ -18,16 +18,16 @@ pub struct Facts {
 /// How a learner converges on a fixed training set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Convergence {
-    /// By small steps, over many examples.
+    /// It converges by small steps, over many examples.
     Gradual,
     /// It makes O(N²) mistakes if some ranking of the N constraints fits the data.
     MistakeBound,
     /// It keeps a posterior over rankings, so each example should be counted only once.
     Posterior {
-        /// The updates that it needs to mix, if it samples that posterior by MCMC; else 0.
+        /// The MCMC burn-in, in updates, or 0 if the posterior is exact.
         burn_in: u32,
     },
-    /// By random restarts, which soon find a fit if each input has one output.
+    /// It converges by random restarts, which soon find a fit if each input has one output.
     Restarts,
     /// Its distance from the optimum falls as 1 / (passes over the training set).
     Sublinear,
@@ -48,13 +48,13 @@ pub enum TrainingSet {
 /// How a linear learner updates its weights, which decides their scale.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LinearUpdate {
-    /// By a fixed step after each mistake.
+    /// A step of fixed size after each mistake.
     Perceptron,
-    /// Until the gold output wins by a margin. A learner with the setting `loss` may use another loss.
+    /// Steps until the gold output wins by a margin. A learner with the setting `loss` may use another loss.
     Margin,
-    /// Along the gradient of the log likelihood.
+    /// A step along the gradient of the log likelihood.
     Gradient,
-    /// Along that gradient, divided by the posterior precision of each weight.
+    /// A step along the gradient of the log likelihood, divided by each weight's posterior precision.
     Bayesian,
 }
 
@@ -72,7 +72,7 @@ impl Facts {
     pub const VERSION_SPACE: Self =
         Self { convergence: Convergence::MistakeBound, recovers: false, ..Self::DEFAULT };
 
-    /// A linear learner that otherwise has the default facts.
+    /// [`Facts::DEFAULT`], with `linear` set to `update`.
     pub const fn linear(update: LinearUpdate) -> Self {
         Self { linear: Some(update), ..Self::DEFAULT }
     }

@@ -1,4 +1,4 @@
-//! How a method divides its words. Snapshots and carrying over follow from this alone.
+//! How a method's state is divided into fields. Saving and carrying over are driven by this layout.
 
 /// What a field holds, which decides how it is saved and carried over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -9,11 +9,11 @@ pub enum Kind {
     Values = 0,
     /// Rows of an `f32` for each constraint, which follow their constraints when carried over.
     PerConstraint = 1,
-    /// Any other `f32`s.
+    /// `f32`s that are not indexed by constraint.
     Reals = 2,
-    /// Any other `u32`s.
+    /// `u32`s that the learner changes, such as counts and bit sets.
     Integers = 3,
-    /// What the caller gave and the learner never changes. It is saved, but not carried over.
+    /// Data from the caller that learning never changes. It is saved; only the method itself carries it over.
     Given = 4,
     /// What the method can rebuild from the other fields. It is not saved.
     Cache = 5,

@@ -16,17 +16,17 @@ pub struct Start<'a> {
 }
 
 impl<'a> Start<'a> {
-    /// All constraints equal: at 100 in a ranking, at 0 as weights.
+    /// Starts all constraints at one value: 100 for a ranking, 0 for weights.
     pub const fn flat(constraints: usize) -> Self {
         Self { constraints, values: None, seed: 1 }
     }
 
-    /// These values, one for each constraint.
+    /// Starts at `values`, which has one for each constraint.
     pub const fn at(values: &'a [f32]) -> Self {
         Self { constraints: values.len(), values: Some(values), seed: 1 }
     }
 
-    /// The same start with another seed than 1.
+    /// Sets the seed of the random number generator. The default is 1.
     pub const fn seeded(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
@@ -37,23 +37,23 @@ impl<'a> Start<'a> {
     }
 }
 
-/// How far a learner has come.
+/// A learner's counts of examples and mistakes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
 pub struct Progress {
     /// How many examples it has observed.
     pub data: u64,
-    /// On how many of them it would have said something else.
+    /// How many of the observed examples it predicted wrongly.
     pub mistakes: u64,
 }
 
-/// What a learner keeps beside its settings and its words.
+/// The state that every learner has, whatever its method: counters, random state and size.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[doc(hidden)]
 pub struct Header {
-    /// How far it has come.
+    /// The counts of examples and mistakes.
     pub progress: Progress,
-    /// The state of its generator.
+    /// The state of the random number generator.
     pub random: u64,
     /// How many constraints, or weights, it has.
     pub constraints: usize,
@@ -71,7 +71,7 @@ pub struct Learner<M, W> {
 pub type LearnerBuf<M, const WORDS: usize> = Learner<M, heapless::Vec<u32, WORDS>>;
 
 impl<M: Method, const WORDS: usize> LearnerBuf<M, WORDS> {
-    /// A new learner in words of its own.
+    /// A new learner that owns its memory. Fails if it needs more than `WORDS` words.
     pub fn owning(method: M, start: Start<'_>) -> Result<Self> {
         let mut words = heapless::Vec::new();
         let needed = Self::words_needed(&method, start.constraints)?;
@@ -191,7 +191,7 @@ impl<M: Method, W: AsRef<[u32]>> Learner<M, W> {
 }
 
 impl<M: Method, W: AsMut<[u32]>> Learner<M, W> {
-    /// A new learner in lent words, of which there must be at least [`Learner::words_needed`].
+    /// A new learner whose state lives in `words`, which must be at least [`Learner::words_needed`] long.
     pub fn new(method: M, start: Start<'_>, mut words: W) -> Result<Self> {
         ensure(
             words.as_mut().len() >= Self::words_needed(&method, start.constraints)?,
@@ -256,7 +256,7 @@ impl<M: Method, W: AsMut<[u32]>> Learner<M, W> {
         Ok(result)
     }
 
-    /// Predicts, then learns from what was heard. If it fails, the learner is as it was.
+    /// Predicts, then learns from what was heard. On an error, the learner is unchanged.
     #[inline(always)]
     pub fn observe<'o, E: Example + ?Sized>(
         &mut self,

@@ -35,12 +35,12 @@ pub struct StateMut<'a> {
     pub words: &'a mut [u32],
     /// How many examples it observed before this call.
     pub data: u64,
-    /// The learner's generator. If the call fails, it is put back as it was.
+    /// The learner's random number generator. If the call fails, its state is rolled back.
     pub random: &'a mut Random,
 }
 
 impl StateMut<'_> {
-    /// The same state, for one call.
+    /// Reborrows the state, so that it can be passed to a call and still be used afterwards.
     #[inline]
     pub fn reborrow(&mut self) -> StateMut<'_> {
         StateMut { start: self.start, words: self.words, data: self.data, random: self.random }
@@ -141,7 +141,7 @@ pub trait Method:
         0
     }
 
-    /// Where every constraint starts unless the caller says otherwise.
+    /// The default starting value of every constraint: 100 under OT, and else 0.
     fn flat_value(&self) -> f32 {
         if self.theory() == Theory::Ot { crate::grammar::ranking::TOP } else { 0.0 }
     }
@@ -155,8 +155,8 @@ pub trait Method:
     /// could make inconsistent with the rest.
     fn refresh(&self, _state: StateMut<'_>) {}
 
-    /// Predicts, then learns. The example's dimension and the evidence have been checked. It must
-    /// leave the words as they were if it fails, and so checks that an update is finite first.
+    /// Predicts, then learns. The caller has checked the example's dimension and the evidence. On an error
+    /// the state must be unchanged, so check that an update is finite before applying it.
     fn observe<E: Example + ?Sized>(
         &self,
         state: StateMut<'_>,

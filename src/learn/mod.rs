@@ -33,7 +33,7 @@ use crate::structure::Shape;
 /// A learner must have fewer words than this (2 GB), so that its size in bytes fits 32 bits.
 pub(crate) const MOST_WORDS: usize = 1 << 29;
 
-/// The most bytes that a learner takes in C beside its settings and its words, on any target.
+/// An upper bound, for all targets, on the bytes that a C learner takes beyond its settings and its words.
 #[doc(hidden)]
 pub const HEADER_BYTES: usize = 96;
 
@@ -52,7 +52,7 @@ const fn larger(one: usize, other: usize) -> usize {
 
 /// A callback that is generic over the method, for [`each`].
 pub trait Visitor {
-    /// Is given one learner's method, with its default settings.
+    /// Called once for each learner, with its default settings.
     fn visit<M: Method>(&mut self, method: M);
 
     /// Visits every learner that `M` implements.
@@ -66,11 +66,11 @@ pub trait Maker {
     /// What it makes.
     type Made;
 
-    /// Is given the method, with its default settings.
+    /// Builds the result from `method`, which has its default settings.
     fn make<M: Method>(self, method: M) -> crate::Result<Self::Made>;
 }
 
-/// Hands `maker` the learner that has this name. A program that calls this links them all.
+/// Calls `maker` with the default method of the learner called `name`. Calling this links every learner.
 pub fn named<T: Maker>(name: &[u8], maker: T) -> crate::Result<T::Made> {
     struct Search<'a, T: Maker> {
         name: &'a [u8],
@@ -91,7 +91,7 @@ pub fn named<T: Maker>(name: &[u8], maker: T) -> crate::Result<T::Made> {
     search.made
 }
 
-/// Visits every online learner. A program that calls this links them all.
+/// Calls `visitor` with every online learner. Calling this links every learner into the program.
 pub fn each(visitor: &mut impl Visitor) {
     ranking::each(visitor);
     majority::each(visitor);

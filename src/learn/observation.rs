@@ -1,8 +1,8 @@
-//! What a learner is told about one example, and what it says back.
+//! The input and the result of one learning step.
 
 use crate::structure::{Cost, Evidence};
 
-/// Evidence, with what some learners of weights need beside it.
+/// What was heard, with the cost, index and weight that some linear learners also need.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Observation<'a> {
     /// What was heard.
@@ -27,9 +27,9 @@ impl<'a> From<Evidence<'a>> for Observation<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u32)]
 pub enum Outcome {
-    /// It would have said what was heard.
+    /// The learner predicted what was heard.
     Right = 0,
-    /// It would have said something else.
+    /// The learner predicted something other than what was heard.
     Mistake = 1,
     /// A mistake that cannot be corrected: no ranking fits this example, alone or together with the
     /// examples that the learner has stored. It is counted, and changes nothing else.

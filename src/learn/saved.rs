@@ -7,12 +7,12 @@ use crate::memory;
 /// In `origins`, marks a constraint that the saved learner does not have.
 pub const NEW: u32 = u32::MAX;
 
-/// The most words in a method's settings.
+/// The limit on the size of a method's settings, in 32-bit words.
 pub(crate) const MOST_SETTINGS: usize = 39;
 
 /// A learner as it was saved, such as a snapshot.
 pub trait Saved {
-    /// The bytes of its method.
+    /// The saved settings: the raw bytes of the [`Method`] struct.
     fn settings(&self) -> &[u8];
 
     /// The values that it started from.
@@ -28,7 +28,7 @@ impl dyn Saved + '_ {
         self.start().len
     }
 
-    /// Its method, which the caller knows to be an `M`. Settings that it lacks take their defaults.
+    /// The saved settings as an `M`, which must be their type. Any that are missing get their defaults.
     pub fn method<M: Method>(&self) -> Option<M> {
         let mut words = [0u32; MOST_SETTINGS];
         let bytes = bytemuck::try_cast_slice_mut(&mut words).ok()?.get_mut(..size_of::<M>())?;
@@ -58,7 +58,7 @@ impl SavedField<'_> {
         word_at(self.words, index)
     }
 
-    /// The real at `index`.
+    /// The word at `index`, as an `f32`.
     #[inline]
     pub fn real(&self, index: usize) -> f32 {
         f32::from_bits(self.word(index))

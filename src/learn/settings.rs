@@ -79,23 +79,23 @@ pub enum Range {
     Reals {
         /// Whether 0 is allowed too.
         zero: bool,
-        /// Whether they must be below 1.
+        /// Whether the number must be below 1.
         fraction: bool,
         /// Whether [`AUTO`] is allowed too.
         auto: bool,
     },
     /// Whole numbers.
     Counts {
-        /// The least.
+        /// The smallest allowed value.
         least: u32,
-        /// The greatest.
+        /// The largest allowed value.
         most: u32,
-        /// What each is a multiple of.
+        /// The value must be a multiple of this.
         step: u32,
     },
     /// 0 for off, or 1 for on.
     Switch,
-    /// These words.
+    /// One of the listed names.
     Words(&'static [&'static str]),
     /// A [`Schedule`].
     Stages,
@@ -111,7 +111,7 @@ impl Range {
     /// Above 0 and below 1.
     pub const POSITIVE_FRACTION: Self = Self::Reals { zero: false, fraction: true, auto: false };
 
-    /// The same reals, or [`AUTO`].
+    /// This range of reals, with [`AUTO`] allowed too. Any other kind of range is unchanged.
     pub const fn or_auto(self) -> Self {
         match self {
             Self::Reals { zero, fraction, .. } => Self::Reals { zero, fraction, auto: true },
@@ -129,7 +129,7 @@ impl Range {
         Self::between(least, u32::MAX)
     }
 
-    /// Every value of `C`, which has at most 16.
+    /// The names of all values of the enum `C`, which may have at most 16.
     pub const fn any<C: Choice>() -> Self {
         const fn names<C: Choice>() -> [&'static str; 16] {
             let (mut names, mut index) = ([""; 16], 0);
@@ -198,13 +198,13 @@ impl fmt::Display for Range {
 pub struct Setting<M> {
     /// Its name, on the command line and in every language.
     pub name: &'static str,
-    /// What it does, in a line.
+    /// A one-line description, for help text.
     pub help: &'static str,
     /// The values that it may take.
     pub range: Range,
     /// Whether it applies to this learner. One type may implement several learners.
     pub applies: fn(&M) -> bool,
-    /// Its value. In one of [`Method::DEFAULTS`], that is its default.
+    /// Reads the setting's value from a method. Apply it to one of [`Method::DEFAULTS`] to get the default.
     pub value: fn(&M) -> Value<'_>,
     #[doc(hidden)]
     pub put: fn(&mut M, Value<'_>) -> Result<()>,
@@ -260,10 +260,10 @@ macro_rules! settings {
 /// A type that the field of a setting can have.
 #[doc(hidden)]
 pub trait Settable: Sized {
-    /// Converts a value, whatever its range.
+    /// Converts a [`Value`] to this type, without checking its range.
     fn new(value: Value<'_>) -> Result<Self>;
 
-    /// Converts back.
+    /// Converts `self` to a [`Value`].
     fn value(&self) -> Value<'_>;
 
     /// Checks that it lies in `range`.
@@ -361,9 +361,9 @@ impl Settable for Schedule {
 )]
 #[repr(u32)]
 pub enum Sign {
-    /// It may not: a violation is never a reward. This suits constraints.
+    /// Weights stay at or above 0, so a violation is never a reward. This suits constraints.
     NonNegative = 0,
-    /// It may. This suits features such as a recogniser's scores.
+    /// Weights may be negative. This suits features such as a recogniser's scores.
     Any = 1,
 }
 

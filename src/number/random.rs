@@ -21,7 +21,7 @@ impl Random {
         self.0
     }
 
-    /// Goes on from a [`Random::state`].
+    /// Restores a generator from its [`Random::state`].
     #[inline]
     pub fn from_state(state: u64) -> Self {
         Self(state)

@@ -43,7 +43,7 @@ pub trait Real:
         if other > self { other } else { self }
     }
 
-    /// The smaller of two numbers, likewise. `f32::min` is a library call on a Cortex-M.
+    /// The smaller of two numbers, as one vector instruction. `f32::min` is a library call on a Cortex-M.
     #[inline(always)]
     fn smaller(self, other: Self) -> Self {
         if other < self { other } else { self }
@@ -56,8 +56,8 @@ impl Real for f32 {
     const INFINITY: Self = f32::INFINITY;
     const NEG_INFINITY: Self = f32::NEG_INFINITY;
 
-    /// Within two units in the last place, and 0 below -87. Unlike libm's it has no branch, so a
-    /// loop over candidates vectorises.
+    /// e^self, within 2 ulp, and 0 below -87. Unlike libm's `expf` it has no branch, so a loop over
+    /// candidates vectorises.
     #[inline(always)]
     fn exp(self) -> Self {
         exp(self)
@@ -99,7 +99,7 @@ impl Real for f64 {
     const INFINITY: Self = f64::INFINITY;
     const NEG_INFINITY: Self = f64::NEG_INFINITY;
 
-    /// Within two units in the last place, and 0 below -708. It is built like the one for `f32`.
+    /// e^self, within 2 ulp, and 0 below -708. It reduces the range by ln 2, then uses a Taylor polynomial.
     #[inline(always)]
     fn exp(self) -> Self {
         const ROUND: f64 = (3u64 << 51) as f64;

@@ -1,4 +1,4 @@
-//! Loops over many numbers, written so that the compiler vectorises them without changing a bit.
+//! Reductions that the compiler can vectorise, with bit-identical results at every vector width.
 
 use super::Real;
 

@@ -67,7 +67,7 @@ fn height(layer: usize) -> f32 {
     if cfg!(target_os = "none") { bell(EDGES[layer]) } else { HEIGHTS[layer] }
 }
 
-// These three are not inlined, which keeps the rare path small in flash and on the stack.
+// `uniform`, `next` and `bell` are not inlined, which keeps the rare path small in flash and on the stack.
 
 #[inline(never)]
 fn uniform(random: &mut Random) -> f32 {

@@ -35,14 +35,14 @@ pub(super) struct Blend<'a> {
     pub start: &'a [f32],
 }
 
-/// The 10 in trust = n / (n + 10 (1 + r²)): the examples n at which a person's value has half the
-/// say against a start that barely changed.
+/// The 10 in trust = n / (n + 10 (1 + r²)), after n examples. r is the start's change / the person's move, so
+/// if the start barely changed, trust is 1/2 after 10 examples.
 const EXAMPLES_TO_TRUST: f32 = 10.0;
 
 /// A constraint counts as fully observed if it moved by this share of the person's largest move.
 const FULL_MOVE: f32 = 0.1;
 
-/// The gap that stands for strict domination: this many standard deviations of noise, or else log odds.
+/// The gap in values that stands for strict domination: in standard deviations of noise, or else in log odds.
 const CLEAR_GAP: f32 = 5.0;
 
 impl Scale {
@@ -51,12 +51,12 @@ impl Scale {
         self.theory == Theory::Ot && self.noise == 0.0
     }
 
-    /// Whether outputs vary.
+    /// Whether the grammar is stochastic: it has noise, or is MaxEnt.
     fn varies(self) -> bool {
         self.noise > 0.0 || self.theory.is_maxent()
     }
 
-    /// Whether adding one number to all values changes nothing.
+    /// Whether only differences between values matter, so that adding a constant to all changes nothing.
     fn is_relative(self) -> bool {
         matches!(self.theory, Theory::Ot | Theory::ExponentialHg)
     }
@@ -118,8 +118,8 @@ impl Blend<'_> {
         (0..self.start.len()).filter_map(|index| self.at(index))
     }
 
-    /// Moves constraints from the new start just enough to keep each ranking that the person had
-    /// learnt, and each on which they and the new start agree.
+    /// Moves values away from the new start just enough to keep each ranking A ≫ B that the person had
+    /// learnt, and each that both the person and the new start have.
     ///
     /// Ranking values are demoted. Weights may have a floor, so they are promoted instead: the same
     /// algorithm on negated values.

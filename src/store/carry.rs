@@ -15,11 +15,11 @@ use crate::{Error, Result, Theory};
 pub struct Carried {
     /// How many constraints kept what had been learnt about them.
     pub kept: u32,
-    /// How many of those have another name now.
+    /// How many of the kept constraints have a new name.
     pub renamed: u32,
-    /// How many of those are in another place now.
+    /// How many of the kept constraints have a new index.
     pub moved: u32,
-    /// How many of those start from another value now.
+    /// How many of the kept constraints have a new starting value.
     pub restarted: u32,
     /// How many constraints are new, and so stand at their start.
     pub added: u32,
@@ -33,7 +33,7 @@ pub struct Carried {
     pub converted: u16,
 }
 
-/// A snapshot's learner, whatever its type.
+/// What carrying over needs to know about the learner in a snapshot, with its type erased.
 struct Previous {
     scale: Scale,
     /// Whether its settings are those of the new learner.
@@ -168,7 +168,7 @@ impl dyn Stored + '_ {
                 if unchanged { Filled::Restored } else { Filled::Carried(snapshot, origins) };
             kept &= self.complete_carried(snapshot, source);
         }
-        // A learner that remembers winner-loser pairs or errors has replayed them on the new start.
+        // An OT learner that stores pairs or errors has reapplied them to the new start, so needs no blend.
         let replays = theory == Theory::Ot
             && self.layout().fields().any(|field| field.kind == Kind::Integers);
         if converted || carried.restarted > 0 && !replays && !previous.follows_start {

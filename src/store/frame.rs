@@ -4,7 +4,7 @@ use crate::bytes::{Reader, Writer};
 use crate::error::ensure;
 use crate::{Error, Result};
 
-/// A table would be faster, but takes a kilobyte of a microcontroller's flash.
+/// CRC-32 without a lookup table. A table is faster, but takes a kilobyte of a microcontroller's flash.
 #[cfg(target_os = "none")]
 static CRC: crc::Crc<u32, crc::NoTable> = crc::Crc::<u32, crc::NoTable>::new(&crc::CRC_32_ISO_HDLC);
 #[cfg(not(target_os = "none"))]
@@ -15,7 +15,7 @@ pub(super) fn checksum(bytes: &[u8]) -> u32 {
     CRC.checksum(bytes)
 }
 
-/// One of the stored formats.
+/// The magic number and the latest version of a stored format: that of packs, or of snapshots.
 pub(super) struct Format {
     pub magic: [u8; 4],
     pub version: u32,

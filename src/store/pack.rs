@@ -29,7 +29,7 @@ pub struct Pack<'a> {
     sections: Reader<'a>,
     constraints: Strings<'a>,
     inputs: Strings<'a>,
-    /// The indices of the tableaux, in the byte order of their inputs.
+    /// The indices of the tableaux, sorted bytewise by input, for binary search.
     by_input: &'a [[u8; 4]],
     /// Where each tableau ends in `entries`.
     ends: &'a [[u8; 4]],
@@ -43,7 +43,7 @@ pub struct Entry<'a> {
     pub tableau: Tableau<'a>,
     /// The name of each candidate.
     pub outputs: Strings<'a>,
-    /// The overt form of each candidate, or none if candidates are heard as they are.
+    /// The overt form of each candidate, or an empty list if `outputs` are the overt forms.
     pub overt: Strings<'a>,
 }
 
@@ -162,8 +162,8 @@ fn write_sections(sections: &[(Tag, &[u8])], writer: &mut Writer<'_>) {
 }
 
 impl Entry<'_> {
-    /// Writes the likelihoods that stand for hearing `form`: 0 for each candidate that sounds like
-    /// it, and minus infinity for the rest.
+    /// Writes each candidate's log likelihood of being heard as `form`: 0 if that is its overt form, and
+    /// minus infinity otherwise.
     pub fn hear(&self, form: &[u8], likelihoods: &mut [f32]) -> Result<()> {
         ensure(likelihoods.len() == self.tableau.candidates(), Error::BadShape)?;
         let forms = if self.overt.count() > 0 { self.overt } else { self.outputs };

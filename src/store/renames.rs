@@ -23,8 +23,8 @@ impl<'a, 'r: 'a, R: Iterator<Item = Rename<'r>> + Clone> Update<'a, R> {
         self.renames.clone().filter(move |&(from, to)| from == name && to != name).map(|(_, to)| to)
     }
 
-    /// The names that the saved constraint `old` has had since: A, then B after one update, then C.
-    /// A rename to a name that the snapshot has was made before it was saved.
+    /// The chain of names of the saved constraint `old`: its saved name A, then B if A became B, and so on. A
+    /// rename to a name that is in the snapshot is skipped, since it predates the snapshot.
     fn history(&self, old: usize) -> impl Iterator<Item = &'a [u8]> {
         let newer = |name: &&'a [u8]| {
             let since = self.new_names(name).filter(|to| find(self.saved, to).is_none());
@@ -59,10 +59,9 @@ impl<'a, 'r: 'a, R: Iterator<Item = Rename<'r>> + Clone> Update<'a, R> {
 impl Snapshot<'_> {
     /// Writes, for each of `names`, the index of that constraint in this snapshot, or [`NEW`].
     ///
-    /// A rename applies only if the snapshot lacks the new name, so an app can pass all that it has
-    /// ever made at every launch. One that hands a name from one saved constraint to another is
-    /// [`Error::ReusedName`]. Without names on either side, constraints match by index, and their
-    /// number must be the same.
+    /// A rename applies only if the snapshot lacks the new name, so an app can pass all its past renames at
+    /// every launch. A rename that gives one saved constraint the name of another is [`Error::ReusedName`].
+    /// If either side has no names, constraints match by index, and their number must be the same.
     pub fn origins<'r>(
         &self,
         names: &dyn Names,

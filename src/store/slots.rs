@@ -5,18 +5,18 @@
 //! snapshot, and the other one counts only once every bit of it is right. So it does not matter
 //! in which order the flash erases and programs, or what it leaves behind when it is cut short.
 //!
-//! The caller may pass copies of the slots, which do not show later saves. So [`LastSave`] records
-//! each save with a checksum of the slots before it. While the slots still have that checksum, they
-//! are taken for stale copies, and the recorded save for the latest.
+//! The caller may pass copies of the slots, which do not show later saves. So [`LastSave`] records each save,
+//! with the checksum that the slots had before it. If they still have that checksum at the next save, they
+//! are stale copies, and the recorded save is the latest.
 
 use super::frame::checksum;
 use crate::bytes::{Reader, Writer};
 use crate::{Error, Result};
 
-/// The bytes that a slot takes beside its snapshot.
+/// The size of a slot's header, in bytes. The snapshot follows it.
 pub const OVERHEAD: usize = 12;
 
-/// The contents of two pieces of flash that can be erased apart.
+/// The contents of two regions of flash that can be erased independently.
 #[derive(Clone, Copy, Debug)]
 pub struct Slots<'a>(pub [&'a [u8]; 2]);
 
@@ -26,7 +26,7 @@ pub struct Slots<'a>(pub [&'a [u8]; 2]);
 pub struct SlotWrite {
     /// Which slot: 0 or 1.
     pub slot: usize,
-    /// How many bytes. Round it up if the flash needs that: what follows them is never read.
+    /// How many bytes to program. Round it up if the flash needs that: the padding is never read.
     pub length: usize,
 }
 
@@ -36,7 +36,7 @@ pub struct LastSave(Option<Save>);
 
 #[derive(Clone, Copy, Debug)]
 struct Save {
-    /// A checksum of the slots as they looked before it.
+    /// A checksum of both slots as they were before this save.
     before: u16,
     sequence: u32,
     in_second: bool,
@@ -102,8 +102,8 @@ impl<'a> Slots<'a> {
         Save { before, sequence: sequence.wrapping_add(1), in_second: !in_second, cancelled: false }
     }
 
-    /// Fills `buffer` with what the other slot should hold next. `save` writes the snapshot and
-    /// returns its length, as [`Learner::save`](crate::Learner::save) does.
+    /// Fills `buffer` with a record for the slot that does not hold the latest snapshot. `save` writes the
+    /// snapshot and returns its length, as [`Learner::save`](crate::Learner::save) does.
     pub fn stage(
         &self,
         last: &mut LastSave,

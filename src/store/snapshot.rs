@@ -36,7 +36,7 @@ impl<'a> SavedField<'a> {
         Self { kind: word_at(head, 0), len: word_at(head, 1) as usize, words }
     }
 
-    /// Reads the field of this kind, unless it is a cache, which is not saved.
+    /// Reads the next field. A `Cache` is not saved, so for that `kind` it returns an empty field instead.
     #[inline(always)]
     pub(super) fn next_of(kind: Kind, reader: &mut Reader<'a>) -> Self {
         if kind == Kind::Cache { Self::default() } else { Self::next(reader) }
@@ -66,7 +66,7 @@ impl<'a> SavedField<'a> {
 }
 
 impl<'a> Snapshot<'a> {
-    /// Checks the snapshot at the start of `bytes`. What follows it, such as erased flash, is left.
+    /// Checks the snapshot at the start of `bytes`. Trailing bytes, such as erased flash, are ignored.
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
         let (mut body, len) = SNAPSHOT.open(bytes)?;
         let (learner, settings, counters) = (body.block()?, body.block()?, body.words(6)?);
@@ -93,7 +93,7 @@ impl<'a> Snapshot<'a> {
         })
     }
 
-    /// Its bytes, and no more.
+    /// The snapshot's bytes, without any that trailed it in the buffer.
     pub const fn as_bytes(&self) -> &'a [u8] {
         self.bytes
     }
@@ -119,7 +119,7 @@ impl<'a> Snapshot<'a> {
             | u64::from(word_at(self.counters, 2 * index + 1)) << 32
     }
 
-    /// How far its learner had come.
+    /// The saved learner's counts of examples and mistakes.
     pub fn progress(&self) -> Progress {
         Progress { data: self.counter(0), mistakes: self.counter(1) }
     }
@@ -145,7 +145,7 @@ impl<'a> Snapshot<'a> {
         learn::named(self.learner, maker).map_err(later)
     }
 
-    /// Its method with its settings, if that is an `M`.
+    /// The saved method with its settings. Fails if the snapshot holds another type than `M`.
     pub fn method<M: Method>(&self) -> Result<M> {
         self.check::<M>()?;
         self.with_settings(|method: &M| Ok(*method))

@@ -19,7 +19,7 @@ pub struct Image<'a> {
     pub name: &'static str,
     /// Its settings, as they are stored.
     pub settings: &'a [u8],
-    /// Its size, its counters and its generator.
+    /// Its number of constraints, its counts of examples and mistakes, and its random state.
     pub header: &'a Header,
     /// Its start, and then the fields of its layout.
     pub words: &'a [u32],
@@ -30,24 +30,24 @@ pub struct Image<'a> {
 pub enum Filled<'a> {
     /// A snapshot's fields, unchanged.
     Restored,
-    /// The fields of kind `Given`, such as fixed rankings, are still to be taken from this
-    /// snapshot, with these origins of the constraints.
+    /// The fields of kind `Given`, such as fixed rankings, are still to be copied from this snapshot. The
+    /// slice has each constraint's index in the snapshot.
     Given(&'a Snapshot<'a>, &'a [u32]),
-    /// The per-constraint fields of this snapshot, reordered by these origins.
+    /// The per-constraint fields were copied from this snapshot. The slice has each constraint's index there.
     Carried(&'a Snapshot<'a>, &'a [u32]),
-    /// Only the values that it is to predict with.
+    /// Only the first field, the values, has been learnt. The method must derive its other fields from it.
     Values,
 }
 
 /// What saving and restoring need to know of a learner's type. Every [`Learner`] has it.
 pub trait Stored {
-    /// The learner, to read.
+    /// A read-only view of the learner's name, settings and state.
     fn image(&self) -> Image<'_>;
-    /// How its method divides its words.
+    /// The layout of the learner's state.
     fn layout(&self) -> Layout;
     /// Its header and its words, to fill.
     fn contents(&mut self) -> (&mut Header, &mut [u32]);
-    /// What [`Snapshot::check`] gives for its method.
+    /// [`Snapshot::check`] for this learner's type of method. Returns the words that the snapshot needs.
     fn check(&self, snapshot: &Snapshot<'_>) -> Result<usize>;
     /// Takes the settings of a snapshot that has been checked.
     fn adopt_settings(&mut self, snapshot: &Snapshot<'_>) -> Result<()>;
@@ -177,7 +177,7 @@ impl dyn Stored + '_ {
         Ok(())
     }
 
-    /// Becomes the learner in a snapshot that has been checked, and for which it has the words.
+    /// Loads the settings and state of `snapshot`, which must have been checked and must fit the words.
     #[inline(always)]
     pub fn adopt(&mut self, snapshot: &Snapshot<'_>) -> Result<()> {
         self.adopt_settings(snapshot)?;
@@ -199,7 +199,7 @@ impl dyn Stored + '_ {
         Ok(())
     }
 
-    /// Takes the counters and the generator of `snapshot`, once the fields are filled.
+    /// Once the fields are filled: copies the counters and random state of `snapshot`, and calls `complete`.
     pub(super) fn finish(&mut self, snapshot: &Snapshot<'_>, source: Filled<'_>) -> bool {
         self.contents().0.progress = snapshot.progress();
         let kept = self.complete(source);
@@ -209,7 +209,7 @@ impl dyn Stored + '_ {
 }
 
 impl<M: Method, W: AsRef<[u32]> + AsMut<[u32]>> Learner<M, W> {
-    /// The most bytes that a snapshot of this learner can take, however much it goes on to learn.
+    /// An upper bound on the bytes in a snapshot of this learner, however much it goes on to learn.
     pub fn snapshot_size(&self, names: &dyn Names) -> usize {
         <dyn Stored>::snapshot_size(self, names)
     }
@@ -220,14 +220,14 @@ impl<M: Method, W: AsRef<[u32]> + AsMut<[u32]>> Learner<M, W> {
         <dyn Stored>::save(self, names, buffer)
     }
 
-    /// A new person's learner, from the model in `pack`, in lent words such as an array.
+    /// A new person's learner, from the model in `pack`. Its state lives in `words`, such as an array.
     pub fn from_pack(pack: &Pack<'_>, seed: u64, words: W) -> Result<Self> {
         let mut learner = Self::from_snapshot(&pack.model()?, words)?;
         learner.reseed(seed);
         Ok(learner)
     }
 
-    /// The learner in `snapshot`, in lent words. It goes on bit for bit as if it had never stopped.
+    /// Rebuilds the learner in `snapshot`, with its state in `words`. Learning resumes bit for bit.
     pub fn from_snapshot(snapshot: &Snapshot<'_>, words: W) -> Result<Self> {
         let mut learner =
             Self::new(snapshot.method()?, Start::flat(snapshot.constraints()), words)?;
@@ -243,7 +243,7 @@ impl<M: Method, W: AsRef<[u32]> + AsMut<[u32]>> Learner<M, W> {
         <dyn Stored>::restore(self, snapshot, names)
     }
 
-    /// Takes all of a snapshot but its settings. It must have this learner's fields.
+    /// Loads the state of `snapshot`, but keeps this learner's settings. The two layouts must be the same.
     pub fn load(&mut self, snapshot: &Snapshot<'_>) -> Result<()> {
         <dyn Stored>::load(self, snapshot)
     }
@@ -277,8 +277,8 @@ impl<M: Method, W: AsRef<[u32]> + AsMut<[u32]>> Learner<M, W> {
         slots.latest().ok().map(|bytes| self.resume(bytes, names, renames, origins)).transpose()
     }
 
-    /// [`Learner::resume`] for a caller that has the `origins` already, as from
-    /// [`Snapshot::origins`]. `names` serves only to count the renamed.
+    /// [`Learner::resume`] for a caller that has the `origins` already, as from [`Snapshot::origins`].
+    /// `names` is used only to count the renamed constraints.
     pub fn carry_over(
         &mut self,
         snapshot: &Snapshot<'_>,
@@ -290,7 +290,7 @@ impl<M: Method, W: AsRef<[u32]> + AsMut<[u32]>> Learner<M, W> {
 }
 
 impl<M: Method, const WORDS: usize> crate::LearnerBuf<M, WORDS> {
-    /// A new person's learner, from the model in `pack`, in words of its own.
+    /// A new person's learner that owns its memory, from the model in `pack`.
     pub fn owning_from_pack(pack: &Pack<'_>, seed: u64) -> Result<Self> {
         Self::from_pack(pack, seed, heapless::Vec::from_array([0; WORDS]))
     }

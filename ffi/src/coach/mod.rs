@@ -20,7 +20,7 @@ use rankle::{Error, Result};
 pub const RANKLE_AMPLE_SCRATCH: usize = 262_144;
 const _: () = assert!(RANKLE_AMPLE_SCRATCH == 4 * coach::AMPLE_SCRATCH_WORDS);
 
-/// The most frames in an attempt, or phones that were heard.
+/// The limit on an attempt's length, in frames or in heard phones.
 pub const RANKLE_MOST_FRAMES: usize = 16_000;
 const _: () = assert!(RANKLE_MOST_FRAMES == coach::MOST_FRAMES);
 
@@ -31,11 +31,11 @@ const _: () = assert!(RANKLE_MOST_FRAMES == coach::MOST_FRAMES);
 pub struct Attempt {
     /// `sizeof(rankle_attempt)`.
     pub size: u32,
-    /// Unless it is 0, the person does not learn from this attempt.
+    /// If nonzero, the attempt is only judged, and the person's learner is not updated.
     pub judge_only: u32,
-    /// Written words if the pack has a lexicon, phones between slashes, and `[word](/phones/)` for both.
-    /// Among phones, `|` parts words and `,` parts the right pronunciations of one. Without a lexicon no
-    /// slashes are needed.
+    /// The target text: written words if the pack has a lexicon, `/phones/`, or `[word](/phones/)` for both.
+    /// Among phones, `|` separates words and `,` separates a word's accepted pronunciations. Without a
+    /// lexicon no slashes are needed.
     pub sentence: *const c_char,
     /// A CTC recogniser's output, frame after frame: the natural logarithm of each token's
     /// posterior, or its logit.
@@ -46,8 +46,8 @@ pub struct Attempt {
     pub recognised: *const c_char,
     /// The phones that a teacher heard.
     pub heard: *const c_char,
-    /// A teacher's mark for each phone: 1 if it was wrong, else 0. Of a word with several
-    /// pronunciations, the first is meant.
+    /// A teacher's mark for each phone: 1 if it was wrong, else 0. For a word with several pronunciations,
+    /// mark the phones of the first.
     pub wrong: *const u8,
     /// How many frames `scores` has.
     pub frames: u32,
@@ -78,7 +78,7 @@ pub struct Summary {
     pub completeness: f32,
     /// Each word of the sentence, judged or not.
     pub words: *const WordScore,
-    /// For each stretch of speech that is not the sentence, its first frame and then the one after its last.
+    /// Pairs `[first frame, end frame)`, one for each stretch of speech that is not part of the sentence.
     pub extra: *const u32,
     /// How many `words` there are.
     pub word_count: u32,
@@ -125,35 +125,35 @@ impl Attempt {
 /// How one target phone went. The names lie in the pack.
 #[repr(C)]
 pub struct Verdict {
-    /// The target.
+    /// The phone that should have been said.
     pub phone: *const c_char,
-    /// The likeliest other sound: `""` for none at all, and `"?"` for one that has no name.
+    /// The likeliest substitute for `phone`: `""` for a deletion, and `"?"` for a sound that has no name.
     pub instead: *const c_char,
-    /// A sound that was inserted before it, or `""`. Only the first phone of a word has one.
+    /// A sound that was inserted before the phone, or `""`. Only the first phone of a word has one.
     pub before: *const c_char,
-    /// A sound that was inserted after it, or `""`.
+    /// A sound that was inserted after the phone, or `""`.
     pub after: *const c_char,
     /// The chance of an error that was forecast for this person, before the attempt was heard.
     pub expected: f32,
-    /// The chance that a listener would find it wrong.
+    /// The probability that a listener would judge the phone mispronounced.
     pub wrong: f32,
     /// 1 if the person should be told that it was wrong, else 0.
     pub flagged: u32,
     /// 1 if its whole word was left out, else 0.
     pub left_out: u32,
-    /// Its first frame, or the index of the phone that was heard for it.
+    /// The phone's first frame or, if the attempt gave phones, the index of the one aligned with it.
     pub first_frame: u32,
-    /// The frame after its last. If it was dropped, this is `first_frame`.
+    /// One past the phone's last frame. It equals `first_frame` if the phone was dropped.
     pub end_frame: u32,
-    /// Which word it is in, from 0.
+    /// The index, from 0, of the phone's word in the sentence.
     pub word: u32,
-    /// Where that word starts in the sentence, in bytes.
+    /// The byte offset in the sentence where the phone's word starts.
     pub word_start: u32,
-    /// Where that word ends.
+    /// The byte offset in the sentence just past the phone's word.
     pub word_end: u32,
-    /// Where its letters start in the sentence, in bytes.
+    /// The byte offset in the sentence of the letters that spell the phone.
     pub letters_start: u32,
-    /// Where they end. If its word is given in phones, both are 0.
+    /// The byte offset just past the phone's letters. If the word is given in phones, both offsets are 0.
     pub letters_end: u32,
     /// 1 if it is flagged on strong evidence, else 0. If `flagged` is 1 and this is 0, the error is
     /// uncertain.

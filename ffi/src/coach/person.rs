@@ -12,7 +12,7 @@ use rankle::store::Image;
 use rankle::structure::{Example, Shape};
 use rankle::{Grammar, Result};
 
-/// A learner that is alive for one call. Only one from [`Person::open_mut`] is ever lent as `&mut`.
+/// A C caller's learner, valid for one call. Borrow it as `&mut` only if it came from [`Person::open_mut`].
 pub(super) struct Person(NonNull<dyn Online>);
 
 impl Person {
@@ -25,7 +25,7 @@ impl Person {
     }
 
     fn learner(&self) -> &(dyn Online + 'static) {
-        // SAFETY: it was opened in this call.
+        // SAFETY: the pointer was checked by `open` or `open_mut` during the current C call.
         unsafe { self.0.as_ref() }
     }
 }
@@ -61,7 +61,7 @@ impl coach::Person for Person {
         observation: &Observation<'_>,
         scratch: &mut [u32],
     ) -> Result<Outcome> {
-        // SAFETY: it was opened in this call, for changing.
+        // SAFETY: a `Person` that is borrowed mutably came from `open_mut`, during the current C call.
         unsafe { self.0.as_mut() }.observe(&Candidates::Structure(example), observation, scratch)
     }
 }

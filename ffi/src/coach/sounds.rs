@@ -17,23 +17,23 @@ use rankle::error::ensure;
 pub struct Sound {
     /// The sound.
     pub sound: *const c_char,
-    /// What they most often say instead: `""` for nothing, and `"?"` for a sound without a name.
+    /// The person's likeliest substitute: `""` for a deletion, and `"?"` for a sound without a name.
     pub instead: *const c_char,
-    /// The chance that they say it wrong.
+    /// The probability that the person mispronounces the sound.
     pub expected: f32,
     /// The low end of a 90% interval for `expected`. It is 0 unless their learner is `bayes`.
     pub low: f32,
-    /// The high end of that interval. It is 1 unless their learner is `bayes`.
+    /// The high end of a 90% interval for `expected`. It is 1 unless the person's learner is `bayes`.
     pub high: f32,
     /// The chance that the population says it wrong.
     pub population: f32,
-    /// The chance that they say `instead`.
+    /// The probability that the person says `instead` in place of the sound.
     pub instead_chance: f32,
-    /// Where in a word their errors mostly are.
+    /// The position in a word where the person mostly gets this sound wrong.
     pub position: Position,
-    /// 1 if they have attempted it, else 0.
+    /// 1 if the person has attempted this sound, else 0.
     pub attempted: u32,
-    /// 1 if their own attempts show that they often get it wrong, else 0.
+    /// 1 if the person's own attempts show that they often get this sound wrong, else 0.
     pub weak: u32,
 }
 

@@ -10,8 +10,8 @@ use core::ffi::c_char;
 use rankle::coach::Accent;
 use rankle::{Result, generate};
 
-/// The rules of a pack, with its lexicon and what it knows of a recogniser. They borrow its bytes,
-/// may be copied, and may be shared among threads.
+/// A pack's rules, lexicon and recogniser calibration. This struct borrows the pack's bytes, may be copied,
+/// and may be shared among threads.
 #[repr(C)]
 pub struct Rules {
     /// Private.

@@ -130,7 +130,7 @@ impl Maker for OfConfig<'_, '_> {
 
     fn make<M: Method>(self, method: M) -> Result<()> {
         let Self(config, text) = self;
-        // SAFETY: that the config is this learner's is the C caller's promise.
+        // SAFETY: the C caller promises that `config` points to this learner's type of config.
         match unsafe { Config::read(config.cast(), method) } {
             Ok(config) => text.refusal(&config.settings, config.constraints),
             Err(Error::BadSetting) => {

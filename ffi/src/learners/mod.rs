@@ -32,13 +32,13 @@ pub struct Config<M> {
     pub constraints: u32,
     /// The seed of the learner's generator.
     pub seed: u64,
-    /// A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+    /// A starting value for each constraint. If null, all start at 100 in a ranking, or at 0 as weights.
     pub start: *const f32,
     /// The method's settings.
     pub settings: M,
 }
 
-// A later setting may fall in a shorter config's padding. The `_defaults` call fills that too.
+// A setting added later may lie in the tail padding of an older config, so `_defaults` fills the padding too.
 unsafe impl<M> Growable for Config<M> {
     fn may_end_at(size: usize) -> bool {
         size == offset_of!(Self, seed)

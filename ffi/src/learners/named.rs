@@ -13,11 +13,11 @@ use rankle::{Error, Result};
 /// One setting, under the name of its command-line option.
 #[repr(C)]
 pub struct Setting {
-    /// Such as `"plasticity"` or `"theory"`.
+    /// The setting's name, such as `"plasticity"` or `"theory"`.
     pub name: *const c_char,
     /// Its value if that is a word, such as `"hg"`; else null.
     pub word: *const c_char,
-    /// Its value otherwise. A switch is 0 or 1.
+    /// The setting's value if `word` is null. A switch is 0 or 1.
     pub number: f64,
 }
 
@@ -54,7 +54,7 @@ pub(super) unsafe fn word<'a>(text: *const c_char) -> Result<&'a str> {
 }
 
 impl Recipe {
-    /// Hands `take` the index, name and value of each setting, until it fails.
+    /// Calls `take(index, name, value)` for each setting, `theory` first. Stops at the first error.
     pub(super) unsafe fn each_setting<'a>(
         &self,
         take: &mut dyn FnMut(usize, &'a str, Value<'a>) -> Result<()>,

@@ -1,4 +1,4 @@
-//! The four calls by which a C program makes each kind of learner, and links no other.
+//! Each learner's `_defaults`, `_size`, `_init` and `_from_pack` calls, which link no other learner.
 
 use super::Config;
 use crate::learner::Learner;

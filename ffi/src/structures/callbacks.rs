@@ -32,7 +32,7 @@ pub struct Callbacks {
     pub features: *const Feature,
     /// For each part, where its features end.
     pub ends: *const u32,
-    /// Is passed to each callback.
+    /// An opaque pointer that is passed to each callback.
     pub context: *mut c_void,
     /// Writes the output with the highest score, and how many parts it has. It is required.
     pub best: Option<
@@ -55,9 +55,8 @@ pub struct Callbacks {
             found: *mut u32,
         ) -> c_int,
     >,
-    /// Writes the expected amount of each part when an output's probability is proportional to the
-    /// exponential of its score, and the logarithm of the sum of those exponentials. It serves
-    /// `sga`, `eg` and the log loss.
+    /// With P(output) ∝ exp(score), writes the expected count of each part to `amounts`, and the log
+    /// partition function ln Σ exp(score) to `log_mass`. `sga`, `eg` and the log loss need it.
     pub expect: Option<
         unsafe extern "C" fn(
             context: *mut c_void,
@@ -79,7 +78,7 @@ pub struct Callbacks {
             length: *mut u32,
         ) -> c_int,
     >,
-    /// Returns 0 if these parts make an output. Without it, any parts in range are taken for one.
+    /// Returns 0 if `output` is a valid output. If this is null, any parts in range are accepted.
     pub check: Option<
         unsafe extern "C" fn(context: *mut c_void, output: *const u32, length: u32) -> c_int,
     >,

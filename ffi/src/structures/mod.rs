@@ -25,8 +25,8 @@ impl Structure {
         memory::size_for::<Held<Object, S>>(words)
     }
 
-    /// Lets `build` make a structure from `words` words of `memory`, and keeps it there too.
-    /// The memory may hold an earlier structure, so `build` must not fail once it has written.
+    /// Calls `build` with `words` words of `memory`, and stores the resulting structure in `memory` too. An
+    /// earlier structure may still be there, so `build` must not fail after writing to the words.
     pub(crate) unsafe fn place<S: structure::Example + 'static>(
         memory: *mut c_void,
         size: usize,

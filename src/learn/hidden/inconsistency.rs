@@ -23,17 +23,17 @@ use crate::{Error, Result, bits};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Inconsistency {
-    /// How many branches it can hold, from 2. A form that needs more is put off until forms with
-    /// fewer parses have made room.
+    /// The maximum number of branches, at least 2. A form that needs more is skipped, since forms with fewer
+    /// parses may free some.
     pub capacity: u32,
-    /// How many pairs a branch can hold. 0 asks for N(N+1)/2, but at most 16 N.
+    /// The maximum number of winner-loser pairs in a branch. With N constraints, 0 means min(N(N+1)/2, 16 N).
     pub pairs: u32,
 }
 
 /// How many forms in a row it may skip for lack of branches before it fails with [`Error::Full`].
 const MOST_PUT_OFF: u32 = 1000;
 
-/// The most parses that a form may have where candidates are not listed.
+/// The limit on a form's parses in a structure that is not a tableau, such as a lattice.
 const MOST_PATHS: usize = 32;
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -48,7 +48,7 @@ struct Branches<'a> {
     /// The values of the branch that predicts.
     leading: &'a mut [f32],
     counts: &'a mut Counts,
-    /// A row for each branch.
+    /// The ranking values of all branches, one row for each.
     values: &'a mut [f32],
     /// A row for each branch: 1 if it has been right only by a tie, its number of pairs, and the pairs.
     pairs: &'a mut [u32],
@@ -73,8 +73,8 @@ impl Inconsistency {
         self.pairs(constraints).saturating_mul(Pairs::width(constraints)).saturating_add(2)
     }
 
-    /// Its words: the values that it predicts with, two counts, the values and the pairs of each
-    /// branch, and room to rank them.
+    /// The state's layout: the values that predict, two counts, the values and the pairs of each branch, and
+    /// scratch to rank them.
     pub const fn layout(&self, constraints: usize) -> Layout {
         let (capacity, pairs) = (self.capacity as usize, self.pairs(constraints));
         Layout::new(constraints)
@@ -119,7 +119,7 @@ impl Branches<'_> {
         memory::copy(&[tied], memory::row_mut(self.pairs, self.width, branch));
     }
 
-    /// The branch that predicts.
+    /// The index of the branch that predicts: the oldest that is not marked as tied, or else 0.
     fn leader(&self) -> usize {
         (0..self.len()).find(|&branch| !self.has_tied(branch)).unwrap_or(0)
     }
@@ -143,7 +143,7 @@ impl Branches<'_> {
         copy_row(self.pairs, self.width, from, to);
     }
 
-    /// Makes `branch` one that has learnt nothing.
+    /// Resets `branch` to the starting values, with no pairs.
     fn reset(&mut self, branch: usize) {
         memory::copy(self.start, memory::row_mut(self.values, self.start.len(), branch));
         memory::row_mut(self.pairs, self.width, branch).fill(0);
@@ -157,7 +157,7 @@ impl Branches<'_> {
         memory::copy(&[0, ADOPTED], memory::row_mut(self.pairs, self.width, branch));
     }
 
-    /// Keeps the first `count` branches, and zeroes the rows from there to `end`.
+    /// Keeps the first `count` branches, zeroes the rows `count..end`, and updates `leading`.
     fn keep(&mut self, count: usize, end: usize) {
         for branch in count..end.min(self.capacity) {
             memory::row_mut(self.values, self.start.len(), branch).fill(0.0);
@@ -243,7 +243,7 @@ impl Branches<'_> {
     }
 }
 
-/// Whether a candidate that sounds different has the marks of `parse`, and so always ties with it.
+/// Whether `parse` has a twin: a candidate with equal marks that fits what was heard less well.
 fn has_twin<E: Example + ?Sized>(example: &E, evidence: &Evidence<'_>, parse: &[u32]) -> bool {
     let (Some(tableau), Some(fits), &[parse]) = (example.tableau(), evidence.likelihoods(), parse)
     else {
@@ -253,7 +253,7 @@ fn has_twin<E: Example + ?Sized>(example: &E, evidence: &Evidence<'_>, parse: &[
     fits.iter().enumerate().any(|(other, &fit)| fit < own && tableau.row(other) == marks)
 }
 
-/// Whether `parse` has a twin, though another parse of the form has none.
+/// Whether [`has_twin`] holds for `parse`, but not for some other parse that fits what was heard as well.
 fn ties_needlessly<E: Example + ?Sized>(
     example: &E,
     evidence: &Evidence<'_>,
@@ -388,8 +388,8 @@ impl Method for Inconsistency {
         }
     }
 
-    /// Keeps the branches whose pairs the remaining constraints can satisfy. If there are none, or
-    /// new constraints might allow a parse that it has ruled out, it starts again.
+    /// Keeps the saved branches whose pairs the remaining constraints can satisfy. The learner restarts if
+    /// there are none, or if constraints were added, which might allow a parse that was ruled out.
     fn carry_over(&self, state: StateMut<'_>, old: &dyn Saved, origins: &[u32]) -> bool {
         let (Ok(mut branches), Some(method)) = (self.branches(state), old.method::<Self>()) else {
             return false;

@@ -28,17 +28,17 @@ pub struct Pool {
     pub sign: Sign,
     /// How many members there are, from 1 to 1,024.
     pub members: u32,
-    /// After how many examples the worst member starts again. At 0 none ever does.
+    /// The worst member is restarted once every `patience` examples. 0 means never.
     pub patience: u32,
     /// The probability, from 0 to below 1, that what was heard is random noise. A form that is far
     /// likelier as noise than under the grammar teaches little. `AUTO` is 0.05 for the members, and
     /// 0 for the predictor.
     pub mishearing: f32,
-    /// A member starts up to this far above the start, at random. The first begins at the start.
+    /// Each member's weights begin at start + uniform(0, `spread`). The first member's begin at the start.
     pub spread: f32,
 }
 
-/// What members take for a `rate` and a `mishearing` of [`AUTO`].
+/// The members' `rate` and `mishearing` when those settings are [`AUTO`].
 const MEMBER_RATE: f32 = 0.5;
 const MEMBER_MISHEARING: f32 = 0.05;
 
@@ -52,18 +52,18 @@ const MARGIN: f32 = 0.005;
 
 struct Members<'a> {
     start: &'a [f32],
-    /// A row for each member.
+    /// The members' weights: one row for each member, one column for each constraint.
     weights: &'a mut [f32],
-    /// Each member's recent share of mistakes.
+    /// Each member's error rate, as an exponential moving average.
     errors: &'a mut [f32],
 }
 
 /// The weights that predict.
 enum Predictor<'a> {
-    /// A copy of the best member's.
+    /// A copy of the best member's weights.
     Copy(&'a mut [f32]),
-    /// Those of a separate `sga` with adaptive rates, with the CUSUM statistic of the best member's
-    /// lead over it.
+    /// The weights of a separate `sga` with adaptive rates, and the CUSUM statistic of the best member's lead
+    /// over them in log likelihood.
     Settling(AutoStep<'a>, &'a mut f32),
 }
 
@@ -78,8 +78,8 @@ impl Pool {
         spread: 5.0,
     };
 
-    /// Its words: the weights that it predicts with, each member's weights and error rate, and with
-    /// `AUTO` the predictor's state.
+    /// The state's layout: the weights that predict, each member's weights and error rate, and with `AUTO`
+    /// the predictor's state.
     pub const fn layout(&self, constraints: usize) -> Layout {
         let members = Layout::new(constraints)
             .with(Kind::Values, constraints.saturating_mul(self.members as usize))
@@ -141,7 +141,7 @@ impl Pool {
         memory::row_mut(members.errors, 1, member).fill(1.0);
     }
 
-    /// Counts the members' mistakes on one more example, and restarts the worst if it is time.
+    /// Updates each member's error rate from `wrong`, and restarts the worst every `patience` examples.
     fn judge(&self, members: &mut Members<'_>, wrong: &[f32], data: u64, random: &mut Random) {
         for (errors, wrong) in members.errors.iter_mut().zip(wrong) {
             // The floor avoids subnormal numbers, which are slow on some processors.
@@ -153,7 +153,7 @@ impl Pool {
         }
     }
 
-    /// Clips the members' weights, and copies those of the best if it predicts.
+    /// Clips the members' weights at their floor. A `Predictor::Copy` then takes the best member's weights.
     fn finish(&self, predictor: Predictor<'_>, members: Members<'_>) {
         members.weights.iter_mut().for_each(|weight| *weight = weight.larger(self.sign.floor()));
         if let Predictor::Copy(values) = predictor {
@@ -162,13 +162,13 @@ impl Pool {
     }
 }
 
-/// `setting`, unless that is [`AUTO`].
+/// `automatic` if `setting` is [`AUTO`], and else `setting`.
 fn or(setting: f32, automatic: f32) -> f32 {
     if setting == AUTO { automatic } else { setting }
 }
 
 impl Members<'_> {
-    /// The first member with the fewest mistakes, and the last with most.
+    /// The indices `[best, worst]` by error rate. In a tie, the first member is best and the last worst.
     fn extremes(&self) -> [usize; 2] {
         let (mut best, mut worst) = ((0, f32::INFINITY), (0, f32::NEG_INFINITY));
         for (member, &errors) in self.errors.iter().enumerate() {
@@ -178,13 +178,12 @@ impl Members<'_> {
         [best.0, worst.0]
     }
 
-    /// The weights of the best member.
     fn best(&self) -> &[f32] {
         memory::row(self.weights, self.start.len(), self.extremes()[0])
     }
 }
 
-/// Copies the weights that predict to the first member, whose row follows theirs.
+/// Copies the predictor's weights (the state's first row) to the first member's (its second row).
 fn copy_to_first_member(state: &mut StateMut<'_>) {
     let mut words = &mut *state.words;
     let values: &[f32] = words.carve(state.start.len()).assured();

@@ -35,21 +35,21 @@ const LONG_COUNT: f32 = 1e6;
 /// n^(RECENCY − 1).
 const RECENCY: f32 = 6.0;
 
-/// The largest of [`AutoStep::debts`], in units of the weight's feature.
+/// The cap on each entry of [`AutoStep::debts`]: debt × the feature's scale is at most this.
 const MOST_DEBT: f32 = 0.5;
 
 /// The state of the adaptive steps, with a number for each weight in each field. All fields but
 /// `means` start at 0.
 pub(crate) struct AutoStep<'a> {
     means: &'a mut [f32],
-    /// The latest weight less its mean.
+    /// Latest weight − its running mean.
     offsets: &'a mut [f32],
     /// How far below zero the latest weight would be without clipping. If this were dropped, a
     /// weight whose optimum is 0 would fluctuate only upward, and bias its mean.
     debts: &'a mut [f32],
     /// The scale of each feature: a slowly decaying maximum of its spread among the outputs.
     units: &'a mut [f32],
-    /// The sum of the squared slopes, in those units.
+    /// AdaGrad's accumulator: Σ (gradient / the feature's scale)².
     squares: &'a mut [f32],
     /// The window of the running mean, in examples.
     counts: &'a mut [f32],
@@ -59,7 +59,7 @@ pub(crate) struct AutoStep<'a> {
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Sums {
-    /// Its value in the part that is being read.
+    /// The feature's value so far in the part that is being read.
     in_part: f32,
     /// Σ amount × feature.
     signed: f32,
@@ -95,7 +95,7 @@ impl Columns {
 }
 
 impl<'a> AutoStep<'a> {
-    /// The words that it keeps beside the means.
+    /// The words of state in addition to `means`: five for each weight.
     pub const fn words(constraints: usize) -> usize {
         constraints.saturating_mul(5)
     }
@@ -105,7 +105,7 @@ impl<'a> AutoStep<'a> {
         memory::words_for::<Sums>(shape.weights)
     }
 
-    /// Carves the other fields off the front of `words`.
+    /// Builds the state from `means` and five more rows, which it takes off the front of `words`.
     pub fn carve(means: &'a mut [f32], words: &mut &'a mut [u32]) -> Result<Self> {
         let len = means.len();
         Ok(Self {

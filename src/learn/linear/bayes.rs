@@ -25,8 +25,8 @@ const MEMORY: f32 = 0.9;
 /// A change is detected when `run`² exceeds this many times its variance under chance, 1 / (1 −
 /// MEMORY²).
 const CHANGE: f32 = 6.0;
-/// Bounds one example's standardised gradient at 1 / √SLIP, so that a single slip is not taken for
-/// a change.
+/// Bounds one example's standardised gradient at 1 / √SLIP, so that a single outlier does not set off the
+/// change detector.
 const SLIP: f32 = 0.15;
 /// Caps a step, so that its first-order gain in log likelihood is at most this times the misplaced
 /// probability, Σ |surplus| / 2.
@@ -43,9 +43,9 @@ const OVERLAP: f32 = 10.0;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Bayes {
-    /// The variance of each weight about its start, before any example.
+    /// The prior variance of each weight. The prior mean is the weight's starting value.
     pub variance: f32,
-    /// The share of its evidence that a weight forgets at each example that tests it.
+    /// The fraction of its gained precision that a weight loses at each example that has its feature.
     pub forgetting: f32,
     /// Whether weights may fall below zero.
     pub sign: Sign,
@@ -55,7 +55,7 @@ impl Bayes {
     /// The default settings.
     pub const DEFAULT: Self = Self { variance: 4.0, forgetting: 0.001, sign: Sign::NonNegative };
 
-    /// Its words: for each weight, the mean, the precision gained, and the change detector.
+    /// The state's layout: each weight's posterior mean, precision gained, and change detector.
     pub const fn layout(&self, constraints: usize) -> Layout {
         Layout::new(constraints).with(Kind::PerConstraint, constraints.saturating_mul(2))
     }
@@ -96,9 +96,9 @@ impl Bayes {
 /// The posterior of one weight.
 #[derive(Clone, Copy)]
 struct Belief {
-    /// The mean less the start.
+    /// Posterior mean − starting value.
     moved: f32,
-    /// The precision less that of the prior.
+    /// Posterior precision − prior precision.
     gained: f32,
     /// The change detector: an exponentially weighted sum of the standardised gradients.
     run: f32,

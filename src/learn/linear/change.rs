@@ -5,10 +5,10 @@ use crate::memory::{self, Assured, Carve};
 use crate::structure::{Shape, Structure, tally};
 use core::cell::Cell;
 
-/// How many parts are tested at once for an amount.
+/// How many parts [`Change::new`] tests at once for a nonzero amount.
 const BLOCK: usize = 32;
 
-/// The sum of the features of some parts, each times an amount.
+/// A sparse change to the weights: Σ amount(part) × features(part).
 pub(super) struct Change<'a, S: ?Sized> {
     structure: &'a S,
     amounts: &'a [f32],
@@ -24,7 +24,7 @@ pub(super) const fn change_words(shape: Shape) -> usize {
 }
 
 impl<'a, S: Structure + ?Sized> Change<'a, S> {
-    /// This amount of each part.
+    /// The change Σ `amounts[part]` × features(part). The list of nonzero parts is carved from `scratch`.
     #[inline(always)]
     pub fn new<'s: 'a>(
         structure: &'a S,
@@ -45,7 +45,7 @@ impl<'a, S: Structure + ?Sized> Change<'a, S> {
         Ok(Self { structure, amounts, parts, size: Cell::new(None) })
     }
 
-    /// The features of `gold` less those of `rival`. Parts that they share cost nothing.
+    /// The change features(`gold`) − features(`rival`). Parts that both have cancel, and are never read.
     #[inline(always)]
     pub fn between<'s: 'a>(
         structure: &'a S,
@@ -60,7 +60,7 @@ impl<'a, S: Structure + ?Sized> Change<'a, S> {
         Self::new(structure, amounts, scratch)
     }
 
-    /// Calls `visit` with each term of the sum. An index may come more than once.
+    /// Calls `visit(weight index, amount × feature value)` for each term. An index may come more than once.
     #[inline(always)]
     pub fn each(&self, mut visit: impl FnMut(usize, f32)) {
         for &part in self.parts {
@@ -78,7 +78,7 @@ impl<'a, S: Structure + ?Sized> Change<'a, S> {
         self.structure.features(part as usize, &mut visit);
     }
 
-    /// Calls `visit` with each term and its place in `dense`, which has one for each weight.
+    /// Calls `visit(&mut dense[index], term)` for each term. `dense` has an entry for each weight.
     #[inline(always)]
     fn each_in(&self, dense: &mut [f32], mut visit: impl FnMut(&mut f32, f32)) {
         self.each(

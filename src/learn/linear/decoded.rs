@@ -24,13 +24,13 @@ pub(super) const fn scratch_with(shape: Shape, more: usize) -> usize {
     memory::total([parts, longest, longest, longest, larger(decoding, more)])
 }
 
-/// An example, as a learner with a margin sees it.
+/// An example decoded under the latest weights, for the perceptron and the margin learners.
 pub(super) struct Decoded<'a> {
     /// The output that was heard or, if the evidence is likelihoods, the result of [`interpret`].
     pub gold: &'a [u32],
     /// The output that beats the gold or ties with it, if the learner made a mistake.
     pub error: Option<&'a [u32]>,
-    /// The scores of the parts. Other candidates that are as right as the gold have −∞.
+    /// The score of each part. A candidate that is not the gold but counts as correct is masked with −∞.
     pub scores: &'a [f32],
     likelihoods: Option<&'a [f32]>,
 }
@@ -38,14 +38,14 @@ pub(super) struct Decoded<'a> {
 /// How to treat a twin: a candidate with the same features as the gold.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Twins {
-    /// It is no rival, since no weights could separate the two.
+    /// Exclude twins from the rivals, since no weights could separate them from the gold.
     Drop,
-    /// It stays a rival, since it counts in the objective.
+    /// Keep twins as rivals, since they add to the loss in the objective.
     Keep,
 }
 
 impl<'a> Decoded<'a> {
-    /// Decodes once, which is all that an example needs when the learner is right.
+    /// Finds the gold output and the learner's best output, and records the latter in `error` if it is wrong.
     #[inline(always)]
     pub fn new<'s: 'a, S: Structure + ?Sized>(
         structure: &S,
@@ -92,9 +92,9 @@ impl<'a> Decoded<'a> {
     }
 }
 
-/// The cost of any wrong output.
+/// Computes the cost of a wrong output, relative to the gold.
 pub(super) struct Costs<'a> {
-    /// The cost of each part, or nothing for the 0/1 cost.
+    /// The cost of each part, or `None` for the 0/1 cost.
     pub parts: Option<&'a [f32]>,
     of_gold: f32,
 }
@@ -121,7 +121,7 @@ impl<'a> Costs<'a> {
     }
 }
 
-/// How many times the example counts.
+/// The example's weight, after checking that it is finite and not negative.
 #[inline(always)]
 pub(crate) fn weight_of(observation: &Observation<'_>) -> Result<f32> {
     let weight = observation.weight;

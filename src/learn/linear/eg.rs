@@ -31,7 +31,7 @@ pub struct Eg {
     pub loss: Loss,
     /// The weight of the regulariser.
     pub c: f32,
-    /// The size of the training set. Each example carries a number below it.
+    /// The size of the training set. Each observation's `number` must be less than this.
     pub examples: u32,
     /// How many parts the examples have in all: for lists, how many candidates.
     pub capacity: u32,
@@ -39,19 +39,19 @@ pub struct Eg {
     pub sign: Sign,
 }
 
-/// Where one example's duals are. It is all zeros until the example is first seen.
+/// Locates one example's dual variables: `duals[start..start + parts]`. All zeros until the example is seen.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Entry {
     start: u32,
     parts: u32,
-    /// A hash of its gold and its weight, which must be the same at every visit.
+    /// A hash of the example's gold output and weight, which must be the same at every visit.
     signature: u32,
     /// The step to try first at the next visit.
     rate: f32,
 }
 
-/// How many steps a visit tries before it leaves the example as it was.
+/// The limit on backtracking line-search trials. If all fail, the example's duals stay unchanged.
 const TRIALS: u8 = 32;
 
 /// About the precision of an `f32`.
@@ -62,8 +62,8 @@ impl Eg {
     pub const DEFAULT: Self =
         Self { loss: Loss::Margin, c: 1.0, examples: 100, capacity: 1000, sign: Sign::NonNegative };
 
-    /// Its words: the weights, the sum of the pulls, how many duals are in use, four words for
-    /// each example, and the duals.
+    /// The state's layout: the weights, Σ (gold features − expected features), the number of duals in use,
+    /// four words for each example, and the duals.
     pub const fn layout(&self, constraints: usize) -> Layout {
         Layout::new(constraints)
             .with(Kind::PerConstraint, constraints)
@@ -83,7 +83,7 @@ impl Eg {
         Weights::plain(self.sign, Averaging::Latest)
     }
 
-    /// The weights and the sum of the pulls.
+    /// The state's first two rows: the weights, and Σ (gold features − expected features) over the examples.
     fn rows<'a>(state: StateMut<'a>) -> [&'a mut [f32]; 2] {
         let StateMut { start, mut words, .. } = state;
         [(); 2].map(|()| words.carve(start.len()).assured())
@@ -126,15 +126,15 @@ impl Eg {
     }
 }
 
-/// The sum of `numbers`, each times its amount.
+/// The dot product. Zero amounts are skipped, so that 0 × ∞ cannot give NaN.
 fn dot<R: Real>(amounts: &[R], numbers: &[R]) -> R {
     let terms = amounts.iter().zip(numbers).filter(|&(&amount, _)| amount != R::ZERO);
     terms.fold(R::ZERO, |sum, (&amount, &number)| sum + amount * number)
 }
 
 impl<W: AsRef<[u32]>> Learner<Eg, W> {
-    /// The duals of one example, for [`Eg::dual_term`]. One that it has not seen has none, and adds
-    /// nothing to the dual objective or to the weights.
+    /// The dual variables of example `number`, for [`Eg::dual_term`]. `None` for an example not yet seen,
+    /// which adds nothing to the dual objective or to the weights.
     pub fn duals(&self, number: u32) -> Option<&[f32]> {
         let (method, words) = (self.method(), self.state().words);
         let mut words = words.get(self.constraints().saturating_mul(2).saturating_add(1)..)?;

@@ -19,16 +19,16 @@ use crate::structure::{Example, Shape, add_up, nth_output, sum_over, tally};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Mira {
-    /// How many outputs an update looks at, from 1 to 1,000.
+    /// How many of the best outputs an update takes as rivals, from 1 to 1,000.
     pub k: u32,
-    /// How much it resists change: an update minimises `c/2` times its squared length, plus the
-    /// largest loss that it leaves.
+    /// The regularisation strength: an update minimises `c/2` × (its squared norm) + the largest hinge loss
+    /// that remains.
     pub c: f32,
     /// Which outputs the gold must beat.
     pub rivals: Rivals,
     /// Whether weights may fall below zero.
     pub sign: Sign,
-    /// Which weights it predicts with.
+    /// Whether predictions use the latest weights or their average.
     pub averaging: Averaging,
 }
 
@@ -42,7 +42,7 @@ impl Mira {
         averaging: Averaging::Latest,
     };
 
-    /// Its words: the weights, and what their mean needs.
+    /// The state's layout: the weights and, with averaging, one more row for their mean.
     pub const fn layout(&self, constraints: usize) -> Layout {
         self.averaging.layout(constraints)
     }

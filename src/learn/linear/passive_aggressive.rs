@@ -26,9 +26,9 @@ use crate::{Error, Result};
 pub enum Slack {
     /// No loss may remain: `pa`.
     Forbidden = 0,
-    /// The remaining loss, which caps a step at `1/c`: `pa1`.
+    /// The penalty is the remaining loss, which caps a step at `1/c`: `pa1`.
     Linear = 1,
-    /// The square of the remaining loss: `pa2`.
+    /// The penalty is the square of the remaining loss: `pa2`.
     Squared = 2,
 }
 
@@ -41,9 +41,9 @@ pub enum Slack {
 )]
 #[repr(u32)]
 pub enum Rivals {
-    /// Those with the highest score plus cost, so that it also learns from a narrow win.
+    /// The outputs with the highest score + cost (loss-augmented decoding), so a narrow win also teaches.
     Violating = 0,
-    /// Those with the highest score. An example on which it is right then takes one decoding.
+    /// The outputs with the highest score. A correctly predicted example then needs only one decoding.
     Best = 1,
 }
 
@@ -62,15 +62,15 @@ impl Choice for Rivals {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct PassiveAggressive {
-    /// Which of the three it is.
+    /// Selects the learner: `pa`, `pa1` or `pa2`.
     pub slack: Slack,
-    /// How much it resists change. The paper's aggressiveness is `1/c`.
+    /// The regularisation strength: a larger `c` gives smaller steps. PA's usual aggressiveness C is `1/c`.
     pub c: f32,
     /// Which output the gold must beat.
     pub rivals: Rivals,
     /// Whether weights may fall below zero.
     pub sign: Sign,
-    /// Which weights it predicts with.
+    /// Whether predictions use the latest weights or their average.
     pub averaging: Averaging,
 }
 
@@ -88,7 +88,7 @@ impl PassiveAggressive {
     /// The default settings of `pa2`.
     pub const PA2: Self = Self { slack: Slack::Squared, ..Self::PA };
 
-    /// Its words: the weights, and what their mean needs.
+    /// The state's layout: the weights and, with averaging, one more row for their mean.
     pub const fn layout(&self, constraints: usize) -> Layout {
         self.averaging.layout(constraints)
     }
@@ -106,7 +106,7 @@ impl PassiveAggressive {
         Weights::plain(self.sign, self.averaging)
     }
 
-    /// The step along a difference of features that has this loss and squared length.
+    /// The step size τ, from the hinge `loss`, the squared `norm` of the update, and the example's `weight`.
     #[inline(always)]
     fn step(&self, loss: f32, norm: f32, weight: f32) -> f32 {
         match self.slack {

@@ -21,7 +21,7 @@ pub struct Perceptron {
     pub rate: f32,
     /// Whether weights may fall below zero.
     pub sign: Sign,
-    /// Which weights it predicts with. It learns from the mistakes of the latest.
+    /// Whether predictions use the latest weights or their average. Updates always use the latest.
     pub averaging: Averaging,
 }
 
@@ -30,7 +30,7 @@ impl Perceptron {
     pub const DEFAULT: Self =
         Self { rate: 1.0, sign: Sign::NonNegative, averaging: Averaging::Mean };
 
-    /// Its words: the weights, and what their mean needs.
+    /// The state's layout: the weights and, with averaging, one more row for their mean.
     pub const fn layout(&self, constraints: usize) -> Layout {
         self.averaging.layout(constraints)
     }

@@ -29,7 +29,7 @@ impl Sga {
     /// The default settings.
     pub const DEFAULT: Self = Self { rate: AUTO, sign: Sign::NonNegative };
 
-    /// Its words: the weights, and the state of the adaptive rates if there are any.
+    /// The state's layout: the weights and, if `rate` is `AUTO`, the state of the adaptive rates.
     pub const fn layout(&self, constraints: usize) -> Layout {
         let weights = Layout::new(constraints);
         if self.rate == AUTO {

@@ -35,7 +35,7 @@ pub struct Subgradient {
     pub rate: f32,
     /// Whether weights may fall below zero.
     pub sign: Sign,
-    /// Which weights it predicts with.
+    /// Whether predictions use the latest weights or their average.
     pub averaging: Averaging,
 }
 
@@ -50,7 +50,7 @@ impl Subgradient {
         averaging: Averaging::Mean,
     };
 
-    /// Its words: the sum of the subgradients, and what the mean needs.
+    /// The state's layout: the start minus the sum of the subgradients and, with averaging, one more row.
     pub const fn layout(&self, constraints: usize) -> Layout {
         self.averaging.layout(constraints)
     }

@@ -22,9 +22,9 @@ use crate::{Error, Result};
 )]
 #[repr(u32)]
 pub enum Averaging {
-    /// The latest.
+    /// The weights after the latest update.
     Latest = 0,
-    /// The mean of all that it has had, which is steadier and takes one more word for each weight.
+    /// The mean of the weights over all examples so far. It is steadier, and takes one more word per weight.
     Mean = 1,
 }
 
@@ -65,7 +65,7 @@ impl Shrinking {
     }
 }
 
-/// How a learner keeps its weights.
+/// The settings that turn a linear learner's stored sums into weights: clipping, averaging and shrinking.
 #[derive(Clone, Copy)]
 pub(crate) struct Weights {
     pub sign: Sign,
@@ -100,7 +100,7 @@ impl Weights {
             for (sum, timed) in results.iter_mut().zip(&*spare) {
                 *sum -= if sum.is_finite() { timed / examples } else { 0.0 };
             }
-            // The mean weights each iterate by its divisor, so it is read with the mean divisor.
+            // The mean weights each iterate by its divisor, and the mean divisor is that at (t + 1) / 2.
             examples = (examples + 1.0) / 2.0;
         }
         if let Some(shrinking) = self.shrinking {
@@ -112,7 +112,7 @@ impl Weights {
         }
     }
 
-    /// Scores the parts under the latest weights, from which it learns.
+    /// Scores the parts under the latest (unaveraged) weights, which updates use.
     #[inline(always)]
     pub fn latest_scores<'s, S: Structure + ?Sized>(
         self,
@@ -166,7 +166,7 @@ impl Weights {
         structure.best(scores, output, scratch)
     }
 
-    /// Writes the expected amount of each part. Without MaxEnt, tied candidates share.
+    /// Writes the expected amount of each part. Except under MaxEnt, tied winners get equal probability.
     pub fn probabilities<S: Structure + ?Sized>(
         self,
         state: State<'_>,
@@ -191,7 +191,7 @@ impl Weights {
         Ok(())
     }
 
-    /// Adds `step` times `change`, unless a weight might not stay finite.
+    /// Adds `step` × `change` to the weights. Fails, with nothing changed, if a weight might overflow.
     #[inline(always)]
     pub(super) fn add<S: Structure + ?Sized>(
         self,
@@ -248,7 +248,7 @@ impl Weights {
         self.clip(state);
     }
 
-    /// Raises the weights that a start, or a new start, has left below zero.
+    /// Clips the latest and the mean weights at 0, unless `sign` is `Any`. Needed after a start is set.
     pub fn clip(self, state: StateMut<'_>) {
         if self.sign == Sign::Any {
             return;
@@ -272,7 +272,7 @@ impl Weights {
     }
 }
 
-/// The two fields, which change together. The second is empty without averaging.
+/// The stored weights: their mean is `sums` − `timed` / examples. Without averaging, `timed` is empty.
 struct Fields<'a> {
     /// The start plus all updates.
     sums: &'a mut [f32],

@@ -21,7 +21,7 @@ const STRICTER: f32 = 4.0;
 /// The place of a constraint that has been taken out: below all others.
 const NOWHERE: i16 = i16::MAX;
 
-/// The highest place that a member of `set` has in each ranking.
+/// For each ranking in `block`, the place (0 is the top) of the highest constraint in `set`.
 #[inline(always)]
 fn highest(block: &[Places], set: &[u32]) -> Places {
     let mut highest = [NOWHERE; LANES];
@@ -35,7 +35,7 @@ fn highest(block: &[Places], set: &[u32]) -> Places {
     highest
 }
 
-/// Writes the ranking in `lane` as values.
+/// Writes the ranking in `lane` as ranking values: `TOP` − place, for each constraint.
 pub(super) fn values(block: &[Places], lane: usize, values: &mut [f32]) {
     for (value, places) in values.iter_mut().zip(block) {
         *value = TOP - f32::from(places[lane % LANES]);
@@ -69,8 +69,8 @@ pub(super) struct ErrorCounter<'a> {
 }
 
 impl ErrorCounter<'_> {
-    /// The errors of `constraint` at `place` under the prior. Past the last place, where a
-    /// constraint that has been taken out lies, the result goes unused.
+    /// The prior's errors for `constraint` at `place`: the distance between their tiers. If `place` is past
+    /// the end, as for a constraint that has been taken out, the result is never used.
     #[inline(always)]
     fn displacement(&self, constraint: usize, place: usize) -> f32 {
         let [own, there] = [(self.tiers[0], constraint), (self.tiers[1], place)]
@@ -78,7 +78,7 @@ impl ErrorCounter<'_> {
         own.abs_diff(there) as f32
     }
 
-    /// The errors of each ranking.
+    /// For each ranking in `block`: the total weight of the pairs that it violates, plus the prior's errors.
     pub fn errors(&self, block: &[Places]) -> [f32; LANES] {
         let mut errors = [0.0; LANES];
         for (pair, weight) in self.store.iter() {

@@ -18,18 +18,18 @@ use crate::{Error, Result};
 
 /// The settings of `halving` and `weighted-majority`, which work on tableaux.
 ///
-/// A ranking weighs β to the power of its errors. It errs once at each constraint that prefers a
-/// rival which ties with what was heard on all the constraints above.
+/// A ranking's weight is β^errors. On each example it makes one error for each constraint that prefers a
+/// rival to what was heard, if the two candidates tie on all higher constraints.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Majority {
-    /// What an error multiplies a ranking's weight by, below 1. At 0 the learner is Halving, which
-    /// learns only from its mistakes.
+    /// β: each error multiplies a ranking's weight by this factor, which is below 1. At 0 the learner is
+    /// Halving, which learns only from its mistakes.
     pub beta: f32,
 }
 
-/// Votes that are nearer than this ratio differ only by rounding.
+/// Two votes count as tied if smaller / larger is at least this, which allows for rounding.
 const TIED: f32 = 1.0 - 1e-5;
 
 impl Majority {
@@ -38,11 +38,11 @@ impl Majority {
     /// Weighted Majority with β = 1/e. It makes at most 2.64 (errors + ln N!) mistakes, where the
     /// errors are those of the best ranking.
     pub const WEIGHTED: Self = Self { beta: 1.0 / core::f32::consts::E };
-    /// The most constraints that either takes. They need 870 MB then.
+    /// The limit on constraints for Halving and Weighted Majority. At the limit, the state takes 870 MB.
     pub const MOST_CONSTRAINTS: usize = MOST;
 
-    /// Its words: the best ranking, a regret for each set of constraints and each constraint
-    /// outside it, the powers of β, and a weight for each set.
+    /// The state's layout: the best ranking, a regret (excess errors) for each set of constraints and each
+    /// constraint outside it, the powers of β, and a weight for each set.
     pub const fn layout(&self, constraints: usize) -> Layout {
         Layout::new(constraints)
             .with(Kind::Integers, rankings::steps(constraints))
@@ -60,8 +60,8 @@ impl Majority {
         self.beta == 0.0
     }
 
-    /// Fills in the powers of β. Under Halving the only errors that leave a ranking any weight are
-    /// those of the prior.
+    /// Fills the table of powers of β. Halving uses β = 1/e there, which weighs only the prior's errors: an
+    /// error on the data rules a ranking out.
     fn prepare(&self, state: &mut StateMut<'_>) {
         let mut words = &mut *state.words;
         let skipped = words
@@ -98,8 +98,8 @@ impl Majority {
     }
 }
 
-/// The prior's errors for each step (the set of constraints above, the next constraint). See
-/// [`prior`].
+/// Returns a function `(set, next)` that gives the [`prior`]'s errors for ranking `next` just below the
+/// constraints in `set`.
 fn start_errors(start: &mut dyn Iterator<Item = f32>) -> impl Fn(Set, u32) -> u32 + use<> {
     let (mut values, mut of_constraint, mut of_place) = ([0.0; MOST], [0; MOST], [0; MOST]);
     let len = values.iter_mut().zip(start).map(|(slot, value)| *slot = value).count();
@@ -108,7 +108,7 @@ fn start_errors(start: &mut dyn Iterator<Item = f32>) -> impl Fn(Set, u32) -> u3
     move |set, next| tier(&of_constraint, next).abs_diff(tier(&of_place, set.count_ones()))
 }
 
-/// One tableau put to the vote. Candidates with the same marks share their votes.
+/// Counts the rankings' votes on one tableau. Candidates with the same marks share their votes.
 struct VoteCount<'a> {
     tableau: Tableau<'a>,
     rivals: &'a mut [Comparison],
@@ -152,8 +152,8 @@ impl<'a> VoteCount<'a> {
         all.vote(rivals, bytemuck::try_cast_slice_mut(spare).assured())
     }
 
-    /// The first of the eligible candidates with the most votes, and its share. It stops counting
-    /// when the `uncounted` share cannot change the result or reach `floor`.
+    /// The `eligible` candidate with the most votes (the first, in a tie), and its share of the vote. The
+    /// search stops once the `uncounted` share is too small to beat the leader or to reach `floor`.
     fn leader(
         &mut self,
         all: &AllRankings<'_, &[u32], &[f32]>,
@@ -231,8 +231,8 @@ impl Method for Majority {
         self.change(state, |all| all.count()).assured();
     }
 
-    /// The outcome is right if what was heard has more votes than any other output. Given
-    /// likelihoods, a rival that fits nearly as well is charged only some of the time.
+    /// The outcome is right if what was heard has more votes than any other output. With likelihoods, a rival
+    /// that fits nearly as well as what was heard counts as an error only with some probability.
     fn observe<E: Example + ?Sized>(
         &self,
         state: StateMut<'_>,
@@ -303,9 +303,9 @@ impl Method for Majority {
         Ok(())
     }
 
-    /// A ranking keeps the errors that it made with the removed constraints ranked last, where
-    /// they decide nothing else; new constraints have decided nothing. If that leaves Halving no
-    /// ranking, it starts again.
+    /// Each ranking inherits the errors of the old ranking that has its order, with the removed constraints
+    /// ranked last. New constraints add no errors from the data. If Halving is left with no ranking, it
+    /// restarts from the prior.
     fn carry_over(&self, mut state: StateMut<'_>, old: &dyn Saved, origins: &[u32]) -> bool {
         self.prepare(&mut state);
         let (old_count, old_regrets, old_start) = (old.constraints(), old.field(1), old.start());

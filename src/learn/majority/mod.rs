@@ -37,8 +37,8 @@ const fn one_parse_words(shape: Shape) -> usize {
     Contrast::scratch_words(shape).saturating_add(shape.weights)
 }
 
-/// Fails with [`Error::Unsupported`] if the best parse of what was heard depends on the ranking.
-/// Errors are never taken back, so a vote could not recover from guessing the wrong parse.
+/// Fails with [`Error::Unsupported`] if the best parse of what was heard depends on the ranking. An error
+/// charged to a ranking is permanent, so the learner could not recover from a wrong parse.
 ///
 /// The parse is independent of the ranking only if one of the likeliest outputs has no more marks
 /// than the others on any constraint. This tests that by ranking each constraint on top in turn.
@@ -72,7 +72,7 @@ fn ensure_one_parse<E: Example + ?Sized>(
 
 /// A method that keeps a distribution over rankings.
 pub trait Vote: Method {
-    /// Writes the table of [`Learner::dominance`], whose size has been checked.
+    /// Implements [`Learner::dominance`], which has already checked the length of `shares`.
     fn dominance(&self, state: State<'_>, shares: &mut [f32], scratch: &mut [u32]) -> Result<()>;
 }
 

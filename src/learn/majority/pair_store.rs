@@ -11,7 +11,7 @@ const EVICTED: usize = 16;
 /// Each evicted pair is the most redundant of this many random ones.
 const CONSIDERED: usize = 8;
 
-/// The weight below which a decaying pair is gone.
+/// A pair whose weight decays below this is removed.
 const FADED: f32 = 1e-3;
 
 /// A pair's gap, the distance between its two [`leader`]s, is binned by ⌊log₂ gap⌋ into this many bands.
@@ -21,7 +21,7 @@ const BANDS: usize = 8;
 /// lower one, in which it is the upper (0) or the lower (1) leader.
 pub(super) type Loads = [[f32; BANDS]; 2];
 
-/// The store, to read (`&[_]`) or to change (`&mut [_]`). A place of weight zero is free.
+/// Weighted winner-loser pairs, over `&[_]` to read or `&mut [_]` to change. Weight 0 marks a free slot.
 pub(super) struct PairStore<W, P> {
     pub constraints: usize,
     pub weights: W,
@@ -40,13 +40,13 @@ impl<W: AsRef<[f32]>, P: AsRef<[u32]>> PairStore<W, P> {
         held.map(|(place, &weight)| (self.pair(place), weight))
     }
 
-    /// Calls `visit` with each pair in which `constraint` takes a side, and its weight.
+    /// Calls `visit(pair, weight)` for each pair in which `constraint` prefers the winner or the loser.
     #[inline(always)]
     pub fn mentioning(&self, constraint: usize, mut visit: impl FnMut(Pair<'_>, f32)) {
         let (half, weights) = (bits::words(self.constraints).max(1), self.weights.as_ref());
         let from = |word: usize| self.pairs.as_ref().get(word..).assured();
         let (winners, losers) = (from(constraint / 32), from(constraint / 32 + half));
-        // Gathering 32 answers before acting on any saves a hard-to-predict branch for each pair.
+        // Test 32 pairs into a bit mask before visiting any, to avoid an unpredictable branch for each pair.
         for first in (0..weights.len()).step_by(32) {
             let mut found = 0;
             for offset in 0..32 {
@@ -70,7 +70,7 @@ impl PairStore<&mut [f32], &mut [u32]> {
         }
     }
 
-    /// Adds `weight` to `pair`, unless the store is full and lacks it. Tells whether it did.
+    /// Adds `weight` to `pair`, inserting it if it is new. Returns false if there is no room for it.
     pub fn add(&mut self, pair: &[u32], weight: f32) -> bool {
         let same = |&place: &usize| memory::row(self.pairs, pair.len(), place).iter().eq(pair);
         let known = (0..self.weights.len()).find(same);
@@ -117,7 +117,7 @@ impl PairStore<&mut [f32], &mut [u32]> {
     }
 }
 
-/// The leaders of a pair's two sides under `values`, the higher first, and the band of their gap.
+/// The [`leader`] of each side of `pair`, higher first, and their band: about log₂ of their gap in value.
 fn gap(pair: Pair<'_>, values: &[f32]) -> ([usize; 2], usize) {
     let [a, b] = [pair.for_winner, pair.for_loser].map(|side| leader(side, values));
     let (upper, lower) = if a.1 >= b.1 { (a, b) } else { (b, a) };

@@ -1,4 +1,4 @@
-//! A start that is not flat, as a prior over rankings.
+//! Turns unequal starting values into a prior over rankings.
 //!
 //! The starting values group the constraints into tiers. Sorting the constraints by tier gives each
 //! place in a ranking a tier too. A ranking's prior errors are Σ |tier of a constraint − tier of
@@ -8,7 +8,7 @@ use crate::number::Real;
 
 /// Writes the tier of each constraint, from 0 for the highest, and the tier of each place.
 ///
-/// A gap in the start counts for at most one tier, so that a few examples can close any gap.
+/// A gap between adjacent starting values counts as at most one tier, so that a few examples can close it.
 pub(super) fn tiers(start: &[f32], of_constraint: &mut [u32], of_place: &mut [u32]) {
     let below = |ceiling: f32| start.iter().copied().filter(|&v| v < ceiling).reduce(f32::larger);
     let mut places = of_place.iter_mut();

@@ -34,7 +34,7 @@ impl Powers {
 
     #[inline(always)]
     fn of(&self, regret: u32) -> f32 {
-        // Up to β = 1/2 the table reaches zero.
+        // If β ≤ 1/2, the last entry has underflowed to 0, and so stands for every larger regret.
         if self.table[127] == 0.0 {
             self.table[regret.min(127) as usize]
         } else {
@@ -43,8 +43,8 @@ impl Powers {
     }
 }
 
-/// Where the steps from `set` lie in the table: after those of all sets that are smaller numbers,
-/// and in the order of their constraints.
+/// The range of `regrets` for `set`, with one entry for each constraint outside it. Rows are ordered by the
+/// numeric value of `set`.
 #[inline(always)]
 pub(super) fn row(constraints: usize, set: Set) -> Range<usize> {
     let set = set & subsets::all(constraints);
@@ -58,12 +58,12 @@ pub(super) fn row(constraints: usize, set: Set) -> Range<usize> {
     first as usize..(first + (subsets::all(constraints) ^ set).count_ones()) as usize
 }
 
-/// How many steps there are, saturating.
+/// The number of steps (a set, and a constraint outside it): N × 2^(N − 1) for N constraints, saturating.
 pub(super) const fn steps(constraints: usize) -> usize {
     (sets(constraints) / 2).saturating_mul(constraints)
 }
 
-/// How many sets of constraints there are, saturating.
+/// The number of subsets, 2^`constraints`, saturating.
 #[inline(always)]
 pub(super) const fn sets(constraints: usize) -> usize {
     if constraints < usize::BITS as usize { 1 << constraints } else { usize::MAX }
@@ -79,7 +79,7 @@ fn put<T>(table: &mut [T], set: Set, value: T) {
     memory::set(table, set as usize, value);
 }
 
-/// The table, to read (`&[_]`) or to change (`&mut [_]`).
+/// All N! rankings, as tables over subsets. `R` and `W` are `&[_]` to read, or `&mut [_]` to change.
 pub(super) struct AllRankings<'a, R, W> {
     pub constraints: usize,
     pub regrets: R,
@@ -100,7 +100,7 @@ impl<R: AsRef<[u32]>, W: AsRef<[f32]>> AllRankings<'_, R, W> {
         members(self.outside(set)).zip(regrets.iter().copied())
     }
 
-    /// The weight of the paths from `set` that begin with this step.
+    /// The total weight of the paths from `set` that take `next` first: β^regret × weight(`set` ∪ {`next`}).
     #[inline(always)]
     fn through(&self, set: Set, (next, regret): (u32, u32)) -> f32 {
         self.powers.of(regret) * at(self.weights.as_ref(), set | 1 << next)
@@ -115,8 +115,8 @@ impl<R: AsRef<[u32]>, W: AsRef<[f32]>> AllRankings<'_, R, W> {
         weight
     }
 
-    /// The share of the weight whose rankings let none of `rivals` win. `spare` has a place for
-    /// each set.
+    /// The weighted share of the rankings under which none of `rivals` beats the candidate. `spare` is
+    /// scratch, with an entry for each set.
     pub fn vote(&self, rivals: &mut [Comparison], spare: &mut [f32]) -> f32 {
         let weights = self.weights.as_ref();
         subsets::undecided(
@@ -165,8 +165,8 @@ impl<R: AsRef<[u32]>, W: AsRef<[f32]>> AllRankings<'_, R, W> {
         }
     }
 
-    /// Writes the share of the weight that ranks each constraint above each other one. `reach`
-    /// has a place for each set.
+    /// Writes to row a, column b of `shares` the weighted share of the rankings that put constraint a above
+    /// b. `reach` is scratch, with an entry for each set.
     pub fn dominance(&self, shares: &mut [f32], reach: &mut [f32]) {
         // Sum in fixed point, with 1 as 2³¹: an `f32` sum of a million small terms would lose the
         // later ones.
@@ -201,7 +201,7 @@ impl<R: AsRef<[u32]>, W: AsRef<[f32]>> AllRankings<'_, R, W> {
 }
 
 impl AllRankings<'_, &mut [u32], &mut [f32]> {
-    /// Charges `errors` to every step at which one of `rivals` would win. `rises` has a place for
+    /// Adds `errors` to every step at which one of `rivals` would win. `rises` is scratch, with an entry for
     /// each set.
     pub fn charge(&mut self, rivals: &mut [Comparison], errors: u32, rises: &mut [u32]) {
         subsets::undecided(
@@ -243,7 +243,7 @@ impl AllRankings<'_, &mut [u32], &mut [f32]> {
         }
     }
 
-    /// Whether every ranking is ruled out, once the weights are counted.
+    /// Whether every ranking is ruled out. Call [`Self::count`] first.
     pub fn is_empty(&self) -> bool {
         at(self.weights, 0) == 0.0
     }

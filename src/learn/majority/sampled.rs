@@ -20,33 +20,33 @@ use crate::{Error, Result, bits};
 
 /// The settings of `sampled-majority`.
 ///
-/// It keeps a few rankings, drawn with chances in proportion to β to the power of their errors on
-/// a bounded store of winner-loser pairs, and predicts by their vote.
+/// The learner samples a few rankings with probability ∝ β^errors, and predicts by their vote. Errors are
+/// counted on a bounded store of winner-loser pairs.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct SampledMajority {
-    /// What an error multiplies a ranking's chance by, above 0 and below 1.
+    /// β: each error multiplies a ranking's probability by this factor. It is above 0 and below 1.
     pub beta: f32,
     /// The fraction of its weight that each stored pair loses at each example, from 0 to below 1.
     /// The learner then follows about the last `1 / decay` examples.
     pub decay: f32,
     /// How many rankings vote: a multiple of 16, up to 1,024.
     pub rankings: u32,
-    /// How many constraints each ranking moves after an example, from 1 to 1,024.
+    /// The Gibbs moves in each ranking after an example, from 1 to 1,024. A move re-places one constraint.
     pub moves: u32,
-    /// How many pairs it can hold. 0 asks for 18 N, but at least 900.
+    /// The maximum number of stored winner-loser pairs. With N constraints, 0 means max(18 N, 900).
     pub capacity: u32,
 }
 
-/// The most constraints. The time to start grows with their square.
+/// The limit on the number of constraints N. Initialisation takes O(N²) time.
 const MOST_CONSTRAINTS: usize = 4096;
 
 /// The weight, in examples, of each pair that encodes a ranking adopted from another learner.
 const ADOPTED_WEIGHT: f32 = 4.0;
 
 struct Fields<'a> {
-    /// The mean of the rankings.
+    /// For each constraint, `TOP` − its mean place in the sampled rankings.
     values: &'a mut [f32],
     blocks: &'a mut [Places],
     store: PairStore<&'a mut [f32], &'a mut [u32]>,
@@ -70,8 +70,8 @@ impl SampledMajority {
         self.rankings as usize / LANES
     }
 
-    /// Its words: the mean ranking, the rankings at half a word for each constraint, the weights
-    /// of the pairs, the pairs, and room to count errors.
+    /// The state's layout: the mean ranking, the sampled rankings (16 bits for each constraint), the weights
+    /// of the pairs, the pairs, and scratch to count errors.
     pub const fn layout(&self, constraints: usize) -> Layout {
         let pairs = self.pairs(constraints);
         Layout::new(constraints)
@@ -140,7 +140,7 @@ impl Fields<'_> {
         self.table.fill([0.0; LANES]);
     }
 
-    /// Orders each ranking by `key`, given a block, a constraint, a lane and the constraints' tiers.
+    /// Sorts each ranking by `key(block, constraint, lane, tiers)`. The lowest key goes on top.
     fn arrange(&mut self, mut key: impl FnMut(usize, usize, usize, &[u32]) -> f32) {
         for (index, block) in self.blocks.chunks_exact_mut(self.values.len().max(1)).enumerate() {
             block::arrange(block, self.table, |c, lane| key(index, c, lane, self.tiers[0]));
@@ -160,7 +160,7 @@ impl Fields<'_> {
         prior::tiers(start, of_constraint, of_place);
     }
 
-    /// Moves every constraint once.
+    /// One Gibbs sweep: resamples the place of every constraint once, in every ranking.
     fn resample_all(&mut self, beta: f32, random: &mut Random) {
         self.resample(beta, self.values.len(), random, &|turn, _| turn);
     }
@@ -285,7 +285,7 @@ impl Method for SampledMajority {
         Ok(outcome)
     }
 
-    /// The sampled ranking with the fewest errors.
+    /// Writes the sampled ranking that has the fewest errors.
     fn values(&self, state: State<'_>, values: &mut [f32]) {
         let Ok((blocks, counter)) = self.read(state) else { return };
         let blocks_errors = blocks.chunks_exact(values.len().max(1)).map(|p| counter.errors(p));
@@ -329,8 +329,8 @@ impl Method for SampledMajority {
         Ok(())
     }
 
-    /// Keeps the order of the remaining constraints in each ranking, and every pair that they
-    /// still have on both sides.
+    /// Keeps the order of the remaining constraints in each ranking. A stored pair is kept if some remaining
+    /// constraint prefers its winner, and another its loser.
     fn carry_over(&self, state: StateMut<'_>, old: &dyn Saved, origins: &[u32]) -> bool {
         let (constraints, random) = (state.start.len(), state.random);
         let Ok(mut fields) = self.fields(constraints, state.words) else { return false };

@@ -7,13 +7,13 @@
 use crate::memory::Assured;
 use crate::structure::tableau::Tableau;
 
-/// The most constraints in a [`Set`] whose subsets can be listed.
+/// The limit on constraints. Tables have an entry for each of the 2^`MOST` subsets.
 pub(super) const MOST: usize = 24;
 
 /// A set of constraints, as the bits of a word.
 pub(super) type Set = u32;
 
-/// The set of all of this many constraints.
+/// The full set, `0..constraints`.
 #[inline(always)]
 pub(super) fn all(constraints: usize) -> Set {
     (1 << constraints.min(MOST)) - 1
@@ -33,7 +33,7 @@ pub(super) fn members(mut set: Set) -> impl Iterator<Item = u32> {
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct Comparison {
-    /// The constraints on which they tie.
+    /// The constraints on which the rival ties with the candidate.
     pub ties: Set,
     /// The constraints that prefer the rival.
     pub beats: Set,
@@ -59,17 +59,17 @@ impl Comparison {
 #[derive(Clone, Copy, Default)]
 struct Frame {
     set: Set,
-    /// How many rivals tie on all of the set. They lie at the front.
+    /// How many rivals tie with the candidate on every constraint in `set`. They come first in `rivals`.
     tied: usize,
-    /// Those rivals taken together.
+    /// The union of the comparisons of the `tied` rivals.
     comparison: Comparison,
     /// The constraints that have yet to be added to the set.
     untried: Set,
 }
 
-/// Visits each set of constraints on all of which some rival ties, supersets before subsets, with
-/// the union of those rivals' comparisons. The empty set is always visited, last. It reorders
-/// `rivals`.
+/// Calls `visit(set, union)` for each set of constraints such that some rival ties on the whole set. `union`
+/// joins the comparisons of all such rivals. Supersets come before subsets, and the empty set is always
+/// visited, last. `rivals` is reordered.
 #[inline(always)]
 pub(super) fn undecided(rivals: &mut [Comparison], mut visit: impl FnMut(Set, Comparison)) {
     let comparison = rivals.iter().copied().fold(Comparison::default(), Comparison::or);
@@ -95,7 +95,7 @@ pub(super) fn undecided(rivals: &mut [Comparison], mut visit: impl FnMut(Set, Co
     }
 }
 
-/// Moves the rivals that tie on `added` to the front, and returns their number and their comparison.
+/// Moves the rivals that tie on `added` to the front. Returns their number, and their comparisons' union.
 #[inline(always)]
 fn gather(rivals: &mut [Comparison], added: Set) -> (usize, Comparison) {
     let cells = core::cell::Cell::from_mut(rivals).as_slice_of_cells();

@@ -12,17 +12,17 @@ use crate::structure::list::pick;
 use crate::structure::{Example, sum_over};
 use crate::{Error, Result};
 
-/// The most pairs that one example adds.
+/// The limit on the winner-loser pairs that one example adds.
 pub(super) const MOST_RIVALS: usize = 4;
 
-/// What each ranking says about one example.
+/// The winner that each sampled ranking picks for one example, and the tally of those votes.
 pub(super) struct Votes<'p, 'a> {
     blocks: &'p [Places],
-    /// Room for one ranking.
+    /// Scratch for the values of one ranking.
     ranking: &'a mut [f32],
     /// A row for each ranking: the length of its winner, and then its parts.
     winners: &'a mut [u32],
-    /// For the first ranking to pick an output, how many pick it; for the others, 0.
+    /// Each output's votes, at the index of the first ranking that picked it. Other entries are 0.
     counts: &'a mut [u32],
     width: usize,
 }
@@ -60,7 +60,7 @@ impl<'p, 'a> Votes<'p, 'a> {
         row.and_then(|(&len, parts)| parts.get(..len as usize)).assured()
     }
 
-    /// The first ranking to pick the eligible output that has most votes.
+    /// Finds the `eligible` output with the most votes. Returns the first ranking that picked it.
     pub fn leader(&self, eligible: impl Fn(&[u32]) -> bool) -> Option<usize> {
         let voted = self.counts.iter().enumerate().filter(|&(_, &votes)| votes > 0);
         let running = voted.filter(|&(voter, _)| eligible(self.winner(voter)));
@@ -102,9 +102,9 @@ impl NewPairs<'_> {
 }
 
 impl SampledMajority {
-    /// Takes the vote, and returns whether it was right. It fills `new` with pairs against the
-    /// rivals that got votes, and then against the strongest rivals under one random ranking.
-    /// Without the latter, evidence for what the learner already believes would go uncounted.
+    /// Returns whether the rankings' vote was right, and fills `new` with winner-loser pairs. The losers are
+    /// the rivals that got votes, and then the strongest rivals under one random ranking. Without those last
+    /// pairs, evidence for what the learner already believes would go uncounted.
     pub(super) fn vote_and_compare<E: Example + ?Sized>(
         &self,
         blocks: &[Places],

@@ -16,9 +16,9 @@ use crate::structure::{Example, Shape, sum_over};
 )]
 #[repr(u32)]
 pub enum Parse {
-    /// Robust interpretive parsing: the best parse under the noise that it then speaks with.
+    /// Robust interpretive parsing: one draw of noise picks both the parse and the learner's own output.
     Rip = 0,
-    /// Resampled RIP: the best parse under noise of its own.
+    /// Resampled RIP: the parse and the learner's own output are picked under separate draws of noise.
     Rrip = 1,
     /// Expected interpretive parsing: a draw from the grammar's outputs, given what was heard.
     Eip = 2,
@@ -31,7 +31,7 @@ impl Choice for Parse {
 /// How many samples expected interpretive parsing draws before it gives up, as in Praat.
 const TRIES: usize = 1000;
 
-/// The marks of the two forms in a mistake.
+/// The violation marks of the correct form and of the learner's wrong output.
 #[derive(Debug)]
 pub struct Contrast<'s> {
     /// The marks of what was heard, or of its parse.
@@ -41,8 +41,8 @@ pub struct Contrast<'s> {
 }
 
 impl<'s> Contrast<'s> {
-    /// The words of scratch that a contrast and the search for it need. That is enough for a query
-    /// of a grammar without noise too.
+    /// The words of scratch for a `Contrast` and [`Contrast::find`]. They also suffice to query a noiseless
+    /// grammar.
     pub const fn scratch_words(shape: Shape) -> usize {
         memory::total([shape.weights, shape.weights, shape.longest, shape.longest, shape.workspace])
     }
@@ -53,8 +53,8 @@ impl<'s> Contrast<'s> {
         Ok(Self { right: scratch.carve(constraints)?, wrong: scratch.carve(constraints)? })
     }
 
-    /// For each constraint, how many more marks it gives the wrong form. Above zero it prefers
-    /// what was heard.
+    /// `wrong` − `right` for each constraint. A positive excess means that the constraint prefers what was
+    /// heard.
     #[inline(always)]
     pub fn excess(&self) -> impl Iterator<Item = f32> + Clone + '_ {
         self.wrong.iter().zip(&*self.right).map(|(wrong, right)| wrong - right)
@@ -73,8 +73,8 @@ impl<'s> Contrast<'s> {
         valued.reduce(|top, next| if next.1 > top.1 { next } else { top })
     }
 
-    /// Looks for a mistake without noise, and tells whether there is one. A tie with a rival whose
-    /// marks differ is a mistake. An overt form is taken as its best parse.
+    /// Returns whether the learner errs without noise, and if so fills `right` and `wrong`. A tie with a
+    /// rival whose marks differ is an error. An overt form is taken as its best parse.
     #[inline]
     pub fn find<E: Example + ?Sized>(
         &mut self,
@@ -120,7 +120,7 @@ impl<'s> Contrast<'s> {
         self.against(example, &evaluation, heard, random, scratch)
     }
 
-    /// Tells whether the winner of `evaluation` has other marks than `heard`.
+    /// Returns whether the winner under `evaluation` has other marks than `heard`. If so, stores both rows.
     #[inline(always)]
     pub(super) fn against<E: Example + ?Sized>(
         &mut self,

@@ -1,5 +1,5 @@
-//! Constraint Demotion and its two relatives. On data that some ranking fits, each makes at most
-//! N(N-1)/2 mistakes.
+//! Constraint Demotion, Error-Driven Constraint Demotion and the minimal GLA. If some ranking of the N
+//! constraints fits the data, each makes at most N(N-1)/2 mistakes.
 
 use super::Contrast;
 use crate::Result;
@@ -19,11 +19,11 @@ use crate::structure::{Example, Shape};
 )]
 #[repr(u32)]
 pub enum Demote {
-    /// `cd`: the top offender, to just below the top constraint that prefers what was heard.
+    /// `cd`: demote the top offender to just below the top constraint that prefers what was heard.
     Top = 0,
-    /// `edcd`: every offender that is not below that constraint already, to just below it.
+    /// `edcd`: demote offenders until all are below the top constraint that prefers what was heard.
     All = 1,
-    /// `minimal-gla`: the top offender, by one stratum.
+    /// `minimal-gla`: demote the top offender by one stratum.
     OneStep = 2,
 }
 
@@ -32,7 +32,7 @@ pub enum Demote {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Demotion {
-    /// Which of the three it is.
+    /// Selects the learner: `cd`, `edcd` or `minimal-gla`.
     pub demote: Demote,
 }
 
@@ -44,7 +44,7 @@ impl Demotion {
     /// The minimal Gradual Learning Algorithm.
     pub const MINIMAL_GLA: Self = Self { demote: Demote::OneStep };
 
-    /// Its words: the values.
+    /// The state's layout: one ranking value for each constraint.
     pub const fn layout(&self, constraints: usize) -> Layout {
         Layout::new(constraints)
     }
@@ -110,7 +110,7 @@ impl Method for Demotion {
     }
 }
 
-/// One stratum down, even where values are so large that subtracting 1 would round away.
+/// The value one stratum down: `value` − 1, or the next lower `f32` if subtracting 1 would round away.
 fn below(value: f32) -> f32 {
     (value - 1.0).min(value.next_down()).max(f32::MIN)
 }

@@ -3,7 +3,7 @@
 use crate::error::ensure;
 use crate::{Error, Result};
 
-/// Checks that the pairs name constraints and form no cycle. `depths` is scratch.
+/// Checks that the indices in `fixed` are in range, and that the pairs form no cycle. `depths` is scratch.
 pub(super) fn check(fixed: &[[u32; 2]], depths: &mut [u32]) -> Result<()> {
     depths.fill(0);
     // Longest paths by Bellman–Ford: without a cycle, each pass fixes at least one more depth.
@@ -23,7 +23,7 @@ pub(super) fn check(fixed: &[[u32; 2]], depths: &mut [u32]) -> Result<()> {
     ensure(fixed.is_empty(), Error::Inconsistent)
 }
 
-/// Lowers each constraint that is not below its higher one, a `step` at a time, as Praat does.
+/// Restores each pair `[higher, lower]` by moving `lower` down in multiples of `step`, as Praat does.
 #[inline(never)]
 pub(super) fn repair(fixed: &[[u32; 2]], values: &mut [f32], step: &mut dyn FnMut() -> f32) {
     for _ in 0..fixed.len().min(values.len()) {

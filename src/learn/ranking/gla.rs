@@ -19,28 +19,28 @@ use crate::{Error, Result};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Gla {
-    /// How the values choose. MaxEnt varies by itself, so with it set the noise to 0.
+    /// The decision strategy, such as OT. MaxEnt is stochastic already, so use it with a noise of 0.
     pub theory: Theory,
-    /// Which constraints a mistake moves.
+    /// The update rule: which constraints move after a mistake, and how far.
     pub rule: Rule,
-    /// How it interprets an overt form.
+    /// How the learner picks a parse when it hears only an overt form.
     pub parse: Parse,
     /// Whether weights may fall below zero under Harmonic Grammar and MaxEnt.
     pub sign: Sign,
     /// The standard deviation of each step, as a fraction of the plasticity.
     pub spreading: f32,
-    /// How strongly a constraint that moves is drawn toward zero.
+    /// Weight decay: a step also moves a value toward 0, by `leak` × the step's size × the value.
     pub leak: f32,
-    /// From how many utterances it estimates probabilities: from 1 to 1,048,576.
+    /// How many noisy evaluations are drawn to estimate probabilities: from 1 to 1,048,576.
     pub samples: u32,
-    /// How many fixed rankings it has room for.
+    /// The maximum number of fixed rankings (pairs of constraints whose order learning must keep).
     pub fixed_rankings: u32,
-    /// Its plasticity and noise.
+    /// The plasticity (step size) and the evaluation noise at each stage of learning.
     pub schedule: Schedule,
 }
 
-/// Flags in the two top bits of `fixed_count`. Each says that the program set the plasticity factors, or
-/// the fixed rankings, at run time. Carrying over then keeps them in place of a new pack's.
+/// Flags in the two top bits of `fixed_count`, set if the program gave the plasticity factors, or the fixed
+/// rankings, at run time. Carrying over keeps flagged data, and ignores the new pack's.
 const OWN_FACTORS: u32 = 1 << 31;
 const OWN_RANKINGS: u32 = 1 << 30;
 
@@ -71,7 +71,7 @@ impl Gla {
         schedule: Schedule::constant(0.1, 2.0),
     };
 
-    /// Its words: the values, the plasticity factors, and the fixed rankings after their number.
+    /// The state's layout: the values, the plasticity factors, and the fixed rankings with their count.
     pub const fn layout(&self, constraints: usize) -> Layout {
         let fixed = (self.fixed_rankings as usize).saturating_mul(2).saturating_add(1);
         Layout::new(constraints).with(Kind::Given, constraints).with(Kind::Given, fixed)
@@ -79,7 +79,7 @@ impl Gla {
 
     /// The words of scratch that any call needs for an example of this shape.
     pub const fn scratch_words(&self, shape: Shape) -> usize {
-        // An update needs the noisy values and the next ones, where a query needs a count for each part.
+        // An update needs two rows of values, noisy and updated. A query needs one count for each part.
         let largest = larger(shape.weights.saturating_mul(2), shape.parts);
         memory::total([largest, Contrast::scratch_words(shape)])
     }
@@ -136,7 +136,7 @@ impl Gla {
         self.update::<PLAIN>(state, size, &contrast, drawn, scratch).map(|()| Outcome::Mistake)
     }
 
-    /// Takes the step that a mistake calls for, or changes nothing if it would not be finite.
+    /// Applies the update rule after a mistake. Fails, with no value changed, if a result is not finite.
     #[inline(never)]
     fn update<const PLAIN: bool>(
         &self,
@@ -289,7 +289,7 @@ impl Method for Gla {
             let known =
                 fields.factors.iter_mut().zip(origins).filter(|(_, origin)| **origin != NEW);
             known.for_each(|(factor, &origin)| *factor = factors.real(origin as usize));
-            // Words of this kind are not checked when a snapshot is opened.
+            // Opening a snapshot does not check that `Kind::Given` fields are finite, so check here.
             fields
                 .factors
                 .iter_mut()
@@ -342,7 +342,7 @@ impl<W: AsRef<[u32]> + AsMut<[u32]>> Learner<Gla, W> {
         })
     }
 
-    /// Sets the factor by which each constraint's steps are multiplied. At 0 it does not learn.
+    /// Sets a multiplier for each constraint's steps. A factor of 0 makes that constraint's steps 0.
     pub fn set_plasticity_factors(&mut self, factors: &[f32]) -> Result<()> {
         ensure(factors.len() == self.constraints(), Error::BadShape)?;
         ensure_finite(factors)?;

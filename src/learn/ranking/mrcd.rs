@@ -14,13 +14,13 @@ use crate::{Error, Result, bits};
 
 /// The settings of `mrcd`.
 ///
-/// A start that is not flat is a bias: each ranking stays as near its order as the pairs allow.
+/// Unequal starting values act as a bias: the ranking stays as near their order as the stored pairs allow.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Mrcd {
-    /// How many pairs it can hold. 0 asks for N(N+1)/2 and at most 65,536; from a flat start it
-    /// never needs more than N(N-1)/2.
+    /// The maximum number of stored winner-loser pairs. With N constraints, 0 means min(N(N+1)/2, 65,536).
+    /// Equal starting values never need more than N(N-1)/2.
     pub capacity: u32,
 }
 
@@ -48,7 +48,7 @@ impl Mrcd {
         }
     }
 
-    /// Its words: the values, the number of pairs, the pairs, and room to rank them.
+    /// The state's layout: the values, the number of winner-loser pairs, the pairs, and scratch to rank them.
     pub const fn layout(&self, constraints: usize) -> Layout {
         let pairs = self.pairs(constraints);
         Layout::new(constraints)
@@ -72,7 +72,7 @@ impl Mrcd {
 }
 
 impl Support<'_> {
-    /// Adds the pair that `write` writes and ranks again, or changes nothing.
+    /// Stores the winner-loser pair that `write` fills in, and reranks. On an error, nothing changes.
     pub(crate) fn add(&mut self, start: &[f32], write: impl FnOnce(&mut [u32])) -> Result<()> {
         let (width, count) = (Pairs::width(start.len()), (*self.count % ADOPTED) as usize);
         let bias = if *self.count >= ADOPTED { &*self.values } else { start };
@@ -152,7 +152,7 @@ impl Method for Mrcd {
         }
     }
 
-    /// Takes in the old pairs one by one, less any that the remaining constraints cannot satisfy.
+    /// Re-adds the saved winner-loser pairs one by one, and drops any that would make them inconsistent.
     fn carry_over(&self, state: StateMut<'_>, old: &dyn Saved, origins: &[u32]) -> bool {
         let Ok(mut support) = self.support(state.start.len(), state.words) else { return false };
         *support.count = old.field(1).word(0) & ADOPTED;

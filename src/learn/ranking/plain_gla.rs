@@ -10,15 +10,15 @@ use crate::{Error, Result};
 /// A [`Gla`] that takes only Stochastic OT with noise, the rule `symmetric-all`, and tableaux without
 /// hidden structure. Anything else is [`Error::Unsupported`].
 ///
-/// It has the same snapshots and gives the same bits, in about half the code. The store carries it
-/// over as a [`Gla`].
+/// Its snapshots and results are bit for bit those of a [`Gla`], in about half the code. Carrying over uses
+/// the code of [`Gla`].
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit, bytemuck::CheckedBitPattern)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct PlainGla(pub Gla);
 
 impl PlainGla {
-    /// Its words, which are those of a [`Gla`].
+    /// The state's layout, which is the same as a [`Gla`]'s.
     pub const fn layout(&self, constraints: usize) -> Layout {
         self.0.layout(constraints)
     }

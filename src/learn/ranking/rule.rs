@@ -19,30 +19,30 @@ use crate::memory::Assured;
 pub enum Rule {
     /// All up constraints rise and all down constraints fall: Boersma's GLA.
     SymmetricAll = 0,
-    /// The same, unless there is no up constraint.
+    /// As `symmetric-all`, but nothing moves if no constraint prefers what was heard.
     SymmetricAllSkippable = 1,
     /// One constraint, drawn at random, rises or falls.
     SymmetricOne = 2,
     /// The highest down constraint falls.
     DemotionOnly = 3,
-    /// The up constraints share one step, and so do the down constraints.
+    /// Each up constraint rises by step / (number of ups); each down one falls by step / (number of downs).
     WeightedUncancelled = 4,
-    /// The same over all marks of the two forms, even those that cancel.
+    /// As `weighted-uncancelled`, but over all marks of the two forms, even those that cancel.
     WeightedAll = 5,
     /// Down constraints fall to one step below the highest up constraint.
     Edcd = 6,
-    /// The same, after all lower constraints have made room.
+    /// As `edcd`, but constraints already below the highest up constraint fall too, to make room.
     EdcdWithVacation = 7,
-    /// The up constraints share one step, and the highest down constraint falls.
+    /// Each up constraint rises by step / (number of ups), and the highest down constraint falls one step.
     #[cfg_attr(feature = "serde", serde(rename = "weighted-all-up-highest-down"))]
     AllUpHighestDown = 8,
-    /// The same with a smaller rise, after Magri (2012).
+    /// As `weighted-all-up-highest-down`, but the rise is step / (number of ups + 1), after Magri (2012).
     #[cfg_attr(feature = "serde", serde(rename = "weighted-all-up-highest-down-2012"))]
     AllUpHighestDown2012 = 9,
-    /// Down constraints above all up constraints fall, and the up constraints share as much.
+    /// The n down constraints above all ups fall one step. Each up rises by step × n / (number of ups).
     #[cfg_attr(feature = "serde", serde(rename = "weighted-all-up-high-down"))]
     AllUpHighDown = 10,
-    /// The same with a smaller rise, after Magri (2012).
+    /// As `weighted-all-up-high-down`, but the rise is divided by (number of ups + 1), after Magri (2012).
     #[cfg_attr(feature = "serde", serde(rename = "weighted-all-up-high-down-2012"))]
     AllUpHighDown2012 = 11,
 }
@@ -64,7 +64,7 @@ impl Choice for Rule {
     ];
 }
 
-/// One mistake, with all that a rule may ask about it.
+/// The inputs to an update rule, for one mistake.
 pub(super) struct Step<'a> {
     pub theory: Theory,
     pub contrast: &'a Contrast<'a>,
@@ -78,7 +78,7 @@ pub(super) struct Step<'a> {
 }
 
 impl Step<'_> {
-    /// How far a difference of `marks` moves a constraint, in steps.
+    /// The number of steps for a difference of `marks`: its sign under OT, and else the difference itself.
     #[inline(always)]
     fn scale(&self, marks: f32) -> f32 {
         let sign = f32::from(i8::from(marks > 0.0) - i8::from(marks < 0.0));

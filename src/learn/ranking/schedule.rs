@@ -11,7 +11,7 @@ pub const MOST_STAGES: usize = 10;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Stage {
-    /// How many examples it lasts. The last stage goes on for ever.
+    /// How many examples this stage lasts. The last stage goes on for ever.
     pub data: u32,
     /// The size of a step.
     pub plasticity: f32,
@@ -19,7 +19,7 @@ pub struct Stage {
     pub noise: f32,
 }
 
-/// Stages, one after another.
+/// A learning schedule: a sequence of stages, each with its own plasticity and noise.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
@@ -62,7 +62,7 @@ impl Schedule {
         self.stages.get(..self.count as usize).unwrap_or_default()
     }
 
-    /// The stage that holds after this many examples.
+    /// The stage in effect after `data` examples.
     #[inline]
     pub fn at(&self, mut data: u64) -> Stage {
         let mut current = Stage::default();
