@@ -84,6 +84,7 @@ fn argument(command: &str, parameter: &Parameter) -> Arg {
         ("tagger tag", "quiet") => argument.short('q'),
         ("tagger tag", "n-best") => argument.visible_alias("k"),
         (_, "frames") => argument.num_args(1..),
+        _ if parameter.is_positional && parameter.is_list => argument.num_args(1..),
         _ => argument,
     };
     if *kind == Kind::Flag {

@@ -73,7 +73,7 @@ fn marks(cell: Cell<'_>) -> Result<Vec<u8>> {
 }
 
 /// The phones of each word.
-fn word_phones(phones: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn word_phones(phones: &str) -> impl Iterator<Item = &str> {
     phones.split('|').filter(|word| !word.trim().is_empty())
 }
 

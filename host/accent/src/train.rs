@@ -6,6 +6,7 @@ use crate::folds::{Folds, cross_validate, difference, new_person};
 use crate::hyperparameters::{MOST_WRONG, PRIOR_COUNT};
 use crate::inventory::Inventory;
 use crate::profile::{self, Profile};
+use crate::table::word_phones;
 use crate::weights::{self, Words};
 use crate::{
     Lexicon, Recordings, Row, Table, calibration, flagging, graphemes, induce, planting, prior,
@@ -264,7 +265,7 @@ fn spelt_words<'a>(
 ) -> Vec<(&'a str, Vec<u16>)> {
     let of_row = |row: &'a Row| {
         let (text, phones) = (row.text.as_deref()?, row.phones.as_deref()?);
-        Some(row.written_words()?.into_iter().map(|span| &text[span]).zip(phones.split('|')))
+        Some(row.written_words()?.into_iter().map(|span| &text[span]).zip(word_phones(phones)))
     };
     let distinct: BTreeSet<_> = tables
         .iter()

@@ -202,7 +202,7 @@ impl Parameter {
             }
             // A negative number stays a `Number`, for `check` to refuse.
             (Kind::Integer, _) => number
-                .filter(|it| it.fract() == 0.0)
+                .filter(|&it| it.fract() == 0.0 && it < u64::MAX as f64)
                 .map(|it| if it < 0.0 { Number(it) } else { Count(it as u64) }),
             (Kind::Real, _) => number.map(Number),
             (Kind::Setting | Kind::Switch, Text(_)) => Some(number.map_or(value.clone(), Number)),
@@ -264,7 +264,9 @@ impl Parameter {
             Kind::Flag | Kind::Switch => "True or False",
             Kind::Input => "a path, bytes or a table",
             Kind::Output => "a path",
+            Kind::Integer if self.is_list => "whole numbers",
             Kind::Integer => "a whole number",
+            Kind::Real if self.is_list => "numbers",
             Kind::Real | Kind::Setting => "a number",
             Kind::Values => "a number for each constraint",
             Kind::Pair => "a mapping",

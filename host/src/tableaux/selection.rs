@@ -105,9 +105,9 @@ fn key(name: &str) -> String {
     canonical(name.trim()).into_owned()
 }
 
-fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Error {
-    let known: Vec<String> = known.take(MOST_OFFERED).map(quoted).collect();
-    let more = if known.len() == MOST_OFFERED { " and so on" } else { "" };
+fn unknown<'a>(what: &str, name: &str, mut all: impl Iterator<Item = &'a str>) -> Error {
+    let known: Vec<String> = all.by_ref().take(MOST_OFFERED).map(quoted).collect();
+    let more = if all.next().is_some() { " and so on" } else { "" };
     Error::usage(
         format!("there is no {what} {} to show", quoted(name)),
         format!("choose among {}{more}", known.join(", ")),

@@ -39,7 +39,8 @@ pub(super) fn runs(screen: &mut Screen<'_>, learnt: &Learnt, runs: &Runs) {
 
     let mut table = Table::headed(&["input", "output"], &["observed", "mean", "SD"]);
     let forms = runs.forms.iter().filter(|form| form.observed > 0.0 || form.predicted.mean >= 5e-4);
-    for form in forms.clone().take(MOST_FORMS) {
+    let most = screen.most(MOST_FORMS);
+    for form in forms.clone().take(most) {
         let numbers = [form.observed, form.predicted.mean, form.predicted.sd];
         table.add(&[&form.input, &form.output], &numbers.map(three_decimals));
     }
@@ -51,14 +52,14 @@ pub(super) fn runs(screen: &mut Screen<'_>, learnt: &Learnt, runs: &Runs) {
     let mut inputs = Vec::from_iter(&runs.inputs);
     inputs.order_by_key(|input| input.after.unwrap_or(u64::MAX));
     let mut table = Table::headed(&["input"], &["runs", "median examples"]);
-    for input in inputs.iter().take(MOST_FORMS) {
+    for input in inputs.iter().take(most) {
         let after = input.after.map_or(String::new(), |after| after.to_string());
         table.add(&[&input.input], &[input.runs.to_string(), after]);
     }
     if !inputs.is_empty() {
         screen.section("When the most frequent form came to win for good, noise aside", &table);
     }
-    if forms.count().max(inputs.len()) > MOST_FORMS {
+    if forms.count().max(inputs.len()) > most {
         screen.say(format!("These tables stop at {MOST_FORMS} rows; the JSON has every one."));
     }
 }
