@@ -26,7 +26,7 @@
 // `rankle_coach_assess` is faster with more than the least scratch. This many bytes suit most attempts.
 #define RANKLE_AMPLE_SCRATCH 262144
 
-// The most frames in an attempt, or phones that were heard.
+// The limit on an attempt's length, in frames or in heard phones.
 #define RANKLE_MOST_FRAMES 16000
 
 // In `rankle_example.cost`: one for each wrong label, or for any wrong candidate.
@@ -50,10 +50,10 @@
 // The most stages in a schedule.
 #define RANKLE_MOST_STAGES 10
 
-// The bytes that a slot takes beside its snapshot.
+// The size of a slot's header, in bytes. The snapshot follows it.
 #define RANKLE_SLOT_OVERHEAD 12
 
-// The index of nothing.
+// A sentinel index that means "none".
 #define RANKLE_NONE 4294967295
 
 // The bytes that `rankle_custom_structure` needs.
@@ -68,11 +68,11 @@ enum rankle_demote
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // `cd`: the top offender, to just below the top constraint that prefers what was heard.
+  // `cd`: demote the top offender to just below the top constraint that prefers what was heard.
   RANKLE_DEMOTE_TOP = 0,
-  // `edcd`: every offender that is not below that constraint already, to just below it.
+  // `edcd`: demote offenders until all are below the top constraint that prefers what was heard.
   RANKLE_DEMOTE_ALL = 1,
-  // `minimal-gla`: the top offender, by one stratum.
+  // `minimal-gla`: demote the top offender by one stratum.
   RANKLE_DEMOTE_ONE_STEP = 2,
 };
 #ifndef __cplusplus
@@ -123,27 +123,27 @@ enum rankle_rule
  {
   // All up constraints rise and all down constraints fall: Boersma's GLA.
   RANKLE_RULE_SYMMETRIC_ALL = 0,
-  // The same, unless there is no up constraint.
+  // As `symmetric-all`, but nothing moves if no constraint prefers what was heard.
   RANKLE_RULE_SYMMETRIC_ALL_SKIPPABLE = 1,
   // One constraint, drawn at random, rises or falls.
   RANKLE_RULE_SYMMETRIC_ONE = 2,
   // The highest down constraint falls.
   RANKLE_RULE_DEMOTION_ONLY = 3,
-  // The up constraints share one step, and so do the down constraints.
+  // Each up constraint rises by step / (number of ups); each down one falls by step / (number of downs).
   RANKLE_RULE_WEIGHTED_UNCANCELLED = 4,
-  // The same over all marks of the two forms, even those that cancel.
+  // As `weighted-uncancelled`, but over all marks of the two forms, even those that cancel.
   RANKLE_RULE_WEIGHTED_ALL = 5,
   // Down constraints fall to one step below the highest up constraint.
   RANKLE_RULE_EDCD = 6,
-  // The same, after all lower constraints have made room.
+  // As `edcd`, but constraints already below the highest up constraint fall too, to make room.
   RANKLE_RULE_EDCD_WITH_VACATION = 7,
-  // The up constraints share one step, and the highest down constraint falls.
+  // Each up constraint rises by step / (number of ups), and the highest down constraint falls one step.
   RANKLE_RULE_ALL_UP_HIGHEST_DOWN = 8,
-  // The same with a smaller rise, after Magri (2012).
+  // As `weighted-all-up-highest-down`, but the rise is step / (number of ups + 1), after Magri (2012).
   RANKLE_RULE_ALL_UP_HIGHEST_DOWN2012 = 9,
-  // Down constraints above all up constraints fall, and the up constraints share as much.
+  // The n down constraints above all ups fall one step. Each up rises by step × n / (number of ups).
   RANKLE_RULE_ALL_UP_HIGH_DOWN = 10,
-  // The same with a smaller rise, after Magri (2012).
+  // As `weighted-all-up-high-down`, but the rise is divided by (number of ups + 1), after Magri (2012).
   RANKLE_RULE_ALL_UP_HIGH_DOWN2012 = 11,
 };
 #ifndef __cplusplus
@@ -160,9 +160,9 @@ enum rankle_parse
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // Robust interpretive parsing: the best parse under the noise that it then speaks with.
+  // Robust interpretive parsing: one draw of noise picks both the parse and the learner's own output.
   RANKLE_PARSE_RIP = 0,
-  // Resampled RIP: the best parse under noise of its own.
+  // Resampled RIP: the parse and the learner's own output are picked under separate draws of noise.
   RANKLE_PARSE_RRIP = 1,
   // Expected interpretive parsing: a draw from the grammar's outputs, given what was heard.
   RANKLE_PARSE_EIP = 2,
@@ -181,9 +181,9 @@ enum rankle_sign
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // It may not: a violation is never a reward. This suits constraints.
+  // Weights stay at or above 0, so a violation is never a reward. This suits constraints.
   RANKLE_SIGN_NON_NEGATIVE = 0,
-  // It may. This suits features such as a recogniser's scores.
+  // Weights may be negative. This suits features such as a recogniser's scores.
   RANKLE_SIGN_ANY = 1,
 };
 #ifndef __cplusplus
@@ -200,9 +200,9 @@ enum rankle_averaging
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // The latest.
+  // The weights after the latest update.
   RANKLE_AVERAGING_LATEST = 0,
-  // The mean of all that it has had, which is steadier and takes one more word for each weight.
+  // The mean of the weights over all examples so far. It is steadier, and takes one more word per weight.
   RANKLE_AVERAGING_MEAN = 1,
 };
 #ifndef __cplusplus
@@ -222,9 +222,9 @@ enum rankle_slack
  {
   // No loss may remain: `pa`.
   RANKLE_SLACK_FORBIDDEN = 0,
-  // The remaining loss, which caps a step at `1/c`: `pa1`.
+  // The penalty is the remaining loss, which caps a step at `1/c`: `pa1`.
   RANKLE_SLACK_LINEAR = 1,
-  // The square of the remaining loss: `pa2`.
+  // The penalty is the square of the remaining loss: `pa2`.
   RANKLE_SLACK_SQUARED = 2,
 };
 #ifndef __cplusplus
@@ -241,9 +241,9 @@ enum rankle_rivals
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // Those with the highest score plus cost, so that it also learns from a narrow win.
+  // The outputs with the highest score + cost (loss-augmented decoding), so a narrow win also teaches.
   RANKLE_RIVALS_VIOLATING = 0,
-  // Those with the highest score. An example on which it is right then takes one decoding.
+  // The outputs with the highest score. A correctly predicted example then needs only one decoding.
   RANKLE_RIVALS_BEST = 1,
 };
 #ifndef __cplusplus
@@ -277,13 +277,13 @@ typedef uint32_t rankle_loss;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// Whether an attempt was one at its sentence. If not, it teaches nothing.
+// Whether the speech matches the prompted sentence. If not, nothing is learnt from it.
 enum rankle_match
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // It was.
+  // The speech is the prompted sentence.
   RANKLE_MATCH_MATCHED = 0,
   // Nothing was said.
   RANKLE_MATCH_SILENCE = 1,
@@ -306,11 +306,11 @@ enum rankle_position
  {
   // In no position much more than in the others.
   RANKLE_POSITION_ANYWHERE = 0,
-  // Mostly at the start.
+  // At the start of a word.
   RANKLE_POSITION_INITIAL = 1,
-  // Mostly in the middle.
+  // Inside a word.
   RANKLE_POSITION_MEDIAL = 2,
-  // Mostly at the end.
+  // At the end of a word.
   RANKLE_POSITION_FINAL = 3,
 };
 #ifndef __cplusplus
@@ -327,9 +327,9 @@ enum rankle_outcome
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // It would have said what was heard.
+  // The learner predicted what was heard.
   RANKLE_OUTCOME_RIGHT = 0,
-  // It would have said something else.
+  // The learner predicted something other than what was heard.
   RANKLE_OUTCOME_MISTAKE = 1,
   // A mistake that cannot be corrected: no ranking fits this example, alone or together with the
   // examples that the learner has stored. It is counted, and changes nothing else.
@@ -373,7 +373,7 @@ enum rankle_error
   RANKLE_ERROR_UNSUPPORTED = 11,
   // No candidate matches what was heard.
   RANKLE_ERROR_NO_MATCH = 12,
-  // No ranking satisfies all that is asked of it.
+  // No ranking satisfies all the winner-loser pairs or fixed rankings.
   RANKLE_ERROR_INCONSISTENT = 13,
   // The problem is past a stated limit on size.
   RANKLE_ERROR_TOO_LARGE = 14,
@@ -397,7 +397,7 @@ enum rankle_error
   RANKLE_ERROR_REUSED_NAME = 23,
   // A recogniser's tokens are words or parts of words, and not phones or letters.
   RANKLE_ERROR_WORD_PIECES = 24,
-  // A sentence has written words, and the pack no lexicon.
+  // A sentence has written words, but the pack has no lexicon to pronounce them.
   RANKLE_ERROR_UNKNOWN_WORD = 25,
   // A recogniser's frames hold probabilities, and not their logarithms.
   RANKLE_ERROR_NOT_LOGARITHMS = 26,
@@ -438,7 +438,7 @@ typedef uint32_t rankle_status;
 
 // The settings of `cd`, `edcd` and `minimal-gla`.
 typedef struct rankle_demotion {
-  // Which of the three it is.
+  // Selects the learner: `cd`, `edcd` or `minimal-gla`.
   rankle_demote demote;
 } rankle_demotion;
 
@@ -450,7 +450,7 @@ typedef struct rankle_config_demotion {
   uint32_t constraints;
   // The seed of the learner's generator.
   uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  // A starting value for each constraint. If null, all start at 100 in a ranking, or at 0 as weights.
   const float *start;
   // The method's settings.
   struct rankle_demotion settings;
@@ -467,10 +467,10 @@ typedef struct rankle_pack {
 
 // The settings of `mrcd`.
 //
-// A start that is not flat is a bias: each ranking stays as near its order as the pairs allow.
+// Unequal starting values act as a bias: the ranking stays as near their order as the stored pairs allow.
 typedef struct rankle_mrcd {
-  // How many pairs it can hold. 0 asks for N(N+1)/2 and at most 65,536; from a flat start it
-  // never needs more than N(N-1)/2.
+  // The maximum number of stored winner-loser pairs. With N constraints, 0 means min(N(N+1)/2, 65,536).
+  // Equal starting values never need more than N(N-1)/2.
   uint32_t capacity;
 } rankle_mrcd;
 
@@ -482,7 +482,7 @@ typedef struct rankle_config_mrcd {
   uint32_t constraints;
   // The seed of the learner's generator.
   uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  // A starting value for each constraint. If null, all start at 100 in a ranking, or at 0 as weights.
   const float *start;
   // The method's settings.
   struct rankle_mrcd settings;
@@ -493,7 +493,7 @@ typedef struct rankle_config_mrcd rankle_mrcd_config;
 
 // A run of examples with one plasticity and one noise.
 typedef struct rankle_stage {
-  // How many examples it lasts. The last stage goes on for ever.
+  // How many examples this stage lasts. The last stage goes on for ever.
   uint32_t data;
   // The size of a step.
   float plasticity;
@@ -501,7 +501,7 @@ typedef struct rankle_stage {
   float noise;
 } rankle_stage;
 
-// Stages, one after another.
+// A learning schedule: a sequence of stages, each with its own plasticity and noise.
 typedef struct rankle_schedule {
   // How many of the stages are used: at least one.
   uint32_t count;
@@ -511,23 +511,23 @@ typedef struct rankle_schedule {
 
 // The settings of `gla`.
 typedef struct rankle_gla {
-  // How the values choose. MaxEnt varies by itself, so with it set the noise to 0.
+  // The decision strategy, such as OT. MaxEnt is stochastic already, so use it with a noise of 0.
   rankle_theory theory;
-  // Which constraints a mistake moves.
+  // The update rule: which constraints move after a mistake, and how far.
   rankle_rule rule;
-  // How it interprets an overt form.
+  // How the learner picks a parse when it hears only an overt form.
   rankle_parse parse;
   // Whether weights may fall below zero under Harmonic Grammar and MaxEnt.
   rankle_sign sign;
   // The standard deviation of each step, as a fraction of the plasticity.
   float spreading;
-  // How strongly a constraint that moves is drawn toward zero.
+  // Weight decay: a step also moves a value toward 0, by `leak` × the step's size × the value.
   float leak;
-  // From how many utterances it estimates probabilities: from 1 to 1,048,576.
+  // How many noisy evaluations are drawn to estimate probabilities: from 1 to 1,048,576.
   uint32_t samples;
-  // How many fixed rankings it has room for.
+  // The maximum number of fixed rankings (pairs of constraints whose order learning must keep).
   uint32_t fixed_rankings;
-  // Its plasticity and noise.
+  // The plasticity (step size) and the evaluation noise at each stage of learning.
   struct rankle_schedule schedule;
 } rankle_gla;
 
@@ -539,7 +539,7 @@ typedef struct rankle_config_gla {
   uint32_t constraints;
   // The seed of the learner's generator.
   uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  // A starting value for each constraint. If null, all start at 100 in a ranking, or at 0 as weights.
   const float *start;
   // The method's settings.
   struct rankle_gla settings;
@@ -550,11 +550,11 @@ typedef struct rankle_config_gla rankle_gla_config;
 
 // The settings of `halving` and `weighted-majority`, which work on tableaux.
 //
-// A ranking weighs β to the power of its errors. It errs once at each constraint that prefers a
-// rival which ties with what was heard on all the constraints above.
+// A ranking's weight is β^errors. On each example it makes one error for each constraint that prefers a
+// rival to what was heard, if the two candidates tie on all higher constraints.
 typedef struct rankle_majority {
-  // What an error multiplies a ranking's weight by, below 1. At 0 the learner is Halving, which
-  // learns only from its mistakes.
+  // β: each error multiplies a ranking's weight by this factor, which is below 1. At 0 the learner is
+  // Halving, which learns only from its mistakes.
   float beta;
 } rankle_majority;
 
@@ -566,7 +566,7 @@ typedef struct rankle_config_majority {
   uint32_t constraints;
   // The seed of the learner's generator.
   uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  // A starting value for each constraint. If null, all start at 100 in a ranking, or at 0 as weights.
   const float *start;
   // The method's settings.
   struct rankle_majority settings;
@@ -578,19 +578,19 @@ typedef struct rankle_config_majority rankle_majority_config;
 
 // The settings of `sampled-majority`.
 //
-// It keeps a few rankings, drawn with chances in proportion to β to the power of their errors on
-// a bounded store of winner-loser pairs, and predicts by their vote.
+// The learner samples a few rankings with probability ∝ β^errors, and predicts by their vote. Errors are
+// counted on a bounded store of winner-loser pairs.
 typedef struct rankle_sampled_majority {
-  // What an error multiplies a ranking's chance by, above 0 and below 1.
+  // β: each error multiplies a ranking's probability by this factor. It is above 0 and below 1.
   float beta;
   // The fraction of its weight that each stored pair loses at each example, from 0 to below 1.
   // The learner then follows about the last `1 / decay` examples.
   float decay;
   // How many rankings vote: a multiple of 16, up to 1,024.
   uint32_t rankings;
-  // How many constraints each ranking moves after an example, from 1 to 1,024.
+  // The Gibbs moves in each ranking after an example, from 1 to 1,024. A move re-places one constraint.
   uint32_t moves;
-  // How many pairs it can hold. 0 asks for 18 N, but at least 900.
+  // The maximum number of stored winner-loser pairs. With N constraints, 0 means max(18 N, 900).
   uint32_t capacity;
 } rankle_sampled_majority;
 
@@ -602,7 +602,7 @@ typedef struct rankle_config_sampled_majority {
   uint32_t constraints;
   // The seed of the learner's generator.
   uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  // A starting value for each constraint. If null, all start at 100 in a ranking, or at 0 as weights.
   const float *start;
   // The method's settings.
   struct rankle_sampled_majority settings;
@@ -618,10 +618,10 @@ typedef struct rankle_config_sampled_majority rankle_sampled_majority_config;
 // that branches which were right only through a tie come last. The learner finds a ranking
 // whenever one exists, and tolerates no noise.
 typedef struct rankle_inconsistency {
-  // How many branches it can hold, from 2. A form that needs more is put off until forms with
-  // fewer parses have made room.
+  // The maximum number of branches, at least 2. A form that needs more is skipped, since forms with fewer
+  // parses may free some.
   uint32_t capacity;
-  // How many pairs a branch can hold. 0 asks for N(N+1)/2, but at most 16 N.
+  // The maximum number of winner-loser pairs in a branch. With N constraints, 0 means min(N(N+1)/2, 16 N).
   uint32_t pairs;
 } rankle_inconsistency;
 
@@ -633,7 +633,7 @@ typedef struct rankle_config_inconsistency {
   uint32_t constraints;
   // The seed of the learner's generator.
   uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  // A starting value for each constraint. If null, all start at 100 in a ranking, or at 0 as weights.
   const float *start;
   // The method's settings.
   struct rankle_inconsistency settings;
@@ -655,13 +655,13 @@ typedef struct rankle_pool {
   rankle_sign sign;
   // How many members there are, from 1 to 1,024.
   uint32_t members;
-  // After how many examples the worst member starts again. At 0 none ever does.
+  // The worst member is restarted once every `patience` examples. 0 means never.
   uint32_t patience;
   // The probability, from 0 to below 1, that what was heard is random noise. A form that is far
   // likelier as noise than under the grammar teaches little. `AUTO` is 0.05 for the members, and
   // 0 for the predictor.
   float mishearing;
-  // A member starts up to this far above the start, at random. The first begins at the start.
+  // Each member's weights begin at start + uniform(0, `spread`). The first member's begin at the start.
   float spread;
 } rankle_pool;
 
@@ -673,7 +673,7 @@ typedef struct rankle_config_pool {
   uint32_t constraints;
   // The seed of the learner's generator.
   uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  // A starting value for each constraint. If null, all start at 100 in a ranking, or at 0 as weights.
   const float *start;
   // The method's settings.
   struct rankle_pool settings;
@@ -689,7 +689,7 @@ typedef struct rankle_perceptron {
   float rate;
   // Whether weights may fall below zero.
   rankle_sign sign;
-  // Which weights it predicts with. It learns from the mistakes of the latest.
+  // Whether predictions use the latest weights or their average. Updates always use the latest.
   rankle_averaging averaging;
 } rankle_perceptron;
 
@@ -701,7 +701,7 @@ typedef struct rankle_config_perceptron {
   uint32_t constraints;
   // The seed of the learner's generator.
   uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  // A starting value for each constraint. If null, all start at 100 in a ranking, or at 0 as weights.
   const float *start;
   // The method's settings.
   struct rankle_perceptron settings;
@@ -727,7 +727,7 @@ typedef struct rankle_config_sga {
   uint32_t constraints;
   // The seed of the learner's generator.
   uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  // A starting value for each constraint. If null, all start at 100 in a ranking, or at 0 as weights.
   const float *start;
   // The method's settings.
   struct rankle_sga settings;
@@ -738,15 +738,15 @@ typedef struct rankle_config_sga rankle_sga_config;
 
 // The settings of `pa`, `pa1` and `pa2`.
 typedef struct rankle_passive_aggressive {
-  // Which of the three it is.
+  // Selects the learner: `pa`, `pa1` or `pa2`.
   rankle_slack slack;
-  // How much it resists change. The paper's aggressiveness is `1/c`.
+  // The regularisation strength: a larger `c` gives smaller steps. PA's usual aggressiveness C is `1/c`.
   float c;
   // Which output the gold must beat.
   rankle_rivals rivals;
   // Whether weights may fall below zero.
   rankle_sign sign;
-  // Which weights it predicts with.
+  // Whether predictions use the latest weights or their average.
   rankle_averaging averaging;
 } rankle_passive_aggressive;
 
@@ -758,7 +758,7 @@ typedef struct rankle_config_passive_aggressive {
   uint32_t constraints;
   // The seed of the learner's generator.
   uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  // A starting value for each constraint. If null, all start at 100 in a ranking, or at 0 as weights.
   const float *start;
   // The method's settings.
   struct rankle_passive_aggressive settings;
@@ -769,16 +769,16 @@ typedef struct rankle_config_passive_aggressive rankle_pa_config;
 
 // The settings of `mira`.
 typedef struct rankle_mira {
-  // How many outputs an update looks at, from 1 to 1,000.
+  // How many of the best outputs an update takes as rivals, from 1 to 1,000.
   uint32_t k;
-  // How much it resists change: an update minimises `c/2` times its squared length, plus the
-  // largest loss that it leaves.
+  // The regularisation strength: an update minimises `c/2` × (its squared norm) + the largest hinge loss
+  // that remains.
   float c;
   // Which outputs the gold must beat.
   rankle_rivals rivals;
   // Whether weights may fall below zero.
   rankle_sign sign;
-  // Which weights it predicts with.
+  // Whether predictions use the latest weights or their average.
   rankle_averaging averaging;
 } rankle_mira;
 
@@ -790,7 +790,7 @@ typedef struct rankle_config_mira {
   uint32_t constraints;
   // The seed of the learner's generator.
   uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  // A starting value for each constraint. If null, all start at 100 in a ranking, or at 0 as weights.
   const float *start;
   // The method's settings.
   struct rankle_mira settings;
@@ -811,7 +811,7 @@ typedef struct rankle_subgradient {
   float rate;
   // Whether weights may fall below zero.
   rankle_sign sign;
-  // Which weights it predicts with.
+  // Whether predictions use the latest weights or their average.
   rankle_averaging averaging;
 } rankle_subgradient;
 
@@ -823,7 +823,7 @@ typedef struct rankle_config_subgradient {
   uint32_t constraints;
   // The seed of the learner's generator.
   uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  // A starting value for each constraint. If null, all start at 100 in a ranking, or at 0 as weights.
   const float *start;
   // The method's settings.
   struct rankle_subgradient settings;
@@ -838,7 +838,7 @@ typedef struct rankle_eg {
   rankle_loss loss;
   // The weight of the regulariser.
   float c;
-  // The size of the training set. Each example carries a number below it.
+  // The size of the training set. Each observation's `number` must be less than this.
   uint32_t examples;
   // How many parts the examples have in all: for lists, how many candidates.
   uint32_t capacity;
@@ -854,7 +854,7 @@ typedef struct rankle_config_eg {
   uint32_t constraints;
   // The seed of the learner's generator.
   uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  // A starting value for each constraint. If null, all start at 100 in a ranking, or at 0 as weights.
   const float *start;
   // The method's settings.
   struct rankle_eg settings;
@@ -865,9 +865,9 @@ typedef struct rankle_config_eg rankle_eg_config;
 
 // The settings of `bayes`.
 typedef struct rankle_bayes {
-  // The variance of each weight about its start, before any example.
+  // The prior variance of each weight. The prior mean is the weight's starting value.
   float variance;
-  // The share of its evidence that a weight forgets at each example that tests it.
+  // The fraction of its gained precision that a weight loses at each example that has its feature.
   float forgetting;
   // Whether weights may fall below zero.
   rankle_sign sign;
@@ -881,7 +881,7 @@ typedef struct rankle_config_bayes {
   uint32_t constraints;
   // The seed of the learner's generator.
   uint64_t seed;
-  // A starting value for each constraint, or null: 100 in a ranking, 0 as weights.
+  // A starting value for each constraint. If null, all start at 100 in a ranking, or at 0 as weights.
   const float *start;
   // The method's settings.
   struct rankle_bayes settings;
@@ -890,8 +890,8 @@ typedef struct rankle_config_bayes {
 // How to make `bayes`.
 typedef struct rankle_config_bayes rankle_bayes_config;
 
-// The rules of a pack, with its lexicon and what it knows of a recogniser. They borrow its bytes,
-// may be copied, and may be shared among threads.
+// A pack's rules, lexicon and recogniser calibration. This struct borrows the pack's bytes, may be copied,
+// and may be shared among threads.
 typedef struct rankle_rules {
   // Private.
   size_t opaque[64];
@@ -901,7 +901,7 @@ typedef struct rankle_rules {
 typedef struct rankle_word_score {
   // Where it starts in the sentence, in bytes.
   uint32_t start;
-  // Where it ends.
+  // The byte offset just past the word's end in the sentence.
   uint32_t end;
   // 1 if it was judged, and 0 if it is a numeral, a symbol or a word that the lexicon lacks.
   uint32_t judged;
@@ -922,7 +922,7 @@ typedef struct rankle_summary {
   float completeness;
   // Each word of the sentence, judged or not.
   const struct rankle_word_score *words;
-  // For each stretch of speech that is not the sentence, its first frame and then the one after its last.
+  // Pairs `[first frame, end frame)`, one for each stretch of speech that is not part of the sentence.
   const uint32_t *extra;
   // How many `words` there are.
   uint32_t word_count;
@@ -936,11 +936,11 @@ typedef struct rankle_summary {
 typedef struct rankle_attempt {
   // `sizeof(rankle_attempt)`.
   uint32_t size;
-  // Unless it is 0, the person does not learn from this attempt.
+  // If nonzero, the attempt is only judged, and the person's learner is not updated.
   uint32_t judge_only;
-  // Written words if the pack has a lexicon, phones between slashes, and `[word](/phones/)` for both.
-  // Among phones, `|` parts words and `,` parts the right pronunciations of one. Without a lexicon no
-  // slashes are needed.
+  // The target text: written words if the pack has a lexicon, `/phones/`, or `[word](/phones/)` for both.
+  // Among phones, `|` separates words and `,` separates a word's accepted pronunciations. Without a
+  // lexicon no slashes are needed.
   const char *sentence;
   // A CTC recogniser's output, frame after frame: the natural logarithm of each token's
   // posterior, or its logit.
@@ -951,8 +951,8 @@ typedef struct rankle_attempt {
   const char *recognised;
   // The phones that a teacher heard.
   const char *heard;
-  // A teacher's mark for each phone: 1 if it was wrong, else 0. Of a word with several
-  // pronunciations, the first is meant.
+  // A teacher's mark for each phone: 1 if it was wrong, else 0. For a word with several pronunciations,
+  // mark the phones of the first.
   const uint8_t *wrong;
   // How many frames `scores` has.
   uint32_t frames;
@@ -968,37 +968,38 @@ typedef struct rankle_attempt {
 
 // How one target phone went. The names lie in the pack.
 typedef struct rankle_verdict {
-  // The target.
+  // The phone that should have been said.
   const char *phone;
-  // The likeliest other sound: `""` for none at all, and `"?"` for one that has no name.
+  // The likeliest substitute for `phone`: `""` for a deletion, and `"?"` for a sound that has no name.
   const char *instead;
-  // A sound that was inserted before it, or `""`. Only the first phone of a word has one.
+  // A sound that was inserted before the phone, or `""`. Only the first phone of a word has one.
   const char *before;
-  // A sound that was inserted after it, or `""`.
+  // A sound that was inserted after the phone, or `""`.
   const char *after;
   // The chance of an error that was forecast for this person, before the attempt was heard.
   float expected;
-  // The chance that a listener would find it wrong.
+  // The probability that a listener would judge the phone mispronounced.
   float wrong;
   // 1 if the person should be told that it was wrong, else 0.
   uint32_t flagged;
   // 1 if its whole word was left out, else 0.
   uint32_t left_out;
-  // Its first frame, or the index of the phone that was heard for it.
+  // The phone's first frame or, if the attempt gave phones, the index of the one aligned with it.
   uint32_t first_frame;
-  // The frame after its last. If it was dropped, this is `first_frame`.
+  // One past the phone's last frame. It equals `first_frame` if the phone was dropped.
   uint32_t end_frame;
-  // Which word it is in, from 0.
+  // The index, from 0, of the phone's word in the sentence.
   uint32_t word;
-  // Where that word starts in the sentence, in bytes.
+  // The byte offset in the sentence where the phone's word starts.
   uint32_t word_start;
-  // Where that word ends.
+  // The byte offset in the sentence just past the phone's word.
   uint32_t word_end;
-  // Where its letters start in the sentence, in bytes.
+  // The byte offset in the sentence of the letters that spell the phone.
   uint32_t letters_start;
-  // Where they end. If its word is given in phones, both are 0.
+  // The byte offset just past the phone's letters. If the word is given in phones, both offsets are 0.
   uint32_t letters_end;
-  // 1 if it is flagged on strong evidence, else 0. Any other flag is a doubt.
+  // 1 if it is flagged on strong evidence, else 0. If `flagged` is 1 and this is 0, the error is
+  // uncertain.
   uint32_t clear;
 } rankle_verdict;
 
@@ -1006,23 +1007,23 @@ typedef struct rankle_verdict {
 typedef struct rankle_sound {
   // The sound.
   const char *sound;
-  // What they most often say instead: `""` for nothing, and `"?"` for a sound without a name.
+  // The person's likeliest substitute: `""` for a deletion, and `"?"` for a sound without a name.
   const char *instead;
-  // The chance that they say it wrong.
+  // The probability that the person mispronounces the sound.
   float expected;
   // The low end of a 90% interval for `expected`. It is 0 unless their learner is `bayes`.
   float low;
-  // The high end of that interval. It is 1 unless their learner is `bayes`.
+  // The high end of a 90% interval for `expected`. It is 1 unless the person's learner is `bayes`.
   float high;
   // The chance that the population says it wrong.
   float population;
-  // The chance that they say `instead`.
+  // The probability that the person says `instead` in place of the sound.
   float instead_chance;
-  // Where in a word their errors mostly are.
+  // The position in a word where the person mostly gets this sound wrong.
   rankle_position position;
-  // 1 if they have attempted it, else 0.
+  // 1 if the person has attempted this sound, else 0.
   uint32_t attempted;
-  // 1 if their own attempts show that they often get it wrong, else 0.
+  // 1 if the person's own attempts show that they often get this sound wrong, else 0.
   uint32_t weak;
 } rankle_sound;
 
@@ -1060,7 +1061,7 @@ typedef struct rankle_example {
   const float *likelihoods;
   // The parts of the output that was heard.
   const uint32_t *output;
-  // The numbers that `cost` asks for.
+  // The costs if `cost` is `RANKLE_COST_MATRIX` or `RANKLE_COST_PARTS`; else null.
   const float *costs;
   // How many parts `output` has.
   uint32_t output_length;
@@ -1090,7 +1091,7 @@ typedef struct rankle_grammar {
   const float *values;
 } rankle_grammar;
 
-// What a learner is, and how far it has come.
+// A learner's name, size, and counts of examples and mistakes.
 typedef struct rankle_info {
   // `sizeof(rankle_info)`.
   uint32_t size;
@@ -1098,7 +1099,7 @@ typedef struct rankle_info {
   uint32_t constraints;
   // How many examples it has observed.
   uint64_t data;
-  // On how many of them it would have said something else.
+  // How many of the observed examples it predicted wrongly.
   uint64_t mistakes;
   // Its name, as on the command line.
   char name[24];
@@ -1106,11 +1107,11 @@ typedef struct rankle_info {
 
 // One setting, under the name of its command-line option.
 typedef struct rankle_setting {
-  // Such as `"plasticity"` or `"theory"`.
+  // The setting's name, such as `"plasticity"` or `"theory"`.
   const char *name;
   // Its value if that is a word, such as `"hg"`; else null.
   const char *word;
-  // Its value otherwise. A switch is 0 or 1.
+  // The setting's value if `word` is null. A switch is 0 or 1.
   double number;
 } rankle_setting;
 
@@ -1146,12 +1147,12 @@ typedef struct rankle_sentence {
   const float *values;
 } rankle_sentence;
 
-// Two pieces of flash that can be erased apart. If the flash cannot be read in place, give copies.
-// It is enough to read them once, before the learner resumes.
+// Two regions of flash that can be erased independently. If the flash is not memory-mapped, give copies. It
+// is enough to read them once, before the learner resumes.
 typedef struct rankle_slots {
-  // Where each begins.
+  // The address of each slot.
   const void *slot[2];
-  // The bytes in each.
+  // The size of each slot, in bytes.
   size_t slot_size;
 } rankle_slots;
 
@@ -1170,7 +1171,7 @@ typedef struct rankle_names {
 typedef struct rankle_slot_write {
   // Which slot: 0 or 1.
   size_t slot;
-  // How many bytes. Round it up if the flash needs that: what follows them is never read.
+  // How many bytes to program. Round it up if the flash needs that: the padding is never read.
   size_t length;
 } rankle_slot_write;
 
@@ -1186,11 +1187,11 @@ typedef struct rankle_rename {
 typedef struct rankle_carried {
   // How many constraints kept what had been learnt about them.
   uint32_t kept;
-  // How many of those have another name now.
+  // How many of the kept constraints have a new name.
   uint32_t renamed;
-  // How many of those are in another place now.
+  // How many of the kept constraints have a new index.
   uint32_t moved;
-  // How many of those start from another value now.
+  // How many of the kept constraints have a new starting value.
   uint32_t restarted;
   // How many constraints are new, and so stand at their start.
   uint32_t added;
@@ -1206,9 +1207,9 @@ typedef struct rankle_carried {
 
 // One feature of a candidate, or of another part.
 typedef struct rankle_feature {
-  // The weight that it multiplies.
+  // The index of the feature's weight.
   uint32_t index;
-  // How much of it there is.
+  // The feature's value, which multiplies its weight.
   float value;
 } rankle_feature;
 
@@ -1232,7 +1233,7 @@ typedef struct rankle_callbacks {
   const struct rankle_feature *features;
   // For each part, where its features end.
   const uint32_t *ends;
-  // Is passed to each callback.
+  // An opaque pointer that is passed to each callback.
   void *context;
   // Writes the output with the highest score, and how many parts it has. It is required.
   int (*best)(void *context, const float *scores, uint32_t *output, uint32_t *length);
@@ -1244,9 +1245,8 @@ typedef struct rankle_callbacks {
                 uint32_t *outputs,
                 uint32_t *lengths,
                 uint32_t *found);
-  // Writes the expected amount of each part when an output's probability is proportional to the
-  // exponential of its score, and the logarithm of the sum of those exponentials. It serves
-  // `sga`, `eg` and the log loss.
+  // With P(output) ∝ exp(score), writes the expected count of each part to `amounts`, and the log
+  // partition function ln Σ exp(score) to `log_mass`. `sga`, `eg` and the log loss need it.
   int (*expect)(void *context, const float *scores, float *amounts, float *log_mass);
   // Writes the output with the largest `(cost - gold_cost) * (1 + score - gold_score)`, and how
   // many parts it has. It serves the slack loss.
@@ -1257,7 +1257,7 @@ typedef struct rankle_callbacks {
                     float gold_cost,
                     uint32_t *output,
                     uint32_t *length);
-  // Returns 0 if these parts make an output. Without it, any parts in range are taken for one.
+  // Returns 0 if `output` is a valid output. If this is null, any parts in range are accepted.
   int (*check)(void *context, const uint32_t *output, uint32_t length);
 } rankle_callbacks;
 
@@ -1763,14 +1763,14 @@ rankle_status rankle_observe(struct rankle_learner *learner,
                             size_t scratch_size,
                             rankle_outcome *outcome);
 
-// Gives the candidate that the learner most expects.
+// Gives the index of the candidate that the learner predicts.
 rankle_status rankle_predict(const struct rankle_learner *learner,
                             const struct rankle_example *example,
                             void *scratch,
                             size_t scratch_size,
                             uint32_t *candidate);
 
-// Writes the parts of the output that the learner most expects, and how many they are.
+// Writes the parts of the predicted output to `output`, and their number to `length`.
 rankle_status rankle_predict_output(const struct rankle_learner *learner,
                                    const struct rankle_example *example,
                                    void *scratch,
@@ -1893,7 +1893,7 @@ rankle_status rankle_pack_example(const struct rankle_pack *pack,
                                  struct rankle_example *example,
                                  size_t size);
 
-// Writes the `count` likelihoods that stand for hearing the overt form `form`.
+// Writes the log likelihoods of a tableau's `count` candidates: 0 if heard as `form`, else `-INFINITY`.
 rankle_status rankle_pack_hear(const struct rankle_pack *pack,
                               uint32_t tableau,
                               const char *form,
@@ -1982,7 +1982,7 @@ rankle_status rankle_save(const struct rankle_learner *learner,
                          size_t size,
                          size_t *written);
 
-// Makes an initialised learner the one in a snapshot, settings and start included. It goes on bit
+// Overwrites an initialised learner with the one in a snapshot, settings and start included. It goes on bit
 // for bit as if it had never stopped. The snapshot must hold the same learner and constraints.
 rankle_status rankle_restore(struct rankle_learner *learner,
                             const struct rankle_names *names,
@@ -2013,7 +2013,7 @@ rankle_status rankle_snapshot_constraint(const void *bytes,
                                         uint32_t constraint,
                                         const char **name);
 
-// The version of the library, as `RANKLE_VERSION` gives that of the header.
+// The library's version, 10000 × major + 100 × minor + patch. Compare it with the header's `RANKLE_VERSION`.
 uint32_t rankle_version(void);
 
 // The cause of a status and its remedy, in English. The text is static.
@@ -2085,8 +2085,8 @@ rankle_status rankle_tagger_find_label(const struct rankle_tagger *tagger,
                                       const char *name,
                                       uint32_t *label);
 
-// Gives the bytes of scratch for sentences of at most `length` tokens. With an `n` of 0 they
-// serve `rankle_tagger_tag`; with more, also the marginals and the `n` best.
+// Gives the bytes of scratch for sentences of at most `length` tokens. With `n` = 0 that is enough for
+// `rankle_tagger_tag`; with `n` > 0, also for `rankle_tagger_marginals` and the `n` best labellings.
 rankle_status rankle_tagger_scratch_size(const struct rankle_tagger *tagger,
                                         uint32_t length,
                                         uint32_t n,
@@ -2118,8 +2118,8 @@ rankle_status rankle_tagger_n_best(const struct rankle_tagger *tagger,
                                   float *probabilities,
                                   uint32_t *found);
 
-// Writes the `count` weights at which a learner that adapts a tagger must start, under which it
-// agrees with the tagger. Give them as `start` in its config, and let its weights be negative.
+// Writes `count` starting weights for a learner that adapts `tagger`. With them, it tags as `tagger` does.
+// Give them as `start` in the learner's config, and allow negative weights.
 //
 // You choose `count`, and keep it through updates. An attribute and a label find their weight by
 // the hash of their names, so what was learnt holds for a retrained tagger. The start records the

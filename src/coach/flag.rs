@@ -40,7 +40,7 @@ pub struct RivalFeatures {
     pub vowel: f32,
     /// 1 if the target is a vowel without stress.
     pub unstressed: f32,
-    /// ln(the time from the phone before to the one after / [`ORDINARY_SPAN`]). A hurried phone is often misheard.
+    /// ln(the time from the phone before to the one after / `ORDINARY_SPAN`). A hurried phone is often misheard.
     pub duration: f32,
     /// ln(the number of phones in the word / 4). Natives slur long words, so correct ones are often misheard.
     pub length: f32,
@@ -57,7 +57,7 @@ pub struct Rival {
     pub sound: u16,
     /// The posterior probability that this rival was said.
     pub chance: f32,
-    /// Its key in [`FlagModel::usual`].
+    /// Its key in [`FlagModel::usual`](field@FlagModel::usual).
     pub key: u32,
     /// The features that give its log odds.
     pub features: RivalFeatures,

@@ -49,7 +49,7 @@ pub struct VerdictFeatures {
     pub length: f32,
     /// From 0 to 1, how clearly one other sound was heard for a consonant.
     pub clear: f32,
-    /// The log odds of an error from the phone's acoustic [evidence](super::flag), with a floor of −8.
+    /// The log odds of an error from the phone's acoustic [evidence](super::ErrorEvidence), with a floor of −8.
     pub evidence: f32,
     /// Σ logistic(`evidence` + 2) over the sentence / (its number of phones + 2).
     pub sentence_evidence: f32,

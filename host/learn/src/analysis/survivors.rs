@@ -52,7 +52,7 @@ pub(super) fn firsts(groups: &[Vec<usize>]) -> Vec<usize> {
     groups.iter().map(|group| group[0]).collect()
 }
 
-/// The [`contenders`] under the total rankings that refine `strata`, and the constraints whose
+/// The `contenders` under the total rankings that refine `strata`, and the constraints whose
 /// order within a stratum decides among them.
 pub fn contenders_under<'a>(
     tableau: &Tableau<'_>,

@@ -123,7 +123,7 @@ impl dyn Online {
         self.successor_at(settings, &self.values())
     }
 
-    /// [`Self::successor`], starting from other values.
+    /// `successor`, starting from other values.
     pub fn successor_at(
         &self,
         settings: &[(&str, Value<'_>)],
@@ -142,7 +142,7 @@ impl dyn Online {
         (self as &dyn Any).downcast_ref()
     }
 
-    /// The mutable form of [`Self::typed`].
+    /// The mutable form of `typed`.
     pub fn typed_mut<M: Method>(&mut self) -> Option<&mut Typed<M>> {
         (self as &mut dyn Any).downcast_mut()
     }
