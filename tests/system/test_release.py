@@ -25,7 +25,7 @@ class Project:
         (folder / "world.json").write_text('{"releases": [], "uploads": {}}')
         for program in ["gh", "npm", "pipx", "cargo"]:
             (folder / program).write_text(
-                f'#!/bin/sh\nexec {sys.executable} -S {ROOT}/checks/stand_in.py {program} "$@"'
+                f'#!/bin/sh\nexec {sys.executable} -S {ROOT}/tests/system/stand_in.py {program} "$@"'
             )
             (folder / program).chmod(0o755)
 

@@ -98,7 +98,7 @@ def test_values_are_matched_by_name():
     labelled = [{"Max": 1, "NoCoda": 3}, pandas.Series({"max": 1, "NoCoda": 3}), frame, frame.set_index("constraint")]
     for values in [*labelled, pandas.Series([3, 1])]:
         assert rankle.eval(CODAS, theory="maxent", values=values).tableaux == in_order
-    assert rankle.eval(CODAS, theory="maxent", grammar=labelled[0]).tableaux == in_order
+    assert rankle.eval(CODAS, grammar={"theory": "maxent"} | labelled[0]).tableaux == in_order
     assert rankle.learn(CODAS, learner="gla", data=0, values=labelled[1]).values == [3, 1]
     for values, message in [({"Max": 1}, "no value for NoCoda"), ({"Max": 1, "NoCoda": 1, "Dep": 1}, "`Dep`")]:
         with pytest.raises(rankle.RankleError, match=message):

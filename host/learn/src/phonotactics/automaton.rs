@@ -105,7 +105,7 @@ impl Automaton {
         Backward { rows, scales, factors }
     }
 
-    /// Forward-backward. ``lengths[n]`` is the number of words of length n. Returns Σ lengths[n] ·
+    /// Forward-backward. `lengths[n]` is the number of words of length n. Returns Σ `lengths[n]` ·
     /// log Z(n), and writes each constraint's expected violations.
     pub fn expect(&self, weights: &[f64], lengths: &[f64], expected: &mut [f64]) -> f64 {
         let Backward { rows, scales, factors } = self.backward(weights, lengths.len() - 1);
