@@ -15,7 +15,6 @@ HEADINGS = {
     "words": ("transcription", "count"),
     "test": ("transcription", "rating"),
     "kinds": ("constraint", "kind"),
-    "grammar": ("constraint", "value"),
 }
 
 
@@ -116,9 +115,12 @@ def as_file(data: Any, option: str) -> Any:
 
 
 def text_of(data: Any, option: str) -> str | None:
-    """`data` as a file's text if `option` is `lexicon`, `spellings`, `a_priori` or `tokens`; otherwise None."""
+    """`data` as a file's text, for the options whose files are no tables; otherwise None."""
     if option in ("lexicon", "spellings") and isinstance(data, Mapping):
         return "".join(f"{word}\t{spaced(phones)}\n" for word, phones in data.items())
+    if option == "grammar" and isinstance(data, Mapping) and is_row(data):
+        lines = {name: data[name] for name in ("theory", "noise") if name in data} | {"constraint": "value", **data}
+        return "".join(f"{name}\t{value}\n" for name, value in lines.items())
     if not isinstance(data, list | tuple) or columns_of(data):
         return None
     if option == "a_priori":
