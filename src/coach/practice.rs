@@ -12,7 +12,8 @@ use crate::{Error, Grammar, Random, Result};
 /// Given at least this many sentences, the top recommendation is drawn at random, so that the same sentence
 /// is not recommended for ever.
 const LEAST_DRAWN: usize = 5;
-/// The probability of recommending a uniformly random sentence first: the ε of ε-greedy exploration.
+/// The probability that the first sentence is drawn uniformly from those with any need, and not in
+/// proportion to need⁴.
 const EXPLORING: f32 = 0.25;
 
 impl Accent<'_> {

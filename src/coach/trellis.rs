@@ -460,9 +460,9 @@ impl<'a, 's> Trellis<'a, 's> {
     }
 }
 
-/// Adds one frame's posteriors to a slot. `flows` has, for each lane's sound, the probability that it
-/// began as this phone, that it began after this phone was deleted, and that it was inserted after this
-/// phone.
+/// Adds one frame's posteriors to a phone's slot. For each lane, `flows` has the probabilities that its
+/// sound starts in this frame: as the speaker's version of the phone; after the phone was deleted; and
+/// as an insertion after the phone.
 #[inline(always)]
 fn record(Slot { right, said, .. }: &mut Slot, frame: &Frame, flows: [Lanes; 3]) {
     let [saying, dropping, inserting] = flows;

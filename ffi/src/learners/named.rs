@@ -106,7 +106,8 @@ impl Maker for Build<'_> {
 
     fn make<M: Method>(self, method: M) -> Result<*mut Learner> {
         let Self(source, memory, size) = self;
-        // SAFETY: the memory and the recipe's pointers are the C caller's promise.
+        // SAFETY: the C caller promises that `memory` is writable for `size` bytes, and that the
+        // recipe's pointers are valid.
         unsafe {
             match source {
                 Source::Recipe(recipe) => {

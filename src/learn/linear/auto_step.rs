@@ -59,7 +59,7 @@ pub(crate) struct AutoStep<'a> {
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Sums {
-    /// The feature's value so far in the part that is being read.
+    /// The feature's running total in the current part, which may list it more than once.
     in_part: f32,
     /// Σ amount × feature.
     signed: f32,

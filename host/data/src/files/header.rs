@@ -7,7 +7,7 @@ use crate::{Error, Result};
 use foldhash::HashSet;
 use rankle::learn::Choice;
 
-/// How many rows of titles and notes may stand above the header.
+/// The header must be among this many rows at the top of a table. Those above it are titles.
 pub(super) const MOST_TITLES: usize = 100;
 
 /// How a table says which columns hold its inputs, outputs and frequencies.
@@ -309,7 +309,7 @@ impl<'a> Header<'a> {
     }
 }
 
-/// Finds the header row and its layout, skipping up to [`MOST_TITLES`] rows of titles.
+/// Finds the header row and its layout among the first [`MOST_TITLES`] rows that are not ignored.
 pub(super) fn locate<'a>(
     grid: &'a Grid,
     reading: &Reading,

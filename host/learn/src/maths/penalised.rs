@@ -17,7 +17,8 @@ pub struct Optimum {
     pub log_likelihood: f64,
     /// What was minimised: the prior's penalty minus the log likelihood.
     pub objective: f64,
-    /// A proven lower bound on the objective. `None` if the objective is not convex (hidden structure).
+    /// A proven lower bound on the objective's minimum. It is `None` if the objective is not convex
+    /// (hidden structure), or if no finite bound was found.
     pub lower_bound: Option<f64>,
     /// The iterations of the search that found the weights.
     pub iterations: usize,
