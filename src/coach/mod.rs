@@ -120,6 +120,7 @@ impl<'a> Accent<'a> {
 
     /// Rules with the sections [`PROFILE`] and [`LEXICON`], either of which may be empty.
     pub fn new(rules: Rules<'a>, profile: &'a [u8], lexicon: &'a [u8]) -> Result<Self> {
+        crate::error::ensure(!rules.has_prosody(), Error::Unsupported)?;
         Profile::check(profile, &rules)?;
         Lexicon::check(lexicon)?;
         let listed = rules.segment(UNNAMED.to_bytes()).filter(|&segment| segment != 0);

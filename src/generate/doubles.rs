@@ -1,5 +1,5 @@
-//! Double edits: metathesis, coalescence and breaking, which have two segments in the input or the
-//! output. Each takes two arcs, so that an arc still has at most one input and one output segment.
+//! Double edits: metathesis, coalescence, breaking and two for two, which have two segments in the input
+//! or the output. Each takes two arcs, so that an arc still has at most one input and one output segment.
 
 use super::Rules;
 use super::patterns::{Context, Pattern};
@@ -16,10 +16,12 @@ pub enum Double {
     Coalescence = 2,
     /// `e → a i`, as the arcs `e → a` and `∅ → i`.
     Breaking = 3,
+    /// `s s → T t`, as the arcs `s → T` and `s → t`.
+    TwoForTwo = 4,
 }
 
 impl Double {
-    /// The highest segment number for the first output of a breaking, since a state stores it in one byte.
+    /// The highest segment number for the first of two new outputs, since a state stores it in one byte.
     pub const MOST_BROKEN: u16 = 255;
 
     pub(super) const fn numbered(number: u32) -> Option<Self> {
@@ -27,8 +29,14 @@ impl Double {
             1 => Some(Self::Metathesis),
             2 => Some(Self::Coalescence),
             3 => Some(Self::Breaking),
+            4 => Some(Self::TwoForTwo),
             _ => None,
         }
+    }
+
+    /// Whether it has two outputs that the input does not determine.
+    pub const fn has_two_results(self) -> bool {
+        matches!(self, Self::Breaking | Self::TwoForTwo)
     }
 }
 
@@ -44,19 +52,18 @@ pub struct Half {
 impl Half {
     /// The half that an arc's label stands for, if it stands for one.
     pub const fn of(label: u32) -> Option<Self> {
-        match Double::numbered(label >> 28 & 3) {
-            Some(double) => Some(Self { double, is_second: label >> 30 != 0 }),
+        match Double::numbered(label >> 28 & 7) {
+            Some(double) => Some(Self { double, is_second: label >> 31 != 0 }),
             None => None,
         }
     }
 
     pub(super) const fn bits(self) -> u32 {
-        (self.double as u32) << 28 | (self.is_second as u32) << 30
+        (self.double as u32) << 28 | (self.is_second as u32) << 31
     }
 }
 
-/// Stored patterns of double edits. The second input segment of a metathesis or a coalescence is
-/// stored as the first item of the right context.
+/// Stored patterns of double edits. A second input segment is stored as the first item of the right context.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Doubles<'a>(pub &'a [u8]);
 

@@ -3,6 +3,7 @@
 //! Segments are numbered from 1. Segment 0 is nothing: the source of an insertion, the result of
 //! a deletion, and what lies just beyond the edge of a word.
 
+use super::Footing;
 use super::doubles::Doubles;
 use super::patterns::{Context, Pattern, Patterns};
 use crate::bytes::{Reader, word_at};
@@ -35,11 +36,11 @@ pub struct Rules<'a> {
     plain: &'a [[u8; 4]],
     /// Precomputed tables, which only rules with many patterns have: see [`Tables`].
     index: &'a [u8],
-    /// The bytes of [`Extras`], or empty.
+    /// The bytes of [`Extras`], as two blocks of which the second is optional. Empty if there are none.
     extras: &'a [u8],
 }
 
-/// What rules need for morphemes, for positions in the output, and for double edits.
+/// What rules need for morphemes, positions in the output, double edits, prosody and banned outputs.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Extras<'a> {
     /// 0, or the number n of listed segments. Segment s then has the variants s + n (after a
@@ -54,18 +55,33 @@ pub(super) struct Extras<'a> {
     /// The double edits that GEN may make, and those that faithfulness constraints mark.
     pub permitted: Doubles<'a>,
     pub faithfulness: Doubles<'a>,
+    /// The automaton's state for outputs that GEN may never make, or 0 if it has none.
+    pub banned: u32,
+    /// The automaton's column for the start of a syllable, for each of the first few of [`Footing::ALL`]:
+    /// none without prosody, one for syllables alone, and all for feet.
+    pub openings: &'a [[u8; 4]],
+    /// For each constraint, 1 if its patterns of single edits also mark each half of a two for two.
+    pub marks_halves: &'a [u8],
 }
 
 impl<'a> Extras<'a> {
     #[inline(never)]
     fn read(bytes: &'a [u8]) -> Result<Self> {
-        let reader = &mut Reader(bytes);
+        let mut blocks = Reader(bytes);
+        let [reader, more] = &mut [blocks.optional_block()?, blocks.optional_block()?].map(Reader);
+        blocks.end()?;
+        if reader.0.is_empty() {
+            return Ok(Self::default());
+        }
         Ok(Self {
             listed: reader.word()? as u16,
             is_phonotactic: reader.word()? != 0,
             events: reader.block()?.as_chunks().0,
             permitted: Doubles(reader.block()?),
             faithfulness: Doubles(reader.block()?),
+            banned: more.word().unwrap_or(0),
+            openings: more.optional_block()?.as_chunks().0,
+            marks_halves: more.optional_block()?,
         })
     }
 }
@@ -156,9 +172,8 @@ impl<'a> Rules<'a> {
             markedness.marks.chunks(constraints.max(1)).map(sum).fold(0, usize::max);
         let (permitted, faithfulness) = (reader.block()?, reader.block()?);
         let mut optional = || reader.optional_block();
-        let (plain, index, extras) = (optional()?.as_chunks().0, optional()?, optional()?);
-        reader.end()?;
-        let more = if extras.is_empty() { Extras::default() } else { Extras::read(extras)? };
+        let (plain, index, extras) = (optional()?.as_chunks().0, optional()?, reader.0);
+        let more = Extras::read(extras)?;
 
         let below = |words: &[[u8; 4]], limit: usize| {
             words.iter().all(|&word| (u32::from_le_bytes(word) as usize) < limit)
@@ -176,7 +191,9 @@ impl<'a> Rules<'a> {
             && below(markedness.next, states)
             && (extras.is_empty() || index.is_empty())
             && (more.listed == 0 || 4 * usize::from(more.listed) + 1 == segments.count())
-            && below(more.events, columns);
+            && below(more.events, columns)
+            && below(more.openings, columns)
+            && more.openings.len() <= Footing::ALL.len();
         ensure(is_in_range, Error::Corrupt)?;
         let set_count = sets.len().checked_div(segments.count().div_ceil(8)).unwrap_or(0);
         ensure(set_count <= 1 << u16::BITS, Error::Corrupt)?;
@@ -232,6 +249,11 @@ impl<'a> Rules<'a> {
 
     pub(super) fn extras(&self) -> Extras<'a> {
         Extras::read(self.extras).unwrap_or_default()
+    }
+
+    /// Whether the candidates have syllables, and perhaps feet.
+    pub fn has_prosody(&self) -> bool {
+        !self.extras().openings.is_empty()
     }
 
     /// How many segments there are, counting 0.

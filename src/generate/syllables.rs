@@ -1,16 +1,16 @@
 //! The basic syllable theory of Prince and Smolensky (1993).
 //!
 //! A syllable is (C)V(C). Any input segment may go unparsed, an onset or a nucleus may be filled
-//! by an inserted segment, and a syllable holds at least one input segment.
+//! by an inserted segment, and a syllable holds at least one input segment. The syllables are those that rules build:
+//! see [`Constituent`].
 
+use super::Constituent::{self, Coda, Nucleus, Onset};
 use super::{Condition, Generator, Marked};
 use crate::error::ensure;
 use crate::{Error, Result};
 
-/// The parser's states: after a whole syllable (`CLOSED`), an onset (`ONSET`), or a nucleus (`OPEN`).
-const CLOSED: u32 = 0;
-const ONSET: u32 = 1;
-const OPEN: u32 = 2;
+/// The generator's states, in the order of their numbers.
+const STATES: [Constituent; 3] = [Coda, Onset, Nucleus];
 
 /// What becomes of one input segment, with whatever is inserted beside it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,29 +20,58 @@ pub struct Role {
     pub letters: &'static str,
     /// The input segment that can take this role: `C`, `V`, or 0 for either.
     segment: u8,
-    /// The states that it may follow: bit s is set for state s.
-    after: u8,
-    to: Option<u32>,
-    marks: [u8; 5],
+    /// The state after it, from each of [`STATES`] that it may follow.
+    after: [Option<Constituent>; 3],
+    /// Its marks, in the order of [`Syllables::CONSTRAINTS`].
+    marks: [bool; 5],
 }
 
-const fn role(letters: &'static str, segment: u8, after: u8, to: u32, marks: [u8; 5]) -> Role {
-    Role { letters, segment, after, to: Some(to), marks }
+/// Parses `letters` from `state`, and returns the state after them with their marks. `None` unless they fit (C)V(C).
+const fn parse(mut letters: &[u8], mut state: Constituent) -> Option<(Constituent, [bool; 5])> {
+    let ([mut onset, mut no_coda, mut fill_nuc, mut fill_ons], parse) =
+        ([false; 4], letters.is_empty());
+    let mut is_initial = false;
+    while let [letter, rest @ ..] = letters {
+        let is_vowel = matches!(letter, b'V' | b'v');
+        let next = match (letter, state.then(is_vowel)) {
+            (b'.', _) if state.is_complete() => Onset,
+            (b'.', _) | (_, None) => return None,
+            // A margin has one consonant at most.
+            (_, Some(next)) if next as u8 == state as u8 && !is_initial => return None,
+            (_, Some(next)) => next,
+        };
+        onset |= is_initial && is_vowel;
+        no_coda |= matches!(next, Coda);
+        fill_nuc |= *letter == b'v';
+        fill_ons |= *letter == b'c';
+        (letters, state, is_initial) = (rest, next, *letter == b'.');
+    }
+    Some((state, [onset, no_coda, fill_nuc, parse, fill_ons]))
 }
 
-const BETWEEN: u8 = 1 << CLOSED | 1 << OPEN;
+const fn role(letters: &'static str, segment: u8) -> Role {
+    let mut role = Role { letters, segment, after: [None; 3], marks: [false; 5] };
+    let (mut states, mut afters) = (STATES.as_slice(), role.after.as_mut_slice());
+    while let ([state, other_states @ ..], [after, other_afters @ ..]) = (states, afters) {
+        if let Some((next, marks)) = parse(letters.as_bytes(), *state) {
+            (*after, role.marks) = (Some(next), marks);
+        }
+        (states, afters) = (other_states, other_afters);
+    }
+    role
+}
 
-/// Every role that an input segment can take. The marks are in the order of `Syllables::CONSTRAINTS`.
+/// Every role that an input segment can take.
 const ROLES: [Role; 9] = [
-    role(".C", b'C', BETWEEN, ONSET, [0, 0, 0, 0, 0]),
-    role("C", b'C', 1 << OPEN, CLOSED, [0, 1, 0, 0, 0]),
-    role("V", b'V', 1 << ONSET, OPEN, [0, 0, 0, 0, 0]),
-    role(".V", b'V', BETWEEN, OPEN, [1, 0, 0, 0, 0]),
-    Role { letters: "", segment: 0, after: u8::MAX, to: None, marks: [0, 0, 0, 1, 0] },
-    role(".cV", b'V', BETWEEN, OPEN, [0, 0, 0, 0, 1]),
-    role(".Cv", b'C', BETWEEN, OPEN, [0, 0, 1, 0, 0]),
-    role(".vC", b'C', BETWEEN, CLOSED, [1, 1, 1, 0, 0]),
-    role(".cvC", b'C', BETWEEN, CLOSED, [0, 1, 1, 0, 1]),
+    role(".C", b'C'),
+    role("C", b'C'),
+    role("V", b'V'),
+    role(".V", b'V'),
+    role("", 0),
+    role(".cV", b'V'),
+    role(".Cv", b'C'),
+    role(".vC", b'C'),
+    role(".cvC", b'C'),
 ];
 
 /// The parses of a string of consonants and vowels. Its sounds are the letters `.`, `C` and `V`.
@@ -87,7 +116,7 @@ impl Generator for Syllables<'_> {
     }
 
     fn states(&self) -> usize {
-        3
+        STATES.len()
     }
 
     fn choices(&self, step: usize, visit: &mut dyn FnMut(u32)) {
@@ -98,17 +127,16 @@ impl Generator for Syllables<'_> {
     }
 
     fn after(&self, _: usize, state: u32, choice: u32) -> Option<u32> {
-        match Self::role(choice) {
-            Some(role) => {
-                (role.after.wrapping_shr(state) & 1 == 1).then(|| role.to.unwrap_or(state))
-            }
-            None => (state != ONSET).then_some(CLOSED),
-        }
+        let next = match ROLES.get(choice as usize) {
+            Some(role) => *role.after.get(state as usize)?,
+            None => STATES.get(state as usize)?.is_complete().then_some(Coda),
+        };
+        next.map(|next| next as u32)
     }
 
     fn marks(&self, _: usize, choice: u32, _: [u32; 2], _: &[Condition], marked: &mut Marked<'_>) {
         let marks = Self::role(choice).into_iter().flat_map(|role| role.marks);
-        (0..).zip(marks).for_each(|(constraint, mark)| marked.add_if(constraint, mark > 0));
+        (0..).zip(marks).for_each(|(constraint, mark)| marked.add_if(constraint, mark));
     }
 
     fn most_other_marks(&self) -> usize {

@@ -117,6 +117,13 @@ pub fn train(
     watcher: Watcher<'_>,
 ) -> Result<TrainedAccent> {
     let most = settings.checked_most()?;
+    settings.rules.iter().try_for_each(Compiled::require_storable)?;
+    if settings.rules.as_ref().is_some_and(|rules| rules.rules().has_prosody()) {
+        return Err(Error::input(
+            "the coach judges sounds, and not `syllables` or `feet`",
+            "leave those out of [gen]",
+        ));
+    }
     let has_capitals =
         settings.rules.as_ref().is_none_or(|rules| rules.rules().segment(b"AA").is_some());
     let tables: Vec<Table> = tables

@@ -61,6 +61,28 @@ pub fn number(value: f64, decimals: usize) -> String {
     }
 }
 
+/// The digits from 0 to 9 as subscripts.
+pub const SUBSCRIPTS: [char; 10] = ['₀', '₁', '₂', '₃', '₄', '₅', '₆', '₇', '₈', '₉'];
+
+/// Pads `numbers` with zeros until all have as many decimals, so that their points are in line. Returns false, and
+/// changes nothing, if one that is not blank is no plain decimal number.
+pub fn align_decimals(numbers: &mut [&mut String]) -> bool {
+    let is_plain = |text: &str| {
+        text.trim_start_matches(['-', '−'])
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || byte == b'.')
+    };
+    let decimals = |text: &str| text.split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    let (are_plain, most) =
+        (numbers.iter().all(|own| is_plain(own)), numbers.iter().map(|own| decimals(own)).max());
+    for number in numbers.iter_mut().filter(|own| are_plain && !own.is_empty()) {
+        let lacking = most.unwrap_or(0) - decimals(number);
+        number.extend((lacking > 0 && !number.contains('.')).then_some('.'));
+        number.extend(std::iter::repeat_n('0', lacking));
+    }
+    are_plain
+}
+
 /// A decimal `number` with commas between its thousands: "-1234.5" becomes "-1,234.5".
 pub fn grouped(mut number: String) -> String {
     let first_digit = usize::from(number.starts_with('-'));

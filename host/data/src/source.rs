@@ -2,6 +2,7 @@
 
 use crate::choice::{NameOf, by_name};
 use crate::files::{self, Format, Loaded, Reading};
+use crate::rules::serial::Serial;
 use crate::rules::{self, syllables};
 use crate::{Error, Input, Result, Watcher};
 use schemars::JsonSchema;
@@ -22,7 +23,7 @@ pub struct Source {
     /// Take the data from this file: a Praat PairDistribution or Distributions, or a table with
     /// `output` or `overt`, and optionally `input` and `frequency`.
     pub observed: Option<Input>,
-    /// Make the candidates by these rules. FILE then has only the columns `word`, `heard` and `count`.
+    /// Make the candidates by these rules. FILE then has the column `word`, and perhaps `heard` and `count`.
     #[schemars(extend("value" = "RULES", "conflicts" = "observed format"))]
     pub rules: Option<Input>,
     /// Make the candidates by the syllable theory. FILE then has `heard` forms such as CV.CVC, and
@@ -42,16 +43,28 @@ impl Source {
         Self { file: file.into(), ..Self::default() }
     }
 
-    /// Reads all the files.
+    /// Reads all the files. It refuses serial rules, whose tableaux depend on the grammar.
     pub fn read(&self) -> Result<Loaded> {
-        let mut loaded = self.load()?;
+        let (loaded, serial) = self.read_any()?;
+        serial.map_or(Ok(loaded), |_| Err(self.only_parallel()))
+    }
+
+    fn only_parallel(&self) -> Error {
+        let mend = "use `eval`, `rank` or `typology`, or leave out `serial`";
+        Error::input("this command cannot follow `serial` derivations", mend)
+            .in_file(self.constraints_file().name())
+    }
+
+    /// Reads all the files. Under serial rules, the dataset has each word's first step.
+    fn read_any(&self) -> Result<(Loaded, Option<Serial>)> {
+        let (mut loaded, serial) = self.load()?;
         let observed = self.observed.as_ref().map(|path| loaded.observe(path, &self.reading));
         let columns = [&loaded.columns[..], &observed.transpose()?.unwrap_or_default()].concat();
         loaded.notes.extend(self.reading.unused(&columns));
         if let Some(grammar) = &self.grammar {
             loaded.dataset.stored = Some(files::grammar::read(grammar, &loaded.dataset)?);
         }
-        Ok(loaded)
+        Ok((loaded, serial))
     }
 
     /// Reads the files, and then runs `work` on the dataset as the named `stage`. An input error of `work`
@@ -62,11 +75,23 @@ impl Source {
         watcher: Watcher<'_>,
         work: impl FnOnce(Loaded) -> Result<T>,
     ) -> Result<T> {
+        self.work_on_any(stage, watcher, |loaded, serial| {
+            serial.map_or_else(|| work(loaded), |_| Err(self.only_parallel()))
+        })
+    }
+
+    /// [`Source::work`] for a command that can follow serial derivations. It gets them if the rules are serial.
+    pub fn work_on_any<T>(
+        &self,
+        stage: &'static str,
+        watcher: Watcher<'_>,
+        work: impl FnOnce(Loaded, Option<Serial>) -> Result<T>,
+    ) -> Result<T> {
         watcher.begin("reading");
-        let loaded = self.read()?;
+        let (loaded, serial) = self.read_any()?;
         watcher.check()?;
         watcher.begin(stage);
-        work(loaded)
+        work(loaded, serial)
             .map_err(|error| if error.is_usage { error } else { error.in_file(self.file.name()) })
     }
 
@@ -88,22 +113,25 @@ impl Source {
         other
     }
 
-    fn load(&self) -> Result<Loaded> {
+    fn load(&self) -> Result<(Loaded, Option<Serial>)> {
         let file = &self.file;
         if self.rules.is_none() && !self.syllables {
-            return files::load(file, self.format, &self.reading);
+            return Ok((files::load(file, self.format, &self.reading)?, None));
         }
         let rules = self.rules.as_ref().map(rules::read).transpose()?;
         let files::Observations { rows, columns, mut notes } =
             files::load_observations(file, &self.reading)?;
         notes.extend(rules.iter().flat_map(|rules| rules.notes.clone()));
+        let mut serial = None;
         let made = match rules {
+            Some(rules) if rules.is_serial() => Serial::new(rules, &rows)
+                .and_then(|own| Ok((serial.insert(own).first_steps()?, None))),
             Some(rules) => rules.with_data(&rows),
             None => syllables::with_data(&rows).map(|dataset| (dataset, None)),
         };
         let (dataset, left_out) = made.map_err(|error| error.in_file(file.name()))?;
         notes.extend(left_out);
-        Ok(Loaded { dataset, columns, notes })
+        Ok((Loaded { dataset, columns, notes }, serial))
     }
 
     /// Fails if a `command` that has no use for a grammar was given one.

@@ -87,6 +87,9 @@ pub fn compare(
     let mend = "give another file, or <option:without>";
     let (_, first) =
         first.ok_or_else(|| Error::usage("there are no two models to compare", mend))?;
+    datasets
+        .iter()
+        .try_for_each(|(_, dataset)| dataset.require_countable(rankle::Theory::Maxent))?;
     let settings = |dataset| -> Result<Settings> {
         Ok(Settings { allow_negative: options.allow_negative, ..options.priors.settings(dataset)? })
     };

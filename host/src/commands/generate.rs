@@ -71,6 +71,9 @@ pub fn generate(words: &[String], options: &Options) -> Result<Generation> {
         dataset.tableaux.push(generated.tableau);
     }
     let left_out = notes.iter().map(|note| note.text.clone()).collect();
+    if rules.as_ref().is_some_and(Compiled::is_serial) {
+        notes.push(Note::remark("these are first steps; `eval` with <option:rules> and a table of words follows each derivation"));
+    }
     notes.extend(rules.into_iter().flat_map(|rules| rules.notes));
     Ok(Generation { tableaux: Tableaux::new(dataset), left_out, notes, text: None })
 }

@@ -7,6 +7,7 @@
 pub mod coach;
 pub mod compare;
 pub mod convert;
+mod derivations;
 mod draw;
 pub mod eval;
 pub mod features;
@@ -22,6 +23,7 @@ pub mod show;
 pub mod tagger;
 pub mod typology;
 
+pub use derivations::Derived;
 pub use options::Values;
 
 use crate::door::Command;

@@ -131,6 +131,7 @@ impl Packed {
 
 /// Packs `dataset`. With rules, it needs their constraints but no tableaux.
 pub fn pack(dataset: &Dataset, options: &Options) -> Result<Packed> {
+    options.rules.iter().try_for_each(Compiled::require_storable)?;
     if options.rules.as_ref().is_some_and(|rules| dataset.names() != rules.constraints) {
         return Err(Error::input(
             "the tableaux and the rules have different constraints",

@@ -1,10 +1,12 @@
 //! Laying out a Hasse diagram in layers, after Sugiyama, Tagawa and Toda (1981).
 
+use super::names::{self, Face};
 use super::plot::{rounded, shortened, spread};
 use super::{Graph, Number};
 use askama::Template;
 use indexmap::IndexMap;
 use rankle_data::Order;
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
@@ -280,6 +282,11 @@ impl<'a> Diagram<'a> {
             _ = write!(path, "V{start}C{from} {middle} {to} {middle} {to} {end}");
         }
         path
+    }
+
+    /// The pieces of one line of a box. In a T-order that is a mapping, and no constraint's name.
+    fn pieces<'t>(&self, line: &'t str) -> impl Iterator<Item = (Cow<'t, str>, Face)> {
+        names::pieces(line, !self.has_arrows)
     }
 
     /// Whether some box holds several constraints.

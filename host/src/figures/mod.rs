@@ -6,6 +6,7 @@
 
 mod dot;
 pub(crate) mod hasse;
+pub(crate) mod names;
 pub(crate) mod plot;
 
 use askama::Template;

@@ -1,6 +1,7 @@
 //! Tableaux for a paper, as a LaTeX document from which each can be copied.
 
 use super::table::{Align, Cell, Column, Document, Line, Style, Table};
+use crate::figures::names::Face;
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
@@ -26,6 +27,11 @@ fn paragraph(text: &mut String, sentence: &str) {
 fn table(text: &mut String, table: &Table) {
     let columns: String = table.columns.iter().map(column).collect();
     let size = table.size();
+    if let Some(caption) = &table.caption {
+        text.push_str("\n\\bigskip\\noindent\\textit{");
+        escape(text, caption);
+        text.push_str("}\\par\\nopagebreak\\vspace{-\\medskipamount}\\nopagebreak\n");
+    }
     // A `longtable` cannot be scaled to the page's width, so reduce its font size instead.
     let [begin, head, end] = match table.is_long() {
         true => [
@@ -84,6 +90,7 @@ fn row(text: &mut String, cells: &[Cell], end: &str) {
             Style::Shaded => (r"\cellcolor[gray]{0.9}", ""),
             Style::Italic => (r"\textit{", "}"),
             Style::Pointed => (r"\hand{} ", ""),
+            Style::Frowned => (r"\sadface{} ", ""),
             Style::Upright => (r"\rotatebox{90}{", r"\enspace}"),
         };
         contents(text, before, cell, after);
@@ -91,11 +98,18 @@ fn row(text: &mut String, cells: &[Cell], end: &str) {
     text.push_str(end);
 }
 
-/// Appends the text of `cell`, with its small capitals, between `before` and `after`.
+/// Appends the text of `cell`, with its small capitals and subscripts, between `before` and `after`.
 fn contents(text: &mut String, before: &str, cell: &Cell, after: &str) {
     text.push_str(before);
-    for (piece, is_small) in cell.pieces() {
-        if is_small { text.extend([r"\textsc{", piece, "}"]) } else { escape(text, piece) }
+    for (piece, face) in cell.pieces() {
+        let [begin, end] = match face {
+            Face::Plain => ["", ""],
+            Face::SmallCapitals => [r"\textsc{", "}"],
+            Face::Subscript => [r"\textsubscript{", "}"],
+        };
+        text.push_str(begin);
+        escape(text, &piece);
+        text.push_str(end);
     }
     text.push_str(after);
 }
@@ -116,6 +130,7 @@ fn escape(escaped: &mut String, text: &str) {
             '"' => escaped.push_str(r"\textquotedbl{}"),
             '\'' => escaped.push_str(r"\textquotesingle{}"),
             '`' => escaped.push_str(r"\textasciigrave{}"),
+            '→' => escaped.push_str(r"$\rightarrow$"),
             '\u{2003}' => escaped.push_str(r"\quad{}"),
             _ if c.is_control() => escaped.push(' '),
             _ => escaped.push(c),

@@ -8,7 +8,7 @@ mod latex;
 mod table;
 mod word;
 
-pub(crate) use table::Document;
+pub(crate) use table::{Document, Listing};
 
 use crate::tableaux::Tableaux;
 use rankle_data::{Error, Result};

@@ -1,7 +1,8 @@
 //! Tableaux as they are printed: every cell, line and shade, and a size that fits the page.
 
+use crate::figures::names::{self, Face};
 use crate::tableaux::{Comparative, Description, Role, Row, Standing, Tableaux};
-use rankle_data::message::{counted, number, with_minus_sign};
+use rankle_data::message::{align_decimals, counted, number, with_minus_sign};
 use std::borrow::Cow;
 
 /// The width of the text on A4 between margins of 2 cm, in points. Letter paper is a little wider.
@@ -26,11 +27,23 @@ pub(crate) struct Document {
 
 #[derive(Default)]
 pub(super) struct Table {
+    /// A line to print above it.
+    pub caption: Option<String>,
     pub columns: Vec<Column>,
     /// The header rows, which are repeated on every page.
     pub head: Vec<Vec<Cell>>,
     pub body: Vec<Vec<Cell>>,
     pub footnotes: Vec<String>,
+}
+
+/// A plain table, whose first column numbers its rows.
+#[derive(Default)]
+pub(crate) struct Listing {
+    pub headings: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+    /// The first column that may hold numbers, and the first that holds names of constraints, in its heading or below.
+    pub numbers_from: Option<usize>,
+    pub names_from: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -69,6 +82,8 @@ pub(super) enum Style {
     Italic,
     /// Preceded by the pointing hand ☞, which marks a winner.
     Pointed,
+    /// Preceded by ☹, which marks an intended winner that loses.
+    Frowned,
     Constraint,
     /// A constraint's name, rotated by 90°.
     Upright,
@@ -96,14 +111,16 @@ impl Document {
     pub fn of(tableaux: &Tableaux) -> Self {
         let (grammar, described) = (tableaux.grammar(), Vec::from_iter(tableaux.described()));
         let mut rows = described.iter().flat_map(|tableau| &tableau.rows);
-        let is_missed = |row: &Row<'_>| row.frequency > 0.0 && row.standing != Standing::Wins;
+        let is_unmarked = |row: &Row<'_>| {
+            row.frequency > 0.0 && row.standing != Standing::Wins && row.sign() != Some('☹')
+        };
         let varies = tableaux.dataset.varies();
         let has_probabilities = tableaux.is_vote()
             || grammar.is_some_and(|by| by.noise() > 0.0 || by.theory().is_maxent());
         let layout = Layout {
             has_grammar: grammar.is_some(),
             has_values: grammar.is_some() && !tableaux.is_strict_ranking(),
-            has_counts: varies || grammar.is_some() && rows.any(is_missed),
+            has_counts: varies || grammar.is_some() && rows.any(is_unmarked),
             has_probabilities,
             has_shares: has_probabilities && varies && !tableaux.dataset.has_hidden_structure(),
         };
@@ -125,12 +142,36 @@ impl Document {
         });
         table.head.push([plain("constraint")].into_iter().chain(headings).collect());
         for (index, &name) in names.iter().enumerate() {
-            let text = |number: f64| with_minus_sign(&format!("{number:.3}"));
+            let text = |value: f64| with_minus_sign(&number(value, 3));
             let numbers =
                 columns.iter().map(|(_, own)| plain(own[index].map_or(String::new(), text)));
             table.body.push([cell(name, Style::Constraint)].into_iter().chain(numbers).collect());
         }
+        table.align_decimals(1);
         Self { preface: None, tables: vec![table], has_counts: false }
+    }
+
+    pub fn listings(listings: Vec<Listing>) -> Self {
+        let table = |Listing { headings, rows, numbers_from, names_from }| {
+            let style = |column| {
+                if names_from.is_some_and(|first| column >= first) {
+                    Style::Constraint
+                } else {
+                    Style::Plain
+                }
+            };
+            let cells = |row: Vec<String>| {
+                Vec::from_iter((0..).zip(row).map(|(column, text)| cell(text, style(column))))
+            };
+            let mut table = Table::default();
+            table.columns.push(Column { line: Line::Solid, align: Align::Right });
+            table.columns.resize(headings.len(), Column { line: Line::Solid, align: Align::Left });
+            (table.head, table.body) =
+                (vec![cells(headings)], rows.into_iter().map(cells).collect());
+            numbers_from.into_iter().for_each(|first| table.align_decimals(first));
+            if table.columns.len() > 3 { table.fitted() } else { table }
+        };
+        Self { preface: None, tables: listings.into_iter().map(table).collect(), has_counts: false }
     }
 
     pub fn comparative(comparative: &Comparative) -> Self {
@@ -152,8 +193,12 @@ impl Document {
 
 impl Layout {
     fn table(&self, tableau: &Description<'_>) -> Table {
-        let Description { input, headings, rows, footnotes, .. } = tableau;
-        let mut table = Table { footnotes: footnotes.clone(), ..Table::default() };
+        let Description { caption, input, headings, rows, footnotes, .. } = tableau;
+        let mut table = Table {
+            caption: caption.map(String::from),
+            footnotes: footnotes.clone(),
+            ..Table::default()
+        };
         let mut names = vec![plain(""), plain(*input)];
         table.columns.push(Column { line: Line::Solid, align: Align::Right });
         table.columns.push(Column { line: Line::None, align: Align::Left });
@@ -166,6 +211,7 @@ impl Layout {
         names.extend(headings.iter().map(|heading| cell(heading.name, Style::Constraint)));
         let value = |value: f32| plain(with_minus_sign(&number(value.into(), 2)));
         values.extend(headings.iter().filter_map(|heading| heading.value).map(value));
+        align_decimals(&mut Vec::from_iter(values.iter_mut().map(|own| own.text.to_mut())));
         for (place, (name, _)) in self.totals(&rows[0], tableau.frequency).enumerate() {
             let line = if place == 0 { Line::Double } else { Line::Solid };
             table.columns.push(Column { line, align: Align::Right });
@@ -178,6 +224,7 @@ impl Layout {
         for (row, letter) in rows.iter().zip(letters.chain(std::iter::repeat(String::new()))) {
             table.body.push(self.row(row, letter, tableau.frequency));
         }
+        table.align_decimals(2);
         table.fitted()
     }
 
@@ -186,6 +233,7 @@ impl Layout {
         let sign = match row.standing {
             Standing::Wins => cell(letter, Style::Pointed),
             Standing::CouldWin => plain(format!("? {letter}")),
+            Standing::Loses if row.is_missed => cell(letter, Style::Frowned),
             Standing::Loses if !self.has_grammar && row.frequency > 0.0 => {
                 cell(letter, Style::Pointed)
             }
@@ -232,6 +280,23 @@ impl Table {
         }));
     }
 
+    /// From the column `first` on, gives the numbers of each column as many decimals, and aligns them right.
+    fn align_decimals(&mut self, first: usize) {
+        for (index, column) in self.columns.iter_mut().enumerate().skip(first) {
+            // Centred counts are left alone, so most columns of a large tableau are never copied.
+            if matches!(column.align, Align::Centre)
+                && !self.body.iter().any(|row| row[index].text.contains('.'))
+            {
+                continue;
+            }
+            if align_decimals(&mut Vec::from_iter(
+                self.body.iter_mut().map(|row| row[index].text.to_mut()),
+            )) {
+                column.align = Align::Right;
+            }
+        }
+    }
+
     /// Rotates the constraints' names by 90° if the table would otherwise need a font below 8.5 pt.
     fn fitted(mut self) -> Self {
         if self.size() < 0.85 * FULL_SIZE {
@@ -275,24 +340,12 @@ impl Cell {
             _ if c.is_uppercase() => 0.75,
             _ => LETTER,
         };
-        let hand = if self.style == Style::Pointed { 1.4 } else { 0.0 };
+        let hand = if matches!(self.style, Style::Pointed | Style::Frowned) { 1.4 } else { 0.0 };
         self.text.chars().map(width).sum::<f64>() + hand
     }
 
-    /// Splits the text into (piece, is set in small capitals). Only the capitalised ASCII words of a
-    /// constraint's name get them: in `*i` or `Ident(ə)`, a small capital would be another IPA symbol.
-    pub fn pieces(&self) -> impl Iterator<Item = (&str, bool)> {
-        let mut rest = &*self.text;
-        std::iter::from_fn(move || {
-            let first = rest.chars().next()?;
-            if !matches!(self.style, Style::Constraint | Style::Upright) {
-                return Some((std::mem::take(&mut rest), false));
-            }
-            let end = rest.find(|c: char| c.is_alphabetic() != first.is_alphabetic());
-            let piece;
-            (piece, rest) = rest.split_at(end.unwrap_or(rest.len()));
-            let has_lower = piece.get(1..2).is_some_and(|it| it.contains(char::is_lowercase));
-            Some((piece, piece.is_ascii() && piece.len() > 2 && first.is_uppercase() && has_lower))
-        })
+    /// The pieces of its text, each with its face.
+    pub fn pieces(&self) -> impl Iterator<Item = (Cow<'_, str>, Face)> {
+        names::pieces(&self.text, matches!(self.style, Style::Constraint | Style::Upright))
     }
 }

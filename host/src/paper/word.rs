@@ -1,6 +1,7 @@
 //! Tableaux for a paper, as a Word document (ECMA-376) from which each can be copied.
 
 use super::table::{Align, Cell, Column, Document, Line, PADDING, Style, Table};
+use crate::figures::names::Face;
 use crate::figures::xml_safe;
 use quick_xml::escape::escape;
 use rankle_data::{Error, Result};
@@ -39,6 +40,11 @@ pub(super) fn document(document: &Document) -> Result<Vec<u8>> {
     let mut text = String::from(BEGIN);
     document.preface.iter().for_each(|preface| paragraph(&mut text, preface));
     for one in &document.tables {
+        if let Some(caption) = &one.caption {
+            text += "<w:p><w:pPr><w:keepNext/></w:pPr>";
+            run(&mut text, caption, "<w:i/>", r#"<w:sz w:val="20"/>"#);
+            text += "</w:p>\n";
+        }
         table(&mut text, one);
         one.footnotes.iter().for_each(|footnote| paragraph(&mut text, footnote));
         // Word merges two tables unless there is a paragraph between them.
@@ -78,7 +84,7 @@ fn paragraph(text: &mut String, sentence: &str) {
     text.push_str("</w:p>\n");
 }
 
-/// Appends a run (`w:r`) of `content`. `size` is a `w:sz` element, which counts half points.
+/// Appends a run (`w:r`) of `content`. `size` is a `w:sz` element, which counts half points, and any that follow it.
 fn run(text: &mut String, content: &str, properties: &str, size: &str) {
     append(text, &["<w:r><w:rPr>", FONT, properties, "<w:noProof/>", size, "</w:rPr>"]);
     append(text, &[r#"<w:t xml:space="preserve">"#, &escape(xml_safe(content)), "</w:t></w:r>"]);
@@ -171,12 +177,23 @@ impl CellFormat<'_> {
         append(text, &["</w:tcBorders>", properties, "</w:tcPr><w:p><w:pPr>", keep, spacing]);
         append(text, &[r#"<w:ind w:left=""#, indent, r#""/><w:jc w:val=""#, align, r#""/>"#]);
         append(text, &["<w:rPr>", font_size, "</w:rPr></w:pPr>"]);
-        if cell.style == Style::Pointed {
-            run(text, "☞ ", "", font_size);
+        match cell.style {
+            Style::Pointed => run(text, "☞ ", "", font_size),
+            Style::Frowned => run(text, "☹ ", "", font_size),
+            _ => {}
         }
         let italic = if cell.style == Style::Italic { "<w:i/>" } else { "" };
-        for (piece, is_small) in cell.pieces() {
-            run(text, piece, if is_small { "<w:smallCaps/>" } else { italic }, font_size);
+        for (piece, face) in cell.pieces() {
+            match face {
+                Face::Plain => run(text, &piece, italic, font_size),
+                Face::SmallCapitals => run(text, &piece, "<w:smallCaps/>", font_size),
+                Face::Subscript => run(
+                    text,
+                    &piece,
+                    "",
+                    &format!(r#"{font_size}<w:vertAlign w:val="subscript"/>"#),
+                ),
+            }
         }
         *text += "</w:p></w:tc>";
     }

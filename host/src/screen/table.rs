@@ -90,6 +90,12 @@ impl Table {
         self.rows.push(cells.into_iter().collect());
     }
 
+    /// Gives all the numbers of `column` as many decimals.
+    pub(super) fn align_decimals(&mut self, column: usize) {
+        let cells = self.rows[self.header_rows..].iter_mut().map(|row| row[column].text.to_mut());
+        rankle_data::message::align_decimals(&mut Vec::from_iter(cells));
+    }
+
     /// The first [`MOST_ROWS`] rows as HTML, for a notebook.
     pub(super) fn html(&self) -> String {
         let mut html = "<table>".to_owned();

@@ -11,6 +11,7 @@ pub(crate) fn draw(screen: &mut Screen, tableaux: &Tableaux) {
         return screen.table(&comparative_table(comparative));
     }
     for tableau in tableaux.described() {
+        tableau.caption.iter().for_each(|caption| screen.heading(caption));
         screen.spaced_table(&table(tableaux, &tableau));
         tableau.footnotes.iter().for_each(|footnote| screen.say(footnote));
     }
@@ -72,11 +73,13 @@ fn table(
     }
 
     for row in rows {
-        let (sign, style) = match row.standing {
-            Standing::Wins => ('☞', AnsiColor::Green.on_default()),
-            Standing::CouldWin => ('?', AnsiColor::Yellow.on_default()),
-            Standing::Loses => (' ', Style::new()),
+        let style = match row.standing {
+            Standing::Wins => AnsiColor::Green.on_default(),
+            Standing::CouldWin => AnsiColor::Yellow.on_default(),
+            Standing::Loses if row.is_missed => AnsiColor::Red.on_default(),
+            Standing::Loses => Style::new(),
         };
+        let sign = row.sign().unwrap_or(' ');
         let mut cells = Vec::with_capacity(columns);
         cells.push(Cell::from(format!("{sign} {}", row.output)).styled(style));
         cells.extend(has_overt.then(|| row.overt.unwrap_or(row.output).into()));
@@ -91,6 +94,7 @@ fn table(
         cells.extend(totals(row).map(|(_, total)| Cell::right(total)));
         table.row(cells);
     }
+    (labels + headings.len()..columns).for_each(|column| table.align_decimals(column));
     table
 }
 

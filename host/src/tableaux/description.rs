@@ -3,7 +3,8 @@
 use super::Tableaux;
 use rankle::{Tableau, Theory};
 use rankle_data::Order;
-use rankle_data::message::{counted, number, with_minus_sign};
+use rankle_data::dataset::Loci;
+use rankle_data::message::{SUBSCRIPTS, counted, number, with_minus_sign};
 use std::borrow::Cow;
 
 /// Up to five violations are drawn as stars, and more as a number.
@@ -26,6 +27,8 @@ pub enum Rows {
 /// A tableau as a paper shows it.
 #[derive(Clone, Debug)]
 pub struct Description<'a> {
+    /// A line to print above it, such as the number of a serial step.
+    pub caption: Option<&'a str>,
     /// The input.
     pub input: &'a str,
     /// The constraints, from the strongest down.
@@ -64,6 +67,8 @@ pub struct Row<'a> {
     pub overt: Option<&'a str>,
     /// Whether it wins.
     pub standing: Standing,
+    /// Whether it is the intended winner and loses, under a grammar that picks one winner. Papers mark that with ☹.
+    pub is_missed: bool,
     /// A cell under each heading.
     pub cells: Vec<Cell>,
     /// Its harmony, −Σ weight × violations. `None` unless the grammar has weights.
@@ -114,7 +119,8 @@ impl Tableaux {
         let tableau = &self.dataset.tableaux[index];
         let view = tableau.view();
         let selected = self.select(index, &view, rows);
-        let rows = Vec::from_iter(selected.iter().map(|&row| self.row(index, &view, row)));
+        let missed = self.missed_frequency(index);
+        let rows = Vec::from_iter(selected.iter().map(|&row| self.row(index, &view, row, missed)));
         let competition =
             self.evaluation.as_ref().map(|evaluation| &evaluation.competitions[index]);
         let undecided = competition.and_then(|competition| competition.undecided.as_ref());
@@ -133,6 +139,7 @@ impl Tableaux {
         }
         footnotes.extend(self.on_hidden_columns(index, &view, &selected));
         Description {
+            caption: self.captions.get(index).map(String::as_str),
             input: &tableau.input,
             headings: self.headings(),
             frequency: self.frequencies[index].iter().sum(),
@@ -141,6 +148,21 @@ impl Tableaux {
             is_undecided: undecided.is_some(),
             footnotes,
         }
+    }
+
+    /// The highest frequency in a tableau, if a grammar without variation makes no candidate with it win.
+    fn missed_frequency(&self, index: usize) -> Option<f64> {
+        let by = self
+            .evaluation
+            .as_ref()
+            .filter(|by| by.is_grammar && by.noise == 0.0 && !by.theory.is_maxent())?;
+        let frequencies = &self.frequencies[index];
+        let highest = frequencies.iter().copied().fold(0.0, f64::max);
+        by.competitions[index]
+            .winners
+            .iter()
+            .all(|&winner| frequencies[winner] < highest)
+            .then_some(highest)
     }
 
     /// A footnote that names the hidden constraints that affect the outcome for the shown `rows`.
@@ -205,18 +227,30 @@ impl Tableaux {
         selected
     }
 
-    fn row(&self, index: usize, view: &Tableau<'_>, candidate: usize) -> Row<'_> {
-        let labels = &self.dataset.tableaux[index].candidates[candidate];
+    fn row(
+        &self,
+        index: usize,
+        view: &Tableau<'_>,
+        candidate: usize,
+        missed: Option<f64>,
+    ) -> Row<'_> {
+        let tableau = &self.dataset.tableaux[index];
+        let labels = &tableau.candidates[candidate];
         let evaluation = self.evaluation.as_ref();
         let competition = evaluation.map(|evaluation| &evaluation.competitions[index]);
         let fatal = self.fatal(index, view, candidate);
         let has_stars = evaluation.is_none_or(|evaluation| evaluation.theory == Theory::Ot);
         let mut cells = Vec::with_capacity(self.columns.len());
         for &column in &self.columns {
-            let mut cell = Cell::new(view.mark(candidate, column), has_stars);
+            let (marks, loci) = (view.mark(candidate, column), tableau.loci_of(column));
+            let mut cell = loci
+                .map_or_else(|| Cell::new(marks, has_stars), |own| Cell::located(own, marks, None));
             if let (Some((fatal, allowed)), Some(by)) = (fatal, evaluation) {
                 if column == fatal {
-                    cell.mark_fatal(allowed);
+                    match loci {
+                        Some(loci) => cell = Cell::located(loci, marks, Some(allowed)),
+                        None => cell.mark_fatal(allowed),
+                    }
                 } else if by.values[column] < by.values[fatal] {
                     cell.role = Role::Shaded;
                 }
@@ -231,6 +265,7 @@ impl Tableaux {
                 Some(competition) if competition.could_win(candidate) => Standing::CouldWin,
                 _ => Standing::Loses,
             },
+            is_missed: missed == Some(self.frequencies[index][candidate]),
             cells,
             harmony: evaluation.and_then(|evaluation| evaluation.harmony(view, candidate)),
             frequency: self.frequencies[index][candidate],
@@ -272,6 +307,15 @@ impl Description<'_> {
 }
 
 impl<'a> Row<'a> {
+    /// The sign before the candidate, if it has one.
+    pub fn sign(&self) -> Option<char> {
+        match self.standing {
+            Standing::Wins => Some('☞'),
+            Standing::CouldWin => Some('?'),
+            Standing::Loses => self.is_missed.then_some('☹'),
+        }
+    }
+
     /// The overt form, unless the output already contains it.
     pub(crate) fn distinct_overt(&self) -> Option<&'a str> {
         self.overt.filter(|&overt| !self.output.contains(overt))
@@ -290,6 +334,34 @@ impl Cell {
             DIGITS[count..count + 1].into()
         };
         Self { marks, text, role: Role::Plain }
+    }
+
+    /// A cell of a directional constraint, such as `*₂*₄`: a star for each mark, with its position. If the candidate
+    /// loses here to a winner of the rank `beaten_by`, `!` follows the first mark that the winner lacks.
+    fn located(loci: &Loci, rank: f32, beaten_by: Option<f32>) -> Self {
+        let positions = &loci.positions[rank as usize];
+        let shared = |winner: f32| {
+            positions
+                .iter()
+                .zip(&loci.positions[winner as usize])
+                .take_while(|(a, b)| a == b)
+                .count()
+        };
+        let (fatal, mut text) = (beaten_by.map(shared), String::new());
+        for (at, position) in positions.iter().enumerate() {
+            let digits = position.to_string().into_bytes().into_iter();
+            text.push('*');
+            text.extend(
+                digits
+                    .map(|digit| SUBSCRIPTS[usize::from(digit - b'0')])
+                    .chain((fatal == Some(at)).then_some('!')),
+            );
+        }
+        Self {
+            marks: rank,
+            text: text.into(),
+            role: if fatal.is_some() { Role::Fatal } else { Role::Plain },
+        }
     }
 
     /// Puts `!` after the first star beyond the winner's `allowed` marks, or after the number.

@@ -3,6 +3,7 @@
 use super::Tableaux;
 use rankle_learn::maths::widen;
 use serde::ser::{Serialize, SerializeSeq, SerializeStruct, Serializer};
+use std::collections::BTreeMap;
 
 /// A number that JSON shows without a fraction if it has none.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,6 +45,8 @@ impl<I: Iterator<Item: Serialize> + Clone> Serialize for Streamed<I> {
 
 #[derive(serde::Serialize)]
 struct Tableau<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    caption: Option<&'a String>,
     input: &'a str,
     candidates: Vec<Candidate<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -59,6 +62,9 @@ struct Candidate<'a> {
     overt: Option<&'a str>,
     frequency: Plain,
     marks: Marks<'a>,
+    /// The positions of its marks on each directional constraint.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    positions: BTreeMap<&'a str, &'a [u16]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     probability: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -100,6 +106,14 @@ impl Tableaux {
             overt: labels.overt.as_deref(),
             frequency: Plain(frequencies[place]),
             marks: Marks(view.row(place)),
+            positions: (tableau.loci().iter())
+                .map(|own| {
+                    (
+                        name(own.constraint),
+                        own.positions[view.mark(place, own.constraint) as usize].as_slice(),
+                    )
+                })
+                .collect(),
             probability: evaluation.map(|by| by.prediction.probabilities[index][place]),
             wins: competition.map(|competition| competition.wins(place)),
             fatal: self.fatal(index, &view, place).map(|(constraint, _)| name(constraint)),
@@ -111,6 +125,12 @@ impl Tableaux {
             constraints: open.constraints.iter().copied().map(name).collect(),
         });
         let unlisted = (tableau.unlisted() > 0.0).then(|| Plain(tableau.unlisted()));
-        Tableau { input: &tableau.input, candidates: candidates.collect(), undecided, unlisted }
+        Tableau {
+            caption: self.captions.get(index),
+            input: &tableau.input,
+            candidates: candidates.collect(),
+            undecided,
+            unlisted,
+        }
     }
 }

@@ -36,6 +36,8 @@ pub struct Tableaux {
     evaluation: Option<Evaluation>,
     picked: Picked,
     comparative: Option<Comparative>,
+    /// A line to print above each tableau, or none at all.
+    captions: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -65,7 +67,13 @@ impl Tableaux {
             evaluation: None,
             picked: Picked::default(),
             comparative: None,
+            captions: Vec::new(),
         }
+    }
+
+    /// These tableaux, with a line to print above each.
+    pub(crate) fn captioned(self, captions: Vec<String>) -> Self {
+        Self { captions, ..self }
     }
 
     /// The tableaux under `grammar`. `is_grammar` is true if `prediction` came from `grammar`, and
@@ -76,6 +84,7 @@ impl Tableaux {
         is_grammar: bool,
         prediction: Prediction,
     ) -> Result<Self> {
+        dataset.require_countable(grammar.theory())?;
         let competitions = dataset.tableaux.iter().zip(&prediction.probabilities).map(
             |(tableau, probabilities)| match is_grammar {
                 true => {

@@ -33,6 +33,11 @@ pub fn write(dataset: &Dataset, format: Format) -> Result<Written> {
             "some words have too many candidates to list, so harmonically bounded ones are left \
              out: rankings choose the same, but MaxEnt would give them a share",
         );
+        lost.note(
+            dataset.tableaux.iter().any(|tableau| !tableau.loci().is_empty()),
+            "the marks of a directional constraint are written as each candidate's rank on it: rankings choose \
+             the same, but weights would mean nothing",
+        );
     }
     let bytes = match format {
         Format::Native => table::native(dataset, b'\t', &mut lost)?.into(),

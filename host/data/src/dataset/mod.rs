@@ -1,15 +1,17 @@
 //! A linguist's file in memory: constraints, tableaux, and what was observed.
 
 mod lattice;
+mod loci;
 pub mod paths;
 mod prior;
 mod utterance;
 mod word;
 
 pub use lattice::LatticeBuf;
+pub use loci::Loci;
 pub use utterance::Utterance;
-pub use word::{ConditionedLatticeBuf, MOST_LISTED, WordLattice};
-pub(crate) use word::{FEW, Sounds};
+pub(crate) use word::FEW;
+pub use word::{ConditionedLatticeBuf, MOST_LISTED, Sounds, WordLattice};
 
 pub use prior::Prior;
 
@@ -59,6 +61,7 @@ pub struct Labelled {
     pub is_supposed: bool,
     marks: MarkStorage,
     lattice: Option<Arc<WordLattice>>,
+    loci: Vec<Loci>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -136,7 +139,7 @@ impl Labelled {
             .map(|&mark| (f32::from(mark as u8) == mark).then_some(mark as u8))
             .collect();
         let marks = counts.map_or_else(|| MarkStorage::Reals(marks.to_vec()), MarkStorage::Counts);
-        Ok(Self { input, candidates, is_supposed: false, marks, lattice: None })
+        Ok(Self { input, candidates, is_supposed: false, marks, lattice: None, loci: Vec::new() })
     }
 
     /// The tableau of the candidates that `word` lists. With `keeps`, it also keeps the lattice of all
@@ -144,6 +147,29 @@ impl Labelled {
     pub(crate) fn generated(input: String, word: WordLattice, keeps: bool) -> Result<Self> {
         let (candidates, marks) = word.rows();
         Ok(Self { lattice: keeps.then(|| word.into()), ..Self::new(input, candidates, &marks)? })
+    }
+
+    /// This tableau, with the ranks of `loci` as the marks of its directional constraints.
+    pub(crate) fn with_loci(self, loci: Vec<Loci>) -> Result<Self> {
+        if loci.is_empty() {
+            return Ok(self);
+        }
+        let (view, mut marks) = (self.view(), Vec::from_iter(self.view().cells().iter()));
+        for Loci { constraint, ranks, .. } in &loci {
+            let column = marks.iter_mut().skip(*constraint).step_by(view.constraints());
+            column.zip(ranks).for_each(|(mark, &rank)| *mark = rank as f32);
+        }
+        Ok(Self { loci, ..Self::new(self.input, self.candidates, &marks)? })
+    }
+
+    /// Where the marks of each directional constraint are.
+    pub fn loci(&self) -> &[Loci] {
+        &self.loci
+    }
+
+    /// Where the marks of `constraint` are, if it is directional.
+    pub fn loci_of(&self, constraint: usize) -> Option<&Loci> {
+        self.loci.iter().find(|own| own.constraint == constraint)
     }
 
     /// The lattice of all candidates. `None` if `candidates` already lists them all.
@@ -165,8 +191,15 @@ impl Labelled {
         let view = self.view();
         let row = |candidate| kept.iter().map(move |&constraint| view.mark(candidate, constraint));
         let marks: Vec<f32> = (0..view.candidates()).flat_map(row).collect();
+        let renumbered = |own: &Loci| {
+            Some(Loci {
+                constraint: kept.iter().position(|&at| at == own.constraint)?,
+                ..own.clone()
+            })
+        };
         Ok(Self {
             is_supposed: self.is_supposed,
+            loci: self.loci.iter().filter_map(renumbered).collect(),
             lattice: self.lattice().map(|word| word.restricted(kept).into()),
             ..Self::new(self.input.clone(), self.candidates.clone(), &marks)?
         })
@@ -280,6 +313,20 @@ impl Dataset {
             ));
         }
         Ok(())
+    }
+
+    /// Fails if `theory` weighs the constraints and one is directional, since that has no number of marks to weigh.
+    pub fn require_countable(&self, theory: Theory) -> Result<()> {
+        let Some(loci) = self.tableaux.first().and_then(|first| first.loci.first()) else {
+            return Ok(());
+        };
+        let name = quoted(&self.constraints[loci.constraint].name);
+        let cause = format!("{name} has a `direction`, so it can be ranked but not weighted");
+        if theory == Theory::Ot {
+            Ok(())
+        } else {
+            Err(Error::input(cause, "use a ranking, or leave out the direction"))
+        }
     }
 
     /// Whether every tableau lists all its candidates.

@@ -71,6 +71,24 @@ impl<'a> Header<'a> {
         })
     }
 
+    /// The header of a table that lists only inputs, under a heading such as `word`.
+    pub(super) fn of_inputs(grid: &'a Grid, reading: &Reading) -> Option<Self> {
+        let mut rows = grid.rows().filter(|&row| is_wanted(row, reading));
+        let (row, column) = rows.by_ref().take(MOST_TITLES).find_map(|row| {
+            let role = |cell: &Cell<'_>| {
+                reading
+                    .role(row, cell.index())
+                    .or(headings::role(cell.text()).map(|(role, _)| role))
+            };
+            let is_input =
+                |cell: &Cell<'_>| role(cell) == Some(Role::Input) || cell.is_heading("words");
+            Some((row, row.filled().find(is_input)?.index()))
+        })?;
+        let mut roles = vec![None; grid.rows().map(|row| row.width()).max()?];
+        roles[column] = Some(Role::Input);
+        Some(Self { row, body: rows.collect(), layout: Layout::Named, roles, is_main: true })
+    }
+
     pub(super) fn column(&self, role: Role) -> Option<usize> {
         self.roles.iter().position(|&known| known == Some(role))
     }

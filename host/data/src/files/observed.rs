@@ -13,7 +13,7 @@ use std::borrow::Cow;
 pub struct Observation {
     /// Its input, if the file gives it.
     pub input: Option<String>,
-    /// The output or the overt form.
+    /// The output or the overt form. It is empty if the file lists only inputs.
     pub form: String,
     /// Whether `form` came from a column of overt forms rather than of outputs.
     pub is_overt: bool,
@@ -75,9 +75,19 @@ pub(super) fn observations(bytes: &[u8], reading: &Reading, is_main: bool) -> Re
         return praat::observations(bytes, reading)
             .map(|rows| Observations { rows, ..Default::default() });
     }
-    let has_header = |grid: &Grid| header::locate(grid, reading, false).is_some();
+    let has_forms = |grid: &Grid| header::locate(grid, reading, false).is_some();
+    let has_header =
+        |grid: &Grid| has_forms(grid) || is_main && Header::of_inputs(grid, reading).is_some();
     let grid = Grid::parse_as(bytes, reading, has_header, &mut notes)?;
-    let mut header = Header::find(&grid, reading, false)?;
+    let mut header =
+        match Header::of_inputs(&grid, reading).filter(|_| is_main && !has_forms(&grid)) {
+            Some(header) => header,
+            None if is_main && !has_forms(&grid) && grid.rows().all(|row| row.width() == 1) => {
+                let mend = "put `word` above a list of inputs, or `heard` above a list of outputs";
+                return Err(Error::input("no heading says what these forms are", mend).on_line(1));
+            }
+            None => Header::find(&grid, reading, false)?,
+        };
     header.is_main = is_main;
     let unknown = header.unclaimed();
     let is_spelt = header.column(Role::Input).is_some_and(|index| {
@@ -127,6 +137,15 @@ fn from_table(header: &Header<'_>, blank_forms: Option<BlankForms>) -> Result<Ve
         last_input = text(row, input).or(last_input);
         last_speaker = text(row, speaker).or(last_speaker);
         last_item = text(row, item).or(last_item);
+        if header.form().is_none() {
+            let listed = |input| Observation {
+                input: Some(input),
+                line: Some(row.line()),
+                ..Observation::default()
+            };
+            observations.extend(text(row, input).map(listed));
+            continue;
+        }
         let count = frequency
             .map(|column| row.cell(column))
             .filter(|cell| !header.is_main || !matches!(cell.text(), "" | "NA"));

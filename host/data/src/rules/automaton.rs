@@ -1,17 +1,21 @@
 //! Compiling the constraints on the output into one deterministic automaton, by the subset construction.
-//! These are markedness, and positional faithfulness (an edit with a context `in output`).
+//! These are markedness, positional faithfulness (an edit with a context `in output`), and what GEN may never make.
 
-use super::inventory::BOUNDARY;
 use super::matcher::{Begun, Item, Matcher, Sequence};
 use super::patterns::Edit;
+use super::prosody::{Parse, Prosody};
+use super::symbols::{self, BOUNDARY};
 use indexmap::IndexSet;
-use rankle::generate::Rules;
+use rankle::generate::{Footing, Rules};
 use std::collections::BTreeSet;
 
 /// The maximum size of the transition table, and of the table of marks.
 const MOST_CELLS: usize = 1 << 22;
 /// The maximum number of edits awaiting their right context in one state, per constraint on average.
 const MOST_WAITING: usize = 16;
+
+/// In place of a constraint's index: an output that this pattern marks is no candidate.
+pub(super) const NEVER: usize = usize::MAX;
 
 pub(super) struct Automaton {
     /// Each segment's column in the transition table. Segments that no pattern distinguishes share a
@@ -25,12 +29,19 @@ pub(super) struct Automaton {
     pub next: Vec<usize>,
     /// For each state, the violations of each constraint incurred by entering it.
     pub marks: Vec<Vec<u8>>,
+    /// The state of outputs that are no candidates, or 0 if there is none.
+    pub banned: usize,
+    /// The column for the start of a syllable with each footing that GEN builds.
+    pub openings: Vec<usize>,
 }
 
 /// The patterns to compile, each paired with the index of its constraint.
 #[derive(Clone, Copy)]
 pub(super) struct OutputPatterns<'a> {
     pub markedness: &'a [(usize, Sequence)],
+    /// For each pattern `no X`, the sequences of which an output must have one.
+    pub required: &'a [(usize, Vec<Sequence>)],
+    pub prosody: Option<&'a Prosody>,
     /// Edits whose contexts are in the output.
     pub positional: &'a [(usize, Edit)],
     /// How many input segments one output segment may correspond to: 2 with coalescence, otherwise 1.
@@ -39,13 +50,14 @@ pub(super) struct OutputPatterns<'a> {
     pub constraints: usize,
 }
 
-/// The automaton's alphabet. A lattice arc feeds it an optional `Boundary`, any `Change`s, and then an
-/// `Output` or a `Deletion`.
+/// The automaton's alphabet. A lattice arc feeds it an optional `Opening`, which earns its own marks. Then come
+/// an optional `Boundary`, any `Change`s, and an `Output` or a `Deletion`.
 #[derive(Clone, Copy)]
 enum Symbol {
-    /// A segment or the edge, by its index in the matcher.
-    Output(usize),
-    Boundary(usize),
+    /// A segment, or 0 for the edge.
+    Output(u16),
+    Opening(Footing),
+    Boundary,
     Deletion,
     /// The next output segment is an unfaithful realisation of this input segment, or an insertion if this
     /// is 0.
@@ -66,18 +78,45 @@ struct State {
     stage: u8,
     /// The violations of the current arc, as constraint indices.
     marked: Vec<usize>,
+    /// For each of the `required` patterns, whether the output has had it.
+    found: Vec<bool>,
+    parse: Parse,
+}
+
+/// The matcher of all the sequences, in this order: markedness, required ones, and positional edits.
+struct Reader {
+    matcher: Matcher,
+    /// The symbols that `matcher` knows, in ascending order.
+    symbols: Vec<u16>,
+    /// For each required sequence, the index of its pattern.
+    requirements: Vec<usize>,
+    /// With prosody, [`Prosody::live_bits`]. States that differ only in the other bits are one.
+    live: Vec<Begun>,
 }
 
 impl OutputPatterns<'_> {
-    /// The transition function. `segment` is a representative of the column, if `symbol` is an `Output`.
-    fn after(&self, matcher: &Matcher, state: &State, symbol: Symbol, segment: u16) -> State {
-        let mut next = state.clone();
+    /// The transition function. `None` is the state of outputs that are no candidates.
+    fn after(&self, reader: &Reader, state: &State, symbol: Symbol) -> Option<State> {
+        let parse = match (self.prosody, symbol) {
+            (Some(prosody), Symbol::Opening(footing)) => {
+                prosody.open(state.parse, footing).filter(|_| state.stage == 0)?
+            }
+            (Some(prosody), Symbol::Output(segment @ 1..)) => prosody.add(state.parse, segment)?,
+            _ => state.parse,
+        };
+        let mut next = State { parse, ..state.clone() };
         if state.stage == 0 {
             next.marked.clear();
         }
         match symbol {
-            Symbol::Boundary(index) if state.stage == 0 => {
-                self.read(matcher, &mut next, index, BOUNDARY);
+            Symbol::Opening(footing) => {
+                for symbol in state.parse.syllable().into_iter().chain([symbols::opening(footing)])
+                {
+                    self.read(reader, &mut next, symbol);
+                }
+            }
+            Symbol::Boundary if state.stage == 0 => {
+                self.read(reader, &mut next, BOUNDARY);
                 next.stage = 1;
             }
             Symbol::Change(input) if state.stage <= self.most_sources => {
@@ -88,20 +127,41 @@ impl OutputPatterns<'_> {
                 next.stage = state.stage.max(1) + 1;
             }
             // Arcs never produce these symbols at this stage.
-            Symbol::Boundary(_) | Symbol::Change(_) => {}
+            Symbol::Boundary | Symbol::Change(_) => {}
             Symbol::Output(_) | Symbol::Deletion => {
-                if let Symbol::Output(index) = symbol {
-                    self.read(matcher, &mut next, index, segment);
+                match symbol {
+                    Symbol::Output(0) => self.end(reader, &mut next)?,
+                    Symbol::Output(segment) => self.read(reader, &mut next, segment),
+                    _ => {}
                 }
                 (next.stage, next.changed) = (0, BTreeSet::new());
             }
         }
-        next
+        if let Some(live) =
+            next.parse.syllable().and(reader.live.get(next.parse.constituent as usize))
+        {
+            next.begun.iter_mut().zip(live).for_each(|(begun, live)| *begun &= live);
+        }
+        (!next.marked.contains(&NEVER)).then_some(next)
     }
 
-    /// Advances the pending edits and the matcher by `symbol`, which the matcher knows as `index`, and
-    /// records each pattern that is completed.
-    fn read(&self, matcher: &Matcher, state: &mut State, index: usize, symbol: u16) {
+    /// Reads the last syllable and the right edge, and marks what the output lacks. `None` if it may not end here.
+    fn end(&self, reader: &Reader, state: &mut State) -> Option<()> {
+        let parse = Some(std::mem::take(&mut state.parse)).filter(|parse| parse.may_end())?;
+        parse.syllable().into_iter().chain([0]).for_each(|symbol| self.read(reader, state, symbol));
+        for ((constraint, _), is_found) in self.required.iter().zip(&mut state.found) {
+            state.marked.extend((!std::mem::take(is_found)).then_some(constraint));
+        }
+        state.marked.sort_unstable();
+        if self.prosody.is_some() {
+            // Nothing follows the edge. Forget what had begun, or each ending would bring states of its own.
+            (state.begun, state.waiting) = (reader.matcher.start(), Vec::new());
+        }
+        Some(())
+    }
+
+    /// Advances the pending edits and the matcher by `symbol`, and records each pattern that is completed.
+    fn read(&self, reader: &Reader, state: &mut State, symbol: u16) {
         let owner = |&(pattern, _): &(usize, usize)| self.positional[pattern].0;
         for ways in &mut state.waiting {
             let onward = |&(pattern, read): &(usize, usize)| {
@@ -113,9 +173,13 @@ impl OutputPatterns<'_> {
             ways.dedup();
         }
         let (mut ended, mut fresh) = (Vec::new(), Vec::new());
-        matcher.read(&mut state.begun, index, |sequence| {
-            match sequence.checked_sub(self.markedness.len()) {
-                None => ended.push(self.markedness[sequence].0),
+        let index = reader.symbols.partition_point(|&own| own < symbol);
+        reader.matcher.read(&mut state.begun, index, |sequence| {
+            let Some(later) = sequence.checked_sub(self.markedness.len()) else {
+                return ended.push(self.markedness[sequence].0);
+            };
+            match later.checked_sub(reader.requirements.len()) {
+                None => state.found[reader.requirements[later]] = true,
                 Some(pattern) => {
                     fresh.extend(state.changed.contains(&pattern).then_some((pattern, 0)))
                 }
@@ -140,14 +204,20 @@ impl OutputPatterns<'_> {
     pub fn automaton(self) -> Option<Automaton> {
         let up_to_edit: Vec<Sequence> =
             self.positional.iter().map(|(_, edit)| edit.up_to_result()).collect();
-        let sequences = || self.markedness.iter().map(|(_, sequence)| sequence).chain(&up_to_edit);
+        let required = self.required.iter().flat_map(|(_, sequences)| sequences);
+        let sequences = || {
+            self.markedness.iter().map(|(_, own)| own).chain(required.clone()).chain(&up_to_edit)
+        };
         let items =
             sequences().chain(self.positional.iter().map(|(_, edit)| &edit.right)).flatten();
-        let sets: IndexSet<_> = items.flat_map(|item| [&item.set, &item.skipped]).collect();
-        let (mut samples, column_of) = columns(self.segments, &|segment| {
+        let mut sets: IndexSet<_> = items.flat_map(|item| [&item.set, &item.skipped]).collect();
+        let edge = [0].into();
+        sets.extend(self.prosody.iter().flat_map(|own| [&own.nuclei, &own.heavy, &edge]));
+        sets.extend((!self.required.is_empty()).then_some(&edge));
+        let (samples, column_of) = columns(self.segments, &|segment| {
             sets.iter().map(|set| set.contains(&segment)).collect()
         });
-        let mut symbols: Vec<Symbol> = (0..samples.len()).map(Symbol::Output).collect();
+        let mut symbols: Vec<Symbol> = samples.iter().copied().map(Symbol::Output).collect();
         let mut events = Vec::new();
         let has_boundaries = sequences().flatten().any(|item| item.set.contains(&BOUNDARY));
         if has_boundaries || !self.positional.is_empty() {
@@ -157,34 +227,55 @@ impl OutputPatterns<'_> {
             });
             let offsets = [0, 1].into_iter().chain(changes.iter().map(|at| 2 + at));
             events = offsets.map(|at| samples.len() + at).collect();
-            symbols.extend([Symbol::Boundary(samples.len()), Symbol::Deletion]);
+            symbols.extend([Symbol::Boundary, Symbol::Deletion]);
             symbols.extend(inputs.into_iter().map(Symbol::Change));
-            samples.push(BOUNDARY);
         }
-        let matcher = Matcher::new(sequences(), &samples);
+        let footings = self.prosody.map_or(&[][..], |own| own.level.footings());
+        let openings = Vec::from_iter(symbols.len()..symbols.len() + footings.len());
+        symbols.extend(footings.iter().copied().map(Symbol::Opening));
+        let known = [samples, symbols::all()].concat();
+        let requirements =
+            self.required.iter().enumerate().flat_map(|(at, (_, own))| vec![at; own.len()]);
+        let matcher = Matcher::new(sequences(), &known);
+        let live = self.prosody.map_or(Vec::new(), |prosody| prosody.live_bits(&matcher, &known));
+        let reader =
+            &Reader { matcher, live, symbols: known, requirements: requirements.collect() };
 
         let widest =
             symbols.len().max(self.constraints).max(sequences().count() * symbols.len() / 64);
         let most = Rules::MOST_STATES.min(MOST_CELLS / widest);
-        let start = State { begun: matcher.start(), ..State::default() };
+        let start = State {
+            begun: reader.matcher.start(),
+            found: vec![false; self.required.len()],
+            ..State::default()
+        };
         let (mut states, mut next) =
-            (IndexSet::<_, foldhash::fast::FixedState>::from_iter([start]), Vec::new());
+            (IndexSet::<_, foldhash::fast::FixedState>::from_iter([Some(start)]), Vec::new());
         while let Some(state) = states.get_index(next.len() / symbols.len()).cloned() {
-            for (column, &symbol) in symbols.iter().enumerate() {
-                let segment = samples.get(column).copied().unwrap_or(0);
-                next.push(states.insert_full(self.after(&matcher, &state, symbol, segment)).0);
+            for &symbol in &symbols {
+                next.push(
+                    states
+                        .insert_full(state.as_ref().and_then(|own| self.after(reader, own, symbol)))
+                        .0,
+                );
             }
-            if states.len() > most || state.waiting.len() > MOST_WAITING * self.constraints {
+            if states.len() > most
+                || state.is_some_and(|own| own.waiting.len() > MOST_WAITING * self.constraints)
+            {
                 return None;
             }
         }
-        let marks = |state: &State| {
+        let marks = |state: &Option<State>| {
             let mut marks = vec![0u8; self.constraints];
-            state.marked.iter().for_each(|&at| marks[at] = marks[at].saturating_add(1));
+            state
+                .iter()
+                .flat_map(|own| &own.marked)
+                .for_each(|&at| marks[at] = marks[at].saturating_add(1));
             marks
         };
-        let marks = states.iter().map(marks).collect();
-        Some(Automaton { column_of, events, columns: symbols.len(), next, marks })
+        let (marks, banned) =
+            (states.iter().map(marks).collect(), states.get_index_of(&None).unwrap_or(0));
+        Some(Automaton { column_of, events, columns: symbols.len(), next, marks, banned, openings })
     }
 }
 

@@ -22,6 +22,7 @@ pub type Sequence = Vec<Item>;
 pub type Begun = Vec<u64>;
 
 /// The Shift-And masks for a list of sequences.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Matcher {
     /// For each bit of the state, the index of the sequence that it belongs to.
     owners: Vec<usize>,
@@ -64,6 +65,28 @@ impl Matcher {
         let mut begun = vec![0; self.firsts.len()];
         self.read(&mut begun, 0, |_| ());
         begun
+    }
+
+    /// For each state of an automaton that accepts every stream that will be read, the bits that can still lead to a
+    /// match from there. `transitions` are (from, symbol, to). Clearing the other bits changes no result.
+    pub fn live_bits(&self, states: usize, transitions: &[(usize, usize, usize)]) -> Vec<Begun> {
+        let mut live = vec![vec![0; self.firsts.len()]; states];
+        loop {
+            let before = live.clone();
+            for &(from, symbol, to) in transitions {
+                // A bit is live if the symbol ends its sequence, advances it to a live bit, or leaves it waiting.
+                let advanced = |at: usize| {
+                    self.holding[symbol][at] & (self.lasts[at] | before[to][at]) & !self.firsts[at]
+                };
+                for (at, word) in live[from].iter_mut().enumerate() {
+                    let carry = if at + 1 < self.firsts.len() { advanced(at + 1) << 63 } else { 0 };
+                    *word |= advanced(at) >> 1 | carry | self.waiting[symbol][at] & before[to][at];
+                }
+            }
+            if live == before {
+                return live;
+            }
+        }
     }
 
     /// Advances the state `begun` by one symbol, and calls `visit` with the index of each sequence that

@@ -3,24 +3,32 @@
 //! [`read`] compiles a file to the bytes that a device reads. `docs/rules.md` describes the file, and
 //! `docs/formats.md` the bytes.
 
+mod alignment;
 mod automaton;
 mod changes;
 mod compile;
+mod direction;
+mod form;
 mod index;
 mod inventory;
 pub mod matcher;
+mod morphemes;
 mod notation;
 mod patterns;
+mod prosody;
+pub mod serial;
 mod source;
 mod spellings;
 mod stored;
 pub mod syllables;
+mod symbols;
 mod tableaux;
 mod tokens;
 mod words;
 
 pub use crate::dataset::paths::LeftOut;
 pub use compile::parse;
+pub use form::Form;
 pub use tableaux::Generated;
 
 use crate::dataset::Constraint;
@@ -46,6 +54,23 @@ pub struct Compiled {
     pub markedness: Option<Vec<(usize, matcher::Sequence)>>,
     /// The compiled rules, as the core reads them.
     pub bytes: Vec<u8>,
+    /// What the host needs beside `bytes`.
+    pub extensions: Extensions,
+}
+
+/// The parts of rules that the host applies to the core's lattice of a word, or needs to write its candidates.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Extensions {
+    prosody: Option<prosody::Prosody>,
+    /// Whether GEN builds only prosody, so that a heard form shows its input.
+    keeps_segments: bool,
+    morphemes: morphemes::Morphemes,
+    /// The patterns of gradient alignment, each with the index of its constraint.
+    alignments: Vec<(usize, alignment::Alignment)>,
+    directional: Vec<direction::Directional>,
+    /// The segments of each affix that may stand anywhere in its word.
+    infixes: Vec<Vec<u16>>,
+    is_serial: bool,
 }
 
 /// Reads and compiles a rules file.
@@ -78,6 +103,36 @@ impl Compiled {
     /// The constraints, with no tableaux yet.
     pub fn dataset(&self) -> Dataset {
         without_tableaux(&self.constraints, &self.faithful)
+    }
+
+    /// Whether a step makes one edit, as in Harmonic Serialism.
+    pub fn is_serial(&self) -> bool {
+        self.extensions.is_serial
+    }
+
+    /// Fails, naming the cause, unless [`Compiled::bytes`] hold all of the rules, so that a device can run them.
+    pub fn require_storable(&self) -> Result<()> {
+        let Extensions { alignments, directional, infixes, is_serial, .. } = &self.extensions;
+        let name = |constraint: usize| text::quoted(&self.constraints[constraint]);
+        let mut unfit = Vec::from_iter(is_serial.then(|| "`serial` derivations".to_owned()));
+        unfit.extend((!infixes.is_empty()).then(|| "`infixes`".to_owned()));
+        let aligned = Vec::from_iter(alignments.iter().map(|&(own, _)| name(own)));
+        let directed = Vec::from_iter(directional.iter().map(|own| name(own.constraint)));
+        for (what, mut names) in [("gradient alignment", aligned), ("a `direction`", directed)] {
+            names.dedup();
+            unfit.extend((!names.is_empty()).then(|| format!("{what} (in {})", names.join(", "))));
+        }
+        let cause = format!(
+            "a device runs rules as one automaton, which cannot hold {}",
+            unfit.join(", nor ")
+        );
+        let mend = match is_serial {
+            true => "leave out `serial`",
+            false => {
+                "take that out of the rules, or pack the tableaux that `generate` writes for your words"
+            }
+        };
+        if unfit.is_empty() { Ok(()) } else { Err(Error::input(cause, mend)) }
     }
 
     /// The compiled rules, as stored in a pack's [`rankle::generate::RULES`] section.

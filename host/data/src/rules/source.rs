@@ -64,6 +64,13 @@ pub(super) struct Entry<'a> {
     value: &'a Spanned<DeValue<'a>>,
 }
 
+/// A line of `[constraints]`.
+pub(super) struct Definition<'a> {
+    pub name: Text<'a>,
+    pub patterns: Vec<Text<'a>>,
+    pub direction: Option<Entry<'a>>,
+}
+
 pub(super) fn parse(file: &str) -> Result<Spanned<DeTable<'_>>> {
     DeTable::parse(file).map_err(|error| {
         let mend = "write name = \"text\" in straight quotes, and quote a name that has more than \
@@ -136,17 +143,30 @@ impl<'a> Entry<'a> {
         Some(Text::new(self.value.get_ref().as_str()?, self.key.file, self.value.span()))
     }
 
-    /// Each key of a table with its strings. In an array such as `["Max"]`, or for `Max = ""`, the name is
-    /// also the pattern.
-    pub fn named_texts(self) -> Result<Vec<(Text<'a>, Vec<Text<'a>>)>> {
+    /// Its `true` or `false`.
+    pub fn is_true(self) -> Result<bool> {
+        let value = self.value.get_ref().as_bool();
+        value.ok_or_else(|| {
+            self.must_be("true or false", "write it in lower case, without quotes".into())
+        })
+    }
+
+    /// The constraints of a table. In an array such as `["Max"]`, or for `Max = ""`, the name is also the pattern.
+    pub fn definitions(self) -> Result<Vec<Definition<'a>>> {
         if self.value.get_ref().is_array() {
-            return Ok(self.texts()?.into_iter().map(|text| (text, vec![text])).collect());
+            let named = |name| Definition { name, patterns: vec![name], direction: None };
+            return Ok(self.texts()?.into_iter().map(named).collect());
         }
-        let named = |entry: Self| match entry.string() {
-            Some(Text { text: "", .. }) => Ok((entry.key, vec![entry.key])),
-            _ => Ok((entry.key, entry.texts()?)),
+        let defined = |entry: Self| {
+            let [marks, direction] = match entry.value.get_ref().is_table() {
+                true => select(entry.table()?, ["marks", "direction"])?,
+                false => [Some(entry), None],
+            };
+            let marks = marks.filter(|own| own.string().is_none_or(|own| !own.text.is_empty()));
+            let patterns = marks.map_or(Ok(vec![entry.key]), Self::texts)?;
+            Ok(Definition { name: entry.key, patterns, direction })
         };
-        self.table()?.into_iter().map(named).collect()
+        self.table()?.into_iter().map(defined).collect()
     }
 
     pub fn words(self) -> Result<Vec<Text<'a>>> {

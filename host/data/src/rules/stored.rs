@@ -21,6 +21,8 @@ pub(super) struct Stored<'a> {
     pub is_phonotactic: bool,
     /// Whether `lists[1]` is ordered for [`Edits::relative`](rankle::generate::Edits::relative).
     pub is_relative: bool,
+    /// For each constraint, whether it marks each half of a two for two. Empty if GEN makes none.
+    pub marks_halves: &'a [u8],
 }
 
 impl Stored<'_> {
@@ -33,7 +35,9 @@ impl Stored<'_> {
         let skipped: Vec<&Set> = skipped.filter(|set| !set.is_empty()).collect();
         let seconds: Vec<&Set> =
             edits().filter_map(|edit| Some(&edit.double.as_ref()?.1)).collect();
+        let has_more_extras = automaton.banned != 0 || !self.marks_halves.is_empty();
         let has_extras = is_phonotactic
+            || has_more_extras
             || inventory.has_morphemes()
             || !(skipped.is_empty() && seconds.is_empty() && automaton.events.is_empty());
         let sets = edits().flat_map(|Edit { from, to, left, right, .. }| {
@@ -64,7 +68,7 @@ impl Stored<'_> {
                     writer.bytes(&bits);
                 }
             });
-            let Automaton { column_of, events, columns, next, marks } = automaton;
+            let Automaton { column_of, events, columns, next, marks, banned, openings } = automaton;
             [marks.len(), *columns]
                 .iter()
                 .chain(column_of)
@@ -81,11 +85,20 @@ impl Stored<'_> {
             if has_extras {
                 writer.block(|_| ());
                 writer.block(|writer| {
-                    writer.word(inventory.listed.into());
+                    writer.word(inventory.morphemes.listed.into());
                     writer.word(is_phonotactic.into());
                     writer.block(|writer| events.iter().for_each(|&column| writer.count(column)));
                     lists.iter().for_each(|edits| write_list(edits, true, writer));
                 });
+                if has_more_extras {
+                    writer.block(|writer| {
+                        writer.count(*banned);
+                        writer.block(|writer| {
+                            openings.iter().for_each(|&column| writer.count(column))
+                        });
+                        writer.sized(self.marks_halves);
+                    });
+                }
             } else if is_long {
                 writer.block(|writer| {
                     index::write(lists, inventory, self.is_relative.then_some(&sets), writer)

@@ -1,8 +1,8 @@
 //! The syllable theory's tableaux, for strings of C and V and for real words.
 
-use super::tableaux::{Generated, generate};
+use super::tableaux::{Generated, about, listed, no_candidate};
 use super::words::{self, CandidateSource};
-use crate::dataset::{Candidate, LatticeBuf, Sounds, WordLattice};
+use crate::dataset::{Candidate, LatticeBuf, Sounds, WordLattice, paths};
 use crate::files::Observation;
 use crate::text::{canonical, quoted};
 use crate::{Dataset, Error, Result, ipa};
@@ -22,8 +22,12 @@ pub fn tableau(word: &str, vowels: &[String], most: usize) -> Result<Generated> 
     let word = word.trim().trim_matches('/').trim();
     let segments = ipa::segments(word)?;
     let skeleton = skeleton(word, &segments, vowels)?;
-    generate(word, &Syllables::new(&skeleton)?, most, &|lattice, paths| {
-        label(&segments, lattice, paths)
+    let lattice = LatticeBuf::generate(&Syllables::new(&skeleton)?)?.ok_or_else(no_candidate)?;
+    let lattice = &lattice.view();
+    let (paths, left_out) = paths::choose(lattice, most).map_err(|error| about(word, error))?;
+    Ok(Generated {
+        tableau: listed(word, lattice, &paths, label(&segments, lattice, &paths))?,
+        left_out,
     })
 }
 
@@ -66,6 +70,7 @@ impl CandidateSource for SyllableTheory {
     fn candidates(&self, input: &str) -> Result<WordLattice> {
         let segments = ipa::segments(input)?;
         let lattice = LatticeBuf::generate(&Syllables::new(&skeleton(input, &segments, &[])?)?)?;
+        let lattice = lattice.ok_or_else(no_candidate)?;
         // Each arc but the last of a path reads one segment.
         let mut positions = vec![0; lattice.view().states()];
         let sounds = lattice.arcs().iter().map(|arc| {

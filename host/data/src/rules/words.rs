@@ -1,14 +1,14 @@
 //! A table of words and heard forms, as a dataset whose candidates a generator makes.
 
-use super::Compiled;
+use super::prosody::Detail;
 use super::tableaux::about;
-use crate::dataset::{FEW, Labelled, LatticeBuf, MOST_LISTED, Parse, Sounds, WordLattice};
+use super::{Compiled, form};
+use crate::dataset::{FEW, Labelled, Loci, MOST_LISTED, Parse, Sounds, WordLattice};
 use crate::files::Observation;
 use crate::message::counted;
 use crate::{Dataset, Error, Note, Result};
 use foldhash::HashMap;
 use indexmap::IndexMap;
-use rankle::generate::{Edits, Generator};
 use std::sync::Arc;
 
 /// When any word needs a lattice, the other words are listed in full only if they have at most this many
@@ -33,23 +33,55 @@ pub(super) trait CandidateSource {
 
     /// The candidates of an input.
     fn candidates(&self, input: &str) -> Result<WordLattice>;
+
+    /// Whether every candidate has the segments of its input, so that a heard form shows what that was.
+    fn keeps_segments(&self) -> bool {
+        false
+    }
+
+    /// The marks of any directional constraints, for all the `candidates` of `input` in their order.
+    fn loci(&self, _input: &str, _candidates: &WordLattice) -> Result<Vec<Loci>> {
+        Ok(Vec::new())
+    }
+}
+
+/// Rules as the GEN of a table whose heard forms show this `detail`.
+struct ByRules {
+    rules: Arc<Compiled>,
+    detail: Detail,
 }
 
 impl Compiled {
     /// Builds a dataset from `rows`, generating each word's candidates by these rules. The note lists forms
     /// that the rules cannot produce. If the rows give no inputs, each form is a possible input.
     pub fn with_data(&self, rows: &[Observation]) -> Result<(Dataset, Option<Note>)> {
-        let (dataset, unmade) = observed(&Arc::new(self.clone()), rows)?;
+        let detail = self.detail(rows.iter().map(|row| row.form.as_str()));
+        let has_forms = rows.iter().any(|row| row.frequency > 0.0);
+        let source = ByRules {
+            rules: self.clone().into(),
+            detail: if has_forms { detail } else { Detail::OVERT },
+        };
+        let (dataset, unmade) = observed(&source, rows)?;
         let reason = |row: &&Observation| {
             let (form, word) = (&row.form, row.input.as_ref().unwrap_or(&row.form));
-            let unmade = format!("no edits make `{form}` of `{word}`");
+            let unmade = match self.extensions.prosody {
+                Some(_) => format!("no parse of `{word}` is heard as `{form}`"),
+                None => format!("no edits make `{form}` of `{word}`"),
+            };
             let cause = self.word(form).map_or_else(|error| error.cause, |_| unmade);
             format!("\n  {}", on_row(row, Error::input(cause, "")))
         };
         let reasons: String = unmade.iter().map(reason).collect();
         if dataset.data.is_empty() && !unmade.is_empty() {
             let cause = format!("the rules can produce no form that was heard:{reasons}");
-            return Err(Error::input(cause, "give edits under [gen] that make the forms"));
+            let mend = match self.rules().has_prosody() {
+                true => {
+                    "put ˈ before the syllable with the main stress and ˌ before any other that is stressed, \
+                         and dots between the syllables of all the forms or of none"
+                }
+                false => "give edits under [gen] that make the forms",
+            };
+            return Err(Error::input(cause, mend));
         }
         let count = counted(unmade.len(), "form", "forms");
         let doubt =
@@ -61,33 +93,57 @@ impl Compiled {
     }
 }
 
-impl CandidateSource for Arc<Compiled> {
+impl Compiled {
+    /// The input of `row`. Without one it is the form, less any marks of prosody.
+    pub(super) fn input_of(&self, row: &Observation) -> String {
+        let bare = || {
+            self.extensions
+                .prosody
+                .as_ref()
+                .and(self.word(&row.form).ok())
+                .map(|word| self.spell(&word))
+        };
+        row.input.clone().or_else(bare).unwrap_or_else(|| row.form.clone())
+    }
+}
+
+impl CandidateSource for ByRules {
     fn dataset(&self) -> Dataset {
-        Compiled::dataset(self)
+        self.rules.dataset()
     }
 
     fn input(&self, row: &Observation) -> String {
-        row.input.as_ref().unwrap_or(&row.form).clone()
+        self.rules.input_of(row)
     }
 
     fn sounds(&self, text: &str) -> Result<Sounds> {
-        let rules = self.rules();
-        Ok(self.word(text)?.iter().map(|&segment| rules.plain(segment).into()).collect())
+        self.rules.heard(text, self.detail)
     }
 
     /// Keeps variants and morpheme boundaries distinct, whereas `sounds` maps them to plain segments.
     fn identity(&self, input: &str) -> Result<Sounds> {
-        Ok(self.word(input)?.iter().map(|&segment| segment.into()).collect())
+        Ok(self.rules.word(input)?.iter().map(|&segment| segment.into()).collect())
     }
 
     fn candidates(&self, input: &str) -> Result<WordLattice> {
-        let (rules, word, namer) = (self.rules(), self.word(input)?, self.clone());
-        let edits = Edits::new(&rules, &word);
-        let lattice = LatticeBuf::generate(&edits)?;
-        let sounds =
-            lattice.arcs().iter().map(|arc| edits.sounds(arc.label).map(u32::from).collect());
-        let sounds = sounds.collect();
-        Ok(WordLattice::new(lattice, sounds, move |lattice, paths| namer.label(lattice, paths)))
+        let (rules, detail) = (self.rules.clone(), self.detail);
+        let lattice = rules.lattice(&rules.word(input)?)?;
+        let sounds = form::sounds_of_arcs(&lattice, detail);
+        Ok(WordLattice::new(lattice, sounds, move |lattice, paths| {
+            rules.label(lattice, paths, detail)
+        }))
+    }
+
+    fn keeps_segments(&self) -> bool {
+        self.rules.extensions.keeps_segments
+    }
+
+    fn loci(&self, input: &str, candidates: &WordLattice) -> Result<Vec<Loci>> {
+        let (extensions, lattice) = (&self.rules.extensions, &candidates.lattice().view());
+        if extensions.directional.is_empty() {
+            return Ok(Vec::new());
+        }
+        Ok(extensions.loci(&self.rules.word(input)?, lattice, &extensions.all_directed(lattice)?))
     }
 }
 
@@ -111,7 +167,7 @@ pub(super) fn observed<'a>(
     source: &dyn CandidateSource,
     rows: &'a [Observation],
 ) -> Result<(Dataset, Vec<&'a Observation>)> {
-    let lacks_inputs = rows.iter().all(|row| row.input.is_none());
+    let lacks_inputs = rows.iter().all(|row| row.input.is_none()) && !source.keeps_segments();
     let (mut inputs, mut tokens) = (IndexMap::<Sounds, InputWord>::new(), Vec::new());
     for row in rows {
         let input = add_input(source, row, lacks_inputs, &mut inputs);
@@ -135,7 +191,11 @@ pub(super) fn observed<'a>(
     for (index, input) in inputs.into_values().enumerate() {
         let own = forms.entry(Some(index).filter(|_| !lacks_inputs)).or_default();
         let text = input.text.clone();
-        let mut tableau = list(input, index, most, own).map_err(|error| about(&text, error))?;
+        let tableau = source.loci(&text, &input.candidates).and_then(|loci| {
+            list(input, index, if loci.is_empty() { most } else { usize::MAX }, own)?
+                .with_loci(loci)
+        });
+        let mut tableau = tableau.map_err(|error| about(&text, error))?;
         tableau.is_supposed = lacks_inputs;
         dataset.tableaux.push(tableau);
     }
@@ -158,7 +218,7 @@ fn add_input(
     lacks_inputs: bool,
     inputs: &mut IndexMap<Sounds, InputWord>,
 ) -> Result<usize> {
-    if row.input.is_none() && !lacks_inputs {
+    if row.input.is_none() && !lacks_inputs && !source.keeps_segments() {
         return Err(Error::input("this row has no word", "write it, or delete the row"));
     }
     let text = source.input(row);

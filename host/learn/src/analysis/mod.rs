@@ -1,5 +1,6 @@
 //! Analyses of a whole dataset: constraint rankings, factorial typologies and stochastic grammars.
 
+pub mod derivation;
 pub mod min_error;
 pub mod ranking;
 pub mod stochastic;

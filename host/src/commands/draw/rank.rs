@@ -1,5 +1,6 @@
 //! What `rank` finds.
 
+use crate::commands::derivations;
 use crate::commands::rank::{self, Bounded, FewestErrors, Finding, Ranked, Requirement};
 use crate::screen::tableaux::{comparative_table, strata_table};
 use crate::screen::{Cell, Screen, Table};
@@ -53,6 +54,24 @@ pub(in crate::commands) fn draw(screen: &mut Screen<'_>, ranked: &Ranked) {
             );
         }
         Finding::FewestErrors(found) => draw_errors(screen, &ranked.strata, found),
+        Finding::Underivable { underivable } => {
+            let mut table = Table::headed(&["input", "heard"], &[]);
+            underivable.iter().for_each(|form| table.add(&[&form.input, &form.output], &[]));
+            let what = if underivable.len() == 1 { "this form" } else { "these forms together" };
+            screen.section(format!("No grammar derives {what}"), &table);
+        }
+    }
+    let (all, most) = (&ranked.derivations, screen.most(MOST_ROWS));
+    let mut parses = Table::headed(&["input", "parse"], &[]);
+    ranked.parses.iter().take(most).for_each(|form| parses.add(&[&form.input, &form.output], &[]));
+    list(screen, "The parses that win", &parses, ranked.parses.len(), most);
+    derivations::draw(screen, &all[..all.len().min(most)]);
+    if all.len() > most {
+        screen.say(format!(
+            "These are {most} of {}; {} lists every one.",
+            all.len(),
+            screen.option("all")
+        ));
     }
 }
 

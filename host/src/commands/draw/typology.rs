@@ -35,6 +35,7 @@ pub(in crate::commands) fn draw(
     let mut winners = Table::new([Cell::default()].into_iter().chain(header));
     let mut grammars =
         Table::new(["".into(), Cell::right("share"), "a grammar that gives it".into()]);
+    let mut derivations = Table::headed(&["", "derivations"], &[]);
     let mut bases = Table::headed(&["", "what a ranking needs to give it"], &[]);
     for (place, language) in (1..).zip(shown) {
         let label =
@@ -46,12 +47,29 @@ pub(in crate::commands) fn draw(
         let basis = language.basis.as_deref().unwrap_or_default();
         let most = screen.most(MOST_ARGUMENTS);
         let more = (basis.len() > most).then(|| format!("and {} more", basis.len() - most));
-        let mut label = label;
-        for row in basis.iter().take(most).map(ToString::to_string).chain(more) {
-            bases.row([std::mem::take(&mut label), row.into()]);
-        }
+        let rows = basis.iter().take(most).map(ToString::to_string).chain(more);
+        add_labelled(&mut bases, &label, rows.collect());
+        let steps = |&input: &usize| {
+            language.derivations.iter().flat_map(|all| &all[input]).map(Vec::len).max()
+        };
+        let longest = Vec::from_iter(columns.iter().copied().max_by_key(steps));
+        let derived = if screen.shows_all { &columns } else { &longest };
+        add_labelled(
+            &mut derivations,
+            &label,
+            derived.iter().flat_map(|&input| language.paths(input)).collect(),
+        );
     }
     screen.section(heading, &winners);
+    if shown.iter().any(|language| language.derivations.is_some()) {
+        screen.spaced_table(&derivations);
+        if !screen.shows_all && inputs.len() > 1 {
+            screen.say(format!(
+                "That is each language's longest derivation; {} shows every one.",
+                screen.option("all")
+            ));
+        }
+    }
     screen.spaced_table(&grammars);
     screen.say("A share is that of all rankings, or of those that keep to any a-priori ones.");
     screen.spaced_table(&bases);
@@ -66,6 +84,12 @@ pub(in crate::commands) fn draw(
             screen.option("all")
         ));
     }
+}
+
+/// Adds `rows` to a table of two columns, with `label` beside the first.
+fn add_labelled(table: &mut Table, label: &Cell, rows: Vec<String>) {
+    let mut label = label.clone();
+    rows.into_iter().for_each(|row| table.row([std::mem::take(&mut label), row.into()]));
 }
 
 /// A share as a percentage, with at least two significant figures.
@@ -120,8 +144,6 @@ fn grammar(language: &Language<'_>, constraints: &[&str]) -> String {
     let weighed = |(name, &weight)| format!("{name} {}", number(weight, 3));
     match &language.values {
         Some(weights) => Vec::from_iter(constraints.iter().zip(weights).map(weighed)).join(", "),
-        None => {
-            Vec::from_iter(language.strata.iter().flatten().map(|all| all.join(", "))).join(" >> ")
-        }
+        None => language.ranking(),
     }
 }

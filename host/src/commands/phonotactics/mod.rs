@@ -244,9 +244,9 @@ fn weigh(
     notes: &mut Vec<Note>,
 ) -> Result<(Vec<f64>, Fit)> {
     let sequences = rules.markedness.as_ref().ok_or_else(|| {
-        let mend = "leave out [gen], faithfulness, and patterns with `+`";
+        let mend = "leave out [gen], faithfulness, `no`, `Align`, directions, and patterns with `+`";
         Error::input(
-            "a list of words has no inputs and no morphemes, but the rules are about those",
+            "a list of words has no inputs and no morphemes, so it can weigh only sequences of segments",
             mend,
         )
     })?;

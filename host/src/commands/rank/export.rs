@@ -58,6 +58,11 @@ impl Ranked {
 
     pub(super) fn file(&mut self, path: &Path, kind: Output) -> Result<OutputFile> {
         let bytes: Option<Vec<u8>> = match (kind, &self.finding) {
+            (Output::Latex | Output::Word, Finding::Weights { values: Some(values), .. }) => {
+                let names = Vec::from_iter(self.constraints.iter().map(String::as_str));
+                let weights = ("weight".to_owned(), values.iter().copied().map(Some).collect());
+                Some(Document::by_constraint(&names, &[weights]).bytes(kind)?)
+            }
             (_, Finding::Weights { values, .. }) => values.as_ref().map(|values| {
                 let row = |(name, weight)| vec![csv::text(name), csv::number(weight)];
                 csv::table(["constraint", "value"], self.constraints.iter().zip(values).map(row))

@@ -1,8 +1,10 @@
 //! `rank`: a ranking or weights for a file's winners, with its constraints and candidates named.
 
 mod export;
+mod hidden;
 mod result;
 
+pub use hidden::rank_serial;
 pub use rankle_learn::analysis::ranking::{Bias, Faithful};
 pub use result::{
     Argument, Bounded, FewestErrors, Finding, Form, Origin, Pair, Ranked, Requirement, Wrong,
@@ -13,6 +15,7 @@ use crate::door::{self, Client, Outcome, Reply};
 use crate::paper::Output;
 use crate::screen::Screen;
 use crate::tableaux::Plain;
+use rankle::Theory;
 use rankle_data::choice::{NameOf, by_name};
 use rankle_data::dataset::Parse;
 use rankle_data::files::Loaded;
@@ -50,7 +53,7 @@ pub struct Options {
     /// Show the skeletal basis: the fewest rows of W and L that say all that the data require.
     #[schemars(extend("conflicts" = "weights min-error"))]
     pub basis: bool,
-    /// Write the Hasse diagram (.svg, .dot), the basis (.tex, .docx, .csv) or the weights (.csv);
+    /// Write the Hasse diagram (.svg, .dot), the basis (.tex, .docx, .csv) or the weights (the same);
     /// repeat it for more.
     #[serde(rename = "output")]
     #[schemars(extend("value" = "OUT", "conflicts" = "min-error"))]
@@ -71,6 +74,25 @@ enum Goal {
 
 /// Finds the grammar that `options` ask for, or shows that there is none.
 pub fn rank(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Ranked> {
+    if !options.min_error
+        && !dataset.has_shared_forms()
+        && dataset.with_best_parses().has_hidden_structure()
+    {
+        return hidden::rank_parses(dataset, options, watcher);
+    }
+    let mut ranked = rank_known(dataset, options, watcher)?;
+    if let Finding::Ranking { bounded: listed, .. } = &mut ranked.finding {
+        *listed = bounded(dataset);
+        if !dataset.is_listed() {
+            let text = "the proofs hold of all candidates, but only a few bounded ones are listed";
+            ranked.notes.push(Note::remark(text));
+        }
+    }
+    Ok(ranked)
+}
+
+/// [`rank`] for winners that are known, without the list of bounded candidates.
+fn rank_known(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Ranked> {
     let faithful =
         options::faithful(options.faithfulness.as_deref(), options.kinds.as_ref(), dataset)?;
     let goal = match options.bias {
@@ -81,23 +103,15 @@ pub fn rank(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Resul
     };
     let a_priori =
         ranking::with_fixed(dataset, &options::a_priori(options.a_priori.as_ref(), dataset)?);
-    let outputs = Output::of(
-        &options.outputs,
-        if options.weights { &[Output::Csv] } else { export::OF_RANKINGS },
-    )?;
+    let kinds = if options.weights { Output::OF_TABLEAUX } else { export::OF_RANKINGS };
+    let outputs = Output::of(&options.outputs, kinds)?;
     let with_basis = options.basis || export::needs_basis(&outputs);
+    dataset.require_countable(if options.weights { Theory::Hg } else { Theory::Ot })?;
     let mut ranked = match &goal {
         Goal::FewestErrors => fewest_errors(dataset, &a_priori, watcher)?,
         goal => compare(dataset, goal, &a_priori, with_basis, watcher)?,
     };
     ranked.notes.extend(dataset.unobserved().map(|note| Note::doubt(note.text)));
-    if let Finding::Ranking { bounded: listed, .. } = &mut ranked.finding {
-        *listed = bounded(dataset);
-        if !dataset.is_listed() {
-            let text = "the proofs hold of all candidates, but only a few bounded ones are listed";
-            ranked.notes.push(Note::remark(text));
-        }
-    }
     ranked.files =
         outputs.into_iter().map(|(path, kind)| ranked.file(path, kind)).collect::<Result<_>>()?;
     Ok(ranked)
@@ -117,11 +131,18 @@ pub(crate) struct Request {
 
 impl door::Request for Request {
     fn run(self, client: &Client<'_>) -> Result<Reply> {
-        self.source.work("searching", client.watcher, |Loaded { dataset, notes, .. }| {
-            let mut ranked = rank(&dataset, &self.options, client.watcher)?;
-            let files = std::mem::take(&mut ranked.files);
-            Ok(client.reply(ranked, notes, files).showing_all(self.all))
-        })
+        self.source.work_on_any(
+            "searching",
+            client.watcher,
+            |Loaded { dataset, notes, .. }, serial| {
+                let mut ranked = match &serial {
+                    Some(serial) => rank_serial(serial, &dataset, &self.options, client.watcher),
+                    None => rank(&dataset, &self.options, client.watcher),
+                }?;
+                let files = std::mem::take(&mut ranked.files);
+                Ok(client.reply(ranked, notes, files).showing_all(self.all))
+            },
+        )
     }
 }
 
@@ -202,6 +223,8 @@ fn compare(
         ties: forms(dataset, &comparisons.ties),
         outnumbered: forms(dataset, &comparisons.outnumbered),
         to_pick: to_pick(comparisons),
+        parses: Vec::new(),
+        derivations: Vec::new(),
         notes,
         files: Vec::new(),
     })
@@ -240,6 +263,8 @@ fn fewest_errors(dataset: &Dataset, a_priori: &[[u32; 2]], watcher: Watcher<'_>)
         unplaced: Vec::new(),
         outnumbered: Vec::new(),
         to_pick: "every observed form",
+        parses: Vec::new(),
+        derivations: Vec::new(),
         notes,
         files: Vec::new(),
     })

@@ -1,5 +1,6 @@
 //! What `rank` finds.
 
+use crate::commands::Derived;
 use crate::tableaux::Plain;
 use rankle::Tableau;
 use rankle_data::dataset::Parse;
@@ -32,6 +33,12 @@ pub struct Ranked {
     pub ties: Vec<Form>,
     /// Observed candidates that are treated as losers, since a rival is at least as frequent.
     pub outnumbered: Vec<Form>,
+    /// If the heard forms have several parses, the one that the grammar picks for each input.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parses: Vec<Form>,
+    /// Under serial rules, the derivations that the grammar makes of the heard forms.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub derivations: Vec<Derived>,
     /// Remarks and doubts.
     pub notes: Vec<Note>,
     /// The files that the options asked for.
@@ -65,6 +72,11 @@ pub enum Finding {
     },
     /// For the fewest errors.
     FewestErrors(FewestErrors),
+    /// For hidden parses or serial derivations, if no grammar gives all the heard forms.
+    Underivable {
+        /// Forms that no grammar derives together, though one does if any word is left out.
+        underivable: Vec<Form>,
+    },
 }
 
 /// The errors of the best ranking that was found.

@@ -1,22 +1,27 @@
 //! `typology`: the factorial typology or the T-order of a file, with names in place of indices.
 
+mod export;
+mod serial;
 mod t_order;
 
+pub use serial::typology_serial;
 pub use t_order::{Check, Entailment, TOrder};
 
 use super::rank::Argument;
 use super::{draw, options};
 use crate::door::{self, Client, Outcome, Reader, Reply};
-use crate::paper::{Output, csv};
+use crate::paper::Output;
 use crate::screen::Screen;
 use rankle_data::files::Loaded;
 use rankle_data::message::counted;
+use rankle_data::rules::serial::Serial;
 use rankle_data::source::Source;
 use rankle_data::{Dataset, Input, Note, OutputFile, OutputPath, Result, Watcher};
 use rankle_learn::analysis::typology::{LIMIT, Settings};
 use rankle_learn::analysis::{self, ranking};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::path::Path;
 
 /// Which grammars count, and what to find.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -29,7 +34,7 @@ pub struct Options {
     pub weights: bool,
     /// List the T-order instead: the mappings that entail others, and the frequencies that go against them.
     pub entailments: bool,
-    /// Write the languages or entailments (.csv), or the T-order's diagram (.svg, .dot); repeat it for more.
+    /// Write the languages (.csv, .tex, .docx), or the T-order (.csv, .svg, .dot); repeat it for more.
     #[serde(rename = "output")]
     #[schemars(extend("value" = "OUT"))]
     pub outputs: Vec<OutputPath>,
@@ -65,6 +70,9 @@ pub struct Typology<'a> {
 pub struct Language<'a> {
     /// For each tableau, the outputs that win: several, if their marks are equal.
     pub winners: Vec<Vec<&'a str>>,
+    /// Under serial rules: for each input and each of its outputs, one sequence of forms from the one to the other.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub derivations: Option<Vec<Vec<Vec<&'a str>>>>,
     /// For each tableau, an identifier of its winners, for comparing languages.
     #[serde(skip)]
     pub choices: Vec<usize>,
@@ -79,32 +87,40 @@ pub struct Language<'a> {
     pub values: Option<Vec<f64>>,
 }
 
+impl Options {
+    fn outputs(&self) -> Result<Vec<(&Path, Output)>> {
+        Output::of(
+            &self.outputs,
+            if self.entailments {
+                &[Output::Csv, Output::Svg, Output::Dot]
+            } else {
+                Output::OF_TABLEAUX
+            },
+        )
+    }
+
+    /// The settings, with the a-priori rankings of the options and of the file.
+    fn settings(&self, dataset: &Dataset) -> Result<Settings> {
+        Ok(Settings {
+            weights: self.weights,
+            a_priori: ranking::with_fixed(
+                dataset,
+                &options::a_priori(self.a_priori.as_ref(), dataset)?,
+            ),
+            limit: self.limit.unwrap_or(LIMIT),
+            detailed: self.shown.filter(|_| self.outputs.is_empty()).unwrap_or(usize::MAX),
+        })
+    }
+}
+
 /// Finds the languages or the T-order, under the a-priori rankings of `options` and of the file.
 pub fn typology<'a>(
     dataset: &'a Dataset,
     options: &Options,
     watcher: Watcher<'_>,
 ) -> Result<Typology<'a>> {
-    let kinds = [Output::Csv, Output::Svg, Output::Dot];
-    let outputs =
-        Output::of(&options.outputs, if options.entailments { &kinds } else { &kinds[..1] })?;
-    let settings = Settings {
-        weights: options.weights,
-        a_priori: ranking::with_fixed(
-            dataset,
-            &options::a_priori(options.a_priori.as_ref(), dataset)?,
-        ),
-        limit: options.limit.unwrap_or(LIMIT),
-        detailed: options.shown.filter(|_| outputs.is_empty()).unwrap_or(usize::MAX),
-    };
-    let mut found = Typology {
-        constraints: dataset.names(),
-        inputs: dataset.tableaux.iter().map(|tableau| tableau.input.as_str()).collect(),
-        languages: None,
-        t_order: None,
-        notes: Vec::new(),
-        files: Vec::new(),
-    };
+    let (outputs, settings, mut found) =
+        (options.outputs()?, options.settings(dataset)?, Typology::of(dataset));
     if options.entailments {
         let t_order =
             TOrder::new(dataset, analysis::typology::t_order(dataset, &settings, watcher)?);
@@ -114,66 +130,74 @@ pub fn typology<'a>(
             .collect::<Result<_>>()?;
         return Ok(Typology { t_order: Some(t_order), ..found });
     }
-    let languages = languages(dataset, &settings, watcher)?;
-    let uncounted =
-        languages.iter().take(settings.detailed).filter(|it| it.share.is_none()).count();
-    if uncounted > 0 {
-        found.notes.push(Note::remark(format!(
-            "counting the rankings passes its budget, so {} no share; a higher <option:limit> \
-             raises the budget",
-            counted(uncounted, "language has", "languages have")
-        )));
-    }
-    found.files =
-        outputs.iter().map(|(path, _)| OutputFile::new(path, found.csv(&languages))).collect();
-    Ok(Typology { languages: Some(languages), ..found })
-}
-
-fn languages<'a>(
-    dataset: &'a Dataset,
-    settings: &Settings,
-    watcher: Watcher<'_>,
-) -> Result<Vec<Language<'a>>> {
-    let (found, all) = (analysis::typology::typology(dataset, settings, watcher)?, dataset.names());
-    let names = |constraints: &Vec<usize>| constraints.iter().map(|&index| all[index]).collect();
-    let argument =
-        |one: &ranking::Argument| Argument { above: names(&one.above), below: names(&one.below) };
+    let unnamed = analysis::typology::typology(dataset, &settings, watcher)?;
     let named = |language: &analysis::typology::Language| {
-        let winners = found.winners(language).zip(&dataset.tableaux).map(|(group, tableau)| {
+        let winners = unnamed.winners(language).zip(&dataset.tableaux).map(|(group, tableau)| {
             group.iter().map(|&winner| tableau.candidates[winner].output.as_str()).collect()
         });
-        Language {
-            winners: winners.collect(),
+        Language::new(language, winners.collect(), &found.constraints)
+    };
+    let languages = unnamed.languages.iter().map(named).collect();
+    found.with_languages(languages, settings.detailed, &outputs)
+}
+
+impl<'a> Language<'a> {
+    fn new(
+        language: &analysis::typology::Language,
+        winners: Vec<Vec<&'a str>>,
+        constraints: &[&'a str],
+    ) -> Self {
+        let names =
+            |indices: &Vec<usize>| indices.iter().map(|&index| constraints[index]).collect();
+        let argument = |one: &ranking::Argument| Argument {
+            above: names(&one.above),
+            below: names(&one.below),
+        };
+        Self {
+            winners,
+            derivations: None,
             choices: language.choices.clone(),
             strata: language.strata.as_ref().map(|strata| strata.iter().map(names).collect()),
             basis: language.basis.as_ref().map(|basis| basis.iter().map(argument).collect()),
             share: language.share,
             values: language.weights.clone(),
         }
-    };
-    Ok(found.languages.iter().map(named).collect())
+    }
 }
 
-impl Typology<'_> {
-    /// A row for each language, with a column for each input and for any weights.
-    fn csv(&self, languages: &[Language<'_>]) -> String {
-        let has_weights = languages.iter().any(|language| language.values.is_some());
-        let weighted = self.constraints.iter().filter(|_| has_weights);
-        let headings = ["language", "share", "strata", "basis"].iter().chain(&self.inputs);
-        let rows = (1..).zip(languages).map(|(place, language)| {
-            let joined = |parts: Vec<String>, between| match parts.is_empty() {
-                true => csv::Field::Blank,
-                false => csv::text(parts.join(between)),
-            };
-            let strata = language.strata.iter().flatten().map(|stratum| stratum.join(", "));
-            let basis = language.basis.iter().flatten().map(Argument::to_string);
-            let mut fields = vec![csv::number(place), csv::optional(language.share)];
-            fields.extend([joined(strata.collect(), " >> "), joined(basis.collect(), "; ")]);
-            fields.extend(language.winners.iter().map(|winners| csv::text(winners.join(" = "))));
-            fields.extend(language.values.iter().flatten().map(csv::number));
-            fields
-        });
-        csv::table(headings.chain(weighted).copied(), rows)
+impl<'a> Typology<'a> {
+    /// The constraints and the inputs of `dataset`, with nothing found yet.
+    fn of(dataset: &'a Dataset) -> Self {
+        Self {
+            constraints: dataset.names(),
+            inputs: dataset.tableaux.iter().map(|tableau| tableau.input.as_str()).collect(),
+            languages: None,
+            t_order: None,
+            notes: Vec::new(),
+            files: Vec::new(),
+        }
+    }
+
+    /// Adds the `languages`, of which the first `detailed` should have a share, and writes them to `outputs`.
+    fn with_languages(
+        mut self,
+        languages: Vec<Language<'a>>,
+        detailed: usize,
+        outputs: &[(&Path, Output)],
+    ) -> Result<Self> {
+        let uncounted = languages.iter().take(detailed).filter(|it| it.share.is_none()).count();
+        if uncounted > 0 {
+            self.notes.push(Note::remark(format!(
+                "counting the rankings passes its budget, so {} no share; a higher <option:limit> \
+                 raises the budget",
+                counted(uncounted, "language has", "languages have")
+            )));
+        }
+        let files = outputs
+            .iter()
+            .map(|&(path, kind)| self.file(&languages, path, kind))
+            .collect::<Result<_>>()?;
+        Ok(Self { languages: Some(languages), files, ..self })
     }
 }
 
@@ -195,13 +219,15 @@ impl door::Request for Request {
         let shown =
             (client.reader != Reader::Program && !self.all).then_some(draw::rank::MOST_ROWS);
         let options = Options { shown, ..self.options };
-        self.source.work(
+        self.source.work_on_any(
             "finding languages",
             client.watcher,
-            |Loaded { dataset, notes, .. }| {
-                let mut cell = WithDataset::try_new(dataset, |dataset| {
-                    typology(dataset, &options, client.watcher)
-                })?;
+            |Loaded { dataset, notes, .. }, serial| {
+                let mut cell =
+                    WithDataset::try_new((dataset, serial), |(dataset, serial)| match serial {
+                        Some(serial) => typology_serial(serial, dataset, &options, client.watcher),
+                        None => typology(dataset, &options, client.watcher),
+                    })?;
                 let files = cell.with_dependent_mut(|_, found| std::mem::take(&mut found.files));
                 Ok(client
                     .reply(Owned { cell, weights: options.weights }, notes, files)
@@ -213,7 +239,7 @@ impl door::Request for Request {
 
 self_cell::self_cell!(
     struct WithDataset {
-        owner: Dataset,
+        owner: (Dataset, Option<Serial>),
         #[covariant]
         dependent: Typology,
     }

@@ -1,15 +1,18 @@
 //! The segments of a language: their spellings, variants, features and classes.
 //!
 //! A *variant* is an input segment that surfaces as its *plain* segment but that patterns can tell from it.
-//! Rules about morphemes add three copies of every segment: see [`Inventory::listed`].
+//! Rules about morphemes add three copies of every segment: see [`Morphemes`].
 
 mod sections;
 
 pub(super) use sections::Sections;
 
 use super::matcher::Set;
+use super::morphemes::Morphemes;
+use super::prosody::{self, Level};
 use super::source::Text;
 use super::spellings;
+use super::symbols;
 use crate::features::{self, Table, Value};
 use crate::text::canonical;
 use crate::{Error, Note, Order, Result, ipa};
@@ -17,9 +20,6 @@ use foldhash::HashMap;
 use rankle::generate::Rules;
 use std::cell::Cell;
 use std::collections::BTreeMap;
-
-/// The pseudo-segment that stands for a morpheme boundary in a [`Set`].
-pub(super) const BOUNDARY: u16 = u16::MAX;
 
 /// The characters that mark morpheme structure in a word.
 const MORPHEMES: [&str; 4] = ["+", "-", "=", "√"];
@@ -43,9 +43,9 @@ impl Dimension {
 pub(super) struct Inventory {
     /// The name of each segment. Index 0 is "", for the empty segment or the word edge.
     pub segments: Vec<String>,
-    /// The number L of declared segments, or 0 if the rules use no morphemes. Segment s has the copies s + L
-    /// (after a boundary), s + 2L (in an affix) and s + 3L (both).
-    pub listed: u16,
+    pub morphemes: Morphemes,
+    /// The prosody that GEN builds, whose classes patterns may then name.
+    pub prosody: Option<Level>,
     /// The segment of each spelling (in NFC), or 0 for a mark that is ignored in words.
     spelled: BTreeMap<String, u16>,
     classes: HashMap<String, Set>,
@@ -88,36 +88,44 @@ impl Inventory {
         let is_free = MORPHEMES.into_iter().all(|mark| self.segment(mark).is_none());
         if self.wants_morphemes.get() && is_free && 4 * listed <= Rules::MOST_LISTED {
             (0..3).for_each(|_| self.segments.extend_from_within(1..=listed));
-            self.listed = listed as u16;
+            self.morphemes.listed = listed as u16;
         }
         self.has_morphemes()
     }
 
     pub fn has_morphemes(&self) -> bool {
-        self.listed > 0
+        self.morphemes.listed > 0
     }
 
-    /// Which morpheme variant a segment is: bit 0 means after a boundary, and bit 1 in an affix.
-    fn morpheme_variant(&self, segment: u16) -> u16 {
-        segment
-            .saturating_sub(1)
-            .checked_div(self.listed)
-            .filter(|_| segment != BOUNDARY)
-            .unwrap_or(0)
+    /// Fails unless GEN builds prosody up to `level`, which `token` needs.
+    pub fn need_prosody(&self, level: Level, token: Text<'_>) -> Result<()> {
+        if self.prosody >= Some(level) {
+            return Ok(());
+        }
+        let (name, key) = (token.text.trim(), level.key());
+        Err(token.error(
+            format!("`{name}` is about {key}, and GEN builds none"),
+            format!("add {key} = true under [gen]"),
+        ))
+    }
+
+    /// Whether the segments are light and heavy syllables, and no sounds.
+    pub fn is_abstract(&self) -> bool {
+        self.segments[1..].iter().all(|name| matches!(name.as_str(), "L" | "H" | "σ"))
+    }
+
+    /// Whether the spelling of some segment contains `mark`.
+    pub fn spells_with(&self, mark: char) -> bool {
+        self.spelled.iter().any(|(name, &segment)| segment != 0 && name.contains(mark))
     }
 
     /// The segments that stand just after a boundary.
     pub fn after_boundary(&self) -> Set {
-        self.all_that(&|segment| self.morpheme_variant(segment) % 2 == 1)
-    }
-
-    /// Maps a morpheme variant back to its declared segment. Other segments map to themselves.
-    fn declared(&self, segment: u16) -> u16 {
-        segment - self.listed * self.morpheme_variant(segment)
+        self.all_that(&|segment| self.morphemes.follows_boundary(segment))
     }
 
     pub fn plain(&self, segment: u16) -> u16 {
-        let declared = self.declared(segment);
+        let declared = self.morphemes.declared(segment);
         self.plain.get(usize::from(declared)).copied().unwrap_or(declared)
     }
 
@@ -173,9 +181,9 @@ impl Inventory {
         if let Some(class) = self.classes.get(&*canonical(name)) {
             return Some(class.clone());
         } else if let Some(segment) = self.segment(name) {
-            return Some(
-                self.all_that(&|own| self.declared(own) == segment || self.plain(own) == segment),
-            );
+            return Some(self.all_that(&|own| {
+                self.morphemes.declared(own) == segment || self.plain(own) == segment
+            }));
         }
         match name {
             "V" | "C" => {
@@ -183,7 +191,7 @@ impl Inventory {
                 Some(self.all_that(&|segment| self.has_value(&syllabic, segment, true) == is_vowel))
             }
             "Root" | "Affix" if self.has_morphemes() => Some(
-                self.all_that(&|segment| (self.morpheme_variant(segment) < 2) == (name == "Root")),
+                self.all_that(&|segment| self.morphemes.is_in_affix(segment) == (name == "Affix")),
             ),
             _ => None,
         }
@@ -192,7 +200,8 @@ impl Inventory {
     /// Formats `segments` for a message: "`a`, `b` or `c`".
     pub fn named(&self, segments: &Set) -> String {
         let name = |&segment: &u16| format!("`{}`", self.segments[usize::from(segment)]);
-        let mut names = Vec::from_iter(segments.iter().map(name));
+        let mut names =
+            Vec::from_iter(segments.iter().filter(|&&own| symbols::is_segment(own)).map(name));
         let last = names.pop().unwrap_or_default();
         if names.is_empty() { last } else { format!("{} or {last}", names.join(", ")) }
     }
@@ -200,9 +209,11 @@ impl Inventory {
     /// Whether `set` has only some of the morpheme variants of a segment, as `Root` does.
     pub fn depends_on_morphemes(&self, set: &Set) -> bool {
         let is_anywhere = |&segment: &u16| {
-            (0..4).all(|at| set.contains(&(self.declared(segment) + at * self.listed)))
+            (0..4)
+                .all(|copy| set.contains(&self.morphemes.placed(segment, copy % 2 == 1, copy >= 2)))
         };
-        self.has_morphemes() && !set.range(1..BOUNDARY).all(is_anywhere)
+        let mut segments = set.range(1..).filter(|&&own| symbols::is_segment(own));
+        self.has_morphemes() && !segments.all(is_anywhere)
     }
 
     pub fn all(&self) -> Set {
@@ -215,6 +226,12 @@ impl Inventory {
 
     fn feature(&self, name: &str) -> Option<Dimension> {
         self.table.find(name).inspect(|_| self.has_used_features.set(true)).map(Dimension::Features)
+    }
+
+    /// The segments that are `+` for the feature `name`, if there is such a feature.
+    pub fn having(&self, name: &str) -> Option<Set> {
+        let feature = Dimension::Features(self.table.find(name)?);
+        Some(self.all_that(&|segment| self.has_value(&feature, segment, true)))
     }
 
     /// What a name means between brackets. The file's own features take precedence, then classes and
@@ -230,7 +247,9 @@ impl Inventory {
             Dimension::Class(members) => vec![Some(members.contains(&segment))],
             Dimension::Features(columns) => columns
                 .iter()
-                .map(|&at| self.columns[at][usize::from(self.plain(segment)) - 1])
+                .map(|&at| {
+                    *self.columns[at].get(usize::from(self.plain(segment)).checked_sub(1)?)?
+                })
                 .collect(),
         }
     }
@@ -270,6 +289,11 @@ impl Inventory {
         let name = token.text;
         if matches!(name, "Root" | "Affix")
             && let Err(error) = self.need_morphemes(token)
+        {
+            return error;
+        }
+        if let Some((_, level, _)) = prosody::classes().into_iter().find(|(own, ..)| *own == name)
+            && let Err(error) = self.need_prosody(level, token)
         {
             return error;
         }
@@ -317,6 +341,13 @@ impl Inventory {
             MORPHEMES.into_iter().filter(|_| self.has_morphemes() || self.has_used_features.get())
         {
             spelled.entry(mark.to_owned()).or_default();
+        }
+        if self.prosody.is_some() {
+            let digits = ['0', '1', '2'].into_iter().filter(|_| self.is_abstract());
+            prosody::MARKS
+                .into_iter()
+                .chain(digits)
+                .for_each(|mark| _ = spelled.entry(mark.into()).or_default());
         }
         spellings::all_forms(&spelled)
     }

@@ -3,9 +3,9 @@
 use super::Inventory;
 use crate::features::Table;
 use crate::rules::matcher::Set;
-use crate::rules::notation;
 use crate::rules::source::{Entry, Text};
 use crate::rules::tokens::{MINUS, PUNCTUATION};
+use crate::rules::{notation, prosody};
 use crate::text::canonical;
 use crate::{Error, Result};
 use rankle::generate::Rules;
@@ -193,9 +193,14 @@ impl Inventory {
         }
     }
 
-    /// Replaces the classes with those of the section `[classes]`.
+    /// Replaces the classes with those of prosody and of the section `[classes]`.
     pub fn define(&mut self, classes: Option<Entry<'_>>) -> Result<()> {
         self.classes.clear();
+        for (name, level, members) in prosody::classes() {
+            if self.prosody >= Some(level) && self.segment(name).is_none() {
+                self.classes.insert(name.into(), members);
+            }
+        }
         for class in classes.map_or(Ok(vec![]), Entry::table)? {
             let name = class.key;
             check_name(name, "class")?;

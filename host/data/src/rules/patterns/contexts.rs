@@ -3,10 +3,10 @@
 use super::sides::Sides;
 use super::{BoundRule, Edit};
 use crate::Result;
-use crate::rules::inventory::BOUNDARY;
 use crate::rules::matcher::{Item, Sequence, Set};
 use crate::rules::notation::Part;
 use crate::rules::source::Text;
+use crate::rules::symbols::{self, BOUNDARY};
 use rankle::generate::Double;
 
 /// One position in a sequence, with its variables bound: one segment of a set, or any number of them.
@@ -26,8 +26,11 @@ impl BoundRule<'_> {
                 .text
                 .error("two repeated items are neighbours", "join them, as in {A B}*"));
         }
-        let off =
-            self.rule.tier.as_ref().map(|tier| &self.inventory.all() - tier).unwrap_or_default();
+        let off_tier = |tier: &Set| match symbols::has_syllables(tier) {
+            true => &symbols::all_syllables() - tier,
+            false => &self.inventory.all() - tier,
+        };
+        let off = self.rule.tier.as_ref().map(off_tier).unwrap_or_default();
         let (mut pieces, mut between) = (Vec::new(), off.clone());
         for Part { list, repeats } in parts {
             let set = self.set(list);
@@ -43,13 +46,25 @@ impl BoundRule<'_> {
         Ok(pieces)
     }
 
-    /// Converts `pieces` to a pattern on outputs: variants are dropped, and morpheme boundaries skipped.
+    /// Converts `pieces` to a pattern on outputs: variants are dropped, and boundaries of morphemes and syllables are
+    /// skipped. Next to a class of syllables, it is the segments that are skipped.
     pub(super) fn in_output<'p>(
         &self,
         pieces: impl IntoIterator<Item = &'p Piece>,
     ) -> Result<Sequence> {
-        let mut items = items(pieces);
+        let (mut items, mut follows_syllable) = (items(pieces), false);
         for Item { set, skipped } in &mut items {
+            if self.inventory.prosody.is_some() {
+                let is_syllable = symbols::has_syllables(set);
+                let is_on_syllables =
+                    std::mem::replace(&mut follows_syllable, is_syllable) || is_syllable;
+                skipped.extend(symbols::openings(&|_| true));
+                skipped.extend(if is_on_syllables {
+                    self.inventory.all()
+                } else {
+                    symbols::all_syllables()
+                });
+            }
             self.inventory.as_outputs(set, self.text)?;
             self.inventory.as_outputs(skipped, self.text)?;
             skipped.extend(self.inventory.has_morphemes().then_some(BOUNDARY));

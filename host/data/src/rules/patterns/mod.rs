@@ -9,6 +9,7 @@ use super::inventory::Inventory;
 use super::matcher::{Item, Sequence, Set};
 use super::notation::{Bundle, Coefficient, Rule, Subject};
 use super::source::Text;
+use super::symbols;
 use super::tokens::VARIABLES;
 use crate::features::Value;
 use crate::{Error, Note, Result};
@@ -27,7 +28,7 @@ pub(super) struct Edit {
     /// The contexts, each ordered from the edit outward. A second input is the first item of `right`.
     pub left: Sequence,
     pub right: Sequence,
-    /// For a metathesis, coalescence or breaking: its kind, and the set for its last output segment.
+    /// For a double edit: its kind, and the set for its last output segment.
     pub double: Option<(Double, Set)>,
 }
 
@@ -164,13 +165,24 @@ pub(super) fn edits(
         let cause = "only a constraint on changing or inserting one segment can look at the output";
         return Err(text.error(cause, "leave out `in output`, to match the context in the input"));
     }
+    let in_input = rule.contexts.iter().flatten().flatten().filter(|_| !rule.is_in_output);
+    let lists = from.iter().chain(to).chain(in_input.map(|part| &part.list));
+    let mut sets = lists
+        .flatten()
+        .map(|bundle| &bundle.members)
+        .chain(rule.tier.iter().filter(|_| !rule.is_in_output));
+    if sets.any(symbols::has_prosody) {
+        let mend = "name them in a markedness constraint, or in a context `in output`";
+        return Err(text.error("an input has no syllables or feet", mend));
+    }
     let (mut edits, mut differs) = (Vec::new(), false);
     for bound in bindings(rule, text, inventory)? {
         let (mut sides, mut attempts) = (Vec::new(), Vec::new());
         for [from, to] in paired(from, to, text)? {
             sides.extend(bound.sides(&from, &to, changes.is_some().then_some(&mut attempts))?);
         }
-        differs |= sides.iter().any(|(from, to)| from != to || from[0].len() > 1);
+        differs |=
+            sides.iter().any(|(from, to)| from != to || from.iter().any(|set| set.len() > 1));
         let [lefts, rights] = &rule.contexts;
         for (left, right) in
             lefts.iter().flat_map(|left| rights.iter().map(move |right| (left, right)))

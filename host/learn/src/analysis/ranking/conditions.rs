@@ -139,7 +139,7 @@ impl Conditions {
 }
 
 /// A minimal subset of `items` that satisfies `suffice`, by trying to delete each item, last first.
-pub(super) fn minimal<T>(mut items: Vec<T>, mut suffice: impl FnMut(&[T]) -> bool) -> Vec<T> {
+pub fn minimal<T>(mut items: Vec<T>, mut suffice: impl FnMut(&[T]) -> bool) -> Vec<T> {
     for index in (0..items.len()).rev() {
         let item = items.remove(index);
         if !suffice(&items) {

@@ -7,7 +7,7 @@ use crate::analysis::ranking::conditions::Conditions;
 use crate::analysis::ranking::{Reason, given, views, weights};
 use crate::analysis::survivors::{contenders, differences, distinct, firsts};
 use indexmap::IndexSet;
-use rankle::Tableau;
+use rankle::{Tableau, Theory};
 use rankle_data::{Dataset, Error, Result, Watcher};
 use std::cell::OnceCell;
 
@@ -49,7 +49,7 @@ pub(super) struct Contests<'a> {
     pub of_tableau: Vec<usize>,
     shapes: IndexSet<Vec<u64>>,
     work: u64,
-    watcher: Watcher<'a>,
+    pub watcher: Watcher<'a>,
 }
 
 impl<'a> Contests<'a> {
@@ -58,6 +58,7 @@ impl<'a> Contests<'a> {
             return Err(Error::input("there is no tableau", "add one"));
         }
         dataset.require_contenders()?;
+        dataset.require_countable(if settings.weights { Theory::Hg } else { Theory::Ot })?;
         let (tableaux, given) = (views(dataset), given(dataset, &settings.a_priori)?);
         let a_priori = Conditions::of(&tableaux, given.iter().copied());
         if !a_priori.rank(|_, _| ()).is_consistent() {
@@ -140,11 +141,13 @@ impl<'a> Contests<'a> {
         Ok(self.solve(&reasons.collect::<Vec<_>>())?.is_some())
     }
 
-    /// The smallest weights that put a winner of each contest ahead of all its rivals.
-    pub fn weights(&mut self, choices: &[usize]) -> Result<Option<Vec<f64>>> {
-        let reasons = self.list.iter().zip(choices).flat_map(|(contest, &choice)| {
-            pairs(contest.tableau, contest.contenders[choice][0], &contest.rivals)
-        });
+    /// The smallest weights that put the winner `choices[i]` of each contest `contests[i]` ahead of all its rivals.
+    pub fn weights(&mut self, contests: &[usize], choices: &[usize]) -> Result<Option<Vec<f64>>> {
+        let reasons = contests.iter().map(|&at| &self.list[at]).zip(choices).flat_map(
+            |(contest, &choice)| {
+                pairs(contest.tableau, contest.contenders[choice][0], &contest.rivals)
+            },
+        );
         self.solve(&reasons.collect::<Vec<_>>())
     }
 

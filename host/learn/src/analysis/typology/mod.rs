@@ -5,8 +5,12 @@
 
 mod contests;
 mod entailments;
+mod parses;
+mod serial;
 
 pub use entailments::{Mapping, TOrder, t_order};
+pub use parses::{Interpretation, interpret};
+pub use serial::{SerialLanguage, derive_heard, serial_typology};
 
 use super::ranking::Argument;
 use super::ranking::columns::Columns;
@@ -78,9 +82,7 @@ impl Typology {
 pub fn typology(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) -> Result<Typology> {
     let (mut contests, tableaux) =
         (Contests::new(dataset, settings, watcher)?, dataset.tableaux.len());
-    let a_priori = Columns::from(&contests.a_priori);
-    let basis = contests.basis(&a_priori)?;
-    let mut partials = vec![Partial { choices: Vec::new(), decisive: Vec::new(), basis }];
+    let mut partials = vec![Partial::root(&mut contests)?];
     for tableau in 0..tableaux {
         if contests.admit()? {
             for partial in std::mem::take(&mut partials) {
@@ -89,33 +91,55 @@ pub fn typology(dataset: &Dataset, settings: &Settings, watcher: Watcher<'_>) ->
             }
         }
     }
+    let in_order = Vec::from_iter(0..contests.list.len());
+    let finished = Vec::from_iter(partials.iter().map(|partial| (partial, in_order.as_slice())));
+    let mut languages = describe(&mut contests, &finished, settings.detailed)?;
+    for (language, Partial { choices, .. }) in languages.iter_mut().zip(&partials) {
+        language.choices = contests.of_tableau.iter().map(|&contest| choices[contest]).collect();
+    }
+    Ok(Typology { contenders: contests.contenders(), languages })
+}
+
+/// The grammars of each finished language, which comes with the contest of each of its choices. Only the first
+/// `detailed` get a basis and a share.
+fn describe(
+    contests: &mut Contests<'_>,
+    partials: &[(&Partial, &[usize])],
+    detailed: usize,
+) -> Result<Vec<Language>> {
+    let (a_priori, watcher) = (Columns::from(&contests.a_priori), contests.watcher);
     let (counting, budget) = (&mut 0, contests.budget());
     let past = |most: u64| move |work: u64| work > most || watcher.is_cancelled();
     let allowed = a_priori.share(counting, &past(budget)).filter(|&share| share > 0.0);
     // Each time that a count runs out of its allowance, later counts get a quarter as much.
     let mut allowance = budget / LARGEST_COUNTS;
-    let finish = |(done, Partial { choices, basis, .. }): (usize, &Partial)| {
-        watcher.progress(done as u64, Some(partials.len() as u64))?;
-        let is_detailed = done < settings.detailed;
-        let share = allowed.filter(|_| is_detailed).and_then(|allowed| match basis {
-            Some(basis) => {
-                let share = basis.columns.share(counting, &past(budget.min(*counting + allowance)));
-                allowance /= if share.is_some() { 1 } else { 4 };
-                Some(share? / allowed)
-            }
-            None => Some(0.0),
-        });
-        Ok(Language {
-            choices: contests.of_tableau.iter().map(|&contest| choices[contest]).collect(),
-            weights: if settings.weights { contests.weights(choices)? } else { None },
-            strata: basis.as_ref().map(|basis| basis.rows.rank(|_, _| ()).strata),
-            basis: basis.as_ref().filter(|_| is_detailed).map(|basis| basis.rows.arguments()),
-            share,
-        })
-    };
+    let finish =
+        |(done, &(Partial { choices, basis, .. }, own)): (usize, &(&Partial, &[usize]))| {
+            watcher.progress(done as u64, Some(partials.len() as u64))?;
+            let is_detailed = done < detailed;
+            let share = allowed.filter(|_| is_detailed).and_then(|allowed| match basis {
+                Some(basis) => {
+                    let share =
+                        basis.columns.share(counting, &past(budget.min(*counting + allowance)));
+                    allowance /= if share.is_some() { 1 } else { 4 };
+                    Some(share? / allowed)
+                }
+                None => Some(0.0),
+            });
+            Ok(Language {
+                choices: Vec::new(),
+                weights: if contests.settings.weights {
+                    contests.weights(own, choices)?
+                } else {
+                    None
+                },
+                strata: basis.as_ref().map(|basis| basis.rows.rank(|_, _| ()).strata),
+                basis: basis.as_ref().filter(|_| is_detailed).map(|basis| basis.rows.arguments()),
+                share,
+            })
+        };
     let languages = partials.iter().enumerate().map(finish).collect::<Result<_>>()?;
-    watcher.check()?;
-    Ok(Typology { contenders: contests.contenders(), languages })
+    watcher.check().map(|()| languages)
 }
 
 /// A language restricted to the contests that have been admitted so far.
@@ -130,10 +154,14 @@ struct Partial {
 }
 
 impl Partial {
-    /// Adds to `longer` one extension of this language for each possible winner of the next
-    /// contest.
-    fn extend(self, contests: &mut Contests<'_>, longer: &mut Vec<Self>) -> Result<()> {
-        let contest = self.choices.len();
+    /// The language of no contests.
+    fn root(contests: &mut Contests<'_>) -> Result<Self> {
+        let basis = contests.basis(&Columns::from(&contests.a_priori))?;
+        Ok(Self { choices: Vec::new(), decisive: Vec::new(), basis })
+    }
+
+    /// The contenders of `contest` that can win in this language.
+    fn possible(&self, contests: &mut Contests<'_>, contest: usize) -> Result<Vec<usize>> {
         let (count, mut possible) = (contests.list[contest].contenders.len(), Vec::new());
         for choice in 0..count {
             // Some candidate must win, so the last needs no test if the others all failed.
@@ -142,6 +170,37 @@ impl Partial {
                 possible.push(choice);
             }
         }
+        Ok(possible)
+    }
+
+    /// Adds the winner `next`, which `is_decisive` if another was possible too.
+    fn choose(
+        &mut self,
+        contests: &mut Contests<'_>,
+        next: Choice,
+        is_decisive: bool,
+        needs_basis: bool,
+    ) -> Result<()> {
+        self.choices.push(next.1);
+        if is_decisive {
+            self.basis = if !needs_basis {
+                None
+            } else if self.decisive.is_empty() {
+                contests.conditions(next)?.cloned()
+            } else {
+                let joined = contests.join(self.basis.as_ref(), next)?;
+                joined.map_or(Ok(None), |joined| contests.basis(&joined))?
+            };
+            self.decisive.push(next);
+        }
+        Ok(())
+    }
+
+    /// Adds to `longer` one extension of this language for each possible winner of the next
+    /// contest.
+    fn extend(self, contests: &mut Contests<'_>, longer: &mut Vec<Self>) -> Result<()> {
+        let contest = self.choices.len();
+        let possible = self.possible(contests, contest)?;
         let (forks, &Settings { limit, detailed, weights, .. }) =
             (possible.len(), contests.settings);
         let is_last = contests.of_tableau.len() == contests.tableaux.len();
@@ -151,18 +210,8 @@ impl Partial {
         contests
             .spend(WINNER_STEPS * (forks.saturating_sub(1) * contests.tableaux.len()) as u64)?;
         for (mut partial, choice) in std::iter::repeat_n(self, forks).zip(possible) {
-            partial.choices.push(choice);
-            if forks > 1 {
-                partial.basis = if is_last && longer.len() >= detailed && !weights {
-                    None
-                } else if partial.decisive.is_empty() {
-                    contests.conditions((contest, choice))?.cloned()
-                } else {
-                    let joined = contests.join(partial.basis.as_ref(), (contest, choice))?;
-                    joined.map_or(Ok(None), |joined| contests.basis(&joined))?
-                };
-                partial.decisive.push((contest, choice));
-            }
+            let needs_basis = !is_last || longer.len() < detailed || weights;
+            partial.choose(contests, (contest, choice), forks > 1, needs_basis)?;
             longer.push(partial);
         }
         Ok(())

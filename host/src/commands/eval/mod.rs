@@ -1,6 +1,10 @@
 //! `eval`: the winners and probabilities under a given grammar.
 
-use super::Values;
+mod serial;
+
+pub use serial::eval_serial;
+
+use super::{Derived, Values, derivations};
 use crate::door::{self, Client, Outcome, Reply};
 use crate::paper::{self, Output};
 use crate::screen::Screen;
@@ -82,6 +86,9 @@ pub struct Evaluated {
     /// How the predicted probabilities fit the observed frequencies, if there are data.
     #[serde(flatten)]
     pub fit: Option<Fit>,
+    /// Under serial rules, the derivation of each word. `tableaux` then has their steps.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub derivations: Vec<Derived>,
     /// Remarks and doubts.
     pub notes: Vec<Note>,
     /// The files that the options asked for.
@@ -91,6 +98,16 @@ pub struct Evaluated {
 
 /// Evaluates every tableau.
 pub fn eval(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Result<Evaluated> {
+    evaluate(dataset, Vec::new(), options, watcher)
+}
+
+/// [`eval`], with a caption above each tableau unless `captions` is empty.
+fn evaluate(
+    dataset: &Dataset,
+    captions: Vec<String>,
+    options: &Options,
+    watcher: Watcher<'_>,
+) -> Result<Evaluated> {
     let Options { theory, samples, best, .. } = *options;
     let (noise, seed) = (options.noise.map(|noise| noise as f32), options.seed.unwrap_or(1));
     let outputs = Output::of(&options.outputs, Output::OF_TABLEAUX)?;
@@ -112,12 +129,24 @@ pub fn eval(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Resul
     let (seconds, samples) = (stopwatch.seconds(), prediction.samples);
     let fit = (!dataset.data.is_empty()).then(|| Fit::new(&dataset, &prediction.probabilities));
     let is_grammar = learner.is_none_or(|learner| learner.about().is_grammar);
-    let tableaux = Tableaux::evaluated(dataset, grammar, is_grammar, prediction)?;
+    let tableaux =
+        Tableaux::evaluated(dataset, grammar, is_grammar, prediction)?.captioned(captions);
     let tableaux = tableaux.showing(&Selection { best, ..options.selection.clone() })?;
     let files = paper::tableaux_files(&tableaux, &outputs)?;
     notes.extend(tableaux.doubts());
     let (theory, values) = (theory.name(), given.values);
-    Ok(Evaluated { seconds, theory, noise, values, samples, tableaux, fit, notes, files })
+    Ok(Evaluated {
+        seconds,
+        theory,
+        noise,
+        values,
+        samples,
+        tableaux,
+        fit,
+        derivations: Vec::new(),
+        notes,
+        files,
+    })
 }
 
 /// The grammar that was given and, if it came from a snapshot, its learner.
@@ -202,11 +231,18 @@ pub(crate) struct Request {
 
 impl door::Request for Request {
     fn run(self, client: &Client<'_>) -> Result<Reply> {
-        self.source.work("evaluating", client.watcher, |Loaded { dataset, notes, .. }| {
-            let mut evaluated = eval(&dataset, &self.options, client.watcher)?;
-            let files = std::mem::take(&mut evaluated.files);
-            Ok(client.reply(evaluated, notes, files))
-        })
+        self.source.work_on_any(
+            "evaluating",
+            client.watcher,
+            |Loaded { dataset, notes, .. }, serial| {
+                let mut evaluated = match &serial {
+                    Some(serial) => eval_serial(serial, &dataset, &self.options, client.watcher),
+                    None => eval(&dataset, &self.options, client.watcher),
+                }?;
+                let files = std::mem::take(&mut evaluated.files);
+                Ok(client.reply(evaluated, notes, files))
+            },
+        )
     }
 }
 
@@ -217,7 +253,10 @@ impl Outcome for Evaluated {
 
     fn draw(&self, screen: &mut Screen<'_>) {
         crate::screen::tableaux::draw(screen, &self.tableaux);
-        screen.gap();
+        derivations::draw(screen, &self.derivations);
+        if self.samples.is_some() || self.fit.is_some() {
+            screen.gap();
+        }
         if let Some(samples) = self.samples {
             let draws = counted(samples, "draw", "draws");
             screen.say(format!("Probabilities are estimated from {draws} for each tableau."));

@@ -1,9 +1,11 @@
-//! The candidates that rules make of a word, by inserting, deleting, replacing and moving segments.
+//! The candidates that rules make of a word, by inserting, deleting, replacing and moving segments,
+//! and by building syllables and feet over them.
 
-use super::doubles::Doubles;
+mod halves;
+
 use super::patterns::Context;
 use super::rules::{Extras, Tables};
-use super::{Condition, Double, Generator, Half, Marked, Room, Rules};
+use super::{Condition, Double, Footing, Generator, Half, Marked, Room, Rules};
 use crate::bytes::word_at;
 use crate::error::ensure;
 use crate::memory::{Assured, at};
@@ -19,7 +21,8 @@ const CHANGES: usize = 2;
 ///
 /// Each input segment, and then the right edge, has one step for each insertion that may precede it
 /// and one for itself. If the rules have double edits, a further step before those emits the second
-/// output of a breaking of the previous segment.
+/// output of a breaking of the previous segment. With prosody, an arc that has an output may also
+/// [begin a syllable](Edits::opening).
 #[derive(Clone, Copy, Debug)]
 pub struct Edits<'a> {
     rules: &'a Rules<'a>,
@@ -35,7 +38,7 @@ pub struct Edits<'a> {
 struct State {
     markedness: u32,
     edits: u32,
-    /// 0, or [`State::INSERTING`], or `double << 8 | first output` between the halves of a double edit.
+    /// 0, or [`State::INSERTING`], or [`State::between`] the halves of a double edit.
     open: u32,
 }
 
@@ -52,9 +55,26 @@ impl State {
         self.markedness << 18 | self.edits << 10 | self.open
     }
 
+    /// The value of `open` after the first half of `double`, which had this `output`.
+    const fn between(double: Double, output: u16) -> u32 {
+        let output = (output & Double::MOST_BROKEN) as u32;
+        match double {
+            Double::Metathesis => 2,
+            Double::Coalescence => 3,
+            Double::Breaking => 0x100 | output,
+            Double::TwoForTwo => 0x200 | output,
+        }
+    }
+
     /// The double edit of which only the first half has been made.
     const fn double(self) -> Option<Double> {
-        Double::numbered(self.open >> 8)
+        match self.open {
+            0 | Self::INSERTING => None,
+            2 => Some(Double::Metathesis),
+            3 => Some(Double::Coalescence),
+            4..0x200 => Some(Double::Breaking),
+            _ => Some(Double::TwoForTwo),
+        }
     }
 
     const fn first_output(self) -> u16 {
@@ -62,18 +82,25 @@ impl State {
     }
 }
 
+/// From the lowest bit, a label has 12 for its output, 4 for the number of the [`Footing`] of a syllable that
+/// it begins, 12 for its input, and 4 for its [`Half`].
 const fn label(input: u16, output: u16) -> u32 {
     (input as u32) << 16 | output as u32
 }
 
-/// Whether a label replaces or deletes its input, or inserts. Metathesis and the second half of a
-/// double edit do not count.
+/// The index in [`Footing::ALL`] of the syllable that a label begins. It is out of range if there is none.
+const fn opening_index(label: u32) -> usize {
+    ((label >> 12 & 0xf) as usize).wrapping_sub(1)
+}
+
+/// Whether a label replaces or deletes its input, or inserts. Metathesis does not count, nor the
+/// second half of a coalescence or a breaking.
 const fn changes_input(label: u32) -> bool {
     let [input, output] = Edits::segments(label);
-    let is_moved = matches!(
-        Half::of(label),
-        Some(Half { double: Double::Metathesis, .. } | Half { is_second: true, .. })
-    );
+    let is_moved = match Half::of(label) {
+        None | Some(Half { double: Double::TwoForTwo, .. }) => false,
+        Some(Half { double, is_second }) => is_second || matches!(double, Double::Metathesis),
+    };
     input != output && !is_moved
 }
 
@@ -105,12 +132,17 @@ impl<'a> Edits<'a> {
 
     /// The input and the output sound that an arc's label stands for. Either may be 0.
     pub const fn segments(label: u32) -> [u16; 2] {
-        [(label >> 16) as u16 & 0xfff, label as u16]
+        [(label >> 16) as u16 & 0xfff, label as u16 & 0xfff]
     }
 
     /// Whether an arc's label stands for a change.
     pub const fn is_edit(label: u32) -> bool {
-        label >> 16 != label & 0xffff
+        label >> 16 != label & 0xfff
+    }
+
+    /// If an arc's output begins a syllable, how that syllable is footed.
+    pub fn opening(label: u32) -> Option<Footing> {
+        Footing::ALL.get(opening_index(label)).copied()
     }
 
     /// Calls `visit` with the constraint of each mark that the word earns if nothing is edited.
@@ -132,9 +164,11 @@ impl<'a> Edits<'a> {
         }
     }
 
-    /// The harmony of the word as it stands: minus the sum of the weights of its marks.
+    /// The harmony of the word as it stands: minus the sum of the weights of its marks. Rules that build
+    /// prosody or ban outputs are [`Error::Unsupported`], since such a word may be no candidate.
     pub fn harmony(&self, weights: &[f32]) -> Result<f32> {
         ensure(weights.len() == self.constraints(), Error::BadShape)?;
+        ensure(self.extras.banned == 0, Error::Unsupported)?;
         let mut harmony = 0.0;
         self.each_faithful_mark(|constraint| harmony -= at(weights, constraint));
         ensure(harmony.is_finite(), Error::NotFinite).map(|()| harmony)
@@ -176,6 +210,12 @@ impl<'a> Edits<'a> {
         column.map_or(state, |column| self.rules.markedness.by(state, column))
     }
 
+    /// The automaton's state once it has read the start of a syllable, if `choice` begins one.
+    fn after_opening(&self, state: u32, choice: u32) -> Option<u32> {
+        let column = self.extras.openings.get(opening_index(choice))?;
+        Some(self.rules.markedness.by(state, u32::from_le_bytes(*column)))
+    }
+
     /// The automaton's state after the events that precede the output of `choice`: a morpheme
     /// boundary, and a deletion or the changes to input segments.
     #[inline(never)]
@@ -191,120 +231,25 @@ impl<'a> Edits<'a> {
         state
     }
 
-    /// For a coalescence or a breaking, the other input segment that the output of `choice`
-    /// corresponds to, unless that segment and the output are the same sound.
-    fn partner(&self, site: Site, choice: u32) -> Option<Context<'a>> {
-        let position = match Half::of(choice)? {
-            Half { double: Double::Coalescence, is_second: false } => site.position + 1,
-            Half { double: Double::Breaking, is_second: true } => site.position.checked_sub(1)?,
-            _ => return None,
-        };
-        let context = Context::of_segment(self.word, position);
-        (self.rules.plain(context.input) != Self::segments(choice)[1]).then_some(context)
-    }
-
-    /// Visits the labels of double edits at `site`: second halves of those that may have begun at
-    /// the previous segment, and then first halves.
-    #[inline(never)]
-    fn double_choices(&self, site: Site, visit: &mut dyn FnMut(u32)) {
-        let (rules, input) = (self.rules, self.rules.plain(site.input));
-        for is_second in [true, false] {
-            let Some(start) = site.position.checked_sub(is_second.into()) else { continue };
-            let context = Context::of_segment(self.word, start);
-            self.extras.permitted.each(rules, context, &mut |double, second, pattern| {
-                let is_tail = is_second && double == Double::Breaking;
-                if if is_tail { !site.is_tail } else { site.input == 0 } {
-                    return;
-                }
-                let mut choose =
-                    |output| visit(label(input, output) | Half { double, is_second }.bits());
-                let other = if is_second { Some(&context.input) } else { context.after.first() };
-                match (double, other.map(|&other| rules.plain(other))) {
-                    (Double::Metathesis, Some(other)) if other != input => choose(other),
-                    (Double::Metathesis, _) | (Double::Coalescence, None) => {}
-                    (Double::Coalescence, _) if is_second => choose(0),
-                    _ => {
-                        rules.members(if is_second { second } else { pattern.to }).for_each(choose)
-                    }
-                }
+    /// Visits the faithful choice first, and then each edit that the rules permit at `step`.
+    fn segmental_choices(&self, step: usize, visit: &mut dyn FnMut(u32)) {
+        let site = self.site(step);
+        let input = self.rules.plain(site.input);
+        let mut choose = |output: u16| visit(label(input, output));
+        if site.insertion.is_none() && !site.is_tail {
+            choose(input);
+        }
+        if site.insertion.is_some() || site.input != 0 {
+            self.tables.permitted.each(self.rules, self.context(site), |edit| {
+                choose(input);
+                self.rules.members(edit.to).for_each(&mut choose);
             });
         }
-    }
-
-    /// Calls `visit` once with each constraint of `doubles` that matches a double edit. It does so at the
-    /// half that fully determines the edit: the second of a breaking, and the first of any other.
-    #[inline(never)]
-    fn each_double(
-        &self,
-        doubles: Doubles<'_>,
-        site: Site,
-        state: State,
-        choice: u32,
-        visit: &mut dyn FnMut(usize),
-    ) {
-        let is_decisive = |half: &Half| half.is_second == (half.double == Double::Breaking);
-        let Some(half) = Half::of(choice).filter(is_decisive) else { return };
-        let (rules, output, mut latest) = (self.rules, Self::segments(choice)[1], None);
-        let context =
-            Context::of_segment(self.word, site.position.wrapping_sub(half.is_second.into()));
-        doubles.each(rules, context, &mut |double, second, pattern| {
-            let holds = match double {
-                Double::Metathesis => true,
-                Double::Coalescence => rules.has(pattern.to, output),
-                Double::Breaking => {
-                    rules.has(pattern.to, state.first_output()) && rules.has(second, output)
-                }
-            };
-            if double == half.double
-                && holds
-                && latest.replace(pattern.constraint) != Some(pattern.constraint)
-            {
-                visit(pattern.constraint);
-            }
-        });
-    }
-
-    /// The value of [`State::open`] after `choice`, or `None` if `choice` may not follow `state`.
-    fn open_after(&self, site: Site, state: State, choice: u32) -> Option<u32> {
-        let (is_edit, output) = (Self::is_edit(choice), Self::segments(choice)[1]);
-        match (state.double(), Half::of(choice)) {
-            (None, None) => {
-                let is_late = state.open != State::INSERTING && site.insertion.unwrap_or(0) > 0;
-                let goes_on = site.insertion.is_some_and(|i| i + 1 < self.rules.most_insertions);
-                (!(is_edit && is_late)).then_some((is_edit && goes_on).into())
-            }
-            (None, Some(Half { double, is_second: false })) => {
-                let first =
-                    if double == Double::Breaking { output & Double::MOST_BROKEN } else { 0 };
-                Some((double as u32) << 8 | u32::from(first))
-            }
-            (Some(open), Some(Half { double, is_second: true })) if open == double => {
-                let mut is_permitted = double != Double::Breaking;
-                self.each_double(self.extras.permitted, site, state, choice, &mut |_| {
-                    is_permitted = true
-                });
-                is_permitted.then_some(0)
-            }
-            // Insertion steps between the two halves must stay empty.
-            (Some(open), None) if open != Double::Breaking && choice == 0 => Some(state.open),
-            _ => None,
+        if self.has_doubles() {
+            self.double_choices(site, &mut |choice| {
+                [label(input, input), choice].into_iter().for_each(&mut *visit)
+            });
         }
-    }
-
-    /// Adds the marks that only half of a double edit earns: from the constraints on double edits,
-    /// and from faithfulness to its [partner](Edits::partner).
-    #[inline(never)]
-    fn double_marks(&self, site: Site, from: State, choice: u32, marked: &mut Marked<'_>) {
-        let mut mark = |constraint: usize| marked.add_if(constraint as u16, true);
-        self.each_double(self.extras.faithfulness, site, from, choice, &mut mark);
-        let Some(context) = self.partner(site, choice) else { return };
-        let mut latest = None;
-        self.each_condition(context, &mut |Condition { constraint, choices }| {
-            let holds = self.rules.has(choices.into(), Self::segments(choice)[1]);
-            if holds && latest.replace(constraint) != Some(constraint) {
-                mark(constraint.into());
-            }
-        });
     }
 
     fn each_condition(&self, context: Context<'_>, visit: &mut dyn FnMut(Condition)) {
@@ -331,7 +276,7 @@ impl Generator for Edits<'_> {
 
     fn states(&self) -> usize {
         let inserting = if self.rules.most_insertions > 1 { 2 } else { 1 };
-        let halves = if self.has_doubles() { 2 + usize::from(Double::MOST_BROKEN) } else { 0 };
+        let halves = if self.has_doubles() { 2 + 2 * usize::from(Double::MOST_BROKEN) } else { 0 };
         let states = self.rules.markedness.states * (self.rules.most_edits as usize + 1);
         states.saturating_mul(inserting + halves)
     }
@@ -360,25 +305,15 @@ impl Generator for Edits<'_> {
         Some(room)
     }
 
-    /// Visits the faithful choice first, and then each edit that the rules permit at `step`.
     fn choices(&self, step: usize, visit: &mut dyn FnMut(u32)) {
-        let site = self.site(step);
-        let input = self.rules.plain(site.input);
-        let mut choose = |output: u16| visit(label(input, output));
-        if site.insertion.is_none() && !site.is_tail {
-            choose(input);
+        let openings = self.extras.openings.len() as u32;
+        if openings == 0 {
+            return self.segmental_choices(step, visit);
         }
-        if site.insertion.is_some() || site.input != 0 {
-            self.tables.permitted.each(self.rules, self.context(site), |edit| {
-                choose(input);
-                self.rules.members(edit.to).for_each(&mut choose);
-            });
-        }
-        if self.has_doubles() {
-            self.double_choices(site, &mut |choice| {
-                [label(input, input), choice].into_iter().for_each(&mut *visit)
-            });
-        }
+        self.segmental_choices(step, &mut |choice| {
+            let most = if Self::segments(choice)[1] == 0 { 0 } else { openings };
+            (0..most + 1).for_each(|opening| visit(choice | opening << 12));
+        });
     }
 
     fn after(&self, step: usize, state: u32, choice: u32) -> Option<u32> {
@@ -391,14 +326,18 @@ impl Generator for Edits<'_> {
         if is_counted && state.edits >= rules.most_edits {
             return None;
         }
-        let (output, mut markedness) = (Self::segments(choice)[1], state.markedness);
+        let output = Self::segments(choice)[1];
+        let mut markedness =
+            self.after_opening(state.markedness, choice).unwrap_or(state.markedness);
         if !self.extras.events.is_empty() {
             markedness = self.after_events(site, markedness, choice);
         }
         if output != 0 || step + 1 == self.steps() {
             markedness = rules.markedness.after(markedness, output);
         }
-        Some(State { markedness, edits: state.edits + u32::from(is_counted), open }.pack())
+        let is_banned = self.extras.banned != 0 && markedness == self.extras.banned;
+        let edits = state.edits + u32::from(is_counted);
+        (!is_banned).then_some(State { markedness, edits, open }.pack())
     }
 
     /// The faithfulness constraints whose input and context fit, each with the outputs it marks.
@@ -415,11 +354,12 @@ impl Generator for Edits<'_> {
         marked: &mut Marked<'_>,
     ) {
         let [input, output] = Self::segments(choice);
-        if self.is_read(step, choice) {
-            let state = State::unpack(to).markedness;
-            self.rules
-                .markedness
-                .each_mark(state, |constraint| marked.add_if(constraint as u16, true));
+        if self.rules.markedness.most_marks > 0 {
+            let opened = self.after_opening(State::unpack(from).markedness, choice);
+            let read = self.is_read(step, choice).then_some(State::unpack(to).markedness);
+            for state in [opened, read].into_iter().flatten() {
+                self.rules.markedness.each_mark(state, |own| marked.add_if(own as u16, true));
+            }
         }
         if Half::of(choice).is_some() {
             self.double_marks(self.site(step), State::unpack(from), choice, marked);
@@ -443,7 +383,13 @@ impl Generator for Edits<'_> {
             // A constraint marks an edit once, however many of its patterns match. Its conditions
             // are adjacent, so comparing with the previous one removes repeats.
             let mut latest = None;
-            for condition in conditions.iter().filter(|condition| holds(condition.choices)) {
+            let is_paired = Half::of(choice).is_some_and(|half| half.double == Double::TwoForTwo);
+            let applies = |condition: &&Condition| {
+                holds(condition.choices)
+                    && (!is_paired
+                        || at(self.extras.marks_halves, condition.constraint.into()) != 0)
+            };
+            for condition in conditions.iter().filter(applies) {
                 own.add_if(
                     condition.constraint,
                     latest.replace(condition.constraint) != Some(condition.constraint),
@@ -455,11 +401,13 @@ impl Generator for Edits<'_> {
 
     fn most_other_marks(&self) -> usize {
         let doubles = if self.has_doubles() { 2 * self.constraints() } else { 0 };
-        self.rules.markedness.most_marks.saturating_add(doubles)
+        let states = if self.extras.openings.is_empty() { 1 } else { 2 };
+        self.rules.markedness.most_marks.saturating_mul(states).saturating_add(doubles)
     }
 
     fn sounds(&self, label: u32) -> impl Iterator<Item = u16> {
         let [_, output] = Self::segments(label);
-        (output != 0).then_some(output).into_iter()
+        let stress = Self::opening(label).and_then(Footing::stress);
+        stress.into_iter().chain((output != 0).then_some(output))
     }
 }

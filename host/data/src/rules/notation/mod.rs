@@ -1,8 +1,12 @@
 //! Parsing the field's notation: `*# C C`, `[-son] → [αvoice] / _ [-son αvoice]`, `Ident(voice)`.
 
-use super::inventory::{BOUNDARY, Dimension, Inventory};
+mod families;
+
+use super::alignment::Alignment;
+use super::inventory::{Dimension, Inventory};
 use super::matcher::Set;
 use super::source::Text;
+use super::symbols::{self, BOUNDARY};
 use super::tokens::{self, MINUS, PUNCTUATION, Token, VARIABLES};
 use crate::{Error, Result};
 use rankle::generate::Double;
@@ -63,6 +67,24 @@ pub(super) struct Rule {
     pub is_in_output: bool,
 }
 
+/// One pattern of a constraint.
+pub(super) enum Pattern {
+    /// A mark for each sequence or edit that fits.
+    Each(Rule),
+    /// The same for `Ident`, which also marks each segment that a two for two changes.
+    Identity(Rule),
+    /// `no X`: one mark if no sequence fits.
+    Lack(Rule),
+    Align(Alignment),
+}
+
+impl Rule {
+    /// The rule with no context and no tier.
+    pub fn alone(subject: Subject) -> Self {
+        Self { subject, contexts: [vec![vec![]], vec![vec![]]], tier: None, is_in_output: false }
+    }
+}
+
 impl From<Set> for Bundle {
     fn from(members: Set) -> Self {
         Self { members, values: Vec::new() }
@@ -86,16 +108,27 @@ pub(super) fn edit(text: Text<'_>, inventory: &Inventory) -> Result<Rule> {
     parser.rest(subject, None)
 }
 
-/// Parses one pattern of a constraint: a family such as `Max(C)`, an edit, or a banned sequence.
-pub(super) fn constraint(text: Text<'_>, inventory: &Inventory) -> Result<Rule> {
+/// Parses one pattern of a constraint: a family such as `Max(C)`, an edit, a banned sequence, or a required one.
+pub(super) fn constraint(text: Text<'_>, inventory: &Inventory) -> Result<Pattern> {
     let mut parser = Parser::new(text, inventory);
+    if parser.take_keyword("no") {
+        let subject = Subject::Sequences(parser.sequences()?);
+        return parser.rest(subject, None).map(Pattern::Lack);
+    }
     parser.take(&["*"]);
+    if let Some(alignment) = parser.alignment()? {
+        return Ok(Pattern::Align(alignment));
+    }
+    let name = parser.peek().text.to_lowercase();
     let (subject, tier) = match parser.family()? {
+        Some((subject, tier)) if name.starts_with("ident") => {
+            return parser.rest(subject, tier).map(Pattern::Identity);
+        }
         Some(named) => named,
         None if text.text.contains(['→', '>']) => (parser.edit()?, None),
         None => (Subject::Sequences(parser.sequences()?), None),
     };
-    parser.rest(subject, tier)
+    parser.rest(subject, tier).map(Pattern::Each)
 }
 
 struct Parser<'a> {
@@ -129,6 +162,12 @@ impl<'a> Parser<'a> {
 
     fn take(&mut self, any: &[&str]) -> bool {
         self.tokens.pop_if(|(token, _)| any.contains(&token.text)).is_some()
+    }
+
+    /// Takes `keyword` in any letter case, unless the file has given that name to a segment or a class.
+    fn take_keyword(&mut self, keyword: &str) -> bool {
+        let next = self.peek().text;
+        next.eq_ignore_ascii_case(keyword) && !self.inventory.is_name(next) && self.take(&[next])
     }
 
     /// Whether the two keywords `words` come next. They are no keywords if both name segments or classes.
@@ -198,10 +237,7 @@ impl<'a> Parser<'a> {
                     double: Some(Double::Metathesis),
                 });
             }
-            _ => {
-                let mend = "write a metathesis as a b → b a, and two changes as two edits";
-                return Err(start.error("two segments for two must be the same two, swapped", mend));
-            }
+            _ => Double::TwoForTwo,
         };
         Ok(Subject::Edit { from, to, double: Some(double) })
     }
@@ -220,83 +256,16 @@ impl<'a> Parser<'a> {
                 second.iter_mut().for_each(|bundle| bundle.members = &bundle.members & &initial);
             }
             side.push(second);
+            let next = self.peek();
+            if !(self.sees_ending()
+                || ARROWS.contains(&next.text)
+                || next.text.starts_with(['/', '_', ')']))
+            {
+                let cause = "an edit has at most two segments on each side of its arrow";
+                return Err(next.error(cause, "put the others in its context, as in a → b / c _ d"));
+            }
         }
         Ok(side)
-    }
-
-    /// Parses a constraint named by its family, such as `Max(C)`, `Ident(voice)` or `Agree(back)`, with its
-    /// default tier. Returns `None` if the next token names no family.
-    fn family(&mut self) -> Result<Option<(Subject, Option<Set>)>> {
-        let (token, inventory) = (self.peek(), self.inventory);
-        let name = token.text.to_lowercase();
-        let name = name.strip_suffix("-io").unwrap_or(&name);
-        let families = ["ident", "agree", "max", "dep", "linearity", "uniformity", "integrity"];
-        if !families.contains(&name) || inventory.is_name(token.text) {
-            return Ok(None);
-        }
-        self.next()?;
-        let is_open = self.take(&["(", "["]);
-        let is_featural = name == "agree" || name == "ident" && is_open && !self.sees_position();
-        let value = is_featural.then(|| self.value()).transpose()?;
-        let start = self.peek();
-        let mut class = None;
-        if is_open && !self.take(&[")", "]"]) {
-            class = Some(without_variables(self.list(&[])?, start)?);
-            self.expect(
-                &[")", "]"],
-                "write a feature and at most one class, as in Ident(voice, C)",
-            )?;
-        }
-
-        let any = || vec![Bundle::from(inventory.all())];
-        let own = vec![Bundle::from(class.clone().unwrap_or_else(|| inventory.all()))];
-        let nothing = vec![Bundle::from(Set::from([0]))];
-        let edit = |from, to, double| Ok(Some((Subject::Edit { from, to, double }, None)));
-        let Some((dimension, sign)) = value else {
-            return match name {
-                "ident" => edit(vec![own], vec![any()], None),
-                "max" => edit(vec![own], vec![nothing], None),
-                "dep" => edit(vec![nothing], vec![own], None),
-                "linearity" => edit(vec![own.clone(), own], vec![], Some(Double::Metathesis)),
-                "uniformity" => {
-                    edit(vec![own.clone(), own], vec![any()], Some(Double::Coalescence))
-                }
-                _ => edit(vec![own], vec![any(), any()], Some(Double::Breaking)),
-            };
-        };
-        let domain = inventory.domain(&dimension).filter(|_| name == "agree");
-        let is_tier = domain.as_ref().is_some_and(|(domain, is_tier)| {
-            *is_tier && class.as_ref().is_none_or(|class| class.is_subset(domain))
-        });
-        let class = class.or(domain.map(|(domain, _)| domain)).unwrap_or_else(|| inventory.all());
-        let with = |mut members: Set, is_same: bool| {
-            if let Some(Coefficient::Is(value)) = sign {
-                members.retain(|&segment| {
-                    inventory.value(&dimension, segment) == [Some(value == is_same)]
-                });
-            }
-            vec![Bundle {
-                members,
-                values: vec![(dimension.clone(), Coefficient::Variable(0, is_same))],
-            }]
-        };
-        if name == "ident" {
-            return edit(vec![with(class, true)], vec![with(inventory.all(), false)], None);
-        }
-        let parts = [true, false]
-            .map(|is_same| Part { list: with(class.clone(), is_same), repeats: false });
-        Ok(Some((Subject::Sequences(vec![parts.into()]), is_tier.then_some(class))))
-    }
-
-    /// Whether the next token restricts `Ident` to some segments, as in `Ident(Root)` and `Ident(V)`. Any
-    /// other class acts as a feature: `Ident(Voiced)` marks edits into or out of the class.
-    fn sees_position(&self) -> bool {
-        let (name, inventory) = (self.peek().text, self.inventory);
-        let is_position = |class| {
-            inventory.depends_on_morphemes(&class)
-                || matches!(name, "C" | "V") && inventory.is_class(name)
-        };
-        name == "{" || inventory.find(name).is_some_and(is_position)
     }
 
     /// Parses a feature or a class with its coefficient, if any, as in `-αvoice`.
@@ -366,11 +335,17 @@ impl<'a> Parser<'a> {
             self.tokens
                 .extend((first.text != "^").then(|| (first.part(1, first.text.len()), false)));
         }
-        let mut bundle = Bundle::from(self.inventory.all());
+        let (mut bundle, mut all) = (Bundle::from(self.inventory.all()), self.inventory.all());
         while !matches!(self.peek().text, "" | "]") {
             let name = self.peek();
             let (dimension, sign) = self.value()?;
             let sign = sign.unwrap_or(Coefficient::Is(true));
+            if matches!(&dimension, Dimension::Class(class) if symbols::has_syllables(class))
+                && bundle.members == all
+            {
+                all = symbols::all_syllables();
+                bundle.members = all.clone();
+            }
             if let Coefficient::Is(value) = sign {
                 if dimension.is_node() {
                     return Err(name.error(
@@ -391,7 +366,7 @@ impl<'a> Parser<'a> {
         }
         self.expect(&["]"], "close the bracket")?;
         if is_complement {
-            bundle = (&self.inventory.all() - &without_variables(vec![bundle], token)?).into();
+            bundle = (&all - &without_variables(vec![bundle], token)?).into();
         }
         if bundle.members.is_empty() {
             let mend = "[ ] asks for all of them at once; for any one of them, write { }";
