@@ -5,8 +5,10 @@ import re
 
 import numpy as np
 import pytest
+import tier_languages
 from command import rankle
 from guide import follow
+from project import ROOT
 from word_lists import DATA, TESTS, learn
 
 # PanPhon's name for each feature that both have.
@@ -66,6 +68,27 @@ def test_harmony_agrees_with_the_ratings(test):
     else:
         found = np.corrcoef([np.sign(own[:, None] - own).sum(axis=1) for own in [harmonies, ratings]])[0, 1]
     assert found >= least and result[measure] == pytest.approx(found)
+
+
+def test_the_tier_of_most_simulated_languages_is_found(tmp_path):
+    areas = []
+    for name in tier_languages.RESTRICTIONS:
+        words, tests = tier_languages.language(name, 2000, seed=3)
+        (tmp_path / "words.txt").write_text("\n".join(words), encoding="utf-8")
+        (tmp_path / "test.tsv").write_text("\n".join(f"{form}\t{rating}" for form, rating in tests), encoding="utf-8")
+        areas.append(rankle("phonotactics", tmp_path / "words.txt", "--test", tmp_path / "test.tsv")["auc"])
+    assert np.mean(areas) >= 0.9, areas
+
+
+def test_each_constraint_marks_the_form_that_it_is_said_to_rule_out(tmp_path):
+    files = ["--rules-out", tmp_path / "rules.toml", "--grammar-out", tmp_path / "weights.tsv"]
+    glosses = rankle("phonotactics", ROOT / "examples/data/simulated-words.txt", *files)["glosses"]
+    (tmp_path / "forms.txt").write_text("\n".join(own["rules_out"] for own in glosses), encoding="utf-8")
+    scored = rankle("phonotactics", "--rules", files[1], "--grammar", files[3], "--test", tmp_path / "forms.txt")[
+        "test"
+    ]
+    assert all(index in own["marks"] for index, own in enumerate(scored)) and len(scored) == len(glosses)
+    assert any(own["segments"].endswith(" among {e i o u}") for own in glosses)
 
 
 def test_each_difference_from_panphon_has_a_reason():

@@ -11,8 +11,9 @@ DATA = SHARED / "phonotactics"
 TESTS = {
     "english-scholes": ("english-onsets", "spearman", 0.83),
     "english-daland": ("english-onsets", "spearman", 0.88),
-    "polish-ratings": ("polish-onsets", "spearman", 0.70),
-    "shona-harmony": ("shona-verbs", "auc", 0.85),
+    "polish-ratings": ("polish-onsets", "spearman", 0.80),
+    "shona-harmony": ("shona-verbs", "auc", 0.90),
+    "quechua-laryngeals": ("quechua-roots", "auc", 0.95),
 }
 
 

@@ -26,6 +26,11 @@ pub(super) struct Class {
 }
 
 impl Class {
+    /// Its number of features, plus one if it is a complement.
+    pub fn size(&self) -> usize {
+        self.features.len() + usize::from(self.is_complement)
+    }
+
     /// The class as a rules file writes it, such as `[+voice]`, `[^+voice]` or `#`.
     pub fn name(&self, table: &Table) -> String {
         let value =

@@ -1,34 +1,30 @@
 //! Greedy induction: adds a few constraints at a time, while the held-out likelihood improves.
 
+use super::batch::Search;
 use super::classes::{self, ANY, Class};
-use super::propose::{Constraint, Proposal, Samples, Trigrams, new_tiers};
+use super::propose::Constraint;
 use super::{Automaton, Counted, SufficientStatistics};
 use rankle::Random;
 use rankle_data::features::Table;
 use rankle_data::rules::matcher::{Item, Set};
 use rankle_data::{Result, Watcher};
-use std::collections::BTreeSet;
 
 /// One word in `FOLDS` is held out, to decide when to stop adding constraints.
 const FOLDS: f64 = 5.0;
 /// The size of the sample that estimates expected counts. It is multiplied by the mean count of a
 /// form, up to 10, since lists such as onsets have few distinct forms and are cheap to sample.
 const DRAWS: f64 = 30_000.0;
-/// The limit on the constraints that are added between two fits of the weights.
-const BATCH: usize = 4;
 /// Stop after this many rounds in a row that lower the held-out loss by under [`LEAST_HELP`].
 const PATIENCE: usize = 3;
 /// The least improvement in held-out log likelihood that counts, in nats per segment.
 const LEAST_HELP: f64 = 0.0002;
 /// A segment is rare if its count is at most `RARE` × the mean count of all segments.
 const RARE: f64 = 0.1;
+/// Tiers are sought only if the forms have this many segments on average. Shorter ones, such as onsets, have next to no
+/// segments that are not neighbours.
+const WORD_LENGTH: f64 = 2.5;
 /// `least_gain` is multiplied by this in the last pass, which has no unigram weights.
 const LATE_COST: f64 = 10.0;
-/// How many new tiers are tried in a round.
-const TRIED_TIERS: usize = 4;
-/// A new tier multiplies the automaton's states, so its merit is divided by 1 + `TIER_COST` × its
-/// segments × the tiers so far.
-const TIER_COST: f32 = 0.1;
 
 /// What to induce from, and how.
 pub struct Induction<'a> {
@@ -91,52 +87,6 @@ impl Grammar<'_> {
         self.weights.extend(weights.iter().filter(|&&weight| weight > 0.0));
         self.constraints.len() < weights.len()
     }
-
-    /// The next batch of constraints, each with a merit above `least`. All are on one tier, since
-    /// separate tiers' counts would miss their overlap. If `is_large`, new tiers and trigrams
-    /// are left out, to keep the automaton small.
-    fn proposals(
-        &self,
-        given: &[usize],
-        samples: Samples<'_>,
-        least: f32,
-        is_large: bool,
-        watcher: Watcher<'_>,
-    ) -> Vec<Proposal> {
-        let used = self.constraints.iter().map(|own| own.tier);
-        let known: BTreeSet<usize> = used.chain(given.iter().copied()).chain([ANY]).collect();
-        let proposals = |tier: usize, allows_three: bool| -> Vec<Proposal> {
-            let mut table = Trigrams::new(self.classes, tier, samples, &self.constraints);
-            (0..BATCH)
-                .take_while(|_| !watcher.is_cancelled())
-                .map_while(|_| table.propose(allows_three).filter(|it| it.merit > least))
-                .collect()
-        };
-        let merit = |proposals: Vec<Proposal>, cost: f32| {
-            (proposals.iter().map(|it| it.merit).sum::<f32>() / cost, proposals)
-        };
-
-        // Choose the new tier mainly by gain and not by merit: the right tier explains most, even
-        // if its constraints are not the simplest.
-        let tried =
-            if is_large { Vec::new() } else { new_tiers(self.classes, &known, samples, watcher) };
-        let new = best(tried.into_iter().take(TRIED_TIERS).map(|tier| {
-            let (batch, features) = (proposals(tier, false), self.classes[tier].features.len());
-            (batch.iter().map(|it| it.gain).sum::<f32>() / (10 + features) as f32, batch)
-        }));
-        let size =
-            new.first().map_or(0, |proposal| self.classes[proposal.constraint.tier].members.len());
-        let new = Some(merit(new, 1.0 + TIER_COST * (size * known.len()) as f32))
-            .filter(|new| new.0 > least);
-        // Put off trigrams while a new tier qualifies, or they would absorb part of its gain.
-        let allows_three = !is_large && new.is_none();
-        best(known.iter().map(|&tier| merit(proposals(tier, allows_three), 1.0)).chain(new))
-    }
-}
-
-/// The batch with the highest score, or the first of several such.
-fn best(batches: impl Iterator<Item = (f32, Vec<Proposal>)>) -> Vec<Proposal> {
-    batches.reduce(|best, other| if other.0 > best.0 { other } else { best }).unwrap_or_default().1
 }
 
 /// Splits `words` into training and held-out parts. A form with count n is split as n words.
@@ -228,6 +178,8 @@ fn grow(
     let entropy = |(word, count): &Counted| count * libm::log(lengths[word.len()] / count);
     let entropy: f64 = training.iter().map(entropy).sum();
 
+    let segments: f64 = (0..).zip(&lengths).map(|(length, words)| f64::from(length) * words).sum();
+    let has_whole_words = segments >= WORD_LENGTH * lengths.iter().sum::<f64>();
     let draws = DRAWS * (lengths.iter().sum::<f64>() / training.len() as f64).clamp(1.0, 10.0);
 
     let (mut best, mut lowest, mut idle, mut is_large) = (Vec::new(), f64::INFINITY, 0, false);
@@ -256,7 +208,17 @@ fn grow(
         (grammar, automaton) = loop {
             let least = (least_gain * unexplained) as f32;
             let mut grown = grammar.clone();
-            let proposals = grammar.proposals(tiers, [training, &sample], least, is_large, watcher);
+            let search = Search {
+                classes: grammar.classes,
+                constraints: &grammar.constraints,
+                samples: [training, &sample],
+                least,
+                // Without a weight for each segment, mere differences in frequency would look like tiers.
+                seeks_tiers: has_whole_words && !grammar.common.is_empty(),
+                is_large,
+                watcher,
+            };
+            let proposals = search.next_batch(tiers);
             watcher.check()?;
             for proposal in proposals.iter().take(remaining) {
                 grown.constraints.push(proposal.constraint);

@@ -4,11 +4,13 @@
 //! harmony. The constraints are short sequences of natural classes, on the tiers that they need.
 
 mod automaton;
+mod batch;
 mod classes;
 mod induce;
 mod likelihood;
 mod propose;
 mod text;
+mod tiers;
 
 pub use automaton::Automaton;
 pub use induce::{Induction, Stop, induce};

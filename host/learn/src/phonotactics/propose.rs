@@ -2,15 +2,11 @@
 
 use super::Counted;
 use super::classes::{ANY, Class, EDGE, UNUSED};
-use rankle_data::Order;
-use rankle_data::Watcher;
 use rankle_data::rules::matcher::{Item, Sequence, Set};
 use std::collections::BTreeSet;
 
 /// Hill climbing starts from this many class bigrams, and as many segment trigrams.
 const STARTS: usize = 12;
-/// The limit on the number of features in the natural class that defines a new tier.
-const TIER_FEATURES: usize = 2;
 /// A constraint's complexity cost is 1 + `FEATURE_COST` × its features, doubled for a trigram.
 const FEATURE_COST: f32 = 0.25;
 
@@ -59,12 +55,31 @@ impl ObservedExpected {
         if ratio < 1.0 { (observed + 1.0) * libm::logf(ratio) - observed + expected } else { 0.0 }
     }
 
-    /// A cheap upper bound on the gain: (E − O)² / E. It is subadditive, so its sum over symbols
-    /// bounds the gain of any class.
+    /// A cheap upper bound on the gain: (E − O)² / E.
     fn most_gain(self) -> f32 {
         let Self([observed, expected]) = self;
         if observed < expected { (expected - observed).powi(2) / expected } else { 0.0 }
     }
+
+    /// An upper bound on gain × (1 − O/E)²: E (1 − O/E)⁴. It is subadditive, so its sum over symbols bounds that of
+    /// any class.
+    fn most_merit(self) -> f32 {
+        let Self([observed, expected]) = self;
+        if observed < expected { expected * (1.0 - observed / expected).powi(4) } else { 0.0 }
+    }
+}
+
+/// For each eight of `tallies`, the sum of each subset of them. A class's sum then takes one look-up for each byte of
+/// its bit set (the method of Four Russians).
+fn subset_sums(tallies: &[ObservedExpected]) -> Vec<[ObservedExpected; 256]> {
+    let mut all = vec![[ObservedExpected::default(); 256]; tallies.len().div_ceil(8)];
+    for (sums, eight) in all.iter_mut().zip(tallies.chunks(8)) {
+        for (bit, &tally) in eight.iter().enumerate() {
+            sums.copy_within(..1 << bit, 1 << bit);
+            sums[1 << bit..2 << bit].iter_mut().for_each(|sum| *sum += tally);
+        }
+    }
+    all
 }
 
 /// The observed words, and a sample from the current grammar that supplies the expected counts.
@@ -72,45 +87,6 @@ pub(super) type Samples<'a> = [&'a [Counted]; 2];
 
 fn membership(class: &Class, symbols: usize) -> Vec<bool> {
     (0..symbols as u16).map(|symbol| class.members.contains(&symbol)).collect()
-}
-
-/// Candidate tiers that are not `known`, best first. Each is scored by the gains of the segment
-/// pairs that are adjacent on the tier but not in the word. It stops early if `watcher` cancels.
-pub(super) fn new_tiers(
-    classes: &[Class],
-    known: &BTreeSet<usize>,
-    samples: Samples<'_>,
-    watcher: Watcher<'_>,
-) -> Vec<usize> {
-    let symbols = classes[UNUSED].members.len();
-    let surprise = |class: &Class| {
-        let (is_on, mut pairs) =
-            (membership(class, symbols), vec![ObservedExpected::default(); symbols * symbols]);
-        for (side, words) in samples.into_iter().enumerate() {
-            for (word, count) in words.iter().filter(|(word, _)| word.len() > 2) {
-                let mut latest: Option<(usize, usize)> = None;
-                for (at, &segment) in
-                    word.iter().enumerate().filter(|&(_, &s)| is_on[usize::from(s)])
-                {
-                    if let Some((_, before)) = latest.filter(|&(place, _)| place + 1 < at) {
-                        pairs[before * symbols + usize::from(segment)].0[side] += *count as f32;
-                    }
-                    latest = Some((at, usize::from(segment)));
-                }
-            }
-        }
-        let beyond_chance = |pair: &ObservedExpected| pair.gain() - pair.0[1].min(1.0);
-        pairs.iter().map(beyond_chance).sum::<f32>() / (class.members.len() as f32).sqrt()
-    };
-    let tiers = classes.iter().enumerate().filter(|(at, class)| {
-        (1..=TIER_FEATURES).contains(&class.features.len())
-            && !class.is_complement
-            && !known.contains(at)
-    });
-    let tiers = tiers.take_while(|_| !watcher.is_cancelled());
-    let mut tiers: Vec<(f32, usize)> = tiers.map(|(at, class)| (surprise(class), at)).collect();
-    tiers.order_descending(|a| a.0);
-    tiers.into_iter().filter(|&(surprise, _)| surprise > 0.0).map(|(_, tier)| tier).collect()
 }
 
 /// A constraint that might be added.
@@ -129,18 +105,20 @@ pub(super) struct Proposal {
 struct Projected {
     class: usize,
     members: Vec<usize>,
-    /// Its number of features, plus one if it is a complement.
+    /// [`Class::size`].
     size: f32,
 }
 
 /// The observed and expected count of every trigram of symbols on one tier. Each word is padded
 /// with two edges before it and one after.
 pub(super) struct Trigrams {
-    tier: usize,
+    pub tier: usize,
     symbols: usize,
     cells: Vec<ObservedExpected>,
     /// The classes that are distinct and not empty when restricted to this tier.
     classes: Vec<Projected>,
+    /// The members of each of `classes`, as ⌈`symbols` / 8⌉ bytes.
+    member_bits: Vec<u8>,
     known: Vec<Constraint>,
 }
 
@@ -150,6 +128,43 @@ type Found = (f32, [usize; 3]);
 impl Trigrams {
     /// Counts the trigrams on `tier`. Constraints in `known` will not be proposed again.
     pub fn new(classes: &[Class], tier: usize, samples: Samples<'_>, known: &[Constraint]) -> Self {
+        Self::counting(classes, tier, samples, known, |word, count| {
+            let (mut first, mut second) = (0, 0);
+            for third in word.iter().map(|&(_, symbol)| symbol).chain([0]) {
+                count([first, second, third]);
+                (first, second) = (second, third);
+            }
+        })
+    }
+
+    /// Counts, as if they were bigrams, the pairs of segments that have from 1 to `most_between` others between them.
+    pub fn of_distant_pairs(classes: &[Class], most_between: usize, samples: Samples<'_>) -> Self {
+        Self::counting(classes, ANY, samples, &[], |word, count| {
+            for &(at, first) in word {
+                word.iter()
+                    .skip(at + 2)
+                    .take(most_between)
+                    .for_each(|&(_, second)| count([0, first, second]));
+            }
+        })
+    }
+
+    /// Counts the bigrams on `tier` whose segments are no neighbours in the word. Only a tier can explain these.
+    pub fn of_tier_pairs(classes: &[Class], tier: usize, samples: Samples<'_>) -> Self {
+        Self::counting(classes, tier, samples, &[], |word, count| {
+            let apart = word.windows(2).filter(|pair| pair[0].0 + 1 < pair[1].0);
+            apart.for_each(|pair| count([0, pair[0].1, pair[1].1]));
+        })
+    }
+
+    /// `each_trigram` gets a word's symbols on `tier`, each after its position in the word, and calls its second argument with each trigram to count.
+    fn counting(
+        classes: &[Class],
+        tier: usize,
+        samples: Samples<'_>,
+        known: &[Constraint],
+        each_trigram: impl Fn(&[(usize, usize)], &mut dyn FnMut([usize; 3])),
+    ) -> Self {
         let symbols = classes[UNUSED].members.len();
         let mut is_on = membership(&classes[tier], symbols);
         is_on[0] = true;
@@ -159,24 +174,32 @@ impl Trigrams {
         let number =
             |&symbol: &u16| is_on[usize::from(symbol)].then_some(numbers[usize::from(symbol)]);
         let symbols = numbers[symbols];
-        let mut cells = vec![ObservedExpected::default(); symbols.pow(3)];
+        let (mut cells, mut projected) =
+            (vec![ObservedExpected::default(); symbols.pow(3)], Vec::new());
         for (side, words) in samples.into_iter().enumerate() {
             for (word, count) in words {
-                let (mut first, mut second) = (0, 0);
-                for third in word.iter().chain(&[0]).filter_map(number) {
+                projected.clear();
+                projected.extend(
+                    word.iter().enumerate().filter_map(|(at, symbol)| Some((at, number(symbol)?))),
+                );
+                each_trigram(&projected, &mut |[first, second, third]| {
                     cells[(first * symbols + second) * symbols + third].0[side] += *count as f32;
-                    (first, second) = (second, third);
-                }
+                });
             }
         }
         let mut seen = BTreeSet::from([Vec::new()]);
         let projected = classes.iter().enumerate().map(|(class, own)| Projected {
             class,
             members: own.members.iter().filter_map(number).collect(),
-            size: (own.features.len() + usize::from(own.is_complement)) as f32,
+            size: own.size() as f32,
         });
-        let classes = projected.filter(|own| seen.insert(own.members.clone())).collect();
-        Self { tier, symbols, cells, classes, known: known.to_vec() }
+        let classes: Vec<Projected> =
+            projected.filter(|own| seen.insert(own.members.clone())).collect();
+        let mut member_bits = vec![0; classes.len() * symbols.div_ceil(8)];
+        for (bytes, class) in member_bits.chunks_mut(symbols.div_ceil(8)).zip(&classes) {
+            class.members.iter().for_each(|member| bytes[member / 8] |= 1 << (member % 8));
+        }
+        Self { tier, symbols, cells, classes, member_bits, known: known.to_vec() }
     }
 
     fn members(&self, class: usize) -> &[usize] {
@@ -229,26 +252,28 @@ impl Trigrams {
         margin: &[ObservedExpected],
         mut best: Found,
     ) -> Found {
-        let most: f32 = margin.iter().map(|tally| tally.most_gain()).sum();
-        for (class, Projected { members, .. }) in self.classes.iter().enumerate() {
+        let most: f32 = margin.iter().map(|tally| tally.most_merit()).sum();
+        places[free] = UNUSED;
+        if most <= best.0 * self.cost(places) {
+            return best;
+        }
+        let sums = subset_sums(margin);
+        for (class, bytes) in self.member_bits.chunks(sums.len()).enumerate() {
+            let mut tally = ObservedExpected::default();
+            sums.iter().zip(bytes).for_each(|(sums, &byte)| tally += sums[usize::from(byte)]);
             places[free] = class;
-            let least = best.0 * self.cost(places);
-            if most > least {
-                let mut tally = ObservedExpected::default();
-                members.iter().for_each(|&member| tally += margin[member]);
-                if tally.most_gain() > least && self.is_sound(places) {
-                    let merit = tally.gain() * (1.0 - tally.ratio()).powi(2) / self.cost(places);
-                    if merit > best.0 && !self.known.contains(&self.constraint(places)) {
-                        best = (merit, places);
-                    }
+            if tally.most_merit() > best.0 * self.cost(places) && self.is_sound(places) {
+                let merit = tally.gain() * (1.0 - tally.ratio()).powi(2) / self.cost(places);
+                if merit > best.0 && !self.known.contains(&self.constraint(places)) {
+                    best = (merit, places);
                 }
             }
         }
         best
     }
 
-    /// The best [`STARTS`] bigrams of classes, at most one per first class, by exhaustive search.
-    fn best_pairs(&self) -> Vec<Found> {
+    /// The best [`STARTS`] bigrams of classes with a merit above `least`, at most one per first class, by exhaustive search.
+    fn best_pairs(&self, least: f32) -> Vec<Found> {
         let mut pairs = vec![ObservedExpected::default(); self.symbols * self.symbols];
         for slice in self.cells.chunks(pairs.len()) {
             pairs.iter_mut().zip(slice).for_each(|(sum, &cell)| *sum += cell);
@@ -260,7 +285,7 @@ impl Trigrams {
                 let row = &pairs[member * self.symbols..];
                 margin.iter_mut().zip(row).for_each(|(sum, &cell)| *sum += cell);
             }
-            let least = best.get(STARTS - 1).map_or(0.0, |found| found.0);
+            let least = best.get(STARTS - 1).map_or(least, |found| found.0);
             let found = self.vary([UNUSED, class, UNUSED], 2, &margin, (least, [UNUSED; 3]));
             if found.0 > least {
                 best.insert(best.partition_point(|other| other.0 >= found.0), found);
@@ -301,10 +326,11 @@ impl Trigrams {
         best
     }
 
-    /// The best constraint of up to three classes, or two unless `allows_three`. Then scales E by
+    /// The best constraint with a merit above `least`: of three classes at most, or two unless `allows_three`. Then scales E by
     /// O/E for the trigrams that it marks, so that the next proposal explains something else.
-    pub fn propose(&mut self, allows_three: bool) -> Option<Proposal> {
-        let mut found = self.best_pairs();
+    pub fn propose(&mut self, allows_three: bool, least: f32) -> Option<Proposal> {
+        // A weak bigram may still be the start of a good trigram.
+        let mut found = self.best_pairs(if allows_three { 0.0 } else { least });
         if allows_three {
             let longer =
                 found.iter().flat_map(|&(_, [_, a, b])| [[ANY, a, b], [a, b, ANY], [a, ANY, b]]);
@@ -313,7 +339,7 @@ impl Trigrams {
         }
         let best =
             found.into_iter().reduce(|best, other| if other.0 > best.0 { other } else { best });
-        let (merit, places) = best.filter(|best| best.0 > 0.0)?;
+        let (merit, places) = best.filter(|best| best.0 > least)?;
 
         let [firsts, seconds, thirds] = places.map(|class| self.members(class));
         let mut marked = Vec::new();

@@ -1,6 +1,6 @@
 //! A phonotactic grammar, and its scores for the test forms.
 
-use crate::commands::phonotactics::{Phonotactics, Scores};
+use crate::commands::phonotactics::{Gloss, Phonotactics, Scores};
 use crate::screen::{Cell, Screen, Table};
 use rankle_data::Order;
 use rankle_data::message::{counted, number};
@@ -16,12 +16,20 @@ pub(in crate::commands) fn draw_grammar(
         counted(fit.words.round() as u64, "word", "words"),
         number(fit.log_likelihood, 1)
     ));
-    let mut table = Table::new([Cell::right("weight"), Cell::right("marks"), "constraint".into()]);
+    let mut table = Table::new([
+        Cell::right("weight"),
+        Cell::right("marks"),
+        "rules out".into(),
+        "constraint, and its segments".into(),
+    ]);
     let mut order = Vec::from_iter(0..values.len());
     order.order_descending(|&a| values[a]);
     for at in order {
         let numbers = [format!("{:.2}", values[at]), number(fit.observed[at], 1)].map(Cell::right);
-        table.row(numbers.into_iter().chain([Cell::from(&constraints[at])]));
+        let Gloss { segments, rules_out } = &fit.glosses[at];
+        let example = rules_out.as_deref().unwrap_or_default();
+        table.row(numbers.into_iter().chain([example, &constraints[at]].map(Cell::from)));
+        table.row(["", "", "", &format!("  {segments}")].map(Cell::from));
     }
     screen.spaced_table(&table);
 }

@@ -1,11 +1,13 @@
 //! `phonotactics`: a grammar from a list of words, and what it makes of other forms.
 
 mod forms;
+mod glosses;
 mod request;
 mod scores;
 
 pub(crate) use request::Request;
 
+pub use glosses::Gloss;
 pub use rankle_learn::phonotactics::{MOST_SEGMENTS, Stop};
 pub use scores::{Scored, Scores};
 
@@ -27,7 +29,7 @@ use serde::Serialize;
 /// The default limit on the number of induced constraints.
 pub const MOST: usize = 500;
 /// By default, induction adds a constraint only if it removes this fraction of the remaining loss.
-pub const LEAST_GAIN: f64 = 0.002;
+pub const LEAST_GAIN: f64 = 0.0025;
 /// The default variance of the prior on each weight. It spreads weight over all the constraints
 /// that an unattested pattern violates, so that a form which violates more of them scores worse.
 pub const SIGMA2: f64 = 4.0;
@@ -100,6 +102,8 @@ pub struct Fit {
     pub observed: Vec<f64>,
     /// For each constraint, its expected violations in a sample with the training words' number and lengths.
     pub expected: Vec<f64>,
+    /// For each constraint, its segments and a form that it rules out.
+    pub glosses: Vec<Gloss>,
     /// Σ log P(word | its length) over the training words.
     pub log_likelihood: f64,
     /// Why no more constraints were induced.
@@ -185,6 +189,7 @@ pub fn learn(list: &WordList, options: &Options, watcher: Watcher<'_>) -> Result
         for numbers in [&mut weights, &mut fit.observed, &mut fit.expected] {
             *numbers = kept.iter().map(|&at| numbers[at]).collect();
         }
+        fit.glosses = kept.iter().map(|&at| fit.glosses[at].clone()).collect();
     }
     notes.extend(stop.and_then(cut_short));
     let fit = Fit { stop, seconds: start.seconds(), ..fit };
@@ -265,9 +270,10 @@ fn weigh(
     );
     let mut expected = vec![0.0; count];
     let log_likelihood = statistics.log_likelihood(&weights, &mut expected);
+    let glosses = glosses::of(rules, &automaton, &weights, words);
     let words = statistics.lengths.iter().sum();
     let (observed, stop) = (statistics.observed, None);
-    Ok((weights, Fit { words, observed, expected, log_likelihood, stop, seconds: 0.0 }))
+    Ok((weights, Fit { words, observed, expected, glosses, log_likelihood, stop, seconds: 0.0 }))
 }
 
 fn cut_short(stop: Stop) -> Option<Note> {

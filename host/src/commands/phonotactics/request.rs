@@ -31,7 +31,7 @@ pub(crate) struct Request {
     /// Induce at most so many constraints [default: 500]
     #[schemars(range(min = 1, max = 2000), extend("conflicts" = "rules"))]
     most: Option<usize>,
-    /// What a constraint must explain, as a share of what is left. Less gives more of them [default: 0.002]
+    /// What a constraint must explain, as a share of what is left. Less gives more of them [default: 0.0025]
     #[schemars(range(min = 0), extend("value" = "SHARE", "conflicts" = "rules"))]
     least_gain: Option<f64>,
     /// The variance of the prior on each weight [default: 4]
