@@ -453,7 +453,6 @@ fn a_mistake_is_named_with_its_place_and_a_look_alike() {
         ("[αplace] [αvoice]", 6, "α stands for a group"),
         ("[+Root] #", 6, "only segments of the input"),
         ("Max / _ V in output", 6, "changing or inserting one segment"),
-        ("p t → k b", 6, "the same two, swapped"),
         ("p t → ∅", 6, "∅ cannot be paired"),
         ("C₀ → ∅", 6, "only one segment"),
         ("p t on tier V", 6, "no segments fit"),

@@ -95,10 +95,10 @@ impl<'a> Edits<'a> {
                 self.each_double(self.extras.permitted, site, state, choice, &mut |_| {
                     is_permitted = true
                 });
-                let inputs = [site.position.wrapping_sub(1), site.position]
-                    .map(|position| self.rules.plain(at(self.word, position)));
-                let changes_nothing =
-                    double == Double::TwoForTwo && inputs == [state.first_output(), output];
+                let input = |position| self.rules.plain(at(self.word, position));
+                let changes_nothing = double == Double::TwoForTwo
+                    && input(site.position.wrapping_sub(1)) == state.first_output()
+                    && input(site.position) == output;
                 (is_permitted && !changes_nothing).then_some(0)
             }
             // Insertion steps between the two halves must stay empty.
