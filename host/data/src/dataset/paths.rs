@@ -9,6 +9,9 @@ use rankle::structure::{Example, Shape, Structure};
 /// The limit on scratch space for one input, in 32-bit words: 1 GB.
 const MOST_WORDS: usize = 1 << 28;
 
+/// The limit on the comparisons of marks in the search for one word's contenders, which is about two seconds of work.
+const MOST_COMPARISONS: usize = 500_000_000;
+
 /// One candidate, as the indices of the lattice arcs on its path.
 pub(crate) type Path = Vec<u32>;
 
@@ -94,7 +97,8 @@ pub(crate) fn choose(lattice: &Lattice<'_>, most: usize) -> Result<(Vec<Path>, O
     Ok((paths, Some(LeftOut { candidates, is_bounded })))
 }
 
-/// Every path that is not harmonically bounded. `None` if some state has over `most` unbounded suffixes.
+/// Every path that is not harmonically bounded. `None` if some state has over `most` unbounded suffixes, or if the
+/// search is too long.
 pub(crate) fn contenders(lattice: &Lattice<'_>, most: usize) -> Option<Vec<Path>> {
     let (paths, is_whole) = pareto_front(lattice, most, true);
     is_whole.then_some(paths)
@@ -103,7 +107,8 @@ pub(crate) fn contenders(lattice: &Lattice<'_>, most: usize) -> Option<Vec<Path>
 /// Returns one path per Pareto-optimal (not harmonically bounded) violation vector, and whether that list is
 /// complete. Dynamic programming from the final state backwards keeps up to `most` suffixes per state.
 ///
-/// With `needs_all`, tied paths are all kept, and exceeding `most` returns no paths.
+/// With `needs_all`, tied paths are all kept, and exceeding `most` returns no paths. So does exceeding
+/// [`MOST_COMPARISONS`].
 fn pareto_front(lattice: &Lattice<'_>, most: usize, needs_all: bool) -> (Vec<Path>, bool) {
     /// A path to the final state: its marks, its first arc, and the index of its remainder among the
     /// suffixes of that arc's target.
@@ -116,7 +121,7 @@ fn pareto_front(lattice: &Lattice<'_>, most: usize, needs_all: bool) -> (Vec<Pat
     }
     let mut onward: Vec<Vec<Suffix>> = (0..lattice.states()).map(|_| Vec::new()).collect();
     onward[lattice.states() - 1].push(Suffix(vec![0.0; met.len()], u32::MAX, 0));
-    let (mut end, mut is_whole) = (lattice.arcs().len(), true);
+    let (mut end, mut is_whole, mut comparisons) = (lattice.arcs().len(), true, 0);
     for leaving in lattice.arcs().chunk_by(|a, b| a.from == b.from).rev() {
         end -= leaving.len();
         let mut suffixes = Vec::new();
@@ -143,7 +148,11 @@ fn pareto_front(lattice: &Lattice<'_>, most: usize, needs_all: bool) -> (Vec<Pat
                 marks.iter().zip(&suffix.0).all(|(a, b)| a <= b)
                     && !(needs_all && *marks == suffix.0)
             };
-            if !kept.iter().any(bounds) {
+            let bounded_by = kept.iter().position(bounds);
+            comparisons += bounded_by.unwrap_or(kept.len());
+            if comparisons > MOST_COMPARISONS {
+                return (Vec::new(), false);
+            } else if bounded_by.is_none() {
                 if kept.len() == most {
                     if needs_all {
                         return (Vec::new(), false);

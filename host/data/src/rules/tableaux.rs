@@ -97,6 +97,7 @@ impl Compiled {
             let heard = if has_prosody { form.written(&rules, detail) } else { whole.clone() };
             let output = match sharing[form] {
                 1 => whole,
+                _ if has_prosody && !lattice.labels(path).any(Edits::is_edit) => whole,
                 _ if has_prosody => format!("{whole} from {}", shown(&rules, lattice.labels(path))),
                 _ => shown(&rules, lattice.labels(path)),
             };
