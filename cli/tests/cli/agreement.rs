@@ -47,7 +47,7 @@ fn the_hand_points_at_the_grammars_winner_and_not_at_what_was_observed() {
     let desk = desk("a a 1 1 0 0\na ta 0 0 0 1\n", "theory ot", [3.0, 2.0, 1.0]);
     assert_eq!(winners(&desk), ["ta"]);
     let latex = desk.text("convert t.tsv --grammar g.txt --to latex");
-    assert!(latex.contains(r"& a & 1 & *! & \cellcolor"), "{latex}");
+    assert!(latex.contains(r"\sadface{} a. & a & *! & \cellcolor"), "{latex}");
     assert_eq!(pointed_at(&desk.text("convert t.tsv --to latex")), ["a"]);
 }
 

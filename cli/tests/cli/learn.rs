@@ -28,7 +28,7 @@ VCVC         ║ Onset │ Fill-Ons │ NoCoda ┊ Fill-Nuc │ Parse ║ freque
   .V.CVC.    ║  *!   │          │   *    ┊          │       ║         0        0.000
 ☞ <V>.CV.<C> ║       │          │        ┊          │  **   ║         0        1.000
   <V>.CV.Cv. ║       │          │        ┊    *!    │   *   ║         0        0.000
-  .cV.CV.<C> ║       │    *!    │        ┊          │   *   ║         1        0.000
+☹ .cV.CV.<C> ║       │    *!    │        ┊          │   *   ║         1        0.000
 ";
     assert!(text.starts_with(expected), "{text}");
 }
