@@ -34,7 +34,11 @@ def test_a_published_typology(name, tmp_path):
     system = json.loads((SERIAL / f"{name}.json").read_text())
     found = {}
     for language in run("typology", system, tmp_path)["languages"]:
-        cells = [" ".join(path) for [path] in language["derivations"]] if system["serial"] else map("=".join, language["winners"])
+        cells = (
+            [" ".join(path) for [path] in language["derivations"]]
+            if system["serial"]
+            else map("=".join, language["winners"])
+        )
         found[tuple(cells)] = round(language["share"] * math.factorial(len(system["constraints"])))
     published = rows(SERIAL / f"{name}.tsv")
     assert found == {tuple(row[word] for word in system["inputs"]): int(row["rankings"]) for row in published}
@@ -79,7 +83,9 @@ def test_random_serial_systems_equal_a_run_over_all_rankings(tmp_path):
     rng = random.Random(1)
     for _ in range(60):
         system = random_system(rng)
-        expected = [(tuple(map(serial_systems.outputs, own)), count) for own, count in serial_systems.languages(system).items()]
+        expected = [
+            (tuple(map(serial_systems.outputs, own)), count) for own, count in serial_systems.languages(system).items()
+        ]
         languages = run("typology", system, tmp_path)["languages"]
         found = [(tuple(map(tuple, own["winners"])), round(120 * own["share"])) for own in languages]
         assert sorted(found) == sorted(expected), system
@@ -105,7 +111,10 @@ def test_a_short_rules_file_generates_the_parses_of_the_124_languages():
         for tableau in found["tableaux"]
         for own in tableau["candidates"]
     ]
-    expected = [(row["input"], row["candidate"], row["overt"], *(int(row[name]) for name in found["constraints"])) for row in published]
+    expected = [
+        (row["input"], row["candidate"], row["overt"], *(int(row[name]) for name in found["constraints"]))
+        for row in published
+    ]
     assert sorted(parses) == sorted(expected) and len(parses) == 15_344
     assert len(STRESS_RULES.read_text().splitlines()) < 25
 
@@ -117,3 +126,17 @@ def test_the_124_languages_are_learnt_from_their_stressed_words(tmp_path):
         (tmp_path / "heard.tsv").write_text("\n".join(["heard", *forms]))
         learnt = rankle("learn", tmp_path / "heard.tsv", "--rules", STRESS_RULES, "--learner", "inconsistency")
         assert len(learnt["tableaux"]) == 62 and learnt["mean_absolute_error"] == 0, language
+
+
+def test_the_guide(tmp_path):
+    printed = follow("prosody.md", tmp_path)
+    winners = re.findall(r"^☞ (\S+)", printed, re.MULTILINE)
+    assert " ".join(winners) == "(ˈtʲa.mu).(ˌlim.pa).(ˌtʲuŋ.ku) u.ma.ral su.mu.lat ɡru.mad.wet paHka paka paka"
+    assert "(ˈpu.ɭiŋ).(ˌka.la).tʲu" in printed and "patka → paHka → paka" in printed
+
+    def outputs(rules):
+        languages = rankle("typology", tmp_path / "first.csv", "--rules", tmp_path / rules)["languages"]
+        return sorted(sorted(own["winners"][0]) for own in languages)
+
+    assert outputs("clusters.toml") == [["paHka"], ["paka"], ["patka"]]
+    assert ["paka", "pata"] in outputs("parallel.toml")

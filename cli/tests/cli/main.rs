@@ -14,6 +14,7 @@ mod linear;
 mod listen;
 mod majority;
 mod paper;
+mod prosody;
 mod speakers;
 mod tagger;
 mod words;

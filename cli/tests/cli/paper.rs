@@ -159,7 +159,7 @@ fn names_stay_text_in_figures_and_csv() {
     );
     desk.text("rank odd.tsv -o h.svg -o h.dot -o b.csv");
     assert!(file(&desk, "h.svg").contains(r">&#60;b&#62;&#38;amp;\N&#34;x</text>"));
-    assert!(file(&desk, "h.dot").contains(r#"[label="<b>&amp;amp;\\N\"x"]"#));
+    assert!(file(&desk, "h.dot").contains(r#"[label=<&lt;b&gt;&amp;amp;&#92;&#92;N"x>]"#));
     assert!(file(&desk, "h.dot").contains("n0 -> n1;"));
     assert_eq!(file(&desk, "b.csv"), "row,'=1+1,\"<b>&amp;\\N\"\"x\"\n1,W,L\n");
     desk.text("show odd.tsv -o rows.csv");
@@ -184,4 +184,24 @@ fn a_report_gives_each_of_its_figures_as_a_file() {
     assert!(curves.starts_with("<svg ") && curves.contains("xmlns=") && !curves.contains("var("));
     desk.text("report vcvc.tsv --figures ranked");
     assert!(names("ranked").ends_with("required.dot required.svg"));
+}
+
+#[test]
+fn a_subscript_is_set_alike_in_tableaux_and_diagrams() {
+    let desk = Desk::open();
+    desk.write("br.tsv", "input\toutput\tfrequency\tMax_BR\tDep\nx\ty\t1\t\t1\n\tz\t0\t1\n");
+    desk.text("rank br.tsv -o h.svg -o h.dot");
+    desk.text("show br.tsv -o t.tex");
+    assert!(file(&desk, "t.tex").contains(r"\textsc{Max}\textsubscript{BR}"));
+    assert!(file(&desk, "h.dot").contains(r#"M<font point-size="11">AX</font><sub>BR</sub>"#));
+    assert!(file(&desk, "h.svg").contains(">BR</tspan>"));
+}
+
+#[test]
+fn weights_and_typologies_are_printed_as_tables() {
+    let desk = Desk::open();
+    desk.text("rank vcvc.tsv --weights -o w.tex");
+    assert!(file(&desk, "w.tex").contains(r"\textsc{Onset} & 3"));
+    desk.text("typology vcvc.tsv -o t.tex");
+    assert_eq!(file(&desk, "t.tex").matches(".V.CVC.").count(), 1);
 }
