@@ -99,6 +99,10 @@ pub const CONCENTRATION: f32 = 1.5;
 pub const ORDINARY_SPAN: f32 = 0.16;
 /// The assumed rate at which correct speech is recognised as a rival that the pack does not list.
 pub const UNUSUAL: f32 = 0.002;
+/// A substitute is remote if its log prior is below this: it is no classic error, and differs in two features or more.
+pub const REMOTE: f32 = -4.6;
+/// The limit on the feature `tempo`, either way. Learners speak far more slowly than any native that it is fitted on.
+pub const MOST_TEMPO: f32 = 0.3;
 /// A substitute with this posterior counts as clearly heard, since the priors favour the target strongly.
 pub const CLEAR_SUBSTITUTE: f32 = 0.2;
 
@@ -196,6 +200,8 @@ pub const FRAMES: Calibration<'static> = Calibration {
             duration: 0.6,
             length: -0.5,
             isolated: 0.0,
+            remote: 1.0,
+            tempo: 0.0,
         },
         gap: RivalFeatures {
             constant: -6.6,
@@ -237,6 +243,7 @@ pub const LETTERS: Calibration<'static> = Calibration {
         phone: RivalFeatures {
             constant: -3.6,
             typical: 0.0,
+            remote: 0.0,
             deletion: 0.0,
             ..FRAMES.flagging.phone
         },

@@ -5,7 +5,7 @@
 //! target are w · f, where f is its [`RivalFeatures`]. The evidence for an error is ln Σ exp(w · f) over
 //! the rivals.
 
-use super::fitted::{DELETION_ODDS, DROP, INSERT, ORDINARY_SPAN};
+use super::fitted::{DELETION_ODDS, DROP, INSERT, ORDINARY_SPAN, REMOTE};
 use super::frames::CERTAIN;
 use super::slots::{Accepted, Slot};
 use super::states::replacing;
@@ -46,6 +46,11 @@ pub struct RivalFeatures {
     pub length: f32,
     /// 1 if the prompt is a single word. Some recognisers are less accurate without surrounding words.
     pub isolated: f32,
+    /// max(0, `REMOTE` − `typical`). A positive weight on it puts a floor under the prior, so that an error
+    /// which no learner is known for, such as S for P, is still flagged when it is plainly heard.
+    pub remote: f32,
+    /// [`PhoneContext::tempo`]. Slow and careful speech is seldom misheard.
+    pub tempo: f32,
 }
 
 super::linear::feature_vector!(RivalFeatures);
@@ -80,6 +85,8 @@ pub struct PhoneContext<'s> {
     pub word_length: usize,
     /// Whether this phone's word is the only judged word of the sentence.
     pub is_isolated: bool,
+    /// ln(the seconds per phone of the whole attempt, without its pauses / a native's).
+    pub tempo: f32,
 }
 
 /// The log-linear model of the evidence for an error, fitted to one recogniser.
@@ -175,7 +182,9 @@ impl Accent<'_> {
     /// The errors that may have been made at a phone, with their features: likely substitutes, and deletion.
     pub fn rivals(
         &self,
-        PhoneContext { slot, position, span, word_length, is_isolated, .. }: PhoneContext<'_>,
+        PhoneContext { slot, position, span, word_length, is_isolated, tempo, .. }: PhoneContext<
+            '_,
+        >,
         source: Source,
         flagging: &FlagModel<'_>,
     ) -> impl Iterator<Item = Rival> {
@@ -202,8 +211,11 @@ impl Accent<'_> {
             let (sound, likelihood) = (rival.sound as u16, likelihood(rival));
             let key = key(target, position, sound);
             let ratio = Real::ln(likelihood / said.kept.larger(1e-9));
+            let typical = Real::ln(if sound == 0 { 0.02 } else { self.typical(target, sound) });
             let features = RivalFeatures {
-                typical: Real::ln(if sound == 0 { 0.02 } else { self.typical(target, sound) }),
+                typical,
+                remote: (REMOTE - typical).larger(0.0),
+                tempo,
                 usual: flagging.usual(key),
                 deletion: f32::from(sound == 0),
                 vowel: f32::from(right.is(Accepted::VOWEL)),
@@ -238,6 +250,7 @@ impl Accent<'_> {
                 typical: f32::from(is_vowel && is_between_consonants) - f32::from(right.has(sound)),
                 usual: flagging.usual(key),
                 vowel: f32::from(is_vowel),
+                tempo: place.tempo,
                 isolated: f32::from(is_isolated),
                 ..ratio_features(Real::ln(mass / none / INSERT), said.inserted_margin, mass / best)
             };
@@ -255,20 +268,22 @@ impl Accent<'_> {
         // A 1-best phone string has no scores, so each error would have the maximum margin. Zero the margins,
         // so that the weights decide.
         let timed = f32::from(source != Some(Source::Phones));
-        alignment.in_context().map(move |place @ PhoneContext { slot, .. }| match source {
-            None => [ErrorEvidence::NONE; 2],
-            Some(source) => [
-                ErrorEvidence::of(
-                    self.rivals(place, source, flagging),
-                    flagging.phone,
-                    timed * slot.said.margin,
-                ),
-                ErrorEvidence::of(
-                    self.insertions(place, flagging),
-                    flagging.gap,
-                    timed * slot.said.inserted_margin,
-                ),
-            ],
-        })
+        alignment.in_context(self.frame_seconds()).map(
+            move |place @ PhoneContext { slot, .. }| match source {
+                None => [ErrorEvidence::NONE; 2],
+                Some(source) => [
+                    ErrorEvidence::of(
+                        self.rivals(place, source, flagging),
+                        flagging.phone,
+                        timed * slot.said.margin,
+                    ),
+                    ErrorEvidence::of(
+                        self.insertions(place, flagging),
+                        flagging.gap,
+                        timed * slot.said.inserted_margin,
+                    ),
+                ],
+            },
+        )
     }
 }
