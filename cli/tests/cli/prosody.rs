@@ -144,3 +144,28 @@ fn each_limit_is_refused_by_name() {
         desk.refuses(&format!("generate --rules r.toml {word}"), 1, &[named]);
     }
 }
+
+#[test]
+fn a_syllable_after_a_segment_is_the_one_that_holds_it() {
+    let desk =
+        desk("segments = 't a aː'\ngen.feet = true\nconstraints = ['[+long] Unstressed']", "");
+    let tableau = &desk.json("generate --rules r.toml taːta")["tableaux"][0];
+    for own in tableau["candidates"].as_array().unwrap() {
+        let is_stressed = own["overt"].as_str().unwrap().starts_with(['ˈ', 'ˌ']);
+        assert_eq!(own["marks"], json!([u8::from(!is_stressed)]), "{own}");
+    }
+}
+
+#[test]
+fn what_could_be_misread_is_refused() {
+    for (heavy, constraint, word, named) in [
+        ("C", "[+V -Stressed]", "ta", "`V Unstressed`"),
+        ("V C", "WSP", "ta", "looks like a sequence"),
+        ("C", "WSP", "ˈta", "has stress or feet"),
+    ] {
+        let generator = format!("gen = {{ feet = true, heavy = '{heavy}' }}");
+        let desk =
+            desk(&format!("segments = 't n a i'\n{generator}\nconstraints = ['{constraint}']"), "");
+        desk.refuses(&format!("generate --rules r.toml {word}"), 1, &[named]);
+    }
+}

@@ -56,7 +56,7 @@ fn subscript<'a>(before: &str, rest: &'a str) -> Option<(&'a str, usize)> {
     if stem.is_empty() || stem.contains('_') || before.rfind('[') > before.rfind(']') {
         return None;
     } else if let Some((braced, _)) = after.strip_prefix('{').and_then(|own| own.split_once('}')) {
-        return Some((braced, braced.len() + 3));
+        return (!braced.is_empty()).then_some((braced, braced.len() + 3));
     }
     let len = after.find(|c: char| !c.is_alphanumeric()).unwrap_or(after.len());
     (len > 0 && !ending.contains('_')).then(|| (&after[..len], len + 1))

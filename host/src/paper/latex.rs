@@ -116,7 +116,7 @@ fn contents(text: &mut String, before: &str, cell: &Cell, after: &str) {
 
 /// Appends `text` to `escaped`, so that LaTeX prints it literally.
 fn escape(escaped: &mut String, text: &str) {
-    for c in text.chars() {
+    for c in text.replace(" >> ", " ≫ ").chars() {
         match c {
             '#' | '$' | '%' | '&' | '_' | '{' | '}' => escaped.extend(['\\', c]),
             // Braces break the ligatures of dashes and quotes, and hide brackets from commands.
@@ -130,6 +130,7 @@ fn escape(escaped: &mut String, text: &str) {
             '"' => escaped.push_str(r"\textquotedbl{}"),
             '\'' => escaped.push_str(r"\textquotesingle{}"),
             '`' => escaped.push_str(r"\textasciigrave{}"),
+            '≫' => escaped.push_str(r"$\gg$"),
             '→' => escaped.push_str(r"$\rightarrow$"),
             '\u{2003}' => escaped.push_str(r"\quad{}"),
             _ if c.is_control() => escaped.push(' '),

@@ -261,7 +261,7 @@ impl Layout {
         // Adding 0.0 turns −0.0 into 0.0, so that no harmony prints as −0.00.
         let harmony = row
             .harmony
-            .map(|it| with_minus_sign(&format!("{:.2}", (it * 100.0).round() / 100.0 + 0.0)));
+            .map(|it| with_minus_sign(&format!("{:.2}", (it * 100.0).round_ties_even() / 100.0 + 0.0)));
         [
             harmony.map(|harmony| (cell("H", Style::Italic), harmony)),
             probability.map(|probability| (cell("p", Style::Italic), format!("{probability:.3}"))),

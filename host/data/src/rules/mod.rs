@@ -145,6 +145,13 @@ impl Compiled {
         Rules::open(&self.bytes).expect("the compiler writes sound rules")
     }
 
+    /// The segments of an input, which has no stress or feet.
+    fn input(&self, text: &str) -> Result<Word> {
+        let word = self.word(text)?;
+        self.extensions.prosody.iter().try_for_each(|prosody| prosody.require_bare(text))?;
+        Ok(word)
+    }
+
     /// The segments of a word. An error names the character at which it cannot be read.
     pub fn word(&self, text: &str) -> Result<Word> {
         let rules = self.rules();
@@ -166,7 +173,10 @@ impl Compiled {
                 _ => {
                     let letter = text::canonical(ipa::first_letter(rest));
                     let points = ipa::code_points(&letter);
-                    let mend = "add it to `segments`, [spellings] or `ignore` in the rules";
+                    let mend = match rules.has_prosody() {
+                        true => "add it to `segments` in the rules; write stress as ˈ or ˌ before its syllable",
+                        false => "add it to `segments`, [spellings] or `ignore` in the rules",
+                    };
                     (format!("{} ({points})", text::quoted(&letter)), mend)
                 }
             };

@@ -45,7 +45,7 @@ pub(super) fn about(word: &str, error: Error) -> Error {
 impl Compiled {
     /// The tableau of a word, with at most `most` candidates. Under serial rules it is that of the first step.
     pub fn tableau(&self, word: &str, most: usize) -> Result<Generated> {
-        let segments = self.word(word)?;
+        let segments = self.input(word)?;
         let generate = || {
             let lattice = match self.is_serial() {
                 true => self.step_lattice(&Form::bare(&segments))?,

@@ -11,6 +11,10 @@ use foldhash::HashMap;
 use indexmap::IndexMap;
 use std::sync::Arc;
 
+/// What a heard form needs if the rules build prosody.
+const HOW_TO_MARK: &str = "put ˈ before the one syllable with the main stress and ˌ before any other that is stressed, \
+                           and show syllable breaks or feet in all the forms or in none";
+
 /// When any word needs a lattice, the other words are listed in full only if they have at most this many
 /// candidates in total.
 const MOST_BESIDE: f64 = 100_000.0;
@@ -75,15 +79,17 @@ impl Compiled {
         if dataset.data.is_empty() && !unmade.is_empty() {
             let cause = format!("the rules can produce no form that was heard:{reasons}");
             let mend = match self.rules().has_prosody() {
-                true => {
-                    "put ˈ before the syllable with the main stress and ˌ before any other that is stressed, \
-                         and dots between the syllables of all the forms or of none"
-                }
+                true => HOW_TO_MARK,
                 false => "give edits under [gen] that make the forms",
             };
             return Err(Error::input(cause, mend));
         }
         let count = counted(unmade.len(), "form", "forms");
+        let reasons = if self.rules().has_prosody() {
+            format!("{reasons}\n  {HOW_TO_MARK}")
+        } else {
+            reasons
+        };
         let doubt =
             format!("the rules cannot produce {count}, which the result leaves out:{reasons}");
         let alone = "the rules have no [gen], so each word is its own only candidate and tells nothing \
@@ -122,7 +128,7 @@ impl CandidateSource for ByRules {
 
     /// Keeps variants and morpheme boundaries distinct, whereas `sounds` maps them to plain segments.
     fn identity(&self, input: &str) -> Result<Sounds> {
-        Ok(self.rules.word(input)?.iter().map(|&segment| segment.into()).collect())
+        Ok(self.rules.input(input)?.iter().map(|&segment| segment.into()).collect())
     }
 
     fn candidates(&self, input: &str) -> Result<WordLattice> {

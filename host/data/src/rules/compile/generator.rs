@@ -87,7 +87,17 @@ impl<'a> Generator<'a> {
         let mut heavy = Set::new();
         if let Some(entry) = self.heavy {
             for text in entry.texts()? {
-                heavy.extend(notation::class(text, inventory)?);
+                let items = notation::classes(text, inventory)?;
+                let is_class = |item: &Set| {
+                    item.iter().any(|&own| Some(inventory.plain(own)) != item.first().copied())
+                };
+                if items.len() > 1 && items.iter().any(is_class) {
+                    let cause = "`heavy` lists the segments that make a rhyme heavy, and this looks like a sequence";
+                    return Err(
+                        text.error(cause, "for VV and VC, write heavy = [\"[+long]\", \"C\"]")
+                    );
+                }
+                heavy.extend(items.into_iter().flatten());
             }
         } else if is_abstract {
             heavy.extend(inventory.find("H").unwrap_or_default());

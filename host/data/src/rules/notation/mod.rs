@@ -93,11 +93,16 @@ impl From<Set> for Bundle {
 
 /// Parses a class definition, such as `p t [+nasal]`, into its set of segments.
 pub(super) fn class(text: Text<'_>, inventory: &Inventory) -> Result<Set> {
-    let (mut parser, mut members) = (Parser::new(text, inventory), Set::new());
+    Ok(classes(text, inventory)?.into_iter().flatten().collect())
+}
+
+/// The same, with a set for each item.
+pub(super) fn classes(text: Text<'_>, inventory: &Inventory) -> Result<Vec<Set>> {
+    let (mut parser, mut items) = (Parser::new(text, inventory), Vec::new());
     while !parser.peek().text.is_empty() {
-        members.extend(parser.constant()?);
+        items.push(parser.constant()?);
     }
-    Ok(members)
+    Ok(items)
 }
 
 /// Parses one of GEN's edits, such as `t → ∅ / _ #`.
@@ -336,9 +341,16 @@ impl<'a> Parser<'a> {
                 .extend((first.text != "^").then(|| (first.part(1, first.text.len()), false)));
         }
         let (mut bundle, mut all) = (Bundle::from(self.inventory.all()), self.inventory.all());
+        let mut is_prosodic = None;
         while !matches!(self.peek().text, "" | "]") {
             let name = self.peek();
             let (dimension, sign) = self.value()?;
+            let own = matches!(&dimension, Dimension::Class(class) if symbols::has_prosody(class));
+            if *is_prosodic.get_or_insert(own) != own {
+                let cause = "one bracket cannot describe both a segment and its syllable";
+                let mend = "put the syllable after the segment: `V Unstressed` is a vowel in an unstressed syllable";
+                return Err(token.error(cause, mend));
+            }
             let sign = sign.unwrap_or(Coefficient::Is(true));
             if matches!(&dimension, Dimension::Class(class) if symbols::has_syllables(class))
                 && bundle.members == all

@@ -172,8 +172,8 @@ pub(super) fn edits(
         .map(|bundle| &bundle.members)
         .chain(rule.tier.iter().filter(|_| !rule.is_in_output));
     if sets.any(symbols::has_prosody) {
-        let mend = "name them in a markedness constraint, or in a context `in output`";
-        return Err(text.error("an input has no syllables or feet", mend));
+        let mend = "name them in a markedness constraint, or in the context of a change or an insertion `in output`";
+        return Err(text.error("edits cannot see the syllables or feet of their input", mend));
     }
     let (mut edits, mut differs) = (Vec::new(), false);
     for bound in bindings(rule, text, inventory)? {

@@ -1,11 +1,12 @@
 //! Writing and reading forms with prosody, such as `(ˈka.me).(ˌro.jen)`.
 
 use super::{Level, Prosody};
-use crate::Result;
 use crate::dataset::Sounds;
+use crate::text::quoted;
+use crate::{Error, Result};
 use rankle::generate::{Footing, Word};
 
-/// The marks of prosody. An input may have them, and they are passed over.
+/// The marks of prosody. They are passed over when a form's segments are read.
 pub const MARKS: [char; 6] = ['.', '(', ')', 'ˈ', 'ˌ', '\''];
 
 /// Which structure a form shows, beside its stresses.
@@ -66,6 +67,22 @@ impl Prosody {
             has_dots: !self.is_abstract && any_has('.'),
             has_feet: self.level == Level::Feet && any_has('('),
         }
+    }
+
+    /// Fails if the `input` shows stress or feet, which GEN would pass over.
+    pub fn require_bare(&self, input: &str) -> Result<()> {
+        let shows_feet = |c| "ˈˌ(".contains(c) || c == '\'' && self.has_plain_stress_mark;
+        if self.level == Level::Feet && input.contains(shows_feet) {
+            let cause = format!(
+                "the input {} has stress or feet, but GEN builds them all anew",
+                quoted(input)
+            );
+            return Err(Error::input(
+                cause,
+                "leave them out of the input; only a heard form has them",
+            ));
+        }
+        Ok(())
     }
 
     /// The sounds of a heard form. `read` gives the plain segments of a piece that has no marks.

@@ -1,7 +1,7 @@
 //! What one serial step may do to the prosody (McCarthy 2008; Pruitt 2010).
 //!
-//! A step makes one edit, or builds one foot from unfooted syllables. Feet are never taken apart, but the one that loses or
-//! gains a vowel may change its shape. Along with either operation, syllables and the main stress are rearranged for free.
+//! A step makes one edit, or builds one foot from unfooted syllables. Only a foot that loses or gains a vowel may change its
+//! shape, and it goes if its stressed vowel does. Along with either operation, syllables and the main stress are rearranged for free.
 
 use crate::Result;
 use crate::dataset::LatticeBuf;

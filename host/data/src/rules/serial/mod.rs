@@ -70,7 +70,7 @@ impl Serial {
             ));
         }
         let text = self.rules.input_of(row);
-        let form = self.number(&Form::bare(&self.rules.word(&text)?))?;
+        let form = self.number(&Form::bare(&self.rules.input(&text)?))?;
         if form == self.words.len() {
             self.words.push(SerialWord { text, form, heard: IndexMap::new() });
         }
