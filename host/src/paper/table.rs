@@ -259,9 +259,9 @@ impl Layout {
         let probability = row.probability.filter(|_| self.has_probabilities);
         let observed = (self.has_shares && total > 0.0).then(|| row.frequency / total);
         // Adding 0.0 turns −0.0 into 0.0, so that no harmony prints as −0.00.
-        let harmony = row
-            .harmony
-            .map(|it| with_minus_sign(&format!("{:.2}", (it * 100.0).round_ties_even() / 100.0 + 0.0)));
+        let harmony = row.harmony.map(|it| {
+            with_minus_sign(&format!("{:.2}", (it * 100.0).round_ties_even() / 100.0 + 0.0))
+        });
         [
             harmony.map(|harmony| (cell("H", Style::Italic), harmony)),
             probability.map(|probability| (cell("p", Style::Italic), format!("{probability:.3}"))),
