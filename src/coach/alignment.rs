@@ -3,7 +3,6 @@
 
 use super::fitted::{DELETION_ODDS, LEAST_SAID, LEAST_WORD_FIT, MARGIN_FRAMES, SURE_FIT};
 use super::frames::{Frames, SentenceSounds, blank_column};
-use super::scores::Pace;
 use super::sentence::Sentence;
 use super::slots::{Accepted, Slot, WordSlot, take};
 use super::temperature::tempering_of;
@@ -108,12 +107,8 @@ impl<'s> Alignment<'s> {
         })
     }
 
-    /// Each slot with its context. A frame lasts `frame_seconds`.
-    pub fn in_context(
-        &self,
-        frame_seconds: f32,
-    ) -> impl Iterator<Item = PhoneContext<'s>> + use<'s> {
-        let tempo = Pace::of(self, frame_seconds).map_or(0.0, |pace| pace.tempo);
+    /// Each slot with its context.
+    pub fn in_context(&self) -> impl Iterator<Item = PhoneContext<'s>> + use<'s> {
         let (slots, mut word_length) = (self.slots, 0);
         slots.iter().enumerate().map(move |(index, slot)| {
             let shares = |other: usize| slots.get(other).is_some_and(|own| own.shares_word(slot));
@@ -144,7 +139,6 @@ impl<'s> Alignment<'s> {
                 span,
                 word_length,
                 is_isolated: word_length + 1 == slots.len(),
-                tempo,
             }
         })
     }

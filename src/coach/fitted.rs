@@ -101,8 +101,6 @@ pub const ORDINARY_SPAN: f32 = 0.16;
 pub const UNUSUAL: f32 = 0.002;
 /// A substitute is remote if its log prior is below this: it is no classic error, and differs in two features or more.
 pub const REMOTE: f32 = -4.6;
-/// The limit on the feature `tempo`, either way. Learners speak far more slowly than any native that it is fitted on.
-pub const MOST_TEMPO: f32 = 0.3;
 /// A substitute with this posterior counts as clearly heard, since the priors favour the target strongly.
 pub const CLEAR_SUBSTITUTE: f32 = 0.2;
 
@@ -201,7 +199,6 @@ pub const FRAMES: Calibration<'static> = Calibration {
             length: -0.5,
             isolated: 0.0,
             remote: 1.0,
-            tempo: 0.0,
         },
         gap: RivalFeatures {
             constant: -6.6,

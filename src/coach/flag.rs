@@ -49,8 +49,6 @@ pub struct RivalFeatures {
     /// max(0, `REMOTE` − `typical`). A positive weight on it puts a floor under the prior, so that an error
     /// which no learner is known for, such as S for P, is still flagged when it is plainly heard.
     pub remote: f32,
-    /// [`PhoneContext::tempo`]. Slow and careful speech is seldom misheard.
-    pub tempo: f32,
 }
 
 super::linear::feature_vector!(RivalFeatures);
@@ -85,8 +83,6 @@ pub struct PhoneContext<'s> {
     pub word_length: usize,
     /// Whether this phone's word is the only judged word of the sentence.
     pub is_isolated: bool,
-    /// ln(the seconds per phone of the whole attempt, without its pauses / a native's).
-    pub tempo: f32,
 }
 
 /// The log-linear model of the evidence for an error, fitted to one recogniser.
@@ -182,9 +178,7 @@ impl Accent<'_> {
     /// The errors that may have been made at a phone, with their features: likely substitutes, and deletion.
     pub fn rivals(
         &self,
-        PhoneContext { slot, position, span, word_length, is_isolated, tempo, .. }: PhoneContext<
-            '_,
-        >,
+        PhoneContext { slot, position, span, word_length, is_isolated, .. }: PhoneContext<'_>,
         source: Source,
         flagging: &FlagModel<'_>,
     ) -> impl Iterator<Item = Rival> {
@@ -215,7 +209,6 @@ impl Accent<'_> {
             let features = RivalFeatures {
                 typical,
                 remote: (REMOTE - typical).larger(0.0),
-                tempo,
                 usual: flagging.usual(key),
                 deletion: f32::from(sound == 0),
                 vowel: f32::from(right.is(Accepted::VOWEL)),
@@ -250,7 +243,6 @@ impl Accent<'_> {
                 typical: f32::from(is_vowel && is_between_consonants) - f32::from(right.has(sound)),
                 usual: flagging.usual(key),
                 vowel: f32::from(is_vowel),
-                tempo: place.tempo,
                 isolated: f32::from(is_isolated),
                 ..ratio_features(Real::ln(mass / none / INSERT), said.inserted_margin, mass / best)
             };
@@ -268,22 +260,20 @@ impl Accent<'_> {
         // A 1-best phone string has no scores, so each error would have the maximum margin. Zero the margins,
         // so that the weights decide.
         let timed = f32::from(source != Some(Source::Phones));
-        alignment.in_context(self.frame_seconds()).map(
-            move |place @ PhoneContext { slot, .. }| match source {
-                None => [ErrorEvidence::NONE; 2],
-                Some(source) => [
-                    ErrorEvidence::of(
-                        self.rivals(place, source, flagging),
-                        flagging.phone,
-                        timed * slot.said.margin,
-                    ),
-                    ErrorEvidence::of(
-                        self.insertions(place, flagging),
-                        flagging.gap,
-                        timed * slot.said.inserted_margin,
-                    ),
-                ],
-            },
-        )
+        alignment.in_context().map(move |place @ PhoneContext { slot, .. }| match source {
+            None => [ErrorEvidence::NONE; 2],
+            Some(source) => [
+                ErrorEvidence::of(
+                    self.rivals(place, source, flagging),
+                    flagging.phone,
+                    timed * slot.said.margin,
+                ),
+                ErrorEvidence::of(
+                    self.insertions(place, flagging),
+                    flagging.gap,
+                    timed * slot.said.inserted_margin,
+                ),
+            ],
+        })
     }
 }

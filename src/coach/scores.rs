@@ -38,8 +38,6 @@ pub(super) struct Pace {
     pub slowness: f32,
     /// ln(1 + the seconds of pause), with a long text scaled down to `SENTENCE_PHONES` phones.
     pub pausing: f32,
-    /// ln(the speaker's seconds per phone between pauses / a native's), within ± `MOST_TEMPO`.
-    pub tempo: f32,
 }
 
 impl Pace {
@@ -50,7 +48,6 @@ impl Pace {
         // the score.
         let (mut phones, mut seconds, mut pauses) =
             (fitted::PRIOR_PHONES, fitted::PRIOR_PHONES * fitted::NATIVE_SECONDS, 0.0);
-        let (mut fluent_phones, mut fluent_seconds) = (phones, seconds);
         for (slot, next) in said.clone().zip(said.skip(1)) {
             let between =
                 alignment.word_slots.get(usize::from(slot.word) + 1..usize::from(next.word));
@@ -58,17 +55,11 @@ impl Pace {
                 let step = frame_seconds * next.said.frame.saturating_sub(slot.said.frame) as f32;
                 (phones, seconds) = (phones + 1.0, seconds + step);
                 pauses += (step - fitted::PAUSE_SECONDS).larger(0.0);
-                if step < fitted::PAUSE_SECONDS {
-                    (fluent_phones, fluent_seconds) = (fluent_phones + 1.0, fluent_seconds + step);
-                }
             }
         }
         Some(Self {
             slowness: Real::ln(seconds / phones / fitted::NATIVE_SECONDS).larger(0.0),
             pausing: Real::ln(1.0 + pauses * (fitted::SENTENCE_PHONES / phones).smaller(1.0)),
-            tempo: Real::ln(fluent_seconds / fluent_phones / fitted::NATIVE_SECONDS)
-                .larger(-fitted::MOST_TEMPO)
-                .smaller(fitted::MOST_TEMPO),
         })
     }
 }

@@ -30,6 +30,15 @@ fn a_recording_is_judged_in_plain_words() {
 }
 
 #[test]
+fn a_plainly_wrong_sound_is_flagged_though_no_learner_is_known_for_it() {
+    let desk = desk();
+    for text in ["I pink so", "I link so"] {
+        let listened = desk.json(&format!("coach listen class/sink.wav '{text}'"));
+        assert_eq!(listened["feedback"][0]["word"], 1, "{text}");
+    }
+}
+
+#[test]
 fn numerals_are_judged() {
     let listened =
         desk().json("coach listen class/quiet.wav '$1,000 at 7:30 on the 21st, 1984, or 50%'");

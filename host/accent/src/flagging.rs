@@ -81,7 +81,7 @@ fn usual(
     let (mut sums, mut places) = (BTreeMap::<u32, f32>::new(), BTreeMap::<u32, f32>::new());
     for (attempt, heard) in attempts {
         for (index, context @ PhoneContext { slot, position, gap, .. }) in
-            heard.view().in_context(accent.frame_seconds()).enumerate()
+            heard.view().in_context().enumerate()
         {
             if attempt.label.as_ref().is_some_and(|label| label.slots[index].said.wrong() > 0.5) {
                 continue;
@@ -168,7 +168,7 @@ pub(crate) fn fit(
     let mut cases = [Vec::new(), Vec::new()];
     for (attempt, heard) in right {
         watcher.check()?;
-        for context in heard.view().in_context(accent.frame_seconds()) {
+        for context in heard.view().in_context() {
             let own = rivals(accent, context, source, &held_out(attempt.speaker));
             cases
                 .iter_mut()
@@ -179,8 +179,7 @@ pub(crate) fn fit(
     }
     let right_cases = [cases[0].len(), cases[1].len()];
     for Planted { speaker, heard, errors } in planted {
-        let places: Vec<PhoneContext<'_>> =
-            heard.view().in_context(accent.frame_seconds()).collect();
+        let places: Vec<PhoneContext<'_>> = heard.view().in_context().collect();
         for &(at, is_insertion) in errors {
             let kind = usize::from(is_insertion);
             let own =

@@ -63,18 +63,17 @@ pub const SMOOTHING: f32 = 20.0;
 /// show which errors learners really make.
 pub const FLAG_VARIANCE: RivalFeatures = RivalFeatures {
     constant: 100.0,
-    ratio: 0.1,
-    surplus: 0.1,
-    typical: 0.01,
-    usual: 0.02,
-    deletion: 0.1,
-    vowel: 0.05,
-    unstressed: 0.5,
-    duration: 0.1,
-    length: 0.1,
+    ratio: 0.002,
+    surplus: 0.002,
+    typical: 0.0002,
+    usual: 0.0005,
+    deletion: 0.002,
+    vowel: 0.002,
+    unstressed: 0.02,
+    duration: 0.05,
+    length: 0.05,
     isolated: 1.0,
     remote: 1.0,
-    tempo: 2.0,
 };
 
 // The verdict model.

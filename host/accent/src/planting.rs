@@ -43,7 +43,7 @@ fn change(accent: &Accent<'_>, word: &mut Vec<u16>, random: &mut Random) -> Opti
         }
         _ => {
             word[at] = draw(&|sound| {
-                if sound == said { 0.0 } else { accent.typical(sound, said).powf(1.5) }
+                if sound == said { 0.0 } else { accent.typical(sound, said).powi(2) }
             })?;
             Some((at + 1, false))
         }
