@@ -1,8 +1,8 @@
-"""Chromium at the size of a phone, for the checks and benchmarks that use pages as people do."""
+"""Chromium, for the checks and benchmarks that use pages as people do."""
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from playwright.sync_api import BrowserContext, Page, sync_playwright
@@ -10,16 +10,21 @@ from project import TOOLS
 
 
 @contextmanager
-def phone(*flags: str) -> Iterator[BrowserContext]:
+def phone(*flags: str, width: int = 360) -> Iterator[BrowserContext]:
     """A new profile in a browser that is started with `flags`. An error that a page does not catch is a failure."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-        context = browser.new_context(viewport={"width": 360, "height": 740})
+        context = browser.new_context(viewport={"width": width, "height": 740})
         errors: list[str] = []
         context.on("weberror", lambda own: errors.append(own.error.message))
         yield context
         browser.close()
     assert errors == []
+
+
+def desk() -> AbstractContextManager[BrowserContext]:
+    """The same at the width of a laptop."""
+    return phone(width=1280)
 
 
 def faults(page: Page) -> list[str]:

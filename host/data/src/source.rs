@@ -131,7 +131,7 @@ impl Source {
         };
         let (dataset, left_out) = made.map_err(|error| error.in_file(file.name()))?;
         notes.extend(left_out);
-        Ok((Loaded { dataset, columns, notes }, serial))
+        Ok((Loaded { dataset, columns, notes, lines: Vec::new() }, serial))
     }
 
     /// Fails if a `command` that has no use for a grammar was given one.

@@ -30,7 +30,7 @@ use crate::door::Command;
 
 /// Every command, in the order of the help.
 #[rustfmt::skip]
-pub static COMMANDS: &[Command] = &[
+pub const COMMANDS: &[Command] = &[
     Command::new::<show::Request>("show", "Draw the tableaux of a file, as they were read, and say which role each column got"),
     Command::new::<eval::Request>("eval", "Find the winners and probabilities under a ranking, values or a learnt model"),
     Command::new::<learn::Request>("learn", "Learn a grammar from the data, and show how well it fits"),
@@ -50,6 +50,10 @@ pub static COMMANDS: &[Command] = &[
     Command::new::<tagger::train::Request>("tagger train", "Train a tagger, and put it in a pack"),
     Command::new::<tagger::tag::Request>("tagger tag", "Label the sequences of a file"),
 ];
+
+/// The commands up to `pack`, which work on tableaux, rules and word lists. A program that looks commands up
+/// only here links neither the coach nor the taggers.
+pub static OF_GRAMMARS: [Command; 12] = *COMMANDS.first_chunk().expect("there are more");
 
 /// The command with this name, such as `learn` or `tagger train`.
 pub fn find(name: &str) -> Option<&'static Command> {

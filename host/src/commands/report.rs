@@ -81,14 +81,7 @@ impl door::Request for Request {
             .output
             .map(|path| report.html(client.spelling).map(|html| OutputFile::new(&path, html)));
         let mut files = Vec::from_iter(page.transpose()?);
-        if let Some(folder) = &self.figures {
-            files.extend(
-                report
-                    .figures()?
-                    .into_iter()
-                    .map(|(name, text)| OutputFile::new(&folder.join(name), text)),
-            );
-        }
+        files.extend(report.figure_files(self.figures.as_deref())?);
         Ok(client.reply(report, Vec::new(), files))
     }
 }

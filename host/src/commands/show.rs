@@ -19,7 +19,7 @@ use serde::Serialize;
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Options {
-    /// Write the tableaux to a file that ends in .tex (LaTeX), .docx (Word) or .csv; repeat it for more.
+    /// Write the tableaux to a file that ends in .tex (LaTeX), .docx (Word), .html, .svg or .csv; repeat it for more.
     #[serde(rename = "output")]
     #[schemars(extend("heading" = "Output", "value" = "OUT"))]
     pub outputs: Vec<OutputPath>,
@@ -47,7 +47,7 @@ pub struct Shown {
 pub fn show(source: &Source, options: &Options) -> Result<Shown> {
     source.refuse_grammar("show")?;
     let outputs = Output::of(&options.outputs, Output::OF_TABLEAUX)?;
-    let Loaded { dataset, columns, notes } = source.read()?;
+    let Loaded { dataset, columns, notes, .. } = source.read()?;
     let tableaux = Tableaux::new(dataset).showing(&options.selection)?;
     let files = paper::tableaux_files(&tableaux, &outputs)?;
     Ok(Shown { tableaux, columns, notes, files })

@@ -82,6 +82,7 @@ pub(crate) trait Request: DeserializeOwned + JsonSchema {
 }
 
 /// One of rankle's commands.
+#[derive(Clone, Copy)]
 pub struct Command {
     /// Its name, such as `learn` or `tagger train`.
     pub name: &'static str,

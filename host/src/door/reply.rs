@@ -6,6 +6,7 @@ use crate::screen::{Markup, Screen};
 use rankle_data::message::{Spelling, spell};
 use rankle_data::{Note, OutputFile, Result};
 use serde::Serialize;
+use std::any::Any;
 
 /// A command's result. It serialises as the command's JSON.
 pub(crate) trait Outcome: Serialize + Send + Sync + 'static {
@@ -22,7 +23,7 @@ pub(crate) trait Outcome: Serialize + Send + Sync + 'static {
 }
 
 /// An [`Outcome`] of any type.
-trait AnyOutcome: Send + Sync {
+trait AnyOutcome: Any + Send + Sync {
     fn write_json(&self, json: &mut Vec<u8>);
     fn visit_fields(&self, fields: &mut Fields<'_>);
     fn draw(&self, screen: &mut Screen<'_>);
@@ -94,6 +95,11 @@ impl Reply {
         json
     }
 
+    /// The result itself, if it is a `T`. That of `eval`, for example, is an [`Evaluated`](crate::commands::eval::Evaluated).
+    pub fn result<T: Any>(&self) -> Option<&T> {
+        (&*self.outcome as &dyn Any).downcast_ref()
+    }
+
     /// The names of the top-level fields of the result's JSON.
     pub fn field_names(&self) -> Vec<String> {
         let mut fields = Fields::default();
@@ -108,7 +114,7 @@ impl Reply {
         fields.found
     }
 
-    /// Renders the result as sentences and tables, in ANSI text or HTML.
+    /// Renders the result as sentences and tables, in the given markup.
     pub fn draw(&self, markup: Markup) -> Screen<'_> {
         let mut screen = Screen::new(markup, self.spelling, self.shows_all, &self.files);
         self.outcome.draw(&mut screen);

@@ -1,10 +1,12 @@
-//! What goes into a paper: tableaux for LaTeX and Word, and numbers as CSV.
+//! What goes into a paper: tableaux for LaTeX, Word, a web page or a slide, and numbers as CSV.
 //!
-//! A tableau first becomes a [`table::Table`], with all its text, lines and shading. The LaTeX and Word
-//! writers only serialise that table, so the two agree.
+//! A tableau first becomes a [`table::Table`], with all its text, lines and shading. The writers
+//! only serialise that table, so they agree.
 
 pub(crate) mod csv;
+mod html;
 mod latex;
+mod svg;
 mod table;
 mod word;
 
@@ -21,19 +23,23 @@ pub(crate) enum Output {
     Latex,
     Word,
     Csv,
+    Html,
     Svg,
     Dot,
 }
 
 impl Output {
+    /// The kinds that can hold any table.
+    pub const OF_TABLES: &[Self] = &[Self::Latex, Self::Word, Self::Csv];
     /// The kinds that can hold tableaux.
-    pub const OF_TABLEAUX: &[Self] = &[Self::Latex, Self::Word, Self::Csv];
+    pub const OF_TABLEAUX: &[Self] = &[Self::Latex, Self::Word, Self::Csv, Self::Html, Self::Svg];
 
     fn extension(self) -> &'static str {
         match self {
             Self::Latex => "tex",
             Self::Word => "docx",
             Self::Csv => "csv",
+            Self::Html => "html",
             Self::Svg => "svg",
             Self::Dot => "dot",
         }
@@ -59,9 +65,14 @@ impl Output {
 }
 
 impl Document {
-    /// The bytes of a .docx file if `kind` is `Word`, and otherwise of a LaTeX file.
+    /// The bytes of a file of this `kind`, or of LaTeX for a kind that holds no typeset tables.
     pub fn bytes(&self, kind: Output) -> Result<Vec<u8>> {
-        if kind == Output::Word { word::document(self) } else { Ok(latex::document(self).into()) }
+        match kind {
+            Output::Word => word::document(self),
+            Output::Html => Ok(html::document(self).into()),
+            Output::Svg => Ok(svg::document(self).into()),
+            _ => Ok(latex::document(self).into()),
+        }
     }
 }
 

@@ -324,13 +324,43 @@ impl Table {
         ((2.0 * size).floor() / 2.0).clamp(LEAST_SIZE, FULL_SIZE)
     }
 
+    /// The line above `row`, counting the rows of the head. The row after the last gives the line below the table.
+    pub fn line_above(&self, row: usize) -> Line {
+        match row {
+            _ if row == self.head.len() => Line::Double,
+            _ if (1..self.head.len()).contains(&row) => Line::None,
+            _ => Line::Solid,
+        }
+    }
+
+    /// The lines above, left of, below and right of a cell.
+    pub fn lines_around(&self, row: usize, column: usize) -> [Line; 4] {
+        let right = self.columns.get(column + 1).map_or(Line::Solid, |next| next.line);
+        [self.line_above(row), self.columns[column].line, self.line_above(row + 1), right]
+    }
+
     /// Whether the table has enough rows that it may break across pages.
     pub fn is_long(&self) -> bool {
         self.body.len() > MOST_ON_A_PAGE
     }
 }
 
+/// The height of a row of `cells`, in ems.
+pub(super) fn height(cells: &[Cell]) -> f64 {
+    let upright = cells.iter().filter(|cell| cell.style == Style::Upright);
+    upright.map(|cell| cell.length() + PADDING).fold(1.45, f64::max)
+}
+
 impl Cell {
+    /// What stands before its text: ☞ or ☹ and a space, or nothing.
+    pub fn sign(&self) -> &'static str {
+        match self.style {
+            Style::Pointed => "☞ ",
+            Style::Frowned => "☹ ",
+            _ => "",
+        }
+    }
+
     /// About how long its text is, in ems.
     pub fn length(&self) -> f64 {
         let width = |c: char| match c {

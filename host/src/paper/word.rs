@@ -1,6 +1,6 @@
 //! Tableaux for a paper, as a Word document (ECMA-376) from which each can be copied.
 
-use super::table::{Align, Cell, Column, Document, Line, PADDING, Style, Table};
+use super::table::{Align, Cell, Document, Line, PADDING, Style, Table, height};
 use crate::figures::names::Face;
 use crate::figures::xml_safe;
 use quick_xml::escape::escape;
@@ -106,14 +106,8 @@ fn table(text: &mut String, table: &Table) {
     let indent = &(0.4 * size * TWIPS).round().to_string();
     let font_size = &format!(r#"<w:sz w:val="{}"/>"#, 2.0 * size);
     let (heads, rows) = (table.head.len(), table.head.len() + table.body.len());
-    let line_above = |row: usize| match row {
-        _ if row == heads => Line::Double,
-        _ if (1..heads).contains(&row) => Line::None,
-        _ => Line::Solid,
-    };
     for (row, cells) in table.head.iter().chain(&table.body).enumerate() {
-        let upright = cells.iter().filter(|cell| cell.style == Style::Upright);
-        let height = twips(upright.map(|cell| cell.length() + PADDING).fold(1.45, f64::max));
+        let height = twips(height(cells));
         let repeats = if row < heads { "<w:tblHeader/>" } else { "" };
         _ = write!(
             text,
@@ -121,9 +115,7 @@ fn table(text: &mut String, table: &Table) {
         );
         let keeps = row < heads || !table.is_long() && row + 1 < rows;
         for (place, cell) in cells.iter().enumerate() {
-            let Column { line, align } = table.columns[place];
-            let right = table.columns.get(place + 1).map_or(Line::Solid, |next| next.line);
-            let lines = [line_above(row), line, line_above(row + 1), right];
+            let (align, lines) = (table.columns[place].align, table.lines_around(row, place));
             let format =
                 CellFormat { width: &widths[place], lines, align, font_size, indent, keeps };
             format.write(text, cell);
@@ -177,10 +169,8 @@ impl CellFormat<'_> {
         append(text, &["</w:tcBorders>", properties, "</w:tcPr><w:p><w:pPr>", keep, spacing]);
         append(text, &[r#"<w:ind w:left=""#, indent, r#""/><w:jc w:val=""#, align, r#""/>"#]);
         append(text, &["<w:rPr>", font_size, "</w:rPr></w:pPr>"]);
-        match cell.style {
-            Style::Pointed => run(text, "☞ ", "", font_size),
-            Style::Frowned => run(text, "☹ ", "", font_size),
-            _ => {}
+        if !cell.sign().is_empty() {
+            run(text, cell.sign(), "", font_size);
         }
         let italic = if cell.style == Style::Italic { "<w:i/>" } else { "" };
         for (piece, face) in cell.pieces() {

@@ -1,9 +1,11 @@
-//! A result as people read it: sentences and tables, for a terminal or for a notebook.
+//! A result as people read it: sentences and tables, for a terminal, a notebook or a page.
 
+mod blocks;
 mod notebook;
 mod table;
 pub(crate) mod tableaux;
 
+pub use blocks::Block;
 pub(crate) use table::{Cell, Table};
 
 use anstyle::Style;
@@ -19,12 +21,16 @@ pub enum Markup {
     Ansi,
     /// HTML, which is cut short if it is long.
     Html,
+    /// No text, but [`Block`]s for a page to lay out.
+    Blocks,
 }
 
 /// A buffer into which a result is drawn.
 pub struct Screen<'a> {
     /// The text or the HTML.
     pub text: String,
+    /// What was drawn, under [`Markup::Blocks`].
+    pub blocks: Vec<Block>,
     /// Remarks for standard error, used when `text` is data that may be piped to a file.
     pub asides: Vec<String>,
     /// Whether long lists are shown whole.
@@ -42,7 +48,15 @@ impl<'a> Screen<'a> {
         shows_all: bool,
         files: &'a [OutputFile],
     ) -> Self {
-        Self { text: String::new(), asides: Vec::new(), shows_all, files, markup, spelling }
+        Self {
+            text: String::new(),
+            blocks: Vec::new(),
+            asides: Vec::new(),
+            shows_all,
+            files,
+            markup,
+            spelling,
+        }
     }
 
     /// The option `name`, as the front end's user would give it.
@@ -58,16 +72,22 @@ impl<'a> Screen<'a> {
     /// Adds a line.
     pub(crate) fn say(&mut self, line: impl AsRef<str>) {
         let line = printable(line.as_ref());
-        self.add(&|text| _ = writeln!(text, "{line}"), &|| notebook::element("p", "", &line));
+        self.add(
+            &|text| _ = writeln!(text, "{line}"),
+            &|| notebook::element("p", "", &line),
+            &|| Block::Text(line.to_string()),
+        );
     }
 
     /// Adds a heading, after a blank line.
     pub(crate) fn heading(&mut self, heading: impl AsRef<str>) {
         self.gap();
         let (bold, heading) = (Style::new().bold(), printable(heading.as_ref()));
-        self.add(&|text| _ = writeln!(text, "{bold}{heading}{bold:#}"), &|| {
-            notebook::element("h4", "", &heading)
-        });
+        self.add(
+            &|text| _ = writeln!(text, "{bold}{heading}{bold:#}"),
+            &|| notebook::element("h4", "", &heading),
+            &|| Block::Heading(heading.to_string()),
+        );
     }
 
     /// Adds a table under a heading.
@@ -92,25 +112,35 @@ impl<'a> Screen<'a> {
 
     /// Adds a blank line, unless nothing has been drawn yet.
     pub(crate) fn gap(&mut self) {
-        if !self.text.is_empty() {
-            self.add(&|text| text.push('\n'), &String::new);
+        if !self.text.is_empty() || !self.blocks.is_empty() {
+            self.add(&|text| text.push('\n'), &String::new, &|| Block::Gap);
         }
     }
 
     pub(crate) fn table(&mut self, table: &Table) {
-        self.add(&|text| table.write(text), &|| table.html());
+        self.add(&|text| table.write(text), &|| table.html(), &|| table.block());
     }
 
     /// Adds text as it is, such as a file that goes to standard output.
     pub(crate) fn verbatim(&mut self, content: &str) {
-        self.add(&|text| text.push_str(content), &|| notebook::element("pre", "margin:0", content));
+        self.add(
+            &|text| text.push_str(content),
+            &|| notebook::element("pre", "margin:0", content),
+            &|| Block::Verbatim(content.into()),
+        );
     }
 
-    /// Appends either what `ansi` writes or what `html` returns, according to the markup.
-    fn add(&mut self, ansi: &dyn Fn(&mut String), html: &dyn Fn() -> String) {
+    /// Appends what `ansi` writes, or what `html` or `block` returns, according to the markup.
+    fn add(
+        &mut self,
+        ansi: &dyn Fn(&mut String),
+        html: &dyn Fn() -> String,
+        block: &dyn Fn() -> Block,
+    ) {
         match self.markup {
             Markup::Ansi => ansi(&mut self.text),
             Markup::Html => notebook::add(&mut self.text, html),
+            Markup::Blocks => blocks::add(&mut self.blocks, block()),
         }
     }
 }

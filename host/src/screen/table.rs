@@ -1,5 +1,6 @@
 //! Aligned tables.
 
+use super::Block;
 use super::notebook::{MOST_ROWS, element};
 use anstyle::{Effects, Style};
 use std::borrow::Cow;
@@ -12,6 +13,16 @@ enum Align {
     Left,
     Centre,
     Right,
+}
+
+impl Align {
+    fn css(self) -> &'static str {
+        match self {
+            Self::Left => "left",
+            Self::Centre => "center",
+            Self::Right => "right",
+        }
+    }
 }
 
 /// One cell. Text converts into a cell that is aligned left.
@@ -96,6 +107,18 @@ impl Table {
         rankle_data::message::align_decimals(&mut Vec::from_iter(cells));
     }
 
+    /// The table as data. Each column is aligned as its cell in the last row is.
+    pub(super) fn block(&self) -> Block {
+        let texts = |rows: &[Vec<Cell>]| {
+            Vec::from_iter(
+                rows.iter().map(|row| row.iter().map(|cell| cell.text.to_string()).collect()),
+            )
+        };
+        let (head, body) = self.rows.split_at(self.header_rows);
+        let aligns = self.rows.last().into_iter().flatten().map(|cell| cell.align.css()).collect();
+        Block::Table { head: texts(head), body: texts(body), aligns }
+    }
+
     /// The first [`MOST_ROWS`] rows as HTML, for a notebook.
     pub(super) fn html(&self) -> String {
         let mut html = "<table>".to_owned();
@@ -113,11 +136,6 @@ impl Table {
     }
 
     fn css(&self, column: usize, cell: &Cell) -> String {
-        let align = match cell.align {
-            Align::Left => "text-align:left",
-            Align::Centre => "text-align:center",
-            Align::Right => "text-align:right",
-        };
         let line = match self.lines.get(column).filter(|_| column > 0) {
             None | Some(' ') => "",
             Some('║') => ";border-left:3px double",
@@ -125,8 +143,14 @@ impl Table {
             Some(_) => ";border-left:1px dashed",
         };
         let has = |effect, css| if cell.style.get_effects().contains(effect) { css } else { "" };
-        [align, line, has(Effects::BOLD, ";font-weight:bold"), has(Effects::DIMMED, ";opacity:.5")]
-            .concat()
+        [
+            "text-align:",
+            cell.align.css(),
+            line,
+            has(Effects::BOLD, ";font-weight:bold"),
+            has(Effects::DIMMED, ";opacity:.5"),
+        ]
+        .concat()
     }
 
     /// The separator before `column`: in a row of cells, and in the rule under the header.

@@ -117,14 +117,15 @@ impl Undecided {
     }
 }
 
-/// Two or more names, as in "A, B and C".
-fn list<'a>(names: impl ExactSizeIterator<Item = &'a str>, conjunction: &str) -> String {
+/// Names, as in "A, B and C".
+pub(super) fn list<'a>(names: impl ExactSizeIterator<Item = &'a str>, conjunction: &str) -> String {
     let count = names.len();
     let mut names: Vec<&str> = names.take(MOST_NAMED).collect();
-    let last = names.pop().expect("there are several");
-    match count > MOST_NAMED {
-        true => format!("{} {conjunction} {} others", names.join(", "), count - names.len()),
-        false => format!("{} {conjunction} {last}", names.join(", ")),
+    let last = names.pop().unwrap_or_default();
+    match count {
+        0 | 1 => last.into(),
+        2..=MOST_NAMED => format!("{} {conjunction} {last}", names.join(", ")),
+        _ => format!("{} {conjunction} {} others", names.join(", "), count - names.len()),
     }
 }
 

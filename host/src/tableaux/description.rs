@@ -61,6 +61,8 @@ pub struct Heading<'a> {
 /// A candidate's row.
 #[derive(Clone, Debug)]
 pub struct Row<'a> {
+    /// The candidate's index in its tableau.
+    pub candidate: usize,
     /// The output.
     pub output: &'a str,
     /// The overt form, if there is hidden structure.
@@ -138,6 +140,7 @@ impl Tableaux {
             footnotes.push(format!("These are {} of the word's {all} candidates.", rows.len()));
         }
         footnotes.extend(self.on_hidden_columns(index, &view, &selected));
+        footnotes.extend(selected.iter().filter_map(|&row| self.asked_reason(index, row)));
         Description {
             caption: self.captions.get(index).map(String::as_str),
             input: &tableau.input,
@@ -258,6 +261,7 @@ impl Tableaux {
             cells.push(cell);
         }
         Row {
+            candidate,
             output: &labels.output,
             overt: labels.overt.as_deref(),
             standing: match competition {

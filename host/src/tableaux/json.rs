@@ -73,6 +73,8 @@ struct Candidate<'a> {
     fatal: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     harmony: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    why: Option<String>,
 }
 
 #[derive(serde::Serialize)]
@@ -118,6 +120,7 @@ impl Tableaux {
             wins: competition.map(|competition| competition.wins(place)),
             fatal: self.fatal(index, &view, place).map(|(constraint, _)| name(constraint)),
             harmony: evaluation.and_then(|by| by.harmony(&view, place)),
+            why: self.asked_reason(index, place),
         });
         let undecided = competition.and_then(|competition| competition.undecided.as_ref());
         let undecided = undecided.map(|open| Undecided {

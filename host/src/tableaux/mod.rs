@@ -7,6 +7,7 @@ mod comparative;
 mod competition;
 mod description;
 mod json;
+mod reason;
 mod selection;
 mod typed;
 

@@ -28,6 +28,9 @@ pub struct Selection {
     /// So many candidates of each tableau: the winners, and then the most harmonic.
     #[serde(skip)]
     pub best: Option<usize>,
+    /// Whether to say why each loser loses.
+    #[serde(skip)]
+    pub why: bool,
     /// Show each winner beside each loser, with W, L and e.
     pub comparative: bool,
 }
@@ -40,6 +43,8 @@ pub(super) struct Picked {
     /// The constraints that are left out.
     pub hidden: Vec<usize>,
     pub rows: Rows,
+    /// Whether to say why each loser loses.
+    pub why: bool,
 }
 
 impl Tableaux {
@@ -65,6 +70,7 @@ impl Tableaux {
         }
         self.picked.candidates = selection.candidates.iter().map(|name| key(name)).collect();
         self.picked.rows = selection.best.map_or(Rows::All, Rows::Best);
+        self.picked.why = selection.why;
         if let Some(list) = &selection.constraints {
             let named = notation::constraints(list, &self.dataset)?;
             let place = |column: &usize| named.iter().position(|other| other == column);

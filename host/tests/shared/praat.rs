@@ -188,7 +188,7 @@ fn the_gla_fits_finnish_as_well_as_praat() {
         )
         .unwrap();
         examples
-            .train(&mut *gla, Run { order: Order::Drawn(388_000), watcher: &|_, _| () })
+            .train(&mut *gla, Run { order: Order::Drawn(388_000), traced: 0, watcher: &|_, _| () })
             .unwrap();
         Fit::new(
             &dataset,

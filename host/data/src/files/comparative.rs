@@ -127,7 +127,7 @@ impl<'a> Header<'a> {
             Column { number: heading.index() + 1, heading: heading.text().into(), role }
         };
         let columns = (0..self.row.width()).map(|index| column(self.row.cell(index))).collect();
-        Ok(Loaded { dataset, columns, notes: vec![note] })
+        Ok(Loaded { dataset, columns, notes: vec![note], lines: Vec::new() })
     }
 
     /// Fails if a column holds only W, L and e but its heading, such as `Gloss`, gave it another role.

@@ -53,6 +53,19 @@ pub struct Loaded {
     pub columns: Vec<Column>,
     /// Remarks and warnings from parsing, to show to the user.
     pub notes: Vec<Note>,
+    /// The candidate on each line that has one, if the tableaux came from a single table of marks.
+    pub lines: Vec<Line>,
+}
+
+/// A line of a table and its candidate. Several lines may have the same one, as when each speaker has a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Line {
+    /// The line's number, from 1.
+    pub number: u32,
+    /// The index of the tableau.
+    pub tableau: u32,
+    /// The index of the candidate in it.
+    pub candidate: u32,
 }
 
 impl Loaded {
@@ -88,6 +101,7 @@ impl Loaded {
         self.dataset.tableaux.extend(other.dataset.tableaux);
         self.dataset.data.extend(other.dataset.data);
         self.notes.extend(other.notes);
+        self.lines.clear();
         Ok(())
     }
 }

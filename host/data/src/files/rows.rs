@@ -4,7 +4,7 @@ use super::columns::{Columns, MISSING, no_candidates};
 use super::doubts;
 use super::header::Layout;
 use super::signs::{Sign, undecorated};
-use super::{Cell, Row, canonical, limits, quoted};
+use super::{Cell, Line, Row, canonical, limits, quoted};
 use crate::dataset::{Candidate, Datum, Labelled, Parse};
 use crate::{Dataset, Error, Note, Result};
 use foldhash::{HashMap, HashMapExt};
@@ -14,12 +14,12 @@ use std::collections::hash_map::Entry;
 /// The maximum number of rows listed in one note.
 const MOST_NAMED: usize = 10;
 
-/// The tableaux and the data, without the constraints' names.
+/// The tableaux and the data, without the constraints' names, and the candidate on each line.
 pub(super) fn read(
     columns: &Columns<'_>,
     questions: &mut Vec<Error>,
     notes: &mut Vec<Note>,
-) -> Result<Dataset> {
+) -> Result<(Dataset, Vec<Line>)> {
     let mut reader = Reader::new(columns);
     columns.header.body.iter().try_for_each(|&row| reader.add(row))?;
     if reader.drafts.is_empty() {
@@ -31,7 +31,8 @@ pub(super) fn read(
     let rows = reader.drafts.iter().map(|draft| draft.rows.as_slice());
     questions.extend(doubts::of_rows(columns.header, columns.output, rows));
     let tableaux = reader.drafts.into_iter().map(|draft| draft.finish(columns));
-    Ok(Dataset { tableaux: tableaux.collect::<Result<_>>()?, data, ..Dataset::default() })
+    let tableaux = tableaux.collect::<Result<_>>()?;
+    Ok((Dataset { tableaux, data, ..Dataset::default() }, reader.lines))
 }
 
 /// A tableau whose marks have yet to be read.
@@ -86,6 +87,7 @@ struct Reader<'a> {
     repeated_input: RepeatedInput,
     drafts: Vec<Draft<'a>>,
     counts: Vec<Count<'a>>,
+    lines: Vec<Line>,
     /// Cells of the input column that were alone on their rows, and were skipped as notes.
     skipped_notes: Vec<Cell<'a>>,
     by_input: HashMap<Cow<'a, str>, usize>,
@@ -139,6 +141,7 @@ impl<'a> Reader<'a> {
             repeated_input,
             drafts: Vec::new(),
             counts: Vec::new(),
+            lines: Vec::new(),
             skipped_notes: Vec::new(),
             by_input,
             by_labels,
@@ -223,6 +226,11 @@ impl<'a> Reader<'a> {
             Form::Overt(if self.above.overt.is_empty() { output } else { self.above.overt });
         if !output.is_empty() {
             let candidate = self.candidate(tableau, row, output)?;
+            self.lines.push(Line {
+                number: row.line() as u32,
+                tableau: tableau as u32,
+                candidate: candidate as u32,
+            });
             if columns.overt == MISSING {
                 form = Form::Candidate(candidate);
             }

@@ -60,7 +60,8 @@ fn read_and_ask(
 
     let columns = Columns::of(&header)?;
     let constraints = constraints(top, &columns.constraints, second.filter(|_| weights.is_none()))?;
-    let mut dataset = Dataset { constraints, ..rows::read(&columns, questions, &mut notes)? };
+    let (dataset, lines) = rows::read(&columns, questions, &mut notes)?;
+    let mut dataset = Dataset { constraints, ..dataset };
     let (numbers, heading) =
         (ColumnStatistics::of(&dataset), |at: usize| top.cell(columns.constraints[at]));
     let styled = dataset.names().into_iter().filter(|name| is_styled(name)).count();
@@ -84,7 +85,7 @@ fn read_and_ask(
     if header.column(Role::Input).is_none() && header.layout != Layout::Paper {
         notes.push(Note::remark("no column holds inputs, so all candidates form one tableau"));
     }
-    Ok(Loaded { dataset, columns: header.columns(), notes })
+    Ok(Loaded { dataset, columns: header.columns(), notes, lines })
 }
 
 /// Whether a row gives abbreviations or weights, and is not a candidate with a mistyped mark.

@@ -21,6 +21,8 @@ pub(super) struct Presenter<'a> {
     /// When presenting in file order: the current datum's `index`, and its `repeats` so far.
     index: usize,
     repeats: f64,
+    /// The index of the datum that was presented last.
+    pub last: usize,
 }
 
 /// One of the equally likely columns of Walker's alias method, which draws in constant time.
@@ -33,7 +35,7 @@ struct Alias {
 
 impl<'a> Presenter<'a> {
     pub(super) fn new(order: Order, frequencies: &'a [f64]) -> Self {
-        Self { order, frequencies, aliases: aliases(frequencies), index: 0, repeats: 0.0 }
+        Self { order, frequencies, aliases: aliases(frequencies), index: 0, repeats: 0.0, last: 0 }
     }
 
     /// Returns (the number of examples in one pass, the limit on passes).
@@ -54,6 +56,12 @@ impl<'a> Presenter<'a> {
 
     #[inline(always)]
     pub(super) fn next(&mut self, bits: impl FnOnce() -> u32) -> usize {
+        self.last = self.pick(bits);
+        self.last
+    }
+
+    #[inline(always)]
+    fn pick(&mut self, bits: impl FnOnce() -> u32) -> usize {
         if let Order::Drawn(_) = self.order {
             // The high 32 bits of `product` pick a column. The low 32 are still uniform, and choose
             // between the column and its alias.

@@ -28,6 +28,8 @@ pub struct Checkpoint {
 pub struct Training {
     /// The learning curve, from the start to the end.
     pub curve: Vec<Checkpoint>,
+    /// For each of the first [`Run::traced`] examples: the index of its datum, and the learner after it.
+    pub trace: Vec<(usize, Checkpoint)>,
     /// How many examples ended in [`Outcome::Contradiction`].
     pub contradictions: u64,
     /// Whether an [`Order::UntilRight`] run ended without a pass free of mistakes.
@@ -40,6 +42,8 @@ pub struct Training {
 pub struct Run<'a> {
     /// The order in which the data are presented, and the number of draws or passes.
     pub order: Order,
+    /// How many examples to record one by one, from the first.
+    pub traced: u64,
     /// Receives the number of examples presented so far, and can cancel the run.
     pub watcher: Watcher<'a>,
 }
@@ -73,14 +77,19 @@ impl Run<'_> {
         let (pass, passes) = presenter.passes()?;
         let (total, mut done, mut batch) = (pass.saturating_mul(passes), 0, 1u64);
         let stride = if until_right { pass } else { total.div_ceil(CHECKPOINTS) };
-        let mut training =
-            Training { curve: vec![checkpoint(learner)], contradictions: 0, gave_up: until_right };
+        let mut training = Training {
+            curve: vec![checkpoint(learner)],
+            gave_up: until_right,
+            ..Training::default()
+        };
         while done < total {
             let (count, before) = (stride.min(total - done), learner.about().progress.mistakes);
             let (end, mut contradictions) = (done + count, 0);
             while done < end {
-                let (size, stopwatch) = (batch.min(end - done), self.watcher.stopwatch());
+                let (is_traced, stopwatch) = (done < self.traced, self.watcher.stopwatch());
+                let size = if is_traced { 1 } else { batch.min(end - done) };
                 contradictions += observe(learner, &mut presenter, size)?;
+                training.trace.extend(is_traced.then(|| (presenter.last, checkpoint(learner))));
                 done += size;
                 let is_quick = stopwatch.seconds() < BATCH_SECONDS;
                 batch = if is_quick { batch.max(2 * size) } else { size.div_ceil(2) };

@@ -1,7 +1,7 @@
 //! What `learn` finds.
 
 use super::{groups, three_decimals};
-use crate::commands::learn::{Adaptation, Learnt, Statistics, Uncertainties};
+use crate::commands::learn::{Adaptation, Learnt, Statistics, Trace, Uncertainties};
 use crate::screen::tableaux::strata_table;
 use crate::screen::{Cell, Screen, Table};
 use crate::tableaux::strongest_first;
@@ -18,14 +18,16 @@ pub(super) const MOST_FORMS: usize = 60;
 const MOST_COLUMNS: usize = 24;
 
 pub(in crate::commands) fn draw(screen: &mut Screen<'_>, learnt: &Learnt) {
-    let mut summary = format!("{} under {}", learnt.learner, learnt.theory);
+    let mut summary = learnt.theory_in_full().to_owned();
     if learnt.noise > 0.0 {
         summary += &format!(" with noise {}", learnt.noise);
     }
+    summary += &format!(", learnt by {}", learnt.learner);
     if let (Some(mistakes), Some(data)) = (learnt.mistakes, learnt.data) {
         let mistakes = counted(mistakes, "mistake", "mistakes");
         summary += &format!(": {mistakes} in {}", counted(data, "example", "examples"));
     }
+    learnt.trace.iter().for_each(|steps| trace(screen, learnt, steps));
     screen.section(summary, &grammar(learnt));
     forms(screen, learnt);
     screen.gap();
@@ -64,6 +66,29 @@ pub(in crate::commands) fn draw_findings(screen: &mut Screen<'_>, learnt: &Learn
     learnt.runs.iter().for_each(|runs| groups::runs(screen, learnt, runs));
     learnt.dominance.iter().for_each(|shares| dominance(screen, learnt, shares));
     learnt.adaptation.iter().for_each(|gains| adaptation(screen, gains));
+}
+
+fn trace(screen: &mut Screen<'_>, learnt: &Learnt, Trace { start, steps }: &Trace) {
+    let (names, mut before) = (learnt.tableaux.dataset.names(), start);
+    let mut table = Table::new([
+        Cell::right("example"),
+        "input".into(),
+        "heard".into(),
+        "".into(),
+        "moves".into(),
+    ]);
+    for (place, step) in (1..).zip(steps) {
+        let moved = names.iter().zip(before).zip(&step.values).filter(|((_, old), new)| old != new);
+        let moves = moved.map(|((name, &old), &new)| {
+            format!("{name} {} → {}", number(old.into(), 3), number(new.into(), 3))
+        });
+        let (verdict, moves) =
+            (if step.is_mistake { "mistake" } else { "right" }, Vec::from_iter(moves).join(", "));
+        let texts = [&step.input, &step.heard, verdict, &moves].map(Cell::from);
+        table.row([Cell::right(format!("{place}"))].into_iter().chain(texts));
+        before = &step.values;
+    }
+    screen.spaced_table(&table);
 }
 
 fn grammar(learnt: &Learnt) -> Table {

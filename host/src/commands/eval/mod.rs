@@ -14,7 +14,7 @@ use rankle::learn::Choice;
 use rankle::{Grammar, Theory};
 use rankle_data::choice::{NameOf, by_name};
 use rankle_data::dataset::StoredGrammar;
-use rankle_data::files::Loaded;
+use rankle_data::files::{Line, Loaded};
 use rankle_data::message::counted;
 use rankle_data::source::Source;
 use rankle_data::{Dataset, Error, Input, Note, OutputFile, OutputPath, Result, Watcher, notation};
@@ -56,9 +56,11 @@ pub struct Options {
     /// Draw only N candidates of each tableau: the winners, and then the most harmonic.
     #[schemars(range(min = 1))]
     pub best: Option<usize>,
+    /// Say under each tableau why each loser loses.
+    pub why: bool,
     /// The seed of the draws [default: 1]
     pub seed: Option<u64>,
-    /// Write the tableaux to a file that ends in .tex (LaTeX), .docx (Word) or .csv; repeat it for more.
+    /// Write the tableaux to a file that ends in .tex (LaTeX), .docx (Word), .html, .svg or .csv; repeat it for more.
     #[serde(rename = "output")]
     #[schemars(extend("heading" = "Output", "value" = "OUT"))]
     pub outputs: Vec<OutputPath>,
@@ -94,6 +96,9 @@ pub struct Evaluated {
     /// The files that the options asked for.
     #[serde(skip)]
     pub files: Vec<OutputFile>,
+    /// The candidate on each line of the file, for an editor. Only the command fills it in.
+    #[serde(skip)]
+    pub lines: Vec<Line>,
 }
 
 /// Evaluates every tableau.
@@ -108,7 +113,7 @@ fn evaluate(
     options: &Options,
     watcher: Watcher<'_>,
 ) -> Result<Evaluated> {
-    let Options { theory, samples, best, .. } = *options;
+    let Options { theory, samples, best, why, .. } = *options;
     let (noise, seed) = (options.noise.map(|noise| noise as f32), options.seed.unwrap_or(1));
     let outputs = Output::of(&options.outputs, Output::OF_TABLEAUX)?;
     let mut notes = Vec::new();
@@ -131,7 +136,7 @@ fn evaluate(
     let is_grammar = learner.is_none_or(|learner| learner.about().is_grammar);
     let tableaux =
         Tableaux::evaluated(dataset, grammar, is_grammar, prediction)?.captioned(captions);
-    let tableaux = tableaux.showing(&Selection { best, ..options.selection.clone() })?;
+    let tableaux = tableaux.showing(&Selection { best, why, ..options.selection.clone() })?;
     let files = paper::tableaux_files(&tableaux, &outputs)?;
     notes.extend(tableaux.doubts());
     let (theory, values) = (theory.name(), given.values);
@@ -146,6 +151,7 @@ fn evaluate(
         derivations: Vec::new(),
         notes,
         files,
+        lines: Vec::new(),
     })
 }
 
@@ -234,13 +240,13 @@ impl door::Request for Request {
         self.source.work_on_any(
             "evaluating",
             client.watcher,
-            |Loaded { dataset, notes, .. }, serial| {
+            |Loaded { dataset, notes, lines, .. }, serial| {
                 let mut evaluated = match &serial {
                     Some(serial) => eval_serial(serial, &dataset, &self.options, client.watcher),
                     None => eval(&dataset, &self.options, client.watcher),
                 }?;
                 let files = std::mem::take(&mut evaluated.files);
-                Ok(client.reply(evaluated, notes, files))
+                Ok(client.reply(Evaluated { lines, ..evaluated }, notes, files))
             },
         )
     }

@@ -19,6 +19,7 @@ mod runs;
 mod speakers;
 mod stochastic;
 mod tables;
+mod trace;
 
 pub use maxent::{Statistics, Uncertainties};
 pub use options::Options;
@@ -28,6 +29,7 @@ pub use rankle_learn::algorithm::Algorithm;
 pub use rankle_learn::online::Settings;
 pub(crate) use request::Request;
 pub use runs::{Acquired, Predicted, Run, Runs, Spread};
+pub use trace::{Step, Trace};
 
 use crate::tableaux::{Tableaux, strata};
 use rankle::learn::ranking::Gla;
@@ -94,6 +96,9 @@ pub struct Learnt {
     /// A summary of the repeated runs of [`Options::runs`]. The other fields describe the first run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub runs: Option<Runs>,
+    /// The examples that [`Options::trace`] asks for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace: Option<Trace>,
     /// Remarks, and every reason not to trust the result.
     pub notes: Vec<Note>,
     /// The learner itself or, after a batch trainer, an online one that starts from its result.
@@ -167,10 +172,26 @@ impl Learnt {
             dominance,
             adaptation: None,
             runs: None,
+            trace: trained.trace,
             notes,
             model,
             curve,
         })
+    }
+
+    /// The theory's name in full, as in "Noisy Harmonic Grammar".
+    pub fn theory_in_full(&self) -> &'static str {
+        match (self.model.about().theory, self.noise > 0.0) {
+            (Theory::Ot, false) => "Optimality Theory",
+            (Theory::Ot, true) => "Stochastic Optimality Theory",
+            (Theory::Hg, false) => "Harmonic Grammar",
+            (Theory::Hg, true) => "Noisy Harmonic Grammar",
+            (Theory::LinearOt, _) => "Linear Optimality Theory",
+            (Theory::PositiveHg, _) => "Positive Harmonic Grammar",
+            (Theory::ExponentialHg, _) => "Exponential Harmonic Grammar",
+            (Theory::Maxent, _) => "MaxEnt",
+            (Theory::ExponentialMaxent, _) => "Exponential MaxEnt",
+        }
     }
 
     /// The grammar, as a file holds it.
@@ -206,6 +227,7 @@ struct Trained {
     prediction: Prediction,
     seconds: f64,
     curve: Vec<Checkpoint>,
+    trace: Option<Trace>,
     objective: Option<f64>,
     gap: Option<f64>,
     statistics: Option<Statistics>,
@@ -222,6 +244,7 @@ impl Trained {
             prediction,
             seconds,
             curve: Vec::new(),
+            trace: None,
             objective: None,
             gap: None,
             statistics: None,

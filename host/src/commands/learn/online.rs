@@ -1,6 +1,6 @@
 //! Learning with an online learner: its settings, its start, and how long it runs.
 
-use super::{Plan, Trained};
+use super::{Plan, Trace, Trained};
 use rankle::learn::ranking::{MOST_STAGES, Stage};
 use rankle::learn::{Convergence, TrainingSet};
 use rankle::structure::Loss;
@@ -53,7 +53,8 @@ pub(super) fn run(
     let examples = if is_numbered { examples.weighted() } else { examples };
     let draws = if dataset.needs_lattices(about.theory) { FEW_DRAWS } else { DRAWS };
     let order = order(about.facts.convergence, dataset, plan, draws);
-    let training = examples.train(&mut *learner, Run { order, watcher })?;
+    let training =
+        examples.train(&mut *learner, Run { order, traced: plan.trace.unwrap_or(0), watcher })?;
     let seconds = stopwatch.seconds();
 
     let prediction = predict::by_learner(dataset, &*learner, plan.samples, plan.seed(), watcher)?;
@@ -66,7 +67,7 @@ pub(super) fn run(
 impl Trained {
     /// Adds the learning curve of `training`, and a warning if it met contradictions or gave up.
     pub(super) fn with_training(mut self, training: Training, dataset: &Dataset) -> Self {
-        let (name, Training { curve, contradictions, gave_up }) = (self.learner, training);
+        let (name, Training { curve, trace, contradictions, gave_up }) = (self.learner, training);
         let doubt = match contradictions {
             1.. if dataset.has_hidden_structure() => Some(format!(
                 "{name} found no ranking that fits; `rank` tells whether there is one, and \
@@ -85,14 +86,14 @@ impl Trained {
             }),
         };
         self.notes.extend(doubt.map(Note::doubt));
-        Self { curve, ..self }
+        Self { trace: Trace::new(&curve[0], trace, dataset), curve, ..self }
     }
 }
 
 /// Fails if an option was given that is neither common to all online learners nor in `more`. The learner's
 /// settings are allowed, since the learner itself checks them.
 pub(super) fn allow(learner: &str, plan: &Plan, more: &[&str]) -> Result<()> {
-    let usual = ["values", "grammar", "model", "data", "in-order", "epochs"];
+    let usual = ["values", "grammar", "model", "data", "in-order", "epochs", "trace"];
     let heeded = usual.iter().chain(more).copied().chain(plan.settings.names());
     plan.allow_only(learner, &heeded.collect::<Vec<_>>())
 }

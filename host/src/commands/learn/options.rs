@@ -32,6 +32,9 @@ pub struct Options {
     pub in_order: bool,
     /// How many times to go through the file in order.
     pub epochs: Option<u64>,
+    /// Follow an online learner through its first N examples, one by one.
+    #[schemars(range(min = 1, max = 10_000))]
+    pub trace: Option<u64>,
     /// Estimate the fitted probabilities from this many draws for each tableau.
     #[schemars(range(min = 1))]
     pub samples: Option<u32>,
@@ -118,6 +121,8 @@ impl Options {
 
     /// Whether the options say how many examples an online learner is to see.
     pub(super) fn presents_examples(&self) -> bool {
-        self.data.or(self.epochs).is_some() || self.in_order || self.settings.has("schedule")
+        self.data.or(self.epochs).or(self.trace).is_some()
+            || self.in_order
+            || self.settings.has("schedule")
     }
 }

@@ -47,7 +47,11 @@ pub(super) fn train(dataset: &mut Dataset, plan: &Plan, watcher: Watcher<'_>) ->
         online::order(about.facts.convergence, dataset, &plan, online::FEW_DRAWS),
         watcher.stopwatch(),
     );
-    let training = outputs::train(&mut *learner, dataset, Run { order, watcher })?;
+    let training = outputs::train(
+        &mut *learner,
+        dataset,
+        Run { order, traced: plan.trace.unwrap_or(0), watcher },
+    )?;
     let seconds = stopwatch.seconds();
     let prediction = predict::by_learner(dataset, &*learner, None, plan.seed(), watcher)?;
     let trained = Trained::new(learner, prediction, seconds).with_training(training, dataset);

@@ -172,6 +172,7 @@ impl Plan {
             ("data", self.data.is_some()),
             ("in-order", self.in_order),
             ("epochs", self.epochs.is_some()),
+            ("trace", self.trace.is_some()),
             ("samples", self.samples.is_some()),
             ("sigma2", self.priors.sigma2.is_some()),
             ("priors", self.priors.file.is_some()),

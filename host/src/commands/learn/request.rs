@@ -2,6 +2,7 @@
 
 use super::{Learnt, Options, learn};
 use crate::commands::draw;
+use crate::commands::report::Report;
 use crate::door::{self, Client, Outcome, Reply};
 use crate::paper;
 use crate::screen::Screen;
@@ -34,6 +35,9 @@ pub(crate) struct Request {
     /// Write an online learner's values at a hundred points of each run: .csv or .tsv.
     #[schemars(extend("product" = "curves"))]
     curves_out: Option<OutputPath>,
+    /// Write plots of the fit, the values and the learning into this folder, as SVG.
+    #[schemars(extend("value" = "FOLDER", "product" = "folder"))]
+    figures: Option<OutputPath>,
     /// List every form beside its prediction, however many there are.
     all: bool,
 }
@@ -52,8 +56,10 @@ impl door::Request for Request {
             self.output.map(|path| Ok(OutputFile::new(&path, learnt.snapshot()?))),
             self.grammar_out.map(|path| Ok(OutputFile::table(&path, &learnt.grammar_text()))),
         ];
-        let files = files.into_iter().flatten().collect::<Result<_>>()?;
-        Ok(client.reply(learnt, notes, files).showing_all(self.all))
+        let mut files: Vec<_> = files.into_iter().flatten().collect::<Result<_>>()?;
+        let report = Report { learnt, title: String::new(), ranked: None };
+        files.extend(report.figure_files(self.figures.as_deref())?);
+        Ok(client.reply(report.learnt, notes, files).showing_all(self.all))
     }
 }
 

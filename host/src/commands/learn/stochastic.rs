@@ -114,7 +114,7 @@ fn gla_start(
     gla.reseed(seed);
     let mut memory = Vec::new();
     let prepared = dataset.prepare(about.theory, &mut memory)?;
-    let run = Run { order: Order::Drawn(WARM_UP_DRAWS), watcher: &Quiet(watcher) };
+    let run = Run { order: Order::Drawn(WARM_UP_DRAWS), traced: 0, watcher: &Quiet(watcher) };
     Examples::new(dataset, &prepared, &[])?.train(&mut *gla, run)?;
     Ok(gla.values())
 }

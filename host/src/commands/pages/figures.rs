@@ -2,9 +2,20 @@
 
 use super::{Report, curves, fit, grammar, rankings, tableaux};
 use crate::figures::{Graph, svg_file};
-use rankle_data::Result;
+use rankle_data::{OutputFile, Result};
+use std::path::Path;
 
 impl Report {
+    /// The figures as files in `folder`, or none if there is no folder.
+    pub(crate) fn figure_files(&self, folder: Option<&Path>) -> Result<Vec<OutputFile>> {
+        let Some(folder) = folder else { return Ok(Vec::new()) };
+        Ok(self
+            .figures()?
+            .into_iter()
+            .map(|(name, text)| OutputFile::new(&folder.join(name), text))
+            .collect())
+    }
+
     /// The file name and the text of each figure.
     pub fn figures(&self) -> Result<Vec<(String, String)>> {
         let excerpt = &tableaux::Excerpt::of(self);

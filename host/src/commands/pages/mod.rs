@@ -74,20 +74,6 @@ impl Report {
         })
     }
 
-    fn theory(&self) -> &'static str {
-        match (self.grammar().theory(), self.grammar().noise() > 0.0) {
-            (Theory::Ot, false) => "Optimality Theory",
-            (Theory::Ot, true) => "Stochastic Optimality Theory",
-            (Theory::Hg, false) => "Harmonic Grammar",
-            (Theory::Hg, true) => "Noisy Harmonic Grammar",
-            (Theory::LinearOt, _) => "Linear Optimality Theory",
-            (Theory::PositiveHg, _) => "Positive Harmonic Grammar",
-            (Theory::ExponentialHg, _) => "Exponential Harmonic Grammar",
-            (Theory::Maxent, _) => "MaxEnt",
-            (Theory::ExponentialMaxent, _) => "Exponential MaxEnt",
-        }
-    }
-
     fn dataset(&self) -> &Dataset {
         &self.learnt.tableaux.dataset
     }

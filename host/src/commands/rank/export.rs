@@ -14,7 +14,7 @@ pub(super) const OF_RANKINGS: &[Output] =
     &[Output::Svg, Output::Dot, Output::Latex, Output::Word, Output::Csv];
 
 pub(super) fn needs_basis(outputs: &[(&Path, Output)]) -> bool {
-    outputs.iter().any(|(_, kind)| Output::OF_TABLEAUX.contains(kind))
+    outputs.iter().any(|(_, kind)| Output::OF_TABLES.contains(kind))
 }
 
 impl Requirement {

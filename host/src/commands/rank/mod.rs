@@ -103,7 +103,7 @@ fn rank_known(dataset: &Dataset, options: &Options, watcher: Watcher<'_>) -> Res
     };
     let a_priori =
         ranking::with_fixed(dataset, &options::a_priori(options.a_priori.as_ref(), dataset)?);
-    let kinds = if options.weights { Output::OF_TABLEAUX } else { export::OF_RANKINGS };
+    let kinds = if options.weights { Output::OF_TABLES } else { export::OF_RANKINGS };
     let outputs = Output::of(&options.outputs, kinds)?;
     let with_basis = options.basis || export::needs_basis(&outputs);
     dataset.require_countable(if options.weights { Theory::Hg } else { Theory::Ot })?;

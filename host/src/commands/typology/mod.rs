@@ -94,7 +94,7 @@ impl Options {
             if self.entailments {
                 &[Output::Csv, Output::Svg, Output::Dot]
             } else {
-                Output::OF_TABLEAUX
+                Output::OF_TABLES
             },
         )
     }
