@@ -73,7 +73,7 @@ jobs:
         with: { name: "${{ matrix.target }}", path: dist, overwrite: true }
 
   devices:
-    name: npm, Android, C and the Python source
+    name: npm, the workbench, Android, C and the Python source
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v6
@@ -86,6 +86,7 @@ jobs:
         run: |
           mkdir dist
           cp "$(scripts/web)" dist/
+          cp "$(scripts/workbench)" dist/rankle-workbench.html
           ANDROID_NDK_HOME=$ANDROID_NDK_LATEST_HOME scripts/android
           ANDROID_NDK_HOME=$ANDROID_NDK_LATEST_HOME scripts/android --listen
           cp android/build/maven/rankle/*/*/* dist/

@@ -1,129 +1,59 @@
 #!/usr/bin/env python3
-"""Time the workbench in Chromium, beside the command that it shows. Needs `scripts/tools web checks` and ../shared.
+"""Time the lesson in Chromium, on test learners of ../shared/coach whose recordings are played into its microphone.
 
-The page is timed from a click or a key until its result is in the document and laid out. The command is timed as a
-process, with its tables going to a pipe. Each figure is the median of five, and "first" is the first of the page's five.
+It runs with the Python that `scripts/tools` installs. The end of speech is the end of the last phone that the command hears.
 """
 
-import gzip
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+from statistics import median
 
 sys.path += [str(Path(__file__).resolve().parents[2] / folder) for folder in ["scripts", "tests/system"]]
 
-from command import SHARED
-from pages import desk
-from workbench import Workbench, built
+import recordings
+from learners_of_english import DATA, rows
+from lesson import built, lesson, type_own, wav
 
-CORPUS = SHARED / "corpus"
-LARGEST = CORPUS / "files/finnic/OTSoft-PDDP-SSeto_LFCD_wdel-gen-ne_wtr-grp-tf_ixn.txt"
-REPEATS = 5
-
-#: Each problem, as an example's name or a file, and the views to time on it.
-WORKLOADS: list[tuple[str | Path, list[str]]] = [
-    ("Finnish genitive plurals", ["Ranking", "Fit", "Learner", "Compare", "Typology", "T-order"]),
-    ("Pintupi stress", ["Ranking", "Typology"]),
-    ("Phonotactics of a word list", ["Phonotactics"]),
-    (CORPUS / "files/finnic/OTSoft_Fin_LFCD_PDDP.txt", ["Ranking", "Fit", "Compare"]),
-    (CORPUS / "files/prickett/ts1.csv", ["Ranking", "Fit", "Typology"]),
-    (LARGEST, ["Ranking", "Fit", "Compare"]),
-]
-
-#: Does something to an element, and gives the milliseconds until nothing on the page is busy.
-TIMED = """(element, key) => new Promise(resolve => {
-    const start = performance.now();
-    new MutationObserver((_, observer) => {
-        const isBusy = document.querySelector("[aria-busy=true], .working");
-        if (isBusy || document.querySelector(".rdg input")) return;
-        observer.disconnect();
-        document.body.getBoundingClientRect();
-        resolve(performance.now() - start);
-    }).observe(document.body, { subtree: true, childList: true, attributeFilter: ["aria-busy"] });
-    if (key) element.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
-    else element.click();
-})"""
-
-#: Scrolls the grid by five rows in each frame, and gives the milliseconds of each frame.
-SCROLLED = """async grid => {
-    const times = [];
-    for (let frame = 0; frame <= 300; frame++) {
-        times.push(await new Promise(requestAnimationFrame));
-        grid.scrollTop += 160;
-    }
-    return times.slice(1).map((time, at) => time - times[at]);
+EVERY, FRAME_SECONDS = 63, 0.02
+# Notes when the microphone opens or a file is chosen, and when a result appears.
+STOPWATCH = """
+const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+navigator.mediaDevices.getUserMedia = (wanted) => open(wanted).finally(() => (window.began = performance.now()));
+addEventListener("change", () => (window.began = performance.now()), true);
+new MutationObserver(() => {
+  window.seconds = document.querySelector(".summary") && (window.seconds || (performance.now() - began) / 1000);
+}).observe(document, { childList: true, subtree: true });
+"""
+DECODE = """async (bytes) => {
+  const decoded = await new OfflineAudioContext(1, 1, 16000).decodeAudioData(Uint8Array.from(bytes).buffer);
+  return Array.from(decoded.getChannelData(0), (sample) => 32767 * Math.max(-1, Math.min(1, sample)));
 }"""
 
 
-def open_problem(bench: Workbench, problem: str | Path) -> float:
-    """Opens a problem, and gives the seconds until a file's tableaux have their winners."""
-    start = time.perf_counter()
-    if isinstance(problem, str):
-        bench.click("Open…", problem)
-    else:
-        bench.click("Tableaux")
-        start = time.perf_counter()
-        bench.drop(problem)
-        bench.page.locator(f'header input[value="{problem.stem}"]').wait_for()
-        bench.page.locator(".grammar [role=status] span").wait_for()
-    return time.perf_counter() - start
-
-
-def time_edits(bench: Workbench) -> list[float]:
-    times = []
-    for edit in range(20):
-        bench.cell(1 + edit % 4, 5).click()
-        bench.type(str(2 + edit % 7))
-        times.append(bench.page.get_by_label("Cell", exact=True).evaluate(TIMED, "Enter"))
-    return times
-
-
-def time_command(arguments: list[str], folder: Path) -> float:
-    start = time.perf_counter()
-    subprocess.run(arguments, cwd=folder, capture_output=True, check=False)
-    return 1000 * (time.perf_counter() - start)
-
-
-def time_view(bench: Workbench, view: str) -> str:
-    page_times = []
-    for _ in range(REPEATS):
-        bench.click("Rules")
-        page_times.append(bench.button(view).evaluate(TIMED))
-    with tempfile.TemporaryDirectory() as folder:
-        arguments = bench.terminal(Path(folder))
-        native = statistics.median(time_command(arguments, Path(folder)) for _ in range(REPEATS))
-    page, fault = statistics.median(page_times), " (a fault)" * bench.page.locator(".fault").count()
-    return f"{view:13}{page_times[0]:8.0f}{page:8.0f}{native:9.0f}{page / native:7.1f}{fault}"
-
-
 def main() -> None:
-    content = built().read_bytes()
-    print(f"{len(content) / 1e6:.2f} MB, and {len(gzip.compress(content)) / 1e6:.2f} MB compressed")
-    with desk() as browser:
-        bench = Workbench(browser)
-        starts = []
-        for _ in range(REPEATS):
-            bench.page.goto("about:blank")
-            bench.page.goto(built().as_uri(), wait_until="commit")
-            starts.append(bench.page.locator(".wins").first.evaluate("performance.now()"))
-        print(f"until the first winner shows: {statistics.median(starts):.0f} ms")
+    table = recordings.with_audio(rows(DATA / "ocean-test.tsv")[::EVERY], "ocean-test")
+    waits, file_times = [], []
+    with tempfile.TemporaryDirectory() as folder, lesson(built(), Path(folder)) as visit:
+        page = visit.open()
+        page.evaluate(STOPWATCH)
+        for row, attempt in recordings.by_new_people(table):
+            if not attempt["matched"]:
+                continue
+            samples = page.evaluate(DECODE, list(Path(row["audio"]).read_bytes()))
+            type_own(page, row["text"])
+            visit.say(page, wav(samples))
+            end = FRAME_SECONDS * max(phone["frames"][1] for phone in attempt["phones"])
+            waits.append((page.evaluate("seconds") or float("inf")) - end)
 
-        for problem, name in [("Finnish genitive plurals", "Finnish"), (LARGEST, "25,370 candidates")]:
-            seconds = open_problem(bench, problem)
-            edits = time_edits(bench)
-            print(f"{name}: opens in {seconds:.2f} s; an edit takes {statistics.median(edits):.0f} ms, at most {max(edits):.0f}")
-        frames = bench.page.get_by_role("grid").evaluate(SCROLLED)
-        print(f"scrolling it: {statistics.mean(frames):.0f} ms a frame, and at most {max(frames):.0f}")
-
-        print(f"\n{'ms':13}{'first':>8}{'page':>8}{'command':>9}{'ratio':>7}")
-        for problem, views in WORKLOADS:
-            open_problem(bench, problem)
-            print(problem if isinstance(problem, str) else problem.name)
-            for view in views:
-                print(time_view(bench, view), flush=True)
+            type_own(page, row["text"])
+            Path(folder, "file.wav").write_bytes(wav(samples))
+            page.locator("input[type=file]").set_input_files(Path(folder, "file.wav"))
+            file_times.append(page.wait_for_function("seconds").json_value() * 5 * 16000 / len(samples))
+        size = sum((built() / (path[1:].split("?")[0] or "index.html")).stat().st_size for _, path in visit.requests)
+    print(f"the first visit: {size / 1e6:.1f} MB")
+    print("seconds from the end of speech to the verdict:", *(f"{wait:.2f}" for wait in sorted(waits)))
+    print(f"seconds to judge a file, for each 5 s of it: median {median(file_times):.2f}, most {max(file_times):.2f}")
 
 
 if __name__ == "__main__":

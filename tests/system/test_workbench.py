@@ -135,7 +135,9 @@ def test_every_example_has_the_commands_results(bench, tmp_path):
             result = assert_is_the_commands(bench, tmp_path)
             refused += [f"{view} of {example}"] * (result is None)
             if view == "Tableaux":
-                winners = [own["output"] for tableau in result["tableaux"] for own in tableau["candidates"] if own["wins"]]
+                winners = [
+                    own["output"] for tableau in result["tableaux"] for own in tableau["candidates"] if own["wins"]
+                ]
                 shown = bench.page.locator(".wins [aria-colindex='2'] bdi").all_inner_texts()
                 assert shown and shown == winners[: len(shown)]
     # Serial derivations have no likelihood and no T-order.
@@ -281,7 +283,7 @@ def test_work_is_stopped_and_the_page_goes_on(bench):
 
 def test_names_stay_text(browser, tmp_path):
     bench = Workbench(browser)
-    bench.paste(f'input\toutput\tfrequency\t{MARKUP}\t$(id) "B\'\n=1+1\t{MARKUP}\t1\t\t1\n\t</svg>@a\t0\t1\n')
+    bench.paste(f"input\toutput\tfrequency\t{MARKUP}\t$(id) \"B'\n=1+1\t{MARKUP}\t1\t\t1\n\t</svg>@a\t0\t1\n")
     expect_name(bench, "Pasted tableaux")
     other = Workbench(browser, link(bench))
     assert other.rows()[1] == f"=1+1|☞{MARKUP}|1||*"

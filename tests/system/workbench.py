@@ -3,13 +3,18 @@
 import functools
 import shlex
 from pathlib import Path
+from unittest import SkipTest
 
 from playwright.sync_api import BrowserContext, Locator, Page, expect
 from project import command, run
 
+TARGET = "wasm32-wasip1"
+
 
 @functools.cache
 def built() -> Path:
+    if not Path(run("rustc", "--print", "target-libdir", "--target", TARGET).strip()).is_dir():
+        raise SkipTest(f"needs Rust's standard library for {TARGET}")
     return Path(run("scripts/workbench").strip())
 
 

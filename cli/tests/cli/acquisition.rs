@@ -80,3 +80,24 @@ fn noisy_harmonic_grammar_is_fitted_by_likelihood() {
     let lead = fitted["values"][0].as_f64().unwrap() - fitted["values"][1].as_f64().unwrap();
     assert!(fitted["learner"] == "stochastic-ml" && (lead - 8f64.sqrt()).abs() < 0.05, "{lead}");
 }
+
+#[test]
+fn a_trace_has_the_values_of_each_shorter_run_and_changes_nothing() {
+    let desk = Desk::open();
+    let learn = |options: &str| desk.json(&format!("learn finnish.tsv --learner gla {options}"));
+    let traced = learn("--data 300 --trace 40");
+    assert_eq!(traced["values"], learn("--data 300")["values"]);
+    let steps = traced["trace"]["steps"].as_array().unwrap();
+    assert_eq!(steps.len(), 40);
+    for count in [1, 17, 40] {
+        let shorter = learn(&format!("--data {count}"));
+        assert_eq!(steps[count - 1]["values"], shorter["values"]);
+        assert_eq!(
+            steps[..count].iter().filter(|step| step["is_mistake"] == true).count(),
+            shorter["mistakes"]
+        );
+    }
+    let first = &desk.json("learn vcvc.tsv --learner cd --trace 1")["trace"]["steps"][0];
+    assert_eq!([&first["input"], &first["heard"]], ["VCVC", ".cV.CV.<C>"]);
+    desk.refuses("learn finnish.tsv --learner lbfgs --trace 5", 2, &["--trace"]);
+}

@@ -205,3 +205,35 @@ fn weights_and_typologies_are_printed_as_tables() {
     desk.text("typology vcvc.tsv -o t.tex");
     assert_eq!(file(&desk, "t.tex").matches(".V.CVC.").count(), 1);
 }
+
+#[test]
+fn a_web_page_and_an_image_have_the_marks_and_keep_names_as_text() {
+    let desk = Desk::open();
+    desk.write("t.csv", "input,output,frequency,<b>,Max\nx,a&b,0,2,1\n,c,1,1,0\n");
+    desk.text("eval t.csv --values 2,1 -o t.html -o t.svg");
+    for text in [file(&desk, "t.html"), file(&desk, "t.svg")] {
+        let parts = ["&lt;b&gt;", "a&amp;b", ">**!<", "☞ b.", "#e6e6e6", "small-caps"];
+        assert!(parts.iter().all(|part| text.contains(part)) && !text.contains("<b>"), "{text}");
+    }
+}
+
+#[test]
+fn each_loser_is_told_why_it_loses() {
+    let desk = desk();
+    let reasons = |grammar: &str| {
+        let result = desk.json(&format!("eval codas.csv {grammar} --why"));
+        json!([0, 1, 2].map(|row| &result["tableaux"][0]["candidates"][row]["why"]))
+    };
+    let expected = json!([
+        "bad loses to bat on *VoicedCoda, with 1 mark against 0. For bad to beat bat, Ident(voice) must outrank *VoicedCoda.",
+        null,
+        "ba loses to bat on Max, with 1 mark against 0. For ba to beat bat, Ident(voice) must outrank Max.",
+    ]);
+    assert_eq!(reasons(RANKING), expected);
+    assert_eq!(
+        reasons("--theory hg --values 3,1,2,2.5")[2],
+        "ba loses to bat, with a harmony of −2.5 against −2. It would gain from more weight on Ident(voice), or less on Max."
+    );
+    desk.write("t.csv", "input,output,A,B\nx,a,1,0\n,b,1,1\n");
+    assert!(desk.text("eval t.csv --values 2,1 --why").contains("harmonically bounded"));
+}
