@@ -81,9 +81,10 @@ def test_it_is_small_and_its_source_is_clean():
 
 def test_from_a_paste_with_a_wrong_mark_to_word(bench, tmp_path):
     bench.paste(PROBLEM_SET)
-    expect_name(bench, "Pasted tableaux")
+    expect_name(bench, "Tableaux of /pat/")
     bench.click("Find a ranking")
     expect(bench.page.get_by_label("Conflict")).to_contain_text("/mik/: mi beats miki")
+    expect(bench.page.locator(".conflicts bdi")).to_contain_text(["mi", "miki"])
     bench.cell(5, 4).click()
     bench.type("*", "Enter")
     expect(bench.page.get_by_text("Every observed form wins")).to_be_visible()
@@ -98,8 +99,23 @@ def test_from_a_paste_with_a_wrong_mark_to_word(bench, tmp_path):
     document = bench.save("Save as .docx", tmp_path).read_bytes()
     assert bench.save("Save as .png", tmp_path).read_bytes().startswith(b"\x89PNG")
     subprocess.run(bench.terminal(tmp_path), cwd=tmp_path, check=True)
-    assert (tmp_path / "pasted-tableaux.docx").read_bytes() == document
-    assert b"miki" in zipfile.ZipFile(tmp_path / "pasted-tableaux.docx").read("word/document.xml")
+    assert (tmp_path / "tableaux-of-pat.docx").read_bytes() == document
+    assert b"miki" in zipfile.ZipFile(tmp_path / "tableaux-of-pat.docx").read("word/document.xml")
+
+
+def test_a_table_from_word_keeps_its_hand(bench):
+    hand = "<span style='font-family:Wingdings'>F</span>"
+    html = f"<table><tr><td>/pat/<td>NoCoda<td>Max<tr><td>a. pat<td>*!<td><tr><td>{hand} b. pa<td><td>*</table>"
+    copy = "html => navigator.clipboard.write([new ClipboardItem({ 'text/html': html, 'text/plain': 'F b. pa' })])"
+    bench.page.evaluate(copy, html)
+    bench.type("", "Control+v")
+    expect_name(bench, "Tableaux of /pat/")
+    assert bench.rows()[1:] == ["/pat/|pat|0|*!|", "|☞pa|1||*"]
+    # The cursor stays with its constraint when the columns change places.
+    bench.cell(1, 4).click()
+    bench.page.locator(".chip").get_by_text("Max").press("ArrowLeft")
+    bench.page.locator(".chip").get_by_text("Max").press("ArrowLeft")
+    expect(bench.cell(1, 5)).to_have_attribute("aria-selected", "true")
 
 
 def leaves(value):
@@ -246,7 +262,7 @@ def test_praats_files_and_a_snapshot_come_in_and_a_pack_goes_out(bench, tmp_path
 
 def test_a_mark_changes_for_every_speaker(bench):
     bench.paste("input,output,speaker,count,A,B\nx,a,Al,3,1,0\nx,b,Al,1,0,1\nx,a,Bo,2,1,0\nx,b,Bo,7,0,1\n")
-    expect_name(bench, "Pasted tableaux")
+    expect_name(bench, "Tableaux of x")
     bench.cell(1, 5).click()
     bench.type("2", "Enter")
     assert [row.split("|")[4] for row in bench.rows()[1:]] == ["*!*", ""] * 3
@@ -284,14 +300,14 @@ def test_work_is_stopped_and_the_page_goes_on(bench):
 def test_names_stay_text(browser, tmp_path):
     bench = Workbench(browser)
     bench.paste(f"input\toutput\tfrequency\t{MARKUP}\t$(id) \"B'\n=1+1\t{MARKUP}\t1\t\t1\n\t</svg>@a\t0\t1\n")
-    expect_name(bench, "Pasted tableaux")
+    expect_name(bench, "Tableaux of =1+1")
     other = Workbench(browser, link(bench))
     assert other.rows()[1] == f"=1+1|☞{MARKUP}|1||*"
     for view in reversed(VIEWS):
         other.click(view)
         assert other.page.locator("img, .fault").count() == 0
     assert assert_is_the_commands(other, tmp_path)["constraints"] == [MARKUP, "$(id) \"B'"]
-    assert "'=1+1" in (tmp_path / "pasted-tableaux.tsv").read_text()
+    assert "'=1+1" in (tmp_path / "tableaux-of-1-1.tsv").read_text()
     other.click("Copy for a paper…")
     expect(other.page.get_by_label("Preview")).to_contain_text(MARKUP)
 

@@ -10,6 +10,7 @@ import { Ranking } from "./analyses/Ranking";
 import { TOrder, Typology } from "./analyses/Typology";
 import { Open } from "./opening/Open";
 import { Question } from "./opening/Question";
+import { pastedText } from "./opening/clipboard";
 import { receiveFiles, receiveText } from "./opening/inbox";
 import { Ipa } from "./parts/Ipa";
 import { FaultMessage, FaultText } from "./parts/Message";
@@ -43,7 +44,7 @@ function listen(signal: AbortSignal): void {
     (key === "y" || event.shiftKey ? redo : undo)();
   };
   const onPaste = (event: ClipboardEvent): void => {
-    const text = event.clipboardData!.getData("text/plain");
+    const text = pastedText(event.clipboardData!);
     if (isTaken(event)) return;
     if (text) receiveText(text);
     else receiveFiles(event.clipboardData!.files);
@@ -127,6 +128,7 @@ export function App(): ReactNode {
           </button>
           <button
             aria-pressed={showsIpa}
+            title="Show the IPA’s symbols, and type them with a backslash"
             onMouseDown={(event) => event.preventDefault()}
             onClick={() => setShowsIpa(!showsIpa)}
           >
@@ -145,9 +147,9 @@ export function App(): ReactNode {
         <h2 className="unseen">{title}</h2>
         <Notices notices={notices} />
         {problem.about &&
-          (view === "tableaux" || view === "rules" || (view === "phonotactics" && problem.wordList)) && (
-            <p className="about">{problem.about}</p>
-          )}
+          (view === "tableaux" ||
+            (view === "rules" && problem.usesRules) ||
+            (view === "phonotactics" && problem.wordList)) && <p className="about">{problem.about}</p>}
         <Contained key={`${opened} ${view}`}>
           <Shown />
         </Contained>

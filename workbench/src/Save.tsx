@@ -80,12 +80,12 @@ export function Save({ close }: { close: () => void }): ReactNode {
             </Action>
           ))}
         </dd>
-        <dt>Device</dt>
+        <dt>For an app</dt>
         <dd>
           <Action act={save(packing(".pack"))}>Save a pack</Action>
           <Action act={save(packing(".h"))}>Save it as a C header</Action>
           <p className="aside">
-            A pack holds the candidates and this grammar, from which an app adapts to each person.
+            For programmers: a pack holds the candidates and this grammar, from which an app adapts to each person.
           </p>
         </dd>
       </dl>

@@ -264,3 +264,32 @@ fn a_csv_file_beyond_ascii_has_a_byte_order_mark() {
     desk.text("convert vcvc.tsv -o ascii.csv");
     assert!(text_of(&desk, "ascii.csv").starts_with("input,"));
 }
+
+#[test]
+fn tableaux_from_a_textbook_are_read_as_the_plain_table() {
+    let desk = Desk::open();
+    let read = |text: &str, options: &str| {
+        desk.write("t.csv", text);
+        desk.json(&format!("show t.csv {options}"))["tableaux"].clone()
+    };
+    let plain = read(
+        "input,output,frequency,Max,NoCoda\n/pat/,pat,1,0,1\n,pa,0,1,0\n/at/,at,1,0,1\n,a,0,2,0\n",
+        "",
+    );
+    let first = "/pat/,Max,NoCoda\n☞ a. pat,,*\nb. pa,*!,\n\n";
+    assert_eq!(read(&format!("{first}/at/,NoCoda,Max\n-> a. at,*,\nb. a,,*!*\n"), ""), plain);
+    let combination =
+        "/pat/,Max,NoCoda\n☞ a. pat,,*\nb. pa,*! W,L\n/at/,Max,NoCoda\n☞ a. at,,1\nb. a,W2,L\n";
+    assert_eq!(read(combination, ""), plain);
+
+    let differing = read(
+        &format!("{first}/a/,Onset,Max\n☞ a. a,*,\nb. ∅,,*!\n"),
+        "--absent-constraints unviolated",
+    );
+    assert_eq!(differing[1]["candidates"][0]["marks"], serde_json::json!([0, 0, 1]));
+    desk.refuses("show t.csv", 1, &["no column for `Onset`", "--absent-constraints unviolated"]);
+    desk.write("t.csv", "/pat/,Max,NoCoda\n☞ pat,,\npa,W,L\n");
+    desk.refuses("show t.csv", 1, &["line 2", "without the marks"]);
+    desk.write("t.csv", "/pat/ ‘dog’,Max,NoCoda\n☞ pat,,(*)\npa,*!,\np,**!,*\nat,*,*\n");
+    desk.refuses("show t.csv", 1, &["line 2, column 3", "`(*)`"]);
+}

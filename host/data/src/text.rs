@@ -43,7 +43,7 @@ pub fn decode_as<'a>(
     if is_damaged || text.contains('\0') {
         return Err(Error::input(
             "the file is not text, or its encoding is damaged or lacks a byte-order mark",
-            "save it as UTF-8",
+            "give a table and not a document or a picture, and save it as UTF-8",
         ));
     }
     let unified = text.contains('\r').then(|| text.replace("\r\n", "\n").replace('\r', "\n"));

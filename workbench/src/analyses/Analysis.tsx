@@ -40,6 +40,8 @@ interface Props {
   figures?: string[];
   /** The words on each button that saves a file, and the option that writes it. */
   downloads?: (reply: Reply) => [string, Options][];
+  /** Rewords the command's sentences and tables for the page. */
+  reword?: (text: string) => string;
   /** What stands above the figures and tables. */
   children?: (reply: Reply) => ReactNode;
 }
@@ -67,6 +69,7 @@ export function Analysis({
   own = [],
   figures: shown,
   downloads,
+  reword,
   children,
 }: Props): ReactNode {
   const [options, set] = useOptions(view);
@@ -123,7 +126,7 @@ export function Analysis({
             <div className="findings">
               {figures.length > 0 && <div className="figures">{figures}</div>}
               <div>
-                <Blocks blocks={reply.blocks} />
+                <Blocks blocks={reply.blocks} reword={reword} />
               </div>
             </div>
             <div className="row">

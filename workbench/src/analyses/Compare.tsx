@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { callOn, useConstraints } from "../problem/calls";
+import { callOn, fileName, useConstraints } from "../problem/calls";
 import { useProblem } from "../problem/store";
 import { Analysis } from "./Analysis";
 import { Flag } from "./controls";
@@ -47,6 +47,7 @@ export function Compare(): ReactNode {
         chosen.length > 0 || work.fault ? callOn(problem, "compare", { without, ...rest }, { blocks: true }) : undefined
       }
       own={["without"]}
+      reword={(text) => text.replace(fileName(problem, problem.usesRules ? ".toml" : ".tsv"), "With all")}
       controls={controls}
     />
   );

@@ -40,6 +40,7 @@ export interface Fields {
   constraints: string[];
   consistent: boolean | null;
   strata: string[][];
+  conflict: { tableau?: number; winner?: string; loser?: string }[];
   columns: { number: number; heading: string; role: string }[];
   lost: string[];
   mean_absolute_error: number;

@@ -7,10 +7,11 @@ import { TextField } from "../parts/TextField";
 import { EMPTY } from "../problem/problem";
 import { type Entry, forget, listSaved, openSaved } from "../problem/saved";
 import { complain, open, useStore } from "../problem/store";
+import { pastedText } from "./clipboard";
 import { EXAMPLES } from "./examples";
 import { receiveFiles, receiveText } from "./inbox";
 
-const SAMPLE = "input\toutput\tNoCoda\tMax\npat\tpat\t*\n\t☞ pa\t\t*";
+const SAMPLE = "/pat/\tNoCoda\tMax\na. pat\t*!\nb. ☞ pa\t\t*";
 
 function Saved({ close }: { close: () => void }): ReactNode {
   const [entries, setEntries] = useState<Entry[]>([]);
@@ -58,6 +59,10 @@ export function Open({ close }: { close: () => void }): ReactNode {
         placeholder={SAMPLE}
         value={text}
         onChange={setText}
+        onPaste={(event) => {
+          event.preventDefault();
+          document.execCommand("insertText", false, pastedText(event.clipboardData));
+        }}
       />
       <div className="row">
         <button className="primary" disabled={!text.trim()} onClick={thenClose(() => receiveText(text))}>

@@ -1,11 +1,12 @@
 /** The dialog in which the reader asks about a file: what it holds, which sheet to read, or what a column is. */
 
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { Fault } from "../engine/protocol";
 import { useAnswer } from "../engine/useAnswer";
 import { Dialog } from "../parts/Dialog";
 import { Sentence } from "../parts/Message";
 import { Working } from "../parts/Status";
+import { TextField } from "../parts/TextField";
 import { read, useInbox } from "./inbox";
 import { type Incoming, KINDS, type Kind } from "./reading";
 
@@ -27,8 +28,12 @@ const ROLES: Record<string, string> = {
 /** The words on the button for an option that the reader offers. */
 function labelOf(name: string, value: string): string {
   if (name === "column") return ROLES[value.split("=").at(-1)!];
+  if (name === "format") return "The first three columns are input, candidate and frequency";
+  if (name === "absent-constraints") return "They have no marks there";
   return name === "ignore-row" ? `leave out line ${value}` : value;
 }
+
+const focus = (button: HTMLElement | null): void => button?.focus();
 
 type Answer = (name: string, value: string) => void;
 
@@ -56,7 +61,11 @@ function Questions({ fault, answer }: { fault: Fault; answer: Answer }): ReactNo
         </p>
         <div className="row">
           {[...sheets, ...offers].map(([name, value]) => (
-            <button key={value} onClick={() => answer(name, value)}>
+            <button
+              key={value}
+              ref={at === 0 && value === [...sheets, ...offers][0][1] ? focus : undefined}
+              onClick={() => answer(name, value)}
+            >
               {labelOf(name, value)}
             </button>
           ))}
@@ -126,6 +135,18 @@ function Preview({
   );
 }
 
+/** A way to correct pasted cells without pasting them again. */
+function Mend({ text, onDone }: { text: string; onDone: (text: string) => void }): ReactNode {
+  const [draft, setDraft] = useState(text);
+  return (
+    <details>
+      <summary>Change what was pasted</summary>
+      <TextField label="The cells" value={draft} onChange={setDraft} />
+      <button onClick={() => onDone(draft)}>Read them again</button>
+    </details>
+  );
+}
+
 export function Question(): ReactNode {
   const {
     waiting: [incoming, ...rest],
@@ -152,9 +173,12 @@ export function Question(): ReactNode {
         <Questions fault={fault} answer={answer} />
       </div>
       <Preview incoming={incoming} fault={fault} answer={answer} />
+      {typeof incoming.file.content === "string" && (
+        <Mend text={incoming.file.content} onDone={(content) => retry({ file: { ...incoming.file, content } })} />
+      )}
       <div className="row">
         <label>
-          It holds{" "}
+          If the file holds something else, choose that:{" "}
           <select value={incoming.kind} onChange={({ target }) => retry({ kind: target.value as Kind, reading: {} })}>
             {Object.entries(KINDS).map(([kind, label]) => (
               <option key={kind} value={kind}>

@@ -87,8 +87,13 @@ async function openTableaux(source: Options, name: string, watch: Watch): Promis
   const [{ fields, notes }, [table, lost]] = await Promise.all([showing, tableOf(source, [], watch)]);
   // A file without columns is Praat's, which holds a grammar too.
   const grammar = fields.columns!.length === 0 ? await grammarOf(source, EMPTY, watch) : {};
-  open({ ...EMPTY, name, ...table, ...grammar }, newId());
-  const isLeftOut = ({ role, heading }: Fields["columns"][0]): boolean => role === "ignore" && heading !== "";
+  const title =
+    typeof (source.file as MemoryFile).content === "string"
+      ? `Tableaux of ${table.table!.rows[0].split("\t", 1)[0]}`
+      : name;
+  open({ ...EMPTY, name: title, ...table, ...grammar }, newId());
+  const isLeftOut = ({ role, heading }: Fields["columns"][0]): boolean =>
+    role === "ignore" && heading !== "" && !heading.includes("/");
   const leftOut = fields.columns!.filter(isLeftOut).map(({ heading }) => `the column \`${heading}\` is left out`);
   for (const cause of [...notes.map(({ text }) => text), ...lost, ...leftOut]) tell({ cause });
 }
@@ -96,6 +101,11 @@ async function openTableaux(source: Options, name: string, watch: Watch): Promis
 /** Reads a file into a new problem or the open one. If it throws a fault, nothing has changed. */
 export async function take({ file, kind, reading }: Incoming, watch: Watch): Promise<void> {
   const [problem, name] = [currentProblem(), file.name.replace(/\.[^.]+$/, "")];
+  if (/\.(docx?|odt|pdf|png|jpe?g)$/i.test(file.name))
+    throw {
+      cause: "this is a document or a picture, which cannot be read",
+      mend: "select its table, copy it, and paste it on this page",
+    };
   const own = callOn(problem, "", {}).options;
   switch (kind) {
     case "tableaux":

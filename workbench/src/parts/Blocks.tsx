@@ -38,8 +38,11 @@ function Table({
   );
 }
 
-export function Blocks({ blocks }: { blocks: Block[] }): ReactNode {
-  return blocks.map((block, at) => {
+export function Blocks({ blocks, reword }: { blocks: Block[]; reword?: (text: string) => string }): ReactNode {
+  const shown: Block[] = reword
+    ? JSON.parse(JSON.stringify(blocks), (_, own) => (typeof own === "string" ? reword(own) : own))
+    : blocks;
+  return shown.map((block, at) => {
     switch (block.kind) {
       case "heading":
         return (

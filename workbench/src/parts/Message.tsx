@@ -29,9 +29,14 @@ export function Message({ text }: { text: string }): ReactNode {
   });
 }
 
-/** A clause of the engine's, as a sentence. A form keeps its case, so only a plain opening word gets a capital. */
+const LEARNER = /^(cd|edcd|mrcd|gla|sga|eg|pa|smo|lbfgs|mira|pool|bayes) /;
+
+/** A clause of the engine's, as a sentence. Only a plain opening word gets a capital, and not a form or a learner. */
 export function Sentence({ text }: { text: string }): ReactNode {
-  const capitalised = text.replace(/^\p{Ll}(?=\p{Ll}*,? )/u, (letter) => letter.toUpperCase());
+  const worded = text.replace(/`rank`(?= (tells|shows|with) )/, "the view Ranking");
+  const capitalised = LEARNER.test(worded)
+    ? worded
+    : worded.replace(/^\p{Ll}(?=\p{Ll}*,? )/u, (letter) => letter.toUpperCase());
   return (
     <>
       <Message text={capitalised} />.

@@ -1,10 +1,11 @@
-import type { ReactNode } from "react";
+import type { ClipboardEventHandler, ReactNode } from "react";
 
 interface Props {
   label: string;
   placeholder?: string;
   value: string;
   onChange: (text: string) => void;
+  onPaste?: ClipboardEventHandler;
 }
 
 /** A field for lines of forms, which the browser must not correct. */

@@ -81,8 +81,8 @@ most-edits = 2
 
 [constraints]
 NoCoda = "C {C #}"
-Max = ""
 Dep = ""
+Max = ""
 `,
   words: "word,heard\npat,pa\n",
   companions: [],

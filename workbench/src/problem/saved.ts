@@ -3,7 +3,7 @@
 import { delMany, get, getMany, keys, set, setMany } from "idb-keyval";
 import * as v from "valibot";
 import { Problem } from "./problem";
-import { type View, complain, newId, open, tell, useStore } from "./store";
+import { type View, newId, open, tell, useStore } from "./store";
 
 /** A problem's line in the list. It is stored apart, so that listing loads no large table. */
 const Entry = v.object({ id: v.string(), name: v.string(), time: v.number() });
@@ -43,7 +43,10 @@ async function save(id: string | undefined, problem: Problem, view: View): Promi
     const entry: Entry | undefined = await get(key("entry", id));
     if (id === stored.id && entry && entry.time !== stored.time) {
       if (useStore.getState().id === id) useStore.setState({ id: newId() });
-      return tell({ cause: "another tab has changed this problem, so your changes are saved as a copy" });
+      return tell({
+        cause: "another tab has changed this problem, so your changes are saved as a copy",
+        isLasting: true,
+      });
     }
     stored = { id, problem, time: Date.now() };
     await setMany([
@@ -66,7 +69,12 @@ export function keepSaving(): void {
   };
   const fail = (error: Error): void => {
     if (isKept)
-      complain({ cause: `this browser will not keep your work (${error.name})`, mend: "use Save before you leave" });
+      tell({
+        isFault: true,
+        isLasting: true,
+        cause: `this browser will not keep your work (${error.name})`,
+        mend: "use Save before you leave",
+      });
     isKept = false;
   };
   useStore.subscribe(({ id, problem, view }, before) => {

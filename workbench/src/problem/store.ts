@@ -21,6 +21,8 @@ export type View =
 
 export interface Notice extends Fault {
   isFault?: boolean;
+  /** Whether it outlasts the next edit, and a change of view. */
+  isLasting?: boolean;
 }
 
 interface State {
@@ -59,7 +61,8 @@ export function open(problem: Problem, id: string | undefined, view: View = "tab
 export function edit(change: Partial<Problem>, kind?: string): void {
   const goesOn = kind !== undefined && kind === lastEdit.kind && Date.now() - lastEdit.time < GROUPING_MS;
   lastEdit = { kind, time: Date.now() };
-  useStore.setState(({ id, problem, past }) => ({
+  useStore.setState(({ id, problem, past, notices }) => ({
+    notices: notices.filter(({ isLasting }) => isLasting),
     id: id ?? newId(),
     problem: { ...problem, ...change },
     past: goesOn ? past : [...past.slice(1 - MOST_UNDONE), problem],
@@ -83,9 +86,10 @@ export function redo(): void {
   if (future.length > 0) useStore.setState({ problem: future[0], past: [...past, problem], future: future.slice(1) });
 }
 
-export const show = (view: View): void => useStore.setState({ view });
+export const show = (view: View): void =>
+  useStore.setState(({ notices }) => ({ view, notices: notices.filter(({ isLasting }) => isLasting) }));
 
-/** Shows a message until the user dismisses it or opens another problem. */
+/** Shows a message above the view. */
 export function tell(notice: Notice): void {
   useStore.setState(({ notices }) => ({ notices: [...notices.filter(({ cause }) => cause !== notice.cause), notice] }));
 }

@@ -14,6 +14,7 @@ const LINES = [
   ],
   ['Max = ""', "A usual constraint needs only its name: Dep, Onset, NoCoda, FtBin, Trochee."],
   ['Agree = "Agree(place)"', "Also Ident(voice), and Align(Affix, left)."],
+  ["pa<t>[i]", "Candidates that sound alike show their edits: <t> is deleted, and [i] is inserted."],
 ];
 
 /** The most usual lines of a rules file. */

@@ -19,8 +19,10 @@ import {
 } from "react-data-grid";
 import "react-data-grid/lib/styles.css";
 import { flushSync } from "react-dom";
+import type { Fields } from "../engine/protocol";
 import { BEGIN_TYPING } from "../parts/Ipa";
-import { editTable } from "../problem/store";
+import { EMPTY } from "../problem/problem";
+import { currentProblem, editTable } from "../problem/store";
 import { type Change, namesOf, withCells } from "../problem/table";
 import { type Layout, columnsOf } from "./columns";
 import { type Row, cellOf } from "./rows";
@@ -31,6 +33,8 @@ const ROW_HEIGHT = 32;
 export interface Cursor {
   row: number;
   place: number;
+  /** The key of its column, which the cursor follows when the constraints are ranked anew. */
+  key?: string;
 }
 
 interface Props extends Omit<Layout, "room"> {
@@ -39,9 +43,11 @@ interface Props extends Omit<Layout, "room"> {
   cursor?: Cursor;
   setCursor: (cursor: Cursor) => void;
   addCandidate: () => void;
+  /** Pairs of candidates to mark. */
+  conflict?: Fields["conflict"];
 }
 
-const rowClass = ({ text, candidate }: Row): string =>
+const classOf = ({ text, candidate }: Row): string =>
   `${text.startsWith("\t") ? "" : "starts"} ${candidate?.sign === "☞" ? "wins" : candidate?.sign === "☹" ? "missed" : ""}`;
 
 /** The width of an element, and the `ref` to give it. */
@@ -62,6 +68,7 @@ export function Grid({
   cursor,
   setCursor,
   addCandidate,
+  conflict,
   table,
   grammar,
   evaluated,
@@ -113,9 +120,10 @@ export function Grid({
 
   const onHeaderKeyDown = (event: KeyboardEvent): void => {
     const name = cursor?.row === -1 && namesOf(table)[Number(columns[cursor.place]?.key) - table.labels.length];
-    if (!isEditable || !name || (event.key !== "Enter" && event.key !== "F2")) return;
-    event.preventDefault();
-    setRenaming(name);
+    const isLetter = event.key.length === 1 && !event.ctrlKey && !event.metaKey;
+    if (!isEditable || !name || !(isLetter || event.key === "Enter" || event.key === "F2")) return;
+    if (!isLetter) event.preventDefault();
+    flushSync(() => setRenaming(name));
   };
 
   /** Pastes cells from the cursor on. Cells that do not fit there are left for the page to open as a new problem. */
@@ -151,8 +159,23 @@ export function Grid({
     return () => element?.removeEventListener(BEGIN_TYPING, begin);
   }, [ref, cursor]);
 
+  useEffect(() => {
+    const idx = columns.findIndex(({ key }) => key === cursor?.key);
+    const shouldFocus = ref.current?.element?.contains(document.activeElement);
+    if (cursor && idx >= 0 && idx !== cursor.place)
+      ref.current?.setActivePosition({ rowIdx: cursor.row, idx }, { shouldFocus });
+  }, [ref, columns, cursor]);
+
+  // An empty problem is there to be typed into.
+  useEffect(() => {
+    if (currentProblem() === EMPTY) ref.current?.setActivePosition({ rowIdx: 0, idx: 0 }, { shouldFocus: true });
+  }, [ref]);
+
+  const isInConflict = ({ tableau, candidate }: Row): boolean =>
+    !!candidate &&
+    !!conflict?.some((pair) => pair.tableau === tableau && [pair.winner, pair.loser].includes(candidate.output));
   const onActivePositionChange = ({ rowIdx, column }: PositionChangeArgs<Row>): void =>
-    setCursor({ row: rowIdx, place: column?.idx ?? 0 });
+    setCursor({ row: rowIdx, place: column?.idx ?? 0, key: column?.key });
   const height = headerHeight + ROW_HEIGHT * rows.length;
   return (
     <div
@@ -165,7 +188,8 @@ export function Grid({
       <DataGrid
         ref={ref}
         aria-label="Tableaux"
-        {...{ columns, rows, rowClass, onCellKeyDown, onActivePositionChange }}
+        rowClass={(row) => classOf(row) + (isInConflict(row) ? " conflicts" : "")}
+        {...{ columns, rows, onCellKeyDown, onActivePositionChange }}
         rowHeight={ROW_HEIGHT}
         headerRowHeight={headerHeight}
         onCellClick={({ rowIdx, column, setActivePosition }, { nativeEvent }) => {

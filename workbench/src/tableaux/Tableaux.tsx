@@ -2,7 +2,7 @@
 
 import { type ReactNode, useCallback, useMemo, useRef, useState } from "react";
 import type { DataGridHandle } from "react-data-grid";
-import type { Call, Options } from "../engine/protocol";
+import type { Call, Fields, Options } from "../engine/protocol";
 import { useAnswer } from "../engine/useAnswer";
 import { Command } from "../parts/Command";
 import { Notes, type Offer, Offers } from "../parts/Message";
@@ -75,6 +75,7 @@ export function Tableaux(): ReactNode {
   const [cursor, setCursor] = useState<Cursor>();
   const [renaming, setRenaming] = useState<string>();
   const [isSearching, setSearching] = useState(false);
+  const [conflict, setConflict] = useState<Fields["conflict"]>();
   const [isExporting, setExporting] = useState(false);
   const endSearch = useCallback(() => setSearching(false), []);
   const goTo: Editing["goTo"] = ({ row, place }, enableEditor) =>
@@ -93,7 +94,7 @@ export function Tableaux(): ReactNode {
           <span role="status">{answer && !fault && <Verdict reply={answer} grammar={grammar} />}</span>
         </GrammarBar>
         <div className="sheet">
-          {isSearching && <Search onEnd={endSearch} />}
+          {isSearching && <Search onEnd={endSearch} onConflict={setConflict} />}
           <div className="row tools">
             {usesRules ? (
               <span className="aside">
@@ -112,7 +113,7 @@ export function Tableaux(): ReactNode {
           <Derivations {...answer?.fields} />
           <Grid
             ref={grid}
-            {...{ rows, table, grammar, cursor, setCursor, renaming, setRenaming, faulty }}
+            {...{ rows, table, grammar, cursor, setCursor, renaming, setRenaming, faulty, conflict }}
             evaluated={marks?.constraints ?? NONE}
             isEditable={!usesRules}
             addCandidate={() => addCandidate(editing)}
@@ -122,7 +123,7 @@ export function Tableaux(): ReactNode {
               work={areCurrent ? work : compiling}
               place={faulty && (faulty[0] < 0 ? "Header" : `Row ${faulty[0] + 1}`)}
             />
-            {!fault && <Reason row={row} evaluation={work.asked} />}
+            {!fault && <Reason row={row} marks={marks} evaluation={work.asked} />}
           </div>
           {!fault && <Notes notes={answer?.notes ?? []} />}
           <Command call={evaluation} />

@@ -74,15 +74,18 @@ function labelColumns(layout: Layout): Column<Row>[] {
     </>
   );
   return table.labels.map((label, index) => {
-    const name = { output: "candidate", frequency: "observed" }[label as string] ?? label;
+    const name =
+      { output: room > 600 ? "candidate" : "cand.", frequency: room > 600 ? "observed" : "obs." }[label as string] ??
+      label;
     const classOf = (row: Row): string =>
       label !== "frequency" ? "form" : cellOf(row, index) === "0" ? "number zero" : "number";
     return {
       ...typedColumn(layout, index, classOf),
       name,
       width:
-        widthOf([name, ...sample.map((cells) => cells[index] ?? "")], 60, Math.max(110, room / 4)) +
+        widthOf([name, ...sample.map((cells) => cells[index] ?? "")], 40, Math.max(80, room / 4)) +
         (label === "output" ? 24 : 0),
+      minWidth: 40,
       resizable: true,
       frozen: index < 2 && room > 600,
       renderCell: ({ row }) => (label === "output" ? output(row) : <bdi>{cellOf(row, index)}</bdi>),

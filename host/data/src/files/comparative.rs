@@ -5,6 +5,7 @@
 
 use super::header::{MOST_TITLES, is_wanted};
 use super::headings::{self, is_among, key};
+use super::signs::undecorated;
 use super::{Cell, Column, Grid, Loaded, Reading, Role, Row, limits, quoted, table};
 use crate::dataset::{Candidate, Datum, Labelled};
 use crate::{Dataset, Note, Result};
@@ -94,6 +95,15 @@ impl<'a> Header<'a> {
         let constraints = table::constraints(self.row, &self.constraints, self.abbreviations)?;
         let mut dataset = Dataset { constraints, ..Dataset::default() };
         let labels = Labels::of(self, body, reading);
+        let is_pointed = |cell: &Cell<'_>| undecorated(cell.text()).1.is_some();
+        let mut forms = body.iter().flat_map(|row| row.filled());
+        if let Some(winner) = forms.find(is_pointed).filter(|_| labels.forms == [None; 2]) {
+            let cause = "the winner has a row of its own, but W and L stand without the marks";
+            return Err(winner.error(
+                cause,
+                "write the marks too, as in `*! W`; or give each row a pair, as in `pat ~ pa`",
+            ));
+        }
         let mut input = "";
         for &row in body {
             // An input may stand on a row of its own.

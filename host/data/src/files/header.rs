@@ -2,6 +2,7 @@
 
 use super::headings::{self, Suspicion, key};
 use super::signs::undecorated;
+use super::textbook::has_input;
 use super::{Cell, Column, Grid, Reading, Role, Row, limits, quoted};
 use crate::{Error, Result};
 use foldhash::HashSet;
@@ -377,6 +378,7 @@ pub(super) fn locate<'a>(
         }
         let first = row.filled().find(|cell| cell.index() > margin)?.index();
         let is_input = corner.text().ends_with('/')
+            || has_input(corner.text())
             || below
                 .iter()
                 .any(|&other| has_same_tail(row, other) && other.first().text() != corner.text());
@@ -384,7 +386,8 @@ pub(super) fn locate<'a>(
             let mut labels = next
                 .filled()
                 .filter(|cell| !cell.is_mark() && !undecorated(cell.text()).0.is_empty());
-            labels.next().is_some() && labels.next().is_none()
+            // Under an input, further text is a mistyped mark, which is better reported in its own cell.
+            labels.next().is_some() && (has_input(corner.text()) || labels.next().is_none())
         };
         if !has_gap(row) && is_input && below.first().is_some_and(is_candidate) {
             return Some((row, Layout::Paper));
@@ -419,7 +422,7 @@ fn missing(grid: &Grid) -> Error {
     let line = grid.rows().find(|row| row.width() > 2).or(grid.rows().next()).map_or(1, Row::line);
     let error = if grid.rows().all(|row| row.width() == 1) {
         Error::input(
-            "this is no table, for no tabs, commas or semicolons divide it, and no Praat file",
+            "this is no table, since no tabs, commas or semicolons divide its lines",
             "separate the cells with tabs, under a header such as `input`, `output`, `frequency`",
         )
     } else {

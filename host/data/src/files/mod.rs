@@ -26,6 +26,7 @@ mod separated;
 mod sheets;
 mod signs;
 mod table;
+mod textbook;
 mod word_list;
 mod workbook;
 
@@ -36,7 +37,7 @@ pub use header::is_reserved;
 pub use number::unambiguous;
 pub use observed::{Observation, Observations, load_observations};
 pub use praat::{ARROW, STRATEGIES};
-pub use reading::{BlankForms, Column, NegativeMarks, Reading, Role};
+pub use reading::{AbsentConstraints, BlankForms, Column, NegativeMarks, Reading, Role};
 pub use word_list::{Listed, Numbers, WordList};
 pub use workbook::hook_workbook_panics;
 
@@ -132,9 +133,10 @@ pub fn parse_as(bytes: &[u8], format: Option<Format>, reading: &Reading) -> Resu
     };
     let mut all: Option<Loaded> = None;
     for (grid, sheet) in sheets::choose(bytes, reading, &has_header, &mut notes)? {
+        let placed = |error| sheets::placed(error, sheet.as_ref());
+        let grid = textbook::aligned(&grid, reading).map_err(placed)?.unwrap_or(grid);
         let loaded = comparative::read(&grid, reading);
         let loaded = loaded.unwrap_or_else(|| table::read(&grid, reading, by_position));
-        let placed = |error| sheets::placed(error, sheet.as_ref());
         match &mut all {
             Some(all) => loaded.and_then(|loaded| all.join(loaded)).map_err(placed)?,
             None => all = Some(loaded.map_err(placed)?),

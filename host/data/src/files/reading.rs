@@ -28,6 +28,10 @@ pub struct Reading {
     #[serde(deserialize_with = "by_name")]
     #[schemars(with = "NameOf<BlankForms>", extend("value" = "AS"))]
     pub blank_forms: Option<BlankForms>,
+    /// What it means if one of several printed tableaux has no column for a constraint.
+    #[serde(deserialize_with = "by_name")]
+    #[schemars(with = "NameOf<AbsentConstraints>", extend("value" = "AS"))]
+    pub absent_constraints: Option<AbsentConstraints>,
     /// Leave out the table's row on this line.
     #[serde(rename = "ignore-row")]
     #[schemars(extend("value" = "LINE"))]
@@ -137,6 +141,17 @@ pub enum BlankForms {
 
 impl Choice for BlankForms {
     const NAMES: &[(&str, Self)] = &[("silent", Self::Silent), ("missing", Self::Missing)];
+}
+
+/// What it means if a tableau has no column for a constraint that another has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AbsentConstraints {
+    /// None of its candidates violates that constraint.
+    Unviolated,
+}
+
+impl Choice for AbsentConstraints {
+    const NAMES: &[(&str, Self)] = &[("unviolated", Self::Unviolated)];
 }
 
 /// A column of a table, and the role that it got.

@@ -41,6 +41,9 @@ pub(super) fn undecorated(text: &str) -> (&str, Option<Sign>) {
             || Sign::of(c).is_some()
             || matches!(c, '\u{fe0e}' | '\u{fe0f}' | '\u{1f3fb}'..='\u{1f3ff}')
     };
+    if let Some(rest) = text.strip_prefix("-> ").or_else(|| text.strip_prefix("=> ")) {
+        return (undecorated(rest).0, Some(Sign::Hand));
+    }
     let rest = text.trim_start_matches(is_sign_or_space);
     let first = rest.split(is_sign_or_space).next().unwrap_or(rest);
     let is_label = first.strip_suffix(['.', ')']).is_some_and(|label| {

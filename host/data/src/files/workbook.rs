@@ -214,7 +214,10 @@ fn elements(
 fn unreadable(error: impl std::fmt::Display) -> Error {
     let cause =
         format!("this is no xlsx, xls or ods workbook, or it is damaged or locked ({error})");
-    Error::input(cause, "save the sheet as xlsx or as CSV")
+    Error::input(
+        cause,
+        "save the sheet as xlsx or as CSV; from Word, copy the table into a spreadsheet",
+    )
 }
 
 const BROKEN: &str = "a record is broken";

@@ -71,12 +71,36 @@ pub(super) struct Definition<'a> {
     pub direction: Option<Entry<'a>>,
 }
 
+/// How to mend a `line` that is not TOML.
+fn advice(line: &str) -> String {
+    let is_bare =
+        |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || "-_. ".contains(c));
+    match line.split_once('=') {
+        _ if line.contains(['“', '”', '‘', '’']) => {
+            "use straight quotes, as in \"text\"".into()
+        }
+        _ if line.matches('"').count() % 2 == 1 => "close the quotes".into(),
+        None if !line.is_empty() && !line.contains(['[', ']', '"']) => {
+            format!("write \"{line}\" = \"\", with any pattern between the last two quotes")
+        }
+        Some((name, _)) if !name.contains('"') && !is_bare(name) => {
+            format!("put quotes around the name: \"{}\" = …", name.trim())
+        }
+        _ => "write name = \"text\" in straight quotes, or name = [\"one\", \"two\"] for several"
+            .into(),
+    }
+}
+
 pub(super) fn parse(file: &str) -> Result<Spanned<DeTable<'_>>> {
     DeTable::parse(file).map_err(|error| {
-        let mend = "write name = \"text\" in straight quotes, and quote a name that has more than \
-                    ASCII letters, digits and hyphens";
-        let mend = if error.message().contains("duplicate") { "keep one of them" } else { mend };
         let place = Text::new("", file, error.span().unwrap_or_default());
+        let line =
+            file.lines().nth(file[..file.floor_char_boundary(place.at)].matches('\n').count());
+        let mend = if error.message().contains("duplicate") {
+            "keep one of them".into()
+        } else {
+            advice(line.unwrap_or_default().trim())
+        };
         place.error(format!("this is not TOML: {}", error.message()), mend)
     })
 }

@@ -309,7 +309,12 @@ impl Inventory {
                 .table
                 .find(name.trim_start_matches(['+', '-']))
                 .map(|_| "put a feature between brackets, as in [+voice]");
-            let mend = alike.as_deref().or(bare).unwrap_or(usual);
+            let is_near =
+                |own: &&str| name.len() > 2 && *own != name && strsim::osa_distance(own, name) <= 2;
+            let meant = ["Max", "Dep", "Ident", "Onset", "NoCoda"].into_iter().find(is_near);
+            let meant =
+                meant.map(|own| format!("if you mean `{own}`, write that; otherwise {usual}"));
+            let mend = alike.as_deref().or(bare).or(meant.as_deref()).unwrap_or(usual);
             return token.error(format!("`{name}` is neither a segment nor a class"), mend);
         }
         let plain = self.all_that(&|segment| self.plain(segment) == segment).len();
