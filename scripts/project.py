@@ -57,8 +57,8 @@ def kotlin_jars() -> list[Path]:
 
 def learners() -> list[str]:
     """The name of every online learner."""
-    listed = re.search(r"--learner <NAME>.*?\[possible\s+values:(.*?)\]", rankle("pack", "-h"), re.DOTALL)
-    assert listed, "`rankle pack -h` no longer lists the learners"
+    listed = re.search(r"--learner <NAME>.*?\[possible\s+values:(.*?)\]", rankle("pack", "--help"), re.DOTALL)
+    assert listed, "`rankle pack --help` no longer lists the learners"
     return [name.strip() for name in listed[1].split(",")]
 
 

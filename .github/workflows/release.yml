@@ -1,6 +1,6 @@
 # Builds every package at the version in Cargo.toml, and drafts a release with them. It is started by hand and makes
 # the tag itself, since Package.swift at that tag must hold the checksum of the XCFramework. After a failure, run it
-# again: docs/install.md says how, and what each registry must be told first.
+# again: ARCHITECTURE.md says how, and what each registry must be told first.
 #
 # This workflow has been linted, and never run. tests/system/test_release.py runs its script against stand-ins.
 name: release

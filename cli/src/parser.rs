@@ -17,6 +17,11 @@ const GROUPS: [(&str, &str); 2] = [
     ("tagger", "Label sequences, from files in CRFsuite's format or in columns"),
 ];
 
+/// Of the options that stand under a heading, `-h` shows only these. `--help` shows them all.
+const USUAL: &[&str] = &["learner", "theory", "data", "sigma2", "without", "output", "input"];
+/// How many of a command's examples `-h` shows.
+const FEW_EXAMPLES: usize = 2;
+
 /// An option as it is typed on the command line.
 pub fn flag(name: &str, value: Option<&str>) -> String {
     value.map_or_else(|| format!("--{name}"), |value| format!("--{name} {value}"))
@@ -32,9 +37,15 @@ pub fn parser(is_wanted: &dyn Fn(&str) -> bool) -> Command {
         .arg(json.help("Print one JSON object instead of tables").display_order(1000));
     for described @ Described { name, summary, .. } in COMMANDS {
         let (group_name, word) = name.split_once(' ').unwrap_or(("", name));
-        let mut command = Command::new(word).about(*summary).after_help(examples(name));
+        let mut command = Command::new(word).about(*summary);
         if is_wanted(word) {
+            let few = examples(name)
+                .lines()
+                .skip_while(|&line| line != "Examples:")
+                .take(1 + FEW_EXAMPLES);
             command = command
+                .after_help(Vec::from_iter(few).join("\n"))
+                .after_long_help(examples(name))
                 .args(described.parameters().iter().map(|parameter| argument(name, parameter)));
         }
         root = match GROUPS.iter().find(|&&(name, _)| name == group_name) {
@@ -76,7 +87,17 @@ fn argument(command: &str, parameter: &Parameter) -> Arg {
         argument = parameter
             .heading
             .iter()
-            .fold(argument.long(name), |it, heading| it.help_heading(heading.clone()));
+            .fold(argument.long(name), |it, heading| it.help_heading(heading.clone()))
+            .hide_short_help(parameter.heading.is_some() && !USUAL.contains(&name.as_str()));
+    }
+    // The list of all learners would take a fifth of `-h`.
+    if name == "learner" {
+        let all = format!(
+            "{}\n\n[possible values: {}]",
+            spell(&parameter.help, flag),
+            choices.join(", ")
+        );
+        argument = argument.hide_possible_values(true).long_help(all);
     }
     argument = match (command, name.as_str()) {
         (_, "output") => argument.short('o'),

@@ -437,11 +437,11 @@ fn tableaux_may_look_as_in_a_paper() {
         "Deletion\n/ab/,A,B\n(a) ab,*!\n(b) ☞a,,*\n\n/ob/,A,B\n(a) ☞ob,*\n(b) o,,*!*",
         "/ab/,,,A,B\na.,,ab,*!\nb.,☞,a,,*\n/ob/,,,A,B\na.,☞,ob,*\nb.,,o,,*!*",
         ",/ab/,A,B\n,ab,*!\n☞,a,,*\n,/ob/,A,B\n☞,ob,*\n,o,,*!*",
+        "/ab/,A,B\nab,*\n☞ a,,*\n/ob/,B,A\n☞ ob,,*\no,**",
         "/ab/,freq,A,B\nab,0,1\na,1,,1\n/ob/,freq,A,B\nob,1,1\no,0,,2",
     ] {
         assert_eq!(read(text), clean, "{text}");
     }
-    assert!(fault("/ab/,A,B\n☞ ab,*\na,,*\n/ob/,B,A\n☞ ob,,*\no,*").cause.contains("not a mark"));
     assert!(fault("ab,*\n/ob/,A,B\n☞ ob,,*\no,*").cause.contains("above the header"));
     assert!(fault("/ob/,A,B\n☞ ob,,*\no,*\n\nunchecked").cause.contains("or a note"));
     let pairs = files::parse(b"input,output,A,B\nab,ab~a,W,L\nob,ob~o,e,W", None).unwrap();

@@ -1,5 +1,5 @@
 //! A pronunciation coach: it aligns an attempt with its sentence, judges each phone, and learns the
-//! speaker's accent. `docs/coach.md` is the guide, and `docs/accents.md` has the method.
+//! speaker's accent. `docs/coach.md` is the guide, and the crate `rankle-accent` describes the method.
 //!
 //! An [`Accent`] is what a pack knows about a population of learners. A [`Person`] is one of them: any
 //! [`Learner`](crate::Learner) of the pack's constraints. An attempt goes through four steps.

@@ -1,4 +1,4 @@
-//! Compiled rules, checked once and then read in place. `docs/rules.md` gives their bytes.
+//! Compiled rules, checked once and then read in place. `docs/formats.md` gives their bytes.
 //!
 //! Segments are numbered from 1. Segment 0 is nothing: the source of an insertion, the result of
 //! a deletion, and what lies just beyond the edge of a word.

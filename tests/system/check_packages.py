@@ -71,7 +71,7 @@ def page(tmp_path_factory):
 
 
 def test_the_tarball_listens_as_the_guide_says(page):
-    (page / "listen.mjs").write_text(program("listening.md", "js").replace("examples/coach/", ""))
+    (page / "listen.mjs").write_text(program("start.md", "js").replace("examples/coach/", ""))
     assert run("node", "listen.mjs", cwd=page).startswith("think: S for TH.")
 
 

@@ -23,7 +23,7 @@ def test_firmware(tmp_path):
 def test_an_app(guide, tmp_path):
     follow_app(guide, tmp_path)
     if guide == "web.md":
-        (tmp_path / "listen.mjs").write_text(program("listening.md", "js"))
+        (tmp_path / "listen.mjs").write_text(program("start.md", "js"))
         assert run("node", "listen.mjs", cwd=tmp_path).startswith("think: S for TH. Rest the tip")
 
 

@@ -250,3 +250,13 @@ fn a_bad_setting_is_named_with_its_range() {
     }
     assert!(desk.text("learn --help").contains("(a whole number from 1 to 1024) [default: 4]"));
 }
+
+#[test]
+fn short_help_fits_a_screen_and_long_help_has_everything() {
+    let desk = Desk::open();
+    let (short, long) = (desk.text("learn -h"), desk.text("learn --help"));
+    assert!(short.lines().count() <= 30 && short.contains("--theory"), "{short}");
+    assert!(
+        ["--fixed-rankings", "--encoding", "extragradient"].iter().all(|word| long.contains(word))
+    );
+}

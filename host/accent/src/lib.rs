@@ -1,4 +1,4 @@
-//! Training an accent for the core's coach. `docs/accents.md` has the method, and [`train`] the steps.
+//! Training an accent for the core's coach. [`train`] has the steps.
 //!
 //! A [`Table`] of attempts, with any [`Recordings`] and [`Lexicon`], gives an inventory of sounds. Each
 //! attempt is aligned as a device would align it. The alignments give the rules, their weights, and the
@@ -6,6 +6,8 @@
 //! model from listeners' marks.
 //!
 //! Programs use this crate as `rankle_host::coach`.
+//!
+#![doc = include_str!("method.md")]
 
 #![forbid(unsafe_code)]
 

@@ -1,4 +1,6 @@
 //! Learners made for hidden structure: they hear an overt form, and not its parse.
+//!
+#![doc = include_str!("method.md")]
 
 mod inconsistency;
 mod pool;

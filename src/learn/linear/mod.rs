@@ -3,6 +3,8 @@
 //! Each scores the parts of an example, finds a change as amounts of those parts, and adds it to
 //! the weights. None loops over all the weights, so a call's time depends only on the example's
 //! features.
+//!
+#![doc = include_str!("method.md")]
 
 mod auto_step;
 mod bayes;

@@ -2,6 +2,8 @@
 //!
 //! [`Majority`] counts all N! rankings exactly, and [`SampledMajority`] samples a few. The
 //! probabilities of both are their votes, and their values are their best single ranking.
+//!
+#![doc = include_str!("method.md")]
 
 mod block;
 mod exact;

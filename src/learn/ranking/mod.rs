@@ -1,4 +1,6 @@
 //! Error-driven learners: they compare their own winner with what was heard, mark by mark.
+//!
+#![doc = include_str!("method.md")]
 
 mod contrast;
 mod demotion;

@@ -1,5 +1,5 @@
 //! What further learning must know of a tagger's training: the scale of its scores, and how often
-//! each attribute occurred. `docs/tagger.md` gives the bytes.
+//! each attribute occurred. `docs/formats.md` gives the bytes.
 
 use super::tagger::hash;
 

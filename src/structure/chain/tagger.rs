@@ -1,4 +1,4 @@
-//! A trained tagger, read in place from a pack. `docs/tagger.md` gives its bytes.
+//! A trained tagger, read in place from a pack. `docs/formats.md` gives its bytes.
 
 use super::sparsity::{Label, Row, are_ascending, combine_row, index_of};
 use super::trellis::{Grid, rows_mut, unrolled};

@@ -2,6 +2,8 @@
 //!
 //! A file is either a table or Praat's. A table becomes a [`Grid`] of cells, whose header says what
 //! each column holds; the dialects differ in little else. Praat's files are streams of values.
+//!
+#![doc = include_str!("details.md")]
 
 mod columns;
 mod companions;

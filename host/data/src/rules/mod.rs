@@ -2,6 +2,8 @@
 //!
 //! [`read`] compiles a file to the bytes that a device reads. `docs/rules.md` describes the file, and
 //! `docs/formats.md` the bytes.
+//!
+#![doc = include_str!("details.md")]
 
 mod alignment;
 mod automaton;

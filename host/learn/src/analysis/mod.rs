@@ -1,4 +1,6 @@
 //! Analyses of a whole dataset: constraint rankings, factorial typologies and stochastic grammars.
+//!
+#![doc = include_str!("method.md")]
 
 pub mod derivation;
 pub mod min_error;

@@ -5,6 +5,8 @@
 //! small. They use all cores, and give bit-identical results on any number of them.
 //!
 //! [`Structure`]: rankle::structure::Structure
+//!
+#![doc = include_str!("method.md")]
 
 mod boosting;
 mod costs;

@@ -17,6 +17,8 @@
 //! assert!((optimum.weights[0] - 3f64.ln()).abs() < 1e-5);
 //! # Ok::<(), rankle_data::Error>(())
 //! ```
+//!
+#![doc = include_str!("method.md")]
 
 mod cases;
 mod distributions;

@@ -1,7 +1,9 @@
-//! Learning a grammar from a list of words (Hayes and Wilson 2008). `docs/phonotactics.md` has the method.
+//! Learning a grammar from a list of words (Hayes and Wilson 2008).
 //!
 //! Among all strings of its length, a word has a probability in proportion to the exponential of its
 //! harmony. The constraints are short sequences of natural classes, on the tiers that they need.
+//!
+#![doc = include_str!("method.md")]
 
 mod automaton;
 mod batch;

@@ -3,6 +3,8 @@
 //! A [`Corpus`] is a training [`Document`] with its names turned into numbers. [`train`] finds
 //! weights for it and stores them in a pack, from which the core's
 //! [`Tagger`](rankle::structure::chain::Tagger) tags.
+//!
+#![doc = include_str!("method.md")]
 
 mod columns;
 mod corpus;
