@@ -30,6 +30,10 @@ export const VIEWS: Record<View, [string, () => ReactNode]> = {
   rules: ["Rules", Rules],
 };
 
+/** On a phone, the row of views scrolls sideways. */
+const reveal = (button: HTMLElement | null): void =>
+  void button?.scrollIntoView({ block: "nearest", inline: "nearest" });
+
 /** Whether an event belongs to a field or a dialog, which handles its own keys and pastes. */
 const isTaken = ({ target, defaultPrevented }: Event): boolean =>
   defaultPrevented ||
@@ -138,7 +142,12 @@ export function App(): ReactNode {
       </header>
       <nav aria-label="Views">
         {Object.entries(VIEWS).map(([own, [label]]) => (
-          <button key={own} aria-current={own === view ? "page" : undefined} onClick={() => show(own as View)}>
+          <button
+            key={own}
+            aria-current={own === view ? "page" : undefined}
+            ref={own === view ? reveal : undefined}
+            onClick={() => show(own as View)}
+          >
             {label}
           </button>
         ))}
