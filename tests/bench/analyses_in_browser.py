@@ -111,7 +111,8 @@ def main() -> None:
             starts.append(bench.page.locator(".wins").first.evaluate("performance.now()"))
         print(f"until the first winner shows: {statistics.median(starts):.0f} ms")
 
-        for problem, name in [("Finnish genitive plurals", "Finnish"), (LARGEST, "25,370 candidates")]:
+        edited: dict[str, str | Path] = {"Finnish": "Finnish genitive plurals", "25,370 candidates": LARGEST}
+        for name, problem in edited.items():
             seconds = open_problem(bench, problem)
             edits = time_edits(bench)
             print(
