@@ -33,11 +33,12 @@ fn markdown(help: &str) -> String {
 }
 
 fn entry(
-    Parameter { name, placeholder, kind, is_positional, help, choices, .. }: &Parameter,
+    Parameter { name, placeholder, kind, is_positional, may_be_bare, help, choices, .. }: &Parameter,
 ) -> String {
     let usage = match kind {
         _ if *is_positional => placeholder.clone(),
         Kind::Flag => format!("--{name}"),
+        _ if *may_be_bare => format!("--{name}[={placeholder}]"),
         _ => format!("--{name} {placeholder}"),
     };
     let choices = match kind {
@@ -92,7 +93,7 @@ fn settings() -> String {
             let (help, range) = (markdown(setting.help), markdown(&setting.range.to_string()));
             _ = writeln!(
                 page,
-                "- `{}`: {help}. It takes {range}, and its default is `{}`.",
+                "- `{}`: {help}. Values: {range}. Default: `{}`.",
                 setting.name, setting.default
             );
         }

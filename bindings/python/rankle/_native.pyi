@@ -1,10 +1,9 @@
 from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import Any, BinaryIO, Literal, Protocol, Self, TypeAlias, final, type_check_only
+from typing import Any, BinaryIO, Literal, Protocol, Self, TypeAlias, final
 
 from ._records import Assessment, Sound, Tip, Verdict
 
-@type_check_only
 class _Array(Protocol):
     def __array__(self) -> Any: ...
 

@@ -8,7 +8,6 @@
 //! Programs use this crate as `rankle_host::coach`.
 //!
 #![doc = include_str!("method.md")]
-
 #![forbid(unsafe_code)]
 
 // The layers, from the bottom up: a module imports only those before it.

@@ -16,7 +16,7 @@ pub struct Source {
     /// standard input.
     #[schemars(extend("positional" = true, "needed" = true))]
     pub file: Input,
-    /// The file's format, if it is not to be recognised by its content.
+    /// The file's format [default: recognised from its content]
     #[serde(deserialize_with = "by_name")]
     #[schemars(with = "NameOf<Format>", extend("heading" = "Input", "value" = "FORMAT"))]
     pub format: Option<Format>,

@@ -119,7 +119,7 @@ pub(crate) struct Request {
     /// The file to write [default: standard output, drawn on a terminal and otherwise as TSV]
     #[schemars(extend("value" = "OUT"))]
     output: Option<OutputPath>,
-    /// The format to write, if it is not to follow from the extension.
+    /// The format to write [default: by the extension of OUT]
     #[schemars(extend("value" = "FORMAT"))]
     to: Option<NameOf<Format>>,
 }

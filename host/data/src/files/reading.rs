@@ -20,11 +20,11 @@ pub struct Reading {
     /// Read this sheet of a workbook; repeat it to join sheets.
     #[serde(rename = "sheet")]
     pub sheets: Vec<String>,
-    /// What marks below zero are.
+    /// Whether -1 is a violation or a reward.
     #[serde(deserialize_with = "by_name")]
     #[schemars(with = "NameOf<NegativeMarks>", extend("value" = "AS"))]
     pub negative_marks: Option<NegativeMarks>,
-    /// What a row of data without a form is: a word that was not pronounced, or a gap in the record.
+    /// Whether a blank form is a word that was not pronounced, or missing data.
     #[serde(deserialize_with = "by_name")]
     #[schemars(with = "NameOf<BlankForms>", extend("value" = "AS"))]
     pub blank_forms: Option<BlankForms>,
@@ -36,7 +36,7 @@ pub struct Reading {
     #[serde(rename = "ignore-row")]
     #[schemars(extend("value" = "LINE"))]
     pub ignored_rows: Vec<usize>,
-    /// The encoding of text that is not Unicode, such as windows-1250, if it is not to be guessed.
+    /// The encoding of text that is not Unicode, such as windows-1250 [default: guessed]
     pub encoding: Option<String>,
 }
 

@@ -43,7 +43,7 @@ pub struct Options {
     /// A constraint that has another name in the snapshot.
     #[schemars(extend("value" = "OLD=NEW", "requires" = "model"))]
     pub rename: Vec<(String, String)>,
-    /// How the values choose [default: ot for a ranking, else that of the model or file, else ot]
+    /// How the values pick a winner [default: ot for a ranking, else that of the model or file, else ot]
     #[serde(deserialize_with = "by_name")]
     #[schemars(with = "NameOf<Theory>", extend("value" = "THEORY"))]
     pub theory: Option<Theory>,

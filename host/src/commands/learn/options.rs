@@ -53,7 +53,7 @@ pub struct Options {
     pub kinds: Option<Input>,
     /// Rankings that are fixed in advance: lines such as `A >> B`, or OTSoft's table.
     pub a_priori: Option<Input>,
-    /// Learn N times, each with the next seed, and sum the runs up.
+    /// Learn N times with successive seeds, and give means and standard deviations.
     pub runs: Option<u32>,
     /// The learner's settings, the theory among them.
     #[serde(flatten)]

@@ -20,7 +20,7 @@ pub(crate) struct Request {
     /// A header of features, and then a segment and its +, - or 0 for each [default: the IPA's]
     #[schemars(extend("conflicts" = "rules"))]
     features: Option<Input>,
-    /// What the counts are: of different words, or of a word in a text, which then counts once.
+    /// Whether a count is of different words (types), or of one word in a text (tokens).
     #[schemars(extend("value" = "AS"))]
     counts: Option<NameOf<Counts>>,
     /// Forms to score, perhaps with ratings to compare the scores with.
@@ -31,7 +31,7 @@ pub(crate) struct Request {
     /// Induce at most so many constraints [default: 500]
     #[schemars(range(min = 1, max = 2000), extend("conflicts" = "rules"))]
     most: Option<usize>,
-    /// What a constraint must explain, as a share of what is left. Less gives more of them [default: 0.0025]
+    /// The least that a new constraint must improve the fit. A lower value gives more constraints [default: 0.0025]
     #[schemars(range(min = 0), extend("value" = "SHARE", "conflicts" = "rules"))]
     least_gain: Option<f64>,
     /// The variance of the prior on each weight [default: 4]
