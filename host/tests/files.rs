@@ -436,6 +436,8 @@ fn tableaux_may_look_as_in_a_paper() {
         "input,,output,A,B\n/ab/,a.,ab,*!\n,b. ☞,a,,*\n/ob/,a.☞,ob,*\n,b.,o,,*!*",
         "Deletion\n/ab/,A,B\n(a) ab,*!\n(b) ☞a,,*\n\n/ob/,A,B\n(a) ☞ob,*\n(b) o,,*!*",
         "/ab/,,,A,B\na.,,ab,*!\nb.,☞,a,,*\n/ob/,,,A,B\na.,☞,ob,*\nb.,,o,,*!*",
+        "/ab/,,A,B\n,ab,*!\n,☞ a,,*\n/ob/,,A,B\n,☞ ob,*\n,o,,*!*",
+        "/ab/,,,A,B\n,,ab,*!\n,☞,a,,*\n/ob/,,,B,A\n,☞,ob,,*\n,,o,**",
         ",/ab/,A,B\n,ab,*!\n☞,a,,*\n,/ob/,A,B\n☞,ob,*\n,o,,*!*",
         "/ab/,A,B\nab,*\n☞ a,,*\n/ob/,B,A\n☞ ob,,*\no,**",
         "/ab/,freq,A,B\nab,0,1\na,1,,1\n/ob/,freq,A,B\nob,1,1\no,0,,2",

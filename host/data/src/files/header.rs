@@ -57,6 +57,10 @@ impl<'a> Header<'a> {
             ),
         }
         header.claim_unheaded();
+        // The input in the corner names no constraint, even with nothing below it.
+        if layout == Layout::Paper && header.cells(row.first().index()).next().is_none() {
+            header.claim(row.first().index(), Role::Ignore);
+        }
 
         // Rows above the header are skipped as titles, so refuse any that look like candidates.
         let form = header.form().unwrap_or(0);
