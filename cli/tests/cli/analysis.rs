@@ -103,7 +103,10 @@ fn maxent_reports_the_likelihood_apart_from_the_objective() {
         0.36515,
         1e-4,
     );
-    assert!(desk.text("learn gang.tsv --theory maxent").contains("held by the prior"));
+    let learn = "learn gang.tsv --theory maxent --weights-out w.tex -o gang.snapshot";
+    assert!(desk.text(learn).contains("held by the prior"));
+    assert!(String::from_utf8(desk.read("w.tex")).unwrap().contains("& held by the prior"));
+    desk.refuses("compare gang.tsv gang.snapshot", 1, &["is a snapshot"]);
     desk.refuses("learn finnish.tsv --learner gla --sigma2 1", 2, &["--sigma2"]);
     desk.refuses("learn finnish.tsv --learner gla --cross-validate", 2, &["--cross-validate"]);
 }

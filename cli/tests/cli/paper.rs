@@ -236,4 +236,8 @@ fn each_loser_is_told_why_it_loses() {
     );
     desk.write("t.csv", "input,output,A,B\nx,a,1,0\n,b,1,1\n");
     assert!(desk.text("eval t.csv --values 2,1 --why").contains("harmonically bounded"));
+    let close = "eval codas.csv --values 100,90,99,98 --noise 2 --input bad --why";
+    for said in ["With noise, it sometimes wins.", "Over all the tableaux"] {
+        assert!(desk.text(close).contains(said), "{said}");
+    }
 }

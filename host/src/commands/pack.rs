@@ -177,7 +177,7 @@ pub(crate) struct Request {
     /// A snapshot whose grammar, learner and settings each new person starts with.
     #[schemars(extend("value" = "SNAPSHOT"))]
     model: Option<Input>,
-    /// A constraint that has another name in the snapshot.
+    /// Match the constraint OLD in the snapshot to NEW in the file.
     #[schemars(extend("value" = "OLD=NEW", "requires" = "model"))]
     rename: Vec<(String, String)>,
     /// Adapt on the device with this online learner [default: the model's own, or gla if that cannot

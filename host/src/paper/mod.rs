@@ -56,8 +56,9 @@ impl Output {
             let kind = kinds.iter().find(|kind| ends_in(path, kind.extension()));
             kind.map(|&kind| (&**path, kind)).ok_or_else(|| {
                 let endings = Vec::from_iter(kinds.iter().map(|it| format!(".{}", it.extension())));
-                let cause = "this result cannot be written under that name";
-                Error::usage(cause, format!("end it in {}", endings.join(" or "))).in_file(path)
+                let cause = "this result cannot be written in that format";
+                Error::usage(cause, format!("end the name in {}", endings.join(" or ")))
+                    .in_file(path)
             })
         };
         paths.iter().map(of_path).collect()

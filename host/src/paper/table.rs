@@ -151,6 +151,18 @@ impl Document {
         Self { preface: None, tables: vec![table], has_counts: false }
     }
 
+    /// Adds a last column without a heading, with a remark for each row, unless all are empty.
+    pub fn with_remarks(mut self, remarks: &[&str]) -> Self {
+        for table in self.tables.iter_mut().filter(|_| remarks.iter().any(|own| !own.is_empty())) {
+            table.columns.push(Column { line: Line::Solid, align: Align::Left });
+            table.head[0].push(plain(""));
+            for (row, &remark) in table.body.iter_mut().zip(remarks) {
+                row.push(plain(remark.to_owned()));
+            }
+        }
+        self
+    }
+
     pub fn listings(listings: Vec<Listing>) -> Self {
         let table = |Listing { headings, rows, numbers_from, names_from }| {
             let style = |column| {

@@ -38,7 +38,10 @@ impl Tableaux {
             winner: *competition.winners.first()?,
             loser: candidate,
         };
-        Some(format!("{} {}", pair.defeat(), pair.remedy()))
+        let is_variant =
+            evaluation.noise > 0.0 && evaluation.prediction.probabilities[tableau][candidate] > 0.0;
+        let noise = if is_variant { " With noise, it sometimes wins." } else { "" };
+        Some(format!("{}{noise} {}", pair.defeat(), pair.remedy()))
     }
 
     /// [`Tableaux::reason`], if the selection asks for reasons.

@@ -207,7 +207,7 @@ impl Method for Gla {
     const PLAIN_QUERIES: bool = true;
 
     crate::settings! { gla:
-        "theory" => gla.theory, Range::any::<Theory>(), "How the values pick a winner";
+        "theory" => gla.theory, Range::any::<Theory>(), "The theory; ot with noise is Stochastic OT";
         "plasticity" => gla.schedule.stages[0].plasticity, Range::NON_NEGATIVE,
             "The size of a step";
         "noise" => gla.schedule.stages[0].noise, Range::NON_NEGATIVE,

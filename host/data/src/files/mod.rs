@@ -122,6 +122,12 @@ pub fn parse_as(bytes: &[u8], format: Option<Format>, reading: &Reading) -> Resu
             "give the file that it was made from",
         ));
     }
+    if rankle::store::Snapshot::open(bytes).is_ok() {
+        return Err(Error::input(
+            "this is a snapshot of a learner, and holds no tableaux",
+            "give a table here; `eval` scores a snapshot that you give as its <option:model>",
+        ));
+    }
     if format.map_or(praat::recognises(bytes), |format| {
         matches!(format, Format::Praat | Format::PraatPairs)
     }) {

@@ -28,7 +28,7 @@ pub struct Reading {
     #[serde(deserialize_with = "by_name")]
     #[schemars(with = "NameOf<BlankForms>", extend("value" = "AS"))]
     pub blank_forms: Option<BlankForms>,
-    /// What it means if one of several printed tableaux has no column for a constraint.
+    /// How to read a constraint that one tableau leaves out and another has.
     #[serde(deserialize_with = "by_name")]
     #[schemars(with = "NameOf<AbsentConstraints>", extend("value" = "AS"))]
     pub absent_constraints: Option<AbsentConstraints>,

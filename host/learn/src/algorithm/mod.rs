@@ -79,7 +79,12 @@ impl Algorithm {
             Self::StochasticMl => {
                 let noise = "The standard deviation of the evaluation noise";
                 vec![
-                    row("theory", "How the values pick a winner", Range::any::<Theory>(), "ot"),
+                    row(
+                        "theory",
+                        "The theory; ot with noise is Stochastic OT",
+                        Range::any::<Theory>(),
+                        "ot",
+                    ),
                     row("noise", noise, Range::NON_NEGATIVE, "2"),
                     row("allow-negative", "Let weights fall below zero", Range::Switch, "0"),
                 ]

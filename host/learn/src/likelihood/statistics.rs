@@ -160,7 +160,7 @@ pub fn note_on_counts(dataset: &Dataset) -> Option<Note> {
     (totals.len() > 1 && totals.values().all(|&total| total == 100.0)).then(|| {
         Note::remark(
             "each tableau's frequencies add up to 100, and are taken as counts; if they are \
-             percentages, the criteria, standard errors and tests do not hold",
+             percentages, ignore AIC, BIC, standard errors and p-values",
         )
     })
 }

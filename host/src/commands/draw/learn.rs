@@ -179,20 +179,14 @@ fn uncertainties(screen: &mut Screen<'_>, learnt: &Learnt, found: &Uncertainties
         let span = |[low, high]: [f64; 2]| format!("{low:.3} to {high:.3}");
         let interval = intervals.map(|all| all[constraint].map_or(String::new(), span));
         let numbers = error.into_iter().chain(interval).map(Cell::right);
-        let remark = match found.at_bound[constraint] {
-            true => "at its bound",
-            false if found.held_by_prior.contains(name) => "held by the prior",
-            false => "",
-        };
+        let remark = found.remark(constraint, name);
         let weight = Cell::right(format!("{:.3}", learnt.values[constraint]));
         table.row([name.into(), weight].into_iter().chain(numbers).chain([remark.into()]));
     }
     screen.spaced_table(&table);
     if !found.held_by_prior.is_empty() {
-        screen.say(
-            "The data do not settle a held weight: alone, they would move it further (for ever,",
-        );
-        screen.say("if no form goes against it) or trade it against other weights.");
+        screen.say("The data do not settle a held weight, so do not interpret its size.");
+        screen.say("It could rise for ever, trade off against other weights, or have no effect.");
     }
 }
 

@@ -48,10 +48,8 @@ pub(in crate::commands) fn draw(screen: &mut Screen<'_>, ranked: &Ranked) {
                 format!("No weights pick {goal}"),
                 &conflict(ranked, multipliers.as_deref()),
             );
-            screen.say("A cell is the loser's marks less the winner's. Add each row so many times, and no column");
-            screen.say(
-                "is above 0: unless a weight is negative, the winners do not all come out ahead.",
-            );
+            screen.say("A cell is the loser's marks minus the winner's. Multiply each row by `times`, and add them up.");
+            screen.say("No column is above 0, so no positive weights make all these winners win.");
         }
         Finding::FewestErrors(found) => draw_errors(screen, &ranked.strata, found),
         Finding::Underivable { underivable } => {

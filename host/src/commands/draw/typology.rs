@@ -71,7 +71,7 @@ pub(in crate::commands) fn draw(
         }
     }
     screen.spaced_table(&grammars);
-    screen.say("A share is that of all rankings, or of those that keep to any a-priori ones.");
+    screen.say("The share is the part of all allowed rankings that gives the language.");
     screen.spaced_table(&bases);
     if shown.len() < languages.len() || columns.len() < inputs.len() {
         let inputs = match columns.len() < inputs.len() {

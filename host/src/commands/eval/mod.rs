@@ -40,10 +40,10 @@ pub struct Options {
     /// A snapshot that `learn` or a device saved.
     #[schemars(extend("value" = "SNAPSHOT", "conflicts" = "grammar"))]
     pub model: Option<Input>,
-    /// A constraint that has another name in the snapshot.
+    /// Match the constraint OLD in the snapshot to NEW in the file.
     #[schemars(extend("value" = "OLD=NEW", "requires" = "model"))]
     pub rename: Vec<(String, String)>,
-    /// How the values pick a winner [default: ot for a ranking, else that of the model or file, else ot]
+    /// How the values pick a winner [default: the theory of the model or the file, else ot]
     #[serde(deserialize_with = "by_name")]
     #[schemars(with = "NameOf<Theory>", extend("value" = "THEORY"))]
     pub theory: Option<Theory>,
@@ -267,7 +267,12 @@ impl Outcome for Evaluated {
             let draws = counted(samples, "draw", "draws");
             screen.say(format!("Probabilities are estimated from {draws} for each tableau."));
         }
-        self.fit.iter().for_each(|fit| super::draw::learn::draw_fit(screen, fit));
+        if let Some(fit) = &self.fit {
+            if self.tableaux.shown().len() < self.tableaux.dataset.tableaux.len() {
+                screen.say("Over all the tableaux of the file:");
+            }
+            super::draw::learn::draw_fit(screen, fit);
+        }
         screen.list_files();
     }
 }

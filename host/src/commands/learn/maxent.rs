@@ -55,6 +55,17 @@ pub struct Uncertainties {
     pub at_bound: Vec<bool>,
 }
 
+impl Uncertainties {
+    /// What a table says beside the weight of `constraint`, which is called `name`. Usually nothing.
+    pub fn remark(&self, constraint: usize, name: &str) -> &'static str {
+        match self.at_bound[constraint] {
+            true => "at its bound",
+            false if self.held_by_prior.iter().any(|held| held == name) => "held by the prior",
+            false => "",
+        }
+    }
+}
+
 /// The settings of a batch MaxEnt fit. It fails on an option that the fit does not heed.
 fn settings(dataset: &Dataset, plan: &Plan) -> Result<Settings> {
     let (priors, settings) = (&plan.priors, &plan.settings);

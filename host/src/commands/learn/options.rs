@@ -22,10 +22,10 @@ pub struct Options {
     /// Go on with the learner in this snapshot.
     #[schemars(extend("value" = "SNAPSHOT", "conflicts" = "values grammar"))]
     pub model: Option<Input>,
-    /// A constraint that has another name in the snapshot.
+    /// Match the constraint OLD in the snapshot to NEW in the file.
     #[schemars(extend("value" = "OLD=NEW", "requires" = "model"))]
     pub rename: Vec<(String, String)>,
-    /// How many examples to draw from the frequencies.
+    /// How many examples an online learner draws from the file.
     #[schemars(extend("conflicts" = "in-order epochs"))]
     pub data: Option<u64>,
     /// Present the examples in file order, each as often as its frequency says.

@@ -187,8 +187,14 @@ impl Plan {
         let given = plan.into_iter().filter_map(|(name, is_given)| is_given.then_some(name));
         let mut given: Vec<&str> = given.collect();
         given.extend(self.settings.names());
-        let ignored = given.into_iter().find(|name| !heeded.contains(name));
-        ignored.map_or(Ok(()), |option| Err(online::ignored(learner, option)))
+        let Some(option) = given.into_iter().find(|name| !heeded.contains(name)) else {
+            return Ok(());
+        };
+        let mut error = online::ignored(learner, option);
+        if matches!(option, "sigma2" | "priors" | "random") {
+            error.mend += "; MaxEnt takes it, with <option:theory=maxent>";
+        }
+        Err(error)
     }
 
     /// The learner that was named. Or else one that suits the data and the options, with a note on why.

@@ -26,7 +26,12 @@ impl Learnt {
             return Ok(paper::csv_file(path, &self.weights_csv()));
         };
         let columns = [self.estimates(), self.spreads()].concat();
-        let document = Document::by_constraint(&self.tableaux.dataset.names(), &columns);
+        let names = self.tableaux.dataset.names();
+        let uncertainties = self.statistics.iter().flat_map(|it| &it.uncertainties);
+        let remarks = uncertainties
+            .flat_map(|found| names.iter().enumerate().map(|(at, name)| found.remark(at, name)));
+        let document =
+            Document::by_constraint(&names, &columns).with_remarks(&Vec::from_iter(remarks));
         Ok(OutputFile::new(path, document.bytes(kind)?))
     }
 

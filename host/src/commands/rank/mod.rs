@@ -53,7 +53,7 @@ pub struct Options {
     /// Show the skeletal basis: the fewest rows of W and L that say all that the data require.
     #[schemars(extend("conflicts" = "weights min-error"))]
     pub basis: bool,
-    /// Write the Hasse diagram (.svg, .dot), the basis (.tex, .docx, .csv) or the weights (the same);
+    /// Write the Hasse diagram (.svg, .dot), or the basis or weights (.tex, .docx, .csv);
     /// repeat it for more.
     #[serde(rename = "output")]
     #[schemars(extend("value" = "OUT", "conflicts" = "min-error"))]
@@ -329,5 +329,5 @@ fn doubts(dataset: &Dataset, comparisons: &Comparisons<'_>) -> impl Iterator<Ite
 fn doubt(mut forms: impl Iterator<Item = Form>, what: &str) -> Option<Note> {
     let Form { input, output } = forms.next()?;
     let count = counted(1 + forms.count(), "candidate", "candidates");
-    Some(Note::doubt(format!("{count} {what}; the first is {output} for {input}")))
+    Some(Note::doubt(format!("{count} {what}; the first is {output}, from {input}")))
 }
