@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from guide import follow, follow_app, program
-from project import ROOT, VERSION, library, run
+from project import FINNISH, ROOT, VERSION, library, run
 
 
 def test_c(tmp_path):
@@ -16,7 +16,9 @@ def test_c(tmp_path):
 
 
 def test_firmware(tmp_path):
-    assert follow("firmware.md", tmp_path).endswith("heard 1\nheard 2\nheard 3\n" * 2)
+    said = re.findall(r"heard (\d), predicts (.+)", follow("firmware.md", tmp_path))
+    assert [count for count, _ in said] == ["1", "2", "3"] * 2
+    assert said[:3] == said[3:] and all(form in FINNISH.read_text() for _, form in said)
 
 
 @pytest.mark.parametrize("guide", [pytest.param("kotlin.md", marks=pytest.mark.needs("kotlinc")), "web.md"])

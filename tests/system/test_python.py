@@ -52,7 +52,8 @@ def test_the_guides(installed, tmp_path):
 
 def test_listening_in_the_guide(installed, tmp_path):
     assert re.search(r"Score.*think: S for TH.*Next: ", follow("start.md", tmp_path, **installed), re.DOTALL)
-    assert "class.html" in follow("listening.md", tmp_path, **installed)
+    follow("listening.md", tmp_path, **installed)
+    assert "Ana" in (tmp_path / "class.html").read_text()
     assert run(sys.executable, "listen.py", cwd=tmp_path, **installed).startswith("think: S for TH. Rest the tip")
 
 
