@@ -1,3 +1,6 @@
+# pdoc runs this file to read its types, so each alias follows the classes that it names.
+from __future__ import annotations  # noqa: PYI044
+
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any, BinaryIO, Literal, Protocol, Self, TypeAlias, final
@@ -12,7 +15,6 @@ _Bytes: TypeAlias = bytes | bytearray | memoryview | _Path
 _Numbers: TypeAlias = Sequence[float] | _Array
 _Matrix: TypeAlias = Sequence[Sequence[float]] | _Array
 _Settings: TypeAlias = Mapping[str, str | float]
-_Tokens: TypeAlias = Sentence | Sequence[Sequence[str]]
 _Outcome: TypeAlias = Literal["right", "mistake", "contradiction"]
 
 VERSION: str
@@ -111,6 +113,8 @@ class Sentence:
     def __new__(cls, names: Sequence[Sequence[str]], values: _Matrix | None = None) -> Self: ...
     @property
     def length(self) -> int: ...
+
+_Tokens: TypeAlias = Sentence | Sequence[Sequence[str]]
 
 @final
 class Labelling:
