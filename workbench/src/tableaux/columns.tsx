@@ -128,22 +128,19 @@ function constraintColumns(layout: Layout, isUpright: boolean): Column<Row>[] {
 }
 
 function resultColumns({ grammar, room }: Layout): Column<Row>[] {
+  const result = { frozen: room > 600 && "end", headerCellClass: "first", cellClass: "number first" } as const;
   const harmony: Column<Row> = {
+    ...result,
     key: "harmony",
     name: "harmony",
-    frozen: room > 600 && "end",
     width: 84,
-    headerCellClass: "first",
-    cellClass: "number first",
     renderCell: ({ row: { candidate } }) => candidate?.harmony != null && figure(candidate.harmony, 2),
   };
   const probability: Column<Row> = {
+    ...result,
     key: "probability",
     name: "probability",
-    frozen: room > 600 && "end",
     width: 96,
-    headerCellClass: "first",
-    cellClass: "number first",
     renderCell: ({ row: { candidate } }) =>
       candidate && (
         <div className="share" style={{ backgroundSize: `${100 * candidate.probability}%` }}>
